@@ -1,0 +1,63 @@
+import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
+import type { Answer, Question } from '#domain/question';
+
+/** One asking of one question. Each asking is a new object, so identity tells them apart. */
+export interface Sighting {
+  readonly question: Question;
+  /** How long after it was seen the agent may still drop a key. */
+  readonly guardMs: number;
+}
+
+/** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */
+export interface Stroke {
+  /** The pause before this step. */
+  readonly afterMs: number;
+  /** Whether the screen is as this step needs it, such as a menu's marker on the chosen option. */
+  readonly ready?: () => boolean;
+  /** Resolves by the deadline, and never rejects. */
+  send(deadlineMs: number): Promise<Taken>;
+}
+
+/** How much of a write was handed over. Never a count, which would give away the length of typed text. */
+export type Taken = 'all' | 'some' | 'none';
+
+export type Activity = 'idle' | 'working' | 'unknown';
+
+/** A live process in its terminal, together with what its adapter sees there. */
+export interface AgentProcess {
+  readonly pid: number;
+  /** What a user should know about this launch, such as a flag under which the agent never asks. */
+  readonly warnings: readonly string[];
+  /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
+  look(): Promise<void>;
+  /** Undefined when the adapter cannot encode this answer to the open question. */
+  strokesForAnswer(answer: Answer): readonly Stroke[] | undefined;
+  /** Undefined when the agent takes no free text. */
+  strokesForLine(text: string): readonly Stroke[] | undefined;
+  /** Writes a person's raw keys. */
+  type(keys: string, deadlineMs: number): Promise<Taken>;
+  resize(size: TerminalSize): void;
+  /** Stops reading output while true, so that a slow reader loses none. */
+  holdOutput(held: boolean): void;
+  /** The screen as plain text. It is still there after the exit. */
+  screenText(): string;
+  /** Escape sequences that draw the screen as it stands after all output given to the listener. */
+  screenDrawing(): string;
+  /** Ends the process and all that it started. False when something survived. */
+  stop(): Promise<boolean>;
+  dispose(): void;
+}
+
+/** Nothing is reported before `spawn` has resolved. At most one sighting is open at a time. */
+export interface ProcessListener {
+  opened(sighting: Sighting): void;
+  closed(sighting: Sighting): void;
+  activity(activity: Activity): void;
+  /** Output for viewers, without the terminal queries that were already answered. */
+  output(bytes: Uint8Array): void;
+  /** Comes once, after the last output. */
+  exited(exit: Exit): void;
+}
+
+/** Rejects with an error whose message tells a user the cause and the fix. */
+export type Spawn = (spec: LaunchSpec, listener: ProcessListener) => Promise<AgentProcess>;

@@ -1,0 +1,27 @@
+import type { AdapterName } from './adapter-names.js';
+import type { InterceptPattern } from './question.js';
+
+export interface TerminalSize {
+  readonly cols: number;
+  readonly rows: number;
+}
+
+export const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 40 };
+
+/** How to launch an agent. It holds secrets, so it lives in the runner's memory and is never journaled. */
+export interface LaunchSpec {
+  readonly argv: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly adapter: AdapterName;
+  readonly size: TerminalSize;
+  readonly patterns: readonly InterceptPattern[];
+  /** Values to redact, besides those of secret-named variables. */
+  readonly secrets: readonly string[];
+}
+
+export interface Exit {
+  /** Null when a signal ended the process. */
+  readonly exitCode: number | null;
+  readonly signal: string | null;
+}

@@ -1,0 +1,22 @@
+export type Action = 'allow' | 'ask' | 'deny';
+
+/** What the policy makes of one question on its own, before a session's limits, hand and repeats are considered. */
+export interface Verdict {
+  readonly action: Action;
+  /** What the rules alone would have done. */
+  readonly proposed: Action;
+  readonly rule: string | null;
+  readonly reason: string;
+}
+
+/** The part of a policy that depends on a session's history, which the run applies. */
+export interface PolicyLimits {
+  /** 0 is unlimited. */
+  readonly maxConsecutive: number;
+  /** 0 is unlimited. */
+  readonly perMinute: number;
+  /** 0 means the default. The guard cannot be turned off. */
+  readonly repeatWindowMs: number;
+  /** When a prompt that nobody answered is denied. Null waits for ever. */
+  readonly denyUnansweredAfterMs: number | null;
+}

@@ -1,0 +1,73 @@
+export const PROMPT_KINDS = [
+  'command',
+  'read',
+  'edit',
+  'write',
+  'fetch',
+  'mcp',
+  'trust',
+  'confirm',
+  'question',
+  'credential',
+  'other',
+] as const;
+export type PromptKind = (typeof PROMPT_KINDS)[number];
+
+export const RISKS = ['low', 'unknown', 'high'] as const;
+export type Risk = (typeof RISKS)[number];
+
+export const CHOICES = ['allow', 'deny'] as const;
+export type Choice = (typeof CHOICES)[number];
+
+export interface ToolCall {
+  readonly name: string;
+  readonly arguments: Readonly<Record<string, unknown>>;
+}
+
+/** What an agent asks, as its adapter read it. It is unredacted, so it is never stored or shown. */
+export interface Question {
+  readonly kind: PromptKind;
+  /** One line that says what is asked. */
+  readonly summary: string;
+  /** The command, the path (one per line for several), the URL, the tool's name or the question line. */
+  readonly subject: string | null;
+  /** The subject is provably whole and true. Nothing else is ever allowed by a subject matcher. */
+  readonly exact: boolean;
+  readonly risk: Risk;
+  /** The answers for which the adapter knows the keys. */
+  readonly choices: readonly Choice[];
+  /** False for a menu with no text field, where the Enter after typed text would pick the default. */
+  readonly takesText: boolean;
+  readonly toolCall: ToolCall | null;
+  /** The subject came over the agent's structured channel, and the screen shows something else. */
+  readonly screenDisagrees: boolean;
+}
+
+/** What the pure policy cannot look up for itself, as the runner found it. */
+export interface Surroundings {
+  /** The agent's working directory, with links resolved. */
+  readonly cwd: string;
+  /** The real absolute path of each path that the policy needs, or null where it cannot be resolved. */
+  readonly paths: Readonly<Record<string, string | null>>;
+}
+
+/** The redacted form of a question, which is all that events and views ever hold. */
+export interface ShownQuestion {
+  readonly summary: string;
+  readonly subject: string | null;
+  readonly toolCall: { readonly name: string; readonly arguments: Readonly<Record<string, string>> } | null;
+}
+
+export type Answer = { readonly choice: Choice } | { readonly text: string };
+
+/** A prompt that the user's config teaches to Belay. */
+export interface InterceptPattern {
+  /** RE2 syntax. */
+  readonly pattern: string;
+  readonly description: string;
+  readonly sensitive?: boolean;
+  readonly risk?: Risk;
+  /** The text that each answer sends. */
+  readonly allow?: string;
+  readonly deny?: string;
+}

@@ -1,0 +1,40 @@
+/** An event as it is stored. The journal never looks inside the body. */
+export interface StoredEvent {
+  /** Gapless, from 1. */
+  readonly seq: number;
+  /** JSON text, kept byte for byte because the hash covers it. */
+  readonly body: string;
+  readonly hash: string;
+}
+
+export interface Commit {
+  /** At least one, numbered on from the stream's last. */
+  readonly events: readonly StoredEvent[];
+  /** The last event ends the stream's life, so start-up can skip it. A closed stream still takes appends. */
+  readonly closes?: boolean;
+}
+
+export interface StreamHead {
+  readonly stream: string;
+  readonly seq: number;
+  /** The event that closed the stream, or null while it is open. */
+  readonly closedAtSeq: number | null;
+}
+
+export interface JournalReader {
+  /** Up to `limit` events from `fromSeq` on, in order. An unknown stream has none. */
+  read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]>;
+  /** The streams that are not closed, oldest first. Its cost does not grow with closed ones. */
+  openStreams(): Promise<readonly StreamHead[]>;
+  /** The newest streams whose names start with `prefix`, newest first. */
+  findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]>;
+  close(): Promise<void>;
+}
+
+export interface Journal extends JournalReader {
+  /**
+   * Stores all of a commit or none, and only if its first event follows the stream's last.
+   * Resolves to 'appended' only once it is on disk. After a rejection it may have been stored or not.
+   */
+  append(stream: string, commit: Commit): Promise<'appended' | 'conflict'>;
+}
