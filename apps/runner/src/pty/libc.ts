@@ -1,0 +1,72 @@
+import { constants } from 'node:os';
+import koffi from 'koffi';
+
+const darwin = process.platform === 'darwin';
+const libc = koffi.load(darwin ? 'libSystem.B.dylib' : 'libc.so.6');
+
+const fcntl = libc.func('int fcntl(int, int, ...)') as (fd: number, command: number, as: 'int', arg: number) => number;
+const tcgetattr = libc.func('int tcgetattr(int, void *)') as (fd: number, termios: Buffer) => number;
+const tcgetpgrp = libc.func('int tcgetpgrp(int)') as (fd: number) => number;
+const read = libc.func('long read(int, void *, size_t)') as (fd: number, into: Buffer, count: number) => number;
+
+const F_SETFD = 2;
+const FD_CLOEXEC = 1;
+const ECHO = 0x8;
+const INLCR = 0x40;
+const IGNCR = 0x80;
+const ICRNL = 0x100;
+const NEWLINE = 0x0a;
+const RETURN = 0x0d;
+
+/** Byte offsets into `struct termios`, and the flags that differ between systems. */
+const TERMIOS = darwin
+  ? { lflag: 24, icanon: 0x100, isig: 0x80, eof: 32, kill: 37, interrupt: 40, literalNext: 46, lineBytesMax: 1023 }
+  : { lflag: 12, icanon: 0x2, isig: 0x1, eof: 21, kill: 20, interrupt: 17, literalNext: 32, lineBytesMax: 4095 };
+
+/** In canonical mode the kernel silently drops what a line holds beyond this. */
+export const LINE_BYTES_MAX = TERMIOS.lineBytesMax;
+
+export interface TerminalMode {
+  readonly echo: boolean;
+  readonly canonical: boolean;
+  /** The keys after which a canonical line starts afresh. */
+  readonly lineEnds: readonly number[];
+  /** The key that makes the next one an ordinary character. */
+  readonly literalNext: number;
+}
+
+const termios = Buffer.alloc(128);
+
+export function terminalMode(fd: number): TerminalMode | undefined {
+  if (tcgetattr(fd, termios) !== 0) return undefined;
+  const input = termios.readUInt32LE(0);
+  const local = termios.readUInt32LE(TERMIOS.lflag);
+  const lineEnds = [termios.readUInt8(TERMIOS.eof), termios.readUInt8(TERMIOS.kill)];
+  if (local & TERMIOS.isig) lineEnds.push(termios.readUInt8(TERMIOS.interrupt));
+  if (!(input & INLCR)) lineEnds.push(NEWLINE);
+  if (input & ICRNL && !(input & IGNCR)) lineEnds.push(RETURN);
+  return {
+    echo: (local & ECHO) !== 0,
+    canonical: (local & TERMIOS.icanon) !== 0,
+    // These two values mean that the key is switched off.
+    lineEnds: lineEnds.filter((key) => key !== 0 && key !== 0xff),
+    literalNext: termios.readUInt8(TERMIOS.literalNext),
+  };
+}
+
+export function foregroundGroup(fd: number): number | undefined {
+  const group = tcgetpgrp(fd);
+  return group > 0 ? group : undefined;
+}
+
+export function closeOnExec(fd: number): void {
+  fcntl(fd, F_SETFD, 'int', FD_CLOEXEC);
+}
+
+/**
+ * Linux lets one reader into a terminal at a time and turns a non-blocking one away, even if it asks for no bytes.
+ * Node would skip such a read.
+ */
+export function isBeingRead(slave: number): boolean {
+  return read(slave, termios, 0) < 0 && koffi.errno() === constants.errno.EAGAIN;
+}

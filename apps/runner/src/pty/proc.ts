@@ -1,0 +1,67 @@
+import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
+
+export const HAS_PROC = existsSync('/proc/self/stat');
+
+export interface ProcessStatus {
+  readonly pid: number;
+  readonly parent: number;
+  readonly group: number;
+  readonly session: number;
+  /** In clock ticks since boot. With the pid it names one process for the whole boot. */
+  readonly startedAt: number;
+  readonly stopped: boolean;
+  /** It has ended, and only waits to be reaped. */
+  readonly zombie: boolean;
+}
+
+const scratch = Buffer.allocUnsafe(16 * 1024);
+
+/** Undefined when the file is gone or not ours to read. Takes half the time of `readFileSync` on these sizeless files. */
+export function readProc(path: string): string | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(`/proc/${path}`, 'r');
+    let text = '';
+    for (let count; (count = readSync(fd, scratch)) > 0;) text += scratch.toString('latin1', 0, count);
+    return text;
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+export function statusOf(pid: number): ProcessStatus | undefined {
+  const stat = readProc(`${pid}/stat`);
+  if (!stat) return undefined;
+  // The name before these fields may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const [state, parent, group, session] = fields;
+  const threads = Number(fields[17]);
+  return {
+    pid,
+    parent: Number(parent),
+    group: Number(group),
+    session: Number(session),
+    startedAt: Number(fields[19]),
+    stopped: state === 'T',
+    // A process whose first thread has ended shows as a zombie while its other threads run on.
+    zombie: (state === 'Z' || state === 'X') && threads <= 1,
+  };
+}
+
+export function allProcesses(): ProcessStatus[] {
+  return numberedEntries('').flatMap((pid) => statusOf(pid) ?? []);
+}
+
+export function threadsOf(pid: number): number[] {
+  return numberedEntries(`${pid}/task`);
+}
+
+function numberedEntries(folder: string): number[] {
+  try {
+    return readdirSync(`/proc/${folder}`).map(Number).filter(Number.isInteger);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,189 @@
+import { closeSync, constants, openSync, readSync } from 'node:fs';
+import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
+import { ReadStream } from 'node:tty';
+import type { Exit, TerminalSize } from '#domain/launch';
+import type { TerminalState } from '#terminal/terminal-state';
+import type { Taken } from '../agent-process.js';
+import { foregroundReading } from './foreground.js';
+import { fork, setSize, type PtyOptions } from './fork.js';
+import { Keyboard } from './keyboard.js';
+import { foregroundGroup, isBeingRead, terminalMode } from './libc.js';
+import { HAS_PROC, statusOf } from './proc.js';
+import { endSession, GroupSession, ProcSession, type Session } from './session.js';
+
+export type { PtyOptions };
+
+export interface PtyListener {
+  data(bytes: Buffer): void;
+  /** Comes once, after the last data. */
+  exit(exit: Exit): void;
+}
+
+/** More than the kernel holds for a terminal, so only a process that keeps printing can reach it. */
+const DRAIN_BYTES_MAX = 256 * 1024;
+/** How long the report of an exit may trail the process's end. */
+const REAP_WAIT_MS = 2_000;
+
+/** Every read is copied out at once, so all terminals share this. */
+const scratch = Buffer.allocUnsafe(64 * 1024);
+
+/** A program on a pseudo-terminal of its own. */
+export class Pty {
+  readonly pid: number;
+  private readonly master: number;
+  private readonly slavePath: string;
+  private readonly slave: number | undefined;
+  private readonly output: ReadStream;
+  private readonly keyboard: Keyboard;
+  private readonly session: Session;
+  private exit: Exit | undefined;
+  private reported = false;
+  private stopping: Promise<boolean> | undefined;
+  private onReaped: (() => void) | undefined;
+
+  /** Throws an error that names the cause and the fix when the program cannot be started. */
+  static spawn(options: PtyOptions, listener: PtyListener): Pty {
+    return new Pty(options, listener);
+  }
+
+  private constructor(
+    options: PtyOptions,
+    private readonly listener: PtyListener,
+  ) {
+    const { pid, master, slavePath } = fork(options, (exit) => this.reaped(exit));
+    this.pid = pid;
+    this.master = master;
+    this.slavePath = slavePath;
+    this.slave = holdOpen(slavePath);
+    this.keyboard = new Keyboard(master);
+    this.session = HAS_PROC ? new ProcSession(statusOf(pid), pid) : new GroupSession(pid);
+    this.output = this.readOutput();
+  }
+
+  /**
+   * Resolves within `deadlineMs` and never rejects. What was not taken by then never goes out.
+   * A line that the terminal would cut is refused whole.
+   */
+  write(bytes: Uint8Array | string, deadlineMs: number): Promise<Taken> {
+    return this.output.destroyed ? Promise.resolve('none') : this.keyboard.write(bytes, deadlineMs);
+  }
+
+  /** Hands the listener the output that is readable now, even while paused. */
+  drain(): void {
+    for (let total = 0; total < DRAIN_BYTES_MAX && !this.output.destroyed;) {
+      const count = readNow(this.master);
+      if (count === 0) return;
+      total += count;
+      this.deliver(count);
+    }
+  }
+
+  /** Has no effect during a stop, when the agent must be able to print its way out. */
+  pause(): void {
+    if (this.stopping === undefined) this.output.pause();
+  }
+
+  resume(): void {
+    this.output.resume();
+  }
+
+  resize(size: TerminalSize): void {
+    if (!this.output.destroyed) setSize(this.master, size);
+  }
+
+  /** As of this instant: a program that has printed its question may not have begun to read yet. */
+  state(): TerminalState {
+    const mode = this.output.destroyed ? undefined : terminalMode(this.master);
+    if (mode === undefined) return { echo: false, canonical: false, reading: this.exit ? 'no' : 'unknown' };
+    return { echo: mode.echo, canonical: mode.canonical, reading: this.reading() };
+  }
+
+  /** Ends the agent and all that it started. True once its exit was reported and nothing but zombies is left. */
+  stop(): Promise<boolean> {
+    this.stopping ??= this.end().then((confirmed) => {
+      // A later call may yet succeed.
+      if (!confirmed) this.stopping = undefined;
+      this.report();
+      return confirmed;
+    });
+    return this.stopping;
+  }
+
+  private async end(): Promise<boolean> {
+    this.resume();
+    if (!(await endSession(this.session))) return false;
+    if (this.exit === undefined) {
+      await new Promise<void>((resolve) => {
+        this.onReaped = resolve;
+        setTimeout(resolve, REAP_WAIT_MS).unref();
+      });
+    }
+    return this.exit !== undefined;
+  }
+
+  private reading(): TerminalState['reading'] {
+    if (this.exit) return 'no';
+    const group = foregroundGroup(this.master);
+    if (group === undefined) return 'unknown';
+    const reading = foregroundReading(this.pid, group, this.slavePath);
+    // The search follows parents, so it misses a reader that was orphaned.
+    return reading === 'no' && this.slave !== undefined && isBeingRead(this.slave) ? 'unknown' : reading;
+  }
+
+  /** With `onread` the stream buffers nothing, so `drain` can read past it without changing the order. */
+  private readOutput(): ReadStream {
+    const callback = (count: number) => {
+      this.deliver(count);
+      return true;
+    };
+    const options: SocketConstructorOpts & { onread: OnReadOpts } = { onread: { buffer: scratch, callback } };
+    const output = new ReadStream(this.master, options);
+    // The stream closes the descriptor when reading ends, as it does where a hang-up revokes the terminal.
+    const hungUp = () => this.keyboard.unplug();
+    output.on('end', hungUp).on('error', hungUp);
+    // Unlike `resume`, this leaves nothing for the next tick, which would undo a pause that came first.
+    output.read(0);
+    return output;
+  }
+
+  private deliver(count: number): void {
+    this.listener.data(Buffer.from(scratch.subarray(0, count)));
+  }
+
+  private reaped(exit: Exit): void {
+    this.exit = exit;
+    this.keyboard.unplug();
+    this.session.leaderReaped();
+    this.onReaped?.();
+    if (this.stopping === undefined) this.report();
+  }
+
+  private report(): void {
+    if (this.exit === undefined || this.reported) return;
+    this.reported = true;
+    this.drain();
+    this.output.destroy();
+    if (this.slave !== undefined) closeSync(this.slave);
+    this.listener.exit(this.exit);
+  }
+}
+
+/**
+ * While we hold the agent's end open, the terminal never hangs up by itself. A hang-up makes libuv drop unread output,
+ * and would end a program that has merely redirected its streams.
+ */
+function holdOpen(slavePath: string): number | undefined {
+  try {
+    return openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
+  } catch {
+    return undefined;
+  }
+}
+
+function readNow(master: number): number {
+  try {
+    return readSync(master, scratch);
+  } catch {
+    return 0;
+  }
+}

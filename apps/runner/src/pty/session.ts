@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { allProcesses, statusOf, type ProcessStatus } from './proc.js';
+
+const GRACE_MS = 3_000;
+/** SIGKILL cannot be refused, but a process stuck in the kernel or owned by another user outlasts it. */
+const KILL_WAIT_MS = 5_000;
+const POLL_MS = 10;
+/** Pids are handed out in a cycle, which takes far longer than this to come round. */
+const UNWATCHED_MS_MAX = 1_000;
+
+/** An agent and all that it started. */
+export interface Session {
+  /** Tells the session that its leader's pid is free for reuse from now on. */
+  leaderReaped(): void;
+  /** Whether nothing but zombies is left. */
+  isOver(): boolean;
+  signal(signal: 'SIGTERM' | 'SIGKILL'): void;
+}
+
+/** One SIGTERM, a grace period, then SIGKILL. False when something is still there. */
+export async function endSession(session: Session): Promise<boolean> {
+  session.signal('SIGTERM');
+  const killAt = performance.now() + GRACE_MS;
+  while (!session.isOver()) {
+    const now = performance.now();
+    if (now > killAt + KILL_WAIT_MS) return false;
+    // Repeated, for whatever was forked since the last one.
+    if (now >= killAt) session.signal('SIGKILL');
+    await sleep(POLL_MS);
+  }
+  return true;
+}
+
+/**
+ * A session as /proc shows it, with the sessions that its descendants opened, as agents do for their shell commands.
+ * Numbers are reused, so a session counts as ours only through a process in it that is known to be ours.
+ */
+export class ProcSession implements Session {
+  private members: readonly ProcessStatus[];
+  private sessions: ReadonlySet<number>;
+  private seenAt = performance.now();
+
+  constructor(leader: ProcessStatus | undefined, id: number) {
+    this.members = leader ? [leader] : [];
+    this.sessions = new Set([id]);
+  }
+
+  leaderReaped(): void {
+    this.seenAt = performance.now();
+    this.scan();
+  }
+
+  isOver(): boolean {
+    const waiting = this.members.some((member) => {
+      const now = statusOf(member.pid);
+      return now?.startedAt === member.startedAt && !now.zombie;
+    });
+    if (!waiting) return this.scan().length === 0;
+    this.seenAt = performance.now();
+    return false;
+  }
+
+  signal(signal: 'SIGTERM' | 'SIGKILL'): void {
+    const alive = this.scan();
+    // A signal to a group also reaches a child forked since the scan. Just after its own fork, though, the leader is
+    // still in the runner's group.
+    const targetOf = ({ pid, group, session }: ProcessStatus) => (this.sessions.has(session) ? -group : pid);
+    for (const target of new Set(alive.map(targetOf))) send(target, signal);
+    for (const { pid, stopped } of alive) if (stopped) send(pid, 'SIGCONT');
+  }
+
+  private scan(): ProcessStatus[] {
+    const watched = performance.now() - this.seenAt < UNWATCHED_MS_MAX;
+    const all = this.members.length > 0 || this.sessions.size > 0 ? allProcesses() : [];
+    const known = new Map(this.members.map(({ pid, startedAt }) => [pid, startedAt]));
+    const members = new Set(all.filter(({ pid, startedAt }) => known.get(pid) === startedAt));
+    const sessions = new Set(
+      [...this.sessions].filter((id) => watched || [...members].some(({ session }) => session === id)),
+    );
+    // A set's loop also visits what is added on the way.
+    for (const other of all) if (sessions.has(other.session)) members.add(other);
+    for (const { pid, session } of members) {
+      if (pid === session) sessions.add(session);
+      for (const other of all) if (other.parent === pid || sessions.has(other.session)) members.add(other);
+    }
+    this.members = [...members];
+    this.sessions = new Set(this.members.map(({ session }) => session).filter((id) => sessions.has(id)));
+    this.seenAt = performance.now();
+    return this.members.filter(({ zombie }) => !zombie);
+  }
+}
+
+/** Without /proc only the leader's own process group can be found, and it cannot be told from a later one. */
+export class GroupSession implements Session {
+  private over = false;
+  private reaped = false;
+  private ending = false;
+
+  constructor(private readonly leader: number) {}
+
+  leaderReaped(): void {
+    this.reaped = true;
+  }
+
+  isOver(): boolean {
+    this.over ||= this.reaped && !send(-this.leader, 0);
+    return this.over;
+  }
+
+  signal(signal: 'SIGTERM' | 'SIGKILL'): void {
+    // Only a stop that began while the leader lived has watched the group's number ever since.
+    this.ending ||= !this.reaped;
+    if (!this.ending || this.isOver()) return;
+    if (!send(-this.leader, signal) && !this.reaped) send(this.leader, signal);
+    send(-this.leader, 'SIGCONT');
+  }
+}
+
+/** Whether the target exists. */
+function send(target: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(target, signal);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
+  }
+}

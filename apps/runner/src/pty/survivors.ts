@@ -1,0 +1,22 @@
+import { readProc, statusOf } from './proc.js';
+import { endSession, ProcSession } from './session.js';
+
+/** A name that no other process will ever have, unlike its pid. Null when it is gone, or /proc cannot tell. */
+export function identify(pid: number): string | null {
+  const boot = readProc('sys/kernel/random/boot_id')?.trim();
+  const status = statusOf(pid);
+  return boot && status ? `${pid}:${status.startedAt}:${boot}` : null;
+}
+
+/**
+ * Ends an agent that outlived its runner, with all that it started. Once the agent itself is gone nothing proves that
+ * a process was its own, so nothing is signalled. Rejects when something is still there after SIGKILL.
+ */
+export async function endSurvivors(identity: string): Promise<void> {
+  const pid = Number.parseInt(identity, 10);
+  const leader = statusOf(pid);
+  if (identify(pid) !== identity) return;
+  if (!(await endSession(new ProcSession(leader, pid)))) {
+    throw new Error(`Process ${pid}, or one that it started, outlived SIGKILL. End it by hand.`);
+  }
+}
