@@ -1,0 +1,7 @@
+import { describeJournal } from '../test/conformance.js';
+import { MemoryJournal } from './memory-journal.js';
+
+describeJournal('Memory', () => {
+  const store = new MemoryJournal();
+  return () => store.reopen();
+});

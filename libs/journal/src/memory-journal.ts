@@ -1,0 +1,68 @@
+import { spanOf } from './commit.js';
+import type { Commit, Journal, StoredEvent, StreamHead } from './journal.js';
+
+interface Stream {
+  readonly events: StoredEvent[];
+  closedAtSeq: number | null;
+}
+
+/** A journal for tests and the simulation. It uses no timer, so it adds nothing to their schedule. */
+export class MemoryJournal implements Journal {
+  private streams = new Map<string, Stream>();
+  private open = new Map<string, Stream>();
+  private closed = false;
+
+  /** Another handle on the same events, as a restarted or second process would have. */
+  reopen(): MemoryJournal {
+    const journal = new MemoryJournal();
+    journal.streams = this.streams;
+    journal.open = this.open;
+    return journal;
+  }
+
+  append(name: string, commit: Commit): Promise<'appended' | 'conflict'> {
+    return this.whileOpen(() => {
+      const { first, last } = spanOf(commit);
+      const stream = this.streams.get(name) ?? { events: [], closedAtSeq: null };
+      if (first !== stream.events.length + 1) return 'conflict';
+      for (const { seq, body, hash } of commit.events) stream.events.push({ seq, body, hash });
+      if (commit.closes) stream.closedAtSeq ??= last;
+      this.streams.set(name, stream);
+      if (stream.closedAtSeq === null) this.open.set(name, stream);
+      else this.open.delete(name);
+      return 'appended';
+    });
+  }
+
+  read(name: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
+    const start = Math.max(fromSeq - 1, 0);
+    return this.whileOpen(() => this.streams.get(name)?.events.slice(start, start + limit) ?? []);
+  }
+
+  openStreams(): Promise<readonly StreamHead[]> {
+    return this.whileOpen(() => [...this.open].map(toHead));
+  }
+
+  findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
+    return this.whileOpen(() => {
+      const found = [...this.streams].filter(([name]) => name.startsWith(prefix));
+      return found.reverse().slice(0, limit).map(toHead);
+    });
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    return Promise.resolve();
+  }
+
+  private whileOpen<T>(work: () => T): Promise<T> {
+    return new Promise((resolve) => {
+      if (this.closed) throw new Error('The journal is closed.');
+      resolve(work());
+    });
+  }
+}
+
+function toHead([stream, { events, closedAtSeq }]: [string, Stream]): StreamHead {
+  return { stream, seq: events.length, closedAtSeq };
+}
