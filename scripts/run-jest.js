@@ -1,0 +1,37 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { ROOT, say } from './set-up.js';
+
+const JEST = [
+  process.execPath,
+  '--experimental-vm-modules',
+  '--disable-warning=ExperimentalWarning',
+  join(ROOT, 'node_modules/jest/bin/jest.js'),
+];
+const WITH_LOOPBACK = '(PATH=$PATH:/usr/sbin:/sbin; ip link set lo up || ifconfig lo up) && exec "$@"';
+
+/** Runs jest where only loopback exists, so that no real agent can reach anything else. Resolves to its exit code. */
+export async function runJest(args, env = process.env) {
+  const isolation = findIsolation();
+  if (isolation === undefined) {
+    say("no network namespace can be had here (it takes unshare and ip), so the tests share this machine's network");
+  }
+  const [program, ...rest] = [...(isolation ?? []), ...JEST, ...args];
+  const jest = spawn(program, rest, {
+    cwd: ROOT,
+    stdio: 'inherit',
+    env: isolation ? env : { ...env, TESTS_SHARE_NETWORK: '1' },
+  });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => jest.kill(signal));
+  const [code, signal] = await once(jest, 'exit');
+  return code ?? 128 + constants.signals[signal];
+}
+
+/** A user who is not root needs a user namespace as well. */
+function findIsolation() {
+  return ['-n', '-rn']
+    .map((flags) => ['unshare', flags, 'sh', '-c', WITH_LOOPBACK, 'sh'])
+    .find(([program, ...args]) => spawnSync(program, [...args, 'true']).status === 0);
+}

@@ -1,0 +1,31 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { provideNatsServer } from './nats-server.js';
+import { runJest } from './run-jest.js';
+import { install, installAndBuild, main, ROOT, say } from './set-up.js';
+
+function printCounts(file) {
+  if (!existsSync(file)) throw new Error('jest ended without results');
+  const results = JSON.parse(readFileSync(file, 'utf8'));
+  if (results.numPendingTests > 0) say(`${results.numPendingTests} skipped`);
+  // A file that fails to load has no tests to count, and must not read as a clean run.
+  const failed = results.numFailedTests + results.numRuntimeErrorTestSuites;
+  console.log(`${results.numPassedTests} passed, ${failed} failed`);
+}
+
+await main(async () => {
+  installAndBuild();
+  const natsServer = await provideNatsServer();
+  install(join(ROOT, 'test/agents'), 'the real agents that the tests drive');
+
+  const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));
+  const results = join(folder, 'results.json');
+  try {
+    const args = ['--json', `--outputFile=${results}`, ...process.argv.slice(2)];
+    process.exitCode = await runJest(args, { ...process.env, NATS_SERVER: natsServer });
+    printCounts(results);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});
