@@ -1,0 +1,49 @@
+import type { Clock } from '#domain/clock';
+import type { LaunchSpec } from '#domain/launch';
+import type { Request } from '#terminal';
+
+export interface RequestListener {
+  requested(request: Request): void;
+  /** The agent has ended the request by itself. */
+  withdrawn(request: Request): void;
+}
+
+/** What a channel may use for one launch. */
+export interface ChannelContext {
+  readonly clock: Clock;
+  readonly listener: RequestListener;
+  /** Writes a file that only this user can read and that goes with the process. Returns its path. */
+  privateFile(name: string, content: string): Promise<string>;
+  /** Runs when the process has ended, or could not be started. */
+  onClose(action: () => void): void;
+}
+
+/** A launch, changed so that the agent asks, and tells us what it asks. */
+export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
+  readonly warnings: readonly string[];
+  readonly hasChannel: boolean;
+}
+
+export type PrepareLaunch = (spec: LaunchSpec, context: ChannelContext) => Promise<PreparedLaunch>;
+
+/** A launch whose prompts are read from the screen alone. */
+export function withoutChannel(
+  { argv, env }: Pick<LaunchSpec, 'argv' | 'env'>,
+  warnings: readonly string[],
+  why: string,
+): PreparedLaunch {
+  const warning = `Prompts are read from the screen alone, so long commands always go to a person: ${why}.`;
+  return { argv, env, warnings: [...warnings, warning], hasChannel: false };
+}
+
+export function neverAsks(cause: string): string {
+  return `Launched with ${cause}, so the agent acts without asking and neither the policy nor a person sees those actions.`;
+}
+
+/** A proxy would see every command, and could not reach our loopback anyway. */
+export function bypassingProxy(env: LaunchSpec['env']): LaunchSpec['env'] {
+  if (!Object.keys(env).some((name) => /^(?:https?|all)_proxy$/i.test(name))) return env;
+  const exempt = env.no_proxy ?? env.NO_PROXY;
+  const hosts = exempt === '*' ? exempt : [exempt, '127.0.0.1'].filter(Boolean).join(',');
+  return { ...env, no_proxy: hosts, NO_PROXY: hosts };
+}

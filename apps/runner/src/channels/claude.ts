@@ -1,0 +1,115 @@
+import { dirname, join, resolve } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
+import type { Question } from '#domain/question';
+import { bypassingProxy, neverAsks, withoutChannel, type PrepareLaunch } from './channel.js';
+import { CommandLine } from './command-line.js';
+import { serveHook } from './hook-server.js';
+import { listIn, objectIn, parseObject, readObject, textIn, type JsonObject } from './json.js';
+import { permissionRequest } from './permission-hook.js';
+import { requested, requestedPaths } from './requested.js';
+
+/** A prompt may wait on a person for days. After this its dialog is answered by key. */
+const HOOK_TIMEOUT_S = 7 * 24 * 3600;
+const ASKING_MODES = ['manual', 'default', 'plan'];
+
+export const prepareClaude: PrepareLaunch = async (spec, context) => {
+  const given = CommandLine.of(spec.argv, 'claude');
+  if (!given) return withoutChannel(spec, [], 'no word of the command names claude, so no flag could be added');
+  const settings = await ownSettings(given, spec.cwd);
+  const skips = given.flag('--dangerously-skip-permissions');
+  const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(await userSettings(spec));
+  const warnings: string[] = [];
+  if (skips) warnings.push(neverAsks(skips));
+  else if (mode && !ASKING_MODES.includes(mode)) warnings.push(neverAsks(`the permission mode ${mode}`));
+  // Left to itself Claude starts in a mode that runs commands unasked.
+  const command = (skips ?? mode) ? given : given.with('--permission-mode', 'manual');
+
+  const launch = { argv: command.argv, env: spec.env };
+  if (!settings)
+    return withoutChannel(launch, warnings, 'the value of --settings is not a JSON object or a file with one');
+  if (given.flag('--bare') ?? settings.disableAllHooks) return withoutChannel(launch, warnings, 'hooks are turned off');
+
+  const url = await serveHook(context, (call) => {
+    const question = claudeQuestion(call.payload);
+    if (!question) {
+      call.release();
+      return;
+    }
+    const request = permissionRequest(call, question);
+    call.onAbandoned(() => context.listener.withdrawn(request));
+    context.listener.requested(request);
+  });
+  const hooks = objectIn(settings.hooks);
+  const PermissionRequest = [
+    ...listIn(hooks.PermissionRequest),
+    { hooks: [{ type: 'http', url, timeout: HOOK_TIMEOUT_S }] },
+  ];
+  // Any user can read a process's arguments, so the address goes in a file.
+  const file = await context.privateFile(
+    'settings.json',
+    JSON.stringify({ ...settings, hooks: { ...hooks, PermissionRequest } }),
+  );
+  return {
+    argv: command.withValue('--settings', file).argv,
+    env: bypassingProxy(spec.env),
+    warnings,
+    hasChannel: true,
+  };
+};
+
+/** Undefined for a tool whose dialog a plain allow does not answer, or that we do not know. */
+export function claudeQuestion(payload: JsonObject): Question | undefined {
+  const name = textIn(payload.tool_name) ?? '';
+  const input = objectIn(payload.tool_input);
+  const path = textIn(input.file_path ?? input.notebook_path);
+  const paths = [path?.startsWith('/') ? path : undefined];
+  switch (name) {
+    case 'Bash':
+      return requested('command', textIn(input.command), {
+        risk: input.dangerouslyDisableSandbox ? 'high' : 'unknown',
+      });
+    case 'Read':
+      return requestedPaths('read', paths);
+    case 'Edit':
+    case 'MultiEdit':
+    case 'NotebookEdit':
+      return requestedPaths('edit', paths);
+    case 'Write':
+      return requestedPaths('write', paths);
+    case 'WebFetch':
+      return requested('fetch', textIn(input.url));
+    default:
+      return name.startsWith('mcp__') ? requested('mcp', name, { toolCall: { name, arguments: input } }) : undefined;
+  }
+}
+
+/** Claude takes one `--settings`, so the user's go into ours. Undefined when they cannot be read. */
+async function ownSettings(command: CommandLine, cwd: string): Promise<JsonObject | undefined> {
+  const value = command.value('--settings');
+  if (value === undefined) return {};
+  if (value.trimStart().startsWith('{')) return parseObject(value);
+  const path = resolve(cwd, value);
+  const settings = await readObject(path);
+  return settings?.permissions
+    ? { ...settings, permissions: anchored(objectIn(settings.permissions), dirname(path)) }
+    : settings;
+}
+
+/** A rule's path that starts with one slash is relative to its settings file, which our copy is not beside. */
+function anchored(permissions: JsonObject, folder: string): JsonObject {
+  const anchor = (rule: unknown) =>
+    textIn(rule)?.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${join(folder, '/')}`) ?? rule;
+  return Object.fromEntries(
+    Object.entries(permissions).map(([key, value]) => [key, Array.isArray(value) ? value.map(anchor) : value]),
+  );
+}
+
+/** A project's settings came with its repository, so a mode there is not the user's choice. */
+async function userSettings({ env }: LaunchSpec): Promise<JsonObject | undefined> {
+  const folder = env.CLAUDE_CONFIG_DIR ?? (env.HOME && join(env.HOME, '.claude'));
+  return folder ? readObject(join(folder, 'settings.json')) : undefined;
+}
+
+function defaultMode(settings: JsonObject | undefined): string | undefined {
+  return textIn(objectIn(settings?.permissions).defaultMode);
+}

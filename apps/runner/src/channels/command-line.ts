@@ -1,0 +1,57 @@
+import { basename } from 'node:path';
+
+/** An agent's own arguments, also behind a launcher such as `npx` or `env`. */
+export class CommandLine {
+  /** Undefined when no word names the agent, as with a script whose arguments mean something else. */
+  static of(argv: readonly string[], agent: string): CommandLine | undefined {
+    const names = new RegExp(`(?:^|[-_.])${agent}(?:$|[-_.@])`, 'i');
+    const at = argv.findIndex((word, index) => names.test(basename(word)) && (index === 0 || !/^-|[\s=]/.test(word)));
+    if (at < 0) return undefined;
+    const end = argv.indexOf('--', at);
+    const rest = end < 0 ? [] : argv.slice(end);
+    return new CommandLine(argv.slice(0, at + 1), argv.slice(at + 1, argv.length - rest.length), rest);
+  }
+
+  private constructor(
+    /** The words that start the agent. */
+    readonly program: readonly string[],
+    private readonly options: readonly string[],
+    private readonly rest: readonly string[],
+  ) {}
+
+  get argv(): string[] {
+    return [...this.program, ...this.options, ...this.rest];
+  }
+
+  /** The first of these flags that is given. */
+  flag(...flags: string[]): string | undefined {
+    return flags.find((flag) => this.options.some((word) => word === flag || word.startsWith(`${flag}=`)));
+  }
+
+  /** Every value that is given for any of these flags, in order. */
+  values(...flags: string[]): string[] {
+    return this.options.flatMap((word, at) => {
+      if (flags.includes(word)) return this.options.slice(at + 1, at + 2);
+      return flags.some((flag) => word.startsWith(`${flag}=`)) ? [word.slice(word.indexOf('=') + 1)] : [];
+    });
+  }
+
+  value(...flags: string[]): string | undefined {
+    return this.values(...flags).at(-1);
+  }
+
+  /** Adds options in front, where no list of the user's can swallow them. */
+  with(...options: string[]): CommandLine {
+    return new CommandLine(this.program, [...options, ...this.options], this.rest);
+  }
+
+  /** Gives a flag this value in the place where it stands, or adds it. */
+  withValue(flag: string, value: string): CommandLine {
+    if (!this.flag(flag)) return this.with(flag, value);
+    const options = this.options.map((word, at) => {
+      if (this.options[at - 1] === flag) return value;
+      return word.startsWith(`${flag}=`) ? `${flag}=${value}` : word;
+    });
+    return new CommandLine(this.program, options, this.rest);
+  }
+}

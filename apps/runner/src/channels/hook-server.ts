@@ -1,0 +1,85 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Handed } from '#terminal';
+import type { ChannelContext } from './channel.js';
+import { parseObject, type JsonObject } from './json.js';
+
+/** A request to write a file carries the whole file. */
+const BODY_BYTES_MAX = 16 * 1024 * 1024;
+const CONNECTIONS_MAX = 128;
+
+/** One call of an agent's hook, held open until it is answered. */
+export interface HookCall {
+  readonly payload: JsonObject;
+  answer(body: JsonObject, deadlineMs: number): Promise<Handed>;
+  /** Answers with no decision. */
+  release(): void;
+  /** The agent hung up before any answer. */
+  onAbandoned(action: () => void): void;
+}
+
+/** Listens on loopback for one launch, and returns the address, whose path is the secret. */
+export async function serveHook(context: ChannelContext, called: (call: HookCall) => void): Promise<string> {
+  const path = Buffer.from(`/${randomBytes(24).toString('hex')}`);
+  const server = createServer((request, response) => {
+    const asked = Buffer.from(request.url ?? '');
+    if (request.method !== 'POST' || asked.length !== path.length || !timingSafeEqual(asked, path)) {
+      response.writeHead(404, { connection: 'close' }).end();
+      return;
+    }
+    readPayload(request)
+      .then((payload) => {
+        if (payload) called(hookCall(payload, response, context));
+        else response.writeHead(400, { connection: 'close' }).end();
+      })
+      .catch(() => response.destroy());
+  });
+  server.maxConnections = CONNECTIONS_MAX;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  // A failed accept loses one request, whose dialog remains. It must not end the runner.
+  server.on('error', () => undefined);
+  context.onClose(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path.toString()}`;
+}
+
+async function readPayload(request: IncomingMessage): Promise<JsonObject | undefined> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    length += chunk.length;
+    if (length > BODY_BYTES_MAX) return undefined;
+    chunks.push(chunk);
+  }
+  return parseObject(Buffer.concat(chunks).toString());
+}
+
+function hookCall(payload: JsonObject, response: ServerResponse, { clock }: ChannelContext): HookCall {
+  const isOpen = () => !response.writableEnded && !response.destroyed;
+  const end = (body: JsonObject) =>
+    response.writeHead(200, { 'content-type': 'application/json', connection: 'close' }).end(JSON.stringify(body));
+  return {
+    payload,
+    answer(body, deadlineMs) {
+      if (!isOpen()) return Promise.resolve('none');
+      return new Promise((resolve) => {
+        const cancel = clock.after(deadlineMs, () => response.destroy());
+        response.once('finish', () => resolve('all'));
+        response.once('close', () => {
+          cancel();
+          resolve('some');
+        });
+        end(body);
+      });
+    },
+    release() {
+      if (isOpen()) end({});
+    },
+    onAbandoned(action) {
+      response.once('close', () => {
+        if (!response.writableEnded) action();
+      });
+    },
+  };
+}

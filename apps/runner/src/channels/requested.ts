@@ -1,0 +1,21 @@
+import { CHOICES, type PromptKind, type Question } from '#domain/question';
+import { question, summaryOf } from '#terminal';
+
+/** The question in a request, which is whole because no screen has cut or wrapped it. */
+export function requested(
+  kind: PromptKind,
+  subject: string | undefined,
+  known: Partial<Question> = {},
+): Question | undefined {
+  if (subject === undefined) return undefined;
+  return question(kind, summaryOf(kind, subject) ?? subject, { subject, exact: true, choices: CHOICES, ...known });
+}
+
+/** Several paths are one to a line, so a path with a line break in it would pass for two. */
+export function requestedPaths(kind: PromptKind, paths: readonly (string | undefined)[]): Question | undefined {
+  if (paths.length === 0 || paths.includes(undefined)) return undefined;
+  return requested(kind, paths.join('\n'), { exact: !paths.some((path) => path?.includes('\n')) });
+}
+
+/** What the model is told after a denial. */
+export const DENIAL = 'This was denied by the policy or the person that supervises you. Do not try it another way.';

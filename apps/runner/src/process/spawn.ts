@@ -1,0 +1,24 @@
+import type { Clock } from '#domain/clock';
+import type { Spawn } from '../agent-process.js';
+import type { RequestListener } from '../channels/channel.js';
+import { prepareLaunch } from '../channels/launch.js';
+import { WatchedProcess } from './watched-process.js';
+
+/** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
+export function spawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {
+  return async (spec, listener) => {
+    let process: WatchedProcess | undefined;
+    const requests: RequestListener = {
+      requested: (request) => (process ? process.detector.requested(request) : request.release()),
+      withdrawn: (request) => process?.detector.withdrawn(request),
+    };
+    const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests });
+    try {
+      process = new WatchedProcess(spec, launch, clock, listener);
+      return process;
+    } catch (error) {
+      launch.close();
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,184 @@
+import { sleep, type Clock } from '#domain/clock';
+import type { LaunchSpec, TerminalSize } from '#domain/launch';
+import type { Answer } from '#domain/question';
+import { adapterNamed, Detector, Screen } from '#terminal';
+import type { Adapter, Asking, Keystroke, TerminalState } from '#terminal';
+import type { AgentProcess, ProcessListener, Sighting, Stroke, Taken } from '../agent-process.js';
+import type { Launch } from '../channels/launch.js';
+import { Pty } from '../pty/pty.js';
+
+/** A program that asks its terminal something and then does not read has lost interest. */
+const REPLY_DEADLINE_MS = 2_000;
+/** How long a program gets to act on a bare key before it is taken to want an Enter as well. */
+const BARE_KEY_MS = 200;
+
+/**
+ * A PTY, the screen that it draws and the detector that watches it. Each read is parsed before the next is made, so
+ * a program that prints faster than we parse is held back by its terminal.
+ */
+export class WatchedProcess implements AgentProcess {
+  readonly detector: Detector;
+  private readonly adapter: Adapter;
+  private readonly screen: Screen;
+  private readonly pty: Pty;
+  private sighting: Sighting | undefined;
+  private disposed = false;
+
+  constructor(
+    spec: LaunchSpec,
+    private readonly launch: Launch,
+    private readonly clock: Clock,
+    private readonly listener: ProcessListener,
+  ) {
+    this.adapter = adapterNamed(spec.adapter);
+    this.screen = new Screen(spec.size, (reply) => void this.pty.write(reply, REPLY_DEADLINE_MS));
+    this.detector = new Detector(
+      {
+        adapter: this.adapter,
+        screen: this.screen,
+        clock,
+        patterns: spec.patterns,
+        probe: () => this.probe(),
+        expectsRequests: launch.hasChannel,
+      },
+      {
+        opened: (asking) => this.opened(asking),
+        closed: () => this.closed(),
+        activity: (activity) => listener.activity(activity),
+      },
+    );
+    this.pty = Pty.spawn(
+      { argv: launch.argv, env: launch.env, cwd: spec.cwd, size: spec.size },
+      {
+        data: (bytes) => this.output(bytes),
+        exit: (exit) => {
+          this.end();
+          if (!this.disposed) listener.exited(exit);
+        },
+      },
+    );
+  }
+
+  get pid(): number {
+    return this.pty.pid;
+  }
+
+  get warnings(): readonly string[] {
+    return this.launch.warnings;
+  }
+
+  look(): Promise<void> {
+    this.pty.drain();
+    return this.detector.look();
+  }
+
+  strokesForAnswer(answer: Answer): readonly Stroke[] | undefined {
+    const reply = 'choice' in answer ? this.detector.replyFor(answer.choice) : undefined;
+    if (reply) return [{ afterMs: 0, send: reply }];
+    return this.detector.keysFor(answer)?.map((keystroke) => this.stroke(keystroke));
+  }
+
+  strokesForLine(text: string): readonly Stroke[] {
+    return this.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stroke(keystroke));
+  }
+
+  type(keys: string, deadlineMs: number): Promise<Taken> {
+    if (this.disposed) return Promise.resolve('none');
+    // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
+    this.detector.typed(keys, !keys.endsWith('\r') && this.pty.state().canonical);
+    return this.pty.write(keys, deadlineMs);
+  }
+
+  resize(size: TerminalSize): void {
+    const { cols, rows } = this.screen.size;
+    if (this.disposed || (size.cols === cols && size.rows === rows)) return;
+    // What was printed for the old size is drawn at the old size.
+    this.pty.drain();
+    this.detector.resize(size);
+    this.pty.resize(size);
+  }
+
+  holdOutput(held: boolean): void {
+    if (held) this.pty.pause();
+    else this.pty.resume();
+  }
+
+  screenText(): string {
+    return this.screen.text();
+  }
+
+  screenDrawing(): string {
+    return this.screen.drawing();
+  }
+
+  stop(): Promise<boolean> {
+    return this.pty.stop();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.sighting = undefined;
+    this.end();
+    this.screen.dispose();
+  }
+
+  private output(bytes: Uint8Array): void {
+    if (this.disposed) return;
+    const forViewers = this.screen.write(bytes);
+    if (forViewers.length > 0) this.listener.output(forViewers);
+    this.detector.output();
+  }
+
+  /** A program that waits has printed all it will, so what is drained after this state is its whole question. */
+  private probe(): TerminalState {
+    const state = this.pty.state();
+    if (state.reading !== 'no') this.pty.drain();
+    return state;
+  }
+
+  private opened({ question, request }: Asking): void {
+    this.sighting = { question, guardMs: request?.reply ? 0 : this.adapter.guardMs };
+    this.listener.opened(this.sighting);
+  }
+
+  private closed(): void {
+    const { sighting } = this;
+    this.sighting = undefined;
+    if (sighting) this.listener.closed(sighting);
+  }
+
+  private end(): void {
+    this.detector.end();
+    this.launch.close();
+  }
+
+  private stroke({ keys, afterMs = 0, ready, enterIfStillAsked }: Keystroke): Stroke {
+    return {
+      afterMs,
+      ready: ready && (() => ready(this.detector.view())),
+      send: (deadlineMs) => (enterIfStillAsked ? this.typeBareKey(keys, deadlineMs) : this.type(keys, deadlineMs)),
+    };
+  }
+
+  /** An Enter after a key that has already answered would answer the next question. */
+  private async typeBareKey(key: string, deadlineMs: number): Promise<Taken> {
+    const { sighting, clock } = this;
+    const endsAt = clock.now() + deadlineMs;
+    const taken = await this.type(key, deadlineMs);
+    if (taken !== 'all') return taken;
+    await sleep(clock, Math.min(BARE_KEY_MS, deadlineMs / 2));
+    const seen = await this.lookUntil(endsAt);
+    if (this.sighting !== sighting) return 'all';
+    return seen && (await this.type('\r', endsAt - clock.now())) === 'all' ? 'all' : 'some';
+  }
+
+  private lookUntil(endsAt: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const cancel = this.clock.after(Math.max(endsAt - this.clock.now(), 0), () => resolve(false));
+      void this.look().then(() => {
+        cancel();
+        resolve(true);
+      });
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import type { Choice, PromptKind, Question } from '#domain/question';
+import type { View } from './screen/view.js';
+
+export type Activity = 'idle' | 'working' | 'unknown';
+
+export interface Keystroke {
+  readonly keys: string;
+  readonly afterMs?: number;
+  /** What the screen must show first, such as a menu's marker on the chosen option. */
+  readonly ready?: (view: View) => boolean;
+  /** The program may act on the bare key, so Enter follows only if the same question is still asked a moment later. */
+  readonly enterIfStillAsked?: boolean;
+}
+
+export type Keys = readonly Keystroke[];
+
+/** A question as the screen alone shows it. */
+export interface Dialog {
+  /** Which of the adapter's rules read it. */
+  readonly rule: string;
+  readonly question: Question;
+  /** Tells it from another dialog. A repaint or a moved selection leaves it as it is. */
+  readonly identity: string;
+  readonly keys: Partial<Record<Choice, Keys>>;
+  readonly keysForText?: (text: string) => Keys;
+  /** How long it must stand unchanged before it is believed. */
+  readonly steadyMs: number;
+  /** It was typed at, so it keeps a sighting open but never opens one. */
+  readonly typedAt?: boolean;
+}
+
+export interface Reading {
+  readonly dialog?: Dialog | undefined;
+  readonly activity: Activity;
+}
+
+/** Reads one program's screens. It keeps no state: the detector does. */
+export interface Adapter {
+  /** How long after a dialog appears the program may still drop a key. */
+  readonly guardMs: number;
+  /** Its questions are lines, which are worth a look as soon as they are printed. */
+  readonly lineOriented: boolean;
+  read(view: View): Reading;
+  keysForLine(text: string, view: View): Keys;
+}
+
+const RISKY_KINDS: readonly PromptKind[] = ['trust', 'credential'];
+const SUMMARY_LENGTH_MAX = 4096;
+
+/** A question that claims nothing but what is given. */
+export function question(kind: PromptKind, summary: string, known: Partial<Question> = {}): Question {
+  return {
+    kind,
+    summary: summary.slice(0, SUMMARY_LENGTH_MAX).replace(/\s+/g, ' ').trim(),
+    subject: null,
+    exact: false,
+    risk: RISKY_KINDS.includes(kind) ? 'high' : 'unknown',
+    choices: [],
+    takesText: false,
+    toolCall: null,
+    screenDisagrees: false,
+    ...known,
+  };
+}
+
+const VERBS: Partial<Record<PromptKind, string>> = {
+  command: 'Run',
+  read: 'Read',
+  edit: 'Edit',
+  write: 'Write',
+  fetch: 'Fetch',
+  mcp: 'Call',
+  trust: 'Trust',
+};
+
+/** The same words for the same request, whichever agent makes it and however it reached us. */
+export function summaryOf(kind: PromptKind, subject: string | null): string | undefined {
+  const verb = VERBS[kind];
+  return verb && subject ? `${verb} ${subject}` : undefined;
+}

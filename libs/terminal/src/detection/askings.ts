@@ -1,0 +1,189 @@
+import type { PromptKind, Question } from '#domain/question';
+import type { Dialog } from '../adapter.js';
+import { joined, type Request } from './request.js';
+import { OpenRequests } from './requests.js';
+
+/** A repaint can leave the screen without its dialog for this long. */
+const BLINK_MS = 250;
+/** After a resize some agents clear the screen, and take their time over the new layout. */
+const RELAYOUT_MS = 2_000;
+/** How long a dialog waits for its request. */
+const JOIN_MS = 1_000;
+const SHARED_ENDS = 16;
+const REQUESTED_KINDS: readonly PromptKind[] = ['command', 'read', 'edit', 'write', 'fetch', 'mcp'];
+
+/** One asking of one question. It never changes: what is learnt later makes a new one. */
+export interface Asking {
+  readonly question: Question;
+  /** The rule that read it. */
+  readonly rule: string;
+  readonly request: Request | undefined;
+}
+
+export interface AskingListener {
+  opened(asking: Asking): void;
+  closed(asking: Asking): void;
+}
+
+interface Open {
+  readonly asking: Asking;
+  /** As it was last seen. */
+  dialog: Dialog | undefined;
+  /** Keys or a reply were sent, so when it goes it is answered and not merely repainted. */
+  touched: boolean;
+  missingSince: number | undefined;
+}
+
+/** Decides, from one reading after another, when a question opens and when it is over. */
+export class Askings {
+  readonly requests = new OpenRequests();
+  private open: Open | undefined;
+  private candidate: { readonly dialog: Dialog; readonly since: number } | undefined;
+  private resizedAt = -Infinity;
+
+  constructor(
+    private readonly listener: AskingListener,
+    private readonly expectsRequests: boolean,
+  ) {}
+
+  get current(): Readonly<Open> | undefined {
+    return this.open;
+  }
+
+  /** Returns the time at which another reading would settle what this one leaves in doubt. */
+  see(dialog: Dialog | undefined, now: number): number | undefined {
+    this.requests.expire(now, dialog !== undefined);
+    const closesAt = this.open && this.follow(this.open, dialog, now);
+    if (this.open && closesAt === undefined) {
+      this.candidate = undefined;
+      return undefined;
+    }
+    const opensAt = this.consider(dialog?.typedAt ? undefined : dialog, now);
+    if (!this.open || closesAt === undefined || this.open.missingSince === undefined) return opensAt;
+    return Math.min(closesAt, opensAt ?? Infinity);
+  }
+
+  /** Keys go to the dialog, so its request gets no decision any more. */
+  typed(): void {
+    if (!this.open?.dialog) return;
+    this.open.touched = true;
+    if (this.open.asking.request) this.requests.release(this.open.asking.request);
+  }
+
+  replied(request: Request): void {
+    if (this.open?.asking.request === request) this.open.touched = true;
+    this.requests.remove(request);
+  }
+
+  resized(now: number): void {
+    this.resizedAt = now;
+  }
+
+  /** Ends the doubt on the safe side: what may be gone is closed, and what may be there is opened. */
+  settleNow(): void {
+    if (this.open?.missingSince !== undefined) this.close();
+    if (this.candidate) this.start(this.candidate.dialog, this.requests.shownBy(this.candidate.dialog.question));
+  }
+
+  close(): void {
+    const asking = this.open?.asking;
+    this.open = undefined;
+    if (asking) this.listener.closed(asking);
+  }
+
+  /** Keeps or closes the open asking. While it is missing but may come back, returns when it will be given up. */
+  private follow(open: Open, dialog: Dialog | undefined, now: number): number | undefined {
+    const { request } = open.asking;
+    if (!open.dialog) {
+      if (!request || !this.requests.has(request)) this.close();
+      return undefined;
+    }
+    const relayout = now - this.resizedAt < RELAYOUT_MS;
+    if (dialog && isSameDialog(open, dialog, relayout && !open.touched)) {
+      open.dialog = dialog;
+      open.missingSince = undefined;
+      if (this.isOutdated(open, dialog)) this.close();
+      return undefined;
+    }
+    open.missingSince ??= now;
+    const closesAt = open.touched ? now : open.missingSince + (relayout ? RELAYOUT_MS : BLINK_MS);
+    if (now < closesAt) return closesAt;
+    this.dismiss();
+    return undefined;
+  }
+
+  /** The dialog is the same, but what is known about it or how it can be answered is not. */
+  private isOutdated({ asking, touched }: Open, dialog: Dialog): boolean {
+    const { question, request } = asking;
+    const shown = this.requests.shownBy(dialog.question);
+    if (request?.reply) {
+      // A second request behind the same dialog is a second asking, and a reply to it cannot act on the first.
+      if (!this.requests.has(request)) return !touched || shown?.reply !== undefined;
+      return question.screenDisagrees && shown !== undefined && shown !== request;
+    }
+    if (!touched && !request && shown && !question.exact) return true;
+    return dialog.question.choices.some((choice) => !question.choices.includes(choice)) && !dialog.typedAt;
+  }
+
+  private consider(dialog: Dialog | undefined, now: number): number | undefined {
+    const early = this.open ? undefined : this.requests.beforeDialog();
+    if (!dialog) {
+      this.candidate = undefined;
+      if (early) this.start(undefined, early);
+      return undefined;
+    }
+    const previous = this.candidate;
+    const since = previous && looksAlike(previous.dialog, dialog) ? previous.since : now;
+    this.candidate = { dialog, since };
+    const shown = this.requests.shownBy(dialog.question);
+    const awaitsRequest = this.expectsRequests && !shown && REQUESTED_KINDS.includes(dialog.question.kind);
+    // What is on screen just after a resize may be the old frame, torn by the terminal's own reflow.
+    const torn = this.open && now - this.resizedAt < RELAYOUT_MS ? this.resizedAt + RELAYOUT_MS : 0;
+    const opensAt = Math.max(since + dialog.steadyMs, since + (awaitsRequest ? JOIN_MS : 0), torn);
+    if (now < opensAt) return opensAt;
+    this.dismiss();
+    const unlike = dialog.question.exact ? undefined : this.requests.onlyOneLike(dialog.question);
+    this.start(dialog, this.requests.shownBy(dialog.question) ?? unlike);
+    return undefined;
+  }
+
+  /** Its dialog went, and an agent does not always tell the request. */
+  private dismiss(): void {
+    const request = this.open?.asking.request;
+    if (request) this.requests.release(request);
+    this.close();
+  }
+
+  private start(dialog: Dialog | undefined, request: Request | undefined): void {
+    const question = request ? joined(dialog?.question, request) : dialog?.question;
+    if (!question) return;
+    const asking = { question, rule: dialog?.rule ?? 'request', request };
+    this.candidate = undefined;
+    this.open = { asking, dialog, touched: false, missingSince: undefined };
+    this.listener.opened(asking);
+  }
+}
+
+function looksAlike(one: Dialog, other: Dialog): boolean {
+  return one.identity === other.identity && one.question.kind === other.question.kind;
+}
+
+function isSameDialog({ asking, dialog: before }: Open, dialog: Dialog, relayout: boolean): boolean {
+  if (before?.question.kind !== dialog.question.kind) return false;
+  const byKey = !asking.request?.reply;
+  if (!relayout) {
+    // A longer command can start with the very row that was exact, and then the same words prove less.
+    const provesLess = before.question.exact && !dialog.question.exact && !dialog.typedAt;
+    return before.identity === dialog.identity && !(byKey && provesLess);
+  }
+  const [old, fresh] = [wordsOf(before), wordsOf(dialog)];
+  if (before.question.exact && dialog.question.exact) return before.question.subject === dialog.question.subject;
+  if (byKey && asking.question.exact) return old === fresh;
+  // A new width cuts a long subject elsewhere, and some agents drop characters as they wrap.
+  const ends = Math.min(SHARED_ENDS, old.length, fresh.length);
+  return old.includes(fresh.slice(0, ends)) || old.includes(fresh.slice(-ends)) || fresh.includes(old.slice(-ends));
+}
+
+function wordsOf({ question }: Dialog): string {
+  return (question.subject ?? question.summary).replace(/\s+/g, '');
+}

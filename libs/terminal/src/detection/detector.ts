@@ -1,0 +1,268 @@
+import type { Cancel, Clock } from '#domain/clock';
+import type { TerminalSize } from '#domain/launch';
+import type { Answer, Choice, InterceptPattern } from '#domain/question';
+import { question, type Activity, type Adapter, type Keys, type Reading } from '../adapter.js';
+import { Patterns } from '../reading/patterns.js';
+import { PromptLineTracker } from '../screen/prompt-line.js';
+import type { Screen } from '../screen/screen.js';
+import { View } from '../screen/view.js';
+import type { TerminalState } from '../terminal-state.js';
+import { Askings, type Asking, type AskingListener } from './askings.js';
+import type { Handed, Request } from './request.js';
+
+/** A pause in the output this long ends a frame. */
+const QUIET_MS = 10;
+/** Output that never pauses is still read this often. */
+const BUSY_MS = 100;
+/** How long a frame that the program declared unfinished is waited for. */
+const FRAME_MS_MAX = 1_000;
+/** Looks straight after a read that may find nothing before the next pause. They would slow a flood down. */
+const EAGER_LOOKS_MAX = 4;
+const POLL_MS_MAX = 10_000;
+const LOOK_MS_MAX = 1_500;
+const ACTIVITY_STEADY_MS = 150;
+/** A terminal's own reports about focus, the cursor, its modes and its colours. */
+const NOT_TYPING =
+  /^(?:\x1b\[(?:[IO]|\??\d+;\d+R|0n|[?>][\d;]*c|\??[\d;]+\$y|\?\d+u)|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\))*$/;
+
+export interface DetectorListener extends AskingListener {
+  activity(activity: Activity): void;
+}
+
+export interface DetectorOptions {
+  readonly adapter: Adapter;
+  readonly screen: Screen;
+  readonly clock: Clock;
+  readonly patterns: readonly InterceptPattern[];
+  /** The kernel's state. Output that was printed before it must be on the screen when this returns. */
+  readonly probe: () => TerminalState;
+  /** A structured channel will report the agent's requests. */
+  readonly expectsRequests?: boolean;
+}
+
+/** Watches one session's screen, and reports each question once. It picks the moments at which to read. */
+export class Detector {
+  private readonly askings: Askings;
+  private readonly lines: PromptLineTracker;
+  private readonly patterns: Patterns;
+  private timer: { readonly at: number; readonly cancel: Cancel } | undefined;
+  private changedAt: number;
+  private changes = 0;
+  /** When the oldest output that no reading has seen came. */
+  private unreadSince: number | undefined;
+  private eagerLooks = 0;
+  private reading = false;
+  private inDoubt = false;
+  private ended = false;
+  private waiting: (() => void)[] = [];
+  private activity: { reported: Activity; seen: Activity; since: number } = {
+    reported: 'unknown',
+    seen: 'unknown',
+    since: 0,
+  };
+
+  constructor(
+    private readonly options: DetectorOptions,
+    private readonly listener: DetectorListener,
+  ) {
+    this.askings = new Askings(listener, options.expectsRequests ?? false);
+    this.lines = new PromptLineTracker(options.screen);
+    this.patterns = new Patterns(options.patterns);
+    this.changedAt = options.clock.now();
+  }
+
+  get open(): Asking | undefined {
+    return this.askings.current?.asking;
+  }
+
+  view(): View {
+    return new View(this.options.screen, this.lines, this.options.probe);
+  }
+
+  /** Call after each write to the screen. */
+  output(): void {
+    this.lines.output();
+    this.changed();
+    this.lookEagerly();
+  }
+
+  /** Call before the keys are written, so that their echo is known for what it is. */
+  typed(keys: string, canonical: boolean): void {
+    if (NOT_TYPING.test(keys)) return;
+    this.lines.typed(keys, canonical);
+    this.askings.typed();
+    this.eagerLooks = 0;
+    this.changed();
+  }
+
+  resize(size: TerminalSize): void {
+    this.options.screen.resize(size);
+    this.askings.resized(this.options.clock.now());
+    this.changed();
+  }
+
+  requested(request: Request): void {
+    if (this.ended) request.release();
+    else this.askings.requests.add(request, this.options.clock.now());
+    this.changed();
+  }
+
+  /** The agent or the channel ended this request. */
+  withdrawn(request: Request): void {
+    this.askings.requests.remove(request);
+    this.changed();
+  }
+
+  /** The reply that gives this answer to the open question, while its request is open. */
+  replyFor(choice: Choice): ((deadlineMs: number) => Promise<Handed>) | undefined {
+    const request = this.open?.request;
+    if (!request?.reply || !this.askings.requests.has(request)) return undefined;
+    const { reply } = request;
+    return (deadlineMs) => {
+      if (!this.askings.requests.has(request)) return Promise.resolve('none');
+      this.askings.replied(request);
+      this.changed();
+      return reply(choice, deadlineMs);
+    };
+  }
+
+  /** The keys that give this answer to the open question. */
+  keysFor(answer: Answer): Keys | undefined {
+    const { asking, dialog } = this.askings.current ?? {};
+    if (!asking || !dialog) return undefined;
+    if ('text' in answer) return asking.question.takesText ? dialog.keysForText?.(answer.text) : undefined;
+    // A key acts on the dialog, which only the screen can vouch for: the request may have been forged.
+    const vouched = dialog.question.exact && dialog.question.subject === asking.question.subject;
+    if (answer.choice === 'allow' && asking.request?.reply && !vouched) return undefined;
+    return asking.question.choices.includes(answer.choice) ? dialog.keys[answer.choice] : undefined;
+  }
+
+  /** Resolves once the listener knows of all that is on the screen, with nothing left half drawn or half gone. */
+  async look(): Promise<void> {
+    if (this.options.adapter.lineOriented || this.unreadSince === undefined) this.read({ eager: false });
+    if (this.isSettled()) return;
+    const cancel = this.options.clock.after(LOOK_MS_MAX, () => {
+      this.read({ eager: false });
+      this.askings.settleNow();
+      this.wake();
+    });
+    await new Promise<void>((resolve) => this.waiting.push(resolve));
+    cancel();
+  }
+
+  /** The process is over, and so is whatever it asked. */
+  end(): void {
+    this.ended = true;
+    this.timer?.cancel();
+    this.askings.close();
+    this.askings.requests.releaseAll();
+    this.wake();
+  }
+
+  private isSettled(): boolean {
+    return this.ended || (!this.inDoubt && this.unreadSince === undefined);
+  }
+
+  private wake(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+
+  private changed(): void {
+    this.changes++;
+    this.changedAt = this.options.clock.now();
+    this.unreadSince ??= this.changedAt;
+    this.readAt(this.changedAt + QUIET_MS);
+  }
+
+  /** A timer that is due sooner stays, so that a flood does not set one for every read. */
+  private readAt(at: number): void {
+    if (this.ended || (this.timer && this.timer.at <= at)) return;
+    this.timer?.cancel();
+    const { clock } = this.options;
+    this.timer = { at, cancel: clock.after(Math.max(at - clock.now(), 0), () => this.onTimer()) };
+  }
+
+  private onTimer(): void {
+    this.timer = undefined;
+    const now = this.options.clock.now();
+    if (this.unreadSince !== undefined) {
+      const frameEnd = this.options.screen.midFrame
+        ? this.unreadSince + FRAME_MS_MAX
+        : Math.min(this.changedAt + QUIET_MS, this.unreadSince + BUSY_MS);
+      if (now < frameEnd) {
+        this.readAt(frameEnd);
+        return;
+      }
+    }
+    this.eagerLooks = 0;
+    this.read({ eager: false });
+  }
+
+  private read({ eager }: { eager: boolean }): void {
+    if (this.ended || this.reading) return;
+    const changes = this.changes;
+    const view = this.view();
+    this.reading = true;
+    const reading = this.readSafely(view);
+    this.reading = false;
+    // When the probe brought in more output, what was read is already old and vouches for nothing.
+    const old = this.changes !== changes;
+    const { dialog, activity }: Reading = old ? { activity: 'unknown' } : reading;
+    const now = this.options.clock.now();
+    // In the middle of a write only the kernel's proof counts. The rest waits for a pause.
+    if (eager && dialog?.steadyMs !== 0) {
+      // The program may be an instant away from its read.
+      if (old || (view.usedState && view.state.reading === 'no')) this.lookAgainSoon();
+      return;
+    }
+    this.unreadSince = old ? now : undefined;
+    const settlesAt = this.askings.see(dialog, now);
+    this.inDoubt = settlesAt !== undefined;
+    if (settlesAt !== undefined) this.readAt(settlesAt);
+    this.report(this.open ? 'unknown' : activity, now);
+    // The kernel's state changes without a sign, but ever more rarely the longer the screen has stood still.
+    if ((view.usedState && activity !== 'idle') || (!this.open && !this.askings.requests.isEmpty)) {
+      this.readAt(now + Math.min(Math.max((now - this.changedAt) / 2, QUIET_MS), POLL_MS_MAX));
+    }
+    if (this.isSettled()) this.wake();
+  }
+
+  private lookAgainSoon(): void {
+    this.options.clock.after(1, () => {
+      if (this.unreadSince !== undefined) this.lookEagerly();
+    });
+  }
+
+  private lookEagerly(): void {
+    if (!this.options.adapter.lineOriented || this.reading || this.eagerLooks >= EAGER_LOOKS_MAX) return;
+    this.eagerLooks++;
+    this.read({ eager: true });
+  }
+
+  /** An adapter that throws can no longer say that nothing is asked, so a person is told to look. */
+  private readSafely(view: View): Reading {
+    const { adapter } = this.options;
+    try {
+      const reading = adapter.read(view);
+      return { ...reading, dialog: this.patterns.apply(view, reading, adapter.lineOriented) };
+    } catch {
+      const unread = question('other', 'Belay could not read this screen');
+      return {
+        dialog: { rule: 'adapter failed', question: unread, identity: '', keys: {}, steadyMs: 500 },
+        activity: 'unknown',
+      };
+    }
+  }
+
+  private report(seen: Activity, now: number): void {
+    if (seen !== this.activity.seen) this.activity = { ...this.activity, seen, since: now };
+    if (seen === this.activity.reported) return;
+    // Only idleness must last to be believed, since an agent looks idle for a frame between two steps.
+    if (seen === 'idle' && now < this.activity.since + ACTIVITY_STEADY_MS) {
+      this.readAt(this.activity.since + ACTIVITY_STEADY_MS);
+      return;
+    }
+    this.activity.reported = seen;
+    this.listener.activity(seen);
+  }
+}

@@ -1,0 +1,86 @@
+import { CHOICES, type Choice, type PromptKind, type Question } from '#domain/question';
+import { question, type Dialog, type Keys } from '../adapter.js';
+import type { PromptLine } from '../screen/prompt-line.js';
+import type { View } from '../screen/view.js';
+import type { TerminalState } from '../terminal-state.js';
+import { ENTER } from './keys.js';
+import { isCommandPrompt, namesASecret, soundsLikeAQuestion, withoutTicking, yesAndNo } from './wording.js';
+
+/** The less the kernel proves, the longer a question must stand with nothing printed after it. */
+export const STEADY_MS: Record<TerminalState['reading'], number> = { yes: 0, listening: 100, unknown: 500, no: 0 };
+const FENCE_ROWS_MAX = 8;
+const QUOTED = /^(?:> |\| .*\|.*\||(?:log|previous):)|^(["'`]).*\1$/;
+
+export interface LineQuestion extends Partial<Question> {
+  readonly rule: string;
+  readonly kind: PromptKind;
+  /** The text to type for each answer, without its Enter. */
+  readonly answers?: Partial<Record<Choice, string>> | undefined;
+}
+
+/** The line at the cursor, unless the kernel or the screen shows that nothing waits there. */
+export function liveLine(view: View): PromptLine | undefined {
+  const { line, screen } = view;
+  if (!line || screen.cells(screen.cursor.row, screen.cursor.col).trim() !== '') return undefined;
+  const { reading } = view.state;
+  if (reading === 'no') return undefined;
+  return reading !== 'yes' && (QUOTED.test(line.text) || isInFence(view, line)) ? undefined : line;
+}
+
+/** Any program's question at the cursor. */
+export function anyLineDialog(view: View): Dialog | undefined {
+  const text = view.line?.text ?? '';
+  // Most output ends in a newline, and should not cost a look at the kernel.
+  if (text === '' || isCommandPrompt(text) || (view.line?.above && !soundsLikeAQuestion(text))) return undefined;
+  const line = liveLine(view);
+  if (!line) return undefined;
+  const { echo, canonical, reading } = view.state;
+  if (canonical && !echo) return lineDialog(view, line, { rule: 'read without echo', kind: 'credential' });
+
+  const answers = yesAndNo(text);
+  // A pager also blocks in a read, but never in line mode.
+  const readsALine = canonical && reading === 'yes';
+  if (!answers && !readsALine && (view.screen.alternate || !soundsLikeAQuestion(text))) return undefined;
+  if (!answers && line.above && reading === 'unknown') return undefined;
+  if (answers) {
+    return lineDialog(view, line, { rule: 'yes or no', kind: /fingerprint/.test(text) ? 'trust' : 'confirm', answers });
+  }
+  if (namesASecret(text)) return lineDialog(view, line, { rule: 'asks for a secret', kind: 'credential' });
+  // With only a default shown, the other answer's key would be a guess.
+  const kind = /\? *[[(](?:y|n|yes|no)[\])]$/i.test(text) ? 'confirm' : 'question';
+  return lineDialog(view, line, { rule: 'open question', kind });
+}
+
+/** A question that is answered by typing at the cursor. Its subject is the line itself unless another is given. */
+export function lineDialog(view: View, line: PromptLine, { rule, kind, answers, ...known }: LineQuestion): Dialog {
+  const { canonical, reading } = view.state;
+  const keysForText = (text: string): Keys =>
+    !canonical && text.length === 1 ? [{ keys: text, enterIfStillAsked: true }] : [{ keys: text + ENTER }];
+  const draftInFront = line.draftPending && canonical && !line.typedAt;
+  const choices = draftInFront ? [] : CHOICES.filter((choice) => answers?.[choice] !== undefined);
+  return {
+    rule,
+    question: question(kind, line.text, {
+      subject: kind === 'credential' ? null : line.text,
+      choices,
+      takesText: true,
+      ...known,
+      // Unless something is known to read, an answer could stay queued for a later question.
+      exact: (known.exact ?? true) && kind !== 'credential' && line.whole && reading !== 'unknown',
+    }),
+    identity: `${line.asking} ${withoutTicking(line.text)}`,
+    keys: Object.fromEntries(choices.map((choice) => [choice, keysForText(answers?.[choice] ?? '')])),
+    keysForText,
+    steadyMs: STEADY_MS[reading],
+    typedAt: line.typedAt,
+  };
+}
+
+/** Only the paragraph itself is searched, so that a fence that is never closed cannot hide later questions. */
+function isInFence(view: View, line: PromptLine): boolean {
+  let fences = 0;
+  for (let row = line.firstRow - 1; row >= line.firstRow - FENCE_ROWS_MAX && view.screen.row(row) !== ''; row--) {
+    if (/^\s*(?:```|~~~)/.test(view.screen.row(row))) fences++;
+  }
+  return fences % 2 === 1;
+}

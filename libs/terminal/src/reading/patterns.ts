@@ -1,0 +1,75 @@
+import { RE2JS } from 're2js';
+import { CHOICES, type InterceptPattern } from '#domain/question';
+import type { Dialog, Reading } from '../adapter.js';
+import type { View } from '../screen/view.js';
+import { lineDialog, liveLine } from './line-dialog.js';
+import { namesASecret } from './wording.js';
+
+interface Compiled extends InterceptPattern {
+  readonly expression: RE2JS;
+}
+
+/** The prompts that a user's config teaches. */
+export class Patterns {
+  private readonly patterns: readonly Compiled[];
+
+  constructor(patterns: readonly InterceptPattern[]) {
+    this.patterns = patterns.map((pattern) => ({ ...pattern, expression: RE2JS.compile(pattern.pattern) }));
+  }
+
+  /**
+   * A pattern adds to what the adapter read, and never overrides an agent's own dialog or its input box: the text
+   * there is the model's or the user's, and may contain anything.
+   */
+  apply(view: View, reading: Reading, lineOriented: boolean): Dialog | undefined {
+    const { dialog } = reading;
+    if (this.patterns.length === 0) return dialog;
+    if (dialog?.question.kind === 'other' && !dialog.keysForText) return this.taughtDialog(dialog);
+    const ownLine = dialog?.question.subject === view.line?.text || dialog?.question.kind === 'credential';
+    if (dialog ? !(dialog.keysForText && ownLine) : !lineOriented && reading.activity !== 'unknown') return dialog;
+    return this.taughtLine(view, dialog) ?? dialog;
+  }
+
+  private find(text: string): Compiled | undefined {
+    return this.patterns.find(({ expression }) => expression.matcher(text).find());
+  }
+
+  private taughtLine(view: View, read: Dialog | undefined): Dialog | undefined {
+    // The space is the one that a program leaves after its question.
+    const pattern = view.line && (this.find(view.line.text) ?? this.find(`${view.line.text} `));
+    const line = pattern && liveLine(view);
+    if (!line) return undefined;
+    const { allow, deny, description, risk } = pattern;
+    const teachesKeys = allow !== undefined || deny !== undefined;
+    const secret = read?.question.kind === 'credential' || isSensitive(pattern);
+    const taught = lineDialog(view, line, {
+      rule: `pattern: ${description}`,
+      kind: secret ? 'credential' : (read?.question.kind ?? 'confirm'),
+      answers: secret ? undefined : { allow, deny },
+      ...(risk && !secret && { risk }),
+    });
+    if (secret || teachesKeys || !read) return taught;
+    return { ...taught, keys: read.keys, question: { ...taught.question, choices: read.question.choices } };
+  }
+
+  /** Its subject is only what stands above the options, so it is never exact. */
+  private taughtDialog(dialog: Dialog): Dialog {
+    const pattern = this.find(dialog.question.summary) ?? this.find(dialog.identity);
+    if (!pattern) return dialog;
+    const rule = `pattern: ${pattern.description}`;
+    if (isSensitive(pattern))
+      return { ...dialog, rule, question: { ...dialog.question, kind: 'credential', risk: 'high' } };
+    const choices = CHOICES.filter((choice) => pattern[choice] !== undefined);
+    const { summary, risk } = dialog.question;
+    return {
+      ...dialog,
+      rule,
+      question: { ...dialog.question, kind: 'confirm', subject: summary, risk: pattern.risk ?? risk, choices },
+      keys: Object.fromEntries(choices.map((choice) => [choice, [{ keys: pattern[choice], enterIfStillAsked: true }]])),
+    };
+  }
+}
+
+function isSensitive({ sensitive, pattern, description }: InterceptPattern): boolean {
+  return sensitive === true || namesASecret(`${pattern} ${description}`);
+}

@@ -1,0 +1,69 @@
+import type { Choice } from '#domain/question';
+
+const SECRET_WORDS = [
+  'pass(?:word|phrase|code|wort)',
+  'credentials?',
+  'secret',
+  'token',
+  '(?:api|access|private|secret)[ _-]?key',
+  'pin',
+  'otp',
+  '[2m]fa',
+  '(?:one[ -]time|verification|authentication|security|recovery|backup) code',
+  'seed phrase',
+  'mnemonic',
+  'mot de passe',
+  'cl[eé] (?:api|priv[eé]e)',
+  'code de (?:v[eé]rification|s[eé]curit[eé])',
+  'contraseña',
+];
+const SECRET = new RegExp(`(?<![\\p{L}\\p{N}])(?:${SECRET_WORDS.join('|')})(?![\\p{L}\\p{N}])`, 'iu');
+
+export const namesASecret = (text: string): boolean => SECRET.test(text);
+
+const AFTER_HINT = String.raw`(?:\s*[[(][^\])]{0,24}[\])])?[\s?:>›»]*$`;
+/** The yes of other languages is j, o or s. */
+const LETTERS = new RegExp(
+  String.raw`[[(](?:([yjos]) ?(?:[/,|]|or) ?n|n ?/ ?(y))(?:[/,|][^\s\])]*)?[\])]${AFTER_HINT}`,
+  'i',
+);
+const WORDS = new RegExp(
+  String.raw`(?:[[(]yes ?(?:/|or) ?no(?:/\S*)?[\])]|'yes',? (?:or )?'no'[\w ]*)${AFTER_HINT}`,
+  'i',
+);
+const SPELLED_OUT = new RegExp(String.raw`(?:\by/n|[[(]y[\])]es ?[/,] ?[[(]n[\])]o\b.{0,80})${AFTER_HINT}`, 'i');
+/** These ask with a bare question mark, and take `y` in every locale. */
+const FILE_UTILITY = /^(?:(?:\S*\/)?(?:rm|cp|mv|ln) ?: .*|< .* > )[?？]$/;
+
+/** What to type for yes and for no, where the question itself says so. */
+export function yesAndNo(text: string): Record<Choice, string> | undefined {
+  if (WORDS.test(text)) return { allow: 'yes', deny: 'no' };
+  const letters = LETTERS.exec(text);
+  if (letters) return { allow: (letters[1] ?? 'y').toLowerCase(), deny: 'n' };
+  return SPELLED_OUT.test(text) || FILE_UTILITY.test(text) ? { allow: 'y', deny: 'n' } : undefined;
+}
+
+/** Ends in a question mark or a colon, perhaps with a default after it, or starts as a prompt library's questions do. */
+export function soundsLikeAQuestion(text: string): boolean {
+  if (!/\p{L}/u.test(text)) return text === '#?';
+  return /[?:？：](?:\s*[[(][^\])]*[\])])?[\s›»>]*$|^\? \S/.test(text) || yesAndNo(text) !== undefined;
+}
+
+/** The prompt of a shell, a REPL or a chat, which waits for anything and so asks nothing. */
+export function isCommandPrompt(text: string): boolean {
+  if (yesAndNo(text) || /^\p{Lu}\p{L}* [\p{L} ']+[?:]? ?>+$|\? ?>+$/u.test(text)) return false;
+  return /[$#%>❯›»λ]$|^(?:\.{3}:?|In \[\d+\]:|\((?:Pdb|gdb|lldb)\+*\)|irb\(.*|➜ .*)$/.test(text);
+}
+
+/** A row that tells which keys work, as the footer of a dialog does. */
+export function isKeyHint(row: string): boolean {
+  return (
+    /\b(?:enter|esc(?:ape)?|tab|space|arrow)\b|[↑↓⏎⇆]|ctrl\+/i.test(row) &&
+    /\b(?:press|confirm|cancel|select|navigate|submit|continue|dismiss|toggle|saves?|pick|back|move|skip)\b/i.test(row)
+  );
+}
+
+/** Leaves out what ticks by itself, a countdown or a spinner, so that the question stays the same question. */
+export function withoutTicking(text: string): string {
+  return text.replace(/\b\d+ ?(?:s|secs?|seconds?)\b|[\u2800-\u28ff◐◓◑◒]/g, '~');
+}

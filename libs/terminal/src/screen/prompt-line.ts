@@ -1,0 +1,128 @@
+import type { Line, RowMark, Screen } from './screen.js';
+
+/** How far above an empty cursor line a question may stand. */
+const ROWS_ABOVE_MAX = 2;
+const TYPED_KEPT_MAX = 4096;
+const PASTE_MARKS = /\x1b\[20[01]~/g;
+const ENDS_A_LINE = /[\r\n\x03\x04\x15]$/;
+
+/** What a line-oriented program printed last before the cursor, without the echo of anything typed. */
+export interface PromptLine {
+  readonly text: string;
+  readonly firstRow: number;
+  readonly whole: boolean;
+  /** The cursor rests on an empty line below it. */
+  readonly above: boolean;
+  /** Keys were typed at it, so it may still be open but is no new question. */
+  readonly typedAt: boolean;
+  /** Changes when the same words are asked again. */
+  readonly asking: number;
+  /** The kernel holds typed text that was never entered, and would put it in front of an answer. */
+  readonly draftPending: boolean;
+}
+
+interface Typing {
+  /** The line as it stood at the first key, and the question in it. */
+  readonly before: string;
+  readonly question: string;
+  readonly cursorAbove: boolean;
+  keys: string;
+  outputSince: boolean;
+}
+
+/** Tells a question from its echo, and from the same words asked again, by following its row. */
+export class PromptLineTracker {
+  private mark: RowMark | undefined;
+  private typing: Typing | undefined;
+  private asking = 0;
+  private draftPending = false;
+  private lastKeys = '';
+
+  constructor(private readonly screen: Screen) {}
+
+  /** `blockedReading` is asked only when it decides whether a key was consumed. */
+  read(blockedReading: () => boolean): PromptLine | undefined {
+    const found = this.find();
+    if (!found) return undefined;
+    const { line, above } = found;
+    this.follow(line.firstRow);
+    if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.startAsking();
+    const printed = this.typing ? printedSince(this.typing, line.text) : line.text.trim();
+    return {
+      text: printed ?? this.typing?.question ?? '',
+      firstRow: line.firstRow,
+      whole: line.whole,
+      above,
+      typedAt: printed === undefined || this.repeatsKeys(printed),
+      asking: this.asking,
+      draftPending: this.draftPending,
+    };
+  }
+
+  typed(rawKeys: string, canonical: boolean): void {
+    const keys = rawKeys.replace(PASTE_MARKS, '');
+    const line = this.read(() => false);
+    if (line && !(line.typedAt && this.typing)) {
+      const before = this.find()?.line.text ?? '';
+      this.typing = { before, question: line.text, cursorAbove: line.above, keys: '', outputSince: false };
+    }
+    if (this.typing) {
+      this.typing.keys = (this.typing.keys + keys).slice(0, TYPED_KEPT_MAX);
+      this.typing.outputSince = false;
+    }
+    this.lastKeys = ((ENDS_A_LINE.test(this.lastKeys) && keys !== '\r' ? '' : this.lastKeys) + keys).slice(-80);
+    this.draftPending = canonical && !ENDS_A_LINE.test(keys);
+  }
+
+  output(): void {
+    if (this.typing) this.typing.outputSince = true;
+  }
+
+  private find(): { line: Line; above: boolean } | undefined {
+    const { row, col } = this.screen.cursor;
+    const line = this.screen.line(row, col);
+    if (line.text.trim() !== '') return { line, above: false };
+    if (this.screen.row(row) !== '') return undefined;
+    for (let above = row - 1; above >= row - ROWS_ABOVE_MAX; above--) {
+      if (this.screen.row(above) !== '') return { line: this.screen.line(above), above: true };
+    }
+    return undefined;
+  }
+
+  private follow(row: number): void {
+    // An editor or a pager comes and goes on the other screen, and the answered question is then back as it was.
+    if (this.mark?.row() === row || (this.screen.alternate && this.typing)) return;
+    this.mark?.dispose();
+    this.mark = this.screen.mark(row);
+    this.startAsking();
+  }
+
+  private startAsking(): void {
+    this.typing = undefined;
+    this.asking++;
+  }
+
+  /** The program took the keys, and has drawn the bare question on the same row once more. */
+  private askedAgain(typing: Typing, text: string, above: boolean, blockedReading: () => boolean): boolean {
+    if (!typing.outputSince || above || typing.cursorAbove || text !== typing.before) return false;
+    return /[\r\n]$/.test(typing.keys) || blockedReading();
+  }
+
+  /** Keys typed ahead are echoed later and elsewhere, and a program such as `cat` prints them back. */
+  private repeatsKeys(text: string): boolean {
+    const keys = this.lastKeys.trim();
+    return keys.length > 1 && /[?:\])]$/.test(keys) && text.endsWith(keys);
+  }
+}
+
+/** What the program has added to the row since keys were typed there, or undefined when it is all echo. */
+function printedSince({ before, keys }: Typing, text: string): string | undefined {
+  if (!text.startsWith(before.trimEnd())) return text.trim();
+  // Completion, history and erasing echo text that was never typed.
+  if (/[\x00-\x09\x0b\x0c\x0e-\x1f\x7f]/.test(keys)) return undefined;
+  const added = text.slice(before.trimEnd().length).trim();
+  const echo = (keys.split(/[\r\n]/)[0] ?? '').trim();
+  if (echo.startsWith(added) || /^[*•●]+$/.test(added)) return undefined;
+  if (!added.startsWith(echo)) return added;
+  return keys.length < TYPED_KEPT_MAX ? added.slice(echo.length).trim() : undefined;
+}

@@ -1,0 +1,190 @@
+import serialize from '@xterm/addon-serialize';
+import unicode11 from '@xterm/addon-unicode11';
+import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
+import type { TerminalSize } from '#domain/launch';
+import { answerColourQueries } from './colour-queries.js';
+import { OutputFilter } from './output-filter.js';
+
+/** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
+const SCROLLBACK_ROWS = 200;
+/** A longer line is no question, and joining it on every look would cost too much. */
+const WRAPPED_ROWS_MAX = 32;
+const CURSOR_VISIBLE = 25;
+const SGR_MOUSE = 1006;
+
+export interface Cursor {
+  readonly row: number;
+  readonly col: number;
+  readonly visible: boolean;
+}
+
+export interface CellStyle {
+  readonly bold: boolean;
+  readonly inverse: boolean;
+  /** Only good for comparing with another cell's. */
+  readonly background: number;
+}
+
+/** Rows that the terminal wrapped, joined again. */
+export interface Line {
+  readonly text: string;
+  /** Negative in the scrollback. */
+  readonly firstRow: number;
+  /** False when its start is out of reach, or the program seems to have broken it by itself. */
+  readonly whole: boolean;
+}
+
+/** Follows a row as it scrolls. */
+export interface RowMark {
+  /** Undefined once the row was cleared or dropped, or while the other screen is shown. */
+  row(): number | undefined;
+  dispose(): void;
+}
+
+/** The terminal as a person would see it. Writes are parsed at once, so it is never behind its output. */
+export class Screen {
+  title = '';
+  private readonly terminal: Terminal;
+  private readonly filter = new OutputFilter();
+  private readonly serializer = new serialize.SerializeAddon();
+  /** The modes that xterm neither exposes nor serializes. */
+  private readonly modes = new Map<number, boolean>();
+
+  constructor(size: TerminalSize, reply: (text: string) => void = () => undefined) {
+    this.terminal = new xterm.Terminal({
+      cols: size.cols,
+      rows: size.rows,
+      scrollback: SCROLLBACK_ROWS,
+      allowProposedApi: true,
+      logLevel: 'off',
+      windowOptions: { getWinSizeChars: true },
+    });
+    this.terminal.loadAddon(new unicode11.Unicode11Addon());
+    this.terminal.loadAddon(this.serializer);
+    this.terminal.unicode.activeVersion = '11';
+    this.terminal.onTitleChange((title) => (this.title = title));
+    this.terminal.onData((text) => {
+      if (text !== '') reply(text);
+    });
+    answerColourQueries(this.terminal, reply);
+    this.trackModes();
+  }
+
+  /** Returns what viewers may be shown of these bytes. */
+  write(bytes: Uint8Array): Uint8Array {
+    const { forScreen, forViewers } = this.filter.take(bytes);
+    if (forScreen.length > 0) {
+      // After input xterm parses at once. Otherwise it waits for a timer, which costs a millisecond.
+      this.terminal.input('', true);
+      this.terminal.write(forScreen);
+    }
+    return forViewers;
+  }
+
+  resize({ cols, rows }: TerminalSize): void {
+    this.terminal.resize(cols, rows);
+  }
+
+  get size(): TerminalSize {
+    return { cols: this.terminal.cols, rows: this.terminal.rows };
+  }
+
+  get cursor(): Cursor {
+    const { cursorX, cursorY } = this.terminal.buffer.active;
+    return { row: cursorY, col: cursorX, visible: this.modes.get(CURSOR_VISIBLE) ?? true };
+  }
+
+  get alternate(): boolean {
+    return this.terminal.buffer.active.type === 'alternate';
+  }
+
+  get bracketedPaste(): boolean {
+    return this.terminal.modes.bracketedPasteMode;
+  }
+
+  /** The program has said that the frame it is drawing is not complete. */
+  get midFrame(): boolean {
+    return this.terminal.modes.synchronizedOutputMode;
+  }
+
+  /** Negative rows are in the scrollback. */
+  row(row: number): string {
+    return this.cells(row).trimEnd();
+  }
+
+  /** The visible rows, down to the last that is not blank. */
+  rows(): string[] {
+    const rows = Array.from({ length: this.terminal.rows }, (_, row) => this.row(row));
+    return rows.slice(0, rows.findLastIndex((row) => row !== '') + 1);
+  }
+
+  /** The line that ends in this row, up to a column. */
+  line(row: number, endCol?: number): Line {
+    let text = this.cells(row, 0, endCol);
+    let firstRow = row;
+    for (; this.bufferRow(firstRow)?.isWrapped; firstRow--) {
+      if (row - firstRow >= WRAPPED_ROWS_MAX || !this.bufferRow(firstRow - 1)) return { text, firstRow, whole: false };
+      // A wide character that did not fit leaves an unwritten cell behind, which is no space.
+      text = (this.bufferRow(firstRow - 1)?.translateToString(true, 0, this.terminal.cols) ?? '') + text;
+    }
+    const brokenAbove = /[\p{L}\p{N}]/u.test(this.cells(firstRow - 1, this.terminal.cols - 1));
+    return { text, firstRow, whole: !brokenAbove };
+  }
+
+  /** After a shrink xterm keeps cells beyond the width, so the end is always given. */
+  cells(row: number, startCol = 0, endCol = this.terminal.cols): string {
+    return this.bufferRow(row)?.translateToString(false, startCol, Math.min(endCol, this.terminal.cols)) ?? '';
+  }
+
+  style(row: number, col: number): CellStyle {
+    const cell = this.bufferRow(row)?.getCell(col);
+    return { bold: !!cell?.isBold(), inverse: !!cell?.isInverse(), background: cell?.getBgColor() ?? -1 };
+  }
+
+  mark(row: number): RowMark {
+    const { alternate } = this;
+    const marker = alternate ? undefined : this.terminal.registerMarker(row - this.cursor.row);
+    return {
+      row: () => {
+        if (this.alternate !== alternate || marker?.isDisposed) return undefined;
+        return marker ? marker.line - this.terminal.buffer.active.baseY : row;
+      },
+      dispose: () => marker?.dispose(),
+    };
+  }
+
+  text(): string {
+    return this.rows().join('\n');
+  }
+
+  /** Escape sequences that bring a fresh terminal of this size to this state. */
+  drawing(): string {
+    const modes = [...this.modes].map(([mode, on]) => `\x1b[?${mode}${on ? 'h' : 'l'}`);
+    return this.serializer.serialize() + modes.join('');
+  }
+
+  dispose(): void {
+    this.terminal.dispose();
+  }
+
+  private bufferRow(row: number): IBufferLine | undefined {
+    const buffer = this.terminal.buffer.active;
+    // The buffer is a ring, in which an index out of range finds some other row.
+    return buffer.baseY + row < 0 || row >= this.terminal.rows ? undefined : buffer.getLine(buffer.baseY + row);
+  }
+
+  /** Each handler returns false, so that xterm's own runs too. */
+  private trackModes(): void {
+    const { parser } = this.terminal;
+    for (const final of ['h', 'l']) {
+      parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
+        for (const mode of [CURSOR_VISIBLE, SGR_MOUSE]) if (modes.includes(mode)) this.modes.set(mode, final === 'h');
+        return false;
+      });
+    }
+    parser.registerEscHandler({ final: 'c' }, () => {
+      this.modes.clear();
+      return false;
+    });
+  }
+}

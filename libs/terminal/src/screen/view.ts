@@ -1,0 +1,33 @@
+import type { TerminalState } from '../terminal-state.js';
+import type { PromptLine, PromptLineTracker } from './prompt-line.js';
+import type { Screen } from './screen.js';
+
+/** One look at a session. Each part is fetched when first needed, since most looks need few. */
+export class View {
+  private knownRows: readonly string[] | undefined;
+  private knownState: TerminalState | undefined;
+  private knownLine: { readonly line: PromptLine | undefined } | undefined;
+
+  constructor(
+    readonly screen: Screen,
+    private readonly lines: PromptLineTracker,
+    private readonly probe: () => TerminalState,
+  ) {}
+
+  get rows(): readonly string[] {
+    return (this.knownRows ??= this.screen.rows());
+  }
+
+  get state(): TerminalState {
+    return (this.knownState ??= this.probe());
+  }
+
+  get line(): PromptLine | undefined {
+    return (this.knownLine ??= { line: this.lines.read(() => this.state.reading === 'yes') }).line;
+  }
+
+  /** What was read depends on the kernel's state, which can change with no output to say so. */
+  get usedState(): boolean {
+    return this.knownState !== undefined;
+  }
+}

@@ -1,0 +1,81 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock } from '#contracts/system';
+import type { Exit, LaunchSpec } from '#domain/launch';
+import type { Answer } from '#domain/question';
+import type { Activity, Sighting, Stroke } from '../../apps/runner/src/agent-process.js';
+import { spawner } from '../../apps/runner/src/process/spawn.js';
+
+const PATIENCE_MS = 60_000;
+const WRITE_MS = 5_000;
+
+export type Watched = Awaited<ReturnType<typeof watch>>;
+
+/** Starts a real process under its adapter, with no runner above it, and keeps all that is reported. */
+export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>) {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'belay-watched-')));
+  const privateDir = join(scratch, 'private');
+  const cwd = spec.cwd ?? scratch;
+  const seen = {
+    sightings: [] as Sighting[],
+    open: undefined as Sighting | undefined,
+    activity: 'unknown' as Activity,
+    output: [] as Uint8Array[],
+    exit: undefined as Exit | undefined,
+  };
+  const env = { PATH: process.env.PATH ?? '', LANG: 'C.UTF-8', HOME: scratch };
+  const agent = await spawner({ clock: systemClock, privateDir })(
+    { cwd, env, adapter: 'generic', size: { cols: 100, rows: 30 }, patterns: [], secrets: [], ...spec },
+    {
+      opened: (sighting) => seen.sightings.push((seen.open = sighting)),
+      closed: () => (seen.open = undefined),
+      activity: (activity) => (seen.activity = activity),
+      output: (bytes) => seen.output.push(bytes),
+      exited: (exit) => (seen.exit = exit),
+    },
+  );
+
+  async function until<T>(probe: () => T): Promise<NonNullable<T>> {
+    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(10)) {
+      const found = probe();
+      if (found) return found;
+    }
+    throw new Error(`Waited in vain for ${probe.toString()}. The screen:\n${agent.screenText()}`);
+  }
+
+  async function play(strokes: readonly Stroke[] | undefined): Promise<void> {
+    if (!strokes) throw new Error('The adapter has no strokes for this.');
+    for (const { afterMs, ready, send } of strokes) {
+      await sleep(afterMs);
+      await agent.look();
+      if (ready) await until(ready);
+      const taken = await send(WRITE_MS);
+      if (taken !== 'all') throw new Error(`Of a stroke, ${taken} was taken.`);
+    }
+  }
+
+  let taken = 0;
+  return {
+    agent,
+    seen,
+    cwd,
+    privateDir,
+    until,
+    /** The question of the first sighting that was not returned before. */
+    next: async () => (await until(() => seen.sightings[taken] && seen.sightings[taken++])).question,
+    async answer(answer: Answer) {
+      await sleep(seen.open?.guardMs ?? 0);
+      await agent.look();
+      await play(agent.strokesForAnswer(answer));
+    },
+    send: (text: string) => play(agent.strokesForLine(text)),
+    shows: (text: string) => until(() => agent.screenText().includes(text)),
+    async end() {
+      await agent.stop();
+      agent.dispose();
+      rmSync(scratch, { recursive: true, force: true });
+    },
+  };
+}
