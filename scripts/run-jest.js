@@ -9,6 +9,8 @@ const JEST = [
   '--experimental-vm-modules',
   '--disable-warning=ExperimentalWarning',
   join(ROOT, 'node_modules/jest/bin/jest.js'),
+  // The default is named after the user's id, and in a user namespace everyone is root.
+  `--cacheDirectory=${join(ROOT, '.cache/jest')}`,
 ];
 const WITH_LOOPBACK = '(PATH=$PATH:/usr/sbin:/sbin; ip link set lo up || ifconfig lo up) && exec "$@"';
 

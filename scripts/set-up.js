@@ -56,7 +56,7 @@ export function install(folder, what) {
     return false;
   }
   say(`installing ${what}`);
-  npm(['ci', '--include=dev', '--no-audit', '--no-fund'], folder);
+  npm(['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], folder);
   writeFileSync(mark, wanted);
   return true;
 }
