@@ -1,29 +1,25 @@
-import { digitOf, nameIn, press, select, subjectIn, tableAdapter, toolCallIn } from '../reading/dialog-table.js';
-import type { Panel, Subject } from '../reading/dialog-table.js';
+import { tableAdapter, type Panel } from '../reading/dialog-table.js';
+import { digitOf, press, select } from '../reading/key-rules.js';
 import { ESCAPE } from '../reading/keys.js';
 import { markedMenu, numberedMenu } from '../reading/menu.js';
-import { flow, trimBlank, type Rows } from '../reading/rows.js';
+import { flow, isRule, ruledInputBox, trimBlank, type Rows } from '../reading/rows.js';
+import { nameIn, subjectIn, toolCallIn, type Subject } from '../reading/subject.js';
 import type { View } from '../screen/view.js';
 
-// Claude indents all that the model or a tool wrote, so a rule in column 0 is its own.
-const RULE = /^─{8}/;
 const DASHES = /^╌{8,}$/;
 const GUTTER = /^ │(?: |$)/;
 const DISABLED = /Send or clear your message|You can answer in a moment/;
 
-/** Where the input box starts: a rule, a marker under it, and another rule further down. */
+/** The inline renderer can leave an old box above a dialog, whose top rule then looks like the box's lower one. */
 function inputBoxTop(rows: Rows): number {
-  const bottom = rows.findLastIndex((row) => RULE.test(row));
-  const top = rows.slice(0, Math.max(bottom, 0)).findLastIndex((row) => RULE.test(row));
-  const isBox =
-    top >= 0 && /^[❯>!](?:\s|$)/.test(rows[top + 1] ?? '') && !rows.slice(bottom).some((row) => DASHES.test(row));
-  return isBox && !/esc to cancel$/i.test(flow(rows.slice(bottom))) ? top : -1;
+  const below = rows.slice(rows.findLastIndex(isRule));
+  return below.some((row) => DASHES.test(row)) || /esc to cancel$/i.test(flow(below)) ? -1 : ruledInputBox(rows);
 }
 
 function panel({ rows }: View): Panel | undefined {
   const box = inputBoxTop(rows);
   const above = box < 0 ? rows : rows.slice(0, box);
-  const top = above.findLastIndex((row) => RULE.test(row));
+  const top = above.findLastIndex(isRule);
   const region = above.slice(top + 1);
   if (top < 0 && !region.some((row) => DASHES.test(row))) return undefined;
   const end = region.findLastIndex((row) => DASHES.test(row)) + 1;
@@ -93,8 +89,10 @@ export const claude = tableAdapter({
   guardMs: 300,
   steadyMs: 40,
   panel,
-  hasInputBox: ({ rows }) => inputBoxTop(rows) >= 0,
-  isWorking: ({ rows, screen }) => /^[◐◑]/.test(screen.title) || /esc to interrupt/.test(flow(rows.slice(-2))),
+  inputBox: {
+    isShown: ({ rows }) => inputBoxTop(rows) >= 0,
+    isWorking: ({ rows, screen }) => /^[◐◑]/.test(screen.title) || flow(rows.slice(-2)).includes('esc to interrupt'),
+  },
   dialogs: [
     { name: 'question', kind: 'question', says: /^Ask · / },
     { name: 'command', kind: 'command', says: /^Bash command .* Do you want to proceed\?$/, subject: command, ...once },

@@ -5,7 +5,7 @@ import { OpenRequests } from './requests.js';
 
 /** A repaint can leave the screen without its dialog for this long. */
 const BLINK_MS = 250;
-/** After a resize some agents clear the screen, and take their time over the new layout. */
+/** After a resize, and when they first draw a long subject, some agents take their time over the layout. */
 const RELAYOUT_MS = 2_000;
 /** How long a dialog waits for its request. */
 const JOIN_MS = 1_000;
@@ -27,6 +27,7 @@ export interface AskingListener {
 
 interface Open {
   readonly asking: Asking;
+  readonly openedAt: number;
   /** As it was last seen. */
   dialog: Dialog | undefined;
   /** Keys or a reply were sent, so when it goes it is answered and not merely repainted. */
@@ -80,9 +81,9 @@ export class Askings {
   }
 
   /** Ends the doubt on the safe side: what may be gone is closed, and what may be there is opened. */
-  settleNow(): void {
+  settleNow(now: number): void {
     if (this.open?.missingSince !== undefined) this.close();
-    if (this.candidate) this.start(this.candidate.dialog, this.requests.shownBy(this.candidate.dialog.question));
+    if (this.candidate) this.startDialog(this.candidate.dialog, now);
   }
 
   close(): void {
@@ -99,7 +100,8 @@ export class Askings {
       return undefined;
     }
     const relayout = now - this.resizedAt < RELAYOUT_MS;
-    if (dialog && isSameDialog(open, dialog, relayout && !open.touched)) {
+    const young = !open.dialog.question.exact && !dialog?.question.exact && now - open.openedAt < RELAYOUT_MS;
+    if (dialog && isSameDialog(open, dialog, (relayout || young) && !open.touched)) {
       open.dialog = dialog;
       open.missingSince = undefined;
       if (this.isOutdated(open, dialog)) this.close();
@@ -115,13 +117,14 @@ export class Askings {
   /** The dialog is the same, but what is known about it or how it can be answered is not. */
   private isOutdated({ asking, touched }: Open, dialog: Dialog): boolean {
     const { question, request } = asking;
-    const shown = this.requests.shownBy(dialog.question);
+    const match = this.requests.match(dialog.question);
+    const shown = match.disputed ? undefined : match.request;
     if (request?.reply) {
       // A second request behind the same dialog is a second asking, and a reply to it cannot act on the first.
       if (!this.requests.has(request)) return !touched || shown?.reply !== undefined;
       return question.screenDisagrees && shown !== undefined && shown !== request;
     }
-    if (!touched && !request && shown && !question.exact) return true;
+    if (!touched && (question.exact ? match.disputed : !request && shown !== undefined)) return true;
     return dialog.question.choices.some((choice) => !question.choices.includes(choice)) && !dialog.typedAt;
   }
 
@@ -129,21 +132,21 @@ export class Askings {
     const early = this.open ? undefined : this.requests.beforeDialog();
     if (!dialog) {
       this.candidate = undefined;
-      if (early) this.start(undefined, early);
+      if (early) this.start({ question: early.question, rule: 'request', request: early }, undefined, now);
       return undefined;
     }
     const previous = this.candidate;
     const since = previous && looksAlike(previous.dialog, dialog) ? previous.since : now;
     this.candidate = { dialog, since };
-    const shown = this.requests.shownBy(dialog.question);
-    const awaitsRequest = this.expectsRequests && !shown && REQUESTED_KINDS.includes(dialog.question.kind);
+    const { request, disputed } = this.requests.match(dialog.question);
+    const awaitsRequest =
+      this.expectsRequests && (!request || disputed) && REQUESTED_KINDS.includes(dialog.question.kind);
     // What is on screen just after a resize may be the old frame, torn by the terminal's own reflow.
     const torn = this.open && now - this.resizedAt < RELAYOUT_MS ? this.resizedAt + RELAYOUT_MS : 0;
     const opensAt = Math.max(since + dialog.steadyMs, since + (awaitsRequest ? JOIN_MS : 0), torn);
     if (now < opensAt) return opensAt;
     this.dismiss();
-    const unlike = dialog.question.exact ? undefined : this.requests.onlyOneLike(dialog.question);
-    this.start(dialog, this.requests.shownBy(dialog.question) ?? unlike);
+    this.startDialog(dialog, now);
     return undefined;
   }
 
@@ -154,12 +157,14 @@ export class Askings {
     this.close();
   }
 
-  private start(dialog: Dialog | undefined, request: Request | undefined): void {
-    const question = request ? joined(dialog?.question, request) : dialog?.question;
-    if (!question) return;
-    const asking = { question, rule: dialog?.rule ?? 'request', request };
+  private startDialog(dialog: Dialog, now: number): void {
+    const match = this.requests.match(dialog.question);
+    this.start({ question: joined(dialog.question, match), rule: dialog.rule, request: match.request }, dialog, now);
+  }
+
+  private start(asking: Asking, dialog: Dialog | undefined, now: number): void {
     this.candidate = undefined;
-    this.open = { asking, dialog, touched: false, missingSince: undefined };
+    this.open = { asking, openedAt: now, dialog, touched: false, missingSince: undefined };
     this.listener.opened(asking);
   }
 }

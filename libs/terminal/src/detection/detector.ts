@@ -143,7 +143,7 @@ export class Detector {
     if (this.isSettled()) return;
     const cancel = this.options.clock.after(LOOK_MS_MAX, () => {
       this.read({ eager: false });
-      this.askings.settleNow();
+      this.askings.settleNow(this.options.clock.now());
       this.wake();
     });
     await new Promise<void>((resolve) => this.waiting.push(resolve));

@@ -22,8 +22,8 @@ export function sameKind(one: Question, other: Question): boolean {
   return family(one) === family(other);
 }
 
-/** Whether the screen, as far as it goes, shows what was requested. */
-export function shows(screen: Question, requested: Question): boolean {
+/** Whether the screen could be the request, wrapped or cut. */
+export function fits(screen: Question, requested: Question): boolean {
   if (!sameKind(screen, requested) || screen.subject === null || requested.subject === null) return false;
   const whole = squeeze(requested.subject);
   if (screen.kind === 'mcp') {
@@ -31,18 +31,29 @@ export function shows(screen: Question, requested: Question): boolean {
     const server = /[\p{L}\p{N}]+/u.exec(screen.subject.replace(/^mcp_+/, ''))?.[0] ?? '';
     return whole.toLowerCase().includes(server.toLowerCase());
   }
-  if (screen.kind === 'command' && screen.exact) return screen.subject.trim() === requested.subject.trim();
-  const rows = screen.subject.split('\n').map((row) => squeeze(row).replace(/^(?:\.\.\/|~\/)+/, ''));
-  return rows.every((row) => whole.includes(row));
+  return screen.subject.split('\n').every((row) => whole.includes(squeeze(row).replace(/^(?:\.\.\/|~\/)+/, '')));
+}
+
+/** Whether the screen, for as much as it proves, shows what was requested. */
+export function shows(screen: Question, requested: Question): boolean {
+  if (screen.kind !== 'command' || !screen.exact) return fits(screen, requested);
+  return requested.kind === 'command' && screen.subject?.trim() === requested.subject?.trim();
+}
+
+/** What the open requests say about a dialog. */
+export interface Match {
+  readonly request: Request | undefined;
+  /** The screen shows something else than the request, or requests that differ could each be meant. */
+  readonly disputed: boolean;
 }
 
 /**
  * The question of a dialog together with its request. A reply acts on the request and on nothing else, so it is as
- * exact as the request. A key acts on the dialog, so only the screen can make it exact.
+ * exact as the request. A key acts on the dialog, so only the screen can make it exact, and a request can only unmake it.
  */
-export function joined(screen: Question | undefined, request: Request): Question {
-  const screenDisagrees = screen !== undefined && !shows(screen, request.question);
-  if (request.reply || !screen) return { ...request.question, screenDisagrees };
-  if (screen.exact) return screen;
-  return { ...request.question, exact: false, choices: screen.choices, screenDisagrees };
+export function joined(screen: Question, { request, disputed }: Match): Question {
+  if (request?.reply) return { ...request.question, screenDisagrees: disputed };
+  if (!request) return disputed ? { ...screen, exact: false } : screen;
+  if (screen.exact && !disputed) return screen;
+  return { ...request.question, exact: false, choices: screen.choices, screenDisagrees: disputed };
 }

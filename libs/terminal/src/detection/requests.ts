@@ -1,5 +1,5 @@
 import type { Question } from '#domain/question';
-import { sameKind, shows, type Request } from './request.js';
+import { fits, sameKind, shows, type Match, type Request } from './request.js';
 
 /** A dialog follows its request within moments, so one that has waited this long with none on screen is over. */
 const UNCLAIMED_MS = 5_000;
@@ -47,21 +47,17 @@ export class OpenRequests {
     return [...this.wantedAt.keys()].find((request) => request.beforeDialog);
   }
 
-  /** The request that the screen shows. Where none can be replied to, two that differ leave it unknown which is meant. */
-  shownBy(screen: Question): Request | undefined {
-    const shown = this.forDialogs().filter(({ question }) => shows(screen, question));
-    const [first] = shown;
-    const ambiguous = shown.some(({ question }) => question.subject !== first?.question.subject);
-    return ambiguous && !first?.reply ? undefined : first;
-  }
-
-  /** The only request that could be this dialog's, although the screen shows something else. */
-  onlyOneLike(screen: Question): Request | undefined {
-    const alike = this.forDialogs().filter(({ question }) => sameKind(screen, question));
-    return alike.length === 1 ? alike[0] : undefined;
-  }
-
-  private forDialogs(): Request[] {
-    return [...this.wantedAt.keys()].filter((request) => !request.beforeDialog);
+  /** The request that the screen shows, or else the oldest that is at least of its kind. */
+  match(screen: Question): Match {
+    const alike = [...this.wantedAt.keys()].filter((it) => !it.beforeDialog && sameKind(screen, it.question));
+    const shown = alike.find(({ question }) => shows(screen, question));
+    if (shown?.reply) return { request: shown, disputed: false };
+    const possible = alike.filter(({ question }) => fits(screen, question));
+    const request = shown ?? possible[0] ?? alike[0];
+    // A key cannot pick its request, so one that is forged must not hide the true one.
+    if (!request?.reply && new Set(possible.map(({ question }) => question.subject)).size > 1) {
+      return { request: undefined, disputed: true };
+    }
+    return { request, disputed: request !== undefined && !shown };
   }
 }

@@ -1,10 +1,11 @@
-import { CHOICES, type Choice, type PromptKind, type ToolCall } from '#domain/question';
+import { CHOICES, type Choice, type PromptKind } from '#domain/question';
 import { question, summaryOf, type Adapter, type Dialog, type Keys } from '../adapter.js';
 import type { View } from '../screen/view.js';
-import { DOWN, ENTER, lineKeys, UP } from './keys.js';
+import { lineKeys } from './keys.js';
 import { anyLineDialog } from './line-dialog.js';
 import type { Option } from './menu.js';
-import { flow, lastParagraph, trimBlank, type Rows } from './rows.js';
+import { flow, lastParagraph, type Rows } from './rows.js';
+import type { Subject } from './subject.js';
 import { unknownDialog } from './unknown-dialog.js';
 
 /** An agent's dialog, cut out of the screen but not yet understood. */
@@ -18,13 +19,6 @@ export interface Panel {
   readonly takes?: readonly Choice[];
 }
 
-export interface Subject {
-  readonly text: string;
-  /** The screen proves that this is all of it, character for character. */
-  readonly exact: boolean;
-  readonly toolCall?: ToolCall;
-}
-
 /** Gives no keys when the panel lacks the option that they are meant for. */
 export type KeyRule = (panel: Panel, reread: (view: View) => Panel | undefined) => Keys | undefined;
 
@@ -33,6 +27,8 @@ export interface DialogRule {
   readonly kind: PromptKind;
   /** Matched against the panel's body as one line. */
   readonly says: RegExp;
+  /** For what the panel itself does not say. */
+  readonly when?: (view: View) => boolean;
   /** Undefined while the subject is not drawn yet. */
   readonly subject?: (panel: Panel, view: View) => Subject | undefined;
   readonly allow?: KeyRule;
@@ -42,16 +38,23 @@ export interface DialogRule {
 /** All that is particular to one full-screen agent. */
 export interface DialogTable extends Pick<Adapter, 'guardMs'> {
   readonly steadyMs: number;
+  /** For an agent that takes several frames to lay out a subject that does not fit on a row. */
+  readonly inexactSteadyMs?: number;
   /** The live dialog. An imitation in the transcript must not be one. */
   readonly panel: (view: View) => Panel | undefined;
-  readonly hasInputBox: (view: View) => boolean;
-  /** Asked only while the input box is shown. */
-  readonly isWorking: (view: View) => boolean;
+  /** Absent where we do not know what it looks like. */
+  readonly inputBox?: {
+    readonly isShown: (view: View) => boolean;
+    readonly isWorking: (view: View) => boolean;
+    /** A question that is asked while the box stays, such as a running command's own. */
+    readonly dialogBeside?: (view: View) => Dialog | undefined;
+  };
   /** The first that matches reads the panel. */
   readonly dialogs: readonly DialogRule[];
 }
 
 export function tableAdapter(table: DialogTable): Adapter {
+  const { inputBox } = table;
   return {
     guardMs: table.guardMs,
     lineOriented: false,
@@ -59,74 +62,22 @@ export function tableAdapter(table: DialogTable): Adapter {
       const panel = table.panel(view);
       const known = panel && knownDialog(table, panel, view);
       if (known) return { dialog: known, activity: 'unknown' };
-      if (!panel && table.hasInputBox(view)) return { activity: table.isWorking(view) ? 'working' : 'idle' };
-      const dialog = panel ? unknownPanel(panel) : (unknownDialog(view, { footerSuffices: true }) ?? plainRead(view));
+      if (panel) return { dialog: unknownPanel(panel), activity: 'unknown' };
+      if (inputBox?.isShown(view)) {
+        return { dialog: inputBox.dialogBeside?.(view), activity: inputBox.isWorking(view) ? 'working' : 'idle' };
+      }
+      // Key hints stand under an input box too, so they mean a dialog only when that is known to be absent.
+      const dialog = unknownDialog(view, { footerSuffices: inputBox !== undefined }) ?? plainRead(view);
       return { dialog, activity: 'unknown' };
     },
     // Unbracketed text can switch these agents to a shell mode that runs it unasked.
-    keysForLine: (text) => lineKeys(text, true, table.hasInputBox),
+    keysForLine: (text) => lineKeys(text, true, inputBox?.isShown),
   };
-}
-
-/** The digit of the option with this label, for menus where a digit acts at once. */
-export function digitOf(label: RegExp): KeyRule {
-  return ({ options }) => {
-    const digit = options.find((option) => label.test(option.label))?.digit;
-    return digit === undefined ? undefined : [{ keys: digit }];
-  };
-}
-
-export function press(keys: string): KeyRule {
-  return () => [{ keys }];
-}
-
-/** Moves to the option with this label, and presses Enter only once the marker is seen on it. */
-export function select(label: RegExp): KeyRule {
-  return ({ options }, reread) => {
-    const from = options.findIndex((option) => option.selected);
-    const to = options.findIndex((option) => label.test(option.label));
-    if (from < 0 || to < 0) return undefined;
-    const moves = Array.from({ length: Math.abs(to - from) }, (_, step) => ({
-      keys: to > from ? DOWN : UP,
-      afterMs: step === 0 ? 0 : 50,
-    }));
-    const ready = (view: View) => reread(view)?.options.some((it) => it.selected && label.test(it.label)) ?? false;
-    return [...moves, { keys: ENTER, ready }];
-  };
-}
-
-/** What an agent draws where it has cut something, and characters that do not show what they are. */
-const NOT_LITERAL = /[…\u{fffd}\p{C}\p{Zl}\p{Zp}\u2400-\u2426]|(?! )\p{Zs}/u;
-
-/** Text from the screen is exact only on one row, since a wrap looks the same as a newline. */
-export function subjectIn(rows: Rows, uncut: boolean): Subject | undefined {
-  const text = trimBlank(rows).join('\n');
-  if (text === '') return undefined;
-  // Space at the end of a row cannot be seen, and after a backslash it would matter.
-  return { text, exact: uncut && rows.length === 1 && !NOT_LITERAL.test(text) && !text.endsWith('\\') };
-}
-
-/** A path, a URL or a name, which a wrap may have broken anywhere. */
-export function nameIn(rows: Rows, uncut: boolean): Subject | undefined {
-  const subject = subjectIn(
-    rows.map((row) => row.trim()),
-    uncut,
-  );
-  return subject && { text: subject.text.replaceAll('\n', ''), exact: subject.exact && !subject.text.includes('...') };
-}
-
-/** An MCP call as the screen shows it, with arguments from rows of the form `name: value`. */
-export function toolCallIn(name: string, rows: Rows, exact: boolean): Subject {
-  const pairs = rows.flatMap((row): [string, string][] => {
-    const [, key, value] = /^\s*([\w.-]+): (.*)$/.exec(row) ?? [];
-    return key === undefined || value === undefined ? [] : [[key, value]];
-  });
-  return { text: name, exact, toolCall: { name, arguments: Object.fromEntries(pairs) } };
 }
 
 function knownDialog(table: DialogTable, panel: Panel, view: View): Dialog | undefined {
   const says = flow(panel.body);
-  const rule = table.dialogs.find((candidate) => candidate.says.test(says));
+  const rule = table.dialogs.find((candidate) => candidate.says.test(says) && (candidate.when?.(view) ?? true));
   const subject = rule?.subject?.(panel, view);
   if (!rule || (rule.subject && !subject)) return undefined;
   const keys: Dialog['keys'] = {};
@@ -143,7 +94,7 @@ function knownDialog(table: DialogTable, panel: Panel, view: View): Dialog | und
     }),
     identity: subject ? subject.text + (subject.toolCall ? JSON.stringify(subject.toolCall.arguments) : '') : asks,
     keys,
-    steadyMs: table.steadyMs,
+    steadyMs: (subject?.exact === false ? table.inexactSteadyMs : undefined) ?? table.steadyMs,
   };
 }
 

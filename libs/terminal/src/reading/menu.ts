@@ -17,9 +17,11 @@ export interface Menu {
 const NUMBERED = /^( {0,2}[❯›●>] | {0,4})(\d)\. +(.*)$/;
 const MARKED = /^( {0,4})[❯›●>] (\S.*)$/;
 
-/** The lowest list that counts up from 1. */
-export function numberedMenu(rows: Rows): Menu | undefined {
-  const first = rows.findLastIndex((row) => NUMBERED.exec(row)?.[2] === '1');
+/** The lowest list that counts up from 1, with its digits in the given column if there is one. */
+export function numberedMenu(rows: Rows, inColumn?: number): Menu | undefined {
+  const first = rows.findLastIndex(
+    (row) => NUMBERED.exec(row)?.[2] === '1' && row[inColumn ?? row.indexOf('1')] === '1',
+  );
   if (first < 0) return undefined;
   const column = rows[first]?.indexOf('1') ?? 0;
   const options: Option[] = [];

@@ -43,3 +43,13 @@ export function lastBox(rows: Rows, indentMax: number): Box | undefined {
     below: rows.slice(bottom + 1),
   };
 }
+
+/** Agents indent all that a model or a tool wrote, so a rule in column 0 is their own. */
+export const isRule = (row: string): boolean => /^─{8}/.test(row);
+
+/** Where an input box between the last two rules starts, or -1. */
+export function ruledInputBox(rows: Rows): number {
+  const bottom = rows.findLastIndex(isRule);
+  const top = rows.slice(0, Math.max(bottom, 0)).findLastIndex(isRule);
+  return top >= 0 && /^[❯>!*](?:\s|$)/.test(rows[top + 1] ?? '') ? top : -1;
+}

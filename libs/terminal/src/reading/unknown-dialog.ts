@@ -8,6 +8,7 @@ import { isKeyHint, namesASecret, withoutTicking } from './wording.js';
 const STEADY_MS = 400;
 const HEADING_ROWS_MAX = 12;
 const PAGER_STATUS = /^:$|\(END\)|--More--|\bq to quit\b/;
+const ENTER_DECIDES = /\bpress enter\b|(?:\benter|⏎):? (?:to )?(?:confirm|select|submit|continue|save)/i;
 const BUTTONS = /(?:<\s*\p{L}+\s*>.*){2}|<\s*OK\s*>/u;
 
 interface Found {
@@ -57,12 +58,19 @@ function menu(rows: Rows, { screen }: View): Found | undefined {
   if (!found || found.above.every(isBlank)) return undefined;
   // A chat's input line has the same marker, but keeps the cursor.
   if (found !== numbered && screen.cursor.visible && /^\s*[❯›>] /.test(screen.row(screen.cursor.row))) return undefined;
-  // Only hints and indented status may follow. Anything else is later output, which makes the menu history.
-  const later = flow(found.below.filter((row) => !/^\s/.test(row)));
-  const wrapped = found.below.filter((row) => /^\S/.test(row) && !isKeyHint(row));
-  const isLive =
-    later === '' || (isKeyHint(later) && wrapped.length <= 2 && wrapped.every((row) => /^\p{Ll}.*\p{L}$/u.test(row)));
-  return isLive ? { rule: 'menu', heading: found.above, hasOptions: true } : undefined;
+  return isFurniture(found.below) ? { rule: 'menu', heading: found.above, hasOptions: true } : undefined;
+}
+
+/** Only key hints, which may wrap, and a short indented status. Anything else is later output, so the menu is history. */
+function isFurniture(rows: Rows): boolean {
+  const text = rows.filter((row) => !isBlank(row) && !/^\s+\S.{0,30}$/.test(row));
+  const [first, ...wrapped] = text;
+  if (first === undefined) return true;
+  return (
+    isKeyHint(flow(text)) &&
+    wrapped.length <= 2 &&
+    wrapped.every((row) => isKeyHint(row) || /^\s*\p{Ll}.*\p{L}$/u.test(row))
+  );
 }
 
 /** A curses box, as of pinentry, dialog or whiptail. */
@@ -73,7 +81,7 @@ function buttons(rows: Rows): Found | undefined {
 }
 
 function footer(rows: Rows): Found | undefined {
-  const hint = rows.findLastIndex((row) => /\benter\b|⏎/i.test(row) && isKeyHint(row));
+  const hint = rows.findLastIndex((row) => ENTER_DECIDES.test(row));
   if (hint < 0 || hint < rows.length - 2) return undefined;
   // A text field changes with each key.
   const heading = rows.slice(0, hint).filter((row) => !/^\s*[❯›>]/.test(row));
