@@ -1,0 +1,54 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { ConfigError } from './config-error.js';
+
+export const CONFIG_BYTES_MAX = 1024 * 1024;
+
+type Env = Readonly<Record<string, string | undefined>>;
+
+/** Where the config is looked for, and whether the user named that place. */
+export function configPath(flag: string | undefined, env: Env): { path: string; named: boolean } {
+  const named = flag ?? (env.BELAY_CONFIG || undefined);
+  if (named !== undefined) return { path: resolve(named), named: true };
+  const base = env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config');
+  return { path: resolve(base, 'belay', 'config.yaml'), named: false };
+}
+
+export function findConfigFile(flag: string | undefined, env: Env): { path: string; text: string } | undefined {
+  const { path, named } = configPath(flag, env);
+  const text = readTextFile(path);
+  if (text !== undefined) return { path, text };
+  if (named) throw new ConfigError(`${path}: no such file. Check the path, or create a config with \`belay init\`.`);
+  return undefined;
+}
+
+/** Undefined if there is no such file. */
+export function readTextFile(path: string): string | undefined {
+  const bytes = readBytes(path);
+  if (!bytes) return undefined;
+  const mark = bytes.toString('hex', 0, 2);
+  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
+  const text = new TextDecoder(encoding).decode(bytes);
+  const bad = text.search(/[\0\uFFFD]/);
+  if (bad < 0) return text;
+  const line = text.slice(0, bad).split('\n').length;
+  throw new ConfigError(`${path}:${line}: this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
+}
+
+function readBytes(path: string): Buffer | undefined {
+  let problem: string;
+  try {
+    const stats = statSync(path);
+    // A pipe or a device could block for ever, and a repository can link its config to one.
+    if (!stats.isFile())
+      problem = stats.isDirectory() ? 'this is a directory, not a file' : 'this is not a regular file';
+    else if (stats.size > CONFIG_BYTES_MAX) problem = 'a config may be at most 1 MiB';
+    else return readFileSync(path);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    problem = code === 'EACCES' ? 'you may not read this file' : `the file cannot be read (${code ?? 'unknown error'})`;
+  }
+  throw new ConfigError(`${path}: ${problem}.`);
+}

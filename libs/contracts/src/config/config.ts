@@ -1,0 +1,28 @@
+import type { AdapterName } from '#domain/adapter-names';
+import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
+import type { InterceptPattern } from '#domain/question';
+import type { ConfigFile } from './schema.js';
+
+export interface AgentConfig {
+  readonly id: string;
+  readonly name: string;
+  readonly argv: readonly string[];
+  /** Absolute. */
+  readonly cwd: string | undefined;
+  /** Laid over the inherited environment. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly adapter: AdapterName;
+}
+
+/** The last three blocks are validated and kept as the file has them, but for durations in ms and absolute paths. */
+export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
+  readonly policy: Policy;
+  readonly agents: readonly AgentConfig[];
+  readonly patterns: readonly InterceptPattern[];
+  /** Values to redact, besides those of secret-named variables. */
+  readonly secrets: readonly string[];
+  /** What the user should hear about a file that loaded. */
+  readonly notices: readonly string[];
+}
+
+export const DEFAULT_CONFIG: Config = { policy: ASK_EVERYTHING, agents: [], patterns: [], secrets: [], notices: [] };

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { count, duration, verbatim } from './values.js';
+
+const severity = z.enum(['info', 'warning', 'critical']);
+const headers = z.record(z.string(), verbatim);
+const trimmed = verbatim.trim();
+
+const isWebAddress = (url = ''): boolean => /^https?:\/\/[^/]/i.test(url) && URL.canParse(url);
+const WEB_ADDRESS = 'must be an http or https URL';
+const POSITIVE = 'must be longer than 0';
+
+const requirements =
+  (context: z.RefinementCtx) =>
+  (holds: boolean, message: string, ...path: (string | number)[]) => {
+    if (!holds) context.addIssue({ code: 'custom', message, path });
+  };
+
+// A block that is switched off may hold placeholders, so only the types of its values are checked.
+
+export const notifications = z
+  .strictObject({
+    enabled: z.boolean(),
+    bell: z.boolean(),
+    desktop: z.boolean(),
+    min_severity: severity,
+    webhooks: z.array(
+      z
+        .strictObject({
+          name: trimmed,
+          url: trimmed,
+          format: z.enum(['generic', 'slack', 'discord']),
+          min_severity: severity,
+          timeout: duration,
+          headers,
+        })
+        .partial(),
+    ),
+  })
+  .partial()
+  .superRefine(({ enabled = true, webhooks = [] }, context) => {
+    const need = requirements(context);
+    for (const [at, { url, timeout }] of (enabled ? webhooks : []).entries()) {
+      need(isWebAddress(url), WEB_ADDRESS, 'webhooks', at, 'url');
+      need(timeout !== 0, POSITIVE, 'webhooks', at, 'timeout');
+    }
+  });
+
+export const telemetry = z
+  .strictObject({
+    enabled: z.boolean(),
+    service_name: trimmed,
+    environment: trimmed,
+    prometheus: z.strictObject({ enabled: z.boolean(), address: trimmed, path: trimmed }).partial(),
+    otlp: z
+      .strictObject({ enabled: z.boolean(), endpoint: trimmed, headers, export_interval: duration, timeout: duration })
+      .partial(),
+  })
+  .partial()
+  .superRefine(({ enabled, service_name, prometheus = {}, otlp = {} }, context) => {
+    if (!enabled) return;
+    const need = requirements(context);
+    need(service_name !== '', 'may not be blank', 'service_name');
+    if (prometheus.enabled !== false) {
+      const port = /^\S*:(\d+)$/.exec(prometheus.address || ':0')?.[1];
+      need(Number(port) <= 65_535, 'must be host:port', 'prometheus', 'address');
+      need(!prometheus.path || prometheus.path.startsWith('/'), 'must start with /', 'prometheus', 'path');
+    }
+    if (otlp.enabled) {
+      need(otlp.endpoint === undefined || isWebAddress(otlp.endpoint), WEB_ADDRESS, 'otlp', 'endpoint');
+      need(otlp.export_interval !== 0, POSITIVE, 'otlp', 'export_interval');
+      need(otlp.timeout !== 0, POSITIVE, 'otlp', 'timeout');
+    }
+  });
+
+export const recording = z
+  .strictObject({
+    enabled: z.boolean(),
+    path: trimmed,
+    record_input: z.boolean(),
+    redact: z.boolean(),
+    max_file_size_mb: count.min(1),
+    max_total_size_mb: count.min(1),
+    max_recordings: count.min(1).max(10_000),
+    retention_days: count.max(3_650),
+  })
+  .partial()
+  .superRefine(({ max_file_size_mb = 16, max_total_size_mb = 512 }, context) => {
+    requirements(context)(
+      max_total_size_mb >= max_file_size_mb,
+      'must be at least `max_file_size_mb`',
+      'max_total_size_mb',
+    );
+  });

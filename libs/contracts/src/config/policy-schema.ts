@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { commandPatternProblem } from '#domain/policy/command-pattern';
+import { hostOf } from '#domain/policy/hosts';
+import { compileGlob } from '#domain/policy/path-glob';
+import { EVENT_TYPES, SUBJECT_MATCHERS } from '#domain/policy/policy';
+import { PROFILE_NAMES } from '#domain/policy/profiles';
+import { PROMPT_KINDS, RISKS, type PromptKind } from '#domain/question';
+import {
+  checked,
+  count,
+  duration,
+  listOf,
+  positiveDuration,
+  problemOf,
+  regex,
+  text,
+  uniqueBy,
+  verbatim,
+} from './values.js';
+
+const RULES_MAX = 5_000;
+const KINDS_READ: Record<(typeof SUBJECT_MATCHERS)[number], readonly PromptKind[]> = {
+  commands: ['command'],
+  paths: ['read', 'edit', 'write'],
+  hosts: ['fetch'],
+  tools: ['mcp'],
+  questions: ['confirm'],
+};
+
+const action = z.enum(['allow', 'ask', 'deny']);
+const pattern = text.max(4096);
+
+const host = pattern
+  .regex(
+    /^(?:\*|(?:\*\.)?[^\s*/:@]+|\[[\da-fA-F:]+\])$/,
+    'must be a name such as example.com or *.example.com, with no scheme, port or path',
+  )
+  .transform((name) => name.replace(/[^*.].*/, (domain) => hostOf(domain)?.name ?? domain));
+
+const glob = checked(pattern, (value) => {
+  if (value.startsWith('!')) return 'cannot be negated; put a rule for the exception before this one';
+  if (/\{[^}]*\//.test(value)) return 'has a `/` inside braces; write one glob for each path';
+  return problemOf('glob', () => compileGlob(value, false));
+});
+
+const match = z
+  .strictObject({
+    commands: listOf(checked(pattern, commandPatternProblem)).describe(
+      'Patterns for each simple command. A last lone * takes any further words.',
+    ),
+    paths: listOf(glob).describe(
+      "Globs for files that are read, edited, written or redirected into, from the agent's directory.",
+    ),
+    hosts: listOf(host).describe('The host of a fetch: a name, or *.name for its subdomains.'),
+    tools: listOf(pattern).describe('Names of MCP tools, with * as a wildcard.'),
+    questions: listOf(pattern).describe('The whole line of a yes/no question, with * as a wildcard.'),
+    kinds: listOf(z.enum(PROMPT_KINDS)),
+    event_types: listOf(z.enum(EVENT_TYPES)),
+    agent_ids: listOf(text),
+    risk_levels: listOf(z.enum(RISKS)),
+    sensitive: z.boolean().describe('Whether the prompt asks for a credential.'),
+    text_regex: regex.describe('RE2, on the summary and the subject.'),
+    command_regex: regex.describe('RE2, on the command.'),
+    path_regex: regex.describe('RE2, on each path that the prompt names.'),
+    read_only: z.boolean().describe("Whether the command only inspects, or runs the project's checks."),
+  })
+  .partial()
+  .superRefine((given, context) => {
+    const problem = (message: string) => context.addIssue({ code: 'custom', message });
+    const [subject, other] = SUBJECT_MATCHERS.filter((key) => given[key]);
+    if (Object.keys(given).length === 0) problem('needs at least one matcher, such as `commands`');
+    if (subject && other)
+      problem(`can never hold, since nothing has both \`${subject}\` and \`${other}\`; write two rules`);
+    if (subject && given.kinds && !given.kinds.some((kind) => KINDS_READ[subject].includes(kind))) {
+      problem(`can never hold, since \`${subject}\` reads only the kinds ${KINDS_READ[subject].join(', ')}`);
+    }
+  })
+  .meta({ minProperties: 1 });
+
+const rule = z.strictObject({ name: text.max(200), match, action });
+
+export const policies = z
+  .strictObject({
+    profile: z
+      .enum(PROFILE_NAMES)
+      .describe("Base values, which the keys beside it override. Its rules come after the file's."),
+    default_action: action.describe('For what no rule matches. `allow` holds for low-risk prompts only.'),
+    dry_run: z.boolean().describe('Evaluate and journal, but always ask.'),
+    max_consecutive_auto_decisions: count.describe('Ask after this many automatic answers in a row. 0 is unlimited.'),
+    rate_limit_per_minute: count.describe('Ask after this many automatic answers in 60 s. 0 is unlimited.'),
+    repeat_window: duration.describe('The same prompt again within this time goes to a person. 2s unless set.'),
+    unanswered: z
+      .strictObject({ after: positiveDuration, action: z.enum(['deny']).optional() })
+      .describe('Deny a prompt that nobody answered in time.'),
+    guardrails: z
+      .strictObject({
+        block_destructive: z.boolean(),
+        block_exfiltration: z.boolean(),
+        block_sensitive_paths: z.boolean(),
+        block_outside_workspace: z.boolean(),
+        workspace_root: verbatim.trim(),
+        blocked_patterns: z.array(regex.trim()),
+      })
+      .partial()
+      .describe('Checks that turn any allow into an ask.'),
+    rules: z
+      .array(rule)
+      .max(RULES_MAX)
+      .superRefine(uniqueBy('name'))
+      .describe('The first rule that matches a part decides it.'),
+  })
+  .partial();
+
+export type PoliciesBlock = z.output<typeof policies>;

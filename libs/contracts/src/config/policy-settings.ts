@@ -1,0 +1,45 @@
+import type { Rule } from '#domain/policy/policy';
+import type { PolicySettings } from '#domain/policy/tighten';
+import type { PoliciesBlock } from './policy-schema.js';
+
+/** Leaves out what is undefined, so that spreading the result overrides only what a file states. */
+function stated<T extends object>(values: T): Partial<T> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+/** A file's `policies` in the domain's words. */
+export function settingsIn(block: PoliciesBlock): PolicySettings {
+  const { guardrails = {} } = block;
+  return {
+    rules: block.rules?.map(ruleOf) ?? [],
+    ...stated({ defaultAction: block.default_action, dryRun: block.dry_run }),
+    guardrails: stated({
+      destructive: guardrails.block_destructive,
+      exfiltration: guardrails.block_exfiltration,
+      sensitivePaths: guardrails.block_sensitive_paths,
+      outsideWorkspace: guardrails.block_outside_workspace,
+      workspaceRoot: guardrails.workspace_root || undefined,
+      blockedPatterns: guardrails.blocked_patterns,
+    }),
+    limits: stated({
+      maxConsecutive: block.max_consecutive_auto_decisions,
+      perMinute: block.rate_limit_per_minute,
+      repeatWindowMs: block.repeat_window,
+      denyUnansweredAfterMs: block.unanswered?.after,
+    }),
+  };
+}
+
+function ruleOf({ name, match, action }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
+  const { event_types, agent_ids, risk_levels, text_regex, command_regex, path_regex, read_only, ...sameNames } = match;
+  const renamed = {
+    eventTypes: event_types,
+    agentIds: agent_ids,
+    riskLevels: risk_levels,
+    textRegex: text_regex,
+    commandRegex: command_regex,
+    pathRegex: path_regex,
+    readOnly: read_only,
+  };
+  return { name, match: { ...sameNames, ...stated(renamed) }, action };
+}

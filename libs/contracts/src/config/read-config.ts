@@ -1,0 +1,90 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { adapterFor } from '#domain/adapter-names';
+import type { Policy } from '#domain/policy/policy';
+import { PROFILES } from '#domain/policy/profiles';
+import type { AgentConfig, Config } from './config.js';
+import { parseFile } from './parse-file.js';
+import { settingsIn } from './policy-settings.js';
+import { Problems } from './problems.js';
+import type { ConfigFile } from './schema.js';
+
+/** `path` names the file in messages, and relative paths start at its directory. */
+export function readConfig(text: string, path: string): Config {
+  const problems = new Problems(path);
+  const file = parseFile(text, problems);
+  const absolute = (given: string) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
+  const { notifications, telemetry, recording } = file;
+  const config: Config = {
+    policy: policyOf(file, absolute, problems),
+    agents: agentsOf(file, absolute, problems),
+    patterns: file.intercept_patterns ?? [],
+    secrets: file.secrets ?? [],
+    notices: [...idleKeysNotice(file, path), ...unknownAgentNotices(file, problems)],
+    ...(notifications && { notifications }),
+    ...(telemetry && { telemetry }),
+    ...(recording && { recording: recording.path ? { ...recording, path: absolute(recording.path) } : recording }),
+  };
+  problems.throwIfAny();
+  return config;
+}
+
+function policyOf(file: ConfigFile, absolute: (path: string) => string, problems: Problems): Policy {
+  const profile = PROFILES[file.policies?.profile ?? 'custom'];
+  const settings = settingsIn(file.policies ?? {});
+  for (const [at, { name }] of settings.rules.entries()) {
+    if (profile.rules.some((rule) => rule.name === name.toLowerCase())) {
+      problems.add(['policies', 'rules', at, 'name'], `"${name}" is the name of one of the profile's rules`);
+    }
+  }
+  // Relayer requires these two keys, and its workspace is the directory of its file.
+  const isRelayers = file.version !== undefined && file.backend !== undefined;
+  const given = settings.guardrails.workspaceRoot ?? (isRelayers ? '.' : undefined);
+  const root = given === undefined ? null : absolute(given);
+  return {
+    ...profile,
+    ...settings,
+    rules: [...settings.rules, ...profile.rules],
+    guardrails: {
+      ...profile.guardrails,
+      ...settings.guardrails,
+      workspaceRoot: root && existsSync(root) ? realpathSync(root) : root,
+    },
+    limits: { ...profile.limits, ...settings.limits },
+  };
+}
+
+function agentsOf({ agents = [] }: ConfigFile, absolute: (path: string) => string, problems: Problems): AgentConfig[] {
+  return agents.map(({ id, name = id, command, shell = '', cwd: given, env = {}, adapter }, at) => {
+    const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell];
+    const cwd = given ? absolute(given) : undefined;
+    if (cwd !== undefined && !(existsSync(cwd) && statSync(cwd).isDirectory())) {
+      problems.add(['agents', at, 'cwd'], `is ${cwd}, which is not a directory`);
+    }
+    return { id, name, argv, cwd, env, adapter: adapter ?? adapterFor(argv[0] ?? '') };
+  });
+}
+
+function idleKeysNotice({ backend, agents = [], sessions, audit }: ConfigFile, path: string): string[] {
+  const backends = [backend, ...agents.map((agent) => agent.backend)];
+  const idle = [
+    backends.some((each) => each === 'tmux' || each === 'auto') &&
+      '`backend` (agents always get a pseudo-terminal, never tmux)',
+    sessions && '`sessions` (it is about tmux)',
+    audit && '`audit` (the journal is always on, in the data folder)',
+  ].filter((entry) => typeof entry === 'string');
+  return idle.length > 0 ? [`${path}: these keys have no effect in Belay: ${idle.join(', ')}.`] : [];
+}
+
+/** Not an error, because `belay run --name` can give an agent any name. */
+function unknownAgentNotices({ agents = [], policies }: ConfigFile, problems: Problems): string[] {
+  const ids = new Set(agents.map(({ id }) => id.toLowerCase()));
+  return (ids.size > 0 ? (policies?.rules ?? []) : []).flatMap(({ match }, at) => {
+    const unknown = match.agent_ids?.find((id) => !ids.has(id.toLowerCase()));
+    const path = ['policies', 'rules', at, 'match', 'agent_ids'];
+    return unknown === undefined
+      ? []
+      : [problems.describe(path, `names "${unknown}", which is not among this file's agents`)];
+  });
+}

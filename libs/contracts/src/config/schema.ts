@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { RISKS } from '#domain/question';
+import { notifications, recording, telemetry } from './output-schema.js';
+import { policies } from './policy-schema.js';
+import { count, listOf, notBlank, regex, text, uniqueBy, verbatim } from './values.js';
+
+export const AGENTS_MAX = 512;
+
+const backend = z.enum(['pty', 'tmux', 'auto']).describe("Relayer's. Belay always uses a pseudo-terminal.");
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'is not a name for a variable');
+const answer = verbatim
+  .max(4096)
+  .regex(/^[^\x00-\x1f\x7f]*$/, 'may not hold a control character; Belay adds the Enter');
+
+const agent = z
+  .strictObject({
+    id: text.max(64).regex(/^[^\x00-\x1f\x7f-\x9f]*$/, 'may not hold a control character'),
+    name: text.optional(),
+    command: listOf(verbatim).optional().describe('The program and its arguments, run with no shell.'),
+    shell: notBlank.optional().describe('A script for /bin/sh -c.'),
+    cwd: verbatim.trim().optional().describe("From this file's directory."),
+    env: z.record(variableName, verbatim).optional(),
+    adapter: z.enum(ADAPTER_NAMES).optional().describe("Chosen by the program's name unless set."),
+    backend: backend.optional(),
+  })
+  .refine(
+    ({ command, shell }) => (command === undefined) !== (shell === undefined),
+    'needs exactly one of `command` and `shell`',
+  )
+  .refine(({ command }) => command?.[0]?.trim() !== '', { path: ['command'], message: 'must start with a program' });
+
+const interceptPattern = z.strictObject({
+  pattern: regex.describe('RE2, on the line that asks.'),
+  description: text.describe("Becomes the prompt's summary."),
+  sensitive: z.boolean().optional().describe('The prompt asks for a credential.'),
+  risk: z.enum(RISKS).optional(),
+  allow: answer.optional().describe('The text that allows.'),
+  deny: answer.optional().describe('The text that denies.'),
+});
+
+/** The one definition of a config file. The reader and the JSON Schema for editors both come from it. */
+export const configFile = z
+  .strictObject({
+    $schema: z.string(),
+    version: z.int().min(1).max(1, 'must be 1, the only version so far'),
+    agents: z.array(agent).max(AGENTS_MAX).superRefine(uniqueBy('id')).describe('What `belay up` starts.'),
+    policies,
+    intercept_patterns: z
+      .array(interceptPattern)
+      .max(1_000)
+      .describe('Prompts to recognise, besides those that the adapters know.'),
+    secrets: z.array(notBlank).describe('Values to redact, besides those of secret-named variables.'),
+    notifications,
+    telemetry,
+    recording,
+    backend,
+    sessions: z
+      .strictObject({ persist_on_exit: z.boolean(), cleanup_on_success: z.boolean() })
+      .partial()
+      .describe("Relayer's. It has no effect."),
+    audit: z
+      .strictObject({
+        enabled: z.boolean(),
+        mode: z.enum(['off', 'metadata', 'detailed']),
+        path: verbatim,
+        max_file_size_mb: count,
+        max_files: count,
+      })
+      .partial()
+      .describe("Relayer's. It has no effect, since the journal is always on."),
+  })
+  .partial()
+  .meta({ title: 'Belay configuration' });
+
+export type ConfigFile = z.output<typeof configFile>;
+
+export const jsonSchema = () => z.toJSONSchema(configFile, { io: 'input', target: 'draft-7' });

@@ -1,0 +1,106 @@
+import { RE2JS } from 're2js';
+import type { Question, Surroundings } from '../question.js';
+import { takeApart } from './invocation.js';
+import { textOf, type NamedPaths } from './named-paths.js';
+import { isInside, realPath } from './path-glob.js';
+import type { Guardrails } from './policy.js';
+import { globMayBeSensitive, isSensitivePath, mentionsSensitivePath } from './sensitive-paths.js';
+import { isShell } from './shell/shells.js';
+import type { Step } from './shell/steps.js';
+import { names, programOf, spell, type Word } from './shell/word.js';
+
+const anyOf = (...patterns: string[]) => RE2JS.compile(`(?i)${patterns.join('|')}`);
+
+const DESTRUCTIVE_TEXT = anyOf(
+  String.raw`\brm\s+(?:-\S+\s+)*(?:-[a-z]*(?:r[a-z]*f|f[a-z]*r)|-[a-z]*[rf][a-z]*\s+["']?[/~*])`,
+  String.raw`\brm\s+(?:-\S+\s+)*(?:(?:-[a-z]*r|--recursive)\S*\s+(?:-\S+\s+)*(?:-[a-z]*f|--force)|(?:-[a-z]*f|--force)\S*\s+(?:-\S+\s+)*(?:-[a-z]*r|--recursive))`,
+  String.raw`\b(?:del|erase|rmdir|rd)\s+(?:/[a-z]\s+)*/s\b`,
+  String.raw`\b(?:mkfs|fdisk|sfdisk|gdisk|parted|diskpart|wipefs)\b`,
+  String.raw`\bdd\s.*\bof=(?:/dev/|\\\\\.\\)`,
+  String.raw`\bformat\s+[a-z]:`,
+  String.raw`\bchmod\s+(?:-\S+\s+)*0?(?:777|000)\s+["']?[/~*]`,
+);
+
+const EXFILTRATION_TEXT = anyOf(
+  String.raw`\b(?:curl|wget|fetch)\b.*\|\s*(?:sudo\s+)?(?:\S*/)?(?:(?:ba|da|z|k|c)?sh|python[\d.]*|perl|ruby|node|powershell|pwsh)\b`,
+  String.raw`\bcat\s.*(?:\.ssh/id_|\.ssh/authorized_keys|credentials|\.env)`,
+  String.raw`(?:\b(?:curl|wget)\s(?:.*\s)?(?:--data|--upload-file|--form|--post-file|-[dtf])|\bnc\s.*<).*(?:\.ssh|\.aws|\.env|id_rsa)`,
+);
+
+const NETWORK_CLIENTS = names('curl wget fetch nc ncat netcat socat scp sftp rsync ftp telnet');
+const INTERPRETER = /^(?:python[\d.]*|perl|ruby|node|php)$/;
+
+export interface Inspected {
+  readonly question: Question;
+  readonly steps: readonly Step[];
+  readonly surroundings: Surroundings;
+  readonly paths: () => NamedPaths;
+}
+
+/** The reason of the first guardrail that stops an allow. Each reads the text, and the words as bash will see them. */
+export function blockedBy(
+  guardrails: Guardrails,
+  patterns: readonly RE2JS[],
+  inspected: Inspected,
+): string | undefined {
+  const { question, steps, surroundings, paths } = inspected;
+  const commands = steps.flatMap((step) => (step.type === 'run' ? [step.words] : []));
+  const lines = [textOf(question), ...commands.map(spell)];
+  const text = lines.join('\n');
+  const namesSensitivePath = () => {
+    const { keys, globs } = paths();
+    const isSensitive = (key: string) => isSensitivePath(key) || isSensitivePath(realPath(key, surroundings) ?? '');
+    return keys.some(isSensitive) || globs.some(globMayBeSensitive);
+  };
+
+  if (guardrails.destructive && (commands.some(isDestructive) || DESTRUCTIVE_TEXT.test(text))) {
+    return 'destructive_command_blocked';
+  }
+  if (guardrails.exfiltration) {
+    const connects = commands.some((words) => NETWORK_CLIENTS.has(programOf(words)));
+    if (EXFILTRATION_TEXT.test(text) || (connects && (commands.some(runsItsInput) || namesSensitivePath()))) {
+      return 'exfiltration_attempt_blocked';
+    }
+  }
+  if (
+    guardrails.sensitivePaths &&
+    (mentionsSensitivePath(text, question.kind) || namesSensitivePath() || paths().incomplete)
+  ) {
+    return 'sensitive_path_blocked';
+  }
+  if (guardrails.outsideWorkspace && leavesWorkspace(guardrails.workspaceRoot ?? surroundings.cwd, inspected)) {
+    return 'outside_workspace_blocked';
+  }
+  if (patterns.some((pattern) => pattern.test(text) || lines.some((line) => pattern.test(line)))) {
+    return 'guardrail_pattern_blocked';
+  }
+  return undefined;
+}
+
+function isDestructive(words: readonly Word[]): boolean {
+  const program = programOf(words);
+  if (program !== 'rm' && program !== 'chmod') return false;
+  const { flags, operands, mayGainFlags } = takeApart(program, words.slice(1));
+  const has = (name: string) => flags.some((flag) => flag.name === name);
+  const sweeping = operands.some(({ word }) => /^[/~*$]/.test(word.text));
+  if (program === 'chmod') return sweeping && operands.some(({ word }) => /^(?:0?777|0+|a[+=]rwx)$/.test(word.text));
+  return mayGainFlags || (has('-r') && has('-f')) || (sweeping && (has('-r') || has('-f')));
+}
+
+function runsItsInput(words: readonly Word[]): boolean {
+  const program = programOf(words);
+  const takesScript = words.slice(1).some((word) => !word.expansion && !word.text.startsWith('-'));
+  return (isShell(program) || INTERPRETER.test(program)) && !takesScript;
+}
+
+function leavesWorkspace(root: string, { question, surroundings, paths }: Inspected): boolean {
+  const { keys, globs, incomplete } = paths();
+  if (incomplete || (question.kind === 'command' && !isInside(root, surroundings.cwd))) return true;
+  // Before bash 5.2, `.*` matches `..` too.
+  if (globs.some((glob) => /(?:^|\/)\.[*?[][^/]*\//.test(glob))) return true;
+  return keys.some((key) => {
+    const real = realPath(key, surroundings);
+    const isWindowsPath = /^[A-Za-z]:[\\/]/.test(key);
+    return real === null || isWindowsPath || !isInside(root, real);
+  });
+}

@@ -1,0 +1,93 @@
+import { gitSubcommandAt } from './shell/git.js';
+import { splitAtEquals } from './shell/options.js';
+import { mayBeOption, names, type Word } from './shell/word.js';
+
+export interface Flag {
+  /** With its dashes. A cluster gives one flag for each letter. */
+  readonly name: string;
+  readonly attached: string | undefined;
+  readonly next: Word | undefined;
+}
+
+export interface Operand {
+  readonly word: Word;
+  /** The flag right before it, whose value it may really be. */
+  readonly after: Flag | undefined;
+}
+
+/** A command's arguments, sorted without knowing which of the program's options take a value. */
+export interface Invocation {
+  readonly flags: readonly Flag[];
+  readonly operands: readonly Operand[];
+  readonly mayGainFlags: boolean;
+}
+
+const NO_CLUSTERS = names('find go terraform tofu java gcc clang openssl ffmpeg xcodebuild');
+
+/** Other spellings of the flags that are most often denied. */
+const SYNONYMS = new Map(
+  Object.entries<Readonly<Record<string, string>>>({
+    rm: { '-R': '-r', '--recursive': '-r', '--force': '-f' },
+    chmod: { '--recursive': '-R' },
+    chown: { '--recursive': '-R' },
+    curl: { '--request': '-X', '--data': '-d', '--upload-file': '-T', '--insecure': '-k' },
+    'git push': { '--force': '-f', '--delete': '-d' },
+    'git clean': { '--force': '-f' },
+    'git checkout': { '--force': '-f' },
+    'git commit': { '--no-verify': '-n' },
+  }),
+);
+
+export function takeApart(program: string, args: readonly Word[]): Invocation {
+  const subcommandAt = program === 'git' ? gitSubcommandAt(args) : -1;
+  const synonyms = SYNONYMS.get(program === 'git' ? `git ${args[subcommandAt]?.text ?? ''}` : program) ?? {};
+  const flags: Flag[] = [];
+  const operands: Operand[] = [];
+  let after: Flag | undefined;
+  let optionsEnded = false;
+  let mayGainFlags = false;
+
+  for (const [at, word] of args.entries()) {
+    const { text } = word;
+    if (word.expansion && !optionsEnded && mayBeOption(word)) mayGainFlags = true;
+    if (text === '--' && !optionsEnded) {
+      // After a flag it may be that flag's value, and then more options can follow.
+      optionsEnded = after === undefined;
+      after = undefined;
+    } else if (optionsEnded || !/^-./s.test(text)) {
+      // `cargo +nightly publish` picks a toolchain.
+      if (at > 0 || !text.startsWith('+') || program !== 'cargo')
+        operands.push({ word, after: at === subcommandAt ? undefined : after });
+      after = undefined;
+    } else {
+      const found = flagsIn(text, args[at + 1], NO_CLUSTERS.has(program)).map((flag) => ({
+        ...flag,
+        name: usualName(flag.name, synonyms),
+      }));
+      for (const flag of found) flags.push(flag);
+      after = text.includes('=') ? undefined : found.at(-1);
+      if (word.expansion?.into === 'words') operands.push({ word, after });
+    }
+  }
+  return { flags, operands, mayGainFlags };
+}
+
+function usualName(name: string, synonyms: Readonly<Record<string, string>>): string {
+  const abbreviated = name.startsWith('--') && name.length > 2;
+  return (
+    Object.entries(synonyms).find(([other]) => (abbreviated ? other.startsWith(name) : other === name))?.[1] ?? name
+  );
+}
+
+function flagsIn(text: string, next: Word | undefined, noClusters: boolean): Flag[] {
+  if (text.startsWith('--') || noClusters || text.includes('*')) {
+    const [name, attached] = splitAtEquals(text);
+    return [{ name: noClusters ? name.replace(/^--/, '-') : name, attached, next }];
+  }
+  const letters = /^-([A-Za-z\d]*)/.exec(text)?.[1] || text.charAt(1);
+  return [...new Set(letters)].map((letter) => ({
+    name: `-${letter}`,
+    attached: text.slice(text.indexOf(letter, 1) + 1) || undefined,
+    next,
+  }));
+}

@@ -1,0 +1,138 @@
+import { RE2JS } from 're2js';
+import type { PromptKind, Question, Surroundings } from '../question.js';
+import { blockedBy } from './guardrails.js';
+import { compileRule, type Case, type CompiledRule } from './matchers.js';
+import { namedPaths, type NamedPaths } from './named-paths.js';
+import { partsOf, stepsOf, type Part } from './parts.js';
+import { realPath } from './path-glob.js';
+import { STRICTNESS, type Policy } from './policy.js';
+import type { Action, Verdict } from './verdict.js';
+
+export interface PartVerdict extends Verdict {
+  readonly kind: PromptKind;
+  /** Unredacted. */
+  readonly text: string;
+  /** The reason in words, where its code does not say enough. */
+  readonly why?: string;
+}
+
+export interface Judgement extends Verdict {
+  readonly parts: readonly PartVerdict[];
+}
+
+interface CompiledPolicy {
+  readonly rules: readonly CompiledRule[];
+  readonly restrictions: readonly CompiledRule[];
+  readonly blockedPatterns: readonly RE2JS[];
+}
+
+const NEVER_LOW_RISK: readonly PromptKind[] = ['command', 'edit', 'write'];
+const compiled = new WeakMap<Policy, CompiledPolicy>();
+
+/** What the policy makes of a question, part by part. A fault of its own is an ask, never a throw. */
+export function judge(
+  policy: Policy,
+  question: Question,
+  context: Surroundings & { readonly agentId: string },
+): Judgement {
+  try {
+    return judgeCase(policy, caseOf(question, context));
+  } catch {
+    return { action: 'ask', proposed: 'ask', rule: null, reason: 'engine_unavailable', parts: [] };
+  }
+}
+
+function compile(policy: Policy): CompiledPolicy {
+  const found = compiled.get(policy) ?? {
+    rules: policy.rules.map(compileRule),
+    restrictions: policy.restrictions.map(compileRule),
+    blockedPatterns: policy.guardrails.blockedPatterns.map((pattern) => RE2JS.compile(pattern)),
+  };
+  compiled.set(policy, found);
+  return found;
+}
+
+function caseOf(question: Question, context: Surroundings & { readonly agentId: string }): Case {
+  const steps = stepsOf(question);
+  const known = new Map<object, boolean>();
+  let paths: NamedPaths | undefined;
+  return {
+    question,
+    steps,
+    parts: partsOf(question, steps),
+    surroundings: context,
+    agentId: context.agentId,
+    risk: question.risk === 'low' && NEVER_LOW_RISK.includes(question.kind) ? 'unknown' : question.risk,
+    paths: () => (paths ??= namedPaths(question, steps)),
+    once: (test, key) => {
+      const result = known.get(key) ?? test();
+      known.set(key, result);
+      return result;
+    },
+  };
+}
+
+function judgeCase(policy: Policy, given: Case): Judgement {
+  const { rules, restrictions, blockedPatterns } = compile(policy);
+  const parts = given.parts.flatMap((part): PartVerdict[] => {
+    const { kind, text, doubt } = part;
+    if (doubt) return [{ kind, text, ...ask(doubt.reason, null), why: doubt.why }];
+    const own = firstMatch(rules, part, given, part.glimpse ? undefined : policy.defaultAction);
+    const verdicts = [own, ...restrictions.map((rule) => firstMatch([rule], part, given))].filter(
+      (verdict) => verdict !== undefined,
+    );
+    const counted = part.glimpse ? verdicts.filter((verdict) => verdict.proposed !== 'allow') : verdicts;
+    return counted.length > 0 ? [{ kind, text, ...located(strictest(counted), part, given) }] : [];
+  });
+
+  const { action, rule, reason } = strictest(parts);
+  const proposed = parts.map((part) => part.proposed).reduce((a, b) => (STRICTNESS[b] > STRICTNESS[a] ? b : a));
+  const asked = (because: string): Judgement => ({ action: 'ask', proposed, rule, reason: because, parts });
+  if (given.question.kind === 'credential') return asked('sensitive_event');
+  if (action === 'ask' && proposed === 'allow') return asked(reason);
+  const blocked = action === 'allow' ? blockedBy(policy.guardrails, blockedPatterns, given) : undefined;
+  if (blocked) return asked(blocked);
+  return policy.dryRun ? asked('dry_run') : { action, proposed, rule, reason, parts };
+}
+
+const ask = (reason: string, rule: string | null): Verdict => ({ action: 'ask', proposed: 'ask', rule, reason });
+
+const strictest = <T extends Verdict>(verdicts: readonly T[]): T =>
+  verdicts.reduce((a, b) => (STRICTNESS[b.action] > STRICTNESS[a.action] ? b : a));
+
+function firstMatch(rules: readonly CompiledRule[], part: Part, given: Case, fallback?: Action): Verdict | undefined {
+  let mayBeStopped: Verdict | undefined;
+  let uncovered: Verdict | undefined;
+  for (const rule of rules) {
+    const fit = rule.fit(part, given);
+    if (fit === 'maybe') mayBeStopped ??= ask('expansion_may_match', rule.name);
+    if (fit === 'uncovered') uncovered ??= ask('option_not_covered', rule.name);
+    if (fit !== 'yes') continue;
+    if (rule.action === 'allow' && mayBeStopped) return mayBeStopped;
+    return vetted(
+      { action: rule.action, proposed: rule.action, rule: rule.name, reason: 'rule_match' },
+      rule.readsSubject,
+      given,
+    );
+  }
+  if (fallback === undefined) return mayBeStopped;
+  const byDefault = vetted(
+    { action: fallback, proposed: fallback, rule: null, reason: 'default_action' },
+    false,
+    given,
+  );
+  return fallback === 'deny' ? byDefault : (mayBeStopped ?? uncovered ?? byDefault);
+}
+
+/** An allow must either have read the subject or be about little, and the subject must be the true one. */
+function vetted(verdict: Verdict, readsSubject: boolean, { question, risk }: Case): Verdict {
+  if (verdict.action !== 'allow') return verdict;
+  if (!readsSubject && risk !== 'low') return { ...verdict, action: 'ask', reason: 'risk_not_low' };
+  const exact = question.exact && !question.screenDisagrees && (question.subject !== null || !readsSubject);
+  return exact ? verdict : { ...verdict, action: 'ask', reason: 'subject_not_exact' };
+}
+
+function located(verdict: Verdict, { path }: Part, { surroundings }: Case): Verdict {
+  const unknown = path !== undefined && (!path.located || realPath(path.key, surroundings) === null);
+  return unknown && verdict.action !== 'deny' ? ask('path_unresolved', null) : verdict;
+}

@@ -1,0 +1,111 @@
+import type { CommandPattern } from './command-pattern.js';
+import { takeApart, type Flag, type Invocation, type Operand } from './invocation.js';
+import { baseName, isSingle, mayBeOption, programOf, type Word } from './shell/word.js';
+import { fitsWildcard } from './wildcard.js';
+
+/**
+ * How a deny or an ask reads a command: by base name, with flags in any order or cluster, and past options that the
+ * pattern does not name. `maybe` is a command that could match once the shell has expanded it.
+ */
+export function matchLoosely(pattern: CommandPattern, words: readonly Word[]): 'yes' | 'no' | 'maybe' {
+  const [wantedProgram] = pattern.words;
+  if (wantedProgram === undefined) return 'yes';
+  const program = programOf(words);
+  const name = wantedProgram.toLowerCase();
+  const byBaseName = baseName(name) !== '*' || name === '*';
+  const written = words[0]?.text ?? '';
+  const sameProgram =
+    (byBaseName && fitsWildcard(baseName(name), program)) || fitsWildcard(tidy(wantedProgram), tidy(written));
+  if (words.length === 0 || !sameProgram) return 'no';
+
+  const inOrder = pattern.words.every((wanted, at) => at === 0 || (words[at] && fitsWildcard(wanted, words[at].text)));
+  if (inOrder && (pattern.open || words.length === pattern.words.length)) return 'yes';
+
+  const wanted = takeApart(
+    program,
+    pattern.words.slice(1).map((text) => ({ text })),
+  );
+  const given = takeApart(program, words.slice(1));
+  if (fits(wanted, given, pattern.open, false)) return 'yes';
+  return words.some((word) => word.expansion ?? word.fromHome) && fits(wanted, given, pattern.open, true)
+    ? 'maybe'
+    : 'no';
+}
+
+function fits(wanted: Invocation, given: Invocation, open: boolean, expanded: boolean): boolean {
+  const anyFlag = expanded && given.mayGainFlags;
+  if (!anyFlag && !wanted.flags.every((flag) => given.flags.some((other) => sameFlag(flag, other)))) return false;
+
+  // In `curl -X POST`, the word after the flag may be its value, which moves with it.
+  const movesWithFlag = ({ after, word }: Operand) =>
+    after !== undefined &&
+    (anyFlag ||
+      given.flags.some(
+        (flag) => sameFlag(after, flag) && valuesOf(flag).some((value) => fitsText(word.text, value, expanded)),
+      ));
+  const patterns = (operands: readonly Operand[]) => operands.map(({ word }) => word.text);
+  const unmoved = wanted.operands.filter((operand) => !movesWithFlag(operand));
+  return (
+    fitsOperands(patterns(wanted.operands), given.operands, open, expanded) ||
+    (unmoved.length < wanted.operands.length && fitsOperands(patterns(unmoved), given.operands, open, expanded))
+  );
+}
+
+function valuesOf({ attached, next }: Flag): Word[] {
+  return attached === undefined ? (next ? [next] : []) : [{ text: attached }];
+}
+
+function sameFlag(wanted: Flag, given: Flag): boolean {
+  const abbreviates = given.name.startsWith('--') && given.name.length > 2 && wanted.name.startsWith(given.name);
+  if (!abbreviates && !fitsWildcard(wanted.name, given.name)) return false;
+  const { attached } = wanted;
+  if (attached === undefined || !wanted.name.startsWith('--')) return true;
+  return valuesOf(given).some((value) => fitsWildcard(attached, value.text));
+}
+
+/** Follows every way of reading the operands at once, by keeping how many patterns each reading has used up. */
+function fitsOperands(
+  patterns: readonly string[],
+  operands: readonly Operand[],
+  open: boolean,
+  expanded: boolean,
+): boolean {
+  let readings = new Set([0]);
+  let mayBeValue = false;
+  for (const { word, after } of operands) {
+    const stretches = expanded && !isSingle(word);
+    const mayBeFlag: boolean = expanded && word.expansion !== undefined && mayBeOption(word);
+    const next = new Set(after || mayBeValue || stretches || mayBeFlag ? readings : []);
+    for (const used of readings) {
+      if (used === patterns.length && open) return true;
+      for (let at = used; at < patterns.length && fitsText(patterns[at] ?? '', word, expanded); at++) {
+        next.add(at + 1);
+        if (!stretches) break;
+      }
+    }
+    readings = next;
+    mayBeValue = mayBeFlag;
+  }
+  return readings.has(patterns.length);
+}
+
+function fitsText(pattern: string, word: Word, expanded: boolean): boolean {
+  if (fitsWildcard(pattern, word.text) || fitsWildcard(tidy(pattern), tidy(word.text))) return true;
+  const expansion = word.expansion ?? (word.fromHome && { into: 'text', lead: '/', tail: word.text.slice(1) });
+  if (!expanded || !expansion) return false;
+  if (expansion.into === 'words') return true;
+
+  const pieces = tidy(pattern.replace(/^~/, '/*')).split('*');
+  const [head = '', end = ''] = [pieces[0], pieces.at(-1)];
+  const lead = expansion.lead.replace(/^(?:\.\/)+/, '');
+  const { tail } = expansion;
+  if (pieces.length === 1) return head.startsWith(lead) && head.endsWith(tail.replace(/\/$/, ''));
+  return (head.startsWith(lead) || lead.startsWith(head)) && (end.endsWith(tail) || tail.endsWith(end));
+}
+
+/** `./build/` and `build` name the same thing. */
+function tidy(path: string): string {
+  if (!path.includes('/')) return path;
+  const segments = path.split('/').filter((segment) => segment !== '' && segment !== '.');
+  return (path.startsWith('/') ? '/' : '') + segments.join('/') || '.';
+}

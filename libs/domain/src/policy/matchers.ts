@@ -1,0 +1,141 @@
+import { RE2JS } from 're2js';
+import type { PromptKind, Risk } from '../question.js';
+import { parseCommandPattern } from './command-pattern.js';
+import type { Inspected } from './guardrails.js';
+import { fitsHost, hostOf } from './hosts.js';
+import { matchLoosely } from './loose-match.js';
+import type { Part } from './parts.js';
+import { compileGlob, realPath, writtenPath } from './path-glob.js';
+import { SUBJECT_MATCHERS, type EventType, type Match, type Rule } from './policy.js';
+import { isReadOnly } from './shell/read-only.js';
+import { matchStrictly } from './strict-match.js';
+import { fitsWildcard } from './wildcard.js';
+
+/** A question with everything that is known about it. */
+export interface Case extends Inspected {
+  readonly agentId: string;
+  readonly risk: Risk;
+  readonly parts: readonly Part[];
+  /** Remembers what a matcher made of the whole question, so that a long chain does not repeat the work. */
+  readonly once: (test: () => boolean, key: object) => boolean;
+}
+
+/** `maybe`: a deny or an ask could match after expansion. `uncovered`: an allow fits, but cannot vouch for it. */
+export type Fit = 'yes' | 'no' | 'maybe' | 'uncovered';
+type Matcher = (part: Part, given: Case) => Fit | boolean;
+
+export interface CompiledRule extends Rule {
+  readonly readsSubject: boolean;
+  readonly fit: (part: Part, given: Case) => Fit;
+}
+
+export function compileRule(rule: Rule): CompiledRule {
+  const readsSubject = SUBJECT_MATCHERS.some((key) => rule.match[key] !== undefined);
+  const allows = rule.action === 'allow';
+  const matchers = [
+    ...filters(rule.match),
+    ...subjectMatchers(rule.match, allows),
+    ...textMatchers(rule.match, !allows && !readsSubject),
+  ];
+  const fit = (part: Part, given: Case): Fit => {
+    let fit: Fit = 'yes';
+    for (const matcher of matchers) {
+      const found = matcher(part, given);
+      if (found === false || found === 'no') return 'no';
+      if (found !== true && found !== 'yes') fit = found;
+    }
+    return fit;
+  };
+  return { ...rule, readsSubject, fit };
+}
+
+function eventTypeOf(kind: PromptKind): EventType {
+  if (kind === 'credential') return 'credential';
+  return kind === 'confirm' || kind === 'question' || kind === 'other' ? 'confirmation' : 'permission';
+}
+
+function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match): Generator<Matcher> {
+  if (kinds) yield (part) => kinds.includes(part.kind);
+  if (eventTypes) yield (part) => eventTypes.includes(eventTypeOf(part.kind));
+  if (agentIds) yield (_, { agentId }) => agentIds.some((id) => id.toLowerCase() === agentId.toLowerCase());
+  if (riskLevels) yield (_, { risk }) => riskLevels.includes(risk);
+  if (sensitive !== undefined) yield (part) => (part.kind === 'credential') === sensitive;
+}
+
+function* subjectMatchers({ commands, paths, hosts, tools, questions }: Match, allows: boolean): Generator<Matcher> {
+  if (commands) {
+    const patterns = commands.map(parseCommandPattern);
+    const match = allows ? matchStrictly : matchLoosely;
+    yield ({ words }) => {
+      let best: Fit = 'no';
+      for (const pattern of patterns) {
+        const fit = words ? match(pattern, words) : 'no';
+        if (fit === 'yes') return fit;
+        if (fit !== 'no') best = fit;
+      }
+      return best;
+    };
+  }
+  if (paths) {
+    const globs = paths.map((glob) => compileGlob(glob, !allows));
+    yield ({ path }, { surroundings }) => {
+      if (!path) return false;
+      const covers = (absolute: string | null) =>
+        absolute !== null && globs.some((glob) => glob(absolute, surroundings));
+      if (path.located && covers(realPath(path.key, surroundings))) return true;
+      // A deny also holds for the name itself, wherever a link takes it.
+      return !allows && covers(writtenPath(path.key, surroundings));
+    };
+  }
+  if (hosts) {
+    yield ({ kind, text }) => {
+      const host = kind === 'fetch' ? hostOf(text) : undefined;
+      return host !== undefined && (host.plain || !allows) && hosts.some((pattern) => fitsHost(pattern, host.name));
+    };
+  }
+  if (tools) yield ({ kind, text }) => kind === 'mcp' && tools.some((pattern) => fitsWildcard(pattern, text));
+  if (questions)
+    yield ({ kind, text }) => kind === 'confirm' && questions.some((pattern) => fitsWildcard(pattern, text));
+}
+
+/** A rule that only restricts, and names no subject, reads the whole command as well as each part. */
+function* textMatchers(
+  { textRegex, commandRegex, pathRegex, readOnly }: Match,
+  readsWhole: boolean,
+): Generator<Matcher> {
+  if (textRegex !== undefined) {
+    const regex = RE2JS.compile(textRegex);
+    yield (_, { question, once }) => once(() => regex.test(`${question.summary}\n${question.subject ?? ''}`), regex);
+  }
+  if (commandRegex !== undefined) {
+    const regex = RE2JS.compile(commandRegex);
+    yield (part, { question, once }) => {
+      if (question.kind !== 'command') return regex.test('');
+      return (
+        (part.words !== undefined && regex.test(part.text)) ||
+        (readsWhole && once(() => regex.test(question.subject ?? ''), regex))
+      );
+    };
+  }
+  if (pathRegex !== undefined) {
+    const regex = RE2JS.compile(pathRegex);
+    yield (_, { paths, surroundings, once }) => {
+      const spellings = (key: string) => {
+        const real = realPath(key, surroundings) ?? key;
+        const inside = `${surroundings.cwd}/`;
+        return readsWhole ? [key, real.startsWith(inside) ? real.slice(inside.length) : real] : [key];
+      };
+      return once(
+        () =>
+          paths()
+            .keys.flatMap(spellings)
+            .some((path) => regex.test(path)),
+        regex,
+      );
+    };
+  }
+  if (readOnly !== undefined) {
+    const reads = ({ words }: Part) => words !== undefined && isReadOnly(words);
+    yield (part, { parts, once }) => (readsWhole ? once(() => parts.every(reads), parts) : reads(part)) === readOnly;
+  }
+}

@@ -1,0 +1,105 @@
+import { posix } from 'node:path';
+import type { Question } from '../question.js';
+import { asksAboutFiles, pathKey } from './parts.js';
+import type { Step } from './shell/steps.js';
+import { names, programOf, type Word } from './shell/word.js';
+import { WRAPPERS } from './shell/wrapper-table.js';
+
+/** Each costs the runner a look at the disk. A question that names more counts as naming unknown ones. */
+export const NAMED_PATHS_MAX = 512;
+
+const OPEN_NO_FILES = names('echo printf true false : sleep seq basename dirname export read');
+
+/** Everything in a question that may be a path. Most words are none, and resolve harmlessly inside the workspace. */
+export interface NamedPaths {
+  readonly keys: readonly string[];
+  /** Those among the keys that the shell will expand as globs. */
+  readonly globs: readonly string[];
+  /** It also names paths that only the running shell will know. */
+  readonly incomplete: boolean;
+}
+
+export function namedPaths(question: Question, steps: readonly Step[]): NamedPaths {
+  const keys = new Set<string>();
+  const globs = new Set<string>();
+  let incomplete = false;
+  let directory = '';
+
+  const add = (key: string) => {
+    if (key === '' || key === '/dev/null' || key.length > 4096 || /\0|[^/]{256}/.test(key)) return;
+    if (keys.size < NAMED_PATHS_MAX) keys.add(key);
+    else incomplete = true;
+  };
+  const addWord = (word: Word, opened: boolean) => {
+    const { expansion } = word;
+    if (expansion?.into === 'number' && expansion.lead === '/dev/fd/') return;
+    if (expansion?.into === 'text' || expansion?.into === 'words') incomplete ||= opened;
+    const spellings = expansion?.into === 'names' ? expandBraces(pathKey(word)) : [pathKey(word)];
+    if (!spellings) incomplete = true;
+    for (const key of (spellings ?? []).flatMap(withValues)) {
+      add(key);
+      if (expansion?.into === 'names' && keys.has(key)) globs.add(key);
+      if (directory !== '' && !/^[/~]/.test(key)) add(`${directory}/${key}`);
+    }
+  };
+
+  for (const step of steps) {
+    if (step.type === 'write') addWord(step.target, true);
+    if (step.type === 'read') addWord(step.source, true);
+    if (step.type !== 'run') continue;
+    const program = programOf(step.words);
+    const args = step.words.slice(1);
+    // The command inside a wrapper is a step of its own.
+    for (const word of args) addWord(word, !OPEN_NO_FILES.has(program) && !WRAPPERS.has(program));
+    if (program === 'cd' || program === 'pushd') {
+      const target = args.find(({ text }) => !/^-./.test(text))?.text ?? '~';
+      if (target === '-') incomplete = true;
+      directory = /^[/~]/.test(target) ? target : posix.join(directory, target);
+      add(directory);
+    }
+  }
+  if (asksAboutFiles(question)) question.subject?.split('\n').forEach(add);
+  else if (question.kind !== 'command')
+    textOf(question)
+      .split(/[\s"'`<>|;&(),]+/)
+      .flatMap(withValues)
+      .flatMap(withoutPunctuation)
+      .forEach(add);
+  return { keys: [...keys], globs: [...globs], incomplete };
+}
+
+/** All the text of a question, a tool's arguments included. */
+export function textOf({ summary, subject, toolCall }: Question): string {
+  const values = (value: unknown): string[] =>
+    typeof value === 'string'
+      ? [value]
+      : typeof value === 'object' && value
+        ? Object.values(value).flatMap(values)
+        : [];
+  return [summary, subject ?? '', ...values(toolCall?.arguments)].join('\n');
+}
+
+/** A path may be attached to an option (`--file=x`, `-f/x`), follow `@` or a revision, or be a `file:` URL. */
+function withValues(word: string): string[] {
+  const value = /^(?:[^=/]*=@?|@|file:\/\/|-[A-Za-z]+(?=[/~.])|[\w~^]*:(?!\/\/))(.+)$/s.exec(word)?.[1];
+  const attached = /^-[A-Za-z](.+)/s.exec(word)?.[1];
+  return [word.startsWith('-') && !word.includes('/') ? undefined : word, value, attached].filter(
+    (each) => each !== undefined,
+  );
+}
+
+const withoutPunctuation = (word: string): string[] => [word, word.replace(/(?<=\w)[?:.!]$/, '')];
+
+/** Undefined if there are too many spellings to look at. Ranges stay as they are. */
+function expandBraces(word: string): string[] | undefined {
+  const spellings: string[] = [];
+  const pending = [word];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    const found = /\{([^{},]*,[^{}]*)\}/.exec(next);
+    if (!found) spellings.push(next);
+    const [before, after] = found ? [next.slice(0, found.index), next.slice(found.index + found[0].length)] : ['', ''];
+    pending.push(...(found?.[1]?.split(',').map((choice) => before + choice + after) ?? []));
+    if (word.length > 1024 || spellings.length + pending.length > 64) return undefined;
+  }
+  return spellings.some((spelling) => /\{.*,/s.test(spelling)) ? undefined : spellings;
+}

@@ -1,0 +1,60 @@
+import type { PromptKind, Question } from '../question.js';
+import { readCommand } from './shell/read-command.js';
+import type { Doubt, Step } from './shell/steps.js';
+import { spell, type Word } from './shell/word.js';
+
+const PATH_KINDS: readonly PromptKind[] = ['read', 'edit', 'write'];
+
+/** One thing that a question asks for, which the rules judge on its own. */
+export interface Part {
+  readonly kind: PromptKind;
+  readonly text: string;
+  /** Of a simple command. */
+  readonly words?: readonly Word[];
+  /** A guess at what runs, which can be denied and needs no allow. */
+  readonly glimpse?: boolean;
+  /** Of a file. It is not `located` if only the running shell will know where it leads. */
+  readonly path?: { readonly key: string; readonly located: boolean };
+  /** Why no rule can vouch for it. */
+  readonly doubt?: { readonly reason: Doubt; readonly why: string };
+}
+
+export const asksAboutFiles = (question: Question): boolean => PATH_KINDS.includes(question.kind);
+
+export const stepsOf = ({ kind, subject }: Question): readonly Step[] =>
+  kind === 'command' && subject !== null ? readCommand(subject) : [];
+
+/** A quoted `~` is a name like any other, which a resolver must not take for the home directory. */
+export const pathKey = ({ text, fromHome }: Word): string => (text.startsWith('~') && !fromHome ? `./${text}` : text);
+
+/** Never empty. */
+export function partsOf(question: Question, steps: readonly Step[]): readonly Part[] {
+  const { kind, subject } = question;
+  if (subject === null) return [{ kind, text: '' }];
+  if (asksAboutFiles(question)) {
+    const paths = subject.split('\n').filter((line) => line !== '');
+    if (paths.length > 0) return paths.map((key) => ({ kind, text: key, path: { key, located: true } }));
+  }
+  if (kind !== 'command') return [{ kind, text: subject.trim() }];
+
+  const parts = steps.flatMap(partOf);
+  const isJudged = parts.some(({ doubt }) => doubt === undefined || doubt.reason === 'command_too_large');
+  return isJudged ? parts : [...parts, { kind, text: '', words: [] }];
+}
+
+function partOf(step: Step): Part[] {
+  switch (step.type) {
+    case 'run':
+      return [{ kind: 'command', text: spell(step.words), words: step.words, glimpse: step.glimpse }];
+    case 'write': {
+      const { target, located } = step;
+      return [
+        { kind: 'write', text: target.text, path: { key: pathKey(target), located: located && !target.expansion } },
+      ];
+    }
+    case 'read':
+      return [];
+    case 'doubt':
+      return [{ kind: 'command', text: step.text, doubt: { reason: step.reason, why: step.why } }];
+  }
+}

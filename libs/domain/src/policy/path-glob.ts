@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import { RE2JS } from 're2js';
+import type { Surroundings } from '../question.js';
+
+/** The key under which the surroundings hold the agent's home. */
+export const HOME = '~';
+
+export type PathTest = (absolutePath: string, surroundings: Surroundings) => boolean;
+
+export const isInside = (directory: string, path: string): boolean =>
+  path === directory || path.startsWith(directory === '/' ? '/' : `${directory}/`);
+
+export function realPath(key: string, { paths }: Surroundings): string | null {
+  return Object.hasOwn(paths, key) ? (paths[key] ?? null) : null;
+}
+
+/** Where a path leads if no link is followed. */
+export function writtenPath(key: string, surroundings: Surroundings): string {
+  const home = /^~(?:\/|$)/.test(key) ? realPath(HOME, surroundings) : null;
+  return posix.resolve('/', surroundings.cwd, home === null ? key : home + key.slice(1));
+}
+
+/** With `anywhere`, a glob that starts with `**` also reaches outside the working directory. */
+export function compileGlob(glob: string, anywhere: boolean): PathTest {
+  const normal = posix.normalize(glob.endsWith('/') ? `${glob}**` : glob);
+  const [anchor = ''] = /^(?:\/|~(?:\/|$)|(?:\.\.(?:\/|$))+|\.$)/.exec(normal) ?? [];
+  const rest = normal.slice(anchor.length);
+  const regex = RE2JS.compile(`(?s)^${rest === '' ? '' : rest.split('/').map(segmentRegex).join('')}$`);
+  const base = anywhere && anchor === '' && rest.startsWith('**') ? '/' : anchor;
+  return (path, surroundings) => {
+    const directory = writtenPath(base, surroundings);
+    return isInside(directory, path) && regex.test(directory === '/' ? path : path.slice(directory.length));
+  };
+}
+
+/** Whether one name of a path fits one segment of a glob. */
+export const compileSegment = (segment: string): ((name: string) => boolean) => {
+  const regex = RE2JS.compile(`(?s)^${segmentRegex(segment)}$`);
+  return (name) => regex.test(`/${name}`);
+};
+
+const segmentRegex = (segment: string): string => (segment === '**' ? '(?:/[^/]+)*' : `/${nameRegex(segment)}`);
+
+function nameRegex(glob: string): string {
+  return glob.replace(
+    /\\(.)|\{([^{}]*,[^{}]*)\}|\[([!^]?)([^\]\\[]+)\]|\*+|./gsu,
+    (token, escaped?: string, list?: string, not?: string, set?: string) => {
+      if (list !== undefined) return `(?:${list.split(',').map(nameRegex).join('|')})`;
+      // Frameworks name directories `[id]`, so brackets also match themselves.
+      if (set !== undefined) return `(?:[${not ? '^/' : ''}${set}]|${RE2JS.quote(token)})`;
+      if (token.startsWith('*')) return '[^/]*';
+      return token === '?' ? '[^/]' : RE2JS.quote(escaped ?? token);
+    },
+  );
+}

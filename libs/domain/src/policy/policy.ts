@@ -1,0 +1,71 @@
+import type { PromptKind, Risk } from '../question.js';
+import type { Action, PolicyLimits } from './verdict.js';
+
+export const EVENT_TYPES = ['confirmation', 'permission', 'credential'] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
+
+export const SUBJECT_MATCHERS = ['commands', 'paths', 'hosts', 'tools', 'questions'] as const;
+
+/** Every matcher that is given must hold. Within a list, one value is enough. */
+export interface Match {
+  readonly commands?: readonly string[];
+  readonly paths?: readonly string[];
+  readonly hosts?: readonly string[];
+  readonly tools?: readonly string[];
+  readonly questions?: readonly string[];
+  readonly kinds?: readonly PromptKind[];
+  readonly eventTypes?: readonly EventType[];
+  readonly agentIds?: readonly string[];
+  readonly riskLevels?: readonly Risk[];
+  readonly sensitive?: boolean;
+  readonly textRegex?: string;
+  readonly commandRegex?: string;
+  readonly pathRegex?: string;
+  readonly readOnly?: boolean;
+}
+
+export interface Rule {
+  readonly name: string;
+  readonly match: Match;
+  readonly action: Action;
+}
+
+/** Checks that turn an allow into an ask, whichever rule gave it. */
+export interface Guardrails {
+  readonly destructive: boolean;
+  readonly exfiltration: boolean;
+  readonly sensitivePaths: boolean;
+  readonly outsideWorkspace: boolean;
+  /** A real absolute path. Null is the agent's working directory. */
+  readonly workspaceRoot: string | null;
+  readonly blockedPatterns: readonly string[];
+}
+
+/** Plain JSON, because the journal holds it and must stay readable. A new field has to be optional. */
+export interface Policy {
+  readonly rules: readonly Rule[];
+  readonly defaultAction: Action;
+  /** A repository's rules. They are judged apart from `rules`, so that an ask of theirs cannot shadow a deny. */
+  readonly restrictions: readonly Rule[];
+  readonly guardrails: Guardrails;
+  readonly limits: PolicyLimits;
+  readonly dryRun: boolean;
+}
+
+export const ASK_EVERYTHING: Policy = {
+  rules: [],
+  defaultAction: 'ask',
+  restrictions: [],
+  guardrails: {
+    destructive: false,
+    exfiltration: false,
+    sensitivePaths: false,
+    outsideWorkspace: false,
+    workspaceRoot: null,
+    blockedPatterns: [],
+  },
+  limits: { maxConsecutive: 0, perMinute: 0, repeatWindowMs: 0, denyUnansweredAfterMs: null },
+  dryRun: false,
+};
+
+export const STRICTNESS: Readonly<Record<Action, number>> = { allow: 0, ask: 1, deny: 2 };

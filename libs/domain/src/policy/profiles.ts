@@ -1,0 +1,87 @@
+import { ASK_EVERYTHING, type Policy, type Rule } from './policy.js';
+
+export const PROFILE_NAMES = ['custom', 'read-only', 'strict', 'developer-friendly', 'permissive'] as const;
+export type ProfileName = (typeof PROFILE_NAMES)[number];
+
+const withAnyArguments = (list: string): string[] => list.split(/,\s*/).map((command) => `${command} *`);
+
+const GIT_READS =
+  withAnyArguments(`status, diff, log, show, blame, grep, shortlog, describe, rev-parse, rev-list, ls-files,
+  ls-tree, cat-file, merge-base, show-ref, check-ignore, stash list, stash show, worktree list, reflog show`);
+
+/** Nothing here changes a file or runs the project's own code, so tests and builds are left to the user's rules. */
+const READ_ONLY_RULES: readonly Rule[] = [
+  {
+    name: 'read-only-inspect',
+    match: {
+      commands: withAnyArguments(`ls, pwd, cd, cat, head, tail, wc, stat, file, du, df, tree, find, grep, egrep, fgrep,
+        rg, diff, cmp, comm, sort, uniq, cut, tr, nl, tac, column, sed, jq, echo, printf, seq, basename, dirname,
+        realpath, readlink, which, type, command -v, uname, whoami, id, true, false, test, [, sha256sum, md5sum`),
+    },
+    action: 'allow',
+  },
+  {
+    name: 'read-only-git',
+    match: { commands: GIT_READS.flatMap((rest) => [`git ${rest}`, `git --no-pager ${rest}`]) },
+    action: 'allow',
+  },
+  {
+    name: 'read-only-git-lists',
+    match: { commands: ['git branch *', 'git tag *', 'git remote', 'git remote -v'], readOnly: true },
+    action: 'allow',
+  },
+  {
+    name: 'read-only-versions',
+    match: {
+      commands: [
+        'go version',
+        ...['git', 'node', 'npm', 'python', 'python3', 'cargo', 'rustc'].map((tool) => `${tool} --version`),
+      ],
+    },
+    action: 'allow',
+  },
+  { name: 'read-only-files', match: { kinds: ['read'], paths: ['**'] }, action: 'allow' },
+];
+
+const relayerRule = (name: string, start: string): Rule => ({
+  name: `dev-friendly-${name}-readonly`,
+  match: { riskLevels: ['low'], readOnly: true, commandRegex: String.raw`(?i)^\s*(?:${start})\b` },
+  action: 'allow',
+});
+
+/** They ask for low risk, which no command has, so they allow as little here as they do in Relayer. */
+const DEVELOPER_FRIENDLY_RULES = [
+  relayerRule(
+    'git',
+    String.raw`git\s+(?:status|diff|log|show|branch|tag|rev-parse|ls-files|describe|remote|stash|check-ignore)`,
+  ),
+  relayerRule('inspect', 'ls|dir|cat|head|tail|more|less|pwd|echo|which|where|type|file|stat|wc|findstr|grep|rg'),
+  relayerRule(
+    'test',
+    String.raw`go\s+(?:test|vet|doc)|(?:npm|pnpm|yarn)\s+(?:run\s+)?(?:test|lint)|pytest|cargo\s+(?:test|check)|python\s+-m\s+(?:unittest|pytest)`,
+  ),
+];
+
+function guarded(maxConsecutive: number, perMinute: number, rules: readonly Rule[]): Policy {
+  const { guardrails, limits } = ASK_EVERYTHING;
+  return {
+    ...ASK_EVERYTHING,
+    rules,
+    guardrails: { ...guardrails, destructive: true, exfiltration: true, sensitivePaths: true, outsideWorkspace: true },
+    limits: { ...limits, maxConsecutive, perMinute },
+  };
+}
+
+const permissive = guarded(50, 120, []);
+
+export const PROFILES: Readonly<Record<ProfileName, Policy>> = {
+  custom: ASK_EVERYTHING,
+  'read-only': guarded(0, 0, READ_ONLY_RULES),
+  strict: guarded(1, 10, []),
+  'developer-friendly': guarded(10, 30, DEVELOPER_FRIENDLY_RULES),
+  permissive: {
+    ...permissive,
+    defaultAction: 'allow',
+    guardrails: { ...permissive.guardrails, outsideWorkspace: false },
+  },
+};

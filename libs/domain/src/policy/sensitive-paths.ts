@@ -1,0 +1,50 @@
+import type { PromptKind } from '../question.js';
+import { compileSegment } from './path-glob.js';
+
+const IN_TEXT =
+  /\.env|\.ssh\/(?:id_|authorized_keys)|id_rsa|id_ed25519|\.aws\/(?:credentials|config)|\.kube\/config|\/etc\/(?:shadow|sudoers)|\.git\/config/i;
+const IN_SOURCE_CODE = /\b(?:process\.env|import\.meta\.env|os\.environ)\b/g;
+
+const FILE =
+  /^(?:\.env(?:\..*|rc)?|id_(?:rsa|ed25519|ecdsa|dsa).*|authorized_keys|known_hosts|\.?credentials(?:\.json)?|(?:service-account|client_secret).*\.json|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)|.*\.(?:pem|key|p12|pfx))$/s;
+const DIRECTORY =
+  /(?:^|\/)(?:\.(?:ssh|aws|azure|kube|gnupg)(?:\/|$)|\.git\/.)|^\/etc\/(?:shadow|sudoers|ssl\/private)|^\/proc\/[^/]+\/environ|system32\/config\/(?:sam|system)/;
+
+const USUAL_NAMES = [
+  '.env',
+  '.env.local',
+  '.envrc',
+  '.ssh',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.gnupg',
+  '.git',
+  '.netrc',
+  '.npmrc',
+  'id_rsa',
+  'id_ed25519',
+  'id_ecdsa',
+  'credentials',
+  'shadow',
+  'sudoers',
+];
+
+/** Commands search source code for `process.env` all the time, and that names no file. */
+export const mentionsSensitivePath = (text: string, kind: PromptKind): boolean =>
+  IN_TEXT.test(kind === 'command' ? text.replace(IN_SOURCE_CODE, '') : text);
+
+export function isSensitivePath(path: string): boolean {
+  const plain = path.toLowerCase().replaceAll('\\', '/');
+  return FILE.test(plain.slice(plain.lastIndexOf('/') + 1)) || DIRECTORY.test(plain);
+}
+
+/** `.e*` is aimed at a sensitive name. A bare `*` is not, and the shell leaves hidden files out of it. */
+export function globMayBeSensitive(glob: string): boolean {
+  return glob.split('/').some((segment) => {
+    if (!/[*?[(]/.test(segment) || /^\*+$/.test(segment)) return false;
+    if (/\[[[\]]|[(\\]/.test(segment)) return true;
+    const fits = compileSegment(segment);
+    return USUAL_NAMES.some((name) => name.startsWith('.') === segment.startsWith('.') && fits(name));
+  });
+}

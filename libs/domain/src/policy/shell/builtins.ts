@@ -1,0 +1,112 @@
+import type { Effect } from './effect.js';
+import { optionsNamed, readArguments, splitAtEquals } from './options.js';
+import { readShellOptions } from './shells.js';
+import { isSingle, mayBeOption, spell, type Word } from './word.js';
+
+const unreadable = (why: string): Effect[] => [{ unreadable: why }];
+
+/** What a builtin does to the shell that runs it. Nothing, for any other program. */
+export function builtinEffects(program: string, args: readonly Word[]): Effect[] {
+  switch (program) {
+    case 'cd':
+    case 'chdir':
+    case 'pushd':
+    case 'popd':
+      return [{ changes: 'directory' }];
+    case 'eval':
+      return [
+        { unreadable: 'eval builds its command as it runs' },
+        { script: spell(args), dialect: 'bash', glimpse: true },
+      ];
+    case 'source':
+    case '.':
+      return unreadable('a sourced file can do anything');
+    case 'trap':
+      return trapEffects(args);
+    case 'alias':
+    case 'hash':
+    case 'enable':
+    case 'shopt':
+    case 'setopt':
+    case 'emulate':
+    case 'history':
+      return args.every(({ text }) => /^(?:-r|\d+)$/.test(text)) && (program !== 'history' || !args.some(mayBeOption))
+        ? []
+        : unreadable(`${program} changes what later commands mean`);
+    case 'bind':
+    case 'compgen':
+    case 'complete':
+    case 'fc':
+    case 'let':
+      return unreadable(`${program} evaluates its arguments`);
+    case 'jobs':
+      return readArguments(args, 'l n p r s').certain ? [] : unreadable('jobs can run a command');
+    case 'set': {
+      const { plain, operandsAt } = readShellOptions(args);
+      const first = args[operandsAt];
+      const hidden = first?.expansion && mayBeOption(first) && args[operandsAt - 1]?.text !== '--';
+      return plain && !hidden ? [] : unreadable('these settings change what later commands mean');
+    }
+    case 'export':
+    case 'declare':
+    case 'typeset':
+    case 'local':
+    case 'readonly':
+    case 'unset':
+      return declarationEffects(program, args);
+    case 'read':
+      return bindings(args, 'e E r s a= d= i= n= N= p= t= u=', 'a', true);
+    case 'mapfile':
+    case 'readarray':
+      return bindings(args, 't d= n= O= s= u=', '', true);
+    case 'printf':
+      return bindings(args, 'v=', 'v', false);
+    case 'wait':
+      return args.every(({ text }) => text === '$!') ? [] : bindings(args, 'f n p=', 'p', false);
+    case 'getopts':
+      return args.slice(0, 2).every(isSingle) && args[0]?.text !== '--'
+        ? [{ binds: args[1]?.text ?? '' }]
+        : unreadable('the variable that getopts sets cannot be told');
+    case 'test':
+    case '[':
+      return testsSubscript(args) ? unreadable('a test of an array element evaluates its subscript') : [];
+    default:
+      return [];
+  }
+}
+
+function trapEffects(args: readonly Word[]): Effect[] {
+  const [action] = readArguments(args, 'l p').operands;
+  if (!action || action.text === '' || action.text === '-') return [];
+  return [{ unreadable: 'a trap runs its command later' }, { script: action.text, dialect: 'bash', glimpse: true }];
+}
+
+function declarationEffects(program: string, args: readonly Word[]): Effect[] {
+  // Other attributes make a variable a reference or a number, and then its value is evaluated.
+  const { operands, certain, options } = readArguments(args, 'g p r v x');
+  if (!certain) return unreadable(`with these arguments ${program} can evaluate a value`);
+  if (options.some(({ name }) => name === 'p') && operands.every(({ text }) => /^\w+$/.test(text))) return [];
+  return operands.flatMap((word): Effect[] => {
+    const [name, value] = splitAtEquals(word.text);
+    if (!isSingle(word) || value?.startsWith('(')) return unreadable(`${program} can evaluate this value`);
+    return [{ assigns: name }];
+  });
+}
+
+function bindings(args: readonly Word[], syntax: string, naming: string, operandsAreNames: boolean): Effect[] {
+  const given = readArguments(args, syntax);
+  if (!given.certain) return unreadable('these arguments may set a variable or run a command');
+  const variables = optionsNamed(given, naming).flatMap(({ value }) => value ?? []);
+  return [...variables, ...(operandsAreNames ? given.operands : [])].map(({ text }) => ({ binds: text }));
+}
+
+/** `test -v 'a[$(cmd)]'` runs the command, and either of the two words may come out of an expansion. */
+function testsSubscript(args: readonly Word[]): boolean {
+  const isOpen = (word: Word) => word.expansion !== undefined && word.expansion.into !== 'number';
+  return args.some((word, at) => {
+    if (!isSingle(word)) return true;
+    const next = args[at + 1];
+    const asksForVariable = word.text === '-v' || (isOpen(word) && mayBeOption(word));
+    return asksForVariable && next !== undefined && (isOpen(next) || next.text.includes('['));
+  });
+}

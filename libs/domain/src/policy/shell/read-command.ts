@@ -1,0 +1,176 @@
+import { forEachChild, parse, type Command, type CommandArgument, type Redirect, type SyntaxNode } from 'unbash';
+import { builtinEffects } from './builtins.js';
+import type { Dialect, Effect } from './effect.js';
+import { evaluationsIn, isBashOnly, isNumber } from './evaluation.js';
+import { isShell, shellEffects } from './shells.js';
+import { Steps, TooComplex, type Step } from './steps.js';
+import { programOf, readWord, spell, type Word } from './word.js';
+import { wrapperEffects } from './wrappers.js';
+
+export const COMMAND_LENGTH_MAX = 65_536;
+export const NESTING_MAX = 32;
+
+const NESTS = new Set<SyntaxNode['type']>([
+  'Script',
+  'CompoundList',
+  'ParameterExpansion',
+  'ArithmeticGroup',
+  'TestGroup',
+]);
+
+interface Scope {
+  readonly source: string;
+  readonly dialect: Dialect;
+  readonly depth: number;
+  readonly glimpse: boolean;
+  /** Variables of enclosing loops that count. */
+  readonly counters: readonly string[];
+  readonly inFunction: boolean;
+}
+
+/** Everything that bash would run or write for this command, and everything about it that cannot be told. */
+export function readCommand(command: string): readonly Step[] {
+  const tooLarge = (why: string): Step[] => [{ type: 'doubt', text: '', reason: 'command_too_large', why }];
+  if (command.length > COMMAND_LENGTH_MAX) return tooLarge(`it is longer than ${COMMAND_LENGTH_MAX} characters`);
+  const steps = new Steps();
+  try {
+    readScript(command, steps, {
+      source: command,
+      dialect: 'bash',
+      depth: 0,
+      glimpse: false,
+      counters: [],
+      inFunction: false,
+    });
+  } catch (error) {
+    if (error instanceof TooComplex) return tooLarge(error.message);
+    if (error instanceof RangeError) return tooLarge('it is nested too deeply');
+    throw error;
+  }
+  return steps.finish();
+}
+
+function readScript(source: string, steps: Steps, scope: Scope): void {
+  steps.spend(source.length);
+  if (/[\0-\x08\x0b-\x1f\x7f]/.test(source)) steps.unreadable(source, 'it holds a control character');
+  visit(parse(source), steps, { ...scope, source, counters: [] });
+}
+
+function deeper(scope: Scope): Scope {
+  if (scope.depth > NESTING_MAX) throw new TooComplex(`it is nested more than ${NESTING_MAX} levels deep`);
+  return { ...scope, depth: scope.depth + 1 };
+}
+
+function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
+  let scope = NESTS.has(node.type) ? deeper(outer) : outer;
+  if (node.type === 'Script' && node.source !== undefined) scope = { ...scope, source: node.source };
+  const text = () => scope.source.slice(node.pos, node.end);
+  const visitChildren = (inner: Scope) => forEachChild(node, (child) => visit(child, steps, inner));
+
+  if (scope.dialect === 'posix' && isBashOnly(node)) steps.unreadable(text(), 'sh and bash read this differently');
+  for (const found of evaluationsIn(node)) {
+    if ('counts' in found) steps.count(found.counts, scope.counters.includes(found.counts));
+    else apply(found, text(), steps, scope);
+  }
+
+  switch (node.type) {
+    case 'Script':
+      if (node.errors?.length) steps.unreadable(text(), 'it is not valid bash');
+      return visitChildren(scope);
+    case 'CommandExpansion':
+    case 'ProcessSubstitution':
+      if (!node.script) steps.unreadable(text(), 'it is not valid bash');
+      return visitChildren(scope);
+    case 'HereDoc':
+      if (!node.closing) steps.unreadable(text(), 'the here-document has no end');
+      return visitChildren(scope);
+    case 'Redirect':
+      visitChildren(scope);
+      return redirect(node, steps, scope);
+    case 'Command':
+      // Its substitutions and redirects take effect before it runs.
+      visitChildren(scope);
+      return simpleCommand(node, steps, scope);
+    case 'Redirected':
+      for (const each of node.redirects) visit(each, steps, scope);
+      return visit(node.command, steps, scope);
+    case 'Function':
+      steps.define(node.name.value);
+      return visitChildren({ ...scope, counters: [], inFunction: true });
+    case 'For':
+    case 'Select': {
+      const name = node.name.text;
+      const counts = node.wordlist?.every(
+        (word) => isNumber(word.text) || /^\{\d+\.\.\d+(?:\.\.\d+)?\}$/.test(word.text),
+      );
+      steps.bind(name, counts === true);
+      return steps.loop(() => visitChildren(counts ? { ...scope, counters: [...scope.counters, name] } : scope));
+    }
+    case 'ArithmeticFor': {
+      const [, name] = /^for\s*\(\(\s*(\w+)\s*=\s*\d+\s*;/.exec(text()) ?? [];
+      return steps.loop(() => visitChildren(name ? { ...scope, counters: [...scope.counters, name] } : scope));
+    }
+    case 'While':
+      return steps.loop(() => visitChildren(scope));
+    default:
+      return visitChildren(scope);
+  }
+}
+
+function redirect({ operator, target }: Redirect, steps: Steps, scope: Scope): void {
+  if (!target) return steps.unreadable(operator, 'the redirect has no target');
+  if (target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution') return;
+  const word = readWord(target);
+  const copiesDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(word.text);
+  if (copiesDescriptor) return;
+  // `>&word` expands its word a second time.
+  if (operator.endsWith('&') && /[$`<>*?[{~\\'"]/.test(word.text))
+    steps.unreadable(word.text, 'the target is expanded twice');
+  if (operator === '<' || operator === '<&') steps.read(word);
+  else steps.write(word, scope.inFunction);
+}
+
+function simpleCommand({ name, args }: Command, steps: Steps, scope: Scope): void {
+  if (name) run([readWord(name), ...args.map(readArgument)], steps, scope);
+}
+
+function readArgument(argument: CommandArgument): Word {
+  if (argument.type === 'Word') return readWord(argument);
+  if (argument.value.type === 'ArrayValue') return { text: argument.text };
+  const lead = `${argument.name}=`;
+  const { text, expansion } = readWord(argument.value);
+  return { text: lead + text, ...(expansion && { expansion: { into: 'text', lead, tail: '' } }) };
+}
+
+function run(words: readonly Word[], steps: Steps, scope: Scope): void {
+  const [name, ...args] = words;
+  if (!name) return;
+  steps.run(words, scope);
+  if (scope.glimpse && name.expansion) return;
+  if (name.expansion) return steps.unreadable(spell(words), 'the name of the program needs expanding');
+  if (name.text.startsWith('-')) return steps.unreadable(spell(words), 'an option stands where a program should');
+
+  const program = programOf(words);
+  const effects = isShell(program)
+    ? shellEffects(program, args)
+    : [...builtinEffects(program, args), ...wrapperEffects(program, args)];
+  if (program === 'ln') effects.push({ changes: 'links' });
+  const text = effects.length > 0 ? spell(words) : '';
+  for (const effect of effects) apply(effect, text, steps, scope);
+}
+
+function apply(effect: Effect, text: string, steps: Steps, scope: Scope): void {
+  if ('runs' in effect)
+    run(effect.runs, steps, { ...deeper(scope), glimpse: scope.glimpse || effect.glimpse === true });
+  else if ('script' in effect) {
+    readScript(effect.script, steps, {
+      ...scope,
+      dialect: effect.dialect,
+      glimpse: scope.glimpse || effect.glimpse === true,
+    });
+  } else if ('assigns' in effect) steps.assign(effect.assigns);
+  else if ('binds' in effect) steps.bind(effect.binds, false);
+  else if ('writes' in effect) steps.write(effect.writes, scope.inFunction);
+  else if ('changes' in effect) steps.change(effect.changes);
+  else steps.unreadable(text, effect.unreadable);
+}

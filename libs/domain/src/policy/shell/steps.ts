@@ -1,0 +1,125 @@
+import { isHarmlessToAssign, isHarmlessToBind } from './variables.js';
+import type { Word } from './word.js';
+
+export const STEPS_MAX = 2_000;
+/** Wrappers and nested scripts are read once for each level, so their total is bounded too. */
+const WORK_MAX = 500_000;
+
+export type Doubt = 'command_unreadable' | 'command_too_large' | 'unsafe_assignment';
+
+export type Step =
+  | { readonly type: 'run'; readonly words: readonly Word[]; readonly glimpse: boolean }
+  /** `located` is false where an earlier step may have changed what the path leads to. */
+  | { readonly type: 'write'; readonly target: Word; readonly located: boolean }
+  | { readonly type: 'read'; readonly source: Word }
+  | { readonly type: 'doubt'; readonly text: string; readonly reason: Doubt; readonly why: string };
+
+export class TooComplex extends Error {}
+
+/** Collects the steps of one command, and settles at the end what depends on the command as a whole. */
+export class Steps {
+  private readonly steps: Step[] = [];
+  private readonly functions = new Set<string>();
+  private readonly calledInFunctions = new Set<string>();
+  private readonly counters = new Set<string>();
+  private readonly holdText = new Set<string>();
+  private movedAt = Infinity;
+  private relinked = false;
+  private work = 0;
+
+  spend(amount: number): void {
+    this.work += amount;
+    if (this.work > WORK_MAX) throw new TooComplex('its nested commands are too long in all');
+  }
+
+  run(words: readonly Word[], { glimpse, inFunction }: { glimpse: boolean; inFunction: boolean }): void {
+    this.spend(words.length * 4);
+    if (inFunction && words[0]) this.calledInFunctions.add(words[0].text);
+    this.add({ type: 'run', words, glimpse });
+  }
+
+  /** A function's body runs wherever it is called from, perhaps by a later command. */
+  write(target: Word, inFunction: boolean): void {
+    if (target.text !== '/dev/null') this.add({ type: 'write', target, located: !inFunction || isAnchored(target) });
+  }
+
+  read(source: Word): void {
+    const { expansion, text } = source;
+    const start = expansion?.into === 'words' ? '' : (expansion?.lead ?? text);
+    const isSocket = ['/dev/tcp/', '/dev/udp/'].some(
+      (dir) => start.startsWith(dir) || (expansion && dir.startsWith(start)),
+    );
+    if (isSocket) this.unreadable(text, 'the redirect may open a network connection');
+    if (text !== '/dev/null') this.add({ type: 'read', source });
+  }
+
+  assign(name: string): void {
+    this.holdText.add(name);
+    if (!isHarmlessToAssign(name)) this.unsafeAssignment(name);
+  }
+
+  bind(name: string, toNumbers: boolean): void {
+    if (!toNumbers) this.holdText.add(name);
+    if (!isHarmlessToBind(name)) this.unsafeAssignment(name);
+  }
+
+  /** The shell itself fills these two with text, whatever a loop put there. */
+  count(name: string, isCounter: boolean): void {
+    this.counters.add(name);
+    if (!isCounter || name === '_' || name === 'REPLY') this.holdText.add(name);
+  }
+
+  define(name: string): void {
+    this.functions.add(name);
+  }
+
+  change(what: 'directory' | 'links'): void {
+    if (what === 'links') this.relinked = true;
+    else this.movedAt = Math.min(this.movedAt, this.steps.length);
+  }
+
+  /** A change of directory late in a loop comes before the start of its next round. */
+  loop(readBody: () => void): void {
+    const start = this.steps.length;
+    readBody();
+    if (this.movedAt !== Infinity) this.movedAt = Math.min(this.movedAt, start);
+  }
+
+  unreadable(text: string, why: string): void {
+    this.add({ type: 'doubt', text, reason: 'command_unreadable', why });
+  }
+
+  finish(): readonly Step[] {
+    const doubt = (text: string, why: string): Step => ({ type: 'doubt', text, reason: 'command_unreadable', why });
+    // With a file open for reading, `/dev/stdout` can be made to name that file.
+    const readsFile = this.steps.some((step) => step.type === 'read');
+    const steps = this.steps.flatMap((step, at): Step[] => {
+      if (step.type !== 'write') return [step];
+      if (!readsFile && /^\/dev\/(?:stdout|stderr|fd\/[12])$/.test(step.target.text)) return [];
+      const moved = this.relinked || (at >= this.movedAt && !isAnchored(step.target));
+      return [moved ? { ...step, located: false } : step];
+    });
+    for (const name of this.counters) {
+      if (this.holdText.has(name)) steps.push(doubt(name, 'arithmetic on a variable can run a command held in it'));
+    }
+    for (const name of this.functions) {
+      if (this.calledInFunctions.has(name)) steps.push(doubt(name, 'the function may call itself without end'));
+    }
+    return steps;
+  }
+
+  private unsafeAssignment(name: string): void {
+    this.add({
+      type: 'doubt',
+      text: `${name}=`,
+      reason: 'unsafe_assignment',
+      why: 'the variable can change what runs',
+    });
+  }
+
+  private add(step: Step): void {
+    if (this.steps.push(step) > STEPS_MAX) throw new TooComplex(`it has more than ${STEPS_MAX} parts`);
+  }
+}
+
+const isAnchored = (path: Word): boolean => path.fromHome === true || path.text.startsWith('/');

@@ -1,0 +1,36 @@
+import type { CommandPattern } from './command-pattern.js';
+import { hasRiskyOptions, riskyWords } from './shell/risky-options.js';
+import { scriptFileAt } from './shell/shells.js';
+import { programOf, type Word } from './shell/word.js';
+import { fitsWildcard } from './wildcard.js';
+
+const CLIMBS = /(?:^|\/)\.\.(?:\/|$)/;
+
+/** How an allow reads a command: word for word, as written. `uncovered` fits, but hides too much behind a `*`. */
+export function matchStrictly(pattern: CommandPattern, words: readonly Word[]): 'yes' | 'no' | 'uncovered' {
+  if (pattern.open ? words.length < pattern.words.length : words.length !== pattern.words.length) return 'no';
+  if (!pattern.words.every((wanted, at) => fitsWord(wanted, words[at]))) return 'no';
+
+  if (words.some((word) => word.expansion) && hasRiskyOptions(words)) return 'uncovered';
+  if (!riskyWords(words).every((at) => spellsOut(pattern.words[at], words, at))) return 'uncovered';
+
+  // Allowing a shell allows no script. A pattern that allows every program would allow the script by its own name.
+  const script = scriptFileAt(programOf(words), words.slice(1));
+  const namesScript = script === undefined || pattern.words.length === 0 || (pattern.words[script + 1] ?? '*') !== '*';
+  return namesScript ? 'yes' : 'uncovered';
+}
+
+function fitsWord(wanted: string, word: Word | undefined): boolean {
+  if (!word || word.expansion || !fitsWildcard(wanted, word.text)) return false;
+  // `scripts/*` is meant to stay inside that directory.
+  return wanted === '*' || !CLIMBS.test(word.text) || CLIMBS.test(wanted);
+}
+
+/** `--output=*` spells the option out, because what comes before its `*` is the risky option already. */
+function spellsOut(wanted: string | undefined, words: readonly Word[], at: number): boolean {
+  if (wanted === undefined) return false;
+  const star = wanted.indexOf('*');
+  if (star < 0) return true;
+  const lead = wanted.slice(0, star);
+  return /^-+\w|=$/.test(lead) && riskyWords(words.with(at, { text: lead })).includes(at);
+}

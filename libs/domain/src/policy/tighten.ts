@@ -1,0 +1,63 @@
+import { STRICTNESS, type Guardrails, type Policy, type Rule } from './policy.js';
+import type { Action, PolicyLimits } from './verdict.js';
+
+/** The settings that a file states. One that it leaves out is absent, which is not the same as `false` or 0. */
+export interface PolicySettings {
+  readonly rules: readonly Rule[];
+  readonly defaultAction?: Action;
+  readonly dryRun?: boolean;
+  readonly guardrails: Partial<Guardrails>;
+  readonly limits: Partial<PolicyLimits>;
+}
+
+export type Setting = 'defaultAction' | 'dryRun' | keyof Guardrails | keyof PolicyLimits;
+
+export interface Tightened {
+  readonly policy: Policy;
+  /** What would have loosened the policy, and was left out. */
+  readonly ignored: readonly (Setting | Rule)[];
+}
+
+/** What a repeat window of 0 stands for. */
+export const DEFAULT_REPEAT_WINDOW_MS = 2_000;
+
+const SWITCHES = ['destructive', 'exfiltration', 'sensitivePaths', 'outsideWorkspace'] as const;
+
+/** Applies settings from a source that is not trusted. Whatever they say, no verdict becomes more lenient. */
+export function tighten(policy: Policy, wanted: PolicySettings): Tightened {
+  const ignored: (Setting | Rule)[] = wanted.rules.filter((rule) => rule.action === 'allow');
+  const stricter = <T>(setting: Setting, current: T, value: T | undefined, strictness: (value: T) => number): T => {
+    if (value === undefined) return current;
+    if (strictness(value) >= strictness(current)) return value;
+    ignored.push(setting);
+    return current;
+  };
+  const bound = (limit: number | null) => (limit ? -limit : -Infinity);
+
+  const guardrails = { ...policy.guardrails };
+  for (const name of SWITCHES) guardrails[name] = stricter(name, guardrails[name], wanted.guardrails[name], Number);
+  guardrails.blockedPatterns = [...guardrails.blockedPatterns, ...(wanted.guardrails.blockedPatterns ?? [])];
+  if (wanted.guardrails.workspaceRoot !== undefined) ignored.push('workspaceRoot');
+
+  const limit = <K extends keyof PolicyLimits>(name: K, strictness: (value: PolicyLimits[K]) => number) =>
+    stricter<PolicyLimits[K]>(name, policy.limits[name], wanted.limits[name], strictness);
+  const limits: PolicyLimits = {
+    maxConsecutive: limit('maxConsecutive', bound),
+    perMinute: limit('perMinute', bound),
+    repeatWindowMs: limit('repeatWindowMs', (ms) => ms || DEFAULT_REPEAT_WINDOW_MS),
+    denyUnansweredAfterMs: limit('denyUnansweredAfterMs', bound),
+  };
+
+  const restrictions = [...policy.restrictions, ...wanted.rules.filter((rule) => rule.action !== 'allow')];
+  // A true dry run would also hold back the denies, so here it only holds back the allows.
+  if (stricter('dryRun', policy.dryRun, wanted.dryRun, Number) && !policy.dryRun) {
+    restrictions.push({ name: 'dry_run', match: {}, action: 'ask' });
+  }
+  const defaultAction = stricter(
+    'defaultAction',
+    policy.defaultAction,
+    wanted.defaultAction,
+    (action) => STRICTNESS[action],
+  );
+  return { policy: { ...policy, defaultAction, restrictions, guardrails, limits }, ignored };
+}

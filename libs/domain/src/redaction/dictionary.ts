@@ -1,0 +1,62 @@
+import type { Span } from './spans.js';
+
+interface State {
+  readonly next: Map<number, State>;
+  readonly depth: number;
+  /** The state of the longest proper suffix that also starts a word. Only the root has none. */
+  fallback: State | undefined;
+  /** The length of the longest word that ends here, or 0. */
+  longest: number;
+}
+
+const stateAt = (depth: number): State => ({ next: new Map(), depth, fallback: undefined, longest: 0 });
+
+/** Finds any number of words in one pass, overlapping ones included (Aho and Corasick's automaton). */
+export class Dictionary {
+  private readonly root = stateAt(0);
+
+  constructor(words: Iterable<string>) {
+    for (const word of words) {
+      let state = this.root;
+      for (let at = 0; at < word.length; at++) {
+        const child = state.next.get(word.charCodeAt(at)) ?? stateAt(at + 1);
+        state.next.set(word.charCodeAt(at), child);
+        state = child;
+      }
+      state.longest = word.length;
+    }
+    const queue = [this.root];
+    for (const state of queue) {
+      for (const [unit, child] of state.next) {
+        child.fallback = this.step(state.fallback, unit);
+        child.longest ||= child.fallback.longest;
+        queue.push(child);
+      }
+    }
+  }
+
+  /** `unfinished` is how much of the text's end could be the start of a word. */
+  search(text: string): { spans: Span[]; unfinished: number } {
+    const spans: Span[] = [];
+    let state = this.root;
+    for (let at = 0; at < text.length && this.root.next.size > 0; at++) {
+      state = this.step(state, text.charCodeAt(at));
+      if (state.longest === 0) continue;
+      let start = at + 1 - state.longest;
+      for (let last = spans.at(-1); last && start < last.end; last = spans.at(-1)) {
+        start = Math.min(start, last.start);
+        spans.pop();
+      }
+      spans.push({ start, end: at + 1 });
+    }
+    return { spans, unfinished: state.depth };
+  }
+
+  private step(from: State | undefined, unit: number): State {
+    for (let state = from; state; state = state.fallback) {
+      const next = state.next.get(unit);
+      if (next) return next;
+    }
+    return this.root;
+  }
+}

@@ -1,0 +1,82 @@
+import { Dictionary } from './dictionary.js';
+import { asWritten, INVISIBLE, percentDecoded, withoutEscapes, withoutInvisible, type Reading } from './readings.js';
+import { holdsSecret } from './secret-names.js';
+import { shapesIn } from './shapes.js';
+import { MARK, masked, type Span } from './spans.js';
+
+/** A shorter value would be found in ordinary words, and hiding it there would give it away. */
+const VARIABLE_LENGTH_MIN = 4;
+
+/** The values in an environment that must never be shown: those of secret-named variables, and passwords in URLs. */
+export function secretsIn(env: Readonly<Record<string, string | undefined>>): string[] {
+  const secrets = Object.entries(env).flatMap(([name, value = '']) => {
+    const inUrl = /^[\w+.:-]{1,32}:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1];
+    return [...(holdsSecret(name, value) ? [value] : []), ...(inUrl ? [inUrl] : [])];
+  });
+  return [...new Set(secrets.filter((secret) => secret.trim().length >= VARIABLE_LENGTH_MIN))];
+}
+
+/** Hides known secrets and whatever has the shape of a credential, in time linear in the text. */
+export class Redactor {
+  // Private to the language, so that logging or serialising a redactor shows no secret.
+  readonly #secrets: readonly string[];
+  readonly #dictionary: Dictionary;
+
+  constructor(secrets: readonly string[]) {
+    this.#secrets = secrets;
+    this.#dictionary = new Dictionary(new Set(secrets.flatMap(spellingsOf)));
+  }
+
+  with(secret: string): Redactor {
+    return new Redactor([...this.#secrets, secret]);
+  }
+
+  redact(text: string): string {
+    const { known, shaped } = this.find(text);
+    return masked(text, [...known, ...shaped]);
+  }
+
+  /** `unfinishedAt` is where a known secret may have begun that the text ends too early to show. */
+  find(text: string, further: readonly Reading[] = []): { known: Span[]; shaped: Span[]; unfinishedAt: number } {
+    const written = asWritten(text);
+    const visible = withoutInvisible(written);
+    const unescaped = withoutEscapes(written);
+    const plain = unescaped === written ? visible : withoutInvisible(unescaped);
+    const decoded = percentDecoded(plain);
+
+    let unfinishedAt = text.length;
+    const known = [...new Set([written, visible, plain, decoded, withoutInvisible(decoded), ...further])].flatMap(
+      (reading) => {
+        const { spans, unfinished } = this.#dictionary.search(reading.text);
+        const end = reading.text.length;
+        if (unfinished > 0)
+          unfinishedAt = Math.min(unfinishedAt, reading.source({ start: end - unfinished, end }).start);
+        return spans.map(reading.source);
+      },
+    );
+    const shaped = [...new Set([visible, plain])].flatMap((reading) => shapesIn(reading.text).map(reading.source));
+    return { known: outsideMarks(text, known), shaped, unfinishedAt };
+  }
+}
+
+/** As it is, and as it looks once it was trimmed, printed by a terminal, or put in JSON, a form or single quotes. */
+function spellingsOf(secret: string): string[] {
+  const visible = secret.replace(INVISIBLE, '');
+  return [
+    secret,
+    visible,
+    visible.trim(),
+    secret.replace(/\r?\n/g, '\r\n'),
+    JSON.stringify(secret).slice(1, -1),
+    secret.trim().replaceAll(' ', '+'),
+    secret.replaceAll("'", String.raw`'\''`),
+  ].filter((spelling) => spelling !== '');
+}
+
+/** A secret such as `ACT` is not looked for inside the mark, so redacting twice changes nothing. */
+function outsideMarks(text: string, spans: Span[]): Span[] {
+  return spans.filter(({ start, end }) => {
+    const from = Math.max(0, end - MARK.length);
+    return end - start > MARK.length || !text.slice(from, start + MARK.length).includes(MARK);
+  });
+}
