@@ -10,3 +10,10 @@ export interface Clock {
 export function sleep(clock: Clock, ms: number): Promise<void> {
   return new Promise((resolve) => clock.after(ms, resolve));
 }
+
+/** Randomness as a port, for the same reason. */
+export interface Entropy {
+  /** Lower-case letters and digits that cannot be guessed. */
+  token(length: number): string;
+  uuid(): string;
+}

@@ -25,3 +25,10 @@ export interface Exit {
   readonly exitCode: number | null;
   readonly signal: string | null;
 }
+
+/** A command as a person would type it into a shell. */
+export function commandLine(argv: readonly string[]): string {
+  return argv
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
+    .join(' ');
+}

@@ -1,0 +1,13 @@
+export const ROLES = ['operator', 'viewer'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Actor {
+  readonly name: string;
+  readonly role: Role;
+  /** One person may be connected several times, and the hand belongs to just one of those. */
+  readonly connection: string;
+}
+
+export function mayAct(actor: Actor): boolean {
+  return actor.role === 'operator';
+}

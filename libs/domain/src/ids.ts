@@ -1,0 +1,16 @@
+/** Prompt and delivery ids begin with their run's, so that any of them can be routed without a look-up. */
+export const RUN_ID = /^[0-9a-z]{8}$/;
+
+export function promptIdFor(runId: string, number: number, salt: string): string {
+  // The salt keeps a mistyped or guessed id from naming another prompt.
+  return `${runId}-${number.toString(36)}${salt}`;
+}
+
+export function deliveryIdFor(runId: string, seq: number): string {
+  return `${runId}-w${seq}`;
+}
+
+export function runOf(id: string): string | undefined {
+  const [runId] = id.split('-');
+  return runId !== undefined && RUN_ID.test(runId) ? runId : undefined;
+}

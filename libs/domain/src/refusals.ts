@@ -1,0 +1,95 @@
+import { AGENTS_PER_RUN_MAX, REQUEST_BYTES_MAX, REQUESTS_PER_SECOND_MAX, TEXT_BYTES_MAX } from './limits.js';
+
+const ONE_LINE = `one line of valid UTF-8, with no control characters and at most ${TEXT_BYTES_MAX} bytes`;
+
+/** Each message is fixed, so that no error can carry what was typed, and says what to do next. */
+const MESSAGES = {
+  agent_ambiguous: 'Several live runs have an agent of that name. Choose one with --run.',
+  agent_not_running: 'The agent is not running. Launch it with `belay start`.',
+  agent_still_running: 'The agent is still running. Stop it first, or use `belay restart`.',
+  agent_stopping: 'The agent is being stopped, so it takes no answer.',
+  agent_unknown: 'No live run has an agent of that name. `belay status` lists them.',
+  answer_invalid: `A typed answer must be ${ONE_LINE}.`,
+  audit_unavailable:
+    'The journal cannot be written, so the run is frozen and nothing was sent. Mend the cause, such as a full disk, then use `belay thaw`. Stop still works.',
+  config_invalid: 'The config cannot be read.',
+  decision_in_flight: 'Something else is being written to this agent. Look at `belay prompts` again in a moment.',
+  decision_stale: 'That prompt is no longer pending, and nothing was sent. `belay prompts` lists those that are.',
+  delivery_not_fenced: 'The runner may still write that delivery. Wait until it answers again, or restart it.',
+  delivery_uncertain:
+    'It is not known whether a write reached the agent, so its session is frozen. Do not send it again. `belay status` names the delivery; `belay resolve` or `belay stop` ends the freeze.',
+  delivery_unknown: 'No delivery with that id is uncertain. `belay status` lists those that are.',
+  deny_only: 'The policy denies this request, so it can only be denied. Use `belay deny`.',
+  empty_decision: 'A blank answer would pick the default, so it is not sent. Type the answer out.',
+  forbidden: 'The Origin or Host of this request is not one that the server knows.',
+  hand_held: 'Someone else holds this terminal. Wait until they let go.',
+  internal_error: "Belay failed in a way that it did not foresee. The server's log has the cause.",
+  journal_damaged: "The run's journal does not verify, so the run cannot be supervised. Restore it from a backup.",
+  keys_dropped: 'A dialog has just opened, so those keys were dropped. Look at it, then type again.',
+  launch_failed: 'The agent could not be launched.',
+  launch_spec_lost:
+    'The runner was restarted and no longer knows how to launch this agent. Say it again: `belay start AGENT -- COMMAND`, or with --config.',
+  line_in_flight: 'A line is being written to this agent. Try again in a moment.',
+  line_invalid: `A line must be ${ONE_LINE}, and not blank.`,
+  line_prompt_pending: 'A prompt is waiting, and a line could answer it by accident. Answer it first.',
+  line_unavailable: 'The agent takes no input now: it is not running, or someone holds its terminal.',
+  line_unsupported: 'This agent takes no free text.',
+  not_found: 'There is no such route.',
+  not_frozen: 'The journal of this run has not failed. A session frozen by an uncertain write needs `belay resolve`.',
+  not_holder: 'This connection does not hold the terminal.',
+  not_written: 'The runner could not write to the agent, and nothing was sent. It is safe to try again.',
+  projector_unavailable: 'The projector does not answer. Check that it and NATS are running.',
+  rate_limited: `A token may make ${REQUESTS_PER_SECOND_MAX} requests a second. Slow down.`,
+  read_only_actor: 'This token may only watch. Use an operator token.',
+  request_expired: 'The request was held up for too long, so nothing was done. Send it again.',
+  request_invalid: 'The request is malformed.',
+  request_too_large: `A request may be at most ${REQUEST_BYTES_MAX / 1024} KiB.`,
+  run_ambiguous: 'Several runs begin with that. Give more of the id.',
+  run_elsewhere:
+    'Another server supervises that run, or did until it died. The next to start in its place ends the run.',
+  run_stale: 'That run is not live. `belay runs` lists those that are.',
+  run_unknown: 'There is no such run. `belay runs` lists them.',
+  runner_unavailable: 'The runner does not answer. Check that it and NATS are running.',
+  runtime_stopped: 'The run or its supervisor is shutting down, and takes nothing new.',
+  server_unavailable: 'No Belay server is running here. Start one with `belay up` or `belay run`.',
+  stop_unconfirmed: 'The process could not be ended, and nothing was started in its place. Look at it with `ps`.',
+  supervisor_unavailable:
+    'The supervisor did not answer, so it is not known whether it acted. Look at `belay prompts` and `belay status` before you try again.',
+  too_many_agents: `A run may have at most ${AGENTS_PER_RUN_MAX} agents. Split them over several runs.`,
+  typed_at_terminal: 'Someone typed at this prompt in its terminal. Finish answering it there, with `belay attach`.',
+  unauthorized: 'The token is missing or wrong. Set BELAY_TOKEN, or use the data folder of the server.',
+  unsupported_decision: 'This prompt does not take that answer. `belay prompts` shows what it offers.',
+  unsupported_entry: 'A client may have only attaching and detaching recorded.',
+} as const;
+
+export type RefusalCode = keyof typeof MESSAGES;
+
+export function isRefusalCode(code: unknown): code is RefusalCode {
+  return typeof code === 'string' && Object.hasOwn(MESSAGES, code);
+}
+
+/** A refusal on its way out to whoever asked. Inside the domain a refusal is only its code. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    message: string = MESSAGES[code],
+    /** The delivery that was journaled before it failed, if there was one. */
+    readonly delivery?: { readonly deliveryId: string; readonly outcome: string },
+  ) {
+    super(message);
+  }
+
+  toJSON(): { code: RefusalCode; message: string; deliveryId?: string; outcome?: string } {
+    return { code: this.code, message: this.message, ...this.delivery };
+  }
+
+  /** Reads back what `toJSON` wrote, or an error that carries a refusal's code. */
+  static from(value: unknown): Refusal | undefined {
+    if (value instanceof Refusal) return value;
+    if (typeof value !== 'object' || value === null) return undefined;
+    const { code, message, deliveryId, outcome } = value as Record<string, unknown>;
+    if (!isRefusalCode(code) || typeof message !== 'string') return undefined;
+    const delivered = typeof deliveryId === 'string' && typeof outcome === 'string';
+    return new Refusal(code, message, delivered ? { deliveryId, outcome } : undefined);
+  }
+}

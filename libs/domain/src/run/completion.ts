@@ -1,0 +1,36 @@
+import { Refusal } from '../refusals.js';
+import type { PersonCommand } from './commands.js';
+import { isAlive, type Run, type Session, sessionOf } from './state.js';
+
+/** Undefined while the runner has yet to carry the request out. */
+export type Completion = 'done' | Refusal | undefined;
+
+/** How far a request has got, from the run as it stood when the request was accepted and as it stands now. */
+export function completionOf(command: PersonCommand, accepted: Run, now: Run): Completion {
+  if (command.type === 'End') return now.endedAt === null ? undefined : 'done';
+  if (command.type !== 'Stop' && command.type !== 'Start' && command.type !== 'Restart') return 'done';
+  const then = sessionOf(accepted, command.agentId);
+  const session = sessionOf(now, command.agentId);
+  if (!then || !session) return 'done';
+  if (then.status === 'starting') return launched(session);
+
+  if (session.process > then.process) return command.type === 'Stop' ? 'done' : launched(session);
+  if (session.status === 'running') return new Refusal('stop_unconfirmed');
+  if (isAlive(session) || session.restartFor) return undefined;
+  return command.type === 'Stop'
+    ? 'done'
+    : new Refusal('launch_failed', 'The restart was overtaken, so the agent is down.');
+}
+
+/** A new run has begun once no agent is still starting, unless none of them could be launched. */
+export function completionOfStart({ sessions }: Run): Completion {
+  const launches = sessions.map(launched);
+  if (launches.includes(undefined)) return undefined;
+  return launches.includes('done') ? 'done' : launches[0];
+}
+
+function launched({ status, notes }: Session): Completion {
+  if (status === 'starting') return undefined;
+  if (status === 'lost') return new Refusal('launch_spec_lost');
+  return status === 'failed' ? new Refusal('launch_failed', notes[0]) : 'done';
+}

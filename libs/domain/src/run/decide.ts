@@ -1,0 +1,143 @@
+import { type Actor, mayAct } from '../actor.js';
+import { AGENTS_PER_RUN_MAX } from '../limits.js';
+import type { RefusalCode } from '../refusals.js';
+import type { Command, CommandOf, PersonCommand } from './commands.js';
+import { advance } from './decide/advance.js';
+import { answer, sendLine } from './decide/answers.js';
+import { noteFinding, resolve } from './decide/deliveries.js';
+import { takeFacts } from './decide/facts.js';
+import { holdHand, noteKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './decide/hand.js';
+import { endRun, launch, restart, start, stop } from './decide/processes.js';
+import { reloadPolicy } from './decide/prompts.js';
+import { noteOutage, noteRunnerLost, takeOver } from './decide/recovery.js';
+import { type Circumstances, Draft, type Supervision } from './draft.js';
+import type { DataOf, Hosting, RunEvent } from './events.js';
+import { beginRun } from './evolve.js';
+import { sessionOf } from './state.js';
+
+export interface Decision extends Supervision {
+  readonly events: readonly RunEvent[];
+  /** A refused command causes no event. */
+  readonly refused?: RefusalCode | undefined;
+}
+
+export function refusalToStart(actor: Actor, agents: number): RefusalCode | undefined {
+  if (!mayAct(actor)) return 'read_only_actor';
+  return agents > AGENTS_PER_RUN_MAX ? 'too_many_agents' : undefined;
+}
+
+/** The first events of a run, whose launch specs the runner already holds. */
+export function decideStart(runId: string, started: DataOf<'RunStarted'>, hosting: Hosting, now: number): Decision {
+  const begun = { run: beginRun(runId, started, now), keyboards: new Map() };
+  const draft = new Draft(begun, { now, journalFailed: false, draining: false });
+  draft.add({ type: 'RunHosted', data: { hosting, agents: started.agents } });
+  for (const session of draft.run.sessions) launch(draft, session, started.actor);
+  return {
+    run: draft.run,
+    keyboards: draft.keyboards,
+    events: [{ type: 'RunStarted', data: started }, ...draft.events],
+  };
+}
+
+/** The events that a command causes, followed by all that then follows by itself, such as the policy's answer. */
+export function decide(before: Supervision, command: Command, circumstances: Circumstances): Decision {
+  const draft = new Draft(before, circumstances);
+  const refused = 'actor' in command ? obey(draft, command) : note(draft, command);
+  if (refused) return { run: before.run, keyboards: draft.keyboards, events: [], refused };
+  if (draft.run.endedAt === null && !circumstances.journalFailed) advance(draft);
+  return { run: draft.run, keyboards: draft.keyboards, events: draft.events };
+}
+
+function obey(draft: Draft, command: PersonCommand): RefusalCode | undefined {
+  const refused = admit(draft, command);
+  if (refused) return refused;
+  switch (command.type) {
+    case 'Answer':
+      return answer(draft, command);
+    case 'Resolve':
+      return resolve(draft, command);
+    case 'End':
+      endRun(draft, 'ended_by_operator', { actor: command.actor });
+      return undefined;
+    case 'Thaw':
+      return draft.circumstances.journalFailed ? undefined : 'not_frozen';
+    case 'ReloadPolicy':
+      reloadPolicy(draft, command);
+      return undefined;
+    default:
+      return obeyForAgent(draft, command);
+  }
+}
+
+const EVEN_WHILE_ENDING: readonly Command['type'][] = [
+  'End',
+  'Thaw',
+  'Resolve',
+  'RenewHand',
+  'ReleaseHand',
+  'RecordEntry',
+];
+const EVEN_WITHOUT_JOURNAL: readonly Command['type'][] = ['End', 'Thaw', 'Stop', 'RenewHand'];
+
+/** The checks that every request of a person passes first, in the order in which they are refused. */
+function admit({ run, circumstances }: Draft, command: PersonCommand): RefusalCode | undefined {
+  if (!mayAct(command.actor)) return 'read_only_actor';
+  if (run.endedAt !== null && command.type !== 'Resolve') {
+    return command.type === 'Answer' ? 'decision_stale' : 'run_stale';
+  }
+  if ('agentId' in command && !sessionOf(run, command.agentId)) return 'agent_unknown';
+  if (circumstances.draining) return 'runtime_stopped';
+  if (run.endReason !== null && !EVEN_WHILE_ENDING.includes(command.type)) return 'runtime_stopped';
+  return circumstances.journalFailed && !EVEN_WITHOUT_JOURNAL.includes(command.type) ? 'audit_unavailable' : undefined;
+}
+
+function obeyForAgent(draft: Draft, command: Extract<PersonCommand, { agentId: string }>): RefusalCode | undefined {
+  const session = sessionOf(draft.run, command.agentId);
+  if (!session) return 'agent_unknown';
+  switch (command.type) {
+    case 'SendLine':
+      return sendLine(draft, session, command);
+    case 'Start':
+      return start(draft, session, command);
+    case 'Stop':
+      return stop(draft, session, command);
+    case 'Restart':
+      return restart(draft, session, command);
+    case 'HoldHand':
+      return holdHand(draft, session, command);
+    case 'RenewHand':
+      return renewHand(draft, session, command);
+    case 'ReleaseHand':
+      return releaseHand(draft, session, command);
+    case 'Type':
+      return typeKeys(draft, session, command);
+    case 'Resize':
+      return resize(draft, session, command);
+    case 'RecordEntry':
+      return recordEntry(draft, command);
+  }
+}
+
+function note(draft: Draft, command: Exclude<Command, PersonCommand>): RefusalCode | undefined {
+  if (draft.circumstances.journalFailed) return 'audit_unavailable';
+  if (command.type === 'NoteFinding') noteFinding(draft, command);
+  else if (draft.run.endedAt === null) noteInLiveRun(draft, command);
+  return undefined;
+}
+
+function noteInLiveRun(draft: Draft, command: Exclude<Command, PersonCommand | CommandOf<'NoteFinding'>>): void {
+  switch (command.type) {
+    case 'TakeOver':
+      return takeOver(draft, command);
+    case 'TakeFacts':
+      return takeFacts(draft, command);
+    case 'NoteKeysReturned':
+      return noteKeysReturned(draft, command);
+    case 'NoteRunnerLost':
+      return noteRunnerLost(draft, command.hostingId);
+    case 'NoteOutage':
+      return noteOutage(draft, command.outageAt);
+    case 'Tick':
+      return;
+  }
+}

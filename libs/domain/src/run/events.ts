@@ -1,0 +1,132 @@
+import type { Actor } from '../actor.js';
+import type { AdapterName } from '../adapter-names.js';
+import type { Exit } from '../launch.js';
+import type { Policy } from '../policy/policy.js';
+import type { Action } from '../policy/verdict.js';
+import type { Choice, PromptKind, Risk, ShownQuestion } from '../question.js';
+import type { Finding, Outcome } from '../writes/finding.js';
+import type { LedgerIdentity } from '../writes/ledger.js';
+
+export interface AgentIdentity {
+  readonly agentId: string;
+  readonly name: string;
+  readonly adapter: AdapterName;
+  /** Redacted and only for reading. It is never executed. */
+  readonly command: string;
+  readonly cwd: string;
+}
+
+export interface Policies {
+  readonly policy: Policy;
+  /** For the agents whose repository tightens the run's policy. */
+  readonly tightened: readonly { readonly agentId: string; readonly policy: Policy }[];
+}
+
+/** A runner's hold on a run. It ends with the runner's process, and the launch specs end with it. */
+export interface Hosting {
+  readonly id: string;
+  readonly ledger: LedgerIdentity;
+}
+
+export interface Evaluation {
+  readonly action: Action;
+  readonly proposedAction: Action;
+  readonly rule: string | null;
+  readonly reason: string;
+  readonly automatic: boolean;
+  readonly dryRun: boolean;
+}
+
+export interface Offer {
+  readonly decisions: readonly Choice[];
+  readonly takesText: boolean;
+  /** The policy denies the request, so nobody may allow it. */
+  readonly denyOnly: boolean;
+}
+
+export interface PromptDetails extends ShownQuestion {
+  readonly kind: PromptKind;
+  readonly exact: boolean;
+  readonly risk: Risk;
+  readonly screenDisagrees: boolean;
+  /** Keyed per process by the runner, so it reveals nothing of the subject. */
+  readonly signature: string;
+  /** The prompt whose answer left this same dialog on screen. */
+  readonly notTakenOf: string | null;
+}
+
+export type Activity = 'idle' | 'working' | 'unknown';
+export type HandMode = 'chat' | 'hold';
+export type HandReleaseReason = 'released' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
+export type WithdrawalReason = 'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended';
+export type EndReason = 'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost';
+export type Resolution = 'written' | 'not_written';
+
+interface OfAgent {
+  readonly agentId: string;
+}
+interface OfProcess extends OfAgent {
+  readonly process: number;
+}
+interface OfPrompt extends OfAgent {
+  readonly promptId: string;
+}
+interface OfDelivery extends OfAgent {
+  readonly deliveryId: string;
+  /** Null for a line. */
+  readonly promptId: string | null;
+}
+/** The policy's and the system's events name nobody. */
+interface ByAnyone {
+  readonly actor?: Actor;
+}
+interface ByPerson {
+  readonly actor: Actor;
+}
+
+interface EventData {
+  RunStarted: ByPerson &
+    Policies & { runnerId: string; agents: readonly AgentIdentity[]; promptTimeoutMs: number | null };
+  RunHosted: { hosting: Hosting; agents: readonly AgentIdentity[] };
+  RunnerLost: { hostingId: string };
+  EpochTaken: ByAnyone & { epoch: number; reason: 'takeover' | 'thaw' };
+  JournalRecovered: { failedAt: number };
+  PolicyReloaded: ByPerson & Policies;
+  RunEndRequested: ByAnyone & { reason: EndReason };
+  RunEnded: { reason: EndReason };
+
+  LaunchRequested: OfProcess & ByAnyone & { ledger: LedgerIdentity };
+  ProcessStarted: OfProcess & { pid: number; warnings: readonly string[] };
+  LaunchFailed: OfProcess & { message: string };
+  ActivityChanged: OfProcess & { activity: Activity };
+  StopRequested: OfProcess & ByAnyone & { reason: 'stop' | 'restart' | 'run_end'; journaledLate?: true };
+  StopFailed: OfProcess;
+  ProcessExited: OfProcess & Exit & { reason: 'process_exit' | 'process_exit_stale' };
+  ProcessLost: OfProcess;
+
+  PromptDetected: OfPrompt & OfProcess & PromptDetails & { readyAt: number };
+  PromptEvaluated: OfPrompt & Evaluation & Offer;
+  PromptTypedOver: OfPrompt & ByPerson;
+  PromptAnsweredAtTerminal: OfPrompt & ByPerson;
+  PromptWithdrawn: OfPrompt & { reason: WithdrawalReason };
+
+  DecisionMade: OfDelivery &
+    OfPrompt &
+    ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: string };
+  LineAccepted: OfDelivery & ByPerson;
+  DeliverySettled: OfDelivery & ByAnyone & { outcome: Outcome; finding: Finding | null };
+  DeliveryReconciled: OfDelivery & { finding: Finding };
+  DeliveryResolved: OfDelivery & ByPerson & { as: Resolution };
+
+  HandTaken: OfAgent & ByPerson & { mode: HandMode };
+  HandReleased: OfAgent & { holder: Actor; reason: HandReleaseReason };
+  TerminalAttached: OfAgent & ByPerson;
+  TerminalDetached: OfAgent & ByPerson;
+}
+
+export type EventType = keyof EventData;
+
+/** `fact` is the number of the runner's fact that an event records, by which a resent fact is known. */
+export type DataOf<Type extends EventType> = Readonly<EventData[Type] & { fact?: number }>;
+
+export type RunEvent = { [Type in EventType]: { readonly type: Type; readonly data: DataOf<Type> } }[EventType];

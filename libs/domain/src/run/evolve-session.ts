@@ -1,0 +1,153 @@
+import { isCertain } from '../writes/finding.js';
+import type { DataOf, RunEvent } from './events.js';
+import { repeatWindowMs } from './restraint.js';
+import type { Delivery, Prompt, Run, Session } from './state.js';
+
+type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
+
+const DOWN = { pid: null, prompt: null, activity: 'unknown' } as const;
+
+/** `run` already counts the event. */
+export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
+  switch (type) {
+    case 'LaunchRequested': {
+      const fresh = { exit: null, notes: [], restartFor: null, automaticInARow: 0, answered: [] };
+      return { ...session, ...DOWN, ...fresh, process: data.process, status: 'starting' };
+    }
+    case 'ProcessStarted': {
+      const status = session.status === 'starting' ? 'running' : session.status;
+      return { ...session, status, pid: data.pid, notes: data.warnings };
+    }
+    case 'LaunchFailed':
+      return {
+        ...session,
+        ...DOWN,
+        status: session.status === 'stopping' ? 'stopped' : 'failed',
+        notes: [data.message],
+      };
+    case 'ActivityChanged':
+      return { ...session, activity: data.activity };
+    case 'StopRequested':
+      return { ...session, status: 'stopping', restartFor: data.reason === 'restart' ? (data.actor ?? null) : null };
+    case 'StopFailed':
+      return { ...session, status: 'running', restartFor: null };
+    case 'ProcessExited': {
+      if (data.reason === 'process_exit_stale') {
+        return { ...session, lostProcesses: session.lostProcesses.filter((process) => process !== data.process) };
+      }
+      const exit = { exitCode: data.exitCode, signal: data.signal };
+      return { ...session, ...DOWN, status: session.status === 'stopping' ? 'stopped' : 'exited', exit };
+    }
+    case 'ProcessLost':
+      return { ...session, ...DOWN, status: 'lost', lostProcesses: [...session.lostProcesses, data.process] };
+
+    case 'PromptDetected':
+      return { ...session, prompt: newPrompt(data, at) };
+    case 'PromptEvaluated': {
+      const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
+      const evaluation = { action, proposedAction, rule, reason, automatic, dryRun };
+      return withPrompt(session, { evaluation, evaluatedAt: at, offer: { decisions, takesText, denyOnly } });
+    }
+    case 'PromptTypedOver':
+      return withPrompt(rememberAnswer(session, session.prompt, at), { typedOverBy: data.actor });
+    case 'PromptAnsweredAtTerminal':
+      return { ...rememberAnswer(session, session.prompt, at), prompt: null, automaticInARow: 0 };
+    case 'PromptWithdrawn':
+      return { ...session, prompt: null };
+
+    case 'DecisionMade': {
+      const answers = { promptId: data.promptId, signature: session.prompt?.signature ?? '', decision: data.decision };
+      const delivery = newDelivery(session, run, data, answers);
+      if (data.by === 'human') return { ...session, delivery, automaticInARow: 0 };
+      const { perMinute } = session.policy.limits;
+      const automaticAt = perMinute > 0 ? [...session.automaticAt, at].slice(-perMinute) : session.automaticAt;
+      return { ...session, delivery, automaticInARow: session.automaticInARow + 1, automaticAt };
+    }
+    case 'LineAccepted':
+      return { ...session, delivery: newDelivery(session, run, data, null) };
+    case 'DeliverySettled': {
+      const { delivery } = session;
+      const freed = { ...session, delivery: null };
+      if (delivery && data.outcome === 'applied') return markWritten(freed, delivery, at);
+      if (!delivery || data.outcome !== 'fallback_delivery_uncertain') return freed;
+      return { ...freed, doubts: [...session.doubts, { delivery, finding: data.finding }] };
+    }
+    case 'DeliveryReconciled': {
+      const { deliveryId, finding } = data;
+      if (isCertain(finding)) return endDoubt(session, deliveryId, finding.verdict === 'written', at);
+      const doubts = session.doubts.map((doubt) => (doubt.delivery.id === deliveryId ? { ...doubt, finding } : doubt));
+      return { ...session, doubts };
+    }
+    case 'DeliveryResolved':
+      // Whatever the finding, bytes may have gone out, so the prompt is never answered a second time.
+      return endDoubt(session, data.deliveryId, true, at);
+
+    case 'HandTaken':
+      return {
+        ...withPrompt(session, { overtakenBy: 'operator_attached' }),
+        hand: { holder: data.actor, mode: data.mode, takenAt: at },
+      };
+    case 'HandReleased':
+      return { ...session, hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt };
+    case 'TerminalAttached':
+    case 'TerminalDetached':
+      return session;
+  }
+}
+
+function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
+  const { kind, summary, subject, toolCall, exact, risk, screenDisagrees, signature, notTakenOf, readyAt } = data;
+  return {
+    id: data.promptId,
+    kind,
+    summary,
+    subject,
+    toolCall,
+    exact,
+    risk,
+    screenDisagrees,
+    signature,
+    notTakenOf,
+    detectedAt: at,
+    readyAt,
+    evaluation: null,
+    evaluatedAt: at,
+    offer: { decisions: [], takesText: false, denyOnly: false },
+    typedOverBy: null,
+    overtakenBy: null,
+  };
+}
+
+export function withPrompt(session: Session, change: Partial<Prompt>): Session {
+  return { ...session, prompt: session.prompt && { ...session.prompt, ...change } };
+}
+
+function newDelivery(
+  { process }: Session,
+  { seq, epoch, hosting }: Run,
+  { deliveryId, actor }: DataOf<'DecisionMade' | 'LineAccepted'>,
+  answers: Delivery['answers'],
+): Delivery {
+  if (!hosting) throw new Error(`Delivery ${deliveryId} is made in a run that has no runner.`);
+  const { id, ledger } = hosting;
+  return { id: deliveryId, seq, epoch, process, hosting: id, ledger, answers, actor: actor ?? null };
+}
+
+function markWritten(session: Session, { answers }: Delivery, at: number): Session {
+  const prompt = session.prompt?.id === answers?.promptId ? null : session.prompt;
+  return { ...rememberAnswer(session, answers, at), prompt };
+}
+
+function endDoubt(session: Session, deliveryId: string, written: boolean, at: number): Session {
+  const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
+  const cleared = { ...session, doubts: session.doubts.filter((other) => other !== doubt) };
+  return doubt && written ? markWritten(cleared, doubt.delivery, at) : cleared;
+}
+
+function rememberAnswer(session: Session, prompt: { readonly signature: string } | null, at: number): Session {
+  if (!prompt) return session;
+  const since = at - repeatWindowMs(session.policy);
+  const answered = session.answered.filter((answer) => answer.at > since);
+  answered.push({ signature: prompt.signature, at });
+  return { ...session, answered };
+}

@@ -1,0 +1,44 @@
+import type { Actor } from '../actor.js';
+import type { Exit } from '../launch.js';
+import type { Question, ShownQuestion, Surroundings } from '../question.js';
+import type { Activity } from './events.js';
+
+interface OfProcess {
+  readonly agentId: string;
+  readonly process: number;
+}
+
+export interface PromptOpened extends OfProcess {
+  readonly type: 'PromptOpened';
+  readonly promptId: string;
+  /** Unredacted, for the policy alone. */
+  readonly question: Question;
+  readonly surroundings: Surroundings;
+  readonly shown: ShownQuestion;
+  readonly signature: string;
+  readonly seenAt: number;
+  readonly guardMs: number;
+  readonly notTakenOf: string | null;
+}
+
+/** Something that the runner saw happen. */
+export type Fact =
+  | (OfProcess & { readonly type: 'Started'; readonly pid: number; readonly warnings: readonly string[] })
+  | (OfProcess & { readonly type: 'NotStarted'; readonly message: string })
+  | (OfProcess & { readonly type: 'ActivityChanged'; readonly activity: Activity })
+  | (OfProcess & Exit & { readonly type: 'Exited' })
+  | (OfProcess & { readonly type: 'Survived' })
+  | (OfProcess & { readonly type: 'StoppedUnjournaled'; readonly actor: Actor })
+  | PromptOpened
+  | (OfProcess & { readonly type: 'PromptClosed'; readonly promptId: string })
+  | (OfProcess & { readonly type: 'PromptTypedOver'; readonly promptId: string; readonly actor: Actor })
+  | { readonly type: 'EndedUnjournaled'; readonly actor: Actor }
+  | { readonly type: 'RunnerShuttingDown' };
+
+/** A runner always sends from its oldest unacknowledged fact, so one fact never overtakes another. */
+export interface FactBatch {
+  readonly hosting: string;
+  /** The number of the first fact, counted from 1 within the hosting. */
+  readonly first: number;
+  readonly facts: readonly Fact[];
+}

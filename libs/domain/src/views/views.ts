@@ -1,0 +1,175 @@
+import type { AdapterName } from '../adapter-names.js';
+import type { Choice, PromptKind, Risk, ShownQuestion } from '../question.js';
+import { displayLine, displayText } from '../redaction/display.js';
+import type { Activity, EndReason, Evaluation } from '../run/events.js';
+import {
+  isFrozen,
+  phaseOf,
+  type ProcessStatus,
+  type Prompt,
+  type PromptPhase,
+  type Run,
+  type Session,
+} from '../run/state.js';
+
+const SUMMARY_CHARS = 120;
+const LABEL_CHARS = 64;
+const SUBJECT_CHARS = 2000;
+const DETAIL_CHARS = 256;
+
+export interface PromptView extends ShownQuestion {
+  readonly id: string;
+  readonly runId: string;
+  readonly agentId: string;
+  readonly seq: number;
+  readonly adapter: AdapterName;
+  readonly kind: PromptKind;
+  readonly exact: boolean;
+  readonly risk: Risk;
+  readonly screenDisagrees: boolean;
+  /** The prompt whose answer left this dialog on screen. That answer's key may still be queued. */
+  readonly notTakenOf: string | null;
+  readonly status: PromptPhase;
+  readonly decisions: readonly Choice[];
+  readonly takesText: boolean;
+  readonly evaluation: Evaluation;
+  readonly detectedAt: string;
+}
+
+export interface AgentView {
+  readonly runId: string;
+  readonly agentId: string;
+  readonly seq: number;
+  readonly name: string;
+  readonly adapter: AdapterName;
+  readonly command: string;
+  readonly cwd: string;
+  readonly status: ProcessStatus | 'waiting';
+  readonly activity: Activity;
+  readonly frozen: boolean;
+  readonly frozenBy: 'audit_unavailable' | 'delivery_uncertain' | null;
+  readonly uncertainDeliveries: readonly string[];
+  readonly process: number;
+  readonly pid: number | null;
+  readonly exitCode: number | null;
+  readonly signal: string | null;
+  readonly restarting: boolean;
+  readonly holder: string | null;
+  readonly notes: readonly string[];
+}
+
+export interface RunView {
+  readonly runId: string;
+  readonly seq: number;
+  readonly status: 'live' | 'ending' | 'ended';
+  readonly startedAt: string;
+  readonly startedBy: string;
+  readonly endedAt: string | null;
+  readonly endReason: EndReason | null;
+  readonly agentIds: readonly string[];
+}
+
+export interface RunSnapshot extends RunView {
+  readonly journalFailed: boolean;
+  readonly agents: readonly AgentView[];
+  /** The prompts that wait on a person. */
+  readonly pending: readonly PromptView[];
+}
+
+const iso = (at: number) => new Date(at).toISOString();
+
+export function runView(run: Run): RunView {
+  return {
+    runId: run.id,
+    seq: run.seq,
+    status: run.endedAt !== null ? 'ended' : run.endReason !== null ? 'ending' : 'live',
+    startedAt: iso(run.startedAt),
+    startedBy: run.startedBy.name,
+    endedAt: run.endedAt === null ? null : iso(run.endedAt),
+    endReason: run.endReason,
+    agentIds: run.sessions.map(({ agent }) => agent.agentId),
+  };
+}
+
+/** A journal cannot record its own failure, so that is the one thing a view takes from elsewhere. */
+export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
+  const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
+  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run) };
+}
+
+export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
+  const { agent, status, prompt, exit } = session;
+  const frozenBy = journalFailed ? 'audit_unavailable' : isFrozen(session) ? 'delivery_uncertain' : null;
+  return {
+    runId: run.id,
+    agentId: agent.agentId,
+    seq: run.seq,
+    name: displayLine(agent.name, LABEL_CHARS),
+    adapter: agent.adapter,
+    command: agent.command,
+    cwd: agent.cwd,
+    status: status === 'running' && prompt?.evaluation ? 'waiting' : status,
+    activity: session.activity,
+    frozen: frozenBy !== null,
+    frozenBy,
+    uncertainDeliveries: session.doubts.map(({ delivery }) => delivery.id),
+    process: session.process,
+    pid: session.pid,
+    exitCode: exit?.exitCode ?? null,
+    signal: exit?.signal ?? null,
+    restarting: session.restartFor !== null,
+    holder: session.hand?.holder.name ?? null,
+    notes: session.notes.map((note) => displayLine(note, SUBJECT_CHARS)),
+  };
+}
+
+export function pendingPrompts(run: Run): PromptView[] {
+  return run.sessions.flatMap((session) => {
+    const view = promptView(run, session);
+    return view && !view.evaluation.automatic ? [view] : [];
+  });
+}
+
+export function promptView(run: Run, session: Session, subjectChars = SUBJECT_CHARS): PromptView | undefined {
+  const { agent, prompt } = session;
+  if (!prompt?.evaluation) return undefined;
+  const { evaluation, offer } = prompt;
+  const status = phaseOf(prompt, session);
+  const atTerminal = prompt.typedOverBy !== null;
+  const heldUp = atTerminal ? 'typed_at_terminal' : status === 'uncertain' ? 'delivery_uncertain' : undefined;
+  return {
+    id: prompt.id,
+    runId: run.id,
+    agentId: agent.agentId,
+    seq: run.seq,
+    adapter: agent.adapter,
+    kind: prompt.kind,
+    ...displayed(prompt, subjectChars),
+    exact: prompt.exact,
+    risk: prompt.risk,
+    screenDisagrees: prompt.screenDisagrees,
+    notTakenOf: prompt.notTakenOf,
+    status,
+    decisions: atTerminal ? [] : offer.decisions,
+    takesText: !atTerminal && offer.takesText && !(offer.denyOnly && offer.decisions.includes('deny')),
+    evaluation: {
+      ...evaluation,
+      rule: evaluation.rule === null ? null : displayLine(evaluation.rule, LABEL_CHARS),
+      ...(heldUp && { automatic: false, reason: heldUp }),
+    },
+    detectedAt: iso(prompt.detectedAt),
+  };
+}
+
+function displayed({ summary, subject, toolCall }: Prompt, subjectChars: number): ShownQuestion {
+  const argument = ([name, value]: [string, string]) =>
+    [displayLine(name, LABEL_CHARS), displayText(value, DETAIL_CHARS)] as const;
+  return {
+    summary: displayLine(summary, SUMMARY_CHARS),
+    subject: subject === null ? null : displayText(subject, subjectChars),
+    toolCall: toolCall && {
+      name: displayLine(toolCall.name, DETAIL_CHARS),
+      arguments: Object.fromEntries(Object.entries(toolCall.arguments).map(argument)),
+    },
+  };
+}

@@ -1,0 +1,38 @@
+/** Why the runner is certain that not one byte of a delivery went out. */
+export type NotWrittenReason =
+  | 'fenced'
+  | 'old_epoch'
+  | 'process_gone'
+  | 'prompt_gone'
+  | 'prompt_open'
+  | 'already_answered'
+  | 'typed_over'
+  | 'paths_changed'
+  | 'unsupported'
+  | 'not_accepted'
+  | 'ledger_failed'
+  | 'absent_from_ledger';
+
+/** What the runner knows about a delivery. Once it has said so, it never writes that delivery again. */
+export type Finding =
+  | { readonly verdict: 'written' }
+  | { readonly verdict: 'not_written'; readonly reason: NotWrittenReason }
+  | { readonly verdict: 'partial'; readonly reason: 'cut_short' | 'screen_changed' }
+  | { readonly verdict: 'unknown'; readonly reason: 'attempt_without_result' | 'other_ledger' | 'other_boot' };
+
+export type Outcome = 'applied' | 'fallback_stale' | 'fallback_unsupported' | 'fallback_delivery_uncertain';
+
+export function notWritten(reason: NotWrittenReason): Finding {
+  return { verdict: 'not_written', reason };
+}
+
+export function isCertain(finding: Finding): boolean {
+  return finding.verdict === 'written' || finding.verdict === 'not_written';
+}
+
+/** Null stands for a runner that did not reply. */
+export function outcomeOf(finding: Finding | null): Outcome {
+  if (finding?.verdict === 'written') return 'applied';
+  if (finding?.verdict !== 'not_written') return 'fallback_delivery_uncertain';
+  return finding.reason === 'unsupported' ? 'fallback_unsupported' : 'fallback_stale';
+}

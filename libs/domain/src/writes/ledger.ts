@@ -1,0 +1,28 @@
+import { type Finding, notWritten } from './finding.js';
+
+/** The ledger is not synced, so it is whole only in the file and the boot in which it was written. */
+export interface LedgerIdentity {
+  readonly id: string;
+  readonly boot: string;
+}
+
+/** An entry with no finding is the attempt, noted before any byte goes out. */
+export interface LedgerEntry {
+  readonly deliveryId: string;
+  readonly at: number;
+  readonly finding?: Finding;
+}
+
+/** What a delivery's entries prove, given the ledger that its launch journaled and the one at hand. */
+export function findingFromLedger(
+  entries: readonly LedgerEntry[],
+  journaled: LedgerIdentity,
+  atHand: LedgerIdentity | undefined,
+): Finding {
+  const finding = entries.find((entry) => entry.finding)?.finding;
+  if (finding) return finding;
+  if (entries.length > 0) return { verdict: 'unknown', reason: 'attempt_without_result' };
+  if (atHand?.id !== journaled.id) return { verdict: 'unknown', reason: 'other_ledger' };
+  if (atHand.boot !== journaled.boot) return { verdict: 'unknown', reason: 'other_boot' };
+  return notWritten('absent_from_ledger');
+}
