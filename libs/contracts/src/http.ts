@@ -1,0 +1,109 @@
+import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Length, Matches, Min, ValidateIf } from 'class-validator';
+import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { RUN_ID } from '#domain/ids';
+import type { Exit } from '#domain/launch';
+import { type Choice, CHOICES } from '#domain/question';
+import type { RefusalCode } from '#domain/refusals';
+import type { EndReason, Resolution } from '#domain/run/events';
+import type { AgentView, PromptView } from '#domain/views/views';
+import { IsAgentId, SizeDto } from './services/shapes.js';
+import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from './validation.js';
+
+export class ConfigText {
+  /** Names the file in errors, and anchors its relative paths. */
+  @IsAbsolutePath() readonly path!: string;
+  @IsString() readonly text!: string;
+}
+
+export class CommandToRun {
+  @IsArgv() readonly argv!: readonly string[];
+  @IsOptional() @IsAgentId() readonly name?: string | undefined;
+  @IsOptional() @IsIn(ADAPTER_NAMES) readonly adapter?: AdapterName | undefined;
+}
+
+export class LaunchBody {
+  /** Without one, the config's agents are launched. */
+  @IsOptional() @Holds(CommandToRun) readonly command?: CommandToRun | undefined;
+  @IsAbsolutePath() readonly cwd!: string;
+  @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
+  /** Without one, every prompt is asked. */
+  @IsOptional() @Holds(ConfigText) readonly config?: ConfigText | undefined;
+  @IsOptional() @Holds(SizeDto) readonly size?: SizeDto | undefined;
+  @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs?: number | undefined;
+  /** The caller will attach as the follower, so output is kept for it from the first byte. */
+  @IsOptional() @IsBoolean() readonly followed?: boolean;
+}
+
+export interface Launched {
+  readonly runId: string;
+  readonly agentIds: readonly string[];
+  /** What the config readers want the user to know. */
+  readonly notices: readonly string[];
+}
+
+export class StartBody {
+  /** Used only if the runner has lost the agent's launch spec. */
+  @IsOptional() @Holds(LaunchBody) readonly launch?: LaunchBody | undefined;
+}
+
+export class PolicyBody {
+  @Holds(ConfigText) readonly config!: ConfigText;
+}
+
+export class AnswerBody {
+  @ValidateIf(({ text }: AnswerBody) => typeof text !== 'string') @IsIn(CHOICES) readonly decision?: Choice;
+  @IsOptional() @IsString() readonly text?: string;
+}
+
+export class LineBody {
+  @IsString() readonly text!: string;
+}
+
+export class ResolveBody {
+  @IsIn(['written', 'not_written']) readonly as!: Resolution;
+}
+
+export interface PromptInFull extends PromptView {
+  /** Redacted. Null for a credential, or when the runner does not answer. */
+  readonly screen: string | null;
+}
+
+export class AttachMessage {
+  @IsIn(['attach']) readonly type!: 'attach';
+  @Matches(RUN_ID) readonly runId!: string;
+  @IsString() readonly agentId!: string;
+  /** Keeps the hand, so that the policy answers nothing meanwhile. */
+  @IsOptional() @IsBoolean() readonly hold?: boolean;
+  @IsOptional() @IsBoolean() readonly follower?: boolean;
+  /** The offset at which an earlier connection left off. */
+  @IsOptional() @IsInt() @Min(0) readonly from?: number | null;
+}
+
+export class KeysMessage {
+  @IsIn(['keys']) readonly type!: 'keys';
+  @Length(1) readonly keys!: string;
+}
+
+export class ResizeMessage {
+  @IsIn(['resize']) readonly type!: 'resize';
+  @Holds(SizeDto) readonly size!: SizeDto;
+}
+
+export type ClientMessage = AttachMessage | KeysMessage | ResizeMessage;
+
+export interface ExitMessage extends Exit {
+  readonly type: 'exit';
+  readonly status: AgentView['status'];
+  readonly endReason: EndReason | null;
+}
+
+export type ServerMessage =
+  | { readonly type: 'attached' }
+  | { readonly type: 'output'; readonly base64: string; readonly offset: number; readonly redrawn: boolean }
+  | {
+      readonly type: 'refused';
+      readonly of: ClientMessage['type'];
+      readonly code: RefusalCode;
+      readonly message: string;
+    }
+  | ExitMessage;

@@ -1,0 +1,69 @@
+import { IsInt, IsString, Max, Min } from 'class-validator';
+import type { Envelope } from '#domain/run/envelope';
+import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/views/views';
+import type { Service } from './service.js';
+import { OfRun } from './shapes.js';
+
+export const PAGE_ITEMS_MAX = 1000;
+
+export class RunsQuery {
+  @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit!: number;
+}
+
+export class RunQuery {
+  /** An id, a unique prefix or `last`. */
+  @IsString() readonly run!: string;
+}
+
+export class PageQuery {
+  @IsInt() @Min(0) readonly from!: number;
+}
+
+export class EventsQuery extends OfRun {
+  @IsInt() @Min(1) readonly from!: number;
+}
+
+export class PromptQuery {
+  @IsString() readonly id!: string;
+}
+
+/** A reply must fit in one message, so a long list comes in pages. */
+export interface Page<Item> {
+  readonly items: readonly Item[];
+  /** What to ask `from` next, or null after the last page. */
+  readonly next: number | null;
+}
+
+export interface EventsPage {
+  readonly events: readonly Envelope[];
+  /** The run has ended and this page reaches the end of its journal. */
+  readonly complete: boolean;
+}
+
+export type RunStatus = Omit<RunSnapshot, 'pending'>;
+
+export interface ProjectorApi {
+  /** Newest first. */
+  runs(query: RunsQuery): Promise<readonly RunView[]>;
+  status(query: RunQuery): Promise<RunStatus>;
+  /** The agents of all live runs. */
+  agents(query: PageQuery): Promise<Page<AgentView>>;
+  /** What waits on a person in all live runs, oldest first. */
+  prompts(query: PageQuery): Promise<Page<PromptView>>;
+  /** One pending prompt, with its subject uncut. */
+  prompt(query: PromptQuery): Promise<PromptView>;
+  events(query: EventsQuery): Promise<EventsPage>;
+}
+
+export const projectorService: Service<ProjectorApi> = {
+  address: 'projector',
+  unavailable: 'projector_unavailable',
+  timeoutsMs: { runs: 5000, status: 8000, agents: 5000, prompts: 5000, prompt: 5000, events: 5000 },
+};
+
+export class OutagesNews {
+  @IsString({ each: true }) readonly runIds!: readonly string[];
+}
+
+/** The runs whose journal has failed. A journal cannot say that itself, so the supervisor repeats it to all projectors. */
+export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;

@@ -1,0 +1,110 @@
+import {
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsNumber,
+  IsObject,
+  IsOptional,
+  IsString,
+  Length,
+  Min,
+} from 'class-validator';
+import { KEYS_CHARS_MAX } from '#domain/limits';
+import type { PersonCommand } from '#domain/run/commands';
+import type { Policies } from '#domain/run/events';
+import type { Fact } from '#domain/run/facts';
+import type { Outcome } from '#domain/writes/finding';
+import { Holds } from '../validation.js';
+import type { Service } from './service.js';
+import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './shapes.js';
+
+/** The others carry something that the domain never sees, and have requests of their own. */
+const PLAIN_COMMANDS = [
+  'Answer',
+  'SendLine',
+  'Resolve',
+  'Start',
+  'Stop',
+  'Restart',
+  'End',
+  'Thaw',
+  'ReloadPolicy',
+  'HoldHand',
+  'RenewHand',
+  'ReleaseHand',
+  'RecordEntry',
+] as const;
+
+export type PlainCommand = Extract<PersonCommand, { type: (typeof PLAIN_COMMANDS)[number] }>;
+
+class CommandDto {
+  @IsIn(PLAIN_COMMANDS) readonly type!: string;
+  @Holds(ActorDto) readonly actor!: ActorDto;
+  @IsOptional() @IsString() readonly agentId?: string;
+  @IsOptional() @IsString() readonly promptId?: string;
+  @IsOptional() @IsString() readonly deliveryId?: string;
+  @IsOptional() @IsObject() readonly answer?: object;
+  @IsOptional() @IsString() readonly text?: string;
+  @IsOptional() @IsIn(['written', 'not_written']) readonly as?: string;
+  @IsOptional() @IsString() readonly entry?: string;
+  @IsOptional() @IsObject() readonly policy?: object;
+  @IsOptional() @IsArray() readonly tightened?: unknown[];
+}
+
+export class StartRunRequest {
+  @Holds(ActorDto) readonly actor!: ActorDto;
+  @Holds(LaunchPlan) readonly plan!: LaunchPlan;
+  @IsObject() readonly policies!: Policies;
+  @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs!: number | null;
+  @IsNumber() readonly expiresAt!: number;
+}
+
+export class CommandRequest extends OfRun {
+  @Holds(CommandDto) readonly command!: PlainCommand;
+  /** With Start or Restart, launch specs to replace those that a lost runner held. */
+  @IsOptional() @Holds(LaunchPlan) readonly plan?: LaunchPlan;
+  /** A request that was held up past this time is not carried out, since its sender may have given up on it. */
+  @IsNumber() readonly expiresAt!: number;
+}
+
+export class KeysRequest extends OfAgent {
+  @Holds(ActorDto) readonly actor!: ActorDto;
+  @Length(1, KEYS_CHARS_MAX) readonly keys!: string;
+  @IsBoolean() readonly chat!: boolean;
+  @IsNumber() readonly expiresAt!: number;
+}
+
+export class ResizeRequest extends OfAgent {
+  @Holds(ActorDto) readonly actor!: ActorDto;
+  @Holds(SizeDto) readonly size!: SizeDto;
+}
+
+export class FactsReport extends OfRun {
+  @IsString() readonly hosting!: string;
+  @IsInt() @Min(1) readonly first!: number;
+  @IsObject({ each: true }) @IsArray() readonly facts!: readonly Fact[];
+}
+
+export interface Receipt {
+  readonly runId: string;
+  readonly deliveryId?: string;
+  readonly outcome?: Outcome;
+}
+
+export interface SupervisorApi {
+  startRun(request: StartRunRequest): Promise<Receipt>;
+  /** Resolves once the command has had its effect. */
+  command(request: CommandRequest): Promise<Receipt>;
+  type(request: KeysRequest): Promise<void>;
+  resize(request: ResizeRequest): Promise<void>;
+  /** Resolving acknowledges the facts: what they caused is on disk. */
+  facts(report: FactsReport): Promise<void>;
+}
+
+export const supervisorService: Service<SupervisorApi> = {
+  address: 'supervisor',
+  unavailable: 'supervisor_unavailable',
+  // A command may wait out the journal's ten seconds of retries, and then a stop's grace.
+  timeoutsMs: { startRun: 25_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500 },
+};

@@ -1,0 +1,11 @@
+export const DEFAULT_PREFIX = 'belay';
+
+/** Between services only. These carry launch specs, typed text and unredacted subjects, so nothing may store them. */
+export function privateSubject(prefix: string, pattern: string): string {
+  return `${prefix}.private.${pattern}`;
+}
+
+/** Each service has its own, so that nobody else can be allowed to read its replies. */
+export function inboxPrefix(prefix: string, service: string): string {
+  return `${prefix}.inbox.${service}`;
+}

@@ -1,0 +1,52 @@
+import type { NodeConnectionOptions } from '@nats-io/transport-node';
+import { ClientProxyFactory, type MessageHandler, ServerNats, Transport as NestTransport } from '@nestjs/microservices';
+import { describeError } from '../system.js';
+import { inboxPrefix, privateSubject } from '../subjects.js';
+import type { Transport } from './transport.js';
+
+export interface NatsAddress {
+  /** `nats://user:password@host:port` */
+  readonly url: string;
+  readonly prefix: string;
+}
+
+class AddressedServer extends ServerNats {
+  constructor(
+    options: ConstructorParameters<typeof ServerNats>[0],
+    private readonly under: string,
+  ) {
+    super(options);
+  }
+
+  override addHandler(pattern: string, handler: MessageHandler, isEvent = false, extras = {}): void {
+    // One replica answers a request, but every replica hears an event.
+    const queue = isEvent ? {} : { queue: this.under };
+    super.addHandler(`${this.under}.${pattern}`, handler, isEvent, { ...queue, ...extras });
+  }
+}
+
+export function connectionOptions({ url, prefix }: NatsAddress, service: string) {
+  const { host, username, password } = new URL(url);
+  return {
+    servers: [host],
+    name: `belay-${service}`,
+    ...(username && { user: decodeURIComponent(username), pass: decodeURIComponent(password) }),
+    inboxPrefix: inboxPrefix(prefix, service),
+    // By default a service gives up on an absent broker and exits.
+    maxReconnectAttempts: -1,
+    waitOnFirstConnect: true,
+    reconnectTimeWait: 200,
+  } satisfies NodeConnectionOptions;
+}
+
+export function natsTransport(nats: NatsAddress, service: string): Transport {
+  const options = connectionOptions(nats, service);
+  const subject = (pattern: string) => privateSubject(nats.prefix, pattern);
+  return {
+    server: (address) => new AddressedServer(options, subject(address)),
+    client: () => ClientProxyFactory.create({ transport: NestTransport.NATS, options }),
+    subject,
+    // Nest exports neither error: the first is NATS's "no responders", the second its refusal to send while disconnected.
+    wasNeverSent: (error) => /^(Empty response\.|Error: Connection lost\. Trying)/.test(describeError(error)),
+  };
+}

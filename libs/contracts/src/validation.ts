@@ -1,0 +1,65 @@
+import { ValidateBy, validateSync } from 'class-validator';
+
+export type Shape = new () => object;
+
+/**
+ * What is wrong with a value as an instance of a DTO class. The value itself is only read: a transforming pipe would
+ * copy it deeply on every prompt, and drop a tool argument or a file that happens to be named `constructor`.
+ */
+export function problemsWith(shape: Shape, value: unknown): string[] {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return ['a JSON object is expected'];
+  const reserved = ['constructor', '__proto__'].find((key) => Object.hasOwn(value, key));
+  if (reserved) return [`property ${reserved} should not exist`];
+  const errors = validateSync(Object.assign(new shape(), value), {
+    whitelist: true,
+    forbidNonWhitelisted: true,
+    stopAtFirstError: true,
+  });
+  return errors.flatMap((error) => Object.values(error.constraints ?? {}));
+}
+
+/** The property is an object of another DTO class, or with `each` a list of them. */
+export function Holds(shape: Shape, { each = false } = {}): PropertyDecorator {
+  const problems = (value: unknown) => {
+    if (!each) return problemsWith(shape, value);
+    return Array.isArray(value) ? value.flatMap((item) => problemsWith(shape, item)) : ['a list is expected'];
+  };
+  return ValidateBy({
+    name: 'holds',
+    validator: {
+      validate: (value) => problems(value).length === 0,
+      defaultMessage: (failed) => `in $property, ${problems(failed?.value).slice(0, 3).join('; ')}`,
+    },
+  });
+}
+
+/** Text that can be handed to the operating system, which ends a string at a NUL. */
+export function isSystemText(value: unknown): value is string {
+  return typeof value === 'string' && !value.includes('\0');
+}
+
+function Satisfies(what: string, validate: (value: unknown) => boolean): PropertyDecorator {
+  return ValidateBy({ name: 'satisfies', validator: { validate, defaultMessage: () => `$property must be ${what}` } });
+}
+
+export function IsArgv(): PropertyDecorator {
+  return Satisfies(
+    'a program and its arguments, as a list of strings with no NUL',
+    (value) => Array.isArray(value) && value.every(isSystemText) && Boolean(value[0]?.trim()),
+  );
+}
+
+export function IsEnvironment(): PropertyDecorator {
+  return Satisfies(
+    'an object of strings with no NUL',
+    (value) =>
+      typeof value === 'object' &&
+      value !== null &&
+      !Array.isArray(value) &&
+      Object.entries(value).flat().every(isSystemText),
+  );
+}
+
+export function IsAbsolutePath(): PropertyDecorator {
+  return Satisfies('an absolute path', (value) => isSystemText(value) && value.startsWith('/'));
+}
