@@ -8,7 +8,7 @@ import type { Question, Surroundings } from '#domain/question';
 const LINKS_MAX = 40;
 
 /** Looks up on disk what the policy needs to know to judge this question. */
-export function survey(question: Question, spec: Pick<LaunchSpec, 'cwd' | 'env'>): Surroundings {
+export function survey(question: Question, spec: { cwd: string; env: Partial<LaunchSpec['env']> }): Surroundings {
   const cwd = resolve(spec.cwd, process.cwd()) ?? spec.cwd;
   const { HOME: home } = spec.env;
   const locate = (path: string): string | null => {

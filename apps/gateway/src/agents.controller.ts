@@ -1,0 +1,58 @@
+import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
+import { LineBody, StartBody } from '#contracts/http';
+import type { LaunchPlan } from '#contracts/services/shapes';
+import type { Actor } from '#domain/actor';
+import { Refusal } from '#domain/refusals';
+import { allPages, Asker } from './http-edge.js';
+import { configOf, planFor } from './launch-plan.js';
+import { Services } from './services.js';
+
+const AGENT = 'runs/:run/agents/:agent';
+
+@Controller('api')
+export class AgentsController {
+  constructor(private readonly services: Services) {}
+
+  @Get('agents')
+  list() {
+    return allPages((page) => this.services.projector.agents(page));
+  }
+
+  @Post(`${AGENT}/lines`)
+  @HttpCode(200)
+  sendLine(
+    @Asker() actor: Actor,
+    @Param('run') run: string,
+    @Param('agent') agentId: string,
+    @Body() { text }: LineBody,
+  ) {
+    return this.services.command(run, { type: 'SendLine', actor, agentId, text });
+  }
+
+  @Post(`${AGENT}/stop`)
+  @HttpCode(200)
+  stop(@Asker() actor: Actor, @Param('run') run: string, @Param('agent') agentId: string) {
+    return this.services.command(run, { type: 'Stop', actor, agentId });
+  }
+
+  @Post(`${AGENT}/start`)
+  @HttpCode(200)
+  start(@Asker() actor: Actor, @Param('run') run: string, @Param('agent') agentId: string, @Body() body?: StartBody) {
+    return this.services.command(run, { type: 'Start', actor, agentId }, planForOne(agentId, body));
+  }
+
+  @Post(`${AGENT}/restart`)
+  @HttpCode(200)
+  restart(@Asker() actor: Actor, @Param('run') run: string, @Param('agent') agentId: string, @Body() body?: StartBody) {
+    return this.services.command(run, { type: 'Restart', actor, agentId }, planForOne(agentId, body));
+  }
+}
+
+function planForOne(agentId: string, { launch }: StartBody = {}): LaunchPlan | undefined {
+  if (!launch) return undefined;
+  const command = launch.command && Object.assign({}, launch.command, { name: agentId });
+  const plan = planFor(Object.assign({}, launch, { command }), configOf(launch.config));
+  const agents = plan.agents.filter((agent) => agent.agentId === agentId);
+  if (agents.length === 0) throw new Refusal('agent_unknown', 'The config has no agent of that name.');
+  return Object.assign({}, plan, { agents });
+}

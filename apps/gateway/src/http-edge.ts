@@ -1,0 +1,85 @@
+import { isUtf8 } from 'node:buffer';
+import { type ArgumentsHost, Catch, createParamDecorator, type ExceptionFilter, HttpException } from '@nestjs/common';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import type { NextFunction, Request, Response } from 'express';
+import type { Page, PageQuery } from '#contracts/services/projector';
+import type { Log } from '#contracts/system';
+import { refusalOf, ShapePipe } from '#contracts/transport/microservice';
+import type { Actor } from '#domain/actor';
+import { REQUEST_BYTES_MAX } from '#domain/limits';
+import { Refusal, type RefusalCode } from '#domain/refusals';
+import type { Door } from './door.js';
+
+const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
+  [400, ['request_invalid', 'config_invalid', 'answer_invalid', 'line_invalid', 'empty_decision', 'too_many_agents']],
+  [401, ['unauthorized']],
+  [403, ['forbidden', 'read_only_actor']],
+  [404, ['not_found', 'run_unknown', 'agent_unknown', 'delivery_unknown']],
+  [413, ['request_too_large']],
+  [429, ['rate_limited']],
+  [500, ['internal_error', 'journal_damaged']],
+  [
+    503,
+    ['audit_unavailable', 'runtime_stopped', 'supervisor_unavailable', 'runner_unavailable', 'projector_unavailable'],
+  ],
+];
+
+/** Any other refusal conflicts with the state of the run. */
+export function statusOf({ code }: Refusal): number {
+  return STATUS_CODES.find(([, codes]) => codes.includes(code))?.[0] ?? 409;
+}
+
+export const Asker = createParamDecorator(
+  (_: unknown, context) => context.switchToHttp().getResponse<Response<unknown, { actor: Actor }>>().locals.actor,
+);
+
+export async function allPages<Item>(read: (query: PageQuery) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  for (let from: number | null = 0; from !== null;) {
+    const page: Page<Item> = await read({ from });
+    items.push(...page.items);
+    from = page.next;
+  }
+  return items;
+}
+
+@Catch()
+class RefusalFilter implements ExceptionFilter {
+  constructor(private readonly log: Log) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const refusal = fromFramework(error) ?? refusalOf(error, this.log);
+    host.switchToHttp().getResponse<Response>().status(statusOf(refusal)).json({ error: refusal });
+  }
+}
+
+/** The framework's own messages quote the request, which may hold typed text, so only their status is kept. */
+function fromFramework(error: unknown): Refusal | undefined {
+  const status = error instanceof HttpException ? error.getStatus() : (error as { status?: unknown } | null)?.status;
+  if (status === 404) return new Refusal('not_found');
+  if (status === 413) return new Refusal('request_too_large');
+  const malformed = typeof status === 'number' && status >= 400 && status < 500;
+  return malformed
+    ? new Refusal('request_invalid', 'The request is malformed: its path or its JSON cannot be read.')
+    : undefined;
+}
+
+/** No body is read before its sender is known. */
+export function guard(app: NestExpressApplication, door: Door, log: Log): void {
+  app.disable('x-powered-by').disable('etag');
+  app.use((request: Request, response: Response, next: NextFunction) => {
+    response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
+    door.checkOrigin(request);
+    if (request.path !== '/api/health') response.locals.actor = door.admit(request);
+    next();
+  });
+  const bodies = {
+    limit: REQUEST_BYTES_MAX,
+    type: () => true,
+    verify(_request: unknown, _response: unknown, body: Buffer) {
+      if (!isUtf8(body)) throw new Error('not UTF-8');
+    },
+  };
+  app.useBodyParser('json', bodies);
+  app.useGlobalPipes(new ShapePipe()).useGlobalFilters(new RefusalFilter(log));
+}

@@ -1,0 +1,65 @@
+import type { Log } from '#contracts/system';
+import { decodeEvent } from '#domain/run/envelope';
+import { replay } from '#domain/run/evolve';
+import type { Run } from '#domain/run/state';
+import { type ChainEnd, JournalDamaged, type JournalReader, readVerified } from '#journal';
+
+export interface Fold {
+  readonly run: Run;
+  readonly last: ChainEnd;
+}
+
+/** Folds a run's journal on from where an earlier fold stopped, verifying as it goes. */
+export async function foldOn(journal: JournalReader, runId: string, fold?: Fold): Promise<Fold | undefined> {
+  let run = fold?.run;
+  let last = fold?.last;
+  for await (const page of readVerified(journal, runId, last)) {
+    for (const stored of page) {
+      run = replay(run, decodeEvent(stored));
+      last = { seq: stored.seq, hash: stored.hash };
+    }
+  }
+  return run && last && { run, last };
+}
+
+/** The state of every run that has not ended. It holds nothing that the journal does not, and forgets ended runs. */
+export class LiveRuns {
+  private folds = new Map<string, Fold>();
+  private readonly damaged = new Set<string>();
+  private catchingUp: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly journal: JournalReader,
+    private readonly log: Log,
+  ) {}
+
+  /** Reads on to the journal's end first, so whoever has just acted sees the effect. */
+  current(): Promise<ReadonlyMap<string, Fold>> {
+    const current = this.catchingUp.then(() => this.catchUp());
+    this.catchingUp = current.catch(() => undefined);
+    return current;
+  }
+
+  private async catchUp(): Promise<ReadonlyMap<string, Fold>> {
+    const folds = new Map<string, Fold>();
+    for (const { stream, seq } of await this.journal.openStreams()) {
+      const known = this.folds.get(stream);
+      const fold = known?.last.seq === seq ? known : await this.foldUnlessDamaged(stream, known);
+      if (fold?.run.endedAt === null) folds.set(stream, fold);
+    }
+    return (this.folds = folds);
+  }
+
+  /** One damaged run must not hide the prompts of the others. */
+  private async foldUnlessDamaged(runId: string, known: Fold | undefined): Promise<Fold | undefined> {
+    if (this.damaged.has(runId)) return undefined;
+    try {
+      return await foldOn(this.journal, runId, known);
+    } catch (error) {
+      if (!(error instanceof JournalDamaged)) throw error;
+      this.damaged.add(runId);
+      this.log.error(`Run ${runId} is left out of the views`, error);
+      return undefined;
+    }
+  }
+}

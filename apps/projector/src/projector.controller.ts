@@ -1,0 +1,52 @@
+import { Controller } from '@nestjs/common';
+import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import {
+  EventsQuery,
+  OutagesNews,
+  PageQuery,
+  type ProjectorApi,
+  PromptQuery,
+  RunQuery,
+  RunsQuery,
+} from '#contracts/services/projector';
+import { Projector } from './projector.js';
+
+@Controller()
+export class ProjectorController implements ProjectorApi {
+  constructor(private readonly projector: Projector) {}
+
+  @EventPattern('outages')
+  outages(@Payload() { runIds }: OutagesNews) {
+    this.projector.hearOutages(runIds);
+  }
+
+  @MessagePattern('runs')
+  runs(@Payload() query: RunsQuery) {
+    return this.projector.runs(query);
+  }
+
+  @MessagePattern('status')
+  status(@Payload() query: RunQuery) {
+    return this.projector.status(query);
+  }
+
+  @MessagePattern('agents')
+  agents(@Payload() query: PageQuery) {
+    return this.projector.agents(query);
+  }
+
+  @MessagePattern('prompts')
+  prompts(@Payload() query: PageQuery) {
+    return this.projector.prompts(query);
+  }
+
+  @MessagePattern('prompt')
+  prompt(@Payload() query: PromptQuery) {
+    return this.projector.prompt(query);
+  }
+
+  @MessagePattern('events')
+  events(@Payload() query: EventsQuery) {
+    return this.projector.events(query);
+  }
+}

@@ -1,0 +1,142 @@
+import {
+  type EventsPage,
+  type EventsQuery,
+  type Page,
+  PAGE_ITEMS_MAX,
+  type PageQuery,
+  type ProjectorApi,
+  type PromptQuery,
+  type RunQuery,
+  type RunsQuery,
+  type RunStatus,
+} from '#contracts/services/projector';
+import type { Log } from '#contracts/system';
+import { runOf } from '#domain/ids';
+import { REQUEST_BYTES_MAX } from '#domain/limits';
+import { Refusal } from '#domain/refusals';
+import { decodeEvent } from '#domain/run/envelope';
+import { replay } from '#domain/run/evolve';
+import type { Run } from '#domain/run/state';
+import {
+  type AgentView,
+  agentView,
+  pendingPrompts,
+  type PromptView,
+  promptView,
+  type RunView,
+  runView,
+} from '#domain/views/views';
+import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
+import { foldOn, LiveRuns } from './live-runs.js';
+
+/** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
+export class Projector implements ProjectorApi {
+  private readonly live: LiveRuns;
+  private outages: ReadonlySet<string> = new Set();
+
+  /** Several servers may share a journal. With a `runnerId`, the live runs of the others are left to them. */
+  constructor(
+    private readonly journal: JournalReader,
+    log: Log,
+    private readonly runnerId?: string,
+  ) {
+    this.live = new LiveRuns(journal, log);
+  }
+
+  hearOutages(runIds: readonly string[]): void {
+    this.outages = new Set(runIds);
+  }
+
+  async runs({ limit }: RunsQuery): Promise<readonly RunView[]> {
+    const live = await this.live.current();
+    const views: RunView[] = [];
+    for (const head of await this.journal.findStreams('', limit)) {
+      views.push(runView(live.get(head.stream)?.run ?? (await this.outline(head))));
+    }
+    return views;
+  }
+
+  async status({ run: name }: RunQuery): Promise<RunStatus> {
+    const { stream } = await this.find(name);
+    const fold = (await this.live.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
+    if (!fold) throw new Refusal('run_unknown');
+    if (fold.run.endedAt === null && !this.isOurs(fold.run)) throw new Refusal('run_elsewhere');
+    return { ...runView(fold.run), journalFailed: this.outages.has(stream), agents: this.agentsOf(fold.run) };
+  }
+
+  async agents({ from }: PageQuery): Promise<Page<AgentView>> {
+    return pageOf(
+      (await this.liveRuns()).flatMap((run) => this.agentsOf(run)),
+      from,
+    );
+  }
+
+  async prompts({ from }: PageQuery): Promise<Page<PromptView>> {
+    const pending = (await this.liveRuns()).flatMap(pendingPrompts);
+    return pageOf(
+      pending.sort((one, other) => one.detectedAt.localeCompare(other.detectedAt)),
+      from,
+    );
+  }
+
+  async prompt({ id }: PromptQuery): Promise<PromptView> {
+    const run = (await this.live.current()).get(runOf(id) ?? '')?.run;
+    if (run && !this.isOurs(run)) throw new Refusal('run_elsewhere');
+    const session = run?.sessions.find(({ prompt }) => prompt?.id === id);
+    const view = run && session && promptView(run, session, Infinity);
+    if (!view) throw new Refusal('decision_stale');
+    return view;
+  }
+
+  async events({ runId, from }: EventsQuery): Promise<EventsPage> {
+    const { seq, closedAtSeq } = await this.find(runId);
+    const { items } = pageOf(await this.journal.read(runId, from, PAGE_ITEMS_MAX), 0);
+    return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
+  }
+
+  /** Finds a run by its id, a unique prefix or `last`. */
+  private async find(name: string): Promise<StreamHead> {
+    const wanted = name.trim().toLowerCase();
+    const [head, other] = wanted ? await this.journal.findStreams(wanted === 'last' ? '' : wanted, 2) : [];
+    if (!head) throw new Refusal('run_unknown');
+    if (other && wanted !== 'last') throw new Refusal('run_ambiguous');
+    return head;
+  }
+
+  private async liveRuns(): Promise<Run[]> {
+    return Array.from((await this.live.current()).values(), ({ run }) => run).filter((run) => this.isOurs(run));
+  }
+
+  private isOurs(run: Run): boolean {
+    return this.runnerId === undefined || run.runnerId === this.runnerId;
+  }
+
+  private agentsOf(run: Run): AgentView[] {
+    return run.sessions.map((session) => agentView(run, session, this.outages.has(run.id)));
+  }
+
+  /** A list of runs needs only how each began and ended, however long it was. */
+  private async outline({ stream, seq, closedAtSeq }: StreamHead): Promise<Run> {
+    let run: Run | undefined;
+    for (const at of closedAtSeq === null ? [1] : [1, closedAtSeq]) {
+      for (const stored of await this.journal.read(stream, at, 1)) run = replay(run, decodeEvent(stored));
+    }
+    if (!run) throw new Refusal('journal_damaged');
+    return { ...run, seq };
+  }
+}
+
+function explainDamage(error: unknown): never {
+  throw error instanceof JournalDamaged ? new Refusal('journal_damaged', error.message) : error;
+}
+
+function pageOf<Item>(all: readonly Item[], from: number): Page<Item> {
+  const items: Item[] = [];
+  let bytes = 0;
+  for (const item of all.slice(from, from + PAGE_ITEMS_MAX)) {
+    bytes += Buffer.byteLength(JSON.stringify(item));
+    if (bytes > REQUEST_BYTES_MAX && items.length > 0) break;
+    items.push(item);
+  }
+  return { items, next: from + items.length < all.length ? from + items.length : null };
+}

@@ -1,0 +1,169 @@
+import { describeError } from '#contracts/system';
+import type { Actor } from '#domain/actor';
+import type { Cancel } from '#domain/clock';
+import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import type { Fact } from '#domain/run/facts';
+import type { Activity, AgentProcess, ProcessListener } from './agent-process.js';
+import type { Ledger, RunnerPorts } from './ports.js';
+import { PromptWatch } from './prompt-watch.js';
+import { TerminalFeed } from './terminal-feed.js';
+
+/** A change of activity is journaled, so one that does not last is not reported. */
+const ACTIVITY_SETTLE_MS = 400;
+
+export interface AgentHost {
+  readonly ledger: Ledger;
+  nextPromptId(): string;
+  report(fact: Fact): void;
+}
+
+/** A process that can be written to. */
+export interface Running {
+  readonly number: number;
+  readonly process: AgentProcess;
+  readonly prompts: PromptWatch;
+  readonly spec: LaunchSpec;
+}
+
+/** One agent's terminal, through all the processes that are launched in it. */
+export class HostedAgent {
+  readonly feed: TerminalFeed;
+  readonly secrets: { redactor: Redactor };
+  running: Running | null = null;
+  /** The highest process that was launched or stopped. A launch that comes again, or late, starts nothing. */
+  private number = 0;
+  /** Kept after its exit, for its screen. */
+  private latest: AgentProcess | null = null;
+  private alive = false;
+  private launching: Promise<void> = Promise.resolve();
+  private stopping: Promise<boolean> | null = null;
+
+  constructor(
+    readonly id: string,
+    public spec: LaunchSpec,
+    followed: boolean,
+    private readonly host: AgentHost,
+    private readonly ports: RunnerPorts,
+  ) {
+    this.secrets = { redactor: redactorFor(spec) };
+    const source = {
+      drawing: () => this.latest?.screenDrawing() ?? '',
+      holdOutput: (held: boolean) => this.latest?.holdOutput(held),
+    };
+    this.feed = new TerminalFeed(ports.clock, source, followed);
+  }
+
+  get isAlive(): boolean {
+    return this.alive;
+  }
+
+  respecify(spec: LaunchSpec): void {
+    this.spec = spec;
+    for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
+  }
+
+  launch(number: number): Promise<void> {
+    if (number <= this.number || this.alive) return this.launching;
+    this.number = number;
+    this.alive = true;
+    return (this.launching = this.spawn(number));
+  }
+
+  /** Resolves to whether that process is gone. */
+  async stop(number = this.number, unjournaledBy?: Actor): Promise<boolean> {
+    const of = { agentId: this.id, process: number };
+    if (unjournaledBy && (number > this.number || (number === this.number && this.alive && !this.stopping))) {
+      this.host.report({ type: 'StoppedUnjournaled', ...of, actor: unjournaledBy });
+    }
+    if (number > this.number && !this.alive)
+      this.notStarted((this.number = number), 'It was stopped before it started.');
+    if (number !== this.number || !this.alive) return true;
+    return (this.stopping ??= this.end(number).finally(() => (this.stopping = null)));
+  }
+
+  resize(size: TerminalSize): void {
+    this.spec = { ...this.spec, size };
+    this.running?.process.resize(size);
+  }
+
+  screen(): string {
+    return this.secrets.redactor.redact(this.latest?.screenText() ?? '');
+  }
+
+  dispose(): void {
+    this.feed.close();
+    this.latest?.dispose();
+  }
+
+  private async spawn(number: number): Promise<void> {
+    const { id: agentId, spec, secrets, host } = this;
+    const context = { agentId, process: number, spec, secrets };
+    const prompts = new PromptWatch(
+      { ...context, nextPromptId: () => host.nextPromptId(), report: (fact) => host.report(fact) },
+      this.ports,
+    );
+    try {
+      const process = await this.ports.spawn(spec, this.listener(number, prompts));
+      this.latest?.dispose();
+      this.latest = process;
+      this.running = { number, process, prompts, spec };
+      this.feed.began();
+      host.ledger.noteProcess(process.pid);
+      const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
+      host.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings });
+    } catch (error) {
+      this.notStarted(number, describeError(error));
+    }
+  }
+
+  private listener(number: number, prompts: PromptWatch): ProcessListener {
+    const of = { agentId: this.id, process: number };
+    let reported: Activity = 'unknown';
+    let cancelActivity: Cancel | undefined;
+    return {
+      opened: (sighting) => prompts.opened(sighting),
+      closed: (sighting) => prompts.closed(sighting),
+      output: (bytes) => this.feed.append(bytes),
+      activity: (activity) => {
+        cancelActivity?.();
+        if (activity === reported) return;
+        cancelActivity = this.ports.clock.after(ACTIVITY_SETTLE_MS, () => {
+          this.host.report({ type: 'ActivityChanged', ...of, activity: (reported = activity) });
+        });
+      },
+      exited: (exit) => {
+        cancelActivity?.();
+        prompts.forget();
+        this.host.report({ type: 'Exited', ...of, ...exit });
+        this.ended(number, exit);
+      },
+    };
+  }
+
+  private async end(number: number): Promise<boolean> {
+    await this.launching;
+    if (!this.running || (await this.running.process.stop())) return true;
+    this.host.report({ type: 'Survived', agentId: this.id, process: number });
+    return false;
+  }
+
+  private notStarted(process: number, cause: string): void {
+    this.host.report({ type: 'NotStarted', agentId: this.id, process, message: this.secrets.redactor.redact(cause) });
+    this.ended(process, { exitCode: null, signal: null });
+  }
+
+  private ended(process: number, exit: Exit): void {
+    this.alive = false;
+    this.running = null;
+    this.feed.ended({ process, ...exit });
+  }
+}
+
+function secretsOf({ secrets, env }: LaunchSpec): string[] {
+  return [...secrets, ...secretsIn(env)];
+}
+
+export function redactorFor(spec: LaunchSpec): Redactor {
+  return new Redactor(secretsOf(spec));
+}

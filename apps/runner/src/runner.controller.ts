@@ -1,0 +1,76 @@
+import { Controller } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import {
+  CensusRequest,
+  Inquiry,
+  KeysOrder,
+  OutputRequest,
+  PrepareOrder,
+  ProcessOrder,
+  ResizeOrder,
+  type RunnerApi,
+  StopOrder,
+  WriteOrder,
+} from '#contracts/services/runner';
+import { OfAgent, OfRun } from '#contracts/services/shapes';
+import { Runner } from './runner.js';
+
+@Controller()
+export class RunnerController implements RunnerApi {
+  constructor(private readonly runner: Runner) {}
+
+  @MessagePattern('prepare')
+  prepare(@Payload() order: PrepareOrder) {
+    return this.runner.prepare(order);
+  }
+
+  @MessagePattern('launch')
+  launch(@Payload() order: ProcessOrder) {
+    return this.runner.launch(order);
+  }
+
+  @MessagePattern('stop')
+  stop(@Payload() order: StopOrder) {
+    return this.runner.stop(order);
+  }
+
+  @MessagePattern('write')
+  write(@Payload() order: WriteOrder) {
+    return this.runner.write(order);
+  }
+
+  @MessagePattern('inquire')
+  inquire(@Payload() inquiry: Inquiry) {
+    return this.runner.inquire(inquiry);
+  }
+
+  @MessagePattern('type')
+  type(@Payload() order: KeysOrder) {
+    return this.runner.type(order);
+  }
+
+  @MessagePattern('resize')
+  resize(@Payload() order: ResizeOrder) {
+    return this.runner.resize(order);
+  }
+
+  @MessagePattern('census')
+  census(@Payload() request: CensusRequest) {
+    return this.runner.census(request);
+  }
+
+  @MessagePattern('release')
+  release(@Payload() run: OfRun) {
+    return this.runner.release(run);
+  }
+
+  @MessagePattern('output')
+  output(@Payload() request: OutputRequest) {
+    return this.runner.output(request);
+  }
+
+  @MessagePattern('screen')
+  screen(@Payload() agent: OfAgent) {
+    return this.runner.screen(agent);
+  }
+}

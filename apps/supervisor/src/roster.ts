@@ -1,0 +1,134 @@
+import type { Claim } from '#contracts/services/runner';
+import type { Actor } from '#domain/actor';
+import { Refusal } from '#domain/refusals';
+import { dutiesOf } from '#domain/run/duties';
+import type { Run } from '#domain/run/state';
+import { JournalDamaged } from '#journal';
+import type { SupervisorPorts } from './ports.js';
+import { RunLog } from './run-log.js';
+import { SupervisedRun } from './supervised-run.js';
+
+/** A damaged journal is not folded again for each resent fact. */
+const DAMAGE_REMEMBERED_MS = 5000;
+
+/** The runs that this supervisor has, and the taking over of those that it has not. */
+export class Roster {
+  private readonly runs = new Map<string, SupervisedRun>();
+  private readonly arriving = new Map<string, Promise<SupervisedRun>>();
+  /** A run stays here through a thaw, until that thaw is journaled. */
+  private readonly frozen = new Set<string>();
+
+  constructor(private readonly ports: SupervisorPorts) {}
+
+  get all(): SupervisedRun[] {
+    return [...this.runs.values()];
+  }
+
+  has(runId: string): boolean {
+    return this.runs.has(runId) || this.arriving.has(runId);
+  }
+
+  /** Takes the run over from the journal if need be. */
+  get(runId: string): Promise<SupervisedRun> {
+    const run = this.runs.get(runId);
+    // A run is on its way in only before its takeover is journaled, or during a thaw.
+    return this.arriving.get(runId) ?? (run ? Promise.resolve(run) : this.admit(runId, () => this.takeOver(runId)));
+  }
+
+  /** The journal is the truth again, including any append that seemed to fail, so the run is folded afresh. */
+  thaw(frozen: SupervisedRun, actor: Actor): Promise<SupervisedRun> {
+    const { id } = frozen.keeper.run;
+    const isCurrent = this.runs.get(id) === frozen && !this.arriving.has(id);
+    return isCurrent ? this.admit(id, () => this.takeOver(id, { actor, frozen })) : this.get(id);
+  }
+
+  /** Nobody else loads the run while `arrive` is under way. */
+  admit(runId: string, arrive: () => Promise<SupervisedRun>): Promise<SupervisedRun> {
+    const arrival = arrive();
+    const forget = () => this.arriving.delete(runId);
+    this.arriving.set(runId, arrival);
+    arrival.then(forget, (error: unknown) => {
+      const damaged = Refusal.from(error)?.code === 'journal_damaged' && !this.runs.has(runId);
+      if (damaged) this.ports.clock.after(DAMAGE_REMEMBERED_MS, forget);
+      else forget();
+    });
+    return arrival;
+  }
+
+  keep(run: Run, log: RunLog): SupervisedRun {
+    const supervised = new SupervisedRun(run, log, this.ports, (changed) => this.review(changed));
+    const previous = this.runs.get(run.id);
+    this.runs.set(run.id, supervised);
+    previous?.keeper.retire();
+    return supervised;
+  }
+
+  /** Resolves once no run is on its way in. */
+  async arrived(): Promise<void> {
+    await Promise.allSettled(this.arriving.values());
+  }
+
+  claims(): Claim[] {
+    return this.all.map(claimOf);
+  }
+
+  tellOutages(): void {
+    this.ports.tellOutages([...this.frozen]);
+  }
+
+  private async takeOver(runId: string, thaw?: { actor: Actor; frozen: SupervisedRun }): Promise<SupervisedRun> {
+    const { run, log } = await this.load(runId);
+    if (run.endedAt !== null) return this.keep(run, log);
+    if (run.runnerId !== this.ports.runnerId) throw new Refusal('run_elsewhere');
+
+    const census = await this.ports.runner.census({ claims: [] }).catch(() => undefined);
+    const hosted = census?.find((entry) => entry.hosting === run.hosting?.id);
+    const supervised = this.keep(run, log);
+    await supervised.keeper.submit({
+      type: 'TakeOver',
+      outageAt: thaw?.frozen.keeper.outageAt ?? hosted?.outageAt ?? null,
+      runnerLost: census !== undefined && !hosted,
+      ...(thaw && { thawedBy: thaw.actor }),
+    });
+    this.claim(supervised);
+    return supervised;
+  }
+
+  private async load(runId: string) {
+    const loaded = await RunLog.load(runId, this.ports).catch((error: unknown) => {
+      this.ports.log.error(`Run ${runId} cannot be read from the journal`, error);
+      throw new Refusal(error instanceof JournalDamaged ? 'journal_damaged' : 'audit_unavailable');
+    });
+    if (!loaded) throw new Refusal('run_stale');
+    return loaded;
+  }
+
+  private review(supervised: SupervisedRun): void {
+    const { keeper } = supervised;
+    const { run } = keeper;
+    const isFinished = run.endedAt !== null && supervised.isIdle && dutiesOf(run).length === 0;
+    if (isFinished && !keeper.retired) {
+      this.ports.runner.release({ runId: run.id }).catch(() => undefined);
+      return keeper.retire();
+    }
+    if (this.runs.get(run.id) !== supervised) return;
+    if (keeper.retired) this.runs.delete(run.id);
+
+    const isFrozen = keeper.outageAt !== null && !keeper.retired;
+    if (isFrozen === this.frozen.has(run.id)) return;
+    if (isFrozen) {
+      this.frozen.add(run.id);
+      this.claim(supervised);
+    } else this.frozen.delete(run.id);
+    this.tellOutages();
+  }
+
+  /** The next census repeats this, so losing it costs only a second. */
+  private claim(supervised: SupervisedRun): void {
+    this.ports.runner.census({ claims: [claimOf(supervised)] }).catch(() => undefined);
+  }
+}
+
+function claimOf({ keeper }: SupervisedRun): Claim {
+  return { runId: keeper.run.id, epoch: keeper.run.epoch, outageAt: keeper.outageAt };
+}

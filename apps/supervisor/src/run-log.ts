@@ -1,0 +1,82 @@
+import { describeError } from '#contracts/system';
+import { sleep } from '#domain/clock';
+import { decodeEvent, encodeEvent } from '#domain/run/envelope';
+import type { RunEvent } from '#domain/run/events';
+import { replay } from '#domain/run/evolve';
+import type { Run } from '#domain/run/state';
+import { chain, type ChainEnd, type Commit, GENESIS_HASH, readVerified } from '#journal';
+import type { SupervisorPorts } from './ports.js';
+
+/** Long enough to ride out a leader election or another process's lock. */
+const RETRY_FOR_MS = 10_000;
+const RETRY_EVERY_MS = 200;
+
+type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'log'>;
+
+/** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
+export type Appended = 'appended' | 'conflict' | 'failed';
+
+/** One run's stream in the journal, from the end that this supervisor knows. */
+export class RunLog {
+  constructor(
+    private readonly runId: string,
+    private readonly ports: Ports,
+    private last: ChainEnd = { seq: 0, hash: GENESIS_HASH },
+  ) {}
+
+  /** Verifies the whole stream while it folds it. */
+  static async load(runId: string, ports: Ports): Promise<{ run: Run; log: RunLog } | undefined> {
+    let run: Run | undefined;
+    let last: ChainEnd | undefined;
+    for await (const page of readVerified(ports.journal, runId)) {
+      for (const stored of page) run = replay(run, decodeEvent(stored));
+      last = page.at(-1) ?? last;
+    }
+    return run && { run, log: new RunLog(runId, ports, last) };
+  }
+
+  async append(events: readonly RunEvent[], at: number): Promise<Appended> {
+    const { runId, ports } = this;
+    const stamp = (index: number) => ({ runId, seq: this.last.seq + index + 1, id: ports.entropy.uuid(), at });
+    const bodies = events.map((event, index) => encodeEvent(event, stamp(index)));
+    const commit = { events: chain(this.last, bodies), closes: events.at(-1)?.type === 'RunEnded' };
+    const result = await this.store(commit);
+    if (result === 'appended') this.last = commit.events.at(-1) ?? this.last;
+    return result;
+  }
+
+  private async store(commit: Commit): Promise<Appended> {
+    const { clock, journal, log } = this.ports;
+    const giveUpAt = clock.now() + RETRY_FOR_MS;
+    for (let retried = false; ; retried = true) {
+      try {
+        const result = await this.within(giveUpAt, journal.append(this.runId, commit));
+        // The conflict may be with an earlier try of this very commit, which failed but was stored.
+        return result === 'conflict' && retried && (await this.within(giveUpAt, this.holds(commit)))
+          ? 'appended'
+          : result;
+      } catch (error) {
+        if (clock.now() + RETRY_EVERY_MS < giveUpAt) await sleep(clock, RETRY_EVERY_MS);
+        else {
+          log.error(
+            `The journal of run ${this.runId} cannot be written, so the run is frozen: ${describeError(error)}`,
+          );
+          return 'failed';
+        }
+      }
+    }
+  }
+
+  private async holds({ events: [first] }: Commit): Promise<boolean> {
+    const [stored] = await this.ports.journal.read(this.runId, this.last.seq + 1, 1);
+    return stored?.hash === first?.hash;
+  }
+
+  private within<Result>(deadline: number, work: Promise<Result>): Promise<Result> {
+    const { clock } = this.ports;
+    return new Promise((resolve, reject) => {
+      const cancel = clock.after(deadline - clock.now(), () => reject(new Error('The journal did not answer.')));
+      work.then(resolve, reject).finally(cancel);
+    });
+  }
+}

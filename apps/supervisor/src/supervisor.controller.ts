@@ -1,0 +1,41 @@
+import { Controller } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import {
+  CommandRequest,
+  FactsReport,
+  KeysRequest,
+  ResizeRequest,
+  StartRunRequest,
+  type SupervisorApi,
+} from '#contracts/services/supervisor';
+import { Supervisor } from './supervisor.js';
+
+@Controller()
+export class SupervisorController implements SupervisorApi {
+  constructor(private readonly supervisor: Supervisor) {}
+
+  @MessagePattern('startRun')
+  startRun(@Payload() request: StartRunRequest) {
+    return this.supervisor.startRun(request);
+  }
+
+  @MessagePattern('command')
+  command(@Payload() request: CommandRequest) {
+    return this.supervisor.command(request);
+  }
+
+  @MessagePattern('type')
+  type(@Payload() request: KeysRequest) {
+    return this.supervisor.type(request);
+  }
+
+  @MessagePattern('resize')
+  resize(@Payload() request: ResizeRequest) {
+    return this.supervisor.resize(request);
+  }
+
+  @MessagePattern('facts')
+  facts(@Payload() report: FactsReport) {
+    return this.supervisor.facts(report);
+  }
+}

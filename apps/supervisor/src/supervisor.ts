@@ -1,0 +1,124 @@
+import type {
+  CommandRequest,
+  FactsReport,
+  KeysRequest,
+  Receipt,
+  ResizeRequest,
+  StartRunRequest,
+  SupervisorApi,
+} from '#contracts/services/supervisor';
+import { Refusal } from '#domain/refusals';
+import { completionOfStart } from '#domain/run/completion';
+import { decideStart, refusalToStart } from '#domain/run/decide';
+import { Patrol } from './patrol.js';
+import type { SupervisorPorts } from './ports.js';
+import { Roster } from './roster.js';
+import { RunLog } from './run-log.js';
+import type { SupervisedRun } from './supervised-run.js';
+
+const RUN_ID_LENGTH = 8;
+/** A write's timeout and then the journal's retries. */
+const DRAIN_MS = 17_000;
+
+/** The only writer of the journal: it decides, appends, and only then acts. */
+export class Supervisor implements SupervisorApi {
+  private readonly roster: Roster;
+  private readonly patrol: Patrol;
+  private draining = false;
+
+  constructor(private readonly ports: SupervisorPorts) {
+    this.roster = new Roster(ports);
+    this.patrol = new Patrol(this.roster, ports);
+  }
+
+  /** Takes over the runs that the journal has open. */
+  start(): Promise<void> {
+    return this.patrol.start();
+  }
+
+  async startRun(request: StartRunRequest): Promise<Receipt> {
+    const refused = refusalToStart(request.actor, request.plan.agents.length);
+    if (refused) throw new Refusal(refused);
+    this.admit(request);
+    const runId = this.ports.entropy.token(RUN_ID_LENGTH);
+    const run = await this.roster.admit(runId, () => this.begin(runId, request));
+    await run.completed(completionOfStart).catch((error: unknown) => {
+      // For any other cause the run exists and may yet launch, so its id must reach the caller.
+      if (Refusal.from(error)?.code === 'launch_failed') throw error;
+    });
+    return { runId };
+  }
+
+  async command({ runId, command, plan, ...request }: CommandRequest): Promise<Receipt> {
+    const run = await this.runFor(runId, request);
+    if (command.type === 'Thaw') {
+      await run.accept(command);
+      const { keeper } = await this.roster.thaw(run, command.actor);
+      if (keeper.outageAt !== null) throw new Refusal('audit_unavailable');
+      return { runId };
+    }
+    return run.obey(command).catch(async (error: unknown) => {
+      const starts = command.type === 'Start' || command.type === 'Restart';
+      if (!starts || !plan || Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
+      const hosted = await this.ports.runner.prepare({ runId, plan });
+      return run.obey({ ...command, type: 'Start', hosted });
+    });
+  }
+
+  async type(request: KeysRequest): Promise<void> {
+    await (await this.runFor(request.runId, request)).type(request);
+  }
+
+  async resize({ runId, agentId, actor, size }: ResizeRequest): Promise<void> {
+    await (await this.runFor(runId)).accept({ type: 'Resize', actor, agentId });
+    await this.ports.runner.resize({ runId, agentId, size });
+  }
+
+  async facts({ runId, ...batch }: FactsReport): Promise<void> {
+    await (await this.runFor(runId)).accept({ type: 'TakeFacts', ...batch });
+  }
+
+  /** Settles the writes under way, and leaves the runs live for the next supervisor. */
+  async drain(): Promise<void> {
+    this.draining = true;
+    this.patrol.stop();
+    await this.roster.arrived();
+    await Promise.all(this.roster.all.map((run) => run.drain(DRAIN_MS)));
+  }
+
+  private async begin(
+    runId: string,
+    { actor, plan, policies, promptTimeoutMs }: StartRunRequest,
+  ): Promise<SupervisedRun> {
+    const { runner, runnerId, clock } = this.ports;
+    const { hosting, agents } = await runner.prepare({ runId, plan });
+    const now = clock.now();
+    const { policy, tightened } = policies;
+    const started = { actor, runnerId, agents, policy, tightened, promptTimeoutMs: promptTimeoutMs ?? null };
+    const { run, events } = decideStart(runId, started, hosting, now);
+    const log = new RunLog(runId, this.ports);
+    if ((await log.append(events, now)) !== 'appended') {
+      // Should the append have been stored after all, there is then nothing that a later supervisor could launch.
+      await runner.release({ runId }).catch(() => undefined);
+      throw new Refusal(
+        'audit_unavailable',
+        'The journal cannot be written, so nothing was launched. Is the disk full?',
+      );
+    }
+    const supervised = this.roster.keep(run, log);
+    await supervised.keeper.note({ type: 'Tick' });
+    return supervised;
+  }
+
+  private async runFor(runId: string, request?: { readonly expiresAt: number }): Promise<SupervisedRun> {
+    this.admit(request);
+    const run = await this.roster.get(runId);
+    this.admit(request);
+    return run;
+  }
+
+  private admit(request?: { readonly expiresAt: number }): void {
+    if (this.draining) throw new Refusal('runtime_stopped');
+    if (request && request.expiresAt < this.ports.clock.now()) throw new Refusal('request_expired');
+  }
+}
