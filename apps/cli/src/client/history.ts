@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import type { ProjectorApi } from '#contracts/services/projector';
+import { Refusal } from '#domain/refusals';
+import type { Settings } from '../settings.js';
+import { route } from './gateway.js';
+import { askOwner } from './servers.js';
+
+/** What the journal says of runs, live or ended. */
+export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events'>;
+
+/** Reads the data folder's journal itself, so no server is needed, unless --url names one. */
+export async function openHistory(settings: Settings): Promise<History> {
+  const get = <Reply>(path: string) => askOwner(settings, (gateway) => gateway.get<Reply>(path));
+  if (settings.url !== undefined) {
+    return {
+      runs: ({ limit }) => get(route`/api/runs?limit=${limit}`),
+      status: ({ run }) => get(route`/api/runs/${run}`),
+      events: ({ runId, from }) => get(route`/api/runs/${runId}/events?from=${from}`),
+    };
+  }
+  if (!existsSync(settings.data.journalFile)) {
+    const unknown = () => Promise.reject(new Refusal('run_unknown', `There is no run yet in ${settings.data.path}.`));
+    return { runs: () => Promise.resolve([]), status: unknown, events: unknown };
+  }
+  const { offlineProjector } = await import('../launcher/offline-projector.js');
+  return offlineProjector(settings.data.journalFile);
+}

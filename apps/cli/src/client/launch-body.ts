@@ -1,0 +1,18 @@
+import { findConfigFile } from '#contracts/config/config-file';
+import type { CommandToRun, LaunchBody } from '#contracts/http';
+import type { TerminalSize } from '#domain/launch';
+import { TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
+import type { Settings } from '../settings.js';
+
+/** A launch in the caller's directory and environment, under the caller's config. */
+export function launchBody(settings: Settings, command?: CommandToRun): LaunchBody {
+  const entries = Object.entries(process.env).filter(([name]) => !name.startsWith('BELAY_'));
+  const env = Object.fromEntries(entries.map(([name, value = '']) => [name, value]));
+  return { command, cwd: process.cwd(), env, config: findConfigFile(settings.config, process.env) };
+}
+
+export function terminalSize(): TerminalSize | undefined {
+  const { isTTY, columns, rows } = process.stdout;
+  if (!isTTY || columns < 2 || rows < 1) return undefined;
+  return { cols: Math.min(columns, TERMINAL_CELLS_PER_SIDE_MAX), rows: Math.min(rows, TERMINAL_CELLS_PER_SIDE_MAX) };
+}

@@ -1,0 +1,52 @@
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter, dirname, join } from 'node:path';
+import { configPath } from '#contracts/config/config-file';
+import { jsonSchema } from '#contracts/config/schema';
+import { starterConfig } from '#contracts/config/starter-config';
+import { describeError, errorCode } from '#contracts/system';
+import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { Failure } from '../output/failure.js';
+import { printLine, printResult } from '../output/print.js';
+import type { Settings } from '../settings.js';
+
+export function init(settings: Settings, print: boolean): void {
+  const agents = ADAPTER_NAMES.filter((name) => name !== 'generic' && isOnPath(name));
+  const schema = join(dirname(createRequire(import.meta.url).resolve('#package')), 'deploy', 'config.schema.json');
+  const text = starterConfig(agents, schema);
+  if (print) return printResult(settings.json, { text, agents }, text.trimEnd());
+
+  const { path } = configPath(settings.config, process.env);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST')
+      throw new Failure('failed', `${path} cannot be written: ${describeError(error)}`);
+    throw new Failure(
+      'config_exists',
+      `${path} exists, and was left as it is. \`belay init --print\` shows a fresh one.`,
+    );
+  }
+  const found = agents.length > 0 ? `for ${agents.join(', ')}` : 'with no agents, since none is on PATH';
+  printResult(
+    settings.json,
+    { path, agents },
+    `Wrote ${path} ${found}.\nTry it: belay policy check 'git status && make'`,
+  );
+}
+
+export function printSchema(): void {
+  printLine(JSON.stringify(jsonSchema()));
+}
+
+function isOnPath(program: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
+    try {
+      accessSync(join(folder, program), constants.X_OK);
+      return statSync(join(folder, program)).isFile();
+    } catch {
+      return false;
+    }
+  });
+}

@@ -1,0 +1,41 @@
+import type { AnswerBody, PromptInFull } from '#contracts/http';
+import type { Receipt } from '#contracts/services/supervisor';
+import type { Resolution } from '#domain/run/events';
+import type { PromptView } from '#domain/views/views';
+import { route } from '../client/gateway.js';
+import { askOwner, listFromAll } from '../client/servers.js';
+import { paint, printJson, printLine, printResult, tell } from '../output/print.js';
+import { promptCard, quoted } from '../output/prompt-card.js';
+import type { Settings } from '../settings.js';
+
+export async function listPrompts(settings: Settings): Promise<void> {
+  const prompts = (await listFromAll<PromptView>(settings, '/api/prompts')).map(({ item }) => item);
+  if (settings.json) prompts.forEach(printJson);
+  else if (prompts.length === 0) tell('Nothing is waiting.');
+  else printLine(prompts.map(promptCard).join('\n\n'));
+}
+
+export async function showPrompt(settings: Settings, id: string): Promise<void> {
+  const prompt = await askOwner(settings, (gateway) => gateway.get<PromptInFull>(route`/api/prompts/${id}`));
+  const screen = prompt.screen === null ? [] : [paint('dim', 'Its screen:'), ...quoted(prompt.screen.trimEnd()), ''];
+  printResult(settings.json, prompt, [...screen, promptCard(prompt)].join('\n'));
+}
+
+export async function answerPrompt(settings: Settings, id: string, answer: AnswerBody): Promise<void> {
+  const receipt = await askOwner(settings, (gateway) =>
+    gateway.post<Receipt>(route`/api/prompts/${id}/answer`, answer),
+  );
+  const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
+  printResult(settings.json, receipt, `${what}. Delivery ${receipt.deliveryId ?? ''} was handed to the agent.`);
+}
+
+export async function resolveDelivery(settings: Settings, deliveryId: string, as: Resolution): Promise<void> {
+  const receipt = await askOwner(settings, (gateway) =>
+    gateway.post<Receipt>(route`/api/deliveries/${deliveryId}/resolve`, { as }),
+  );
+  printResult(
+    settings.json,
+    { ...receipt, deliveryId, as },
+    `Delivery ${deliveryId} is recorded as ${as.replace('_', ' ')}.`,
+  );
+}

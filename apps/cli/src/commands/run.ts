@@ -1,0 +1,134 @@
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandToRun, ExitMessage, LaunchBody, Launched } from '#contracts/http';
+import type { RunStatus } from '#contracts/services/projector';
+import { Refusal } from '#domain/refusals';
+import type { PromptView } from '#domain/views/views';
+import { type Gateway, route } from '../client/gateway.js';
+import { launchBody, terminalSize } from '../client/launch-body.js';
+import { TerminalSession } from '../client/terminal-session.js';
+import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
+import { Failure } from '../output/failure.js';
+import { printJson, printResult, tell } from '../output/print.js';
+import { promptCard } from '../output/prompt-card.js';
+import type { Settings } from '../settings.js';
+
+const PROMPT_POLL_MS = 500;
+
+export interface RunOptions {
+  readonly detach: boolean;
+  readonly promptTimeoutMs: number | undefined;
+  readonly launched?: (runId: string) => void;
+}
+
+/** Supervises one command as a new run, and resolves to the exit code. */
+export async function run(settings: Settings, command: CommandToRun, options: RunOptions): Promise<number> {
+  const { detach, promptTimeoutMs } = options;
+  const attended = process.stdin.isTTY && !detach;
+  const size = detach ? undefined : terminalSize();
+  const body: LaunchBody = Object.assign(launchBody(settings, command), { promptTimeoutMs, size, followed: !detach });
+  const cancel = new AbortController();
+  for (const signal of detach ? [] : (['SIGINT', 'SIGTERM', 'SIGHUP'] as const))
+    process.on(signal, () => cancel.abort(signal));
+  // As in any pipeline, the command ends when its reader does.
+  process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
+
+  const { server, launched } = await launchOnServer(settings, body, attended || detach);
+  try {
+    const {
+      runId,
+      agentIds: [agentId = ''],
+    } = launched;
+    options.launched?.(runId);
+    await tellNotes(server.gateway, launched);
+    if (detach) {
+      printResult(settings.json, { runId, agentId }, runId);
+      if (!settings.json) tell(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
+      return 0;
+    }
+    if (settings.json) printJson({ runId, agentId });
+    return await follow(settings, server, { runId, agentId }, cancel.signal);
+  } finally {
+    await server.leave();
+  }
+}
+
+async function tellNotes(gateway: Gateway, { runId, notices }: Launched): Promise<void> {
+  const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
+  for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) tell(note);
+}
+
+async function follow(
+  settings: Settings,
+  { gateway, isPrivate }: ChosenServer,
+  agent: { readonly runId: string; readonly agentId: string },
+  cancelled: AbortSignal,
+): Promise<number> {
+  const { runId, agentId } = agent;
+  const endRun = () => gateway.post(route`/api/runs/${runId}/end`).catch(unlessOver);
+  // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
+  const sendsKeys = process.stdin.isTTY;
+  const screen = settings.json ? process.stderr : process.stdout;
+  const session = new TerminalSession(gateway, { attach: { ...agent, follower: true, from: 0 }, screen, sendsKeys });
+
+  const onCancel = () => {
+    // Agents outlive a closed terminal, but not a job that was cancelled.
+    if (cancelled.reason === 'SIGHUP' && !isPrivate) session.detach();
+    else void endRun().then((ended) => ended || session.detach());
+  };
+  if (cancelled.aborted) onCancel();
+  cancelled.addEventListener('abort', onCancel);
+  const following = new AbortController();
+  if (!sendsKeys) void tellWaitingPrompts(settings, gateway, runId, following.signal);
+
+  const exit = await session.run().finally(() => following.abort());
+  if (exit === 'detached') {
+    if (cancelled.aborted) return signalExit(String(cancelled.reason));
+    process.stderr.write('\n');
+    tell(`Detached. ${agentId} runs on; come back with: belay attach ${agentId} --run ${runId}`);
+    return 0;
+  }
+  // An agent that was stopped or lost would keep its run live for a start that nobody is here to see.
+  if (exit.endReason === null) await endRun();
+  if (settings.json) printJson({ ...agent, status: exit.status, exitCode: exit.exitCode, signal: exit.signal });
+  return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit);
+}
+
+/** Resolves to whether the run is over. */
+function unlessOver(error: unknown): boolean {
+  const refusal = Refusal.from(error);
+  if (refusal?.code === 'run_stale') return true;
+  if (refusal) tell(`The run could not be ended: ${refusal.message}`);
+  return false;
+}
+
+function exitCodeOf({ status, exitCode, signal, endReason }: ExitMessage): number {
+  if (endReason === 'prompt_timeout')
+    throw new Failure('prompt_timeout', 'A prompt waited longer than --prompt-timeout, so the run was ended.');
+  if (status === 'lost')
+    throw new Failure('process_lost', 'The runner died and the agent with it, so how it ended is not known.');
+  return signal === null ? (exitCode ?? 1) : signalExit(signal);
+}
+
+/** As a shell reports it. */
+function signalExit(signal: string): number {
+  return 128 + (Object.entries(constants.signals).find(([name]) => name === signal)?.[1] ?? 0);
+}
+
+/** With no terminal, nobody would otherwise learn that the job is waiting. */
+async function tellWaitingPrompts(
+  { data, url }: Settings,
+  gateway: Gateway,
+  runId: string,
+  stop: AbortSignal,
+): Promise<void> {
+  const where = url === undefined ? `--data ${data.path}` : `--url ${url}`;
+  for (let told: string | undefined; await sleep(PROMPT_POLL_MS, true, { signal: stop }).catch(() => false);) {
+    const prompts = await gateway.get<PromptView[]>('/api/prompts').catch(() => []);
+    const waiting = prompts.find((prompt) => prompt.runId === runId);
+    if (!waiting || waiting.id === told || stop.aborted) continue;
+    told = waiting.id;
+    process.stderr.write('\n');
+    tell(`A prompt waits for a person, who can answer it at ${gateway.url} (${where}):\n${promptCard(waiting)}`);
+  }
+}

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readConfig } from '#contracts/config/read-config';
+import type { LaunchBody, Launched } from '#contracts/http';
+import { launchBody } from '../client/launch-body.js';
+import { gatewayAt } from '../client/servers.js';
+import { MAIN_SLOT } from '../data-folder.js';
+import { lockOrFail } from '../launcher/lock.js';
+import { freePort } from '../launcher/port.js';
+import { nextSignal, type Server } from '../launcher/server.js';
+import type { SplitOptions } from '../launcher/split.js';
+import { printJson, tell } from '../output/print.js';
+import type { Settings } from '../settings.js';
+
+const IDLE_POLL_MS = 250;
+/** Whoever started a background server needs a moment to find it. */
+const FIRST_RUN_WITHIN_MS = 3000;
+
+export interface UpOptions extends SplitOptions {
+  readonly split: boolean;
+  /** Started by `belay run`: it launches no configured agents, and leaves once no run is live. */
+  readonly background: boolean;
+}
+
+/** `belay up`. */
+export async function serveAll(settings: Settings, options: UpOptions): Promise<void> {
+  const { data } = settings;
+  const configured = options.background ? undefined : configuredLaunch(settings);
+  const token = data.prepare();
+  const unlock = lockOrFail(data, MAIN_SLOT);
+  const signalled = nextSignal();
+  const server = await start(settings, { ...options, port: await freePort(options.port) });
+  const address = { slot: MAIN_SLOT, url: server.url, pid: process.pid };
+  const withdraw = data.announce(address);
+  try {
+    const launched = configured && (await gatewayAt(address, settings).post<Launched>('/api/runs', configured));
+    if (settings.json)
+      printJson({ url: server.url, token, ...server.details, ...(launched && { runId: launched.runId }) });
+    else tellReady(settings, server, launched);
+    await Promise.race([signalled, ...(options.background ? [untilIdle(server)] : [])]);
+  } finally {
+    withdraw();
+    await server.stop();
+    unlock();
+  }
+}
+
+/** Read before anything starts, so that a bad config starts nothing. */
+function configuredLaunch(settings: Settings): LaunchBody | undefined {
+  const body = launchBody(settings);
+  const config = body.config && readConfig(body.config.text, body.config.path);
+  for (const notice of config?.notices ?? []) tell(notice);
+  return config && config.agents.length > 0 ? body : undefined;
+}
+
+async function start(settings: Settings, options: UpOptions): Promise<Server> {
+  if (options.split || options.nats !== undefined)
+    return (await import('../launcher/split.js')).startSplit(settings, options);
+  return (await import('../launcher/embedded.js')).startEmbedded(settings.data, MAIN_SLOT, options.port);
+}
+
+function tellReady({ data }: Settings, { url, details }: Server, launched: Launched | undefined): void {
+  tell(`Serving ${data.path} at ${url}.`);
+  if (details.pids)
+    tell(
+      `Processes: ${Object.entries(details.pids)
+        .map(([name, pid]) => `${name} ${pid ?? ''}`)
+        .join(', ')}.`,
+    );
+  if (launched) tell(`Started ${launched.agentIds.join(', ')} as run ${launched.runId}.`);
+}
+
+async function untilIdle(server: Server): Promise<void> {
+  await sleep(FIRST_RUN_WITHIN_MS);
+  while (!(await server.isIdle?.().catch(() => false))) await sleep(IDLE_POLL_MS);
+}

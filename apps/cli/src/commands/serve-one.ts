@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { natsTransport } from '#contracts/transport/nats';
+import { MAIN_SLOT } from '../data-folder.js';
+import { lockOrFail } from '../launcher/lock.js';
+import { freePort } from '../launcher/port.js';
+import { nextSignal, type ServiceName } from '../launcher/server.js';
+import { startService } from '../launcher/services.js';
+import { printJson, tell } from '../output/print.js';
+import type { Settings } from '../settings.js';
+
+export interface ServiceOptions {
+  readonly nats: string;
+  readonly prefix: string;
+  readonly port: number;
+}
+
+/** One service over NATS, whether started by hand, by a service manager or by `belay up`. */
+export async function serveOne(
+  { data, json }: Settings,
+  name: ServiceName,
+  { nats, prefix, port }: ServiceOptions,
+): Promise<void> {
+  const token = data.prepare();
+  const underUp = process.send !== undefined;
+  // Under `belay up` the lock and the address are its own, so that they outlast a restart of the gateway.
+  const ownsAddress = name === 'gateway' && !underUp;
+  if (ownsAddress) lockOrFail(data, MAIN_SLOT);
+  const orphaned = once(process, 'disconnect');
+  const transport = natsTransport({ url: nats, prefix }, name);
+  const starting = startService[name]({
+    data,
+    transport,
+    slot: MAIN_SLOT,
+    port: name === 'gateway' ? await freePort(port) : 0,
+  });
+  const service = await Promise.race([starting, orphaned.then(() => undefined)]);
+  if (!service) return;
+
+  const signalled = nextSignal();
+  const url = 'url' in service ? String(service.url) : undefined;
+  const withdraw =
+    ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, pid: process.pid }) : undefined;
+  if (underUp) process.send?.('ready');
+  else if (json) printJson({ service: name, ...(url !== undefined && { url, token }) });
+  else tell(`The ${name} is ready${url === undefined ? '' : ` at ${url}`}.`);
+
+  await Promise.race([signalled, orphaned]);
+  withdraw?.();
+  await service.stop();
+}

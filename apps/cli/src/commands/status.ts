@@ -1,0 +1,76 @@
+import type { RunStatus } from '#contracts/services/projector';
+import { Refusal } from '#domain/refusals';
+import type { AgentView } from '#domain/views/views';
+import { route } from '../client/gateway.js';
+import { openHistory } from '../client/history.js';
+import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
+import { ago, printJson, printTable, tell } from '../output/print.js';
+import type { Settings } from '../settings.js';
+
+const AGENTS_NAMED = 4;
+
+export async function listRuns(settings: Settings, limit: number): Promise<void> {
+  const runs = await (await openHistory(settings)).runs({ limit });
+  if (settings.json) return runs.forEach(printJson);
+  if (runs.length === 0) return tell('There is no run yet. Start one with `belay run -- COMMAND`.');
+  printTable(runs, {
+    RUN: ({ runId }) => runId,
+    STATUS: ({ status, endReason }) => (endReason ? `${status} (${endReason})` : status),
+    STARTED: ({ startedAt }) => ago(startedAt),
+    EVENTS: ({ seq }) => String(seq),
+    AGENTS: ({ agentIds }) => {
+      const more = agentIds.length - AGENTS_NAMED;
+      return agentIds.slice(0, AGENTS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+    },
+  });
+}
+
+export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
+  const agents = run === undefined ? await liveAgents(settings) : await agentsOf(settings, run);
+  if (settings.json) return agents.forEach(printJson);
+  if (agents.length === 0) return tell('No run is live. `belay status last` shows the latest.');
+  printTable(agents, {
+    RUN: ({ runId }) => runId,
+    AGENT: ({ agentId }) => agentId,
+    ADAPTER: ({ adapter }) => adapter,
+    STATUS: describeStatus,
+    PID: ({ pid }) => String(pid ?? ''),
+    HAND: ({ holder }) => holder ?? '',
+  });
+  for (const remark of new Set(agents.flatMap(remarksOn))) tell(remark);
+}
+
+async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
+  if (findServers(settings).length === 0) return [];
+  return (await listFromAll<AgentView>(settings, '/api/agents')).map(({ item }) => item);
+}
+
+/** Only a server knows whether the journal has failed, so one is asked first. */
+async function agentsOf(settings: Settings, run: string): Promise<readonly AgentView[]> {
+  try {
+    return (await askOwner(settings, (gateway) => gateway.get<RunStatus>(route`/api/runs/${run}`))).agents;
+  } catch (error) {
+    if (settings.url !== undefined || !(error instanceof Refusal) || !isForAnother(error)) throw error;
+    const { agents, status } = await (await openHistory(settings)).status({ run });
+    if (status !== 'ended') tell('No server has this run. This is only what its journal last recorded.');
+    return agents;
+  }
+}
+
+function describeStatus({ status, activity, exitCode, signal, frozen }: AgentView): string {
+  const detail = signal ?? exitCode ?? (status === 'running' && activity !== 'unknown' ? activity : null);
+  return `${status}${detail === null ? '' : ` (${detail})`}${frozen ? ', FROZEN' : ''}`;
+}
+
+function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
+  return [
+    ...(frozenBy === 'audit_unavailable'
+      ? [`The journal of run ${runId} cannot be written. Mend the cause, then: belay thaw ${runId}`]
+      : []),
+    ...uncertainDeliveries.map(
+      (id) =>
+        `It is not known whether delivery ${id} reached ${agentId}. Look at its terminal, then: belay resolve ${id} --as written|not-written`,
+    ),
+    ...notes.map((note) => `${agentId}: ${note}`),
+  ];
+}

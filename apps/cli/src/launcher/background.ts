@@ -1,0 +1,48 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
+import { Failure } from '../output/failure.js';
+
+export const BELAY_MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
+
+const READY_WITHIN_MS = 60_000;
+const POLL_MS = 25;
+
+export function sharedServer(data: DataFolder): ServerAddress | undefined {
+  return data.servers().find(({ slot }) => slot === MAIN_SLOT);
+}
+
+/** Starts a shared server that leaves when its last run ends. If someone else starts one first, that one will do. */
+export async function startInBackground(data: DataFolder): Promise<ServerAddress> {
+  data.prepare();
+  let server = spawnServer(data);
+  for (const giveUpAt = Date.now() + READY_WITHIN_MS; Date.now() < giveUpAt; await sleep(POLL_MS)) {
+    const address = sharedServer(data);
+    if (address) return address;
+    const lastWords = server.lastWords();
+    if (lastWords === undefined) continue;
+    // The lock is held by a server that is either just coming or just leaving.
+    if (lastWords.includes('data_in_use')) server = spawnServer(data);
+    else throw new Failure('server_failed', `The server did not start. It said: ${lastWords.trim() || 'nothing'}`);
+  }
+  throw new Failure('server_failed', `The server did not become ready. Its log is ${data.logFile}.`);
+}
+
+function spawnServer(data: DataFolder): { lastWords(): string | undefined } {
+  const log = openSync(data.logFile, 'a', 0o600);
+  const logged = statSync(data.logFile).size;
+  // It will serve other callers too, so it keeps nothing of this one's environment or directory.
+  const { PATH, HOME, TMPDIR, LANG } = process.env;
+  const child = spawn(process.execPath, [BELAY_MAIN, 'up', '--background', '--port', '0', '--data', data.path], {
+    cwd: '/',
+    detached: true,
+    env: { PATH, HOME, TMPDIR, LANG },
+    stdio: ['ignore', 'ignore', log],
+  });
+  closeSync(log);
+  child.unref();
+  const isGone = () => child.exitCode !== null || child.signalCode !== null;
+  return { lastWords: () => (isGone() ? readFileSync(data.logFile).subarray(logged).toString() : undefined) };
+}

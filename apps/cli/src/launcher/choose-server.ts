@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LaunchBody, Launched } from '#contracts/http';
+import { Refusal } from '#domain/refusals';
+import type { Gateway } from '../client/gateway.js';
+import { findServers, gatewayAt } from '../client/servers.js';
+import type { Settings } from '../settings.js';
+import { sharedServer, startInBackground } from './background.js';
+
+const TRIES = 20;
+const RETRY_MS = 100;
+
+export interface ChosenServer {
+  readonly gateway: Gateway;
+  /** It runs in this process, for this run alone. */
+  readonly isPrivate: boolean;
+  leave(): Promise<void>;
+}
+
+/** Launches on the data folder's server. If none is up, one is started: in the background if `outlivesUs`, else in this process. */
+export async function launchOnServer(
+  settings: Settings,
+  body: LaunchBody,
+  outlivesUs: boolean,
+): Promise<{ server: ChosenServer; launched: Launched }> {
+  for (let tries = 1; ; tries++) {
+    const server = await chooseServer(settings, body, outlivesUs);
+    try {
+      return { server, launched: await server.gateway.post<Launched>('/api/runs', body) };
+    } catch (error) {
+      await server.leave();
+      // A background server may have been leaving just then. Both refusals prove that it launched nothing.
+      const hasLeft = error instanceof Refusal && ['runtime_stopped', 'server_unavailable'].includes(error.code);
+      if (!hasLeft || settings.url !== undefined || tries === TRIES) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+async function chooseServer(settings: Settings, { config }: LaunchBody, outlivesUs: boolean): Promise<ChosenServer> {
+  const shared = (gateway: Gateway) => ({ gateway, isPrivate: false, leave: () => Promise.resolve() });
+  const [named] = settings.url === undefined ? [] : findServers(settings);
+  if (named) return shared(named);
+  const address = sharedServer(settings.data);
+  if (address) return shared(gatewayAt(address, settings));
+
+  // A bad config is reported before a server is started for it.
+  if (config) (await import('#contracts/config/read-config')).readConfig(config.text, config.path);
+  return outlivesUs ? shared(gatewayAt(await startInBackground(settings.data), settings)) : servePrivately(settings);
+}
+
+/** Takes the first free slot, and so also tidies up after a job that died in that slot. */
+async function servePrivately(settings: Settings): Promise<ChosenServer> {
+  const { data } = settings;
+  const [{ tryLock }, { startEmbedded }] = await Promise.all([import('./lock.js'), import('./embedded.js')]);
+  data.prepare();
+  for (let number = 1; ; number++) {
+    const slot = `job-${number}`;
+    const unlock = tryLock(data, slot);
+    if (!unlock) continue;
+    const server = await startEmbedded(data, slot, 0);
+    const address = { slot, url: server.url, pid: process.pid };
+    const withdraw = data.announce(address);
+    const leave = async () => {
+      withdraw();
+      await server.stop();
+      unlock();
+    };
+    return { gateway: gatewayAt(address, settings), isPrivate: true, leave };
+  }
+}

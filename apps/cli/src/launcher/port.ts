@@ -1,0 +1,21 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { errorCode } from '#contracts/system';
+import { Failure } from '../output/failure.js';
+
+/** Returns the port if it is free, or for 0 one that is. Checked first, so that a taken port starts nothing. */
+export async function freePort(port: number): Promise<number> {
+  const probe = createServer();
+  try {
+    await once(probe.listen(port, '127.0.0.1'), 'listening');
+    return (probe.address() as AddressInfo).port;
+  } catch (error) {
+    const cause = errorCode(error) === 'EACCES' ? 'may not be used by this user' : 'is already in use';
+    throw new Failure(
+      'port_unavailable',
+      `Port ${port} ${cause}. Choose another with --port, or let Belay pick one with --port 0.`,
+    );
+  } finally {
+    await new Promise((resolve) => probe.close(resolve));
+  }
+}

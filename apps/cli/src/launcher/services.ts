@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorCode, serviceLog } from '#contracts/system';
+import type { RunningService } from '#contracts/transport/microservice';
+import type { Transport } from '#contracts/transport/transport';
+import type { JournalReader } from '#journal';
+import { SqliteJournal } from '#journal/sqlite-journal';
+import type { RunningGateway } from '../../../gateway/src/index.js';
+import type { DataFolder } from '../data-folder.js';
+import { lockOrFail } from './lock.js';
+
+const JOURNAL_POLL_MS = 100;
+
+export interface Placement {
+  readonly data: DataFolder;
+  readonly transport: Transport;
+  /** Also the id of the slot's runner. */
+  readonly slot: string;
+  readonly port: number;
+}
+
+function common(service: string, { transport, slot }: Placement) {
+  return { transport, runnerId: slot, log: serviceLog(service) };
+}
+
+function closing(service: RunningService, close: () => unknown): RunningService {
+  return { stop: () => service.stop().then(async () => void (await close())) };
+}
+
+/** Each service with what it needs from the data folder. Each is loaded only by a process that runs it. */
+export const startService = {
+  async runner(placement: Placement): Promise<RunningService> {
+    const { data, slot } = placement;
+    // Two runners of one id would each take the other's runs for lost.
+    const unlock = lockOrFail(data, `${slot}-runner`);
+    const { startRunner } = await import('../../../runner/src/index.js');
+    return closing(await startRunner({ ...common('runner', placement), folder: data.runnerFolder }), unlock);
+  },
+
+  async supervisor(placement: Placement): Promise<RunningService> {
+    const journal = SqliteJournal.open(placement.data.journalFile);
+    const { startSupervisor } = await import('../../../supervisor/src/index.js');
+    return closing(await startSupervisor({ ...common('supervisor', placement), journal }), () => journal.close());
+  },
+
+  async projector(placement: Placement): Promise<RunningService> {
+    const { startProjector } = await import('../../../projector/src/index.js');
+    const journal = await openOnceCreated(placement.data.journalFile);
+    return closing(await startProjector({ ...common('projector', placement), journal }), () => journal.close());
+  },
+
+  async gateway(placement: Placement): Promise<RunningGateway> {
+    const { startGateway } = await import('../../../gateway/src/index.js');
+    return startGateway({ ...common('gateway', placement), token: placement.data.prepare(), port: placement.port });
+  },
+};
+
+/** Only the supervisor creates the journal, and it may start after the projector. */
+async function openOnceCreated(file: string): Promise<JournalReader> {
+  for (; ; await sleep(JOURNAL_POLL_MS)) {
+    try {
+      return SqliteJournal.openReadOnly(file);
+    } catch (error) {
+      if (errorCode(error) !== 'journal_missing') throw error;
+    }
+  }
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { reportFailure } from './output/failure.js';
+import { buildProgram } from './program/index.js';
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
+  if (process.stdout.listenerCount('error') === 1) process.exit();
+});
+
+const args = process.argv.slice(2);
+try {
+  await buildProgram().parseAsync(args, { from: 'user' });
+} catch (error) {
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  process.exitCode = await reportFailure(error, own.includes('--json'));
+}
+
+// A process that served still has timers and sockets, so it exits by hand once its output has left.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),
+);
+process.exit();

@@ -1,0 +1,55 @@
+import { displayLine } from '#domain/redaction/display';
+import type { Envelope } from '#domain/run/envelope';
+import type { RunEvent } from '#domain/run/events';
+import type { Finding } from '#domain/writes/finding';
+import { paint } from './print.js';
+
+const DETAIL_CHARS = 200;
+
+export function describeEvent(event: Envelope): string {
+  const { seq, at, type, data } = event;
+  const agent = 'agentId' in data ? `${data.agentId}: ` : '';
+  const actor = 'actor' in data && data.actor ? ` by ${data.actor.name}` : '';
+  const detail = displayLine(`${agent}${detailOf(event)}`, DETAIL_CHARS).replace(/: $/, '');
+  return `${paint('dim', `${String(seq).padStart(4)}  ${at}`)}  ${type.padEnd(16)}  ${detail}${actor}`.trimEnd();
+}
+
+function detailOf({ type, data }: RunEvent): string {
+  switch (type) {
+    case 'RunStarted':
+      return data.agents.map(({ command }) => command).join('; ');
+    case 'ProcessStarted':
+      return `pid ${data.pid}`;
+    case 'LaunchFailed':
+      return data.message;
+    case 'ActivityChanged':
+      return data.activity;
+    case 'ProcessExited':
+      return data.signal ?? `exit code ${data.exitCode ?? 'unknown'}`;
+    case 'PromptDetected':
+      return `${data.promptId} ${data.kind}: ${data.subject ?? data.summary}`;
+    case 'PromptEvaluated':
+      return `${data.action} (${data.reason}${data.rule === null ? '' : `: ${data.rule}`})`;
+    case 'DecisionMade':
+      return `${data.deliveryId} ${data.decision === 'ask' ? 'typed text' : data.decision}${data.by === 'policy' ? ' by policy' : ''}`;
+    case 'LineAccepted':
+      return data.deliveryId;
+    case 'DeliverySettled':
+      return `${data.deliveryId} ${data.outcome}${data.outcome === 'applied' ? '' : ` (${describeFinding(data.finding)})`}`;
+    case 'DeliveryReconciled':
+      return `${data.deliveryId} ${describeFinding(data.finding)}`;
+    case 'DeliveryResolved':
+      return `${data.deliveryId} ${data.as}`;
+    case 'HandTaken':
+      return data.mode;
+    case 'JournalRecovered':
+      return `it had failed at ${new Date(data.failedAt).toISOString()}`;
+    default:
+      return 'reason' in data ? data.reason : '';
+  }
+}
+
+function describeFinding(finding: Finding | null): string {
+  if (!finding) return 'the runner did not reply';
+  return 'reason' in finding ? `${finding.verdict}: ${finding.reason}` : finding.verdict;
+}

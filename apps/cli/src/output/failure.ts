@@ -1,0 +1,39 @@
+import { CommanderError } from 'commander';
+import { describeError, errorCode } from '#contracts/system';
+import { Refusal } from '#domain/refusals';
+
+const USAGE_CODES = ['usage', 'config_invalid', 'request_invalid'];
+
+/** Something that went wrong on this side of the gateway. Its message names the cause and the fix. */
+export class Failure extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Tells the user, and returns the exit code. */
+export async function reportFailure(error: unknown, json: boolean): Promise<number> {
+  if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
+    return error.exitCode === 0 ? 0 : 2;
+  }
+  const { code, message, ...delivery } = Refusal.from(error)?.toJSON() ?? (await describe(error));
+  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, ...delivery } })}\n`);
+  const about = 'deliveryId' in delivery ? ` (delivery ${String(delivery.deliveryId)})` : '';
+  if (!json || !process.stdout.isTTY) process.stderr.write(`belay: ${code}: ${message}${about}\n`);
+  return USAGE_CODES.includes(code) ? 2 : 1;
+}
+
+/** These may quote the command line, and so a secret. */
+async function describe(error: unknown): Promise<{ code: string; message: string }> {
+  const { Redactor, secretsIn } = await import('#domain/redaction/redactor');
+  const { displayText } = await import('#domain/redaction/display');
+  const env = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
+  const message = displayText(new Redactor(secretsIn(env)).redact(describeError(error)), 4000);
+  if (error instanceof CommanderError)
+    return { code: 'usage', message: `${message.replace(/^error: /, '')}\nSee \`belay --help\`.` };
+  const code = errorCode(error);
+  return { code: typeof code === 'string' && /^[a-z_]+$/.test(code) ? code : 'failed', message };
+}

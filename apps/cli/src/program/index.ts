@@ -1,0 +1,42 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { addAnsweringCommands, addResolveCommand } from './answering.js';
+import { addLifecycleCommands } from './lifecycle.js';
+import { addLookingCommands } from './looking.js';
+import { addCommonOptions } from './options.js';
+import { addPolicyCommands } from './policy.js';
+import { addRunCommands, addServiceCommands } from './serving.js';
+
+const EXAMPLES = `
+Examples:
+  belay run -- claude         supervise Claude Code in this terminal
+  belay prompts               in another terminal: see what it waits for
+  belay allow ID              let it go ahead, this once
+  belay events last           read what was decided, by whom and why
+
+Exit codes: 0 done, 1 refused or failed, 2 bad usage or config. \`run\` exits as its agent did.`;
+
+/** Each command loads its own code only when it runs, so that the clients start quickly. */
+export function buildProgram(): Command {
+  const { version } = createRequire(import.meta.url)('#package') as { version: string };
+  const program = new Command('belay')
+    .description(
+      'Runs coding agents and other interactive programs, answers their prompts by policy or by asking you, and journals every decision before acting on it.',
+    )
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .configureHelp({ showGlobalOptions: true })
+    .helpCommand(false)
+    .addHelpText('after', EXAMPLES);
+  addCommonOptions(program);
+
+  addRunCommands(program.commandsGroup('Start:'));
+  addAnsweringCommands(program.commandsGroup('Answer:'));
+  addLookingCommands(program.commandsGroup('Look:'));
+  addLifecycleCommands(program.commandsGroup('Control:'));
+  addResolveCommand(program);
+  addPolicyCommands(program.commandsGroup('Configure:'));
+  addServiceCommands(program.commandsGroup('One service, over NATS:'));
+  return program;
+}

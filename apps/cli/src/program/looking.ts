@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { RUN_ARGUMENT } from './lifecycle.js';
+import { id, settingsOf, wholeNumber } from './options.js';
+
+export function addLookingCommands(program: Command): void {
+  program
+    .command('runs')
+    .description('list runs, newest first')
+    .option('--limit <count>', 'how many', wholeNumber(1, 1000), 100)
+    .action(async ({ limit }: { limit: number }, command: Command) => {
+      await (await import('../commands/status.js')).listRuns(settingsOf(command), limit);
+    });
+
+  program
+    .command('status')
+    .description('show the agents of one run, or of all live ones')
+    .argument('[run]', RUN_ARGUMENT, id)
+    .action(async (run: string | undefined, _flags: object, command: Command) => {
+      await (await import('../commands/status.js')).showStatus(settingsOf(command), run);
+    });
+
+  program
+    .command('events')
+    .description("print a run's journal")
+    .argument('<run>', RUN_ARGUMENT, id)
+    .option('--from <seq>', 'begin at this event', wholeNumber(0), 1)
+    .option('--follow', 'keep printing until the run ends')
+    .action(async (run: string, { from, follow }: { from: number; follow?: true }, command: Command) => {
+      await (
+        await import('../commands/events.js')
+      ).printEvents(settingsOf(command), run, Math.max(1, from), follow ?? false);
+    });
+}

@@ -1,0 +1,49 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DataFolder } from '../data-folder.js';
+import type { Settings } from '../settings.js';
+
+export function addCommonOptions(program: Command): void {
+  program
+    .option(
+      '--data <dir>',
+      'the journal, and the address and token of the server (env: BELAY_DATA, default: ~/.local/state/belay)',
+    )
+    .option('--config <file>', 'the policy and the agents (env: BELAY_CONFIG, default: ~/.config/belay/config.yaml)')
+    .option('--url <url>', "a server other than the data folder's, whose token is in BELAY_TOKEN", httpUrl)
+    .option('--json', 'print JSON Lines');
+}
+
+export function settingsOf(command: Command): Settings {
+  const { data, config, url, json } = command.optsWithGlobals<{
+    data?: string;
+    config?: string;
+    url?: string;
+    json?: true;
+  }>();
+  return { data: new DataFolder(data, process.env), config, url, json: json ?? false };
+}
+
+export function runOption(): Option {
+  return new Option('--run <run>', 'which run, if several live ones have an agent of that name');
+}
+
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(
+      `It must be a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ' up'}.`,
+    );
+  };
+}
+
+/** Ids are pasted, so stray spaces and capitals are forgiven. */
+export function id(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError('It is blank.');
+  return text.trim().toLowerCase();
+}
+
+function httpUrl(text: string): string {
+  if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return new URL(text).origin;
+  throw new InvalidArgumentError('It must look like http://127.0.0.1:7420.');
+}

@@ -1,0 +1,128 @@
+import { type Command, Option } from 'commander';
+import { DEFAULT_PREFIX } from '#contracts/subjects';
+import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { SERVICE_NAMES } from '../launcher/server.js';
+import { Failure } from '../output/failure.js';
+import { settingsOf, wholeNumber } from './options.js';
+
+const DEFAULT_PORT = 7420;
+
+const SERVICE_JOBS = {
+  runner: 'own the terminals and processes',
+  supervisor: 'decide, and write the journal',
+  gateway: 'take requests over HTTP',
+  projector: 'fold the journal into views',
+};
+
+interface RunFlags {
+  name?: string;
+  adapter?: AdapterName;
+  detach?: true;
+  promptTimeout?: string;
+}
+
+export function addRunCommands(program: Command): void {
+  program
+    .command('run')
+    .summary('supervise one command')
+    .description(
+      'Supervise one command as a new run, in this directory and environment. Shows its terminal, and exits with its exit code. Ctrl-] detaches.',
+    )
+    .usage('[options] -- COMMAND...')
+    .argument('<command...>', 'the program and its arguments')
+    .option('--name <agent>', "the agent's name (default: the program's)")
+    .addOption(
+      new Option('--adapter <adapter>', "how to read its prompts (default: by the program's name)").choices(
+        ADAPTER_NAMES,
+      ),
+    )
+    .option('--detach', 'print the id of the run and return at once')
+    .option('--prompt-timeout <duration>', 'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m')
+    .action(async (argv: string[], { name, adapter, detach, promptTimeout }: RunFlags, command: Command) => {
+      const promptTimeoutMs = promptTimeout === undefined ? undefined : await duration(promptTimeout);
+      const { run } = await import('../commands/run.js');
+      process.exitCode = await run(
+        settingsOf(command),
+        { argv, name, adapter },
+        { detach: detach ?? false, promptTimeoutMs },
+      );
+    });
+
+  program
+    .command('up')
+    .summary("serve, and start the config's agents")
+    .description("Serve in the foreground, and start the config's agents as a run. SIGTERM or Ctrl-C ends all runs.")
+    .addOption(portOption())
+    .addOption(
+      new Option(
+        '--split',
+        'run each service as its own process over a private nats-server (NATS_SERVER, else PATH)',
+      ).conflicts('nats'),
+    )
+    .option('--nats <url>', 'the same, over a NATS server of your own')
+    .addOption(prefixOption())
+    .addOption(new Option('--background').hideHelp())
+    .action(
+      async (
+        flags: { port: number; prefix: string; nats?: string; split?: true; background?: true },
+        command: Command,
+      ) => {
+        const { port, prefix, split = false, background = false } = flags;
+        const nats = flags.nats === undefined ? undefined : natsUrl(flags.nats);
+        const { serveAll } = await import('../commands/serve-all.js');
+        await serveAll(settingsOf(command), { port, prefix, nats, split, background });
+      },
+    );
+
+  program
+    .command('demo')
+    .description('try Belay on ordinary programs in a scratch folder')
+    .action(async (_flags: object, command: Command) => {
+      const { demo } = await import('../commands/run-demo.js');
+      process.exitCode = await demo(settingsOf(command));
+    });
+}
+
+export function addServiceCommands(program: Command): void {
+  for (const name of SERVICE_NAMES) {
+    const service = program
+      .command(name)
+      .description(SERVICE_JOBS[name])
+      .addOption(new Option('--nats <url>', 'the NATS server').env('BELAY_NATS').makeOptionMandatory())
+      .addOption(prefixOption())
+      .action(async ({ nats, prefix, port = 0 }: { nats: string; prefix: string; port?: number }, command: Command) => {
+        const { serveOne } = await import('../commands/serve-one.js');
+        await serveOne(settingsOf(command), name, { nats: natsUrl(nats), prefix, port });
+      });
+    if (name === 'gateway') service.addOption(portOption());
+  }
+}
+
+function portOption(): Option {
+  return new Option('--port <port>', 'the loopback port, or 0 to pick one')
+    .argParser(wholeNumber(0, 65_535))
+    .default(DEFAULT_PORT);
+}
+
+function prefixOption(): Option {
+  return new Option('--prefix <prefix>', 'what NATS subjects begin with')
+    .default(DEFAULT_PREFIX)
+    .argParser((prefix) => {
+      if (/^[\w-]+(\.[\w-]+)*$/.test(prefix)) return prefix;
+      throw new Failure('usage', '--prefix takes letters, digits, "_" and "-", in words joined by dots.');
+    });
+}
+
+/** The error does not quote the URL, which may hold a password. */
+function natsUrl(text: string): string {
+  const url = text.includes('://') ? text : `nats://${text}`;
+  if (URL.canParse(url) && new URL(url).hostname) return url;
+  throw new Failure('usage', '--nats must look like nats://user:password@127.0.0.1:4222.');
+}
+
+async function duration(text: string): Promise<number> {
+  const { parseDuration } = await import('#contracts/config/duration');
+  const ms = parseDuration(text);
+  if (ms !== undefined && ms >= 1) return Math.round(ms);
+  throw new Failure('usage', '--prompt-timeout takes a duration such as 500ms, 90s or 1h30m.');
+}

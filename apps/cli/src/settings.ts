@@ -1,0 +1,10 @@
+import type { DataFolder } from './data-folder.js';
+
+/** What the options that every command takes come to. */
+export interface Settings {
+  readonly data: DataFolder;
+  /** The --config flag alone. `findConfigFile` knows where else to look. */
+  readonly config: string | undefined;
+  readonly url: string | undefined;
+  readonly json: boolean;
+}
