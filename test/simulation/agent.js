@@ -1,0 +1,109 @@
+const SUBJECTS = ['safe 1', 'safe 2', 'safe 3', 'safe 4', 'safe 5', 'safe 6', 'bad 1', 'bad 2', 'other 1', 'other 2'];
+
+/** A program in a terminal that asks, withdraws, ignores answers, reads slowly and exits, all at random. */
+export class FakeAgent {
+  warnings = [];
+  alive = true;
+  /** The dialog on its screen. */
+  asking = null;
+  /** The dialog that the runner was last told of. Output takes time to be read, so this can lag. */
+  #shown = null;
+
+  constructor(world, life, spec, listener) {
+    Object.assign(this, { world, life, listener, agentId: spec.argv[0], pid: ++world.pids });
+    this.#live();
+  }
+
+  async look() {
+    this.#show();
+  }
+
+  strokesForAnswer(answer) {
+    const { chance } = this.world;
+    if (this.world.faulty('unsupported')) return undefined;
+    const last = this.#stroke(0, answer, true);
+    return chance.odds(0.15) ? [this.#stroke(0, answer, false), { ...last, afterMs: 30 }] : [last];
+  }
+
+  strokesForLine(line) {
+    return [this.#stroke(0, { line }, false), this.#stroke(150, { line }, true)];
+  }
+
+  type(keys) {
+    return this.#take({ keys }, keys.endsWith('\r'));
+  }
+
+  stop() {
+    return new Promise((resolve) => {
+      this.life.after(this.world.chance.between(1, 3000), () => {
+        if (this.alive && this.world.faulty('unkillable')) return resolve(false);
+        this.#exit({ exitCode: null, signal: 'SIGTERM' });
+        resolve(true);
+      });
+    });
+  }
+
+  resize() {}
+  holdOutput() {}
+  dispose() {}
+
+  #stroke(afterMs, input, completes) {
+    return { afterMs, send: () => this.#take(input, completes) };
+  }
+
+  #take(input, completes) {
+    const { world } = this;
+    const blocked = world.faulty('blocked');
+    const taken = !this.alive ? 'none' : blocked ? world.chance.pick(['none', 'some']) : 'all';
+    const whole = completes && taken === 'all';
+    const returned = world.witness.wrote(this, input, { taken, whole });
+    if (whole && this.asking && !world.faulty('deaf')) this.#ask(world.chance.odds(0.3));
+    return new Promise((resolve) => {
+      this.life.after(blocked ? 2000 : world.chance.between(0, 8), () => (returned(), resolve(taken)));
+    });
+  }
+
+  #live() {
+    const { chance } = this.world;
+    this.life.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
+      if (!this.alive || this.world.healed) return;
+      if (chance.odds(0.006)) this.#exit({ exitCode: chance.between(0, 1), signal: null });
+      else if (!this.asking) this.#ask(chance.odds(0.7));
+      else if (chance.odds(0.15)) this.#ask(chance.odds(0.5));
+      this.#live();
+    });
+  }
+
+  /** Replaces the dialog on screen with a new one, or with none. */
+  #ask(again) {
+    const { chance } = this.world;
+    const kind = chance.odds(0.08) ? 'credential' : 'confirm';
+    const question = {
+      kind,
+      summary: `asking ${++this.world.askings}`,
+      subject: chance.pick(SUBJECTS),
+      exact: chance.odds(0.9),
+      risk: 'unknown',
+      choices: chance.pick([['allow', 'deny'], ['allow', 'deny'], ['allow', 'deny'], ['allow'], []]),
+      takesText: chance.odds(0.7),
+      toolCall: null,
+      screenDisagrees: false,
+    };
+    this.asking = again && !this.world.healed ? { question, guardMs: chance.pick([0, 0, 300]) } : null;
+    this.life.after(chance.between(0, 20), () => this.#show());
+  }
+
+  #show() {
+    if (this.#shown === this.asking || !this.alive) return;
+    if (this.#shown) this.listener.closed(this.#shown);
+    this.#shown = this.asking;
+    if (this.asking) this.listener.opened(this.asking);
+  }
+
+  #exit(exit) {
+    if (!this.alive) return;
+    this.alive = false;
+    this.asking = null;
+    this.listener.exited(exit);
+  }
+}

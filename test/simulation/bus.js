@@ -1,0 +1,48 @@
+import { Refusal } from '#domain/refusals';
+
+const copy = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
+
+/** Requests and replies that are lost, delayed, repeated and so reordered. */
+export class Bus {
+  constructor(world) {
+    this.world = world;
+  }
+
+  /**
+   * A caller's view of a service. `locate` gives the process that a request finds when it arrives, if any.
+   * People's requests are not repeated, because the gateway never repeats one.
+   */
+  link(caller, service, locate, { repeats = true } = {}) {
+    const methods = Object.entries(service.timeoutsMs).map(([method, timeoutMs]) => [
+      method,
+      (request) =>
+        new Promise((resolve, reject) => {
+          const cancel = caller.after(timeoutMs, () => reject(new Refusal(service.unavailable)));
+          const reply = (settle) => (value) => this.#carry(caller, () => (cancel(), settle(value)));
+          const sent = copy(request);
+          const arrive = () => this.#serve(locate(), method, sent, reply(resolve), reply(reject));
+          this.#carry(this.world.time, arrive);
+          if (repeats && this.world.faulty('repeat')) this.#carry(this.world.time, arrive);
+        }),
+    ]);
+    return Object.fromEntries(methods);
+  }
+
+  #serve(target, method, request, resolve, reject) {
+    target?.life.after(0, async () => {
+      target.observe?.(method, request);
+      try {
+        resolve(copy(await target.service[method](request)));
+      } catch (error) {
+        if (error instanceof Refusal) reject(error);
+        else this.world.fail(`${method} threw ${error.stack}`);
+      }
+    });
+  }
+
+  #carry(to, arrive) {
+    const { chance } = this.world;
+    if (this.world.faulty('loss') || this.world.isDown('bus')) return;
+    to.after(this.world.faulty('delay') ? chance.between(20, 12_000) : chance.between(0, 3), arrive);
+  }
+}

@@ -1,0 +1,68 @@
+import { MemoryJournal } from '#journal';
+
+/** A journal whose appends are slow or fail, and are sometimes stored even so. */
+export class FaultyJournal {
+  store = new MemoryJournal();
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  portFor(life) {
+    const { world, store } = this;
+    const later = (work) => new Promise((resolve) => life.after(world.chance.between(0, 2), () => resolve(work())));
+    return {
+      read: (...args) => later(() => store.read(...args)),
+      openStreams: () => later(() => store.openStreams()),
+      append: (stream, commit) =>
+        new Promise((resolve, reject) => {
+          const fails = world.isDown('journal') || world.faulty('append');
+          const lands = !fails || world.chance.odds(0.3);
+          const delay = () =>
+            world.faulty('slowDisk') ? world.chance.between(20, 13_000) : world.chance.between(0, 4);
+          // On the world's time, since an append that is under way outlives its writer.
+          world.time.after(delay(), async () => {
+            const result = lands && (await store.append(stream, commit));
+            if (result === 'appended') world.witness.stored(commit.events);
+            life.after(delay(), () => (fails ? reject(new Error('the disk failed')) : resolve(result)));
+          });
+        }),
+    };
+  }
+}
+
+/** The runner's ledgers. They outlive the runner, but a reboot loses what was not synced. */
+export class FakeLedgers {
+  #boot = 1;
+  #ledgers = [];
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  reboot() {
+    this.#boot++;
+    for (const ledger of this.#ledgers) ledger.entries.length = this.world.chance.between(0, ledger.entries.length);
+  }
+
+  open() {
+    const ledger = { id: this.world.chance.token(8), entries: [] };
+    this.#ledgers.push(ledger);
+    const note = (entry) => {
+      if (this.world.faulty('ledger')) return false;
+      ledger.entries.push(entry);
+      if (!entry.finding) this.world.witness.attempted(entry.deliveryId);
+      return true;
+    };
+    return { identity: { id: ledger.id, boot: `${this.#boot}` }, note, noteProcess() {}, close() {} };
+  }
+
+  async read(_runId, deliveryId, ledgerId) {
+    const entries = this.#ledgers.flatMap((ledger) =>
+      ledger.entries.filter((entry) => entry.deliveryId === deliveryId),
+    );
+    return { entries, identity: { id: ledgerId, boot: `${this.#boot}` } };
+  }
+
+  async endSurvivors() {}
+}

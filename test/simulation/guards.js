@@ -1,0 +1,34 @@
+/**
+ * Takes one guard out of the built code as it is loaded, to show that the simulation notices.
+ * Each entry is a file, the guard's text, and what stands there instead.
+ */
+export const GUARDS = {
+  'journal-first': [
+    'supervisor/src/run-keeper.js',
+    /const result = (events\.length > 0 \? await[^]*?)this\.listener\.committed\(decision, waiting\.command\);/,
+    'for (const { waiting, decision } of decided) this.listener.committed(decision, waiting.command); const result = $1',
+  ],
+  dedupe: ['runner/src/write-gate.js', /this\.known\(order\) \?\? /, ''],
+  epoch: ['domain/src/writes/last-word.js', /\w+\.epoch < now\.epoch/g, 'false'],
+  slot: ['domain/src/run/decide/slot.js', /if \(!delivery\)/, 'if (true)'],
+  fence: [
+    'runner/src/write-gate.js',
+    /this\.settleOnce\(inquiry, \(\) => (Promise\.resolve\(notWritten\('fenced'\)\))\)/,
+    '$1',
+  ],
+};
+
+let removed;
+
+export function initialize(name) {
+  removed = name;
+}
+
+export async function load(url, context, next) {
+  const loaded = await next(url, context);
+  const [file, guard, instead] = GUARDS[removed];
+  if (!url.endsWith(file)) return loaded;
+  const source = String(loaded.source);
+  if (source.search(guard) < 0) throw new Error(`The ${removed} guard is no longer where guards.js expects it.`);
+  return { ...loaded, source: source.replace(guard, instead) };
+}

@@ -1,0 +1,118 @@
+import { readConfig } from '#contracts/config/read-config';
+import { supervisorService } from '#contracts/services/supervisor';
+import { isAlive } from '#domain/run/state';
+import { Life } from './time.js';
+import { TYPED } from './witness.js';
+
+const OPERATORS = ['ann', 'bo'].map((name) => ({ name, role: 'operator', connection: name }));
+const VIEWER = { name: 'cy', role: 'viewer', connection: 'cy' };
+
+const RULES = [
+  { name: 'safe', match: { questions: ['safe *'] }, action: 'allow' },
+  { name: 'bad', match: { questions: ['bad *'] }, action: 'deny' },
+];
+const POLICIES = [
+  {},
+  {},
+  { max_consecutive_auto_decisions: 3 },
+  { rate_limit_per_minute: 8 },
+  { unanswered: { after: '3s', action: 'deny' } },
+].map((limits) => readConfig(JSON.stringify({ policies: { rules: RULES, ...limits } }), '/policy.yaml').policy);
+
+/** Whoever is on the far side of the gateway. They act on views that may be out of date, and get in each other's way. */
+export class People {
+  #typed = 0;
+
+  constructor(world) {
+    this.world = world;
+    this.supervisor = world.bus.link(new Life(world.time), supervisorService, () => world.anySupervisor(), {
+      repeats: false,
+    });
+  }
+
+  startRun(agentIds) {
+    const policies = { policy: this.world.chance.pick(POLICIES), tightened: [] };
+    const request = { actor: OPERATORS[0], plan: plan(agentIds), policies, promptTimeoutMs: null, expiresAt: Infinity };
+    this.#ask('startRun', request);
+  }
+
+  meddle() {
+    const { chance, witness } = this.world;
+    const run = witness.states[Math.max(1, witness.states.length - 1 - chance.pick([0, 0, 0, 0, 2, 10]))];
+    const { agent, prompt, doubts } = chance.pick(run.sessions);
+    const { agentId } = agent;
+    const actor = chance.odds(0.03) ? VIEWER : chance.pick(OPERATORS);
+    const roll = chance.between(1, 100);
+    if (roll <= 45 && prompt) {
+      const answer = chance.pick([{ choice: 'allow' }, { choice: 'deny' }, { text: this.#text() }]);
+      for (const by of chance.odds(0.3) ? OPERATORS : [actor])
+        this.#command({ type: 'Answer', actor: by, promptId: prompt.id, answer });
+    } else if (roll <= 55) this.#command({ type: 'SendLine', actor, agentId, text: this.#text() });
+    else if (roll <= 70) this.#type(actor, agentId, chance.odds(0.5), chance.odds(0.8));
+    else if (roll <= 80)
+      this.#command({ type: chance.pick(['HoldHand', 'RenewHand', 'ReleaseHand', 'ReleaseHand']), actor, agentId });
+    else if (roll <= 82) this.#command({ type: chance.pick(['Stop', 'Restart']), actor, agentId });
+    else if (roll <= 90)
+      this.#command({ type: 'Start', actor, agentId }, chance.odds(0.8) ? plan([agentId]) : undefined);
+    else if (roll <= 95 && doubts[0])
+      this.#command({ type: 'Resolve', actor, deliveryId: doubts[0].delivery.id, as: 'written' });
+    else if (roll <= 98) this.#command({ type: 'Thaw', actor });
+    else if (roll === 99) this.#command({ type: 'ReloadPolicy', actor, policy: chance.pick(POLICIES), tightened: [] });
+    else if (chance.odds(0.1)) this.#command({ type: 'End', actor });
+  }
+
+  /** What a diligent operator does once the faults are over, going by the views alone. */
+  tidyUp() {
+    const [actor] = OPERATORS;
+    this.#command({ type: 'Thaw', actor });
+    for (const session of this.world.witness.run.sessions.filter(isAlive)) {
+      const { agent, prompt, doubts, hand } = session;
+      for (const { delivery } of doubts)
+        this.#command({ type: 'Resolve', actor, deliveryId: delivery.id, as: 'written' });
+      if (!prompt?.evaluation || prompt.evaluation.automatic || hand) continue;
+      const [choice] = prompt.offer.decisions;
+      if (choice && !prompt.typedOverBy)
+        this.#command({ type: 'Answer', actor, promptId: prompt.id, answer: { choice } });
+      else this.#type(actor, agent.agentId, true, true);
+    }
+  }
+
+  endRun() {
+    this.#command({ type: 'End', actor: OPERATORS[0] });
+  }
+
+  #type(actor, agentId, enter, chat) {
+    const keys =
+      !enter && this.world.chance.odds(0.2) ? `\x1b[${++this.#typed};1R` : `${this.#text()}${enter ? '\r' : ''}`;
+    this.#ask('type', { runId: this.world.witness.run.id, agentId, actor, keys, chat });
+  }
+
+  #text() {
+    return `${TYPED}-${++this.#typed}`;
+  }
+
+  #command(command, plan) {
+    this.#ask('command', { runId: this.world.witness.run.id, command, plan });
+  }
+
+  #ask(method, request) {
+    const { witness, time } = this.world;
+    const told = (reply) => {
+      this.world.trace(`${request.command?.type ?? method} -> ${JSON.stringify(reply)}`);
+      witness.told(reply ?? {});
+    };
+    this.supervisor[method]({ ...request, expiresAt: time.now + 8000 }).then(told, (refusal) => told(refusal.toJSON()));
+  }
+}
+
+function plan(agentIds) {
+  const agents = agentIds.map((agentId) => ({
+    agentId,
+    name: agentId,
+    argv: [agentId],
+    cwd: '/',
+    env: {},
+    adapter: 'generic',
+  }));
+  return { agents, env: {}, size: { cols: 80, rows: 24 }, patterns: [], secrets: [], followed: false };
+}

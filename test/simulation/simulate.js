@@ -1,0 +1,38 @@
+import { register } from 'node:module';
+import { parseArgs } from 'node:util';
+import { GUARDS } from './guards.js';
+
+const USAGE = `npm run simulate -- [--seeds COUNT] [--from SEED]   many seeds, stopping at the first failure
+npm run simulate -- --seed SEED                     one seed, with all that happens in it
+add --without ${Object.keys(GUARDS).join('|')} to take a guard out`;
+
+const text = { type: 'string' };
+const { values } = parseArgs({ options: { seeds: text, from: text, seed: text, without: text } });
+const [first, count] = values.seed ? [Number(values.seed), 1] : [Number(values.from ?? 1), Number(values.seeds ?? 500)];
+if (!Number.isInteger(first) || !(count > 0) || (values.without && !GUARDS[values.without])) {
+  console.error(USAGE);
+  process.exit(2);
+}
+if (values.without) register('./guards.js', import.meta.url, { data: values.without });
+const { World } = await import('./world.js');
+
+let world;
+process.on('unhandledRejection', (error) => world.fail(`unhandled: ${error?.stack}`));
+process.on('uncaughtException', (error) => world.fail(`uncaught: ${error?.stack}`));
+
+const totals = { seeds: 0, steps: 0, events: {} };
+for (let seed = first; seed < first + count; seed++) {
+  world = new World(seed, values.seed && console.log);
+  await world.play().catch((error) => world.fail(error.stack));
+  if (world.failure) {
+    console.log(`seed ${seed}: ${world.failure}\nReplay it with: npm run simulate -- --seed ${seed}`);
+    process.exitCode = 1;
+    break;
+  }
+  totals.seeds++;
+  totals.steps += world.time.steps;
+  for (const [type, seen] of Object.entries(world.witness.counts))
+    totals.events[type] = (totals.events[type] ?? 0) + seen;
+  if (process.stderr.isTTY && totals.seeds % 100 === 0) process.stderr.write(`${totals.seeds}/${count}\r`);
+}
+if (!process.exitCode) console.log(JSON.stringify(totals));

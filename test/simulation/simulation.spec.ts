@@ -1,0 +1,39 @@
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { GUARDS } from './guards.js';
+
+const SIMULATE = fileURLToPath(new URL('simulate.js', import.meta.url));
+const simulate = (...args) =>
+  spawnSync(process.execPath, [SIMULATE, ...args], { encoding: 'utf8', maxBuffer: 2 ** 26 });
+
+it('keeps every promise through 500 seeds of faults, which between them reach every kind of trouble', () => {
+  const { status, stdout, stderr } = simulate('--seeds', '500');
+  expect([status, status && stdout + stderr]).toEqual([0, 0]);
+  const { seeds, events } = JSON.parse(stdout);
+  expect(seeds).toBe(500);
+  expect(Object.keys(events)).toEqual(
+    expect.arrayContaining([
+      ...['applied', 'fallback_stale', 'fallback_unsupported', 'fallback_delivery_uncertain'],
+      ...['DeliveryReconciled', 'DeliveryResolved', 'JournalRecovered', 'EpochTaken', 'ProcessLost', 'StopFailed'],
+      ...['LineAccepted', 'PromptWithdrawn', 'PromptAnsweredAtTerminal', 'PolicyReloaded', 'LaunchFailed'],
+    ]),
+  );
+});
+
+it('tells the same story each time for one seed', () => {
+  const [first, again, other] = ['7', '7', '8'].map((seed) => simulate('--seed', seed).stdout);
+  expect(first).toBe(again);
+  expect(first).not.toBe(other);
+});
+
+it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) => {
+  const { status, stdout } = simulate('--seeds', '500', '--without', guard);
+  const caughtBy = {
+    'journal-first': /without a durable decision/,
+    dedupe: /written twice|said not to be/,
+    epoch: /old epoch/,
+    slot: /had the slot|while a write was out/,
+    fence: /after it was said not to be|said not to be written/,
+  };
+  expect([status, stdout]).toEqual([1, expect.stringMatching(caughtBy[guard])]);
+});

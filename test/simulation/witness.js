@@ -1,0 +1,220 @@
+import { isDeepStrictEqual } from 'node:util';
+import { decodeEvent } from '#domain/run/envelope';
+import { replay } from '#domain/run/evolve';
+
+/** In everything that people type, and so in nothing that is stored. */
+export const TYPED = 'TYPED';
+
+/**
+ * Sees what the journal stores and what the agents read, and fails the world where the two break a promise.
+ * It keeps its own books from the events, so a mistake in the domain's state cannot hide itself.
+ */
+export class Witness {
+  /** The run as replay gives it, by seq. */
+  states = [undefined];
+  counts = {};
+  #epoch = 1;
+  #hosting;
+  #epochAtRunner = 0;
+  #deliveries = new Map();
+  #prompts = new Map();
+  #askingOf = new Map();
+  #sessions = new Map();
+  #keys = new Map();
+  #attempt;
+  #compared = new WeakSet();
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  get run() {
+    return this.states.at(-1);
+  }
+
+  get unsettled() {
+    return [...this.#deliveries.values()].filter(({ outcome }) => !outcome).map(({ deliveryId }) => deliveryId);
+  }
+
+  stored(events) {
+    for (const stored of events) {
+      this.#must(!stored.body.includes(TYPED), `typed text is in event ${stored.seq}`);
+      const event = decodeEvent(stored);
+      this.world.trace(`journal ${event.seq} ${event.type} ${JSON.stringify(event.data)}`);
+      this.#count(event.type === 'DeliverySettled' ? event.data.outcome : event.type);
+      this.states.push(replay(this.run, event));
+      this.#book(event);
+    }
+  }
+
+  reported({ facts }) {
+    for (const { type, promptId, question } of facts) {
+      if (type === 'PromptOpened') this.#askingOf.set(promptId, question.summary);
+    }
+  }
+
+  runnerStarted() {
+    for (const session of this.#sessions.values()) session.writing = false;
+  }
+
+  runnerHeard(method, request, hosting) {
+    if (method === 'type' && !this.#keys.has(request.keys)) this.#keys.set(request.keys, { order: request });
+    if (hosting !== this.#hosting) [this.#hosting, this.#epochAtRunner] = [hosting, 0];
+    const told = method === 'census' ? request.claims : request.hosting === hosting ? [request] : [];
+    for (const { epoch = 0 } of told) this.#epochAtRunner = Math.max(this.#epochAtRunner, epoch);
+  }
+
+  spawned(agent) {
+    const session = this.#session(agent.agentId);
+    this.#must(session.launchable, `${agent.agentId} was launched without a durable launch, or twice`);
+    this.#must(!session.agent?.alive, `${agent.agentId} has two processes`);
+    agent.number = session.process;
+    Object.assign(session, { launchable: false, agent });
+  }
+
+  attempted(deliveryId) {
+    this.#attempt = deliveryId;
+  }
+
+  /** Returns what to call when the write returns. */
+  wrote(agent, input, result) {
+    const session = this.#session(agent.agentId);
+    this.world.trace(`${agent.agentId} reads ${JSON.stringify(input)} ${result.taken}`);
+    this.#must(!session.writing, `two writes to ${agent.agentId} at once`);
+    session.writing = true;
+    if (input.keys) this.#checkKeys(session, input.keys);
+    else this.#checkDelivery(session, agent, input, result);
+    return () => (session.writing = false);
+  }
+
+  /** What a person was told about their delivery. */
+  told({ deliveryId, outcome }) {
+    if (deliveryId) this.#checkOutcome(this.#deliveries.get(deliveryId), outcome);
+  }
+
+  compare(run) {
+    if (this.#compared.has(run)) return;
+    this.#compared.add(run);
+    this.#must(isDeepStrictEqual(run, this.states[run.seq]), `live state differs from replay at event ${run.seq}`);
+  }
+
+  #checkKeys(session, keys) {
+    const sent = this.#keys.get(keys);
+    this.#must(!sent.written, 'the same keys were written twice');
+    this.#must(session.holders.has(sent.order.actor.connection), 'keys were written without a durable hand');
+    this.#must(sent.order.epoch >= this.#epochAtRunner, 'keys of an old epoch were written');
+    sent.written = true;
+    const { asking } = session.agent;
+    if (asking && keys.includes(TYPED)) asking.typedOver = true;
+  }
+
+  #checkDelivery(session, agent, input, { taken, whole }) {
+    const begins = this.#attempt !== undefined;
+    const id = begins ? this.#attempt : session.lastAttempt;
+    [session.lastAttempt, this.#attempt] = [id, undefined];
+    const delivery = this.#deliveries.get(id);
+    if (!this.#must(delivery, `${id} was written without a durable decision`)) return;
+    const { agentId, process, promptId, decision, epoch } = delivery;
+    this.#must(agentId === agent.agentId && process === agent.number, `${id} was written to the wrong process`);
+    this.#must((input.choice ?? (input.text && 'ask')) === decision, `${id} is not what was decided`);
+    this.#must(
+      agent.asking?.question.summary === this.#askingOf.get(promptId),
+      `${id} was written to the wrong prompt`,
+    );
+    this.#must(!agent.asking?.typedOver, `${id} was written to a prompt that was typed over`);
+    this.#must(!delivery.saidNotWritten, `${id} was written after it was said not to be`);
+    if (begins) {
+      this.#must(!delivery.attempted, `${id} was written twice`);
+      this.#must(epoch >= this.#epochAtRunner, `${id} was written for an old epoch`);
+      this.#must(!this.#prompts.get(promptId)?.reached, `prompt ${promptId} was answered twice`);
+    }
+    delivery.attempted = true;
+    delivery.reached ||= taken !== 'none';
+    delivery.whole = whole;
+    if (promptId) this.#prompts.get(promptId).reached ||= delivery.reached;
+  }
+
+  #checkOutcome(delivery, outcome) {
+    const { deliveryId, whole, reached } = delivery;
+    if (outcome === 'applied' || outcome === 'written')
+      this.#must(whole, `${deliveryId} is said to be written, but was not`);
+    if (!['fallback_stale', 'fallback_unsupported', 'not_written'].includes(outcome)) return;
+    this.#must(!reached, `${deliveryId} is said not to be written, but was`);
+    delivery.saidNotWritten = true;
+  }
+
+  #book({ type, data }) {
+    const session = data.agentId && this.#session(data.agentId);
+    const prompt = this.#prompts.get(data.promptId);
+    const delivery = this.#deliveries.get(data.deliveryId);
+    switch (type) {
+      case 'EpochTaken':
+        return void (this.#epoch = data.epoch);
+      case 'LaunchRequested':
+        this.#must(!session.slot, 'a process was launched while a write was out');
+        return void Object.assign(session, { launchable: true, process: data.process, doubt: undefined });
+      case 'PromptDetected':
+        this.#must(!prompt, `prompt ${data.promptId} was taken in twice`);
+        return void this.#prompts.set(data.promptId, { ...data });
+      case 'PromptEvaluated':
+        this.#must(!prompt.gone, `prompt ${data.promptId} was evaluated after it had gone`);
+        this.#must(!(data.automatic && prompt.asked), `prompt ${data.promptId} became automatic again`);
+        return void (prompt.asked ||= !data.automatic);
+      case 'PromptWithdrawn':
+      case 'PromptAnsweredAtTerminal':
+        return void (prompt.gone = true);
+      case 'DecisionMade':
+      case 'LineAccepted':
+        this.#must(!session.slot, `${data.deliveryId} was decided while another write had the slot`);
+        this.#must(!session.doubt, `${data.deliveryId} was decided in a frozen session`);
+        if (prompt) this.#checkDecision(data, prompt, session);
+        session.slot = data.deliveryId;
+        return void this.#deliveries.set(data.deliveryId, { ...data, process: session.process, epoch: this.#epoch });
+      case 'DeliverySettled':
+        this.#must(!delivery.outcome, `${data.deliveryId} was settled twice`);
+        this.#checkOutcome(delivery, (delivery.outcome = data.outcome));
+        session.slot = undefined;
+        return void (session.doubt = data.outcome === 'fallback_delivery_uncertain' ? data.deliveryId : undefined);
+      case 'DeliveryReconciled':
+        this.#checkOutcome(delivery, data.finding.verdict);
+        if (['written', 'not_written'].includes(data.finding.verdict) && session.doubt === data.deliveryId)
+          session.doubt = undefined;
+        return;
+      case 'DeliveryResolved':
+        return void (session.doubt === data.deliveryId && (session.doubt = undefined));
+      case 'HandTaken':
+        this.#must(
+          !session.hand || session.hand.actor.connection === data.actor.connection,
+          'two connections hold one hand',
+        );
+        session.holders.add(data.actor.connection);
+        return void (session.hand = data);
+      case 'HandReleased':
+        return void (session.hand = undefined);
+    }
+  }
+
+  #checkDecision({ promptId, decision, by, actor }, prompt, session) {
+    this.#must(!prompt.gone, `prompt ${promptId} was decided after it had gone`);
+    this.#must(by === 'policy' ? !actor : actor.role === 'operator', `prompt ${promptId} names the wrong actor`);
+    if (by !== 'policy') return;
+    this.#must(session.hand?.mode !== 'hold', `the policy answered ${promptId} in a held terminal`);
+    this.#must(prompt.kind !== 'credential', `the policy answered credential prompt ${promptId}`);
+    const mayAllow = prompt.exact && prompt.subject?.startsWith('safe') && !prompt.asked;
+    this.#must(decision === 'deny' || mayAllow, `the policy allowed ${promptId} against its rules`);
+  }
+
+  #session(agentId) {
+    if (!this.#sessions.has(agentId)) this.#sessions.set(agentId, { holders: new Set() });
+    return this.#sessions.get(agentId);
+  }
+
+  #count(what) {
+    this.counts[what] = (this.counts[what] ?? 0) + 1;
+  }
+
+  #must(holds, otherwise) {
+    if (!holds) this.world.fail(otherwise);
+    return holds;
+  }
+}

@@ -1,0 +1,217 @@
+import { runnerService } from '#contracts/services/runner';
+import { supervisorService } from '#contracts/services/supervisor';
+import { Runner } from '../../dist/apps/runner/src/runner.js';
+import { Supervisor } from '../../dist/apps/supervisor/src/supervisor.js';
+import { FakeAgent } from './agent.js';
+import { Bus } from './bus.js';
+import { Chance } from './chance.js';
+import { FakeLedgers, FaultyJournal } from './disk.js';
+import { People } from './people.js';
+import { Life, Time } from './time.js';
+import { Witness } from './witness.js';
+
+/** The most that each fault's odds can be. A seed switches each on or off, so that some seeds isolate a few. */
+const FAULTS = {
+  loss: 0.08,
+  delay: 0.08,
+  repeat: 0.2,
+  append: 0.1,
+  slowDisk: 0.01,
+  ledger: 0.03,
+  blocked: 0.06,
+  deaf: 0.1,
+  unsupported: 0.05,
+  unkillable: 0.2,
+  unlaunchable: 0.1,
+  supervisorCrash: 0.004,
+  supervisorDrain: 0.002,
+  supervisorPause: 0.002,
+  runnerCrash: 0.001,
+  runnerPause: 0.002,
+  journalOutage: 0.001,
+  busOutage: 0.001,
+};
+const FAULTY_MS = 40_000;
+const SETTLE_WITHIN_MS = 90_000;
+
+/** The real supervisor and runner on a fake clock, bus, journal and terminal. A seed decides everything. */
+export class World {
+  time = new Time();
+  failure;
+  healed = false;
+  pids = 0;
+  askings = 0;
+  #odds = {};
+  #downUntil = { bus: 0, journal: 0 };
+  #supervisors = [];
+  #runner;
+  #agents = [];
+
+  constructor(seed, trace) {
+    this.chance = new Chance(seed);
+    this.trace = trace ? (line) => trace(`${String(this.time.now % 1e6).padStart(6)} ${line}`) : () => {};
+    this.witness = new Witness(this);
+    this.bus = new Bus(this);
+    this.journal = new FaultyJournal(this);
+    this.ledgers = new FakeLedgers(this);
+    this.people = new People(this);
+    this.log = { warn() {}, error: (message, cause) => this.trace(`log: ${message} ${cause?.stack ?? ''}`) };
+  }
+
+  faulty(fault) {
+    return !this.healed && this.#odds[fault] > 0 && this.chance.odds(this.#odds[fault]);
+  }
+
+  isDown(part) {
+    return !this.healed && this.time.now < this.#downUntil[part];
+  }
+
+  fail(why) {
+    this.trace(`FAILED: ${why}`);
+    this.failure ??= why;
+  }
+
+  anySupervisor() {
+    const living = this.#supervisors.filter(({ life }) => !life.dead);
+    return this.chance.odds(0.9) ? living[0] : this.chance.pick(living);
+  }
+
+  async play() {
+    const { chance, people, witness } = this;
+    this.#startRunner();
+    this.#startSupervisor(0);
+    people.startRun(['a', 'b', 'c'].slice(0, chance.between(1, 3)));
+    await this.#until(1000, () => witness.run);
+
+    for (const [fault, most] of Object.entries(FAULTS))
+      this.#odds[fault] = chance.odds(0.55) ? chance.fraction() * most : 0;
+    if (chance.odds(0.3)) this.time.after(chance.between(0, FAULTY_MS), () => this.healed || this.#startSupervisor(1));
+    this.#every(
+      () => chance.between(1, 400),
+      () => !this.healed,
+      () => people.meddle(),
+    );
+    await this.#until(FAULTY_MS, () => witness.run.endedAt !== null && chance.odds(0.02));
+    await this.#settle();
+  }
+
+  /** With the faults over and one supervisor left, every dialog must get its answer and the run must end cleanly. */
+  async #settle() {
+    const { people, witness } = this;
+    this.healed = true;
+    this.trace('the faults are over');
+    if (this.#supervisors[1]) this.#supervisors[1].life.dead = true;
+    const isOver = () => witness.run.endedAt !== null;
+    this.#every(
+      () => 1000,
+      () => !isOver(),
+      () => people.tidyUp(),
+    );
+    const isQuiet = () => witness.unsettled.length === 0 && !this.#agents.some(({ alive, asking }) => alive && asking);
+    await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog was never answered, or a delivery never settled');
+
+    this.#every(
+      () => 1000,
+      () => !isOver(),
+      () => people.endRun(),
+    );
+    await this.#until(SETTLE_WITHIN_MS, isOver, 'the run never ended');
+    if (this.#agents.some(({ alive }) => alive)) this.fail('an agent outlived its run');
+    if (witness.unsettled.length > 0) this.fail('a delivery outlived its run');
+    const isForgotten = () =>
+      this.#runner.service.runs.size === 0 && this.#supervisors[0].service.roster.all.length === 0;
+    await this.#until(SETTLE_WITHIN_MS, isForgotten, 'the ended run is still in memory');
+  }
+
+  async #until(withinMs, isReached, otherwise) {
+    const deadline = this.time.now + withinMs;
+    while (!this.failure && !isReached()) {
+      if (!(await this.time.step(deadline))) return otherwise && this.fail(otherwise);
+      for (const { life, service } of this.#supervisors) {
+        if (!life.dead) for (const { keeper } of service.roster.all) this.witness.compare(keeper.run);
+      }
+      this.#strike();
+    }
+  }
+
+  /** Any service may crash or stall after any step. */
+  #strike() {
+    const { chance, time } = this;
+    const slot = chance.between(0, this.#supervisors.length - 1);
+    const supervisor = this.#supervisors[slot];
+    if (this.faulty('supervisorCrash')) this.#kill('supervisor', supervisor, () => this.#startSupervisor(slot));
+    if (this.faulty('supervisorDrain') && !supervisor.life.dead) {
+      void supervisor.service
+        .drain()
+        .then(() => this.#kill('drained supervisor', supervisor, () => this.#startSupervisor(slot)));
+    }
+    if (this.faulty('supervisorPause')) supervisor.life.pausedUntil = time.now + chance.between(100, 12_000);
+    if (this.faulty('runnerPause')) this.#runner.life.pausedUntil = time.now + chance.between(100, 12_000);
+    if (this.faulty('journalOutage')) this.#downUntil.journal = time.now + chance.between(100, 16_000);
+    if (this.faulty('busOutage')) this.#downUntil.bus = time.now + chance.between(100, 9000);
+    if (this.faulty('runnerCrash')) {
+      this.#kill('runner', this.#runner, () => this.#startRunner());
+      for (const agent of this.#agents) agent.alive = false;
+      if (chance.odds(0.3)) this.ledgers.reboot();
+    }
+  }
+
+  #kill(name, { life }, restart) {
+    if (life.dead) return;
+    this.trace(`the ${name} dies`);
+    life.dead = true;
+    this.time.after(this.chance.between(1, 3000), restart);
+  }
+
+  #every(interval, goesOn, act) {
+    this.time.after(interval(), () => {
+      if (!goesOn()) return;
+      act();
+      this.#every(interval, goesOn, act);
+    });
+  }
+
+  #startSupervisor(slot) {
+    if (slot > 0 && this.healed) return;
+    this.trace(`supervisor ${slot} starts`);
+    const life = new Life(this.time);
+    const service = new Supervisor({
+      clock: life,
+      entropy: this.chance,
+      log: this.log,
+      journal: this.journal.portFor(life),
+      runnerId: 'main',
+      runner: this.bus.link(life, runnerService('main'), () => this.#runner),
+      tellOutages() {},
+    });
+    const observe = (method, request) => method === 'facts' && this.witness.reported(request);
+    this.#supervisors[slot] = { life, service, observe };
+    void service.start();
+  }
+
+  #startRunner() {
+    this.trace('the runner starts');
+    this.witness.runnerStarted();
+    const life = new Life(this.time);
+    const service = new Runner({
+      clock: life,
+      entropy: this.chance,
+      log: { warn() {}, error: (message, cause) => this.fail(`${message}: ${cause?.stack}`) },
+      supervisor: this.bus.link(life, supervisorService, () => this.anySupervisor()),
+      ledgers: this.ledgers,
+      checkLaunch() {},
+      survey: () => ({ cwd: '/', paths: {} }),
+      spawn: async (spec, listener) => {
+        await new Promise((resolve) => life.after(this.chance.between(0, 30), resolve));
+        if (this.faulty('unlaunchable')) throw new Error('no such program');
+        const agent = new FakeAgent(this, life, spec, listener);
+        this.#agents.push(agent);
+        this.witness.spawned(agent);
+        return agent;
+      },
+    });
+    const observe = (method, request) =>
+      this.witness.runnerHeard(method, request, [...service.runs.values()][0]?.hosting);
+    this.#runner = { life, service, observe };
+  }
+}
