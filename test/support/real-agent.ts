@@ -16,40 +16,112 @@ export interface RealAgent {
   remove(): void;
 }
 
+interface Model {
+  readonly url: string;
+}
+
 /** A home and an empty project for the real Claude Code, which skips its first-run dialogs unless told otherwise. */
-export function prepareClaude(model: { readonly url: string }, { trusted = true, keyApproved = true } = {}): RealAgent {
-  const program = join(AGENTS, 'claude');
+export function prepareClaude(model: Model, { trusted = true, keyApproved = true } = {}): RealAgent {
+  const env = {
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: DUMMY_KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_TELEMETRY: '1',
+    DISABLE_ERROR_REPORTING: '1',
+    DISABLE_AUTOUPDATER: '1',
+  };
+  return prepare('claude', env, (cwd) => ({
+    '.claude.json': JSON.stringify({
+      hasCompletedOnboarding: true,
+      theme: 'dark',
+      customApiKeyResponses: { approved: keyApproved ? [DUMMY_KEY] : [], rejected: [] },
+      projects: trusted ? { [cwd]: { hasTrustDialogAccepted: true } } : {},
+    }),
+  }));
+}
+
+export function prepareCodex(model: Model): RealAgent {
+  return prepare('codex', { SCRIPTED_API_KEY: DUMMY_KEY }, (cwd) => ({
+    '.codex/config.toml': `
+      model = "gpt-6-sol"
+      model_provider = "scripted"
+      sandbox_mode = "read-only"
+      check_for_update_on_startup = false
+      analytics = { enabled = false }
+      feedback = { enabled = false }
+      features = { daemon_updates = false, plugins = false }
+
+      [model_providers.scripted]
+      name = "Scripted"
+      base_url = "${model.url}/v1"
+      wire_api = "responses"
+      env_key = "SCRIPTED_API_KEY"
+
+      [projects."${cwd}"]
+      trust_level = "trusted"
+    `,
+  }));
+}
+
+export function prepareGemini(model: Model): RealAgent {
+  return prepare('gemini', { GEMINI_API_KEY: DUMMY_KEY, GOOGLE_GEMINI_BASE_URL: model.url }, (cwd) => ({
+    '.gemini/trustedFolders.json': JSON.stringify({ [cwd]: 'TRUST_FOLDER' }),
+    '.gemini/settings.json': JSON.stringify({
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      security: { auth: { selectedType: 'gemini-api-key' } },
+    }),
+  }));
+}
+
+/** Its config has no permissions, under which it asks for nothing unless Belay makes it. */
+export function prepareOpenCode(model: Model): RealAgent {
+  const env = {
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    npm_config_offline: 'true',
+  };
+  const local = {
+    npm: '@ai-sdk/openai-compatible',
+    name: 'Local',
+    options: { baseURL: `${model.url}/v1`, apiKey: DUMMY_KEY },
+    models: { scripted: { name: 'Scripted' } },
+  };
+  const config = {
+    autoupdate: false,
+    share: 'disabled',
+    model: 'local/scripted',
+    enabled_providers: ['local'],
+    provider: { local },
+  };
+  return prepare('opencode', env, () => ({ '.config/opencode/opencode.json': JSON.stringify(config) }));
+}
+
+function prepare(
+  name: string,
+  env: Record<string, string>,
+  homeFiles: (cwd: string) => Record<string, string>,
+): RealAgent {
+  const program = join(AGENTS, name);
   if (!existsSync(program)) throw new Error('The real agents are not installed. Run "npm test", which installs them.');
   requireIsolation();
 
-  // Claude Code looks up its trust in a folder by the real path.
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-claude-')));
+  // Agents look up their trust in a folder by the real path.
+  const root = realpathSync(mkdtempSync(join(tmpdir(), `belay-${name}-`)));
   const [home, cwd, temporary] = [join(root, 'home'), join(root, 'project'), join(root, 'tmp')];
   for (const folder of [home, cwd, temporary]) mkdirSync(folder);
-  const settings = {
-    hasCompletedOnboarding: true,
-    theme: 'dark',
-    customApiKeyResponses: { approved: keyApproved ? [DUMMY_KEY] : [], rejected: [] },
-    projects: trusted ? { [cwd]: { hasTrustDialogAccepted: true } } : {},
-  };
-  writeFileSync(join(home, '.claude.json'), JSON.stringify(settings));
-
+  for (const [path, content] of Object.entries(homeFiles(cwd))) {
+    mkdirSync(dirname(join(home, path)), { recursive: true });
+    writeFileSync(join(home, path), content);
+  }
+  const PATH = [AGENTS, dirname(process.execPath), '/usr/bin', '/bin'].join(':');
   return {
     argv: [program],
     cwd,
-    env: {
-      PATH: [AGENTS, dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
-      HOME: home,
-      TMPDIR: temporary,
-      TERM: 'xterm-256color',
-      LANG: 'C.UTF-8',
-      ANTHROPIC_BASE_URL: model.url,
-      ANTHROPIC_API_KEY: DUMMY_KEY,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      DISABLE_TELEMETRY: '1',
-      DISABLE_ERROR_REPORTING: '1',
-      DISABLE_AUTOUPDATER: '1',
-    },
+    env: { PATH, HOME: home, TMPDIR: temporary, TERM: 'xterm-256color', LANG: 'C.UTF-8', ...env },
     remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

@@ -1,5 +1,6 @@
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
+import type { PromptKind } from '#domain/question';
 import type { Request } from '#terminal';
 
 export interface RequestListener {
@@ -14,6 +15,8 @@ export interface ChannelContext {
   readonly listener: RequestListener;
   /** Writes a file that only this user can read and that goes with the process. Returns its path. */
   privateFile(name: string, content: string): Promise<string>;
+  /** Makes a new folder under `parent` that goes with the process. */
+  temporaryFolder(parent: string, prefix: string): Promise<string>;
   /** Runs when the process has ended, or could not be started. */
   onClose(action: () => void): void;
 }
@@ -21,7 +24,8 @@ export interface ChannelContext {
 /** A launch, changed so that the agent asks, and tells us what it asks. */
 export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
   readonly warnings: readonly string[];
-  readonly hasChannel: boolean;
+  /** The kinds of dialog for which a request will come. Empty without a channel. */
+  readonly reports: readonly PromptKind[];
 }
 
 export type PrepareLaunch = (spec: LaunchSpec, context: ChannelContext) => Promise<PreparedLaunch>;
@@ -32,9 +36,12 @@ export function withoutChannel(
   warnings: readonly string[],
   why: string,
 ): PreparedLaunch {
-  const warning = `Prompts are read from the screen alone, so long commands always go to a person: ${why}.`;
-  return { argv, env, warnings: [...warnings, warning], hasChannel: false };
+  const warning = `Prompts are read from the screen alone, which cannot vouch for every command: ${why}.`;
+  return { argv, env, warnings: [...warnings, warning], reports: [] };
 }
+
+export const UNNAMED =
+  "no word of the command names the agent. Give a wrapper script the agent's name, and have it pass its arguments on";
 
 export function neverAsks(cause: string): string {
   return `Launched with ${cause}, so the agent acts without asking and neither the policy nor a person sees those actions.`;

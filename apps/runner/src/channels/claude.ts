@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
-import { bypassingProxy, neverAsks, withoutChannel, type PrepareLaunch } from './channel.js';
+import { bypassingProxy, neverAsks, UNNAMED, withoutChannel, type PrepareLaunch } from './channel.js';
 import { CommandLine } from './command-line.js';
 import { serveHook } from './hook-server.js';
 import { listIn, objectIn, parseObject, readObject, textIn, type JsonObject } from './json.js';
@@ -14,7 +14,7 @@ const ASKING_MODES = ['manual', 'default', 'plan'];
 
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
-  if (!given) return withoutChannel(spec, [], 'no word of the command names claude, so no flag could be added');
+  if (!given) return withoutChannel(spec, [], UNNAMED);
   const settings = await ownSettings(given, spec.cwd);
   const skips = given.flag('--dangerously-skip-permissions');
   const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(await userSettings(spec));
@@ -53,7 +53,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     argv: command.withValue('--settings', file).argv,
     env: bypassingProxy(spec.env),
     warnings,
-    hasChannel: true,
+    reports: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   };
 };
 

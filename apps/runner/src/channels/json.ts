@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -21,6 +21,24 @@ export function parseObject(text: string): JsonObject | undefined {
   }
 }
 
-export function readObject(path: string): Promise<JsonObject | undefined> {
-  return readFile(path, 'utf8').then(parseObject, () => undefined);
+const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\/\/.*|\/\*[^]*?\*\//g;
+const STRING_OR_LAST_COMMA = /"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g;
+
+/** Settings files may have comments, and a comma before a closing bracket. */
+export function parseLenientObject(text: string): JsonObject | undefined {
+  const keepStrings = (found: string) => (found.startsWith('"') ? found : '');
+  return parseObject(text.replace(STRING_OR_COMMENT, keepStrings).replace(STRING_OR_LAST_COMMA, keepStrings));
+}
+
+/** Undefined when there is no such file. A pipe or a device is not read, since that could wait for ever. */
+export async function readText(path: string): Promise<string | undefined> {
+  try {
+    return (await stat(path)).isFile() ? await readFile(path, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function readObject(path: string): Promise<JsonObject | undefined> {
+  return parseLenientObject((await readText(path)) ?? '');
 }

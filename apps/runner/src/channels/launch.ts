@@ -4,12 +4,33 @@ import { join, resolve } from 'node:path';
 import type { AdapterName } from '#domain/adapter-names';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
+import type { ChannelPromise } from '#terminal';
 import type { PreparedLaunch, PrepareLaunch, RequestListener } from './channel.js';
 import { prepareClaude } from './claude.js';
+import { prepareCodex } from './codex.js';
+import { CommandLine } from './command-line.js';
+import { prepareCopilot } from './copilot.js';
+import { prepareGemini } from './gemini.js';
+import { prepareOpenCode } from './opencode.js';
+import { prepareQwen } from './qwen.js';
+import { SCREEN_ONLY } from './screen-only.js';
+import { versionWarning } from './versions.js';
 
-const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = { claude: prepareClaude };
+const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = {
+  claude: prepareClaude,
+  codex: prepareCodex,
+  copilot: prepareCopilot,
+  gemini: prepareGemini,
+  opencode: prepareOpenCode,
+  qwen: prepareQwen,
+  ...SCREEN_ONLY,
+};
 
-export interface Launch extends PreparedLaunch {
+/** Their dialogs leave out tabs, escape sequences or what those enclose, so a command can look like another. */
+const HIDE_TEXT: readonly AdapterName[] = ['codex', 'gemini', 'opencode', 'copilot', 'qwen'];
+
+export interface Launch extends Omit<PreparedLaunch, 'reports'> {
+  readonly channel: ChannelPromise;
   /** Closes the channel and removes its files. */
   close(): void;
 }
@@ -22,16 +43,23 @@ export async function prepareLaunch(
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
-  const privateFile = async (name: string, content: string) => {
-    await mkdir(privateDir, { recursive: true, mode: 0o700 });
-    const folder = await mkdtemp(resolve(privateDir, 'launch-'));
+  const temporaryFolder = async (parent: string, prefix: string) => {
+    await mkdir(parent, { recursive: true, mode: 0o700 });
+    const folder = await mkdtemp(resolve(parent, prefix));
     onClose(() => removeQuietly(folder));
+    return folder;
+  };
+  const privateFile = async (name: string, content: string) => {
+    const folder = await temporaryFolder(privateDir, 'launch-');
     await writeFile(join(folder, name), content, { mode: 0o600 });
     return join(folder, name);
   };
   try {
-    const prepared = await PREPARERS[spec.adapter]?.(spec, { clock, listener, privateFile, onClose });
-    return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, ...prepared, close };
+    const prepared = await PREPARERS[spec.adapter]?.(spec, { clock, listener, privateFile, temporaryFolder, onClose });
+    const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec))];
+    const confirmsCommands = HIDE_TEXT.includes(spec.adapter) && CommandLine.of(spec.argv, spec.adapter) !== undefined;
+    const { argv, env } = prepared ?? spec;
+    return { argv, env, warnings, channel: { kinds: prepared?.reports ?? [], confirmsCommands }, close };
   } catch (cause) {
     close();
     const why = cause instanceof Error ? cause.message : String(cause);

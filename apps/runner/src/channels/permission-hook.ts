@@ -4,7 +4,7 @@ import type { HookCall } from './hook-server.js';
 import { DENIAL } from './requested.js';
 
 /** A call of the `PermissionRequest` hook, which Claude Code and Codex answer in the same words. */
-export function permissionRequest(call: HookCall, question: Question): Request {
+export function permissionRequest(call: HookCall, question: Question): Required<Omit<Request, 'beforeDialog'>> {
   return {
     question,
     reply(choice, deadlineMs) {

@@ -39,7 +39,7 @@ export class WatchedProcess implements AgentProcess {
         clock,
         patterns: spec.patterns,
         probe: () => this.probe(),
-        expectsRequests: launch.hasChannel,
+        channel: launch.channel,
       },
       {
         opened: (asking) => this.opened(asking),

@@ -97,7 +97,20 @@ export const claude = tableAdapter({
     { name: 'question', kind: 'question', says: /^Ask · / },
     { name: 'command', kind: 'command', says: /^Bash command .* Do you want to proceed\?$/, subject: command, ...once },
     { name: 'read', kind: 'read', says: /^Read file .* Do you want to proceed\?$/, subject: fileRead, ...once },
-    { name: 'MCP call', kind: 'mcp', says: /^Tool use .* Do you want to proceed\?$/, subject: tool, ...once },
+    {
+      name: 'MCP call',
+      kind: 'mcp',
+      says: /^Tool use [^╌]* \(MCP\).* Do you want to proceed\?$/,
+      subject: tool,
+      ...once,
+    },
+    {
+      name: 'other tool',
+      kind: 'other',
+      says: /^Tool use .*╌ .*Do you want to proceed\?$/,
+      subject: (shown) => subjectIn([flow(quoted(shown))], false),
+      ...once,
+    },
     { name: 'fetch', kind: 'fetch', says: /^Fetch .* allow Claude to fetch this content\?$/, subject: url, ...once },
     {
       name: 'tall command',

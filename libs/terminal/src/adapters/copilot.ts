@@ -3,7 +3,7 @@ import { digitOf, press, select } from '../reading/key-rules.js';
 import { ESCAPE } from '../reading/keys.js';
 import { numberedMenu } from '../reading/menu.js';
 import { flow, isRule, lastBox, lastParagraph, ruledInputBox, trimBlank } from '../reading/rows.js';
-import { nameIn, subjectIn, type Subject } from '../reading/subject.js';
+import { mcpName, nameIn, subjectIn, toolCallIn, type Subject } from '../reading/subject.js';
 import type { View } from '../screen/view.js';
 
 function panel({ rows }: View): Panel | undefined {
@@ -24,6 +24,19 @@ function file({ body }: Panel): Subject | undefined {
   return nameIn([path], asked.length === 1 && path.startsWith('/'));
 }
 
+/** They are in the first box. A second one names the folder that another option would allow. */
+function outsidePaths({ body }: Panel): Subject | undefined {
+  return subjectIn(lastBox(body.slice(0, body.findIndex((row) => row.startsWith('╰')) + 1), 0)?.rows ?? [], false);
+}
+
+/** The heading is only the tool's title. Its name and its server are in the option that would allow it for good. */
+function tool({ body, options }: Panel): Subject {
+  const [, name, server] =
+    /^Yes, and don't ask again for tool "([^"]+)" from "([^"]+)"/.exec(options[1]?.label ?? '') ?? [];
+  const pairs = (lastBox(body, 0)?.rows ?? []).map((row) => row.replace(/^ {2}"([^"]+)": (.*?),?$/, '$1: $2'));
+  return toolCallIn(name && server ? mcpName(server, name) : (body[0] ?? ''), pairs, name !== undefined);
+}
+
 // The No option is a text field, which its digit only focuses.
 const once = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
 
@@ -37,6 +50,21 @@ export const copilot = tableAdapter({
   },
   dialogs: [
     { name: 'command', kind: 'command', says: /╯ Do you want to run this command\?$/, subject: boxed, ...once },
+    { name: 'MCP call', kind: 'mcp', says: /Do you want to use this tool\?$/, subject: tool, ...once },
+    {
+      name: 'read outside',
+      kind: 'read',
+      says: /^Allow path access [─ ]*This action may read the [^╭]*╭.* allow this\?$/,
+      subject: outsidePaths,
+      ...once,
+    },
+    {
+      name: 'access outside',
+      kind: 'trust',
+      says: /^Allow path access .*╯ Do you want to allow this\?$/,
+      subject: outsidePaths,
+      ...once,
+    },
     { name: 'edit', kind: 'edit', says: /Do you want to edit [^?]+\?$/, subject: file, ...once },
     { name: 'write', kind: 'write', says: /Do you want to create [^?]+\?$/, subject: file, ...once },
     {

@@ -41,6 +41,7 @@ export const qwen = tableAdapter({
     isWorking: ({ rows }) => flow(rows.slice(0, ruledInputBox(rows)).slice(-4)).includes('esc to cancel'),
   },
   dialogs: [
+    { name: 'question', kind: 'question', says: /^\? AskUserQuestion / },
     { name: 'command', kind: 'command', says: /Allow execution of: '.*'\?$/, subject: command, ...once },
     ...SHARED_DIALOGS,
   ],

@@ -10,7 +10,14 @@ const RELAYOUT_MS = 2_000;
 /** How long a dialog waits for its request. */
 const JOIN_MS = 1_000;
 const SHARED_ENDS = 16;
-const REQUESTED_KINDS: readonly PromptKind[] = ['command', 'read', 'edit', 'write', 'fetch', 'mcp'];
+
+/** What a launch's structured channel is good for. */
+export interface ChannelPromise {
+  /** The kinds of dialog for which a request will come. */
+  readonly kinds: readonly PromptKind[];
+  /** The agent leaves control characters out of its dialogs, so a command is exact only if a request confirms it. */
+  readonly confirmsCommands: boolean;
+}
 
 /** One asking of one question. It never changes: what is learnt later makes a new one. */
 export interface Asking {
@@ -44,7 +51,7 @@ export class Askings {
 
   constructor(
     private readonly listener: AskingListener,
-    private readonly expectsRequests: boolean,
+    private readonly channel: ChannelPromise | undefined,
   ) {}
 
   get current(): Readonly<Open> | undefined {
@@ -139,8 +146,7 @@ export class Askings {
     const since = previous && looksAlike(previous.dialog, dialog) ? previous.since : now;
     this.candidate = { dialog, since };
     const { request, disputed } = this.requests.match(dialog.question);
-    const awaitsRequest =
-      this.expectsRequests && (!request || disputed) && REQUESTED_KINDS.includes(dialog.question.kind);
+    const awaitsRequest = (!request || disputed) && this.channel?.kinds.includes(dialog.question.kind);
     // What is on screen just after a resize may be the old frame, torn by the terminal's own reflow.
     const torn = this.open && now - this.resizedAt < RELAYOUT_MS ? this.resizedAt + RELAYOUT_MS : 0;
     const opensAt = Math.max(since + dialog.steadyMs, since + (awaitsRequest ? JOIN_MS : 0), torn);
@@ -159,7 +165,9 @@ export class Askings {
 
   private startDialog(dialog: Dialog, now: number): void {
     const match = this.requests.match(dialog.question);
-    this.start({ question: joined(dialog.question, match), rule: dialog.rule, request: match.request }, dialog, now);
+    const unconfirmed = !match.request && dialog.question.kind === 'command' && this.channel?.confirmsCommands;
+    const question = unconfirmed ? { ...dialog.question, exact: false } : joined(dialog.question, match);
+    this.start({ question, rule: dialog.rule, request: match.request }, dialog, now);
   }
 
   private start(asking: Asking, dialog: Dialog | undefined, now: number): void {

@@ -7,7 +7,7 @@ import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
 import { View } from '../screen/view.js';
 import type { TerminalState } from '../terminal-state.js';
-import { Askings, type Asking, type AskingListener } from './askings.js';
+import { Askings, type Asking, type AskingListener, type ChannelPromise } from './askings.js';
 import type { Handed, Request } from './request.js';
 
 /** A pause in the output this long ends a frame. */
@@ -36,8 +36,7 @@ export interface DetectorOptions {
   readonly patterns: readonly InterceptPattern[];
   /** The kernel's state. Output that was printed before it must be on the screen when this returns. */
   readonly probe: () => TerminalState;
-  /** A structured channel will report the agent's requests. */
-  readonly expectsRequests?: boolean;
+  readonly channel?: ChannelPromise;
 }
 
 /** Watches one session's screen, and reports each question once. It picks the moments at which to read. */
@@ -65,7 +64,7 @@ export class Detector {
     private readonly options: DetectorOptions,
     private readonly listener: DetectorListener,
   ) {
-    this.askings = new Askings(listener, options.expectsRequests ?? false);
+    this.askings = new Askings(listener, options.channel);
     this.lines = new PromptLineTracker(options.screen);
     this.patterns = new Patterns(options.patterns);
     this.changedAt = options.clock.now();

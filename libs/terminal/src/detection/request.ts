@@ -35,9 +35,16 @@ export function fits(screen: Question, requested: Question): boolean {
 }
 
 /** Whether the screen, for as much as it proves, shows what was requested. */
-export function shows(screen: Question, requested: Question): boolean {
+export function shows(screen: Question, { question: requested, reply }: Request): boolean {
   if (screen.kind !== 'command' || !screen.exact) return fits(screen, requested);
-  return requested.kind === 'command' && screen.subject?.trim() === requested.subject?.trim();
+  // Agents draw a tab as they please. That matters only to a key, which relies on the screen.
+  const plain = (text: string | null) => (reply ? squeeze(text ?? '') : text?.trim());
+  return requested.kind === 'command' && plain(screen.subject) === plain(requested.subject);
+}
+
+/** Agents leave control characters out, some with all that follows, so such a request could look like anything. */
+export function canHide({ subject }: Question): boolean {
+  return /(?!\n)\p{C}/u.test(subject ?? '');
 }
 
 /** What the open requests say about a dialog. */

@@ -86,7 +86,7 @@ function knownDialog(table: DialogTable, panel: Panel, view: View): Dialog | und
   const asks = rule.kind === 'credential' ? rule.name : flow(lastParagraph(panel.body));
   return {
     rule: rule.name,
-    question: question(rule.kind, summaryOf(rule.kind, subject?.text ?? null) ?? asks, {
+    question: question(rule.kind, summaryOf(rule.kind, subject?.text ?? null) ?? subject?.text ?? asks, {
       subject: subject?.text ?? null,
       exact: subject?.exact ?? false,
       toolCall: subject?.toolCall ?? null,

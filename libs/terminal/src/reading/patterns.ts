@@ -24,7 +24,7 @@ export class Patterns {
   apply(view: View, reading: Reading, lineOriented: boolean): Dialog | undefined {
     const { dialog } = reading;
     if (this.patterns.length === 0) return dialog;
-    if (dialog?.question.kind === 'other' && !dialog.keysForText) return this.taughtDialog(dialog);
+    if (dialog?.question.kind === 'other' && dialog.question.choices.length === 0) return this.taughtDialog(dialog);
     const ownLine = dialog?.question.subject === view.line?.text || dialog?.question.kind === 'credential';
     if (dialog ? !(dialog.keysForText && ownLine) : !lineOriented && reading.activity !== 'unknown') return dialog;
     return this.taughtLine(view, dialog) ?? dialog;

@@ -1,0 +1,35 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Question } from '#domain/question';
+import { neverAsks, UNNAMED, withoutChannel, type PrepareLaunch } from './channel.js';
+import { CommandLine } from './command-line.js';
+import { listeningHook } from './hook-command.js';
+import { objectIn, parseObject, textIn, type JsonObject } from './json.js';
+import { requested } from './requested.js';
+
+const HOOK_TIMEOUT_S = 10;
+
+/** Copilot's dialog leaves out escape sequences and what they enclose, so a hook must confirm the command it shows. */
+export const prepareCopilot: PrepareLaunch = async (spec, context) => {
+  const given = CommandLine.of(spec.argv, 'copilot');
+  if (!given) return withoutChannel(spec, [], UNNAMED);
+  const byVariable = /^(?:1|true|yes)$/i.test(spec.env.COPILOT_ALLOW_ALL ?? '') ? 'COPILOT_ALLOW_ALL' : undefined;
+  const cause = given.flag('--allow-all', '--allow-all-tools', '--yolo') ?? byVariable;
+
+  const hook = { type: 'command', bash: await listeningHook(context, copilotQuestion), timeoutSec: HOOK_TIMEOUT_S };
+  const plugin = dirname(
+    await context.privateFile('plugin.json', JSON.stringify({ name: 'belay', hooks: 'hooks.json' })),
+  );
+  await writeFile(join(plugin, 'hooks.json'), JSON.stringify({ version: 1, hooks: { preToolUse: [hook] } }));
+  return {
+    argv: given.with(`--plugin-dir=${plugin}`).argv,
+    env: spec.env,
+    warnings: cause ? [neverAsks(cause)] : [],
+    reports: ['command'],
+  };
+};
+
+export function copilotQuestion({ toolName, toolArgs }: JsonObject): Question | undefined {
+  const input = typeof toolArgs === 'string' ? parseObject(toolArgs) : objectIn(toolArgs);
+  return toolName === 'bash' ? requested('command', textIn(input?.command)) : undefined;
+}

@@ -1,0 +1,94 @@
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import type { Question } from '#domain/question';
+import { mcpName } from '#terminal';
+import { neverAsks, UNNAMED, withoutChannel, type ChannelContext, type PrepareLaunch } from './channel.js';
+import { CommandLine } from './command-line.js';
+import { listeningHook } from './hook-command.js';
+import { listIn, objectIn, readObject, textIn, type JsonObject } from './json.js';
+import { requested, requestedPaths } from './requested.js';
+
+/** Gemini hides most variables from its hooks, but not those with its own prefix. */
+const LAUNCH_VARIABLE = 'GEMINI_CLI_SUPERVISED_LAUNCH';
+const EXTENSION = /^belay-(\d+)-[A-Za-z0-9]{6}$/;
+const HOOK_TIMEOUT_MS = 10_000;
+
+export const prepareGemini: PrepareLaunch = async (spec, context) => {
+  const given = CommandLine.of(spec.argv, 'gemini');
+  if (!given) return withoutChannel(spec, [], UNNAMED);
+  const home = spec.env.GEMINI_CLI_HOME ?? spec.env.HOME;
+  const settings = home ? await readObject(join(home, '.gemini/settings.json')) : undefined;
+  const { command, warnings } = asking(given, textIn(objectIn(settings?.general).defaultApprovalMode));
+  const launch = { argv: command.argv, env: spec.env };
+  if (!home) return withoutChannel(launch, warnings, 'HOME is not set');
+  if (given.flag('-e', '--extensions')) return withoutChannel(launch, warnings, '--extensions leaves out our hook');
+
+  const hook = await listeningHook(context, geminiQuestion);
+  const extensions = join(home, '.gemini/extensions');
+  const name = await addExtension(context, extensions, hook).catch(() => undefined);
+  if (!name) return withoutChannel(launch, warnings, `${extensions} is not writable`);
+  return {
+    argv: command.argv,
+    env: { ...spec.env, [LAUNCH_VARIABLE]: name },
+    warnings,
+    reports: ['command', 'edit', 'write', 'fetch', 'mcp'],
+  };
+};
+
+/** Gemini CLI and Qwen Code choose their approval mode in the same way. */
+export function asking(
+  given: CommandLine,
+  usersMode: string | undefined,
+): { command: CommandLine; warnings: string[] } {
+  const mode = given.flag('-y', '--yolo') ? 'yolo' : (given.value('--approval-mode') ?? usersMode);
+  if (mode === undefined) return { command: given.with('--approval-mode=default'), warnings: [] };
+  return {
+    command: given,
+    warnings: ['default', 'plan'].includes(mode) ? [] : [neverAsks(`the approval mode ${mode}`)],
+  };
+}
+
+/**
+ * Gemini has no flag for a hook, and takes extra settings only from a file that root owns. So the hook comes as an
+ * extension, which goes with the process and does nothing in any other launch that loads it meanwhile.
+ */
+async function addExtension(context: ChannelContext, extensions: string, hook: string): Promise<string> {
+  const folder = await context.temporaryFolder(extensions, `belay-${process.pid}-`);
+  const name = basename(folder);
+  const command = `if printenv ${LAUNCH_VARIABLE} | grep -qx ${name}; then ${hook}; fi`;
+  const hooks = { Notification: [{ hooks: [{ name, type: 'command', command, timeout: HOOK_TIMEOUT_MS }] }] };
+  await mkdir(join(folder, 'hooks'));
+  await writeFile(join(folder, 'hooks/hooks.json'), JSON.stringify({ hooks }));
+  await writeFile(join(folder, 'gemini-extension.json'), JSON.stringify({ name, version: '1.0.0' }));
+  for (const other of (await readdir(extensions)).filter(isLeftByADeadRunner)) {
+    await rm(join(extensions, other), { recursive: true, force: true });
+  }
+  return name;
+}
+
+function isLeftByADeadRunner(name: string): boolean {
+  const pid = EXTENSION.exec(name)?.[1];
+  try {
+    return pid !== undefined && !process.kill(Number(pid), 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
+export function geminiQuestion(payload: JsonObject): Question | undefined {
+  if (payload.notification_type !== 'ToolPermission') return undefined;
+  const details = objectIn(payload.details);
+  const [server, tool] = [textIn(details.serverName), textIn(details.toolName)];
+  switch (details.type) {
+    case 'exec':
+      return requested('command', textIn(details.command));
+    case 'edit':
+      return requestedPaths(details.originalContent ? 'edit' : 'write', [textIn(details.filePath)]);
+    case 'info':
+      return requestedPaths('fetch', listIn(details.urls).map(textIn));
+    case 'mcp':
+      return requested('mcp', server && tool && mcpName(server, tool));
+    default:
+      return undefined;
+  }
+}

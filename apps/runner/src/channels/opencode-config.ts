@@ -1,0 +1,70 @@
+import { dirname, join, resolve } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
+import { neverAsks } from './channel.js';
+import { objectIn, parseLenientObject, readText, type JsonObject } from './json.js';
+
+const GUARDED = ['bash', 'edit', 'webfetch'];
+const FILES = ['opencode.json', 'opencode.jsonc'];
+
+export interface AskingSetUp {
+  readonly env: LaunchSpec['env'];
+  readonly warnings: string[];
+  readonly mcpServers: readonly string[];
+}
+
+/**
+ * Left to itself OpenCode asks for nothing. What we add outranks its files, and could turn a deny into an ask, so we
+ * add only the permissions on which all of them are silent.
+ */
+export async function makeOpenCodeAsk({ cwd, env }: LaunchSpec): Promise<AskingSetUp> {
+  const texts = [...(await Promise.all(configFiles(cwd, env).map(readText))), env.OPENCODE_CONFIG_CONTENT];
+  const configs = texts.flatMap((text) => (text?.trim() ? [parseLenientObject(text)] : []));
+  const given = parseLenientObject(env.OPENCODE_PERMISSION ?? '{}');
+  if (!given || configs.includes(undefined)) {
+    return { env, warnings: ['Its config could not be read, so OpenCode may act without asking.'], mcpServers: [] };
+  }
+  const mcpServers = configs.flatMap((config) =>
+    Object.keys(objectIn(config?.mcp)).map((name) => name.replace(/[^\w-]/g, '_')),
+  );
+  const set = [...configs.map((config) => asTable(config?.permission)), given].reduce((all, more) => ({
+    ...all,
+    ...more,
+  }));
+  const names = [...GUARDED, ...mcpServers.map((server) => `${server}_*`)];
+  const mentioned = (name: string) =>
+    Object.keys(set).some((key) =>
+      key.includes('*') ? name.startsWith(key.slice(0, key.indexOf('*'))) : key.startsWith(name.replace('*', '')),
+    );
+  const added = Object.fromEntries(names.filter((name) => !mentioned(name)).map((name) => [name, 'ask']));
+  const unasked = names.filter(
+    (name) => !(name in added) && (asTable(set[name])['*'] ?? set['*'] ?? 'allow') === 'allow',
+  );
+  return {
+    env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given }) },
+    warnings: unasked.length > 0 ? [neverAsks(`a config that allows ${unasked.join(', ')}`)] : [],
+    mcpServers,
+  };
+}
+
+/** One action stands for a table with that action for everything. */
+function asTable(permission: unknown): JsonObject {
+  return typeof permission === 'string' ? { '*': permission } : objectIn(permission);
+}
+
+/** From the lowest rank to the highest. */
+function configFiles(cwd: string, env: LaunchSpec['env']): string[] {
+  const home = env.HOME ?? '/';
+  const global = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');
+  const ancestors = [resolve(cwd)];
+  for (let folder = resolve(cwd); folder !== dirname(folder); folder = dirname(folder))
+    ancestors.unshift(dirname(folder));
+  const folders = [...ancestors, ...[home, ...ancestors].map((folder) => join(folder, '.opencode'))];
+  const filesIn = (folder: string) => FILES.map((name) => resolve(cwd, folder, name));
+  return [
+    join(global, 'config.json'),
+    ...filesIn(global),
+    ...(env.OPENCODE_CONFIG ? [resolve(cwd, env.OPENCODE_CONFIG)] : []),
+    ...folders.flatMap(filesIn),
+    ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),
+  ];
+}

@@ -1,0 +1,72 @@
+import { randomBytes } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
+import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step } from '../scripted-model.js';
+
+interface ResponsesRequest {
+  readonly model?: string;
+  readonly text?: { readonly format?: unknown };
+  readonly input?: readonly { readonly type?: string; readonly role?: string }[];
+}
+
+const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
+
+/**
+ * A stand-in for the OpenAI Responses API, for a Codex model that reaches its tools through JavaScript. It plays the
+ * step numbered by the replies already in the conversation, so retries and side requests never use one up.
+ */
+export function startResponsesModel(script: readonly Step[]): Promise<ScriptedModel> {
+  return serveModel(async ({ route, body }, response) => {
+    if (!route.endsWith('/responses')) return sendJson(response, 404, { error: { message: route } });
+    const request = body as ResponsesRequest;
+    sendResponse(response, request, toItem(await partsOf(pickStep(script, request))));
+  });
+}
+
+function pickStep(script: readonly Step[], { text, input = [] }: ResponsesRequest): Step {
+  if (text?.format) return { say: '{"title":"Scripted run"}' };
+  if (!input.some(({ type }) => type === 'additional_tools')) return { say: 'Scripted run' };
+  const replies = input.filter(({ role, type }) => role === 'assistant' || type === 'custom_tool_call');
+  return script[replies.length] ?? { say: 'Script finished.' };
+}
+
+/** One reply is one item, so several calls are started together from one piece of code. */
+function toItem(parts: readonly Part[]) {
+  const calls = parts.flatMap((part) => toCall(part) ?? []);
+  if (calls.length > 0) {
+    const input = `// @exec: {"yield_time_ms": 120000}\ntext(await Promise.allSettled([${calls.join(', ')}]));`;
+    return { type: 'custom_tool_call', id: newId('ctc'), call_id: newId('call'), name: 'exec', input };
+  }
+  const text = parts.flatMap((part) => ('say' in part ? part.say : [])).join('\n');
+  return { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] };
+}
+
+function toCall(part: Part): string | undefined {
+  const call = (name: string, input: unknown) => `tools.${name}(${JSON.stringify(input)})`;
+  if ('say' in part) return undefined;
+  if ('tool' in part) return call(part.tool.name, part.tool.input ?? {});
+  // Codex asks only about a command that wants to leave its sandbox.
+  if ('shell' in part) return call('exec_command', { cmd: part.shell, sandbox_permissions: 'require_escalated' });
+  const lines = part.write.content.replace(/\n$/, '').replace(/^/gm, '+');
+  return call('apply_patch', `*** Begin Patch\n*** Add File: ${part.write.path}\n${lines}\n*** End Patch\n`);
+}
+
+function sendResponse(response: ServerResponse, { model }: ResponsesRequest, item: ReturnType<typeof toItem>): void {
+  const head = { id: newId('resp'), object: 'response', model };
+  const emit = (type: string, data: object) =>
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+  response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
+  emit('response.created', { response: { ...head, status: 'in_progress', output: [] } });
+  if (item.content) {
+    emit('response.output_item.added', { output_index: 0, item: { ...item, content: [] } });
+    emit('response.output_text.delta', {
+      item_id: item.id,
+      output_index: 0,
+      content_index: 0,
+      delta: item.content[0]?.text,
+    });
+  }
+  emit('response.output_item.done', { output_index: 0, item });
+  const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+  emit('response.completed', { response: { ...head, status: 'completed', output: [item], usage } });
+  response.end();
+}
