@@ -8,6 +8,7 @@ import { WRAPPERS } from './shell/wrapper-table.js';
 /** Each costs the runner a look at the disk. A question that names more counts as naming unknown ones. */
 export const NAMED_PATHS_MAX = 512;
 
+const PATTERN_FIRST = names('grep egrep fgrep rg sed awk jq');
 const OPEN_NO_FILES = names('echo printf true false : sleep seq basename dirname export read');
 
 /** Everything in a question that may be a path. Most words are none, and resolve harmlessly inside the workspace. */
@@ -48,7 +49,7 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
     if (step.type === 'read') addWord(step.source, true);
     if (step.type !== 'run') continue;
     const program = programOf(step.words);
-    const args = step.words.slice(1);
+    const args = withoutPatterns(program, step.words.slice(1));
     // The command inside a wrapper is a step of its own.
     for (const word of args) addWord(word, !OPEN_NO_FILES.has(program) && !WRAPPERS.has(program));
     if (program === 'cd' || program === 'pushd') {
@@ -66,6 +67,14 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
       .flatMap(withoutPunctuation)
       .forEach(add);
   return { keys: [...keys], globs: [...globs], incomplete };
+}
+
+/** In `grep /api/ src` only the last word is a file. Where an option may give the pattern instead, all words stay. */
+function withoutPatterns(program: string, args: readonly Word[]): readonly Word[] {
+  if (program === 'find') return args.filter((word, at) => word.expansion ?? args[at - 1]?.text !== '-path');
+  if (!PATTERN_FIRST.has(program) || args.some(({ text }) => /^-\w*[ef]|^--(?:f|reg|exp)/.test(text))) return args;
+  const first = args.findIndex(({ text }) => !/^-\w|^--[\w-]+=/.test(text));
+  return args.filter((word, at) => at !== first || word.expansion !== undefined || word.text.startsWith('-'));
 }
 
 /** All the text of a question, a tool's arguments included. */

@@ -27,8 +27,8 @@ export class Redactor {
     this.#dictionary = new Dictionary(new Set(secrets.flatMap(spellingsOf)));
   }
 
-  with(secret: string): Redactor {
-    return new Redactor([...this.#secrets, secret]);
+  with(...secrets: readonly string[]): Redactor {
+    return new Redactor([...this.#secrets, ...secrets]);
   }
 
   redact(text: string): string {

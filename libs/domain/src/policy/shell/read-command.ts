@@ -89,7 +89,7 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
       return redirect(node, steps, scope);
     case 'Command':
       // Its substitutions and redirects take effect before it runs.
-      visitChildren(scope);
+      forEachChild(node, (child) => visit(splitsForRead(node, child) ?? child, steps, scope));
       return simpleCommand(node, steps, scope);
     case 'Redirected':
       for (const each of node.redirects) visit(each, steps, scope);
@@ -128,6 +128,16 @@ function redirect({ operator, target }: Redirect, steps: Steps, scope: Scope): v
     steps.unreadable(word.text, 'the target is expanded twice');
   if (operator === '<' || operator === '<&') steps.read(word);
   else steps.write(word, scope.inFunction);
+}
+
+/** In `IFS= read`, the assignment lasts for that one builtin, so only its value is left to look at. */
+function splitsForRead({ name }: Command, child: SyntaxNode): SyntaxNode | undefined {
+  return name?.text === 'read' &&
+    child.type === 'Assignment' &&
+    child.text.startsWith('IFS=') &&
+    child.value.type === 'Word'
+    ? child.value
+    : undefined;
 }
 
 function simpleCommand({ name, args }: Command, steps: Steps, scope: Scope): void {

@@ -1,0 +1,26 @@
+/** The config that `belay init` writes. Each commented example loads once its `# ` is removed. */
+export function starterConfig(programs: readonly string[], schemaPath: string): string {
+  const agents = programs.map((program) => `  - { id: ${program}, command: [${program}] }`);
+  return `# yaml-language-server: $schema=${schemaPath}
+
+# What \`belay up\` starts. \`belay run -- COMMAND\` needs no entry here.
+agents:
+${agents.length > 0 ? agents.join('\n') : '  # - { id: claude, command: [claude] }'}
+
+policies:
+  # Lets through what only looks at the project, such as ls, grep and git diff, with all guardrails on.
+  # Anything else waits for you. See why with: belay policy check 'COMMAND'
+  profile: read-only
+
+  # Each command of a chain takes its first matching rule, and the strictest verdict wins.
+  rules:
+    - { name: no-force-push, match: { commands: ['git push --force *'] }, action: deny }
+    # Tests and builds run the project's own code, so allow them only if you trust what the agent writes.
+    # - { name: checks, match: { commands: ['npm test *', 'npm run lint'] }, action: allow }
+    # - { name: sources, match: { kinds: [edit, write], paths: ['src/**'] }, action: allow }
+    # - { name: docs, match: { hosts: [nodejs.org] }, action: allow }
+
+  # Without this, a prompt waits for ever.
+  # unanswered: { after: 30m, action: deny }
+`;
+}
