@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { judge } from '#domain/policy/judge';
 import { CHOICES, type Question } from '#domain/question';
-import { redactCommand } from '#domain/redaction/redact-command';
+import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { survey } from '../launcher/offline-survey.js';
 import { Failure } from '../output/failure.js';
@@ -19,9 +19,9 @@ export async function checkCommands(settings: Settings, given: string | undefine
     const question = questionAbout(command);
     const judgement = judge(policy, question, { ...survey(question, { cwd, env: process.env }), agentId });
     // A part has lost its quotes and its neighbours, so what the whole command shows to be secret is passed on.
-    const found = judgement.reason === 'command_too_large' ? [] : redactor.find(command).shaped;
+    const found = secretsInCommand(command, redactor).map(({ start, end }) => command.slice(start, end));
     const forParts =
-      found.length > 0 ? redactor.with(...found.map(({ start, end }) => command.slice(start, end))) : redactor;
+      found.length > 0 ? redactor.with(...found.filter((secret) => secret.length > 3).slice(0, 100)) : redactor;
     const shown = shownJudgement(judgement, (text) => redactCommand(text, forParts));
     printResult(settings.json, shown, [verdictInWords(shown), ...partsInWords(shown)].join('\n'));
   }

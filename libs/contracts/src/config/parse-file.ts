@@ -148,6 +148,8 @@ class Conformer {
     // The text as written, so that `1.10` and `007` stay what they are.
     const text = node.source ?? String(node.value);
     const word = text.trim().toLowerCase();
+    // YAML takes these for part of the value, and a pattern that holds them would never match.
+    if (node.type === 'PLAIN' && /^[“”„‘’]/.test(text)) return wrong(`is in typographic quotes; use ' or "`);
     if (shape.type === 'boolean') {
       return (
         /^(?:true|yes|on|y)$/.test(word) || (/^(?:false|no|off|n)$/.test(word) ? false : wrong('must be true or false'))
@@ -183,7 +185,13 @@ class Conformer {
       const here = [...path, key ?? written];
       this.locate(here, pair.key);
       if (key === undefined) {
-        this.problems.add(here, `is not a known key; did you mean "${nearest(written.toLowerCase(), keys)}"?`);
+        const parent = keys.find((each) =>
+          Object.hasOwn((shape.properties?.[each] as Shape).properties ?? {}, written),
+        );
+        const hint = parent
+          ? ` here; it belongs under "${parent}"`
+          : `; did you mean "${nearest(written.toLowerCase(), keys)}"?`;
+        this.problems.add(here, `is not a known key${hint}`);
         continue;
       }
       if (entries.has(key)) this.problems.add(here, 'is given twice');

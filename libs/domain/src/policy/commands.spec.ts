@@ -113,6 +113,11 @@ describe('what cannot be read is asked, even when everything is allowed', () => 
   judges(ALL_BUT_SHRED, {
     command_unreadable: [
       'ls (',
+      'ls (a',
+      'ls a=(b)',
+      'ls $[',
+      'ls ${',
+      'ls "${a"',
       'if ls',
       'echo $(ls',
       'cat <<E\nno end',

@@ -49,6 +49,7 @@ export class Dictionary {
       }
       spans.push({ start, end: at + 1 });
     }
+    while (state.next.size === 0 && state.fallback) state = state.fallback;
     return { spans, unfinished: state.depth };
   }
 

@@ -2,37 +2,49 @@ import { readCommand } from '../policy/shell/read-command.js';
 import type { Redactor } from './redactor.js';
 import { masked, merged, type Span } from './spans.js';
 
-/** Each check parses the command again. Past this many, every guess is cut down to one word instead. */
-const CHECKS_MAX = 32;
+/** Each check parses the command again. Only a command full of bait needs more, and its guesses are then dropped. */
+const CHECKS_MAX = 48;
+
+export const redactCommand = (command: string, redactor: Redactor): string =>
+  masked(command, secretsInCommand(command, redactor));
 
 /**
- * Redacts a shell command without hiding anything that it runs. A shape is only a guess, and the author of a command
- * can bait it: in `echo "token=" ; rm x ; echo "y"` the apparent value is code.
+ * What to hide of a shell command, so that all it runs stays visible. A value found by its label is only a guess,
+ * and the author of a command can bait it: in `echo "token=" ; rm x ; echo "y"` the apparent value is code.
  */
-export function redactCommand(command: string, redactor: Redactor): string {
-  const { known, shaped } = redactor.find(command);
-  if (shaped.length === 0) return masked(command, known);
+export function secretsInCommand(command: string, redactor: Redactor): Span[] {
+  const { certain, guessed } = redactor.find(command);
+  if (guessed.length === 0) return certain;
 
-  const outline = (spans: readonly Span[]) => outlineOf(masked(command, [...known, ...spans], () => 'x'));
-  const whole = outline([]);
-  const guesses = merged(shaped);
-  if (outline(guesses) === whole) return masked(command, [...known, ...guesses]);
-
-  const kept = guesses.flatMap((span, at) => {
-    const firstWord = {
-      start: span.start,
-      end: span.start + command.slice(span.start, span.end).search(/[\s;|&<>()'"]|$/),
-    };
-    const tries = at < CHECKS_MAX ? [span, firstWord] : [firstWord];
-    return tries.find((each) => each.end > each.start && (at >= CHECKS_MAX || outline([each]) === whole)) ?? [];
-  });
-  return masked(command, [...known, ...kept]);
+  const outline = (spans: readonly Span[]) => outlineOf(masked(command, spans, () => 'x'));
+  const whole = outline(certain);
+  let hidden = certain;
+  let checks = 0;
+  const tryToHide = (spans: readonly Span[]): boolean => {
+    const harmless = checks++ < CHECKS_MAX && outline([...hidden, ...spans]) === whole;
+    if (harmless) hidden = [...hidden, ...spans];
+    return harmless;
+  };
+  const hideMostOf = (spans: readonly Span[]): void => {
+    const [first] = spans;
+    if (!first || tryToHide(spans) || checks >= CHECKS_MAX) return;
+    if (spans.length > 1) {
+      hideMostOf(spans.slice(0, spans.length >> 1));
+      hideMostOf(spans.slice(spans.length >> 1));
+      return;
+    }
+    const firstWord = command.slice(first.start, first.end).search(/[\s;|&<>()'"]/);
+    if (firstWord > 0) tryToHide([{ start: first.start, end: first.start + firstWord }]);
+  };
+  hideMostOf(merged(guessed));
+  return hidden;
 }
 
-/** The programs that a command runs and the files that it writes. */
+/** The programs that a command runs, how many words each gets, and the files that it writes. */
 function outlineOf(command: string): string {
-  const named = readCommand(command).map((step) =>
-    step.type === 'run' ? step.words[0]?.text : step.type === 'write' ? step.target.text : undefined,
-  );
-  return JSON.stringify(named.filter((name) => name !== undefined));
+  const named = readCommand(command).flatMap((step) => {
+    if (step.type === 'run') return [step.words[0]?.text, step.words.length];
+    return step.type === 'write' ? [step.target.text] : [];
+  });
+  return JSON.stringify(named);
 }

@@ -1,7 +1,7 @@
 import { Dictionary } from './dictionary.js';
 import { asWritten, INVISIBLE, percentDecoded, withoutEscapes, withoutInvisible, type Reading } from './readings.js';
 import { holdsSecret } from './secret-names.js';
-import { shapesIn } from './shapes.js';
+import { shapesIn, tokensIn } from './shapes.js';
 import { MARK, masked, type Span } from './spans.js';
 
 /** A shorter value would be found in ordinary words, and hiding it there would give it away. */
@@ -14,6 +14,15 @@ export function secretsIn(env: Readonly<Record<string, string | undefined>>): st
     return [...(holdsSecret(name, value) ? [value] : []), ...(inUrl ? [inUrl] : [])];
   });
   return [...new Set(secrets.filter((secret) => secret.trim().length >= VARIABLE_LENGTH_MIN))];
+}
+
+export interface Findings {
+  /** Known secrets, and tokens that their own form gives away. */
+  readonly certain: Span[];
+  /** Values that are taken for secrets because of what stands around them. */
+  readonly guessed: Span[];
+  /** Where a known secret may have begun that the text ends too early to show. */
+  readonly unfinishedAt: number;
 }
 
 /** Hides known secrets and whatever has the shape of a credential, in time linear in the text. */
@@ -32,12 +41,12 @@ export class Redactor {
   }
 
   redact(text: string): string {
-    const { known, shaped } = this.find(text);
-    return masked(text, [...known, ...shaped]);
+    const { certain, guessed } = this.find(text);
+    return masked(text, [...certain, ...guessed]);
   }
 
-  /** `unfinishedAt` is where a known secret may have begun that the text ends too early to show. */
-  find(text: string, further: readonly Reading[] = []): { known: Span[]; shaped: Span[]; unfinishedAt: number } {
+  /** Known secrets are also looked for in the `further` readings of the text. */
+  find(text: string, further: readonly Reading[] = []): Findings {
     const written = asWritten(text);
     const visible = withoutInvisible(written);
     const unescaped = withoutEscapes(written);
@@ -54,8 +63,9 @@ export class Redactor {
         return spans.map(reading.source);
       },
     );
-    const shaped = [...new Set([visible, plain])].flatMap((reading) => shapesIn(reading.text).map(reading.source));
-    return { known: outsideMarks(text, known), shaped, unfinishedAt };
+    const found = (spansIn: (text: string) => Span[]) =>
+      [...new Set([visible, plain])].flatMap((reading) => spansIn(reading.text).map(reading.source));
+    return { certain: [...outsideMarks(text, known), ...found(tokensIn)], guessed: found(shapesIn), unfinishedAt };
   }
 }
 

@@ -4,11 +4,14 @@ import { MARK, type Span } from './spans.js';
 // Every pattern here starts at a fixed word or at the start of a run, and repeats nothing ambiguous, so that no
 // character is looked at more than a bounded number of times.
 
-/** The secret is the first group where there is one, and the whole match otherwise. */
 const TOKENS = [
   /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|whsec_|dop_v1_|ya29\.)[\w-]{8,}/dg,
   /(?<![\w-])(?:(?:npm|hf|gsk)_[A-Za-z\d]{30,}|(?:pypi-|xai-|AIza)[\w-]{30,}|(?:AKIA|ASIA)[A-Z\d]{16}\b)/dg,
   /(?<![\w-])eyJ[\w-]*\.[\w-]+\.[\w-]*/dg,
+];
+
+/** The secret is the first group where there is one, and the whole match otherwise. */
+const IN_CONTEXT = [
   // Three dotted parts also make a host or a file name, so without the usual start they must look random.
   /(?<![\w./-])(?=[\w-]{0,256}\d)[\w-]{10,}\.[\w-]{6,}\.(?=[\w-]{0,256}[A-Z])(?=[\w-]{0,256}\d)[\w-]{16,}/dg,
   /:\/\/[^\s/:@'"`]{0,256}:((?:[^\s/'"`$]|\$(?![({])){1,512})@/dg,
@@ -20,7 +23,7 @@ const TOKENS = [
 
 /** Its lines may be joined by real line breaks, by spaces, or by the `\n` of a JSON string. */
 const PRIVATE_KEY =
-  /-----BEGIN [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[rn]){1,64}(?:(?:Proc-Type|DEK-Info|Version|Comment): [\w ,.-]{1,80}(?![\w ,.-])|[A-Za-z\d+/=]{16,}(?![A-Za-z\d+/=])|[A-Za-z\d+/=]{1,15}(?=(?:\s|\\[rn]){1,64}(?:-----END|=\w{4})))){0,1024}(?:(?:\s|\\[rn]){0,64}-----END [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----)?/g;
+  /-----BEGIN [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[rn]){1,64}(?:(?:Proc-Type|DEK-Info|Version|Comment): [\w ,.-]{1,80}(?![\w ,.-])|[A-Za-z\d+/=]{16,}(?![A-Za-z\d+/=])|[A-Za-z\d+/=]{1,15}(?=(?:\s|\\[rn]){1,64}(?:-----END|=\w{4})))){0,1024}(?:(?:\s|\\[rn]){0,64}-----END [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----)?/dg;
 
 /** Options that take a password under a name that does not say so. A value starts where the match ends. */
 const PASSWORD_OPTIONS = [
@@ -45,16 +48,12 @@ const REST_OF_HEADER =
   /(?:[^\r\n'"`$|&<>;\\]|;(?= ?[\w.-]{1,64}=)|(?<==)"[\w ./+=:@-]{0,512}"(?=[,;\r\n]|$)|\$(?![({\w]))+/y;
 const QUOTED_VALUE = /"(?:[^"\\\r\n]|\\.)*|'[^'\r\n]*|\\"[^"\\\r\n]*/y;
 
-/** Where the text holds something that has the shape of a credential. */
+/** Single words that a vendor's prefix or a JWT's header marks as credentials. */
+export const tokensIn = (text: string): Span[] => matches(text, TOKENS);
+
+/** Where the text around a value says that it is a credential. */
 export function shapesIn(text: string): Span[] {
-  const spans: Span[] = [];
-  for (const pattern of [...TOKENS, USER_AND_PASSWORD]) {
-    for (const { indices } of text.matchAll(pattern)) {
-      const [start, end] = indices?.[1] ?? indices?.[0] ?? [0, 0];
-      spans.push({ start, end });
-    }
-  }
-  for (const found of text.matchAll(PRIVATE_KEY)) spans.push({ start: found.index, end: endOf(found) });
+  const spans = matches(text, [...IN_CONTEXT, USER_AND_PASSWORD, PRIVATE_KEY]);
   for (const pattern of [...PASSWORD_OPTIONS, PIPED_PASSWORD]) {
     eachValue(text, pattern, spans, (found) => valueAt(text, endOf(found)));
   }
@@ -67,6 +66,15 @@ export function shapesIn(text: string): Span[] {
     return isSecret ? value : undefined;
   });
   return spans.flatMap((span) => withoutCode(text, span));
+}
+
+function matches(text: string, patterns: readonly RegExp[]): Span[] {
+  return patterns.flatMap((pattern) =>
+    Array.from(text.matchAll(pattern), ({ indices }) => {
+      const [start, end] = indices?.[1] ?? indices?.[0] ?? [0, 0];
+      return { start, end };
+    }),
+  );
 }
 
 const endOf = (found: RegExpExecArray): number => found.index + found[0].length;
@@ -102,7 +110,8 @@ function valueAt(text: string, at: number): Span | undefined {
 
 function namedValue(text: string, found: RegExpExecArray): Span | undefined {
   const [, name = '', separator] = found;
-  if (separator === undefined && !name.startsWith('--')) return undefined;
+  const isOption = name.startsWith('--');
+  if (separator === undefined && !isOption && !name.includes('_')) return undefined;
   if (secrecyOf(name) === 'no') return undefined;
 
   // In a shell, `TOKEN= cmd` assigns nothing. After a colon, the value may be on the next line.
@@ -121,9 +130,9 @@ function namedValue(text: string, found: RegExpExecArray): Span | undefined {
   if (!value) return undefined;
   const word = text.slice(value.start, value.end);
   if (!holdsSecret(name, word) || (separator === ':' && HARMLESS_WORD.test(word))) return undefined;
+  if (separator === undefined && !isOption && !/^(?=.*\d)\w[\w/+=-]{11,}$/.test(word)) return undefined;
   // A bare value in JSON or in a list ends before its punctuation.
-  const trailing =
-    value.start === at && !word.endsWith(MARK) ? (/[,}\] ]{1,8}$/.exec(word.slice(-8))?.[0].length ?? 0) : 0;
+  const trailing = value.start === at ? (/[,}\] ]*$/.exec(word.slice(-32).replace(MARK, 'x'))?.[0].length ?? 0) : 0;
   return { start: value.start, end: value.end - trailing };
 }
 

@@ -5,22 +5,21 @@ import {
   withoutEscapes,
   withoutInvisible,
   withRowsJoined,
+  type Reading,
 } from './readings.js';
 import type { Redactor } from './redactor.js';
-import { shapesIn } from './shapes.js';
+import { shapesIn, tokensIn } from './shapes.js';
 import { MARK, masked, merged, type Span } from './spans.js';
 
 /** Room for a private key. Output that stays undecided for longer is let go, redacted as far as it is known. */
 export const HELD_MAX = 32_768;
-/** How far back a label, such as the name of a header, still counts. */
-const CONTEXT = 640;
-/** A word that is longer than this and still has no shape is not going to get one. */
-const WORD_MAX = 1_024;
+/** How far a label and its value may be apart, and so how much of an endless line is kept in view. */
+const REACH = 1_024;
 const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}|[ -/]{0,4})$/;
 
 /**
- * Redacts terminal output as it arrives, however it is cut into chunks. It holds back the end of the output while
- * that may still turn into a secret, and keeps every escape sequence and line break, so that the result still plays.
+ * Redacts terminal output as it arrives, however it is cut into chunks. It holds back the last line, and whatever
+ * else may still turn into a secret. Cursor movements, colours and line breaks are kept, so the result still plays.
  */
 export class TerminalRedactor {
   #context = '';
@@ -33,62 +32,84 @@ export class TerminalRedactor {
   /** The output that is now safe, which may be none yet. */
   push(chunk: string): string {
     this.#held += chunk;
-    return this.#held.length < this.#scanAt ? '' : this.release(false);
+    const endsLine = this.#held.length < REACH && /[\r\n]/.test(chunk);
+    return endsLine || this.#held.length >= Math.max(this.#scanAt, 2 * REACH) ? this.release(/[\r\n]/) : '';
+  }
+
+  /** For when the output has gone quiet: lets an unfinished line through, such as a prompt, up to its last word. */
+  flush(): string {
+    return this.release(/\s/);
   }
 
   /** Whatever is still held, once no more output can come. */
   end(): string {
-    return this.release(true);
+    return this.release(undefined);
   }
 
-  private release(all: boolean): string {
+  private release(boundary: RegExp | undefined): string {
     const text = this.#context + this.#held;
     const from = this.#context.length;
-    const { spans, undecidedAt } = this.scan(text.slice(0, all ? undefined : text.length - unfinishedEscape(text)));
-    let upTo = all || text.length - undecidedAt > HELD_MAX ? text.length : Math.max(from, undecidedAt);
-    upTo = Math.max(from, spans.find(({ start, end }) => start < upTo && upTo < end)?.start ?? upTo);
+    const { spans, undecidedAt } = this.scan(text, boundary);
+    const wanted = text.length - undecidedAt > HELD_MAX ? text.length : undecidedAt;
+    const upTo = Math.max(from, spans.find(({ start, end }) => start < wanted && wanted < end)?.start ?? wanted);
 
-    const ready = spans.filter(({ start, end }) => end > from && start < upTo);
+    const ready = spans.filter(({ start, end }) => end > from && start < upTo && upTo > from);
     const inOutput = ready.map(({ start, end }) => ({ start: Math.max(0, start - from), end: end - from }));
-    this.#context = text.slice(Math.max(0, upTo - CONTEXT), upTo);
+    this.#context = text.slice(Math.max(0, upTo - REACH), upTo);
     this.#held = text.slice(upTo);
     // A long hold is looked at again only once it has grown by a share, which keeps the total work linear.
-    this.#scanAt = this.#held.length > WORD_MAX ? this.#held.length * 1.25 : 0;
+    this.#scanAt = this.#held.length * 1.25;
     return masked(text.slice(from, upTo), inOutput, (hidden) => MARK + layoutIn(hidden));
   }
 
-  private scan(text: string): { spans: Span[]; undecidedAt: number } {
+  private scan(output: string, boundary: RegExp | undefined): { spans: Span[]; undecidedAt: number } {
+    const text = boundary ? withoutUnfinishedEscape(output) : output;
     const spaced = withoutInvisible(withoutEscapes(withMovesAsSpaces(asWritten(text))));
-    const plain = withoutInvisible(withoutEscapes(asWritten(text)));
-    const { known, shaped, unfinishedAt } = this.redactor().find(text, [spaced, withRowsJoined(plain)]);
-    const spans = merged([...known, ...shaped, ...shapesIn(spaced.text).map(spaced.source)]);
+    const joined = withRowsJoined(withoutInvisible(withoutEscapes(asWritten(text))));
+    const { certain, guessed, unfinishedAt } = this.redactor().find(text, [spaced, joined]);
+    const spans = merged([
+      ...certain,
+      ...guessed,
+      ...[...tokensIn(spaced.text), ...shapesIn(spaced.text)].map(spaced.source),
+    ]);
+    if (!boundary) return { spans, undecidedAt: text.length };
 
-    const tail = spaced.text.slice(-WORD_MAX);
-    const wordLength = tail.length - 1 - Math.max(...[' ', '\t', '\r', '\n'].map((space) => tail.lastIndexOf(space)));
-    const end = spaced.text.length;
-    const wordAt = wordLength > 0 ? spaced.source({ start: end - wordLength, end }).start : text.length;
-    // A key goes on after a line break, and a phrase after a space.
-    const last = spans.findLast(({ start }) => start < wordAt);
-    const mayGrow =
-      last &&
-      (/^-----BEGIN(?![^]*-----END)/.test(text.slice(last.start, last.end)) ? /^\s*(?:\S+\s*){0,5}$/ : /^[ \t]*$/).test(
-        text.slice(last.end, wordAt).replace(ESCAPE_SEQUENCE, ''),
-      );
-    return { spans, undecidedAt: outsideEscapes(text, Math.min(unfinishedAt, wordAt, mayGrow ? last.start : wordAt)) };
+    const tailAt = afterLast(boundary, spaced) ?? text.length;
+    const growing = spans.findLast(({ start }) => start < tailAt);
+    const growsAt =
+      growing && mayGrow(text.slice(growing.start, growing.end), text.slice(growing.end, tailAt))
+        ? growing.start
+        : tailAt;
+    return { spans, undecidedAt: outsideEscapes(text, Math.min(unfinishedAt, growsAt)) };
   }
 }
 
-function unfinishedEscape(text: string): number {
-  const opened = Math.max(...[']', 'P', 'X', '^', '_'].map((kind) => text.lastIndexOf(`\x1b${kind}`)));
-  if (opened >= 0 && /^[^\x07\x1b]*\x1b?$/.test(text.slice(opened + 2))) return text.length - opened;
-  return UNFINISHED_ESCAPE.exec(text.slice(-80))?.[0].length ?? 0;
+/** Where the text after the last boundary starts, or at most `REACH` characters before the end. */
+function afterLast(boundary: RegExp, { text, source }: Reading): number | undefined {
+  let start = text.length;
+  while (start > Math.max(0, text.length - REACH) && !boundary.test(text.charAt(start - 1))) start--;
+  return start < text.length ? source({ start, end: text.length }).start : undefined;
 }
 
-/** The start of the escape sequence that this position falls in, if it does. */
+/** A phrase goes on after a space, and a key after the short lines that come before its end. */
+function mayGrow(secret: string, after: string): boolean {
+  const isOpenKey = secret.startsWith('-----BEGIN') && !secret.includes('-----END');
+  const plain = after.replace(ESCAPE_SEQUENCE, '');
+  return isOpenKey ? plain.trim().length < 32 : !/[^ \t]/.test(plain);
+}
+
+function withoutUnfinishedEscape(text: string): string {
+  const opened = Math.max(...[']', 'P', 'X', '^', '_'].map((kind) => text.lastIndexOf(`\x1b${kind}`)));
+  if (opened >= 0 && /^[^\x07\x1b]*\x1b?$/.test(text.slice(opened + 2))) return text.slice(0, opened);
+  return text.slice(0, text.length - (UNFINISHED_ESCAPE.exec(text.slice(-80))?.[0].length ?? 0));
+}
+
+/** The start of the escape sequence or the surrogate pair that this position falls in, if it does. */
 function outsideEscapes(text: string, at: number): number {
   const start = text.lastIndexOf('\x1b', at);
   const [sequence] = start < 0 ? [] : text.slice(start).matchAll(ESCAPE_SEQUENCE);
-  return sequence?.index === 0 && at < start + sequence[0].length ? start : at;
+  if (sequence?.index === 0 && at < start + sequence[0].length) return start;
+  return /[\ud800-\udbff]/.test(text.charAt(at - 1)) ? at - 1 : at;
 }
 
 /** The cursor movements, colours and line breaks inside a secret. A control string could itself hold text. */

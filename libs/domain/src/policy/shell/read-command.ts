@@ -2,6 +2,7 @@ import { forEachChild, parse, type Command, type CommandArgument, type Redirect,
 import { builtinEffects } from './builtins.js';
 import type { Dialect, Effect } from './effect.js';
 import { evaluationsIn, isBashOnly, isNumber } from './evaluation.js';
+import { isMalformed } from './malformed.js';
 import { isShell, shellEffects } from './shells.js';
 import { Steps, TooComplex, type Step } from './steps.js';
 import { programOf, readWord, spell, type Word } from './word.js';
@@ -67,6 +68,7 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
   const text = () => scope.source.slice(node.pos, node.end);
   const visitChildren = (inner: Scope) => forEachChild(node, (child) => visit(child, steps, inner));
 
+  if (isMalformed(node, scope.source)) steps.unreadable(text(), 'it is not valid bash');
   if (scope.dialect === 'posix' && isBashOnly(node)) steps.unreadable(text(), 'sh and bash read this differently');
   for (const found of evaluationsIn(node)) {
     if ('counts' in found) steps.count(found.counts, scope.counters.includes(found.counts));
@@ -74,16 +76,6 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
   }
 
   switch (node.type) {
-    case 'Script':
-      if (node.errors?.length) steps.unreadable(text(), 'it is not valid bash');
-      return visitChildren(scope);
-    case 'CommandExpansion':
-    case 'ProcessSubstitution':
-      if (!node.script) steps.unreadable(text(), 'it is not valid bash');
-      return visitChildren(scope);
-    case 'HereDoc':
-      if (!node.closing) steps.unreadable(text(), 'the here-document has no end');
-      return visitChildren(scope);
     case 'Redirect':
       visitChildren(scope);
       return redirect(node, steps, scope);
