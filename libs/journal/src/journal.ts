@@ -21,11 +21,15 @@ export interface StreamHead {
   readonly closedAtSeq: number | null;
 }
 
+export type Removal = 'removed' | 'open' | 'unknown';
+
 export interface JournalReader {
   /** Up to `limit` events from `fromSeq` on, in order. An unknown stream has none. */
   read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]>;
   /** The streams that are not closed, oldest first. Its cost does not grow with closed ones. */
   openStreams(): Promise<readonly StreamHead[]>;
+  /** The closed streams, oldest first, a few at a time. Streams may be removed while it is read. */
+  closedStreams(): AsyncIterable<StreamHead>;
   /** The newest streams whose names start with `prefix`, newest first. */
   findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]>;
   close(): Promise<void>;
@@ -37,4 +41,6 @@ export interface Journal extends JournalReader {
    * Resolves to 'appended' only once it is on disk. After a rejection it may have been stored or not.
    */
   append(stream: string, commit: Commit): Promise<'appended' | 'conflict'>;
+  /** Deletes a closed stream whole, and leaves an open one as it is. After a rejection, ask again. */
+  remove(stream: string): Promise<Removal>;
 }

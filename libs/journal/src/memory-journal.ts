@@ -1,5 +1,5 @@
 import { spanOf } from './commit.js';
-import type { Commit, Journal, StoredEvent, StreamHead } from './journal.js';
+import type { Commit, Journal, Removal, StoredEvent, StreamHead } from './journal.js';
 
 interface Stream {
   readonly events: StoredEvent[];
@@ -34,6 +34,13 @@ export class MemoryJournal implements Journal {
     });
   }
 
+  remove(name: string): Promise<Removal> {
+    return this.whileOpen(() => {
+      if (this.open.has(name)) return 'open';
+      return this.streams.delete(name) ? 'removed' : 'unknown';
+    });
+  }
+
   read(name: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
     const start = Math.max(fromSeq - 1, 0);
     return this.whileOpen(() => this.streams.get(name)?.events.slice(start, start + limit) ?? []);
@@ -41,6 +48,12 @@ export class MemoryJournal implements Journal {
 
   openStreams(): Promise<readonly StreamHead[]> {
     return this.whileOpen(() => [...this.open].map(toHead));
+  }
+
+  async *closedStreams(): AsyncGenerator<StreamHead> {
+    for (const entry of await this.whileOpen(() => this.streams)) {
+      if (entry[1].closedAtSeq !== null) yield toHead(entry);
+    }
   }
 
   findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {

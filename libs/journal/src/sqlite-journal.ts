@@ -1,6 +1,6 @@
 import type { Database, Statement, Transaction } from 'better-sqlite3';
 import { spanOf, type Span } from './commit.js';
-import type { Commit, Journal, JournalReader, StoredEvent, StreamHead } from './journal.js';
+import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from './journal.js';
 import { openForReading, openForWriting } from './sqlite-file.js';
 import { SqliteReader } from './sqlite-reader.js';
 
@@ -17,7 +17,7 @@ interface Append {
 /** A journal in one SQLite file, which the processes of one machine may share. */
 export class SqliteJournal implements Journal {
   private readonly reader: SqliteReader;
-  private readonly head: Statement<[string], { id: number; seq: number | null }>;
+  private readonly head: Statement<[string], { id: number; seq: number | null; closedAtSeq: number | null }>;
   private readonly addStream: Statement<[string]>;
   private readonly addEvent: Statement<[number | bigint, number, string, string]>;
   private readonly closeStream: Statement<[number, number | bigint]>;
@@ -37,7 +37,8 @@ export class SqliteJournal implements Journal {
   private constructor(private readonly db: Database) {
     this.reader = new SqliteReader(db);
     this.head = db.prepare(
-      'SELECT id, (SELECT max(seq) FROM events WHERE stream_id = id) AS seq FROM streams WHERE name = ?',
+      `SELECT id, (SELECT max(seq) FROM events WHERE stream_id = id) AS seq, closed_at_seq AS closedAtSeq
+       FROM streams WHERE name = ?`,
     );
     this.addStream = db.prepare('INSERT INTO streams (name) VALUES (?)');
     this.addEvent = db.prepare('INSERT INTO events (stream_id, seq, body, hash) VALUES (?, ?, ?, ?)');
@@ -56,12 +57,24 @@ export class SqliteJournal implements Journal {
     });
   }
 
+  remove(stream: string): Promise<Removal> {
+    return new Promise((resolve) => {
+      if (!this.db.open) throw new Error('The journal is closed.');
+      this.flush();
+      resolve(this.db.transaction(() => this.delete(stream)).immediate());
+    });
+  }
+
   read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
     return this.reader.read(stream, fromSeq, limit);
   }
 
   openStreams(): Promise<readonly StreamHead[]> {
     return this.reader.openStreams();
+  }
+
+  closedStreams(): AsyncIterable<StreamHead> {
+    return this.reader.closedStreams();
   }
 
   findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
@@ -82,6 +95,15 @@ export class SqliteJournal implements Journal {
     } catch (error) {
       for (const append of appends) append.reject(error);
     }
+  }
+
+  private delete(stream: string): Removal {
+    const head = this.head.get(stream);
+    if (!head) return 'unknown';
+    if (head.closedAtSeq === null) return 'open';
+    this.db.prepare('DELETE FROM events WHERE stream_id = ?').run(head.id);
+    this.db.prepare('DELETE FROM streams WHERE id = ?').run(head.id);
+    return 'removed';
   }
 
   private store({ stream, commit, span }: Append): Outcome {

@@ -1,9 +1,15 @@
-import { chain, GENESIS_HASH, type ChainEnd, type Journal } from '#journal';
+import { chain, GENESIS_HASH, type ChainEnd, type Journal, type StreamHead } from '#journal';
 
 export const EMPTY: ChainEnd = { seq: 0, hash: GENESIS_HASH };
 
 /** Opens another handle on the same store each time it is called. */
 export type Open = () => Journal | Promise<Journal>;
+
+async function closedStreams(journal: Journal): Promise<StreamHead[]> {
+  const heads = [];
+  for await (const head of journal.closedStreams()) heads.push(head);
+  return heads;
+}
 
 /** What every store must do. `createStore` makes an empty one for each test. */
 export function describeJournal(name: string, createStore: () => Open | Promise<Open>): void {
@@ -116,6 +122,40 @@ export function describeJournal(name: string, createStore: () => Open | Promise<
       expect(await journal.findStreams('a', 1)).toEqual([head('a', 4, 2)]);
     });
 
+    it('lists closed streams oldest first, whichever was closed last', async () => {
+      for (const stream of ['c', 'a', 'd', 'b']) await journal.append(stream, commit(1));
+      for (const stream of ['b', 'c', 'd']) await journal.append(stream, { ...commit(2), closes: true });
+      await journal.append('d', commit(3));
+      expect(await closedStreams(journal)).toEqual([head('c', 2, 2), head('d', 3, 2), head('b', 2, 2)]);
+    });
+
+    it('removes a closed stream whole, for every handle, and no other', async () => {
+      const other = await open();
+      await journal.append('a', commit(1));
+      await journal.append('a', { ...commit(2, 3), closes: true });
+      await journal.append('ab', { ...commit(1), closes: true });
+      await journal.append('b', commit(1));
+      expect(await other.findStreams('', 10)).toHaveLength(3);
+      expect([await other.remove('a'), await journal.remove('a')]).toEqual(['removed', 'unknown']);
+      expect([await other.remove('b'), await other.remove('c')]).toEqual(['open', 'unknown']);
+      for (const handle of [journal, other, await open()]) {
+        expect(await handle.append('a', commit(4))).toBe('conflict');
+        expect(await handle.read('a', 1, 10)).toEqual([]);
+        expect(await handle.read('b', 1, 10)).toEqual(events.slice(0, 1));
+        expect(await handle.findStreams('', 10)).toEqual([head('b', 1), head('ab', 1, 1)]);
+        expect(await closedStreams(handle)).toEqual([head('ab', 1, 1)]);
+      }
+    });
+
+    it('lists every closed stream once while they are being removed', async () => {
+      const names = Array.from({ length: 120 }, (_, index) => `s${(index * 7) % 120}`);
+      for (const name of names) await journal.append(name, { ...commit(1), closes: true });
+      const removed = [];
+      for await (const { stream } of journal.closedStreams()) removed.push([stream, await journal.remove(stream)]);
+      expect(removed).toEqual(names.map((name) => [name, 'removed']));
+      expect(await journal.findStreams('', 10)).toEqual([]);
+    });
+
     it('finds the newest streams with a prefix, newest first', async () => {
       for (const stream of ['run-b', 'run-c', 'other', 'run-a']) await journal.append(stream, commit(1));
       await journal.append('run-b', commit(2));
@@ -148,6 +188,8 @@ export function describeJournal(name: string, createStore: () => Open | Promise<
       await expect(journal.append('a', commit(2))).rejects.toThrow(/closed/);
       await expect(journal.read('a', 1, 1)).rejects.toThrow(/closed/);
       await expect(journal.openStreams()).rejects.toThrow(/closed/);
+      await expect(closedStreams(journal)).rejects.toThrow(/closed/);
+      await expect(journal.remove('a')).rejects.toThrow(/closed/);
       await expect(journal.findStreams('', 1)).rejects.toThrow(/closed/);
       expect(await (await open()).read('a', 1, 10)).toEqual(events.slice(0, 1));
     });
