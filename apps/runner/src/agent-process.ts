@@ -6,6 +6,11 @@ export interface Sighting {
   readonly question: Question;
   /** How long after it was seen the agent may still drop a key. */
   readonly guardMs: number;
+  /**
+   * Present when the agent shows no dialog while it waits, so that only the policy may keep it waiting. Ends this
+   * sighting with no answer. The agent then draws its dialog, which is a new sighting.
+   */
+  readonly leaveToDialog?: () => void;
 }
 
 /** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */

@@ -30,7 +30,12 @@ export class HostedRun implements AgentHost {
   ) {
     this.hosting = ports.entropy.token(16);
     this.ledger = ports.ledgers.open(id);
-    this.outbox = new Outbox(id, this.hosting, ports);
+    this.outbox = new Outbox(this, ports, ({ epoch, leftToDialog }) => {
+      this.hear(epoch);
+      for (const promptId of leftToDialog) {
+        for (const agent of this.agents) agent.running?.prompts.leaveToDialog(promptId);
+      }
+    });
     this.claimedAt = ports.clock.now();
   }
 

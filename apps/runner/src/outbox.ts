@@ -1,3 +1,4 @@
+import type { Acknowledgement } from '#contracts/services/supervisor';
 import { sleep } from '#domain/clock';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import type { Fact } from '#domain/run/facts';
@@ -18,9 +19,9 @@ export class Outbox {
   private closed = false;
 
   constructor(
-    private readonly runId: string,
-    private readonly hosting: string,
+    private readonly run: { readonly id: string; readonly hosting: string; readonly epoch: number },
     private readonly ports: Pick<RunnerPorts, 'clock' | 'supervisor'>,
+    private readonly acknowledged: (acknowledgement: Acknowledgement) => void,
   ) {}
 
   report(fact: Fact): void {
@@ -39,9 +40,11 @@ export class Outbox {
     while (this.facts.length > 0 && !this.closed) {
       const facts = this.nextBatch();
       try {
-        await this.ports.supervisor.facts({ runId: this.runId, hosting: this.hosting, first: this.first, facts });
+        const { id: runId, hosting, epoch } = this.run;
+        const acknowledgement = await this.ports.supervisor.facts({ runId, hosting, epoch, first: this.first, facts });
         this.facts.splice(0, facts.length);
         this.first += facts.length;
+        this.acknowledged(acknowledgement);
       } catch {
         await sleep(this.ports.clock, RESEND_MS);
       }

@@ -53,7 +53,8 @@ export class PromptWatch {
     const surroundings = this.ports.survey(question, spec);
     this.open = { id: promptId, sighting, surroundings, readyAt: seenAt + guardMs, answered: false, typedOver: false };
     const shown = showQuestion(question, secrets.redactor);
-    const seen = { signature: this.sign(question), seenAt, guardMs, notTakenOf };
+    const policyOnly = sighting.leaveToDialog && true;
+    const seen = { signature: this.sign(question), seenAt, guardMs, notTakenOf, policyOnly };
     this.context.report(
       fitted({ type: 'PromptOpened', agentId, process, promptId, question, surroundings, shown, ...seen }),
     );
@@ -64,6 +65,10 @@ export class PromptWatch {
     const { agentId, process } = this.context;
     this.context.report({ type: 'PromptClosed', agentId, process, promptId: this.open.id });
     this.forget();
+  }
+
+  leaveToDialog(promptId: string): void {
+    if (this.open?.id === promptId) this.open.sighting.leaveToDialog?.();
   }
 
   /** Called before a credential goes out, since the agent may echo it at once. */

@@ -159,10 +159,10 @@ export class Runner implements RunnerApi {
     });
   }
 
-  private terminal(order: ProcessOrder & { readonly epoch?: number }): Terminal | undefined {
+  private terminal(order: ProcessOrder): Terminal | undefined {
     const run = this.runs.get(order.runId);
     if (run?.hosting !== order.hosting) return undefined;
-    run.hear(order.epoch ?? 0);
+    run.hear(order.epoch);
     return run.terminals.get(order.agentId);
   }
 

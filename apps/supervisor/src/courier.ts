@@ -97,7 +97,8 @@ export class Courier {
       const finding = await runner.inquire(this.about(agentId, duty.delivery)).catch(() => null);
       await this.keeper.note({ type: 'NoteFinding', agentId, deliveryId: duty.delivery.id, finding });
     } else {
-      const order = { runId: this.keeper.run.id, hosting: duty.hosting, agentId, process: duty.process };
+      const { id: runId, epoch } = this.keeper.run;
+      const order = { runId, epoch, hosting: duty.hosting, agentId, process: duty.process };
       await runner[duty.type](order).catch(() => undefined);
     }
     await sleep(clock, REPEAT_DUTY_MS);

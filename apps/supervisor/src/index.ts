@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { OUTAGES_SUBJECT } from '#contracts/services/projector';
+import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/services/projector';
 import { runnerService } from '#contracts/services/runner';
 import { supervisorService } from '#contracts/services/supervisor';
 import { type Log, systemClock, systemEntropy } from '#contracts/system';
@@ -35,6 +35,8 @@ export async function startSupervisor({
     journal,
     runnerId,
     runner: link.to(runnerService(runnerId)),
+    // Only the feed for dashboards listens, and there is none without NATS.
+    tellAppended: (runId) => transport.nats && link.tell(APPENDED_SUBJECT, { runId }),
     tellOutages: (runIds) => link.tell(OUTAGES_SUBJECT, { runIds }),
   });
   const module = { module: SupervisorModule, providers: [{ provide: Supervisor, useValue: supervisor }] };

@@ -26,7 +26,7 @@ export class Patrol {
   /** A supervisor that starts takes every open run at once, since whoever had them is gone. */
   async start(): Promise<void> {
     const runIds = await this.openRuns();
-    await Promise.all((runIds ?? []).map((runId) => this.adopt(runId)));
+    await Promise.all(Array.from(runIds ?? [], (runId) => this.adopt(runId)));
     this.next();
   }
 
@@ -43,20 +43,24 @@ export class Patrol {
 
   /** What the census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
   private async round(): Promise<void> {
-    const open = await this.openRuns();
     const kept = this.roster.all.map((run) => ({ run, hostingId: run.keeper.run.hosting?.id }));
+    const open = await this.openRuns();
     const census = await this.ports.runner.census({ claims: this.roster.claims() }).catch(() => undefined);
     if (!census || this.stopped) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
     for (const { run, hostingId } of kept) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
     if (!open) return;
 
+    for (const { run } of kept) {
+      const endedByAnother = run.keeper.run.endedAt === null && run.isIdle && !open.has(run.keeper.run.id);
+      if (endedByAnother) run.keeper.retire();
+    }
     for (const runId of open) {
       const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
       if (!this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
     }
     for (const { runId, unclaimedMs } of census) {
-      if (unclaimedMs > ABANDONED_AFTER_MS && !this.roster.has(runId) && !open.includes(runId)) this.release(runId);
+      if (unclaimedMs > ABANDONED_AFTER_MS && !this.roster.has(runId) && !open.has(runId)) this.release(runId);
     }
   }
 
@@ -73,14 +77,14 @@ export class Patrol {
   }
 
   /** Undefined while the journal cannot be read. */
-  private async openRuns(): Promise<string[] | undefined> {
+  private async openRuns(): Promise<Set<string> | undefined> {
     try {
       const ours = new Map<string, boolean>();
       for (const { stream } of await this.ports.journal.openStreams()) {
         ours.set(stream, this.ours.get(stream) ?? (await this.isOurs(stream)));
       }
       this.ours = ours;
-      return [...ours.keys()].filter((runId) => ours.get(runId));
+      return new Set([...ours.keys()].filter((runId) => ours.get(runId)));
     } catch (error) {
       this.ports.log.error('The open runs cannot be read from the journal', error);
       return undefined;

@@ -12,5 +12,6 @@ export interface SupervisorPorts {
   /** The supervisor takes the runs of this runner, and leaves the others in a shared journal alone. */
   readonly runnerId: string;
   readonly runner: Omit<RunnerApi, 'output' | 'screen'>;
+  readonly tellAppended: (runId: string) => void;
   readonly tellOutages: (runIds: readonly string[]) => void;
 }

@@ -11,7 +11,7 @@ import type { SupervisorPorts } from './ports.js';
 const RETRY_FOR_MS = 10_000;
 const RETRY_EVERY_MS = 200;
 
-type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'log'>;
+type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'log' | 'tellAppended'>;
 
 /** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
 export type Appended = 'appended' | 'conflict' | 'failed';
@@ -41,7 +41,9 @@ export class RunLog {
     const bodies = events.map((event, index) => encodeEvent(event, stamp(index)));
     const commit = { events: chain(this.last, bodies), closes: events.at(-1)?.type === 'RunEnded' };
     const result = await this.store(commit);
-    if (result === 'appended') this.last = commit.events.at(-1) ?? this.last;
+    if (result !== 'appended') return result;
+    this.last = commit.events.at(-1) ?? this.last;
+    ports.tellAppended(runId);
     return result;
   }
 

@@ -95,9 +95,15 @@ export class SupervisedRun {
 
   /** The one thing that is done without its event. The runner reports it, so it is journaled once that is possible. */
   private async stopUnjournaled(command: Extract<PersonCommand, { type: 'Stop' | 'End' }>): Promise<void> {
-    const { id: runId, hosting, sessions } = this.keeper.run;
+    const { id: runId, epoch, hosting, sessions } = this.keeper.run;
     const chosen = sessions.filter((session) => command.type === 'End' || session.agent.agentId === command.agentId);
-    const order = { runId, hosting: hosting?.id ?? '', unjournaledBy: command.actor, endsRun: command.type === 'End' };
+    const order = {
+      runId,
+      epoch,
+      hosting: hosting?.id ?? '',
+      unjournaledBy: command.actor,
+      endsRun: command.type === 'End',
+    };
     const stopped = await Promise.all(
       chosen
         .filter(isAlive)

@@ -1,4 +1,5 @@
 import type {
+  Acknowledgement,
   CommandRequest,
   FactsReport,
   KeysRequest,
@@ -74,8 +75,15 @@ export class Supervisor implements SupervisorApi {
     await this.ports.runner.resize({ runId, agentId, size });
   }
 
-  async facts({ runId, ...batch }: FactsReport): Promise<void> {
-    await (await this.runFor(runId)).accept({ type: 'TakeFacts', ...batch });
+  async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
+    const supervised = await this.runFor(runId);
+    // Facts that mean nothing to an outdated state cause no append, so the journal would not stop us from losing them.
+    if (epoch > supervised.keeper.run.epoch) supervised.keeper.retire();
+    const { events, run } = await supervised.accept({ type: 'TakeFacts', ...batch });
+    const leftToDialog = events.flatMap(({ type, data }) =>
+      type === 'PromptWithdrawn' && data.reason === 'left_to_dialog' ? data.promptId : [],
+    );
+    return { epoch: run.epoch, leftToDialog };
   }
 
   /** Settles the writes under way, and leaves the runs live for the next supervisor. */

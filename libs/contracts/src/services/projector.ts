@@ -67,3 +67,6 @@ export class OutagesNews {
 
 /** The runs whose journal has failed. A journal cannot say that itself, so the supervisor repeats it to all projectors. */
 export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;
+
+/** Only a nudge to read the journal, which is the one source of events. */
+export const APPENDED_SUBJECT = `${projectorService.address}.appended`;

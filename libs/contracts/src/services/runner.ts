@@ -16,6 +16,7 @@ export class PrepareOrder extends OfRun {
 export class ProcessOrder extends OfAgent {
   @IsString() readonly hosting!: string;
   @IsInt() @Min(1) readonly process!: number;
+  @IsInt() @Min(1) readonly epoch!: number;
 }
 
 export class StopOrder extends ProcessOrder {
@@ -25,7 +26,6 @@ export class StopOrder extends ProcessOrder {
 }
 
 export class Inquiry extends ProcessOrder {
-  @IsInt() @Min(1) readonly epoch!: number;
   @IsString() readonly deliveryId!: string;
   /** Of the event that allows the delivery, by which the runner tells a new one from an old one. */
   @IsInt() @Min(1) readonly seq!: number;
@@ -41,7 +41,6 @@ export class WriteOrder extends Inquiry {
 }
 
 export class KeysOrder extends ProcessOrder {
-  @IsInt() @Min(1) readonly epoch!: number;
   @IsInt() @Min(1) readonly turn!: number;
   @Holds(ActorDto) readonly actor!: ActorDto;
   @MaxLength(KEYS_CHARS_MAX) readonly keys!: string;

@@ -82,6 +82,8 @@ export class ResizeRequest extends OfAgent {
 
 export class FactsReport extends OfRun {
   @IsString() readonly hosting!: string;
+  /** The newest that the runner has heard from. */
+  @IsInt() @Min(0) readonly epoch!: number;
   @IsInt() @Min(1) readonly first!: number;
   @IsObject({ each: true }) @IsArray() readonly facts!: readonly Fact[];
 }
@@ -92,6 +94,12 @@ export interface Receipt {
   readonly outcome?: Outcome;
 }
 
+export interface Acknowledgement {
+  readonly epoch: number;
+  /** The prompts among the facts that were for the policy alone, and that it did not answer. */
+  readonly leftToDialog: readonly string[];
+}
+
 export interface SupervisorApi {
   startRun(request: StartRunRequest): Promise<Receipt>;
   /** Resolves once the command has had its effect. */
@@ -99,7 +107,7 @@ export interface SupervisorApi {
   type(request: KeysRequest): Promise<void>;
   resize(request: ResizeRequest): Promise<void>;
   /** Resolving acknowledges the facts: what they caused is on disk. */
-  facts(report: FactsReport): Promise<void>;
+  facts(report: FactsReport): Promise<Acknowledgement>;
 }
 
 export const supervisorService: Service<SupervisorApi> = {

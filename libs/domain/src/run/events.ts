@@ -58,7 +58,8 @@ export interface PromptDetails extends ShownQuestion {
 export type Activity = 'idle' | 'working' | 'unknown';
 export type HandMode = 'chat' | 'hold';
 export type HandReleaseReason = 'released' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
-export type WithdrawalReason = 'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended';
+export type WithdrawalReason =
+  'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended' | 'left_to_dialog';
 export type EndReason = 'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost';
 export type Resolution = 'written' | 'not_written';
 

@@ -19,6 +19,8 @@ export interface PromptOpened extends OfProcess {
   readonly seenAt: number;
   readonly guardMs: number;
   readonly notTakenOf: string | null;
+  /** The agent shows no dialog until this is over, so it must not wait on a person. */
+  readonly policyOnly?: boolean;
 }
 
 /** Something that the runner saw happen. */

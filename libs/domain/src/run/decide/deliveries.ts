@@ -38,6 +38,8 @@ function reopen(draft: Draft, session: Session, { answers }: Delivery, reason: N
     case 'already_answered':
       return closePrompt(draft, session, 'agent_withdrew');
     case 'process_gone':
+    case 'absent_from_ledger':
+      // Only a runner that no longer hosts the run has to look in its ledger.
       return closePrompt(draft, session, 'process_ended');
     case 'unsupported': {
       const decisions = prompt.offer.decisions.filter((choice) => choice !== answers.decision);
@@ -46,7 +48,6 @@ function reopen(draft: Draft, session: Session, { answers }: Delivery, reason: N
     }
     case 'fenced':
     case 'old_epoch':
-    case 'absent_from_ledger':
       // Only a message went astray, so the policy may decide again if nothing else has changed.
       if (prompt.evaluation?.automatic && prompt.overtakenBy) handToPerson(draft, session, prompt.overtakenBy);
       return;
@@ -75,6 +76,7 @@ export function refusalFor(finding: Finding | null, isLine: boolean): RefusalCod
     case 'unsupported':
       return isLine ? 'line_unsupported' : 'unsupported_decision';
     case 'process_gone':
+    case 'absent_from_ledger':
       return isLine ? 'line_unavailable' : 'decision_stale';
     case 'prompt_gone':
     case 'already_answered':

@@ -35,6 +35,10 @@ export function evaluate(draft: Draft, session: Session, opened: PromptOpened): 
   };
   const reason = reasonToAskAtIntake(draft, session, opened, judged.automatic);
   const evaluation = reason ? asked(judged, reason) : judged;
+  if (opened.policyOnly && !evaluation.automatic) {
+    closePrompt(draft, session, 'left_to_dialog');
+    return;
+  }
   const offer = { decisions, takesText: question.takesText, denyOnly };
   draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation, ...offer } });
 }

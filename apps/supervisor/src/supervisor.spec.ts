@@ -1,0 +1,79 @@
+import { jest } from '@jest/globals';
+import { systemClock, systemEntropy } from '#contracts/system';
+import { ASK_EVERYTHING } from '#domain/policy/policy';
+import { MemoryJournal } from '#journal';
+import { Supervisor } from './supervisor.js';
+
+// Faults that the simulation found, each pinned without its seed, since any change to the schedule moves the seeds.
+
+const actor = { name: 'ann', role: 'operator', connection: 'ann' };
+const hosting = { id: 'hosting', ledger: { id: 'ledger', boot: 'boot' } };
+const agent = { agentId: 'a', name: 'a', adapter: 'generic', command: 'a', cwd: '/' };
+let journal, hosted, runId;
+
+function supervisorOn() {
+  const runner = {
+    prepare: async (order) => ((runId = order.runId), { hosting, agents: [agent] }),
+    census: async () => (hosted ? [{ runId, hosting: hosting.id, epoch: 0, outageAt: null, unclaimedMs: 0 }] : []),
+    launch: async () => undefined,
+    stop: async () => true,
+    release: async () => undefined,
+  };
+  const quiet = { log: console, tellAppended() {}, tellOutages() {} };
+  return new Supervisor({ clock: systemClock, entropy: systemEntropy, journal, runnerId: 'main', runner, ...quiet });
+}
+
+const report = (supervisor, epoch, first, fact) =>
+  supervisor.facts({
+    runId,
+    hosting: hosting.id,
+    epoch,
+    first,
+    facts: [{ agentId: 'a', pid: 1, warnings: [], ...fact }],
+  });
+const command = (supervisor, type) =>
+  void supervisor
+    .command({ runId, command: { type, actor, agentId: 'a' }, expiresAt: Infinity })
+    .catch(() => undefined);
+const types = async () => (await journal.read(runId, 1, 100)).map(({ body }) => JSON.parse(body).type);
+
+async function startRun() {
+  const supervisor = supervisorOn();
+  await supervisor.start();
+  const policies = { policy: ASK_EVERYTHING, tightened: [] };
+  const starting = supervisor.startRun({ actor, plan: { agents: [agent] }, policies, expiresAt: Infinity });
+  await jest.advanceTimersByTimeAsync(0);
+  await report(supervisor, 1, 1, { type: 'Started', process: 1 });
+  await starting;
+  return supervisor;
+}
+
+beforeEach(() => {
+  jest.useFakeTimers();
+  [journal, hosted] = [new MemoryJournal(), true];
+});
+afterEach(() => jest.useRealTimers());
+
+it('does not acknowledge, and so lose, a fact that means nothing to its outdated state', async () => {
+  const outdated = await startRun();
+  const newer = supervisorOn();
+  command(newer, 'Restart');
+  await jest.advanceTimersByTimeAsync(0);
+  await report(newer, 2, 2, { type: 'Exited', process: 1, exitCode: 0, signal: null });
+
+  await expect(report(outdated, 2, 3, { type: 'Started', process: 2 })).rejects.toMatchObject({
+    code: 'supervisor_unavailable',
+  });
+  await report(outdated, 2, 3, { type: 'Started', process: 2 });
+  expect((await types()).slice(-2)).toEqual(['EpochTaken', 'ProcessStarted']);
+});
+
+it('forgets a run without a runner once another supervisor has ended it', async () => {
+  const first = await startRun();
+  hosted = false;
+  await jest.advanceTimersByTimeAsync(1000);
+  expect(first.roster.all).toHaveLength(1);
+  await supervisorOn().start();
+  await jest.advanceTimersByTimeAsync(1000);
+  expect([(await types()).at(-1), first.roster.all]).toEqual(['RunEnded', []]);
+});
