@@ -4,6 +4,7 @@ import type { Log } from '#contracts/system';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { JournalReader } from '#journal';
+import { Feed } from './feed.js';
 import { ProjectorController } from './projector.controller.js';
 import { Projector } from './projector.js';
 
@@ -17,10 +18,14 @@ export interface ProjectorOptions {
   readonly journal: JournalReader;
 }
 
-export function startProjector({ transport, log, runnerId, journal }: ProjectorOptions): Promise<RunningService> {
-  const module = {
-    module: ProjectorModule,
-    providers: [{ provide: Projector, useValue: new Projector(journal, log, runnerId) }],
-  };
-  return serve(module, transport.server(projectorService.address), log);
+export async function startProjector({ transport, log, runnerId, journal }: ProjectorOptions): Promise<RunningService> {
+  const projector = new Projector(journal, log, runnerId);
+  const { nats } = transport;
+  const dashboards = nats && (await (await import('./dashboards.js')).serveDashboards(nats, projector, journal, log));
+  const providers = [
+    { provide: Projector, useValue: projector },
+    ...(dashboards ? [{ provide: Feed, useValue: dashboards.feed }] : []),
+  ];
+  const service = await serve({ module: ProjectorModule, providers }, transport.server(projectorService.address), log);
+  return { stop: () => service.stop().then(() => dashboards?.close()) };
 }

@@ -1,5 +1,5 @@
 import type { Log } from '#contracts/system';
-import { decodeEvent } from '#domain/run/envelope';
+import { decodeEvent, type Envelope } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
 import { type ChainEnd, JournalDamaged, type JournalReader, readVerified } from '#journal';
@@ -10,12 +10,19 @@ export interface Fold {
 }
 
 /** Folds a run's journal on from where an earlier fold stopped, verifying as it goes. */
-export async function foldOn(journal: JournalReader, runId: string, fold?: Fold): Promise<Fold | undefined> {
+export async function foldOn(
+  journal: JournalReader,
+  runId: string,
+  fold?: Fold,
+  onEvent?: (event: Envelope, before: Run | undefined, after: Run) => void,
+): Promise<Fold | undefined> {
   let run = fold?.run;
   let last = fold?.last;
   for await (const page of readVerified(journal, runId, last)) {
     for (const stored of page) {
-      run = replay(run, decodeEvent(stored));
+      const [event, before] = [decodeEvent(stored), run];
+      run = replay(run, event);
+      onEvent?.(event, before, run);
       last = { seq: stored.seq, hash: stored.hash };
     }
   }

@@ -1,4 +1,4 @@
-import { Controller } from '@nestjs/common';
+import { Controller, Optional } from '@nestjs/common';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import {
   EventsQuery,
@@ -9,15 +9,26 @@ import {
   RunQuery,
   RunsQuery,
 } from '#contracts/services/projector';
+import { OfRun } from '#contracts/services/shapes';
+import { Feed } from './feed.js';
 import { Projector } from './projector.js';
 
 @Controller()
 export class ProjectorController implements ProjectorApi {
-  constructor(private readonly projector: Projector) {}
+  constructor(
+    private readonly projector: Projector,
+    @Optional() private readonly feed?: Feed,
+  ) {}
+
+  @EventPattern('appended')
+  appended(@Payload() { runId }: OfRun) {
+    this.feed?.appended(runId);
+  }
 
   @EventPattern('outages')
   outages(@Payload() { runIds }: OutagesNews) {
     this.projector.hearOutages(runIds);
+    this.feed?.hearOutages(runIds);
   }
 
   @MessagePattern('runs')

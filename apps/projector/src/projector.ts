@@ -23,6 +23,8 @@ import {
   pendingPrompts,
   type PromptView,
   promptView,
+  type RunSnapshot,
+  runSnapshot,
   type RunView,
   runView,
 } from '#domain/views/views';
@@ -57,11 +59,14 @@ export class Projector implements ProjectorApi {
   }
 
   async status({ run: name }: RunQuery): Promise<RunStatus> {
-    const { stream } = await this.find(name);
-    const fold = (await this.live.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
-    if (!fold) throw new Refusal('run_unknown');
-    if (fold.run.endedAt === null && !this.isOurs(fold.run)) throw new Refusal('run_elsewhere');
-    return { ...runView(fold.run), journalFailed: this.outages.has(stream), agents: this.agentsOf(fold.run) };
+    const run = await this.fold(name);
+    if (run.endedAt === null && !this.isOurs(run)) throw new Refusal('run_elsewhere');
+    return { ...runView(run), journalFailed: this.outages.has(run.id), agents: this.agentsOf(run) };
+  }
+
+  async snapshot(name: string): Promise<RunSnapshot> {
+    const run = await this.fold(name);
+    return runSnapshot(run, this.outages.has(run.id));
   }
 
   async agents({ from }: PageQuery): Promise<Page<AgentView>> {
@@ -89,9 +94,16 @@ export class Projector implements ProjectorApi {
   }
 
   async events({ runId, from }: EventsQuery): Promise<EventsPage> {
-    const { seq, closedAtSeq } = await this.find(runId);
-    const { items } = pageOf(await this.journal.read(runId, from, PAGE_ITEMS_MAX), 0);
+    const { stream, seq, closedAtSeq } = await this.find(runId);
+    const { items } = pageOf(await this.journal.read(stream, from, PAGE_ITEMS_MAX), 0);
     return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
+  }
+
+  private async fold(name: string): Promise<Run> {
+    const { stream } = await this.find(name);
+    const fold = (await this.live.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
+    if (!fold) throw new Refusal('run_unknown');
+    return fold.run;
   }
 
   /** Finds a run by its id, a unique prefix or `last`. */

@@ -9,3 +9,10 @@ export function privateSubject(prefix: string, pattern: string): string {
 export function inboxPrefix(prefix: string, service: string): string {
   return `${prefix}.inbox.${service}`;
 }
+
+/** An agent's name may hold anything, so what NATS would read as a dot, a wildcard or a space is percent-encoded. */
+export function newsSubject(prefix: string, topic: string, tokens: readonly string[]): string {
+  const encode = (token: string) =>
+    encodeURIComponent(token.toWellFormed()).replaceAll('.', '%2E').replaceAll('*', '%2A');
+  return [prefix, topic, ...tokens.map(encode)].join('.');
+}

@@ -18,7 +18,8 @@ export function sharedServer(data: DataFolder): ServerAddress | undefined {
 export async function startInBackground(data: DataFolder): Promise<ServerAddress> {
   data.prepare();
   let server = spawnServer(data);
-  for (const giveUpAt = Date.now() + READY_WITHIN_MS; Date.now() < giveUpAt; await sleep(POLL_MS)) {
+  for (const giveUpAt = Date.now() + READY_WITHIN_MS; Date.now() < giveUpAt;) {
+    await sleep(POLL_MS);
     const address = sharedServer(data);
     if (address) return address;
     const lastWords = server.lastWords();

@@ -20,7 +20,7 @@ export function natsPermissions(prefix: string): Record<NatsRole, { publish: str
       subscribe: [inbox('gateway')],
     },
     supervisor: {
-      publish: [...to('runner', '>'), ...to('projector', 'outages'), inbox('gateway'), inbox('runner')],
+      publish: [...to('runner', '>'), ...to('projector', 'outages', 'appended'), inbox('gateway'), inbox('runner')],
       subscribe: [...to('supervisor', '>'), inbox('supervisor')],
     },
     runner: {

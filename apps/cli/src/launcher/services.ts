@@ -22,8 +22,8 @@ function common(service: string, { transport, slot }: Placement) {
   return { transport, runnerId: slot, log: serviceLog(service) };
 }
 
-function closing(service: RunningService, close: () => unknown): RunningService {
-  return { stop: () => service.stop().then(async () => void (await close())) };
+function closing(service: RunningService, close: () => void | Promise<void>): RunningService {
+  return { stop: () => service.stop().then(close) };
 }
 
 /** Each service with what it needs from the data folder. Each is loaded only by a process that runs it. */
@@ -56,11 +56,12 @@ export const startService = {
 
 /** Only the supervisor creates the journal, and it may start after the projector. */
 async function openOnceCreated(file: string): Promise<JournalReader> {
-  for (; ; await sleep(JOURNAL_POLL_MS)) {
+  for (;;) {
     try {
       return SqliteJournal.openReadOnly(file);
     } catch (error) {
       if (errorCode(error) !== 'journal_missing') throw error;
+      await sleep(JOURNAL_POLL_MS);
     }
   }
 }

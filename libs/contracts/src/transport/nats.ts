@@ -2,13 +2,7 @@ import type { NodeConnectionOptions } from '@nats-io/transport-node';
 import { ClientProxyFactory, type MessageHandler, ServerNats, Transport as NestTransport } from '@nestjs/microservices';
 import { describeError } from '../system.js';
 import { inboxPrefix, privateSubject } from '../subjects.js';
-import type { Transport } from './transport.js';
-
-export interface NatsAddress {
-  /** `nats://user:password@host:port` */
-  readonly url: string;
-  readonly prefix: string;
-}
+import type { NatsAddress, Transport } from './transport.js';
 
 class AddressedServer extends ServerNats {
   constructor(
@@ -43,6 +37,7 @@ export function natsTransport(nats: NatsAddress, service: string): Transport {
   const options = connectionOptions(nats, service);
   const subject = (pattern: string) => privateSubject(nats.prefix, pattern);
   return {
+    nats,
     server: (address) => new AddressedServer(options, subject(address)),
     client: () => ClientProxyFactory.create({ transport: NestTransport.NATS, options }),
     subject,

@@ -1,7 +1,15 @@
 import type { ClientProxy, CustomTransportStrategy } from '@nestjs/microservices';
 
+export interface NatsAddress {
+  /** `nats://user:password@host:port` */
+  readonly url: string;
+  readonly prefix: string;
+}
+
 /** How services reach each other. The same controllers serve over NATS and inside one process. */
 export interface Transport {
+  /** Where dashboards can be served. Missing inside one process. */
+  readonly nats?: NatsAddress;
   /** A server whose handlers' patterns are put under `address`. */
   server(address: string): CustomTransportStrategy;
   client(): ClientProxy;
