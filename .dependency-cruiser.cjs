@@ -1,4 +1,4 @@
-const spec = '\\.spec\\.ts$';
+const spec = '\\.spec\\.ts$|^(apps|libs)/[^/]+/test/';
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 
 module.exports = {

@@ -50,9 +50,9 @@ export class AgentsController {
 
 function planForOne(agentId: string, { launch }: StartBody = {}): LaunchPlan | undefined {
   if (!launch) return undefined;
-  const command = launch.command && Object.assign({}, launch.command, { name: agentId });
-  const plan = planFor(Object.assign({}, launch, { command }), configOf(launch.config));
+  const command = launch.command && { ...launch.command, name: agentId };
+  const plan = planFor({ ...launch, command }, configOf(launch.config));
   const agents = plan.agents.filter((agent) => agent.agentId === agentId);
   if (agents.length === 0) throw new Refusal('agent_unknown', 'The config has no agent of that name.');
-  return Object.assign({}, plan, { agents });
+  return { ...plan, agents };
 }

@@ -49,7 +49,9 @@ class Client implements Viewer {
     private readonly services: Services,
     private readonly log: Log,
   ) {
-    socket.on('message', (data) => (this.taking = this.taking.then(() => this.take(data))));
+    socket.on('message', (data) => {
+      this.taking = this.taking.then(() => this.take(data));
+    });
     socket.on('close', () => void this.taking.then(() => this.attachment?.end()));
     socket.on('error', () => socket.terminate());
   }
@@ -64,14 +66,14 @@ class Client implements Viewer {
 
   private async take(data: RawData): Promise<void> {
     const message = parse(data);
-    if (!message) return this.refuse('attach', new Refusal('request_invalid'));
     try {
+      if (!message) throw new Refusal('request_invalid');
       if (message.type === 'attach') await this.attach(message);
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') this.attachment.type(message.keys);
       else await this.attachment.resize(message.size);
     } catch (error) {
-      this.refuse(message.type, error);
+      this.refuse(message?.type ?? 'attach', error);
     }
   }
 

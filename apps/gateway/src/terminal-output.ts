@@ -50,7 +50,7 @@ async function exitOf(
   seen: Output['exit'],
   services: Services,
 ): Promise<ExitMessage | undefined> {
-  for (const giveUpAt = Date.now() + EXIT_JOURNALED_WITHIN_MS; ; await sleep(EXIT_POLL_MS)) {
+  for (const giveUpAt = Date.now() + EXIT_JOURNALED_WITHIN_MS; ;) {
     const run = await services.projector.status({ run: runId }).catch(() => undefined);
     const agent = run?.agents.find((view) => view.agentId === agentId);
     const endReason = run?.endReason ?? null;
@@ -62,5 +62,6 @@ async function exitOf(
     if (run?.journalFailed || Date.now() > giveUpAt) {
       return { type: 'exit', status: 'exited', exitCode: seen.exitCode, signal: seen.signal, endReason };
     }
+    await sleep(EXIT_POLL_MS);
   }
 }

@@ -41,7 +41,7 @@ export class Gateway {
   }
 
   private async call<Reply>(method: string, path: string, body?: string): Promise<Reply> {
-    for (const giveUpAt = Date.now() + RESTART_WITHIN_MS; ; await sleep(RETRY_MS)) {
+    for (const giveUpAt = Date.now() + RESTART_WITHIN_MS; ;) {
       try {
         return await this.exchange<Reply>({ method, path }, body);
       } catch (error) {
@@ -53,11 +53,13 @@ export class Gateway {
             `The connection to ${this.url} broke, so it is not known whether the request was carried out. Look at \`belay status\` and \`belay prompts\` before you try again.`,
           );
         }
-        if (Date.now() < giveUpAt && this.mayReturn()) continue;
-        throw new Refusal(
-          'server_unavailable',
-          `No Belay server answers at ${this.url} (${describeError(error)}). Start one with \`belay up\`.`,
-        );
+        if (Date.now() > giveUpAt || !this.mayReturn()) {
+          throw new Refusal(
+            'server_unavailable',
+            `No Belay server answers at ${this.url} (${describeError(error)}). Start one with \`belay up\`.`,
+          );
+        }
+        await sleep(RETRY_MS);
       }
     }
   }

@@ -24,8 +24,13 @@ function noServer({ data }: Settings): Refusal {
   );
 }
 
+export interface Listed<Item> {
+  readonly item: Item;
+  readonly gateway: Gateway;
+}
+
 /** Joins the lists of all servers. One that has left meanwhile has nothing to list. */
-export async function listFromAll<Item>(settings: Settings, path: string): Promise<{ item: Item; gateway: Gateway }[]> {
+export async function listFromAll<Item>(settings: Settings, path: string): Promise<Listed<Item>[]> {
   const gateways = findServers(settings);
   if (gateways.length === 0) throw noServer(settings);
   const lists = gateways.map(async (gateway) => {

@@ -26,7 +26,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   const { detach, promptTimeoutMs } = options;
   const attended = process.stdin.isTTY && !detach;
   const size = detach ? undefined : terminalSize();
-  const body: LaunchBody = Object.assign(launchBody(settings, command), { promptTimeoutMs, size, followed: !detach });
+  const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
   const cancel = new AbortController();
   for (const signal of detach ? [] : (['SIGINT', 'SIGTERM', 'SIGHUP'] as const))
     process.on(signal, () => cancel.abort(signal));

@@ -4,16 +4,14 @@ import type { AgentView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
-import { ago, printJson, printTable, tell } from '../output/print.js';
+import { ago, printList, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
 const AGENTS_NAMED = 4;
 
 export async function listRuns(settings: Settings, limit: number): Promise<void> {
   const runs = await (await openHistory(settings)).runs({ limit });
-  if (settings.json) return runs.forEach(printJson);
-  if (runs.length === 0) return tell('There is no run yet. Start one with `belay run -- COMMAND`.');
-  printTable(runs, {
+  printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
     RUN: ({ runId }) => runId,
     STATUS: ({ status, endReason }) => (endReason ? `${status} (${endReason})` : status),
     STARTED: ({ startedAt }) => ago(startedAt),
@@ -27,9 +25,7 @@ export async function listRuns(settings: Settings, limit: number): Promise<void>
 
 export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
   const agents = run === undefined ? await liveAgents(settings) : await agentsOf(settings, run);
-  if (settings.json) return agents.forEach(printJson);
-  if (agents.length === 0) return tell('No run is live. `belay status last` shows the latest.');
-  printTable(agents, {
+  printList(settings.json, agents, 'No run is live. `belay status last` shows the latest.', {
     RUN: ({ runId }) => runId,
     AGENT: ({ agentId }) => agentId,
     ADAPTER: ({ adapter }) => adapter,
@@ -37,6 +33,7 @@ export async function showStatus(settings: Settings, run: string | undefined): P
     PID: ({ pid }) => String(pid ?? ''),
     HAND: ({ holder }) => holder ?? '',
   });
+  if (settings.json) return;
   for (const remark of new Set(agents.flatMap(remarksOn))) tell(remark);
 }
 

@@ -27,6 +27,18 @@ export function printResult(json: boolean, result: object, inWords: string): voi
 
 export type Columns<Item> = Readonly<Record<string, (item: Item) => string>>;
 
+/** A list: as JSON Lines, or else as a table or the words for an empty one. */
+export function printList<Item extends object>(
+  json: boolean,
+  items: readonly Item[],
+  none: string,
+  columns: Columns<Item>,
+): void {
+  if (json) items.forEach(printJson);
+  else if (items.length === 0) tell(none);
+  else printTable(items, columns);
+}
+
 export function printTable<Item>(items: readonly Item[], columns: Columns<Item>): void {
   const rows = [Object.keys(columns), ...items.map((item) => Object.values(columns).map((cell) => cell(item)))];
   const widths = Object.keys(columns).map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)));
