@@ -31,3 +31,8 @@ export class JournalRefused extends Error {
     super(message, options);
   }
 }
+
+/** The server stored nothing of a commit, and would refuse it again. The message names the fix. */
+export class CommitTooLarge extends Error {
+  override readonly name = 'CommitTooLarge';
+}

@@ -1,6 +1,6 @@
-// The SQLite store is imported by its own path, so that importing this file loads no native module.
+// Stores are opened through open.ts, so that importing this file loads no native module and no client.
 export { chain, GENESIS_HASH, link, type ChainEnd } from './chain.js';
-export { JournalDamaged, JournalRefused } from './errors.js';
-export type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from './journal.js';
+export { CommitTooLarge, JournalDamaged, JournalRefused } from './errors.js';
+export type { Commit, Journal, JournalReader, JournalReport, Removal, StoredEvent, StreamHead } from './journal.js';
 export { MemoryJournal } from './memory-journal.js';
 export { readVerified } from './read-verified.js';

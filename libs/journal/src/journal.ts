@@ -44,3 +44,10 @@ export interface Journal extends JournalReader {
   /** Deletes a closed stream whole, and leaves an open one as it is. After a rejection, ask again. */
   remove(stream: string): Promise<Removal>;
 }
+
+export interface JournalReport {
+  readonly store: 'sqlite' | 'jetstream' | 'kurrentdb';
+  /** A sentence or two for a person. It holds no password. */
+  readonly detail: string;
+  readonly syncsBeforeAck: boolean | 'unknown';
+}

@@ -189,7 +189,7 @@ describe('with other processes', () => {
     fs.mkdirSync(compiled);
     fs.writeFileSync(join(compiled, 'package.json'), '{"type":"module"}');
     fs.symlinkSync(join(here, '../../../node_modules'), join(compiled, 'node_modules'));
-    for (const name of fs.readdirSync(here).filter((name) => !name.endsWith('.spec.ts'))) {
+    for (const name of fs.readdirSync(here).filter((name) => /^[\w-]+\.ts$/.test(name))) {
       const { code } = transformFileSync(join(here, name), { jsc: { target: 'es2022' } });
       fs.writeFileSync(join(compiled, name.replace(/ts$/, 'js')), code);
     }

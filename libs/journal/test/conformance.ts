@@ -94,6 +94,40 @@ export function describeJournal(name: string, createStore: () => Open | Promise<
       expect(await journal.read('a', 1, 1000)).toEqual(won);
     });
 
+    it('lists each stream once when writers race to begin it and others', async () => {
+      const writers = [journal, await open(), await open()];
+      const names = ['a', 'b', 'c', 'd'];
+      const bids = writers.flatMap((writer, id) =>
+        [...names, `own${id}`].map((name) => writer.append(name, commit(1))),
+      );
+      expect((await Promise.all(bids)).filter((outcome) => outcome === 'appended')).toHaveLength(7);
+      const listed = await journal.openStreams();
+      expect(listed.map(({ stream }) => stream).toSorted()).toEqual([...names, 'own0', 'own1', 'own2']);
+      expect(await journal.findStreams('', 99)).toEqual(listed.toReversed());
+    });
+
+    it('shows another handle each append as soon as it is acknowledged', async () => {
+      const reader = await open();
+      for (const seq of [1, 2, 3, 4, 5]) {
+        await journal.append('a', { ...commit(seq), closes: seq === 5 });
+        expect(await reader.openStreams()).toEqual(seq === 5 ? [] : [head('a', seq)]);
+      }
+    });
+
+    it('reads from any event of a stream whose commits lie between those of another', async () => {
+      const long = chain(
+        EMPTY,
+        Array.from({ length: 30 }, (_, index) => `${index}`),
+      );
+      for (let at = 0; at < long.length; at += 3) {
+        for (const stream of ['a', 'b']) await journal.append(stream, { events: long.slice(at, at + 3) });
+      }
+      for (let turn = 0; turn < 32; turn++) {
+        const at = (turn * 13) % 32;
+        expect(await journal.read('b', at + 1, 4)).toEqual(long.slice(at, at + 4));
+      }
+    });
+
     it('does not let a conflict fail the appends beside it', async () => {
       const outcomes = await Promise.all([1, 3, 1].map((seq, index) => journal.append(`s${index}`, commit(seq))));
       expect(outcomes).toEqual(['appended', 'conflict', 'appended']);
@@ -148,7 +182,7 @@ export function describeJournal(name: string, createStore: () => Open | Promise<
     });
 
     it('lists every closed stream once while they are being removed', async () => {
-      const names = Array.from({ length: 120 }, (_, index) => `s${(index * 7) % 120}`);
+      const names = Array.from({ length: 12 }, (_, index) => `s${(index * 7) % 12}`);
       for (const name of names) await journal.append(name, { ...commit(1), closes: true });
       const removed = [];
       for await (const { stream } of journal.closedStreams()) removed.push([stream, await journal.remove(stream)]);

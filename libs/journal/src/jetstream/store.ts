@@ -1,0 +1,133 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JetStreamApiError, type JetStreamManager, jetstreamManager, type StreamInfo } from '@nats-io/jetstream';
+import { connect, credsAuthenticator, type NatsConnection, TimeoutError } from '@nats-io/transport-node';
+import { JournalRefused } from '../errors.js';
+import type { Journal, JournalReader, JournalReport } from '../journal.js';
+import { RemoteJournal } from '../remote/remote-journal.js';
+import { type Address, parseAddress } from './address.js';
+import { JetStreamServer } from './jetstream-server.js';
+import { Messages } from './messages.js';
+import { JOURNAL_METADATA, requireDurable, requireJournal, requireSafeVersion } from './requirements.js';
+import { Subjects } from './subjects.js';
+import { syncingOf } from './syncing.js';
+
+/** A request that a dying leader swallowed must fail early enough for its caller to try the next leader. */
+const REQUEST_MS = 2_500;
+const RECONNECT_MS = 250;
+/** A cluster that has just started needs several seconds to elect leaders and find room for replicas. */
+const SETTLING_MS = 20_000;
+const [NO_PEERS, UNAVAILABLE, NAME_IN_USE, NOT_FOUND] = [10005, 10008, 10058, 10059];
+
+interface Link {
+  readonly address: Address;
+  readonly connection: NatsConnection;
+  readonly manager: JetStreamManager;
+}
+
+export function open(url: string): Promise<Journal> {
+  return connected(url, async (link) => {
+    const { config } = await patiently(async () => (await find(link)) ?? create(link));
+    requireJournal(config);
+    requireDurable(config, link.address.replicas);
+    return journalOn(link, 'write');
+  });
+}
+
+export function openReader(url: string): Promise<JournalReader> {
+  return connected(url, async (link) => {
+    const info = await patiently(() => find(link));
+    if (!info) {
+      const where = `the stream ${link.address.stream} at ${link.address.servers.join(', ')}`;
+      throw new JournalRefused('journal_missing', `There is no journal in ${where}. Check the URL, or start a run.`);
+    }
+    requireJournal(info.config);
+    return journalOn(link, 'read');
+  });
+}
+
+export function inspect(url: string): Promise<JournalReport> {
+  return connected(url, async (link) => {
+    const { address, connection } = link;
+    const info = await find(link);
+    if (info) {
+      requireJournal(info.config);
+      requireDurable(info.config, address.replicas);
+    }
+    const server = `NATS ${connection.info?.version} at ${connection.getServer()}`;
+    const { syncsBeforeAck, detail } = await syncingOf(connection.info, info?.cluster, address.monitors);
+    await connection.close();
+    const stream = info ? `with replicas=${info.config.num_replicas}` : 'is not created yet';
+    return { store: 'jetstream', syncsBeforeAck, detail: `${server}, stream ${address.stream} ${stream}. ${detail}` };
+  });
+}
+
+function journalOn({ address, connection, manager }: Link, access: 'read' | 'write'): Journal {
+  return new RemoteJournal(new JetStreamServer(new Messages(connection, manager, address.stream)), access);
+}
+
+async function connected<T>(url: string, use: (link: Link) => Promise<T>): Promise<T> {
+  const address = parseAddress(url);
+  let connection: NatsConnection | undefined;
+  try {
+    connection = await connect({
+      name: 'belay-journal',
+      servers: address.servers,
+      ...address.login,
+      ...(address.credsFile && { authenticator: credsAuthenticator(await readFile(address.credsFile)) }),
+      ...(address.tls && { tls: address.caFile ? { caFile: address.caFile } : {} }),
+      timeout: 2 * REQUEST_MS,
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: RECONNECT_MS,
+      // A node that lost power closes no socket.
+      pingInterval: REQUEST_MS,
+      noAsyncTraces: true,
+    });
+    requireSafeVersion(connection);
+    const manager = await jetstreamManager(connection, { checkAPI: false, timeout: REQUEST_MS });
+    return await use({ address, connection, manager });
+  } catch (cause) {
+    await connection?.close();
+    if (cause instanceof JournalRefused) throw cause;
+    const fix = connection
+      ? 'It needs JetStream turned on, as many running nodes as replicas, and a user who may use the stream.'
+      : "Check that the server runs, and the URL's address, credentials and files.";
+    const what = `The journal on NATS at ${address.servers.join(', ')} cannot be opened`;
+    throw new JournalRefused('journal_unusable', `${what}: ${(cause as Error).message}. ${fix}`, { cause });
+  }
+}
+
+function find({ address, manager }: Link): Promise<StreamInfo | undefined> {
+  return manager.streams.info(address.stream).catch((error: unknown) => {
+    if (error instanceof JetStreamApiError && error.code === NOT_FOUND) return undefined;
+    throw error;
+  });
+}
+
+function create({ address, manager }: Link): Promise<StreamInfo> {
+  return manager.streams.add({
+    name: address.stream,
+    subjects: [new Subjects(address.stream).all],
+    num_replicas: address.replicas ?? 1,
+    storage: 'file',
+    // A full stream then refuses new events, where it would drop old ones.
+    discard: 'new',
+    deny_delete: true,
+    metadata: JOURNAL_METADATA,
+  });
+}
+
+async function patiently<T>(request: () => Promise<T>): Promise<T> {
+  const giveUpAt = performance.now() + SETTLING_MS;
+  for (;;) {
+    try {
+      return await request();
+    } catch (error) {
+      const passing =
+        error instanceof TimeoutError ||
+        (error instanceof JetStreamApiError && [NO_PEERS, UNAVAILABLE, NAME_IN_USE].includes(error.code));
+      if (!passing || performance.now() > giveUpAt) throw error;
+      await sleep(RECONNECT_MS);
+    }
+  }
+}

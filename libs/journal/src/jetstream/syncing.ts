@@ -1,0 +1,53 @@
+import type { ClusterInfo } from '@nats-io/jetstream';
+import type { ServerInfo } from '@nats-io/transport-node';
+import type { JournalReport } from '../journal.js';
+
+const MONITOR_MS = 2_000;
+
+interface Varz {
+  readonly server_id?: string;
+  readonly cluster?: { readonly name?: string };
+  readonly server_name?: string;
+  readonly jetstream?: { readonly config?: { readonly sync_always?: boolean; readonly sync_interval?: number } };
+}
+
+/** Whether the nodes that hold a stream sync before they acknowledge. Only monitoring ports tell an ordinary user. */
+export async function syncingOf(
+  server: ServerInfo | undefined,
+  placement: ClusterInfo | undefined,
+  monitors: readonly string[],
+): Promise<Omit<JournalReport, 'store'>> {
+  const nodes = server?.cluster
+    ? [placement?.leader ?? '', ...(placement?.replicas ?? []).map(({ name }) => name)]
+    : [server?.server_name ?? ''];
+  // A node of another installation may have the same name.
+  const answers = (await Promise.all(monitors.map(ask))).filter((varz) =>
+    server?.cluster ? varz?.cluster?.name === placement?.name : varz?.server_id === server?.server_id,
+  );
+  const configOf = (node: string) => answers.find((varz) => varz?.server_name === node)?.jetstream?.config;
+  const lazy = nodes.filter((node) => configOf(node)?.sync_interval !== undefined && !configOf(node)?.sync_always);
+  if (lazy.length > 0) {
+    return {
+      syncsBeforeAck: false,
+      detail: `A power failure can lose acknowledged events. Set "sync_interval: always" under "jetstream" on ${lazy.join(', ')}.`,
+    };
+  }
+  if (nodes.every((node) => configOf(node)?.sync_always)) {
+    return { syncsBeforeAck: true, detail: 'Every node that holds it syncs before it acknowledges.' };
+  }
+  return {
+    syncsBeforeAck: 'unknown',
+    detail:
+      'Not every node has said whether it syncs before it acknowledges, and by default none does. To find out, add ' +
+      'monitor=http://HOST:8222 to the URL for each node.',
+  };
+}
+
+async function ask(monitor: string): Promise<Varz | undefined> {
+  try {
+    const response = await fetch(new URL('/varz', monitor), { signal: AbortSignal.timeout(MONITOR_MS) });
+    return (await response.json()) as Varz;
+  } catch {
+    return undefined;
+  }
+}

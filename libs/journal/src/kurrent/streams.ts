@@ -1,0 +1,104 @@
+import {
+  type EventData,
+  KurrentDBClient,
+  MaxAppendSizeExceededError,
+  NO_STREAM,
+  NotLeaderError,
+  type ReadStreamOptions,
+  type RecordedEvent,
+  StreamDeletedError,
+  StreamNotFoundError,
+  WrongExpectedVersionError,
+} from '@kurrent/kurrentdb-client';
+import { CommitTooLarge } from '../errors.js';
+import { type Address, malformed } from './address.js';
+
+/** The client sets no deadline of its own on reads, nor on its first request. */
+const REQUEST_MS = 5_000;
+const LEADER = { requiresLeader: true };
+
+/** The streams of a KurrentDB. Every request goes to the leader, since a follower may be behind. */
+export class Streams {
+  private client: KurrentDBClient | undefined;
+
+  constructor(private readonly address: Address) {}
+
+  /** A stream that is missing or deleted has no events. */
+  read(stream: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
+    return this.request(async (client) => {
+      const events: RecordedEvent[] = [];
+      try {
+        for await (const { event } of client.readStream(stream, { ...options, ...LEADER }))
+          if (event) events.push(event);
+        return events;
+      } catch (error) {
+        if (error instanceof StreamNotFoundError || error instanceof StreamDeletedError) return [];
+        throw error;
+      }
+    });
+  }
+
+  /** `after` is the revision of the stream's last event, if it has one. Resolves to the new last. */
+  async append(stream: string, after: number | undefined, events: EventData[]): Promise<number | 'lost'> {
+    const streamState = after === undefined ? NO_STREAM : BigInt(after);
+    return this.request(async (client) => {
+      try {
+        await client.appendToStream(stream, events, { streamState, ...LEADER });
+        return (after ?? -1) + events.length;
+      } catch (error) {
+        if (error instanceof WrongExpectedVersionError || error instanceof StreamDeletedError) return 'lost';
+        if (!(error instanceof MaxAppendSizeExceededError)) throw error;
+        throw new CommitTooLarge(
+          `KurrentDB refused a commit of ${events.length} events to ${stream}, because it takes at most ` +
+            `${error.maxAppendSize} bytes at once. Raise the server's MaxAppendSize setting.`,
+        );
+      }
+    });
+  }
+
+  /** A hard delete, since a softly deleted stream would take a new first event under a later number. */
+  async tombstone(stream: string): Promise<void> {
+    await this.request((client) =>
+      client.tombstoneStream(stream, LEADER).catch((error: unknown) => {
+        if (!(error instanceof StreamDeletedError)) throw error;
+      }),
+    );
+  }
+
+  async truncate(stream: string, truncateBefore: number): Promise<void> {
+    await this.request((client) => client.setStreamMetadata(stream, { truncateBefore }, LEADER));
+  }
+
+  async close(): Promise<void> {
+    await this.client?.dispose();
+  }
+
+  private async request<T>(send: (client: KurrentDBClient) => Promise<T>): Promise<T> {
+    const client = (this.client ??= this.connect());
+    let timer: NodeJS.Timeout | undefined;
+    const silence = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error('KurrentDB did not answer')), REQUEST_MS);
+    });
+    try {
+      return await Promise.race([send(client), silence]);
+    } catch (error) {
+      // The client follows a redirect to the leader by itself, but may stay with a connection that has gone silent.
+      if (this.client === client && !(error instanceof NotLeaderError || error instanceof CommitTooLarge)) {
+        this.client = undefined;
+        void client.dispose();
+      }
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private connect(): KurrentDBClient {
+    try {
+      return KurrentDBClient.connectionString(this.address.connectionString);
+    } catch {
+      // Its error quotes the password.
+      throw malformed('has a value that the client refuses. Check the options, and that the files they name exist');
+    }
+  }
+}
