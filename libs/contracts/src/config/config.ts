@@ -17,6 +17,8 @@ export interface AgentConfig {
 /** The last three blocks are validated and kept as the file has them, but for durations in ms and absolute paths. */
 export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
   readonly policy: Policy;
+  /** A SQLite file's absolute path, or the URL of a JetStream or KurrentDB server. */
+  readonly journal?: string;
   readonly agents: readonly AgentConfig[];
   readonly patterns: readonly InterceptPattern[];
   /** Values to redact, besides those of secret-named variables. */

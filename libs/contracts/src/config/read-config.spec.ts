@@ -43,7 +43,11 @@ recording: { path: casts, retention_days: 0 }
 `;
 
 describe('a config', () => {
-  it.each(['', '# nothing yet\n', '---\n', '{}', 'policies:\nagents:\n'])('%j is the defaults', (text) => {
+  it('says so when it is empty, as a failed save leaves it', () => {
+    expect(read('')).toEqual({ ...DEFAULT_CONFIG, notices: [expect.stringContaining('is empty')] });
+  });
+
+  it.each(['# nothing yet\n', '---\n', '{}', 'policies:\nagents:\n'])('%j is the defaults', (text) => {
     expect(read(text)).toEqual(DEFAULT_CONFIG);
   });
 
@@ -73,6 +77,8 @@ describe('a config', () => {
     ['bare CRs', CLEAN.replaceAll('\n', '\r')],
     ['spaces at the ends of lines', CLEAN.replaceAll('\n', ' \t\n')],
     ['no-break spaces as indentation', CLEAN.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length))],
+    ['no-break spaces after keys', CLEAN.replaceAll(': ', ':\u00a0').replaceAll('- ', '-\u00a0')],
+    ['a code fence', `\`\`\`yaml\n${CLEAN}\`\`\`\n`],
     ['document markers', `---\n${CLEAN}---\n`],
     [
       'other letter case',

@@ -21,7 +21,11 @@ export function readConfig(text: string, path: string): Config {
     agents: agentsOf(file, absolute, problems),
     patterns: file.intercept_patterns ?? [],
     secrets: file.secrets ?? [],
-    notices: [...idleKeysNotice(file, path), ...unknownAgentNotices(file, problems)],
+    notices: [
+      ...(text.trim() === '' ? [`${path} is empty, so every prompt is asked.`] : []),
+      ...idleKeysNotice(file, path),
+      ...unknownAgentNotices(file, problems),
+    ],
     ...(notifications && { notifications }),
     ...(telemetry && { telemetry }),
     ...(recording && { recording: recording.path ? { ...recording, path: absolute(recording.path) } : recording }),

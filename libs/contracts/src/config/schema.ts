@@ -28,7 +28,7 @@ const agent = z
     ({ command, shell }) => (command === undefined) !== (shell === undefined),
     'needs exactly one of `command` and `shell`',
   )
-  .refine(({ command }) => command?.[0]?.trim() !== '', { path: ['command'], message: 'must start with a program' });
+  .refine(({ command }) => command?.[0]?.trim() !== '', { path: ['command'], error: 'must start with a program' });
 
 const interceptPattern = z.strictObject({
   pattern: regex.describe('RE2, on the line that asks.'),

@@ -163,6 +163,7 @@ describe('what cannot be read is asked, even when everything is allowed', () => 
       'echo {$,a}{x@P}',
       'printf "$x" y z',
       'cat < /dev/tcp/localhost/1',
+      'printf %n PATH',
       'f() { f | f & }; f',
       'env --unheard-of ls',
       'timeout $t ls',
@@ -190,6 +191,8 @@ describe('what cannot be read is asked, even when everything is allowed', () => 
     ['long', `echo ${'a'.repeat(70_000)}`],
     ['nested', `echo ${'$(echo '.repeat(40)}${')'.repeat(40)}`],
     ['deeply nested', `${'( '.repeat(15_000)}ls${' )'.repeat(15_000)}`],
+    ['open', `echo ${'"$('.repeat(20_000)}`],
+    ['wordy', `rm ${'a '.repeat(30_000)}`],
     ['wrapped', `${'env '.repeat(10_000)}ls`],
     ['chained', 'ls;'.repeat(5_000)],
   ])('a command that is too %s is asked about', (_, command) => {
@@ -252,7 +255,16 @@ describe('a wrapper is judged together with what it runs', () => {
     `find . -execdir ls {} + -ok ${command} {} \\;`,
   ];
   judges(ALL_BUT_SHRED, {
-    deny: [...running('shred x'), 'npx -y shred x', 'uv run shred x', 'eval shred x', 'bash ./shred'],
+    deny: [
+      ...running('shred x'),
+      'npx -y shred x',
+      'uv run shred x',
+      'ssh -p 22 host shred x',
+      'gtimeout 1 shred x',
+      '/lib/ld-linux.so.2 /bin/shred x',
+      'eval shred x',
+      'bash ./shred',
+    ],
   });
 
   const wrappers = [...new Set(running('').map((command) => `${command.split(' ')[0]} *`)), 'sh *'];
@@ -331,6 +343,16 @@ describe('a deny is not dodged', () => {
       ],
     },
   );
+
+  describe('by a wildcard in a flag or a path', () => {
+    judges(
+      { rules: [deny('git push --force* *', 'scripts/* *', 'git -C /srv* *'), allow('*')] },
+      {
+        deny: ['git push a --force', 'git push a --force-with-lease', './scripts/a', 'git -p -C /srv/a log'],
+        allow: ['git push a', 'ls', 'git -C a log'],
+      },
+    );
+  });
 
   describe('but an earlier allow comes first', () => {
     judges(
@@ -430,6 +452,9 @@ describe('a * does not cover options that run code or write files', () => {
         'go test -exec=x',
         'npm test --script-shell=x',
         'make CC=x',
+        'npm --prefix a x b',
+        'npx eslint --fix',
+        'uv run python -c x',
         'dd of=x',
         'zip -TT x a',
         'tree -o x',
@@ -457,6 +482,7 @@ describe('a * does not cover options that run code or write files', () => {
         'node x.js -e',
         'npm test -- -c a',
         'make -j4 test',
+        'npm install -D node',
         'ls -o',
         'grep -o a',
       ],

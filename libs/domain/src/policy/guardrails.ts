@@ -28,7 +28,7 @@ const EXFILTRATION_TEXT = anyOf(
 );
 
 const NETWORK_CLIENTS = names('curl wget fetch nc ncat netcat socat scp sftp rsync ftp telnet');
-const INTERPRETER = /^(?:python[\d.]*|perl|ruby|node|php)$/;
+const INTERPRETERS = names('python perl ruby node php');
 
 export interface Inspected {
   readonly question: Question;
@@ -81,7 +81,7 @@ function isDestructive(words: readonly Word[]): boolean {
   const program = programOf(words);
   if (program !== 'rm' && program !== 'chmod') return false;
   const { flags, operands, mayGainFlags } = takeApart(program, words.slice(1));
-  const has = (name: string) => flags.some((flag) => flag.name === name);
+  const has = (name: string) => flags.some((flag) => flag.usual === name);
   const sweeping = operands.some(({ word }) => /^[/~*$]/.test(word.text));
   if (program === 'chmod') return sweeping && operands.some(({ word }) => /^(?:0?777|0+|a[+=]rwx)$/.test(word.text));
   return mayGainFlags || (has('-r') && has('-f')) || (sweeping && (has('-r') || has('-f')));
@@ -90,7 +90,7 @@ function isDestructive(words: readonly Word[]): boolean {
 function runsItsInput(words: readonly Word[]): boolean {
   const program = programOf(words);
   const takesScript = words.slice(1).some((word) => !word.expansion && !word.text.startsWith('-'));
-  return (isShell(program) || INTERPRETER.test(program)) && !takesScript;
+  return (isShell(program) || INTERPRETERS.has(program)) && !takesScript;
 }
 
 function leavesWorkspace(root: string, { question, surroundings, paths }: Inspected): boolean {

@@ -1,10 +1,12 @@
 import { gitSubcommandAt } from './shell/git.js';
 import { splitAtEquals } from './shell/options.js';
-import { mayBeOption, names, type Word } from './shell/word.js';
+import { isSingle, mayBeOption, names, type Word } from './shell/word.js';
 
 export interface Flag {
   /** With its dashes. A cluster gives one flag for each letter. */
   readonly name: string;
+  /** The same for all spellings of the flag that are known. */
+  readonly usual: string;
   readonly attached: string | undefined;
   readonly next: Word | undefined;
 }
@@ -13,6 +15,8 @@ export interface Operand {
   readonly word: Word;
   /** The flag right before it, whose value it may really be. */
   readonly after: Flag | undefined;
+  /** It is known to be that value. */
+  readonly isValue?: boolean;
 }
 
 /** A command's arguments, sorted without knowing which of the program's options take a value. */
@@ -57,12 +61,16 @@ export function takeApart(program: string, args: readonly Word[]): Invocation {
     } else if (optionsEnded || !/^-./s.test(text)) {
       // `cargo +nightly publish` picks a toolchain.
       if (at > 0 || !text.startsWith('+') || program !== 'cargo')
-        operands.push({ word, after: at === subcommandAt ? undefined : after });
+        operands.push({
+          word,
+          after: at === subcommandAt ? undefined : after,
+          isValue: at < subcommandAt && isSingle(word),
+        });
       after = undefined;
     } else {
       const found = flagsIn(text, args[at + 1], NO_CLUSTERS.has(program)).map((flag) => ({
         ...flag,
-        name: usualName(flag.name, synonyms),
+        usual: usualName(flag.name, synonyms),
       }));
       for (const flag of found) flags.push(flag);
       after = text.includes('=') ? undefined : found.at(-1);
@@ -79,7 +87,7 @@ function usualName(name: string, synonyms: Readonly<Record<string, string>>): st
   );
 }
 
-function flagsIn(text: string, next: Word | undefined, noClusters: boolean): Flag[] {
+function flagsIn(text: string, next: Word | undefined, noClusters: boolean): Omit<Flag, 'usual'>[] {
   if (text.startsWith('--') || noClusters || text.includes('*')) {
     const [name, attached] = splitAtEquals(text);
     return [{ name: noClusters ? name.replace(/^--/, '-') : name, attached, next }];

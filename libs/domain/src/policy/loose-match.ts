@@ -10,17 +10,13 @@ import { fitsWildcard } from './wildcard.js';
 export function matchLoosely(pattern: CommandPattern, words: readonly Word[]): 'yes' | 'no' | 'maybe' {
   const [wantedProgram] = pattern.words;
   if (wantedProgram === undefined) return 'yes';
-  const program = programOf(words);
-  const name = wantedProgram.toLowerCase();
-  const byBaseName = baseName(name) !== '*' || name === '*';
-  const written = words[0]?.text ?? '';
-  const sameProgram =
-    (byBaseName && fitsWildcard(baseName(name), program)) || fitsWildcard(tidy(wantedProgram), tidy(written));
-  if (words.length === 0 || !sameProgram) return 'no';
+
+  if (!words[0] || !fitsProgram(wantedProgram, words[0].text)) return 'no';
 
   const inOrder = pattern.words.every((wanted, at) => at === 0 || (words[at] && fitsWildcard(wanted, words[at].text)));
   if (inOrder && (pattern.open || words.length === pattern.words.length)) return 'yes';
 
+  const program = programOf(words);
   const wanted = takeApart(
     program,
     pattern.words.slice(1).map((text) => ({ text })),
@@ -30,6 +26,13 @@ export function matchLoosely(pattern: CommandPattern, words: readonly Word[]): '
   return words.some((word) => word.expansion ?? word.fromHome) && fits(wanted, given, pattern.open, true)
     ? 'maybe'
     : 'no';
+}
+
+/** `bin/*` stands for what is in that directory, and not for every base name. */
+function fitsProgram(wanted: string, written: string): boolean {
+  const name = baseName(wanted).toLowerCase();
+  if ((name !== '*' || wanted === '*') && fitsWildcard(name, baseName(written).toLowerCase())) return true;
+  return wanted.includes('/') && fitsWildcard(tidy(wanted), tidy(written));
 }
 
 function fits(wanted: Invocation, given: Invocation, open: boolean, expanded: boolean): boolean {
@@ -57,7 +60,7 @@ function valuesOf({ attached, next }: Flag): Word[] {
 
 function sameFlag(wanted: Flag, given: Flag): boolean {
   const abbreviates = given.name.startsWith('--') && given.name.length > 2 && wanted.name.startsWith(given.name);
-  if (!abbreviates && !fitsWildcard(wanted.name, given.name)) return false;
+  if (!abbreviates && !fitsWildcard(wanted.name, given.name) && wanted.usual !== given.usual) return false;
   const { attached } = wanted;
   if (attached === undefined || !wanted.name.startsWith('--')) return true;
   return valuesOf(given).some((value) => fitsWildcard(attached, value.text));
@@ -72,7 +75,7 @@ function fitsOperands(
 ): boolean {
   let readings = new Set([0]);
   let mayBeValue = false;
-  for (const { word, after } of operands) {
+  for (const { word, after } of operands.filter(({ isValue }) => !isValue)) {
     const stretches = expanded && !isSingle(word);
     const mayBeFlag: boolean = expanded && word.expansion !== undefined && mayBeOption(word);
     const next = new Set(after || mayBeValue || stretches || mayBeFlag ? readings : []);

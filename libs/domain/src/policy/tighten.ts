@@ -1,3 +1,4 @@
+import { repeatWindowMs } from '../run/restraint.js';
 import { STRICTNESS, type Guardrails, type Policy, type Rule } from './policy.js';
 import type { Action, PolicyLimits } from './verdict.js';
 
@@ -17,9 +18,6 @@ export interface Tightened {
   /** What would have loosened the policy, and was left out. */
   readonly ignored: readonly (Setting | Rule)[];
 }
-
-/** What a repeat window of 0 stands for. */
-export const DEFAULT_REPEAT_WINDOW_MS = 2_000;
 
 const SWITCHES = ['destructive', 'exfiltration', 'sensitivePaths', 'outsideWorkspace'] as const;
 
@@ -44,7 +42,9 @@ export function tighten(policy: Policy, wanted: PolicySettings): Tightened {
   const limits: PolicyLimits = {
     maxConsecutive: limit('maxConsecutive', bound),
     perMinute: limit('perMinute', bound),
-    repeatWindowMs: limit('repeatWindowMs', (ms) => ms || DEFAULT_REPEAT_WINDOW_MS),
+    repeatWindowMs: limit('repeatWindowMs', (ms) =>
+      repeatWindowMs({ ...policy, limits: { ...policy.limits, repeatWindowMs: ms } }),
+    ),
     denyUnansweredAfterMs: limit('denyUnansweredAfterMs', bound),
   };
 

@@ -4,6 +4,7 @@ import { masked, merged, type Span } from './spans.js';
 
 /** Each check parses the command again. Only a command full of bait needs more, and its guesses are then dropped. */
 const CHECKS_MAX = 48;
+const CHECKED_CHARS_MAX = 500_000;
 
 export const redactCommand = (command: string, redactor: Redactor): string =>
   masked(command, secretsInCommand(command, redactor));
@@ -18,31 +19,38 @@ export function secretsInCommand(command: string, redactor: Redactor): Span[] {
 
   const outline = (spans: readonly Span[]) => outlineOf(masked(command, spans, () => 'x'));
   const whole = outline(certain);
+  if (whole === undefined) return [...certain, ...guessed.flatMap((span) => firstWordOf(command, span))];
   let hidden = certain;
-  let checks = 0;
+  let checksLeft = Math.min(CHECKS_MAX, CHECKED_CHARS_MAX / command.length);
   const tryToHide = (spans: readonly Span[]): boolean => {
-    const harmless = checks++ < CHECKS_MAX && outline([...hidden, ...spans]) === whole;
+    const harmless = checksLeft-- > 0 && outline([...hidden, ...spans]) === whole;
     if (harmless) hidden = [...hidden, ...spans];
     return harmless;
   };
   const hideMostOf = (spans: readonly Span[]): void => {
     const [first] = spans;
-    if (!first || tryToHide(spans) || checks >= CHECKS_MAX) return;
+    if (!first || tryToHide(spans) || checksLeft <= 0) return;
     if (spans.length > 1) {
       hideMostOf(spans.slice(0, spans.length >> 1));
       hideMostOf(spans.slice(spans.length >> 1));
       return;
     }
-    const firstWord = command.slice(first.start, first.end).search(/[\s;|&<>()'"]/);
-    if (firstWord > 0) tryToHide([{ start: first.start, end: first.start + firstWord }]);
+    tryToHide(firstWordOf(command, first));
   };
   hideMostOf(merged(guessed));
   return hidden;
 }
 
-/** The programs that a command runs, how many words each gets, and the files that it writes. */
-function outlineOf(command: string): string {
-  const named = readCommand(command).flatMap((step) => {
+function firstWordOf(command: string, { start, end }: Span): Span[] {
+  const length = command.slice(start, end).search(/[\s;|&<>()'"]|$/);
+  return length > 0 ? [{ start, end: start + length }] : [];
+}
+
+/** The programs that a command runs, how many words each gets, and the files that it writes, unless it is too large. */
+function outlineOf(command: string): string | undefined {
+  const steps = readCommand(command);
+  if (steps.some((step) => step.type === 'doubt' && step.reason === 'command_too_large')) return undefined;
+  const named = steps.flatMap((step) => {
     if (step.type === 'run') return [step.words[0]?.text, step.words.length];
     return step.type === 'write' ? [step.target.text] : [];
   });

@@ -33,7 +33,8 @@ describe('a shown question', () => {
     'echo "password="$(shred x)"a"',
     `${'A_TOKEN=abc ls;'.repeat(40)}echo password:\nshred x`,
     'rm "token=" shred x "y"',
-  ])('does not let %j hide what runs', (command) => {
+    `echo "token=" ; shred x ; echo "y"${';ls'.repeat(3_000)}`,
+  ])('does not let bait hide what runs (%#)', (command) => {
     expect(show('command', command).subject).toContain('shred x');
   });
 

@@ -29,6 +29,11 @@ export class TerminalRedactor {
   /** A function, since an agent's secrets grow while it runs. */
   constructor(private readonly redactor: () => Redactor) {}
 
+  /** How many characters of what was pushed have not come out yet. */
+  get held(): number {
+    return this.#held.length;
+  }
+
   /** The output that is now safe, which may be none yet. */
   push(chunk: string): string {
     this.#held += chunk;

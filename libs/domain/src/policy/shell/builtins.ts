@@ -60,7 +60,7 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
     case 'readarray':
       return bindings(args, 't d= n= O= s= u=', '', true);
     case 'printf':
-      return bindings(args, 'v=', 'v', false);
+      return [...bindings(args, 'v=', 'v', false), ...countsIntoVariable(args)];
     case 'wait':
       return args.every(({ text }) => text === '$!') ? [] : bindings(args, 'f n p=', 'p', false);
     case 'getopts':
@@ -98,6 +98,15 @@ function bindings(args: readonly Word[], syntax: string, naming: string, operand
   if (!given.certain) return unreadable('these arguments may set a variable or run a command');
   const variables = optionsNamed(given, naming).flatMap(({ value }) => value ?? []);
   return [...variables, ...(operandsAreNames ? given.operands : [])].map(({ text }) => ({ binds: text }));
+}
+
+/** `printf %n PATH` sets PATH to the number of characters so far. */
+function countsIntoVariable(args: readonly Word[]): Effect[] {
+  const [format, ...values] = readArguments(args, 'v=').operands;
+  if (!format || (values.length === 0 && isSingle(format))) return [];
+  return format.expansion || /%[-+ #'\d.*hjlLtz]{0,32}n/.test(format.text)
+    ? unreadable('the format may set a variable')
+    : [];
 }
 
 /** `test -v 'a[$(cmd)]'` runs the command, and either of the two words may come out of an expansion. */

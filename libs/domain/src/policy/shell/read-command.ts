@@ -4,12 +4,13 @@ import type { Dialect, Effect } from './effect.js';
 import { evaluationsIn, isBashOnly, isNumber } from './evaluation.js';
 import { isMalformed } from './malformed.js';
 import { isShell, shellEffects } from './shells.js';
-import { Steps, TooComplex, type Step } from './steps.js';
+import { Steps, STEPS_MAX, TooComplex, type Step } from './steps.js';
 import { programOf, readWord, spell, type Word } from './word.js';
 import { wrapperEffects } from './wrappers.js';
 
 export const COMMAND_LENGTH_MAX = 65_536;
 export const NESTING_MAX = 32;
+const TOO_DEEP = `it is nested more than ${NESTING_MAX} levels deep`;
 
 const NESTS = new Set<SyntaxNode['type']>([
   'Script',
@@ -45,7 +46,7 @@ export function readCommand(command: string): readonly Step[] {
     });
   } catch (error) {
     if (error instanceof TooComplex) return tooLarge(error.message);
-    if (error instanceof RangeError) return tooLarge('it is nested too deeply');
+    if (error instanceof RangeError) return tooLarge(TOO_DEEP);
     throw error;
   }
   return steps.finish();
@@ -53,12 +54,25 @@ export function readCommand(command: string): readonly Step[] {
 
 function readScript(source: string, steps: Steps, scope: Scope): void {
   steps.spend(source.length);
+  refuseIfSlowToParse(source);
   if (/[\0-\x08\x0b-\x1f\x7f]/.test(source)) steps.unreadable(source, 'it holds a control character');
   visit(parse(source), steps, { ...scope, source, counters: [] });
 }
 
+/** The parser reads a substitution again for each one around it, so the plainest excess is refused before it starts. */
+function refuseIfSlowToParse(source: string): void {
+  let open = 0;
+  let hereDocuments = 0;
+  for (const [token] of source.matchAll(/\$[({]|[)}]|<</g)) {
+    if (token === '<<') hereDocuments++;
+    else open = token.startsWith('$') ? open + 1 : Math.max(0, open - 1);
+    if (open > 2 * NESTING_MAX) throw new TooComplex(TOO_DEEP);
+    if (hereDocuments > STEPS_MAX / 4) throw new TooComplex('it has too many here-documents');
+  }
+}
+
 function deeper(scope: Scope): Scope {
-  if (scope.depth > NESTING_MAX) throw new TooComplex(`it is nested more than ${NESTING_MAX} levels deep`);
+  if (scope.depth > NESTING_MAX) throw new TooComplex(TOO_DEEP);
   return { ...scope, depth: scope.depth + 1 };
 }
 
@@ -68,6 +82,7 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
   const text = () => scope.source.slice(node.pos, node.end);
   const visitChildren = (inner: Scope) => forEachChild(node, (child) => visit(child, steps, inner));
 
+  if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') steps.spend(4 * node.text.length);
   if (isMalformed(node, scope.source)) steps.unreadable(text(), 'it is not valid bash');
   if (scope.dialect === 'posix' && isBashOnly(node)) steps.unreadable(text(), 'sh and bash read this differently');
   for (const found of evaluationsIn(node)) {

@@ -1,24 +1,22 @@
 import { awkMayAct, sedOnlyPrints } from './embedded-scripts.js';
 import { gitConfigReads, gitSubcommandAt } from './git.js';
+import { launchedAt } from './launchers.js';
 import { readArguments, splitAtEquals } from './options.js';
 import { GIT_ANY, GIT_GLOBAL, GIT_SUBCOMMANDS, RISKY_OPTIONS, type RiskyOptions } from './risky-table.js';
 import { programOf, type Word } from './word.js';
 
-/** `python3.12` is python, and `gsed` is sed. */
-const tableName = (words: readonly Word[]): string =>
-  programOf(words)
-    .replace(/^(python|perl|ruby|php|lua|node)(?:js|[\d.]+)$/, '$1')
-    .replace(/^g(sed|sort|find|shuf|split|uniq|date)$/, '$1');
-
 /** Whether the program has options that run code or write files, which an expansion might turn into. */
 export function hasRiskyOptions(words: readonly Word[]): boolean {
-  const program = tableName(words);
+  const program = programOf(words);
   return program === 'git' || RISKY_OPTIONS.has(program);
 }
 
 /** The positions of the words that make this command run other code or write a file. */
 export function riskyWords(words: readonly Word[]): readonly number[] {
-  return shift(riskyArguments(tableName(words), words.slice(1)), 1);
+  const [program, args] = [programOf(words), words.slice(1)];
+  const at = launchedAt(program, args);
+  const launched = at === undefined ? [] : shift(riskyArguments(programOf(args.slice(at)), args.slice(at + 1)), at + 1);
+  return shift([...riskyArguments(program, args), ...launched], 1);
 }
 
 const shift = (positions: readonly number[], by: number): number[] => positions.map((at) => at + by);
@@ -72,9 +70,12 @@ function riskyForGit(args: readonly Word[]): number[] {
 function scan(args: readonly Word[], table: RiskyOptions): number[] {
   const found: number[] = [];
   let optionsEnded = false;
+  let verbSeen = false;
   for (const [at, { text }] of args.entries()) {
     const mayBeValue = args[at - 1]?.text.startsWith('-') === true;
-    if (table.operands?.test(text)) found.push(at);
+    const isRiskyVerb = !verbSeen && table.verbs?.test(text) === true;
+    verbSeen ||= !mayBeValue && !text.startsWith('-');
+    if (isRiskyVerb || table.operands?.test(text)) found.push(at);
     else if (optionsEnded) continue;
     else if (text === '--') optionsEnded = !mayBeValue && !table.oneDash;
     else if (!text.startsWith('-'))

@@ -10,7 +10,9 @@ export interface RiskyOptions {
   readonly except?: string;
   /** Its long options may start with one dash, and it has no clusters. */
   readonly oneDash?: true;
-  /** Operands, such as subcommands, that run or write whatever follows them. */
+  /** Subcommands that run or write whatever follows them. */
+  readonly verbs?: RegExp;
+  /** Operands that do so, wherever they stand. */
   readonly operands?: RegExp;
   /** What follows the first operand belongs to the script that it names. */
   readonly untilOperand?: true;
@@ -27,7 +29,8 @@ const NODE_PACKAGES: RiskyOptions = {
   short: 'c',
   long: 'call script-shell shell shell-mode node-options userconfig globalconfig git editor browser viewer onload-script init-module config.* use-yarnrc',
   except: 'global',
-  operands: /^(?:exec|exe|x|dlx|explore|edit|node)$/,
+  verbs: /^(?:exe|x|explore|edit|node)$/,
+  operands: /^(?:exec|dlx)$/,
 };
 const SSH: RiskyOptions = { short: 'oFEISD', valued: 'bcilmpJLRW' };
 const MAKE: RiskyOptions = { short: 'Ef', valued: 'CIjloOW', long: 'eval file makefile', operands: /^[^-][^=]*=/ };
@@ -82,7 +85,7 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
     more: PAGER,
     nawk: AWK,
     patch: { short: 'oer', valued: 'dip', long: 'output ed reject-file' },
-    rg: { valued: 'efgtT', long: 'pre hostname-bin' },
+    rg: { short: 'z', valued: 'efgtT', long: 'pre hostname-bin search-zip' },
     sdiff: { short: 'o', long: 'output diff-program' },
     sed: { short: 'iIf', valued: 'el', long: 'in-place file' },
     shuf: { short: 'o', valued: 'in', long: 'output' },
@@ -96,8 +99,8 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
     zip: { short: 'TO', long: 'unzip-command output-file' },
 
     // Editors and interpreters
-    bun: { short: 'epr', long: 'eval print preload require import', operands: /^(?:x|exec)$/ },
-    deno: { operands: /^(?:eval|repl)$/ },
+    bun: { short: 'epr', long: 'eval print preload require import', verbs: /^(?:x|exec)$/ },
+    deno: { verbs: /^(?:eval|repl)$/ },
     emacs: { oneDash: true, long: 'eval execute load l funcall f script' },
     ex: EDITOR,
     gdb: { oneDash: true, long: 'ex iex x ix eval-command init-eval-command command init-command' },
@@ -120,6 +123,7 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
       long: 'cmd init',
       operands: /^\s*\.(?:sh|sy|o|lo|rea|ex|ba|sa)|writefile|load_extension|\bedit\s*\(/im,
     },
+    tmux: { short: 'cf', verbs: /^(?!ls$|list-|has|capture|kill-|-)./ },
     vi: EDITOR,
     view: EDITOR,
     vim: EDITOR,
@@ -186,9 +190,9 @@ export const GIT_SUBCOMMANDS: ReadonlyMap<string, RiskyOptions | true> = new Map
   Object.entries({
     apply: { long: 'unsafe-paths build-fake-ancestor' },
     archive: { short: 'o', long: 'exec remote' },
-    bisect: { operands: /^(?:run|visualize|view)$/ },
+    bisect: { verbs: /^(?:run|visualize|view)$/ },
     bugreport: true,
-    bundle: { operands: /^create$/ },
+    bundle: { verbs: /^create$/ },
     'checkout-index': { long: 'prefix' },
     clone: { short: 'cu', valued: 'boj', long: `${GIT_TRANSPORT} config template separate-git-dir` },
     credential: true,
@@ -216,7 +220,7 @@ export const GIT_SUBCOMMANDS: ReadonlyMap<string, RiskyOptions | true> = new Map
     'remote-ext': true,
     'send-email': true,
     'send-pack': { long: GIT_TRANSPORT },
-    submodule: { operands: /^foreach$/ },
+    submodule: { verbs: /^foreach$/ },
     'submodule--helper': true,
     'web--browse': true,
   } satisfies Record<string, RiskyOptions | true>),

@@ -29,11 +29,11 @@ export class Steps {
 
   spend(amount: number): void {
     this.work += amount;
-    if (this.work > WORK_MAX) throw new TooComplex('its nested commands are too long in all');
+    if (this.work > WORK_MAX) throw new TooComplex('it has too many words, counting each level of nesting');
   }
 
   run(words: readonly Word[], { glimpse, inFunction }: { glimpse: boolean; inFunction: boolean }): void {
-    this.spend(words.length * 4);
+    this.spend(words.length * 32);
     if (inFunction && words[0]) this.calledInFunctions.add(words[0].text);
     this.add({ type: 'run', words, glimpse });
   }

@@ -24,8 +24,13 @@ export const unknownWords = (text: string): Word => ({ text, expansion: { into: 
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-/** The name by which tables know a program. Some file systems ignore case, so `RM` may well be `rm`. */
-export const programOf = (words: readonly Word[]): string => baseName(words[0]?.text ?? '').toLowerCase();
+/** The name by which tables know a program: `python3.12` is python, and on a Mac `gsed` and `SED` are sed. */
+export const programOf = (words: readonly Word[]): string =>
+  baseName(words[0]?.text ?? '')
+    .toLowerCase()
+    .replace(/^(python|perl|ruby|php|lua|node)(?:js|[\d.]+)$/, '$1')
+    .replace(/^g(sed|sort|find|shuf|split|uniq|date|env|timeout|nice|nohup|stdbuf|xargs|time)$/, '$1')
+    .replace(/^ld-(?:linux|musl).*/, 'ld.so');
 
 export const spell = (words: readonly Word[]): string => words.map((word) => word.text).join(' ');
 

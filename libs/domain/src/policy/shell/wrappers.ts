@@ -1,27 +1,15 @@
 import { scriptIn, type Effect } from './effect.js';
+import { launchedAt } from './launchers.js';
 import { optionsNamed, readArguments, splitAtEquals, type Arguments } from './options.js';
 import { isSingle, names, spell, unknownWords, type Word } from './word.js';
 import { WRAPPERS, type Wrapper } from './wrapper-table.js';
 
 const FIND_ACTIONS = names('-exec -execdir -ok -okdir');
-const BUILD_THEIR_COMMAND = names('parallel sem at batch newgrp sg scriptlive systemd-run run-parts entr');
-
-/** Tools that run a project's programs. An allow names the program after them, so what they run needs none itself. */
-const LAUNCHERS = new Map(
-  Object.entries({
-    npx: '',
-    bunx: '',
-    uvx: '',
-    npm: 'exec x',
-    pnpm: 'exec dlx',
-    yarn: 'exec dlx',
-    bundle: 'exec',
-    uv: 'run',
-    poetry: 'run',
-    pipenv: 'run',
-    pipx: 'run',
-  }),
+const BUILD_THEIR_COMMAND = names(
+  'parallel sem at batch newgrp sg scriptlive systemd-run run-parts entr coreutils bwrap hyperfine',
 );
+
+const SSH_OPTIONS = 'B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=';
 
 /** What a program that runs other programs is going to run. Nothing, for any other program. */
 export function wrapperEffects(program: string, args: readonly Word[]): Effect[] {
@@ -29,12 +17,12 @@ export function wrapperEffects(program: string, args: readonly Word[]): Effect[]
   if (BUILD_THEIR_COMMAND.has(program)) {
     return [{ unreadable: `what ${program} runs cannot be told` }, { runs: withoutOptions(args), glimpse: true }];
   }
-  const verbs = LAUNCHERS.get(program);
-  if (verbs !== undefined) {
-    const operands = withoutOptions(args);
-    if (verbs === '') return [{ runs: operands, glimpse: true }];
-    if (!names(verbs).has(operands[0]?.text ?? '')) return [];
-    return [{ runs: withoutOptions(operands.slice(1)), glimpse: true }];
+  // An allow for a launcher or for ssh names what it runs, so that needs no allow of its own.
+  const launched = launchedAt(program, args);
+  if (launched !== undefined) return [{ runs: args.slice(launched), glimpse: true }];
+  if (program === 'ssh') {
+    const remote = readArguments(readArguments(args, SSH_OPTIONS).operands.slice(1), SSH_OPTIONS).operands;
+    return [{ script: spell(remote), dialect: 'bash', glimpse: true }];
   }
   const wrapper = WRAPPERS.get(program);
   if (!wrapper) return [];

@@ -1,0 +1,131 @@
+import { isAlias, isMap, isScalar, isSeq, visit, type LineCounter, type Node, type YAMLMap } from 'yaml';
+import type { z } from 'zod';
+import { nearest, type KeyPath, type Problems } from './problems.js';
+
+export type Shape = z.core.JSONSchema.JSONSchema;
+
+/** Aliases can make a small file stand for a huge one. */
+const VALUES_MAX = 200_000;
+
+const OTHER_NAMES = new Map([
+  ['open-interpreter', 'interpreter'],
+  ['none', 'custom'],
+  ['readonly', 'read-only'],
+  ...['dev', 'developer', 'dev-friendly'].map((name) => [name, 'developer-friendly'] as const),
+]);
+
+export const isEmpty = (node: unknown): boolean =>
+  node === null || node === undefined || (isScalar(node) && node.value === null);
+
+/** Reads each YAML node as the type that the schema expects there, which forgives case, spaces and quoting. */
+export class Conformer {
+  private readonly targets = new Map<unknown, Node | undefined>();
+  private values = 0;
+
+  constructor(
+    root: Node | undefined,
+    private readonly lines: LineCounter,
+    private readonly problems: Problems,
+  ) {
+    const anchors = new Map<string, Node>();
+    visit(root ?? null, {
+      Node: (_, node) => {
+        if (isAlias(node)) this.targets.set(node, anchors.get(node.source));
+        else if (node.anchor) anchors.set(node.anchor, node);
+      },
+    });
+  }
+
+  conform(given: unknown, shape: Shape, path: KeyPath): unknown {
+    if (++this.values > VALUES_MAX) {
+      this.problems.add([], `its aliases expand to more than ${VALUES_MAX} values`);
+      throw this.problems.error();
+    }
+    const node = isAlias(given) ? this.targets.get(given) : given;
+    const wrong = (message: string): null => {
+      this.problems.add(path, message);
+      return null;
+    };
+    if (isAlias(given) && !node) return wrong('starts with *, so it must be in quotes');
+    if (isScalar(node) && node.tag && !node.tag.startsWith('tag:yaml.org'))
+      return wrong('starts with !, so it must be in quotes');
+    if (isEmpty(node)) return shape.type === 'string' && isScalar(node) && node.source === '~' ? '~' : undefined;
+
+    if (shape.type === 'object') {
+      return isMap(node)
+        ? this.mapping(node, shape, path)
+        : wrong(`${path.length > 0 ? '' : 'the file '}must hold \`key: value\` lines`);
+    }
+    if (shape.type === 'array') {
+      if (!isSeq(node) && path.at(-1) === 'command')
+        return wrong('must be a list such as [npm, test]; a command line goes under `shell`');
+      return (isSeq(node) ? node.items : [node]).map((item, at) => {
+        this.locate([...path, at], item);
+        return this.conform(item, shape.items as Shape, [...path, at]);
+      });
+    }
+    if (!isScalar(node)) return wrong('must be a single value; put it in quotes if it holds ": ", [ or {');
+
+    // The text as written, so that `1.10` and `007` stay what they are.
+    const text = node.source ?? String(node.value);
+    const word = text.normalize('NFKC').trim().toLowerCase();
+    // YAML takes these for part of the value, and a pattern that holds them would never match.
+    if (node.type === 'PLAIN' && /^[“”„‘’]/.test(text)) return wrong(`is in typographic quotes; use ' or "`);
+    if (shape.type === 'boolean') {
+      return (
+        /^(?:true|yes|on|y)$/.test(word) || (/^(?:false|no|off|n)$/.test(word) ? false : wrong('must be true or false'))
+      );
+    }
+    if (shape.type === 'integer') {
+      const number =
+        typeof node.value === 'number'
+          ? node.value
+          : /^[-+]?\d[\d_]*$/.test(word)
+            ? Number(word.replaceAll('_', ''))
+            : NaN;
+      return Number.isInteger(number) ? number : wrong('must be a whole number');
+    }
+    if (!shape.enum) return text;
+    const choices = shape.enum.map(String);
+    const name = word.replace(/[_ ]/g, '-');
+    if (name === '') return undefined;
+    const choice = choices.find((each) => each === name || each === OTHER_NAMES.get(name));
+    return (
+      choice ?? wrong(`cannot be "${text}"; did you mean "${nearest(name, choices)}"? It takes ${choices.join(', ')}`)
+    );
+  }
+
+  private mapping(node: YAMLMap, shape: Shape, path: KeyPath): Record<string, unknown> {
+    const entries = new Map<string, unknown>();
+    const keys = Object.keys(shape.properties ?? {});
+    const fold = (key: string) => key.toLowerCase().replace(/[-_\s]/g, '');
+    for (const pair of node.items) {
+      const written = isScalar(pair.key) ? (pair.key.source ?? String(pair.key.value)).trim() : '?';
+      // The names of variables and headers are the user's own, and keep their case.
+      const key = shape.properties ? keys.find((each) => fold(each) === fold(written)) : written;
+      const here = [...path, key ?? written];
+      this.locate(here, pair.key);
+      if (key === undefined) {
+        const parent = keys.find((each) =>
+          Object.hasOwn((shape.properties?.[each] as Shape).properties ?? {}, written),
+        );
+        const hint = parent
+          ? ` here; it belongs under "${parent}"`
+          : `; did you mean "${nearest(written.toLowerCase(), keys)}"?`;
+        this.problems.add(here, `is not a known key${hint}`);
+        continue;
+      }
+      if (entries.has(key)) this.problems.add(here, 'is given twice');
+      // Dropping a matcher that was left empty would widen its rule.
+      if (isEmpty(pair.value) && shape.minProperties) this.problems.add(here, 'has no value');
+      const value = this.conform(pair.value, (shape.properties?.[key] ?? shape.additionalProperties) as Shape, here);
+      entries.set(key, shape.properties ? value : (value ?? ''));
+    }
+    return Object.fromEntries([...entries].filter(([, value]) => value !== undefined));
+  }
+
+  private locate(path: KeyPath, node: unknown): void {
+    const start = (node as Node | null)?.range?.[0];
+    if (start !== undefined) this.problems.locate(path, this.lines.linePos(start).line);
+  }
+}

@@ -1,0 +1,27 @@
+import { names, type Word } from './word.js';
+
+/** Tools that run a project's programs, with the subcommands that do so. */
+const LAUNCHERS = new Map(
+  Object.entries({
+    npx: '',
+    bunx: '',
+    uvx: '',
+    npm: 'exec x',
+    pnpm: 'exec dlx',
+    yarn: 'exec dlx',
+    bundle: 'exec',
+    uv: 'run',
+    poetry: 'run',
+    pipenv: 'run',
+    pipx: 'run',
+  }),
+);
+
+/** Where the program that a launcher runs stands among its arguments, as far as that can be guessed. */
+export function launchedAt(program: string, args: readonly Word[]): number | undefined {
+  const verbs = LAUNCHERS.get(program);
+  if (verbs === undefined) return undefined;
+  const [first, second] = args.flatMap(({ text }, at) => (text.startsWith('-') ? [] : [at]));
+  if (verbs === '' || first === undefined) return first;
+  return names(verbs).has(args[first]?.text ?? '') ? second : undefined;
+}

@@ -1,0 +1,29 @@
+import { readFileSync } from 'node:fs';
+import { readConfig } from '#contracts/config/read-config';
+import { Redactor } from '#domain/redaction/redactor';
+import { verdictOn } from '../../libs/domain/test/policy.js';
+
+const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), 'utf8');
+const examplesIn = (name) => [...page(name).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
+const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found.slice(1));
+
+const PAGES = ['README.md', 'docs/config.md', 'docs/policy.md'];
+
+it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name, text])))(
+  'example %i of %s loads without a notice',
+  (_, name, text) => {
+    expect(readConfig(text, name).notices).toEqual([]);
+  },
+);
+
+it.each(rowsIn('docs/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\| [A-Z]/gm))(
+  'the first policy judges %j as %s',
+  (command, action) => {
+    const { policy } = readConfig(examplesIn('docs/policy.md')[0], 'policy.md');
+    expect(verdictOn(policy, command).action).toBe(action);
+  },
+);
+
+it.each(rowsIn('docs/redaction.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
+  expect(new Redactor([]).redact(text)).toBe(shown);
+});
