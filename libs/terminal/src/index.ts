@@ -4,7 +4,7 @@ export type { Asking, ChannelPromise } from './detection/askings.js';
 export { Detector } from './detection/detector.js';
 export type { Handed, Request } from './detection/request.js';
 export { parseCast, type Cast } from './recording/cast.js';
-export { play, type Detection } from './recording/playback.js';
+export { play, type Detection, type Playback } from './recording/playback.js';
 export { Screen } from './screen/screen.js';
 export type { TerminalState } from './terminal-state.js';
 export { mcpName } from './reading/subject.js';

@@ -1,6 +1,9 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addAnsweringCommands, addResolveCommand } from './answering.js';
+import { addAuditCommands } from './audit.js';
+import { addDetectCommand } from './detect.js';
+import { addHistoryCommands } from './history.js';
 import { addLifecycleCommands } from './lifecycle.js';
 import { addLookingCommands } from './looking.js';
 import { addCommonOptions } from './options.js';
@@ -34,6 +37,9 @@ export function buildProgram(): Command {
   addRunCommands(program.commandsGroup('Start:'));
   addAnsweringCommands(program.commandsGroup('Answer:'));
   addLookingCommands(program.commandsGroup('Look:'));
+  addAuditCommands(program);
+  addDetectCommand(program);
+  addHistoryCommands(program.commandsGroup('Audit:'));
   addLifecycleCommands(program.commandsGroup('Control:'));
   addResolveCommand(program);
   addPolicyCommands(program.commandsGroup('Configure:'));

@@ -137,7 +137,8 @@ export class WatchedProcess implements AgentProcess {
   }
 
   private opened({ question, request }: Asking): void {
-    this.sighting = { question, guardMs: request?.reply ? 0 : this.adapter.guardMs };
+    const leaveToDialog = request?.beforeDialog ? () => request.release() : undefined;
+    this.sighting = { question, guardMs: request?.reply ? 0 : this.adapter.guardMs, leaveToDialog };
     this.listener.opened(this.sighting);
   }
 

@@ -23,6 +23,12 @@ describe('the policy', () => {
     expect(JSON.stringify(run.events)).not.toContain('hunter2');
   });
 
+  it('leaves to the dialog, with nobody asked, a prompt that is for it alone and that it does not answer', () => {
+    expect(run.open('other', { policyOnly: true })).toEqual(['PromptDetected', 'PromptWithdrawn']);
+    expect(run.last('PromptWithdrawn')).toMatchObject({ reason: 'left_to_dialog' });
+    expect(run.open('safe', { policyOnly: true })).toContain('DecisionMade');
+  });
+
   it('waits until the agent will take a key', () => {
     expect(run.open('safe', { guardMs: 300 })).toEqual(['PromptDetected', 'PromptEvaluated']);
     expect(run.pending).toBeUndefined();

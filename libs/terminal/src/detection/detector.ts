@@ -5,6 +5,7 @@ import { question, type Activity, type Adapter, type Keys, type Reading } from '
 import { Patterns } from '../reading/patterns.js';
 import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
+import { isTyping } from '../screen/typing.js';
 import { View } from '../screen/view.js';
 import type { TerminalState } from '../terminal-state.js';
 import { Askings, type Asking, type AskingListener, type ChannelPromise } from './askings.js';
@@ -21,9 +22,6 @@ const EAGER_LOOKS_MAX = 4;
 const POLL_MS_MAX = 10_000;
 const LOOK_MS_MAX = 1_500;
 const ACTIVITY_STEADY_MS = 150;
-/** A terminal's own reports about focus, the cursor, its modes and its colours. */
-const NOT_TYPING =
-  /^(?:\x1b\[(?:[IO]|\??\d+;\d+R|0n|[?>][\d;]*c|\??[\d;]+\$y|\?\d+u)|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\))*$/;
 
 export interface DetectorListener extends AskingListener {
   activity(activity: Activity): void;
@@ -82,12 +80,12 @@ export class Detector {
   output(): void {
     this.lines.output();
     this.changed();
-    this.lookEagerly();
+    this.readIfBlocked();
   }
 
   /** Call before the keys are written, so that their echo is known for what it is. */
   typed(keys: string, canonical: boolean): void {
-    if (NOT_TYPING.test(keys)) return;
+    if (!isTyping(keys)) return;
     this.lines.typed(keys, canonical);
     this.askings.typed();
     this.eagerLooks = 0;
@@ -95,6 +93,7 @@ export class Detector {
   }
 
   resize(size: TerminalSize): void {
+    this.lines.resizing();
     this.options.screen.resize(size);
     this.askings.resized(this.options.clock.now());
     this.changed();
@@ -138,10 +137,10 @@ export class Detector {
 
   /** Resolves once the listener knows of all that is on the screen, with nothing left half drawn or half gone. */
   async look(): Promise<void> {
-    if (this.options.adapter.lineOriented || this.unreadSince === undefined) this.read({ eager: false });
+    if (this.options.adapter.lineOriented || this.unreadSince === undefined) this.read();
     if (this.isSettled()) return;
     const cancel = this.options.clock.after(LOOK_MS_MAX, () => {
-      this.read({ eager: false });
+      this.read();
       this.askings.settleNow(this.options.clock.now());
       this.wake();
     });
@@ -194,26 +193,14 @@ export class Detector {
       }
     }
     this.eagerLooks = 0;
-    this.read({ eager: false });
+    this.read();
   }
 
-  private read({ eager }: { eager: boolean }): void {
+  private read(view = this.view()): void {
     if (this.ended || this.reading) return;
-    const changes = this.changes;
-    const view = this.view();
-    this.reading = true;
-    const reading = this.readSafely(view);
-    this.reading = false;
-    // When the probe brought in more output, what was read is already old and vouches for nothing.
-    const old = this.changes !== changes;
-    const { dialog, activity }: Reading = old ? { activity: 'unknown' } : reading;
+    const { result, old } = this.whileReading(() => this.readSafely(view));
+    const { dialog, activity }: Reading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
-    // In the middle of a write only the kernel's proof counts. The rest waits for a pause.
-    if (eager && dialog?.steadyMs !== 0) {
-      // The program may be an instant away from its read.
-      if (old || (view.usedState && view.state.reading === 'no')) this.lookAgainSoon();
-      return;
-    }
     this.unreadSince = old ? now : undefined;
     const settlesAt = this.askings.see(dialog, now);
     this.inDoubt = settlesAt !== undefined;
@@ -226,16 +213,27 @@ export class Detector {
     if (this.isSettled()) this.wake();
   }
 
-  private lookAgainSoon(): void {
-    this.options.clock.after(1, () => {
-      if (this.unreadSince !== undefined) this.lookEagerly();
-    });
+  /** A program that is blocked reading has printed all it will, so there is no pause to wait for. */
+  private readIfBlocked(): void {
+    const { adapter, screen, clock } = this.options;
+    if (!adapter.lineOriented || screen.cursor.col === 0 || this.ended || this.reading) return;
+    if (this.unreadSince === undefined || this.eagerLooks++ >= EAGER_LOOKS_MAX) return;
+    const view = this.view();
+    const { result: reading, old } = this.whileReading(() => view.state.reading);
+    if (reading === 'yes' && !old) this.read(view);
+    // It may be an instant away from its read.
+    else if (reading === 'no' || old) clock.after(1, () => this.readIfBlocked());
   }
 
-  private lookEagerly(): void {
-    if (!this.options.adapter.lineOriented || this.reading || this.eagerLooks >= EAGER_LOOKS_MAX) return;
-    this.eagerLooks++;
-    this.read({ eager: true });
+  /** A probe can bring in more output, and then the result is already old and vouches for nothing. */
+  private whileReading<Result>(read: () => Result): { result: Result; old: boolean } {
+    const { changes } = this;
+    this.reading = true;
+    try {
+      return { result: read(), old: this.changes !== changes };
+    } finally {
+      this.reading = false;
+    }
   }
 
   /** An adapter that throws can no longer say that nothing is asked, so a person is told to look. */

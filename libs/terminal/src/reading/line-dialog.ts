@@ -20,8 +20,8 @@ export interface LineQuestion extends Partial<Question> {
 
 /** The line at the cursor, unless the kernel or the screen shows that nothing waits there. */
 export function liveLine(view: View): PromptLine | undefined {
-  const { line, screen } = view;
-  if (!line || screen.cells(screen.cursor.row, screen.cursor.col).trim() !== '') return undefined;
+  const { line } = view;
+  if (!line?.atEnd) return undefined;
   const { reading } = view.state;
   if (reading === 'no') return undefined;
   return reading !== 'yes' && (QUOTED.test(line.text) || isInFence(view, line)) ? undefined : line;

@@ -44,7 +44,7 @@ export class Patterns {
     const secret = read?.question.kind === 'credential' || isSensitive(pattern);
     const taught = lineDialog(view, line, {
       rule: `pattern: ${description}`,
-      kind: secret ? 'credential' : (read?.question.kind ?? 'confirm'),
+      kind: secret ? 'credential' : read?.question.kind === 'trust' ? 'trust' : 'confirm',
       answers: secret ? undefined : { allow, deny },
       ...(risk && !secret && { risk }),
     });

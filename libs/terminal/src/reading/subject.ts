@@ -9,7 +9,8 @@ export interface Subject {
 }
 
 /** What an agent draws where it has cut something, and characters that do not show what they are. */
-const NOT_LITERAL = /[…\u{fffd}\p{C}\p{DI}\p{Zl}\p{Zp}\u2400-\u2426]|(?! )\p{Zs}|<U\+[\dA-F]{4,}>|\\u00[01][\da-f]/u;
+const NOT_LITERAL =
+  /[…\u{fffd}\p{C}\p{DI}\p{Zl}\p{Zp}\u2400-\u2426]|(?! )\p{Zs}|\.\.\..*\b(?:more|hidden|truncated)\b|<U\+[\dA-F]{4,}>|\\u00[01][\da-f]/u;
 
 /** Text from the screen is exact only on one row, since a wrap looks the same as a newline. */
 export function subjectIn(rows: Rows, uncut: boolean): Subject | undefined {

@@ -1,6 +1,7 @@
 import type { Choice, InterceptPattern, Question } from '#domain/question';
 import type { Adapter } from '../adapter.js';
 import { Detector } from '../detection/detector.js';
+import { isTyping } from '../screen/typing.js';
 import { Screen } from '../screen/screen.js';
 import type { TerminalState } from '../terminal-state.js';
 import type { Cast } from './cast.js';
@@ -10,6 +11,7 @@ import { VirtualClock } from './virtual-clock.js';
 const UNRECORDED: TerminalState = { echo: true, canonical: true, reading: 'unknown' };
 /** Long enough for a question at the very end to be believed. */
 const AFTER_END_MS = 3_000;
+const PAUSE_MS = 1_000;
 
 export interface Detection {
   readonly atMs: number;
@@ -23,21 +25,31 @@ export interface Detection {
 
 export interface Playback {
   readonly detections: readonly Detection[];
+  /** Screens at which keys were typed, after a pause, with no prompt open. A miss would be among them. */
+  readonly typedAt: readonly { readonly atMs: number; readonly screen: string }[];
   readonly lastScreen: string;
 }
 
+export interface PlaybackOptions {
+  readonly patterns?: readonly InterceptPattern[];
+  /** The kernel's state at a time, where that was noted beside the recording. */
+  readonly stateAt?: (ms: number) => TerminalState;
+}
+
 /** Plays a recording through the live detector in the recording's own time, without waiting. */
-export function play(cast: Cast, adapter: Adapter, patterns: readonly InterceptPattern[] = []): Playback {
+export function play(cast: Cast, adapter: Adapter, { patterns = [], stateAt }: PlaybackOptions = {}): Playback {
   const clock = new VirtualClock();
   const screen = new Screen(cast.size);
   const detections: Detection[] = [];
+  const typedAt: { atMs: number; screen: string }[] = [];
+  let keysAtMs = -Infinity;
   const keysFor = (choice: Choice) =>
     detector
       .keysFor({ choice })
       ?.map(({ keys }) => keys)
       .join('');
   const detector: Detector = new Detector(
-    { adapter, screen, clock, patterns, probe: () => UNRECORDED },
+    { adapter, screen, clock, patterns, probe: () => stateAt?.(clock.now()) ?? UNRECORDED },
     {
       opened({ question, rule }) {
         const keys = { allow: keysFor('allow'), deny: keysFor('deny') };
@@ -52,7 +64,11 @@ export function play(cast: Cast, adapter: Adapter, patterns: readonly InterceptP
   );
   for (const event of cast.events) {
     clock.advanceTo(event.atMs);
-    if (event.type === 'keys') detector.typed(event.keys, false);
+    if (event.type === 'keys' && isTyping(event.keys)) {
+      if (!detector.open && event.atMs - keysAtMs > PAUSE_MS) typedAt.push({ atMs: event.atMs, screen: screen.text() });
+      keysAtMs = event.atMs;
+      detector.typed(event.keys, false);
+    }
     if (event.type === 'resize') detector.resize(event.size);
     if (event.type === 'output') {
       screen.write(event.bytes);
@@ -62,5 +78,5 @@ export function play(cast: Cast, adapter: Adapter, patterns: readonly InterceptP
   clock.advanceTo(clock.now() + AFTER_END_MS);
   const lastScreen = screen.text();
   screen.dispose();
-  return { detections, lastScreen };
+  return { detections, typedAt, lastScreen };
 }

@@ -13,6 +13,8 @@ export interface PromptLine {
   readonly whole: boolean;
   /** The cursor rests on an empty line below it. */
   readonly above: boolean;
+  /** Nothing stands to the right of the cursor. */
+  readonly atEnd: boolean;
   /** Keys were typed at it, so it may still be open but is no new question. */
   readonly typedAt: boolean;
   /** Changes when the same words are asked again. */
@@ -37,11 +39,13 @@ export class PromptLineTracker {
   private asking = 0;
   private draftPending = false;
   private lastKeys = '';
+  private beforeResize: PromptLine | undefined;
 
   constructor(private readonly screen: Screen) {}
 
   /** `blockedReading` is asked only when it decides whether a key was consumed. */
   read(blockedReading: () => boolean): PromptLine | undefined {
+    if (this.beforeResize) return this.beforeResize;
     const found = this.find();
     if (!found) return undefined;
     const { line, above } = found;
@@ -53,6 +57,7 @@ export class PromptLineTracker {
       firstRow: line.firstRow,
       whole: line.whole,
       above,
+      atEnd: this.screen.cells(this.screen.cursor.row, this.screen.cursor.col).trim() === '',
       typedAt: printed === undefined || this.repeatsKeys(printed),
       asking: this.asking,
       draftPending: this.draftPending,
@@ -70,11 +75,18 @@ export class PromptLineTracker {
       this.typing.keys = (this.typing.keys + keys).slice(0, TYPED_KEPT_MAX);
       this.typing.outputSince = false;
     }
+    this.beforeResize &&= { ...this.beforeResize, typedAt: true };
     this.lastKeys = ((ENDS_A_LINE.test(this.lastKeys) && keys !== '\r' ? '' : this.lastKeys) + keys).slice(-80);
     this.draftPending = canonical && !ENDS_A_LINE.test(keys);
   }
 
+  /** Call before a resize, which cuts the cursor's line. The question is what it was until the program prints again. */
+  resizing(): void {
+    this.beforeResize = this.read(() => false);
+  }
+
   output(): void {
+    this.beforeResize = undefined;
     if (this.typing) this.typing.outputSince = true;
   }
 
