@@ -1,0 +1,85 @@
+import { createReadStream } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { describeError, errorCode } from '#contracts/system';
+import { type Reading, readEntry } from '#domain/audit/entry';
+import { Failure } from '../output/failure.js';
+
+const LINE_CHARS_MAX = 1024 * 1024;
+const TORN = 'It is cut short, as a crash leaves the last line.';
+
+export type Line = Reading & {
+  readonly file: string;
+  readonly line: number;
+  /** It ends its file with no line feed, and cannot be read. */
+  readonly torn?: true;
+};
+
+/** The file after those that rotation made of it, oldest first. */
+export async function withRotated(path: string): Promise<string[]> {
+  const names = await readdir(dirname(path)).catch((): string[] => []);
+  const start = `${basename(path)}.`;
+  const rotated = names
+    .filter((name) => name.startsWith(start) && isRotated(name) && !name.includes('.', start.length))
+    .map((name) => Number(name.slice(start.length)))
+    .sort((one, other) => other - one)
+    .map((generation) => `${path}.${generation}`);
+  // A crash during rotation can leave no active file.
+  return rotated.length > 0 && !names.includes(basename(path)) ? rotated : [...rotated, path];
+}
+
+export function isRotated(file: string): boolean {
+  return /\.[1-9]\d?$/.test(file);
+}
+
+/** The lines that are not blank, a few hundred at a time. */
+export async function* linesOf(files: readonly string[]): AsyncGenerator<Line[]> {
+  for (const file of files) {
+    try {
+      yield* linesOfFile(file);
+    } catch (error) {
+      const fix = errorCode(error) === 'EISDIR' ? 'Name the audit.jsonl inside it.' : 'Check the path.';
+      throw new Failure('file_unreadable', `${file} cannot be read: ${describeError(error)}. ${fix}`);
+    }
+  }
+}
+
+/** Not by `readline`, which holds a line of any length and does not say whether the last one was ended. */
+async function* linesOfFile(file: string): AsyncGenerator<Line[]> {
+  const decoder = new TextDecoder();
+  let line = 0;
+  let rest = '';
+  for await (const bytes of createReadStream(file) as AsyncIterable<Buffer>) {
+    const texts = (rest + decoder.decode(bytes, { stream: true })).split('\n');
+    rest = texts.pop()?.slice(0, LINE_CHARS_MAX + 1) ?? '';
+    const lines: Line[] = [];
+    for (const text of texts) {
+      line++;
+      if (!isBlank(text)) lines.push({ file, line, ...read(text) });
+    }
+    yield lines;
+  }
+  rest += decoder.decode();
+  if (isBlank(rest)) return;
+  const last = read(rest);
+  const torn = 'problem' in last && /^[{\0]/.test(rest) && !isJson(rest);
+  yield [{ file, line: line + 1, ...(torn ? { problem: TORN, torn } : last) }];
+}
+
+function read(text: string): Reading {
+  // Joined files keep their byte order marks, which `trim` takes for spaces.
+  return text.length > LINE_CHARS_MAX ? { problem: 'It is longer than 1 MiB.' } : readEntry(text.trim());
+}
+
+function isBlank(text: string): boolean {
+  return text.length <= LINE_CHARS_MAX && text.trim() === '';
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

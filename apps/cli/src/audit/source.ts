@@ -1,0 +1,34 @@
+import type { Entry } from '#domain/audit/entry';
+
+export interface Issue {
+  /** Of a file, or for Belay's journal the event's `seq`. */
+  readonly line: number;
+  readonly file?: string;
+  readonly run_id?: string;
+  readonly entry_id?: string;
+  readonly message: string;
+}
+
+export interface Verified {
+  readonly total_lines: number;
+  readonly total_runs: number;
+  readonly valid_lines: number;
+  /** What could not be checked, though nothing is known to be wrong with it. */
+  readonly notes: readonly string[];
+}
+
+/** Where entries come from: Belay's journal, or Relayer's files. */
+export interface Source {
+  /** Safe to show. */
+  readonly path: string;
+  /** Whether entries of different runs come in the order that they were written. */
+  readonly inOrder: boolean;
+  /** A few hundred at a time. What cannot be read is reported and skipped. A `harmless` loss hides no action. */
+  entries(report: (issue: Issue, harmless?: boolean) => void): AsyncIterable<readonly Entry[]>;
+  verify(report: (issue: Issue) => void): Promise<Verified>;
+  close(): Promise<void>;
+}
+
+export function describeIssue({ file, run_id: runId, line, message }: Issue): string {
+  return `${file === undefined ? `run ${runId}, event ${line}` : `${file}:${line}`}: ${message}`;
+}

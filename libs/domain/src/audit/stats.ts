@@ -1,0 +1,65 @@
+import { type Entry, instantOf } from './entry.js';
+
+/** The field that each tally counts. As in Relayer they cover every entry, so one answer counts several times. */
+export const TALLIES = {
+  agent_counts: 'agent_id',
+  kind_counts: 'kind',
+  decisions_count: 'decision',
+  actors_count: 'decision_by',
+  outcomes_count: 'outcome',
+} as const;
+
+export type Stats = Readonly<Record<keyof typeof TALLIES, Readonly<Record<string, number>>>> & {
+  readonly total_entries: number;
+  readonly runs_count: number;
+  readonly sessions_count: number;
+  readonly sensitive_count: number;
+  readonly first_timestamp: string | null;
+  readonly last_timestamp: string | null;
+};
+
+interface Moment {
+  readonly instant: bigint;
+  readonly entry: Entry;
+}
+
+/** Its memory grows with the number of runs and agents, not of entries. */
+export class Tally {
+  private entries = 0;
+  private sensitive = 0;
+  private first: Moment | undefined;
+  private last: Moment | undefined;
+  private readonly counts = new Map(
+    (['run_id', 'session_id', ...Object.values(TALLIES)] as const).map((field) => [field, new Map<string, number>()]),
+  );
+
+  add(entry: Entry): void {
+    this.entries++;
+    if (entry.sensitive) this.sensitive++;
+    for (const [field, counts] of this.counts) {
+      const value = entry[field];
+      if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
+    }
+    const instant = instantOf(entry);
+    if (instant === undefined) return;
+    if (!this.first || instant < this.first.instant) this.first = { instant, entry };
+    if (!this.last || instant >= this.last.instant) this.last = { instant, entry };
+  }
+
+  get stats(): Stats {
+    const tally = (name: keyof typeof TALLIES) => Object.fromEntries(this.counts.get(TALLIES[name]) ?? []);
+    return {
+      total_entries: this.entries,
+      runs_count: this.counts.get('run_id')?.size ?? 0,
+      sessions_count: this.counts.get('session_id')?.size ?? 0,
+      agent_counts: tally('agent_counts'),
+      kind_counts: tally('kind_counts'),
+      decisions_count: tally('decisions_count'),
+      actors_count: tally('actors_count'),
+      outcomes_count: tally('outcomes_count'),
+      sensitive_count: this.sensitive,
+      first_timestamp: this.first?.entry.timestamp ?? null,
+      last_timestamp: this.last?.entry.timestamp ?? null,
+    };
+  }
+}
