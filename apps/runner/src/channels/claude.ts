@@ -58,7 +58,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
 };
 
 /** Undefined for a tool whose dialog a plain allow does not answer, or that we do not know. */
-export function claudeQuestion(payload: JsonObject): Question | undefined {
+function claudeQuestion(payload: JsonObject): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
   const path = textIn(input.file_path ?? input.notebook_path);

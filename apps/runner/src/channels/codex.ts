@@ -76,7 +76,7 @@ function holdForPolicy(call: HookCall, { clock, listener }: ChannelContext): voi
   listener.requested(held);
 }
 
-export function codexQuestion(payload: JsonObject): Question | undefined {
+function codexQuestion(payload: JsonObject): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
   if (name === 'Bash') return requested('command', textIn(input.command));

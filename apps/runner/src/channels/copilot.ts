@@ -29,7 +29,7 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   };
 };
 
-export function copilotQuestion({ toolName, toolArgs }: JsonObject): Question | undefined {
+function copilotQuestion({ toolName, toolArgs }: JsonObject): Question | undefined {
   const input = typeof toolArgs === 'string' ? parseObject(toolArgs) : objectIn(toolArgs);
   return toolName === 'bash' ? requested('command', textIn(input?.command)) : undefined;
 }

@@ -12,6 +12,8 @@ import { requested, requestedPaths } from './requested.js';
 const LAUNCH_VARIABLE = 'GEMINI_CLI_SUPERVISED_LAUNCH';
 const EXTENSION = /^belay-(\d+)-[A-Za-z0-9]{6}$/;
 const HOOK_TIMEOUT_MS = 10_000;
+/** These refuse an approval mode. */
+const SUBCOMMANDS = 'auth channel extension extensions gemma hook hooks mcp models skill skills'.split(' ');
 
 export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'gemini');
@@ -41,6 +43,7 @@ export function asking(
   usersMode: string | undefined,
 ): { command: CommandLine; warnings: string[] } {
   const mode = given.flag('-y', '--yolo') ? 'yolo' : (given.value('--approval-mode') ?? usersMode);
+  if (given.flag(...SUBCOMMANDS)) return { command: given, warnings: [] };
   if (mode === undefined) return { command: given.with('--approval-mode=default'), warnings: [] };
   return {
     command: given,
@@ -75,7 +78,7 @@ function isLeftByADeadRunner(name: string): boolean {
   }
 }
 
-export function geminiQuestion(payload: JsonObject): Question | undefined {
+function geminiQuestion(payload: JsonObject): Question | undefined {
   if (payload.notification_type !== 'ToolPermission') return undefined;
   const details = objectIn(payload.details);
   const [server, tool] = [textIn(details.serverName), textIn(details.toolName)];

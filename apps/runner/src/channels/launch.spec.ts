@@ -200,6 +200,11 @@ describe('gemini', () => {
   const extensions = () => readdirSync(join(root, '.gemini/extensions'));
   const NOTIFICATION = { notification_type: 'ToolPermission', details: { type: 'exec', command: 'touch a' } };
 
+  it('is made to ask, except in a subcommand, which would refuse the flag', async () => {
+    expect((await prepare('gemini')).argv).toEqual(['gemini', '--approval-mode=default']);
+    expect((await prepare('gemini', ['gemini', 'mcp', 'list'])).argv).toEqual(['gemini', 'mcp', 'list']);
+  });
+
   it('has a hook that speaks only for its own launch', async () => {
     const { env } = await prepare('gemini');
     const { command } = readJson(join(root, '.gemini/extensions', extensions()[0], 'hooks/hooks.json')).hooks

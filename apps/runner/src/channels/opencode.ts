@@ -12,7 +12,12 @@ import { makeOpenCodeAsk } from './opencode-config.js';
 import { DENIAL, requested, requestedPaths } from './requested.js';
 
 /** With these it serves where the user said, or does not run its TUI at all. */
-const OWN_SERVER = ['--port', '--hostname', '--mdns', '--mini', 'attach', 'run', 'serve', 'web', 'acp'];
+const OWN_SERVER = [
+  ...['--port', '--hostname', '--mdns', '--mini'],
+  ...'acp agent attach auth db debug export github import mcp models plugin pr providers run serve session stats uninstall upgrade web'.split(
+    ' ',
+  ),
+];
 
 export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const { env, warnings, mcpServers } = await makeOpenCodeAsk(spec);
@@ -92,7 +97,7 @@ function followPermissions(
   api.follow();
 }
 
-export function openCodeQuestion(
+function openCodeQuestion(
   asked: JsonObject,
   mcpServers: readonly string[],
   input: JsonObject | undefined,

@@ -7,7 +7,7 @@ import { CommandLine } from './command-line.js';
 import { readObject, textIn } from './json.js';
 
 /** The releases that Belay has been run against. */
-export const TESTED: Partial<Record<AdapterName, { readonly package: string; readonly version: string }>> = {
+const TESTED: Partial<Record<AdapterName, { readonly package: string; readonly version: string }>> = {
   claude: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
   codex: { package: '@openai/codex', version: '0.177.3' },
   gemini: { package: '@google/gemini-cli', version: '0.72.0' },

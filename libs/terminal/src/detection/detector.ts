@@ -222,7 +222,7 @@ export class Detector {
     const { result: reading, old } = this.whileReading(() => view.state.reading);
     if (reading === 'yes' && !old) this.read(view);
     // It may be an instant away from its read.
-    else if (reading === 'no' || old) clock.after(1, () => this.readIfBlocked());
+    else if (reading !== 'listening' || old) clock.after(1, () => this.readIfBlocked());
   }
 
   /** A probe can bring in more output, and then the result is already old and vouches for nothing. */

@@ -7,7 +7,7 @@ import { ENTER } from './keys.js';
 import { isCommandPrompt, namesASecret, soundsLikeAQuestion, withoutTicking, yesAndNo } from './wording.js';
 
 /** The less the kernel proves, the longer a question must stand with nothing printed after it. */
-export const STEADY_MS: Record<TerminalState['reading'], number> = { yes: 0, listening: 100, unknown: 500, no: 0 };
+const STEADY_MS: Record<TerminalState['reading'], number> = { yes: 0, listening: 100, unknown: 500, no: 0 };
 const FENCE_ROWS_MAX = 8;
 const QUOTED = /^(?:> |\| .*\|.*\||(?:log|previous):)|^(["'`]).*\1$/;
 
