@@ -114,5 +114,13 @@ function plan(agentIds) {
     env: {},
     adapter: 'generic',
   }));
-  return { agents, env: {}, size: { cols: 80, rows: 24 }, patterns: [], secrets: [], followed: false };
+  return {
+    agents,
+    env: {},
+    size: { cols: 80, rows: 24 },
+    patterns: [],
+    secrets: [],
+    recordingBytesMax: 0,
+    followed: false,
+  };
 }

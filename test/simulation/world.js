@@ -182,6 +182,7 @@ export class World {
       journal: this.journal.portFor(life),
       runnerId: 'main',
       runner: this.bus.link(life, runnerService('main'), () => this.#runner),
+      seal: (body) => body,
       tellAppended() {},
       tellOutages() {},
     });

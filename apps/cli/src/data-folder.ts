@@ -7,10 +7,15 @@ import { Failure } from './output/failure.js';
 /** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
 export const MAIN_SLOT = 'main';
 
+/** Added to a recording's name for the empty file that stays once it has expired. */
+export const EXPIRED_SUFFIX = '.expired';
+
 export interface ServerAddress {
   readonly slot: string;
   readonly url: string;
   readonly pid: number;
+  /** Where it keeps its journal. */
+  readonly journal: string;
 }
 
 /** Where one user's journal, ledgers, token and servers' addresses live. All of it is private to that user. */
@@ -34,6 +39,14 @@ export class DataFolder {
     return join(this.path, 'runner');
   }
 
+  get recordingsFolder(): string {
+    return join(this.path, 'recordings');
+  }
+
+  ledgerFile(runId: string): string {
+    return join(this.runnerFolder, 'ledgers', `${runId}.jsonl`);
+  }
+
   /** Locks, addresses and a private NATS server's settings. */
   serverFile(name: string): string {
     return join(this.path, 'servers', name);
@@ -43,7 +56,7 @@ export class DataFolder {
   prepare(): string {
     try {
       mkdirSync(this.serverFile(''), { recursive: true, mode: 0o700 });
-      return this.token() ?? this.createToken();
+      return this.keep('token', () => systemEntropy.token(48));
     } catch (error) {
       throw new Failure(
         'data_unusable',
@@ -53,13 +66,13 @@ export class DataFolder {
   }
 
   token(): string | undefined {
-    return unlessMissing(() => readFileSync(join(this.path, 'token'), 'utf8').trim());
+    return this.read('token');
   }
 
   /** Returns what takes the address away again. */
-  announce({ slot, url, pid }: ServerAddress): () => void {
-    const file = this.serverFile(`${slot}.json`);
-    writeFileSync(`${file}.new`, JSON.stringify({ slot, url, pid }), { mode: 0o600 });
+  announce(address: ServerAddress): () => void {
+    const file = this.serverFile(`${address.slot}.json`);
+    writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
     renameSync(`${file}.new`, file);
     return () => rmSync(file, { force: true });
   }
@@ -76,19 +89,24 @@ export class DataFolder {
       .sort((one, other) => Number(other.slot === MAIN_SLOT) - Number(one.slot === MAIN_SLOT));
   }
 
-  /** Linked into place whole, so that servers that start together agree on one token. */
-  private createToken(): string {
-    const token = systemEntropy.token(48);
-    const draft = this.serverFile(`token.${process.pid}`);
-    writeFileSync(draft, `${token}\n`, { mode: 0o600 });
+  /** A file that is made once and then kept. It is linked into place whole, so servers that start together agree on it. */
+  keep(name: string, make: () => string): string {
+    const kept = this.read(name);
+    if (kept !== undefined) return kept;
+    const draft = this.serverFile(`${name}.${process.pid}`);
+    writeFileSync(draft, `${make().trim()}\n`, { mode: 0o600, flush: true });
     try {
-      linkSync(draft, join(this.path, 'token'));
+      linkSync(draft, join(this.path, name));
     } catch (error) {
       if (errorCode(error) !== 'EEXIST') throw error;
     } finally {
       rmSync(draft);
     }
-    return this.token() ?? token;
+    return readFileSync(join(this.path, name), 'utf8').trim();
+  }
+
+  private read(name: string): string | undefined {
+    return unlessMissing(() => readFileSync(join(this.path, name), 'utf8').trim());
   }
 }
 

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { type Config, DEFAULT_CONFIG } from '#contracts/config/config';
 import { readConfig } from '#contracts/config/read-config';
+import { recordingLimits } from '#contracts/config/recording-limits';
 import { tightenFor } from '#contracts/config/repository-config';
 import type { ConfigText, LaunchBody } from '#contracts/http';
 import type { LaunchPlan, PlannedAgent } from '#contracts/services/shapes';
@@ -20,7 +21,8 @@ export function planFor(body: LaunchBody, config: Config): LaunchPlan {
   if (agents.length === 0)
     throw new Refusal('request_invalid', 'There is no command to run, and the config has no agents.');
   const { patterns, secrets } = config;
-  return { agents, env, patterns, secrets, size: size ?? DEFAULT_SIZE, followed: followed ?? false };
+  const recordingBytesMax = recordingLimits(config).fileBytes;
+  return { agents, env, patterns, secrets, recordingBytesMax, size: size ?? DEFAULT_SIZE, followed: followed ?? false };
 }
 
 /** The config's policy, tightened for each agent by the file in its own folder. */

@@ -98,6 +98,7 @@ export class Feed {
       this.publishEvent(event, was, run),
     );
     if (fold?.run.endedAt === null) this.folds.set(runId, fold);
+    if (fold && fold.last !== before?.last) this.tell('heads', [runId], { runId, ...fold.last });
   }
 
   private publishEvent(event: Envelope, before: Run | undefined, after: Run): void {
@@ -122,7 +123,10 @@ export class Feed {
     isWanted: (event: Envelope) => boolean,
   ): Promise<void> {
     const events = (await this.ports.journal.read(stream, seq, 1)).map(decodeEvent);
-    for (const event of events.filter(isWanted)) this.tell('events', [stream, event.type], event);
+    for (const event of events.filter(isWanted)) {
+      this.tell('events', [stream, event.type], event);
+      this.tell('heads', [stream], { runId: stream, seq, hash: event.hash });
+    }
   }
 
   private tell(topic: string, tokens: readonly string[], message: object): void {

@@ -1,3 +1,4 @@
+import { findRun } from '#contracts/find-run';
 import {
   type EventsPage,
   type EventsQuery,
@@ -94,25 +95,16 @@ export class Projector implements ProjectorApi {
   }
 
   async events({ runId, from }: EventsQuery): Promise<EventsPage> {
-    const { stream, seq, closedAtSeq } = await this.find(runId);
+    const { stream, seq, closedAtSeq } = await findRun(this.journal, runId);
     const { items } = pageOf(await this.journal.read(stream, from, PAGE_ITEMS_MAX), 0);
     return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
   }
 
   private async fold(name: string): Promise<Run> {
-    const { stream } = await this.find(name);
+    const { stream } = await findRun(this.journal, name);
     const fold = (await this.live.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
     if (!fold) throw new Refusal('run_unknown');
     return fold.run;
-  }
-
-  /** Finds a run by its id, a unique prefix or `last`. */
-  private async find(name: string): Promise<StreamHead> {
-    const wanted = name.trim().toLowerCase();
-    const [head, other] = wanted ? await this.journal.findStreams(wanted === 'last' ? '' : wanted, 2) : [];
-    if (!head) throw new Refusal('run_unknown');
-    if (other && wanted !== 'last') throw new Refusal('run_ambiguous');
-    return head;
   }
 
   private async liveRuns(): Promise<Run[]> {

@@ -3,9 +3,10 @@ import type { Actor } from '#domain/actor';
 import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import type { Recording } from '#domain/run/events';
 import type { Fact } from '#domain/run/facts';
 import type { Activity, AgentProcess, ProcessListener } from './agent-process.js';
-import type { Ledger, RunnerPorts } from './ports.js';
+import type { Ledger, Recorder, RunnerPorts } from './ports.js';
 import { PromptWatch } from './prompt-watch.js';
 import { TerminalFeed } from './terminal-feed.js';
 
@@ -13,6 +14,8 @@ import { TerminalFeed } from './terminal-feed.js';
 const ACTIVITY_SETTLE_MS = 400;
 
 export interface AgentHost {
+  /** The run's. */
+  readonly id: string;
   readonly ledger: Ledger;
   nextPromptId(): string;
   report(fact: Fact): void;
@@ -35,6 +38,7 @@ export class HostedAgent {
   private number = 0;
   /** Kept after its exit, for its screen. */
   private latest: AgentProcess | null = null;
+  private recorder: Recorder | undefined;
   private alive = false;
   private launching: Promise<void> = Promise.resolve();
   private stopping: Promise<boolean> | null = null;
@@ -83,8 +87,9 @@ export class HostedAgent {
   }
 
   resize(size: TerminalSize): void {
+    if (size.cols === this.spec.size.cols && size.rows === this.spec.size.rows) return;
     this.spec = { ...this.spec, size };
-    this.running?.process.resize(size);
+    this.applySize();
   }
 
   screen(): string {
@@ -98,7 +103,13 @@ export class HostedAgent {
 
   private async spawn(number: number): Promise<void> {
     const { id: agentId, spec, secrets, host } = this;
-    const context = { agentId, process: number, spec, secrets };
+    const context = {
+      agentId,
+      process: number,
+      spec,
+      secrets,
+      markInRecording: () => this.recorder?.markPrompt() ?? null,
+    };
     const prompts = new PromptWatch(
       { ...context, nextPromptId: () => host.nextPromptId(), report: (fact) => host.report(fact) },
       this.ports,
@@ -111,10 +122,32 @@ export class HostedAgent {
       this.feed.began();
       host.ledger.noteProcess(process.pid);
       const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
-      host.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings });
+      const recording = this.record(number, spec);
+      host.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings, recording });
+      // The terminal may have been resized while the process was being launched.
+      if (this.spec.size !== spec.size) this.applySize();
     } catch (error) {
       this.notStarted(number, describeError(error));
     }
+  }
+
+  private applySize(): void {
+    this.running?.process.resize(this.spec.size);
+    this.recorder?.resize(this.spec.size);
+  }
+
+  private record(process: number, spec: LaunchSpec): Recording | null {
+    if (spec.recordingBytesMax === 0) return null;
+    const of = { agentId: this.id, process };
+    const failed = (message: string) => this.host.report({ type: 'NotRecorded', ...of, message });
+    this.recorder = this.ports.record({
+      runId: this.host.id,
+      ...of,
+      spec,
+      redactor: () => this.secrets.redactor,
+      failed,
+    });
+    return { name: this.recorder.name, startedAt: this.recorder.startedAt };
   }
 
   private listener(number: number, prompts: PromptWatch): ProcessListener {
@@ -124,7 +157,10 @@ export class HostedAgent {
     return {
       opened: (sighting) => prompts.opened(sighting),
       closed: (sighting) => prompts.closed(sighting),
-      output: (bytes) => this.feed.append(bytes),
+      output: (bytes) => {
+        this.feed.append(bytes);
+        this.recorder?.output(bytes);
+      },
       activity: (activity) => {
         cancelActivity?.();
         if (activity === reported) return;
@@ -135,6 +171,9 @@ export class HostedAgent {
       exited: (exit) => {
         cancelActivity?.();
         prompts.forget();
+        const recording = this.recorder?.finish();
+        this.recorder = undefined;
+        if (recording) this.host.report({ type: 'Recorded', ...of, recording });
         this.host.report({ type: 'Exited', ...of, ...exit });
         this.ended(number, exit);
       },

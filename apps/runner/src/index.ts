@@ -6,6 +6,7 @@ import { type Log, systemClock, systemEntropy } from '#contracts/system';
 import { Link } from '#contracts/transport/link';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
+import { CastRecorder } from './recording/cast-recorder.js';
 import { FileLedgers } from './file-ledgers.js';
 import { spawner } from './process/spawn.js';
 import { findProgram } from './pty/find-program.js';
@@ -22,9 +23,16 @@ export interface RunnerOptions {
   readonly runnerId: string;
   /** For the ledgers, and for files that adapters hand to agents. */
   readonly folder: string;
+  readonly recordingsFolder: string;
 }
 
-export async function startRunner({ transport, log, runnerId, folder }: RunnerOptions): Promise<RunningService> {
+export async function startRunner({
+  transport,
+  log,
+  runnerId,
+  folder,
+  recordingsFolder,
+}: RunnerOptions): Promise<RunningService> {
   const link = new Link(transport);
   await link.connect();
   const runner = new Runner({
@@ -36,6 +44,7 @@ export async function startRunner({ transport, log, runnerId, folder }: RunnerOp
     spawn: spawner({ clock: systemClock, privateDir: join(folder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     survey,
+    record: (request) => new CastRecorder(recordingsFolder, request),
   });
   const module = { module: RunnerModule, providers: [{ provide: Runner, useValue: runner }] };
   const service = await serve(module, transport.server(runnerService(runnerId).address), log);

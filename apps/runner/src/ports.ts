@@ -1,8 +1,10 @@
 import type { SupervisorApi } from '#contracts/services/supervisor';
 import type { Log } from '#contracts/system';
 import type { Clock, Entropy } from '#domain/clock';
-import type { LaunchSpec } from '#domain/launch';
+import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Question, Surroundings } from '#domain/question';
+import type { Redactor } from '#domain/redaction/redactor';
+import type { FinishedRecording, Recording } from '#domain/run/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/writes/ledger';
 import type { Spawn } from './agent-process.js';
 
@@ -29,6 +31,25 @@ export interface Ledgers {
   endSurvivors(runId: string): Promise<void>;
 }
 
+export interface Recorder extends Recording {
+  /** Returns this moment's place in the recording. The agent is waiting, so no secret can be half printed. */
+  markPrompt(): number;
+  output(bytes: Uint8Array): void;
+  resize(size: TerminalSize): void;
+  /** Undefined if the recording has failed. */
+  finish(): FinishedRecording | undefined;
+}
+
+export interface RecordingRequest {
+  readonly runId: string;
+  readonly agentId: string;
+  readonly process: number;
+  readonly spec: LaunchSpec;
+  readonly redactor: () => Redactor;
+  /** Called once at most, and never before `record` has returned. Nothing more is recorded after it. */
+  readonly failed: (message: string) => void;
+}
+
 /** All that the runner's logic needs of the world. */
 export interface RunnerPorts {
   readonly clock: Clock;
@@ -37,6 +58,8 @@ export interface RunnerPorts {
   readonly supervisor: Pick<SupervisorApi, 'facts'>;
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
+  /** Never throws, since a recording must not stop an agent. */
+  readonly record: (request: RecordingRequest) => Recorder;
   /** Throws an error that names the cause if the program or its folder is missing. */
   readonly checkLaunch: (spec: LaunchSpec) => void;
   readonly survey: (question: Question, spec: LaunchSpec) => Surroundings;

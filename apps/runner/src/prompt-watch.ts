@@ -27,6 +27,7 @@ export interface PromptContext {
   readonly spec: LaunchSpec;
   readonly secrets: { redactor: Redactor };
   nextPromptId(): string;
+  markInRecording(): number | null;
   report(fact: Fact): void;
 }
 
@@ -35,6 +36,7 @@ export class PromptWatch {
   open: OpenPrompt | null = null;
   private readonly signingKey: string;
   private cancelNotTaken: Cancel | undefined;
+  private typist: Actor | undefined;
   private typedSecret = '';
 
   constructor(
@@ -54,7 +56,14 @@ export class PromptWatch {
     this.open = { id: promptId, sighting, surroundings, readyAt: seenAt + guardMs, answered: false, typedOver: false };
     const shown = showQuestion(question, secrets.redactor);
     const policyOnly = sighting.leaveToDialog && true;
-    const seen = { signature: this.sign(question), seenAt, guardMs, notTakenOf, policyOnly };
+    const seen = {
+      signature: this.sign(question),
+      seenAt,
+      guardMs,
+      notTakenOf,
+      policyOnly,
+      recordedAtMs: this.context.markInRecording(),
+    };
     this.context.report(
       fitted({ type: 'PromptOpened', agentId, process, promptId, question, surroundings, shown, ...seen }),
     );
@@ -81,7 +90,11 @@ export class PromptWatch {
   answered(prompt: OpenPrompt): void {
     prompt.answered = true;
     if (this.open !== prompt) return;
-    this.cancelNotTaken = this.ports.clock.after(NOT_TAKEN_AFTER_MS, () => this.opened(prompt.sighting, prompt.id));
+    this.cancelNotTaken = this.ports.clock.after(NOT_TAKEN_AFTER_MS, () => {
+      const { typist } = this;
+      this.opened(prompt.sighting, prompt.id);
+      if (typist) this.typedOver(typist, '');
+    });
   }
 
   typedOver(actor: Actor, keys: string): void {
@@ -90,7 +103,7 @@ export class PromptWatch {
     if (prompt.sighting.question.kind === 'credential') this.collectSecret(keys);
     if (prompt.typedOver) return;
     prompt.typedOver = true;
-    this.cancelNotTaken?.();
+    this.typist = actor;
     const { agentId, process } = this.context;
     this.context.report({ type: 'PromptTypedOver', agentId, process, promptId: prompt.id, actor });
   }
@@ -98,6 +111,7 @@ export class PromptWatch {
   forget(): void {
     this.keepSecret(this.typedSecret);
     this.typedSecret = '';
+    this.typist = undefined;
     this.cancelNotTaken?.();
     this.open = null;
   }

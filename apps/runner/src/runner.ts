@@ -174,6 +174,6 @@ export class Runner implements RunnerApi {
 }
 
 function specOf({ argv, cwd, env, adapter }: PlannedAgent, plan: LaunchPlan): LaunchSpec {
-  const { size, patterns, secrets } = plan;
-  return { argv, cwd, env: { ...plan.env, ...env }, adapter, size, patterns, secrets };
+  const { size, patterns, secrets, recordingBytesMax } = plan;
+  return { argv, cwd, env: { ...plan.env, ...env }, adapter, size, patterns, secrets, recordingBytesMax };
 }

@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import { Module } from '@nestjs/common';
 import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/services/projector';
 import { runnerService } from '#contracts/services/runner';
@@ -7,6 +8,7 @@ import { Link } from '#contracts/transport/link';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { Journal } from '#journal';
+import { seal } from '#journal/seal';
 import { SupervisorController } from './supervisor.controller.js';
 import { Supervisor } from './supervisor.js';
 
@@ -18,6 +20,8 @@ export interface SupervisorOptions {
   readonly log: Log;
   readonly runnerId: string;
   readonly journal: Journal;
+  /** An Ed25519 private key. */
+  readonly sealKey: KeyObject;
 }
 
 export async function startSupervisor({
@@ -25,6 +29,7 @@ export async function startSupervisor({
   log,
   runnerId,
   journal,
+  sealKey,
 }: SupervisorOptions): Promise<RunningService> {
   const link = new Link(transport);
   await link.connect();
@@ -34,6 +39,7 @@ export async function startSupervisor({
     log,
     journal,
     runnerId,
+    seal: (body, previousHash) => seal(body, previousHash, sealKey),
     runner: link.to(runnerService(runnerId)),
     // Only the feed for dashboards listens, and there is none without NATS.
     tellAppended: (runId) => transport.nats && link.tell(APPENDED_SUBJECT, { runId }),

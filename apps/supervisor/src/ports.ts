@@ -12,6 +12,8 @@ export interface SupervisorPorts {
   /** The supervisor takes the runs of this runner, and leaves the others in a shared journal alone. */
   readonly runnerId: string;
   readonly runner: Omit<RunnerApi, 'output' | 'screen'>;
+  /** Returns the body with a signature over it and the hash before it. */
+  readonly seal: (body: string, previousHash: string) => string;
   readonly tellAppended: (runId: string) => void;
   readonly tellOutages: (runIds: readonly string[]) => void;
 }

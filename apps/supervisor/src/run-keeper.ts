@@ -94,7 +94,7 @@ export class RunKeeper {
       for (const { waiting, decision } of decided) waiting.resolve(decision);
       return;
     }
-    const result = events.length > 0 ? await this.log.append(events, now) : 'appended';
+    const result = events.length > 0 ? await this.log.append(events, now, state.run.endedAt !== null) : 'appended';
     if (result === 'appended') {
       this.state = state;
       for (const { waiting, decision } of decided) {

@@ -11,7 +11,7 @@ import type { SupervisorPorts } from './ports.js';
 const RETRY_FOR_MS = 10_000;
 const RETRY_EVERY_MS = 200;
 
-type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'log' | 'tellAppended'>;
+type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'log' | 'seal' | 'tellAppended'>;
 
 /** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
 export type Appended = 'appended' | 'conflict' | 'failed';
@@ -35,11 +35,21 @@ export class RunLog {
     return run && { run, log: new RunLog(runId, ports, last) };
   }
 
-  async append(events: readonly RunEvent[], at: number): Promise<Appended> {
+  /** When the run has ended, the last event is sealed, and so everything before it. */
+  async append(events: readonly RunEvent[], at: number, hasEnded = false): Promise<Appended> {
     const { runId, ports } = this;
     const stamp = (index: number) => ({ runId, seq: this.last.seq + index + 1, id: ports.entropy.uuid(), at });
     const bodies = events.map((event, index) => encodeEvent(event, stamp(index)));
-    const commit = { events: chain(this.last, bodies), closes: events.at(-1)?.type === 'RunEnded' };
+    const sealed = hasEnded ? bodies.splice(-1) : [];
+    const stored = chain(this.last, bodies);
+    const previous = stored.at(-1) ?? this.last;
+    stored.push(
+      ...chain(
+        previous,
+        sealed.map((body) => ports.seal(body, previous.hash)),
+      ),
+    );
+    const commit = { events: stored, closes: events.at(-1)?.type === 'RunEnded' };
     const result = await this.store(commit);
     if (result !== 'appended') return result;
     this.last = commit.events.at(-1) ?? this.last;

@@ -18,6 +18,8 @@ export interface LaunchSpec {
   readonly patterns: readonly InterceptPattern[];
   /** Values to redact, besides those of secret-named variables. */
   readonly secrets: readonly string[];
+  /** The cap on each recording. 0 records nothing. */
+  readonly recordingBytesMax: number;
 }
 
 export interface Exit {

@@ -17,7 +17,7 @@ const MESSAGES = {
   decision_stale: 'That prompt is no longer pending, and nothing was sent. `belay prompts` lists those that are.',
   delivery_not_fenced: 'The runner may still write that delivery. Wait until it answers again, or restart it.',
   delivery_uncertain:
-    'It is not known whether a write reached the agent, so its session is frozen. Do not send it again. `belay status` names the delivery; `belay resolve` or `belay stop` ends the freeze.',
+    'It is not known whether a write reached the agent, so its session is frozen. Do not send it again. `belay forensics` shows what is known, and how to end the freeze.',
   delivery_unknown: 'No delivery with that id is uncertain. `belay status` lists those that are.',
   deny_only: 'The policy denies this request, so it can only be denied. Use `belay deny`.',
   empty_decision: 'A blank answer would pick the default, so it is not sent. Type the answer out.',
@@ -25,6 +25,7 @@ const MESSAGES = {
   hand_held: 'Someone else holds this terminal. Wait until they let go.',
   internal_error: "Belay failed in a way that it did not foresee. The server's log has the cause.",
   journal_damaged: "The run's journal does not verify, so the run cannot be supervised. Restore it from a backup.",
+  journal_too_new: 'The run was written by a newer Belay. Upgrade to read it.',
   keys_dropped: 'A dialog has just opened, so those keys were dropped. Look at it, then type again.',
   launch_failed: 'The agent could not be launched.',
   launch_spec_lost:

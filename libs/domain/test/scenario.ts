@@ -86,7 +86,7 @@ export class Scenario {
   }
 
   started(agentId = 'a') {
-    return this.fact('Started', { agentId, pid: 100, warnings: [] });
+    return this.fact('Started', { agentId, pid: 100, warnings: [], recording: null });
   }
 
   opened(subject, { question = {}, ...fields } = {}) {
@@ -107,6 +107,7 @@ export class Scenario {
       shown: { summary: subject, subject, toolCall: null },
       signature: `signature of ${subject}`,
       seenAt: this.now,
+      recordedAtMs: null,
       guardMs: 0,
       notTakenOf: null,
       ...fields,

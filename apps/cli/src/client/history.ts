@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { ProjectorApi } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import type { Settings } from '../settings.js';
@@ -8,7 +7,7 @@ import { askOwner } from './servers.js';
 /** What the journal says of runs, live or ended. */
 export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events'>;
 
-/** Reads the data folder's journal itself, so no server is needed, unless --url names one. */
+/** Reads the journal itself, so no server is needed, unless --url names one. */
 export async function openHistory(settings: Settings): Promise<History> {
   const get = <Reply>(path: string) => askOwner(settings, (gateway) => gateway.get<Reply>(path));
   if (settings.url !== undefined) {
@@ -18,10 +17,18 @@ export async function openHistory(settings: Settings): Promise<History> {
       events: ({ runId, from }) => get(route`/api/runs/${runId}/events?from=${from}`),
     };
   }
-  if (!existsSync(settings.data.journalFile)) {
-    const unknown = () => Promise.reject(new Refusal('run_unknown', `There is no run yet in ${settings.data.path}.`));
-    return { runs: () => Promise.resolve([]), status: unknown, events: unknown };
+  const [{ openReader }, { offlineProjector }] = await Promise.all([
+    import('./journal.js'),
+    import('../launcher/offline-projector.js'),
+  ]);
+  try {
+    return offlineProjector(await openReader(settings));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return {
+      runs: () => Promise.resolve([]),
+      status: () => Promise.reject(error),
+      events: () => Promise.reject(error),
+    };
   }
-  const { offlineProjector } = await import('../launcher/offline-projector.js');
-  return offlineProjector(settings.data.journalFile);
 }

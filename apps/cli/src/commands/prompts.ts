@@ -12,7 +12,7 @@ export async function listPrompts(settings: Settings): Promise<void> {
   const prompts = (await listFromAll<PromptView>(settings, '/api/prompts')).map(({ item }) => item);
   if (settings.json) prompts.forEach(printJson);
   else if (prompts.length === 0) tell('Nothing is waiting.');
-  else printLine(prompts.map(promptCard).join('\n\n'));
+  else printLine(prompts.map((prompt) => promptCard(prompt)).join('\n\n'));
 }
 
 export async function showPrompt(settings: Settings, id: string): Promise<void> {

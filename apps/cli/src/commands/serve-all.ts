@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '#contracts/config/read-config';
 import type { LaunchBody, Launched } from '#contracts/http';
+import { journalOf } from '../client/journal.js';
 import { launchBody } from '../client/launch-body.js';
 import { gatewayAt } from '../client/servers.js';
 import { MAIN_SLOT } from '../data-folder.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { freePort } from '../launcher/port.js';
+import { keepRecordingsWithinLimits } from '../launcher/retention.js';
 import { nextSignal, type Server } from '../launcher/server.js';
 import type { SplitOptions } from '../launcher/split.js';
 import { printJson, tell } from '../output/print.js';
@@ -15,7 +17,7 @@ const IDLE_POLL_MS = 250;
 /** Whoever started a background server needs a moment to find it. */
 const FIRST_RUN_WITHIN_MS = 3000;
 
-export interface UpOptions extends SplitOptions {
+export interface UpOptions extends Omit<SplitOptions, 'journal'> {
   readonly split: boolean;
   /** Started by `belay run`: it launches no configured agents, and leaves once no run is live. */
   readonly background: boolean;
@@ -25,13 +27,15 @@ export interface UpOptions extends SplitOptions {
 export async function serveAll(settings: Settings, options: UpOptions): Promise<void> {
   const { data } = settings;
   const configured = options.background ? undefined : configuredLaunch(settings);
+  const journal = await journalOf(settings);
   const token = data.prepare();
   const unlock = lockOrFail(data, MAIN_SLOT);
   const signalled = nextSignal();
-  const server = await start(settings, { ...options, port: await freePort(options.port) });
-  const address = { slot: MAIN_SLOT, url: server.url, pid: process.pid };
+  const server = await start(settings, { ...options, journal, port: await freePort(options.port) });
+  const address = { slot: MAIN_SLOT, url: server.url, pid: process.pid, journal };
   const withdraw = data.announce(address);
   try {
+    keepRecordingsWithinLimits(settings, journal);
     const launched = configured && (await gatewayAt(address, settings).post<Launched>('/api/runs', configured));
     if (settings.json)
       printJson({ url: server.url, token, ...server.details, ...(launched && { runId: launched.runId }) });
@@ -52,10 +56,10 @@ function configuredLaunch(settings: Settings): LaunchBody | undefined {
   return config && config.agents.length > 0 ? body : undefined;
 }
 
-async function start(settings: Settings, options: UpOptions): Promise<Server> {
+async function start(settings: Settings, options: UpOptions & SplitOptions): Promise<Server> {
   if (options.split || options.nats !== undefined)
     return (await import('../launcher/split.js')).startSplit(settings, options);
-  return (await import('../launcher/embedded.js')).startEmbedded(settings.data, MAIN_SLOT, options.port);
+  return (await import('../launcher/embedded.js')).startEmbedded({ ...options, data: settings.data, slot: MAIN_SLOT });
 }
 
 function tellReady({ data }: Settings, { url, details }: Server, launched: Launched | undefined): void {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { natsTransport } from '#contracts/transport/nats';
+import { journalOf } from '../client/journal.js';
 import { MAIN_SLOT } from '../data-folder.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { freePort } from '../launcher/port.js';
@@ -16,10 +17,12 @@ export interface ServiceOptions {
 
 /** One service over NATS, whether started by hand, by a service manager or by `belay up`. */
 export async function serveOne(
-  { data, json }: Settings,
+  settings: Settings,
   name: ServiceName,
   { nats, prefix, port }: ServiceOptions,
 ): Promise<void> {
+  const { data, json } = settings;
+  const journal = await journalOf(settings);
   const token = data.prepare();
   const underUp = process.send !== undefined;
   // Under `belay up` the lock and the address are its own, so that they outlast a restart of the gateway.
@@ -30,6 +33,7 @@ export async function serveOne(
   const starting = startService[name]({
     data,
     transport,
+    journal,
     slot: MAIN_SLOT,
     port: name === 'gateway' ? await freePort(port) : 0,
   });
@@ -39,7 +43,9 @@ export async function serveOne(
   const signalled = nextSignal();
   const url = 'url' in service ? String(service.url) : undefined;
   const withdraw =
-    ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, pid: process.pid }) : undefined;
+    ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, pid: process.pid, journal }) : undefined;
+  if (name === 'supervisor' && !underUp)
+    (await import('../launcher/retention.js')).keepRecordingsWithinLimits(settings, journal);
   if (underUp) process.send?.('ready');
   else if (json) printJson({ service: name, ...(url !== undefined && { url, token }) });
   else tell(`The ${name} is ready${url === undefined ? '' : ` at ${url}`}.`);

@@ -4,6 +4,7 @@ import type { AgentView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
+import { describeStatus } from '../output/agent-status.js';
 import { ago, printList, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -54,19 +55,13 @@ async function agentsOf(settings: Settings, run: string): Promise<readonly Agent
   }
 }
 
-function describeStatus({ status, activity, exitCode, signal, frozen }: AgentView): string {
-  const detail = signal ?? exitCode ?? (status === 'running' && activity !== 'unknown' ? activity : null);
-  return `${status}${detail === null ? '' : ` (${detail})`}${frozen ? ', FROZEN' : ''}`;
-}
-
 function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
   return [
     ...(frozenBy === 'audit_unavailable'
       ? [`The journal of run ${runId} cannot be written. Mend the cause, then: belay thaw ${runId}`]
       : []),
     ...uncertainDeliveries.map(
-      (id) =>
-        `It is not known whether delivery ${id} reached ${agentId}. Look at its terminal, then: belay resolve ${id} --as written|not-written`,
+      (id) => `It is not known whether delivery ${id} reached ${agentId}. See: belay forensics ${id}`,
     ),
     ...notes.map((note) => `${agentId}: ${note}`),
   ];

@@ -15,9 +15,9 @@ export function sharedServer(data: DataFolder): ServerAddress | undefined {
 }
 
 /** Starts a shared server that leaves when its last run ends. If someone else starts one first, that one will do. */
-export async function startInBackground(data: DataFolder): Promise<ServerAddress> {
+export async function startInBackground(data: DataFolder, config: string | undefined): Promise<ServerAddress> {
   data.prepare();
-  let server = spawnServer(data);
+  let server = spawnServer(data, config);
   for (const giveUpAt = Date.now() + READY_WITHIN_MS; Date.now() < giveUpAt;) {
     await sleep(POLL_MS);
     const address = sharedServer(data);
@@ -25,21 +25,21 @@ export async function startInBackground(data: DataFolder): Promise<ServerAddress
     const lastWords = server.lastWords();
     if (lastWords === undefined) continue;
     // The lock is held by a server that is either just coming or just leaving.
-    if (lastWords.includes('data_in_use')) server = spawnServer(data);
+    if (lastWords.includes('data_in_use')) server = spawnServer(data, config);
     else throw new Failure('server_failed', `The server did not start. It said: ${lastWords.trim() || 'nothing'}`);
   }
   throw new Failure('server_failed', `The server did not become ready. Its log is ${data.logFile}.`);
 }
 
-function spawnServer(data: DataFolder): { lastWords(): string | undefined } {
+function spawnServer(data: DataFolder, config: string | undefined): { lastWords(): string | undefined } {
   const log = openSync(data.logFile, 'a', 0o600);
   const logged = statSync(data.logFile).size;
   // It will serve other callers too, so it keeps nothing of this one's environment or directory.
-  const { PATH, HOME, TMPDIR, LANG } = process.env;
+  const { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL } = process.env;
   const child = spawn(process.execPath, [BELAY_MAIN, 'up', '--background', '--port', '0', '--data', data.path], {
     cwd: '/',
     detached: true,
-    env: { PATH, HOME, TMPDIR, LANG },
+    env: { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_CONFIG: config },
     stdio: ['ignore', 'ignore', log],
   });
   closeSync(log);

@@ -2,7 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LaunchBody, Launched } from '#contracts/http';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from '../client/gateway.js';
+import { chosenJournal, journalOf } from '../client/journal.js';
 import { findServers, gatewayAt } from '../client/servers.js';
+import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 import { sharedServer, startInBackground } from './background.js';
 
@@ -41,24 +43,35 @@ async function chooseServer(settings: Settings, { config }: LaunchBody, outlives
   const [named] = settings.url === undefined ? [] : findServers(settings);
   if (named) return shared(named);
   const address = sharedServer(settings.data);
-  if (address) return shared(gatewayAt(address, settings));
+  if (address) {
+    const chosen = (await chosenJournal(settings)) ?? address.journal;
+    if (chosen === address.journal) return shared(gatewayAt(address, settings));
+    throw new Failure(
+      'journal_differs',
+      `The server of ${settings.data.path} keeps another journal than the one that you chose. Use another --data, or leave the setting out.`,
+    );
+  }
 
   // A bad config is reported before a server is started for it.
   if (config) (await import('#contracts/config/read-config')).readConfig(config.text, config.path);
-  return outlivesUs ? shared(gatewayAt(await startInBackground(settings.data), settings)) : servePrivately(settings);
+  return outlivesUs
+    ? shared(gatewayAt(await startInBackground(settings.data, config?.path), settings))
+    : servePrivately(settings);
 }
 
 /** Takes the first free slot, and so also tidies up after a job that died in that slot. */
 async function servePrivately(settings: Settings): Promise<ChosenServer> {
   const { data } = settings;
   const [{ tryLock }, { startEmbedded }] = await Promise.all([import('./lock.js'), import('./embedded.js')]);
+  const journal = await journalOf(settings);
   data.prepare();
   for (let number = 1; ; number++) {
     const slot = `job-${number}`;
     const unlock = tryLock(data, slot);
     if (!unlock) continue;
-    const server = await startEmbedded(data, slot, 0);
-    const address = { slot, url: server.url, pid: process.pid };
+    const server = await startEmbedded({ data, slot, port: 0, journal });
+    (await import('./retention.js')).keepRecordingsWithinLimits(settings, journal);
+    const address = { slot, url: server.url, pid: process.pid, journal };
     const withdraw = data.announce(address);
     const leave = async () => {
       withdraw();

@@ -8,7 +8,7 @@ export function natsPermissions(prefix: string): Record<NatsRole, { publish: str
   const to = (address: string, ...methods: string[]) =>
     methods.map((method) => privateSubject(prefix, `${address}.${method}`));
   const inbox = (service: ServiceName) => `${inboxPrefix(prefix, service)}.>`;
-  const news = ['events', 'prompts', 'status', 'notices'].map((topic) => `${prefix}.${topic}.>`);
+  const news = ['events', 'prompts', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
   const queries = `${prefix}.query.>`;
   return {
     gateway: {

@@ -1,8 +1,8 @@
 import { serviceLog } from '#contracts/system';
-import { SqliteJournal } from '#journal/sqlite-journal';
+import type { JournalReader } from '#journal';
 import { Projector } from '../../../projector/src/projector.js';
 
-/** The projector's own logic on a journal file, with no server and no Nest. */
-export function offlineProjector(journalFile: string): Projector {
-  return new Projector(SqliteJournal.openReadOnly(journalFile), serviceLog('belay'));
+/** The projector's own logic on a journal, with no server and no Nest. */
+export function offlineProjector(journal: JournalReader): Projector {
+  return new Projector(journal, serviceLog('belay'));
 }

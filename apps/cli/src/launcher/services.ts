@@ -3,9 +3,10 @@ import { errorCode, serviceLog } from '#contracts/system';
 import type { RunningService } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { JournalReader } from '#journal';
-import { SqliteJournal } from '#journal/sqlite-journal';
+import { openJournal, openJournalReader } from '#journal/open';
 import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { DataFolder } from '../data-folder.js';
+import { sealKeyOf } from '../seal-key.js';
 import { lockOrFail } from './lock.js';
 
 const JOURNAL_POLL_MS = 100;
@@ -16,6 +17,7 @@ export interface Placement {
   /** Also the id of the slot's runner. */
   readonly slot: string;
   readonly port: number;
+  readonly journal: string;
 }
 
 function common(service: string, { transport, slot }: Placement) {
@@ -33,18 +35,28 @@ export const startService = {
     // Two runners of one id would each take the other's runs for lost.
     const unlock = lockOrFail(data, `${slot}-runner`);
     const { startRunner } = await import('../../../runner/src/index.js');
-    return closing(await startRunner({ ...common('runner', placement), folder: data.runnerFolder }), unlock);
+    return closing(
+      await startRunner({
+        ...common('runner', placement),
+        folder: data.runnerFolder,
+        recordingsFolder: data.recordingsFolder,
+      }),
+      unlock,
+    );
   },
 
   async supervisor(placement: Placement): Promise<RunningService> {
-    const journal = SqliteJournal.open(placement.data.journalFile);
+    const journal = await openJournal(placement.journal);
+    const sealKey = sealKeyOf(placement.data);
     const { startSupervisor } = await import('../../../supervisor/src/index.js');
-    return closing(await startSupervisor({ ...common('supervisor', placement), journal }), () => journal.close());
+    return closing(await startSupervisor({ ...common('supervisor', placement), journal, sealKey }), () =>
+      journal.close(),
+    );
   },
 
   async projector(placement: Placement): Promise<RunningService> {
     const { startProjector } = await import('../../../projector/src/index.js');
-    const journal = await openOnceCreated(placement.data.journalFile);
+    const journal = await openOnceCreated(placement.journal);
     return closing(await startProjector({ ...common('projector', placement), journal }), () => journal.close());
   },
 
@@ -55,10 +67,10 @@ export const startService = {
 };
 
 /** Only the supervisor creates the journal, and it may start after the projector. */
-async function openOnceCreated(file: string): Promise<JournalReader> {
+async function openOnceCreated(where: string): Promise<JournalReader> {
   for (;;) {
     try {
-      return SqliteJournal.openReadOnly(file);
+      return await openJournalReader(where);
     } catch (error) {
       if (errorCode(error) !== 'journal_missing') throw error;
       await sleep(JOURNAL_POLL_MS);

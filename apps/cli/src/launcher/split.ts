@@ -18,10 +18,14 @@ export interface SplitOptions {
   readonly nats: string | undefined;
   readonly prefix: string;
   readonly port: number;
+  readonly journal: string;
 }
 
 /** Each service as its own process over NATS, started again when it dies. The caller holds the slot's lock. */
-export async function startSplit({ data, json }: Settings, { nats, prefix, port }: SplitOptions): Promise<Server> {
+export async function startSplit(
+  { data, json }: Settings,
+  { nats, prefix, port, journal }: SplitOptions,
+): Promise<Server> {
   const restarted = (service: string) => (pid: number | undefined, cause: string) => {
     tell(`The ${service} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
     if (json) printJson({ restarted: service, pid });
@@ -31,7 +35,7 @@ export async function startSplit({ data, json }: Settings, { nats, prefix, port 
 
   const serviceProcess = (name: ServiceName) =>
     new KeptProcess({
-      // Detached, so that Ctrl-C reaches only us and we can stop them in order. The URL holds a password, so it is no argument.
+      // Detached, so that Ctrl-C reaches only us and we can stop them in order. URLs may hold passwords, so they are no arguments.
       spawn: () =>
         spawn(
           process.execPath,
@@ -46,7 +50,7 @@ export async function startSplit({ data, json }: Settings, { nats, prefix, port 
           ],
           {
             detached: true,
-            env: { ...process.env, BELAY_NATS: broker?.urlFor(name) ?? nats },
+            env: { ...process.env, BELAY_NATS: broker?.urlFor(name) ?? nats, BELAY_JOURNAL: journal },
             stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
           },
         ),

@@ -1,7 +1,7 @@
+import { findingInWords } from '#domain/history/timeline';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/envelope';
 import type { RunEvent } from '#domain/run/events';
-import type { Finding } from '#domain/writes/finding';
 import { paint } from './print.js';
 
 const DETAIL_CHARS = 200;
@@ -11,7 +11,7 @@ export function describeEvent(event: Envelope): string {
   const agent = 'agentId' in data ? `${data.agentId}: ` : '';
   const actor = 'actor' in data && data.actor ? ` by ${data.actor.name}` : '';
   const detail = displayLine(`${agent}${detailOf(event)}`, DETAIL_CHARS).replace(/: $/, '');
-  return `${paint('dim', `${String(seq).padStart(4)}  ${at}`)}  ${type.padEnd(16)}  ${detail}${actor}`.trimEnd();
+  return `${paint('dim', `${String(seq).padStart(4)}  ${at}`)}  ${type.padEnd(18)}  ${detail}${actor}`.trimEnd();
 }
 
 function detailOf({ type, data }: RunEvent): string {
@@ -21,7 +21,10 @@ function detailOf({ type, data }: RunEvent): string {
     case 'ProcessStarted':
       return `pid ${data.pid}`;
     case 'LaunchFailed':
+    case 'RecordingFailed':
       return data.message;
+    case 'RecordingFinished':
+      return `${data.name}${data.truncated ? ', cut at its cap' : ''}`;
     case 'ActivityChanged':
       return data.activity;
     case 'ProcessExited':
@@ -35,9 +38,9 @@ function detailOf({ type, data }: RunEvent): string {
     case 'LineAccepted':
       return data.deliveryId;
     case 'DeliverySettled':
-      return `${data.deliveryId} ${data.outcome}${data.outcome === 'applied' ? '' : ` (${describeFinding(data.finding)})`}`;
+      return `${data.deliveryId} ${data.outcome}${data.outcome === 'applied' ? '' : `: ${findingInWords(data.finding)}`}`;
     case 'DeliveryReconciled':
-      return `${data.deliveryId} ${describeFinding(data.finding)}`;
+      return `${data.deliveryId} ${findingInWords(data.finding)}`;
     case 'DeliveryResolved':
       return `${data.deliveryId} ${data.as}`;
     case 'HandTaken':
@@ -47,9 +50,4 @@ function detailOf({ type, data }: RunEvent): string {
     default:
       return 'reason' in data ? data.reason : '';
   }
-}
-
-function describeFinding(finding: Finding | null): string {
-  if (!finding) return 'the runner did not reply';
-  return 'reason' in finding ? `${finding.verdict}: ${finding.reason}` : finding.verdict;
 }

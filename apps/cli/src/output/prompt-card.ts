@@ -6,20 +6,20 @@ export function quoted(text: string): string[] {
   return text.split('\n').map((line) => `  │ ${line}`);
 }
 
-export function promptCard(prompt: PromptView): string {
+export function promptCard(prompt: PromptView, { answerable } = { answerable: true }): string {
   const { id, agentId, kind, summary, subject, toolCall, evaluation, detectedAt } = prompt;
   const toolArguments = Object.entries(toolCall?.arguments ?? {}).flatMap(([name, value]) =>
     quoted(`${name}: ${value}`),
   );
   const rule = evaluation.rule === null ? '' : `, rule ${evaluation.rule}`;
   return [
-    `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', ago(detectedAt))}`,
+    `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', answerable ? ago(detectedAt) : detectedAt)}`,
     ...(summary === subject ? [] : quoted(summary)),
     ...(subject === null ? [] : quoted(subject)),
     ...toolArguments,
     ...warningsOf(prompt).map((warning) => paint('yellow', `  ! ${warning}`)),
     paint('dim', `  asked because: ${evaluation.reason}${rule}`),
-    `  ${nextSteps(prompt).join('  |  ')}`,
+    ...(answerable ? [`  ${nextSteps(prompt).join('  |  ')}`] : []),
   ].join('\n');
 }
 
@@ -33,7 +33,7 @@ function warningsOf({ id, subject, exact, screenDisagrees, notTakenOf }: PromptV
 
 function nextSteps({ id, agentId, status, decisions, takesText }: PromptView): string[] {
   if (status === 'delivering') return ['An answer is being written.'];
-  if (status === 'uncertain') return ['It is not known whether its answer arrived. See: belay status'];
+  if (status === 'uncertain') return ['It is not known whether its answer arrived. See: belay forensics'];
   const steps = [
     ...decisions.map((choice) => `belay ${choice} ${id}`),
     ...(takesText ? [`belay answer ${id} [TEXT]`] : []),

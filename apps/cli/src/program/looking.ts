@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { RUN_OR_FILE } from './history.js';
 import { RUN_ARGUMENT } from './lifecycle.js';
 import { id, settingsOf, wholeNumber } from './options.js';
 
@@ -22,7 +23,7 @@ export function addLookingCommands(program: Command): void {
   program
     .command('events')
     .description("print a run's journal")
-    .argument('<run>', RUN_ARGUMENT, id)
+    .argument('<run>', RUN_OR_FILE)
     .option('--from <seq>', 'begin at this event', wholeNumber(0), 1)
     .option('--follow', 'keep printing until the run ends')
     .action(async (run: string, { from, follow }: { from: number; follow?: true }, command: Command) => {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '#contracts/config/duration';
 import { DataFolder } from '../data-folder.js';
 import type { Settings } from '../settings.js';
 
@@ -35,6 +36,14 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
       `It must be a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ' up'}.`,
     );
   };
+}
+
+/** In milliseconds. */
+export function duration(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined || ms > Number.MAX_SAFE_INTEGER)
+    throw new InvalidArgumentError('It must be a duration such as 90s, 1h30m or 7d.');
+  return Math.ceil(ms);
 }
 
 /** Ids are pasted, so stray spaces and capitals are forgiven. */

@@ -3,7 +3,7 @@ import { DEFAULT_PREFIX } from '#contracts/subjects';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { SERVICE_NAMES } from '../launcher/server.js';
 import { Failure } from '../output/failure.js';
-import { settingsOf, wholeNumber } from './options.js';
+import { duration, settingsOf, wholeNumber } from './options.js';
 
 const DEFAULT_PORT = 7420;
 
@@ -18,7 +18,7 @@ interface RunFlags {
   name?: string;
   adapter?: AdapterName;
   detach?: true;
-  promptTimeout?: string;
+  promptTimeout?: number;
 }
 
 export function addRunCommands(program: Command): void {
@@ -37,9 +37,13 @@ export function addRunCommands(program: Command): void {
       ),
     )
     .option('--detach', 'print the id of the run and return at once')
-    .option('--prompt-timeout <duration>', 'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m')
+    .option(
+      '--prompt-timeout <duration>',
+      'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
+      duration,
+    )
     .action(async (argv: string[], { name, adapter, detach, promptTimeout }: RunFlags, command: Command) => {
-      const promptTimeoutMs = promptTimeout === undefined ? undefined : await duration(promptTimeout);
+      const promptTimeoutMs = promptTimeout === undefined ? undefined : Math.max(1, promptTimeout);
       const { run } = await import('../commands/run.js');
       process.exitCode = await run(
         settingsOf(command),
@@ -118,11 +122,4 @@ function natsUrl(text: string): string {
   const url = text.includes('://') ? text : `nats://${text}`;
   if (URL.canParse(url) && new URL(url).hostname) return url;
   throw new Failure('usage', '--nats must look like nats://user:password@127.0.0.1:4222.');
-}
-
-async function duration(text: string): Promise<number> {
-  const { parseDuration } = await import('#contracts/config/duration');
-  const ms = parseDuration(text);
-  if (ms !== undefined && ms >= 1) return Math.round(ms);
-  throw new Failure('usage', '--prompt-timeout takes a duration such as 500ms, 90s or 1h30m.');
 }

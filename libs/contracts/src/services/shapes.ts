@@ -49,6 +49,7 @@ export class LaunchPlan {
   @Holds(SizeDto) readonly size!: SizeDto;
   @IsArray() readonly patterns!: readonly InterceptPattern[];
   @IsString({ each: true }) readonly secrets!: readonly string[];
+  @IsInt() @Min(0) readonly recordingBytesMax!: number;
   /** The terminal that launches the run will read its output from the first byte, and must lose none. */
   @IsIn([true, false]) readonly followed!: boolean;
 }

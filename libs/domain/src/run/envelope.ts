@@ -1,6 +1,16 @@
+import { Refusal } from '../refusals.js';
 import type { RunEvent } from './events.js';
 
-export const EVENT_VERSION = 1;
+/** Takes an event of one version to the next. */
+export type Upgrade = (event: { readonly type: string; readonly data: object }) => { type: string; data: object };
+
+/**
+ * Stored events never change, since their hashes cover them. A change to an event's meaning adds a step here: the
+ * first takes version 1 to 2, and so on. Readers then see only the newest shapes.
+ */
+const UPGRADES: readonly Upgrade[] = [];
+
+export const EVENT_VERSION = UPGRADES.length + 1;
 
 export interface Stamp {
   readonly runId: string;
@@ -18,6 +28,8 @@ export type Envelope = RunEvent & {
   readonly v: number;
   /** ISO 8601, in UTC. */
   readonly at: string;
+  /** On the last event of a run, and on any that is added after it. */
+  readonly seal?: { readonly key: string; readonly signature: string };
   readonly hash: string;
 };
 
@@ -25,10 +37,19 @@ export function encodeEvent({ type, data }: RunEvent, { runId, seq, id, at }: St
   return JSON.stringify({ runId, seq, id, type, v: EVENT_VERSION, at: new Date(at).toISOString(), data });
 }
 
-export function decodeEvent({ body, hash }: { readonly body: string; readonly hash: string }): Envelope {
-  const event = JSON.parse(body) as Envelope;
-  if (event.v > EVENT_VERSION) {
-    throw new Error(`Event ${event.seq} of run ${event.runId} was written by a newer Belay. Upgrade to read it.`);
+export function decodeEvent(stored: { readonly body: string; readonly hash: string }): Envelope {
+  const event = JSON.parse(stored.body) as Envelope;
+  return Object.assign(event.v === EVENT_VERSION ? event : upgraded(event, UPGRADES), { hash: stored.hash });
+}
+
+export function upgraded(event: Envelope, upgrades: readonly Upgrade[]): Envelope {
+  const v = upgrades.length + 1;
+  if (!(event.v >= 1 && event.v <= v)) {
+    throw new Refusal(
+      'journal_too_new',
+      `Event ${event.seq} of run ${event.runId} has version ${event.v}, and this Belay reads up to ${v}. Upgrade Belay.`,
+    );
   }
-  return Object.assign(event, { hash });
+  const newest = upgrades.slice(event.v - 1).reduce<Parameters<Upgrade>[0]>((older, upgrade) => upgrade(older), event);
+  return { ...event, ...newest, v } as Envelope;
 }

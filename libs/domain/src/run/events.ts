@@ -28,6 +28,21 @@ export interface Hosting {
   readonly ledger: LedgerIdentity;
 }
 
+export interface Recording {
+  /** Of its file, among the run's recordings. */
+  readonly name: string;
+  /** The time that its frames count from, by the runner's clock. */
+  readonly startedAt: number;
+}
+
+export interface FinishedRecording {
+  readonly name: string;
+  readonly sha256: string;
+  readonly bytes: number;
+  /** It reached its size cap, and holds nothing after that. */
+  readonly truncated: boolean;
+}
+
 export interface Evaluation {
   readonly action: Action;
   readonly proposedAction: Action;
@@ -53,6 +68,8 @@ export interface PromptDetails extends ShownQuestion {
   readonly signature: string;
   /** The prompt whose answer left this same dialog on screen. */
   readonly notTakenOf: string | null;
+  /** Where it was seen in its process's recording. */
+  readonly recordedAtMs: number | null;
 }
 
 export type Activity = 'idle' | 'working' | 'unknown';
@@ -97,7 +114,9 @@ interface EventData {
   RunEnded: { reason: EndReason };
 
   LaunchRequested: OfProcess & ByAnyone & { ledger: LedgerIdentity };
-  ProcessStarted: OfProcess & { pid: number; warnings: readonly string[] };
+  ProcessStarted: OfProcess & { pid: number; warnings: readonly string[]; recording: Recording | null };
+  RecordingFinished: OfProcess & FinishedRecording;
+  RecordingFailed: OfProcess & { message: string };
   LaunchFailed: OfProcess & { message: string };
   ActivityChanged: OfProcess & { activity: Activity };
   StopRequested: OfProcess & ByAnyone & { reason: 'stop' | 'restart' | 'run_end'; journaledLate?: true };

@@ -11,13 +11,15 @@ const DOWN = { pid: null, prompt: null, activity: 'unknown' } as const;
 export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
   switch (type) {
     case 'LaunchRequested': {
-      const fresh = { exit: null, notes: [], restartFor: null, automaticInARow: 0, answered: [] };
+      const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
       return { ...session, ...DOWN, ...fresh, process: data.process, status: 'starting' };
     }
     case 'ProcessStarted': {
       const status = session.status === 'starting' ? 'running' : session.status;
-      return { ...session, status, pid: data.pid, notes: data.warnings };
+      return { ...session, status, pid: data.pid, notes: data.warnings, recording: data.recording };
     }
+    case 'RecordingFailed':
+      return { ...session, notes: [...session.notes, data.message] };
     case 'LaunchFailed':
       return {
         ...session,
@@ -49,6 +51,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       return withPrompt(session, { evaluation, evaluatedAt: at, offer: { decisions, takesText, denyOnly } });
     }
     case 'PromptTypedOver':
+      if (session.prompt?.id !== data.promptId) return session;
       return withPrompt(rememberAnswer(session, session.prompt, at), { typedOverBy: data.actor });
     case 'PromptAnsweredAtTerminal':
       return { ...rememberAnswer(session, session.prompt, at), prompt: null, automaticInARow: 0 };
@@ -89,6 +92,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       };
     case 'HandReleased':
       return { ...session, hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt };
+    case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
       return session;
@@ -108,6 +112,7 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
     screenDisagrees,
     signature,
     notTakenOf,
+    recordedAtMs: data.recordedAtMs,
     detectedAt: at,
     readyAt,
     evaluation: null,

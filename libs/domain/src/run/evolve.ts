@@ -85,6 +85,7 @@ function newSession(agent: AgentIdentity, policy: Policy): Session {
     pid: null,
     exit: null,
     notes: [],
+    recording: null,
     restartFor: null,
     lostProcesses: [],
     prompt: null,

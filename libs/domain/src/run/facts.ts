@@ -1,7 +1,7 @@
 import type { Actor } from '../actor.js';
 import type { Exit } from '../launch.js';
 import type { Question, ShownQuestion, Surroundings } from '../question.js';
-import type { Activity } from './events.js';
+import type { Activity, FinishedRecording, Recording } from './events.js';
 
 interface OfProcess {
   readonly agentId: string;
@@ -17,6 +17,7 @@ export interface PromptOpened extends OfProcess {
   readonly shown: ShownQuestion;
   readonly signature: string;
   readonly seenAt: number;
+  readonly recordedAtMs: number | null;
   readonly guardMs: number;
   readonly notTakenOf: string | null;
   /** The agent shows no dialog until this is over, so it must not wait on a person. */
@@ -25,7 +26,14 @@ export interface PromptOpened extends OfProcess {
 
 /** Something that the runner saw happen. */
 export type Fact =
-  | (OfProcess & { readonly type: 'Started'; readonly pid: number; readonly warnings: readonly string[] })
+  | (OfProcess & {
+      readonly type: 'Started';
+      readonly pid: number;
+      readonly warnings: readonly string[];
+      readonly recording: Recording | null;
+    })
+  | (OfProcess & { readonly type: 'Recorded'; readonly recording: FinishedRecording })
+  | (OfProcess & { readonly type: 'NotRecorded'; readonly message: string })
   | (OfProcess & { readonly type: 'NotStarted'; readonly message: string })
   | (OfProcess & { readonly type: 'ActivityChanged'; readonly activity: Activity })
   | (OfProcess & Exit & { readonly type: 'Exited' })

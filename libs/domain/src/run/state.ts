@@ -13,6 +13,7 @@ import type {
   Hosting,
   Offer,
   PromptDetails,
+  Recording,
 } from './events.js';
 
 /** A run as its journal tells it. Finished prompts and deliveries leave no trace, so it does not grow with them. */
@@ -50,6 +51,7 @@ export interface Session {
   readonly exit: Exit | null;
   /** What a user should know about the launch, or why it failed. */
   readonly notes: readonly string[];
+  readonly recording: Recording | null;
   readonly restartFor: Actor | null;
   /** Processes that were given up as lost, whose real exit may still be reported. */
   readonly lostProcesses: readonly number[];

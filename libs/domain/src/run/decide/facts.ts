@@ -40,7 +40,14 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
   const of = { agentId: fact.agentId, process: fact.process, fact: number };
   switch (fact.type) {
     case 'Started':
-      return draft.add({ type: 'ProcessStarted', data: { ...of, pid: fact.pid, warnings: fact.warnings } });
+      return draft.add({
+        type: 'ProcessStarted',
+        data: { ...of, pid: fact.pid, warnings: fact.warnings, recording: fact.recording },
+      });
+    case 'Recorded':
+      return draft.add({ type: 'RecordingFinished', data: { ...of, ...fact.recording } });
+    case 'NotRecorded':
+      return draft.add({ type: 'RecordingFailed', data: { ...of, message: fact.message } });
     case 'NotStarted':
       return draft.add({ type: 'LaunchFailed', data: { ...of, message: fact.message } });
     case 'ActivityChanged':
@@ -65,9 +72,9 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
       return;
     case 'PromptTypedOver': {
       const { agentId, promptId, actor } = fact;
-      if (session.prompt?.id !== promptId) return;
+      // Also for a prompt that has had its answer, which the keys may have reached the agent before.
       draft.add({ type: 'PromptTypedOver', data: { agentId, promptId, actor, fact: number } });
-      if (awaitsPolicy(session)) handToPerson(draft, session, 'typed_at_terminal');
+      if (session.prompt?.id === promptId && awaitsPolicy(session)) handToPerson(draft, session, 'typed_at_terminal');
     }
   }
 }

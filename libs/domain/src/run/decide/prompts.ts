@@ -12,10 +12,10 @@ export function detect(
   fact: number,
 ): void {
   const { kind, exact, risk, screenDisagrees } = question;
-  const { signature, notTakenOf } = seen;
+  const { signature, notTakenOf, recordedAtMs } = seen;
   // The runner's clock may be ahead of ours.
   const readyAt = Math.min(seen.seenAt, draft.now) + seen.guardMs;
-  const details = { kind, ...shown, exact, risk, screenDisagrees, signature, notTakenOf };
+  const details = { kind, ...shown, exact, risk, screenDisagrees, signature, notTakenOf, recordedAtMs };
   draft.add({ type: 'PromptDetected', data: { agentId, process, promptId, ...details, readyAt, fact } });
 }
 

@@ -1,0 +1,38 @@
+import type { StoredEvent } from '#journal';
+
+/**
+ * An export is JSON Lines: a header, the events, the ledger's entries, the recordings in pieces, and an end line.
+ * Each kind of line is known by its first key, so that a reader can skip lines without parsing them.
+ */
+export const FORMAT = 'belay-export';
+export const FORMAT_VERSION = 1;
+
+export interface Header {
+  readonly format: typeof FORMAT;
+  readonly version: number;
+  readonly runId: string;
+  readonly exportedAt: string;
+}
+
+export type RecordingLine = { readonly recording: string } & ({ readonly text: string } | { readonly expired: true });
+
+export interface EndLine {
+  readonly end: { readonly events: number };
+}
+
+export const BEGINS = { header: '{"format":', ledger: '{"ledger":', recording: '{"recording":', end: '{"end":' };
+
+const HASH_MEMBER = /^,"hash":"([0-9a-f]{64})"\}$/;
+const HASH_MEMBER_CHARS = 75;
+
+/** The stored bytes with the hash as one more member, which is the event as `belay events --json` prints it. */
+export function eventLine({ body, hash }: StoredEvent): string {
+  return `${body.slice(0, -1)},"hash":"${hash}"}`;
+}
+
+/** A line that is no event comes back as one that no chain accepts. */
+export function storedEventIn(line: string, expectedSeq: number): StoredEvent {
+  const hash = HASH_MEMBER.exec(line.slice(-HASH_MEMBER_CHARS))?.[1] ?? '';
+  const seq = Number(/^\{"runId":"[^"]*","seq":(\d+),/.exec(line)?.[1] ?? expectedSeq);
+  return { seq, body: `${line.slice(0, -HASH_MEMBER_CHARS)}}`, hash };
+}

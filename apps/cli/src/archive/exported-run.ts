@@ -1,0 +1,121 @@
+import { createReadStream } from 'node:fs';
+import { describeError } from '#contracts/system';
+import { RUN_ID } from '#domain/ids';
+import type { LedgerEntry } from '#domain/writes/ledger';
+import { JournalDamaged, type StoredEvent } from '#journal';
+import { Failure } from '../output/failure.js';
+import type { Archive } from './archive.js';
+import {
+  BEGINS,
+  type EndLine,
+  FORMAT,
+  FORMAT_VERSION,
+  type Header,
+  type RecordingLine,
+  storedEventIn,
+} from './export-format.js';
+
+/** Far above the largest event. Without it, a file with no line breaks would be read into memory whole. */
+const LINE_CHARS_MAX = 64 * 2 ** 20;
+const HEADER_BYTES_MAX = 4096;
+
+/** A run in one exported file. It is read again for each question, so that memory does not grow with it. */
+export async function exportedRun(file: string): Promise<Archive> {
+  const { runId } = await headerOf(file);
+  const parsed = (line: string): unknown => {
+    try {
+      return JSON.parse(line);
+    } catch {
+      throw new Failure(
+        'export_damaged',
+        `${file} has a line that is not JSON, so it was cut or changed. Export the run again.`,
+      );
+    }
+  };
+  return {
+    runId,
+    size: undefined,
+
+    async *events() {
+      let [count, isFirst] = [0, true];
+      let end: EndLine['end'] | undefined;
+      for await (const lines of linesOf(file)) {
+        const page: StoredEvent[] = [];
+        for (const line of lines) {
+          if (isFirst) isFirst = false;
+          else if (line.startsWith(BEGINS.end)) end = line.endsWith('}}') ? (parsed(line) as EndLine).end : undefined;
+          else if (!line.startsWith(BEGINS.ledger) && !line.startsWith(BEGINS.recording))
+            page.push(storedEventIn(line, ++count));
+        }
+        if (page.length > 0) yield page;
+      }
+      if (!end)
+        throw new Failure(
+          'export_damaged',
+          `${file} has no end line, so it was cut off after event ${count}. Export the run again.`,
+        );
+      if (end.events !== count) throw new JournalDamaged('journal_gap', runId, Math.min(end.events, count) + 1);
+    },
+
+    async recording(name) {
+      const pieces: RecordingLine[] = [];
+      for await (const line of linesBeginning(file, `${BEGINS.recording}${JSON.stringify(name)},`))
+        pieces.push(parsed(line) as RecordingLine);
+      if (pieces.length === 0) return 'missing';
+      return pieces.some((piece) => 'expired' in piece)
+        ? 'expired'
+        : Buffer.from(pieces.map((piece) => ('text' in piece ? piece.text : '')).join(''));
+    },
+
+    async *ledger(deliveryId) {
+      const begins =
+        deliveryId === undefined ? BEGINS.ledger : `${BEGINS.ledger}{"deliveryId":${JSON.stringify(deliveryId)},`;
+      for await (const line of linesBeginning(file, begins)) yield (parsed(line) as { ledger: LedgerEntry }).ledger;
+    },
+  };
+}
+
+async function headerOf(file: string): Promise<Header> {
+  const notAnExport = new Failure('not_an_export', `${file} is not a file that \`belay export\` wrote.`);
+  const start = await createReadStream(file, { end: HEADER_BYTES_MAX })
+    .toArray()
+    .catch((error: unknown) => {
+      throw new Failure('not_an_export', `${file} cannot be read: ${describeError(error)}.`);
+    });
+  const [line = ''] = new TextDecoder()
+    .decode(Buffer.concat(start as Buffer[]))
+    .trimStart()
+    .split('\n');
+  if (!line.startsWith(`${BEGINS.header}"${FORMAT}"`)) throw notAnExport;
+  let header: Header;
+  try {
+    header = JSON.parse(line) as Header;
+  } catch {
+    throw notAnExport;
+  }
+  if (header.version > FORMAT_VERSION) {
+    throw new Failure(
+      'export_too_new',
+      `${file} has format ${header.version}, and this Belay reads up to ${FORMAT_VERSION}. Upgrade Belay.`,
+    );
+  }
+  if (!RUN_ID.test(header.runId)) throw notAnExport;
+  return header;
+}
+
+/** The lines that are not blank, a read at a time. A BOM and CRLF are no part of them. */
+async function* linesOf(file: string): AsyncGenerator<string[]> {
+  let rest = '';
+  const tidy = (lines: string[]) => lines.map((line) => line.trim()).filter(Boolean);
+  for await (const text of createReadStream(file, { encoding: 'utf8', highWaterMark: 2 ** 18 })) {
+    const lines = (rest + (text as string)).split('\n');
+    rest = lines.pop() ?? '';
+    if (rest.length > LINE_CHARS_MAX) throw new Failure('export_damaged', `${file} has a line too long to be Belay's.`);
+    yield tidy(lines);
+  }
+  yield tidy([rest]);
+}
+
+async function* linesBeginning(file: string, begins: string): AsyncGenerator<string> {
+  for await (const lines of linesOf(file)) yield* lines.filter((line) => line.startsWith(begins));
+}

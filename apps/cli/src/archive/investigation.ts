@@ -1,0 +1,138 @@
+import { DeliveryStories, type DeliveryStory } from '#domain/history/deliveries';
+import { conclude, type Conclusion, wasEverUncertain } from '#domain/history/forensics';
+import { placeInRecording } from '#domain/history/moments';
+import { type TimelineEntry, timelineEntry } from '#domain/history/timeline';
+import type { Recording } from '#domain/run/events';
+import { isFrozen, type Run, sessionOf } from '#domain/run/state';
+import type { LedgerEntry } from '#domain/writes/ledger';
+import { screensAt } from '#terminal/recording/screen-at';
+import { type Archive, foldArchive, type Visit } from './archive.js';
+import { castOf } from './screens.js';
+
+const NEXT_EVENTS = 8;
+/** How long after the write, or after the news of it, the second screen is taken. */
+const SCREEN_AFTER_MS = 1000;
+
+export interface Evidence {
+  readonly decision: Pick<DeliveryStory, 'seq' | 'at' | 'decision' | 'subject' | 'by' | 'actor' | 'rule' | 'reason'>;
+  readonly outcome: DeliveryStory['outcome'];
+  readonly finding: DeliveryStory['finding'];
+  readonly resolution: DeliveryStory['resolution'];
+  readonly ledger: readonly LedgerEntry[];
+  readonly screenBefore: string | null;
+  readonly screenAfter: string | null;
+  /** Why there are no screens. */
+  readonly noScreens: string | null;
+  readonly afterwards: readonly TimelineEntry[];
+}
+
+export interface Case extends Conclusion {
+  readonly runId: string;
+  readonly deliveryId: string;
+  readonly promptId: string | null;
+  readonly agentId: string;
+  readonly evidence: Evidence;
+}
+
+interface Scene {
+  readonly recording: Recording | null;
+  readonly beforeMs: number;
+  readonly afterwards: TimelineEntry[];
+  lastNewsAt: number;
+}
+
+/** Each delivery that was ever uncertain, or the one named, with its evidence and what that proves. */
+export async function investigate(archive: Archive, deliveryId?: string): Promise<{ run: Run; cases: Case[] }> {
+  const stories = new DeliveryStories(
+    deliveryId === undefined ? wasEverUncertain : (story) => story.deliveryId === deliveryId,
+  );
+  const run = await foldArchive(archive, (event, _before, after) => stories.take(event, after));
+  const { all } = stories;
+  if (all.length === 0) return { run, cases: [] };
+
+  const { scenes, hashes } = await scenesOf(archive, all, run.seq);
+  const ledgers = new Map(all.map((story): [string, LedgerEntry[]] => [story.deliveryId, []]));
+  for await (const entry of archive.ledger(deliveryId)) ledgers.get(entry.deliveryId)?.push(entry);
+
+  const cases: Case[] = [];
+  for (const story of all) {
+    const { promptId, agentId, seq, at, decision, subject, by, actor, rule, reason, outcome, finding, resolution } =
+      story;
+    const [scene, ledger = []] = [scenes.get(story.deliveryId), ledgers.get(story.deliveryId)];
+    const session = sessionOf(run, agentId);
+    const freezes =
+      session !== undefined &&
+      isFrozen(session) &&
+      session.doubts.some(({ delivery }) => delivery.id === story.deliveryId);
+    const evidence = {
+      decision: { seq, at, decision, subject, by, actor, rule, reason },
+      outcome,
+      finding,
+      resolution,
+      ledger,
+      ...(await screensOf(archive, scene, ledger, hashes)),
+      afterwards: scene?.afterwards ?? [],
+    };
+    cases.push({
+      runId: run.id,
+      deliveryId: story.deliveryId,
+      promptId,
+      agentId,
+      ...conclude(story, { ledger, freezes }),
+      evidence,
+    });
+  }
+  return { run, cases };
+}
+
+/** A second reading, now that it is known which deliveries matter. */
+async function scenesOf(archive: Archive, stories: readonly DeliveryStory[], lastSeq: number) {
+  const bySeq = new Map(stories.map((story) => [story.seq, story]));
+  const scenes = new Map<string, Scene>();
+  const hashes = new Map<string, string>();
+  const following = new Map<Scene, string>();
+  const visit: Visit = (event, before, after) => {
+    const { type, data } = event;
+    const at = Date.parse(event.at);
+    if (type === 'RecordingFinished') hashes.set(data.name, data.sha256);
+    const news = (type === 'DeliverySettled' || type === 'DeliveryReconciled') && scenes.get(data.deliveryId);
+    if (news) news.lastNewsAt = at;
+
+    const entry = following.size > 0 ? timelineEntry(event, before) : undefined;
+    for (const [scene, agentId] of entry ? following : []) {
+      if (entry && (entry.agentId ?? agentId) === agentId && scene.afterwards.push(entry) === NEXT_EVENTS)
+        following.delete(scene);
+    }
+    const story = bySeq.get(event.seq);
+    const session = story && sessionOf(after, story.agentId);
+    if (!story || !session) return;
+    const scene = {
+      recording: session.recording,
+      beforeMs: placeInRecording(session, at),
+      afterwards: [],
+      lastNewsAt: at,
+    };
+    scenes.set(story.deliveryId, scene);
+    following.set(scene, story.agentId);
+  };
+  await foldArchive(archive, visit, ({ seq }) => seq > lastSeq);
+  return { scenes, hashes };
+}
+
+async function screensOf(
+  archive: Archive,
+  scene: Scene | undefined,
+  ledger: readonly LedgerEntry[],
+  hashes: ReadonlyMap<string, string>,
+) {
+  const cast = await castOf(archive, scene?.recording ?? null, hashes);
+  if (typeof cast === 'string' || !scene?.recording) {
+    return { screenBefore: null, screenAfter: null, noScreens: typeof cast === 'string' ? cast : null };
+  }
+  const afterMs = (ledger.at(-1)?.at ?? scene.lastNewsAt) - scene.recording.startedAt + SCREEN_AFTER_MS;
+  const [screenBefore = null, screenAfter = null] = screensAt(cast, [
+    scene.beforeMs,
+    Math.max(scene.beforeMs, afterMs),
+  ]);
+  return { screenBefore, screenAfter, noScreens: null };
+}

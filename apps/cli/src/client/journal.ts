@@ -1,0 +1,35 @@
+import { findConfigFile } from '#contracts/config/config-file';
+import { errorCode } from '#contracts/system';
+import { Refusal } from '#domain/refusals';
+import type { JournalReader } from '#journal';
+import { openJournalReader } from '#journal/open';
+import { MAIN_SLOT } from '../data-folder.js';
+import type { Settings } from '../settings.js';
+
+/** The journal that was asked for, if one was. */
+export async function chosenJournal(settings: Settings): Promise<string | undefined> {
+  if (process.env.BELAY_JOURNAL) return process.env.BELAY_JOURNAL;
+  const file = findConfigFile(settings.config, process.env);
+  // Most configs do not set it, and are not worth loading the reader for.
+  if (!file || !/journal/i.test(file.text)) return undefined;
+  return (await import('#contracts/config/read-config')).readConfig(file.text, file.path).journal;
+}
+
+/** Where the journal is: as chosen, or as the data folder's server has it, or else in that folder. */
+export async function journalOf(settings: Settings): Promise<string> {
+  const { data } = settings;
+  return (
+    (await chosenJournal(settings)) ??
+    data.servers().find(({ slot }) => slot === MAIN_SLOT)?.journal ??
+    data.journalFile
+  );
+}
+
+/** Refuses with `run_unknown` when there is no journal yet. */
+export async function openReader(settings: Settings): Promise<JournalReader> {
+  return openJournalReader(await journalOf(settings)).catch((error: unknown) => {
+    throw errorCode(error) === 'journal_missing'
+      ? new Refusal('run_unknown', `There is no run yet in ${settings.data.path}.`)
+      : error;
+  });
+}

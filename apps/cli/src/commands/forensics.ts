@@ -1,0 +1,83 @@
+import { findingInWords } from '#domain/history/timeline';
+import { runOf } from '#domain/ids';
+import { displayText } from '#domain/redaction/display';
+import { Refusal } from '#domain/refusals';
+import type { Run } from '#domain/run/state';
+import { type Case, type Evidence, investigate } from '../archive/investigation.js';
+import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
+import { paint, printResult, tell } from '../output/print.js';
+import { quoted } from '../output/prompt-card.js';
+import type { Settings } from '../settings.js';
+import { timelineLine } from './replay.js';
+
+const SCREEN_ROWS = 15;
+const RESTS_ON = {
+  runner: "the runner's report, in the journal",
+  ledger: "the runner's ledger, which the journal does not confirm yet",
+  operator: "an operator's finding",
+  nothing: 'no proof either way',
+};
+
+/** `source` is a run, an exported file or a delivery. With none, every run is searched. */
+export async function forensics(
+  settings: Settings,
+  source: string | undefined,
+  named: string | undefined,
+): Promise<void> {
+  const isDelivery = source !== undefined && !namesAFile(source) && source.includes('-');
+  const deliveryId = (isDelivery ? source : named)?.trim().toLowerCase();
+  const from = isDelivery ? runOf(deliveryId ?? '') : source;
+  const unknown = new Refusal(
+    'delivery_unknown',
+    'There is no such delivery. `belay replay RUN --json` lists those of a run.',
+  );
+  if (isDelivery && from === undefined) throw unknown;
+
+  let found = 0;
+  for await (const archive of from === undefined ? allArchives(settings) : [await openArchive(settings, from)]) {
+    const { run, cases } = await investigate(archive, deliveryId);
+    for (const one of cases) printResult(settings.json, one, `${found++ > 0 ? '\n' : ''}${inWords(one, run)}`);
+  }
+  if (found > 0) return;
+  if (deliveryId !== undefined) throw unknown;
+  tell('No delivery was ever uncertain.');
+}
+
+function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidence }: Case, run: Run): string {
+  const heading = (text: string) => paint('dim', `${text}:`);
+  const { ledger, afterwards } = evidence;
+  const entries = ledger.map(
+    ({ at, finding }) => `  ${new Date(at).toISOString()}  ${finding ? findingInWords(finding) : 'attempt'}`,
+  );
+  return [
+    `${paint('bold', deliveryId)} to ${agentId}: ${paint(verdict === 'unknown' || verdict === 'partial' ? 'yellow' : 'green', verdict.replace('_', ' ').toUpperCase())}`,
+    `${heading('Rests on')} ${RESTS_ON[restsOn]}. ${because}`,
+    `${heading('Decision')} ${decisionInWords(evidence)}`,
+    ...(evidence.decision.subject === null ? [] : quoted(evidence.decision.subject)),
+    `${heading("The runner's ledger")}${entries.length > 0 ? '' : ' no entry'}`,
+    ...entries,
+    ...screensInWords(evidence, heading),
+    `${heading('Afterwards')}${afterwards.length > 0 ? '' : ' nothing yet'}`,
+    ...afterwards.map((entry) => timelineLine(entry, run)),
+    `${paint('bold', 'Next:')} ${next}`,
+  ].join('\n');
+}
+
+function decisionInWords({ decision: { decision, actor, rule, reason, seq, at } }: Evidence): string {
+  const what = decision === null ? 'a line' : decision === 'ask' ? 'typed text' : decision;
+  return displayText(`${what} by ${actor ?? `the policy (${rule ?? reason ?? ''})`}, event ${seq}, ${at}`, 400);
+}
+
+function screensInWords(
+  { screenBefore, screenAfter, noScreens }: Evidence,
+  heading: (text: string) => string,
+): string[] {
+  if (screenBefore === null || screenAfter === null)
+    return [`${heading('Screens')} none, as ${noScreens ?? 'it was not recorded'}`];
+  const rows = (screen: string) => quoted(displayText(screen.split('\n').slice(-SCREEN_ROWS).join('\n'), Infinity));
+  const after =
+    screenAfter === screenBefore
+      ? [`${heading('Screen after')} the same`]
+      : [heading('Screen after'), ...rows(screenAfter)];
+  return [heading('Screen before'), ...rows(screenBefore), ...after];
+}

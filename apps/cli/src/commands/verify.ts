@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { displayLine } from '#domain/redaction/display';
+import type { ChainEnd } from '#journal';
+import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
+import { type Expectations, type Report, verifyRun } from '../archive/verify-run.js';
+import { paint, printResult } from '../output/print.js';
+import { Progress } from '../output/progress.js';
+import { PUBLIC_KEY_FILE, readPublicKey } from '../seal-key.js';
+import type { Settings } from '../settings.js';
+
+export interface VerifyOptions {
+  readonly key?: string;
+  readonly head?: ChainEnd;
+}
+
+/** Resolves to whether every run verified. */
+export async function verify(
+  settings: Settings,
+  runOrFile: string | undefined,
+  { key, head }: VerifyOptions,
+): Promise<boolean> {
+  const expected = { key: keyToExpect(settings, runOrFile, key), head };
+  let ok = true;
+  for await (const archive of runOrFile === undefined
+    ? allArchives(settings)
+    : [await openArchive(settings, runOrFile)]) {
+    const progress = new Progress(`Verifying ${archive.runId}`, archive.size);
+    const report = await verifyRun(archive, expected, progress.update).finally(() => progress.end());
+    printResult(settings.json, report, inWords(report));
+    ok &&= report.ok;
+  }
+  return ok;
+}
+
+/** The data folder's own runs must carry its seal. An export may have come from anywhere. */
+function keyToExpect({ data }: Settings, runOrFile: string | undefined, key: string | undefined): Expectations['key'] {
+  if (key !== undefined)
+    return { value: readPublicKey(key), required: runOrFile === undefined ? 'if_sealed' : 'always' };
+  const own = join(data.path, PUBLIC_KEY_FILE);
+  const required = runOrFile !== undefined && namesAFile(runOrFile) ? 'never' : 'if_sealed';
+  return existsSync(own) ? { value: readPublicKey(own), required } : undefined;
+}
+
+function inWords({ runId, ok, events, head, sealedBy, keyTrusted, recordings, problems, notes }: Report): string {
+  const seal = sealedBy === null ? [] : [`  sealed by ${sealedBy}${keyTrusted ? ', a trusted key' : ''}`];
+  const verdict = ok
+    ? [
+        `${runId}  ${paint('green', 'ok')}: ${events} events, ${recordings} recording${recordings === 1 ? '' : 's'}`,
+        `  head ${head.seq}:${head.hash}`,
+        ...seal,
+      ]
+    : [
+        `${runId}  ${paint('red', 'FAILED')}`,
+        ...problems.map(({ seq, code, message }) => `  event ${seq}: ${code}: ${displayLine(message, 400)}`),
+      ];
+  return [...verdict, ...notes.map((note) => `  ${displayLine(note, 400)}`)].join('\n');
+}

@@ -1,0 +1,52 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Redactor } from '#domain/redaction/redactor';
+import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
+
+export interface Frame {
+  readonly atMs: number;
+  readonly text: string;
+}
+
+/** Redacts output that may be held back for a while, and gives each piece the time at which it was printed. */
+export class RedactedFrames {
+  private readonly decoder = new StringDecoder();
+  private readonly redactor: TerminalRedactor;
+  private readonly held: Frame[] = [];
+  private heldChars = 0;
+
+  constructor(redactor: () => Redactor) {
+    this.redactor = new TerminalRedactor(redactor);
+  }
+
+  push(atMs: number, bytes: Uint8Array): Frame[] {
+    const text = this.decoder.write(bytes);
+    this.held.push({ atMs, text });
+    this.heldChars += text.length;
+    return this.framesOf(this.redactor.push(text));
+  }
+
+  /** With `whole`, even a last word that could have been the start of a secret. */
+  release({ whole }: { whole: boolean }): Frame[] {
+    if (this.heldChars === 0) return [];
+    return this.framesOf(whole ? this.redactor.end() : this.redactor.flush());
+  }
+
+  private framesOf(redacted: string): Frame[] {
+    const frames: Frame[] = [];
+    let rest = redacted;
+    let intact = true;
+    let lastAtMs = 0;
+    for (let frame; this.heldChars > this.redactor.held && (frame = this.held.shift());) {
+      const text = frame.text.slice(0, this.heldChars - this.redactor.held);
+      if (text.length < frame.text.length) this.held.unshift({ ...frame, text: frame.text.slice(text.length) });
+      this.heldChars -= text.length;
+      lastAtMs = frame.atMs;
+      // From the first redaction on, the pieces no longer line up, and the rest is one frame.
+      intact &&= rest.startsWith(text);
+      if (!intact || !text) continue;
+      frames.push({ atMs: frame.atMs, text });
+      rest = rest.slice(text.length);
+    }
+    return rest ? [...frames, { atMs: lastAtMs, text: rest }] : frames;
+  }
+}
