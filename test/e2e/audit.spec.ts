@@ -117,6 +117,11 @@ describe("over Relayer's files,", () => {
     expect(stderr).toMatch(/odd.jsonl:3: It is not valid JSON.*\n.*odd.jsonl:4: It is longer/);
   });
 
+  it('takes a carriage return alone for the end of a line', async () => {
+    user.write('mac.jsonl', text(...range(1, 3)).replaceAll('\n', '\r'));
+    expect(await json('mac.jsonl')).toMatchObject({ code: 0, items: range(1, 3), stderr: '' });
+  });
+
   it("keeps an agent's text from steering a terminal, in every format", async () => {
     const sly = entry(1, { agent_id: 'a\x1b[2J', summary: 'ls\r\n\x9b31m\u202e' });
     user.write('sly.jsonl', text(sly));

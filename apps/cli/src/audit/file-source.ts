@@ -20,7 +20,8 @@ export class FileSource implements Source {
   }
 
   async *entries(report: (issue: Issue, harmless?: boolean) => void): AsyncGenerator<readonly Entry[]> {
-    let [readable, unreadable] = [false, false];
+    let readable = false;
+    let unreadable: string | undefined;
     for await (const lines of linesOf(this.files)) {
       const entries: Entry[] = [];
       for (const line of lines) {
@@ -28,26 +29,27 @@ export class FileSource implements Source {
           readable = true;
           if (this.wants(line.entry)) entries.push(line.entry);
         } else {
-          unreadable ||= !line.torn;
+          if (!line.torn) unreadable ??= line.problem;
           // Relayer syncs a line before it acts, so nothing followed from a torn one.
           report({ file: line.file, line: line.line, message: line.problem }, line.torn);
         }
       }
       yield entries;
     }
-    if (unreadable && !readable) throw notAuditFile(this.path);
+    if (unreadable && !readable) throw notAuditFile(this.path, unreadable);
   }
 
   async verify(report: (issue: Issue) => void): Promise<Verified> {
     const inspector = new Inspector();
     const notes: string[] = [];
-    let [total, valid, entries, unreadable] = [0, 0, 0, false];
+    let [total, valid, entries] = [0, 0, 0];
+    let unreadable: string | undefined;
     for await (const lines of linesOf(this.files)) {
       for (const line of lines) {
         const place = { file: line.file, line: line.line };
         if ('problem' in line) {
           total++;
-          unreadable ||= !line.torn;
+          if (!line.torn) unreadable ??= line.problem;
           report({ ...place, message: line.problem });
           continue;
         }
@@ -64,7 +66,7 @@ export class FileSource implements Source {
         if (messages.length === 0) valid++;
       }
     }
-    if (unreadable && entries === 0) throw notAuditFile(this.path);
+    if (unreadable && entries === 0) throw notAuditFile(this.path, unreadable);
     return { total_lines: total, total_runs: inspector.runCount, valid_lines: valid, notes };
   }
 
@@ -93,10 +95,10 @@ async function findRun(files: readonly string[], name: string): Promise<string> 
   return found;
 }
 
-function notAuditFile(path: string): Failure {
+function notAuditFile(path: string, firstProblem: string): Failure {
   return new Failure(
     'not_an_audit_file',
-    `No line of ${path} is an audit entry. It must be uncompressed UTF-8 with one JSON object on each line, as ` +
-      "Relayer writes it. To read Belay's own journal, name no file.",
+    `No line of ${path} is an audit entry. Of the first: ${firstProblem} The file must be uncompressed UTF-8 with ` +
+      "one JSON object on each line, as Relayer writes it. To read Belay's own journal, name no file.",
   );
 }

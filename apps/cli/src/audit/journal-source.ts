@@ -53,7 +53,10 @@ export class JournalSource implements Source {
   }
 
   private async *runs(): AsyncGenerator<StreamHead> {
-    if (this.only) return yield this.only;
+    if (this.only) {
+      yield this.only;
+      return;
+    }
     // Asked first, so that a run which ends meanwhile is neither missed nor read twice.
     const live = await this.reader.openStreams();
     const names = new Set(live.map(({ stream }) => stream));

@@ -6,6 +6,8 @@ import { type Reading, readEntry } from '#domain/audit/entry';
 import { Failure } from '../output/failure.js';
 
 const LINE_CHARS_MAX = 1024 * 1024;
+/** A carriage return at the end of a chunk waits for its line feed. */
+const LINE_END = /\r?\n|\r(?!$)/;
 const TORN = 'It is cut short, as a crash leaves the last line.';
 
 export type Line = Reading & {
@@ -50,7 +52,7 @@ async function* linesOfFile(file: string): AsyncGenerator<Line[]> {
   let line = 0;
   let rest = '';
   for await (const bytes of createReadStream(file) as AsyncIterable<Buffer>) {
-    const texts = (rest + decoder.decode(bytes, { stream: true })).split('\n');
+    const texts = (rest + decoder.decode(bytes, { stream: true })).split(LINE_END);
     rest = texts.pop()?.slice(0, LINE_CHARS_MAX + 1) ?? '';
     const lines: Line[] = [];
     for (const text of texts) {

@@ -60,7 +60,7 @@ export function readEntry(line: string): Reading {
   return { entry: value };
 }
 
-const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
+const RFC_3339 = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:?\d\d)$/;
 
 /** Nanoseconds since the epoch, because Relayer's times are finer than a Date and do not sort as text. */
 export function instantOf({ timestamp = '' }: Entry): bigint | undefined {

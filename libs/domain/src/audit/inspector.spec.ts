@@ -18,7 +18,7 @@ function issuesOf(...entries) {
 }
 
 it('follows each run on its own, through times of any precision and zone', () => {
-  const times = ['10:00:00Z', '10:00:00.5Z', '10:00:00.500000001Z', '09:00:01-01:00'].map(at);
+  const times = ['10:00:00Z', '10:00:00.5Z', '10:00:00.500000001Z', '09:00:01-01:00', '11:00:02+0100'].map(at);
   const entries = times.flatMap((time, index) => [entry(index + 1, time), entry(index + 1, { run_id: 'two' })]);
   expect(issuesOf(...entries)).toEqual([]);
 });
