@@ -5,6 +5,8 @@ export interface Relay {
   readonly port: number;
   /** Changes what the server sends. Returning 'cut' drops it and breaks the connection. */
   onReply: (bytes: Buffer) => Buffer | 'cut';
+  /** Passes nothing more on, over the connections that exist. */
+  stall(): void;
   stop(): Promise<void>;
 }
 
@@ -26,6 +28,9 @@ export async function startRelay(serverPort: number): Promise<Relay> {
   const relay: Relay = {
     port: (listener.address() as AddressInfo).port,
     onReply: (bytes) => bytes,
+    stall() {
+      for (const socket of sockets) socket.unpipe().pause();
+    },
     async stop() {
       for (const socket of sockets) socket.destroy();
       await once(listener.close(), 'close');

@@ -67,6 +67,19 @@ describe('on the stand-in, the store', () => {
     expect(await persist(() => journal.append('a', commit(2)))).toBe('appended');
   });
 
+  it('leaves no rejection unhandled when a burst of appends meets a connection that stalls and breaks', async () => {
+    const names = Array.from({ length: 24 }, (_, index) => `s${index}`);
+    const relay = await startRelay(standIn.port);
+    journal = await openJournal(standIn.url.replace(`${standIn.port}`, `${relay.port}`));
+    for (const name of names) await journal.append(name, commit(1));
+    const large = { events: chain(events[0], [`"${'x'.repeat(100_000)}"`]) };
+    relay.stall();
+    const burst = Promise.allSettled(names.map((name) => journal.append(name, large)));
+    await new Promise(setImmediate);
+    await relay.stop();
+    expect((await burst).map(({ status }) => status)).toEqual(names.map(() => 'rejected'));
+  });
+
   it('reports an event that another program added as damage', async () => {
     journal = await openJournal(standIn.url);
     await journal.append('a', commit(1));

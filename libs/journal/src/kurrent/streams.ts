@@ -16,10 +16,17 @@ import { type Address, malformed } from './address.js';
 /** The client sets no deadline of its own on reads, nor on its first request. */
 const REQUEST_MS = 5_000;
 const LEADER = { requiresLeader: true };
+/**
+ * The client queues messages once 16 are unsent, and if the connection then breaks, it rejects promises that nobody
+ * holds, which ends the process. So few appends go at once, each as one message.
+ */
+const APPENDS_AT_ONCE = 8;
+const ONE_MESSAGE = { batchAppendSize: 16 * 1024 * 1024 };
 
 /** The streams of a KurrentDB. Every request goes to the leader, since a follower may be behind. */
 export class Streams {
   private client: KurrentDBClient | undefined;
+  private readonly lanes: Promise<unknown>[] = [];
 
   constructor(private readonly address: Address) {}
 
@@ -41,9 +48,9 @@ export class Streams {
   /** `after` is the revision of the stream's last event, if it has one. Resolves to the new last. */
   async append(stream: string, after: number | undefined, events: EventData[]): Promise<number | 'lost'> {
     const streamState = after === undefined ? NO_STREAM : BigInt(after);
-    return this.request(async (client) => {
+    return this.inTurn(async (client) => {
       try {
-        await client.appendToStream(stream, events, { streamState, ...LEADER });
+        await client.appendToStream(stream, events, { streamState, ...LEADER, ...ONE_MESSAGE });
         return (after ?? -1) + events.length;
       } catch (error) {
         if (error instanceof WrongExpectedVersionError || error instanceof StreamDeletedError) return 'lost';
@@ -66,11 +73,18 @@ export class Streams {
   }
 
   async truncate(stream: string, truncateBefore: number): Promise<void> {
-    await this.request((client) => client.setStreamMetadata(stream, { truncateBefore }, LEADER));
+    await this.inTurn((client) => client.setStreamMetadata(stream, { truncateBefore }, LEADER));
   }
 
   async close(): Promise<void> {
     await this.client?.dispose();
+  }
+
+  private inTurn<T>(send: (client: KurrentDBClient) => Promise<T>): Promise<T> {
+    const before = this.lanes.length < APPENDS_AT_ONCE ? undefined : this.lanes.shift();
+    const sent = Promise.resolve(before).then(() => this.request(send));
+    this.lanes.push(sent.catch(() => undefined));
+    return sent;
   }
 
   private async request<T>(send: (client: KurrentDBClient) => Promise<T>): Promise<T> {
