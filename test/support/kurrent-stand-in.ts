@@ -32,7 +32,7 @@ export class KurrentStandIn {
 
   /** After a stop it comes back on the same port, with the same events. */
   async start() {
-    this.#server = new Server();
+    this.#server = new Server({ 'grpc.max_receive_message_length': 16 * 1024 * 1024 });
     this.#server.addService(ServerFeaturesService, { getSupportedMethods: (_, reply) => reply(null, features()) });
     this.#server.addService(StreamsService, {
       read: (call) => this.#read(call),

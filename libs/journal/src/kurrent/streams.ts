@@ -21,7 +21,8 @@ const LEADER = { requiresLeader: true };
  * holds, which ends the process. So few appends go at once, each as one message.
  */
 const APPENDS_AT_ONCE = 8;
-const ONE_MESSAGE = { batchAppendSize: 16 * 1024 * 1024 };
+/** A little under the largest message that the server reads. */
+const ONE_MESSAGE = { batchAppendSize: 15 * 1024 * 1024 };
 
 /** The streams of a KurrentDB. Every request goes to the leader, since a follower may be behind. */
 export class Streams {
