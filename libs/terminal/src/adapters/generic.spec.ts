@@ -187,6 +187,19 @@ describe('one asking', () => {
     expect(program.subjects()).toEqual([ASK.trim(), ASK.trim()]);
   });
 
+  it('stays open while the program is busy with a key, and closes if it never reads again', () => {
+    const program = shown(ASK, { state: LISTENS });
+    program.type('n');
+    program.kernel.state = { ...LISTENS, reading: 'no' };
+    program.print('n', 400);
+    program.kernel.state = LISTENS;
+    program.wait();
+    expect(program.open()).toBeDefined();
+    program.kernel.state = BUSY;
+    program.wait(10_000);
+    expect([program.open(), program.seen.asked.length]).toEqual([undefined, 1]);
+  });
+
   it('is told from another that ends in the same words', () => {
     const program = shown('Delete a? [y/N] ');
     program.print('\r\x1b[KDelete b? [y/N] ');

@@ -9,6 +9,8 @@ const BLINK_MS = 250;
 const RELAYOUT_MS = 2_000;
 /** How long a dialog waits for its request. */
 const JOIN_MS = 1_000;
+/** A program does not read while it handles a key, which on a busy machine can take this long. */
+const KEY_MS = 1_000;
 const SHARED_ENDS = 16;
 
 /** What a launch's structured channel is good for. */
@@ -59,9 +61,9 @@ export class Askings {
   }
 
   /** Returns the time at which another reading would settle what this one leaves in doubt. */
-  see(dialog: Dialog | undefined, now: number): number | undefined {
+  see(dialog: Dialog | undefined, now: number, takingKeys = false): number | undefined {
     this.requests.expire(now, dialog !== undefined);
-    const closesAt = this.open && this.follow(this.open, dialog, now);
+    const closesAt = this.open && this.follow(this.open, dialog, now, takingKeys);
     if (this.open && closesAt === undefined) {
       this.candidate = undefined;
       return undefined;
@@ -100,7 +102,7 @@ export class Askings {
   }
 
   /** Keeps or closes the open asking. While it is missing but may come back, returns when it will be given up. */
-  private follow(open: Open, dialog: Dialog | undefined, now: number): number | undefined {
+  private follow(open: Open, dialog: Dialog | undefined, now: number, takingKeys: boolean): number | undefined {
     const { request } = open.asking;
     if (!open.dialog) {
       if (!request || !this.requests.has(request)) this.close();
@@ -115,7 +117,9 @@ export class Askings {
       return undefined;
     }
     open.missingSince ??= now;
-    const closesAt = open.touched ? now : open.missingSince + (relayout ? RELAYOUT_MS : BLINK_MS);
+    const untouchedMs = relayout ? RELAYOUT_MS : BLINK_MS;
+    const touchedMs = takingKeys && !dialog ? KEY_MS : 0;
+    const closesAt = open.missingSince + (open.touched ? touchedMs : untouchedMs);
     if (now < closesAt) return closesAt;
     this.dismiss();
     return undefined;

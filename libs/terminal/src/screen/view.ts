@@ -26,6 +26,12 @@ export class View {
     return (this.knownLine ??= { line: this.lines.read(() => this.state.reading === 'yes') }).line;
   }
 
+  /** Keys were typed at the cursor's line, and the program has neither left that line nor gone back to reading. */
+  get isTakingKeys(): boolean {
+    const line = this.knownLine?.line;
+    return this.knownState?.reading === 'no' && line !== undefined && line.typedAt && !line.above;
+  }
+
   /** What was read depends on the kernel's state, which can change with no output to say so. */
   get usedState(): boolean {
     return this.knownState !== undefined;
