@@ -51,6 +51,12 @@ describe('a mistake names its cause and its fix', () => {
     expect(stderr).toMatch(/\/no\/such\/server.*NATS_SERVER/);
   });
 
+  it('for text that looks like an option, without quoting it', async () => {
+    const { code, stdout, stderr } = await user.json('answer', 'id', '--hunter2');
+    expect(code).toBe(2);
+    expect(stdout + stderr).toMatch(/^(?!.*hunter2).*after "--"/s);
+  });
+
   it.each([
     [['alow']],
     [['allow']],

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { isAlive, SHAPES, until, useInstallation } from '../support/belay.js';
@@ -17,7 +17,7 @@ describe('with no server up', () => {
     expect([user.file('answer1'), user.file('answer2')]).toEqual(['y\n', 'y\n']);
     expect((await user.json('runs')).items.map(({ status }) => status)).toEqual(['ended', 'ended']);
     expect((await user.json('status', 'last')).items).toMatchObject([{ status: 'exited', exitCode: 0 }]);
-    expect(await user.json('prompts')).toMatchObject({ code: 1, error: 'server_unavailable' });
+    expect(await user.json('prompts')).toMatchObject({ code: 0, items: [] });
   });
 
   it('jobs with no terminal serve themselves, share the folder, and say where they can be answered', async () => {
@@ -31,6 +31,35 @@ describe('with no server up', () => {
     await user.json('allow', ids[0]);
     expect(await Promise.all(jobs.map(({ exited }) => exited))).toEqual([0, 0]);
     expect([user.file('answer1'), user.file('answer2')]).toEqual(['y\n', 'n\n']);
+  });
+
+  it('a job that is suspended keeps nobody from answering another, and one that is killed has its run ended by the next', async () => {
+    const jobs = [];
+    for (const number of [1, 2]) {
+      const job = user.spawn(['run', '--', 'bash', '-c', ASK, 'bash', `${number}`]);
+      jobs.push({ ...job, id: await until('the hint', () => /belay allow (\S+)/.exec(job.stderr)?.[1]) });
+    }
+    jobs[0].child.kill('SIGSTOP');
+    expect((await user.json('allow', jobs[1].id)).items).toMatchObject([{ outcome: 'applied' }]);
+    jobs[0].child.kill('SIGKILL');
+    await Promise.all(jobs.map(({ exited }) => exited));
+    await user.up();
+    expect((await user.json('runs')).items.map(({ endReason }) => endReason)).toEqual(['completed', 'runner_lost']);
+  });
+
+  it('an address whose pid now belongs to another process is not taken for a server, and a run leaves no child behind', async () => {
+    mkdirSync(join(user.data, 'servers'), { recursive: true });
+    const address = { slot: 'main', url: 'http://127.0.0.1:1', pid: process.pid, identity: 'of an earlier process' };
+    writeFileSync(join(user.data, 'servers', 'main.json'), JSON.stringify(address));
+    const { code } = await user.belay([
+      'run',
+      '--',
+      'bash',
+      '-c',
+      'nohup sleep 600 > /dev/null & echo $! > pid; sleep 0.2; exit 6',
+    ]);
+    rmSync(join(user.data, 'servers', 'main.json'));
+    expect([code, isAlive(Number(user.file('pid')))]).toEqual([6, false]);
   });
 
   it('a job fails when a prompt waits longer than its timeout', async () => {
@@ -128,6 +157,8 @@ it('serves from four services that were started by hand, in any order, over a NA
     await user.json('allow', (await user.prompt(runId)).id);
     await user.ended(runId);
     expect(user.file('answer')).toBe('y\n');
+    const second = ['up', '--json', '--port', '0', '--nats', nats.url, '--prefix', 'team.belay', '--data', 'other'];
+    expect((await user.belay(second)).error).toBe('prefix_in_use');
   } finally {
     await nats.stop();
   }

@@ -92,7 +92,8 @@ describe.each(SHAPES)('a supervised program, $shape', ({ flags }) => {
     expect(isAlive(first)).toBe(false);
     expect((await user.json('status', runId)).items).toMatchObject([{ status: 'stopped', signal: 'SIGKILL' }]);
 
-    await user.json('start', 'Stubborn one');
+    expect((await user.json('start', 'Stubborn one', '--', 'other')).error).toBe('usage');
+    await user.json('start', 'Stubborn one', ...user.config({}));
     const second = await children(2);
     await user.json('restart', 'Stubborn one', '--run', 'last');
     const third = await children(3);

@@ -155,3 +155,14 @@ it('runs the demo: one question for the policy and one for the user', async () =
   expect(await terminal.exited).toBe(0);
   await terminal.shows('Left in the folder: thesis.txt.');
 });
+
+it('passes on a paste of a megabyte whole, and takes the size of whoever types', async () => {
+  const paste = Array.from({ length: 160_000 }, (_, index) => `${index} `).join('');
+  const script = `stty raw -echo; echo ready; head -c ${paste.length} > pasted; stty size > pasted-at`;
+  await user.script(script, ['--name', 'paste']);
+  const terminal = inTerminal(user, ['attach', 'paste'], { cols: 150, rows: 45 });
+  await terminal.shows('ready');
+  terminal.type(paste);
+  await terminal.exited;
+  expect([user.file('pasted') === paste, user.file('pasted-at')]).toEqual([true, '45 150\n']);
+});

@@ -30,6 +30,8 @@ async function freeze(runId, breakJournal) {
   expect((await user.json('send', 'stopped', 'hello')).error).toBe('audit_unavailable');
   await user.agent(runId, ({ frozenBy }) => frozenBy === 'audit_unavailable');
 
+  expect(await user.prompts(runId)).toMatchObject([{ id, status: 'frozen' }]);
+
   expect((await user.json('stop', 'stopped')).code).toBe(0);
   expect(isAlive(pid)).toBe(false);
   mend();
@@ -110,3 +112,27 @@ function smallDisk(folder) {
     remove: () => execFileSync('umount', ['--lazy', folder]),
   };
 }
+
+it('tells a job of the outage, and journals it with the end that it led to when the server leaves', async () => {
+  const server = await user.up();
+  const job = user.spawn([
+    'run',
+    '--prompt-timeout',
+    '1s',
+    '--',
+    'bash',
+    '-c',
+    `NAME=job; echo ready; ${asker('Sure?')}`,
+  ]);
+  await until('the agent', () => job.stdout.includes('ready'));
+  const mend = blockJournal(user);
+  user.write('ask');
+  expect(await job.exited).toBe(1);
+  expect(job.stderr).toContain('belay thaw');
+  mend();
+  server.child.kill('SIGTERM');
+  await server.exited;
+  const events = await user.events('last');
+  expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(['JournalRecovered', 'RunEnded']));
+  expect(events.find(({ type }) => type === 'RunEndRequested').data).toMatchObject({ journaledLate: true });
+});

@@ -1,4 +1,5 @@
 import { isAlive, until, useInstallation } from '../support/belay.js';
+import { inTerminal } from '../support/terminal.js';
 
 const ASK = 'echo $$ > pid; printf "Deploy? [y/N] "; exec cat > read';
 const user = useInstallation();
@@ -123,4 +124,30 @@ it('does not send a line again when the supervisor is killed just after its text
   expect([await outcomes(runId), user.file('read')]).toEqual([['applied'], 'carry on\r']);
   await user.kill('gateway');
   await sending;
+});
+
+it('does not let keys that it gave up on land in a later prompt', async () => {
+  const runId = await user.script(`printf 'List them? [y/N] '; until [ -e go ]; do sleep 0.02; done; echo; ${ASK}`);
+  const terminal = inTerminal(user, ['attach', 'bash', '--hold']);
+  await terminal.shows('List them?');
+  signalRunner('SIGSTOP');
+  terminal.type('y\r');
+  await terminal.shows('runner_unavailable');
+  terminal.type('\x1d');
+  await terminal.exited;
+  user.write('go');
+  await until('the next question', () => user.file('read') !== undefined);
+  signalRunner('SIGCONT');
+  await user.json('deny', (await user.prompt(runId, ({ subject }) => subject.startsWith('Deploy'))).id);
+  expect(await until('the answer', () => user.file('read'))).toBe('n\n');
+});
+
+it('goes on when whoever read its ready line has stopped reading', async () => {
+  const runId = await user.script(ASK);
+  const { id } = await user.prompt(runId);
+  const { child, pids } = user.server;
+  for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+  process.kill(pids.projector, 'SIGKILL');
+  await user.prompt(runId);
+  expect((await user.json('allow', id)).items).toMatchObject([{ outcome: 'applied' }]);
 });

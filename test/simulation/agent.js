@@ -34,6 +34,7 @@ export class FakeAgent {
   }
 
   stop() {
+    if (!this.alive) return Promise.resolve(true);
     return new Promise((resolve) => {
       this.life.after(this.world.chance.between(1, 3000), () => {
         if (this.alive && this.world.faulty('unkillable')) return resolve(false);

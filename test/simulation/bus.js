@@ -19,7 +19,7 @@ export class Bus {
         new Promise((resolve, reject) => {
           const cancel = caller.after(timeoutMs, () => reject(new Refusal(service.unavailable)));
           const reply = (settle) => (value) => this.#carry(caller, () => (cancel(), settle(value)));
-          const sent = copy(request);
+          const sent = { request: copy(request), givenUpAt: caller.now() + timeoutMs };
           const arrive = () => this.#serve(locate(), method, sent, reply(resolve), reply(reject));
           this.#carry(this.world.time, arrive);
           if (repeats && this.world.faulty('repeat')) this.#carry(this.world.time, arrive);
@@ -28,9 +28,9 @@ export class Bus {
     return Object.fromEntries(methods);
   }
 
-  #serve(target, method, request, resolve, reject) {
+  #serve(target, method, { request, givenUpAt }, resolve, reject) {
     target?.life.after(0, async () => {
-      target.observe?.(method, request);
+      target.observe?.(method, request, givenUpAt);
       try {
         resolve(copy(await target.service[method](request)));
       } catch (error) {

@@ -57,8 +57,8 @@ export class Witness {
     for (const session of this.#sessions.values()) session.writing = false;
   }
 
-  runnerHeard(method, request, hosting) {
-    if (method === 'type' && !this.#keys.has(request.keys)) this.#keys.set(request.keys, { order: request });
+  runnerHeard(method, request, givenUpAt, hosting) {
+    if (method === 'type' && !this.#keys.has(request.keys)) this.#keys.set(request.keys, { order: request, givenUpAt });
     if (hosting !== this.#hosting) [this.#hosting, this.#epochAtRunner] = [hosting, 0];
     const told = method === 'census' ? request.claims : request.hosting === hosting ? [request] : [];
     for (const { epoch = 0 } of told) this.#epochAtRunner = Math.max(this.#epochAtRunner, epoch);
@@ -103,6 +103,7 @@ export class Witness {
     this.#must(!sent.written, 'the same keys were written twice');
     this.#must(session.holders.has(sent.order.actor.connection), 'keys were written without a durable hand');
     this.#must(sent.order.epoch >= this.#epochAtRunner, 'keys of an old epoch were written');
+    this.#must(this.world.time.now < sent.givenUpAt, 'keys were written after their slot had been freed');
     sent.written = true;
     const { asking } = session.agent;
     if (asking && keys.includes(TYPED)) asking.typedOver = true;

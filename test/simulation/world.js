@@ -212,8 +212,8 @@ export class World {
         return agent;
       },
     });
-    const observe = (method, request) =>
-      this.witness.runnerHeard(method, request, [...service.runs.values()][0]?.hosting);
+    const observe = (method, request, givenUpAt) =>
+      this.witness.runnerHeard(method, request, givenUpAt, [...service.runs.values()][0]?.hosting);
     this.#runner = { life, service, observe };
   }
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { describeError, errorCode, systemEntropy } from '#contracts/system';
 import { Failure } from './output/failure.js';
+import { identityOf } from './process-identity.js';
 
 /** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
 export const MAIN_SLOT = 'main';
@@ -14,6 +15,8 @@ export interface ServerAddress {
   readonly slot: string;
   readonly url: string;
   readonly pid: number;
+  /** Of its process, since pids are reused. */
+  readonly identity: string | undefined;
   /** Where it keeps its journal. */
   readonly journal: string;
 }
@@ -69,24 +72,29 @@ export class DataFolder {
     return this.read('token');
   }
 
-  /** Returns what takes the address away again. */
-  announce(address: ServerAddress): () => void {
+  /** Tells clients that this process serves. */
+  announce(server: Omit<ServerAddress, 'pid' | 'identity'>): ServerAddress {
+    const address = { ...server, pid: process.pid, identity: identityOf(process.pid) };
     const file = this.serverFile(`${address.slot}.json`);
     writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
     renameSync(`${file}.new`, file);
-    return () => rmSync(file, { force: true });
+    return address;
+  }
+
+  withdraw({ slot }: ServerAddress): void {
+    rmSync(this.serverFile(`${slot}.json`), { force: true });
   }
 
   /** The servers whose process is still there, the shared one first. */
   servers(): ServerAddress[] {
-    const names = unlessMissing(() => readdirSync(this.serverFile(''))) ?? [];
-    return names
-      .filter((name) => name.endsWith('.json'))
-      .flatMap(
-        (name) => unlessMissing(() => JSON.parse(readFileSync(this.serverFile(name), 'utf8')) as ServerAddress) ?? [],
-      )
-      .filter(({ pid }) => isRunning(pid))
+    return this.addresses()
+      .filter(isRunning)
       .sort((one, other) => Number(other.slot === MAIN_SLOT) - Number(one.slot === MAIN_SLOT));
+  }
+
+  /** The servers that went without withdrawing their address. */
+  deadServers(): ServerAddress[] {
+    return this.addresses().filter((address) => !isRunning(address));
   }
 
   /** A file that is made once and then kept. It is linked into place whole, so servers that start together agree on it. */
@@ -105,19 +113,22 @@ export class DataFolder {
     return readFileSync(join(this.path, name), 'utf8').trim();
   }
 
+  private addresses(): ServerAddress[] {
+    const names = (unlessMissing(() => readdirSync(this.serverFile(''))) ?? []).filter((name) =>
+      name.endsWith('.json'),
+    );
+    return names.flatMap(
+      (name) => unlessMissing(() => JSON.parse(readFileSync(this.serverFile(name), 'utf8')) as ServerAddress) ?? [],
+    );
+  }
+
   private read(name: string): string | undefined {
     return unlessMissing(() => readFileSync(join(this.path, name), 'utf8').trim());
   }
 }
 
-export function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-  // In a container with no init, a server that was killed stays as a zombie.
-  return !/\) Z /.test(unlessMissing(() => readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? '');
+export function isRunning({ pid, identity }: ServerAddress): boolean {
+  return identity !== undefined && identityOf(pid) === identity;
 }
 
 /** An address is not synced, so a power cut can leave it empty. */
@@ -125,8 +136,7 @@ function unlessMissing<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof SyntaxError || ['ENOENT', 'ENOTDIR', 'ESRCH'].includes(String(errorCode(error))))
-      return undefined;
+    if (error instanceof SyntaxError || ['ENOENT', 'ENOTDIR'].includes(String(errorCode(error)))) return undefined;
     throw error;
   }
 }

@@ -2,11 +2,14 @@
 import { reportFailure } from './output/failure.js';
 import { buildProgram } from './program/index.js';
 
-// A reader that has seen enough, such as `head`, is no error.
+// A reader that has seen enough, such as `head`, is no error. A command that must go on adds a listener of its own.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
-  if (process.stdout.listenerCount('error') === 1) process.exit();
+  if (process.stdout.listenerCount('error') > 1) return;
+  if (error.code === 'EPIPE' || error.code === 'EIO') process.exit();
+  process.stderr.write(`belay: The output cannot be written: ${error.message}\n`);
+  process.exit(1);
 });
+process.stderr.on('error', () => undefined);
 
 const args = process.argv.slice(2);
 try {

@@ -2,7 +2,6 @@ import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { LineBody, StartBody } from '#contracts/http';
 import type { LaunchPlan } from '#contracts/services/shapes';
 import type { Actor } from '#domain/actor';
-import { Refusal } from '#domain/refusals';
 import { allPages, Asker } from './http-edge.js';
 import { configOf, planFor } from './launch-plan.js';
 import { Services } from './services.js';
@@ -51,8 +50,7 @@ export class AgentsController {
 function planForOne(agentId: string, { launch }: StartBody = {}): LaunchPlan | undefined {
   if (!launch) return undefined;
   const command = launch.command && { ...launch.command, name: agentId };
-  const plan = planFor({ ...launch, command }, configOf(launch.config));
-  const agents = plan.agents.filter((agent) => agent.agentId === agentId);
-  if (agents.length === 0) throw new Refusal('agent_unknown', 'The config has no agent of that name.');
-  return { ...plan, agents };
+  const config = configOf(launch.config);
+  const agents = config.agents.filter(({ id }) => id === agentId);
+  return command || agents.length > 0 ? planFor({ ...launch, command }, { ...config, agents }) : undefined;
 }

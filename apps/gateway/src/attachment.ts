@@ -1,18 +1,22 @@
 import type { AttachMessage, ClientMessage } from '#contracts/http';
 import type { SizeDto } from '#contracts/services/shapes';
 import type { Actor } from '#domain/actor';
-import { KEYS_CHARS_MAX, REQUEST_BYTES_MAX } from '#domain/limits';
+import { KEYS_CHARS_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
 import { isTerminalReport } from '#domain/writes/input';
 import { expiry, type Services } from './services.js';
 
 const RENEW_HAND_MS = 2000;
+const QUEUED_CHARS_MAX = 64 * 1024;
+const RESIZE_EVERY_MS = 1000;
 
 /** What one connection does to the terminal that it is attached to: its hand, its keys and its size. */
 export class Attachment {
   private keys = '';
   private typing: Promise<void> | undefined;
   private mayHold = false;
+  private size: SizeDto | undefined;
+  private sizedAt = 0;
   private renewal: NodeJS.Timeout | undefined;
 
   constructor(
@@ -34,16 +38,17 @@ export class Attachment {
     this.renewal = setInterval(() => void this.renew(), RENEW_HAND_MS);
   }
 
-  /** Keys wait behind this connection's earlier keys, so fast typing loses none and keeps its order. */
-  type(keys: string): void {
-    if (this.keys.length + keys.length > REQUEST_BYTES_MAX) throw new Refusal('request_too_large');
+  /** Keys wait behind this connection's earlier keys, so fast typing loses none. Resolves once there is room for more. */
+  async type(keys: string): Promise<void> {
     this.keys += keys;
     this.typing ??= this.sendKeys().finally(() => (this.typing = undefined));
+    if (this.keys.length > QUEUED_CHARS_MAX) await this.typing;
   }
 
   /** A viewer's size is refused as a matter of course, which is not worth telling it. */
   async resize(size: SizeDto): Promise<void> {
     const { runId, agentId } = this.to;
+    this.size = size;
     await this.services.supervisor.resize({ runId, agentId, actor: this.actor, size }).catch(() => undefined);
   }
 
@@ -76,6 +81,12 @@ export class Attachment {
         // What was typed behind refused keys would arrive without its beginning, and perhaps much later.
         this.keys = '';
         this.refuse('keys', error);
+        return;
+      }
+      // Whoever types holds the hand, and so has the terminal at their own size.
+      if (this.size && Date.now() > this.sizedAt + RESIZE_EVERY_MS) {
+        this.sizedAt = Date.now();
+        await this.resize(this.size);
       }
     }
   }

@@ -14,6 +14,8 @@ import { statusOf } from './http-edge.js';
 import type { Services } from './services.js';
 import { streamOutput, type Viewer } from './terminal-output.js';
 
+const BACKLOG_MESSAGES_MAX = 16;
+
 const SHAPES = new Map<unknown, Shape>([
   ['attach', AttachMessage],
   ['keys', KeysMessage],
@@ -40,6 +42,7 @@ export function serveSockets(server: Server, door: Door, services: Services, log
 
 class Client implements Viewer {
   private attachment: Attachment | undefined;
+  private backlog = 0;
   /** Messages are taken in order, so keys never overtake the hand that they need. */
   private taking: Promise<void> = Promise.resolve();
 
@@ -50,7 +53,13 @@ class Client implements Viewer {
     private readonly log: Log,
   ) {
     socket.on('message', (data) => {
-      this.taking = this.taking.then(() => this.take(data));
+      // A paste that comes faster than the agent reads waits in the sender, and not here.
+      if (++this.backlog === BACKLOG_MESSAGES_MAX) socket.pause();
+      this.taking = this.taking
+        .then(() => this.take(data))
+        .then(() => {
+          if (--this.backlog === 0) socket.resume();
+        });
     });
     socket.on('close', () => void this.taking.then(() => this.attachment?.end()));
     socket.on('error', () => socket.terminate());
@@ -70,7 +79,7 @@ class Client implements Viewer {
       if (!message) throw new Refusal('request_invalid');
       if (message.type === 'attach') await this.attach(message);
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
-      else if (message.type === 'keys') this.attachment.type(message.keys);
+      else if (message.type === 'keys') await this.attachment.type(message.keys);
       else await this.attachment.resize(message.size);
     } catch (error) {
       this.refuse(message?.type ?? 'attach', error);

@@ -78,7 +78,7 @@ export class Projector implements ProjectorApi {
   }
 
   async prompts({ from }: PageQuery): Promise<Page<PromptView>> {
-    const pending = (await this.liveRuns()).flatMap(pendingPrompts);
+    const pending = (await this.liveRuns()).flatMap((run) => pendingPrompts(run, this.outages.has(run.id)));
     return pageOf(
       pending.sort((one, other) => one.detectedAt.localeCompare(other.detectedAt)),
       from,

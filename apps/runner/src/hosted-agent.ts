@@ -86,6 +86,11 @@ export class HostedAgent {
     return (this.stopping ??= this.end(number).finally(() => (this.stopping = null)));
   }
 
+  /** Ends whatever a process that exited on its own has left running, which nothing would supervise. */
+  async endLeftovers(): Promise<void> {
+    await this.latest?.stop();
+  }
+
   resize(size: TerminalSize): void {
     if (size.cols === this.spec.size.cols && size.rows === this.spec.size.rows) return;
     this.spec = { ...this.spec, size };
@@ -115,6 +120,7 @@ export class HostedAgent {
       this.ports,
     );
     try {
+      await this.endLeftovers();
       const process = await this.ports.spawn(spec, this.listener(number, prompts));
       this.latest?.dispose();
       this.latest = process;

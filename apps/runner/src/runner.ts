@@ -28,7 +28,7 @@ import { recall } from './write-gate.js';
 
 const COMMAND_CHARS = 1000;
 const LINGER_MS = 2000;
-const FAREWELL_MS = 4000;
+const FAREWELL_MS = 5000;
 const FAREWELL_POLL_MS = 20;
 
 /** Owns the agents' processes. It reports what happens and writes only when told, and never decides. */
@@ -91,7 +91,10 @@ export class Runner implements RunnerApi {
   async release({ runId }: OfRun): Promise<void> {
     const run = this.runs.get(runId);
     if (!run) return this.sweep(runId);
-    if (run.agents.some((agent) => agent.isAlive)) return;
+    const isInUse = () => this.runs.get(runId) !== run || run.agents.some((agent) => agent.isAlive);
+    if (isInUse()) return;
+    await Promise.all(run.agents.map((agent) => agent.endLeftovers()));
+    if (isInUse()) return;
     this.runs.delete(runId);
     run.close();
     this.lingering.set(runId, run);

@@ -95,6 +95,11 @@ export class WriteGate {
 
   private now(): TerminalNow {
     const { running } = this.agent;
-    return { epoch: this.run.epoch, process: running?.number ?? null, prompt: running?.prompts.open ?? null };
+    return {
+      time: this.ports.clock.now(),
+      epoch: this.run.epoch,
+      process: running?.number ?? null,
+      prompt: running?.prompts.open ?? null,
+    };
   }
 }

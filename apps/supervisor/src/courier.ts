@@ -8,6 +8,7 @@ import type { RunEvent } from '#domain/run/events';
 import { type Delivery, sessionOf } from '#domain/run/state';
 import type { Finding, NotWrittenReason } from '#domain/writes/finding';
 import { kindOfKeys } from '#domain/writes/input';
+import { KEYS_LIFE_MS } from '#domain/writes/last-word';
 import type { SupervisorPorts } from './ports.js';
 import type { RunKeeper } from './run-keeper.js';
 
@@ -61,8 +62,11 @@ export class Courier {
       epoch: run.epoch,
     };
     const hand = { actor, chatting: session?.hand?.mode === 'chat', knownPromptId: session?.prompt?.id ?? null };
+    const expiresAt = this.ports.clock.now() + KEYS_LIFE_MS;
     this.keysOut++;
-    const result = await this.ports.runner.type({ ...to, ...hand, keys, turn: ++this.turn }).catch(() => undefined);
+    const result = await this.ports.runner
+      .type({ ...to, ...hand, keys, expiresAt, turn: ++this.turn })
+      .catch(() => undefined);
     await this.keeper.note({
       type: 'NoteKeysReturned',
       agentId,

@@ -36,7 +36,7 @@ export class Roster {
   }
 
   /** The journal is the truth again, including any append that seemed to fail, so the run is folded afresh. */
-  thaw(frozen: SupervisedRun, actor: Actor): Promise<SupervisedRun> {
+  thaw(frozen: SupervisedRun, actor?: Actor): Promise<SupervisedRun> {
     const { id } = frozen.keeper.run;
     const isCurrent = this.runs.get(id) === frozen && !this.arriving.has(id);
     return isCurrent ? this.admit(id, () => this.takeOver(id, { actor, frozen })) : this.get(id);
@@ -76,7 +76,10 @@ export class Roster {
     this.ports.tellOutages([...this.frozen]);
   }
 
-  private async takeOver(runId: string, thaw?: { actor: Actor; frozen: SupervisedRun }): Promise<SupervisedRun> {
+  private async takeOver(
+    runId: string,
+    thaw?: { actor: Actor | undefined; frozen: SupervisedRun },
+  ): Promise<SupervisedRun> {
     const { run, log } = await this.load(runId);
     if (run.endedAt !== null) return this.keep(run, log);
     if (run.runnerId !== this.ports.runnerId) throw new Refusal('run_elsewhere');
@@ -88,7 +91,7 @@ export class Roster {
       type: 'TakeOver',
       outageAt: thaw?.frozen.keeper.outageAt ?? hosted?.outageAt ?? null,
       runnerLost: census !== undefined && !hosted,
-      ...(thaw && { thawedBy: thaw.actor }),
+      ...(thaw?.actor && { thawedBy: thaw.actor }),
     });
     this.claim(supervised);
     return supervised;

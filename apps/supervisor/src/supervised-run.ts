@@ -4,7 +4,7 @@ import type { Command, PersonCommand } from '#domain/run/commands';
 import { type Completion, completionOf } from '#domain/run/completion';
 import type { Decision } from '#domain/run/decide';
 import { refusalFor, refusalForKeys } from '#domain/run/decide/deliveries';
-import { isAlive, type Run } from '#domain/run/state';
+import { type Run } from '#domain/run/state';
 import { outcomeOf } from '#domain/writes/finding';
 import { kindOfKeys } from '#domain/writes/input';
 import { Courier } from './courier.js';
@@ -96,18 +96,17 @@ export class SupervisedRun {
   /** The one thing that is done without its event. The runner reports it, so it is journaled once that is possible. */
   private async stopUnjournaled(command: Extract<PersonCommand, { type: 'Stop' | 'End' }>): Promise<void> {
     const { id: runId, epoch, hosting, sessions } = this.keeper.run;
+    if (!hosting) throw new Refusal('audit_unavailable');
     const chosen = sessions.filter((session) => command.type === 'End' || session.agent.agentId === command.agentId);
     const order = {
       runId,
       epoch,
-      hosting: hosting?.id ?? '',
+      hosting: hosting.id,
       unjournaledBy: command.actor,
       endsRun: command.type === 'End',
     };
     const stopped = await Promise.all(
-      chosen
-        .filter(isAlive)
-        .map(({ agent, process }) => this.ports.runner.stop({ ...order, agentId: agent.agentId, process })),
+      chosen.map(({ agent, process }) => this.ports.runner.stop({ ...order, agentId: agent.agentId, process })),
     );
     if (stopped.includes(false)) throw new Refusal('stop_unconfirmed');
   }

@@ -73,7 +73,7 @@ it('forgets a run without a runner once another supervisor has ended it', async 
   hosted = false;
   await jest.advanceTimersByTimeAsync(1000);
   expect(first.roster.all).toHaveLength(1);
-  await supervisorOn().start();
+  command(supervisorOn(), 'End');
   await jest.advanceTimersByTimeAsync(1000);
   expect([(await types()).at(-1), first.roster.all]).toEqual(['RunEnded', []]);
 });

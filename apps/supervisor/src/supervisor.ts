@@ -76,7 +76,11 @@ export class Supervisor implements SupervisorApi {
   }
 
   async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
-    const supervised = await this.runFor(runId);
+    let supervised = await this.runFor(runId);
+    // The runner's memory of the outage is about to go, so this is the last chance to journal it.
+    if (supervised.keeper.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
+      supervised = await this.roster.thaw(supervised);
+    }
     // Facts that mean nothing to an outdated state cause no append, so the journal would not stop us from losing them.
     if (epoch > supervised.keeper.run.epoch) supervised.keeper.retire();
     const { events, run } = await supervised.accept({ type: 'TakeFacts', ...batch });

@@ -38,7 +38,8 @@ const MESSAGES = {
   not_found: 'There is no such route.',
   not_frozen: 'The journal of this run has not failed. A session frozen by an uncertain write needs `belay resolve`.',
   not_holder: 'This connection does not hold the terminal.',
-  not_written: 'The runner could not write to the agent, and nothing was sent. It is safe to try again.',
+  not_written:
+    'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is too long for its mode. It is safe to try again.',
   projector_unavailable: 'The projector does not answer. Check that it and NATS are running.',
   rate_limited: `A token may make ${REQUESTS_PER_SECOND_MAX} requests a second. Slow down.`,
   read_only_actor: 'This token may only watch. Use an operator token.',

@@ -5,13 +5,18 @@ import type { Settings } from '../settings.js';
 import { type Gateway, route } from './gateway.js';
 import { askOwner, listFromAll } from './servers.js';
 
+export interface AgentName {
+  readonly name: string;
+  readonly run: string | undefined;
+}
+
 export interface FoundAgent {
   readonly agent: AgentView;
   readonly gateway: Gateway;
 }
 
 /** Finds an agent by name, in any letter case. The run is needed only when several live runs have that name. */
-export async function findAgent(settings: Settings, name: string, run: string | undefined): Promise<FoundAgent> {
+export async function findAgent(settings: Settings, { name, run }: AgentName): Promise<FoundAgent> {
   const known =
     run === undefined ? await listFromAll<AgentView>(settings, '/api/agents') : await agentsOf(settings, run);
   const named = known.filter(({ item }) => item.agentId.toLowerCase() === name.toLowerCase());

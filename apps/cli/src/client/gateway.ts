@@ -9,6 +9,7 @@ import { Failure } from '../output/failure.js';
 /** Above the longest that the gateway waits for a service. */
 const REPLY_WITHIN_MS = 40_000;
 const RESTART_WITHIN_MS = 10_000;
+const HEALTH_WITHIN_MS = 3000;
 const RETRY_MS = 100;
 
 /** A path whose values stay values, whatever characters they hold. */
@@ -40,6 +41,15 @@ export class Gateway {
       : this.call('POST', path, text);
   }
 
+  /** Whether it takes a connection and then says nothing. One that refuses it may be only restarting. */
+  isStalled(): Promise<boolean> {
+    const health = this.exchange({ path: '/api/health', timeout: HEALTH_WITHIN_MS }, undefined);
+    return health.then(
+      () => false,
+      (error: unknown) => errorCode(error) !== 'ECONNREFUSED',
+    );
+  }
+
   private async call<Reply>(method: string, path: string, body?: string): Promise<Reply> {
     for (const giveUpAt = Date.now() + RESTART_WITHIN_MS; ;) {
       try {
@@ -66,7 +76,7 @@ export class Gateway {
 
   private async exchange<Reply>(target: RequestOptions, body: string | undefined): Promise<Reply> {
     const send = this.url.startsWith('https:') ? (await import('node:https')).request : request;
-    const options = { ...target, headers: this.headers, agent: false, timeout: REPLY_WITHIN_MS };
+    const options = { timeout: REPLY_WITHIN_MS, ...target, headers: this.headers, agent: false };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = send(this.url, options, resolve).on('error', reject);
       outgoing.on('timeout', () => outgoing.destroy(new Error('no reply in time'))).end(body);

@@ -1,10 +1,11 @@
 import { Refusal } from '#domain/refusals';
 import { isRunning, type ServerAddress } from '../data-folder.js';
+import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { Gateway } from './gateway.js';
 
-export function gatewayAt({ url, pid }: ServerAddress, { data }: Settings): Gateway {
-  return new Gateway(url, data.token() ?? '', () => isRunning(pid));
+export function gatewayAt(address: ServerAddress, { data }: Settings): Gateway {
+  return new Gateway(address.url, data.token() ?? '', () => isRunning(address));
 }
 
 /** The server named by --url, or else all that share the data folder. */
@@ -17,10 +18,27 @@ export function findServers(settings: Settings): Gateway[] {
   return [own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', () => false)];
 }
 
+/** One job that is suspended must not keep the others from being answered. */
+async function responsiveServers(settings: Settings): Promise<Gateway[]> {
+  const gateways = findServers(settings);
+  if (gateways.length < 2) return gateways;
+  const stalled = await Promise.all(gateways.map((gateway) => gateway.isStalled()));
+  for (const { url } of gateways.filter((_, index) => stalled[index]))
+    tell(`The server at ${url} does not answer, so its runs are left out.`);
+  return gateways.filter((_, index) => !stalled[index]);
+}
+
+/** Whether it is certain that no run is live, as after a background server has left with its last run. */
+export async function allRunsAreOver(settings: Settings): Promise<boolean> {
+  if (findServers(settings).length > 0) return false;
+  const journal = await (await import('./journal.js')).openReader(settings).catch(() => undefined);
+  return (await journal?.openStreams())?.length === 0;
+}
+
 function noServer({ data }: Settings): Refusal {
   return new Refusal(
     'server_unavailable',
-    `No Belay server is running for ${data.path}, so no run is live. Start one with \`belay up\` or \`belay run\`.`,
+    `No Belay server is running for ${data.path}. Start one with \`belay up\` or \`belay run\`.`,
   );
 }
 
@@ -31,7 +49,8 @@ export interface Listed<Item> {
 
 /** Joins the lists of all servers. One that has left meanwhile has nothing to list. */
 export async function listFromAll<Item>(settings: Settings, path: string): Promise<Listed<Item>[]> {
-  const gateways = findServers(settings);
+  const gateways = await responsiveServers(settings);
+  if (gateways.length === 0 && (await allRunsAreOver(settings))) return [];
   if (gateways.length === 0) throw noServer(settings);
   const lists = gateways.map(async (gateway) => {
     const items = await gateway.get<Item[]>(path).catch((error: unknown) => {
@@ -46,7 +65,7 @@ export async function listFromAll<Item>(settings: Settings, path: string): Promi
 /** Asks the server that has the run. The others refuse before they do anything. */
 export async function askOwner<Reply>(settings: Settings, ask: (gateway: Gateway) => Promise<Reply>): Promise<Reply> {
   let refusal = noServer(settings);
-  for (const gateway of findServers(settings)) {
+  for (const gateway of await responsiveServers(settings)) {
     try {
       return await ask(gateway);
     } catch (error) {

@@ -28,6 +28,7 @@ export class TerminalSession {
   private from: number | null;
   private outcome: ExitMessage | 'detached' | Refusal | undefined;
   private onAlternateScreen = false;
+  private explained = '';
   private attachedAt: number | undefined;
 
   constructor(
@@ -82,7 +83,7 @@ export class TerminalSession {
         this.from = message.offset;
         return this.show(Buffer.from(message.base64, 'base64'), message.redrawn);
       case 'refused':
-        if (message.of === 'keys') return this.ring();
+        if (message.of === 'keys') return this.refusedKeys(message);
         // A server that is only just back may not have all its services yet.
         if (this.attachedAt === undefined || !message.code.endsWith('_unavailable'))
           this.finish(new Refusal(message.code, message.message));
@@ -105,6 +106,14 @@ export class TerminalSession {
     void once(screen, 'drain')
       .catch(() => undefined)
       .then(() => socket.resume());
+  }
+
+  /** A bell says that keys were dropped. One that will go on dropping them is explained, once. */
+  private refusedKeys({ code, message }: { readonly code: string; readonly message: string }): void {
+    this.ring();
+    if (['keys_dropped', 'decision_in_flight', this.explained].includes(code)) return;
+    this.explained = code;
+    process.stderr.write(`\r\nbelay: ${code}: ${message}\r\n`);
   }
 
   private ring(): void {

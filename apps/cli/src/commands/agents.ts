@@ -1,24 +1,18 @@
 import type { StartBody } from '#contracts/http';
 import type { Receipt } from '#contracts/services/supervisor';
-import { findAgent } from '../client/find-agent.js';
+import { type AgentName, findAgent, type FoundAgent } from '../client/find-agent.js';
 import { route } from '../client/gateway.js';
 import { askOwner } from '../client/servers.js';
+import { Failure } from '../output/failure.js';
 import { printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
-export interface AgentName {
-  readonly name: string;
-  readonly run: string | undefined;
-}
-
-async function post(settings: Settings, { name, run }: AgentName, action: string, body: object = {}) {
-  const { agent, gateway } = await findAgent(settings, name, run);
-  const { runId, agentId } = agent;
+async function post({ agent: { runId, agentId }, gateway }: FoundAgent, action: string, body: object = {}) {
   return { ...(await gateway.post<Receipt>(route`/api/runs/${runId}/agents/${agentId}/${action}`, body)), agentId };
 }
 
 export async function sendLine(settings: Settings, agent: AgentName, text: string): Promise<void> {
-  const receipt = await post(settings, agent, 'lines', { text });
+  const receipt = await post(await findAgent(settings, agent), 'lines', { text });
   printResult(
     settings.json,
     receipt,
@@ -27,7 +21,7 @@ export async function sendLine(settings: Settings, agent: AgentName, text: strin
 }
 
 export async function stopAgent(settings: Settings, agent: AgentName): Promise<void> {
-  const receipt = await post(settings, agent, 'stop');
+  const receipt = await post(await findAgent(settings, agent), 'stop');
   printResult(settings.json, receipt, `Stopped ${receipt.agentId}.`);
 }
 
@@ -37,12 +31,18 @@ export async function startAgent(
   action: 'start' | 'restart',
   argv: readonly string[],
 ): Promise<void> {
-  let body: StartBody = {};
-  if (argv.length > 0 || settings.config !== undefined) {
-    const { launchBody } = await import('../client/launch-body.js');
-    body = { launch: launchBody(settings, argv.length > 0 ? { argv } : undefined) };
+  const found = await findAgent(settings, agent);
+  const { launchable, adapter, cwd } = found.agent;
+  if (launchable && argv.length > 0) {
+    throw new Failure(
+      'usage',
+      'The runner still knows how to launch this agent, so it takes no command. Leave that out, or use `belay run`.',
+    );
   }
-  const receipt = await post(settings, agent, action, body);
+  const command = argv.length > 0 ? { argv, adapter } : undefined;
+  const launch = launchable ? undefined : (await import('../client/launch-body.js')).launchBody(settings, command);
+  const body: StartBody = { launch: launch && { ...launch, cwd } };
+  const receipt = await post(found, action, body);
   printResult(settings.json, receipt, `${action === 'start' ? 'Started' : 'Restarted'} ${receipt.agentId}.`);
 }
 

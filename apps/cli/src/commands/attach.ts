@@ -1,11 +1,10 @@
-import { findAgent } from '../client/find-agent.js';
+import { type AgentName, findAgent } from '../client/find-agent.js';
 import { TerminalSession } from '../client/terminal-session.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
-import type { AgentName } from './agents.js';
 
-export async function attach(settings: Settings, { name, run }: AgentName, hold: boolean): Promise<void> {
-  const { agent, gateway } = await findAgent(settings, name, run);
+export async function attach(settings: Settings, name: AgentName, hold: boolean): Promise<void> {
+  const { agent, gateway } = await findAgent(settings, name);
   const { runId, agentId } = agent;
   const screen = settings.json ? process.stderr : process.stdout;
   const session = new TerminalSession(gateway, { attach: { runId, agentId, hold }, screen, sendsKeys: true });

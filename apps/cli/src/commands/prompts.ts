@@ -1,9 +1,10 @@
 import type { AnswerBody, PromptInFull } from '#contracts/http';
 import type { Receipt } from '#contracts/services/supervisor';
+import { Refusal } from '#domain/refusals';
 import type { Resolution } from '#domain/run/events';
 import type { PromptView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
-import { askOwner, listFromAll } from '../client/servers.js';
+import { allRunsAreOver, askOwner, findServers, listFromAll } from '../client/servers.js';
 import { paint, printJson, printLine, printResult, tell } from '../output/print.js';
 import { promptCard, quoted } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';
@@ -22,6 +23,7 @@ export async function showPrompt(settings: Settings, id: string): Promise<void> 
 }
 
 export async function answerPrompt(settings: Settings, id: string, answer: AnswerBody): Promise<void> {
+  if (await allRunsAreOver(settings)) throw new Refusal('decision_stale');
   const receipt = await askOwner(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/prompts/${id}/answer`, answer),
   );
@@ -30,6 +32,8 @@ export async function answerPrompt(settings: Settings, id: string, answer: Answe
 }
 
 export async function resolveDelivery(settings: Settings, deliveryId: string, as: Resolution): Promise<void> {
+  // Only a supervisor writes the journal, and the run's own may have left weeks ago.
+  if (findServers(settings).length === 0) await (await import('../launcher/background.js')).startInBackground(settings);
   const receipt = await askOwner(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/deliveries/${deliveryId}/resolve`, { as }),
   );

@@ -1,19 +1,15 @@
 import { constants } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandToRun, ExitMessage, LaunchBody, Launched } from '#contracts/http';
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
-import type { PromptView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { launchBody, terminalSize } from '../client/launch-body.js';
 import { TerminalSession } from '../client/terminal-session.js';
+import { tellWhatWaits } from '../client/waiting-notices.js';
 import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
 import { Failure } from '../output/failure.js';
 import { printJson, printResult, tell } from '../output/print.js';
-import { promptCard } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';
-
-const PROMPT_POLL_MS = 500;
 
 export interface RunOptions {
   readonly detach: boolean;
@@ -29,12 +25,16 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
   const cancel = new AbortController();
   for (const signal of detach ? [] : (['SIGINT', 'SIGTERM', 'SIGHUP'] as const))
-    process.on(signal, () => cancel.abort(signal));
+    // A second one is from someone who will not wait for the run to end.
+    process.on(signal, () =>
+      cancel.signal.aborted && signal !== 'SIGHUP' ? process.exit(signalExit(signal)) : cancel.abort(signal),
+    );
   // As in any pipeline, the command ends when its reader does.
   process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
 
-  const { server, launched } = await launchOnServer(settings, body, attended || detach);
+  const { server, launched } = await launchOnServer(settings, body, attended || detach, cancel.signal);
   try {
+    if (!launched) return signalExit(String(cancel.signal.reason));
     const {
       runId,
       agentIds: [agentId = ''],
@@ -47,7 +47,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
       return 0;
     }
     if (settings.json) printJson({ runId, agentId });
-    return await follow(settings, server, { runId, agentId }, cancel.signal);
+    return await follow(settings, server, { runId, agentId }, cancel.signal, promptTimeoutMs ?? Infinity);
   } finally {
     await server.leave();
   }
@@ -63,6 +63,7 @@ async function follow(
   { gateway, isPrivate }: ChosenServer,
   agent: { readonly runId: string; readonly agentId: string },
   cancelled: AbortSignal,
+  promptTimeoutMs: number,
 ): Promise<number> {
   const { runId, agentId } = agent;
   const endRun = () => gateway.post(route`/api/runs/${runId}/end`).catch(unlessOver);
@@ -79,7 +80,12 @@ async function follow(
   if (cancelled.aborted) onCancel();
   cancelled.addEventListener('abort', onCancel);
   const following = new AbortController();
-  if (!sendsKeys) void tellWaitingPrompts(settings, gateway, runId, following.signal);
+  // Without its journal the supervisor can time no prompt out, and the job would wait for ever.
+  let gaveUp: Promise<unknown> | undefined;
+  const journalDownFor = (ms: number) => {
+    if (ms > promptTimeoutMs) gaveUp ??= endRun();
+  };
+  void tellWhatWaits(settings, { gateway, runId, tellsPrompts: !sendsKeys, journalDownFor }, following.signal);
 
   const exit = await session.run().finally(() => following.abort());
   if (exit === 'detached') {
@@ -90,6 +96,11 @@ async function follow(
   }
   // An agent that was stopped or lost would keep its run live for a start that nobody is here to see.
   if (exit.endReason === null) await endRun();
+  if (gaveUp)
+    throw new Refusal(
+      'audit_unavailable',
+      'The journal was down for longer than --prompt-timeout, so the run was ended.',
+    );
   if (settings.json) printJson({ ...agent, status: exit.status, exitCode: exit.exitCode, signal: exit.signal });
   return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit);
 }
@@ -113,22 +124,4 @@ function exitCodeOf({ status, exitCode, signal, endReason }: ExitMessage): numbe
 /** As a shell reports it. */
 function signalExit(signal: string): number {
   return 128 + (Object.entries(constants.signals).find(([name]) => name === signal)?.[1] ?? 0);
-}
-
-/** With no terminal, nobody would otherwise learn that the job is waiting. */
-async function tellWaitingPrompts(
-  { data, url }: Settings,
-  gateway: Gateway,
-  runId: string,
-  stop: AbortSignal,
-): Promise<void> {
-  const where = url === undefined ? `--data ${data.path}` : `--url ${url}`;
-  for (let told: string | undefined; await sleep(PROMPT_POLL_MS, true, { signal: stop }).catch(() => false);) {
-    const prompts = await gateway.get<PromptView[]>('/api/prompts').catch(() => []);
-    const waiting = prompts.find((prompt) => prompt.runId === runId);
-    if (!waiting || waiting.id === told || stop.aborted) continue;
-    told = waiting.id;
-    process.stderr.write('\n');
-    tell(`A prompt waits for a person, who can answer it at ${gateway.url} (${where}):\n${promptCard(waiting)}`);
-  }
 }

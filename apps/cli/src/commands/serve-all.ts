@@ -5,6 +5,7 @@ import { journalOf } from '../client/journal.js';
 import { launchBody } from '../client/launch-body.js';
 import { gatewayAt } from '../client/servers.js';
 import { MAIN_SLOT } from '../data-folder.js';
+import { endRunsOfDeadJobs } from '../launcher/job-slots.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { freePort } from '../launcher/port.js';
 import { keepRecordingsWithinLimits } from '../launcher/retention.js';
@@ -31,9 +32,9 @@ export async function serveAll(settings: Settings, options: UpOptions): Promise<
   const token = data.prepare();
   const unlock = lockOrFail(data, MAIN_SLOT);
   const signalled = nextSignal();
+  await endRunsOfDeadJobs(data);
   const server = await start(settings, { ...options, journal, port: await freePort(options.port) });
-  const address = { slot: MAIN_SLOT, url: server.url, pid: process.pid, journal };
-  const withdraw = data.announce(address);
+  const address = data.announce({ slot: MAIN_SLOT, url: server.url, journal });
   try {
     keepRecordingsWithinLimits(settings, journal);
     const launched = configured && (await gatewayAt(address, settings).post<Launched>('/api/runs', configured));
@@ -42,7 +43,7 @@ export async function serveAll(settings: Settings, options: UpOptions): Promise<
     else tellReady(settings, server, launched);
     await Promise.race([signalled, ...(options.background ? [untilIdle(server)] : [])]);
   } finally {
-    withdraw();
+    data.withdraw(address);
     await server.stop();
     unlock();
   }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { natsTransport } from '#contracts/transport/nats';
 import { journalOf } from '../client/journal.js';
 import { MAIN_SLOT } from '../data-folder.js';
+import { checkNoOtherRunner } from '../launcher/check-nats.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { freePort } from '../launcher/port.js';
 import { nextSignal, type ServiceName } from '../launcher/server.js';
@@ -28,7 +29,9 @@ export async function serveOne(
   // Under `belay up` the lock and the address are its own, so that they outlast a restart of the gateway.
   const ownsAddress = name === 'gateway' && !underUp;
   if (ownsAddress) lockOrFail(data, MAIN_SLOT);
+  if (underUp && !process.connected) return;
   const orphaned = once(process, 'disconnect');
+  if (name === 'runner' && !underUp) await checkNoOtherRunner({ url: nats, prefix });
   const transport = natsTransport({ url: nats, prefix }, name);
   const starting = startService[name]({
     data,
@@ -42,8 +45,7 @@ export async function serveOne(
 
   const signalled = nextSignal();
   const url = 'url' in service ? String(service.url) : undefined;
-  const withdraw =
-    ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, pid: process.pid, journal }) : undefined;
+  const address = ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, journal }) : undefined;
   if (name === 'supervisor' && !underUp)
     (await import('../launcher/retention.js')).keepRecordingsWithinLimits(settings, journal);
   if (underUp) process.send?.('ready');
@@ -51,6 +53,6 @@ export async function serveOne(
   else tell(`The ${name} is ready${url === undefined ? '' : ` at ${url}`}.`);
 
   await Promise.race([signalled, orphaned]);
-  withdraw?.();
+  if (address) data.withdraw(address);
   await service.stop();
 }

@@ -2,8 +2,10 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { findConfigFile } from '#contracts/config/config-file';
 import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
+import type { Settings } from '../settings.js';
 
 export const BELAY_MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
 
@@ -15,7 +17,10 @@ export function sharedServer(data: DataFolder): ServerAddress | undefined {
 }
 
 /** Starts a shared server that leaves when its last run ends. If someone else starts one first, that one will do. */
-export async function startInBackground(data: DataFolder, config: string | undefined): Promise<ServerAddress> {
+export async function startInBackground(settings: Settings): Promise<ServerAddress> {
+  const { data } = settings;
+  // For its journal and its limits on recordings. Each run brings its own policy.
+  const config = findConfigFile(settings.config, process.env)?.path;
   data.prepare();
   let server = spawnServer(data, config);
   for (const giveUpAt = Date.now() + READY_WITHIN_MS; Date.now() < giveUpAt;) {

@@ -23,9 +23,11 @@ export async function launchOnServer(
   settings: Settings,
   body: LaunchBody,
   outlivesUs: boolean,
-): Promise<{ server: ChosenServer; launched: Launched }> {
+  cancelled: AbortSignal,
+): Promise<{ server: ChosenServer; launched?: Launched }> {
   for (let tries = 1; ; tries++) {
     const server = await chooseServer(settings, body, outlivesUs);
+    if (cancelled.aborted) return { server };
     try {
       return { server, launched: await server.gateway.post<Launched>('/api/runs', body) };
     } catch (error) {
@@ -54,30 +56,16 @@ async function chooseServer(settings: Settings, { config }: LaunchBody, outlives
 
   // A bad config is reported before a server is started for it.
   if (config) (await import('#contracts/config/read-config')).readConfig(config.text, config.path);
-  return outlivesUs
-    ? shared(gatewayAt(await startInBackground(settings.data, config?.path), settings))
-    : servePrivately(settings);
+  return outlivesUs ? shared(gatewayAt(await startInBackground(settings), settings)) : servePrivately(settings);
 }
 
-/** Takes the first free slot, and so also tidies up after a job that died in that slot. */
 async function servePrivately(settings: Settings): Promise<ChosenServer> {
   const { data } = settings;
-  const [{ tryLock }, { startEmbedded }] = await Promise.all([import('./lock.js'), import('./embedded.js')]);
+  const [slots, retention] = await Promise.all([import('./job-slots.js'), import('./retention.js')]);
   const journal = await journalOf(settings);
   data.prepare();
-  for (let number = 1; ; number++) {
-    const slot = `job-${number}`;
-    const unlock = tryLock(data, slot);
-    if (!unlock) continue;
-    const server = await startEmbedded({ data, slot, port: 0, journal });
-    (await import('./retention.js')).keepRecordingsWithinLimits(settings, journal);
-    const address = { slot, url: server.url, pid: process.pid, journal };
-    const withdraw = data.announce(address);
-    const leave = async () => {
-      withdraw();
-      await server.stop();
-      unlock();
-    };
-    return { gateway: gatewayAt(address, settings), isPrivate: true, leave };
-  }
+  await slots.endRunsOfDeadJobs(data);
+  const server = await slots.serveInFreeSlot(data, journal);
+  retention.keepRecordingsWithinLimits(settings, journal);
+  return { gateway: gatewayAt(server.address, settings), isPrivate: true, leave: () => server.leave() };
 }

@@ -11,7 +11,9 @@ export interface Server {
   stop(): Promise<void>;
 }
 
+/** From here on only a signal ends a server, and not a reader of its ready line that has gone. */
 export function nextSignal(): Promise<void> {
+  process.stdout.on('error', () => undefined);
   return new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
   });

@@ -1,16 +1,13 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createConnection } from 'node:net';
-import { describeError } from '#contracts/system';
 import { Failure } from '../output/failure.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { BELAY_MAIN } from './background.js';
+import { checkNats, checkNoOtherRunner } from './check-nats.js';
 import { KeptProcess } from './kept-process.js';
 import { privateNats } from './private-nats.js';
 import { type Server, SERVICE_NAMES, type ServiceName } from './server.js';
 
-const NATS_PORT = 4222;
 const READY_WITHIN_MS = 60_000;
 
 export interface SplitOptions {
@@ -31,7 +28,7 @@ export async function startSplit(
     if (json) printJson({ restarted: service, pid });
   };
   const broker = nats === undefined ? await privateNats(data, prefix, restarted('nats')) : undefined;
-  if (nats !== undefined) await checkReachable(nats);
+  if (nats !== undefined) await checkNats({ url: nats, prefix }).then(() => checkNoOtherRunner({ url: nats, prefix }));
 
   const serviceProcess = (name: ServiceName) =>
     new KeptProcess({
@@ -81,20 +78,4 @@ export async function startSplit(
     details: { ...(broker && { natsUrl: broker.urlFor('dashboard') }), pids },
     stop,
   };
-}
-
-/** The services would wait for NATS for ever, which is right once they run but hides a wrong address. */
-async function checkReachable(url: string): Promise<void> {
-  const { hostname, port, host } = new URL(url);
-  const socket = createConnection({ host: hostname.replaceAll(/[[\]]/g, ''), port: Number(port || NATS_PORT) });
-  try {
-    await once(socket, 'connect', { signal: AbortSignal.timeout(5000) });
-  } catch (error) {
-    throw new Failure(
-      'nats_unreachable',
-      `No NATS server answers at ${host} (${describeError(error)}). Start one, or use --split for a private one.`,
-    );
-  } finally {
-    socket.destroy();
-  }
 }

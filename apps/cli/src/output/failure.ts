@@ -34,6 +34,8 @@ async function describe(error: unknown): Promise<{ code: string; message: string
   const message = displayText(new Redactor(secretsIn(env)).redact(describeError(error)), 4000);
   if (error instanceof CommanderError)
     return { code: 'usage', message: `${message.replace(/^error: /, '')}\nSee \`belay --help\`.` };
+  if (message.includes('uv_cwd'))
+    return { code: 'failed', message: 'The current folder no longer exists. Change to one that does.' };
   const code = errorCode(error);
   return { code: typeof code === 'string' && /^[a-z_]+$/.test(code) ? code : 'failed', message };
 }

@@ -31,7 +31,9 @@ function warningsOf({ id, subject, exact, screenDisagrees, notTakenOf }: PromptV
   ].filter((warning) => warning !== false);
 }
 
-function nextSteps({ id, agentId, status, decisions, takesText }: PromptView): string[] {
+function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {
+  if (status === 'frozen')
+    return [`The journal cannot be written, so it cannot be answered. Mend that, then: belay thaw ${runId}`];
   if (status === 'delivering') return ['An answer is being written.'];
   if (status === 'uncertain') return ['It is not known whether its answer arrived. See: belay forensics'];
   const steps = [

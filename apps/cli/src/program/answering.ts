@@ -1,5 +1,6 @@
-import { type Command, Option } from 'commander';
+import { type Command, type CommanderError, Option } from 'commander';
 import { CHOICES } from '#domain/question';
+import { Failure } from '../output/failure.js';
 import { id, runOption, settingsOf } from './options.js';
 
 const prompts = () => import('../commands/prompts.js');
@@ -31,6 +32,7 @@ export function addAnsweringCommands(program: Command): void {
     .description('type an answer to a prompt')
     .argument('<id>', 'from `belay prompts`', id)
     .argument('[text]', FROM_STDIN)
+    .exitOverride(withoutQuoting)
     .action(async (promptId: string, argument: string | undefined, _flags: object, command: Command) => {
       const text = await (await typed()).typedText(argument, 'answer_invalid');
       await (await prompts()).answerPrompt(settingsOf(command), promptId, { text });
@@ -41,6 +43,7 @@ export function addAnsweringCommands(program: Command): void {
     .description('send a line to an agent that is not asking anything')
     .argument('<agent>')
     .argument('[text]', FROM_STDIN)
+    .exitOverride(withoutQuoting)
     .addOption(runOption())
     .action(async (name: string, argument: string | undefined, { run }: { run?: string }, command: Command) => {
       const text = await (await typed()).typedText(argument, 'line_invalid');
@@ -72,4 +75,10 @@ export function addResolveCommand(program: Command): void {
         await prompts()
       ).resolveDelivery(settingsOf(command), deliveryId, as === 'written' ? 'written' : 'not_written');
     });
+}
+
+/** The usual message quotes the unknown option, which here may be a password. */
+function withoutQuoting(error: CommanderError): never {
+  if (error.code !== 'commander.unknownOption') throw error;
+  throw new Failure('usage', 'An option is not known. Text that begins with "-" goes after "--", or on stdin.');
 }

@@ -8,7 +8,7 @@ import type { Recorder, RecordingRequest } from '../ports.js';
 import { type Frame, RedactedFrames } from './redacted-frames.js';
 
 const WRITE_AFTER_MS = 20;
-const BACKLOG_BYTES_MAX = 128 * 1024;
+const BACKLOG_BYTES_MAX = 32 * 1024;
 /** Room under the cap for the line that says it was reached. */
 const MARKER_BYTES = 64;
 

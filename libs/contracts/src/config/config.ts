@@ -14,7 +14,7 @@ export interface AgentConfig {
   readonly adapter: AdapterName;
 }
 
-/** The last three blocks are validated and kept as the file has them, but for durations in ms and absolute paths. */
+/** The last three blocks are validated and kept as the file has them, but for durations in ms. */
 export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
   readonly policy: Policy;
   /** A SQLite file's absolute path, or the URL of a JetStream or KurrentDB server. */

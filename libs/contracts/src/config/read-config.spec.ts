@@ -117,7 +117,7 @@ describe("Relayer's files", () => {
       },
       patterns: [{ description: 'a code', sensitive: true }],
       notifications: { webhooks: [{ timeout: 2_500, headers: { 'X-Team': '7' } }] },
-      recording: { path: '/usr/casts', retention_days: 0 },
+      recording: { retention_days: 0 },
       notices: [expect.stringMatching(/`backend`.*`sessions`.*`audit`/)],
     });
   });

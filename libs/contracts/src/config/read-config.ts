@@ -15,7 +15,7 @@ export function readConfig(text: string, path: string): Config {
   const problems = new Problems(path);
   const file = parseFile(text, problems);
   const absolute = (given: string) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
-  const { notifications, telemetry, recording } = file;
+  const { journal, notifications, telemetry, recording } = file;
   const config: Config = {
     policy: policyOf(file, absolute, problems),
     agents: agentsOf(file, absolute, problems),
@@ -28,7 +28,8 @@ export function readConfig(text: string, path: string): Config {
     ],
     ...(notifications && { notifications }),
     ...(telemetry && { telemetry }),
-    ...(recording && { recording: recording.path ? { ...recording, path: absolute(recording.path) } : recording }),
+    ...(recording && { recording }),
+    ...(journal && { journal: journal.includes('://') ? journal.trim() : absolute(journal.trim()) }),
   };
   problems.throwIfAny();
   return config;
@@ -70,13 +71,16 @@ function agentsOf({ agents = [] }: ConfigFile, absolute: (path: string) => strin
   });
 }
 
-function idleKeysNotice({ backend, agents = [], sessions, audit }: ConfigFile, path: string): string[] {
+function idleKeysNotice({ backend, agents = [], sessions, audit, recording = {} }: ConfigFile, path: string): string[] {
   const backends = [backend, ...agents.map((agent) => agent.backend)];
   const idle = [
     backends.some((each) => each === 'tmux' || each === 'auto') &&
       '`backend` (agents always get a pseudo-terminal, never tmux)',
     sessions && '`sessions` (it is about tmux)',
     audit && '`audit` (the journal is always on, in the data folder)',
+    recording.path && '`recording.path` (recordings are in the data folder)',
+    recording.record_input && '`recording.record_input` (input is never recorded)',
+    recording.redact === false && '`recording.redact` (recordings are always redacted)',
   ].filter((entry) => typeof entry === 'string');
   return idle.length > 0 ? [`${path}: these keys have no effect in Belay: ${idle.join(', ')}.`] : [];
 }

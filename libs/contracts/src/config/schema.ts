@@ -51,6 +51,9 @@ export const configFile = z
       .max(1_000)
       .describe('Prompts to recognise, besides those that the adapters know.'),
     secrets: z.array(notBlank).describe('Values to redact, besides those of secret-named variables.'),
+    journal: notBlank.describe(
+      "A SQLite file's path, or a nats:// or kurrentdb:// URL. By default it is in the data folder.",
+    ),
     notifications,
     telemetry,
     recording,

@@ -44,6 +44,7 @@ export class KeysOrder extends ProcessOrder {
   @IsInt() @Min(1) readonly turn!: number;
   @Holds(ActorDto) readonly actor!: ActorDto;
   @MaxLength(KEYS_CHARS_MAX) readonly keys!: string;
+  @IsInt() readonly expiresAt!: number;
   @IsBoolean() readonly chatting!: boolean;
   @IsOptional() @IsString() readonly knownPromptId!: string | null;
 }

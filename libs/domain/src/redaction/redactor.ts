@@ -37,7 +37,8 @@ export class Redactor {
   }
 
   with(...secrets: readonly string[]): Redactor {
-    return new Redactor([...this.#secrets, ...secrets]);
+    const unknown = secrets.filter((secret) => !this.#secrets.includes(secret));
+    return unknown.length > 0 ? new Redactor([...this.#secrets, ...unknown]) : this;
   }
 
   redact(text: string): string {

@@ -46,9 +46,11 @@ export class TerminalRedactor {
     return this.release(/\s/);
   }
 
-  /** Whatever is still held, once no more output can come. */
+  /** Whatever is still held, once the agent has ended or is asking. What follows `Password:` then is not its value. */
   end(): string {
-    return this.release(undefined);
+    const rest = this.release(undefined);
+    this.#context = '';
+    return rest;
   }
 
   private release(boundary: RegExp | undefined): string {

@@ -110,7 +110,7 @@ interface EventData {
   EpochTaken: ByAnyone & { epoch: number; reason: 'takeover' | 'thaw' };
   JournalRecovered: { failedAt: number };
   PolicyReloaded: ByPerson & Policies;
-  RunEndRequested: ByAnyone & { reason: EndReason };
+  RunEndRequested: ByAnyone & { reason: EndReason; journaledLate?: true };
   RunEnded: { reason: EndReason };
 
   LaunchRequested: OfProcess & ByAnyone & { ledger: LedgerIdentity };

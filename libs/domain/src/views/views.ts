@@ -29,7 +29,8 @@ export interface PromptView extends ShownQuestion {
   readonly screenDisagrees: boolean;
   /** The prompt whose answer left this dialog on screen. That answer's key may still be queued. */
   readonly notTakenOf: string | null;
-  readonly status: PromptPhase;
+  /** `frozen` while its run's journal has failed. */
+  readonly status: PromptPhase | 'frozen';
   readonly decisions: readonly Choice[];
   readonly takesText: boolean;
   readonly evaluation: Evaluation;
@@ -54,6 +55,8 @@ export interface AgentView {
   readonly exitCode: number | null;
   readonly signal: string | null;
   readonly restarting: boolean;
+  /** False once its launch spec was lost with a runner. */
+  readonly launchable: boolean;
   readonly holder: string | null;
   readonly notes: readonly string[];
 }
@@ -94,7 +97,7 @@ export function runView(run: Run): RunView {
 /** A journal cannot record its own failure, so that is the one thing a view takes from elsewhere. */
 export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
   const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
-  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run) };
+  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run, journalFailed) };
 }
 
 export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
@@ -118,15 +121,17 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     exitCode: exit?.exitCode ?? null,
     signal: exit?.signal ?? null,
     restarting: session.restartFor !== null,
+    launchable: session.launchable,
     holder: session.hand?.holder.name ?? null,
     notes: session.notes.map((note) => displayLine(note, SUBJECT_CHARS)),
   };
 }
 
-export function pendingPrompts(run: Run): PromptView[] {
+export function pendingPrompts(run: Run, journalFailed: boolean): PromptView[] {
   return run.sessions.flatMap((session) => {
     const view = promptView(run, session);
-    return view && !view.evaluation.automatic ? [view] : [];
+    if (!view || view.evaluation.automatic) return [];
+    return journalFailed ? { ...view, status: 'frozen' as const } : view;
   });
 }
 

@@ -24,6 +24,7 @@ describe("the runner's last word", () => {
 
   it('keeps a chat from a dialog that the supervisor had not seen, but not the keys of a holder', () => {
     const keys = { epoch: 2, process: 1, chatting: true, knownPromptId: null };
+    expect(objectionToKeys({ ...now, time: 2 }, { ...keys, chatting: false, expiresAt: 1 })).toBe('fenced');
     expect(objectionToKeys(now, keys)).toBe('prompt_open');
     expect(objectionToKeys(now, { ...keys, knownPromptId: 'p' })).toBeUndefined();
     expect(objectionToKeys(now, { ...keys, chatting: false })).toBeUndefined();

@@ -10,7 +10,7 @@ import { slotRefusal } from './slot.js';
 
 /** Everything that follows from the state and the time, with nobody asking for it. */
 export function advance(draft: Draft): void {
-  if (draft.circumstances.draining) return;
+  if (draft.circumstances.draining) return finish(draft);
   const isDue = (at: number | undefined) => at !== undefined && at <= draft.now;
   for (const session of draft.run.sessions) {
     if (isDue(handLapsesAt(draft, session))) {

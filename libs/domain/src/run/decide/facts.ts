@@ -31,7 +31,8 @@ function takeFromLostRunner(draft: Draft, fact: Fact): void {
 
 function take(draft: Draft, fact: Fact, number: number): void {
   if (fact.type === 'RunnerShuttingDown') return endRun(draft, 'runner_shutdown', { fact: number });
-  if (fact.type === 'EndedUnjournaled') return endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number });
+  if (fact.type === 'EndedUnjournaled')
+    return endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
   const session = sessionOf(draft.run, fact.agentId);
   if (session?.process === fact.process && isAlive(session)) takeOfProcess(draft, session, fact, number);
 }

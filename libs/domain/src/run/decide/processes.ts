@@ -57,6 +57,6 @@ export function restart(draft: Draft, session: Session, command: CommandOf<'Rest
   return undefined;
 }
 
-export function endRun(draft: Draft, reason: EndReason, cause: { actor?: Actor; fact?: number } = {}): void {
+export function endRun(draft: Draft, reason: EndReason, cause: Omit<DataOf<'RunEndRequested'>, 'reason'> = {}): void {
   if (draft.run.endReason === null) draft.add({ type: 'RunEndRequested', data: { reason, ...cause } });
 }

@@ -13,8 +13,8 @@ export function takeOver(draft: Draft, { outageAt, runnerLost, thawedBy }: Comma
     draft.touchKeyboard(session, { renewedAt: draft.now });
   }
   const { hosting } = draft.run;
-  if (!runnerLost) return;
-  if (hosting) noteRunnerLost(draft, hosting.id);
+  if (!runnerLost || !hosting) return;
+  noteRunnerLost(draft, hosting.id);
   // The runner and the supervisor both went, as after a reboot, so nobody is left waiting to start the agents again.
   if (!thawedBy) endRun(draft, 'runner_lost');
 }

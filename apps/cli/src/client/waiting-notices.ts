@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunStatus } from '#contracts/services/projector';
+import { Refusal } from '#domain/refusals';
+import type { PromptView } from '#domain/views/views';
+import { tell } from '../output/print.js';
+import { promptCard } from '../output/prompt-card.js';
+import type { Settings } from '../settings.js';
+import { type Gateway, route } from './gateway.js';
+
+const POLL_MS = 500;
+
+export interface Watch {
+  readonly gateway: Gateway;
+  readonly runId: string;
+  /** With no terminal, nobody would otherwise learn that the job is waiting. */
+  readonly tellsPrompts: boolean;
+  /** Called again and again for as long as the journal is down. */
+  readonly journalDownFor: (ms: number) => void;
+}
+
+/** Says on stderr why a run is not getting on: a prompt that waits, or a freeze. */
+export async function tellWhatWaits({ data, url }: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
+  const { gateway, runId } = watch;
+  const where = url === undefined ? `--data ${data.path}` : `--url ${url}`;
+  let told: string | undefined;
+  let soundAt = Date.now();
+  while (await sleep(POLL_MS, true, { signal: stop }).catch(() => false)) {
+    const agent = (await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined))?.agents[0];
+    if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - soundAt);
+    else soundAt = Date.now();
+    const asks = watch.tellsPrompts && agent?.status === 'waiting';
+    const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
+    const waiting = prompts.find((prompt) => prompt.runId === runId);
+    const news = agent?.frozenBy ?? waiting?.id;
+    if (news === undefined || news === told || stop.aborted) continue;
+    told = news;
+    process.stderr.write('\n');
+    if (agent?.frozenBy) tell(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
+    else if (waiting)
+      tell(`A prompt waits for a person, who can answer it at ${gateway.url} (${where}):\n${promptCard(waiting)}`);
+  }
+}

@@ -1,0 +1,45 @@
+import { connect } from '@nats-io/transport-node';
+import { runnerService } from '#contracts/services/runner';
+import { privateSubject } from '#contracts/subjects';
+import { describeError } from '#contracts/system';
+import { connectionOptions } from '#contracts/transport/nats';
+import type { NatsAddress } from '#contracts/transport/transport';
+import { MAIN_SLOT } from '../data-folder.js';
+import { Failure } from '../output/failure.js';
+
+const WITHIN_MS = 5000;
+
+/** The services would wait for NATS for ever, which is right once they run but hides a wrong address. */
+export async function checkNats(nats: NatsAddress): Promise<void> {
+  const options = {
+    ...connectionOptions(nats, 'supervisor'),
+    waitOnFirstConnect: false,
+    reconnect: false,
+    timeout: WITHIN_MS,
+  };
+  const connection = await connect(options).catch((error: unknown) => {
+    const fix = /authoriz/i.test(describeError(error))
+      ? 'Check the user and password in the URL.'
+      : 'Start one, or use --split for a private one.';
+    throw new Failure(
+      'nats_unreachable',
+      `The NATS server at ${new URL(nats.url).host} cannot be used (${describeError(error)}). ${fix}`,
+    );
+  });
+  await connection.close();
+}
+
+/** Two runners on one prefix would each be taken for the death of the other. Ours is not running, so any reply is another's. */
+export async function checkNoOtherRunner(nats: NatsAddress): Promise<void> {
+  const connection = await connect(connectionOptions(nats, 'runner'));
+  const census = privateSubject(nats.prefix, `${runnerService(MAIN_SLOT).address}.census`);
+  const request = JSON.stringify({ id: 'anyone-there', pattern: census, data: { claims: [] } });
+  const reply = await connection.request(census, request, { timeout: 1000 }).catch(() => undefined);
+  await connection.close();
+  if (reply) {
+    throw new Failure(
+      'prefix_in_use',
+      `Another Belay already serves under "${nats.prefix}" on this NATS server. Give this one its own --prefix.`,
+    );
+  }
+}

@@ -1,0 +1,37 @@
+import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
+import { tryLock } from './lock.js';
+
+export interface JobServer {
+  readonly address: ServerAddress;
+  leave(): Promise<void>;
+}
+
+/** Serves in this process, in the first slot that is free. */
+export async function serveInFreeSlot(data: DataFolder, journal: string): Promise<JobServer> {
+  for (let number = 1; ; number++) {
+    const server = await serveInSlot(data, `job-${number}`, journal);
+    if (server) return server;
+  }
+}
+
+/** A job that was killed leaves its run open. Serving in its slot for a moment ends that run as lost. */
+export async function endRunsOfDeadJobs(data: DataFolder): Promise<void> {
+  for (const { slot, journal } of data.deadServers()) {
+    if (slot !== MAIN_SLOT) await (await serveInSlot(data, slot, journal))?.leave();
+  }
+}
+
+async function serveInSlot(data: DataFolder, slot: string, journal: string): Promise<JobServer | undefined> {
+  const unlock = tryLock(data, slot);
+  if (!unlock) return undefined;
+  const server = await (await import('./embedded.js')).startEmbedded({ data, slot, port: 0, journal });
+  const address = data.announce({ slot, url: server.url, journal });
+  return {
+    address,
+    async leave() {
+      data.withdraw(address);
+      await server.stop();
+      unlock();
+    },
+  };
+}
