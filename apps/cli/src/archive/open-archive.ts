@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { findRun } from '#contracts/find-run';
+import { everyRun, findRun } from '#contracts/find-run';
 import type { JournalReader } from '#journal';
 import { openReader } from '../client/journal.js';
 import { Failure } from '../output/failure.js';
@@ -19,14 +19,9 @@ export async function openArchive(settings: Settings, runOrFile: string): Promis
   return storedRun(journal, await findRun(journal, runOrFile), settings.data);
 }
 
-/** Every run, the live ones first. */
 export async function* allArchives(settings: Settings): AsyncGenerator<Archive> {
   const journal = await localJournal(settings);
-  const open = await journal.openStreams();
-  for (const head of open) yield storedRun(journal, head, settings.data);
-  for await (const head of journal.closedStreams()) {
-    if (!open.some(({ stream }) => stream === head.stream)) yield storedRun(journal, head, settings.data);
-  }
+  for await (const head of everyRun(journal)) yield storedRun(journal, head, settings.data);
 }
 
 function localJournal(settings: Settings): Promise<JournalReader> {

@@ -1,6 +1,6 @@
+import { everyRun, findRun } from '#contracts/find-run';
 import type { Entry } from '#domain/audit/entry';
 import { Trail } from '#domain/audit/trail';
-import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';
 import { isJournalUrl } from '#journal/open';
@@ -52,16 +52,8 @@ export class JournalSource implements Source {
     return this.reader.close();
   }
 
-  private async *runs(): AsyncGenerator<StreamHead> {
-    if (this.only) {
-      yield this.only;
-      return;
-    }
-    // Asked first, so that a run which ends meanwhile is neither missed nor read twice.
-    const live = await this.reader.openStreams();
-    const names = new Set(live.map(({ stream }) => stream));
-    for await (const head of this.reader.closedStreams()) if (!names.has(head.stream)) yield head;
-    yield* live;
+  private runs(): AsyncIterable<StreamHead> | Iterable<StreamHead> {
+    return this.only ? [this.only] : everyRun(this.reader);
   }
 
   private async *intact(head: StreamHead, report: (issue: Issue) => void): AsyncGenerator<readonly StoredEvent[]> {
@@ -81,10 +73,4 @@ export class JournalSource implements Source {
       report({ run_id: stream, line: error.seq, message: error.message });
     }
   }
-}
-
-async function findRun(reader: JournalReader, name: string): Promise<StreamHead> {
-  const [head, other] = await (name === 'last' ? reader.findStreams('', 1) : reader.findStreams(name, 2));
-  if (!head || other) throw new Refusal(head ? 'run_ambiguous' : 'run_unknown');
-  return head;
 }

@@ -4,11 +4,19 @@ import type { TerminalSize } from '#domain/launch';
 import { TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
 import type { Settings } from '../settings.js';
 
+export function callerEnvironment(): Record<string, string> {
+  const entries = Object.entries(process.env).filter(([name]) => !name.startsWith('BELAY_'));
+  return Object.fromEntries(entries.map(([name, value = '']) => [name, value]));
+}
+
 /** A launch in the caller's directory and environment, under the caller's config. */
 export function launchBody(settings: Settings, command?: CommandToRun): LaunchBody {
-  const entries = Object.entries(process.env).filter(([name]) => !name.startsWith('BELAY_'));
-  const env = Object.fromEntries(entries.map(([name, value = '']) => [name, value]));
-  return { command, cwd: process.cwd(), env, config: findConfigFile(settings.config, process.env) };
+  return {
+    command,
+    cwd: process.cwd(),
+    env: callerEnvironment(),
+    config: findConfigFile(settings.config, process.env),
+  };
 }
 
 export function terminalSize(): TerminalSize | undefined {

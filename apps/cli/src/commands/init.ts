@@ -1,17 +1,17 @@
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { configPath } from '#contracts/config/config-file';
 import { jsonSchema } from '#contracts/config/schema';
 import { starterConfig } from '#contracts/config/starter-config';
 import { describeError, errorCode } from '#contracts/system';
-import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { agentsOnPath } from '../launcher/offline-launch.js';
 import { Failure } from '../output/failure.js';
 import { printLine, printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
 export function init(settings: Settings, print: boolean): void {
-  const agents = ADAPTER_NAMES.filter((name) => name !== 'generic' && isOnPath(name));
+  const agents = agentsOnPath();
   const schema = join(dirname(createRequire(import.meta.url).resolve('#package')), 'deploy', 'config.schema.json');
   const text = starterConfig(agents, schema);
   if (print) return printResult(settings.json, { text, agents }, text.trimEnd());
@@ -38,15 +38,4 @@ export function init(settings: Settings, print: boolean): void {
 
 export function printSchema(): void {
   printLine(JSON.stringify(jsonSchema()));
-}
-
-function isOnPath(program: string): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, program), constants.X_OK);
-      return statSync(join(folder, program)).isFile();
-    } catch {
-      return false;
-    }
-  });
 }

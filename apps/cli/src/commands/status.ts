@@ -4,7 +4,7 @@ import type { AgentView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
-import { describeStatus } from '../output/agent-status.js';
+import { describeStatus, remarksOn } from '../output/agent-status.js';
 import { ago, printList, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -53,16 +53,4 @@ async function agentsOf(settings: Settings, run: string): Promise<readonly Agent
     if (status !== 'ended') tell('No server has this run. This is only what its journal last recorded.');
     return agents;
   }
-}
-
-function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
-  return [
-    ...(frozenBy === 'audit_unavailable'
-      ? [`The journal of run ${runId} cannot be written. Mend the cause, then: belay thaw ${runId}`]
-      : []),
-    ...uncertainDeliveries.map(
-      (id) => `It is not known whether delivery ${id} reached ${agentId}. See: belay forensics ${id}`,
-    ),
-    ...notes.map((note) => `${agentId}: ${note}`),
-  ];
 }

@@ -4,3 +4,16 @@ export function describeStatus({ status, activity, exitCode, signal, frozen }: A
   const detail = signal ?? exitCode ?? (status === 'running' && activity !== 'unknown' ? activity : null);
   return `${status}${detail === null ? '' : ` (${detail})`}${frozen ? ', FROZEN' : ''}`;
 }
+
+/** What a person should know of an agent, and do about it. */
+export function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
+  return [
+    ...(frozenBy === 'audit_unavailable'
+      ? [`The journal of run ${runId} cannot be written. Mend the cause, then: belay thaw ${runId}`]
+      : []),
+    ...uncertainDeliveries.map(
+      (id) => `It is not known whether delivery ${id} reached ${agentId}. See: belay forensics ${id}`,
+    ),
+    ...notes.map((note) => `${agentId}: ${note}`),
+  ];
+}

@@ -7,7 +7,7 @@ import { addHistoryCommands } from './history.js';
 import { addLifecycleCommands } from './lifecycle.js';
 import { addLookingCommands } from './looking.js';
 import { addCommonOptions } from './options.js';
-import { addPolicyCommands } from './policy.js';
+import { addDoctorCommand, addPolicyCommands } from './policy.js';
 import { addRunCommands, addServiceCommands } from './serving.js';
 
 const EXAMPLES = `
@@ -43,6 +43,7 @@ export function buildProgram(): Command {
   addLifecycleCommands(program.commandsGroup('Control:'));
   addResolveCommand(program);
   addPolicyCommands(program.commandsGroup('Configure:'));
+  addDoctorCommand(program);
   addServiceCommands(program.commandsGroup('One service, over NATS:'));
   return program;
 }

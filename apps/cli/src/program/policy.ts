@@ -50,3 +50,12 @@ export function addPolicyCommands(program: Command): void {
       await (await import('../commands/policy-reload.js')).reloadPolicy(settingsOf(command), run ?? flags.run);
     });
 }
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description('check the config, the journal, the servers and the agents, changing nothing')
+    .action(async (_flags: object, command: Command) => {
+      if (!(await (await import('../commands/doctor.js')).doctor(settingsOf(command)))) process.exitCode = 1;
+    });
+}

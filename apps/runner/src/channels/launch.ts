@@ -35,15 +35,24 @@ export interface Launch extends Omit<PreparedLaunch, 'reports'> {
   close(): void;
 }
 
+export interface LaunchOptions {
+  readonly clock: Clock;
+  readonly privateDir: string;
+  readonly listener: RequestListener;
+  /** Only the warnings are wanted, so nothing is written outside `privateDir`. */
+  readonly rehearsal?: boolean;
+}
+
 /** Sets up an agent's flags and its structured channel for this launch alone. */
 export async function prepareLaunch(
   spec: LaunchSpec,
-  { clock, privateDir, listener }: { clock: Clock; privateDir: string; listener: RequestListener },
+  { clock, privateDir, listener, rehearsal }: LaunchOptions,
 ): Promise<Launch> {
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
-  const temporaryFolder = async (parent: string, prefix: string) => {
+  const temporaryFolder = async (wanted: string, prefix: string) => {
+    const parent = rehearsal ? privateDir : wanted;
     await mkdir(parent, { recursive: true, mode: 0o700 });
     const folder = await mkdtemp(resolve(parent, prefix));
     onClose(() => removeQuietly(folder));

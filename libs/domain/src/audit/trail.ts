@@ -1,17 +1,10 @@
 import type { Actor } from '../actor.js';
-import type { EventType } from '../policy/policy.js';
-import type { PromptKind } from '../question.js';
+import { eventTypeOf } from '../policy/policy.js';
 import type { Envelope } from '../run/envelope.js';
 import type { DataOf } from '../run/events.js';
 import { outcomeOf, type Outcome } from '../writes/finding.js';
 import { type Entry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './entry.js';
 
-const EVENT_TYPES: Readonly<Partial<Record<PromptKind, EventType>>> = {
-  credential: 'credential',
-  confirm: 'confirmation',
-  question: 'confirmation',
-  other: 'confirmation',
-};
 const DELIVERY_REASONS: Readonly<Record<Outcome, string>> = {
   applied: 'delivery_applied',
   fallback_stale: 'fallback_stale',
@@ -199,7 +192,7 @@ export class Trail {
     const sensitive = prompt.kind === 'credential' || prompt.risk === 'high';
     return {
       event_id: promptId,
-      event_type: EVENT_TYPES[prompt.kind] ?? 'permission',
+      event_type: eventTypeOf(prompt.kind),
       risk: prompt.risk,
       summary: sensitive ? SENSITIVE_SUMMARY : prompt.summary,
       subject: prompt.subject ?? undefined,

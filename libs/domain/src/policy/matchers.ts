@@ -1,3 +1,4 @@
+import { eventTypeOf } from './policy.js';
 import { RE2JS } from 're2js';
 import type { PromptKind, Risk } from '../question.js';
 import { parseCommandPattern } from './command-pattern.js';
@@ -47,11 +48,6 @@ export function compileRule(rule: Rule): CompiledRule {
     return fit;
   };
   return { ...rule, readsSubject, fit };
-}
-
-function eventTypeOf(kind: PromptKind): EventType {
-  if (kind === 'credential') return 'credential';
-  return kind === 'confirm' || kind === 'question' || kind === 'other' ? 'confirmation' : 'permission';
 }
 
 function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match): Generator<Matcher> {

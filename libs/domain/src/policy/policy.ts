@@ -69,3 +69,9 @@ export const ASK_EVERYTHING: Policy = {
 };
 
 export const STRICTNESS: Readonly<Record<Action, number>> = { allow: 0, ask: 1, deny: 2 };
+
+/** Relayer's coarser name for a kind of prompt. */
+export function eventTypeOf(kind: PromptKind): EventType {
+  if (kind === 'credential') return 'credential';
+  return kind === 'confirm' || kind === 'question' || kind === 'other' ? 'confirmation' : 'permission';
+}

@@ -1,0 +1,98 @@
+import { statSync } from 'node:fs';
+import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config/config';
+import { findConfigFile } from '#contracts/config/config-file';
+import { readConfig } from '#contracts/config/read-config';
+import { describeError } from '#contracts/system';
+import { displayText } from '#domain/redaction/display';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import type { AgentView } from '#domain/views/views';
+import { inspectJournal } from '#journal/open';
+import { journalOf } from '../client/journal.js';
+import { callerEnvironment } from '../client/launch-body.js';
+import { findServers } from '../client/servers.js';
+import { agentsOnPath, launchWarnings } from '../launcher/offline-launch.js';
+import { remarksOn } from '../output/agent-status.js';
+import { paint, printResult } from '../output/print.js';
+import type { Settings } from '../settings.js';
+
+const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
+
+type Finding = readonly [status: keyof typeof COLOURS, message: string];
+
+const warnings = (messages: readonly string[]) => messages.map((message): Finding => ['warning', message]);
+
+/** Checks the installation and changes nothing. Resolves to whether no check failed. */
+export async function doctor(settings: Settings): Promise<boolean> {
+  const redactor = new Redactor(secretsIn(callerEnvironment()));
+  let ok = true;
+  const run = async (check: string, find: () => Finding[] | Promise<Finding[]>) => {
+    const findings = await Promise.resolve()
+      .then(find)
+      .catch((error: unknown): Finding[] => [['failed', describeError(error)]]);
+    for (const [status, text] of findings) {
+      const message = displayText(redactor.redact(text), 2000);
+      printResult(
+        settings.json,
+        { check, status, message },
+        `${paint(COLOURS[status], status.padEnd(7))}  ${check}: ${message}`,
+      );
+      ok &&= status !== 'failed';
+    }
+  };
+
+  let config: Config = DEFAULT_CONFIG;
+  await run('config', () => {
+    const file = findConfigFile(settings.config, process.env);
+    if (!file) return [['ok', 'There is none, so every prompt is asked. `belay init` writes one.']];
+    config = readConfig(file.text, file.path);
+    return [['ok', `${file.path} loads. Rules: ${config.policy.rules.length}.`], ...warnings(config.notices)];
+  });
+  await run('data folder', () => checkFolder(settings));
+  await run('journal', () => checkJournal(settings));
+  await run('servers', () => checkServers(settings));
+  const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
+  const found = unconfigured.map((name) => ({ id: name, name, argv: [name], adapter: name, cwd: undefined, env: {} }));
+  for (const agent of [...config.agents, ...found]) await run(`agent ${agent.id}`, () => checkAgent(agent));
+  return ok;
+}
+
+function checkFolder({ data: { path } }: Settings): Finding[] {
+  const folder = statSync(path, { throwIfNoEntry: false });
+  if (!folder) return [['ok', `${path} will be created on first use.`]];
+  if (!folder.isDirectory()) return [['failed', `${path} is not a folder. Choose another with --data.`]];
+  return [
+    (folder.mode & 0o077) === 0
+      ? ['ok', `${path} is private.`]
+      : ['warning', `Others can list ${path}. Run "chmod 700" on it.`],
+  ];
+}
+
+async function checkJournal(settings: Settings): Promise<Finding[]> {
+  const { detail, syncsBeforeAck } = await inspectJournal(await journalOf(settings));
+  if (syncsBeforeAck === true) return [['ok', `${detail} It syncs before it acknowledges.`]];
+  if (syncsBeforeAck === 'unknown')
+    return [['warning', `${detail} Belay cannot tell whether it syncs before it acknowledges.`]];
+  return [
+    [
+      'failed',
+      `${detail} It acknowledges before it syncs, so a power cut can lose a decision that an agent has already had.`,
+    ],
+  ];
+}
+
+async function checkServers(settings: Settings): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const gateway of findServers(settings)) {
+    const agents = await gateway.get<AgentView[]>('/api/agents');
+    findings.push(
+      ['ok', `${gateway.url} answers. Agents in live runs: ${agents.length}.`],
+      ...warnings([...new Set(agents.flatMap(remarksOn))]),
+    );
+  }
+  return findings.length > 0 ? findings : [['ok', 'None is running. `belay run` starts one when it needs it.']];
+}
+
+async function checkAgent({ adapter, argv, cwd = process.cwd(), env }: AgentConfig): Promise<Finding[]> {
+  const found = await launchWarnings({ adapter, argv, cwd, env: { ...callerEnvironment(), ...env } });
+  return found.length > 0 ? warnings(found) : [['ok', `It can be launched, and is read by the ${adapter} adapter.`]];
+}
