@@ -156,7 +156,7 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
       expect(prompt.subject).toBe('mkdir queued-other');
       // A denial may end the turn, and with it whatever is still queued.
       if (name === 'codex') await until('the allowed one to run', () => made('queued-allowed'));
-      await user.json('deny', prompt.id);
+      expect((await user.json('deny', prompt.id)).items).toMatchObject([{ outcome: 'applied' }]);
     };
     expect(await turn(queued, person)).toEqual(['allow by policy', 'deny by human']);
     expect([made('queued-allowed'), made('queued-other')]).toEqual([true, false]);

@@ -9,6 +9,8 @@ const BLINK_MS = 250;
 const RELAYOUT_MS = 2_000;
 /** How long a dialog waits for its request. */
 const JOIN_MS = 1_000;
+/** Longer where nothing is exact without one. A hook is a new process, which a busy machine is slow to start. */
+const CONFIRMATION_MS = 2_500;
 /** A program does not read while it handles a key, which on a busy machine can take this long. */
 const KEY_MS = 1_000;
 const SHARED_ENDS = 16;
@@ -151,9 +153,10 @@ export class Askings {
     this.candidate = { dialog, since };
     const { request, disputed } = this.requests.match(dialog.question);
     const awaitsRequest = (!request || disputed) && this.channel?.kinds.includes(dialog.question.kind);
+    const joinMs = !request && this.channel?.confirmsCommands ? CONFIRMATION_MS : JOIN_MS;
     // What is on screen just after a resize may be the old frame, torn by the terminal's own reflow.
     const torn = this.open && now - this.resizedAt < RELAYOUT_MS ? this.resizedAt + RELAYOUT_MS : 0;
-    const opensAt = Math.max(since + dialog.steadyMs, since + (awaitsRequest ? JOIN_MS : 0), torn);
+    const opensAt = Math.max(since + dialog.steadyMs, since + (awaitsRequest ? joinMs : 0), torn);
     if (now < opensAt) return opensAt;
     this.dismiss();
     this.startDialog(dialog, now);
