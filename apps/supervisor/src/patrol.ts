@@ -51,10 +51,8 @@ export class Patrol {
     for (const { run, hostingId } of kept) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
     if (!open) return;
 
-    for (const { run } of kept) {
-      const endedByAnother = run.keeper.run.endedAt === null && run.isIdle && !open.has(run.keeper.run.id);
-      if (endedByAnother) run.keeper.retire();
-    }
+    // Such a run has ended, perhaps under another supervisor.
+    for (const { run } of kept) if (run.isIdle && !open.has(run.keeper.run.id)) run.keeper.retire();
     for (const runId of open) {
       const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
       if (!this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);

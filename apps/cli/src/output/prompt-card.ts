@@ -14,7 +14,7 @@ export function promptCard(prompt: PromptView, { answerable } = { answerable: tr
   const rule = evaluation.rule === null ? '' : `, rule ${evaluation.rule}`;
   return [
     `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', answerable ? ago(detectedAt) : detectedAt)}`,
-    ...(summary === subject ? [] : quoted(summary)),
+    ...(subject !== null && summary.endsWith(subject) ? [] : quoted(summary)),
     ...(subject === null ? [] : quoted(subject)),
     ...toolArguments,
     ...warningsOf(prompt).map((warning) => paint('yellow', `  ! ${warning}`)),

@@ -1,13 +1,12 @@
-import { eventTypeOf } from './policy.js';
 import { RE2JS } from 're2js';
-import type { PromptKind, Risk } from '../question.js';
+import type { Risk } from '../question.js';
 import { parseCommandPattern } from './command-pattern.js';
 import type { Inspected } from './guardrails.js';
 import { fitsHost, hostOf } from './hosts.js';
 import { matchLoosely } from './loose-match.js';
 import type { Part } from './parts.js';
 import { compileGlob, realPath, writtenPath } from './path-glob.js';
-import { SUBJECT_MATCHERS, type EventType, type Match, type Rule } from './policy.js';
+import { eventTypeOf, SUBJECT_MATCHERS, type Match, type Rule } from './policy.js';
 import { isReadOnly } from './shell/read-only.js';
 import { matchStrictly } from './strict-match.js';
 import { fitsWildcard } from './wildcard.js';
