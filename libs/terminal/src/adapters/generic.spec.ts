@@ -200,6 +200,17 @@ describe('one asking', () => {
     expect([program.open(), program.seen.asked.length]).toEqual([undefined, 1]);
   });
 
+  it('stays open when the echo of a key arrives in the middle of a look', () => {
+    const program = shown(ASK, { state: LISTENS });
+    program.type('n');
+    const drained = ['n'];
+    Object.defineProperty(program.kernel, 'state', {
+      get: () => (drained.splice(0).forEach((echo) => program.print(echo, 0)), LISTENS),
+    });
+    program.wait();
+    expect([drained, program.open()?.subject]).toEqual([[], ASK.trim()]);
+  });
+
   it('is told from another that ends in the same words', () => {
     const program = shown('Delete a? [y/N] ');
     program.print('\r\x1b[KDelete b? [y/N] ');

@@ -202,7 +202,7 @@ export class Detector {
     const { dialog, activity }: Reading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
     this.unreadSince = old ? now : undefined;
-    const settlesAt = this.askings.see(dialog, now, view.isTakingKeys);
+    const settlesAt = this.askings.see(dialog, now, old || view.isTakingKeys);
     this.inDoubt = settlesAt !== undefined;
     if (settlesAt !== undefined) this.readAt(settlesAt);
     this.report(this.open ? 'unknown' : activity, now);
