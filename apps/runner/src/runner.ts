@@ -17,6 +17,7 @@ import { describeError } from '#contracts/system';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec } from '#domain/launch';
 import { displayLine } from '#domain/redaction/display';
+import { redactCommand } from '#domain/redaction/redact-command';
 import { Refusal } from '#domain/refusals';
 import type { Hosted } from '#domain/run/commands';
 import type { AgentIdentity } from '#domain/run/events';
@@ -142,7 +143,7 @@ export class Runner implements RunnerApi {
     } catch (error) {
       throw new Refusal('launch_failed', redactor.redact(describeError(error)));
     }
-    const command = displayLine(redactor.redact(commandLine(spec.argv)), COMMAND_CHARS);
+    const command = displayLine(redactCommand(commandLine(spec.argv), redactor), COMMAND_CHARS);
     return { agentId, name, adapter: spec.adapter, command, cwd: spec.cwd };
   }
 

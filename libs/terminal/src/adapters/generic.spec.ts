@@ -276,3 +276,32 @@ describe('a pattern from the config', () => {
     expect(shown('Launch rocket: ', { patterns: [launch], state: BUSY }).seen.asked).toEqual([]);
   });
 });
+
+describe('keys that are typed on an empty row', () => {
+  const echo = (program, keys) => {
+    program.type(keys);
+    program.print(keys.replace('\r', '\n'));
+  };
+
+  it.each(['', 'ready\n'])('raise no prompt by their echo, below %j', (before) => {
+    const program = shown(before);
+    for (const keys of ['hel', 'lo', '\r', 'how are you?', '\r', 'Sure? [y/N] ']) echo(program, keys);
+    expect(program.subjects()).toEqual([]);
+  });
+
+  it('leave open the question above them', () => {
+    const program = shown('What is your name?\n');
+    echo(program, 'An');
+    expect([program.subjects(), program.open()?.subject]).toEqual([['What is your name?'], 'What is your name?']);
+  });
+
+  it('hide no question that is printed there instead of an echo, or after it', () => {
+    for (const echoed of ['', 'G']) {
+      const program = shown('ready\n');
+      program.type('G');
+      program.print(echoed);
+      program.print('Go on? [y/N] ');
+      expect(program.subjects()).toEqual(['Go on? [y/N]']);
+    }
+  });
+});

@@ -36,6 +36,8 @@ interface Typing {
 export class PromptLineTracker {
   private mark: RowMark | undefined;
   private typing: Typing | undefined;
+  /** Keys that were typed on an empty row, where their echo would look like a question of its own. */
+  private onEmptyRow: { readonly mark: RowMark; keys: string } | undefined;
   private asking = 0;
   private draftPending = false;
   private lastKeys = '';
@@ -49,6 +51,7 @@ export class PromptLineTracker {
     const found = this.find();
     if (!found) return undefined;
     const { line, above } = found;
+    this.followEcho(line);
     this.follow(line.firstRow);
     if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.startAsking();
     const printed = this.typing ? printedSince(this.typing, line.text) : line.text.trim();
@@ -67,6 +70,7 @@ export class PromptLineTracker {
   typed(rawKeys: string, canonical: boolean): void {
     const keys = rawKeys.replace(PASTE_MARKS, '');
     const line = this.read(() => false);
+    if (!line || line.above) this.typeOnEmptyRow(keys);
     if (line && !(line.typedAt && this.typing)) {
       const before = this.find()?.line.text ?? '';
       this.typing = { before, question: line.text, cursorAbove: line.above, keys: '', outputSince: false };
@@ -99,6 +103,28 @@ export class PromptLineTracker {
       if (this.screen.row(above) !== '') return { line: this.screen.line(above), above: true };
     }
     return undefined;
+  }
+
+  private typeOnEmptyRow(keys: string): void {
+    const { row } = this.screen.cursor;
+    if (this.onEmptyRow?.mark.row() !== row) {
+      this.onEmptyRow?.mark.dispose();
+      this.onEmptyRow = { mark: this.screen.mark(row), keys: '' };
+    }
+    this.onEmptyRow.keys = (this.onEmptyRow.keys + keys).slice(0, TYPED_KEPT_MAX);
+  }
+
+  /** The echo belongs to the asking above it, if there is one, so the row changes and the asking does not. */
+  private followEcho({ firstRow, text }: Line): void {
+    if (this.onEmptyRow?.mark.row() !== firstRow) return;
+    const { mark, keys } = this.onEmptyRow;
+    const typing = { before: '', question: this.typing?.question ?? '', cursorAbove: false, keys, outputSince: true };
+    this.onEmptyRow = undefined;
+    if (printedSince(typing, text) === undefined) {
+      this.mark?.dispose();
+      this.mark = mark;
+      this.typing = typing;
+    } else mark.dispose();
   }
 
   private follow(row: number): void {
