@@ -45,14 +45,14 @@ export class Patrol {
   private async round(): Promise<void> {
     const kept = this.roster.all.map((run) => ({ run, hostingId: run.keeper.run.hosting?.id }));
     const open = await this.openRuns();
+    // Such a run has ended, under another supervisor or by an append that seemed to fail.
+    for (const { run } of kept) if (run.isIdle && open && !open.has(run.keeper.run.id)) run.keeper.retire();
     const census = await this.ports.runner.census({ claims: this.roster.claims() }).catch(() => undefined);
     if (!census || this.stopped) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
     for (const { run, hostingId } of kept) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
     if (!open) return;
 
-    // Such a run has ended, perhaps under another supervisor.
-    for (const { run } of kept) if (run.isIdle && !open.has(run.keeper.run.id)) run.keeper.retire();
     for (const runId of open) {
       const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
       if (!this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
