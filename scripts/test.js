@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { provideChromium } from './chromium.js';
 import { provideNatsServer } from './nats-server.js';
 import { runJest } from './run-jest.js';
 import { install, installAndBuild, main, ROOT, say } from './set-up.js';
@@ -17,13 +18,14 @@ function printCounts(file) {
 await main(async () => {
   installAndBuild();
   const natsServer = await provideNatsServer();
+  const chromium = await provideChromium();
   install(join(ROOT, 'test/agents'), 'the real agents that the tests drive');
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));
   const results = join(folder, 'results.json');
   try {
     const args = ['--json', `--outputFile=${results}`, ...process.argv.slice(2)];
-    process.exitCode = await runJest(args, { ...process.env, NATS_SERVER: natsServer });
+    process.exitCode = await runJest(args, { ...process.env, NATS_SERVER: natsServer, CHROMIUM: chromium });
     printCounts(results);
   } finally {
     rmSync(folder, { recursive: true });

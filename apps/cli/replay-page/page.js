@@ -41,9 +41,8 @@ class AgentPanel {
   constructor({ id, command }) {
     this.id = id;
     const screen = element('div', 'screen');
-    byId('terminals').append(
-      element('article', '', element('h2', '', id, element('code', '', command), this.#status), screen),
-    );
+    this.card = element('article', '', element('h2', '', id, element('code', '', command), this.#status), screen);
+    byId('terminals').append(this.card);
     this.#terminal.open(screen);
   }
 
@@ -98,6 +97,8 @@ function goTo(index) {
   const row = rows.get(moments.findLastIndex((other, at) => at <= index && isTold(other)));
   row?.setAttribute('aria-current', 'step');
   row?.scrollIntoView({ block: 'nearest' });
+  if (isTold(moment))
+    panels.find(({ id }) => id === story.steps[moment.step].agent?.id)?.card.scrollIntoView({ block: 'nearest' });
   // While one moment is being drawn, those that the scrubber only passes are skipped.
   drawing = drawing.then(
     () => scrubber.valueAsNumber === index && Promise.all(panels.map((panel) => panel.show(moment))),
