@@ -1,0 +1,46 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import Database from 'better-sqlite3';
+import { useInstallation } from '../support/belay.js';
+
+// Each folder was written by the release that introduced its format, and must never be written again.
+const FORMATS = fileURLToPath(new URL('../fixtures/formats', import.meta.url));
+const user = useInstallation();
+
+describe.each(readdirSync(FORMATS))('what format %s stored', (format) => {
+  const file = (name) => join(FORMATS, format, name);
+  const [replayed, investigated] = ['replay.json', 'forensics.json'].map((name) =>
+    JSON.parse(readFileSync(file(name), 'utf8')),
+  );
+  const { runId } = replayed;
+
+  async function expectWhole(source) {
+    expect((await user.json('verify', source, '--key', file('data/seal.pub'))).items).toMatchObject([
+      { ok: true, events: replayed.seq, recordings: 2 },
+    ]);
+    expect((await user.json('replay', source, '--screen', 'builder')).items).toMatchObject([replayed]);
+    expect((await user.json('forensics', source)).items).toMatchObject([investigated]);
+  }
+
+  it('opens whole from its export', () => expectWhole(file('export.jsonl')));
+
+  it('opens whole from its data folder, beside the runs that a server adds today', async () => {
+    cpSync(file('data'), user.data, { recursive: true });
+    await user.up();
+    await user.ended(await user.start(['true']));
+    expect((await user.json('runs')).items.map(({ status }) => status)).toEqual(['ended', 'ended', 'ended']);
+    await expectWhole(runId);
+  });
+
+  it('is refused, and left as it is, when it claims to be of a format that is not known yet', async () => {
+    user.write('newer.jsonl', readFileSync(file('export.jsonl'), 'utf8').replace(/"version":\d+/, '"version":999'));
+    expect((await user.json('verify', 'newer.jsonl')).error).toBe('export_too_new');
+    cpSync(file('data'), user.data, { recursive: true });
+    const journal = join(user.data, 'journal.sqlite');
+    new Database(journal).exec('PRAGMA user_version = 999').close();
+    const before = readFileSync(journal);
+    expect((await user.json('up', '--port', '0')).error).toBe('journal_too_new');
+    expect(readFileSync(journal).equals(before)).toBe(true);
+  });
+});
