@@ -43,7 +43,7 @@ export function installAndBuild() {
 }
 
 /** Installs a package's dependencies unless they match its lock and this Node. True if it did. */
-export function install(folder, what) {
+export function install(folder, what, command = ['ci']) {
   const mark = join(folder, 'node_modules/.belay-installed');
   const lock = join(folder, 'package-lock.json');
   const digest = createHash('sha256').update(readFileSync(lock)).digest('hex');
@@ -56,7 +56,7 @@ export function install(folder, what) {
     return false;
   }
   say(`installing ${what}`);
-  npm(['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], folder);
+  npm([...command, '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], folder);
   writeFileSync(mark, wanted);
   return true;
 }

@@ -19,7 +19,8 @@ await main(async () => {
   installAndBuild();
   const natsServer = await provideNatsServer();
   const chromium = await provideChromium();
-  install(join(ROOT, 'test/agents'), 'the real agents that the tests drive');
+  // Their lock lacks the builds for some other platforms, which `npm ci` refuses even where they are not needed.
+  install(join(ROOT, 'test/agents'), 'the real agents that the tests drive', ['install', '--no-save']);
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));
   const results = join(folder, 'results.json');

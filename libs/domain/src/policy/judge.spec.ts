@@ -17,9 +17,9 @@ describe('subject matchers', () => {
     [{ paths: ['*.{md,txt}', 'app/[id]/?'] }, 'write', ['a.md', 'b.txt', 'app/[id]/x'], ['docs/a.md', 'a.mdx']],
     [{ paths: ['**'] }, 'read', ['a/b', '.'], ['../a', '/etc/hosts', '~/a']],
     [
-      { paths: ['~/notes/', '../shared/*', '/srv/**/*.log'] },
+      { paths: ['~/notes/', '../sibling/*', '/srv/**/*.log'] },
       'read',
-      ['/home/me/notes/a/b', '~/shared/a', '/srv/a.log'],
+      ['/home/me/notes/a/b', '~/sibling/a', '/srv/a.log'],
       ['notes/a'],
     ],
     [
