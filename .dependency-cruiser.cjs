@@ -28,6 +28,18 @@ module.exports = {
       { path: '^libs/terminal/' },
       { path: '^libs/(journal|contracts)/|node-pty|^child_process$' },
     ),
+    forbid(
+      'archive-on-top',
+      'The archive builds on the other libraries, and none on it.',
+      { path: '^libs/(?!archive/)' },
+      { path: '^libs/archive/' },
+    ),
+    forbid(
+      'archive-knows-no-store',
+      'The archive is handed a journal reader, and opens no store.',
+      { path: '^libs/archive/' },
+      { path: '^node_modules/(@nestjs|@nats-io|@kurrent|better-sqlite3)/', reachable: true },
+    ),
     forbid('libs-below-apps', 'A library never depends on an app.', { path: '^libs/' }, { path: '^apps/' }),
     forbid(
       'apps-apart',

@@ -5,7 +5,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
     '^#(domain|journal|contracts|terminal)$': '<rootDir>/libs/$1/src/index.ts',
-    '^#(domain|journal|contracts|terminal)/(.+)$': '<rootDir>/libs/$1/src/$2.ts',
+    '^#(archive|domain|journal|contracts|terminal)/(.+)$': '<rootDir>/libs/$1/src/$2.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   transform: {

@@ -8,9 +8,6 @@ import { identityOf } from './process-identity.js';
 /** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
 export const MAIN_SLOT = 'main';
 
-/** Added to a recording's name for the empty file that stays once it has expired. */
-export const EXPIRED_SUFFIX = '.expired';
-
 export interface ServerAddress {
   readonly slot: string;
   readonly url: string;

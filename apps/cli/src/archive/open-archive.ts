@@ -1,12 +1,13 @@
 import { statSync } from 'node:fs';
+import type { Archive } from '#archive/archive';
+import { exportedRun } from '#archive/exported-run';
+import { localFiles } from '#archive/local-files';
+import { storedRun } from '#archive/stored-run';
 import { everyRun, findRun } from '#contracts/find-run';
 import type { JournalReader } from '#journal';
 import { openReader } from '../client/journal.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
-import type { Archive } from './archive.js';
-import { exportedRun } from './exported-run.js';
-import { storedRun } from './stored-run.js';
 
 /** No run's id has a dot or a slash. */
 export function namesAFile(runOrFile: string): boolean {
@@ -16,12 +17,13 @@ export function namesAFile(runOrFile: string): boolean {
 export async function openArchive(settings: Settings, runOrFile: string): Promise<Archive> {
   if (namesAFile(runOrFile)) return exportedRun(runOrFile);
   const journal = await localJournal(settings);
-  return storedRun(journal, await findRun(journal, runOrFile), settings.data);
+  const head = await findRun(journal, runOrFile);
+  return storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
 export async function* allArchives(settings: Settings): AsyncGenerator<Archive> {
   const journal = await localJournal(settings);
-  for await (const head of everyRun(journal)) yield storedRun(journal, head, settings.data);
+  for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
 function localJournal(settings: Settings): Promise<JournalReader> {

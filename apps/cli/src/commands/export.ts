@@ -1,5 +1,4 @@
-import { decodeEvent } from '#domain/run/envelope';
-import type { Archive } from '../archive/archive.js';
+import type { Archive } from '#archive/archive';
 import {
   type EndLine,
   eventLine,
@@ -7,7 +6,8 @@ import {
   FORMAT_VERSION,
   type Header,
   type RecordingLine,
-} from '../archive/export-format.js';
+} from '#archive/export-format';
+import { decodeEvent } from '#domain/run/envelope';
 import { openArchive } from '../archive/open-archive.js';
 import { printResult, tell } from '../output/print.js';
 import { Progress } from '../output/progress.js';

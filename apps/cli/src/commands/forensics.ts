@@ -1,9 +1,9 @@
+import { type Case, type Evidence, investigate } from '#archive/investigation';
 import { findingInWords } from '#domain/history/timeline';
 import { runOf } from '#domain/ids';
 import { displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import type { Run } from '#domain/run/state';
-import { type Case, type Evidence, investigate } from '../archive/investigation.js';
 import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
 import { paint, printResult, tell } from '../output/print.js';
 import { quoted } from '../output/prompt-card.js';

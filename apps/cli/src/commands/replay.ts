@@ -1,13 +1,13 @@
+import { type Archive, foldArchive, type Visit } from '#archive/archive';
 import { DeliveryStories } from '#domain/history/deliveries';
 import { placeInRecording } from '#domain/history/moments';
 import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/history/timeline';
 import { Refusal } from '#domain/refusals';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
+import { describeStatus } from '#domain/views/describe-status';
 import { runSnapshot } from '#domain/views/views';
-import { type Archive, foldArchive, type Visit } from '../archive/archive.js';
 import { openArchive } from '../archive/open-archive.js';
-import { describeStatus } from '../output/agent-status.js';
 import { Failure } from '../output/failure.js';
 import { paint, printJson, printLine, printTable } from '../output/print.js';
 import { Progress } from '../output/progress.js';
@@ -93,7 +93,7 @@ async function screenOf(archive: Archive, run: Run, name: string, time: number):
     );
   if (session.pid === null && session.recording === null && session.exit === null) return '';
   const [{ castOf, recordingHashes }, { screensAt }] = await Promise.all([
-    import('../archive/screens.js'),
+    import('#archive/screens'),
     import('#terminal/recording/screen-at'),
   ]);
   const cast = await castOf(archive, session.recording, await recordingHashes(archive));

@@ -1,10 +1,11 @@
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
+import { describeStatus } from '#domain/views/describe-status';
 import type { AgentView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
-import { describeStatus, remarksOn } from '../output/agent-status.js';
+import { remarksOn } from '../output/agent-status.js';
 import { ago, printList, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
 import type { ChainEnd } from '#journal';
 import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
-import { type Expectations, type Report, verifyRun } from '../archive/verify-run.js';
 import { paint, printResult } from '../output/print.js';
 import { Progress } from '../output/progress.js';
 import { PUBLIC_KEY_FILE, readPublicKey } from '../seal-key.js';

@@ -1,12 +1,12 @@
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { EXPIRED_SUFFIX } from '#archive/local-files';
 import { DEFAULT_CONFIG } from '#contracts/config/config';
 import { findConfigFile } from '#contracts/config/config-file';
 import { readConfig } from '#contracts/config/read-config';
 import { type RecordingLimits, recordingLimits } from '#contracts/config/recording-limits';
 import { errorCode, serviceLog } from '#contracts/system';
 import { openJournalReader } from '#journal/open';
-import { EXPIRED_SUFFIX } from '../data-folder.js';
 import type { Settings } from '../settings.js';
 
 const EVERY_MS = 10 * 60_000;

@@ -1,10 +1,5 @@
 import type { AgentView } from '#domain/views/views';
 
-export function describeStatus({ status, activity, exitCode, signal, frozen }: AgentView): string {
-  const detail = signal ?? exitCode ?? (status === 'running' && activity !== 'unknown' ? activity : null);
-  return `${status}${detail === null ? '' : ` (${detail})`}${frozen ? ', FROZEN' : ''}`;
-}
-
 /** What a person should know of an agent, and do about it. */
 export function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
   return [

@@ -3,16 +3,20 @@ import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
 import type { LedgerEntry } from '#domain/writes/ledger';
 import { GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
-import { Failure } from '../output/failure.js';
+import { ArchiveError } from './errors.js';
 
-/** All that is kept of one run, whether in a data folder or in one exported file. Reading it changes nothing. */
-export interface Archive {
-  readonly runId: string;
-  /** As they are stored, unchecked. Throws if the store itself shows that some are missing at the end. */
-  events(): AsyncIterable<readonly StoredEvent[]>;
+/** What the runner keeps of one run, beside the journal. */
+export interface RunFiles {
   recording(name: string): Promise<Buffer | 'expired' | 'missing'>;
   /** The runner's entries for one delivery, or for all. */
   ledger(deliveryId?: string): AsyncIterable<LedgerEntry>;
+}
+
+/** All that is kept of one run, whether in a data folder or in one exported file. Reading it changes nothing. */
+export interface Archive extends RunFiles {
+  readonly runId: string;
+  /** As they are stored, unchecked. Throws if the store itself shows that some are missing at the end. */
+  events(): AsyncIterable<readonly StoredEvent[]>;
   /** How many events there are, if that can be told without reading them. */
   readonly size: number | undefined;
 }
@@ -40,6 +44,6 @@ export async function foldArchive(
       visit(event, before, run);
     }
   }
-  if (!run) throw new Failure('before_the_run', `Run ${archive.runId} had not begun by then.`);
+  if (!run) throw new ArchiveError('before_the_run', `Run ${archive.runId} had not begun by then.`);
   return run;
 }

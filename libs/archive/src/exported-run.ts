@@ -3,8 +3,8 @@ import { describeError } from '#contracts/system';
 import { RUN_ID } from '#domain/ids';
 import type { LedgerEntry } from '#domain/writes/ledger';
 import { JournalDamaged, type StoredEvent } from '#journal';
-import { Failure } from '../output/failure.js';
 import type { Archive } from './archive.js';
+import { ArchiveError } from './errors.js';
 import {
   BEGINS,
   type EndLine,
@@ -26,7 +26,7 @@ export async function exportedRun(file: string): Promise<Archive> {
     try {
       return JSON.parse(line);
     } catch {
-      throw new Failure(
+      throw new ArchiveError(
         'export_damaged',
         `${file} has a line that is not JSON, so it was cut or changed. Export the run again.`,
       );
@@ -50,7 +50,7 @@ export async function exportedRun(file: string): Promise<Archive> {
         if (page.length > 0) yield page;
       }
       if (!end)
-        throw new Failure(
+        throw new ArchiveError(
           'export_damaged',
           `${file} has no end line, so it was cut off after event ${count}. Export the run again.`,
         );
@@ -76,11 +76,11 @@ export async function exportedRun(file: string): Promise<Archive> {
 }
 
 async function headerOf(file: string): Promise<Header> {
-  const notAnExport = new Failure('not_an_export', `${file} is not a file that \`belay export\` wrote.`);
+  const notAnExport = new ArchiveError('not_an_export', `${file} is not a file that \`belay export\` wrote.`);
   const start = await createReadStream(file, { end: HEADER_BYTES_MAX })
     .toArray()
     .catch((error: unknown) => {
-      throw new Failure('not_an_export', `${file} cannot be read: ${describeError(error)}.`);
+      throw new ArchiveError('not_an_export', `${file} cannot be read: ${describeError(error)}.`);
     });
   const [line = ''] = new TextDecoder()
     .decode(Buffer.concat(start as Buffer[]))
@@ -94,7 +94,7 @@ async function headerOf(file: string): Promise<Header> {
     throw notAnExport;
   }
   if (header.version > FORMAT_VERSION) {
-    throw new Failure(
+    throw new ArchiveError(
       'export_too_new',
       `${file} has format ${header.version}, and this Belay reads up to ${FORMAT_VERSION}. Upgrade Belay.`,
     );
@@ -110,7 +110,8 @@ async function* linesOf(file: string): AsyncGenerator<string[]> {
   for await (const text of createReadStream(file, { encoding: 'utf8', highWaterMark: 2 ** 18 })) {
     const lines = (rest + (text as string)).split('\n');
     rest = lines.pop() ?? '';
-    if (rest.length > LINE_CHARS_MAX) throw new Failure('export_damaged', `${file} has a line too long to be Belay's.`);
+    if (rest.length > LINE_CHARS_MAX)
+      throw new ArchiveError('export_damaged', `${file} has a line too long to be Belay's.`);
     yield tidy(lines);
   }
   yield tidy([rest]);

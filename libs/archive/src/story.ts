@@ -1,0 +1,81 @@
+import { placeInRecording } from '#domain/history/moments';
+import { timelineEntry, type Tone } from '#domain/history/timeline';
+import type { TerminalSize } from '#domain/launch';
+import type { Recording } from '#domain/run/events';
+import { sessionOf } from '#domain/run/state';
+import { describeStatus } from '#domain/views/describe-status';
+import { agentView } from '#domain/views/views';
+import { type Archive, foldArchive } from './archive.js';
+import { ArchiveError } from './errors.js';
+import { castOf } from './screens.js';
+
+/** A browser holds the whole page in memory. */
+const STEPS_MAX = 100_000;
+const OUTPUT_BYTES_MAX = 128 * 2 ** 20;
+
+/** An event that is told, or that changes how an agent stands. */
+export interface Step {
+  readonly seq: number;
+  readonly at: number;
+  readonly tone?: Tone;
+  readonly text?: string;
+  readonly agent?: { readonly id: string; readonly status: string; readonly recording?: string; readonly atMs: number };
+}
+
+export type Frame = readonly [atMs: number, content: string | TerminalSize];
+
+export interface StoryCast extends Recording {
+  readonly frames: readonly Frame[];
+  readonly size?: TerminalSize;
+  /** Why it cannot be played. */
+  readonly absent?: string;
+}
+
+export interface Story {
+  readonly runId: string;
+  readonly startedAt: number;
+  readonly agents: readonly { readonly id: string; readonly command: string }[];
+  readonly steps: readonly Step[];
+  readonly casts: readonly StoryCast[];
+}
+
+/** All that a browser needs to play a run's terminals and decisions together. */
+export async function storyOf(archive: Archive): Promise<Story> {
+  const tooLarge = new ArchiveError(
+    'run_too_large',
+    'The run is too large for one page. Use `belay replay --at` and `--screen`.',
+  );
+  const steps: Step[] = [];
+  const recordings: Recording[] = [];
+  const hashes = new Map<string, string>();
+  const run = await foldArchive(archive, (event, before, after) => {
+    const { type, data, seq } = event;
+    if (type === 'ProcessStarted' && data.recording) recordings.push(data.recording);
+    if (type === 'RecordingFinished') hashes.set(data.name, data.sha256);
+    const at = Date.parse(event.at);
+    const session = 'agentId' in data ? sessionOf(after, data.agentId) : undefined;
+    const { tone, text } = timelineEntry(event, before) ?? {};
+    const agent = session && {
+      id: session.agent.agentId,
+      status: describeStatus(agentView(after, session, false)),
+      recording: session.recording?.name,
+      // JSON has no Infinity.
+      atMs: Math.min(placeInRecording(session, at), Number.MAX_SAFE_INTEGER),
+    };
+    if ((agent ?? text) && steps.push({ seq, at, tone, text, agent }) > STEPS_MAX) throw tooLarge;
+  });
+
+  let bytes = 0;
+  const casts: StoryCast[] = [];
+  for (const recording of recordings) {
+    const cast = await castOf(archive, recording, hashes);
+    const frames = (typeof cast === 'string' ? [] : cast.events).flatMap((event): Frame[] => {
+      if (event.type !== 'output') return event.type === 'resize' ? [[event.atMs, event.size]] : [];
+      if ((bytes += event.bytes.length) > OUTPUT_BYTES_MAX) throw tooLarge;
+      return [[event.atMs, new TextDecoder().decode(event.bytes)]];
+    });
+    casts.push({ ...recording, frames, ...(typeof cast === 'string' ? { absent: cast } : { size: cast.size }) });
+  }
+  const agents = run.sessions.map(({ agent: { agentId, command } }) => ({ id: agentId, command }));
+  return { runId: run.id, startedAt: run.startedAt, agents, steps, casts };
+}

@@ -1,0 +1,6 @@
+import type { AgentView } from './views.js';
+
+export function describeStatus({ status, activity, exitCode, signal, frozen }: AgentView): string {
+  const detail = signal ?? exitCode ?? (status === 'running' && activity !== 'unknown' ? activity : null);
+  return `${status}${detail === null ? '' : ` (${detail})`}${frozen ? ', FROZEN' : ''}`;
+}
