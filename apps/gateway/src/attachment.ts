@@ -1,4 +1,4 @@
-import type { AttachMessage, ClientMessage } from '#contracts/http';
+import type { AttachMessage, ClientMessage } from '#contracts/socket';
 import type { SizeDto } from '#contracts/services/shapes';
 import type { Actor } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';

@@ -1,7 +1,7 @@
 import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type RawData, type WebSocket, WebSocketServer } from 'ws';
-import { AttachMessage, type ClientMessage, KeysMessage, ResizeMessage, type ServerMessage } from '#contracts/http';
+import { AttachMessage, type ClientMessage, KeysMessage, ResizeMessage, type ServerMessage } from '#contracts/socket';
 import type { Log } from '#contracts/system';
 import { refusalOf } from '#contracts/transport/microservice';
 import { problemsWith, type Shape } from '#contracts/validation';
@@ -80,7 +80,7 @@ class Client implements Viewer {
       if (message.type === 'attach') await this.attach(message);
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') await this.attachment.type(message.keys);
-      else await this.attachment.resize(message.size);
+      else if (message.type === 'resize') await this.attachment.resize(message.size);
     } catch (error) {
       this.refuse(message?.type ?? 'attach', error);
     }
@@ -90,7 +90,7 @@ class Client implements Viewer {
     if (this.attachment) throw new Refusal('request_invalid', 'A socket attaches to one terminal.');
     this.attachment = new Attachment(message, this.actor, this.services, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
-    await this.send({ type: 'attached' });
+    await this.send({ type: 'attached', connection: this.actor.connection });
     void streamOutput(message, this, this.services);
   }
 

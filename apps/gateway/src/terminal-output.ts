@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/http';
+import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/socket';
 import type { Output } from '#contracts/services/runner';
 import { Refusal } from '#domain/refusals';
 import type { Services } from './services.js';
@@ -20,6 +20,7 @@ export async function streamOutput(attach: AttachMessage, viewer: Viewer, servic
   const { runId, agentId, follower = false } = attach;
   let from = attach.from ?? null;
   let knownExit = 0;
+  let told: Output['size'] | undefined;
   const read = (renewOnly = false) => services.runner.output({ runId, agentId, follower, from, knownExit, renewOnly });
 
   while (viewer.isOpen) {
@@ -30,10 +31,11 @@ export async function streamOutput(attach: AttachMessage, viewer: Viewer, servic
       await sleep(RETRY_MS);
       continue;
     }
-    const { base64, offset, redrawn } = output;
-    if (base64) {
+    const { base64, offset, redrawn, size } = output;
+    if (base64 || size.cols !== told?.cols || size.rows !== told.rows) {
+      told = size;
       const renewal = follower ? setInterval(() => void read(true).catch(() => undefined), RENEW_MS) : undefined;
-      await viewer.send({ type: 'output', base64, offset, redrawn });
+      await viewer.send({ type: 'output', base64, offset, redrawn, size });
       clearInterval(renewal);
     }
     from = offset;

@@ -53,6 +53,7 @@ export class HostedAgent {
     this.secrets = { redactor: redactorFor(spec) };
     const source = {
       drawing: () => this.latest?.screenDrawing() ?? '',
+      size: () => this.spec.size,
       holdOutput: (held: boolean) => this.latest?.holdOutput(held),
     };
     this.feed = new TerminalFeed(ports.clock, source, followed);
@@ -95,6 +96,7 @@ export class HostedAgent {
     if (size.cols === this.spec.size.cols && size.rows === this.spec.size.rows) return;
     this.spec = { ...this.spec, size };
     this.applySize();
+    this.feed.wake();
   }
 
   screen(): string {

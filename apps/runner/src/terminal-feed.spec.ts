@@ -10,7 +10,11 @@ afterEach(() => jest.useRealTimers());
 
 function feedOf({ followed }) {
   held = false;
-  return new TerminalFeed(systemClock, { drawing: () => 'the screen', holdOutput: (now) => (held = now) }, followed);
+  return new TerminalFeed(
+    systemClock,
+    { drawing: () => 'the screen', size: () => ({ cols: 80, rows: 24 }), holdOutput: (now) => (held = now) },
+    followed,
+  );
 }
 
 async function read(feed, from, follower = false) {

@@ -1,5 +1,6 @@
 import type { Output, OutputRequest } from '#contracts/services/runner';
 import type { Cancel, Clock } from '#domain/clock';
+import type { TerminalSize } from '#domain/launch';
 
 const KEPT_BYTES = 1024 * 1024;
 const REPLY_BYTES = 256 * 1024;
@@ -10,6 +11,7 @@ export const READER_LEASE_MS = 15_000;
 
 export interface FeedSource {
   drawing(): string;
+  size(): TerminalSize;
   holdOutput(held: boolean): void;
 }
 
@@ -63,12 +65,14 @@ export class TerminalFeed {
     this.renew();
     if (follower) this.follower = { offset: from ?? this.end, readAt: this.clock.now() };
     this.trim();
-    if (renewOnly) return { base64: '', offset: from ?? this.end, redrawn: false, exit: null };
+    if (renewOnly)
+      return { base64: '', offset: from ?? this.end, redrawn: false, size: this.source.size(), exit: null };
     if (from === this.end && (this.exit?.process ?? 0) <= knownExit) await this.news();
     const redrawn = from === null || from < this.start || from > this.end;
     const bytes = redrawn ? Buffer.from(this.source.drawing()) : this.bytesFrom(from);
     const offset = redrawn ? this.end : from + bytes.length;
-    return { base64: bytes.toString('base64'), offset, redrawn, exit: offset === this.end ? this.exit : null };
+    const exit = offset === this.end ? this.exit : null;
+    return { base64: bytes.toString('base64'), offset, redrawn, size: this.source.size(), exit };
   }
 
   close(): void {
@@ -120,7 +124,8 @@ export class TerminalFeed {
     });
   }
 
-  private wake(): void {
+  /** Ends the wait of those who read. */
+  wake(): void {
     for (const done of this.waiting) done();
   }
 }

@@ -1,11 +1,8 @@
-import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Length, Matches, Min, ValidateIf } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Min, ValidateIf } from 'class-validator';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
-import { RUN_ID } from '#domain/ids';
-import type { Exit } from '#domain/launch';
 import { type Choice, CHOICES } from '#domain/question';
-import type { RefusalCode } from '#domain/refusals';
-import type { EndReason, Resolution } from '#domain/run/events';
-import type { AgentView, PromptView } from '#domain/views/views';
+import type { Resolution } from '#domain/run/events';
+import type { PromptView } from '#domain/views/views';
 import { IsAgentId, SizeDto } from './services/shapes.js';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from './validation.js';
 
@@ -68,42 +65,8 @@ export interface PromptInFull extends PromptView {
   readonly screen: string | null;
 }
 
-export class AttachMessage {
-  @IsIn(['attach']) readonly type!: 'attach';
-  @Matches(RUN_ID) readonly runId!: string;
-  @IsString() readonly agentId!: string;
-  /** Keeps the hand, so that the policy answers nothing meanwhile. */
-  @IsOptional() @IsBoolean() readonly hold?: boolean;
-  @IsOptional() @IsBoolean() readonly follower?: boolean;
-  /** The offset at which an earlier connection left off. */
-  @IsOptional() @IsInt() @Min(0) readonly from?: number | null;
+export interface ConfiguredAgent {
+  readonly id: string;
+  readonly name: string;
+  readonly adapter: AdapterName;
 }
-
-export class KeysMessage {
-  @IsIn(['keys']) readonly type!: 'keys';
-  @Length(1) readonly keys!: string;
-}
-
-export class ResizeMessage {
-  @IsIn(['resize']) readonly type!: 'resize';
-  @Holds(SizeDto) readonly size!: SizeDto;
-}
-
-export type ClientMessage = AttachMessage | KeysMessage | ResizeMessage;
-
-export interface ExitMessage extends Exit {
-  readonly type: 'exit';
-  readonly status: AgentView['status'];
-  readonly endReason: EndReason | null;
-}
-
-export type ServerMessage =
-  | { readonly type: 'attached' }
-  | { readonly type: 'output'; readonly base64: string; readonly offset: number; readonly redrawn: boolean }
-  | {
-      readonly type: 'refused';
-      readonly of: ClientMessage['type'];
-      readonly code: RefusalCode;
-      readonly message: string;
-    }
-  | ExitMessage;

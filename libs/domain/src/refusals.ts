@@ -22,12 +22,16 @@ const MESSAGES = {
   deny_only: 'The policy denies this request, so it can only be denied. Use `belay deny`.',
   empty_decision: 'A blank answer would pick the default, so it is not sent. Type the answer out.',
   forbidden: 'The Origin or Host of this request is not one that the server knows.',
-  hand_held: 'Someone else holds this terminal. Wait until they let go.',
+  hand_held: 'Someone else holds this terminal. Wait until they let go, or ask them for it in the web app.',
+  hand_not_requested: 'That request for the terminal is no longer open.',
+  hand_requested: 'Someone else has already asked for this terminal. Try again once that is settled.',
   internal_error: "Belay failed in a way that it did not foresee. The server's log has the cause.",
   journal_damaged: "The run's journal does not verify, so the run cannot be supervised. Restore it from a backup.",
   journal_too_new: 'The run was written by a newer Belay. Upgrade to read it.',
   keys_dropped: 'A dialog has just opened, so those keys were dropped. Look at it, then type again.',
   launch_failed: 'The agent could not be launched.',
+  launch_forbidden:
+    'This token may start only the agents in the config of the server. One added with --launch runs other commands.',
   launch_spec_lost:
     'The runner was restarted and no longer knows how to launch this agent. Say it again: `belay start AGENT -- COMMAND`, or with --config.',
   line_in_flight: 'A line is being written to this agent. Try again in a moment.',
@@ -40,6 +44,8 @@ const MESSAGES = {
   not_holder: 'This connection does not hold the terminal.',
   not_written:
     'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is too long for its mode. It is safe to try again.',
+  operators_only: 'This is for operators. `gateway.viewers_see_terminals` in the config opens it to viewers.',
+  owner_only: "Only the owner's token, in the server's data folder, may do this.",
   projector_unavailable: 'The projector does not answer. Check that it and NATS are running.',
   rate_limited: `A token may make ${REQUESTS_PER_SECOND_MAX} requests a second. Slow down.`,
   read_only_actor: 'This token may only watch. Use an operator token.',

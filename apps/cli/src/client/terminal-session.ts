@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/http';
+import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/socket';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from './gateway.js';
 import { terminalSize } from './launch-body.js';

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
-import type { CommandToRun, ExitMessage, LaunchBody, Launched } from '#contracts/http';
+import type { CommandToRun, LaunchBody, Launched } from '#contracts/http';
+import type { ExitMessage } from '#contracts/socket';
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import { type Gateway, route } from '../client/gateway.js';

@@ -1,5 +1,5 @@
 import { IsArray, IsBoolean, IsInt, IsObject, IsOptional, IsString, MaxLength, Min } from 'class-validator';
-import type { Exit } from '#domain/launch';
+import type { Exit, TerminalSize } from '#domain/launch';
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Answer } from '#domain/question';
 import type { Hosted } from '#domain/run/commands';
@@ -86,6 +86,7 @@ export interface Output {
   /** Where the next read begins. */
   readonly offset: number;
   readonly redrawn: boolean;
+  readonly size: TerminalSize;
   /** Set once the latest process is gone and all its output was read. */
   readonly exit: (Exit & { readonly process: number }) | null;
 }

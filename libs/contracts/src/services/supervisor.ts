@@ -33,6 +33,9 @@ const PLAIN_COMMANDS = [
   'HoldHand',
   'RenewHand',
   'ReleaseHand',
+  'RequestHand',
+  'GrantHand',
+  'DeclineHand',
   'RecordEntry',
 ] as const;
 
@@ -47,6 +50,7 @@ class CommandDto {
   @IsOptional() @IsObject() readonly answer?: object;
   @IsOptional() @IsString() readonly text?: string;
   @IsOptional() @IsIn(['written', 'not_written']) readonly as?: string;
+  @IsOptional() @IsString() readonly to?: string;
   @IsOptional() @IsString() readonly entry?: string;
   @IsOptional() @IsObject() readonly policy?: object;
   @IsOptional() @IsArray() readonly tightened?: unknown[];

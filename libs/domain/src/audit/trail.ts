@@ -157,7 +157,26 @@ export class Trail {
           outcome: 'applied',
           reason: 'control_taken_free',
         };
+      case 'HandRequested':
+        return {
+          kind: 'control_requested',
+          ...byConnected(data.actor),
+          outcome: 'pending',
+          reason: 'control_requested',
+        };
+      case 'HandRequestClosed':
+        return data.reason === 'declined' && data.actor
+          ? { kind: 'control_declined', ...byConnected(data.actor), outcome: 'applied', reason: 'control_declined' }
+          : undefined;
       case 'HandReleased': {
+        if (data.reason === 'granted') {
+          return {
+            kind: 'control_granted',
+            ...byConnected(data.holder),
+            outcome: 'applied',
+            reason: 'control_granted',
+          };
+        }
         const chosen = data.reason === 'released';
         return {
           kind: 'control_released',

@@ -24,6 +24,9 @@ interface Commands {
   HoldHand: { actor: Actor; agentId: string };
   RenewHand: { actor: Actor; agentId: string };
   ReleaseHand: { actor: Actor; agentId: string };
+  RequestHand: { actor: Actor; agentId: string };
+  GrantHand: { actor: Actor; agentId: string; to: string };
+  DeclineHand: { actor: Actor; agentId: string };
   /** With `chat`, a key takes a free hand for as long as its sentence lasts. */
   Type: { actor: Actor; agentId: string; keys: KeysKind; chat: boolean };
   Resize: { actor: Actor; agentId: string };

@@ -7,6 +7,7 @@ import { answer, sendLine } from './decide/answers.js';
 import { noteFinding, resolve } from './decide/deliveries.js';
 import { takeFacts } from './decide/facts.js';
 import { holdHand, noteKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './decide/hand.js';
+import { declineHand, grantHand, requestHand } from './decide/hand-over.js';
 import { endRun, launch, restart, start, stop } from './decide/processes.js';
 import { reloadPolicy } from './decide/prompts.js';
 import { noteOutage, noteRunnerLost, takeOver } from './decide/recovery.js';
@@ -109,6 +110,12 @@ function obeyForAgent(draft: Draft, command: Extract<PersonCommand, { agentId: s
       return renewHand(draft, session, command);
     case 'ReleaseHand':
       return releaseHand(draft, session, command);
+    case 'RequestHand':
+      return requestHand(draft, session, command);
+    case 'GrantHand':
+      return grantHand(draft, session, command);
+    case 'DeclineHand':
+      return declineHand(draft, session, command);
     case 'Type':
       return typeKeys(draft, session, command);
     case 'Resize':

@@ -74,7 +74,8 @@ export interface PromptDetails extends ShownQuestion {
 
 export type Activity = 'idle' | 'working' | 'unknown';
 export type HandMode = 'chat' | 'hold';
-export type HandReleaseReason = 'released' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
+export type HandReleaseReason =
+  'released' | 'granted' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
 export type WithdrawalReason =
   'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended' | 'left_to_dialog';
 export type EndReason = 'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost';
@@ -140,6 +141,8 @@ interface EventData {
 
   HandTaken: OfAgent & ByPerson & { mode: HandMode };
   HandReleased: OfAgent & { holder: Actor; reason: HandReleaseReason };
+  HandRequested: OfAgent & ByPerson & { lapsesAt: number };
+  HandRequestClosed: OfAgent & ByAnyone & { requester: Actor; reason: 'declined' | 'withdrawn' | 'lapsed' };
   TerminalAttached: OfAgent & ByPerson;
   TerminalDetached: OfAgent & ByPerson;
 }

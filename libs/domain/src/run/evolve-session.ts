@@ -88,8 +88,15 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'HandTaken':
       return {
         ...withPrompt(session, { overtakenBy: 'operator_attached' }),
-        hand: { holder: data.actor, mode: data.mode, takenAt: at },
+        hand: { holder: data.actor, mode: data.mode, takenAt: at, request: null },
       };
+    case 'HandRequested':
+      return {
+        ...session,
+        hand: session.hand && { ...session.hand, request: { by: data.actor, lapsesAt: data.lapsesAt } },
+      };
+    case 'HandRequestClosed':
+      return { ...session, hand: session.hand && { ...session.hand, request: null } };
     case 'HandReleased':
       return { ...session, hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt };
     case 'RecordingFinished':

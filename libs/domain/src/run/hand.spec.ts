@@ -1,4 +1,4 @@
-import { ANN, BO, Scenario } from '../../test/scenario.js';
+import { ANN, BO, Scenario, VIEWER } from '../../test/scenario.js';
 
 let run;
 beforeEach(() => (run = new Scenario()));
@@ -10,6 +10,48 @@ describe('the hand', () => {
     expect(run.ask('ReleaseHand', { actor: BO })).toBe('not_holder');
     run.ask('ReleaseHand');
     expect(run.ask('HoldHand', { actor: BO })).toEqual(['HandTaken']);
+  });
+
+  it('is asked for, and changes hands in one commit when its holder grants it', () => {
+    run.ask('HoldHand');
+    expect(run.ask('RequestHand', { actor: BO })).toEqual(['HandRequested']);
+    expect(run.ask('RequestHand', { actor: BO })).toEqual([]);
+    expect(run.agent).toMatchObject({ holder: 'ann', handRequest: { name: 'bo' } });
+    expect(run.type({ actor: BO })).toBe('not_holder');
+    expect(run.ask('GrantHand', { actor: BO, to: BO.connection })).toBe('not_holder');
+    expect(run.ask('GrantHand', { to: BO.connection })).toEqual(['HandReleased', 'HandTaken']);
+    expect(run.agent).toMatchObject({ holder: 'bo', hand: { mode: 'hold' }, handRequest: null });
+    expect(run.type()).toBe('not_holder');
+  });
+
+  it('is granted only to the one whose request is open, and not in the middle of a write', () => {
+    run.ask('HoldHand');
+    expect(run.ask('GrantHand', { to: BO.connection })).toBe('hand_not_requested');
+    run.ask('RequestHand', { actor: BO });
+    expect(run.ask('RequestHand', { actor: { ...BO, connection: 'bo-2' } })).toBe('hand_requested');
+    expect(run.ask('GrantHand', { to: 'bo-2' })).toBe('hand_not_requested');
+    run.type();
+    expect(run.ask('GrantHand', { to: BO.connection })).toBe('decision_in_flight');
+  });
+
+  it('stays with its holder when a request is declined, withdrawn or left for 30 seconds', () => {
+    const outlast = () => [1, 2, 3, 4, 5].map(() => (run.wait(6000), run.ask('RenewHand')));
+    run.ask('HoldHand');
+    for (const [reason, close] of [
+      ['declined', () => run.ask('DeclineHand')],
+      ['withdrawn', () => run.ask('ReleaseHand', { actor: BO })],
+      ['lapsed', outlast],
+    ]) {
+      run.ask('RequestHand', { actor: BO });
+      close();
+      expect(run.last('HandRequestClosed')).toMatchObject({ reason, requester: BO });
+      expect(run.agent).toMatchObject({ holder: 'ann', handRequest: null });
+    }
+  });
+
+  it('is simply taken when it is asked for while free, but never by a viewer', () => {
+    expect(run.ask('RequestHand', { actor: VIEWER })).toBe('read_only_actor');
+    expect(run.ask('RequestHand')).toEqual(['HandTaken']);
   });
 
   it('does not change with the process', () => {

@@ -105,6 +105,7 @@ export interface Hand {
   readonly holder: Actor;
   readonly mode: HandMode;
   readonly takenAt: number;
+  readonly request: { readonly by: Actor; readonly lapsesAt: number } | null;
 }
 
 export function sessionOf(run: Run, agentId: string): Session | undefined {

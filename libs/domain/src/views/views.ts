@@ -1,7 +1,7 @@
 import type { AdapterName } from '../adapter-names.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../question.js';
 import { displayLine, displayText } from '../redaction/display.js';
-import type { Activity, EndReason, Evaluation } from '../run/events.js';
+import type { Activity, EndReason, Evaluation, HandMode } from '../run/events.js';
 import {
   isFrozen,
   phaseOf,
@@ -58,6 +58,10 @@ export interface AgentView {
   /** False once its launch spec was lost with a runner. */
   readonly launchable: boolean;
   readonly holder: string | null;
+  /** `chat` ends by itself after a sentence. `hold` lasts until it is released. */
+  readonly hand: { readonly connection: string; readonly mode: HandMode } | null;
+  /** Who has asked the holder for the hand. */
+  readonly handRequest: { readonly name: string; readonly connection: string; readonly lapsesAt: string } | null;
   readonly notes: readonly string[];
 }
 
@@ -101,7 +105,7 @@ export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
 }
 
 export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
-  const { agent, status, prompt, exit } = session;
+  const { agent, status, prompt, exit, hand } = session;
   const frozenBy = journalFailed ? 'audit_unavailable' : isFrozen(session) ? 'delivery_uncertain' : null;
   return {
     runId: run.id,
@@ -122,7 +126,11 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     signal: exit?.signal ?? null,
     restarting: session.restartFor !== null,
     launchable: session.launchable,
-    holder: session.hand?.holder.name ?? null,
+    holder: hand?.holder.name ?? null,
+    hand: hand && { connection: hand.holder.connection, mode: hand.mode },
+    handRequest: hand?.request
+      ? { name: hand.request.by.name, connection: hand.request.by.connection, lapsesAt: iso(hand.request.lapsesAt) }
+      : null,
     notes: session.notes.map((note) => displayLine(note, SUBJECT_CHARS)),
   };
 }

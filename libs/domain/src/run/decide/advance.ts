@@ -3,7 +3,7 @@ import type { Draft, Supervision } from '../draft.js';
 import { repeatWindowMs, restraintOn } from '../restraint.js';
 import { hasDeliveryOut, isAlive, isFrozen, phaseOf, type Run, type Session } from '../state.js';
 import { nextDeliveryId } from './answers.js';
-import { handLapsesAt, letGo } from './hand.js';
+import { closeRequest, handLapsesAt, letGo } from './hand.js';
 import { endRun, launch, requestStop, writeOutRefusal } from './processes.js';
 import { handToPerson } from './prompts.js';
 import { slotRefusal } from './slot.js';
@@ -13,6 +13,7 @@ export function advance(draft: Draft): void {
   if (draft.circumstances.draining) return finish(draft);
   const isDue = (at: number | undefined) => at !== undefined && at <= draft.now;
   for (const session of draft.run.sessions) {
+    if (isDue(session.hand?.request?.lapsesAt)) closeRequest(draft, session, 'lapsed');
     if (isDue(handLapsesAt(draft, session))) {
       letGo(draft, session, session.hand?.mode === 'chat' ? 'quiet' : 'lease_expired');
     }
@@ -38,6 +39,7 @@ export function nextAdvanceAt(supervision: Supervision): number | undefined {
     next = Math.min(
       next,
       handLapsesAt(supervision, session) ?? next,
+      session.hand?.request?.lapsesAt ?? next,
       promptTimesOutAt(run, session) ?? next,
       policyActsAt(supervision, session) ?? next,
     );

@@ -2,7 +2,7 @@ import type { Actor } from '../../actor.js';
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../commands.js';
 import { type Draft, keyboardOf, type Supervision } from '../draft.js';
-import type { HandReleaseReason } from '../events.js';
+import type { DataOf, HandReleaseReason } from '../events.js';
 import { isFrozen, type Session, sessionOf } from '../state.js';
 import { awaitsPolicy, handToPerson } from './prompts.js';
 import { slotRefusal } from './slot.js';
@@ -12,14 +12,14 @@ export const HAND_LEASE_MS = 7000;
 const CHAT_QUIET_MS = 2000;
 const DIALOG_SHIELD_MS = 500;
 
-function holds({ hand }: Session, actor: Actor): boolean {
+export function holds({ hand }: Session, actor: Actor): boolean {
   return hand?.holder.connection === actor.connection;
 }
 
 export function holdHand(
   draft: Draft,
   session: Session,
-  { actor, agentId }: CommandOf<'HoldHand'>,
+  { actor, agentId }: Omit<CommandOf<'HoldHand'>, 'type'>,
 ): RefusalCode | undefined {
   if (session.hand && !holds(session, actor)) return 'hand_held';
   draft.touchKeyboard(session, { renewedAt: draft.now });
@@ -40,9 +40,21 @@ export function releaseHand(
   session: Session,
   { actor }: CommandOf<'ReleaseHand'>,
 ): RefusalCode | undefined {
-  if (!holds(session, actor)) return 'not_holder';
-  letGo(draft, session, 'released');
+  if (holds(session, actor)) letGo(draft, session, 'released');
+  else if (session.hand?.request?.by.connection === actor.connection) closeRequest(draft, session, 'withdrawn', actor);
+  else return 'not_holder';
   return undefined;
+}
+
+export function closeRequest(
+  draft: Draft,
+  { agent, hand }: Session,
+  reason: DataOf<'HandRequestClosed'>['reason'],
+  actor?: Actor,
+): void {
+  if (!hand?.request) return;
+  const data = { agentId: agent.agentId, requester: hand.request.by, reason, ...(actor && { actor }) };
+  draft.add({ type: 'HandRequestClosed', data });
 }
 
 export function letGo(draft: Draft, { agent, hand }: Session, reason: HandReleaseReason): void {

@@ -1,0 +1,32 @@
+import type { Role } from '#domain/actor';
+
+/** What a token's bearer may do. The gateway enforces it, and a client only uses it to hide what would be refused. */
+export interface Identity {
+  readonly name: string;
+  readonly role: Role;
+  /** `configured` is the server's own agents. `tightened` is any command, under a policy no looser than the server's. */
+  readonly launches: 'nothing' | 'configured' | 'tightened' | 'anything';
+  /** Terminals, screens, replays, forensics and raw events. */
+  readonly seesTerminals: boolean;
+}
+
+export interface Me extends Identity {
+  /** How the server's config wants a browser or a terminal to call attention to a prompt. */
+  readonly alerts: { readonly bell: boolean; readonly desktop: boolean };
+}
+
+/** A browser's own token. It ends with the token that it was made from, and never launches a command. */
+export interface BrowserSession {
+  readonly token: string;
+  readonly expiresAt: string;
+}
+
+export interface SignInLink {
+  /** Good for one sign-in. */
+  readonly url: string;
+  readonly expiresAt: string;
+}
+
+/** A browser cannot set a socket's headers, so it offers this subprotocol, and the prefix with its token as a second. */
+export const SOCKET_PROTOCOL = 'belay';
+export const TOKEN_PROTOCOL_PREFIX = 'bearer.';

@@ -1,0 +1,74 @@
+import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Length, Matches, Min } from 'class-validator';
+import { RUN_ID } from '#domain/ids';
+import type { Exit, TerminalSize } from '#domain/launch';
+import type { RefusalCode } from '#domain/refusals';
+import type { EndReason } from '#domain/run/events';
+import type { AgentView } from '#domain/views/views';
+import type { Overview } from './overview.js';
+import { SizeDto } from './services/shapes.js';
+import { Holds } from './validation.js';
+
+/** Asks for the overview, now and whenever it changes. A socket either watches or attaches. */
+export class WatchMessage {
+  @IsIn(['watch']) readonly type!: 'watch';
+}
+
+export class AttachMessage {
+  @IsIn(['attach']) readonly type!: 'attach';
+  @Matches(RUN_ID) readonly runId!: string;
+  @IsString() readonly agentId!: string;
+  /** Keeps the hand, so that the policy answers nothing meanwhile. */
+  @IsOptional() @IsBoolean() readonly hold?: boolean;
+  @IsOptional() @IsBoolean() readonly follower?: boolean;
+  /** The offset at which an earlier connection left off. */
+  @IsOptional() @IsInt() @Min(0) readonly from?: number | null;
+}
+
+export class KeysMessage {
+  @IsIn(['keys']) readonly type!: 'keys';
+  @Length(1) readonly keys!: string;
+}
+
+export class ResizeMessage {
+  @IsIn(['resize']) readonly type!: 'resize';
+  @Holds(SizeDto) readonly size!: SizeDto;
+}
+
+const HAND_ACTIONS = ['take', 'release', 'request', 'grant', 'decline'] as const;
+
+export class HandMessage {
+  @IsIn(['hand']) readonly type!: 'hand';
+  @IsIn(HAND_ACTIONS) readonly action!: (typeof HAND_ACTIONS)[number];
+  /** For a grant: the connection that asked, so that a later request is not granted in its place. */
+  @IsOptional() @IsString() readonly to?: string;
+}
+
+export type ClientMessage = WatchMessage | AttachMessage | KeysMessage | ResizeMessage | HandMessage;
+
+export interface ExitMessage extends Exit {
+  readonly type: 'exit';
+  readonly status: AgentView['status'];
+  readonly endReason: EndReason | null;
+}
+
+export type ServerMessage =
+  | ({ readonly type: 'overview' } & Overview)
+  /** Sent to a watcher every two seconds, so that silence means a lost connection. `now` is the server's time. */
+  | { readonly type: 'pulse'; readonly now: string }
+  /** `connection` is how views name this socket when it holds the hand or asks for it. */
+  | { readonly type: 'attached'; readonly connection: string }
+  /** With `redrawn`, the bytes draw the whole screen on a terminal that was reset. */
+  | {
+      readonly type: 'output';
+      readonly base64: string;
+      readonly offset: number;
+      readonly redrawn: boolean;
+      readonly size: TerminalSize;
+    }
+  | {
+      readonly type: 'refused';
+      readonly of: ClientMessage['type'];
+      readonly code: RefusalCode;
+      readonly message: string;
+    }
+  | ExitMessage;

@@ -1,0 +1,21 @@
+export interface DecisionCounts {
+  readonly allowedByPolicy: number;
+  readonly deniedByPolicy: number;
+  readonly allowedByPerson: number;
+  readonly deniedByPerson: number;
+  /** Typed text, and answers at the terminal, whose choice is not known. */
+  readonly typed: number;
+}
+
+export interface Statistics {
+  /** One for each hour in which something was decided, oldest first. `at` is the hour's start. */
+  readonly hours: readonly (DecisionCounts & { readonly at: string })[];
+  /** How long prompts waited for a person. Each counts those above the one before, and the last has no bound. */
+  readonly waits: readonly { readonly upToMs: number | null; readonly count: number }[];
+  /** The rules that decided most often, first. */
+  readonly rules: readonly { readonly rule: string; readonly count: number }[];
+  /** The deliveries that were ever uncertain, newest first. */
+  readonly uncertain: readonly { readonly runId: string; readonly deliveryId: string; readonly at: string }[];
+  /** False when there were more runs in the period than are read for one answer. */
+  readonly complete: boolean;
+}
