@@ -55,3 +55,21 @@ it.each(['a', '\x1b]a', 'token=a', '\x1b[m'])(
     expect(released.slice(1).join('')).not.toBe('');
   },
 );
+
+describe('a secret that ends as it starts', () => {
+  const overlapping = new Redactor(['tern-8812-slate']);
+
+  it('is let through once its line ends', () => {
+    const stream = new TerminalRedactor(() => overlapping);
+    expect(stream.push('\r\ngot tern-8812-slate\r\n')).toBe('\r\ngot [REDACTED]');
+    expect(stream.push('done\r\n')).toBe('\r\ndone\r\n');
+  });
+
+  it('is still hidden when its end does start it again', () => {
+    const stream = new TerminalRedactor(() => overlapping);
+    const output = ['tern-8812-slate\r\n', 'rn-88\r\n', '12-slate.\r\n'].map(
+      (row) => stream.push(row) + stream.flush(),
+    );
+    expect(output.join('')).toBe('[REDACTED][REDACTED]\r\n\r\n.\r\n');
+  });
+});

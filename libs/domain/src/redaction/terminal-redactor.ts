@@ -87,8 +87,13 @@ export class TerminalRedactor {
       growing && mayGrow(text.slice(growing.start, growing.end), text.slice(growing.end, tailAt))
         ? growing.start
         : tailAt;
-    return { spans, undecidedAt: outsideEscapes(text, Math.min(unfinishedAt, growsAt)) };
+    return { spans, undecidedAt: outsideEscapes(text, Math.min(pastHidden(spans, unfinishedAt), growsAt)) };
   }
+}
+
+/** The end of one secret can look like the start of another. It is hidden either way, and stays in the context. */
+function pastHidden(spans: readonly Span[], at: number): number {
+  return spans.find(({ start, end }) => start < at && at < end && end - at <= REACH)?.end ?? at;
 }
 
 /** Where the text after the last boundary starts, or at most `REACH` characters before the end. */
