@@ -114,6 +114,12 @@ describe('a line', () => {
     await user.json('end', runId);
   });
 
+  it('is not left queued for the next question of a program that is busy', async () => {
+    await user.script('echo ready; : > stray; exec sleep 600', ['--name', 'agent']);
+    await started();
+    expect((await user.json('send', 'agent', 'y')).items).toMatchObject([{ error: { code: 'not_written' } }]);
+  });
+
   it('is not taken for a question when the terminal echoes it', async () => {
     const runId = await user.script('echo ready; : > stray; exec cat > stray', ['--name', 'agent']);
     await started();

@@ -7,6 +7,7 @@ import {
   stage,
   UNKNOWN,
 } from '../../../../test/support/staged-screen.js';
+import { generic } from './generic.js';
 
 const MENU = 'May I run:\n  ls\n> 1. Yes\n  2. Yes, always\n  3. No\n';
 const HINT = 'Pick a number, or Esc to go back\n';
@@ -25,6 +26,9 @@ describe('a question at the cursor', () => {
     ['Stage this hunk [y,n,q,a,d,e,?]? ', 'y\r', 'n\r'],
     ['gzip: a.gz already exists; do you wish to overwrite (y or n)? ', 'y\r', 'n\r'],
     ['Continue (yes/no)? ', 'yes\r', 'no\r'],
+    ['Proceed ([y]/n)? ', 'y\r', 'n\r'],
+    ['Shut down this server (y/[n])? ', 'y\r', 'n\r'],
+    ['Ok to proceed? (y) ', 'y\r', 'n\r'],
     ['Is this ok [y/N]: ', 'y\r', 'n\r'],
     ["rm: remove regular file 'a'? ", 'y\r', 'n\r'],
   ])('%j has keys for both answers', (line, allow, deny) => {
@@ -304,4 +308,21 @@ describe('keys that are typed on an empty row', () => {
       expect(program.subjects()).toEqual(['Go on? [y/N]']);
     }
   });
+});
+
+it.each([
+  [false, BUSY],
+  [true, READS_A_LINE],
+  [true, LISTENS],
+  [true, UNKNOWN],
+  [true, { ...READS_KEYS, reading: 'no' }],
+])('readiness for a line is %s when the terminal is %j', (ready, state) => {
+  const view = shown('Working\n', { state }).detector.view();
+  expect(generic.keysForLine('y', view)[0].ready(view)).toBe(ready);
+});
+
+it('a prompt that output has passed is withdrawn, since the read may be another one by now', () => {
+  const program = shown('Delete all? [y/N] ');
+  program.print('\nNo answer, so nothing was deleted\n');
+  expect([program.subjects(), program.open()]).toEqual([['Delete all? [y/N]'], undefined]);
 });

@@ -19,8 +19,13 @@ export const generic: Adapter = {
     const idle = !dialog && !!view.line && isCommandPrompt(view.line.text) && isReading(view);
     return { dialog, activity: idle ? 'idle' : 'unknown' };
   },
-  keysForLine: (text, view) => lineKeys(text, view.screen.bracketedPaste),
+  keysForLine: (text, view) => lineKeys(text, view.screen.bracketedPaste, mayTakeALine),
 };
+
+/** The kernel keeps a line that nothing reads, and it would answer whatever is asked next. */
+function mayTakeALine({ state }: View): boolean {
+  return !(state.canonical && state.reading === 'no');
+}
 
 function isReading({ state }: View): boolean {
   return state.reading === 'yes' || state.reading === 'listening';

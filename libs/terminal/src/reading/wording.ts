@@ -32,6 +32,10 @@ const WORDS = new RegExp(
   'i',
 );
 const SPELLED_OUT = new RegExp(String.raw`(?:\by/n|[[(]y[\])]es ?[/,] ?[[(]n[\])]o\b.{0,80})${AFTER_HINT}`, 'i');
+/** As conda and Jupyter mark the default. */
+const DEFAULT_MARKED = new RegExp(String.raw`\((?:\[y\]/n|y/\[n\])\)${AFTER_HINT}`, 'i');
+/** npm shows only its default, and takes any other answer for no. */
+const NPM_INSTALL = /^Ok to proceed\? \(y\)$/;
 /** These ask with a bare question mark, and take `y` in every locale. */
 const FILE_UTILITY = /^(?:(?:\S*\/)?(?:rm|cp|mv|ln) ?: .*|< .* > )[?？]$/;
 
@@ -40,7 +44,8 @@ export function yesAndNo(text: string): Record<Choice, string> | undefined {
   if (WORDS.test(text)) return { allow: 'yes', deny: 'no' };
   const letters = LETTERS.exec(text);
   if (letters) return { allow: (letters[1] ?? 'y').toLowerCase(), deny: 'n' };
-  return SPELLED_OUT.test(text) || FILE_UTILITY.test(text) ? { allow: 'y', deny: 'n' } : undefined;
+  const takesLetters = [SPELLED_OUT, DEFAULT_MARKED, NPM_INSTALL, FILE_UTILITY].some((form) => form.test(text));
+  return takesLetters ? { allow: 'y', deny: 'n' } : undefined;
 }
 
 /** Ends in a question mark or a colon, perhaps with a default after it, or starts as a prompt library's questions do. */
