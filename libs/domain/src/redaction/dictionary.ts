@@ -7,24 +7,26 @@ interface State {
   fallback: State | undefined;
   /** The length of the longest word that ends here, or 0. */
   longest: number;
+  /** A word goes on from here, and not only a fragment. */
+  unfinished: boolean;
 }
 
-const stateAt = (depth: number): State => ({ next: new Map(), depth, fallback: undefined, longest: 0 });
+const stateAt = (depth: number): State => ({
+  next: new Map(),
+  depth,
+  fallback: undefined,
+  longest: 0,
+  unfinished: false,
+});
 
 /** Finds any number of words in one pass, overlapping ones included (Aho and Corasick's automaton). */
 export class Dictionary {
   private readonly root = stateAt(0);
 
-  constructor(words: Iterable<string>) {
-    for (const word of words) {
-      let state = this.root;
-      for (let at = 0; at < word.length; at++) {
-        const child = state.next.get(word.charCodeAt(at)) ?? stateAt(at + 1);
-        state.next.set(word.charCodeAt(at), child);
-        state = child;
-      }
-      state.longest = word.length;
-    }
+  /** Fragments are found as words are, but never count as unfinished: almost any character starts one. */
+  constructor(words: Iterable<string>, fragments: Iterable<string>) {
+    for (const word of words) this.add(word, true);
+    for (const fragment of fragments) this.add(fragment, false);
     const queue = [this.root];
     for (const state of queue) {
       for (const [unit, child] of state.next) {
@@ -49,8 +51,19 @@ export class Dictionary {
       }
       spans.push({ start, end: at + 1 });
     }
-    while (state.next.size === 0 && state.fallback) state = state.fallback;
+    while (!state.unfinished && state.fallback) state = state.fallback;
     return { spans, unfinished: state.depth };
+  }
+
+  private add(word: string, isAwaited: boolean): void {
+    let state = this.root;
+    for (let at = 0; at < word.length; at++) {
+      const child = state.next.get(word.charCodeAt(at)) ?? stateAt(at + 1);
+      state.next.set(word.charCodeAt(at), child);
+      state.unfinished ||= isAwaited;
+      state = child;
+    }
+    state.longest = word.length;
   }
 
   private step(from: State | undefined, unit: number): State {

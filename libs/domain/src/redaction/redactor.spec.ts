@@ -21,6 +21,15 @@ describe('known secrets', () => {
     ['percent-encoded', '?q=p%40ss%20w%C3%B6rd&r=p%40s%00s+w%c3%b6rd', ['p@ss wörd'], '?q=█&r=█'],
     ['with a colour code inside', 'tu\x1b[1;31mlip7', ['tulip7'], '█'],
     ['escaped for JSON', '{"a":"x\\"y\\\\z"}', ['x"y\\z'], '{"a":"█"}'],
+    [
+      'in part, when they look like tokens',
+      'Zp41Lm8Rt2 41Lm8Rt2Vx7 Zp41Lm8Rt',
+      ['k9QwZp41Lm8Rt2Vx7Bn'],
+      '█ █ Zp41Lm8Rt',
+    ],
+    ['only whole, when they are short', 'tulip7-popp', ['tulip7-poppy8'], 'tulip7-popp'],
+    ['only whole, when they are paths', 'ls /home/user1/app', ['/home/user1/key.json'], 'ls /home/user1/app'],
+    ['without the plain words in them', 'make development', ['development-4471'], 'make development'],
     ['and an empty one hides nothing', 'abc', [''], 'abc'],
   ])('are hidden %s', (_, text, secrets, expected) => {
     expect(redact(text, ...secrets)).toBe(expected);

@@ -7,6 +7,12 @@ import { MARK, masked, type Span } from './spans.js';
 /** A shorter value would be found in ordinary words, and hiding it there would give it away. */
 const VARIABLE_LENGTH_MIN = 4;
 
+const FRAGMENT_LENGTH = 10;
+/** The upper bound keeps the dictionary small, since each character adds a fragment. */
+const TOKEN_LIKE = /^(?=.*\d)(?=.*[a-z])[\w+/=.-]{16,2048}$/i;
+const PATH = /^\.{0,2}\/[a-z.]+\//;
+const PLAIN_WORDS = /^[a-z_/.-]+$/;
+
 /** The values in an environment that must never be shown: those of secret-named variables, and passwords in URLs. */
 export function secretsIn(env: Readonly<Record<string, string | undefined>>): string[] {
   const secrets = Object.entries(env).flatMap(([name, value = '']) => {
@@ -33,7 +39,7 @@ export class Redactor {
 
   constructor(secrets: readonly string[]) {
     this.#secrets = secrets;
-    this.#dictionary = new Dictionary(new Set(secrets.flatMap(spellingsOf)));
+    this.#dictionary = new Dictionary(new Set(secrets.flatMap(spellingsOf)), secrets.flatMap(fragmentsOf));
   }
 
   with(...secrets: readonly string[]): Redactor {
@@ -82,6 +88,15 @@ function spellingsOf(secret: string): string[] {
     secret.trim().replaceAll(' ', '+'),
     secret.replaceAll("'", String.raw`'\''`),
   ].filter((spelling) => spelling !== '');
+}
+
+/** A program that redraws part of a row prints part of a token. Paths and words also stand in ordinary commands. */
+function fragmentsOf(secret: string): string[] {
+  const token = secret.trim();
+  if (!TOKEN_LIKE.test(token) || PATH.test(token)) return [];
+  const count = token.length - FRAGMENT_LENGTH + 1;
+  const fragments = Array.from({ length: count }, (_, at) => token.slice(at, at + FRAGMENT_LENGTH));
+  return fragments.filter((fragment) => !PLAIN_WORDS.test(fragment));
 }
 
 /** A secret such as `ACT` is not looked for inside the mark, so redacting twice changes nothing. */

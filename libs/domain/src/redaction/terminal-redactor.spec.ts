@@ -73,3 +73,18 @@ describe('a secret that ends as it starts', () => {
     expect(output.join('')).toBe('[REDACTED][REDACTED]\r\n\r\n.\r\n');
   });
 });
+
+describe('a known token', () => {
+  const token = new Redactor(['k9QwZp41Lm8Rt2Vx7Bn']);
+
+  it.each([1, 7, 64])('is hidden where a redraw prints part of it, in chunks of %i', (size) => {
+    const stream = new TerminalRedactor(() => token);
+    const chunks = 'k9QwZp41Lm8Rt2Vx7Bn\r\x1b[4CZp41Lm8Rt2Vx done\r\n'.match(new RegExp(`.{1,${size}}`, 'gs'));
+    const output = chunks.map((chunk) => stream.push(chunk) + stream.flush()).join('');
+    expect(output).toBe('[REDACTED]\r\x1b[4C[REDACTED] done\r\n');
+  });
+
+  it('holds back no line that merely ends in characters from its middle', () => {
+    expect(new TerminalRedactor(() => token).push('exit 41\r\n')).toBe('exit 41\r\n');
+  });
+});
