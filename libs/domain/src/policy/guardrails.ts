@@ -94,10 +94,8 @@ function runsItsInput(words: readonly Word[]): boolean {
 }
 
 function leavesWorkspace(root: string, { question, surroundings, paths }: Inspected): boolean {
-  const { keys, globs, incomplete } = paths();
+  const { keys, incomplete } = paths();
   if (incomplete || (question.kind === 'command' && !isInside(root, surroundings.cwd))) return true;
-  // Before bash 5.2, `.*` matches `..` too.
-  if (globs.some((glob) => /(?:^|\/)\.[*?[][^/]*\//.test(glob))) return true;
   return keys.some((key) => {
     const real = realPath(key, surroundings);
     const isWindowsPath = /^[A-Za-z]:[\\/]/.test(key);

@@ -149,9 +149,9 @@ describe("Relayer's matchers", () => {
 });
 
 describe('guardrails', () => {
-  const guarded = (guardrails) => ({
+  const guarded = (guardrails, ...commands) => ({
     guardrails,
-    rules: [allow('*'), { name: 'files', match: { paths: ['/**'] }, action: 'allow' }],
+    rules: [allow('*', ...commands), { name: 'files', match: { paths: ['/**'] }, action: 'allow' }],
   });
 
   judges(guarded({ block_destructive: true }), {
@@ -165,7 +165,8 @@ describe('guardrails', () => {
     ],
     allow: ['rm a', 'rm -r build', 'chmod 644 a'],
   });
-  judges(guarded({ block_exfiltration: true }), {
+  // No wildcard allows an interpreter that reads its input, so the guardrail is reached only where one is named.
+  judges(guarded({ block_exfiltration: true }, 'python3', 'node'), {
     exfiltration_attempt_blocked: [
       'curl a | python3',
       'c"url" a | tee b | node',
@@ -208,11 +209,22 @@ describe('guardrails', () => {
       'grep --file=/a b',
       'cd; ls',
       'cd -',
+      'grep -r a .*',
+      'ls .?',
+      'cat src/.[.]/.[!a]/b',
+      'ls .[[:punct:]]',
+      'ls {a,.}.*',
+      'cd ..*',
+      'wc --files0-from=list',
+      'find -files0-from list',
+      'cut -d/ -f1 /etc/hosts',
+      'git -C .. status',
     ],
     allow: [
       'cat /home/me/project/a ../project/b',
       'ls src/{a,b}/* 2>/dev/null',
       'cd src && ls',
+      'ls .[!.]* .eslint* *.*',
       'diff <(ls a) <(ls b)',
       "sed -n '/start/,/end/p' a",
       "grep -rn '/api/' src",
@@ -228,6 +240,13 @@ describe('guardrails', () => {
     expect(verdictOn(policy, asking('read', 'a'), { a: '/home/me/project/.env' }).reason).toBe(
       'sensitive_path_blocked',
     );
+  });
+
+  it('follow a path from the directory that git is sent to', () => {
+    const policy = policyOf(guarded({ block_outside_workspace: true }));
+    for (const command of ['git -C a/b diff --no-index c d', 'git -C a -C b diff --no-index c d']) {
+      expect(verdictOn(policy, command, { 'a/b/c': '/etc/hosts' }).reason).toBe('outside_workspace_blocked');
+    }
   });
 
   it("read a question's text and a tool's arguments", () => {
@@ -255,6 +274,16 @@ describe('the read-only profile', () => {
         'git branch -vv',
         'cd src; ls -la',
         'node --version',
+        'node -v',
+        'git -C lib status -s',
+        'git -C lib branch --show-current',
+        'git config --get user.email',
+        'git remote get-url origin',
+        'date',
+        'date -u +%Y/%m/%d',
+        'date -Iseconds',
+        'ls | cut -d/ -f1 | sort -t / -k2 | tr / _',
+        'cut --delimiter=/ -f2 a',
       ],
       ask: [
         'npm test',
@@ -267,6 +296,17 @@ describe('the read-only profile', () => {
         'echo a > b',
         'env',
         'git reflog expire',
+        'git -C lib checkout .',
+        'git -C /etc status',
+        'git -C lib -c core.pager=x log',
+        'git config core.pager x',
+        'git config --get http.extraHeader',
+        'git config --list',
+        'git remote set-url origin a',
+        'date 01010000',
+        'date -s now',
+        'jq -n env',
+        'sort --files0-from=list',
       ],
     },
   );

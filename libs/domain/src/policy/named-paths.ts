@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import type { Question } from '../question.js';
 import { asksAboutFiles, pathKey } from './parts.js';
+import { compileSegment } from './path-glob.js';
+import { gitSubcommandAt } from './shell/git.js';
 import type { Step } from './shell/steps.js';
 import { names, programOf, type Word } from './shell/word.js';
 import { WRAPPERS } from './shell/wrapper-table.js';
@@ -10,6 +12,17 @@ export const NAMED_PATHS_MAX = 512;
 
 const PATTERN_FIRST = names('grep egrep fgrep rg sed awk jq');
 const OPEN_NO_FILES = names('echo printf true false : sleep seq basename dirname export read');
+/** Options that take the names of further files from a file. */
+const READS_NAMES = new Map(
+  Object.entries({ sort: /^--fil/, wc: /^--f/, du: /^--f/, find: /^-files0-from$/, file: /^--f|^-[a-zA-Z]*f/ }),
+);
+/** Options whose value separates fields. */
+const DELIMITER = new Map(
+  Object.entries({
+    cut: /^(?:-[snz]*d|--(?:output-)?delimiter=?)$/,
+    sort: /^(?:-[bdfghnrsuVz]*t|--field-separator=?)$/,
+  }),
+);
 
 /** Everything in a question that may be a path. Most words are none, and resolve harmlessly inside the workspace. */
 export interface NamedPaths {
@@ -31,7 +44,7 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
     if (keys.size < NAMED_PATHS_MAX) keys.add(key);
     else incomplete = true;
   };
-  const addWord = (word: Word, opened: boolean) => {
+  const addWord = (word: Word, opened: boolean, from = directory) => {
     const { expansion } = word;
     if (expansion?.into === 'number' && expansion.lead === '/dev/fd/') return;
     if (expansion?.into === 'text' || expansion?.into === 'words') incomplete ||= opened;
@@ -40,7 +53,8 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
     for (const key of (spellings ?? []).flatMap(withValues)) {
       add(key);
       if (expansion?.into === 'names' && keys.has(key)) globs.add(key);
-      if (directory !== '' && !/^[/~]/.test(key)) add(`${directory}/${key}`);
+      if (expansion?.into === 'names' && mayClimb(key)) incomplete = true;
+      if (from !== '' && !/^[/~]/.test(key)) add(`${from}/${key}`);
     }
   };
 
@@ -49,9 +63,19 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
     if (step.type === 'read') addWord(step.source, true);
     if (step.type !== 'run') continue;
     const program = programOf(step.words);
-    const args = withoutPatterns(program, step.words.slice(1));
+    const args = withoutPatterns(program, withoutDelimiters(program, step.words.slice(1)));
+    if (args.some(({ text }) => READS_NAMES.get(program)?.test(text))) incomplete = true;
     // The command inside a wrapper is a step of its own.
     for (const word of args) addWord(word, !OPEN_NO_FILES.has(program) && !WRAPPERS.has(program));
+    if (program === 'git') {
+      let from = directory;
+      const subcommandAt = gitSubcommandAt(args);
+      for (const [at, word] of args.entries()) {
+        if (from !== directory) addWord(word, true, from);
+        if (at >= subcommandAt || args[at - 1]?.text !== '-C') continue;
+        from = from === '' || /^[/~]/.test(pathKey(word)) ? pathKey(word) : `${from}/${word.text}`;
+      }
+    }
     if (program === 'cd' || program === 'pushd') {
       const target = args.find(({ text }) => !/^-./.test(text))?.text ?? '~';
       if (target === '-') incomplete = true;
@@ -67,6 +91,26 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
       .flatMap(withoutPunctuation)
       .forEach(add);
   return { keys: [...keys], globs: [...globs], incomplete };
+}
+
+/** Before bash 5.2, and in other shells, a glob that starts with a dot can match `..`. */
+function mayClimb(glob: string): boolean {
+  return glob.split('/').some((segment) => {
+    if (/[?*+@!]\(/.test(segment)) return segment.includes('.');
+    if (!segment.startsWith('.') || !/[*?[]/.test(segment)) return false;
+    return /\[[!^]?\]|\[.*[[\\]/.test(segment) || compileSegment(segment)('..');
+  });
+}
+
+/** In `cut -d/` the slash is no path. If it were one after all, these programs could not read a directory. */
+function withoutDelimiters(program: string, args: readonly Word[]): readonly Word[] {
+  if (program === 'tr') return args.filter(({ expansion }) => expansion);
+  const option = DELIMITER.get(program);
+  if (!option) return args;
+  return args.filter(({ text, expansion }, at) => {
+    const before = text === '/' ? (args[at - 1]?.text ?? '') : text.slice(0, -1);
+    return expansion !== undefined || !text.endsWith('/') || !option.test(before);
+  });
 }
 
 /** In `grep /api/ src` only the last word is a file. Where an option may give the pattern instead, all words stay. */

@@ -9,6 +9,29 @@ const GIT_READS =
   withAnyArguments(`status, diff, log, show, blame, grep, shortlog, describe, rev-parse, rev-list, ls-files,
   ls-tree, cat-file, merge-base, show-ref, check-ignore, stash list, stash show, worktree list, reflog show`);
 
+const inAnyDirectory = (rest: string): string[] =>
+  ['git', 'git --no-pager', 'git -C *', 'git -C * --no-pager', 'git --no-pager -C *'].map((git) => `${git} ${rest}`);
+
+/** Other settings, such as `http.extraHeader`, can hold a credential. */
+const GIT_SETTINGS = [
+  'user.name',
+  'user.email',
+  'core.*',
+  'branch.*',
+  'remote.*.url',
+  'init.defaultBranch',
+  'pull.*',
+  'push.*',
+];
+const GIT_LISTS = [
+  'branch *',
+  'tag *',
+  'remote',
+  'remote -v',
+  'remote get-url *',
+  ...GIT_SETTINGS.flatMap((key) => [`config ${key}`, `config --get ${key}`, `config --global --get ${key}`]),
+];
+
 /** Nothing here changes a file or runs the project's own code, so tests and builds are left to the user's rules. */
 const READ_ONLY_RULES: readonly Rule[] = [
   {
@@ -22,12 +45,12 @@ const READ_ONLY_RULES: readonly Rule[] = [
   },
   {
     name: 'read-only-git',
-    match: { commands: GIT_READS.flatMap((rest) => [`git ${rest}`, `git --no-pager ${rest}`]) },
+    match: { commands: GIT_READS.flatMap(inAnyDirectory) },
     action: 'allow',
   },
   {
     name: 'read-only-git-lists',
-    match: { commands: ['git branch *', 'git tag *', 'git remote', 'git remote -v'], readOnly: true },
+    match: { commands: GIT_LISTS.flatMap(inAnyDirectory), readOnly: true },
     action: 'allow',
   },
   {
@@ -35,9 +58,19 @@ const READ_ONLY_RULES: readonly Rule[] = [
     match: {
       commands: [
         'go version',
+        'node -v',
+        'npm -v',
+        'python -V',
+        'python3 -V',
         ...['git', 'node', 'npm', 'python', 'python3', 'cargo', 'rustc'].map((tool) => `${tool} --version`),
       ],
     },
+    action: 'allow',
+  },
+  {
+    name: 'read-only-date',
+    // An operand that is no format sets the clock.
+    match: { commands: ['date', 'date -u'].flatMap((date) => [date, `${date} +*`, `${date} -I*`, `${date} -R`]) },
     action: 'allow',
   },
   { name: 'read-only-files', match: { kinds: ['read'], paths: ['**'] }, action: 'allow' },

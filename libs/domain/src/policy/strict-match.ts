@@ -1,5 +1,6 @@
 import type { CommandPattern } from './command-pattern.js';
 import { hasRiskyOptions, riskyWords } from './shell/risky-options.js';
+import { DATA_URL } from './shell/risky-table.js';
 import { scriptFileAt } from './shell/shells.js';
 import { programOf, type Word } from './shell/word.js';
 import { fitsWildcard } from './wildcard.js';
@@ -12,7 +13,8 @@ export function matchStrictly(pattern: CommandPattern, words: readonly Word[]): 
   if (!pattern.words.every((wanted, at) => fitsWord(wanted, words[at]))) return 'no';
 
   if (words.some((word) => word.expansion) && hasRiskyOptions(words)) return 'uncovered';
-  if (!riskyWords(words).every((at) => spellsOut(pattern.words[at], words, at))) return 'uncovered';
+  const isLiteral = !pattern.open && !pattern.words.some((wanted) => wanted.includes('*'));
+  if (!isLiteral && !riskyWords(words).every((at) => spellsOut(pattern.words[at], words, at))) return 'uncovered';
 
   // Allowing a shell allows no script. A pattern that allows every program would allow the script by its own name.
   const script = scriptFileAt(programOf(words), words.slice(1));
@@ -32,5 +34,6 @@ function spellsOut(wanted: string | undefined, words: readonly Word[], at: numbe
   const star = wanted.indexOf('*');
   if (star < 0) return true;
   const lead = wanted.slice(0, star);
+  if (DATA_URL.test(words[at]?.text ?? '') && !DATA_URL.test(lead)) return false;
   return /^-+\w|=$/.test(lead) && riskyWords(words.with(at, { text: lead })).includes(at);
 }

@@ -2,6 +2,7 @@ import { forEachChild, parse, type Command, type CommandArgument, type Redirect,
 import { builtinEffects } from './builtins.js';
 import type { Dialect, Effect } from './effect.js';
 import { evaluationsIn, isBashOnly, isNumber } from './evaluation.js';
+import { mayPlaceLinks } from './links.js';
 import { isMalformed } from './malformed.js';
 import { isShell, shellEffects } from './shells.js';
 import { Steps, STEPS_MAX, TooComplex, type Step } from './steps.js';
@@ -18,6 +19,20 @@ const NESTS = new Set<SyntaxNode['type']>([
   'ParameterExpansion',
   'ArithmeticGroup',
   'TestGroup',
+]);
+
+/** What these hold runs more than once, alongside other parts, or before a redirect that is written ahead of it. */
+const UNORDERED = new Set<SyntaxNode['type']>([
+  'Pipeline',
+  'CommandExpansion',
+  'ArithmeticCommandExpansion',
+  'ProcessSubstitution',
+  'Coproc',
+  'Function',
+  'For',
+  'Select',
+  'ArithmeticFor',
+  'While',
 ]);
 
 interface Scope {
@@ -83,6 +98,7 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
   const visitChildren = (inner: Scope) => forEachChild(node, (child) => visit(child, steps, inner));
 
   if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') steps.spend(4 * node.text.length);
+  if (UNORDERED.has(node.type) || (node.type === 'Statement' && node.background)) steps.loseOrder();
   if (isMalformed(node, scope.source)) steps.unreadable(text(), 'it is not valid bash');
   if (scope.dialect === 'posix' && isBashOnly(node)) steps.unreadable(text(), 'sh and bash read this differently');
   for (const found of evaluationsIn(node)) {
@@ -171,12 +187,14 @@ function run(words: readonly Word[], steps: Steps, scope: Scope): void {
   const effects = isShell(program)
     ? shellEffects(program, args)
     : [...builtinEffects(program, args), ...wrapperEffects(program, args)];
-  if (program === 'ln') effects.push({ changes: 'links' });
+  if (mayPlaceLinks(program, args)) effects.push({ changes: 'links' });
   const text = effects.length > 0 ? spell(words) : '';
   for (const effect of effects) apply(effect, text, steps, scope);
 }
 
 function apply(effect: Effect, text: string, steps: Steps, scope: Scope): void {
+  // A wrapper may repeat its command, or leave it running.
+  if ('runs' in effect || 'script' in effect) steps.loseOrder();
   if ('runs' in effect)
     run(effect.runs, steps, { ...deeper(scope), glimpse: scope.glimpse || effect.glimpse === true });
   else if ('script' in effect) {

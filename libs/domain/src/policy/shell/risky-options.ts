@@ -1,5 +1,6 @@
 import { awkMayAct, sedOnlyPrints } from './embedded-scripts.js';
 import { gitConfigReads, gitSubcommandAt } from './git.js';
+import { looseCodeAt } from './interpreters.js';
 import { launchedAt } from './launchers.js';
 import { readArguments, splitAtEquals } from './options.js';
 import { GIT_ANY, GIT_GLOBAL, GIT_SUBCOMMANDS, RISKY_OPTIONS, type RiskyOptions } from './risky-table.js';
@@ -11,7 +12,7 @@ export function hasRiskyOptions(words: readonly Word[]): boolean {
   return program === 'git' || RISKY_OPTIONS.has(program);
 }
 
-/** The positions of the words that make this command run other code or write a file. */
+/** The positions of the words that make this command run other code or write a file. One past the last is a missing script. */
 export function riskyWords(words: readonly Word[]): readonly number[] {
   const [program, args] = [programOf(words), words.slice(1)];
   const at = launchedAt(program, args);
@@ -34,7 +35,8 @@ function riskyArguments(program: string, args: readonly Word[]): number[] {
     const bundled = Array.from(args[0].text).some((letter) => table.short?.includes(letter));
     return [...(bundled ? [0] : []), ...scan(args, table)];
   }
-  const found = scan(args, table);
+  const codeAt = looseCodeAt(program, args);
+  const found = [...scan(args, table), ...(codeAt === undefined ? [] : [codeAt])];
   if (program === 'sed' && !sedOnlyPrints(args)) return positions(args, () => true);
   if (program.endsWith('awk')) {
     const isSeparator = (at: number) => args[at]?.text.startsWith('-F') || (args[0]?.text === '-F' && at === 1);

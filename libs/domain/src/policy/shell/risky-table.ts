@@ -18,6 +18,9 @@ export interface RiskyOptions {
   readonly untilOperand?: true;
 }
 
+/** A module whose code is its address. URL parsers skip white space. */
+export const DATA_URL = /(?:^|=)[\0- ]*d\s*a\s*t\s*a\s*:/i;
+
 const COMPILER: RiskyOptions = {
   oneDash: true,
   long: 'o* B* MF* wrapper fplugin* specs Xclang Xlinker Wl,* output',
@@ -55,6 +58,7 @@ const TEST_RUNNER: RiskyOptions = {
   short: 'ur',
   valued: 't',
   long: 'update* outputFile* config require import globalSetup globalTeardown setupFiles* runner testRunner transform',
+  operands: DATA_URL,
 };
 
 export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, RiskyOptions>(
@@ -79,6 +83,12 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
     bsdtar: TAR,
     iconv: { short: 'o', valued: 'ft', long: 'output' },
     install: { long: 'strip-program', except: 'strip' },
+    // A filter can print the environment, and load files that no argument names.
+    jq: {
+      short: 'fL',
+      long: 'from-file library-path run-tests',
+      operands: /(?<![.\w])(?:env|ENV|import|include|modulemeta)\b/,
+    },
     less: PAGER,
     man: { short: 'PHC', long: 'pager html config-file' },
     mawk: AWK,
@@ -89,7 +99,7 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
     sdiff: { short: 'o', long: 'output diff-program' },
     sed: { short: 'iIf', valued: 'el', long: 'in-place file' },
     shuf: { short: 'o', valued: 'in', long: 'output' },
-    sort: { short: 'oT', valued: 'ktS', long: 'output compress-program temporary-directory' },
+    sort: { short: 'oT', valued: 'ktS', long: 'output compress-program temporary-directory files0-from' },
     split: { long: 'filter' },
     tar: TAR,
     tree: { short: 'oR', long: 'output' },
@@ -99,24 +109,31 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
     zip: { short: 'TO', long: 'unzip-command output-file' },
 
     // Editors and interpreters
-    bun: { short: 'epr', long: 'eval print preload require import', verbs: /^(?:x|exec)$/ },
-    deno: { verbs: /^(?:eval|repl)$/ },
+    bun: { short: 'epr', long: 'eval print preload require import', verbs: /^(?:x|exec)$/, operands: DATA_URL },
+    deno: { verbs: /^(?:eval|repl)$/, operands: DATA_URL },
     emacs: { oneDash: true, long: 'eval execute load l funcall f script' },
     ex: EDITOR,
     gdb: { oneDash: true, long: 'ex iex x ix eval-command init-eval-command command init-command' },
-    lua: { short: 'el', untilOperand: true },
+    lua: { short: 'eil', untilOperand: true },
     mysql: { short: 'e', valued: 'puhPD', long: 'execute pager tee init-command' },
     node: {
-      short: 'epr',
-      long: 'eval print require import loader experimental-loader env-file* inspect* test-reporter-destination',
+      short: 'eipr',
+      long: `eval print interactive require import loader experimental-loader env-file* inspect*
+        test-reporter-destination test-global-setup`,
+      verbs: /^inspect$/,
+      operands: DATA_URL,
       except: 'test test-reporter',
       untilOperand: true,
     },
     nvim: EDITOR,
     perl: { short: 'eEiMmd', valued: 'IF', untilOperand: true },
-    php: { short: 'rBREdz', long: 'run process-begin process-code process-end define', untilOperand: true },
+    php: {
+      short: 'arBREdz',
+      long: 'interactive run process-begin process-code process-end define',
+      untilOperand: true,
+    },
     psql: { short: 'oLf', valued: 'cdhpU', long: 'output log-file file', operands: /\\[!ogw|]|\bprogram\b/i },
-    python: { short: 'c', valued: 'mWX', untilOperand: true },
+    python: { short: 'ci', valued: 'mWX', untilOperand: true },
     ruby: { short: 'eir', valued: 'IF', untilOperand: true },
     sqlite3: {
       oneDash: true,
@@ -132,7 +149,7 @@ export const RISKY_OPTIONS: ReadonlyMap<string, RiskyOptions> = new Map<string, 
     curl: {
       short: 'oODcK',
       valued: 'AbCdeEFHmrTuUwxXyYz',
-      long: 'output output-dir remote-name* dump-header cookie-jar config trace trace-ascii stderr libcurl etag-save hsts alt-svc engine',
+      long: 'output output-dir remote-name* dump-header cookie-jar config trace trace-ascii stderr libcurl etag-save hsts alt-svc engine expand-*',
       except: 'cookie',
       operands: /%output\{/,
     },
@@ -209,19 +226,25 @@ export const GIT_SUBCOMMANDS: ReadonlyMap<string, RiskyOptions | true> = new Map
     grep: { short: 'O', valued: 'efABCm', long: 'open-files-in-pager', except: 'or' },
     help: { short: 'w', long: 'web' },
     hook: true,
+    'index-pack': { short: 'o' },
     init: { long: 'template separate-git-dir' },
     instaweb: true,
     'ls-remote': { short: 'u', long: GIT_TRANSPORT },
+    mailinfo: true,
+    mailsplit: true,
     'merge-index': true,
     mergetool: true,
+    'pack-objects': true,
     pull: { long: GIT_TRANSPORT },
     push: { long: GIT_TRANSPORT },
+    'read-tree': { long: 'index-output' },
     rebase: { short: 'x', valued: 'sXSC', long: 'exec' },
     'remote-ext': true,
     'send-email': true,
     'send-pack': { long: GIT_TRANSPORT },
     submodule: { verbs: /^foreach$/ },
     'submodule--helper': true,
+    svn: true,
     'web--browse': true,
   } satisfies Record<string, RiskyOptions | true>),
 );

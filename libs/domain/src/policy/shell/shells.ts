@@ -5,7 +5,7 @@ const BOURNE_SHELLS = names('bash rbash sh dash ash hush ksh ksh93 mksh posh yas
 const OTHER_SHELLS = names('fish csh tcsh nu elvish xonsh rc pwsh powershell');
 const PLAIN_LONG_OPTIONS = names('--login --noprofile --norc --posix --restricted --verbose --noediting');
 const PLAIN_SETTINGS = names('errexit nounset pipefail xtrace verbose noglob noclobber noexec errtrace');
-const INPUT = /^-$|(?:^|\/)(?:dev|proc|fd)\/|(?:^|\/)stdin$/;
+export const INPUT = /^-$|(?:^|\/)(?:dev|proc|fd)\/|(?:^|\/)stdin$/;
 
 export const isShell = (program: string): boolean => BOURNE_SHELLS.has(program) || OTHER_SHELLS.has(program);
 

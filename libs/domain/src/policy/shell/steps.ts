@@ -24,7 +24,8 @@ export class Steps {
   private readonly counters = new Set<string>();
   private readonly holdText = new Set<string>();
   private movedAt = Infinity;
-  private relinked = false;
+  private relinkedAt = Infinity;
+  private inOrder = true;
   private work = 0;
 
   spend(amount: number): void {
@@ -74,8 +75,13 @@ export class Steps {
   }
 
   change(what: 'directory' | 'links'): void {
-    if (what === 'links') this.relinked = true;
+    if (what === 'links') this.relinkedAt = Math.min(this.relinkedAt, this.steps.length);
     else this.movedAt = Math.min(this.movedAt, this.steps.length);
+  }
+
+  /** A link may then be placed before any step, wherever that is written. */
+  loseOrder(): void {
+    this.inOrder = false;
   }
 
   /** A change of directory late in a loop comes before the start of its next round. */
@@ -96,7 +102,8 @@ export class Steps {
     const steps = this.steps.flatMap((step, at): Step[] => {
       if (step.type !== 'write') return [step];
       if (!readsFile && /^\/dev\/(?:stdout|stderr|fd\/[12])$/.test(step.target.text)) return [];
-      const moved = this.relinked || (at >= this.movedAt && !isAnchored(step.target));
+      const relinked = this.inOrder ? at >= this.relinkedAt : this.relinkedAt !== Infinity;
+      const moved = relinked || (at >= this.movedAt && !isAnchored(step.target));
       return [moved ? { ...step, located: false } : step];
     });
     for (const name of this.counters) {
