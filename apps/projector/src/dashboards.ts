@@ -1,17 +1,17 @@
 import { connect, type Msg, type NatsConnection } from '@nats-io/transport-node';
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#contracts/services/projector';
-import { type Log, systemClock } from '#contracts/system';
+import { newsSubject } from '#contracts/subjects';
+import type { Log } from '#contracts/system';
 import { refusalOf } from '#contracts/transport/microservice';
 import { connectionOptions } from '#contracts/transport/nats';
 import type { NatsAddress } from '#contracts/transport/transport';
 import { problemsWith } from '#contracts/validation';
 import { Refusal } from '#domain/refusals';
-import type { JournalReader } from '#journal';
-import { Feed } from './feed.js';
+import type { Publish } from './bulletin.js';
 import type { Projector } from './projector.js';
 
-const SWEEP_MS = 1000;
+const FLUSH_WITHIN_MS = 1000;
 
 class DashboardQuery {
   /** An id, a unique prefix or `last`. */
@@ -21,25 +21,15 @@ class DashboardQuery {
 }
 
 export interface Dashboards {
-  readonly feed: Feed;
+  readonly publish: Publish;
+  onReconnect(action: () => void): void;
   close(): Promise<void>;
 }
 
 /** The public subjects. They carry plain JSON with no Nest wrapper, so that any NATS client can read them. */
-export async function serveDashboards(
-  address: NatsAddress,
-  projector: Projector,
-  journal: JournalReader,
-  log: Log,
-): Promise<Dashboards> {
+export async function serveDashboards(address: NatsAddress, projector: Projector, log: Log): Promise<Dashboards> {
   const { prefix } = address;
   const nats = await connect(connectionOptions(address, 'projector'));
-  const publish = (subject: string, message: object) => nats.publish(subject, JSON.stringify(message));
-  const feed = new Feed({ journal, clock: systemClock, log, prefix, publish });
-  await feed.start();
-  const sweeping = setInterval(() => void feed.sweep(), SWEEP_MS);
-  void repeatOnReconnect(nats, feed);
-
   const queries: Record<string, (query: DashboardQuery) => Promise<object>> = {
     runs: async ({ limit = 100 }) => ({ runs: await projector.runs({ limit }) }),
     state: ({ runId = 'last' }) => projector.snapshot(runId),
@@ -51,21 +41,20 @@ export async function serveDashboards(
   }
   await nats.flush();
   return {
-    feed,
+    publish: (topic, tokens, message) => nats.publish(newsSubject(prefix, topic, tokens), JSON.stringify(message)),
+    onReconnect: (action) => void onEachReconnect(nats, action),
     async close() {
-      clearInterval(sweeping);
-      await feed.sweep();
       await Promise.race([
         nats.flush().catch(() => undefined),
-        new Promise((resolve) => setTimeout(resolve, SWEEP_MS)),
+        new Promise((resolve) => setTimeout(resolve, FLUSH_WITHIN_MS)),
       ]);
       await nats.close();
     },
   };
 }
 
-async function repeatOnReconnect(nats: NatsConnection, feed: Feed): Promise<void> {
-  for await (const { type } of nats.status()) if (type === 'reconnect') void feed.reconnected();
+async function onEachReconnect(nats: NatsConnection, action: () => void): Promise<void> {
+  for await (const { type } of nats.status()) if (type === 'reconnect') action();
 }
 
 async function reply(request: Msg, ask: (query: DashboardQuery) => Promise<object>, log: Log): Promise<void> {

@@ -1,11 +1,10 @@
-import { newsSubject } from '#contracts/subjects';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Log } from '#contracts/system';
 import type { Clock } from '#domain/clock';
+import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
-import { changesBetween } from '#domain/views/changes';
-import { agentView } from '#domain/views/views';
-import type { JournalReader, StreamHead } from '#journal';
+import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { type Fold, foldOn } from './live-runs.js';
 
 /** How many of the newest runs are looked at for one that began and ended without our hearing of it. */
@@ -13,35 +12,38 @@ const RECENT_RUNS = 200;
 /** A subscriber may still be waiting for the end of a run that ended this recently. */
 const RECENTLY_ENDED_MS = 10 * 60_000;
 
-export interface FeedPorts {
-  readonly journal: JournalReader;
-  readonly clock: Clock;
-  readonly log: Log;
-  readonly prefix: string;
-  readonly publish: (subject: string, message: object) => void;
+export interface FeedListener {
+  /** An event that a live run already had when the feed began. */
+  recalled?(event: Envelope, before: Run | undefined, after: Run): void;
+  /** All that was there is recalled, and these runs are live. */
+  began?(live: readonly Run[]): void;
+  /** A new event, once, in its run's order. */
+  happened(event: Envelope, before: Run | undefined, after: Run): void;
+  /** A run has been read to its end. */
+  reached?(fold: Fold): void;
+  /** A run's last event again, by which a subscriber sees what it has missed. */
+  repeated?(event: Envelope): void;
 }
 
-/** Publishes each event once it is durable, with the views that it changes, in the journal's order. */
+/** Follows the journal from its end, and brings each event to the listeners once it is durable. */
 export class Feed {
-  private readonly folds = new Map<string, Fold>();
+  /** Undefined for a run of which nothing has been read yet. */
+  private readonly folds = new Map<string, Fold | undefined>();
   private newest: string | undefined;
-  private outages: ReadonlySet<string> = new Set();
+  private hasBegun = false;
   private readonly due = new Set<string>();
+  private sweeping: Promise<void> | undefined;
   private work: Promise<void> = Promise.resolve();
 
-  constructor(private readonly ports: FeedPorts) {}
+  constructor(
+    private readonly journal: JournalReader,
+    private readonly clock: Clock,
+    private readonly log: Log,
+    private readonly listeners: readonly FeedListener[],
+  ) {}
 
-  /** Begins at the journal's end, so that a rebuilt projector raises no notice again. */
-  start(): Promise<void> {
-    return this.inTurn(async () => {
-      const { journal } = this.ports;
-      this.newest = (await journal.findStreams('', 1))[0]?.stream;
-      for (const { stream } of await journal.openStreams()) {
-        const fold = await foldOn(journal, stream).catch(() => undefined);
-        if (fold) this.folds.set(stream, fold);
-      }
-      await this.repeatLastEvents();
-    });
+  get live(): Run[] {
+    return [...this.folds.values()].flatMap((fold) => fold?.run ?? []);
   }
 
   /** What was published while NATS was away is lost, and a repeat of each run's last event shows the gap. */
@@ -52,68 +54,75 @@ export class Feed {
   appended(runId: string): void {
     if (this.due.has(runId)) return;
     this.due.add(runId);
-    void this.inTurn(() => {
+    void this.inTurn(async () => {
+      // In an embedded server, the write that this append allows goes first.
+      await letOthersRun();
       this.due.delete(runId);
-      return this.folds.has(runId) ? this.publishNew(runId) : this.findNew(runId);
+      if (this.hasBegun) await (this.folds.has(runId) ? this.readOn(runId) : this.findNew(runId));
     });
   }
 
-  /** For when the news of an append was lost. */
+  /** The first that succeeds begins the feed. Later ones are for when the news of an append was lost. */
   sweep(): Promise<void> {
-    return this.inTurn(async () => {
-      const seqs = new Map((await this.ports.journal.openStreams()).map(({ stream, seq }) => [stream, seq]));
-      for (const [runId, { last }] of this.folds) if (seqs.get(runId) !== last.seq) await this.publishNew(runId);
+    return (this.sweeping ??= this.inTurn(async () => {
+      this.sweeping = undefined;
+      if (!this.hasBegun) return this.begin();
+      const seqs = new Map((await this.journal.openStreams()).map(({ stream, seq }) => [stream, seq]));
+      for (const [runId, fold] of [...this.folds]) {
+        if (!fold || seqs.get(runId) !== fold.last.seq) await this.readOn(runId);
+      }
       await this.findNew();
-    });
+    }));
   }
 
-  hearOutages(runIds: readonly string[]): void {
-    const before = this.outages;
-    this.outages = new Set(runIds);
-    for (const [runId, { run }] of this.folds) {
-      if (before.has(runId) === this.outages.has(runId)) continue;
-      for (const session of run.sessions)
-        this.tell('status', [runId, session.agent.agentId], agentView(run, session, this.outages.has(runId)));
-    }
+  private async begin(): Promise<void> {
+    this.folds.clear();
+    this.newest = (await this.journal.findStreams('', 1))[0]?.stream;
+    for (const { stream } of await this.journal.openStreams()) await this.readOn(stream, 'recalled');
+    this.hasBegun = true;
+    for (const listener of this.listeners) listener.began?.(this.live);
+    await this.repeatLastEvents();
   }
 
-  /** Publishes the runs that have begun since the newest that we know. An older one that has ended gets its last event. */
+  /** Reads the runs that have begun since the newest that we know. An older one that has ended gets its last event repeated. */
   private async findNew(appendedTo?: string): Promise<void> {
-    const { journal } = this.ports;
+    const { journal } = this;
     const isUnchanged = (await journal.findStreams('', 1))[0]?.stream === this.newest;
     const recent = isUnchanged ? [] : await journal.findStreams('', RECENT_RUNS);
     const known = recent.findIndex(({ stream }) => stream === this.newest);
     const begun = (known < 0 ? recent : recent.slice(0, known)).map(({ stream }) => stream);
     this.newest = begun[0] ?? this.newest;
-    for (const runId of begun.toReversed()) if (!this.folds.has(runId)) await this.publishNew(runId);
+    const unread = begun.filter((runId) => !this.folds.has(runId)).reverse();
+    // Noted first, so that a sweep comes back to them should a read fail.
+    for (const runId of unread) this.folds.set(runId, undefined);
+    for (const runId of unread) await this.readOn(runId);
     if (appendedTo === undefined || begun.includes(appendedTo)) return;
     for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head, () => true);
   }
 
-  private async publishNew(runId: string): Promise<void> {
-    const before = this.folds.get(runId);
-    // Forgotten first, so that a damaged run is not published again and again.
-    this.folds.delete(runId);
-    const fold = await foldOn(this.ports.journal, runId, before, (event, was, run) =>
-      this.publishEvent(event, was, run),
-    );
-    if (fold?.run.endedAt === null) this.folds.set(runId, fold);
-    if (fold && fold.last !== before?.last) this.tell('heads', [runId], { runId, ...fold.last });
-  }
-
-  private publishEvent(event: Envelope, before: Run | undefined, after: Run): void {
-    const { agents, prompts, notice } = changesBetween(before, event, after, this.outages.has(after.id));
-    this.tell('events', [after.id, event.type], event);
-    for (const view of prompts) this.tell('prompts', [after.id, view.agentId], view);
-    for (const view of agents) this.tell('status', [after.id, view.agentId], view);
-    if (notice) this.tell('notices', [after.id], notice);
+  private async readOn(runId: string, as: 'happened' | 'recalled' = 'happened'): Promise<void> {
+    const known = this.folds.get(runId);
+    try {
+      const fold = await foldOn(this.journal, runId, known, (event, before, run) => {
+        this.folds.set(runId, { run, last: { seq: event.seq, hash: event.hash } });
+        for (const listener of this.listeners) listener[as]?.(event, before, run);
+      });
+      if (fold?.run.endedAt !== null) this.folds.delete(runId);
+      if (!fold || fold.last === known?.last || as === 'recalled') return;
+      for (const listener of this.listeners) listener.reached?.(fold);
+    } catch (error) {
+      // A store that is away is asked again from where we stopped, but reading again mends no damage.
+      if (!(error instanceof JournalDamaged || error instanceof Refusal)) throw error;
+      this.folds.delete(runId);
+      this.log.error(`Run ${runId} is left out of the feed`, error);
+    }
   }
 
   private async repeatLastEvents(): Promise<void> {
-    const { journal, clock } = this.ports;
-    for (const [stream, { last }] of this.folds) await this.repeatLast({ stream, seq: last.seq }, () => true);
-    const isRecent = ({ at }: Envelope) => Date.parse(at) > clock.now() - RECENTLY_ENDED_MS;
-    for (const head of await journal.findStreams('', RECENT_RUNS)) {
+    if (!this.listeners.some((listener) => listener.repeated)) return;
+    for (const { id, seq } of this.live) await this.repeatLast({ stream: id, seq }, () => true);
+    const isRecent = ({ at }: Envelope) => Date.parse(at) > this.clock.now() - RECENTLY_ENDED_MS;
+    for (const head of await this.journal.findStreams('', RECENT_RUNS)) {
       if (head.closedAtSeq !== null && !this.folds.has(head.stream)) await this.repeatLast(head, isRecent);
     }
   }
@@ -122,20 +131,11 @@ export class Feed {
     { stream, seq }: Pick<StreamHead, 'stream' | 'seq'>,
     isWanted: (event: Envelope) => boolean,
   ): Promise<void> {
-    const events = (await this.ports.journal.read(stream, seq, 1)).map(decodeEvent);
-    for (const event of events.filter(isWanted)) {
-      this.tell('events', [stream, event.type], event);
-      this.tell('heads', [stream], { runId: stream, seq, hash: event.hash });
-    }
-  }
-
-  private tell(topic: string, tokens: readonly string[], message: object): void {
-    this.ports.publish(newsSubject(this.ports.prefix, topic, tokens), message);
+    const events = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
+    for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.repeated?.(event);
   }
 
   private inTurn(task: () => Promise<void>): Promise<void> {
-    return (this.work = this.work
-      .then(task)
-      .catch((error: unknown) => this.ports.log.error('The feed fell behind', error)));
+    return (this.work = this.work.then(task).catch((error: unknown) => this.log.error('The feed fell behind', error)));
   }
 }

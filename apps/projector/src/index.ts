@@ -4,7 +4,7 @@ import type { Log } from '#contracts/system';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { JournalReader } from '#journal';
-import { Feed } from './feed.js';
+import { Lookout } from './lookout.js';
 import { ProjectorController } from './projector.controller.js';
 import { Projector } from './projector.js';
 
@@ -21,11 +21,20 @@ export interface ProjectorOptions {
 export async function startProjector({ transport, log, runnerId, journal }: ProjectorOptions): Promise<RunningService> {
   const projector = new Projector(journal, log, runnerId);
   const { nats } = transport;
-  const dashboards = nats && (await (await import('./dashboards.js')).serveDashboards(nats, projector, journal, log));
+  const dashboards = nats && (await (await import('./dashboards.js')).serveDashboards(nats, projector, log));
+  const lookout = new Lookout({ transport, journal, log, projector, publish: dashboards?.publish });
+  dashboards?.onReconnect(() => lookout.reconnected());
+  await lookout.start();
   const providers = [
     { provide: Projector, useValue: projector },
-    ...(dashboards ? [{ provide: Feed, useValue: dashboards.feed }] : []),
+    { provide: Lookout, useValue: lookout },
   ];
   const service = await serve({ module: ProjectorModule, providers }, transport.server(projectorService.address), log);
-  return { stop: () => service.stop().then(() => dashboards?.close()) };
+  return {
+    async stop() {
+      await service.stop();
+      await lookout.stop();
+      await dashboards?.close();
+    },
+  };
 }

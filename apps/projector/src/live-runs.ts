@@ -11,7 +11,7 @@ export interface Fold {
 
 /** Folds a run's journal on from where an earlier fold stopped, verifying as it goes. */
 export async function foldOn(
-  journal: JournalReader,
+  journal: Pick<JournalReader, 'read'>,
   runId: string,
   fold?: Fold,
   onEvent?: (event: Envelope, before: Run | undefined, after: Run) => void,

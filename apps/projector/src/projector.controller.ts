@@ -1,6 +1,7 @@
-import { Controller, Optional } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import {
+  AppendedNews,
   EventsQuery,
   OutagesNews,
   PageQuery,
@@ -8,27 +9,27 @@ import {
   PromptQuery,
   RunQuery,
   RunsQuery,
+  StatisticsQuery,
 } from '#contracts/services/projector';
-import { OfRun } from '#contracts/services/shapes';
-import { Feed } from './feed.js';
+import { Lookout } from './lookout.js';
 import { Projector } from './projector.js';
 
 @Controller()
-export class ProjectorController implements ProjectorApi {
+export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
   constructor(
     private readonly projector: Projector,
-    @Optional() private readonly feed?: Feed,
+    private readonly lookout: Lookout,
   ) {}
 
   @EventPattern('appended')
-  appended(@Payload() { runId }: OfRun) {
-    this.feed?.appended(runId);
+  appended(@Payload() news: AppendedNews) {
+    this.lookout.appended(news);
   }
 
   @EventPattern('outages')
   outages(@Payload() { runIds }: OutagesNews) {
     this.projector.hearOutages(runIds);
-    this.feed?.hearOutages(runIds);
+    this.lookout.hearOutages(runIds);
   }
 
   @MessagePattern('runs')
@@ -54,6 +55,11 @@ export class ProjectorController implements ProjectorApi {
   @MessagePattern('prompt')
   prompt(@Payload() query: PromptQuery) {
     return this.projector.prompt(query);
+  }
+
+  @MessagePattern('statistics')
+  statistics(@Payload() query: StatisticsQuery) {
+    return this.projector.statistics(query);
   }
 
   @MessagePattern('events')

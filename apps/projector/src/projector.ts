@@ -10,14 +10,16 @@ import {
   type RunQuery,
   type RunsQuery,
   type RunStatus,
+  type StatisticsQuery,
 } from '#contracts/services/projector';
-import type { Log } from '#contracts/system';
+import { type Log, systemClock } from '#contracts/system';
 import { runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
+import type { Statistics } from '#domain/views/statistics';
 import {
   type AgentView,
   agentView,
@@ -31,10 +33,12 @@ import {
 } from '#domain/views/views';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { foldOn, LiveRuns } from './live-runs.js';
+import { Statistician } from './statistician.js';
 
 /** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
-export class Projector implements ProjectorApi {
+export class Projector implements Omit<ProjectorApi, 'metrics'> {
   private readonly live: LiveRuns;
+  private readonly statistician: Statistician;
   private outages: ReadonlySet<string> = new Set();
 
   /** Several servers may share a journal. With a `runnerId`, the live runs of the others are left to them. */
@@ -44,6 +48,11 @@ export class Projector implements ProjectorApi {
     private readonly runnerId?: string,
   ) {
     this.live = new LiveRuns(journal, log);
+    this.statistician = new Statistician(journal, systemClock);
+  }
+
+  get failedJournals(): ReadonlySet<string> {
+    return this.outages;
   }
 
   hearOutages(runIds: readonly string[]): void {
@@ -100,19 +109,23 @@ export class Projector implements ProjectorApi {
     return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
   }
 
+  statistics({ days }: StatisticsQuery): Promise<Statistics> {
+    return this.statistician.over(days);
+  }
+
+  async liveRuns(): Promise<Run[]> {
+    return Array.from((await this.live.current()).values(), ({ run }) => run).filter((run) => this.isOurs(run));
+  }
+
+  isOurs(run: Run): boolean {
+    return this.runnerId === undefined || run.runnerId === this.runnerId;
+  }
+
   private async fold(name: string): Promise<Run> {
     const { stream } = await findRun(this.journal, name);
     const fold = (await this.live.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
     if (!fold) throw new Refusal('run_unknown');
     return fold.run;
-  }
-
-  private async liveRuns(): Promise<Run[]> {
-    return Array.from((await this.live.current()).values(), ({ run }) => run).filter((run) => this.isOurs(run));
-  }
-
-  private isOurs(run: Run): boolean {
-    return this.runnerId === undefined || run.runnerId === this.runnerId;
   }
 
   private agentsOf(run: Run): AgentView[] {

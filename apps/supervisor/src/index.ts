@@ -41,8 +41,7 @@ export async function startSupervisor({
     runnerId,
     seal: (body, previousHash) => seal(body, previousHash, sealKey),
     runner: link.to(runnerService(runnerId)),
-    // Only the feed for dashboards listens, and there is none without NATS.
-    tellAppended: (runId) => transport.nats && link.tell(APPENDED_SUBJECT, { runId }),
+    tellAppended: (runId, tookMs) => link.tell(APPENDED_SUBJECT, { runId, tookMs }),
     tellOutages: (runIds) => link.tell(OUTAGES_SUBJECT, { runIds }),
   });
   const module = { module: SupervisorModule, providers: [{ provide: Supervisor, useValue: supervisor }] };

@@ -14,6 +14,6 @@ export interface SupervisorPorts {
   readonly runner: Omit<RunnerApi, 'output' | 'screen'>;
   /** Returns the body with a signature over it and the hash before it. */
   readonly seal: (body: string, previousHash: string) => string;
-  readonly tellAppended: (runId: string) => void;
+  readonly tellAppended: (runId: string, tookMs: number) => void;
   readonly tellOutages: (runIds: readonly string[]) => void;
 }

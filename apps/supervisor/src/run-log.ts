@@ -50,10 +50,11 @@ export class RunLog {
       ),
     );
     const commit = { events: stored, closes: events.at(-1)?.type === 'RunEnded' };
+    const beganAt = ports.clock.now();
     const result = await this.store(commit);
     if (result !== 'appended') return result;
     this.last = commit.events.at(-1) ?? this.last;
-    ports.tellAppended(runId);
+    ports.tellAppended(runId, Math.max(0, ports.clock.now() - beganAt));
     return result;
   }
 

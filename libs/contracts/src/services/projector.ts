@@ -1,10 +1,13 @@
-import { IsInt, IsString, Max, Min } from 'class-validator';
+import { IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
 import type { Envelope } from '#domain/run/envelope';
+import type { Statistics } from '#domain/views/statistics';
 import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/views/views';
 import type { Service } from './service.js';
 import { OfRun } from './shapes.js';
 
 export const PAGE_ITEMS_MAX = 1000;
+/** As many hours as fit in one message. */
+export const STATISTICS_DAYS_MAX = 90;
 
 export class RunsQuery {
   @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit!: number;
@@ -25,6 +28,10 @@ export class EventsQuery extends OfRun {
 
 export class PromptQuery {
   @IsString() readonly id!: string;
+}
+
+export class StatisticsQuery {
+  @IsInt() @Min(1) @Max(STATISTICS_DAYS_MAX) readonly days!: number;
 }
 
 /** A reply must fit in one message, so a long list comes in pages. */
@@ -53,12 +60,25 @@ export interface ProjectorApi {
   /** One pending prompt, with its subject uncut. */
   prompt(query: PromptQuery): Promise<PromptView>;
   events(query: EventsQuery): Promise<EventsPage>;
+  /** Over all the journal's runs, whichever server had them. */
+  statistics(query: StatisticsQuery): Promise<Statistics>;
+  /** In Prometheus's text format 0.0.4. */
+  metrics(query: object): Promise<string>;
 }
 
 export const projectorService: Service<ProjectorApi> = {
   address: 'projector',
   unavailable: 'projector_unavailable',
-  timeoutsMs: { runs: 5000, status: 8000, agents: 5000, prompts: 5000, prompt: 5000, events: 5000 },
+  timeoutsMs: {
+    runs: 5000,
+    status: 8000,
+    agents: 5000,
+    prompts: 5000,
+    prompt: 5000,
+    events: 5000,
+    statistics: 15_000,
+    metrics: 5000,
+  },
 };
 
 export class OutagesNews {
@@ -67,6 +87,11 @@ export class OutagesNews {
 
 /** The runs whose journal has failed. A journal cannot say that itself, so the supervisor repeats it to all projectors. */
 export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;
+
+export class AppendedNews extends OfRun {
+  /** Until the commit was durable. */
+  @IsNumber() @Min(0) readonly tookMs!: number;
+}
 
 /** Only a nudge to read the journal, which is the one source of events. */
 export const APPENDED_SUBJECT = `${projectorService.address}.appended`;
