@@ -2,7 +2,7 @@
 //   node bench/verify.js [EVENTS]
 import { spawnSync } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -18,7 +18,9 @@ const RUN = 'benchrun';
 /** Far less than the events take, so a reader that kept them would die. */
 const HEAP_MIB = 64;
 const wanted = Number(process.argv[2] ?? 1_000_000);
-const data = mkdtempSync(join(tmpdir(), 'belay-bench-'));
+const root = mkdtempSync(join(tmpdir(), 'belay-bench-'));
+const data = join(root, 'data');
+mkdirSync(data);
 const journal = SqliteJournal.open(join(data, 'journal.sqlite'));
 
 /** One agent whose commands the policy allows ten times a second, through the real `decide`. */
@@ -102,7 +104,7 @@ function belay(...args) {
 
 try {
   const events = await writeRun();
-  const file = join(data, 'run.jsonl');
+  const file = join(root, 'run.jsonl');
   belay('export', RUN, '--out', file);
   const cases = {
     'baseline: read, hash and parse': async () => {
@@ -122,5 +124,5 @@ try {
   console.table(rows);
 } finally {
   await journal.close();
-  rmSync(data, { recursive: true });
+  rmSync(root, { recursive: true });
 }

@@ -2,11 +2,13 @@ import { createHash, generateKeyPairSync } from 'node:crypto';
 import {
   cpSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
   statSync,
+  symlinkSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
@@ -111,7 +113,49 @@ describe('a run that has ended', () => {
     expect(await screen()).toBe('Ship it? [y/N] n\nyyn\n');
     expect((await user.json('replay', exported, '--at', '999')).error).toBe('past_the_run');
     expect((await user.json('replay', exported, '--at', '2001-01-01T00:00Z')).error).toBe('before_the_run');
-    expect((await user.json('replay', exported, '--at', '1/2/2030')).error).toBe('usage');
+    for (const moment of ['1/2/2030', '2036-02-31', '2036-02-31T10:00Z'])
+      expect((await user.json('replay', exported, '--at', moment)).error).toBe('usage');
+    expect((await user.json('replay', exported, '--at', '2096-02-29T23:00-05:00')).code).toBe(0);
+  });
+
+  describe.each([
+    ['export', '--out', /^\{"format":.*\{"end":\{"events":\d+\}\}\n$/s],
+    ['replay', '--html', /^<!doctype html>.*<\/html>\n$/is],
+  ])('written by %s %s', (command, flag, whole) => {
+    const writeTo = (target, source = runId) => user.belay([command, source, flag, target]);
+
+    it.each(['-', '/dev/stdout'])('has stdout to itself with %s', async (target) => {
+      const { stdout, stderr } = await writeTo(target);
+      expect([whole.test(stdout), user.file('-')]).toEqual([true, undefined]);
+      expect(stderr).toMatch(/Wrote .* to stdout/);
+    });
+
+    it('ends quietly when its reader leaves', async () => {
+      const writer = user.spawn([command, runId, flag, '-']);
+      writer.child.stdout.destroy();
+      expect([await writer.exited, writer.stderr]).toEqual([0, '']);
+    });
+
+    it('goes through a link, and leaves the link', async () => {
+      const link = join(user.cwd, `${command}.link`);
+      user.write(`${command}.kept`, 'old');
+      symlinkSync(`${command}.kept`, link);
+      expect((await writeTo(link)).stdout).toContain('Wrote');
+      expect([lstatSync(link).isSymbolicLink(), whole.test(user.file(`${command}.kept`))]).toEqual([true, true]);
+    });
+
+    it('never lands on its source or in the data folder', async () => {
+      const [toSource, toData] = ['source', 'data'].map((name) => join(user.cwd, `${command}.${name}`));
+      symlinkSync(exported, toSource);
+      symlinkSync(join(user.data, 'new'), toData);
+      const before = readFileSync(exported, 'utf8');
+      for (const target of [exported, toSource, toData, join(user.data, 'seal.pub')])
+        expect(await writeTo(target, exported)).toMatchObject({
+          code: 1,
+          stderr: expect.stringContaining('cannot_write'),
+        });
+      expect([readFileSync(exported, 'utf8'), existsSync(join(user.data, 'new'))]).toEqual([before, false]);
+    });
   });
 
   it('verifies, also from an export that was saved with a BOM and CRLF', async () => {
@@ -166,6 +210,50 @@ describe('a run that has ended', () => {
         code: 'journal_broken_link',
       });
       expect((await user.json('replay', 'tampered.jsonl')).error).toBe('journal_broken_link');
+    });
+
+    it('is listed only up to the event that was changed', async () => {
+      user.write('tampered.jsonl', lines().with(5, 'not an event').join('\n'));
+      const { code, items } = await user.json('events', 'tampered.jsonl');
+      expect([code, items.slice(0, -1)]).toEqual([1, events.slice(0, 4)]);
+      expect(items.at(-1).error.message).toContain('Event 5 of tampered.jsonl was changed');
+    });
+
+    it('is not replayed under the name of another run', async () => {
+      user.write('tampered.jsonl', lines().with(0, lines()[0].replace(runId, otherRunId)).join('\n'));
+      expect((await user.json('replay', 'tampered.jsonl')).error).toBe('event_misplaced');
+    });
+
+    it('shows a file with no events', async () => {
+      expect(await firstProblem([lines()[0], '{"end":{"events":0}}'])).toMatchObject({ seq: 1, code: 'journal_gap' });
+    });
+
+    it('shows a cut tail by its ledger, and without one calls the run unsealed', async () => {
+      const cut = rewritten(bodies().slice(0, 10));
+      expect(await firstProblem(cut)).toMatchObject({ seq: 11, code: 'tail_cut' });
+      user.write('tampered.jsonl', cut.filter((line) => !line.startsWith('{"ledger"')).join('\n'));
+      expect((await user.belay(['verify', 'tampered.jsonl'])).stdout).toContain('ok, unsealed: 10 events');
+    });
+
+    it('lets no ledger line move the cursor or end the report', async () => {
+      const { deliveryId } = events[seqOf('DecisionMade') - 1].data;
+      const forensics = (...entries) => {
+        const added = entries.map((entry) => JSON.stringify({ ledger: { deliveryId, ...entry } }));
+        user.write(
+          'tampered.jsonl',
+          lines()
+            .toSpliced(-1, 0, ...added)
+            .join('\n'),
+        );
+        return user.belay(['forensics', 'tampered.jsonl', deliveryId]);
+      };
+      const { code, stdout } = await forensics(
+        { at: 1e99 },
+        { at: 'soon', finding: { verdict: 'partial', reason: '\x1b[2J\nNext:' } },
+      );
+      expect([code, stdout.includes('\x1b')]).toEqual([0, false]);
+      expect(stdout).toContain(String.raw`no valid time  partial (\u{1B}[2J\nNext:)`);
+      expect((await forensics({ at: 1, finding: { verdict: 7 } })).stderr).toContain('export_damaged');
     });
 
     it('names the event that was removed, or moved', async () => {
@@ -244,6 +332,43 @@ describe('a run that has ended', () => {
       expect(await problems()).toMatchObject([problem]);
     });
 
+    const change = (sql) => new Database(join(copy(), 'journal.sqlite')).exec(sql).close();
+    const cutAfter = (seq, closedAtSeq) =>
+      change(`DELETE FROM events WHERE seq > ${seq}; UPDATE streams SET closed_at_seq = ${closedAtSeq}`);
+
+    it.each([
+      ['its stream still ends later', () => cutAfter(9, 'closed_at_seq'), 'journal_gap'],
+      ['its stream is closed without a seal', () => cutAfter(events.length - 1, events.length - 1), 'not_sealed'],
+      ['its ledger goes on', () => cutAfter(9, null), 'tail_cut'],
+      [
+        'an event is no JSON',
+        () => change("UPDATE events SET body = body || '}' WHERE body LIKE '%ProcessStarted%'"),
+        'journal_broken_link',
+      ],
+    ])('fails when %s, and is exported as damaged', async (_, damage, code) => {
+      damage();
+      const [problem] = await problems();
+      expect(problem.code).toBe(code);
+      const { items, stderr } = await user.json('export', runId, '--out', 'damaged.jsonl', '--data', copy());
+      expect(items[0].events).toBeGreaterThanOrEqual(9);
+      expect(stderr).toContain(`damaged at event ${problem.seq}.`);
+      expect((await user.json('verify', 'damaged.jsonl')).items).toMatchObject([
+        { ok: false, events: problem.seq - 1 },
+      ]);
+    });
+
+    it('keeps neither forensics nor prune from the runs after it', async () => {
+      change(`UPDATE events SET body = '{' WHERE stream_id = (SELECT id FROM streams WHERE name = '${otherRunId}')`);
+      const skipped = { code: 1, stderr: expect.stringContaining(`Skipped run ${otherRunId}`) };
+      const forensics = await user.json('forensics', '--data', copy());
+      expect(forensics).toMatchObject(skipped);
+      expect(forensics.stderr).toContain('No delivery of the other runs');
+      expect(await user.json('prune', '--older-than', '0', '--data', copy())).toMatchObject({
+        ...skipped,
+        items: [{ runId, removed: true }],
+      });
+    });
+
     it("shows a recording that was swapped for another run's", async () => {
       cpSync(recordingOf(otherRunId), recordingOf(runId));
       expect(await problems()).toMatchObject([{ code: 'recording_changed' }]);
@@ -290,6 +415,10 @@ describe('recordings', () => {
     const { data } = (await user.ended(capped)).find(({ type }) => type === 'RecordingFinished');
     expect([data.truncated, data.bytes <= 2 ** 20, user.file('done')]).toEqual([true, true, 'done\n']);
     expect(castOf(capped)).toMatch(/"m","truncated"]\n$/);
+    expect((await user.json('replay', capped, '--screen', 'bash')).items[0].error.message).toContain('size cap');
+    expect((await user.json('replay', capped, '--screen', 'bash', '--at', '+0s')).code).toBe(0);
+    expect((await user.belay(['replay', capped])).stdout).toContain('reached its size cap');
+    expect((await user.json('verify', capped)).items[0].notes).toEqual([expect.stringContaining('size cap')]);
 
     const unrecorded = await user.script('echo hello', user.config({ recording: { enabled: false } }));
     await user.ended(unrecorded);
@@ -308,6 +437,8 @@ describe('recordings', () => {
     await user.json('allow', (await user.prompt(runId)).id);
     expect((await user.ended(runId)).map(({ type }) => type)).toContain('RecordingFailed');
     expect(user.file('answer')).toBe('y\n');
+    expect((await user.json('replay', runId, '--screen', 'bash')).items[0].error.message).toContain('had failed');
+    expect((await user.json('verify', runId)).items[0].notes).toEqual([expect.stringContaining('failed')]);
   });
 
   it('are pruned with their whole run, by age, and never those of a live run', async () => {

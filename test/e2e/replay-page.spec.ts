@@ -45,3 +45,15 @@ it('moves the terminals and the decisions together, from one file, with markup s
   await shows('shown', 'early late');
   expect([await page.locator('img').count(), trouble]).toEqual([0, []]);
 });
+
+it('shows no screen after the last frame of a recording that reached its cap', async () => {
+  await user.up();
+  const runId = await user.script('seq 400000', user.config({ recording: { max_file_size_mb: 1 } }));
+  await user.ended(runId);
+  await user.json('replay', runId, '--html', 'run.html');
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(join(user.cwd, 'run.html')).href);
+  await page.getByRole('slider').press('End');
+  await page.getByText('no screen: its recording had reached its size cap').waitFor();
+  expect((await page.locator('.xterm-rows').innerText()).trim()).toBe('');
+});

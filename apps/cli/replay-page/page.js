@@ -50,9 +50,11 @@ class AgentPanel {
     let index = step;
     while (index >= 0 && story.steps[index].agent?.id !== this.id) index--;
     const { agent, at: eventAt } = story.steps[index] ?? {};
-    const cast = casts.get(agent?.recording);
-    this.#status.textContent = [agent?.status, cast?.absent && `no screen: ${cast.absent}`].filter(Boolean).join(', ');
-    const atMs = cast && (at > eventAt ? Math.max(agent.atMs, at - cast.startedAt) : agent.atMs) + ROUNDING_MS;
+    const recorded = casts.get(agent?.recording);
+    const atMs = recorded && (at > eventAt ? Math.max(agent.atMs, at - recorded.startedAt) : agent.atMs) + ROUNDING_MS;
+    const absent = recorded?.absent ?? (atMs > recorded?.cut?.atMs + ROUNDING_MS && recorded.cut.why);
+    const cast = absent ? undefined : recorded;
+    this.#status.textContent = [agent?.status, absent && `no screen: ${absent}`].filter(Boolean).join(', ');
     // A terminal cannot be wound back, so it is drawn again from the start.
     if (cast !== this.#cast || cast?.frames[this.#drawn - 1]?.[0] > atMs) this.#restart(cast);
 

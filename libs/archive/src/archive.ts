@@ -1,8 +1,9 @@
-import { decodeEvent, type Envelope } from '#domain/run/envelope';
+import type { Envelope } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
 import type { LedgerEntry } from '#domain/writes/ledger';
-import { GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
+import type { StoredEvent } from '#journal';
+import { checkedReader } from './checked-reader.js';
 import { ArchiveError } from './errors.js';
 
 /** What the runner keeps of one run, beside the journal. */
@@ -19,6 +20,8 @@ export interface Archive extends RunFiles {
   events(): AsyncIterable<readonly StoredEvent[]>;
   /** How many events there are, if that can be told without reading them. */
   readonly size: number | undefined;
+  /** Its store says that it has ended, so its last event must be sealed. */
+  readonly closed: boolean;
 }
 
 export type Visit = (event: Envelope, before: Run | undefined, after: Run) => void;
@@ -30,14 +33,10 @@ export async function foldArchive(
   until: (event: Envelope) => boolean = () => false,
 ): Promise<Run> {
   let run: Run | undefined;
-  let hash = GENESIS_HASH;
+  const read = checkedReader(archive.runId);
   reading: for await (const page of archive.events()) {
     for (const stored of page) {
-      const seq = (run?.seq ?? 0) + 1;
-      if (stored.seq !== seq) throw new JournalDamaged('journal_gap', archive.runId, seq);
-      if (stored.hash !== (hash = link(hash, stored.body)))
-        throw new JournalDamaged('journal_broken_link', archive.runId, seq);
-      const event = decodeEvent(stored);
+      const event = read(stored);
       if (until(event)) break reading;
       const before = run;
       run = replay(run, event);

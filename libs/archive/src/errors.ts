@@ -1,5 +1,5 @@
 export type ArchiveErrorCode =
-  'before_the_run' | 'export_damaged' | 'export_too_new' | 'not_an_export' | 'run_too_large';
+  'before_the_run' | 'event_misplaced' | 'export_damaged' | 'export_too_new' | 'not_an_export' | 'run_too_large';
 
 /** A question that an archive cannot answer. Its message names the cause and the fix. */
 export class ArchiveError extends Error {

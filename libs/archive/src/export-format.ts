@@ -17,7 +17,8 @@ export interface Header {
 export type RecordingLine = { readonly recording: string } & ({ readonly text: string } | { readonly expired: true });
 
 export interface EndLine {
-  readonly end: { readonly events: number };
+  /** With `cut`, the run's store showed that it once had more events. */
+  readonly end: { readonly events: number; readonly cut?: true };
 }
 
 export const BEGINS = { header: '{"format":', ledger: '{"ledger":', recording: '{"recording":', end: '{"end":' };

@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { describeError } from '#contracts/system';
 import { RUN_ID } from '#domain/ids';
-import type { LedgerEntry } from '#domain/writes/ledger';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';
 import { ArchiveError } from './errors.js';
@@ -14,6 +13,7 @@ import {
   type RecordingLine,
   storedEventIn,
 } from './export-format.js';
+import { ledgerEntryIn } from './ledger-entries.js';
 
 /** Far above the largest event. Without it, a file with no line breaks would be read into memory whole. */
 const LINE_CHARS_MAX = 64 * 2 ** 20;
@@ -35,6 +35,7 @@ export async function exportedRun(file: string): Promise<Archive> {
   return {
     runId,
     size: undefined,
+    closed: false,
 
     async *events() {
       let [count, isFirst] = [0, true];
@@ -54,7 +55,8 @@ export async function exportedRun(file: string): Promise<Archive> {
           'export_damaged',
           `${file} has no end line, so it was cut off after event ${count}. Export the run again.`,
         );
-      if (end.events !== count) throw new JournalDamaged('journal_gap', runId, Math.min(end.events, count) + 1);
+      if (end.events !== count || end.cut)
+        throw new JournalDamaged('journal_gap', runId, Math.min(end.events, count) + 1);
     },
 
     async recording(name) {
@@ -70,7 +72,12 @@ export async function exportedRun(file: string): Promise<Archive> {
     async *ledger(deliveryId) {
       const begins =
         deliveryId === undefined ? BEGINS.ledger : `${BEGINS.ledger}{"deliveryId":${JSON.stringify(deliveryId)},`;
-      for await (const line of linesBeginning(file, begins)) yield (parsed(line) as { ledger: LedgerEntry }).ledger;
+      for await (const line of linesBeginning(file, begins)) {
+        const entry = ledgerEntryIn((parsed(line) as { ledger: unknown }).ledger);
+        if (entry) yield entry;
+        else
+          throw new ArchiveError('export_damaged', `${file} has a ledger line that is no entry. Export the run again.`);
+      }
     },
   };
 }

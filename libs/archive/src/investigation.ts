@@ -5,9 +5,9 @@ import { type TimelineEntry, timelineEntry } from '#domain/history/timeline';
 import type { Recording } from '#domain/run/events';
 import { isFrozen, type Run, sessionOf } from '#domain/run/state';
 import type { LedgerEntry } from '#domain/writes/ledger';
-import { screensAt } from '#terminal/recording/screen-at';
 import { type Archive, foldArchive, type Visit } from './archive.js';
-import { castOf } from './screens.js';
+import { RecordingIndex } from './recording-index.js';
+import { screensOf } from './screens.js';
 
 const NEXT_EVENTS = 8;
 /** How long after the write, or after the news of it, the second screen is taken. */
@@ -21,7 +21,7 @@ export interface Evidence {
   readonly ledger: readonly LedgerEntry[];
   readonly screenBefore: string | null;
   readonly screenAfter: string | null;
-  /** Why there are no screens. */
+  /** Why either screen is null. */
   readonly noScreens: string | null;
   readonly afterwards: readonly TimelineEntry[];
 }
@@ -50,7 +50,7 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
   const { all } = stories;
   if (all.length === 0) return { run, cases: [] };
 
-  const { scenes, hashes } = await scenesOf(archive, all, run.seq);
+  const { scenes, recordings } = await scenesOf(archive, all, run.seq);
   const ledgers = new Map(all.map((story): [string, LedgerEntry[]] => [story.deliveryId, []]));
   for await (const entry of archive.ledger(deliveryId)) ledgers.get(entry.deliveryId)?.push(entry);
 
@@ -70,7 +70,7 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
       finding,
       resolution,
       ledger,
-      ...(await screensOf(archive, scene, ledger, hashes)),
+      ...(await screensAround(archive, scene, ledger, recordings)),
       afterwards: scene?.afterwards ?? [],
     };
     cases.push({
@@ -89,12 +89,12 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
 async function scenesOf(archive: Archive, stories: readonly DeliveryStory[], lastSeq: number) {
   const bySeq = new Map(stories.map((story) => [story.seq, story]));
   const scenes = new Map<string, Scene>();
-  const hashes = new Map<string, string>();
+  const recordings = new RecordingIndex();
   const following = new Map<Scene, string>();
   const visit: Visit = (event, before, after) => {
     const { type, data } = event;
     const at = Date.parse(event.at);
-    if (type === 'RecordingFinished') hashes.set(data.name, data.sha256);
+    recordings.take(event);
     const news = (type === 'DeliverySettled' || type === 'DeliveryReconciled') && scenes.get(data.deliveryId);
     if (news) news.lastNewsAt = at;
 
@@ -116,23 +116,18 @@ async function scenesOf(archive: Archive, stories: readonly DeliveryStory[], las
     following.set(scene, story.agentId);
   };
   await foldArchive(archive, visit, ({ seq }) => seq > lastSeq);
-  return { scenes, hashes };
+  return { scenes, recordings };
 }
 
-async function screensOf(
+async function screensAround(
   archive: Archive,
   scene: Scene | undefined,
   ledger: readonly LedgerEntry[],
-  hashes: ReadonlyMap<string, string>,
+  recordings: RecordingIndex,
 ) {
-  const cast = await castOf(archive, scene?.recording ?? null, hashes);
-  if (typeof cast === 'string' || !scene?.recording) {
-    return { screenBefore: null, screenAfter: null, noScreens: typeof cast === 'string' ? cast : null };
-  }
-  const afterMs = (ledger.at(-1)?.at ?? scene.lastNewsAt) - scene.recording.startedAt + SCREEN_AFTER_MS;
-  const [screenBefore = null, screenAfter = null] = screensAt(cast, [
-    scene.beforeMs,
-    Math.max(scene.beforeMs, afterMs),
-  ]);
-  return { screenBefore, screenAfter, noScreens: null };
+  const { recording = null, beforeMs = 0, lastNewsAt = 0 } = scene ?? {};
+  const lastAt = ledger.findLast(({ at }) => !Number.isNaN(at))?.at ?? lastNewsAt;
+  const afterMs = Math.max(beforeMs, lastAt - (recording?.startedAt ?? 0) + SCREEN_AFTER_MS);
+  const [before, after] = await screensOf(archive, recordings.of(recording), [beforeMs, afterMs]);
+  return { screenBefore: before?.text ?? null, screenAfter: after?.text ?? null, noScreens: after?.why ?? null };
 }

@@ -3,6 +3,7 @@ import { open, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { LedgerEntry } from '#domain/writes/ledger';
 import type { RunFiles } from './archive.js';
+import { ledgerEntryIn } from './ledger-entries.js';
 
 /** Added to a recording's name for the empty file that stays once it has expired. */
 export const EXPIRED_SUFFIX = '.expired';
@@ -37,7 +38,7 @@ export function localFiles(places: Places, runId: string): RunFiles {
 
 function wholeEntry(line: string): LedgerEntry | undefined {
   try {
-    return JSON.parse(line) as LedgerEntry;
+    return ledgerEntryIn(JSON.parse(line));
   } catch {
     return undefined;
   }

@@ -12,6 +12,7 @@ export function storedRun(
   return {
     runId,
     size: seq,
+    closed: closedAtSeq !== null,
     recording: (name) => files.recording(name),
     ledger: (deliveryId) => files.ledger(deliveryId),
 

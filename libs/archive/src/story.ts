@@ -7,7 +7,8 @@ import { describeStatus } from '#domain/views/describe-status';
 import { agentView } from '#domain/views/views';
 import { type Archive, foldArchive } from './archive.js';
 import { ArchiveError } from './errors.js';
-import { castOf } from './screens.js';
+import { RecordingIndex } from './recording-index.js';
+import { castOf, type Playable } from './screens.js';
 
 /** A browser holds the whole page in memory. */
 const STEPS_MAX = 100_000;
@@ -27,6 +28,7 @@ export type Frame = readonly [atMs: number, content: string | TerminalSize];
 export interface StoryCast extends Recording {
   readonly frames: readonly Frame[];
   readonly size?: TerminalSize;
+  readonly cut?: Playable['cut'];
   /** Why it cannot be played. */
   readonly absent?: string;
 }
@@ -46,12 +48,10 @@ export async function storyOf(archive: Archive): Promise<Story> {
     'The run is too large for one page. Use `belay replay --at` and `--screen`.',
   );
   const steps: Step[] = [];
-  const recordings: Recording[] = [];
-  const hashes = new Map<string, string>();
+  const recordings = new RecordingIndex();
   const run = await foldArchive(archive, (event, before, after) => {
-    const { type, data, seq } = event;
-    if (type === 'ProcessStarted' && data.recording) recordings.push(data.recording);
-    if (type === 'RecordingFinished') hashes.set(data.name, data.sha256);
+    const { data, seq } = event;
+    recordings.take(event);
     const at = Date.parse(event.at);
     const session = 'agentId' in data ? sessionOf(after, data.agentId) : undefined;
     const { tone, text } = timelineEntry(event, before) ?? {};
@@ -67,14 +67,18 @@ export async function storyOf(archive: Archive): Promise<Story> {
 
   let bytes = 0;
   const casts: StoryCast[] = [];
-  for (const recording of recordings) {
-    const cast = await castOf(archive, recording, hashes);
+  for (const facts of recordings.all) {
+    const cast = await castOf(archive, facts);
     const frames = (typeof cast === 'string' ? [] : cast.events).flatMap((event): Frame[] => {
       if (event.type !== 'output') return event.type === 'resize' ? [[event.atMs, event.size]] : [];
       if ((bytes += event.bytes.length) > OUTPUT_BYTES_MAX) throw tooLarge;
       return [[event.atMs, new TextDecoder().decode(event.bytes)]];
     });
-    casts.push({ ...recording, frames, ...(typeof cast === 'string' ? { absent: cast } : { size: cast.size }) });
+    casts.push({
+      ...facts.recording,
+      frames,
+      ...(typeof cast === 'string' ? { absent: cast } : { size: cast.size, cut: cast.cut }),
+    });
   }
   const agents = run.sessions.map(({ agent: { agentId, command } }) => ({ id: agentId, command }));
   return { runId: run.id, startedAt: run.startedAt, agents, steps, casts };

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { describeError, errorCode } from '#contracts/system';
 import { breachBy } from '#domain/history/breaches';
 import { decodeEvent } from '#domain/run/envelope';
@@ -7,6 +6,8 @@ import type { Run } from '#domain/run/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
 import type { Archive } from './archive.js';
+import { lastSeqInLedger } from './ledger-entries.js';
+import { failsItsHash, RecordingIndex } from './recording-index.js';
 
 export interface Problem {
   /** The first event that cannot be trusted. */
@@ -38,32 +39,34 @@ export interface Expectations {
   readonly head?: ChainEnd | undefined;
 }
 
-export function recordingProblem(bytes: Buffer, sha256: string): boolean {
-  return hash('sha256', bytes) !== sha256;
-}
-
-/** Checks the chain, the sequence, the rules of supervision, the seals and the recordings, in constant memory. */
+/** Checks the chain, the sequence, the rules of supervision, the seals, the ledger and the recordings, in constant memory. */
 export async function verifyRun(
   archive: Archive,
   expected: Expectations,
   progress: (events: number) => void,
 ): Promise<Report> {
   const walk = new Walk(archive.runId, expected.head);
-  const problems = [await walkAll(archive, walk, progress)].filter((problem) => problem !== undefined);
+  const ledger = await lastSeqInLedger(archive).catch(describeError);
+  const problem =
+    (await walkAll(archive, walk, progress)) ?? unmetExpectation(walk, expected) ?? signOfACut(archive, walk, ledger);
+  const problems = problem ? [problem] : [];
   const notes: string[] = [];
   const { head, sealKey } = walk;
-  if (problems.length === 0) problems.push(...problemsAtTheEnd(walk, expected));
   if (problems.length === 0 && sealKey === null)
-    notes.push('The run has not ended, so it has no seal, and a cut tail would not show.');
+    notes.push('The run has no seal: it has not ended, or its tail was cut. Only --key or --head shows a careful cut.');
 
   let recordings = 0;
-  for (const [name, { seq, sha256 }] of walk.recordings) {
+  for (const facts of walk.recordings.all) {
+    const { seq, sha256, cut } = facts;
+    const { name } = facts.recording;
     const bytes = await archive.recording(name).catch(() => 'missing' as const);
-    if (sha256 === undefined) notes.push(`Recording ${name} was not finished, so it has no hash.`);
+    if (cut === 'capped') notes.push(`Recording ${name} reached its size cap, and holds nothing after that.`);
+    if (cut === 'failed') notes.push(`Recording ${name} failed, so it is not whole and has no hash.`);
+    else if (sha256 === undefined) notes.push(`Recording ${name} was not finished, so it has no hash.`);
     else if (bytes === 'expired') notes.push(`Recording ${name} has expired, so it was not checked.`);
     else if (bytes === 'missing')
       problems.push({ seq, code: 'recording_missing', message: `Recording ${name} is missing.` });
-    else if (!recordingProblem(bytes, sha256)) recordings++;
+    else if (!failsItsHash(bytes, facts)) recordings++;
     else problems.push({ seq, code: 'recording_changed', message: `Recording ${name} is not the one that was made.` });
   }
   const keyTrusted = sealKey !== null && sealKey === expected.key?.value;
@@ -103,28 +106,37 @@ async function walkAll(archive: Archive, walk: Walk, progress: (events: number) 
   }
 }
 
-function problemsAtTheEnd({ head, sealKey }: Walk, { key, head: kept }: Expectations): Problem[] {
-  if (kept && kept.seq > head.seq) {
-    return [
-      { seq: head.seq + 1, code: 'tail_cut', message: `The run once had ${kept.seq} events, and now has ${head.seq}.` },
-    ];
-  }
-  if (!key || key.required === 'never' || key.value === sealKey) return [];
+function unmetExpectation({ head, sealKey }: Walk, { key, head: kept }: Expectations): Problem | undefined {
+  const seq = head.seq + 1;
+  if (kept && kept.seq > head.seq)
+    return { seq, code: 'tail_cut', message: `The run once had ${kept.seq} events, and now has ${head.seq}.` };
+  if (!key || key.required === 'never' || key.value === sealKey) return undefined;
   if (sealKey !== null)
-    return [{ seq: head.seq, code: 'wrong_key', message: `The run is sealed by ${sealKey}, not by ${key.value}.` }];
-  const unsealed = {
-    seq: head.seq + 1,
-    code: 'not_sealed',
-    message: 'The run has no seal: it has not ended, or its tail was cut.',
+    return { seq: head.seq, code: 'wrong_key', message: `The run is sealed by ${sealKey}, not by ${key.value}.` };
+  if (key.required !== 'always') return undefined;
+  return { seq, code: 'not_sealed', message: 'The run has no seal: it has not ended, or its tail was cut.' };
+}
+
+/** What a careless cut leaves behind. `ledger` is the last event that the ledger knows of, or why it cannot be read. */
+function signOfACut({ closed }: Archive, { head, sealKey }: Walk, ledger: number | string): Problem | undefined {
+  const seq = head.seq + 1;
+  if (head.seq === 0) return { seq, code: 'journal_gap', message: 'The run has no events.' };
+  if (closed && sealKey === null)
+    return { seq, code: 'not_sealed', message: 'The run is stored as ended, but its last event has no seal.' };
+  if (typeof ledger === 'string') return { seq, code: 'ledger_unreadable', message: ledger };
+  if (ledger <= head.seq) return undefined;
+  return {
+    seq,
+    code: 'tail_cut',
+    message: `The runner's ledger has a delivery from event ${ledger}, and the journal ends at ${head.seq}.`,
   };
-  return key.required === 'always' ? [unsealed] : [];
 }
 
 /** The checks that each event must pass, given those before it. */
 class Walk {
   head: ChainEnd = { seq: 0, hash: GENESIS_HASH };
   sealKey: string | null = null;
-  readonly recordings = new Map<string, { seq: number; sha256?: string }>();
+  readonly recordings = new RecordingIndex();
   private run: Run | undefined;
 
   constructor(
@@ -154,9 +166,7 @@ class Walk {
         return { code: 'seal_broken', message: `Event ${seq} should be sealed, and has no true seal.` };
       this.sealKey = key;
     }
-    if (event.type === 'ProcessStarted' && event.data.recording)
-      this.recordings.set(event.data.recording.name, { seq });
-    if (event.type === 'RecordingFinished') this.recordings.set(event.data.name, { seq, sha256: event.data.sha256 });
+    this.recordings.take(event);
     this.head = { seq, hash: stored.hash };
     return undefined;
   }

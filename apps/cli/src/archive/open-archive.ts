@@ -5,8 +5,9 @@ import { localFiles } from '#archive/local-files';
 import { storedRun } from '#archive/stored-run';
 import { everyRun, findRun } from '#contracts/find-run';
 import type { JournalReader } from '#journal';
-import { openReader } from '../client/journal.js';
+import { journalOf, openReader } from '../client/journal.js';
 import { Failure } from '../output/failure.js';
+import type { PlacesRead } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';
 
 /** No run's id has a dot or a slash. */
@@ -24,6 +25,10 @@ export async function openArchive(settings: Settings, runOrFile: string): Promis
 export async function* allArchives(settings: Settings): AsyncGenerator<Archive> {
   const journal = await localJournal(settings);
   for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));
+}
+
+export async function placesRead(settings: Settings, runOrFile: string): Promise<PlacesRead> {
+  return { source: namesAFile(runOrFile) ? runOrFile : await journalOf(settings), dataFolder: settings.data.path };
 }
 
 function localJournal(settings: Settings): Promise<JournalReader> {

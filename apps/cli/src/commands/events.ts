@@ -1,10 +1,13 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkedReader } from '#archive/checked-reader';
 import { RUN_ID } from '#domain/ids';
-import { decodeEvent, type Envelope } from '#domain/run/envelope';
+import type { Envelope } from '#domain/run/envelope';
+import { JournalDamaged } from '#journal';
 import { namesAFile, openArchive } from '../archive/open-archive.js';
 import { openHistory } from '../client/history.js';
 import { describeEvent } from '../output/event-line.js';
+import { Failure } from '../output/failure.js';
+import { streamOut } from '../output/stream-out.js';
 import type { Settings } from '../settings.js';
 
 const FOLLOW_POLL_MS = 100;
@@ -14,15 +17,29 @@ export async function printEvents(settings: Settings, runOrFile: string, from: n
   const pages = namesAFile(runOrFile)
     ? pagesOfFile(settings, runOrFile, from)
     : pagesOfRun(settings, runOrFile, from, follow);
-  for await (const events of pages) {
-    if (!process.stdout.write(events.map((event) => `${format(event)}\n`).join('')))
-      await once(process.stdout, 'drain');
-  }
+  for await (const events of pages) await streamOut(events.map((event) => `${format(event)}\n`).join(''));
 }
 
 async function* pagesOfFile(settings: Settings, file: string, from: number): AsyncGenerator<readonly Envelope[]> {
-  for await (const page of (await openArchive(settings, file)).events())
-    yield page.filter(({ seq }) => seq >= from).map(decodeEvent);
+  const archive = await openArchive(settings, file);
+  const read = checkedReader(archive.runId);
+  const sound: Envelope[] = [];
+  try {
+    for await (const page of archive.events()) {
+      for (const stored of page) {
+        const event = read(stored);
+        if (event.seq >= from) sound.push(event);
+      }
+      yield sound.splice(0);
+    }
+  } catch (error) {
+    yield sound;
+    if (!(error instanceof JournalDamaged)) throw error;
+    throw new Failure(
+      error.code,
+      `Event ${error.seq} of ${file} was changed or is missing, so nothing is shown from there on. Get a sound copy of the run.`,
+    );
+  }
 }
 
 async function* pagesOfRun(

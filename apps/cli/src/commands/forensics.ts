@@ -1,16 +1,19 @@
 import { type Case, type Evidence, investigate } from '#archive/investigation';
 import { findingInWords } from '#domain/history/timeline';
 import { runOf } from '#domain/ids';
-import { displayText } from '#domain/redaction/display';
+import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import type { Run } from '#domain/run/state';
+import type { LedgerEntry } from '#domain/writes/ledger';
 import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
+import { tellSkipped } from '../archive/skipped-run.js';
 import { paint, printResult, tell } from '../output/print.js';
 import { quoted } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';
 import { timelineLine } from './replay.js';
 
 const SCREEN_ROWS = 15;
+const LINE_CHARS = 600;
 const RESTS_ON = {
   runner: "the runner's report, in the journal",
   ledger: "the runner's ledger, which the journal does not confirm yet",
@@ -18,12 +21,12 @@ const RESTS_ON = {
   nothing: 'no proof either way',
 };
 
-/** `source` is a run, an exported file or a delivery. With none, every run is searched. */
+/** `source` is a run, an exported file or a delivery. With none, every run is searched. Resolves to whether all could be read. */
 export async function forensics(
   settings: Settings,
   source: string | undefined,
   named: string | undefined,
-): Promise<void> {
+): Promise<boolean> {
   const isDelivery = source !== undefined && !namesAFile(source) && source.includes('-');
   const deliveryId = (isDelivery ? source : named)?.trim().toLowerCase();
   const from = isDelivery ? runOf(deliveryId ?? '') : source;
@@ -33,25 +36,38 @@ export async function forensics(
   );
   if (isDelivery && from === undefined) throw unknown;
 
-  let found = 0;
+  let [found, ok] = [0, true];
   for await (const archive of from === undefined ? allArchives(settings) : [await openArchive(settings, from)]) {
-    const { run, cases } = await investigate(archive, deliveryId);
-    for (const one of cases) printResult(settings.json, one, `${found++ > 0 ? '\n' : ''}${inWords(one, run)}`);
+    try {
+      const { run, cases } = await investigate(archive, deliveryId);
+      for (const one of cases) printResult(settings.json, one, `${found++ > 0 ? '\n' : ''}${inWords(one, run)}`);
+    } catch (error) {
+      if (from !== undefined) throw error;
+      tellSkipped(archive.runId, error);
+      ok = false;
+    }
   }
-  if (found > 0) return;
+  if (found > 0) return ok;
   if (deliveryId !== undefined) throw unknown;
-  tell('No delivery was ever uncertain.');
+  tell(ok ? 'No delivery was ever uncertain.' : 'No delivery of the other runs was ever uncertain.');
+  return ok;
+}
+
+/** An export may have come from anywhere. */
+const safe = (text: string) => displayLine(text, LINE_CHARS);
+
+function entryInWords({ at, finding }: LedgerEntry): string {
+  const when = Number.isNaN(at) ? 'no valid time' : new Date(at).toISOString();
+  return `  ${when}  ${finding ? safe(findingInWords(finding)) : 'attempt'}`;
 }
 
 function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidence }: Case, run: Run): string {
   const heading = (text: string) => paint('dim', `${text}:`);
   const { ledger, afterwards } = evidence;
-  const entries = ledger.map(
-    ({ at, finding }) => `  ${new Date(at).toISOString()}  ${finding ? findingInWords(finding) : 'attempt'}`,
-  );
+  const entries = ledger.map(entryInWords);
   return [
-    `${paint('bold', deliveryId)} to ${agentId}: ${paint(verdict === 'unknown' || verdict === 'partial' ? 'yellow' : 'green', verdict.replace('_', ' ').toUpperCase())}`,
-    `${heading('Rests on')} ${RESTS_ON[restsOn]}. ${because}`,
+    `${paint('bold', safe(deliveryId))} to ${safe(agentId)}: ${paint(verdict === 'unknown' || verdict === 'partial' ? 'yellow' : 'green', safe(verdict.replace('_', ' ').toUpperCase()))}`,
+    `${heading('Rests on')} ${RESTS_ON[restsOn]}. ${safe(because)}`,
     `${heading('Decision')} ${decisionInWords(evidence)}`,
     ...(evidence.decision.subject === null ? [] : quoted(evidence.decision.subject)),
     `${heading("The runner's ledger")}${entries.length > 0 ? '' : ' no entry'}`,
@@ -59,7 +75,7 @@ function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidenc
     ...screensInWords(evidence, heading),
     `${heading('Afterwards')}${afterwards.length > 0 ? '' : ' nothing yet'}`,
     ...afterwards.map((entry) => timelineLine(entry, run)),
-    `${paint('bold', 'Next:')} ${next}`,
+    `${paint('bold', 'Next:')} ${safe(next)}`,
   ].join('\n');
 }
 
@@ -72,12 +88,12 @@ function screensInWords(
   { screenBefore, screenAfter, noScreens }: Evidence,
   heading: (text: string) => string,
 ): string[] {
-  if (screenBefore === null || screenAfter === null)
-    return [`${heading('Screens')} none, as ${noScreens ?? 'it was not recorded'}`];
+  const none = `none, as ${noScreens ?? 'it was not recorded'}`;
+  if (screenBefore === null) return [`${heading('Screens')} ${none}`];
   const rows = (screen: string) => quoted(displayText(screen.split('\n').slice(-SCREEN_ROWS).join('\n'), Infinity));
   const after =
-    screenAfter === screenBefore
-      ? [`${heading('Screen after')} the same`]
+    screenAfter === null || screenAfter === screenBefore
+      ? [`${heading('Screen after')} ${screenAfter === null ? none : 'the same'}`]
       : [heading('Screen after'), ...rows(screenAfter)];
   return [heading('Screen before'), ...rows(screenBefore), ...after];
 }

@@ -1,34 +1,43 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { decodeEvent } from '#domain/run/envelope';
+import { JournalDamaged } from '#journal';
 import { openJournal } from '#journal/open';
+import { tellSkipped } from '../archive/skipped-run.js';
 import { journalOf, openReader } from '../client/journal.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
-/** Removes whole runs that have ended and whose last event is older than this. */
-export async function prune(settings: Settings, olderThanMs: number, dryRun: boolean): Promise<void> {
+/** Removes whole runs that have ended and whose last event is older than this. Resolves to whether none was skipped. */
+export async function prune(settings: Settings, olderThanMs: number, dryRun: boolean): Promise<boolean> {
   const { data, json, url } = settings;
   if (url !== undefined) throw new Failure('usage', 'Prune on the server itself: this command takes no --url.');
   const reader = await openReader(settings);
   const journal = dryRun ? undefined : await openJournal(await journalOf(settings));
   const before = Date.now() - olderThanMs;
-  let count = 0;
+  let [count, ok] = [0, true];
   for await (const { stream: runId, seq } of reader.closedStreams()) {
-    const [last] = (await reader.read(runId, seq, 1)).map(decodeEvent);
-    if (!last || !(Date.parse(last.at) < before)) continue;
-    // The journal goes first. Files that a crash then leaves behind belong to no run, and break none.
-    if (journal && (await journal.remove(runId)) !== 'removed') continue;
-    const files = journal ? [join(data.recordingsFolder, basename(runId)), data.ledgerFile(basename(runId))] : [];
-    for (const file of files) await rm(file, { recursive: true, force: true });
-    printResult(
-      json,
-      { runId, lastEventAt: last.at, events: seq, removed: !dryRun },
-      `${runId}  ${last.at}  ${seq} events`,
-    );
-    count++;
+    try {
+      const [last] = (await reader.read(runId, seq, 1)).map(decodeEvent);
+      if (!last) throw new JournalDamaged('journal_gap', runId, Math.max(1, seq));
+      if (!(Date.parse(last.at) < before)) continue;
+      // The journal goes first. Files that a crash then leaves behind belong to no run, and break none.
+      if (journal && (await journal.remove(runId)) !== 'removed') continue;
+      const files = journal ? [join(data.recordingsFolder, basename(runId)), data.ledgerFile(basename(runId))] : [];
+      for (const file of files) await rm(file, { recursive: true, force: true });
+      printResult(
+        json,
+        { runId, lastEventAt: last.at, events: seq, removed: !dryRun },
+        `${runId}  ${last.at}  ${seq} events`,
+      );
+      count++;
+    } catch (error) {
+      tellSkipped(runId, error);
+      ok = false;
+    }
   }
   await journal?.close();
   tell(`${dryRun ? 'Would remove' : 'Removed'} ${count} run${count === 1 ? '' : 's'}.`);
+  return ok;
 }

@@ -2,9 +2,8 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { storyOf } from '#archive/story';
-import { openArchive } from '../archive/open-archive.js';
-import { printResult } from '../output/print.js';
-import { writeWhole } from '../output/whole-file.js';
+import { openArchive, placesRead } from '../archive/open-archive.js';
+import { reportWritten, writeWhole } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';
 
 /** Writes a run as one page that needs nothing else: its terminals and decisions on one scrubber. */
@@ -20,8 +19,12 @@ export async function writeReplayPage(settings: Settings, runOrFile: string, fil
     scripts: `<script type="application/json" id="story">${JSON.stringify(story).replaceAll('<', String.raw`\u003c`)}</script>
 ${scripts.map((script) => `<script>${script}</script>`).join('\n')}`,
   };
-  await writeWhole(file, [
-    read('#replay-page/page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? ''),
-  ]);
-  printResult(settings.json, { runId: story.runId, file }, `Wrote the replay of run ${story.runId} to ${file}.`);
+  const page = read('#replay-page/page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? '');
+  const target = await writeWhole(file, [page], await placesRead(settings, runOrFile));
+  reportWritten(
+    target,
+    settings.json,
+    { runId: story.runId, file },
+    `Wrote the replay of run ${story.runId} to ${target.name}.`,
+  );
 }

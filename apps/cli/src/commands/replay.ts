@@ -1,7 +1,9 @@
 import { type Archive, foldArchive, type Visit } from '#archive/archive';
+import { RecordingIndex } from '#archive/recording-index';
 import { DeliveryStories } from '#domain/history/deliveries';
 import { placeInRecording } from '#domain/history/moments';
 import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/history/timeline';
+import { displayLine } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
@@ -57,7 +59,7 @@ async function printTimeline(archive: Archive): Promise<void> {
 
 export function timelineLine({ seq, at, agentId, tone, text }: TimelineEntry, { startedAt, sessions }: Run): string {
   const when = `${String(seq).padStart(4)}  ${`+${durationInWords(Date.parse(at) - startedAt)}`.padStart(12)}`;
-  return `${paint('dim', when)}  ${agentId !== null && sessions.length > 1 ? `${agentId}: ` : ''}${toned(tone, text)}`;
+  return `${paint('dim', when)}  ${agentId !== null && sessions.length > 1 ? `${displayLine(agentId, 100)}: ` : ''}${toned(tone, text)}`;
 }
 
 function toned(tone: Tone, text: string): string {
@@ -92,12 +94,12 @@ async function screenOf(archive: Archive, run: Run, name: string, time: number):
       `Run ${run.id} has no agent of that name. \`belay status ${run.id}\` lists them.`,
     );
   if (session.pid === null && session.recording === null && session.exit === null) return '';
-  const [{ castOf, recordingHashes }, { screensAt }] = await Promise.all([
-    import('#archive/screens'),
-    import('#terminal/recording/screen-at'),
-  ]);
-  const cast = await castOf(archive, session.recording, await recordingHashes(archive));
-  if (typeof cast === 'string')
-    throw new Failure('no_screen', `There is no screen of ${session.agent.agentId}: ${cast}.`);
-  return screensAt(cast, [placeInRecording(session, time)]).join('');
+  // How a recording ended is told only after the moment that is shown.
+  const recordings = new RecordingIndex();
+  await foldArchive(archive, (event) => recordings.take(event));
+  const { screensOf } = await import('#archive/screens');
+  const [screen] = await screensOf(archive, recordings.of(session.recording), [placeInRecording(session, time)]);
+  if (screen?.why !== undefined)
+    throw new Failure('no_screen', `There is no screen of ${session.agent.agentId}: ${screen.why}.`);
+  return screen?.text ?? '';
 }

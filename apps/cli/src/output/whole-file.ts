@@ -1,23 +1,86 @@
-import { createWriteStream, existsSync, statSync } from 'node:fs';
+import { createWriteStream, fstatSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { describeError } from '#contracts/system';
 import { Failure } from './failure.js';
+import { printResult, tell } from './print.js';
+import { streamOut } from './stream-out.js';
 
-/** Writes a private file whole or not at all, so that a failure leaves what was there before. */
-export async function writeWhole(file: string, pieces: AsyncIterable<string> | Iterable<string>): Promise<void> {
-  // A device or a pipe, such as /dev/stdout, cannot be replaced.
-  const isSpecial = existsSync(file) && !statSync(file).isFile();
-  const draft = isSpecial ? file : `${file}.${process.pid}.part`;
+const LINKS_MAX = 40;
+
+type Pieces = AsyncIterable<string> | Iterable<string>;
+
+/** What a command reads from, and so must not write over. */
+export interface PlacesRead {
+  readonly source: string;
+  readonly dataFolder: string;
+}
+
+export interface Target {
+  readonly name: string;
+  /** Not stdout, a device or a pipe. */
+  readonly isFile: boolean;
+}
+
+/**
+ * Writes a private file whole or not at all, so that a failure leaves what was there before. A link, a device or a
+ * pipe is written through instead, and `-` is stdout.
+ */
+export async function writeWhole(file: string, pieces: Pieces, read: PlacesRead): Promise<Target> {
+  const found = file === '-' ? undefined : orNothing(() => statSync(file));
+  if (file !== '-') refuseIfRead(file, found, read);
+  if (file === '-' || isSame(found, fstatSync(process.stdout.fd))) {
+    for await (const piece of pieces) await streamOut(piece);
+    return { name: 'stdout', isFile: false };
+  }
+  const isFile = found?.isFile() ?? true;
+  const replaces = orNothing(() => lstatSync(file))?.isFile() ?? true;
+  const draft = replaces ? `${file}.${process.pid}.part` : file;
   try {
-    await pipeline(pieces, createWriteStream(draft, { mode: 0o600, flush: !isSpecial }));
-    if (!isSpecial) await rename(draft, file);
+    await pipeline(pieces, createWriteStream(draft, { mode: 0o600, flush: isFile }));
+    if (replaces) await rename(draft, file);
+    return { name: file, isFile };
   } catch (error) {
-    if (!isSpecial) await rm(draft, { force: true }).catch(() => undefined);
+    if (replaces) await rm(draft, { force: true }).catch(() => undefined);
     if (!(error instanceof Error && 'syscall' in error)) throw error;
-    throw new Failure(
-      'cannot_write',
-      `${file} cannot be written (${describeError(error).split(',')[0] ?? ''}). Choose another place.`,
-    );
+    throw cannotWrite(file, describeError(error).split(',')[0] ?? '');
+  }
+}
+
+/** Stdout may be where the content went, so it gets the result only when that was a file. */
+export function reportWritten({ isFile }: Target, json: boolean, result: object, inWords: string): void {
+  if (isFile) printResult(json, result, inWords);
+  else tell(inWords);
+}
+
+function refuseIfRead(file: string, found: Stats | undefined, { source, dataFolder }: PlacesRead): void {
+  const sourceFound = orNothing(() => statSync(source));
+  if (isSame(found, sourceFound)) throw cannotWrite(file, 'the run is read from it');
+  if (destinationOf(file).startsWith(join(destinationOf(dataFolder), sep)))
+    throw cannotWrite(file, 'it is inside the data folder');
+}
+
+/** Where a write to a path would land, even through a link to a file that is not there yet. */
+function destinationOf(path: string, links = 0): string {
+  const folder = orNothing(() => realpathSync.native(dirname(path))) ?? resolve(dirname(path));
+  const leadsTo = links < LINKS_MAX ? orNothing(() => readlinkSync(path)) : undefined;
+  return leadsTo === undefined ? join(folder, basename(path)) : destinationOf(resolve(folder, leadsTo), links + 1);
+}
+
+function isSame(one: Stats | undefined, other: Stats | undefined): boolean {
+  return one !== undefined && one.dev === other?.dev && one.ino === other.ino;
+}
+
+function cannotWrite(file: string, why: string): Failure {
+  return new Failure('cannot_write', `${file} cannot be written (${why}). Choose another place.`);
+}
+
+/** A path that cannot be looked at fails, with its cause, when it is written. */
+function orNothing<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
   }
 }

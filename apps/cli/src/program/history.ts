@@ -33,7 +33,8 @@ export function addHistoryCommands(program: Command): void {
     .argument('[run]', `${RUN_OR_FILE}; or a delivery (default: all runs)`)
     .argument('[delivery]', 'one delivery of that run or file')
     .action(async (source: string | undefined, delivery: string | undefined, _flags: object, command: Command) => {
-      await (await import('../commands/forensics.js')).forensics(settingsOf(command), source, delivery);
+      const { forensics } = await import('../commands/forensics.js');
+      if (!(await forensics(settingsOf(command), source, delivery))) process.exitCode = 1;
     });
 
   program
@@ -52,7 +53,7 @@ export function addHistoryCommands(program: Command): void {
     .command('export')
     .description('write a run with its recordings as one file')
     .argument('<run>', 'an id, a unique prefix or `last`')
-    .requiredOption('--out <file>', 'where to write it')
+    .requiredOption('--out <file>', 'where to write it, or - for stdout')
     .action(async (run: string, { out }: { out: string }, command: Command) => {
       await (await import('../commands/export.js')).exportRun(settingsOf(command), run, out);
     });
@@ -63,7 +64,8 @@ export function addHistoryCommands(program: Command): void {
     .requiredOption('--older-than <duration>', 'how long since their last event, such as 90d', duration)
     .option('--dry-run', 'only list them')
     .action(async ({ olderThan, dryRun }: { olderThan: number; dryRun?: true }, command: Command) => {
-      await (await import('../commands/prune.js')).prune(settingsOf(command), olderThan, dryRun ?? false);
+      const { prune } = await import('../commands/prune.js');
+      if (!(await prune(settingsOf(command), olderThan, dryRun ?? false))) process.exitCode = 1;
     });
 }
 
@@ -74,8 +76,13 @@ function moment(given: string): Moment {
   if (afterStartMs !== undefined) return { afterStartMs };
   // Any other way to write a date is ambiguous.
   const time = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/i.test(text) ? Date.parse(text.toUpperCase().replace(' ', 'T')) : NaN;
-  if (!Number.isNaN(time)) return { time };
+  if (!Number.isNaN(time) && isInTheCalendar(text.slice(0, 10))) return { time };
   throw new InvalidArgumentError('It must be a seq from 1, a time such as 2030-01-31T09:30:00Z, or +90s.');
+}
+
+/** `Date` would take 31 February for a day in March. */
+function isInTheCalendar(day: string): boolean {
+  return new Date(day).toISOString().startsWith(day);
 }
 
 function head(text: string): ChainEnd {

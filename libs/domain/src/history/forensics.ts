@@ -35,9 +35,9 @@ const REASONS: Record<Extract<Finding, { reason: string }>['reason'], string> = 
   ledger_failed: 'The attempt could not be noted in the ledger, so the runner did not make it.',
   absent_from_ledger:
     'The runner that died notes each attempt first, and its ledger, whole and of the same boot, has none.',
-  cut_short: 'The terminal took only some of it before the deadline.',
+  cut_short: 'The terminal took only some of it before the deadline passed or the process ended.',
   screen_changed:
-    'The first keys went out. The screen was then not as expected, so the rest, with the Enter, was withheld.',
+    'The first keys went out. Then the process ended or its screen was not as expected, so the rest, with the Enter, was withheld.',
   attempt_without_result:
     'The runner noted the attempt and never its result, so it failed just before, during or just after the write.',
   other_ledger: 'The runner died, and the ledger that it wrote is no longer there.',
@@ -74,7 +74,10 @@ export function conclude(story: DeliveryStory, { ledger, freezes }: Circumstance
 }
 
 function explain(finding: Finding, { typedOver }: DeliveryStory): string {
-  return finding.verdict === 'written' ? WRITTEN + (typedOver ? RACED : '') : REASONS[finding.reason];
+  if (finding.verdict === 'written') return WRITTEN + (typedOver ? RACED : '');
+  return Object.hasOwn(REASONS, finding.reason)
+    ? REASONS[finding.reason]
+    : 'The reason given is not one that Belay knows.';
 }
 
 function nextStep(story: DeliveryStory, finding: Finding | undefined, freezes: boolean): string {
@@ -86,9 +89,12 @@ function nextStep(story: DeliveryStory, finding: Finding | undefined, freezes: b
     if (story.finding.verdict === 'not_written') return 'If it is still wanted, it is safe to send again.';
     return story.typedOver ? 'Check what the agent did next. Do not send it again.' : 'Nothing. Do not send it again.';
   }
+  const resolve = `belay resolve ${story.deliveryId} --as written|not-written`;
+  if (story.finding.verdict === 'partial' && !freezes)
+    return `The process that got part of it has ended, so nothing is left in its terminal to finish or clear. Check whether that part had any effect. Then record what you found with \`${resolve}\`.`;
   const look = freezes
     ? `Look at the terminal with \`belay attach ${story.agentId}\``
     : 'Compare the screens, and check the effect that it would have had';
   const unfreezes = freezes ? ', which unfreezes the session' : '';
-  return `${look}. Then record what you found with \`belay resolve ${story.deliveryId} --as written|not-written\`${unfreezes}.`;
+  return `${look}. Then record what you found with \`${resolve}\`${unfreezes}.`;
 }

@@ -64,3 +64,12 @@ it('says that the effect of an answer is unknown when keys reached its dialog to
     because: expect.stringContaining('which answer took effect is unknown'),
   });
 });
+
+it('sends nobody to a terminal for part of a line whose process has ended', () => {
+  const story = { deliveryId: 'd', agentId: 'a', finding: { verdict: 'partial', reason: 'screen_changed' } };
+  expect(conclude(story, { ledger: [], freezes: true }).next).toContain('belay attach a');
+  expect(conclude(story, { ledger: [], freezes: false })).toMatchObject({
+    because: expect.stringContaining('the process ended'),
+    next: expect.stringMatching(/^The process that got part of it has ended.*belay resolve d/),
+  });
+});

@@ -70,6 +70,10 @@ function ofProcess({ type, data }: Envelope): Told {
     case 'LaunchFailed':
     case 'RecordingFailed':
       return ['trouble', data.message];
+    case 'RecordingFinished':
+      return data.truncated
+        ? ['trouble', 'Its recording reached its size cap, and lacks the output after that']
+        : undefined;
     case 'StopRequested':
       return data.reason === 'run_end'
         ? undefined

@@ -1,0 +1,100 @@
+import { Refusal } from '#domain/refusals';
+import { decodeEvent } from '#domain/run/envelope';
+import { JournalDamaged, type StoredEvent } from '#journal';
+import type { Archive } from './archive.js';
+import { checkedReader } from './checked-reader.js';
+import { type EndLine, eventLine, FORMAT, FORMAT_VERSION, type Header, type RecordingLine } from './export-format.js';
+import { lastSeqInLedger, seqOfEntry } from './ledger-entries.js';
+
+const PIECE_CHARS = 64 * 1024;
+
+export interface ExportWatcher {
+  wrote(what: 'events' | 'recordings', count: number): void;
+  warn(message: string): void;
+}
+
+const line = (value: Header | RecordingLine | EndLine | { ledger: object }) => `${JSON.stringify(value)}\n`;
+
+/** The events go out as they are stored, sound or not, so that a damaged run can be handed over as evidence too. */
+export async function* exportLines(archive: Archive, watcher: ExportWatcher): AsyncGenerator<string> {
+  const { runId } = archive;
+  yield line({ format: FORMAT, version: FORMAT_VERSION, runId, exportedAt: new Date().toISOString() });
+
+  const ledgerSeq = await lastSeqInLedger(archive);
+  const { events, last, recordings, brokeOff, unsoundAt } = yield* eventLines(archive, watcher);
+  const lastSeq = last?.seq ?? 0;
+  // The export must not look sounder than the store that it came from.
+  const cut = brokeOff || ledgerSeq > lastSeq || (archive.closed && !last?.body.includes(',"seal":{'));
+  const damagedAt = unsoundAt ?? (cut ? lastSeq + 1 : undefined);
+  if (damagedAt !== undefined)
+    watcher.warn(`Run ${runId} is damaged at event ${damagedAt}. The export holds what is there, and will not verify.`);
+
+  // A live run's ledger has gone on meanwhile.
+  for await (const ledger of archive.ledger()) if (seqOfEntry(ledger) <= lastSeq) yield line({ ledger });
+  for (const recording of recordings) yield* recordingLines(archive, recording, watcher);
+  yield line({ end: { events, ...(cut && { cut }) } });
+}
+
+interface Exported {
+  events: number;
+  last?: StoredEvent;
+  readonly recordings: string[];
+  brokeOff: boolean;
+  unsoundAt?: number;
+}
+
+async function* eventLines(archive: Archive, watcher: ExportWatcher): AsyncGenerator<string, Exported> {
+  const exported: Exported = { events: 0, recordings: [], brokeOff: false };
+  const check = checkedReader(archive.runId);
+  try {
+    for await (const page of archive.events()) {
+      for (const stored of page) {
+        exported.events++;
+        exported.last = stored;
+        if (exported.unsoundAt === undefined && isDamage(() => check(stored))) exported.unsoundAt = exported.events;
+        const name = recordingStartedBy(stored);
+        if (name !== undefined) exported.recordings.push(name);
+      }
+      yield page.map((stored) => `${eventLine(stored)}\n`).join('');
+      watcher.wrote('events', page.length);
+    }
+  } catch (error) {
+    if (!(error instanceof JournalDamaged)) throw error;
+    exported.brokeOff = true;
+  }
+  return exported;
+}
+
+/** An event of a newer Belay is refused, since what belongs with it cannot be known. */
+function isDamage(check: () => unknown): boolean {
+  try {
+    check();
+    return false;
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    return true;
+  }
+}
+
+function recordingStartedBy(stored: StoredEvent): string | undefined {
+  if (!stored.body.includes('"type":"ProcessStarted"')) return undefined;
+  try {
+    const { type, data } = decodeEvent(stored);
+    return type === 'ProcessStarted' ? data.recording?.name : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function* recordingLines(archive: Archive, recording: string, watcher: ExportWatcher): AsyncGenerator<string> {
+  const bytes = await archive.recording(recording);
+  if (bytes === 'expired') yield line({ recording, expired: true });
+  if (typeof bytes === 'string') {
+    watcher.warn(`Recording ${recording} is ${bytes}, so the export lacks it.`);
+    return;
+  }
+  const text = bytes.toString();
+  for (let at = 0; at < text.length; at += PIECE_CHARS)
+    yield line({ recording, text: text.slice(at, at + PIECE_CHARS) });
+  watcher.wrote('recordings', 1);
+}

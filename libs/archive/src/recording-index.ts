@@ -1,0 +1,43 @@
+import { hash } from 'node:crypto';
+import type { Envelope } from '#domain/run/envelope';
+import type { Recording } from '#domain/run/events';
+
+/** What the journal says of one recording. */
+export interface RecordingFacts {
+  readonly recording: Recording;
+  /** The last event about it. */
+  readonly seq: number;
+  /** Only a finished recording has one. */
+  readonly sha256?: string;
+  /** Why it stops before its process did. */
+  readonly cut?: 'capped' | 'failed';
+}
+
+/** Collects a run's recordings as its journal is read. */
+export class RecordingIndex {
+  private readonly byProcess = new Map<string, RecordingFacts>();
+  /** A recording can fail before its process is reported to have started. */
+  private readonly failed = new Set<string>();
+
+  get all(): RecordingFacts[] {
+    return [...this.byProcess].map(([key, facts]) => (this.failed.has(key) ? { ...facts, cut: 'failed' } : facts));
+  }
+
+  of(recording: Recording | null): RecordingFacts | undefined {
+    return this.all.find((facts) => facts.recording.name === recording?.name);
+  }
+
+  take({ type, data, seq }: Envelope): void {
+    if (type !== 'ProcessStarted' && type !== 'RecordingFinished' && type !== 'RecordingFailed') return;
+    const key = `${data.process} ${data.agentId}`;
+    const known = this.byProcess.get(key);
+    if (type === 'RecordingFailed') this.failed.add(key);
+    if (type === 'ProcessStarted' && data.recording) this.byProcess.set(key, { recording: data.recording, seq });
+    if (type === 'RecordingFinished' && known)
+      this.byProcess.set(key, { ...known, seq, sha256: data.sha256, ...(data.truncated && { cut: 'capped' }) });
+  }
+}
+
+export function failsItsHash(bytes: Buffer, { sha256 }: RecordingFacts): boolean {
+  return sha256 !== undefined && hash('sha256', bytes) !== sha256;
+}
