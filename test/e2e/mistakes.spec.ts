@@ -132,9 +132,9 @@ describe('the gateway', () => {
     expect((await user.api('/api/runs', { cwd: '/', env: {}, config })).error.message).toContain('512');
   });
 
-  it('serves client commands that never load Nest', async () => {
+  it('serves client commands that never load Nest or pino', async () => {
     const hook = join(user.root, 'no-nest.mjs');
-    const refuse = `export const resolve = (name, context, next) => { if (name.startsWith('@nestjs')) throw Error(name); return next(name, context) }`;
+    const refuse = `export const resolve = (name, context, next) => { if (/^(@nestjs|pino|prom-client)/.test(name)) throw Error(name); return next(name, context) }`;
     writeFileSync(
       hook,
       `(await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(refuse)}`)})`,
@@ -150,6 +150,6 @@ describe('the gateway', () => {
     ]) {
       expect([args, (await user.belay(args, { env })).code]).toEqual([args, 0]);
     }
-    expect((await user.belay(['up', '--port', '0', '--data', 'other'], { env })).stderr).toContain('@nestjs');
+    expect((await user.belay(['up', '--port', '0', '--data', 'other'], { env })).stderr).toMatch(/@nestjs|pino/);
   });
 });

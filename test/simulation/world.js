@@ -55,7 +55,12 @@ export class World {
     this.journal = new FaultyJournal(this);
     this.ledgers = new FakeLedgers(this);
     this.people = new People(this);
-    this.log = { warn() {}, error: (message, cause) => this.trace(`log: ${message} ${cause?.stack ?? ''}`) };
+    this.log = {
+      debug() {},
+      info() {},
+      warn() {},
+      error: (message, cause) => this.trace(`log: ${message} ${cause?.stack ?? ''}`),
+    };
   }
 
   faulty(fault) {
@@ -198,7 +203,7 @@ export class World {
     const service = new Runner({
       clock: life,
       entropy: this.chance,
-      log: { warn() {}, error: (message, cause) => this.fail(`${message}: ${cause?.stack}`) },
+      log: { debug() {}, info() {}, warn() {}, error: (message, cause) => this.fail(`${message}: ${cause?.stack}`) },
       supervisor: this.bus.link(life, supervisorService, () => this.anySupervisor()),
       ledgers: this.ledgers,
       checkLaunch() {},

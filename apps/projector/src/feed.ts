@@ -105,6 +105,7 @@ export class Feed {
     try {
       const fold = await foldOn(this.journal, runId, known, (event, before, run) => {
         this.folds.set(runId, { run, last: { seq: event.seq, hash: event.hash } });
+        if (as === 'happened') this.log.debug(event.type, { runId, seq: event.seq });
         for (const listener of this.listeners) listener[as]?.(event, before, run);
       });
       if (fold?.run.endedAt !== null) this.folds.delete(runId);
@@ -114,7 +115,7 @@ export class Feed {
       // A store that is away is asked again from where we stopped, but reading again mends no damage.
       if (!(error instanceof JournalDamaged || error instanceof Refusal)) throw error;
       this.folds.delete(runId);
-      this.log.error(`Run ${runId} is left out of the feed`, error);
+      this.log.error(`Run ${runId} is left out of the feed`, error, { runId });
     }
   }
 

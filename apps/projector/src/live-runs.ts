@@ -65,7 +65,7 @@ export class LiveRuns {
     } catch (error) {
       if (!(error instanceof JournalDamaged)) throw error;
       this.damaged.add(runId);
-      this.log.error(`Run ${runId} is left out of the views`, error);
+      this.log.error(`Run ${runId} is left out of the views`, error, { runId });
       return undefined;
     }
   }

@@ -71,7 +71,7 @@ export class WriteGate {
   private settleOnce({ seq, deliveryId }: Inquiry, settle: () => Promise<Finding>): Promise<Finding> {
     const finding = this.inTurn(async () => {
       const found = await settle().catch((error: unknown): Finding => {
-        this.ports.log.error(`Delivery ${deliveryId} failed midway`, error);
+        this.ports.log.error(`Delivery ${deliveryId} failed midway`, error, { deliveryId });
         return { verdict: 'unknown', reason: 'attempt_without_result' };
       });
       this.run.ledger.note({ deliveryId, at: this.ports.clock.now(), finding: found });

@@ -99,7 +99,7 @@ export class Roster {
 
   private async load(runId: string) {
     const loaded = await RunLog.load(runId, this.ports).catch((error: unknown) => {
-      this.ports.log.error(`Run ${runId} cannot be read from the journal`, error);
+      this.ports.log.error(`Run ${runId} cannot be read from the journal`, error, { runId });
       throw new Refusal(error instanceof JournalDamaged ? 'journal_damaged' : 'audit_unavailable');
     });
     if (!loaded) throw new Refusal('run_stale');

@@ -1,4 +1,3 @@
-import { describeError } from '#contracts/system';
 import { sleep } from '#domain/clock';
 import { decodeEvent, encodeEvent } from '#domain/run/envelope';
 import type { RunEvent } from '#domain/run/events';
@@ -71,9 +70,9 @@ export class RunLog {
       } catch (error) {
         if (clock.now() + RETRY_EVERY_MS < giveUpAt) await sleep(clock, RETRY_EVERY_MS);
         else {
-          log.error(
-            `The journal of run ${this.runId} cannot be written, so the run is frozen: ${describeError(error)}`,
-          );
+          log.error(`The journal of run ${this.runId} cannot be written, so the run is frozen`, error, {
+            runId: this.runId,
+          });
           return 'failed';
         }
       }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '#contracts/config/read-config';
 import type { LaunchBody, Launched } from '#contracts/http';
+import { startLogging } from '#contracts/logging';
 import { journalOf } from '../client/journal.js';
 import { launchBody } from '../client/launch-body.js';
 import { gatewayAt } from '../client/servers.js';
@@ -32,6 +33,7 @@ export async function serveAll(settings: Settings, options: UpOptions): Promise<
   const token = data.prepare();
   const unlock = lockOrFail(data, MAIN_SLOT);
   const signalled = nextSignal();
+  await startLogging('server');
   await endRunsOfDeadJobs(data);
   const server = await start(settings, { ...options, journal, port: await freePort(options.port) });
   const address = data.announce({ slot: MAIN_SLOT, url: server.url, journal });

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
+import { startLogging } from '#contracts/logging';
 import { natsTransport } from '#contracts/transport/nats';
 import { journalOf } from '../client/journal.js';
 import { MAIN_SLOT } from '../data-folder.js';
 import { checkNoOtherRunner } from '../launcher/check-nats.js';
 import { lockOrFail } from '../launcher/lock.js';
+import { logged } from '../launcher/logged.js';
 import { freePort } from '../launcher/port.js';
 import { nextSignal, type ServiceName } from '../launcher/server.js';
 import { startService } from '../launcher/services.js';
@@ -23,6 +25,7 @@ export async function serveOne(
   { nats, prefix, port }: ServiceOptions,
 ): Promise<void> {
   const { data, json } = settings;
+  await startLogging('server');
   const journal = await journalOf(settings);
   const token = data.prepare();
   const underUp = process.send !== undefined;
@@ -40,7 +43,10 @@ export async function serveOne(
     slot: MAIN_SLOT,
     port: name === 'gateway' ? await freePort(port) : 0,
   });
-  const service = await Promise.race([starting, orphaned.then(() => undefined)]);
+  const service = await Promise.race([
+    starting.then((started) => logged(name, started)),
+    orphaned.then(() => undefined),
+  ]);
   if (!service) return;
 
   const signalled = nextSignal();

@@ -40,11 +40,11 @@ function spawnServer(data: DataFolder, config: string | undefined): { lastWords(
   const log = openSync(data.logFile, 'a', 0o600);
   const logged = statSync(data.logFile).size;
   // It will serve other callers too, so it keeps nothing of this one's environment or directory.
-  const { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL } = process.env;
+  const { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_LOG, BELAY_LOG_FORMAT } = process.env;
   const child = spawn(process.execPath, [BELAY_MAIN, 'up', '--background', '--port', '0', '--data', data.path], {
     cwd: '/',
     detached: true,
-    env: { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_CONFIG: config },
+    env: { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_LOG, BELAY_LOG_FORMAT, BELAY_CONFIG: config },
     stdio: ['ignore', 'ignore', log],
   });
   closeSync(log);

@@ -64,6 +64,7 @@ async function servePrivately(settings: Settings): Promise<ChosenServer> {
   const [slots, retention] = await Promise.all([import('./job-slots.js'), import('./retention.js')]);
   const journal = await journalOf(settings);
   data.prepare();
+  await (await import('#contracts/logging')).startLogging('job');
   await slots.endRunsOfDeadJobs(data);
   const server = await slots.serveInFreeSlot(data, journal);
   retention.keepRecordingsWithinLimits(settings, journal);
