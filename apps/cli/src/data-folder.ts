@@ -43,6 +43,11 @@ export class DataFolder {
     return join(this.path, 'recordings');
   }
 
+  /** Which prompts the webhooks have been told of. */
+  claimsFolder(slot: string): string {
+    return join(this.path, 'notices', slot);
+  }
+
   ledgerFile(runId: string): string {
     return join(this.runnerFolder, 'ledgers', `${runId}.jsonl`);
   }

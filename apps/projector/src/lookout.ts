@@ -1,14 +1,18 @@
 import { Module } from '@nestjs/common';
+import type { ScrapeAddress } from '#contracts/config/outputs';
 import { type AppendedNews, projectorService } from '#contracts/services/projector';
 import { type Log, systemClock } from '#contracts/system';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
+import type { Run } from '#domain/run/state';
 import type { JournalReader } from '#journal';
 import { Bulletin, type Publish } from './bulletin.js';
 import { Feed } from './feed.js';
 import { Metrics } from './metrics.js';
 import { MetricsController } from './metrics.controller.js';
+import { type Notifications, Notifier } from './notices/notifier.js';
 import type { Projector } from './projector.js';
+import { listenForScrapes } from './scrape-listener.js';
 import { Scrape } from './scrape.js';
 
 const SWEEP_MS = 1000;
@@ -23,6 +27,8 @@ export interface LookoutPorts {
   readonly projector: Projector;
   /** Missing where there is no NATS for dashboards. */
   readonly publish: Publish | undefined;
+  readonly notifications: Notifications;
+  readonly scrapeAddress: ScrapeAddress | undefined;
 }
 
 interface Watch extends RunningService {
@@ -39,23 +45,37 @@ export class Lookout {
 
   /** Each start begins afresh, at the journal's end. */
   async start(): Promise<void> {
-    const { transport, journal, log, projector, publish } = this.ports;
-    const metrics = new Metrics(systemClock, (run) => projector.isOurs(run));
+    const { transport, journal, log, projector, publish, notifications, scrapeAddress } = this.ports;
+    const clock = systemClock;
+    const isOurs = (run: Run) => projector.isOurs(run);
+    const metrics = new Metrics(clock, isOurs);
     const bulletin = publish && new Bulletin(publish);
-    const feed = new Feed(journal, systemClock, log, [metrics, ...(bulletin ? [bulletin] : [])]);
+    const notifier =
+      notifications.webhooks.length > 0
+        ? new Notifier({ ...notifications, clock, log, isOurs, ended: (outcome) => metrics.webhookEnded(outcome) })
+        : undefined;
+    const feed = new Feed(
+      journal,
+      clock,
+      log,
+      [metrics, bulletin, notifier].filter((listener) => !!listener),
+    );
     const scrape = new Scrape(projector, feed, metrics);
     const module = { module: MetricsModule, providers: [{ provide: Scrape, useValue: scrape }] };
     const service = await serve(module, transport.server(projectorService.address), log);
+    const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, scrape, log));
     await feed.sweep();
-    const sweeping = setInterval(() => void feed.sweep(), SWEEP_MS);
+    await notifier?.claimAll();
+    const sweeping = setInterval(() => void feed.sweep().then(() => notifier?.sweep(feed.live)), SWEEP_MS);
     this.watch = {
       feed,
       metrics,
       bulletin,
       async stop() {
         clearInterval(sweeping);
-        await service.stop();
+        await Promise.all([service.stop(), listener?.stop()]);
         await feed.sweep();
+        await notifier?.stop();
       },
     };
   }

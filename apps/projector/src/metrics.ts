@@ -3,9 +3,9 @@ import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
 import { type Counted, type Labels, type Levels, measuresOf } from '#domain/views/measures';
+import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt';
 import type { Outcome } from '#domain/writes/finding';
 import type { FeedListener } from './feed.js';
-import { WEBHOOK_OUTCOMES, type WebhookOutcome } from './notices/outcome.js';
 
 /** Agents and rules are named by users. Past this many series of a metric, a new name is counted as `OTHER`. */
 const SERIES_MAX = 200;

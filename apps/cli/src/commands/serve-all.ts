@@ -8,6 +8,7 @@ import { gatewayAt } from '../client/servers.js';
 import { MAIN_SLOT } from '../data-folder.js';
 import { endRunsOfDeadJobs } from '../launcher/job-slots.js';
 import { lockOrFail } from '../launcher/lock.js';
+import { configuredOutputs } from '../launcher/outputs.js';
 import { freePort } from '../launcher/port.js';
 import { keepRecordingsWithinLimits } from '../launcher/retention.js';
 import { nextSignal, type Server } from '../launcher/server.js';
@@ -19,7 +20,7 @@ const IDLE_POLL_MS = 250;
 /** Whoever started a background server needs a moment to find it. */
 const FIRST_RUN_WITHIN_MS = 3000;
 
-export interface UpOptions extends Omit<SplitOptions, 'journal'> {
+export interface UpOptions extends Omit<SplitOptions, 'journal' | 'outputs'> {
   readonly split: boolean;
   /** Started by `belay run`: it launches no configured agents, and leaves once no run is live. */
   readonly background: boolean;
@@ -30,12 +31,13 @@ export async function serveAll(settings: Settings, options: UpOptions): Promise<
   const { data } = settings;
   const configured = options.background ? undefined : configuredLaunch(settings);
   const journal = await journalOf(settings);
+  const outputs = await configuredOutputs(settings);
   const token = data.prepare();
   const unlock = lockOrFail(data, MAIN_SLOT);
   const signalled = nextSignal();
   await startLogging('server');
   await endRunsOfDeadJobs(data);
-  const server = await start(settings, { ...options, journal, port: await freePort(options.port) });
+  const server = await start(settings, { ...options, journal, outputs, port: await freePort(options.port) });
   const address = data.announce({ slot: MAIN_SLOT, url: server.url, journal });
   try {
     keepRecordingsWithinLimits(settings, journal);

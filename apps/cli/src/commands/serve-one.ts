@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { NO_OUTPUTS } from '#contracts/config/outputs';
 import { startLogging } from '#contracts/logging';
 import { natsTransport } from '#contracts/transport/nats';
 import { journalOf } from '../client/journal.js';
@@ -6,6 +7,7 @@ import { MAIN_SLOT } from '../data-folder.js';
 import { checkNoOtherRunner } from '../launcher/check-nats.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { logged } from '../launcher/logged.js';
+import { configuredOutputs } from '../launcher/outputs.js';
 import { freePort } from '../launcher/port.js';
 import { nextSignal, type ServiceName } from '../launcher/server.js';
 import { startService } from '../launcher/services.js';
@@ -40,6 +42,7 @@ export async function serveOne(
     data,
     transport,
     journal,
+    outputs: name === 'projector' ? await configuredOutputs(settings) : NO_OUTPUTS,
     slot: MAIN_SLOT,
     port: name === 'gateway' ? await freePort(port) : 0,
   });

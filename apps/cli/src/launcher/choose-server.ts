@@ -7,6 +7,7 @@ import { findServers, gatewayAt } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 import { sharedServer, startInBackground } from './background.js';
+import { configuredOutputs } from './outputs.js';
 
 const TRIES = 20;
 const RETRY_MS = 100;
@@ -66,7 +67,7 @@ async function servePrivately(settings: Settings): Promise<ChosenServer> {
   data.prepare();
   await (await import('#contracts/logging')).startLogging('job');
   await slots.endRunsOfDeadJobs(data);
-  const server = await slots.serveInFreeSlot(data, journal);
+  const server = await slots.serveInFreeSlot(data, journal, await configuredOutputs(settings));
   retention.keepRecordingsWithinLimits(settings, journal);
   return { gateway: gatewayAt(server.address, settings), isPrivate: true, leave: () => server.leave() };
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Outputs } from '#contracts/config/outputs';
 import { errorCode, serviceLog } from '#contracts/system';
 import type { RunningService } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
@@ -18,6 +19,8 @@ export interface Placement {
   readonly slot: string;
   readonly port: number;
   readonly journal: string;
+  /** For the projector. */
+  readonly outputs: Outputs;
 }
 
 function common(service: string, { transport, slot }: Placement) {
@@ -57,7 +60,15 @@ export const startService = {
   async projector(placement: Placement): Promise<RunningService> {
     const { startProjector } = await import('../../../projector/src/index.js');
     const journal = await openOnceCreated(placement.journal);
-    return closing(await startProjector({ ...common('projector', placement), journal }), () => journal.close());
+    const { data, slot, outputs } = placement;
+    const projector = await startProjector({
+      ...common('projector', placement),
+      journal,
+      outputs,
+      claimsFolder: data.claimsFolder(slot),
+      localUrl: () => data.servers().find((server) => server.slot === slot)?.url,
+    });
+    return closing(projector, () => journal.close());
   },
 
   async gateway(placement: Placement): Promise<RunningGateway> {

@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
+import type { Outputs } from '#contracts/config/outputs';
 import { Failure } from '../output/failure.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { BELAY_MAIN } from './background.js';
 import { checkNats, checkNoOtherRunner } from './check-nats.js';
 import { KeptProcess } from './kept-process.js';
+import { OUTPUTS_VARIABLE } from './outputs.js';
 import { privateNats } from './private-nats.js';
 import { type Server, SERVICE_NAMES, type ServiceName } from './server.js';
 
@@ -16,12 +18,13 @@ export interface SplitOptions {
   readonly prefix: string;
   readonly port: number;
   readonly journal: string;
+  readonly outputs: Outputs;
 }
 
 /** Each service as its own process over NATS, started again when it dies. The caller holds the slot's lock. */
 export async function startSplit(
   { data, json }: Settings,
-  { nats, prefix, port, journal }: SplitOptions,
+  { nats, prefix, port, journal, outputs }: SplitOptions,
 ): Promise<Server> {
   const restarted = (service: string) => (pid: number | undefined, cause: string) => {
     tell(`The ${service} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
@@ -47,7 +50,12 @@ export async function startSplit(
           ],
           {
             detached: true,
-            env: { ...process.env, BELAY_NATS: broker?.urlFor(name) ?? nats, BELAY_JOURNAL: journal },
+            env: {
+              ...process.env,
+              BELAY_NATS: broker?.urlFor(name) ?? nats,
+              BELAY_JOURNAL: journal,
+              ...(name === 'projector' && { [OUTPUTS_VARIABLE]: JSON.stringify(outputs) }),
+            },
             stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
           },
         ),

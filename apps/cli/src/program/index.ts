@@ -6,6 +6,7 @@ import { addDetectCommand } from './detect.js';
 import { addHistoryCommands } from './history.js';
 import { addLifecycleCommands } from './lifecycle.js';
 import { addLookingCommands } from './looking.js';
+import { addNotifyCommand } from './notify.js';
 import { addCommonOptions } from './options.js';
 import { addDoctorCommand, addPolicyCommands } from './policy.js';
 import { addRunCommands, addServiceCommands } from './serving.js';
@@ -43,6 +44,7 @@ export function buildProgram(): Command {
   addLifecycleCommands(program.commandsGroup('Control:'));
   addResolveCommand(program);
   addPolicyCommands(program.commandsGroup('Configure:'));
+  addNotifyCommand(program);
   addDoctorCommand(program);
   addServiceCommands(program.commandsGroup('One service, over NATS:'));
   return program;

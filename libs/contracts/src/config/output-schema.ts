@@ -1,13 +1,20 @@
 import { z } from 'zod';
+import { ntfyAddress } from '#domain/webhooks/message';
+import { SEVERITIES, WEBHOOK_FORMATS } from '#domain/webhooks/webhook';
 import { count, duration, verbatim } from './values.js';
 
-const severity = z.enum(['info', 'warning', 'critical']);
+const severity = z.enum(SEVERITIES);
 const headers = z.record(z.string(), verbatim);
 const trimmed = verbatim.trim();
 
 const isWebAddress = (url = ''): boolean => /^https?:\/\/[^/]/i.test(url) && URL.canParse(url);
 const WEB_ADDRESS = 'must be an http or https URL';
 const POSITIVE = 'must be longer than 0';
+
+const NTFY_TOPIC = /^[\w-]{1,64}$/;
+const SECRET = /^(?:whsec_[A-Za-z\d+/]{2,}={0,2}$|(?!whsec_).)/;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~]*$/;
 
 const requirements =
   (context: z.RefinementCtx) =>
@@ -26,9 +33,10 @@ export const notifications = z
     webhooks: z.array(
       z
         .strictObject({
-          name: trimmed,
-          url: trimmed,
-          format: z.enum(['generic', 'slack', 'discord']),
+          name: trimmed.describe('Stands for it in logs, which never hold its URL.'),
+          url: trimmed.describe("For ntfy, the topic's URL."),
+          format: z.enum(WEBHOOK_FORMATS),
+          secret: trimmed.describe('Signs a generic webhook, as Standard Webhooks describes.'),
           min_severity: severity,
           timeout: duration,
           headers,
@@ -39,9 +47,22 @@ export const notifications = z
   .partial()
   .superRefine(({ enabled = true, webhooks = [] }, context) => {
     const need = requirements(context);
-    for (const [at, { url, timeout }] of (enabled ? webhooks : []).entries()) {
+    for (const [at, { url = '', format = 'generic', secret, timeout, headers = {} }] of (enabled
+      ? webhooks
+      : []
+    ).entries()) {
       need(isWebAddress(url), WEB_ADDRESS, 'webhooks', at, 'url');
       need(timeout !== 0, POSITIVE, 'webhooks', at, 'timeout');
+      if (format === 'ntfy' && isWebAddress(url))
+        need(NTFY_TOPIC.test(ntfyAddress(url).topic), 'must end with the topic', 'webhooks', at, 'url');
+      if (secret !== undefined) {
+        need(format === 'generic', 'signs only the generic format', 'webhooks', at, 'secret');
+        need(SECRET.test(secret), 'must be text, or whsec_ and then base64', 'webhooks', at, 'secret');
+      }
+      for (const [name, value] of Object.entries(headers)) {
+        need(HEADER_NAME.test(name), 'is not a name for a header', 'webhooks', at, 'headers', name);
+        need(HEADER_VALUE.test(value), 'must be one line of ASCII', 'webhooks', at, 'headers', name);
+      }
     }
   });
 

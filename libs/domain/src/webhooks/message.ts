@@ -1,0 +1,114 @@
+import { displayLine } from '../redaction/display.js';
+import type { Notice } from '../views/notices.js';
+import type { Severity, Webhook } from './webhook.js';
+
+const AGENT_CHARS = 64;
+const TITLES = {
+  pending_decision: 'An agent waits for an answer',
+  guardrail_blocked: 'A guardrail stopped an agent',
+  test: 'A test notice from Belay',
+};
+const COLOURS = { info: 0x3b82f6, warning: 0xf59e0b, critical: 0xef4444 };
+const NTFY_PRIORITIES = { info: 3, warning: 4, critical: 5 };
+
+/** A notice on its way off the machine. */
+export interface Message {
+  /** The same on every try, so that a receiver can tell a repeat. */
+  readonly id: string;
+  readonly kind: keyof typeof TITLES;
+  readonly severity: Severity;
+  readonly at: string;
+  /** Missing in a test. */
+  readonly about?: Pick<Notice, 'runId' | 'agentId' | 'promptId' | 'reason'>;
+  /** An agent's own words, so never trusted. */
+  readonly details: string;
+  readonly link: string | undefined;
+}
+
+export function messageFor(notice: Notice, at: string, base: string | undefined): Message {
+  const { kind, severity, details, promptId } = notice;
+  const link = base && `${base.replace(/\/+$/, '')}/#/prompts/${promptId}`;
+  return { id: `msg_${promptId}`, kind, severity, at, about: notice, details, link };
+}
+
+export function testMessage(id: string, at: string, base: string | undefined): Message {
+  return { id: `msg_${id}`, kind: 'test', severity: 'info', at, details: 'This webhook works.', link: base };
+}
+
+/** Where to post, and the JSON. An agent's words are only ever a value in that JSON, and where no markup is read. */
+export function requestFor({ format, url }: Webhook, message: Message): { url: string; body: string } {
+  if (format !== 'ntfy') return { url, body: JSON.stringify({ generic, slack, discord }[format](message)) };
+  const { root, topic } = ntfyAddress(url);
+  return { url: root, body: JSON.stringify({ topic, ...ntfy(message) }) };
+}
+
+/** ntfy takes JSON only at its root, with the topic in the body. */
+export function ntfyAddress(url: string): { root: string; topic: string } {
+  const root = new URL(url);
+  const segments = root.pathname.split('/').filter(Boolean);
+  const topic = segments.pop() ?? '';
+  root.pathname = `${segments.join('/')}/`;
+  return { root: root.href, topic };
+}
+
+function generic({ kind, severity, at, about, details, link }: Message): object {
+  return {
+    source: 'belay',
+    version: '1.0',
+    timestamp: at,
+    kind,
+    severity,
+    title: TITLES[kind],
+    body: about ? `${agentOf(about)}: ${details}` : details,
+    ...(about && {
+      agent_name: agentOf(about),
+      session_id: about.agentId,
+      run_id: about.runId,
+      event_id: about.promptId,
+      reason: about.reason,
+    }),
+    details,
+    url: link,
+  };
+}
+
+function slack(message: Message): object {
+  const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  const ours = (text: string) => ({ type: 'section', text: { type: 'mrkdwn', text, verbatim: true } });
+  const title = TITLES[message.kind];
+  return {
+    text: title,
+    unfurl_links: false,
+    blocks: [
+      ours(`*${title}*`),
+      { type: 'section', text: { type: 'plain_text', text: escaped(chatText(message)), emoji: false } },
+      ...(message.link ? [ours(`<${escaped(message.link)}|Open in Belay>`)] : []),
+    ],
+  };
+}
+
+function discord(message: Message): object {
+  // Discord reads no markup in a code block, and only a backtick can end one.
+  const description = ['```', chatText(message).replaceAll('`', 'ˋ'), '```'].join('\n');
+  const { kind, severity, at, link } = message;
+  return {
+    username: 'Belay',
+    allowed_mentions: { parse: [] },
+    embeds: [{ title: TITLES[kind], url: link, description, color: COLOURS[severity], timestamp: at }],
+  };
+}
+
+function ntfy(message: Message): object {
+  const { kind, severity, link } = message;
+  return { title: TITLES[kind], message: chatText(message), priority: NTFY_PRIORITIES[severity], click: link };
+}
+
+/** Apps make a link of an address even in plain text, so an address is broken where a reader can see it. */
+function chatText({ about, details }: Message): string {
+  const text = about ? `${agentOf(about)}: ${details}\nRun ${about.runId}, ${about.reason}` : details;
+  return text.replaceAll('://', '[:]//').replace(/\b(www)\./gi, '$1[.]');
+}
+
+function agentOf({ agentId }: { readonly agentId: string }): string {
+  return displayLine(agentId, AGENT_CHARS);
+}
