@@ -120,7 +120,7 @@ export class Feed {
   }
 
   private async repeatLastEvents(): Promise<void> {
-    if (!this.listeners.some((listener) => listener.repeated)) return;
+    if (!this.listeners.some((listener) => listener.repeated !== undefined)) return;
     for (const { id, seq } of this.live) await this.repeatLast({ stream: id, seq }, () => true);
     const isRecent = ({ at }: Envelope) => Date.parse(at) > this.clock.now() - RECENTLY_ENDED_MS;
     for (const head of await this.journal.findStreams('', RECENT_RUNS)) {

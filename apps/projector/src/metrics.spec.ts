@@ -25,7 +25,7 @@ it('counts a guardrail, a withdrawal, a line and the hand', async () => {
     run.close();
     run.line();
     run.finding();
-    run.type();
+    run.ask('HoldHand');
   };
   const rules = [{ name: 'rm', match: { commands: ['rm *'] }, action: 'allow' }];
   const policies = { rules, guardrails: { block_destructive: true } };
