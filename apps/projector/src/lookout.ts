@@ -66,7 +66,7 @@ export class Lookout {
     const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, scrape, log));
     await feed.sweep();
     await notifier?.claimAll();
-    const sweeping = setInterval(() => void feed.sweep().then(() => notifier?.sweep(feed.live)), SWEEP_MS);
+    const sweeping = setInterval(() => void feed.sweep().then(() => notifier?.sweep()), SWEEP_MS);
     this.watch = {
       feed,
       metrics,

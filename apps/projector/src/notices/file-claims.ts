@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorCode } from '#contracts/system';
-import type { Claims } from './claims.js';
+import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 
 /** An empty file for each claim. Only one process can create a file, whatever else shares the folder. */
 export class FileClaims implements Claims {
@@ -35,10 +35,10 @@ export class FileClaims implements Claims {
     return true;
   }
 
-  async forget(before: number, isNeeded: (promptId: string) => boolean): Promise<void> {
+  async tend(now: number): Promise<void> {
     for (const name of await readdir(this.folder)) {
       const file = join(this.folder, name);
-      if (!isNeeded(decodeURIComponent(name)) && (await stat(file)).mtimeMs < before) await rm(file, { force: true });
+      if ((await stat(file)).mtimeMs < now - CLAIM_KEPT_MS) await rm(file, { force: true });
     }
   }
 }

@@ -31,7 +31,7 @@ async function projector({ isOurs = () => true } = {}) {
   const claims = new FileClaims(folder);
   const notifier = new Notifier({ webhooks: [webhook], claims, base() {}, clock, log, isOurs, ended() {} });
   const feed = new Feed(journal, clock, log, [notifier]);
-  const sweep = () => feed.sweep().then(() => notifier.sweep(feed.live));
+  const sweep = () => feed.sweep().then(() => notifier.sweep());
   await sweep();
   return { sweep, stop: () => sweep().then(() => notifier.stop()) };
 }
@@ -99,13 +99,13 @@ it('misses no prompt when the journal cannot be read for a while', async () => {
   expect([receiver.promptIds, errors]).toEqual([[prompt], ['The feed fell behind']]);
 });
 
-it('keeps an old claim for as long as its run is live', async () => {
+it('removes an old claim, and does not tell its prompt again', async () => {
   await lifetime();
   const prompt = await ask('waits');
-  now += 30 * 24 * 3_600_000;
   await lifetime();
   expect(readdirSync(folder)).toEqual([prompt]);
-  await run.end();
+  now += 31 * 24 * 3_600_000;
   await lifetime();
-  expect(readdirSync(folder)).toEqual([]);
+  await lifetime();
+  expect([readdirSync(folder), receiver.promptIds]).toEqual([[], [prompt]]);
 });

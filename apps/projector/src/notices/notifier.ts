@@ -1,6 +1,5 @@
 import type { Log } from '#contracts/system';
 import type { Clock } from '#domain/clock';
-import { runOf } from '#domain/ids';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
 import { type Notice, noticeFor } from '#domain/views/notices';
@@ -9,13 +8,13 @@ import type { WebhookOutcome } from '#domain/webhooks/attempt';
 import { messageFor } from '#domain/webhooks/message';
 import { isAtLeast, type Webhook } from '#domain/webhooks/webhook';
 import type { FeedListener } from '../feed.js';
-import type { Claims } from './claims.js';
+import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 import { WebhookQueue } from './webhook-queue.js';
 
 const UNCLAIMED_MAX = 10_000;
-/** Long after its run has ended, so that a projector that was merely paused still finds a claim. */
-const CLAIM_KEPT_MS = 7 * 24 * 3_600_000;
-const FORGET_EVERY_MS = 3_600_000;
+/** An older notice may have been told under a claim that is gone. */
+const TOLD_WITHIN_MS = CLAIM_KEPT_MS / 2;
+const TEND_EVERY_MS = 3_600_000;
 
 export interface Notifications {
   readonly webhooks: readonly Webhook[];
@@ -47,7 +46,7 @@ export class Notifier implements FeedListener {
   private alreadyThere: readonly string[] | undefined;
   private isOpen = false;
   private isFailing = false;
-  private forgotAt = -Infinity;
+  private tendedAt = -Infinity;
   private claiming: Promise<void> | undefined;
 
   constructor(private readonly ports: NotifierPorts) {
@@ -81,14 +80,14 @@ export class Notifier implements FeedListener {
   }
 
   /** Tries again what could not be claimed, and now and then removes old claims. */
-  async sweep(live: readonly Run[]): Promise<void> {
+  async sweep(): Promise<void> {
     const { claims, clock, log } = this.ports;
     await this.claimAll();
-    if (!this.isOpen || clock.now() < this.forgotAt + FORGET_EVERY_MS) return;
-    this.forgotAt = clock.now();
+    if (!this.isOpen || clock.now() < this.tendedAt + TEND_EVERY_MS) return;
+    this.tendedAt = clock.now();
     await claims
-      .forget(clock.now() - CLAIM_KEPT_MS, (promptId) => live.some(({ id }) => id === runOf(promptId)))
-      .catch((error: unknown) => log.error('Old claims of notices could not be removed', error));
+      .tend(clock.now())
+      .catch((error: unknown) => log.error('The claims of notices could not be tended', error));
   }
 
   async stop(): Promise<void> {
@@ -102,14 +101,14 @@ export class Notifier implements FeedListener {
   }
 
   private async claimInTurn(): Promise<void> {
-    const { claims, base, log } = this.ports;
+    const { claims, base, clock, log } = this.ports;
     if (!this.alreadyThere) return;
     try {
       if (!this.isOpen) await claims.open(this.alreadyThere);
       this.isOpen = true;
       for (const [promptId, { notice, at }] of this.unclaimed) {
         const message = messageFor(notice, at, base());
-        const isOursToTell = await claims.claim(promptId);
+        const isOursToTell = clock.now() - Date.parse(at) < TOLD_WITHIN_MS && (await claims.claim(promptId));
         this.unclaimed.delete(promptId);
         for (const queue of isOursToTell ? this.queues : []) {
           if (isAtLeast(notice.severity, queue.webhook.minSeverity)) queue.add(message);
