@@ -25,14 +25,21 @@ export class People {
 
   constructor(world) {
     this.world = world;
-    this.supervisor = world.bus.link(new Life(world.time), supervisorService, () => world.anySupervisor(), {
+    this.supervisor = world.bus.link(new Life(world.time), supervisorService('any'), () => world.anySupervisor(), {
       repeats: false,
     });
   }
 
   startRun(agentIds) {
     const policies = { policy: this.world.chance.pick(POLICIES), tightened: [] };
-    const request = { actor: OPERATORS[0], plan: plan(agentIds), policies, promptTimeoutMs: null, expiresAt: Infinity };
+    const request = {
+      actor: OPERATORS[0],
+      runnerId: 'main',
+      plan: plan(agentIds),
+      policies,
+      promptTimeoutMs: null,
+      expiresAt: Infinity,
+    };
     this.#ask('startRun', request);
   }
 

@@ -1,12 +1,13 @@
 import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { MAIN_RUNNER } from '#contracts/runner-ids';
 import { describeError, errorCode, systemEntropy } from '#contracts/system';
 import { Failure } from './output/failure.js';
 import { identityOf } from './process-identity.js';
 
 /** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
-export const MAIN_SLOT = 'main';
+export const MAIN_SLOT = MAIN_RUNNER;
 
 export interface ServerAddress {
   readonly slot: string;
@@ -57,11 +58,21 @@ export class DataFolder {
     return join(this.path, 'servers', name);
   }
 
+  /** A copy of the shared server's certificate, if it has one. */
+  get certificateFile(): string {
+    return this.serverFile('gateway.pem');
+  }
+
   /** Creates the folder and its owner's token if need be, and returns that token. */
   prepare(): string {
+    return this.create(() => this.keep('token', () => systemEntropy.token(48)));
+  }
+
+  /** Creates the folder if need be, and then what goes in it. */
+  create<Made>(fill: () => Made): Made {
     try {
       mkdirSync(this.serverFile(''), { recursive: true, mode: 0o700 });
-      return this.keep('token', () => systemEntropy.token(48));
+      return fill();
     } catch (error) {
       throw new Failure(
         'data_unusable',

@@ -6,5 +6,7 @@ export interface Settings {
   /** The --config flag alone. `findConfigFile` knows where else to look. */
   readonly config: string | undefined;
   readonly url: string | undefined;
+  /** The NATS server of the services, which the journal `jetstream` stands for. */
+  readonly nats?: string | undefined;
   readonly json: boolean;
 }

@@ -1,56 +1,113 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { LineBody, StartBody } from '#contracts/http';
-import type { LaunchPlan } from '#contracts/services/shapes';
-import type { Actor } from '#domain/actor';
-import { allPages, Asker } from './http-edge.js';
-import { configOf, planFor } from './launch-plan.js';
+import { type ConfiguredAgent, type Launched, LineBody, StartBody } from '#contracts/http';
+import type { Receipt } from '#contracts/services/supervisor';
+import type { RunnerView } from '#domain/placement';
+import { Refusal } from '#domain/refusals';
+import type { AgentView } from '#domain/views/views';
+import { Asker, For } from './access/allow.js';
+import type { Caller } from './access/door.js';
+import { agentsFor } from './access/withheld.js';
+import { allPages } from './http-edge.js';
+import { Launcher } from './launching/launcher.js';
 import { Services } from './services.js';
+import { Site } from './site.js';
 
 const AGENT = 'runs/:run/agents/:agent';
 
 @Controller('api')
 export class AgentsController {
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    private readonly launcher: Launcher,
+    private readonly site: Site,
+  ) {}
 
+  /** Lists the agents of live runs. */
   @Get('agents')
-  list() {
-    return allPages((page) => this.services.projector.agents(page));
+  @For('viewers')
+  async list(@Asker() caller: Caller): Promise<readonly AgentView[]> {
+    return agentsFor(caller, await allPages((page) => this.services.projector.agents(page)));
   }
 
+  /** Lists the runners that answer, with their labels and load. */
+  @Get('runners')
+  @For('operators')
+  runners(): Promise<RunnerView[]> {
+    return this.launcher.runners();
+  }
+
+  /** Lists the agents in the server's config. */
+  @Get('configured-agents')
+  @For('viewers')
+  configured(): ConfiguredAgent[] {
+    return this.site.currentConfig().agents.map(({ id, name, adapter }) => ({ id, name, adapter }));
+  }
+
+  /** Starts an agent of the server's config as a new run. */
+  @Post('configured-agents/:agent/start')
+  @For('operators')
+  startConfigured(@Asker() caller: Caller, @Param('agent') agentId: string): Promise<Launched> {
+    return this.launcher.launchConfigured(caller, agentId);
+  }
+
+  /** Sends a line to an agent that is not asking anything. */
   @Post(`${AGENT}/lines`)
   @HttpCode(200)
+  @For('operators')
   sendLine(
-    @Asker() actor: Actor,
+    @Asker() { actor }: Caller,
     @Param('run') run: string,
     @Param('agent') agentId: string,
     @Body() { text }: LineBody,
-  ) {
+  ): Promise<Receipt> {
     return this.services.command(run, { type: 'SendLine', actor, agentId, text });
   }
 
+  /** Stops one agent, and replies once it is gone. */
   @Post(`${AGENT}/stop`)
   @HttpCode(200)
-  stop(@Asker() actor: Actor, @Param('run') run: string, @Param('agent') agentId: string) {
+  @For('operators')
+  stop(@Asker() { actor }: Caller, @Param('run') run: string, @Param('agent') agentId: string): Promise<Receipt> {
     return this.services.command(run, { type: 'Stop', actor, agentId });
   }
 
+  /** Starts an agent that has stopped. */
   @Post(`${AGENT}/start`)
   @HttpCode(200)
-  start(@Asker() actor: Actor, @Param('run') run: string, @Param('agent') agentId: string, @Body() body?: StartBody) {
-    return this.services.command(run, { type: 'Start', actor, agentId }, planForOne(agentId, body));
+  @For('operators')
+  start(
+    @Asker() caller: Caller,
+    @Param('run') run: string,
+    @Param('agent') agentId: string,
+    @Body() body?: StartBody,
+  ): Promise<Receipt> {
+    return this.launchAgain('Start', caller, run, agentId, body);
   }
 
+  /** Stops an agent, and starts it again. */
   @Post(`${AGENT}/restart`)
   @HttpCode(200)
-  restart(@Asker() actor: Actor, @Param('run') run: string, @Param('agent') agentId: string, @Body() body?: StartBody) {
-    return this.services.command(run, { type: 'Restart', actor, agentId }, planForOne(agentId, body));
+  @For('operators')
+  restart(
+    @Asker() caller: Caller,
+    @Param('run') run: string,
+    @Param('agent') agentId: string,
+    @Body() body?: StartBody,
+  ): Promise<Receipt> {
+    return this.launchAgain('Restart', caller, run, agentId, body);
   }
-}
 
-function planForOne(agentId: string, { launch }: StartBody = {}): LaunchPlan | undefined {
-  if (!launch) return undefined;
-  const command = launch.command && { ...launch.command, name: agentId };
-  const config = configOf(launch.config);
-  const agents = config.agents.filter(({ id }) => id === agentId);
-  return command || agents.length > 0 ? planFor({ ...launch, command }, { ...config, agents }) : undefined;
+  private async launchAgain(type: 'Start' | 'Restart', caller: Caller, run: string, agentId: string, body?: StartBody) {
+    const command = { type, actor: caller.actor, agentId };
+    try {
+      return await this.services.command(run, command);
+    } catch (error) {
+      if (Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
+      const { agents } = await this.services.projector.status({ run });
+      const agent = agents.find((view) => view.agentId === agentId);
+      const plan = agent && this.launcher.planForOne(caller, agentId, agent.cwd, body?.launch);
+      if (!plan) throw error;
+      return this.services.command(run, command, plan);
+    }
+  }
 }

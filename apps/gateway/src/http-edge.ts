@@ -1,26 +1,38 @@
 import { isUtf8 } from 'node:buffer';
-import { type ArgumentsHost, Catch, createParamDecorator, type ExceptionFilter, HttpException } from '@nestjs/common';
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
 import type { Page, PageQuery } from '#contracts/services/projector';
-import type { Log } from '#contracts/system';
+import { describeError, errorCode, type Log } from '#contracts/system';
 import { refusalOf, ShapePipe } from '#contracts/transport/microservice';
-import type { Actor } from '#domain/actor';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal, type RefusalCode } from '#domain/refusals';
-import type { Door } from './door.js';
+import { AudienceGuard } from './access/allow.js';
+import type { Door } from './access/door.js';
+import { SAFETY_HEADERS, serveWebApp } from './web-app.js';
+
+const OPEN_PATHS = ['/api/health', '/api/session', '/api/openapi.json'];
 
 const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
   [400, ['request_invalid', 'config_invalid', 'answer_invalid', 'line_invalid', 'empty_decision', 'too_many_agents']],
   [401, ['unauthorized']],
-  [403, ['forbidden', 'read_only_actor']],
-  [404, ['not_found', 'run_unknown', 'agent_unknown', 'delivery_unknown']],
+  [403, ['forbidden', 'read_only_actor', 'operators_only', 'owner_only', 'launch_forbidden']],
+  [404, ['not_found', 'run_unknown', 'agent_unknown', 'delivery_unknown', 'token_unknown']],
   [413, ['request_too_large']],
   [429, ['rate_limited']],
   [500, ['internal_error', 'journal_damaged']],
   [
     503,
-    ['audit_unavailable', 'runtime_stopped', 'supervisor_unavailable', 'runner_unavailable', 'projector_unavailable'],
+    [
+      'audit_unavailable',
+      'runtime_stopped',
+      'supervisor_unavailable',
+      'runner_unavailable',
+      'projector_unavailable',
+      'tokens_unavailable',
+      'run_moving',
+      'runners_full',
+    ],
   ],
 ];
 
@@ -28,10 +40,6 @@ const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
 export function statusOf({ code }: Refusal): number {
   return STATUS_CODES.find(([, codes]) => codes.includes(code))?.[0] ?? 409;
 }
-
-export const Asker = createParamDecorator(
-  (_: unknown, context) => context.switchToHttp().getResponse<Response<unknown, { actor: Actor }>>().locals.actor,
-);
 
 export async function allPages<Item>(read: (query: PageQuery) => Promise<Page<Item>>): Promise<Item[]> {
   const items: Item[] = [];
@@ -48,7 +56,7 @@ class RefusalFilter implements ExceptionFilter {
   constructor(private readonly log: Log) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    const refusal = fromFramework(error) ?? refusalOf(error, this.log);
+    const refusal = fromFramework(error) ?? fromArchive(error) ?? refusalOf(error, this.log);
     host.switchToHttp().getResponse<Response>().status(statusOf(refusal)).json({ error: refusal });
   }
 }
@@ -64,22 +72,31 @@ function fromFramework(error: unknown): Refusal | undefined {
     : undefined;
 }
 
+function fromArchive(error: unknown): Refusal | undefined {
+  const isDamage = /^journal_(gap|broken_link|unreadable)$/.test(String(errorCode(error)));
+  return isDamage ? new Refusal('journal_damaged', describeError(error)) : undefined;
+}
+
 /** No body is read before its sender is known. */
 export function guard(app: NestExpressApplication, door: Door, log: Log): void {
   app.disable('x-powered-by').disable('etag');
   app.use((request: Request, response: Response, next: NextFunction) => {
-    response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
+    response.set(SAFETY_HEADERS);
     door.checkOrigin(request);
-    if (request.path !== '/api/health') response.locals.actor = door.admit(request);
+    next();
+  });
+  serveWebApp(app);
+  app.use(async (request: Request, response: Response, next: NextFunction) => {
+    if (!OPEN_PATHS.includes(request.path)) response.locals.caller = await door.admit(request);
     next();
   });
   const bodies = {
     limit: REQUEST_BYTES_MAX,
-    type: () => true,
+    type: ({ url = '' }: { url?: string }) => !OPEN_PATHS.some((path) => url.startsWith(path)),
     verify(_request: unknown, _response: unknown, body: Buffer) {
       if (!isUtf8(body)) throw new Error('not UTF-8');
     },
   };
   app.useBodyParser('json', bodies);
-  app.useGlobalPipes(new ShapePipe()).useGlobalFilters(new RefusalFilter(log));
+  app.useGlobalGuards(new AudienceGuard()).useGlobalPipes(new ShapePipe()).useGlobalFilters(new RefusalFilter(log));
 }

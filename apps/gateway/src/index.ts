@@ -1,71 +1,105 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Controller, Get, Module } from '@nestjs/common';
+import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import { Roll } from '#contracts/cluster/roll';
+import { anySupervisor } from '#contracts/cluster/supervisors';
+import type { Config } from '#contracts/config/config';
+import { localUrl } from '#contracts/config/gateway-config';
 import { projectorService } from '#contracts/services/projector';
-import { runnerService } from '#contracts/services/runner';
-import { supervisorService } from '#contracts/services/supervisor';
-import { type Log, systemClock } from '#contracts/system';
+import type { SharedDocument } from '#contracts/shared-document';
+import { type Log, systemClock, systemEntropy } from '#contracts/system';
 import { Link } from '#contracts/transport/link';
 import { nestLogger, type RunningService } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
+import { AccessController } from './access/access.controller.js';
+import { Door } from './access/door.js';
+import { Keyring } from './access/keyring.js';
 import { AgentsController } from './agents.controller.js';
-import { Door } from './door.js';
+import { HistoryController } from './history.controller.js';
 import { guard } from './http-edge.js';
+import { Launcher } from './launching/launcher.js';
+import { MonitoringController } from './monitoring.controller.js';
 import { PromptsController } from './prompts.controller.js';
 import { RunsController } from './runs.controller.js';
 import { Services } from './services.js';
-import { serveSockets } from './sockets.js';
+import { Site } from './site.js';
+import { Attendance } from './sockets/attendance.js';
+import { Overviews } from './sockets/overviews.js';
+import { serveSockets } from './sockets/sockets.js';
 
 /** About how long a service takes to restart on a busy machine. */
 const PATIENCE_MS = 5000;
 const FAREWELL_MS = 1500;
 
-@Controller('api/health')
-class HealthController {
-  @Get()
-  health() {
-    return { status: 'ok' };
-  }
-}
-
-@Module({ controllers: [HealthController, RunsController, AgentsController, PromptsController] })
+@Module({
+  controllers: [
+    MonitoringController,
+    AccessController,
+    RunsController,
+    AgentsController,
+    PromptsController,
+    HistoryController,
+  ],
+  providers: [Launcher],
+})
 class GatewayModule {}
 
 export interface GatewayOptions {
   readonly transport: Transport;
   readonly log: Log;
   readonly runnerId: string;
+  /** The owner's. */
   readonly token: string;
+  readonly namedTokens: SharedDocument;
   /** 0 picks a free one. */
   readonly port: number;
+  /** It need not exist. */
+  readonly configFile: string;
+  /** As it was when the server started. */
+  readonly config: Config;
+  /** The contents of the files that `gateway.tls` names. */
+  readonly tls: { readonly cert: string; readonly key: string } | undefined;
+  readonly sealKey: () => string | undefined;
 }
 
 export interface RunningGateway extends RunningService {
   readonly url: string;
-  /** No run is live, no terminal is attached, and nothing is being asked that could change that. */
+  /** No run is live, nobody is connected or expected, and nothing is being asked that could change that. */
   isIdle(): Promise<boolean>;
 }
 
-export async function startGateway({ transport, log, runnerId, token, port }: GatewayOptions): Promise<RunningGateway> {
+export async function startGateway(options: GatewayOptions): Promise<RunningGateway> {
+  const { transport, log, config, tls } = options;
+  const { gateway } = config;
+  const site = new Site(options.configFile, config, options.sealKey);
+  const keyring = new Keyring(options.token, options.namedTokens, { clock: systemClock, entropy: systemEntropy });
   const link = new Link(transport, PATIENCE_MS);
   await link.connect();
-  const services = new Services(
-    link.to(supervisorService),
-    link.to(projectorService),
-    link.to(runnerService(runnerId)),
+  const services = servicesOver(link, options);
+  const providers = [
+    { provide: Services, useValue: services },
+    { provide: Site, useValue: site },
+    { provide: Keyring, useValue: keyring },
+  ];
+  const app = await NestFactory.create<NestExpressApplication>(
+    { module: GatewayModule, providers },
+    { logger: nestLogger(log), bodyParser: false, abortOnError: false, forceCloseConnections: true, httpsOptions: tls },
   );
-  const module = { module: GatewayModule, providers: [{ provide: Services, useValue: services }] };
-  const options = { logger: nestLogger(log), bodyParser: false, abortOnError: false, forceCloseConnections: true };
-  const app = await NestFactory.create<NestExpressApplication>(module, options);
-  const door = new Door(token, systemClock);
+  const door = new Door(keyring, gateway, systemClock);
   guard(app, door, log);
   await app.init();
 
   const server: Server = app.getHttpServer();
-  const sockets = serveSockets(server, door, services, log);
+  const attendance = new Attendance(link);
+  const sockets = serveSockets(server, door, {
+    services,
+    attendance,
+    overviews: new Overviews(services, attendance),
+    log,
+  });
   const commands = countCommands(server);
   const isBusy = () => sockets.clients.size > 0 || commands.open > 0;
   const stop = async () => {
@@ -75,15 +109,24 @@ export async function startGateway({ transport, log, runnerId, token, port }: Ga
     await app.close();
     await link.close();
   };
-  await new Promise<void>((resolve, reject) => server.once('error', reject).listen(port, '127.0.0.1', resolve));
+  await new Promise<void>((resolve, reject) =>
+    server.once('error', reject).listen(options.port, gateway.listen, resolve),
+  );
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: localUrl(gateway, (server.address() as AddressInfo).port),
     stop,
     async isIdle() {
       const { begun } = commands;
-      return !isBusy() && (await services.projector.agents({ from: 0 })).items.length === 0 && commands.begun === begun;
+      if (isBusy() || site.expectsVisitor) return false;
+      return (await services.projector.live({})).runs.length === 0 && commands.begun === begun;
     },
   };
+}
+
+function servicesOver(link: Link, { transport, runnerId }: GatewayOptions): Services {
+  const rolls = { supervisors: new Roll(link, 'supervisor', runnerId), runners: new Roll(link, 'runner', runnerId) };
+  const supervisor = anySupervisor(link, rolls.supervisors, { isPatient: true });
+  return new Services(link, supervisor, link.to(projectorService), rolls, transport.nats ? undefined : runnerId);
 }
 
 function countCommands(server: Server): { readonly begun: number; readonly open: number } {

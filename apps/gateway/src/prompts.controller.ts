@@ -1,33 +1,51 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { AnswerBody, type PromptInFull, ResolveBody } from '#contracts/http';
-import type { Actor } from '#domain/actor';
 import { runOf } from '#domain/ids';
 import { Refusal, type RefusalCode } from '#domain/refusals';
-import type { PlainCommand } from '#contracts/services/supervisor';
-import { allPages, Asker } from './http-edge.js';
+import type { PlainCommand, Receipt } from '#contracts/services/supervisor';
+import type { PromptView } from '#domain/views/views';
+import { Asker, For } from './access/allow.js';
+import type { Caller } from './access/door.js';
+import { allPages } from './http-edge.js';
 import { Services } from './services.js';
 
 @Controller('api')
 export class PromptsController {
   constructor(private readonly services: Services) {}
 
+  /** Lists what waits on a person, oldest first. */
   @Get('prompts')
-  list() {
+  @For('viewers')
+  list(): Promise<PromptView[]> {
     return allPages((page) => this.services.projector.prompts(page));
   }
 
+  /** One pending prompt, uncut and with its screen. */
   @Get('prompts/:id')
-  async show(@Param('id') id: string): Promise<PromptInFull> {
+  @For('viewers')
+  async show(@Asker() { seesTerminals }: Caller, @Param('id') id: string): Promise<PromptInFull> {
     const view = await this.services.projector.prompt({ id });
     const { runId, agentId, kind } = view;
-    const screen =
-      kind === 'credential' ? null : await this.services.runner.screen({ runId, agentId }).catch(() => null);
-    return { ...view, screen };
+    if (kind === 'credential' || !seesTerminals) return { ...view, screen: null };
+    const { runnerId } = await this.services.projector.whereabouts({ run: runId });
+    return {
+      ...view,
+      screen: await this.services
+        .runner(runnerId)
+        .screen({ runId, agentId })
+        .catch(() => null),
+    };
   }
 
+  /** Answers a prompt, at most once. */
   @Post('prompts/:id/answer')
   @HttpCode(200)
-  answer(@Asker() actor: Actor, @Param('id') promptId: string, @Body() { decision, text }: AnswerBody) {
+  @For('operators')
+  answer(
+    @Asker() { actor }: Caller,
+    @Param('id') promptId: string,
+    @Body() { decision, text }: AnswerBody,
+  ): Promise<Receipt> {
     if (decision !== undefined && text !== undefined) {
       throw new Refusal('request_invalid', 'An answer has a decision or a text, never both.');
     }
@@ -35,9 +53,11 @@ export class PromptsController {
     return this.commandAbout(promptId, 'decision_stale', { type: 'Answer', actor, promptId, answer });
   }
 
+  /** Records what became of an uncertain write. */
   @Post('deliveries/:id/resolve')
   @HttpCode(200)
-  resolve(@Asker() actor: Actor, @Param('id') deliveryId: string, @Body() { as }: ResolveBody) {
+  @For('operators')
+  resolve(@Asker() { actor }: Caller, @Param('id') deliveryId: string, @Body() { as }: ResolveBody): Promise<Receipt> {
     return this.commandAbout(deliveryId, 'delivery_unknown', { type: 'Resolve', actor, deliveryId, as });
   }
 

@@ -1,62 +1,68 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { LaunchBody, type Launched, PolicyBody } from '#contracts/http';
-import type { Actor } from '#domain/actor';
-import { Asker } from './http-edge.js';
-import { configOf, planFor, policiesFor } from './launch-plan.js';
-import { expiry, Services } from './services.js';
+import { LaunchBody, type Launched, PolicyBody, type Reloaded } from '#contracts/http';
+import type { RunStatus } from '#contracts/services/projector';
+import type { Receipt } from '#contracts/services/supervisor';
+import type { RunView } from '#domain/views/views';
+import { Asker, For } from './access/allow.js';
+import type { Caller } from './access/door.js';
+import { agentsFor } from './access/withheld.js';
+import { Launcher } from './launching/launcher.js';
+import { Services } from './services.js';
 
 @Controller('api/runs')
 export class RunsController {
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    private readonly launcher: Launcher,
+  ) {}
 
+  /** Lists runs, newest first. */
   @Get()
-  list(@Query('limit') limit?: string) {
+  @For('viewers')
+  list(@Query('limit') limit?: string): Promise<readonly RunView[]> {
     return this.services.projector.runs({ limit: Number(limit ?? 50) });
   }
 
+  /** Starts a command, or the agents of the config that is sent, as a new run. */
   @Post()
-  async launch(@Asker() actor: Actor, @Body() body: LaunchBody): Promise<Launched> {
-    const config = configOf(body.config);
-    const plan = planFor(body, config);
-    const { policies, notices } = policiesFor(plan.agents, config);
-    const promptTimeoutMs = body.promptTimeoutMs ?? null;
-    const { runId } = await this.services.supervisor.startRun({
-      actor,
-      plan,
-      policies,
-      promptTimeoutMs,
-      expiresAt: expiry(),
-    });
-    return { runId, agentIds: plan.agents.map(({ agentId }) => agentId), notices };
+  @For('operators')
+  launch(@Asker() caller: Caller, @Body() body: LaunchBody): Promise<Launched> {
+    return this.launcher.launch(caller, body);
   }
 
+  /** One run with its agents. */
   @Get(':run')
-  status(@Param('run') run: string) {
-    return this.services.projector.status({ run });
+  @For('viewers')
+  async status(@Asker() caller: Caller, @Param('run') run: string): Promise<RunStatus> {
+    const status = await this.services.projector.status({ run });
+    return { ...status, agents: agentsFor(caller, status.agents) };
   }
 
-  @Get(':run/events')
-  async events(@Param('run') run: string, @Query('from') from?: string) {
-    return this.services.projector.events({ runId: await this.services.runId(run), from: Number(from ?? 1) });
-  }
-
+  /** Stops a run's agents, and ends it. */
   @Post(':run/end')
   @HttpCode(200)
-  end(@Asker() actor: Actor, @Param('run') run: string) {
+  @For('operators')
+  end(@Asker() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
     return this.services.command(run, { type: 'End', actor });
   }
 
+  /** Lifts the freeze of a run whose journal had failed. */
   @Post(':run/thaw')
   @HttpCode(200)
-  thaw(@Asker() actor: Actor, @Param('run') run: string) {
+  @For('operators')
+  thaw(@Asker() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
     return this.services.command(run, { type: 'Thaw', actor });
   }
 
+  /** Replaces a run's policy. Only the owner may, since the new one can be looser. */
   @Post(':run/policy')
   @HttpCode(200)
-  async reloadPolicy(@Asker() actor: Actor, @Param('run') run: string, @Body() body: PolicyBody) {
-    const { runId, agents } = await this.services.projector.status({ run });
-    const { policies, notices } = policiesFor(agents, configOf(body.config));
-    return { ...(await this.services.command(runId, { type: 'ReloadPolicy', actor, ...policies })), notices };
+  @For('owner')
+  async reloadPolicy(@Asker() caller: Caller, @Param('run') run: string, @Body() body: PolicyBody): Promise<Reloaded> {
+    const { runId, runnerId, agents } = await this.services.projector.status({ run });
+    const config = this.launcher.configFor(caller, body.config);
+    const { policies, notices } = await this.launcher.policiesFor(runnerId, agents, config);
+    await this.services.command(runId, { type: 'ReloadPolicy', actor: caller.actor, ...policies });
+    return { runId, notices };
   }
 }

@@ -1,7 +1,11 @@
+import type { Roll } from '#contracts/cluster/roll';
+import { MAIN_RUNNER, isJobRunner } from '#contracts/runner-ids';
 import type { ProjectorApi } from '#contracts/services/projector';
-import type { RunnerApi } from '#contracts/services/runner';
+import { type RunnerApi, runnerService } from '#contracts/services/runner';
+import { type RunnerHostApi, runnerHostService } from '#contracts/services/runner-host';
 import type { LaunchPlan } from '#contracts/services/shapes';
 import type { PlainCommand, Receipt, SupervisorApi } from '#contracts/services/supervisor';
+import type { Link } from '#contracts/transport/link';
 import { RUN_ID } from '#domain/ids';
 
 /** Past this a request is no longer carried out. Its sender is still waiting by then, so it hears that. */
@@ -14,10 +18,22 @@ export function expiry(): number {
 /** The other services, as far as the gateway may use them. */
 export class Services {
   constructor(
+    private readonly link: Link,
     readonly supervisor: Omit<SupervisorApi, 'facts'>,
     readonly projector: ProjectorApi,
-    readonly runner: Pick<RunnerApi, 'output' | 'screen'>,
+    readonly rolls: { readonly supervisors: Roll; readonly runners: Roll },
+    /** The only runner there is, inside one process. */
+    private readonly ownRunner: string | undefined,
   ) {}
+
+  runner(runnerId: string): Pick<RunnerApi, 'output' | 'screen'> {
+    return this.link.to(runnerService(runnerId));
+  }
+
+  /** A job that served itself has left its files in the data folder, where the shared runner finds them. */
+  host(runnerId: string): RunnerHostApi {
+    return this.link.to(runnerHostService(this.ownRunner ?? (isJobRunner(runnerId) ? MAIN_RUNNER : runnerId)));
+  }
 
   /** A whole id needs no projector, so commands work without one. */
   async runId(name: string): Promise<string> {

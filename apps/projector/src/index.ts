@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import type { Outputs } from '#contracts/config/outputs';
+import { runnersServed } from '#contracts/runner-ids';
 import { projectorService } from '#contracts/services/projector';
 import type { Log } from '#contracts/system';
 import { type RunningService, serve } from '#contracts/transport/microservice';
@@ -26,7 +27,7 @@ export interface ProjectorOptions {
 
 export async function startProjector(options: ProjectorOptions): Promise<RunningService> {
   const { transport, log, runnerId, journal, outputs, localUrl } = options;
-  const projector = new Projector(journal, log, runnerId);
+  const projector = new Projector(journal, log, runnersServed(transport, runnerId));
   const { nats } = transport;
   const dashboards = nats && (await (await import('./dashboards.js')).serveDashboards(nats, projector, log));
   const lookout = new Lookout({

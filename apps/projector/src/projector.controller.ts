@@ -12,10 +12,13 @@ import {
   StatisticsQuery,
 } from '#contracts/services/projector';
 import { Lookout } from './lookout.js';
+import { Outages } from './outages.js';
 import { Projector } from './projector.js';
 
 @Controller()
 export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
+  private readonly told = new Outages();
+
   constructor(
     private readonly projector: Projector,
     private readonly lookout: Lookout,
@@ -27,7 +30,8 @@ export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
   }
 
   @EventPattern('outages')
-  outages(@Payload() { runIds }: OutagesNews) {
+  outages(@Payload() news: OutagesNews) {
+    const runIds = this.told.hear(news);
     this.projector.hearOutages(runIds);
     this.lookout.hearOutages(runIds);
   }
@@ -55,6 +59,21 @@ export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
   @MessagePattern('prompt')
   prompt(@Payload() query: PromptQuery) {
     return this.projector.prompt(query);
+  }
+
+  @MessagePattern('live')
+  live() {
+    return this.projector.live();
+  }
+
+  @MessagePattern('whereabouts')
+  whereabouts(@Payload() query: RunQuery) {
+    return this.projector.whereabouts(query);
+  }
+
+  @MessagePattern('stored')
+  stored(@Payload() query: EventsQuery) {
+    return this.projector.stored(query);
   }
 
   @MessagePattern('statistics')

@@ -1,4 +1,5 @@
 import { findRun } from '#contracts/find-run';
+import { MAIN_RUNNER } from '#contracts/runner-ids';
 import {
   type EventsPage,
   type EventsQuery,
@@ -37,17 +38,17 @@ import { Statistician } from './statistician.js';
 
 /** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {
-  private readonly live: LiveRuns;
+  private readonly folds: LiveRuns;
   private readonly statistician: Statistician;
   private outages: ReadonlySet<string> = new Set();
 
-  /** Several servers may share a journal. With a `runnerId`, the live runs of the others are left to them. */
+  /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
   constructor(
     private readonly journal: JournalReader,
     log: Log,
-    private readonly runnerId?: string,
+    private readonly serves: (runnerId: string) => boolean = () => true,
   ) {
-    this.live = new LiveRuns(journal, log);
+    this.folds = new LiveRuns(journal, log);
     this.statistician = new Statistician(journal, systemClock);
   }
 
@@ -60,7 +61,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   }
 
   async runs({ limit }: RunsQuery): Promise<readonly RunView[]> {
-    const live = await this.live.current();
+    const live = await this.folds.current();
     const views: RunView[] = [];
     for (const head of await this.journal.findStreams('', limit)) {
       views.push(runView(live.get(head.stream)?.run ?? (await this.outline(head))));
@@ -95,7 +96,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   }
 
   async prompt({ id }: PromptQuery): Promise<PromptView> {
-    const run = (await this.live.current()).get(runOf(id) ?? '')?.run;
+    const run = (await this.folds.current()).get(runOf(id) ?? '')?.run;
     if (run && !this.isOurs(run)) throw new Refusal('run_elsewhere');
     const session = run?.sessions.find(({ prompt }) => prompt?.id === id);
     const view = run && session && promptView(run, session, Infinity);
@@ -114,16 +115,30 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   }
 
   async liveRuns(): Promise<Run[]> {
-    return Array.from((await this.live.current()).values(), ({ run }) => run).filter((run) => this.isOurs(run));
+    return Array.from((await this.folds.current()).values(), ({ run }) => run).filter((run) => this.isOurs(run));
   }
 
   isOurs(run: Run): boolean {
-    return this.runnerId === undefined || run.runnerId === this.runnerId;
+    return this.serves(run.runnerId);
+  }
+
+  async live() {
+    return { runs: (await this.liveRuns()).map(runView), journalFailed: [...this.outages] };
+  }
+
+  async whereabouts({ run }: RunQuery) {
+    const head = await findRun(this.journal, run);
+    const outline = await this.outline({ ...head, closedAtSeq: null }).catch(() => undefined);
+    return { head, runnerId: outline?.runnerId ?? MAIN_RUNNER };
+  }
+
+  async stored({ runId, from }: EventsQuery) {
+    return pageOf(await this.journal.read(runId, from, PAGE_ITEMS_MAX).catch(explainDamage), 0).items;
   }
 
   private async fold(name: string): Promise<Run> {
     const { stream } = await findRun(this.journal, name);
-    const fold = (await this.live.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
+    const fold = (await this.folds.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
     if (!fold) throw new Refusal('run_unknown');
     return fold.run;
   }

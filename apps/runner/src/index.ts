@@ -1,55 +1,78 @@
 import { join } from 'node:path';
 import { Module } from '@nestjs/common';
+import type { Places } from '#archive/local-files';
+import { announce, Roll } from '#contracts/cluster/roll';
+import { anySupervisor } from '#contracts/cluster/supervisors';
 import { runnerService } from '#contracts/services/runner';
-import { supervisorService } from '#contracts/services/supervisor';
 import { type Log, systemClock, systemEntropy } from '#contracts/system';
 import { Link } from '#contracts/transport/link';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
 import { FileLedgers } from './file-ledgers.js';
+import { HostController } from './host.controller.js';
+import { Host } from './host.js';
 import { spawner } from './process/spawn.js';
 import { findProgram } from './pty/find-program.js';
 import { RunnerController } from './runner.controller.js';
 import { Runner } from './runner.js';
 import { survey } from './surroundings.js';
 
-@Module({ controllers: [RunnerController] })
+@Module({ controllers: [RunnerController, HostController] })
 class RunnerModule {}
 
 export interface RunnerOptions {
   readonly transport: Transport;
   readonly log: Log;
   readonly runnerId: string;
-  /** For the ledgers, and for files that adapters hand to agents. */
-  readonly folder: string;
-  readonly recordingsFolder: string;
+  readonly labels: readonly string[];
+  readonly capacity: number | null;
+  /** `runnerFolder` is for the ledgers, and for files that adapters hand to agents. */
+  readonly places: Places & { readonly runnerFolder: string };
+}
+
+export interface RunningRunner extends RunningService {
+  /** The runs that it hosts. */
+  runIds(): readonly string[];
 }
 
 export async function startRunner({
   transport,
   log,
   runnerId,
-  folder,
-  recordingsFolder,
-}: RunnerOptions): Promise<RunningService> {
+  labels,
+  capacity,
+  places,
+}: RunnerOptions): Promise<RunningRunner> {
   const link = new Link(transport);
   await link.connect();
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
     log,
-    supervisor: link.to(supervisorService),
-    ledgers: new FileLedgers(join(folder, 'ledgers'), systemEntropy),
-    spawn: spawner({ clock: systemClock, privateDir: join(folder, 'launches') }),
+    supervisor: anySupervisor(link, new Roll(link, 'supervisor', runnerId), { isPatient: false }),
+    capacity,
+    environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
+    ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),
+    spawn: spawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     survey,
-    record: (request) => new CastRecorder(recordingsFolder, request),
+    record: (request) => new CastRecorder(places.recordingsFolder, request),
   });
-  const module = { module: RunnerModule, providers: [{ provide: Runner, useValue: runner }] };
-  const service = await serve(module, transport.server(runnerService(runnerId).address), log);
+  const providers = [
+    { provide: Runner, useValue: runner },
+    { provide: Host, useValue: new Host({ runnerId, labels, capacity }, runner, places) },
+  ];
+  const service = await serve(
+    { module: RunnerModule, providers },
+    transport.server(runnerService(runnerId).address),
+    log,
+  );
+  const fallSilent = announce(link, 'runner', runnerId);
   return {
+    runIds: () => runner.runIds,
     async stop() {
+      fallSilent();
       await runner.shutDown();
       await service.stop();
       await link.close();

@@ -56,6 +56,10 @@ export interface RunnerPorts {
   readonly entropy: Entropy;
   readonly log: Log;
   readonly supervisor: Pick<SupervisorApi, 'facts'>;
+  /** How many agents it takes, or null for any number. */
+  readonly capacity: number | null;
+  /** For the agents whose launch brings none. */
+  readonly environment: LaunchSpec['env'];
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
   /** Never throws, since a recording must not stop an agent. */

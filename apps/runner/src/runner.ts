@@ -16,6 +16,7 @@ import type { LaunchPlan, OfAgent, OfRun, PlannedAgent } from '#contracts/servic
 import { describeError } from '#contracts/system';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec } from '#domain/launch';
+import { hasRoom } from '#domain/placement';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
 import { Refusal } from '#domain/refusals';
@@ -42,13 +43,23 @@ export class Runner implements RunnerApi {
 
   constructor(private readonly ports: RunnerPorts) {}
 
+  get agentCount(): number {
+    return [...this.runs.values()].reduce((sum, run) => sum + run.terminals.size, 0);
+  }
+
+  get runIds(): string[] {
+    return [...this.runs.keys()];
+  }
+
   async prepare({ runId, plan }: PrepareOrder): Promise<Hosted> {
-    const specs = plan.agents.map((agent) => ({ agent, spec: specOf(agent, plan) }));
+    const specs = plan.agents.map((agent) => ({ agent, spec: specOf(agent, plan, this.ports.environment) }));
     const agents = specs.map(({ agent, spec }) => this.identify(agent, spec));
     if (!this.runs.has(runId)) {
       await this.sweep(runId).catch(() => Promise.reject(new Refusal('stop_unconfirmed')));
     }
     if (this.leaving) throw new Refusal('runtime_stopped');
+    const added = plan.agents.filter(({ agentId }) => !this.runs.get(runId)?.terminals.has(agentId)).length;
+    if (!hasRoom({ capacity: this.ports.capacity, agents: this.agentCount }, added)) throw new Refusal('runners_full');
     const run = this.runs.get(runId) ?? this.host(runId);
     for (const { agent, spec } of specs) run.specify(agent.agentId, spec, plan.followed);
     return { hosting: { id: run.hosting, ledger: run.ledger.identity }, agents };
@@ -177,7 +188,7 @@ export class Runner implements RunnerApi {
   }
 }
 
-function specOf({ argv, cwd, env, adapter }: PlannedAgent, plan: LaunchPlan): LaunchSpec {
+function specOf({ argv, cwd, env, adapter }: PlannedAgent, plan: LaunchPlan, own: LaunchSpec['env']): LaunchSpec {
   const { size, patterns, secrets, recordingBytesMax } = plan;
-  return { argv, cwd, env: { ...plan.env, ...env }, adapter, size, patterns, secrets, recordingBytesMax };
+  return { argv, cwd, env: { ...(plan.env ?? own), ...env }, adapter, size, patterns, secrets, recordingBytesMax };
 }

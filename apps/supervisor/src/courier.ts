@@ -9,7 +9,7 @@ import { type Delivery, sessionOf } from '#domain/run/state';
 import type { Finding, NotWrittenReason } from '#domain/writes/finding';
 import { kindOfKeys } from '#domain/writes/input';
 import { KEYS_LIFE_MS } from '#domain/writes/last-word';
-import type { SupervisorPorts } from './ports.js';
+import type { RunnerLink, SupervisorPorts } from './ports.js';
 import type { RunKeeper } from './run-keeper.js';
 
 const REPEAT_DUTY_MS = 300;
@@ -23,7 +23,7 @@ export class Courier {
 
   constructor(
     private readonly keeper: RunKeeper,
-    private readonly ports: Pick<SupervisorPorts, 'clock' | 'runner'>,
+    private readonly ports: Pick<SupervisorPorts, 'clock'> & { readonly runner: RunnerLink },
     private readonly onReturn: () => void,
   ) {}
 

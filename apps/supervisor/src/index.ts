@@ -1,5 +1,8 @@
 import type { KeyObject } from 'node:crypto';
 import { Module } from '@nestjs/common';
+import type { Cluster } from '#contracts/cluster/cluster';
+import { announce, Roll } from '#contracts/cluster/roll';
+import { runnersServed } from '#contracts/runner-ids';
 import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/services/projector';
 import { runnerService } from '#contracts/services/runner';
 import { supervisorService } from '#contracts/services/supervisor';
@@ -18,38 +21,50 @@ class SupervisorModule {}
 export interface SupervisorOptions {
   readonly transport: Transport;
   readonly log: Log;
+  /** Of the runner in the same process, if there is one. */
   readonly runnerId: string;
   readonly journal: Journal;
   /** An Ed25519 private key. */
   readonly sealKey: KeyObject;
+  readonly cluster: Cluster | undefined;
 }
 
-export async function startSupervisor({
-  transport,
-  log,
-  runnerId,
-  journal,
-  sealKey,
-}: SupervisorOptions): Promise<RunningService> {
+export async function startSupervisor(options: SupervisorOptions): Promise<RunningService> {
+  const { transport, log, runnerId, journal, sealKey, cluster } = options;
+  const id = transport.nats ? systemEntropy.token(12) : runnerId;
   const link = new Link(transport);
   await link.connect();
+  const runners = new Roll(link, 'runner', runnerId);
+  let abdicate: (() => void) | undefined = undefined;
+  const lease =
+    cluster &&
+    (await (await import('#contracts/cluster/lease')).Lease.take(cluster, 'supervisors', log, () => abdicate?.()));
   const supervisor = new Supervisor({
     clock: systemClock,
     entropy: systemEntropy,
     log,
     journal,
-    runnerId,
+    lease,
+    runners: {
+      serves: runnersServed(transport, runnerId),
+      present: () => runners.present(),
+      link: (runner) => link.to(runnerService(runner)),
+    },
     seal: (body, previousHash) => seal(body, previousHash, sealKey),
-    runner: link.to(runnerService(runnerId)),
     tellAppended: (runId, tookMs) => link.tell(APPENDED_SUBJECT, { runId, tookMs }),
-    tellOutages: (runIds) => link.tell(OUTAGES_SUBJECT, { runIds }),
+    // Outside a cluster, each supervisor speaks for all those before it.
+    tellOutages: (runIds) => link.tell(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
   });
+  abdicate = () => supervisor.abdicate();
   const module = { module: SupervisorModule, providers: [{ provide: Supervisor, useValue: supervisor }] };
-  const service = await serve(module, transport.server(supervisorService.address), log);
+  const service = await serve(module, transport.server(supervisorService(id).address), log);
+  const fallSilent = announce(link, 'supervisor', id);
   await supervisor.start();
   return {
     async stop() {
+      fallSilent();
       await supervisor.drain();
+      await lease?.giveUp();
       await service.stop();
       await link.close();
     },

@@ -6,27 +6,34 @@ import type { Roster } from './roster.js';
 import type { SupervisedRun } from './supervised-run.js';
 
 const ROUND_EVERY_MS = 1000;
-/** A run whose supervisor has not claimed it for this long has none. */
+/** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
 const ORPHANED_AFTER_MS = 5000;
 /** Longer than the first append of a run may take. */
 const ABANDONED_AFTER_MS = 15_000;
 
-/** Compares the journal, the runner and the roster once a second, and mends where they differ. */
+/** The runner of each open run, or null where its first event cannot be read. */
+type OpenRuns = ReadonlyMap<string, string | null>;
+
+interface Kept {
+  readonly run: SupervisedRun;
+  readonly hostingId: string | undefined;
+}
+
+/** Compares the journal, the runners and the roster once a second, and mends where they differ. */
 export class Patrol {
   private cancel: Cancel | undefined;
   private stopped = false;
-  /** Whether each open stream belongs to our runner. */
-  private ours = new Map<string, boolean>();
+  private runnerOf: OpenRuns = new Map();
 
   constructor(
     private readonly roster: Roster,
     private readonly ports: SupervisorPorts,
   ) {}
 
-  /** A supervisor that starts takes every open run at once, since whoever had them is gone. */
+  /** A supervisor that starts takes at once every open run that no lease keeps from it, since whoever had them is gone. */
   async start(): Promise<void> {
-    const runIds = await this.openRuns();
-    await Promise.all(Array.from(runIds ?? [], (runId) => this.adopt(runId)));
+    const open = await this.openRuns();
+    await Promise.all(Array.from(open?.keys() ?? [], (runId) => this.adopt(runId)));
     this.next();
   }
 
@@ -41,24 +48,37 @@ export class Patrol {
     this.cancel = this.ports.clock.after(ROUND_EVERY_MS, () => void this.round().finally(() => this.next()));
   }
 
-  /** What the census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
+  /** What a census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
   private async round(): Promise<void> {
+    const { lease, runners } = this.ports;
     const kept = this.roster.all.map((run) => ({ run, hostingId: run.keeper.run.hosting?.id }));
     const open = await this.openRuns();
     // Such a run has ended, under another supervisor or by an append that seemed to fail.
     for (const { run } of kept) if (run.isIdle && open && !open.has(run.keeper.run.id)) run.keeper.retire();
-    const census = await this.ports.runner.census({ claims: this.roster.claims() }).catch(() => undefined);
+    for (const [runId, runnerId] of this.stopped ? [] : (open ?? [])) {
+      if ((lease ?? runnerId === null) && !this.roster.has(runId)) void this.adopt(runId);
+    }
+    const ids = [...runners.present(), ...kept.map(({ run }) => run.keeper.run.runnerId), ...(open?.values() ?? [])];
+    await Promise.all([...new Set(ids)].flatMap((id) => (id === null ? [] : [this.visit(id, kept, open)])));
+  }
+
+  private async visit(runnerId: string, kept: readonly Kept[], open: OpenRuns | undefined): Promise<void> {
+    const runner = this.ports.runners.link(runnerId);
+    const census = await runner.census({ claims: this.roster.claimsOn(runnerId) }).catch(() => undefined);
     if (!census || this.stopped) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
-    for (const { run, hostingId } of kept) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
+    for (const { run, hostingId } of kept) {
+      if (run.keeper.run.runnerId === runnerId) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
+    }
     if (!open) return;
 
-    for (const runId of open) {
+    for (const [runId, host] of open) {
       const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
-      if (!this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
+      if (host === runnerId && !this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
     }
     for (const { runId, unclaimedMs } of census) {
-      if (unclaimedMs > ABANDONED_AFTER_MS && !this.roster.has(runId) && !open.has(runId)) this.release(runId);
+      if (unclaimedMs > ABANDONED_AFTER_MS && !this.roster.has(runId) && !open.has(runId))
+        this.release(runnerId, runId);
     }
   }
 
@@ -67,36 +87,36 @@ export class Patrol {
     if (entry?.hosting !== hostingId) {
       void keeper.note({ type: 'NoteRunnerLost', hostingId });
       // The new runner ends any agent that outlived the old one.
-      if (!entry) this.release(keeper.run.id);
+      if (!entry) this.release(keeper.run.runnerId, keeper.run.id);
     } else if (entry.epoch > keeper.run.epoch) keeper.retire();
     else if (entry.outageAt !== null && entry.outageAt > (keeper.run.lastOutageAt ?? 0)) {
       void keeper.note({ type: 'NoteOutage', outageAt: entry.outageAt });
     }
   }
 
-  /** Undefined while the journal cannot be read. */
-  private async openRuns(): Promise<Set<string> | undefined> {
+  /** Those that are ours to supervise. Undefined while the journal cannot be read. */
+  private async openRuns(): Promise<OpenRuns | undefined> {
     try {
-      const ours = new Map<string, boolean>();
+      const runnerOf = new Map<string, string | null>();
       for (const { stream } of await this.ports.journal.openStreams()) {
-        ours.set(stream, this.ours.get(stream) ?? (await this.isOurs(stream)));
+        runnerOf.set(stream, this.runnerOf.get(stream) ?? (await this.readRunner(stream)));
       }
-      this.ours = ours;
-      return new Set([...ours.keys()].filter((runId) => ours.get(runId)));
+      this.runnerOf = runnerOf;
+      // A run that cannot be read counts as ours, so that loading it reports the damage.
+      return new Map([...runnerOf].filter(([, runnerId]) => runnerId === null || this.ports.runners.serves(runnerId)));
     } catch (error) {
       this.ports.log.error('The open runs cannot be read from the journal', error);
       return undefined;
     }
   }
 
-  /** A first event that cannot be read counts as ours, so that loading the run reports the damage. */
-  private async isOurs(runId: string): Promise<boolean> {
+  private async readRunner(runId: string): Promise<string | null> {
     const [stored] = await this.ports.journal.read(runId, 1, 1);
     try {
       const first = stored && decodeEvent(stored);
-      return first?.type !== 'RunStarted' || first.data.runnerId === this.ports.runnerId;
+      return first?.type === 'RunStarted' ? first.data.runnerId : null;
     } catch {
-      return true;
+      return null;
     }
   }
 
@@ -105,7 +125,10 @@ export class Patrol {
     return this.roster.get(runId).catch(() => undefined);
   }
 
-  private release(runId: string): void {
-    this.ports.runner.release({ runId }).catch(() => undefined);
+  private release(runnerId: string, runId: string): void {
+    this.ports.runners
+      .link(runnerId)
+      .release({ runId })
+      .catch(() => undefined);
   }
 }

@@ -3,15 +3,22 @@ import type { Log } from '#contracts/system';
 import type { Clock, Entropy } from '#domain/clock';
 import type { Journal } from '#journal';
 
+export type RunnerLink = Omit<RunnerApi, 'output' | 'screen'>;
+
 /** All that the supervisor's logic needs of the world. */
 export interface SupervisorPorts {
   readonly clock: Clock;
   readonly entropy: Entropy;
   readonly log: Log;
   readonly journal: Journal;
-  /** The supervisor takes the runs of this runner, and leaves the others in a shared journal alone. */
-  readonly runnerId: string;
-  readonly runner: Omit<RunnerApi, 'output' | 'screen'>;
+  readonly runners: {
+    /** The supervisor takes the runs of these runners, and leaves the others in a shared journal alone. */
+    serves(runnerId: string): boolean;
+    present(): readonly string[];
+    link(runnerId: string): RunnerLink;
+  };
+  /** Among several supervisors, it says which should have a run. The epoch is what keeps the others out. */
+  readonly lease?: { acquire(runId: string): Promise<boolean>; release(runId: string): Promise<void> } | undefined;
   /** Returns the body with a signature over it and the hash before it. */
   readonly seal: (body: string, previousHash: string) => string;
   readonly tellAppended: (runId: string, tookMs: number) => void;

@@ -44,7 +44,7 @@ export class Roster {
 
   /** Nobody else loads the run while `arrive` is under way. */
   admit(runId: string, arrive: () => Promise<SupervisedRun>): Promise<SupervisedRun> {
-    const arrival = arrive();
+    const arrival = this.ports.lease ? this.underLease(runId, this.ports.lease, arrive) : arrive();
     const forget = () => this.arriving.delete(runId);
     this.arriving.set(runId, arrival);
     arrival.then(forget, (error: unknown) => {
@@ -68,12 +68,24 @@ export class Roster {
     await Promise.allSettled(this.arriving.values());
   }
 
-  claims(): Claim[] {
-    return this.all.map(claimOf);
+  claimsOn(runnerId: string): Claim[] {
+    return this.all.filter(({ keeper }) => keeper.run.runnerId === runnerId).map(claimOf);
   }
 
   tellOutages(): void {
     this.ports.tellOutages([...this.frozen]);
+  }
+
+  private async underLease(
+    runId: string,
+    lease: NonNullable<SupervisorPorts['lease']>,
+    arrive: () => Promise<SupervisedRun>,
+  ): Promise<SupervisedRun> {
+    if (!(await lease.acquire(runId).catch(() => false))) throw new Refusal('run_moving');
+    return arrive().catch((error: unknown) => {
+      if (!this.runs.has(runId)) lease.release(runId).catch(() => undefined);
+      throw error;
+    });
   }
 
   private async takeOver(
@@ -82,9 +94,12 @@ export class Roster {
   ): Promise<SupervisedRun> {
     const { run, log } = await this.load(runId);
     if (run.endedAt !== null) return this.keep(run, log);
-    if (run.runnerId !== this.ports.runnerId) throw new Refusal('run_elsewhere');
+    if (!this.ports.runners.serves(run.runnerId)) throw new Refusal('run_elsewhere');
 
-    const census = await this.ports.runner.census({ claims: [] }).catch(() => undefined);
+    const census = await this.ports.runners
+      .link(run.runnerId)
+      .census({ claims: [] })
+      .catch(() => undefined);
     const hosted = census?.find((entry) => entry.hosting === run.hosting?.id);
     const supervised = this.keep(run, log);
     await supervised.keeper.submit({
@@ -111,11 +126,14 @@ export class Roster {
     const { run } = keeper;
     const isFinished = run.endedAt !== null && supervised.isIdle && dutiesOf(run).length === 0;
     if (isFinished && !keeper.retired) {
-      this.ports.runner.release({ runId: run.id }).catch(() => undefined);
+      supervised.runner.release({ runId: run.id }).catch(() => undefined);
       return keeper.retire();
     }
     if (this.runs.get(run.id) !== supervised) return;
-    if (keeper.retired) this.runs.delete(run.id);
+    if (keeper.retired) {
+      this.runs.delete(run.id);
+      this.ports.lease?.release(run.id).catch(() => undefined);
+    }
 
     const isFrozen = keeper.outageAt !== null && !keeper.retired;
     if (isFrozen === this.frozen.has(run.id)) return;
@@ -128,7 +146,7 @@ export class Roster {
 
   /** The next census repeats this, so losing it costs only a second. */
   private claim(supervised: SupervisedRun): void {
-    this.ports.runner.census({ claims: [claimOf(supervised)] }).catch(() => undefined);
+    supervised.runner.census({ claims: [claimOf(supervised)] }).catch(() => undefined);
   }
 }
 

@@ -8,7 +8,7 @@ import { type Run } from '#domain/run/state';
 import { outcomeOf } from '#domain/writes/finding';
 import { kindOfKeys } from '#domain/writes/input';
 import { Courier } from './courier.js';
-import type { SupervisorPorts } from './ports.js';
+import type { RunnerLink, SupervisorPorts } from './ports.js';
 import { RunKeeper } from './run-keeper.js';
 import type { RunLog } from './run-log.js';
 
@@ -21,6 +21,7 @@ const EFFECT_UNRECORDED =
 /** A run in this supervisor's hands: it takes people's requests and sees each through to its effect. */
 export class SupervisedRun {
   readonly keeper: RunKeeper;
+  readonly runner: RunnerLink;
   private readonly courier: Courier;
   private readonly watchers = new Set<() => void>();
 
@@ -34,7 +35,8 @@ export class SupervisedRun {
       committed: (decision, command) => this.courier.sendDeliveries(decision, command),
       changed: () => this.changed(),
     });
-    this.courier = new Courier(this.keeper, ports, () => this.changed());
+    this.runner = ports.runners.link(run.runnerId);
+    this.courier = new Courier(this.keeper, { clock: ports.clock, runner: this.runner }, () => this.changed());
   }
 
   get isIdle(): boolean {
@@ -106,7 +108,7 @@ export class SupervisedRun {
       endsRun: command.type === 'End',
     };
     const stopped = await Promise.all(
-      chosen.map(({ agent, process }) => this.ports.runner.stop({ ...order, agentId: agent.agentId, process })),
+      chosen.map(({ agent, process }) => this.runner.stop({ ...order, agentId: agent.agentId, process })),
     );
     if (stopped.includes(false)) throw new Refusal('stop_unconfirmed');
   }

@@ -20,7 +20,13 @@ function supervisorOn() {
     release: async () => undefined,
   };
   const quiet = { log: console, seal: (body) => body, tellAppended() {}, tellOutages() {} };
-  return new Supervisor({ clock: systemClock, entropy: systemEntropy, journal, runnerId: 'main', runner, ...quiet });
+  return new Supervisor({
+    clock: systemClock,
+    entropy: systemEntropy,
+    journal,
+    runners: { serves: () => true, present: () => ['main'], link: () => runner },
+    ...quiet,
+  });
 }
 
 const report = (supervisor, epoch, first, fact) =>
@@ -41,7 +47,13 @@ async function startRun() {
   const supervisor = supervisorOn();
   await supervisor.start();
   const policies = { policy: ASK_EVERYTHING, tightened: [] };
-  const starting = supervisor.startRun({ actor, plan: { agents: [agent] }, policies, expiresAt: Infinity });
+  const starting = supervisor.startRun({
+    actor,
+    runnerId: 'main',
+    plan: { agents: [agent] },
+    policies,
+    expiresAt: Infinity,
+  });
   await jest.advanceTimersByTimeAsync(0);
   await report(supervisor, 1, 1, { type: 'Started', process: 1 });
   await starting;

@@ -61,7 +61,7 @@ export class Supervisor implements SupervisorApi {
     return run.obey(command).catch(async (error: unknown) => {
       const starts = command.type === 'Start' || command.type === 'Restart';
       if (!starts || !plan || Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
-      const hosted = await this.ports.runner.prepare({ runId, plan });
+      const hosted = await run.runner.prepare({ runId, plan });
       return run.obey({ ...command, type: 'Start', hosted });
     });
   }
@@ -71,8 +71,9 @@ export class Supervisor implements SupervisorApi {
   }
 
   async resize({ runId, agentId, actor, size }: ResizeRequest): Promise<void> {
-    await (await this.runFor(runId)).accept({ type: 'Resize', actor, agentId });
-    await this.ports.runner.resize({ runId, agentId, size });
+    const run = await this.runFor(runId);
+    await run.accept({ type: 'Resize', actor, agentId });
+    await run.runner.resize({ runId, agentId, size });
   }
 
   async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
@@ -98,11 +99,17 @@ export class Supervisor implements SupervisorApi {
     await Promise.all(this.roster.all.map((run) => run.drain(DRAIN_MS)));
   }
 
+  /** Another supervisor has revoked this one's lease, and has its runs or is about to. */
+  abdicate(): void {
+    for (const run of this.roster.all) run.keeper.retire();
+  }
+
   private async begin(
     runId: string,
-    { actor, plan, policies, promptTimeoutMs }: StartRunRequest,
+    { actor, runnerId, plan, policies, promptTimeoutMs }: StartRunRequest,
   ): Promise<SupervisedRun> {
-    const { runner, runnerId, clock } = this.ports;
+    const { runners, clock } = this.ports;
+    const runner = runners.link(runnerId);
     const { hosting, agents } = await runner.prepare({ runId, plan });
     const now = clock.now();
     const { policy, tightened } = policies;
@@ -130,7 +137,7 @@ export class Supervisor implements SupervisorApi {
   }
 
   private admit(request?: { readonly expiresAt: number }): void {
-    if (this.draining) throw new Refusal('runtime_stopped');
+    if (this.draining) throw new Refusal(this.ports.lease ? 'run_moving' : 'runtime_stopped');
     if (request && request.expiresAt < this.ports.clock.now()) throw new Refusal('request_expired');
   }
 }

@@ -14,14 +14,22 @@ export interface Places {
   ledgerFile(runId: string): string;
 }
 
+export function locateRecording(
+  { recordingsFolder }: Places,
+  runId: string,
+  name: string,
+): { readonly file: string } | { readonly absent: 'expired' | 'missing' } {
+  // The name comes from the journal, which is not trusted to stay inside the folder.
+  const file = join(recordingsFolder, basename(runId), basename(name));
+  return existsSync(file) ? { file } : { absent: existsSync(file + EXPIRED_SUFFIX) ? 'expired' : 'missing' };
+}
+
 /** A run's recordings and ledger on this machine's disk. */
 export function localFiles(places: Places, runId: string): RunFiles {
   return {
     async recording(name) {
-      // The name comes from the journal, which is not trusted to stay inside the folder.
-      const file = join(places.recordingsFolder, basename(runId), basename(name));
-      if (existsSync(file)) return readFile(file);
-      return existsSync(file + EXPIRED_SUFFIX) ? 'expired' : 'missing';
+      const found = locateRecording(places, runId, name);
+      return 'absent' in found ? found.absent : readFile(found.file);
     },
 
     async *ledger(deliveryId) {

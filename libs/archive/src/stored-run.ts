@@ -5,7 +5,7 @@ const PAGE_EVENTS = 1000;
 
 /** A run in the journal, with its recordings and its ledger from wherever they are kept. */
 export function storedRun(
-  journal: JournalReader,
+  journal: Pick<JournalReader, 'read'>,
   { stream: runId, seq, closedAtSeq }: StreamHead,
   files: RunFiles,
 ): Archive {

@@ -1,5 +1,6 @@
 import { describeError, errorCode } from '#contracts/system';
 import { breachBy } from '#domain/history/breaches';
+import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
@@ -46,7 +47,7 @@ export async function verifyRun(
   progress: (events: number) => void,
 ): Promise<Report> {
   const walk = new Walk(archive.runId, expected.head);
-  const ledger = await lastSeqInLedger(archive).catch(describeError);
+  const ledger = await lastSeqInLedger(archive).catch((error: unknown) => describeError(unlessRefused(error)));
   const problem =
     (await walkAll(archive, walk, progress)) ?? unmetExpectation(walk, expected) ?? signOfACut(archive, walk, ledger);
   const problems = problem ? [problem] : [];
@@ -59,7 +60,7 @@ export async function verifyRun(
   for (const facts of walk.recordings.all) {
     const { seq, sha256, cut } = facts;
     const { name } = facts.recording;
-    const bytes = await archive.recording(name).catch(() => 'missing' as const);
+    const bytes = await archive.recording(name).catch((error: unknown) => (unlessRefused(error), 'missing' as const));
     if (cut === 'capped') notes.push(`Recording ${name} reached its size cap, and holds nothing after that.`);
     if (cut === 'failed') notes.push(`Recording ${name} failed, so it is not whole and has no hash.`);
     else if (sha256 === undefined) notes.push(`Recording ${name} was not finished, so it has no hash.`);
@@ -86,6 +87,12 @@ export async function verifyRun(
   };
 }
 
+/** A service that does not answer, or a format that is too new, says nothing against the run. */
+function unlessRefused(error: unknown): unknown {
+  if (error instanceof Refusal) throw error;
+  return error;
+}
+
 async function walkAll(archive: Archive, walk: Walk, progress: (events: number) => void): Promise<Problem | undefined> {
   try {
     for await (const page of archive.events()) {
@@ -98,7 +105,7 @@ async function walkAll(archive: Archive, walk: Walk, progress: (events: number) 
     return undefined;
   } catch (error) {
     const seq = walk.head.seq + 1;
-    if (errorCode(error) === 'journal_too_new') throw error;
+    unlessRefused(error);
     if (error instanceof JournalDamaged)
       return { seq, code: error.code, message: `The events from ${seq} on are missing or unreadable.` };
     const code = errorCode(error) === 'export_damaged' ? 'export_damaged' : 'event_unreadable';

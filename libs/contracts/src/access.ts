@@ -30,3 +30,16 @@ export interface SignInLink {
 /** A browser cannot set a socket's headers, so it offers this subprotocol, and the prefix with its token as a second. */
 export const SOCKET_PROTOCOL = 'belay';
 export const TOKEN_PROTOCOL_PREFIX = 'bearer.';
+
+export interface TokenInfo {
+  readonly name: string;
+  readonly role: Role;
+  readonly launch: boolean;
+  readonly createdAt: string;
+}
+
+export interface NewToken extends TokenInfo {
+  readonly token: string;
+}
+
+export const TOKEN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.@+-]{0,63}$/u;

@@ -1,8 +1,11 @@
-import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Min, ValidateIf } from 'class-validator';
+import { IsArray, IsBoolean, IsIn, IsInt, IsOptional, IsString, Matches, Min, ValidateIf } from 'class-validator';
+import { type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { type Choice, CHOICES } from '#domain/question';
 import type { Resolution } from '#domain/run/events';
 import type { PromptView } from '#domain/views/views';
+import { TOKEN_NAME } from './access.js';
+import { LABEL } from './runner-ids.js';
 import { IsAgentId, SizeDto } from './services/shapes.js';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from './validation.js';
 
@@ -16,9 +19,13 @@ export class CommandToRun {
   @IsArgv() readonly argv!: readonly string[];
   @IsOptional() @IsAgentId() readonly name?: string | undefined;
   @IsOptional() @IsIn(ADAPTER_NAMES) readonly adapter?: AdapterName | undefined;
+  /** What its runner must have. */
+  @IsOptional() @IsArray() @Matches(LABEL, { each: true }) readonly labels?: readonly string[] | undefined;
 }
 
 export class LaunchBody {
+  /** The name of the caller's host. A runner there is chosen before any other. */
+  @IsOptional() @IsString() readonly machine?: string | undefined;
   /** Without one, the config's agents are launched. */
   @IsOptional() @Holds(CommandToRun) readonly command?: CommandToRun | undefined;
   @IsAbsolutePath() readonly cwd!: string;
@@ -33,10 +40,13 @@ export class LaunchBody {
 
 export interface Launched {
   readonly runId: string;
+  readonly runnerId: string;
   readonly agentIds: readonly string[];
   /** What the config readers want the user to know. */
   readonly notices: readonly string[];
 }
+
+export type Reloaded = Pick<Launched, 'runId' | 'notices'>;
 
 export class StartBody {
   /** Used only if the runner has lost the agent's launch spec. */
@@ -69,4 +79,11 @@ export interface ConfiguredAgent {
   readonly id: string;
   readonly name: string;
   readonly adapter: AdapterName;
+}
+
+export class TokenBody {
+  @Matches(TOKEN_NAME, { message: 'name must be 1 to 64 letters, digits and _.@+-' }) readonly name!: string;
+  @IsIn(ROLES) readonly role!: Role;
+  /** Lets an operator run any command, under a policy no looser than the server's. */
+  @IsOptional() @IsBoolean() readonly launch?: boolean;
 }

@@ -17,5 +17,5 @@ export interface Overview {
   readonly prompts: readonly PromptView[];
   readonly present: readonly Presence[];
   /** The services that do not answer. Without the projector nothing is known, and the lists are empty. */
-  readonly unavailable: readonly ('projector' | 'supervisor')[];
+  readonly unavailable: readonly ('projector' | 'supervisor' | 'runner')[];
 }

@@ -16,3 +16,20 @@ export function newsSubject(prefix: string, topic: string, tokens: readonly stri
     encodeURIComponent(token.toWellFormed()).replaceAll('.', '%2E').replaceAll('*', '%2A');
   return [prefix, topic, ...tokens.map(encode)].join('.');
 }
+
+export type Replicated = 'supervisor' | 'runner';
+
+/** A private pattern, on which each process of a kind says that it is there. */
+export function aliveSubject(kind: Replicated): string {
+  return `alive.${kind}`;
+}
+
+/** A private pattern, on which gateways tell each other who is connected. */
+export const PRESENCE_SUBJECT = 'presence';
+
+/** A cluster's key-value buckets. Each belongs to one service. */
+export type Bucket = 'supervisors' | 'projectors' | 'notices' | 'tokens';
+
+export function bucketName(prefix: string, bucket: Bucket): string {
+  return `${prefix.replaceAll('.', '_')}-${bucket}`;
+}

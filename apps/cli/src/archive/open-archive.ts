@@ -4,9 +4,7 @@ import { exportedRun } from '#archive/exported-run';
 import { localFiles } from '#archive/local-files';
 import { storedRun } from '#archive/stored-run';
 import { everyRun, findRun } from '#contracts/find-run';
-import type { JournalReader } from '#journal';
 import { journalOf, openReader } from '../client/journal.js';
-import { Failure } from '../output/failure.js';
 import type { PlacesRead } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';
 
@@ -17,24 +15,19 @@ export function namesAFile(runOrFile: string): boolean {
 
 export async function openArchive(settings: Settings, runOrFile: string): Promise<Archive> {
   if (namesAFile(runOrFile)) return exportedRun(runOrFile);
-  const journal = await localJournal(settings);
+  if (settings.url !== undefined) return (await import('./fetched-run.js')).fetchedRun(settings, runOrFile);
+  const journal = await openReader(settings);
   const head = await findRun(journal, runOrFile);
   return storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
 export async function* allArchives(settings: Settings): AsyncGenerator<Archive> {
-  const journal = await localJournal(settings);
+  if (settings.url !== undefined) return yield* (await import('./fetched-run.js')).fetchedRuns(settings);
+  const journal = await openReader(settings);
   for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
 export async function placesRead(settings: Settings, runOrFile: string): Promise<PlacesRead> {
-  return { source: namesAFile(runOrFile) ? runOrFile : await journalOf(settings), dataFolder: settings.data.path };
-}
-
-function localJournal(settings: Settings): Promise<JournalReader> {
-  if (settings.url === undefined) return openReader(settings);
-  throw new Failure(
-    'usage',
-    'This command reads a data folder or an exported file, and takes no --url. Export the run on its server.',
-  );
+  const isElsewhere = namesAFile(runOrFile) || settings.url !== undefined;
+  return { source: isElsewhere ? runOrFile : await journalOf(settings), dataFolder: settings.data.path };
 }

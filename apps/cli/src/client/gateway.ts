@@ -1,4 +1,4 @@
-import { type IncomingMessage, request, type RequestOptions } from 'node:http';
+import { type Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CONNECTION_HEADER } from '#contracts/connection-header';
 import { describeError, errorCode } from '#contracts/system';
@@ -25,6 +25,7 @@ export class Gateway {
     readonly url: string,
     token: string,
     readonly mayReturn: () => boolean,
+    private readonly certificateFile?: string,
   ) {
     const connection = `${process.pid}.${Date.now()}.${Math.random()}`;
     this.headers = { authorization: `Bearer ${token}`, [CONNECTION_HEADER]: connection };
@@ -41,6 +42,16 @@ export class Gateway {
       : this.call('POST', path, text);
   }
 
+  /** A reply that is too long to hold in memory. */
+  stream(path: string): Promise<IncomingMessage> {
+    return this.patiently('GET', () => this.open({ path }, undefined));
+  }
+
+  async agent(): Promise<Agent | undefined> {
+    if (!this.url.startsWith('https:') || this.certificateFile === undefined) return undefined;
+    return new (await import('./pinned-agent.js')).PinnedAgent(this.certificateFile);
+  }
+
   /** Whether it takes a connection and then says nothing. One that refuses it may be only restarting. */
   isStalled(): Promise<boolean> {
     const health = this.exchange({ path: '/api/health', timeout: HEALTH_WITHIN_MS }, undefined);
@@ -50,14 +61,24 @@ export class Gateway {
     );
   }
 
-  private async call<Reply>(method: string, path: string, body?: string): Promise<Reply> {
+  private call<Reply>(method: string, path: string, body?: string): Promise<Reply> {
+    return this.patiently(method, () => this.exchange<Reply>({ method, path }, body));
+  }
+
+  private async patiently<Reply>(method: string, ask: () => Promise<Reply>): Promise<Reply> {
     for (const giveUpAt = Date.now() + RESTART_WITHIN_MS; ;) {
       try {
-        return await this.exchange<Reply>({ method, path }, body);
+        return await ask();
       } catch (error) {
         if (error instanceof Refusal || error instanceof Failure) throw error;
+        if (/CERT|UNABLE_TO_VERIFY|EPROTO/.test(String(errorCode(error)))) {
+          throw new Failure(
+            'tls_failed',
+            `${this.url} cannot be trusted, so nothing was sent (${describeError(error)}). For a private authority, name its certificate in NODE_EXTRA_CA_CERTS.`,
+          );
+        }
         // A command that may have arrived is never sent again.
-        if (method !== 'GET' && errorCode(error) !== 'ECONNREFUSED') {
+        if (method !== 'GET' && !['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(String(errorCode(error)))) {
           throw new Failure(
             'outcome_unknown',
             `The connection to ${this.url} broke, so it is not known whether the request was carried out. Look at \`belay status\` and \`belay prompts\` before you try again.`,
@@ -75,23 +96,39 @@ export class Gateway {
   }
 
   private async exchange<Reply>(target: RequestOptions, body: string | undefined): Promise<Reply> {
+    const response = await this.open(target, body);
+    const reply = await jsonIn(response);
+    if (reply) return reply as Reply;
+    throw this.notBelay(response);
+  }
+
+  private async open(target: RequestOptions, body: string | undefined): Promise<IncomingMessage> {
     const send = this.url.startsWith('https:') ? (await import('node:https')).request : request;
-    const options = { timeout: REPLY_WITHIN_MS, ...target, headers: this.headers, agent: false };
+    const options = {
+      timeout: REPLY_WITHIN_MS,
+      ...target,
+      headers: this.headers,
+      agent: (await this.agent()) ?? false,
+    };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = send(this.url, options, resolve).on('error', reject);
       outgoing.on('timeout', () => outgoing.destroy(new Error('no reply in time'))).end(body);
     });
-    const reply = parse((await response.setEncoding('utf8').toArray()).join(''));
-    const { statusCode = 0 } = response;
-    if (reply && statusCode < 300) return reply as Reply;
-    throw (
-      Refusal.from(reply && 'error' in reply ? reply.error : undefined) ??
-      new Failure('not_belay', `${this.url} answered with status ${statusCode}, and not as Belay does. Check --url.`)
+    if ((response.statusCode ?? 0) < 300) return response;
+    const reply = await jsonIn(response);
+    throw Refusal.from(reply && 'error' in reply ? reply.error : undefined) ?? this.notBelay(response);
+  }
+
+  private notBelay({ statusCode = 0 }: IncomingMessage): Failure {
+    return new Failure(
+      'not_belay',
+      `${this.url} answered with status ${statusCode}, and not as Belay does. Check --url.`,
     );
   }
 }
 
-function parse(text: string): object | undefined {
+async function jsonIn(response: IncomingMessage): Promise<object | undefined> {
+  const text = (await response.setEncoding('utf8').toArray()).join('');
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value !== null ? value : undefined;

@@ -1,9 +1,10 @@
-import { findConfigFile } from '#contracts/config/config-file';
+import { findConfigFile, OWN_JETSTREAM } from '#contracts/config/config-file';
 import { errorCode } from '#contracts/system';
 import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
 import { openJournalReader } from '#journal/open';
 import { MAIN_SLOT } from '../data-folder.js';
+import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 
 /** The journal that was asked for, if one was. */
@@ -18,10 +19,15 @@ export async function chosenJournal(settings: Settings): Promise<string | undefi
 /** Where the journal is: as chosen, or as the data folder's server has it, or else in that folder. */
 export async function journalOf(settings: Settings): Promise<string> {
   const { data } = settings;
-  return (
+  const where =
     (await chosenJournal(settings)) ??
     data.servers().find(({ slot }) => slot === MAIN_SLOT)?.journal ??
-    data.journalFile
+    data.journalFile;
+  if (where !== OWN_JETSTREAM) return where;
+  if (settings.nats) return settings.nats;
+  throw new Failure(
+    'usage',
+    `The journal is "${OWN_JETSTREAM}", and no NATS server is named. Set BELAY_NATS, or ask a gateway with --url.`,
   );
 }
 

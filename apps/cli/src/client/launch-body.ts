@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { findConfigFile } from '#contracts/config/config-file';
 import type { CommandToRun, LaunchBody } from '#contracts/http';
 import type { TerminalSize } from '#domain/launch';
@@ -13,6 +14,7 @@ export function callerEnvironment(): Record<string, string> {
 export function launchBody(settings: Settings, command?: CommandToRun): LaunchBody {
   return {
     command,
+    machine: hostname(),
     cwd: process.cwd(),
     env: callerEnvironment(),
     config: findConfigFile(settings.config, process.env),

@@ -5,7 +5,7 @@ import type { Settings } from '../settings.js';
 import { Gateway } from './gateway.js';
 
 export function gatewayAt(address: ServerAddress, { data }: Settings): Gateway {
-  return new Gateway(address.url, data.token() ?? '', () => isRunning(address));
+  return new Gateway(address.url, data.token() ?? '', () => isRunning(address), data.certificateFile);
 }
 
 /** The server named by --url, or else all that share the data folder. */
@@ -15,7 +15,9 @@ export function findServers(settings: Settings): Gateway[] {
   // The owner's token goes to none but the folder's own servers.
   const own = data.servers().find((address) => address.url === url);
   const token = process.env.BELAY_TOKEN?.trim();
-  return [own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', () => false)];
+  return [
+    own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', () => false, own && data.certificateFile),
+  ];
 }
 
 /** One job that is suspended must not keep the others from being answered. */

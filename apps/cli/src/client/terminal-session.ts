@@ -66,7 +66,9 @@ export class TerminalSession {
 
   private async connect(): Promise<void> {
     const url = new URL('/api/ws', this.gateway.url.replace(/^http/, 'ws'));
-    const socket = (this.socket = new WebSocket(url, { headers: this.gateway.headers, handshakeTimeout: 5000 }));
+    const options = { headers: this.gateway.headers, agent: await this.gateway.agent(), handshakeTimeout: 5000 };
+    if (this.outcome) return;
+    const socket = (this.socket = new WebSocket(url, options));
     socket.on('error', () => undefined);
     socket.on('open', () => this.send({ type: 'attach', ...this.options.attach, from: this.from }));
     socket.on('message', (data: Buffer) => this.take(JSON.parse(data.toString()) as ServerMessage));
@@ -84,12 +86,15 @@ export class TerminalSession {
         return this.show(Buffer.from(message.base64, 'base64'), message.redrawn);
       case 'refused':
         if (message.of === 'keys') return this.refusedKeys(message);
+        if (message.of === 'resize') return;
         // A server that is only just back may not have all its services yet.
-        if (this.attachedAt === undefined || !message.code.endsWith('_unavailable'))
+        if (this.attachedAt === undefined || !/_unavailable$|^run_moving$/.test(message.code))
           this.finish(new Refusal(message.code, message.message));
         return;
       case 'exit':
         return this.finish(message);
+      default:
+        return;
     }
   }
 

@@ -51,7 +51,15 @@ export async function doctor(settings: Settings): Promise<boolean> {
   await run('journal', () => checkJournal(settings));
   await run('servers', () => checkServers(settings));
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
-  const found = unconfigured.map((name) => ({ id: name, name, argv: [name], adapter: name, cwd: undefined, env: {} }));
+  const found = unconfigured.map((name) => ({
+    id: name,
+    name,
+    argv: [name],
+    adapter: name,
+    cwd: undefined,
+    env: {},
+    labels: [],
+  }));
   for (const agent of [...config.agents, ...found]) await run(`agent ${agent.id}`, () => checkAgent(agent));
   return ok;
 }

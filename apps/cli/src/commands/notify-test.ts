@@ -1,8 +1,9 @@
+import { outputsOf } from '#contracts/config/outputs';
 import { systemEntropy } from '#contracts/system';
 import { describeAttempt, outcomeOf } from '#domain/webhooks/attempt';
 import { testMessage } from '#domain/webhooks/message';
 import { post } from '../launcher/offline-webhook.js';
-import { configuredOutputs } from '../launcher/outputs.js';
+import { configOf } from '../launcher/setup.js';
 import { Failure } from '../output/failure.js';
 import { printList } from '../output/print.js';
 import type { Settings } from '../settings.js';
@@ -11,7 +12,7 @@ const NONE = 'No webhook is enabled. Add one under `notifications.webhooks` in t
 
 /** One try for each webhook, whatever its severity. Resolves to whether all of them took it. */
 export async function testWebhooks(settings: Settings): Promise<boolean> {
-  const { webhooks, publicUrl } = await configuredOutputs(settings);
+  const { webhooks, publicUrl } = outputsOf(configOf(settings));
   if (webhooks.length === 0) throw new Failure('no_webhooks', NONE);
   const base = publicUrl ?? settings.data.servers()[0]?.url;
   const message = testMessage(systemEntropy.uuid(), new Date().toISOString(), base);

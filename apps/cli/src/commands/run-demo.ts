@@ -1,11 +1,13 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Gateway } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { printEvents } from './events.js';
 import { run } from './run.js';
+import { tellWebAddress } from './web.js';
 
 const FILES = ['build.log', 'thesis.txt'];
 
@@ -28,10 +30,14 @@ export async function demo(settings: Settings): Promise<number> {
   tell(`This runs \`rm -i ${FILES.join(' ')}\` in ${folder}, under this policy:\n\n${CONFIG}`);
   tell('The policy answers the first question. The second waits for you.');
   tell(
-    `${process.stdin.isTTY ? 'Type y or n and Enter here, or answer' : 'Answer'} from another terminal with \`${belay} prompts\` and \`${belay} allow ID\`.\n`,
+    `${process.stdin.isTTY ? 'Type y or n and Enter here, or answer' : 'Answer'} in the web app, or from another terminal with \`${belay} prompts\` and \`${belay} allow ID\`.\n`,
   );
   let runId = '';
-  const options = { detach: false, promptTimeoutMs: undefined, launched: (id: string) => (runId = id) };
+  const launched = (id: string, gateway: Gateway) => {
+    runId = id;
+    return tellWebAddress(gateway);
+  };
+  const options = { detach: false, promptTimeoutMs: undefined, launched };
   const code = await run({ ...settings, config }, { argv: ['rm', '-i', ...FILES], name: 'demo' }, options);
   // Whoever detached or cancelled may still want the folder.
   if (code !== 0 || !(await hasEnded(settings, runId))) return code;

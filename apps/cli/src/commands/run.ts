@@ -15,7 +15,7 @@ import type { Settings } from '../settings.js';
 export interface RunOptions {
   readonly detach: boolean;
   readonly promptTimeoutMs: number | undefined;
-  readonly launched?: (runId: string) => void;
+  readonly launched?: (runId: string, gateway: Gateway) => Promise<void>;
 }
 
 /** Supervises one command as a new run, and resolves to the exit code. */
@@ -40,7 +40,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
       runId,
       agentIds: [agentId = ''],
     } = launched;
-    options.launched?.(runId);
+    await options.launched?.(runId, server.gateway);
     await tellNotes(server.gateway, launched);
     if (detach) {
       printResult(settings.json, { runId, agentId }, runId);

@@ -2,25 +2,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '#contracts/config/read-config';
 import type { LaunchBody, Launched } from '#contracts/http';
 import { startLogging } from '#contracts/logging';
-import { journalOf } from '../client/journal.js';
+import { chosenJournal } from '../client/journal.js';
 import { launchBody } from '../client/launch-body.js';
 import { gatewayAt } from '../client/servers.js';
 import { MAIN_SLOT } from '../data-folder.js';
+import { readCertificate } from '../launcher/certificate.js';
 import { endRunsOfDeadJobs } from '../launcher/job-slots.js';
 import { lockOrFail } from '../launcher/lock.js';
-import { configuredOutputs } from '../launcher/outputs.js';
 import { freePort } from '../launcher/port.js';
-import { keepRecordingsWithinLimits } from '../launcher/retention.js';
 import { nextSignal, type Server } from '../launcher/server.js';
+import { type Setup, setupOf } from '../launcher/setup.js';
 import type { SplitOptions } from '../launcher/split.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
+import { tellWebAddress } from './web.js';
 
 const IDLE_POLL_MS = 250;
 /** Whoever started a background server needs a moment to find it. */
 const FIRST_RUN_WITHIN_MS = 3000;
 
-export interface UpOptions extends Omit<SplitOptions, 'journal' | 'outputs'> {
+export interface UpOptions extends SplitOptions {
   readonly split: boolean;
   /** Started by `belay run`: it launches no configured agents, and leaves once no run is live. */
   readonly background: boolean;
@@ -30,21 +31,25 @@ export interface UpOptions extends Omit<SplitOptions, 'journal' | 'outputs'> {
 export async function serveAll(settings: Settings, options: UpOptions): Promise<void> {
   const { data } = settings;
   const configured = options.background ? undefined : configuredLaunch(settings);
-  const journal = await journalOf(settings);
-  const outputs = await configuredOutputs(settings);
+  const setup = await setupOf(settings, { inPassing: options.background });
+  const { gateway } = setup.config;
+  readCertificate(gateway);
   const token = data.prepare();
   const unlock = lockOrFail(data, MAIN_SLOT);
   const signalled = nextSignal();
   await startLogging('server');
-  await endRunsOfDeadJobs(data);
-  const server = await start(settings, { ...options, journal, outputs, port: await freePort(options.port) });
+  await endRunsOfDeadJobs(setup);
+  const server = await start(settings, setup, { ...options, port: await freePort(options.port, gateway.listen) });
+  const journal = (await chosenJournal(settings)) ?? setup.journal;
   const address = data.announce({ slot: MAIN_SLOT, url: server.url, journal });
   try {
-    keepRecordingsWithinLimits(settings, journal);
     const launched = configured && (await gatewayAt(address, settings).post<Launched>('/api/runs', configured));
     if (settings.json)
       printJson({ url: server.url, token, ...server.details, ...(launched && { runId: launched.runId }) });
-    else tellReady(settings, server, launched);
+    else {
+      tellReady(settings, server, launched);
+      await tellWebAddress(gatewayAt(address, settings), gateway.url);
+    }
     await Promise.race([signalled, ...(options.background ? [untilIdle(server)] : [])]);
   } finally {
     data.withdraw(address);
@@ -61,10 +66,10 @@ function configuredLaunch(settings: Settings): LaunchBody | undefined {
   return config && config.agents.length > 0 ? body : undefined;
 }
 
-async function start(settings: Settings, options: UpOptions & SplitOptions): Promise<Server> {
+async function start(settings: Settings, setup: Setup, options: UpOptions): Promise<Server> {
   if (options.split || options.nats !== undefined)
-    return (await import('../launcher/split.js')).startSplit(settings, options);
-  return (await import('../launcher/embedded.js')).startEmbedded({ ...options, data: settings.data, slot: MAIN_SLOT });
+    return (await import('../launcher/split.js')).startSplit(settings, setup, options);
+  return (await import('../launcher/embedded.js')).startEmbedded({ ...setup, port: options.port, runnerId: MAIN_SLOT });
 }
 
 function tellReady({ data }: Settings, { url, details }: Server, launched: Launched | undefined): void {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { findConfigFile } from '#contracts/config/config-file';
@@ -42,7 +42,7 @@ function spawnServer(data: DataFolder, config: string | undefined): { lastWords(
   // It will serve other callers too, so it keeps nothing of this one's environment or directory.
   const { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_LOG, BELAY_LOG_FORMAT } = process.env;
   const child = spawn(process.execPath, [BELAY_MAIN, 'up', '--background', '--port', '0', '--data', data.path], {
-    cwd: '/',
+    cwd: HOME && existsSync(HOME) ? HOME : '/',
     detached: true,
     env: { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_LOG, BELAY_LOG_FORMAT, BELAY_CONFIG: config },
     stdio: ['ignore', 'ignore', log],

@@ -4,7 +4,6 @@ import { privateSubject } from '#contracts/subjects';
 import { describeError } from '#contracts/system';
 import { connectionOptions } from '#contracts/transport/nats';
 import type { NatsAddress } from '#contracts/transport/transport';
-import { MAIN_SLOT } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 
 const WITHIN_MS = 5000;
@@ -23,23 +22,23 @@ export async function checkNats(nats: NatsAddress): Promise<void> {
       : 'Start one, or use --split for a private one.';
     throw new Failure(
       'nats_unreachable',
-      `The NATS server at ${new URL(nats.url).host} cannot be used (${describeError(error)}). ${fix}`,
+      `The NATS server at ${options.servers.join(', ')} cannot be used (${describeError(error)}). ${fix}`,
     );
   });
   await connection.close();
 }
 
-/** Two runners on one prefix would each be taken for the death of the other. Ours is not running, so any reply is another's. */
-export async function checkNoOtherRunner(nats: NatsAddress): Promise<void> {
-  const connection = await connect(connectionOptions(nats, 'runner'));
-  const census = privateSubject(nats.prefix, `${runnerService(MAIN_SLOT).address}.census`);
-  const request = JSON.stringify({ id: 'anyone-there', pattern: census, data: { claims: [] } });
-  const reply = await connection.request(census, request, { timeout: 1000 }).catch(() => undefined);
+/** Two runners of one id would each be taken for the death of the other. Ours is not running, so any reply is another's. */
+export async function checkNoOtherRunner(nats: NatsAddress, runnerId: string): Promise<void> {
+  const connection = await connect(connectionOptions(nats, `runner.${runnerId}`));
+  const subject = privateSubject(nats.prefix, `${runnerService(runnerId).address}.describe`);
+  const request = JSON.stringify({ id: 'anyone-there', pattern: subject, data: {} });
+  const reply = await connection.request(subject, request, { timeout: 1000 }).catch(() => undefined);
   await connection.close();
   if (reply) {
     throw new Failure(
       'prefix_in_use',
-      `Another Belay already serves under "${nats.prefix}" on this NATS server. Give this one its own --prefix.`,
+      `A runner "${runnerId}" already serves under "${nats.prefix}" on this NATS server. Give another runner its own --id, and another installation its own --prefix.`,
     );
   }
 }

@@ -2,12 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LaunchBody, Launched } from '#contracts/http';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from '../client/gateway.js';
-import { chosenJournal, journalOf } from '../client/journal.js';
+import { chosenJournal } from '../client/journal.js';
 import { findServers, gatewayAt } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 import { sharedServer, startInBackground } from './background.js';
-import { configuredOutputs } from './outputs.js';
 
 const TRIES = 20;
 const RETRY_MS = 100;
@@ -62,12 +61,11 @@ async function chooseServer(settings: Settings, { config }: LaunchBody, outlives
 
 async function servePrivately(settings: Settings): Promise<ChosenServer> {
   const { data } = settings;
-  const [slots, retention] = await Promise.all([import('./job-slots.js'), import('./retention.js')]);
-  const journal = await journalOf(settings);
+  const slots = await import('./job-slots.js');
+  const setup = await (await import('./setup.js')).setupOf(settings, { inPassing: true });
   data.prepare();
   await (await import('#contracts/logging')).startLogging('job');
-  await slots.endRunsOfDeadJobs(data);
-  const server = await slots.serveInFreeSlot(data, journal, await configuredOutputs(settings));
-  retention.keepRecordingsWithinLimits(settings, journal);
+  await slots.endRunsOfDeadJobs(setup);
+  const server = await slots.serveInFreeSlot(setup);
   return { gateway: gatewayAt(server.address, settings), isPrivate: true, leave: () => server.leave() };
 }

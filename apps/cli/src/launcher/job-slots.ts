@@ -1,36 +1,34 @@
-import { NO_OUTPUTS, type Outputs } from '#contracts/config/outputs';
-import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
+import { JOB_RUNNER_PREFIX } from '#contracts/runner-ids';
+import { MAIN_SLOT, type ServerAddress } from '../data-folder.js';
 import { tryLock } from './lock.js';
+import { type Setup, withoutAddresses } from './setup.js';
 
 export interface JobServer {
   readonly address: ServerAddress;
   leave(): Promise<void>;
 }
 
-/** Serves in this process, in the first slot that is free. The config's addresses are the shared server's, so only its webhooks hold. */
-export async function serveInFreeSlot(data: DataFolder, journal: string, { webhooks }: Outputs): Promise<JobServer> {
+/** Serves in this process, in the first slot that is free. */
+export async function serveInFreeSlot(setup: Setup): Promise<JobServer> {
   for (let number = 1; ; number++) {
-    const server = await serveInSlot(data, `job-${number}`, journal, { webhooks });
+    const server = await serveInSlot(setup, `${JOB_RUNNER_PREFIX}${number}`);
     if (server) return server;
   }
 }
 
 /** A job that was killed leaves its run open. Serving in its slot for a moment ends that run as lost. */
-export async function endRunsOfDeadJobs(data: DataFolder): Promise<void> {
-  for (const { slot, journal } of data.deadServers()) {
-    if (slot !== MAIN_SLOT) await (await serveInSlot(data, slot, journal, NO_OUTPUTS))?.leave();
+export async function endRunsOfDeadJobs(setup: Setup): Promise<void> {
+  const config = { ...withoutAddresses(setup.config), notifications: {} };
+  for (const { slot, journal } of setup.data.deadServers()) {
+    if (slot !== MAIN_SLOT) await (await serveInSlot({ ...setup, config, journal }, slot))?.leave();
   }
 }
 
-async function serveInSlot(
-  data: DataFolder,
-  slot: string,
-  journal: string,
-  outputs: Outputs,
-): Promise<JobServer | undefined> {
+async function serveInSlot(setup: Setup, slot: string): Promise<JobServer | undefined> {
+  const { data, journal } = setup;
   const unlock = tryLock(data, slot);
   if (!unlock) return undefined;
-  const server = await (await import('./embedded.js')).startEmbedded({ data, slot, port: 0, journal, outputs });
+  const server = await (await import('./embedded.js')).startEmbedded({ ...setup, runnerId: slot, port: 0 });
   const address = data.announce({ slot, url: server.url, journal });
   return {
     address,

@@ -1,33 +1,92 @@
-import { inboxPrefix, privateSubject } from '#contracts/subjects';
+import { projectorService } from '#contracts/services/projector';
+import { runnerHostService } from '#contracts/services/runner-host';
+import {
+  aliveSubject,
+  type Bucket,
+  bucketName,
+  inboxPrefix,
+  PRESENCE_SUBJECT,
+  privateSubject,
+} from '#contracts/subjects';
 import type { ServiceName } from './server.js';
 
 export type NatsRole = ServiceName | 'dashboard';
 
+export interface Permissions {
+  readonly publish: string[];
+  readonly subscribe: string[];
+}
+
+export interface Scope {
+  /** Confines the runner's user to one runner, whose agents could otherwise read what is sent to the others. */
+  readonly runnerId?: string;
+  /** The JetStream stream of a cluster's journal. With it come the buckets. */
+  readonly stream?: string;
+}
+
 /** Who may say and hear what. Only the gateway commands, only the supervisor tells a runner to write, and a dashboard reads. */
-export function natsPermissions(prefix: string): Record<NatsRole, { publish: string[]; subscribe: string[] }> {
-  const to = (address: string, ...methods: string[]) =>
-    methods.map((method) => privateSubject(prefix, `${address}.${method}`));
-  const inbox = (service: ServiceName) => `${inboxPrefix(prefix, service)}.>`;
+export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scope = {}): Record<NatsRole, Permissions> {
+  const own = (...patterns: string[]) => patterns.map((pattern) => privateSubject(prefix, pattern));
+  const to = (address: string, ...methods: string[]) => own(...methods.map((method) => `${address}.${method}`));
+  const inbox = (service: string) => `${inboxPrefix(prefix, service)}.>`;
   const news = ['events', 'prompts', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
   const queries = `${prefix}.query.>`;
+  const [supervisors, runners] = [aliveSubject('supervisor'), aliveSubject('runner')];
+
+  const streamApi = (name: string, ...verbs: string[]) => verbs.map((verb) => `$JS.API.STREAM.${verb}.${name}`);
+  const inCluster = (subjects: (journal: string) => string[]) => (stream === undefined ? [] : subjects(stream));
+  const buckets = (...kinds: Bucket[]) =>
+    kinds
+      .map((kind) => bucketName(prefix, kind))
+      .flatMap((name) => [`$KV.${name}.>`, ...streamApi(`KV_${name}`, 'INFO', 'CREATE', 'MSG.GET')]);
+
   return {
     gateway: {
       publish: [
-        ...to('supervisor', 'startRun', 'command', 'type', 'resize'),
-        ...to('projector', 'runs', 'status', 'agents', 'prompts', 'prompt', 'events'),
-        ...to('runner.*', 'output', 'screen'),
+        ...to('supervisor.*', 'startRun', 'command', 'type', 'resize'),
+        ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
+        ...to('runner.*', 'output', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
+        ...own(PRESENCE_SUBJECT),
+        ...inCluster(() => buckets('tokens')),
       ],
-      subscribe: [inbox('gateway')],
+      subscribe: [inbox('gateway'), ...own(PRESENCE_SUBJECT, supervisors, runners)],
     },
     supervisor: {
-      publish: [...to('runner', '>'), ...to('projector', 'outages', 'appended'), inbox('gateway'), inbox('runner')],
-      subscribe: [...to('supervisor', '>'), inbox('supervisor')],
+      publish: [
+        ...to('runner', '>'),
+        ...to('projector', 'outages', 'appended'),
+        ...own(supervisors),
+        inbox('gateway'),
+        inbox('runner'),
+        ...inCluster((journal) => [
+          `belay-journal.${journal}.>`,
+          ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET'),
+          ...buckets('supervisors'),
+        ]),
+      ],
+      subscribe: [...to('supervisor', '>'), ...own(runners), inbox('supervisor')],
     },
     runner: {
-      publish: [...to('supervisor', 'facts'), inbox('gateway'), inbox('supervisor')],
-      subscribe: [...to('runner', '>'), inbox('runner')],
+      publish: [
+        ...to('supervisor.*', 'facts'),
+        ...own(runners),
+        inbox('gateway'),
+        inbox('supervisor'),
+        // A runner that starts asks whether another has its id.
+        ...to(`runner.${runnerId}`, 'describe'),
+        inbox(`runner.${runnerId}`),
+      ],
+      subscribe: [...to(`runner.${runnerId}`, '>'), ...own(supervisors), inbox(`runner.${runnerId}`)],
     },
-    projector: { publish: [...news, inbox('gateway'), '_INBOX.>'], subscribe: [...to('projector', '>'), queries] },
+    projector: {
+      publish: [
+        ...news,
+        inbox('gateway'),
+        '_INBOX.>',
+        ...inCluster((journal) => [...streamApi(journal, 'INFO', 'MSG.GET'), ...buckets('projectors', 'notices')]),
+      ],
+      subscribe: [...to('projector', '>'), queries, inbox('projector')],
+    },
     dashboard: { publish: [queries], subscribe: [...news, '_INBOX.>'] },
   };
 }

@@ -4,12 +4,14 @@ import { errorCode } from '#contracts/system';
 import { Failure } from '../output/failure.js';
 
 /** Returns the port if it is free, or for 0 one that is. Checked first, so that a taken port starts nothing. */
-export async function freePort(port: number): Promise<number> {
+export async function freePort(port: number, address = '127.0.0.1'): Promise<number> {
   const probe = createServer();
   try {
-    await once(probe.listen(port, '127.0.0.1'), 'listening');
+    await once(probe.listen(port, address), 'listening');
     return (probe.address() as AddressInfo).port;
   } catch (error) {
+    if (errorCode(error) === 'EADDRNOTAVAIL')
+      throw new Failure('config_invalid', `gateway.listen is ${address}, which is not an address of this machine.`);
     const cause = errorCode(error) === 'EACCES' ? 'may not be used by this user' : 'is already in use';
     throw new Failure(
       'port_unavailable',

@@ -1,22 +1,20 @@
+import { existsSync } from 'node:fs';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { EXPIRED_SUFFIX } from '#archive/local-files';
-import { DEFAULT_CONFIG } from '#contracts/config/config';
-import { findConfigFile } from '#contracts/config/config-file';
-import { readConfig } from '#contracts/config/read-config';
 import { type RecordingLimits, recordingLimits } from '#contracts/config/recording-limits';
 import { errorCode, serviceLog } from '#contracts/system';
 import { openJournalReader } from '#journal/open';
-import type { Settings } from '../settings.js';
+import type { Setup } from './setup.js';
 
 const EVERY_MS = 10 * 60_000;
 
-/** Applies the server's limits to the data folder's recordings, now and for as long as this process lives. */
-export function keepRecordingsWithinLimits({ data, config }: Settings, journal: string): void {
-  const file = findConfigFile(config, process.env);
-  const limits = recordingLimits(file ? readConfig(file.text, file.path) : DEFAULT_CONFIG);
+/** Applies the config's limits to a runner's recordings, now and for as long as this process lives. */
+export function keepRecordingsWithinLimits({ data, config, journal }: Setup, hosted: () => readonly string[]): void {
+  const limits = recordingLimits(config);
+  const liveRuns = async () => new Set([...hosted(), ...(await openRunsIn(journal))]);
   const apply = () => {
-    expireRecordings(data.recordingsFolder, journal, limits).catch((error: unknown) => {
+    expireRecordings(data.recordingsFolder, liveRuns, limits).catch((error: unknown) => {
       // There are no recordings yet, or another server has just removed one.
       if (errorCode(error) !== 'ENOENT') serviceLog('retention').error('Old recordings could not be removed', error);
     });
@@ -25,13 +23,23 @@ export function keepRecordingsWithinLimits({ data, config }: Settings, journal: 
   setInterval(apply, EVERY_MS).unref();
 }
 
+/** Other servers may share the folder. Their runs are known only where the journal is a file, as a runner reads no other. */
+async function openRunsIn(file: string): Promise<string[]> {
+  if (!existsSync(file)) return [];
+  const journal = await openJournalReader(file);
+  return (await journal.openStreams().finally(() => journal.close())).map(({ stream }) => stream);
+}
+
 /** Removes the oldest recordings of ended runs. Each leaves an empty mark, by which `verify` tells it from a theft. */
-async function expireRecordings(folder: string, where: string, limits: RecordingLimits): Promise<void> {
+async function expireRecordings(
+  folder: string,
+  liveRuns: () => Promise<ReadonlySet<string>>,
+  limits: RecordingLimits,
+): Promise<void> {
   const runIds = await readdir(folder);
-  const journal = await openJournalReader(where);
-  const live = await journal.openStreams().finally(() => journal.close());
+  const live = await liveRuns();
   const recordings = [];
-  for (const runId of runIds.filter((name) => !live.some(({ stream }) => stream === name))) {
+  for (const runId of runIds.filter((name) => !live.has(name))) {
     for (const name of (await readdir(join(folder, runId))).filter((file) => file.endsWith('.cast'))) {
       const path = join(folder, runId, name);
       const { size, mtimeMs } = await stat(path);

@@ -1,81 +1,105 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Outputs } from '#contracts/config/outputs';
+import type { Cluster } from '#contracts/cluster/cluster';
+import { outputsOf } from '#contracts/config/outputs';
+import { inboxPrefix } from '#contracts/subjects';
 import { errorCode, serviceLog } from '#contracts/system';
 import type { RunningService } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { JournalReader } from '#journal';
-import { openJournal, openJournalReader } from '#journal/open';
+import { isJournalUrl, openJournal, openJournalReader } from '#journal/open';
 import type { RunningGateway } from '../../../gateway/src/index.js';
-import type { DataFolder } from '../data-folder.js';
-import { sealKeyOf } from '../seal-key.js';
+import { PUBLIC_KEY_FILE, readPublicKey, sealKeyOf } from '../seal-key.js';
+import { readCertificate } from './certificate.js';
 import { lockOrFail } from './lock.js';
+import type { ServiceName } from './server.js';
+import type { Setup } from './setup.js';
 
 const JOURNAL_POLL_MS = 100;
 
-export interface Placement {
-  readonly data: DataFolder;
+export interface Placement extends Setup {
   readonly transport: Transport;
-  /** Also the id of the slot's runner. */
-  readonly slot: string;
+  readonly runnerId: string;
+  readonly labels?: readonly string[] | undefined;
+  readonly capacity?: number | undefined;
   readonly port: number;
-  readonly journal: string;
-  /** For the projector. */
-  readonly outputs: Outputs;
 }
 
-function common(service: string, { transport, slot }: Placement) {
-  return { transport, runnerId: slot, log: serviceLog(service) };
+function common(service: ServiceName, { transport, runnerId }: Placement) {
+  return { transport, runnerId, log: serviceLog(service) };
 }
 
-function closing(service: RunningService, close: () => void | Promise<void>): RunningService {
-  return { stop: () => service.stop().then(close) };
+function closing<Service extends RunningService>(service: Service, close: () => unknown): Service {
+  return { ...service, stop: () => service.stop().then(async () => void (await close())) };
 }
 
 /** Each service with what it needs from the data folder. Each is loaded only by a process that runs it. */
 export const startService = {
   async runner(placement: Placement): Promise<RunningService> {
-    const { data, slot } = placement;
+    const { data, runnerId, labels = [], capacity = null } = placement;
     // Two runners of one id would each take the other's runs for lost.
-    const unlock = lockOrFail(data, `${slot}-runner`);
+    const unlock = lockOrFail(data, `${runnerId}-runner`);
     const { startRunner } = await import('../../../runner/src/index.js');
-    return closing(
-      await startRunner({
-        ...common('runner', placement),
-        folder: data.runnerFolder,
-        recordingsFolder: data.recordingsFolder,
-      }),
-      unlock,
-    );
+    const runner = await startRunner({ ...common('runner', placement), labels, capacity, places: data });
+    (await import('./retention.js')).keepRecordingsWithinLimits(placement, () => runner.runIds());
+    return closing(runner, unlock);
   },
 
   async supervisor(placement: Placement): Promise<RunningService> {
-    const journal = await openJournal(placement.journal);
+    const cluster = await clusterOf('supervisor', placement);
+    const journal = await openJournal(journalFor('supervisor', placement));
     const sealKey = sealKeyOf(placement.data);
     const { startSupervisor } = await import('../../../supervisor/src/index.js');
-    return closing(await startSupervisor({ ...common('supervisor', placement), journal, sealKey }), () =>
-      journal.close(),
-    );
+    const supervisor = await startSupervisor({ ...common('supervisor', placement), journal, sealKey, cluster });
+    return closing(supervisor, () => Promise.all([journal.close(), cluster?.close()]));
   },
 
   async projector(placement: Placement): Promise<RunningService> {
     const { startProjector } = await import('../../../projector/src/index.js');
-    const journal = await openOnceCreated(placement.journal);
-    const { data, slot, outputs } = placement;
+    const journal = await openOnceCreated(journalFor('projector', placement));
+    const { data, runnerId, config } = placement;
     const projector = await startProjector({
       ...common('projector', placement),
       journal,
-      outputs,
-      claimsFolder: data.claimsFolder(slot),
-      localUrl: () => data.servers().find((server) => server.slot === slot)?.url,
+      outputs: outputsOf(config),
+      claimsFolder: data.claimsFolder(runnerId),
+      localUrl: () => data.servers().find(({ slot }) => slot === runnerId)?.url,
     });
     return closing(projector, () => journal.close());
   },
 
   async gateway(placement: Placement): Promise<RunningGateway> {
+    const { data, port, configFile, config } = placement;
+    const token = data.prepare();
+    const tls = readCertificate(config.gateway);
+    if (tls) writeFileSync(data.certificateFile, tls.cert, { mode: 0o600 });
+    const cluster = await clusterOf('gateway', placement);
+    const namedTokens = cluster
+      ? (await import('#contracts/cluster/kv-document')).kvDocument(await cluster.bucket('tokens'))
+      : (await import('./tokens-file.js')).tokensFile(data);
+    const keyFile = join(data.path, PUBLIC_KEY_FILE);
+    const sealKey = () => (existsSync(keyFile) ? readPublicKey(keyFile) : undefined);
     const { startGateway } = await import('../../../gateway/src/index.js');
-    return startGateway({ ...common('gateway', placement), token: placement.data.prepare(), port: placement.port });
+    const options = { ...common('gateway', placement), token, namedTokens, port, configFile, config, tls, sealKey };
+    return closing(await startGateway(options), () => cluster?.close());
   },
 };
+
+/** Services form a cluster when any machine can reach their journal, and their NATS has a store for what they share. */
+async function clusterOf(
+  service: ServiceName,
+  { transport: { nats }, journal }: Placement,
+): Promise<Cluster | undefined> {
+  if (!nats || !isJournalUrl(journal)) return undefined;
+  return (await import('#contracts/cluster/cluster')).Cluster.join(nats, service, serviceLog(service));
+}
+
+/** On the services' own NATS, the journal's replies go where only this service may listen. */
+function journalFor(service: ServiceName, { transport: { nats }, journal }: Placement): string {
+  if (journal !== nats?.url) return journal;
+  return `${journal}${journal.includes('?') ? '&' : '?'}inbox=${inboxPrefix(nats.prefix, service)}`;
+}
 
 /** Only the supervisor creates the journal, and it may start after the projector. */
 async function openOnceCreated(where: string): Promise<JournalReader> {

@@ -1,14 +1,15 @@
 import { spawn } from 'node:child_process';
-import type { Outputs } from '#contracts/config/outputs';
+import { localUrl } from '#contracts/config/gateway-config';
+import { MAIN_RUNNER } from '#contracts/runner-ids';
 import { Failure } from '../output/failure.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { BELAY_MAIN } from './background.js';
 import { checkNats, checkNoOtherRunner } from './check-nats.js';
 import { KeptProcess } from './kept-process.js';
-import { OUTPUTS_VARIABLE } from './outputs.js';
 import { privateNats } from './private-nats.js';
 import { type Server, SERVICE_NAMES, type ServiceName } from './server.js';
+import type { Setup } from './setup.js';
 
 const READY_WITHIN_MS = 60_000;
 
@@ -17,21 +18,21 @@ export interface SplitOptions {
   readonly nats: string | undefined;
   readonly prefix: string;
   readonly port: number;
-  readonly journal: string;
-  readonly outputs: Outputs;
 }
 
 /** Each service as its own process over NATS, started again when it dies. The caller holds the slot's lock. */
 export async function startSplit(
-  { data, json }: Settings,
-  { nats, prefix, port, journal, outputs }: SplitOptions,
+  { json }: Settings,
+  { data, ...handed }: Setup,
+  { nats, prefix, port }: SplitOptions,
 ): Promise<Server> {
   const restarted = (service: string) => (pid: number | undefined, cause: string) => {
     tell(`The ${service} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
     if (json) printJson({ restarted: service, pid });
   };
   const broker = nats === undefined ? await privateNats(data, prefix, restarted('nats')) : undefined;
-  if (nats !== undefined) await checkNats({ url: nats, prefix }).then(() => checkNoOtherRunner({ url: nats, prefix }));
+  if (nats !== undefined)
+    await checkNats({ url: nats, prefix }).then(() => checkNoOtherRunner({ url: nats, prefix }, MAIN_RUNNER));
 
   const serviceProcess = (name: ServiceName) =>
     new KeptProcess({
@@ -44,22 +45,20 @@ export async function startSplit(
             name,
             '--data',
             data.path,
+
             '--prefix',
             prefix,
             ...(name === 'gateway' ? ['--port', `${port}`] : []),
           ],
           {
             detached: true,
-            env: {
-              ...process.env,
-              BELAY_NATS: broker?.urlFor(name) ?? nats,
-              BELAY_JOURNAL: journal,
-              ...(name === 'projector' && { [OUTPUTS_VARIABLE]: JSON.stringify(outputs) }),
-            },
+            env: { ...process.env, BELAY_NATS: broker?.urlFor(name) ?? nats },
             stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
           },
         ),
-      awaitReady: (child, ready) => child.once('message', ready),
+      // Each is handed what we read at our start, so that its restart depends on no later edit.
+      awaitReady: (child, ready) =>
+        child.on('message', (word) => (word === 'ready' ? ready() : child.send(handed, () => undefined))),
       failure: (cause) =>
         new Failure('service_failed', `The ${name} did not start (${cause}). Its own message is above.`),
       restarted: restarted(name),
@@ -82,7 +81,7 @@ export async function startSplit(
   }
   const pids = Object.fromEntries(all.map(([name, { pid }]) => [name, pid]));
   return {
-    url: `http://127.0.0.1:${port}`,
+    url: localUrl(handed.config.gateway, port),
     details: { ...(broker && { natsUrl: broker.urlFor('dashboard') }), pids },
     stop,
   };

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addAccessCommands } from './access.js';
 import { addAnsweringCommands, addResolveCommand } from './answering.js';
 import { addAuditCommands } from './audit.js';
 import { addDetectCommand } from './detect.js';
@@ -45,6 +46,7 @@ export function buildProgram(): Command {
   addResolveCommand(program);
   addPolicyCommands(program.commandsGroup('Configure:'));
   addNotifyCommand(program);
+  addAccessCommands(program);
   addDoctorCommand(program);
   addServiceCommands(program.commandsGroup('One service, over NATS:'));
   return program;

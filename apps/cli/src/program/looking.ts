@@ -13,6 +13,13 @@ export function addLookingCommands(program: Command): void {
     });
 
   program
+    .command('runners')
+    .description('list the runners that answer, with their labels and load')
+    .action(async (_flags: object, command: Command) =>
+      (await import('../commands/runners.js')).listRunners(settingsOf(command)),
+    );
+
+  program
     .command('status')
     .description('show the agents of one run, or of all live ones')
     .argument('[run]', RUN_ARGUMENT, id)

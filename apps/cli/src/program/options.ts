@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#contracts/config/duration';
+import { LABEL } from '#contracts/runner-ids';
 import { DataFolder } from '../data-folder.js';
 import type { Settings } from '../settings.js';
 
@@ -10,7 +11,11 @@ export function addCommonOptions(program: Command): void {
       'the journal, and the address and token of the server (env: BELAY_DATA, default: ~/.local/state/belay)',
     )
     .option('--config <file>', 'the policy and the agents (env: BELAY_CONFIG, default: ~/.config/belay/config.yaml)')
-    .option('--url <url>', "a server other than the data folder's, whose token is in BELAY_TOKEN", httpUrl)
+    .option(
+      '--url <url>',
+      "a server other than the data folder's, whose token is in BELAY_TOKEN (env: BELAY_URL)",
+      httpUrl,
+    )
     .option('--json', 'print JSON Lines');
 }
 
@@ -21,7 +26,14 @@ export function settingsOf(command: Command): Settings {
     url?: string;
     json?: true;
   }>();
-  return { data: new DataFolder(data, process.env), config, url, json: json ?? false };
+  const { BELAY_URL, BELAY_NATS } = process.env;
+  return {
+    data: new DataFolder(data, process.env),
+    config,
+    url: url ?? (BELAY_URL ? httpUrl(BELAY_URL) : undefined),
+    nats: BELAY_NATS,
+    json: json ?? false,
+  };
 }
 
 export function runOption(): Option {
@@ -52,7 +64,17 @@ export function id(text: string): string {
   return text.trim().toLowerCase();
 }
 
+/** Adds to those given before. */
+export function labels(text: string, earlier: readonly string[] = []): string[] {
+  const added = text
+    .split(',')
+    .map((label) => label.trim())
+    .filter(Boolean);
+  if (added.every((label) => LABEL.test(label))) return [...earlier, ...added];
+  throw new InvalidArgumentError('A label is up to 64 letters, digits and _.:=/-.');
+}
+
 function httpUrl(text: string): string {
   if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return new URL(text).origin;
-  throw new InvalidArgumentError('It must look like http://127.0.0.1:7420.');
+  throw new InvalidArgumentError("A server's URL must look like http://127.0.0.1:7420.");
 }

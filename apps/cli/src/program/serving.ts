@@ -1,9 +1,12 @@
 import { type Command, Option } from 'commander';
+import { isJobRunner, JOB_RUNNER_PREFIX, MAIN_RUNNER, RUNNER_ID } from '#contracts/runner-ids';
 import { DEFAULT_PREFIX } from '#contracts/subjects';
+import { describeError } from '#contracts/system';
+import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { SERVICE_NAMES } from '../launcher/server.js';
 import { Failure } from '../output/failure.js';
-import { duration, settingsOf, wholeNumber } from './options.js';
+import { duration, labels, settingsOf, wholeNumber } from './options.js';
 
 const DEFAULT_PORT = 7420;
 
@@ -17,8 +20,18 @@ const SERVICE_JOBS = {
 interface RunFlags {
   name?: string;
   adapter?: AdapterName;
+  label?: string[];
   detach?: true;
   promptTimeout?: number;
+}
+
+interface ServiceFlags {
+  nats: string;
+  prefix: string;
+  port?: number;
+  id?: string;
+  label?: string[];
+  capacity?: number;
 }
 
 export function addRunCommands(program: Command): void {
@@ -36,18 +49,19 @@ export function addRunCommands(program: Command): void {
         ADAPTER_NAMES,
       ),
     )
+    .option('--label <label>', 'run it on a runner that has this label; may be repeated', labels)
     .option('--detach', 'print the id of the run and return at once')
     .option(
       '--prompt-timeout <duration>',
       'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
       duration,
     )
-    .action(async (argv: string[], { name, adapter, detach, promptTimeout }: RunFlags, command: Command) => {
+    .action(async (argv: string[], { name, adapter, label, detach, promptTimeout }: RunFlags, command: Command) => {
       const promptTimeoutMs = promptTimeout === undefined ? undefined : Math.max(1, promptTimeout);
       const { run } = await import('../commands/run.js');
       process.exitCode = await run(
         settingsOf(command),
-        { argv, name, adapter },
+        { argv, name, adapter, labels: label },
         { detach: detach ?? false, promptTimeoutMs },
       );
     });
@@ -74,7 +88,10 @@ export function addRunCommands(program: Command): void {
         const { port, prefix, split = false, background = false } = flags;
         const nats = flags.nats === undefined ? undefined : natsUrl(flags.nats);
         const { serveAll } = await import('../commands/serve-all.js');
-        await serveAll(settingsOf(command), { port, prefix, nats, split, background });
+        await serveAll(
+          { ...settingsOf(command), ...(nats !== undefined && { nats }) },
+          { port, prefix, nats, split, background },
+        );
       },
     );
 
@@ -94,16 +111,53 @@ export function addServiceCommands(program: Command): void {
       .description(SERVICE_JOBS[name])
       .addOption(new Option('--nats <url>', 'the NATS server').env('BELAY_NATS').makeOptionMandatory())
       .addOption(prefixOption())
-      .action(async ({ nats, prefix, port = 0 }: { nats: string; prefix: string; port?: number }, command: Command) => {
-        const { serveOne } = await import('../commands/serve-one.js');
-        await serveOne(settingsOf(command), name, { nats: natsUrl(nats), prefix, port });
-      });
+      .action(
+        async ({ prefix, port = 0, id = MAIN_RUNNER, label, capacity, ...flags }: ServiceFlags, command: Command) => {
+          const nats = natsUrl(flags.nats);
+          const { serveOne } = await import('../commands/serve-one.js');
+          await serveOne({ ...settingsOf(command), nats }, name, {
+            nats,
+            prefix,
+            port,
+            runnerId: id,
+            labels: label,
+            capacity,
+          });
+        },
+      );
     if (name === 'gateway') service.addOption(portOption());
+    if (name === 'runner') addRunnerOptions(service);
   }
 }
 
+function addRunnerOptions(runner: Command): void {
+  runner
+    .addOption(
+      new Option(
+        '--id <id>',
+        `its name, which must outlast a restart and be no other runner's (default: ${MAIN_RUNNER})`,
+      )
+        .env('BELAY_RUNNER_ID')
+        .argParser((id) => {
+          if (RUNNER_ID.test(id) && !isJobRunner(id)) return id;
+          throw new Failure(
+            'usage',
+            `--id takes letters, digits, "_" and "-", and may not begin with "${JOB_RUNNER_PREFIX}".`,
+          );
+        }),
+    )
+    .addOption(
+      new Option('--label <labels>', 'what it offers, such as gpu,linux').env('BELAY_RUNNER_LABELS').argParser(labels),
+    )
+    .addOption(
+      new Option('--capacity <agents>', 'how many agents it takes (default: any number)')
+        .env('BELAY_RUNNER_CAPACITY')
+        .argParser(wholeNumber(0)),
+    );
+}
+
 function portOption(): Option {
-  return new Option('--port <port>', 'the loopback port, or 0 to pick one')
+  return new Option('--port <port>', 'the port, or 0 to pick one')
     .argParser(wholeNumber(0, 65_535))
     .default(DEFAULT_PORT);
 }
@@ -120,6 +174,10 @@ function prefixOption(): Option {
 /** The error does not quote the URL, which may hold a password. */
 function natsUrl(text: string): string {
   const url = text.includes('://') ? text : `nats://${text}`;
-  if (URL.canParse(url) && new URL(url).hostname) return url;
-  throw new Failure('usage', '--nats must look like nats://user:password@127.0.0.1:4222.');
+  try {
+    parseAddress(url);
+    return url;
+  } catch (error) {
+    throw new Failure('usage', `--nats must look like nats://user:password@127.0.0.1:4222. ${describeError(error)}`);
+  }
 }

@@ -1,9 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { ConfigError } from './config-error.js';
 
 export const CONFIG_BYTES_MAX = 1024 * 1024;
+
+export const REPOSITORY_CONFIG = '.belay.yaml';
+/** As the `journal` setting, it means the NATS server that the services talk over. */
+export const OWN_JETSTREAM = 'jetstream';
 
 type Env = Readonly<Record<string, string | undefined>>;
 
@@ -21,6 +26,14 @@ export function findConfigFile(flag: string | undefined, env: Env): { path: stri
   if (text !== undefined) return { path, text };
   if (named) throw new ConfigError(`${path}: no such file. Check the path, or create a config with \`belay init\`.`);
   return undefined;
+}
+
+export function findRepositoryConfig(cwd: string): { path: string; text: string } | undefined {
+  const path = join(cwd, REPOSITORY_CONFIG);
+  const text = readTextFile(path);
+  if (text !== undefined && Buffer.byteLength(JSON.stringify(text)) > REQUEST_BYTES_MAX)
+    throw new ConfigError(`${path}: a repository's config may be at most ${REQUEST_BYTES_MAX / 1024} KiB.`);
+  return text === undefined ? undefined : { path, text };
 }
 
 /** Undefined if there is no such file. */

@@ -1,6 +1,7 @@
 import type { AdapterName } from '#domain/adapter-names';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
 import type { InterceptPattern } from '#domain/question';
+import { type GatewayConfig, LOOPBACK_GATEWAY } from './gateway-config.js';
 import type { ConfigFile } from './schema.js';
 
 export interface AgentConfig {
@@ -12,13 +13,15 @@ export interface AgentConfig {
   /** Laid over the inherited environment. */
   readonly env: Readonly<Record<string, string>>;
   readonly adapter: AdapterName;
+  readonly labels: readonly string[];
 }
 
 /** The last three blocks are validated and kept as the file has them, but for durations in ms. */
 export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
   readonly policy: Policy;
-  /** A SQLite file's absolute path, or the URL of a JetStream or KurrentDB server. */
+  /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
   readonly journal?: string;
+  readonly gateway: GatewayConfig;
   readonly agents: readonly AgentConfig[];
   readonly patterns: readonly InterceptPattern[];
   /** Values to redact, besides those of secret-named variables. */
@@ -27,4 +30,11 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
   readonly notices: readonly string[];
 }
 
-export const DEFAULT_CONFIG: Config = { policy: ASK_EVERYTHING, agents: [], patterns: [], secrets: [], notices: [] };
+export const DEFAULT_CONFIG: Config = {
+  policy: ASK_EVERYTHING,
+  gateway: LOOPBACK_GATEWAY,
+  agents: [],
+  patterns: [],
+  secrets: [],
+  notices: [],
+};

@@ -19,7 +19,7 @@ export interface Outputs {
 export const NO_OUTPUTS: Outputs = { webhooks: [] };
 
 export function outputsOf(config: Config): Outputs {
-  return { webhooks: webhooksOf(config), scrapeAddress: scrapeAddressOf(config) };
+  return { webhooks: webhooksOf(config), publicUrl: config.gateway.url, scrapeAddress: scrapeAddressOf(config) };
 }
 
 function webhooksOf({ notifications = {} }: Config): Webhook[] {

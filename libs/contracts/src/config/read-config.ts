@@ -5,34 +5,57 @@ import { adapterFor } from '#domain/adapter-names';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import type { AgentConfig, Config } from './config.js';
+import { OWN_JETSTREAM } from './config-file.js';
+import { type GatewayConfig, isInTheClear, LOOPBACK_GATEWAY } from './gateway-config.js';
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
 import type { ConfigFile } from './schema.js';
 
-/** `path` names the file in messages, and relative paths start at its directory. */
-export function readConfig(text: string, path: string): Config {
+/** `path` names the file in messages, and relative paths start at its directory. Unless `isLocal`, its agents' folders may be on another machine. */
+export function readConfig(text: string, path: string, { isLocal = true } = {}): Config {
   const problems = new Problems(path);
   const file = parseFile(text, problems);
   const absolute = (given: string) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
   const { journal, notifications, telemetry, recording } = file;
+  const gateway = gatewayOf(file, absolute);
   const config: Config = {
     policy: policyOf(file, absolute, problems),
-    agents: agentsOf(file, absolute, problems),
+    gateway,
+    agents: agentsOf(file, absolute, isLocal ? problems : undefined),
     patterns: file.intercept_patterns ?? [],
     secrets: file.secrets ?? [],
     notices: [
       ...(text.trim() === '' ? [`${path} is empty, so every prompt is asked.`] : []),
       ...idleKeysNotice(file, path),
       ...unknownAgentNotices(file, problems),
+      ...(isInTheClear(gateway)
+        ? [
+            problems.describe(
+              ['gateway', 'listen'],
+              'is not loopback and there is no `tls`, so tokens would cross the network unencrypted',
+            ),
+          ]
+        : []),
     ],
     ...(notifications && { notifications }),
     ...(telemetry && { telemetry }),
     ...(recording && { recording }),
-    ...(journal && { journal: journal.includes('://') ? journal.trim() : absolute(journal.trim()) }),
+    ...(journal && { journal: journalOf(journal.trim(), absolute) }),
   };
   problems.throwIfAny();
   return config;
+}
+
+function journalOf(given: string, absolute: (path: string) => string): string {
+  if (given.toLowerCase() === OWN_JETSTREAM) return OWN_JETSTREAM;
+  return given.includes('://') ? given : absolute(given);
+}
+
+function gatewayOf({ gateway = {} }: ConfigFile, absolute: (path: string) => string): GatewayConfig {
+  const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
+  const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
+  return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals };
 }
 
 function policyOf(file: ConfigFile, absolute: (path: string) => string, problems: Problems): Policy {
@@ -60,14 +83,18 @@ function policyOf(file: ConfigFile, absolute: (path: string) => string, problems
   };
 }
 
-function agentsOf({ agents = [] }: ConfigFile, absolute: (path: string) => string, problems: Problems): AgentConfig[] {
-  return agents.map(({ id, name = id, command, shell = '', cwd: given, env = {}, adapter }, at) => {
+function agentsOf(
+  { agents = [] }: ConfigFile,
+  absolute: (path: string) => string,
+  problems: Problems | undefined,
+): AgentConfig[] {
+  return agents.map(({ id, name = id, command, shell = '', cwd: given, env = {}, adapter, labels = [] }, at) => {
     const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell];
     const cwd = given ? absolute(given) : undefined;
-    if (cwd !== undefined && !(existsSync(cwd) && statSync(cwd).isDirectory())) {
+    if (problems && cwd !== undefined && labels.length === 0 && !(existsSync(cwd) && statSync(cwd).isDirectory())) {
       problems.add(['agents', at, 'cwd'], `is ${cwd}, which is not a directory`);
     }
-    return { id, name, argv, cwd, env, adapter: adapter ?? adapterFor(argv[0] ?? '') };
+    return { id, name, argv, cwd, env, labels, adapter: adapter ?? adapterFor(argv[0] ?? '') };
   });
 }
 

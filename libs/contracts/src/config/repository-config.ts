@@ -1,13 +1,16 @@
-import { join } from 'node:path';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import { tighten, type Setting } from '#domain/policy/tighten';
-import { readTextFile } from './config-file.js';
+import { findRepositoryConfig } from './config-file.js';
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems, type KeyPath } from './problems.js';
 
-export const REPOSITORY_CONFIG = '.belay.yaml';
+/** Whose file it is, with the keys beside `policies` that it may have, and why the rest is ignored. */
+const SOURCES = {
+  repository: { keys: ['version', '$schema'], why: "a repository's config may only tighten the policy" },
+  caller: { keys: ['version', '$schema', 'agents', 'secrets'], why: "this token may only tighten the server's policy" },
+};
 
 const KEYS: Readonly<Record<Setting, string>> = {
   defaultAction: 'default_action',
@@ -26,16 +29,20 @@ const KEYS: Readonly<Record<Setting, string>> = {
 
 /** Applies the config that came with the repository in `cwd`, as far as it makes the policy stricter. */
 export function tightenFor(cwd: string, policy: Policy): { policy: Policy; notices: string[] } {
-  const path = join(cwd, REPOSITORY_CONFIG);
-  const text = readTextFile(path);
-  if (text === undefined) return { policy, notices: [] };
+  const file = findRepositoryConfig(cwd);
+  return file ? tightenBy(file, policy, 'repository') : { policy, notices: [] };
+}
 
+export function tightenBy(
+  { path, text }: { readonly path: string; readonly text: string },
+  policy: Policy,
+  source: keyof typeof SOURCES,
+): { policy: Policy; notices: string[] } {
+  const { keys, why } = SOURCES[source];
   const problems = new Problems(path);
   const { policies = {}, ...others } = parseFile(text, problems);
   const settings = settingsIn(policies);
-  const ignored: KeyPath[] = Object.keys(others).flatMap((key) =>
-    key === 'version' || key === '$schema' ? [] : [[key]],
-  );
+  const ignored: KeyPath[] = Object.keys(others).flatMap((key) => (keys.includes(key) ? [] : [[key]]));
 
   // A profile lends its guardrails and limits. Its rules only allow.
   const profile = PROFILES[policies.profile ?? 'custom'];
@@ -53,9 +60,7 @@ export function tightenFor(cwd: string, policy: Policy): { policy: Policy; notic
       ...(typeof each === 'string' ? KEYS[each].split('.') : ['rules', settings.rules.indexOf(each)]),
     ]);
   }
-  const notices = ignored.map((key) =>
-    problems.describe(key, "is ignored: a repository's config may only tighten the policy"),
-  );
+  const notices = ignored.map((key) => problems.describe(key, `is ignored: ${why}`));
   if (profileLoosens)
     notices.push(problems.describe(['policies', 'profile'], 'is ignored where it would loosen the policy'));
   return { policy: tightened.policy, notices };

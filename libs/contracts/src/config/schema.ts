@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { ADAPTER_NAMES } from '#domain/adapter-names';
 import { RISKS } from '#domain/question';
+import { LABEL } from '../runner-ids.js';
+import { gateway } from './gateway-schema.js';
 import { notifications, recording, telemetry } from './output-schema.js';
 import { policies } from './policy-schema.js';
 import { count, listOf, notBlank, regex, text, uniqueBy, verbatim } from './values.js';
@@ -22,6 +24,10 @@ const agent = z
     cwd: verbatim.trim().optional().describe("From this file's directory."),
     env: z.record(variableName, verbatim).optional(),
     adapter: z.enum(ADAPTER_NAMES).optional().describe("Chosen by the program's name unless set."),
+    labels: z
+      .array(text.regex(LABEL, 'may hold only letters, digits and _.:=/-'))
+      .optional()
+      .describe('What its runner must have.'),
     backend: backend.optional(),
   })
   .refine(
@@ -52,8 +58,9 @@ export const configFile = z
       .describe('Prompts to recognise, besides those that the adapters know.'),
     secrets: z.array(notBlank).describe('Values to redact, besides those of secret-named variables.'),
     journal: notBlank.describe(
-      "A SQLite file's path, or a nats:// or kurrentdb:// URL. By default it is in the data folder.",
+      "A SQLite file's path, a nats:// or kurrentdb:// URL, or `jetstream` for the services' own NATS. By default it is in the data folder.",
     ),
+    gateway,
     notifications,
     telemetry,
     recording,

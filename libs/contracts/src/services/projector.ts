@@ -2,6 +2,7 @@ import { IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
 import type { Envelope } from '#domain/run/envelope';
 import type { Statistics } from '#domain/views/statistics';
 import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/views/views';
+import type { StoredEvent, StreamHead } from '#journal';
 import type { Service } from './service.js';
 import { OfRun } from './shapes.js';
 
@@ -60,6 +61,12 @@ export interface ProjectorApi {
   /** One pending prompt, with its subject uncut. */
   prompt(query: PromptQuery): Promise<PromptView>;
   events(query: EventsQuery): Promise<EventsPage>;
+  /** Cheap, and different whenever any view of a live run is. */
+  live(query: object): Promise<{ readonly runs: readonly RunView[]; readonly journalFailed: readonly string[] }>;
+  /** Where a run's journal ends, and which runner has its files. It is told of a damaged run too. */
+  whereabouts(query: RunQuery): Promise<{ readonly head: StreamHead; readonly runnerId: string }>;
+  /** A page of events as they are stored, unchecked. */
+  stored(query: EventsQuery): Promise<readonly StoredEvent[]>;
   /** Over all the journal's runs, whichever server had them. */
   statistics(query: StatisticsQuery): Promise<Statistics>;
   /** In Prometheus's text format 0.0.4. */
@@ -76,12 +83,16 @@ export const projectorService: Service<ProjectorApi> = {
     prompts: 5000,
     prompt: 5000,
     events: 5000,
+    live: 5000,
+    whereabouts: 5000,
+    stored: 8000,
     statistics: 15_000,
     metrics: 5000,
   },
 };
 
 export class OutagesNews {
+  @IsString() readonly supervisor!: string;
   @IsString({ each: true }) readonly runIds!: readonly string[];
 }
 

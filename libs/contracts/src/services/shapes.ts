@@ -1,4 +1,4 @@
-import { IsArray, IsIn, IsInt, IsString, Length, Matches, Max, Min } from 'class-validator';
+import { IsArray, IsIn, IsInt, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
 import { type Actor, type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { RUN_ID } from '#domain/ids';
@@ -45,7 +45,8 @@ export class PlannedAgent {
 /** The launch specs of several agents, with what they share said once. It is never stored. */
 export class LaunchPlan {
   @Holds(PlannedAgent, { each: true }) readonly agents!: readonly PlannedAgent[];
-  @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
+  /** Null for the runner's own. */
+  @IsOptional() @IsEnvironment() readonly env!: Readonly<Record<string, string>> | null;
   @Holds(SizeDto) readonly size!: SizeDto;
   @IsArray() readonly patterns!: readonly InterceptPattern[];
   @IsString({ each: true }) readonly secrets!: readonly string[];

@@ -8,6 +8,7 @@ import {
   IsOptional,
   IsString,
   Length,
+  Matches,
   Min,
 } from 'class-validator';
 import { KEYS_CHARS_MAX } from '#domain/limits';
@@ -15,6 +16,7 @@ import type { PersonCommand } from '#domain/run/commands';
 import type { Policies } from '#domain/run/events';
 import type { Fact } from '#domain/run/facts';
 import type { Outcome } from '#domain/writes/finding';
+import { RUNNER_ID } from '../runner-ids.js';
 import { Holds } from '../validation.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './shapes.js';
@@ -57,6 +59,7 @@ class CommandDto {
 }
 
 export class StartRunRequest {
+  @Matches(RUNNER_ID) readonly runnerId!: string;
   @Holds(ActorDto) readonly actor!: ActorDto;
   @Holds(LaunchPlan) readonly plan!: LaunchPlan;
   @IsObject() readonly policies!: Policies;
@@ -114,9 +117,11 @@ export interface SupervisorApi {
   facts(report: FactsReport): Promise<Acknowledgement>;
 }
 
-export const supervisorService: Service<SupervisorApi> = {
-  address: 'supervisor',
-  unavailable: 'supervisor_unavailable',
-  // A command may wait out the journal's ten seconds of retries, and then a stop's grace.
-  timeoutsMs: { startRun: 25_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500 },
-};
+export function supervisorService(id: string): Service<SupervisorApi> {
+  return {
+    address: `supervisor.${id}`,
+    unavailable: 'supervisor_unavailable',
+    // A command may wait out the journal's ten seconds of retries, and then a stop's grace.
+    timeoutsMs: { startRun: 25_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500 },
+  };
+}

@@ -7,6 +7,9 @@ import type { Transport } from './transport.js';
 
 const RETRY_MS = 100;
 
+/** The request provably reached nobody. */
+export class NeverSent extends Refusal {}
+
 /** One service's outgoing connection to the others. */
 export class Link {
   private readonly client: ClientProxy;
@@ -19,15 +22,19 @@ export class Link {
     this.client = transport.client();
   }
 
+  get isInProcess(): boolean {
+    return !this.transport.nats;
+  }
+
   async connect(): Promise<void> {
     await this.client.connect();
   }
 
   /** Every method rejects with a Refusal only. */
-  to<Api>(service: Service<Api>): Api {
+  to<Api>(service: Service<Api>, patienceMs = this.patienceMs): Api {
     const methods = Object.entries<number>(service.timeoutsMs).map(([method, timeoutMs]) => {
       const subject = this.transport.subject(`${service.address}.${method}`);
-      return [method, (request: object) => this.ask(subject, request, timeoutMs, service)];
+      return [method, (request: object) => this.ask(subject, request, { timeoutMs, patienceMs }, service)];
     });
     return Object.fromEntries(methods) as Api;
   }
@@ -37,19 +44,28 @@ export class Link {
     this.client.emit(this.transport.subject(pattern), news).subscribe({ error: () => undefined });
   }
 
+  /** What other processes `tell`. */
+  hear(pattern: string, take: (news: unknown) => void): void {
+    this.transport.subscribe?.(this.client, this.transport.subject(pattern), take);
+  }
+
   async close(): Promise<void> {
     await this.client.close();
   }
 
-  private async ask<Api>(subject: string, request: object, timeoutMs: number, service: Service<Api>): Promise<unknown> {
+  private async ask<Api>(
+    subject: string,
+    request: object,
+    { timeoutMs, patienceMs }: { readonly timeoutMs: number; readonly patienceMs: number },
+    service: Service<Api>,
+  ): Promise<unknown> {
     for (let waitedMs = 0; ; waitedMs += RETRY_MS) {
       try {
         const reply = this.client.send<unknown>(subject, request).pipe(timeout(timeoutMs));
         return await firstValueFrom(reply, { defaultValue: undefined });
       } catch (error) {
-        if (waitedMs >= this.patienceMs || !this.transport.wasNeverSent(error)) {
-          throw Refusal.from(error) ?? new Refusal(service.unavailable);
-        }
+        if (!this.transport.wasNeverSent(error)) throw Refusal.from(error) ?? new Refusal(service.unavailable);
+        if (waitedMs >= patienceMs) throw new NeverSent(service.unavailable);
         await sleep(RETRY_MS);
       }
     }

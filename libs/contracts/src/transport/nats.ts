@@ -1,5 +1,7 @@
-import type { NodeConnectionOptions } from '@nats-io/transport-node';
+import type { NatsConnection, NodeConnectionOptions } from '@nats-io/transport-node';
 import { ClientProxyFactory, type MessageHandler, ServerNats, Transport as NestTransport } from '@nestjs/microservices';
+import { parseAddress } from '#journal/jetstream/address';
+import { reachOptions } from '#journal/jetstream/reach';
 import { describeError } from '../system.js';
 import { inboxPrefix, privateSubject } from '../subjects.js';
 import type { NatsAddress, Transport } from './transport.js';
@@ -20,16 +22,16 @@ class AddressedServer extends ServerNats {
 }
 
 export function connectionOptions({ url, prefix }: NatsAddress, service: string) {
-  const { host, username, password } = new URL(url);
   return {
-    servers: [host],
+    ...reachOptions(parseAddress(url)),
     name: `belay-${service}`,
-    ...(username && { user: decodeURIComponent(username), pass: decodeURIComponent(password) }),
     inboxPrefix: inboxPrefix(prefix, service),
     // By default a service gives up on an absent broker and exits.
     maxReconnectAttempts: -1,
     waitOnFirstConnect: true,
     reconnectTimeWait: 200,
+    // A node that lost power closes no socket.
+    pingInterval: 5000,
   } satisfies NodeConnectionOptions;
 }
 
@@ -41,6 +43,17 @@ export function natsTransport(nats: NatsAddress, service: string): Transport {
     server: (address) => new AddressedServer(options, subject(address)),
     client: () => ClientProxyFactory.create({ transport: NestTransport.NATS, options }),
     subject,
+    subscribe(client, heard, take) {
+      client.unwrap<NatsConnection>().subscribe(heard, {
+        callback(error, message) {
+          try {
+            if (!error) take(message.json<{ data: unknown }>().data);
+          } catch {
+            // Only what is repeated is heard this way, so one that cannot be read is no loss.
+          }
+        },
+      });
+    },
     // Nest exports neither error: the first is NATS's "no responders", the second its refusal to send while disconnected.
     wasNeverSent: (error) => /^(Empty response\.|Error: Connection lost\. Trying)/.test(describeError(error)),
   };

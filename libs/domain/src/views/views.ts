@@ -71,6 +71,7 @@ export interface RunView {
   readonly status: 'live' | 'ending' | 'ended';
   readonly startedAt: string;
   readonly startedBy: string;
+  readonly runnerId: string;
   readonly endedAt: string | null;
   readonly endReason: EndReason | null;
   readonly agentIds: readonly string[];
@@ -92,6 +93,7 @@ export function runView(run: Run): RunView {
     status: run.endedAt !== null ? 'ended' : run.endReason !== null ? 'ending' : 'live',
     startedAt: iso(run.startedAt),
     startedBy: run.startedBy.name,
+    runnerId: run.runnerId,
     endedAt: run.endedAt === null ? null : iso(run.endedAt),
     endReason: run.endReason,
     agentIds: run.sessions.map(({ agent }) => agent.agentId),

@@ -2,7 +2,7 @@ import { JournalRefused } from '../errors.js';
 
 const URL_PARTS = /^(nats|tls):\/\/(?:([^/?#]*)@)?([^/?#@]+)\/?(?:\?([^#@]*))?$/i;
 const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
-const OPTIONS = ['stream', 'replicas', 'creds', 'ca', 'monitor'];
+const OPTIONS = ['stream', 'replicas', 'creds', 'ca', 'monitor', 'inbox'];
 
 export interface Address {
   /** Hosts and ports alone, so they are safe to quote. */
@@ -13,6 +13,8 @@ export interface Address {
   readonly replicas: number | undefined;
   readonly credsFile: string | undefined;
   readonly caFile: string | undefined;
+  /** What the subjects of its replies begin with. */
+  readonly inbox: string | undefined;
   /** The HTTP monitoring addresses of the servers. */
   readonly monitors: readonly string[];
 }
@@ -40,6 +42,7 @@ export function parseAddress(url: string): Address {
     replicas: replicas === null ? undefined : Number(replicas),
     credsFile: options.get('creds') ?? undefined,
     caFile: options.get('ca') ?? undefined,
+    inbox: options.get('inbox') ?? undefined,
     monitors: options.getAll('monitor'),
   };
 }
@@ -55,5 +58,5 @@ function loginOf(userInfo: string | undefined): Address['login'] {
 }
 
 function malformed(problem: string): JournalRefused {
-  return new JournalRefused('journal_unusable', `The journal's NATS URL ${problem}.`);
+  return new JournalRefused('journal_unusable', `The NATS URL ${problem}.`);
 }

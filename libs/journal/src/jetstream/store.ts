@@ -1,12 +1,12 @@
-import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JetStreamApiError, type JetStreamManager, jetstreamManager, type StreamInfo } from '@nats-io/jetstream';
-import { connect, credsAuthenticator, type NatsConnection, TimeoutError } from '@nats-io/transport-node';
+import { connect, type NatsConnection, TimeoutError } from '@nats-io/transport-node';
 import { JournalRefused } from '../errors.js';
 import type { Journal, JournalReader, JournalReport } from '../journal.js';
 import { RemoteJournal } from '../remote/remote-journal.js';
 import { type Address, parseAddress } from './address.js';
 import { JetStreamServer } from './jetstream-server.js';
+import { reachOptions } from './reach.js';
 import { Messages } from './messages.js';
 import { JOURNAL_METADATA, requireDurable, requireJournal, requireSafeVersion } from './requirements.js';
 import { Subjects } from './subjects.js';
@@ -72,10 +72,7 @@ async function connected<T>(url: string, use: (link: Link) => Promise<T>): Promi
   try {
     connection = await connect({
       name: 'belay-journal',
-      servers: address.servers,
-      ...address.login,
-      ...(address.credsFile && { authenticator: credsAuthenticator(await readFile(address.credsFile)) }),
-      ...(address.tls && { tls: address.caFile ? { caFile: address.caFile } : {} }),
+      ...reachOptions(address),
       timeout: 2 * REQUEST_MS,
       maxReconnectAttempts: -1,
       reconnectTimeWait: RECONNECT_MS,

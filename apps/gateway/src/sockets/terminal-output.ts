@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/socket';
 import type { Output } from '#contracts/services/runner';
 import { Refusal } from '#domain/refusals';
-import type { Services } from './services.js';
+import type { Services } from '../services.js';
 
 const RETRY_MS = 250;
 const RENEW_MS = 3000;
@@ -16,12 +16,18 @@ export interface Viewer {
 }
 
 /** Sends an agent's output to one viewer, through restarts, until the agent is down for good or the viewer leaves. */
-export async function streamOutput(attach: AttachMessage, viewer: Viewer, services: Services): Promise<void> {
+export async function streamOutput(
+  attach: AttachMessage,
+  runnerId: string,
+  viewer: Viewer,
+  services: Services,
+): Promise<void> {
   const { runId, agentId, follower = false } = attach;
   let from = attach.from ?? null;
   let knownExit = 0;
   let told: Output['size'] | undefined;
-  const read = (renewOnly = false) => services.runner.output({ runId, agentId, follower, from, knownExit, renewOnly });
+  const read = (renewOnly = false) =>
+    services.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly });
 
   while (viewer.isOpen) {
     const output = await read().catch((error: unknown) => Refusal.from(error) ?? new Refusal('runner_unavailable'));

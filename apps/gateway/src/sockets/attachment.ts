@@ -1,41 +1,35 @@
 import type { AttachMessage, ClientMessage } from '#contracts/socket';
 import type { SizeDto } from '#contracts/services/shapes';
-import type { Actor } from '#domain/actor';
+import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';
-import { Refusal } from '#domain/refusals';
 import { isTerminalReport } from '#domain/writes/input';
-import { expiry, type Services } from './services.js';
+import { expiry, type Services } from '../services.js';
+import { Hand } from './hand.js';
 
-const RENEW_HAND_MS = 2000;
 const QUEUED_CHARS_MAX = 64 * 1024;
 const RESIZE_EVERY_MS = 1000;
 
 /** What one connection does to the terminal that it is attached to: its hand, its keys and its size. */
 export class Attachment {
+  readonly hand: Hand;
   private keys = '';
   private typing: Promise<void> | undefined;
-  private mayHold = false;
   private size: SizeDto | undefined;
   private sizedAt = 0;
-  private renewal: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly to: AttachMessage,
     private readonly actor: Actor,
     private readonly services: Services,
     private readonly refuse: (of: ClientMessage['type'], error: unknown) => void,
-  ) {}
+  ) {
+    this.hand = new Hand(to, actor, services, (refusal) => refuse(to.hold ? 'attach' : 'hand', refusal));
+  }
 
   async begin(): Promise<void> {
-    const { runId, agentId, hold, follower } = this.to;
-    const { agents } = await this.services.projector.status({ run: runId });
-    if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
     // The run's first event already says who launched it. Watching goes on without a supervisor, so it does not wait.
-    if (!follower) void this.record('TerminalAttached');
-    if (!hold) return;
-    this.mayHold = true;
-    await this.hand('HoldHand');
-    this.renewal = setInterval(() => void this.renew(), RENEW_HAND_MS);
+    if (!this.to.follower) void this.record('TerminalAttached');
+    if (this.to.hold) await this.hand.act({ action: 'take' });
   }
 
   /** Keys wait behind this connection's earlier keys, so fast typing loses none. Resolves once there is room for more. */
@@ -53,27 +47,25 @@ export class Attachment {
   }
 
   async end(): Promise<void> {
-    clearInterval(this.renewal);
     await this.typing;
-    // If this is lost, the hand's lease runs out.
-    if (this.mayHold) await this.hand('ReleaseHand').catch(() => undefined);
+    await this.hand.end();
     if (!this.to.follower) await this.record('TerminalDetached');
   }
 
   private async sendKeys(): Promise<void> {
-    const { runId, agentId, hold } = this.to;
+    const { runId, agentId } = this.to;
     while (this.keys) {
       let keys = this.keys.slice(0, KEYS_CHARS_MAX);
       if (keys.length < this.keys.length) keys = keys.replace(/[\ud800-\udbff]$/, '');
       this.keys = this.keys.slice(keys.length);
-      this.mayHold = true;
+      this.hand.touched = true;
       try {
         await this.services.supervisor.type({
           runId,
           agentId,
           actor: this.actor,
           keys,
-          chat: !hold,
+          chat: !this.hand.isHeld,
           expiresAt: expiry(),
         });
       } catch (error) {
@@ -91,23 +83,8 @@ export class Attachment {
     }
   }
 
-  private async renew(): Promise<void> {
-    const refusal = await this.hand('RenewHand').then(
-      () => undefined,
-      (error: unknown) => Refusal.from(error),
-    );
-    if (refusal?.code !== 'not_holder') return;
-    // The lease ran out while a service was away.
-    await this.hand('HoldHand').catch((error: unknown) => {
-      if (Refusal.from(error)?.code === 'hand_held') this.refuse('attach', error);
-    });
-  }
-
-  private hand(type: 'HoldHand' | 'RenewHand' | 'ReleaseHand'): Promise<unknown> {
-    return this.services.command(this.to.runId, { type, actor: this.actor, agentId: this.to.agentId });
-  }
-
   private record(entry: string): Promise<unknown> {
+    if (!mayAct(this.actor)) return Promise.resolve();
     const { runId, agentId } = this.to;
     return this.services
       .command(runId, { type: 'RecordEntry', actor: this.actor, agentId, entry })

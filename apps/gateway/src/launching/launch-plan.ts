@@ -1,0 +1,40 @@
+import { basename } from 'node:path';
+import type { AgentConfig, Config } from '#contracts/config/config';
+import { recordingLimits } from '#contracts/config/recording-limits';
+import type { CommandToRun, LaunchBody } from '#contracts/http';
+import type { LaunchPlan } from '#contracts/services/shapes';
+import { adapterFor } from '#domain/adapter-names';
+import { DEFAULT_SIZE } from '#domain/launch';
+import { AGENT_ID_CHARS_MAX } from '#domain/limits';
+
+/** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
+export type Setting = Pick<LaunchBody, 'cwd' | 'size' | 'followed'> & Partial<Pick<LaunchBody, 'env'>>;
+
+export function planFor(
+  agents: readonly AgentConfig[],
+  config: Config,
+  { cwd, env, size, followed }: Setting,
+): LaunchPlan {
+  return {
+    agents: agents.map(({ id, name, argv, adapter, ...agent }) => {
+      return { agentId: id, name, argv, adapter, env: agent.env, cwd: agent.cwd ?? cwd };
+    }),
+    env: env ?? null,
+    patterns: config.patterns,
+    secrets: config.secrets,
+    recordingBytesMax: recordingLimits(config).fileBytes,
+    size: size ?? DEFAULT_SIZE,
+    followed: followed ?? false,
+  };
+}
+
+export function agentFor({ argv, name, adapter, labels = [] }: CommandToRun): AgentConfig {
+  const program = argv[0] ?? '';
+  const id =
+    name ??
+    (basename(program)
+      .replaceAll(/[\p{Cc}\s]/gu, '_')
+      .slice(0, AGENT_ID_CHARS_MAX) ||
+      'agent');
+  return { id, name: id, argv, cwd: undefined, env: {}, adapter: adapter ?? adapterFor(program), labels };
+}

@@ -1,0 +1,112 @@
+import { Injectable } from '@nestjs/common';
+import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config/config';
+import { readConfig } from '#contracts/config/read-config';
+import { tightenBy } from '#contracts/config/repository-config';
+import type { ConfigText, LaunchBody, Launched } from '#contracts/http';
+import type { LaunchPlan } from '#contracts/services/shapes';
+import { place, type RunnerView } from '#domain/placement';
+import { Refusal } from '#domain/refusals';
+import type { Policies } from '#domain/run/events';
+import type { Caller } from '../access/door.js';
+import { expiry, Services } from '../services.js';
+import { Site } from '../site.js';
+import { agentFor, planFor } from './launch-plan.js';
+
+/** Turns a caller's wish into a run: under which config, on which runner, and with which policy for each agent. */
+@Injectable()
+export class Launcher {
+  constructor(
+    private readonly services: Services,
+    private readonly site: Site,
+  ) {}
+
+  launch(caller: Caller, body: LaunchBody): Promise<Launched> {
+    const config = this.configFor(caller, body.config);
+    return this.start(caller, body.command ? [agentFor(body.command)] : config.agents, config, body);
+  }
+
+  launchConfigured(caller: Caller, id: string): Promise<Launched> {
+    const config = this.site.currentConfig();
+    const agent = config.agents.find((each) => each.id.toLowerCase() === id.toLowerCase());
+    if (!agent) throw new Refusal('agent_unknown', "The server's config has no agent of that name.");
+    return this.start(caller, [agent], config, undefined);
+  }
+
+  /** To launch one agent again, should its runner have forgotten how: as the caller says, or else as configured. */
+  planForOne(caller: Caller, agentId: string, cwd: string, body: LaunchBody | undefined): LaunchPlan | undefined {
+    const isOwn = body !== undefined && (body.command !== undefined || caller.launches === 'anything');
+    const config = isOwn ? this.configFor(caller, body.config) : this.site.currentConfig();
+    const agent = body?.command
+      ? agentFor({ ...body.command, name: agentId })
+      : config.agents.find(({ id }) => id === agentId);
+    return agent && planFor([agent], config, isOwn ? body : { cwd });
+  }
+
+  /** The config's policy, tightened for each agent by the file in its own folder, which only its runner can read. */
+  async policiesFor(
+    runnerId: string,
+    agents: readonly { readonly agentId: string; readonly cwd: string }[],
+    config: Config,
+  ) {
+    const { policy } = config;
+    const notices = [...config.notices];
+    const tightened: Policies['tightened'][number][] = [];
+    for (const cwd of new Set(agents.map((agent) => agent.cwd))) {
+      const { file } = await this.services.host(runnerId).repositoryConfig({ cwd });
+      if (!file) continue;
+      const own = tightenBy(file, policy, 'repository');
+      notices.push(...own.notices);
+      for (const agent of agents) if (agent.cwd === cwd) tightened.push({ agentId: agent.agentId, policy: own.policy });
+    }
+    return { policies: { policy, tightened }, notices };
+  }
+
+  configFor({ launches }: Caller, file: ConfigText | undefined): Config {
+    if (launches === 'anything') return file ? readConfig(file.text, file.path, { isLocal: false }) : DEFAULT_CONFIG;
+    if (launches !== 'tightened') throw new Refusal('launch_forbidden');
+    const server = this.site.currentConfig();
+    if (!file) return { ...server, agents: [], notices: [] };
+    const { agents, secrets } = readConfig(file.text, file.path, { isLocal: false });
+    return { ...server, ...tightenBy(file, server.policy, 'caller'), agents, secrets: [...server.secrets, ...secrets] };
+  }
+
+  /** The runners that answer. */
+  async runners(): Promise<RunnerView[]> {
+    const ids = await this.services.rolls.runners.anyPresent();
+    const views = await Promise.all(
+      ids.map((id) =>
+        this.services
+          .host(id)
+          .describe({})
+          .catch(() => []),
+      ),
+    );
+    return views.flat();
+  }
+
+  private async start(
+    { actor }: Caller,
+    agents: readonly AgentConfig[],
+    config: Config,
+    body: LaunchBody | undefined,
+  ): Promise<Launched> {
+    if (agents.length === 0)
+      throw new Refusal('request_invalid', 'There is no command to run, and the config has no agents.');
+    const need = { agents: agents.length, labels: agents.flatMap(({ labels }) => labels), machine: body?.machine };
+    let refusal = new Refusal('runner_unavailable');
+    for (const { runnerId, cwd } of place(await this.runners(), need)) {
+      const plan = planFor(agents, config, body ?? { cwd });
+      const { policies, notices } = await this.policiesFor(runnerId, plan.agents, config);
+      const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
+      try {
+        const { runId } = await this.services.supervisor.startRun({ ...request, expiresAt: expiry() });
+        return { runId, runnerId, agentIds: agents.map(({ id }) => id), notices };
+      } catch (error) {
+        // Another launch took its last place first, and nothing was started there.
+        if (!(error instanceof Refusal) || error.code !== 'runners_full') throw error;
+        refusal = error;
+      }
+    }
+    throw refusal;
+  }
+}

@@ -1,0 +1,37 @@
+import type { Archive, RunFiles } from '#archive/archive';
+import { storedRun } from '#archive/stored-run';
+import type { Page } from '#contracts/services/projector';
+import type { RunnerHostApi } from '#contracts/services/runner-host';
+import type { LedgerEntry } from '#domain/writes/ledger';
+import type { Services } from './services.js';
+
+/** A run's events from a projector, and its files from its runner, each a message at a time. */
+export async function remoteArchive(services: Services, run: string): Promise<Archive> {
+  const { head, runnerId } = await services.projector.whereabouts({ run });
+  const journal = { read: (runId: string, from: number) => services.projector.stored({ runId, from }) };
+  return storedRun(journal, head, filesOn(services.host(runnerId), head.stream));
+}
+
+function filesOn(host: RunnerHostApi, runId: string): RunFiles {
+  return {
+    async recording(name) {
+      const pieces: Buffer[] = [];
+      for (let from = 0; ;) {
+        const piece = await host.recording({ runId, name, from });
+        if ('absent' in piece) return piece.absent;
+        const bytes = Buffer.from(piece.base64, 'base64');
+        pieces.push(bytes);
+        if (bytes.length === 0) return Buffer.concat(pieces);
+        from += bytes.length;
+      }
+    },
+
+    async *ledger(deliveryId) {
+      for (let from: number | null = 0; from !== null;) {
+        const page: Page<LedgerEntry> = await host.ledger({ runId, deliveryId, from });
+        yield* page.items;
+        from = page.next;
+      }
+    },
+  };
+}

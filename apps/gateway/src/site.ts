@@ -1,0 +1,33 @@
+import type { Config } from '#contracts/config/config';
+import { readTextFile } from '#contracts/config/config-file';
+import { readConfig } from '#contracts/config/read-config';
+
+/** Someone who was handed a link gets this long to open it before a background server may leave. */
+const VISITOR_WAIT_MS = 120_000;
+
+/** What this server was set up with. */
+export class Site {
+  private visitorUntil = 0;
+
+  constructor(
+    private readonly configFile: string,
+    /** As it was at the start. */
+    readonly config: Config,
+    /** The key that seals this installation's runs, if the gateway was given it. */
+    readonly sealKey: () => string | undefined,
+  ) {}
+
+  get expectsVisitor(): boolean {
+    return Date.now() < this.visitorUntil;
+  }
+
+  /** Read again for each launch, so that an edit needs no restart. */
+  currentConfig(): Config {
+    const text = readTextFile(this.configFile);
+    return text === undefined ? this.config : readConfig(text, this.configFile, { isLocal: false });
+  }
+
+  expectVisitorUntil(at: number): void {
+    this.visitorUntil = Math.min(at, Date.now() + VISITOR_WAIT_MS);
+  }
+}

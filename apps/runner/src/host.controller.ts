@@ -1,0 +1,29 @@
+import { Controller } from '@nestjs/common';
+import { MessagePattern, Payload } from '@nestjs/microservices';
+import { FolderQuery, LedgerQuery, RecordingQuery, type RunnerHostApi } from '#contracts/services/runner-host';
+import { Host } from './host.js';
+
+@Controller()
+export class HostController implements RunnerHostApi {
+  constructor(private readonly host: Host) {}
+
+  @MessagePattern('describe')
+  describe() {
+    return this.host.describe();
+  }
+
+  @MessagePattern('repositoryConfig')
+  repositoryConfig(@Payload() query: FolderQuery) {
+    return this.host.repositoryConfig(query);
+  }
+
+  @MessagePattern('recording')
+  recording(@Payload() query: RecordingQuery) {
+    return this.host.recording(query);
+  }
+
+  @MessagePattern('ledger')
+  ledger(@Payload() query: LedgerQuery) {
+    return this.host.ledger(query);
+  }
+}

@@ -1,0 +1,49 @@
+import { open } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { locateRecording, localFiles, type Places } from '#archive/local-files';
+import { findRepositoryConfig } from '#contracts/config/config-file';
+import { PAGE_ITEMS_MAX, type Page } from '#contracts/services/projector';
+import type { FolderQuery, LedgerQuery, RecordingQuery, RunnerHostApi } from '#contracts/services/runner-host';
+import type { RunnerView } from '#domain/placement';
+import type { LedgerEntry } from '#domain/writes/ledger';
+
+const PIECE_BYTES = 384 * 1024;
+
+/** Answers for the runner's machine, whose disk no other service can read. */
+export class Host implements RunnerHostApi {
+  private readonly cwd = process.cwd();
+
+  constructor(
+    private readonly self: Pick<RunnerView, 'runnerId' | 'labels' | 'capacity'>,
+    private readonly runner: { readonly agentCount: number },
+    private readonly places: Places,
+  ) {}
+
+  describe(): Promise<RunnerView> {
+    return Promise.resolve({ ...this.self, machine: hostname(), cwd: this.cwd, agents: this.runner.agentCount });
+  }
+
+  repositoryConfig({ cwd }: FolderQuery) {
+    return Promise.resolve({ file: findRepositoryConfig(cwd) ?? null });
+  }
+
+  async recording({ runId, name, from }: RecordingQuery) {
+    const found = locateRecording(this.places, runId, name);
+    if ('absent' in found) return found;
+    const file = await open(found.file);
+    const { buffer, bytesRead } = await file
+      .read(Buffer.alloc(PIECE_BYTES), { position: from })
+      .finally(() => file.close());
+    return { base64: buffer.toString('base64', 0, bytesRead) };
+  }
+
+  async ledger({ runId, deliveryId, from }: LedgerQuery): Promise<Page<LedgerEntry>> {
+    const items: LedgerEntry[] = [];
+    let skipped = 0;
+    for await (const entry of localFiles(this.places, runId).ledger(deliveryId)) {
+      if (items.length === 2 * PAGE_ITEMS_MAX) return { items, next: from + items.length };
+      if (skipped++ >= from) items.push(entry);
+    }
+    return { items, next: null };
+  }
+}

@@ -1,0 +1,39 @@
+import type { KV } from '@nats-io/kv';
+import { Refusal } from '#domain/refusals';
+import type { SharedDocument } from '../shared-document.js';
+import { replace, valueOf } from './cluster.js';
+
+const KEY = 'document';
+/** Rides out an election in NATS, during which nobody can change it either. */
+const STALE_MS = 15_000;
+const TRIES = 20;
+
+export function kvDocument(kv: KV): SharedDocument {
+  let known: { readonly text: string | undefined; readonly at: number } | undefined;
+  let reading: Promise<string | undefined> | undefined;
+
+  async function read(): Promise<string | undefined> {
+    try {
+      known = { text: valueOf(await kv.get(KEY)), at: performance.now() };
+    } catch {
+      if (!known || performance.now() - known.at > STALE_MS) throw new Refusal('tokens_unavailable');
+    }
+    return known.text;
+  }
+
+  return {
+    read: () => (reading ??= read().finally(() => (reading = undefined))),
+
+    async change(edit) {
+      const unavailable = () => Promise.reject(new Refusal('tokens_unavailable'));
+      for (let tries = 0; tries < TRIES; tries++) {
+        const entry = await kv.get(KEY).catch(unavailable);
+        const text = edit(valueOf(entry));
+        if ((await replace(kv, KEY, text, entry?.revision ?? 0).catch(unavailable)) === undefined) continue;
+        known = { text, at: performance.now() };
+        return;
+      }
+      return unavailable();
+    },
+  };
+}

@@ -1,0 +1,29 @@
+export interface GatewayConfig {
+  /** An IP address. */
+  readonly listen: string;
+  /** The origin by which people reach it, and with which links begin. */
+  readonly url: string | undefined;
+  readonly otherUrls: readonly string[];
+  /** Absolute paths. */
+  readonly tls: { readonly cert: string; readonly key: string } | undefined;
+  readonly viewersSeeTerminals: boolean;
+}
+
+export const LOOPBACK_GATEWAY: GatewayConfig = {
+  listen: '127.0.0.1',
+  url: undefined,
+  otherUrls: [],
+  tls: undefined,
+  viewersSeeTerminals: false,
+};
+
+/** How a client on the same machine reaches it. */
+export function localUrl({ listen, tls }: GatewayConfig, port: number): string {
+  const host = ['0.0.0.0', '::'].includes(listen) ? '127.0.0.1' : listen.includes(':') ? `[${listen}]` : listen;
+  return new URL(`${tls ? 'https' : 'http'}://${host}:${port}`).origin;
+}
+
+/** Whether tokens would cross a network unencrypted, as far as the config shows. */
+export function isInTheClear({ listen, tls, url }: GatewayConfig): boolean {
+  return !/^(127\.|::1$)/.test(listen) && !tls && !url?.startsWith('https:');
+}
