@@ -68,7 +68,7 @@ describe('a config', () => {
     expect(policy.guardrails.workspaceRoot).toBeNull();
     expect(JSON.parse(JSON.stringify(policy))).toEqual(policy);
     expect(agents).toEqual([
-      { id: 'web', name: 'web', argv: ['node', '1.10'], env: { PORT: '080' }, adapter: 'generic' },
+      { id: 'web', name: 'web', argv: ['node', '1.10'], env: { PORT: '080' }, adapter: 'generic', labels: [] },
     ]);
   });
 
