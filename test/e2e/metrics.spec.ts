@@ -50,6 +50,18 @@ describe.each(SHAPES)('metrics, $shape', ({ flags }) => {
     expect((await fetch(new URL('/api/prompts', url))).status).toBe(404);
   });
 
+  it('agree with the statistics', async () => {
+    const { hours, rules, complete } = await user.api('/api/statistics?days=1');
+    const sum = (key) => hours.reduce((total, hour) => total + hour[key], 0);
+    expect([sum('allowedByPolicy'), sum('deniedByPerson'), rules, complete]).toEqual([
+      1,
+      1,
+      [{ rule: 'the "safe" one', count: 1 }],
+      true,
+    ]);
+    expect((await user.api('/api/statistics?days=91')).error.code).toBe('request_invalid');
+  });
+
   it('are the ones that the dashboard and the manual name', async () => {
     const exported = namesIn((await scrape()).match(/^# TYPE .*/gm).join()).sort();
     expect(namesIn(fileText('deploy/grafana/belay.json')).sort()).toEqual(exported);

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import type { Cluster } from '#contracts/cluster/cluster';
 import type { Outputs } from '#contracts/config/outputs';
 import { runnersServed } from '#contracts/runner-ids';
 import { projectorService } from '#contracts/services/projector';
@@ -20,31 +21,41 @@ export interface ProjectorOptions {
   readonly runnerId: string;
   readonly journal: JournalReader;
   readonly outputs: Outputs;
+  /** With one, there may be other projectors, and the claims are the cluster's. */
+  readonly cluster: Cluster | undefined;
   readonly claimsFolder: string;
   /** Of this server's gateway, once it is up. */
   readonly localUrl: () => string | undefined;
 }
 
 export async function startProjector(options: ProjectorOptions): Promise<RunningService> {
-  const { transport, log, runnerId, journal, outputs, localUrl } = options;
+  const { transport, log, runnerId, journal, cluster, outputs, localUrl } = options;
   const projector = new Projector(journal, log, runnersServed(transport, runnerId));
   const { nats } = transport;
   const dashboards = nats && (await (await import('./dashboards.js')).serveDashboards(nats, projector, log));
+  const claims = cluster
+    ? await (await import('./notices/kv-claims.js')).KvClaims.of(cluster)
+    : new FileClaims(options.claimsFolder);
+  const shift = cluster && (await (await import('./shift.js')).Shift.join(cluster, log));
   const lookout = new Lookout({
     transport,
     journal,
     log,
     projector,
-    publish: dashboards?.publish,
+    publish:
+      dashboards &&
+      ((...news) => {
+        if (shift?.maySpeak() ?? true) dashboards.publish(...news);
+      }),
     scrapeAddress: outputs.scrapeAddress,
     notifications: {
       webhooks: outputs.webhooks,
-      claims: new FileClaims(options.claimsFolder),
+      claims,
       base: () => outputs.publicUrl ?? localUrl(),
     },
   });
   dashboards?.onReconnect(() => lookout.reconnected());
-  await lookout.start();
+  await (shift ? shift.keep(lookout) : lookout.start());
   const providers = [
     { provide: Projector, useValue: projector },
     { provide: Lookout, useValue: lookout },
@@ -53,7 +64,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   return {
     async stop() {
       await service.stop();
-      await lookout.stop();
+      await (shift ? shift.leave() : lookout.stop());
       await dashboards?.close();
     },
   };

@@ -58,15 +58,17 @@ export const startService = {
   async projector(placement: Placement): Promise<RunningService> {
     const { startProjector } = await import('../../../projector/src/index.js');
     const journal = await openOnceCreated(journalFor('projector', placement));
+    const cluster = await clusterOf('projector', placement);
     const { data, runnerId, config } = placement;
     const projector = await startProjector({
       ...common('projector', placement),
       journal,
+      cluster,
       outputs: outputsOf(config),
       claimsFolder: data.claimsFolder(runnerId),
       localUrl: () => data.servers().find(({ slot }) => slot === runnerId)?.url,
     });
-    return closing(projector, () => journal.close());
+    return closing(projector, () => Promise.all([journal.close(), cluster?.close()]));
   },
 
   async gateway(placement: Placement): Promise<RunningGateway> {

@@ -16,8 +16,6 @@ export interface Outputs {
   readonly scrapeAddress?: ScrapeAddress | undefined;
 }
 
-export const NO_OUTPUTS: Outputs = { webhooks: [] };
-
 export function outputsOf(config: Config): Outputs {
   return { webhooks: webhooksOf(config), publicUrl: config.gateway.url, scrapeAddress: scrapeAddressOf(config) };
 }

@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { connect } from '@nats-io/transport-node';
+import { natsPermissions } from '../../apps/cli/src/launcher/nats-users.js';
+import { Installation, until } from '../support/belay.js';
+import { startJetStream } from '../support/jetstream.js';
+import { Receiver } from '../support/receiver.js';
+
+const ASK = 'read -r -p "Go on? [y/N] " answer';
+const ACTIVE = 'now publishes';
+const STANDBY = 'now only answers';
+
+let user, receiver, jetStream, dashboard, config;
+const projectors = [];
+const published = [];
+
+function start(service, natsUser, ...flags) {
+  const url = jetStream.url.replace('//', `//${natsUser}:password@`);
+  const started = user.spawn([service, '--json', ...config, ...flags], {
+    env: { BELAY_NATS: url, BELAY_JOURNAL: url },
+  });
+  return until(`the ${service}`, () => {
+    if (started.child.exitCode !== null) throw new Error(started.stderr);
+    return started.stdout.includes('\n') && Object.assign(started, JSON.parse(started.stdout));
+  });
+}
+
+/** Each has a data folder of its own, as on another machine. */
+async function startProjector() {
+  const projector = await start('projector', 'projector', '--data', join(user.root, `projector-${projectors.length}`));
+  projectors.push(projector);
+  return projector;
+}
+
+const says = (projector, words) => until(`a projector that ${words}`, () => projector.stderr.includes(words));
+
+/** By the notice, since a query may go to a projector that is paused. */
+const toldOf = async (runId) =>
+  (await until(`a notice of ${runId}`, () => receiver.requests.find(({ json }) => json.run_id === runId))).json;
+
+beforeAll(async () => {
+  user = new Installation();
+  receiver = await new Receiver().listen();
+  const users = [
+    { user: 'others', password: 'password' },
+    { user: 'projector', password: 'password', permissions: natsPermissions('belay', { stream: 'BELAY' }).projector },
+  ];
+  jetStream = await startJetStream({ syncAlways: true, config: `authorization: ${JSON.stringify({ users })}` });
+  config = user.config({
+    gateway: { url: 'https://belay.test' },
+    notifications: { webhooks: [{ url: receiver.url('/') }] },
+  });
+  dashboard = await connect({ servers: new URL(jetStream.url).host, user: 'others', pass: 'password' });
+  dashboard.subscribe('belay.notices.>', { callback: (_, message) => void published.push(message.json().promptId) });
+  const [gateway] = await Promise.all([
+    start('gateway', 'others', '--port', '0'),
+    start('runner', 'others'),
+    start('supervisor', 'others'),
+  ]);
+  user.server = gateway;
+});
+
+afterAll(async () => {
+  for (const { child } of projectors) child.kill('SIGCONT');
+  await dashboard?.close();
+  await user.remove();
+  await Promise.all([receiver.close(), jetStream?.stop()]);
+});
+
+it('doubles no notice when the active projector is killed, paused past its lease, or stopped', async () => {
+  const runIds = [];
+  const ask = async () => {
+    const { runId } = await user.api('/api/runs', {
+      cwd: user.cwd,
+      env: user.env,
+      command: { argv: ['bash', '-c', ASK] },
+    });
+    runIds.push(runId);
+    return runId;
+  };
+  const first = await startProjector();
+  const second = await startProjector();
+  const notice = await toldOf(await ask());
+  expect(notice.url).toBe(`https://belay.test/#/prompts/${notice.event_id}`);
+  expect([first, second].map(({ stderr }) => stderr.includes(ACTIVE))).toEqual([true, false]);
+  const request = { headers: { authorization: `Bearer ${user.server.token}` } };
+  for (let scrapes = 0; scrapes < 10; scrapes++) {
+    const text = await (await fetch(new URL('/metrics', user.server.url), request)).text();
+    expect(text).toMatch(/^belay_events_detected_total\{.*\} 1$/m);
+  }
+
+  first.child.kill('SIGKILL');
+  await toldOf(await ask());
+  await says(second, ACTIVE);
+
+  const third = await startProjector();
+  second.child.kill('SIGSTOP');
+  await toldOf(await ask());
+  await says(third, ACTIVE);
+  const { event_id: toldByThird } = await toldOf(await ask());
+  second.child.kill('SIGCONT');
+  await says(second, STANDBY);
+
+  third.child.kill();
+  await third.exited;
+  await toldOf(await ask());
+  second.child.kill();
+  await second.exited;
+  await dashboard.flush();
+
+  expect(receiver.requests.map(({ json }) => json.run_id)).toEqual(runIds);
+  expect(published).toContain(toldByThird);
+  expect(published).toEqual([...new Set(published)]);
+  expect(projectors.map(({ stderr }) => stderr).join()).not.toContain('"level":"error"');
+});
