@@ -59,7 +59,7 @@ export async function startJetStream({ size = 1, syncAlways = false, config = ''
 }
 
 /** The nodes of a cluster must know each other's ports before any starts. */
-async function freePorts(count: number): Promise<number[]> {
+export async function freePorts(count: number): Promise<number[]> {
   const listeners = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(listeners.map((listener) => once(listener, 'listening')));
   const ports = listeners.map((listener) => (listener.address() as AddressInfo).port);

@@ -5,9 +5,17 @@ import { MAIN_RUNNER } from '#contracts/runner-ids';
 import { describeError, errorCode, systemEntropy } from '#contracts/system';
 import { Failure } from './output/failure.js';
 import { identityOf } from './process-identity.js';
+import { readSecretFile } from './secret-file.js';
 
 /** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
 export const MAIN_SLOT = MAIN_RUNNER;
+
+/** What a service manager may hand over from outside the folder, each by the variable that names its file. */
+const HANDED_BY = {
+  token: 'BELAY_OWNER_TOKEN_FILE',
+  'seal.key': 'BELAY_SEAL_KEY_FILE',
+  'seal.pub': 'BELAY_SEAL_PUB_FILE',
+} as const;
 
 export interface ServerAddress {
   readonly slot: string;
@@ -23,7 +31,11 @@ export interface ServerAddress {
 export class DataFolder {
   readonly path: string;
 
-  constructor(flag: string | undefined, { BELAY_DATA, XDG_STATE_HOME = '' }: NodeJS.ProcessEnv) {
+  constructor(
+    flag: string | undefined,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    const { BELAY_DATA, XDG_STATE_HOME = '' } = env;
     const state = isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local', 'state');
     this.path = resolve([flag, BELAY_DATA].find(Boolean) ?? join(state, 'belay'));
   }
@@ -65,7 +77,8 @@ export class DataFolder {
 
   /** Creates the folder and its owner's token if need be, and returns that token. */
   prepare(): string {
-    return this.create(() => this.keep('token', () => systemEntropy.token(48)));
+    const handed = this.handed('token');
+    return this.create(() => handed ?? this.keep('token', () => systemEntropy.token(48)));
   }
 
   /** Creates the folder if need be, and then what goes in it. */
@@ -82,7 +95,17 @@ export class DataFolder {
   }
 
   token(): string | undefined {
-    return this.read('token');
+    return this.handed('token') ?? this.read('token');
+  }
+
+  /** The text that stands in for one of the folder's own files, if a variable names one. */
+  handed(name: keyof typeof HANDED_BY): string | undefined {
+    const file = this.handedFile(name);
+    return file === undefined ? undefined : readSecretFile(HANDED_BY[name], file);
+  }
+
+  handedFile(name: keyof typeof HANDED_BY): string | undefined {
+    return [this.env[HANDED_BY[name]]].find(Boolean);
   }
 
   /** Tells clients that this process serves. */

@@ -1,28 +1,46 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describeError } from '#contracts/system';
 import { publicKeyOf } from '#journal/seal';
 import type { DataFolder } from './data-folder.js';
 import { Failure } from './output/failure.js';
 
 const PRIVATE = 'seal.key';
-export const PUBLIC_KEY_FILE = 'seal.pub';
+const PUBLIC_KEY_FILE = 'seal.pub';
 
-/** The key that seals this data folder's runs. It is made on first use, with its public half beside it. */
+export function newSealKey(): string {
+  return String(generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }));
+}
+
+export function publicHalfOf(privateKey: string): string {
+  return String(createPublicKey(privateKey).export({ type: 'spki', format: 'pem' }));
+}
+
+/** The key that seals this data folder's runs. Unless it is handed over, it is made on first use, with its public half. */
 export function sealKeyOf(data: DataFolder): KeyObject {
-  const pem = data.keep(PRIVATE, () =>
-    String(generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' })),
-  );
+  const handed = data.handed(PRIVATE);
+  const pem = handed ?? data.keep(PRIVATE, newSealKey);
   try {
     const key = createPrivateKey(pem);
-    data.keep(PUBLIC_KEY_FILE, () => String(createPublicKey(key).export({ type: 'spki', format: 'pem' })));
+    if (key.asymmetricKeyType !== 'ed25519') throw new Error('it is not Ed25519');
+    if (handed === undefined) data.keep(PUBLIC_KEY_FILE, () => publicHalfOf(pem));
     return key;
   } catch (error) {
+    const file = handed === undefined ? `${PRIVATE} in ${data.path}` : 'The file in BELAY_SEAL_KEY_FILE';
     throw new Failure(
       'data_unusable',
-      `${PRIVATE} in ${data.path} is not a private key (${describeError(error)}). Restore it from a backup.`,
+      `${file} is not a private key (${describeError(error)}). Restore it from a backup.`,
     );
   }
+}
+
+/** The public key that this data folder's runs should be sealed with, once there is one. */
+export function expectedSealOf(data: DataFolder): string | undefined {
+  const file = data.handedFile(PUBLIC_KEY_FILE);
+  if (file !== undefined) return readPublicKey(file);
+  const own = join(data.path, PUBLIC_KEY_FILE);
+  return existsSync(own) ? readPublicKey(own) : undefined;
 }
 
 /** Takes a key as `verify` prints it, or the path of a PEM file. */

@@ -1,12 +1,10 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
 import type { ChainEnd } from '#journal';
 import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
 import { paint, printResult } from '../output/print.js';
 import { Progress } from '../output/progress.js';
-import { PUBLIC_KEY_FILE, readPublicKey } from '../seal-key.js';
+import { expectedSealOf, readPublicKey } from '../seal-key.js';
 import type { Settings } from '../settings.js';
 
 export interface VerifyOptions {
@@ -37,9 +35,9 @@ export async function verify(
 function keyToExpect({ data }: Settings, runOrFile: string | undefined, key: string | undefined): Expectations['key'] {
   if (key !== undefined)
     return { value: readPublicKey(key), required: runOrFile === undefined ? 'if_sealed' : 'always' };
-  const own = join(data.path, PUBLIC_KEY_FILE);
+  const own = expectedSealOf(data);
   const required = runOrFile !== undefined && namesAFile(runOrFile) ? 'never' : 'if_sealed';
-  return existsSync(own) ? { value: readPublicKey(own), required } : undefined;
+  return own === undefined ? undefined : { value: own, required };
 }
 
 function inWords({ runId, ok, events, head, sealedBy, keyTrusted, recordings, problems, notes }: Report): string {

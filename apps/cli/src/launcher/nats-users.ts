@@ -10,7 +10,7 @@ import {
 } from '#contracts/subjects';
 import type { ServiceName } from './server.js';
 
-export type NatsRole = ServiceName | 'dashboard';
+export type NatsRole = ServiceName | 'dashboard' | 'admin';
 
 export interface Permissions {
   readonly publish: string[];
@@ -86,6 +86,19 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
         ...inCluster((journal) => [...streamApi(journal, 'INFO', 'MSG.GET'), ...buckets('projectors', 'notices')]),
       ],
       subscribe: [...to('projector', '>'), queries, inbox('projector')],
+    },
+    // Prunes, backs up and restores. It commands no run, and hears nothing private.
+    admin: {
+      // An empty list would allow everything.
+      publish: [
+        inbox('admin'),
+        ...inCluster((journal) => [
+          `belay-journal.${journal}.>`,
+          ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET', 'PURGE'),
+          ...buckets('tokens'),
+        ]),
+      ],
+      subscribe: [inbox('admin')],
     },
     dashboard: { publish: [queries], subscribe: [...news, '_INBOX.>'] },
   };

@@ -1,5 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '#contracts/cluster/cluster';
 import { outputsOf } from '#contracts/config/outputs';
@@ -10,7 +9,7 @@ import type { Transport } from '#contracts/transport/transport';
 import type { JournalReader } from '#journal';
 import { isJournalUrl, openJournal, openJournalReader } from '#journal/open';
 import type { RunningGateway } from '../../../gateway/src/index.js';
-import { PUBLIC_KEY_FILE, readPublicKey, sealKeyOf } from '../seal-key.js';
+import { expectedSealOf, sealKeyOf } from '../seal-key.js';
 import { readCertificate } from './certificate.js';
 import { lockOrFail } from './lock.js';
 import type { ServiceName } from './server.js';
@@ -80,8 +79,9 @@ export const startService = {
     const namedTokens = cluster
       ? (await import('#contracts/cluster/kv-document')).kvDocument(await cluster.bucket('tokens'))
       : (await import('./tokens-file.js')).tokensFile(data);
-    const keyFile = join(data.path, PUBLIC_KEY_FILE);
-    const sealKey = () => (existsSync(keyFile) ? readPublicKey(keyFile) : undefined);
+    const sealKey = () => expectedSealOf(data);
+    // A key that cannot be read is reported now, and not at the first `verify`.
+    if (data.handedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', placement), token, namedTokens, port, configFile, config, tls, sealKey };
     return closing(await startGateway(options), () => cluster?.close());

@@ -5,6 +5,7 @@ import { addAnsweringCommands, addResolveCommand } from './answering.js';
 import { addAuditCommands } from './audit.js';
 import { addDetectCommand } from './detect.js';
 import { addHistoryCommands } from './history.js';
+import { addInstallationCommands } from './installation.js';
 import { addLifecycleCommands } from './lifecycle.js';
 import { addLookingCommands } from './looking.js';
 import { addNotifyCommand } from './notify.js';
@@ -48,6 +49,7 @@ export function buildProgram(): Command {
   addNotifyCommand(program);
   addAccessCommands(program);
   addDoctorCommand(program);
+  addInstallationCommands(program.commandsGroup('Administer:'));
   addServiceCommands(program.commandsGroup('One service, over NATS:'));
   return program;
 }

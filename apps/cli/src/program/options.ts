@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#contracts/config/duration';
-import { LABEL } from '#contracts/runner-ids';
+import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/runner-ids';
 import { DataFolder } from '../data-folder.js';
+import { readSecretFile } from '../secret-file.js';
 import type { Settings } from '../settings.js';
 
 export function addCommonOptions(program: Command): void {
@@ -20,24 +21,37 @@ export function addCommonOptions(program: Command): void {
 }
 
 export function settingsOf(command: Command): Settings {
-  const { data, config, url, json } = command.optsWithGlobals<{
+  const { data, config, url, json, natsFile } = command.optsWithGlobals<{
+    natsFile?: string;
     data?: string;
     config?: string;
     url?: string;
     json?: true;
   }>();
-  const { BELAY_URL, BELAY_NATS } = process.env;
+  const { BELAY_URL, BELAY_NATS, BELAY_NATS_FILE } = process.env;
+  const [namedBy, file] = natsFile ? ['--nats-file', natsFile] : ['BELAY_NATS_FILE', BELAY_NATS_FILE];
   return {
     data: new DataFolder(data, process.env),
     config,
     url: url ?? (BELAY_URL ? httpUrl(BELAY_URL) : undefined),
-    nats: BELAY_NATS,
+    nats: file ? readSecretFile(namedBy, file) : BELAY_NATS,
     json: json ?? false,
   };
 }
 
 export function runOption(): Option {
   return new Option('--run <run>', 'which run, if several live ones have an agent of that name');
+}
+
+export function natsFileOption(): Option {
+  return new Option('--nats-file <file>', 'a file that holds the NATS URL, or - for stdin (env: BELAY_NATS_FILE)');
+}
+
+export function runnerId(text: string): string {
+  if (RUNNER_ID.test(text) && !isJobRunner(text)) return text;
+  throw new InvalidArgumentError(
+    `A runner's id takes letters, digits, "_" and "-", and may not begin with "${JOB_RUNNER_PREFIX}".`,
+  );
 }
 
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
-import { isJobRunner, JOB_RUNNER_PREFIX, MAIN_RUNNER, RUNNER_ID } from '#contracts/runner-ids';
+import { MAIN_RUNNER } from '#contracts/runner-ids';
 import { DEFAULT_PREFIX } from '#contracts/subjects';
 import { describeError } from '#contracts/system';
 import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { SERVICE_NAMES } from '../launcher/server.js';
 import { Failure } from '../output/failure.js';
-import { duration, labels, settingsOf, wholeNumber } from './options.js';
+import { duration, labels, natsFileOption, runnerId, settingsOf, wholeNumber } from './options.js';
 
 const DEFAULT_PORT = 7420;
 
@@ -26,7 +26,7 @@ interface RunFlags {
 }
 
 interface ServiceFlags {
-  nats: string;
+  nats?: string;
   prefix: string;
   port?: number;
   id?: string;
@@ -109,13 +109,18 @@ export function addServiceCommands(program: Command): void {
     const service = program
       .command(name)
       .description(SERVICE_JOBS[name])
-      .addOption(new Option('--nats <url>', 'the NATS server').env('BELAY_NATS').makeOptionMandatory())
+      .addOption(new Option('--nats <url>', 'the NATS server (env: BELAY_NATS)').conflicts('natsFile'))
+      .addOption(natsFileOption())
       .addOption(prefixOption())
       .action(
         async ({ prefix, port = 0, id = MAIN_RUNNER, label, capacity, ...flags }: ServiceFlags, command: Command) => {
-          const nats = natsUrl(flags.nats);
+          const settings = settingsOf(command);
+          const named = flags.nats ?? settings.nats;
+          if (!named)
+            throw new Failure('usage', `The ${name} needs a NATS server. Name it with --nats or --nats-file.`);
+          const nats = natsUrl(named);
           const { serveOne } = await import('../commands/serve-one.js');
-          await serveOne({ ...settingsOf(command), nats }, name, {
+          await serveOne({ ...settings, nats }, name, {
             nats,
             prefix,
             port,
@@ -138,13 +143,7 @@ function addRunnerOptions(runner: Command): void {
         `its name, which must outlast a restart and be no other runner's (default: ${MAIN_RUNNER})`,
       )
         .env('BELAY_RUNNER_ID')
-        .argParser((id) => {
-          if (RUNNER_ID.test(id) && !isJobRunner(id)) return id;
-          throw new Failure(
-            'usage',
-            `--id takes letters, digits, "_" and "-", and may not begin with "${JOB_RUNNER_PREFIX}".`,
-          );
-        }),
+        .argParser(runnerId),
     )
     .addOption(
       new Option('--label <labels>', 'what it offers, such as gpu,linux').env('BELAY_RUNNER_LABELS').argParser(labels),

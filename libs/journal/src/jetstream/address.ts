@@ -4,6 +4,8 @@ const URL_PARTS = /^(nats|tls):\/\/(?:([^/?#]*)@)?([^/?#@]+)\/?(?:\?([^#@]*))?$/
 const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
 const OPTIONS = ['stream', 'replicas', 'creds', 'ca', 'monitor', 'inbox'];
 
+export const DEFAULT_STREAM = 'BELAY';
+
 export interface Address {
   /** Hosts and ports alone, so they are safe to quote. */
   readonly servers: string[];
@@ -30,7 +32,7 @@ export function parseAddress(url: string): Address {
   if ([...options.keys()].some((key) => !OPTIONS.includes(key))) {
     throw malformed(`has an unknown option. Use only ${OPTIONS.join(', ')}`);
   }
-  const stream = options.get('stream') ?? 'BELAY';
+  const stream = options.get('stream') ?? DEFAULT_STREAM;
   if (!/^[\w-]{1,64}$/.test(stream)) throw malformed('has a bad stream name. Use up to 64 letters, digits, _ and -');
   const replicas = options.get('replicas');
   if (replicas !== null && !/^[1-5]$/.test(replicas)) throw malformed('has a bad number of replicas. Use 1 to 5');

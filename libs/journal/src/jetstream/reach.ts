@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { credsAuthenticator, type NodeConnectionOptions } from '@nats-io/transport-node';
 import type { Address } from './address.js';
 
@@ -8,7 +9,18 @@ export function reachOptions({ servers, login, credsFile, tls, caFile, inbox }: 
     servers,
     ...login,
     ...(credsFile && { authenticator: credsAuthenticator(readFileSync(credsFile)) }),
-    ...(tls && { tls: caFile ? { caFile } : {} }),
+    ...(tls && { tls: { ...(caFile && { caFile }), ...identityCheck(servers) } }),
     ...(inbox && { inboxPrefix: inbox }),
   } satisfies NodeConnectionOptions;
+}
+
+/** The client checks a server that it reached by address against the name "localhost", so the URL's hosts are tried too. */
+function identityCheck(servers: readonly string[]): object {
+  const hosts = servers.map((server) => server.replace(/:\d+$/, '').replace(/^\[|\]$/g, ''));
+  return {
+    checkServerIdentity: (name: string, certificate: PeerCertificate) =>
+      hosts.some((host) => !checkServerIdentity(host, certificate))
+        ? undefined
+        : checkServerIdentity(name === 'localhost' ? (hosts[0] ?? name) : name, certificate),
+  };
 }

@@ -15,8 +15,8 @@ import { syncingOf } from './syncing.js';
 /** A request that a dying leader swallowed must fail early enough for its caller to try the next leader. */
 const REQUEST_MS = 2_500;
 const RECONNECT_MS = 250;
-/** A cluster that has just started needs several seconds to elect leaders and find room for replicas. */
-const SETTLING_MS = 20_000;
+/** A cluster that has just started can take half a minute to elect leaders and find room for replicas. */
+const SETTLING_MS = 45_000;
 const [NO_PEERS, UNAVAILABLE, NAME_IN_USE, NOT_FOUND] = [10005, 10008, 10058, 10059];
 
 interface Link {

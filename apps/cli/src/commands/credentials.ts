@@ -1,0 +1,74 @@
+import { systemEntropy } from '#contracts/system';
+import { authorityCertificate, issue, newTlsKey } from '../credentials/authority.js';
+import { CredentialsFolder } from '../credentials/credentials-folder.js';
+import { type Additions, extend, hostOf, type Installation, nodeName } from '../credentials/installation.js';
+import { nodeVariables, urlOf, usersFile } from '../credentials/nats-files.js';
+import { Failure } from '../output/failure.js';
+import { printJson } from '../output/print.js';
+import { newSealKey, publicHalfOf } from '../seal-key.js';
+import type { Settings } from '../settings.js';
+
+const [CA, CA_KEY] = ['ca.pem', 'authority/ca.key'];
+const [SEAL_KEY, SEAL_PUB] = ['supervisor/seal.key', 'gateway/seal.pub'];
+const GATEWAY_CERTIFICATE = 'gateway/cert.pem';
+
+/** Makes whatever is missing from the folder, so it can be run again to add, to renew or after a failure. */
+export function makeCredentials({ json }: Settings, out: string, additions: Additions): void {
+  const folder = new CredentialsFolder(out);
+  const known = folder.installation();
+  const installation = extend(known, additions);
+  refuseLostKeys(folder);
+  if (installation.gatewayHosts.length > known.gatewayHosts.length && folder.has(GATEWAY_CERTIFICATE)) {
+    throw new Failure(
+      'usage',
+      `${folder.file(GATEWAY_CERTIFICATE)} is for ${known.gatewayHosts.join(', ')}. Remove it to have one made with more names.`,
+    );
+  }
+  folder.record(installation);
+  makeCertificates(folder, installation);
+  const sealKey = folder.keep(SEAL_KEY, newSealKey);
+  folder.keep(SEAL_PUB, () => publicHalfOf(sealKey));
+  folder.keep('gateway/token', () => `${systemEntropy.token(48)}\n`);
+  for (const index of installation.nodes.keys()) {
+    folder.derive(`${nodeName(index)}/users.conf`, usersFile(installation));
+    folder.derive(`${nodeName(index)}/node.env`, nodeVariables(installation, index));
+  }
+  for (const user of Object.keys(installation.passwords))
+    folder.derive(`${user}/nats.url`, urlOf(installation, user, folder.file(CA)));
+
+  if (json) for (const written of folder.written) printJson(written);
+  else process.stdout.write(summary(folder, installation));
+}
+
+/** A new key would not match what was signed with the old one. */
+function refuseLostKeys(folder: CredentialsFolder): void {
+  for (const [key, half] of [[CA_KEY, CA] as const, [SEAL_KEY, SEAL_PUB] as const]) {
+    if (folder.has(half) && !folder.has(key))
+      throw new Failure('credentials_damaged', `${folder.file(key)} is missing. Restore it from a backup.`);
+  }
+}
+
+function makeCertificates(folder: CredentialsFolder, { nodes, gatewayHosts }: Installation): void {
+  const authority = { certificateFile: folder.file(CA), keyFile: folder.file(CA_KEY) };
+  folder.keep(CA_KEY, newTlsKey);
+  const ca = folder.keep(CA, () => authorityCertificate(authority.keyFile), 0o644);
+  const certify = (name: string, hosts: readonly string[], isNode: boolean) => {
+    const [key, certificate] = [`${name}/key.pem`, `${name}/cert.pem`];
+    if (!folder.has(certificate)) folder.keep(key, newTlsKey);
+    folder.keep(certificate, () => issue(authority, { name, hosts, isNode, keyFile: folder.file(key) }));
+  };
+  for (const [index, node] of nodes.entries()) {
+    certify(nodeName(index), [hostOf(node)], true);
+    folder.derive(`${nodeName(index)}/ca.pem`, ca);
+  }
+  if (gatewayHosts.length > 0) certify('gateway', gatewayHosts, false);
+}
+
+function summary({ path, written }: CredentialsFolder, { nodes, runners }: Installation): string {
+  return [
+    ...written.map(({ change, file }) => `${change}  ${file}`),
+    written.length === 0 ? `Nothing was missing from ${path}.` : `These are in ${path}.`,
+    `NATS: ${nodes.map((node, index) => `${nodeName(index)} at ${node}`).join(', ')}. Runners: ${runners.join(', ') || 'none'}.`,
+    '',
+  ].join('\n');
+}
