@@ -48,6 +48,19 @@ module.exports = {
       { path: '^apps/', pathNot: '^apps/$1/' },
     ),
     forbid(
+      'web-holds-no-rules',
+      'The web app takes types from the libraries, and only these small pure modules.',
+      { path: '^apps/web/src/' },
+      {
+        pathNot: [
+          '^apps/web/',
+          '^node_modules/(react|react-dom|@xterm)/',
+          '^libs/contracts/src/access\\.ts$',
+          '^libs/domain/src/(ids|redaction/display|views/describe-status|writes/input)\\.ts$',
+        ],
+      },
+    ),
+    forbid(
       'journal-users',
       'Neither the runner nor the gateway touches the journal.',
       { path: '^apps/(runner|gateway)/' },

@@ -99,7 +99,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     const run = (await this.folds.current()).get(runOf(id) ?? '')?.run;
     if (run && !this.isOurs(run)) throw new Refusal('run_elsewhere');
     const session = run?.sessions.find(({ prompt }) => prompt?.id === id);
-    const view = run && session && promptView(run, session, Infinity);
+    const view = run && session && promptView(run, session, { uncut: true });
     if (!view) throw new Refusal('decision_stale');
     return view;
   }

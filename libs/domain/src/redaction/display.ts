@@ -18,6 +18,11 @@ export function displayLine(text: string, maxChars: number): string {
   return displayText(head(text, maxChars).replace(/[\t\n]/g, escape), maxChars);
 }
 
+/** True of all text that was cut, and of the little that ends the same way by itself. */
+export function mayBeCut(shown: string): boolean {
+  return shown.endsWith(CUT);
+}
+
 /** Enough of the text to fill the bound and to show that there is more, since a character is at most two units. */
 const head = (text: string, maxChars: number): string => text.slice(0, 2 * maxChars + 4);
 

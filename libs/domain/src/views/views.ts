@@ -145,7 +145,7 @@ export function pendingPrompts(run: Run, journalFailed: boolean): PromptView[] {
   });
 }
 
-export function promptView(run: Run, session: Session, subjectChars = SUBJECT_CHARS): PromptView | undefined {
+export function promptView(run: Run, session: Session, { uncut = false } = {}): PromptView | undefined {
   const { agent, prompt } = session;
   if (!prompt?.evaluation) return undefined;
   const { evaluation, offer } = prompt;
@@ -159,7 +159,7 @@ export function promptView(run: Run, session: Session, subjectChars = SUBJECT_CH
     seq: run.seq,
     adapter: agent.adapter,
     kind: prompt.kind,
-    ...displayed(prompt, subjectChars),
+    ...displayed(prompt, uncut),
     exact: prompt.exact,
     risk: prompt.risk,
     screenDisagrees: prompt.screenDisagrees,
@@ -176,12 +176,13 @@ export function promptView(run: Run, session: Session, subjectChars = SUBJECT_CH
   };
 }
 
-function displayed({ summary, subject, toolCall }: Prompt, subjectChars: number): ShownQuestion {
+function displayed({ summary, subject, toolCall }: Prompt, uncut: boolean): ShownQuestion {
+  const bound = (chars: number) => (uncut ? Infinity : chars);
   const argument = ([name, value]: [string, string]) =>
-    [displayLine(name, LABEL_CHARS), displayText(value, DETAIL_CHARS)] as const;
+    [displayLine(name, bound(LABEL_CHARS)), displayText(value, bound(DETAIL_CHARS))] as const;
   return {
     summary: displayLine(summary, SUMMARY_CHARS),
-    subject: subject === null ? null : displayText(subject, subjectChars),
+    subject: subject === null ? null : displayText(subject, bound(SUBJECT_CHARS)),
     toolCall: toolCall && {
       name: displayLine(toolCall.name, DETAIL_CHARS),
       arguments: Object.fromEntries(Object.entries(toolCall.arguments).map(argument)),

@@ -1,0 +1,30 @@
+import type { AgentView } from '#domain/views/views';
+import { paths } from '../routes.js';
+import { useMe } from '../server/live.js';
+import { Badge } from '../ui/note.js';
+import { AgentControls } from './agent-controls.js';
+import { AgentStatus } from './agent-status.js';
+
+/** The agents of one live run. */
+export function AgentList({ agents }: { agents: readonly AgentView[] }) {
+  const seesTerminals = useMe()?.seesTerminals;
+  return (
+    <ul className="panel list">
+      {agents.map((agent) => (
+        <li key={agent.agentId}>
+          <div className="grow">
+            <div className="row">
+              <strong>{seesTerminals ? <a href={`#${paths.agent(agent)}`}>{agent.name}</a> : agent.name}</strong>
+              <AgentStatus agent={agent} />
+              {agent.holder !== null && <Badge>{agent.holder} has the hand</Badge>}
+            </div>
+            <p className="muted small mono one-line">{agent.command || agent.adapter}</p>
+          </div>
+          <div className="row">
+            <AgentControls agent={agent} />
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,20 @@
+import type { AgentView } from '#domain/views/views';
+import { paths } from '../routes.js';
+import { useMe } from '../server/live.js';
+import { AgentStatus } from './agent-status.js';
+
+export function AgentTiles({ agents }: { agents: readonly AgentView[] }) {
+  const seesTerminals = useMe()?.seesTerminals;
+  return (
+    <ul className="tiles">
+      {agents.map((agent) => (
+        <li key={paths.agent(agent)}>
+          <a className="panel row spread" href={`#${seesTerminals ? paths.agent(agent) : paths.run(agent.runId)}`}>
+            <strong className="one-line">{agent.name}</strong>
+            <AgentStatus agent={agent} />
+          </a>
+        </li>
+      ))}
+    </ul>
+  );
+}

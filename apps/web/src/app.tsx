@@ -1,0 +1,71 @@
+import { useEffect } from 'react';
+import { AgentsPage } from './agents/agents-page.js';
+import { CasePage } from './forensics/case-page.js';
+import { ForensicsPage } from './forensics/forensics-page.js';
+import { QueuePage } from './queue/queue-page.js';
+import { paths, type Route, useRoute } from './routes.js';
+import { RunPage } from './runs/run-page.js';
+import { RunsPage } from './runs/runs-page.js';
+import { useMe, watchServer } from './server/live.js';
+import { sessionToken } from './server/session.js';
+import { Shell } from './shell/shell.js';
+import { SignInPage } from './shell/sign-in-page.js';
+import { StatisticsPage } from './statistics/statistics-page.js';
+import { TerminalPage } from './terminal/terminal-page.js';
+import { Empty, Page } from './ui/page.js';
+import { useStore } from './ui/store.js';
+
+export function App() {
+  const token = useStore(sessionToken);
+  return token === null ? <SignInPage /> : <SignedIn key={token} />;
+}
+
+function SignedIn() {
+  const route = useRoute();
+  useEffect(() => watchServer(), []);
+  return (
+    <Shell route={route}>
+      <RoutedPage route={route} />
+    </Shell>
+  );
+}
+
+function RoutedPage({ route }: { route: Route }) {
+  const me = useMe();
+  if (!me) return <Page title="Connecting…" />;
+  if (!me.seesTerminals && ['terminal', 'forensics', 'case'].includes(route.page)) {
+    return (
+      <Page title="For operators">
+        <Empty icon="lock" title="This token sees no terminals">
+          Terminals, screens, replays and forensics can hold secrets, so this server shows them to operators only.
+        </Empty>
+      </Page>
+    );
+  }
+  switch (route.page) {
+    case 'queue':
+      return <QueuePage linked={route.promptId} />;
+    case 'agents':
+      return <AgentsPage />;
+    case 'terminal':
+      return <TerminalPage key={paths.agent(route)} runId={route.runId} agentId={route.agentId} />;
+    case 'runs':
+      return <RunsPage />;
+    case 'run':
+      return <RunPage key={route.runId} runId={route.runId} />;
+    case 'forensics':
+      return <ForensicsPage />;
+    case 'case':
+      return <CasePage key={route.deliveryId} deliveryId={route.deliveryId} />;
+    case 'statistics':
+      return <StatisticsPage />;
+    case 'unknown':
+      return (
+        <Page title="No such page">
+          <Empty icon="search" title="This address leads nowhere">
+            <a href="#/">Go to the queue</a>
+          </Empty>
+        </Page>
+      );
+  }
+}

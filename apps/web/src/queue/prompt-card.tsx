@@ -1,0 +1,135 @@
+import { useEffect, useId, useRef } from 'react';
+import type { PromptInFull } from '#contracts/http';
+import type { ShownQuestion } from '#domain/question';
+import { mayBeCut } from '#domain/redaction/display';
+import type { AgentView, PromptView } from '#domain/views/views';
+import { paths } from '../routes.js';
+import { useMayAct, useMe } from '../server/live.js';
+import { useFetched } from '../server/use-fetched.js';
+import { Icon } from '../ui/icon.js';
+import { Badge, Note } from '../ui/note.js';
+import { ScreenText } from '../ui/screen-text.js';
+import { Since } from '../ui/words.js';
+import { Answers } from './answers.js';
+import { ASKS, warningsOf, whyAsked, whyUnanswerable } from './prompt-words.js';
+
+/** An agent's hook can ask before its dialog is drawn, so the screen is read a second time. */
+const SECOND_LOOK_MS = 1500;
+
+interface PromptCardProps {
+  prompt: PromptView;
+  agent: AgentView | undefined;
+  linked?: boolean;
+  /** The live terminal is on the same page. */
+  besideTerminal?: boolean;
+}
+
+export function PromptCard({ prompt, agent, linked = false, besideTerminal = false }: PromptCardProps) {
+  const { id, runId, agentId, kind, risk, evaluation, status, detectedAt } = prompt;
+  const card = useRef<HTMLElement>(null);
+  const titleId = useId();
+  const mayAct = useMayAct();
+  const showsScreen = useMe()?.seesTerminals === true && !besideTerminal && kind !== 'credential';
+  const { value: full, failure, reload } = useFetched<PromptInFull>(paths.prompt(id), status);
+  const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
+  const cut = full !== undefined && isCut(full);
+  const guarded = evaluation.reason.endsWith('_blocked');
+  const terminal = `#${paths.agent(prompt)}`;
+
+  useEffect(() => {
+    const timer = setTimeout(reload, SECOND_LOOK_MS);
+    return () => clearTimeout(timer);
+  }, [reload]);
+  useEffect(() => {
+    if (linked) card.current?.scrollIntoView({ block: 'center' });
+  }, [linked]);
+
+  return (
+    <article
+      ref={card}
+      className={`prompt panel ${showsScreen ? 'with-screen' : ''} ${linked ? 'linked' : ''}`}
+      tabIndex={-1}
+      aria-labelledby={titleId}
+      data-terminal={terminal}
+    >
+      <div className="question">
+        <div>
+          <div className="row spread">
+            <h2 id={titleId}>
+              <bdi>{agent?.name ?? agentId}</bdi> <span>{ASKS[kind]}</span>
+            </h2>
+            {risk === 'high' && <Badge tone="bad">High risk</Badge>}
+          </div>
+          <p className="muted small one-line">
+            Waiting <Since at={detectedAt} /> · run <a href={`#${paths.run(runId)}`}>{runId}</a>
+            {agent?.cwd && ` · ${agent.cwd}`}
+          </p>
+        </div>
+        {kind !== 'credential' && <Subject question={full ?? prompt} />}
+        <p className={`why ${guarded ? 'guarded' : ''}`}>
+          <Icon name={guarded ? 'warning' : 'info'} />
+          <span>
+            {whyAsked(evaluation)}{' '}
+            {evaluation.rule !== null && (
+              <>
+                {evaluation.reason === 'rule_match' ? 'Rule' : 'Matching rule'}: <code>{evaluation.rule}</code>
+              </>
+            )}
+          </span>
+        </p>
+        {warningsOf(prompt).map((warning) => (
+          <Note key={warning} tone="warn">
+            {warning}
+          </Note>
+        ))}
+        {cut && <Note tone="bad">This is cut short here, so it can be allowed only in its terminal.</Note>}
+        {failure && failure.code !== 'decision_stale' && (
+          <Note tone="bad" action={<button onClick={reload}>Try again</button>}>
+            The whole request could not be fetched, so it cannot be allowed yet.
+          </Note>
+        )}
+      </div>
+      {showsScreen && (
+        <ScreenText
+          caption="Screen"
+          text={full?.screen ?? (full ? 'Not available.' : '')}
+          link={<a href={terminal}>Open terminal</a>}
+        />
+      )}
+      {unanswerable ? (
+        <div className="answers">
+          <Note icon="lock">{unanswerable}</Note>
+        </div>
+      ) : (
+        <Answers prompt={prompt} whole={full !== undefined && !cut} card={card} />
+      )}
+    </article>
+  );
+}
+
+/** Even the journal keeps only so much of a question. */
+function isCut({ subject, toolCall }: ShownQuestion): boolean {
+  return [subject ?? '', ...Object.entries(toolCall?.arguments ?? {}).flat()].some(mayBeCut);
+}
+
+/** It wraps and never scrolls, so that no part of what is allowed is out of sight. */
+function Subject({ question: { summary, subject, toolCall } }: { question: ShownQuestion }) {
+  const repeatsSubject = subject !== null && (summary.endsWith(subject) || summary.includes(subject.slice(0, 40)));
+  return (
+    <div className="subject">
+      {!repeatsSubject && <p>{summary}</p>}
+      {subject !== null && <pre>{subject}</pre>}
+      {toolCall && toolCall.name !== subject && <pre>{toolCall.name}</pre>}
+      {toolCall && Object.keys(toolCall.arguments).length > 0 && (
+        <dl>
+          {Object.entries(toolCall.arguments).map(([name, value]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+    </div>
+  );
+}

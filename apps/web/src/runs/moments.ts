@@ -1,0 +1,46 @@
+import type { Step, Story, StoryCast } from '#archive/story';
+
+/** Output gets a stop on the scrubber this often at most. */
+const FRAME_MS = 100;
+const ROUNDING_MS = 0.0005;
+
+/** A stop of the scrubber: an event, or output between two. */
+export interface Moment {
+  readonly at: number;
+  /** The last of the story's steps up to here. */
+  readonly step: number;
+  /** The event, if this is one that is told in words. */
+  readonly told?: Step | undefined;
+}
+
+/** How an agent stood at a moment, and how far its recording had come. */
+export interface Standing {
+  readonly status?: string | undefined;
+  readonly cast?: StoryCast | undefined;
+  readonly atMs: number;
+}
+
+export function momentsOf({ steps, casts }: Story): Moment[] {
+  const printed = casts.flatMap(({ startedAt, frames }) =>
+    frames.map(([atMs]) => Math.ceil((startedAt + atMs) / FRAME_MS) * FRAME_MS),
+  );
+  const times = [...new Set(printed)].sort((one, other) => other - one);
+  const moments: Moment[] = [];
+  for (const [step, event] of steps.entries()) {
+    moments.push({ at: event.at, step, told: event.text === undefined ? undefined : event });
+    const until = steps[step + 1]?.at ?? Infinity;
+    for (let at = times.at(-1); at !== undefined && at < until; at = times.at(-1)) {
+      times.pop();
+      if (at > event.at) moments.push({ at, step });
+    }
+  }
+  return moments;
+}
+
+export function standingAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): Standing {
+  const last = steps.findLast(({ agent }, index) => index <= step && agent?.id === agentId);
+  const cast = casts.find(({ name }) => name === last?.agent?.recording);
+  if (!last?.agent || !cast) return { status: last?.agent?.status, atMs: 0 };
+  const { status, atMs } = last.agent;
+  return { status, cast, atMs: (at > last.at ? Math.max(atMs, at - cast.startedAt) : atMs) + ROUNDING_MS };
+}

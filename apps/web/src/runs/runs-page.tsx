@@ -1,0 +1,60 @@
+import { useState } from 'react';
+import type { RunView } from '#domain/views/views';
+import { paths } from '../routes.js';
+import { useOverview } from '../server/live.js';
+import { useFetched } from '../server/use-fetched.js';
+import { Empty, Loaded, Page } from '../ui/page.js';
+import { counted, duration, Moment, Since } from '../ui/words.js';
+import { RunStatus } from './run-status.js';
+
+const RUNS_AT_ONCE = 50;
+
+export function RunsPage() {
+  const [limit, setLimit] = useState(RUNS_AT_ONCE);
+  const live = useOverview()?.runs.map(({ runId, status }) => runId + status);
+  const fetched = useFetched<RunView[]>(`/runs?limit=${limit}`, live?.join());
+  return (
+    <Page title="Runs" lead="Every run in the journal, newest first.">
+      <Loaded from={fetched}>
+        {(runs) =>
+          runs.length === 0 ? (
+            <Empty icon="history" title="No run yet">
+              Each run is kept here, to replay and to verify.
+            </Empty>
+          ) : (
+            <>
+              <ul className="panel list">
+                {runs.map((run) => (
+                  <RunRow key={run.runId} run={run} />
+                ))}
+              </ul>
+              {runs.length === limit && <button onClick={() => setLimit(limit * 2)}>Show older runs</button>}
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function RunRow({ run }: { run: RunView }) {
+  const { runId, agentIds, startedAt, startedBy, endedAt, seq } = run;
+  return (
+    <li className="linked-row">
+      <div className="grow">
+        <p className="one-line">
+          <a className="mono" href={`#${paths.run(runId)}`}>
+            {runId}
+          </a>{' '}
+          <strong>{agentIds.join(', ')}</strong>
+        </p>
+        <p className="muted small">
+          <Moment at={startedAt} /> by {startedBy} ·{' '}
+          {endedAt === null ? <Since at={startedAt} /> : duration(Date.parse(endedAt) - Date.parse(startedAt))}{' '}
+          <span className="wide-only">· {counted(seq, 'event')}</span>
+        </p>
+      </div>
+      <RunStatus run={run} />
+    </li>
+  );
+}

@@ -1,0 +1,57 @@
+import { memo, useEffect, useRef } from 'react';
+import type { Step } from '#archive/story';
+
+/** A run may have a hundred thousand events, so only this many on each side of the current one are in the page. */
+const ROWS_AROUND = 200;
+
+interface TimelineProps {
+  /** Each event that is told, with its place on the scrubber. */
+  told: readonly { readonly index: number; readonly step: Step }[];
+  current: number;
+  startedAt: number;
+  onChoose: (index: number) => void;
+}
+
+export function elapsed(ms: number): string {
+  const tenths = Math.max(0, Math.floor(ms / 100));
+  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, '0')}`;
+}
+
+export const Timeline = memo(function Timeline({ told, current, startedAt, onChoose }: TimelineProps) {
+  const list = useRef<HTMLOListElement>(null);
+  // Not `scrollIntoView`, which would move the page as well.
+  useEffect(() => {
+    const box = list.current;
+    const row = box?.querySelector<HTMLElement>('[aria-current]');
+    if (!box || !row) return undefined;
+    // It runs at once, and again when the list follows the screen beside it to another height.
+    const layout = new ResizeObserver(() => {
+      const least = row.offsetTop + row.offsetHeight - box.clientHeight;
+      box.scrollTop = Math.min(Math.max(box.scrollTop, least), row.offsetTop);
+    });
+    layout.observe(box);
+    return () => layout.disconnect();
+  }, [current]);
+
+  return (
+    <div className="timeline-box panel">
+      <ol ref={list} className="timeline" aria-label="Events">
+        {told.slice(Math.max(0, current - ROWS_AROUND), current + ROWS_AROUND).map(({ index, step }) => (
+          <li key={step.seq}>
+            <button
+              className={`event ${step.tone ?? ''}`}
+              aria-current={index === told[current]?.index ? 'step' : undefined}
+              onClick={() => onChoose(index)}
+            >
+              <span className="muted small">
+                {elapsed(step.at - startedAt)}
+                {step.agent && ` · ${step.agent.id}`}
+              </span>
+              {step.text}
+            </button>
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+});

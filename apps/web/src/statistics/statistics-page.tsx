@@ -1,0 +1,103 @@
+import { useState } from 'react';
+import type { Statistics } from '#domain/views/statistics';
+import { serverTime } from '../server/live.js';
+import { useFetched } from '../server/use-fetched.js';
+import { Note } from '../ui/note.js';
+import { Empty, Loaded, Page } from '../ui/page.js';
+import { useStore } from '../ui/store.js';
+import { BarChart } from './bar-chart.js';
+import { decisionColumns, DECISIONS, median, sum, waitColumns } from './columns.js';
+
+const PERIODS = [1, 7, 30, 90];
+const WAITS = [{ key: 'waits', name: 'Prompts' }];
+
+export function StatisticsPage() {
+  const [days, setDays] = useState(7);
+  const fetched = useFetched<Statistics>(`/statistics?days=${days}`);
+  const periods = (
+    <div className="segments" role="group" aria-label="Period">
+      {PERIODS.map((period) => (
+        <button key={period} aria-pressed={period === days} onClick={() => setDays(period)}>
+          {period === 1 ? '24 hours' : `${period} days`}
+        </button>
+      ))}
+    </div>
+  );
+  return (
+    <Page title="Statistics" lead="Who decided what, and how long agents waited for a person." actions={periods}>
+      <Loaded from={fetched}>{(statistics) => <Figures statistics={statistics} days={days} />}</Loaded>
+    </Page>
+  );
+}
+
+function Figures({ statistics, days }: { statistics: Statistics; days: number }) {
+  const { hours, rules, uncertain, complete } = statistics;
+  const decisions = decisionColumns(statistics, days, useStore(serverTime));
+  const waits = waitColumns(statistics);
+  const total = sum(decisions.flatMap(({ counts }) => counts));
+  const byPolicy = sum(hours.map((hour) => hour.allowedByPolicy + hour.deniedByPolicy));
+  if (total === 0 && complete) {
+    return (
+      <Empty icon="chart" title="No decision in this period">
+        The charts fill as the policy and people answer prompts.
+      </Empty>
+    );
+  }
+  const headlines = {
+    Decisions: total.toLocaleString(),
+    'By the policy': `${Math.round((100 * byPolicy) / Math.max(1, total))}%`,
+    'Median wait': median(waits)?.label ?? 'None',
+    'Uncertain writes': uncertain.length.toLocaleString(),
+  };
+  return (
+    <>
+      {!complete && <Note tone="warn">There were too many runs to read them all, so these figures are too low.</Note>}
+      <dl className="headlines">
+        {Object.entries(headlines).map(([name, figure]) => (
+          <div key={name} className="panel padded">
+            <dt className="muted">{name}</dt>
+            <dd>{figure}</dd>
+          </div>
+        ))}
+      </dl>
+      <BarChart title="Decisions" axis={days === 1 ? 'Hour' : 'Day'} series={DECISIONS} columns={decisions} />
+      <div className="halves">
+        <BarChart title="Waiting for a person" axis="Wait" series={WAITS} columns={waits} />
+        <BusiestRules rules={rules} />
+      </div>
+    </>
+  );
+}
+
+function BusiestRules({ rules }: Pick<Statistics, 'rules'>) {
+  return (
+    <section className="panel padded stack tight">
+      <h2>Busiest rules</h2>
+      {rules.length === 0 ? (
+        <p className="muted">No rule decided anything.</p>
+      ) : (
+        <table aria-label="Busiest rules">
+          <thead>
+            <tr>
+              <th scope="col">Rule</th>
+              <th scope="col">Decisions</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rules.map(({ rule, count }) => (
+              <tr key={rule}>
+                <th scope="row" className="mono">
+                  {rule}
+                </th>
+                <td>
+                  <span className="share" style={{ width: `${(70 * count) / (rules[0]?.count ?? count)}%` }} />
+                  {count.toLocaleString()}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </section>
+  );
+}

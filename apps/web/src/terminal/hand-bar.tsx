@@ -1,0 +1,56 @@
+import type { HandMessage } from '#contracts/socket';
+import type { AgentView } from '#domain/views/views';
+import { Note } from '../ui/note.js';
+import type { Attachment } from './attachment.js';
+
+interface HandBarProps {
+  agent: AgentView;
+  attachment: Attachment;
+  connection: string;
+}
+
+/** Who may type, and the ways to change that. */
+export function HandBar({ agent: { hand, holder, handRequest }, attachment, connection }: HandBarProps) {
+  // Keyed, so that a press which began on one action cannot end on the one that took its place.
+  const button = (text: string, action: HandMessage['action'], to?: string) => (
+    <button key={`${action} ${to ?? ''}`} onClick={() => attachment.hand(action, to)}>
+      {text}
+    </button>
+  );
+
+  if (!hand || (hand.connection === connection && hand.mode === 'chat')) {
+    return (
+      <Note icon="hand" action={button('Take the hand', 'take')}>
+        Type at any time. The policy keeps answering unless you take the hand.
+      </Note>
+    );
+  }
+  if (hand.connection !== connection) {
+    const asked = handRequest?.connection === connection;
+    const action = asked ? button('Withdraw', 'release') : !handRequest && button('Ask for the hand', 'request');
+    return (
+      <Note icon="lock" tone="warn" action={action}>
+        <strong>{holder} has the hand.</strong>{' '}
+        {handRequest ? `${asked ? 'You have' : `${handRequest.name} has`} asked for it.` : 'Nobody else can type.'}
+      </Note>
+    );
+  }
+  if (handRequest) {
+    const answers = [button('Grant', 'grant', handRequest.connection), button('Decline', 'decline')];
+    return (
+      <Note icon="hand" tone="warn" action={answers}>
+        <strong>{handRequest.name} asks for the hand.</strong>
+      </Note>
+    );
+  }
+  const fit = (
+    <button key="fit" onClick={() => attachment.fitToWindow()}>
+      Fit to my window
+    </button>
+  );
+  return (
+    <Note icon="hand" tone="good" action={[fit, button('Release', 'release')]}>
+      <strong>You have the hand.</strong> The policy answers nothing until you release it.
+    </Note>
+  );
+}

@@ -1,0 +1,68 @@
+import { type SubmitEvent, useState } from 'react';
+import { type AgentAddress, paths } from '../routes.js';
+import { useCommand } from '../server/use-command.js';
+import type { Attachment } from './attachment.js';
+
+const KEYS = [
+  { label: 'Esc', keys: '\x1b' },
+  { label: 'Tab', keys: '\t' },
+  { label: '←', name: 'Left', arrow: 'D' },
+  { label: '↓', name: 'Down', arrow: 'B' },
+  { label: '↑', name: 'Up', arrow: 'A' },
+  { label: '→', name: 'Right', arrow: 'C' },
+  { label: 'Ctrl-C', keys: '\x03' },
+  { label: 'Enter', keys: '\r' },
+] as const;
+
+interface KeyBarProps {
+  agent: AgentAddress;
+  attachment: Attachment;
+  holdsHand: boolean;
+  disabled: boolean;
+}
+
+/** The keys that a phone lacks, and a field for a whole line. */
+export function KeyBar({ agent, attachment, holdsHand, disabled }: KeyBarProps) {
+  const [line, setLine] = useState('');
+  const { locked, send } = useCommand();
+  const press = (key: (typeof KEYS)[number]) => {
+    const prefix = attachment.screen?.terminal.modes.applicationCursorKeysMode ? '\x1bO' : '\x1b[';
+    attachment.type('arrow' in key ? prefix + key.arrow : key.keys);
+  };
+  // As a line, the server keeps it from answering a dialog. But a held terminal takes only its holder's keys.
+  const submit = async (event: SubmitEvent) => {
+    event.preventDefault();
+    if (holdsHand) attachment.type(`${line}\r`);
+    if (holdsHand || (await send('Your line', `${paths.agent(agent)}/lines`, { text: line }))) setLine('');
+  };
+  return (
+    <div className="key-bar">
+      <div className="keys" role="group" aria-label="Keys">
+        {KEYS.map((key) => (
+          <button
+            key={key.label}
+            aria-label={'name' in key ? key.name : undefined}
+            disabled={disabled}
+            onClick={() => press(key)}
+          >
+            {key.label}
+          </button>
+        ))}
+      </div>
+      <form className="inline-form" onSubmit={(event) => void submit(event)}>
+        <input
+          aria-label="Line"
+          placeholder="Send a line"
+          value={line}
+          onChange={({ target }) => setLine(target.value)}
+          autoComplete="off"
+          autoCapitalize="off"
+          autoCorrect="off"
+          spellCheck={false}
+          required
+        />
+        <button disabled={disabled || locked}>Send line</button>
+      </form>
+    </div>
+  );
+}

@@ -1,0 +1,57 @@
+import { type ReactNode, useEffect } from 'react';
+import { useOverview } from '../server/live.js';
+import type { Fetched } from '../server/use-fetched.js';
+import { Icon, type IconName } from './icon.js';
+import { Note } from './note.js';
+import { Sentence } from './words.js';
+
+interface PageProps {
+  title: string;
+  badge?: ReactNode;
+  lead?: ReactNode;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Page({ title, badge, lead, actions, children }: PageProps) {
+  const waiting = useOverview()?.prompts.length ?? 0;
+  useEffect(() => {
+    document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${title} · Belay`;
+    return () => void (document.title = 'Belay');
+  }, [title, waiting]);
+  return (
+    <>
+      <div className="page-head">
+        <div>
+          <div className="row">
+            <h1>{title}</h1>
+            {badge}
+          </div>
+          {lead && <p className="muted">{lead}</p>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </div>
+      {children}
+    </>
+  );
+}
+
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      <p className="muted">{children}</p>
+    </div>
+  );
+}
+
+export function Loaded<Value>({ from, children }: { from: Fetched<Value>; children: (value: Value) => ReactNode }) {
+  if (from.value !== undefined) return children(from.value);
+  if (!from.failure) return <p className="loading">Loading…</p>;
+  return (
+    <Note tone="bad" action={<button onClick={from.reload}>Try again</button>}>
+      <Sentence text={from.failure.message} />
+    </Note>
+  );
+}

@@ -1,0 +1,55 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { until, useInstallation } from '../support/belay.js';
+import { startAnthropicModel } from '../support/models/anthropic.js';
+import { prepareClaude } from '../support/real-agent.js';
+import { DESKTOP, useVisitors } from './visitor.js';
+
+const MCP_SERVER = {
+  command: process.execPath,
+  args: [fileURLToPath(new URL('../policy/mcp-server.js', import.meta.url))],
+};
+const user = useInstallation();
+const visit = useVisitors(user);
+let model, claude;
+afterEach(async () => {
+  await model.close();
+  claude.remove();
+});
+
+it('shows all of a long command or tool call before it can be allowed, and never allows a cut one', async () => {
+  const words = (count) => 'word '.repeat(count);
+  const connect = (query) => ({ tool: { name: 'mcp__db__connect', input: { query } } });
+  model = await startAnthropicModel([
+    { shell: `touch long; echo ${words(500)}the-end` },
+    connect(`${words(100)}last-word`),
+    connect(words(300)),
+    { say: 'Done.' },
+  ]);
+  claude = prepareClaude(model);
+  await user.up();
+  const argv = [...claude.argv, '--mcp-config', JSON.stringify({ mcpServers: { db: MCP_SERVER } })];
+  const runId = await user.start(argv, [], claude);
+  const ann = await visit(DESKTOP);
+  await ann.page.route('**/api/prompts/*', (route) => route.abort());
+  await user.agent(runId, ({ activity }) => activity === 'idle');
+  await user.json('send', 'claude', 'Please begin.');
+
+  const allowIsLocked = async () => {
+    await ann.button('Deny').click({ trial: true });
+    return ann.button('Allow').isDisabled();
+  };
+  await ann.sees('could not be fetched');
+  expect(await allowIsLocked()).toBe(true);
+  await ann.page.unrouteAll();
+  // The card's own second look may come first, and take the button away.
+  await ann.button('Try again').evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+  await ann.press('Allow', ann.card('the-end'));
+  await until('the command', () => existsSync(join(claude.cwd, 'long')));
+
+  await ann.press('Allow', ann.card('last-word'));
+  await ann.sees('This is cut short');
+  expect(await allowIsLocked()).toBe(true);
+  expect(readFileSync(join(claude.cwd, 'connected.json'), 'utf8')).toContain('last-word');
+});

@@ -1,0 +1,104 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { until, useInstallation } from '../support/belay.js';
+import { blockJournal } from '../support/journal-lock.js';
+import { asking, DESKTOP, DEVICES, endRuns, launch, PHONE, useVisitors, written } from './visitor.js';
+
+const user = useInstallation({ shared: true });
+const visit = useVisitors(user);
+beforeAll(() => user.up(['--split']));
+afterEach(() => endRuns(user));
+
+const stall = (service) => process.kill(user.server.pids[service], 'SIGSTOP');
+const banner = (visitor, text) => visitor.page.getByRole('alert').getByText(text);
+
+it('reconnects at both sizes with no ghost prompt, no old answer and no old key', async () => {
+  const kept = await user.prompt(await launch(user, asking('Kept?', 'kept')));
+  const ghost = await user.prompt(await launch(user, `printf 'Ghost? [y/N] '; read answer`));
+  const typed = await launch(
+    user,
+    'echo before; until [ -e outage ]; do sleep 0.05; done; echo during; exec cat > typed',
+  );
+  const visitors = [await visit(DESKTOP), await visit(PHONE)];
+  const typist = await visit(DESKTOP, `/runs/${typed}/agents/bash`);
+  await typist.screenShows('before');
+  const allow = (visitor) => visitor.button('Allow', visitor.card('Kept?'));
+  for (const visitor of visitors) await allow(visitor).click({ trial: true });
+  const { pid } = await user.agent(ghost.runId, () => true);
+
+  stall('gateway');
+  try {
+    await Promise.all(visitors.map((visitor) => allow(visitor).click()));
+    for (const visitor of visitors) {
+      await banner(visitor, 'Connection lost.').waitFor();
+      await visitor.sees('its outcome is unknown');
+      expect(await visitor.page.getByRole('article').count()).toBe(0);
+    }
+    await typist.sees('Not attached.');
+    await typist.page.locator('.emulator').click();
+    await typist.page.keyboard.type('old\n');
+    process.kill(pid, 'SIGKILL');
+    user.write('outage');
+  } finally {
+    await user.kill('gateway');
+  }
+
+  for (const visitor of visitors) {
+    await visitor.card('Kept?').waitFor();
+    expect(await visitor.page.getByRole('article').count()).toBe(1);
+    expect(await visitor.page.getByRole('alert').innerText()).toBe('');
+    expect(visitor.posts).toEqual(['/api/session', `/api/prompts/${kept.id}/answer`]);
+  }
+  await visitors[1].press('Deny');
+  expect(await written(user, 'kept')).toBe('n\n');
+  expect(await typist.screenShows('during')).toBe('before during');
+  await typist.page.keyboard.type('new\n');
+  expect(await written(user, 'typed')).toBe('new\n');
+});
+
+it('says on every page that the journal has failed, and thaws the run', async () => {
+  await user.prompt(await launch(user, asking('Deploy?', 'thawed')));
+  const ann = await visit(DESKTOP);
+  await ann.button('Allow').click({ trial: true });
+  const mend = blockJournal(user);
+  try {
+    await ann.press('Allow');
+    await ann.sees('An answer is being written');
+    expect(await ann.button('Deny').isDisabled()).toBe(true);
+    await ann.sees('so this cannot be answered');
+    await ann.go('/statistics');
+    await banner(ann, 'The journal has failed').waitFor();
+  } finally {
+    mend();
+  }
+  await ann.press('Thaw');
+  await banner(ann, 'The journal has failed').waitFor({ state: 'detached' });
+  await ann.go('/');
+  await ann.press('Deny');
+  expect(await written(user, 'thawed')).toBe('n\n');
+});
+
+it.each(DEVICES)('shows a frozen session on a $device, and resolves its uncertain write', async (device) => {
+  const { runId } = await user.prompt(await launch(user, asking('Deploy?', 'uncertain')));
+  const ann = await visit(device);
+  await ann.button('Allow').click({ trial: true });
+  stall('runner');
+  try {
+    await ann.press('Allow');
+    await banner(ann, 'bash is frozen.').waitFor();
+    await ann.page.getByRole('link', { name: 'Investigate' }).click();
+    await ann.sees('may still write it');
+    expect(await ann.button('It was written').count()).toBe(0);
+    expect(await ann.barriers()).toEqual([]);
+    // With its ledger gone, the next runner can prove nothing.
+    rmSync(join(user.data, 'runner', 'ledgers'), { recursive: true });
+  } finally {
+    await user.kill('runner');
+  }
+
+  await ann.confirm('It was not written', 'Record');
+  await ann.sees('owner looked, and recorded it as not written');
+  const [resolved] = await until('the resolution', () => user.events(runId, 'DeliveryResolved'));
+  expect(resolved.data).toMatchObject({ as: 'not_written', actor: { name: 'owner' } });
+  expect(user.file('uncertain')).toBeUndefined();
+});
