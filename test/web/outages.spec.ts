@@ -32,6 +32,7 @@ it('reconnects at both sizes with no ghost prompt, no old answer and no old key'
     for (const visitor of visitors) {
       await banner(visitor, 'Connection lost.').waitFor();
       await visitor.sees('its outcome is unknown');
+      expect(await visitor.page.title()).toBe('(?) Queue · Belay');
       expect(await visitor.page.getByRole('article').count()).toBe(0);
     }
     await typist.sees('Not attached.');
@@ -78,27 +79,54 @@ it('says on every page that the journal has failed, and thaws the run', async ()
   expect(await written(user, 'thawed')).toBe('n\n');
 });
 
-it.each(DEVICES)('shows a frozen session on a $device, and resolves its uncertain write', async (device) => {
-  const { runId } = await user.prompt(await launch(user, asking('Deploy?', 'uncertain')));
-  const ann = await visit(device);
-  await ann.button('Allow').click({ trial: true });
+it('shows a frozen session at both sizes, and resolves its uncertain write', async () => {
+  const cases = [];
+  for (const device of DEVICES) {
+    const name = device.device;
+    const { runId } = await user.prompt(await launch(user, asking(`Deploy ${name}?`, name), name));
+    cases.push({ device, name, runId });
+  }
+  for (const each of cases) each.ann = await visit(each.device);
+  const inBoth = (steps) => Promise.all(cases.map(steps));
+  const allow = ({ ann, name }) => ann.button('Allow', ann.card(name));
+  await inBoth((each) => allow(each).click({ trial: true }));
+
   stall('runner');
   try {
-    await ann.press('Allow');
-    await banner(ann, 'bash is frozen.').waitFor();
-    await ann.page.getByRole('link', { name: 'Investigate' }).click();
-    await ann.sees('may still write it');
-    expect(await ann.button('It was written').count()).toBe(0);
-    expect(await ann.barriers()).toEqual([]);
+    await inBoth(async (each) => {
+      const { ann, name } = each;
+      // The banners that the stall brings move the card, which then takes no click for a moment.
+      await until(
+        'the answer to go out',
+        async () =>
+          ann.posts.length > 1 ||
+          allow(each)
+            .click({ timeout: 1000 })
+            .catch(() => false),
+      );
+      for (const other of cases) await banner(ann, `${other.name} is frozen.`).waitFor();
+      await ann.page
+        .locator('.banner', { hasText: `${name} is frozen.` })
+        .getByRole('link')
+        .click();
+      await ann.sees(`This write to ${name} is uncertain.`);
+      expect(await ann.button('It was written').count()).toBe(0);
+      expect(await ann.barriers()).toEqual([]);
+    });
     // With its ledger gone, the next runner can prove nothing.
     rmSync(join(user.data, 'runner', 'ledgers'), { recursive: true });
   } finally {
     await user.kill('runner');
   }
 
-  await ann.confirm('It was not written', 'Record');
-  await ann.sees('owner looked, and recorded it as not written');
-  const [resolved] = await until('the resolution', () => user.events(runId, 'DeliveryResolved'));
-  expect(resolved.data).toMatchObject({ as: 'not_written', actor: { name: 'owner' } });
-  expect(user.file('uncertain')).toBeUndefined();
+  await inBoth(async ({ ann, name, runId }) => {
+    await ann.button('It was written').waitFor();
+    expect(await ann.barriers()).toEqual([]);
+    await ann.confirm('It was not written', 'Record');
+    await ann.sees('owner looked, and recorded it as not written');
+    expect(await user.events(runId, 'DeliveryResolved')).toMatchObject([
+      { data: { as: 'not_written', actor: { name: 'owner' } } },
+    ]);
+    expect(user.file(name)).toBeUndefined();
+  });
 });

@@ -19,7 +19,6 @@ describe.each(DEVICES)('on a $device', (device) => {
     const file = `typed-${device.device}`;
     const runId = await launch(user, `stty raw -echo; echo '${MARKUP} needle needle'; exec cat > ${file}`);
     const ann = await visit(device, `/runs/${runId}/agents/bash`);
-    await ann.screenShows('needle');
     expect(await ann.screenShows('needle')).toBe(`${MARKUP} needle needle`);
     await ann.sees('Type at any time');
 
@@ -62,6 +61,20 @@ it("sends nothing for a watcher, and changes the agent's size only when the hold
   const [rows, cols] = user.file('size').split(' ').map(Number);
   expect(cols).toBeLessThan(120);
   await until('the screen to follow', async () => (await ann.page.locator('.xterm-rows > div').count()) === rows);
+});
+
+it('lets a finger scroll a terminal that is wider than the phone', async () => {
+  const ann = await visit(PHONE, `/runs/${await launch(user, 'seq -s " " 40; exec cat')}/agents/bash`);
+  await ann.screenShows('40');
+  const { y } = await ann.page.locator('.emulator').boundingBox();
+  const finger = await ann.page.context().newCDPSession(ann.page);
+  const touch = (type, x) =>
+    finger.send('Input.dispatchTouchEvent', { type, touchPoints: x ? [{ x, y: y + 100 }] : [] });
+  await touch('touchStart', 300);
+  for (const x of [250, 200, 150, 100]) await touch('touchMove', x);
+  await touch('touchEnd');
+  const scrolled = () => ann.page.locator('.emulator > div').evaluate((host) => host.scrollLeft);
+  expect(await until('the screen to move', scrolled)).toBeGreaterThan(0);
 });
 
 it('passes the hand between two browsers by request, decline and grant', async () => {

@@ -73,13 +73,19 @@ class Visitor {
 
   /** What axe finds in either theme, and whether the page is wider than its window. */
   async barriers() {
-    await this.page.evaluate(`window.axe ?? (() => { ${axe.source} })(), 0`);
+    if (await this.page.evaluate('!window.axe')) await this.page.evaluate(axe.source);
     const found = [];
-    for (const colorScheme of ['light', 'dark']) {
+    // A theme changes only colours.
+    for (const [colorScheme, rules] of [
+      ['light', {}],
+      ['dark', { runOnly: ['color-contrast', 'link-in-text-block'] }],
+    ]) {
       await this.page.emulateMedia({ colorScheme });
-      const violations = await this.page.evaluate(
-        `axe.run({ resultTypes: ['violations'], preload: false }).then((result) => result.violations)`,
-      );
+      const violations = await this.page.evaluate(async (options) => (await globalThis.axe.run(options)).violations, {
+        resultTypes: ['violations'],
+        preload: false,
+        ...rules,
+      });
       for (const { id, nodes } of violations) found.push(...nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`));
     }
     const width = await this.page.evaluate('document.documentElement.scrollWidth');

@@ -32,6 +32,12 @@ export function CasePage({ deliveryId }: { deliveryId: string }) {
   );
   return (
     <Page title={`Delivery ${deliveryId}`} lead={lead}>
+      {doubted && !fetched.value && (
+        <Note tone="warn">
+          <strong>This write to {doubted.name} is uncertain. Do not send it again.</strong> Its evidence is with the
+          agent's runner, and shows here when that answers.
+        </Note>
+      )}
       <Loaded from={fetched}>
         {(found) => {
           const { verdict, restsOn, because, next, evidence } = found;

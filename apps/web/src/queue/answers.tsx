@@ -1,4 +1,4 @@
-import { type RefObject, type SubmitEvent, useRef, useState } from 'react';
+import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState } from 'react';
 import type { Choice } from '#domain/question';
 import type { PromptView } from '#domain/views/views';
 import { paths } from '../routes.js';
@@ -43,7 +43,7 @@ export function Answers({ prompt, whole, card }: AnswersProps) {
   const keysArmed = useAnswerKeys(card, choose);
 
   return (
-    <div className="answers" ref={place}>
+    <div className="answers" ref={place} onKeyDown={dropHeldEnter}>
       {decisions.length > 0 && (
         <div className="choices">
           {decisions.map((choice) => (
@@ -68,6 +68,11 @@ export function Answers({ prompt, whole, card }: AnswersProps) {
       </p>
     </div>
   );
+}
+
+/** A held Enter would press a focused button again and again, and so as soon as it is unlocked. */
+function dropHeldEnter(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
 }
 
 function TypedAnswer({ secret, open, onAnswer }: { secret: boolean; open: boolean; onAnswer: (text: string) => void }) {

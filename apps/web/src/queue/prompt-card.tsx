@@ -83,7 +83,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
           </Note>
         ))}
         {cut && <Note tone="bad">This is cut short here, so it can be allowed only in its terminal.</Note>}
-        {failure && failure.code !== 'decision_stale' && (
+        {!full && failure && failure.code !== 'decision_stale' && (
           <Note tone="bad" action={<button onClick={reload}>Try again</button>}>
             The whole request could not be fetched, so it cannot be allowed yet.
           </Note>
@@ -114,7 +114,8 @@ function isCut({ subject, toolCall }: ShownQuestion): boolean {
 
 /** It wraps and never scrolls, so that no part of what is allowed is out of sight. */
 function Subject({ question: { summary, subject, toolCall } }: { question: ShownQuestion }) {
-  const repeatsSubject = subject !== null && (summary.endsWith(subject) || summary.includes(subject.slice(0, 40)));
+  const repeatsSubject =
+    subject && (mayBeCut(summary) ? summary.includes(subject.slice(0, 40)) : summary.endsWith(subject));
   return (
     <div className="subject">
       {!repeatsSubject && <p>{summary}</p>}

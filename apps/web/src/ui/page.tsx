@@ -1,8 +1,9 @@
 import { type ReactNode, useEffect } from 'react';
-import { useOverview } from '../server/live.js';
+import { connection } from '../server/live.js';
 import type { Fetched } from '../server/use-fetched.js';
 import { Icon, type IconName } from './icon.js';
 import { Note } from './note.js';
+import { useStore } from './store.js';
 import { Sentence } from './words.js';
 
 interface PageProps {
@@ -14,11 +15,11 @@ interface PageProps {
 }
 
 export function Page({ title, badge, lead, actions, children }: PageProps) {
-  const waiting = useOverview()?.prompts.length ?? 0;
+  const mark = markOf(useStore(connection));
   useEffect(() => {
-    document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${title} · Belay`;
+    document.title = `${mark}${title} · Belay`;
     return () => void (document.title = 'Belay');
-  }, [title, waiting]);
+  }, [title, mark]);
   return (
     <>
       <div className="page-head">
@@ -34,6 +35,13 @@ export function Page({ title, badge, lead, actions, children }: PageProps) {
       {children}
     </>
   );
+}
+
+/** For a tab in the background, where no count must only ever mean that nothing waits. */
+function markOf(state: ReturnType<typeof connection.get>): string {
+  if (state === 'connecting') return '';
+  if (state === 'lost' || state.unavailable.includes('projector')) return '(?) ';
+  return state.prompts.length > 0 ? `(${state.prompts.length}) ` : '';
 }
 
 export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ReactNode }) {
