@@ -29,7 +29,8 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const card = useRef<HTMLElement>(null);
   const titleId = useId();
   const mayAct = useMayAct();
-  const showsScreen = useMe()?.seesTerminals === true && !besideTerminal && kind !== 'credential';
+  const leadsToTerminal = useMe()?.seesTerminals === true && !besideTerminal;
+  const showsScreen = leadsToTerminal && kind !== 'credential';
   const { value: full, failure, reload } = useFetched<PromptInFull>(paths.prompt(id), status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
   const cut = full !== undefined && isCut(full);
@@ -62,6 +63,12 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
           </div>
           <p className="muted small one-line">
             Waiting <Since at={detectedAt} /> · run <a href={`#${paths.run(runId)}`}>{runId}</a>
+            {leadsToTerminal && !showsScreen && (
+              <>
+                {' '}
+                · <a href={terminal}>terminal</a>
+              </>
+            )}
             {agent?.cwd && ` · ${agent.cwd}`}
           </p>
         </div>

@@ -18,6 +18,8 @@ export interface Standing {
   readonly status?: string | undefined;
   readonly cast?: StoryCast | undefined;
   readonly atMs: number;
+  /** Why nothing is known of its screen then. */
+  readonly noScreen?: string | undefined;
 }
 
 export function momentsOf({ steps, casts }: Story): Moment[] {
@@ -41,6 +43,8 @@ export function standingAt({ steps, casts }: Story, agentId: string, { at, step 
   const last = steps.findLast(({ agent }, index) => index <= step && agent?.id === agentId);
   const cast = casts.find(({ name }) => name === last?.agent?.recording);
   if (!last?.agent || !cast) return { status: last?.agent?.status, atMs: 0 };
-  const { status, atMs } = last.agent;
-  return { status, cast, atMs: (at > last.at ? Math.max(atMs, at - cast.startedAt) : atMs) + ROUNDING_MS };
+  const { status } = last.agent;
+  const atMs = at > last.at ? Math.max(last.agent.atMs, at - cast.startedAt) : last.agent.atMs;
+  const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs ? cast.cut.why : undefined);
+  return noScreen ? { status, atMs, noScreen } : { status, cast, atMs: atMs + ROUNDING_MS };
 }

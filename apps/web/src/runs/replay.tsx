@@ -44,7 +44,6 @@ export function Replay({ story }: { story: Story }) {
     setWantsToPlay(!playing);
   };
   const time = elapsed((moment?.at ?? story.startedAt) - story.startedAt);
-  const absent = standing?.cast?.absent;
 
   return (
     <div className="replay">
@@ -76,7 +75,7 @@ export function Replay({ story }: { story: Story }) {
         <div className="screen-head">
           <span className="one-line">
             <strong>{agentId}</strong> · {standing?.status ?? 'not started'}
-            {absent && ` · no screen: ${absent}`}
+            {standing?.noScreen && ` · no screen: ${standing.noScreen}`}
           </span>
           {story.agents.length > 1 && (
             <select aria-label="Agent" value={chosenAgent} onChange={({ target }) => setChosenAgent(target.value)}>
