@@ -125,6 +125,8 @@ function plan(agentIds) {
     agents,
     env: {},
     size: { cols: 80, rows: 24 },
+    cwd: '/',
+    hooks: [],
     patterns: [],
     secrets: [],
     recordingBytesMax: 0,

@@ -61,6 +61,14 @@ export class DataFolder {
     return join(this.path, 'notices', slot);
   }
 
+  get plansFolder(): string {
+    return join(this.path, 'plans');
+  }
+
+  get worktreesFolder(): string {
+    return join(this.path, 'worktrees');
+  }
+
   ledgerFile(runId: string): string {
     return join(this.runnerFolder, 'ledgers', `${runId}.jsonl`);
   }

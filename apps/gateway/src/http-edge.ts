@@ -14,7 +14,18 @@ import { SAFETY_HEADERS, serveWebApp } from './web-app.js';
 const OPEN_PATHS = ['/api/health', '/api/session', '/api/openapi.json'];
 
 const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
-  [400, ['request_invalid', 'config_invalid', 'answer_invalid', 'line_invalid', 'empty_decision', 'too_many_agents']],
+  [
+    400,
+    [
+      'request_invalid',
+      'config_invalid',
+      'plan_invalid',
+      'answer_invalid',
+      'line_invalid',
+      'empty_decision',
+      'too_many_agents',
+    ],
+  ],
   [401, ['unauthorized']],
   [403, ['forbidden', 'read_only_actor', 'operators_only', 'owner_only', 'launch_forbidden']],
   [404, ['not_found', 'run_unknown', 'agent_unknown', 'delivery_unknown', 'token_unknown']],

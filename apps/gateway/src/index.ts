@@ -21,7 +21,9 @@ import { AgentsController } from './agents.controller.js';
 import { HistoryController } from './history.controller.js';
 import { guard } from './http-edge.js';
 import { Launcher } from './launching/launcher.js';
+import { PlanLauncher } from './launching/plan-launcher.js';
 import { MonitoringController } from './monitoring.controller.js';
+import { PlansController } from './plans.controller.js';
 import { PromptsController } from './prompts.controller.js';
 import { RunsController } from './runs.controller.js';
 import { Services } from './services.js';
@@ -41,9 +43,10 @@ const FAREWELL_MS = 1500;
     RunsController,
     AgentsController,
     PromptsController,
+    PlansController,
     HistoryController,
   ],
-  providers: [Launcher],
+  providers: [Launcher, PlanLauncher],
 })
 class GatewayModule {}
 

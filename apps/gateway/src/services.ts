@@ -30,9 +30,13 @@ export class Services {
     return this.link.to(runnerService(runnerId));
   }
 
-  /** A job that served itself has left its files in the data folder, where the shared runner finds them. */
   host(runnerId: string): RunnerHostApi {
-    return this.link.to(runnerHostService(this.ownRunner ?? (isJobRunner(runnerId) ? MAIN_RUNNER : runnerId)));
+    return this.link.to(runnerHostService(this.hostOf(runnerId)));
+  }
+
+  /** A job that served itself has left its files in the data folder, where the shared runner finds them. */
+  hostOf(runnerId: string): string {
+    return this.ownRunner ?? (isJobRunner(runnerId) ? MAIN_RUNNER : runnerId);
   }
 
   /** A whole id needs no projector, so commands work without one. */

@@ -61,6 +61,11 @@ export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
     return this.projector.prompt(query);
   }
 
+  @MessagePattern('plan')
+  plan(@Payload() query: RunQuery) {
+    return this.projector.plan(query);
+  }
+
   @MessagePattern('live')
   live() {
     return this.projector.live();

@@ -16,6 +16,7 @@ import {
 import { type Log, systemClock } from '#contracts/system';
 import { runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
+import { planView, type PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
@@ -120,6 +121,12 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
 
   isOurs(run: Run): boolean {
     return this.serves(run.runnerId);
+  }
+
+  async plan({ run }: RunQuery): Promise<PlanView> {
+    const view = planView(await this.fold(run));
+    if (!view) throw new Refusal('not_a_plan');
+    return view;
   }
 
   async live() {

@@ -33,6 +33,8 @@ export interface AgentProcess {
   readonly pid: number;
   /** What a user should know about this launch, such as a flag under which the agent never asks. */
   readonly warnings: readonly string[];
+  /** Whether its own hook will say when a turn has ended. */
+  readonly reportsTurns: boolean;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   look(): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. */
@@ -58,6 +60,8 @@ export interface ProcessListener {
   opened(sighting: Sighting): void;
   closed(sighting: Sighting): void;
   activity(activity: Activity): void;
+  /** The agent's own word that it has finished, with its last message if it gave one. */
+  turnEnded(message: string | undefined): void;
   /** Output for viewers, without the terminal queries that were already answered. */
   output(bytes: Uint8Array): void;
   /** Comes once, after the last output. */

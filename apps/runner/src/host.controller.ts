@@ -1,6 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
-import { FolderQuery, LedgerQuery, RecordingQuery, type RunnerHostApi } from '#contracts/services/runner-host';
+import {
+  FolderQuery,
+  LedgerQuery,
+  RecordingQuery,
+  type RunnerHostApi,
+  WorkplaceQuery,
+} from '#contracts/services/runner-host';
 import { Host } from './host.js';
 
 @Controller()
@@ -15,6 +21,11 @@ export class HostController implements RunnerHostApi {
   @MessagePattern('repositoryConfig')
   repositoryConfig(@Payload() query: FolderQuery) {
     return this.host.repositoryConfig(query);
+  }
+
+  @MessagePattern('workplace')
+  workplace(@Payload() query: WorkplaceQuery) {
+    return this.host.workplace(query);
   }
 
   @MessagePattern('recording')

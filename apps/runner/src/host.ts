@@ -3,9 +3,16 @@ import { hostname } from 'node:os';
 import { locateRecording, localFiles, type Places } from '#archive/local-files';
 import { findRepositoryConfig } from '#contracts/config/config-file';
 import { PAGE_ITEMS_MAX, type Page } from '#contracts/services/projector';
-import type { FolderQuery, LedgerQuery, RecordingQuery, RunnerHostApi } from '#contracts/services/runner-host';
+import type {
+  FolderQuery,
+  LedgerQuery,
+  RecordingQuery,
+  RunnerHostApi,
+  WorkplaceQuery,
+} from '#contracts/services/runner-host';
 import type { RunnerView } from '#domain/placement';
 import type { LedgerEntry } from '#domain/writes/ledger';
+import type { Workplaces } from './plans/workplaces.js';
 
 const PIECE_BYTES = 384 * 1024;
 
@@ -17,6 +24,7 @@ export class Host implements RunnerHostApi {
     private readonly self: Pick<RunnerView, 'runnerId' | 'labels' | 'capacity'>,
     private readonly runner: { readonly agentCount: number },
     private readonly places: Places,
+    private readonly workplaces: Workplaces,
   ) {}
 
   describe(): Promise<RunnerView> {
@@ -25,6 +33,10 @@ export class Host implements RunnerHostApi {
 
   repositoryConfig({ cwd }: FolderQuery) {
     return Promise.resolve({ file: findRepositoryConfig(cwd) ?? null });
+  }
+
+  workplace(query: WorkplaceQuery) {
+    return this.workplaces.survey(query);
   }
 
   async recording({ runId, name, from }: RecordingQuery) {

@@ -2,10 +2,12 @@ import { describeError } from '#contracts/system';
 import type { Actor } from '#domain/actor';
 import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
+import type { Informant } from '#domain/plan/briefing';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Recording } from '#domain/run/events';
 import type { Fact } from '#domain/run/facts';
 import type { Activity, AgentProcess, ProcessListener } from './agent-process.js';
+import { HostedTask } from './plans/hosted-task.js';
 import type { Ledger, Recorder, RunnerPorts } from './ports.js';
 import { PromptWatch } from './prompt-watch.js';
 import { TerminalFeed } from './terminal-feed.js';
@@ -33,6 +35,7 @@ export interface Running {
 export class HostedAgent {
   readonly feed: TerminalFeed;
   readonly secrets: { redactor: Redactor };
+  readonly task: HostedTask | undefined;
   running: Running | null = null;
   /** The highest process that was launched or stopped. A launch that comes again, or late, starts nothing. */
   private number = 0;
@@ -57,6 +60,8 @@ export class HostedAgent {
       holdOutput: (held: boolean) => this.latest?.holdOutput(held),
     };
     this.feed = new TerminalFeed(ports.clock, source, followed);
+    const context = { runId: host.id, agentId: id, secrets: this.secrets, report: (fact: Fact) => host.report(fact) };
+    this.task = spec.task && new HostedTask(spec.task, context, ports);
   }
 
   get isAlive(): boolean {
@@ -68,11 +73,11 @@ export class HostedAgent {
     for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
   }
 
-  launch(number: number): Promise<void> {
+  launch(number: number, informants: readonly Informant[]): Promise<void> {
     if (number <= this.number || this.alive) return this.launching;
     this.number = number;
     this.alive = true;
-    return (this.launching = this.spawn(number));
+    return (this.launching = this.spawn(number, informants));
   }
 
   /** Resolves to whether that process is gone. */
@@ -108,7 +113,7 @@ export class HostedAgent {
     this.latest?.dispose();
   }
 
-  private async spawn(number: number): Promise<void> {
+  private async spawn(number: number, informants: readonly Informant[]): Promise<void> {
     const { id: agentId, spec, secrets, host } = this;
     const context = {
       agentId,
@@ -123,7 +128,14 @@ export class HostedAgent {
     );
     try {
       await this.endLeftovers();
-      const process = await this.ports.spawn(spec, this.listener(number, prompts));
+      const briefed = this.task ? await this.task.brief(number, spec, informants) : spec;
+      const process = await this.ports.spawn(briefed, this.listener(number, prompts));
+      this.task?.started({
+        process: number,
+        reportsTurns: () => (spec.task?.prompt && spec.adapter !== 'generic' ? process.reportsTurns : undefined),
+        hasOpenPrompt: () => prompts.open !== null,
+        screenText: () => process.screenText(),
+      });
       this.latest?.dispose();
       this.latest = process;
       this.running = { number, process, prompts, spec };
@@ -163,13 +175,19 @@ export class HostedAgent {
     let reported: Activity = 'unknown';
     let cancelActivity: Cancel | undefined;
     return {
-      opened: (sighting) => prompts.opened(sighting),
+      opened: (sighting) => {
+        this.task?.watch?.prompted();
+        prompts.opened(sighting);
+      },
+      turnEnded: (message) => this.task?.watch?.turnEnded(message),
       closed: (sighting) => prompts.closed(sighting),
       output: (bytes) => {
         this.feed.append(bytes);
         this.recorder?.output(bytes);
+        this.task?.watch?.output(bytes);
       },
       activity: (activity) => {
+        this.task?.watch?.activity(activity);
         cancelActivity?.();
         if (activity === reported) return;
         cancelActivity = this.ports.clock.after(ACTIVITY_SETTLE_MS, () => {
@@ -179,10 +197,11 @@ export class HostedAgent {
       exited: (exit) => {
         cancelActivity?.();
         prompts.forget();
+        this.task?.watch?.end();
         const recording = this.recorder?.finish();
         this.recorder = undefined;
         if (recording) this.host.report({ type: 'Recorded', ...of, recording });
-        this.host.report({ type: 'Exited', ...of, ...exit });
+        this.host.report({ type: 'Exited', ...of, ...exit, signalled: this.stopping !== null });
         this.ended(number, exit);
       },
     };

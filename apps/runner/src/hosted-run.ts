@@ -1,10 +1,12 @@
 import type { CensusEntry, Claim } from '#contracts/services/runner';
+import type { LaunchPlan } from '#contracts/services/shapes';
 import { promptIdFor } from '#domain/ids';
 import type { LaunchSpec } from '#domain/launch';
 import type { Fact } from '#domain/run/facts';
 import { type AgentHost, HostedAgent } from './hosted-agent.js';
 import { Outbox } from './outbox.js';
 import type { Ledger, RunnerPorts } from './ports.js';
+import { RunHooks } from './run-hooks.js';
 import { WriteGate } from './write-gate.js';
 
 export interface Terminal {
@@ -19,6 +21,10 @@ export class HostedRun implements AgentHost {
   readonly terminals = new Map<string, Terminal>();
   /** The newest supervisor epoch that was heard from. */
   epoch = 0;
+  readonly hooks: RunHooks;
+  /** For a plan, how many of its tasks run at once. */
+  readonly workers: number | undefined;
+  isFurnishing = false;
   private readonly outbox: Outbox;
   private outageAt: number | null = null;
   private claimedAt: number;
@@ -26,10 +32,13 @@ export class HostedRun implements AgentHost {
 
   constructor(
     readonly id: string,
+    plan: LaunchPlan,
     private readonly ports: RunnerPorts,
   ) {
     this.hosting = ports.entropy.token(16);
     this.ledger = ports.ledgers.open(id);
+    this.workers = plan.workers;
+    this.hooks = new RunHooks(plan, (fact) => this.report(fact), ports);
     this.outbox = new Outbox(this, ports, ({ epoch, leftToDialog }) => {
       this.hear(epoch);
       for (const promptId of leftToDialog) {
@@ -48,6 +57,15 @@ export class HostedRun implements AgentHost {
     if (known) return known.agent.respecify(spec);
     const agent = new HostedAgent(agentId, spec, followed, this, this.ports);
     this.terminals.set(agentId, { agent, gate: new WriteGate(agent, this, this.ports) });
+  }
+
+  /** A large worktree takes a while, in which no supervisor claims the run and it must not be taken for abandoned. */
+  async whileFurnished<Result>(work: Promise<Result>): Promise<Result> {
+    this.isFurnishing = true;
+    return work.finally(() => {
+      this.isFurnishing = false;
+      this.claimedAt = this.ports.clock.now();
+    });
   }
 
   hear(epoch: number): void {
@@ -78,6 +96,7 @@ export class HostedRun implements AgentHost {
   close(): void {
     this.outbox.close();
     this.ledger.close();
+    if (this.workers !== undefined) this.ports.plans.vacate(this.id);
   }
 
   dispose(): void {

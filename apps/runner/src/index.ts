@@ -10,8 +10,11 @@ import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
 import { FileLedgers } from './file-ledgers.js';
+import { runHookProcess } from './hook-process.js';
 import { HostController } from './host.controller.js';
 import { Host } from './host.js';
+import { Workplaces } from './plans/workplaces.js';
+import { Worktrees } from './plans/worktrees.js';
 import { spawner } from './process/spawn.js';
 import { findProgram } from './pty/find-program.js';
 import { RunnerController } from './runner.controller.js';
@@ -28,7 +31,11 @@ export interface RunnerOptions {
   readonly labels: readonly string[];
   readonly capacity: number | null;
   /** `runnerFolder` is for the ledgers, and for files that adapters hand to agents. */
-  readonly places: Places & { readonly runnerFolder: string };
+  readonly places: Places & {
+    readonly runnerFolder: string;
+    readonly plansFolder: string;
+    readonly worktreesFolder: string;
+  };
 }
 
 export interface RunningRunner extends RunningService {
@@ -46,6 +53,7 @@ export async function startRunner({
 }: RunnerOptions): Promise<RunningRunner> {
   const link = new Link(transport);
   await link.connect();
+  const workplaces = new Workplaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
@@ -57,11 +65,13 @@ export async function startRunner({
     spawn: spawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     survey,
+    plans: workplaces,
+    runHook: runHookProcess,
     record: (request) => new CastRecorder(places.recordingsFolder, request),
   });
   const providers = [
     { provide: Runner, useValue: runner },
-    { provide: Host, useValue: new Host({ runnerId, labels, capacity }, runner, places) },
+    { provide: Host, useValue: new Host({ runnerId, labels, capacity }, runner, places, workplaces) },
   ];
   const service = await serve(
     { module: RunnerModule, providers },

@@ -1,7 +1,10 @@
+import type { FurnishOrder } from '#contracts/services/runner';
 import type { SupervisorApi } from '#contracts/services/supervisor';
 import type { Log } from '#contracts/system';
 import type { Clock, Entropy } from '#domain/clock';
+import type { HookResult, HookSpec } from '#domain/hooks/hook';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
+import type { Informant } from '#domain/plan/briefing';
 import type { Question, Surroundings } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording } from '#domain/run/events';
@@ -50,6 +53,27 @@ export interface RecordingRequest {
   readonly failed: (message: string) => void;
 }
 
+/** What plans have on the runner's disk. */
+export interface PlanFiles {
+  furnish(order: FurnishOrder): Promise<string>;
+  /** The launch of one attempt, with what its dependencies have to tell it. */
+  brief(
+    runId: string,
+    of: { agentId: string; process: number },
+    spec: LaunchSpec,
+    informants: readonly Informant[],
+  ): Promise<LaunchSpec>;
+  /** The files that have changed in the run's worktree, a line each. */
+  changes(runId: string): Promise<string>;
+  keep(runId: string, taskId: string, text: string): Promise<void>;
+  /** Drops the lease on the run's worktree, and leaves the tree. */
+  vacate(runId: string): void;
+}
+
+export interface HookLaunch extends Pick<HookSpec, 'argv' | 'timeoutMs'>, Pick<LaunchSpec, 'cwd' | 'env'> {
+  readonly payload: object;
+}
+
 /** All that the runner's logic needs of the world. */
 export interface RunnerPorts {
   readonly clock: Clock;
@@ -62,6 +86,9 @@ export interface RunnerPorts {
   readonly environment: LaunchSpec['env'];
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
+  readonly plans: PlanFiles;
+  /** Never rejects. */
+  readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
   /** Never throws, since a recording must not stop an agent. */
   readonly record: (request: RecordingRequest) => Recorder;
   /** Throws an error that names the cause if the program or its folder is missing. */

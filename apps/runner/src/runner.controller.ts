@@ -2,11 +2,14 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import {
   CensusRequest,
+  FurnishOrder,
+  HookOrder,
   Inquiry,
+  KeepOrder,
   KeysOrder,
+  LaunchOrder,
   OutputRequest,
   PrepareOrder,
-  ProcessOrder,
   ResizeOrder,
   type RunnerApi,
   StopOrder,
@@ -25,8 +28,23 @@ export class RunnerController implements RunnerApi {
   }
 
   @MessagePattern('launch')
-  launch(@Payload() order: ProcessOrder) {
+  launch(@Payload() order: LaunchOrder) {
     return this.runner.launch(order);
+  }
+
+  @MessagePattern('furnish')
+  furnish(@Payload() order: FurnishOrder) {
+    return this.runner.furnish(order);
+  }
+
+  @MessagePattern('keepOutput')
+  keepOutput(@Payload() order: KeepOrder) {
+    return this.runner.keepOutput(order);
+  }
+
+  @MessagePattern('runHook')
+  runHook(@Payload() order: HookOrder) {
+    return this.runner.runHook(order);
   }
 
   @MessagePattern('stop')

@@ -1,8 +1,12 @@
 import type {
   CensusEntry,
   CensusRequest,
+  FurnishOrder,
+  HookOrder,
   Inquiry,
+  KeepOrder,
   KeysOrder,
+  LaunchOrder,
   Output,
   OutputRequest,
   PrepareOrder,
@@ -44,7 +48,7 @@ export class Runner implements RunnerApi {
   constructor(private readonly ports: RunnerPorts) {}
 
   get agentCount(): number {
-    return [...this.runs.values()].reduce((sum, run) => sum + run.terminals.size, 0);
+    return [...this.runs.values()].reduce((sum, run) => sum + (run.workers ?? run.terminals.size), 0);
   }
 
   get runIds(): string[] {
@@ -53,20 +57,37 @@ export class Runner implements RunnerApi {
 
   async prepare({ runId, plan }: PrepareOrder): Promise<Hosted> {
     const specs = plan.agents.map((agent) => ({ agent, spec: specOf(agent, plan, this.ports.environment) }));
-    const agents = specs.map(({ agent, spec }) => this.identify(agent, spec));
+    const agents = specs.map(({ agent, spec }) => this.identify(agent, spec, plan.cwd));
     if (!this.runs.has(runId)) {
       await this.sweep(runId).catch(() => Promise.reject(new Refusal('stop_unconfirmed')));
     }
     if (this.leaving) throw new Refusal('runtime_stopped');
-    const added = plan.agents.filter(({ agentId }) => !this.runs.get(runId)?.terminals.has(agentId)).length;
+    const added =
+      plan.workers ?? plan.agents.filter(({ agentId }) => !this.runs.get(runId)?.terminals.has(agentId)).length;
     if (!hasRoom({ capacity: this.ports.capacity, agents: this.agentCount }, added)) throw new Refusal('runners_full');
-    const run = this.runs.get(runId) ?? this.host(runId);
+    const run = this.runs.get(runId) ?? this.host(runId, plan);
     for (const { agent, spec } of specs) run.specify(agent.agentId, spec, plan.followed);
     return { hosting: { id: run.hosting, ledger: run.ledger.identity }, agents };
   }
 
-  async launch(order: ProcessOrder): Promise<void> {
-    if (!this.leaving) await this.terminal(order)?.agent.launch(order.process);
+  async furnish(order: FurnishOrder): Promise<string> {
+    const run = this.runs.get(order.runId);
+    if (!run) throw new Refusal('runner_unavailable');
+    return run.whileFurnished(this.ports.plans.furnish(order));
+  }
+
+  async launch(order: LaunchOrder): Promise<void> {
+    if (!this.leaving) await this.terminal(order)?.agent.launch(order.process, order.informants);
+  }
+
+  async keepOutput(order: KeepOrder): Promise<void> {
+    await this.terminal(order)?.agent.task?.keepOutput(order.process, order.isComplete);
+  }
+
+  runHook(order: HookOrder): Promise<void> {
+    const run = this.runs.get(order.runId);
+    if (run?.hosting === order.hosting) void run.hooks.run(order);
+    return Promise.resolve();
   }
 
   async stop(order: StopOrder): Promise<boolean> {
@@ -103,7 +124,7 @@ export class Runner implements RunnerApi {
   async release({ runId }: OfRun): Promise<void> {
     const run = this.runs.get(runId);
     if (!run) return this.sweep(runId);
-    const isInUse = () => this.runs.get(runId) !== run || run.agents.some((agent) => agent.isAlive);
+    const isInUse = () => this.runs.get(runId) !== run || run.isFurnishing || run.agents.some((agent) => agent.isAlive);
     if (isInUse()) return;
     await Promise.all(run.agents.map((agent) => agent.endLeftovers()));
     if (isInUse()) return;
@@ -130,13 +151,15 @@ export class Runner implements RunnerApi {
     await Promise.all(terminals.map(({ agent, gate }) => gate.idle().then(() => agent.stop())));
     for (let waitedMs = 0; this.runs.size > 0 && waitedMs < FAREWELL_MS; waitedMs += FAREWELL_POLL_MS) {
       await sleep(this.ports.clock, FAREWELL_POLL_MS);
+      // A hook has a timeout of its own.
+      if (runs.some(({ hooks }) => hooks.isBusy)) waitedMs = 0;
     }
     for (const run of this.runs.values()) run.close();
   }
 
-  private host(runId: string): HostedRun {
+  private host(runId: string, plan: LaunchPlan): HostedRun {
     try {
-      const run = new HostedRun(runId, this.ports);
+      const run = new HostedRun(runId, plan, this.ports);
       this.runs.set(runId, run);
       return run;
     } catch (error) {
@@ -147,14 +170,17 @@ export class Runner implements RunnerApi {
     }
   }
 
-  private identify({ agentId, name }: PlannedAgent, spec: LaunchSpec): AgentIdentity {
+  private identify({ agentId, name }: PlannedAgent, spec: LaunchSpec, runCwd: string): AgentIdentity {
+    const { task } = spec;
     const redactor = redactorFor(spec);
     try {
-      this.ports.checkLaunch(spec);
+      // A task's folder is yet to be made, and so may its command be.
+      if (task?.prompt !== null) this.ports.checkLaunch(task ? { ...spec, cwd: runCwd } : spec);
     } catch (error) {
       throw new Refusal('launch_failed', redactor.redact(describeError(error)));
     }
-    const command = displayLine(redactCommand(commandLine(spec.argv), redactor), COMMAND_CHARS);
+    const prompt = task?.prompt ? `: ${redactor.redact(task.prompt.trim())}` : '';
+    const command = displayLine(redactCommand(commandLine(spec.argv), redactor) + prompt, COMMAND_CHARS);
     return { agentId, name, adapter: spec.adapter, command, cwd: spec.cwd };
   }
 
@@ -188,7 +214,17 @@ export class Runner implements RunnerApi {
   }
 }
 
-function specOf({ argv, cwd, env, adapter }: PlannedAgent, plan: LaunchPlan, own: LaunchSpec['env']): LaunchSpec {
+function specOf({ argv, cwd, env, adapter, task }: PlannedAgent, plan: LaunchPlan, own: LaunchSpec['env']): LaunchSpec {
   const { size, patterns, secrets, recordingBytesMax } = plan;
-  return { argv, cwd, env: { ...(plan.env ?? own), ...env }, adapter, size, patterns, secrets, recordingBytesMax };
+  return {
+    argv,
+    cwd,
+    env: { ...(plan.env ?? own), ...env },
+    adapter,
+    size,
+    patterns,
+    secrets,
+    recordingBytesMax,
+    task,
+  };
 }

@@ -94,20 +94,26 @@ export class Courier {
   }
 
   private async attend(duty: Duty): Promise<void> {
-    const { runner, clock } = this.ports;
-    const { agentId } = duty;
     this.duties.add(duty.key);
-    if (duty.type === 'inquire') {
-      const finding = await runner.inquire(this.about(agentId, duty.delivery)).catch(() => null);
-      await this.keeper.note({ type: 'NoteFinding', agentId, deliveryId: duty.delivery.id, finding });
-    } else {
-      const { id: runId, epoch } = this.keeper.run;
-      const order = { runId, epoch, hosting: duty.hosting, agentId, process: duty.process };
-      await runner[duty.type](order).catch(() => undefined);
-    }
-    await sleep(clock, REPEAT_DUTY_MS);
+    await this.carryOut(duty).catch(() => undefined);
+    await sleep(this.ports.clock, REPEAT_DUTY_MS);
     this.duties.delete(duty.key);
     this.attendToDuties();
+  }
+
+  private async carryOut(duty: Duty): Promise<unknown> {
+    const { runner } = this.ports;
+    const { id: runId, epoch } = this.keeper.run;
+    if (duty.type === 'inquire') {
+      const { agentId, delivery } = duty;
+      const finding = await runner.inquire(this.about(agentId, delivery)).catch(() => null);
+      return this.keeper.note({ type: 'NoteFinding', agentId, deliveryId: delivery.id, finding });
+    }
+    const { hosting } = duty;
+    if (duty.type === 'runHook') return runner.runHook({ runId, hosting, number: duty.number, call: duty.call });
+    const order = { runId, epoch, hosting, agentId: duty.agentId, process: duty.process };
+    if (duty.type === 'launch') return runner.launch({ ...order, informants: duty.informants });
+    return duty.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: duty.isComplete });
   }
 
   private about(agentId: string, { id, seq, process, hosting, ledger }: Delivery): Inquiry {

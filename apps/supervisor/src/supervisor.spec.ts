@@ -50,7 +50,7 @@ async function startRun() {
   const starting = supervisor.startRun({
     actor,
     runnerId: 'main',
-    plan: { agents: [agent] },
+    plan: { agents: [agent], hooks: [] },
     policies,
     expiresAt: Infinity,
   });

@@ -106,14 +106,31 @@ export class Supervisor implements SupervisorApi {
 
   private async begin(
     runId: string,
-    { actor, runnerId, plan, policies, promptTimeoutMs }: StartRunRequest,
+    { actor, runnerId, plan, execution, policies, promptTimeoutMs }: StartRunRequest,
   ): Promise<SupervisedRun> {
     const { runners, clock } = this.ports;
     const runner = runners.link(runnerId);
     const { hosting, agents } = await runner.prepare({ runId, plan });
+    const outputs =
+      execution &&
+      (await runner
+        .furnish({ runId, plan: execution.record, isNewTree: execution.isNewTree })
+        .catch(async (error: unknown) => {
+          await runner.release({ runId }).catch(() => undefined);
+          throw error;
+        }));
     const now = clock.now();
     const { policy, tightened } = policies;
-    const started = { actor, runnerId, agents, policy, tightened, promptTimeoutMs: promptTimeoutMs ?? null };
+    const started = {
+      actor,
+      runnerId,
+      agents,
+      policy,
+      tightened,
+      promptTimeoutMs: promptTimeoutMs ?? null,
+      ...(execution && { plan: { ...execution.record, outputs: outputs ?? '' } }),
+      ...(plan.hooks.length > 0 && { hooks: plan.hooks.map(({ name, event, agent }) => ({ name, event, agent })) }),
+    };
     const { run, events } = decideStart(runId, started, hosting, now);
     const log = new RunLog(runId, this.ports);
     if ((await log.append(events, now)) !== 'appended') {

@@ -46,6 +46,27 @@ export interface Launched {
   readonly notices: readonly string[];
 }
 
+export class PlanBody {
+  /** The plan's file. */
+  @Holds(ConfigText) readonly plan!: ConfigText;
+  @IsOptional() @IsEnvironment() readonly params?: Readonly<Record<string, string>> | undefined;
+  /** The hash of the admitted plan. One that can write does not start without it. */
+  @IsOptional() @IsString() readonly approved?: string | undefined;
+  /** An ended run of this plan, whose unchanged successes are kept. */
+  @IsOptional() @IsString() readonly resumes?: string | undefined;
+  /** An ended run of this plan, of which nothing is kept. */
+  @IsOptional() @IsString() readonly restarts?: string | undefined;
+  @IsOptional() @IsString() readonly machine?: string | undefined;
+  @IsAbsolutePath() readonly cwd!: string;
+  @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
+  @IsOptional() @Holds(ConfigText) readonly config?: ConfigText | undefined;
+  @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs?: number | undefined;
+}
+
+export interface PlanLaunched extends Launched {
+  readonly status: 'not_finished';
+}
+
 export type Reloaded = Pick<Launched, 'runId' | 'notices'>;
 
 export class StartBody {

@@ -1,4 +1,5 @@
 import type { AdapterName } from './adapter-names.js';
+import type { Grant } from './plan/grants.js';
 import type { InterceptPattern } from './question.js';
 
 export interface TerminalSize {
@@ -20,6 +21,16 @@ export interface LaunchSpec {
   readonly secrets: readonly string[];
   /** The cap on each recording. 0 records nothing. */
   readonly recordingBytesMax: number;
+  readonly task?: TaskLaunch | undefined;
+}
+
+/** What a launch needs to know when it is a task of a plan. */
+export interface TaskLaunch {
+  /** An agent's first message. Null for a command. */
+  readonly prompt: string | null;
+  readonly model: string | null;
+  readonly grants: readonly Grant[];
+  readonly stallMs: number;
 }
 
 export interface Exit {

@@ -40,6 +40,7 @@ const MESSAGES = {
   line_unavailable: 'The agent takes no input now: it is not running, or someone holds its terminal.',
   line_unsupported: 'This agent takes no free text.',
   no_such_runner: 'No runner that answers has the labels that are needed.',
+  not_a_plan: 'That run is not a plan. `belay runs` lists runs.',
   not_found: 'There is no such route.',
   not_frozen: 'The journal of this run has not failed. A session frozen by an uncertain write needs `belay resolve`.',
   not_holder: 'This connection does not hold the terminal.',
@@ -47,6 +48,12 @@ const MESSAGES = {
     'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is too long for its mode. It is safe to try again.',
   operators_only: 'This is for operators. `gateway.viewers_see_terminals` in the config opens it to viewers.',
   owner_only: "Only the owner's token, in the server's data folder, may do this.",
+  nothing_to_resume: 'Every task has succeeded and is unchanged. `belay plan restart` runs them all again.',
+  plan_invalid: 'The plan cannot be read.',
+  plan_not_approved: 'The plan can write, so it needs approval. Pass --yes, or run it on a terminal.',
+  plan_not_isolated: 'The plan can write, and no git worktree could be made for it.',
+  plan_running:
+    'That plan is still running, and goes on by itself after a crash of its supervisor. `belay plan show --follow` follows it.',
   projector_unavailable: 'The projector does not answer. Check that it and NATS are running.',
   rate_limited: `A token may make ${REQUESTS_PER_SECOND_MAX} requests a second. Slow down.`,
   read_only_actor: 'This token may only watch. Use an operator token.',
@@ -67,6 +74,7 @@ const MESSAGES = {
   stop_unconfirmed: 'The process could not be ended, and nothing was started in its place. Look at it with `ps`.',
   supervisor_unavailable:
     'The supervisor did not answer, so it is not known whether it acted. Look at `belay prompts` and `belay status` before you try again.',
+  task_of_plan: 'A task is started only by its plan. `belay plan resume` runs it again once the plan has ended.',
   token_name_taken: 'A token has that name already. Choose another, or revoke that one first.',
   token_unknown: 'No token has that name. `belay token list` lists them.',
   tokens_unavailable: "The named tokens cannot be reached in NATS. The owner's token still works.",

@@ -7,7 +7,7 @@ import { Refusal } from '#domain/refusals';
 import { Failure } from '../output/failure.js';
 
 /** Above the longest that the gateway waits for a service. */
-const REPLY_WITHIN_MS = 40_000;
+const REPLY_WITHIN_MS = 90_000;
 const RESTART_WITHIN_MS = 10_000;
 const HEALTH_WITHIN_MS = 3000;
 const RETRY_MS = 100;

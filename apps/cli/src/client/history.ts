@@ -5,7 +5,7 @@ import { route } from './gateway.js';
 import { askOwner } from './servers.js';
 
 /** What the journal says of runs, live or ended. */
-export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events'>;
+export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events' | 'plan'>;
 
 /** Reads the journal itself, so no server is needed, unless --url names one. */
 export async function openHistory(settings: Settings): Promise<History> {
@@ -14,6 +14,7 @@ export async function openHistory(settings: Settings): Promise<History> {
     return {
       runs: ({ limit }) => get(route`/api/runs?limit=${limit}`),
       status: ({ run }) => get(route`/api/runs/${run}`),
+      plan: ({ run }) => get(route`/api/runs/${run}/plan`),
       events: ({ runId, from }) => get(route`/api/runs/${runId}/events?from=${from}`),
     };
   }
@@ -28,6 +29,7 @@ export async function openHistory(settings: Settings): Promise<History> {
     return {
       runs: () => Promise.resolve([]),
       status: () => Promise.reject(error),
+      plan: () => Promise.reject(error),
       events: () => Promise.reject(error),
     };
   }

@@ -24,12 +24,13 @@ export async function launchOnServer(
   body: LaunchBody,
   outlivesUs: boolean,
   cancelled: AbortSignal,
+  path = '/api/runs',
 ): Promise<{ server: ChosenServer; launched?: Launched }> {
   for (let tries = 1; ; tries++) {
     const server = await chooseServer(settings, body, outlivesUs);
     if (cancelled.aborted) return { server };
     try {
-      return { server, launched: await server.gateway.post<Launched>('/api/runs', body) };
+      return { server, launched: await server.gateway.post<Launched>(path, body) };
     } catch (error) {
       await server.leave();
       // A background server may have been leaving just then. Both refusals prove that it launched nothing.

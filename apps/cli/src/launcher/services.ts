@@ -30,7 +30,13 @@ function common(service: ServiceName, { transport, runnerId }: Placement) {
 }
 
 function closing<Service extends RunningService>(service: Service, close: () => unknown): Service {
-  return { ...service, stop: () => service.stop().then(async () => void (await close())) };
+  return {
+    ...service,
+    async stop() {
+      await service.stop();
+      await close();
+    },
+  };
 }
 
 /** Each service with what it needs from the data folder. Each is loaded only by a process that runs it. */

@@ -2,7 +2,16 @@ import { CommanderError } from 'commander';
 import { describeError, errorCode } from '#contracts/system';
 import { Refusal } from '#domain/refusals';
 
-const USAGE_CODES = ['usage', 'config_invalid', 'request_invalid'];
+const USAGE_CODES = [
+  'usage',
+  'config_invalid',
+  'request_invalid',
+  'plan_invalid',
+  'plan_not_approved',
+  'plan_not_isolated',
+  'plan_running',
+  'nothing_to_resume',
+];
 
 /** Something that went wrong on this side of the gateway. Its message names the cause and the fix. */
 export class Failure extends Error {

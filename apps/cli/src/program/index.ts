@@ -10,6 +10,7 @@ import { addLifecycleCommands } from './lifecycle.js';
 import { addLookingCommands } from './looking.js';
 import { addNotifyCommand } from './notify.js';
 import { addCommonOptions } from './options.js';
+import { addPlanCommands } from './plans.js';
 import { addDoctorCommand, addPolicyCommands } from './policy.js';
 import { addRunCommands, addServiceCommands } from './serving.js';
 
@@ -20,7 +21,8 @@ Examples:
   belay allow ID              let it go ahead, this once
   belay events last           read what was decided, by whom and why
 
-Exit codes: 0 done, 1 refused or failed, 2 bad usage or config. \`run\` exits as its agent did.`;
+Exit codes: 0 done, 1 refused or failed, 2 bad usage, config or plan, 4 a plan that did not complete.
+ \`run\` exits as its agent did.`;
 
 /** Each command loads its own code only when it runs, so that the clients start quickly. */
 export function buildProgram(): Command {
@@ -38,6 +40,7 @@ export function buildProgram(): Command {
   addCommonOptions(program);
 
   addRunCommands(program.commandsGroup('Start:'));
+  addPlanCommands(program);
   addAnsweringCommands(program.commandsGroup('Answer:'));
   addLookingCommands(program.commandsGroup('Look:'));
   addAuditCommands(program);

@@ -1,7 +1,22 @@
 import type { Identity } from '#contracts/access';
+import type { PlanView } from '#domain/plan/view';
 import type { AgentView } from '#domain/views/views';
 
 /** Whoever may not see terminals learns nothing of the machine either: no command line, path, process or version. */
 export function agentsFor({ seesTerminals }: Identity, agents: readonly AgentView[]): readonly AgentView[] {
   return seesTerminals ? agents : agents.map((agent) => ({ ...agent, command: '', cwd: '', pid: null, notes: [] }));
+}
+
+export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanView {
+  if (seesTerminals) return plan;
+  const isolation = plan.isolation && { checkout: '', tree: '' };
+  return {
+    ...plan,
+    source: '',
+    cwd: '',
+    outputs: '',
+    params: {},
+    isolation,
+    tasks: plan.tasks.map((task) => ({ ...task, summary: '' })),
+  };
 }

@@ -20,6 +20,8 @@ export function planFor(
       return { agentId: id, name, argv, adapter, env: agent.env, cwd: agent.cwd ?? cwd };
     }),
     env: env ?? null,
+    cwd,
+    hooks: config.hooks,
     patterns: config.patterns,
     secrets: config.secrets,
     recordingBytesMax: recordingLimits(config).fileBytes,

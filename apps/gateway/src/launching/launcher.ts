@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config/config';
 import { readConfig } from '#contracts/config/read-config';
-import { tightenBy } from '#contracts/config/repository-config';
+import { tightenBy, tightenPlanLimits } from '#contracts/config/repository-config';
 import type { ConfigText, LaunchBody, Launched } from '#contracts/http';
 import type { LaunchPlan } from '#contracts/services/shapes';
-import { place, type RunnerView } from '#domain/placement';
+import { type Need, place, type RunnerView } from '#domain/placement';
 import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/events';
 import type { Caller } from '../access/door.js';
@@ -67,7 +67,14 @@ export class Launcher {
     const server = this.site.currentConfig();
     if (!file) return { ...server, agents: [], notices: [] };
     const { agents, secrets } = readConfig(file.text, file.path, { isLocal: false });
-    return { ...server, ...tightenBy(file, server.policy, 'caller'), agents, secrets: [...server.secrets, ...secrets] };
+    const plans = tightenPlanLimits(file, server.plans).limits;
+    return {
+      ...server,
+      ...tightenBy(file, server.policy, 'caller'),
+      plans,
+      agents,
+      secrets: [...server.secrets, ...secrets],
+    };
   }
 
   /** The runners that answer. */
@@ -84,6 +91,27 @@ export class Launcher {
     return views.flat();
   }
 
+  async onSomeRunner<Started>(
+    need: Need,
+    only: string | undefined,
+    start: (runner: RunnerView) => Promise<Started>,
+  ): Promise<Started> {
+    const runners = (await this.runners()).filter(
+      ({ runnerId }) => only === undefined || runnerId === this.services.hostOf(only),
+    );
+    let refusal = new Refusal('runner_unavailable');
+    for (const runner of place(runners, need)) {
+      try {
+        return await start(runner);
+      } catch (error) {
+        // Another launch took its last place first, and nothing was started there.
+        if (!(error instanceof Refusal) || error.code !== 'runners_full') throw error;
+        refusal = error;
+      }
+    }
+    throw refusal;
+  }
+
   private async start(
     { actor }: Caller,
     agents: readonly AgentConfig[],
@@ -93,20 +121,12 @@ export class Launcher {
     if (agents.length === 0)
       throw new Refusal('request_invalid', 'There is no command to run, and the config has no agents.');
     const need = { agents: agents.length, labels: agents.flatMap(({ labels }) => labels), machine: body?.machine };
-    let refusal = new Refusal('runner_unavailable');
-    for (const { runnerId, cwd } of place(await this.runners(), need)) {
+    return this.onSomeRunner(need, undefined, async ({ runnerId, cwd }) => {
       const plan = planFor(agents, config, body ?? { cwd });
       const { policies, notices } = await this.policiesFor(runnerId, plan.agents, config);
       const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
-      try {
-        const { runId } = await this.services.supervisor.startRun({ ...request, expiresAt: expiry() });
-        return { runId, runnerId, agentIds: agents.map(({ id }) => id), notices };
-      } catch (error) {
-        // Another launch took its last place first, and nothing was started there.
-        if (!(error instanceof Refusal) || error.code !== 'runners_full') throw error;
-        refusal = error;
-      }
-    }
-    throw refusal;
+      const { runId } = await this.services.supervisor.startRun({ ...request, expiresAt: expiry() });
+      return { runId, runnerId, agentIds: agents.map(({ id }) => id), notices };
+    });
   }
 }

@@ -7,6 +7,7 @@ export interface RequestListener {
   requested(request: Request): void;
   /** The agent has ended the request by itself. */
   withdrawn(request: Request): void;
+  turnEnded(message: string | undefined): void;
 }
 
 /** What a channel may use for one launch. */
@@ -26,6 +27,8 @@ export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
   readonly warnings: readonly string[];
   /** The kinds of dialog for which a request will come. Empty without a channel. */
   readonly reports: readonly PromptKind[];
+  /** For a task: whether the channel will say when the agent's turn has ended. */
+  readonly reportsTurns?: boolean | undefined;
 }
 
 export type PrepareLaunch = (spec: LaunchSpec, context: ChannelContext) => Promise<PreparedLaunch>;

@@ -30,6 +30,8 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   if (given.flag('--bare') ?? settings.disableAllHooks) return withoutChannel(launch, warnings, 'hooks are turned off');
 
   const url = await serveHook(context, (call) => {
+    if (call.payload.hook_event_name === 'Stop')
+      context.listener.turnEnded(textIn(call.payload.last_assistant_message));
     const question = claudeQuestion(call.payload);
     if (!question) {
       call.release();
@@ -44,15 +46,18 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     ...listIn(hooks.PermissionRequest),
     { hooks: [{ type: 'http', url, timeout: HOOK_TIMEOUT_S }] },
   ];
+  const reportsTurns = Boolean(spec.task?.prompt);
+  const Stop = reportsTurns ? [...listIn(hooks.Stop), { hooks: [{ type: 'http', url }] }] : hooks.Stop;
   // Any user can read a process's arguments, so the address goes in a file.
   const file = await context.privateFile(
     'settings.json',
-    JSON.stringify({ ...settings, hooks: { ...hooks, PermissionRequest } }),
+    JSON.stringify({ ...settings, hooks: { ...hooks, PermissionRequest, Stop } }),
   );
   return {
     argv: command.withValue('--settings', file).argv,
     env: bypassingProxy(spec.env),
     warnings,
+    reportsTurns,
     reports: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   };
 };

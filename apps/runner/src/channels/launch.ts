@@ -14,6 +14,7 @@ import { prepareGemini } from './gemini.js';
 import { prepareOpenCode } from './opencode.js';
 import { prepareQwen } from './qwen.js';
 import { SCREEN_ONLY } from './screen-only.js';
+import { withTask } from './task.js';
 import { versionWarning } from './versions.js';
 
 const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = {
@@ -45,9 +46,10 @@ export interface LaunchOptions {
 
 /** Sets up an agent's flags and its structured channel for this launch alone. */
 export async function prepareLaunch(
-  spec: LaunchSpec,
+  given: LaunchSpec,
   { clock, privateDir, listener, rehearsal }: LaunchOptions,
 ): Promise<Launch> {
+  const spec = withTask(given);
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
@@ -68,7 +70,14 @@ export async function prepareLaunch(
     const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec))];
     const confirmsCommands = HIDE_TEXT.includes(spec.adapter) && CommandLine.of(spec.argv, spec.adapter) !== undefined;
     const { argv, env } = prepared ?? spec;
-    return { argv, env, warnings, channel: { kinds: prepared?.reports ?? [], confirmsCommands }, close };
+    return {
+      argv,
+      env,
+      warnings,
+      reportsTurns: prepared?.reportsTurns,
+      channel: { kinds: prepared?.reports ?? [], confirmsCommands },
+      close,
+    };
   } catch (cause) {
     close();
     const why = cause instanceof Error ? cause.message : String(cause);

@@ -11,6 +11,7 @@ export function spawner({ clock, privateDir }: { clock: Clock; privateDir: strin
     const requests: RequestListener = {
       requested: (request) => (process ? process.detector.requested(request) : request.release()),
       withdrawn: (request) => process?.detector.withdrawn(request),
+      turnEnded: (message) => listener.turnEnded(message),
     };
     const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests });
     try {

@@ -67,6 +67,10 @@ export class WatchedProcess implements AgentProcess {
     return this.launch.warnings;
   }
 
+  get reportsTurns(): boolean {
+    return this.launch.reportsTurns ?? false;
+  }
+
   look(): Promise<void> {
     this.pty.drain();
     return this.detector.look();

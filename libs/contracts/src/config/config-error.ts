@@ -1,4 +1,10 @@
 export class ConfigError extends Error {
   override readonly name = 'ConfigError';
-  readonly code = 'config_invalid';
+
+  constructor(
+    message: string,
+    readonly code: 'config_invalid' | 'plan_invalid' = 'config_invalid',
+  ) {
+    super(message);
+  }
 }

@@ -1,4 +1,6 @@
 import type { AdapterName } from '#domain/adapter-names';
+import type { HookSpec } from '#domain/hooks/hook';
+import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/plan/limits';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
 import type { InterceptPattern } from '#domain/question';
 import { type GatewayConfig, LOOPBACK_GATEWAY } from './gateway-config.js';
@@ -22,6 +24,8 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
   /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
   readonly journal?: string;
   readonly gateway: GatewayConfig;
+  readonly plans: PlanLimits;
+  readonly hooks: readonly HookSpec[];
   readonly agents: readonly AgentConfig[];
   readonly patterns: readonly InterceptPattern[];
   /** Values to redact, besides those of secret-named variables. */
@@ -33,6 +37,8 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
 export const DEFAULT_CONFIG: Config = {
   policy: ASK_EVERYTHING,
   gateway: LOOPBACK_GATEWAY,
+  plans: DEFAULT_PLAN_LIMITS,
+  hooks: [],
   agents: [],
   patterns: [],
   secrets: [],

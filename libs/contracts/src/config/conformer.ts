@@ -7,6 +7,9 @@ export type Shape = z.core.JSONSchema.JSONSchema;
 /** Aliases can make a small file stand for a huge one. */
 const VALUES_MAX = 200_000;
 
+/** Marks a value that is never guessed at: a wrong guess there would drop a dependency, a grant's bound or a limit. */
+export const EXACT = { $comment: 'exact' };
+
 const OTHER_NAMES = new Map([
   ['open-interpreter', 'interpreter'],
   ['none', 'custom'],
@@ -49,6 +52,8 @@ export class Conformer {
     if (isAlias(given) && !node) return wrong('starts with *, so it must be in quotes');
     if (isScalar(node) && node.tag && !node.tag.startsWith('tag:yaml.org'))
       return wrong('starts with !, so it must be in quotes');
+    const inexact = shape.$comment === EXACT.$comment ? inexactness(node, shape) : undefined;
+    if (inexact !== undefined) return wrong(inexact);
     if (isEmpty(node)) return shape.type === 'string' && isScalar(node) && node.source === '~' ? '~' : undefined;
 
     if (shape.type === 'object') {
@@ -89,7 +94,7 @@ export class Conformer {
     const choices = shape.enum.map(String);
     const name = word.replace(/[_ ]/g, '-');
     if (name === '') return undefined;
-    const choice = choices.find((each) => each === name || each === OTHER_NAMES.get(name));
+    const choice = choices.find((each) => each.replaceAll('_', '-') === name || each === OTHER_NAMES.get(name));
     return (
       choice ?? wrong(`cannot be "${text}"; did you mean "${nearest(name, choices)}"? It takes ${choices.join(', ')}`)
     );
@@ -128,4 +133,20 @@ export class Conformer {
     const start = (node as Node | null)?.range?.[0];
     if (start !== undefined) this.problems.locate(path, this.lines.linePos(start).line);
   }
+}
+
+function inexactness(node: unknown, { type }: Shape): string | undefined {
+  const value = isScalar(node) ? node.value : node;
+  const given = isEmpty(node)
+    ? 'is empty'
+    : isScalar(node)
+      ? `is ${typeof value === 'string' ? JSON.stringify(value) : (node.source ?? '')}`
+      : 'is a list or a mapping';
+  if (type === 'array')
+    return isSeq(node) ? undefined : `${isMap(node) ? 'is a mapping' : given}, and must be a list such as [a, b]`;
+  if (type === 'string') return typeof value === 'string' ? undefined : `${given}, and must be text; put it in quotes`;
+  const number = typeof value === 'string' && /^\d+$/.test(value.trim()) ? Number(value) : value;
+  return Number.isSafeInteger(number) && Number(number) >= 0
+    ? undefined
+    : `${given}, and must be a whole number from 0 to ${Number.MAX_SAFE_INTEGER}`;
 }

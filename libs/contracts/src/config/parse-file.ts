@@ -13,19 +13,30 @@ const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
   RESOURCE_EXHAUSTION: 'the file is nested too deeply',
 };
 
-let rootShape: Shape | undefined;
+const shapes = new Map<z.ZodType, Shape>();
 
 /** Reads YAML into a valid config file, or throws a ConfigError with everything that is wrong. */
 export function parseFile(text: string, problems: Problems): ConfigFile {
-  if (text.length > CONFIG_BYTES_MAX) problems.add([], 'a config may be at most 1 MiB');
+  return parseAs(configFile, 'config', text, problems);
+}
+
+export function parseAs<File>(
+  schema: z.ZodType<File>,
+  what: 'config' | 'plan',
+  text: string,
+  problems: Problems,
+): File {
+  if (text.length > CONFIG_BYTES_MAX) problems.add([], `a ${what} may be at most 1 MiB`);
   problems.throwIfAny();
   const lines = new LineCounter();
-  const root = parseYaml(text, lines, problems);
+  const root = parseYaml(text, what, lines, problems);
   problems.throwIfAny();
 
-  const value = new Conformer(root, lines, problems).conform(withRootKey(root), (rootShape ??= jsonSchema()), []);
+  const shape = shapes.get(schema) ?? jsonSchema(schema);
+  shapes.set(schema, shape);
+  const value = new Conformer(root, lines, problems).conform(what === 'config' ? withRootKey(root) : root, shape, []);
   problems.throwIfAny();
-  const result = configFile.safeParse(value ?? {}, { error: messageFor });
+  const result = schema.safeParse(value ?? {}, { error: messageFor });
   if (result.success) return result.data;
   for (const issue of result.error.issues) {
     problems.add(
@@ -36,7 +47,7 @@ export function parseFile(text: string, problems: Problems): ConfigFile {
   throw problems.error();
 }
 
-function parseYaml(text: string, lineCounter: LineCounter, problems: Problems): Node | undefined {
+function parseYaml(text: string, what: string, lineCounter: LineCounter, problems: Problems): Node | undefined {
   // Text that was copied from a page or a chat comes with no-break spaces and code fences.
   const plain = text
     .replace(/^\uFEFF+/, '')
@@ -51,7 +62,7 @@ function parseYaml(text: string, lineCounter: LineCounter, problems: Problems): 
   if (second)
     problems.add(
       [],
-      'a config is one YAML document; remove the `---` above',
+      `a ${what} is one YAML document; remove the \`---\` above`,
       lineCounter.linePos(second.range[0]).line,
     );
   return first;

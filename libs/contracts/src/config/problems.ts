@@ -22,7 +22,10 @@ export class Problems {
   private readonly lines = new Map<string, number>();
   private readonly found: { path: KeyPath; message: string; line: number }[] = [];
 
-  constructor(private readonly file: string) {}
+  constructor(
+    private readonly file: string,
+    private readonly code?: ConfigError['code'],
+  ) {}
 
   locate(path: KeyPath, line: number): void {
     this.lines.set(spell(path), line);
@@ -49,7 +52,7 @@ export class Problems {
       .slice(0, SHOWN_MAX)
       .map(({ path, message, line }) => this.describe(path, message, line));
     if (this.found.length > SHOWN_MAX) shown.push(`… and ${this.found.length - SHOWN_MAX} more`);
-    return new ConfigError(shown.join('\n'));
+    return new ConfigError(shown.join('\n'), this.code);
   }
 
   throwIfAny(): void {

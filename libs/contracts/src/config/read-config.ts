@@ -2,6 +2,8 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { adapterFor } from '#domain/adapter-names';
+import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/hooks/hook';
+import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, SIZES } from '#domain/plan/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import type { AgentConfig, Config } from './config.js';
@@ -23,12 +25,22 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
     policy: policyOf(file, absolute, problems),
     gateway,
     agents: agentsOf(file, absolute, isLocal ? problems : undefined),
+    plans: planLimitsOf(file),
+    hooks: hooksOf(file, absolute, problems),
     patterns: file.intercept_patterns ?? [],
     secrets: file.secrets ?? [],
     notices: [
       ...(text.trim() === '' ? [`${path} is empty, so every prompt is asked.`] : []),
       ...idleKeysNotice(file, path),
       ...unknownAgentNotices(file, problems),
+      ...(file.plans?.size && !sizeNamed(file.plans.size)
+        ? [
+            problems.describe(
+              ['plans', 'size'],
+              `is none of ${Object.keys(SIZES).join(', ')}, so it is taken for ${DEFAULT_PLAN_LIMITS.size}`,
+            ),
+          ]
+        : []),
       ...(isInTheClear(gateway)
         ? [
             problems.describe(
@@ -56,6 +68,31 @@ function gatewayOf({ gateway = {} }: ConfigFile, absolute: (path: string) => str
   const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
   const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
   return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals };
+}
+
+function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {
+  const { enabled = true, size = '', grants = DEFAULT_PLAN_LIMITS.grants, max_launches } = plans;
+  return {
+    enabled,
+    size: sizeNamed(size) ?? DEFAULT_PLAN_LIMITS.size,
+    grants,
+    launches: max_launches || DEFAULT_PLAN_LIMITS.launches,
+  };
+}
+
+/** A program with a relative path is the config's own, and never one that a repository has put in the run's folder. */
+function hooksOf({ hooks = [] }: ConfigFile, absolute: (path: string) => string, problems: Problems): HookSpec[] {
+  const specs = hooks.map(
+    ({ name, event, agent = null, command: [first = '', ...args], timeout = HOOK_TIMEOUT_MS }, at) => {
+      const program = first.includes('/') ? absolute(first.trim()) : first.trim();
+      return { name: name ?? `${event} ${at + 1}`, event, agent, argv: [program, ...args], timeoutMs: timeout };
+    },
+  );
+  for (const [at, { name }] of specs.entries()) {
+    if (specs.findIndex((other) => other.name === name) < at)
+      problems.add(['hooks', at, 'name'], `"${name}" is used twice`);
+  }
+  return specs;
 }
 
 function policyOf(file: ConfigFile, absolute: (path: string) => string, problems: Problems): Policy {

@@ -1,3 +1,4 @@
+import { type PlanLimits, tightenLimits } from '#domain/plan/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import { tighten, type Setting } from '#domain/policy/tighten';
@@ -8,8 +9,11 @@ import { Problems, type KeyPath } from './problems.js';
 
 /** Whose file it is, with the keys beside `policies` that it may have, and why the rest is ignored. */
 const SOURCES = {
-  repository: { keys: ['version', '$schema'], why: "a repository's config may only tighten the policy" },
-  caller: { keys: ['version', '$schema', 'agents', 'secrets'], why: "this token may only tighten the server's policy" },
+  repository: { keys: ['version', '$schema', 'plans'], why: "a repository's config may only tighten the policy" },
+  caller: {
+    keys: ['version', '$schema', 'agents', 'secrets', 'plans'],
+    why: "this token may only tighten the server's policy",
+  },
 };
 
 const KEYS: Readonly<Record<Setting, string>> = {
@@ -64,4 +68,21 @@ export function tightenBy(
   if (profileLoosens)
     notices.push(problems.describe(['policies', 'profile'], 'is ignored where it would loosen the policy'));
   return { policy: tightened.policy, notices };
+}
+
+export function tightenPlanLimits(
+  file: { readonly path: string; readonly text: string } | null | undefined,
+  given: PlanLimits,
+): { limits: PlanLimits; notices: string[] } {
+  if (!file) return { limits: given, notices: [] };
+  const problems = new Problems(file.path);
+  const { max_launches: launches, ...wanted } = parseFile(file.text, problems).plans ?? {};
+  const { limits, ignored } = tightenLimits(given, { ...wanted, launches });
+  const notices = ignored.map((key) =>
+    problems.describe(
+      ['plans', key === 'launches' ? 'max_launches' : key],
+      'is ignored where it would loosen the limits on plans',
+    ),
+  );
+  return { limits, notices };
 }

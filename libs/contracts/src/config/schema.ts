@@ -1,16 +1,15 @@
 import { z } from 'zod';
 import { ADAPTER_NAMES } from '#domain/adapter-names';
 import { RISKS } from '#domain/question';
-import { LABEL } from '../runner-ids.js';
 import { gateway } from './gateway-schema.js';
 import { notifications, recording, telemetry } from './output-schema.js';
 import { policies } from './policy-schema.js';
-import { count, listOf, notBlank, regex, text, uniqueBy, verbatim } from './values.js';
+import { hooks, plans } from './run-schema.js';
+import { count, label, listOf, notBlank, regex, text, uniqueBy, variables, verbatim } from './values.js';
 
 export const AGENTS_MAX = 512;
 
 const backend = z.enum(['pty', 'tmux', 'auto']).describe("Relayer's. Belay always uses a pseudo-terminal.");
-const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'is not a name for a variable');
 const answer = verbatim
   .max(4096)
   .regex(/^[^\x00-\x1f\x7f]*$/, 'may not hold a control character; Belay adds the Enter');
@@ -22,12 +21,9 @@ const agent = z
     command: listOf(verbatim).optional().describe('The program and its arguments, run with no shell.'),
     shell: notBlank.optional().describe('A script for /bin/sh -c.'),
     cwd: verbatim.trim().optional().describe("From this file's directory."),
-    env: z.record(variableName, verbatim).optional(),
+    env: variables.optional(),
     adapter: z.enum(ADAPTER_NAMES).optional().describe("Chosen by the program's name unless set."),
-    labels: z
-      .array(text.regex(LABEL, 'may hold only letters, digits and _.:=/-'))
-      .optional()
-      .describe('What its runner must have.'),
+    labels: z.array(label).optional().describe('What its runner must have.'),
     backend: backend.optional(),
   })
   .refine(
@@ -60,6 +56,8 @@ export const configFile = z
     journal: notBlank.describe(
       "A SQLite file's path, a nats:// or kurrentdb:// URL, or `jetstream` for the services' own NATS. By default it is in the data folder.",
     ),
+    plans,
+    hooks,
     gateway,
     notifications,
     telemetry,
@@ -85,4 +83,5 @@ export const configFile = z
 
 export type ConfigFile = z.output<typeof configFile>;
 
-export const jsonSchema = () => z.toJSONSchema(configFile, { io: 'input', target: 'draft-7' });
+export const jsonSchema = (schema: z.ZodType = configFile) =>
+  z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });

@@ -1,5 +1,6 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
+import { LABEL } from '../runner-ids.js';
 import { DURATION, parseDuration } from './duration.js';
 
 /** A timer holds no more than 2^31 ms, which is a little over this. */
@@ -10,6 +11,9 @@ export const verbatim = z.string().refine((value) => !value.includes('\0'), 'may
 export const notBlank = verbatim.refine((value) => value.trim() !== '', 'may not be blank');
 export const text = notBlank.trim();
 export const count = z.int().min(0);
+
+export const label = text.regex(LABEL, 'may hold only letters, digits and _.:=/-');
+export const variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'is not a name for a variable'), verbatim);
 
 export const listOf = <T extends z.ZodType>(item: T) => z.array(item).min(1, 'may not be an empty list');
 

@@ -1,4 +1,5 @@
 import { IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
+import type { PlanView } from '#domain/plan/view';
 import type { Envelope } from '#domain/run/envelope';
 import type { Statistics } from '#domain/views/statistics';
 import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/views/views';
@@ -61,6 +62,7 @@ export interface ProjectorApi {
   /** One pending prompt, with its subject uncut. */
   prompt(query: PromptQuery): Promise<PromptView>;
   events(query: EventsQuery): Promise<EventsPage>;
+  plan(query: RunQuery): Promise<PlanView>;
   /** Cheap, and different whenever any view of a live run is. */
   live(query: object): Promise<{ readonly runs: readonly RunView[]; readonly journalFailed: readonly string[] }>;
   /** Where a run's journal ends, and which runner has its files. It is told of a damaged run too. */
@@ -83,6 +85,7 @@ export const projectorService: Service<ProjectorApi> = {
     prompts: 5000,
     prompt: 5000,
     events: 5000,
+    plan: 8000,
     live: 5000,
     whereabouts: 5000,
     stored: 8000,

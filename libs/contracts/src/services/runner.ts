@@ -1,6 +1,9 @@
 import { IsArray, IsBoolean, IsInt, IsObject, IsOptional, IsString, MaxLength, Min } from 'class-validator';
+import type { HookCall } from '#domain/hooks/hook';
 import type { Exit, TerminalSize } from '#domain/launch';
 import { KEYS_CHARS_MAX } from '#domain/limits';
+import type { Informant } from '#domain/plan/briefing';
+import type { PlanRecord } from '#domain/plan/plan';
 import type { Answer } from '#domain/question';
 import type { Hosted } from '#domain/run/commands';
 import type { Finding, NotWrittenReason } from '#domain/writes/finding';
@@ -17,6 +20,26 @@ export class ProcessOrder extends OfAgent {
   @IsString() readonly hosting!: string;
   @IsInt() @Min(1) readonly process!: number;
   @IsInt() @Min(1) readonly epoch!: number;
+}
+
+export class FurnishOrder extends OfRun {
+  @IsObject() readonly plan!: Omit<PlanRecord, 'outputs'>;
+  /** Otherwise the worktree is an earlier run's, to be taken over. */
+  @IsBoolean() readonly isNewTree!: boolean;
+}
+
+export class LaunchOrder extends ProcessOrder {
+  @IsArray() readonly informants!: readonly Informant[];
+}
+
+export class KeepOrder extends ProcessOrder {
+  @IsBoolean() readonly isComplete!: boolean;
+}
+
+export class HookOrder extends OfRun {
+  @IsString() readonly hosting!: string;
+  @IsInt() @Min(1) readonly number!: number;
+  @IsObject() readonly call!: HookCall;
 }
 
 export class StopOrder extends ProcessOrder {
@@ -94,7 +117,13 @@ export interface Output {
 export interface RunnerApi {
   /** Takes launch specs, and checks that their programs and folders exist. */
   prepare(order: PrepareOrder): Promise<Hosted>;
-  launch(order: ProcessOrder): Promise<void>;
+  /** Makes a plan's worktree, and the folder for its outputs, whose path it gives. */
+  furnish(order: FurnishOrder): Promise<string>;
+  launch(order: LaunchOrder): Promise<void>;
+  /** Writes an ended task's output to its file, and reports that as a fact. */
+  keepOutput(order: KeepOrder): Promise<void>;
+  /** Starts the hook of a claim unless it has, and reports its result as a fact. */
+  runHook(order: HookOrder): Promise<void>;
   /** Resolves to whether the process is gone. */
   stop(order: StopOrder): Promise<boolean>;
   write(order: WriteOrder): Promise<Finding>;
@@ -118,7 +147,10 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
     unavailable: 'runner_unavailable',
     timeoutsMs: {
       prepare: 8000,
+      furnish: 30_000,
       launch: 3000,
+      keepOutput: 3000,
+      runHook: 3000,
       stop: 7000,
       // Above the runner's own deadlines, and well below the ten seconds within which a caller is told of doubt.
       write: 6000,

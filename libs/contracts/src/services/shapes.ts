@@ -1,8 +1,9 @@
-import { IsArray, IsIn, IsInt, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
+import { IsArray, IsIn, IsInt, IsObject, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
 import { type Actor, type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import type { HookSpec } from '#domain/hooks/hook';
 import { RUN_ID } from '#domain/ids';
-import type { TerminalSize } from '#domain/launch';
+import type { TaskLaunch, TerminalSize } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX, TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
 import type { InterceptPattern } from '#domain/question';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation.js';
@@ -40,6 +41,7 @@ export class PlannedAgent {
   /** Laid over the plan's. */
   @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
   @IsIn(ADAPTER_NAMES) readonly adapter!: AdapterName;
+  @IsOptional() @IsObject() readonly task?: TaskLaunch;
 }
 
 /** The launch specs of several agents, with what they share said once. It is never stored. */
@@ -48,6 +50,11 @@ export class LaunchPlan {
   /** Null for the runner's own. */
   @IsOptional() @IsEnvironment() readonly env!: Readonly<Record<string, string>> | null;
   @Holds(SizeDto) readonly size!: SizeDto;
+  @IsArray() readonly hooks!: readonly HookSpec[];
+  /** Where the hooks run. */
+  @IsAbsolutePath() readonly cwd!: string;
+  /** How many of the agents run at once, if not all. */
+  @IsOptional() @IsInt() @Min(1) readonly workers?: number;
   @IsArray() readonly patterns!: readonly InterceptPattern[];
   @IsString({ each: true }) readonly secrets!: readonly string[];
   @IsInt() @Min(0) readonly recordingBytesMax!: number;

@@ -18,6 +18,7 @@ import type { Fact } from '#domain/run/facts';
 import type { Outcome } from '#domain/writes/finding';
 import { RUNNER_ID } from '../runner-ids.js';
 import { Holds } from '../validation.js';
+import type { FurnishOrder } from './runner.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './shapes.js';
 
@@ -31,6 +32,8 @@ const PLAIN_COMMANDS = [
   'Restart',
   'End',
   'Thaw',
+  'Pause',
+  'Unpause',
   'ReloadPolicy',
   'HoldHand',
   'RenewHand',
@@ -62,6 +65,8 @@ export class StartRunRequest {
   @Matches(RUNNER_ID) readonly runnerId!: string;
   @Holds(ActorDto) readonly actor!: ActorDto;
   @Holds(LaunchPlan) readonly plan!: LaunchPlan;
+  /** For a run that is a plan. */
+  @IsOptional() @IsObject() readonly execution?: { readonly record: FurnishOrder['plan']; readonly isNewTree: boolean };
   @IsObject() readonly policies!: Policies;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs!: number | null;
   @IsNumber() readonly expiresAt!: number;
@@ -121,7 +126,7 @@ export function supervisorService(id: string): Service<SupervisorApi> {
   return {
     address: `supervisor.${id}`,
     unavailable: 'supervisor_unavailable',
-    // A command may wait out the journal's ten seconds of retries, and then a stop's grace.
-    timeoutsMs: { startRun: 25_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500 },
+    // A command may wait out the journal's ten seconds of retries, and then a stop's grace. A start may wait for a worktree.
+    timeoutsMs: { startRun: 55_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500 },
   };
 }

@@ -225,7 +225,15 @@ export class Trail {
     return {
       kind: 'session_finished',
       outcome: asked || exitCode === 0 ? 'finished' : 'failed',
-      reason: asked ? { stop: 'operator_stop', restart: 'operator_restart', run_end: 'run_end' }[asked.reason] : reason,
+      reason: asked
+        ? {
+            stop: 'operator_stop',
+            restart: 'operator_restart',
+            run_end: 'run_end',
+            stalled: 'stalled',
+            turn_ended: 'turn_ended',
+          }[asked.reason]
+        : reason,
       ...(asked?.actor && by(asked.actor)),
       ...(exitCode !== null && { metadata: { exit_code: `${exitCode}` } }),
     };

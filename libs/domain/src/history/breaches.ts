@@ -1,4 +1,6 @@
 import { mayAct } from '../actor.js';
+import type { HookCall } from '../hooks/hook.js';
+import { callsFor } from '../hooks/queue.js';
 import type { DataOf, RunEvent } from '../run/events.js';
 import { isAlive, isFrozen, type Run, type Session, sessionOf } from '../run/state.js';
 
@@ -11,9 +13,15 @@ export function breachBy(event: RunEvent, run: Run | undefined): string | undefi
     return 'a run that has ended takes only evidence and resolutions';
   }
   if (type === 'EpochTaken') return data.epoch === run.epoch + 1 ? undefined : 'each epoch follows the last';
+  if (type === 'HookClaimed') return isDue(data.call, run) ? undefined : 'a hook is claimed once, in its turn';
   if (!('agentId' in data)) return undefined;
   const session = sessionOf(run, data.agentId);
   return session ? breachInSession(event, session) : 'an event names an agent of its run';
+}
+
+function isDue(call: HookCall, { hooks }: Run): boolean {
+  const next = hooks.due[0] ?? callsFor(hooks.rules, 'run_stop')[hooks.runStopsClaimed];
+  return !hooks.claim && next?.name === call.name && next.process?.pid === call.process?.pid;
 }
 
 function breachInSession({ type, data }: RunEvent, session: Session): string | undefined {
@@ -37,7 +45,14 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
       return session.prompt?.id === data.promptId
         ? undefined
         : 'a prompt is detected first, and nothing follows its end';
+    case 'TaskDispatched':
+      return session.task?.outcome === null && !session.task.attempt && data.attempt === session.task.attempts + 1
+        ? undefined
+        : 'a task has one attempt at a time, and none after its end';
+    case 'TaskEnded':
+      return session.task?.outcome === null && !isAlive(session) ? undefined : 'a task ends once, after its process';
     case 'LaunchRequested':
+      if (session.task && session.task.attempts !== data.process) return 'a task is launched after its dispatch';
       return !isAlive(session) && data.process === session.process + 1
         ? undefined
         : 'an agent has one process at a time';

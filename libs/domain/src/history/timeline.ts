@@ -1,3 +1,4 @@
+import { reasonInWords } from '../plan/view.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/envelope.js';
 import type { DataOf } from '../run/events.js';
@@ -24,7 +25,8 @@ export function timelineEntry(event: Envelope, before: Run | undefined): Timelin
   const { seq, at, data } = event;
   const agentId = 'agentId' in data ? data.agentId : null;
   const prompt = before && agentId !== null ? sessionOf(before, agentId)?.prompt : undefined;
-  const told = ofRun(event) ?? ofProcess(event) ?? ofPrompt(event, prompt ?? undefined) ?? ofDelivery(event);
+  const told =
+    ofRun(event) ?? ofProcess(event) ?? ofPrompt(event, prompt ?? undefined) ?? ofDelivery(event) ?? ofPlan(event);
   return told && { seq, at, agentId, tone: told[0], text: displayLine(told[1], TEXT_CHARS) };
 }
 
@@ -43,6 +45,11 @@ const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (a
 function ofRun({ type, data }: Envelope): Told {
   switch (type) {
     case 'RunStarted':
+      if (data.plan)
+        return [
+          'plain',
+          `Plan ${data.plan.name} started${byWhom(data)}${data.plan.resumes ? `, resuming run ${data.plan.resumes}` : ''}`,
+        ];
       return ['plain', `Run started${byWhom(data)}: ${data.agents.map(({ command }) => command).join('; ')}`];
     case 'PolicyReloaded':
       return ['plain', `Policy replaced${byWhom(data)}`];
@@ -53,9 +60,11 @@ function ofRun({ type, data }: Envelope): Told {
     case 'RunnerLost':
       return ['trouble', 'The runner died'];
     case 'RunEndRequested':
-      return ['plain', `End requested${byWhom(data) || ` (${words(data.reason)})`}`];
+      return data.reason === 'completed'
+        ? undefined
+        : ['plain', `End requested${byWhom(data) || ` (${words(data.reason)})`}`];
     case 'RunEnded':
-      return ['plain', `Run ended (${words(data.reason)})`];
+      return ['plain', data.plan ? `Plan ended: ${data.plan}` : `Run ended (${words(data.reason)})`];
     default:
       return undefined;
   }
@@ -75,7 +84,8 @@ function ofProcess({ type, data }: Envelope): Told {
         ? ['trouble', 'Its recording reached its size cap, and lacks the output after that']
         : undefined;
     case 'StopRequested':
-      return data.reason === 'run_end'
+      if (data.reason === 'stalled') return ['trouble', 'Silent for too long, so it is stopped'];
+      return data.reason === 'run_end' || data.reason === 'turn_ended'
         ? undefined
         : ['plain', `${data.reason === 'stop' ? 'Stop' : 'Restart'} requested${byWhom(data)}`];
     case 'StopFailed':
@@ -139,6 +149,30 @@ function ofDelivery({ type, data }: Envelope): Told {
       return ['trouble', `The runner reports on ${data.deliveryId}: ${findingInWords(data.finding)}`];
     case 'DeliveryResolved':
       return ['plain', `Delivery ${data.deliveryId} resolved as ${words(data.as)}${byWhom(data)}`];
+    default:
+      return undefined;
+  }
+}
+
+function ofPlan({ type, data }: Envelope): Told {
+  switch (type) {
+    case 'PlanPaused':
+    case 'PlanUnpaused':
+      return ['plain', `Plan ${type === 'PlanPaused' ? 'paused' : 'unpaused'}${byWhom(data)}`];
+    case 'TurnEnded':
+      return ['plain', 'Its turn ended'];
+    case 'TaskEnded': {
+      const tone = data.status === 'succeeded' ? 'allowed' : data.status === 'failed' ? 'denied' : 'plain';
+      return [tone, [`Task ${words(data.status)}`, reasonInWords(data)].filter(Boolean).join(': ')];
+    }
+    case 'TaskOutputKept':
+      return data.problem === null ? undefined : ['trouble', `Its output could not be kept: ${data.problem}`];
+    case 'HookFinished': {
+      const code = data.exitCode ? ` with exit code ${data.exitCode}` : '';
+      return data.outcome === 'succeeded'
+        ? ['plain', `Hook ${data.name} ran`]
+        : ['trouble', `Hook ${data.name}: ${words(data.outcome)}${code} ${data.output}`.trim()];
+    }
     default:
       return undefined;
   }

@@ -20,6 +20,8 @@ interface Commands {
   Restart: { actor: Actor; agentId: string };
   End: { actor: Actor };
   Thaw: { actor: Actor };
+  Pause: { actor: Actor };
+  Unpause: { actor: Actor };
   ReloadPolicy: Policies & { actor: Actor };
   HoldHand: { actor: Actor; agentId: string };
   RenewHand: { actor: Actor; agentId: string };

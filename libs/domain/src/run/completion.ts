@@ -7,7 +7,9 @@ export type Completion = 'done' | Refusal | undefined;
 
 /** How far a request has got, from the run as it stood when the request was accepted and as it stands now. */
 export function completionOf(command: PersonCommand, accepted: Run, now: Run): Completion {
-  if (command.type === 'End') return now.endedAt === null ? undefined : 'done';
+  // Hooks may take their time, and change no outcome.
+  if (command.type === 'End')
+    return now.endedAt !== null || (now.hooks.claim && !now.sessions.some(isAlive)) ? 'done' : undefined;
   if (command.type !== 'Stop' && command.type !== 'Start' && command.type !== 'Restart') return 'done';
   const then = sessionOf(accepted, command.agentId);
   const session = sessionOf(now, command.agentId);
@@ -23,7 +25,8 @@ export function completionOf(command: PersonCommand, accepted: Run, now: Run): C
 }
 
 /** A new run has begun once no agent is still starting, unless none of them could be launched. */
-export function completionOfStart({ sessions }: Run): Completion {
+export function completionOfStart({ sessions, plan }: Run): Completion {
+  if (plan) return 'done';
   const launches = sessions.map(launched);
   if (launches.includes(undefined)) return undefined;
   return launches.includes('done') ? 'done' : launches[0];

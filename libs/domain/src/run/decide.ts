@@ -1,5 +1,6 @@
 import { type Actor, mayAct } from '../actor.js';
 import { AGENTS_PER_RUN_MAX } from '../limits.js';
+import { pause } from '../plan/decide.js';
 import type { RefusalCode } from '../refusals.js';
 import type { Command, CommandOf, PersonCommand } from './commands.js';
 import { advance } from './decide/advance.js';
@@ -32,7 +33,7 @@ export function decideStart(runId: string, started: DataOf<'RunStarted'>, hostin
   const begun = { run: beginRun(runId, started, now), keyboards: new Map() };
   const draft = new Draft(begun, { now, journalFailed: false, draining: false });
   draft.add({ type: 'RunHosted', data: { hosting, agents: started.agents } });
-  for (const session of draft.run.sessions) launch(draft, session, started.actor);
+  for (const session of started.plan ? [] : draft.run.sessions) launch(draft, session, started.actor);
   return {
     run: draft.run,
     keyboards: draft.keyboards,
@@ -62,6 +63,9 @@ function obey(draft: Draft, command: PersonCommand): RefusalCode | undefined {
       return undefined;
     case 'Thaw':
       return draft.circumstances.journalFailed ? undefined : 'not_frozen';
+    case 'Pause':
+    case 'Unpause':
+      return pause(draft, command);
     case 'ReloadPolicy':
       reloadPolicy(draft, command);
       return undefined;

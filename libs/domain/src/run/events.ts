@@ -1,6 +1,8 @@
 import type { Actor } from '../actor.js';
 import type { AdapterName } from '../adapter-names.js';
+import type { HookCall, HookResult, HookRule } from '../hooks/hook.js';
 import type { Exit } from '../launch.js';
+import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from '../plan/plan.js';
 import type { Policy } from '../policy/policy.js';
 import type { Action } from '../policy/verdict.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../question.js';
@@ -78,7 +80,8 @@ export type HandReleaseReason =
   'released' | 'granted' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
 export type WithdrawalReason =
   'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended' | 'left_to_dialog';
-export type EndReason = 'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost';
+export type EndReason =
+  'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost' | 'wall_expired';
 export type Resolution = 'written' | 'not_written';
 
 interface OfAgent {
@@ -105,14 +108,20 @@ interface ByPerson {
 
 interface EventData {
   RunStarted: ByPerson &
-    Policies & { runnerId: string; agents: readonly AgentIdentity[]; promptTimeoutMs: number | null };
+    Policies & {
+      runnerId: string;
+      agents: readonly AgentIdentity[];
+      promptTimeoutMs: number | null;
+      plan?: PlanRecord;
+      hooks?: readonly HookRule[];
+    };
   RunHosted: { hosting: Hosting; agents: readonly AgentIdentity[] };
   RunnerLost: { hostingId: string };
   EpochTaken: ByAnyone & { epoch: number; reason: 'takeover' | 'thaw' };
   JournalRecovered: { failedAt: number };
   PolicyReloaded: ByPerson & Policies;
   RunEndRequested: ByAnyone & { reason: EndReason; journaledLate?: true };
-  RunEnded: { reason: EndReason };
+  RunEnded: { reason: EndReason; plan?: PlanStatus };
 
   LaunchRequested: OfProcess & ByAnyone & { ledger: LedgerIdentity };
   ProcessStarted: OfProcess & { pid: number; warnings: readonly string[]; recording: Recording | null };
@@ -120,9 +129,10 @@ interface EventData {
   RecordingFailed: OfProcess & { message: string };
   LaunchFailed: OfProcess & { message: string };
   ActivityChanged: OfProcess & { activity: Activity };
-  StopRequested: OfProcess & ByAnyone & { reason: 'stop' | 'restart' | 'run_end'; journaledLate?: true };
+  StopRequested: OfProcess &
+    ByAnyone & { reason: 'stop' | 'restart' | 'run_end' | 'stalled' | 'turn_ended'; journaledLate?: true };
   StopFailed: OfProcess;
-  ProcessExited: OfProcess & Exit & { reason: 'process_exit' | 'process_exit_stale' };
+  ProcessExited: OfProcess & Exit & { reason: 'process_exit' | 'process_exit_stale'; signalled?: boolean };
   ProcessLost: OfProcess;
 
   PromptDetected: OfPrompt & OfProcess & PromptDetails & { readyAt: number };
@@ -145,6 +155,18 @@ interface EventData {
   HandRequestClosed: OfAgent & ByAnyone & { requester: Actor; reason: 'declined' | 'withdrawn' | 'lapsed' };
   TerminalAttached: OfAgent & ByPerson;
   TerminalDetached: OfAgent & ByPerson;
+
+  PlanPaused: ByPerson;
+  PlanUnpaused: ByPerson;
+  TaskDispatched: OfAgent & { attempt: number };
+  TurnEnded: OfProcess & { how: TurnEnd };
+  /** It stalled, and waits for another attempt. */
+  TaskRequeued: OfAgent & { attempts: number; durationMs: number };
+  TaskEnded: OfAgent & TaskOutcome & { attempts: number; durationMs: number };
+  TaskOutputKept: OfAgent & { chars: number | null; problem: string | null };
+
+  HookClaimed: { call: HookCall };
+  HookFinished: HookResult & { claim: number; name: string };
 }
 
 export type EventType = keyof EventData;

@@ -102,6 +102,11 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
+    case 'TaskDispatched':
+    case 'TurnEnded':
+    case 'TaskRequeued':
+    case 'TaskEnded':
+    case 'TaskOutputKept':
       return session;
   }
 }

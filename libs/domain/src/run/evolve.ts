@@ -1,3 +1,7 @@
+import { beginHooks, evolveHooks } from '../hooks/queue.js';
+import { withinGrants } from '../plan/grants.js';
+import type { PlanRecord, TaskRecord } from '../plan/plan.js';
+import { beginPlan, beginTask, evolvePlan, evolveTask } from '../plan/progress.js';
 import type { Policy } from '../policy/policy.js';
 import type { Envelope } from './envelope.js';
 import type { AgentIdentity, DataOf, Policies, RunEvent } from './events.js';
@@ -6,6 +10,12 @@ import type { Run, Session } from './state.js';
 
 /** Applies one event. It consults no policy and causes nothing, so replay is this alone. */
 export function evolve(before: Run, event: RunEvent, at: number): Run {
+  const run = evolveRun(before, event, at);
+  if (!run.plan && run.hooks.rules.length === 0) return run;
+  return { ...run, plan: run.plan && evolvePlan(run.plan, event, run, at), hooks: evolveHooks(before, event) };
+}
+
+function evolveRun(before: Run, event: RunEvent, at: number): Run {
   const run = { ...before, seq: before.seq + 1, lastFact: event.data.fact ?? before.lastFact };
   const withEach = (change: (session: Session) => Session): Run => ({ ...run, sessions: run.sessions.map(change) });
   switch (event.type) {
@@ -28,23 +38,31 @@ export function evolve(before: Run, event: RunEvent, at: number): Run {
     case 'PolicyReloaded':
       return withEach((session) => ({
         ...withPrompt(session, { overtakenBy: 'policy_changed' }),
-        policy: policyFor(session.agent, event.data),
+        policy: policyFor(session.agent, event.data, run.plan),
       }));
     case 'RunEndRequested':
       return { ...withEach((session) => ({ ...session, restartFor: null })), endReason: event.data.reason };
     case 'RunEnded':
       return { ...run, endReason: event.data.reason, endedAt: at };
+    case 'PlanPaused':
+    case 'PlanUnpaused':
+    case 'HookClaimed':
+    case 'HookFinished':
+      return run;
     default: {
       const { agentId } = event.data;
-      run.sessions = run.sessions.map((session) =>
-        session.agent.agentId === agentId ? evolveSession(session, event, run, at) : session,
-      );
+      run.sessions = run.sessions.map((session) => {
+        if (session.agent.agentId !== agentId) return session;
+        const evolved = evolveSession(session, event, run, at);
+        return session.task ? { ...evolved, task: evolveTask(session.task, event, session, at) } : evolved;
+      });
       return run;
     }
   }
 }
 
 export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number): Run {
+  const { plan = null, hooks = [] } = started;
   return {
     id,
     seq: 1,
@@ -58,7 +76,9 @@ export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number):
     lastOutageAt: null,
     endReason: null,
     endedAt: null,
-    sessions: started.agents.map((agent) => newSession(agent, policyFor(agent, started))),
+    sessions: started.agents.map((agent) => newSession(agent, policyFor(agent, started, plan), taskOf(agent, plan))),
+    plan: plan && beginPlan(plan, at),
+    hooks: beginHooks(hooks),
   };
 }
 
@@ -70,14 +90,22 @@ export function replay(run: Run | undefined, event: Envelope): Run {
   return beginRun(event.runId, event.data, at);
 }
 
-function policyFor({ agentId }: AgentIdentity, { policy, tightened }: Policies): Policy {
-  return tightened.find((entry) => entry.agentId === agentId)?.policy ?? policy;
+/** A task's grants bound every policy that its run is ever given. */
+function policyFor(agent: AgentIdentity, { policy, tightened }: Policies, plan: PlanRecord | null): Policy {
+  const own = tightened.find((entry) => entry.agentId === agent.agentId)?.policy ?? policy;
+  const task = taskOf(agent, plan);
+  return plan && task ? withinGrants(own, task.grants, plan.isolation) : own;
 }
 
-function newSession(agent: AgentIdentity, policy: Policy): Session {
+function taskOf({ agentId }: AgentIdentity, plan: PlanRecord | null): TaskRecord | undefined {
+  return plan?.tasks.find(({ id }) => id === agentId);
+}
+
+function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | undefined): Session {
   return {
     agent,
     policy,
+    task: task ? beginTask(task) : null,
     launchable: false,
     process: 0,
     status: 'stopped',

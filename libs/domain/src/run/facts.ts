@@ -1,4 +1,5 @@
 import type { Actor } from '../actor.js';
+import type { HookResult } from '../hooks/hook.js';
 import type { Exit } from '../launch.js';
 import type { Question, ShownQuestion, Surroundings } from '../question.js';
 import type { Activity, FinishedRecording, Recording } from './events.js';
@@ -36,7 +37,13 @@ export type Fact =
   | (OfProcess & { readonly type: 'NotRecorded'; readonly message: string })
   | (OfProcess & { readonly type: 'NotStarted'; readonly message: string })
   | (OfProcess & { readonly type: 'ActivityChanged'; readonly activity: Activity })
-  | (OfProcess & Exit & { readonly type: 'Exited' })
+  /** `signalled` says that it was being stopped. */
+  | (OfProcess & Exit & { readonly type: 'Exited'; readonly signalled: boolean })
+  | (OfProcess & { readonly type: 'Silent' })
+  /** `silent_hook` is an agent that went idle without the word that it gives when it has finished. */
+  | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
+  | (OfProcess & { readonly type: 'OutputKept'; readonly chars: number | null; readonly problem: string | null })
+  | { readonly type: 'HookRan'; readonly number: number; readonly result: HookResult }
   | (OfProcess & { readonly type: 'Survived' })
   | (OfProcess & { readonly type: 'StoppedUnjournaled'; readonly actor: Actor })
   | PromptOpened
@@ -44,6 +51,8 @@ export type Fact =
   | (OfProcess & { readonly type: 'PromptTypedOver'; readonly promptId: string; readonly actor: Actor })
   | { readonly type: 'EndedUnjournaled'; readonly actor: Actor }
   | { readonly type: 'RunnerShuttingDown' };
+
+export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;
 
 /** A runner always sends from its oldest unacknowledged fact, so one fact never overtakes another. */
 export interface FactBatch {

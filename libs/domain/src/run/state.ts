@@ -1,5 +1,7 @@
 import type { Actor } from '../actor.js';
+import type { HookQueue } from '../hooks/queue.js';
 import type { Exit } from '../launch.js';
+import type { PlanProgress, Task } from '../plan/progress.js';
 import type { Policy } from '../policy/policy.js';
 import type { Action } from '../policy/verdict.js';
 import type { Finding } from '../writes/finding.js';
@@ -34,6 +36,8 @@ export interface Run {
   readonly endReason: EndReason | null;
   readonly endedAt: number | null;
   readonly sessions: readonly Session[];
+  readonly plan: PlanProgress | null;
+  readonly hooks: HookQueue;
 }
 
 export type ProcessStatus = 'starting' | 'running' | 'stopping' | 'stopped' | 'exited' | 'failed' | 'lost';
@@ -41,6 +45,8 @@ export type ProcessStatus = 'starting' | 'running' | 'stopping' | 'stopped' | 'e
 export interface Session {
   readonly agent: AgentIdentity;
   readonly policy: Policy;
+  /** In a plan, each session is a task. */
+  readonly task: Task | null;
   /** Whether the runner holds the launch spec. */
   readonly launchable: boolean;
   /** Counts launches, from 1. */

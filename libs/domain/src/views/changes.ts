@@ -19,7 +19,7 @@ export function changesBetween(before: Run | undefined, event: RunEvent, after: 
   for (const [index, session] of after.sessions.entries()) {
     const was = before?.sessions[index];
     // An agent has nothing to show before its first launch.
-    if (!was || was === session || session.process === 0) continue;
+    if (!was || was === session || (session.process === 0 && !session.task)) continue;
     const agent = agentView(after, session, journalFailed);
     if (differ(agent, agentView(after, was, journalFailed))) agents.push(agent);
     const [prompt, earlier] = [promptView(after, session), promptView(after, was)];

@@ -1,4 +1,5 @@
 import type { AdapterName } from '../adapter-names.js';
+import { planSummary, type PlanSummary } from '../plan/view.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../question.js';
 import { displayLine, displayText } from '../redaction/display.js';
 import type { Activity, EndReason, Evaluation, HandMode } from '../run/events.js';
@@ -45,7 +46,8 @@ export interface AgentView {
   readonly adapter: AdapterName;
   readonly command: string;
   readonly cwd: string;
-  readonly status: ProcessStatus | 'waiting';
+  /** A task that has not been launched is `queued`, or `not_run` once it never will be. */
+  readonly status: ProcessStatus | 'waiting' | 'queued' | 'not_run';
   readonly activity: Activity;
   readonly frozen: boolean;
   readonly frozenBy: 'audit_unavailable' | 'delivery_uncertain' | null;
@@ -75,6 +77,7 @@ export interface RunView {
   readonly endedAt: string | null;
   readonly endReason: EndReason | null;
   readonly agentIds: readonly string[];
+  readonly plan: PlanSummary | null;
 }
 
 export interface RunSnapshot extends RunView {
@@ -97,6 +100,7 @@ export function runView(run: Run): RunView {
     endedAt: run.endedAt === null ? null : iso(run.endedAt),
     endReason: run.endReason,
     agentIds: run.sessions.map(({ agent }) => agent.agentId),
+    plan: planSummary(run),
   };
 }
 
@@ -107,7 +111,7 @@ export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
 }
 
 export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
-  const { agent, status, prompt, exit, hand } = session;
+  const { agent, exit, hand } = session;
   const frozenBy = journalFailed ? 'audit_unavailable' : isFrozen(session) ? 'delivery_uncertain' : null;
   return {
     runId: run.id,
@@ -117,7 +121,7 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     adapter: agent.adapter,
     command: agent.command,
     cwd: agent.cwd,
-    status: status === 'running' && prompt?.evaluation ? 'waiting' : status,
+    status: statusOf(session),
     activity: session.activity,
     frozen: frozenBy !== null,
     frozenBy,
@@ -135,6 +139,12 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
       : null,
     notes: session.notes.map((note) => displayLine(note, SUBJECT_CHARS)),
   };
+}
+
+function statusOf({ status, prompt, task }: Session): AgentView['status'] {
+  if (task && !task.attempt && !task.outcome) return 'queued';
+  if (task?.attempts === 0) return 'not_run';
+  return status === 'running' && prompt?.evaluation ? 'waiting' : status;
 }
 
 export function pendingPrompts(run: Run, journalFailed: boolean): PromptView[] {

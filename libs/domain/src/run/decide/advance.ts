@@ -1,3 +1,6 @@
+import { advanceHooks, hasHooksLeft } from '../../hooks/decide.js';
+import { verdictOnPlan } from '../../plan/outcome.js';
+import { isPlanOver, planActsAt, schedule } from '../../plan/schedule.js';
 import type { Choice } from '../../question.js';
 import type { Draft, Supervision } from '../draft.js';
 import { repeatWindowMs, restraintOn } from '../restraint.js';
@@ -19,6 +22,7 @@ export function advance(draft: Draft): void {
     }
     if (isDue(promptTimesOutAt(draft.run, session))) endRun(draft, 'prompt_timeout');
   }
+  schedule(draft);
   for (const session of draft.run.sessions) {
     if (isDue(policyActsAt(draft, session))) letPolicyAnswer(draft, session);
     if (session.restartFor && !isAlive(session) && !writeOutRefusal(draft, session)) {
@@ -34,7 +38,7 @@ export function advance(draft: Draft): void {
 /** When `advance` next has something to do, if no command comes before. */
 export function nextAdvanceAt(supervision: Supervision): number | undefined {
   const { run } = supervision;
-  let next = Infinity;
+  let next = (run.endedAt === null ? planActsAt(run) : undefined) ?? Infinity;
   for (const session of run.endedAt === null ? run.sessions : []) {
     next = Math.min(
       next,
@@ -85,11 +89,17 @@ function letPolicyAnswer(draft: Draft, session: Session): void {
 }
 
 function finish(draft: Draft): void {
-  const { sessions, endReason } = draft.run;
-  if (sessions.some((session) => isAlive(session) || hasDeliveryOut(session))) return;
-  if (endReason === null && !sessions.every(endedOnItsOwn)) return;
+  const { sessions, endReason, plan, hooks } = draft.run;
+  const isQuiet = !sessions.some((session) => isAlive(session) || hasDeliveryOut(session));
+  const isOver = isQuiet && (plan ? isPlanOver(draft.run) : endReason !== null || sessions.every(endedOnItsOwn));
+  if (hooks.rules.length > 0) {
+    // Nothing may be started again while the last hooks run.
+    if (isOver && hasHooksLeft(draft.run)) endRun(draft, 'completed');
+    if (!draft.circumstances.draining) advanceHooks(draft, isOver);
+  }
+  if (!isOver || hasHooksLeft(draft.run)) return;
   for (const session of sessions) letGo(draft, session, 'run_ended');
-  draft.add({ type: 'RunEnded', data: { reason: endReason ?? 'completed' } });
+  draft.add({ type: 'RunEnded', data: { reason: endReason ?? 'completed', ...verdictOnPlan(draft.run) } });
 }
 
 /** An agent that was stopped or lost, or whose restart failed, keeps its run live so that it can be started again. */

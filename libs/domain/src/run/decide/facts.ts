@@ -1,3 +1,5 @@
+import { finishHook } from '../../hooks/decide.js';
+import { noteOutputKept, noteSilence, noteTurnEnded } from '../../plan/decide.js';
 import type { Draft } from '../draft.js';
 import type { Fact, FactBatch, PromptOpened } from '../facts.js';
 import { isAlive, type Session, sessionOf } from '../state.js';
@@ -5,7 +7,7 @@ import { letGo } from './hand.js';
 import { endRun } from './processes.js';
 import { awaitsPolicy, closePrompt, detect, evaluate, handToPerson } from './prompts.js';
 
-type ProcessFact = Extract<Fact, { agentId: string }>;
+type ProcessFact = Exclude<Extract<Fact, { agentId: string }>, { type: 'OutputKept' }>;
 
 export function takeFacts(draft: Draft, { hosting, first, facts }: FactBatch): void {
   if (hosting !== draft.run.hosting?.id) {
@@ -33,8 +35,11 @@ function take(draft: Draft, fact: Fact, number: number): void {
   if (fact.type === 'RunnerShuttingDown') return endRun(draft, 'runner_shutdown', { fact: number });
   if (fact.type === 'EndedUnjournaled')
     return endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
+  if (fact.type === 'HookRan') return finishHook(draft, fact.number, fact.result, number);
   const session = sessionOf(draft.run, fact.agentId);
-  if (session?.process === fact.process && isAlive(session)) takeOfProcess(draft, session, fact, number);
+  if (session?.process !== fact.process) return;
+  if (fact.type === 'OutputKept') noteOutputKept(draft, session, fact, number);
+  else if (isAlive(session)) takeOfProcess(draft, session, fact, number);
 }
 
 function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number: number): void {
@@ -53,6 +58,10 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
       return draft.add({ type: 'LaunchFailed', data: { ...of, message: fact.message } });
     case 'ActivityChanged':
       return draft.add({ type: 'ActivityChanged', data: { ...of, activity: fact.activity } });
+    case 'Silent':
+      return noteSilence(draft, session, number);
+    case 'TurnEnded':
+      return noteTurnEnded(draft, session, fact, number);
     case 'Survived':
       return draft.add({ type: 'StopFailed', data: of });
     case 'StoppedUnjournaled':
@@ -61,10 +70,10 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
         data: { ...of, reason: 'stop', actor: fact.actor, journaledLate: true },
       });
     case 'Exited': {
-      const { exitCode, signal } = fact;
+      const { exitCode, signal, signalled } = fact;
       const afterKeys = session.status === 'running' && session.prompt?.typedOverBy;
       closePrompt(draft, session, afterKeys ? 'agent_withdrew' : 'process_ended');
-      return draft.add({ type: 'ProcessExited', data: { ...of, exitCode, signal, reason: 'process_exit' } });
+      return draft.add({ type: 'ProcessExited', data: { ...of, exitCode, signal, signalled, reason: 'process_exit' } });
     }
     case 'PromptOpened':
       return open(draft, session, fact, number);

@@ -6,17 +6,17 @@ import type { DataOf, EndReason } from '../events.js';
 import { hasDeliveryOut, isAlive, type Session } from '../state.js';
 import { deliveryRefusal, slotRefusal } from './slot.js';
 
-export function launch(draft: Draft, { agent, process }: Session, actor: Actor): void {
+export function launch(draft: Draft, { agent, process }: Session, actor?: Actor): void {
   const { hosting } = draft.run;
   if (!hosting) return;
-  const data = { agentId: agent.agentId, process: process + 1, ledger: hosting.ledger, actor };
+  const data = { agentId: agent.agentId, process: process + 1, ledger: hosting.ledger, ...(actor && { actor }) };
   draft.add({ type: 'LaunchRequested', data });
 }
 
 export function requestStop(
   draft: Draft,
   session: Session,
-  why: Pick<DataOf<'StopRequested'>, 'reason' | 'actor'>,
+  why: Pick<DataOf<'StopRequested'>, 'reason' | 'actor' | 'fact'>,
 ): void {
   draft.add({ type: 'StopRequested', data: { agentId: session.agent.agentId, process: session.process, ...why } });
 }
@@ -27,6 +27,7 @@ export function writeOutRefusal(draft: Draft, session: Session): RefusalCode | u
 }
 
 export function start(draft: Draft, session: Session, { actor, hosted }: CommandOf<'Start'>): RefusalCode | undefined {
+  if (session.task) return 'task_of_plan';
   if (isAlive(session)) return 'agent_still_running';
   const refused = writeOutRefusal(draft, session);
   if (refused) return refused;
@@ -50,7 +51,7 @@ export function stop(draft: Draft, session: Session, { actor }: CommandOf<'Stop'
 }
 
 export function restart(draft: Draft, session: Session, command: CommandOf<'Restart'>): RefusalCode | undefined {
-  if (!isAlive(session)) return start(draft, session, { ...command, type: 'Start' });
+  if (session.task ?? !isAlive(session)) return start(draft, session, { ...command, type: 'Start' });
   const refused = writeOutRefusal(draft, session);
   if (refused) return refused;
   if (!session.restartFor) requestStop(draft, session, { reason: 'restart', actor: command.actor });

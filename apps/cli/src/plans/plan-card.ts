@@ -1,0 +1,63 @@
+import { durationInWords } from '#domain/history/timeline';
+import { commandLine } from '#domain/launch';
+import { canWrite } from '#domain/plan/grants';
+import { DEFAULT_BUDGET } from '#domain/plan/limits';
+import type { AdmittedPlan, AdmittedTask } from '#domain/plan/plan';
+import { displayLine } from '#domain/redaction/display';
+import { redactCommand } from '#domain/redaction/redact-command';
+import type { Redactor } from '#domain/redaction/redactor';
+
+/** So that the question stays on screen. */
+const TASKS_SHOWN = 12;
+const SUMMARY_CHARS = 160;
+
+export interface CardOptions {
+  readonly path: string;
+  readonly detached: boolean;
+  readonly redactor: Redactor;
+  /** Every task, and each in full. */
+  readonly whole?: boolean;
+}
+
+/** What will run, from the admitted plan itself, so that it shows the limits that will hold. */
+export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole = false }: CardOptions): string {
+  const { name, description, budget, tasks, labels } = plan;
+  const shown = whole ? tasks : tasks.slice(0, TASKS_SHOWN);
+  const line = (text: string) => displayLine(text, whole ? Infinity : SUMMARY_CHARS);
+  const wall = `${durationInWords(budget.wallMs)}${budget.wallMs === DEFAULT_BUDGET.wallMs ? ' (the default)' : ''}`;
+  const writes = tasks.some(({ grants }) => canWrite(grants));
+  return [
+    `Plan ${line(name)}: ${tasks.length} task${tasks.length === 1 ? '' : 's'}, from ${line(path)}`,
+    ...(description.trim() ? [`  ${line(redactor.redact(description.trim()))}`] : []),
+    `  workers: up to ${budget.workers}   wall: ${wall}   stall: ${durationInWords(budget.stallMs)}   retries: ${budget.retries}   tokens and cost: no limit`,
+    writes
+      ? '  It WRITES, in a git worktree made from HEAD.'
+      : '  It says that it only reads, and runs in this folder.',
+    ...(labels.length > 0 ? [`  It needs a runner with: ${labels.join(', ')}`] : []),
+    ...(detached ? ['  It runs DETACHED, with nobody watching.'] : []),
+    '',
+    ...shown.flatMap((task) => [`  ${heading(task)}`, `    │ ${line(summaryOf(task, redactor))}`]),
+    ...(shown.length < tasks.length
+      ? [`  … and ${tasks.length - shown.length} more, which \`belay plan show\` lists`]
+      : []),
+  ].join('\n');
+}
+
+function heading({ id, dependsOn, needs, grants }: AdmittedTask): string {
+  const after = dependsOn.length > 0 ? `  after ${dependsOn.join(needs === 'any' ? ' or ' : ', ')}` : '';
+  return `${id}${after}  [${grants.join(', ') || 'no grants'}]`;
+}
+
+/** Variables can change what a program does, so their names are shown too. */
+function summaryOf({ work, cwd, env }: AdmittedTask, redactor: Redactor): string {
+  const setting = [
+    ...(cwd === '.' ? [] : [`in ${cwd}`]),
+    ...(Object.keys(env).length > 0 ? [`with ${Object.keys(env).join(', ')}`] : []),
+  ];
+  const where = setting.length > 0 ? `(${setting.join('; ')}) ` : '';
+  if (!('argv' in work))
+    return `${where}${work.agent}${work.model === null ? '' : ` (${work.model})`}: ${redactor.redact(work.prompt.trim())}`;
+  const [program, flag, script] = work.argv;
+  const isScript = program === '/bin/sh' && flag === '-c' && work.argv.length === 3;
+  return `${where}$ ${redactCommand(isScript ? (script ?? '').trim() : commandLine(work.argv), redactor)}`;
+}

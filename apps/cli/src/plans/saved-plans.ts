@@ -1,0 +1,90 @@
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { configPath, readTextFile } from '#contracts/config/config-file';
+import { describeError, errorCode } from '#contracts/system';
+import { Failure } from '../output/failure.js';
+
+export const PLAN_NAME = /^[A-Za-z0-9_-]{1,64}$/;
+
+export type Store = 'project' | 'user' | 'built-in';
+
+export interface PlanFile {
+  readonly path: string;
+  readonly text: string;
+  /** Undefined for a file that was named by its path. */
+  readonly store?: Store;
+}
+
+/** Each store's root and its folder below that. An earlier one shadows a later. */
+function stores(): Record<Store, readonly [root: string, ...below: string[]]> {
+  return {
+    project: [process.cwd(), '.belay', 'plans'],
+    user: [dirname(configPath(undefined, { ...process.env, BELAY_CONFIG: undefined }).path), 'plans'],
+    'built-in': [dirname(createRequire(import.meta.url).resolve('#package')), 'plans'],
+  };
+}
+
+/** A file that cannot be read is reported as that, and does not let a plan of a later store stand in for it. */
+export function findPlan(fileOrName: string): PlanFile | undefined {
+  const isName = PLAN_NAME.test(fileOrName) && !lstatSync(fileOrName, { throwIfNoEntry: false })?.isFile();
+  const places = isName
+    ? Object.entries(stores()).map(([store, folder]) => ({
+        store: store as Store,
+        path: join(...folder, `${fileOrName}.yaml`),
+      }))
+    : [{ path: resolve(fileOrName) }];
+  for (const place of places) {
+    const text = readTextFile(place.path);
+    if (text !== undefined) return { ...place, text };
+  }
+  return undefined;
+}
+
+export function requirePlan(fileOrName: string): PlanFile {
+  const file = findPlan(fileOrName);
+  if (file) return file;
+  throw new Failure(
+    'plan_invalid',
+    `${fileOrName}: there is no such file, and no saved plan of that name. \`belay plan list\` lists those.`,
+  );
+}
+
+export function savedPlans(): { name: string; store: Store; path: string; shadowed: boolean }[] {
+  const all = Object.entries(stores()).flatMap(([store, folder]) =>
+    namesIn(join(...folder)).map((name) => ({ name, store: store as Store, path: join(...folder, `${name}.yaml`) })),
+  );
+  return all.map((plan, at) => ({ ...plan, shadowed: all.findIndex(({ name }) => name === plan.name) < at }));
+}
+
+/** Stores a plan as it was written, whole or not at all. A repository can hold links, so none is followed. */
+export function savePlan(name: string, text: string, store: Exclude<Store, 'built-in'>, replace: boolean): string {
+  const [root, ...below] = stores()[store];
+  const steps = [...below, `${name}.yaml`].map((_, at, all) => join(root, ...all.slice(0, at + 1)));
+  const link = steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());
+  if (link !== undefined) throw new Failure('plan_not_saved', `${link} is a link, so nothing is saved through it.`);
+  const path = join(root, ...below, `${name}.yaml`);
+  if (!replace && lstatSync(path, { throwIfNoEntry: false }))
+    throw new Failure('plan_not_saved', `${path} exists. Pass --replace, or choose another --name.`);
+  const draft = `${path}.${process.pid}.new`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, text, { flag: 'wx', flush: true });
+    renameSync(draft, path);
+    return path;
+  } catch (error) {
+    if (errorCode(error) !== 'ENOTDIR') rmSync(draft, { force: true });
+    throw new Failure('plan_not_saved', `${path} cannot be written: ${describeError(error)}`);
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .flatMap((file) => /^([\w-]{1,64})\.yaml$/.exec(file)?.[1] ?? [])
+      .sort();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
+    throw error;
+  }
+}

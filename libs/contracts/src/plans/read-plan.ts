@@ -1,0 +1,37 @@
+import { hash } from 'node:crypto';
+import { basename } from 'node:path';
+import { TASK_ADAPTERS } from '#domain/adapter-names';
+import { admit } from '#domain/plan/admit';
+import type { PlanLimits } from '#domain/plan/limits';
+import type { AdmittedPlan } from '#domain/plan/plan';
+import type { AgentConfig } from '../config/config.js';
+import { parseAs } from '../config/parse-file.js';
+import { Problems } from '../config/problems.js';
+import { planFile } from './plan-schema.js';
+
+export interface PlanContext {
+  readonly params: Readonly<Record<string, string>>;
+  readonly limits: PlanLimits;
+  /** Undefined where the config that counts is the server's, and not at hand. */
+  readonly agents: readonly AgentConfig[] | undefined;
+}
+
+/** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
+export function readPlan(
+  { path, text }: { readonly path: string; readonly text: string },
+  { params, limits, agents }: PlanContext,
+): AdmittedPlan {
+  const problems = new Problems(path, 'plan_invalid');
+  const file = parseAs(planFile, 'plan', text, problems);
+  const input = { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
+  const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
+  const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...TASK_ADAPTERS])];
+  const plan = admit(input, params, { limits, agents: names, refuse: (at, message) => problems.add(at, message) });
+  if (plan) return plan;
+  throw problems.error();
+}
+
+/** What an approval is for. The cap on launches is the server's, and no part of what a person is shown. */
+export function hashOf(plan: AdmittedPlan): string {
+  return hash('sha256', JSON.stringify({ ...plan, budget: { ...plan.budget, launches: undefined } }));
+}

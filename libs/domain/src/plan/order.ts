@@ -1,0 +1,28 @@
+interface Node {
+  readonly id: string;
+  readonly dependsOn: readonly string[];
+}
+
+/** Each task after its dependencies and otherwise as written, or else the ids of one cycle, its first repeated last. */
+export function inDependencyOrder<Task extends Node>(tasks: readonly Task[]): { order: Task[] } | { cycle: string[] } {
+  const order: Task[] = [];
+  const placed = new Set<string>();
+  for (
+    let next;
+    (next = tasks.find(({ id, dependsOn }) => !placed.has(id) && dependsOn.every((other) => placed.has(other))));
+  ) {
+    order.push(next);
+    placed.add(next.id);
+  }
+  if (order.length === tasks.length) return { order };
+
+  // Every task that is left waits for another that is left, so following them must come round.
+  const path: string[] = [];
+  for (let task = tasks.find(({ id }) => !placed.has(id)); task;) {
+    if (path.includes(task.id)) return { cycle: [...path.slice(path.indexOf(task.id)), task.id] };
+    path.push(task.id);
+    const waitsFor = task.dependsOn.find((other) => !placed.has(other));
+    task = tasks.find(({ id }) => id === waitsFor);
+  }
+  return { cycle: path };
+}

@@ -1,0 +1,34 @@
+export const PARAM_NAME = /^[A-Za-z_]\w{0,63}$/;
+
+/** `$${name}` stands for the text `${name}`. */
+const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+
+/** Fills placeholders, and keeps count of which parameters were used. A value is never searched for more of them. */
+export class Params {
+  private readonly used = new Set<string>();
+
+  constructor(readonly values: Readonly<Record<string, string>>) {}
+
+  get unused(): string[] {
+    return Object.keys(this.values).filter((name) => !this.used.has(name));
+  }
+
+  /** False if it has no value. */
+  use(name: string): boolean {
+    this.used.add(name);
+    return Object.hasOwn(this.values, name);
+  }
+
+  fill(text: string, missing: (name: string) => void): string {
+    return text.replaceAll(PLACEHOLDER, (whole, escaped: string, name: string) => {
+      if (escaped) return whole.slice(1);
+      if (!this.use(name)) missing(name);
+      return Object.hasOwn(this.values, name) ? (this.values[name] ?? '') : whole;
+    });
+  }
+
+  /** A command gets its parameters as variables, so its text is never filled, and only shows which it reads. */
+  noteReadBy(command: string): void {
+    for (const [, name = ''] of command.matchAll(/\$\{?([A-Za-z_]\w*)/g)) this.used.add(name);
+  }
+}
