@@ -47,12 +47,13 @@ it('reconnects at both sizes with no ghost prompt, no old answer and no old key'
   for (const visitor of visitors) {
     await visitor.card('Kept?').waitFor();
     expect(await visitor.page.getByRole('article').count()).toBe(1);
-    expect(await visitor.page.getByRole('alert').innerText()).toBe('');
+    await until('the banners to go', async () => (await visitor.page.locator('.banner').count()) === 0);
     expect(visitor.posts).toEqual(['/api/session', `/api/prompts/${kept.id}/answer`]);
   }
   await visitors[1].press('Deny');
   expect(await written(user, 'kept')).toBe('n\n');
   expect(await typist.screenShows('during')).toBe('before during');
+  await typist.sees('Type at any time');
   await typist.page.keyboard.type('new\n');
   expect(await written(user, 'typed')).toBe('new\n');
 });

@@ -45,6 +45,6 @@ export function standingAt({ steps, casts }: Story, agentId: string, { at, step 
   if (!last?.agent || !cast) return { status: last?.agent?.status, atMs: 0 };
   const { status } = last.agent;
   const atMs = at > last.at ? Math.max(last.agent.atMs, at - cast.startedAt) : last.agent.atMs;
-  const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs ? cast.cut.why : undefined);
+  const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs + ROUNDING_MS ? cast.cut.why : undefined);
   return noScreen ? { status, atMs, noScreen } : { status, cast, atMs: atMs + ROUNDING_MS };
 }
