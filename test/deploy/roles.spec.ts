@@ -49,6 +49,7 @@ test.each([
   ['belay.private.supervisor.any.facts', ['runner-one', 'runner-two']],
   ['belay.private.runner.two.write', ['supervisor']],
   ['belay.private.runner.two.launch', ['supervisor']],
+  ['belay.private.health.supervisor', ['supervisor']],
   ['belay.events.any', ['projector']],
   ['belay.query.any', ['dashboard']],
   ['belay-journal.BELAY.any', ['supervisor', 'admin']],

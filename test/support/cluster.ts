@@ -82,12 +82,12 @@ export class Cluster {
   private readonly gatewayUrls = new Map<string, string>();
   private readonly connections: NatsConnection[] = [];
 
-  /** Starts NATS alone. `config` is what the services' config holds besides the journal. */
-  static async start({ nodes = 1, runners = ['one'], config = {} } = {}): Promise<Cluster> {
+  /** Starts NATS alone. `config` is what the services' config holds besides the journal, and `flags` go to `belay credentials`. */
+  static async start({ nodes = 1, runners = ['one'], config = {}, flags = [] as string[] } = {}): Promise<Cluster> {
     const cluster = new Cluster();
     try {
       writeFileSync(cluster.configFile, JSON.stringify({ journal: 'jetstream', ...config }));
-      await cluster.startNats(nodes, ['--runner', runners.join(',')]);
+      await cluster.startNats(nodes, ['--runner', runners.join(','), ...flags]);
       return cluster;
     } catch (error) {
       await cluster.stop();
@@ -111,7 +111,8 @@ export class Cluster {
         NATS_NAME: name,
         NATS_LISTEN: JSON.stringify(address),
         NATS_MONITOR: JSON.stringify(monitors[index]),
-        NATS_STORE: JSON.stringify(join(this.dataOf(name), shape)),
+        NATS_SINGLE_STORE: JSON.stringify(join(this.dataOf(name), 'single')),
+        NATS_CLUSTER_STORE: JSON.stringify(join(this.dataOf(name), 'cluster')),
         NATS_ROUTE_LISTEN: JSON.stringify(routes[index]),
         NATS_ROUTES: JSON.stringify(routes.map((route) => `tls://${route}`)),
       };

@@ -20,14 +20,19 @@ export function publicHalfOf(privateKey: string): string {
 /** The key that seals this data folder's runs. Unless it is handed over, it is made on first use, with its public half. */
 export function sealKeyOf(data: DataFolder): KeyObject {
   const handed = data.handed(PRIVATE);
-  const pem = handed ?? data.keep(PRIVATE, newSealKey);
+  if (handed !== undefined) return privateSealKeyIn(handed, 'The file in BELAY_SEAL_KEY_FILE');
+  const pem = data.keep(PRIVATE, newSealKey);
+  const key = privateSealKeyIn(pem, `${PRIVATE} in ${data.path}`);
+  data.keep(PUBLIC_KEY_FILE, () => publicHalfOf(pem));
+  return key;
+}
+
+export function privateSealKeyIn(pem: string, file: string): KeyObject {
   try {
     const key = createPrivateKey(pem);
     if (key.asymmetricKeyType !== 'ed25519') throw new Error('it is not Ed25519');
-    if (handed === undefined) data.keep(PUBLIC_KEY_FILE, () => publicHalfOf(pem));
     return key;
   } catch (error) {
-    const file = handed === undefined ? `${PRIVATE} in ${data.path}` : 'The file in BELAY_SEAL_KEY_FILE';
     throw new Failure(
       'data_unusable',
       `${file} is not a private key (${describeError(error)}). Restore it from a backup.`,

@@ -11,7 +11,7 @@ import { AudienceGuard } from './access/allow.js';
 import type { Door } from './access/door.js';
 import { SAFETY_HEADERS, serveWebApp } from './web-app.js';
 
-const OPEN_PATHS = ['/api/health', '/api/session', '/api/openapi.json'];
+const OPEN_PATHS = ['/api/health', '/api/ready', '/api/session', '/api/openapi.json'];
 
 const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
   [

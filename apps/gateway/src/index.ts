@@ -8,6 +8,7 @@ import { Roll } from '#contracts/cluster/roll';
 import { anySupervisor } from '#contracts/cluster/supervisors';
 import type { Config } from '#contracts/config/config';
 import { localUrl } from '#contracts/config/gateway-config';
+import type { Groundwork } from '#contracts/health';
 import { projectorService } from '#contracts/services/projector';
 import type { SharedDocument } from '#contracts/shared-document';
 import { type Log, systemClock, systemEntropy } from '#contracts/system';
@@ -20,6 +21,7 @@ import { Keyring } from './access/keyring.js';
 import { AgentsController } from './agents.controller.js';
 import { HistoryController } from './history.controller.js';
 import { guard } from './http-edge.js';
+import { Installation } from './installation.js';
 import { Launcher } from './launching/launcher.js';
 import { PlanLauncher } from './launching/plan-launcher.js';
 import { MonitoringController } from './monitoring.controller.js';
@@ -66,6 +68,7 @@ export interface GatewayOptions {
   /** The contents of the files that `gateway.tls` names. */
   readonly tls: { readonly cert: string; readonly key: string } | undefined;
   readonly sealKey: () => string | undefined;
+  readonly groundwork: () => Promise<Groundwork>;
 }
 
 export interface RunningGateway extends RunningService {
@@ -84,6 +87,7 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const services = servicesOver(link, options);
   const providers = [
     { provide: Services, useValue: services },
+    { provide: Installation, useValue: new Installation(link, services.projector, options.groundwork) },
     { provide: Site, useValue: site },
     { provide: Keyring, useValue: keyring },
   ];

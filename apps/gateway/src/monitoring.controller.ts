@@ -1,17 +1,39 @@
 import { Controller, Get, Header, Query } from '@nestjs/common';
+import type { InstallationReport } from '#contracts/health';
+import { Refusal } from '#domain/refusals';
 import type { Statistics } from '#domain/views/statistics';
 import { For } from './access/allow.js';
+import { Installation } from './installation.js';
 import { Services } from './services.js';
 
 @Controller()
 export class MonitoringController {
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    private readonly installation: Installation,
+  ) {}
 
   /** Whether the gateway is up. */
   @Get('api/health')
   @For('anyone')
   health(): { status: 'ok' } {
     return { status: 'ok' };
+  }
+
+  /** Whether a supervisor and a projector are ready behind this gateway. */
+  @Get('api/ready')
+  @For('anyone')
+  async ready(): Promise<{ status: 'ready' }> {
+    const [lacking] = await this.installation.lacking();
+    if (lacking === undefined) return { status: 'ready' };
+    throw new Refusal(`${lacking}_unavailable`, `No ${lacking} is ready.`);
+  }
+
+  /** The services, NATS nodes, journal and certificates, as `belay doctor` judges them. */
+  @Get('api/installation')
+  @For('operators')
+  report(): Promise<InstallationReport> {
+    return this.installation.report();
   }
 
   /** Decisions and waiting times over the last days. */

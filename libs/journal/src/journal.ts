@@ -50,4 +50,6 @@ export interface JournalReport {
   /** A sentence or two for a person. It holds no password. */
   readonly detail: string;
   readonly syncsBeforeAck: boolean | 'unknown';
+  /** The nodes whose copy is not current. */
+  readonly nodesBehind?: readonly string[];
 }

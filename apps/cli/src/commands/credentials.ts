@@ -5,7 +5,8 @@ import { type Additions, extend, hostOf, type Installation, nodeName } from '../
 import { nodeVariables, urlOf, usersFile } from '../credentials/nats-files.js';
 import { Failure } from '../output/failure.js';
 import { printJson } from '../output/print.js';
-import { newSealKey, publicHalfOf } from '../seal-key.js';
+import { newSealKey, privateSealKeyIn, publicHalfOf } from '../seal-key.js';
+import { readSecretFile } from '../secret-file.js';
 import type { Settings } from '../settings.js';
 
 const [CA, CA_KEY] = ['ca.pem', 'authority/ca.key'];
@@ -13,11 +14,17 @@ const [SEAL_KEY, SEAL_PUB] = ['supervisor/seal.key', 'gateway/seal.pub'];
 const GATEWAY_CERTIFICATE = 'gateway/cert.pem';
 
 /** Makes whatever is missing from the folder, so it can be run again to add, to renew or after a failure. */
-export function makeCredentials({ json }: Settings, out: string, additions: Additions): void {
+export function makeCredentials(
+  { json }: Settings,
+  out: string,
+  additions: Additions,
+  sealKeyFile: string | undefined,
+): void {
   const folder = new CredentialsFolder(out);
   const known = folder.installation();
   const installation = extend(known, additions);
   refuseLostKeys(folder);
+  const adopted = sealKeyFile === undefined ? undefined : adopt(sealKeyFile, folder);
   if (installation.gatewayHosts.length > known.gatewayHosts.length && folder.has(GATEWAY_CERTIFICATE)) {
     throw new Failure(
       'usage',
@@ -26,7 +33,7 @@ export function makeCredentials({ json }: Settings, out: string, additions: Addi
   }
   folder.record(installation);
   makeCertificates(folder, installation);
-  const sealKey = folder.keep(SEAL_KEY, newSealKey);
+  const sealKey = folder.keep(SEAL_KEY, () => adopted ?? newSealKey());
   folder.keep(SEAL_PUB, () => publicHalfOf(sealKey));
   folder.keep('gateway/token', () => `${systemEntropy.token(48)}\n`);
   for (const index of installation.nodes.keys()) {
@@ -38,6 +45,13 @@ export function makeCredentials({ json }: Settings, out: string, additions: Addi
 
   if (json) for (const written of folder.written) printJson(written);
   else process.stdout.write(summary(folder, installation));
+}
+
+function adopt(file: string, folder: CredentialsFolder): string {
+  const key = `${readSecretFile('--seal-key', file)}\n`;
+  if (!privateSealKeyIn(key, file).equals(privateSealKeyIn(folder.read(SEAL_KEY) ?? key, folder.file(SEAL_KEY))))
+    throw new Failure('usage', `${folder.file(SEAL_KEY)} is another key, and is never replaced. Name a new folder.`);
+  return key;
 }
 
 /** A new key would not match what was signed with the old one. */

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config/config';
 import { findConfigFile } from '#contracts/config/config-file';
 import { readConfig } from '#contracts/config/read-config';
+import type { InstallationReport } from '#contracts/health';
 import { describeError } from '#contracts/system';
 import { displayText } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
@@ -10,14 +11,14 @@ import { inspectJournal } from '#journal/open';
 import { journalOf } from '../client/journal.js';
 import { callerEnvironment } from '../client/launch-body.js';
 import { findServers } from '../client/servers.js';
+import { type Finding, journalFindings } from '../doctor/finding.js';
+import { judgeInstallation } from '../doctor/installation.js';
 import { agentsOnPath, launchWarnings } from '../launcher/offline-launch.js';
 import { remarksOn } from '../output/agent-status.js';
 import { paint, printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
 const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
-
-type Finding = readonly [status: keyof typeof COLOURS, message: string];
 
 const warnings = (messages: readonly string[]) => messages.map((message): Finding => ['warning', message]);
 
@@ -40,6 +41,25 @@ export async function doctor(settings: Settings): Promise<boolean> {
     }
   };
 
+  // A gateway speaks for its whole installation, of which this machine's config and folder are no part.
+  const [gateway] = settings.url === undefined ? [] : findServers(settings);
+  if (gateway) {
+    const report = gateway.get<InstallationReport>('/api/installation');
+    const checks = await report.then(
+      (found) => judgeInstallation(found, Date.now()),
+      (error: unknown): Record<string, Finding[]> => ({ gateway: [['failed', describeError(error)]] }),
+    );
+    for (const [check, findings] of Object.entries(checks)) await run(check, () => findings);
+    if (
+      await report.then(
+        ({ liveRuns }) => liveRuns !== null,
+        () => false,
+      )
+    )
+      await run('agents', () => checkServers(settings));
+    return ok;
+  }
+
   let config: Config = DEFAULT_CONFIG;
   await run('config', () => {
     const file = findConfigFile(settings.config, process.env);
@@ -48,7 +68,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
     return [['ok', `${file.path} loads. Rules: ${config.policy.rules.length}.`], ...warnings(config.notices)];
   });
   await run('data folder', () => checkFolder(settings));
-  await run('journal', () => checkJournal(settings));
+  await run('journal', async () => journalFindings(await inspectJournal(await journalOf(settings))));
   await run('servers', () => checkServers(settings));
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
   const found = unconfigured.map((name) => ({
@@ -72,19 +92,6 @@ function checkFolder({ data: { path } }: Settings): Finding[] {
     (folder.mode & 0o077) === 0
       ? ['ok', `${path} is private.`]
       : ['warning', `Others can list ${path}. Run "chmod 700" on it.`],
-  ];
-}
-
-async function checkJournal(settings: Settings): Promise<Finding[]> {
-  const { detail, syncsBeforeAck } = await inspectJournal(await journalOf(settings));
-  if (syncsBeforeAck === true) return [['ok', `${detail} It syncs before it acknowledges.`]];
-  if (syncsBeforeAck === 'unknown')
-    return [['warning', `${detail} Belay cannot tell whether it syncs before it acknowledges.`]];
-  return [
-    [
-      'failed',
-      `${detail} It acknowledges before it syncs, so a power cut can lose a decision that an agent has already had.`,
-    ],
   ];
 }
 

@@ -4,12 +4,14 @@ import { natsTransport } from '#contracts/transport/nats';
 import { chosenJournal } from '../client/journal.js';
 import { type DataFolder, MAIN_SLOT } from '../data-folder.js';
 import { checkNoOtherRunner } from '../launcher/check-nats.js';
+import { type HealthAddress, serveHealth } from '../launcher/health-port.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { logged } from '../launcher/logged.js';
 import { freePort } from '../launcher/port.js';
 import { nextSignal, type ServiceName } from '../launcher/server.js';
 import { startService } from '../launcher/services.js';
 import { type Setup, setupOf } from '../launcher/setup.js';
+import { type Need, Vitals } from '../launcher/vitals.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -17,6 +19,7 @@ export interface ServiceOptions {
   readonly nats: string;
   readonly prefix: string;
   readonly port: number;
+  readonly health: HealthAddress | undefined;
   readonly runnerId: string;
   readonly labels: readonly string[] | undefined;
   readonly capacity: number | undefined;
@@ -26,10 +29,13 @@ export interface ServiceOptions {
 export async function serveOne(
   settings: Settings,
   name: ServiceName,
-  { nats, prefix, port, ...runner }: ServiceOptions,
+  { nats, prefix, port, health, ...runner }: ServiceOptions,
 ): Promise<void> {
   const { data, json } = settings;
+  if (name === 'runner') (await import('../launcher/aloof.js')).keepAloofFromAgents();
   await startLogging('server');
+  const vitals = new Vitals(name, runner.runnerId);
+  if (health) await serveHealth(health, () => vitals.problems());
   const underUp = process.send !== undefined;
   if (underUp && !process.connected) return;
   const orphaned = once(process, 'disconnect');
@@ -45,14 +51,16 @@ export async function serveOne(
   const journal = (ownsAddress ? await chosenJournal(settings) : undefined) ?? setup.journal;
   if (name === 'runner' && !underUp) await checkNoOtherRunner({ url: nats, prefix }, runner.runnerId);
   const transport = natsTransport({ url: nats, prefix }, name === 'runner' ? `runner.${runner.runnerId}` : name);
+  const needs: Need[] = [];
   const starting = startService[name]({
     ...setup,
     ...runner,
     transport,
+    needs,
     port: name === 'gateway' ? await freePort(port, setup.config.gateway.listen) : 0,
   });
   const service = await Promise.race([
-    starting.then((started) => logged(name, started)),
+    starting.then((started) => vitals.serve(transport, needs).then(() => logged(name, started))),
     orphaned.then(() => undefined),
   ]);
   if (!service) return;
@@ -65,6 +73,7 @@ export async function serveOne(
   else tell(`The ${name} is ready${url === undefined ? '' : ` at ${url}`}.`);
 
   await Promise.race([signalled, orphaned]);
+  vitals.stopping();
   if (address) data.withdraw(address);
   await service.stop();
 }

@@ -28,6 +28,10 @@ export class CredentialsFolder {
     return existsSync(this.file(name));
   }
 
+  read(name: string): string | undefined {
+    return this.has(name) ? readFileSync(this.file(name), 'utf8') : undefined;
+  }
+
   installation(): Installation {
     if (!this.has(RECORD)) {
       if (!this.has('') || readdirSync(this.path).length === 0) return NO_INSTALLATION;
@@ -60,7 +64,7 @@ export class CredentialsFolder {
 
   /** A file that follows from the record, and holds nothing that the record lacks. */
   derive(name: string, text: string): void {
-    if (!this.has(name) || readFileSync(this.file(name), 'utf8') !== text) this.write(name, text, 0o600);
+    if (this.read(name) !== text) this.write(name, text, 0o600);
   }
 
   private write(name: string, text: string, mode: number): void {

@@ -1,3 +1,4 @@
+import { healthSubject } from '#contracts/health';
 import { projectorService } from '#contracts/services/projector';
 import { runnerHostService } from '#contracts/services/runner-host';
 import {
@@ -8,6 +9,7 @@ import {
   PRESENCE_SUBJECT,
   privateSubject,
 } from '#contracts/subjects';
+import { NODE_SETTINGS_SUBJECT } from '#journal/jetstream/subjects';
 import type { ServiceName } from './server.js';
 
 export type NatsRole = ServiceName | 'dashboard' | 'admin';
@@ -33,6 +35,8 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
   const queries = `${prefix}.query.>`;
   const [supervisors, runners] = [aliveSubject('supervisor'), aliveSubject('runner')];
 
+  const health = (service: ServiceName) => privateSubject(prefix, healthSubject(service, runnerId));
+
   const streamApi = (name: string, ...verbs: string[]) => verbs.map((verb) => `$JS.API.STREAM.${verb}.${name}`);
   const inCluster = (subjects: (journal: string) => string[]) => (stream === undefined ? [] : subjects(stream));
   const buckets = (...kinds: Bucket[]) =>
@@ -47,15 +51,18 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
         ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
         ...to('runner.*', 'output', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
         ...own(PRESENCE_SUBJECT),
-        ...inCluster(() => buckets('tokens')),
+        health('gateway'),
+        // For `belay doctor`. It shows how the journal is kept, and no event.
+        ...inCluster((journal) => [...buckets('tokens'), ...streamApi(journal, 'INFO'), NODE_SETTINGS_SUBJECT]),
       ],
-      subscribe: [inbox('gateway'), ...own(PRESENCE_SUBJECT, supervisors, runners)],
+      subscribe: [inbox('gateway'), ...own(PRESENCE_SUBJECT, supervisors, runners, healthSubject('>', ''))],
     },
     supervisor: {
       publish: [
         ...to('runner', '>'),
         ...to('projector', 'outages', 'appended'),
         ...own(supervisors),
+        health('supervisor'),
         inbox('gateway'),
         inbox('runner'),
         ...inCluster((journal) => [
@@ -64,30 +71,32 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
           ...buckets('supervisors'),
         ]),
       ],
-      subscribe: [...to('supervisor', '>'), ...own(runners), inbox('supervisor')],
+      subscribe: [...to('supervisor', '>'), ...own(runners), inbox('supervisor'), health('supervisor')],
     },
     runner: {
       publish: [
         ...to('supervisor.*', 'facts'),
         ...own(runners),
+        health('runner'),
         inbox('gateway'),
         inbox('supervisor'),
         // A runner that starts asks whether another has its id.
         ...to(`runner.${runnerId}`, 'describe'),
         inbox(`runner.${runnerId}`),
       ],
-      subscribe: [...to(`runner.${runnerId}`, '>'), ...own(supervisors), inbox(`runner.${runnerId}`)],
+      subscribe: [...to(`runner.${runnerId}`, '>'), ...own(supervisors), inbox(`runner.${runnerId}`), health('runner')],
     },
     projector: {
       publish: [
         ...news,
+        health('projector'),
         inbox('gateway'),
         '_INBOX.>',
         ...inCluster((journal) => [...streamApi(journal, 'INFO', 'MSG.GET'), ...buckets('projectors', 'notices')]),
       ],
-      subscribe: [...to('projector', '>'), queries, inbox('projector')],
+      subscribe: [...to('projector', '>'), queries, inbox('projector'), health('projector')],
     },
-    // Prunes, backs up and restores. It commands no run, and hears nothing private.
+    // Prunes, backs up and restores. It commands no run, and hears only whether a supervisor is there.
     admin: {
       // An empty list would allow everything.
       publish: [
@@ -95,10 +104,11 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
         ...inCluster((journal) => [
           `belay-journal.${journal}.>`,
           ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET', 'PURGE'),
+          NODE_SETTINGS_SUBJECT,
           ...buckets('tokens'),
         ]),
       ],
-      subscribe: [inbox('admin')],
+      subscribe: [inbox('admin'), ...own(supervisors)],
     },
     dashboard: { publish: [queries], subscribe: [...news, '_INBOX.>'] },
   };

@@ -14,6 +14,7 @@ import { readCertificate } from './certificate.js';
 import { lockOrFail } from './lock.js';
 import type { ServiceName } from './server.js';
 import type { Setup } from './setup.js';
+import type { Need } from './vitals.js';
 
 const JOURNAL_POLL_MS = 100;
 
@@ -23,6 +24,8 @@ export interface Placement extends Setup {
   readonly labels?: readonly string[] | undefined;
   readonly capacity?: number | undefined;
   readonly port: number;
+  /** A service in a process of its own adds here what it cannot work without. */
+  readonly needs?: Need[];
 }
 
 function common(service: ServiceName, { transport, runnerId }: Placement) {
@@ -54,6 +57,7 @@ export const startService = {
   async supervisor(placement: Placement): Promise<RunningService> {
     const cluster = await clusterOf('supervisor', placement);
     const journal = await openJournal(journalFor('supervisor', placement));
+    placement.needs?.push(needOf(journal));
     const sealKey = sealKeyOf(placement.data);
     const { startSupervisor } = await import('../../../supervisor/src/index.js');
     const supervisor = await startSupervisor({ ...common('supervisor', placement), journal, sealKey, cluster });
@@ -63,6 +67,7 @@ export const startService = {
   async projector(placement: Placement): Promise<RunningService> {
     const { startProjector } = await import('../../../projector/src/index.js');
     const journal = await openOnceCreated(journalFor('projector', placement));
+    placement.needs?.push(needOf(journal));
     const cluster = await clusterOf('projector', placement);
     const { data, runnerId, config } = placement;
     const projector = await startProjector({
@@ -85,14 +90,26 @@ export const startService = {
     const namedTokens = cluster
       ? (await import('#contracts/cluster/kv-document')).kvDocument(await cluster.bucket('tokens'))
       : (await import('./tokens-file.js')).tokensFile(data);
+    placement.needs?.push({ what: 'the named tokens', use: () => namedTokens.read() });
+    const groundwork = async () =>
+      (await import('./groundwork.js')).inspectGroundwork(
+        journalFor('gateway', placement),
+        placement.transport.nats,
+        tls?.cert,
+      );
     const sealKey = () => expectedSealOf(data);
     // A key that cannot be read is reported now, and not at the first `verify`.
     if (data.handedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', placement), token, namedTokens, port, configFile, config, tls, sealKey };
-    return closing(await startGateway(options), () => cluster?.close());
+    return closing(await startGateway({ ...options, groundwork }), () => cluster?.close());
   },
 };
+
+/** Asking for a run that is not there still takes an answer from the store, and costs it next to nothing. */
+function needOf(journal: JournalReader): Need {
+  return { what: 'the journal', use: () => journal.read('readiness', 1, 1) };
+}
 
 /** Services form a cluster when any machine can reach their journal, and their NATS has a store for what they share. */
 async function clusterOf(

@@ -52,7 +52,12 @@ export async function startSplit(
           ],
           {
             detached: true,
-            env: { ...process.env, BELAY_NATS: broker?.urlFor(name) ?? nats },
+            env: {
+              ...process.env,
+              BELAY_NATS: broker?.urlFor(name) ?? nats,
+              BELAY_NATS_FILE: undefined,
+              BELAY_HEALTH_PORT: undefined,
+            },
             stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
           },
         ),

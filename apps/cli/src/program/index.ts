@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { VERSION } from '#contracts/version';
 import { addAccessCommands } from './access.js';
 import { addAnsweringCommands, addResolveCommand } from './answering.js';
 import { addAuditCommands } from './audit.js';
@@ -26,12 +26,11 @@ Exit codes: 0 done, 1 refused or failed, 2 bad usage, config or plan, 4 a plan t
 
 /** Each command loads its own code only when it runs, so that the clients start quickly. */
 export function buildProgram(): Command {
-  const { version } = createRequire(import.meta.url)('#package') as { version: string };
   const program = new Command('belay')
     .description(
       'Runs coding agents and other interactive programs, answers their prompts by policy or by asking you, and journals every decision before acting on it.',
     )
-    .version(version)
+    .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: () => undefined })
     .configureHelp({ showGlobalOptions: true })

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
-import { runnerId, settingsOf } from './options.js';
+import { natsFileOption, prefixOption, runnerId, settingsOf } from './options.js';
 
 const NATS_PORT = 4222;
 const HOST_AND_PORT = /^([a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?|\[[\da-f:.]+\])(?::(\d{1,5}))?$/;
@@ -10,6 +10,7 @@ interface CredentialsFlags {
   nats?: string[];
   runner?: string[];
   gateway?: string[];
+  sealKey?: string;
 }
 
 export function addInstallationCommands(program: Command): void {
@@ -23,9 +24,31 @@ export function addInstallationCommands(program: Command): void {
     .option('--nats <hosts>', 'the NATS nodes as the services reach them: HOST[:PORT],...', listOf(natsNode))
     .option('--runner <ids>', 'the runners, each of which gets a user of its own', listOf(runnerId))
     .option('--gateway <hosts>', 'also make a certificate for the gateway, under these names', listOf(host))
-    .action(async ({ out, nats = [], runner = [], gateway = [] }: CredentialsFlags, command: Command) => {
+    .option('--seal-key <file>', 'go on with the seal.key of an earlier data folder, in place of a new one')
+    .action(async ({ out, nats = [], runner = [], gateway = [], sealKey }: CredentialsFlags, command: Command) => {
       const { makeCredentials } = await import('../commands/credentials.js');
-      makeCredentials(settingsOf(command), out, { nodes: nats, runners: runner, gatewayHosts: gateway });
+      makeCredentials(settingsOf(command), out, { nodes: nats, runners: runner, gatewayHosts: gateway }, sealKey);
+    });
+
+  program
+    .command('backup')
+    .description('copy the journal and the named tokens to one file, while the services run')
+    .argument('<file>', 'or - for stdout')
+    .addOption(natsFileOption())
+    .addOption(prefixOption())
+    .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {
+      const { backup } = await import('../commands/backup.js');
+      if (!(await backup(settingsOf(command), file, prefix))) process.exitCode = 1;
+    });
+
+  program
+    .command('restore')
+    .description('put a backup into a new journal, in any store, while no supervisor runs')
+    .argument('<file>')
+    .addOption(natsFileOption())
+    .addOption(prefixOption())
+    .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {
+      await (await import('../commands/restore.js')).restore(settingsOf(command), file, prefix);
     });
 }
 

@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#contracts/config/duration';
 import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/runner-ids';
+import { DEFAULT_PREFIX } from '#contracts/subjects';
 import { DataFolder } from '../data-folder.js';
+import { Failure } from '../output/failure.js';
 import { readSecretFile } from '../secret-file.js';
 import type { Settings } from '../settings.js';
 
@@ -45,6 +47,15 @@ export function runOption(): Option {
 
 export function natsFileOption(): Option {
   return new Option('--nats-file <file>', 'a file that holds the NATS URL, or - for stdin (env: BELAY_NATS_FILE)');
+}
+
+export function prefixOption(): Option {
+  return new Option('--prefix <prefix>', 'what NATS subjects begin with')
+    .default(DEFAULT_PREFIX)
+    .argParser((prefix) => {
+      if (/^[\w-]+(\.[\w-]+)*$/.test(prefix)) return prefix;
+      throw new Failure('usage', '--prefix takes letters, digits, "_" and "-", in words joined by dots.');
+    });
 }
 
 export function runnerId(text: string): string {

@@ -54,7 +54,7 @@ export function addPolicyCommands(program: Command): void {
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
-    .description('check the config, the journal, the servers and the agents, changing nothing')
+    .description('check the config, the journal, the servers and the agents, or with --url a whole installation')
     .action(async (_flags: object, command: Command) => {
       if (!(await (await import('../commands/doctor.js')).doctor(settingsOf(command)))) process.exitCode = 1;
     });

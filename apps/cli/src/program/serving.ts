@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
 import { MAIN_RUNNER } from '#contracts/runner-ids';
-import { DEFAULT_PREFIX } from '#contracts/subjects';
 import { describeError } from '#contracts/system';
 import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { SERVICE_NAMES } from '../launcher/server.js';
 import { Failure } from '../output/failure.js';
-import { duration, labels, natsFileOption, runnerId, settingsOf, wholeNumber } from './options.js';
+import { duration, labels, natsFileOption, prefixOption, runnerId, settingsOf, wholeNumber } from './options.js';
 
 const DEFAULT_PORT = 7420;
 
@@ -29,6 +28,8 @@ interface ServiceFlags {
   nats?: string;
   prefix: string;
   port?: number;
+  healthPort?: number;
+  healthHost: string;
   id?: string;
   label?: string[];
   capacity?: number;
@@ -111,6 +112,14 @@ export function addServiceCommands(program: Command): void {
       .description(SERVICE_JOBS[name])
       .addOption(new Option('--nats <url>', 'the NATS server (env: BELAY_NATS)').conflicts('natsFile'))
       .addOption(natsFileOption())
+      .addOption(
+        new Option('--health-port <port>', 'serve /health and /ready there')
+          .env('BELAY_HEALTH_PORT')
+          .argParser(wholeNumber(1, 65_535)),
+      )
+      .addOption(
+        new Option('--health-host <address>', 'the address of that port').env('BELAY_HEALTH_HOST').default('127.0.0.1'),
+      )
       .addOption(prefixOption())
       .action(
         async ({ prefix, port = 0, id = MAIN_RUNNER, label, capacity, ...flags }: ServiceFlags, command: Command) => {
@@ -124,6 +133,7 @@ export function addServiceCommands(program: Command): void {
             nats,
             prefix,
             port,
+            health: flags.healthPort === undefined ? undefined : { host: flags.healthHost, port: flags.healthPort },
             runnerId: id,
             labels: label,
             capacity,
@@ -159,15 +169,6 @@ function portOption(): Option {
   return new Option('--port <port>', 'the port, or 0 to pick one')
     .argParser(wholeNumber(0, 65_535))
     .default(DEFAULT_PORT);
-}
-
-function prefixOption(): Option {
-  return new Option('--prefix <prefix>', 'what NATS subjects begin with')
-    .default(DEFAULT_PREFIX)
-    .argParser((prefix) => {
-      if (/^[\w-]+(\.[\w-]+)*$/.test(prefix)) return prefix;
-      throw new Failure('usage', '--prefix takes letters, digits, "_" and "-", in words joined by dots.');
-    });
 }
 
 /** The error does not quote the URL, which may hold a password. */

@@ -48,6 +48,15 @@ export class Cluster {
     }
   }
 
+  /** Whether anything is said on a subject within that time. */
+  async hears(subject: string, withinMs: number): Promise<boolean> {
+    const subscription = this.connection.subscribe(subject, { max: 1, callback: () => undefined });
+    await this.connection.flush();
+    await Promise.race([subscription.closed, sleep(withinMs)]);
+    subscription.unsubscribe();
+    return subscription.getReceived() > 0;
+  }
+
   close(): Promise<void> {
     return this.connection.close();
   }

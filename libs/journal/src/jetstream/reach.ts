@@ -3,24 +3,28 @@ import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { credsAuthenticator, type NodeConnectionOptions } from '@nats-io/transport-node';
 import type { Address } from './address.js';
 
-/** Where the servers are, and how to be let in. */
-export function reachOptions({ servers, login, credsFile, tls, caFile, inbox }: Address) {
+/** Where the servers are, and how to be let in. `seen` is shown each server's certificate. */
+export function reachOptions(
+  { servers, login, credsFile, tls, caFile, inbox }: Address,
+  seen?: (certificate: PeerCertificate) => void,
+) {
   return {
     servers,
     ...login,
     ...(credsFile && { authenticator: credsAuthenticator(readFileSync(credsFile)) }),
-    ...(tls && { tls: { ...(caFile && { caFile }), ...identityCheck(servers) } }),
+    ...(tls && { tls: { ...(caFile && { caFile }), ...identityCheck(servers, seen) } }),
     ...(inbox && { inboxPrefix: inbox }),
   } satisfies NodeConnectionOptions;
 }
 
 /** The client checks a server that it reached by address against the name "localhost", so the URL's hosts are tried too. */
-function identityCheck(servers: readonly string[]): object {
+function identityCheck(servers: readonly string[], seen?: (certificate: PeerCertificate) => void): object {
   const hosts = servers.map((server) => server.replace(/:\d+$/, '').replace(/^\[|\]$/g, ''));
   return {
-    checkServerIdentity: (name: string, certificate: PeerCertificate) =>
-      hosts.some((host) => !checkServerIdentity(host, certificate))
-        ? undefined
-        : checkServerIdentity(name === 'localhost' ? (hosts[0] ?? name) : name, certificate),
+    checkServerIdentity(name: string, certificate: PeerCertificate) {
+      seen?.(certificate);
+      if (hosts.some((host) => !checkServerIdentity(host, certificate))) return undefined;
+      return checkServerIdentity(name === 'localhost' ? (hosts[0] ?? name) : name, certificate);
+    },
   };
 }

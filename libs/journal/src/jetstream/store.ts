@@ -55,10 +55,18 @@ export function inspect(url: string): Promise<JournalReport> {
       requireDurable(info.config, address.replicas);
     }
     const server = `NATS ${connection.info?.version} at ${connection.getServer()}`;
-    const { syncsBeforeAck, detail } = await syncingOf(connection.info, info?.cluster, address.monitors);
+    const { syncsBeforeAck, detail } = await syncingOf(connection, info?.cluster, address.monitors);
     await connection.close();
     const stream = info ? `with replicas=${info.config.num_replicas}` : 'is not created yet';
-    return { store: 'jetstream', syncsBeforeAck, detail: `${server}, stream ${address.stream} ${stream}. ${detail}` };
+    const nodesBehind = (info?.cluster?.replicas ?? [])
+      .filter(({ current, offline }) => offline || !current)
+      .map(({ name }) => name);
+    return {
+      store: 'jetstream',
+      syncsBeforeAck,
+      ...(nodesBehind.length > 0 && { nodesBehind }),
+      detail: `${server}, stream ${address.stream} ${stream}. ${detail}`,
+    };
   });
 }
 

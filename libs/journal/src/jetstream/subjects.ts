@@ -1,4 +1,6 @@
 const END = '~';
+/** The NATS files that Belay ships lead this subject to every node's settings. */
+export const NODE_SETTINGS_SUBJECT = 'belay-nodes.settings';
 
 /** A name takes one token for each character, so that the server can find the names with a prefix by a wildcard. */
 export class Subjects {

@@ -1,6 +1,7 @@
 import type { ClusterInfo } from '@nats-io/jetstream';
-import type { ServerInfo } from '@nats-io/transport-node';
+import type { NatsConnection } from '@nats-io/transport-node';
 import type { JournalReport } from '../journal.js';
+import { NODE_SETTINGS_SUBJECT } from './subjects.js';
 
 const MONITOR_MS = 2_000;
 
@@ -11,17 +12,19 @@ interface Varz {
   readonly jetstream?: { readonly config?: { readonly sync_always?: boolean; readonly sync_interval?: number } };
 }
 
-/** Whether the nodes that hold a stream sync before they acknowledge. Only monitoring ports tell an ordinary user. */
+/** Whether the nodes that hold a stream sync before they acknowledge. NATS does not tell an ordinary user by default. */
 export async function syncingOf(
-  server: ServerInfo | undefined,
+  connection: NatsConnection,
   placement: ClusterInfo | undefined,
   monitors: readonly string[],
 ): Promise<Omit<JournalReport, 'store'>> {
+  const server = connection.info;
   const nodes = server?.cluster
     ? [placement?.leader ?? '', ...(placement?.replicas ?? []).map(({ name }) => name)]
     : [server?.server_name ?? ''];
   // A node of another installation may have the same name.
-  const answers = (await Promise.all(monitors.map(ask))).filter((varz) =>
+  const all = monitors.length > 0 ? await Promise.all(monitors.map(ask)) : await askOverNats(connection, nodes);
+  const answers = all.filter((varz) =>
     server?.cluster ? varz?.cluster?.name === placement?.name : varz?.server_id === server?.server_id,
   );
   const configOf = (node: string) => answers.find((varz) => varz?.server_name === node)?.jetstream?.config;
@@ -38,7 +41,7 @@ export async function syncingOf(
   return {
     syncsBeforeAck: 'unknown',
     detail:
-      'Not every node has said whether it syncs before it acknowledges, and by default none does. To find out, add ' +
+      'Not every node has said whether it syncs before it acknowledges, and by default none does. If all are up, add ' +
       'monitor=http://HOST:8222 to the URL for each node.',
   };
 }
@@ -50,4 +53,17 @@ async function ask(monitor: string): Promise<Varz | undefined> {
   } catch {
     return undefined;
   }
+}
+
+async function askOverNats(connection: NatsConnection, nodes: readonly string[]): Promise<Varz[]> {
+  const answers: Varz[] = [];
+  try {
+    for await (const reply of await connection.requestMany(NODE_SETTINGS_SUBJECT, '', { maxWait: MONITOR_MS })) {
+      answers.push(reply.json<{ data?: Varz }>().data ?? {});
+      if (nodes.every((node) => answers.some(({ server_name }) => server_name === node))) break;
+    }
+  } catch {
+    // A server that was set up another way has no such subject, or forbids it.
+  }
+  return answers;
 }

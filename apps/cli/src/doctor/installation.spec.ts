@@ -1,0 +1,34 @@
+import type { HeardReport, InstallationReport } from '#contracts/health';
+import { judgeInstallation } from './installation.js';
+
+const NOW = Date.parse('2030-01-01T00:00:00Z');
+const heard = (report: Partial<HeardReport>): HeardReport => {
+  return { service: 'supervisor', id: 'a', machine: 'one', version: '1.0.0', problems: [], silentMs: 0, ...report };
+};
+const judge = (report: Partial<InstallationReport>) => {
+  const journal = { store: 'jetstream', detail: '', syncsBeforeAck: true } as const;
+  return judgeInstallation(
+    { version: '1.0.0', services: [], liveRuns: [], journal, nodes: [], certificates: [], ...report },
+    NOW,
+  );
+};
+
+it('warns of a certificate a month ahead, and fails one that has expired', () => {
+  const certificates = ['2030-03-01', '2030-01-20', '2029-12-31'].map((expiresAt) => ({ of: 'it', expiresAt }));
+  expect(judge({ certificates }).certificate?.map(([status]) => status)).toEqual(['ok', 'warning', 'failed']);
+});
+
+it('tells a restart from a silent machine, and names another version', () => {
+  const services = [
+    heard({ silentMs: 9000 }),
+    heard({ id: 'b', version: '1.1.0' }),
+    heard({ id: 'c', machine: 'two', silentMs: 9000 }),
+  ];
+  expect(judge({ services })).toMatchObject({
+    supervisor: [
+      ['warning', 'The one on one is version 1.1.0, and this gateway is 1.0.0.'],
+      ['warning', 'The one on two has fallen silent.'],
+    ],
+    projector: [['failed', expect.stringMatching(/None answers/)]],
+  });
+});
