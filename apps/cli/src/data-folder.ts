@@ -1,10 +1,10 @@
 import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { identityOf } from '#contracts/process-identity';
 import { MAIN_RUNNER } from '#contracts/runner-ids';
 import { describeError, errorCode, systemEntropy } from '#contracts/system';
 import { Failure } from './output/failure.js';
-import { identityOf } from './process-identity.js';
 import { readSecretFile } from './secret-file.js';
 
 /** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */

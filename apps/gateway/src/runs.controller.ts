@@ -59,9 +59,10 @@ export class RunsController {
   @HttpCode(200)
   @For('owner')
   async reloadPolicy(@Asker() caller: Caller, @Param('run') run: string, @Body() body: PolicyBody): Promise<Reloaded> {
-    const { runId, runnerId, agents } = await this.services.projector.status({ run });
+    const { runId, runnerId, agents, plan } = await this.services.projector.status({ run });
+    const record = plan ? await this.services.projector.plan({ run: runId }) : undefined;
     const config = this.launcher.configFor(caller, body.config);
-    const { policies, notices } = await this.launcher.policiesFor(runnerId, agents, config);
+    const { policies, notices } = await this.launcher.policiesFor(runnerId, agents, config, record);
     await this.services.command(runId, { type: 'ReloadPolicy', actor: caller.actor, ...policies });
     return { runId, notices };
   }

@@ -1,8 +1,4 @@
-import { basename } from 'node:path';
-import { parseAs } from '#contracts/config/parse-file';
-import { Problems } from '#contracts/config/problems';
-import { planFile } from '#contracts/plans/plan-schema';
-import { hashOf } from '#contracts/plans/read-plan';
+import { hashOf, paramsOf } from '#contracts/plans/read-plan';
 import { PAGE_ITEMS_MAX } from '#contracts/services/projector';
 import type { Receipt } from '#contracts/services/supervisor';
 import type { PlanView } from '#domain/plan/view';
@@ -101,21 +97,21 @@ export function listPlans(settings: Settings): void {
   });
 }
 
-/** It is admitted when it is run, with its parameters and under the limits of that day. */
+/** It is admitted now with stand-ins for its parameters, and again whenever it is run. */
 export function savePlanFile(
   settings: Settings,
   file: string,
   options: { name?: string; user?: boolean; replace?: boolean },
 ): void {
-  const { path, text } = requirePlan(file);
-  const parsed = parseAs(planFile, 'plan', text, new Problems(path, 'plan_invalid'));
-  const name = options.name ?? parsed.name ?? basename(path).replace(/\.\w+$/, '');
+  const found = requirePlan(file);
+  const { plan } = admitLocally(settings, found, Object.fromEntries(paramsOf(found).map((name) => [name, name])));
+  const name = options.name ?? plan.name;
   if (!PLAN_NAME.test(name) || name === 'last')
     throw new Failure(
       'usage',
       'A saved plan has a name of 1 to 64 letters, digits, _ and -, other than "last". Give one with --name.',
     );
-  const saved = savePlan(name, text, options.user ? 'user' : 'project', options.replace ?? false);
+  const saved = savePlan(name, found.text, options.user ? 'user' : 'project', options.replace ?? false);
   printResult(settings.json, { name, path: saved }, `Saved ${saved}. Run it with: belay plan run ${name}`);
 }
 

@@ -1,5 +1,7 @@
+import type { Config } from '#contracts/config/config';
+import { configFoldersOf, policyOfTask } from '#domain/plan/grants';
 import { judge } from '#domain/policy/judge';
-import { pastPrompts } from '#domain/policy/past-prompts';
+import { type PastPrompt, pastPrompts } from '#domain/policy/past-prompts';
 import type { Policy } from '#domain/policy/policy';
 import { suggestRules, type Retrial } from '#domain/policy/suggest-rules';
 import { displayLine } from '#domain/redaction/display';
@@ -23,9 +25,10 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
 
   for (const runId of runIds) {
     for (const prompt of pastPrompts(await eventsOf(history, runId))) {
-      const { cwd, question } = prompt;
-      const policy = policies.get(cwd) ?? policyIn(cwd, config);
-      policies.set(cwd, policy);
+      const { agentId, cwd, plan, question } = prompt;
+      const key = plan ? `${runId} ${agentId}` : cwd;
+      const policy = policies.get(key) ?? policyFor(prompt, config);
+      policies.set(key, policy);
       const retrial = { prompt, policy, surroundings: survey(question, { cwd, env: process.env }) };
       retrials.push(retrial);
       if (report(settings, runId, retrial)) changes++;
@@ -41,6 +44,13 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
   tell(
     `Verdicts that would change: ${changes} of ${retrials.length}. Limits are not applied, and paths are resolved as they are now.`,
   );
+}
+
+/** A task is judged within its grants, as it was then. */
+function policyFor({ agentId, cwd, plan }: PastPrompt, config: Config): Policy {
+  const folders = plan ? configFoldersOf(plan, cwd) : [cwd];
+  const tightened = folders.reduce((policy, folder) => policyIn(folder, { ...config, policy }), config.policy);
+  return policyOfTask(tightened, plan, agentId);
 }
 
 async function eventsOf(history: History, runId: string): Promise<Envelope[]> {

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import type { PlanRecord } from '#domain/plan/plan';
 import { decodeEvent } from '#domain/run/envelope';
 import { JournalDamaged } from '#journal';
 import { openJournal } from '#journal/open';
@@ -7,6 +8,7 @@ import { tellSkipped } from '../archive/skipped-run.js';
 import { journalOf, openReader } from '../client/journal.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
+import { planOf, pruneTrees } from '../plans/prune-trees.js';
 import type { Settings } from '../settings.js';
 
 /** Removes whole runs that have ended and whose last event is older than this. Resolves to whether none was skipped. */
@@ -16,16 +18,25 @@ export async function prune(settings: Settings, olderThanMs: number, dryRun: boo
   const reader = await openReader(settings);
   const journal = dryRun ? undefined : await openJournal(await journalOf(settings));
   const before = Date.now() - olderThanMs;
+  const trees = new Map<string, PlanRecord>();
   let [count, ok] = [0, true];
   for await (const { stream: runId, seq } of reader.closedStreams()) {
     try {
       const [last] = (await reader.read(runId, seq, 1)).map(decodeEvent);
       if (!last) throw new JournalDamaged('journal_gap', runId, Math.max(1, seq));
       if (!(Date.parse(last.at) < before)) continue;
+      const plan = await planOf(reader, runId);
       // The journal goes first. Files that a crash then leaves behind belong to no run, and break none.
       if (journal && (await journal.remove(runId)) !== 'removed') continue;
-      const files = journal ? [join(data.recordingsFolder, basename(runId)), data.ledgerFile(basename(runId))] : [];
+      const files = journal
+        ? [
+            join(data.recordingsFolder, basename(runId)),
+            join(data.plansFolder, basename(runId)),
+            data.ledgerFile(basename(runId)),
+          ]
+        : [];
       for (const file of files) await rm(file, { recursive: true, force: true });
+      if (journal && plan?.isolation) trees.set(plan.isolation.tree, plan);
       printResult(
         json,
         { runId, lastEventAt: last.at, events: seq, removed: !dryRun },
@@ -38,6 +49,7 @@ export async function prune(settings: Settings, olderThanMs: number, dryRun: boo
     }
   }
   await journal?.close();
+  if (trees.size > 0) await pruneTrees(data, reader, trees);
   tell(`${dryRun ? 'Would remove' : 'Removed'} ${count} run${count === 1 ? '' : 's'}.`);
   return ok;
 }

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { PlanBody } from '#contracts/http';
-import { hashOf } from '#contracts/plans/read-plan';
-import { canWrite } from '#domain/plan/grants';
+import { hashOf, paramsOf } from '#contracts/plans/read-plan';
+import { planWrites } from '#domain/plan/grants';
 import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import { type Gateway, route } from '../client/gateway.js';
@@ -12,7 +12,7 @@ import { printResult, tell } from '../output/print.js';
 import { admitLocally } from '../plans/admit-locally.js';
 import { followPlan } from '../plans/follow-plan.js';
 import { planCard } from '../plans/plan-card.js';
-import { type PlanFile, requirePlan } from '../plans/saved-plans.js';
+import { type PlanFile, planOfRun, requirePlan } from '../plans/saved-plans.js';
 import type { Settings } from '../settings.js';
 import { earlierRun, exitCodeOf, printPlan } from './plans.js';
 
@@ -37,12 +37,24 @@ export async function runPlanAgain(
   runOrPlan: string,
   options: PlanOptions,
 ): Promise<number> {
-  const { runId, source, cwd, params } = await earlierRun(settings, runOrPlan);
-  return submit(
-    settings,
-    requirePlan(source),
-    { ...options, params: { ...params, ...options.params } },
-    { cwd, [how]: runId },
+  const earlier = await earlierRun(settings, runOrPlan);
+  const file = planOfRun(earlier);
+  const params = { ...inheritedParams(earlier, file, options.params), ...options.params };
+  return submit(settings, file, { ...options, params }, { cwd: earlier.cwd, [how]: earlier.runId });
+}
+
+/** Those that the plan still uses. A command would run without a word if one were merely left out. */
+function inheritedParams({ params }: PlanView, file: PlanFile, given: PlanOptions['params']): PlanOptions['params'] {
+  const used = paramsOf(file);
+  const wanted = Object.entries(params).filter(([name]) => used.includes(name) && !Object.hasOwn(given, name));
+  return Object.fromEntries(
+    wanted.map(([name, value]) => {
+      if (value !== null) return [name, value];
+      throw new Failure(
+        'plan_invalid',
+        `The parameter "${name}" held a secret, so it was not kept. Give it again with --param ${name}=VALUE.`,
+      );
+    }),
   );
 }
 
@@ -56,7 +68,7 @@ async function submit(
   const { plan, redactor } = admitLocally(settings, file, params, place.cwd);
   process.stderr.write(`${planCard(plan, { path: file.path, detached: detach, redactor })}\n\n`);
   // A plan that came with the repository, and was not named by its path, has only its own word that it merely reads.
-  const needsApproval = file.store === 'project' || plan.tasks.some(({ grants }) => canWrite(grants));
+  const needsApproval = file.store === 'project' || planWrites(plan);
   if (needsApproval && !options.yes && !(await isApproved())) return INTERRUPTED;
 
   const { path, text } = file;

@@ -1,7 +1,7 @@
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import { describeStatus } from '#domain/views/describe-status';
-import type { AgentView } from '#domain/views/views';
+import type { AgentView, RunView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
@@ -15,14 +15,25 @@ export async function listRuns(settings: Settings, limit: number): Promise<void>
   const runs = await (await openHistory(settings)).runs({ limit });
   printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
     RUN: ({ runId }) => runId,
-    STATUS: ({ status, endReason }) => (endReason ? `${status} (${endReason})` : status),
+    STATUS: runInWords,
     STARTED: ({ startedAt }) => ago(startedAt),
     EVENTS: ({ seq }) => String(seq),
-    AGENTS: ({ agentIds }) => {
+    AGENTS: ({ agentIds, plan }) => {
       const more = agentIds.length - AGENTS_NAMED;
-      return agentIds.slice(0, AGENTS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+      return (
+        (plan ? `plan ${plan.name}: ` : '') +
+        agentIds.slice(0, AGENTS_NAMED).join(', ') +
+        (more > 0 ? ` and ${more} more` : '')
+      );
     },
   });
+}
+
+/** A plan's run is `completed` once nothing is left to do, which says nothing of how its tasks fared. */
+function runInWords({ status, endReason, plan }: RunView): string {
+  const ofPlan = plan?.paused ? 'paused' : plan?.status !== 'not_finished' && plan?.status;
+  const details = [ofPlan, !(plan && endReason === 'completed') && endReason].filter(Boolean).join(', ');
+  return details ? `${status} (${details})` : status;
 }
 
 export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {

@@ -47,6 +47,20 @@ function detailOf({ type, data }: RunEvent): string {
       return data.mode;
     case 'JournalRecovered':
       return `it had failed at ${new Date(data.failedAt).toISOString()}`;
+    case 'TaskDispatched':
+      return `attempt ${data.attempt}`;
+    case 'TurnEnded':
+      return data.how;
+    case 'TaskEnded':
+      return `${data.status} (${data.reason})`;
+    case 'TaskOutputKept':
+      return data.problem ?? `${data.chars ?? 0} characters`;
+    case 'HookClaimed':
+      return [data.call.name, data.call.process?.agentId].filter(Boolean).join(', for ');
+    case 'HookFinished':
+      return `${data.name}: ${data.outcome}`;
+    case 'RunEnded':
+      return data.plan ? `plan ${data.plan}` : data.reason;
     default:
       return 'reason' in data ? data.reason : '';
   }

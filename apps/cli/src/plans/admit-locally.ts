@@ -5,6 +5,7 @@ import { DEFAULT_PLAN_LIMITS } from '#domain/plan/limits';
 import type { AdmittedPlan } from '#domain/plan/plan';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { configOf } from '../launcher/setup.js';
+import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import type { PlanFile } from './saved-plans.js';
 
@@ -16,10 +17,16 @@ export function admitLocally(
   cwd = process.cwd(),
 ): { plan: AdmittedPlan; redactor: Redactor } {
   const config = configOf(settings);
-  const context =
-    settings.url === undefined
-      ? { limits: tightenPlanLimits(findRepositoryConfig(cwd), config.plans).limits, agents: config.agents }
-      : { limits: { ...DEFAULT_PLAN_LIMITS, size: 'unrestricted' as const }, agents: undefined };
+  const own = settings.url === undefined ? tightenPlanLimits(findRepositoryConfig(cwd), config.plans) : undefined;
+  const context = own
+    ? { limits: own.limits, agents: config.agents }
+    : { limits: { ...DEFAULT_PLAN_LIMITS, size: 'unrestricted' as const }, agents: undefined };
   const redactor = new Redactor([...config.secrets, ...secretsIn(process.env), ...secretsIn(params)]);
-  return { plan: readPlan(file, { ...context, params }), redactor };
+  try {
+    return { plan: readPlan(file, { ...context, params }), redactor };
+  } catch (error) {
+    // A limit that was ignored may be the reason, and no server will be asked to say so.
+    own?.notices.forEach(tell);
+    throw error;
+  }
 }

@@ -1,6 +1,6 @@
 import { durationInWords } from '#domain/history/timeline';
 import { commandLine } from '#domain/launch';
-import { canWrite } from '#domain/plan/grants';
+import { planWrites } from '#domain/plan/grants';
 import { DEFAULT_BUDGET } from '#domain/plan/limits';
 import type { AdmittedPlan, AdmittedTask } from '#domain/plan/plan';
 import { displayLine } from '#domain/redaction/display';
@@ -25,7 +25,10 @@ export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole =
   const shown = whole ? tasks : tasks.slice(0, TASKS_SHOWN);
   const line = (text: string) => displayLine(text, whole ? Infinity : SUMMARY_CHARS);
   const wall = `${durationInWords(budget.wallMs)}${budget.wallMs === DEFAULT_BUDGET.wallMs ? ' (the default)' : ''}`;
-  const writes = tasks.some(({ grants }) => canWrite(grants));
+  const writes = planWrites(plan);
+  const isCut =
+    !whole &&
+    shown.some((task) => line(summaryOf(task, redactor)) !== displayLine(summaryOf(task, redactor), Infinity));
   return [
     `Plan ${line(name)}: ${tasks.length} task${tasks.length === 1 ? '' : 's'}, from ${line(path)}`,
     ...(description.trim() ? [`  ${line(redactor.redact(description.trim()))}`] : []),
@@ -39,7 +42,9 @@ export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole =
     ...shown.flatMap((task) => [`  ${heading(task)}`, `    │ ${line(summaryOf(task, redactor))}`]),
     ...(shown.length < tasks.length
       ? [`  … and ${tasks.length - shown.length} more, which \`belay plan show\` lists`]
-      : []),
+      : isCut
+        ? ['  Lines that end in … are cut. `belay plan show` has them whole.']
+        : []),
   ].join('\n');
 }
 

@@ -1,6 +1,6 @@
 import { durationInWords } from '#domain/history/timeline';
 import { commandLine } from '#domain/launch';
-import { type PlanView, reasonInWords, type TaskView } from '#domain/plan/view';
+import { type PlanView, reasonInWords, statusInWords, type TaskView } from '#domain/plan/view';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../output/print.js';
 
@@ -10,11 +10,6 @@ const COLOURS: Partial<Record<TaskView['status'], Parameters<typeof paint>[0]>> 
   failed: 'red',
   waiting: 'yellow',
   running: 'bold',
-};
-const WORDS: Partial<Record<TaskView['status'], string>> = {
-  waiting: 'waits on a person',
-  dependency_failed: 'skipped',
-  budget_exhausted: 'skipped',
 };
 
 /** Skips and cancellations are not errors, so only a failure is red. */
@@ -28,7 +23,7 @@ export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] =
       attempts > 1 && `attempt ${attempts}`,
       reasonInWords(task),
     ];
-    const state = paint(COLOURS[status] ?? 'dim', (WORDS[status] ?? status).padEnd('succeeded'.length));
+    const state = paint(COLOURS[status] ?? 'dim', statusInWords(status).padEnd('succeeded'.length));
     return `  ${id.padEnd(width)}  ${state}  ${details.filter(Boolean).join(', ')}`.trimEnd();
   });
 }
@@ -37,10 +32,10 @@ export function planReport(plan: PlanView): string {
   const { runId, name, status, paused, tasks, cutByBudget, isolation, outputs } = plan;
   const succeeded = tasks.filter((task) => task.status === 'succeeded').length;
   const verdict = status === 'not_finished' ? `not finished${paused ? ', and paused' : ''}` : status;
-  const failed = tasks.find((task) => task.status === 'failed' && task.attempts > 0);
+  const failed = tasks.find((task) => task.status === 'failed' && task.reason !== 'launch_failed');
   const shown = (path: string) => displayLine(commandLine([path]), PATH_CHARS);
   return [
-    `Plan ${name} (run ${runId}): ${paint(status === 'completed' ? 'green' : 'bold', verdict)}. ${succeeded} of ${tasks.length} tasks succeeded.`,
+    `Plan ${name} (run ${runId}): ${paint(status === 'completed' ? 'green' : 'bold', verdict)}. ${succeeded} of ${tasks.length} task${tasks.length === 1 ? '' : 's'} succeeded.`,
     ...(cutByBudget.length > 0
       ? [paint('yellow', `The budget cut short or never started: ${cutByBudget.join(', ')}`)]
       : []),

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#contracts/config/config-file';
@@ -17,9 +17,9 @@ export interface PlanFile {
 }
 
 /** Each store's root and its folder below that. An earlier one shadows a later. */
-function stores(): Record<Store, readonly [root: string, ...below: string[]]> {
+function stores(cwd = process.cwd()): Record<Store, readonly [root: string, ...below: string[]]> {
   return {
-    project: [process.cwd(), '.belay', 'plans'],
+    project: [cwd, '.belay', 'plans'],
     user: [dirname(configPath(undefined, { ...process.env, BELAY_CONFIG: undefined }).path), 'plans'],
     'built-in': [dirname(createRequire(import.meta.url).resolve('#package')), 'plans'],
   };
@@ -35,8 +35,10 @@ export function findPlan(fileOrName: string): PlanFile | undefined {
       }))
     : [{ path: resolve(fileOrName) }];
   for (const place of places) {
-    const text = readTextFile(place.path);
+    const text = readPlanText(place.path);
     if (text !== undefined) return { ...place, text };
+    if (isLink(place.path))
+      throw new Failure('plan_invalid', `${place.path}: this is a link to a file that is not there.`);
   }
   return undefined;
 }
@@ -61,10 +63,10 @@ export function savedPlans(): { name: string; store: Store; path: string; shadow
 export function savePlan(name: string, text: string, store: Exclude<Store, 'built-in'>, replace: boolean): string {
   const [root, ...below] = stores()[store];
   const steps = [...below, `${name}.yaml`].map((_, at, all) => join(root, ...all.slice(0, at + 1)));
-  const link = steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink());
+  const link = steps.find(isLink);
   if (link !== undefined) throw new Failure('plan_not_saved', `${link} is a link, so nothing is saved through it.`);
   const path = join(root, ...below, `${name}.yaml`);
-  if (!replace && lstatSync(path, { throwIfNoEntry: false }))
+  if (!replace && existsSync(path))
     throw new Failure('plan_not_saved', `${path} exists. Pass --replace, or choose another --name.`);
   const draft = `${path}.${process.pid}.new`;
   try {
@@ -75,6 +77,27 @@ export function savePlan(name: string, text: string, store: Exclude<Store, 'buil
   } catch (error) {
     if (errorCode(error) !== 'ENOTDIR') rmSync(draft, { force: true });
     throw new Failure('plan_not_saved', `${path} cannot be written: ${describeError(error)}`);
+  }
+}
+
+/** The file of an earlier run, which is still the project's if it was. */
+export function planOfRun({ source, cwd }: { readonly source: string; readonly cwd: string }): PlanFile {
+  return { ...requirePlan(source), ...(dirname(source) === join(...stores(cwd).project) && { store: 'project' }) };
+}
+
+function readPlanText(path: string): string | undefined {
+  try {
+    return readTextFile(path);
+  } catch (error) {
+    throw new Failure('plan_invalid', describeError(error).replace('a config may', 'a plan may'));
+  }
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
   }
 }
 

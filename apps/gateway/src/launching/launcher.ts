@@ -5,6 +5,8 @@ import { tightenBy, tightenPlanLimits } from '#contracts/config/repository-confi
 import type { ConfigText, LaunchBody, Launched } from '#contracts/http';
 import type { LaunchPlan } from '#contracts/services/shapes';
 import { type Need, place, type RunnerView } from '#domain/placement';
+import { configFoldersOf } from '#domain/plan/grants';
+import type { PlanRecord } from '#domain/plan/plan';
 import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/events';
 import type { Caller } from '../access/door.js';
@@ -47,18 +49,24 @@ export class Launcher {
     runnerId: string,
     agents: readonly { readonly agentId: string; readonly cwd: string }[],
     config: Config,
+    plan?: Pick<PlanRecord, 'cwd' | 'isolation'>,
   ) {
     const { policy } = config;
     const notices = [...config.notices];
     const tightened: Policies['tightened'][number][] = [];
     for (const cwd of new Set(agents.map((agent) => agent.cwd))) {
-      const { file } = await this.services.host(runnerId).repositoryConfig({ cwd });
-      if (!file) continue;
-      const own = tightenBy(file, policy, 'repository');
-      notices.push(...own.notices);
-      for (const agent of agents) if (agent.cwd === cwd) tightened.push({ agentId: agent.agentId, policy: own.policy });
+      let own = policy;
+      for (const folder of plan ? configFoldersOf(plan, cwd) : [cwd]) {
+        const { file } = await this.services.host(runnerId).repositoryConfig({ cwd: folder });
+        if (!file) continue;
+        const result = tightenBy(file, own, 'repository');
+        notices.push(...result.notices);
+        own = result.policy;
+      }
+      if (own === policy) continue;
+      for (const agent of agents) if (agent.cwd === cwd) tightened.push({ agentId: agent.agentId, policy: own });
     }
-    return { policies: { policy, tightened }, notices };
+    return { policies: { policy, tightened }, notices: [...new Set(notices)] };
   }
 
   configFor({ launches }: Caller, file: ConfigText | undefined): Config {
@@ -67,11 +75,13 @@ export class Launcher {
     const server = this.site.currentConfig();
     if (!file) return { ...server, agents: [], notices: [] };
     const { agents, secrets } = readConfig(file.text, file.path, { isLocal: false });
-    const plans = tightenPlanLimits(file, server.plans).limits;
+    const plans = tightenPlanLimits(file, server.plans);
+    const { policy, notices } = tightenBy(file, server.policy, 'caller');
     return {
       ...server,
-      ...tightenBy(file, server.policy, 'caller'),
-      plans,
+      policy,
+      notices: [...notices, ...plans.notices],
+      plans: plans.limits,
       agents,
       secrets: [...server.secrets, ...secrets],
     };

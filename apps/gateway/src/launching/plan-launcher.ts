@@ -9,7 +9,7 @@ import type { Workplace } from '#contracts/services/runner-host';
 import type { PlannedAgent } from '#contracts/services/shapes';
 import { adapterFor } from '#domain/adapter-names';
 import type { RunnerView } from '#domain/placement';
-import { canWrite } from '#domain/plan/grants';
+import { planWrites } from '#domain/plan/grants';
 import { effectiveWorkers } from '#domain/plan/limits';
 import type { AdmittedPlan, AdmittedTask, PlanRecord } from '#domain/plan/plan';
 import { identityText, keptTasks } from '#domain/plan/resume';
@@ -43,7 +43,7 @@ export class PlanLauncher {
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
     const config = this.launcher.configFor(caller, body.config);
     const plan = readPlan(body.plan, { params: body.params ?? {}, limits: config.plans, agents: config.agents });
-    if (plan.tasks.some(({ grants }) => canWrite(grants)) && body.approved !== hashOf(plan)) {
+    if (planWrites(plan) && body.approved !== hashOf(plan)) {
       throw new Refusal(
         'plan_not_approved',
         `The plan can write, so it needs approval. Its hash, to send as "approved", is ${hashOf(plan)}.`,
@@ -97,11 +97,7 @@ export class PlanLauncher {
     const repository = typeof workplace.repository === 'string' ? undefined : workplace.repository;
     const cwd = record.isolation && repository ? record.isolation.tree + repository.inside : body.cwd;
     const agents = plan.tasks.map((task) => plannedTask(task, plan, cwd, config));
-    const { policies, notices } = await this.launcher.policiesFor(
-      runnerId,
-      agents.map(({ agentId }) => ({ agentId, cwd: body.cwd })),
-      config,
-    );
+    const { policies, notices } = await this.launcher.policiesFor(runnerId, agents, config, record);
     const isNewTree = record.isolation?.tree === workplace.newTree;
     const { runId } = await this.services.supervisor.startRun({
       actor: caller.actor,
@@ -139,10 +135,10 @@ function recordOf(
     const identity = hash('sha256', identityText(resolved, { cwd: join(body.cwd, task.cwd), base }));
     return { id, dependsOn, needs, grants, retrySafe, kind, identity } as const;
   });
-  const stood = earlier?.tasks.map(({ id, identity, status }) => ({
+  const stood = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
     id,
     identity,
-    succeeded: status === 'succeeded' && earlierOutputs.includes(id),
+    succeeded: status === 'succeeded' && hasOutput && earlierOutputs.includes(id),
   }));
   const kept = keptTasks(tasks, stood ?? [], earlierTree !== undefined);
 
@@ -155,7 +151,10 @@ function recordOf(
     cwd: body.cwd,
     hash: hashOf(plan),
     params: Object.fromEntries(
-      Object.entries(params).filter(([name, value]) => redactor.redact(`${name}=${value}`) === `${name}=${value}`),
+      Object.entries(params).map(([name, value]) => [
+        name,
+        redactor.redact(`${name}=${value}`) === `${name}=${value}` ? value : null,
+      ]),
     ),
     budget: {
       ...plan.budget,
@@ -163,7 +162,7 @@ function recordOf(
       workers: effectiveWorkers(plan.budget.workers, workplace.cpus),
     },
     base,
-    isolation: tasks.some(({ grants }) => canWrite(grants))
+    isolation: planWrites(plan)
       ? { checkout: checkoutOf(workplace, body.cwd), tree: earlierTree ?? workplace.newTree }
       : null,
     resumes: earlier?.runId ?? null,

@@ -19,6 +19,7 @@ export interface TaskContext {
 export class HostedTask {
   /** Of the latest attempt that started. */
   watch: TaskWatch | undefined;
+  private watchedProcess = 0;
   private isKept = false;
 
   constructor(
@@ -35,6 +36,7 @@ export class HostedTask {
 
   started(watched: Omit<Watched, 'agentId' | 'report'>): void {
     const { context } = this;
+    this.watchedProcess = watched.process;
     this.watch = new TaskWatch(
       this.task,
       { ...watched, agentId: context.agentId, report: (fact) => context.report(fact) },
@@ -46,7 +48,8 @@ export class HostedTask {
     if (this.isKept) return;
     this.isKept = true;
     const { runId, agentId, secrets } = this.context;
-    const own = this.watch?.text().trimEnd() ?? '';
+    // A retry that was stopped before it started has no output, and must not pass on that of the attempt that failed.
+    const own = (this.watchedProcess === process ? this.watch?.text().trimEnd() : undefined) ?? '';
     this.watch = undefined;
     const changes = isComplete || !own ? '' : (await this.ports.plans.changes(runId)).slice(0, CHANGES_CHARS);
     const text = secrets.redactor.redact(

@@ -64,7 +64,11 @@ export class Workplaces implements PlanFiles {
     }
     const reports = informants.map(async (informant) => {
       const file = this.outputFile(runId, informant.taskId);
-      return { ...informant, file, text: await readPlain(file).catch(() => undefined) };
+      return {
+        ...informant,
+        file,
+        text: informant.hasOutput ? await readPlain(file).catch(() => undefined) : undefined,
+      };
     });
     const briefing = briefingOf(await Promise.all(reports));
     const file = join(this.folder, runId, `${agentId}.${process}.briefing`);

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { identityOf } from '#contracts/process-identity';
 import type { Repository } from '#contracts/services/runner-host';
 import { describeError, errorCode } from '#contracts/system';
 import type { Entropy } from '#domain/clock';
@@ -8,7 +9,7 @@ import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import { git } from './git.js';
 
-/** The git worktrees in which plans write. One is never removed here, since it holds a plan's work. */
+/** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
 export class Worktrees {
   /** By run. */
   private readonly leased = new Map<string, string>();
@@ -62,6 +63,25 @@ export class Worktrees {
     if (tree !== undefined) rmSync(`${tree}.lease`, { force: true });
   }
 
+  /** Removes a tree in which no work would be lost. Resolves to why it stays, if it does. */
+  async removeIfUntouched({ checkout, tree }: Isolation, base: string): Promise<string | undefined> {
+    if (!existsSync(tree)) return undefined;
+    if (!(await this.stands(tree))) return 'git does not know it as a worktree';
+    try {
+      this.take(tree, tree);
+      if ((await git(tree, 'rev-parse', 'HEAD')) !== base) return 'it has commits of its own';
+      // Named, since a repository's settings can hide either from `git status`.
+      const changes = await git(tree, 'status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
+      if (changes !== '') return 'it has changes that are not committed';
+      await git(checkout, 'worktree', 'remove', tree);
+      return undefined;
+    } catch (error) {
+      return Refusal.from(error)?.code === 'plan_running' ? 'a run is using it' : describeError(error);
+    } finally {
+      this.release(tree);
+    }
+  }
+
   /** As `git status` lists them. */
   async changes(runId: string): Promise<string> {
     const tree = this.leased.get(runId);
@@ -72,7 +92,10 @@ export class Worktrees {
     const file = `${tree}.lease`;
     if ([...this.leased.values()].includes(tree) || isHeldByAnother(file)) throw new Refusal('plan_running');
     try {
-      writeFileSync(file, `${JSON.stringify({ runId, pid: process.pid })}\n`, { flag: 'wx', mode: 0o600 });
+      writeFileSync(file, `${JSON.stringify({ runId, pid: process.pid, identity: identityOf(process.pid) })}\n`, {
+        flag: 'wx',
+        mode: 0o600,
+      });
     } catch (error) {
       throw errorCode(error) === 'EEXIST' ? new Refusal('plan_running') : notIsolated(describeError(error));
     }
@@ -85,11 +108,11 @@ export class Worktrees {
   }
 }
 
-/** Removes a lease whose process has died. */
+/** Removes a lease whose process has died, even if another has its pid by now. */
 function isHeldByAnother(file: string): boolean {
   if (!existsSync(file)) return false;
-  const pid = Number(/"pid":(\d+)/.exec(readFileSync(file, 'utf8'))?.[1]);
-  if (pid !== process.pid && existsSync(`/proc/${pid}`)) return true;
+  const [, pid, identity] = /"pid":(\d+),"identity":"([^"]*)"/.exec(readFileSync(file, 'utf8')) ?? [];
+  if (pid !== undefined && Number(pid) !== process.pid && identityOf(Number(pid)) === identity) return true;
   rmSync(file, { force: true });
   return false;
 }

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { TASK_ADAPTERS } from '#domain/adapter-names';
-import { admit } from '#domain/plan/admit';
+import { admit, paramsUsedBy, type PlanInput } from '#domain/plan/admit';
 import type { PlanLimits } from '#domain/plan/limits';
 import type { AdmittedPlan } from '#domain/plan/plan';
 import type { AgentConfig } from '../config/config.js';
@@ -16,19 +16,29 @@ export interface PlanContext {
   readonly agents: readonly AgentConfig[] | undefined;
 }
 
+interface PlanText {
+  readonly path: string;
+  readonly text: string;
+}
+
 /** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
-export function readPlan(
-  { path, text }: { readonly path: string; readonly text: string },
-  { params, limits, agents }: PlanContext,
-): AdmittedPlan {
-  const problems = new Problems(path, 'plan_invalid');
-  const file = parseAs(planFile, 'plan', text, problems);
-  const input = { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
+export function readPlan(file: PlanText, { params, limits, agents }: PlanContext): AdmittedPlan {
+  const problems = new Problems(file.path, 'plan_invalid');
+  const input = inputOf(file, problems);
   const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
   const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...TASK_ADAPTERS])];
   const plan = admit(input, params, { limits, agents: names, refuse: (at, message) => problems.add(at, message) });
   if (plan) return plan;
   throw problems.error();
+}
+
+export function paramsOf(file: PlanText): string[] {
+  return paramsUsedBy(inputOf(file, new Problems(file.path, 'plan_invalid')));
+}
+
+function inputOf({ path, text }: PlanText, problems: Problems): PlanInput {
+  const file = parseAs(planFile, 'plan', text, problems);
+  return { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
 }
 
 /** What an approval is for. The cap on launches is the server's, and no part of what a person is shown. */

@@ -63,8 +63,11 @@ export class Trail {
         for (const { agentId, adapter } of data.agents) this.adapters.set(agentId, adapter);
         return undefined;
       case 'RunEnded': {
-        const failed = data.reason === 'prompt_timeout' || data.reason === 'runner_lost';
-        return { kind: 'run_finished', outcome: failed ? 'failed' : 'succeeded', reason: data.reason };
+        const failed = data.plan
+          ? data.plan !== 'completed'
+          : data.reason === 'prompt_timeout' || data.reason === 'runner_lost';
+        const reason = data.plan && data.reason === 'completed' ? `plan_${data.plan}` : data.reason;
+        return { kind: 'run_finished', outcome: failed ? 'failed' : 'succeeded', reason };
       }
       case 'RunnerLost':
         return backendError('runner_lost');
@@ -224,7 +227,7 @@ export class Trail {
     const asked = stop?.process === process && reason === 'process_exit' ? stop : undefined;
     return {
       kind: 'session_finished',
-      outcome: asked || exitCode === 0 ? 'finished' : 'failed',
+      outcome: (asked ? asked.reason !== 'stalled' : exitCode === 0) ? 'finished' : 'failed',
       reason: asked
         ? {
             stop: 'operator_stop',

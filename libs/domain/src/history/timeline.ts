@@ -1,4 +1,4 @@
-import { reasonInWords } from '../plan/view.js';
+import { reasonInWords, statusInWords } from '../plan/view.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/envelope.js';
 import type { DataOf } from '../run/events.js';
@@ -161,9 +161,11 @@ function ofPlan({ type, data }: Envelope): Told {
       return ['plain', `Plan ${type === 'PlanPaused' ? 'paused' : 'unpaused'}${byWhom(data)}`];
     case 'TurnEnded':
       return ['plain', 'Its turn ended'];
+    case 'TaskRequeued':
+      return ['plain', 'Task queued for another attempt'];
     case 'TaskEnded': {
       const tone = data.status === 'succeeded' ? 'allowed' : data.status === 'failed' ? 'denied' : 'plain';
-      return [tone, [`Task ${words(data.status)}`, reasonInWords(data)].filter(Boolean).join(': ')];
+      return [tone, [`Task ${statusInWords(data.status)}`, reasonInWords(data)].filter(Boolean).join(': ')];
     }
     case 'TaskOutputKept':
       return data.problem === null ? undefined : ['trouble', `Its output could not be kept: ${data.problem}`];

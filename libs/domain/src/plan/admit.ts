@@ -55,6 +55,15 @@ export function admit(
   return ordered && frozen({ name: input.name, description, budget, labels, tasks: ordered });
 }
 
+/** The parameters that a plan declares, fills in or reads. */
+export function paramsUsedBy({ description = '', params: declared = [], tasks = [] }: PlanInput): string[] {
+  const params = new Params({});
+  for (const name of declared) params.use(name);
+  for (const text of [description, ...tasks.map(({ prompt = '' }) => prompt)]) params.fill(text, () => undefined);
+  for (const { command = [], shell = '' } of tasks) params.noteReadBy([...command, shell].join(' '));
+  return params.names;
+}
+
 function lacks(name: string): string {
   return `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
 }

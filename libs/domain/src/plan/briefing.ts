@@ -9,6 +9,7 @@ const INCOMPLETE = 'INCOMPLETE: it was cancelled before it finished, and what it
 export interface Informant {
   readonly taskId: string;
   readonly isComplete: boolean;
+  readonly hasOutput: boolean;
 }
 
 export interface Report extends Informant {

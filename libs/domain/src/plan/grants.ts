@@ -2,6 +2,7 @@ import { RE2JS } from 're2js';
 import { isInside } from '../policy/path-glob.js';
 import type { Policy, Rule } from '../policy/policy.js';
 import type { PromptKind } from '../question.js';
+import type { PlanRecord } from './plan.js';
 
 export const GRANTS = ['read', 'edit', 'command', 'fetch', 'mcp'] as const;
 export type Grant = (typeof GRANTS)[number];
@@ -23,14 +24,41 @@ export function canWrite(grants: readonly Grant[]): boolean {
   return grants.some((grant) => grant === 'edit' || grant === 'command' || grant === 'mcp');
 }
 
+/** Such a plan needs an approval and a worktree. */
+export function planWrites({ tasks }: { readonly tasks: readonly { readonly grants: readonly Grant[] }[] }): boolean {
+  return tasks.some(({ grants }) => canWrite(grants));
+}
+
 export interface Isolation {
   /** The real path of the repository that the plan was started in. */
   readonly checkout: string;
   readonly tree: string;
 }
 
+/**
+ * The folders whose `.belay.yaml` binds a task that works in `cwd`: the plan's and its own. Both are in the checkout,
+ * since a task may change or remove the file in the worktree.
+ */
+export function configFoldersOf(
+  plan: { readonly cwd: string; readonly isolation: Isolation | null },
+  cwd: string,
+): string[] {
+  const { isolation } = plan;
+  return [...new Set([plan.cwd, isolation ? isolation.checkout + cwd.slice(isolation.tree.length) : cwd])];
+}
+
+/** A task's grants bound every policy that it is ever judged by. Any other agent's policy stays as it is. */
+export function policyOfTask(
+  policy: Policy,
+  plan: Pick<PlanRecord, 'tasks' | 'isolation'> | null,
+  agentId: string,
+): Policy {
+  const task = plan?.tasks.find(({ id }) => id === agentId);
+  return plan && task ? withinGrants(policy, task.grants, plan.isolation) : policy;
+}
+
 /** A policy that denies whatever is not granted, whichever of its rules would allow it, and keeps out of the checkout. */
-export function withinGrants(policy: Policy, grants: readonly Grant[], isolation: Isolation | null): Policy {
+function withinGrants(policy: Policy, grants: readonly Grant[], isolation: Isolation | null): Policy {
   const denials = GRANTS.filter((grant) => !grants.includes(grant)).map((grant): Rule => {
     const unlessItOnlyReads = grant === 'command' && grants.includes('read') && { readOnly: false };
     return { name: `not granted: ${grant}`, match: { kinds: KINDS[grant], ...unlessItOnlyReads }, action: 'deny' };

@@ -9,6 +9,10 @@ export class Params {
 
   constructor(readonly values: Readonly<Record<string, string>>) {}
 
+  get names(): string[] {
+    return [...this.used];
+  }
+
   get unused(): string[] {
     return Object.keys(this.values).filter((name) => !this.used.has(name));
   }

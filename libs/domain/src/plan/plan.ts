@@ -55,8 +55,8 @@ export interface PlanRecord extends Pick<AdmittedPlan, 'name' | 'description'> {
   readonly cwd: string;
   /** Of the admitted plan, which is what an approval is for. */
   readonly hash: string;
-  /** Those that hold no secret, for a resume. */
-  readonly params: Readonly<Record<string, string>>;
+  /** For a resume. One that holds a secret is null, and must be given again. */
+  readonly params: Readonly<Record<string, string | null>>;
   readonly budget: Budget & { readonly requestedWorkers: number };
   /** The commit that it started from, if it is in a repository. */
   readonly base: string | null;

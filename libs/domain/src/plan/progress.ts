@@ -30,6 +30,8 @@ export interface Attempt {
   readonly turn: TurnEnd | null;
   /** Why it was first told to stop. */
   readonly halt: DataOf<'StopRequested'>['reason'] | null;
+  /** A person has stopped it, even if it was being stopped already, so it is not tried again. */
+  readonly isGivenUp: boolean;
   /** Whether its process ended because it was signalled by us. */
   readonly wasSignalled: boolean;
 }
@@ -64,6 +66,7 @@ export function evolveTask(task: Task, { type, data }: RunEvent, before: Session
       lastAnswer: null,
       turn: null,
       halt: null,
+      isGivenUp: false,
       wasSignalled: false,
     };
     return { ...task, attempts: data.attempt, attempt };
@@ -79,7 +82,7 @@ export function evolveTask(task: Task, { type, data }: RunEvent, before: Session
   return { ...task, attempt: { ...task.attempt, ...attended, ...changeTo(task.attempt, { type, data } as RunEvent) } };
 }
 
-function changeTo({ halt }: Attempt, { type, data }: RunEvent): Partial<Attempt> {
+function changeTo({ halt, isGivenUp }: Attempt, { type, data }: RunEvent): Partial<Attempt> {
   switch (type) {
     case 'DecisionMade':
       return { lastAnswer: data.decision };
@@ -88,10 +91,10 @@ function changeTo({ halt }: Attempt, { type, data }: RunEvent): Partial<Attempt>
     case 'TurnEnded':
       return { turn: data.how };
     case 'StopRequested':
-      return { halt: halt ?? data.reason };
+      return { halt: halt ?? data.reason, isGivenUp: isGivenUp || data.reason === 'stop' };
     case 'StopFailed':
-      // A failed kill is not a stop.
-      return { halt: halt === 'stop' ? null : halt };
+      // A failed kill is not a stop, and the next silence may try again.
+      return { halt: halt === 'stop' || halt === 'stalled' ? null : halt };
     case 'ProcessExited':
       return { wasSignalled: data.signalled ?? false };
     default:
@@ -112,6 +115,11 @@ export function evolvePlan(plan: PlanProgress, { type, data }: RunEvent, run: Ru
 
 export function wallEndsAt({ budget, spentMs, spendingSince }: PlanProgress): number | undefined {
   return spendingSince === null ? undefined : spendingSince + budget.wallMs - spentMs;
+}
+
+/** Whether the file of its output is the runner's own, and not one that something else put there. */
+export function hasOutput({ kept, output }: Task): boolean {
+  return kept || typeof output?.chars === 'number';
 }
 
 /** Whether the runner has yet to keep the output of a task that has ended. */

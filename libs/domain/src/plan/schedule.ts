@@ -5,7 +5,7 @@ import type { Informant } from './briefing.js';
 import { canWrite } from './grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import type { TaskOutcome } from './plan.js';
-import { type Attempt, owesOutput, type PlanProgress, type Task, wallEndsAt } from './progress.js';
+import { type Attempt, hasOutput, owesOutput, type PlanProgress, type Task, wallEndsAt } from './progress.js';
 
 /** The scheduler: what follows for a plan's tasks from the state and the time. */
 export function schedule(draft: Draft): void {
@@ -36,8 +36,10 @@ export function isPlanOver(run: Run): boolean {
 export function informantsOf(run: Run, { dependsOn }: Task): Informant[] {
   return dependsOn.flatMap((taskId) => {
     const task = sessionOf(run, taskId)?.task;
-    const isComplete = task?.outcome?.status === 'succeeded';
-    return isComplete || (task?.outcome?.status === 'cancelled' && task.output?.chars) ? [{ taskId, isComplete }] : [];
+    if (!task) return [];
+    const isComplete = task.outcome?.status === 'succeeded';
+    const informs = isComplete || (task.outcome?.status === 'cancelled' && task.output?.chars);
+    return informs ? [{ taskId, isComplete, hasOutput: hasOutput(task) }] : [];
   });
 }
 
@@ -51,7 +53,7 @@ function follow(draft: Draft, session: Session, task: Task, attempt: Attempt, { 
   const result = outcomeOfAttempt(session, task, attempt, endReason);
   const durationMs = task.durationMs + draft.now - attempt.dispatchedAt;
   const mayRetry = task.attempts <= budget.retries && (task.retrySafe || !canWrite(task.grants));
-  if (result.reason === 'stalled' && mayRetry && endReason === null) {
+  if (result.reason === 'stalled' && mayRetry && !attempt.isGivenUp && endReason === null) {
     draft.add({ type: 'TaskRequeued', data: { agentId: task.id, attempts: task.attempts, durationMs } });
   } else end(draft, { ...task, durationMs }, result);
 }
@@ -68,7 +70,8 @@ function consider(draft: Draft, session: Session, task: Task): void {
 
   const { budget, paused, launches } = run.plan;
   if (launches >= budget.launches) return end(draft, task, outcomeOfWaiting(task, 'launch_cap'));
-  const busy = run.sessions.filter((other) => other.task?.attempt).length;
+  // A worker is busy until its output is kept, or a later task would overtake the one that waits for that output.
+  const busy = run.sessions.filter(({ task: other }) => other && (other.attempt ?? owesOutput(other, run))).length;
   if (paused || busy >= budget.workers || writeOutRefusal(draft, session)) return;
   draft.add({ type: 'TaskDispatched', data: { agentId: task.id, attempt: task.attempts + 1 } });
   launch(draft, session);

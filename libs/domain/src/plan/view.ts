@@ -1,7 +1,7 @@
 import { displayLine } from '../redaction/display.js';
 import type { Run, Session } from '../run/state.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TaskReason, TaskRecord, TaskStatus } from './plan.js';
-import type { Task } from './progress.js';
+import { hasOutput, type Task } from './progress.js';
 
 const SUMMARY_CHARS = 200;
 
@@ -51,6 +51,19 @@ export function planSummary({ plan }: Run): PlanSummary | null {
   );
 }
 
+export interface TaskSummary {
+  readonly status: TaskStatus;
+  /** With its reason, for a person. */
+  readonly inWords: string;
+}
+
+export function taskSummary({ task }: Session): TaskSummary | null {
+  if (!task?.outcome) return null;
+  const { status } = task.outcome;
+  const reason = reasonInWords(task.outcome);
+  return { status, inWords: `${statusInWords(status)}${reason && ` (${reason})`}` };
+}
+
 export function taskStatus({ prompt }: Session, { outcome, attempt }: Task): TaskView['status'] {
   return outcome?.status ?? (!attempt ? 'queued' : prompt?.evaluation?.automatic === false ? 'waiting' : 'running');
 }
@@ -87,7 +100,7 @@ export function planView(run: Run): PlanView | undefined {
 }
 
 function taskView(session: Session, task: Task): TaskView {
-  const { id, kind, dependsOn, needs, grants, identity, attempts, durationMs, attempt, outcome, output, kept } = task;
+  const { id, kind, dependsOn, needs, grants, identity, attempts, durationMs, attempt, outcome } = task;
   return {
     id,
     status: taskStatus(session, task),
@@ -103,7 +116,7 @@ function taskView(session: Session, task: Task): TaskView {
     attempts,
     durationMs,
     since: attempt && new Date(attempt.dispatchedAt).toISOString(),
-    hasOutput: kept || typeof output?.chars === 'number',
+    hasOutput: hasOutput(task),
   };
 }
 
@@ -121,6 +134,12 @@ function longestChain(tasks: readonly TaskView[]): Chain {
     chains.set(id, durationMs > 0 ? { ids: [...before.ids, id], ms: before.ms + durationMs } : before);
   }
   return longestOf([...chains.values()]);
+}
+
+/** A task's status as a person is told it. Neither kind of skip is an error. */
+export function statusInWords(status: TaskView['status']): string {
+  if (status === 'dependency_failed' || status === 'budget_exhausted') return 'skipped';
+  return status === 'waiting' ? 'waits on a person' : status;
 }
 
 const REASONS: Readonly<Record<TaskReason, string>> = {

@@ -1,3 +1,4 @@
+import type { PlanRecord } from '../plan/plan.js';
 import type { Choice, Question } from '../question.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/events.js';
@@ -17,6 +18,8 @@ export interface PastPrompt {
   readonly promptId: string;
   readonly agentId: string;
   readonly cwd: string;
+  /** The plan that its agent was a task of. */
+  readonly plan: PlanRecord | null;
   /** As the journal shows it. */
   readonly shown: string;
   readonly question: Question;
@@ -31,7 +34,9 @@ export function pastPrompts(events: Iterable<RunEvent>): PastPrompt[] {
   const folders = new Map<string, string>();
   const detected = new Map<string, DataOf<'PromptDetected'>>();
   const prompts = new Map<string, PastPrompt>();
+  let plan: PlanRecord | null = null;
   for (const { type, data } of events) {
+    if (type === 'RunStarted') plan = data.plan ?? null;
     if (type === 'RunStarted' || type === 'RunHosted') {
       for (const { agentId, cwd } of data.agents) folders.set(agentId, cwd);
     } else if (type === 'PromptDetected') {
@@ -39,7 +44,7 @@ export function pastPrompts(events: Iterable<RunEvent>): PastPrompt[] {
     } else if (type === 'PromptEvaluated') {
       const details = detected.get(data.promptId);
       detected.delete(data.promptId);
-      if (details) prompts.set(data.promptId, evaluated(details, data, folders.get(data.agentId) ?? '/'));
+      if (details) prompts.set(data.promptId, { ...evaluated(details, data, folders.get(data.agentId) ?? '/'), plan });
     } else if (type === 'DecisionMade' && data.by === 'human' && data.decision !== 'ask') {
       const prompt = prompts.get(data.promptId);
       if (prompt) prompts.set(data.promptId, { ...prompt, personChose: data.decision });
@@ -48,7 +53,11 @@ export function pastPrompts(events: Iterable<RunEvent>): PastPrompt[] {
   return [...prompts.values()];
 }
 
-function evaluated(details: DataOf<'PromptDetected'>, first: DataOf<'PromptEvaluated'>, cwd: string): PastPrompt {
+function evaluated(
+  details: DataOf<'PromptDetected'>,
+  first: DataOf<'PromptEvaluated'>,
+  cwd: string,
+): Omit<PastPrompt, 'plan'> {
   const { promptId, agentId, kind, summary, subject, exact, risk, screenDisagrees, toolCall } = details;
   const texts = [subject ?? summary, ...Object.values(toolCall?.arguments ?? {})];
   const { rule, reason } = first;

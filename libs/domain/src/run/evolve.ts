@@ -1,5 +1,5 @@
 import { beginHooks, evolveHooks } from '../hooks/queue.js';
-import { withinGrants } from '../plan/grants.js';
+import { policyOfTask } from '../plan/grants.js';
 import type { PlanRecord, TaskRecord } from '../plan/plan.js';
 import { beginPlan, beginTask, evolvePlan, evolveTask } from '../plan/progress.js';
 import type { Policy } from '../policy/policy.js';
@@ -90,11 +90,9 @@ export function replay(run: Run | undefined, event: Envelope): Run {
   return beginRun(event.runId, event.data, at);
 }
 
-/** A task's grants bound every policy that its run is ever given. */
 function policyFor(agent: AgentIdentity, { policy, tightened }: Policies, plan: PlanRecord | null): Policy {
   const own = tightened.find((entry) => entry.agentId === agent.agentId)?.policy ?? policy;
-  const task = taskOf(agent, plan);
-  return plan && task ? withinGrants(own, task.grants, plan.isolation) : own;
+  return policyOfTask(own, plan, agent.agentId);
 }
 
 function taskOf({ agentId }: AgentIdentity, plan: PlanRecord | null): TaskRecord | undefined {

@@ -1,5 +1,5 @@
 import type { AdapterName } from '../adapter-names.js';
-import { planSummary, type PlanSummary } from '../plan/view.js';
+import { planSummary, type PlanSummary, taskSummary, type TaskSummary } from '../plan/view.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../question.js';
 import { displayLine, displayText } from '../redaction/display.js';
 import type { Activity, EndReason, Evaluation, HandMode } from '../run/events.js';
@@ -48,6 +48,8 @@ export interface AgentView {
   readonly cwd: string;
   /** A task that has not been launched is `queued`, or `not_run` once it never will be. */
   readonly status: ProcessStatus | 'waiting' | 'queued' | 'not_run';
+  /** What came of it as a task of a plan. Null until it has ended, and for any other agent. */
+  readonly task: TaskSummary | null;
   readonly activity: Activity;
   readonly frozen: boolean;
   readonly frozenBy: 'audit_unavailable' | 'delivery_uncertain' | null;
@@ -122,6 +124,7 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     command: agent.command,
     cwd: agent.cwd,
     status: statusOf(session),
+    task: taskSummary(session),
     activity: session.activity,
     frozen: frozenBy !== null,
     frozenBy,

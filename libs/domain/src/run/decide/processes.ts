@@ -46,7 +46,8 @@ export function stop(draft: Draft, session: Session, { actor }: CommandOf<'Stop'
   // Without a journal the slot is never freed, and Stop is all that an operator has left.
   const refused = draft.circumstances.journalFailed ? undefined : deliveryRefusal(session);
   if (refused) return refused;
-  if (session.status !== 'stopping' || session.restartFor) requestStop(draft, session, { reason: 'stop', actor });
+  const mayComeBack = session.restartFor ?? session.task?.attempt?.isGivenUp === false;
+  if (session.status !== 'stopping' || mayComeBack) requestStop(draft, session, { reason: 'stop', actor });
   return undefined;
 }
 
