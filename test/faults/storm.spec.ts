@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { until, useInstallation } from '../support/belay.js';
+import { expectTruth, logOf } from './truth.js';
 
 const COUNTER = fileURLToPath(new URL('counter.js', import.meta.url));
 const AGENTS = ['a', 'b'];
@@ -11,44 +12,11 @@ const RULES = [
 ];
 
 const user = useInstallation();
-const logOf = (agent) =>
-  (user.file(`${agent}.log`) ?? '')
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
 
 async function stallRunner(ms) {
   process.kill(user.server.pids.runner, 'SIGSTOP');
   await sleep(ms);
   process.kill(user.server.pids.runner, 'SIGCONT');
-}
-
-/** Every byte that the agent read has its own decision, made before it, and every outcome in the journal is true. */
-function expectTruth(agent, events) {
-  const own = events.filter(({ data }) => data.agentId === agent);
-  const of = (type) => own.filter((event) => event.type === type);
-  const numberOf = new Map(
-    of('PromptDetected').map(({ data }) => [data.promptId, Number(/item (\d+)/.exec(data.subject)?.[1])]),
-  );
-  const verdicts = new Map(
-    own.filter(({ data }) => data.finding).map(({ data }) => [data.deliveryId, data.finding.verdict]),
-  );
-  const readings = logOf(agent).filter(({ done }) => !done);
-  const decisions = of('DecisionMade').map(({ at, data }) => ({
-    number: numberOf.get(data.promptId),
-    read: data.decision === 'allow' ? 'y\n' : 'n\n',
-    verdict: verdicts.get(data.deliveryId),
-    at: Date.parse(at),
-  }));
-  const wasRead = ({ number, verdict }) =>
-    verdict === 'written' || (verdict === 'unknown' && number <= readings.length);
-  const written = decisions.filter(wasRead);
-  const essence = ({ number, read }) => ({ number, read });
-
-  expect(decisions.filter(({ verdict }) => verdict === undefined)).toEqual([]);
-  expect(readings.map(essence)).toEqual(written.slice(0, readings.length).map(essence));
-  expect(readings.filter(({ at }, index) => at < written[index].at)).toEqual([]);
-  return { read: readings.length, written: written.length };
 }
 
 it('doubles, strays and invents nothing while 1,000 prompts flow and the services are killed and stalled', async () => {
@@ -67,7 +35,7 @@ it('doubles, strays and invents nothing while 1,000 prompts flow and the service
     'supervisor',
     1500,
   ];
-  const progress = () => Math.min(...AGENTS.map((agent) => logOf(agent).length));
+  const progress = () => Math.min(...AGENTS.map((agent) => logOf(user, agent).length));
 
   const schedule = [...faults, ...faults];
   for (const [index, fault] of schedule.entries()) {
@@ -81,7 +49,8 @@ it('doubles, strays and invents nothing while 1,000 prompts flow and the service
   await until('the end of the run', async () => (await user.json('end', runId)).code === 0);
 
   const events = await user.ended(runId);
-  for (const agent of AGENTS) expect(expectTruth(agent, events)).toEqual({ read: PROMPTS_EACH, written: PROMPTS_EACH });
+  for (const agent of AGENTS)
+    expect(expectTruth(user, agent, events)).toEqual({ read: PROMPTS_EACH, written: PROMPTS_EACH });
   expect(events.filter(({ type }) => type === 'EpochTaken').length).toBeGreaterThanOrEqual(8);
 }, 400_000);
 
@@ -90,12 +59,12 @@ it('stays truthful when the runner is killed again and again while prompts flow'
   const config = user.config({ policies: { rules: RULES } });
   for (const agent of ['first', 'second', 'third']) {
     const runId = await user.start([process.execPath, COUNTER, '1000', `${agent}.log`], ['--name', agent, ...config]);
-    await until('some answers', () => logOf(agent).length >= 5);
+    await until('some answers', () => logOf(user, agent).length >= 5);
     await user.kill('runner');
     await user.agent(runId, ({ status }) => status === 'lost');
     await user.json('end', runId);
     // An answer may be in the terminal, still unread, at the moment when the terminal goes.
-    const { read, written } = expectTruth(agent, await user.ended(runId));
+    const { read, written } = expectTruth(user, agent, await user.ended(runId));
     expect([0, 1]).toContain(written - read);
   }
 });

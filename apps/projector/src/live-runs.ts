@@ -34,27 +34,31 @@ export class LiveRuns {
   private folds = new Map<string, Fold>();
   private readonly damaged = new Set<string>();
   private catchingUp: Promise<unknown> = Promise.resolve();
+  private next: Promise<ReadonlyMap<string, Fold>> | undefined;
 
   constructor(
     private readonly journal: JournalReader,
     private readonly log: Log,
   ) {}
 
-  /** Reads on to the journal's end first, so whoever has just acted sees the effect. */
+  /** Reads on to the journal's end first, so whoever has just acted sees the effect. Those who wait together share one reading. */
   current(): Promise<ReadonlyMap<string, Fold>> {
-    const current = this.catchingUp.then(() => this.catchUp());
-    this.catchingUp = current.catch(() => undefined);
-    return current;
+    if (this.next) return this.next;
+    const next = (this.next = this.catchingUp.then(() => {
+      this.next = undefined;
+      return this.catchUp();
+    }));
+    this.catchingUp = next.catch(() => undefined);
+    return next;
   }
 
   private async catchUp(): Promise<ReadonlyMap<string, Fold>> {
-    const folds = new Map<string, Fold>();
-    for (const { stream, seq } of await this.journal.openStreams()) {
+    const reading = (await this.journal.openStreams()).map(async ({ stream, seq }) => {
       const known = this.folds.get(stream);
       const fold = known?.last.seq === seq ? known : await this.foldUnlessDamaged(stream, known);
-      if (fold?.run.endedAt === null) folds.set(stream, fold);
-    }
-    return (this.folds = folds);
+      return fold?.run.endedAt === null ? [[stream, fold] as const] : [];
+    });
+    return (this.folds = new Map((await Promise.all(reading)).flat()));
   }
 
   /** One damaged run must not hide the prompts of the others. */

@@ -4,6 +4,7 @@ import { decodeEvent } from '#domain/run/envelope';
 import type { SupervisorPorts } from './ports.js';
 import type { Roster } from './roster.js';
 import type { SupervisedRun } from './supervised-run.js';
+import type { Understudy } from './understudy.js';
 
 const ROUND_EVERY_MS = 1000;
 /** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
@@ -27,6 +28,7 @@ export class Patrol {
 
   constructor(
     private readonly roster: Roster,
+    private readonly understudy: Understudy,
     private readonly ports: SupervisorPorts,
   ) {}
 
@@ -98,7 +100,9 @@ export class Patrol {
   private async openRuns(): Promise<OpenRuns | undefined> {
     try {
       const runnerOf = new Map<string, string | null>();
-      for (const { stream } of await this.ports.journal.openStreams()) {
+      const heads = await this.ports.journal.openStreams();
+      if (this.ports.lease) void this.understudy.follow(heads.filter(({ stream }) => !this.roster.keeps(stream)));
+      for (const { stream } of heads) {
         runnerOf.set(stream, this.runnerOf.get(stream) ?? (await this.readRunner(stream)));
       }
       this.runnerOf = runnerOf;

@@ -5,8 +5,9 @@ import { dutiesOf } from '#domain/run/duties';
 import type { Run } from '#domain/run/state';
 import { JournalDamaged } from '#journal';
 import type { SupervisorPorts } from './ports.js';
-import { RunLog } from './run-log.js';
+import { type Fold, foldRun, RunLog } from './run-log.js';
 import { SupervisedRun } from './supervised-run.js';
+import type { Understudy } from './understudy.js';
 
 /** A damaged journal is not folded again for each resent fact. */
 const DAMAGE_REMEMBERED_MS = 5000;
@@ -18,12 +19,20 @@ export class Roster {
   /** A run stays here through a thaw, until that thaw is journaled. */
   private readonly frozen = new Set<string>();
 
-  constructor(private readonly ports: SupervisorPorts) {}
+  constructor(
+    private readonly ports: SupervisorPorts,
+    private readonly understudy: Understudy,
+  ) {}
 
   get all(): SupervisedRun[] {
     return [...this.runs.values()];
   }
 
+  keeps(runId: string): boolean {
+    return this.runs.has(runId);
+  }
+
+  /** Or has it on its way in. */
   has(runId: string): boolean {
     return this.runs.has(runId) || this.arriving.has(runId);
   }
@@ -92,7 +101,7 @@ export class Roster {
     runId: string,
     thaw?: { actor: Actor | undefined; frozen: SupervisedRun },
   ): Promise<SupervisedRun> {
-    const { run, log } = await this.load(runId);
+    const { run, log } = await this.load(runId, thaw ? undefined : this.understudy.take(runId));
     if (run.endedAt !== null) return this.keep(run, log);
     if (!this.ports.runners.serves(run.runnerId)) throw new Refusal('run_elsewhere');
 
@@ -109,16 +118,17 @@ export class Roster {
       ...(thaw?.actor && { thawedBy: thaw.actor }),
     });
     this.claim(supervised);
+    this.ports.log.info('Took the run over', { runId, epoch: supervised.keeper.run.epoch });
     return supervised;
   }
 
-  private async load(runId: string) {
-    const loaded = await RunLog.load(runId, this.ports).catch((error: unknown) => {
+  private async load(runId: string, from: Fold | undefined) {
+    const loaded = await foldRun(this.ports.journal, runId, from).catch((error: unknown) => {
       this.ports.log.error(`Run ${runId} cannot be read from the journal`, error, { runId });
       throw new Refusal(error instanceof JournalDamaged ? 'journal_damaged' : 'audit_unavailable');
     });
     if (!loaded) throw new Refusal('run_stale');
-    return loaded;
+    return { run: loaded.run, log: new RunLog(runId, this.ports, loaded.last) };
   }
 
   private review(supervised: SupervisedRun): void {

@@ -3,17 +3,43 @@ import { decodeEvent, encodeEvent } from '#domain/run/envelope';
 import type { RunEvent } from '#domain/run/events';
 import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
-import { chain, type ChainEnd, type Commit, GENESIS_HASH, readVerified } from '#journal';
+import { chain, type ChainEnd, type Commit, GENESIS_HASH, type JournalReader, readVerified } from '#journal';
 import type { SupervisorPorts } from './ports.js';
 
-/** Long enough to ride out a leader election or another process's lock. */
+/** Long enough to ride out another process's lock. */
 const RETRY_FOR_MS = 10_000;
+/** An election in NATS can take nine seconds, and a split vote as long again. */
+const CLUSTER_RETRY_FOR_MS = 30_000;
 const RETRY_EVERY_MS = 200;
 
-type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'log' | 'seal' | 'tellAppended'>;
+type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'lease' | 'log' | 'seal' | 'tellAppended'>;
 
 /** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
 export type Appended = 'appended' | 'conflict' | 'failed';
+
+export interface Fold {
+  readonly run: Run;
+  readonly last: ChainEnd;
+}
+
+/** Verifies a run's stream while it folds it, from its start or on from an earlier fold. */
+export async function foldRun(
+  journal: JournalReader,
+  runId: string,
+  from?: Fold,
+  onPage?: (fold: Fold) => void,
+): Promise<Fold | undefined> {
+  let fold = from;
+  for await (const page of readVerified(journal, runId, from?.last)) {
+    let run = fold?.run;
+    for (const stored of page) run = replay(run, decodeEvent(stored));
+    const last = page.at(-1);
+    if (!run || !last) continue;
+    fold = { run, last };
+    onPage?.(fold);
+  }
+  return fold;
+}
 
 /** One run's stream in the journal, from the end that this supervisor knows. */
 export class RunLog {
@@ -22,17 +48,6 @@ export class RunLog {
     private readonly ports: Ports,
     private last: ChainEnd = { seq: 0, hash: GENESIS_HASH },
   ) {}
-
-  /** Verifies the whole stream while it folds it. */
-  static async load(runId: string, ports: Ports): Promise<{ run: Run; log: RunLog } | undefined> {
-    let run: Run | undefined;
-    let last: ChainEnd | undefined;
-    for await (const page of readVerified(ports.journal, runId)) {
-      for (const stored of page) run = replay(run, decodeEvent(stored));
-      last = page.at(-1) ?? last;
-    }
-    return run && { run, log: new RunLog(runId, ports, last) };
-  }
 
   /** When the run has ended, the last event is sealed, and so everything before it. */
   async append(events: readonly RunEvent[], at: number, hasEnded = false): Promise<Appended> {
@@ -59,7 +74,7 @@ export class RunLog {
 
   private async store(commit: Commit): Promise<Appended> {
     const { clock, journal, log } = this.ports;
-    const giveUpAt = clock.now() + RETRY_FOR_MS;
+    const giveUpAt = clock.now() + (this.ports.lease ? CLUSTER_RETRY_FOR_MS : RETRY_FOR_MS);
     for (let retried = false; ; retried = true) {
       try {
         const result = await this.within(giveUpAt, journal.append(this.runId, commit));

@@ -19,7 +19,7 @@ function supervisorOn() {
     stop: async () => true,
     release: async () => undefined,
   };
-  const quiet = { log: console, seal: (body) => body, tellAppended() {}, tellOutages() {} };
+  const quiet = { log: { ...console, info() {} }, seal: (body) => body, tellAppended() {}, tellOutages() {} };
   return new Supervisor({
     clock: systemClock,
     entropy: systemEntropy,

@@ -16,6 +16,7 @@ import type { SupervisorPorts } from './ports.js';
 import { Roster } from './roster.js';
 import { RunLog } from './run-log.js';
 import type { SupervisedRun } from './supervised-run.js';
+import { Understudy } from './understudy.js';
 
 const RUN_ID_LENGTH = 8;
 /** A write's timeout and then the journal's retries. */
@@ -28,8 +29,9 @@ export class Supervisor implements SupervisorApi {
   private draining = false;
 
   constructor(private readonly ports: SupervisorPorts) {
-    this.roster = new Roster(ports);
-    this.patrol = new Patrol(this.roster, ports);
+    const understudy = new Understudy(ports.journal);
+    this.roster = new Roster(ports, understudy);
+    this.patrol = new Patrol(this.roster, understudy, ports);
   }
 
   /** Takes over the runs that the journal has open. */

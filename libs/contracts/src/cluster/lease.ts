@@ -5,9 +5,9 @@ import { type Log, systemEntropy } from '../system.js';
 import { type Cluster, replace, unlessChanged, valueOf } from './cluster.js';
 
 const RENEW_MS = 500;
-export const LEASE_MS = 4000;
+export const LEASE_MS = 3000;
 /** Only time in which our own renewals got through counts against another, so an election in NATS expires nobody. */
-const RENEWALS_TO_OUTLAST = LEASE_MS / RENEW_MS - 1;
+const RENEWALS_TO_OUTLAST = 4;
 /** What the dead and the finished leave behind goes by itself after this. */
 const KEYS_KEPT_MS = 3_600_000;
 const REWRITE_NAMES_MS = KEYS_KEPT_MS / 4;
@@ -85,9 +85,11 @@ export class Lease {
   }
 
   private async keepRenewing(): Promise<void> {
-    while (await sleep(RENEW_MS, true, { signal: this.leaving.signal }).catch(() => false)) {
+    for (let restMs = RENEW_MS; await sleep(restMs, true, { signal: this.leaving.signal }).catch(() => false);) {
+      const nextAt = performance.now() + RENEW_MS;
       this.looks.clear();
       await this.renew().catch(() => undefined);
+      restMs = Math.max(RENEW_MS / 2, nextAt - performance.now());
     }
   }
 

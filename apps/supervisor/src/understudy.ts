@@ -1,0 +1,34 @@
+import type { JournalReader, StreamHead } from '#journal';
+import { type Fold, foldRun } from './run-log.js';
+
+/** Reading fewer than this at a takeover takes no time worth saving. */
+const BEHIND_EVENTS_MAX = 100;
+
+/** Keeps up with the runs of other supervisors, so that taking one over takes no longer for its being long. */
+export class Understudy {
+  private readonly folds = new Map<string, Fold>();
+  private isReading = false;
+
+  constructor(private readonly journal: JournalReader) {}
+
+  /** One run at a time, so that it never competes much with decisions. */
+  async follow(heads: readonly StreamHead[]): Promise<void> {
+    if (this.isReading) return;
+    this.isReading = true;
+    const followed = new Set(heads.map(({ stream }) => stream));
+    for (const runId of this.folds.keys()) if (!followed.has(runId)) this.folds.delete(runId);
+    for (const { stream, seq } of heads) {
+      const known = this.folds.get(stream);
+      if (seq - (known?.last.seq ?? 0) < BEHIND_EVENTS_MAX) continue;
+      // A takeover meets the same fault, and reports it.
+      await foldRun(this.journal, stream, known, (fold) => this.folds.set(stream, fold)).catch(() => undefined);
+    }
+    this.isReading = false;
+  }
+
+  take(runId: string): Fold | undefined {
+    const fold = this.folds.get(runId);
+    this.folds.delete(runId);
+    return fold;
+  }
+}
