@@ -36,17 +36,18 @@ export class Scenario {
   #facts = 0;
   #prompts = 0;
 
-  constructor({ policies = {}, promptTimeoutMs = null, started = true } = {}) {
+  constructor({ policies = {}, promptTimeoutMs = null, started = true, agents = ['a', 'b'], ...more } = {}) {
     const data = {
       actor: ANN,
       runnerId: 'main',
-      agents: ['a', 'b'].map(identity),
+      agents: agents.map(identity),
       policy: policyOf(policies),
       tightened: [],
       promptTimeoutMs,
+      ...more,
     };
     this.state = decideStart('run00001', data, HOSTING, this.now);
-    if (started) this.facts(this.started('a'), this.started('b'));
+    if (started) this.facts(...agents.map((agentId) => this.started(agentId)));
   }
 
   when(command) {

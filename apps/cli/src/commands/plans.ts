@@ -10,6 +10,7 @@ import { Failure } from '../output/failure.js';
 import { printList, printResult } from '../output/print.js';
 import { admitLocally } from '../plans/admit-locally.js';
 import { followPlan } from '../plans/follow-plan.js';
+import { lastLinesOfFailed } from '../plans/last-lines.js';
 import { planCard } from '../plans/plan-card.js';
 import { planReport } from '../plans/plan-report.js';
 import { findPlan, PLAN_NAME, requirePlan, savedPlans, savePlan } from '../plans/saved-plans.js';
@@ -21,8 +22,10 @@ export function exitCodeOf({ status }: PlanView): number {
   return status === 'completed' ? 0 : DID_NOT_COMPLETE;
 }
 
-export function printPlan({ json }: Settings, plan: PlanView): void {
-  printResult(json, plan, planReport(plan));
+export async function printPlan(settings: Settings, plan: PlanView): Promise<void> {
+  const lastLines = await lastLinesOfFailed(settings, plan);
+  if (settings.json && lastLines) process.stderr.write(`${lastLines}\n`);
+  printResult(settings.json, plan, [lastLines, planReport(plan)].filter(Boolean).join('\n\n'));
 }
 
 /** A run's report, or the card of a plan that has not run. Resolves to the exit code. */
@@ -50,10 +53,10 @@ export async function showPlan(
     follow && plan.status === 'not_finished'
       ? await askOwner(settings, async (gateway) => {
           await gateway.get(route`/api/runs/${runId}`);
-          return followPlan(gateway, runId, (promptId) => `${gateway.url}/#/prompts/${promptId}`);
+          return followPlan(settings, { gateway, runId });
         })
       : plan;
-  printPlan(settings, ended);
+  await printPlan(settings, ended);
   return follow ? exitCodeOf(ended) : 0;
 }
 

@@ -1,15 +1,13 @@
 import { type Archive, foldArchive, type Visit } from '#archive/archive';
-import { RecordingIndex } from '#archive/recording-index';
 import { DeliveryStories } from '#domain/history/deliveries';
-import { placeInRecording } from '#domain/history/moments';
 import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/history/timeline';
 import { displayLine } from '#domain/redaction/display';
-import { Refusal } from '#domain/refusals';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
 import { describeStatus } from '#domain/views/describe-status';
 import { runSnapshot } from '#domain/views/views';
 import { openArchive } from '../archive/open-archive.js';
+import { screenOf } from '../archive/screen-of.js';
 import { Failure } from '../output/failure.js';
 import { paint, printJson, printLine, printTable } from '../output/print.js';
 import { Progress } from '../output/progress.js';
@@ -84,22 +82,4 @@ async function foldTo(archive: Archive, at: Moment | undefined, visit: Visit): P
   if (at && 'seq' in at && run.seq < at.seq)
     throw new Failure('past_the_run', `Run ${run.id} has only ${run.seq} events.`);
   return { run, time: wanted ?? Date.parse(last) };
-}
-
-async function screenOf(archive: Archive, run: Run, name: string, time: number): Promise<string> {
-  const session = run.sessions.find(({ agent }) => agent.agentId.toLowerCase() === name.toLowerCase());
-  if (!session)
-    throw new Refusal(
-      'agent_unknown',
-      `Run ${run.id} has no agent of that name. \`belay status ${run.id}\` lists them.`,
-    );
-  if (session.pid === null && session.recording === null && session.exit === null) return '';
-  // How a recording ended is told only after the moment that is shown.
-  const recordings = new RecordingIndex();
-  await foldArchive(archive, (event) => recordings.take(event));
-  const { screensOf } = await import('#archive/screens');
-  const [screen] = await screensOf(archive, recordings.of(session.recording), [placeInRecording(session, time)]);
-  if (screen?.why !== undefined)
-    throw new Failure('no_screen', `There is no screen of ${session.agent.agentId}: ${screen.why}.`);
-  return screen?.text ?? '';
 }

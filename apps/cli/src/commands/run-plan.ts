@@ -4,9 +4,9 @@ import { hashOf, paramsOf } from '#contracts/plans/read-plan';
 import { planWrites } from '#domain/plan/grants';
 import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
-import { type Gateway, route } from '../client/gateway.js';
+import { route } from '../client/gateway.js';
 import { launchBody } from '../client/launch-body.js';
-import { launchOnServer } from '../launcher/choose-server.js';
+import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
 import { admitLocally } from '../plans/admit-locally.js';
@@ -107,8 +107,8 @@ async function submit(
         tell(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
       return 0;
     }
-    const ended = await followToTheEnd(server.gateway, runId, cancel.signal, server.isPrivate);
-    if (ended) printPlan(settings, ended);
+    const ended = await followToTheEnd(settings, server, runId, { cancelled: cancel.signal, promptTimeoutMs });
+    if (ended) await printPlan(settings, ended);
     return ended && (!cancel.signal.aborted || ended.status === 'completed') ? exitCodeOf(ended) : INTERRUPTED;
   } finally {
     await server.leave();
@@ -117,14 +117,14 @@ async function submit(
 
 /** A plan outlives a closed terminal, but not an interrupt or a job that was cancelled. */
 function followToTheEnd(
-  gateway: Gateway,
+  settings: Settings,
+  { gateway, isPrivate }: ChosenServer,
   runId: string,
-  cancelled: AbortSignal,
-  isPrivate: boolean,
+  { cancelled, promptTimeoutMs = Infinity }: { cancelled: AbortSignal; promptTimeoutMs: number | undefined },
 ): Promise<PlanView | undefined> {
   const left = new Promise<undefined>((resolve) => {
     const stop = () => {
-      if (cancelled.reason === 'SIGHUP' && !isPrivate) return resolve(undefined);
+      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) return resolve(undefined);
       gateway.post(route`/api/runs/${runId}/end`).catch((error: unknown) => {
         const refusal = Refusal.from(error);
         if (refusal?.code !== 'run_stale')
@@ -134,7 +134,7 @@ function followToTheEnd(
     if (cancelled.aborted) stop();
     cancelled.addEventListener('abort', stop);
   });
-  return Promise.race([left, followPlan(gateway, runId, (promptId) => `${gateway.url}/#/prompts/${promptId}`)]);
+  return Promise.race([left, followPlan(settings, { gateway, runId, outageMsMax: promptTimeoutMs })]);
 }
 
 /** Asked once, and for this run alone. False for an interrupt. */

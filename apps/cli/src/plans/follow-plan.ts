@@ -4,90 +4,74 @@ import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
+import { openHistory } from '../client/history.js';
+import { remarksOn } from '../output/agent-status.js';
 import { tell } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
-import { taskLines, workersInWords } from './plan-report.js';
+import type { Settings } from '../settings.js';
+import { Board } from './board.js';
+import { workersInWords } from './plan-report.js';
 
 const POLL_MS = 200;
 /** A service that restarts is no reason to give up on a plan, which goes on without us. */
 const UNREACHABLE_MS = 60_000;
 
-/** Shows a plan's progress on stderr until it ends: redrawn in place on a terminal, and else a line for each change. */
-export async function followPlan(
-  gateway: Gateway,
-  runId: string,
-  whereToAnswer: (promptId: string) => string,
-): Promise<PlanView> {
+export interface Followed {
+  readonly gateway: Gateway;
+  readonly runId: string;
+  /** The plan is ended once its journal has been down for longer than this, or than its wall. Never, unless set. */
+  readonly outageMsMax?: number;
+}
+
+/** Shows a plan's progress on stderr until it ends. */
+export async function followPlan(settings: Settings, followed: Followed): Promise<PlanView> {
+  const { gateway, runId, outageMsMax } = followed;
   const board = new Board();
   const told = new Set<string>();
-  const tellOnce = (key: string, message: string) => {
+  const tellOnce = (message: string, key = message) => {
     if (!told.has(key)) board.above(() => tell(message));
     told.add(key);
   };
-  for (let reachedAt = Date.now(); ; await sleep(POLL_MS)) {
-    const plan = await gateway.get<PlanView>(route`/api/runs/${runId}/plan`).catch((error: unknown) => {
-      const isPassing =
-        Refusal.from(error)?.code === 'projector_unavailable' && Date.now() - reachedAt < UNREACHABLE_MS;
-      if (!isPassing) throw error;
-    });
-    if (!plan) continue;
-    reachedAt = Date.now();
-    tellOnce('start', `Run ${runId}, with ${workersInWords(plan.budget)}.`);
+  for (let soundAt = Date.now(); ; await sleep(POLL_MS)) {
+    const plan = await planNow(settings, followed);
+    tellOnce(`Run ${runId}, with ${workersInWords(plan.budget)}.`);
     board.show(plan);
+    const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
+    for (const remark of status?.agents.flatMap(remarksOn) ?? []) tellOnce(remark);
     if (plan.status !== 'not_finished') {
       board.above(() => undefined);
       return plan;
     }
-    const asks = plan.tasks.some(({ status }) => status === 'waiting');
+    const asks = plan.tasks.some((task) => task.status === 'waiting');
     const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
-    for (const prompt of prompts.filter((each) => each.runId === runId)) {
+    for (const prompt of prompts.filter((each) => each.runId === runId && !told.has(each.id))) {
       tellOnce(
+        `A prompt waits for a person, who can answer it at ${gateway.url}/#/prompts/${prompt.id}\n${promptCard(prompt)}`,
         prompt.id,
-        `A prompt waits for a person, who can answer it at ${whereToAnswer(prompt.id)}\n${promptCard(prompt)}`,
       );
     }
-    const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
-    for (const { agentId, process, frozenBy, notes } of status?.agents ?? []) {
-      if (frozenBy)
-        tellOnce(
-          `${frozenBy} ${frozenBy === 'audit_unavailable' ? '' : agentId}`,
-          `${agentId}: ${new Refusal(frozenBy).message}`,
-        );
-      for (const note of notes) tellOnce(`${agentId} ${process} ${note}`, `${agentId}: ${note}`);
+    // Without its journal the supervisor keeps no limit, and a job would wait for ever.
+    if (status?.agents[0]?.frozenBy !== 'audit_unavailable') soundAt = Date.now();
+    else if (outageMsMax !== undefined && Date.now() - soundAt > Math.min(outageMsMax, plan.budget.wallMs)) {
+      await gateway.post(route`/api/runs/${runId}/end`);
+      throw new Refusal(
+        'audit_unavailable',
+        "The journal was down for longer than --prompt-timeout or the plan's wall, so the plan was stopped.",
+      );
     }
   }
 }
 
-class Board {
-  private drawnRows = 0;
-  private readonly states = new Map<string, string>();
-  private wasPaused = false;
-
-  show(plan: PlanView): void {
-    const { stderr } = process;
-    if (plan.paused !== this.wasPaused && plan.status === 'not_finished') {
-      this.above(() => tell(plan.paused ? 'Paused. Running tasks carry on.' : 'No longer paused.'));
+async function planNow(settings: Settings, { gateway, runId }: Followed): Promise<PlanView> {
+  for (const giveUpAt = Date.now() + UNREACHABLE_MS; ; await sleep(POLL_MS)) {
+    try {
+      return await gateway.get<PlanView>(route`/api/runs/${runId}/plan`);
+    } catch (error) {
+      if (Refusal.from(error)?.code === 'projector_unavailable' && Date.now() < giveUpAt) continue;
+      // A background server leaves with its last run, which may be before we have seen how that ended.
+      const stored = settings.url === undefined ? await (await openHistory(settings)).plan({ run: runId }) : undefined;
+      if (!stored || stored.status === 'not_finished') throw error;
+      return stored;
     }
-    this.wasPaused = plan.paused;
-    if (stderr.isTTY && plan.tasks.length < stderr.rows - 1) return this.draw(taskLines(plan.tasks));
-    const changed = plan.tasks.filter(
-      ({ id, status, attempts }) => (this.states.get(id) ?? 'queued 0') !== `${status} ${attempts}`,
-    );
-    for (const { id, status, attempts } of changed) this.states.set(id, `${status} ${attempts}`);
-    this.above(() => taskLines(changed, plan.tasks).forEach((line) => stderr.write(`${line}\n`)));
-  }
-
-  /** Clears the board, so that what is printed stays. */
-  above(print: () => void): void {
-    if (this.drawnRows > 0) process.stderr.write(`\x1b[${this.drawnRows}F\x1b[J`);
-    this.drawnRows = 0;
-    print();
-  }
-
-  /** With wrapping off, so that each line is one row. */
-  private draw(lines: readonly string[]): void {
-    const up = this.drawnRows > 0 ? `\x1b[${this.drawnRows}F` : '';
-    process.stderr.write(`${up}\x1b[?7l${lines.map((line) => `\x1b[2K${line}\n`).join('')}\x1b[?7h`);
-    this.drawnRows = lines.length;
   }
 }

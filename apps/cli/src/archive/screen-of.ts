@@ -1,0 +1,25 @@
+import { type Archive, foldArchive } from '#archive/archive';
+import { RecordingIndex } from '#archive/recording-index';
+import { placeInRecording } from '#domain/history/moments';
+import { Refusal } from '#domain/refusals';
+import type { Run } from '#domain/run/state';
+import { Failure } from '../output/failure.js';
+
+/** What an agent's screen showed at that time, from its recording. */
+export async function screenOf(archive: Archive, run: Run, name: string, time: number): Promise<string> {
+  const session = run.sessions.find(({ agent }) => agent.agentId.toLowerCase() === name.toLowerCase());
+  if (!session)
+    throw new Refusal(
+      'agent_unknown',
+      `Run ${run.id} has no agent of that name. \`belay status ${run.id}\` lists them.`,
+    );
+  if (session.pid === null && session.recording === null && session.exit === null) return '';
+  // How a recording ended is told only after the moment that is shown.
+  const recordings = new RecordingIndex();
+  await foldArchive(archive, (event) => recordings.take(event));
+  const { screensOf } = await import('#archive/screens');
+  const [screen] = await screensOf(archive, recordings.of(session.recording), [placeInRecording(session, time)]);
+  if (screen?.why !== undefined)
+    throw new Failure('no_screen', `There is no screen of ${session.agent.agentId}: ${screen.why}.`);
+  return screen?.text ?? '';
+}

@@ -1,0 +1,97 @@
+import { readPlan } from '#contracts/plans/read-plan';
+import { DEFAULT_PLAN_LIMITS } from '#domain/plan/limits';
+import { planView } from '#domain/plan/view';
+import { dutiesOf } from '#domain/run/duties';
+import { ANN, Scenario } from './scenario.js';
+
+/** A plan's file as an object, through the real reader. */
+export function admitted(file, { params = {}, limits = {}, agents = [] } = {}) {
+  const text = typeof file === 'string' ? file : JSON.stringify(file);
+  return readPlan({ path: 'plan.yaml', text }, { params, limits: { ...DEFAULT_PLAN_LIMITS, ...limits }, agents });
+}
+
+/** A command that only reads. */
+export const task = (id, ...depends_on) => ({ id, shell: id, writes: false, depends_on });
+
+export const ISOLATION = { checkout: '/repo', tree: '/trees/1' };
+
+/** A run of a plan. As the runner would, it starts what is launched and keeps what is owed, unless it is told to `lag`. */
+export class PlanScenario extends Scenario {
+  constructor(tasks, { budget, limits, kept = [], isolation = null, lag = false, ...options } = {}) {
+    const plan = admitted({ budget, tasks }, { limits });
+    const record = {
+      ...{ name: plan.name, description: '', source: 'plan.yaml', cwd: '/repo', hash: '', params: {}, base: null },
+      ...{ isolation, outputs: '/outputs', resumes: null },
+      budget: { ...plan.budget, requestedWorkers: plan.budget.workers },
+      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, work }) => {
+        const kind = 'argv' in work ? 'command' : 'interactive';
+        return { id, dependsOn, needs, grants, retrySafe, kind, identity: id, kept: kept.includes(id) };
+      }),
+    };
+    super({ ...options, agents: plan.tasks.map(({ id }) => id), plan: record, started: false });
+    this.lag = lag;
+    this.wait(0);
+  }
+
+  when(command) {
+    const result = super.when(command);
+    const duty =
+      this.lag || this.journalFailed
+        ? undefined
+        : this.orders.find(({ type }) => type === 'launch' || type === 'keepOutput');
+    if (duty?.type === 'launch') this.facts(this.started(duty.agentId));
+    else if (duty) this.keep(duty.agentId);
+    return result;
+  }
+
+  keep(agentId, chars = 10) {
+    return this.facts(this.fact('OutputKept', { agentId, chars, problem: chars === null ? 'EEXIST' : null }));
+  }
+
+  exit(agentId, exitCode = 0) {
+    return this.facts(this.fact('Exited', { agentId, exitCode, signal: null, signalled: false }));
+  }
+
+  /** Its process ends on the signal that stops it. */
+  dies(agentId, exit = { exitCode: null, signal: 'SIGTERM' }) {
+    return this.facts(this.fact('Exited', { agentId, ...exit, signalled: true }));
+  }
+
+  silentFor(ms, agentId = 'a') {
+    this.now += ms;
+    return this.facts(this.fact('Silent', { agentId }));
+  }
+
+  stalls(agentId = 'a') {
+    this.silentFor(this.view.budget.stallMs, agentId);
+    return this.dies(agentId);
+  }
+
+  control(type) {
+    return this.when({ type, actor: ANN });
+  }
+
+  get orders() {
+    return dutiesOf(this.state.run);
+  }
+
+  get view() {
+    return planView(this.state.run);
+  }
+
+  task(id = 'a') {
+    return this.view.tasks.find((each) => each.id === id);
+  }
+
+  get statuses() {
+    return Object.fromEntries(this.view.tasks.map(({ id, status }) => [id, status]));
+  }
+
+  get running() {
+    return this.view.tasks.filter(({ status }) => status === 'running').map(({ id }) => id);
+  }
+
+  get dispatched() {
+    return this.events.filter(({ type }) => type === 'TaskDispatched').map(({ data }) => data.agentId);
+  }
+}
