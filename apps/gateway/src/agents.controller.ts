@@ -58,9 +58,9 @@ export class AgentsController {
     @Asker() { actor }: Caller,
     @Param('run') run: string,
     @Param('agent') agentId: string,
-    @Body() { text }: LineBody,
+    @Body() { text, requestId }: LineBody,
   ): Promise<Receipt> {
-    return this.services.command(run, { type: 'SendLine', actor, agentId, text });
+    return this.services.command(run, { type: 'SendLine', actor, agentId, text, requestId: requestId ?? undefined });
   }
 
   /** Stops one agent, and replies once it is gone. */

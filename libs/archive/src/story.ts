@@ -1,8 +1,10 @@
 import { placeInRecording } from '#domain/history/moments';
 import { timelineEntry, type Tone } from '#domain/history/timeline';
 import type { TerminalSize } from '#domain/launch';
+import type { Task } from '#domain/plan/progress';
+import { reasonInWords, taskStatus, type TaskView } from '#domain/plan/view';
 import type { Recording } from '#domain/run/events';
-import { sessionOf } from '#domain/run/state';
+import { type Session, sessionOf } from '#domain/run/state';
 import { describeStatus } from '#domain/views/describe-status';
 import { agentView } from '#domain/views/views';
 import { type Archive, foldArchive } from './archive.js';
@@ -20,7 +22,18 @@ export interface Step {
   readonly at: number;
   readonly tone?: Tone;
   readonly text?: string;
-  readonly agent?: { readonly id: string; readonly status: string; readonly recording?: string; readonly atMs: number };
+  readonly agent?: {
+    readonly id: string;
+    readonly status: string;
+    readonly recording?: string;
+    readonly atMs: number;
+    readonly task?: TaskStanding;
+  };
+}
+
+export interface TaskStanding {
+  readonly status: TaskView['status'];
+  readonly detail: string;
 }
 
 export type Frame = readonly [atMs: number, content: string | TerminalSize];
@@ -37,6 +50,8 @@ export interface Story {
   readonly runId: string;
   readonly startedAt: number;
   readonly agents: readonly { readonly id: string; readonly command: string }[];
+  /** Of a plan, as they stood at its start. */
+  readonly tasks: readonly (Pick<TaskView, 'id' | 'dependsOn'> & TaskStanding)[];
   readonly steps: readonly Step[];
   readonly casts: readonly StoryCast[];
 }
@@ -48,10 +63,15 @@ export async function storyOf(archive: Archive): Promise<Story> {
     'The run is too large for one page. Use `belay replay --at` and `--screen`.',
   );
   const steps: Step[] = [];
+  let tasks: Story['tasks'] = [];
   const recordings = new RecordingIndex();
   const run = await foldArchive(archive, (event, before, after) => {
     const { data, seq } = event;
     recordings.take(event);
+    if (!before)
+      tasks = after.sessions.flatMap((each) =>
+        each.task ? { id: each.task.id, dependsOn: each.task.dependsOn, ...standingOf(each, each.task) } : [],
+      );
     const at = Date.parse(event.at);
     const session = 'agentId' in data ? sessionOf(after, data.agentId) : undefined;
     const { tone, text } = timelineEntry(event, before) ?? {};
@@ -61,6 +81,7 @@ export async function storyOf(archive: Archive): Promise<Story> {
       recording: session.recording?.name,
       // JSON has no Infinity.
       atMs: Math.min(placeInRecording(session, at), Number.MAX_SAFE_INTEGER),
+      ...(session.task && { task: standingOf(session, session.task) }),
     };
     if ((agent ?? text) && steps.push({ seq, at, tone, text, agent }) > STEPS_MAX) throw tooLarge;
   });
@@ -81,5 +102,9 @@ export async function storyOf(archive: Archive): Promise<Story> {
     });
   }
   const agents = run.sessions.map(({ agent: { agentId, command } }) => ({ id: agentId, command }));
-  return { runId: run.id, startedAt: run.startedAt, agents, steps, casts };
+  return { runId: run.id, startedAt: run.startedAt, agents, tasks, steps, casts };
+}
+
+function standingOf(session: Session, task: Task): TaskStanding {
+  return { status: taskStatus(session, task), detail: task.outcome ? reasonInWords(task.outcome) : '' };
 }

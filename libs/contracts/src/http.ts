@@ -85,6 +85,8 @@ export class AnswerBody {
 
 export class LineBody {
   @IsString() readonly text!: string;
+  /** Made up by the sender. A request with that of the agent's last line is refused, and so never sent twice. */
+  @IsOptional() @Matches(/^[\w-]{1,64}$/) readonly requestId?: string;
 }
 
 export class ResolveBody {

@@ -37,6 +37,7 @@ const MESSAGES = {
   line_in_flight: 'A line is being written to this agent. Try again in a moment.',
   line_invalid: `A line must be ${ONE_LINE}, and not blank.`,
   line_prompt_pending: 'A prompt is waiting, and a line could answer it by accident. Answer it first.',
+  line_repeated: 'That request had arrived before, so its line was not sent a second time.',
   line_unavailable: 'The agent takes no input now: it is not running, or someone holds its terminal.',
   line_unsupported: 'This agent takes no free text.',
   no_such_runner: 'No runner that answers has the labels that are needed.',

@@ -1,4 +1,4 @@
-import type { AttachMessage, ClientMessage } from '#contracts/socket';
+import type { AttachMessage, ClientMessage, HandMessage } from '#contracts/socket';
 import type { SizeDto } from '#contracts/services/shapes';
 import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';
@@ -44,6 +44,13 @@ export class Attachment {
     const { runId, agentId } = this.to;
     this.size = size;
     await this.services.supervisor.resize({ runId, agentId, actor: this.actor, size }).catch(() => undefined);
+  }
+
+  /** Keys that were typed before it go first. A size that was set while holding does not outlast the hand. */
+  async handOver(message: HandMessage): Promise<void> {
+    await this.typing;
+    await this.hand.act(message);
+    if (message.action === 'release' || message.action === 'grant') this.size = undefined;
   }
 
   async end(): Promise<void> {

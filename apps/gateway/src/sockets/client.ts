@@ -97,7 +97,7 @@ export class Client implements Viewer {
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') await this.attachment.type(message.keys);
       else if (message.type === 'resize') await this.attachment.resize(message.size);
-      else await this.attachment.hand.act(message);
+      else await this.attachment.handOver(message);
     } catch (error) {
       this.refuse(message?.type ?? 'attach', error);
     }

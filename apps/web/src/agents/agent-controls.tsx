@@ -1,6 +1,6 @@
 import type { AgentView } from '#domain/views/views';
 import { paths } from '../routes.js';
-import { useMayAct } from '../server/live.js';
+import { useMayAct, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { ConfirmButton } from '../ui/dialog.js';
 import { Icon } from '../ui/icon.js';
@@ -8,7 +8,9 @@ import { isUp } from './agent-status.js';
 
 export function AgentControls({ agent }: { agent: AgentView }) {
   const { locked, send } = useCommand();
-  if (!useMayAct()) return null;
+  // Only its plan starts a task.
+  const isTask = Boolean(useOverview()?.runs.find(({ runId }) => runId === agent.runId)?.plan);
+  if (!useMayAct() || (isTask && !isUp(agent))) return null;
   const order = (verb: string) => () =>
     void send(`${verb} ${agent.name}`, `${paths.agent(agent)}/${verb.toLowerCase()}`);
   if (!isUp(agent)) {
@@ -20,15 +22,17 @@ export function AgentControls({ agent }: { agent: AgentView }) {
   }
   return (
     <>
-      <ConfirmButton
-        question={`Restart ${agent.name}?`}
-        consequence="Its process is ended, with whatever it is doing, and a new one is started."
-        verb="Restart"
-        disabled={locked}
-        onConfirm={order('Restart')}
-      >
-        <Icon name="restart" /> Restart
-      </ConfirmButton>
+      {!isTask && (
+        <ConfirmButton
+          question={`Restart ${agent.name}?`}
+          consequence="Its process is ended, with whatever it is doing, and a new one is started."
+          verb="Restart"
+          disabled={locked}
+          onConfirm={order('Restart')}
+        >
+          <Icon name="restart" /> Restart
+        </ConfirmButton>
+      )}
       <ConfirmButton
         question={`Stop ${agent.name}?`}
         consequence="Its process is ended, with whatever it is doing."

@@ -48,3 +48,8 @@ export function standingAt({ steps, casts }: Story, agentId: string, { at, step 
   const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs + ROUNDING_MS ? cast.cut.why : undefined);
   return noScreen ? { status, atMs, noScreen } : { status, cast, atMs: atMs + ROUNDING_MS };
 }
+
+export function tasksAt({ tasks, steps }: Story, { step }: Moment): Story['tasks'] {
+  const standings = new Map(steps.slice(0, step + 1).map(({ agent }) => [agent?.id, agent?.task]));
+  return tasks.map((task) => ({ ...task, ...standings.get(task.id) }));
+}

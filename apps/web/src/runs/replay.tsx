@@ -1,8 +1,9 @@
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { Story } from '#archive/story';
+import { PlanGraph } from '../plans/plan-graph.js';
 import { Icon } from '../ui/icon.js';
 import { CastPlayer } from './cast-player.js';
-import { momentsOf, standingAt } from './moments.js';
+import { momentsOf, standingAt, tasksAt } from './moments.js';
 import { elapsed, Timeline } from './timeline.js';
 
 /** Playing skips through any wait longer than this. */
@@ -71,6 +72,7 @@ export function Replay({ story }: { story: Story }) {
         />
         <span className="mono small muted">{time}</span>
       </div>
+      {moment && story.tasks.length > 0 && <PlanGraph label="Tasks at this moment" tasks={tasksAt(story, moment)} />}
       <div className="screen">
         <div className="screen-head">
           <span className="one-line">

@@ -2,7 +2,9 @@ import type { Case } from '#archive/investigation';
 import type { Story } from '#archive/story';
 import type { RunSnapshot, RunView } from '#domain/views/views';
 import { AgentList } from '../agents/agent-list.js';
+import { isUp } from '../agents/agent-status.js';
 import { Verdict } from '../forensics/verdict.js';
+import { PlanSection } from '../plans/plan-section.js';
 import { paths } from '../routes.js';
 import { asFailure, request } from '../server/api.js';
 import { useMayAct, useMe, useOverview } from '../server/live.js';
@@ -26,6 +28,8 @@ export function RunPage({ runId }: { runId: string }) {
   const fetched = useFetched<RunSnapshot>(paths.run(runId), live?.status);
   const run = live ?? fetched.value;
   const seesTerminals = useMe()?.seesTerminals;
+  // A plan's graph shows the tasks that are not running.
+  const agents = overview?.agents.filter((agent) => agent.runId === runId && (!live?.plan || isUp(agent))) ?? [];
   const lead = run && (
     <>
       Started <Moment at={run.startedAt} /> by {run.startedBy}
@@ -43,7 +47,8 @@ export function RunPage({ runId }: { runId: string }) {
   );
   return (
     <Page title={`Run ${runId}`} badge={run && <RunStatus run={run} />} lead={lead} actions={actions}>
-      {live && overview && <AgentList agents={overview.agents.filter((agent) => agent.runId === runId)} />}
+      {run?.plan && <PlanSection run={run} />}
+      {live && agents.length > 0 && <AgentList agents={agents} />}
       {!run && <Loaded from={fetched}>{() => null}</Loaded>}
       {run && <Verification runId={runId} version={run.status} />}
       {run && seesTerminals && <History run={run} />}

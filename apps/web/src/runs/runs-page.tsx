@@ -46,7 +46,7 @@ function RunRow({ run }: { run: RunView }) {
           <a className="mono" href={`#${paths.run(runId)}`}>
             {runId}
           </a>{' '}
-          <strong>{agentIds.join(', ')}</strong>
+          <strong>{run.plan ? `Plan ${run.plan.name}` : agentIds.join(', ')}</strong>
         </p>
         <p className="muted small">
           <Moment at={startedAt} /> by {startedBy} ·{' '}

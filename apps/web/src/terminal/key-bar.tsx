@@ -33,7 +33,8 @@ export function KeyBar({ agent, attachment, holdsHand, disabled }: KeyBarProps) 
   const submit = async (event: SubmitEvent) => {
     event.preventDefault();
     if (holdsHand) attachment.type(`${line}\r`);
-    if (holdsHand || (await send('Your line', `${paths.agent(agent)}/lines`, { text: line }))) setLine('');
+    const requestId = crypto.getRandomValues(new Uint32Array(3)).join('-');
+    if (holdsHand || (await send('Your line', `${paths.agent(agent)}/lines`, { text: line, requestId }))) setLine('');
   };
   return (
     <div className="key-bar">

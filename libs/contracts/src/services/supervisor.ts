@@ -55,6 +55,7 @@ class CommandDto {
   @IsOptional() @IsObject() readonly answer?: object;
   @IsOptional() @IsString() readonly text?: string;
   @IsOptional() @IsIn(['written', 'not_written']) readonly as?: string;
+  @IsOptional() @IsString() readonly requestId?: string;
   @IsOptional() @IsString() readonly to?: string;
   @IsOptional() @IsString() readonly entry?: string;
   @IsOptional() @IsObject() readonly policy?: object;

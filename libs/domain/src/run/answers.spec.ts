@@ -300,3 +300,11 @@ describe('withdrawals', () => {
     expect(run.when(run.lastBatch)).toEqual([]);
   });
 });
+
+it('sends a line once when its request arrives twice, and sends the same words again for a new request', () => {
+  const sender = new Scenario();
+  expect(sender.line('hello', { requestId: 'one' })).toEqual(['LineAccepted']);
+  sender.finding();
+  expect(sender.line('hello', { requestId: 'one' })).toBe('line_repeated');
+  expect(sender.line('hello', { requestId: 'two' })).toEqual(['LineAccepted']);
+});

@@ -13,7 +13,7 @@ export interface Hosted {
 
 interface Commands {
   Answer: { actor: Actor; promptId: string; answer: Answer };
-  SendLine: { actor: Actor; agentId: string; text: string };
+  SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
   Resolve: { actor: Actor; deliveryId: string; as: Resolution };
   Start: { actor: Actor; agentId: string; hosted?: Hosted };
   Stop: { actor: Actor; agentId: string };

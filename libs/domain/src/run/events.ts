@@ -144,7 +144,7 @@ interface EventData {
   DecisionMade: OfDelivery &
     OfPrompt &
     ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: string };
-  LineAccepted: OfDelivery & ByPerson;
+  LineAccepted: OfDelivery & ByPerson & { requestId?: string };
   DeliverySettled: OfDelivery & ByAnyone & { outcome: Outcome; finding: Finding | null };
   DeliveryReconciled: OfDelivery & { finding: Finding };
   DeliveryResolved: OfDelivery & ByPerson & { as: Resolution };

@@ -67,7 +67,11 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       return { ...session, delivery, automaticInARow: session.automaticInARow + 1, automaticAt };
     }
     case 'LineAccepted':
-      return { ...session, delivery: newDelivery(session, run, data, null) };
+      return {
+        ...session,
+        delivery: newDelivery(session, run, data, null),
+        lastLineRequest: data.requestId ?? session.lastLineRequest,
+      };
     case 'DeliverySettled': {
       const { delivery } = session;
       const freed = { ...session, delivery: null };

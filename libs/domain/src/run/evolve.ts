@@ -118,6 +118,7 @@ function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | und
     delivery: null,
     doubts: [],
     hand: null,
+    lastLineRequest: null,
     holdEndedAt: null,
     automaticInARow: 0,
     automaticAt: [],

@@ -66,6 +66,8 @@ export interface Session {
   readonly delivery: Delivery | null;
   readonly doubts: readonly Doubt[];
   readonly hand: Hand | null;
+  /** What the sender of the last line called that request. */
+  readonly lastLineRequest: string | null;
   readonly holdEndedAt: number | null;
   readonly automaticInARow: number;
   /** The times of the policy's latest decisions, as many as its rate limit needs. */

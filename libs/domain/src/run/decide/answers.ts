@@ -48,12 +48,17 @@ function offerRefusal(offer: Offer, answer: Answer): RefusalCode | undefined {
 }
 
 export function sendLine(draft: Draft, session: Session, command: CommandOf<'SendLine'>): RefusalCode | undefined {
-  const { actor, agentId, text } = command;
+  const { actor, agentId, text, requestId } = command;
+  // A browser sends a request again by itself when its connection is reset.
+  if (requestId === session.lastLineRequest) return 'line_repeated';
   if (isBlank(text) || !isOneLine(text)) return 'line_invalid';
   if (isFrozen(session)) return 'delivery_uncertain';
   if (session.status !== 'running' || session.hand) return 'line_unavailable';
   const refused = slotRefusal(draft, session) ?? (session.prompt ? 'line_prompt_pending' : undefined);
   if (refused) return refused;
-  draft.add({ type: 'LineAccepted', data: { agentId, promptId: null, deliveryId: nextDeliveryId(draft), actor } });
+  draft.add({
+    type: 'LineAccepted',
+    data: { agentId, promptId: null, deliveryId: nextDeliveryId(draft), actor, ...(requestId && { requestId }) },
+  });
   return undefined;
 }
