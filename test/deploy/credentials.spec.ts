@@ -43,6 +43,7 @@ it('renews a certificate that was removed, but makes no key in place of a lost o
 it.each([
   [[], /Name the NATS server/],
   [['--nats', 'a,b'], /two NATS nodes/],
+  [['--nats', 'localhost,b,c'], /cannot reach the node at localhost/],
   [['--nats', 'tls://a'], /host name or an address/],
   [['--nats', 'a', '--runner', '../x'], /runner's id/],
 ])('refuses %j, and writes nothing', async (flags, message) => {

@@ -3,10 +3,11 @@ import { until } from '../support/belay.js';
 import { Cluster } from '../support/cluster.js';
 
 const USERS = ['supervisor', 'projector', 'gateway', 'admin', 'dashboard', 'runner-one', 'runner-two'];
+const ASK = 'read -p "Overwrite it? [y/n] " answer; echo "$answer" > answer';
 
 let cluster: Cluster;
 beforeAll(async () => {
-  cluster = await Cluster.start({ runners: ['one', 'two'] });
+  cluster = await Cluster.start({ runners: ['one', 'two'], config: { agents: [{ id: 'asker', shell: ASK }] } });
   await cluster.addAll();
 });
 afterAll(() => cluster.stop());
@@ -33,7 +34,7 @@ async function whoMay(attempt: (connection: NatsConnection) => unknown): Promise
 }
 
 test('a prompt is supervised end to end, and no service is refused anything that it needs', async () => {
-  const runId = await cluster.script('read -p "Overwrite it? [y/n] " answer; echo "$answer" > answer');
+  const runId = (await cluster.belay(['start', 'asker', '--json'])).items[0].runId;
   const { id } = await cluster.prompt(runId);
   expect((await cluster.belay(['allow', id])).code).toBe(0);
   await cluster.belay(['events', runId, '--follow']);

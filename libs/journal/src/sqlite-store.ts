@@ -21,5 +21,9 @@ export function inspect(file: string): JournalReport {
     state = ', not created yet';
   }
   // Syncing is a setting of each connection, and every writer here turns it on.
-  return { store: 'sqlite', syncsBeforeAck: true, detail: `SQLite in ${resolve(file)}${state}.` };
+  return {
+    store: 'sqlite',
+    syncsBeforeAck: true,
+    detail: `SQLite in ${resolve(file)}${state}. It syncs before it acknowledges.`,
+  };
 }

@@ -1,5 +1,6 @@
-import type { StartBody } from '#contracts/http';
+import type { Launched, StartBody } from '#contracts/http';
 import type { Receipt } from '#contracts/services/supervisor';
+import { errorCode } from '#contracts/system';
 import { type AgentName, findAgent, type FoundAgent } from '../client/find-agent.js';
 import { route } from '../client/gateway.js';
 import { askOwner } from '../client/servers.js';
@@ -31,7 +32,12 @@ export async function startAgent(
   action: 'start' | 'restart',
   argv: readonly string[],
 ): Promise<void> {
-  const found = await findAgent(settings, agent);
+  const mayBeConfigured =
+    action === 'start' && settings.url !== undefined && agent.run === undefined && argv.length === 0;
+  const found = await findAgent(settings, agent).catch((error: unknown) => {
+    if (!mayBeConfigured || errorCode(error) !== 'agent_unknown') throw error;
+  });
+  if (!found) return startConfigured(settings, agent.name);
   const { launchable, adapter, cwd } = found.agent;
   if (launchable && argv.length > 0) {
     throw new Failure(
@@ -41,9 +47,19 @@ export async function startAgent(
   }
   const command = argv.length > 0 ? { argv, adapter } : undefined;
   const launch = launchable ? undefined : (await import('../client/launch-body.js')).launchBody(settings, command);
-  const body: StartBody = { launch: launch && { ...launch, cwd } };
+  // With neither a command nor a config to offer, the caller of another server means that server's config.
+  const isOwn = launch && (settings.url === undefined || command !== undefined || launch.config !== undefined);
+  const body: StartBody = { launch: isOwn ? { ...launch, cwd } : undefined };
   const receipt = await post(found, action, body);
   printResult(settings.json, receipt, `${action === 'start' ? 'Started' : 'Restarted'} ${receipt.agentId}.`);
+}
+
+/** As a new run, under the server's config and in its runner's environment. */
+async function startConfigured(settings: Settings, name: string): Promise<void> {
+  const launched = await askOwner(settings, (gateway) =>
+    gateway.post<Launched>(route`/api/configured-agents/${name}/start`),
+  );
+  printResult(settings.json, launched, `Started ${name} on the runner ${launched.runnerId}, as run ${launched.runId}.`);
 }
 
 export async function commandRun(settings: Settings, run: string, action: 'end' | 'thaw'): Promise<void> {

@@ -22,6 +22,7 @@ export const NO_INSTALLATION: Installation = { nodes: [], runners: [], gatewayHo
 export const runnerUser = (runnerId: string) => `runner-${runnerId}`;
 export const nodeName = (index: number) => `nats-${index + 1}`;
 export const hostOf = (node: string) => node.replace(/:\d+$/, '');
+export const isLoopback = (node: string) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostOf(node));
 
 /** Only adds: what is there keeps its place and its password. */
 export function extend(known: Installation, added: Additions): Installation {
@@ -32,6 +33,13 @@ export function extend(known: Installation, added: Additions): Installation {
     throw new Failure(
       'usage',
       `That makes two NATS nodes (${nodes.join(', ')}), and two stop when either does. Have one, or three or more.`,
+    );
+  }
+  const [local] = nodes.filter(isLoopback);
+  if (local !== undefined && !nodes.every(isLoopback)) {
+    throw new Failure(
+      'usage',
+      `Other machines cannot reach the node at ${local}. Make new credentials in a new folder, with --seal-key for the old key.`,
     );
   }
   const users = [...SERVICE_USERS, ...runners.map(runnerUser)];

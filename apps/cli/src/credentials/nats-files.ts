@@ -1,7 +1,7 @@
 import { DEFAULT_PREFIX, inboxPrefix } from '#contracts/subjects';
 import { DEFAULT_STREAM } from '#journal/jetstream/address';
 import { natsPermissions } from '../launcher/nats-users.js';
-import { hostOf, type Installation, nodeName, runnerUser } from './installation.js';
+import { hostOf, type Installation, isLoopback, nodeName, runnerUser } from './installation.js';
 
 const ROUTE_PORT = 6222;
 const REPLICAS_MAX = 3;
@@ -23,8 +23,7 @@ export function usersFile({ runners, passwords }: Installation): string {
 export function nodeVariables({ nodes }: Installation, index: number): string {
   const routes = nodes.map((node) => `tls://${hostOf(node)}:${ROUTE_PORT}`);
   const [host = '', port = ''] = (nodes[index] ?? '').split(/:(?=\d+$)/);
-  const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(host);
-  const listen = isLoopback ? host.replace('localhost', '127.0.0.1') : '0.0.0.0';
+  const listen = isLoopback(`${host}:${port}`) ? host.replace('localhost', '127.0.0.1') : '0.0.0.0';
   return [
     HEADING,
     `NATS_NAME=${nodeName(index)}`,

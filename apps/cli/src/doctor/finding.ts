@@ -4,7 +4,7 @@ export type Finding = readonly [status: 'ok' | 'warning' | 'failed', message: st
 
 export function journalFindings({ detail, syncsBeforeAck, nodesBehind = [] }: JournalReport): Finding[] {
   const behind = nodesBehind.map((node): Finding => ['warning', `Its copy on ${node} is behind or out of reach.`]);
-  if (syncsBeforeAck === true) return [['ok', `${detail} It syncs before it acknowledges.`], ...behind];
+  if (syncsBeforeAck === true) return [['ok', detail], ...behind];
   if (syncsBeforeAck === 'unknown')
     return [['warning', `${detail} Belay cannot tell whether it syncs before it acknowledges.`], ...behind];
   const loss = 'It acknowledges before it syncs, so a power cut can lose a decision that an agent has already had.';

@@ -55,6 +55,6 @@ function judgeRuns({ liveRuns, services }: InstallationReport): Finding[] {
   if (stranded.length === 0) return [['ok', `Live: ${liveRuns.length}.`]];
   return stranded.map(({ runId, runnerId }) => [
     'failed',
-    `${runId} is live on the runner ${runnerId}, which is silent. If its machine is gone for good, start a runner with that id to end the run.`,
+    `${runId} is live on the runner ${runnerId}, which is silent. If its machine is gone for good, start a runner with that id, and end the run.`,
   ]);
 }

@@ -18,7 +18,11 @@ export function addLifecycleCommands(program: Command): void {
   for (const action of ['start', 'restart'] as const) {
     program
       .command(action)
-      .description(action === 'start' ? 'launch an agent that is down' : 'stop an agent, then launch it again')
+      .description(
+        action === 'start'
+          ? "launch an agent that is down, or with --url one of the server's config"
+          : 'stop an agent, then launch it again',
+      )
       .argument('<agent>')
       .argument('[command...]', 'only after the runner died: the command again, unless --config has it')
       .addOption(runOption())
