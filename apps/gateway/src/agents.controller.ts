@@ -103,7 +103,10 @@ export class AgentsController {
       return await this.services.command(run, command);
     } catch (error) {
       if (Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
-      const { agents } = await this.services.projector.status({ run });
+      const { agents, startedBy } = await this.services.projector.status({ run });
+      // The command would run under that run's policy, which may be looser than the server's.
+      if (body?.launch?.command && caller.launches === 'tightened' && startedBy !== caller.name)
+        throw new Refusal('launch_forbidden', 'This token may put a command only into a run that it launched.');
       const agent = agents.find((view) => view.agentId === agentId);
       const plan = agent && this.launcher.planForOne(caller, agentId, agent.cwd, body?.launch);
       if (!plan) throw error;

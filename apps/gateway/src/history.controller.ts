@@ -4,6 +4,7 @@ import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { exportLines } from '#archive/export-lines';
 import { type Case, investigate } from '#archive/investigation';
+import { lastSeqInLedger } from '#archive/ledger-entries';
 import { type Story, storyOf } from '#archive/story';
 import { type Report, verifyRun } from '#archive/verify-run';
 import type { EventsPage } from '#contracts/services/projector';
@@ -61,11 +62,16 @@ export class HistoryController {
     return found;
   }
 
-  /** A run with its recordings as one file. */
+  /**
+   * A run with its recordings as one file.
+   * @produces application/jsonl
+   */
   @Get('runs/:run/export')
   @For('terminals')
   async export(@Param('run') run: string, @Res() response: Response): Promise<void> {
     const archive = await remoteArchive(this.services, run);
+    // A runner that is down is better refused than found out in mid-file.
+    await lastSeqInLedger(archive);
     response.attachment(`${archive.runId}.belay`).type('application/jsonl');
     // A failure breaks the connection, and the file then lacks the last line by which a reader knows it whole.
     await pipeline(

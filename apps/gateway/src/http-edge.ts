@@ -8,12 +8,13 @@ import { refusalOf, ShapePipe } from '#contracts/transport/microservice';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal, type RefusalCode } from '#domain/refusals';
 import { AudienceGuard } from './access/allow.js';
-import type { Door } from './access/door.js';
+import type { Caller, Door } from './access/door.js';
+import { refusalFor } from './access/withheld.js';
 import { SAFETY_HEADERS, serveWebApp } from './web-app.js';
 
 const OPEN_PATHS = ['/api/health', '/api/ready', '/api/session', '/api/openapi.json'];
 
-const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
+export const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[] = [
   [
     400,
     [
@@ -68,7 +69,8 @@ class RefusalFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const refusal = fromFramework(error) ?? fromArchive(error) ?? refusalOf(error, this.log);
-    host.switchToHttp().getResponse<Response>().status(statusOf(refusal)).json({ error: refusal });
+    const response = host.switchToHttp().getResponse<Response<unknown, { caller?: Caller }>>();
+    response.status(statusOf(refusal)).json({ error: refusalFor(response.locals.caller, refusal) });
   }
 }
 

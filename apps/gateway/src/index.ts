@@ -50,7 +50,7 @@ const FAREWELL_MS = 1500;
   ],
   providers: [Launcher, PlanLauncher],
 })
-class GatewayModule {}
+export class GatewayModule {}
 
 export interface GatewayOptions {
   readonly transport: Transport;

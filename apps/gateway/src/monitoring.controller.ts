@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { Controller, Get, Header, Query } from '@nestjs/common';
 import type { InstallationReport } from '#contracts/health';
 import { Refusal } from '#domain/refusals';
@@ -36,6 +37,13 @@ export class MonitoringController {
     return this.installation.report();
   }
 
+  /** This document. */
+  @Get('api/openapi.json')
+  @For('anyone')
+  openApi(): unknown {
+    return createRequire(import.meta.url)('#openapi');
+  }
+
   /** Decisions and waiting times over the last days. */
   @Get('api/statistics')
   @For('viewers')
@@ -43,7 +51,10 @@ export class MonitoringController {
     return this.services.projector.statistics({ days: Number(days ?? 7) });
   }
 
-  /** Prometheus metrics. */
+  /**
+   * Prometheus metrics.
+   * @produces text/plain
+   */
   @Get('metrics')
   @Header('Content-Type', 'text/plain; version=0.0.4; charset=utf-8')
   @For('viewers')

@@ -13,6 +13,8 @@ export interface Identity {
 export interface Me extends Identity {
   /** How the server's config wants a browser or a terminal to call attention to a prompt. */
   readonly alerts: { readonly bell: boolean; readonly desktop: boolean };
+  /** Where people reach the web app, if the server's config says. */
+  readonly publicUrl?: string | undefined;
 }
 
 /** A browser's own token. It ends with the token that it was made from, and never launches a command. */

@@ -2,12 +2,25 @@ import { IsArray, IsBoolean, IsIn, IsInt, IsOptional, IsString, Matches, Min, Va
 import { type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { type Choice, CHOICES } from '#domain/question';
+import type { RefusalCode } from '#domain/refusals';
 import type { Resolution } from '#domain/run/events';
 import type { PromptView } from '#domain/views/views';
 import { TOKEN_NAME } from './access.js';
 import { LABEL } from './runner-ids.js';
 import { IsAgentId, SizeDto } from './services/shapes.js';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from './validation.js';
+
+/** The body of every reply that is not a success. */
+export interface Refused {
+  readonly error: {
+    readonly code: RefusalCode;
+    /** Says what to do next. */
+    readonly message: string;
+    /** With `outcome`, if a delivery was journaled before it failed. */
+    readonly deliveryId?: string;
+    readonly outcome?: string;
+  };
+}
 
 export class ConfigText {
   /** Names the file in errors, and anchors its relative paths. */
@@ -41,6 +54,8 @@ export class LaunchBody {
 export interface Launched {
   readonly runId: string;
   readonly runnerId: string;
+  /** The name of the runner's host. */
+  readonly machine: string;
   readonly agentIds: readonly string[];
   /** What the config readers want the user to know. */
   readonly notices: readonly string[];
@@ -78,6 +93,7 @@ export class PolicyBody {
   @Holds(ConfigText) readonly config!: ConfigText;
 }
 
+/** Either a decision or a text. */
 export class AnswerBody {
   @ValidateIf(({ text }: AnswerBody) => typeof text !== 'string') @IsIn(CHOICES) readonly decision?: Choice;
   @IsOptional() @IsString() readonly text?: string;

@@ -38,12 +38,13 @@ export function isSystemText(value: unknown): value is string {
   return typeof value === 'string' && !value.includes('\0');
 }
 
-function Satisfies(what: string, validate: (value: unknown) => boolean): PropertyDecorator {
-  return ValidateBy({ name: 'satisfies', validator: { validate, defaultMessage: () => `$property must be ${what}` } });
+function Satisfies(name: string, what: string, validate: (value: unknown) => boolean): PropertyDecorator {
+  return ValidateBy({ name, validator: { validate, defaultMessage: () => `$property must be ${what}` } });
 }
 
 export function IsArgv(): PropertyDecorator {
   return Satisfies(
+    'isArgv',
     'a program and its arguments, as a list of strings with no NUL',
     (value) => Array.isArray(value) && value.every(isSystemText) && Boolean(value[0]?.trim()),
   );
@@ -51,6 +52,7 @@ export function IsArgv(): PropertyDecorator {
 
 export function IsEnvironment(): PropertyDecorator {
   return Satisfies(
+    'isEnvironment',
     'an object of strings with no NUL',
     (value) =>
       typeof value === 'object' &&
@@ -61,5 +63,5 @@ export function IsEnvironment(): PropertyDecorator {
 }
 
 export function IsAbsolutePath(): PropertyDecorator {
-  return Satisfies('an absolute path', (value) => isSystemText(value) && value.startsWith('/'));
+  return Satisfies('isAbsolutePath', 'an absolute path', (value) => isSystemText(value) && value.startsWith('/'));
 }

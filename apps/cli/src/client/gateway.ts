@@ -20,26 +20,34 @@ export function route(parts: TemplateStringsArray, ...values: readonly (string |
 export class Gateway {
   readonly headers: Readonly<Record<string, string>>;
 
-  /** `mayReturn` says whether a refused connection is worth another try, as while the gateway is being restarted. */
+  private hasAnswered = false;
+
+  /** `isRunning` is for a server whose process can be looked at. */
   constructor(
     readonly url: string,
     token: string,
-    readonly mayReturn: () => boolean,
+    private readonly isRunning?: () => boolean,
     private readonly certificateFile?: string,
   ) {
     const connection = `${process.pid}.${Date.now()}.${Math.random()}`;
     this.headers = { authorization: `Bearer ${token}`, [CONNECTION_HEADER]: connection };
   }
 
+  /** Whether a refused connection is worth another try, as while the gateway is being restarted. */
+  mayReturn(): boolean {
+    return this.isRunning?.() ?? this.hasAnswered;
+  }
+
   get<Reply>(path: string): Promise<Reply> {
     return this.call('GET', path);
   }
 
-  post<Reply>(path: string, body: object = {}): Promise<Reply> {
+  /** Unless `waits` is false, it waits for a gateway that is being restarted. */
+  post<Reply>(path: string, body: object = {}, { waits = true } = {}): Promise<Reply> {
     const text = JSON.stringify(body);
     return Buffer.byteLength(text) > REQUEST_BYTES_MAX
       ? Promise.reject(new Refusal('request_too_large'))
-      : this.call('POST', path, text);
+      : this.call('POST', path, text, waits);
   }
 
   /** A reply that is too long to hold in memory. */
@@ -61,11 +69,11 @@ export class Gateway {
     );
   }
 
-  private call<Reply>(method: string, path: string, body?: string): Promise<Reply> {
-    return this.patiently(method, () => this.exchange<Reply>({ method, path }, body));
+  private call<Reply>(method: string, path: string, body?: string, waits?: boolean): Promise<Reply> {
+    return this.patiently(method, () => this.exchange<Reply>({ method, path }, body), waits);
   }
 
-  private async patiently<Reply>(method: string, ask: () => Promise<Reply>): Promise<Reply> {
+  private async patiently<Reply>(method: string, ask: () => Promise<Reply>, waits = true): Promise<Reply> {
     for (const giveUpAt = Date.now() + RESTART_WITHIN_MS; ;) {
       try {
         return await ask();
@@ -84,7 +92,7 @@ export class Gateway {
             `The connection to ${this.url} broke, so it is not known whether the request was carried out. Look at \`belay status\` and \`belay prompts\` before you try again.`,
           );
         }
-        if (Date.now() > giveUpAt || !this.mayReturn()) {
+        if (!waits || Date.now() > giveUpAt || !this.mayReturn()) {
           throw new Refusal(
             'server_unavailable',
             `No Belay server answers at ${this.url} (${describeError(error)}). Start one with \`belay up\`.`,
@@ -114,6 +122,7 @@ export class Gateway {
       const outgoing = send(this.url, options, resolve).on('error', reject);
       outgoing.on('timeout', () => outgoing.destroy(new Error('no reply in time'))).end(body);
     });
+    this.hasAnswered = true;
     if ((response.statusCode ?? 0) < 300) return response;
     const reply = await jsonIn(response);
     throw Refusal.from(reply && 'error' in reply ? reply.error : undefined) ?? this.notBelay(response);

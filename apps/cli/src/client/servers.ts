@@ -16,7 +16,7 @@ export function findServers(settings: Settings): Gateway[] {
   const own = data.servers().find((address) => address.url === url);
   const token = process.env.BELAY_TOKEN?.trim();
   return [
-    own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', () => false, own && data.certificateFile),
+    own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', undefined, own && data.certificateFile),
   ];
 }
 

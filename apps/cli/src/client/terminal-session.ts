@@ -6,6 +6,7 @@ import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from './gateway.js';
 import { terminalSize } from './launch-body.js';
+import { openSocket } from './socket.js';
 
 const RECONNECT_MS = 200;
 const RECONNECT_WITHIN_MS = 30_000;
@@ -65,11 +66,9 @@ export class TerminalSession {
   }
 
   private async connect(): Promise<void> {
-    const url = new URL('/api/ws', this.gateway.url.replace(/^http/, 'ws'));
-    const options = { headers: this.gateway.headers, agent: await this.gateway.agent(), handshakeTimeout: 5000 };
-    if (this.outcome) return;
-    const socket = (this.socket = new WebSocket(url, options));
-    socket.on('error', () => undefined);
+    const socket = await openSocket(this.gateway, (refusal) => this.finish(refusal));
+    if (this.outcome) return socket.terminate();
+    this.socket = socket;
     socket.on('open', () => this.send({ type: 'attach', ...this.options.attach, from: this.from }));
     socket.on('message', (data: Buffer) => this.take(JSON.parse(data.toString()) as ServerMessage));
     await new Promise((resolve) => socket.once('close', resolve));

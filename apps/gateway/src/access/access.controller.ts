@@ -19,7 +19,8 @@ export class AccessController {
   @For('viewers')
   me(@Asker() { name, role, launches, seesTerminals }: Caller): Me {
     const { enabled = true, bell = true, desktop = true } = this.site.config.notifications ?? {};
-    return { name, role, launches, seesTerminals, alerts: { bell: enabled && bell, desktop: enabled && desktop } };
+    const alerts = { bell: enabled && bell, desktop: enabled && desktop };
+    return { name, role, launches, seesTerminals, alerts, publicUrl: this.site.config.gateway.url };
   }
 
   /** Exchanges the token or sign-in code that is sent as the bearer for a browser's session. */
@@ -50,8 +51,8 @@ export class AccessController {
   /** Adds a named token. This is the only time that it is shown. */
   @Post('tokens')
   @For('owner')
-  addToken(@Body() { name, role, launch = false }: TokenBody): Promise<NewToken> {
-    return this.keyring.add(name, role, launch);
+  addToken(@Body() { name, role, launch }: TokenBody): Promise<NewToken> {
+    return this.keyring.add(name, role, launch ?? false);
   }
 
   /** Revokes a named token, with its sessions and its open sockets. */

@@ -33,8 +33,8 @@ export class Door {
   checkOrigin({ headers: { host = '', origin }, socket: { localAddress = '', localPort = 0 } }: IncomingMessage): void {
     const address = localAddress.replace(/^::ffff:(?=\d+\.)/, '');
     const own = [...LOOPBACK_NAMES, isIPv6(address) ? `[${address}]` : address]
-      .map((name) => new URL(`${this.config.tls ? 'https' : 'http'}://${name}:${localPort}`))
-      .find((url) => url.host === host.toLowerCase());
+      .map((name) => URL.parse(`${this.config.tls ? 'https' : 'http'}://${name}:${localPort}`))
+      .find((url) => url?.host === host.toLowerCase());
     const isKnown = own ?? this.configured.some((url) => url.host === host.toLowerCase());
     // A proxy may put its upstream's name in Host, so a configured origin goes with any known one.
     const mayAsk = origin === undefined || [own, ...this.configured].some((url) => url?.origin === origin);
@@ -53,9 +53,9 @@ export class Door {
     return { ...bearer, actor, seesTerminals: role === 'operator' || this.config.viewersSeeTerminals };
   }
 
-  /** False once the token that opened a socket was revoked, has expired, or can no longer be checked. */
-  async stillAdmits(request: IncomingMessage): Promise<boolean> {
-    return Boolean(await this.keyring.bearerOf(tokenIn(request)).catch(() => undefined));
+  /** Refuses once the token that opened a socket was revoked, has expired, or can no longer be checked. */
+  async checkAgain(request: IncomingMessage): Promise<void> {
+    if (!(await this.keyring.bearerOf(tokenIn(request)))) throw new Refusal('unauthorized');
   }
 
   private count(key: string): void {

@@ -9,7 +9,7 @@ const OWNER = 'owner';
 const TOKENS_MAX = 1000;
 const SECRET_CHARS = 48;
 const CODE_LIFE_MS = 10 * 60_000;
-const CODES_MAX = 100;
+const CODES_PER_TOKEN_MAX = 50;
 const SESSION_LIFE_MS = 14 * 24 * 3_600_000;
 const SESSION = /^session\.([\w-]{16})\.(\d+)\.[\w-]+$/;
 
@@ -89,7 +89,10 @@ export class Keyring {
     const code = `code_${this.ports.entropy.token(SECRET_CHARS / 2)}`;
     const expiresAt = this.ports.clock.now() + CODE_LIFE_MS;
     const added = { sha256: digest(code), of: key, expiresAt };
-    await this.change((stored) => ({ ...stored, codes: [...stored.codes, added].slice(-CODES_MAX) }));
+    await this.change((stored) => {
+      const own = [...stored.codes.filter(({ of }) => of === key), added].slice(-CODES_PER_TOKEN_MAX);
+      return { ...stored, codes: [...stored.codes.filter(({ of }) => of !== key), ...own] };
+    });
     return { code, expiresAt };
   }
 

@@ -1,5 +1,6 @@
 import type { Identity } from '#contracts/access';
 import type { PlanView } from '#domain/plan/view';
+import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/views/views';
 
 /** Whoever may not see terminals learns nothing of the machine either: no command line, path, process or version. */
@@ -19,4 +20,10 @@ export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanVie
     isolation,
     tasks: plan.tasks.map((task) => ({ ...task, summary: '' })),
   };
+}
+
+/** A refusal's own words may quote the server's paths or its config. Those about the request itself quote nothing else. */
+export function refusalFor(identity: Identity | undefined, refusal: Refusal): Refusal {
+  const isWithheld = identity?.role === 'viewer' && refusal.code !== 'request_invalid';
+  return isWithheld ? new Refusal(refusal.code) : refusal;
 }

@@ -30,7 +30,7 @@ export function planFor(
   };
 }
 
-export function agentFor({ argv, name, adapter, labels = [] }: CommandToRun): AgentConfig {
+export function agentFor({ argv, name, adapter, labels }: CommandToRun): AgentConfig {
   const program = argv[0] ?? '';
   const id =
     name ??
@@ -38,5 +38,5 @@ export function agentFor({ argv, name, adapter, labels = [] }: CommandToRun): Ag
       .replaceAll(/[\p{Cc}\s]/gu, '_')
       .slice(0, AGENT_ID_CHARS_MAX) ||
       'agent');
-  return { id, name: id, argv, cwd: undefined, env: {}, adapter: adapter ?? adapterFor(program), labels };
+  return { id, name: id, argv, cwd: undefined, env: {}, adapter: adapter ?? adapterFor(program), labels: labels ?? [] };
 }

@@ -36,7 +36,7 @@ export class Launcher {
 
   /** To launch one agent again, should its runner have forgotten how: as the caller says, or else as configured. */
   planForOne(caller: Caller, agentId: string, cwd: string, body: LaunchBody | undefined): LaunchPlan | undefined {
-    const isOwn = body !== undefined && (body.command !== undefined || caller.launches === 'anything');
+    const isOwn = body && (Boolean(body.command) || caller.launches === 'anything');
     const config = isOwn ? this.configFor(caller, body.config) : this.site.currentConfig();
     const agent = body?.command
       ? agentFor({ ...body.command, name: agentId })
@@ -131,12 +131,12 @@ export class Launcher {
     if (agents.length === 0)
       throw new Refusal('request_invalid', 'There is no command to run, and the config has no agents.');
     const need = { agents: agents.length, labels: agents.flatMap(({ labels }) => labels), machine: body?.machine };
-    return this.onSomeRunner(need, undefined, async ({ runnerId, cwd }) => {
+    return this.onSomeRunner(need, undefined, async ({ runnerId, machine, cwd }) => {
       const plan = planFor(agents, config, body ?? { cwd });
       const { policies, notices } = await this.policiesFor(runnerId, plan.agents, config);
       const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
       const { runId } = await this.services.supervisor.startRun({ ...request, expiresAt: expiry() });
-      return { runId, runnerId, agentIds: agents.map(({ id }) => id), notices };
+      return { runId, runnerId, machine, agentIds: agents.map(({ id }) => id), notices };
     });
   }
 }

@@ -14,6 +14,7 @@ import { problemsWith, type Shape } from '#contracts/validation';
 import { Refusal } from '#domain/refusals';
 import { type Audience, checkAudience } from '../access/allow.js';
 import type { Caller } from '../access/door.js';
+import { refusalFor } from '../access/withheld.js';
 import type { Services } from '../services.js';
 import { Attachment } from './attachment.js';
 import type { Attendance } from './attendance.js';
@@ -21,6 +22,7 @@ import type { Overviews } from './overviews.js';
 import { streamOutput, type Viewer } from './terminal-output.js';
 
 const BACKLOG_MESSAGES_MAX = 16;
+const UNREAD_BYTES_MAX = 2 ** 20;
 const EXPELLED_GRACE_MS = 1000;
 
 /** Every message that a client may send, and who may send it. */
@@ -81,10 +83,10 @@ export class Client implements Viewer {
   }
 
   /** Its token no longer opens the door. */
-  expel(): void {
+  expel(error: unknown): void {
     if (this.expelled) return;
     this.expelled = true;
-    this.refuse(this.attachment ? 'attach' : 'watch', new Refusal('unauthorized'));
+    this.refuse(this.attachment ? 'attach' : 'watch', error);
     setTimeout(() => this.socket.terminate(), EXPELLED_GRACE_MS).unref();
   }
 
@@ -112,12 +114,14 @@ export class Client implements Viewer {
       void overviews.stream(this.caller, this);
       return;
     }
-    const { runId, agentId, follower = false, hold = false } = message;
-    // A follower can slow the agent.
+    const { runId, agentId, follower, hold } = message;
     if (follower || hold) checkAudience(this.caller, 'operators');
-    const { agents, runnerId } = await services.projector.status({ run: runId });
+    const { agents, runnerId, startedBy } = await services.projector.status({ run: runId });
     if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
-    this.isFollower = follower;
+    // A follower can slow the agent, and takes the place of the one before it.
+    if (follower && startedBy !== actor.name)
+      throw new Refusal('request_invalid', 'Only whoever launched a run can be its follower.');
+    this.isFollower = follower ?? false;
     this.leave = attendance.arrive({ ...actor, terminal: { runId, agentId } });
     this.attachment = new Attachment(message, actor, services, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
@@ -126,8 +130,9 @@ export class Client implements Viewer {
   }
 
   private refuse(of: ClientMessage['type'], error: unknown): void {
-    const { code, message } = refusalOf(error, this.ports.log);
-    void this.send({ type: 'refused', of, code, message });
+    const { code, message } = refusalFor(this.caller, refusalOf(error, this.ports.log));
+    // Or a client that sends and never reads would fill this process's memory.
+    if (this.socket.bufferedAmount < UNREAD_BYTES_MAX) void this.send({ type: 'refused', of, code, message });
     if (of === 'attach' || of === 'watch') this.socket.close();
   }
 }

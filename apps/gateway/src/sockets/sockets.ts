@@ -28,7 +28,7 @@ export function serveSockets(server: Server, door: Door, ports: ClientPorts): We
     if (request.url?.split('?')[0] !== '/api/ws') throw new Refusal('not_found');
     sockets.handleUpgrade(request, stream, head, (socket) => {
       const client = new Client(socket, caller, ports);
-      every(socket, CHECK_TOKEN_MS, () => void door.stillAdmits(request).then((admits) => admits || client.expel()));
+      every(socket, CHECK_TOKEN_MS, () => void door.checkAgain(request).catch((error: unknown) => client.expel(error)));
       dropWhenSilent(socket, client);
     });
   };

@@ -22,7 +22,8 @@ export async function streamOutput(
   viewer: Viewer,
   services: Services,
 ): Promise<void> {
-  const { runId, agentId, follower = false } = attach;
+  const { runId, agentId } = attach;
+  const follower = attach.follower ?? false;
   let from = attach.from ?? null;
   let knownExit = 0;
   let told: Output['size'] | undefined;

@@ -1,0 +1,18 @@
+import { WebSocket } from 'ws';
+import { Refusal, type RefusalCode } from '#domain/refusals';
+import type { Gateway } from './gateway.js';
+
+const HANDSHAKE_MS = 5000;
+const REFUSED: Readonly<Record<number, RefusalCode>> = { 401: 'unauthorized', 403: 'forbidden' };
+
+/** Begins to open a gateway's socket. Every failure closes it, and one that no retry would mend is told first. */
+export async function openSocket(gateway: Gateway, refused: (refusal: Refusal) => void): Promise<WebSocket> {
+  const url = new URL('/api/ws', gateway.url.replace(/^http/, 'ws'));
+  const options = { headers: gateway.headers, agent: await gateway.agent(), handshakeTimeout: HANDSHAKE_MS };
+  const socket = new WebSocket(url, options).on('error', () => undefined);
+  return socket.once('unexpected-response', (_request, { statusCode = 0 }) => {
+    const code = REFUSED[statusCode];
+    if (code) refused(new Refusal(code));
+    socket.terminate();
+  });
+}

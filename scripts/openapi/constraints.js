@@ -1,0 +1,34 @@
+import { getMetadataStorage } from 'class-validator';
+
+const NO_NUL = '^[^\\u0000]*$';
+
+/** What each validator adds to the schema that the property's type gives. */
+const KEYWORDS = {
+  isString: () => ({}),
+  isBoolean: () => ({}),
+  isArray: () => ({}),
+  isIn: () => ({}),
+  isNumber: () => ({}),
+  holds: () => ({}),
+  isInt: () => ({ type: 'integer' }),
+  min: (minimum) => ({ minimum }),
+  max: (maximum) => ({ maximum }),
+  isLength: (minLength, maxLength) => ({ minLength, maxLength }),
+  matches: (pattern) => ({ pattern: pattern.source }),
+  isArgv: () => ({ minItems: 1, items: { type: 'string', pattern: NO_NUL } }),
+  isEnvironment: () => ({ additionalProperties: { type: 'string', pattern: NO_NUL } }),
+  isAbsolutePath: () => ({ pattern: `^/${NO_NUL.slice(1)}` }),
+};
+
+/** Adds to the schema of a DTO class what its validators demand. */
+export function constrain(schema, shape) {
+  for (const rule of getMetadataStorage().getTargetValidationMetadatas(shape, '', false, false)) {
+    const { type, name, propertyName, constraints, each } = rule;
+    if (type === 'conditionalValidation') continue;
+    if (!KEYWORDS[name]) throw new Error(`${import.meta.filename} lacks the validator ${name} of ${shape.name}.`);
+    const property = schema.properties[propertyName];
+    const value = property.anyOf?.[0] ?? property;
+    Object.assign(each ? value.items : value, KEYWORDS[name](...(constraints ?? [])));
+  }
+  schema.additionalProperties = false;
+}
