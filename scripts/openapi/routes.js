@@ -28,6 +28,7 @@ export function routesIn(sources, checker) {
           .getJSDocTags(handler)
           .filter(({ tagName }) => tagName.text === name)
           .map(({ comment }) => ts.getTextOfJSDocComment(comment));
+      const reply = checker.getAwaitedType(checker.getSignatureFromDeclaration(handler).getReturnType());
       return {
         group,
         name: handler.name.getText(),
@@ -41,7 +42,7 @@ export function routesIn(sources, checker) {
           type: checker.getNonNullableType(checker.getTypeAtLocation(body)),
           required: !body.questionToken,
         },
-        reply: checker.getAwaitedType(checker.getSignatureFromDeclaration(handler).getReturnType()),
+        reply: reply.symbol?.name === 'JsonStream' ? checker.getTypeArguments(reply)[0] : reply,
         produces: tags('produces')[0],
       };
     }),

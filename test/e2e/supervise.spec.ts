@@ -125,7 +125,7 @@ describe.each(SHAPES)('a supervised program, $shape', ({ flags }) => {
     run.child.stdout.resume();
     await new Promise((resolve) => run.child.once('close', resolve));
     expect(await run.exited).toBe(7);
-    expect(run.stdout === Array.from({ length: 600_000 }, (_, index) => `${index + 1}\r\n`).join('')).toBe(true);
+    expect(run.stdout === Array.from({ length: 600_000 }, (_, index) => `${index + 1}\n`).join('')).toBe(true);
   });
 
   it('needs --run only when its name is in several live runs', async () => {

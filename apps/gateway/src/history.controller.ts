@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
@@ -11,6 +10,8 @@ import type { EventsPage } from '#contracts/services/projector';
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
 import { For } from './access/allow.js';
+import { JsonStream } from './json-stream.js';
+import { pacedStream } from './paced-stream.js';
 import { remoteArchive } from './remote-archive.js';
 import { Services } from './services.js';
 import { Site } from './site.js';
@@ -32,8 +33,8 @@ export class HistoryController {
   /** A run's timeline and recordings, to be played together. */
   @Get('runs/:run/replay')
   @For('terminals')
-  async replay(@Param('run') run: string): Promise<Story> {
-    return storyOf(await remoteArchive(this.services, run));
+  async replay(@Param('run') run: string): Promise<JsonStream<Story>> {
+    return new JsonStream(await storyOf(await remoteArchive(this.services, run)));
   }
 
   /** Checks a run's chain, rules, seal and recordings. */
@@ -75,7 +76,7 @@ export class HistoryController {
     response.attachment(`${archive.runId}.belay`).type('application/jsonl');
     // A failure breaks the connection, and the file then lacks the last line by which a reader knows it whole.
     await pipeline(
-      Readable.from(exportLines(archive, { wrote: () => undefined, warn: () => undefined })),
+      pacedStream(exportLines(archive, { wrote: () => undefined, warn: () => undefined })),
       response,
     ).catch(() => undefined);
   }

@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Archive, RunFiles } from '#archive/archive';
 import { storedRun } from '#archive/stored-run';
 import type { Page } from '#contracts/services/projector';
@@ -8,7 +9,13 @@ import type { Services } from './services.js';
 /** A run's events from a projector, and its files from its runner, each a message at a time. */
 export async function remoteArchive(services: Services, run: string): Promise<Archive> {
   const { head, runnerId } = await services.projector.whereabouts({ run });
-  const journal = { read: (runId: string, from: number) => services.projector.stored({ runId, from }) };
+  const journal = {
+    async read(runId: string, from: number) {
+      // Inside one process a page comes with no wait, and a long run would keep the supervisor from its agents.
+      await letOthersRun();
+      return services.projector.stored({ runId, from });
+    },
+  };
   return storedRun(journal, head, filesOn(services.host(runnerId), head.stream));
 }
 

@@ -1,8 +1,12 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Log } from '#contracts/system';
 import { decodeEvent, type Envelope } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
 import type { Run } from '#domain/run/state';
 import { type ChainEnd, JournalDamaged, type JournalReader, readVerified } from '#journal';
+
+/** After one, a supervisor in the same process gets its turn. */
+const LONG_PAGE_EVENTS = 500;
 
 export interface Fold {
   readonly run: Run;
@@ -25,6 +29,7 @@ export async function foldOn(
       onEvent?.(event, before, run);
       last = { seq: stored.seq, hash: stored.hash };
     }
+    if (page.length >= LONG_PAGE_EVENTS) await letOthersRun();
   }
   return run && last && { run, last };
 }

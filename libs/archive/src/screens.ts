@@ -41,7 +41,7 @@ export async function screensOf(
   const cast = await castOf(files, facts);
   if (typeof cast === 'string') return timesMs.map(() => ({ why: cast }));
   const { cut } = cast;
-  return screensAt(cast, timesMs).map((text, index) =>
+  return (await screensAt(cast, timesMs)).map((text, index) =>
     cut && (timesMs[index] ?? 0) > cut.atMs ? { why: cut.why } : { text },
   );
 }

@@ -3,6 +3,7 @@ import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/socket';
+import type { TerminalSize } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from './gateway.js';
 import { terminalSize } from './launch-body.js';
@@ -19,7 +20,7 @@ const SCREEN_SWITCH = /\x1b\[\?1049[hl]/g;
 
 export interface TerminalOptions {
   readonly attach: Omit<AttachMessage, 'type'>;
-  readonly screen: Writable & { readonly isTTY?: boolean };
+  readonly screen: Writable & { readonly isTTY?: boolean; resize?(size: TerminalSize): void };
   readonly sendsKeys: boolean;
 }
 
@@ -82,6 +83,7 @@ export class TerminalSession {
         return this.sendSize();
       case 'output':
         this.from = message.offset;
+        this.options.screen.resize?.(message.size);
         return this.show(Buffer.from(message.base64, 'base64'), message.redrawn);
       case 'refused':
         if (message.of === 'keys') return this.refusedKeys(message);

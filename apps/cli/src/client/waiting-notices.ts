@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Me } from '#contracts/access';
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/views/views';
@@ -34,9 +35,12 @@ export async function tellWhatWaits({ data, url }: Settings, watch: Watch, stop:
     const news = agent?.frozenBy ?? waiting?.id;
     if (news === undefined || news === told || stop.aborted) continue;
     told = news;
+    const base = (await gateway.get<Me>('/api/me').catch(() => undefined))?.publicUrl ?? gateway.url;
     process.stderr.write('\n');
     if (agent?.frozenBy) tell(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
-    else if (waiting)
-      tell(`A prompt waits for a person, who can answer it at ${gateway.url} (${where}):\n${promptCard(waiting)}`);
+    else if (waiting) {
+      const link = `${base}/#/prompts/${waiting.id}`;
+      tell(`A prompt waits for a person. Answer it at ${link} or with ${where}:\n${promptCard(waiting)}`);
+    }
   }
 }

@@ -1,4 +1,4 @@
-import { constants } from 'node:os';
+import { constants, hostname } from 'node:os';
 import type { CommandToRun, LaunchBody, Launched } from '#contracts/http';
 import type { ExitMessage } from '#contracts/socket';
 import type { RunStatus } from '#contracts/services/projector';
@@ -7,6 +7,8 @@ import { type Gateway, route } from '../client/gateway.js';
 import { launchBody, terminalSize } from '../client/launch-body.js';
 import { TerminalSession } from '../client/terminal-session.js';
 import { tellWhatWaits } from '../client/waiting-notices.js';
+import type { CleanLog } from '../job/clean-log.js';
+import type { JobOutcome, ReportFiles } from '../job/report.js';
 import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
 import { Failure } from '../output/failure.js';
 import { printJson, printResult, tell } from '../output/print.js';
@@ -15,12 +17,20 @@ import type { Settings } from '../settings.js';
 export interface RunOptions {
   readonly detach: boolean;
   readonly promptTimeoutMs: number | undefined;
+  readonly files?: ReportFiles;
   readonly launched?: (runId: string, gateway: Gateway) => Promise<void>;
+}
+
+interface Job extends RunOptions {
+  readonly body: LaunchBody;
+  readonly cancelled: AbortSignal;
 }
 
 /** Supervises one command as a new run, and resolves to the exit code. */
 export async function run(settings: Settings, command: CommandToRun, options: RunOptions): Promise<number> {
-  const { detach, promptTimeoutMs } = options;
+  const { detach, promptTimeoutMs, files = {} } = options;
+  const reports = (files.export ?? files.summary) !== undefined;
+  const report = reports ? await (await import('../job/report.js')).JobReport.prepare(settings, files) : undefined;
   const attended = process.stdin.isTTY && !detach;
   const size = detach ? undefined : terminalSize();
   const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
@@ -33,49 +43,71 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   // As in any pipeline, the command ends when its reader does.
   process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
 
-  const { server, launched } = await launchOnServer(settings, body, attended || detach, cancel.signal);
+  let started: Awaited<ReturnType<typeof launchOnServer>> | undefined;
+  let outcome: JobOutcome;
   try {
-    if (!launched) return signalExit(String(cancel.signal.reason));
-    const {
-      runId,
-      agentIds: [agentId = ''],
-    } = launched;
-    await options.launched?.(runId, server.gateway);
-    await tellNotes(server.gateway, launched);
-    if (detach) {
-      printResult(settings.json, { runId, agentId }, runId);
-      if (!settings.json) tell(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
-      return 0;
-    }
-    if (settings.json) printJson({ runId, agentId });
-    return await follow(settings, server, { runId, agentId }, cancel.signal, promptTimeoutMs ?? Infinity);
-  } finally {
-    await server.leave();
+    started = await launchOnServer(settings, body, attended || detach, cancel.signal);
+    const { server, launched } = started;
+    const exitCode = launched
+      ? await attend(settings, server, launched, { ...options, body, cancelled: cancel.signal })
+      : signalExit(String(cancel.signal.reason));
+    outcome = { exitCode, ...(cancel.signal.aborted && { cancelledBy: String(cancel.signal.reason) }) };
+  } catch (error) {
+    outcome = { error };
   }
+  const { server, launched } = started ?? {};
+  const isReported = await report?.write(outcome, server && launched && { ...launched, gateway: server.gateway });
+  await server?.leave();
+  if ('error' in outcome) throw outcome.error;
+  return outcome.exitCode === 0 && isReported === false ? 1 : outcome.exitCode;
 }
 
-async function tellNotes(gateway: Gateway, { runId, notices }: Launched): Promise<void> {
+async function attend(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
+  const { runId } = launched;
+  const [agentId = ''] = launched.agentIds;
+  await job.launched?.(runId, server.gateway);
+  await tellNotes(server.gateway, launched);
+  if (job.detach) {
+    printResult(settings.json, { runId, agentId }, runId);
+    if (!settings.json) tell(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
+    return 0;
+  }
+  if (settings.json) printJson({ runId, agentId });
+  return follow(settings, server, { runId, agentId }, job);
+}
+
+async function tellNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
+  if (machine !== hostname()) tell(`Run ${runId} is on runner ${runnerId}, in this folder's path on ${machine}.`);
   const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
   for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) tell(note);
+}
+
+async function cleanLog(output: NodeJS.WriteStream, body: LaunchBody): Promise<CleanLog> {
+  const [{ CleanLog }, { secretsOfJob }] = await Promise.all([
+    import('../job/clean-log.js'),
+    import('../job/secrets.js'),
+  ]);
+  return new CleanLog(output, secretsOfJob(body));
 }
 
 async function follow(
   settings: Settings,
   { gateway, isPrivate }: ChosenServer,
   agent: { readonly runId: string; readonly agentId: string },
-  cancelled: AbortSignal,
-  promptTimeoutMs: number,
+  { body, cancelled, promptTimeoutMs = Infinity }: Job,
 ): Promise<number> {
   const { runId, agentId } = agent;
   const endRun = () => gateway.post(route`/api/runs/${runId}/end`).catch(unlessOver);
   // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
   const sendsKeys = process.stdin.isTTY;
-  const screen = settings.json ? process.stderr : process.stdout;
+  const output = settings.json ? process.stderr : process.stdout;
+  const log = sendsKeys || output.isTTY ? undefined : await cleanLog(output, body);
+  const screen = log ?? output;
   const session = new TerminalSession(gateway, { attach: { ...agent, follower: true, from: 0 }, screen, sendsKeys });
 
   const onCancel = () => {
     // Agents outlive a closed terminal, but not a job that was cancelled.
-    if (cancelled.reason === 'SIGHUP' && !isPrivate) session.detach();
+    if (cancelled.reason === 'SIGHUP' && !isPrivate && !log) session.detach();
     else void endRun().then((ended) => ended || session.detach());
   };
   if (cancelled.aborted) onCancel();
@@ -88,7 +120,10 @@ async function follow(
   };
   void tellWhatWaits(settings, { gateway, runId, tellsPrompts: !sendsKeys, journalDownFor }, following.signal);
 
-  const exit = await session.run().finally(() => following.abort());
+  const exit = await session.run().finally(() => {
+    following.abort();
+    return log?.close();
+  });
   if (exit === 'detached') {
     if (cancelled.aborted) return signalExit(String(cancelled.reason));
     process.stderr.write('\n');

@@ -31,12 +31,16 @@ export async function verify(
   return ok;
 }
 
-/** The data folder's own runs must carry its seal. An export may have come from anywhere. */
-function keyToExpect({ data }: Settings, runOrFile: string | undefined, key: string | undefined): Expectations['key'] {
+/** The data folder's own runs must carry its seal. An export or another server's run may have come from anywhere. */
+function keyToExpect(
+  { data, url }: Settings,
+  runOrFile: string | undefined,
+  key: string | undefined,
+): Expectations['key'] {
   if (key !== undefined)
     return { value: readPublicKey(key), required: runOrFile === undefined ? 'if_sealed' : 'always' };
   const own = expectedSealOf(data);
-  const required = runOrFile !== undefined && namesAFile(runOrFile) ? 'never' : 'if_sealed';
+  const required = url !== undefined || (runOrFile !== undefined && namesAFile(runOrFile)) ? 'never' : 'if_sealed';
   return own === undefined ? undefined : { value: own, required };
 }
 

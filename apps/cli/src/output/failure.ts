@@ -28,15 +28,17 @@ export async function reportFailure(error: unknown, json: boolean): Promise<numb
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
     return error.exitCode === 0 ? 0 : 2;
   }
-  const { code, message, ...delivery } = Refusal.from(error)?.toJSON() ?? (await describe(error));
+  const { code, message, ...delivery } = await describeFailure(error);
   if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, ...delivery } })}\n`);
   const about = 'deliveryId' in delivery ? ` (delivery ${String(delivery.deliveryId)})` : '';
   if (!json || !process.stdout.isTTY) process.stderr.write(`belay: ${code}: ${message}${about}\n`);
   return USAGE_CODES.includes(code) ? 2 : 1;
 }
 
-/** These may quote the command line, and so a secret. */
-async function describe(error: unknown): Promise<{ code: string; message: string }> {
+/** Whatever is not a refusal may quote the command line, and so is redacted. */
+export async function describeFailure(error: unknown): Promise<{ code: string; message: string }> {
+  const refusal = Refusal.from(error);
+  if (refusal) return refusal.toJSON();
   const { Redactor, secretsIn } = await import('#domain/redaction/redactor');
   const { displayText } = await import('#domain/redaction/display');
   const env = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 
-type Colour = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
+export type Colour = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 
 export function paint(colour: Colour, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, text) : text;

@@ -2,36 +2,46 @@ import type { PromptView } from '#domain/views/views';
 import { ago, paint } from './print.js';
 
 /** Every line of an agent's text gets this margin, so that it cannot pass for one of ours. */
+export const MARGIN = '  │ ';
+
 export function quoted(text: string): string[] {
-  return text.split('\n').map((line) => `  │ ${line}`);
+  return text.split('\n').map((line) => MARGIN + line);
 }
 
 export function promptCard(prompt: PromptView, { answerable } = { answerable: true }): string {
-  const { id, agentId, kind, summary, subject, toolCall, evaluation, detectedAt } = prompt;
-  const toolArguments = Object.entries(toolCall?.arguments ?? {}).flatMap(([name, value]) =>
-    quoted(`${name}: ${value}`),
-  );
-  const rule = evaluation.rule === null ? '' : `, rule ${evaluation.rule}`;
+  const { id, agentId, kind, detectedAt } = prompt;
   return [
     `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', answerable ? ago(detectedAt) : detectedAt)}`,
-    ...(subject !== null && summary.endsWith(subject) ? [] : quoted(summary)),
-    ...(subject === null ? [] : quoted(subject)),
-    ...toolArguments,
-    ...warningsOf(prompt).map((warning) => paint('yellow', `  ! ${warning}`)),
-    paint('dim', `  asked because: ${evaluation.reason}${rule}`),
+    ...agentsWords(prompt).flatMap(quoted),
+    ...warningsOf(prompt, `See: belay prompts ${id}`).map((warning) => paint('yellow', `  ! ${warning}`)),
+    paint('dim', `  ${whyAsked(prompt)}`),
     ...(answerable ? [`  ${nextSteps(prompt).join('  |  ')}`] : []),
   ].join('\n');
 }
 
-function warningsOf({ id, subject, exact, screenDisagrees, notTakenOf }: PromptView): string[] {
+/** What the agent asks, in its own words. */
+export function agentsWords({ summary, subject, toolCall }: PromptView): string[] {
   return [
-    subject !== null && !exact && `This may be incomplete, as it was read off the screen. See: belay prompts ${id}`,
-    screenDisagrees && `The agent's screen shows something else. See: belay prompts ${id}`,
+    ...(subject !== null && summary.endsWith(subject) ? [] : [summary]),
+    ...(subject === null ? [] : [subject]),
+    ...Object.entries(toolCall?.arguments ?? {}).map(([name, value]) => `${name}: ${value}`),
+  ];
+}
+
+export function whyAsked({ evaluation: { reason, rule } }: PromptView): string {
+  return `asked because: ${reason}${rule === null ? '' : `, rule ${rule}`}`;
+}
+
+/** `toLook` says how to see the agent's screen. */
+export function warningsOf({ subject, exact, screenDisagrees, notTakenOf }: PromptView, toLook: string): string[] {
+  return [
+    subject !== null && !exact && `This may be incomplete, as it was read off the screen. ${toLook}`,
+    screenDisagrees && `The agent's screen shows something else. ${toLook}`,
     notTakenOf !== null && 'This was answered once, but the dialog stayed. The first key may still be queued.',
   ].filter((warning) => warning !== false);
 }
 
-function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {
+export function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {
   if (status === 'frozen')
     return [`The journal cannot be written, so it cannot be answered. Mend that, then: belay thaw ${runId}`];
   if (status === 'delivering') return ['An answer is being written.'];

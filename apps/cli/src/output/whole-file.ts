@@ -29,7 +29,7 @@ export interface Target {
  */
 export async function writeWhole(file: string, pieces: Pieces, read: PlacesRead): Promise<Target> {
   const found = file === '-' ? undefined : orNothing(() => statSync(file));
-  if (file !== '-') refuseIfRead(file, found, read);
+  if (file !== '-') refuseIfRead(file, read);
   if (file === '-' || isSame(found, fstatSync(process.stdout.fd))) {
     for await (const piece of pieces) await streamOut(piece);
     return { name: 'stdout', isFile: false };
@@ -54,8 +54,8 @@ export function reportWritten({ isFile }: Target, json: boolean, result: object,
   else tell(inWords);
 }
 
-function refuseIfRead(file: string, found: Stats | undefined, { source, dataFolder }: PlacesRead): void {
-  const sourceFound = orNothing(() => statSync(source));
+export function refuseIfRead(file: string, { source, dataFolder }: PlacesRead): void {
+  const [found, sourceFound] = [file, source].map((path) => orNothing(() => statSync(path)));
   if (isSame(found, sourceFound)) throw cannotWrite(file, 'the run is read from it');
   if (destinationOf(file).startsWith(join(destinationOf(dataFolder), sep)))
     throw cannotWrite(file, 'it is inside the data folder');

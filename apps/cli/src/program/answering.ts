@@ -12,7 +12,11 @@ export function addAnsweringCommands(program: Command): void {
     .command('prompts')
     .description('list what waits on a person')
     .argument('[id]', 'show one prompt in full, with its screen', id)
-    .action(async (promptId: string | undefined, _flags: object, command: Command) => {
+    .option('--watch', 'follow the queue, and on a terminal take answers by key')
+    .action(async (promptId: string | undefined, { watch }: { watch?: true }, command: Command) => {
+      if (watch && promptId !== undefined)
+        throw new Failure('usage', '--watch follows all prompts, so it takes no id.');
+      if (watch) return (await import('../commands/watch-prompts.js')).watchPrompts(settingsOf(command));
       const { listPrompts, showPrompt } = await prompts();
       await (promptId === undefined ? listPrompts(settingsOf(command)) : showPrompt(settingsOf(command), promptId));
     });

@@ -22,6 +22,8 @@ interface RunFlags {
   label?: string[];
   detach?: true;
   promptTimeout?: number;
+  export?: string;
+  summary?: string;
 }
 
 interface ServiceFlags {
@@ -57,13 +59,20 @@ export function addRunCommands(program: Command): void {
       'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
       duration,
     )
-    .action(async (argv: string[], { name, adapter, label, detach, promptTimeout }: RunFlags, command: Command) => {
+    .addOption(
+      new Option('--export <file>', 'write the run with its recording there, however it ends').conflicts('detach'),
+    )
+    .addOption(
+      new Option('--summary <file>', 'append a summary in Markdown there, however it ends').conflicts('detach'),
+    )
+    .action(async (argv: string[], flags: RunFlags, command: Command) => {
+      const { name, adapter, label, detach, promptTimeout } = flags;
       const promptTimeoutMs = promptTimeout === undefined ? undefined : Math.max(1, promptTimeout);
       const { run } = await import('../commands/run.js');
       process.exitCode = await run(
         settingsOf(command),
         { argv, name, adapter, labels: label },
-        { detach: detach ?? false, promptTimeoutMs },
+        { detach: detach ?? false, promptTimeoutMs, files: { export: flags.export, summary: flags.summary } },
       );
     });
 

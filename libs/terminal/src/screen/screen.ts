@@ -107,6 +107,16 @@ export class Screen {
     return this.terminal.modes.synchronizedOutputMode;
   }
 
+  get scrolledRows(): number {
+    return this.terminal.buffer.active.baseY;
+  }
+
+  /** A row up to the last cell that was written, and whether the terminal wrapped its line into the next. */
+  written(row: number): { readonly text: string; readonly wraps: boolean } {
+    const text = this.bufferRow(row)?.translateToString(true, 0, this.terminal.cols) ?? '';
+    return { text, wraps: this.bufferRow(row + 1)?.isWrapped ?? false };
+  }
+
   /** Negative rows are in the scrollback. */
   row(row: number): string {
     return this.cells(row).trimEnd();

@@ -1,0 +1,61 @@
+import { Transform, type TransformCallback } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { StringDecoder } from 'node:string_decoder';
+import { DEFAULT_SIZE, type TerminalSize } from '#domain/launch';
+import { Redactor } from '#domain/redaction/redactor';
+import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
+import { Transcript } from '#terminal/transcript/transcript';
+
+const TICK_MS = 200;
+
+/** Takes an agent's terminal output, and writes it to a job's log as plain, redacted lines. */
+export class CleanLog extends Transform {
+  private readonly decoder = new StringDecoder();
+  private readonly transcript = new Transcript(DEFAULT_SIZE);
+  private readonly redactor: TerminalRedactor;
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private isQuiet = true;
+
+  constructor(log: NodeJS.WriteStream, secrets: readonly string[]) {
+    super();
+    const redactor = new Redactor(secrets);
+    this.redactor = new TerminalRedactor(() => redactor);
+    this.pipe(log, { end: false });
+    // Once its reader has gone the rest is dropped, so that the agent can still be ended.
+    log.on('error', () => this.unpipe(log).resume());
+  }
+
+  resize(size: TerminalSize): void {
+    this.transcript.resize(size);
+  }
+
+  /** Resolves once all that was held back has been written. */
+  async close(): Promise<void> {
+    clearInterval(this.ticker);
+    await finished(this.end());
+  }
+
+  override _transform(bytes: Buffer, _encoding: string, done: TransformCallback): void {
+    this.isQuiet = false;
+    this.add(this.redactor.push(this.transcript.push(this.decoder.write(bytes), performance.now())));
+    done();
+  }
+
+  override _flush(done: TransformCallback): void {
+    const rest = this.transcript.push(this.decoder.end(), performance.now()) + this.transcript.end();
+    this.add(this.redactor.push(rest) + this.redactor.end());
+    done();
+  }
+
+  private tick(): void {
+    // A program that waits for a slow reader has not paused.
+    if (this.writableLength > 0) return;
+    const settled = this.redactor.push(this.transcript.tick(performance.now()));
+    this.add(this.isQuiet ? settled + this.redactor.flush() : settled);
+    this.isQuiet = true;
+  }
+
+  private add(text: string): void {
+    if (text) this.push(text);
+  }
+}

@@ -1,0 +1,9 @@
+import { readConfig } from '#contracts/config/read-config';
+import type { LaunchBody } from '#contracts/http';
+import { secretsIn } from '#domain/redaction/redactor';
+
+/** The secrets that a job knows of: those in its environment, Belay's own token among them, and its config's. */
+export function secretsOfJob({ config }: LaunchBody): string[] {
+  const configured = config ? readConfig(config.text, config.path, { isLocal: false }).secrets : [];
+  return [...secretsIn(process.env), ...configured];
+}

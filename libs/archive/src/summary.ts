@@ -1,0 +1,73 @@
+import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/history/timeline';
+import { displayLine } from '#domain/redaction/display';
+import { describeStatus } from '#domain/views/describe-status';
+import { Digest, statisticsOf } from '#domain/views/digest';
+import type { DecisionCounts } from '#domain/views/statistics';
+import { runSnapshot } from '#domain/views/views';
+import { type Archive, foldArchive } from './archive.js';
+
+/** Of the timeline's start and of its end. GitHub shows no summary above 1 MiB. */
+const ENTRIES_KEPT = 200;
+const TEXT_CHARS = 400;
+
+/** Text from an agent or a user as a code span, in which Markdown finds no markup, link or mention. */
+export function asText(text: string): string {
+  const line = displayLine(text, TEXT_CHARS);
+  const fence = fenceFor(line, 1);
+  return `${fence} ${line} ${fence}`;
+}
+
+/** A run in Markdown. `outcome` is the caller's own Markdown, and comes first. */
+export async function summaryOf(archive: Archive, outcome: string): Promise<string> {
+  const digest = new Digest();
+  const entries: TimelineEntry[] = [];
+  let leftOut = 0;
+  let head = '';
+  const run = await foldArchive(archive, (event, before) => {
+    digest.take(event, before);
+    head = `${event.seq}:${event.hash}`;
+    const entry = timelineEntry(event, before);
+    if (entry && entries.push(entry) > 2 * ENTRIES_KEPT) leftOut += entries.splice(ENTRIES_KEPT, 1).length;
+  });
+  const { agents, endReason } = runSnapshot(run);
+  const { hours } = statisticsOf([digest], 0, true);
+  const count = (what: keyof DecisionCounts) => hours.reduce((sum, hour) => sum + hour[what], 0);
+  const lines = entries.map(({ at, agentId, text }) =>
+    [at.slice(11, 19), ...(agentId !== null && agents.length > 1 ? [displayLine(agentId, 64)] : []), text].join('  '),
+  );
+  if (leftOut > 0) lines.splice(ENTRIES_KEPT, 0, `… ${leftOut} more, which \`belay replay\` shows …`);
+  const fence = fenceFor(lines.join('\n'), 3);
+  const ending =
+    run.endedAt === null
+      ? 'had not ended when this was written'
+      : `ended after ${durationInWords(run.endedAt - run.startedAt)} (${endReason?.replaceAll('_', ' ') ?? ''})`;
+  return [
+    `### Belay run ${run.id}`,
+    '',
+    `${outcome} The run ${ending}.`,
+    '',
+    ...agents.map((agent) => `- ${asText(agent.agentId)}, ${describeStatus(agent)}: ${asText(agent.command)}`),
+    ...digest.uncertain.map(({ deliveryId }) => `- **Delivery ${deliveryId} was uncertain.** See \`belay forensics\`.`),
+    '',
+    '| Answered by | Allowed | Denied | Typed |',
+    '| --- | --: | --: | --: |',
+    `| The policy | ${count('allowedByPolicy')} | ${count('deniedByPolicy')} | 0 |`,
+    `| A person | ${count('allowedByPerson')} | ${count('deniedByPerson')} | ${count('typed')} |`,
+    '',
+    '<details><summary>Timeline, in UTC</summary>',
+    '',
+    `${fence}text`,
+    ...lines,
+    fence,
+    '',
+    '</details>',
+    '',
+    `The journal's head, for \`belay verify --head\`: \`${head}\``,
+    '',
+  ].join('\n');
+}
+
+/** More backticks than the text has in a row, so that it cannot end them. */
+function fenceFor(text: string, atLeast: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), atLeast));
+}
