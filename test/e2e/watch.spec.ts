@@ -12,6 +12,7 @@ let terminal;
 const watch = (options, installation = user) => (terminal = inTerminal(installation, ['prompts', '--watch'], options));
 afterEach(async () => {
   terminal?.type('\x03');
+  for (const { runId } of await user.api('/api/agents')) await user.api(`/api/runs/${runId}/end`, {});
   expect(await (terminal?.exited ?? 0)).toBe(0);
   terminal = undefined;
 });
@@ -78,7 +79,7 @@ it('masks a credential, and keeps what is typed at a prompt that has gone from t
   await terminal.shows('********');
   await user.api(`/api/prompts/${id}/answer`, { text: 'other' });
   await terminal.shows('That prompt has gone');
-  await terminal.shows('Passphrase');
+  await terminal.shows((await user.prompt(runId, (next) => next.id !== id)).id);
   terminal.type('q\r');
   await terminal.shows('Nothing was sent');
 
@@ -141,6 +142,8 @@ it('offers a viewer no key, and shows a freeze and a failed journal', async () =
   await until('the freeze to end', () => !shown('!!')());
   const mend = blockJournal(user);
   await Promise.all([answer(unjournaled), terminal.shows(`!! JOURNAL FAILED for run ${runs[1].runId}`)]).finally(mend);
+  await user.api(`/api/runs/${runs[1].runId}/thaw`, {});
+  await until('the thaw', () => !shown(`for run ${runs[1].runId}`)());
 });
 
 describe('over a data folder whose servers come and go', () => {

@@ -45,6 +45,7 @@ const ANYONE = ['nobody', ...TOKENS];
 /** Written out, and not derived from the routes, so that a new route fails here until someone has thought about it. */
 const MAY_CALL = {
   'GET /api/health': ANYONE,
+  'GET /api/ready': ANYONE,
   'GET /api/openapi.json': ANYONE,
   'POST /api/session': TOKENS,
   'POST /api/sign-in-links': TOKENS,
@@ -55,6 +56,7 @@ const MAY_CALL = {
   'GET /api/prompts/{id}': TOKENS,
   'GET /api/runs': TOKENS,
   'GET /api/runs/{run}': TOKENS,
+  'GET /api/runs/{run}/plan': TOKENS,
   'GET /api/runs/{run}/verify': TOKENS,
   'GET /api/statistics': TOKENS,
   'GET /metrics': TOKENS,
@@ -63,6 +65,7 @@ const MAY_CALL = {
   'GET /api/runs/{run}/forensics': OPERATORS,
   'GET /api/runs/{run}/replay': OPERATORS,
   'GET /api/deliveries/{id}': OPERATORS,
+  'GET /api/installation': OPERATORS,
   'GET /api/runners': OPERATORS,
   'POST /api/configured-agents/{agent}/start': OPERATORS,
   'POST /api/deliveries/{id}/resolve': OPERATORS,
@@ -73,6 +76,9 @@ const MAY_CALL = {
   'POST /api/runs/{run}/agents/{agent}/stop': OPERATORS,
   'POST /api/runs/{run}/end': OPERATORS,
   'POST /api/runs/{run}/thaw': OPERATORS,
+  'POST /api/runs/{run}/pause': OPERATORS,
+  'POST /api/runs/{run}/unpause': OPERATORS,
+  'POST /api/plans': ['launcher', 'owner'],
   'POST /api/runs': ['launcher', 'owner'],
   'POST /api/runs/{run}/policy': ['owner'],
   'GET /api/tokens': ['owner'],
@@ -80,10 +86,16 @@ const MAY_CALL = {
   'POST /api/tokens/{name}/revoke': ['owner'],
 };
 
+/** For the routes that ask who may launch only once they have a sound body. */
+const BODIES = {
+  'POST /api/runs': { cwd: '/', env: {} },
+  'POST /api/plans': { cwd: '/', env: {}, plan: { path: '/plan.yaml', text: '' } },
+};
+
 /** It names nothing that exists, so whoever is let in changes nothing. */
 async function isLetIn(server, token, route) {
   const [method, path] = route.split(' ');
-  const body = route === 'POST /api/runs' ? { cwd: '/', env: {} } : undefined;
+  const body = BODIES[route];
   const { code } = await ask(server, token, method, path.replaceAll(/\{\w+\}/g, 'zzzzzzzz'), { body });
   expect(['not_found', 'internal_error']).not.toContain(code);
   return !DENIALS.includes(code);

@@ -64,7 +64,7 @@ it('describes what every route and the socket really take and give', async () =>
   const terminal = await attach(server, server.token, { runId: values.run, agentId: 'agent' });
   await watcher.sees(({ prompts, present }) => prompts.length === 1 && present.length === 2);
   await call('POST /api/tokens', { name: 'ann', role: 'viewer' });
-  await getAll(/^GET (?!.*deliveries)/);
+  await getAll(/^GET (?!.*(deliveries|plan))/);
   values.id = (await call('POST /api/prompts/{id}/answer', { decision: 'allow' })).deliveryId;
   await call('POST /api/deliveries/{id}/resolve', { as: 'written' }, 'delivery_unknown');
   await call('POST /api/runs/{run}/policy', { config: { path: '/policy.yaml', text: 'policies: {profile: strict}' } });
@@ -75,7 +75,12 @@ it('describes what every route and the socket really take and give', async () =>
   await call('POST /api/runs/{run}/agents/{agent}/lines', { text: 'hello' });
   await call('POST /api/runs/{run}/end');
   await untilEnded(user, values.run);
-  await getAll(/^GET .*(\{run\}|deliveries|statistics)/);
+  await getAll(/^GET .*(\{run\}(?!\/plan)|deliveries|statistics)/);
+  const tasks = [{ id: 'wait', shell: 'sleep 600', writes: false }];
+  const plan = { path: `${user.cwd}/plan.yaml`, text: JSON.stringify({ name: 'waiting', tasks }) };
+  values.run = (await call('POST /api/plans', { plan, cwd: user.cwd, env: user.env })).runId;
+  for (const action of ['pause', 'unpause']) await call(`POST /api/runs/{run}/${action}`);
+  await getAll(/^GET .*(plan|events)$/);
   values.agent = 'idle';
   await call('POST /api/configured-agents/{agent}/start');
   for (const path of ['session', 'sign-in-links', 'tokens/{name}/revoke']) await call(`POST /api/${path}`);

@@ -80,7 +80,7 @@ export class PlanLauncher {
     return resumes === undefined ? undefined : earlier;
   }
 
-  private async start({ runnerId }: RunnerView, submission: Submission): Promise<PlanLaunched> {
+  private async start({ runnerId, machine }: RunnerView, submission: Submission): Promise<PlanLaunched> {
     const { caller, body, config, earlier } = submission;
     const host = this.services.host(runnerId);
     const { file } = await host.repositoryConfig({ cwd: body.cwd });
