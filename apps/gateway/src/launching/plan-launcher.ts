@@ -112,6 +112,7 @@ export class PlanLauncher {
     return {
       runId,
       runnerId,
+      machine,
       agentIds: agents.map(({ agentId }) => agentId),
       status: 'not_finished',
       notices: remarks,
