@@ -45,7 +45,7 @@ it('rings for prompts, moves among them, and answers the one that is selected', 
   expect([user.file('first'), user.file('second')]).toEqual(['y\n', 'n\n']);
   terminal.type('q');
   expect(await terminal.exited).toBe(0);
-  expect(terminal.text().trim()).toBe('');
+  await until('the screen to be given back', () => terminal.text().trim() === '');
 });
 
 it('answers nothing that has just come, with a key that is held down, or from a paste', async () => {

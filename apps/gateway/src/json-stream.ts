@@ -12,8 +12,10 @@ export class JsonStream<Reply extends object> extends StreamableFile {
 function* textsOf(value: unknown): Generator<string> {
   const parts = typeof value === 'object' && value !== null ? Object.values(value) : [];
   const isList = Array.isArray(value);
-  if (!parts.some((part) => (isList ? typeof part === 'object' : Array.isArray(part))))
-    return yield JSON.stringify(value);
+  if (!parts.some((part) => (isList ? typeof part === 'object' : Array.isArray(part)))) {
+    yield JSON.stringify(value);
+    return;
+  }
   let separator = isList ? '[' : '{';
   for (const [key, part] of isList ? value.entries() : Object.entries(value as object)) {
     if (part === undefined) continue;

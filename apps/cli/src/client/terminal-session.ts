@@ -68,8 +68,8 @@ export class TerminalSession {
 
   private async connect(): Promise<void> {
     const socket = await openSocket(this.gateway, (refusal) => this.finish(refusal));
-    if (this.outcome) return socket.terminate();
-    this.socket = socket;
+    if (this.outcome) socket.terminate();
+    else this.socket = socket;
     socket.on('open', () => this.send({ type: 'attach', ...this.options.attach, from: this.from }));
     socket.on('message', (data: Buffer) => this.take(JSON.parse(data.toString()) as ServerMessage));
     await new Promise((resolve) => socket.once('close', resolve));

@@ -19,6 +19,12 @@ export interface Watch {
   readonly journalDownFor: (ms: number) => void;
 }
 
+/** A prompt's page in the web app, where people reach it. */
+export async function linkTo({ id }: PromptView, gateway: Gateway): Promise<string> {
+  const me = await gateway.get<Me>('/api/me').catch(() => undefined);
+  return `${me?.publicUrl ?? gateway.url}/#/prompts/${id}`;
+}
+
 /** Says on stderr why a run is not getting on: a prompt that waits, or a freeze. */
 export async function tellWhatWaits({ data, url }: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
   const { gateway, runId } = watch;
@@ -35,11 +41,10 @@ export async function tellWhatWaits({ data, url }: Settings, watch: Watch, stop:
     const news = agent?.frozenBy ?? waiting?.id;
     if (news === undefined || news === told || stop.aborted) continue;
     told = news;
-    const base = (await gateway.get<Me>('/api/me').catch(() => undefined))?.publicUrl ?? gateway.url;
     process.stderr.write('\n');
     if (agent?.frozenBy) tell(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
     else if (waiting) {
-      const link = `${base}/#/prompts/${waiting.id}`;
+      const link = await linkTo(waiting, gateway);
       tell(`A prompt waits for a person. Answer it at ${link} or with ${where}:\n${promptCard(waiting)}`);
     }
   }

@@ -69,8 +69,8 @@ export class JobReport {
   private async read(runId: string, gateway: Gateway): Promise<Archive> {
     try {
       const status = () => gateway.get<RunStatus>(route`/api/runs/${runId}`);
-      for (const giveUpAt = Date.now() + ENDS_WITHIN_MS; Date.now() < giveUpAt; await sleep(POLL_MS))
-        if ((await status()).status === 'ended') break;
+      for (const giveUpAt = Date.now() + ENDS_WITHIN_MS; Date.now() < giveUpAt && (await status()).status !== 'ended';)
+        await sleep(POLL_MS);
       return await fetchRun(gateway, runId);
     } catch (error) {
       if (this.settings.url !== undefined) throw error;

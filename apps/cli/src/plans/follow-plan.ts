@@ -5,6 +5,7 @@ import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
+import { linkTo } from '../client/waiting-notices.js';
 import { remarksOn } from '../output/agent-status.js';
 import { tell } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
@@ -46,7 +47,7 @@ export async function followPlan(settings: Settings, followed: Followed): Promis
     const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
     for (const prompt of prompts.filter((each) => each.runId === runId && !told.has(each.id))) {
       tellOnce(
-        `A prompt waits for a person, who can answer it at ${gateway.url}/#/prompts/${prompt.id}\n${promptCard(prompt)}`,
+        `A prompt waits for a person, who can answer it at ${await linkTo(prompt, gateway)}\n${promptCard(prompt)}`,
         prompt.id,
       );
     }

@@ -31,13 +31,13 @@ export class Overviews {
     const pulse = setInterval(() => {
       if (!isSending) void viewer.send({ type: 'pulse', now: new Date().toISOString() });
     }, PULSE_MS);
-    for (let sent: Overview | undefined; viewer.isOpen; await sleep(LOOK_EVERY_MS)) {
+    for (let sent: Overview | undefined; viewer.isOpen;) {
       const overview = await this.current();
-      if (overview === sent) continue;
-      isSending = true;
-      await viewer.send({ type: 'overview', ...overview, agents: agentsFor(identity, overview.agents) });
+      isSending = overview !== sent;
+      if (isSending) await viewer.send({ type: 'overview', ...overview, agents: agentsFor(identity, overview.agents) });
       isSending = false;
       sent = overview;
+      await sleep(LOOK_EVERY_MS);
     }
     clearInterval(pulse);
   }
