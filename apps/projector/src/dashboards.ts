@@ -4,7 +4,7 @@ import { PAGE_ITEMS_MAX } from '#contracts/services/projector';
 import { newsSubject } from '#contracts/subjects';
 import type { Log } from '#contracts/system';
 import { refusalOf } from '#contracts/transport/microservice';
-import { connectionOptions } from '#contracts/transport/nats';
+import { connectionOptions } from '#contracts/transport/nats-options';
 import type { NatsAddress } from '#contracts/transport/transport';
 import { problemsWith } from '#contracts/validation';
 import { Refusal } from '#domain/refusals';

@@ -44,7 +44,8 @@ export async function serveOne(
     : await setupOf(settings, { inPassing: false });
   if (!setup) return;
   // The owner's token is not made where the agents' user could read it.
-  const token = name === 'gateway' ? data.prepare() : data.create(() => undefined);
+  const token = name === 'gateway' ? data.prepare() : undefined;
+  data.create(() => undefined);
   // Under `belay up` the lock and the address are its own, so that they outlast a restart of the gateway.
   const ownsAddress = name === 'gateway' && !underUp;
   if (ownsAddress) lockOrFail(data, MAIN_SLOT);

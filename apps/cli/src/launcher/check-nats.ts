@@ -2,7 +2,7 @@ import { connect } from '@nats-io/transport-node';
 import { runnerService } from '#contracts/services/runner';
 import { privateSubject } from '#contracts/subjects';
 import { describeError } from '#contracts/system';
-import { connectionOptions } from '#contracts/transport/nats';
+import { connectionOptions } from '#contracts/transport/nats-options';
 import type { NatsAddress } from '#contracts/transport/transport';
 import { Failure } from '../output/failure.js';
 

@@ -19,7 +19,7 @@ export async function inspectGroundwork(
   nats: NatsAddress | undefined,
   gatewayCertificate: string | undefined,
 ): Promise<Groundwork> {
-  const { servers = [], caFile = undefined } = nats ? parseAddress(nats.url) : {};
+  const { servers, caFile } = nats ? parseAddress(nats.url) : { servers: [], caFile: undefined };
   const [journal, visits, authority] = await Promise.all([
     inspectJournal(journalAt).catch((error: unknown) => ({ problem: describeError(error) })),
     Promise.all(nats ? servers.map((address) => visit(nats, address)) : []),

@@ -5,7 +5,7 @@ import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { parseAddress } from '#journal/jetstream/address';
 import { type Bucket, bucketName } from '../subjects.js';
 import { describeError, type Log } from '../system.js';
-import { connectionOptions } from '../transport/nats.js';
+import { connectionOptions } from '../transport/nats-options.js';
 import type { NatsAddress } from '../transport/transport.js';
 
 const REQUEST_MS = 1500;

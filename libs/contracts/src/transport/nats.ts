@@ -1,9 +1,8 @@
-import type { NatsConnection, NodeConnectionOptions } from '@nats-io/transport-node';
+import type { NatsConnection } from '@nats-io/transport-node';
 import { ClientProxyFactory, type MessageHandler, ServerNats, Transport as NestTransport } from '@nestjs/microservices';
-import { parseAddress } from '#journal/jetstream/address';
-import { reachOptions } from '#journal/jetstream/reach';
 import { describeError } from '../system.js';
-import { inboxPrefix, privateSubject } from '../subjects.js';
+import { privateSubject } from '../subjects.js';
+import { connectionOptions } from './nats-options.js';
 import type { NatsAddress, Transport } from './transport.js';
 
 class AddressedServer extends ServerNats {
@@ -19,20 +18,6 @@ class AddressedServer extends ServerNats {
     const queue = isEvent ? {} : { queue: this.under };
     super.addHandler(`${this.under}.${pattern}`, handler, isEvent, { ...queue, ...extras });
   }
-}
-
-export function connectionOptions({ url, prefix }: NatsAddress, service: string) {
-  return {
-    ...reachOptions(parseAddress(url)),
-    name: `belay-${service}`,
-    inboxPrefix: inboxPrefix(prefix, service),
-    // By default a service gives up on an absent broker and exits.
-    maxReconnectAttempts: -1,
-    waitOnFirstConnect: true,
-    reconnectTimeWait: 200,
-    // A node that lost power closes no socket.
-    pingInterval: 5000,
-  } satisfies NodeConnectionOptions;
 }
 
 export function natsTransport(nats: NatsAddress, service: string): Transport {

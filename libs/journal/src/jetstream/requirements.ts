@@ -53,7 +53,7 @@ export function requireDurable(config: StreamConfig, replicas: number | undefine
     throw new JournalRefused(
       'journal_unusable',
       `The URL asks for replicas=${replicas}, but the stream ${config.name} has ${config.num_replicas}. Change the ` +
-        'URL, or the stream with "nats stream edit".',
+        'URL, or the stream with "nats stream edit", or move the journal with `belay backup` and `belay restore`.',
     );
   }
 }

@@ -1,0 +1,19 @@
+import type { NodeConnectionOptions } from '@nats-io/transport-node';
+import { parseAddress } from '#journal/jetstream/address';
+import { reachOptions } from '#journal/jetstream/reach';
+import { inboxPrefix } from '../subjects.js';
+import type { NatsAddress } from './transport.js';
+
+export function connectionOptions({ url, prefix }: NatsAddress, service: string) {
+  return {
+    ...reachOptions(parseAddress(url)),
+    name: `belay-${service}`,
+    inboxPrefix: inboxPrefix(prefix, service),
+    // By default a service gives up on an absent broker and exits.
+    maxReconnectAttempts: -1,
+    waitOnFirstConnect: true,
+    reconnectTimeWait: 200,
+    // A node that lost power closes no socket.
+    pingInterval: 5000,
+  } satisfies NodeConnectionOptions;
+}
