@@ -1,4 +1,5 @@
 import { ValidateBy, validateSync } from 'class-validator';
+import { isSurelyValid } from './quick-check.js';
 
 export type Shape = new () => object;
 
@@ -10,6 +11,7 @@ export function problemsWith(shape: Shape, value: unknown): string[] {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return ['a JSON object is expected'];
   const reserved = ['constructor', '__proto__'].find((key) => Object.hasOwn(value, key));
   if (reserved) return [`property ${reserved} should not exist`];
+  if (isSurelyValid(shape, value)) return [];
   const errors = validateSync(Object.assign(new shape(), value), {
     whitelist: true,
     forbidNonWhitelisted: true,

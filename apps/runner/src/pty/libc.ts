@@ -60,6 +60,11 @@ export function foregroundGroup(fd: number): number | undefined {
   return group > 0 ? group : undefined;
 }
 
+/** How many bytes a non-blocking descriptor had. Node's own read would build an error each time that it has none. */
+export function readAvailable(fd: number, into: Buffer): number {
+  return Math.max(0, read(fd, into, into.length));
+}
+
 export function closeOnExec(fd: number): void {
   fcntl(fd, F_SETFD, 'int', FD_CLOEXEC);
 }

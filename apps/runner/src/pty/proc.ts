@@ -54,6 +54,21 @@ export function allProcesses(): ProcessStatus[] {
   return numberedEntries('').flatMap((pid) => statusOf(pid) ?? []);
 }
 
+/** Pids are handed out in a cycle, which takes far longer than this to come round. */
+export const PID_KEPT_MS = 1_000;
+
+let recent = { at: -Infinity, statuses: new Map<number, ProcessStatus>() };
+
+/** Every process there is, but each as it was up to a moment ago, so that ending many sessions does not read all for each. */
+export function recentProcesses(): ProcessStatus[] {
+  if (performance.now() - recent.at > PID_KEPT_MS) recent = { at: performance.now(), statuses: new Map() };
+  return numberedEntries('').flatMap((pid) => {
+    const status = recent.statuses.get(pid) ?? statusOf(pid);
+    if (status) recent.statuses.set(pid, status);
+    return status ?? [];
+  });
+}
+
 export function threadsOf(pid: number): number[] {
   return numberedEntries(`${pid}/task`);
 }

@@ -1,13 +1,14 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, constants, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
 import type { TerminalState } from '#terminal/terminal-state';
 import type { Taken } from '../agent-process.js';
+import { Batches } from './batches.js';
 import { foregroundReading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
 import { Keyboard } from './keyboard.js';
-import { foregroundGroup, isBeingRead, terminalMode } from './libc.js';
+import { foregroundGroup, isBeingRead, readAvailable, terminalMode } from './libc.js';
 import { HAS_PROC, statusOf } from './proc.js';
 import { endSession, GroupSession, ProcSession, type Session } from './session.js';
 
@@ -36,6 +37,7 @@ export class Pty {
   private readonly output: ReadStream;
   private readonly keyboard: Keyboard;
   private readonly session: Session;
+  private readonly batches = new Batches((bytes) => this.listener.data(bytes));
   private exit: Exit | undefined;
   private reported = false;
   private stopping: Promise<boolean> | undefined;
@@ -71,11 +73,12 @@ export class Pty {
   /** Hands the listener the output that is readable now, even while paused. */
   drain(): void {
     for (let total = 0; total < DRAIN_BYTES_MAX && !this.output.destroyed;) {
-      const count = readNow(this.master);
-      if (count === 0) return;
+      const count = readAvailable(this.master, scratch);
+      if (count === 0) break;
       total += count;
       this.deliver(count);
     }
+    this.batches.flush();
   }
 
   /** Has no effect during a stop, when the agent must be able to print its way out. */
@@ -147,7 +150,7 @@ export class Pty {
   }
 
   private deliver(count: number): void {
-    this.listener.data(Buffer.from(scratch.subarray(0, count)));
+    this.batches.add(Buffer.from(scratch.subarray(0, count)));
   }
 
   private reaped(exit: Exit): void {
@@ -177,13 +180,5 @@ function holdOpen(slavePath: string): number | undefined {
     return openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
   } catch {
     return undefined;
-  }
-}
-
-function readNow(master: number): number {
-  try {
-    return readSync(master, scratch);
-  } catch {
-    return 0;
   }
 }

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { allProcesses, statusOf, type ProcessStatus } from './proc.js';
+import { PID_KEPT_MS, recentProcesses, statusOf, type ProcessStatus } from './proc.js';
 
 const GRACE_MS = 3_000;
 /** SIGKILL cannot be refused, but a process stuck in the kernel or owned by another user outlasts it. */
 const KILL_WAIT_MS = 5_000;
 const POLL_MS = 10;
-/** Pids are handed out in a cycle, which takes far longer than this to come round. */
-const UNWATCHED_MS_MAX = 1_000;
 
 /** An agent and all that it started. */
 export interface Session {
@@ -70,20 +68,25 @@ export class ProcSession implements Session {
   }
 
   private scan(): ProcessStatus[] {
-    const watched = performance.now() - this.seenAt < UNWATCHED_MS_MAX;
-    const all = this.members.length > 0 || this.sessions.size > 0 ? allProcesses() : [];
-    const known = new Map(this.members.map(({ pid, startedAt }) => [pid, startedAt]));
-    const members = new Set(all.filter(({ pid, startedAt }) => known.get(pid) === startedAt));
+    const watched = performance.now() - this.seenAt < PID_KEPT_MS;
+    const all = this.members.length > 0 || this.sessions.size > 0 ? recentProcesses() : [];
+    // A stranger never becomes one of ours, so only ours need to be read afresh.
+    const members = new Map<number, ProcessStatus>();
+    const take = ({ pid, startedAt }: ProcessStatus) => {
+      const now = members.has(pid) ? undefined : statusOf(pid);
+      if (now?.startedAt === startedAt) members.set(pid, now);
+    };
+    this.members.forEach(take);
     const sessions = new Set(
-      [...this.sessions].filter((id) => watched || [...members].some(({ session }) => session === id)),
+      [...this.sessions].filter((id) => watched || [...members.values()].some(({ session }) => session === id)),
     );
-    // A set's loop also visits what is added on the way.
-    for (const other of all) if (sessions.has(other.session)) members.add(other);
-    for (const { pid, session } of members) {
+    for (const other of all) if (sessions.has(other.session)) take(other);
+    // A map's loop also visits what is added on the way.
+    for (const { pid, session } of members.values()) {
       if (pid === session) sessions.add(session);
-      for (const other of all) if (other.parent === pid || sessions.has(other.session)) members.add(other);
+      for (const other of all) if (other.parent === pid || sessions.has(other.session)) take(other);
     }
-    this.members = [...members];
+    this.members = [...members.values()];
     this.sessions = new Set(this.members.map(({ session }) => session).filter((id) => sessions.has(id)));
     this.seenAt = performance.now();
     return this.members.filter(({ zombie }) => !zombie);

@@ -6,7 +6,7 @@ export interface Reading {
   readonly source: (span: Span) => Span;
 }
 
-export const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}]/gu;
+export const INVISIBLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\p{Cf}]/gu;
 
 /** A control sequence, a control string, or a plain escape. The bounds keep an unfinished one from being rescanned. */
 export const ESCAPE_SEQUENCE =
@@ -19,13 +19,26 @@ const PERCENT_ESCAPE =
 const ROW_BREAK = /(?<![ │┃])[ │┃]*(?:[\r\n][ \r\n│┃]*|$)/g;
 
 export const asWritten = (text: string): Reading => ({ text, source: (span) => span });
-export const withoutInvisible = (reading: Reading): Reading => rewritten(reading, INVISIBLE, () => '');
-export const withRowsJoined = (reading: Reading): Reading => rewritten(reading, ROW_BREAK, () => '');
-export const withoutEscapes = (reading: Reading): Reading => rewritten(reading, ESCAPE_SEQUENCE, () => '');
+export const withoutInvisible = (reading: Reading): Reading => rewritten(reading, INVISIBLE, '');
+export const withRowsJoined = (reading: Reading): Reading => rewritten(reading, ROW_BREAK, '');
+export const withoutEscapes = (reading: Reading): Reading => rewritten(reading, ESCAPE_SEQUENCE, '');
+
+export interface Readings {
+  readonly written: Reading;
+  readonly visible: Reading;
+  /** Without its escape sequences too. */
+  readonly plain: Reading;
+}
+
+export function readingsOf(text: string): Readings {
+  const written = asWritten(text);
+  const visible = withoutInvisible(written);
+  const unescaped = withoutEscapes(written);
+  return { written, visible, plain: unescaped === written ? visible : withoutInvisible(unescaped) };
+}
 
 /** Full-screen programs often move the cursor to the right instead of printing a space. */
-export const withMovesAsSpaces = (reading: Reading): Reading =>
-  rewritten(reading, /\x1b\[[\d;]{0,12}[CGH]/g, () => ' ');
+export const withMovesAsSpaces = (reading: Reading): Reading => rewritten(reading, /\x1b\[[\d;]{0,12}[CGH]/g, ' ');
 
 export const percentDecoded = (reading: Reading): Reading =>
   rewritten(reading, PERCENT_ESCAPE, (escape) =>
@@ -35,28 +48,45 @@ export const percentDecoded = (reading: Reading): Reading =>
   );
 
 /** Gives the same reading back if the pattern is not in it. A replacement is never longer than what it replaces. */
-function rewritten(reading: Reading, pattern: RegExp, replace: (found: string) => string): Reading {
+function rewritten(reading: Reading, pattern: RegExp, replacement: string | ((found: string) => string)): Reading {
   const { text } = reading;
   if (text.search(pattern) < 0) return reading;
-  const starts = new Uint32Array(text.length);
-  const ends = new Uint32Array(text.length);
-  let length = 0;
-  let copied = 0;
-  const copyUpTo = (end: number) => {
-    for (; copied < end; copied++, length++) [starts[length], ends[length]] = [copied, copied + 1];
+  // Most readings hold no secret, so the way back is only worked out once it is asked for.
+  let changes: Change[] | undefined;
+  const source = ({ start, end }: Span) => {
+    changes ??= changesIn(text, pattern, typeof replacement === 'string' ? () => replacement : replacement);
+    return reading.source({ start: originOf(start, changes).start, end: originOf(end - 1, changes).end });
   };
-  const result = text.replace(pattern, (found: string, at: number) => {
-    copyUpTo(at);
-    const replacement = replace(found);
-    copied = at + found.length;
-    starts.fill(at, length, length + replacement.length);
-    ends.fill(copied, length, length + replacement.length);
-    length += replacement.length;
-    return replacement;
-  });
-  copyUpTo(text.length);
   return {
-    text: result,
-    source: ({ start, end }) => reading.source({ start: starts[start] ?? 0, end: ends[end - 1] ?? 0 }),
+    text: typeof replacement === 'string' ? text.replace(pattern, replacement) : text.replace(pattern, replacement),
+    source,
   };
+}
+
+/** Where a match was, and where its replacement is. */
+interface Change {
+  readonly was: Span;
+  readonly now: Span;
+}
+
+function changesIn(text: string, pattern: RegExp, replace: (found: string) => string): Change[] {
+  let removed = 0;
+  return Array.from(text.matchAll(pattern), ({ 0: found, index }) => {
+    const now = { start: index - removed, end: index - removed + replace(found).length };
+    removed = index + found.length - now.end;
+    return { was: { start: index, end: index + found.length }, now };
+  });
+}
+
+function originOf(at: number, changes: readonly Change[]): Span {
+  let [low, high] = [0, changes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((changes[middle]?.now.start ?? 0) <= at) low = middle + 1;
+    else high = middle;
+  }
+  const before = changes[low - 1];
+  if (before && at < before.now.end) return before.was;
+  const start = at + (before ? before.was.end - before.now.end : 0);
+  return { start, end: start + 1 };
 }

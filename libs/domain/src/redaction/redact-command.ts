@@ -1,4 +1,5 @@
 import { readCommand } from '../policy/shell/read-command.js';
+import { readingsOf } from './readings.js';
 import type { Redactor } from './redactor.js';
 import { masked, merged, type Span } from './spans.js';
 
@@ -14,7 +15,7 @@ export const redactCommand = (command: string, redactor: Redactor): string =>
  * and the author of a command can bait it: in `echo "token=" ; rm x ; echo "y"` the apparent value is code.
  */
 export function secretsInCommand(command: string, redactor: Redactor): Span[] {
-  const { certain, guessed } = redactor.find(command);
+  const { certain, guessed } = redactor.find(readingsOf(command));
   if (guessed.length === 0) return certain;
 
   const outline = (spans: readonly Span[]) => outlineOf(masked(command, spans, () => 'x'));

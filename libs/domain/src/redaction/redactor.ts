@@ -1,5 +1,5 @@
 import { Dictionary } from './dictionary.js';
-import { asWritten, INVISIBLE, percentDecoded, withoutEscapes, withoutInvisible, type Reading } from './readings.js';
+import { INVISIBLE, percentDecoded, type Reading, type Readings, readingsOf, withoutInvisible } from './readings.js';
 import { holdsSecret } from './secret-names.js';
 import { shapesIn, tokensIn } from './shapes.js';
 import { MARK, masked, type Span } from './spans.js';
@@ -28,7 +28,7 @@ export interface Findings {
   /** Values that are taken for secrets because of what stands around them. */
   readonly guessed: Span[];
   /** Where a known secret may have begun that the text ends too early to show. */
-  readonly unfinishedAt: number;
+  readonly unfinishedAt: () => number;
 }
 
 /** Hides known secrets and whatever has the shape of a credential, in time linear in the text. */
@@ -48,30 +48,27 @@ export class Redactor {
   }
 
   redact(text: string): string {
-    const { certain, guessed } = this.find(text);
+    const { certain, guessed } = this.find(readingsOf(text));
     return masked(text, [...certain, ...guessed]);
   }
 
   /** Known secrets are also looked for in the `further` readings of the text. */
-  find(text: string, further: readonly Reading[] = []): Findings {
-    const written = asWritten(text);
-    const visible = withoutInvisible(written);
-    const unescaped = withoutEscapes(written);
-    const plain = unescaped === written ? visible : withoutInvisible(unescaped);
+  find({ written, visible, plain }: Readings, further: readonly Reading[] = []): Findings {
+    const { text } = written;
     const decoded = percentDecoded(plain);
 
-    let unfinishedAt = text.length;
+    const unfinishedEnds: (() => number)[] = [];
     const known = [...new Set([written, visible, plain, decoded, withoutInvisible(decoded), ...further])].flatMap(
       (reading) => {
         const { spans, unfinished } = this.#dictionary.search(reading.text);
         const end = reading.text.length;
-        if (unfinished > 0)
-          unfinishedAt = Math.min(unfinishedAt, reading.source({ start: end - unfinished, end }).start);
+        if (unfinished > 0) unfinishedEnds.push(() => reading.source({ start: end - unfinished, end }).start);
         return spans.map(reading.source);
       },
     );
     const found = (spansIn: (text: string) => Span[]) =>
       [...new Set([visible, plain])].flatMap((reading) => spansIn(reading.text).map(reading.source));
+    const unfinishedAt = () => Math.min(text.length, ...unfinishedEnds.map((start) => start()));
     return { certain: [...outsideMarks(text, known), ...found(tokensIn)], guessed: found(shapesIn), unfinishedAt };
   }
 }

@@ -3,6 +3,9 @@ const SECRET =
 const SECRET_LAST_WORD = /^(?:(?!bypass|compass|askpass|surpass)[a-z]*pass|pwd|pin|otp|totp|bearer)$/;
 const SOMETIMES_SECRET = /^(?:key|sig|signature|auth|code)$/;
 
+/** Every name that the patterns above take holds one of these. */
+export const PIECE_OF_A_SECRETS_NAME = /pass|secret|credential|key|auth|cookie|token|pwd|pin|otp|bearer|sig|code/gi;
+
 /** A name that ends like this says something about a secret, and does not hold it. */
 const ABOUT_A_SECRET =
   /^(?:file|path|dir|name|count|limit|length|size|type|stdin|env|sock|helper|store|ttl|timeout|usage|budget|required|enabled|policy|url|endpoint|jar|prompt)$/;

@@ -1,4 +1,4 @@
-import { holdsSecret, secrecyOf } from './secret-names.js';
+import { holdsSecret, PIECE_OF_A_SECRETS_NAME, secrecyOf } from './secret-names.js';
 import { MARK, type Span } from './spans.js';
 
 // Every pattern here starts at a fixed word or at the start of a run, and repeats nothing ambiguous, so that no
@@ -12,14 +12,18 @@ const TOKENS = [
 
 /** The secret is the first group where there is one, and the whole match otherwise. */
 const IN_CONTEXT = [
-  // Three dotted parts also make a host or a file name, so without the usual start they must look random.
-  /(?<![\w./-])(?=[\w-]{0,256}\d)[\w-]{10,}\.[\w-]{6,}\.(?=[\w-]{0,256}[A-Z])(?=[\w-]{0,256}\d)[\w-]{16,}/dg,
   /:\/\/[^\s/:@'"`]{0,256}:((?:[^\s/'"`$]|\$(?![({])){1,512})@/dg,
   /\bhttps?:\/\/([\w.~%-]{16,512})@/dg,
   /\b(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]+)/dg,
   /\b(?:Bearer[ \t]+|bearer[ \t]+(?=[\w.~+/-]{0,256}\d))(?![Tt]okens?\b|auth)([\w.~+/=-]{4,})/dg,
   /\bBasic[ \t]+(?![A-Z]?[a-z]+\b(?!=))([A-Za-z\d+/]{6,}={0,2})/dg,
 ];
+
+/** Three dotted parts also make a host or a file name, so without the usual start they must look random. */
+const DOTTED_TOKEN =
+  /(?<![\w./-])(?=[\w-]{0,256}\d)[\w-]{10,}\.[\w-]{6,}\.(?=[\w-]{0,256}[A-Z])(?=[\w-]{0,256}\d)[\w-]{16,}/dg;
+/** Much quicker to rule out. */
+const DOTTED_END = /\.[\w-]{6,}\.[\w-]{16}/;
 
 /** Its lines may be joined by real line breaks, by spaces, or by the `\n` of a JSON string. */
 const PRIVATE_KEY =
@@ -36,7 +40,8 @@ const USER_AND_PASSWORD =
 const PIPED_PASSWORD =
   /\b(?:echo(?: -n)?|printf(?: ['"]?%s(?:\\n)?['"]?)?) (?=[^\n|]{1,256}\| ?(?:sudo -\w{0,4}S|[^\n|;&]{0,256}--password-stdin|[^\n|;&]{0,64}--with-token))/g;
 
-const NAME = /(?<![\w.-])([\w.-]{1,128})(?:\\?["'])?(?:[ \t]{0,8}(=>|:=|=(?![=~])|:(?![:/]))|(?= ))/g;
+const NAME = /(?<![\w.-])([\w.-]{1,128})(?:\\?["'])?(?:[ \t]{0,8}(=>|:=|=(?![=~])|:(?![:/]))|(?= ))/y;
+const NAME_CHARACTER = /[\w.-]/;
 const PROSE =
   /\b(?:password|passwd|passphrase|secret|token|api[ _-]?key|private[ _-]?key|credential|otp|pin)(?: (?:value|code|required))?( (?:is|was))?:? +/gi;
 const HARMLESS_WORD =
@@ -53,12 +58,17 @@ export const tokensIn = (text: string): Span[] => matches(text, TOKENS);
 
 /** Where the text around a value says that it is a credential. */
 export function shapesIn(text: string): Span[] {
-  const spans = matches(text, [...IN_CONTEXT, USER_AND_PASSWORD, PRIVATE_KEY]);
+  const spans = matches(text, [
+    ...(DOTTED_END.test(text) ? [DOTTED_TOKEN] : []),
+    ...IN_CONTEXT,
+    USER_AND_PASSWORD,
+    PRIVATE_KEY,
+  ]);
   for (const pattern of [...PASSWORD_OPTIONS, PIPED_PASSWORD]) {
-    eachValue(text, pattern, spans, (found) => valueAt(text, endOf(found)));
+    eachValue(text.matchAll(pattern), spans, (found) => valueAt(text, endOf(found)));
   }
-  eachValue(text, NAME, spans, (found) => namedValue(text, found));
-  eachValue(text, PROSE, spans, (found) => {
+  eachValue(namesIn(text), spans, (found) => namedValue(text, found));
+  eachValue(text.matchAll(PROSE), spans, (found) => {
     const value = valueAt(text, endOf(found));
     const word = value ? text.slice(value.start, value.end) : '';
     // Without a verb, `grep token src` must stay readable, so the word has to look like a secret.
@@ -77,17 +87,30 @@ function matches(text: string, patterns: readonly RegExp[]): Span[] {
   );
 }
 
+/** The names that could be a secret's, found by a piece of them, since looking at every word would take far longer. */
+function* namesIn(text: string): Generator<RegExpExecArray> {
+  let end = 0;
+  for (const { index } of text.matchAll(PIECE_OF_A_SECRETS_NAME)) {
+    if (index < end) continue;
+    let start = index;
+    while (NAME_CHARACTER.test(text.charAt(start - 1))) start--;
+    for (end = index; NAME_CHARACTER.test(text.charAt(end));) end++;
+    NAME.lastIndex = start;
+    const found = NAME.exec(text);
+    if (found) yield found;
+  }
+}
+
 const endOf = (found: RegExpExecArray): number => found.index + found[0].length;
 
 /** Skips what an earlier value covers, so that no stretch of text is read twice. */
 function eachValue(
-  text: string,
-  pattern: RegExp,
+  matched: Iterable<RegExpExecArray>,
   spans: Span[],
   find: (found: RegExpExecArray) => Span | undefined,
 ): void {
   let covered = 0;
-  for (const found of text.matchAll(pattern)) {
+  for (const found of matched) {
     const span = found.index < covered ? undefined : find(found);
     if (!span) continue;
     spans.push(span);

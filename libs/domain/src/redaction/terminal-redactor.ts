@@ -1,6 +1,6 @@
 import {
-  asWritten,
   ESCAPE_SEQUENCE,
+  readingsOf,
   withMovesAsSpaces,
   withoutEscapes,
   withoutInvisible,
@@ -71,14 +71,13 @@ export class TerminalRedactor {
 
   private scan(output: string, boundary: RegExp | undefined): { spans: Span[]; undecidedAt: number } {
     const text = boundary ? withoutUnfinishedEscape(output) : output;
-    const spaced = withoutInvisible(withoutEscapes(withMovesAsSpaces(asWritten(text))));
-    const joined = withRowsJoined(withoutInvisible(withoutEscapes(asWritten(text))));
-    const { certain, guessed, unfinishedAt } = this.redactor().find(text, [spaced, joined]);
-    const spans = merged([
-      ...certain,
-      ...guessed,
-      ...[...tokensIn(spaced.text), ...shapesIn(spaced.text)].map(spaced.source),
-    ]);
+    const readings = readingsOf(text);
+    const { written, plain } = readings;
+    const moved = withMovesAsSpaces(written);
+    const spaced = moved === written ? plain : withoutInvisible(withoutEscapes(moved));
+    const { certain, guessed, unfinishedAt } = this.redactor().find(readings, [spaced, withRowsJoined(plain)]);
+    const onlySpaced = spaced === plain ? [] : [...tokensIn(spaced.text), ...shapesIn(spaced.text)];
+    const spans = merged([...certain, ...guessed, ...onlySpaced.map(spaced.source)]);
     if (!boundary) return { spans, undecidedAt: text.length };
 
     const tailAt = afterLast(boundary, spaced) ?? text.length;
@@ -87,7 +86,7 @@ export class TerminalRedactor {
       growing && mayGrow(text.slice(growing.start, growing.end), text.slice(growing.end, tailAt))
         ? growing.start
         : tailAt;
-    return { spans, undecidedAt: outsideEscapes(text, Math.min(pastHidden(spans, unfinishedAt), growsAt)) };
+    return { spans, undecidedAt: outsideEscapes(text, Math.min(pastHidden(spans, unfinishedAt()), growsAt)) };
   }
 }
 

@@ -4,6 +4,7 @@ import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
 import type { TerminalSize } from '#domain/launch';
 import { answerColourQueries } from './colour-queries.js';
 import { OutputFilter } from './output-filter.js';
+import { withoutScrolledAway } from './scrolled-away.js';
 
 /** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
 const SCROLLBACK_ROWS = 200;
@@ -49,6 +50,8 @@ export class Screen {
   private readonly serializer = new serialize.SerializeAddon();
   /** The modes that xterm neither exposes nor serializes. */
   private readonly modes = new Map<number, boolean>();
+  /** Outside a scrolling region, lines are drawn over each other and none scrolls away. */
+  private hasMargins = false;
 
   constructor(size: TerminalSize, reply: (text: string) => void = () => undefined) {
     this.terminal = new xterm.Terminal({
@@ -76,7 +79,8 @@ export class Screen {
     if (forScreen.length > 0) {
       // After input xterm parses at once. Otherwise it waits for a timer, which costs a millisecond.
       this.terminal.input('', true);
-      this.terminal.write(forScreen);
+      const { rows } = this.terminal;
+      this.terminal.write(this.hasMargins ? forScreen : withoutScrolledAway(forScreen, rows, rows + SCROLLBACK_ROWS));
     }
     return forViewers;
   }
@@ -192,6 +196,10 @@ export class Screen {
         return false;
       });
     }
+    parser.registerCsiHandler({ final: 'r' }, (margins) => {
+      this.hasMargins ||= margins.some((row) => row !== 0);
+      return false;
+    });
     parser.registerEscHandler({ final: 'c' }, () => {
       this.modes.clear();
       return false;

@@ -1,0 +1,46 @@
+import { appendFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { quantile, scratch, timed, tmux, tmuxSession, withServer } from '../stage.js';
+
+const MEGABYTES = 100;
+
+export function colouredLog(megabytes) {
+  const file = join(scratch(), 'build.log');
+  let block = '';
+  for (let line = 0; block.length < 1e6; line++) {
+    const status = line % 20 ? '\x1b[1;32m   Compiling\x1b[0m' : '\x1b[1;33m     warning\x1b[0m';
+    block += `\x1b[2m[${line}/9999]\x1b[0m ${status} \x1b[36msrc/module_${line % 97}/file_${line}.ts\x1b[0m -> dist/file_${line}.js (${line % 900} ms)\n`;
+  }
+  for (let count = 0; count < megabytes; count++) appendFileSync(file, block);
+  return { file, bytes: statSync(file).size };
+}
+
+export async function* output() {
+  const { file, bytes } = colouredLog(MEGABYTES);
+  const rate = async (read) => bytes / 1000 / (await timed(read));
+  const inTmux = () => {
+    tmuxSession(['cat', file], 'tmux wait-for -S done');
+    tmux('wait-for', 'done');
+  };
+  const tmuxRates = [];
+  const { rates, whole } = await withServer({}, async ({ launch, ended }) => {
+    const under = (config, adapter) => rate(async () => ended(await launch(config, { argv: ['cat', file], adapter })));
+    const byAdapter = [];
+    for (const [index, adapter] of ADAPTER_NAMES.entries()) {
+      if (index % 4 === 0) tmuxRates.push(await rate(inTmux));
+      byAdapter.push([adapter, await under({}, adapter)]);
+    }
+    return { rates: byAdapter, whole: await under({ recording: { max_file_size_mb: 4 * MEGABYTES } }, 'generic') };
+  });
+  const baseline = ['detached tmux', quantile(tmuxRates, 0.5)];
+  const [slowest, value] = rates.reduce((worst, each) => (each[1] < worst[1] ? each : worst));
+  yield {
+    measure: `Output of one session, slowest adapter (${slowest})`,
+    unit: 'MB/s',
+    value,
+    baseline,
+    atLeastTimes: 1.5,
+  };
+  yield { measure: "The same with the recording's cap lifted", unit: 'MB/s', value: whole, baseline };
+}

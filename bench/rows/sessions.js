@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { ALLOW_ALL, timed, until, usageOf, withServer } from '../stage.js';
+
+const EMPTY_TERMINALS = fileURLToPath(new URL('../empty-terminals.js', import.meta.url));
+const WAITING = 500;
+const DECIDING = 100;
+const SETTLE_MS = 20_000;
+const WATCH_MS = 10_000;
+
+/** As runs of at most `perRun` agents, each a bash with this script. */
+export async function launchMany({ launch }, count, perRun, script, config = {}) {
+  const runIds = [];
+  for (let first = 0; first < count; first += perRun) {
+    const agents = Array.from({ length: Math.min(perRun, count - first) }, (_, at) => ({
+      id: `agent${first + at}`,
+      command: ['bash', '-c', script],
+    }));
+    runIds.push(await launch({ ...config, agents }));
+  }
+  return runIds;
+}
+
+export async function* waiting(scale) {
+  const count = WAITING * scale;
+  const baseline = [
+    'a PTY with an empty terminal',
+    Number(execFileSync(process.execPath, [EMPTY_TERMINALS, `${WAITING}`])),
+  ];
+  const [empty, full, later] = await withServer({ split: true }, async (server) => {
+    const before = usageOf(server.pids.runner);
+    await launchMany(server, count, WAITING, 'read -p "Go on? [y/N] "');
+    await until(async () => (await server.api('/api/prompts')).length === count, 1000);
+    await sleep(SETTLE_MS);
+    const settled = usageOf(server.pids.runner);
+    await sleep(WATCH_MS);
+    return [before, settled, usageOf(server.pids.runner)];
+  });
+  yield {
+    measure: `Memory of each of ${count} waiting sessions`,
+    unit: 'MB',
+    value: (later.megabytes - empty.megabytes) / count,
+    baseline,
+    atMost: 1.5,
+  };
+  yield {
+    measure: `Their runner's use of a core, for each ${WAITING}`,
+    unit: '%',
+    value: (100 * (later.cpuMs - full.cpuMs)) / WATCH_MS / scale,
+    atMost: 2,
+  };
+}
+
+/** Each asks again as soon as it has its answer, which it counts by a byte in a file. */
+export async function* decisions(scale) {
+  const count = DECIDING * scale;
+  const script = `until [ -e go ]; do sleep 1; done
+    for ((n = 0; ; n++)); do read -p "#$n Proceed? [y/N] "; [ "$REPLY" = y ] && printf . >> answers; done`;
+  const value = await withServer({}, async (server) => {
+    await launchMany(server, count, DECIDING, script, ALLOW_ALL);
+    for (const file of ['answers', 'go']) writeFileSync(join(server.cwd, file), '');
+    const answers = () => statSync(join(server.cwd, 'answers')).size;
+    await sleep(WATCH_MS / 2);
+    const before = answers();
+    const ms = await timed(() => sleep(WATCH_MS));
+    return (1000 * (answers() - before)) / ms;
+  });
+  yield { measure: `Decisions read by ${count} sessions`, unit: 'a second', value, atLeast: 2000 };
+}
