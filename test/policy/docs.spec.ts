@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readConfig } from '#contracts/config/read-config';
+import { paramsOf, readPlan } from '#contracts/plans/read-plan';
+import { DEFAULT_PLAN_LIMITS } from '#domain/plan/limits';
 import { Redactor } from '#domain/redaction/redactor';
 import { verdictOn } from '../../libs/domain/test/policy.js';
 
@@ -13,6 +15,19 @@ it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name
   'example %i of %s loads without a notice',
   (_, name, text) => {
     expect(readConfig(text, name).notices).toEqual([]);
+  },
+);
+
+it.each(examplesIn('docs/plans.md').map((text, at) => [at + 1, text]))(
+  'example %i of docs/plans.md is admitted, or loads as a config',
+  (_, text) => {
+    const file = { path: 'plans.md', text };
+    if (text.startsWith('hooks:'))
+      return expect(readConfig(text, file.path)).toMatchObject({ hooks: [{}, {}], notices: [] });
+    const params = Object.fromEntries(paramsOf(file).map((name) => [name, '1']));
+    expect(readPlan(file, { params, limits: DEFAULT_PLAN_LIMITS, agents: [] }).tasks).toHaveLength(
+      text.match(/\{ id:/g).length,
+    );
   },
 );
 

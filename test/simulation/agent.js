@@ -8,10 +8,26 @@ export class FakeAgent {
   asking = null;
   /** The dialog that the runner was last told of. Output takes time to be read, so this can lag. */
   #shown = null;
+  /** For a task: it has exited 0, or said that its turn is over. */
+  hasFinished = false;
+  reportsTurns = true;
+  #isSilent = false;
+  #printedAt;
+  #longestSilenceMs = 0;
 
   constructor(world, life, spec, listener) {
     Object.assign(this, { world, life, listener, agentId: spec.argv[0], pid: ++world.pids });
+    this.#printedAt = life.now();
+    if (spec.task) this.#work(spec.task);
     this.#live();
+  }
+
+  get longestSilenceMs() {
+    return Math.max(this.#longestSilenceMs, this.life.now() - this.#printedAt);
+  }
+
+  screenText() {
+    return 'done';
   }
 
   async look() {
@@ -64,10 +80,34 @@ export class FakeAgent {
     });
   }
 
+  /** A task prints for a while, and then ends, or falls silent for good. */
+  #work(task) {
+    const { chance, healed } = this.world;
+    this.life.after(chance.between(1, 1500), () => {
+      if (!this.alive) return;
+      [this.#longestSilenceMs, this.#printedAt] = [this.longestSilenceMs, this.life.now()];
+      this.listener.output(Buffer.from('working\n'));
+      if (chance.odds(0.03)) this.#fallSilent();
+      else if (!chance.odds(healed ? 0.5 : 0.12)) this.#work(task);
+      else if (task.prompt === null) this.#exit({ exitCode: Number(chance.odds(0.15)), signal: null });
+      else {
+        this.#fallSilent();
+        this.hasFinished = true;
+        this.listener.activity('idle');
+        this.listener.turnEnded('done');
+      }
+    });
+  }
+
+  #fallSilent() {
+    this.#isSilent = true;
+    this.#ask(false);
+  }
+
   #live() {
     const { chance } = this.world;
     this.life.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
-      if (!this.alive || this.world.healed) return;
+      if (!this.alive || this.#isSilent || this.world.healed) return;
       if (chance.odds(0.006)) this.#exit({ exitCode: chance.between(0, 1), signal: null });
       else if (!this.asking) this.#ask(chance.odds(0.7));
       else if (chance.odds(0.15)) this.#ask(chance.odds(0.5));
@@ -104,6 +144,7 @@ export class FakeAgent {
   #exit(exit) {
     if (!this.alive) return;
     this.alive = false;
+    this.hasFinished ||= exit.exitCode === 0;
     this.asking = null;
     this.listener.exited(exit);
   }

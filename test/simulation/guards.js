@@ -9,6 +9,8 @@ export const GUARDS = {
     'for (const { waiting, decision } of decided) this.listener.committed(decision, waiting.command); const result = $1',
   ],
   dedupe: ['runner/src/write-gate.js', /this\.known\(order\) \?\? /, ''],
+  'launch-dedupe': ['runner/src/hosted-agent.js', /number <= this\.number \|\| /, ''],
+  'hook-dedupe': ['runner/src/run-hooks.js', /number <= this\.lastClaim/, 'false'],
   epoch: ['domain/src/writes/last-word.js', /\w+\.epoch < now\.epoch/g, 'false'],
   slot: ['domain/src/run/decide/slot.js', /if \(!delivery\)/, 'if (true)'],
   fence: [

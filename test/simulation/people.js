@@ -1,6 +1,7 @@
 import { readConfig } from '#contracts/config/read-config';
 import { supervisorService } from '#contracts/services/supervisor';
 import { isAlive } from '#domain/run/state';
+import { someHooks, somePlan } from './plans.js';
 import { Life } from './time.js';
 import { TYPED } from './witness.js';
 
@@ -22,6 +23,7 @@ const POLICIES = [
 /** Whoever is on the far side of the gateway. They act on views that may be out of date, and get in each other's way. */
 export class People {
   #typed = 0;
+  #hooks;
 
   constructor(world) {
     this.world = world;
@@ -30,12 +32,19 @@ export class People {
     });
   }
 
-  startRun(agentIds) {
+  /** Of a few agents, or of a plan. Either may have hooks. */
+  startRun(isPlan) {
+    const { chance } = this.world;
+    const record = isPlan ? somePlan(chance) : undefined;
+    this.#hooks = chance.odds(isPlan ? 0.7 : 0.25) ? someHooks(chance) : [];
     const policies = { policy: this.world.chance.pick(POLICIES), tightened: [] };
     const request = {
       actor: OPERATORS[0],
       runnerId: 'main',
-      plan: plan(agentIds),
+      plan: record
+        ? planOfTasks(record, this.#hooks)
+        : plan(['a', 'b', 'c'].slice(0, chance.between(1, 3)), this.#hooks),
+      execution: record && { record, isNewTree: false },
       policies,
       promptTimeoutMs: null,
       expiresAt: Infinity,
@@ -50,7 +59,8 @@ export class People {
     const { agentId } = agent;
     const actor = chance.odds(0.03) ? VIEWER : chance.pick(OPERATORS);
     const roll = chance.between(1, 100);
-    if (roll <= 45 && prompt) {
+    if (run.plan && chance.odds(0.04)) this.#command({ type: chance.pick(['Pause', 'Unpause', 'Unpause']), actor });
+    else if (roll <= 45 && prompt) {
       const answer = chance.pick([{ choice: 'allow' }, { choice: 'deny' }, { text: this.#text() }]);
       for (const by of chance.odds(0.3) ? OPERATORS : [actor])
         this.#command({ type: 'Answer', actor: by, promptId: prompt.id, answer });
@@ -60,7 +70,7 @@ export class People {
       this.#command({ type: chance.pick(['HoldHand', 'RenewHand', 'ReleaseHand', 'ReleaseHand']), actor, agentId });
     else if (roll <= 82) this.#command({ type: chance.pick(['Stop', 'Restart']), actor, agentId });
     else if (roll <= 90)
-      this.#command({ type: 'Start', actor, agentId }, chance.odds(0.8) ? plan([agentId]) : undefined);
+      this.#command({ type: 'Start', actor, agentId }, chance.odds(0.8) ? plan([agentId], this.#hooks) : undefined);
     else if (roll <= 95 && doubts[0])
       this.#command({ type: 'Resolve', actor, deliveryId: doubts[0].delivery.id, as: 'written' });
     else if (roll <= 98) this.#command({ type: 'Thaw', actor });
@@ -72,6 +82,7 @@ export class People {
   tidyUp() {
     const [actor] = OPERATORS;
     this.#command({ type: 'Thaw', actor });
+    if (this.world.witness.run.plan?.paused) this.#command({ type: 'Unpause', actor });
     for (const session of this.world.witness.run.sessions.filter(isAlive)) {
       const { agent, prompt, doubts, hand } = session;
       for (const { delivery } of doubts)
@@ -112,7 +123,20 @@ export class People {
   }
 }
 
-function plan(agentIds) {
+function planOfTasks({ tasks, budget: { workers, stallMs } }, hooks) {
+  const { agents, ...rest } = plan(
+    tasks.map(({ id }) => id),
+    hooks,
+  );
+  const launches = tasks.map(({ kind, grants }, at) => ({
+    ...agents[at],
+    ...(kind === 'interactive' && { adapter: 'claude' }),
+    task: { prompt: kind === 'command' ? null : 'Go', model: null, grants, stallMs },
+  }));
+  return { ...rest, agents: launches, workers };
+}
+
+function plan(agentIds, hooks) {
   const agents = agentIds.map((agentId) => ({
     agentId,
     name: agentId,
@@ -126,7 +150,7 @@ function plan(agentIds) {
     env: {},
     size: { cols: 80, rows: 24 },
     cwd: '/',
-    hooks: [],
+    hooks,
     patterns: [],
     secrets: [],
     recordingBytesMax: 0,

@@ -4,10 +4,13 @@ import { GUARDS } from './guards.js';
 
 const USAGE = `npm run simulate -- [--seeds COUNT] [--from SEED]   many seeds, stopping at the first failure
 npm run simulate -- --seed SEED                     one seed, with all that happens in it
+add --plans for only the seeds that run a plan
 add --without ${Object.keys(GUARDS).join('|')} to take a guard out`;
 
 const text = { type: 'string' };
-const { values } = parseArgs({ options: { seeds: text, from: text, seed: text, without: text } });
+const { values } = parseArgs({
+  options: { seeds: text, from: text, seed: text, without: text, plans: { type: 'boolean' } },
+});
 const [first, count] = values.seed ? [Number(values.seed), 1] : [Number(values.from ?? 1), Number(values.seeds ?? 500)];
 if (!Number.isInteger(first) || !(count > 0) || (values.without && !GUARDS[values.without])) {
   console.error(USAGE);
@@ -15,6 +18,7 @@ if (!Number.isInteger(first) || !(count > 0) || (values.without && !GUARDS[value
 }
 if (values.without) register('./guards.js', import.meta.url, { data: values.without });
 const { World } = await import('./world.js');
+const { PLAN_EVERY } = await import('./plans.js');
 
 let world;
 process.on('unhandledRejection', (error) => world.fail(`unhandled: ${error?.stack}`));
@@ -22,6 +26,7 @@ process.on('uncaughtException', (error) => world.fail(`uncaught: ${error?.stack}
 
 const totals = { seeds: 0, steps: 0, events: {} };
 for (let seed = first; seed < first + count; seed++) {
+  if (values.plans && seed % PLAN_EVERY !== 0) continue;
   world = new World(seed, values.seed && console.log);
   await world.play().catch((error) => world.fail(error.stack));
   if (world.failure) {

@@ -16,6 +16,11 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
       ...['applied', 'fallback_stale', 'fallback_unsupported', 'fallback_delivery_uncertain'],
       ...['DeliveryReconciled', 'DeliveryResolved', 'JournalRecovered', 'EpochTaken', 'ProcessLost', 'StopFailed'],
       ...['LineAccepted', 'PromptWithdrawn', 'PromptAnsweredAtTerminal', 'PolicyReloaded', 'LaunchFailed'],
+      ...['exited', 'turn_ended', 'stalled', 'stopped', 'blocked', 'wall_expired', 'launch_cap', 'runner_lost'].map(
+        (reason) => `task ${reason}`,
+      ),
+      ...['TaskRequeued', 'PlanPaused', 'plan completed', 'plan partial', 'plan cancelled', 'plan failed'],
+      ...['hook succeeded', 'hook timed_out', 'hook not_run', 'hook unknown'],
     ]),
   );
 });
@@ -27,10 +32,18 @@ it('tells the same story each time for one seed', () => {
 });
 
 it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) => {
-  const { status, stdout } = simulate('--seeds', '500', '--without', guard);
+  const { status, stdout } = simulate(
+    '--seeds',
+    '500',
+    '--without',
+    guard,
+    ...(guard === 'launch-dedupe' ? ['--plans'] : []),
+  );
   const caughtBy = {
     'journal-first': /without a durable decision/,
     dedupe: /written twice|said not to be/,
+    'launch-dedupe': /task \w was launched without a durable dispatch, or twice/,
+    'hook-dedupe': /hook .* ran twice/,
     epoch: /old epoch/,
     slot: /had the slot|while a write was out/,
     fence: /after it was said not to be|said not to be written/,

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { decodeEvent } from '#domain/run/envelope';
 import { replay } from '#domain/run/evolve';
+import { HookWitness } from './hook-witness.js';
+import { PlanWitness } from './plan-witness.js';
 
 /** In everything that people type, and so in nothing that is stored. */
 export const TYPED = 'TYPED';
@@ -13,6 +15,8 @@ export class Witness {
   /** The run as replay gives it, by seq. */
   states = [undefined];
   counts = {};
+  plan = new PlanWitness((holds, otherwise) => this.#must(holds, otherwise));
+  hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
   #epoch = 1;
   #hosting;
   #epochAtRunner = 0;
@@ -41,9 +45,11 @@ export class Witness {
       this.#must(!stored.body.includes(TYPED), `typed text is in event ${stored.seq}`);
       const event = decodeEvent(stored);
       this.world.trace(`journal ${event.seq} ${event.type} ${JSON.stringify(event.data)}`);
-      this.#count(event.type === 'DeliverySettled' ? event.data.outcome : event.type);
+      this.#count(kindOf(event));
       this.states.push(replay(this.run, event));
       this.#book(event);
+      this.plan.book(event);
+      this.hooks.book(event);
     }
   }
 
@@ -65,6 +71,8 @@ export class Witness {
   }
 
   spawned(agent) {
+    this.plan.spawned(agent);
+    this.hooks.spawned(agent);
     const session = this.#session(agent.agentId);
     this.#must(session.launchable, `${agent.agentId} was launched without a durable launch, or twice`);
     this.#must(!session.agent?.alive, `${agent.agentId} has two processes`);
@@ -218,4 +226,11 @@ export class Witness {
     if (!holds) this.world.fail(otherwise);
     return holds;
   }
+}
+
+function kindOf({ type, data }) {
+  if (type === 'TaskEnded') return `task ${data.reason}`;
+  if (type === 'HookFinished') return `hook ${data.outcome}`;
+  if (type === 'RunEnded' && data.plan) return `plan ${data.plan}`;
+  return type === 'DeliverySettled' ? data.outcome : type;
 }

@@ -7,6 +7,7 @@ import { Bus } from './bus.js';
 import { Chance } from './chance.js';
 import { FakeLedgers, FaultyJournal } from './disk.js';
 import { People } from './people.js';
+import { PLAN_EVERY, planPorts } from './plans.js';
 import { Life, Time } from './time.js';
 import { Witness } from './witness.js';
 
@@ -49,6 +50,7 @@ export class World {
 
   constructor(seed, trace) {
     this.chance = new Chance(seed);
+    this.isPlan = seed % PLAN_EVERY === 0;
     this.trace = trace ? (line) => trace(`${String(this.time.now % 1e6).padStart(6)} ${line}`) : () => {};
     this.witness = new Witness(this);
     this.bus = new Bus(this);
@@ -85,7 +87,7 @@ export class World {
     const { chance, people, witness } = this;
     this.#startRunner();
     this.#startSupervisor(0);
-    people.startRun(['a', 'b', 'c'].slice(0, chance.between(1, 3)));
+    people.startRun(this.isPlan);
     await this.#until(1000, () => witness.run);
 
     for (const [fault, most] of Object.entries(FAULTS))
@@ -114,6 +116,7 @@ export class World {
     );
     const isQuiet = () => witness.unsettled.length === 0 && !this.#agents.some(({ alive, asking }) => alive && asking);
     await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog was never answered, or a delivery never settled');
+    if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, isOver, 'the plan never ended by itself');
 
     this.#every(
       () => 1000,
@@ -210,6 +213,7 @@ export class World {
       supervisor: this.bus.link(life, supervisorService('any'), () => this.anySupervisor()),
       capacity: null,
       ledgers: this.ledgers,
+      ...planPorts(this, life),
       checkLaunch() {},
       survey: () => ({ cwd: '/', paths: {} }),
       spawn: async (spec, listener) => {

@@ -102,9 +102,9 @@ export class Installation {
   }
 
   /** Starts a command that goes on. `wrapper` is a program to run it through. */
-  spawn(args, { wrapper = [], env = {} } = {}) {
+  spawn(args, { wrapper = [], env = {}, cwd = this.cwd } = {}) {
     const [program, ...argv] = [...wrapper, process.execPath, BELAY, ...args];
-    const child = spawn(program, argv, { cwd: this.cwd, env: { ...this.env, BELAY_DATA: this.data, ...env } });
+    const child = spawn(program, argv, { cwd, env: { ...this.env, BELAY_DATA: this.data, ...env } });
     this.#children.push(child);
     const started = {
       child,

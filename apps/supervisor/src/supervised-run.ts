@@ -98,8 +98,10 @@ export class SupervisedRun {
   /** The one thing that is done without its event. The runner reports it, so it is journaled once that is possible. */
   private async stopUnjournaled(command: Extract<PersonCommand, { type: 'Stop' | 'End' }>): Promise<void> {
     const { id: runId, epoch, hosting, sessions } = this.keeper.run;
-    if (!hosting) throw new Refusal('audit_unavailable');
-    const chosen = sessions.filter((session) => command.type === 'End' || session.agent.agentId === command.agentId);
+    // A task that was never launched has no process to name.
+    const launched = sessions.filter(({ process }) => process > 0);
+    const chosen = launched.filter((session) => command.type === 'End' || session.agent.agentId === command.agentId);
+    if (!hosting || chosen.length === 0) throw new Refusal('audit_unavailable');
     const order = {
       runId,
       epoch,

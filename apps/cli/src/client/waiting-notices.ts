@@ -25,10 +25,16 @@ export async function linkTo({ id }: PromptView, gateway: Gateway): Promise<stri
   return `${me?.publicUrl ?? gateway.url}/#/prompts/${id}`;
 }
 
-/** Says on stderr why a run is not getting on: a prompt that waits, or a freeze. */
-export async function tellWhatWaits({ data, url }: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
-  const { gateway, runId } = watch;
+/** A prompt that waits, and where to answer it. */
+export async function promptNotice({ data, url }: Settings, gateway: Gateway, prompt: PromptView): Promise<string> {
   const where = url === undefined ? `--data ${data.path}` : `--url ${url}`;
+  const link = await linkTo(prompt, gateway);
+  return `A prompt waits for a person. Answer it at ${link} or with ${where}:\n${promptCard(prompt)}`;
+}
+
+/** Says on stderr why a run is not getting on: a prompt that waits, or a freeze. */
+export async function tellWhatWaits(settings: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
+  const { gateway, runId } = watch;
   let told: string | undefined;
   let soundAt = Date.now();
   while (await sleep(POLL_MS, true, { signal: stop }).catch(() => false)) {
@@ -43,9 +49,6 @@ export async function tellWhatWaits({ data, url }: Settings, watch: Watch, stop:
     told = news;
     process.stderr.write('\n');
     if (agent?.frozenBy) tell(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
-    else if (waiting) {
-      const link = await linkTo(waiting, gateway);
-      tell(`A prompt waits for a person. Answer it at ${link} or with ${where}:\n${promptCard(waiting)}`);
-    }
+    else if (waiting) tell(await promptNotice(settings, gateway, waiting));
   }
 }

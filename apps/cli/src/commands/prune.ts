@@ -25,7 +25,7 @@ export async function prune(settings: Settings, olderThanMs: number, dryRun: boo
       const [last] = (await reader.read(runId, seq, 1)).map(decodeEvent);
       if (!last) throw new JournalDamaged('journal_gap', runId, Math.max(1, seq));
       if (!(Date.parse(last.at) < before)) continue;
-      const plan = await planOf(reader, runId);
+      const plan = await planOf(reader, runId).catch(() => undefined);
       // The journal goes first. Files that a crash then leaves behind belong to no run, and break none.
       if (journal && (await journal.remove(runId)) !== 'removed') continue;
       const files = journal

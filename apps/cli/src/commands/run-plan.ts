@@ -1,11 +1,12 @@
 import { createInterface } from 'node:readline/promises';
-import type { PlanBody } from '#contracts/http';
+import type { Launched, PlanBody } from '#contracts/http';
 import { hashOf, paramsOf } from '#contracts/plans/read-plan';
 import { planWrites } from '#domain/plan/grants';
 import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';
 import { launchBody } from '../client/launch-body.js';
+import type { JobOutcome, ReportFiles } from '../job/report.js';
 import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
@@ -23,24 +24,41 @@ export interface PlanOptions {
   readonly yes: boolean;
   readonly detach: boolean;
   readonly promptTimeoutMs: number | undefined;
+  readonly files: ReportFiles;
+}
+
+interface Job extends PlanOptions {
+  readonly cancelled: AbortSignal;
+}
+
+interface Submission {
+  readonly file: PlanFile;
+  readonly params: PlanOptions['params'];
+  readonly place: Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'>;
 }
 
 /** Resolves to the exit code. */
 export function runPlan(settings: Settings, fileOrName: string, options: PlanOptions): Promise<number> {
-  return submit(settings, requirePlan(fileOrName), options, { cwd: process.cwd() });
+  return runJob(settings, options, () => ({
+    file: requirePlan(fileOrName),
+    params: options.params,
+    place: { cwd: process.cwd() },
+  }));
 }
 
 /** The plan's file is read again, so that what was changed in it since runs again too. */
-export async function runPlanAgain(
+export function runPlanAgain(
   settings: Settings,
   how: 'resumes' | 'restarts',
   runOrPlan: string,
   options: PlanOptions,
 ): Promise<number> {
-  const earlier = await earlierRun(settings, runOrPlan);
-  const file = planOfRun(earlier);
-  const params = { ...inheritedParams(earlier, file, options.params), ...options.params };
-  return submit(settings, file, { ...options, params }, { cwd: earlier.cwd, [how]: earlier.runId });
+  return runJob(settings, options, async () => {
+    const earlier = await earlierRun(settings, runOrPlan);
+    const file = planOfRun(earlier);
+    const params = { ...inheritedParams(earlier, file, options.params), ...options.params };
+    return { file, params, place: { cwd: earlier.cwd, [how]: earlier.runId } };
+  });
 }
 
 /** Those that the plan still uses. A command would run without a word if one were merely left out. */
@@ -58,61 +76,80 @@ function inheritedParams({ params }: PlanView, file: PlanFile, given: PlanOption
   );
 }
 
-async function submit(
+async function runJob(
   settings: Settings,
-  file: PlanFile,
   options: PlanOptions,
-  place: Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'>,
+  find: () => Submission | Promise<Submission>,
 ): Promise<number> {
-  const { params, detach, promptTimeoutMs } = options;
-  const { plan, redactor } = admitLocally(settings, file, params, place.cwd);
-  process.stderr.write(`${planCard(plan, { path: file.path, detached: detach, redactor })}\n\n`);
-  // A plan that came with the repository, and was not named by its path, has only its own word that it merely reads.
-  const needsApproval = file.store === 'project' || planWrites(plan);
-  if (needsApproval && !options.yes && !(await isApproved())) return INTERRUPTED;
+  const { detach, files } = options;
+  const reports = (files.export ?? files.summary) !== undefined;
+  const report = reports ? await (await import('../job/report.js')).JobReport.prepare(settings, files) : undefined;
+  let started: Awaited<ReturnType<typeof launchOnServer>> | undefined;
+  let outcome: JobOutcome = { exitCode: INTERRUPTED, cancelledBy: 'SIGINT' };
+  try {
+    const body = await approvedBody(settings, await find(), options);
+    if (body) {
+      const cancelled = detach ? new AbortController().signal : cancelledBySignals();
+      started = await launchOnServer(settings, body, detach || process.stdin.isTTY, cancelled, '/api/plans');
+      const { server, launched } = started;
+      const exitCode = launched ? await attend(settings, server, launched, { ...options, cancelled }) : INTERRUPTED;
+      outcome = { exitCode, ...(exitCode === INTERRUPTED && { cancelledBy: String(cancelled.reason) }) };
+    }
+  } catch (error) {
+    outcome = { error };
+  }
+  const { server, launched } = started ?? {};
+  const isReported = await report?.write(outcome, server && launched && { ...launched, gateway: server.gateway });
+  await server?.leave();
+  if ('error' in outcome) throw outcome.error;
+  return outcome.exitCode === 0 && isReported === false ? 1 : outcome.exitCode;
+}
 
-  const { path, text } = file;
+/** Shows the card, and asks if that is needed. Undefined for an interrupt. */
+async function approvedBody(
+  settings: Settings,
+  { file, params, place }: Submission,
+  { yes, detach, promptTimeoutMs }: PlanOptions,
+): Promise<PlanBody | undefined> {
+  const { path, text, store } = file;
+  const { plan, redactor } = admitLocally(settings, file, params, place.cwd);
+  process.stderr.write(`${planCard(plan, { path, detached: detach, redactor })}\n\n`);
+  // A plan that came with the repository, and was not named by its path, has only its own word that it merely reads.
+  const needsApproval = store === 'project' || planWrites(plan);
+  if (needsApproval && !yes && !(await isApproved())) return undefined;
   const { machine, env, config } = launchBody(settings);
-  const body: PlanBody = {
-    machine,
-    env,
-    config,
-    ...place,
-    plan: { path, text },
-    params,
-    approved: hashOf(plan),
-    promptTimeoutMs,
-  };
+  return { machine, env, config, ...place, plan: { path, text }, params, approved: hashOf(plan), promptTimeoutMs };
+}
+
+function cancelledBySignals(): AbortSignal {
   const cancel = new AbortController();
-  for (const signal of detach ? [] : (['SIGINT', 'SIGTERM', 'SIGHUP'] as const)) {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     // A second one is from someone who will not wait for the tasks to stop.
     process.on(signal, () =>
       cancel.signal.aborted && signal !== 'SIGHUP' ? process.exit(INTERRUPTED) : cancel.abort(signal),
     );
   }
-  const { server, launched } = await launchOnServer(
-    settings,
-    body,
-    detach || process.stdin.isTTY,
-    cancel.signal,
-    '/api/plans',
-  );
-  try {
-    if (!launched) return INTERRUPTED;
-    const { runId, notices } = launched;
-    notices.forEach(tell);
-    if (detach) {
-      printResult(settings.json, { runId, status: 'not_finished' }, runId);
-      if (!settings.json)
-        tell(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
-      return 0;
-    }
-    const ended = await followToTheEnd(settings, server, runId, { cancelled: cancel.signal, promptTimeoutMs });
-    if (ended) await printPlan(settings, ended);
-    return ended && (!cancel.signal.aborted || ended.status === 'completed') ? exitCodeOf(ended) : INTERRUPTED;
-  } finally {
-    await server.leave();
+  // A reader that has gone must not make the exit code 0.
+  process.stdout.on('error', () => undefined);
+  return cancel.signal;
+}
+
+async function attend(
+  settings: Settings,
+  server: ChosenServer,
+  { runId, notices }: Launched,
+  job: Job,
+): Promise<number> {
+  notices.forEach(tell);
+  if (job.detach) {
+    printResult(settings.json, { runId, status: 'not_finished' }, runId);
+    if (!settings.json)
+      tell(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
+    return 0;
   }
+  const ended = await followToTheEnd(settings, server, runId, job);
+  if (ended) await printPlan(settings, ended);
+  return ended && (!job.cancelled.aborted || ended.status === 'completed') ? exitCodeOf(ended) : INTERRUPTED;
 }
 
 /** A plan outlives a closed terminal, but not an interrupt or a job that was cancelled. */
@@ -120,7 +157,7 @@ function followToTheEnd(
   settings: Settings,
   { gateway, isPrivate }: ChosenServer,
   runId: string,
-  { cancelled, promptTimeoutMs = Infinity }: { cancelled: AbortSignal; promptTimeoutMs: number | undefined },
+  { cancelled, promptTimeoutMs = Infinity }: Job,
 ): Promise<PlanView | undefined> {
   const left = new Promise<undefined>((resolve) => {
     const stop = () => {

@@ -6,9 +6,9 @@ import type { PromptView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { linkTo } from '../client/waiting-notices.js';
+import { promptNotice } from '../client/waiting-notices.js';
 import { remarksOn } from '../output/agent-status.js';
 import { tell } from '../output/print.js';
-import { promptCard } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';
 import { Board } from './board.js';
 import { workersInWords } from './plan-report.js';
@@ -46,10 +46,7 @@ export async function followPlan(settings: Settings, followed: Followed): Promis
     const asks = plan.tasks.some((task) => task.status === 'waiting');
     const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
     for (const prompt of prompts.filter((each) => each.runId === runId && !told.has(each.id))) {
-      tellOnce(
-        `A prompt waits for a person, who can answer it at ${await linkTo(prompt, gateway)}\n${promptCard(prompt)}`,
-        prompt.id,
-      );
+      tellOnce(await promptNotice(settings, gateway, prompt), prompt.id);
     }
     // Without its journal the supervisor keeps no limit, and a job would wait for ever.
     if (status?.agents[0]?.frozenBy !== 'audit_unavailable') soundAt = Date.now();

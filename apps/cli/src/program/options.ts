@@ -103,3 +103,14 @@ function httpUrl(text: string): string {
   if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return new URL(text).origin;
   throw new InvalidArgumentError("A server's URL must look like http://127.0.0.1:7420.");
 }
+
+/** The files that a job leaves behind. */
+export function withReportOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--export <file>', 'write the run with its recordings there, however it ends').conflicts('detach'),
+    )
+    .addOption(
+      new Option('--summary <file>', 'append a summary in Markdown there, however it ends').conflicts('detach'),
+    );
+}

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PARAM_NAME } from '#domain/plan/params';
-import { duration, settingsOf } from './options.js';
+import { duration, settingsOf, withReportOptions } from './options.js';
 
 type Params = Readonly<Record<string, string>>;
 
@@ -9,6 +9,8 @@ interface RunFlags {
   yes?: true;
   detach?: true;
   promptTimeout?: number;
+  export?: string;
+  summary?: string;
 }
 
 const plans = () => import('../commands/plans.js');
@@ -76,16 +78,16 @@ export function addPlanCommands(program: Command): void {
 }
 
 function withRunOptions(command: Command): Command {
-  return command
+  return withReportOptions(command)
     .addOption(paramOption())
     .option('-y, --yes', "approve the plan's card")
     .option('--detach', 'print the id of the run and return at once')
     .option('--prompt-timeout <duration>', 'stop the plan if a prompt waits longer, such as 90s or 10m', duration);
 }
 
-function optionsOf({ param = {}, yes, detach, promptTimeout }: RunFlags) {
+function optionsOf({ param = {}, yes, detach, promptTimeout, ...files }: RunFlags) {
   const promptTimeoutMs = promptTimeout === undefined ? undefined : Math.max(1, promptTimeout);
-  return { params: param, yes: yes ?? false, detach: detach ?? false, promptTimeoutMs };
+  return { params: param, yes: yes ?? false, detach: detach ?? false, promptTimeoutMs, files };
 }
 
 function paramOption(): Option {

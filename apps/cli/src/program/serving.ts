@@ -5,7 +5,16 @@ import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { SERVICE_NAMES } from '../launcher/server.js';
 import { Failure } from '../output/failure.js';
-import { duration, labels, natsFileOption, prefixOption, runnerId, settingsOf, wholeNumber } from './options.js';
+import {
+  duration,
+  labels,
+  natsFileOption,
+  prefixOption,
+  runnerId,
+  settingsOf,
+  withReportOptions,
+  wholeNumber,
+} from './options.js';
 
 const DEFAULT_PORT = 7420;
 
@@ -38,8 +47,7 @@ interface ServiceFlags {
 }
 
 export function addRunCommands(program: Command): void {
-  program
-    .command('run')
+  withReportOptions(program.command('run'))
     .summary('supervise one command')
     .description(
       'Supervise one command as a new run, in this directory and environment. Shows its terminal, and exits with its exit code. Ctrl-] detaches.',
@@ -58,12 +66,6 @@ export function addRunCommands(program: Command): void {
       '--prompt-timeout <duration>',
       'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
       duration,
-    )
-    .addOption(
-      new Option('--export <file>', 'write the run with its recording there, however it ends').conflicts('detach'),
-    )
-    .addOption(
-      new Option('--summary <file>', 'append a summary in Markdown there, however it ends').conflicts('detach'),
     )
     .action(async (argv: string[], flags: RunFlags, command: Command) => {
       const { name, adapter, label, detach, promptTimeout } = flags;

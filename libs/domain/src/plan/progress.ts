@@ -93,8 +93,8 @@ function changeTo({ halt, isGivenUp }: Attempt, { type, data }: RunEvent): Parti
     case 'StopRequested':
       return { halt: halt ?? data.reason, isGivenUp: isGivenUp || data.reason === 'stop' };
     case 'StopFailed':
-      // A failed kill is not a stop, and the next silence may try again.
-      return { halt: halt === 'stop' || halt === 'stalled' ? null : halt };
+      // A failed kill is not a stop, and whatever called for it may do so again.
+      return { halt: null };
     case 'ProcessExited':
       return { wasSignalled: data.signalled ?? false };
     default:

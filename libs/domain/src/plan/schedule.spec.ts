@@ -318,6 +318,12 @@ describe('outcomes', () => {
     expect(run.view.tasks).toMatchObject([{ status: 'succeeded' }, { status: 'failed', reason: 'exited_early' }]);
   });
 
+  it('an agent that survives the stop after its turn is stopped again', () => {
+    const run = new PlanScenario([agent('a')]);
+    run.facts(run.fact('TurnEnded', { seenBy: 'hook' }));
+    expect(run.facts(run.fact('Survived'))).toEqual(['StopFailed', 'StopRequested']);
+  });
+
   it('a turn that ended on a denial is no success', () => {
     const run = new PlanScenario([agent('a')]);
     run.open('bad');

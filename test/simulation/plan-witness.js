@@ -1,0 +1,93 @@
+/** Holds the tasks that really run against the plan, and against what the journal has stored of them. */
+export class PlanWitness {
+  #plan;
+  #tasks = new Map();
+  #isPaused = false;
+  #isEnding = false;
+  #dispatches = 0;
+
+  constructor(must) {
+    this.must = must;
+  }
+
+  spawned(agent) {
+    const task = this.#tasks.get(agent.agentId);
+    if (!task) return;
+    const { id, dependsOn, needs } = task;
+    this.must(task.isDispatched, `task ${id} was launched without a durable dispatch, or twice`);
+    Object.assign(task, { isDispatched: false, agent });
+    const running = [...this.#tasks.values()].filter((each) => each.agent?.alive);
+    this.must(running.length <= this.#plan.budget.workers, `task ${id} was launched with no worker free`);
+    const others = dependsOn.map((other) => this.#tasks.get(other));
+    this.must(
+      others.every(({ status, agent }) => status && !agent?.alive),
+      `task ${id} was launched before its dependencies had ended`,
+    );
+    const isMet =
+      needs === 'all'
+        ? others.every(({ status }) => status === 'succeeded')
+        : others.some(({ status }) => status === 'succeeded' || status === 'cancelled');
+    this.must(others.length === 0 || isMet, `task ${id} was launched although its dependencies had failed`);
+  }
+
+  outputWritten(id) {
+    const task = this.#tasks.get(id);
+    this.must(
+      ['succeeded', 'cancelled'].includes(task.status),
+      `the output of ${id} was kept while it was ${task.status}`,
+    );
+    this.must(!task.hasOutput, `the output of ${id} was kept twice`);
+    task.hasOutput = true;
+  }
+
+  book({ type, data }) {
+    if (type === 'RunStarted') this.#plan = data.plan;
+    if (!this.#plan) return;
+    const task = this.#tasks.get(data.agentId);
+    switch (type) {
+      case 'RunStarted':
+        for (const each of data.plan.tasks)
+          this.#tasks.set(each.id, { ...each, attempts: 0, status: each.kept ? 'succeeded' : undefined });
+        return;
+      case 'PlanPaused':
+      case 'PlanUnpaused':
+        return void (this.#isPaused = type === 'PlanPaused');
+      case 'RunEndRequested':
+        return void (this.#isEnding = true);
+      case 'StopRequested':
+        if (data.reason === 'stalled')
+          this.must(
+            task.agent.longestSilenceMs >= this.#plan.budget.stallMs,
+            `task ${task.id} was taken for stalled, and was not`,
+          );
+        return void (task.isStopped ||= data.reason === 'stop');
+      case 'TaskDispatched':
+        return this.#dispatch(task);
+      case 'TaskEnded':
+        this.must(!task.status && !task.agent?.alive, `task ${task.id} ended twice, or before its process`);
+        this.must(
+          data.status !== 'succeeded' || task.agent?.hasFinished,
+          `task ${task.id} is said to have succeeded, and did not`,
+        );
+        return void (task.status = data.status);
+      case 'RunEnded': {
+        const statuses = [...this.#tasks.values()].map(({ status }) => status);
+        this.must(!statuses.includes(undefined), 'the plan ended before one of its tasks');
+        this.must(
+          (data.plan === 'completed') === statuses.every((status) => status === 'succeeded'),
+          `the plan is wrongly said to be ${data.plan}`,
+        );
+      }
+    }
+  }
+
+  #dispatch(task) {
+    const { retries, launches } = this.#plan.budget;
+    const mayRepeat = task.retrySafe || task.grants.length === 1;
+    this.must(!this.#isPaused && !this.#isEnding, `task ${task.id} was dispatched in a plan that was paused or ending`);
+    this.must(!task.status && !task.isStopped, `task ${task.id} was dispatched after it had ended or was stopped`);
+    this.must(task.attempts++ <= (mayRepeat ? retries : 0), `task ${task.id} was retried too often`);
+    this.must(++this.#dispatches <= launches, 'the cap on launches was passed');
+    task.isDispatched = true;
+  }
+}

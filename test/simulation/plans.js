@@ -1,0 +1,62 @@
+import { HOOK_EVENTS } from '#domain/hooks/hook';
+import { GRANTS } from '#domain/plan/grants';
+
+/** One seed in this many runs a plan. */
+export const PLAN_EVERY = 3;
+
+/** A graph of tasks, with limits short enough to be reached while the faults last. */
+export function somePlan(chance) {
+  const ids = [...'abcdef'].slice(0, chance.between(1, 6));
+  const tasks = ids.map((id, at) => ({
+    id,
+    dependsOn: ids.slice(0, at).filter(() => chance.odds(0.3)),
+    needs: chance.pick(['all', 'any']),
+    grants: chance.pick([['read'], GRANTS]),
+    retrySafe: chance.odds(0.5),
+    kind: chance.pick(['command', 'command', 'interactive']),
+    identity: id,
+    kept: at === 0 && ids.length > 1 && chance.odds(0.1),
+  }));
+  const workers = chance.between(1, 3);
+  const budget = {
+    workers,
+    requestedWorkers: workers,
+    wallMs: chance.odds(0.25) ? chance.between(2000, 40_000) : 3_600_000,
+    stallMs: 3000,
+    retries: chance.between(0, 2),
+    launches: chance.odds(0.15) ? chance.between(1, 4) : 200,
+  };
+  const nowhere = { source: '/plan', cwd: '/', base: null, isolation: null, resumes: null };
+  return { name: 'plan', description: '', hash: '', params: {}, budget, tasks, ...nowhere };
+}
+
+export function someHooks(chance) {
+  return [...HOOK_EVENTS, 'process_stop']
+    .map((event, at) => ({ name: `${event} ${at}`, event, agent: at === 4 ? 'a' : null, argv: ['hook'], timeoutMs: 1 }))
+    .filter(() => chance.odds(0.8));
+}
+
+/** The runner's ports for plans and hooks. Each takes its time, and may fail. */
+export function planPorts(world, life) {
+  const { chance, witness } = world;
+  const within = (ms) => new Promise((resolve) => life.after(chance.between(0, ms), resolve));
+  return {
+    plans: {
+      furnish: async () => '/outputs',
+      brief: (_runId, _of, spec) => within(10).then(() => spec),
+      changes: async () => '',
+      async keep(_runId, taskId) {
+        witness.plan.outputWritten(taskId);
+        await within(10);
+        if (world.faulty('ledger')) throw new Error('the disk failed');
+      },
+      vacate() {},
+    },
+    async runHook({ payload }) {
+      const returned = witness.hooks.ran(payload, life);
+      await within(chance.odds(0.2) ? 2000 : 20);
+      returned();
+      return { outcome: chance.pick(['succeeded', 'failed', 'timed_out']), exitCode: null, output: '' };
+    },
+  };
+}
