@@ -62,6 +62,8 @@ export interface ProcessListener {
   activity(activity: Activity): void;
   /** The agent's own word that it has finished, with its last message if it gave one. */
   turnEnded(message: string | undefined): void;
+  /** Its turn is under way or was broken off, so only a later word of its end counts. */
+  turnUnfinished(): void;
   /** Output for viewers, without the terminal queries that were already answered. */
   output(bytes: Uint8Array): void;
   /** Comes once, after the last output. */

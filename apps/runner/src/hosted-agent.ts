@@ -180,6 +180,7 @@ export class HostedAgent {
         prompts.opened(sighting);
       },
       turnEnded: (message) => this.task?.watch?.turnEnded(message),
+      turnUnfinished: () => this.task?.watch?.turnUnfinished(),
       closed: (sighting) => prompts.closed(sighting),
       output: (bytes) => {
         this.feed.append(bytes);

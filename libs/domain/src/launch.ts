@@ -31,6 +31,8 @@ export interface TaskLaunch {
   readonly model: string | null;
   readonly grants: readonly Grant[];
   readonly stallMs: number;
+  /** In a worktree: the folder of the checkout that the task's own stands for. The runner sets it. */
+  readonly origin?: string | undefined;
 }
 
 export interface Exit {

@@ -24,7 +24,12 @@ export async function launchWarnings(
   findProgram(agent.argv[0] ?? '', agent.cwd, agent.env);
   const { prepareLaunch } = await import('../../../runner/src/channels/launch.js');
   const spec = { ...agent, size: DEFAULT_SIZE, patterns: [], secrets: [], recordingBytesMax: 0 };
-  const listener = { requested: () => undefined, withdrawn: () => undefined, turnEnded: () => undefined };
+  const listener = {
+    requested: () => undefined,
+    withdrawn: () => undefined,
+    turnEnded: () => undefined,
+    turnUnfinished: () => undefined,
+  };
   const privateDir = await mkdtemp(join(tmpdir(), 'belay-doctor-'));
   try {
     const launch = await prepareLaunch(spec, { clock: systemClock, privateDir, listener, rehearsal: true });

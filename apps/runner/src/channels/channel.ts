@@ -7,13 +7,18 @@ export interface RequestListener {
   requested(request: Request): void;
   /** The agent has ended the request by itself. */
   withdrawn(request: Request): void;
+  /** The agent says that it has finished. A hook of the user's may yet make it go on. */
   turnEnded(message: string | undefined): void;
+  /** Its turn is under way or has broken off, so an earlier word of its end no longer holds. */
+  turnUnfinished(): void;
 }
 
 /** What a channel may use for one launch. */
 export interface ChannelContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
+  /** Resolves when the agent is first seen to be idle. */
+  readonly inputShown: Promise<void>;
   /** Writes a file that only this user can read and that goes with the process. Returns its path. */
   privateFile(name: string, content: string): Promise<string>;
   /** Makes a new folder under `parent` that goes with the process. */
@@ -29,7 +34,12 @@ export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
   readonly reports: readonly PromptKind[];
   /** For a task: whether the channel will say when the agent's turn has ended. */
   readonly reportsTurns?: boolean | undefined;
+  /** For a task: whether the channel sends its prompt and model, so that the command line must not. */
+  readonly sendsTask?: boolean;
 }
+
+/** Its message is the whole reason, fit for a user. */
+export class LaunchRefused extends Error {}
 
 export type PrepareLaunch = (spec: LaunchSpec, context: ChannelContext) => Promise<PreparedLaunch>;
 

@@ -4,20 +4,24 @@ import type { Question } from '#domain/question';
 import { bypassingProxy, neverAsks, UNNAMED, withoutChannel, type PrepareLaunch } from './channel.js';
 import { CommandLine } from './command-line.js';
 import { serveHook } from './hook-server.js';
-import { listIn, objectIn, parseObject, readObject, textIn, type JsonObject } from './json.js';
+import { listIn, objectIn, parseObject, readObject, textIn, withEach, type JsonObject } from './json.js';
 import { permissionRequest } from './permission-hook.js';
 import { requested, requestedPaths } from './requested.js';
+import { isAgentTask, lacks } from './task.js';
+import { serveTurnHooks, type TurnWord } from './turn-hooks.js';
 
 /** A prompt may wait on a person for days. After this its dialog is answered by key. */
 const HOOK_TIMEOUT_S = 7 * 24 * 3600;
 const ASKING_MODES = ['manual', 'default', 'plan'];
+const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
 
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
   if (!given) return withoutChannel(spec, [], UNNAMED);
   const settings = await ownSettings(given, spec.cwd);
   const skips = given.flag('--dangerously-skip-permissions');
-  const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(await userSettings(spec));
+  const users = await userSettings(spec);
+  const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(users);
   const warnings: string[] = [];
   if (skips) warnings.push(neverAsks(skips));
   else if (mode && !ASKING_MODES.includes(mode)) warnings.push(neverAsks(`the permission mode ${mode}`));
@@ -27,11 +31,10 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const launch = { argv: command.argv, env: spec.env };
   if (!settings)
     return withoutChannel(launch, warnings, 'the value of --settings is not a JSON object or a file with one');
-  if (given.flag('--bare') ?? settings.disableAllHooks) return withoutChannel(launch, warnings, 'hooks are turned off');
+  if (given.flag('--bare') ?? settings.disableAllHooks ?? users?.disableAllHooks)
+    return withoutChannel(launch, warnings, 'hooks are turned off');
 
   const url = await serveHook(context, (call) => {
-    if (call.payload.hook_event_name === 'Stop')
-      context.listener.turnEnded(textIn(call.payload.last_assistant_message));
     const question = claudeQuestion(call.payload);
     if (!question) {
       call.release();
@@ -41,17 +44,17 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     call.onAbandoned(() => context.listener.withdrawn(request));
     context.listener.requested(request);
   });
-  const hooks = objectIn(settings.hooks);
-  const PermissionRequest = [
-    ...listIn(hooks.PermissionRequest),
-    { hooks: [{ type: 'http', url, timeout: HOOK_TIMEOUT_S }] },
-  ];
-  const reportsTurns = Boolean(spec.task?.prompt);
-  const Stop = reportsTurns ? [...listIn(hooks.Stop), { hooks: [{ type: 'http', url }] }] : hooks.Stop;
+  let hooks = withEach(settings.hooks, ['PermissionRequest'], {
+    hooks: [{ type: 'http', url, timeout: HOOK_TIMEOUT_S }],
+  });
+  const reportsTurns = isAgentTask(spec);
+  if (reportsTurns) {
+    hooks = withEach(hooks, TURN_EVENTS, { hooks: [{ type: 'http', url: await serveTurnHooks(context, claudeTurn) }] });
+  }
   // Any user can read a process's arguments, so the address goes in a file.
   const file = await context.privateFile(
     'settings.json',
-    JSON.stringify({ ...settings, hooks: { ...hooks, PermissionRequest, Stop } }),
+    JSON.stringify({ ...(lacks(spec, 'command') ? askingForCommands(settings) : settings), hooks }),
   );
   return {
     argv: command.withValue('--settings', file).argv,
@@ -61,6 +64,25 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     reports: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   };
 };
+
+/** Claude also stops to wait for a subagent that runs in the background, and goes on once that has reported. */
+function claudeTurn(payload: JsonObject): TurnWord {
+  const waits = listIn(payload.background_tasks)
+    .map(objectIn)
+    .some(({ type, status }) => type === 'subagent' && status === 'running');
+  return payload.hook_event_name === 'Stop' && !waits
+    ? { message: textIn(payload.last_assistant_message) }
+    : 'unfinished';
+}
+
+/** A rule that asks outranks any that allows, and leaves those that deny. */
+function askingForCommands(settings: JsonObject): JsonObject {
+  return {
+    ...settings,
+    permissions: withEach(settings.permissions, ['ask'], 'Bash'),
+    sandbox: { ...objectIn(settings.sandbox), autoAllowBashIfSandboxed: false },
+  };
+}
 
 /** Undefined for a tool whose dialog a plain allow does not answer, or that we do not know. */
 function claudeQuestion(payload: JsonObject): Question | undefined {

@@ -3,47 +3,95 @@ import { join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import type { Request } from '#terminal';
-import { neverAsks, UNNAMED, withoutChannel, type ChannelContext, type PrepareLaunch } from './channel.js';
+import {
+  LaunchRefused,
+  neverAsks,
+  UNNAMED,
+  withoutChannel,
+  type ChannelContext,
+  type PrepareLaunch,
+} from './channel.js';
 import { CommandLine } from './command-line.js';
-import { hookCommand } from './hook-command.js';
+import { hookCommand, turnHook } from './hook-command.js';
 import { serveHook, type HookCall } from './hook-server.js';
 import { objectIn, readText, textIn, type JsonObject } from './json.js';
 import { permissionRequest } from './permission-hook.js';
 import { requested, requestedPaths } from './requested.js';
+import { isAgentTask, lacks } from './task.js';
+import type { TurnWord } from './turn-hooks.js';
 
 /** Codex draws no dialog while its hook waits, so a person at the terminal would see nothing to answer. */
 const HOLD_MS = 2_000;
 const HOOK_TIMEOUT_S = 10;
-const HOOK_KEY = '/<session-flags>/config.toml:permission_request:0:0';
+const TURN_EVENTS = ['UserPromptSubmit', 'PreModelRequest', 'Stop'];
 const UNASKING_FLAGS = ['--dangerously-bypass-approvals-and-sandbox', '--yolo', '--approve-for-me'];
 const PATCHED_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/gm;
 
 export const prepareCodex: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'codex');
   if (!given) return withoutChannel(spec, [], UNNAMED);
+  const unsandboxed = lacks(spec, 'edit') ? given.flag(...UNASKING_FLAGS) : undefined;
+  if (unsandboxed)
+    throw new LaunchRefused(
+      `This task may not edit, and ${unsandboxed} would let Codex do so unasked. Remove that flag, or grant the task edit.`,
+    );
   const warnings = await unaskingSettings(given, spec);
   if (given.flag('--remote', '--cloud')) return withoutChannel(spec, warnings, 'the session runs elsewhere');
   // Its shared server would outlive a stop, and run hooks in the environment of whichever launch came first.
-  const command = given.flag('--no-daemon') ? given : given.with('--no-daemon');
-  if (given.values('-c', '--config').some((setting) => /^hooks(?:\.PermissionRequest|\.state)?\s*=/.test(setting))) {
+  const alone = given.flag('--no-daemon') ? given : given.with('--no-daemon');
+  const command = lacks(spec, 'edit') ? readOnly(alone) : alone;
+  const reportsTurns = isAgentTask(spec);
+  const ours = new RegExp(
+    String.raw`^hooks(?:\.(?:${['PermissionRequest', 'state', ...(reportsTurns ? TURN_EVENTS : [])].join('|')}))?\s*=`,
+  );
+  if (given.values('-c', '--config').some((setting) => ours.test(setting))) {
     return withoutChannel({ ...spec, argv: command.argv }, warnings, 'ours would replace the hook that -c sets');
   }
-  const hook = await hookCommand(context, await serveHook(context, (call) => holdForPolicy(call, context)));
-  return { argv: command.with(...hookFlags(hook)).argv, env: spec.env, warnings, reports: ['command', 'edit', 'mcp'] };
+  const asks = await hookCommand(context, await serveHook(context, (call) => holdForPolicy(call, context)));
+  const turns = reportsTurns ? await turnHook(context, codexTurn) : undefined;
+  const hooks = [
+    { event: 'PermissionRequest', command: asks },
+    ...(turns ? TURN_EVENTS.map((event) => ({ event, command: turns })) : []),
+  ];
+  return {
+    argv: command.with(...hookFlags(hooks)).argv,
+    env: spec.env,
+    warnings,
+    reportsTurns,
+    reports: ['command', 'edit', 'mcp'],
+  };
 };
 
-/** Trusts our hook alone, by the hash of its definition. Were that wrong, Codex would ask for the hook's review. */
-function hookFlags(command: string): string[] {
-  const hooks = [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }];
-  const hash = createHash('sha256')
-    .update(JSON.stringify({ event_name: 'permission_request', hooks }))
-    .digest('hex');
-  return [
-    '-c',
-    `hooks.PermissionRequest=[{hooks=[{type="command",command=${JSON.stringify(command)},timeout=${HOOK_TIMEOUT_S}}]}]`,
-    '-c',
-    `hooks.state={"${HOOK_KEY}"={trusted_hash="sha256:${hash}"}}`,
-  ];
+/** Trusts our hooks alone, by the hash of their definitions. Were that wrong, Codex would ask for their review. */
+function hookFlags(ours: readonly { event: string; command: string }[]): string[] {
+  const definitions = ours.map(
+    ({ event, command }) =>
+      `hooks.${event}=[{hooks=[{type="command",command=${JSON.stringify(command)},timeout=${HOOK_TIMEOUT_S}}]}]`,
+  );
+  const trusted = ours.map(({ event, command }) => {
+    const name = event.replaceAll(/\B[A-Z]/g, '_$&').toLowerCase();
+    const hooks = [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }];
+    const hash = createHash('sha256')
+      .update(JSON.stringify({ event_name: name, hooks }))
+      .digest('hex');
+    return `"/<session-flags>/config.toml:${name}:0:0"={trusted_hash="sha256:${hash}"}`;
+  });
+  return [...definitions, `hooks.state={${trusted.join(',')}}`].flatMap((setting) => ['-c', setting]);
+}
+
+/** No hook is called for an error, so a request to the model that no `Stop` follows is what tells of one. */
+function codexTurn({
+  hook_event_name: event,
+  kind,
+  last_assistant_message: message,
+}: JsonObject): TurnWord | undefined {
+  if (event === 'Stop') return { message: textIn(message) };
+  return event === 'UserPromptSubmit' || kind === 'sampling' ? 'unfinished' : undefined;
+}
+
+/** The flag outranks the config's sandbox, and may be given only once. */
+function readOnly(command: CommandLine): CommandLine {
+  return command.withValue(command.flag('-s') ?? '--sandbox', 'read-only');
 }
 
 /** Once released it can no longer be answered, but it still tells the whole subject of the dialog that follows. */

@@ -3,9 +3,11 @@ import { dirname, join } from 'node:path';
 import type { Question } from '#domain/question';
 import { neverAsks, UNNAMED, withoutChannel, type PrepareLaunch } from './channel.js';
 import { CommandLine } from './command-line.js';
-import { listeningHook } from './hook-command.js';
-import { objectIn, parseObject, textIn, type JsonObject } from './json.js';
+import { listeningHook, turnHook } from './hook-command.js';
+import { objectIn, parseObject, readLines, textIn, type JsonObject } from './json.js';
 import { requested } from './requested.js';
+import { isAgentTask } from './task.js';
+import type { TurnWord } from './turn-hooks.js';
 
 const HOOK_TIMEOUT_S = 10;
 
@@ -16,18 +18,35 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const byVariable = /^(?:1|true|yes)$/i.test(spec.env.COPILOT_ALLOW_ALL ?? '') ? 'COPILOT_ALLOW_ALL' : undefined;
   const cause = given.flag('--allow-all', '--allow-all-tools', '--yolo') ?? byVariable;
 
-  const hook = { type: 'command', bash: await listeningHook(context, copilotQuestion), timeoutSec: HOOK_TIMEOUT_S };
+  const running = (bash: string) => [{ type: 'command', bash, timeoutSec: HOOK_TIMEOUT_S }];
+  const reportsTurns = isAgentTask(spec);
+  const turns = reportsTurns ? running(await turnHook(context, copilotTurn)) : undefined;
+  const hooks = {
+    preToolUse: running(await listeningHook(context, copilotQuestion)),
+    userPromptSubmitted: turns,
+    agentStop: turns,
+  };
   const plugin = dirname(
     await context.privateFile('plugin.json', JSON.stringify({ name: 'belay', hooks: 'hooks.json' })),
   );
-  await writeFile(join(plugin, 'hooks.json'), JSON.stringify({ version: 1, hooks: { preToolUse: [hook] } }));
+  await writeFile(join(plugin, 'hooks.json'), JSON.stringify({ version: 1, hooks }));
   return {
     argv: given.with(`--plugin-dir=${plugin}`).argv,
     env: spec.env,
     warnings: cause ? [neverAsks(cause)] : [],
+    reportsTurns,
     reports: ['command'],
   };
 };
+
+/** Its hook does not carry the last message, but names the transcript. */
+async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<TurnWord> {
+  if (stopReason !== 'end_turn') return 'unfinished';
+  const last = (await readLines(transcriptPath)).findLast(
+    ({ type, agentId }) => type === 'assistant.message' && !agentId,
+  );
+  return { message: textIn(objectIn(last?.data).content) };
+}
 
 function copilotQuestion({ toolName, toolArgs }: JsonObject): Question | undefined {
   const input = typeof toolArgs === 'string' ? parseObject(toolArgs) : objectIn(toolArgs);

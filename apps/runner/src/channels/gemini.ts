@@ -1,12 +1,16 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import { mcpName } from '#terminal';
 import { neverAsks, UNNAMED, withoutChannel, type ChannelContext, type PrepareLaunch } from './channel.js';
 import { CommandLine } from './command-line.js';
-import { listeningHook } from './hook-command.js';
-import { listIn, objectIn, readObject, textIn, type JsonObject } from './json.js';
-import { requested, requestedPaths } from './requested.js';
+import { carriedTrust } from './folder-trust.js';
+import { listeningHook, turnHook } from './hook-command.js';
+import { listIn, objectIn, readLines, readObject, textIn, withEach, type JsonObject } from './json.js';
+import { DENIAL, requested, requestedPaths } from './requested.js';
+import { isAgentTask, lacks } from './task.js';
+import type { TurnWord } from './turn-hooks.js';
 
 /** Gemini hides most variables from its hooks, but not those with its own prefix. */
 const LAUNCH_VARIABLE = 'GEMINI_CLI_SUPERVISED_LAUNCH';
@@ -15,27 +19,68 @@ const HOOK_TIMEOUT_MS = 10_000;
 /** These refuse an approval mode. */
 const SUBCOMMANDS = 'auth channel extension extensions gemma hook hooks mcp models skill skills'.split(' ');
 
+interface Hook {
+  readonly event: string;
+  /** Of a tool's name. */
+  readonly matcher?: string;
+  readonly command: string;
+}
+
 export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'gemini');
   if (!given) return withoutChannel(spec, [], UNNAMED);
   const home = spec.env.GEMINI_CLI_HOME ?? spec.env.HOME;
   const settings = home ? await readObject(join(home, '.gemini/settings.json')) : undefined;
   const { command, warnings } = asking(given, textIn(objectIn(settings?.general).defaultApprovalMode));
-  const launch = { argv: command.argv, env: spec.env };
-  if (!home) return withoutChannel(launch, warnings, 'HOME is not set');
+  if (!home) return withoutChannel({ ...spec, argv: command.argv }, warnings, 'HOME is not set');
+  const trust = await carriedTrust(spec, context, {
+    variable: 'GEMINI_CLI_TRUSTED_FOLDERS_PATH',
+    usualFile: join(home, '.gemini/trustedFolders.json'),
+  });
+  const launch = { argv: command.argv, env: { ...spec.env, ...trust } };
+  if (objectIn(settings?.hooksConfig).enabled === false)
+    return withoutChannel(launch, warnings, 'hooks are turned off');
   if (given.flag('-e', '--extensions')) return withoutChannel(launch, warnings, '--extensions leaves out our hook');
 
-  const hook = await listeningHook(context, geminiQuestion);
+  const hooks = [
+    { event: 'Notification', command: await listeningHook(context, geminiQuestion) },
+    ...(await taskHooks(spec, context)),
+  ];
   const extensions = join(home, '.gemini/extensions');
-  const name = await addExtension(context, extensions, hook).catch(() => undefined);
+  const name = await addExtension(context, extensions, hooks).catch(() => undefined);
   if (!name) return withoutChannel(launch, warnings, `${extensions} is not writable`);
   return {
     argv: command.argv,
-    env: { ...spec.env, [LAUNCH_VARIABLE]: name },
+    env: { ...launch.env, [LAUNCH_VARIABLE]: name },
     warnings,
+    reportsTurns: isAgentTask(spec),
     reports: ['command', 'edit', 'write', 'fetch', 'mcp'],
   };
 };
+
+/** Its read-only mode is for drawing up a plan and asks to leave it, so hooks hold it to its grants instead. */
+async function taskHooks(spec: LaunchSpec, context: ChannelContext): Promise<Hook[]> {
+  if (!isAgentTask(spec)) return [];
+  const command = await turnHook(context, geminiTurn);
+  const before = (tools: string, reply: object) => ({
+    event: 'BeforeTool',
+    matcher: `^(${tools})$`,
+    command: `echo '${JSON.stringify(reply)}'`,
+  });
+  return [
+    { event: 'BeforeAgent', command },
+    { event: 'AfterAgent', command },
+    ...(lacks(spec, 'edit') ? [before('write_file|replace', { decision: 'deny', reason: DENIAL })] : []),
+    ...(lacks(spec, 'command') ? [before('run_shell_command', { decision: 'ask' })] : []),
+  ];
+}
+
+/** `AfterAgent` comes after an error too, and with all that the turn has said. The transcript tells how it ended. */
+async function geminiTurn({ hook_event_name: event, transcript_path: path }: JsonObject): Promise<TurnWord> {
+  if (event !== 'AfterAgent') return 'unfinished';
+  const last = (await readLines(path)).findLast(({ type }) => type === 'user' || type === 'gemini' || type === 'error');
+  return last?.type === 'gemini' ? { message: textIn(last.content) } : 'unfinished';
+}
 
 /** Gemini CLI and Qwen Code choose their approval mode in the same way. */
 export function asking(
@@ -55,11 +100,13 @@ export function asking(
  * Gemini has no flag for a hook, and takes extra settings only from a file that root owns. So the hook comes as an
  * extension, which goes with the process and does nothing in any other launch that loads it meanwhile.
  */
-async function addExtension(context: ChannelContext, extensions: string, hook: string): Promise<string> {
+async function addExtension(context: ChannelContext, extensions: string, ours: readonly Hook[]): Promise<string> {
   const folder = await context.temporaryFolder(extensions, `belay-${process.pid}-`);
   const name = basename(folder);
-  const command = `if printenv ${LAUNCH_VARIABLE} | grep -qx ${name}; then ${hook}; fi`;
-  const hooks = { Notification: [{ hooks: [{ name, type: 'command', command, timeout: HOOK_TIMEOUT_MS }] }] };
+  const hooks = ours.reduce<JsonObject>((all, { event, matcher, command: line }) => {
+    const command = `if printenv ${LAUNCH_VARIABLE} | grep -qx ${name}; then ${line}; fi`;
+    return withEach(all, [event], { matcher, hooks: [{ name, type: 'command', command, timeout: HOOK_TIMEOUT_MS }] });
+  }, {});
   await mkdir(join(folder, 'hooks'));
   await writeFile(join(folder, 'hooks/hooks.json'), JSON.stringify({ hooks }));
   await writeFile(join(folder, 'gemini-extension.json'), JSON.stringify({ name, version: '1.0.0' }));

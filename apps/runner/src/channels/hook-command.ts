@@ -2,6 +2,7 @@ import type { Question } from '#domain/question';
 import type { ChannelContext } from './channel.js';
 import { serveHook } from './hook-server.js';
 import type { JsonObject } from './json.js';
+import { serveTurnHooks, type ReadTurn } from './turn-hooks.js';
 
 /** For an agent whose hooks are commands: passes its input to our address, and our reply back. */
 const relay = (url: string) => `
@@ -20,6 +21,11 @@ export async function hookCommand(context: ChannelContext, url: string): Promise
   const script = await context.privateFile('hook.cjs', relay(url));
   // The agent's options for Node are meant for its own programs.
   return `env -u NODE_OPTIONS ${shellQuoted(process.execPath)} ${shellQuoted(script)}`;
+}
+
+/** The command of the hooks that follow a task's turn. */
+export async function turnHook(context: ChannelContext, read: ReadTurn): Promise<string> {
+  return `${await hookCommand(context, await serveTurnHooks(context, read))} || true`;
 }
 
 /** The command of a hook that only tells us what is asked. The answer is then given by key. */

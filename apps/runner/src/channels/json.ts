@@ -12,6 +12,12 @@ export const listIn = (value: unknown): readonly unknown[] => (Array.isArray(val
 export const textIn = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 
+/** A table of lists, such as an agent's hooks, with one more item in each of these. */
+export function withEach(table: unknown, names: readonly string[], item: unknown): JsonObject {
+  const lists = objectIn(table);
+  return { ...lists, ...Object.fromEntries(names.map((name) => [name, [...listIn(lists[name]), item]])) };
+}
+
 export function parseObject(text: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(text);
@@ -37,6 +43,12 @@ export async function readText(path: string): Promise<string | undefined> {
   } catch {
     return undefined;
   }
+}
+
+/** The objects in a file of JSON Lines. None when it cannot be read. */
+export async function readLines(path: unknown): Promise<JsonObject[]> {
+  const text = typeof path === 'string' ? await readText(path) : undefined;
+  return (text ?? '').split('\n').map(parseObject).filter(isObject);
 }
 
 export async function readObject(path: string): Promise<JsonObject | undefined> {

@@ -5,7 +5,7 @@ import type { AdapterName } from '#domain/adapter-names';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import type { ChannelPromise } from '#terminal';
-import type { PreparedLaunch, PrepareLaunch, RequestListener } from './channel.js';
+import { LaunchRefused, type PreparedLaunch, type PrepareLaunch, type RequestListener } from './channel.js';
 import { prepareClaude } from './claude.js';
 import { prepareCodex } from './codex.js';
 import { CommandLine } from './command-line.js';
@@ -14,7 +14,7 @@ import { prepareGemini } from './gemini.js';
 import { prepareOpenCode } from './opencode.js';
 import { prepareQwen } from './qwen.js';
 import { SCREEN_ONLY } from './screen-only.js';
-import { withTask } from './task.js';
+import { taskArguments } from './task.js';
 import { versionWarning } from './versions.js';
 
 const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = {
@@ -30,7 +30,7 @@ const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = {
 /** Their dialogs leave out tabs, escape sequences or what those enclose, so a command can look like another. */
 const HIDE_TEXT: readonly AdapterName[] = ['codex', 'gemini', 'opencode', 'copilot', 'qwen'];
 
-export interface Launch extends Omit<PreparedLaunch, 'reports'> {
+export interface Launch extends Omit<PreparedLaunch, 'reports' | 'sendsTask'> {
   readonly channel: ChannelPromise;
   /** Closes the channel and removes its files. */
   close(): void;
@@ -40,16 +40,16 @@ export interface LaunchOptions {
   readonly clock: Clock;
   readonly privateDir: string;
   readonly listener: RequestListener;
+  readonly inputShown?: Promise<void>;
   /** Only the warnings are wanted, so nothing is written outside `privateDir`. */
   readonly rehearsal?: boolean;
 }
 
 /** Sets up an agent's flags and its structured channel for this launch alone. */
 export async function prepareLaunch(
-  given: LaunchSpec,
-  { clock, privateDir, listener, rehearsal }: LaunchOptions,
+  spec: LaunchSpec,
+  { clock, privateDir, listener, inputShown = Promise.resolve(), rehearsal }: LaunchOptions,
 ): Promise<Launch> {
-  const spec = withTask(given);
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
@@ -66,12 +66,13 @@ export async function prepareLaunch(
     return join(folder, name);
   };
   try {
-    const prepared = await PREPARERS[spec.adapter]?.(spec, { clock, listener, privateFile, temporaryFolder, onClose });
+    const context = { clock, listener, inputShown, privateFile, temporaryFolder, onClose };
+    const prepared = await PREPARERS[spec.adapter]?.(spec, context);
     const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec))];
     const confirmsCommands = HIDE_TEXT.includes(spec.adapter) && CommandLine.of(spec.argv, spec.adapter) !== undefined;
     const { argv, env } = prepared ?? spec;
     return {
-      argv,
+      argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec)],
       env,
       warnings,
       reportsTurns: prepared?.reportsTurns,
@@ -80,6 +81,7 @@ export async function prepareLaunch(
     };
   } catch (cause) {
     close();
+    if (cause instanceof LaunchRefused) throw cause;
     const why = cause instanceof Error ? cause.message : String(cause);
     throw new Error(
       `Could not set up ${spec.adapter} (${why}). Check that ${privateDir} is writable and loopback is up.`,

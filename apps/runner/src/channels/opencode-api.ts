@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -9,8 +10,10 @@ const RETRY_MS_MIN = 100;
 const RETRY_MS_MAX = 10_000;
 /** While it starts, OpenCode can accept a connection and never answer it. */
 const CONNECT_MS = 3_000;
+const CALL_MS = 30_000;
 
 export interface ApiListener {
+  connected(): void;
   event(type: string, properties: JsonObject): void;
   /** Events may have been missed, so nothing is known of what was pending. */
   disconnected(): void;
@@ -42,6 +45,7 @@ export class OpenCodeApi {
       nextRetryMs = RETRY_MS_MIN;
       this.readEvents(response);
       this.readPending();
+      this.listener.connected();
     });
     stream.on('close', () => {
       cancelDeadline();
@@ -67,6 +71,20 @@ export class OpenCodeApi {
       });
       request.end(JSON.stringify(body));
     });
+  }
+
+  /** Resolves to the JSON of its reply, if that has any. It is never repeated. */
+  async call(method: string, path: string, body?: JsonObject): Promise<unknown> {
+    const request = this.request(method, path);
+    const cancel = this.clock.after(CALL_MS, () => request.destroy());
+    try {
+      const [response] = (await once(request.end(body && JSON.stringify(body)), 'response')) as [IncomingMessage];
+      const reply = await text(response);
+      if ((response.statusCode ?? 500) >= 300) throw new Error(`OpenCode refused ${method} ${path}.`);
+      return reply ? (JSON.parse(reply) as unknown) : undefined;
+    } finally {
+      cancel();
+    }
   }
 
   close(): void {

@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { neverAsks } from './channel.js';
 import { objectIn, parseLenientObject, readText, type JsonObject } from './json.js';
+import { lacks } from './task.js';
 
 const GUARDED = ['bash', 'edit', 'webfetch'];
 const FILES = ['opencode.json', 'opencode.jsonc'];
@@ -16,7 +17,8 @@ export interface AskingSetUp {
  * Left to itself OpenCode asks for nothing. What we add outranks its files, and could turn a deny into an ask, so we
  * add only the permissions on which all of them are silent.
  */
-export async function makeOpenCodeAsk({ cwd, env }: LaunchSpec): Promise<AskingSetUp> {
+export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingSetUp> {
+  const { cwd, env } = spec;
   const texts = [...(await Promise.all(configFiles(cwd, env).map(readText))), env.OPENCODE_CONFIG_CONTENT];
   const configs = texts.flatMap((text) => (text?.trim() ? [parseLenientObject(text)] : []));
   const given = parseLenientObject(env.OPENCODE_PERMISSION ?? '{}');
@@ -40,9 +42,18 @@ export async function makeOpenCodeAsk({ cwd, env }: LaunchSpec): Promise<AskingS
     (name) => !(name in added) && (asTable(set[name])['*'] ?? set['*'] ?? 'allow') === 'allow',
   );
   return {
-    env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given }) },
+    env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given, ...withinGrants(spec, set) }) },
     warnings: unasked.length > 0 ? [neverAsks(`a config that allows ${unasked.join(', ')}`)] : [],
     mcpServers,
+  };
+}
+
+/** The last rule that matches counts, and a key of the user's would keep its place, so these are spelt as patterns. */
+function withinGrants(spec: LaunchSpec, set: JsonObject): JsonObject {
+  const denied = Object.entries(asTable(set.bash ?? set['*'])).filter(([, action]) => action === 'deny');
+  return {
+    ...(lacks(spec, 'edit') && { 'edit*': 'deny' }),
+    ...(lacks(spec, 'command') && { 'bash*': { '*': 'ask', ...Object.fromEntries(denied) } }),
   };
 }
 

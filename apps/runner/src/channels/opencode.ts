@@ -9,7 +9,9 @@ import { CommandLine } from './command-line.js';
 import { listIn, objectIn, textIn, type JsonObject } from './json.js';
 import { OpenCodeApi } from './opencode-api.js';
 import { makeOpenCodeAsk } from './opencode-config.js';
+import { OpenCodeTurn } from './opencode-turn.js';
 import { DENIAL, requested, requestedPaths } from './requested.js';
+import { isAgentTask } from './task.js';
 
 /** With these it serves where the user said, or does not run its TUI at all. */
 const OWN_SERVER = [
@@ -29,11 +31,14 @@ export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
 
   const port = await freePort();
   const password = randomBytes(24).toString('hex');
-  followPermissions({ port, auth: `opencode:${password}` }, mcpServers, context);
+  const turn = isAgentTask(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
+  follow({ port, auth: `opencode:${password}` }, mcpServers, turn, context);
   return {
     argv: given.with(`--port=${port}`, '--hostname=127.0.0.1').argv,
     env: { ...bypassingProxy(env), OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password },
     warnings,
+    reportsTurns: turn !== undefined,
+    sendsTask: true,
     reports: ['command', 'edit', 'fetch', 'mcp'],
   };
 };
@@ -46,9 +51,10 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-function followPermissions(
+function follow(
   address: { port: number; auth: string },
   mcpServers: readonly string[],
+  turn: OpenCodeTurn | undefined,
   context: ChannelContext,
 ): void {
   const pending = new Map<unknown, { asked: JsonObject; request: Request }>();
@@ -85,8 +91,10 @@ function followPermissions(
       ask(asked);
     }
   };
-  const api = new OpenCodeApi(address, context.clock, {
+  const api: OpenCodeApi = new OpenCodeApi(address, context.clock, {
+    connected: () => turn?.connected(api),
     event(type, properties) {
+      turn?.event(api, type, properties);
       if (type === 'permission.asked') ask(properties);
       if (type === 'permission.replied') withdraw(properties.requestID);
       if (type === 'message.part.updated') noteInput(objectIn(properties.part));

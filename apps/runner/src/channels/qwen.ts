@@ -2,10 +2,13 @@ import { dirname, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { UNNAMED, withoutChannel, type PrepareLaunch } from './channel.js';
 import { CommandLine } from './command-line.js';
+import { carriedTrust } from './folder-trust.js';
 import { asking } from './gemini.js';
-import { listeningHook } from './hook-command.js';
-import { listIn, objectIn, readObject, textIn } from './json.js';
+import { listeningHook, turnHook } from './hook-command.js';
+import { objectIn, readObject, textIn, withEach, type JsonObject } from './json.js';
 import { requested } from './requested.js';
+import { isAgentTask, lacks } from './task.js';
+import type { TurnWord } from './turn-hooks.js';
 
 const HOOK_TIMEOUT_MS = 10_000;
 
@@ -20,20 +23,32 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   );
   // The system's defaults rank below all that the user sets, and hooks from every level add up.
   const defaults = await readObject(systemDefaultsPath(spec));
-  const hooks = objectIn(defaults?.hooks);
-  const ours = { hooks: [{ type: 'command', command: hook, timeout: HOOK_TIMEOUT_MS }] };
-  const PermissionRequest = [...listIn(hooks.PermissionRequest), ours];
-  const file = await context.privateFile(
-    'defaults.json',
-    JSON.stringify({ ...defaults, hooks: { ...hooks, PermissionRequest } }),
-  );
+  const running = (line: string) => ({ hooks: [{ type: 'command', command: line, timeout: HOOK_TIMEOUT_MS }] });
+  let hooks = withEach(defaults?.hooks, ['PermissionRequest'], running(hook));
+  const reportsTurns = isAgentTask(spec) && settings?.disableAllHooks !== true;
+  if (reportsTurns) hooks = withEach(hooks, ['UserPromptSubmit', 'Stop'], running(await turnHook(context, qwenTurn)));
+  // A rule that asks outranks any that allows.
+  const permissions = lacks(spec, 'command')
+    ? withEach(defaults?.permissions, ['ask'], 'run_shell_command')
+    : defaults?.permissions;
+  const file = await context.privateFile('defaults.json', JSON.stringify({ ...defaults, hooks, permissions }));
+  const trust = await carriedTrust(spec, context, {
+    variable: 'QWEN_CODE_TRUSTED_FOLDERS_PATH',
+    usualFile: join(spec.env.HOME ?? '/', '.qwen/trustedFolders.json'),
+  });
   return {
     argv: command.argv,
-    env: { ...spec.env, QWEN_CODE_SYSTEM_DEFAULTS_PATH: file },
+    env: { ...spec.env, ...trust, QWEN_CODE_SYSTEM_DEFAULTS_PATH: file },
     warnings,
+    reportsTurns,
     reports: ['command'],
   };
 };
+
+/** Every request to the model counts as a submitted prompt, and one that fails is followed by no `Stop`. */
+function qwenTurn({ hook_event_name: event, last_assistant_message: message }: JsonObject): TurnWord {
+  return event === 'Stop' ? { message: textIn(message) } : 'unfinished';
+}
 
 function systemDefaultsPath({ env }: LaunchSpec): string {
   const folder = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';

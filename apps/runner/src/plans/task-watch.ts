@@ -8,6 +8,8 @@ const OUTPUT_BYTES = 1024 * 1024;
 const REPEAT_SILENCE_MS = 1000;
 /** An agent is idle for a moment between two steps of one turn, and its hook may come after its last repaint. */
 const IDLE_FOR_MS = 5000;
+/** How long an agent that says it has finished must stay idle. */
+const RESTED_MS = 500;
 
 export interface Watched {
   readonly agentId: string;
@@ -26,6 +28,11 @@ export class TaskWatch {
   private bytes = 0;
   private isCut = false;
   private hasWorked = false;
+  private seen: Activity = 'unknown';
+  /** The agent's word that it has finished, while nothing has gainsaid it. */
+  private claim: { readonly message: string | undefined } | undefined;
+  /** Whether idleness alone can no longer pass for a finished turn. */
+  private needsClaim = false;
   private lastWords: string | undefined;
   private isOver = false;
   private cancelSilence: Cancel;
@@ -50,22 +57,28 @@ export class TaskWatch {
     this.isCut = true;
   }
 
-  /** A dialog shows that it has begun as surely as a spinner does. */
+  /** A dialog shows that it has begun, and not finished, as surely as a spinner does. */
   prompted(): void {
     this.hasWorked = true;
+    this.claim = undefined;
+    this.awaitRest();
   }
 
   activity(activity: Activity): void {
-    this.cancelIdle?.();
+    this.seen = activity;
     this.hasWorked ||= activity === 'working';
-    if (activity === 'idle' && this.hasWorked) this.cancelIdle = this.clock.after(IDLE_FOR_MS, () => this.checkIdle());
+    this.awaitRest();
   }
 
-  turnEnded(message: string | undefined, seenBy: 'hook' | 'screen' | 'silent_hook' = 'hook'): void {
-    if (this.isOver || this.lastWords !== undefined) return;
-    this.lastWords = message ?? this.watched.screenText();
-    const { agentId, process } = this.watched;
-    this.watched.report({ type: 'TurnEnded', agentId, process, seenBy });
+  /** A hook of the user's may make the agent go on, so its word counts only once it has come to rest. */
+  turnEnded(message: string | undefined): void {
+    this.claim = { message };
+    this.awaitRest();
+  }
+
+  turnUnfinished(): void {
+    this.needsClaim = true;
+    this.prompted();
   }
 
   end(): void {
@@ -94,10 +107,26 @@ export class TaskWatch {
     this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence());
   }
 
-  private checkIdle(): void {
+  private awaitRest(): void {
+    this.cancelIdle?.();
+    const { seen, claim } = this;
+    // A screen that cannot be read is no reason to doubt the agent's word for ever.
+    const mayBeOver = claim ? seen !== 'working' : seen === 'idle' && this.hasWorked;
+    if (!mayBeOver || this.isOver || this.lastWords !== undefined) return;
+    this.cancelIdle = this.clock.after(claim && seen === 'idle' ? RESTED_MS : IDLE_FOR_MS, () => this.rested());
+  }
+
+  private rested(): void {
+    const { agentId, process } = this.watched;
     const reportsTurns = this.watched.reportsTurns();
-    if (this.watched.hasOpenPrompt()) this.activity('idle');
-    else if (reportsTurns !== undefined) this.turnEnded(undefined, reportsTurns ? 'silent_hook' : 'screen');
+    if (reportsTurns === undefined) return;
+    if (this.watched.hasOpenPrompt()) {
+      this.awaitRest();
+      return;
+    }
+    this.lastWords = this.claim?.message ?? this.watched.screenText();
+    const seenBy = this.claim ? 'hook' : reportsTurns || this.needsClaim ? 'silent_hook' : 'screen';
+    this.watched.report({ type: 'TurnEnded', agentId, process, seenBy });
   }
 }
 

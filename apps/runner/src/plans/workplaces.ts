@@ -1,12 +1,13 @@
 import { constants, existsSync, realpathSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { FurnishOrder } from '#contracts/services/runner';
 import type { Workplace, WorkplaceQuery } from '#contracts/services/runner-host';
 import { describeError } from '#contracts/system';
 import type { LaunchSpec } from '#domain/launch';
 import { briefingOf, type Informant } from '#domain/plan/briefing';
+import type { Isolation } from '#domain/plan/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import type { PlanFiles } from '../ports.js';
@@ -17,7 +18,7 @@ const GIT_PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 /** Where plans work, and what their tasks leave for each other. */
 export class Workplaces implements PlanFiles {
-  private readonly trees = new Map<string, string>();
+  private readonly trees = new Map<string, Isolation>();
 
   constructor(
     private readonly folder: string,
@@ -47,7 +48,7 @@ export class Workplaces implements PlanFiles {
     }
     if (isolation) {
       await this.worktrees.lease(runId, isolation, base ?? '', isNewTree);
-      this.trees.set(runId, isolation.tree);
+      this.trees.set(runId, isolation);
     }
     return outputs;
   }
@@ -58,7 +59,8 @@ export class Workplaces implements PlanFiles {
     spec: LaunchSpec,
     informants: readonly Informant[],
   ): Promise<LaunchSpec> {
-    const tree = this.trees.get(runId);
+    const isolation = this.trees.get(runId);
+    const tree = isolation?.tree;
     if (tree !== undefined && existsSync(spec.cwd) && !isInside(tree, realpathSync(spec.cwd))) {
       throw new Error(`${spec.cwd} is a link that leads out of the plan's worktree.`);
     }
@@ -80,7 +82,8 @@ export class Workplaces implements PlanFiles {
       PLAN_BRIEFING: file,
       PLAN_OUTPUTS: join(this.folder, runId),
     };
-    const { task } = spec;
+    const origin = isolation && join(isolation.checkout, relative(isolation.tree, spec.cwd));
+    const task = spec.task && { ...spec.task, origin };
     return {
       ...spec,
       env,

@@ -1,5 +1,5 @@
 import type { Clock } from '#domain/clock';
-import type { Spawn } from '../agent-process.js';
+import type { ProcessListener, Spawn } from '../agent-process.js';
 import type { RequestListener } from '../channels/channel.js';
 import { prepareLaunch } from '../channels/launch.js';
 import { WatchedProcess } from './watched-process.js';
@@ -12,10 +12,17 @@ export function spawner({ clock, privateDir }: { clock: Clock; privateDir: strin
       requested: (request) => (process ? process.detector.requested(request) : request.release()),
       withdrawn: (request) => process?.detector.withdrawn(request),
       turnEnded: (message) => listener.turnEnded(message),
+      turnUnfinished: () => listener.turnUnfinished(),
     };
-    const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests });
+    let onIdle: () => void;
+    const inputShown = new Promise<void>((resolve) => (onIdle = resolve));
+    const activity: ProcessListener['activity'] = (seen) => {
+      if (seen === 'idle') onIdle();
+      listener.activity(seen);
+    };
+    const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests, inputShown });
     try {
-      process = new WatchedProcess(spec, launch, clock, listener);
+      process = new WatchedProcess(spec, launch, clock, { ...listener, activity });
       return process;
     } catch (error) {
       launch.close();

@@ -11,6 +11,8 @@ import { Pty } from '../pty/pty.js';
 const REPLY_DEADLINE_MS = 2_000;
 /** How long a program gets to act on a bare key before it is taken to want an Enter as well. */
 const BARE_KEY_MS = 200;
+/** Esc and Ctrl-C, also in kitty's encoding. They break a turn off, and most agents call no hook for that. */
+const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
 
 /**
  * A PTY, the screen that it draws and the detector that watches it. Each read is parsed before the next is made, so
@@ -25,7 +27,7 @@ export class WatchedProcess implements AgentProcess {
   private disposed = false;
 
   constructor(
-    spec: LaunchSpec,
+    private readonly spec: LaunchSpec,
     private readonly launch: Launch,
     private readonly clock: Clock,
     private readonly listener: ProcessListener,
@@ -88,6 +90,7 @@ export class WatchedProcess implements AgentProcess {
 
   type(keys: string, deadlineMs: number): Promise<Taken> {
     if (this.disposed) return Promise.resolve('none');
+    if (this.spec.task?.prompt && INTERRUPT.test(keys)) this.listener.turnUnfinished();
     // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
     this.detector.typed(keys, !keys.endsWith('\r') && this.pty.state().canonical);
     return this.pty.write(keys, deadlineMs);
