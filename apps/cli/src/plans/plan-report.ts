@@ -1,6 +1,7 @@
 import { durationInWords } from '#domain/history/timeline';
 import { commandLine } from '#domain/launch';
-import { type PlanView, reasonInWords, statusInWords, type TaskView } from '#domain/plan/view';
+import { reasonInWords } from '#domain/plan/reason-words';
+import { type PlanView, statusInWords, type TaskView } from '#domain/plan/view';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../output/print.js';
 

@@ -1,4 +1,5 @@
-import { type PlanView, reasonInWords } from '#domain/plan/view';
+import { reasonInWords } from '#domain/plan/reason-words';
+import type { PlanView } from '#domain/plan/view';
 import type { RunView } from '#domain/views/views';
 import { paths } from '../routes.js';
 import { useMayAct, useMe } from '../server/live.js';

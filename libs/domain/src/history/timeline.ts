@@ -1,4 +1,5 @@
-import { reasonInWords, statusInWords } from '../plan/view.js';
+import { reasonInWords } from '../plan/reason-words.js';
+import { statusInWords } from '../plan/view.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/envelope.js';
 import type { DataOf } from '../run/events.js';
