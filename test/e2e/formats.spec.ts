@@ -44,3 +44,18 @@ describe.each(readdirSync(FORMATS))('what format %s stored', (format) => {
     expect(readFileSync(journal).equals(before)).toBe(true);
   });
 });
+
+it('a plan with hooks that format 1 stored still verifies, and gives the same report', async () => {
+  const file = (name) => join(FORMATS, '1', 'plan', name);
+  const report = JSON.parse(readFileSync(file('report.json'), 'utf8'));
+  cpSync(file('data'), user.data, { recursive: true });
+  for (const source of [file('export.jsonl'), report.runId]) {
+    expect((await user.json('verify', source, '--key', file('data/seal.pub'))).items).toMatchObject([
+      { ok: true, events: report.seq },
+    ]);
+  }
+  expect((await user.json('plan', 'show', report.runId)).items).toMatchObject([report]);
+  expect((await user.belay(['replay', file('export.jsonl')])).stdout).toMatch(
+    /Hook announce ran[^]*Hook tidy: failed with exit code 3/,
+  );
+});

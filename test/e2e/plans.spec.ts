@@ -222,6 +222,7 @@ describe('control', () => {
     await project.plan('stop', runId);
     const { code, report } = await project.plan('show', runId, '--follow');
     expect([code, statusesOf(report)]).toEqual([4, { a: 'succeeded', b: 'cancelled', c: 'cancelled' }]);
+    expect((await project.plan('pause', runId)).message).toContain('has ended already (partial)');
     expect((await user.api(`/api/runs/${other}`)).agents[0].status).toBe('running');
   });
 

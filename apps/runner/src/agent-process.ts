@@ -70,5 +70,5 @@ export interface ProcessListener {
   exited(exit: Exit): void;
 }
 
-/** Rejects with an error whose message tells a user the cause and the fix. */
+/** Resolves before the listener hears anything, or rejects with an error that tells a user the cause and the fix. */
 export type Spawn = (spec: LaunchSpec, listener: ProcessListener) => Promise<AgentProcess>;

@@ -29,7 +29,7 @@ export async function summaryOf(archive: Archive, outcome: string): Promise<stri
     const entry = timelineEntry(event, before);
     if (entry && entries.push(entry) > 2 * ENTRIES_KEPT) leftOut += entries.splice(ENTRIES_KEPT, 1).length;
   });
-  const { agents, endReason } = runSnapshot(run);
+  const { agents, endReason, plan } = runSnapshot(run);
   const { hours } = statisticsOf([digest], 0, true);
   const count = (what: keyof DecisionCounts) => hours.reduce((sum, hour) => sum + hour[what], 0);
   const lines = entries.map(({ at, agentId, text }) =>
@@ -40,7 +40,7 @@ export async function summaryOf(archive: Archive, outcome: string): Promise<stri
   const ending =
     run.endedAt === null
       ? 'had not ended when this was written'
-      : `ended after ${durationInWords(run.endedAt - run.startedAt)} (${endReason?.replaceAll('_', ' ') ?? ''})`;
+      : `ended after ${durationInWords(run.endedAt - run.startedAt)} (${(plan && endReason === 'completed' ? `plan ${plan.status}` : endReason)?.replaceAll('_', ' ') ?? ''})`;
   return [
     `### Belay run ${run.id}`,
     '',

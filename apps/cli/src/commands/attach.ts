@@ -21,5 +21,9 @@ export async function attach(settings: Settings, name: AgentName, hold: boolean)
   const outcome = await session.run().finally(() => attached.abort());
   if (settings.json) printJson({ runId, agentId, ...(outcome === 'detached' ? { type: outcome } : outcome) });
   process.stderr.write('\n');
-  tell(outcome === 'detached' ? `Detached from ${agentId}, which runs on.` : `${agentId} is down (${outcome.status}).`);
+  if (agent.task) tell(`Task ${agentId} has ended: ${agent.task.inWords}.`);
+  else
+    tell(
+      outcome === 'detached' ? `Detached from ${agentId}, which runs on.` : `${agentId} is down (${outcome.status}).`,
+    );
 }

@@ -80,7 +80,8 @@ export async function controlPlan(
   runOrPlan: string,
   action: 'pause' | 'unpause' | 'stop',
 ): Promise<void> {
-  const { runId } = await earlierRun(settings, runOrPlan);
+  const { runId, status } = await earlierRun(settings, runOrPlan);
+  if (status !== 'not_finished') throw new Refusal('run_stale', `Run ${runId} has ended already (${status}).`);
   const receipt = await askOwner(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/runs/${runId}/${action === 'stop' ? 'end' : action}`),
   );

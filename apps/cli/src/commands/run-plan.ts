@@ -148,6 +148,7 @@ async function attend(
     return 0;
   }
   const ended = await followToTheEnd(settings, server, runId, job);
+  if (process.stderr.isTTY) process.stderr.write('\n');
   if (ended) await printPlan(settings, ended);
   return ended && (!job.cancelled.aborted || ended.status === 'completed') ? exitCodeOf(ended) : INTERRUPTED;
 }
@@ -161,7 +162,10 @@ function followToTheEnd(
 ): Promise<PlanView | undefined> {
   const left = new Promise<undefined>((resolve) => {
     const stop = () => {
-      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) return resolve(undefined);
+      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) {
+        resolve(undefined);
+        return;
+      }
       gateway.post(route`/api/runs/${runId}/end`).catch((error: unknown) => {
         const refusal = Refusal.from(error);
         if (refusal?.code !== 'run_stale')

@@ -14,7 +14,7 @@ export class Board {
       this.above(() => tell(plan.paused ? 'Paused. Running tasks carry on.' : 'No longer paused.'));
     }
     this.wasPaused = plan.paused;
-    if (stderr.isTTY && plan.tasks.length < stderr.rows - 1) return this.draw(taskLines(plan.tasks));
+    if (stderr.isTTY && plan.tasks.length < stderr.rows - 2) return this.draw(['', ...taskLines(plan.tasks)]);
     const changed = plan.tasks.filter(
       ({ id, status, attempts }) => (this.states.get(id) ?? 'queued 0') !== `${status} ${attempts}`,
     );

@@ -5,7 +5,6 @@ import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
-import { linkTo } from '../client/waiting-notices.js';
 import { promptNotice } from '../client/waiting-notices.js';
 import { remarksOn } from '../output/agent-status.js';
 import { tell } from '../output/print.js';

@@ -1,4 +1,3 @@
-import { durationInWords } from '#domain/history/timeline';
 import { commandLine } from '#domain/launch';
 import { planWrites } from '#domain/plan/grants';
 import { DEFAULT_BUDGET } from '#domain/plan/limits';
@@ -24,7 +23,7 @@ export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole =
   const { name, description, budget, tasks, labels } = plan;
   const shown = whole ? tasks : tasks.slice(0, TASKS_SHOWN);
   const line = (text: string) => displayLine(text, whole ? Infinity : SUMMARY_CHARS);
-  const wall = `${durationInWords(budget.wallMs)}${budget.wallMs === DEFAULT_BUDGET.wallMs ? ' (the default)' : ''}`;
+  const wall = `${limitInWords(budget.wallMs)}${budget.wallMs === DEFAULT_BUDGET.wallMs ? ' (the default)' : ''}`;
   const writes = planWrites(plan);
   const isCut =
     !whole &&
@@ -32,7 +31,7 @@ export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole =
   return [
     `Plan ${line(name)}: ${tasks.length} task${tasks.length === 1 ? '' : 's'}, from ${line(path)}`,
     ...(description.trim() ? [`  ${line(redactor.redact(description.trim()))}`] : []),
-    `  workers: up to ${budget.workers}   wall: ${wall}   stall: ${durationInWords(budget.stallMs)}   retries: ${budget.retries}   tokens and cost: no limit`,
+    `  workers: up to ${budget.workers}   wall: ${wall}   stall: ${limitInWords(budget.stallMs)}   retries: ${budget.retries}   tokens and cost: no limit`,
     writes
       ? '  It WRITES, in a git worktree made from HEAD.'
       : '  It says that it only reads, and runs in this folder.',
@@ -46,6 +45,12 @@ export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole =
         ? ['  Lines that end in … are cut. `belay plan show` has them whole.']
         : []),
   ].join('\n');
+}
+
+/** Exact, since it is what gets approved. */
+function limitInWords(ms: number): string {
+  if (ms % 3_600_000 === 0) return `${ms / 3_600_000} h`;
+  return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;
 }
 
 function heading({ id, dependsOn, needs, grants }: AdmittedTask): string {

@@ -16,6 +16,7 @@ const COLOURS: Partial<Record<TaskView['status'], Parameters<typeof paint>[0]>> 
 /** Skips and cancellations are not errors, so only a failure is red. */
 export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] = tasks): string[] {
   const width = Math.max(...all.map(({ id }) => id.length));
+  const stateWidth = Math.max('succeeded'.length, ...tasks.map(({ status }) => statusInWords(status).length));
   return tasks.map((task) => {
     const { id, status, attempts, durationMs, since } = task;
     const tookMs = durationMs + (since === null ? 0 : Date.now() - Date.parse(since));
@@ -24,7 +25,7 @@ export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] =
       attempts > 1 && `attempt ${attempts}`,
       reasonInWords(task),
     ];
-    const state = paint(COLOURS[status] ?? 'dim', statusInWords(status).padEnd('succeeded'.length));
+    const state = paint(COLOURS[status] ?? 'dim', statusInWords(status).padEnd(stateWidth));
     return `  ${id.padEnd(width)}  ${state}  ${details.filter(Boolean).join(', ')}`.trimEnd();
   });
 }
@@ -66,7 +67,8 @@ function timesOf({
   if (speedUpCeiling === null) return [elapsed];
   const path = `critical path ${durationInWords(criticalPathMs)} (${criticalPath.join(' → ')})`;
   return [
-    `${elapsed} One after another ${durationInWords(sequentialMs)}, ${path}, so at best ${speedUpCeiling.toFixed(2)}× faster.`,
+    elapsed,
+    `All tasks ${durationInWords(sequentialMs)}, ${path}: at best ${speedUpCeiling.toFixed(2)}× faster than one worker.`,
   ];
 }
 

@@ -53,7 +53,7 @@ function parseYaml(text: string, what: string, lineCounter: LineCounter, problem
     .replace(/^\uFEFF+/, '')
     .replace(/\r+\n?/g, '\n')
     .replace(/^[- \u00a0]+|[:,][ \u00a0]+/gm, (gap) => gap.replaceAll('\u00a0', ' '))
-    .replace(/^```(?:ya?ml)?[ \t]*$/gm, '');
+    .replace(/^```(?:ya?ml|json)?[ \t]*$/gm, '');
   const documents = parseAllDocuments(plain, { lineCounter, prettyErrors: false, uniqueKeys: false });
   for (const { code, message, pos } of documents.flatMap((document) => document.errors).slice(0, 1)) {
     problems.add([], `not valid YAML: ${SYNTAX_HINTS[code] ?? message}`, lineCounter.linePos(pos[0]).line);

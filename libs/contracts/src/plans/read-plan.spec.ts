@@ -275,6 +275,16 @@ describe('the hash that an approval binds to', () => {
   });
 });
 
+it.each([
+  ['JSON in a code fence', '```json\n{"tasks":[{"id":"a","shell":"a","writes":false}]}\n```\n'],
+  [
+    'a BOM, CRLF, other letter case and `no`',
+    '\uFEFFTasks:\r\n- ID: a\r\n  Shell: a\r\n  Writes: no\r\n  Depends-On: []\r\n',
+  ],
+])('a plan is read as tolerantly as a config: %s', (_, text) => {
+  expect(admitted(text)).toEqual(admitted({ tasks: [task('a')] }));
+});
+
 it('the shipped JSON Schema is that of the reader', () => {
   expect(JSON.parse(shipped('deploy/plan.schema.json'))).toEqual(jsonSchema(planFile));
 });
