@@ -88,7 +88,7 @@ export function prepareOpenCode(model: Model): RealAgent {
     npm: '@ai-sdk/openai-compatible',
     name: 'Local',
     options: { baseURL: `${model.url}/v1`, apiKey: DUMMY_KEY },
-    models: { scripted: { name: 'Scripted' } },
+    models: { scripted: { name: 'Scripted' }, other: { name: 'Other' } },
   };
   const config = {
     autoupdate: false,

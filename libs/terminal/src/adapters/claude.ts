@@ -124,7 +124,7 @@ export const claude = tableAdapter({
     {
       name: 'folder trust',
       kind: 'trust',
-      says: /^Trust this folder\?/,
+      says: /^Trust this (?:folder|repository)\?/,
       subject: ({ body }) => nameIn(trimBlank(body.slice(1)).slice(0, 1), false),
       allow: select(/^Yes, I trust/),
       deny: select(/^No, exit/),

@@ -1,0 +1,174 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Installation, until } from '../support/belay.js';
+import { startAnthropicModel } from '../support/models/anthropic.js';
+import { startGeminiModel } from '../support/models/gemini.js';
+import { startChatModel } from '../support/models/openai-chat.js';
+import { startResponsesModel } from '../support/models/openai-responses.js';
+import { prepareClaude, prepareCodex, prepareGemini, prepareOpenCode } from '../support/real-agent.js';
+
+const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
+/** It allows every file, so only a grant or the worktree can be what stops an edit. */
+const RULES = [
+  { name: 'forbidden', match: { commands: ['touch denied'] }, action: 'deny' },
+  { name: 'usual', match: { commands: ['touch *'] }, action: 'allow' },
+  { name: 'files', match: { paths: ['/**'] }, action: 'allow' },
+];
+const AGENTS = {
+  claude: { startModel: startAnthropicModel, prepare: prepareClaude },
+  codex: { startModel: startResponsesModel, prepare: prepareCodex },
+  gemini: { startModel: startGeminiModel, prepare: prepareGemini },
+  opencode: { startModel: startChatModel, prepare: prepareOpenCode },
+};
+const API_ERROR = () => Promise.reject(new Error('The model is out of order.'));
+
+let user, model, agent;
+
+beforeAll(async () => {
+  user = new Installation();
+  await user.up(['--split']);
+});
+afterAll(() => user.remove());
+afterEach(async () => {
+  await model.close();
+  agent.remove();
+});
+
+const git = (...args) => execFileSync('git', args, { cwd: agent.cwd, env: agent.env, encoding: 'utf8' });
+const worktree = () => [...git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)$/gm)][1][1];
+const changesInCheckout = () => git('status', '--porcelain', '--ignored');
+const read = (...path) => readFileSync(join(...path), 'utf8');
+const inWorktree = (name, content) => async () => [
+  { say: 'Writing.' },
+  { write: { path: join(worktree(), name), content } },
+];
+const decisions = async ({ runId }) =>
+  (await user.events(runId, 'DecisionMade')).map(({ data }) => `${data.decision} by ${data.by}`);
+
+/** The agent's project becomes a repository. Its user has trusted that checkout, and no worktree. */
+async function setUp(name, script, options?) {
+  model = await AGENTS[name].startModel(script);
+  agent = AGENTS[name].prepare(model, options);
+  writeFileSync(join(agent.cwd, 'README.md'), 'A project.\n');
+  git('init', '--quiet');
+  git('add', '.');
+  git('-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', 'commit', '--quiet', '--message', 'Begin');
+}
+
+function writeInHome(path, content) {
+  const file = join(agent.env.HOME, path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, JSON.stringify(content));
+  return file;
+}
+
+async function runFile(file, ...flags) {
+  const { code, items } = await user.belay(['plan', 'run', file, '--yes', '--json', ...flags], agent);
+  return { code, ...items.at(-1) };
+}
+
+function runTask(task, ...flags) {
+  const file = writeInHome('plan.yaml', { tasks: [{ id: 'work', prompt: 'Do the work.', ...task }] });
+  return runFile(file, ...user.config({ policies: { rules: RULES } }), ...flags);
+}
+
+describe('the real Claude Code as a task', () => {
+  it('completes the example in a worktree, although the supervisor is killed between the edit and its check', async () => {
+    const killThenEnd = async () => {
+      await user.kill('supervisor');
+      return { say: 'I began the changelog.' };
+    };
+    await setUp('claude', [inWorktree('CHANGELOG.md', '# Changes\n'), killThenEnd]);
+    const { supervisor } = user.server.pids;
+    const plan = await runFile(example('changelog.plan.yaml'), '--config', example('changelog.config.yaml'));
+
+    expect(plan).toMatchObject({ code: 0, status: 'completed', tasks: [{ attempts: 1 }, { attempts: 1 }] });
+    expect(user.server.pids.supervisor).not.toBe(supervisor);
+    expect(await decisions(plan)).toEqual(['allow by policy']);
+    expect(read(worktree(), 'CHANGELOG.md')).toBe('# Changes\n');
+    expect(read(plan.outputs, 'write.txt')).toBe('I began the changelog.\n');
+    expect(read(plan.outputs, 'check.txt')).toMatch(
+      /^\?\? CHANGELOG.md\n[^]*## Task write\n> I began the changelog.\n$/,
+    );
+    expect(changesInCheckout()).toBe('');
+    const log = join(agent.env.HOME, 'belay-runs.jsonl');
+    const logged = await until('the hook', () => existsSync(log) && read(log));
+    expect(JSON.parse(logged)).toMatchObject({ event: 'run_stop', runId: plan.runId, plan: 'completed' });
+  });
+
+  it('fails when its turn ends on a denial', async () => {
+    await setUp('claude', [{ shell: 'touch allowed' }, { shell: 'touch denied' }, { say: 'All done.' }]);
+    const plan = await runTask({ agent: 'claude', writes: true, prompt: '!touch typed' });
+
+    expect(plan).toMatchObject({ code: 4, tasks: [{ status: 'failed', reason: 'denied' }] });
+    expect(['allowed', 'denied', 'typed'].filter((name) => existsSync(join(worktree(), name)))).toEqual(['allowed']);
+    expect(existsSync(join(plan.outputs, 'work.txt'))).toBe(false);
+  });
+
+  it("cannot edit when it may only read, whatever the user's own settings allow", async () => {
+    const write = async () => ({ write: { path: join(agent.cwd, 'written'), content: 'x' } });
+    await setUp('claude', [write, { shell: 'touch touched' }, { say: 'All done.' }]);
+    writeInHome('.claude/settings.json', { permissions: { allow: ['Write', 'Edit', 'Bash'] } });
+    const plan = await runTask({ agent: 'claude' });
+
+    expect(plan).toMatchObject({ isolation: null, tasks: [{ status: 'failed', reason: 'denied' }] });
+    expect(await decisions(plan)).toEqual(['deny by policy']);
+    expect(changesInCheckout()).toBe('');
+  });
+
+  it('is denied an edit of the checkout', async () => {
+    const write = async () => ({ write: { path: join(agent.cwd, 'escaped'), content: 'x' } });
+    await setUp('claude', [write, { say: 'All done.' }]);
+    const plan = await runTask({ agent: 'claude', writes: true });
+
+    expect(plan.tasks).toMatchObject([{ status: 'failed', reason: 'denied' }]);
+    expect(await decisions(plan)).toEqual(['deny by policy']);
+    expect(changesInCheckout()).toBe('');
+  });
+
+  it("goes on when the user's Stop hook says so, and fails on the API error that follows", async () => {
+    await setUp('claude', [{ say: 'All done.' }, { shell: 'touch continued' }, API_ERROR]);
+    const command = `echo '{"decision":"block","reason":"Go on."}'`;
+    writeInHome('.claude/settings.json', { hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });
+    const plan = await runTask({ agent: 'claude', writes: true });
+
+    expect(plan.tasks).toMatchObject([{ status: 'failed', reason: 'turn_interrupted' }]);
+    expect(existsSync(join(worktree(), 'continued'))).toBe(true);
+  });
+
+  it('asks a person to trust the worktree of a checkout that is not trusted', async () => {
+    await setUp('claude', [{ say: 'All done.' }], { trusted: false });
+    const { runId } = await runTask({ agent: 'claude', writes: true }, '--detach');
+
+    const prompt = await user.prompt(runId);
+    expect(prompt).toMatchObject({ kind: 'trust', subject: agent.cwd });
+    expect(JSON.stringify(model.requests)).not.toContain('Do the work.');
+    await user.json('allow', prompt.id);
+    expect((await user.ended(runId)).findLast(({ type }) => type === 'RunEnded').data.plan).toBe('completed');
+  });
+});
+
+it.each([
+  { name: 'codex', chosen: 'gpt-6-luna', settings: '.codex/config.toml' },
+  { name: 'gemini', chosen: 'gemini-of-my-choice', settings: '.gemini/trustedFolders.json' },
+  { name: 'opencode', chosen: 'local/other', settings: '.config/opencode/opencode.json' },
+])(
+  'has the real $name write in the worktree unattended, and keeps its last message',
+  async ({ name, chosen, settings }) => {
+    await setUp(name, [inWorktree('notes.txt', 'noted\n'), { say: 'I took a note.' }]);
+    const prompt = '/help me take a note on @README.md';
+    const plan = await runTask({ agent: name, writes: true, model: chosen, prompt }, '--prompt-timeout', '30s');
+
+    expect(plan).toMatchObject({ code: 0, status: 'completed' });
+    expect(await decisions(plan)).toEqual(['allow by policy']);
+    expect(read(worktree(), 'notes.txt')).toBe('noted\n');
+    expect(read(plan.outputs, 'work.txt')).toBe('I took a note.\n');
+    expect(changesInCheckout()).toBe('');
+    expect(read(agent.env.HOME, settings)).not.toContain(worktree());
+    const sent = model.requests.findLast(({ body }) => JSON.stringify(body).includes('notes.txt'));
+    expect(JSON.stringify(sent.body)).toContain(prompt);
+    expect(sent.body.model ?? sent.route).toContain(chosen.split('/').at(-1));
+  },
+);
