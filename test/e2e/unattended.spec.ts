@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAlive, until, useInstallation } from '../support/belay.js';
@@ -48,6 +49,19 @@ it('shows its question and where to answer it, and leaves both files when it is 
   expect(isAlive(Number(job.file('pid')))).toBe(false);
   expect(await verified()).toMatchObject(SEALED);
   expect(job.file('summary.md')).toContain('**Cancelled** by SIGINT. The run ended');
+});
+
+it('hides a credential that is echoed, and not the line after one that is not', async () => {
+  const script = 'read -r -s -p "Password: "; printf "\\nwelcome back\\n"; read -r -p "API token: "';
+  const started = job.spawn(['run', '--', 'bash', '-c', script]);
+  const closed = once(started.child, 'close');
+  for (const [at, label] of ['Password:', 'API token:'].entries()) {
+    await until(label, () => started.stdout.includes(label));
+    const id = await until('its id', () => [...started.stderr.matchAll(/belay answer (\S+)/g)][at]?.[1]);
+    await job.json('answer', id, 'hunter22');
+  }
+  await closed;
+  expect(started.stdout).toBe('Password: \nwelcome back\nAPI token: [REDACTED]\n');
 });
 
 it('says in the summary why it failed', async () => {

@@ -15,6 +15,8 @@ export class CleanLog extends Transform {
   private readonly redactor: TerminalRedactor;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private isQuiet = true;
+  /** The program has paused in mid-line, after a label. */
+  private isAsking = false;
 
   constructor(log: NodeJS.WriteStream, secrets: readonly string[]) {
     super();
@@ -37,7 +39,11 @@ export class CleanLog extends Transform {
 
   override _transform(bytes: Buffer, _encoding: string, done: TransformCallback): void {
     this.isQuiet = false;
-    this.add(this.redactor.push(this.transcript.push(this.decoder.write(bytes), performance.now())));
+    const lines = this.transcript.push(this.decoder.write(bytes), performance.now());
+    // After an answer that was not echoed, the next line is not the value of `Password:`.
+    if (this.isAsking && lines.startsWith('\n')) this.add(this.redactor.end());
+    if (lines) this.isAsking = false;
+    this.add(this.redactor.push(lines));
     done();
   }
 
@@ -50,7 +56,9 @@ export class CleanLog extends Transform {
   private tick(): void {
     // A program that waits for a slow reader has not paused.
     if (this.writableLength > 0) return;
-    const settled = this.redactor.push(this.transcript.tick(performance.now()));
+    const lines = this.transcript.tick(performance.now());
+    if (lines) this.isAsking = /:\s*$/.test(lines) && !lines.endsWith('\n');
+    const settled = this.redactor.push(lines);
     this.add(this.isQuiet ? settled + this.redactor.flush() : settled);
     this.isQuiet = true;
   }

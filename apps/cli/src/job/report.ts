@@ -49,7 +49,7 @@ export class JobReport {
   /** Never throws: it tells what could not be written, and resolves to whether all was. */
   async write(outcome: JobOutcome, run: { runId: string; gateway: Gateway } | undefined): Promise<boolean> {
     const { files } = this;
-    const archive = run ? this.read(run.runId, run.gateway) : Promise.reject(new Error('no run was started'));
+    const archive = run ? this.read(run.runId, run.gateway) : Promise.reject(new Error('the agent was not started'));
     const written = await Promise.all([
       attempt(files.export, async (file) => this.export(file, await archive)),
       attempt(files.summary, async (file) => {
