@@ -58,7 +58,9 @@ export class LiveRuns {
   }
 
   private async catchUp(): Promise<ReadonlyMap<string, Fold>> {
-    const reading = (await this.journal.openStreams()).map(async ({ stream, seq }) => {
+    const heads = await this.journal.openStreams();
+    for (const runId of this.damaged) if (!heads.some(({ stream }) => stream === runId)) this.damaged.delete(runId);
+    const reading = heads.map(async ({ stream, seq }) => {
       const known = this.folds.get(stream);
       const fold = known?.last.seq === seq ? known : await this.foldUnlessDamaged(stream, known);
       return fold?.run.endedAt === null ? [[stream, fold] as const] : [];

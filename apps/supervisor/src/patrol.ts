@@ -3,14 +3,15 @@ import type { Cancel } from '#domain/clock';
 import { decodeEvent } from '#domain/run/envelope';
 import type { SupervisorPorts } from './ports.js';
 import type { Roster } from './roster.js';
+import { appendPatienceMs } from './run-log.js';
 import type { SupervisedRun } from './supervised-run.js';
 import type { Understudy } from './understudy.js';
 
 const ROUND_EVERY_MS = 1000;
 /** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
 const ORPHANED_AFTER_MS = 5000;
-/** Longer than the first append of a run may take. */
-const ABANDONED_AFTER_MS = 15_000;
+/** A hosted run that is in no journal is abandoned this long after its first append must have given up. */
+const ABANDONED_MARGIN_MS = 5000;
 
 /** The runner of each open run, or null where its first event cannot be read. */
 type OpenRuns = ReadonlyMap<string, string | null>;
@@ -24,6 +25,7 @@ interface Kept {
 export class Patrol {
   private cancel: Cancel | undefined;
   private stopped = false;
+  private isOnRound = false;
   private runnerOf: OpenRuns = new Map();
 
   constructor(
@@ -44,10 +46,16 @@ export class Patrol {
     this.cancel?.();
   }
 
+  /** A round is slowest while the journal is down, which is when the outages must go on being told. */
   private next(): void {
     if (this.stopped) return;
     this.roster.tellOutages();
-    this.cancel = this.ports.clock.after(ROUND_EVERY_MS, () => void this.round().finally(() => this.next()));
+    this.cancel = this.ports.clock.after(ROUND_EVERY_MS, () => {
+      this.next();
+      if (this.isOnRound) return;
+      this.isOnRound = true;
+      void this.round().finally(() => (this.isOnRound = false));
+    });
   }
 
   /** What a census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
@@ -78,9 +86,9 @@ export class Patrol {
       const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
       if (host === runnerId && !this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
     }
+    const abandonedAfterMs = appendPatienceMs(this.ports) + ABANDONED_MARGIN_MS;
     for (const { runId, unclaimedMs } of census) {
-      if (unclaimedMs > ABANDONED_AFTER_MS && !this.roster.has(runId) && !open.has(runId))
-        this.release(runnerId, runId);
+      if (unclaimedMs > abandonedAfterMs && !this.roster.has(runId) && !open.has(runId)) this.release(runnerId, runId);
     }
   }
 

@@ -9,8 +9,8 @@ import { type Fold, foldRun, RunLog } from './run-log.js';
 import { SupervisedRun } from './supervised-run.js';
 import type { Understudy } from './understudy.js';
 
-/** A damaged journal is not folded again for each resent fact. */
-const DAMAGE_REMEMBERED_MS = 5000;
+/** A journal that we cannot read is not folded again for each resent fact. */
+const UNREADABLE_REMEMBERED_MS = 5000;
 
 /** The runs that this supervisor has, and the taking over of those that it has not. */
 export class Roster {
@@ -57,8 +57,9 @@ export class Roster {
     const forget = () => this.arriving.delete(runId);
     this.arriving.set(runId, arrival);
     arrival.then(forget, (error: unknown) => {
-      const damaged = Refusal.from(error)?.code === 'journal_damaged' && !this.runs.has(runId);
-      if (damaged) this.ports.clock.after(DAMAGE_REMEMBERED_MS, forget);
+      const code = Refusal.from(error)?.code;
+      const isUnreadable = (code === 'journal_damaged' || code === 'journal_too_new') && !this.runs.has(runId);
+      if (isUnreadable) this.ports.clock.after(UNREADABLE_REMEMBERED_MS, forget);
       else forget();
     });
     return arrival;
@@ -125,6 +126,7 @@ export class Roster {
   private async load(runId: string, from: Fold | undefined) {
     const loaded = await foldRun(this.ports.journal, runId, from).catch((error: unknown) => {
       this.ports.log.error(`Run ${runId} cannot be read from the journal`, error, { runId });
+      if (error instanceof Refusal) throw error;
       throw new Refusal(error instanceof JournalDamaged ? 'journal_damaged' : 'audit_unavailable');
     });
     if (!loaded) throw new Refusal('run_stale');

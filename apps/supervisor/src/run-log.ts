@@ -14,6 +14,11 @@ const RETRY_EVERY_MS = 200;
 
 type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'lease' | 'log' | 'seal' | 'tellAppended'>;
 
+/** For how long a failing append is tried again. */
+export function appendPatienceMs({ lease }: Pick<Ports, 'lease'>): number {
+  return lease ? CLUSTER_RETRY_FOR_MS : RETRY_FOR_MS;
+}
+
 /** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
 export type Appended = 'appended' | 'conflict' | 'failed';
 
@@ -74,7 +79,7 @@ export class RunLog {
 
   private async store(commit: Commit): Promise<Appended> {
     const { clock, journal, log } = this.ports;
-    const giveUpAt = clock.now() + (this.ports.lease ? CLUSTER_RETRY_FOR_MS : RETRY_FOR_MS);
+    const giveUpAt = clock.now() + appendPatienceMs(this.ports);
     for (let retried = false; ; retried = true) {
       try {
         const result = await this.within(giveUpAt, journal.append(this.runId, commit));

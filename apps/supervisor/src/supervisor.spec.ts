@@ -11,7 +11,7 @@ const hosting = { id: 'hosting', ledger: { id: 'ledger', boot: 'boot' } };
 const agent = { agentId: 'a', name: 'a', adapter: 'generic', command: 'a', cwd: '/' };
 let journal, hosted, runId;
 
-function supervisorOn() {
+function supervisorOn(ports = {}) {
   const runner = {
     prepare: async (order) => ((runId = order.runId), { hosting, agents: [agent] }),
     census: async () => (hosted ? [{ runId, hosting: hosting.id, epoch: 0, outageAt: null, unclaimedMs: 0 }] : []),
@@ -26,6 +26,7 @@ function supervisorOn() {
     journal,
     runners: { serves: () => true, present: () => ['main'], link: () => runner },
     ...quiet,
+    ...ports,
   });
 }
 
@@ -88,4 +89,26 @@ it('forgets a run without a runner once another supervisor has ended it', async 
   command(supervisorOn(), 'End');
   await jest.advanceTimersByTimeAsync(1000);
   expect([(await types()).at(-1), first.roster.all]).toEqual(['RunEnded', []]);
+});
+
+it("leaves a run on its runner for as long as another supervisor's first append may take", async () => {
+  const began = Date.now();
+  const runner = {
+    census: async () => [{ runId: 'new', hosting: 'h', epoch: 0, outageAt: null, unclaimedMs: Date.now() - began }],
+    release: jest.fn(async () => undefined),
+  };
+  const runners = { serves: () => true, present: () => ['main'], link: () => runner };
+  await supervisorOn({ runners, lease: { acquire: async () => false } }).start();
+  await jest.advanceTimersByTimeAsync(31_000);
+  expect(runner.release).not.toHaveBeenCalled();
+  await jest.advanceTimersByTimeAsync(6000);
+  expect(runner.release).toHaveBeenCalledWith({ runId: 'new' });
+});
+
+it('goes on telling its outages while the journal does not answer', async () => {
+  const tellOutages = jest.fn();
+  await supervisorOn({ tellOutages }).start();
+  journal.openStreams = () => new Promise(() => undefined);
+  await jest.advanceTimersByTimeAsync(5000);
+  expect(tellOutages).toHaveBeenCalledTimes(6);
 });

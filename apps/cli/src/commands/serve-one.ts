@@ -3,7 +3,7 @@ import { startLogging } from '#contracts/logging';
 import { natsTransport } from '#contracts/transport/nats';
 import { chosenJournal } from '../client/journal.js';
 import { type DataFolder, MAIN_SLOT } from '../data-folder.js';
-import { checkNoOtherRunner } from '../launcher/check-nats.js';
+import { checkLogin, checkNoOtherRunner } from '../launcher/check-nats.js';
 import { type HealthAddress, serveHealth } from '../launcher/health-port.js';
 import { lockOrFail } from '../launcher/lock.js';
 import { logged } from '../launcher/logged.js';
@@ -50,6 +50,7 @@ export async function serveOne(
   const ownsAddress = name === 'gateway' && !underUp;
   if (ownsAddress) lockOrFail(data, MAIN_SLOT);
   const journal = (ownsAddress ? await chosenJournal(settings) : undefined) ?? setup.journal;
+  if (!underUp) await checkLogin({ url: nats, prefix });
   if (name === 'runner' && !underUp) await checkNoOtherRunner({ url: nats, prefix }, runner.runnerId);
   const transport = natsTransport({ url: nats, prefix }, name === 'runner' ? `runner.${runner.runnerId}` : name);
   const needs: Need[] = [];

@@ -1,4 +1,4 @@
-import { connect } from '@nats-io/transport-node';
+import { connect, type NodeConnectionOptions } from '@nats-io/transport-node';
 import { runnerService } from '#contracts/services/runner';
 import { privateSubject } from '#contracts/subjects';
 import { describeError } from '#contracts/system';
@@ -9,20 +9,24 @@ import { Failure } from '../output/failure.js';
 const WITHIN_MS = 5000;
 
 /** The services would wait for NATS for ever, which is right once they run but hides a wrong address. */
-export async function checkNats(nats: NatsAddress): Promise<void> {
-  const options = {
-    ...connectionOptions(nats, 'supervisor'),
-    waitOnFirstConnect: false,
-    reconnect: false,
-    timeout: WITHIN_MS,
-  };
-  const connection = await connect(options).catch((error: unknown) => {
+export function checkNats(nats: NatsAddress): Promise<void> {
+  return tryConnecting(nats, { waitOnFirstConnect: false, reconnect: false, timeout: WITHIN_MS });
+}
+
+/** Waits for NATS to come up, but not for it to accept a wrong password. */
+export function checkLogin(nats: NatsAddress): Promise<void> {
+  return tryConnecting(nats, { ignoreAuthErrorAbort: false });
+}
+
+async function tryConnecting(nats: NatsAddress, impatience: NodeConnectionOptions): Promise<void> {
+  const { servers, ...usual } = connectionOptions(nats, 'check');
+  const connection = await connect({ ...usual, ...impatience, servers }).catch((error: unknown) => {
     const fix = /authoriz/i.test(describeError(error))
       ? 'Check the user and password in the URL.'
       : 'Start one, or use --split for a private one.';
     throw new Failure(
       'nats_unreachable',
-      `The NATS server at ${options.servers.join(', ')} cannot be used (${describeError(error)}). ${fix}`,
+      `The NATS server at ${servers.join(', ')} cannot be used (${describeError(error)}). ${fix}`,
     );
   });
   await connection.close();

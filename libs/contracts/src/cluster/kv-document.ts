@@ -13,8 +13,11 @@ export function kvDocument(kv: KV): SharedDocument {
   let reading: Promise<string | undefined> | undefined;
 
   async function read(): Promise<string | undefined> {
+    const at = performance.now();
     try {
-      known = { text: valueOf(await kv.get(KEY)), at: performance.now() };
+      const text = valueOf(await kv.get(KEY));
+      // A change that was made meanwhile is newer, and a revoked token must not come back.
+      if (!known || known.at <= at) known = { text, at };
     } catch {
       if (!known || performance.now() - known.at > STALE_MS) throw new Refusal('tokens_unavailable');
     }

@@ -5,7 +5,7 @@ import { type Log, systemEntropy } from '../system.js';
 import { type Cluster, replace, unlessChanged, valueOf } from './cluster.js';
 
 const RENEW_MS = 500;
-export const LEASE_MS = 3000;
+const LEASE_MS = 3000;
 /** Only time in which our own renewals got through counts against another, so an election in NATS expires nobody. */
 const RENEWALS_TO_OUTLAST = 4;
 /** What the dead and the finished leave behind goes by itself after this. */
@@ -88,6 +88,7 @@ export class Lease {
     for (let restMs = RENEW_MS; await sleep(restMs, true, { signal: this.leaving.signal }).catch(() => false);) {
       const nextAt = performance.now() + RENEW_MS;
       this.looks.clear();
+      for (const [holder, { at }] of this.sightings) if (nextAt - at > KEYS_KEPT_MS) this.sightings.delete(holder);
       await this.renew().catch(() => undefined);
       restMs = Math.max(RENEW_MS / 2, nextAt - performance.now());
     }

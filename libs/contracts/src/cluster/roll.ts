@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { RUNNER_ID } from '../runner-ids.js';
 import { aliveSubject, type Replicated } from '../subjects.js';
 import type { Link } from '../transport/link.js';
 
@@ -26,7 +27,11 @@ export class Roll {
 
   constructor(link: Link, kind: Replicated, ownId: string) {
     this.only = link.isInProcess ? ownId : undefined;
-    link.hear(aliveSubject(kind), (news) => this.heardAt.set((news as { id: string }).id, performance.now()));
+    link.hear(aliveSubject(kind), (news) => {
+      const { id } = news as { id: unknown };
+      // It becomes one word of a subject.
+      if (typeof id === 'string' && RUNNER_ID.test(id)) this.heardAt.set(id, performance.now());
+    });
   }
 
   /** When all are silent, the fault is more likely ours or the network's, so those that were heard last are given. */

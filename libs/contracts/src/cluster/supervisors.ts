@@ -27,6 +27,7 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
   async function ask<Reply>(
     runId: string | undefined,
     send: (supervisor: SupervisorApi) => Promise<Reply>,
+    runIdOf: (reply: Reply) => string | undefined = () => runId,
   ): Promise<Reply> {
     for (const giveUpAt = performance.now() + (isPatient ? PATIENCE_MS : 0); ; await sleep(RETRY_MS)) {
       let refusal = new Refusal('supervisor_unavailable');
@@ -34,7 +35,8 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
         try {
           const reply = await send(link.to(supervisorService(id), 0));
           if (owners.size >= OWNERS_REMEMBERED) owners.clear();
-          if (runId !== undefined) owners.set(runId, id);
+          const owned = runIdOf(reply);
+          if (owned !== undefined) owners.set(owned, id);
           return reply;
         } catch (error) {
           if (error instanceof Refusal && error.code === 'run_moving') refusal = error;
@@ -46,7 +48,12 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
   }
 
   return {
-    startRun: (request) => ask(undefined, (supervisor) => supervisor.startRun(request)),
+    startRun: (request) =>
+      ask(
+        undefined,
+        (supervisor) => supervisor.startRun(request),
+        ({ runId }) => runId,
+      ),
     command: (request) => ask(request.runId, (supervisor) => supervisor.command(request)),
     type: (request) => ask(request.runId, (supervisor) => supervisor.type(request)),
     resize: (request) => ask(request.runId, (supervisor) => supervisor.resize(request)),

@@ -64,7 +64,10 @@ export class Link {
         const reply = this.client.send<unknown>(subject, request).pipe(timeout(timeoutMs));
         return await firstValueFrom(reply, { defaultValue: undefined });
       } catch (error) {
-        if (!this.transport.wasNeverSent(error)) throw Refusal.from(error) ?? new Refusal(service.unavailable);
+        // A refusal is a reply, whatever its text looks like.
+        const refusal = Refusal.from(error);
+        if (refusal) throw refusal;
+        if (!this.transport.wasNeverSent(error)) throw new Refusal(service.unavailable);
         if (waitedMs >= patienceMs) throw new NeverSent(service.unavailable);
         await sleep(RETRY_MS);
       }

@@ -12,6 +12,8 @@ export function connectionOptions({ url, prefix }: NatsAddress, service: string)
     // By default a service gives up on an absent broker and exits.
     maxReconnectAttempts: -1,
     waitOnFirstConnect: true,
+    // Or two refused logins, as from a node that came back with old users, would leave it running and deaf for good.
+    ignoreAuthErrorAbort: true,
     reconnectTimeWait: 200,
     // A node that lost power closes no socket.
     pingInterval: 5000,

@@ -83,6 +83,7 @@ async function connected<T>(url: string, use: (link: Link) => Promise<T>): Promi
       ...reachOptions(address),
       timeout: 2 * REQUEST_MS,
       maxReconnectAttempts: -1,
+      ignoreAuthErrorAbort: true,
       reconnectTimeWait: RECONNECT_MS,
       // A node that lost power closes no socket.
       pingInterval: REQUEST_MS,
