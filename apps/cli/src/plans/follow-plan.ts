@@ -32,7 +32,7 @@ export async function followPlan(settings: Settings, followed: Followed): Promis
     if (!told.has(key)) board.above(() => tell(message));
     told.add(key);
   };
-  for (let soundAt = Date.now(); ; await sleep(POLL_MS)) {
+  for (let soundAt = Date.now(); ;) {
     const plan = await planNow(settings, followed);
     tellOnce(`Run ${runId}, with ${workersInWords(plan.budget)}.`);
     board.show(plan);
@@ -56,15 +56,19 @@ export async function followPlan(settings: Settings, followed: Followed): Promis
         "The journal was down for longer than --prompt-timeout or the plan's wall, so the plan was stopped.",
       );
     }
+    await sleep(POLL_MS);
   }
 }
 
 async function planNow(settings: Settings, { gateway, runId }: Followed): Promise<PlanView> {
-  for (const giveUpAt = Date.now() + UNREACHABLE_MS; ; await sleep(POLL_MS)) {
+  for (const giveUpAt = Date.now() + UNREACHABLE_MS; ;) {
     try {
       return await gateway.get<PlanView>(route`/api/runs/${runId}/plan`);
     } catch (error) {
-      if (Refusal.from(error)?.code === 'projector_unavailable' && Date.now() < giveUpAt) continue;
+      if (Refusal.from(error)?.code === 'projector_unavailable' && Date.now() < giveUpAt) {
+        await sleep(POLL_MS);
+        continue;
+      }
       // A background server leaves with its last run, which may be before we have seen how that ended.
       const stored = settings.url === undefined ? await (await openHistory(settings)).plan({ run: runId }) : undefined;
       if (!stored || stored.status === 'not_finished') throw error;

@@ -1,7 +1,7 @@
 import { durationInWords } from '#domain/history/timeline';
 import { commandLine } from '#domain/launch';
-import { reasonInWords } from '#domain/plan/reason-words';
-import { type PlanView, statusInWords, type TaskView } from '#domain/plan/view';
+import { reasonInWords, statusInWords } from '#domain/plan/reason-words';
+import type { PlanView, TaskView } from '#domain/plan/view';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../output/print.js';
 

@@ -1,5 +1,4 @@
-import { reasonInWords } from '../plan/reason-words.js';
-import { statusInWords } from '../plan/view.js';
+import { reasonInWords, statusInWords } from '../plan/reason-words.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/envelope.js';
 import type { DataOf } from '../run/events.js';

@@ -28,3 +28,9 @@ export function reasonInWords({
   if (reason === 'exited' && exitCode !== null) return exitCode === 0 ? '' : `exit code ${exitCode}`;
   return reason === null ? '' : [REASONS[reason], blockers.join(', ')].join(' ').trim();
 }
+
+/** A task's status as a person is told it. Neither kind of skip is an error. */
+export function statusInWords(status: TaskView['status']): string {
+  if (status === 'dependency_failed' || status === 'budget_exhausted') return 'skipped';
+  return status === 'waiting' ? 'waits on a person' : status;
+}

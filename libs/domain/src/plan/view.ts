@@ -2,6 +2,7 @@ import { displayLine } from '../redaction/display.js';
 import type { Run, Session } from '../run/state.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TaskReason, TaskRecord, TaskStatus } from './plan.js';
 import { hasOutput, type Task } from './progress.js';
+import { reasonInWords, statusInWords } from './reason-words.js';
 
 const SUMMARY_CHARS = 200;
 
@@ -134,10 +135,4 @@ function longestChain(tasks: readonly TaskView[]): Chain {
     chains.set(id, durationMs > 0 ? { ids: [...before.ids, id], ms: before.ms + durationMs } : before);
   }
   return longestOf([...chains.values()]);
-}
-
-/** A task's status as a person is told it. Neither kind of skip is an error. */
-export function statusInWords(status: TaskView['status']): string {
-  if (status === 'dependency_failed' || status === 'budget_exhausted') return 'skipped';
-  return status === 'waiting' ? 'waits on a person' : status;
 }
