@@ -87,7 +87,7 @@ export class Workplaces implements PlanFiles {
     return {
       ...spec,
       env,
-      task: task?.prompt && briefing ? { ...task, prompt: `${task.prompt}\n\n${briefing}` } : task,
+      task: task?.prompt && briefing ? { ...task, prompt: `${task.prompt}\n\n${asPlainText(briefing)}` } : task,
     };
   }
 
@@ -116,4 +116,9 @@ function create(file: string, text: string): Promise<void> {
 
 function readPlain(file: string): Promise<string> {
   return readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
+}
+
+/** Several agents attach any file that a message names as `@path`, and another task's output must not get to name one. */
+function asPlainText(briefing: string): string {
+  return briefing.replaceAll('@', String.raw`\@`);
 }
