@@ -55,6 +55,5 @@ export default defineConfig(
       ],
     },
   },
-  { files: ['apps/cli/replay-page/**'], languageOptions: { globals: globals.browser, sourceType: 'script' } },
   { files: ['**/*.spec.ts', 'test/**'], languageOptions: { globals: globals.jest } },
 );

@@ -4,7 +4,7 @@ export default {
   modulePathIgnorePatterns: ['<rootDir>/test/agents/node_modules'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
-    '^#(domain|journal|contracts|terminal)$': '<rootDir>/libs/$1/src/index.ts',
+    '^#(journal|terminal)$': '<rootDir>/libs/$1/src/index.ts',
     '^#(archive|domain|journal|contracts|terminal)/(.+)$': '<rootDir>/libs/$1/src/$2.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

@@ -76,7 +76,9 @@ beforeAll(async () => {
 
 it('is small, and has the web app and nothing for development', () => {
   const paths = tarball.files.map(({ path }) => path);
-  expect(paths).toEqual(expect.arrayContaining(['dist/web/index.html', 'apps/gateway/openapi.json', 'LICENSE']));
+  expect(paths).toEqual(
+    expect.arrayContaining(['dist/web/index.html', 'dist/replay-page/page.js', 'apps/gateway/openapi.json', 'LICENSE']),
+  );
   const forDevelopment = /\.(tsx?|map|tsbuildinfo)$|\.spec\.|(^|\/)(test|bench|scripts|node_modules|\.built)(\/|$)/;
   expect(paths.filter((path) => forDevelopment.test(path))).toEqual([]);
   expect(tarball.size).toBeLessThan(2 ** 20);

@@ -9,17 +9,17 @@ import type { Settings } from '../settings.js';
 /** Writes a run as one page that needs nothing else: its terminals and decisions on one scrubber. */
 export async function writeReplayPage(settings: Settings, runOrFile: string, file: string): Promise<void> {
   const story = await storyOf(await openArchive(settings, runOrFile));
-  const read = (name: string) => readFileSync(createRequire(import.meta.url).resolve(name), 'utf8');
-  const scripts = [read('@xterm/xterm').replace(/\/\/# sourceMappingURL=.*/, ''), read('#replay-page/page.js')];
-  const allowed = scripts.map((script) => `'sha256-${hash('sha256', script, 'base64')}'`).join(' ');
+  const read = (name: string) => readFileSync(createRequire(import.meta.url).resolve(`#replay-page/${name}`), 'utf8');
+  const script = read('page.js');
+  const allowed = `'sha256-${hash('sha256', script, 'base64')}'`;
   const parts: Record<string, string> = {
     head: `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src ${allowed}">
-<style>${read('@xterm/xterm/css/xterm.css')}${read('#replay-page/page.css')}</style>`,
+<style>${read('page.css')}</style>`,
     // No "<" is left in the data, so nothing that an agent printed can end its element.
     scripts: `<script type="application/json" id="story">${JSON.stringify(story).replaceAll('<', String.raw`\u003c`)}</script>
-${scripts.map((script) => `<script>${script}</script>`).join('\n')}`,
+<script>${script}</script>`,
   };
-  const page = read('#replay-page/page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? '');
+  const page = read('page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? '');
   const target = await writeWhole(file, [page], await placesRead(settings, runOrFile));
   reportWritten(
     target,

@@ -2,6 +2,8 @@ import type { Step, Story, StoryCast } from '#archive/story';
 
 /** Output gets a stop on the scrubber this often at most. */
 const FRAME_MS = 100;
+/** Playing skips through any wait longer than this. */
+const WAIT_MS_MAX = 1000;
 const ROUNDING_MS = 0.0005;
 
 /** A stop of the scrubber: an event, or output between two. */
@@ -37,6 +39,10 @@ export function momentsOf({ steps, casts }: Story): Moment[] {
     }
   }
   return moments;
+}
+
+export function waitBetween(moment: Moment, next: Moment): number {
+  return Math.min(next.at - moment.at, WAIT_MS_MAX);
 }
 
 export function standingAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): Standing {

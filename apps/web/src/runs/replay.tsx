@@ -3,11 +3,8 @@ import type { Story } from '#archive/story';
 import { PlanGraph } from '../plans/plan-graph.js';
 import { Icon } from '../ui/icon.js';
 import { CastPlayer } from './cast-player.js';
-import { momentsOf, standingAt, tasksAt } from './moments.js';
+import { momentsOf, standingAt, tasksAt, waitBetween } from './moments.js';
 import { elapsed, Timeline } from './timeline.js';
-
-/** Playing skips through any wait longer than this. */
-const WAIT_MS_MAX = 1000;
 
 /** A run's terminals and decisions, moved together. It shows the agent of the last event unless one is chosen. */
 export function Replay({ story }: { story: Story }) {
@@ -32,7 +29,7 @@ export function Replay({ story }: { story: Story }) {
   }, [player, standing]);
   useEffect(() => {
     if (!playing || !moment) return undefined;
-    const timer = setTimeout(() => setPosition(position + 1), Math.min(next.at - moment.at, WAIT_MS_MAX));
+    const timer = setTimeout(() => setPosition(position + 1), waitBetween(moment, next));
     return () => clearTimeout(timer);
   }, [playing, position, moment, next]);
 
