@@ -55,7 +55,7 @@ module.exports = {
         pathNot: [
           '^apps/web/',
           '^node_modules/(react|react-dom|@xterm)/',
-          '^libs/contracts/src/access\\.ts$',
+          '^libs/contracts/src/api/access\\.ts$',
           '^libs/domain/src/(ids|plan/reason-words|redaction/display|views/describe-status|writes/input)\\.ts$',
         ],
       },

@@ -45,11 +45,11 @@ export async function describeApi() {
   const paths = {};
   const sources = files.map((file) => program.getSourceFile(file));
   for (const route of routesIn(sources, checker)) (paths[route.path] ??= {})[route.method] = operation(route, schemas);
-  const responses = refusals(exported('libs/contracts/src/http.ts', 'Refused'));
+  const responses = refusals(exported('libs/contracts/src/api/http.ts', 'Refused'));
   const socket = {
     path: '/api/ws',
-    sends: exported('libs/contracts/src/socket.ts', 'ServerMessage'),
-    takes: exported('libs/contracts/src/socket.ts', 'ClientMessage'),
+    sends: exported('libs/contracts/src/api/socket.ts', 'ServerMessage'),
+    takes: exported('libs/contracts/src/api/socket.ts', 'ClientMessage'),
   };
   for (const [name, file] of schemas.classes) constrain(schemas.components[name], (await built(file))[name]);
 

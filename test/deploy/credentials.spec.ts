@@ -5,7 +5,7 @@ import { useInstallation } from '../support/belay.js';
 
 const user = useInstallation();
 const out = (file = '') => join(user.cwd, 'out', file);
-const make = (...flags) => user.json('credentials', '--out', 'out', ...flags);
+const make = (...flags) => user.json('credentials', 'out', ...flags);
 const files = () =>
   Object.fromEntries(
     readdirSync(out(), { recursive: true })
@@ -14,10 +14,10 @@ const files = () =>
   );
 
 it('adds runners and nodes without replacing a key, a certificate or a password, and keeps all but one file private', async () => {
-  await make('--nats', 'a.example', '--runner', 'one', '--gateway', 'belay.example,10.0.0.1');
+  await make('--node', 'a.example', '--runner', 'one', '--gateway', 'belay.example,10.0.0.1');
   const before = files();
   expect((await make()).items).toEqual([]);
-  await make('--nats', 'b.example,c.example:4333', '--runner', 'two');
+  await make('--node', 'b.example,c.example:4333', '--runner', 'two');
   const after = files();
 
   const changed = Object.keys(before).filter((file) => before[file] !== after[file]);
@@ -33,7 +33,7 @@ it('adds runners and nodes without replacing a key, a certificate or a password,
 });
 
 it('renews a certificate that was removed, but makes no key in place of a lost one', async () => {
-  await make('--nats', 'localhost');
+  await make('--node', 'localhost');
   rmSync(out('nats-1/cert.pem'));
   expect((await make()).items).toEqual([{ file: 'nats-1/cert.pem', change: 'created' }]);
   rmSync(out('supervisor/seal.key'));
@@ -42,10 +42,10 @@ it('renews a certificate that was removed, but makes no key in place of a lost o
 
 it.each([
   [[], /Name the NATS server/],
-  [['--nats', 'a,b'], /two NATS nodes/],
-  [['--nats', 'localhost,b,c'], /cannot reach the node at localhost/],
-  [['--nats', 'tls://a'], /host name or an address/],
-  [['--nats', 'a', '--runner', '../x'], /runner's id/],
+  [['--node', 'a,b'], /two NATS nodes/],
+  [['--node', 'localhost,b,c'], /cannot reach the node at localhost/],
+  [['--node', 'tls://a'], /host name or an address/],
+  [['--node', 'a', '--runner', '../x'], /runner's id/],
 ])('refuses %j, and writes nothing', async (flags, message) => {
   const { code, stderr } = await make(...flags);
   expect([code, stderr, readdirSync(user.cwd)]).toEqual([2, expect.stringMatching(message), []]);

@@ -101,7 +101,7 @@ export class Cluster {
     const ports = (await freePorts(3 * count)).map((port) => `127.0.0.1:${port}`);
     const [monitors, routes] = [ports.splice(0, count), ports.splice(0, count)];
     this.addresses.push(...ports.slice(this.addresses.length));
-    await this.addCredentials('--nats', this.addresses.join(','), ...flags);
+    await this.addCredentials('--node', this.addresses.join(','), ...flags);
     const shape = count === 1 ? 'single' : 'cluster';
     this.nodes = this.addresses.map((address, index) => {
       const name = `nats-${index + 1}`;
@@ -122,7 +122,7 @@ export class Cluster {
   }
 
   async addCredentials(...flags: string[]): Promise<void> {
-    const { code, stderr } = await this.user.belay(['credentials', '--out', this.credentials, ...flags]);
+    const { code, stderr } = await this.user.belay(['credentials', this.credentials, ...flags]);
     if (code !== 0) throw new Error(stderr);
   }
 

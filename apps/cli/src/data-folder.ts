@@ -2,7 +2,7 @@ import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, wri
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { identityOf } from '#contracts/process-identity';
-import { MAIN_RUNNER } from '#contracts/runner-ids';
+import { MAIN_RUNNER } from '#contracts/services/runner-ids';
 import { describeError, errorCode, systemEntropy } from '#contracts/system';
 import { Failure } from './output/failure.js';
 import { readSecretFile } from './secret-file.js';

@@ -7,7 +7,7 @@ import {
   REPORT_EVERY_MS,
   REPORT_LIFE_MS,
   type ServiceReport,
-} from '#contracts/health';
+} from '#contracts/services/health';
 import type { ProjectorApi } from '#contracts/services/projector';
 import type { Link } from '#contracts/transport/link';
 import { VERSION } from '#contracts/version';

@@ -1,5 +1,5 @@
 import type { Roll } from '#contracts/cluster/roll';
-import { MAIN_RUNNER, isJobRunner } from '#contracts/runner-ids';
+import { MAIN_RUNNER, isJobRunner } from '#contracts/services/runner-ids';
 import type { ProjectorApi } from '#contracts/services/projector';
 import { type RunnerApi, runnerService } from '#contracts/services/runner';
 import { type RunnerHostApi, runnerHostService } from '#contracts/services/runner-host';

@@ -1,12 +1,12 @@
 import { connect, type Msg, type NatsConnection } from '@nats-io/transport-node';
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#contracts/services/projector';
-import { newsSubject } from '#contracts/subjects';
+import { newsSubject } from '#contracts/transport/subjects';
 import type { Log } from '#contracts/system';
 import { refusalOf } from '#contracts/transport/microservice';
 import { connectionOptions } from '#contracts/transport/nats-options';
 import type { NatsAddress } from '#contracts/transport/transport';
-import { problemsWith } from '#contracts/validation';
+import { problemsWith } from '#contracts/validation/checks';
 import { Refusal } from '#domain/refusals';
 import type { Publish } from './bulletin.js';
 import type { Projector } from './projector.js';

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import type { Cluster } from '#contracts/cluster/cluster';
 import type { Outputs } from '#contracts/config/outputs';
-import { runnersServed } from '#contracts/runner-ids';
+import { runnersServed } from '#contracts/services/runner-ids';
 import { projectorService } from '#contracts/services/projector';
 import type { Log } from '#contracts/system';
 import { type RunningService, serve } from '#contracts/transport/microservice';

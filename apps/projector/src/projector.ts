@@ -1,5 +1,5 @@
-import { findRun } from '#contracts/find-run';
-import { MAIN_RUNNER } from '#contracts/runner-ids';
+import { findRun } from '#archive/find-run';
+import { MAIN_RUNNER } from '#contracts/services/runner-ids';
 import {
   type EventsPage,
   type EventsQuery,

@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { Module } from '@nestjs/common';
 import type { Cluster } from '#contracts/cluster/cluster';
 import { announce, Roll } from '#contracts/cluster/roll';
-import { runnersServed } from '#contracts/runner-ids';
+import { runnersServed } from '#contracts/services/runner-ids';
 import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/services/projector';
 import { runnerService } from '#contracts/services/runner';
 import { supervisorService } from '#contracts/services/supervisor';

@@ -88,7 +88,7 @@ const MESSAGES = {
 
 export type RefusalCode = keyof typeof MESSAGES;
 
-export function isRefusalCode(code: unknown): code is RefusalCode {
+function isRefusalCode(code: unknown): code is RefusalCode {
   return typeof code === 'string' && Object.hasOwn(MESSAGES, code);
 }
 

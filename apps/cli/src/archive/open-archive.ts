@@ -3,7 +3,7 @@ import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
 import { localFiles } from '#archive/local-files';
 import { storedRun } from '#archive/stored-run';
-import { everyRun, findRun } from '#contracts/find-run';
+import { everyRun, findRun } from '#archive/find-run';
 import { journalOf, openReader } from '../client/journal.js';
 import type { PlacesRead } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';

@@ -1,4 +1,4 @@
-import { everyRun, findRun } from '#contracts/find-run';
+import { everyRun, findRun } from '#archive/find-run';
 import type { Entry } from '#domain/audit/entry';
 import { Trail } from '#domain/audit/trail';
 import { decodeEvent } from '#domain/run/envelope';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster } from '#contracts/cluster/cluster';
 import { kvDocument } from '#contracts/cluster/kv-document';
-import type { SharedDocument } from '#contracts/shared-document';
+import type { SharedDocument } from '#contracts/cluster/shared-document';
 import type { Log } from '#contracts/system';
-import { aliveSubject, privateSubject } from '#contracts/subjects';
+import { aliveSubject, privateSubject } from '#contracts/transport/subjects';
 import { isJournalUrl } from '#journal/open';
 import { journalOf } from '../client/journal.js';
 import { tokensFile } from '../launcher/tokens-file.js';

@@ -1,6 +1,6 @@
 import { type Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CONNECTION_HEADER } from '#contracts/connection-header';
+import { CONNECTION_HEADER } from '#contracts/api/connection-header';
 import { describeError, errorCode } from '#contracts/system';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';

@@ -20,7 +20,7 @@ export async function openHistory(settings: Settings): Promise<History> {
   }
   const [{ openReader }, { offlineProjector }] = await Promise.all([
     import('./journal.js'),
-    import('../launcher/offline-projector.js'),
+    import('../launcher/offline/projector.js'),
   ]);
   try {
     return offlineProjector(await openReader(settings));

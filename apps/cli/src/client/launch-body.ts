@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { findConfigFile } from '#contracts/config/config-file';
-import type { CommandToRun, LaunchBody } from '#contracts/http';
+import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
 import type { Settings } from '../settings.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/socket';
+import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { TerminalSize } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from './gateway.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Me } from '#contracts/access';
+import type { Me } from '#contracts/api/access';
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/views/views';

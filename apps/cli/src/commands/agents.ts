@@ -1,4 +1,4 @@
-import type { Launched, StartBody } from '#contracts/http';
+import type { Launched, StartBody } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
 import { errorCode } from '#contracts/system';
 import { type AgentName, findAgent, type FoundAgent } from '../client/find-agent.js';

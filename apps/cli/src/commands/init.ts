@@ -5,7 +5,7 @@ import { configPath } from '#contracts/config/config-file';
 import { jsonSchema } from '#contracts/config/schema';
 import { starterConfig } from '#contracts/config/starter-config';
 import { describeError, errorCode } from '#contracts/system';
-import { agentsOnPath } from '../launcher/offline-launch.js';
+import { agentsOnPath } from '../launcher/offline/launch.js';
 import { Failure } from '../output/failure.js';
 import { printLine, printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';

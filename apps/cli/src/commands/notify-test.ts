@@ -2,7 +2,7 @@ import { outputsOf } from '#contracts/config/outputs';
 import { systemEntropy } from '#contracts/system';
 import { describeAttempt, outcomeOf } from '#domain/webhooks/attempt';
 import { testMessage } from '#domain/webhooks/message';
-import { post } from '../launcher/offline-webhook.js';
+import { post } from '../launcher/offline/webhook.js';
 import { configOf } from '../launcher/setup.js';
 import { Failure } from '../output/failure.js';
 import { printList } from '../output/print.js';

@@ -8,7 +8,7 @@ import { displayLine } from '#domain/redaction/display';
 import { MARK } from '#domain/redaction/spans';
 import type { Envelope } from '#domain/run/envelope';
 import { openHistory, type History } from '../client/history.js';
-import { survey } from '../launcher/offline-survey.js';
+import { survey } from '../launcher/offline/survey.js';
 import { paint, printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { loadConfig, partsInWords, policyIn, shownJudgement, verdictInWords } from './policy-explain.js';

@@ -3,7 +3,7 @@ import { judge } from '#domain/policy/judge';
 import { CHOICES, type Question } from '#domain/question';
 import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import { survey } from '../launcher/offline-survey.js';
+import { survey } from '../launcher/offline/survey.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';

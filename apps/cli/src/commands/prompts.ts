@@ -1,4 +1,4 @@
-import type { AnswerBody, PromptInFull } from '#contracts/http';
+import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
 import { Refusal } from '#domain/refusals';
 import type { Resolution } from '#domain/run/events';

@@ -1,11 +1,12 @@
 import { createInterface } from 'node:readline/promises';
-import type { Launched, PlanBody } from '#contracts/http';
+import type { Launched, PlanBody } from '#contracts/api/http';
 import { hashOf, paramsOf } from '#contracts/plans/read-plan';
 import { planWrites } from '#domain/plan/grants';
 import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';
 import { launchBody } from '../client/launch-body.js';
+import { finishJob, prepareReport, type Started } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
 import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
 import { Failure } from '../output/failure.js';
@@ -82,9 +83,8 @@ async function runJob(
   find: () => Submission | Promise<Submission>,
 ): Promise<number> {
   const { detach, files } = options;
-  const reports = (files.export ?? files.summary) !== undefined;
-  const report = reports ? await (await import('../job/report.js')).JobReport.prepare(settings, files) : undefined;
-  let started: Awaited<ReturnType<typeof launchOnServer>> | undefined;
+  const report = await prepareReport(settings, files);
+  let started: Started | undefined;
   let outcome: JobOutcome = { exitCode: INTERRUPTED, cancelledBy: 'SIGINT' };
   try {
     const body = await approvedBody(settings, await find(), options);
@@ -98,11 +98,7 @@ async function runJob(
   } catch (error) {
     outcome = { error };
   }
-  const { server, launched } = started ?? {};
-  const isReported = await report?.write(outcome, server && launched && { ...launched, gateway: server.gateway });
-  await server?.leave();
-  if ('error' in outcome) throw outcome.error;
-  return outcome.exitCode === 0 && isReported === false ? 1 : outcome.exitCode;
+  return finishJob(outcome, started, report);
 }
 
 /** Shows the card, and asks if that is needed. Undefined for an interrupt. */

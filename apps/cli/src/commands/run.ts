@@ -1,6 +1,6 @@
 import { constants, hostname } from 'node:os';
-import type { CommandToRun, LaunchBody, Launched } from '#contracts/http';
-import type { ExitMessage } from '#contracts/socket';
+import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
+import type { ExitMessage } from '#contracts/api/socket';
 import type { RunStatus } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import { type Gateway, route } from '../client/gateway.js';
@@ -8,6 +8,7 @@ import { launchBody, terminalSize } from '../client/launch-body.js';
 import { TerminalSession } from '../client/terminal-session.js';
 import { tellWhatWaits } from '../client/waiting-notices.js';
 import type { CleanLog } from '../job/clean-log.js';
+import { finishJob, prepareReport, type Started } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
 import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
 import { Failure } from '../output/failure.js';
@@ -29,8 +30,7 @@ interface Job extends RunOptions {
 /** Supervises one command as a new run, and resolves to the exit code. */
 export async function run(settings: Settings, command: CommandToRun, options: RunOptions): Promise<number> {
   const { detach, promptTimeoutMs, files = {} } = options;
-  const reports = (files.export ?? files.summary) !== undefined;
-  const report = reports ? await (await import('../job/report.js')).JobReport.prepare(settings, files) : undefined;
+  const report = await prepareReport(settings, files);
   const attended = process.stdin.isTTY && !detach;
   const size = detach ? undefined : terminalSize();
   const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
@@ -43,7 +43,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   // As in any pipeline, the command ends when its reader does.
   process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
 
-  let started: Awaited<ReturnType<typeof launchOnServer>> | undefined;
+  let started: Started | undefined;
   let outcome: JobOutcome;
   try {
     started = await launchOnServer(settings, body, attended || detach, cancel.signal);
@@ -55,11 +55,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   } catch (error) {
     outcome = { error };
   }
-  const { server, launched } = started ?? {};
-  const isReported = await report?.write(outcome, server && launched && { ...launched, gateway: server.gateway });
-  await server?.leave();
-  if ('error' in outcome) throw outcome.error;
-  return outcome.exitCode === 0 && isReported === false ? 1 : outcome.exitCode;
+  return finishJob(outcome, started, report);
 }
 
 async function attend(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {

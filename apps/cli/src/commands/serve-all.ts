@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '#contracts/config/read-config';
-import type { LaunchBody, Launched } from '#contracts/http';
+import type { LaunchBody, Launched } from '#contracts/api/http';
 import { startLogging } from '#contracts/logging';
 import { chosenJournal } from '../client/journal.js';
 import { launchBody } from '../client/launch-body.js';

@@ -1,4 +1,4 @@
-import { type NewToken, TOKEN_NAME, type TokenInfo } from '#contracts/access';
+import { type NewToken, TOKEN_NAME, type TokenInfo } from '#contracts/api/access';
 import type { Role } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';

@@ -1,4 +1,4 @@
-import type { Me } from '#contracts/access';
+import type { Me } from '#contracts/api/access';
 import { findServers } from '../client/servers.js';
 import { paint, tell } from '../output/print.js';
 import { changePrinter } from '../queue/changes.js';

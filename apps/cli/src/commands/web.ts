@@ -1,4 +1,4 @@
-import type { SignInLink } from '#contracts/access';
+import type { SignInLink } from '#contracts/api/access';
 import type { Gateway } from '../client/gateway.js';
 import { findServers, gatewayAt } from '../client/servers.js';
 import { printResult, tell } from '../output/print.js';

@@ -28,7 +28,7 @@ export const isLoopback = (node: string) => /^(localhost|127\.[\d.]+|\[::1\])$/.
 export function extend(known: Installation, added: Additions): Installation {
   const both = (key: keyof Additions) => [...new Set([...known[key], ...added[key]])];
   const [nodes, runners] = [both('nodes'), both('runners')];
-  if (nodes.length === 0) throw new Failure('usage', 'Name the NATS server, as in --nats localhost.');
+  if (nodes.length === 0) throw new Failure('usage', 'Name the NATS server, as in --node localhost.');
   if (nodes.length === 2) {
     throw new Failure(
       'usage',

@@ -1,4 +1,4 @@
-import { DEFAULT_PREFIX, inboxPrefix } from '#contracts/subjects';
+import { DEFAULT_PREFIX, inboxPrefix } from '#contracts/transport/subjects';
 import { DEFAULT_STREAM } from '#journal/jetstream/address';
 import { natsPermissions } from '../launcher/nats-users.js';
 import { hostOf, type Installation, isLoopback, nodeName, runnerUser } from './installation.js';

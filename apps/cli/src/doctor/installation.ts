@@ -1,4 +1,4 @@
-import { type HeardReport, type InstallationReport, REPORT_LIFE_MS } from '#contracts/health';
+import { type HeardReport, type InstallationReport, REPORT_LIFE_MS } from '#contracts/services/health';
 import { SERVICE_NAMES, type ServiceName } from '../launcher/server.js';
 import { type Finding, journalFindings } from './finding.js';
 

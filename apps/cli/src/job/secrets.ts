@@ -1,5 +1,5 @@
 import { readConfig } from '#contracts/config/read-config';
-import type { LaunchBody } from '#contracts/http';
+import type { LaunchBody } from '#contracts/api/http';
 import { secretsIn } from '#domain/redaction/redactor';
 
 /** The secrets that a job knows of: those in its environment, Belay's own token among them, and its config's. */

@@ -1,6 +1,6 @@
 import { connect, type NodeConnectionOptions } from '@nats-io/transport-node';
 import { runnerService } from '#contracts/services/runner';
-import { privateSubject } from '#contracts/subjects';
+import { privateSubject } from '#contracts/transport/subjects';
 import { describeError } from '#contracts/system';
 import { connectionOptions } from '#contracts/transport/nats-options';
 import type { NatsAddress } from '#contracts/transport/transport';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LaunchBody, Launched } from '#contracts/http';
+import type { LaunchBody, Launched } from '#contracts/api/http';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from '../client/gateway.js';
 import { chosenJournal } from '../client/journal.js';

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import type { CertificateReport, Groundwork, NatsNodeReport } from '#contracts/health';
+import type { CertificateReport, Groundwork, NatsNodeReport } from '#contracts/services/health';
 import { describeError } from '#contracts/system';
 import type { NatsAddress } from '#contracts/transport/transport';
 import { parseAddress } from '#journal/jetstream/address';

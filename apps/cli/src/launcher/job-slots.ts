@@ -1,4 +1,4 @@
-import { JOB_RUNNER_PREFIX } from '#contracts/runner-ids';
+import { JOB_RUNNER_PREFIX } from '#contracts/services/runner-ids';
 import { MAIN_SLOT, type ServerAddress } from '../data-folder.js';
 import { tryLock } from './lock.js';
 import { type Setup, withoutAddresses } from './setup.js';

@@ -1,4 +1,4 @@
-import { healthSubject } from '#contracts/health';
+import { healthSubject } from '#contracts/services/health';
 import { projectorService } from '#contracts/services/projector';
 import { runnerHostService } from '#contracts/services/runner-host';
 import {
@@ -8,7 +8,7 @@ import {
   inboxPrefix,
   PRESENCE_SUBJECT,
   privateSubject,
-} from '#contracts/subjects';
+} from '#contracts/transport/subjects';
 import { NODE_SETTINGS_SUBJECT } from '#journal/jetstream/subjects';
 import type { ServiceName } from './server.js';
 

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '#contracts/cluster/cluster';
 import { outputsOf } from '#contracts/config/outputs';
-import { inboxPrefix } from '#contracts/subjects';
+import { inboxPrefix } from '#contracts/transport/subjects';
 import { errorCode, serviceLog } from '#contracts/system';
 import type { RunningService } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { localUrl } from '#contracts/config/gateway-config';
-import { MAIN_RUNNER } from '#contracts/runner-ids';
+import { MAIN_RUNNER } from '#contracts/services/runner-ids';
 import { Failure } from '../output/failure.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';

@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SharedDocument } from '#contracts/shared-document';
+import type { SharedDocument } from '#contracts/cluster/shared-document';
 import { errorCode, systemClock, systemEntropy } from '#contracts/system';
 import { Keyring } from '../../../gateway/src/access/keyring.js';
 import type { DataFolder } from '../data-folder.js';

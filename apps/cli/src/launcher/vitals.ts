@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { healthSubject, REPORT_EVERY_MS, REPORT_LIFE_MS, type ServiceReport } from '#contracts/health';
+import { healthSubject, REPORT_EVERY_MS, REPORT_LIFE_MS, type ServiceReport } from '#contracts/services/health';
 import { describeError, systemEntropy } from '#contracts/system';
 import { Link } from '#contracts/transport/link';
 import type { Transport } from '#contracts/transport/transport';

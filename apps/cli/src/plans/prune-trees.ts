@@ -2,7 +2,7 @@ import type { PlanRecord } from '#domain/plan/plan';
 import { decodeEvent } from '#domain/run/envelope';
 import type { JournalReader } from '#journal';
 import type { DataFolder } from '../data-folder.js';
-import { worktreesOf } from '../launcher/offline-worktrees.js';
+import { worktreesOf } from '../launcher/offline/worktrees.js';
 import { tell } from '../output/print.js';
 
 export async function planOf(reader: JournalReader, runId: string): Promise<PlanRecord | undefined> {

@@ -6,8 +6,7 @@ const NATS_PORT = 4222;
 const HOST_AND_PORT = /^([a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?|\[[\da-f:.]+\])(?::(\d{1,5}))?$/;
 
 interface CredentialsFlags {
-  out: string;
-  nats?: string[];
+  node?: string[];
   runner?: string[];
   gateway?: string[];
   sealKey?: string;
@@ -20,15 +19,17 @@ export function addInstallationCommands(program: Command): void {
     .description(
       'Make the keys, certificates and NATS users of an installation. Run it again to add a runner or NATS nodes: no key, password or certificate is ever replaced.',
     )
-    .requiredOption('--out <dir>', 'where they go, such as /etc/belay/credentials')
-    .option('--nats <hosts>', 'the NATS nodes as the services reach them: HOST[:PORT],...', listOf(natsNode))
+    .argument('<dir>', 'where they are kept, such as /etc/belay/credentials')
+    .option('--node <hosts>', 'the NATS nodes as the services reach them: HOST[:PORT],...', listOf(natsNode))
     .option('--runner <ids>', 'the runners, each of which gets a user of its own', listOf(runnerId))
     .option('--gateway <hosts>', 'also make a certificate for the gateway, under these names', listOf(host))
     .option('--seal-key <file>', 'go on with the seal.key of an earlier data folder, in place of a new one')
-    .action(async ({ out, nats = [], runner = [], gateway = [], sealKey }: CredentialsFlags, command: Command) => {
-      const { makeCredentials } = await import('../commands/credentials.js');
-      makeCredentials(settingsOf(command), out, { nodes: nats, runners: runner, gatewayHosts: gateway }, sealKey);
-    });
+    .action(
+      async (dir: string, { node = [], runner = [], gateway = [], sealKey }: CredentialsFlags, command: Command) => {
+        const { makeCredentials } = await import('../commands/credentials.js');
+        makeCredentials(settingsOf(command), dir, { nodes: node, runners: runner, gatewayHosts: gateway }, sealKey);
+      },
+    );
 
   program
     .command('backup')

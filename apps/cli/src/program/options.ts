@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#contracts/config/duration';
-import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/runner-ids';
-import { DEFAULT_PREFIX } from '#contracts/subjects';
+import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/services/runner-ids';
+import { DEFAULT_PREFIX } from '#contracts/transport/subjects';
 import { DataFolder } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 import { readSecretFile } from '../secret-file.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { MAIN_RUNNER } from '#contracts/runner-ids';
+import { MAIN_RUNNER } from '#contracts/services/runner-ids';
 import { describeError } from '#contracts/system';
 import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
@@ -60,7 +60,7 @@ export function addRunCommands(program: Command): void {
         ADAPTER_NAMES,
       ),
     )
-    .option('--label <label>', 'run it on a runner that has this label; may be repeated', labels)
+    .option('--label <labels>', 'what its runner must have, such as gpu,linux', labels)
     .option('--detach', 'print the id of the run and return at once')
     .option(
       '--prompt-timeout <duration>',

@@ -1,4 +1,4 @@
-import type { AnswerBody, PromptInFull } from '#contracts/http';
+import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
 import type { TerminalSize } from '#domain/launch';
 import { route } from '../client/gateway.js';

@@ -1,4 +1,4 @@
-import type { PromptInFull } from '#contracts/http';
+import type { PromptInFull } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { mayBeCut } from '#domain/redaction/display';
 import type { PromptView } from '#domain/views/views';

@@ -1,5 +1,5 @@
-import type { Me } from '#contracts/access';
-import type { Overview } from '#contracts/overview';
+import type { Me } from '#contracts/api/access';
+import type { Overview } from '#contracts/api/overview';
 import type { PromptView } from '#domain/views/views';
 import type { Gateway } from '../client/gateway.js';
 import { findServers } from '../client/servers.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Me } from '#contracts/access';
-import type { Overview } from '#contracts/overview';
-import type { ServerMessage } from '#contracts/socket';
+import type { Me } from '#contracts/api/access';
+import type { Overview } from '#contracts/api/overview';
+import type { ServerMessage } from '#contracts/api/socket';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from '../client/gateway.js';
 import { openSocket } from '../client/socket.js';

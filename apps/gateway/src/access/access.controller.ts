@@ -1,7 +1,7 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
 import type { Request } from 'express';
-import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from '#contracts/access';
-import { TokenBody } from '#contracts/http';
+import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from '#contracts/api/access';
+import { TokenBody } from '#contracts/api/http';
 import { Site } from '../site.js';
 import { Asker, For } from './allow.js';
 import { type Caller, tokenIn } from './door.js';

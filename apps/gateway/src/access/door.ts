@@ -1,9 +1,9 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
-import { type Identity, TOKEN_PROTOCOL_PREFIX } from '#contracts/access';
+import { type Identity, TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
 import type { GatewayConfig } from '#contracts/config/gateway-config';
-import { CONNECTION_HEADER } from '#contracts/connection-header';
+import { CONNECTION_HEADER } from '#contracts/api/connection-header';
 import type { Actor } from '#domain/actor';
 import type { Clock } from '#domain/clock';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';

@@ -1,6 +1,6 @@
 import { createHmac, hash, timingSafeEqual } from 'node:crypto';
-import type { BrowserSession, Identity, NewToken, TokenInfo } from '#contracts/access';
-import type { SharedDocument } from '#contracts/shared-document';
+import type { BrowserSession, Identity, NewToken, TokenInfo } from '#contracts/api/access';
+import type { SharedDocument } from '#contracts/cluster/shared-document';
 import type { Role } from '#domain/actor';
 import type { Clock, Entropy } from '#domain/clock';
 import { Refusal } from '#domain/refusals';

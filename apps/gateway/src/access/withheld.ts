@@ -1,4 +1,4 @@
-import type { Identity } from '#contracts/access';
+import type { Identity } from '#contracts/api/access';
 import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/views/views';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { AgentConfig, Config } from '#contracts/config/config';
 import { recordingLimits } from '#contracts/config/recording-limits';
-import type { CommandToRun, LaunchBody } from '#contracts/http';
+import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { LaunchPlan } from '#contracts/services/shapes';
 import { adapterFor } from '#domain/adapter-names';
 import { DEFAULT_SIZE } from '#domain/launch';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config/config';
 import { readConfig } from '#contracts/config/read-config';
 import { tightenBy, tightenPlanLimits } from '#contracts/config/repository-config';
-import type { ConfigText, LaunchBody, Launched } from '#contracts/http';
+import type { ConfigText, LaunchBody, Launched } from '#contracts/api/http';
 import type { LaunchPlan } from '#contracts/services/shapes';
 import { type Need, place, type RunnerView } from '#domain/placement';
 import { configFoldersOf } from '#domain/plan/grants';

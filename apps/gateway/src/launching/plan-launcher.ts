@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { AgentConfig, Config } from '#contracts/config/config';
 import { tightenPlanLimits } from '#contracts/config/repository-config';
-import type { PlanBody, PlanLaunched } from '#contracts/http';
+import type { PlanBody, PlanLaunched } from '#contracts/api/http';
 import { hashOf, readPlan } from '#contracts/plans/read-plan';
 import type { Workplace } from '#contracts/services/runner-host';
 import type { PlannedAgent } from '#contracts/services/shapes';

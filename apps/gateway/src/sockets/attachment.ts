@@ -1,4 +1,4 @@
-import type { AttachMessage, ClientMessage, HandMessage } from '#contracts/socket';
+import type { AttachMessage, ClientMessage, HandMessage } from '#contracts/api/socket';
 import type { SizeDto } from '#contracts/services/shapes';
 import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Presence } from '#contracts/overview';
-import { PRESENCE_SUBJECT } from '#contracts/subjects';
+import type { Presence } from '#contracts/api/overview';
+import { PRESENCE_SUBJECT } from '#contracts/transport/subjects';
 import type { Link } from '#contracts/transport/link';
 
 const TELL_EVERY_MS = 1000;

@@ -7,10 +7,10 @@ import {
   ResizeMessage,
   type ServerMessage,
   WatchMessage,
-} from '#contracts/socket';
+} from '#contracts/api/socket';
 import type { Log } from '#contracts/system';
 import { refusalOf } from '#contracts/transport/microservice';
-import { problemsWith, type Shape } from '#contracts/validation';
+import { problemsWith, type Shape } from '#contracts/validation/checks';
 import { Refusal } from '#domain/refusals';
 import { type Audience, checkAudience } from '../access/allow.js';
 import type { Caller } from '../access/door.js';

@@ -1,4 +1,4 @@
-import type { HandMessage } from '#contracts/socket';
+import type { HandMessage } from '#contracts/api/socket';
 import type { Actor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import type { Services } from '../services.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Identity } from '#contracts/access';
-import type { Overview } from '#contracts/overview';
-import { isJobRunner } from '#contracts/runner-ids';
+import type { Identity } from '#contracts/api/access';
+import type { Overview } from '#contracts/api/overview';
+import { isJobRunner } from '#contracts/services/runner-ids';
 import { agentsFor } from '../access/withheld.js';
 import { allPages } from '../http-edge.js';
 import type { Services } from '../services.js';

@@ -1,7 +1,7 @@
 import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { SOCKET_PROTOCOL } from '#contracts/access';
+import { SOCKET_PROTOCOL } from '#contracts/api/access';
 import { refusalOf } from '#contracts/transport/microservice';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';

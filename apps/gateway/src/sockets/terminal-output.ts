@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/socket';
+import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { Output } from '#contracts/services/runner';
 import { Refusal } from '#domain/refusals';
 import type { Services } from '../services.js';

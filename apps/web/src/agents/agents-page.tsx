@@ -1,4 +1,4 @@
-import type { ConfiguredAgent, Launched } from '#contracts/http';
+import type { ConfiguredAgent, Launched } from '#contracts/api/http';
 import { goTo, paths } from '../routes.js';
 import { useKnownOverview, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';

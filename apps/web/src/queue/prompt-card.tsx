@@ -1,5 +1,5 @@
 import { useEffect, useId, useRef } from 'react';
-import type { PromptInFull } from '#contracts/http';
+import type { PromptInFull } from '#contracts/api/http';
 import type { ShownQuestion } from '#domain/question';
 import { mayBeCut } from '#domain/redaction/display';
 import type { AgentView, PromptView } from '#domain/views/views';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Overview } from '#contracts/overview';
+import type { Overview } from '#contracts/api/overview';
 import { AgentTiles } from '../agents/agent-tiles.js';
 import { useKnownOverview } from '../server/live.js';
 import { NotKnown } from '../shell/not-known.js';

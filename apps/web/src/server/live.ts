@@ -1,6 +1,6 @@
-import type { Me } from '#contracts/access';
-import type { Overview } from '#contracts/overview';
-import type { ServerMessage } from '#contracts/socket';
+import type { Me } from '#contracts/api/access';
+import type { Overview } from '#contracts/api/overview';
+import type { ServerMessage } from '#contracts/api/socket';
 import { Store, useStore } from '../ui/store.js';
 import { abandonRequests, get } from './api.js';
 import { openSocket, type Socket } from './socket.js';

@@ -1,4 +1,4 @@
-import type { BrowserSession } from '#contracts/access';
+import type { BrowserSession } from '#contracts/api/access';
 import { Store } from '../ui/store.js';
 import { asFailure, request } from './api.js';
 import { sessionToken } from './session.js';

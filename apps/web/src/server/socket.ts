@@ -1,5 +1,5 @@
-import { SOCKET_PROTOCOL, TOKEN_PROTOCOL_PREFIX } from '#contracts/access';
-import type { ClientMessage, ServerMessage } from '#contracts/socket';
+import { SOCKET_PROTOCOL, TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
+import type { ClientMessage, ServerMessage } from '#contracts/api/socket';
 import { sessionToken } from './session.js';
 
 export interface Socket {

@@ -1,4 +1,4 @@
-import type { Me } from '#contracts/access';
+import type { Me } from '#contracts/api/access';
 import type { PromptView } from '#domain/views/views';
 import { goTo, paths } from '../routes.js';
 import { connection, identity } from '../server/live.js';

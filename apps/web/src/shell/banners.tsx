@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Overview } from '#contracts/overview';
+import type { Overview } from '#contracts/api/overview';
 import type { AgentView } from '#domain/views/views';
 import { paths } from '../routes.js';
 import { connection, useMayAct, useMe } from '../server/live.js';

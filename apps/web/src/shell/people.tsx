@@ -1,4 +1,4 @@
-import type { Presence } from '#contracts/overview';
+import type { Presence } from '#contracts/api/overview';
 import { useMe, useOverview } from '../server/live.js';
 import { signOut } from '../server/sign-in.js';
 

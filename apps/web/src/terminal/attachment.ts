@@ -1,4 +1,4 @@
-import type { ExitMessage, HandMessage, ServerMessage } from '#contracts/socket';
+import type { ExitMessage, HandMessage, ServerMessage } from '#contracts/api/socket';
 import type { RefusalCode } from '#domain/refusals';
 import type { AgentAddress } from '../routes.js';
 import { failureWords } from '../server/failure-words.js';

@@ -1,4 +1,4 @@
-import type { HandMessage } from '#contracts/socket';
+import type { HandMessage } from '#contracts/api/socket';
 import type { AgentView } from '#domain/views/views';
 import { Note } from '../ui/note.js';
 import type { Attachment } from './attachment.js';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { ExitMessage } from '#contracts/socket';
+import type { ExitMessage } from '#contracts/api/socket';
 import { AgentControls } from '../agents/agent-controls.js';
 import { AgentStatus, isUp } from '../agents/agent-status.js';
 import { PromptCard } from '../queue/prompt-card.js';

@@ -3,7 +3,7 @@ import { jetstream, JetStreamApiCodes, JetStreamApiError } from '@nats-io/jetstr
 import { type KV, type KvEntry, Kvm } from '@nats-io/kv';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { parseAddress } from '#journal/jetstream/address';
-import { type Bucket, bucketName } from '../subjects.js';
+import { type Bucket, bucketName } from '../transport/subjects.js';
 import { describeError, type Log } from '../system.js';
 import { connectionOptions } from '../transport/nats-options.js';
 import type { NatsAddress } from '../transport/transport.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KV } from '@nats-io/kv';
-import type { Bucket } from '../subjects.js';
+import type { Bucket } from '../transport/subjects.js';
 import { type Log, systemEntropy } from '../system.js';
 import { type Cluster, replace, unlessChanged, valueOf } from './cluster.js';
 

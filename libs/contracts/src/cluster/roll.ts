@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RUNNER_ID } from '../runner-ids.js';
-import { aliveSubject, type Replicated } from '../subjects.js';
+import { RUNNER_ID } from '../services/runner-ids.js';
+import { aliveSubject, type Replicated } from '../transport/subjects.js';
 import type { Link } from '../transport/link.js';
 
 const ANNOUNCE_MS = 500;

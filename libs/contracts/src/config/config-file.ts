@@ -6,7 +6,7 @@ import { ConfigError } from './config-error.js';
 
 export const CONFIG_BYTES_MAX = 1024 * 1024;
 
-export const REPOSITORY_CONFIG = '.belay.yaml';
+const REPOSITORY_CONFIG = '.belay.yaml';
 /** As the `journal` setting, it means the NATS server that the services talk over. */
 export const OWN_JETSTREAM = 'jetstream';
 

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { AGENTS_PER_RUN_MAX } from '#domain/limits';
 import { RISKS } from '#domain/question';
 import { gateway } from './gateway-schema.js';
 import { notifications, recording, telemetry } from './output-schema.js';
 import { policies } from './policy-schema.js';
 import { hooks, plans } from './run-schema.js';
 import { count, label, listOf, notBlank, regex, text, uniqueBy, variables, verbatim } from './values.js';
-
-export const AGENTS_MAX = 512;
 
 const backend = z.enum(['pty', 'tmux', 'auto']).describe("Relayer's. Belay always uses a pseudo-terminal.");
 const answer = verbatim
@@ -46,7 +45,7 @@ export const configFile = z
   .strictObject({
     $schema: z.string(),
     version: z.int().min(1).max(1, 'must be 1, the only version so far'),
-    agents: z.array(agent).max(AGENTS_MAX).superRefine(uniqueBy('id')).describe('What `belay up` starts.'),
+    agents: z.array(agent).max(AGENTS_PER_RUN_MAX).superRefine(uniqueBy('id')).describe('What `belay up` starts.'),
     policies,
     intercept_patterns: z
       .array(interceptPattern)

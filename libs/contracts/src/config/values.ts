@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
-import { LABEL } from '../runner-ids.js';
+import { LABEL } from '../services/runner-ids.js';
 import { DURATION, parseDuration } from './duration.js';
 
 /** A timer holds no more than 2^31 ms, which is a little over this. */

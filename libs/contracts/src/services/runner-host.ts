@@ -2,7 +2,7 @@ import { IsInt, IsOptional, IsString, Matches, Min } from 'class-validator';
 import type { RunnerView } from '#domain/placement';
 import { TASK_ID } from '#domain/plan/admit-task';
 import type { LedgerEntry } from '#domain/writes/ledger';
-import { Holds, IsAbsolutePath } from '../validation.js';
+import { Holds, IsAbsolutePath } from '../validation/checks.js';
 import type { Page } from './projector.js';
 import { runnerService } from './runner.js';
 import type { Service } from './service.js';

@@ -8,7 +8,7 @@ import type { Answer } from '#domain/question';
 import type { Hosted } from '#domain/run/commands';
 import type { Finding, NotWrittenReason } from '#domain/writes/finding';
 import type { LedgerIdentity } from '#domain/writes/ledger';
-import { Holds } from '../validation.js';
+import { Holds } from '../validation/checks.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './shapes.js';
 

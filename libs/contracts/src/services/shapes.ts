@@ -6,7 +6,7 @@ import { RUN_ID } from '#domain/ids';
 import type { TaskLaunch, TerminalSize } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX, TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
 import type { InterceptPattern } from '#domain/question';
-import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation.js';
+import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
 
 export function IsAgentId(): PropertyDecorator {
   return Matches(new RegExp(String.raw`^(?!\s)[^\p{Cc}]{1,${AGENT_ID_CHARS_MAX}}(?<!\s)$`, 'u'), {

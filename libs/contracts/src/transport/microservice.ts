@@ -12,7 +12,7 @@ import type { CustomTransportStrategy, MicroserviceOptions } from '@nestjs/micro
 import { type Observable, throwError } from 'rxjs';
 import { Refusal } from '#domain/refusals';
 import { describeError, type Log } from '../system.js';
-import { problemsWith, type Shape } from '../validation.js';
+import { problemsWith, type Shape } from '../validation/checks.js';
 
 export interface RunningService {
   /** Finishes what was admitted, then leaves. */

@@ -1,7 +1,7 @@
 import type { NodeConnectionOptions } from '@nats-io/transport-node';
 import { parseAddress } from '#journal/jetstream/address';
 import { reachOptions } from '#journal/jetstream/reach';
-import { inboxPrefix } from '../subjects.js';
+import { inboxPrefix } from './subjects.js';
 import type { NatsAddress } from './transport.js';
 
 export function connectionOptions({ url, prefix }: NatsAddress, service: string) {

@@ -6,7 +6,7 @@ import type { AdmittedTask, Needs, Work } from './plan.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
 /** With its briefing it must fit in one argument of a program, which Linux caps at 128 KiB. */
-export const PROMPT_BYTES_MAX = 64 * 1024;
+const PROMPT_BYTES_MAX = 64 * 1024;
 
 export type KeyPath = readonly (string | number)[];
 

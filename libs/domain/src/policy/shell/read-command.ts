@@ -9,8 +9,8 @@ import { Steps, STEPS_MAX, TooComplex, type Step } from './steps.js';
 import { programOf, readWord, spell, type Word } from './word.js';
 import { wrapperEffects } from './wrappers.js';
 
-export const COMMAND_LENGTH_MAX = 65_536;
-export const NESTING_MAX = 32;
+const COMMAND_LENGTH_MAX = 65_536;
+const NESTING_MAX = 32;
 const TOO_DEEP = `it is nested more than ${NESTING_MAX} levels deep`;
 
 const NESTS = new Set<SyntaxNode['type']>([

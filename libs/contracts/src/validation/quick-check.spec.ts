@@ -1,10 +1,10 @@
 import 'reflect-metadata';
 import { validateSync } from 'class-validator';
 import fc from 'fast-check';
-import { AnswerBody, CommandToRun } from './http.js';
+import { AnswerBody, CommandToRun } from '../api/http.js';
 import { isSurelyValid } from './quick-check.js';
-import { WriteOrder } from './services/runner.js';
-import { FactsReport } from './services/supervisor.js';
+import { WriteOrder } from '../services/runner.js';
+import { FactsReport } from '../services/supervisor.js';
 
 const order = { runId: 'run00001', agentId: 'a', hosting: 'h', process: 1, epoch: 1, deliveryId: 'd', seq: 1 };
 const odd = fc.constantFrom(undefined, null, 0, 1, -1, 1.5, '', 'allow', 'run00002', true, [], [{}], [1], ['a'], {});

@@ -1,12 +1,12 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { PlanBody, type PlanLaunched } from '#contracts/http';
+import { PlanBody, type PlanLaunched } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
 import type { PlanView } from '#domain/plan/view';
-import { Asker, For } from './access/allow.js';
-import type { Caller } from './access/door.js';
-import { planSeenBy } from './access/withheld.js';
-import { PlanLauncher } from './launching/plan-launcher.js';
-import { Services } from './services.js';
+import { Asker, For } from '../access/allow.js';
+import type { Caller } from '../access/door.js';
+import { planSeenBy } from '../access/withheld.js';
+import { PlanLauncher } from '../launching/plan-launcher.js';
+import { Services } from '../services.js';
 
 @Controller('api')
 export class PlansController {

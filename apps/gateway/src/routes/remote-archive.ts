@@ -4,7 +4,7 @@ import { storedRun } from '#archive/stored-run';
 import type { Page } from '#contracts/services/projector';
 import type { RunnerHostApi } from '#contracts/services/runner-host';
 import type { LedgerEntry } from '#domain/writes/ledger';
-import type { Services } from './services.js';
+import type { Services } from '../services.js';
 
 /** A run's events from a projector, and its files from its runner, each a message at a time. */
 export async function remoteArchive(services: Services, run: string): Promise<Archive> {

@@ -1,16 +1,16 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { type ConfiguredAgent, type Launched, LineBody, StartBody } from '#contracts/http';
+import { type ConfiguredAgent, type Launched, LineBody, StartBody } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
 import type { RunnerView } from '#domain/placement';
 import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/views/views';
-import { Asker, For } from './access/allow.js';
-import type { Caller } from './access/door.js';
-import { agentsFor } from './access/withheld.js';
-import { allPages } from './http-edge.js';
-import { Launcher } from './launching/launcher.js';
-import { Services } from './services.js';
-import { Site } from './site.js';
+import { Asker, For } from '../access/allow.js';
+import type { Caller } from '../access/door.js';
+import { agentsFor } from '../access/withheld.js';
+import { allPages } from '../http-edge.js';
+import { Launcher } from '../launching/launcher.js';
+import { Services } from '../services.js';
+import { Site } from '../site.js';
 
 const AGENT = 'runs/:run/agents/:agent';
 

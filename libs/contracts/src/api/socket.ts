@@ -5,8 +5,8 @@ import type { RefusalCode } from '#domain/refusals';
 import type { EndReason } from '#domain/run/events';
 import type { AgentView } from '#domain/views/views';
 import type { Overview } from './overview.js';
-import { SizeDto } from './services/shapes.js';
-import { Holds } from './validation.js';
+import { SizeDto } from '../services/shapes.js';
+import { Holds } from '../validation/checks.js';
 
 /** Asks for the overview, now and whenever it changes. A socket either watches or attaches. */
 export class WatchMessage {

@@ -36,7 +36,7 @@ export function Holds(shape: Shape, { each = false } = {}): PropertyDecorator {
 }
 
 /** Text that can be handed to the operating system, which ends a string at a NUL. */
-export function isSystemText(value: unknown): value is string {
+function isSystemText(value: unknown): value is string {
   return typeof value === 'string' && !value.includes('\0');
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { systemClock } from '#contracts/system';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
-import { findProgram } from '../../../runner/src/pty/find-program.js';
+import { findProgram } from '../../../../runner/src/pty/find-program.js';
 
 /** The agents that an adapter knows by name, and that can be run from here. */
 export function agentsOnPath(): AdapterName[] {
@@ -22,7 +22,7 @@ export async function launchWarnings(
   agent: Pick<LaunchSpec, 'adapter' | 'argv' | 'cwd' | 'env'>,
 ): Promise<readonly string[]> {
   findProgram(agent.argv[0] ?? '', agent.cwd, agent.env);
-  const { prepareLaunch } = await import('../../../runner/src/channels/launch.js');
+  const { prepareLaunch } = await import('../../../../runner/src/channels/launch.js');
   const spec = { ...agent, size: DEFAULT_SIZE, patterns: [], secrets: [], recordingBytesMax: 0 };
   const listener = {
     requested: () => undefined,

@@ -1,13 +1,13 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { AnswerBody, type PromptInFull, ResolveBody } from '#contracts/http';
+import { AnswerBody, type PromptInFull, ResolveBody } from '#contracts/api/http';
 import { runOf } from '#domain/ids';
 import { Refusal, type RefusalCode } from '#domain/refusals';
 import type { PlainCommand, Receipt } from '#contracts/services/supervisor';
 import type { PromptView } from '#domain/views/views';
-import { Asker, For } from './access/allow.js';
-import type { Caller } from './access/door.js';
-import { allPages } from './http-edge.js';
-import { Services } from './services.js';
+import { Asker, For } from '../access/allow.js';
+import type { Caller } from '../access/door.js';
+import { allPages } from '../http-edge.js';
+import { Services } from '../services.js';
 
 @Controller('api')
 export class PromptsController {

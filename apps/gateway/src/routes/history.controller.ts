@@ -9,12 +9,12 @@ import { type Report, verifyRun } from '#archive/verify-run';
 import type { EventsPage } from '#contracts/services/projector';
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
-import { For } from './access/allow.js';
+import { For } from '../access/allow.js';
 import { JsonStream } from './json-stream.js';
 import { pacedStream } from './paced-stream.js';
 import { remoteArchive } from './remote-archive.js';
-import { Services } from './services.js';
-import { Site } from './site.js';
+import { Services } from '../services.js';
+import { Site } from '../site.js';
 
 @Controller('api')
 export class HistoryController {

@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
 import { Controller, Get, Header, Query } from '@nestjs/common';
-import type { InstallationReport } from '#contracts/health';
+import type { InstallationReport } from '#contracts/services/health';
 import { Refusal } from '#domain/refusals';
 import type { Statistics } from '#domain/views/statistics';
-import { For } from './access/allow.js';
-import { Installation } from './installation.js';
-import { Services } from './services.js';
+import { For } from '../access/allow.js';
+import { Installation } from '../installation.js';
+import { Services } from '../services.js';
 
 @Controller()
 export class MonitoringController {

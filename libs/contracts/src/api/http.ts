@@ -6,9 +6,9 @@ import type { RefusalCode } from '#domain/refusals';
 import type { Resolution } from '#domain/run/events';
 import type { PromptView } from '#domain/views/views';
 import { TOKEN_NAME } from './access.js';
-import { LABEL } from './runner-ids.js';
-import { IsAgentId, SizeDto } from './services/shapes.js';
-import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from './validation.js';
+import { LABEL } from '../services/runner-ids.js';
+import { IsAgentId, SizeDto } from '../services/shapes.js';
+import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
 
 /** The body of every reply that is not a success. */
 export interface Refused {
