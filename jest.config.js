@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
   testRegex: '\\.spec\\.ts$',
@@ -20,6 +22,8 @@ export default {
       },
     ],
   },
+  // Most tests wait on other processes, so jest's default, one worker fewer than there are cores, leaves a small machine idle.
+  maxWorkers: Math.min(availableParallelism() + 1, 6),
   // Tests wait for effects, never for time, so this only bounds one that hangs.
   testTimeout: 120_000,
 };
