@@ -30,7 +30,7 @@ async function sent(runId) {
 describe('an answer', () => {
   it('sends no Enter to a menu whose marker never reaches the chosen option', async () => {
     const runId = await agent(
-      `rule ─; say ' Trust this folder?' '' ' /work' '' ' ❯ No, exit' '   Yes, I trust this folder' '' ' Enter to confirm · Esc to cancel'; rest`,
+      `rule ─; say ' Trust this folder?' '' ' /project' '' ' ❯ No, exit' '   Yes, I trust this folder' '' ' Enter to confirm · Esc to cancel'; rest`,
     );
     const { id, kind } = await user.prompt(runId);
     expect(kind).toBe('trust');

@@ -21,7 +21,13 @@ export function policyOf(policies = {}) {
   return readConfig(JSON.stringify({ policies: { rules: RULES, ...policies } }), '/policy.yaml').policy;
 }
 
-export const identity = (agentId) => ({ agentId, name: agentId, adapter: 'generic', command: agentId, cwd: '/work' });
+export const identity = (agentId) => ({
+  agentId,
+  name: agentId,
+  adapter: 'generic',
+  command: agentId,
+  cwd: '/project',
+});
 
 /**
  * A run of agents `a` and `b`, both running, whose policy allows questions that begin with "safe" and denies those
@@ -104,7 +110,7 @@ export class Scenario {
     return this.fact('PromptOpened', {
       promptId: this.promptId,
       question: { ...asked, toolCall: null, screenDisagrees: false, ...question },
-      surroundings: { cwd: '/work', paths: {} },
+      surroundings: { cwd: '/project', paths: {} },
       shown: { summary: subject, subject, toolCall: null },
       signature: `signature of ${subject}`,
       seenAt: this.now,

@@ -127,6 +127,8 @@ function holdForPolicy(call: HookCall, { clock, listener }: ChannelContext): voi
 function codexQuestion(payload: JsonObject): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
+  // A request to reach a host names the command that wants to, and a rule for that command says nothing of the host.
+  if (name === 'Bash' && textIn(input.description)?.startsWith('network-access ')) return undefined;
   if (name === 'Bash') return requested('command', textIn(input.command));
   if (name.startsWith('mcp__')) return requested('mcp', name, { toolCall: { name, arguments: input } });
   if (name !== 'apply_patch') return undefined;

@@ -188,6 +188,12 @@ describe('codex', () => {
     expect(await printed).not.toContain('decision');
   });
 
+  it('leaves a request to reach a host to its dialog, so that a rule for the command cannot allow it', async () => {
+    const tool_input = { command: 'npm test', description: 'network-access example.com' };
+    expect(await runHook(hookOf(await prepare('codex')), { tool_name: 'Bash', tool_input })).toBe('{}');
+    expect(requests.size).toBe(0);
+  });
+
   it('has every path of a patch judged', async () => {
     const command =
       '*** Begin Patch\n*** Update File: a\n*** Move to: /etc/b\n+*** Add File: text\n *** Delete File: ../c\n*** End Patch';

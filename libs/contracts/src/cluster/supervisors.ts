@@ -27,15 +27,16 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
   async function ask<Reply>(
     runId: string | undefined,
     send: (supervisor: SupervisorApi) => Promise<Reply>,
-    runIdOf: (reply: Reply) => string | undefined = () => runId,
+    startedBy?: (reply: Reply) => string,
   ): Promise<Reply> {
-    for (const giveUpAt = performance.now() + (isPatient ? PATIENCE_MS : 0); ; await sleep(RETRY_MS)) {
+    const giveUpAt = performance.now() + (isPatient ? PATIENCE_MS : 0);
+    for (;;) {
       let refusal = new Refusal('supervisor_unavailable');
       for (const id of inOrder(runId)) {
         try {
           const reply = await send(link.to(supervisorService(id), 0));
           if (owners.size >= OWNERS_REMEMBERED) owners.clear();
-          const owned = runIdOf(reply);
+          const owned = runId ?? startedBy?.(reply);
           if (owned !== undefined) owners.set(owned, id);
           return reply;
         } catch (error) {
@@ -44,6 +45,7 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
         }
       }
       if (performance.now() >= giveUpAt) throw refusal;
+      await sleep(RETRY_MS);
     }
   }
 
