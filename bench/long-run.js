@@ -19,7 +19,7 @@ export async function writeRun(journal, runId, wanted, { ends = true } = {}) {
     'policies: { rules: [{ name: tests, match: { commands: ["npm test *"] }, action: allow }] }',
     '/bench.yaml',
   );
-  const agent = { agentId: 'claude', name: 'claude', adapter: 'claude', command: 'claude', cwd: '/work' };
+  const agent = { agentId: 'claude', name: 'claude', adapter: 'claude', command: 'claude', cwd: '/srv/project' };
   const actor = { name: 'owner', role: 'operator', connection: 'bench' };
   const started = { actor, runnerId: 'main', agents: [agent], policy, tightened: [], promptTimeoutMs: null };
   let now = Date.now() - wanted * 25;
@@ -58,7 +58,7 @@ export async function writeRun(journal, runId, wanted, { ends = true } = {}) {
       promptId: `${runId}-${number}`,
       question,
       shown,
-      surroundings: { cwd: '/work', paths: {} },
+      surroundings: { cwd: '/srv/project', paths: {} },
       ...seen,
     });
     take({

@@ -9,7 +9,7 @@ const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), '
 const examplesIn = (name) => [...page(name).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
 const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found.slice(1));
 
-const PAGES = ['README.md', 'docs/config.md', 'docs/policy.md'];
+const PAGES = ['README.md', 'docs/config.md', 'docs/policy.md', 'docs/relayer.md'];
 
 it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name, text])))(
   'example %i of %s loads without a notice',

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { reportFailure } from './output/failure.js';
-import { buildProgram } from './program/index.js';
+import { programFor } from './program/index.js';
 
 // A reader that has seen enough, such as `head`, is no error. A command that must go on adds a listener of its own.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -13,7 +13,7 @@ process.stderr.on('error', () => undefined);
 
 const args = process.argv.slice(2);
 try {
-  await buildProgram().parseAsync(args, { from: 'user' });
+  await (await programFor(args)).parseAsync(args, { from: 'user' });
 } catch (error) {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   process.exitCode = await reportFailure(error, own.includes('--json'));

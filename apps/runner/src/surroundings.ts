@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { pathsNeeded } from '#domain/policy/paths-needed';
@@ -9,13 +9,22 @@ const LINKS_MAX = 40;
 
 /** Looks up on disk what the policy needs to know to judge this question. */
 export function survey(question: Question, spec: { cwd: string; env: Partial<LaunchSpec['env']> }): Surroundings {
-  const cwd = resolve(spec.cwd, process.cwd()) ?? spec.cwd;
+  const cwd = realFolder(spec.cwd);
   const { HOME: home } = spec.env;
   const locate = (path: string): string | null => {
     if (!path.startsWith('~')) return resolve(path, cwd);
     return home && /^~(?:\/|$)/.test(path) ? resolve(home + path.slice(1), cwd) : null;
   };
   return { cwd, paths: Object.fromEntries(pathsNeeded(question).map((path) => [path, locate(path)])) };
+}
+
+/** Every prompt needs this twice, and the folder nearly always exists, so libc is tried first. */
+function realFolder(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path, process.cwd()) ?? path;
+  }
 }
 
 /** Walks name by name as the kernel does, since `link/..` is not where it looks to be, and the end may not exist yet. */

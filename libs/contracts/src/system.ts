@@ -1,4 +1,3 @@
-import { randomBytes, randomUUID } from 'node:crypto';
 import type { Clock, Entropy } from '#domain/clock';
 
 const TIMER_MS_MAX = 2 ** 31 - 1;
@@ -18,9 +17,13 @@ export const systemClock: Clock = {
   },
 };
 
+/** The global `crypto` is loaded on first use, which most client commands never come to. */
 export const systemEntropy: Entropy = {
-  token: (length) => Array.from(randomBytes(length), (byte) => ALPHABET.charAt(byte % ALPHABET.length)).join(''),
-  uuid: () => randomUUID(),
+  token: (length) =>
+    Array.from(crypto.getRandomValues(new Uint8Array(length)), (byte) => ALPHABET.charAt(byte % ALPHABET.length)).join(
+      '',
+    ),
+  uuid: () => crypto.randomUUID(),
 };
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;

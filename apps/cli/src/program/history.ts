@@ -4,9 +4,7 @@ import type { ChainEnd } from '#journal';
 import type { Moment, ReplayOptions } from '../commands/replay.js';
 import type { VerifyOptions } from '../commands/verify.js';
 import { Failure } from '../output/failure.js';
-import { duration, settingsOf } from './options.js';
-
-export const RUN_OR_FILE = 'an id, a unique prefix, `last`, or an exported file';
+import { duration, RUN_OR_FILE, settingsOf } from './options.js';
 
 export function addHistoryCommands(program: Command): void {
   program

@@ -1,18 +1,8 @@
 import { Command } from 'commander';
 import { VERSION } from '#contracts/version';
-import { addAccessCommands } from './access.js';
-import { addAnsweringCommands, addResolveCommand } from './answering.js';
-import { addAuditCommands } from './audit.js';
-import { addDetectCommand } from './detect.js';
-import { addHistoryCommands } from './history.js';
-import { addInstallationCommands } from './installation.js';
-import { addLifecycleCommands } from './lifecycle.js';
+import { addAnsweringCommands } from './answering.js';
 import { addLookingCommands } from './looking.js';
-import { addNotifyCommand } from './notify.js';
 import { addCommonOptions } from './options.js';
-import { addPlanCommands } from './plans.js';
-import { addDoctorCommand, addPolicyCommands } from './policy.js';
-import { addRunCommands, addServiceCommands } from './serving.js';
 
 const EXAMPLES = `
 Examples:
@@ -24,8 +14,7 @@ Examples:
 Exit codes: 0 done, 1 refused or failed, 2 bad usage, config or plan, 4 a plan that did not complete.
  \`run\` exits as its agent did.`;
 
-/** Each command loads its own code only when it runs, so that the clients start quickly. */
-export function buildProgram(): Command {
+function bareProgram(): Command {
   const program = new Command('belay')
     .description(
       'Runs coding agents and other interactive programs, answers their prompts by policy or by asking you, and journals every decision before acting on it.',
@@ -37,21 +26,16 @@ export function buildProgram(): Command {
     .helpCommand(false)
     .addHelpText('after', EXAMPLES);
   addCommonOptions(program);
-
-  addRunCommands(program.commandsGroup('Start:'));
-  addPlanCommands(program);
-  addAnsweringCommands(program.commandsGroup('Answer:'));
-  addLookingCommands(program.commandsGroup('Look:'));
-  addAuditCommands(program);
-  addDetectCommand(program);
-  addHistoryCommands(program.commandsGroup('Audit:'));
-  addLifecycleCommands(program.commandsGroup('Control:'));
-  addResolveCommand(program);
-  addPolicyCommands(program.commandsGroup('Configure:'));
-  addNotifyCommand(program);
-  addAccessCommands(program);
-  addDoctorCommand(program);
-  addInstallationCommands(program.commandsGroup('Administer:'));
-  addServiceCommands(program.commandsGroup('One service, over NATS:'));
   return program;
+}
+
+/** Each command loads its own code only when it runs, and the everyday ones do not even declare the others. */
+export async function programFor(args: readonly string[]): Promise<Command> {
+  const everyday = bareProgram();
+  addAnsweringCommands(everyday);
+  addLookingCommands(everyday);
+  if (everyday.commands.some((command) => command.name() === args[0])) return everyday;
+  const whole = bareProgram();
+  (await import('./all-commands.js')).addAllCommands(whole);
+  return whole;
 }

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import { id, runOption, settingsOf } from './options.js';
+import { id, RUN_ARGUMENT, runOption, settingsOf } from './options.js';
 
 const agents = () => import('../commands/agents.js');
-
-export const RUN_ARGUMENT = 'an id, a unique prefix or `last`';
 
 export function addLifecycleCommands(program: Command): void {
   program

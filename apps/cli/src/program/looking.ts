@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { RUN_OR_FILE } from './history.js';
-import { RUN_ARGUMENT } from './lifecycle.js';
-import { id, settingsOf, wholeNumber } from './options.js';
+import { id, RUN_ARGUMENT, RUN_OR_FILE, settingsOf, wholeNumber } from './options.js';
 
 export function addLookingCommands(program: Command): void {
   program

@@ -7,6 +7,9 @@ import { Failure } from '../output/failure.js';
 import { readSecretFile } from '../secret-file.js';
 import type { Settings } from '../settings.js';
 
+export const RUN_ARGUMENT = 'an id, a unique prefix or `last`';
+export const RUN_OR_FILE = 'an id, a unique prefix, `last`, or an exported file';
+
 export function addCommonOptions(program: Command): void {
   program
     .option(

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { RUN_ARGUMENT } from './lifecycle.js';
-import { id, runOption, settingsOf } from './options.js';
+import { id, RUN_ARGUMENT, runOption, settingsOf } from './options.js';
 
 export function addPolicyCommands(program: Command): void {
   program

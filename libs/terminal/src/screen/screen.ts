@@ -46,6 +46,7 @@ export interface RowMark {
 export class Screen {
   title = '';
   private readonly terminal: Terminal;
+  private readonly buffers: Terminal['buffer'];
   private readonly filter = new OutputFilter();
   private readonly serializer = new serialize.SerializeAddon();
   /** The modes that xterm neither exposes nor serializes. */
@@ -62,6 +63,7 @@ export class Screen {
       logLevel: 'off',
       windowOptions: { getWinSizeChars: true },
     });
+    this.buffers = this.terminal.buffer;
     this.terminal.loadAddon(new unicode11.Unicode11Addon());
     this.terminal.loadAddon(this.serializer);
     this.terminal.unicode.activeVersion = '11';
@@ -94,12 +96,12 @@ export class Screen {
   }
 
   get cursor(): Cursor {
-    const { cursorX, cursorY } = this.terminal.buffer.active;
+    const { cursorX, cursorY } = this.buffers.active;
     return { row: cursorY, col: cursorX, visible: this.modes.get(CURSOR_VISIBLE) ?? true };
   }
 
   get alternate(): boolean {
-    return this.terminal.buffer.active.type === 'alternate';
+    return this.buffers.active.type === 'alternate';
   }
 
   get bracketedPaste(): boolean {
@@ -112,7 +114,7 @@ export class Screen {
   }
 
   get scrolledRows(): number {
-    return this.terminal.buffer.active.baseY;
+    return this.buffers.active.baseY;
   }
 
   /** A row up to the last cell that was written, and whether the terminal wrapped its line into the next. */
@@ -161,7 +163,7 @@ export class Screen {
     return {
       row: () => {
         if (this.alternate !== alternate || marker?.isDisposed) return undefined;
-        return marker ? marker.line - this.terminal.buffer.active.baseY : row;
+        return marker ? marker.line - this.buffers.active.baseY : row;
       },
       dispose: () => marker?.dispose(),
     };
@@ -182,7 +184,7 @@ export class Screen {
   }
 
   private bufferRow(row: number): IBufferLine | undefined {
-    const buffer = this.terminal.buffer.active;
+    const buffer = this.buffers.active;
     // The buffer is a ring, in which an index out of range finds some other row.
     return buffer.baseY + row < 0 || row >= this.terminal.rows ? undefined : buffer.getLine(buffer.baseY + row);
   }
