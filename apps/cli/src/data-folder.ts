@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { identityOf } from '#contracts/process-identity';
 import { MAIN_RUNNER } from '#contracts/services/runner-ids';
-import { describeError, errorCode, systemEntropy } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
+import { systemEntropy } from '#contracts/system';
 import { Failure } from './output/failure.js';
 import { readSecretFile } from './secret-file.js';
 

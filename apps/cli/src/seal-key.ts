@@ -1,7 +1,7 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { publicKeyOf } from '#journal/seal';
 import type { DataFolder } from './data-folder.js';
 import { Failure } from './output/failure.js';

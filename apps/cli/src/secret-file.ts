@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { Failure } from './output/failure.js';
 
 /** The text of a file that a flag or variable names, or of stdin for "-". A missing one is never made up. */

@@ -3,7 +3,8 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
 import type { Page, PageQuery } from '#contracts/services/projector';
-import { describeError, errorCode, type Log } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
+import type { Log } from '#contracts/log';
 import { refusalOf, ShapePipe } from '#contracts/transport/microservice';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal, type RefusalCode } from '#domain/refusals';

@@ -1,9 +1,9 @@
+import type { Fold } from '#archive/fold';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
 import { changesBetween } from '#domain/views/changes';
 import { agentView } from '#domain/views/views';
 import type { FeedListener } from './feed.js';
-import type { Fold } from './live-runs.js';
 
 export type Publish = (topic: string, tokens: readonly string[], message: object) => void;
 

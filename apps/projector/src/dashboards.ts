@@ -2,7 +2,7 @@ import { connect, type Msg, type NatsConnection } from '@nats-io/transport-node'
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#contracts/services/projector';
 import { newsSubject } from '#contracts/transport/subjects';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import { refusalOf } from '#contracts/transport/microservice';
 import { connectionOptions } from '#contracts/transport/nats-options';
 import type { NatsAddress } from '#contracts/transport/transport';

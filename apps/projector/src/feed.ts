@@ -1,11 +1,11 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
-import type { Log } from '#contracts/system';
+import { type Fold, foldRun } from '#archive/fold';
+import type { Log } from '#contracts/log';
 import type { Clock } from '#domain/clock';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
-import { type Fold, foldOn } from './live-runs.js';
 
 /** How many of the newest runs are looked at for one that began and ended without our hearing of it. */
 const RECENT_RUNS = 200;
@@ -103,7 +103,7 @@ export class Feed {
   private async readOn(runId: string, as: 'happened' | 'recalled' = 'happened'): Promise<void> {
     const known = this.folds.get(runId);
     try {
-      const fold = await foldOn(this.journal, runId, known, (event, before, run) => {
+      const fold = await foldRun(this.journal, runId, known, (event, before, run) => {
         this.folds.set(runId, { run, last: { seq: event.seq, hash: event.hash } });
         if (as === 'happened') this.log.debug(event.type, { runId, seq: event.seq });
         for (const listener of this.listeners) listener[as]?.(event, before, run);

@@ -3,7 +3,7 @@ import type { Cluster } from '#contracts/cluster/cluster';
 import type { Outputs } from '#contracts/config/outputs';
 import { runnersServed } from '#contracts/services/runner-ids';
 import { projectorService } from '#contracts/services/projector';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { JournalReader } from '#journal';

@@ -1,38 +1,6 @@
-import { setImmediate as letOthersRun } from 'node:timers/promises';
-import type { Log } from '#contracts/system';
-import { decodeEvent, type Envelope } from '#domain/run/envelope';
-import { replay } from '#domain/run/evolve';
-import type { Run } from '#domain/run/state';
-import { type ChainEnd, JournalDamaged, type JournalReader, readVerified } from '#journal';
-
-/** After one, a supervisor in the same process gets its turn. */
-const LONG_PAGE_EVENTS = 500;
-
-export interface Fold {
-  readonly run: Run;
-  readonly last: ChainEnd;
-}
-
-/** Folds a run's journal on from where an earlier fold stopped, verifying as it goes. */
-export async function foldOn(
-  journal: Pick<JournalReader, 'read'>,
-  runId: string,
-  fold?: Fold,
-  onEvent?: (event: Envelope, before: Run | undefined, after: Run) => void,
-): Promise<Fold | undefined> {
-  let run = fold?.run;
-  let last = fold?.last;
-  for await (const page of readVerified(journal, runId, last)) {
-    for (const stored of page) {
-      const [event, before] = [decodeEvent(stored), run];
-      run = replay(run, event);
-      onEvent?.(event, before, run);
-      last = { seq: stored.seq, hash: stored.hash };
-    }
-    if (page.length >= LONG_PAGE_EVENTS) await letOthersRun();
-  }
-  return run && last && { run, last };
-}
+import { type Fold, foldRun } from '#archive/fold';
+import type { Log } from '#contracts/log';
+import { JournalDamaged, type JournalReader } from '#journal';
 
 /** The state of every run that has not ended. It holds nothing that the journal does not, and forgets ended runs. */
 export class LiveRuns {
@@ -72,7 +40,7 @@ export class LiveRuns {
   private async foldUnlessDamaged(runId: string, known: Fold | undefined): Promise<Fold | undefined> {
     if (this.damaged.has(runId)) return undefined;
     try {
-      return await foldOn(this.journal, runId, known);
+      return await foldRun(this.journal, runId, known);
     } catch (error) {
       if (!(error instanceof JournalDamaged)) throw error;
       this.damaged.add(runId);

@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import type { ScrapeAddress } from '#contracts/config/outputs';
 import { type AppendedNews, projectorService } from '#contracts/services/projector';
-import { type Log, systemClock } from '#contracts/system';
+import type { Log } from '#contracts/log';
+import { systemClock } from '#contracts/system';
 import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { Run } from '#domain/run/state';

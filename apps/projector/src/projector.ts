@@ -1,3 +1,4 @@
+import { foldRun } from '#archive/fold';
 import { findRun } from '#archive/find-run';
 import { MAIN_RUNNER } from '#contracts/services/runner-ids';
 import {
@@ -13,7 +14,8 @@ import {
   type RunStatus,
   type StatisticsQuery,
 } from '#contracts/services/projector';
-import { type Log, systemClock } from '#contracts/system';
+import type { Log } from '#contracts/log';
+import { systemClock } from '#contracts/system';
 import { runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { planView, type PlanView } from '#domain/plan/view';
@@ -34,7 +36,7 @@ import {
   runView,
 } from '#domain/views/views';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
-import { foldOn, LiveRuns } from './live-runs.js';
+import { LiveRuns } from './live-runs.js';
 import { Statistician } from './statistician.js';
 
 /** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
@@ -145,7 +147,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
 
   private async fold(name: string): Promise<Run> {
     const { stream } = await findRun(this.journal, name);
-    const fold = (await this.folds.current()).get(stream) ?? (await foldOn(this.journal, stream).catch(explainDamage));
+    const fold = (await this.folds.current()).get(stream) ?? (await foldRun(this.journal, stream).catch(explainDamage));
     if (!fold) throw new Refusal('run_unknown');
     return fold.run;
   }

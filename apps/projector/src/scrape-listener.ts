@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { prometheusContentType } from 'prom-client';
 import type { ScrapeAddress } from '#contracts/config/outputs';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import type { RunningService } from '#contracts/transport/microservice';
 import type { Scrape } from './scrape.js';
 

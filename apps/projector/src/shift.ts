@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '#contracts/cluster/cluster';
 import { Lease } from '#contracts/cluster/lease';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import type { Lookout } from './lookout.js';
 
 const POST = 'lookout';

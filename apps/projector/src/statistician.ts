@@ -1,10 +1,10 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { type Fold, foldRun } from '#archive/fold';
 import type { Clock } from '#domain/clock';
 import { decodeEvent } from '#domain/run/envelope';
 import { Digest, periodStart, statisticsOf } from '#domain/views/digest';
 import type { Statistics } from '#domain/views/statistics';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
-import { type Fold, foldOn } from './live-runs.js';
 
 /** How many of the newest runs are read for one answer, besides the live ones. Only those are remembered. */
 const RUNS_MAX = 2000;
@@ -69,7 +69,9 @@ export class Statistician {
     if (head.closedAtSeq !== null && read.lastEventAt < since) return read;
     const digest = (known?.fold && known.digest) ?? new Digest();
     try {
-      const fold = await foldOn(this.yielding, head.stream, known?.fold, (event, before) => digest.take(event, before));
+      const fold = await foldRun(this.yielding, head.stream, known?.fold, (event, before) =>
+        digest.take(event, before),
+      );
       return { ...read, digest, ...(fold?.run.endedAt === null && { fold }) };
     } catch (error) {
       if (!(error instanceof JournalDamaged)) throw error;

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import type { Entropy } from '#domain/clock';
 import type { LedgerEntry, LedgerIdentity } from '#domain/writes/ledger';
 import type { Ledger, Ledgers } from './ports.js';

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { HookResult } from '#domain/hooks/hook';
 import type { HookLaunch } from './ports.js';
 import { agentEnvironment } from './pty/agent-environment.js';

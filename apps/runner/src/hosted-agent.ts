@@ -1,4 +1,4 @@
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { Actor } from '#domain/actor';
 import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';

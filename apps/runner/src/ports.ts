@@ -1,6 +1,6 @@
 import type { FurnishOrder } from '#contracts/services/runner';
 import type { SupervisorApi } from '#contracts/services/supervisor';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import type { Clock, Entropy } from '#domain/clock';
 import type { HookResult, HookSpec } from '#domain/hooks/hook';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';

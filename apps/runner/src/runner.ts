@@ -17,7 +17,7 @@ import type {
   WriteOrder,
 } from '#contracts/services/runner';
 import type { LaunchPlan, OfAgent, OfRun, PlannedAgent } from '#contracts/services/shapes';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec } from '#domain/launch';
 import { hasRoom } from '#domain/placement';

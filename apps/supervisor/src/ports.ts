@@ -1,5 +1,5 @@
 import type { RunnerApi } from '#contracts/services/runner';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import type { Clock, Entropy } from '#domain/clock';
 import type { Journal } from '#journal';
 

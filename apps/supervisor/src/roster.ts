@@ -1,3 +1,4 @@
+import { type Fold, foldRun } from '#archive/fold';
 import type { Claim } from '#contracts/services/runner';
 import type { Actor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
@@ -5,7 +6,7 @@ import { dutiesOf } from '#domain/run/duties';
 import type { Run } from '#domain/run/state';
 import { JournalDamaged } from '#journal';
 import type { SupervisorPorts } from './ports.js';
-import { type Fold, foldRun, RunLog } from './run-log.js';
+import { RunLog } from './run-log.js';
 import { SupervisedRun } from './supervised-run.js';
 import type { Understudy } from './understudy.js';
 

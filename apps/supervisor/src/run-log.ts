@@ -1,9 +1,7 @@
 import { sleep } from '#domain/clock';
-import { decodeEvent, encodeEvent } from '#domain/run/envelope';
+import { encodeEvent } from '#domain/run/envelope';
 import type { RunEvent } from '#domain/run/events';
-import { replay } from '#domain/run/evolve';
-import type { Run } from '#domain/run/state';
-import { chain, type ChainEnd, type Commit, GENESIS_HASH, type JournalReader, readVerified } from '#journal';
+import { chain, type ChainEnd, type Commit, GENESIS_HASH } from '#journal';
 import type { SupervisorPorts } from './ports.js';
 
 /** Long enough to ride out another process's lock. */
@@ -21,30 +19,6 @@ export function appendPatienceMs({ lease }: Pick<Ports, 'lease'>): number {
 
 /** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
 export type Appended = 'appended' | 'conflict' | 'failed';
-
-export interface Fold {
-  readonly run: Run;
-  readonly last: ChainEnd;
-}
-
-/** Verifies a run's stream while it folds it, from its start or on from an earlier fold. */
-export async function foldRun(
-  journal: JournalReader,
-  runId: string,
-  from?: Fold,
-  onPage?: (fold: Fold) => void,
-): Promise<Fold | undefined> {
-  let fold = from;
-  for await (const page of readVerified(journal, runId, from?.last)) {
-    let run = fold?.run;
-    for (const stored of page) run = replay(run, decodeEvent(stored));
-    const last = page.at(-1);
-    if (!run || !last) continue;
-    fold = { run, last };
-    onPage?.(fold);
-  }
-  return fold;
-}
 
 /** One run's stream in the journal, from the end that this supervisor knows. */
 export class RunLog {

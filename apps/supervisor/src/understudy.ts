@@ -1,5 +1,5 @@
+import { type Fold, foldRun } from '#archive/fold';
 import type { JournalReader, StreamHead } from '#journal';
-import { type Fold, foldRun } from './run-log.js';
 
 /** Reading fewer than this at a takeover takes no time worth saving. */
 const BEHIND_EVENTS_MAX = 100;
@@ -21,7 +21,9 @@ export class Understudy {
       const known = this.folds.get(stream);
       if (seq - (known?.last.seq ?? 0) < BEHIND_EVENTS_MAX) continue;
       // A takeover meets the same fault, and reports it.
-      await foldRun(this.journal, stream, known, (fold) => this.folds.set(stream, fold)).catch(() => undefined);
+      await foldRun(this.journal, stream, known, ({ seq, hash }, _, run) =>
+        this.folds.set(stream, { run, last: { seq, hash } }),
+      ).catch(() => undefined);
     }
     this.isReading = false;
   }

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { RUN_ID } from '#domain/ids';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';

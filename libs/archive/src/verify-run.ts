@@ -1,4 +1,4 @@
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import { breachBy } from '#domain/history/breaches';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/envelope';

@@ -1,4 +1,4 @@
-import { directLogs, LOG_LEVELS, type LogSink, serviceLog, textSink } from './system.js';
+import { directLogs, LOG_LEVELS, type LogSink, serviceLog, textSink } from './log.js';
 
 const FORMATS = ['json', 'text'] as const;
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { RunView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { askOwner } from '../client/servers.js';

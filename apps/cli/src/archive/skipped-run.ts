@@ -1,4 +1,4 @@
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { displayLine } from '#domain/redaction/display';
 import { tell } from '../output/print.js';
 

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import { type Reading, readEntry } from '#domain/audit/entry';
 import { Failure } from '../output/failure.js';
 

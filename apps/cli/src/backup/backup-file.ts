@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { Failure } from '../output/failure.js';
 
 const FORMAT = 'belay-backup';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster } from '#contracts/cluster/cluster';
 import { kvDocument } from '#contracts/cluster/kv-document';
 import type { SharedDocument } from '#contracts/cluster/shared-document';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import { aliveSubject, privateSubject } from '#contracts/transport/subjects';
 import { isJournalUrl } from '#journal/open';
 import { journalOf } from '../client/journal.js';

@@ -1,7 +1,7 @@
 import { type Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '../output/failure.js';

@@ -1,5 +1,5 @@
 import { findConfigFile, OWN_JETSTREAM } from '#contracts/config/config-file';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
 import { openJournalReader } from '#journal/open';

@@ -1,6 +1,6 @@
 import type { Launched, StartBody } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import { type AgentName, findAgent, type FoundAgent } from '../client/find-agent.js';
 import { route } from '../client/gateway.js';
 import { askOwner } from '../client/servers.js';

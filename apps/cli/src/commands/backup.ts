@@ -1,4 +1,4 @@
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { openJournalReader } from '#journal/open';
 import { readVerified } from '#journal/read-verified';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { findConfigFile } from '#contracts/config/config-file';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { AdapterName } from '#domain/adapter-names';
 import { CHOICES, type InterceptPattern } from '#domain/question';
 import { displayLine, displayText } from '#domain/redaction/display';

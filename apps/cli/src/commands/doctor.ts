@@ -3,7 +3,7 @@ import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config
 import { findConfigFile } from '#contracts/config/config-file';
 import { readConfig } from '#contracts/config/read-config';
 import type { InstallationReport } from '#contracts/services/health';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { displayText } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { AgentView } from '#domain/views/views';

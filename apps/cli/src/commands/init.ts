@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { configPath } from '#contracts/config/config-file';
 import { jsonSchema } from '#contracts/config/schema';
 import { starterConfig } from '#contracts/config/starter-config';
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import { agentsOnPath } from '../launcher/offline/launch.js';
 import { Failure } from '../output/failure.js';
 import { printLine, printResult } from '../output/print.js';

@@ -1,4 +1,4 @@
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import type { Journal, StoredEvent } from '#journal';
 import { GENESIS_HASH, link } from '#journal/chain';
 import { openJournal, openJournalReader } from '#journal/open';

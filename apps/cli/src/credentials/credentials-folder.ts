@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { Failure } from '../output/failure.js';
 import { type Installation, installationRecord, NO_INSTALLATION } from './installation.js';
 

@@ -6,7 +6,7 @@ import type { Archive } from '#archive/archive';
 import { exportLines } from '#archive/export-lines';
 import { asText, summaryOf } from '#archive/summary';
 import type { RunStatus } from '#contracts/services/projector';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { displayLine } from '#domain/redaction/display';
 import { fetchRun } from '../archive/fetched-run.js';
 import { openArchive, placesRead } from '../archive/open-archive.js';

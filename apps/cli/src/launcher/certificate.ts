@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import type { GatewayConfig } from '#contracts/config/gateway-config';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { Failure } from '../output/failure.js';
 
 /** The contents of the files that the config names, once it is known that they go together. */

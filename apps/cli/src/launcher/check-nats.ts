@@ -1,7 +1,7 @@
 import { connect, type NodeConnectionOptions } from '@nats-io/transport-node';
 import { runnerService } from '#contracts/services/runner';
 import { privateSubject } from '#contracts/transport/subjects';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { connectionOptions } from '#contracts/transport/nats-options';
 import type { NatsAddress } from '#contracts/transport/transport';
 import { Failure } from '../output/failure.js';

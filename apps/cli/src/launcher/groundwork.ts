@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { CertificateReport, Groundwork, NatsNodeReport } from '#contracts/services/health';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { NatsAddress } from '#contracts/transport/transport';
 import { parseAddress } from '#journal/jetstream/address';
 import { inspectJournal } from '#journal/open';

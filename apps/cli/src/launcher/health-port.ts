@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { Failure } from '../output/failure.js';
 
 export interface HealthAddress {

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import Database from 'better-sqlite3';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import { type DataFolder, MAIN_SLOT } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 

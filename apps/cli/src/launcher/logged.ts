@@ -1,4 +1,4 @@
-import { serviceLog } from '#contracts/system';
+import { serviceLog } from '#contracts/log';
 import type { RunningService } from '#contracts/transport/microservice';
 import type { ServiceName } from './server.js';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import { Failure } from '../output/failure.js';
 
 /** Returns the port if it is free, or for 0 one that is. Checked first, so that a taken port starts nothing. */

@@ -3,7 +3,8 @@ import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { EXPIRED_SUFFIX } from '#archive/local-files';
 import { type RecordingLimits, recordingLimits } from '#contracts/config/recording-limits';
-import { errorCode, serviceLog } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
+import { serviceLog } from '#contracts/log';
 import { openJournalReader } from '#journal/open';
 import type { Setup } from './setup.js';
 

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { healthSubject, REPORT_EVERY_MS, REPORT_LIFE_MS, type ServiceReport } from '#contracts/services/health';
-import { describeError, systemEntropy } from '#contracts/system';
+import { describeError } from '#contracts/errors';
+import { systemEntropy } from '#contracts/system';
 import { Link } from '#contracts/transport/link';
 import type { Transport } from '#contracts/transport/transport';
 import { VERSION } from '#contracts/version';

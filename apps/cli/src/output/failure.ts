@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import { Refusal } from '#domain/refusals';
 
 const USAGE_CODES = [

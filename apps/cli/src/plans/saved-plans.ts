@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writ
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#contracts/config/config-file';
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import { Failure } from '../output/failure.js';
 
 export const PLAN_NAME = /^[A-Za-z0-9_-]{1,64}$/;

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { MAIN_RUNNER } from '#contracts/services/runner-ids';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { SERVICE_NAMES } from '../launcher/server.js';

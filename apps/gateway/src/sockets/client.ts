@@ -8,7 +8,7 @@ import {
   type ServerMessage,
   WatchMessage,
 } from '#contracts/api/socket';
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import { refusalOf } from '#contracts/transport/microservice';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
 import { Refusal } from '#domain/refusals';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 
 /** An empty file for each claim. Only one process can create a file, whatever else shares the folder. */

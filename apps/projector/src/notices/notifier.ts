@@ -1,4 +1,4 @@
-import type { Log } from '#contracts/system';
+import type { Log } from '#contracts/log';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/envelope';
 import type { Run } from '#domain/run/state';

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { type ClientRequest, request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { errorCode } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
 import type { Attempt } from '#domain/webhooks/attempt';
 import { type Message, requestFor } from '#domain/webhooks/message';
 import type { Webhook } from '#domain/webhooks/webhook';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Log, LogFields } from '#contracts/system';
+import type { Log, LogFields } from '#contracts/log';
 import { describeAttempt, outcomeOf, pauseAfter, type WebhookOutcome } from '#domain/webhooks/attempt';
 import type { Message } from '#domain/webhooks/message';
 import type { Webhook } from '#domain/webhooks/webhook';

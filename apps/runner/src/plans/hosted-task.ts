@@ -1,4 +1,4 @@
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { LaunchSpec, TaskLaunch } from '#domain/launch';
 import type { Informant } from '#domain/plan/briefing';
 import type { Redactor } from '#domain/redaction/redactor';

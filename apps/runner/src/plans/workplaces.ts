@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
 import type { FurnishOrder } from '#contracts/services/runner';
 import type { Workplace, WorkplaceQuery } from '#contracts/services/runner-host';
-import { describeError } from '#contracts/system';
+import { describeError } from '#contracts/errors';
 import type { LaunchSpec } from '#domain/launch';
 import { briefingOf, type Informant } from '#domain/plan/briefing';
 import type { Isolation } from '#domain/plan/grants';

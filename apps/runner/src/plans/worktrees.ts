@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSyn
 import { dirname, join } from 'node:path';
 import { identityOf } from '#contracts/process-identity';
 import type { Repository } from '#contracts/services/runner-host';
-import { describeError, errorCode } from '#contracts/system';
+import { describeError, errorCode } from '#contracts/errors';
 import type { Entropy } from '#domain/clock';
 import type { Isolation } from '#domain/plan/grants';
 import { isInside } from '#domain/policy/path-glob';

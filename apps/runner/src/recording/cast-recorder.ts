@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, systemEntropy } from '#contracts/system';
+import { errorCode } from '#contracts/errors';
+import { systemEntropy } from '#contracts/system';
 import type { TerminalSize } from '#domain/launch';
 import type { FinishedRecording } from '#domain/run/events';
 import type { Recorder, RecordingRequest } from '../ports.js';

@@ -4,7 +4,8 @@ import { type KV, type KvEntry, Kvm } from '@nats-io/kv';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { parseAddress } from '#journal/jetstream/address';
 import { type Bucket, bucketName } from '../transport/subjects.js';
-import { describeError, type Log } from '../system.js';
+import { describeError } from '../errors.js';
+import type { Log } from '../log.js';
 import { connectionOptions } from '../transport/nats-options.js';
 import type { NatsAddress } from '../transport/transport.js';
 

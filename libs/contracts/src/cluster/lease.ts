@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KV } from '@nats-io/kv';
 import type { Bucket } from '../transport/subjects.js';
-import { type Log, systemEntropy } from '../system.js';
+import type { Log } from '../log.js';
+import { systemEntropy } from '../system.js';
 import { type Cluster, replace, unlessChanged, valueOf } from './cluster.js';
 
 const RENEW_MS = 500;

@@ -11,7 +11,8 @@ import { NestFactory } from '@nestjs/core';
 import type { CustomTransportStrategy, MicroserviceOptions } from '@nestjs/microservices';
 import { type Observable, throwError } from 'rxjs';
 import { Refusal } from '#domain/refusals';
-import { describeError, type Log } from '../system.js';
+import { describeError } from '../errors.js';
+import type { Log } from '../log.js';
 import { problemsWith, type Shape } from '../validation/checks.js';
 
 export interface RunningService {

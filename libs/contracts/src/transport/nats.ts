@@ -1,6 +1,6 @@
 import type { NatsConnection } from '@nats-io/transport-node';
 import { ClientProxyFactory, type MessageHandler, ServerNats, Transport as NestTransport } from '@nestjs/microservices';
-import { describeError } from '../system.js';
+import { describeError } from '../errors.js';
 import { privateSubject } from './subjects.js';
 import { connectionOptions } from './nats-options.js';
 import type { NatsAddress, Transport } from './transport.js';

@@ -65,10 +65,10 @@ export function shapesIn(text: string): Span[] {
     PRIVATE_KEY,
   ]);
   for (const pattern of [...PASSWORD_OPTIONS, PIPED_PASSWORD]) {
-    eachValue(text.matchAll(pattern), spans, (found) => valueAt(text, endOf(found)));
+    eachValue(allIn(text, pattern), spans, (found) => valueAt(text, endOf(found)));
   }
   eachValue(namesIn(text), spans, (found) => namedValue(text, found));
-  eachValue(text.matchAll(PROSE), spans, (found) => {
+  eachValue(allIn(text, PROSE), spans, (found) => {
     const value = valueAt(text, endOf(found));
     const word = value ? text.slice(value.start, value.end) : '';
     // Without a verb, `grep token src` must stay readable, so the word has to look like a secret.
@@ -78,9 +78,13 @@ export function shapesIn(text: string): Span[] {
   return spans.flatMap((span) => withoutCode(text, span));
 }
 
+/** `matchAll` copies its pattern, which costs more than finding that a short text has no match. */
+const allIn = (text: string, pattern: RegExp): Iterable<RegExpExecArray> =>
+  text.search(pattern) < 0 ? [] : text.matchAll(pattern);
+
 function matches(text: string, patterns: readonly RegExp[]): Span[] {
   return patterns.flatMap((pattern) =>
-    Array.from(text.matchAll(pattern), ({ indices }) => {
+    Array.from(allIn(text, pattern), ({ indices }) => {
       const [start, end] = indices?.[1] ?? indices?.[0] ?? [0, 0];
       return { start, end };
     }),
@@ -90,7 +94,7 @@ function matches(text: string, patterns: readonly RegExp[]): Span[] {
 /** The names that could be a secret's, found by a piece of them, since looking at every word would take far longer. */
 function* namesIn(text: string): Generator<RegExpExecArray> {
   let end = 0;
-  for (const { index } of text.matchAll(PIECE_OF_A_SECRETS_NAME)) {
+  for (const { index } of allIn(text, PIECE_OF_A_SECRETS_NAME)) {
     if (index < end) continue;
     let start = index;
     while (NAME_CHARACTER.test(text.charAt(start - 1))) start--;

@@ -1,4 +1,4 @@
-import { serviceLog } from '#contracts/system';
+import { serviceLog } from '#contracts/log';
 import type { JournalReader } from '#journal';
 import { Projector } from '../../../../projector/src/projector.js';
 
