@@ -22,7 +22,7 @@ export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
 }
 
 /** Each can be read until the next is asked for. */
-export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive> {
+export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
   const runs = await askOwner(settings, (gateway) => gateway.get<RunView[]>(route`/api/runs?limit=${RUNS_MAX}`));
   if (runs.length === RUNS_MAX) tell(`Only the newest ${RUNS_MAX} runs are read over --url.`);
   for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);

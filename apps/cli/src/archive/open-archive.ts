@@ -21,7 +21,7 @@ export async function openArchive(settings: Settings, runOrFile: string): Promis
   return storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
-export async function* allArchives(settings: Settings): AsyncGenerator<Archive> {
+export async function* allArchives(settings: Settings): AsyncGenerator<Archive, void> {
   if (settings.url !== undefined) return yield* (await import('./fetched-run.js')).fetchedRuns(settings);
   const journal = await openReader(settings);
   for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));
