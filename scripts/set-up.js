@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
-export const MAIN = join(ROOT, 'dist/apps/cli/src/main.js');
+export const MAIN = join(ROOT, 'dist/bin/belay.js');
 
 const BUILT = join(ROOT, 'dist/.built');
 

@@ -77,11 +77,18 @@ beforeAll(async () => {
 it('is small, and has the web app and nothing for development', () => {
   const paths = tarball.files.map(({ path }) => path);
   expect(paths).toEqual(
-    expect.arrayContaining(['dist/web/index.html', 'dist/replay-page/page.js', 'apps/gateway/openapi.json', 'LICENSE']),
+    expect.arrayContaining([
+      'dist/bin/LICENSES.md',
+      'dist/web/index.html',
+      'dist/replay-page/page.js',
+      'apps/gateway/openapi.json',
+      'LICENSE',
+    ]),
   );
   const forDevelopment = /\.(tsx?|map|tsbuildinfo)$|\.spec\.|(^|\/)(test|bench|scripts|node_modules|\.built)(\/|$)/;
   expect(paths.filter((path) => forDevelopment.test(path))).toEqual([]);
-  expect(tarball.size).toBeLessThan(2 ** 20);
+  // Most of it is Nest and the other libraries that are bundled, and so not installed beside it.
+  expect(tarball.size).toBeLessThan(2 * 2 ** 20);
 });
 
 it.each([
@@ -91,7 +98,9 @@ it.each([
   'installed from %s, supervises a prompt and serves the web app',
   async (name, spec) => {
     const folder = await installInto(at(name.replace(' ', '-')), spec());
-    expect(['typescript', 'jest', 'vite'].filter((tool) => existsSync(join(folder, 'node_modules', tool)))).toEqual([]);
+    expect(
+      ['typescript', 'jest', 'vite', '@nestjs'].filter((tool) => existsSync(join(folder, 'node_modules', tool))),
+    ).toEqual([]);
 
     const env = { ...user.env, BELAY_DATA: user.data };
     const belay = (...args) => run(folder, join(folder, 'node_modules/.bin/belay'), args, env);

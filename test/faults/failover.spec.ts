@@ -134,6 +134,12 @@ it('keeps 50 agents answered exactly once through the loss of a supervisor, of t
   const outcomes = new Map(
     events.filter(({ type }) => type === 'DeliverySettled').map(({ data }) => [data.deliveryId, data.outcome]),
   );
+  // Decisions never wait for the feed, so on a busy machine it trails them.
+  await until(
+    'the dashboard to hear each run end',
+    () => runs.every(({ runId }) => published.some((event) => event.runId === runId && event.type === 'RunEnded')),
+    90_000,
+  );
   expect(published.length).toBeGreaterThan(events.length / 2);
   expect(published.filter(({ hash }) => !hashes.has(hash))).toEqual([]);
   expect(receipts.length).toBeGreaterThan(AGENTS.length);

@@ -16,7 +16,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { natsServerPath } from './nats-server.js';
 
-export const BELAY = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
+export const BELAY = fileURLToPath(new URL('../../dist/bin/belay.js', import.meta.url));
 
 /** Both ways to run the services, for `describe.each`. */
 export const SHAPES = [

@@ -1,7 +1,7 @@
-import { fileURLToPath } from 'node:url';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import { packageFile } from '#contracts/package-file';
 
-const BUILT_APP = fileURLToPath(new URL('../../../web', import.meta.url));
+const BUILT_APP = packageFile('dist/web');
 
 /** The terminal emulator writes its colours into style elements. */
 const CONTENT_POLICY = [

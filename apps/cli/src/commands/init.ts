@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { configPath } from '#contracts/config/config-file';
 import { jsonSchema } from '#contracts/config/schema';
 import { starterConfig } from '#contracts/config/starter-config';
 import { describeError, errorCode } from '#contracts/errors';
+import { packageFile } from '#contracts/package-file';
 import { agentsOnPath } from '../launcher/offline/launch.js';
 import { Failure } from '../output/failure.js';
 import { printLine, printResult } from '../output/print.js';
@@ -12,7 +12,7 @@ import type { Settings } from '../settings.js';
 
 export function init(settings: Settings, print: boolean): void {
   const agents = agentsOnPath();
-  const schema = join(dirname(createRequire(import.meta.url).resolve('#package')), 'deploy', 'config.schema.json');
+  const schema = packageFile('deploy/config.schema.json');
   const text = starterConfig(agents, schema);
   if (print) return printResult(settings.json, { text, agents }, text.trimEnd());
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { storyOf } from '#archive/story';
+import { packageFile } from '#contracts/package-file';
 import { openArchive, placesRead } from '../archive/open-archive.js';
 import { reportWritten, writeWhole } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';
@@ -9,7 +9,7 @@ import type { Settings } from '../settings.js';
 /** Writes a run as one page that needs nothing else: its terminals and decisions on one scrubber. */
 export async function writeReplayPage(settings: Settings, runOrFile: string, file: string): Promise<void> {
   const story = await storyOf(await openArchive(settings, runOrFile));
-  const read = (name: string) => readFileSync(createRequire(import.meta.url).resolve(`#replay-page/${name}`), 'utf8');
+  const read = (name: string) => readFileSync(packageFile(`dist/replay-page/${name}`), 'utf8');
   const script = read('page.js');
   const allowed = `'sha256-${hash('sha256', script, 'base64')}'`;
   const parts: Record<string, string> = {

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { findConfigFile } from '#contracts/config/config-file';
+import { packageFile } from '#contracts/package-file';
 import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 
-export const BELAY_MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
+export const BELAY_MAIN = packageFile('dist/bin/belay.js');
 
 const READY_WITHIN_MS = 60_000;
 const POLL_MS = 25;

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#contracts/config/config-file';
 import { describeError, errorCode } from '#contracts/errors';
+import { packageFile } from '#contracts/package-file';
 import { Failure } from '../output/failure.js';
 
 export const PLAN_NAME = /^[A-Za-z0-9_-]{1,64}$/;
@@ -21,7 +21,7 @@ function stores(cwd = process.cwd()): Record<Store, readonly [root: string, ...b
   return {
     project: [cwd, '.belay', 'plans'],
     user: [dirname(configPath(undefined, { ...process.env, BELAY_CONFIG: undefined }).path), 'plans'],
-    'built-in': [dirname(createRequire(import.meta.url).resolve('#package')), 'plans'],
+    'built-in': [packageFile('.'), 'plans'],
   };
 }
 

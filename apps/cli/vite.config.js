@@ -1,0 +1,29 @@
+import { readFileSync } from 'node:fs';
+import { defineConfig } from 'vite';
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+/** Nest names these for transports that Belay does not use. */
+const UNUSED = /^(?:@grpc\/|@nestjs\/websockets|amqp|ioredis|kafkajs|mqtt)/;
+
+// Node takes a millisecond to find and load each module, and a server has 1,700. So the compiler's output is bundled
+// with every library but the package's `dependencies`, in chunks that each command loads as it needs them.
+export default defineConfig({
+  logLevel: 'warn',
+  publicDir: false,
+  ssr: {
+    noExternal: true,
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
+    // The builds from which unused code can be left out.
+    resolve: { conditions: ['es2015', 'module', 'node'], mainFields: ['es2015', 'module', 'main'] },
+  },
+  build: {
+    ssr: 'dist/apps/cli/src/main.js',
+    outDir: 'dist/bin',
+    target: 'node20',
+    license: { fileName: 'LICENSES.md' },
+    rolldownOptions: {
+      external: UNUSED,
+      output: { keepNames: true, comments: false, entryFileNames: 'belay.js', chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+});
