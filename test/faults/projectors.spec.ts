@@ -110,5 +110,8 @@ it('doubles no notice when the active projector is killed, paused past its lease
   expect(receiver.requests.map(({ json }) => json.run_id)).toEqual(runIds);
   expect(published).toContain(toldByThird);
   expect(published).toEqual([...new Set(published)]);
-  expect(projectors.map(({ stderr }) => stderr).join()).not.toContain('"level":"error"');
+  const errorsOf = ({ stderr }) => stderr.split('\n').filter((line) => line.includes('"level":"error"'));
+  expect([first, third].flatMap(errorsOf)).toEqual([]);
+  // A read that the pause caught in flight has timed out on waking.
+  expect(errorsOf(second).filter((line) => JSON.parse(line).error !== 'timeout')).toEqual([]);
 });
