@@ -24,6 +24,7 @@ export default {
   },
   // Most tests wait on other processes, so jest's default, one worker fewer than there are cores, leaves a small machine idle.
   maxWorkers: Math.min(availableParallelism() + 1, 6),
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   // Tests wait for effects, never for time, so this only bounds one that hangs.
   testTimeout: 120_000,
 };
