@@ -343,6 +343,13 @@ describe('saved plans', () => {
     expect([unapproved.error, twice.error]).toEqual(['plan_not_approved', 'plan_not_saved']);
   });
 
+  it('need approval again on a restart if they came with the repository', async () => {
+    const project = new Project(user, [reader('a', 'true')]);
+    project.write('.belay/plans/theirs.yaml', read(project.file));
+    expect((await project.plan('run', 'theirs', '--yes')).code).toBe(0);
+    expect((await project.plan('restart', 'theirs')).error).toBe('plan_not_approved');
+  });
+
   it('are not saved if they would be refused, under a bad name or through a link', async () => {
     const project = new Project(user, [reader('a', 'true')]);
     const cyclic = join(project.marks, 'cyclic.yaml');
