@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { until, useInstallation } from '../support/belay.js';
+import { freeze, until, useInstallation } from '../support/belay.js';
 import { blockJournal } from '../support/journal-lock.js';
 
 // Each verdict is checked against what the program really read.
@@ -19,7 +19,7 @@ async function answerStalledRunner() {
   const runId = await user.script(ASK);
   const { id } = await user.prompt(runId);
   await until('the recording', async () => (await user.belay(['replay', runId, '--screen', 'bash'])).stdout.trim());
-  signal('runner', 'SIGSTOP');
+  await freeze(user.server.pids.runner);
   const answering = user.json('allow', id);
   const { deliveryId, promptId } = (await decided(runId)).data;
   return { runId, deliveryId, promptId, answering };
@@ -32,9 +32,8 @@ it('says not written when the supervisor was killed before the write', async () 
   // The decision is held in the supervisor until NATS stands still, so its order gets no further than that.
   const mend = blockJournal(user);
   void user.api(`/api/prompts/${id}/answer`, { decision: 'allow' }).catch(() => undefined);
-  await user.json('runs');
-  await user.json('runs');
-  signal('nats', 'SIGSTOP');
+  await until('the append to fail', () => user.server.stderr.includes('is tried again'));
+  await freeze(user.server.pids.nats);
   mend();
   await decided(runId);
   await user.kill('supervisor');
@@ -52,7 +51,7 @@ it('says not written when the supervisor was killed before the write', async () 
 
 it('says written when the supervisor was killed after the write', async () => {
   const { runId, deliveryId, promptId } = await answerStalledRunner();
-  signal('supervisor', 'SIGSTOP');
+  await freeze(user.server.pids.supervisor);
   signal('runner', 'SIGCONT');
   await until('the answer', () => user.file('read'));
   await until('the ledger', async () => (await caseOf(runId)).restsOn === 'ledger');

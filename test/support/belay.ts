@@ -41,6 +41,13 @@ export function isAlive(pid) {
   }
 }
 
+/** A signal only asks. On a busy machine a process's other threads run on until the one that takes it has had its turn. */
+export async function freeze(pid) {
+  process.kill(pid, 'SIGSTOP');
+  const isStopped = (thread) => /\) T /.test(readFileSync(`/proc/${pid}/task/${thread}/stat`, 'utf8'));
+  await until(`process ${pid} to stop`, () => readdirSync(`/proc/${pid}/task`).every(isStopped));
+}
+
 /** A user with an empty home, a project folder and the built `belay` command, which is all that these tests use. */
 export class Installation {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-test-')));

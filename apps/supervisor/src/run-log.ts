@@ -62,6 +62,7 @@ export class RunLog {
           ? 'appended'
           : result;
       } catch (error) {
+        if (!retried) log.info('An append to the journal failed, and is tried again', { runId: this.runId });
         if (clock.now() + RETRY_EVERY_MS < giveUpAt) await sleep(clock, RETRY_EVERY_MS);
         else {
           log.error(`The journal of run ${this.runId} cannot be written, so the run is frozen`, error, {
