@@ -55,8 +55,10 @@ test('the doctor finds all well, and then a live run on a runner that has fallen
   ]).toEqual([200, 200]);
 
   cluster.member('main').pause();
-  await until('the finding', async () => (await doctor()).some((line) => line.startsWith(`failed runs: ${liveRun}`)));
-  cluster.member('main').resume();
+  await until('the finding', async () => {
+    expect((await cluster.belay(['events', liveRun])).stdout).not.toContain('RunEnded');
+    return (await doctor()).some((line) => line.startsWith(`failed runs: ${liveRun}`));
+  }).finally(() => cluster.member('main').resume());
 });
 
 test('one NATS node becomes three, and a waiting agent lives through it', async () => {
