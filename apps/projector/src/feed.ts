@@ -1,4 +1,3 @@
-import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { type Fold, foldRun } from '#archive/fold';
 import type { Log } from '#contracts/log';
 import type { Clock } from '#domain/clock';
@@ -55,8 +54,6 @@ export class Feed {
     if (this.due.has(runId)) return;
     this.due.add(runId);
     void this.inTurn(async () => {
-      // In an embedded server, the write that this append allows goes first.
-      await letOthersRun();
       this.due.delete(runId);
       if (this.hasBegun) await (this.folds.has(runId) ? this.readOn(runId) : this.findNew(runId));
     });

@@ -88,7 +88,7 @@ export class Lookout {
   }
 
   appended({ runId, tookMs }: AppendedNews): void {
-    this.watch?.metrics.appendTook(tookMs);
+    for (const ms of tookMs) this.watch?.metrics.appendTook(ms);
     this.watch?.feed.appended(runId);
   }
 

@@ -13,6 +13,7 @@ import { type RunningService, serve } from '#contracts/transport/microservice';
 import type { Transport } from '#contracts/transport/transport';
 import type { Journal } from '#journal';
 import { seal } from '#journal/seal';
+import { AppendNews } from './append-news.js';
 import { SupervisorController } from './supervisor.controller.js';
 import { Supervisor } from './supervisor.js';
 
@@ -36,6 +37,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
   const link = new Link(transport);
   await link.connect();
   const runners = new Roll(link, 'runner', runnerId);
+  const appends = new AppendNews(systemClock, (news) => link.tell(APPENDED_SUBJECT, news));
   let abdicate: (() => void) | undefined = undefined;
   const lease =
     cluster &&
@@ -52,7 +54,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
       link: (runner) => link.to(runnerService(runner)),
     },
     seal: (body, previousHash) => seal(body, previousHash, sealKey),
-    tellAppended: (runId, tookMs) => link.tell(APPENDED_SUBJECT, { runId, tookMs }),
+    tellAppended: (runId, tookMs) => appends.add(runId, tookMs),
     // Outside a cluster, each supervisor speaks for all those before it.
     tellOutages: (runIds) => link.tell(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
   });
@@ -65,6 +67,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
     async stop() {
       fallSilent();
       await supervisor.drain();
+      appends.flush();
       await lease?.giveUp();
       await service.stop();
       await link.close();

@@ -17,11 +17,24 @@ export const systemClock: Clock = {
   },
 };
 
+/** Each prompt needs a few random bytes, and a call for them costs as much as one for all of these. */
+const pool = new Uint8Array(512);
+let used = pool.length;
+
+function randomLetter(): string {
+  if (used === pool.length) {
+    crypto.getRandomValues(pool);
+    used = 0;
+  }
+  return ALPHABET.charAt((pool[used++] ?? 0) % ALPHABET.length);
+}
+
 /** The global `crypto` is loaded on first use, which most client commands never come to. */
 export const systemEntropy: Entropy = {
-  token: (length) =>
-    Array.from(crypto.getRandomValues(new Uint8Array(length)), (byte) => ALPHABET.charAt(byte % ALPHABET.length)).join(
-      '',
-    ),
+  token(length) {
+    let token = '';
+    while (token.length < length) token += randomLetter();
+    return token;
+  },
   uuid: () => crypto.randomUUID(),
 };

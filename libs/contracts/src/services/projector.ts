@@ -1,4 +1,4 @@
-import { IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
+import { IsArray, IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
 import type { PlanView } from '#domain/plan/view';
 import type { Envelope } from '#domain/run/envelope';
 import type { Statistics } from '#domain/views/statistics';
@@ -103,8 +103,8 @@ export class OutagesNews {
 export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;
 
 export class AppendedNews extends OfRun {
-  /** Until the commit was durable. */
-  @IsNumber() @Min(0) readonly tookMs!: number;
+  /** For each commit since the last news, how long it took to become durable. */
+  @IsArray() @IsNumber({}, { each: true }) @Min(0, { each: true }) readonly tookMs!: readonly number[];
 }
 
 /** Only a nudge to read the journal, which is the one source of events. */

@@ -1,14 +1,8 @@
-import {
-  ClientProxy,
-  type CustomTransportStrategy,
-  type ReadPacket,
-  Server,
-  type WritePacket,
-} from '@nestjs/microservices';
-import type { Transport } from './transport.js';
+import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
+import { firstValueFrom, isObservable } from 'rxjs';
+import type { Connection, Transport } from './transport.js';
 
-type Handle = (data: unknown, reply: (packet: WritePacket) => void) => void;
-type Routes = Map<string, Handle>;
+type Routes = Map<string, (message: object) => Promise<unknown>>;
 
 class NobodyListens extends Error {}
 
@@ -21,11 +15,7 @@ class InProcessServer extends Server implements CustomTransportStrategy {
   }
 
   listen(ready: () => void): void {
-    for (const [pattern, handler] of this.messageHandlers) {
-      this.routes.set(`${this.address}.${pattern}`, (data, reply) => {
-        this.send(this.transformToObservable(handler(data)), reply);
-      });
-    }
+    for (const [pattern, handler] of this.messageHandlers) this.routes.set(`${this.address}.${pattern}`, handler);
     ready();
   }
 
@@ -42,43 +32,33 @@ class InProcessServer extends Server implements CustomTransportStrategy {
   }
 }
 
-class InProcessClient extends ClientProxy {
-  constructor(private readonly routes: Routes) {
-    super();
+/** Calls Nest's handlers, pipes and filters included, without its client, whose streams cost more than a decision. */
+function connectionTo(routes: Routes): Connection {
+  async function handle(pattern: string, message: object): Promise<unknown> {
+    // As over a network, the caller finishes its step before the handler begins.
+    await Promise.resolve();
+    const handler = routes.get(pattern);
+    if (!handler) throw new NobodyListens();
+    const result = await handler(message);
+    return isObservable(result) ? firstValueFrom(result, { defaultValue: undefined }) : result;
   }
-
-  connect(): Promise<void> {
-    return Promise.resolve();
-  }
-
-  close(): void {
-    // There is no connection to close.
-  }
-
-  unwrap(): never {
-    throw new Error('The in-process transport has no driver.');
-  }
-
-  protected publish({ pattern, data }: ReadPacket<unknown>, reply: (packet: WritePacket) => void): () => void {
-    const handle = this.routes.get(String(pattern));
-    if (handle) handle(data, reply);
-    else reply({ err: new NobodyListens() });
-    return () => undefined;
-  }
-
-  protected dispatchEvent<Result>({ pattern, data }: ReadPacket<unknown>): Promise<Result> {
-    this.routes.get(String(pattern))?.(data, () => undefined);
-    return Promise.resolve(undefined as Result);
-  }
+  return {
+    open: () => Promise.resolve(),
+    ask: (pattern, request, timeoutMs) =>
+      new Promise((resolve, reject) => {
+        const timer = setTimeout(() => reject(new Error(`${pattern} did not answer in time.`)), timeoutMs);
+        handle(pattern, request)
+          .then(resolve, reject)
+          .finally(() => clearTimeout(timer));
+      }),
+    wasNeverSent: (error) => error instanceof NobodyListens,
+    tell: (pattern, news) => void handle(pattern, news).catch(() => undefined),
+    close: () => Promise.resolve(),
+  };
 }
 
 /** Messages are handed over uncopied, which is safe because every one of them is read-only. */
 export function inProcessTransport(): Transport {
   const routes: Routes = new Map();
-  return {
-    server: (address) => new InProcessServer(routes, address),
-    client: () => new InProcessClient(routes),
-    subject: (pattern) => pattern,
-    wasNeverSent: (error) => error instanceof NobodyListens,
-  };
+  return { server: (address) => new InProcessServer(routes, address), connection: () => connectionTo(routes) };
 }

@@ -1,9 +1,16 @@
 import type { NatsConnection } from '@nats-io/transport-node';
-import { ClientProxyFactory, type MessageHandler, ServerNats, Transport as NestTransport } from '@nestjs/microservices';
+import {
+  type ClientProxy,
+  ClientProxyFactory,
+  type MessageHandler,
+  ServerNats,
+  Transport as NestTransport,
+} from '@nestjs/microservices';
+import { firstValueFrom, timeout } from 'rxjs';
 import { describeError } from '../errors.js';
 import { privateSubject } from './subjects.js';
 import { connectionOptions } from './nats-options.js';
-import type { NatsAddress, Transport } from './transport.js';
+import type { Connection, NatsAddress, Transport } from './transport.js';
 
 class AddressedServer extends ServerNats {
   constructor(
@@ -26,10 +33,22 @@ export function natsTransport(nats: NatsAddress, service: string): Transport {
   return {
     nats,
     server: (address) => new AddressedServer(options, subject(address)),
-    client: () => ClientProxyFactory.create({ transport: NestTransport.NATS, options }),
-    subject,
-    subscribe(client, heard, take) {
-      client.unwrap<NatsConnection>().subscribe(heard, {
+    connection: () => connectionThrough(ClientProxyFactory.create({ transport: NestTransport.NATS, options }), subject),
+  };
+}
+
+function connectionThrough(client: ClientProxy, subject: (pattern: string) => string): Connection {
+  return {
+    open: async () => void (await client.connect()),
+    ask: (pattern, request, timeoutMs) =>
+      firstValueFrom(client.send<unknown>(subject(pattern), request).pipe(timeout(timeoutMs)), {
+        defaultValue: undefined,
+      }),
+    // Nest exports neither error: the first is NATS's "no responders", the second its refusal to send while disconnected.
+    wasNeverSent: (error) => /^(Empty response\.|Error: Connection lost\. Trying)/.test(describeError(error)),
+    tell: (pattern, news) => client.emit(subject(pattern), news).subscribe({ error: () => undefined }),
+    hear(pattern, take) {
+      client.unwrap<NatsConnection>().subscribe(subject(pattern), {
         callback(error, message) {
           try {
             if (!error) take(message.json<{ data: unknown }>().data);
@@ -39,7 +58,8 @@ export function natsTransport(nats: NatsAddress, service: string): Transport {
         },
       });
     },
-    // Nest exports neither error: the first is NATS's "no responders", the second its refusal to send while disconnected.
-    wasNeverSent: (error) => /^(Empty response\.|Error: Connection lost\. Trying)/.test(describeError(error)),
+    async close() {
+      await client.close();
+    },
   };
 }

@@ -1,4 +1,4 @@
-import type { ClientProxy, CustomTransportStrategy } from '@nestjs/microservices';
+import type { CustomTransportStrategy } from '@nestjs/microservices';
 
 export interface NatsAddress {
   /** `nats://user:password@host:port`, with the hosts and options that a journal's URL may have. */
@@ -12,11 +12,17 @@ export interface Transport {
   readonly nats?: NatsAddress;
   /** A server whose handlers' patterns are put under `address`. */
   server(address: string): CustomTransportStrategy;
-  client(): ClientProxy;
-  /** Has a connected client hear a subject. Missing inside one process, where there is nobody else to hear. */
-  subscribe?(client: ClientProxy, subject: string, take: (news: unknown) => void): void;
-  /** The subject of a pattern that already begins with its address. */
-  subject(pattern: string): string;
-  /** Whether an error proves that its request reached nobody. */
+  connection(): Connection;
+}
+
+/** The calling side of a transport. Each pattern begins with its address. */
+export interface Connection {
+  open(): Promise<void>;
+  ask(pattern: string, request: object, timeoutMs: number): Promise<unknown>;
+  /** Whether an error from `ask` proves that its request reached nobody. */
   wasNeverSent(error: unknown): boolean;
+  tell(pattern: string, news: object): void;
+  /** Missing inside one process, where there is nobody else to hear. */
+  hear?(pattern: string, take: (news: unknown) => void): void;
+  close(): Promise<void>;
 }
