@@ -23,7 +23,7 @@ export interface EndLine {
 
 export const BEGINS = { header: '{"format":', ledger: '{"ledger":', recording: '{"recording":', end: '{"end":' };
 
-const HASH_MEMBER = /^,"hash":"([0-9a-f]{64})"\}$/;
+const HASH_MEMBER = ',"hash":"';
 const HASH_MEMBER_CHARS = 75;
 
 /** The stored bytes with the hash as one more member, which is the event as `belay events --json` prints it. */
@@ -33,7 +33,8 @@ export function eventLine({ body, hash }: StoredEvent): string {
 
 /** A line that is no event comes back as one that no chain accepts. */
 export function storedEventIn(line: string, expectedSeq: number): StoredEvent {
-  const hash = HASH_MEMBER.exec(line.slice(-HASH_MEMBER_CHARS))?.[1] ?? '';
+  const member = line.slice(-HASH_MEMBER_CHARS);
+  const hash = member.startsWith(HASH_MEMBER) && member.endsWith('"}') ? member.slice(HASH_MEMBER.length, -2) : '';
   const seq = Number(/^\{"runId":"[^"]*","seq":(\d+),/.exec(line)?.[1] ?? expectedSeq);
   return { seq, body: `${line.slice(0, -HASH_MEMBER_CHARS)}}`, hash };
 }

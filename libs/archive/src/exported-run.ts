@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { describeError } from '#contracts/errors';
 import { RUN_ID } from '#domain/ids';
@@ -16,7 +17,7 @@ import {
 import { ledgerEntryIn } from './ledger-entries.js';
 
 /** Far above the largest event. Without it, a file with no line breaks would be read into memory whole. */
-const LINE_CHARS_MAX = 64 * 2 ** 20;
+const LINE_BYTES_MAX = 64 * 2 ** 20;
 const HEADER_BYTES_MAX = 4096;
 
 /** A run in one exported file. It is read again for each question, so that memory does not grow with it. */
@@ -40,9 +41,9 @@ export async function exportedRun(file: string): Promise<Archive> {
     async *events() {
       let [count, isFirst] = [0, true];
       let end: EndLine['end'] | undefined;
-      for await (const lines of linesOf(file)) {
+      for await (const piece of piecesOf(file)) {
         const page: StoredEvent[] = [];
-        for (const line of lines) {
+        for (const line of linesIn(piece)) {
           if (isFirst) isFirst = false;
           else if (line.startsWith(BEGINS.end)) end = line.endsWith('}}') ? (parsed(line) as EndLine).end : undefined;
           else if (!line.startsWith(BEGINS.ledger) && !line.startsWith(BEGINS.recording))
@@ -110,20 +111,34 @@ async function headerOf(file: string): Promise<Header> {
   return header;
 }
 
-/** The lines that are not blank, a read at a time. A BOM and CRLF are no part of them. */
-async function* linesOf(file: string): AsyncGenerator<string[]> {
-  let rest = '';
-  const tidy = (lines: string[]) => lines.map((line) => line.trim()).filter(Boolean);
-  for await (const text of createReadStream(file, { encoding: 'utf8', highWaterMark: 2 ** 18 })) {
-    const lines = (rest + (text as string)).split('\n');
-    rest = lines.pop() ?? '';
-    if (rest.length > LINE_CHARS_MAX)
+/** The file in pieces that end where a line does. */
+async function* piecesOf(file: string): AsyncGenerator<Buffer> {
+  let rest: Buffer[] = [];
+  let restBytes = 0;
+  for await (const read of createReadStream(file, { highWaterMark: 2 ** 18 }) as AsyncIterable<Buffer>) {
+    const end = read.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      yield Buffer.concat([...rest, read.subarray(0, end)]);
+      [rest, restBytes] = [[], 0];
+    }
+    rest.push(read.subarray(end));
+    if ((restBytes += read.length - end) > LINE_BYTES_MAX)
       throw new ArchiveError('export_damaged', `${file} has a line too long to be Belay's.`);
-    yield tidy(lines);
   }
-  yield tidy([rest]);
+  yield Buffer.concat(rest);
+}
+
+/** Those that are not blank. A BOM and CRLF are no part of them. */
+function linesIn(piece: Buffer): string[] {
+  return piece
+    .toString(isAscii(piece) ? 'latin1' : 'utf8')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
 }
 
 async function* linesBeginning(file: string, begins: string): AsyncGenerator<string> {
-  for await (const lines of linesOf(file)) yield* lines.filter((line) => line.startsWith(begins));
+  for await (const piece of piecesOf(file)) {
+    if (piece.includes(begins)) yield* linesIn(piece).filter((line) => line.startsWith(begins));
+  }
 }

@@ -1,4 +1,5 @@
 import { isCertain } from '../writes/finding.js';
+import { changed, withPrompt } from './changed.js';
 import type { DataOf, RunEvent } from './events.js';
 import { repeatWindowMs } from './restraint.js';
 import type { Delivery, Prompt, Run, Session } from './state.js';
@@ -12,39 +13,41 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
   switch (type) {
     case 'LaunchRequested': {
       const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
-      return { ...session, ...DOWN, ...fresh, process: data.process, status: 'starting' };
+      return changed(session, { ...DOWN, ...fresh, process: data.process, status: 'starting' });
     }
     case 'ProcessStarted': {
       const status = session.status === 'starting' ? 'running' : session.status;
-      return { ...session, status, pid: data.pid, notes: data.warnings, recording: data.recording };
+      return changed(session, { status, pid: data.pid, notes: data.warnings, recording: data.recording });
     }
     case 'RecordingFailed':
-      return { ...session, notes: [...session.notes, data.message] };
+      return changed(session, { notes: [...session.notes, data.message] });
     case 'LaunchFailed':
-      return {
-        ...session,
+      return changed(session, {
         ...DOWN,
         status: session.status === 'stopping' ? 'stopped' : 'failed',
         notes: [data.message],
-      };
+      });
     case 'ActivityChanged':
-      return { ...session, activity: data.activity };
+      return changed(session, { activity: data.activity });
     case 'StopRequested':
-      return { ...session, status: 'stopping', restartFor: data.reason === 'restart' ? (data.actor ?? null) : null };
+      return changed(session, {
+        status: 'stopping',
+        restartFor: data.reason === 'restart' ? (data.actor ?? null) : null,
+      });
     case 'StopFailed':
-      return { ...session, status: 'running', restartFor: null };
+      return changed(session, { status: 'running', restartFor: null });
     case 'ProcessExited': {
       if (data.reason === 'process_exit_stale') {
-        return { ...session, lostProcesses: session.lostProcesses.filter((process) => process !== data.process) };
+        return changed(session, { lostProcesses: session.lostProcesses.filter((process) => process !== data.process) });
       }
       const exit = { exitCode: data.exitCode, signal: data.signal };
-      return { ...session, ...DOWN, status: session.status === 'stopping' ? 'stopped' : 'exited', exit };
+      return changed(session, { ...DOWN, status: session.status === 'stopping' ? 'stopped' : 'exited', exit });
     }
     case 'ProcessLost':
-      return { ...session, ...DOWN, status: 'lost', lostProcesses: [...session.lostProcesses, data.process] };
+      return changed(session, { ...DOWN, status: 'lost', lostProcesses: [...session.lostProcesses, data.process] });
 
     case 'PromptDetected':
-      return { ...session, prompt: newPrompt(data, at) };
+      return changed(session, { prompt: newPrompt(data, at) });
     case 'PromptEvaluated': {
       const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
       const evaluation = { action, proposedAction, rule, reason, automatic, dryRun };
@@ -54,55 +57,52 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       if (session.prompt?.id !== data.promptId) return session;
       return withPrompt(rememberAnswer(session, session.prompt, at), { typedOverBy: data.actor });
     case 'PromptAnsweredAtTerminal':
-      return { ...rememberAnswer(session, session.prompt, at), prompt: null, automaticInARow: 0 };
+      return changed(rememberAnswer(session, session.prompt, at), { prompt: null, automaticInARow: 0 });
     case 'PromptWithdrawn':
-      return { ...session, prompt: null };
+      return changed(session, { prompt: null });
 
     case 'DecisionMade': {
       const answers = { promptId: data.promptId, signature: session.prompt?.signature ?? '', decision: data.decision };
       const delivery = newDelivery(session, run, data, answers);
-      if (data.by === 'human') return { ...session, delivery, automaticInARow: 0 };
+      if (data.by === 'human') return changed(session, { delivery, automaticInARow: 0 });
       const { perMinute } = session.policy.limits;
       const automaticAt = perMinute > 0 ? [...session.automaticAt, at].slice(-perMinute) : session.automaticAt;
-      return { ...session, delivery, automaticInARow: session.automaticInARow + 1, automaticAt };
+      return changed(session, { delivery, automaticInARow: session.automaticInARow + 1, automaticAt });
     }
     case 'LineAccepted':
-      return {
-        ...session,
+      return changed(session, {
         delivery: newDelivery(session, run, data, null),
         lastLineRequest: data.requestId ?? session.lastLineRequest,
-      };
+      });
     case 'DeliverySettled': {
       const { delivery } = session;
-      const freed = { ...session, delivery: null };
+      const freed = changed(session, { delivery: null });
       if (delivery && data.outcome === 'applied') return markWritten(freed, delivery, at);
       if (!delivery || data.outcome !== 'fallback_delivery_uncertain') return freed;
-      return { ...freed, doubts: [...session.doubts, { delivery, finding: data.finding }] };
+      return changed(freed, { doubts: [...session.doubts, { delivery, finding: data.finding }] });
     }
     case 'DeliveryReconciled': {
       const { deliveryId, finding } = data;
       if (isCertain(finding)) return endDoubt(session, deliveryId, finding.verdict === 'written', at);
       const doubts = session.doubts.map((doubt) => (doubt.delivery.id === deliveryId ? { ...doubt, finding } : doubt));
-      return { ...session, doubts };
+      return changed(session, { doubts });
     }
     case 'DeliveryResolved':
       // Whatever the finding, bytes may have gone out, so the prompt is never answered a second time.
       return endDoubt(session, data.deliveryId, true, at);
 
     case 'HandTaken':
-      return {
-        ...withPrompt(session, { overtakenBy: 'operator_attached' }),
+      return changed(withPrompt(session, { overtakenBy: 'operator_attached' }), {
         hand: { holder: data.actor, mode: data.mode, takenAt: at, request: null },
-      };
+      });
     case 'HandRequested':
-      return {
-        ...session,
+      return changed(session, {
         hand: session.hand && { ...session.hand, request: { by: data.actor, lapsesAt: data.lapsesAt } },
-      };
+      });
     case 'HandRequestClosed':
-      return { ...session, hand: session.hand && { ...session.hand, request: null } };
+      return changed(session, { hand: session.hand && { ...session.hand, request: null } });
     case 'HandReleased':
-      return { ...session, hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt };
+      return changed(session, { hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt });
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
@@ -139,10 +139,6 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
   };
 }
 
-export function withPrompt(session: Session, change: Partial<Prompt>): Session {
-  return { ...session, prompt: session.prompt && { ...session.prompt, ...change } };
-}
-
 function newDelivery(
   { process }: Session,
   { seq, epoch, hosting }: Run,
@@ -156,12 +152,12 @@ function newDelivery(
 
 function markWritten(session: Session, { answers }: Delivery, at: number): Session {
   const prompt = session.prompt?.id === answers?.promptId ? null : session.prompt;
-  return { ...rememberAnswer(session, answers, at), prompt };
+  return changed(rememberAnswer(session, answers, at), { prompt });
 }
 
 function endDoubt(session: Session, deliveryId: string, written: boolean, at: number): Session {
   const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
-  const cleared = { ...session, doubts: session.doubts.filter((other) => other !== doubt) };
+  const cleared = changed(session, { doubts: session.doubts.filter((other) => other !== doubt) });
   return doubt && written ? markWritten(cleared, doubt.delivery, at) : cleared;
 }
 
@@ -170,5 +166,5 @@ function rememberAnswer(session: Session, prompt: { readonly signature: string }
   const since = at - repeatWindowMs(session.policy);
   const answered = session.answered.filter((answer) => answer.at > since);
   answered.push({ signature: prompt.signature, at });
-  return { ...session, answered };
+  return changed(session, { answered });
 }

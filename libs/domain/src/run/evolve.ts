@@ -3,62 +3,76 @@ import { policyOfTask } from '../plan/grants.js';
 import type { PlanRecord, TaskRecord } from '../plan/plan.js';
 import { beginPlan, beginTask, evolvePlan, evolveTask } from '../plan/progress.js';
 import type { Policy } from '../policy/policy.js';
+import { changed, changedRun, withPrompt } from './changed.js';
 import type { Envelope } from './envelope.js';
 import type { AgentIdentity, DataOf, Policies, RunEvent } from './events.js';
-import { evolveSession, withPrompt } from './evolve-session.js';
-import type { Run, Session } from './state.js';
+import { evolveSession } from './evolve-session.js';
+import { type Run, type Session, sessionOf } from './state.js';
 
 /** Applies one event. It consults no policy and causes nothing, so replay is this alone. */
 export function evolve(before: Run, event: RunEvent, at: number): Run {
   const run = evolveRun(before, event, at);
   if (!run.plan && run.hooks.rules.length === 0) return run;
-  return { ...run, plan: run.plan && evolvePlan(run.plan, event, run, at), hooks: evolveHooks(before, event) };
+  return changedRun(run, { plan: run.plan && evolvePlan(run.plan, event, run, at), hooks: evolveHooks(before, event) });
 }
 
 function evolveRun(before: Run, event: RunEvent, at: number): Run {
-  const run = { ...before, seq: before.seq + 1, lastFact: event.data.fact ?? before.lastFact };
-  const withEach = (change: (session: Session) => Session): Run => ({ ...run, sessions: run.sessions.map(change) });
+  const run = changedRun(before, { seq: before.seq + 1, lastFact: event.data.fact ?? before.lastFact });
+  // Nobody else has seen this copy yet.
+  return Object.assign(run, changeBy(event, run, at));
+}
+
+/** `run` already counts the event. */
+function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
   switch (event.type) {
     case 'RunStarted':
       throw new Error(`Run ${run.id} is started a second time by event ${run.seq}.`);
     case 'RunHosted': {
       const { hosting, agents } = event.data;
-      const hosted = withEach((session) => {
+      const sessions = run.sessions.map((session) => {
         const agent = agents.find(({ agentId }) => agentId === session.agent.agentId);
-        return agent ? { ...session, agent, launchable: true } : session;
+        return agent ? changed(session, { agent, launchable: true }) : session;
       });
-      return { ...hosted, hosting, lastFact: hosting.id === run.hosting?.id ? run.lastFact : 0 };
+      return { sessions, hosting, lastFact: hosting.id === run.hosting?.id ? run.lastFact : 0 };
     }
     case 'RunnerLost':
-      return { ...withEach((session) => ({ ...session, launchable: false, restartFor: null })), hosting: null };
+      return { sessions: eachChanged(run, { launchable: false, restartFor: null }), hosting: null };
     case 'EpochTaken':
-      return { ...run, epoch: event.data.epoch };
+      return { epoch: event.data.epoch };
     case 'JournalRecovered':
-      return { ...run, lastOutageAt: event.data.failedAt };
-    case 'PolicyReloaded':
-      return withEach((session) => ({
-        ...withPrompt(session, { overtakenBy: 'policy_changed' }),
-        policy: policyFor(session.agent, event.data, run.plan),
-      }));
+      return { lastOutageAt: event.data.failedAt };
+    case 'PolicyReloaded': {
+      const sessions = run.sessions.map((session) =>
+        changed(withPrompt(session, { overtakenBy: 'policy_changed' }), {
+          policy: policyFor(session.agent, event.data, run.plan),
+        }),
+      );
+      return { sessions };
+    }
     case 'RunEndRequested':
-      return { ...withEach((session) => ({ ...session, restartFor: null })), endReason: event.data.reason };
+      return { sessions: eachChanged(run, { restartFor: null }), endReason: event.data.reason };
     case 'RunEnded':
-      return { ...run, endReason: event.data.reason, endedAt: at };
+      return { endReason: event.data.reason, endedAt: at };
     case 'PlanPaused':
     case 'PlanUnpaused':
     case 'HookClaimed':
     case 'HookFinished':
-      return run;
+      return {};
     default: {
-      const { agentId } = event.data;
-      run.sessions = run.sessions.map((session) => {
-        if (session.agent.agentId !== agentId) return session;
-        const evolved = evolveSession(session, event, run, at);
-        return session.task ? { ...evolved, task: evolveTask(session.task, event, session, at) } : evolved;
-      });
-      return run;
+      const session = sessionOf(run, event.data.agentId);
+      if (!session) return {};
+      const evolved = evolveSession(session, event, run, at);
+      const sessions = run.sessions.slice();
+      sessions[sessions.indexOf(session)] = session.task
+        ? changed(evolved, { task: evolveTask(session.task, event, session, at) })
+        : evolved;
+      return { sessions };
     }
   }
+}
+
+function eachChanged({ sessions }: Run, change: Partial<Session>): Session[] {
+  return sessions.map((session) => changed(session, change));
 }
 
 export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number): Run {
