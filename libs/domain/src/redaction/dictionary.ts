@@ -1,3 +1,4 @@
+import { Openings } from './openings.js';
 import type { Span } from './spans.js';
 
 interface State {
@@ -19,17 +20,14 @@ const stateAt = (depth: number): State => ({
   unfinished: false,
 });
 
-const OPENINGS = 4096;
-const opening = (first: number, second: number) => (first * 67 + second) & (OPENINGS - 1);
-
 /** Finds any number of words in one pass, overlapping ones included (Aho and Corasick's automaton). */
 export class Dictionary {
   private readonly root = stateAt(0);
-  /** Marks the pairs of characters that a word may begin with, so that most of a text is passed over quickly. */
-  private readonly openings = new Uint8Array(OPENINGS);
+  private readonly openings: Openings;
 
   /** Fragments are found as words are, but never count as unfinished: almost any character starts one. */
-  constructor(words: Iterable<string>, fragments: Iterable<string>) {
+  constructor(words: readonly string[], fragments: readonly string[]) {
+    this.openings = new Openings([...words, ...fragments]);
     for (const word of words) this.add(word, true);
     for (const fragment of fragments) this.add(fragment, false);
     const queue = [this.root];
@@ -47,7 +45,7 @@ export class Dictionary {
     const spans: Span[] = [];
     let state = this.root;
     for (let at = 0; at < text.length && this.root.next.size > 0; at++) {
-      if (state === this.root) at = nextOpening(text, at, this.openings);
+      if (state === this.root) at = this.openings.next(text, at);
       state = this.step(state, text.charCodeAt(at));
       if (state.longest === 0) continue;
       let start = at + 1 - state.longest;
@@ -62,8 +60,6 @@ export class Dictionary {
   }
 
   private add(word: string, isAwaited: boolean): void {
-    if (word.length > 1) this.openings[opening(word.charCodeAt(0), word.charCodeAt(1))] = 1;
-    else this.openings.fill(1);
     let state = this.root;
     for (let at = 0; at < word.length; at++) {
       const child = state.next.get(word.charCodeAt(at)) ?? stateAt(at + 1);
@@ -81,16 +77,4 @@ export class Dictionary {
     }
     return this.root;
   }
-}
-
-/** Or else the last character, which may begin a word that is yet to come. */
-function nextOpening(text: string, from: number, openings: Uint8Array): number {
-  const last = text.length - 1;
-  let at = from;
-  for (let unit = text.charCodeAt(at); at < last; at++) {
-    const next = text.charCodeAt(at + 1);
-    if (openings[opening(unit, next)] === 1) break;
-    unit = next;
-  }
-  return at;
 }

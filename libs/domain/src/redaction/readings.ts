@@ -16,7 +16,7 @@ const PERCENT_ESCAPE =
   /%[0-7][\da-f]|%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%f[0-4](?:%[89ab][\da-f]){3}/gi;
 
 /** A line break, with the padding and the frame that a program draws around a row that it wrapped itself. */
-const ROW_BREAK = /(?<![ │┃])[ │┃]*(?:[\r\n][ \r\n│┃]*|$)/g;
+const ROW_BREAK = /[ │┃](?<![ │┃]{2})[ │┃]*(?:[\r\n][ \r\n│┃]*|$)|[\r\n][ \r\n│┃]*/g;
 
 export const asWritten = (text: string): Reading => ({ text, source: (span) => span });
 export const withoutInvisible = (reading: Reading): Reading => rewritten(reading, INVISIBLE, '');

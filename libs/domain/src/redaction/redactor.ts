@@ -39,7 +39,7 @@ export class Redactor {
 
   constructor(secrets: readonly string[]) {
     this.#secrets = secrets;
-    this.#dictionary = new Dictionary(new Set(secrets.flatMap(spellingsOf)), secrets.flatMap(fragmentsOf));
+    this.#dictionary = new Dictionary([...new Set(secrets.flatMap(spellingsOf))], secrets.flatMap(fragmentsOf));
   }
 
   with(...secrets: readonly string[]): Redactor {

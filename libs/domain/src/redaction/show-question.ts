@@ -27,6 +27,7 @@ export function showQuestion(question: Question, redactor: Redactor): ShownQuest
 
 /** A summary that quotes the subject shows it just as the subject does, even if it quotes only the start. */
 function redactSummary(summary: string, subject: string | null, redacted: string | null, redactor: Redactor): string {
+  if (summary === subject && redacted !== null) return redacted;
   const at = subject && subject !== redacted ? summary.indexOf(subject.split('\n', 1)[0]?.slice(0, 24) || subject) : -1;
   return at < 0 ? redactor.redact(summary) : redactor.redact(summary.slice(0, at)) + (redacted ?? '');
 }

@@ -36,6 +36,10 @@ export class TerminalRedactor {
 
   /** The output that is now safe, which may be none yet. */
   push(chunk: string): string {
+    // Finding the last line's place in a long piece would cost a pass over all of it.
+    const lastLineAt = chunk.length > 4 * REACH ? chunk.lastIndexOf('\n') + 1 : 0;
+    if (lastLineAt > 0 && lastLineAt < chunk.length)
+      return this.push(chunk.slice(0, lastLineAt)) + this.push(chunk.slice(lastLineAt));
     this.#held += chunk;
     const endsLine = this.#held.length < REACH && /[\r\n]/.test(chunk);
     return endsLine || this.#held.length >= Math.max(this.#scanAt, 2 * REACH) ? this.release(/[\r\n]/) : '';
@@ -110,8 +114,8 @@ function mayGrow(secret: string, after: string): boolean {
 }
 
 function withoutUnfinishedEscape(text: string): string {
-  const opened = Math.max(...[']', 'P', 'X', '^', '_'].map((kind) => text.lastIndexOf(`\x1b${kind}`)));
-  if (opened >= 0 && /^[^\x07\x1b]*\x1b?$/.test(text.slice(opened + 2))) return text.slice(0, opened);
+  const opened = text.lastIndexOf('\x1b', text.length - 2);
+  if (opened >= 0 && /^\x1b[\]PX^_][^\x07\x1b]*\x1b?$/.test(text.slice(opened))) return text.slice(0, opened);
   return text.slice(0, text.length - (UNFINISHED_ESCAPE.exec(text.slice(-80))?.[0].length ?? 0));
 }
 
