@@ -50,11 +50,15 @@ function strokesFor(
   if (input.promptId === null) return process.strokesForLine(input.line) ?? 'unsupported';
   if (!prompts.open) return 'prompt_gone';
   const { answer, byPolicy } = input;
-  const { question } = prompts.open.sighting;
+  const {
+    sighting: { question },
+    surroundings,
+  } = prompts.open;
   if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
   // A link may have been moved since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
-  if (allowedByPolicy && !isDeepStrictEqual(survey(question, spec), prompts.open.surroundings)) return 'paths_changed';
+  if (allowedByPolicy && !isDeepStrictEqual(survey(Object.keys(surroundings.paths), spec), surroundings))
+    return 'paths_changed';
   return process.strokesForAnswer(answer) ?? 'unsupported';
 }
 

@@ -20,7 +20,7 @@ import { spawner } from './process/spawn.js';
 import { findProgram } from './pty/find-program.js';
 import { RunnerController } from './runner.controller.js';
 import { Runner } from './runner.js';
-import { survey } from './surroundings.js';
+import { surveyPaths } from './surroundings.js';
 
 @Module({ controllers: [RunnerController, HostController] })
 class RunnerModule {}
@@ -65,7 +65,7 @@ export async function startRunner({
     ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),
     spawn: spawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
-    survey,
+    survey: surveyPaths,
     plans: workplaces,
     runHook: runHookProcess,
     record: (request) => new CastRecorder(places.recordingsFolder, request),

@@ -5,7 +5,7 @@ import type { Clock, Entropy } from '#domain/clock';
 import type { HookResult, HookSpec } from '#domain/hooks/hook';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Informant } from '#domain/plan/briefing';
-import type { Question, Surroundings } from '#domain/question';
+import type { Surroundings } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording } from '#domain/run/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/writes/ledger';
@@ -93,5 +93,5 @@ export interface RunnerPorts {
   readonly record: (request: RecordingRequest) => Recorder;
   /** Throws an error that names the cause if the program or its folder is missing. */
   readonly checkLaunch: (spec: LaunchSpec) => void;
-  readonly survey: (question: Question, spec: LaunchSpec) => Surroundings;
+  readonly survey: (paths: readonly string[], spec: LaunchSpec) => Surroundings;
 }

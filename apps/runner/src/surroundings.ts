@@ -1,43 +1,57 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Question, Surroundings } from '#domain/question';
+
+interface Place {
+  readonly cwd: string;
+  readonly env: Partial<LaunchSpec['env']>;
+}
 
 /** The kernel's own limit. */
 const LINKS_MAX = 40;
 
 /** Looks up on disk what the policy needs to know to judge this question. */
-export function survey(question: Question, spec: { cwd: string; env: Partial<LaunchSpec['env']> }): Surroundings {
+export function survey(question: Question, spec: Place): Surroundings {
+  return surveyPaths(pathsNeeded(question), spec);
+}
+
+export function surveyPaths(paths: readonly string[], spec: Place): Surroundings {
   const cwd = realFolder(spec.cwd);
   const { HOME: home } = spec.env;
   const locate = (path: string): string | null => {
+    if (cwd === null) return null;
     if (!path.startsWith('~')) return resolve(path, cwd);
     return home && /^~(?:\/|$)/.test(path) ? resolve(home + path.slice(1), cwd) : null;
   };
-  return { cwd, paths: Object.fromEntries(pathsNeeded(question).map((path) => [path, locate(path)])) };
+  return { cwd: cwd ?? spec.cwd, paths: Object.fromEntries(paths.map((path) => [path, locate(path)])) };
 }
 
 /** Every prompt needs this twice, and the folder nearly always exists, so libc is tried first. */
-function realFolder(path: string): string {
+function realFolder(path: string): string | null {
   try {
     return realpathSync.native(path);
   } catch {
-    return resolve(path, process.cwd()) ?? path;
+    return resolve(path, process.cwd());
   }
 }
 
-/** Walks name by name as the kernel does, since `link/..` is not where it looks to be, and the end may not exist yet. */
+/**
+ * Walks name by name as the kernel does, since `link/..` is not where it looks to be, and the end may not exist yet.
+ * `from` has no link in it.
+ */
 function resolve(path: string, from: string): string | null {
   const pending = path.split('/').reverse();
   let current = path.startsWith('/') ? '/' : from;
   let links = 0;
   try {
     for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
-      const next = name === '..' ? dirname(current) : join(current, name);
+      if (name === '' || name === '.') continue;
+      const next = name === '..' ? dirname(current) : `${current === '/' ? '' : current}/${name}`;
       // These lead somewhere else for the agent than they do for this process.
       if (next === '/proc' || next === '/dev/fd') return null;
-      if (!isLink(next)) {
+      if (`${from}/`.startsWith(`${next}/`) || !isLink(next)) {
         current = next;
         continue;
       }

@@ -41,6 +41,7 @@ export class WatchedProcess implements AgentProcess {
         clock,
         patterns: spec.patterns,
         probe: () => this.probe(),
+        catchUp: () => this.pty.catchUp(),
         channel: launch.channel,
       },
       {

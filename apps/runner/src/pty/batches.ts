@@ -1,37 +1,55 @@
 /** No question is this long, and a terminal gives a reader 4 KiB at a time. */
 const FLOOD_BYTES = 32 * 1024;
-/** Small enough that taking one in holds up no other session for long. */
-const BATCH_BYTES_MAX = 256 * 1024;
-const BATCH_MS = 8;
+const BATCH_BYTES = { least: 128 * 1024, most: 1024 * 1024 };
+/** Batches are sized so that taking one in holds up other sessions for about this long. */
+const TAKE_MS = 6;
+const BATCH_MS = 16;
+
+interface Batch {
+  readonly bytes: Buffer;
+  readonly timer: NodeJS.Timeout;
+  length: number;
+}
 
 /** Passes each read on at once, but gathers a flood into large pieces, most of which need never be drawn. */
 export class Batches {
-  private gathered: Buffer[] = [];
-  private gatheredBytes = 0;
+  private batch: Batch | undefined;
+  private size = BATCH_BYTES.least;
   private recent = { since: -Infinity, bytes: 0 };
-  private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly take: (bytes: Buffer) => void) {}
 
+  get isGathering(): boolean {
+    return this.batch !== undefined;
+  }
+
+  /** The bytes are copied, and must be fewer than the least batch holds. */
   add(bytes: Buffer): void {
-    const now = performance.now();
-    if (now - this.recent.since > BATCH_MS) this.recent = { since: now, bytes: 0 };
-    this.recent.bytes += bytes.length;
-    if (!this.timer && this.recent.bytes < FLOOD_BYTES) return this.take(bytes);
-    this.gathered.push(bytes);
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
-    if ((this.gatheredBytes += bytes.length) >= BATCH_BYTES_MAX) this.flush();
+    if (this.batch && this.batch.length + bytes.length > this.batch.bytes.length) this.flush();
+    if (!this.batch && !this.isFlood(bytes.length)) return this.take(Buffer.from(bytes));
+    this.batch ??= { bytes: Buffer.allocUnsafe(this.size), timer: setTimeout(() => this.flush(), BATCH_MS), length: 0 };
+    this.batch.length += bytes.copy(this.batch.bytes, this.batch.length);
   }
 
   flush(): void {
-    if (!this.timer) return;
-    clearTimeout(this.timer);
-    const { gathered, gatheredBytes } = this;
-    this.timer = undefined;
-    this.gathered = [];
-    this.gatheredBytes = 0;
-    this.take(Buffer.concat(gathered, gatheredBytes));
-    // A flood that filled a batch is likely to go on.
-    if (gatheredBytes >= FLOOD_BYTES) this.recent = { since: performance.now(), bytes: FLOOD_BYTES };
+    if (!this.batch) return;
+    const { bytes, length, timer } = this.batch;
+    clearTimeout(timer);
+    this.batch = undefined;
+    const startedAt = performance.now();
+    // Whoever keeps a small piece must not keep the whole batch alive.
+    if (length < FLOOD_BYTES) return this.take(Buffer.from(bytes.subarray(0, length)));
+    this.take(bytes.subarray(0, length));
+    const now = performance.now();
+    const fitting = Math.min(2 * this.size, Math.floor((length * TAKE_MS) / (now - startedAt)));
+    this.size = Math.min(Math.max(fitting, BATCH_BYTES.least), BATCH_BYTES.most);
+    // A flood this large is likely to go on.
+    this.recent = { since: now, bytes: FLOOD_BYTES };
+  }
+
+  private isFlood(added: number): boolean {
+    const now = performance.now();
+    if (now - this.recent.since > BATCH_MS) this.recent = { since: now, bytes: 0 };
+    return (this.recent.bytes += added) >= FLOOD_BYTES;
   }
 }

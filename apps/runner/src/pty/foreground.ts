@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { allProcesses, HAS_PROC, readProc, statusOf, threadsOf } from './proc.js';
+import { allProcesses, HAS_PROC, type ProcReader, readProc, statusOf, threadsOf } from './proc.js';
 import { threadReading, type Reading } from './thread-wait.js';
 
 /** Kernels can be built without these lists. */
@@ -8,9 +8,9 @@ const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 const THREADS_MAX = 1024;
 
 /** Whether a process of the foreground group waits for this terminal. */
-export function foregroundReading(leader: number, group: number, slavePath: string): Reading {
+export function foregroundReading(leader: number, group: number, slavePath: string, reader: ProcReader): Reading {
   if (!HAS_PROC) return 'unknown';
-  if (threadReading(group, group, slavePath) === 'yes') return 'yes';
+  if (threadReading(group, group, slavePath, reader) === 'yes') return 'yes';
 
   const seen = new Set<Reading>();
   let threads = 0;

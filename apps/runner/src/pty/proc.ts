@@ -31,6 +31,28 @@ export function readProc(path: string): string | undefined {
   }
 }
 
+/** Reads short files as `readProc` does, but keeps the last one open, since opening takes most of the time. */
+export class ProcReader {
+  private kept: { readonly path: string; readonly fd: number } | undefined;
+
+  read(path: string): string | undefined {
+    if (this.kept?.path !== path) this.close();
+    try {
+      this.kept ??= { path, fd: openSync(`/proc/${path}`, 'r') };
+      return scratch.toString('latin1', 0, readSync(this.kept.fd, scratch, 0, scratch.length, 0));
+    } catch {
+      // An open file stays with its process, even once another has the pid.
+      this.close();
+      return undefined;
+    }
+  }
+
+  close(): void {
+    if (this.kept) closeSync(this.kept.fd);
+    this.kept = undefined;
+  }
+}
+
 export function statusOf(pid: number): ProcessStatus | undefined {
   const stat = readProc(`${pid}/stat`);
   if (!stat) return undefined;

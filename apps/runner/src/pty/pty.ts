@@ -9,7 +9,7 @@ import { foregroundReading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
 import { Keyboard } from './keyboard.js';
 import { foregroundGroup, isBeingRead, readAvailable, terminalMode } from './libc.js';
-import { HAS_PROC, statusOf } from './proc.js';
+import { HAS_PROC, ProcReader, statusOf } from './proc.js';
 import { endSession, GroupSession, ProcSession, type Session } from './session.js';
 
 export type { PtyOptions };
@@ -38,6 +38,7 @@ export class Pty {
   private readonly keyboard: Keyboard;
   private readonly session: Session;
   private readonly batches = new Batches((bytes) => this.listener.data(bytes));
+  private readonly proc = new ProcReader();
   private exit: Exit | undefined;
   private reported = false;
   private stopping: Promise<boolean> | undefined;
@@ -79,6 +80,13 @@ export class Pty {
       this.deliver(count);
     }
     this.batches.flush();
+  }
+
+  /** Drains, unless the output is held back. False while a flood is being gathered, which is left to its batch. */
+  catchUp(): boolean {
+    if (this.batches.isGathering) return false;
+    if (!this.output.isPaused()) this.drain();
+    return true;
   }
 
   /** Has no effect during a stop, when the agent must be able to print its way out. */
@@ -128,7 +136,7 @@ export class Pty {
     if (this.exit) return 'no';
     const group = foregroundGroup(this.master);
     if (group === undefined) return 'unknown';
-    const reading = foregroundReading(this.pid, group, this.slavePath);
+    const reading = foregroundReading(this.pid, group, this.slavePath, this.proc);
     // The search follows parents, so it misses a reader that was orphaned.
     return reading === 'no' && this.slave !== undefined && isBeingRead(this.slave) ? 'unknown' : reading;
   }
@@ -150,12 +158,13 @@ export class Pty {
   }
 
   private deliver(count: number): void {
-    this.batches.add(Buffer.from(scratch.subarray(0, count)));
+    this.batches.add(scratch.subarray(0, count));
   }
 
   private reaped(exit: Exit): void {
     this.exit = exit;
     this.keyboard.unplug();
+    this.proc.close();
     this.session.leaderReaped();
     this.onReaped?.();
     if (this.stopping === undefined) this.report();

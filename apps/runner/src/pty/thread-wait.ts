@@ -1,6 +1,6 @@
 import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
 import type { TerminalState } from '#terminal/terminal-state';
-import { readProc } from './proc.js';
+import { type ProcReader, readProc } from './proc.js';
 
 export type Reading = TerminalState['reading'];
 
@@ -20,9 +20,9 @@ const POLLFD_BYTES = 8;
 const WATCHED_MAX = 1024;
 
 /** What one thread is waiting for at this instant, as far as it concerns the terminal. */
-export function threadReading(pid: number, thread: number, slavePath: string): Reading {
+export function threadReading(pid: number, thread: number, slavePath: string, reader?: ProcReader): Reading {
   const task = `${pid}/task/${thread}`;
-  const line = readProc(`${task}/syscall`);
+  const line = reader ? reader.read(`${task}/syscall`) : readProc(`${task}/syscall`);
   if (line === undefined || calls === undefined) return 'unknown';
   // A running thread has the word "running" here, which matches no call.
   const [call = NaN, first = 0, second = 0] = line.split(' ', 3).map(Number);

@@ -19,6 +19,8 @@ const BUSY_MS = 100;
 const FRAME_MS_MAX = 1_000;
 /** Looks straight after a read that may find nothing before the next pause. They would slow a flood down. */
 const EAGER_LOOKS_MAX = 4;
+/** An open question is looked at again before any write, so a poll only withdraws one that was given up in silence. */
+const OPEN_POLL_MS_MIN = 250;
 const POLL_MS_MAX = 10_000;
 const LOOK_MS_MAX = 1_500;
 const ACTIVITY_STEADY_MS = 150;
@@ -34,6 +36,11 @@ export interface DetectorOptions {
   readonly patterns: readonly InterceptPattern[];
   /** The kernel's state. Output that was printed before it must be on the screen when this returns. */
   readonly probe: () => TerminalState;
+  /**
+   * Takes in what was printed while this process was busy, so that our own delay is not taken for a pause.
+   * False if more is known to be on its way.
+   */
+  readonly catchUp?: () => boolean;
   readonly channel?: ChannelPromise;
 }
 
@@ -182,6 +189,9 @@ export class Detector {
 
   private onTimer(): void {
     this.timer = undefined;
+    const { changes } = this;
+    if (this.options.catchUp?.() === false) this.changed();
+    if (this.changes !== changes && this.unreadSince === undefined) return;
     const now = this.options.clock.now();
     if (this.unreadSince !== undefined) {
       const frameEnd = this.options.screen.midFrame
@@ -198,17 +208,22 @@ export class Detector {
 
   private read(view = this.view()): void {
     if (this.ended || this.reading) return;
+    // This reading asks anew for any later one that it needs.
+    this.timer?.cancel();
+    this.timer = undefined;
     const { result, old } = this.whileReading(() => this.readSafely(view));
     const { dialog, activity }: Reading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
     this.unreadSince = old ? now : undefined;
     const settlesAt = this.askings.see(dialog, now, old || view.isTakingKeys);
     this.inDoubt = settlesAt !== undefined;
+    if (old) this.readAt(now + QUIET_MS);
     if (settlesAt !== undefined) this.readAt(settlesAt);
     this.report(this.open ? 'unknown' : activity, now);
     // The kernel's state changes without a sign, but ever more rarely the longer the screen has stood still.
     if ((view.usedState && activity !== 'idle') || (!this.open && !this.askings.requests.isEmpty)) {
-      this.readAt(now + Math.min(Math.max((now - this.changedAt) / 2, QUIET_MS), POLL_MS_MAX));
+      const leastMs = this.askings.current?.touched === false ? OPEN_POLL_MS_MIN : QUIET_MS;
+      this.readAt(now + Math.min(Math.max((now - this.changedAt) / 2, leastMs), POLL_MS_MAX));
     }
     if (this.isSettled()) this.wake();
   }

@@ -37,6 +37,11 @@ export class OutputFilter {
   /** Bytes as Latin-1, where one character is one byte. */
   private held = '';
 
+  /** The output so far ends inside a sequence or a character. */
+  get isHolding(): boolean {
+    return this.held !== '';
+  }
+
   take(bytes: Uint8Array): FilteredOutput {
     const raw = this.held + Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
     const partial = PART_OF_A_CHARACTER.exec(raw.slice(-3))?.[0] ?? '';

@@ -4,12 +4,16 @@ import xterm, { type IBufferLine, type Terminal } from '@xterm/headless';
 import type { TerminalSize } from '#domain/launch';
 import { answerColourQueries } from './colour-queries.js';
 import { OutputFilter } from './output-filter.js';
+import { endOfPlainLog } from './plain-log.js';
 import { withoutScrolledAway } from './scrolled-away.js';
 
 /** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
 const SCROLLBACK_ROWS = 200;
 /** A longer line is no question, and joining it on every look would cost too much. */
 const WRAPPED_ROWS_MAX = 32;
+/** A shorter piece is not worth searching for a log. */
+const LOG_BYTES_MIN = 1024;
+const NEWLINE = 0x0a;
 const CURSOR_VISIBLE = 25;
 const SGR_MOUSE = 1006;
 
@@ -77,14 +81,14 @@ export class Screen {
 
   /** Returns what viewers may be shown of these bytes. */
   write(bytes: Uint8Array): Uint8Array {
-    const { forScreen, forViewers } = this.filter.take(bytes);
-    if (forScreen.length > 0) {
-      // After input xterm parses at once. Otherwise it waits for a timer, which costs a millisecond.
-      this.terminal.input('', true);
-      const { rows } = this.terminal;
-      this.terminal.write(this.hasMargins ? forScreen : withoutScrolledAway(forScreen, rows, rows + SCROLLBACK_ROWS));
-    }
-    return forViewers;
+    const logAt = bytes.length < LOG_BYTES_MIN ? 0 : bytes.indexOf(NEWLINE) + 1;
+    if (logAt === 0) return this.filtered(bytes);
+    const first = this.filtered(bytes.subarray(0, logAt));
+    const logEnd = this.filter.isHolding || this.hasMargins ? logAt : endOfPlainLog(bytes, logAt);
+    const log = bytes.subarray(logAt, logEnd);
+    const { rows } = this.terminal;
+    this.parse(withoutScrolledAway(log, rows, rows + SCROLLBACK_ROWS));
+    return Buffer.concat([first, log, this.filtered(bytes.subarray(logEnd))]);
   }
 
   resize({ cols, rows }: TerminalSize): void {
@@ -181,6 +185,19 @@ export class Screen {
 
   dispose(): void {
     this.terminal.dispose();
+  }
+
+  private filtered(bytes: Uint8Array): Uint8Array {
+    const { forScreen, forViewers } = this.filter.take(bytes);
+    this.parse(forScreen);
+    return forViewers;
+  }
+
+  private parse(bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
+    // After input xterm parses at once. Otherwise it waits for a timer, which costs a millisecond.
+    this.terminal.input('', true);
+    this.terminal.write(bytes);
   }
 
   private bufferRow(row: number): IBufferLine | undefined {

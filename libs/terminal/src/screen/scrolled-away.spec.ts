@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { endOfPlainLog } from './plain-log.js';
 import { Screen } from './screen.js';
 import { withoutScrolledAway } from './scrolled-away.js';
 
@@ -37,9 +38,42 @@ it('leaves a screen and its scrollback just as if every line of a long log had b
   );
 });
 
-it('keeps the colour that a skipped line set, and skips nothing of output that moves the cursor', () => {
-  const log = (middle) => Buffer.from(`${'first\r\n'.repeat(5)}${middle}${'next\r\n'.repeat(50)}`);
-  const kept = (middle) => Buffer.from(withoutScrolledAway(log(middle), 1, 2)).toString();
-  expect(kept('\x1b[1mbold\x1b[0m\x1b[31m')).toBe('first\x1b[0m\x1b[31m\r\nnext\r\nnext\r\n');
-  expect(kept('\x1b[2A')).toBe(log('\x1b[2A').toString());
+it('keeps the colour that a skipped line set', () => {
+  const log = Buffer.from(`${'first\r\n'.repeat(5)}\x1b[1mbold\x1b[0m\x1b[31m${'next\r\n'.repeat(50)}`);
+  expect(Buffer.from(withoutScrolledAway(log, 1, 2)).toString()).toBe('first\x1b[0m\x1b[31m\r\nnext\r\nnext\r\n');
+});
+
+it.each([
+  ['moves the cursor', '\x1b[2A'],
+  ['asks the terminal something', '\x1b[6n'],
+  ['sets the clipboard', '\x1b]52;c;aGk=\x07'],
+  ['has an eight-bit control', '\u009b2A'],
+  ['changes the character set', '\x0e'],
+])('ends the part that may be skipped before a line that %s', (_, middle) => {
+  const before = '\x1b[32mfirst\x1b[K\r\n'.repeat(5);
+  expect(endOfPlainLog(Buffer.from(`${before}a${middle}\r\nnext\r\n`), 0)).toBe(before.length);
+});
+
+it('shows viewers the same of a long log, however it is cut into writes', () => {
+  const odd = fc.constantFrom(
+    '\x1b]52;c;aGk=\x07',
+    '\x1b]52;c;',
+    '\x1b[6n',
+    '\x1bP',
+    '\x1b\\',
+    '\x07',
+    '\u009d',
+    '\x1b',
+  );
+  const logs = fc.array(fc.oneof({ arbitrary: line, weight: 60 }, odd), { minLength: 200, maxLength: 300 });
+  const shown = (writes) => {
+    const screen = new Screen(SIZE);
+    const bytes = Buffer.concat(writes.map((text) => screen.write(Buffer.from(text))));
+    screen.dispose();
+    return bytes.toString();
+  };
+  fc.assert(
+    fc.property(logs, (log) => expect(shown([log.join('')])).toBe(shown(log))),
+    { seed: 1, numRuns: 60 },
+  );
 });

@@ -1,23 +1,20 @@
 const LINE_END = Buffer.from('\r\n');
 const COLOUR = /\x1b\[[\d;]{0,64}m/g;
 const RESETS = [Buffer.from('\x1b[0m'), Buffer.from('\x1b[m')];
-/** Anything but text, tabs, line ends, colours and erasing within the line. */
-const BEYOND_ITS_LINE = /[\0-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f]|\x1b(?!\[[\d;]{0,64}m|\[[0-2]?K)/;
 
 /**
- * Leaves out of a long log the lines that would scroll out of reach before anyone could look, and keeps the colours that
+ * Leaves out of a plain log the lines that would scroll out of reach before anyone could look, and keeps the colours that
  * they set. The first `rows` lines stay to bring the cursor to the bottom, and the last `kept` to fill the screen.
  */
 export function withoutScrolledAway(output: Uint8Array, rows: number, kept: number): Uint8Array {
   const bytes = Buffer.from(output.buffer, output.byteOffset, output.length);
-  if (bytes.length < 4 * (rows + kept)) return output;
   let [from, to] = [0, bytes.length];
   for (let line = 0; line < rows && from >= 0; line++) from = bytes.indexOf(LINE_END, from + 1);
   for (let line = 0; line <= kept && to > 0; line++) to = bytes.lastIndexOf(LINE_END, to - 1);
-  if (from < 0 || to <= from || BEYOND_ITS_LINE.test(bytes.toString('latin1'))) return output;
+  if (from < 0 || to <= from) return output;
 
   const skipped = bytes.subarray(from, to);
-  const sinceReset = skipped.subarray(Math.max(0, ...RESETS.map((reset) => skipped.lastIndexOf(reset))));
+  const sinceReset = RESETS.reduce((rest, reset) => rest.subarray(Math.max(0, rest.lastIndexOf(reset))), skipped);
   const colours = sinceReset.toString('latin1').match(COLOUR)?.join('') ?? '';
   return Buffer.concat([bytes.subarray(0, from), Buffer.from(colours), bytes.subarray(to)]);
 }
