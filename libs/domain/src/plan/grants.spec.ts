@@ -32,6 +32,9 @@ it('a grant allows nothing by itself', () => {
 
 it.each([
   ['cat README.md', 'allow'],
+  ['cd src && sed -n 1,20p a | nl && git grep b', 'allow'],
+  ['sed -i s/a/b/ c', 'deny'],
+  ['git worktree add a', 'deny'],
   ['cat README.md > copy', 'deny'],
   ['git status && rm x', 'deny'],
   ['$(which ls)', 'deny'],
@@ -66,6 +69,7 @@ describe('in a worktree', () => {
     ['/repo', '/repo/.git/hooks/pre-commit', 'deny'],
     ['/repo', '/trees/1/../../repo/a.ts', 'deny'],
     ['/my [old] {repo}*', '/my [old] {repo}*/a.ts', 'deny'],
+    ['/repo', '/Repo/a.ts', 'deny'],
     ['/repo', '/repo2/a.ts', 'allow'],
     ['/repo', '/trees/1/a.ts', 'allow'],
   ])('the checkout %s is closed by whole names, so an edit of %s gets %s', (checkout, path, action) => {
@@ -81,15 +85,24 @@ describe('in a worktree', () => {
   it.each([
     ['cp a /repo/a', 'ask'],
     ['cd /repo && make', 'ask'],
+    ['cd /repo && npm test', 'ask'],
+    ['cp a /REPO/a', 'ask'],
+    ['cat /repo/a', 'allow'],
     ['cp a /repo2/a', 'allow'],
   ])('a command that writes and names the checkout goes to a person: %j gets %s', (command, action) => {
     expect(verdictOn(bounded(GRANTS, ISOLATION), command).action).toBe(action);
+  });
+
+  it.each(['cp a ~/repo/a', 'cp a ../repo', 'cd ../repo', 'touch link'])('so does %j, which leads there', (command) => {
+    const policy = bounded(GRANTS, { ...ISOLATION, checkout: '/home/me/repo' });
+    expect(verdictOn(policy, command, { link: '/home/me/repo/a' }).action).toBe('ask');
   });
 
   it.each([
     ['/repo', '/trees/1'],
     ['/', '/trees/1'],
     ['/repo/src', '/trees/1/src'],
+    ['/Repo/Src', '/trees/1/Src'],
     ['/repo2', '/repo2'],
   ])('no workspace overlaps the checkout, so the root %s becomes %s', (workspaceRoot, expected) => {
     const policy = policyOf({});

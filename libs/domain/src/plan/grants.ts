@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { isInside } from '../policy/path-glob.js';
-import type { Policy, Rule } from '../policy/policy.js';
+import type { Match, Policy, Rule } from '../policy/policy.js';
 import type { PromptKind } from '../question.js';
 import type { PlanRecord } from './plan.js';
 
@@ -65,22 +65,31 @@ function withinGrants(policy: Policy, grants: readonly Grant[], isolation: Isola
   });
   if (!isolation) return { ...policy, restrictions: [...policy.restrictions, ...denials] };
 
-  const { checkout, tree } = isolation;
-  const name = 'not granted: the checkout';
-  const below = `${checkout.replaceAll(/[^\w/]/gu, String.raw`\$&`)}/**`;
-  const named = `${RE2JS.quote(checkout)}(?:[^\\w.-]|$)`;
-  const root = policy.guardrails.workspaceRoot;
-  const overlaps = root !== null && (isInside(checkout, root) || isInside(root, checkout));
-  const workspaceRoot = !overlaps ? root : isInside(checkout, root) ? tree + root.slice(checkout.length) : tree;
   return {
     ...policy,
-    guardrails: { ...policy.guardrails, workspaceRoot },
-    restrictions: [
-      ...policy.restrictions,
-      ...denials,
-      { name, match: { kinds: KINDS.edit, paths: [below] }, action: 'deny' },
-      // Which of its words a command writes to is not known, so a person decides.
-      { name, match: { kinds: KINDS.command, readOnly: false, textRegex: named }, action: 'ask' },
-    ],
+    guardrails: { ...policy.guardrails, workspaceRoot: movedToTree(policy.guardrails.workspaceRoot, isolation) },
+    restrictions: [...policy.restrictions, ...denials, ...keepingOutOf(isolation.checkout)],
   };
+}
+
+/** Letter case is ignored, as some file systems do. */
+function movedToTree(root: string | null, { checkout, tree }: Isolation): string | null {
+  if (root === null) return null;
+  const [foldedRoot, foldedCheckout] = [root.toLowerCase(), checkout.toLowerCase()];
+  if (isInside(foldedCheckout, foldedRoot)) return tree + root.slice(checkout.length);
+  return isInside(foldedRoot, foldedCheckout) ? tree : root;
+}
+
+function keepingOutOf(checkout: string): Rule[] {
+  const name = 'not granted: the checkout';
+  const below = `${checkout.replaceAll(/[^\w/]/gu, String.raw`\$&`)}/**`;
+  const quoted = RE2JS.quote(checkout);
+  const naming: Match[] = [{ textRegex: `(?i)${quoted}(?:[^\\w.-]|$)` }, { pathRegex: `(?i)^${quoted}(?:/|$)` }];
+  // An agent's shell may stay where a `cd` took it.
+  const acting: Match[] = [{ kinds: KINDS.command, readOnly: false }, { commands: ['cd *'] }];
+  return [
+    { name, match: { kinds: KINDS.edit, paths: [below] }, action: 'deny' },
+    // Which of its words a command writes to is not known, so a person decides.
+    ...acting.flatMap((acts) => naming.map((names): Rule => ({ name, match: { ...acts, ...names }, action: 'ask' }))),
+  ];
 }

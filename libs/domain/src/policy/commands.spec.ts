@@ -455,6 +455,7 @@ describe('a * does not cover options that run code or write files', () => {
         'npm --prefix a x b',
         'npx eslint --fix',
         'uv run python -c x',
+        'uv run pytest "$option"',
         'dd of=x',
         'zip -TT x a',
         'tree -o x',

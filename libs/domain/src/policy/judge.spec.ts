@@ -47,6 +47,14 @@ describe('subject matchers', () => {
     expect(verdictOn(only(match), asking('other', allowed[0])).action).toBe('ask');
   });
 
+  it('holds a deny in any letter case, and an allow only as written', () => {
+    const actionOn = (action, path) =>
+      verdictOn(only({ paths: ['Keys/[!a-z]*'] }, action), asking('edit', path)).action;
+    const paths = ['Keys/A', 'keys/1', '/HOME/me/project/KEYS/1'];
+    expect(paths.map((path) => actionOn('deny', path))).toEqual(['deny', 'deny', 'deny']);
+    expect(paths.map((path) => actionOn('allow', path))).toEqual(['allow', 'ask', 'ask']);
+  });
+
   it('follows links for an allow, and holds a deny on either side of one', () => {
     const edit = asking('edit', 'src/link');
     const links = { 'src/link': '/etc/hosts' };
@@ -114,6 +122,22 @@ describe("Relayer's matchers", () => {
     [{ kinds: ['write'] }, 'ls > a', 'ls'],
   ])('%j holds for one prompt and not for another', (match, held, other) => {
     expect([held, other].map((question) => verdictOn(only(match, 'deny'), question).action)).toEqual(['deny', 'ask']);
+  });
+
+  describe('path_regex beside a subject matcher', () => {
+    const inSources = (command, action) => ({
+      name: action,
+      match: { commands: [command], path_regex: '^src/' },
+      action,
+    });
+    judges(
+      { rules: [inSources('rm *', 'deny'), inSources('git add *', 'allow')] },
+      {
+        allow: ['git add src/a ./src/b'],
+        ask: ['git add src/a b', 'git add src/a; git add b', 'git add src/../b', 'git add', 'rm b'],
+        deny: ['rm b src/a', 'rm ./src/a', 'rm ~/project/src/a'],
+      },
+    );
   });
 
   describe('read_only', () => {
@@ -219,6 +243,9 @@ describe('guardrails', () => {
       'find -files0-from list',
       'cut -d/ -f1 /etc/hosts',
       'git -C .. status',
+      'sed --ex=p /etc/hosts',
+      'awk --source=1 /etc/hosts',
+      'rg -i.ea /etc/hosts',
     ],
     allow: [
       'cat /home/me/project/a ../project/b',
@@ -228,6 +255,7 @@ describe('guardrails', () => {
       'diff <(ls a) <(ls b)',
       "sed -n '/start/,/end/p' a",
       "grep -rn '/api/' src",
+      "grep -rE --exclude=a '/api/' src",
     ],
   });
   judges(guarded({ blocked_patterns: ['(?i)drop\\s+table', '^terraform destroy'] }), {

@@ -36,6 +36,7 @@ export function compileRule(rule: Rule): CompiledRule {
     ...filters(rule.match),
     ...subjectMatchers(rule.match, allows),
     ...textMatchers(rule.match, !allows && !readsSubject),
+    ...pathRegexMatchers(rule, readsSubject),
   ];
   const fit = (part: Part, given: Case): Fit => {
     let fit: Fit = 'yes';
@@ -94,10 +95,7 @@ function* subjectMatchers({ commands, paths, hosts, tools, questions }: Match, a
 }
 
 /** A rule that only restricts, and names no subject, reads the whole command as well as each part. */
-function* textMatchers(
-  { textRegex, commandRegex, pathRegex, readOnly }: Match,
-  readsWhole: boolean,
-): Generator<Matcher> {
+function* textMatchers({ textRegex, commandRegex, readOnly }: Match, readsWhole: boolean): Generator<Matcher> {
   if (textRegex !== undefined) {
     const regex = RE2JS.compile(textRegex);
     yield (_, { question, once }) => once(() => regex.test(`${question.summary}\n${question.subject ?? ''}`), regex);
@@ -112,25 +110,30 @@ function* textMatchers(
       );
     };
   }
-  if (pathRegex !== undefined) {
-    const regex = RE2JS.compile(pathRegex);
-    yield (_, { paths, surroundings, once }) => {
-      const spellings = (key: string) => {
-        const real = realPath(key, surroundings) ?? key;
-        const inside = `${surroundings.cwd}/`;
-        return readsWhole ? [key, real.startsWith(inside) ? real.slice(inside.length) : real] : [key];
-      };
-      return once(
-        () =>
-          paths()
-            .keys.flatMap(spellings)
-            .some((path) => regex.test(path)),
-        regex,
-      );
-    };
-  }
   if (readOnly !== undefined) {
     const reads = ({ words }: Part) => words !== undefined && isReadOnly(words);
     yield (part, { parts, once }) => (readsWhole ? once(() => parts.every(reads), parts) : reads(part)) === readOnly;
   }
+}
+
+/** One path is enough to stop a question. Beside a subject matcher, which allows at any risk, an allow needs them all. */
+function* pathRegexMatchers(
+  { match: { pathRegex, commands = [] }, action }: Rule,
+  readsSubject: boolean,
+): Generator<Matcher> {
+  if (pathRegex === undefined) return;
+  const regex = RE2JS.compile(pathRegex);
+  const spelledOut = new Set(commands.flatMap((pattern) => parseCommandPattern(pattern).words));
+  const holds = ({ paths, surroundings }: Case): boolean => {
+    const { keys, incomplete } = paths();
+    const leadsThere = (key: string) => {
+      const [real, inside] = [realPath(key, surroundings), `${surroundings.cwd}/`];
+      return real !== null && regex.test(real.startsWith(inside) ? real.slice(inside.length) : real);
+    };
+    if (action !== 'allow') return keys.some((key) => regex.test(key) || leadsThere(key));
+    if (!readsSubject) return keys.some((key) => regex.test(key));
+    const chosen = keys.filter((key) => !spelledOut.has(key));
+    return !incomplete && chosen.length > 0 && chosen.every(leadsThere);
+  };
+  yield (_, given) => given.once(() => holds(given), regex);
 }

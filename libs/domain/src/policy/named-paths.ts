@@ -11,6 +11,8 @@ import { WRAPPERS } from './shell/wrapper-table.js';
 export const NAMED_PATHS_MAX = 512;
 
 const PATTERN_FIRST = names('grep egrep fgrep rg sed awk jq');
+/** Options that may give the pattern or make it needless, in any cluster or abbreviation. */
+const REPLACES_PATTERN = /^-[^-]*[ef]|^--(?:f|reg|so|e(?!xc|xt))/;
 const OPEN_NO_FILES = names('echo printf true false : sleep seq basename dirname export read');
 /** Options that take the names of further files from a file. */
 const READS_NAMES = new Map(
@@ -116,7 +118,7 @@ function withoutDelimiters(program: string, args: readonly Word[]): readonly Wor
 /** In `grep /api/ src` only the last word is a file. Where an option may give the pattern instead, all words stay. */
 function withoutPatterns(program: string, args: readonly Word[]): readonly Word[] {
   if (program === 'find') return args.filter((word, at) => word.expansion ?? args[at - 1]?.text !== '-path');
-  if (!PATTERN_FIRST.has(program) || args.some(({ text }) => /^-\w*[ef]|^--(?:f|reg|exp)/.test(text))) return args;
+  if (!PATTERN_FIRST.has(program) || args.some(({ text }) => REPLACES_PATTERN.test(text))) return args;
   const first = args.findIndex(({ text }) => !/^-\w|^--[\w-]+=/.test(text));
   return args.filter((word, at) => at !== first || word.expansion !== undefined || word.text.startsWith('-'));
 }

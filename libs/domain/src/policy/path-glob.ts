@@ -20,18 +20,28 @@ export function writtenPath(key: string, surroundings: Surroundings): string {
   return posix.resolve('/', surroundings.cwd, home === null ? key : home + key.slice(1));
 }
 
-/** With `anywhere`, a glob that starts with `**` also reaches outside the working directory. */
-export function compileGlob(glob: string, anywhere: boolean): PathTest {
+/**
+ * A `loose` glob, as of a deny, reaches outside the working directory if it starts with `**`. It also ignores letter
+ * case, as some file systems do.
+ */
+export function compileGlob(glob: string, loose: boolean): PathTest {
   const normal = posix.normalize(glob.endsWith('/') ? `${glob}**` : glob);
   const [anchor = ''] = /^(?:\/|~(?:\/|$)|(?:\.\.(?:\/|$))+|\.$)/.exec(normal) ?? [];
   const rest = normal.slice(anchor.length);
-  const regex = RE2JS.compile(`(?s)^${rest === '' ? '' : rest.split('/').map(segmentRegex).join('')}$`);
-  const base = anywhere && anchor === '' && rest.startsWith('**') ? '/' : anchor;
+  const source = `(?s)^${rest === '' ? '' : rest.split('/').map(segmentRegex).join('')}$`;
+  const asWritten = RE2JS.compile(source);
+  // Tried second and not instead, since without case `[!a-z]` takes fewer names.
+  const inAnyCase = loose && RE2JS.compile(source, RE2JS.CASE_INSENSITIVE);
+  const base = loose && anchor === '' && rest.startsWith('**') ? '/' : anchor;
   return (path, surroundings) => {
     const directory = writtenPath(base, surroundings);
-    return isInside(directory, path) && regex.test(directory === '/' ? path : path.slice(directory.length));
+    if (fitsBelow(directory, path, asWritten)) return true;
+    return inAnyCase && fitsBelow(directory.toLowerCase(), path.toLowerCase(), inAnyCase);
   };
 }
+
+const fitsBelow = (directory: string, path: string, rest: RE2JS): boolean =>
+  isInside(directory, path) && rest.test(directory === '/' ? path : path.slice(directory.length));
 
 /** Whether one name of a path fits one segment of a glob. */
 export const compileSegment = (segment: string): ((name: string) => boolean) => {

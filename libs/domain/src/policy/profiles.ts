@@ -1,13 +1,10 @@
 import { ASK_EVERYTHING, type Policy, type Rule } from './policy.js';
+import { GIT_INSPECTING, INSPECTING } from './shell/read-only.js';
 
 export const PROFILE_NAMES = ['custom', 'read-only', 'strict', 'developer-friendly', 'permissive'] as const;
 export type ProfileName = (typeof PROFILE_NAMES)[number];
 
-const withAnyArguments = (list: string): string[] => list.split(/,\s*/).map((command) => `${command} *`);
-
-const GIT_READS =
-  withAnyArguments(`status, diff, log, show, blame, grep, shortlog, describe, rev-parse, rev-list, ls-files,
-  ls-tree, cat-file, merge-base, show-ref, check-ignore, stash list, stash show, worktree list, reflog show`);
+const withAnyArguments = (command: string): string => `${command} *`;
 
 const inAnyDirectory = (rest: string): string[] =>
   ['git', 'git --no-pager', 'git -C *', 'git -C * --no-pager', 'git --no-pager -C *'].map((git) => `${git} ${rest}`);
@@ -36,16 +33,12 @@ const GIT_LISTS = [
 const READ_ONLY_RULES: readonly Rule[] = [
   {
     name: 'read-only-inspect',
-    match: {
-      commands: withAnyArguments(`ls, pwd, cd, cat, head, tail, wc, stat, file, du, df, tree, find, grep, egrep, fgrep,
-        rg, diff, cmp, comm, sort, uniq, cut, tr, nl, tac, column, sed, jq, echo, printf, seq, basename, dirname,
-        realpath, readlink, which, type, command -v, uname, whoami, id, true, false, test, [, sha256sum, md5sum`),
-    },
+    match: { commands: [...INSPECTING, 'command -v'].map(withAnyArguments) },
     action: 'allow',
   },
   {
     name: 'read-only-git',
-    match: { commands: GIT_READS.flatMap(inAnyDirectory) },
+    match: { commands: GIT_INSPECTING.map(withAnyArguments).flatMap(inAnyDirectory) },
     action: 'allow',
   },
   {

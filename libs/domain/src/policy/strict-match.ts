@@ -1,5 +1,5 @@
 import type { CommandPattern } from './command-pattern.js';
-import { hasRiskyOptions, riskyWords } from './shell/risky-options.js';
+import { mayExpandIntoRisk, riskyWords } from './shell/risky-options.js';
 import { DATA_URL } from './shell/risky-table.js';
 import { scriptFileAt } from './shell/shells.js';
 import { programOf, type Word } from './shell/word.js';
@@ -12,7 +12,7 @@ export function matchStrictly(pattern: CommandPattern, words: readonly Word[]): 
   if (pattern.open ? words.length < pattern.words.length : words.length !== pattern.words.length) return 'no';
   if (!pattern.words.every((wanted, at) => fitsWord(wanted, words[at]))) return 'no';
 
-  if (words.some((word) => word.expansion) && hasRiskyOptions(words)) return 'uncovered';
+  if (mayExpandIntoRisk(words)) return 'uncovered';
   const isLiteral = !pattern.open && !pattern.words.some((wanted) => wanted.includes('*'));
   if (!isLiteral && !riskyWords(words).every((at) => spellsOut(pattern.words[at], words, at))) return 'uncovered';
 

@@ -1,10 +1,18 @@
 import { gitConfigReads, gitSubcommandAt } from './git.js';
-import { hasRiskyOptions, riskyWords } from './risky-options.js';
+import { mayExpandIntoRisk, riskyWords } from './risky-options.js';
 import { names, type Word } from './word.js';
 
-const INSPECTING = names(`ls dir cat head tail more less pwd echo which where type file stat wc findstr grep egrep fgrep
-  rg uname whoami id printenv find sort uniq column cut tr jq`);
-const GIT_READING = names('status diff log show rev-parse ls-files describe check-ignore');
+/** Programs and subcommands that change no file and run no code of the project's, except through a risky option. */
+export const INSPECTING = names(`ls pwd cd cat head tail wc stat file du df tree find grep egrep fgrep rg diff cmp comm
+  sort uniq cut tr nl tac column sed jq echo printf seq basename dirname realpath readlink which type uname whoami id
+  true false test [ sha256sum md5sum`);
+export const GIT_INSPECTING: readonly string[] = [
+  ...names(`status diff log show blame grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file merge-base
+    show-ref check-ignore`),
+  ...['stash list', 'stash show', 'worktree list', 'reflog show'],
+];
+/** They change nothing either, but wait for keys, print secrets or belong to Windows, so no profile allows them. */
+const OTHER_READERS = names('more less printenv dir where findstr');
 const LISTING_OPTIONS =
   /^(?:-[alrvi]+|-n\d*|--(?:all|list|remotes|verbose|show-current|no-color|(?:sort|format|color)=.*))$/;
 const LISTING_FILTERS = /^(?:-l|--list|--contains|--no-contains|--merged|--no-merged|--points-at)$/;
@@ -12,12 +20,14 @@ const REWRITING = /^(?:-u|-w|--fix.*|--write|--update.*)$/;
 
 /** Whether a simple command only inspects files or runs the project's checks. The program counts as written. */
 export function isReadOnly(words: readonly Word[]): boolean {
-  if (riskyWords(words).length > 0 || (hasRiskyOptions(words) && words.some((word) => word.expansion))) return false;
+  if (riskyWords(words).length > 0 || mayExpandIntoRisk(words)) return false;
   const [program = '', ...args] = words.map(({ text }) => text);
   const [first = '', second = ''] = args;
   switch (program) {
     case 'git':
       return gitReads(words.slice(1));
+    case 'command':
+      return first === '-v';
     case 'go':
       return ['test', 'vet', 'doc'].includes(first);
     case 'cargo':
@@ -30,7 +40,7 @@ export function isReadOnly(words: readonly Word[]): boolean {
     case 'python3':
       return first === '-m' && ['unittest', 'pytest'].includes(second);
     default:
-      return program === 'pytest' || INSPECTING.has(program);
+      return program === 'pytest' || INSPECTING.has(program) || OTHER_READERS.has(program);
   }
 }
 
@@ -48,11 +58,9 @@ function gitReads(args: readonly Word[]): boolean {
     }
     case 'remote':
       return [undefined, 'show', 'get-url'].includes(rest.find((text) => text !== '-v' && text !== '--verbose'));
-    case 'stash':
-      return rest[0] === 'list' || rest[0] === 'show';
     case 'config':
       return gitConfigReads(args.slice(at + 1));
     default:
-      return GIT_READING.has(subcommand);
+      return GIT_INSPECTING.includes(subcommand) || GIT_INSPECTING.includes(`${subcommand} ${rest[0] ?? ''}`);
   }
 }

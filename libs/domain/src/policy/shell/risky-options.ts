@@ -6,10 +6,13 @@ import { readArguments, splitAtEquals } from './options.js';
 import { GIT_ANY, GIT_GLOBAL, GIT_SUBCOMMANDS, RISKY_OPTIONS, type RiskyOptions } from './risky-table.js';
 import { programOf, type Word } from './word.js';
 
-/** Whether the program has options that run code or write files, which an expansion might turn into. */
-export function hasRiskyOptions(words: readonly Word[]): boolean {
-  const program = programOf(words);
-  return program === 'git' || RISKY_OPTIONS.has(program);
+/** Whether a word may expand into an option with which the program, or one that it launches, runs code or writes a file. */
+export function mayExpandIntoRisk(words: readonly Word[]): boolean {
+  if (!words.some((word) => word.expansion)) return false;
+  const [program, args] = [programOf(words), words.slice(1)];
+  const at = launchedAt(program, args);
+  const programs = at === undefined ? [program] : [program, programOf(args.slice(at))];
+  return programs.some((name) => name === 'git' || RISKY_OPTIONS.has(name));
 }
 
 /** The positions of the words that make this command run other code or write a file. One past the last is a missing script. */
