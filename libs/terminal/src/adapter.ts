@@ -1,7 +1,8 @@
 import type { Choice, PromptKind, Question } from '#domain/question';
+import type { Activity } from '#domain/run/events';
 import type { View } from './screen/view.js';
 
-export type Activity = 'idle' | 'working' | 'unknown';
+export type { Activity };
 
 export interface Keystroke {
   readonly keys: string;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from './grants.js';
 import type { PlanLimits } from './limits.js';
-import type { Params } from './params.js';
+import { lacksParam, type Params } from './params.js';
 import type { AdmittedTask, Needs, Work } from './plan.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
@@ -86,7 +86,7 @@ function workOf(
     return { argv };
   }
   const filled = params.fill(prompt ?? '', (name) =>
-    refuse('prompt', `needs the parameter "${name}". Give it with --param ${name}=VALUE`),
+    refuse('prompt', lacksParam(name)),
   );
   const bytes = new TextEncoder().encode(filled).length;
   if (!filled.trim()) refuse('prompt', prompt === undefined ? 'is missing' : 'may not be blank');

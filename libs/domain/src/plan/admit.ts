@@ -1,7 +1,7 @@
 import { type AdmissionContext, admitTask, type KeyPath, type TaskInput } from './admit-task.js';
 import { DEFAULT_BUDGET, RETRIES_MAX, SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
 import { inDependencyOrder } from './order.js';
-import { PARAM_NAME, Params } from './params.js';
+import { lacksParam, PARAM_NAME, Params } from './params.js';
 import type { AdmittedPlan, AdmittedTask, Budget } from './plan.js';
 
 const SECONDS_MAX = Math.floor(Number.MAX_SAFE_INTEGER / 1000);
@@ -40,10 +40,10 @@ export function admit(
   const { tasks: written = [] } = input;
   if (!admitSize(written.length, context)) return undefined;
 
-  const description = params.fill(input.description ?? '', (name) => refuse(['description'], lacks(name)));
+  const description = params.fill(input.description ?? '', (name) => refuse(['description'], lacksParam(name)));
   for (const [at, name] of (input.params ?? []).entries()) {
     if (!PARAM_NAME.test(name)) refuse(['params', at], `is "${name}", which is not a name for a variable`);
-    else if (!params.use(name)) refuse(['params', at], lacks(name));
+    else if (!params.use(name)) refuse(['params', at], lacksParam(name));
   }
   const budget = admitBudget(input.budget ?? {}, context);
   const tasks = written.flatMap((task, at) => admitTask(task, at, written, context) ?? []);
@@ -62,10 +62,6 @@ export function paramsUsedBy({ description = '', params: declared = [], tasks = 
   for (const text of [description, ...tasks.map(({ prompt = '' }) => prompt)]) params.fill(text, () => undefined);
   for (const { command = [], shell = '' } of tasks) params.noteReadBy([...command, shell].join(' '));
   return params.names;
-}
-
-function lacks(name: string): string {
-  return `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
 }
 
 function admitSize(count: number, { limits: { enabled, size }, refuse }: AdmissionContext): boolean {

@@ -3,6 +3,8 @@ export const PARAM_NAME = /^[A-Za-z_]\w{0,63}$/;
 /** `$${name}` stands for the text `${name}`. */
 const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
+export const lacksParam = (name: string): string => `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
+
 /** Fills placeholders, and keeps count of which parameters were used. A value is never searched for more of them. */
 export class Params {
   private readonly used = new Set<string>();

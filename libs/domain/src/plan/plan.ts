@@ -1,4 +1,4 @@
-import type { Grant } from './grants.js';
+import type { Grant, Isolation } from './grants.js';
 
 export const NEEDS = ['all', 'any'] as const;
 export type Needs = (typeof NEEDS)[number];
@@ -61,7 +61,7 @@ export interface PlanRecord extends Pick<AdmittedPlan, 'name' | 'description'> {
   /** The commit that it started from, if it is in a repository. */
   readonly base: string | null;
   /** Null for a plan that only reads, which runs where it was started. */
-  readonly isolation: { readonly checkout: string; readonly tree: string } | null;
+  readonly isolation: Isolation | null;
   /** The runner's folder with a file of each task's output. */
   readonly outputs: string;
   readonly resumes: string | null;

@@ -1,5 +1,6 @@
 import type { PlanRecord } from '../plan/plan.js';
 import type { Choice, Question } from '../question.js';
+import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/events.js';
 import type { Verdict } from './verdict.js';
@@ -78,7 +79,7 @@ function evaluated(
       choices: first.decisions,
       takesText: first.takesText,
     },
-    redacted: texts.some((text) => text.includes(MARK) || /\\u\{|\\r|…$/.test(text)),
+    redacted: texts.some((text) => text.includes(MARK) || mayBeCut(text) || /\\u\{|\\r/.test(text)),
     verdict: { action: SESSION_REASONS.includes(reason) ? first.proposedAction : first.action, rule, reason },
     personChose: null,
   };

@@ -2,7 +2,7 @@ import type { PromptKind, Risk } from '../question.js';
 import type { Action, PolicyLimits } from './verdict.js';
 
 export const EVENT_TYPES = ['confirmation', 'permission', 'credential'] as const;
-export type EventType = (typeof EVENT_TYPES)[number];
+export type RelayerEventType = (typeof EVENT_TYPES)[number];
 
 export const SUBJECT_MATCHERS = ['commands', 'paths', 'hosts', 'tools', 'questions'] as const;
 
@@ -14,7 +14,7 @@ export interface Match {
   readonly tools?: readonly string[];
   readonly questions?: readonly string[];
   readonly kinds?: readonly PromptKind[];
-  readonly eventTypes?: readonly EventType[];
+  readonly eventTypes?: readonly RelayerEventType[];
   readonly agentIds?: readonly string[];
   readonly riskLevels?: readonly Risk[];
   readonly sensitive?: boolean;
@@ -71,7 +71,7 @@ export const ASK_EVERYTHING: Policy = {
 export const STRICTNESS: Readonly<Record<Action, number>> = { allow: 0, ask: 1, deny: 2 };
 
 /** Relayer's coarser name for a kind of prompt. */
-export function eventTypeOf(kind: PromptKind): EventType {
+export function eventTypeOf(kind: PromptKind): RelayerEventType {
   if (kind === 'credential') return 'credential';
   return kind === 'confirm' || kind === 'question' || kind === 'other' ? 'confirmation' : 'permission';
 }

@@ -9,6 +9,8 @@ export interface Verdict {
   readonly reason: string;
 }
 
+export const isGuardrailReason = (reason: string): boolean => reason.endsWith('_blocked');
+
 /** The part of a policy that depends on a session's history, which the run applies. */
 export interface PolicyLimits {
   /** 0 is unlimited. */

@@ -1,3 +1,4 @@
+import { isGuardrailReason } from '../policy/verdict.js';
 import { displayLine } from '../redaction/display.js';
 import type { RunEvent } from '../run/events.js';
 import { isAlive, isFrozen, type Run, sessionOf } from '../run/state.js';
@@ -48,7 +49,7 @@ export function measuresOf(before: Run, { type, data }: RunEvent, at: number): M
       return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];
     }
     case 'PromptEvaluated': {
-      const isNew = data.reason.endsWith('_blocked') && session.prompt?.evaluation?.reason !== data.reason;
+      const isNew = isGuardrailReason(data.reason) && session.prompt?.evaluation?.reason !== data.reason;
       return isNew ? [count('guardrail_violations', { reason: data.reason, rule: ruleLabel(data.rule) })] : [];
     }
     case 'PromptWithdrawn':

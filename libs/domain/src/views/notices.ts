@@ -1,3 +1,4 @@
+import { isGuardrailReason } from '../policy/verdict.js';
 import type { RunEvent } from '../run/events.js';
 import { type Run, sessionOf } from '../run/state.js';
 import { promptView } from './views.js';
@@ -24,7 +25,7 @@ export function noticeFor(before: Run, event: RunEvent, after: Run): Notice | un
   const session = sessionOf(after, agentId);
   const view = session && promptView(after, session);
   if (!view || view.status === 'typed_at_terminal') return undefined;
-  const urgency = reason.endsWith('_blocked')
+  const urgency = isGuardrailReason(reason)
     ? ({ kind: 'guardrail_blocked', severity: 'critical' } as const)
     : ({ kind: 'pending_decision', severity: 'warning' } as const);
   return { ...urgency, runId: after.id, agentId, promptId, seq: after.seq, reason, details: view.summary };
