@@ -121,6 +121,26 @@ it('signs in once by a link, which leaves the address bar, and keeps only a sess
   expect(await bo.barriers()).toEqual([]);
 });
 
+it('ends its session on the server when it signs out, and says so if it could not', async () => {
+  const ann = await visit(DESKTOP);
+  const signOut = async () => {
+    await ann.sees('Nothing is waiting');
+    const session = await ann.page.evaluate("localStorage.getItem('belay.session')");
+    await ann.page.getByRole('button', { name: 'People here' }).click();
+    await ann.press('Sign out');
+    await ann.sees('Sign in to Belay');
+    expect(await ann.page.evaluate('localStorage.length')).toBe(0);
+    return (await fetch(`${ann.origin}/api/me`, { headers: { authorization: `Bearer ${session}` } })).status;
+  };
+  expect(await signOut()).toBe(401);
+  expect(await ann.page.getByRole('alert').count()).toBe(0);
+
+  await ann.signIn(user.server.token);
+  await ann.page.route('**/api/session/end', (route) => route.abort());
+  expect(await signOut()).toBe(200);
+  await ann.sees('may still be open');
+});
+
 it('rings and notifies once for each prompt, and only after it was asked to', async () => {
   const ann = await visit(DESKTOP);
   await ann.page.evaluate(`

@@ -38,11 +38,11 @@ it('describes what every route and the socket really take and give', async () =>
   const { server } = user;
   const values = { agent: 'agent', name: 'ann' };
   const called = new Set();
-  const call = async (route, body, code) => {
+  const call = async (route, body, code, token = server.token) => {
     const [method, path] = route.split(' ');
     const { requestBody, responses } = ROUTES.get(route);
     const filled = path.replaceAll(/\{(\w+)\}/g, (_, name) => values[name]);
-    const reply = await ask(server, server.token, method, filled, { body });
+    const reply = await ask(server, token, method, filled, { body });
     const { $ref, ...response } = responses[reply.status];
     const { content } = $ref ? DOCUMENT.components.responses[$ref.split('/').at(-1)] : response;
     const problems = [
@@ -83,7 +83,8 @@ it('describes what every route and the socket really take and give', async () =>
   await getAll(/^GET .*(plan|events)$/);
   values.agent = 'idle';
   await call('POST /api/configured-agents/{agent}/start');
-  for (const path of ['session', 'sign-in-links', 'tokens/{name}/revoke']) await call(`POST /api/${path}`);
+  await call('POST /api/session/end', undefined, undefined, (await call('POST /api/session')).token);
+  for (const path of ['sign-in-links', 'tokens/{name}/revoke']) await call(`POST /api/${path}`);
   expect(called).toEqual(new Set(ROUTES.keys()));
 
   terminal.send({ type: 'watch' });

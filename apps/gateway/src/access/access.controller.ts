@@ -31,6 +31,15 @@ export class AccessController {
     return this.keyring.openSession(tokenIn(request));
   }
 
+  /** Ends the browser's session that is sent as the bearer, with its open sockets. */
+  @Post('session/end')
+  @HttpCode(200)
+  @For('viewers')
+  async endSession(@Asker() { name }: Caller, @Req() request: Request): Promise<Pick<Me, 'name'>> {
+    await this.keyring.endSession(tokenIn(request));
+    return { name };
+  }
+
   /** Makes a link that signs one browser in as the caller. */
   @Post('sign-in-links')
   @For('viewers')

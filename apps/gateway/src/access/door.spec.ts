@@ -8,11 +8,11 @@ const DAY_MS = 24 * 3_600_000;
 const clock = { time: 0, now: () => clock.time };
 const request = (token, headers = {}) => ({ headers: { authorization: `Bearer ${token}`, ...headers } });
 const refusal = (code) => expect.objectContaining({ code });
+const document = { read: async () => stored, change: async (edit) => void (stored = edit(stored)) };
 let stored, keyring, door;
 
 beforeEach(() => {
   stored = undefined;
-  const document = { read: async () => stored, change: async (edit) => void (stored = edit(stored)) };
   keyring = new Keyring('right', document, { clock, entropy: systemEntropy });
   door = new Door(keyring, LOOPBACK_GATEWAY, clock);
 });
@@ -38,7 +38,8 @@ it('takes requests for one connection only by its secret, and not by the name th
 it('stores nothing that opens the door', async () => {
   const { token } = await keyring.add('ann', 'operator', true);
   const { code } = await keyring.newCode(await keyring.bearerOf(token));
-  for (const secret of [token, code]) expect(stored).not.toContain(secret.slice(-16));
+  const session = await keyring.openSession(token);
+  for (const secret of [token, code, session.token]) expect(stored).not.toContain(secret.slice(-16));
   const words = stored.match(/[\w-]{16,}/g);
   expect(words.length).toBeGreaterThan(2);
   for (const word of words) await expect(keyring.openSession(word)).rejects.toEqual(refusal('unauthorized'));
@@ -60,7 +61,7 @@ describe('a session', () => {
     clock.time += DAY_MS;
     expect(await keyring.openSession(session.token)).toEqual(session);
     await expect(keyring.newCode(bearer)).rejects.toEqual(refusal('request_invalid'));
-    expect(await keyring.bearerOf(session.token.replace(/\.(\d+)\./g, '.9$1.'))).toBeUndefined();
+    expect(await keyring.bearerOf(`${session.token}9`)).toBeUndefined();
     clock.time += 13 * DAY_MS;
     expect(await keyring.bearerOf(session.token)).toBeUndefined();
   });
@@ -71,6 +72,21 @@ describe('a session', () => {
     await keyring.revoke('ANN');
     await keyring.add('ann', 'operator', false);
     expect(await keyring.bearerOf(session.token)).toBeUndefined();
+  });
+
+  it("ends when the owner's token is replaced, whoever it belongs to", async () => {
+    const session = await keyring.openSession((await keyring.add('ann', 'viewer', false)).token);
+    const restarted = (ownerToken) => new Keyring(ownerToken, document, { clock, entropy: systemEntropy });
+    expect(await restarted('right').bearerOf(session.token)).toMatchObject({ name: 'ann' });
+    expect(await restarted('another').bearerOf(session.token)).toBeUndefined();
+  });
+
+  it("makes way for newer ones of its own token, and for no other token's", async () => {
+    const { token } = await keyring.add('ann', 'viewer', false);
+    const [owners, oldest] = [await keyring.openSession('right'), await keyring.openSession(token)];
+    for (let count = 0; count < 50; count++) await keyring.openSession(token);
+    expect(await keyring.bearerOf(oldest.token)).toBeUndefined();
+    expect(await keyring.bearerOf(owners.token)).toMatchObject({ name: 'owner' });
   });
 
   it('is opened by a sign-in code once, and only for ten minutes', async () => {

@@ -53,7 +53,7 @@ export class Door {
     return { ...bearer, actor, seesTerminals: role === 'operator' || this.config.viewersSeeTerminals };
   }
 
-  /** Refuses once the token that opened a socket was revoked, has expired, or can no longer be checked. */
+  /** Refuses once the token that opened a socket was revoked, has signed out or expired, or can no longer be checked. */
   async checkAgain(request: IncomingMessage): Promise<void> {
     if (!(await this.keyring.bearerOf(tokenIn(request)))) throw new Refusal('unauthorized');
   }

@@ -8,20 +8,29 @@ import { Refusal } from '#domain/refusals';
 const OWNER = 'owner';
 const TOKENS_MAX = 1000;
 const SECRET_CHARS = 48;
-const CODE_LIFE_MS = 10 * 60_000;
-const CODES_PER_TOKEN_MAX = 50;
-const SESSION_LIFE_MS = 14 * 24 * 3_600_000;
-const SESSION = /^session\.([\w-]{16})\.(\d+)\.[\w-]+$/;
+
+/** What stands in for a token for a while: a sign-in code until it is used, and a browser's session. */
+const PASSES = {
+  codes: { prefix: 'code_', chars: SECRET_CHARS / 2, lifeMs: 10 * 60_000 },
+  sessions: { prefix: 'session.', chars: SECRET_CHARS, lifeMs: 14 * 24 * 3_600_000 },
+};
+/** Of each kind. The oldest make way, so that no bearer can make the document grow for ever. */
+const PASSES_PER_TOKEN_MAX = 50;
 
 interface Key extends Pick<TokenInfo, 'name' | 'role' | 'launch'> {
   readonly sha256: string;
 }
 
-interface Stored {
+interface Pass {
+  readonly hmac: string;
+  /** The hash of the token that it stands for. */
+  readonly of: string;
+  readonly expiresAt: number;
+}
+
+interface Stored extends Readonly<Record<keyof typeof PASSES, readonly Pass[]>> {
   readonly version: 1;
   readonly tokens: readonly (Key & TokenInfo)[];
-  /** Sign-in codes that were not used yet, each with the hash of the token that it stands for. */
-  readonly codes: readonly { readonly sha256: string; readonly of: string; readonly expiresAt: number }[];
 }
 
 export interface Bearer extends Omit<Identity, 'seesTerminals'> {
@@ -44,20 +53,17 @@ export class Keyring {
   }
 
   async bearerOf(token: string): Promise<Bearer | undefined> {
-    const [, id, expiry] = SESSION.exec(token) ?? [];
-    if (id === undefined) {
-      const sha256 = digest(token);
-      const key = await this.find((each) => isSame(each.sha256, sha256));
-      return key && bearer(key, key === this.owner ? 'anything' : key.launch ? 'tightened' : 'configured');
+    if (token.startsWith(PASSES.sessions.prefix)) {
+      const session = this.passIn((await this.read()).sessions, token);
+      const key = session && (await this.find(session.of));
+      return key && { ...bearer(key, 'configured'), expiresAt: session.expiresAt };
     }
-    const expiresAt = Number(expiry);
-    const key = await this.find((each) => each.sha256.startsWith(id));
-    const isValid = key && expiresAt > this.ports.clock.now() && isSame(token, this.sign(key.sha256, expiresAt));
-    return isValid ? { ...bearer(key, 'configured'), expiresAt } : undefined;
+    const key = await this.find(digest(token));
+    return key && bearer(key, key === this.owner ? 'anything' : key.launch ? 'tightened' : 'configured');
   }
 
   async list(): Promise<TokenInfo[]> {
-    const { tokens } = parse(await this.document.read());
+    const { tokens } = await this.read();
     return tokens.map(({ name, role, launch, createdAt }) => ({ name, role, launch, createdAt }));
   }
 
@@ -86,60 +92,91 @@ export class Keyring {
     // Or a session could renew itself for ever.
     if (until !== undefined)
       throw new Refusal('request_invalid', 'A sign-in link is made with a token, not a session.');
-    const code = `code_${this.ports.entropy.token(SECRET_CHARS / 2)}`;
-    const expiresAt = this.ports.clock.now() + CODE_LIFE_MS;
-    const added = { sha256: digest(code), of: key, expiresAt };
+    const { secret, expiresAt } = await this.issue('codes', key);
+    return { code: secret, expiresAt };
+  }
+
+  /** A session gets only itself back, so it cannot be made to last longer. */
+  async openSession(secret: string): Promise<BrowserSession> {
+    const from = secret.startsWith(PASSES.codes.prefix) ? await this.redeem(secret) : await this.bearerOf(secret);
+    if (!from) throw new Refusal('unauthorized');
+    const session =
+      from.expiresAt === undefined ? await this.issue('sessions', from.key) : { secret, expiresAt: from.expiresAt };
+    return { token: session.secret, expiresAt: new Date(session.expiresAt).toISOString() };
+  }
+
+  async endSession(secret: string): Promise<void> {
+    if (!secret.startsWith(PASSES.sessions.prefix))
+      throw new Refusal('request_invalid', 'That is a token, not a session. `belay token revoke` ends a token.');
+    await this.withdraw('sessions', secret, new Refusal('unauthorized'));
+  }
+
+  private async redeem(code: string): Promise<Bearer | undefined> {
+    const spent = new Refusal('unauthorized', 'That link was used already, or has expired. `belay web` makes another.');
+    const key = await this.find(await this.withdraw('codes', code, spent));
+    return key && bearer(key, 'configured');
+  }
+
+  private async issue(kind: keyof typeof PASSES, of: string): Promise<{ secret: string; expiresAt: number }> {
+    const { prefix, chars, lifeMs } = PASSES[kind];
+    const secret = prefix + this.ports.entropy.token(chars);
+    const added = { hmac: this.hmacOf(secret), of, expiresAt: this.ports.clock.now() + lifeMs };
     await this.change((stored) => {
-      const own = [...stored.codes.filter(({ of }) => of === key), added].slice(-CODES_PER_TOKEN_MAX);
-      return { ...stored, codes: [...stored.codes.filter(({ of }) => of !== key), ...own] };
+      const own = [...stored[kind].filter((pass) => pass.of === of), added].slice(-PASSES_PER_TOKEN_MAX);
+      return { ...stored, [kind]: [...stored[kind].filter((pass) => pass.of !== of), ...own] };
     });
-    return { code, expiresAt };
+    return { secret, expiresAt: added.expiresAt };
   }
 
-  async openSession(tokenOrCode: string): Promise<BrowserSession> {
-    const { key, expiresAt = this.ports.clock.now() + SESSION_LIFE_MS } = tokenOrCode.startsWith('code_')
-      ? { key: await this.redeem(digest(tokenOrCode)) }
-      : ((await this.bearerOf(tokenOrCode)) ?? {});
-    if (key === undefined || !(await this.find(({ sha256 }) => sha256 === key))) throw new Refusal('unauthorized');
-    return { token: this.sign(key, expiresAt), expiresAt: new Date(expiresAt).toISOString() };
-  }
-
-  private async redeem(sha256: string): Promise<string | undefined> {
-    let key: string | undefined;
+  /** Resolves to the hash of the token that the pass stood for. */
+  private async withdraw(kind: keyof typeof PASSES, secret: string, ifUnknown: Refusal): Promise<string> {
+    let of = '';
     await this.change((stored) => {
-      key = stored.codes.find((code) => isSame(code.sha256, sha256))?.of;
-      if (key === undefined)
-        throw new Refusal('unauthorized', 'That link was used already, or has expired. `belay web` makes another.');
-      return { ...stored, codes: stored.codes.filter((code) => code.sha256 !== sha256) };
+      const pass = this.passIn(stored[kind], secret);
+      if (!pass) throw ifUnknown;
+      of = pass.of;
+      return { ...stored, [kind]: stored[kind].filter((other) => other !== pass) };
     });
-    return key;
+    return of;
   }
 
-  /** Keyed by the owner's token, so that the stored hashes are not enough to forge a session. */
-  private sign(key: string, expiresAt: number): string {
-    const signature = createHmac('sha256', this.ownerToken).update(`${key} ${expiresAt}`).digest('base64url');
-    return `session.${key.slice(0, 16)}.${expiresAt}.${signature}`;
+  private passIn(passes: readonly Pass[], secret: string): Pass | undefined {
+    const hmac = this.hmacOf(secret);
+    return passes.find((pass) => pass.hmac === hmac);
+  }
+
+  /** Keyed by the owner's token, so that replacing that signs every browser out. */
+  private hmacOf(secret: string): string {
+    return createHmac('sha256', this.ownerToken).update(secret).digest('hex');
   }
 
   /** The owner gets in even when the others' tokens cannot be read. */
-  private async find(matches: (key: Key) => boolean): Promise<Key | undefined> {
-    return matches(this.owner) ? this.owner : parse(await this.document.read()).tokens.find(matches);
+  private async find(sha256: string): Promise<Key | undefined> {
+    const matches = (key: Key) => isSame(key.sha256, sha256);
+    return matches(this.owner) ? this.owner : (await this.read()).tokens.find(matches);
+  }
+
+  private async read(): Promise<Stored> {
+    return this.unexpired(await this.document.read());
   }
 
   private change(edit: (stored: Stored) => Stored): Promise<void> {
-    return this.document.change((text) => {
-      const stored = parse(text);
-      const codes = stored.codes.filter(({ expiresAt }) => expiresAt > this.ports.clock.now());
-      return `${JSON.stringify(edit({ ...stored, codes }), null, 2)}\n`;
-    });
+    return this.document.change((text) => `${JSON.stringify(edit(this.unexpired(text)), null, 2)}\n`);
+  }
+
+  private unexpired(text: string | undefined): Stored {
+    const stored = parse(text);
+    const lasts = ({ expiresAt }: Pass) => expiresAt > this.ports.clock.now();
+    return { ...stored, codes: stored.codes.filter(lasts), sessions: stored.sessions.filter(lasts) };
   }
 }
 
 function parse(text: string | undefined): Stored {
-  if (text === undefined) return { version: 1, tokens: [], codes: [] };
+  if (text === undefined) return { version: 1, tokens: [], codes: [], sessions: [] };
   try {
     const stored = JSON.parse(text.trimStart()) as Omit<Stored, 'version'> & { version: unknown };
-    if (stored.version === 1 && Array.isArray(stored.tokens) && Array.isArray(stored.codes)) return stored as Stored;
+    if (stored.version === 1 && [stored.tokens, stored.codes, stored.sessions].every(Array.isArray))
+      return stored as Stored;
   } catch {
     // Reported below.
   }

@@ -18,6 +18,13 @@ interface ErrorBody {
   readonly error: { readonly code: string; readonly message: string; readonly deliveryId?: string };
 }
 
+interface RequestOptions {
+  readonly body?: object;
+  readonly bearer?: string | null;
+  /** With one, the request outlasts a lost connection. */
+  readonly signal?: AbortSignal;
+}
+
 let outstanding = new AbortController();
 
 /** Gives up every request that is on its way, so that none is still waiting to go out when the network is back. */
@@ -34,14 +41,14 @@ export function asFailure(error: unknown): Failure {
 export async function request(
   method: 'GET' | 'POST',
   path: string,
-  { body, bearer = sessionToken.get() }: { body?: object; bearer?: string | null } = {},
+  { body, bearer = sessionToken.get(), signal }: RequestOptions = {},
 ): Promise<Response> {
   const response = await fetch(`/api${path}`, {
     method,
     headers: { authorization: `Bearer ${bearer ?? ''}`, ...(body && { 'content-type': 'application/json' }) },
     body: body && JSON.stringify(body),
     cache: 'no-store',
-    signal: AbortSignal.any([outstanding.signal, AbortSignal.timeout(REPLY_WITHIN_MS)]),
+    signal: signal ?? AbortSignal.any([outstanding.signal, AbortSignal.timeout(REPLY_WITHIN_MS)]),
   });
   if (response.ok) return response;
   if (response.status === 401 && bearer === sessionToken.get()) sessionToken.set(null);

@@ -4,6 +4,9 @@ import { asFailure, request } from './api.js';
 import { sessionToken } from './session.js';
 
 const LINK_PREFIX = '#code=';
+const SIGN_OUT_WITHIN_MS = 3000;
+const NOT_ENDED =
+  'This browser is signed out, but the server did not confirm it, so the session may still be open there until it expires.';
 
 export const signingIn = new Store<{ readonly busy: boolean; readonly problem?: string }>({ busy: false });
 
@@ -26,7 +29,14 @@ export async function signIn(secret: string, ifRefused: string): Promise<void> {
   }
 }
 
-export function signOut(): void {
+/** The browser forgets the session even if the server cannot be told. */
+export async function signOut(): Promise<void> {
+  const signal = AbortSignal.timeout(SIGN_OUT_WITHIN_MS);
+  const problem = await request('POST', '/session/end', { signal }).then(
+    () => undefined,
+    (error: unknown) => (asFailure(error).code === 'unauthorized' ? undefined : NOT_ENDED),
+  );
+  signingIn.set({ busy: false, problem });
   sessionToken.set(null);
 }
 

@@ -40,7 +40,7 @@ export function People() {
             );
           })}
         </ul>
-        <button onClick={signOut}>Sign out</button>
+        <button onClick={() => void signOut()}>Sign out</button>
       </div>
     </>
   );
