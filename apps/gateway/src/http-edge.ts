@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
+import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, type PipeTransform } from '@nestjs/common';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
 import type { Page, PageQuery } from '#contracts/services/projector';
@@ -91,6 +91,17 @@ function fromArchive(error: unknown): Refusal | undefined {
   return isDamage ? new Refusal('journal_damaged', describeError(error)) : undefined;
 }
 
+/** Generated clients send null for a field that they leave out. The validators let it through, and no handler expects it. */
+const dropNulls: PipeTransform = {
+  transform: (value: unknown, { type }) => (type === 'body' ? withoutNulls(value) : value),
+};
+
+function withoutNulls(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  const given = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(given.map(([name, field]) => [name, withoutNulls(field)]));
+}
+
 /** No body is read before its sender is known. */
 export function guard(app: NestExpressApplication, door: Door, log: Log): void {
   app.disable('x-powered-by').disable('etag');
@@ -112,5 +123,8 @@ export function guard(app: NestExpressApplication, door: Door, log: Log): void {
     },
   };
   app.useBodyParser('json', bodies);
-  app.useGlobalGuards(new AudienceGuard()).useGlobalPipes(new ShapePipe()).useGlobalFilters(new RefusalFilter(log));
+  app
+    .useGlobalGuards(new AudienceGuard())
+    .useGlobalPipes(new ShapePipe(), dropNulls)
+    .useGlobalFilters(new RefusalFilter(log));
 }

@@ -25,6 +25,8 @@ const user = useInstallation({ shared: true });
 const tokens = {};
 let server, configFile, idle;
 
+const signIn = async (token) => (await ask(server, token, 'POST', '/api/session')).json.token;
+
 beforeAll(async () => {
   tokens.viewer = (await user.json('token', 'add', 'vera')).items[0].token;
   const flags = user.config(CONFIG);
@@ -33,7 +35,7 @@ beforeAll(async () => {
   tokens.operator = (await user.json('token', 'add', 'otto', '--role', 'operator')).items[0].token;
   tokens.launcher = (await user.json('token', 'add', 'lena', '--launch')).items[0].token;
   tokens.owner = server.token;
-  tokens.ownersBrowser = (await ask(server, server.token, 'POST', '/api/session')).json.token;
+  tokens.ownersBrowser = await signIn(server.token);
   idle = await launch(user, 'sleep 600');
 });
 
@@ -48,6 +50,7 @@ const MAY_CALL = {
   'GET /api/ready': ANYONE,
   'GET /api/openapi.json': ANYONE,
   'POST /api/session': TOKENS,
+  'POST /api/session/end': TOKENS,
   'POST /api/sign-in-links': TOKENS,
   'GET /api/me': TOKENS,
   'GET /api/agents': TOKENS,
@@ -92,7 +95,7 @@ const BODIES = {
   'POST /api/plans': { cwd: '/', env: {}, plan: { path: '/plan.yaml', text: '' } },
 };
 
-/** It names nothing that exists, so whoever is let in changes nothing. */
+/** It names nothing that exists, so whoever is let in changes nothing but their own session. */
 async function isLetIn(server, token, route) {
   const [method, path] = route.split(' ');
   const body = BODIES[route];
@@ -104,7 +107,8 @@ async function isLetIn(server, token, route) {
 describe('roles', () => {
   it.each([...ROUTES.keys()])('%s lets in those whom it should', async (route) => {
     const letIn = [];
-    for (const who of ANYONE) if (await isLetIn(server, tokens[who], route)) letIn.push(who);
+    const callers = { ...tokens, ownersBrowser: await signIn(server.token) };
+    for (const who of ANYONE) if (await isLetIn(server, callers[who], route)) letIn.push(who);
     expect(letIn).toEqual(MAY_CALL[route]);
   });
 
@@ -209,6 +213,10 @@ describe('launching', () => {
     await untilEnded(user, runId);
     return (await eventsOf(user, runId, 'DecisionMade')).map(({ data }) => `${data.decision} by ${data.rule}`);
   };
+  const planBody = (taskCount, name = 'plan') => {
+    const tasks = Array.from({ length: taskCount }, (_, at) => ({ id: `t${at}`, shell: 'true', writes: false }));
+    return { cwd: user.cwd, env: user.env, plan: { path: '/plan.yaml', text: JSON.stringify({ name, tasks }) } };
+  };
   const rule = (action, question) => ({ rules: [{ name: 'own', match: { questions: [question] }, action }] });
 
   it("a launcher's config tightens the server's, and only the owner's replaces it", async () => {
@@ -219,6 +227,24 @@ describe('launching', () => {
     expect(await decisionsIn(await launchAs('launcher', tidy, {}))).toEqual(['allow by tidy']);
     expect(await decisionsIn(await launchAs('launcher', tidy, rule('deny', 'Tidy*')))).toEqual(['deny by own']);
     expect(await decisionsIn(await launchAs('owner', ASK, rule('allow', 'Go*')))).toEqual(['allow by own']);
+  });
+
+  describe("a launcher's own limits on plans", () => {
+    const config = { path: '/own.yaml', text: JSON.stringify({ plans: { size: 'unrestricted' } }) };
+    const ignored = /own\.yaml.*plans\.size.*is ignored/;
+    const submit = async (path, body) => (await ask(server, tokens.launcher, 'POST', path, { body })).json;
+
+    it.each([
+      ['/api/runs', () => launchBody(user, 'true')],
+      ['/api/plans', () => planBody(1)],
+    ])('are reported as ignored by %s where they would loosen', async (path, body) => {
+      expect((await submit(path, { ...body(), config })).notices).toEqual([expect.stringMatching(ignored)]);
+    });
+
+    it('are reported as ignored when the plan is refused for want of them', async () => {
+      const { error } = await submit('/api/plans', { ...planBody(100), config });
+      expect(error).toEqual({ code: 'plan_invalid', message: expect.stringMatching(ignored) });
+    });
   });
 
   it("an operator starts a configured agent as the server's config has it now", async () => {
@@ -237,7 +263,33 @@ describe('launching', () => {
     const command = { argv: ['true'], name: null, adapter: null, labels: null };
     const body = launchBody(user, '', { command, config: null, size: null, followed: null, machine: null });
     expect(await user.api('/api/runs', body)).toMatchObject({ agentIds: ['true'] });
+
+    const { id } = await user.prompt((await launch(user, ASK)).runId);
+    const answer = { decision: 'deny', text: null };
+    expect(await user.api(`/api/prompts/${id}/answer`, answer)).toMatchObject({ outcome: 'applied' });
   });
+
+  it('restarts a plan whose `resumes` is null, and refuses one that is to be resumed and restarted', async () => {
+    const body = { ...planBody(1, 'again'), params: null, resumes: null, restarts: null };
+    const { runId, error } = await user.api('/api/plans', body);
+    expect(error).toBeUndefined();
+    await untilEnded(user, runId);
+    const both = await user.api('/api/plans', { ...body, resumes: runId, restarts: runId });
+    expect(both.error.code).toBe('request_invalid');
+    const again = await user.api('/api/plans', { ...body, restarts: runId });
+    expect(await user.api(`/api/runs/${again.runId}/plan`)).toMatchObject({ resumes: null });
+  });
+});
+
+it('ends the session that signs out, with its sockets, and no other', async () => {
+  const [leaving, staying] = [await signIn(tokens.operator), await signIn(tokens.operator)];
+  const watcher = await watch(server, leaving);
+  expect((await ask(server, leaving, 'POST', '/api/session/end')).status).toBe(200);
+  await watcher.closed;
+  const statusOf = async (token) => (await ask(server, token, 'GET', '/api/me')).status;
+  expect(await Promise.all([leaving, staying, tokens.operator].map(statusOf))).toEqual([401, 200, 200]);
+  expect((await ask(server, leaving, 'POST', '/api/session')).status).toBe(401);
+  expect((await ask(server, tokens.operator, 'POST', '/api/session/end')).code).toBe('request_invalid');
 });
 
 describe('a named token', () => {
@@ -257,7 +309,7 @@ describe('a named token', () => {
 
   it('takes its sessions, links, sockets and hand with it when it is revoked', async () => {
     const token = await addToken(user, 'rita', 'operator');
-    const session = (await ask(server, token, 'POST', '/api/session')).json.token;
+    const session = await signIn(token);
     const { url } = (await ask(server, token, 'POST', '/api/sign-in-links')).json;
     expect(url).toMatch(/^https:\/\/belay\.example\/#code=/);
     const browser = await connect(server, undefined, { protocols: ['belay', `bearer.${session}`] });

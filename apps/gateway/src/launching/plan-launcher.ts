@@ -42,7 +42,7 @@ export class PlanLauncher {
 
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
     const config = this.launcher.configFor(caller, body.config);
-    const plan = readPlan(body.plan, { params: body.params ?? {}, limits: config.plans, agents: config.agents });
+    const plan = admit(body, config);
     if (planWrites(plan) && body.approved !== hashOf(plan)) {
       throw new Refusal(
         'plan_not_approved',
@@ -63,6 +63,8 @@ export class PlanLauncher {
     { resumes, restarts, plan: file, cwd }: PlanBody,
     { name }: AdmittedPlan,
   ): Promise<PlanView | undefined> {
+    if (resumes !== undefined && restarts !== undefined)
+      throw new Refusal('request_invalid', 'A plan resumes a run or restarts one, never both.');
     const run = resumes ?? restarts;
     if (run === undefined) return undefined;
     const { projector } = this.services;
@@ -85,7 +87,7 @@ export class PlanLauncher {
     const host = this.services.host(runnerId);
     const { file } = await host.repositoryConfig({ cwd: body.cwd });
     const { limits, notices: ignored } = tightenPlanLimits(file, config.plans);
-    const plan = readPlan(body.plan, { params: body.params ?? {}, limits, agents: config.agents });
+    const plan = admit(body, { ...config, plans: limits, notices: [...config.notices, ...ignored] });
     const taskIds = earlier?.tasks.map(({ id }) => id) ?? [];
     const workplace = await host.workplace({
       cwd: body.cwd,
@@ -117,6 +119,16 @@ export class PlanLauncher {
       status: 'not_finished',
       notices: remarks,
     };
+  }
+}
+
+/** A setting that was ignored may be why the plan is refused, so the refusal says what was. */
+function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): AdmittedPlan {
+  try {
+    return readPlan(plan, { params, limits, agents });
+  } catch (error) {
+    const refusal = Refusal.from(error);
+    throw refusal ? new Refusal(refusal.code, [refusal.message, ...notices].join('\n')) : error;
   }
 }
 

@@ -60,7 +60,7 @@ export class AgentsController {
     @Param('agent') agentId: string,
     @Body() { text, requestId }: LineBody,
   ): Promise<Receipt> {
-    return this.services.command(run, { type: 'SendLine', actor, agentId, text, requestId: requestId ?? undefined });
+    return this.services.command(run, { type: 'SendLine', actor, agentId, text, requestId });
   }
 
   /** Stops one agent, and replies once it is gone. */
