@@ -8,6 +8,8 @@ import { counted, duration, Moment, Since } from '../ui/words.js';
 import { RunStatus } from './run-status.js';
 
 const RUNS_AT_ONCE = 50;
+/** The server refuses a longer list. */
+const RUNS_MAX = 1000;
 
 export function RunsPage() {
   const [limit, setLimit] = useState(RUNS_AT_ONCE);
@@ -28,7 +30,13 @@ export function RunsPage() {
                   <RunRow key={run.runId} run={run} />
                 ))}
               </ul>
-              {runs.length === limit && <button onClick={() => setLimit(limit * 2)}>Show older runs</button>}
+              {runs.length === RUNS_MAX ? (
+                <p className="muted">These are the newest {counted(RUNS_MAX, 'run')}.</p>
+              ) : (
+                runs.length === limit && (
+                  <button onClick={() => setLimit(Math.min(limit * 2, RUNS_MAX))}>Show older runs</button>
+                )
+              )}
             </>
           )
         }
