@@ -110,6 +110,12 @@ describe('the gateway', () => {
     ).toBe(0);
   });
 
+  it('is not blamed for a token that was pasted with something else', async () => {
+    const env = { ...user.env, BELAY_TOKEN: `“${user.server.token}”` };
+    const { code, stderr } = await user.belay(['end', 'last', '--url', user.server.url], { env });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('BELAY_TOKEN')]);
+  });
+
   it('refuses a malformed request by its field, without quoting it', async () => {
     expect((await user.api('/api/runs', { cwd: 'relative', env: {} })).error.message).toContain(
       'cwd must be an absolute path',

@@ -20,6 +20,22 @@ describe('with no server up', () => {
     expect(await user.json('prompts')).toMatchObject({ code: 0, items: [] });
   });
 
+  it("one that starts in the background has the caller's journal, and no config that the caller has not", async () => {
+    mkdirSync(join(user.root, '.config', 'belay'), { recursive: true });
+    writeFileSync(join(user.root, '.config', 'belay', 'config.yaml'), 'not: for this caller');
+    const env = { ...user.env, BELAY_JOURNAL: 'own.sqlite', XDG_CONFIG_HOME: join(user.root, 'empty') };
+    const runId = await user.start(['true'], [], { env });
+    expect((await user.belay(['runs', '--json'], { env })).items).toMatchObject([{ runId }]);
+  });
+
+  it('the demo names commands that work in a clone', async () => {
+    const demo = user.spawn(['demo']);
+    await until('the hint', () => demo.stderr.includes('allow ID'));
+    expect(demo.stderr).toContain('`npm start -- allow ID`');
+    await user.json('deny', await until('the prompt', () => /belay allow (?!ID)(\S+)/.exec(demo.stderr)?.[1]));
+    expect(await demo.exited).toBe(0);
+  });
+
   it('jobs with no terminal serve themselves, share the folder, and say where they can be answered', async () => {
     const jobs = [1, 2].map((number) => user.spawn(['run', '--', 'bash', '-c', ASK, 'bash', `${number}`]));
     for (const { child } of jobs) child.stdin.end();
@@ -84,6 +100,7 @@ it('ends as lost what a server that was killed had left open', async () => {
   await user.prompt(runId);
   first.child.kill('SIGKILL');
   await first.exited;
+  expect((await user.belay(['status'])).stderr).toMatch(new RegExp(`^belay: No server.*not ended: ${runId}`));
   await user.up();
   expect((await user.ended(runId)).at(-1).data.reason).toBe('runner_lost');
   expect((await user.json('status', runId)).items).toMatchObject([{ status: 'lost', exitCode: null }]);

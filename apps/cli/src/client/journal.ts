@@ -1,15 +1,24 @@
+import { resolve } from 'node:path';
 import { findConfigFile, OWN_JETSTREAM } from '#contracts/config/config-file';
 import { errorCode } from '#contracts/errors';
 import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
-import { openJournalReader } from '#journal/open';
+import { isJournalUrl, openJournalReader } from '#journal/open';
 import { MAIN_SLOT } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 
+/** A path is made absolute, since it is handed to processes that have other directories. */
+export function journalInEnvironment(): string | undefined {
+  const given = process.env.BELAY_JOURNAL;
+  if (!given) return undefined;
+  return given === OWN_JETSTREAM || isJournalUrl(given) ? given : resolve(given);
+}
+
 /** The journal that was asked for, if one was. */
 export async function chosenJournal(settings: Settings): Promise<string | undefined> {
-  if (process.env.BELAY_JOURNAL) return process.env.BELAY_JOURNAL;
+  const named = journalInEnvironment();
+  if (named !== undefined) return named;
   const file = findConfigFile(settings.config, process.env);
   // Most configs do not set it, and are not worth loading the reader for.
   if (!file || !/journal/i.test(file.text)) return undefined;

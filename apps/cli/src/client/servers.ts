@@ -1,5 +1,6 @@
 import { Refusal } from '#domain/refusals';
 import { isRunning, type ServerAddress } from '../data-folder.js';
+import { Failure } from '../output/failure.js';
 import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { Gateway } from './gateway.js';
@@ -15,6 +16,9 @@ export function findServers(settings: Settings): Gateway[] {
   // The owner's token goes to none but the folder's own servers.
   const own = data.servers().find((address) => address.url === url);
   const token = process.env.BELAY_TOKEN?.trim();
+  // Node refuses to send it, which would look like a connection that broke.
+  if (token && /[^ -~]/.test(token))
+    throw new Failure('usage', 'BELAY_TOKEN holds a character that no token has. Copy the token again.');
   return [
     own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', undefined, own && data.certificateFile),
   ];
@@ -32,9 +36,13 @@ async function responsiveServers(settings: Settings): Promise<Gateway[]> {
 
 /** Whether it is certain that no run is live, as after a background server has left with its last run. */
 export async function allRunsAreOver(settings: Settings): Promise<boolean> {
-  if (findServers(settings).length > 0) return false;
+  return findServers(settings).length === 0 && (await unendedRuns(settings))?.length === 0;
+}
+
+/** As the journal has it. Undefined if there is none, or it cannot be opened. */
+export async function unendedRuns(settings: Settings): Promise<string[] | undefined> {
   const journal = await (await import('./journal.js')).openReader(settings).catch(() => undefined);
-  return (await journal?.openStreams())?.length === 0;
+  return (await journal?.openStreams())?.map(({ stream }) => stream);
 }
 
 function noServer({ data }: Settings): Refusal {

@@ -22,7 +22,8 @@ export async function demo(settings: Settings): Promise<number> {
   const config = join(folder, 'policy.yaml');
   writeFileSync(config, CONFIG);
   for (const file of FILES) writeFileSync(join(folder, file), `${file}\n`);
-  const belay = process.argv[1]?.endsWith('main.js') ? 'npm start --' : 'belay';
+  // An installed command is a link with no extension.
+  const belay = process.argv[1]?.endsWith('.js') ? 'npm start --' : 'belay';
   process.chdir(folder);
   // The rule matches rm's English question.
   process.env.LC_ALL = 'C';

@@ -4,12 +4,13 @@ import { describeStatus } from '#domain/views/describe-status';
 import type { AgentView, RunView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
-import { askOwner, findServers, isForAnother, listFromAll } from '../client/servers.js';
+import { askOwner, findServers, isForAnother, listFromAll, unendedRuns } from '../client/servers.js';
 import { remarksOn } from '../output/agent-status.js';
 import { ago, printList, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
 const AGENTS_NAMED = 4;
+const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
 
 export async function listRuns(settings: Settings, limit: number): Promise<void> {
   const runs = await (await openHistory(settings)).runs({ limit });
@@ -37,8 +38,9 @@ function runInWords({ status, endReason, plan }: RunView): string {
 }
 
 export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
+  if (run === undefined && findServers(settings).length === 0) return tellNoServer(settings);
   const agents = run === undefined ? await liveAgents(settings) : await agentsOf(settings, run);
-  printList(settings.json, agents, 'No run is live. `belay status last` shows the latest.', {
+  printList(settings.json, agents, NONE_LIVE, {
     RUN: ({ runId }) => runId,
     AGENT: ({ agentId }) => agentId,
     ADAPTER: ({ adapter }) => adapter,
@@ -50,8 +52,15 @@ export async function showStatus(settings: Settings, run: string | undefined): P
   for (const remark of new Set(agents.flatMap(remarksOn))) tell(remark);
 }
 
+/** Agents outlive a gateway, so its absence does not show that none is running. */
+async function tellNoServer(settings: Settings): Promise<void> {
+  const runIds = await unendedRuns(settings);
+  const absent = `No server is running for ${settings.data.path}.`;
+  if (runIds?.length) tell(`${absent} In its journal, these runs have not ended: ${runIds.join(', ')}.`);
+  else if (!settings.json) tell(runIds ? NONE_LIVE : absent);
+}
+
 async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
-  if (findServers(settings).length === 0) return [];
   return (await listFromAll<AgentView>(settings, '/api/agents')).map(({ item }) => item);
 }
 

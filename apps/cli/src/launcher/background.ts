@@ -3,6 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findConfigFile } from '#contracts/config/config-file';
 import { packageFile } from '#contracts/package-file';
+import { journalInEnvironment } from '../client/journal.js';
 import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
@@ -40,11 +41,12 @@ function spawnServer(data: DataFolder, config: string | undefined): { lastWords(
   const log = openSync(data.logFile, 'a', 0o600);
   const logged = statSync(data.logFile).size;
   // It will serve other callers too, so it keeps nothing of this one's environment or directory.
-  const { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_LOG, BELAY_LOG_FORMAT } = process.env;
+  const { PATH, HOME, TMPDIR, LANG, XDG_CONFIG_HOME, BELAY_LOG, BELAY_LOG_FORMAT } = process.env;
+  const places = { XDG_CONFIG_HOME, BELAY_CONFIG: config, BELAY_JOURNAL: journalInEnvironment() };
   const child = spawn(process.execPath, [BELAY_MAIN, 'up', '--background', '--port', '0', '--data', data.path], {
     cwd: HOME && existsSync(HOME) ? HOME : '/',
     detached: true,
-    env: { PATH, HOME, TMPDIR, LANG, BELAY_JOURNAL, BELAY_LOG, BELAY_LOG_FORMAT, BELAY_CONFIG: config },
+    env: { PATH, HOME, TMPDIR, LANG, BELAY_LOG, BELAY_LOG_FORMAT, ...places },
     stdio: ['ignore', 'ignore', log],
   });
   closeSync(log);

@@ -6,12 +6,15 @@ import { paint } from './print.js';
 
 const DETAIL_CHARS = 200;
 
+/** An export may have come from anywhere. */
+const safe = (text: string) => displayLine(text, DETAIL_CHARS);
+
 export function describeEvent(event: Envelope): string {
   const { seq, at, type, data } = event;
   const agent = 'agentId' in data ? `${data.agentId}: ` : '';
-  const actor = 'actor' in data && data.actor ? ` by ${data.actor.name}` : '';
-  const detail = displayLine(`${agent}${detailOf(event)}`, DETAIL_CHARS).replace(/: $/, '');
-  return `${paint('dim', `${String(seq).padStart(4)}  ${at}`)}  ${type.padEnd(18)}  ${detail}${actor}`.trimEnd();
+  const actor = 'actor' in data && data.actor ? ` by ${safe(data.actor.name)}` : '';
+  const detail = safe(`${agent}${detailOf(event)}`).replace(/: $/, '');
+  return `${paint('dim', safe(`${String(seq).padStart(4)}  ${at}`))}  ${safe(type).padEnd(18)}  ${detail}${actor}`.trimEnd();
 }
 
 function detailOf({ type, data }: RunEvent): string {

@@ -6,7 +6,7 @@ import { describeFailure } from '../output/failure.js';
 import type { Colour } from '../output/print.js';
 import { wording } from './changes.js';
 import type { Key } from './keys.js';
-import { answersTo, type Layout, layOut } from './layout.js';
+import { answersTo, lacksItsEnd, type Layout, layOut } from './layout.js';
 import type { Queue, Waiting } from './live-queue.js';
 import type { Row } from './rows.js';
 
@@ -25,6 +25,8 @@ export class Desk {
   private queue: Queue = { waiting: [], troubles: [], isWhole: false, servers: 1 };
   private selected: Waiting | undefined;
   private inFull: PromptInFull | undefined;
+  /** Of the selected prompt. It outlasts the view in full, which is where it is learnt. */
+  private isCutShort = false;
   private scroll = 0;
   private typing: { to: string | undefined; readonly isSecret: boolean; text: string } | undefined;
   private notice: Row | undefined;
@@ -75,7 +77,8 @@ export class Desk {
   }
 
   private select(waiting: Waiting | undefined): void {
-    if (waiting?.prompt.id !== this.selected?.prompt.id) [this.inFull, this.scroll] = [undefined, 0];
+    if (waiting?.prompt.id !== this.selected?.prompt.id)
+      [this.inFull, this.isCutShort, this.scroll] = [undefined, false, 0];
     this.selected = waiting;
     // The line stays open, or the rest of what is being typed would be taken for commands.
     if (this.typing?.to === undefined || this.isSelected(this.typing.to)) return;
@@ -112,6 +115,8 @@ export class Desk {
     if (this.drawn.wording === '') return this.tell('The terminal is too small to show the prompt.');
     if (!isAlone || performance.now() < this.answerableAt)
       return this.tell('Too soon, so nothing was sent. Read the prompt, then press the key again.');
+    if (answer !== 'deny' && this.isCutShort)
+      return this.tell('This is cut short here, so it can be allowed only in its terminal.');
     if (answer !== 'deny' && !this.drawn.wasSeenWhole) {
       if (!this.inFull) void this.showInFull();
       return this.tell('Nothing was sent, as there is more of it. Read to its end, then press the key again.');
@@ -151,7 +156,7 @@ export class Desk {
     const { prompt, gateway } = this.selected;
     try {
       const inFull = await gateway.get<PromptInFull>(route`/api/prompts/${prompt.id}`);
-      if (this.isSelected(prompt.id)) this.inFull = inFull;
+      if (this.isSelected(prompt.id)) [this.inFull, this.isCutShort] = [inFull, lacksItsEnd(inFull)];
     } catch (error) {
       await this.tellFailure(prompt.id, error);
     }

@@ -59,6 +59,11 @@ export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layo
   };
 }
 
+/** Even the journal keeps only so much of a question. */
+export function lacksItsEnd(inFull: PromptInFull): boolean {
+  return agentsWords({ ...inFull, summary: '' }).some(mayBeCut);
+}
+
 /** A summary only repeats the subject, if there is one. */
 function mayLackSome(prompt: PromptView): boolean {
   return agentsWords({ ...prompt, summary: prompt.subject ?? prompt.summary }).some(mayBeCut);
