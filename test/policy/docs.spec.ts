@@ -9,7 +9,7 @@ const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), '
 const examplesIn = (name) => [...page(name).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
 const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found.slice(1));
 
-const PAGES = ['README.md', 'docs/config.md', 'docs/policy.md', 'docs/relayer.md'];
+const PAGES = ['README.md', ...['config', 'hooks', 'policy', 'programs', 'relayer'].map((name) => `docs/${name}.md`)];
 
 it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name, text])))(
   'example %i of %s loads without a notice',
@@ -19,11 +19,9 @@ it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name
 );
 
 it.each(examplesIn('docs/plans.md').map((text, at) => [at + 1, text]))(
-  'example %i of docs/plans.md is admitted, or loads as a config',
+  'example %i of docs/plans.md is admitted',
   (_, text) => {
     const file = { path: 'plans.md', text };
-    if (text.startsWith('hooks:'))
-      return expect(readConfig(text, file.path)).toMatchObject({ hooks: [{}, {}], notices: [] });
     const params = Object.fromEntries(paramsOf(file).map((name) => [name, '1']));
     expect(readPlan(file, { params, limits: DEFAULT_PLAN_LIMITS, agents: [] }).tasks).toHaveLength(
       text.match(/\{ id:/g).length,
