@@ -2,7 +2,6 @@ import { isUtf8 } from 'node:buffer';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, type PipeTransform } from '@nestjs/common';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
-import type { Page, PageQuery } from '#contracts/services/projector';
 import { describeError, errorCode } from '#contracts/errors';
 import type { Log } from '#contracts/log';
 import { refusalOf, ShapePipe } from '#contracts/transport/microservice';
@@ -52,16 +51,6 @@ export const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[
 /** Any other refusal conflicts with the state of the run. */
 export function statusOf({ code }: Refusal): number {
   return STATUS_CODES.find(([, codes]) => codes.includes(code))?.[0] ?? 409;
-}
-
-export async function allPages<Item>(read: (query: PageQuery) => Promise<Page<Item>>): Promise<Item[]> {
-  const items: Item[] = [];
-  for (let from: number | null = 0; from !== null;) {
-    const page: Page<Item> = await read({ from });
-    items.push(...page.items);
-    from = page.next;
-  }
-  return items;
 }
 
 @Catch()

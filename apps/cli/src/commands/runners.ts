@@ -4,7 +4,7 @@ import { printList } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
 export async function listRunners(settings: Settings): Promise<void> {
-  const runners = (await listFromAll<RunnerView>(settings, '/api/runners')).map(({ item }) => item);
+  const runners = (await listFromAll<Omit<RunnerView, 'cwd'>>(settings, '/api/runners')).map(({ item }) => item);
   printList(settings.json, runners, 'No runner answers.', {
     RUNNER: ({ runnerId }) => runnerId,
     MACHINE: ({ machine }) => machine,

@@ -7,7 +7,7 @@ import type { AgentView } from '#domain/views/views';
 import { Asker, For } from '../access/allow.js';
 import type { Caller } from '../access/door.js';
 import { agentsFor } from '../access/withheld.js';
-import { allPages } from '../http-edge.js';
+import { allPages } from '../all-pages.js';
 import { Launcher } from '../launching/launcher.js';
 import { Services } from '../services.js';
 import { Site } from '../site.js';
@@ -32,8 +32,15 @@ export class AgentsController {
   /** Lists the runners that answer, with their labels and load. */
   @Get('runners')
   @For('operators')
-  runners(): Promise<RunnerView[]> {
-    return this.launcher.runners();
+  async runners(): Promise<Omit<RunnerView, 'cwd'>[]> {
+    const runners = await this.launcher.runners();
+    return runners.map(({ runnerId, machine, labels, capacity, agents }) => ({
+      runnerId,
+      machine,
+      labels,
+      capacity,
+      agents,
+    }));
   }
 
   /** Lists the agents in the server's config. */

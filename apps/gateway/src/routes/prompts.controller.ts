@@ -6,7 +6,7 @@ import type { PlainCommand, Receipt } from '#contracts/services/supervisor';
 import type { PromptView } from '#domain/views/views';
 import { Asker, For } from '../access/allow.js';
 import type { Caller } from '../access/door.js';
-import { allPages } from '../http-edge.js';
+import { allPages } from '../all-pages.js';
 import { Services } from '../services.js';
 
 @Controller('api')

@@ -3,7 +3,7 @@ import type { Identity } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
 import { isJobRunner } from '#contracts/services/runner-ids';
 import { agentsFor } from '../access/withheld.js';
-import { allPages } from '../http-edge.js';
+import { allPages } from '../all-pages.js';
 import type { Services } from '../services.js';
 import type { Attendance } from './attendance.js';
 import type { Viewer } from './terminal-output.js';

@@ -1,0 +1,81 @@
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import type { PlanBody } from '#contracts/api/http';
+import type { Config } from '#contracts/config/config';
+import { hashOf } from '#contracts/plans/read-plan';
+import type { Workplace } from '#contracts/services/runner-host';
+import { planWrites } from '#domain/plan/grants';
+import { effectiveWorkers } from '#domain/plan/limits';
+import type { AdmittedPlan, PlanRecord } from '#domain/plan/plan';
+import { identityText, keptTasks } from '#domain/plan/resume';
+import type { PlanView } from '#domain/plan/view';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import { Refusal } from '#domain/refusals';
+import { agentOf } from './plan-tasks.js';
+
+export interface Submission {
+  readonly body: PlanBody;
+  readonly config: Config;
+  /** The run to resume. */
+  readonly earlier: PlanView | undefined;
+}
+
+/** What the journal keeps of a plan, with the tasks that an earlier run has already done. */
+export function recordOf(
+  plan: AdmittedPlan,
+  workplace: Workplace,
+  { body, config, earlier }: Submission,
+): Omit<PlanRecord, 'outputs'> {
+  const { repository, earlierOutputs } = workplace;
+  const base = typeof repository === 'string' ? null : repository.base;
+  const earlierTree = workplace.earlierTreeStands && earlier?.base === base ? earlier.isolation?.tree : undefined;
+  const tasks = plan.tasks.map((task) => {
+    const { id, dependsOn, needs, grants, retrySafe, work } = task;
+    const { adapter, argv, env } = agentOf(task, config);
+    const kind = 'argv' in work ? 'command' : adapter === 'generic' ? 'agent' : 'interactive';
+    const resolved = 'argv' in work ? task : { ...task, env, work: { ...work, agent: JSON.stringify(argv) } };
+    const identity = hash('sha256', identityText(resolved, { cwd: join(body.cwd, task.cwd), base }));
+    return { id, dependsOn, needs, grants, retrySafe, kind, identity } as const;
+  });
+  const stood = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
+    id,
+    identity,
+    succeeded: status === 'succeeded' && hasOutput && earlierOutputs.includes(id),
+  }));
+  const kept = keptTasks(tasks, stood ?? [], earlierTree !== undefined);
+
+  const { params = {} } = body;
+  const redactor = new Redactor([...config.secrets, ...secretsIn(body.env), ...secretsIn(params)]);
+  return {
+    name: plan.name,
+    description: redactor.redact(plan.description),
+    source: body.plan.path,
+    cwd: body.cwd,
+    hash: hashOf(plan),
+    params: Object.fromEntries(
+      Object.entries(params).map(([name, value]) => [
+        name,
+        redactor.redact(`${name}=${value}`) === `${name}=${value}` ? value : null,
+      ]),
+    ),
+    budget: {
+      ...plan.budget,
+      requestedWorkers: plan.budget.workers,
+      workers: effectiveWorkers(plan.budget.workers, workplace.cpus),
+    },
+    base,
+    isolation: planWrites(plan)
+      ? { checkout: checkoutOf(workplace, body.cwd), tree: earlierTree ?? workplace.newTree }
+      : null,
+    resumes: earlier?.runId ?? null,
+    tasks: tasks.map((task) => ({ ...task, kept: kept.has(task.id) })),
+  };
+}
+
+function checkoutOf({ repository }: Workplace, cwd: string): string {
+  if (typeof repository !== 'string') return repository.checkout;
+  throw new Refusal(
+    'plan_not_isolated',
+    `The plan can write, so it needs a git repository to make a worktree of, and ${cwd} will not do: ${repository}. Mark the tasks that only read with "writes: false".`,
+  );
+}

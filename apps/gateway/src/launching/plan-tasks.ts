@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import type { AgentConfig, Config } from '#contracts/config/config';
+import type { PlannedAgent } from '#contracts/services/shapes';
+import { adapterFor } from '#domain/adapter-names';
+import type { AdmittedPlan, AdmittedTask } from '#domain/plan/plan';
+
+/** A task that names one of the config's agents runs as that is configured. */
+export function agentOf({ id, work, env }: AdmittedTask, { agents }: Config): AgentConfig {
+  const configured = 'agent' in work ? agents.find((agent) => agent.id.toLowerCase() === work.agent) : undefined;
+  const argv = configured?.argv ?? ('argv' in work ? work.argv : [work.agent]);
+  const adapter = configured?.adapter ?? adapterFor(argv[0] ?? '');
+  return {
+    id,
+    name: id,
+    argv,
+    adapter,
+    cwd: undefined,
+    env: { ...configured?.env, ...env },
+    labels: configured?.labels ?? [],
+  };
+}
+
+export function plannedTask(task: AdmittedTask, { budget }: AdmittedPlan, cwd: string, config: Config): PlannedAgent {
+  const { id, name, argv, adapter, env } = agentOf(task, config);
+  const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
+  return {
+    agentId: id,
+    name,
+    argv,
+    adapter,
+    env,
+    cwd: join(cwd, task.cwd),
+    task: { prompt, model, grants: task.grants, stallMs: budget.stallMs },
+  };
+}
