@@ -137,6 +137,10 @@ export class DataFolder {
       .sort((one, other) => Number(other.slot === MAIN_SLOT) - Number(one.slot === MAIN_SLOT));
   }
 
+  sharedServer(): ServerAddress | undefined {
+    return this.servers().find(({ slot }) => slot === MAIN_SLOT);
+  }
+
   /** The servers that went without withdrawing their address. */
   deadServers(): ServerAddress[] {
     return this.addresses().filter((address) => !isRunning(address));

@@ -7,7 +7,7 @@ import { exportedRun } from '#archive/exported-run';
 import { describeError } from '#contracts/errors';
 import type { RunView } from '#domain/views/views';
 import { type Gateway, route } from '../client/gateway.js';
-import { askOwner } from '../client/servers.js';
+import { askItsServer } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
@@ -18,12 +18,12 @@ let scratch: string | undefined;
 
 /** A run of the server that --url names. It is fetched whole, so that it is checked here and not taken on trust. */
 export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
-  return askOwner(settings, (gateway) => fetchRun(gateway, run));
+  return askItsServer(settings, (gateway) => fetchRun(gateway, run));
 }
 
 /** Each can be read until the next is asked for. */
 export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
-  const runs = await askOwner(settings, (gateway) => gateway.get<RunView[]>(route`/api/runs?limit=${RUNS_MAX}`));
+  const runs = await askItsServer(settings, (gateway) => gateway.get<RunView[]>(route`/api/runs?limit=${RUNS_MAX}`));
   if (runs.length === RUNS_MAX) tell(`Only the newest ${RUNS_MAX} runs are read over --url.`);
   for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);
 }

@@ -3,7 +3,7 @@ import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/views/views';
 import type { Settings } from '../settings.js';
 import { type Gateway, route } from './gateway.js';
-import { askOwner, listFromAll } from './servers.js';
+import { askItsServer, listFromAll } from './servers.js';
 
 export interface AgentName {
   readonly name: string;
@@ -33,7 +33,7 @@ export async function findAgent(settings: Settings, { name, run }: AgentName): P
 }
 
 function agentsOf(settings: Settings, run: string) {
-  return askOwner(settings, async (gateway) => {
+  return askItsServer(settings, async (gateway) => {
     const { agents } = await gateway.get<RunStatus>(route`/api/runs/${run}`);
     return agents.map((item) => ({ item, gateway }));
   });

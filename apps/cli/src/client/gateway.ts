@@ -29,6 +29,7 @@ export class Gateway {
     private readonly isRunning?: () => boolean,
     private readonly certificateFile?: string,
   ) {
+    // It only tells the holders of one token apart, which is not worth loading node:crypto for at each start.
     const connection = `${process.pid}.${Date.now()}.${Math.random()}`;
     this.headers = { authorization: `Bearer ${token}`, [CONNECTION_HEADER]: connection };
   }

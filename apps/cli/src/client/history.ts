@@ -2,14 +2,14 @@ import type { ProjectorApi } from '#contracts/services/projector';
 import { Refusal } from '#domain/refusals';
 import type { Settings } from '../settings.js';
 import { route } from './gateway.js';
-import { askOwner } from './servers.js';
+import { askItsServer } from './servers.js';
 
 /** What the journal says of runs, live or ended. */
 export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events' | 'plan'>;
 
 /** Reads the journal itself, so no server is needed, unless --url names one. */
 export async function openHistory(settings: Settings): Promise<History> {
-  const get = <Reply>(path: string) => askOwner(settings, (gateway) => gateway.get<Reply>(path));
+  const get = <Reply>(path: string) => askItsServer(settings, (gateway) => gateway.get<Reply>(path));
   if (settings.url !== undefined) {
     return {
       runs: ({ limit }) => get(route`/api/runs?limit=${limit}`),

@@ -4,7 +4,6 @@ import { errorCode } from '#contracts/errors';
 import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
 import { isJournalUrl, openJournalReader } from '#journal/open';
-import { MAIN_SLOT } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 
@@ -28,10 +27,7 @@ export async function chosenJournal(settings: Settings): Promise<string | undefi
 /** Where the journal is: as chosen, or as the data folder's server has it, or else in that folder. */
 export async function journalOf(settings: Settings): Promise<string> {
   const { data } = settings;
-  const where =
-    (await chosenJournal(settings)) ??
-    data.servers().find(({ slot }) => slot === MAIN_SLOT)?.journal ??
-    data.journalFile;
+  const where = (await chosenJournal(settings)) ?? data.sharedServer()?.journal ?? data.journalFile;
   if (where !== OWN_JETSTREAM) return where;
   if (settings.nats) return settings.nats;
   throw new Failure(

@@ -73,7 +73,10 @@ export async function listFromAll<Item>(settings: Settings, path: string): Promi
 }
 
 /** Asks the server that has the run. The others refuse before they do anything. */
-export async function askOwner<Reply>(settings: Settings, ask: (gateway: Gateway) => Promise<Reply>): Promise<Reply> {
+export async function askItsServer<Reply>(
+  settings: Settings,
+  ask: (gateway: Gateway) => Promise<Reply>,
+): Promise<Reply> {
   let refusal = noServer(settings);
   for (const gateway of await responsiveServers(settings)) {
     try {

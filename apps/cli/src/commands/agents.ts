@@ -3,7 +3,7 @@ import type { Receipt } from '#contracts/services/supervisor';
 import { errorCode } from '#contracts/errors';
 import { type AgentName, findAgent, type FoundAgent } from '../client/find-agent.js';
 import { route } from '../client/gateway.js';
-import { askOwner } from '../client/servers.js';
+import { askItsServer } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import { printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';
@@ -56,13 +56,13 @@ export async function startAgent(
 
 /** As a new run, under the server's config and in its runner's environment. */
 async function startConfigured(settings: Settings, name: string): Promise<void> {
-  const launched = await askOwner(settings, (gateway) =>
+  const launched = await askItsServer(settings, (gateway) =>
     gateway.post<Launched>(route`/api/configured-agents/${name}/start`),
   );
   printResult(settings.json, launched, `Started ${name} on the runner ${launched.runnerId}, as run ${launched.runId}.`);
 }
 
 export async function commandRun(settings: Settings, run: string, action: 'end' | 'thaw'): Promise<void> {
-  const receipt = await askOwner(settings, (gateway) => gateway.post<Receipt>(route`/api/runs/${run}/${action}`));
+  const receipt = await askItsServer(settings, (gateway) => gateway.post<Receipt>(route`/api/runs/${run}/${action}`));
   printResult(settings.json, receipt, `${action === 'end' ? 'Ended' : 'Thawed'} run ${receipt.runId}.`);
 }

@@ -8,6 +8,7 @@ import { withRotated } from '../audit/relayer-files.js';
 import { describeIssue, type Issue, type Source } from '../audit/source.js';
 import { Failure } from '../output/failure.js';
 import { paint, printLine, tell } from '../output/print.js';
+import { streamOut } from '../output/stream-out.js';
 import type { Settings } from '../settings.js';
 
 const WARNINGS_MAX = 5;
@@ -135,7 +136,5 @@ function safe(line: string): string {
 }
 
 async function write(lines: readonly string[]): Promise<void> {
-  if (lines.length === 0 || process.stdout.write(`${lines.join('\n')}\n`)) return;
-  // A listener for errors, as `events.once` adds, would keep the process from leaving when the reader has had enough.
-  await new Promise((resolve) => process.stdout.once('drain', resolve));
+  if (lines.length > 0) await streamOut(`${lines.join('\n')}\n`);
 }

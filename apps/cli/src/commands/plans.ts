@@ -5,7 +5,7 @@ import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
-import { askOwner } from '../client/servers.js';
+import { askItsServer } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import { printList, printResult } from '../output/print.js';
 import { admitLocally } from '../plans/admit-locally.js';
@@ -51,7 +51,7 @@ export async function showPlan(
   const { runId } = plan;
   const ended =
     follow && plan.status === 'not_finished'
-      ? await askOwner(settings, async (gateway) => {
+      ? await askItsServer(settings, async (gateway) => {
           await gateway.get(route`/api/runs/${runId}`);
           return followPlan(settings, { gateway, runId });
         })
@@ -82,7 +82,7 @@ export async function controlPlan(
 ): Promise<void> {
   const { runId, status } = await earlierRun(settings, runOrPlan);
   if (status !== 'not_finished') throw new Refusal('run_stale', `Run ${runId} has ended already (${status}).`);
-  const receipt = await askOwner(settings, (gateway) =>
+  const receipt = await askItsServer(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/runs/${runId}/${action === 'stop' ? 'end' : action}`),
   );
   const words = {

@@ -9,9 +9,10 @@ import { MARK } from '#domain/redaction/spans';
 import type { Envelope } from '#domain/run/envelope';
 import { openHistory, type History } from '../client/history.js';
 import { survey } from '../launcher/offline/survey.js';
+import { loadConfig, policyIn } from '../local-policy.js';
 import { paint, printResult, tell } from '../output/print.js';
+import { partsInWords, shownJudgement, verdictInWords } from '../output/verdict-words.js';
 import type { Settings } from '../settings.js';
-import { loadConfig, partsInWords, policyIn, shownJudgement, verdictInWords } from './policy-explain.js';
 
 const UNSURE = 'The journal holds this redacted or cut, so the live verdict may differ.';
 

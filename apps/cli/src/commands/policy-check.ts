@@ -4,10 +4,11 @@ import { CHOICES, type Question } from '#domain/question';
 import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { survey } from '../launcher/offline/survey.js';
+import { loadConfig, policyIn } from '../local-policy.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
+import { partsInWords, shownJudgement, verdictInWords } from '../output/verdict-words.js';
 import type { Settings } from '../settings.js';
-import { loadConfig, partsInWords, policyIn, shownJudgement, verdictInWords } from './policy-explain.js';
 
 export async function checkCommands(settings: Settings, given: string | undefined, agentId: string): Promise<void> {
   const config = loadConfig(settings);

@@ -1,9 +1,9 @@
+import type { Reloaded } from '#contracts/api/http';
 import { configPath, findConfigFile } from '#contracts/config/config-file';
 import { readConfig } from '#contracts/config/read-config';
-import type { Receipt } from '#contracts/services/supervisor';
 import type { AgentView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
-import { askOwner, listFromAll } from '../client/servers.js';
+import { askItsServer, listFromAll } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import { printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
@@ -20,11 +20,11 @@ export async function reloadPolicy(settings: Settings, given: string | undefined
   readConfig(config.text, config.path);
 
   const run = given ?? (await onlyLiveRun(settings));
-  const receipt = await askOwner(settings, (gateway) =>
-    gateway.post<Receipt & { notices: string[] }>(route`/api/runs/${run}/policy`, { config }),
+  const reloaded = await askItsServer(settings, (gateway) =>
+    gateway.post<Reloaded>(route`/api/runs/${run}/policy`, { config }),
   );
-  receipt.notices.forEach(tell);
-  printResult(settings.json, receipt, `Run ${receipt.runId} is now under the policy of ${config.path}.`);
+  reloaded.notices.forEach(tell);
+  printResult(settings.json, reloaded, `Run ${reloaded.runId} is now under the policy of ${config.path}.`);
 }
 
 /** Runs may have been started under different configs, so none is picked by guessing. */

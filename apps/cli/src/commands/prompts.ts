@@ -4,7 +4,7 @@ import { Refusal } from '#domain/refusals';
 import type { Resolution } from '#domain/run/events';
 import type { PromptView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
-import { allRunsAreOver, askOwner, findServers, listFromAll } from '../client/servers.js';
+import { allRunsAreOver, askItsServer, findServers, listFromAll } from '../client/servers.js';
 import { paint, printJson, printLine, printResult, tell } from '../output/print.js';
 import { promptCard, quoted } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';
@@ -17,14 +17,14 @@ export async function listPrompts(settings: Settings): Promise<void> {
 }
 
 export async function showPrompt(settings: Settings, id: string): Promise<void> {
-  const prompt = await askOwner(settings, (gateway) => gateway.get<PromptInFull>(route`/api/prompts/${id}`));
+  const prompt = await askItsServer(settings, (gateway) => gateway.get<PromptInFull>(route`/api/prompts/${id}`));
   const screen = prompt.screen === null ? [] : [paint('dim', 'Its screen:'), ...quoted(prompt.screen.trimEnd()), ''];
   printResult(settings.json, prompt, [...screen, promptCard(prompt)].join('\n'));
 }
 
 export async function answerPrompt(settings: Settings, id: string, answer: AnswerBody): Promise<void> {
   if (await allRunsAreOver(settings)) throw new Refusal('decision_stale');
-  const receipt = await askOwner(settings, (gateway) =>
+  const receipt = await askItsServer(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/prompts/${id}/answer`, answer),
   );
   const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
@@ -34,7 +34,7 @@ export async function answerPrompt(settings: Settings, id: string, answer: Answe
 export async function resolveDelivery(settings: Settings, deliveryId: string, as: Resolution): Promise<void> {
   // Only a supervisor writes the journal, and the run's own may have left weeks ago.
   if (findServers(settings).length === 0) await (await import('../launcher/background.js')).startInBackground(settings);
-  const receipt = await askOwner(settings, (gateway) =>
+  const receipt = await askItsServer(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/deliveries/${deliveryId}/resolve`, { as }),
   );
   printResult(

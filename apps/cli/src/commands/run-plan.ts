@@ -6,6 +6,7 @@ import type { PlanView } from '#domain/plan/view';
 import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';
 import { launchBody } from '../client/launch-body.js';
+import { cancelOnSignals } from '../job/cancellation.js';
 import { finishJob, prepareReport, type Started } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
 import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
@@ -119,12 +120,7 @@ async function approvedBody(
 
 function cancelledBySignals(): AbortSignal {
   const cancel = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    // A second one is from someone who will not wait for the tasks to stop.
-    process.on(signal, () =>
-      cancel.signal.aborted && signal !== 'SIGHUP' ? process.exit(INTERRUPTED) : cancel.abort(signal),
-    );
-  }
+  cancelOnSignals(cancel, () => INTERRUPTED);
   // A reader that has gone must not make the exit code 0.
   process.stdout.on('error', () => undefined);
   return cancel.signal;

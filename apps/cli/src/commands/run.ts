@@ -7,6 +7,7 @@ import { type Gateway, route } from '../client/gateway.js';
 import { launchBody, terminalSize } from '../client/launch-body.js';
 import { TerminalSession } from '../client/terminal-session.js';
 import { tellWhatWaits } from '../client/waiting-notices.js';
+import { cancelOnSignals } from '../job/cancellation.js';
 import type { CleanLog } from '../job/clean-log.js';
 import { finishJob, prepareReport, type Started } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
@@ -35,11 +36,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   const size = detach ? undefined : terminalSize();
   const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
   const cancel = new AbortController();
-  for (const signal of detach ? [] : (['SIGINT', 'SIGTERM', 'SIGHUP'] as const))
-    // A second one is from someone who will not wait for the run to end.
-    process.on(signal, () =>
-      cancel.signal.aborted && signal !== 'SIGHUP' ? process.exit(signalExit(signal)) : cancel.abort(signal),
-    );
+  if (!detach) cancelOnSignals(cancel, signalExit);
   // As in any pipeline, the command ends when its reader does.
   process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
 

@@ -4,7 +4,7 @@ import { describeStatus } from '#domain/views/describe-status';
 import type { AgentView, RunView } from '#domain/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
-import { askOwner, findServers, isForAnother, listFromAll, unendedRuns } from '../client/servers.js';
+import { askItsServer, findServers, isForAnother, listFromAll, unendedRuns } from '../client/servers.js';
 import { remarksOn } from '../output/agent-status.js';
 import { ago, printList, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
@@ -67,7 +67,7 @@ async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
 /** Only a server knows whether the journal has failed, so one is asked first. */
 async function agentsOf(settings: Settings, run: string): Promise<readonly AgentView[]> {
   try {
-    return (await askOwner(settings, (gateway) => gateway.get<RunStatus>(route`/api/runs/${run}`))).agents;
+    return (await askItsServer(settings, (gateway) => gateway.get<RunStatus>(route`/api/runs/${run}`))).agents;
   } catch (error) {
     if (settings.url !== undefined || !(error instanceof Refusal) || !isForAnother(error)) throw error;
     const { agents, status } = await (await openHistory(settings)).status({ run });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findConfigFile } from '#contracts/config/config-file';
 import { packageFile } from '#contracts/package-file';
 import { journalInEnvironment } from '../client/journal.js';
-import { type DataFolder, MAIN_SLOT, type ServerAddress } from '../data-folder.js';
+import type { DataFolder, ServerAddress } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
 
@@ -12,10 +12,6 @@ export const BELAY_MAIN = packageFile('dist/bin/belay.js');
 
 const READY_WITHIN_MS = 60_000;
 const POLL_MS = 25;
-
-export function sharedServer(data: DataFolder): ServerAddress | undefined {
-  return data.servers().find(({ slot }) => slot === MAIN_SLOT);
-}
 
 /** Starts a shared server that leaves when its last run ends. If someone else starts one first, that one will do. */
 export async function startInBackground(settings: Settings): Promise<ServerAddress> {
@@ -26,7 +22,7 @@ export async function startInBackground(settings: Settings): Promise<ServerAddre
   let server = spawnServer(data, config);
   for (const giveUpAt = Date.now() + READY_WITHIN_MS; Date.now() < giveUpAt;) {
     await sleep(POLL_MS);
-    const address = sharedServer(data);
+    const address = data.sharedServer();
     if (address) return address;
     const lastWords = server.lastWords();
     if (lastWords === undefined) continue;

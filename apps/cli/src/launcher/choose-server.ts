@@ -6,7 +6,7 @@ import { chosenJournal } from '../client/journal.js';
 import { findServers, gatewayAt } from '../client/servers.js';
 import { Failure } from '../output/failure.js';
 import type { Settings } from '../settings.js';
-import { sharedServer, startInBackground } from './background.js';
+import { startInBackground } from './background.js';
 
 const TRIES = 20;
 const RETRY_MS = 100;
@@ -45,7 +45,7 @@ async function chooseServer(settings: Settings, { config }: LaunchBody, outlives
   const shared = (gateway: Gateway) => ({ gateway, isPrivate: false, leave: () => Promise.resolve() });
   const [named] = settings.url === undefined ? [] : findServers(settings);
   if (named) return shared(named);
-  const address = sharedServer(settings.data);
+  const address = settings.data.sharedServer();
   if (address) {
     const chosen = (await chosenJournal(settings)) ?? address.journal;
     if (chosen === address.journal) return shared(gatewayAt(address, settings));

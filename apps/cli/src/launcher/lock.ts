@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { errorCode } from '#contracts/errors';
-import { type DataFolder, MAIN_SLOT } from '../data-folder.js';
+import type { DataFolder } from '../data-folder.js';
 import { Failure } from '../output/failure.js';
 
 export type Unlock = () => void;
@@ -24,7 +24,7 @@ export function tryLock(data: DataFolder, name: string): Unlock | undefined {
 export function lockOrFail(data: DataFolder, name: string): Unlock {
   const unlock = tryLock(data, name);
   if (unlock) return unlock;
-  const server = data.servers().find(({ slot }) => slot === MAIN_SLOT);
+  const server = data.sharedServer();
   const holder = server ? `the server at ${server.url} (process ${server.pid})` : 'another Belay process';
   throw new Failure(
     'data_in_use',

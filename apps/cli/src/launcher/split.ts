@@ -45,7 +45,6 @@ export async function startSplit(
             name,
             '--data',
             data.path,
-
             '--prefix',
             prefix,
             ...(name === 'gateway' ? ['--port', `${port}`] : []),

@@ -41,8 +41,7 @@ export async function describeFailure(error: unknown): Promise<{ code: string; m
   if (refusal) return refusal.toJSON();
   const { Redactor, secretsIn } = await import('#domain/redaction/redactor');
   const { displayText } = await import('#domain/redaction/display');
-  const env = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
-  const message = displayText(new Redactor(secretsIn(env)).redact(describeError(error)), 4000);
+  const message = displayText(new Redactor(secretsIn(process.env)).redact(describeError(error)), 4000);
   if (error instanceof CommanderError)
     return { code: 'usage', message: `${message.replace(/^error: /, '')}\nSee \`belay --help\`.` };
   if (message.includes('uv_cwd'))

@@ -3,6 +3,7 @@ import type { PlanView } from '#domain/plan/view';
 import { displayLine } from '#domain/redaction/display';
 import { openArchive } from '../archive/open-archive.js';
 import { screenOf } from '../archive/screen-of.js';
+import { MARGIN } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';
 
 const LINES = 15;
@@ -23,7 +24,7 @@ export async function lastLinesOfFailed(settings: Settings, { runId, tasks }: Pl
     const lines = screen
       .split('\n')
       .slice(-LINES)
-      .map((line) => `  │ ${displayLine(line, LINE_CHARS)}`.trimEnd());
+      .map((line) => (MARGIN + displayLine(line, LINE_CHARS)).trimEnd());
     if (screen) sections.push([`The last lines of ${id}:`, ...lines].join('\n'));
   }
   return sections.join('\n\n');

@@ -1,13 +1,7 @@
-import { DEFAULT_CONFIG, type Config } from '#contracts/config/config';
-import { findConfigFile } from '#contracts/config/config-file';
-import { readConfig } from '#contracts/config/read-config';
-import { tightenFor } from '#contracts/config/repository-config';
 import type { Judgement } from '#domain/policy/judge';
-import type { Policy } from '#domain/policy/policy';
 import type { Verdict } from '#domain/policy/verdict';
 import { displayLine } from '#domain/redaction/display';
-import { paint, tell } from '../output/print.js';
-import type { Settings } from '../settings.js';
+import { paint } from './print.js';
 
 const PART_CHARS = 200;
 const COLOURS = { allow: 'green', ask: 'yellow', deny: 'red' } as const;
@@ -27,21 +21,6 @@ const REASONS: Readonly<Record<string, string>> = {
   outside_workspace_blocked: 'it names a path outside the workspace, or one that cannot be told',
   guardrail_pattern_blocked: 'it matches one of the blocked patterns',
 };
-
-export function loadConfig(settings: Settings): Config {
-  const file = findConfigFile(settings.config, process.env);
-  if (!file) tell('There is no config, so every prompt is asked. `belay init` writes one.');
-  const config = file ? readConfig(file.text, file.path) : DEFAULT_CONFIG;
-  config.notices.forEach(tell);
-  return config;
-}
-
-/** The policy that an agent in this folder would be under. */
-export function policyIn(cwd: string, config: Config): Policy {
-  const { policy, notices } = tightenFor(cwd, config.policy);
-  notices.forEach(tell);
-  return policy;
-}
 
 /** A judgement that is safe to print. */
 export function shownJudgement(judgement: Judgement, redact: (text: string) => string): Judgement {

@@ -1,0 +1,8 @@
+/** Aborts with the signal's name. A second signal is from someone who will not wait for the run to end. */
+export function cancelOnSignals(cancel: AbortController, exitCodeFor: (signal: string) => number): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () =>
+      cancel.signal.aborted && signal !== 'SIGHUP' ? process.exit(exitCodeFor(signal)) : cancel.abort(signal),
+    );
+  }
+}
