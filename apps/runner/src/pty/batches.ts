@@ -1,5 +1,6 @@
 /** No question is this long, and a terminal gives a reader 4 KiB at a time. */
 const FLOOD_BYTES = 32 * 1024;
+export const READ_BYTES_MAX = 64 * 1024;
 const BATCH_BYTES = { least: 128 * 1024, most: 1024 * 1024 };
 /** Batches are sized so that taking one in holds up other sessions for about this long. */
 const TAKE_MS = 6;
@@ -23,12 +24,16 @@ export class Batches {
     return this.batch !== undefined;
   }
 
-  /** The bytes are copied, and must be fewer than the least batch holds. */
+  /** Takes one read. It is copied before anything is passed on, since whoever takes a piece may read again. */
   add(bytes: Buffer): void {
-    if (this.batch && this.batch.length + bytes.length > this.batch.bytes.length) this.flush();
     if (!this.batch && !this.isFlood(bytes.length)) return this.take(Buffer.from(bytes));
-    this.batch ??= { bytes: Buffer.allocUnsafe(this.size), timer: setTimeout(() => this.flush(), BATCH_MS), length: 0 };
+    this.batch ??= {
+      bytes: Buffer.allocUnsafe(this.size + READ_BYTES_MAX),
+      timer: setTimeout(() => this.flush(), BATCH_MS),
+      length: 0,
+    };
     this.batch.length += bytes.copy(this.batch.bytes, this.batch.length);
+    if (this.batch.length + READ_BYTES_MAX > this.batch.bytes.length) this.flush();
   }
 
   flush(): void {

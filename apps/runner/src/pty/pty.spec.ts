@@ -61,6 +61,24 @@ async function pidIn(name) {
   return Number(contents(name));
 }
 
+it('keeps a flood whole and in order for a listener that drains as it takes a piece', async () => {
+  const chunks = [];
+  let isDraining = false;
+  await new Promise((exit) => {
+    const data = (bytes) => {
+      chunks.push(bytes);
+      if (isDraining) return;
+      isDraining = true;
+      started[0].drain();
+      isDraining = false;
+    };
+    const options = { argv: ['seq', '300000'], cwd, env: { PATH: process.env.PATH }, size: { cols: 80, rows: 24 } };
+    started.push(Pty.spawn(options, { data, exit }));
+  });
+  const lines = Buffer.concat(chunks).toString().trim().split('\r\n');
+  expect([lines.length, lines.findIndex((line, at) => line !== String(at + 1))]).toEqual([300_000, -1]);
+});
+
 describe('starting', () => {
   it('reports an exit code or a signal, never both', async () => {
     expect(await bash('exit 7').ended()).toMatchObject({ exitCode: 7, signal: null });

@@ -4,7 +4,7 @@ import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
 import type { TerminalState } from '#terminal/terminal-state';
 import type { Taken } from '../agent-process.js';
-import { Batches } from './batches.js';
+import { Batches, READ_BYTES_MAX } from './batches.js';
 import { foregroundReading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
 import { Keyboard } from './keyboard.js';
@@ -26,7 +26,7 @@ const DRAIN_BYTES_MAX = 256 * 1024;
 const REAP_WAIT_MS = 2_000;
 
 /** Every read is copied out at once, so all terminals share this. */
-const scratch = Buffer.allocUnsafe(64 * 1024);
+const scratch = Buffer.allocUnsafe(READ_BYTES_MAX);
 
 /** A program on a pseudo-terminal of its own. */
 export class Pty {
