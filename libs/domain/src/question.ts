@@ -41,6 +41,8 @@ export interface Question {
   readonly toolCall: ToolCall | null;
   /** The subject came over the agent's structured channel, and the screen shows something else. */
   readonly screenDisagrees: boolean;
+  /** Where a command will run, if the agent says that this is not where it was launched. */
+  readonly directory?: string | undefined;
 }
 
 /** What the pure policy cannot look up for itself, as the runner found it. */

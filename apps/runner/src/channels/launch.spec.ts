@@ -148,6 +148,14 @@ describe('claude', () => {
     expect((await (await reply).json()).hookSpecificOutput.decision.behavior).toBe('deny');
   });
 
+  it.each([
+    ['', undefined],
+    ['/lib', expect.stringMatching(/\/lib$/)],
+  ])('says where a command runs once its shell has moved: %j', async (below, directory) => {
+    post(hookUrl(await prepare('claude')), { ...BASH, cwd: root + below }).catch(() => undefined);
+    expect((await firstRequest()).question.directory).toEqual(directory);
+  });
+
   it('withdraws a request by hanging up', async () => {
     const hangUp = new AbortController();
     post(hookUrl(await prepare('claude')), BASH, hangUp.signal).catch(() => undefined);
@@ -241,6 +249,11 @@ describe('opencode', () => {
   it('never has a blanket deny turned into an ask', async () => {
     write('.config/opencode/opencode.json', { permission: 'deny' });
     expect(await added()).toEqual({});
+  });
+
+  it('never has a tool that is turned off turned on again', async () => {
+    write('opencode.json', { tools: { bash: false, write: false, webfetch: true } });
+    expect(await added()).toEqual({ webfetch: 'ask' });
   });
 
   it('serves its API on loopback, behind a password that is in no argument', async () => {

@@ -28,7 +28,11 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingSetUp> {
   const mcpServers = configs.flatMap((config) =>
     Object.keys(objectIn(config?.mcp)).map((name) => name.replace(/[^\w-]/g, '_')),
   );
-  const set = [...configs.map((config) => asTable(config?.permission)), given].reduce((all, more) => ({
+  const set = [
+    ...configs.map((config) => turnedOff(config?.tools)),
+    ...configs.map((config) => asTable(config?.permission)),
+    given,
+  ].reduce((all, more) => ({
     ...all,
     ...more,
   }));
@@ -55,6 +59,12 @@ function withinGrants(spec: LaunchSpec, set: JsonObject): JsonObject {
     ...(lacks(spec, 'edit') && { 'edit*': 'deny' }),
     ...(lacks(spec, 'command') && { 'bash*': { '*': 'ask', ...Object.fromEntries(denied) } }),
   };
+}
+
+/** The older way to deny, which any permission outranks. */
+function turnedOff(tools: unknown): JsonObject {
+  const names = Object.entries(objectIn(tools)).flatMap(([name, isOn]) => (isOn === false ? [name] : []));
+  return Object.fromEntries(names.map((name) => [name === 'write' || name === 'patch' ? 'edit' : name, 'deny']));
 }
 
 /** One action stands for a table with that action for everything. */

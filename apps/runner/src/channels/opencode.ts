@@ -86,7 +86,7 @@ function follow(
     inputs.set(callID, objectIn(input));
     // The request can come a moment before its arguments.
     for (const [id, { asked, request }] of [...pending]) {
-      if (objectIn(asked.tool).callID !== callID || request.question.kind !== 'mcp') continue;
+      if (objectIn(asked.tool).callID !== callID || !['mcp', 'command'].includes(request.question.kind)) continue;
       withdraw(id);
       ask(asked);
     }
@@ -112,7 +112,13 @@ function openCodeQuestion(
 ): Question | undefined {
   const permission = textIn(asked.permission) ?? '';
   const metadata = objectIn(asked.metadata);
-  if (permission === 'bash') return requested('command', textIn(metadata.command));
+  if (permission === 'bash') {
+    // Only the call's arguments say where it runs.
+    return requested('command', textIn(metadata.command), {
+      exact: input !== undefined,
+      directory: textIn(input?.workdir),
+    });
+  }
   if (permission === 'webfetch') return requested('fetch', textIn(metadata.url));
   if (permission === 'edit') {
     const patched = listIn(metadata.files).map(objectIn);

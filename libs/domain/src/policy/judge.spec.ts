@@ -65,6 +65,17 @@ describe('subject matchers', () => {
   });
 });
 
+it.each([
+  ['lib', 'cat a', 'rule_match'],
+  ['lib', 'cat a > b', 'path_unresolved'],
+  ['lib', 'cat a > ~/project/b', 'rule_match'],
+  ['/etc', 'cat hosts', 'outside_workspace_blocked'],
+])('a command that runs in %s is judged as after a cd: %j gets %s', (directory, command, reason) => {
+  const rules = [allow('cat *'), { name: 'files', match: { paths: ['**'] }, action: 'allow' }];
+  const policy = policyOf({ rules, guardrails: { block_outside_workspace: true } });
+  expect(verdictOn(policy, asking('command', command, { directory })).reason).toBe(reason);
+});
+
 describe('risk and exactness', () => {
   it.each([{ exact: false }, { screenDisagrees: true }])(
     'a subject with %j can be denied and never allowed',

@@ -21,8 +21,8 @@ export interface Part {
 
 export const asksAboutFiles = (question: Question): boolean => PATH_KINDS.includes(question.kind);
 
-export const stepsOf = ({ kind, subject }: Question): readonly Step[] =>
-  kind === 'command' && subject !== null ? readCommand(subject) : [];
+export const stepsOf = ({ kind, subject, directory }: Question): readonly Step[] =>
+  kind === 'command' && subject !== null ? readCommand(subject, directory) : [];
 
 /** A quoted `~` is a name like any other, which a resolver must not take for the home directory. */
 export const pathKey = ({ text, fromHome }: Word): string => (text.startsWith('~') && !fromHome ? `./${text}` : text);

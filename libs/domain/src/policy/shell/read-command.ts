@@ -46,10 +46,14 @@ interface Scope {
 }
 
 /** Everything that bash would run or write for this command, and everything about it that cannot be told. */
-export function readCommand(command: string): readonly Step[] {
+export function readCommand(command: string, directory?: string): readonly Step[] {
   const tooLarge = (why: string): Step[] => [{ type: 'doubt', text: '', reason: 'command_too_large', why }];
   if (command.length > COMMAND_LENGTH_MAX) return tooLarge(`it is longer than ${COMMAND_LENGTH_MAX} characters`);
   const steps = new Steps();
+  if (directory !== undefined) {
+    steps.run([{ text: 'cd' }, { text: directory }], { glimpse: true, inFunction: false });
+    steps.change('directory');
+  }
   try {
     readScript(command, steps, {
       source: command,
