@@ -10,6 +10,8 @@ import { type Frame, RedactedFrames } from './redacted-frames.js';
 
 const WRITE_AFTER_MS = 20;
 const BACKLOG_BYTES_MAX = 32 * 1024;
+/** The redactor passes over a text several times, which is quickest while the text stays in the processor's cache. */
+const PIECE_BYTES_MAX = 48 * 1024;
 /** Room under the cap for the line that says it was reached. */
 const MARKER_BYTES = 64;
 
@@ -45,8 +47,12 @@ export class CastRecorder implements Recorder {
   }
 
   output(bytes: Uint8Array): void {
-    this.add({ atMs: this.now(), bytes });
-    if ((this.backlogBytes += bytes.length) > BACKLOG_BYTES_MAX) this.write({ quiet: false });
+    const atMs = this.now();
+    for (let at = 0; at < bytes.length && this.state === 'recording'; at += PIECE_BYTES_MAX) {
+      const piece = bytes.subarray(at, at + PIECE_BYTES_MAX);
+      this.add({ atMs, bytes: piece });
+      if ((this.backlogBytes += piece.length) > BACKLOG_BYTES_MAX) this.write({ quiet: false });
+    }
   }
 
   resize(size: TerminalSize): void {

@@ -88,7 +88,10 @@ export class Screen {
     const log = bytes.subarray(logAt, logEnd);
     const { rows } = this.terminal;
     this.parse(withoutScrolledAway(log, rows, rows + SCROLLBACK_ROWS));
-    return Buffer.concat([first, log, this.filtered(bytes.subarray(logEnd))]);
+    const last = this.filtered(bytes.subarray(logEnd));
+    const isUnchanged =
+      Buffer.compare(first, bytes.subarray(0, logAt)) === 0 && Buffer.compare(last, bytes.subarray(logEnd)) === 0;
+    return isUnchanged ? bytes : Buffer.concat([first, log, last]);
   }
 
   resize({ cols, rows }: TerminalSize): void {
