@@ -9,6 +9,7 @@ import { reachOptions } from '#journal/jetstream/reach';
 import { BELAY, Installation, until } from './belay.js';
 import { freePorts } from './jetstream.js';
 import { natsServerPath } from './nats-server.js';
+import { formWholeCluster } from './whole-cluster.js';
 
 type Service = 'supervisor' | 'projector' | 'gateway' | 'runner';
 
@@ -119,6 +120,14 @@ export class Cluster {
       return new Member(name, () => spawn(natsServerPath(), ['-c', 'nats.conf'], { cwd, env }), /Server is ready/);
     });
     await Promise.all(this.nodes.map((node) => node.start()));
+    if (count === 1) return;
+    await formWholeCluster(
+      this.nodes.map((node, at) => ({
+        name: node.name,
+        monitor: `http://${monitors[at]}`,
+        restart: () => node.restart(),
+      })),
+    );
   }
 
   async addCredentials(...flags: string[]): Promise<void> {

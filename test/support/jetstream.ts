@@ -4,6 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type NatsServer, startNatsServer } from './nats-server.js';
+import { formWholeCluster } from './whole-cluster.js';
 
 export interface JetStreamNode {
   readonly name: string;
@@ -20,7 +21,7 @@ export interface JetStream {
   stop(): Promise<void>;
 }
 
-/** Starts one real server with JetStream, or a cluster. A cluster may need a moment more to elect its leader. */
+/** Starts one real server with JetStream, or a cluster. */
 export async function startJetStream({ size = 1, syncAlways = false, config = '' } = {}): Promise<JetStream> {
   const folder = mkdtempSync(join(tmpdir(), 'belay-jetstream-'));
   const ports = await freePorts(3 * size);
@@ -51,6 +52,8 @@ export async function startJetStream({ size = 1, syncAlways = false, config = ''
   };
   try {
     for (const node of nodes) await node.restart();
+    if (size > 1)
+      await formWholeCluster(nodes.map((node) => ({ ...node, restart: () => node.kill().then(node.restart) })));
   } catch (error) {
     await stop();
     throw error;

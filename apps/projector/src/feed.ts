@@ -10,6 +10,8 @@ import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 const RECENT_RUNS = 200;
 /** A subscriber may still be waiting for the end of a run that ended this recently. */
 const RECENTLY_ENDED_MS = 10 * 60_000;
+/** A store across a network answers a commit at a time, so reading one run after another would fall behind. */
+const READS_AT_ONCE = 16;
 
 export interface FeedListener {
   /** An event that a live run already had when the feed began. */
@@ -51,11 +53,16 @@ export class Feed {
   }
 
   appended(runId: string): void {
-    if (this.due.has(runId)) return;
+    const isFirst = this.due.size === 0;
     this.due.add(runId);
+    if (!isFirst) return;
     void this.inTurn(async () => {
-      this.due.delete(runId);
-      if (this.hasBegun) await (this.folds.has(runId) ? this.readOn(runId) : this.findNew(runId));
+      const due = [...this.due];
+      this.due.clear();
+      if (!this.hasBegun) return;
+      const unknown = due.filter((id) => !this.folds.has(id));
+      await this.readAll(due.filter((id) => this.folds.has(id)));
+      for (const id of unknown) if (!this.folds.has(id)) await this.findNew(id);
     });
   }
 
@@ -65,9 +72,8 @@ export class Feed {
       this.sweeping = undefined;
       if (!this.hasBegun) return this.begin();
       const seqs = new Map((await this.journal.openStreams()).map(({ stream, seq }) => [stream, seq]));
-      for (const [runId, fold] of [...this.folds]) {
-        if (!fold || seqs.get(runId) !== fold.last.seq) await this.readOn(runId);
-      }
+      const behind = [...this.folds].filter(([runId, fold]) => !fold || seqs.get(runId) !== fold.last.seq);
+      await this.readAll(behind.map(([runId]) => runId));
       await this.findNew();
     }));
   }
@@ -75,7 +81,10 @@ export class Feed {
   private async begin(): Promise<void> {
     this.folds.clear();
     this.newest = (await this.journal.findStreams('', 1))[0]?.stream;
-    for (const { stream } of await this.journal.openStreams()) await this.readOn(stream, 'recalled');
+    await this.readAll(
+      (await this.journal.openStreams()).map(({ stream }) => stream),
+      'recalled',
+    );
     this.hasBegun = true;
     for (const listener of this.listeners) listener.began?.(this.live);
     await this.repeatLastEvents();
@@ -95,6 +104,16 @@ export class Feed {
     for (const runId of unread) await this.readOn(runId);
     if (appendedTo === undefined || begun.includes(appendedTo)) return;
     for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head, () => true);
+  }
+
+  /** A turn ends only once every read has, so that no run is ever read twice at once. */
+  private async readAll(runIds: readonly string[], as?: 'recalled'): Promise<void> {
+    const unread = runIds.values();
+    const lanes = Array.from({ length: Math.min(READS_AT_ONCE, runIds.length) }, async () => {
+      for (const runId of unread) await this.readOn(runId, as);
+    });
+    await Promise.allSettled(lanes);
+    await Promise.all(lanes);
   }
 
   private async readOn(runId: string, as: 'happened' | 'recalled' = 'happened'): Promise<void> {

@@ -1,4 +1,5 @@
 import type { PromptView } from '#domain/views/views';
+import { warningsOf } from '#domain/views/warnings';
 import { ago, paint } from './print.js';
 
 /** Every line of an agent's text gets this margin, so that it cannot pass for one of ours. */
@@ -30,15 +31,6 @@ export function agentsWords({ summary, subject, toolCall }: PromptView): string[
 
 export function whyAsked({ evaluation: { reason, rule } }: PromptView): string {
   return `asked because: ${reason}${rule === null ? '' : `, rule ${rule}`}`;
-}
-
-/** `toLook` says how to see the agent's screen. */
-export function warningsOf({ subject, exact, screenDisagrees, notTakenOf }: PromptView, toLook: string): string[] {
-  return [
-    subject !== null && !exact && `This may be incomplete, as it was read off the screen. ${toLook}`,
-    screenDisagrees && `The agent's screen shows something else. ${toLook}`,
-    notTakenOf !== null && 'This was answered once, but the dialog stayed. The first key may still be queued.',
-  ].filter((warning) => warning !== false);
 }
 
 export function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {

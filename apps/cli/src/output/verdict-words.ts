@@ -28,7 +28,12 @@ export function shownJudgement(judgement: Judgement, redact: (text: string) => s
   return { ...judgement, parts };
 }
 
-export function verdictInWords({ action, rule, reason, why }: Omit<Verdict, 'proposed'> & { why?: string }): string {
+export function verdictInWords({
+  action,
+  rule,
+  reason,
+  why,
+}: Omit<Verdict, 'proposedAction'> & { why?: string }): string {
   const words = why ?? REASONS[reason];
   const details = [
     rule !== null && `rule ${displayLine(rule, 64)}`,

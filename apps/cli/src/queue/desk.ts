@@ -1,12 +1,13 @@
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import type { Receipt } from '#contracts/services/supervisor';
 import type { TerminalSize } from '#domain/launch';
+import { lacksItsEnd } from '#domain/views/warnings';
 import { route } from '../client/gateway.js';
 import { describeFailure } from '../output/failure.js';
 import type { Colour } from '../output/print.js';
 import { wording } from './changes.js';
 import type { Key } from './keys.js';
-import { answersTo, lacksItsEnd, type Layout, layOut } from './layout.js';
+import { answersTo, type Layout, layOut } from './layout.js';
 import type { Queue, Waiting } from './live-queue.js';
 import type { Row } from './rows.js';
 

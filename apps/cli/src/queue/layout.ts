@@ -2,8 +2,9 @@ import type { PromptInFull } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { mayBeCut } from '#domain/redaction/display';
 import type { PromptView } from '#domain/views/views';
+import { warningsOf } from '#domain/views/warnings';
 import { ago } from '../output/print.js';
-import { agentsWords, MARGIN, nextSteps, warningsOf, whyAsked } from '../output/prompt-card.js';
+import { agentsWords, MARGIN, nextSteps, whyAsked } from '../output/prompt-card.js';
 import type { Queue, Waiting } from './live-queue.js';
 import { clipped, type Row, wrapped } from './rows.js';
 
@@ -57,11 +58,6 @@ export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layo
     room,
     scrollMax: Math.max(0, body.length - room),
   };
-}
-
-/** Even the journal keeps only so much of a question. */
-export function lacksItsEnd(inFull: PromptInFull): boolean {
-  return agentsWords({ ...inFull, summary: '' }).some(mayBeCut);
 }
 
 /** A summary only repeats the subject, if there is one. */

@@ -67,11 +67,11 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   };
 };
 
-/** Claude also stops to wait for a subagent that runs in the background, and goes on once that has reported. */
+/** Claude also stops to wait for agents that work in the background, and goes on once they have reported. */
 function claudeTurn(payload: JsonObject): TurnWord {
   const waits = listIn(payload.background_tasks)
     .map(objectIn)
-    .some(({ type, status }) => type === 'subagent' && status === 'running');
+    .some(({ type }) => type === 'subagent' || type === 'workflow' || type === 'teammate');
   return payload.hook_event_name === 'Stop' && !waits
     ? { message: textIn(payload.last_assistant_message) }
     : 'unfinished';

@@ -90,6 +90,7 @@ describe('the hooks of a turn', () => {
     const waiting = { background_tasks: [{ type: 'subagent', status: 'running' }] };
     for (const more of [
       waiting,
+      { background_tasks: [{ type: 'workflow', status: 'pending' }] },
       { agent_id: 'sub' },
       { session_id: 'other' },
       { hook_event_name: 'StopFailure' },
@@ -97,7 +98,7 @@ describe('the hooks of a turn', () => {
     ]) {
       await fetch(url, { method: 'POST', body: JSON.stringify({ ...stop, ...more }) });
     }
-    expect(heard).toEqual(['unfinished', 'unfinished', 'Done.']);
+    expect(heard).toEqual(['unfinished', 'unfinished', 'unfinished', 'Done.']);
   });
 
   it.each([

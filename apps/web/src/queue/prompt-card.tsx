@@ -3,6 +3,7 @@ import type { PromptInFull } from '#contracts/api/http';
 import type { ShownQuestion } from '#domain/question';
 import { mayBeCut } from '#domain/redaction/display';
 import type { AgentView, PromptView } from '#domain/views/views';
+import { lacksItsEnd, warningsOf } from '#domain/views/warnings';
 import { paths } from '../routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
@@ -11,7 +12,7 @@ import { Badge, Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
 import { Since } from '../ui/words.js';
 import { Answers } from './answers.js';
-import { ASKS, warningsOf, whyAsked, whyUnanswerable } from './prompt-words.js';
+import { ASKS, whyAsked, whyUnanswerable } from './prompt-words.js';
 
 /** An agent's hook can ask before its dialog is drawn, so the screen is read a second time. */
 const SECOND_LOOK_MS = 1500;
@@ -33,7 +34,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const showsScreen = leadsToTerminal && kind !== 'credential';
   const { value: full, failure, reload } = useFetched<PromptInFull>(paths.prompt(id), status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
-  const cut = full !== undefined && isCut(full);
+  const cut = full !== undefined && lacksItsEnd(full);
   const guarded = evaluation.reason.endsWith('_blocked');
   const terminal = `#${paths.agent(prompt)}`;
 
@@ -112,11 +113,6 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
       )}
     </article>
   );
-}
-
-/** Even the journal keeps only so much of a question. */
-function isCut({ subject, toolCall }: ShownQuestion): boolean {
-  return [subject ?? '', ...Object.entries(toolCall?.arguments ?? {}).flat()].some(mayBeCut);
 }
 
 /** It wraps and never scrolls, so that no part of what is allowed is out of sight. */

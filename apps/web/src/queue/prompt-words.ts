@@ -53,14 +53,6 @@ export function whyAsked({ reason, proposedAction }: Evaluation): string {
   return proposedAction === 'deny' ? `${why} The rules would deny it.` : why;
 }
 
-export function warningsOf({ subject, exact, screenDisagrees, notTakenOf }: PromptView): string[] {
-  return [
-    subject !== null && !exact && 'This may be incomplete, as it was read off the screen.',
-    screenDisagrees && "The agent's screen shows something else.",
-    notTakenOf !== null && 'This was answered once, but the dialog stayed. The first key may still be queued.',
-  ].filter((warning) => warning !== false);
-}
-
 /** Why a prompt takes no answer here, if it takes none. */
 export function whyUnanswerable({ status, decisions, takesText }: PromptView): string | undefined {
   if (status === 'frozen') return 'The journal cannot be written, so this cannot be answered.';

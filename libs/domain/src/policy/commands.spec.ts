@@ -60,7 +60,7 @@ describe('every simple command is judged, wherever it stands', () => {
       policyOf({ rules: [deny('shred *'), LOOKING] }),
       'ls "a b" > log && make | shred x',
     );
-    expect(verdict).toEqual({ action: 'deny', proposed: 'deny', rule: 'deny shred *', reason: 'rule_match' });
+    expect(verdict).toEqual({ action: 'deny', proposedAction: 'deny', rule: 'deny shred *', reason: 'rule_match' });
     expect(parts.map(({ kind, text, action, rule, reason }) => [kind, text, action, rule, reason])).toEqual([
       ['write', 'log', 'ask', null, 'default_action'],
       ['command', 'ls a b', 'allow', 'allow ls *', 'rule_match'],

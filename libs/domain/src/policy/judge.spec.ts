@@ -83,7 +83,7 @@ describe('risk and exactness', () => {
       const policy = policyOf({ rules: [deny('rm *'), allow('*')] });
       expect(verdictOn(policy, asking('command', 'ls', doubt))).toMatchObject({
         action: 'ask',
-        proposed: 'allow',
+        proposedAction: 'allow',
         reason: 'subject_not_exact',
       });
       expect(verdictOn(policy, asking('command', 'rm "cut off', doubt)).action).toBe('deny');
@@ -98,7 +98,11 @@ describe('risk and exactness', () => {
         asking('confirm', 'Go on?'),
         ...['command', 'edit', 'write'].map((kind) => asking(kind, 'a', { risk: 'low' })),
       ]) {
-        expect(verdictOn(policy, question)).toMatchObject({ action: 'ask', proposed: 'allow', reason: 'risk_not_low' });
+        expect(verdictOn(policy, question)).toMatchObject({
+          action: 'ask',
+          proposedAction: 'allow',
+          reason: 'risk_not_low',
+        });
       }
     },
   );
@@ -106,7 +110,7 @@ describe('risk and exactness', () => {
   it('leaves a credential to a person, even where the policy would deny', () => {
     expect(verdictOn(only({ sensitive: true }, 'deny'), asking('credential', 'Password:'))).toMatchObject({
       action: 'ask',
-      proposed: 'deny',
+      proposedAction: 'deny',
       reason: 'sensitive_event',
     });
   });
@@ -114,9 +118,9 @@ describe('risk and exactness', () => {
   it.each([
     ['ls', 'allow'],
     ['rm a', 'deny'],
-  ])('a dry run asks about %s and keeps the proposal', (command, proposed) => {
+  ])('a dry run asks about %s and keeps the proposal', (command, proposedAction) => {
     const policy = policyOf({ dry_run: true, rules: [deny('rm *'), allow('*')] });
-    expect(verdictOn(policy, command)).toMatchObject({ action: 'ask', proposed, reason: 'dry_run' });
+    expect(verdictOn(policy, command)).toMatchObject({ action: 'ask', proposedAction, reason: 'dry_run' });
   });
 });
 
@@ -292,7 +296,7 @@ describe('guardrails', () => {
     const policy = only({ tools: ['*'] }, 'allow', { profile: 'permissive' });
     const call = asking('mcp', 'read', { toolCall: { name: 'read', arguments: { files: ['a.pem'] } } });
     expect(verdictOn(policy, call)).toMatchObject({
-      proposed: 'allow',
+      proposedAction: 'allow',
       rule: 'only',
       reason: 'sensitive_path_blocked',
     });

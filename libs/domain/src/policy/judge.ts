@@ -38,7 +38,7 @@ export function judge(
   try {
     return judgeCase(policy, caseOf(question, context));
   } catch {
-    return { action: 'ask', proposed: 'ask', rule: null, reason: 'engine_unavailable', parts: [] };
+    return { action: 'ask', proposedAction: 'ask', rule: null, reason: 'engine_unavailable', parts: [] };
   }
 }
 
@@ -81,21 +81,23 @@ function judgeCase(policy: Policy, given: Case): Judgement {
     const verdicts = [own, ...restrictions.map((rule) => firstMatch([rule], part, given))].filter(
       (verdict) => verdict !== undefined,
     );
-    const counted = part.glimpse ? verdicts.filter((verdict) => verdict.proposed !== 'allow') : verdicts;
+    const counted = part.glimpse ? verdicts.filter((verdict) => verdict.proposedAction !== 'allow') : verdicts;
     return counted.length > 0 ? [{ kind, text, ...located(strictest(counted), part, given) }] : [];
   });
 
   const { action, rule, reason } = strictest(parts);
-  const proposed = parts.map((part) => part.proposed).reduce((a, b) => (STRICTNESS[b] > STRICTNESS[a] ? b : a));
-  const asked = (because: string): Judgement => ({ action: 'ask', proposed, rule, reason: because, parts });
+  const proposedAction = parts
+    .map((part) => part.proposedAction)
+    .reduce((a, b) => (STRICTNESS[b] > STRICTNESS[a] ? b : a));
+  const asked = (because: string): Judgement => ({ action: 'ask', proposedAction, rule, reason: because, parts });
   if (given.question.kind === 'credential') return asked('sensitive_event');
-  if (action === 'ask' && proposed === 'allow') return asked(reason);
+  if (action === 'ask' && proposedAction === 'allow') return asked(reason);
   const blocked = action === 'allow' ? blockedBy(policy.guardrails, blockedPatterns, given) : undefined;
   if (blocked) return asked(blocked);
-  return policy.dryRun ? asked('dry_run') : { action, proposed, rule, reason, parts };
+  return policy.dryRun ? asked('dry_run') : { action, proposedAction, rule, reason, parts };
 }
 
-const ask = (reason: string, rule: string | null): Verdict => ({ action: 'ask', proposed: 'ask', rule, reason });
+const ask = (reason: string, rule: string | null): Verdict => ({ action: 'ask', proposedAction: 'ask', rule, reason });
 
 const strictest = <T extends Verdict>(verdicts: readonly T[]): T =>
   verdicts.reduce((a, b) => (STRICTNESS[b.action] > STRICTNESS[a.action] ? b : a));
@@ -110,14 +112,14 @@ function firstMatch(rules: readonly CompiledRule[], part: Part, given: Case, fal
     if (fit !== 'yes') continue;
     if (rule.action === 'allow' && mayBeStopped) return mayBeStopped;
     return vetted(
-      { action: rule.action, proposed: rule.action, rule: rule.name, reason: 'rule_match' },
+      { action: rule.action, proposedAction: rule.action, rule: rule.name, reason: 'rule_match' },
       rule.readsSubject,
       given,
     );
   }
   if (fallback === undefined) return mayBeStopped;
   const byDefault = vetted(
-    { action: fallback, proposed: fallback, rule: null, reason: 'default_action' },
+    { action: fallback, proposedAction: fallback, rule: null, reason: 'default_action' },
     false,
     given,
   );

@@ -4,7 +4,7 @@ export type Action = 'allow' | 'ask' | 'deny';
 export interface Verdict {
   readonly action: Action;
   /** What the rules alone would have done. */
-  readonly proposed: Action;
+  readonly proposedAction: Action;
   readonly rule: string | null;
   readonly reason: string;
 }

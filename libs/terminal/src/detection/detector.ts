@@ -1,11 +1,11 @@
 import type { Cancel, Clock } from '#domain/clock';
 import type { TerminalSize } from '#domain/launch';
 import type { Answer, Choice, InterceptPattern } from '#domain/question';
+import { isTerminalReport } from '#domain/writes/input';
 import { question, type Activity, type Adapter, type Keys, type Reading } from '../adapter.js';
 import { Patterns } from '../reading/patterns.js';
 import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
-import { isTyping } from '../screen/typing.js';
 import { View } from '../screen/view.js';
 import type { TerminalState } from '../terminal-state.js';
 import { Askings, type Asking, type AskingListener, type ChannelPromise } from './askings.js';
@@ -92,7 +92,7 @@ export class Detector {
 
   /** Call before the keys are written, so that their echo is known for what it is. */
   typed(keys: string, canonical: boolean): void {
-    if (!isTyping(keys)) return;
+    if (isTerminalReport(keys)) return;
     this.lines.typed(keys, canonical);
     this.askings.typed();
     this.eagerLooks = 0;

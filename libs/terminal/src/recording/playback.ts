@@ -1,7 +1,7 @@
 import type { Choice, InterceptPattern, Question } from '#domain/question';
+import { isTerminalReport } from '#domain/writes/input';
 import type { Adapter } from '../adapter.js';
 import { Detector } from '../detection/detector.js';
-import { isTyping } from '../screen/typing.js';
 import { Screen } from '../screen/screen.js';
 import type { TerminalState } from '../terminal-state.js';
 import type { Cast } from './cast.js';
@@ -64,7 +64,7 @@ export function play(cast: Cast, adapter: Adapter, { patterns = [], stateAt }: P
   );
   for (const event of cast.events) {
     clock.advanceTo(event.atMs);
-    if (event.type === 'keys' && isTyping(event.keys)) {
+    if (event.type === 'keys' && !isTerminalReport(event.keys)) {
       if (!detector.open && event.atMs - keysAtMs > PAUSE_MS) typedAt.push({ atMs: event.atMs, screen: screen.text() });
       keysAtMs = event.atMs;
       detector.typed(event.keys, false);

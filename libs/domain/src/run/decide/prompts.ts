@@ -27,7 +27,7 @@ export function evaluate(draft: Draft, session: Session, opened: PromptOpened): 
   const decisions = question.choices.filter((choice) => !denyOnly || choice === 'deny');
   const judged: Evaluation = {
     action: verdict.action,
-    proposedAction: verdict.proposed,
+    proposedAction: verdict.proposedAction,
     rule: verdict.rule,
     reason: verdict.reason,
     automatic: verdict.action !== 'ask',
