@@ -30,7 +30,8 @@ for (let seed = first; seed < first + count; seed++) {
   world = new World(seed, values.seed && console.log);
   await world.play().catch((error) => world.fail(error.stack));
   if (world.failure) {
-    console.log(`seed ${seed}: ${world.failure}\nReplay it with: npm run simulate -- --seed ${seed}`);
+    const without = values.without ? ` --without ${values.without}` : '';
+    console.log(`seed ${seed}: ${world.failure}\nReplay it with: npm run simulate -- --seed ${seed}${without}`);
     process.exitCode = 1;
     break;
   }

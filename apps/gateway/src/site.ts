@@ -2,9 +2,6 @@ import type { Config } from '#contracts/config/config';
 import { readTextFile } from '#contracts/config/config-file';
 import { readConfig } from '#contracts/config/read-config';
 
-/** Someone who was handed a link gets this long to open it before a background server may leave. */
-const VISITOR_WAIT_MS = 120_000;
-
 /** What this server was set up with. */
 export class Site {
   private visitorUntil = 0;
@@ -27,7 +24,8 @@ export class Site {
     return text === undefined ? this.config : readConfig(text, this.configFile, { isLocal: false });
   }
 
+  /** A background server must not leave while a link that it handed out is still good. */
   expectVisitorUntil(at: number): void {
-    this.visitorUntil = Math.min(at, Date.now() + VISITOR_WAIT_MS);
+    this.visitorUntil = at;
   }
 }

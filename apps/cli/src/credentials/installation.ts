@@ -39,7 +39,7 @@ export function extend(known: Installation, added: Additions): Installation {
   if (local !== undefined && !nodes.every(isLoopback)) {
     throw new Failure(
       'usage',
-      `Other machines cannot reach the node at ${local}. Make new credentials in a new folder, with --seal-key for the old key.`,
+      `Other machines cannot reach the node at ${local}. Make new credentials in a new folder, and name the old key with --seal-key.`,
     );
   }
   const users = [...SERVICE_USERS, ...runners.map(runnerUser)];
