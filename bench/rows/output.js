@@ -4,6 +4,7 @@ import { ADAPTER_NAMES } from '#domain/adapter-names';
 import { quantile, scratch, timed, tmux, tmuxSession, withServer } from '../stage.js';
 
 const MEGABYTES = 100;
+const REPEATS = 3;
 
 export function colouredLog(megabytes) {
   const file = join(scratch(), 'build.log');
@@ -26,11 +27,14 @@ export async function* output() {
   const tmuxRates = [];
   const { rates, whole } = await withServer({}, async ({ launch, ended }) => {
     const under = (config, adapter) => rate(async () => ended(await launch(config, { argv: ['cat', file], adapter })));
-    const byAdapter = [];
-    for (const [index, adapter] of ADAPTER_NAMES.entries()) {
-      if (index % 4 === 0) tmuxRates.push(await rate(inTmux));
-      byAdapter.push([adapter, await under({}, adapter)]);
+    const samples = ADAPTER_NAMES.map(() => []);
+    for (let repeat = 0; repeat < REPEATS; repeat++) {
+      for (const [index, adapter] of ADAPTER_NAMES.entries()) {
+        if (index % 4 === 0) tmuxRates.push(await rate(inTmux));
+        samples[index].push(await under({}, adapter));
+      }
     }
+    const byAdapter = ADAPTER_NAMES.map((adapter, index) => [adapter, quantile(samples[index], 0.5)]);
     return { rates: byAdapter, whole: await under({ recording: { max_file_size_mb: 4 * MEGABYTES } }, 'generic') };
   });
   const baseline = ['detached tmux', quantile(tmuxRates, 0.5)];

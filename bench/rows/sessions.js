@@ -8,7 +8,9 @@ import { ALLOW_ALL, timed, until, usageOf, withServer } from '../stage.js';
 const EMPTY_TERMINALS = fileURLToPath(new URL('../empty-terminals.js', import.meta.url));
 const WAITING = 500;
 const DECIDING = 100;
-const SETTLE_MS = 20_000;
+/** For the first minute the detector still looks often, and V8 collects what the launches left. */
+const SETTLE_MS = 60_000;
+const IDLE_MS = 60_000;
 const WATCH_MS = 10_000;
 
 /** As runs of at most `perRun` agents, each a bash with this script. */
@@ -36,7 +38,7 @@ export async function* waiting(scale) {
     await until(async () => (await server.api('/api/prompts')).length === count, 1000);
     await sleep(SETTLE_MS);
     const settled = usageOf(server.pids.runner);
-    await sleep(WATCH_MS);
+    await sleep(IDLE_MS);
     return [before, settled, usageOf(server.pids.runner)];
   });
   yield {
@@ -49,7 +51,7 @@ export async function* waiting(scale) {
   yield {
     measure: `Their runner's use of a core, for each ${WAITING}`,
     unit: '%',
-    value: (100 * (later.cpuMs - full.cpuMs)) / WATCH_MS / scale,
+    value: (100 * (later.cpuMs - full.cpuMs)) / IDLE_MS / scale,
     atMost: 2,
   };
 }

@@ -7,12 +7,8 @@ import type { RunnerPorts } from './ports.js';
 const RESEND_MS = 200;
 const BATCH_FACTS_MAX = 500;
 
-const sizes = new WeakMap<Fact, number>();
-
-export function sizeOf(fact: Fact): number {
-  const size = sizes.get(fact) ?? Buffer.byteLength(JSON.stringify(fact));
-  sizes.set(fact, size);
-  return size;
+export function sizeOf(value: object): number {
+  return Buffer.byteLength(JSON.stringify(value));
 }
 
 /** Numbers a run's facts and resends them, oldest first, until the supervisor acknowledges them. */

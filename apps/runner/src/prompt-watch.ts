@@ -128,7 +128,7 @@ export class PromptWatch {
   private sign({ kind, summary, subject, toolCall }: Question): string {
     const whole = JSON.stringify([kind, subject ?? summary, toolCall]);
     // Cut this short, a keyed hash cannot be extended, and it takes a fifth of an HMAC's time.
-    return hash('sha256', this.signingKey + whole).slice(0, 24);
+    return hash('sha256', this.signingKey + whole, 'buffer').toString('hex', 0, 12);
   }
 }
 

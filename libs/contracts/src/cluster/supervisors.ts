@@ -31,7 +31,7 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
   ): Promise<Reply> {
     const giveUpAt = performance.now() + (isPatient ? PATIENCE_MS : 0);
     for (;;) {
-      let refusal = new Refusal('supervisor_unavailable');
+      let refusal: Refusal | undefined;
       for (const id of inOrder(runId)) {
         try {
           const reply = await send(link.to(supervisorService(id), 0));
@@ -44,7 +44,7 @@ export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly 
           else if (!(error instanceof NeverSent)) throw error;
         }
       }
-      if (performance.now() >= giveUpAt) throw refusal;
+      if (performance.now() >= giveUpAt) throw refusal ?? new Refusal('supervisor_unavailable');
       await sleep(RETRY_MS);
     }
   }

@@ -23,5 +23,5 @@ function isRepeat(session: Session, signature: string, now: number): boolean {
   if (session.delivery?.answers?.signature === signature) return true;
   if (session.doubts.some(({ delivery }) => delivery.answers?.signature === signature)) return true;
   const since = now - repeatWindowMs(session.policy);
-  return session.answered.some((answer) => answer.at > since && answer.signature === signature);
+  return session.answered.some((answer) => answer.signature === signature && answer.at > since);
 }
