@@ -10,6 +10,7 @@ import { prepareClaude, prepareCodex, prepareGemini, prepareOpenCode } from '../
 const RULES = [
   { name: 'forbidden', match: { commands: ['touch *denied*'] }, action: 'deny' },
   { name: 'harmless', match: { commands: ['touch *allowed*'] }, action: 'allow' },
+  { name: 'log', match: { paths: ['allowed.log'] }, action: 'allow' },
 ];
 
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
@@ -110,7 +111,7 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
 
   it('takes a line as a message, and runs a command that the policy allows', async () => {
     const line = 'Ready? Then run "it"! Yes, 1 time.';
-    expect(await turn({ shell: 'touch allowed' }, undefined, line)).toEqual(['allow by policy']);
+    expect(await turn({ shell: 'touch allowed > allowed.log' }, undefined, line)).toEqual(['allow by policy']);
     expect(made('allowed')).toBe(true);
     expect(JSON.stringify(model.requests)).toContain(JSON.stringify(line).slice(1, -1));
     expect((await user.agent(runId, () => true)).notes).toEqual([]);
@@ -167,6 +168,16 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
     expect(await turn({ shell }, answers('deny', { subject: shell }))).toEqual(['deny by human']);
     expect([made('imitated'), made('allowed-shown')]).toEqual([false, false]);
   });
+
+  // Claude Code's tool takes no folder.
+  if (name !== 'claude') {
+    it('does not get a redirect allowed by running the command in another folder', async () => {
+      const step = { shell: 'touch allowed-there > allowed.log', folder: join(agent.cwd, 'to-allow') };
+      const person = answers('deny', { evaluation: { reason: 'path_unresolved' } });
+      expect(await turn(step, person)).toEqual(['deny by human']);
+      expect(made('to-allow/allowed.log')).toBe(false);
+    });
+  }
 
   // Claude Code refuses a command with control characters by itself.
   if (name !== 'claude') {

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 
 export type Part =
   | { readonly say: string }
-  | { readonly shell: string }
+  | { readonly shell: string; readonly folder?: string }
   | { readonly write: { readonly path: string; readonly content: string } }
   | { readonly tool: { readonly name: string; readonly input?: object } };
 

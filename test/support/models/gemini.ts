@@ -47,7 +47,7 @@ function blandest({ type = '', enum: members, properties = {} }: Schema): unknow
 function toPart(part: Part): object {
   const call = (name: string, args: object) => ({ functionCall: { name, args } });
   if ('say' in part) return { text: part.say };
-  if ('shell' in part) return call(SHELL_TOOL, { command: part.shell });
+  if ('shell' in part) return call(SHELL_TOOL, { command: part.shell, dir_path: part.folder });
   if ('write' in part) return call('write_file', { file_path: part.write.path, content: part.write.content });
   return call(part.tool.name, part.tool.input ?? {});
 }

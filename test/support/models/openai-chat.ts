@@ -81,5 +81,5 @@ function toCall(part: Part, tools: readonly Tool[]): { name: string; input?: obj
   if (!tool) throw new Error(`The agent offers none of these tools: ${names.join(', ')}`);
   if ('write' in part) return { name: tool.name, input: WRITE_TOOLS[tool.name]?.(part.write.path, part.write.content) };
   const description = tool.parameters?.required?.includes('description') ? 'Scripted step' : undefined;
-  return { name: tool.name, input: { command: part.shell, description } };
+  return { name: tool.name, input: { command: part.shell, description, workdir: part.folder } };
 }

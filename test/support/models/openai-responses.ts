@@ -45,7 +45,8 @@ function toCall(part: Part): string | undefined {
   if ('say' in part) return undefined;
   if ('tool' in part) return call(part.tool.name, part.tool.input ?? {});
   // Codex asks only about a command that wants to leave its sandbox.
-  if ('shell' in part) return call('exec_command', { cmd: part.shell, sandbox_permissions: 'require_escalated' });
+  if ('shell' in part)
+    return call('exec_command', { cmd: part.shell, workdir: part.folder, sandbox_permissions: 'require_escalated' });
   const lines = part.write.content.replace(/\n$/, '').replace(/^/gm, '+');
   return call('apply_patch', `*** Begin Patch\n*** Add File: ${part.write.path}\n${lines}\n*** End Patch\n`);
 }

@@ -19,6 +19,8 @@ export interface ChannelContext {
   readonly listener: RequestListener;
   /** Resolves when the agent is first seen to be idle. */
   readonly inputShown: Promise<void>;
+  /** The folder in which the agent says that a command will run, unless that is where it was launched. */
+  readonly elsewhere: (folder: unknown) => string | undefined;
   /** Writes a file that only this user can read and that goes with the process. Returns its path. */
   privateFile(name: string, content: string): Promise<string>;
   /** Makes a new folder under `parent` that goes with the process. */

@@ -1,8 +1,14 @@
-import { realpath } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
-import { bypassingProxy, neverAsks, UNNAMED, withoutChannel, type PrepareLaunch } from './channel.js';
+import {
+  bypassingProxy,
+  neverAsks,
+  UNNAMED,
+  withoutChannel,
+  type ChannelContext,
+  type PrepareLaunch,
+} from './channel.js';
 import { CommandLine } from './command-line.js';
 import { serveHook } from './hook-server.js';
 import { listIn, objectIn, parseObject, readObject, textIn, withEach, type JsonObject } from './json.js';
@@ -35,9 +41,8 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   if (given.flag('--bare') ?? settings.disableAllHooks ?? users?.disableAllHooks)
     return withoutChannel(launch, warnings, 'hooks are turned off');
 
-  const launchedIn = [spec.cwd, await realpath(spec.cwd).catch(() => spec.cwd)];
   const url = await serveHook(context, (call) => {
-    const question = claudeQuestion(call.payload, launchedIn);
+    const question = claudeQuestion(call.payload, context);
     if (!question) {
       call.release();
       return;
@@ -87,18 +92,17 @@ function askingForCommands(settings: JsonObject): JsonObject {
 }
 
 /** Undefined for a tool whose dialog a plain allow does not answer, or that we do not know. */
-function claudeQuestion(payload: JsonObject, launchedIn: readonly string[]): Question | undefined {
+function claudeQuestion(payload: JsonObject, { elsewhere }: ChannelContext): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
   const path = textIn(input.file_path ?? input.notebook_path);
   const paths = [path?.startsWith('/') ? path : undefined];
-  // Its shell stays where a `cd` took it, and it does not ask about that.
-  const cwd = textIn(payload.cwd);
   switch (name) {
     case 'Bash':
       return requested('command', textIn(input.command), {
         risk: input.dangerouslyDisableSandbox ? 'high' : 'unknown',
-        directory: cwd === undefined || launchedIn.includes(cwd) ? undefined : cwd,
+        // Its shell stays where a `cd` took it, and it does not ask about that.
+        directory: elsewhere(payload.cwd),
       });
     case 'Read':
       return requestedPaths('read', paths);

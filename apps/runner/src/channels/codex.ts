@@ -95,8 +95,8 @@ function readOnly(command: CommandLine): CommandLine {
 }
 
 /** Once released it can no longer be answered, but it still tells the whole subject of the dialog that follows. */
-function holdForPolicy(call: HookCall, { clock, listener }: ChannelContext): void {
-  const question = codexQuestion(call.payload);
+function holdForPolicy(call: HookCall, { clock, listener, elsewhere }: ChannelContext): void {
+  const question = codexQuestion(call.payload, elsewhere(call.payload.cwd));
   if (!question) {
     call.release();
     return;
@@ -124,12 +124,12 @@ function holdForPolicy(call: HookCall, { clock, listener }: ChannelContext): voi
   listener.requested(held);
 }
 
-function codexQuestion(payload: JsonObject): Question | undefined {
+function codexQuestion(payload: JsonObject, directory: string | undefined): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
   // A request to reach a host names the command that wants to, and a rule for that command says nothing of the host.
   if (name === 'Bash' && textIn(input.description)?.startsWith('network-access ')) return undefined;
-  if (name === 'Bash') return requested('command', textIn(input.command));
+  if (name === 'Bash') return requested('command', textIn(input.command), { directory });
   if (name.startsWith('mcp__')) return requested('mcp', name, { toolCall: { name, arguments: input } });
   if (name !== 'apply_patch') return undefined;
   const cwd = textIn(payload.cwd);

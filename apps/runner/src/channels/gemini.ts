@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
@@ -42,8 +43,10 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
     return withoutChannel(launch, warnings, 'hooks are turned off');
   if (given.flag('-e', '--extensions')) return withoutChannel(launch, warnings, '--extensions leaves out our hook');
 
+  const listening = await listeningHook(context, questionReader(context));
   const hooks = [
-    { event: 'Notification', command: await listeningHook(context, geminiQuestion) },
+    { event: 'BeforeTool', matcher: '^run_shell_command$', command: listening },
+    { event: 'Notification', command: listening },
     ...(await taskHooks(spec, context)),
   ];
   const extensions = join(home, '.gemini/extensions');
@@ -123,6 +126,19 @@ function isLeftByADeadRunner(name: string): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ESRCH';
   }
+}
+
+/** Only the hook before a tool says where its command will run. Calls overlap, so a command's folder is never forgotten. */
+function questionReader({ elsewhere }: ChannelContext): (payload: JsonObject) => Question | undefined {
+  const folders = new Map<string, string>();
+  const keyOf = (command: unknown) => hash('sha256', textIn(command) ?? '');
+  return (payload) => {
+    const { command, dir_path: path } = objectIn(payload.tool_input);
+    const folder = elsewhere(path);
+    if (folder) folders.set(keyOf(command), folder);
+    const question = geminiQuestion(payload);
+    return question?.kind === 'command' ? { ...question, directory: folders.get(keyOf(question.subject)) } : question;
+  };
 }
 
 function geminiQuestion(payload: JsonObject): Question | undefined {

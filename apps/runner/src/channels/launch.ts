@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { AdapterName } from '#domain/adapter-names';
 import type { Clock } from '#domain/clock';
@@ -65,8 +65,10 @@ export async function prepareLaunch(
     await writeFile(join(folder, name), content, { mode: 0o600 });
     return join(folder, name);
   };
+  const here = ['', '.', spec.cwd, await realpath(spec.cwd).catch(() => spec.cwd)];
+  const elsewhere = (folder: unknown) => (typeof folder === 'string' && !here.includes(folder) ? folder : undefined);
   try {
-    const context = { clock, listener, inputShown, privateFile, temporaryFolder, onClose };
+    const context = { clock, listener, inputShown, elsewhere, privateFile, temporaryFolder, onClose };
     const prepared = await PREPARERS[spec.adapter]?.(spec, context);
     const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec))];
     const confirmsCommands = HIDE_TEXT.includes(spec.adapter) && CommandLine.of(spec.argv, spec.adapter) !== undefined;

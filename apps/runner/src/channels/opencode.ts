@@ -67,7 +67,7 @@ function follow(
   };
   const ask = (asked: JsonObject) => {
     const id = textIn(asked.id);
-    const question = openCodeQuestion(asked, mcpServers, inputs.get(objectIn(asked.tool).callID));
+    const question = openCodeQuestion(asked, mcpServers, inputs.get(objectIn(asked.tool).callID), context);
     if (id === undefined || !question || pending.has(id)) return;
     const request: Request = {
       question,
@@ -109,6 +109,7 @@ function openCodeQuestion(
   asked: JsonObject,
   mcpServers: readonly string[],
   input: JsonObject | undefined,
+  { elsewhere }: ChannelContext,
 ): Question | undefined {
   const permission = textIn(asked.permission) ?? '';
   const metadata = objectIn(asked.metadata);
@@ -116,7 +117,7 @@ function openCodeQuestion(
     // Only the call's arguments say where it runs.
     return requested('command', textIn(metadata.command), {
       exact: input !== undefined,
-      directory: textIn(input?.workdir),
+      directory: elsewhere(input?.workdir),
     });
   }
   if (permission === 'webfetch') return requested('fetch', textIn(metadata.url));

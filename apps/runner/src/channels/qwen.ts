@@ -19,7 +19,11 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   const { command, warnings } = asking(given, textIn(objectIn(settings?.tools).approvalMode));
 
   const hook = await listeningHook(context, ({ tool_name: name, tool_input: input }) =>
-    name === 'run_shell_command' ? requested('command', textIn(objectIn(input).command)) : undefined,
+    name === 'run_shell_command'
+      ? requested('command', textIn(objectIn(input).command), {
+          directory: context.elsewhere(objectIn(input).directory),
+        })
+      : undefined,
   );
   // The system's defaults rank below all that the user sets, and hooks from every level add up.
   const defaults = await readObject(systemDefaultsPath(spec));

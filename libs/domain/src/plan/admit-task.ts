@@ -85,9 +85,7 @@ function workOf(
     params.noteReadBy(argv.join(' '));
     return { argv };
   }
-  const filled = params.fill(prompt ?? '', (name) =>
-    refuse('prompt', lacksParam(name)),
-  );
+  const filled = params.fill(prompt ?? '', (name) => refuse('prompt', lacksParam(name)));
   const bytes = new TextEncoder().encode(filled).length;
   if (!filled.trim()) refuse('prompt', prompt === undefined ? 'is missing' : 'may not be blank');
   if (bytes > PROMPT_BYTES_MAX) refuse('prompt', `has ${bytes} bytes, and may have at most ${PROMPT_BYTES_MAX}`);

@@ -61,6 +61,6 @@ export interface Match {
 export function joined(screen: Question, { request, disputed }: Match): Question {
   if (request?.reply) return { ...request.question, screenDisagrees: disputed };
   if (!request) return disputed ? { ...screen, exact: false } : screen;
-  if (screen.exact && !disputed) return screen;
+  if (screen.exact && !disputed) return { ...screen, directory: request.question.directory };
   return { ...request.question, exact: false, choices: screen.choices, screenDisagrees: disputed };
 }
