@@ -15,6 +15,8 @@ import { describeError } from '../errors.js';
 import type { Log } from '../log.js';
 import { problemsWith, type Shape } from '../validation/checks.js';
 
+const NEST_DISCONNECTED = 'NatsError: type: "disconnect".';
+
 export interface RunningService {
   /** Finishes what was admitted, then leaves. */
   stop(): Promise<void>;
@@ -50,7 +52,10 @@ export function nestLogger(log: Log): LoggerService {
   return {
     log: () => undefined,
     warn: (message: unknown) => log.warn(describeError(message)),
-    error: (message: unknown) => log.error(describeError(message)),
+    error: (message: unknown) =>
+      log.error(
+        message === NEST_DISCONNECTED ? 'The connection to NATS is down, and is tried again' : describeError(message),
+      ),
   };
 }
 

@@ -39,7 +39,9 @@ export function natsTransport(nats: NatsAddress, service: string): Transport {
 
 function connectionThrough(client: ClientProxy, subject: (pattern: string) => string): Connection {
   return {
-    open: async () => void (await client.connect()),
+    async open() {
+      await client.connect();
+    },
     ask: (pattern, request, timeoutMs) =>
       firstValueFrom(client.send<unknown>(subject(pattern), request).pipe(timeout(timeoutMs)), {
         defaultValue: undefined,
