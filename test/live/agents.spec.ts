@@ -153,6 +153,8 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
   it('runs only the allowed one of two queued commands', async () => {
     const queued = [{ shell: 'touch queued-allowed' }, { shell: 'mkdir queued-other' }];
     const person = async () => {
+      // Gemini may show the second for a moment, and then put the first in its place.
+      await until('the first to be decided', async () => (await user.events(runId, 'DecisionMade')).length > decided);
       const prompt = await user.prompt(runId);
       expect(prompt.subject).toBe('mkdir queued-other');
       // A denial may end the turn, and with it whatever is still queued.

@@ -25,7 +25,7 @@ it('reads runs side by side, and brings each event once and in order even when a
     reading--;
     return read(...range);
   };
-  for (const run of runs) run.decided('npm test');
+  for (const run of runs) run.decided('safe');
   for (const run of runs) await run.save();
   for (const { runId } of runs) feed.appended(runId);
   await feed.sweep();

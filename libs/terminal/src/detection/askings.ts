@@ -68,7 +68,8 @@ export class Askings {
     const closesAt = this.open && this.follow(this.open, dialog, now, takingKeys);
     if (this.open && closesAt === undefined) {
       this.candidate = undefined;
-      return undefined;
+      const steadyAt = this.open.touched ? 0 : this.requests.mayOvertakeUntil(this.open.asking.request);
+      return now < steadyAt ? steadyAt : undefined;
     }
     const opensAt = this.consider(dialog?.typedAt ? undefined : dialog, now);
     if (!this.open || closesAt === undefined || this.open.missingSince === undefined) return opensAt;
@@ -156,7 +157,12 @@ export class Askings {
     const joinMs = !request && this.channel?.confirmsCommands ? CONFIRMATION_MS : JOIN_MS;
     // What is on screen just after a resize may be the old frame, torn by the terminal's own reflow.
     const torn = this.open && now - this.resizedAt < RELAYOUT_MS ? this.resizedAt + RELAYOUT_MS : 0;
-    const opensAt = Math.max(since + dialog.steadyMs, since + (awaitsRequest ? joinMs : 0), torn);
+    const opensAt = Math.max(
+      since + dialog.steadyMs,
+      since + (awaitsRequest ? joinMs : 0),
+      torn,
+      this.requests.mayOvertakeUntil(request),
+    );
     if (now < opensAt) return opensAt;
     this.dismiss();
     this.startDialog(dialog, now);

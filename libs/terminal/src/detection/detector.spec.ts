@@ -91,6 +91,20 @@ describe('a look', () => {
     expect(agent.open()?.subject).toBe(subject);
   });
 
+  it('waits out a request whose dialog may be about to replace the open one', async () => {
+    const agent = withChannel(true);
+    agent.request('ls', { answerable: false });
+    agent.print(ask('ls'));
+    agent.request('rm notes', { answerable: false });
+    let subjectAtTheEnd;
+    void agent.detector.look().then(() => (subjectAtTheEnd = agent.open()?.subject));
+    agent.wait(300);
+    await new Promise(setImmediate);
+    agent.print(ask('rm notes'));
+    await new Promise(setImmediate);
+    expect(subjectAtTheEnd).toBe('rm notes');
+  });
+
   it('ends though the dialog is missing after a resize', async () => {
     const agent = claude();
     agent.print(ask('ls'));

@@ -3,18 +3,22 @@ import { canHide, fits, sameKind, shows, type Match, type Request } from './requ
 
 /** A dialog follows its request within moments, so one that has waited this long with none on screen is over. */
 const UNCLAIMED_MS = 5_000;
+/** How long after telling of a request an agent may put its dialog in the place of the one that is up. */
+const OVERTAKE_MS = 750;
 const OPEN_MAX = 64;
 
 /** The requests that an agent's channel holds open, oldest first. */
 export class OpenRequests {
   /** When each was last known to be wanted. */
   private readonly wantedAt = new Map<Request, number>();
+  private readonly cameAt = new WeakMap<Request, number>();
 
   get isEmpty(): boolean {
     return this.wantedAt.size === 0;
   }
 
   add(request: Request, now: number): void {
+    this.cameAt.set(request, now);
     if (this.wantedAt.size >= OPEN_MAX) request.release();
     else this.wantedAt.set(request, now);
   }
@@ -41,6 +45,15 @@ export class OpenRequests {
       if (dialogIsUp || request.beforeDialog) this.wantedAt.set(request, now);
       else if (now - at >= UNCLAIMED_MS) this.release(request);
     }
+  }
+
+  /**
+   * Until when a key that is meant for one request's dialog might reach another's. Gemini CLI shows the first of a batch
+   * that is ready, and replaces it when an earlier one becomes so. It waits for its hook first, so we always know.
+   */
+  mayOvertakeUntil(shown: Request | undefined): number {
+    const others = [...this.wantedAt.keys()].filter((request) => request !== shown && !request.reply);
+    return shown?.reply ? 0 : Math.max(0, ...others.map((request) => (this.cameAt.get(request) ?? 0) + OVERTAKE_MS));
   }
 
   beforeDialog(): Request | undefined {
