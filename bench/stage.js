@@ -1,11 +1,12 @@
 // What the benchmark's rows share: scratch folders, a private tmux, and real Belay servers.
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { commandLine } from '#domain/launch';
 import { provideNatsServer } from '../scripts/nats-server.js';
 import { MAIN } from '../scripts/set-up.js';
@@ -39,8 +40,8 @@ export async function until(probe, everyMs = 20) {
   throw new Error(`Gave up waiting for ${probe}`);
 }
 
-const runTmux = (...args) =>
-  execFileSync('tmux', ['-S', join(root, 'tmux'), '-f', '/dev/null', ...args], { encoding: 'utf8' });
+const PRIVATE_TMUX = ['-S', join(root, 'tmux'), '-f', '/dev/null'];
+const runTmux = (...args) => execFileSync('tmux', [...PRIVATE_TMUX, ...args], { encoding: 'utf8' });
 const endTmux = () => runTmux('kill-server');
 
 export function tmux(...args) {
@@ -51,6 +52,9 @@ export function tmux(...args) {
 
 export const tmuxSession = (argv, then) =>
   tmux('new-session', '-d', '-P', '-x', `${SIZE.cols}`, '-y', `${SIZE.rows}`, `${commandLine(argv)}; ${then}`).trim();
+
+/** Without blocking, or `fetch` would miss that a server closed its idle connection meanwhile, and use it again. */
+export const tmuxSignal = (name) => promisify(execFile)('tmux', [...PRIVATE_TMUX, 'wait-for', name]);
 
 export function usageOf(pid) {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number);

@@ -1,7 +1,7 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADAPTER_NAMES } from '#domain/adapter-names';
-import { quantile, scratch, timed, tmux, tmuxSession, withServer } from '../stage.js';
+import { quantile, scratch, timed, tmuxSession, tmuxSignal, withServer } from '../stage.js';
 
 const MEGABYTES = 100;
 const REPEATS = 3;
@@ -22,7 +22,7 @@ export async function* output() {
   const rate = async (read) => bytes / 1000 / (await timed(read));
   const inTmux = () => {
     tmuxSession(['cat', file], 'tmux wait-for -S done');
-    tmux('wait-for', 'done');
+    return tmuxSignal('done');
   };
   const tmuxRates = [];
   const { rates, whole } = await withServer({}, async ({ launch, ended }) => {
