@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -27,7 +27,10 @@ export async function launchMany({ launch }, count, perRun, script, config = {})
 }
 
 export async function* waiting(scale) {
-  const count = WAITING * scale;
+  // The kernel's PTYs, 4,096 by default, are for the whole machine, so some are left over.
+  const fitting = Math.floor(Number(readFileSync('/proc/sys/kernel/pty/max', 'utf8')) / WAITING) - 1;
+  const times = Math.max(1, Math.min(scale, fitting));
+  const count = WAITING * times;
   const baseline = [
     'a PTY with an empty terminal',
     Number(execFileSync(process.execPath, [EMPTY_TERMINALS, `${WAITING}`])),
@@ -51,7 +54,7 @@ export async function* waiting(scale) {
   yield {
     measure: `Their runner's use of a core, for each ${WAITING}`,
     unit: '%',
-    value: (100 * (later.cpuMs - full.cpuMs)) / IDLE_MS / scale,
+    value: (100 * (later.cpuMs - full.cpuMs)) / IDLE_MS / times,
     atMost: 2,
   };
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../agent-process.js';
 import type { RequestListener } from '../channels/channel.js';
@@ -6,6 +7,7 @@ import { WatchedProcess } from './watched-process.js';
 
 /** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
 export function spawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {
+  let lastTurn: Promise<void> = Promise.resolve();
   return async (spec, listener) => {
     let process: WatchedProcess | undefined;
     const requests: RequestListener = {
@@ -21,6 +23,8 @@ export function spawner({ clock, privateDir }: { clock: Clock; privateDir: strin
       listener.activity(seen);
     };
     const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests, inputShown });
+    // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
+    await (lastTurn = lastTurn.then(() => nextTurn()));
     try {
       process = new WatchedProcess(spec, launch, clock, { ...listener, activity });
       return process;
