@@ -271,3 +271,31 @@ describe('the detector', () => {
     expect(program.seen.probes).toBeLessThan(100);
   });
 });
+
+describe('a question that nobody answers', () => {
+  const HOUR_MS = 3_600_000;
+
+  it('is withdrawn within ten seconds of the program giving up in silence, however long it stood', () => {
+    const program = stage('generic');
+    program.print('Go on? [y/N] ', HOUR_MS + 123);
+    expect(program.open()).toBeDefined();
+    program.kernel.state = BUSY;
+    program.wait(10_000);
+    expect(program.open()).toBeUndefined();
+  });
+
+  it('is looked at on a beat that all sessions share, whenever it came', () => {
+    const instantsOfLooks = (askedAt) => {
+      const program = stage('generic');
+      program.wait(askedAt);
+      program.print('Go on? [y/N] ', HOUR_MS - askedAt);
+      return Array.from({ length: 60_000 }, (_, ms) => ms + 1).filter(() => {
+        const { probes } = program.seen;
+        program.wait(1);
+        return program.seen.probes > probes;
+      });
+    };
+    const offsets = [37, 211].map((askedAt) => instantsOfLooks(askedAt).map((ms) => ms % 500));
+    expect(offsets).toEqual([Array(6).fill(0), Array(6).fill(0)]);
+  });
+});

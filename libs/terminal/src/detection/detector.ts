@@ -22,6 +22,8 @@ const EAGER_LOOKS_MAX = 4;
 /** An open question is looked at again before any write, so a poll only withdraws one that was given up in silence. */
 const OPEN_POLL_MS_MIN = 250;
 const POLL_MS_MAX = 10_000;
+/** Slow polls of all sessions fall on a common beat, since waking the process costs more than a look. */
+const POLL_BEAT_MS = 500;
 const LOOK_MS_MAX = 1_500;
 const ACTIVITY_STEADY_MS = 150;
 
@@ -223,7 +225,9 @@ export class Detector {
     // The kernel's state changes without a sign, but ever more rarely the longer the screen has stood still.
     if ((view.usedState && activity !== 'idle') || (!this.open && !this.askings.requests.isEmpty)) {
       const leastMs = this.askings.current?.touched === false ? OPEN_POLL_MS_MIN : QUIET_MS;
-      this.readAt(now + Math.min(Math.max((now - this.changedAt) / 2, leastMs), POLL_MS_MAX));
+      const waitMs = Math.min(Math.max((now - this.changedAt) / 2, leastMs), POLL_MS_MAX);
+      const at = now + waitMs;
+      this.readAt(waitMs > 2 * POLL_BEAT_MS ? at - (at % POLL_BEAT_MS) : at);
     }
     if (this.isSettled()) this.wake();
   }
