@@ -81,6 +81,7 @@ function operation({ group, name, symbol, path, audience, status, query, body, r
   const content = produces ? { [produces]: { schema: { type: 'string' } } } : json(schemas.of(reply));
   const refused = (status) => [status, { $ref: `#/components/responses/Refused${status}` }];
   return {
+    // Generated clients name their functions after this, so a released handler keeps its name.
     operationId: `${group.toLowerCase()}_${name}`,
     tags: [group],
     summary,
