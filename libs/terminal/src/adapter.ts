@@ -11,6 +11,8 @@ export interface Keystroke {
   readonly ready?: (view: View) => boolean;
   /** The program may act on the bare key, so Enter follows only if the same question is still asked a moment later. */
   readonly enterIfStillAsked?: boolean;
+  /** The program draws these keys, and the pause before the next counts from then, since a busy one reads them late. */
+  readonly isDrawn?: boolean;
 }
 
 export type Keys = readonly Keystroke[];

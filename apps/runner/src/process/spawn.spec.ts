@@ -100,6 +100,19 @@ describe('an ordinary program', () => {
     await exit();
     expect(file('got')).toBe('\x1b[200~one[201~\ntwo\x1b[201~\r');
   });
+
+  it('gets its Enter apart from the paste even when it is slow to read', async () => {
+    const read = 'dd bs=100 count=1 status=none';
+    await bash(
+      String.raw`stty raw -echo; printf '\033[?2004hyou> '; sleep 0.6; ${read} >first; printf hi; ${read} >second`,
+    );
+    await program.shows('you>');
+    await program.send('hi');
+    await program.shows('you> hi');
+    expect(file('first')).toBe('\x1b[200~hi\x1b[201~');
+    await exit();
+    expect(file('second')).toBe('\r');
+  });
 });
 
 describe('the terminal', () => {

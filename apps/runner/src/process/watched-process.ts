@@ -11,6 +11,7 @@ import { Pty } from '../pty/pty.js';
 const REPLY_DEADLINE_MS = 2_000;
 /** How long a program gets to act on a bare key before it is taken to want an Enter as well. */
 const BARE_KEY_MS = 200;
+const DRAWN_POLL_MS = 20;
 /** Esc and Ctrl-C, also in kitty's encoding. They break a turn off, and most agents call no hook for that. */
 const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
 
@@ -161,12 +162,26 @@ export class WatchedProcess implements AgentProcess {
     this.launch.close();
   }
 
-  private stroke({ keys, afterMs = 0, ready, enterIfStillAsked }: Keystroke): Stroke {
+  private stroke({ keys, afterMs = 0, ready, enterIfStillAsked, isDrawn }: Keystroke): Stroke {
     return {
       afterMs,
       ready: ready && (() => ready(this.detector.view())),
-      send: (deadlineMs) => (enterIfStillAsked ? this.typeBareKey(keys, deadlineMs) : this.type(keys, deadlineMs)),
+      send: (deadlineMs) => {
+        if (enterIfStillAsked) return this.typeBareKey(keys, deadlineMs);
+        return isDrawn ? this.typeUntilDrawn(keys, deadlineMs) : this.type(keys, deadlineMs);
+      },
     };
+  }
+
+  /** The keys are in the terminal whether or not they show by the deadline, so that changes nothing of the result. */
+  private async typeUntilDrawn(keys: string, deadlineMs: number): Promise<Taken> {
+    const { clock, screen } = this;
+    const lastPollAt = clock.now() + deadlineMs - DRAWN_POLL_MS;
+    const before = screen.text();
+    const taken = await this.type(keys, deadlineMs);
+    while (taken === 'all' && !this.disposed && screen.text() === before && clock.now() < lastPollAt)
+      await sleep(clock, DRAWN_POLL_MS);
+    return taken;
   }
 
   /** An Enter after a key that has already answered would answer the next question. */

@@ -14,7 +14,7 @@ export function lineKeys(text: string, bracketed: boolean, ready?: (view: View) 
   // Without an escape of its own the text cannot end the paste early.
   const plain = text.replaceAll(ESCAPE, '');
   return [
-    { keys: bracketed ? `\x1b[200~${plain}\x1b[201~` : plain, ready },
+    { keys: bracketed ? `\x1b[200~${plain}\x1b[201~` : plain, ready, isDrawn: bracketed },
     { keys: ENTER, afterMs: ENTER_AFTER_MS },
   ];
 }
