@@ -6,8 +6,8 @@ export default {
   modulePathIgnorePatterns: ['<rootDir>/test/agents/node_modules'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: {
-    '^#(journal|terminal)$': '<rootDir>/libs/$1/src/index.ts',
-    '^#(archive|domain|journal|contracts|terminal)/(.+)$': '<rootDir>/libs/$1/src/$2.ts',
+    '^#(agents|journal|terminal)$': '<rootDir>/libs/$1/src/index.ts',
+    '^#(\\w+)/(.+)$': '<rootDir>/libs/$1/src/$2.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   transform: {

@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { readConfig } from '#contracts/config/read-config';
+import { readConfig } from '#config/read-config';
 import { decide, decideStart } from '#domain/run/decide';
 import { seal } from '#journal/seal';
-import { RunLog } from '../dist/apps/supervisor/src/run-log.js';
+import { RunLog } from '../dist/apps/supervisor/src/commands/run-stream.js';
 
 const { privateKey } = generateKeyPairSync('ed25519');
 

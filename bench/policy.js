@@ -2,11 +2,11 @@
 //   node bench/policy.js [--save]
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { readConfig } from '#contracts/config/read-config';
+import { readConfig } from '#config/read-config';
 import { judge } from '#domain/policy/judge';
 import { Redactor } from '#domain/redaction/redactor';
 import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
-import { survey } from '../dist/apps/runner/src/surroundings.js';
+import { survey } from '../dist/apps/runner/src/workspaces/resolve-paths.js';
 
 const BASELINE = new URL('policy.baseline.json', import.meta.url);
 const TYPICAL = [

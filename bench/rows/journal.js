@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readVerified } from '#journal';
-import { SqliteJournal } from '#journal/sqlite-journal';
+import { SqliteJournal } from '#journal/sqlite/sqlite-journal';
 import { MAIN } from '../../scripts/set-up.js';
 import { writeRun } from '../long-run.js';
 import { quantile, scratch, timed, withServer } from '../stage.js';

@@ -19,7 +19,7 @@ const built = (source) => import(pathToFileURL(join(ROOT, 'dist', relative(ROOT,
 const json = (schema) => ({ 'application/json': { schema } });
 
 const { STATUS_CODES } = await built(join(ROOT, 'apps/gateway/src/http-edge.ts'));
-const { PAGE_ITEMS_MAX, STATISTICS_DAYS_MAX } = await import('#contracts/services/projector');
+const { PAGE_ITEMS_MAX, STATISTICS_DAYS_MAX } = await import('#contracts/messages/projector');
 
 /** By name. Any other is described as plain text. */
 const PARAMETERS = {

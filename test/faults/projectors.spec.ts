@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
-import { natsPermissions } from '../../apps/cli/src/launcher/nats-users.js';
+import { natsPermissions } from '../../apps/server/src/nats/nats-users.js';
 import { Installation, until } from '../support/belay.js';
 import { startJetStream } from '../support/jetstream.js';
 import { Receiver } from '../support/receiver.js';

@@ -13,7 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { judge } from '#domain/policy/judge';
-import { survey } from '../../apps/runner/src/surroundings.js';
+import { survey } from '../../apps/runner/src/workspaces/resolve-paths.js';
 import { allow, asking, deny, policyOf } from '../../libs/domain/test/policy.js';
 import { commandsFrom } from './grammar.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { readConfig } from '#contracts/config/read-config';
-import { paramsOf, readPlan } from '#contracts/plans/read-plan';
-import { DEFAULT_PLAN_LIMITS } from '#domain/plan/limits';
+import { readConfig } from '#config/read-config';
+import { paramsOf, readPlan } from '#config/plans/read-plan';
+import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
 import { Redactor } from '#domain/redaction/redactor';
 import { verdictOn } from '../../libs/domain/test/policy.js';
 

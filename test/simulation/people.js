@@ -1,6 +1,6 @@
-import { readConfig } from '#contracts/config/read-config';
-import { supervisorService } from '#contracts/services/supervisor';
-import { isAlive } from '#domain/run/state';
+import { readConfig } from '#config/read-config';
+import { supervisorService } from '#contracts/messages/supervisor';
+import { isAlive } from '#domain/run/model/state';
 import { someHooks, somePlan } from './plans.js';
 import { Life } from './time.js';
 import { TYPED } from './witness.js';

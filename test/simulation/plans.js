@@ -1,5 +1,5 @@
-import { HOOK_EVENTS } from '#domain/hooks/hook';
-import { GRANTS } from '#domain/plan/grants';
+import { HOOK_EVENTS } from '#domain/run/model/hook';
+import { GRANTS } from '#domain/run/plans/grants';
 
 /** One seed in this many runs a plan. */
 export const PLAN_EVERY = 3;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { decodeEvent } from '#domain/run/envelope';
-import { replay } from '#domain/run/evolve';
+import { decodeEvent } from '#domain/run/model/envelope';
+import { replay } from '#domain/run/evolve/evolve';
 import { HookWitness } from './hook-witness.js';
 import { PlanWitness } from './plan-witness.js';
 

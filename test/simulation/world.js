@@ -1,5 +1,5 @@
-import { runnerService } from '#contracts/services/runner';
-import { supervisorService } from '#contracts/services/supervisor';
+import { runnerService } from '#contracts/messages/runner';
+import { supervisorService } from '#contracts/messages/supervisor';
 import { Runner } from '../../dist/apps/runner/src/runner.js';
 import { Supervisor } from '../../dist/apps/supervisor/src/supervisor.js';
 import { FakeAgent } from './agent.js';

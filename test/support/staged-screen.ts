@@ -1,6 +1,7 @@
 import type { AdapterName } from '#domain/adapter-names';
 import type { Choice, InterceptPattern, Question } from '#domain/question';
-import { adapterNamed, Detector, question, Screen } from '#terminal';
+import { adapterNamed } from '#agents';
+import { Detector, question, Screen } from '#terminal';
 import type { Activity, Adapter, ChannelPromise, TerminalState } from '#terminal';
 import { VirtualClock } from '#terminal/recording/virtual-clock';
 

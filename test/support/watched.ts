@@ -2,10 +2,10 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { systemClock } from '#contracts/system';
+import { systemClock } from '#platform/system';
 import type { Exit, LaunchSpec } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import type { Activity, Sighting, Stroke } from '../../apps/runner/src/agent-process.js';
+import type { Activity, Sighting, Stroke } from '../../apps/runner/src/ports/agent-process.js';
 import { spawner } from '../../apps/runner/src/process/spawn.js';
 
 const PATIENCE_MS = 60_000;

@@ -1,7 +1,7 @@
-import { DEFAULT_CONFIG, type Config } from '#contracts/config/config';
-import { findConfigFile } from '#contracts/config/config-file';
-import { readConfig } from '#contracts/config/read-config';
-import { tightenFor } from '#contracts/config/repository-config';
+import { DEFAULT_CONFIG, type Config } from '#config/config';
+import { findConfigFile } from '#config/config-file';
+import { readConfig } from '#config/read-config';
+import { tightenFor } from '#config/repository-config';
 import type { Policy } from '#domain/policy/policy';
 import { tell } from './output/print.js';
 import type { Settings } from './settings.js';

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { reportFailure } from './output/failure.js';
+import { reportFailure } from './output/report-failure.js';
 import { programFor } from './program/index.js';
 
 // A reader that has seen enough, such as `head`, is no error. A command that must go on adds a listener of its own.

@@ -1,4 +1,4 @@
-import type { DataFolder } from './data-folder.js';
+import type { DataFolder } from '#platform/data-folder';
 
 /** What the options that every command takes come to. */
 export interface Settings {

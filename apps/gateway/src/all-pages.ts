@@ -1,4 +1,4 @@
-import type { Page, PageQuery } from '#contracts/services/projector';
+import type { Page, PageQuery } from '#contracts/messages/projector';
 
 export async function allPages<Item>(read: (query: PageQuery) => Promise<Page<Item>>): Promise<Item[]> {
   const items: Item[] = [];

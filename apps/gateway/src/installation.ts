@@ -7,10 +7,10 @@ import {
   REPORT_EVERY_MS,
   REPORT_LIFE_MS,
   type ServiceReport,
-} from '#contracts/services/health';
-import type { ProjectorApi } from '#contracts/services/projector';
-import type { Link } from '#contracts/transport/link';
-import { VERSION } from '#contracts/version';
+} from '#contracts/messages/health';
+import type { ProjectorApi } from '#contracts/messages/projector';
+import type { Link } from '#messaging/rpc/rpc-client';
+import { VERSION } from '#platform/version';
 
 const FORGOTTEN_MS = 60_000;
 const REPORTS_MAX = 10_000;

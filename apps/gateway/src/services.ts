@@ -1,11 +1,11 @@
-import type { Roll } from '#contracts/cluster/roll';
-import { MAIN_RUNNER, isJobRunner } from '#contracts/services/runner-ids';
-import type { ProjectorApi } from '#contracts/services/projector';
-import { type RunnerApi, runnerService } from '#contracts/services/runner';
-import { type RunnerHostApi, runnerHostService } from '#contracts/services/runner-host';
-import type { LaunchPlan } from '#contracts/services/shapes';
-import type { PlainCommand, Receipt, SupervisorApi } from '#contracts/services/supervisor';
-import type { Link } from '#contracts/transport/link';
+import type { Roll } from '#messaging/discovery/service-discovery';
+import { MAIN_RUNNER, isJobRunner } from '#contracts/messages/runner-ids';
+import type { ProjectorApi } from '#contracts/messages/projector';
+import { type RunnerApi, runnerService } from '#contracts/messages/runner';
+import { type RunnerHostApi, runnerHostService } from '#contracts/messages/runner-host';
+import type { LaunchPlan } from '#contracts/messages/common';
+import type { PlainCommand, Receipt, SupervisorApi } from '#contracts/messages/supervisor';
+import type { Link } from '#messaging/rpc/rpc-client';
 import { RUN_ID } from '#domain/ids';
 
 /** Past this a request is no longer carried out. Its sender is still waiting by then, so it hears that. */

@@ -1,5 +1,5 @@
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import { packageFile } from '#contracts/package-file';
+import { packageFile } from '#platform/package-file';
 
 const BUILT_APP = packageFile('dist/web');
 

@@ -1,16 +1,16 @@
 import { Module } from '@nestjs/common';
-import type { Cluster } from '#contracts/cluster/cluster';
-import type { Outputs } from '#contracts/config/outputs';
-import { runnersServed } from '#contracts/services/runner-ids';
-import { projectorService } from '#contracts/services/projector';
-import type { Log } from '#contracts/log';
-import { type RunningService, serve } from '#contracts/transport/microservice';
-import type { Transport } from '#contracts/transport/transport';
+import type { Cluster } from '#messaging/cluster/cluster';
+import type { Outputs } from '#config/outputs';
+import { runnersServed } from '#contracts/messages/runner-ids';
+import { projectorService } from '#contracts/messages/projector';
+import type { Log } from '#platform/log';
+import { type RunningService, serve } from '#messaging/rpc/microservice';
+import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
-import { Lookout } from './lookout.js';
-import { FileClaims } from './notices/file-claims.js';
-import { ProjectorController } from './projector.controller.js';
-import { Projector } from './projector.js';
+import { Lookout } from './leader/leader-tasks.js';
+import { FileClaims } from './notifications/file-claims.js';
+import { ProjectorController } from './queries/projector.controller.js';
+import { Projector } from './queries/projector.js';
 
 @Module({ controllers: [ProjectorController] })
 class ProjectorModule {}
@@ -32,11 +32,11 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   const { transport, log, runnerId, journal, cluster, outputs, localUrl } = options;
   const projector = new Projector(journal, log, runnersServed(transport, runnerId));
   const { nats } = transport;
-  const dashboards = nats && (await (await import('./dashboards.js')).serveDashboards(nats, projector, log));
+  const dashboards = nats && (await (await import('./feed/dashboards.js')).serveDashboards(nats, projector, log));
   const claims = cluster
-    ? await (await import('./notices/kv-claims.js')).KvClaims.of(cluster)
+    ? await (await import('./notifications/kv-claims.js')).KvClaims.of(cluster)
     : new FileClaims(options.claimsFolder);
-  const shift = cluster && (await (await import('./shift.js')).Shift.join(cluster, log));
+  const shift = cluster && (await (await import('./leader/leader-election.js')).Shift.join(cluster, log));
   const lookout = new Lookout({
     transport,
     journal,

@@ -1,4 +1,4 @@
-import { encodeEvent } from '#domain/run/envelope';
+import { encodeEvent } from '#domain/run/model/envelope';
 import { chain, GENESIS_HASH } from '#journal';
 import { Scenario } from '../../../libs/domain/test/scenario.js';
 

@@ -6,7 +6,7 @@ import {
   RecordingQuery,
   type RunnerHostApi,
   WorkplaceQuery,
-} from '#contracts/services/runner-host';
+} from '#contracts/messages/runner-host';
 import { Host } from './host.js';
 
 @Controller()

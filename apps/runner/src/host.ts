@@ -1,18 +1,18 @@
 import { open } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { locateRecording, localFiles, type Places } from '#archive/local-files';
-import { findRepositoryConfig } from '#contracts/config/config-file';
-import { PAGE_ITEMS_MAX, type Page } from '#contracts/services/projector';
+import { findRepositoryConfig } from '#config/config-file';
+import { PAGE_ITEMS_MAX, type Page } from '#contracts/messages/projector';
 import type {
   FolderQuery,
   LedgerQuery,
   RecordingQuery,
   RunnerHostApi,
   WorkplaceQuery,
-} from '#contracts/services/runner-host';
+} from '#contracts/messages/runner-host';
 import type { RunnerView } from '#domain/placement';
-import type { LedgerEntry } from '#domain/writes/ledger';
-import type { Workplaces } from './plans/workplaces.js';
+import type { LedgerEntry } from '#domain/run/model/ledger';
+import type { Workplaces } from './workspaces/workplaces.js';
 
 const PIECE_BYTES = 384 * 1024;
 

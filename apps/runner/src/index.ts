@@ -1,26 +1,26 @@
 import { join } from 'node:path';
 import { Module } from '@nestjs/common';
 import type { Places } from '#archive/local-files';
-import { announce, Roll } from '#contracts/cluster/roll';
-import { anySupervisor } from '#contracts/cluster/supervisors';
-import { runnerService } from '#contracts/services/runner';
-import type { Log } from '#contracts/log';
-import { systemClock, systemEntropy } from '#contracts/system';
-import { Link } from '#contracts/transport/link';
-import { type RunningService, serve } from '#contracts/transport/microservice';
-import type { Transport } from '#contracts/transport/transport';
+import { announce, Roll } from '#messaging/discovery/service-discovery';
+import { anySupervisor } from '#messaging/discovery/supervisor-router';
+import { runnerService } from '#contracts/messages/runner';
+import type { Log } from '#platform/log';
+import { systemClock, systemEntropy } from '#platform/system';
+import { Link } from '#messaging/rpc/rpc-client';
+import { type RunningService, serve } from '#messaging/rpc/microservice';
+import type { Transport } from '#messaging/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
-import { FileLedgers } from './file-ledgers.js';
-import { runHookProcess } from './hook-process.js';
+import { FileLedgers } from './delivery/file-ledgers.js';
+import { runHookProcess } from './hooks/hook-process.js';
 import { HostController } from './host.controller.js';
 import { Host } from './host.js';
-import { Workplaces } from './plans/workplaces.js';
-import { Worktrees } from './plans/worktrees.js';
+import { Workplaces } from './workspaces/workplaces.js';
+import { Worktrees } from './workspaces/worktrees.js';
 import { spawner } from './process/spawn.js';
 import { findProgram } from './pty/find-program.js';
 import { RunnerController } from './runner.controller.js';
 import { Runner } from './runner.js';
-import { surveyPaths } from './surroundings.js';
+import { surveyPaths } from './workspaces/resolve-paths.js';
 
 @Module({ controllers: [RunnerController, HostController] })
 class RunnerModule {}

@@ -14,8 +14,8 @@ import {
   type RunnerApi,
   StopOrder,
   WriteOrder,
-} from '#contracts/services/runner';
-import { OfAgent, OfRun } from '#contracts/services/shapes';
+} from '#contracts/messages/runner';
+import { OfAgent, OfRun } from '#contracts/messages/common';
 import { Runner } from './runner.js';
 
 @Controller()

@@ -15,22 +15,22 @@ import type {
   RunnerApi,
   StopOrder,
   WriteOrder,
-} from '#contracts/services/runner';
-import type { LaunchPlan, OfAgent, OfRun, PlannedAgent } from '#contracts/services/shapes';
-import { describeError } from '#contracts/errors';
+} from '#contracts/messages/runner';
+import type { LaunchPlan, OfAgent, OfRun, PlannedAgent } from '#contracts/messages/common';
+import { describeError } from '#platform/errors';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec } from '#domain/launch';
 import { hasRoom } from '#domain/placement';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
 import { Refusal } from '#domain/refusals';
-import type { Hosted } from '#domain/run/commands';
-import type { AgentIdentity } from '#domain/run/events';
-import type { Finding, NotWrittenReason } from '#domain/writes/finding';
-import { type HostedAgent, redactorFor } from './hosted-agent.js';
-import { HostedRun, type Terminal } from './hosted-run.js';
-import type { RunnerPorts } from './ports.js';
-import { recall } from './write-gate.js';
+import type { Hosted } from '#domain/run/model/commands';
+import type { AgentIdentity } from '#domain/run/model/events';
+import type { Finding, NotWrittenReason } from '#domain/run/model/finding';
+import { type HostedAgent, redactorFor } from './sessions/hosted-agent.js';
+import { HostedRun, type Terminal } from './runs/hosted-run.js';
+import type { RunnerPorts } from './ports/runner-ports.js';
+import { recall } from './delivery/write-gate.js';
 
 const COMMAND_CHARS = 1000;
 const LINGER_MS = 2000;

@@ -1,19 +1,19 @@
 import type { KeyObject } from 'node:crypto';
 import { Module } from '@nestjs/common';
-import type { Cluster } from '#contracts/cluster/cluster';
-import { announce, Roll } from '#contracts/cluster/roll';
-import { runnersServed } from '#contracts/services/runner-ids';
-import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/services/projector';
-import { runnerService } from '#contracts/services/runner';
-import { supervisorService } from '#contracts/services/supervisor';
-import type { Log } from '#contracts/log';
-import { systemClock, systemEntropy } from '#contracts/system';
-import { Link } from '#contracts/transport/link';
-import { type RunningService, serve } from '#contracts/transport/microservice';
-import type { Transport } from '#contracts/transport/transport';
+import type { Cluster } from '#messaging/cluster/cluster';
+import { announce, Roll } from '#messaging/discovery/service-discovery';
+import { runnersServed } from '#contracts/messages/runner-ids';
+import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/messages/projector';
+import { runnerService } from '#contracts/messages/runner';
+import { supervisorService } from '#contracts/messages/supervisor';
+import type { Log } from '#platform/log';
+import { systemClock, systemEntropy } from '#platform/system';
+import { Link } from '#messaging/rpc/rpc-client';
+import { type RunningService, serve } from '#messaging/rpc/microservice';
+import type { Transport } from '#messaging/transport/transport';
 import type { Journal } from '#journal';
 import { seal } from '#journal/seal';
-import { AppendNews } from './append-news.js';
+import { AppendNews } from './commands/append-notifier.js';
 import { SupervisorController } from './supervisor.controller.js';
 import { Supervisor } from './supervisor.js';
 
@@ -41,7 +41,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
   let abdicate: (() => void) | undefined = undefined;
   const lease =
     cluster &&
-    (await (await import('#contracts/cluster/lease')).Lease.take(cluster, 'supervisors', log, () => abdicate?.()));
+    (await (await import('#messaging/cluster/lease')).Lease.take(cluster, 'supervisors', log, () => abdicate?.()));
   const supervisor = new Supervisor({
     clock: systemClock,
     entropy: systemEntropy,

@@ -7,7 +7,7 @@ import {
   ResizeRequest,
   StartRunRequest,
   type SupervisorApi,
-} from '#contracts/services/supervisor';
+} from '#contracts/messages/supervisor';
 import { Supervisor } from './supervisor.js';
 
 @Controller()

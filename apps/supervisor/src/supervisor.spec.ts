@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { systemClock, systemEntropy } from '#contracts/system';
+import { systemClock, systemEntropy } from '#platform/system';
 import { ASK_EVERYTHING } from '#domain/policy/policy';
 import { MemoryJournal } from '#journal';
 import { Supervisor } from './supervisor.js';

@@ -7,16 +7,16 @@ import type {
   ResizeRequest,
   StartRunRequest,
   SupervisorApi,
-} from '#contracts/services/supervisor';
+} from '#contracts/messages/supervisor';
 import { Refusal } from '#domain/refusals';
 import { completionOfStart } from '#domain/run/completion';
 import { decideStart, refusalToStart } from '#domain/run/decide';
-import { Patrol } from './patrol.js';
-import type { SupervisorPorts } from './ports.js';
-import { Roster } from './roster.js';
-import { RunLog } from './run-log.js';
-import type { SupervisedRun } from './supervised-run.js';
-import { Understudy } from './understudy.js';
+import { Patrol } from './ownership/reconciler.js';
+import type { SupervisorPorts } from './ports/supervisor-ports.js';
+import { Roster } from './ownership/run-registry.js';
+import { RunLog } from './commands/run-stream.js';
+import type { SupervisedRun } from './ownership/supervised-run.js';
+import { Understudy } from './ownership/standby-cache.js';
 
 const RUN_ID_LENGTH = 8;
 /** A write's timeout and then the journal's retries. */

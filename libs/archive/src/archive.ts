@@ -1,7 +1,7 @@
-import type { Envelope } from '#domain/run/envelope';
-import { replay } from '#domain/run/evolve';
-import type { Run } from '#domain/run/state';
-import type { LedgerEntry } from '#domain/writes/ledger';
+import type { Envelope } from '#domain/run/model/envelope';
+import { replay } from '#domain/run/evolve/evolve';
+import type { Run } from '#domain/run/model/state';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { StoredEvent } from '#journal';
 import { checkedReader } from './checked-reader.js';
 import { ArchiveError } from './errors.js';

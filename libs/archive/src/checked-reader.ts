@@ -1,4 +1,4 @@
-import { decodeEvent, type Envelope } from '#domain/run/envelope';
+import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import { GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { ArchiveError } from './errors.js';
 

@@ -1,5 +1,5 @@
 import { Refusal } from '#domain/refusals';
-import { decodeEvent } from '#domain/run/envelope';
+import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';
 import { checkedReader } from './checked-reader.js';

@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { describeError } from '#contracts/errors';
+import { describeError } from '#platform/errors';
 import { RUN_ID } from '#domain/ids';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';

@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
-import { decodeEvent, type Envelope } from '#domain/run/envelope';
-import { replay } from '#domain/run/evolve';
-import type { Run } from '#domain/run/state';
+import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
+import { replay } from '#domain/run/evolve/evolve';
+import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, type JournalReader, readVerified } from '#journal';
 
 /** After one, whatever else is in this process gets its turn. */

@@ -1,10 +1,10 @@
-import { DeliveryStories, type DeliveryStory } from '#domain/history/deliveries';
-import { conclude, type Conclusion, wasEverUncertain } from '#domain/history/forensics';
-import { placeInRecording } from '#domain/history/moments';
-import { type TimelineEntry, timelineEntry } from '#domain/history/timeline';
-import type { Recording } from '#domain/run/events';
-import { isFrozen, type Run, sessionOf } from '#domain/run/state';
-import type { LedgerEntry } from '#domain/writes/ledger';
+import { DeliveryStories, type DeliveryStory } from '#domain/projections/history/deliveries';
+import { conclude, type Conclusion, wasEverUncertain } from '#domain/projections/history/forensics';
+import { placeInRecording } from '#domain/projections/history/moments';
+import { type TimelineEntry, timelineEntry } from '#domain/projections/history/timeline';
+import type { Recording } from '#domain/run/model/events';
+import { isFrozen, type Run, sessionOf } from '#domain/run/model/state';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import { type Archive, foldArchive, type Visit } from './archive.js';
 import { RecordingIndex } from './recording-index.js';
 import { screensOf } from './screens.js';

@@ -1,4 +1,4 @@
-import type { LedgerEntry } from '#domain/writes/ledger';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { RunFiles } from './archive.js';
 
 const VERDICTS: readonly unknown[] = ['written', 'not_written', 'partial', 'unknown'];

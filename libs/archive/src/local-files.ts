@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { LedgerEntry } from '#domain/writes/ledger';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { RunFiles } from './archive.js';
 import { ledgerEntryIn } from './ledger-entries.js';
 

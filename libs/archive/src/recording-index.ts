@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { Envelope } from '#domain/run/envelope';
-import type { Recording } from '#domain/run/events';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { Recording } from '#domain/run/model/events';
 
 /** What the journal says of one recording. */
 export interface RecordingFacts {

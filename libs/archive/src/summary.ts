@@ -1,9 +1,9 @@
-import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/history/timeline';
+import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/projections/history/timeline';
 import { displayLine } from '#domain/redaction/display';
-import { describeStatus } from '#domain/views/describe-status';
-import { Digest, statisticsOf } from '#domain/views/digest';
-import type { DecisionCounts } from '#domain/views/statistics';
-import { runSnapshot } from '#domain/views/views';
+import { describeStatus } from '#domain/projections/views/describe-status';
+import { Digest, statisticsOf } from '#domain/projections/views/digest';
+import type { DecisionCounts } from '#domain/projections/views/statistics';
+import { runSnapshot } from '#domain/projections/views/views';
 import { type Archive, foldArchive } from './archive.js';
 
 /** Of the timeline's start and of its end. GitHub shows no summary above 1 MiB. */

@@ -1,9 +1,9 @@
-import { describeError, errorCode } from '#contracts/errors';
-import { breachBy } from '#domain/history/breaches';
+import { describeError, errorCode } from '#platform/errors';
+import { breachBy } from '#domain/projections/history/breaches';
 import { Refusal } from '#domain/refusals';
-import { decodeEvent } from '#domain/run/envelope';
-import { replay } from '#domain/run/evolve';
-import type { Run } from '#domain/run/state';
+import { decodeEvent } from '#domain/run/model/envelope';
+import { replay } from '#domain/run/evolve/evolve';
+import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
 import type { Archive } from './archive.js';

@@ -1,7 +1,7 @@
-import { readPlan } from '#contracts/plans/read-plan';
-import { DEFAULT_PLAN_LIMITS } from '#domain/plan/limits';
-import { planView } from '#domain/plan/view';
-import { dutiesOf } from '#domain/run/duties';
+import { readPlan } from '#config/plans/read-plan';
+import { DEFAULT_PLAN_LIMITS } from '../src/run/plans/limits.js';
+import { planView } from '../src/projections/views/plan-view.js';
+import { dutiesOf } from '../src/run/pending-effects.js';
 import { ANN, Scenario } from './scenario.js';
 
 /** A plan's file as an object, through the real reader. */

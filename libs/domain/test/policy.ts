@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { readConfig } from '#contracts/config/read-config';
+import { readConfig } from '#config/read-config';
 import { judge } from '#domain/policy/judge';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 

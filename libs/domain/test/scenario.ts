@@ -1,9 +1,9 @@
-import { readConfig } from '#contracts/config/read-config';
+import { readConfig } from '#config/read-config';
 import { decide, decideStart } from '#domain/run/decide';
-import { dutiesOf } from '#domain/run/duties';
-import { evolve } from '#domain/run/evolve';
-import { noticeFor } from '#domain/views/notices';
-import { runSnapshot } from '#domain/views/views';
+import { dutiesOf } from '../src/run/pending-effects.js';
+import { evolve } from '../src/run/evolve/evolve.js';
+import { noticeFor } from '../src/projections/views/notices.js';
+import { runSnapshot } from '../src/projections/views/views.js';
 
 export const ANN = { name: 'ann', role: 'operator', connection: 'ann-1' };
 export const BO = { name: 'bo', role: 'operator', connection: 'bo-1' };

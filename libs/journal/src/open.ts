@@ -25,7 +25,7 @@ export function isJournalUrl(where: string): boolean {
 }
 
 async function storeAt(where: string) {
-  if (!isJournalUrl(where)) return import('./sqlite-store.js');
+  if (!isJournalUrl(where)) return import('./sqlite/store.js');
   if (/^(nats|tls):\/\//i.test(where)) return import('./jetstream/store.js');
   if (/^(kurrentdb|esdb)(\+discover)?:\/\//.test(where))
     return import('./kurrent/store.js').catch(explainMissingClient);

@@ -1,11 +1,11 @@
 // A process that appends three events a commit to one stream, and prints the outcome of each.
-// Arguments: the compiled journal's folder, the file, the stream, the number of commits.
+// Arguments: the file, the stream, the number of commits.
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { chain, GENESIS_HASH } from '#journal/chain';
+import { SqliteJournal } from '#journal/sqlite/sqlite-journal';
 
-const [compiled, file, stream, commits] = process.argv.slice(2);
-const { chain, GENESIS_HASH } = await import(`${compiled}/chain.js`);
-const { SqliteJournal } = await import(`${compiled}/sqlite-journal.js`);
+const [file, stream, commits] = process.argv.slice(2);
 
 const journal = SqliteJournal.open(file);
 let last = { seq: 0, hash: GENESIS_HASH };

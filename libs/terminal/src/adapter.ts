@@ -1,5 +1,5 @@
 import type { Choice, PromptKind, Question } from '#domain/question';
-import type { Activity } from '#domain/run/events';
+import type { Activity } from '#domain/run/model/events';
 import type { View } from './screen/view.js';
 
 export type { Activity };

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { RequestMethod } from '@nestjs/common';
 import { Validator } from '@seriousme/openapi-schema-validator';
-import { For } from '../../../apps/gateway/src/access/allow.js';
+import { For } from '../../../apps/gateway/src/auth/allow.js';
 import { GatewayModule } from '../../../apps/gateway/src/index.js';
 import { useInstallation } from '../../support/belay.js';
 import { ask, attach, launchBody, untilEnded, watch } from '../../support/gateway.js';

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
-import { describeError } from '#contracts/errors';
-import type { RunView } from '#domain/views/views';
+import { describeError } from '#platform/errors';
+import type { RunView } from '#domain/projections/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { askItsServer } from '../client/servers.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

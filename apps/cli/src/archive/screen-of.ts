@@ -1,9 +1,9 @@
 import { type Archive, foldArchive } from '#archive/archive';
 import { RecordingIndex } from '#archive/recording-index';
-import { placeInRecording } from '#domain/history/moments';
+import { placeInRecording } from '#domain/projections/history/moments';
 import { Refusal } from '#domain/refusals';
-import type { Run } from '#domain/run/state';
-import { Failure } from '../output/failure.js';
+import type { Run } from '#domain/run/model/state';
+import { Failure } from '#platform/failure';
 
 /** What an agent's screen showed at that time, from its recording. */
 export async function screenOf(archive: Archive, run: Run, name: string, time: number): Promise<string> {

@@ -1,4 +1,4 @@
-import { describeError } from '#contracts/errors';
+import { describeError } from '#platform/errors';
 import { displayLine } from '#domain/redaction/display';
 import { tell } from '../output/print.js';
 

@@ -1,7 +1,7 @@
-import type { Entry } from '#domain/audit/entry';
-import { Inspector } from '#domain/audit/inspector';
+import type { Entry } from '#domain/projections/audit/entry';
+import { Inspector } from '#domain/projections/audit/inspector';
 import { Refusal } from '#domain/refusals';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { isRotated, linesOf } from './relayer-files.js';
 import type { Issue, Source, Verified } from './source.js';
 

@@ -1,4 +1,4 @@
-import { type Entry, TEXT_FIELDS } from '#domain/audit/entry';
+import { type Entry, TEXT_FIELDS } from '#domain/projections/audit/entry';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../output/print.js';
 

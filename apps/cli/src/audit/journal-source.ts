@@ -1,7 +1,7 @@
 import { everyRun, findRun } from '#archive/find-run';
-import type { Entry } from '#domain/audit/entry';
-import { Trail } from '#domain/audit/trail';
-import { decodeEvent } from '#domain/run/envelope';
+import type { Entry } from '#domain/projections/audit/entry';
+import { Trail } from '#domain/projections/audit/trail';
+import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';
 import { isJournalUrl } from '#journal/open';
 import { journalOf, openReader } from '../client/journal.js';

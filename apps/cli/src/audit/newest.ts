@@ -1,4 +1,4 @@
-import { type Entry, instantOf } from '#domain/audit/entry';
+import { type Entry, instantOf } from '#domain/projections/audit/entry';
 
 /** The last `limit` entries, holding about twice that many at most. Unless they come `inOrder`, their times decide. */
 export async function newest(

@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { describeError, errorCode } from '#contracts/errors';
-import { type Reading, readEntry } from '#domain/audit/entry';
-import { Failure } from '../output/failure.js';
+import { describeError, errorCode } from '#platform/errors';
+import { type Reading, readEntry } from '#domain/projections/audit/entry';
+import { Failure } from '#platform/failure';
 
 const LINE_CHARS_MAX = 1024 * 1024;
 /** A carriage return at the end of a chunk waits for its line feed. */

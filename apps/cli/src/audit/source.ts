@@ -1,4 +1,4 @@
-import type { Entry } from '#domain/audit/entry';
+import type { Entry } from '#domain/projections/audit/entry';
 
 export interface Issue {
   /** Of a file, or for Belay's journal the event's `seq`. */

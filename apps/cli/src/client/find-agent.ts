@@ -1,6 +1,6 @@
-import type { RunStatus } from '#contracts/services/projector';
+import type { RunStatus } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
-import type { AgentView } from '#domain/views/views';
+import type { AgentView } from '#domain/projections/views/views';
 import type { Settings } from '../settings.js';
 import { type Gateway, route } from './gateway.js';
 import { askItsServer, listFromAll } from './servers.js';

@@ -1,10 +1,10 @@
 import { type Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
-import { describeError, errorCode } from '#contracts/errors';
+import { describeError, errorCode } from '#platform/errors';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 
 /** Above the longest that the gateway waits for a service. */
 const REPLY_WITHIN_MS = 90_000;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunStatus } from '#contracts/services/projector';
+import type { RunStatus } from '#contracts/messages/projector';
 import type { FoundAgent } from './find-agent.js';
 import { route } from './gateway.js';
 

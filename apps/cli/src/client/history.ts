@@ -1,4 +1,4 @@
-import type { ProjectorApi } from '#contracts/services/projector';
+import type { ProjectorApi } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
 import type { Settings } from '../settings.js';
 import { route } from './gateway.js';
@@ -20,7 +20,7 @@ export async function openHistory(settings: Settings): Promise<History> {
   }
   const [{ openReader }, { offlineProjector }] = await Promise.all([
     import('./journal.js'),
-    import('../launcher/offline/projector.js'),
+    import('../../../server/src/offline/projector.js'),
   ]);
   try {
     return offlineProjector(await openReader(settings));

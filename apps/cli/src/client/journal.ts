@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { findConfigFile, OWN_JETSTREAM } from '#contracts/config/config-file';
-import { errorCode } from '#contracts/errors';
+import { findConfigFile, OWN_JETSTREAM } from '#config/config-file';
+import { errorCode } from '#platform/errors';
 import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
 import { isJournalUrl, openJournalReader } from '#journal/open';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import type { Settings } from '../settings.js';
 
 /** A path is made absolute, since it is handed to processes that have other directories. */
@@ -21,7 +21,7 @@ export async function chosenJournal(settings: Settings): Promise<string | undefi
   const file = findConfigFile(settings.config, process.env);
   // Most configs do not set it, and are not worth loading the reader for.
   if (!file || !/journal/i.test(file.text)) return undefined;
-  return (await import('#contracts/config/read-config')).readConfig(file.text, file.path).journal;
+  return (await import('#config/read-config')).readConfig(file.text, file.path).journal;
 }
 
 /** Where the journal is: as chosen, or as the data folder's server has it, or else in that folder. */

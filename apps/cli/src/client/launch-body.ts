@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { findConfigFile } from '#contracts/config/config-file';
+import { findConfigFile } from '#config/config-file';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';

@@ -1,6 +1,6 @@
 import { Refusal } from '#domain/refusals';
-import { isRunning, type ServerAddress } from '../data-folder.js';
-import { Failure } from '../output/failure.js';
+import { isRunning, type ServerAddress } from '#platform/data-folder';
+import { Failure } from '#platform/failure';
 import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { Gateway } from './gateway.js';

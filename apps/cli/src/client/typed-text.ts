@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { TEXT_BYTES_MAX } from '#domain/limits';
 import { Refusal, type RefusalCode } from '#domain/refusals';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 
 /** The text of an answer or a line: the argument, or else stdin, which keeps it out of the shell's history. */
 export async function typedText(argument: string | undefined, invalid: RefusalCode): Promise<string> {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Me } from '#contracts/api/access';
-import type { RunStatus } from '#contracts/services/projector';
+import type { RunStatus } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
-import type { PromptView } from '#domain/views/views';
+import type { PromptView } from '#domain/projections/views/views';
 import { tell } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
 import type { Settings } from '../settings.js';

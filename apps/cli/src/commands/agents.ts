@@ -1,10 +1,10 @@
 import type { Launched, StartBody } from '#contracts/api/http';
-import type { Receipt } from '#contracts/services/supervisor';
-import { errorCode } from '#contracts/errors';
+import type { Receipt } from '#contracts/messages/supervisor';
+import { errorCode } from '#platform/errors';
 import { type AgentName, findAgent, type FoundAgent } from '../client/find-agent.js';
 import { route } from '../client/gateway.js';
 import { askItsServer } from '../client/servers.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

@@ -1,12 +1,12 @@
-import type { Entry } from '#domain/audit/entry';
-import { type Stats, TALLIES, Tally } from '#domain/audit/stats';
+import type { Entry } from '#domain/projections/audit/entry';
+import { type Stats, TALLIES, Tally } from '#domain/projections/audit/stats';
 import { displayLine } from '#domain/redaction/display';
 import { FileSource } from '../audit/file-source.js';
 import { csv, type Format, jsonLine, table } from '../audit/formats.js';
 import { newest } from '../audit/newest.js';
 import { withRotated } from '../audit/relayer-files.js';
 import { describeIssue, type Issue, type Source } from '../audit/source.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { paint, printLine, tell } from '../output/print.js';
 import { streamOut } from '../output/stream-out.js';
 import type { Settings } from '../settings.js';

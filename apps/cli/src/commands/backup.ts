@@ -1,9 +1,9 @@
-import { describeError } from '#contracts/errors';
+import { describeError } from '#platform/errors';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { openJournalReader } from '#journal/open';
 import { readVerified } from '#journal/read-verified';
-import { backupLines, type Entry } from '../backup/backup-file.js';
-import { homeOf } from '../backup/home.js';
+import { backupLines, type Entry } from '../../../server/src/backup/backup-file.js';
+import { homeOf } from '../../../server/src/backup/home.js';
 import { tell } from '../output/print.js';
 import { reportWritten, writeWhole } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';

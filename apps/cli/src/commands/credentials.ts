@@ -1,12 +1,18 @@
-import { systemEntropy } from '#contracts/system';
-import { authorityCertificate, issue, newTlsKey } from '../credentials/authority.js';
-import { CredentialsFolder } from '../credentials/credentials-folder.js';
-import { type Additions, extend, hostOf, type Installation, nodeName } from '../credentials/installation.js';
-import { nodeVariables, urlOf, usersFile } from '../credentials/nats-files.js';
-import { Failure } from '../output/failure.js';
+import { systemEntropy } from '#platform/system';
+import { authorityCertificate, issue, newTlsKey } from '../../../server/src/credentials/authority.js';
+import { CredentialsFolder } from '../../../server/src/credentials/credentials-folder.js';
+import {
+  type Additions,
+  extend,
+  hostOf,
+  type Installation,
+  nodeName,
+} from '../../../server/src/credentials/installation.js';
+import { nodeVariables, urlOf, usersFile } from '../../../server/src/credentials/nats-files.js';
+import { Failure } from '#platform/failure';
 import { printJson } from '../output/print.js';
-import { newSealKey, privateSealKeyIn, publicHalfOf } from '../seal-key.js';
-import { readSecretFile } from '../secret-file.js';
+import { newSealKey, privateSealKeyIn, publicHalfOf } from '#archive/seal-key';
+import { readSecretFile } from '#platform/secret-file';
 import type { Settings } from '../settings.js';
 
 const [CA, CA_KEY] = ['ca.pem', 'authority/ca.key'];

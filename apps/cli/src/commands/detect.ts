@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { findConfigFile } from '#contracts/config/config-file';
-import { describeError } from '#contracts/errors';
+import { findConfigFile } from '#config/config-file';
+import { describeError } from '#platform/errors';
 import type { AdapterName } from '#domain/adapter-names';
 import { CHOICES, type InterceptPattern } from '#domain/question';
 import { displayLine, displayText } from '#domain/redaction/display';
-import { adapterNamed, parseCast, play, type Cast, type Detection, type Playback } from '#terminal';
-import { Failure } from '../output/failure.js';
+import { adapterNamed } from '#agents';
+import { parseCast, play, type Cast, type Detection, type Playback } from '#terminal';
+import { Failure } from '#platform/failure';
 import { paint, printJson, printLine, printTable } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -34,7 +35,7 @@ export async function detect(
 
 async function patternsOf(settings: Settings): Promise<readonly InterceptPattern[]> {
   const file = findConfigFile(settings.config, process.env);
-  return file ? (await import('#contracts/config/read-config')).readConfig(file.text, file.path).patterns : [];
+  return file ? (await import('#config/read-config')).readConfig(file.text, file.path).patterns : [];
 }
 
 async function readCast(file: string): Promise<Cast> {

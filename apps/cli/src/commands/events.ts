@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkedReader } from '#archive/checked-reader';
 import { RUN_ID } from '#domain/ids';
-import type { Envelope } from '#domain/run/envelope';
+import type { Envelope } from '#domain/run/model/envelope';
 import { JournalDamaged } from '#journal';
 import { namesAFile, openArchive } from '../archive/open-archive.js';
 import { openHistory } from '../client/history.js';
 import { describeEvent } from '../output/event-line.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { streamOut } from '../output/stream-out.js';
 import type { Settings } from '../settings.js';
 

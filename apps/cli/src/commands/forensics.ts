@@ -1,10 +1,10 @@
 import { type Case, type Evidence, investigate } from '#archive/investigation';
-import { findingInWords } from '#domain/history/timeline';
+import { findingInWords } from '#domain/projections/history/timeline';
 import { runOf } from '#domain/ids';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
-import type { Run } from '#domain/run/state';
-import type { LedgerEntry } from '#domain/writes/ledger';
+import type { Run } from '#domain/run/model/state';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
 import { tellSkipped } from '../archive/skipped-run.js';
 import { paint, printResult, tell } from '../output/print.js';

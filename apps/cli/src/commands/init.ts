@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { configPath } from '#contracts/config/config-file';
-import { jsonSchema } from '#contracts/config/schema';
-import { starterConfig } from '#contracts/config/starter-config';
-import { describeError, errorCode } from '#contracts/errors';
-import { packageFile } from '#contracts/package-file';
-import { agentsOnPath } from '../launcher/offline/launch.js';
-import { Failure } from '../output/failure.js';
+import { configPath } from '#config/config-file';
+import { jsonSchema } from '#config/schema';
+import { starterConfig } from '#config/starter-config';
+import { describeError, errorCode } from '#platform/errors';
+import { packageFile } from '#platform/package-file';
+import { agentsOnPath } from '../../../server/src/offline/launch.js';
+import { Failure } from '#platform/failure';
 import { printLine, printResult } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

@@ -1,10 +1,10 @@
-import { outputsOf } from '#contracts/config/outputs';
-import { systemEntropy } from '#contracts/system';
+import { outputsOf } from '#config/outputs';
+import { systemEntropy } from '#platform/system';
 import { describeAttempt, outcomeOf } from '#domain/webhooks/attempt';
 import { testMessage } from '#domain/webhooks/message';
-import { post } from '../launcher/offline/webhook.js';
-import { configOf } from '../launcher/setup.js';
-import { Failure } from '../output/failure.js';
+import { post } from '../../../server/src/offline/webhook.js';
+import { configOf } from '../../../server/src/setup.js';
+import { Failure } from '#platform/failure';
 import { printList } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

@@ -1,12 +1,12 @@
-import { hashOf, paramsOf } from '#contracts/plans/read-plan';
-import { PAGE_ITEMS_MAX } from '#contracts/services/projector';
-import type { Receipt } from '#contracts/services/supervisor';
-import type { PlanView } from '#domain/plan/view';
+import { hashOf, paramsOf } from '#config/plans/read-plan';
+import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
+import type { Receipt } from '#contracts/messages/supervisor';
+import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askItsServer } from '../client/servers.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { printList, printResult } from '../output/print.js';
 import { admitLocally } from '../plans/admit-locally.js';
 import { followPlan } from '../plans/follow-plan.js';

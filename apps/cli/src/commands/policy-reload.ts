@@ -1,10 +1,10 @@
 import type { Reloaded } from '#contracts/api/http';
-import { configPath, findConfigFile } from '#contracts/config/config-file';
-import { readConfig } from '#contracts/config/read-config';
-import type { AgentView } from '#domain/views/views';
+import { configPath, findConfigFile } from '#config/config-file';
+import { readConfig } from '#config/read-config';
+import type { AgentView } from '#domain/projections/views/views';
 import { route } from '../client/gateway.js';
 import { askItsServer, listFromAll } from '../client/servers.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

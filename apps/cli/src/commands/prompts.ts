@@ -1,8 +1,8 @@
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
-import type { Receipt } from '#contracts/services/supervisor';
+import type { Receipt } from '#contracts/messages/supervisor';
 import { Refusal } from '#domain/refusals';
-import type { Resolution } from '#domain/run/events';
-import type { PromptView } from '#domain/views/views';
+import type { Resolution } from '#domain/run/model/events';
+import type { PromptView } from '#domain/projections/views/views';
 import { route } from '../client/gateway.js';
 import { allRunsAreOver, askItsServer, findServers, listFromAll } from '../client/servers.js';
 import { paint, printJson, printLine, printResult, tell } from '../output/print.js';
@@ -33,7 +33,8 @@ export async function answerPrompt(settings: Settings, id: string, answer: Answe
 
 export async function resolveDelivery(settings: Settings, deliveryId: string, as: Resolution): Promise<void> {
   // Only a supervisor writes the journal, and the run's own may have left weeks ago.
-  if (findServers(settings).length === 0) await (await import('../launcher/background.js')).startInBackground(settings);
+  if (findServers(settings).length === 0)
+    await (await import('../client/background-server.js')).startInBackground(settings);
   const receipt = await askItsServer(settings, (gateway) =>
     gateway.post<Receipt>(route`/api/deliveries/${deliveryId}/resolve`, { as }),
   );

@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { PlanRecord } from '#domain/plan/plan';
-import { decodeEvent } from '#domain/run/envelope';
+import type { PlanRecord } from '#domain/run/model/plan';
+import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged } from '#journal';
 import { openJournal } from '#journal/open';
 import { tellSkipped } from '../archive/skipped-run.js';
 import { journalOf, openReader } from '../client/journal.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { printResult, tell } from '../output/print.js';
 import { planOf, pruneTrees } from '../plans/prune-trees.js';
 import type { Settings } from '../settings.js';

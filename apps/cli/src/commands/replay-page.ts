@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { storyOf } from '#archive/story';
-import { packageFile } from '#contracts/package-file';
+import { packageFile } from '#platform/package-file';
 import { openArchive, placesRead } from '../archive/open-archive.js';
 import { reportWritten, writeWhole } from '../output/whole-file.js';
 import type { Settings } from '../settings.js';

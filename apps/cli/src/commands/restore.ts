@@ -1,10 +1,10 @@
-import { errorCode } from '#contracts/errors';
+import { errorCode } from '#platform/errors';
 import type { Journal, StoredEvent } from '#journal';
 import { GENESIS_HASH, link } from '#journal/chain';
 import { openJournal, openJournalReader } from '#journal/open';
-import { entriesIn } from '../backup/backup-file.js';
-import { type Home, homeOf } from '../backup/home.js';
-import { Failure } from '../output/failure.js';
+import { entriesIn } from '../../../server/src/backup/backup-file.js';
+import { type Home, homeOf } from '../../../server/src/backup/home.js';
+import { Failure } from '#platform/failure';
 import { printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

@@ -1,7 +1,7 @@
 import { constants, hostname } from 'node:os';
 import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
 import type { ExitMessage } from '#contracts/api/socket';
-import type { RunStatus } from '#contracts/services/projector';
+import type { RunStatus } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
 import { type Gateway, route } from '../client/gateway.js';
 import { launchBody, terminalSize } from '../client/launch-body.js';
@@ -11,8 +11,8 @@ import { cancelOnSignals } from '../job/cancellation.js';
 import type { CleanLog } from '../job/clean-log.js';
 import { finishJob, prepareReport, type Started } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
-import { type ChosenServer, launchOnServer } from '../launcher/choose-server.js';
-import { Failure } from '../output/failure.js';
+import { type ChosenServer, launchOnServer } from '../client/choose-server.js';
+import { Failure } from '#platform/failure';
 import { printJson, printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 

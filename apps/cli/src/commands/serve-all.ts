@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readConfig } from '#contracts/config/read-config';
+import { readConfig } from '#config/read-config';
 import type { LaunchBody, Launched } from '#contracts/api/http';
-import { startLogging } from '#contracts/logging';
+import { startLogging } from '#platform/log-setup';
 import { chosenJournal } from '../client/journal.js';
 import { launchBody } from '../client/launch-body.js';
 import { gatewayAt } from '../client/servers.js';
-import { MAIN_SLOT } from '../data-folder.js';
-import { readCertificate } from '../launcher/certificate.js';
-import { endRunsOfDeadJobs } from '../launcher/job-slots.js';
-import { lockOrFail } from '../launcher/lock.js';
-import { freePort } from '../launcher/port.js';
-import { nextSignal, type Server } from '../launcher/server.js';
-import { type Setup, setupOf } from '../launcher/setup.js';
-import type { SplitOptions } from '../launcher/split.js';
+import { MAIN_SLOT } from '#platform/data-folder';
+import { readCertificate } from '../../../server/src/certificate.js';
+import { endRunsOfDeadJobs } from '../../../server/src/job-slots.js';
+import { lockOrFail } from '#platform/lock';
+import { freePort } from '../../../server/src/port.js';
+import { nextSignal, type Server } from '../../../server/src/server.js';
+import { type Setup, setupOf } from '../../../server/src/setup.js';
+import type { SplitOptions } from '../../../server/src/split.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import { tellWebAddress } from './web.js';
@@ -68,8 +68,12 @@ function configuredLaunch(settings: Settings): LaunchBody | undefined {
 
 async function start(settings: Settings, setup: Setup, options: UpOptions): Promise<Server> {
   if (options.split || options.nats !== undefined)
-    return (await import('../launcher/split.js')).startSplit(settings, setup, options);
-  return (await import('../launcher/embedded.js')).startEmbedded({ ...setup, port: options.port, runnerId: MAIN_SLOT });
+    return (await import('../../../server/src/split.js')).startSplit(settings, setup, options);
+  return (await import('../../../server/src/embedded.js')).startEmbedded({
+    ...setup,
+    port: options.port,
+    runnerId: MAIN_SLOT,
+  });
 }
 
 function tellReady({ data }: Settings, { url, details }: Server, launched: Launched | undefined): void {

@@ -1,17 +1,17 @@
 import { once } from 'node:events';
-import { startLogging } from '#contracts/logging';
-import { natsTransport } from '#contracts/transport/nats';
+import { startLogging } from '#platform/log-setup';
+import { natsTransport } from '#messaging/transport/nats';
 import { chosenJournal } from '../client/journal.js';
-import { type DataFolder, MAIN_SLOT } from '../data-folder.js';
-import { checkLogin, checkNoOtherRunner } from '../launcher/check-nats.js';
-import { type HealthAddress, serveHealth } from '../launcher/health-port.js';
-import { lockOrFail } from '../launcher/lock.js';
-import { logged } from '../launcher/logged.js';
-import { freePort } from '../launcher/port.js';
-import { nextSignal, type ServiceName } from '../launcher/server.js';
-import { startService } from '../launcher/services.js';
-import { type Setup, setupOf } from '../launcher/setup.js';
-import { type Need, Vitals } from '../launcher/vitals.js';
+import { type DataFolder, MAIN_SLOT } from '#platform/data-folder';
+import { checkLogin, checkNoOtherRunner } from '../../../server/src/nats/check-nats.js';
+import { type HealthAddress, serveHealth } from '../../../server/src/health/health-port.js';
+import { lockOrFail } from '#platform/lock';
+import { logged } from '../../../server/src/logged.js';
+import { freePort } from '../../../server/src/port.js';
+import { nextSignal, type ServiceName } from '../../../server/src/server.js';
+import { startService } from '../../../server/src/services.js';
+import { type Setup, setupOf } from '../../../server/src/setup.js';
+import { type Need, Vitals } from '../../../server/src/health/readiness-probe.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -32,7 +32,7 @@ export async function serveOne(
   { nats, prefix, port, health, ...runner }: ServiceOptions,
 ): Promise<void> {
   const { data, json } = settings;
-  if (name === 'runner') (await import('../launcher/aloof.js')).keepAloofFromAgents();
+  if (name === 'runner') (await import('../../../server/src/process-hardening.js')).keepAloofFromAgents();
   await startLogging('server');
   const vitals = new Vitals(name, runner.runnerId);
   if (health) await serveHealth(health, () => vitals.problems());

@@ -1,7 +1,7 @@
-import type { RunStatus } from '#contracts/services/projector';
+import type { RunStatus } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
-import { describeStatus } from '#domain/views/describe-status';
-import type { AgentView, RunView } from '#domain/views/views';
+import { describeStatus } from '#domain/projections/views/describe-status';
+import type { AgentView, RunView } from '#domain/projections/views/views';
 import { route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { askItsServer, findServers, isForAnother, listFromAll, unendedRuns } from '../client/servers.js';

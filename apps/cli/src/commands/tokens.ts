@@ -4,7 +4,7 @@ import { Refusal } from '#domain/refusals';
 import { route } from '../client/gateway.js';
 import { journalOf } from '../client/journal.js';
 import { findServers } from '../client/servers.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { ago, printList, printResult, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -50,5 +50,5 @@ async function tokensOf(settings: Settings): Promise<Tokens> {
       "A cluster's tokens are kept in NATS. Name one of its gateways with --url.",
     );
   }
-  return (await import('../launcher/tokens-file.js')).offlineKeyring(settings.data);
+  return (await import('../../../server/src/tokens-file.js')).offlineKeyring(settings.data);
 }

@@ -4,7 +4,7 @@ import type { ChainEnd } from '#journal';
 import { allArchives, namesAFile, openArchive } from '../archive/open-archive.js';
 import { paint, printResult } from '../output/print.js';
 import { Progress } from '../output/progress.js';
-import { expectedSealOf, readPublicKey } from '../seal-key.js';
+import { expectedSealOf, readPublicKey } from '#archive/seal-key';
 import type { Settings } from '../settings.js';
 
 export interface VerifyOptions {

@@ -2,7 +2,7 @@ import type { Me } from '#contracts/api/access';
 import { findServers } from '../client/servers.js';
 import { paint, tell } from '../output/print.js';
 import { changePrinter } from '../queue/changes.js';
-import { Desk, type Display } from '../queue/desk.js';
+import { Desk, type Display } from '../queue/queue-controller.js';
 import { keyReader } from '../queue/keys.js';
 import { followQueue } from '../queue/live-queue.js';
 import type { Settings } from '../settings.js';

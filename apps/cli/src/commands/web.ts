@@ -8,7 +8,7 @@ import type { Settings } from '../settings.js';
 export async function printSignInLink(settings: Settings): Promise<void> {
   const gateway =
     findServers(settings)[0] ??
-    gatewayAt(await (await import('../launcher/background.js')).startInBackground(settings), settings);
+    gatewayAt(await (await import('../client/background-server.js')).startInBackground(settings), settings);
   const link = await gateway.post<SignInLink>('/api/sign-in-links');
   printResult(settings.json, link, link.url);
   if (!settings.json) tell('That link signs one browser in, within ten minutes.');

@@ -1,4 +1,4 @@
-import type { HeardReport, InstallationReport } from '#contracts/services/health';
+import type { HeardReport, InstallationReport } from '#contracts/messages/health';
 import { judgeInstallation } from './installation.js';
 
 const NOW = Date.parse('2030-01-01T00:00:00Z');

@@ -1,5 +1,5 @@
-import { type HeardReport, type InstallationReport, REPORT_LIFE_MS } from '#contracts/services/health';
-import { SERVICE_NAMES, type ServiceName } from '../launcher/server.js';
+import { type HeardReport, type InstallationReport, REPORT_LIFE_MS } from '#contracts/messages/health';
+import { SERVICE_NAMES, type ServiceName } from '../../../server/src/server.js';
 import { type Finding, journalFindings } from './finding.js';
 
 const DAY_MS = 86_400_000;

@@ -1,4 +1,4 @@
-import type { launchOnServer } from '../launcher/choose-server.js';
+import type { launchOnServer } from '../client/choose-server.js';
 import type { Settings } from '../settings.js';
 import type { JobOutcome, JobReport, ReportFiles } from './report.js';
 

@@ -1,4 +1,4 @@
-import { readConfig } from '#contracts/config/read-config';
+import { readConfig } from '#config/read-config';
 import type { LaunchBody } from '#contracts/api/http';
 import { secretsIn } from '#domain/redaction/redactor';
 

@@ -1,4 +1,4 @@
-import type { AgentView } from '#domain/views/views';
+import type { AgentView } from '#domain/projections/views/views';
 
 /** What a person should know of an agent, and do about it. */
 export function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {

@@ -1,7 +1,7 @@
-import { findingInWords } from '#domain/history/timeline';
+import { findingInWords } from '#domain/projections/history/timeline';
 import { displayLine } from '#domain/redaction/display';
-import type { Envelope } from '#domain/run/envelope';
-import type { RunEvent } from '#domain/run/events';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { RunEvent } from '#domain/run/model/events';
 import { paint } from './print.js';
 
 const DETAIL_CHARS = 200;

@@ -1,5 +1,5 @@
-import type { PromptView } from '#domain/views/views';
-import { warningsOf } from '#domain/views/warnings';
+import type { PromptView } from '#domain/projections/views/views';
+import { warningsOf } from '#domain/projections/views/warnings';
 import { ago, paint } from './print.js';
 
 /** Every line of an agent's text gets this margin, so that it cannot pass for one of ours. */

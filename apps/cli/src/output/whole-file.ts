@@ -2,8 +2,8 @@ import { createWriteStream, fstatSync, lstatSync, readlinkSync, realpathSync, ty
 import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { describeError } from '#contracts/errors';
-import { Failure } from './failure.js';
+import { describeError } from '#platform/errors';
+import { Failure } from '#platform/failure';
 import { printResult, tell } from './print.js';
 import { streamOut } from './stream-out.js';
 

@@ -1,10 +1,10 @@
-import { findRepositoryConfig } from '#contracts/config/config-file';
-import { tightenPlanLimits } from '#contracts/config/repository-config';
-import { readPlan } from '#contracts/plans/read-plan';
-import { DEFAULT_PLAN_LIMITS } from '#domain/plan/limits';
-import type { AdmittedPlan } from '#domain/plan/plan';
+import { findRepositoryConfig } from '#config/config-file';
+import { tightenPlanLimits } from '#config/repository-config';
+import { readPlan } from '#config/plans/read-plan';
+import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
+import type { AdmittedPlan } from '#domain/run/model/plan';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import { configOf } from '../launcher/setup.js';
+import { configOf } from '../../../server/src/setup.js';
 import { tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 import type { PlanFile } from './saved-plans.js';

@@ -1,4 +1,4 @@
-import type { PlanView } from '#domain/plan/view';
+import type { PlanView } from '#domain/projections/views/plan-view';
 import { tell } from '../output/print.js';
 import { taskLines } from './plan-report.js';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunStatus } from '#contracts/services/projector';
-import type { PlanView } from '#domain/plan/view';
+import type { RunStatus } from '#contracts/messages/projector';
+import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import type { PromptView } from '#domain/views/views';
+import type { PromptView } from '#domain/projections/views/views';
 import { type Gateway, route } from '../client/gateway.js';
 import { openHistory } from '../client/history.js';
 import { promptNotice } from '../client/waiting-notices.js';

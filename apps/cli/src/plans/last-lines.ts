@@ -1,5 +1,5 @@
 import { foldArchive } from '#archive/archive';
-import type { PlanView } from '#domain/plan/view';
+import type { PlanView } from '#domain/projections/views/plan-view';
 import { displayLine } from '#domain/redaction/display';
 import { openArchive } from '../archive/open-archive.js';
 import { screenOf } from '../archive/screen-of.js';

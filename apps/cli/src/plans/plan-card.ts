@@ -1,7 +1,7 @@
 import { commandLine } from '#domain/launch';
-import { planWrites } from '#domain/plan/grants';
-import { DEFAULT_BUDGET } from '#domain/plan/limits';
-import type { AdmittedPlan, AdmittedTask } from '#domain/plan/plan';
+import { planWrites } from '#domain/run/plans/grants';
+import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
+import type { AdmittedPlan, AdmittedTask } from '#domain/run/model/plan';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
 import type { Redactor } from '#domain/redaction/redactor';

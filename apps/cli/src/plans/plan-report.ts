@@ -1,7 +1,7 @@
-import { durationInWords } from '#domain/history/timeline';
+import { durationInWords } from '#domain/projections/history/timeline';
 import { commandLine } from '#domain/launch';
-import { reasonInWords, statusInWords } from '#domain/plan/reason-words';
-import type { PlanView, TaskView } from '#domain/plan/view';
+import { reasonInWords, statusInWords } from '#domain/run/plans/reason-words';
+import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../output/print.js';
 

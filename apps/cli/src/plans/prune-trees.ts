@@ -1,8 +1,8 @@
-import type { PlanRecord } from '#domain/plan/plan';
-import { decodeEvent } from '#domain/run/envelope';
+import type { PlanRecord } from '#domain/run/model/plan';
+import { decodeEvent } from '#domain/run/model/envelope';
 import type { JournalReader } from '#journal';
-import type { DataFolder } from '../data-folder.js';
-import { worktreesOf } from '../launcher/offline/worktrees.js';
+import type { DataFolder } from '#platform/data-folder';
+import { worktreesOf } from '../../../server/src/offline/worktrees.js';
 import { tell } from '../output/print.js';
 
 export async function planOf(reader: JournalReader, runId: string): Promise<PlanRecord | undefined> {

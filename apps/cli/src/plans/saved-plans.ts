@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { configPath, readTextFile } from '#contracts/config/config-file';
-import { describeError, errorCode } from '#contracts/errors';
-import { packageFile } from '#contracts/package-file';
-import { Failure } from '../output/failure.js';
+import { configPath, readTextFile } from '#config/config-file';
+import { describeError, errorCode } from '#platform/errors';
+import { packageFile } from '#platform/package-file';
+import { Failure } from '#platform/failure';
 
 export const PLAN_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 

@@ -1,6 +1,6 @@
 import { type Command, type CommanderError, Option } from 'commander';
 import { CHOICES } from '#domain/question';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { id, runOption, settingsOf } from './options.js';
 
 const prompts = () => import('../commands/prompts.js');

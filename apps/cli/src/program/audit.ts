@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { KINDS } from '#domain/audit/entry';
+import { KINDS } from '#domain/projections/audit/entry';
 import type { Filter, Scope } from '../commands/audit.js';
 import { id, settingsOf, wholeNumber } from './options.js';
 

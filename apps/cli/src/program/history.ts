@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '#contracts/config/duration';
+import { parseDuration } from '#config/duration';
 import type { ChainEnd } from '#journal';
 import type { Moment, ReplayOptions } from '../commands/replay.js';
 import type { VerifyOptions } from '../commands/verify.js';
-import { Failure } from '../output/failure.js';
+import { Failure } from '#platform/failure';
 import { duration, RUN_OR_FILE, settingsOf } from './options.js';
 
 export function addHistoryCommands(program: Command): void {

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { VERSION } from '#contracts/version';
+import { VERSION } from '#platform/version';
 import { addAnsweringCommands } from './answering.js';
 import { addLookingCommands } from './looking.js';
 import { addCommonOptions } from './options.js';

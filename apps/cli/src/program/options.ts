@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '#contracts/config/duration';
-import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/services/runner-ids';
-import { DEFAULT_PREFIX } from '#contracts/transport/subjects';
-import { DataFolder } from '../data-folder.js';
-import { Failure } from '../output/failure.js';
-import { readSecretFile } from '../secret-file.js';
+import { parseDuration } from '#config/duration';
+import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/messages/runner-ids';
+import { DEFAULT_PREFIX } from '#contracts/subjects';
+import { DataFolder } from '#platform/data-folder';
+import { Failure } from '#platform/failure';
+import { readSecretFile } from '#platform/secret-file';
 import type { Settings } from '../settings.js';
 
 export const RUN_ARGUMENT = 'an id, a unique prefix or `last`';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { PARAM_NAME } from '#domain/plan/params';
+import { PARAM_NAME } from '#domain/run/plans/params';
 import { duration, settingsOf, withReportOptions } from './options.js';
 
 type Params = Readonly<Record<string, string>>;

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { MAIN_RUNNER } from '#contracts/services/runner-ids';
-import { describeError } from '#contracts/errors';
+import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import { describeError } from '#platform/errors';
 import { parseAddress } from '#journal/jetstream/address';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
-import { SERVICE_NAMES } from '../launcher/server.js';
-import { Failure } from '../output/failure.js';
+import { SERVICE_NAMES } from '../../../server/src/server.js';
+import { Failure } from '#platform/failure';
 import {
   duration,
   labels,

@@ -1,8 +1,8 @@
 import type { PromptInFull } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { mayBeCut } from '#domain/redaction/display';
-import type { PromptView } from '#domain/views/views';
-import { warningsOf } from '#domain/views/warnings';
+import type { PromptView } from '#domain/projections/views/views';
+import { warningsOf } from '#domain/projections/views/warnings';
 import { ago } from '../output/print.js';
 import { agentsWords, MARGIN, nextSteps, whyAsked } from '../output/prompt-card.js';
 import type { Queue, Waiting } from './live-queue.js';

@@ -1,6 +1,6 @@
 import type { Me } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
-import type { PromptView } from '#domain/views/views';
+import type { PromptView } from '#domain/projections/views/views';
 import type { Gateway } from '../client/gateway.js';
 import { findServers } from '../client/servers.js';
 import type { Settings } from '../settings.js';

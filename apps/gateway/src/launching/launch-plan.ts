@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import type { AgentConfig, Config } from '#contracts/config/config';
-import { recordingLimits } from '#contracts/config/recording-limits';
+import type { AgentConfig, Config } from '#config/config';
+import { recordingLimits } from '#config/recording-limits';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
-import type { LaunchPlan } from '#contracts/services/shapes';
+import type { LaunchPlan } from '#contracts/messages/common';
 import { adapterFor } from '#domain/adapter-names';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';

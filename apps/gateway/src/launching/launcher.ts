@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#contracts/config/config';
-import { readConfig } from '#contracts/config/read-config';
-import { tightenBy, tightenPlanLimits } from '#contracts/config/repository-config';
+import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
+import { readConfig } from '#config/read-config';
+import { tightenBy, tightenPlanLimits } from '#config/repository-config';
 import type { ConfigText, LaunchBody, Launched } from '#contracts/api/http';
-import type { LaunchPlan } from '#contracts/services/shapes';
+import type { LaunchPlan } from '#contracts/messages/common';
 import { type Need, place, type RunnerView } from '#domain/placement';
-import { configFoldersOf } from '#domain/plan/grants';
-import type { PlanRecord } from '#domain/plan/plan';
+import { configFoldersOf } from '#domain/run/plans/grants';
+import type { PlanRecord } from '#domain/run/model/plan';
 import { Refusal } from '#domain/refusals';
-import type { Policies } from '#domain/run/events';
-import type { Caller } from '../access/door.js';
+import type { Policies } from '#domain/run/model/events';
+import type { Caller } from '../auth/auth.guard.js';
 import { expiry, Services } from '../services.js';
-import { Site } from '../site.js';
+import { Site } from '../gateway-config.js';
 import { agentFor, planFor } from './launch-plan.js';
 
 /** Turns a caller's wish into a run: under which config, on which runner, and with which policy for each agent. */

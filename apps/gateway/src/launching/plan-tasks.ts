@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { AgentConfig, Config } from '#contracts/config/config';
-import type { PlannedAgent } from '#contracts/services/shapes';
+import type { AgentConfig, Config } from '#config/config';
+import type { PlannedAgent } from '#contracts/messages/common';
 import { adapterFor } from '#domain/adapter-names';
-import type { AdmittedPlan, AdmittedTask } from '#domain/plan/plan';
+import type { AdmittedPlan, AdmittedTask } from '#domain/run/model/plan';
 
 /** A task that names one of the config's agents runs as that is configured. */
 export function agentOf({ id, work, env }: AdmittedTask, { agents }: Config): AgentConfig {

@@ -1,16 +1,16 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { type ConfiguredAgent, type Launched, LineBody, StartBody } from '#contracts/api/http';
-import type { Receipt } from '#contracts/services/supervisor';
+import type { Receipt } from '#contracts/messages/supervisor';
 import type { RunnerView } from '#domain/placement';
 import { Refusal } from '#domain/refusals';
-import type { AgentView } from '#domain/views/views';
-import { Asker, For } from '../access/allow.js';
-import type { Caller } from '../access/door.js';
-import { agentsFor } from '../access/withheld.js';
+import type { AgentView } from '#domain/projections/views/views';
+import { Asker, For } from '../auth/allow.js';
+import type { Caller } from '../auth/auth.guard.js';
+import { agentsFor } from '../auth/withheld.js';
 import { allPages } from '../all-pages.js';
 import { Launcher } from '../launching/launcher.js';
 import { Services } from '../services.js';
-import { Site } from '../site.js';
+import { Site } from '../gateway-config.js';
 
 const AGENT = 'runs/:run/agents/:agent';
 

@@ -6,15 +6,15 @@ import { type Case, investigate } from '#archive/investigation';
 import { lastSeqInLedger } from '#archive/ledger-entries';
 import { type Story, storyOf } from '#archive/story';
 import { type Report, verifyRun } from '#archive/verify-run';
-import type { EventsPage } from '#contracts/services/projector';
+import type { EventsPage } from '#contracts/messages/projector';
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
-import { For } from '../access/allow.js';
+import { For } from '../auth/allow.js';
 import { JsonStream } from './json-stream.js';
 import { pacedStream } from './paced-stream.js';
 import { remoteArchive } from './remote-archive.js';
 import { Services } from '../services.js';
-import { Site } from '../site.js';
+import { Site } from '../gateway-config.js';
 
 @Controller('api')
 export class HistoryController {

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { Controller, Get, Header, Query } from '@nestjs/common';
-import type { InstallationReport } from '#contracts/services/health';
+import type { InstallationReport } from '#contracts/messages/health';
 import { Refusal } from '#domain/refusals';
-import type { Statistics } from '#domain/views/statistics';
-import { For } from '../access/allow.js';
+import type { Statistics } from '#domain/projections/views/statistics';
+import { For } from '../auth/allow.js';
 import { Installation } from '../installation.js';
 import { Services } from '../services.js';
 

@@ -1,10 +1,10 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { PlanBody, type PlanLaunched } from '#contracts/api/http';
-import type { Receipt } from '#contracts/services/supervisor';
-import type { PlanView } from '#domain/plan/view';
-import { Asker, For } from '../access/allow.js';
-import type { Caller } from '../access/door.js';
-import { planSeenBy } from '../access/withheld.js';
+import type { Receipt } from '#contracts/messages/supervisor';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import { Asker, For } from '../auth/allow.js';
+import type { Caller } from '../auth/auth.guard.js';
+import { planSeenBy } from '../auth/withheld.js';
 import { PlanLauncher } from '../launching/plan-launcher.js';
 import { Services } from '../services.js';
 

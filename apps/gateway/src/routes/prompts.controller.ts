@@ -2,10 +2,10 @@ import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { AnswerBody, type PromptInFull, ResolveBody } from '#contracts/api/http';
 import { runOf } from '#domain/ids';
 import { Refusal, type RefusalCode } from '#domain/refusals';
-import type { PlainCommand, Receipt } from '#contracts/services/supervisor';
-import type { PromptView } from '#domain/views/views';
-import { Asker, For } from '../access/allow.js';
-import type { Caller } from '../access/door.js';
+import type { PlainCommand, Receipt } from '#contracts/messages/supervisor';
+import type { PromptView } from '#domain/projections/views/views';
+import { Asker, For } from '../auth/allow.js';
+import type { Caller } from '../auth/auth.guard.js';
 import { allPages } from '../all-pages.js';
 import { Services } from '../services.js';
 

@@ -1,9 +1,9 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Archive, RunFiles } from '#archive/archive';
 import { storedRun } from '#archive/stored-run';
-import type { Page } from '#contracts/services/projector';
-import type { RunnerHostApi } from '#contracts/services/runner-host';
-import type { LedgerEntry } from '#domain/writes/ledger';
+import type { Page } from '#contracts/messages/projector';
+import type { RunnerHostApi } from '#contracts/messages/runner-host';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { Services } from '../services.js';
 
 /** A run's events from a projector, and its files from its runner, each a message at a time. */

@@ -1,11 +1,11 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { LaunchBody, type Launched, PolicyBody, type Reloaded } from '#contracts/api/http';
-import type { RunStatus } from '#contracts/services/projector';
-import type { Receipt } from '#contracts/services/supervisor';
-import type { RunView } from '#domain/views/views';
-import { Asker, For } from '../access/allow.js';
-import type { Caller } from '../access/door.js';
-import { agentsFor } from '../access/withheld.js';
+import type { RunStatus } from '#contracts/messages/projector';
+import type { Receipt } from '#contracts/messages/supervisor';
+import type { RunView } from '#domain/projections/views/views';
+import { Asker, For } from '../auth/allow.js';
+import type { Caller } from '../auth/auth.guard.js';
+import { agentsFor } from '../auth/withheld.js';
 import { Launcher } from '../launching/launcher.js';
 import { Services } from '../services.js';
 

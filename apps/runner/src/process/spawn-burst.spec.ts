@@ -1,5 +1,5 @@
 import { tmpdir } from 'node:os';
-import { systemClock } from '#contracts/system';
+import { systemClock } from '#platform/system';
 import { spawner } from './spawn.js';
 
 it('lets the event loop turn between any two launches of a burst', async () => {

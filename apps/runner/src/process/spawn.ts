@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
-import type { ProcessListener, Spawn } from '../agent-process.js';
-import type { RequestListener } from '../channels/channel.js';
-import { prepareLaunch } from '../channels/launch.js';
+import type { ProcessListener, Spawn } from '../ports/agent-process.js';
+import type { RequestListener } from '#agents/common/channel';
+import { prepareLaunch } from '#agents/prepare-launch';
 import { WatchedProcess } from './watched-process.js';
 
 /** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */

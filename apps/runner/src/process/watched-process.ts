@@ -1,10 +1,11 @@
 import { sleep, type Clock } from '#domain/clock';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import { adapterNamed, Detector, Screen } from '#terminal';
+import { adapterNamed } from '#agents';
+import { Detector, Screen } from '#terminal';
 import type { Adapter, Asking, Keystroke, TerminalState } from '#terminal';
-import type { AgentProcess, ProcessListener, Sighting, Stroke, Taken } from '../agent-process.js';
-import type { Launch } from '../channels/launch.js';
+import type { AgentProcess, ProcessListener, Sighting, Stroke, Taken } from '../ports/agent-process.js';
+import type { Launch } from '#agents/prepare-launch';
 import { Pty } from '../pty/pty.js';
 
 /** A program that asks its terminal something and then does not read has lost interest. */

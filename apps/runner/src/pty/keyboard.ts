@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import type { Taken } from '../agent-process.js';
+import type { Taken } from '../ports/agent-process.js';
 import { LINE_BYTES_MAX, terminalMode, type TerminalMode } from './libc.js';
 
 /** The kernel does not say when a full terminal has room again. */

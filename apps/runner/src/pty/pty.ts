@@ -3,7 +3,7 @@ import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
 import type { TerminalState } from '#terminal/terminal-state';
-import type { Taken } from '../agent-process.js';
+import type { Taken } from '../ports/agent-process.js';
 import { Batches, READ_BYTES_MAX } from './batches.js';
 import { foregroundReading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';

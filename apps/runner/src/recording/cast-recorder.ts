@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '#contracts/errors';
-import { systemEntropy } from '#contracts/system';
+import { errorCode } from '#platform/errors';
+import { systemEntropy } from '#platform/system';
 import type { TerminalSize } from '#domain/launch';
-import type { FinishedRecording } from '#domain/run/events';
-import type { Recorder, RecordingRequest } from '../ports.js';
+import type { FinishedRecording } from '#domain/run/model/events';
+import type { Recorder, RecordingRequest } from '../ports/runner-ports.js';
 import { type Frame, RedactedFrames } from './redacted-frames.js';
 
 const WRITE_AFTER_MS = 20;

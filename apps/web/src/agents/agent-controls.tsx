@@ -1,4 +1,4 @@
-import type { AgentView } from '#domain/views/views';
+import type { AgentView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';
 import { useMayAct, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';

@@ -1,5 +1,5 @@
-import { describeStatus } from '#domain/views/describe-status';
-import type { AgentView } from '#domain/views/views';
+import { describeStatus } from '#domain/projections/views/describe-status';
+import type { AgentView } from '#domain/projections/views/views';
 import { Badge, type Tone } from '../ui/note.js';
 
 const TONES: Partial<Record<AgentView['status'], Tone>> = {

@@ -1,5 +1,5 @@
 import type { Case } from '#archive/investigation';
-import type { Resolution } from '#domain/run/events';
+import type { Resolution } from '#domain/run/model/events';
 import { runOf } from '#domain/ids';
 import { paths } from '../routes.js';
 import { useMayAct, useOverview } from '../server/live.js';

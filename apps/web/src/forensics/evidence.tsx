@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Case } from '#archive/investigation';
-import type { Finding } from '#domain/writes/finding';
+import type { Finding } from '#domain/run/model/finding';
 import { Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
 import { inWords, Moment } from '../ui/words.js';

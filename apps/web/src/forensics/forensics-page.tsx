@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Statistics } from '#domain/views/statistics';
+import type { Statistics } from '#domain/projections/views/statistics';
 import { paths } from '../routes.js';
 import { useKnownOverview } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';

@@ -1,4 +1,4 @@
-import type { TaskView } from '#domain/plan/view';
+import type { TaskView } from '#domain/projections/views/plan-view';
 import { Badge, type Tone } from '../ui/note.js';
 import { layOut, type Linked, NODE } from './layout.js';
 

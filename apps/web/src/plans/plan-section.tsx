@@ -1,6 +1,6 @@
-import { reasonInWords } from '#domain/plan/reason-words';
-import type { PlanView } from '#domain/plan/view';
-import type { RunView } from '#domain/views/views';
+import { reasonInWords } from '#domain/run/plans/reason-words';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import type { RunView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';

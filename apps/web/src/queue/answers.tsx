@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState } from 'react';
 import type { Choice } from '#domain/question';
-import type { PromptView } from '#domain/views/views';
+import type { PromptView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';
 import { useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';

@@ -1,6 +1,6 @@
 import type { PromptKind } from '#domain/question';
-import type { Evaluation } from '#domain/run/events';
-import type { PromptView } from '#domain/views/views';
+import type { Evaluation } from '#domain/run/model/events';
+import type { PromptView } from '#domain/projections/views/views';
 import { inWords } from '../ui/words.js';
 
 export const ASKS: Record<PromptKind, string> = {

@@ -1,6 +1,6 @@
 import type { Case } from '#archive/investigation';
 import type { Story } from '#archive/story';
-import type { RunSnapshot, RunView } from '#domain/views/views';
+import type { RunSnapshot, RunView } from '#domain/projections/views/views';
 import { AgentList } from '../agents/agent-list.js';
 import { isUp } from '../agents/agent-status.js';
 import { Verdict } from '../forensics/verdict.js';

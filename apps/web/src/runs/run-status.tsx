@@ -1,4 +1,4 @@
-import type { RunView } from '#domain/views/views';
+import type { RunView } from '#domain/projections/views/views';
 import { Badge } from '../ui/note.js';
 import { inWords } from '../ui/words.js';
 

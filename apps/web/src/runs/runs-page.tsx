@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { RunView } from '#domain/views/views';
+import type { RunView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';
 import { useOverview } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';

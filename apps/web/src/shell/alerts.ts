@@ -1,5 +1,5 @@
 import type { Me } from '#contracts/api/access';
-import type { PromptView } from '#domain/views/views';
+import type { PromptView } from '#domain/projections/views/views';
 import { goTo, paths } from '../routes.js';
 import { connection, identity } from '../server/live.js';
 import { keptStore } from '../ui/store.js';

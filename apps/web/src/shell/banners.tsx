@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Overview } from '#contracts/api/overview';
-import type { AgentView } from '#domain/views/views';
+import type { AgentView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';
 import { connection, useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';

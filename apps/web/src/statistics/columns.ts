@@ -1,4 +1,4 @@
-import type { DecisionCounts, Statistics } from '#domain/views/statistics';
+import type { DecisionCounts, Statistics } from '#domain/projections/views/statistics';
 import { duration } from '../ui/words.js';
 
 const HOUR_MS = 3_600_000;

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Statistics } from '#domain/views/statistics';
+import type { Statistics } from '#domain/projections/views/statistics';
 import { serverTime } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Note } from '../ui/note.js';

@@ -1,5 +1,5 @@
 import type { HandMessage } from '#contracts/api/socket';
-import type { AgentView } from '#domain/views/views';
+import type { AgentView } from '#domain/projections/views/views';
 import { Note } from '../ui/note.js';
 import type { Attachment } from './attachment.js';
 

@@ -1,5 +1,5 @@
 import type { Terminal } from '@xterm/xterm';
-import { isTerminalReport } from '#domain/writes/input';
+import { isTerminalReport } from '#domain/run/model/input';
 
 const MOUSE_REPORT = /^\x1b\[(?:<[\d;]+[Mm]|M)/;
 const DEVICE_REPORT = /^\x1bP.*\x1b\\$/s;

@@ -3,11 +3,11 @@ import { type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { type Choice, CHOICES } from '#domain/question';
 import type { RefusalCode } from '#domain/refusals';
-import type { Resolution } from '#domain/run/events';
-import type { PromptView } from '#domain/views/views';
+import type { Resolution } from '#domain/run/model/events';
+import type { PromptView } from '#domain/projections/views/views';
 import { TOKEN_NAME } from './access.js';
-import { LABEL } from '../services/runner-ids.js';
-import { IsAgentId, SizeDto } from '../services/shapes.js';
+import { LABEL } from '../messages/runner-ids.js';
+import { IsAgentId, SizeDto } from '../messages/common.js';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
 
 /** The body of every reply that is not a success. */

@@ -1,5 +1,5 @@
 import type { Role } from '#domain/actor';
-import type { AgentView, PromptView, RunView } from '#domain/views/views';
+import type { AgentView, PromptView, RunView } from '#domain/projections/views/views';
 
 /** One open socket, and the terminal that it shows, if any. */
 export interface Presence {

@@ -3,8 +3,8 @@ import { validateSync } from 'class-validator';
 import fc from 'fast-check';
 import { AnswerBody, CommandToRun } from '../api/http.js';
 import { isSurelyValid } from './quick-check.js';
-import { WriteOrder } from '../services/runner.js';
-import { FactsReport } from '../services/supervisor.js';
+import { WriteOrder } from '../messages/runner.js';
+import { FactsReport } from '../messages/supervisor.js';
 
 const order = { runId: 'run00001', agentId: 'a', hosting: 'h', process: 1, epoch: 1, deliveryId: 'd', seq: 1 };
 const odd = fc.constantFrom(undefined, null, 0, 1, -1, 1.5, '', 'allow', 'run00002', true, [], [{}], [1], ['a'], {});

@@ -5,9 +5,9 @@ import { textOf, type NamedPaths } from './named-paths.js';
 import { isInside, realPath } from './path-glob.js';
 import type { Guardrails } from './policy.js';
 import { globMayBeSensitive, isSensitivePath, mentionsSensitivePath } from './sensitive-paths.js';
-import { isShell } from './shell/shells.js';
-import type { Step } from './shell/steps.js';
-import { names, programOf, spell, type Word } from './shell/word.js';
+import { isShell } from '../shell/shells.js';
+import type { Step } from '../shell/steps.js';
+import { names, programOf, spell, type Word } from '../shell/word.js';
 
 const anyOf = (...patterns: string[]) => RE2JS.compile(`(?i)${patterns.join('|')}`);
 

@@ -1,6 +1,6 @@
-import { gitSubcommandAt } from './shell/git.js';
-import { splitAtEquals } from './shell/options.js';
-import { isSingle, mayBeOption, names, type Word } from './shell/word.js';
+import { gitSubcommandAt } from '../shell/git.js';
+import { splitAtEquals } from '../shell/options.js';
+import { isSingle, mayBeOption, names, type Word } from '../shell/word.js';
 
 export interface Flag {
   /** With its dashes. A cluster gives one flag for each letter. */

@@ -1,6 +1,6 @@
 import type { CommandPattern } from './command-pattern.js';
 import { takeApart, type Flag, type Invocation, type Operand } from './invocation.js';
-import { baseName, isSingle, mayBeOption, programOf, type Word } from './shell/word.js';
+import { baseName, isSingle, mayBeOption, programOf, type Word } from '../shell/word.js';
 import { fitsWildcard } from './wildcard.js';
 
 /**

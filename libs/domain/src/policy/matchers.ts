@@ -7,7 +7,7 @@ import { matchLoosely } from './loose-match.js';
 import type { Part } from './parts.js';
 import { compileGlob, realPath, writtenPath } from './path-glob.js';
 import { eventTypeOf, SUBJECT_MATCHERS, type Match, type Rule } from './policy.js';
-import { isReadOnly } from './shell/read-only.js';
+import { isReadOnly } from '../shell/read-only.js';
 import { matchStrictly } from './strict-match.js';
 import { fitsWildcard } from './wildcard.js';
 

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import type { Question } from '../question.js';
 import { asksAboutFiles, pathKey } from './parts.js';
 import { compileSegment } from './path-glob.js';
-import { gitSubcommandAt } from './shell/git.js';
-import type { Step } from './shell/steps.js';
-import { names, programOf, type Word } from './shell/word.js';
-import { WRAPPERS } from './shell/wrapper-table.js';
+import { gitSubcommandAt } from '../shell/git.js';
+import type { Step } from '../shell/steps.js';
+import { names, programOf, type Word } from '../shell/word.js';
+import { WRAPPERS } from '../shell/wrapper-table.js';
 
 /** Each costs the runner a look at the disk. A question that names more counts as naming unknown ones. */
 export const NAMED_PATHS_MAX = 512;

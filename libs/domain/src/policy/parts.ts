@@ -1,7 +1,7 @@
 import type { PromptKind, Question } from '../question.js';
-import { readCommand } from './shell/read-command.js';
-import type { Doubt, Step } from './shell/steps.js';
-import { spell, type Word } from './shell/word.js';
+import { readCommand } from '../shell/read-command.js';
+import type { Doubt, Step } from '../shell/steps.js';
+import { spell, type Word } from '../shell/word.js';
 
 const PATH_KINDS: readonly PromptKind[] = ['read', 'edit', 'write'];
 

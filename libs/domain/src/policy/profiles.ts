@@ -1,5 +1,5 @@
 import { ASK_EVERYTHING, type Policy, type Rule } from './policy.js';
-import { GIT_INSPECTING, INSPECTING } from './shell/read-only.js';
+import { GIT_INSPECTING, INSPECTING } from '../shell/read-only.js';
 
 export const PROFILE_NAMES = ['custom', 'read-only', 'strict', 'developer-friendly', 'permissive'] as const;
 export type ProfileName = (typeof PROFILE_NAMES)[number];

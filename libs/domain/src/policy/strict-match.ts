@@ -1,8 +1,8 @@
 import type { CommandPattern } from './command-pattern.js';
-import { mayExpandIntoRisk, riskyWords } from './shell/risky-options.js';
-import { DATA_URL } from './shell/risky-table.js';
-import { scriptFileAt } from './shell/shells.js';
-import { programOf, type Word } from './shell/word.js';
+import { mayExpandIntoRisk, riskyWords } from '../shell/risky-options.js';
+import { DATA_URL } from '../shell/risky-table.js';
+import { scriptFileAt } from '../shell/shells.js';
+import { programOf, type Word } from '../shell/word.js';
 import { fitsWildcard } from './wildcard.js';
 
 const CLIMBS = /(?:^|\/)\.\.(?:\/|$)/;

@@ -1,4 +1,4 @@
-import { repeatWindowMs } from '../run/restraint.js';
+import { repeatWindowMs } from '../run/prompts/automatic-limits.js';
 import { STRICTNESS, type Guardrails, type Policy, type Rule } from './policy.js';
 import type { Action, PolicyLimits } from './verdict.js';
 

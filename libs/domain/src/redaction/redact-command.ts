@@ -1,4 +1,4 @@
-import { readCommand } from '../policy/shell/read-command.js';
+import { readCommand } from '../shell/read-command.js';
 import { readingsOf } from './readings.js';
 import type { Redactor } from './redactor.js';
 import { masked, merged, type Span } from './spans.js';

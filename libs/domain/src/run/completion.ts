@@ -1,6 +1,6 @@
 import { Refusal } from '../refusals.js';
-import type { PersonCommand } from './commands.js';
-import { isAlive, type Run, type Session, sessionOf } from './state.js';
+import type { PersonCommand } from './model/commands.js';
+import { isAlive, type Run, type Session, sessionOf } from './model/state.js';
 
 /** Undefined while the runner has yet to carry the request out. */
 export type Completion = 'done' | Refusal | undefined;

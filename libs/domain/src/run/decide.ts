@@ -1,21 +1,21 @@
 import { type Actor, mayAct } from '../actor.js';
 import { AGENTS_PER_RUN_MAX } from '../limits.js';
-import { pause } from '../plan/decide.js';
+import { pause } from './plans/decide.js';
 import type { RefusalCode } from '../refusals.js';
-import type { Command, CommandOf, PersonCommand } from './commands.js';
-import { advance } from './decide/advance.js';
-import { answer, sendLine } from './decide/answers.js';
-import { noteFinding, resolve } from './decide/deliveries.js';
-import { takeFacts } from './decide/facts.js';
-import { holdHand, noteKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './decide/hand.js';
-import { declineHand, grantHand, requestHand } from './decide/hand-over.js';
-import { endRun, launch, restart, start, stop } from './decide/processes.js';
-import { reloadPolicy } from './decide/prompts.js';
-import { noteOutage, noteRunnerLost, takeOver } from './decide/recovery.js';
-import { type Circumstances, Draft, type Supervision } from './draft.js';
-import type { DataOf, Hosting, RunEvent } from './events.js';
-import { beginRun } from './evolve.js';
-import { sessionOf } from './state.js';
+import type { Command, CommandOf, PersonCommand } from './model/commands.js';
+import { advance } from './advance.js';
+import { answer, sendLine } from './prompts/answers.js';
+import { noteFinding, resolve } from './deliveries/deliveries.js';
+import { takeFacts } from './take-facts.js';
+import { holdHand, noteKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './hand/hand.js';
+import { declineHand, grantHand, requestHand } from './hand/hand-over.js';
+import { endRun, launch, restart, start, stop } from './processes/processes.js';
+import { reloadPolicy } from './prompts/prompts.js';
+import { noteOutage, noteRunnerLost, takeOver } from './processes/recovery.js';
+import { type Circumstances, Draft, type Supervision } from './evolve/draft.js';
+import type { DataOf, Hosting, RunEvent } from './model/events.js';
+import { beginRun } from './evolve/evolve.js';
+import { sessionOf } from './model/state.js';
 
 export interface Decision extends Supervision {
   readonly events: readonly RunEvent[];

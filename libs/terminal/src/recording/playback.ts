@@ -1,5 +1,5 @@
 import type { Choice, InterceptPattern, Question } from '#domain/question';
-import { isTerminalReport } from '#domain/writes/input';
+import { isTerminalReport } from '#domain/run/model/input';
 import type { Adapter } from '../adapter.js';
 import { Detector } from '../detection/detector.js';
 import { Screen } from '../screen/screen.js';

@@ -1,1 +1,0 @@
-export { keepAloofFromAgents } from '../../../runner/src/aloof.js';

@@ -1,0 +1,29 @@
+import type { Identity } from '#contracts/api/access';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import { Refusal } from '#domain/refusals';
+import type { AgentView } from '#domain/projections/views/views';
+
+/** Whoever may not see terminals learns nothing of the machine either: no command line, path, process or version. */
+export function agentsFor({ seesTerminals }: Identity, agents: readonly AgentView[]): readonly AgentView[] {
+  return seesTerminals ? agents : agents.map((agent) => ({ ...agent, command: '', cwd: '', pid: null, notes: [] }));
+}
+
+export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanView {
+  if (seesTerminals) return plan;
+  const isolation = plan.isolation && { checkout: '', tree: '' };
+  return {
+    ...plan,
+    source: '',
+    cwd: '',
+    outputs: '',
+    params: {},
+    isolation,
+    tasks: plan.tasks.map((task) => ({ ...task, summary: '' })),
+  };
+}
+
+/** A refusal's own words may quote the server's paths or its config. Those about the request itself quote nothing else. */
+export function refusalFor(identity: Identity | undefined, refusal: Refusal): Refusal {
+  const isWithheld = identity?.role === 'viewer' && refusal.code !== 'request_invalid';
+  return isWithheld ? new Refusal(refusal.code) : refusal;
+}

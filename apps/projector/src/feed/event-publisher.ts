@@ -1,0 +1,44 @@
+import type { Fold } from '#archive/fold';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { Run } from '#domain/run/model/state';
+import { changesBetween } from '#domain/projections/views/changes';
+import { agentView } from '#domain/projections/views/views';
+import type { FeedListener } from './feed.js';
+
+export type Publish = (topic: string, tokens: readonly string[], message: object) => void;
+
+/** What dashboards are told: each event, with the views that it changes. */
+export class Bulletin implements FeedListener {
+  private outages: ReadonlySet<string> = new Set();
+
+  constructor(private readonly publish: Publish) {}
+
+  happened(event: Envelope, before: Run | undefined, after: Run): void {
+    const { agents, prompts, notice } = changesBetween(before, event, after, this.outages.has(after.id));
+    this.publish('events', [after.id, event.type], event);
+    for (const view of prompts) this.publish('prompts', [after.id, view.agentId], view);
+    for (const view of agents) this.publish('status', [after.id, view.agentId], view);
+    if (notice) this.publish('notices', [after.id], notice);
+  }
+
+  reached({ run, last }: Fold): void {
+    this.publish('heads', [run.id], { runId: run.id, ...last });
+  }
+
+  repeated(event: Envelope): void {
+    const { runId, type, seq, hash } = event;
+    this.publish('events', [runId, type], event);
+    this.publish('heads', [runId], { runId, seq, hash });
+  }
+
+  hearOutages(runIds: readonly string[], live: readonly Run[]): void {
+    const before = this.outages;
+    this.outages = new Set(runIds);
+    for (const run of live) {
+      const hasFailed = this.outages.has(run.id);
+      if (before.has(run.id) === hasFailed) continue;
+      for (const session of run.sessions)
+        this.publish('status', [run.id, session.agent.agentId], agentView(run, session, hasFailed));
+    }
+  }
+}

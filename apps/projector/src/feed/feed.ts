@@ -1,0 +1,158 @@
+import { type Fold, foldRun } from '#archive/fold';
+import type { Log } from '#platform/log';
+import type { Clock } from '#domain/clock';
+import { Refusal } from '#domain/refusals';
+import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
+import type { Run } from '#domain/run/model/state';
+import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
+
+/** How many of the newest runs are looked at for one that began and ended without our hearing of it. */
+const RECENT_RUNS = 200;
+/** A subscriber may still be waiting for the end of a run that ended this recently. */
+const RECENTLY_ENDED_MS = 10 * 60_000;
+/** A store across a network answers a commit at a time, so reading one run after another would fall behind. */
+const READS_AT_ONCE = 16;
+
+export interface FeedListener {
+  /** An event that a live run already had when the feed began. */
+  recalled?(event: Envelope, before: Run | undefined, after: Run): void;
+  /** All that was there is recalled, and these runs are live. */
+  began?(live: readonly Run[]): void;
+  /** A new event, once, in its run's order. */
+  happened(event: Envelope, before: Run | undefined, after: Run): void;
+  /** A run has been read to its end. */
+  reached?(fold: Fold): void;
+  /** A run's last event again, by which a subscriber sees what it has missed. */
+  repeated?(event: Envelope): void;
+}
+
+/** Follows the journal from its end, and brings each event to the listeners once it is durable. */
+export class Feed {
+  /** Undefined for a run of which nothing has been read yet. */
+  private readonly folds = new Map<string, Fold | undefined>();
+  private newest: string | undefined;
+  private hasBegun = false;
+  private readonly due = new Set<string>();
+  private sweeping: Promise<void> | undefined;
+  private work: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly journal: JournalReader,
+    private readonly clock: Clock,
+    private readonly log: Log,
+    private readonly listeners: readonly FeedListener[],
+  ) {}
+
+  get live(): Run[] {
+    return [...this.folds.values()].flatMap((fold) => fold?.run ?? []);
+  }
+
+  /** What was published while NATS was away is lost, and a repeat of each run's last event shows the gap. */
+  reconnected(): Promise<void> {
+    return this.inTurn(() => this.repeatLastEvents());
+  }
+
+  appended(runId: string): void {
+    const isFirst = this.due.size === 0;
+    this.due.add(runId);
+    if (!isFirst) return;
+    void this.inTurn(async () => {
+      const due = [...this.due];
+      this.due.clear();
+      if (!this.hasBegun) return;
+      const unknown = due.filter((id) => !this.folds.has(id));
+      await this.readAll(due.filter((id) => this.folds.has(id)));
+      for (const id of unknown) if (!this.folds.has(id)) await this.findNew(id);
+    });
+  }
+
+  /** The first that succeeds begins the feed. Later ones are for when the news of an append was lost. */
+  sweep(): Promise<void> {
+    return (this.sweeping ??= this.inTurn(async () => {
+      this.sweeping = undefined;
+      if (!this.hasBegun) return this.begin();
+      const seqs = new Map((await this.journal.openStreams()).map(({ stream, seq }) => [stream, seq]));
+      const behind = [...this.folds].filter(([runId, fold]) => !fold || seqs.get(runId) !== fold.last.seq);
+      await this.readAll(behind.map(([runId]) => runId));
+      await this.findNew();
+    }));
+  }
+
+  private async begin(): Promise<void> {
+    this.folds.clear();
+    this.newest = (await this.journal.findStreams('', 1))[0]?.stream;
+    await this.readAll(
+      (await this.journal.openStreams()).map(({ stream }) => stream),
+      'recalled',
+    );
+    this.hasBegun = true;
+    for (const listener of this.listeners) listener.began?.(this.live);
+    await this.repeatLastEvents();
+  }
+
+  /** Reads the runs that have begun since the newest that we know. An older one that has ended gets its last event repeated. */
+  private async findNew(appendedTo?: string): Promise<void> {
+    const { journal } = this;
+    const isUnchanged = (await journal.findStreams('', 1))[0]?.stream === this.newest;
+    const recent = isUnchanged ? [] : await journal.findStreams('', RECENT_RUNS);
+    const known = recent.findIndex(({ stream }) => stream === this.newest);
+    const begun = (known < 0 ? recent : recent.slice(0, known)).map(({ stream }) => stream);
+    this.newest = begun[0] ?? this.newest;
+    const unread = begun.filter((runId) => !this.folds.has(runId)).reverse();
+    // Noted first, so that a sweep comes back to them should a read fail.
+    for (const runId of unread) this.folds.set(runId, undefined);
+    for (const runId of unread) await this.readOn(runId);
+    if (appendedTo === undefined || begun.includes(appendedTo)) return;
+    for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head, () => true);
+  }
+
+  /** A turn ends only once every read has, so that no run is ever read twice at once. */
+  private async readAll(runIds: readonly string[], as?: 'recalled'): Promise<void> {
+    const unread = runIds.values();
+    const lanes = Array.from({ length: Math.min(READS_AT_ONCE, runIds.length) }, async () => {
+      for (const runId of unread) await this.readOn(runId, as);
+    });
+    await Promise.allSettled(lanes);
+    await Promise.all(lanes);
+  }
+
+  private async readOn(runId: string, as: 'happened' | 'recalled' = 'happened'): Promise<void> {
+    const known = this.folds.get(runId);
+    try {
+      const fold = await foldRun(this.journal, runId, known, (event, before, run) => {
+        this.folds.set(runId, { run, last: { seq: event.seq, hash: event.hash } });
+        if (as === 'happened') this.log.debug(event.type, { runId, seq: event.seq });
+        for (const listener of this.listeners) listener[as]?.(event, before, run);
+      });
+      if (fold?.run.endedAt !== null) this.folds.delete(runId);
+      if (!fold || fold.last === known?.last || as === 'recalled') return;
+      for (const listener of this.listeners) listener.reached?.(fold);
+    } catch (error) {
+      // A store that is away is asked again from where we stopped, but reading again mends no damage.
+      if (!(error instanceof JournalDamaged || error instanceof Refusal)) throw error;
+      this.folds.delete(runId);
+      this.log.error(`Run ${runId} is left out of the feed`, error, { runId });
+    }
+  }
+
+  private async repeatLastEvents(): Promise<void> {
+    if (!this.listeners.some((listener) => listener.repeated !== undefined)) return;
+    for (const { id, seq } of this.live) await this.repeatLast({ stream: id, seq }, () => true);
+    const isRecent = ({ at }: Envelope) => Date.parse(at) > this.clock.now() - RECENTLY_ENDED_MS;
+    for (const head of await this.journal.findStreams('', RECENT_RUNS)) {
+      if (head.closedAtSeq !== null && !this.folds.has(head.stream)) await this.repeatLast(head, isRecent);
+    }
+  }
+
+  private async repeatLast(
+    { stream, seq }: Pick<StreamHead, 'stream' | 'seq'>,
+    isWanted: (event: Envelope) => boolean,
+  ): Promise<void> {
+    const events = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
+    for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.repeated?.(event);
+  }
+
+  private inTurn(task: () => Promise<void>): Promise<void> {
+    return (this.work = this.work.then(task).catch((error: unknown) => this.log.error('The feed fell behind', error)));
+  }
+}

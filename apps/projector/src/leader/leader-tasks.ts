@@ -1,0 +1,102 @@
+import { Module } from '@nestjs/common';
+import type { ScrapeAddress } from '#config/outputs';
+import { type AppendedNews, projectorService } from '#contracts/messages/projector';
+import type { Log } from '#platform/log';
+import { systemClock } from '#platform/system';
+import { type RunningService, serve } from '#messaging/rpc/microservice';
+import type { Transport } from '#messaging/transport/transport';
+import type { Run } from '#domain/run/model/state';
+import type { JournalReader } from '#journal';
+import { Bulletin, type Publish } from '../feed/event-publisher.js';
+import { Feed } from '../feed/feed.js';
+import { Metrics } from '../metrics/metrics.js';
+import { MetricsController } from '../metrics/metrics.controller.js';
+import { type Notifications, Notifier } from '../notifications/notifier.js';
+import type { Projector } from '../queries/projector.js';
+import { listenForScrapes } from '../metrics/scrape-listener.js';
+import { Scrape } from '../metrics/scrape.js';
+
+const SWEEP_MS = 1000;
+
+@Module({ controllers: [MetricsController] })
+class MetricsModule {}
+
+export interface LookoutPorts {
+  readonly transport: Transport;
+  readonly journal: JournalReader;
+  readonly log: Log;
+  readonly projector: Projector;
+  /** Missing where there is no NATS for dashboards. */
+  readonly publish: Publish | undefined;
+  readonly notifications: Notifications;
+  readonly scrapeAddress: ScrapeAddress | undefined;
+}
+
+interface Watch extends RunningService {
+  readonly feed: Feed;
+  readonly metrics: Metrics;
+  readonly bulletin: Bulletin | undefined;
+}
+
+/** All that a projector does unasked, and that two must not do at once: the feed, the notices and the metrics. */
+export class Lookout {
+  private watch: Watch | undefined;
+
+  constructor(private readonly ports: LookoutPorts) {}
+
+  /** Each start begins afresh, at the journal's end. */
+  async start(): Promise<void> {
+    const { transport, journal, log, projector, publish, notifications, scrapeAddress } = this.ports;
+    const clock = systemClock;
+    const isOurs = (run: Run) => projector.isOurs(run);
+    const metrics = new Metrics(clock, isOurs);
+    const bulletin = publish && new Bulletin(publish);
+    const notifier =
+      notifications.webhooks.length > 0
+        ? new Notifier({ ...notifications, clock, log, isOurs, ended: (outcome) => metrics.webhookEnded(outcome) })
+        : undefined;
+    const feed = new Feed(
+      journal,
+      clock,
+      log,
+      [metrics, bulletin, notifier].filter((listener) => !!listener),
+    );
+    const scrape = new Scrape(projector, feed, metrics);
+    const module = { module: MetricsModule, providers: [{ provide: Scrape, useValue: scrape }] };
+    const service = await serve(module, transport.server(projectorService.address), log);
+    const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, scrape, log));
+    await feed.sweep();
+    await notifier?.claimAll();
+    const sweeping = setInterval(() => void feed.sweep().then(() => notifier?.sweep()), SWEEP_MS);
+    this.watch = {
+      feed,
+      metrics,
+      bulletin,
+      async stop() {
+        clearInterval(sweeping);
+        await Promise.all([service.stop(), listener?.stop()]);
+        await feed.sweep();
+        await notifier?.stop();
+      },
+    };
+  }
+
+  async stop(): Promise<void> {
+    const { watch } = this;
+    this.watch = undefined;
+    await watch?.stop();
+  }
+
+  appended({ runId, tookMs }: AppendedNews): void {
+    for (const ms of tookMs) this.watch?.metrics.appendTook(ms);
+    this.watch?.feed.appended(runId);
+  }
+
+  hearOutages(runIds: readonly string[]): void {
+    this.watch?.bulletin?.hearOutages(runIds, this.watch.feed.live);
+  }
+
+  reconnected(): void {
+    void this.watch?.feed.reconnected();
+  }
+}

@@ -1,0 +1,15 @@
+import { Controller } from '@nestjs/common';
+import { MessagePattern } from '@nestjs/microservices';
+import type { ProjectorApi } from '#contracts/messages/projector';
+import { Scrape } from './scrape.js';
+
+/** Apart from the other queries, since only the projector that counts may answer. */
+@Controller()
+export class MetricsController implements Pick<ProjectorApi, 'metrics'> {
+  constructor(private readonly scrape: Scrape) {}
+
+  @MessagePattern('metrics')
+  metrics() {
+    return this.scrape.text();
+  }
+}

@@ -1,0 +1,123 @@
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Clock } from '#domain/clock';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { Run } from '#domain/run/model/state';
+import { type Counted, type Labels, type Levels, measuresOf } from '#domain/projections/views/measures';
+import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt';
+import type { Outcome } from '#domain/run/model/finding';
+import type { FeedListener } from '../feed/feed.js';
+
+/** Agents and rules are named by users. Past this many series of a metric, a new name is counted as `OTHER`. */
+const SERIES_MAX = 200;
+/** Fewer, since each is many lines. */
+const HISTOGRAM_SERIES_MAX = 50;
+const OTHER = '(other)';
+
+const DECISION_SECONDS = [0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];
+const JOURNAL_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
+const OUTCOMES: readonly Outcome[] = [
+  'applied',
+  'fallback_stale',
+  'fallback_unsupported',
+  'fallback_delivery_uncertain',
+];
+
+export type Gauged = Levels & { readonly projector_lag_events: number };
+
+const GAUGES: Readonly<Record<keyof Gauged, string>> = {
+  sessions_active: 'Agents whose process is starting, running or stopping.',
+  sessions_frozen: 'Agents that take no answer, after an uncertain delivery or while their journal has failed.',
+  events_pending: 'Prompts that wait on a person.',
+  journals_failed: 'Live runs whose journal cannot be written.',
+  projector_lag_events: 'Events of live runs that the projector has yet to take in.',
+};
+
+/** Prometheus metrics. Counters begin at zero, and count the events that the feed brings from then on. */
+export class Metrics implements FeedListener {
+  private readonly registry = new Registry();
+  private readonly gauges = Object.entries(GAUGES).map(
+    ([name, help]) => [name as keyof Gauged, new Gauge(this.named(name, help))] as const,
+  );
+  private readonly counters: Readonly<Record<Counted, (labels: Labels, by?: number) => void>> = {
+    sessions: this.counter('sessions', 'Processes started.', 'adapter', 'agent_id'),
+    events_detected: this.counter(
+      'events_detected',
+      'Prompts detected.',
+      ...['adapter', 'agent_id', 'event_type', 'risk', 'sensitive'],
+    ),
+    events_withdrawn: this.counter('events_withdrawn', 'Prompts withdrawn.', 'adapter', 'agent_id'),
+    decisions: this.counter('decisions', 'Decisions made.', 'adapter', 'agent_id', 'decision', 'decision_by', 'rule'),
+    guardrail_violations: this.counter('guardrail_violations', 'Prompts that a guardrail stopped.', 'reason', 'rule'),
+    operator_inputs: this.counter('operator_inputs', 'Lines that operators sent.', 'agent_id'),
+    control_events: this.counter('control_events', 'Changes of who types and who watches.', 'action', 'agent_id'),
+    recording_events: this.counter('recording_events', 'Recordings begun and ended.', 'action', 'agent_id'),
+    deliveries: this.counter('deliveries', 'Answers and lines, by how their write was settled.', 'outcome'),
+  };
+  private readonly webhooks = this.counter('webhook_notices', 'Notices for webhooks, by their end.', 'outcome');
+  private readonly decisionTime = new Histogram({
+    ...this.named('decision_duration_seconds', "From a prompt's detection to a decision about it."),
+    labelNames: ['adapter', 'agent_id', 'decision_by'],
+    buckets: DECISION_SECONDS,
+  });
+  private readonly decisionSeries = seriesWithin(HISTOGRAM_SERIES_MAX);
+  private readonly appendTime = new Histogram({
+    ...this.named('journal_append_duration_seconds', 'How long a commit took to become durable.'),
+    buckets: JOURNAL_SECONDS,
+  });
+  private readonly lag = new Histogram({
+    ...this.named('projector_lag_seconds', "From an event's time until the projector took it in."),
+    buckets: JOURNAL_SECONDS,
+  });
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly isOurs: (run: Run) => boolean,
+  ) {
+    // Prometheus sees no increase in a series that first appears at 1, and these are the ones to alert on.
+    for (const outcome of OUTCOMES) this.counters.deliveries({ outcome }, 0);
+    for (const outcome of WEBHOOK_OUTCOMES) this.webhooks({ outcome }, 0);
+  }
+
+  happened(event: Envelope, before: Run | undefined, after: Run): void {
+    if (!this.isOurs(after)) return;
+    const at = Date.parse(event.at);
+    this.lag.observe(Math.max(0, this.clock.now() - at) / 1000);
+    for (const measure of before ? measuresOf(before, event, at) : []) {
+      if ('counts' in measure) this.counters[measure.counts](measure.labels);
+      else this.decisionTime.observe(this.decisionSeries(measure.labels), measure.decidedAfterMs / 1000);
+    }
+  }
+
+  appendTook(ms: number): void {
+    this.appendTime.observe(ms / 1000);
+  }
+
+  webhookEnded(outcome: WebhookOutcome): void {
+    this.webhooks({ outcome });
+  }
+
+  text(levels: Gauged): Promise<string> {
+    for (const [name, gauge] of this.gauges) gauge.set(levels[name]);
+    return this.registry.metrics();
+  }
+
+  private counter(name: string, help: string, ...labelNames: string[]): (labels: Labels, by?: number) => void {
+    const counter = new Counter({ ...this.named(`${name}_total`, help), labelNames });
+    const series = seriesWithin(SERIES_MAX);
+    return (labels, by = 1) => counter.inc(series(labels), by);
+  }
+
+  private named(name: string, help: string) {
+    return { name: `belay_${name}`, help, registers: [this.registry] };
+  }
+}
+
+function seriesWithin(max: number): (labels: Labels) => Labels {
+  const known = new Set<string>();
+  return (labels) => {
+    const key = JSON.stringify(labels);
+    if (known.size < max) known.add(key);
+    if (known.has(key)) return labels;
+    return { ...labels, ...('agent_id' in labels && { agent_id: OTHER }), ...('rule' in labels && { rule: OTHER }) };
+  };
+}

@@ -1,0 +1,20 @@
+import { levelsOf } from '#domain/projections/views/measures';
+import type { Feed } from '../feed/feed.js';
+import type { Metrics } from './metrics.js';
+import type { Projector } from '../queries/projector.js';
+
+/** The metrics as Prometheus text, with the gauges read from the journal at that moment. */
+export class Scrape {
+  constructor(
+    private readonly projector: Projector,
+    private readonly feed: Feed,
+    private readonly metrics: Metrics,
+  ) {}
+
+  async text(): Promise<string> {
+    const live = await this.projector.liveRuns();
+    const fed = new Map(this.feed.live.map(({ id, seq }) => [id, seq]));
+    const behind = live.reduce((sum, { id, seq }) => sum + Math.max(0, seq - (fed.get(id) ?? 0)), 0);
+    return this.metrics.text({ ...levelsOf(live, this.projector.failedJournals), projector_lag_events: behind });
+  }
+}

@@ -1,0 +1,29 @@
+import type { KV } from '@nats-io/kv';
+import { type Cluster, replace, valueOf } from '#messaging/cluster/cluster';
+import { CLAIM_KEPT_MS, type Claims } from './claims.js';
+
+/** Written last, so a bucket without it is no store yet. */
+const OPENED = 'opened';
+
+/** A cluster's claims. NATS lets one writer create a key, and removes it when it is old. */
+export class KvClaims implements Claims {
+  private constructor(private readonly kv: KV) {}
+
+  static async of(cluster: Cluster): Promise<KvClaims> {
+    return new KvClaims(await cluster.bucket('notices', CLAIM_KEPT_MS));
+  }
+
+  async open(alreadyThere: readonly string[]): Promise<void> {
+    if (valueOf(await this.kv.get(OPENED)) !== undefined) return;
+    for (const promptId of alreadyThere) await this.claim(promptId);
+    await this.tend();
+  }
+
+  async claim(promptId: string): Promise<boolean> {
+    return (await replace(this.kv, `prompt.${promptId}`, 'claimed', 0)) !== undefined;
+  }
+
+  async tend(): Promise<void> {
+    await this.kv.put(OPENED, 'yes');
+  }
+}

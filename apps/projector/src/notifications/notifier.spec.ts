@@ -1,0 +1,111 @@
+import { mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { MemoryJournal } from '#journal';
+import { Receiver } from '../../../../test/support/receiver.js';
+import { JournaledRun } from '../../test/journaled.js';
+import { Feed } from '../feed/feed.js';
+import { FileClaims } from './file-claims.js';
+import { Notifier } from './notifier.js';
+
+let receiver, root, folder, journal, run, errors, now;
+beforeEach(async () => {
+  receiver = await new Receiver().listen();
+  root = mkdtempSync(join(tmpdir(), 'belay-claims-'));
+  folder = join(root, 'main');
+  journal = new MemoryJournal();
+  now = Date.now();
+  run = new JournaledRun(journal, 'run00001', now);
+  await run.save();
+  errors = [];
+});
+afterEach(async () => {
+  await receiver.close();
+  rmSync(root, { recursive: true });
+});
+
+async function projector({ isOurs = () => true } = {}) {
+  const log = { debug() {}, info() {}, warn() {}, error: (message) => errors.push(message) };
+  const clock = { now: () => now };
+  const webhook = { url: receiver.url('/'), format: 'generic', minSeverity: 'info', timeoutMs: 30_000, headers: {} };
+  const claims = new FileClaims(folder);
+  const notifier = new Notifier({ webhooks: [webhook], claims, base() {}, clock, log, isOurs, ended() {} });
+  const feed = new Feed(journal, clock, log, [notifier]);
+  const sweep = () => feed.sweep().then(() => notifier.sweep());
+  await sweep();
+  return { sweep, stop: () => sweep().then(() => notifier.stop()) };
+}
+
+const lifetime = async (options) => (await projector(options)).stop();
+
+async function ask(subject, agentId = 'a') {
+  run.open(subject, { agentId });
+  await run.save();
+  return run.promptId;
+}
+
+it('tells what was raised while it was down and still waits, once', async () => {
+  await lifetime();
+  await ask('withdrawn meanwhile');
+  run.close();
+  const waiting = await ask('waits', 'b');
+  await lifetime();
+  await lifetime();
+  expect(receiver.promptIds).toEqual([waiting]);
+});
+
+it('counts what is there as told when it has no store, also after a restart', async () => {
+  await ask('already there');
+  await lifetime();
+  const second = await projector();
+  const fresh = await ask('new', 'b');
+  await second.stop();
+  expect(receiver.promptIds).toEqual([fresh]);
+});
+
+it('tells each prompt once when two follow the same journal', async () => {
+  const both = [await projector(), await projector()];
+  const prompts = [await ask('one'), await ask('other', 'b')];
+  await Promise.all(both.map(({ stop }) => stop()));
+  expect(receiver.promptIds.sort()).toEqual(prompts);
+});
+
+it("leaves another server's runs to it", async () => {
+  const other = await projector({ isOurs: () => false });
+  await ask('theirs');
+  await other.stop();
+  expect([receiver.promptIds, readdirSync(folder)]).toEqual([[], []]);
+});
+
+it('sends nothing that it cannot claim, until it can', async () => {
+  const { sweep, stop } = await projector();
+  renameSync(folder, `${folder}.away`);
+  const prompt = await ask('waits');
+  await sweep();
+  await sweep();
+  expect([receiver.promptIds, errors]).toEqual([[], [expect.stringContaining('cannot be claimed')]]);
+  renameSync(`${folder}.away`, folder);
+  await stop();
+  expect(receiver.promptIds).toEqual([prompt]);
+});
+
+it('misses no prompt when the journal cannot be read for a while', async () => {
+  const { sweep, stop } = await projector();
+  const prompt = await ask('waits');
+  journal.read = () => Promise.reject(new Error('The store is away.'));
+  await sweep();
+  delete journal.read;
+  await stop();
+  expect([receiver.promptIds, errors]).toEqual([[prompt], ['The feed fell behind']]);
+});
+
+it('removes an old claim, and does not tell its prompt again', async () => {
+  await lifetime();
+  const prompt = await ask('waits');
+  await lifetime();
+  expect(readdirSync(folder)).toEqual([prompt]);
+  now += 31 * 24 * 3_600_000;
+  await lifetime();
+  await lifetime();
+  expect([readdirSync(folder), receiver.promptIds]).toEqual([[], [prompt]]);
+});

@@ -1,0 +1,127 @@
+import type { Log } from '#platform/log';
+import type { Clock } from '#domain/clock';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { Run } from '#domain/run/model/state';
+import { type Notice, noticeFor } from '#domain/projections/views/notices';
+import { pendingPrompts } from '#domain/projections/views/views';
+import type { WebhookOutcome } from '#domain/webhooks/attempt';
+import { messageFor } from '#domain/webhooks/message';
+import { isAtLeast, type Webhook } from '#domain/webhooks/webhook';
+import type { FeedListener } from '../feed/feed.js';
+import { CLAIM_KEPT_MS, type Claims } from './claims.js';
+import { WebhookQueue } from './webhook-queue.js';
+
+const UNCLAIMED_MAX = 10_000;
+/** An older notice may have been told under a claim that is gone. */
+const TOLD_WITHIN_MS = CLAIM_KEPT_MS / 2;
+const TEND_EVERY_MS = 3_600_000;
+
+export interface Notifications {
+  readonly webhooks: readonly Webhook[];
+  readonly claims: Claims;
+  /** The web app's address, which a server may learn only after its projector has started. */
+  readonly base: () => string | undefined;
+}
+
+export interface NotifierPorts extends Notifications {
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly isOurs: (run: Run) => boolean;
+  readonly ended: (outcome: WebhookOutcome) => void;
+}
+
+interface Raised {
+  readonly notice: Notice;
+  readonly at: string;
+}
+
+/** Tells the webhooks of each prompt that needs a person, at most once. */
+export class Notifier implements FeedListener {
+  private readonly queues: readonly WebhookQueue[];
+  /** Each agent's latest notice from before the feed began. */
+  private readonly earlier = new Map<string, Raised>();
+  /** By prompt, oldest first. */
+  private readonly unclaimed = new Map<string, Raised>();
+  /** Undefined until the feed has begun. */
+  private alreadyThere: readonly string[] | undefined;
+  private isOpen = false;
+  private isFailing = false;
+  private tendedAt = -Infinity;
+  private claiming: Promise<void> | undefined;
+
+  constructor(private readonly ports: NotifierPorts) {
+    this.queues = ports.webhooks.map((webhook) => new WebhookQueue(webhook, ports.log, ports.ended));
+  }
+
+  recalled(event: Envelope, before: Run | undefined, after: Run): void {
+    const notice = this.noticeOf(event, before, after);
+    if (notice) this.earlier.set(`${notice.runId} ${notice.agentId}`, { notice, at: event.at });
+  }
+
+  /** What still waits may have been raised while no projector was there. The claims know. */
+  began(live: readonly Run[]): void {
+    const waiting = live.flatMap((run) => pendingPrompts(run, false)).filter(({ status }) => status === 'pending');
+    const promptIds = new Set(waiting.map(({ id }) => id));
+    for (const raised of this.earlier.values()) {
+      if (promptIds.has(raised.notice.promptId)) this.unclaimed.set(raised.notice.promptId, raised);
+    }
+    this.alreadyThere = [...this.earlier.values()].map(({ notice }) => notice.promptId);
+    this.earlier.clear();
+    void this.claimAll();
+  }
+
+  happened(event: Envelope, before: Run | undefined, after: Run): void {
+    const notice = this.noticeOf(event, before, after);
+    if (!notice) return;
+    const { runId, promptId } = notice;
+    if (this.unclaimed.size < UNCLAIMED_MAX) this.unclaimed.set(promptId, { notice, at: event.at });
+    else this.ports.log.warn('A notice was dropped, since too many wait to be claimed', { runId, promptId });
+    void this.claimAll();
+  }
+
+  /** Tries again what could not be claimed, and now and then removes old claims. */
+  async sweep(): Promise<void> {
+    const { claims, clock, log } = this.ports;
+    await this.claimAll();
+    if (!this.isOpen || clock.now() < this.tendedAt + TEND_EVERY_MS) return;
+    this.tendedAt = clock.now();
+    await claims
+      .tend(clock.now())
+      .catch((error: unknown) => log.error('The claims of notices could not be tended', error));
+  }
+
+  async stop(): Promise<void> {
+    await this.claimAll();
+    await Promise.all(this.queues.map((queue) => queue.close()));
+  }
+
+  /** Resolves once all that waits is claimed, or the store has failed. */
+  claimAll(): Promise<void> {
+    return (this.claiming ??= this.claimInTurn().finally(() => (this.claiming = undefined)));
+  }
+
+  private async claimInTurn(): Promise<void> {
+    const { claims, base, clock, log } = this.ports;
+    if (!this.alreadyThere) return;
+    try {
+      if (!this.isOpen) await claims.open(this.alreadyThere);
+      this.isOpen = true;
+      for (const [promptId, { notice, at }] of this.unclaimed) {
+        const message = messageFor(notice, at, base());
+        const isOursToTell = clock.now() - Date.parse(at) < TOLD_WITHIN_MS && (await claims.claim(promptId));
+        this.unclaimed.delete(promptId);
+        for (const queue of isOursToTell ? this.queues : []) {
+          if (isAtLeast(notice.severity, queue.webhook.minSeverity)) queue.add(message);
+        }
+      }
+      this.isFailing = false;
+    } catch (error) {
+      if (!this.isFailing) log.error('Notices cannot be claimed, so none is sent until they can', error);
+      this.isFailing = true;
+    }
+  }
+
+  private noticeOf(event: Envelope, before: Run | undefined, after: Run): Notice | undefined {
+    return before && this.ports.isOurs(after) ? noticeFor(before, event, after) : undefined;
+  }
+}

@@ -1,0 +1,51 @@
+import { type Fold, foldRun } from '#archive/fold';
+import type { Log } from '#platform/log';
+import { JournalDamaged, type JournalReader } from '#journal';
+
+/** The state of every run that has not ended. It holds nothing that the journal does not, and forgets ended runs. */
+export class LiveRuns {
+  private folds = new Map<string, Fold>();
+  private readonly damaged = new Set<string>();
+  private catchingUp: Promise<unknown> = Promise.resolve();
+  private next: Promise<ReadonlyMap<string, Fold>> | undefined;
+
+  constructor(
+    private readonly journal: JournalReader,
+    private readonly log: Log,
+  ) {}
+
+  /** Reads on to the journal's end first, so whoever has just acted sees the effect. Those who wait together share one reading. */
+  current(): Promise<ReadonlyMap<string, Fold>> {
+    if (this.next) return this.next;
+    const next = (this.next = this.catchingUp.then(() => {
+      this.next = undefined;
+      return this.catchUp();
+    }));
+    this.catchingUp = next.catch(() => undefined);
+    return next;
+  }
+
+  private async catchUp(): Promise<ReadonlyMap<string, Fold>> {
+    const heads = await this.journal.openStreams();
+    for (const runId of this.damaged) if (!heads.some(({ stream }) => stream === runId)) this.damaged.delete(runId);
+    const reading = heads.map(async ({ stream, seq }) => {
+      const known = this.folds.get(stream);
+      const fold = known?.last.seq === seq ? known : await this.foldUnlessDamaged(stream, known);
+      return fold?.run.endedAt === null ? [[stream, fold] as const] : [];
+    });
+    return (this.folds = new Map((await Promise.all(reading)).flat()));
+  }
+
+  /** One damaged run must not hide the prompts of the others. */
+  private async foldUnlessDamaged(runId: string, known: Fold | undefined): Promise<Fold | undefined> {
+    if (this.damaged.has(runId)) return undefined;
+    try {
+      return await foldRun(this.journal, runId, known);
+    } catch (error) {
+      if (!(error instanceof JournalDamaged)) throw error;
+      this.damaged.add(runId);
+      this.log.error(`Run ${runId} is left out of the views`, error, { runId });
+      return undefined;
+    }
+  }
+}

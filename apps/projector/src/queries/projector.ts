@@ -1,0 +1,183 @@
+import { foldRun } from '#archive/fold';
+import { findRun } from '#archive/find-run';
+import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import {
+  type EventsPage,
+  type EventsQuery,
+  type Page,
+  PAGE_ITEMS_MAX,
+  type PageQuery,
+  type ProjectorApi,
+  type PromptQuery,
+  type RunQuery,
+  type RunsQuery,
+  type RunStatus,
+  type StatisticsQuery,
+} from '#contracts/messages/projector';
+import type { Log } from '#platform/log';
+import { systemClock } from '#platform/system';
+import { runOf } from '#domain/ids';
+import { REQUEST_BYTES_MAX } from '#domain/limits';
+import { planView, type PlanView } from '#domain/projections/views/plan-view';
+import { Refusal } from '#domain/refusals';
+import { decodeEvent } from '#domain/run/model/envelope';
+import { replay } from '#domain/run/evolve/evolve';
+import type { Run } from '#domain/run/model/state';
+import type { Statistics } from '#domain/projections/views/statistics';
+import {
+  type AgentView,
+  agentView,
+  pendingPrompts,
+  type PromptView,
+  promptView,
+  type RunSnapshot,
+  runSnapshot,
+  type RunView,
+  runView,
+} from '#domain/projections/views/views';
+import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
+import { LiveRuns } from './live-runs.js';
+import { Statistician } from './statistics-projection.js';
+
+/** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
+export class Projector implements Omit<ProjectorApi, 'metrics'> {
+  private readonly folds: LiveRuns;
+  private readonly statistician: Statistician;
+  private outages: ReadonlySet<string> = new Set();
+
+  /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
+  constructor(
+    private readonly journal: JournalReader,
+    log: Log,
+    private readonly serves: (runnerId: string) => boolean = () => true,
+  ) {
+    this.folds = new LiveRuns(journal, log);
+    this.statistician = new Statistician(journal, systemClock);
+  }
+
+  get failedJournals(): ReadonlySet<string> {
+    return this.outages;
+  }
+
+  hearOutages(runIds: readonly string[]): void {
+    this.outages = new Set(runIds);
+  }
+
+  async runs({ limit }: RunsQuery): Promise<readonly RunView[]> {
+    const live = await this.folds.current();
+    const views: RunView[] = [];
+    for (const head of await this.journal.findStreams('', limit)) {
+      views.push(runView(live.get(head.stream)?.run ?? (await this.outline(head))));
+    }
+    return views;
+  }
+
+  async status({ run: name }: RunQuery): Promise<RunStatus> {
+    const run = await this.fold(name);
+    if (run.endedAt === null && !this.isOurs(run)) throw new Refusal('run_elsewhere');
+    return { ...runView(run), journalFailed: this.outages.has(run.id), agents: this.agentsOf(run) };
+  }
+
+  async snapshot(name: string): Promise<RunSnapshot> {
+    const run = await this.fold(name);
+    return runSnapshot(run, this.outages.has(run.id));
+  }
+
+  async agents({ from }: PageQuery): Promise<Page<AgentView>> {
+    return pageOf(
+      (await this.liveRuns()).flatMap((run) => this.agentsOf(run)),
+      from,
+    );
+  }
+
+  async prompts({ from }: PageQuery): Promise<Page<PromptView>> {
+    const pending = (await this.liveRuns()).flatMap((run) => pendingPrompts(run, this.outages.has(run.id)));
+    return pageOf(
+      pending.sort((one, other) => one.detectedAt.localeCompare(other.detectedAt)),
+      from,
+    );
+  }
+
+  async prompt({ id }: PromptQuery): Promise<PromptView> {
+    const run = (await this.folds.current()).get(runOf(id) ?? '')?.run;
+    if (run && !this.isOurs(run)) throw new Refusal('run_elsewhere');
+    const session = run?.sessions.find(({ prompt }) => prompt?.id === id);
+    const view = run && session && promptView(run, session, { uncut: true });
+    if (!view) throw new Refusal('decision_stale');
+    return view;
+  }
+
+  async events({ runId, from }: EventsQuery): Promise<EventsPage> {
+    const { stream, seq, closedAtSeq } = await findRun(this.journal, runId);
+    const { items } = pageOf(await this.journal.read(stream, from, PAGE_ITEMS_MAX), 0);
+    return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
+  }
+
+  statistics({ days }: StatisticsQuery): Promise<Statistics> {
+    return this.statistician.over(days);
+  }
+
+  async liveRuns(): Promise<Run[]> {
+    return Array.from((await this.folds.current()).values(), ({ run }) => run).filter((run) => this.isOurs(run));
+  }
+
+  isOurs(run: Run): boolean {
+    return this.serves(run.runnerId);
+  }
+
+  async plan({ run }: RunQuery): Promise<PlanView> {
+    const view = planView(await this.fold(run));
+    if (!view) throw new Refusal('not_a_plan');
+    return view;
+  }
+
+  async live() {
+    return { runs: (await this.liveRuns()).map(runView), journalFailed: [...this.outages] };
+  }
+
+  async whereabouts({ run }: RunQuery) {
+    const head = await findRun(this.journal, run);
+    const outline = await this.outline({ ...head, closedAtSeq: null }).catch(() => undefined);
+    return { head, runnerId: outline?.runnerId ?? MAIN_RUNNER };
+  }
+
+  async stored({ runId, from }: EventsQuery) {
+    return pageOf(await this.journal.read(runId, from, PAGE_ITEMS_MAX).catch(explainDamage), 0).items;
+  }
+
+  private async fold(name: string): Promise<Run> {
+    const { stream } = await findRun(this.journal, name);
+    const fold = (await this.folds.current()).get(stream) ?? (await foldRun(this.journal, stream).catch(explainDamage));
+    if (!fold) throw new Refusal('run_unknown');
+    return fold.run;
+  }
+
+  private agentsOf(run: Run): AgentView[] {
+    return run.sessions.map((session) => agentView(run, session, this.outages.has(run.id)));
+  }
+
+  /** A list of runs needs only how each began and ended, however long it was. */
+  private async outline({ stream, seq, closedAtSeq }: StreamHead): Promise<Run> {
+    let run: Run | undefined;
+    for (const at of closedAtSeq === null ? [1] : [1, closedAtSeq]) {
+      for (const stored of await this.journal.read(stream, at, 1)) run = replay(run, decodeEvent(stored));
+    }
+    if (!run) throw new Refusal('journal_damaged');
+    return { ...run, seq };
+  }
+}
+
+function explainDamage(error: unknown): never {
+  throw error instanceof JournalDamaged ? new Refusal('journal_damaged', error.message) : error;
+}
+
+function pageOf<Item>(all: readonly Item[], from: number): Page<Item> {
+  const items: Item[] = [];
+  let bytes = 0;
+  for (const item of all.slice(from, from + PAGE_ITEMS_MAX)) {
+    bytes += Buffer.byteLength(JSON.stringify(item));
+    if (bytes > REQUEST_BYTES_MAX && items.length > 0) break;
+    items.push(item);
+  }
+  return { items, next: from + items.length < all.length ? from + items.length : null };
+}

@@ -1,0 +1,97 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { type Fold, foldRun } from '#archive/fold';
+import type { Clock } from '#domain/clock';
+import { decodeEvent } from '#domain/run/model/envelope';
+import { Digest, periodStart, statisticsOf } from '#domain/projections/views/digest';
+import type { Statistics } from '#domain/projections/views/statistics';
+import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
+
+/** How many of the newest runs are read for one answer, besides the live ones. Only those are remembered. */
+const RUNS_MAX = 2000;
+/** After this long an answer makes do with the runs that are digested, and the next answer goes on from there. */
+const READ_FOR_MS = 5000;
+
+interface Reading {
+  readonly seq: number;
+  readonly lastEventAt: number;
+  /** Missing for a run that ended before every period that was asked for. */
+  readonly digest?: Digest;
+  /** Kept only while the run is live. */
+  readonly fold?: Fold;
+  readonly isDamaged?: true;
+}
+
+/** Sums up the journal's runs, reading each event once. */
+export class Statistician {
+  private readonly readings = new Map<string, Reading>();
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly journal: JournalReader,
+    private readonly clock: Clock,
+    private readonly runsMax = RUNS_MAX,
+  ) {}
+
+  over(days: number): Promise<Statistics> {
+    const askedAt = this.clock.now();
+    const answer = this.turn.then(() => this.sumUp(periodStart(askedAt, days), askedAt + READ_FOR_MS));
+    this.turn = answer.catch(() => undefined);
+    return answer;
+  }
+
+  private async sumUp(since: number, deadline: number): Promise<Statistics> {
+    const newest = await this.journal.findStreams('', this.runsMax + 1);
+    const [firstLeftOut] = newest.slice(this.runsMax);
+    const listed = [...(await this.journal.openStreams()), ...newest.slice(0, this.runsMax)];
+    const heads = new Map(listed.map((head) => [head.stream, head]));
+    for (const runId of this.readings.keys()) if (!heads.has(runId)) this.readings.delete(runId);
+
+    let complete = !firstLeftOut || (await this.lastEventAt(firstLeftOut)) < since;
+    const digests: Digest[] = [];
+    for (const head of heads.values()) {
+      const isStale = () => {
+        const known = this.readings.get(head.stream);
+        return !known || known.seq < head.seq || (!known.digest && known.lastEventAt >= since);
+      };
+      if (isStale() && this.clock.now() < deadline) this.readings.set(head.stream, await this.readOn(head, since));
+      const reading = this.readings.get(head.stream);
+      if (isStale() || (reading?.isDamaged && reading.lastEventAt >= since)) complete = false;
+      if (reading?.digest) digests.push(reading.digest);
+    }
+    return statisticsOf(digests, since, complete);
+  }
+
+  private async readOn(head: StreamHead, since: number): Promise<Reading> {
+    const known = this.readings.get(head.stream);
+    // Forgotten first, since a read that fails midway leaves the digest ahead of its fold.
+    this.readings.delete(head.stream);
+    const read = { seq: head.seq, lastEventAt: await this.lastEventAt(head) };
+    if (head.closedAtSeq !== null && read.lastEventAt < since) return read;
+    const digest = (known?.fold && known.digest) ?? new Digest();
+    try {
+      const fold = await foldRun(this.yielding, head.stream, known?.fold, (event, before) =>
+        digest.take(event, before),
+      );
+      return { ...read, digest, ...(fold?.run.endedAt === null && { fold }) };
+    } catch (error) {
+      if (!(error instanceof JournalDamaged)) throw error;
+      return { ...read, digest, isDamaged: true };
+    }
+  }
+
+  /** A run whose last event cannot be read may belong to any period. */
+  private async lastEventAt({ stream, seq }: StreamHead): Promise<number> {
+    try {
+      const [stored] = await this.yielding.read(stream, seq, 1);
+      return (stored && Date.parse(decodeEvent(stored).at)) ?? Infinity;
+    } catch (error) {
+      if (error instanceof JournalDamaged || error instanceof SyntaxError) return Infinity;
+      throw error;
+    }
+  }
+
+  /** SQLite answers without a turn of the event loop, which an embedded server's agents need. */
+  private readonly yielding: Pick<JournalReader, 'read'> = {
+    read: (stream, from, limit) => letOthersRun().then(() => this.journal.read(stream, from, limit)),
+  };
+}

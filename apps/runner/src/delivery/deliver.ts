@@ -1,0 +1,100 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { WriteOrder } from '#contracts/messages/runner';
+import { sleep } from '#domain/clock';
+import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
+import { objectionToWrite, type TerminalNow } from '#domain/run/deliveries/write-preconditions';
+import type { Stroke } from '../ports/agent-process.js';
+import type { Running } from '../sessions/hosted-agent.js';
+import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
+
+/** An agent that reads nothing would block a write for ever. */
+export const WRITE_DEADLINE_MS = 2000;
+const READY_WAIT_MS = 1000;
+const READY_POLL_MS = 25;
+
+export interface DeliveryTarget {
+  running(): Running | null;
+  now(): TerminalNow;
+  readonly ledger: Ledger;
+}
+
+type Ports = Pick<RunnerPorts, 'clock' | 'survey'>;
+
+/** Writes one answer or line, looking at the screen again before each stroke. */
+export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: Ports): Promise<Finding> {
+  const { input } = order;
+  const waiting = target.running()?.prompts.open;
+  const guardMs = waiting?.id === input.promptId ? waiting.readyAt - ports.clock.now() : 0;
+  if (guardMs > 0) await sleep(ports.clock, guardMs);
+
+  await target.running()?.process.look();
+  const running = target.running();
+  const objection = objectionToWrite(target.now(), { ...order, promptId: input.promptId });
+  if (objection || !running) return notWritten(objection ?? 'process_gone');
+  const strokes = strokesFor(input, running, ports);
+  if (typeof strokes === 'string') return notWritten(strokes);
+
+  const prompt = running.prompts.open;
+  if (input.promptId !== null && 'text' in input.answer) running.prompts.keepSecret(input.answer.text);
+  const finding = await play(strokes, order, running, target, ports);
+  if (prompt && finding.verdict !== 'not_written') running.prompts.answered(prompt);
+  return finding;
+}
+
+function strokesFor(
+  input: WriteOrder['input'],
+  running: Running,
+  { survey }: Ports,
+): readonly Stroke[] | NotWrittenReason {
+  const { process, prompts, spec } = running;
+  if (input.promptId === null) return process.strokesForLine(input.line) ?? 'unsupported';
+  if (!prompts.open) return 'prompt_gone';
+  const { answer, byPolicy } = input;
+  const {
+    sighting: { question },
+    surroundings,
+  } = prompts.open;
+  if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
+  // A link may have been moved since the policy judged where it leads.
+  const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
+  if (allowedByPolicy && !isDeepStrictEqual(survey(Object.keys(surroundings.paths), spec), surroundings))
+    return 'paths_changed';
+  return process.strokesForAnswer(answer) ?? 'unsupported';
+}
+
+async function play(
+  strokes: readonly Stroke[],
+  order: WriteOrder,
+  { process }: Running,
+  target: DeliveryTarget,
+  { clock }: Ports,
+): Promise<Finding> {
+  const awaitScreen = async (stroke: Stroke, begun: boolean): Promise<NotWrittenReason | undefined> => {
+    if (stroke.afterMs > 0) await sleep(clock, stroke.afterMs);
+    for (let waitedMs = 0; waitedMs <= READY_WAIT_MS; waitedMs += READY_POLL_MS) {
+      await process.look();
+      // A delivery that has begun is finished, even if a new supervisor has come since.
+      const epoch = begun ? Infinity : order.epoch;
+      const objection = objectionToWrite(target.now(), {
+        epoch,
+        process: order.process,
+        promptId: order.input.promptId,
+      });
+      if (objection || (stroke.ready?.() ?? true)) return objection;
+      await sleep(clock, READY_POLL_MS);
+    }
+    return 'not_accepted';
+  };
+
+  for (const [index, stroke] of strokes.entries()) {
+    const begun = index > 0;
+    const objection = (begun || stroke.afterMs > 0 || stroke.ready) && (await awaitScreen(stroke, begun));
+    if (objection) return begun ? { verdict: 'partial', reason: 'screen_changed' } : notWritten(objection);
+    if (!begun && !target.ledger.note({ deliveryId: order.deliveryId, at: clock.now() }))
+      return notWritten('ledger_failed');
+    const taken = await stroke.send(WRITE_DEADLINE_MS);
+    if (taken === 'none' && !begun) return notWritten('not_accepted');
+    if (taken !== 'all') return { verdict: 'partial', reason: 'cut_short' };
+  }
+  return strokes.length > 0 ? { verdict: 'written' } : notWritten('unsupported');
+}

@@ -1,0 +1,96 @@
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { errorCode } from '#platform/errors';
+import type { Entropy } from '#domain/clock';
+import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
+import type { Ledger, Ledgers } from '../ports/runner-ports.js';
+import { endSurvivors, identify } from '../pty/survivors.js';
+
+type Line = { readonly ledgerId: string } | { readonly process: string; readonly boot: string } | LedgerEntry;
+
+/** One append-only file per run. Every line begins with its line break, so a torn line cannot swallow the next. */
+export class FileLedgers implements Ledgers {
+  private readonly boot: string;
+
+  constructor(
+    private readonly folder: string,
+    private readonly entropy: Entropy,
+  ) {
+    // Where the kernel names no boot, each runner counts as one, and so proves less of an earlier runner's ledger.
+    const bootFile = '/proc/sys/kernel/random/boot_id';
+    this.boot = existsSync(bootFile) ? readFileSync(bootFile, 'utf8').trim() : entropy.uuid();
+  }
+
+  open(runId: string): Ledger {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    let fd: number | undefined = openSync(this.fileOf(runId), 'a', 0o600);
+    const close = () => {
+      if (fd !== undefined) closeSync(fd);
+      fd = undefined;
+    };
+    const note = (line: Line) => {
+      try {
+        if (fd !== undefined) appendFileSync(fd, `\n${JSON.stringify(line)}`);
+        return fd !== undefined;
+      } catch {
+        return false;
+      }
+    };
+    const identity = { id: this.entropy.uuid(), boot: this.boot };
+    if (!note({ ledgerId: identity.id })) {
+      close();
+      throw new Error(`${this.fileOf(runId)} cannot be written. Is the disk full?`);
+    }
+    const noteProcess = (pid: number) => {
+      const process = identify(pid);
+      if (process) note({ process, boot: this.boot });
+    };
+    return { identity, note, noteProcess, close };
+  }
+
+  async read(
+    runId: string,
+    deliveryId: string,
+    ledgerId: string,
+  ): Promise<{ identity?: LedgerIdentity; entries: LedgerEntry[] }> {
+    const entries: LedgerEntry[] = [];
+    let begun = false;
+    for await (const line of this.linesWith(runId, [`"${deliveryId}"`, `"${ledgerId}"`])) {
+      if ('ledgerId' in line) begun = true;
+      else if ('deliveryId' in line) entries.push(line);
+    }
+    return { entries, ...(begun && { identity: { id: ledgerId, boot: this.boot } }) };
+  }
+
+  async endSurvivors(runId: string): Promise<void> {
+    const ending: Promise<void>[] = [];
+    for await (const line of this.linesWith(runId, ['"process"'])) {
+      if ('process' in line && line.boot === this.boot) ending.push(endSurvivors(line.process));
+    }
+    await Promise.all(ending);
+  }
+
+  private async *linesWith(runId: string, marks: readonly string[]): AsyncGenerator<Line> {
+    const file = await open(this.fileOf(runId)).catch((error: unknown) => {
+      if (errorCode(error) !== 'ENOENT') throw error;
+    });
+    for await (const text of file?.readLines() ?? []) {
+      const line = marks.some((mark) => text.includes(mark)) && parseWhole(text);
+      if (line) yield line;
+    }
+  }
+
+  private fileOf(runId: string): string {
+    return join(this.folder, `${runId}.jsonl`);
+  }
+}
+
+/** A torn attempt was never followed by a byte, and a torn finding leaves its attempt, so both can be skipped. */
+function parseWhole(text: string): Line | undefined {
+  try {
+    return JSON.parse(text) as Line;
+  } catch {
+    return undefined;
+  }
+}

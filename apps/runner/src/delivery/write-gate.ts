@@ -1,0 +1,105 @@
+import type { Inquiry, KeysOrder, WriteOrder } from '#contracts/messages/runner';
+import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
+import { isTerminalReport } from '#domain/run/model/input';
+import { objectionToKeys, type TerminalNow } from '#domain/run/deliveries/write-preconditions';
+import { findingFromLedger } from '#domain/run/model/ledger';
+import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
+import type { HostedAgent } from '../sessions/hosted-agent.js';
+import type { Ledger, Ledgers, RunnerPorts } from '../ports/runner-ports.js';
+
+export async function recall(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {
+  const { identity, entries } = await ledgers.read(runId, deliveryId, ledger.id);
+  return findingFromLedger(entries, ledger, identity);
+}
+
+/**
+ * The only way into an agent's terminal: one write at a time, and each delivery at most once.
+ * A session's deliveries are journaled one after another, so remembering the latest is enough to know an old one.
+ */
+export class WriteGate {
+  private latest: { readonly seq: number; readonly finding: Promise<Finding> } | null = null;
+  private lastTurn = { epoch: 0, turn: 0 };
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly agent: HostedAgent,
+    private readonly run: { readonly epoch: number; readonly ledger: Ledger },
+    private readonly ports: RunnerPorts,
+  ) {}
+
+  write(order: WriteOrder): Promise<Finding> {
+    this.takeTurn(order);
+    const target: DeliveryTarget = {
+      running: () => this.agent.running,
+      now: () => this.now(),
+      ledger: this.run.ledger,
+    };
+    return this.known(order) ?? this.settleOnce(order, () => deliver(order, target, this.ports));
+  }
+
+  /** Fences a delivery that has not come yet, so that it cannot be written after we said that it was not. */
+  inquire(inquiry: Inquiry): Promise<Finding> {
+    return this.known(inquiry) ?? this.settleOnce(inquiry, () => Promise.resolve(notWritten('fenced')));
+  }
+
+  type(order: KeysOrder): Promise<NotWrittenReason | 'written'> {
+    // Keys that were repeated or overtaken on the way would land in something that their sender never saw.
+    if (!this.takeTurn(order)) return Promise.resolve('fenced');
+    return this.inTurn(async () => {
+      await this.agent.running?.process.look();
+      const { running } = this.agent;
+      const typing = !isTerminalReport(order.keys);
+      const objection = objectionToKeys(this.now(), { ...order, chatting: order.chatting && typing });
+      if (objection || !running) return objection ?? 'process_gone';
+      if (typing) running.prompts.typedOver(order.actor, order.keys);
+      return (await running.process.type(order.keys, WRITE_DEADLINE_MS)) === 'all' ? 'written' : 'not_accepted';
+    });
+  }
+
+  /** Resolves once the writes that were admitted have returned. */
+  async idle(): Promise<void> {
+    await this.queue;
+  }
+
+  private known(delivery: Inquiry): Promise<Finding> | undefined {
+    if (!this.latest || delivery.seq > this.latest.seq) return undefined;
+    return delivery.seq === this.latest.seq
+      ? this.latest.finding
+      : this.inTurn(() => recall(this.ports.ledgers, delivery));
+  }
+
+  private settleOnce({ seq, deliveryId }: Inquiry, settle: () => Promise<Finding>): Promise<Finding> {
+    const finding = this.inTurn(async () => {
+      const found = await settle().catch((error: unknown): Finding => {
+        this.ports.log.error(`Delivery ${deliveryId} failed midway`, error, { deliveryId });
+        return { verdict: 'unknown', reason: 'attempt_without_result' };
+      });
+      this.run.ledger.note({ deliveryId, at: this.ports.clock.now(), finding: found });
+      return found;
+    });
+    this.latest = { seq, finding };
+    return finding;
+  }
+
+  private takeTurn({ epoch, turn }: { readonly epoch: number; readonly turn: number }): boolean {
+    const isNext = epoch > this.lastTurn.epoch || (epoch === this.lastTurn.epoch && turn > this.lastTurn.turn);
+    if (isNext) this.lastTurn = { epoch, turn };
+    return isNext;
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  private now(): TerminalNow {
+    const { running } = this.agent;
+    return {
+      time: this.ports.clock.now(),
+      epoch: this.run.epoch,
+      process: running?.number ?? null,
+      prompt: running?.prompts.open ?? null,
+    };
+  }
+}

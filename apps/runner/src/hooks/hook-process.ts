@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { describeError } from '#platform/errors';
+import type { HookResult } from '#domain/run/model/hook';
+import type { HookLaunch } from '../ports/runner-ports.js';
+import { agentEnvironment } from '../pty/agent-environment.js';
+
+/** Far more than is journaled, so that a secret near the cut is still seen whole. */
+const KEPT_CHARS = 64 * 1024;
+/** Something that the hook left running may hold its output open. */
+const LAST_OUTPUT_MS = 100;
+
+/** Runs a hook with no shell. Never rejects. The output is not yet redacted. */
+export function runHookProcess({
+  argv: [program = '', ...args],
+  cwd,
+  env,
+  timeoutMs,
+  payload,
+}: HookLaunch): Promise<HookResult> {
+  return new Promise<HookResult>((resolve) => {
+    let output = '';
+    let timedOut = false;
+    const child = spawn(program, args, { cwd, env: agentEnvironment(env, cwd), detached: true });
+    const timer = setTimeout(() => {
+      timedOut = true;
+      killGroup(child.pid);
+    }, timeoutMs);
+    const finish = (result: HookResult) => {
+      clearTimeout(timer);
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+      resolve(result);
+    };
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_CHARS)));
+    }
+    child.on('error', (error) => finish(notStarted(error)));
+    child.once('exit', (exitCode) => {
+      clearTimeout(timer);
+      const report = () =>
+        finish({ outcome: timedOut ? 'timed_out' : exitCode === 0 ? 'succeeded' : 'failed', exitCode, output });
+      child.once('close', report);
+      setTimeout(report, LAST_OUTPUT_MS);
+    });
+    child.stdin.on('error', () => undefined).end(`${JSON.stringify(payload)}\n`);
+  }).catch(notStarted);
+}
+
+function notStarted(error: unknown): HookResult {
+  return { outcome: 'not_started', exitCode: null, output: describeError(error) };
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
+}

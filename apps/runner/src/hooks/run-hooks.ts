@@ -1,0 +1,42 @@
+import type { HookOrder } from '#contracts/messages/runner';
+import type { LaunchPlan } from '#contracts/messages/common';
+import { HOOK_OUTPUT_CHARS, type HookResult } from '#domain/run/model/hook';
+import { displayText } from '#domain/redaction/display';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import type { Fact } from '#domain/run/model/facts';
+import type { RunnerPorts } from '../ports/runner-ports.js';
+
+const UNKNOWN_HOOK: HookResult = {
+  outcome: 'not_started',
+  exitCode: null,
+  output: 'The config no longer has this hook.',
+};
+
+/** The lifecycle hooks of one run, each run once however often it is ordered. */
+export class RunHooks {
+  isBusy = false;
+  /** Claims are numbered in rising order. */
+  private lastClaim = 0;
+
+  constructor(
+    private readonly plan: Pick<LaunchPlan, 'hooks' | 'cwd' | 'env' | 'secrets'>,
+    private readonly report: (fact: Fact) => void,
+    private readonly ports: Pick<RunnerPorts, 'runHook' | 'environment'>,
+  ) {}
+
+  async run({ runId, number, call }: HookOrder): Promise<void> {
+    if (number <= this.lastClaim) return;
+    this.lastClaim = number;
+    const { hooks, cwd, secrets } = this.plan;
+    const env = this.plan.env ?? this.ports.environment;
+    const hook = hooks.find(({ name, event }) => name === call.name && event === call.event);
+    this.isBusy = true;
+    const { name, ...occasion } = call;
+    const result = hook
+      ? await this.ports.runHook({ ...hook, cwd, env, payload: { hook: name, runId, ...occasion } })
+      : UNKNOWN_HOOK;
+    this.isBusy = false;
+    const end = new Redactor([...secrets, ...secretsIn(env)]).redact(result.output).trim().slice(-HOOK_OUTPUT_CHARS);
+    this.report({ type: 'HookRan', number, result: { ...result, output: displayText(end, HOOK_OUTPUT_CHARS) } });
+  }
+}

@@ -1,0 +1,236 @@
+import { describeError } from '#platform/errors';
+import type { Actor } from '#domain/actor';
+import type { Cancel } from '#domain/clock';
+import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
+import type { Informant } from '#domain/run/plans/briefing';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import type { Recording } from '#domain/run/model/events';
+import type { Fact } from '#domain/run/model/facts';
+import type { Activity, AgentProcess, ProcessListener } from '../ports/agent-process.js';
+import { HostedTask } from './hosted-task.js';
+import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
+import { PromptWatch } from './prompt-watch.js';
+import { TerminalFeed } from './terminal-feed.js';
+
+/** A change of activity is journaled, so one that does not last is not reported. */
+const ACTIVITY_SETTLE_MS = 400;
+
+export interface AgentHost {
+  /** The run's. */
+  readonly id: string;
+  readonly ledger: Ledger;
+  nextPromptId(): string;
+  report(fact: Fact): void;
+}
+
+/** A process that can be written to. */
+export interface Running {
+  readonly number: number;
+  readonly process: AgentProcess;
+  readonly prompts: PromptWatch;
+  readonly spec: LaunchSpec;
+}
+
+/** One agent's terminal, through all the processes that are launched in it. */
+export class HostedAgent {
+  readonly feed: TerminalFeed;
+  readonly secrets: { redactor: Redactor };
+  readonly task: HostedTask | undefined;
+  running: Running | null = null;
+  /** The highest process that was launched or stopped. A launch that comes again, or late, starts nothing. */
+  private number = 0;
+  /** Kept after its exit, for its screen. */
+  private latest: AgentProcess | null = null;
+  private recorder: Recorder | undefined;
+  private alive = false;
+  private launching: Promise<void> = Promise.resolve();
+  private stopping: Promise<boolean> | null = null;
+
+  constructor(
+    readonly id: string,
+    public spec: LaunchSpec,
+    followed: boolean,
+    private readonly host: AgentHost,
+    private readonly ports: RunnerPorts,
+  ) {
+    this.secrets = { redactor: redactorFor(spec) };
+    const source = {
+      drawing: () => this.latest?.screenDrawing() ?? '',
+      size: () => this.spec.size,
+      holdOutput: (held: boolean) => this.latest?.holdOutput(held),
+    };
+    this.feed = new TerminalFeed(ports.clock, source, followed);
+    const context = { runId: host.id, agentId: id, secrets: this.secrets, report: (fact: Fact) => host.report(fact) };
+    this.task = spec.task && new HostedTask(spec.task, context, ports);
+  }
+
+  get isAlive(): boolean {
+    return this.alive;
+  }
+
+  respecify(spec: LaunchSpec): void {
+    this.spec = spec;
+    for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
+  }
+
+  launch(number: number, informants: readonly Informant[]): Promise<void> {
+    if (number <= this.number || this.alive) return this.launching;
+    this.number = number;
+    this.alive = true;
+    return (this.launching = this.spawn(number, informants));
+  }
+
+  /** Resolves to whether that process is gone. */
+  async stop(number = this.number, unjournaledBy?: Actor): Promise<boolean> {
+    const of = { agentId: this.id, process: number };
+    if (unjournaledBy && (number > this.number || (number === this.number && this.alive && !this.stopping))) {
+      this.host.report({ type: 'StoppedUnjournaled', ...of, actor: unjournaledBy });
+    }
+    if (number > this.number && !this.alive)
+      this.notStarted((this.number = number), 'It was stopped before it started.');
+    if (number !== this.number || !this.alive) return true;
+    return (this.stopping ??= this.end(number).finally(() => (this.stopping = null)));
+  }
+
+  /** Ends whatever a process that exited on its own has left running, which nothing would supervise. */
+  async endLeftovers(): Promise<void> {
+    await this.latest?.stop();
+  }
+
+  resize(size: TerminalSize): void {
+    if (size.cols === this.spec.size.cols && size.rows === this.spec.size.rows) return;
+    this.spec = { ...this.spec, size };
+    this.applySize();
+    this.feed.wake();
+  }
+
+  screen(): string {
+    return this.secrets.redactor.redact(this.latest?.screenText() ?? '');
+  }
+
+  dispose(): void {
+    this.feed.close();
+    this.latest?.dispose();
+  }
+
+  private async spawn(number: number, informants: readonly Informant[]): Promise<void> {
+    const { id: agentId, spec, secrets, host } = this;
+    const context = {
+      agentId,
+      process: number,
+      spec,
+      secrets,
+      markInRecording: () => this.recorder?.markPrompt() ?? null,
+    };
+    const prompts = new PromptWatch(
+      { ...context, nextPromptId: () => host.nextPromptId(), report: (fact) => host.report(fact) },
+      this.ports,
+    );
+    try {
+      await this.endLeftovers();
+      const briefed = this.task ? await this.task.brief(number, spec, informants) : spec;
+      const process = await this.ports.spawn(briefed, this.listener(number, prompts));
+      this.task?.started({
+        process: number,
+        reportsTurns: () => (spec.task?.prompt && spec.adapter !== 'generic' ? process.reportsTurns : undefined),
+        hasOpenPrompt: () => prompts.open !== null,
+        screenText: () => process.screenText(),
+      });
+      this.latest?.dispose();
+      this.latest = process;
+      this.running = { number, process, prompts, spec };
+      this.feed.began();
+      host.ledger.noteProcess(process.pid);
+      const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
+      const recording = this.record(number, spec);
+      host.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings, recording });
+      // The terminal may have been resized while the process was being launched.
+      if (this.spec.size !== spec.size) this.applySize();
+    } catch (error) {
+      this.notStarted(number, describeError(error));
+    }
+  }
+
+  private applySize(): void {
+    this.running?.process.resize(this.spec.size);
+    this.recorder?.resize(this.spec.size);
+  }
+
+  private record(process: number, spec: LaunchSpec): Recording | null {
+    if (spec.recordingBytesMax === 0) return null;
+    const of = { agentId: this.id, process };
+    const failed = (message: string) => this.host.report({ type: 'NotRecorded', ...of, message });
+    this.recorder = this.ports.record({
+      runId: this.host.id,
+      ...of,
+      spec,
+      redactor: () => this.secrets.redactor,
+      failed,
+    });
+    return { name: this.recorder.name, startedAt: this.recorder.startedAt };
+  }
+
+  private listener(number: number, prompts: PromptWatch): ProcessListener {
+    const of = { agentId: this.id, process: number };
+    let reported: Activity = 'unknown';
+    let cancelActivity: Cancel | undefined;
+    return {
+      opened: (sighting) => {
+        this.task?.watch?.prompted();
+        prompts.opened(sighting);
+      },
+      turnEnded: (message) => this.task?.watch?.turnEnded(message),
+      turnUnfinished: () => this.task?.watch?.turnUnfinished(),
+      closed: (sighting) => prompts.closed(sighting),
+      output: (bytes) => {
+        this.feed.append(bytes);
+        this.recorder?.output(bytes);
+        this.task?.watch?.output(bytes);
+      },
+      activity: (activity) => {
+        this.task?.watch?.activity(activity);
+        cancelActivity?.();
+        if (activity === reported) return;
+        cancelActivity = this.ports.clock.after(ACTIVITY_SETTLE_MS, () => {
+          this.host.report({ type: 'ActivityChanged', ...of, activity: (reported = activity) });
+        });
+      },
+      exited: (exit) => {
+        cancelActivity?.();
+        prompts.forget();
+        this.task?.watch?.end();
+        const recording = this.recorder?.finish();
+        this.recorder = undefined;
+        if (recording) this.host.report({ type: 'Recorded', ...of, recording });
+        this.host.report({ type: 'Exited', ...of, ...exit, signalled: this.stopping !== null });
+        this.ended(number, exit);
+      },
+    };
+  }
+
+  private async end(number: number): Promise<boolean> {
+    await this.launching;
+    if (!this.running || (await this.running.process.stop())) return true;
+    this.host.report({ type: 'Survived', agentId: this.id, process: number });
+    return false;
+  }
+
+  private notStarted(process: number, cause: string): void {
+    this.host.report({ type: 'NotStarted', agentId: this.id, process, message: this.secrets.redactor.redact(cause) });
+    this.ended(process, { exitCode: null, signal: null });
+  }
+
+  private ended(process: number, exit: Exit): void {
+    this.alive = false;
+    this.running = null;
+    this.feed.ended({ process, ...exit });
+  }
+}
+
+function secretsOf({ secrets, env }: LaunchSpec): string[] {
+  return [...secrets, ...secretsIn(env)];
+}
+
+export function redactorFor(spec: LaunchSpec): Redactor {
+  return new Redactor(secretsOf(spec));
+}

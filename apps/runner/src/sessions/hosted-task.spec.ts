@@ -1,0 +1,80 @@
+import { Life, Time } from '../../../../test/simulation/time.js';
+import { HostedAgent } from './hosted-agent.js';
+
+const STALL_MS = 30_000;
+const PREPARES_MS = 40_000;
+
+/** A command task on a fake clock, which takes longer to prepare than it may be silent. */
+function hostedTask() {
+  const time = new Time();
+  const clock = new Life(time);
+  const task = { facts: [], listeners: [], kept: [] };
+  const spec = {
+    argv: ['x'],
+    env: {},
+    secrets: [],
+    adapter: 'generic',
+    size: { cols: 80, rows: 24 },
+    recordingBytesMax: 0,
+  };
+  const host = { id: 'run', ledger: { noteProcess() {} }, report: (fact) => task.facts.push(fact.type) };
+  const ports = {
+    clock,
+    entropy: { token: () => 'token' },
+    plans: {
+      brief: (_run, _of, given) => new Promise((resolve) => clock.after(PREPARES_MS, () => resolve(given))),
+      changes: async () => '',
+      keep: async (_run, _task, text) => void task.kept.push(text),
+    },
+    spawn: async (_, listener) => {
+      task.listeners.push(listener);
+      return { pid: 1, warnings: [], stop: async () => true, dispose() {} };
+    },
+  };
+  const agent = new HostedAgent('a', { ...spec, task: { prompt: null, stallMs: STALL_MS } }, false, host, ports);
+  const wait = async (ms) => {
+    await new Promise(setImmediate);
+    for (const until = time.now + ms; await time.step(until););
+    return task.facts.includes('Silent');
+  };
+  const launch = (number) => Promise.all([agent.launch(number, []), wait(PREPARES_MS)]);
+  const print = (text) => task.listeners.at(-1).output(Buffer.from(text));
+  const exit = () => task.listeners.at(-1).exited({ exitCode: 0, signal: null });
+  return { ...task, agent, wait, launch, print, exit };
+}
+
+it('a task that never prints is found silent, counting from its launch and not from its preparation', async () => {
+  const { launch, wait } = hostedTask();
+  await launch(1);
+  expect([await wait(STALL_MS - 1), await wait(1)]).toEqual([false, true]);
+});
+
+it('the stall limit measures silence and not duration, so any output resets it', async () => {
+  const { launch, wait, print } = hostedTask();
+  await launch(1);
+  for (let times = 0; times < 10; times++) {
+    expect(await wait(STALL_MS - 1)).toBe(false);
+    print('.');
+  }
+  expect(await wait(STALL_MS)).toBe(true);
+});
+
+it('orders that come again start no second process for an attempt, and keep its output once', async () => {
+  const { agent, launch, print, exit, listeners, kept } = hostedTask();
+  await Promise.all([launch(1), agent.launch(1, [])]);
+  print('done');
+  exit();
+  await launch(1);
+  await Promise.all([agent.task.keepOutput(1, true), agent.task.keepOutput(1, true)]);
+  expect([listeners.length, kept]).toEqual([1, ['done\n']]);
+});
+
+it('a retry that was stopped before it started passes on nothing of the attempt that failed', async () => {
+  const { agent, launch, print, exit, kept } = hostedTask();
+  await launch(1);
+  print('stuck');
+  exit();
+  await agent.stop(2);
+  await agent.task.keepOutput(2, false);
+  expect(kept).toEqual(['']);
+});

@@ -1,0 +1,146 @@
+import { hash } from 'node:crypto';
+import type { Actor } from '#domain/actor';
+import type { Cancel } from '#domain/clock';
+import type { LaunchSpec } from '#domain/launch';
+import { REQUEST_BYTES_MAX, SUBJECT_CHARS_MAX, TEXT_BYTES_MAX } from '#domain/limits';
+import { pathsNeeded } from '#domain/policy/paths-needed';
+import type { Question, Surroundings } from '#domain/question';
+import type { Redactor } from '#domain/redaction/redactor';
+import { showQuestion } from '#domain/redaction/show-question';
+import type { Fact, PromptOpened } from '#domain/run/model/facts';
+import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
+import type { Sighting } from '../ports/agent-process.js';
+import { sizeOf } from '../runs/outbox.js';
+import type { RunnerPorts } from '../ports/runner-ports.js';
+
+export interface OpenPrompt {
+  readonly id: string;
+  readonly sighting: Sighting;
+  readonly surroundings: Surroundings;
+  readonly readyAt: number;
+  answered: boolean;
+  typedOver: boolean;
+}
+
+export interface PromptContext {
+  readonly agentId: string;
+  readonly process: number;
+  readonly spec: LaunchSpec;
+  readonly secrets: { redactor: Redactor };
+  nextPromptId(): string;
+  markInRecording(): number | null;
+  report(fact: Fact): void;
+}
+
+/** Follows the one open prompt of a process, and reports what becomes of it. */
+export class PromptWatch {
+  open: OpenPrompt | null = null;
+  private readonly signingKey: string;
+  private cancelNotTaken: Cancel | undefined;
+  private typist: Actor | undefined;
+  private typedSecret = '';
+
+  constructor(
+    private readonly context: PromptContext,
+    private readonly ports: Pick<RunnerPorts, 'clock' | 'entropy' | 'survey'>,
+  ) {
+    this.signingKey = ports.entropy.token(32);
+  }
+
+  opened(sighting: Sighting, notTakenOf: string | null = null): void {
+    this.forget();
+    const { agentId, process, spec, secrets } = this.context;
+    const { question, guardMs } = sighting;
+    const promptId = this.context.nextPromptId();
+    const seenAt = this.ports.clock.now();
+    const surroundings = this.ports.survey(pathsNeeded(question), spec);
+    this.open = { id: promptId, sighting, surroundings, readyAt: seenAt + guardMs, answered: false, typedOver: false };
+    const shown = showQuestion(question, secrets.redactor);
+    const policyOnly = sighting.leaveToDialog && true;
+    const seen = {
+      signature: this.sign(question),
+      seenAt,
+      guardMs,
+      notTakenOf,
+      policyOnly,
+      recordedAtMs: this.context.markInRecording(),
+    };
+    this.context.report(
+      fitted({ type: 'PromptOpened', agentId, process, promptId, question, surroundings, shown, ...seen }),
+    );
+  }
+
+  closed(sighting: Sighting): void {
+    if (this.open?.sighting !== sighting) return;
+    const { agentId, process } = this.context;
+    this.context.report({ type: 'PromptClosed', agentId, process, promptId: this.open.id });
+    this.forget();
+  }
+
+  leaveToDialog(promptId: string): void {
+    if (this.open?.id === promptId) this.open.sighting.leaveToDialog?.();
+  }
+
+  /** Called before a credential goes out, since the agent may echo it at once. */
+  keepSecret(text: string): void {
+    const { secrets } = this.context;
+    if (this.open?.sighting.question.kind === 'credential' && text) secrets.redactor = secrets.redactor.with(text);
+  }
+
+  /** Written is not the same as taken, so a dialog that outlives its answer is raised again. */
+  answered(prompt: OpenPrompt): void {
+    prompt.answered = true;
+    if (this.open !== prompt) return;
+    this.cancelNotTaken = this.ports.clock.after(NOT_TAKEN_AFTER_MS, () => {
+      const { typist } = this;
+      this.opened(prompt.sighting, prompt.id);
+      if (typist) this.typedOver(typist, '');
+    });
+  }
+
+  typedOver(actor: Actor, keys: string): void {
+    const prompt = this.open;
+    if (!prompt) return;
+    if (prompt.sighting.question.kind === 'credential') this.collectSecret(keys);
+    if (prompt.typedOver) return;
+    prompt.typedOver = true;
+    this.typist = actor;
+    const { agentId, process } = this.context;
+    this.context.report({ type: 'PromptTypedOver', agentId, process, promptId: prompt.id, actor });
+  }
+
+  forget(): void {
+    this.keepSecret(this.typedSecret);
+    this.typedSecret = '';
+    this.typist = undefined;
+    this.cancelNotTaken?.();
+    this.open = null;
+  }
+
+  private collectSecret(keys: string): void {
+    for (const key of keys.replaceAll(/\x1b\[[\d;]*[~A-Za-z]/g, '')) {
+      if (key === '\r' || key === '\n') this.keepSecret(this.typedSecret);
+      if (key === '\x7f' || key === '\b') this.typedSecret = this.typedSecret.replace(/.$/u, '');
+      else this.typedSecret = key < ' ' ? '' : (this.typedSecret + key).slice(-TEXT_BYTES_MAX);
+    }
+  }
+
+  private sign({ kind, summary, subject, toolCall }: Question): string {
+    const whole = JSON.stringify([kind, subject ?? summary, toolCall]);
+    // Cut this short, a keyed hash cannot be extended, and it takes a fifth of an HMAC's time.
+    return hash('sha256', this.signingKey + whole, 'buffer').toString('hex', 0, 12);
+  }
+}
+
+/** A fact too large for a message would block all behind it. What is left can still be denied, but never allowed. */
+function fitted(fact: PromptOpened): PromptOpened {
+  if (sizeOf(fact) <= REQUEST_BYTES_MAX) return fact;
+  const { subject, summary } = fact.question;
+  const cut = {
+    subject: subject?.slice(0, SUBJECT_CHARS_MAX) ?? null,
+    summary: summary.slice(0, 1000),
+    toolCall: null,
+  };
+  const question = { ...fact.question, ...cut, exact: false, risk: 'high' } as const;
+  return { ...fact, question, surroundings: { ...fact.surroundings, paths: {} } };
+}

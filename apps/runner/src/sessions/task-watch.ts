@@ -1,0 +1,140 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Cancel, Clock } from '#domain/clock';
+import type { TaskLaunch } from '#domain/launch';
+import type { Fact } from '#domain/run/model/facts';
+import type { Activity } from '../ports/agent-process.js';
+
+const OUTPUT_BYTES = 1024 * 1024;
+const REPEAT_SILENCE_MS = 1000;
+/** An agent is idle for a moment between two steps of one turn, and its hook may come after its last repaint. */
+const IDLE_FOR_MS = 5000;
+/** How long an agent that says it has finished must stay idle. */
+const RESTED_MS = 500;
+
+export interface Watched {
+  readonly agentId: string;
+  readonly process: number;
+  /** Whether its hook says when a turn has ended. Undefined for a program that exits when it is done. */
+  reportsTurns(): boolean | undefined;
+  hasOpenPrompt(): boolean;
+  screenText(): string;
+  report(fact: Fact): void;
+}
+
+/** Follows one attempt at a task: how long it has been silent, when its turn ends, and what it has to show. */
+export class TaskWatch {
+  private heardAt: number;
+  private chunks: Uint8Array[] = [];
+  private bytes = 0;
+  private isCut = false;
+  private hasWorked = false;
+  private seen: Activity = 'unknown';
+  /** The agent's word that it has finished, while nothing has gainsaid it. */
+  private claim: { readonly message: string | undefined } | undefined;
+  /** Whether idleness alone can no longer pass for a finished turn. */
+  private needsClaim = false;
+  private lastWords: string | undefined;
+  private isOver = false;
+  private cancelSilence: Cancel;
+  private cancelIdle: Cancel | undefined;
+
+  constructor(
+    private readonly task: TaskLaunch,
+    private readonly watched: Watched,
+    private readonly clock: Clock,
+  ) {
+    this.heardAt = clock.now();
+    this.cancelSilence = clock.after(task.stallMs, () => this.checkSilence());
+  }
+
+  output(bytes: Uint8Array): void {
+    this.heardAt = this.clock.now();
+    this.chunks.push(bytes);
+    this.bytes += bytes.length;
+    if (this.bytes < 2 * OUTPUT_BYTES) return;
+    this.chunks = [Buffer.concat(this.chunks).subarray(-OUTPUT_BYTES)];
+    this.bytes = OUTPUT_BYTES;
+    this.isCut = true;
+  }
+
+  /** A dialog shows that it has begun, and not finished, as surely as a spinner does. */
+  prompted(): void {
+    this.hasWorked = true;
+    this.claim = undefined;
+    this.awaitRest();
+  }
+
+  activity(activity: Activity): void {
+    this.seen = activity;
+    this.hasWorked ||= activity === 'working';
+    this.awaitRest();
+  }
+
+  /** A hook of the user's may make the agent go on, so its word counts only once it has come to rest. */
+  turnEnded(message: string | undefined): void {
+    this.claim = { message };
+    this.awaitRest();
+  }
+
+  turnUnfinished(): void {
+    this.needsClaim = true;
+    this.prompted();
+  }
+
+  end(): void {
+    this.isOver = true;
+    this.cancelSilence();
+    this.cancelIdle?.();
+  }
+
+  /** An interactive agent's last message or screen, or else all that was printed. Plain, but not yet redacted. */
+  text(): string {
+    if (this.watched.reportsTurns() !== undefined) return plain(this.lastWords ?? this.watched.screenText());
+    const printed = Buffer.concat(this.chunks);
+    if (!this.isCut && printed.length <= OUTPUT_BYTES) return plain(printed.toString());
+    // From a line's start, so that no secret is cut in half and missed.
+    const end = printed
+      .subarray(-OUTPUT_BYTES)
+      .toString()
+      .replace(/^[^\n]*\n?/, '');
+    return `[Only the last ${OUTPUT_BYTES / 1024} KiB are kept here.]\n${plain(end)}`;
+  }
+
+  private checkSilence(): void {
+    const leftMs = this.heardAt + this.task.stallMs - this.clock.now();
+    const { agentId, process } = this.watched;
+    if (leftMs <= 0 && !this.watched.hasOpenPrompt()) this.watched.report({ type: 'Silent', agentId, process });
+    this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence());
+  }
+
+  private awaitRest(): void {
+    this.cancelIdle?.();
+    const { seen, claim } = this;
+    // A screen that cannot be read is no reason to doubt the agent's word for ever.
+    const mayBeOver = claim ? seen !== 'working' : seen === 'idle' && this.hasWorked;
+    if (!mayBeOver || this.isOver || this.lastWords !== undefined) return;
+    this.cancelIdle = this.clock.after(claim && seen === 'idle' ? RESTED_MS : IDLE_FOR_MS, () => this.rested());
+  }
+
+  private rested(): void {
+    const { agentId, process } = this.watched;
+    const reportsTurns = this.watched.reportsTurns();
+    if (reportsTurns === undefined) return;
+    if (this.watched.hasOpenPrompt()) {
+      this.awaitRest();
+      return;
+    }
+    this.lastWords = this.claim?.message ?? this.watched.screenText();
+    const seenBy = this.claim ? 'hook' : reportsTurns || this.needsClaim ? 'silent_hook' : 'screen';
+    this.watched.report({ type: 'TurnEnded', agentId, process, seenBy });
+  }
+}
+
+/** Of a line that was drawn over, such as a progress bar, the last drawing stays. */
+function plain(text: string): string {
+  return stripVTControlCharacters(text)
+    .split('\n')
+    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .join('\n')
+    .replaceAll(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '');
+}

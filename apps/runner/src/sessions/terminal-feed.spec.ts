@@ -1,0 +1,64 @@
+import { jest } from '@jest/globals';
+import { systemClock } from '#platform/system';
+import { READER_LEASE_MS, TerminalFeed } from './terminal-feed.js';
+
+const MIB = 2 ** 20;
+let held;
+
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => jest.useRealTimers());
+
+function feedOf({ followed }) {
+  held = false;
+  return new TerminalFeed(
+    systemClock,
+    { drawing: () => 'the screen', size: () => ({ cols: 80, rows: 24 }), holdOutput: (now) => (held = now) },
+    followed,
+  );
+}
+
+async function read(feed, from, follower = false) {
+  const output = await feed.read({ from, follower, knownExit: 0 });
+  return { ...output, text: Buffer.from(output.base64, 'base64').toString() };
+}
+
+function flood(feed, bytes) {
+  for (let sent = 0; sent < bytes; sent += 4096) feed.append(Buffer.alloc(4096, 'x'));
+}
+
+it('gives a new viewer the screen, and then what follows it from any offset', async () => {
+  const feed = feedOf({ followed: false });
+  feed.append(Buffer.from('unwatched'));
+  const first = await read(feed, null);
+  expect(first).toMatchObject({ text: 'the screen', redrawn: true });
+  const next = read(feed, first.offset);
+  feed.append(Buffer.from('abc'));
+  feed.append(Buffer.from('def'));
+  expect((await next).text).toBe('abcdef');
+  expect((await read(feed, first.offset + 4)).text).toBe('ef');
+});
+
+it('gives a viewer that fell behind a fresh screen, and never slows the agent for it', async () => {
+  const feed = feedOf({ followed: false });
+  const { offset } = await read(feed, null);
+  flood(feed, 2 * MIB);
+  expect(held).toBe(false);
+  expect(await read(feed, offset)).toMatchObject({ text: 'the screen', redrawn: true, offset: 2 * MIB });
+});
+
+it('holds the agent for the terminal that launched it, which loses nothing and hears of the exit last', async () => {
+  const feed = feedOf({ followed: true });
+  flood(feed, 2 * MIB);
+  feed.ended({ process: 1, exitCode: 0, signal: null });
+  expect(held).toBe(true);
+  let [bytes, output] = [0, { offset: 0 }];
+  while (!output.exit) bytes += (output = await read(feed, output.offset, true)).text.length;
+  expect([bytes, held]).toEqual([2 * MIB, false]);
+});
+
+it('lets the agent go on, and keeps nothing, once that terminal is gone', () => {
+  const feed = feedOf({ followed: true });
+  flood(feed, MIB);
+  jest.advanceTimersByTime(READER_LEASE_MS);
+  expect([held, feed.isWatched]).toEqual([false, false]);
+});

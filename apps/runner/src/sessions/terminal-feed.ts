@@ -1,0 +1,131 @@
+import type { Output, OutputRequest } from '#contracts/messages/runner';
+import type { Cancel, Clock } from '#domain/clock';
+import type { TerminalSize } from '#domain/launch';
+
+const KEPT_BYTES = 1024 * 1024;
+const REPLY_BYTES = 256 * 1024;
+const FOLLOWER_LAG_BYTES = 512 * 1024;
+const WAIT_MS = 2000;
+/** Long enough for a gateway to restart. */
+export const READER_LEASE_MS = 15_000;
+
+export interface FeedSource {
+  drawing(): string;
+  size(): TerminalSize;
+  holdOutput(held: boolean): void;
+}
+
+/**
+ * An agent's output for whoever watches, read by offset so that a reader can resume after any restart but ours.
+ * Nothing is kept while nobody reads, and only the terminal that launched the run can ever slow the agent.
+ */
+export class TerminalFeed {
+  private chunks: Uint8Array[] = [];
+  private start = 0;
+  private end = 0;
+  private exit: Output['exit'] = null;
+  private follower: { offset: number; readAt: number } | null;
+  private readAt = -Infinity;
+  private held = false;
+  private cancelLapse: Cancel | undefined;
+  private readonly waiting = new Set<() => void>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly source: FeedSource,
+    followed: boolean,
+  ) {
+    this.follower = followed ? { offset: 0, readAt: clock.now() } : null;
+    if (followed) this.renew();
+  }
+
+  get isWatched(): boolean {
+    return this.cancelLapse !== undefined;
+  }
+
+  append(bytes: Uint8Array): void {
+    this.end += bytes.length;
+    if (this.isWatched) this.chunks.push(bytes);
+    else this.start = this.end;
+    this.trim();
+    this.wake();
+  }
+
+  began(): void {
+    this.exit = null;
+    this.held = false;
+  }
+
+  ended(exit: NonNullable<Output['exit']>): void {
+    this.exit = exit;
+    this.wake();
+  }
+
+  async read({ from, follower, knownExit, renewOnly }: OutputRequest): Promise<Output> {
+    this.renew();
+    if (follower) this.follower = { offset: from ?? this.end, readAt: this.clock.now() };
+    this.trim();
+    if (renewOnly)
+      return { base64: '', offset: from ?? this.end, redrawn: false, size: this.source.size(), exit: null };
+    if (from === this.end && (this.exit?.process ?? 0) <= knownExit) await this.news();
+    const redrawn = from === null || from < this.start || from > this.end;
+    const bytes = redrawn ? Buffer.from(this.source.drawing()) : this.bytesFrom(from);
+    const offset = redrawn ? this.end : from + bytes.length;
+    const exit = offset === this.end ? this.exit : null;
+    return { base64: bytes.toString('base64'), offset, redrawn, size: this.source.size(), exit };
+  }
+
+  close(): void {
+    this.cancelLapse?.();
+    this.cancelLapse = undefined;
+    this.chunks = [];
+    this.start = this.end;
+    this.wake();
+  }
+
+  private bytesFrom(from: number): Buffer {
+    let offset = this.end;
+    const first = this.chunks.findLastIndex((chunk) => (offset -= chunk.length) <= from);
+    const length = Math.min(this.end, from + REPLY_BYTES) - offset;
+    return first < 0 ? Buffer.alloc(0) : Buffer.concat(this.chunks.slice(first), length).subarray(from - offset);
+  }
+
+  private trim(): void {
+    const keepFrom = Math.min(this.end - KEPT_BYTES, this.follower?.offset ?? Infinity);
+    for (let oldest; (oldest = this.chunks[0]) && this.start + oldest.length <= keepFrom; this.chunks.shift()) {
+      this.start += oldest.length;
+    }
+    const held = this.follower !== null && this.end - this.follower.offset > FOLLOWER_LAG_BYTES;
+    if (held !== this.held) this.source.holdOutput((this.held = held));
+  }
+
+  private renew(): void {
+    this.readAt = this.clock.now();
+    this.cancelLapse ??= this.clock.after(READER_LEASE_MS, () => this.checkLeases());
+  }
+
+  private checkLeases(): void {
+    const lapsedAt = this.clock.now() - READER_LEASE_MS;
+    if (this.follower && this.follower.readAt <= lapsedAt) this.follower = null;
+    this.trim();
+    if (this.readAt <= lapsedAt) this.close();
+    else this.cancelLapse = this.clock.after(WAIT_MS, () => this.checkLeases());
+  }
+
+  private news(): Promise<void> {
+    return new Promise((resolve) => {
+      const done = () => {
+        cancel();
+        this.waiting.delete(done);
+        resolve();
+      };
+      const cancel = this.clock.after(WAIT_MS, done);
+      this.waiting.add(done);
+    });
+  }
+
+  /** Ends the wait of those who read. */
+  wake(): void {
+    for (const done of this.waiting) done();
+  }
+}

@@ -1,0 +1,124 @@
+import { constants, existsSync, realpathSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { join, relative } from 'node:path';
+import type { FurnishOrder } from '#contracts/messages/runner';
+import type { Workplace, WorkplaceQuery } from '#contracts/messages/runner-host';
+import { describeError } from '#platform/errors';
+import type { LaunchSpec } from '#domain/launch';
+import { briefingOf, type Informant } from '#domain/run/plans/briefing';
+import type { Isolation } from '#domain/run/plans/grants';
+import { isInside } from '#domain/policy/path-glob';
+import { Refusal } from '#domain/refusals';
+import type { PlanFiles } from '../ports/runner-ports.js';
+import type { Worktrees } from './worktrees.js';
+
+/** These would lead git in a task back to the checkout. */
+const GIT_PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+
+/** Where plans work, and what their tasks leave for each other. */
+export class Workplaces implements PlanFiles {
+  private readonly trees = new Map<string, Isolation>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly worktrees: Worktrees,
+  ) {}
+
+  async survey({ cwd, earlier }: WorkplaceQuery): Promise<Workplace> {
+    const repository = await this.worktrees.repositoryOf(cwd).catch(describeError);
+    return {
+      cpus: availableParallelism(),
+      repository,
+      newTree: this.worktrees.newPath(),
+      earlierTreeStands: earlier?.tree ? await this.worktrees.stands(earlier.tree) : false,
+      earlierOutputs: earlier?.taskIds.filter((taskId) => existsSync(this.outputFile(earlier.runId, taskId))) ?? [],
+    };
+  }
+
+  async furnish({ runId, plan: { isolation, base, resumes, tasks }, isNewTree }: FurnishOrder): Promise<string> {
+    const outputs = join(this.folder, runId);
+    try {
+      await mkdir(outputs, { recursive: true, mode: 0o700 });
+      for (const { id } of tasks.filter(({ kept }) => kept)) {
+        await create(this.outputFile(runId, id), await readPlain(this.outputFile(resumes ?? '', id)));
+      }
+    } catch (error) {
+      throw new Refusal('launch_failed', `The folder for the plan's outputs cannot be made: ${describeError(error)}`);
+    }
+    if (isolation) {
+      await this.worktrees.lease(runId, isolation, base ?? '', isNewTree);
+      this.trees.set(runId, isolation);
+    }
+    return outputs;
+  }
+
+  async brief(
+    runId: string,
+    { agentId, process }: { agentId: string; process: number },
+    spec: LaunchSpec,
+    informants: readonly Informant[],
+  ): Promise<LaunchSpec> {
+    const isolation = this.trees.get(runId);
+    const tree = isolation?.tree;
+    if (tree !== undefined && existsSync(spec.cwd) && !isInside(tree, realpathSync(spec.cwd))) {
+      throw new Error(`${spec.cwd} is a link that leads out of the plan's worktree.`);
+    }
+    const reports = informants.map(async (informant) => {
+      const file = this.outputFile(runId, informant.taskId);
+      return {
+        ...informant,
+        file,
+        text: informant.hasOutput ? await readPlain(file).catch(() => undefined) : undefined,
+      };
+    });
+    const briefing = briefingOf(await Promise.all(reports));
+    const file = join(this.folder, runId, `${agentId}.${process}.briefing`);
+    await create(file, briefing && `${briefing}\n`);
+    const inherited = Object.entries(spec.env).filter(([name]) => tree === undefined || !GIT_PLACES.test(name));
+    const env = {
+      ...Object.fromEntries(inherited),
+      PLAN_TASK: agentId,
+      PLAN_BRIEFING: file,
+      PLAN_OUTPUTS: join(this.folder, runId),
+    };
+    const origin = isolation && join(isolation.checkout, relative(isolation.tree, spec.cwd));
+    const task = spec.task && { ...spec.task, origin };
+    return {
+      ...spec,
+      env,
+      task: task?.prompt && briefing ? { ...task, prompt: `${task.prompt}\n\n${asPlainText(briefing)}` } : task,
+    };
+  }
+
+  changes(runId: string): Promise<string> {
+    return this.worktrees.changes(runId);
+  }
+
+  keep(runId: string, taskId: string, text: string): Promise<void> {
+    return create(this.outputFile(runId, taskId), text);
+  }
+
+  vacate(runId: string): void {
+    this.trees.delete(runId);
+    this.worktrees.release(runId);
+  }
+
+  private outputFile(runId: string, taskId: string): string {
+    return join(this.folder, runId, `${taskId}.txt`);
+  }
+}
+
+/** A file or a link that is there already is refused, and not followed. */
+function create(file: string, text: string): Promise<void> {
+  return writeFile(file, text, { flag: 'wx', mode: 0o600, flush: true });
+}
+
+function readPlain(file: string): Promise<string> {
+  return readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
+}
+
+/** Several agents attach any file that a message names as `@path`, and another task's output must not get to name one. */
+function asPlainText(briefing: string): string {
+  return briefing.replaceAll('@', String.raw`\@`);
+}

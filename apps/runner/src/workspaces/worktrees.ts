@@ -1,0 +1,125 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { identityOf } from '#platform/process-identity';
+import type { Repository } from '#contracts/messages/runner-host';
+import { describeError, errorCode } from '#platform/errors';
+import type { Entropy } from '#domain/clock';
+import type { Isolation } from '#domain/run/plans/grants';
+import { isInside } from '#domain/policy/path-glob';
+import { Refusal } from '#domain/refusals';
+import { git } from './git.js';
+
+/** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
+export class Worktrees {
+  /** By run. */
+  private readonly leased = new Map<string, string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly entropy: Entropy,
+  ) {}
+
+  /** Throws the reason if the folder is in none, or in one with no commit. */
+  async repositoryOf(cwd: string): Promise<Repository> {
+    const checkout = realpathSync(await git(cwd, 'rev-parse', '--show-toplevel'));
+    const base = await git(cwd, 'rev-parse', '--verify', 'HEAD').catch(() =>
+      Promise.reject(new Error('it has no commit yet')),
+    );
+    const isDirty = (await git(cwd, 'status', '--porcelain').catch(() => '')) !== '';
+    return { checkout, base, isDirty, inside: realpathSync(cwd).slice(checkout.length) };
+  }
+
+  newPath(): string {
+    const time = new Date()
+      .toISOString()
+      .replaceAll(/[-:]|\.\d+Z/g, '')
+      .replace('T', '-');
+    return join(this.realFolder(), `${time}-${this.entropy.token(6)}`);
+  }
+
+  async stands(tree: string): Promise<boolean> {
+    const isOurs = dirname(tree) === this.realFolder() && existsSync(tree);
+    return isOurs && (await git(tree, 'rev-parse', '--show-toplevel').catch(() => '')) === tree;
+  }
+
+  /** Makes the tree, or takes over one that an earlier run left. There is no falling back to the checkout. */
+  async lease(runId: string, { checkout, tree }: Isolation, base: string, isNew: boolean): Promise<void> {
+    if (dirname(tree) !== this.realFolder() || isInside(checkout, tree) || isInside(tree, checkout)) {
+      throw notIsolated(`${tree} would be inside ${checkout}. Choose a data folder outside it with --data`);
+    }
+    this.take(runId, tree);
+    try {
+      if (isNew) await git(checkout, 'worktree', 'add', '--quiet', '--detach', tree, base);
+      if (!(await this.stands(tree))) throw new Error(`${tree} is not a worktree`);
+    } catch (error) {
+      this.release(runId);
+      throw notIsolated(describeError(error));
+    }
+  }
+
+  release(runId: string): void {
+    const tree = this.leased.get(runId);
+    this.leased.delete(runId);
+    if (tree !== undefined) rmSync(`${tree}.lease`, { force: true });
+  }
+
+  /** Removes a tree in which no work would be lost. Resolves to why it stays, if it does. */
+  async removeIfUntouched({ checkout, tree }: Isolation, base: string): Promise<string | undefined> {
+    if (!existsSync(tree)) return undefined;
+    if (!(await this.stands(tree))) return 'git does not know it as a worktree';
+    try {
+      this.take(tree, tree);
+      if ((await git(tree, 'rev-parse', 'HEAD')) !== base) return 'it has commits of its own';
+      // Named, since a repository's settings can hide either from `git status`.
+      const changes = await git(tree, 'status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
+      if (changes !== '') return 'it has changes that are not committed';
+      await git(checkout, 'worktree', 'remove', tree);
+      return undefined;
+    } catch (error) {
+      return Refusal.from(error)?.code === 'plan_running' ? 'a run is using it' : describeError(error);
+    } finally {
+      this.release(tree);
+    }
+  }
+
+  /** As `git status` lists them. */
+  async changes(runId: string): Promise<string> {
+    const tree = this.leased.get(runId);
+    return tree === undefined ? '' : git(tree, 'status', '--porcelain').catch(() => '');
+  }
+
+  private take(runId: string, tree: string): void {
+    const file = `${tree}.lease`;
+    if ([...this.leased.values()].includes(tree) || isHeldByAnother(file)) throw new Refusal('plan_running');
+    try {
+      writeFileSync(file, `${JSON.stringify({ runId, pid: process.pid, identity: identityOf(process.pid) })}\n`, {
+        flag: 'wx',
+        mode: 0o600,
+      });
+    } catch (error) {
+      throw errorCode(error) === 'EEXIST' ? new Refusal('plan_running') : notIsolated(describeError(error));
+    }
+    this.leased.set(runId, tree);
+  }
+
+  private realFolder(): string {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    return realpathSync(this.folder);
+  }
+}
+
+/** Removes a lease whose process has died, even if another has its pid by now. */
+function isHeldByAnother(file: string): boolean {
+  if (!existsSync(file)) return false;
+  const [, pid, identity] = /"pid":(\d+),"identity":"([^"]*)"/.exec(readFileSync(file, 'utf8')) ?? [];
+  if (pid !== undefined && Number(pid) !== process.pid && identityOf(Number(pid)) === identity) return true;
+  rmSync(file, { force: true });
+  return false;
+}
+
+function notIsolated(why: string): Refusal {
+  return new Refusal(
+    'plan_not_isolated',
+    `The plan can write, and no git worktree could be made for it, so nothing was launched: ${why}.`,
+  );
+}

@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { open } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { z } from 'zod';
+import { describeError } from '#platform/errors';
+import { Failure } from '#platform/failure';
+
+const FORMAT = 'belay-backup';
+const VERSION = 1;
+
+const header = z.object({ format: z.literal(FORMAT), version: z.number() });
+const entry = z.union([
+  z.strictObject({ run: z.string(), seq: z.int(), body: z.string(), hash: z.string() }),
+  /** After a run's events. With no events, the run is to be left out. */
+  z.strictObject({ run: z.string(), events: z.int(), closedAtSeq: z.int().nullable() }),
+  z.strictObject({ tokens: z.string() }),
+]);
+
+export type Entry = z.infer<typeof entry>;
+
+/** JSON Lines: a header, the entries, and a checksum of all that comes before it. */
+export async function* backupLines(entries: AsyncIterable<Entry>): AsyncGenerator<string> {
+  const sum = createHash('sha256');
+  const line = (value: object) => {
+    // Some readers, Node's among them, end a line at these two.
+    const text = `${JSON.stringify(value).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
+    sum.update(text);
+    return text;
+  };
+  yield line({ format: FORMAT, version: VERSION, takenAt: new Date().toISOString() });
+  for await (const each of entries) yield line(each);
+  yield `${JSON.stringify({ sha256: sum.digest('hex') })}\n`;
+}
+
+/** Only reaching its end shows that the file is whole, so read it through once before acting on it. */
+export async function* entriesIn(file: string): AsyncGenerator<Entry> {
+  const damaged = (how: string) => new Failure('backup_damaged', `${file} is damaged: ${how}. Use another backup.`);
+  const sum = createHash('sha256');
+  let [number, hasEnded] = [0, false];
+  for await (const line of linesIn(file)) {
+    const value = jsonIn(line);
+    if (++number === 1) checkHeader(file, value);
+    else if (hasEnded) throw damaged('it goes on after its end');
+    else if (line.startsWith('{"sha256":')) {
+      hasEnded = line === JSON.stringify({ sha256: sum.copy().digest('hex') });
+      if (!hasEnded) throw damaged('it does not match its checksum');
+    } else {
+      const { data } = entry.safeParse(value);
+      if (!data) throw damaged(`line ${number} cannot be read`);
+      yield data;
+    }
+    sum.update(`${line}\n`);
+  }
+  if (!hasEnded) throw damaged('it is cut short');
+}
+
+async function* linesIn(file: string): AsyncGenerator<string> {
+  const handle = await open(file).catch((error: unknown) => {
+    throw new Failure('usage', `${file} cannot be read (${describeError(error)}).`);
+  });
+  try {
+    if (!(await handle.stat()).isFile()) throw new Failure('usage', `${file} must be a file, since it is read twice.`);
+    yield* createInterface({ input: handle.createReadStream({ autoClose: false }), crlfDelay: Infinity });
+  } finally {
+    await handle.close();
+  }
+}
+
+function checkHeader(file: string, value: unknown): void {
+  const { data } = header.safeParse(value);
+  if (!data)
+    throw new Failure('not_a_backup', `${file} was not written by \`belay backup\`. If it is compressed, unpack it.`);
+  if (data.version > VERSION) {
+    throw new Failure(
+      'backup_too_new',
+      `${file} is in backup format ${data.version}, and this Belay knows only format ${VERSION}. Upgrade Belay.`,
+    );
+  }
+}
+
+function jsonIn(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,115 @@
+import { healthSubject } from '#contracts/messages/health';
+import { projectorService } from '#contracts/messages/projector';
+import { runnerHostService } from '#contracts/messages/runner-host';
+import {
+  aliveSubject,
+  type Bucket,
+  bucketName,
+  inboxPrefix,
+  PRESENCE_SUBJECT,
+  privateSubject,
+} from '#contracts/subjects';
+import { NODE_SETTINGS_SUBJECT } from '#journal/jetstream/subjects';
+import type { ServiceName } from '../server.js';
+
+export type NatsRole = ServiceName | 'dashboard' | 'admin';
+
+export interface Permissions {
+  readonly publish: string[];
+  readonly subscribe: string[];
+}
+
+export interface Scope {
+  /** Confines the runner's user to one runner, whose agents could otherwise read what is sent to the others. */
+  readonly runnerId?: string;
+  /** The JetStream stream of a cluster's journal. With it come the buckets. */
+  readonly stream?: string;
+}
+
+/** Who may say and hear what. Only the gateway commands, only the supervisor tells a runner to write, and a dashboard reads. */
+export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scope = {}): Record<NatsRole, Permissions> {
+  const own = (...patterns: string[]) => patterns.map((pattern) => privateSubject(prefix, pattern));
+  const to = (address: string, ...methods: string[]) => own(...methods.map((method) => `${address}.${method}`));
+  const inbox = (service: string) => `${inboxPrefix(prefix, service)}.>`;
+  const news = ['events', 'prompts', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
+  const queries = `${prefix}.query.>`;
+  const [supervisors, runners] = [aliveSubject('supervisor'), aliveSubject('runner')];
+
+  const health = (service: ServiceName) => privateSubject(prefix, healthSubject(service, runnerId));
+
+  const streamApi = (name: string, ...verbs: string[]) => verbs.map((verb) => `$JS.API.STREAM.${verb}.${name}`);
+  const inCluster = (subjects: (journal: string) => string[]) => (stream === undefined ? [] : subjects(stream));
+  const buckets = (...kinds: Bucket[]) =>
+    kinds
+      .map((kind) => bucketName(prefix, kind))
+      .flatMap((name) => [`$KV.${name}.>`, ...streamApi(`KV_${name}`, 'INFO', 'CREATE', 'MSG.GET')]);
+
+  return {
+    gateway: {
+      publish: [
+        ...to('supervisor.*', 'startRun', 'command', 'type', 'resize'),
+        ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
+        ...to('runner.*', 'output', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
+        ...own(PRESENCE_SUBJECT),
+        health('gateway'),
+        // For `belay doctor`. It shows how the journal is kept, and no event.
+        ...inCluster((journal) => [...buckets('tokens'), ...streamApi(journal, 'INFO'), NODE_SETTINGS_SUBJECT]),
+      ],
+      subscribe: [inbox('gateway'), ...own(PRESENCE_SUBJECT, supervisors, runners, healthSubject('>', ''))],
+    },
+    supervisor: {
+      publish: [
+        ...to('runner', '>'),
+        ...to('projector', 'outages', 'appended'),
+        ...own(supervisors),
+        health('supervisor'),
+        inbox('gateway'),
+        inbox('runner'),
+        ...inCluster((journal) => [
+          `belay-journal.${journal}.>`,
+          ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET'),
+          ...buckets('supervisors'),
+        ]),
+      ],
+      subscribe: [...to('supervisor', '>'), ...own(runners), inbox('supervisor'), health('supervisor')],
+    },
+    runner: {
+      publish: [
+        ...to('supervisor.*', 'facts'),
+        ...own(runners),
+        health('runner'),
+        inbox('gateway'),
+        inbox('supervisor'),
+        // A runner that starts asks whether another has its id.
+        ...to(`runner.${runnerId}`, 'describe'),
+        inbox(`runner.${runnerId}`),
+      ],
+      subscribe: [...to(`runner.${runnerId}`, '>'), ...own(supervisors), inbox(`runner.${runnerId}`), health('runner')],
+    },
+    projector: {
+      publish: [
+        ...news,
+        health('projector'),
+        inbox('gateway'),
+        '_INBOX.>',
+        ...inCluster((journal) => [...streamApi(journal, 'INFO', 'MSG.GET'), ...buckets('projectors', 'notices')]),
+      ],
+      subscribe: [...to('projector', '>'), queries, inbox('projector'), health('projector')],
+    },
+    // Prunes, backs up and restores. It commands no run, and hears only whether a supervisor is there.
+    admin: {
+      // An empty list would allow everything.
+      publish: [
+        inbox('admin'),
+        ...inCluster((journal) => [
+          `belay-journal.${journal}.>`,
+          ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET', 'PURGE'),
+          NODE_SETTINGS_SUBJECT,
+          ...buckets('tokens'),
+        ]),
+      ],
+      subscribe: [inbox('admin'), ...own(supervisors)],
+    },
+    dashboard: { publish: [queries], subscribe: [...news, '_INBOX.>'] },
+  };
+}

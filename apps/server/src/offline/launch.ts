@@ -1,0 +1,41 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { systemClock } from '#platform/system';
+import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
+import { findProgram } from '../../../runner/src/pty/find-program.js';
+
+/** The agents that an adapter knows by name, and that can be run from here. */
+export function agentsOnPath(): AdapterName[] {
+  return ADAPTER_NAMES.filter((name) => {
+    try {
+      return name !== 'generic' && Boolean(findProgram(name, '/', { PATH: process.env.PATH ?? '' }));
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** What the runner would warn of if it launched this, which it does not. Throws if the program cannot be run. */
+export async function launchWarnings(
+  agent: Pick<LaunchSpec, 'adapter' | 'argv' | 'cwd' | 'env'>,
+): Promise<readonly string[]> {
+  findProgram(agent.argv[0] ?? '', agent.cwd, agent.env);
+  const { prepareLaunch } = await import('#agents/prepare-launch');
+  const spec = { ...agent, size: DEFAULT_SIZE, patterns: [], secrets: [], recordingBytesMax: 0 };
+  const listener = {
+    requested: () => undefined,
+    withdrawn: () => undefined,
+    turnEnded: () => undefined,
+    turnUnfinished: () => undefined,
+  };
+  const privateDir = await mkdtemp(join(tmpdir(), 'belay-doctor-'));
+  try {
+    const launch = await prepareLaunch(spec, { clock: systemClock, privateDir, listener, rehearsal: true });
+    launch.close();
+    return launch.warnings;
+  } finally {
+    await rm(privateDir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,1 @@
+export { keepAloofFromAgents } from '../../runner/src/pty/process-hardening.js';

@@ -1,0 +1,133 @@
+import type { Cancel } from '#domain/clock';
+import { Refusal } from '#domain/refusals';
+import type { Command } from '#domain/run/model/commands';
+import { type Decision, decide } from '#domain/run/decide';
+import { nextAdvanceAt } from '#domain/run/advance';
+import type { Supervision } from '#domain/run/evolve/draft';
+import type { RunEvent } from '#domain/run/model/events';
+import type { Run } from '#domain/run/model/state';
+import type { SupervisorPorts } from '../ports/supervisor-ports.js';
+import type { RunLog } from './run-stream.js';
+
+const COMMANDS_PER_COMMIT_MAX = 256;
+
+interface Waiting {
+  readonly command: Command;
+  readonly resolve: (decision: Decision) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+export interface KeeperListener {
+  /** The decision is on disk. This is the only moment at which anything may be done about it. */
+  committed(decision: Decision, command: Command): void;
+  /** The run, its outage or its retirement has changed. */
+  changed(): void;
+}
+
+/** Decides for one run, one command after another, and lets nothing out before its events are durable. */
+export class RunKeeper {
+  /** When the journal failed. It never ends for this keeper: a thaw makes a new one from the journal. */
+  outageAt: number | null = null;
+  retired = false;
+  draining = false;
+  private state: Supervision;
+  private readonly queue: Waiting[] = [];
+  private working = false;
+  private lastAt = 0;
+  private cancelTick: Cancel | undefined;
+
+  constructor(
+    run: Run,
+    private readonly log: RunLog,
+    private readonly ports: Pick<SupervisorPorts, 'clock'>,
+    private readonly listener: KeeperListener,
+  ) {
+    this.state = { run, keyboards: new Map() };
+  }
+
+  get run(): Run {
+    return this.state.run;
+  }
+
+  get isIdle(): boolean {
+    return !this.working;
+  }
+
+  /** Resolves once the decision is durable, or, if the journal has failed, with what may be done without it. */
+  submit(command: Command): Promise<Decision> {
+    return new Promise((resolve, reject) => {
+      this.queue.push({ command, resolve, reject });
+      if (!this.working) void this.work();
+    });
+  }
+
+  /** For news whose sender repeats it, and so need not hear that it was not taken. */
+  note(command: Command): Promise<unknown> {
+    return this.submit(command).catch(() => undefined);
+  }
+
+  retire(): void {
+    if (this.retired) return;
+    this.retired = true;
+    this.cancelTick?.();
+    this.listener.changed();
+  }
+
+  private async work(): Promise<void> {
+    this.working = true;
+    this.cancelTick?.();
+    while (this.queue.length > 0 && !this.retired) await this.commitNext();
+    for (const { reject } of this.queue.splice(0)) reject(new Refusal('supervisor_unavailable'));
+    this.working = false;
+    const tickAt = this.retired || this.draining || this.outageAt !== null ? undefined : nextAdvanceAt(this.state);
+    if (tickAt !== undefined) {
+      this.cancelTick = this.ports.clock.after(tickAt - this.ports.clock.now(), () => void this.note({ type: 'Tick' }));
+    }
+    this.listener.changed();
+  }
+
+  /** Commands that waited together share one commit, and so one sync. */
+  private async commitNext(): Promise<void> {
+    const now = (this.lastAt = Math.max(this.lastAt, this.ports.clock.now()));
+    const { decided, events, state } = this.decideWaiting(now);
+    if (this.outageAt !== null) {
+      for (const { waiting, decision } of decided) waiting.resolve(decision);
+      return;
+    }
+    const result = events.length > 0 ? await this.log.append(events, now, state.run.endedAt !== null) : 'appended';
+    if (result === 'appended') {
+      this.state = state;
+      for (const { waiting, decision } of decided) {
+        this.listener.committed(decision, waiting.command);
+        waiting.resolve(decision);
+      }
+    } else {
+      // Decided again, so that each gets the refusal that is now true, and a stop still goes through.
+      this.queue.unshift(...decided.map(({ waiting }) => waiting));
+      if (result === 'conflict') this.retire();
+      else this.outageAt = now;
+    }
+    if (this.queue.length > 0) this.listener.changed();
+  }
+
+  private decideWaiting(now: number) {
+    const circumstances = { now, journalFailed: this.outageAt !== null, draining: this.draining };
+    const decided: { waiting: Waiting; decision: Decision }[] = [];
+    const events: RunEvent[] = [];
+    let { state } = this;
+    // The end of a run closes its stream, so it is the last event of its commit.
+    while (decided.length < COMMANDS_PER_COMMIT_MAX && events.at(-1)?.type !== 'RunEnded') {
+      const waiting = this.queue.shift();
+      if (!waiting) break;
+      try {
+        const decision = decide(state, waiting.command, circumstances);
+        decided.push({ waiting, decision });
+        events.push(...decision.events);
+        state = { run: decision.run, keyboards: decision.keyboards };
+      } catch (error) {
+        waiting.reject(error);
+      }
+    }
+    return { decided, events, state };
+  }
+}

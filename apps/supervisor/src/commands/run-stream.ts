@@ -1,0 +1,89 @@
+import { sleep } from '#domain/clock';
+import { encodeEvent } from '#domain/run/model/envelope';
+import type { RunEvent } from '#domain/run/model/events';
+import { chain, type ChainEnd, type Commit, GENESIS_HASH } from '#journal';
+import type { SupervisorPorts } from '../ports/supervisor-ports.js';
+
+/** Long enough to ride out another process's lock. */
+const RETRY_FOR_MS = 10_000;
+/** An election in NATS can take nine seconds, and a split vote as long again. */
+const CLUSTER_RETRY_FOR_MS = 30_000;
+const RETRY_EVERY_MS = 200;
+
+type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'lease' | 'log' | 'seal' | 'tellAppended'>;
+
+/** For how long a failing append is tried again. */
+export function appendPatienceMs({ lease }: Pick<Ports, 'lease'>): number {
+  return lease ? CLUSTER_RETRY_FOR_MS : RETRY_FOR_MS;
+}
+
+/** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
+export type Appended = 'appended' | 'conflict' | 'failed';
+
+/** One run's stream in the journal, from the end that this supervisor knows. */
+export class RunLog {
+  constructor(
+    private readonly runId: string,
+    private readonly ports: Ports,
+    private last: ChainEnd = { seq: 0, hash: GENESIS_HASH },
+  ) {}
+
+  /** When the run has ended, the last event is sealed, and so everything before it. */
+  async append(events: readonly RunEvent[], at: number, hasEnded = false): Promise<Appended> {
+    const { runId, ports } = this;
+    const stamp = (index: number) => ({ runId, seq: this.last.seq + index + 1, id: ports.entropy.uuid(), at });
+    const bodies = events.map((event, index) => encodeEvent(event, stamp(index)));
+    const sealed = hasEnded ? bodies.splice(-1) : [];
+    const stored = chain(this.last, bodies);
+    const previous = stored.at(-1) ?? this.last;
+    stored.push(
+      ...chain(
+        previous,
+        sealed.map((body) => ports.seal(body, previous.hash)),
+      ),
+    );
+    const commit = { events: stored, closes: events.at(-1)?.type === 'RunEnded' };
+    const beganAt = ports.clock.now();
+    const result = await this.store(commit);
+    if (result !== 'appended') return result;
+    this.last = commit.events.at(-1) ?? this.last;
+    ports.tellAppended(runId, Math.max(0, ports.clock.now() - beganAt));
+    return result;
+  }
+
+  private async store(commit: Commit): Promise<Appended> {
+    const { clock, journal, log } = this.ports;
+    const giveUpAt = clock.now() + appendPatienceMs(this.ports);
+    for (let retried = false; ; retried = true) {
+      try {
+        const result = await this.within(giveUpAt, journal.append(this.runId, commit));
+        // The conflict may be with an earlier try of this very commit, which failed but was stored.
+        return result === 'conflict' && retried && (await this.within(giveUpAt, this.holds(commit)))
+          ? 'appended'
+          : result;
+      } catch (error) {
+        if (!retried) log.info('An append to the journal failed, and is tried again', { runId: this.runId });
+        if (clock.now() + RETRY_EVERY_MS < giveUpAt) await sleep(clock, RETRY_EVERY_MS);
+        else {
+          log.error(`The journal of run ${this.runId} cannot be written, so the run is frozen`, error, {
+            runId: this.runId,
+          });
+          return 'failed';
+        }
+      }
+    }
+  }
+
+  private async holds({ events: [first] }: Commit): Promise<boolean> {
+    const [stored] = await this.ports.journal.read(this.runId, this.last.seq + 1, 1);
+    return stored?.hash === first?.hash;
+  }
+
+  private within<Result>(deadline: number, work: Promise<Result>): Promise<Result> {
+    const { clock } = this.ports;
+    return new Promise((resolve, reject) => {
+      const cancel = clock.after(deadline - clock.now(), () => reject(new Error('The journal did not answer.')));
+      work.then(resolve, reject).finally(cancel);
+    });
+  }
+}

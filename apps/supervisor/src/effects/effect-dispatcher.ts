@@ -1,0 +1,132 @@
+import type { Inquiry, WriteOrder } from '#contracts/messages/runner';
+import type { KeysRequest } from '#contracts/messages/supervisor';
+import { sleep } from '#domain/clock';
+import type { Command } from '#domain/run/model/commands';
+import type { Decision } from '#domain/run/decide';
+import { dutiesOf, type Duty } from '#domain/run/pending-effects';
+import type { RunEvent } from '#domain/run/model/events';
+import { type Delivery, sessionOf } from '#domain/run/model/state';
+import type { Finding, NotWrittenReason } from '#domain/run/model/finding';
+import { kindOfKeys } from '#domain/run/model/input';
+import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
+import type { RunnerLink, SupervisorPorts } from '../ports/supervisor-ports.js';
+import type { RunKeeper } from '../commands/run-command-handler.js';
+
+const REPEAT_DUTY_MS = 300;
+
+/** Carries a run's durable decisions to the runner, and brings back what came of them. */
+export class Courier {
+  private readonly writes = new Map<string, Promise<Finding | null>>();
+  private readonly duties = new Set<string>();
+  private keysOut = 0;
+  private turn = 0;
+
+  constructor(
+    private readonly keeper: RunKeeper,
+    private readonly ports: Pick<SupervisorPorts, 'clock'> & { readonly runner: RunnerLink },
+    private readonly onReturn: () => void,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.writes.size === 0 && this.keysOut === 0;
+  }
+
+  /** Each delivery is sent here and nowhere else, once. If this supervisor dies first, the next only inquires. */
+  sendDeliveries({ events, run }: Decision, command: Command): void {
+    for (const event of events) {
+      const input = inputOf(event, command);
+      if (!input || !('agentId' in event.data)) continue;
+      const { agentId } = event.data;
+      const delivery = sessionOf(run, agentId)?.delivery;
+      if (delivery)
+        this.writes.set(delivery.id, this.write({ ...this.about(agentId, delivery), input, turn: ++this.turn }));
+    }
+  }
+
+  /** Null when the runner did not reply. */
+  findingOf(deliveryId: string): Promise<Finding | null> {
+    return this.writes.get(deliveryId) ?? Promise.resolve(null);
+  }
+
+  /** Undefined when the runner did not reply. */
+  async sendKeys(
+    { run }: Decision,
+    { agentId, actor, keys }: KeysRequest,
+  ): Promise<NotWrittenReason | 'written' | undefined> {
+    const session = sessionOf(run, agentId);
+    const to = {
+      runId: run.id,
+      hosting: run.hosting?.id ?? '',
+      agentId,
+      process: session?.process ?? 0,
+      epoch: run.epoch,
+    };
+    const hand = { actor, chatting: session?.hand?.mode === 'chat', knownPromptId: session?.prompt?.id ?? null };
+    const expiresAt = this.ports.clock.now() + KEYS_LIFE_MS;
+    this.keysOut++;
+    const result = await this.ports.runner
+      .type({ ...to, ...hand, keys, expiresAt, turn: ++this.turn })
+      .catch(() => undefined);
+    await this.keeper.note({
+      type: 'NoteKeysReturned',
+      agentId,
+      keys: kindOfKeys(keys),
+      dropped: result === 'prompt_open',
+    });
+    this.keysOut--;
+    this.onReturn();
+    return result;
+  }
+
+  attendToDuties(): void {
+    const { run, retired, outageAt } = this.keeper;
+    if (retired || outageAt !== null) return;
+    for (const duty of dutiesOf(run)) if (!this.duties.has(duty.key)) void this.attend(duty);
+  }
+
+  private async write(order: WriteOrder): Promise<Finding | null> {
+    const { agentId, deliveryId } = order;
+    const finding = await this.ports.runner.write(order).catch(() => null);
+    await this.keeper.note({ type: 'NoteFinding', agentId, deliveryId, finding });
+    this.writes.delete(deliveryId);
+    this.onReturn();
+    return finding;
+  }
+
+  private async attend(duty: Duty): Promise<void> {
+    this.duties.add(duty.key);
+    await this.carryOut(duty).catch(() => undefined);
+    await sleep(this.ports.clock, REPEAT_DUTY_MS);
+    this.duties.delete(duty.key);
+    this.attendToDuties();
+  }
+
+  private async carryOut(duty: Duty): Promise<unknown> {
+    const { runner } = this.ports;
+    const { id: runId, epoch } = this.keeper.run;
+    if (duty.type === 'inquire') {
+      const { agentId, delivery } = duty;
+      const finding = await runner.inquire(this.about(agentId, delivery)).catch(() => null);
+      return this.keeper.note({ type: 'NoteFinding', agentId, deliveryId: delivery.id, finding });
+    }
+    const { hosting } = duty;
+    if (duty.type === 'runHook') return runner.runHook({ runId, hosting, number: duty.number, call: duty.call });
+    const order = { runId, epoch, hosting, agentId: duty.agentId, process: duty.process };
+    if (duty.type === 'launch') return runner.launch({ ...order, informants: duty.informants });
+    return duty.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: duty.isComplete });
+  }
+
+  private about(agentId: string, { id, seq, process, hosting, ledger }: Delivery): Inquiry {
+    const { id: runId, epoch } = this.keeper.run;
+    return { runId, hosting, agentId, process, epoch, deliveryId: id, seq, ledger };
+  }
+}
+
+/** Typed text is in no event, so it comes from the command that carried it. */
+function inputOf({ type, data }: RunEvent, command: Command): WriteOrder['input'] | undefined {
+  if (type === 'LineAccepted' && command.type === 'SendLine') return { promptId: null, line: command.text };
+  if (type !== 'DecisionMade') return undefined;
+  const { promptId, decision } = data;
+  if (decision !== 'ask') return { promptId, answer: { choice: decision }, byPolicy: data.by === 'policy' };
+  return command.type === 'Answer' ? { promptId, answer: command.answer, byPolicy: false } : undefined;
+}

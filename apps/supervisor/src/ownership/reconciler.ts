@@ -1,0 +1,146 @@
+import type { CensusEntry } from '#contracts/messages/runner';
+import type { Cancel } from '#domain/clock';
+import { decodeEvent } from '#domain/run/model/envelope';
+import type { SupervisorPorts } from '../ports/supervisor-ports.js';
+import type { Roster } from './run-registry.js';
+import { appendPatienceMs } from '../commands/run-stream.js';
+import type { SupervisedRun } from './supervised-run.js';
+import type { Understudy } from './standby-cache.js';
+
+const ROUND_EVERY_MS = 1000;
+/** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
+const ORPHANED_AFTER_MS = 5000;
+/** A hosted run that is in no journal is abandoned this long after its first append must have given up. */
+const ABANDONED_MARGIN_MS = 5000;
+
+/** The runner of each open run, or null where its first event cannot be read. */
+type OpenRuns = ReadonlyMap<string, string | null>;
+
+interface Kept {
+  readonly run: SupervisedRun;
+  readonly hostingId: string | undefined;
+}
+
+/** Compares the journal, the runners and the roster once a second, and mends where they differ. */
+export class Patrol {
+  private cancel: Cancel | undefined;
+  private stopped = false;
+  private isOnRound = false;
+  private runnerOf: OpenRuns = new Map();
+
+  constructor(
+    private readonly roster: Roster,
+    private readonly understudy: Understudy,
+    private readonly ports: SupervisorPorts,
+  ) {}
+
+  /** A supervisor that starts takes at once every open run that no lease keeps from it, since whoever had them is gone. */
+  async start(): Promise<void> {
+    const open = await this.openRuns();
+    await Promise.all(Array.from(open?.keys() ?? [], (runId) => this.adopt(runId)));
+    this.next();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.cancel?.();
+  }
+
+  /** A round is slowest while the journal is down, which is when the outages must go on being told. */
+  private next(): void {
+    if (this.stopped) return;
+    this.roster.tellOutages();
+    this.cancel = this.ports.clock.after(ROUND_EVERY_MS, () => {
+      this.next();
+      if (this.isOnRound) return;
+      this.isOnRound = true;
+      void this.round().finally(() => (this.isOnRound = false));
+    });
+  }
+
+  /** What a census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
+  private async round(): Promise<void> {
+    const { lease, runners } = this.ports;
+    const kept = this.roster.all.map((run) => ({ run, hostingId: run.keeper.run.hosting?.id }));
+    const open = await this.openRuns();
+    // Such a run has ended, under another supervisor or by an append that seemed to fail.
+    for (const { run } of kept) if (run.isIdle && open && !open.has(run.keeper.run.id)) run.keeper.retire();
+    for (const [runId, runnerId] of this.stopped ? [] : (open ?? [])) {
+      if ((lease ?? runnerId === null) && !this.roster.has(runId)) void this.adopt(runId);
+    }
+    const ids = [...runners.present(), ...kept.map(({ run }) => run.keeper.run.runnerId), ...(open?.values() ?? [])];
+    await Promise.all([...new Set(ids)].flatMap((id) => (id === null ? [] : [this.visit(id, kept, open)])));
+  }
+
+  private async visit(runnerId: string, kept: readonly Kept[], open: OpenRuns | undefined): Promise<void> {
+    const runner = this.ports.runners.link(runnerId);
+    const census = await runner.census({ claims: this.roster.claimsOn(runnerId) }).catch(() => undefined);
+    if (!census || this.stopped) return;
+    const hosted = new Map(census.map((entry) => [entry.runId, entry]));
+    for (const { run, hostingId } of kept) {
+      if (run.keeper.run.runnerId === runnerId) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
+    }
+    if (!open) return;
+
+    for (const [runId, host] of open) {
+      const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
+      if (host === runnerId && !this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
+    }
+    const abandonedAfterMs = appendPatienceMs(this.ports) + ABANDONED_MARGIN_MS;
+    for (const { runId, unclaimedMs } of census) {
+      if (unclaimedMs > abandonedAfterMs && !this.roster.has(runId) && !open.has(runId)) this.release(runnerId, runId);
+    }
+  }
+
+  private compare({ keeper }: SupervisedRun, hostingId: string | undefined, entry: CensusEntry | undefined): void {
+    if (hostingId === undefined || keeper.retired) return;
+    if (entry?.hosting !== hostingId) {
+      void keeper.note({ type: 'NoteRunnerLost', hostingId });
+      // The new runner ends any agent that outlived the old one.
+      if (!entry) this.release(keeper.run.runnerId, keeper.run.id);
+    } else if (entry.epoch > keeper.run.epoch) keeper.retire();
+    else if (entry.outageAt !== null && entry.outageAt > (keeper.run.lastOutageAt ?? 0)) {
+      void keeper.note({ type: 'NoteOutage', outageAt: entry.outageAt });
+    }
+  }
+
+  /** Those that are ours to supervise. Undefined while the journal cannot be read. */
+  private async openRuns(): Promise<OpenRuns | undefined> {
+    try {
+      const runnerOf = new Map<string, string | null>();
+      const heads = await this.ports.journal.openStreams();
+      if (this.ports.lease) void this.understudy.follow(heads.filter(({ stream }) => !this.roster.keeps(stream)));
+      for (const { stream } of heads) {
+        runnerOf.set(stream, this.runnerOf.get(stream) ?? (await this.readRunner(stream)));
+      }
+      this.runnerOf = runnerOf;
+      // A run that cannot be read counts as ours, so that loading it reports the damage.
+      return new Map([...runnerOf].filter(([, runnerId]) => runnerId === null || this.ports.runners.serves(runnerId)));
+    } catch (error) {
+      this.ports.log.error('The open runs cannot be read from the journal', error);
+      return undefined;
+    }
+  }
+
+  private async readRunner(runId: string): Promise<string | null> {
+    const [stored] = await this.ports.journal.read(runId, 1, 1);
+    try {
+      const first = stored && decodeEvent(stored);
+      return first?.type === 'RunStarted' ? first.data.runnerId : null;
+    } catch {
+      return null;
+    }
+  }
+
+  /** A failure is logged where it happens, and the next round tries again. */
+  private adopt(runId: string): Promise<unknown> {
+    return this.roster.get(runId).catch(() => undefined);
+  }
+
+  private release(runnerId: string, runId: string): void {
+    this.ports.runners
+      .link(runnerId)
+      .release({ runId })
+      .catch(() => undefined);
+  }
+}

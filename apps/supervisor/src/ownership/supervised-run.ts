@@ -1,0 +1,140 @@
+import type { KeysRequest, Receipt } from '#contracts/messages/supervisor';
+import { Refusal } from '#domain/refusals';
+import type { Command, PersonCommand } from '#domain/run/model/commands';
+import { type Completion, completionOf } from '#domain/run/completion';
+import type { Decision } from '#domain/run/decide';
+import { refusalFor, refusalForKeys } from '#domain/run/deliveries/deliveries';
+import { type Run } from '#domain/run/model/state';
+import { outcomeOf } from '#domain/run/model/finding';
+import { kindOfKeys } from '#domain/run/model/input';
+import { Courier } from '../effects/effect-dispatcher.js';
+import type { RunnerLink, SupervisorPorts } from '../ports/supervisor-ports.js';
+import { RunKeeper } from '../commands/run-command-handler.js';
+import type { RunLog } from '../commands/run-stream.js';
+
+const COMPLETION_WAIT_MS = 9000;
+const STILL_TO_DO =
+  'The request is journaled, but the runner has not carried it out yet. It will once it answers; `belay status` shows when.';
+const EFFECT_UNRECORDED =
+  'The request is journaled, but the journal failed before its effect was. Mend the cause, then use `belay thaw`.';
+
+/** A run in this supervisor's hands: it takes people's requests and sees each through to its effect. */
+export class SupervisedRun {
+  readonly keeper: RunKeeper;
+  readonly runner: RunnerLink;
+  private readonly courier: Courier;
+  private readonly watchers = new Set<() => void>();
+
+  constructor(
+    run: Run,
+    log: RunLog,
+    private readonly ports: SupervisorPorts,
+    private readonly onChange: (run: SupervisedRun) => void,
+  ) {
+    this.keeper = new RunKeeper(run, log, ports, {
+      committed: (decision, command) => this.courier.sendDeliveries(decision, command),
+      changed: () => this.changed(),
+    });
+    this.runner = ports.runners.link(run.runnerId);
+    this.courier = new Courier(this.keeper, { clock: ports.clock, runner: this.runner }, () => this.changed());
+  }
+
+  get isIdle(): boolean {
+    return this.keeper.isIdle && this.courier.isIdle;
+  }
+
+  /** Throws the refusal, if there is one. */
+  async accept(command: Command): Promise<Decision> {
+    const decision = await this.keeper.submit(command);
+    if (decision.refused) throw new Refusal(decision.refused);
+    return decision;
+  }
+
+  async obey(command: PersonCommand): Promise<Receipt> {
+    const decision = await this.accept(command);
+    const runId = decision.run.id;
+    const [first] = decision.events;
+    if ((command.type === 'Answer' || command.type === 'SendLine') && first && 'deliveryId' in first.data) {
+      return { runId, ...(await this.delivered(first.data.deliveryId, command.type === 'SendLine')) };
+    }
+    if (this.keeper.outageAt !== null && (command.type === 'Stop' || command.type === 'End')) {
+      await this.stopUnjournaled(command);
+    } else await this.completed((now) => completionOf(command, decision.run, now));
+    return { runId };
+  }
+
+  async type(request: KeysRequest): Promise<void> {
+    const { actor, agentId, chat } = request;
+    const decision = await this.accept({ type: 'Type', actor, agentId, chat, keys: kindOfKeys(request.keys) });
+    const refused = refusalForKeys(await this.courier.sendKeys(decision, request));
+    if (refused) throw new Refusal(refused);
+  }
+
+  async completed(completion: (run: Run) => Completion): Promise<void> {
+    const { keeper } = this;
+    const result = await this.watch(COMPLETION_WAIT_MS, () => {
+      const interrupted = keeper.retired ? new Refusal('supervisor_unavailable') : undefined;
+      const unrecorded = keeper.outageAt === null ? undefined : new Refusal('audit_unavailable', EFFECT_UNRECORDED);
+      return completion(keeper.run) ?? interrupted ?? unrecorded;
+    });
+    if (result !== 'done') throw result ?? new Refusal('runner_unavailable', STILL_TO_DO);
+  }
+
+  /** Admits nothing new, and waits until all that was admitted has its outcome journaled. */
+  async drain(withinMs: number): Promise<void> {
+    this.keeper.draining = true;
+    await this.watch(withinMs, () => this.isIdle || undefined);
+    this.keeper.retire();
+  }
+
+  private async delivered(deliveryId: string, isLine: boolean) {
+    const finding = await this.courier.findingOf(deliveryId);
+    const delivery = { deliveryId, outcome: outcomeOf(finding) };
+    const refused = refusalFor(finding, isLine);
+    if (refused) throw new Refusal(refused, undefined, delivery);
+    return delivery;
+  }
+
+  /** The one thing that is done without its event. The runner reports it, so it is journaled once that is possible. */
+  private async stopUnjournaled(command: Extract<PersonCommand, { type: 'Stop' | 'End' }>): Promise<void> {
+    const { id: runId, epoch, hosting, sessions } = this.keeper.run;
+    // A task that was never launched has no process to name.
+    const launched = sessions.filter(({ process }) => process > 0);
+    const chosen = launched.filter((session) => command.type === 'End' || session.agent.agentId === command.agentId);
+    if (!hosting || chosen.length === 0) throw new Refusal('audit_unavailable');
+    const order = {
+      runId,
+      epoch,
+      hosting: hosting.id,
+      unjournaledBy: command.actor,
+      endsRun: command.type === 'End',
+    };
+    const stopped = await Promise.all(
+      chosen.map(({ agent, process }) => this.runner.stop({ ...order, agentId: agent.agentId, process })),
+    );
+    if (stopped.includes(false)) throw new Refusal('stop_unconfirmed');
+  }
+
+  private watch<Result>(withinMs: number, probe: () => Result | undefined): Promise<Result | undefined> {
+    return new Promise((resolve) => {
+      const finish = (result: Result | undefined) => {
+        cancel();
+        this.watchers.delete(check);
+        resolve(result);
+      };
+      const check = () => {
+        const result = probe();
+        if (result !== undefined) finish(result);
+      };
+      const cancel = this.ports.clock.after(withinMs, () => finish(undefined));
+      this.watchers.add(check);
+      check();
+    });
+  }
+
+  private changed(): void {
+    this.courier.attendToDuties();
+    for (const check of this.watchers) check();
+    this.onChange(this);
+  }
+}

@@ -1,0 +1,26 @@
+import type { RunnerApi } from '#contracts/messages/runner';
+import type { Log } from '#platform/log';
+import type { Clock, Entropy } from '#domain/clock';
+import type { Journal } from '#journal';
+
+export type RunnerLink = Omit<RunnerApi, 'output' | 'screen'>;
+
+/** All that the supervisor's logic needs of the world. */
+export interface SupervisorPorts {
+  readonly clock: Clock;
+  readonly entropy: Entropy;
+  readonly log: Log;
+  readonly journal: Journal;
+  readonly runners: {
+    /** The supervisor takes the runs of these runners, and leaves the others in a shared journal alone. */
+    serves(runnerId: string): boolean;
+    present(): readonly string[];
+    link(runnerId: string): RunnerLink;
+  };
+  /** Among several supervisors, it says which should have a run. The epoch is what keeps the others out. */
+  readonly lease?: { acquire(runId: string): Promise<boolean>; release(runId: string): Promise<void> } | undefined;
+  /** Returns the body with a signature over it and the hash before it. */
+  readonly seal: (body: string, previousHash: string) => string;
+  readonly tellAppended: (runId: string, tookMs: number) => void;
+  readonly tellOutages: (runIds: readonly string[]) => void;
+}

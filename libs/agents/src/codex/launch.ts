@@ -1,0 +1,158 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
+import type { Question } from '#domain/question';
+import type { Request } from '#terminal';
+import {
+  LaunchRefused,
+  neverAsks,
+  UNNAMED,
+  withoutChannel,
+  type ChannelContext,
+  type PrepareLaunch,
+} from '../common/channel.js';
+import { CommandLine } from '../common/command-line.js';
+import { hookCommand, turnHook } from '../common/hook-command.js';
+import { serveHook, type HookCall } from '../common/hook-server.js';
+import { objectIn, readText, textIn, type JsonObject } from '../common/json.js';
+import { permissionRequest } from '../common/permission-hook.js';
+import { requested, requestedPaths } from '../common/requested.js';
+import { isAgentTask, lacks } from '../common/task.js';
+import type { TurnWord } from '../common/turn-hooks.js';
+
+/** Codex draws no dialog while its hook waits, so a person at the terminal would see nothing to answer. */
+const HOLD_MS = 2_000;
+const HOOK_TIMEOUT_S = 10;
+const TURN_EVENTS = ['UserPromptSubmit', 'PreModelRequest', 'Stop'];
+const UNASKING_FLAGS = ['--dangerously-bypass-approvals-and-sandbox', '--yolo', '--approve-for-me'];
+const PATCHED_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/gm;
+
+export const prepareCodex: PrepareLaunch = async (spec, context) => {
+  const given = CommandLine.of(spec.argv, 'codex');
+  if (!given) return withoutChannel(spec, [], UNNAMED);
+  const unsandboxed = lacks(spec, 'edit') ? given.flag(...UNASKING_FLAGS) : undefined;
+  if (unsandboxed)
+    throw new LaunchRefused(
+      `This task may not edit, and ${unsandboxed} would let Codex do so unasked. Remove that flag, or grant the task edit.`,
+    );
+  const warnings = await unaskingSettings(given, spec);
+  if (given.flag('--remote', '--cloud')) return withoutChannel(spec, warnings, 'the session runs elsewhere');
+  // Its shared server would outlive a stop, and run hooks in the environment of whichever launch came first.
+  const alone = given.flag('--no-daemon') ? given : given.with('--no-daemon');
+  const command = lacks(spec, 'edit') ? readOnly(alone) : alone;
+  const reportsTurns = isAgentTask(spec);
+  const ours = new RegExp(
+    String.raw`^hooks(?:\.(?:${['PermissionRequest', 'state', ...(reportsTurns ? TURN_EVENTS : [])].join('|')}))?\s*=`,
+  );
+  if (given.values('-c', '--config').some((setting) => ours.test(setting))) {
+    return withoutChannel({ ...spec, argv: command.argv }, warnings, 'ours would replace the hook that -c sets');
+  }
+  const asks = await hookCommand(context, await serveHook(context, (call) => holdForPolicy(call, context)));
+  const turns = reportsTurns ? await turnHook(context, codexTurn) : undefined;
+  const hooks = [
+    { event: 'PermissionRequest', command: asks },
+    ...(turns ? TURN_EVENTS.map((event) => ({ event, command: turns })) : []),
+  ];
+  return {
+    argv: command.with(...hookFlags(hooks)).argv,
+    env: spec.env,
+    warnings,
+    reportsTurns,
+    reports: ['command', 'edit', 'mcp'],
+  };
+};
+
+/** Trusts our hooks alone, by the hash of their definitions. Were that wrong, Codex would ask for their review. */
+function hookFlags(ours: readonly { event: string; command: string }[]): string[] {
+  const definitions = ours.map(
+    ({ event, command }) =>
+      `hooks.${event}=[{hooks=[{type="command",command=${JSON.stringify(command)},timeout=${HOOK_TIMEOUT_S}}]}]`,
+  );
+  const trusted = ours.map(({ event, command }) => {
+    const name = event.replaceAll(/\B[A-Z]/g, '_$&').toLowerCase();
+    const hooks = [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }];
+    const hash = createHash('sha256')
+      .update(JSON.stringify({ event_name: name, hooks }))
+      .digest('hex');
+    return `"/<session-flags>/config.toml:${name}:0:0"={trusted_hash="sha256:${hash}"}`;
+  });
+  return [...definitions, `hooks.state={${trusted.join(',')}}`].flatMap((setting) => ['-c', setting]);
+}
+
+/** No hook is called for an error, so a request to the model that no `Stop` follows is what tells of one. */
+function codexTurn({
+  hook_event_name: event,
+  kind,
+  last_assistant_message: message,
+}: JsonObject): TurnWord | undefined {
+  if (event === 'Stop') return { message: textIn(message) };
+  return event === 'UserPromptSubmit' || kind === 'sampling' ? 'unfinished' : undefined;
+}
+
+/** The flag outranks the config's sandbox, and may be given only once. */
+function readOnly(command: CommandLine): CommandLine {
+  return command.withValue(command.flag('-s') ?? '--sandbox', 'read-only');
+}
+
+/** Once released it can no longer be answered, but it still tells the whole subject of the dialog that follows. */
+function holdForPolicy(call: HookCall, { clock, listener, elsewhere }: ChannelContext): void {
+  const question = codexQuestion(call.payload, elsewhere(call.payload.cwd));
+  if (!question) {
+    call.release();
+    return;
+  }
+  const { reply } = permissionRequest(call, question);
+  const held: Request = {
+    question,
+    beforeDialog: true,
+    reply(choice, deadlineMs) {
+      cancel();
+      return reply(choice, deadlineMs);
+    },
+    release() {
+      cancel();
+      call.release();
+      listener.withdrawn(held);
+      listener.requested({ question, release: () => undefined });
+    },
+  };
+  const cancel = clock.after(HOLD_MS, () => held.release());
+  call.onAbandoned(() => {
+    cancel();
+    listener.withdrawn(held);
+  });
+  listener.requested(held);
+}
+
+function codexQuestion(payload: JsonObject, directory: string | undefined): Question | undefined {
+  const name = textIn(payload.tool_name) ?? '';
+  const input = objectIn(payload.tool_input);
+  // A request to reach a host names the command that wants to, and a rule for that command says nothing of the host.
+  if (name === 'Bash' && textIn(input.description)?.startsWith('network-access ')) return undefined;
+  if (name === 'Bash') return requested('command', textIn(input.command), { directory });
+  if (name.startsWith('mcp__')) return requested('mcp', name, { toolCall: { name, arguments: input } });
+  if (name !== 'apply_patch') return undefined;
+  const cwd = textIn(payload.cwd);
+  const paths = [...(textIn(input.command) ?? '').matchAll(PATCHED_PATH)].map(([, path = '']) => path.trim());
+  // Not normalised, because `..` after a link leads elsewhere than it seems to.
+  return requestedPaths(
+    'edit',
+    paths.map((path) => (path.startsWith('/') ? path : cwd && `${cwd}/${path}`)),
+  );
+}
+
+async function unaskingSettings(command: CommandLine, { env }: LaunchSpec): Promise<string[]> {
+  const flag = command.flag(...UNASKING_FLAGS);
+  if (flag) return [neverAsks(flag)];
+  const home = env.CODEX_HOME ?? (env.HOME && join(env.HOME, '.codex'));
+  const file = (home && (await readText(join(home, 'config.toml')))) ?? '';
+  // Only the keys before the first table are the top-level ones.
+  const lines = [...(file.split(/^\s*\[/m)[0] ?? '').split('\n'), ...command.values('-c', '--config')];
+  const setting = (key: string) =>
+    lines.map((line) => new RegExp(String.raw`^\s*${key}\s*=\s*["']?([\w-]+)`).exec(line)?.[1]).findLast(Boolean);
+  if ((command.value('-a', '--ask-for-approval') ?? setting('approval_policy')) === 'never') {
+    return [neverAsks('the approval policy never')];
+  }
+  const sandbox = command.value('-s', '--sandbox') ?? setting('sandbox_mode');
+  return sandbox === 'danger-full-access' ? [neverAsks('the sandbox mode danger-full-access')] : [];
+}

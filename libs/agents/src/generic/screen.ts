@@ -1,0 +1,43 @@
+import type { Adapter, Dialog, Reading } from '#terminal/adapter';
+import { ENTER, lineKeys } from '#terminal/reading/keys';
+import { anyLineDialog } from '#terminal/reading/line-dialog';
+import { unknownDialog } from '#terminal/reading/unknown-dialog';
+import { isCommandPrompt } from '#terminal/reading/wording';
+import type { View } from '#terminal/screen/view';
+
+/** Any program, read by its screen, its terminal's mode and whether it is reading that terminal. */
+export const generic: Adapter = {
+  guardMs: 0,
+  lineOriented: true,
+  read(view): Reading {
+    const line = anyLineDialog(view);
+    // In line mode the question is at the cursor. In raw mode that line may be the heading of a menu.
+    if (line && (line.question.choices.length > 0 || (view.state.canonical && view.state.reading === 'yes'))) {
+      return { dialog: line, activity: 'unknown' };
+    }
+    const dialog = drawnDialog(view) ?? line;
+    const idle = !dialog && !!view.line && isCommandPrompt(view.line.text) && isReading(view);
+    return { dialog, activity: idle ? 'idle' : 'unknown' };
+  },
+  keysForLine: (text, view) => lineKeys(text, view.screen.bracketedPaste, mayTakeALine),
+};
+
+/** The kernel keeps a line that nothing reads, and it would answer whatever is asked next. */
+function mayTakeALine({ state }: View): boolean {
+  return !(state.canonical && state.reading === 'no');
+}
+
+function isReading({ state }: View): boolean {
+  return state.reading === 'yes' || state.reading === 'listening';
+}
+
+function drawnDialog(view: View): Dialog | undefined {
+  const dialog = unknownDialog(view);
+  if (!dialog) return undefined;
+  const { canonical, reading } = view.state;
+  // pinentry draws and reads from outside the foreground group, but it does take the terminal out of line mode.
+  if (reading === 'no' && (canonical || dialog.rule !== 'buttons')) return undefined;
+  const takesText = dialog.question.kind === 'credential' || (canonical && reading === 'yes');
+  if (!takesText) return dialog;
+  return { ...dialog, question: { ...dialog.question, takesText }, keysForText: (text) => [{ keys: text + ENTER }] };
+}

@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import { request as httpRequest, type ClientRequest, type IncomingMessage } from 'node:http';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import type { Cancel, Clock } from '#domain/clock';
+import type { Handed } from '#terminal';
+import { listIn, objectIn, parseObject, type JsonObject } from '../common/json.js';
+
+const RETRY_MS_MIN = 100;
+const RETRY_MS_MAX = 10_000;
+/** While it starts, OpenCode can accept a connection and never answer it. */
+const CONNECT_MS = 3_000;
+const CALL_MS = 30_000;
+
+export interface ApiListener {
+  connected(): void;
+  event(type: string, properties: JsonObject): void;
+  /** Events may have been missed, so nothing is known of what was pending. */
+  disconnected(): void;
+}
+
+/** The HTTP API that OpenCode serves beside its TUI. */
+export class OpenCodeApi {
+  private stream: ClientRequest | undefined;
+  private cancelRetry: Cancel | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly address: { readonly port: number; readonly auth: string },
+    private readonly clock: Clock,
+    private readonly listener: ApiListener,
+  ) {}
+
+  /** Keeps trying, since the port opens some time after the launch. */
+  follow(retryMs = RETRY_MS_MIN): void {
+    const stream = (this.stream = this.request('GET', '/event'));
+    const cancelDeadline = this.clock.after(CONNECT_MS, () => stream.destroy());
+    let nextRetryMs = Math.min(retryMs * 1.1, RETRY_MS_MAX);
+    stream.on('response', (response) => {
+      if (response.statusCode !== 200) {
+        stream.destroy();
+        return;
+      }
+      cancelDeadline();
+      nextRetryMs = RETRY_MS_MIN;
+      this.readEvents(response);
+      this.readPending();
+      this.listener.connected();
+    });
+    stream.on('close', () => {
+      cancelDeadline();
+      this.listener.disconnected();
+      if (!this.closed) this.cancelRetry = this.clock.after(retryMs, () => this.follow(nextRetryMs));
+    });
+    stream.end();
+  }
+
+  /** A refusal is certain. Silence is not, since the reply may have been taken. */
+  reply(id: string, body: JsonObject, deadlineMs: number): Promise<Handed> {
+    return new Promise((resolve) => {
+      const request = this.request('POST', `/permission/${encodeURIComponent(id)}/reply`);
+      const cancel = this.clock.after(deadlineMs, () => request.destroy());
+      request.on('response', (response) => {
+        const status = response.resume().statusCode ?? 500;
+        resolve(status < 300 ? 'all' : status < 500 ? 'none' : 'some');
+      });
+      request.on('error', (error: NodeJS.ErrnoException) => resolve(error.code === 'ECONNREFUSED' ? 'none' : 'some'));
+      request.on('close', () => {
+        cancel();
+        resolve('some');
+      });
+      request.end(JSON.stringify(body));
+    });
+  }
+
+  /** Resolves to the JSON of its reply, if that has any. It is never repeated. */
+  async call(method: string, path: string, body?: JsonObject): Promise<unknown> {
+    const request = this.request(method, path);
+    const cancel = this.clock.after(CALL_MS, () => request.destroy());
+    try {
+      const [response] = (await once(request.end(body && JSON.stringify(body)), 'response')) as [IncomingMessage];
+      const reply = await text(response);
+      if ((response.statusCode ?? 500) >= 300) throw new Error(`OpenCode refused ${method} ${path}.`);
+      return reply ? (JSON.parse(reply) as unknown) : undefined;
+    } finally {
+      cancel();
+    }
+  }
+
+  close(): void {
+    this.closed = true;
+    this.cancelRetry?.();
+    this.stream?.destroy();
+  }
+
+  private readEvents(response: IncomingMessage): void {
+    createInterface({ input: response })
+      .on('error', () => undefined)
+      .on('line', (line) => {
+        const event = line.startsWith('data:') ? parseObject(line.slice('data:'.length)) : undefined;
+        if (typeof event?.type === 'string') this.listener.event(event.type, objectIn(event.properties));
+      });
+  }
+
+  private readPending(): void {
+    const request = this.request('GET', '/permission').end();
+    request.on('response', (response) => {
+      text(response)
+        .then((body) => {
+          for (const asked of listIn(JSON.parse(body))) this.listener.event('permission.asked', objectIn(asked));
+        })
+        // Their dialogs are still on the screen.
+        .catch(() => undefined);
+    });
+  }
+
+  private request(method: string, path: string): ClientRequest {
+    const headers = { 'content-type': 'application/json' };
+    // An error is followed by a close, which is where it is handled.
+    return httpRequest({ host: '127.0.0.1', ...this.address, method, path, headers, agent: false }).on(
+      'error',
+      () => undefined,
+    );
+  }
+}

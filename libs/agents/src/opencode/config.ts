@@ -1,0 +1,91 @@
+import { dirname, join, resolve } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
+import { neverAsks } from '../common/channel.js';
+import { objectIn, parseLenientObject, readText, type JsonObject } from '../common/json.js';
+import { lacks } from '../common/task.js';
+
+const GUARDED = ['bash', 'edit', 'webfetch'];
+const FILES = ['opencode.json', 'opencode.jsonc'];
+
+export interface AskingSetUp {
+  readonly env: LaunchSpec['env'];
+  readonly warnings: string[];
+  readonly mcpServers: readonly string[];
+}
+
+/**
+ * Left to itself OpenCode asks for nothing. What we add outranks its files, and could turn a deny into an ask, so we
+ * add only the permissions on which all of them are silent.
+ */
+export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingSetUp> {
+  const { cwd, env } = spec;
+  const texts = [...(await Promise.all(configFiles(cwd, env).map(readText))), env.OPENCODE_CONFIG_CONTENT];
+  const configs = texts.flatMap((text) => (text?.trim() ? [parseLenientObject(text)] : []));
+  const given = parseLenientObject(env.OPENCODE_PERMISSION ?? '{}');
+  if (!given || configs.includes(undefined)) {
+    return { env, warnings: ['Its config could not be read, so OpenCode may act without asking.'], mcpServers: [] };
+  }
+  const mcpServers = configs.flatMap((config) =>
+    Object.keys(objectIn(config?.mcp)).map((name) => name.replace(/[^\w-]/g, '_')),
+  );
+  const set = [
+    ...configs.map((config) => turnedOff(config?.tools)),
+    ...configs.map((config) => asTable(config?.permission)),
+    given,
+  ].reduce((all, more) => ({
+    ...all,
+    ...more,
+  }));
+  const names = [...GUARDED, ...mcpServers.map((server) => `${server}_*`)];
+  const mentioned = (name: string) =>
+    Object.keys(set).some((key) =>
+      key.includes('*') ? name.startsWith(key.slice(0, key.indexOf('*'))) : key.startsWith(name.replace('*', '')),
+    );
+  const added = Object.fromEntries(names.filter((name) => !mentioned(name)).map((name) => [name, 'ask']));
+  const unasked = names.filter(
+    (name) => !(name in added) && (asTable(set[name])['*'] ?? set['*'] ?? 'allow') === 'allow',
+  );
+  return {
+    env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given, ...withinGrants(spec, set) }) },
+    warnings: unasked.length > 0 ? [neverAsks(`a config that allows ${unasked.join(', ')}`)] : [],
+    mcpServers,
+  };
+}
+
+/** The last rule that matches counts, and a key of the user's would keep its place, so these are spelt as patterns. */
+function withinGrants(spec: LaunchSpec, set: JsonObject): JsonObject {
+  const denied = Object.entries(asTable(set.bash ?? set['*'])).filter(([, action]) => action === 'deny');
+  return {
+    ...(lacks(spec, 'edit') && { 'edit*': 'deny' }),
+    ...(lacks(spec, 'command') && { 'bash*': { '*': 'ask', ...Object.fromEntries(denied) } }),
+  };
+}
+
+/** The older way to deny, which any permission outranks. */
+function turnedOff(tools: unknown): JsonObject {
+  const names = Object.entries(objectIn(tools)).flatMap(([name, isOn]) => (isOn === false ? [name] : []));
+  return Object.fromEntries(names.map((name) => [name === 'write' || name === 'patch' ? 'edit' : name, 'deny']));
+}
+
+/** One action stands for a table with that action for everything. */
+function asTable(permission: unknown): JsonObject {
+  return typeof permission === 'string' ? { '*': permission } : objectIn(permission);
+}
+
+/** From the lowest rank to the highest. */
+function configFiles(cwd: string, env: LaunchSpec['env']): string[] {
+  const home = env.HOME ?? '/';
+  const global = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');
+  const ancestors = [resolve(cwd)];
+  for (let folder = resolve(cwd); folder !== dirname(folder); folder = dirname(folder))
+    ancestors.unshift(dirname(folder));
+  const folders = [...ancestors, ...[home, ...ancestors].map((folder) => join(folder, '.opencode'))];
+  const filesIn = (folder: string) => FILES.map((name) => resolve(cwd, folder, name));
+  return [
+    join(global, 'config.json'),
+    ...filesIn(global),
+    ...(env.OPENCODE_CONFIG ? [resolve(cwd, env.OPENCODE_CONFIG)] : []),
+    ...folders.flatMap(filesIn),
+    ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),
+  ];
+}

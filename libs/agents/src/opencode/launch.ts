@@ -1,0 +1,138 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import type { Question } from '#domain/question';
+import { mcpName, type Request } from '#terminal';
+import { bypassingProxy, neverAsks, UNNAMED, withoutChannel } from '../common/channel.js';
+import type { ChannelContext, PrepareLaunch } from '../common/channel.js';
+import { CommandLine } from '../common/command-line.js';
+import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
+import { OpenCodeApi } from './api.js';
+import { makeOpenCodeAsk } from './config.js';
+import { OpenCodeTurn } from './turn.js';
+import { DENIAL, requested, requestedPaths } from '../common/requested.js';
+import { isAgentTask } from '../common/task.js';
+
+/** With these it serves where the user said, or does not run its TUI at all. */
+const OWN_SERVER = [
+  ...['--port', '--hostname', '--mdns', '--mini'],
+  ...'acp agent attach auth db debug export github import mcp models plugin pr providers run serve session stats uninstall upgrade web'.split(
+    ' ',
+  ),
+];
+
+export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
+  const { env, warnings, mcpServers } = await makeOpenCodeAsk(spec);
+  const given = CommandLine.of(spec.argv, 'opencode');
+  if (given?.flag('--auto')) warnings.push(neverAsks('--auto'));
+  if (!given) return withoutChannel({ ...spec, env }, warnings, UNNAMED);
+  const own = given.flag(...OWN_SERVER);
+  if (own) return withoutChannel({ ...spec, env }, warnings, `its API is not ours to set up with ${own}`);
+
+  const port = await freePort();
+  const password = randomBytes(24).toString('hex');
+  const turn = isAgentTask(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
+  follow({ port, auth: `opencode:${password}` }, mcpServers, turn, context);
+  return {
+    argv: given.with(`--port=${port}`, '--hostname=127.0.0.1').argv,
+    env: { ...bypassingProxy(env), OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password },
+    warnings,
+    reportsTurns: turn !== undefined,
+    sendsTask: true,
+    reports: ['command', 'edit', 'fetch', 'mcp'],
+  };
+};
+
+async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+function follow(
+  address: { port: number; auth: string },
+  mcpServers: readonly string[],
+  turn: OpenCodeTurn | undefined,
+  context: ChannelContext,
+): void {
+  const pending = new Map<unknown, { asked: JsonObject; request: Request }>();
+  /** The arguments of running tool calls, which a permission request does not repeat. */
+  const inputs = new Map<unknown, JsonObject>();
+  const withdraw = (id: unknown) => {
+    const request = pending.get(id)?.request;
+    pending.delete(id);
+    if (request) context.listener.withdrawn(request);
+  };
+  const ask = (asked: JsonObject) => {
+    const id = textIn(asked.id);
+    const question = openCodeQuestion(asked, mcpServers, inputs.get(objectIn(asked.tool).callID), context);
+    if (id === undefined || !question || pending.has(id)) return;
+    const request: Request = {
+      question,
+      // A rejection with a message lets the turn go on.
+      reply: (choice, deadlineMs) =>
+        api.reply(id, choice === 'allow' ? { reply: 'once' } : { reply: 'reject', message: DENIAL }, deadlineMs),
+      release: () => pending.delete(id),
+    };
+    pending.set(id, { asked, request });
+    context.listener.requested(request);
+  };
+  const noteInput = ({ callID, state }: JsonObject) => {
+    const { status, input } = objectIn(state);
+    if (status !== 'running') inputs.delete(callID);
+    if (status !== 'running' || inputs.has(callID)) return;
+    inputs.set(callID, objectIn(input));
+    // The request can come a moment before its arguments.
+    for (const [id, { asked, request }] of [...pending]) {
+      if (objectIn(asked.tool).callID !== callID || !['mcp', 'command'].includes(request.question.kind)) continue;
+      withdraw(id);
+      ask(asked);
+    }
+  };
+  const api: OpenCodeApi = new OpenCodeApi(address, context.clock, {
+    connected: () => turn?.connected(api),
+    event(type, properties) {
+      turn?.event(api, type, properties);
+      if (type === 'permission.asked') ask(properties);
+      if (type === 'permission.replied') withdraw(properties.requestID);
+      if (type === 'message.part.updated') noteInput(objectIn(properties.part));
+    },
+    disconnected: () => [...pending.keys()].forEach(withdraw),
+  });
+  context.onClose(() => api.close());
+  api.follow();
+}
+
+function openCodeQuestion(
+  asked: JsonObject,
+  mcpServers: readonly string[],
+  input: JsonObject | undefined,
+  { elsewhere }: ChannelContext,
+): Question | undefined {
+  const permission = textIn(asked.permission) ?? '';
+  const metadata = objectIn(asked.metadata);
+  if (permission === 'bash') {
+    // Only the call's arguments say where it runs.
+    return requested('command', textIn(metadata.command), {
+      exact: input !== undefined,
+      directory: elsewhere(input?.workdir),
+    });
+  }
+  if (permission === 'webfetch') return requested('fetch', textIn(metadata.url));
+  if (permission === 'edit') {
+    const patched = listIn(metadata.files).map(objectIn);
+    const paths = patched.flatMap(({ filePath, movePath }) => (movePath ? [filePath, movePath] : [filePath]));
+    return requestedPaths('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
+  }
+  // With two servers whose names both fit, the name does not say where the tool's own begins.
+  const [server, other] = new Set(mcpServers.filter((name) => permission.startsWith(`${name}_`)));
+  if (server === undefined || other !== undefined) return undefined;
+  const name = mcpName(server, permission.slice(server.length + 1));
+  return requested('mcp', name, { toolCall: input ? { name, arguments: input } : null });
+}
+
+function absolute(path: unknown): string | undefined {
+  return typeof path === 'string' && path.startsWith('/') ? path : undefined;
+}

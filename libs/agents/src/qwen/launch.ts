@@ -1,0 +1,61 @@
+import { dirname, join } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
+import { UNNAMED, withoutChannel, type PrepareLaunch } from '../common/channel.js';
+import { CommandLine } from '../common/command-line.js';
+import { carriedTrust } from '../common/folder-trust.js';
+import { asking } from '../gemini/launch.js';
+import { listeningHook, turnHook } from '../common/hook-command.js';
+import { objectIn, readObject, textIn, withEach, type JsonObject } from '../common/json.js';
+import { requested } from '../common/requested.js';
+import { isAgentTask, lacks } from '../common/task.js';
+import type { TurnWord } from '../common/turn-hooks.js';
+
+const HOOK_TIMEOUT_MS = 10_000;
+
+export const prepareQwen: PrepareLaunch = async (spec, context) => {
+  const given = CommandLine.of(spec.argv, 'qwen');
+  if (!given) return withoutChannel(spec, [], UNNAMED);
+  const settings = spec.env.HOME ? await readObject(join(spec.env.HOME, '.qwen/settings.json')) : undefined;
+  const { command, warnings } = asking(given, textIn(objectIn(settings?.tools).approvalMode));
+
+  const hook = await listeningHook(context, ({ tool_name: name, tool_input: input }) =>
+    name === 'run_shell_command'
+      ? requested('command', textIn(objectIn(input).command), {
+          directory: context.elsewhere(objectIn(input).directory),
+        })
+      : undefined,
+  );
+  // The system's defaults rank below all that the user sets, and hooks from every level add up.
+  const defaults = await readObject(systemDefaultsPath(spec));
+  const running = (line: string) => ({ hooks: [{ type: 'command', command: line, timeout: HOOK_TIMEOUT_MS }] });
+  let hooks = withEach(defaults?.hooks, ['PermissionRequest'], running(hook));
+  const reportsTurns = isAgentTask(spec) && settings?.disableAllHooks !== true;
+  if (reportsTurns) hooks = withEach(hooks, ['UserPromptSubmit', 'Stop'], running(await turnHook(context, qwenTurn)));
+  // A rule that asks outranks any that allows.
+  const permissions = lacks(spec, 'command')
+    ? withEach(defaults?.permissions, ['ask'], 'run_shell_command')
+    : defaults?.permissions;
+  const file = await context.privateFile('defaults.json', JSON.stringify({ ...defaults, hooks, permissions }));
+  const trust = await carriedTrust(spec, context, {
+    variable: 'QWEN_CODE_TRUSTED_FOLDERS_PATH',
+    usualFile: join(spec.env.HOME ?? '/', '.qwen/trustedFolders.json'),
+  });
+  return {
+    argv: command.argv,
+    env: { ...spec.env, ...trust, QWEN_CODE_SYSTEM_DEFAULTS_PATH: file },
+    warnings,
+    reportsTurns,
+    reports: ['command'],
+  };
+};
+
+/** Every request to the model counts as a submitted prompt, and one that fails is followed by no `Stop`. */
+function qwenTurn({ hook_event_name: event, last_assistant_message: message }: JsonObject): TurnWord {
+  return event === 'Stop' ? { message: textIn(message) } : 'unfinished';
+}
+
+function systemDefaultsPath({ env }: LaunchSpec): string {
+  const folder = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
+  const settings = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ?? join(folder, 'settings.json');
+  return env.QWEN_CODE_SYSTEM_DEFAULTS_PATH ?? join(dirname(settings), 'system-defaults.json');
+}

@@ -1,0 +1,46 @@
+import type { AdapterName } from '#domain/adapter-names';
+import type { HookSpec } from '#domain/run/model/hook';
+import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/run/plans/limits';
+import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
+import type { InterceptPattern } from '#domain/question';
+import { type GatewayConfig, LOOPBACK_GATEWAY } from './gateway-config.js';
+import type { ConfigFile } from './schema.js';
+
+export interface AgentConfig {
+  readonly id: string;
+  readonly name: string;
+  readonly argv: readonly string[];
+  /** Absolute. */
+  readonly cwd: string | undefined;
+  /** Laid over the inherited environment. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly adapter: AdapterName;
+  readonly labels: readonly string[];
+}
+
+/** The last three blocks are validated and kept as the file has them, but for durations in ms. */
+export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
+  readonly policy: Policy;
+  /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
+  readonly journal?: string;
+  readonly gateway: GatewayConfig;
+  readonly plans: PlanLimits;
+  readonly hooks: readonly HookSpec[];
+  readonly agents: readonly AgentConfig[];
+  readonly patterns: readonly InterceptPattern[];
+  /** Values to redact, besides those of secret-named variables. */
+  readonly secrets: readonly string[];
+  /** What the user should hear about a file that loaded. */
+  readonly notices: readonly string[];
+}
+
+export const DEFAULT_CONFIG: Config = {
+  policy: ASK_EVERYTHING,
+  gateway: LOOPBACK_GATEWAY,
+  plans: DEFAULT_PLAN_LIMITS,
+  hooks: [],
+  agents: [],
+  patterns: [],
+  secrets: [],
+  notices: [],
+};

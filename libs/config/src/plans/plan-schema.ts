@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { GRANTS } from '#domain/run/plans/grants';
+import { NEEDS } from '#domain/run/model/plan';
+import { EXACT } from '../yaml-coercer.js';
+import { label, notBlank, text, variables, verbatim } from '../values.js';
+
+const whole = z.int().meta(EXACT);
+
+const task = z.strictObject({
+  id: text,
+  agent: text.optional().describe("An agent of the config, or an adapter's name."),
+  prompt: verbatim.optional().describe("The agent's first message."),
+  model: text.optional(),
+  command: z
+    .array(verbatim)
+    .min(1, 'may not be an empty list')
+    .optional()
+    .describe('A program and its arguments, run with no shell.'),
+  shell: notBlank.optional().describe('A script for /bin/sh -c.'),
+  depends_on: z.array(text.meta(EXACT)).meta(EXACT).optional(),
+  needs: z.enum(NEEDS).optional().describe('How many of its dependencies must succeed. All, unless set.'),
+  writes: z.boolean().optional().describe('True for a command and false for an agent, unless set.'),
+  grants: z
+    .array(z.enum(GRANTS))
+    .meta(EXACT)
+    .optional()
+    .describe('What the policy may allow it, in place of `writes`.'),
+  retry_safe: z.boolean().optional().describe('It may be run again after a stall, although it writes.'),
+  cwd: text.optional(),
+  env: variables.optional(),
+  labels: z.array(label).optional().describe("What the plan's runner must have."),
+});
+
+/** The types of a plan file's values. What they may be is for admission to say. */
+export const planFile = z
+  .strictObject({
+    $schema: z.string(),
+    name: text.max(64),
+    description: verbatim.max(2000),
+    params: z.array(text).describe('Parameters that must be given, besides those that the plan shows it uses.'),
+    labels: z.array(label),
+    budget: z
+      .strictObject({
+        max_workers: whole,
+        max_wall_seconds: whole,
+        stall_seconds: whole,
+        max_retries: whole,
+        max_tokens: whole,
+        max_tokens_per_task: whole,
+        max_cost: text,
+      })
+      .partial(),
+    tasks: z.array(task),
+  })
+  .partial()
+  .meta({ title: 'Belay plan' });

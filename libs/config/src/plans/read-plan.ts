@@ -1,0 +1,47 @@
+import { hash } from 'node:crypto';
+import { basename } from 'node:path';
+import { TASK_ADAPTERS } from '#domain/adapter-names';
+import { admit, paramsUsedBy, type PlanInput } from '#domain/run/plans/admit';
+import type { PlanLimits } from '#domain/run/plans/limits';
+import type { AdmittedPlan } from '#domain/run/model/plan';
+import type { AgentConfig } from '../config.js';
+import { parseAs } from '../parse-file.js';
+import { Problems } from '../problems.js';
+import { planFile } from './plan-schema.js';
+
+export interface PlanContext {
+  readonly params: Readonly<Record<string, string>>;
+  readonly limits: PlanLimits;
+  /** Undefined where the config that counts is the server's, and not at hand. */
+  readonly agents: readonly AgentConfig[] | undefined;
+}
+
+interface PlanText {
+  readonly path: string;
+  readonly text: string;
+}
+
+/** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
+export function readPlan(file: PlanText, { params, limits, agents }: PlanContext): AdmittedPlan {
+  const problems = new Problems(file.path, 'plan_invalid');
+  const input = inputOf(file, problems);
+  const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
+  const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...TASK_ADAPTERS])];
+  const plan = admit(input, params, { limits, agents: names, refuse: (at, message) => problems.add(at, message) });
+  if (plan) return plan;
+  throw problems.error();
+}
+
+export function paramsOf(file: PlanText): string[] {
+  return paramsUsedBy(inputOf(file, new Problems(file.path, 'plan_invalid')));
+}
+
+function inputOf({ path, text }: PlanText, problems: Problems): PlanInput {
+  const file = parseAs(planFile, 'plan', text, problems);
+  return { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
+}
+
+/** What an approval is for. The cap on launches is the server's, and no part of what a person is shown. */
+export function hashOf(plan: AdmittedPlan): string {
+  return hash('sha256', JSON.stringify({ ...plan, budget: { ...plan.budget, launches: undefined } }));
+}

@@ -1,0 +1,164 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { adapterFor } from '#domain/adapter-names';
+import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/run/model/hook';
+import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, SIZES } from '#domain/run/plans/limits';
+import type { Policy } from '#domain/policy/policy';
+import { PROFILES } from '#domain/policy/profiles';
+import type { AgentConfig, Config } from './config.js';
+import { OWN_JETSTREAM } from './config-file.js';
+import { type GatewayConfig, isInTheClear, LOOPBACK_GATEWAY } from './gateway-config.js';
+import { parseFile } from './parse-file.js';
+import { settingsIn } from './policy-settings.js';
+import { Problems } from './problems.js';
+import type { ConfigFile } from './schema.js';
+
+/** `path` names the file in messages, and relative paths start at its directory. Unless `isLocal`, its agents' folders may be on another machine. */
+export function readConfig(text: string, path: string, { isLocal = true } = {}): Config {
+  const problems = new Problems(path);
+  const file = parseFile(text, problems);
+  const absolute = (given: string) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
+  const { journal, notifications, telemetry, recording } = file;
+  const gateway = gatewayOf(file, absolute);
+  const config: Config = {
+    policy: policyOf(file, absolute, problems),
+    gateway,
+    agents: agentsOf(file, absolute, isLocal ? problems : undefined),
+    plans: planLimitsOf(file),
+    hooks: hooksOf(file, absolute, problems),
+    patterns: file.intercept_patterns ?? [],
+    secrets: file.secrets ?? [],
+    notices: [
+      ...(text.trim() === '' ? [`${path} is empty, so every prompt is asked.`] : []),
+      ...idleKeysNotice(file, path),
+      ...unknownAgentNotices(file, problems),
+      ...(file.plans?.size && !sizeNamed(file.plans.size)
+        ? [
+            problems.describe(
+              ['plans', 'size'],
+              `is none of ${Object.keys(SIZES).join(', ')}, so it is taken for ${DEFAULT_PLAN_LIMITS.size}`,
+            ),
+          ]
+        : []),
+      ...(isInTheClear(gateway)
+        ? [
+            problems.describe(
+              ['gateway', 'listen'],
+              'is not loopback and there is no `tls`, so tokens would cross the network unencrypted',
+            ),
+          ]
+        : []),
+    ],
+    ...(notifications && { notifications }),
+    ...(telemetry && { telemetry }),
+    ...(recording && { recording }),
+    ...(journal && { journal: journalOf(journal.trim(), absolute) }),
+  };
+  problems.throwIfAny();
+  return config;
+}
+
+function journalOf(given: string, absolute: (path: string) => string): string {
+  if (given.toLowerCase() === OWN_JETSTREAM) return OWN_JETSTREAM;
+  return given.includes('://') ? given : absolute(given);
+}
+
+function gatewayOf({ gateway = {} }: ConfigFile, absolute: (path: string) => string): GatewayConfig {
+  const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
+  const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
+  return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals };
+}
+
+function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {
+  const { enabled = true, size = '', grants = DEFAULT_PLAN_LIMITS.grants, max_launches } = plans;
+  return {
+    enabled,
+    size: sizeNamed(size) ?? DEFAULT_PLAN_LIMITS.size,
+    grants,
+    launches: max_launches || DEFAULT_PLAN_LIMITS.launches,
+  };
+}
+
+/** A program with a relative path is the config's own, and never one that a repository has put in the run's folder. */
+function hooksOf({ hooks = [] }: ConfigFile, absolute: (path: string) => string, problems: Problems): HookSpec[] {
+  const specs = hooks.map(
+    ({ name, event, agent = null, command: [first = '', ...args], timeout = HOOK_TIMEOUT_MS }, at) => {
+      const program = first.includes('/') ? absolute(first.trim()) : first.trim();
+      return { name: name ?? `${event} ${at + 1}`, event, agent, argv: [program, ...args], timeoutMs: timeout };
+    },
+  );
+  for (const [at, { name }] of specs.entries()) {
+    if (specs.findIndex((other) => other.name === name) < at)
+      problems.add(['hooks', at, 'name'], `"${name}" is used twice`);
+  }
+  return specs;
+}
+
+function policyOf(file: ConfigFile, absolute: (path: string) => string, problems: Problems): Policy {
+  const profile = PROFILES[file.policies?.profile ?? 'custom'];
+  const settings = settingsIn(file.policies ?? {});
+  for (const [at, { name }] of settings.rules.entries()) {
+    if (profile.rules.some((rule) => rule.name === name.toLowerCase())) {
+      problems.add(['policies', 'rules', at, 'name'], `"${name}" is the name of one of the profile's rules`);
+    }
+  }
+  // Relayer requires these two keys, and its workspace is the directory of its file.
+  const isRelayers = file.version !== undefined && file.backend !== undefined;
+  const given = settings.guardrails.workspaceRoot ?? (isRelayers ? '.' : undefined);
+  const root = given === undefined ? null : absolute(given);
+  return {
+    ...profile,
+    ...settings,
+    rules: [...settings.rules, ...profile.rules],
+    guardrails: {
+      ...profile.guardrails,
+      ...settings.guardrails,
+      workspaceRoot: root && existsSync(root) ? realpathSync(root) : root,
+    },
+    limits: { ...profile.limits, ...settings.limits },
+  };
+}
+
+function agentsOf(
+  { agents = [] }: ConfigFile,
+  absolute: (path: string) => string,
+  problems: Problems | undefined,
+): AgentConfig[] {
+  return agents.map(({ id, name = id, command, shell = '', cwd: given, env = {}, adapter, labels = [] }, at) => {
+    const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell];
+    const cwd = given ? absolute(given) : undefined;
+    if (problems && cwd !== undefined && labels.length === 0 && !(existsSync(cwd) && statSync(cwd).isDirectory())) {
+      problems.add(['agents', at, 'cwd'], `is ${cwd}, which is not a directory`);
+    }
+    return { id, name, argv, cwd, env, labels, adapter: adapter ?? adapterFor(argv[0] ?? '') };
+  });
+}
+
+function idleKeysNotice(file: ConfigFile, path: string): string[] {
+  const { backend, agents = [], sessions, audit, recording = {}, telemetry = {} } = file;
+  const backends = [backend, ...agents.map((agent) => agent.backend)];
+  const idle = [
+    backends.some((each) => each === 'tmux' || each === 'auto') &&
+      '`backend` (agents always get a pseudo-terminal, never tmux)',
+    sessions && '`sessions` (it is about tmux)',
+    audit && '`audit` (the journal is always on, in the data folder)',
+    recording.path && '`recording.path` (recordings are in the data folder)',
+    recording.record_input && '`recording.record_input` (input is never recorded)',
+    recording.redact === false && '`recording.redact` (recordings are always redacted)',
+    telemetry.otlp?.enabled && '`telemetry.otlp` (metrics are scraped, never pushed)',
+  ].filter((entry) => typeof entry === 'string');
+  return idle.length > 0 ? [`${path}: these keys have no effect in Belay: ${idle.join(', ')}.`] : [];
+}
+
+/** Not an error, because `belay run --name` can give an agent any name. */
+function unknownAgentNotices({ agents = [], policies }: ConfigFile, problems: Problems): string[] {
+  const ids = new Set(agents.map(({ id }) => id.toLowerCase()));
+  return (ids.size > 0 ? (policies?.rules ?? []) : []).flatMap(({ match }, at) => {
+    const unknown = match.agent_ids?.find((id) => !ids.has(id.toLowerCase()));
+    const path = ['policies', 'rules', at, 'match', 'agent_ids'];
+    return unknown === undefined
+      ? []
+      : [problems.describe(path, `names "${unknown}", which is not among this file's agents`)];
+  });
+}

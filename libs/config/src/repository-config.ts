@@ -1,0 +1,88 @@
+import { type PlanLimits, tightenLimits } from '#domain/run/plans/limits';
+import type { Policy } from '#domain/policy/policy';
+import { PROFILES } from '#domain/policy/profiles';
+import { tighten, type Setting } from '#domain/policy/tighten';
+import { findRepositoryConfig } from './config-file.js';
+import { parseFile } from './parse-file.js';
+import { settingsIn } from './policy-settings.js';
+import { Problems, type KeyPath } from './problems.js';
+
+/** Whose file it is, with the keys beside `policies` that it may have, and why the rest is ignored. */
+const SOURCES = {
+  repository: { keys: ['version', '$schema', 'plans'], why: "a repository's config may only tighten the policy" },
+  caller: {
+    keys: ['version', '$schema', 'agents', 'secrets', 'plans'],
+    why: "this token may only tighten the server's policy",
+  },
+};
+
+const KEYS: Readonly<Record<Setting, string>> = {
+  defaultAction: 'default_action',
+  dryRun: 'dry_run',
+  destructive: 'guardrails.block_destructive',
+  exfiltration: 'guardrails.block_exfiltration',
+  sensitivePaths: 'guardrails.block_sensitive_paths',
+  outsideWorkspace: 'guardrails.block_outside_workspace',
+  workspaceRoot: 'guardrails.workspace_root',
+  blockedPatterns: 'guardrails.blocked_patterns',
+  maxConsecutive: 'max_consecutive_auto_decisions',
+  perMinute: 'rate_limit_per_minute',
+  repeatWindowMs: 'repeat_window',
+  denyUnansweredAfterMs: 'unanswered',
+};
+
+/** Applies the config that came with the repository in `cwd`, as far as it makes the policy stricter. */
+export function tightenFor(cwd: string, policy: Policy): { policy: Policy; notices: string[] } {
+  const file = findRepositoryConfig(cwd);
+  return file ? tightenBy(file, policy, 'repository') : { policy, notices: [] };
+}
+
+export function tightenBy(
+  { path, text }: { readonly path: string; readonly text: string },
+  policy: Policy,
+  source: keyof typeof SOURCES,
+): { policy: Policy; notices: string[] } {
+  const { keys, why } = SOURCES[source];
+  const problems = new Problems(path);
+  const { policies = {}, ...others } = parseFile(text, problems);
+  const settings = settingsIn(policies);
+  const ignored: KeyPath[] = Object.keys(others).flatMap((key) => (keys.includes(key) ? [] : [[key]]));
+
+  // A profile lends its guardrails and limits. Its rules only allow.
+  const profile = PROFILES[policies.profile ?? 'custom'];
+  const { destructive, exfiltration, sensitivePaths, outsideWorkspace } = profile.guardrails;
+  const guardrails = { destructive, exfiltration, sensitivePaths, outsideWorkspace };
+  const defaultAction = profile === PROFILES.custom ? undefined : profile.defaultAction;
+  const limits = { maxConsecutive: profile.limits.maxConsecutive, perMinute: profile.limits.perMinute };
+  const based = tighten(policy, { rules: profile.rules, defaultAction, guardrails, limits });
+  const profileLoosens = profile !== PROFILES.custom && based.ignored.length > 0;
+
+  const tightened = tighten(based.policy, settings);
+  for (const each of tightened.ignored) {
+    ignored.push([
+      'policies',
+      ...(typeof each === 'string' ? KEYS[each].split('.') : ['rules', settings.rules.indexOf(each)]),
+    ]);
+  }
+  const notices = ignored.map((key) => problems.describe(key, `is ignored: ${why}`));
+  if (profileLoosens)
+    notices.push(problems.describe(['policies', 'profile'], 'is ignored where it would loosen the policy'));
+  return { policy: tightened.policy, notices };
+}
+
+export function tightenPlanLimits(
+  file: { readonly path: string; readonly text: string } | null | undefined,
+  given: PlanLimits,
+): { limits: PlanLimits; notices: string[] } {
+  if (!file) return { limits: given, notices: [] };
+  const problems = new Problems(file.path);
+  const { max_launches: launches, ...wanted } = parseFile(file.text, problems).plans ?? {};
+  const { limits, ignored } = tightenLimits(given, { ...wanted, launches });
+  const notices = ignored.map((key) =>
+    problems.describe(
+      ['plans', key === 'launches' ? 'max_launches' : key],
+      'is ignored where it would loosen the limits on plans',
+    ),
+  );
+  return { limits, notices };
+}

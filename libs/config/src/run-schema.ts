@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { HOOK_EVENTS } from '#domain/run/model/hook';
+import { GRANTS } from '#domain/run/plans/grants';
+import { EXACT } from './yaml-coercer.js';
+import { count, listOf, positiveDuration, text, verbatim } from './values.js';
+
+export const plans = z
+  .strictObject({
+    enabled: z.boolean(),
+    size: text.describe('Caps the tasks of a plan: small 5, medium 20, large 50, or unrestricted.'),
+    grants: z.array(z.enum(GRANTS)).meta(EXACT).describe('The most that a task may be granted.'),
+    max_launches: count.describe('In one run of a plan, retries included. 200 unless set.'),
+  })
+  .partial();
+
+const hook = z
+  .strictObject({
+    name: text.max(64).optional(),
+    event: z.enum(HOOK_EVENTS),
+    agent: text.optional().describe("For a process hook: an agent's id, with * for any run of characters."),
+    command: listOf(verbatim).describe('A program and its arguments, run with no shell and with JSON on stdin.'),
+    timeout: positiveDuration.optional().describe('30s unless set.'),
+  })
+  .refine(({ event, agent }) => agent === undefined || event.startsWith('process_'), {
+    path: ['agent'],
+    error: 'is for process_start and process_stop. A run has many agents',
+  })
+  .refine(({ command }) => command[0]?.trim() !== '', { path: ['command'], error: 'must start with a program' });
+
+export const hooks = z.array(hook).max(32);

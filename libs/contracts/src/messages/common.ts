@@ -1,0 +1,63 @@
+import { IsArray, IsIn, IsInt, IsObject, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
+import { type Actor, type Role, ROLES } from '#domain/actor';
+import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import type { HookSpec } from '#domain/run/model/hook';
+import { RUN_ID } from '#domain/ids';
+import type { TaskLaunch, TerminalSize } from '#domain/launch';
+import { AGENT_ID_CHARS_MAX, TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
+import type { InterceptPattern } from '#domain/question';
+import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
+
+export function IsAgentId(): PropertyDecorator {
+  return Matches(new RegExp(String.raw`^(?!\s)[^\p{Cc}]{1,${AGENT_ID_CHARS_MAX}}(?<!\s)$`, 'u'), {
+    message: `$property must be 1 to ${AGENT_ID_CHARS_MAX} characters, with no control character and no space at either end`,
+  });
+}
+
+export class ActorDto implements Actor {
+  @Length(1, 64) readonly name!: string;
+  @IsIn(ROLES) readonly role!: Role;
+  @Length(1, 64) readonly connection!: string;
+}
+
+export class SizeDto implements TerminalSize {
+  @IsInt() @Min(2) @Max(TERMINAL_CELLS_PER_SIDE_MAX) readonly cols!: number;
+  @IsInt() @Min(1) @Max(TERMINAL_CELLS_PER_SIDE_MAX) readonly rows!: number;
+}
+
+export class OfRun {
+  @Matches(RUN_ID) readonly runId!: string;
+}
+
+export class OfAgent extends OfRun {
+  @IsString() readonly agentId!: string;
+}
+
+export class PlannedAgent {
+  @IsAgentId() readonly agentId!: string;
+  @IsString() readonly name!: string;
+  @IsArgv() readonly argv!: readonly string[];
+  @IsAbsolutePath() readonly cwd!: string;
+  /** Laid over the plan's. */
+  @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
+  @IsIn(ADAPTER_NAMES) readonly adapter!: AdapterName;
+  @IsOptional() @IsObject() readonly task?: TaskLaunch;
+}
+
+/** The launch specs of several agents, with what they share said once. It is never stored. */
+export class LaunchPlan {
+  @Holds(PlannedAgent, { each: true }) readonly agents!: readonly PlannedAgent[];
+  /** Null for the runner's own. */
+  @IsOptional() @IsEnvironment() readonly env!: Readonly<Record<string, string>> | null;
+  @Holds(SizeDto) readonly size!: SizeDto;
+  @IsArray() readonly hooks!: readonly HookSpec[];
+  /** Where the hooks run. */
+  @IsAbsolutePath() readonly cwd!: string;
+  /** How many of the agents run at once, if not all. */
+  @IsOptional() @IsInt() @Min(1) readonly workers?: number;
+  @IsArray() readonly patterns!: readonly InterceptPattern[];
+  @IsString({ each: true }) readonly secrets!: readonly string[];
+  @IsInt() @Min(0) readonly recordingBytesMax!: number;
+  /** The terminal that launches the run will read its output from the first byte, and must lose none. */
+  @IsIn([true, false]) readonly followed!: boolean;
+}

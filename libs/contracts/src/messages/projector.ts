@@ -1,0 +1,111 @@
+import { IsArray, IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { Statistics } from '#domain/projections/views/statistics';
+import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/projections/views/views';
+import type { StoredEvent, StreamHead } from '#journal';
+import type { Service } from './service.js';
+import { OfRun } from './common.js';
+
+export const PAGE_ITEMS_MAX = 1000;
+/** As many hours as fit in one message. */
+export const STATISTICS_DAYS_MAX = 90;
+
+export class RunsQuery {
+  @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit!: number;
+}
+
+export class RunQuery {
+  /** An id, a unique prefix or `last`. */
+  @IsString() readonly run!: string;
+}
+
+export class PageQuery {
+  @IsInt() @Min(0) readonly from!: number;
+}
+
+export class EventsQuery extends OfRun {
+  @IsInt() @Min(1) readonly from!: number;
+}
+
+export class PromptQuery {
+  @IsString() readonly id!: string;
+}
+
+export class StatisticsQuery {
+  @IsInt() @Min(1) @Max(STATISTICS_DAYS_MAX) readonly days!: number;
+}
+
+/** A reply must fit in one message, so a long list comes in pages. */
+export interface Page<Item> {
+  readonly items: readonly Item[];
+  /** What to ask `from` next, or null after the last page. */
+  readonly next: number | null;
+}
+
+export interface EventsPage {
+  readonly events: readonly Envelope[];
+  /** The run has ended and this page reaches the end of its journal. */
+  readonly complete: boolean;
+}
+
+export type RunStatus = Omit<RunSnapshot, 'pending'>;
+
+export interface ProjectorApi {
+  /** Newest first. */
+  runs(query: RunsQuery): Promise<readonly RunView[]>;
+  status(query: RunQuery): Promise<RunStatus>;
+  /** The agents of all live runs. */
+  agents(query: PageQuery): Promise<Page<AgentView>>;
+  /** What waits on a person in all live runs, oldest first. */
+  prompts(query: PageQuery): Promise<Page<PromptView>>;
+  /** One pending prompt, with its subject uncut. */
+  prompt(query: PromptQuery): Promise<PromptView>;
+  events(query: EventsQuery): Promise<EventsPage>;
+  plan(query: RunQuery): Promise<PlanView>;
+  /** Cheap, and different whenever any view of a live run is. */
+  live(query: object): Promise<{ readonly runs: readonly RunView[]; readonly journalFailed: readonly string[] }>;
+  /** Where a run's journal ends, and which runner has its files. It is told of a damaged run too. */
+  whereabouts(query: RunQuery): Promise<{ readonly head: StreamHead; readonly runnerId: string }>;
+  /** A page of events as they are stored, unchecked. */
+  stored(query: EventsQuery): Promise<readonly StoredEvent[]>;
+  /** Over all the journal's runs, whichever server had them. */
+  statistics(query: StatisticsQuery): Promise<Statistics>;
+  /** In Prometheus's text format 0.0.4. */
+  metrics(query: object): Promise<string>;
+}
+
+export const projectorService: Service<ProjectorApi> = {
+  address: 'projector',
+  unavailable: 'projector_unavailable',
+  timeoutsMs: {
+    runs: 5000,
+    status: 8000,
+    agents: 5000,
+    prompts: 5000,
+    prompt: 5000,
+    events: 5000,
+    plan: 8000,
+    live: 5000,
+    whereabouts: 5000,
+    stored: 8000,
+    statistics: 15_000,
+    metrics: 5000,
+  },
+};
+
+export class OutagesNews {
+  @IsString() readonly supervisor!: string;
+  @IsString({ each: true }) readonly runIds!: readonly string[];
+}
+
+/** The runs whose journal has failed. A journal cannot say that itself, so the supervisor repeats it to all projectors. */
+export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;
+
+export class AppendedNews extends OfRun {
+  /** For each commit since the last news, how long it took to become durable. */
+  @IsArray() @IsNumber({}, { each: true }) @Min(0, { each: true }) readonly tookMs!: readonly number[];
+}
+
+/** Only a nudge to read the journal, which is the one source of events. */
+export const APPENDED_SUBJECT = `${projectorService.address}.appended`;

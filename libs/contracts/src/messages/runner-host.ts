@@ -1,0 +1,75 @@
+import { IsInt, IsOptional, IsString, Matches, Min } from 'class-validator';
+import type { RunnerView } from '#domain/placement';
+import { TASK_ID } from '#domain/run/plans/admit-task';
+import type { LedgerEntry } from '#domain/run/model/ledger';
+import { Holds, IsAbsolutePath } from '../validation/checks.js';
+import type { Page } from './projector.js';
+import { runnerService } from './runner.js';
+import type { Service } from './service.js';
+import { OfRun } from './common.js';
+
+export class FolderQuery {
+  @IsAbsolutePath() readonly cwd!: string;
+}
+
+export class EarlierRun extends OfRun {
+  @IsOptional() @IsAbsolutePath() readonly tree!: string | null;
+  @Matches(TASK_ID, { each: true }) readonly taskIds!: readonly string[];
+}
+
+export class WorkplaceQuery extends FolderQuery {
+  @IsOptional() @Holds(EarlierRun) readonly earlier?: EarlierRun | undefined;
+}
+
+export interface Repository {
+  readonly checkout: string;
+  /** The rest of the path that was asked about: empty, or beginning with a slash. */
+  readonly inside: string;
+  readonly base: string;
+  readonly isDirty: boolean;
+}
+
+/** What a plan would find on a runner. */
+export interface Workplace {
+  readonly cpus: number;
+  /** Or why the folder is in none that will do. */
+  readonly repository: Repository | string;
+  /** An unused path for a worktree. */
+  readonly newTree: string;
+  readonly earlierTreeStands: boolean;
+  /** The tasks whose output is still there. */
+  readonly earlierOutputs: readonly string[];
+}
+
+export class RecordingQuery extends OfRun {
+  @IsString() readonly name!: string;
+  /** In bytes. */
+  @IsInt() @Min(0) readonly from!: number;
+}
+
+export class LedgerQuery extends OfRun {
+  @IsOptional() @IsString() readonly deliveryId?: string | undefined;
+  @IsInt() @Min(0) readonly from!: number;
+}
+
+/** What only a runner can tell of its machine. None of it changes anything. */
+export interface RunnerHostApi {
+  describe(query: object): Promise<RunnerView>;
+  /** The config that came with the repository in a folder. */
+  repositoryConfig(
+    query: FolderQuery,
+  ): Promise<{ readonly file: { readonly path: string; readonly text: string } | null }>;
+  workplace(query: WorkplaceQuery): Promise<Workplace>;
+  /** The piece past the end is empty. */
+  recording(query: RecordingQuery): Promise<{ readonly base64: string } | { readonly absent: 'expired' | 'missing' }>;
+  ledger(query: LedgerQuery): Promise<Page<LedgerEntry>>;
+}
+
+export function runnerHostService(runnerId: string): Service<RunnerHostApi> {
+  const { address, unavailable } = runnerService(runnerId);
+  return {
+    address,
+    unavailable,
+    timeoutsMs: { describe: 4000, repositoryConfig: 4000, workplace: 15_000, recording: 5000, ledger: 8000 },
+  };
+}

@@ -1,0 +1,166 @@
+import { IsArray, IsBoolean, IsInt, IsObject, IsOptional, IsString, MaxLength, Min } from 'class-validator';
+import type { HookCall } from '#domain/run/model/hook';
+import type { Exit, TerminalSize } from '#domain/launch';
+import { KEYS_CHARS_MAX } from '#domain/limits';
+import type { Informant } from '#domain/run/plans/briefing';
+import type { PlanRecord } from '#domain/run/model/plan';
+import type { Answer } from '#domain/question';
+import type { Hosted } from '#domain/run/model/commands';
+import type { Finding, NotWrittenReason } from '#domain/run/model/finding';
+import type { LedgerIdentity } from '#domain/run/model/ledger';
+import { Holds } from '../validation/checks.js';
+import type { Service } from './service.js';
+import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './common.js';
+
+export class PrepareOrder extends OfRun {
+  @Holds(LaunchPlan) readonly plan!: LaunchPlan;
+}
+
+export class ProcessOrder extends OfAgent {
+  @IsString() readonly hosting!: string;
+  @IsInt() @Min(1) readonly process!: number;
+  @IsInt() @Min(1) readonly epoch!: number;
+}
+
+export class FurnishOrder extends OfRun {
+  @IsObject() readonly plan!: Omit<PlanRecord, 'outputs'>;
+  /** Otherwise the worktree is an earlier run's, to be taken over. */
+  @IsBoolean() readonly isNewTree!: boolean;
+}
+
+export class LaunchOrder extends ProcessOrder {
+  @IsArray() readonly informants!: readonly Informant[];
+}
+
+export class KeepOrder extends ProcessOrder {
+  @IsBoolean() readonly isComplete!: boolean;
+}
+
+export class HookOrder extends OfRun {
+  @IsString() readonly hosting!: string;
+  @IsInt() @Min(1) readonly number!: number;
+  @IsObject() readonly call!: HookCall;
+}
+
+export class StopOrder extends ProcessOrder {
+  /** Set when the journal has failed. The runner then reports the stop, so that it is journaled later. */
+  @IsOptional() @Holds(ActorDto) readonly unjournaledBy?: ActorDto;
+  @IsOptional() @IsBoolean() readonly endsRun?: boolean;
+}
+
+export class Inquiry extends ProcessOrder {
+  @IsString() readonly deliveryId!: string;
+  /** Of the event that allows the delivery, by which the runner tells a new one from an old one. */
+  @IsInt() @Min(1) readonly seq!: number;
+  @IsObject() readonly ledger!: LedgerIdentity;
+}
+
+export class WriteOrder extends Inquiry {
+  /** Orders this write among all that its epoch has sent. */
+  @IsInt() @Min(1) readonly turn!: number;
+  @IsObject() readonly input!:
+    | { readonly promptId: string; readonly answer: Answer; readonly byPolicy: boolean }
+    | { readonly promptId: null; readonly line: string };
+}
+
+export class KeysOrder extends ProcessOrder {
+  @IsInt() @Min(1) readonly turn!: number;
+  @Holds(ActorDto) readonly actor!: ActorDto;
+  @MaxLength(KEYS_CHARS_MAX) readonly keys!: string;
+  @IsInt() readonly expiresAt!: number;
+  @IsBoolean() readonly chatting!: boolean;
+  @IsOptional() @IsString() readonly knownPromptId!: string | null;
+}
+
+export class ResizeOrder extends OfAgent {
+  @Holds(SizeDto) readonly size!: SizeDto;
+}
+
+export interface Claim {
+  readonly runId: string;
+  readonly epoch: number;
+  /** When the run's journal failed. The runner remembers it for the next supervisor, since the journal cannot. */
+  readonly outageAt: number | null;
+}
+
+export class CensusRequest {
+  @IsArray() readonly claims!: readonly Claim[];
+}
+
+export interface CensusEntry extends Claim {
+  readonly hosting: string;
+  /** How long no supervisor has claimed the run. */
+  readonly unclaimedMs: number;
+}
+
+export class OutputRequest extends OfAgent {
+  /** The offset to read from. Without one, or when that is gone, the reply draws the screen afresh. */
+  @IsOptional() @IsInt() @Min(0) readonly from!: number | null;
+  /** Whether this reader launched the run. The agent waits for that one rather than lose output. */
+  @IsBoolean() readonly follower!: boolean;
+  /** The process whose exit the reader has already been told. */
+  @IsInt() @Min(0) readonly knownExit!: number;
+  /** Reads nothing, and only says that the reader is still there. */
+  @IsOptional() @IsBoolean() readonly renewOnly?: boolean;
+}
+
+export interface Output {
+  readonly base64: string;
+  /** Where the next read begins. */
+  readonly offset: number;
+  readonly redrawn: boolean;
+  readonly size: TerminalSize;
+  /** Set once the latest process is gone and all its output was read. */
+  readonly exit: (Exit & { readonly process: number }) | null;
+}
+
+export interface RunnerApi {
+  /** Takes launch specs, and checks that their programs and folders exist. */
+  prepare(order: PrepareOrder): Promise<Hosted>;
+  /** Makes a plan's worktree, and the folder for its outputs, whose path it gives. */
+  furnish(order: FurnishOrder): Promise<string>;
+  launch(order: LaunchOrder): Promise<void>;
+  /** Writes an ended task's output to its file, and reports that as a fact. */
+  keepOutput(order: KeepOrder): Promise<void>;
+  /** Starts the hook of a claim unless it has, and reports its result as a fact. */
+  runHook(order: HookOrder): Promise<void>;
+  /** Resolves to whether the process is gone. */
+  stop(order: StopOrder): Promise<boolean>;
+  write(order: WriteOrder): Promise<Finding>;
+  /** Fences a delivery that the runner has not seen. */
+  inquire(inquiry: Inquiry): Promise<Finding>;
+  type(order: KeysOrder): Promise<NotWrittenReason | 'written'>;
+  resize(order: ResizeOrder): Promise<void>;
+  /** Takes a supervisor's claims, and lists the runs that are hosted. */
+  census(request: CensusRequest): Promise<readonly CensusEntry[]>;
+  /** Forgets a run, unless one of its agents is alive. */
+  release(run: OfRun): Promise<void>;
+  /** Waits a moment if there is nothing new. */
+  output(request: OutputRequest): Promise<Output>;
+  /** The screen as redacted text. */
+  screen(agent: OfAgent): Promise<string>;
+}
+
+export function runnerService(runnerId: string): Service<RunnerApi> {
+  return {
+    address: `runner.${runnerId}`,
+    unavailable: 'runner_unavailable',
+    timeoutsMs: {
+      prepare: 8000,
+      furnish: 30_000,
+      launch: 3000,
+      keepOutput: 3000,
+      runHook: 3000,
+      stop: 7000,
+      // Above the runner's own deadlines, and well below the ten seconds within which a caller is told of doubt.
+      write: 6000,
+      inquire: 2000,
+      type: 4000,
+      resize: 2000,
+      census: 1500,
+      release: 2000,
+      output: 4000,
+      screen: 2000,
+    },
+  };
+}

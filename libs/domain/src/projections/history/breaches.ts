@@ -1,0 +1,84 @@
+import { mayAct } from '../../actor.js';
+import type { HookCall } from '../../run/model/hook.js';
+import { callsFor } from '../../run/evolve/evolve-hooks.js';
+import type { DataOf, RunEvent } from '../../run/model/events.js';
+import { isAlive, isFrozen, type Run, type Session, sessionOf } from '../../run/model/state.js';
+
+/** The rule of supervision that an event breaks, given the run before it. No journal that Belay wrote has one. */
+export function breachBy(event: RunEvent, run: Run | undefined): string | undefined {
+  const { type, data } = event;
+  if (!run || type === 'RunStarted')
+    return !run && type === 'RunStarted' ? undefined : 'a run begins once, with its start';
+  if (run.endedAt !== null && type !== 'DeliveryReconciled' && type !== 'DeliveryResolved') {
+    return 'a run that has ended takes only evidence and resolutions';
+  }
+  if (type === 'EpochTaken') return data.epoch === run.epoch + 1 ? undefined : 'each epoch follows the last';
+  if (type === 'HookClaimed') return isDue(data.call, run) ? undefined : 'a hook is claimed once, in its turn';
+  if (!('agentId' in data)) return undefined;
+  const session = sessionOf(run, data.agentId);
+  return session ? breachInSession(event, session) : 'an event names an agent of its run';
+}
+
+function isDue(call: HookCall, { hooks }: Run): boolean {
+  const next = hooks.due[0] ?? callsFor(hooks.rules, 'run_stop')[hooks.runStopsClaimed];
+  return !hooks.claim && next?.name === call.name && next.process?.pid === call.process?.pid;
+}
+
+function breachInSession({ type, data }: RunEvent, session: Session): string | undefined {
+  switch (type) {
+    case 'DecisionMade':
+      return breachOfSlot(session) ?? breachByDecision(data, session);
+    case 'LineAccepted':
+      return breachOfSlot(session) ?? (session.prompt ? 'no line is sent while a prompt waits' : undefined);
+    case 'DeliverySettled':
+      return session.delivery?.id === data.deliveryId
+        ? undefined
+        : 'a delivery has its decision before it, and one outcome';
+    case 'DeliveryReconciled':
+    case 'DeliveryResolved':
+      return session.doubts.some(({ delivery }) => delivery.id === data.deliveryId)
+        ? undefined
+        : 'only an uncertain delivery takes evidence or a resolution';
+    case 'PromptEvaluated':
+    case 'PromptWithdrawn':
+    case 'PromptAnsweredAtTerminal':
+      return session.prompt?.id === data.promptId
+        ? undefined
+        : 'a prompt is detected first, and nothing follows its end';
+    case 'TaskDispatched':
+      return session.task?.outcome === null && !session.task.attempt && data.attempt === session.task.attempts + 1
+        ? undefined
+        : 'a task has one attempt at a time, and none after its end';
+    case 'TaskEnded':
+      return session.task?.outcome === null && !isAlive(session) ? undefined : 'a task ends once, after its process';
+    case 'LaunchRequested':
+      if (session.task && session.task.attempts !== data.process) return 'a task is launched after its dispatch';
+      return !isAlive(session) && data.process === session.process + 1
+        ? undefined
+        : 'an agent has one process at a time';
+    case 'ProcessStarted':
+      return isAlive(session) && session.pid === null && data.process === session.process
+        ? undefined
+        : 'a process starts once, after its launch was requested';
+    default:
+      return undefined;
+  }
+}
+
+function breachOfSlot(session: Session): string | undefined {
+  if (session.delivery) return 'a session takes one write at a time';
+  return isFrozen(session) ? 'a frozen session takes no write' : undefined;
+}
+
+function breachByDecision(
+  { promptId, decision, by, actor, reason }: DataOf<'DecisionMade'>,
+  session: Session,
+): string | undefined {
+  const { prompt, hand } = session;
+  if (prompt?.id !== promptId || !prompt.evaluation) return 'a decision answers a pending prompt';
+  if (prompt.offer.denyOnly && decision === 'allow') return 'nobody allows what the policy denies';
+  if (by === 'human') return actor && mayAct(actor) ? undefined : "a person's decision names an operator";
+  if (hand?.mode === 'hold') return 'the policy answers nothing in a held terminal';
+  const due = reason === 'unanswered' ? 'deny' : prompt.evaluation.action;
+  return decision === due && decision !== 'ask' ? undefined : "the policy's decision is its evaluation";
+}

@@ -1,0 +1,75 @@
+import { ANN, Scenario, VIEWER } from '../../../test/scenario.js';
+import { breachBy } from './breaches.js';
+import { DeliveryStories } from './deliveries.js';
+import { conclude, wasEverUncertain } from './forensics.js';
+
+let run;
+beforeEach(() => (run = new Scenario()));
+
+describe('a journal breaks the rules', () => {
+  const decision = (fields) => ({
+    type: 'DecisionMade',
+    data: {
+      agentId: 'a',
+      promptId: run.promptId,
+      deliveryId: 'd',
+      decision: 'allow',
+      by: 'human',
+      actor: ANN,
+      ...fields,
+    },
+  });
+  const breach = (event) => breachBy(event, run.state.run);
+
+  it('with a decision about no pending prompt, or by nobody who may decide', () => {
+    run.open('other');
+    expect(breach(decision())).toBeUndefined();
+    expect(breach(decision({ promptId: 'another' }))).toMatch(/pending prompt/);
+    expect(breach(decision({ actor: VIEWER }))).toMatch(/operator/);
+    expect(breach(decision({ by: 'policy', actor: undefined }))).toMatch(/its evaluation/);
+  });
+
+  it('with an allow of what the policy denies', () => {
+    run.open('bad', { guardMs: 300 });
+    expect(breach(decision())).toMatch(/denies/);
+  });
+
+  it('with a second write in the slot, or a write in a frozen session', () => {
+    run.open('safe');
+    expect(breach(decision())).toMatch(/one write at a time/);
+    run.finding(null);
+    expect(breach(decision())).toMatch(/frozen/);
+  });
+
+  it('with a second outcome, a process that nobody launched, or a decision after the end', () => {
+    run.open('safe');
+    run.finding();
+    expect(breach(run.events.at(-1))).toMatch(/one outcome/);
+    expect(breach({ type: 'ProcessStarted', data: { agentId: 'a', process: 2 } })).toMatch(/after its launch/);
+    run.exit('a');
+    run.exit('b');
+    expect(breach(decision())).toMatch(/has ended/);
+  });
+});
+
+it('says that the effect of an answer is unknown when keys reached its dialog too', () => {
+  const stories = new DeliveryStories(wasEverUncertain);
+  for (const step of [() => run.open('safe'), () => run.finding(), () => run.typeOver()]) {
+    const before = run.events.length;
+    step();
+    for (const event of run.events.slice(before)) stories.take(event, run.state.run);
+  }
+  expect(conclude(stories.all[0], { ledger: [], freezes: false })).toMatchObject({
+    verdict: 'written',
+    because: expect.stringContaining('which answer took effect is unknown'),
+  });
+});
+
+it('sends nobody to a terminal for part of a line whose process has ended', () => {
+  const story = { deliveryId: 'd', agentId: 'a', finding: { verdict: 'partial', reason: 'screen_changed' } };
+  expect(conclude(story, { ledger: [], freezes: true }).next).toContain('belay attach a');
+  expect(conclude(story, { ledger: [], freezes: false })).toMatchObject({
+    because: expect.stringContaining('the process ended'),
+    next: expect.stringMatching(/^The process that got part of it has ended.*belay resolve d/),
+  });
+});

@@ -1,0 +1,40 @@
+import { Trail } from '../audit/trail.js';
+import { breachBy } from './breaches.js';
+import { pastPrompts } from './past-prompts.js';
+import { levelsOf } from '../views/measures.js';
+import { PlanScenario, task } from '../../../test/plan-scenario.js';
+import { ANN } from '../../../test/scenario.js';
+
+it('the audit trail calls neither a stalled task nor a plan that did not complete a success', () => {
+  const run = new PlanScenario([task('a'), task('b')], { budget: { max_retries: 0 } });
+  run.stalls('a');
+  run.exit('b');
+  const trail = new Trail();
+  expect(
+    run.events.flatMap((event) => trail.entryFor(event) ?? []).filter(({ kind }) => kind.endsWith('finished')),
+  ).toMatchObject([
+    { agent_id: 'a', outcome: 'failed', reason: 'stalled' },
+    { agent_id: 'b', outcome: 'finished' },
+    { kind: 'run_finished', outcome: 'failed', reason: 'plan_partial' },
+  ]);
+});
+
+it('the metrics count no queued task as an active session', () => {
+  const { state } = new PlanScenario([task('a'), task('b')]);
+  expect(levelsOf([state.run], new Set([state.run.id]))).toMatchObject({ sessions_active: 1, sessions_frozen: 1 });
+});
+
+it("a backtest is told the grants that a task's prompt was judged within", () => {
+  const run = new PlanScenario([task('a')]);
+  const started = { type: 'RunStarted', data: { actor: ANN, agents: [], plan: run.state.run.plan } };
+  run.open('other');
+  expect(pastPrompts([started, ...run.events])).toMatchObject([{ plan: { tasks: [{ id: 'a', grants: ['read'] }] } }]);
+});
+
+it.each([
+  ['TaskDispatched', { agentId: 'a', attempt: 2 }, /one attempt at a time/],
+  ['TaskEnded', { agentId: 'a' }, /after its process/],
+  ['LaunchRequested', { agentId: 'b', process: 1 }, /after its dispatch/],
+])('a journal with %s out of turn does not verify', (type, data, breach) => {
+  expect(breachBy({ type, data }, new PlanScenario([task('a'), task('b')]).state.run)).toMatch(breach);
+});

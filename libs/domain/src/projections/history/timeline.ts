@@ -1,0 +1,186 @@
+import { reasonInWords, statusInWords } from '../../run/plans/reason-words.js';
+import { displayLine } from '../../redaction/display.js';
+import type { Envelope } from '../../run/model/envelope.js';
+import type { DataOf } from '../../run/model/events.js';
+import { type Prompt, type Run, sessionOf } from '../../run/model/state.js';
+import type { Finding } from '../../run/model/finding.js';
+
+const TEXT_CHARS = 400;
+
+export type Tone = 'plain' | 'asks' | 'allowed' | 'denied' | 'trouble';
+
+export interface TimelineEntry {
+  readonly seq: number;
+  readonly at: string;
+  readonly agentId: string | null;
+  readonly tone: Tone;
+  /** Safe to show. */
+  readonly text: string;
+}
+
+type Told = readonly [Tone, string] | undefined;
+
+/** An event in words, or undefined for one that only keeps the books. */
+export function timelineEntry(event: Envelope, before: Run | undefined): TimelineEntry | undefined {
+  const { seq, at, data } = event;
+  const agentId = 'agentId' in data ? data.agentId : null;
+  const prompt = before && agentId !== null ? sessionOf(before, agentId)?.prompt : undefined;
+  const told =
+    ofRun(event) ?? ofProcess(event) ?? ofPrompt(event, prompt ?? undefined) ?? ofDelivery(event) ?? ofPlan(event);
+  return told && { seq, at, agentId, tone: told[0], text: displayLine(told[1], TEXT_CHARS) };
+}
+
+export function durationInWords(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
+  if (ms < 60_000) return `${(Math.floor(ms / 100) / 10).toFixed(1)} s`;
+  const minutes = Math.floor(ms / 60_000);
+  return minutes < 60
+    ? `${minutes} min ${Math.floor(ms / 1000) % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+const words = (code: string) => code.replaceAll('_', ' ');
+const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
+
+function ofRun({ type, data }: Envelope): Told {
+  switch (type) {
+    case 'RunStarted':
+      if (data.plan)
+        return [
+          'plain',
+          `Plan ${data.plan.name} started${byWhom(data)}${data.plan.resumes ? `, resuming run ${data.plan.resumes}` : ''}`,
+        ];
+      return ['plain', `Run started${byWhom(data)}: ${data.agents.map(({ command }) => command).join('; ')}`];
+    case 'PolicyReloaded':
+      return ['plain', `Policy replaced${byWhom(data)}`];
+    case 'EpochTaken':
+      return ['trouble', data.reason === 'thaw' ? `Thawed${byWhom(data)}` : 'A new supervisor took the run over'];
+    case 'JournalRecovered':
+      return ['trouble', `The journal had failed since ${new Date(data.failedAt).toISOString()}`];
+    case 'RunnerLost':
+      return ['trouble', 'The runner died'];
+    case 'RunEndRequested':
+      return data.reason === 'completed'
+        ? undefined
+        : ['plain', `End requested${byWhom(data) || ` (${words(data.reason)})`}`];
+    case 'RunEnded':
+      return ['plain', data.plan ? `Plan ended: ${data.plan}` : `Run ended (${words(data.reason)})`];
+    default:
+      return undefined;
+  }
+}
+
+function ofProcess({ type, data }: Envelope): Told {
+  switch (type) {
+    case 'LaunchRequested':
+      return data.process > 1 ? ['plain', `Launched again${byWhom(data)}`] : undefined;
+    case 'ProcessStarted':
+      return ['plain', [`Started as pid ${data.pid}.`, ...data.warnings].join(' ').replace(/^([^.]*)\.$/, '$1')];
+    case 'LaunchFailed':
+    case 'RecordingFailed':
+      return ['trouble', data.message];
+    case 'RecordingFinished':
+      return data.truncated
+        ? ['trouble', 'Its recording reached its size cap, and lacks the output after that']
+        : undefined;
+    case 'StopRequested':
+      if (data.reason === 'stalled') return ['trouble', 'Silent for too long, so it is stopped'];
+      return data.reason === 'run_end' || data.reason === 'turn_ended'
+        ? undefined
+        : ['plain', `${data.reason === 'stop' ? 'Stop' : 'Restart'} requested${byWhom(data)}`];
+    case 'StopFailed':
+      return ['trouble', 'Survived its stop'];
+    case 'ProcessExited': {
+      const how = data.signal === null ? `Exited with code ${data.exitCode ?? 'unknown'}` : `Ended by ${data.signal}`;
+      return ['plain', data.reason === 'process_exit_stale' ? `${how} (an earlier process, reported late)` : how];
+    }
+    case 'ProcessLost':
+      return ['trouble', 'Lost with its runner'];
+    case 'HandTaken':
+      return ['plain', data.mode === 'hold' ? `${data.actor.name} took the terminal` : `${data.actor.name} typed`];
+    default:
+      return undefined;
+  }
+}
+
+function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Told {
+  const after = prompt ? ` after ${durationInWords(Date.parse(at) - prompt.detectedAt)}` : '';
+  switch (type) {
+    case 'PromptDetected':
+      return [
+        'asks',
+        `Asks (${data.kind}${data.exact || data.subject === null ? '' : ', not exact'}): ${data.subject ?? data.summary}`,
+      ];
+    case 'PromptEvaluated':
+      return data.automatic ? undefined : ['asks', `Waits for a person: ${whyAsked(data)}`];
+    case 'DecisionMade': {
+      const who =
+        data.actor?.name ?? (data.rule === null ? `the policy (${words(data.reason)})` : `rule "${data.rule}"`);
+      if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after}`];
+      return data.decision === 'allow'
+        ? ['allowed', `Allowed by ${who}${after}`]
+        : ['denied', `Denied by ${who}${after}`];
+    }
+    case 'PromptAnsweredAtTerminal':
+      return ['plain', `Answered at the terminal${byWhom(data)}${after}; the choice is not known`];
+    case 'PromptWithdrawn':
+      return data.reason === 'closed_during_answer'
+        ? undefined
+        : ['plain', `The prompt went away${after} (${words(data.reason)})`];
+    default:
+      return undefined;
+  }
+}
+
+function whyAsked({ reason, rule }: DataOf<'PromptEvaluated'>): string {
+  if (reason === 'default_action') return 'no rule covers it';
+  return rule === null ? words(reason) : `${words(reason)} (rule "${rule}")`;
+}
+
+function ofDelivery({ type, data }: Envelope): Told {
+  switch (type) {
+    case 'LineAccepted':
+      return ['plain', `A line was sent${byWhom(data)}`];
+    case 'DeliverySettled':
+      return data.outcome === 'applied'
+        ? undefined
+        : ['trouble', `Delivery ${data.deliveryId}: ${findingInWords(data.finding)}`];
+    case 'DeliveryReconciled':
+      return ['trouble', `The runner reports on ${data.deliveryId}: ${findingInWords(data.finding)}`];
+    case 'DeliveryResolved':
+      return ['plain', `Delivery ${data.deliveryId} resolved as ${words(data.as)}${byWhom(data)}`];
+    default:
+      return undefined;
+  }
+}
+
+function ofPlan({ type, data }: Envelope): Told {
+  switch (type) {
+    case 'PlanPaused':
+    case 'PlanUnpaused':
+      return ['plain', `Plan ${type === 'PlanPaused' ? 'paused' : 'unpaused'}${byWhom(data)}`];
+    case 'TurnEnded':
+      return ['plain', 'Its turn ended'];
+    case 'TaskRequeued':
+      return ['plain', 'Task queued for another attempt'];
+    case 'TaskEnded': {
+      const tone = data.status === 'succeeded' ? 'allowed' : data.status === 'failed' ? 'denied' : 'plain';
+      return [tone, [`Task ${statusInWords(data.status)}`, reasonInWords(data)].filter(Boolean).join(': ')];
+    }
+    case 'TaskOutputKept':
+      return data.problem === null ? undefined : ['trouble', `Its output could not be kept: ${data.problem}`];
+    case 'HookFinished': {
+      const code = data.exitCode ? ` with exit code ${data.exitCode}` : '';
+      return data.outcome === 'succeeded'
+        ? ['plain', `Hook ${data.name} ran`]
+        : ['trouble', `Hook ${data.name}: ${words(data.outcome)}${code} ${data.output}`.trim()];
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function findingInWords(finding: Finding | null): string {
+  if (!finding) return 'uncertain, as the runner did not reply';
+  return 'reason' in finding ? `${words(finding.verdict)} (${words(finding.reason)})` : finding.verdict;
+}

@@ -1,0 +1,97 @@
+import { displayLine } from '../../redaction/display.js';
+import type { Envelope } from '../../run/model/envelope.js';
+import { type Run, sessionOf } from '../../run/model/state.js';
+import type { DecisionCounts, Statistics } from './statistics.js';
+
+const HOUR_MS = 3_600_000;
+const WAIT_BOUNDS_MS = [5000, 15_000, 60_000, 300_000, 900_000, HOUR_MS, null];
+const RULES_MAX = 20;
+const RULE_CHARS = 64;
+const UNCERTAIN_MAX = 100;
+
+type Counted = keyof DecisionCounts;
+
+/** What was decided in one hour. */
+class Tally {
+  readonly counts = { allowedByPolicy: 0, deniedByPolicy: 0, allowedByPerson: 0, deniedByPerson: 0, typed: 0 };
+  /** By the bound of their bucket. */
+  readonly waits = new Map<number | null, number>();
+  readonly rules = new Map<string, number>();
+
+  add(other: Tally): void {
+    for (const key of Object.keys(this.counts) as Counted[]) this.counts[key] += other.counts[key];
+    for (const [bound, count] of other.waits) increase(this.waits, bound, count);
+    for (const [rule, count] of other.rules) increase(this.rules, rule, count);
+  }
+}
+
+/** All that the statistics need of one run. It grows with the run's hours, and not with its events. */
+export class Digest {
+  readonly hours = new Map<number, Tally>();
+  readonly uncertain: Statistics['uncertain'][number][] = [];
+
+  take(event: Envelope, before: Run | undefined): void {
+    if (event.type === 'DeliverySettled' && event.data.outcome === 'fallback_delivery_uncertain') {
+      this.uncertain.push({ runId: event.runId, deliveryId: event.data.deliveryId, at: event.at });
+    }
+    if (event.type !== 'DecisionMade' && event.type !== 'PromptAnsweredAtTerminal') return;
+    const at = Date.parse(event.at);
+    const { counts, waits, rules } = tallyAt(this.hours, startOfHour(at));
+    if (event.type === 'DecisionMade' && event.data.by === 'policy') {
+      counts[event.data.decision === 'allow' ? 'allowedByPolicy' : 'deniedByPolicy']++;
+      if (event.data.rule !== null) increase(rules, event.data.rule, 1);
+      return;
+    }
+    const decision = event.type === 'DecisionMade' ? event.data.decision : 'ask';
+    counts[({ allow: 'allowedByPerson', deny: 'deniedByPerson', ask: 'typed' } as const)[decision]]++;
+    const prompt = before && sessionOf(before, event.data.agentId)?.prompt;
+    if (!prompt) return;
+    increase(waits, WAIT_BOUNDS_MS.find((bound) => bound !== null && at - prompt.detectedAt <= bound) ?? null, 1);
+  }
+}
+
+/** A period is whole hours, the current one among them. */
+export function periodStart(now: number, days: number): number {
+  return startOfHour(now) - (days * 24 - 1) * HOUR_MS;
+}
+
+export function statisticsOf(digests: readonly Digest[], since: number, complete: boolean): Statistics {
+  const hours = new Map<number, Tally>();
+  const total = new Tally();
+  for (const digest of digests) {
+    for (const [hour, tally] of digest.hours) {
+      if (hour < since) continue;
+      tallyAt(hours, hour).add(tally);
+      total.add(tally);
+    }
+  }
+  return {
+    hours: [...hours]
+      .sort(([one], [other]) => one - other)
+      .map(([hour, { counts }]) => ({ at: new Date(hour).toISOString(), ...counts })),
+    waits: WAIT_BOUNDS_MS.map((upToMs) => ({ upToMs, count: total.waits.get(upToMs) ?? 0 })),
+    rules: [...total.rules]
+      .sort(([oneRule, one], [otherRule, other]) => other - one || oneRule.localeCompare(otherRule))
+      .slice(0, RULES_MAX)
+      .map(([rule, count]) => ({ rule: displayLine(rule, RULE_CHARS), count })),
+    uncertain: digests
+      .flatMap(({ uncertain }) => uncertain.filter(({ at }) => Date.parse(at) >= since))
+      .sort((one, other) => other.at.localeCompare(one.at))
+      .slice(0, UNCERTAIN_MAX),
+    complete,
+  };
+}
+
+function startOfHour(at: number): number {
+  return at - (at % HOUR_MS);
+}
+
+function tallyAt(hours: Map<number, Tally>, hour: number): Tally {
+  const tally = hours.get(hour) ?? new Tally();
+  hours.set(hour, tally);
+  return tally;
+}
+
+function increase<Key>(counts: Map<Key, number>, key: Key, by: number): void {
+  counts.set(key, (counts.get(key) ?? 0) + by);
+}

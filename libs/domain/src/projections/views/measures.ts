@@ -1,0 +1,98 @@
+import { isGuardrailReason } from '../../policy/verdict.js';
+import { displayLine } from '../../redaction/display.js';
+import type { RunEvent } from '../../run/model/events.js';
+import { isAlive, isFrozen, type Run, sessionOf } from '../../run/model/state.js';
+import { pendingPrompts } from './views.js';
+
+const RULE_CHARS = 64;
+
+export type Labels = Readonly<Record<string, string>>;
+
+export type Counted =
+  | 'sessions'
+  | 'events_detected'
+  | 'events_withdrawn'
+  | 'decisions'
+  | 'guardrail_violations'
+  | 'operator_inputs'
+  | 'control_events'
+  | 'recording_events'
+  | 'deliveries';
+
+export type Measure =
+  { readonly counts: Counted; readonly labels: Labels } | { readonly decidedAfterMs: number; readonly labels: Labels };
+
+export interface Levels {
+  readonly sessions_active: number;
+  readonly sessions_frozen: number;
+  readonly events_pending: number;
+  readonly journals_failed: number;
+}
+
+/** What one event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
+export function measuresOf(before: Run, { type, data }: RunEvent, at: number): Measure[] {
+  const session = 'agentId' in data ? sessionOf(before, data.agentId) : undefined;
+  if (!session) return [];
+  const { agentId: agent_id, adapter } = session.agent;
+  const count = (counts: Counted, labels: Labels): Measure => ({ counts, labels });
+  const control = (action: string) => [count('control_events', { action, agent_id })];
+  const recording = (action: string) => [count('recording_events', { action, agent_id })];
+  switch (type) {
+    case 'ProcessStarted':
+      return [count('sessions', { adapter, agent_id }), ...(data.recording ? recording('started') : [])];
+    case 'RecordingFinished':
+      return recording('finished');
+    case 'RecordingFailed':
+      return recording('failed');
+    case 'PromptDetected': {
+      const sensitive = String(data.kind === 'credential');
+      return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];
+    }
+    case 'PromptEvaluated': {
+      const isNew = isGuardrailReason(data.reason) && session.prompt?.evaluation?.reason !== data.reason;
+      return isNew ? [count('guardrail_violations', { reason: data.reason, rule: ruleLabel(data.rule) })] : [];
+    }
+    case 'PromptWithdrawn':
+      return [count('events_withdrawn', { adapter, agent_id })];
+    case 'DecisionMade': {
+      const labels = { adapter, agent_id, decision_by: data.by };
+      return [
+        count('decisions', { ...labels, decision: data.decision, rule: ruleLabel(data.rule) }),
+        { decidedAfterMs: Math.max(0, at - (session.prompt?.detectedAt ?? at)), labels },
+      ];
+    }
+    case 'LineAccepted':
+      return [count('operator_inputs', { agent_id })];
+    case 'DeliverySettled':
+      return [count('deliveries', { outcome: data.outcome })];
+    case 'HandTaken':
+      return control('taken');
+    case 'HandReleased':
+      return control(data.reason === 'granted' ? 'granted' : 'released');
+    case 'HandRequested':
+      return control('requested');
+    case 'HandRequestClosed':
+      return control(data.reason);
+    case 'TerminalAttached':
+      return control('attached');
+    case 'TerminalDetached':
+      return control('detached');
+    default:
+      return [];
+  }
+}
+
+/** Taken from the live runs' state and never from sums of events, so they are right whenever counting began. */
+export function levelsOf(live: readonly Run[], outages: ReadonlySet<string>): Levels {
+  const sum = (countIn: (run: Run) => number) => live.reduce((total, run) => total + countIn(run), 0);
+  return {
+    sessions_active: sum(({ sessions }) => sessions.filter(isAlive).length),
+    sessions_frozen: sum(({ id, sessions }) => sessions.filter(outages.has(id) ? isAlive : isFrozen).length),
+    events_pending: sum((run) => pendingPrompts(run, false).length),
+    journals_failed: sum(({ id }) => Number(outages.has(id))),
+  };
+}
+
+function ruleLabel(rule: string | null): string {
+  return rule === null ? 'default' : displayLine(rule, RULE_CHARS);
+}

@@ -1,0 +1,138 @@
+import { displayLine } from '../../redaction/display.js';
+import type { Run, Session } from '../../run/model/state.js';
+import type { PlanRecord, PlanStatus, TaskOutcome, TaskReason, TaskRecord, TaskStatus } from '../../run/model/plan.js';
+import { hasOutput, type Task } from '../../run/evolve/evolve-plan.js';
+import { reasonInWords, statusInWords } from '../../run/plans/reason-words.js';
+
+const SUMMARY_CHARS = 200;
+
+export interface TaskView
+  extends
+    Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity'>,
+    Pick<TaskOutcome, 'exitCode' | 'blockers'> {
+  /** Redacted. */
+  readonly summary: string;
+  /** `waiting` is for a person, and `queued` for dependencies or a worker. */
+  readonly status: TaskStatus | 'queued' | 'running' | 'waiting';
+  readonly reason: TaskReason | null;
+  readonly attempts: number;
+  /** Of the attempts that are over. */
+  readonly durationMs: number;
+  /** When the attempt that is under way began. */
+  readonly since: string | null;
+  /** Whether the runner has its output, in `<outputs>/<id>.txt`. */
+  readonly hasOutput: boolean;
+}
+
+export interface PlanSummary {
+  readonly name: string;
+  readonly status: PlanStatus | 'not_finished';
+  readonly paused: boolean;
+}
+
+export interface PlanView extends PlanSummary, Omit<PlanRecord, 'tasks'> {
+  readonly runId: string;
+  readonly seq: number;
+  readonly tasks: readonly TaskView[];
+  /** Of tasks that have ended: all one after another, and the longest chain of them. */
+  readonly sequentialMs: number;
+  readonly criticalPath: readonly string[];
+  readonly criticalPathMs: number;
+  /** The most that workers could gain. Null while nothing has taken any time. */
+  readonly speedUpCeiling: number | null;
+  /** Null until it ends. */
+  readonly elapsedMs: number | null;
+  /** The tasks that a budget cut short or kept from starting. */
+  readonly cutByBudget: readonly string[];
+}
+
+export function planSummary({ plan }: Run): PlanSummary | null {
+  return (
+    plan && { name: displayLine(plan.name, SUMMARY_CHARS), status: plan.status ?? 'not_finished', paused: plan.paused }
+  );
+}
+
+export interface TaskSummary {
+  readonly status: TaskStatus;
+  /** With its reason, for a person. */
+  readonly inWords: string;
+}
+
+export function taskSummary({ task }: Session): TaskSummary | null {
+  if (!task?.outcome) return null;
+  const { status } = task.outcome;
+  const reason = reasonInWords(task.outcome);
+  return { status, inWords: `${statusInWords(status)}${reason && ` (${reason})`}` };
+}
+
+export function taskStatus({ prompt }: Session, { outcome, attempt }: Task): TaskView['status'] {
+  return outcome?.status ?? (!attempt ? 'queued' : prompt?.evaluation?.automatic === false ? 'waiting' : 'running');
+}
+
+export function planView(run: Run): PlanView | undefined {
+  const [{ plan }, summary] = [run, planSummary(run)];
+  if (!plan || !summary) return undefined;
+  const { description, source, cwd, hash, params, budget, base, isolation, outputs, resumes } = plan;
+  const tasks = run.sessions.flatMap((session) => (session.task ? [taskView(session, session.task)] : []));
+  const sequentialMs = tasks.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  const longest = longestChain(tasks);
+  return {
+    runId: run.id,
+    seq: run.seq,
+    ...summary,
+    description,
+    source,
+    cwd,
+    hash,
+    params,
+    budget,
+    base,
+    isolation,
+    outputs,
+    resumes,
+    tasks,
+    sequentialMs,
+    criticalPath: longest.ids,
+    criticalPathMs: longest.ms,
+    speedUpCeiling: longest.ms > 0 ? sequentialMs / longest.ms : null,
+    elapsedMs: run.endedAt === null ? null : run.endedAt - run.startedAt,
+    cutByBudget: tasks.filter(({ reason }) => reason === 'wall_expired' || reason === 'launch_cap').map(({ id }) => id),
+  };
+}
+
+function taskView(session: Session, task: Task): TaskView {
+  const { id, kind, dependsOn, needs, grants, identity, attempts, durationMs, attempt, outcome } = task;
+  return {
+    id,
+    status: taskStatus(session, task),
+    reason: outcome?.reason ?? null,
+    exitCode: outcome?.exitCode ?? null,
+    blockers: outcome?.blockers ?? [],
+    summary: displayLine(session.agent.command, SUMMARY_CHARS),
+    kind,
+    dependsOn,
+    needs,
+    grants,
+    identity,
+    attempts,
+    durationMs,
+    since: attempt && new Date(attempt.dispatchedAt).toISOString(),
+    hasOutput: hasOutput(task),
+  };
+}
+
+interface Chain {
+  readonly ids: readonly string[];
+  readonly ms: number;
+}
+
+function longestChain(tasks: readonly TaskView[]): Chain {
+  const chains = new Map<string, Chain>();
+  const longestOf = (some: readonly Chain[]) =>
+    some.reduce((best, chain) => (chain.ms > best.ms ? chain : best), { ids: [], ms: 0 });
+  for (const { id, dependsOn, durationMs } of tasks) {
+    const before = longestOf(dependsOn.flatMap((other) => chains.get(other) ?? []));
+    chains.set(id, durationMs > 0 ? { ids: [...before.ids, id], ms: before.ms + durationMs } : before);
+  }
+  return longestOf([...chains.values()]);
+}

@@ -1,0 +1,204 @@
+import type { AdapterName } from '../../adapter-names.js';
+import { planSummary, type PlanSummary, taskSummary, type TaskSummary } from './plan-view.js';
+import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
+import { displayLine, displayText } from '../../redaction/display.js';
+import type { Activity, EndReason, Evaluation, HandMode } from '../../run/model/events.js';
+import {
+  isFrozen,
+  phaseOf,
+  type ProcessStatus,
+  type Prompt,
+  type PromptPhase,
+  type Run,
+  type Session,
+} from '../../run/model/state.js';
+
+const SUMMARY_CHARS = 120;
+const LABEL_CHARS = 64;
+const SUBJECT_CHARS = 2000;
+const DETAIL_CHARS = 256;
+
+export interface PromptView extends ShownQuestion {
+  readonly id: string;
+  readonly runId: string;
+  readonly agentId: string;
+  readonly seq: number;
+  readonly adapter: AdapterName;
+  readonly kind: PromptKind;
+  readonly exact: boolean;
+  readonly risk: Risk;
+  readonly screenDisagrees: boolean;
+  /** The prompt whose answer left this dialog on screen. That answer's key may still be queued. */
+  readonly notTakenOf: string | null;
+  /** `frozen` while its run's journal has failed. */
+  readonly status: PromptPhase | 'frozen';
+  readonly decisions: readonly Choice[];
+  readonly takesText: boolean;
+  readonly evaluation: Evaluation;
+  readonly detectedAt: string;
+}
+
+export interface AgentView {
+  readonly runId: string;
+  readonly agentId: string;
+  readonly seq: number;
+  readonly name: string;
+  readonly adapter: AdapterName;
+  readonly command: string;
+  readonly cwd: string;
+  /** A task that has not been launched is `queued`, or `not_run` once it never will be. */
+  readonly status: ProcessStatus | 'waiting' | 'queued' | 'not_run';
+  /** What came of it as a task of a plan. Null until it has ended, and for any other agent. */
+  readonly task: TaskSummary | null;
+  readonly activity: Activity;
+  readonly frozen: boolean;
+  readonly frozenBy: 'audit_unavailable' | 'delivery_uncertain' | null;
+  readonly uncertainDeliveries: readonly string[];
+  readonly process: number;
+  readonly pid: number | null;
+  readonly exitCode: number | null;
+  readonly signal: string | null;
+  readonly restarting: boolean;
+  /** False once its launch spec was lost with a runner. */
+  readonly launchable: boolean;
+  readonly holder: string | null;
+  /** `chat` ends by itself after a sentence. `hold` lasts until it is released. */
+  readonly hand: { readonly connection: string; readonly mode: HandMode } | null;
+  /** Who has asked the holder for the hand. */
+  readonly handRequest: { readonly name: string; readonly connection: string; readonly lapsesAt: string } | null;
+  readonly notes: readonly string[];
+}
+
+export interface RunView {
+  readonly runId: string;
+  readonly seq: number;
+  readonly status: 'live' | 'ending' | 'ended';
+  readonly startedAt: string;
+  readonly startedBy: string;
+  readonly runnerId: string;
+  readonly endedAt: string | null;
+  readonly endReason: EndReason | null;
+  readonly agentIds: readonly string[];
+  readonly plan: PlanSummary | null;
+}
+
+export interface RunSnapshot extends RunView {
+  readonly journalFailed: boolean;
+  readonly agents: readonly AgentView[];
+  /** The prompts that wait on a person. */
+  readonly pending: readonly PromptView[];
+}
+
+const iso = (at: number) => new Date(at).toISOString();
+
+export function runView(run: Run): RunView {
+  return {
+    runId: run.id,
+    seq: run.seq,
+    status: run.endedAt !== null ? 'ended' : run.endReason !== null ? 'ending' : 'live',
+    startedAt: iso(run.startedAt),
+    startedBy: run.startedBy.name,
+    runnerId: run.runnerId,
+    endedAt: run.endedAt === null ? null : iso(run.endedAt),
+    endReason: run.endReason,
+    agentIds: run.sessions.map(({ agent }) => agent.agentId),
+    plan: planSummary(run),
+  };
+}
+
+/** A journal cannot record its own failure, so that is the one thing a view takes from elsewhere. */
+export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
+  const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
+  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run, journalFailed) };
+}
+
+export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
+  const { agent, exit, hand } = session;
+  const frozenBy = journalFailed ? 'audit_unavailable' : isFrozen(session) ? 'delivery_uncertain' : null;
+  return {
+    runId: run.id,
+    agentId: agent.agentId,
+    seq: run.seq,
+    name: displayLine(agent.name, LABEL_CHARS),
+    adapter: agent.adapter,
+    command: agent.command,
+    cwd: agent.cwd,
+    status: statusOf(session),
+    task: taskSummary(session),
+    activity: session.activity,
+    frozen: frozenBy !== null,
+    frozenBy,
+    uncertainDeliveries: session.doubts.map(({ delivery }) => delivery.id),
+    process: session.process,
+    pid: session.pid,
+    exitCode: exit?.exitCode ?? null,
+    signal: exit?.signal ?? null,
+    restarting: session.restartFor !== null,
+    launchable: session.launchable,
+    holder: hand?.holder.name ?? null,
+    hand: hand && { connection: hand.holder.connection, mode: hand.mode },
+    handRequest: hand?.request
+      ? { name: hand.request.by.name, connection: hand.request.by.connection, lapsesAt: iso(hand.request.lapsesAt) }
+      : null,
+    notes: session.notes.map((note) => displayLine(note, SUBJECT_CHARS)),
+  };
+}
+
+function statusOf({ status, prompt, task }: Session): AgentView['status'] {
+  if (task && !task.attempt && !task.outcome) return 'queued';
+  if (task?.attempts === 0) return 'not_run';
+  return status === 'running' && prompt?.evaluation ? 'waiting' : status;
+}
+
+export function pendingPrompts(run: Run, journalFailed: boolean): PromptView[] {
+  return run.sessions.flatMap((session) => {
+    const view = promptView(run, session);
+    if (!view || view.evaluation.automatic) return [];
+    return journalFailed ? { ...view, status: 'frozen' as const } : view;
+  });
+}
+
+export function promptView(run: Run, session: Session, { uncut = false } = {}): PromptView | undefined {
+  const { agent, prompt } = session;
+  if (!prompt?.evaluation) return undefined;
+  const { evaluation, offer } = prompt;
+  const status = phaseOf(prompt, session);
+  const atTerminal = prompt.typedOverBy !== null;
+  const heldUp = atTerminal ? 'typed_at_terminal' : status === 'uncertain' ? 'delivery_uncertain' : undefined;
+  return {
+    id: prompt.id,
+    runId: run.id,
+    agentId: agent.agentId,
+    seq: run.seq,
+    adapter: agent.adapter,
+    kind: prompt.kind,
+    ...displayed(prompt, uncut),
+    exact: prompt.exact,
+    risk: prompt.risk,
+    screenDisagrees: prompt.screenDisagrees,
+    notTakenOf: prompt.notTakenOf,
+    status,
+    decisions: atTerminal ? [] : offer.decisions,
+    takesText: !atTerminal && offer.takesText && !(offer.denyOnly && offer.decisions.includes('deny')),
+    evaluation: {
+      ...evaluation,
+      rule: evaluation.rule === null ? null : displayLine(evaluation.rule, LABEL_CHARS),
+      ...(heldUp && { automatic: false, reason: heldUp }),
+    },
+    detectedAt: iso(prompt.detectedAt),
+  };
+}
+
+function displayed({ summary, subject, toolCall }: Prompt, uncut: boolean): ShownQuestion {
+  const bound = (chars: number) => (uncut ? Infinity : chars);
+  const argument = ([name, value]: [string, string]) =>
+    [displayLine(name, bound(LABEL_CHARS)), displayText(value, bound(DETAIL_CHARS))] as const;
+  return {
+    summary: displayLine(summary, SUMMARY_CHARS),
+    subject: subject === null ? null : displayText(subject, bound(SUBJECT_CHARS)),
+    toolCall: toolCall && {
+      name: displayLine(toolCall.name, DETAIL_CHARS),
+      arguments: Object.fromEntries(Object.entries(toolCall.arguments).map(argument)),
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import { advanceHooks, hasHooksLeft } from './hooks/decide.js';
+import { verdictOnPlan } from './plans/outcome.js';
+import { isPlanOver, planActsAt, schedule } from './plans/schedule.js';
+import type { Choice } from '../question.js';
+import type { Draft, Supervision } from './evolve/draft.js';
+import { repeatWindowMs, restraintOn } from './prompts/automatic-limits.js';
+import { hasDeliveryOut, isAlive, isFrozen, phaseOf, type Run, type Session } from './model/state.js';
+import { nextDeliveryId } from './prompts/answers.js';
+import { closeRequest, handLapsesAt, letGo } from './hand/hand.js';
+import { endRun, launch, requestStop, writeOutRefusal } from './processes/processes.js';
+import { handToPerson } from './prompts/prompts.js';
+import { slotRefusal } from './deliveries/write-slot.js';
+
+/** Everything that follows from the state and the time, with nobody asking for it. */
+export function advance(draft: Draft): void {
+  if (draft.circumstances.draining) return finish(draft);
+  const isDue = (at: number | undefined) => at !== undefined && at <= draft.now;
+  for (const session of draft.run.sessions) {
+    if (isDue(session.hand?.request?.lapsesAt)) closeRequest(draft, session, 'lapsed');
+    if (isDue(handLapsesAt(draft, session))) {
+      letGo(draft, session, session.hand?.mode === 'chat' ? 'quiet' : 'lease_expired');
+    }
+    if (isDue(promptTimesOutAt(draft.run, session))) endRun(draft, 'prompt_timeout');
+  }
+  schedule(draft);
+  for (const session of draft.run.sessions) {
+    if (isDue(policyActsAt(draft, session))) letPolicyAnswer(draft, session);
+    if (session.restartFor && !isAlive(session) && !writeOutRefusal(draft, session)) {
+      launch(draft, session, session.restartFor);
+    }
+    // A write under way gets its outcome before its process is ended.
+    const mustStop = draft.run.endReason !== null && isAlive(session) && session.status !== 'stopping';
+    if (mustStop && !session.delivery) requestStop(draft, session, { reason: 'run_end' });
+  }
+  finish(draft);
+}
+
+/** When `advance` next has something to do, if no command comes before. */
+export function nextAdvanceAt(supervision: Supervision): number | undefined {
+  const { run } = supervision;
+  let next = (run.endedAt === null ? planActsAt(run) : undefined) ?? Infinity;
+  for (const session of run.endedAt === null ? run.sessions : []) {
+    next = Math.min(
+      next,
+      handLapsesAt(supervision, session) ?? next,
+      session.hand?.request?.lapsesAt ?? next,
+      promptTimesOutAt(run, session) ?? next,
+      policyActsAt(supervision, session) ?? next,
+    );
+  }
+  return next === Infinity ? undefined : next;
+}
+
+function promptTimesOutAt({ promptTimeoutMs, endReason }: Run, { prompt }: Session): number | undefined {
+  return prompt && promptTimeoutMs !== null && endReason === null ? prompt.detectedAt + promptTimeoutMs : undefined;
+}
+
+function policyActsAt(supervision: Supervision, session: Session): number | undefined {
+  const { prompt, policy } = session;
+  if (!prompt?.evaluation || supervision.run.endReason !== null || session.status !== 'running') return undefined;
+  if (phaseOf(prompt, session) !== 'pending' || isFrozen(session) || slotRefusal(supervision, session))
+    return undefined;
+  if (prompt.evaluation.automatic) return prompt.readyAt;
+
+  const waitMs = policy.limits.denyUnansweredAfterMs;
+  const personOnly = prompt.kind === 'credential' || prompt.notTakenOf !== null || session.hand !== null;
+  if (waitMs === null || personOnly || policy.dryRun || !prompt.offer.decisions.includes('deny')) return undefined;
+  const repeatEndsAt = lastAnswerAt(session, prompt.signature) + repeatWindowMs(policy);
+  return Math.max(prompt.readyAt, prompt.evaluatedAt + waitMs, repeatEndsAt);
+}
+
+function lastAnswerAt({ answered }: Session, signature: string): number {
+  return answered.findLast((answer) => answer.signature === signature)?.at ?? -Infinity;
+}
+
+function letPolicyAnswer(draft: Draft, session: Session): void {
+  const { agent, prompt } = session;
+  if (!prompt?.evaluation) return;
+  const decideAs = (decision: Choice, rule: string | null, reason: string) => {
+    const delivery = { agentId: agent.agentId, promptId: prompt.id, deliveryId: nextDeliveryId(draft) };
+    draft.add({ type: 'DecisionMade', data: { ...delivery, decision, by: 'policy', rule, reason } });
+  };
+  const { action, rule, reason } = prompt.evaluation;
+  if (action === 'ask') return decideAs('deny', null, 'unanswered');
+  // Asked again, because a limit, the hand or a repeat may have come about while the prompt waited its turn.
+  const restraint = restraintOn(session, prompt.signature, draft.now);
+  if (restraint) handToPerson(draft, session, restraint);
+  else decideAs(action, rule, reason);
+}
+
+function finish(draft: Draft): void {
+  const { sessions, endReason, plan, hooks } = draft.run;
+  const isQuiet = !sessions.some((session) => isAlive(session) || hasDeliveryOut(session));
+  const isOver = isQuiet && (plan ? isPlanOver(draft.run) : endReason !== null || sessions.every(endedOnItsOwn));
+  if (hooks.rules.length > 0) {
+    // Nothing may be started again while the last hooks run.
+    if (isOver && hasHooksLeft(draft.run)) endRun(draft, 'completed');
+    if (!draft.circumstances.draining) advanceHooks(draft, isOver);
+  }
+  if (!isOver || hasHooksLeft(draft.run)) return;
+  for (const session of sessions) letGo(draft, session, 'run_ended');
+  draft.add({ type: 'RunEnded', data: { reason: endReason ?? 'completed', ...verdictOnPlan(draft.run) } });
+}
+
+/** An agent that was stopped or lost, or whose restart failed, keeps its run live so that it can be started again. */
+function endedOnItsOwn({ status, process }: Session): boolean {
+  return status === 'exited' || (status === 'failed' && process === 1);
+}

@@ -1,0 +1,98 @@
+import type { RefusalCode } from '../../refusals.js';
+import { type Finding, type NotWrittenReason, outcomeOf } from '../model/finding.js';
+import type { CommandOf } from '../model/commands.js';
+import type { Draft } from '../evolve/draft.js';
+import { type Delivery, isAlive, type Session, sessionOf } from '../model/state.js';
+import { closePrompt, handToPerson } from '../prompts/prompts.js';
+
+function describe({ agent }: Session, { id, answers }: Delivery) {
+  return { agentId: agent.agentId, deliveryId: id, promptId: answers?.promptId ?? null };
+}
+
+export function noteFinding(draft: Draft, { agentId, deliveryId, finding }: CommandOf<'NoteFinding'>): void {
+  const session = sessionOf(draft.run, agentId);
+  if (!session) return;
+  if (session.delivery?.id === deliveryId) return settle(draft, session, finding);
+  const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
+  if (!finding || doubt?.finding !== null) return;
+  draft.add({ type: 'DeliveryReconciled', data: { ...describe(session, doubt.delivery), finding } });
+  if (finding.verdict === 'not_written') reopen(draft, session, doubt.delivery, finding.reason);
+}
+
+/** Gives the delivery that has the slot its outcome, and so frees the slot. */
+function settle(draft: Draft, session: Session, finding: Finding | null): void {
+  const { delivery } = session;
+  if (!delivery) return;
+  const by = delivery.actor && { actor: delivery.actor };
+  const outcome = outcomeOf(finding);
+  draft.add({ type: 'DeliverySettled', data: { ...describe(session, delivery), outcome, finding, ...by } });
+  if (finding?.verdict === 'not_written') reopen(draft, session, delivery, finding.reason);
+}
+
+/** What becomes of a prompt whose answer certainly never reached the agent. */
+function reopen(draft: Draft, session: Session, { answers }: Delivery, reason: NotWrittenReason): void {
+  const { prompt } = draft.latest(session);
+  if (!answers || prompt?.id !== answers.promptId) return;
+  switch (reason) {
+    case 'prompt_gone':
+    case 'already_answered':
+      return closePrompt(draft, session, 'agent_withdrew');
+    case 'process_gone':
+    case 'absent_from_ledger':
+      // Only a runner that no longer hosts the run has to look in its ledger.
+      return closePrompt(draft, session, 'process_ended');
+    case 'unsupported': {
+      const decisions = prompt.offer.decisions.filter((choice) => choice !== answers.decision);
+      const takesText = prompt.offer.takesText && answers.decision !== 'ask';
+      return handToPerson(draft, session, 'fallback_unsupported', { decisions, takesText });
+    }
+    case 'fenced':
+    case 'old_epoch':
+      // Only a message went astray, so the policy may decide again if nothing else has changed.
+      if (prompt.evaluation?.automatic && prompt.overtakenBy) handToPerson(draft, session, prompt.overtakenBy);
+      return;
+    default:
+      return handToPerson(draft, session, reason === 'typed_over' ? 'typed_at_terminal' : reason);
+  }
+}
+
+export function resolve(draft: Draft, { actor, deliveryId, as }: CommandOf<'Resolve'>): RefusalCode | undefined {
+  for (const session of draft.run.sessions) {
+    const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
+    if (!doubt) continue;
+    const processGone = !isAlive(session) || session.process !== doubt.delivery.process;
+    if (doubt.finding === null && !processGone) return 'delivery_not_fenced';
+    draft.add({ type: 'DeliveryResolved', data: { ...describe(session, doubt.delivery), as, actor } });
+    return undefined;
+  }
+  return 'delivery_unknown';
+}
+
+/** What the person who asked for a delivery is told when it was not written whole. */
+export function refusalFor(finding: Finding | null, isLine: boolean): RefusalCode | undefined {
+  if (finding?.verdict === 'written') return undefined;
+  if (finding?.verdict !== 'not_written') return 'delivery_uncertain';
+  switch (finding.reason) {
+    case 'unsupported':
+      return isLine ? 'line_unsupported' : 'unsupported_decision';
+    case 'process_gone':
+    case 'absent_from_ledger':
+      return isLine ? 'line_unavailable' : 'decision_stale';
+    case 'prompt_gone':
+    case 'already_answered':
+      return 'decision_stale';
+    case 'prompt_open':
+      return 'line_prompt_pending';
+    case 'typed_over':
+      return 'typed_at_terminal';
+    default:
+      return 'not_written';
+  }
+}
+
+/** What a typist is told about their keys. Undefined stands for a runner that did not reply. */
+export function refusalForKeys(result: NotWrittenReason | 'written' | undefined): RefusalCode | undefined {
+  if (result === 'written') return undefined;
+  if (result === undefined) return 'runner_unavailable';
+  return result === 'prompt_open' ? 'keys_dropped' : 'line_unavailable';
+}

@@ -1,0 +1,45 @@
+import type { NotWrittenReason } from '../model/finding.js';
+
+/** How long a dialog may outlive its answer before it is raised again, for a person only. */
+export const NOT_TAKEN_AFTER_MS = 5000;
+
+/** Keys have no delivery to be asked about, so they must be over before their sender gives up and frees the slot. */
+export const KEYS_LIFE_MS = 1900;
+
+/** A session as the runner sees it just before a write, which may be newer than what the supervisor knew. */
+export interface TerminalNow {
+  readonly time: number;
+  readonly epoch: number;
+  /** The running process, or null. */
+  readonly process: number | null;
+  readonly prompt: { readonly id: string; readonly answered: boolean; readonly typedOver: boolean } | null;
+}
+
+interface Addressed {
+  readonly epoch: number;
+  readonly process: number;
+}
+
+/** Why an answer, or with no prompt a line, must not be written now. */
+export function objectionToWrite(
+  now: TerminalNow,
+  write: Addressed & { readonly promptId: string | null },
+): NotWrittenReason | undefined {
+  if (write.epoch < now.epoch) return 'old_epoch';
+  if (write.process !== now.process) return 'process_gone';
+  if (write.promptId === null) return now.prompt ? 'prompt_open' : undefined;
+  if (write.promptId !== now.prompt?.id) return 'prompt_gone';
+  if (now.prompt.typedOver) return 'typed_over';
+  return now.prompt.answered ? 'already_answered' : undefined;
+}
+
+/** Why raw keys must not be written now. Someone who only chats must not hit a dialog that they have not seen. */
+export function objectionToKeys(
+  now: TerminalNow,
+  keys: Addressed & { readonly expiresAt: number; readonly chatting: boolean; readonly knownPromptId: string | null },
+): NotWrittenReason | undefined {
+  if (keys.expiresAt < now.time) return 'fenced';
+  if (keys.epoch < now.epoch) return 'old_epoch';
+  if (keys.process !== now.process) return 'process_gone';
+  return keys.chatting && now.prompt && now.prompt.id !== keys.knownPromptId ? 'prompt_open' : undefined;
+}

@@ -1,0 +1,78 @@
+import type { Prompt, Run, Session } from '../model/state.js';
+
+// Every event copies these three. V8 copies a spread of a spread name by name, which made a fold twice as slow.
+
+export function changedRun(run: Run, change: Partial<Run>): Run {
+  const copy: Run = {
+    id: run.id,
+    seq: run.seq,
+    epoch: run.epoch,
+    runnerId: run.runnerId,
+    hosting: run.hosting,
+    lastFact: run.lastFact,
+    startedAt: run.startedAt,
+    startedBy: run.startedBy,
+    promptTimeoutMs: run.promptTimeoutMs,
+    lastOutageAt: run.lastOutageAt,
+    endReason: run.endReason,
+    endedAt: run.endedAt,
+    sessions: run.sessions,
+    plan: run.plan,
+    hooks: run.hooks,
+  };
+  return Object.assign(copy, change);
+}
+
+export function changed(session: Session, change: Partial<Session>): Session {
+  const copy: Session = {
+    agent: session.agent,
+    policy: session.policy,
+    task: session.task,
+    launchable: session.launchable,
+    process: session.process,
+    status: session.status,
+    activity: session.activity,
+    pid: session.pid,
+    exit: session.exit,
+    notes: session.notes,
+    recording: session.recording,
+    restartFor: session.restartFor,
+    lostProcesses: session.lostProcesses,
+    prompt: session.prompt,
+    delivery: session.delivery,
+    doubts: session.doubts,
+    hand: session.hand,
+    lastLineRequest: session.lastLineRequest,
+    holdEndedAt: session.holdEndedAt,
+    automaticInARow: session.automaticInARow,
+    automaticAt: session.automaticAt,
+    answered: session.answered,
+  };
+  return Object.assign(copy, change);
+}
+
+export function withPrompt(session: Session, change: Partial<Prompt>): Session {
+  const { prompt } = session;
+  if (!prompt) return session;
+  const copy: Prompt = {
+    id: prompt.id,
+    kind: prompt.kind,
+    summary: prompt.summary,
+    subject: prompt.subject,
+    toolCall: prompt.toolCall,
+    exact: prompt.exact,
+    risk: prompt.risk,
+    screenDisagrees: prompt.screenDisagrees,
+    signature: prompt.signature,
+    notTakenOf: prompt.notTakenOf,
+    recordedAtMs: prompt.recordedAtMs,
+    detectedAt: prompt.detectedAt,
+    readyAt: prompt.readyAt,
+    evaluation: prompt.evaluation,
+    evaluatedAt: prompt.evaluatedAt,
+    offer: prompt.offer,
+    typedOverBy: prompt.typedOverBy,
+    overtakenBy: prompt.overtakenBy,
+  };
+  return changed(session, { prompt: Object.assign(copy, change) });
+}

@@ -1,0 +1,61 @@
+import type { RunEvent } from '../model/events.js';
+import { evolve } from './evolve.js';
+import { type Run, type Session, sessionOf } from '../model/state.js';
+
+/** What the rules need to know of a session's keys. Keys are never journaled, so this lives only in memory. */
+export interface Keyboard {
+  /** Keys have the write slot. */
+  readonly writing: boolean;
+  readonly typedAt: number;
+  readonly droppedAt: number;
+  readonly renewedAt: number;
+}
+
+export interface Supervision {
+  readonly run: Run;
+  readonly keyboards: ReadonlyMap<string, Keyboard>;
+}
+
+export interface Circumstances {
+  readonly now: number;
+  readonly journalFailed: boolean;
+  /** The supervisor is leaving: it settles what it began, and begins nothing. */
+  readonly draining: boolean;
+}
+
+const UNTOUCHED: Keyboard = { writing: false, typedAt: 0, droppedAt: 0, renewedAt: 0 };
+
+export function keyboardOf({ keyboards }: Supervision, { agent }: Session): Keyboard {
+  return keyboards.get(agent.agentId) ?? UNTOUCHED;
+}
+
+/** One decision in the making. Each event is applied as it is added, so the next rule sees its effect. */
+export class Draft implements Supervision {
+  run: Run;
+  keyboards: ReadonlyMap<string, Keyboard>;
+  readonly events: RunEvent[] = [];
+  readonly now: number;
+
+  constructor(
+    { run, keyboards }: Supervision,
+    readonly circumstances: Circumstances,
+  ) {
+    this.run = run;
+    this.keyboards = keyboards;
+    this.now = circumstances.now;
+  }
+
+  add(event: RunEvent): void {
+    this.events.push(event);
+    this.run = evolve(this.run, event, this.now);
+  }
+
+  /** The session as it stands after the events added so far. */
+  latest(session: Session): Session {
+    return sessionOf(this.run, session.agent.agentId) ?? session;
+  }
+
+  touchKeyboard(session: Session, change: Partial<Keyboard>): void {
+    this.keyboards = new Map(this.keyboards).set(session.agent.agentId, { ...keyboardOf(this, session), ...change });
+  }
+}

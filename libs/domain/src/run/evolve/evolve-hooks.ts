@@ -1,0 +1,53 @@
+import { fitsWildcard } from '../../policy/wildcard.js';
+import type { RunEvent } from '../model/events.js';
+import { type Run, sessionOf } from '../model/state.js';
+import type { HookCall, HookEvent, HookRule } from '../model/hook.js';
+
+/** A run's hooks run one after another, in the order of what caused them, so a start always precedes its stop. */
+export interface HookQueue {
+  readonly rules: readonly HookRule[];
+  readonly due: readonly HookCall[];
+  /** The claim that has no result yet. It is numbered by the `seq` of its event. */
+  readonly claim: { readonly number: number; readonly call: HookCall; readonly hosting: string | null } | null;
+  readonly runStopsClaimed: number;
+}
+
+export function beginHooks(rules: readonly HookRule[]): HookQueue {
+  return { rules, due: callsFor(rules, 'run_start'), claim: null, runStopsClaimed: 0 };
+}
+
+export function callsFor(rules: readonly HookRule[], event: HookEvent, process?: HookCall['process']): HookCall[] {
+  return rules
+    .filter((rule) => rule.event === event && (rule.agent === null || fitsWildcard(rule.agent, process?.agentId ?? '')))
+    .map(({ name }) => ({ name, event, ...(process && { process }) }));
+}
+
+/** A stop hook falls due with the one event that ends a process which had started, whoever or whatever ended it. */
+export function evolveHooks(before: Run, { type, data }: RunEvent): HookQueue {
+  const { hooks, hosting, seq } = before;
+  const falling = (event: HookEvent, process: HookCall['process']) => ({
+    ...hooks,
+    due: [...hooks.due, ...callsFor(hooks.rules, event, process)],
+  });
+  switch (type) {
+    case 'ProcessStarted':
+      return falling('process_start', { agentId: data.agentId, number: data.process, pid: data.pid });
+    case 'ProcessExited':
+    case 'ProcessLost': {
+      const { pid = null, process } = sessionOf(before, data.agentId) ?? {};
+      if (pid === null || process !== data.process) return hooks;
+      const { exitCode = null, signal = null } = type === 'ProcessExited' ? data : {};
+      return falling('process_stop', { agentId: data.agentId, number: process, pid, exitCode, signal });
+    }
+    case 'HookClaimed': {
+      const claim = { number: seq + 1, call: data.call, hosting: hosting?.id ?? null };
+      return data.call.event === 'run_stop'
+        ? { ...hooks, claim, runStopsClaimed: hooks.runStopsClaimed + 1 }
+        : { ...hooks, claim, due: hooks.due.slice(1) };
+    }
+    case 'HookFinished':
+      return { ...hooks, claim: null };
+    default:
+      return hooks;
+  }
+}

@@ -1,0 +1,170 @@
+import { isCertain } from '../model/finding.js';
+import { changed, withPrompt } from './changed.js';
+import type { DataOf, RunEvent } from '../model/events.js';
+import { repeatWindowMs } from '../prompts/automatic-limits.js';
+import type { Delivery, Prompt, Run, Session } from '../model/state.js';
+
+type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
+
+const DOWN = { pid: null, prompt: null, activity: 'unknown' } as const;
+
+/** `run` already counts the event. */
+export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
+  switch (type) {
+    case 'LaunchRequested': {
+      const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
+      return changed(session, { ...DOWN, ...fresh, process: data.process, status: 'starting' });
+    }
+    case 'ProcessStarted': {
+      const status = session.status === 'starting' ? 'running' : session.status;
+      return changed(session, { status, pid: data.pid, notes: data.warnings, recording: data.recording });
+    }
+    case 'RecordingFailed':
+      return changed(session, { notes: [...session.notes, data.message] });
+    case 'LaunchFailed':
+      return changed(session, {
+        ...DOWN,
+        status: session.status === 'stopping' ? 'stopped' : 'failed',
+        notes: [data.message],
+      });
+    case 'ActivityChanged':
+      return changed(session, { activity: data.activity });
+    case 'StopRequested':
+      return changed(session, {
+        status: 'stopping',
+        restartFor: data.reason === 'restart' ? (data.actor ?? null) : null,
+      });
+    case 'StopFailed':
+      return changed(session, { status: 'running', restartFor: null });
+    case 'ProcessExited': {
+      if (data.reason === 'process_exit_stale') {
+        return changed(session, { lostProcesses: session.lostProcesses.filter((process) => process !== data.process) });
+      }
+      const exit = { exitCode: data.exitCode, signal: data.signal };
+      return changed(session, { ...DOWN, status: session.status === 'stopping' ? 'stopped' : 'exited', exit });
+    }
+    case 'ProcessLost':
+      return changed(session, { ...DOWN, status: 'lost', lostProcesses: [...session.lostProcesses, data.process] });
+
+    case 'PromptDetected':
+      return changed(session, { prompt: newPrompt(data, at) });
+    case 'PromptEvaluated': {
+      const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
+      const evaluation = { action, proposedAction, rule, reason, automatic, dryRun };
+      return withPrompt(session, { evaluation, evaluatedAt: at, offer: { decisions, takesText, denyOnly } });
+    }
+    case 'PromptTypedOver':
+      if (session.prompt?.id !== data.promptId) return session;
+      return withPrompt(rememberAnswer(session, session.prompt, at), { typedOverBy: data.actor });
+    case 'PromptAnsweredAtTerminal':
+      return changed(rememberAnswer(session, session.prompt, at), { prompt: null, automaticInARow: 0 });
+    case 'PromptWithdrawn':
+      return changed(session, { prompt: null });
+
+    case 'DecisionMade': {
+      const answers = { promptId: data.promptId, signature: session.prompt?.signature ?? '', decision: data.decision };
+      const delivery = newDelivery(session, run, data, answers);
+      if (data.by === 'human') return changed(session, { delivery, automaticInARow: 0 });
+      const { perMinute } = session.policy.limits;
+      const automaticAt = perMinute > 0 ? [...session.automaticAt, at].slice(-perMinute) : session.automaticAt;
+      return changed(session, { delivery, automaticInARow: session.automaticInARow + 1, automaticAt });
+    }
+    case 'LineAccepted':
+      return changed(session, {
+        delivery: newDelivery(session, run, data, null),
+        lastLineRequest: data.requestId ?? session.lastLineRequest,
+      });
+    case 'DeliverySettled': {
+      const { delivery } = session;
+      const freed = changed(session, { delivery: null });
+      if (delivery && data.outcome === 'applied') return markWritten(freed, delivery, at);
+      if (!delivery || data.outcome !== 'fallback_delivery_uncertain') return freed;
+      return changed(freed, { doubts: [...session.doubts, { delivery, finding: data.finding }] });
+    }
+    case 'DeliveryReconciled': {
+      const { deliveryId, finding } = data;
+      if (isCertain(finding)) return endDoubt(session, deliveryId, finding.verdict === 'written', at);
+      const doubts = session.doubts.map((doubt) => (doubt.delivery.id === deliveryId ? { ...doubt, finding } : doubt));
+      return changed(session, { doubts });
+    }
+    case 'DeliveryResolved':
+      // Whatever the finding, bytes may have gone out, so the prompt is never answered a second time.
+      return endDoubt(session, data.deliveryId, true, at);
+
+    case 'HandTaken':
+      return changed(withPrompt(session, { overtakenBy: 'operator_attached' }), {
+        hand: { holder: data.actor, mode: data.mode, takenAt: at, request: null },
+      });
+    case 'HandRequested':
+      return changed(session, {
+        hand: session.hand && { ...session.hand, request: { by: data.actor, lapsesAt: data.lapsesAt } },
+      });
+    case 'HandRequestClosed':
+      return changed(session, { hand: session.hand && { ...session.hand, request: null } });
+    case 'HandReleased':
+      return changed(session, { hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt });
+    case 'RecordingFinished':
+    case 'TerminalAttached':
+    case 'TerminalDetached':
+    case 'TaskDispatched':
+    case 'TurnEnded':
+    case 'TaskRequeued':
+    case 'TaskEnded':
+    case 'TaskOutputKept':
+      return session;
+  }
+}
+
+function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
+  const { kind, summary, subject, toolCall, exact, risk, screenDisagrees, signature, notTakenOf, readyAt } = data;
+  return {
+    id: data.promptId,
+    kind,
+    summary,
+    subject,
+    toolCall,
+    exact,
+    risk,
+    screenDisagrees,
+    signature,
+    notTakenOf,
+    recordedAtMs: data.recordedAtMs,
+    detectedAt: at,
+    readyAt,
+    evaluation: null,
+    evaluatedAt: at,
+    offer: { decisions: [], takesText: false, denyOnly: false },
+    typedOverBy: null,
+    overtakenBy: null,
+  };
+}
+
+function newDelivery(
+  { process }: Session,
+  { seq, epoch, hosting }: Run,
+  { deliveryId, actor }: DataOf<'DecisionMade' | 'LineAccepted'>,
+  answers: Delivery['answers'],
+): Delivery {
+  if (!hosting) throw new Error(`Delivery ${deliveryId} is made in a run that has no runner.`);
+  const { id, ledger } = hosting;
+  return { id: deliveryId, seq, epoch, process, hosting: id, ledger, answers, actor: actor ?? null };
+}
+
+function markWritten(session: Session, { answers }: Delivery, at: number): Session {
+  const prompt = session.prompt?.id === answers?.promptId ? null : session.prompt;
+  return changed(rememberAnswer(session, answers, at), { prompt });
+}
+
+function endDoubt(session: Session, deliveryId: string, written: boolean, at: number): Session {
+  const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
+  const cleared = changed(session, { doubts: session.doubts.filter((other) => other !== doubt) });
+  return doubt && written ? markWritten(cleared, doubt.delivery, at) : cleared;
+}
+
+function rememberAnswer(session: Session, prompt: { readonly signature: string } | null, at: number): Session {
+  if (!prompt) return session;
+  const since = at - repeatWindowMs(session.policy);
+  const answered = session.answered.filter((answer) => answer.at > since);
+  answered.push({ signature: prompt.signature, at });
+  return changed(session, { answered });
+}

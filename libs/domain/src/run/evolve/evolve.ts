@@ -1,0 +1,141 @@
+import { beginHooks, evolveHooks } from './evolve-hooks.js';
+import { policyOfTask } from '../plans/grants.js';
+import type { PlanRecord, TaskRecord } from '../model/plan.js';
+import { beginPlan, beginTask, evolvePlan, evolveTask } from './evolve-plan.js';
+import type { Policy } from '../../policy/policy.js';
+import { changed, changedRun, withPrompt } from './changed.js';
+import type { Envelope } from '../model/envelope.js';
+import type { AgentIdentity, DataOf, Policies, RunEvent } from '../model/events.js';
+import { evolveSession } from './evolve-session.js';
+import { type Run, type Session, sessionOf } from '../model/state.js';
+
+/** Applies one event. It consults no policy and causes nothing, so replay is this alone. */
+export function evolve(before: Run, event: RunEvent, at: number): Run {
+  const run = evolveRun(before, event, at);
+  if (!run.plan && run.hooks.rules.length === 0) return run;
+  return changedRun(run, { plan: run.plan && evolvePlan(run.plan, event, run, at), hooks: evolveHooks(before, event) });
+}
+
+function evolveRun(before: Run, event: RunEvent, at: number): Run {
+  const run = changedRun(before, { seq: before.seq + 1, lastFact: event.data.fact ?? before.lastFact });
+  // Nobody else has seen this copy yet.
+  return Object.assign(run, changeBy(event, run, at));
+}
+
+/** `run` already counts the event. */
+function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
+  switch (event.type) {
+    case 'RunStarted':
+      throw new Error(`Run ${run.id} is started a second time by event ${run.seq}.`);
+    case 'RunHosted': {
+      const { hosting, agents } = event.data;
+      const sessions = run.sessions.map((session) => {
+        const agent = agents.find(({ agentId }) => agentId === session.agent.agentId);
+        return agent ? changed(session, { agent, launchable: true }) : session;
+      });
+      return { sessions, hosting, lastFact: hosting.id === run.hosting?.id ? run.lastFact : 0 };
+    }
+    case 'RunnerLost':
+      return { sessions: eachChanged(run, { launchable: false, restartFor: null }), hosting: null };
+    case 'EpochTaken':
+      return { epoch: event.data.epoch };
+    case 'JournalRecovered':
+      return { lastOutageAt: event.data.failedAt };
+    case 'PolicyReloaded': {
+      const sessions = run.sessions.map((session) =>
+        changed(withPrompt(session, { overtakenBy: 'policy_changed' }), {
+          policy: policyFor(session.agent, event.data, run.plan),
+        }),
+      );
+      return { sessions };
+    }
+    case 'RunEndRequested':
+      return { sessions: eachChanged(run, { restartFor: null }), endReason: event.data.reason };
+    case 'RunEnded':
+      return { endReason: event.data.reason, endedAt: at };
+    case 'PlanPaused':
+    case 'PlanUnpaused':
+    case 'HookClaimed':
+    case 'HookFinished':
+      return {};
+    default: {
+      const session = sessionOf(run, event.data.agentId);
+      if (!session) return {};
+      const evolved = evolveSession(session, event, run, at);
+      const sessions = run.sessions.slice();
+      sessions[sessions.indexOf(session)] = session.task
+        ? changed(evolved, { task: evolveTask(session.task, event, session, at) })
+        : evolved;
+      return { sessions };
+    }
+  }
+}
+
+function eachChanged({ sessions }: Run, change: Partial<Session>): Session[] {
+  return sessions.map((session) => changed(session, change));
+}
+
+export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number): Run {
+  const { plan = null, hooks = [] } = started;
+  return {
+    id,
+    seq: 1,
+    epoch: 1,
+    runnerId: started.runnerId,
+    hosting: null,
+    lastFact: 0,
+    startedAt: at,
+    startedBy: started.actor,
+    promptTimeoutMs: started.promptTimeoutMs,
+    lastOutageAt: null,
+    endReason: null,
+    endedAt: null,
+    sessions: started.agents.map((agent) => newSession(agent, policyFor(agent, started, plan), taskOf(agent, plan))),
+    plan: plan && beginPlan(plan, at),
+    hooks: beginHooks(hooks),
+  };
+}
+
+/** Folds one event of a journal, beginning with no run. */
+export function replay(run: Run | undefined, event: Envelope): Run {
+  const at = Date.parse(event.at);
+  if (run) return evolve(run, event, at);
+  if (event.type !== 'RunStarted') throw new Error(`Run ${event.runId} does not begin with its start.`);
+  return beginRun(event.runId, event.data, at);
+}
+
+function policyFor(agent: AgentIdentity, { policy, tightened }: Policies, plan: PlanRecord | null): Policy {
+  const own = tightened.find((entry) => entry.agentId === agent.agentId)?.policy ?? policy;
+  return policyOfTask(own, plan, agent.agentId);
+}
+
+function taskOf({ agentId }: AgentIdentity, plan: PlanRecord | null): TaskRecord | undefined {
+  return plan?.tasks.find(({ id }) => id === agentId);
+}
+
+function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | undefined): Session {
+  return {
+    agent,
+    policy,
+    task: task ? beginTask(task) : null,
+    launchable: false,
+    process: 0,
+    status: 'stopped',
+    activity: 'unknown',
+    pid: null,
+    exit: null,
+    notes: [],
+    recording: null,
+    restartFor: null,
+    lostProcesses: [],
+    prompt: null,
+    delivery: null,
+    doubts: [],
+    hand: null,
+    lastLineRequest: null,
+    holdEndedAt: null,
+    automaticInARow: 0,
+    automaticAt: [],
+    answered: [],
+  };
+}

@@ -1,0 +1,40 @@
+import { verdictOnPlan } from '../plans/outcome.js';
+import type { Draft } from '../evolve/draft.js';
+import type { Run } from '../model/state.js';
+import type { HookCall, HookResult } from '../model/hook.js';
+import { callsFor } from '../evolve/evolve-hooks.js';
+
+/** Claims the next hook. The claim is durable before the runner hears of it, and the runner takes each number once. */
+export function advanceHooks(draft: Draft, runIsOver: boolean): void {
+  for (;;) {
+    const { hooks, hosting } = draft.run;
+    if (hooks.claim) {
+      if (hooks.claim.hosting === hosting?.id) return;
+      // The runner that knew the command is gone, and a hook is lost rather than repeated.
+      const outcome = hooks.claim.hosting === null ? 'not_run' : 'unknown';
+      finishHook(draft, hooks.claim.number, { outcome, exitCode: null, output: '' });
+    }
+    const call = hooks.due[0] ?? (runIsOver ? nextRunStop(draft.run) : undefined);
+    if (!call) return;
+    draft.add({ type: 'HookClaimed', data: { call } });
+  }
+}
+
+export function finishHook(draft: Draft, number: number, result: HookResult, fact?: number): void {
+  const { claim } = draft.run.hooks;
+  if (claim?.number !== number) return;
+  draft.add({
+    type: 'HookFinished',
+    data: { claim: number, name: claim.call.name, ...result, ...(fact !== undefined && { fact }) },
+  });
+}
+
+export function hasHooksLeft(run: Run): boolean {
+  return run.hooks.claim !== null || run.hooks.due.length > 0 || nextRunStop(run) !== undefined;
+}
+
+function nextRunStop(run: Run): HookCall | undefined {
+  const { hooks, endReason } = run;
+  const call = callsFor(hooks.rules, 'run_stop')[hooks.runStopsClaimed];
+  return call && { ...call, reason: endReason ?? 'completed', ...verdictOnPlan(run) };
+}

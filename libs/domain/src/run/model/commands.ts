@@ -1,0 +1,50 @@
+import type { Actor } from '../../actor.js';
+import type { Answer } from '../../question.js';
+import type { Finding } from './finding.js';
+import type { KeysKind } from './input.js';
+import type { AgentIdentity, Hosting, Policies, Resolution } from './events.js';
+import type { FactBatch } from './facts.js';
+
+/** The runner's reply once it holds launch specs. */
+export interface Hosted {
+  readonly hosting: Hosting;
+  readonly agents: readonly AgentIdentity[];
+}
+
+interface Commands {
+  Answer: { actor: Actor; promptId: string; answer: Answer };
+  SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
+  Resolve: { actor: Actor; deliveryId: string; as: Resolution };
+  Start: { actor: Actor; agentId: string; hosted?: Hosted };
+  Stop: { actor: Actor; agentId: string };
+  Restart: { actor: Actor; agentId: string };
+  End: { actor: Actor };
+  Thaw: { actor: Actor };
+  Pause: { actor: Actor };
+  Unpause: { actor: Actor };
+  ReloadPolicy: Policies & { actor: Actor };
+  HoldHand: { actor: Actor; agentId: string };
+  RenewHand: { actor: Actor; agentId: string };
+  ReleaseHand: { actor: Actor; agentId: string };
+  RequestHand: { actor: Actor; agentId: string };
+  GrantHand: { actor: Actor; agentId: string; to: string };
+  DeclineHand: { actor: Actor; agentId: string };
+  /** With `chat`, a key takes a free hand for as long as its sentence lasts. */
+  Type: { actor: Actor; agentId: string; keys: KeysKind; chat: boolean };
+  Resize: { actor: Actor; agentId: string };
+  RecordEntry: { actor: Actor; agentId: string; entry: string };
+
+  TakeOver: { outageAt: number | null; runnerLost: boolean; thawedBy?: Actor };
+  TakeFacts: FactBatch;
+  /** A null finding stands for a runner that did not reply. */
+  NoteFinding: { agentId: string; deliveryId: string; finding: Finding | null };
+  NoteKeysReturned: { agentId: string; keys: KeysKind; dropped: boolean };
+  NoteRunnerLost: { hostingId: string };
+  NoteOutage: { outageAt: number };
+  /** Nothing but the passing of time. */
+  Tick: object;
+}
+
+export type CommandOf<Type extends keyof Commands> = Readonly<{ type: Type } & Commands[Type]>;
+export type Command = { [Type in keyof Commands]: CommandOf<Type> }[keyof Commands];
+export type PersonCommand = Extract<Command, { actor: Actor }>;

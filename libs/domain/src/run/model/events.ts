@@ -1,0 +1,177 @@
+import type { Actor } from '../../actor.js';
+import type { AdapterName } from '../../adapter-names.js';
+import type { HookCall, HookResult, HookRule } from './hook.js';
+import type { Exit } from '../../launch.js';
+import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from './plan.js';
+import type { Policy } from '../../policy/policy.js';
+import type { Action } from '../../policy/verdict.js';
+import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
+import type { Finding, Outcome } from './finding.js';
+import type { LedgerIdentity } from './ledger.js';
+
+export interface AgentIdentity {
+  readonly agentId: string;
+  readonly name: string;
+  readonly adapter: AdapterName;
+  /** Redacted and only for reading. It is never executed. */
+  readonly command: string;
+  readonly cwd: string;
+}
+
+export interface Policies {
+  readonly policy: Policy;
+  /** For the agents whose repository tightens the run's policy. */
+  readonly tightened: readonly { readonly agentId: string; readonly policy: Policy }[];
+}
+
+/** A runner's hold on a run. It ends with the runner's process, and the launch specs end with it. */
+export interface Hosting {
+  readonly id: string;
+  readonly ledger: LedgerIdentity;
+}
+
+export interface Recording {
+  /** Of its file, among the run's recordings. */
+  readonly name: string;
+  /** The time that its frames count from, by the runner's clock. */
+  readonly startedAt: number;
+}
+
+export interface FinishedRecording {
+  readonly name: string;
+  readonly sha256: string;
+  readonly bytes: number;
+  /** It reached its size cap, and holds nothing after that. */
+  readonly truncated: boolean;
+}
+
+export interface Evaluation {
+  readonly action: Action;
+  readonly proposedAction: Action;
+  readonly rule: string | null;
+  readonly reason: string;
+  readonly automatic: boolean;
+  readonly dryRun: boolean;
+}
+
+export interface Offer {
+  readonly decisions: readonly Choice[];
+  readonly takesText: boolean;
+  /** The policy denies the request, so nobody may allow it. */
+  readonly denyOnly: boolean;
+}
+
+export interface PromptDetails extends ShownQuestion {
+  readonly kind: PromptKind;
+  readonly exact: boolean;
+  readonly risk: Risk;
+  readonly screenDisagrees: boolean;
+  /** Keyed per process by the runner, so it reveals nothing of the subject. */
+  readonly signature: string;
+  /** The prompt whose answer left this same dialog on screen. */
+  readonly notTakenOf: string | null;
+  /** Where it was seen in its process's recording. */
+  readonly recordedAtMs: number | null;
+}
+
+export type Activity = 'idle' | 'working' | 'unknown';
+export type HandMode = 'chat' | 'hold';
+export type HandReleaseReason =
+  'released' | 'granted' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
+export type WithdrawalReason =
+  'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended' | 'left_to_dialog';
+export type EndReason =
+  'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost' | 'wall_expired';
+export type Resolution = 'written' | 'not_written';
+
+interface OfAgent {
+  readonly agentId: string;
+}
+interface OfProcess extends OfAgent {
+  readonly process: number;
+}
+interface OfPrompt extends OfAgent {
+  readonly promptId: string;
+}
+interface OfDelivery extends OfAgent {
+  readonly deliveryId: string;
+  /** Null for a line. */
+  readonly promptId: string | null;
+}
+/** The policy's and the system's events name nobody. */
+interface ByAnyone {
+  readonly actor?: Actor;
+}
+interface ByPerson {
+  readonly actor: Actor;
+}
+
+interface EventData {
+  RunStarted: ByPerson &
+    Policies & {
+      runnerId: string;
+      agents: readonly AgentIdentity[];
+      promptTimeoutMs: number | null;
+      plan?: PlanRecord;
+      hooks?: readonly HookRule[];
+    };
+  RunHosted: { hosting: Hosting; agents: readonly AgentIdentity[] };
+  RunnerLost: { hostingId: string };
+  EpochTaken: ByAnyone & { epoch: number; reason: 'takeover' | 'thaw' };
+  JournalRecovered: { failedAt: number };
+  PolicyReloaded: ByPerson & Policies;
+  RunEndRequested: ByAnyone & { reason: EndReason; journaledLate?: true };
+  RunEnded: { reason: EndReason; plan?: PlanStatus };
+
+  LaunchRequested: OfProcess & ByAnyone & { ledger: LedgerIdentity };
+  ProcessStarted: OfProcess & { pid: number; warnings: readonly string[]; recording: Recording | null };
+  RecordingFinished: OfProcess & FinishedRecording;
+  RecordingFailed: OfProcess & { message: string };
+  LaunchFailed: OfProcess & { message: string };
+  ActivityChanged: OfProcess & { activity: Activity };
+  StopRequested: OfProcess &
+    ByAnyone & { reason: 'stop' | 'restart' | 'run_end' | 'stalled' | 'turn_ended'; journaledLate?: true };
+  StopFailed: OfProcess;
+  ProcessExited: OfProcess & Exit & { reason: 'process_exit' | 'process_exit_stale'; signalled?: boolean };
+  ProcessLost: OfProcess;
+
+  PromptDetected: OfPrompt & OfProcess & PromptDetails & { readyAt: number };
+  PromptEvaluated: OfPrompt & Evaluation & Offer;
+  PromptTypedOver: OfPrompt & ByPerson;
+  PromptAnsweredAtTerminal: OfPrompt & ByPerson;
+  PromptWithdrawn: OfPrompt & { reason: WithdrawalReason };
+
+  DecisionMade: OfDelivery &
+    OfPrompt &
+    ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: string };
+  LineAccepted: OfDelivery & ByPerson & { requestId?: string };
+  DeliverySettled: OfDelivery & ByAnyone & { outcome: Outcome; finding: Finding | null };
+  DeliveryReconciled: OfDelivery & { finding: Finding };
+  DeliveryResolved: OfDelivery & ByPerson & { as: Resolution };
+
+  HandTaken: OfAgent & ByPerson & { mode: HandMode };
+  HandReleased: OfAgent & { holder: Actor; reason: HandReleaseReason };
+  HandRequested: OfAgent & ByPerson & { lapsesAt: number };
+  HandRequestClosed: OfAgent & ByAnyone & { requester: Actor; reason: 'declined' | 'withdrawn' | 'lapsed' };
+  TerminalAttached: OfAgent & ByPerson;
+  TerminalDetached: OfAgent & ByPerson;
+
+  PlanPaused: ByPerson;
+  PlanUnpaused: ByPerson;
+  TaskDispatched: OfAgent & { attempt: number };
+  TurnEnded: OfProcess & { how: TurnEnd };
+  /** It stalled, and waits for another attempt. */
+  TaskRequeued: OfAgent & { attempts: number; durationMs: number };
+  TaskEnded: OfAgent & TaskOutcome & { attempts: number; durationMs: number };
+  TaskOutputKept: OfAgent & { chars: number | null; problem: string | null };
+
+  HookClaimed: { call: HookCall };
+  HookFinished: HookResult & { claim: number; name: string };
+}
+
+export type EventType = keyof EventData;
+
+/** `fact` is the number of the runner's fact that an event records, by which a resent fact is known. */
+export type DataOf<Type extends EventType> = Readonly<EventData[Type] & { fact?: number }>;
+
+export type RunEvent = { [Type in EventType]: { readonly type: Type; readonly data: DataOf<Type> } }[EventType];

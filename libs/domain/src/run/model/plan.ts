@@ -1,0 +1,100 @@
+import type { Grant, Isolation } from '../plans/grants.js';
+
+export const NEEDS = ['all', 'any'] as const;
+export type Needs = (typeof NEEDS)[number];
+
+export type Work =
+  | { readonly agent: string; readonly prompt: string; readonly model: string | null }
+  | { readonly argv: readonly string[] };
+
+/** It holds prompts, commands and variables as they were given, so it is never journaled. */
+export interface AdmittedTask {
+  readonly id: string;
+  readonly work: Work;
+  /** In the order in which they brief it. */
+  readonly dependsOn: readonly string[];
+  readonly needs: Needs;
+  readonly grants: readonly Grant[];
+  readonly retrySafe: boolean;
+  /** From the folder that the plan was started in, and never above it. */
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+}
+
+export interface Budget {
+  readonly workers: number;
+  readonly wallMs: number;
+  readonly stallMs: number;
+  readonly retries: number;
+  readonly launches: number;
+}
+
+export interface AdmittedPlan {
+  readonly name: string;
+  readonly description: string;
+  readonly budget: Budget;
+  /** What its runner must have, for any of its tasks. */
+  readonly labels: readonly string[];
+  /** Each comes after all that it depends on. */
+  readonly tasks: readonly AdmittedTask[];
+}
+
+/** A task as the journal knows it. Its session has the same id. */
+export interface TaskRecord extends Pick<AdmittedTask, 'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe'> {
+  /** An `interactive` agent never exits by itself, so its task ends with its turn. */
+  readonly kind: 'command' | 'agent' | 'interactive';
+  /** A hash of all that decides its result. */
+  readonly identity: string;
+  /** It succeeded in the run that this one resumes, and is not run again. */
+  readonly kept: boolean;
+}
+
+export interface PlanRecord extends Pick<AdmittedPlan, 'name' | 'description'> {
+  /** The plan's file, and the folder that it was started in. */
+  readonly source: string;
+  readonly cwd: string;
+  /** Of the admitted plan, which is what an approval is for. */
+  readonly hash: string;
+  /** For a resume. One that holds a secret is null, and must be given again. */
+  readonly params: Readonly<Record<string, string | null>>;
+  readonly budget: Budget & { readonly requestedWorkers: number };
+  /** The commit that it started from, if it is in a repository. */
+  readonly base: string | null;
+  /** Null for a plan that only reads, which runs where it was started. */
+  readonly isolation: Isolation | null;
+  /** The runner's folder with a file of each task's output. */
+  readonly outputs: string;
+  readonly resumes: string | null;
+  readonly tasks: readonly TaskRecord[];
+}
+
+export type TaskStatus = 'succeeded' | 'failed' | 'cancelled' | 'dependency_failed' | 'budget_exhausted';
+
+export type TaskReason =
+  | 'kept'
+  | 'exited'
+  | 'turn_ended'
+  | 'denied'
+  | 'turn_interrupted'
+  | 'exited_early'
+  | 'launch_failed'
+  | 'stalled'
+  | 'runner_lost'
+  | 'runner_shutdown'
+  | 'stopped'
+  | 'prompt_timeout'
+  | 'wall_expired'
+  | 'launch_cap'
+  | 'blocked';
+
+export interface TaskOutcome {
+  readonly status: TaskStatus;
+  readonly reason: TaskReason;
+  /** Null unless it exited by itself with one. */
+  readonly exitCode: number | null;
+  /** The dependencies for whose sake it was skipped. */
+  readonly blockers: readonly string[];
+}
+
+export type PlanStatus = 'completed' | 'partial' | 'cancelled' | 'failed';
+export type TurnEnd = 'finished' | 'denied' | 'interrupted';

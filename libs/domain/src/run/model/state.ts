@@ -1,0 +1,142 @@
+import type { Actor } from '../../actor.js';
+import type { HookQueue } from '../evolve/evolve-hooks.js';
+import type { Exit } from '../../launch.js';
+import type { PlanProgress, Task } from '../evolve/evolve-plan.js';
+import type { Policy } from '../../policy/policy.js';
+import type { Action } from '../../policy/verdict.js';
+import type { Finding } from './finding.js';
+import type { LedgerIdentity } from './ledger.js';
+import type {
+  Activity,
+  AgentIdentity,
+  EndReason,
+  Evaluation,
+  HandMode,
+  Hosting,
+  Offer,
+  PromptDetails,
+  Recording,
+} from './events.js';
+
+/** A run as its journal tells it. Finished prompts and deliveries leave no trace, so it does not grow with them. */
+export interface Run {
+  readonly id: string;
+  readonly seq: number;
+  readonly epoch: number;
+  readonly runnerId: string;
+  /** Null once the runner was lost. */
+  readonly hosting: Hosting | null;
+  /** The last fact of this hosting that an event records. */
+  readonly lastFact: number;
+  readonly startedAt: number;
+  readonly startedBy: Actor;
+  readonly promptTimeoutMs: number | null;
+  readonly lastOutageAt: number | null;
+  /** Set from the moment the run begins to end. */
+  readonly endReason: EndReason | null;
+  readonly endedAt: number | null;
+  readonly sessions: readonly Session[];
+  readonly plan: PlanProgress | null;
+  readonly hooks: HookQueue;
+}
+
+export type ProcessStatus = 'starting' | 'running' | 'stopping' | 'stopped' | 'exited' | 'failed' | 'lost';
+
+export interface Session {
+  readonly agent: AgentIdentity;
+  readonly policy: Policy;
+  /** In a plan, each session is a task. */
+  readonly task: Task | null;
+  /** Whether the runner holds the launch spec. */
+  readonly launchable: boolean;
+  /** Counts launches, from 1. */
+  readonly process: number;
+  readonly status: ProcessStatus;
+  readonly activity: Activity;
+  readonly pid: number | null;
+  readonly exit: Exit | null;
+  /** What a user should know about the launch, or why it failed. */
+  readonly notes: readonly string[];
+  readonly recording: Recording | null;
+  readonly restartFor: Actor | null;
+  /** Processes that were given up as lost, whose real exit may still be reported. */
+  readonly lostProcesses: readonly number[];
+  readonly prompt: Prompt | null;
+  /** The delivery that has the write slot. */
+  readonly delivery: Delivery | null;
+  readonly doubts: readonly Doubt[];
+  readonly hand: Hand | null;
+  /** What the sender of the last line called that request. */
+  readonly lastLineRequest: string | null;
+  readonly holdEndedAt: number | null;
+  readonly automaticInARow: number;
+  /** The times of the policy's latest decisions, as many as its rate limit needs. */
+  readonly automaticAt: readonly number[];
+  /** Answers that may still be inside the repeat window, oldest first. */
+  readonly answered: readonly { readonly signature: string; readonly at: number }[];
+}
+
+export interface Prompt extends PromptDetails {
+  readonly id: string;
+  readonly detectedAt: number;
+  /** When the agent will take a key. */
+  readonly readyAt: number;
+  /** Null while the prompt is being taken in. It is pending from its first evaluation. */
+  readonly evaluation: Evaluation | null;
+  readonly evaluatedAt: number;
+  readonly offer: Offer;
+  readonly typedOverBy: Actor | null;
+  /** What has happened since its evaluation that keeps the policy from deciding it, should an answer go astray. */
+  readonly overtakenBy: 'operator_attached' | 'policy_changed' | null;
+}
+
+export interface Delivery {
+  readonly id: string;
+  /** Of the event that allows it. */
+  readonly seq: number;
+  readonly epoch: number;
+  readonly process: number;
+  readonly hosting: string;
+  readonly ledger: LedgerIdentity;
+  /** Null for a line. */
+  readonly answers: { readonly promptId: string; readonly signature: string; readonly decision: Action } | null;
+  readonly actor: Actor | null;
+}
+
+/** A delivery whose effect is not known. With no finding yet, its write may even be still to come. */
+export interface Doubt {
+  readonly delivery: Delivery;
+  readonly finding: Finding | null;
+}
+
+export interface Hand {
+  readonly holder: Actor;
+  readonly mode: HandMode;
+  readonly takenAt: number;
+  readonly request: { readonly by: Actor; readonly lapsesAt: number } | null;
+}
+
+export function sessionOf(run: Run, agentId: string): Session | undefined {
+  return run.sessions.find((session) => session.agent.agentId === agentId);
+}
+
+export function isAlive({ status }: Session): boolean {
+  return status === 'starting' || status === 'running' || status === 'stopping';
+}
+
+export function isFrozen(session: Session): boolean {
+  return isAlive(session) && session.doubts.some(({ delivery }) => delivery.process === session.process);
+}
+
+/** Whether the runner may still be writing a delivery to the session. */
+export function hasDeliveryOut(session: Session): boolean {
+  return session.delivery !== null || session.doubts.some(({ finding }) => finding === null);
+}
+
+export type PromptPhase = 'pending' | 'delivering' | 'uncertain' | 'typed_at_terminal';
+
+export function phaseOf(prompt: Prompt, session: Session): PromptPhase {
+  if (session.delivery?.answers?.promptId === prompt.id) return 'delivering';
+  if (session.doubts.some(({ delivery }) => delivery.answers?.promptId === prompt.id)) return 'uncertain';
+  return prompt.typedOverBy ? 'typed_at_terminal' : 'pending';
+}

@@ -1,0 +1,53 @@
+import type { HookCall } from './model/hook.js';
+import type { Informant } from './plans/briefing.js';
+import { owesOutput } from './evolve/evolve-plan.js';
+import { informantsOf } from './plans/schedule.js';
+import type { Delivery, Run } from './model/state.js';
+
+interface OfProcess {
+  readonly agentId: string;
+  readonly hosting: string;
+  readonly process: number;
+}
+
+/**
+ * What the journal says the runner must be told. Each is safe to repeat, so the supervisor repeats it until the
+ * journal no longer calls for it, which is also all that recovery needs. A write is never a duty: it is sent once.
+ */
+export type Duty = { readonly key: string } & (
+  | (OfProcess & { readonly type: 'launch'; readonly informants: readonly Informant[] })
+  | (OfProcess & { readonly type: 'stop' })
+  | (OfProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
+  | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
+  | { readonly type: 'runHook'; readonly hosting: string; readonly number: number; readonly call: HookCall }
+);
+
+export function dutiesOf(run: Run): Duty[] {
+  const {
+    sessions,
+    hosting,
+    epoch,
+    hooks: { claim },
+  } = run;
+  const duties: Duty[] = [];
+  for (const { agent, status, process, delivery, doubts, task } of sessions) {
+    const { agentId } = agent;
+    const inquire = (about: Delivery) => duties.push({ type: 'inquire', key: about.id, agentId, delivery: about });
+    const order = <Type extends string>(type: Type) => ({
+      type,
+      key: `${type} ${process} ${agentId}`,
+      agentId,
+      hosting: hosting?.id ?? '',
+      process,
+    });
+    if (hosting && status === 'starting')
+      duties.push({ ...order('launch'), informants: task ? informantsOf(run, task) : [] });
+    if (hosting && status === 'stopping') duties.push(order('stop'));
+    if (task && owesOutput(task, run))
+      duties.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });
+    if (delivery && delivery.epoch < epoch) inquire(delivery);
+    for (const doubt of doubts) if (doubt.finding === null) inquire(doubt.delivery);
+  }
+  if (claim?.hosting) duties.push({ type: 'runHook', key: `hook ${claim.number}`, ...claim, hosting: claim.hosting });
+  return duties;
+}

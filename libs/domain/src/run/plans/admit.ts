@@ -1,0 +1,111 @@
+import { type AdmissionContext, admitTask, type KeyPath, type TaskInput } from './admit-task.js';
+import { DEFAULT_BUDGET, RETRIES_MAX, SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
+import { inDependencyOrder } from './order.js';
+import { lacksParam, PARAM_NAME, Params } from './params.js';
+import type { AdmittedPlan, AdmittedTask, Budget } from '../model/plan.js';
+
+const SECONDS_MAX = Math.floor(Number.MAX_SAFE_INTEGER / 1000);
+
+/** A plan as its file has it, with each value of the right type and nothing else checked. */
+export interface PlanInput {
+  readonly name: string;
+  readonly description?: string;
+  readonly params?: readonly string[];
+  readonly labels?: readonly string[];
+  readonly budget?: {
+    readonly max_workers?: number;
+    readonly max_wall_seconds?: number;
+    readonly stall_seconds?: number;
+    readonly max_retries?: number;
+    readonly max_tokens?: number;
+    readonly max_tokens_per_task?: number;
+    readonly max_cost?: string;
+  };
+  readonly tasks?: readonly TaskInput[];
+}
+
+/** The one way in for every plan. Undefined once it has refused something. */
+export function admit(
+  input: PlanInput,
+  values: Readonly<Record<string, string>>,
+  given: Omit<AdmissionContext, 'params'>,
+): AdmittedPlan | undefined {
+  const refused: KeyPath[] = [];
+  const params = new Params(values);
+  const refuse = (path: KeyPath, message: string) => {
+    refused.push(path);
+    given.refuse(path, message);
+  };
+  const context = { ...given, params, refuse };
+  const { tasks: written = [] } = input;
+  if (!admitSize(written.length, context)) return undefined;
+
+  const description = params.fill(input.description ?? '', (name) => refuse(['description'], lacksParam(name)));
+  for (const [at, name] of (input.params ?? []).entries()) {
+    if (!PARAM_NAME.test(name)) refuse(['params', at], `is "${name}", which is not a name for a variable`);
+    else if (!params.use(name)) refuse(['params', at], lacksParam(name));
+  }
+  const budget = admitBudget(input.budget ?? {}, context);
+  const tasks = written.flatMap((task, at) => admitTask(task, at, written, context) ?? []);
+  for (const name of params.unused) refuse([], `the parameter "${name}" is given, and nothing in the plan uses it`);
+  if (refused.length > 0) return undefined;
+
+  const ordered = orderOf(tasks, context);
+  const labels = [...new Set([input, ...written].flatMap((each) => each.labels ?? []))];
+  return ordered && frozen({ name: input.name, description, budget, labels, tasks: ordered });
+}
+
+/** The parameters that a plan declares, fills in or reads. */
+export function paramsUsedBy({ description = '', params: declared = [], tasks = [] }: PlanInput): string[] {
+  const params = new Params({});
+  for (const name of declared) params.use(name);
+  for (const text of [description, ...tasks.map(({ prompt = '' }) => prompt)]) params.fill(text, () => undefined);
+  for (const { command = [], shell = '' } of tasks) params.noteReadBy([...command, shell].join(' '));
+  return params.names;
+}
+
+function admitSize(count: number, { limits: { enabled, size }, refuse }: AdmissionContext): boolean {
+  if (!enabled) refuse([], 'plans are turned off by `plans.enabled` in the config');
+  else if (count === 0) refuse(['tasks'], 'must have at least one task');
+  else if (count > SIZES[size]) {
+    const moved = size === 'unrestricted' ? 'Split it in two' : 'Choose another with `plans.size` in the config';
+    refuse(['tasks'], `has ${count} tasks, and the size "${size}" takes at most ${SIZES[size]}. ${moved}`);
+  } else return true;
+  return false;
+}
+
+function admitBudget(budget: NonNullable<PlanInput['budget']>, { limits, refuse }: AdmissionContext): Budget {
+  const within = (key: keyof typeof budget, value: number, min: number, max: number) => {
+    if (value < min || value > max) refuse(['budget', key], `is ${value}, and must be from ${min} to ${max}`);
+    return value;
+  };
+  const duration = (key: 'max_wall_seconds' | 'stall_seconds', min: number) =>
+    budget[key] ? within(key, budget[key], min, SECONDS_MAX) * 1000 : undefined;
+  for (const key of ['max_tokens', 'max_tokens_per_task', 'max_cost'] as const) {
+    if (Number(budget[key] ?? 0) === 0) continue;
+    refuse(
+      ['budget', key],
+      `is ${budget[key] ?? ''}, but Belay cannot meter tokens or cost yet, and will not run a plan without a limit that it sets`,
+    );
+  }
+  return {
+    workers: within('max_workers', budget.max_workers ?? DEFAULT_BUDGET.workers, 1, WORKERS_MAX),
+    wallMs: duration('max_wall_seconds', 1) ?? DEFAULT_BUDGET.wallMs,
+    stallMs: duration('stall_seconds', STALL_SECONDS_MIN) ?? DEFAULT_BUDGET.stallMs,
+    retries: within('max_retries', budget.max_retries ?? DEFAULT_BUDGET.retries, 0, RETRIES_MAX),
+    launches: limits.launches,
+  };
+}
+
+function orderOf(tasks: readonly AdmittedTask[], { refuse }: AdmissionContext): AdmittedTask[] | undefined {
+  const sorted = inDependencyOrder(tasks);
+  if ('order' in sorted) return sorted.order;
+  const at = tasks.findIndex(({ id }) => id === sorted.cycle[0]);
+  refuse(['tasks', at, 'depends_on'], `is part of a cycle: ${sorted.cycle.join(' → ')}`);
+  return undefined;
+}
+
+function frozen<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(frozen);
+  return Object.freeze(value);
+}

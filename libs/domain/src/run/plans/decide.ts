@@ -1,0 +1,54 @@
+import type { RefusalCode } from '../../refusals.js';
+import type { CommandOf } from '../model/commands.js';
+import { requestStop } from '../processes/processes.js';
+import type { Draft } from '../evolve/draft.js';
+import type { FactOf } from '../model/facts.js';
+import type { Session } from '../model/state.js';
+import type { TurnEnd } from '../model/plan.js';
+import { isAttended, owesOutput } from '../evolve/evolve-plan.js';
+
+/** A pause holds new dispatches only. */
+export function pause(
+  draft: Draft,
+  { type, actor }: CommandOf<'Pause'> | CommandOf<'Unpause'>,
+): RefusalCode | undefined {
+  const { plan } = draft.run;
+  if (!plan) return 'not_a_plan';
+  const pauses = type === 'Pause';
+  if (plan.paused !== pauses) draft.add({ type: pauses ? 'PlanPaused' : 'PlanUnpaused', data: { actor } });
+  return undefined;
+}
+
+/** The runner repeats this while the silence lasts, and only the journal knows whether a person is the cause. */
+export function noteSilence(draft: Draft, session: Session, fact: number): void {
+  const attempt = session.task?.attempt;
+  const { plan } = draft.run;
+  if (!plan || attempt?.halt !== null || attempt.turn || session.status !== 'running') return;
+  const isWaiting =
+    isAttended(session) || session.delivery || draft.now - attempt.unattendedSince < plan.budget.stallMs;
+  if (!isWaiting) requestStop(draft, session, { reason: 'stalled', fact });
+}
+
+export function noteTurnEnded(
+  draft: Draft,
+  { task }: Session,
+  { agentId, process, seenBy }: FactOf<'TurnEnded'>,
+  fact: number,
+): void {
+  if (task?.attempt?.turn !== null) return;
+  const { lastAnswer } = task.attempt;
+  // Without the agent's own word, a turn that ended after someone's keys may have ended on their refusal.
+  const isDoubtful = seenBy === 'silent_hook' || (seenBy === 'screen' && lastAnswer === 'unknown');
+  const how: TurnEnd = lastAnswer === 'deny' ? 'denied' : isDoubtful ? 'interrupted' : 'finished';
+  draft.add({ type: 'TurnEnded', data: { agentId, process, how, fact } });
+}
+
+export function noteOutputKept(
+  draft: Draft,
+  { task }: Session,
+  { agentId, chars, problem }: FactOf<'OutputKept'>,
+  fact: number,
+): void {
+  if (task && owesOutput(task, draft.run))
+    draft.add({ type: 'TaskOutputKept', data: { agentId, chars, problem, fact } });
+}

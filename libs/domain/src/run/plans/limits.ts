@@ -1,0 +1,62 @@
+import { AGENTS_PER_RUN_MAX } from '../../limits.js';
+import { type Grant, GRANTS } from './grants.js';
+
+/** The most tasks that a plan of each size may have. */
+export const SIZES = { small: 5, medium: 20, large: 50, unrestricted: AGENTS_PER_RUN_MAX } as const;
+export type Size = keyof typeof SIZES;
+
+export const WORKERS_MAX = 16;
+export const RETRIES_MAX = 3;
+export const STALL_SECONDS_MIN = 30;
+export const DEFAULT_BUDGET = { workers: 1, wallMs: 3_600_000, stallMs: 180_000, retries: 1 } as const;
+
+/** What a config lets any plan do. */
+export interface PlanLimits {
+  readonly enabled: boolean;
+  readonly size: Size;
+  readonly grants: readonly Grant[];
+  /** In one run, retries included. */
+  readonly launches: number;
+}
+
+export const DEFAULT_PLAN_LIMITS: PlanLimits = { enabled: true, size: 'medium', grants: GRANTS, launches: 200 };
+
+export function sizeNamed(name: string): Size | undefined {
+  const size = name.trim().toLowerCase();
+  return Object.hasOwn(SIZES, size) ? (size as Size) : undefined;
+}
+
+export interface WantedLimits extends Partial<Omit<PlanLimits, 'size'>> {
+  readonly size?: string | undefined;
+}
+
+/** Applies limits from a source that is not trusted, and names those that would have loosened. */
+export function tightenLimits(
+  limits: PlanLimits,
+  wanted: WantedLimits,
+): { limits: PlanLimits; ignored: (keyof PlanLimits)[] } {
+  const ignored: (keyof PlanLimits)[] = [];
+  const stricter = <Key extends keyof PlanLimits>(
+    key: Key,
+    value: PlanLimits[Key] | undefined,
+    isStricter: (value: PlanLimits[Key]) => boolean,
+  ) => {
+    if (value !== undefined && isStricter(value)) return value;
+    if (wanted[key] !== undefined) ignored.push(key);
+    return limits[key];
+  };
+  const grants = wanted.grants?.filter((grant) => limits.grants.includes(grant));
+  if (grants?.length !== wanted.grants?.length) ignored.push('grants');
+  const tightened = {
+    enabled: stricter('enabled', wanted.enabled, (enabled) => limits.enabled || !enabled),
+    size: stricter('size', sizeNamed(wanted.size ?? ''), (size) => SIZES[size] <= SIZES[limits.size]),
+    launches: stricter('launches', wanted.launches, (launches) => launches > 0 && launches <= limits.launches),
+    grants: grants ?? limits.grants,
+  };
+  return { limits: tightened, ignored };
+}
+
+/** Two cores are left to everything else, but even a small machine runs two tasks, as they mostly wait. */
+export function effectiveWorkers(requested: number, cpus: number): number {
+  return Math.min(requested, Math.max(2, Math.min(cpus - 2, WORKERS_MAX)));
+}

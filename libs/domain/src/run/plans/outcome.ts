@@ -1,0 +1,60 @@
+import type { EndReason } from '../model/events.js';
+import type { Run, Session } from '../model/state.js';
+import type { PlanStatus, TaskOutcome, TaskReason, TaskStatus } from '../model/plan.js';
+import type { Attempt, Task } from '../evolve/evolve-plan.js';
+
+const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {
+  completed: 'stopped',
+  ended_by_operator: 'stopped',
+  prompt_timeout: 'prompt_timeout',
+  runner_shutdown: 'runner_shutdown',
+  runner_lost: 'runner_lost',
+  wall_expired: 'wall_expired',
+};
+
+export function outcome(status: TaskStatus, reason: TaskReason, exitCode: number | null = null): TaskOutcome {
+  return { status, reason, exitCode, blockers: [] };
+}
+
+/** What came of an attempt whose process is gone. What it did by itself counts before any stop that met it. */
+export function outcomeOfAttempt(
+  { status, exit }: Session,
+  task: Task,
+  attempt: Attempt,
+  ending: EndReason | null,
+): TaskOutcome {
+  const { turn, halt, wasSignalled, lastAnswer } = attempt;
+  if (turn === 'finished') return outcome('succeeded', 'turn_ended');
+  if (turn) return outcome('failed', turn === 'denied' ? 'denied' : 'turn_interrupted');
+  if (status === 'lost') return outcome('failed', 'runner_lost');
+  if (status === 'failed') return outcome('failed', 'launch_failed');
+  if (exit && !wasSignalled) {
+    const { exitCode } = exit;
+    if (exitCode !== 0) return outcome('failed', 'exited', exitCode);
+    if (task.kind === 'interactive') return outcome('failed', 'exited_early', exitCode);
+    return task.kind === 'agent' && lastAnswer === 'deny'
+      ? outcome('failed', 'denied', exitCode)
+      : outcome('succeeded', 'exited', exitCode);
+  }
+  if (halt === 'stalled') return outcome('failed', 'stalled');
+  return outcome('cancelled', halt !== 'stop' && ending ? STOPPED_FOR[ending] : 'stopped');
+}
+
+/** What becomes of a task that was still waiting its turn when the plan had to end. */
+export function outcomeOfWaiting({ attempts }: Task, why: EndReason | 'launch_cap'): TaskOutcome {
+  // It was waiting for its retry, so it has failed by itself already.
+  if (attempts > 0) return outcome('failed', 'stalled');
+  if (why === 'launch_cap' || why === 'wall_expired') return outcome('budget_exhausted', why);
+  return outcome('cancelled', STOPPED_FOR[why]);
+}
+
+/** Nothing for a run that is no plan. */
+export function verdictOnPlan({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
+  return plan ? { plan: planStatusOf(sessions.map(({ task }) => task?.outcome?.status)) } : {};
+}
+
+function planStatusOf(statuses: readonly (TaskStatus | undefined)[]): PlanStatus {
+  if (statuses.every((status) => status === 'succeeded')) return 'completed';
+  if (statuses.includes('succeeded')) return 'partial';
+  return statuses.includes('cancelled') && !statuses.includes('failed') ? 'cancelled' : 'failed';
+}

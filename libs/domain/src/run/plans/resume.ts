@@ -1,0 +1,47 @@
+import { canWrite } from './grants.js';
+import type { AdmittedTask, TaskRecord } from '../model/plan.js';
+
+/** What a task's identity is the hash of. Each field is tagged and has its length, so no two tasks spell alike. */
+export function identityText(
+  task: AdmittedTask,
+  place: { readonly cwd: string; readonly base: string | null },
+): string {
+  const { work } = task;
+  const each = (tag: string, values: readonly string[]) => values.map((value) => `${tag}:${value.length}:${value}`);
+  return [
+    ...('argv' in work
+      ? each('argv', work.argv)
+      : [...each('agent', [work.agent]), ...each('prompt', [work.prompt]), ...each('model', [work.model ?? ''])]),
+    ...each('grant', task.grants.toSorted()),
+    ...each('dependency', task.dependsOn),
+    ...each('cwd', [place.cwd]),
+    ...each(
+      'env',
+      Object.entries(task.env)
+        .map(([name, value]) => `${name}=${value}`)
+        .sort(),
+    ),
+    ...each('base', [place.base ?? '']),
+  ].join('');
+}
+
+export interface EarlierTask {
+  readonly id: string;
+  readonly identity: string | undefined;
+  /** It succeeded, and its output is still there to brief others. */
+  readonly succeeded: boolean;
+}
+
+/** The tasks that need not run again. `hasTree` says whether what the writing ones did is still there. */
+export function keptTasks(
+  tasks: readonly Omit<TaskRecord, 'kept'>[],
+  earlier: readonly EarlierTask[],
+  hasTree: boolean,
+): Set<string> {
+  const kept = new Set<string>();
+  for (const { id, identity, dependsOn, grants } of tasks) {
+    const stands = earlier.some((was) => was.id === id && was.succeeded && was.identity === identity);
+    if (stands && (hasTree || !canWrite(grants)) && dependsOn.every((other) => kept.has(other))) kept.add(id);
+  }
+  return kept;
+}

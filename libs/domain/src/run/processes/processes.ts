@@ -1,0 +1,64 @@
+import type { Actor } from '../../actor.js';
+import type { RefusalCode } from '../../refusals.js';
+import type { CommandOf } from '../model/commands.js';
+import type { Draft } from '../evolve/draft.js';
+import type { DataOf, EndReason } from '../model/events.js';
+import { hasDeliveryOut, isAlive, type Session } from '../model/state.js';
+import { deliveryRefusal, slotRefusal } from '../deliveries/write-slot.js';
+
+export function launch(draft: Draft, { agent, process }: Session, actor?: Actor): void {
+  const { hosting } = draft.run;
+  if (!hosting) return;
+  const data = { agentId: agent.agentId, process: process + 1, ledger: hosting.ledger, ...(actor && { actor }) };
+  draft.add({ type: 'LaunchRequested', data });
+}
+
+export function requestStop(
+  draft: Draft,
+  session: Session,
+  why: Pick<DataOf<'StopRequested'>, 'reason' | 'actor' | 'fact'>,
+): void {
+  draft.add({ type: 'StopRequested', data: { agentId: session.agent.agentId, process: session.process, ...why } });
+}
+
+/** Why no new process may be launched yet: bytes meant for the old one could reach it. */
+export function writeOutRefusal(draft: Draft, session: Session): RefusalCode | undefined {
+  return slotRefusal(draft, session) ?? (hasDeliveryOut(session) ? 'delivery_uncertain' : undefined);
+}
+
+export function start(draft: Draft, session: Session, { actor, hosted }: CommandOf<'Start'>): RefusalCode | undefined {
+  if (session.task) return 'task_of_plan';
+  if (isAlive(session)) return 'agent_still_running';
+  const refused = writeOutRefusal(draft, session);
+  if (refused) return refused;
+  if (hosted) {
+    const { hosting } = draft.run;
+    // One of the two hostings is gone, and the next census will tell which.
+    if (hosting && hosting.id !== hosted.hosting.id) return 'runner_unavailable';
+    draft.add({ type: 'RunHosted', data: { hosting: hosted.hosting, agents: hosted.agents } });
+  } else if (!session.launchable) return 'launch_spec_lost';
+  launch(draft, session, actor);
+  return undefined;
+}
+
+export function stop(draft: Draft, session: Session, { actor }: CommandOf<'Stop'>): RefusalCode | undefined {
+  if (!isAlive(session)) return 'agent_not_running';
+  // Without a journal the slot is never freed, and Stop is all that an operator has left.
+  const refused = draft.circumstances.journalFailed ? undefined : deliveryRefusal(session);
+  if (refused) return refused;
+  const mayComeBack = session.restartFor ?? session.task?.attempt?.isGivenUp === false;
+  if (session.status !== 'stopping' || mayComeBack) requestStop(draft, session, { reason: 'stop', actor });
+  return undefined;
+}
+
+export function restart(draft: Draft, session: Session, command: CommandOf<'Restart'>): RefusalCode | undefined {
+  if (session.task ?? !isAlive(session)) return start(draft, session, { ...command, type: 'Start' });
+  const refused = writeOutRefusal(draft, session);
+  if (refused) return refused;
+  if (!session.restartFor) requestStop(draft, session, { reason: 'restart', actor: command.actor });
+  return undefined;
+}
+
+export function endRun(draft: Draft, reason: EndReason, cause: Omit<DataOf<'RunEndRequested'>, 'reason'> = {}): void {
+  if (draft.run.endReason === null) draft.add({ type: 'RunEndRequested', data: { reason, ...cause } });
+}

@@ -1,0 +1,97 @@
+import { finishHook } from './hooks/decide.js';
+import { noteOutputKept, noteSilence, noteTurnEnded } from './plans/decide.js';
+import type { Draft } from './evolve/draft.js';
+import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
+import { isAlive, type Session, sessionOf } from './model/state.js';
+import { letGo } from './hand/hand.js';
+import { endRun } from './processes/processes.js';
+import { awaitsPolicy, closePrompt, detect, evaluate, handToPerson } from './prompts/prompts.js';
+
+type ProcessFact = Exclude<Extract<Fact, { agentId: string }>, { type: 'OutputKept' }>;
+
+export function takeFacts(draft: Draft, { hosting, first, facts }: FactBatch): void {
+  if (hosting !== draft.run.hosting?.id) {
+    for (const fact of facts) takeFromLostRunner(draft, fact);
+    return;
+  }
+  const { lastFact } = draft.run;
+  for (const [index, fact] of facts.entries()) {
+    if (first + index > lastFact) take(draft, fact, first + index);
+  }
+  // Evaluated last, so that a prompt whose withdrawal is already known never becomes pending.
+  for (const opened of facts.filter((fact) => fact.type === 'PromptOpened')) {
+    const session = sessionOf(draft.run, opened.agentId);
+    if (session?.prompt?.id === opened.promptId && !session.prompt.evaluation) evaluate(draft, session, opened);
+  }
+}
+
+function takeFromLostRunner(draft: Draft, fact: Fact): void {
+  if (fact.type !== 'Exited' || !sessionOf(draft.run, fact.agentId)?.lostProcesses.includes(fact.process)) return;
+  const { agentId, process, exitCode, signal } = fact;
+  draft.add({ type: 'ProcessExited', data: { agentId, process, exitCode, signal, reason: 'process_exit_stale' } });
+}
+
+function take(draft: Draft, fact: Fact, number: number): void {
+  if (fact.type === 'RunnerShuttingDown') return endRun(draft, 'runner_shutdown', { fact: number });
+  if (fact.type === 'EndedUnjournaled')
+    return endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
+  if (fact.type === 'HookRan') return finishHook(draft, fact.number, fact.result, number);
+  const session = sessionOf(draft.run, fact.agentId);
+  if (session?.process !== fact.process) return;
+  if (fact.type === 'OutputKept') noteOutputKept(draft, session, fact, number);
+  else if (isAlive(session)) takeOfProcess(draft, session, fact, number);
+}
+
+function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number: number): void {
+  const of = { agentId: fact.agentId, process: fact.process, fact: number };
+  switch (fact.type) {
+    case 'Started':
+      return draft.add({
+        type: 'ProcessStarted',
+        data: { ...of, pid: fact.pid, warnings: fact.warnings, recording: fact.recording },
+      });
+    case 'Recorded':
+      return draft.add({ type: 'RecordingFinished', data: { ...of, ...fact.recording } });
+    case 'NotRecorded':
+      return draft.add({ type: 'RecordingFailed', data: { ...of, message: fact.message } });
+    case 'NotStarted':
+      return draft.add({ type: 'LaunchFailed', data: { ...of, message: fact.message } });
+    case 'ActivityChanged':
+      return draft.add({ type: 'ActivityChanged', data: { ...of, activity: fact.activity } });
+    case 'Silent':
+      return noteSilence(draft, session, number);
+    case 'TurnEnded':
+      return noteTurnEnded(draft, session, fact, number);
+    case 'Survived':
+      return draft.add({ type: 'StopFailed', data: of });
+    case 'StoppedUnjournaled':
+      return draft.add({
+        type: 'StopRequested',
+        data: { ...of, reason: 'stop', actor: fact.actor, journaledLate: true },
+      });
+    case 'Exited': {
+      const { exitCode, signal, signalled } = fact;
+      const afterKeys = session.status === 'running' && session.prompt?.typedOverBy;
+      closePrompt(draft, session, afterKeys ? 'agent_withdrew' : 'process_ended');
+      return draft.add({ type: 'ProcessExited', data: { ...of, exitCode, signal, signalled, reason: 'process_exit' } });
+    }
+    case 'PromptOpened':
+      return open(draft, session, fact, number);
+    case 'PromptClosed':
+      if (session.prompt?.id === fact.promptId) closePrompt(draft, session, 'agent_withdrew', number);
+      return;
+    case 'PromptTypedOver': {
+      const { agentId, promptId, actor } = fact;
+      // Also for a prompt that has had its answer, which the keys may have reached the agent before.
+      draft.add({ type: 'PromptTypedOver', data: { agentId, promptId, actor, fact: number } });
+      if (session.prompt?.id === promptId && awaitsPolicy(session)) handToPerson(draft, session, 'typed_at_terminal');
+    }
+  }
+}
+
+function open(draft: Draft, session: Session, opened: PromptOpened, number: number): void {
+  closePrompt(draft, session, 'replaced');
+  // Someone who only chats gives the hand back, so that the policy sees the dialog.
+  if (session.hand?.mode === 'chat') letGo(draft, session, 'prompt_opened');
+  detect(draft, opened, number);
+}

@@ -1,0 +1,129 @@
+import { scriptIn, type Effect } from './effect.js';
+import { launchedAt } from './package-runners.js';
+import { optionsNamed, readArguments, splitAtEquals, type Arguments } from './options.js';
+import { isSingle, names, spell, unknownWords, type Word } from './word.js';
+import { WRAPPERS, type Wrapper } from './wrapper-table.js';
+
+const FIND_ACTIONS = names('-exec -execdir -ok -okdir');
+const BUILD_THEIR_COMMAND = names(
+  'parallel sem at batch newgrp sg scriptlive systemd-run run-parts entr coreutils bwrap hyperfine',
+);
+
+const SSH_OPTIONS = 'B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=';
+
+/** What a program that runs other programs is going to run. Nothing, for any other program. */
+export function wrapperEffects(program: string, args: readonly Word[]): Effect[] {
+  if (program === 'find') return findEffects(args);
+  if (BUILD_THEIR_COMMAND.has(program)) {
+    return [{ unreadable: `what ${program} runs cannot be told` }, { runs: withoutOptions(args), glimpse: true }];
+  }
+  // An allow for a launcher or for ssh names what it runs, so that needs no allow of its own.
+  const launched = launchedAt(program, args);
+  if (launched !== undefined) return [{ runs: args.slice(launched), glimpse: true }];
+  if (program === 'ssh') {
+    const remote = readArguments(readArguments(args, SSH_OPTIONS).operands.slice(1), SSH_OPTIONS).operands;
+    return [{ script: spell(remote), dialect: 'bash', glimpse: true }];
+  }
+  const wrapper = WRAPPERS.get(program);
+  if (!wrapper) return [];
+
+  const namesArchitecture = program === 'setarch' && args[0] && !args[0].expansion && !args[0].text.startsWith('-');
+  const given = readArguments(
+    args.slice(namesArchitecture ? 1 : 0),
+    `${wrapper.options} help version`,
+    wrapper.permutes,
+  );
+  const effects = optionEffects(program, wrapper, given);
+  if (optionsNamed(given, `${wrapper.idle ?? ''} help version`).length > 0) return effects;
+  return [...effects, ...commandEffects(program, wrapper, given)];
+}
+
+function withoutOptions(args: readonly Word[]): readonly Word[] {
+  const first = args.findIndex((word) => !word.text.startsWith('-'));
+  return first < 0 ? [] : args.slice(first);
+}
+
+function optionEffects(program: string, wrapper: Wrapper, given: Arguments): Effect[] {
+  const has = (list: string | true | undefined) => list === true || optionsNamed(given, list).length > 0;
+  const effects: Effect[] = [];
+  if (!given.certain || has(wrapper.opaque) || !given.operands.slice(0, wrapper.operands ?? 0).every(isSingle)) {
+    effects.push({ unreadable: `what ${program} runs with these arguments cannot be told` });
+  }
+  for (const { value } of optionsNamed(given, wrapper.writes)) {
+    // strace pipes its output into a command when the name starts with one of these.
+    if (value) effects.push(/^[|!]/.test(value.text) ? { unreadable: 'the output is piped' } : { writes: value });
+  }
+  if (program === 'script') effects.push({ writes: given.operands[0] ?? { text: 'typescript' } });
+  if (program === 'env') {
+    // Without PATH, a program is looked for elsewhere.
+    const unset = optionsNamed(given, 'u unset').map(({ value }) => value);
+    if (unset.some((name) => name?.expansion ?? name?.text === 'PATH')) effects.push({ assigns: 'PATH' });
+  }
+  if (has(wrapper.moves)) effects.push({ changes: 'directory' });
+  if (has(wrapper.reroots)) effects.push({ changes: 'links' });
+  return effects;
+}
+
+function commandEffects(program: string, wrapper: Wrapper, given: Arguments): Effect[] {
+  const scripts = optionsNamed(given, wrapper.script).flatMap(({ value }) => scriptIn(value, 'posix'));
+  if (scripts.length > 0) return scripts;
+
+  // chrt's priority is optional in newer versions.
+  const own = program === 'chrt' && !/^\d+$/.test(given.operands[0]?.text ?? '') ? 0 : (wrapper.operands ?? 0);
+  let command = given.operands.slice(own);
+  const effects: Effect[] = [];
+  if (wrapper.assigns) {
+    if (command[0]?.text === '-') command = command.slice(1);
+    const found = command.findIndex((word) => !isSingle(word) || !(word.expansion?.lead ?? word.text).includes('='));
+    const count = found < 0 ? command.length : found;
+    effects.push(...command.slice(0, count).map((word) => ({ assigns: splitAtEquals(word.text)[0] })));
+    command = command.slice(count);
+  }
+
+  if (program === 'xargs') return [{ runs: withInput(command, given) }];
+  if (program === 'flock' && /^(?:-c|--command)$/.test(command[0]?.text ?? '')) return scriptIn(command[1], 'posix');
+  if (program === 'watch' && optionsNamed(given, 'x exec').length === 0) {
+    const text = spell(command);
+    return scriptIn(command.some((word) => word.expansion) ? unknownWords(text) : { text }, 'posix');
+  }
+  const takesCommand = wrapper.script === undefined || !wrapper.permutes || optionsNamed(given, 'u user').length > 0;
+  if (takesCommand && command.length > 0) return [...effects, { runs: command }];
+  return wrapper.shellByDefault ? [{ unreadable: `${program} starts a shell that reads its input` }] : effects;
+}
+
+function withInput(command: readonly Word[], given: Arguments): readonly Word[] {
+  const words = command.length > 0 ? command : [{ text: 'echo' }];
+  const input = unknownWords('<input>');
+  const replace = optionsNamed(given, 'I i replace').at(-1);
+  if (!replace) return [...words, input];
+  if (replace.value?.expansion) return words.map(({ text }) => unknownWords(text));
+  const filled = words.map((word) => withPlaceholder(word, replace.value?.text ?? '{}'));
+  // A later option that counts lines or arguments cancels the replacement, and the input is appended again.
+  return optionsNamed(given, 'L l n max-lines max-args').length > 0 ? [...filled, input] : filled;
+}
+
+function withPlaceholder(word: Word, placeholder: string): Word {
+  const { text } = word;
+  if (word.expansion) return unknownWords(text);
+  if (!text.includes(placeholder)) return word;
+  const lead = text.slice(0, text.indexOf(placeholder));
+  return { text, expansion: { into: 'text', lead, tail: '' } };
+}
+
+function findEffects(args: readonly Word[]): Effect[] {
+  const effects: Effect[] = [];
+  let end = -1;
+  for (const [at, { text }] of args.entries()) {
+    if (!FIND_ACTIONS.has(text)) continue;
+    // `-name -exec` makes the word a value, and then the real action starts inside what looks like its command.
+    if (at < end) return [...effects, { unreadable: 'the actions of find overlap' }];
+    end = at + 1;
+    while (end < args.length && args[end]?.text !== ';' && !(args[end]?.text === '+' && args[end - 1]?.text === '{}'))
+      end++;
+    if (text.endsWith('dir')) effects.push({ changes: 'directory' });
+    const batched = args[end]?.text === '+';
+    const fill = (word: Word) => (batched && word.text === '{}' ? unknownWords('{}') : withPlaceholder(word, '{}'));
+    effects.push({ runs: args.slice(at + 1, end).map(fill) });
+  }
+  return effects;
+}

@@ -1,0 +1,117 @@
+import type { Database, Statement, Transaction } from 'better-sqlite3';
+import { spanOf, type Span } from '../commit.js';
+import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from '../journal.js';
+import { openForReading, openForWriting } from './file.js';
+import { SqliteReader } from './sqlite-reader.js';
+
+type Outcome = 'appended' | 'conflict';
+
+interface Append {
+  readonly stream: string;
+  readonly commit: Commit;
+  readonly span: Span;
+  readonly resolve: (outcome: Outcome) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** A journal in one SQLite file, which the processes of one machine may share. */
+export class SqliteJournal implements Journal {
+  private readonly reader: SqliteReader;
+  private readonly head: Statement<[string], { id: number; seq: number | null; closedAtSeq: number | null }>;
+  private readonly addStream: Statement<[string]>;
+  private readonly addEvent: Statement<[number | bigint, number, string, string]>;
+  private readonly closeStream: Statement<[number, number | bigint]>;
+  private readonly storeAll: Transaction<(appends: readonly Append[]) => (readonly [Append, Outcome])[]>;
+  private waiting: Append[] = [];
+
+  /** Creates the file if there is none. Throws `JournalRefused`. */
+  static open(file: string): SqliteJournal {
+    return new SqliteJournal(openForWriting(file));
+  }
+
+  /** Sees what writers append from now on, too. Throws `JournalRefused`, also when there is no journal yet. */
+  static openReadOnly(file: string): JournalReader {
+    return new SqliteReader(openForReading(file));
+  }
+
+  private constructor(private readonly db: Database) {
+    this.reader = new SqliteReader(db);
+    this.head = db.prepare(
+      `SELECT id, (SELECT max(seq) FROM events WHERE stream_id = id) AS seq, closed_at_seq AS closedAtSeq
+       FROM streams WHERE name = ?`,
+    );
+    this.addStream = db.prepare('INSERT INTO streams (name) VALUES (?)');
+    this.addEvent = db.prepare('INSERT INTO events (stream_id, seq, body, hash) VALUES (?, ?, ?, ?)');
+    this.closeStream = db.prepare('UPDATE streams SET closed_at_seq = ? WHERE id = ? AND closed_at_seq IS NULL');
+    this.storeAll = db.transaction((appends: readonly Append[]) =>
+      appends.map((append) => [append, this.store(append)] as const),
+    );
+  }
+
+  append(stream: string, commit: Commit): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      if (!this.db.open) throw new Error('The journal is closed.');
+      this.waiting.push({ stream, commit, span: spanOf(commit), resolve, reject });
+      // All that arrives in this turn of the event loop shares one sync, and a lone append waits for no timer.
+      if (this.waiting.length === 1) setImmediate(() => this.flush());
+    });
+  }
+
+  remove(stream: string): Promise<Removal> {
+    return new Promise((resolve) => {
+      if (!this.db.open) throw new Error('The journal is closed.');
+      this.flush();
+      resolve(this.db.transaction(() => this.delete(stream)).immediate());
+    });
+  }
+
+  read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
+    return this.reader.read(stream, fromSeq, limit);
+  }
+
+  openStreams(): Promise<readonly StreamHead[]> {
+    return this.reader.openStreams();
+  }
+
+  closedStreams(): AsyncIterable<StreamHead> {
+    return this.reader.closedStreams();
+  }
+
+  findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
+    return this.reader.findStreams(prefix, limit);
+  }
+
+  close(): Promise<void> {
+    this.flush();
+    return this.reader.close();
+  }
+
+  private flush(): void {
+    const appends = this.waiting;
+    if (appends.length === 0) return;
+    this.waiting = [];
+    try {
+      for (const [append, outcome] of this.storeAll.immediate(appends)) append.resolve(outcome);
+    } catch (error) {
+      for (const append of appends) append.reject(error);
+    }
+  }
+
+  private delete(stream: string): Removal {
+    const head = this.head.get(stream);
+    if (!head) return 'unknown';
+    if (head.closedAtSeq === null) return 'open';
+    this.db.prepare('DELETE FROM events WHERE stream_id = ?').run(head.id);
+    this.db.prepare('DELETE FROM streams WHERE id = ?').run(head.id);
+    return 'removed';
+  }
+
+  private store({ stream, commit, span }: Append): Outcome {
+    const head = this.head.get(stream);
+    if (span.first !== (head?.seq ?? 0) + 1) return 'conflict';
+    const id = head?.id ?? this.addStream.run(stream).lastInsertRowid;
+    for (const { seq, body, hash } of commit.events) this.addEvent.run(id, seq, body, hash);
+    if (commit.closes) this.closeStream.run(span.last, id);
+    return 'appended';
+  }
+}

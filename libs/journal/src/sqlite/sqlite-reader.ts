@@ -1,0 +1,71 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { JournalDamaged } from '../errors.js';
+import type { JournalReader, StoredEvent, StreamHead } from '../journal.js';
+import { sqliteCode } from './file.js';
+
+const HEAD = `name AS stream, (SELECT coalesce(max(seq), 0) FROM events WHERE stream_id = id) AS seq,
+  closed_at_seq AS closedAtSeq`;
+const HEADS = `SELECT ${HEAD} FROM streams`;
+const PAGE_STREAMS = 100;
+
+export class SqliteReader implements JournalReader {
+  private readonly events: Statement<[string, number, number], StoredEvent>;
+  private readonly open: Statement<[], StreamHead>;
+  private readonly closedAfter: Statement<[number], StreamHead & { id: number }>;
+  private readonly newest: Statement<[number], StreamHead>;
+  private readonly named: Statement<{ prefix: string; limit: number }, StreamHead>;
+
+  constructor(private readonly db: Database) {
+    this.events = db.prepare(`
+      SELECT seq, body, hash FROM events
+      WHERE stream_id = (SELECT id FROM streams WHERE name = ?) AND seq >= ? ORDER BY seq LIMIT ?`);
+    this.open = db.prepare(`${HEADS} INDEXED BY open_streams WHERE closed_at_seq IS NULL ORDER BY id`);
+    this.closedAfter = db.prepare(`
+      SELECT id, ${HEAD} FROM streams WHERE id > ? AND closed_at_seq IS NOT NULL ORDER BY id LIMIT ${PAGE_STREAMS}`);
+    this.newest = db.prepare(`${HEADS} ORDER BY id DESC LIMIT ?`);
+    // A range has no wildcards and uses the index. No UTF-8 text holds the byte FF.
+    this.named = db.prepare(`${HEADS} WHERE id IN (
+      SELECT id FROM streams WHERE name >= @prefix AND name < @prefix || CAST(x'ff' AS TEXT)
+      ORDER BY id DESC LIMIT @limit) ORDER BY id DESC`);
+  }
+
+  read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
+    return this.query(() => this.events.all(stream, fromSeq, limit)).catch((cause: unknown) => {
+      if (!sqliteCode(cause).startsWith('SQLITE_CORRUPT')) throw cause;
+      throw new JournalDamaged('journal_unreadable', stream, fromSeq, { cause });
+    });
+  }
+
+  openStreams(): Promise<readonly StreamHead[]> {
+    return this.query(() => this.open.all());
+  }
+
+  async *closedStreams(): AsyncGenerator<StreamHead> {
+    for (let after = 0; ;) {
+      const page = await this.query(() => this.closedAfter.all(after));
+      if (page.length === 0) return;
+      for (const { id, ...head } of page) {
+        after = id;
+        yield head;
+      }
+    }
+  }
+
+  findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
+    return this.query(() => (prefix === '' ? this.newest.all(limit) : this.named.all({ prefix, limit })));
+  }
+
+  close(): Promise<void> {
+    return new Promise((resolve) => {
+      this.db.close();
+      resolve();
+    });
+  }
+
+  private query<T>(rows: () => T): Promise<T> {
+    return new Promise((resolve) => {
+      if (!this.db.open) throw new Error('The journal is closed.');
+      resolve(rows());
+    });
+  }
+}

@@ -1,0 +1,29 @@
+import { resolve } from 'node:path';
+import { JournalRefused } from '../errors.js';
+import type { Journal, JournalReader, JournalReport } from '../journal.js';
+import { openForReading } from './file.js';
+import { SqliteJournal } from './sqlite-journal.js';
+
+export function open(file: string): Journal {
+  return SqliteJournal.open(file);
+}
+
+export function openReader(file: string): JournalReader {
+  return SqliteJournal.openReadOnly(file);
+}
+
+export function inspect(file: string): JournalReport {
+  let state = '';
+  try {
+    openForReading(file).close();
+  } catch (error) {
+    if (!(error instanceof JournalRefused) || error.code !== 'journal_missing') throw error;
+    state = ', not created yet';
+  }
+  // Syncing is a setting of each connection, and every writer here turns it on.
+  return {
+    store: 'sqlite',
+    syncsBeforeAck: true,
+    detail: `SQLite in ${resolve(file)}${state}. It syncs before it acknowledges.`,
+  };
+}

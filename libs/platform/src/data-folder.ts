@@ -1,0 +1,191 @@
+import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { identityOf } from './process-identity.js';
+import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import { describeError, errorCode } from './errors.js';
+import { systemEntropy } from './system.js';
+import { Failure } from './failure.js';
+import { readSecretFile } from './secret-file.js';
+
+/** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
+export const MAIN_SLOT = MAIN_RUNNER;
+
+/** What a service manager may hand over from outside the folder, each by the variable that names its file. */
+const HANDED_BY = {
+  token: 'BELAY_OWNER_TOKEN_FILE',
+  'seal.key': 'BELAY_SEAL_KEY_FILE',
+  'seal.pub': 'BELAY_SEAL_PUB_FILE',
+} as const;
+
+export interface ServerAddress {
+  readonly slot: string;
+  readonly url: string;
+  readonly pid: number;
+  /** Of its process, since pids are reused. */
+  readonly identity: string | undefined;
+  /** Where it keeps its journal. */
+  readonly journal: string;
+}
+
+/** Where one user's journal, ledgers, token and servers' addresses live. All of it is private to that user. */
+export class DataFolder {
+  readonly path: string;
+
+  constructor(
+    flag: string | undefined,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    const { BELAY_DATA, XDG_STATE_HOME = '' } = env;
+    const state = isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local', 'state');
+    this.path = resolve([flag, BELAY_DATA].find(Boolean) ?? join(state, 'belay'));
+  }
+
+  get journalFile(): string {
+    return join(this.path, 'journal.sqlite');
+  }
+
+  get logFile(): string {
+    return join(this.path, 'server.log');
+  }
+
+  get runnerFolder(): string {
+    return join(this.path, 'runner');
+  }
+
+  get recordingsFolder(): string {
+    return join(this.path, 'recordings');
+  }
+
+  /** Which prompts the webhooks have been told of. */
+  claimsFolder(slot: string): string {
+    return join(this.path, 'notices', slot);
+  }
+
+  get plansFolder(): string {
+    return join(this.path, 'plans');
+  }
+
+  get worktreesFolder(): string {
+    return join(this.path, 'worktrees');
+  }
+
+  ledgerFile(runId: string): string {
+    return join(this.runnerFolder, 'ledgers', `${runId}.jsonl`);
+  }
+
+  /** Locks, addresses and a private NATS server's settings. */
+  serverFile(name: string): string {
+    return join(this.path, 'servers', name);
+  }
+
+  /** A copy of the shared server's certificate, if it has one. */
+  get certificateFile(): string {
+    return this.serverFile('gateway.pem');
+  }
+
+  /** Creates the folder and its owner's token if need be, and returns that token. */
+  prepare(): string {
+    const handed = this.handed('token');
+    return this.create(() => handed ?? this.keep('token', () => systemEntropy.token(48)));
+  }
+
+  /** Creates the folder if need be, and then what goes in it. */
+  create<Made>(fill: () => Made): Made {
+    try {
+      mkdirSync(this.serverFile(''), { recursive: true, mode: 0o700 });
+      return fill();
+    } catch (error) {
+      throw new Failure(
+        'data_unusable',
+        `The data folder ${this.path} cannot be used: ${describeError(error)}. Choose another with --data.`,
+      );
+    }
+  }
+
+  token(): string | undefined {
+    return this.handed('token') ?? this.read('token');
+  }
+
+  /** The text that stands in for one of the folder's own files, if a variable names one. */
+  handed(name: keyof typeof HANDED_BY): string | undefined {
+    const file = this.handedFile(name);
+    return file === undefined ? undefined : readSecretFile(HANDED_BY[name], file);
+  }
+
+  handedFile(name: keyof typeof HANDED_BY): string | undefined {
+    return [this.env[HANDED_BY[name]]].find(Boolean);
+  }
+
+  /** Tells clients that this process serves. */
+  announce(server: Omit<ServerAddress, 'pid' | 'identity'>): ServerAddress {
+    const address = { ...server, pid: process.pid, identity: identityOf(process.pid) };
+    const file = this.serverFile(`${address.slot}.json`);
+    writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
+    renameSync(`${file}.new`, file);
+    return address;
+  }
+
+  withdraw({ slot }: ServerAddress): void {
+    rmSync(this.serverFile(`${slot}.json`), { force: true });
+  }
+
+  /** The servers whose process is still there, the shared one first. */
+  servers(): ServerAddress[] {
+    return this.addresses()
+      .filter(isRunning)
+      .sort((one, other) => Number(other.slot === MAIN_SLOT) - Number(one.slot === MAIN_SLOT));
+  }
+
+  sharedServer(): ServerAddress | undefined {
+    return this.servers().find(({ slot }) => slot === MAIN_SLOT);
+  }
+
+  /** The servers that went without withdrawing their address. */
+  deadServers(): ServerAddress[] {
+    return this.addresses().filter((address) => !isRunning(address));
+  }
+
+  /** A file that is made once and then kept. It is linked into place whole, so servers that start together agree on it. */
+  keep(name: string, make: () => string): string {
+    const kept = this.read(name);
+    if (kept !== undefined) return kept;
+    const draft = this.serverFile(`${name}.${process.pid}`);
+    writeFileSync(draft, `${make().trim()}\n`, { mode: 0o600, flush: true });
+    try {
+      linkSync(draft, join(this.path, name));
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    } finally {
+      rmSync(draft);
+    }
+    return readFileSync(join(this.path, name), 'utf8').trim();
+  }
+
+  private addresses(): ServerAddress[] {
+    const names = (unlessMissing(() => readdirSync(this.serverFile(''))) ?? []).filter((name) =>
+      name.endsWith('.json'),
+    );
+    return names.flatMap(
+      (name) => unlessMissing(() => JSON.parse(readFileSync(this.serverFile(name), 'utf8')) as ServerAddress) ?? [],
+    );
+  }
+
+  private read(name: string): string | undefined {
+    return unlessMissing(() => readFileSync(join(this.path, name), 'utf8').trim());
+  }
+}
+
+export function isRunning({ pid, identity }: ServerAddress): boolean {
+  return identity !== undefined && identityOf(pid) === identity;
+}
+
+/** An address is not synced, so a power cut can leave it empty. */
+function unlessMissing<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof SyntaxError || ['ENOENT', 'ENOTDIR'].includes(String(errorCode(error)))) return undefined;
+    throw error;
+  }
+}
