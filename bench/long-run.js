@@ -2,13 +2,13 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readConfig } from '#config/read-config';
 import { decide, decideStart } from '#domain/run/decide';
 import { seal } from '#journal/seal';
-import { RunLog } from '../dist/apps/supervisor/src/commands/run-stream.js';
+import { RunStream } from '../dist/apps/supervisor/src/commands/run-stream.js';
 
 const { privateKey } = generateKeyPairSync('ed25519');
 
 /** One agent whose commands the policy allows ten times a second, through the real `decide`. */
 export async function writeRun(journal, runId, wanted, { ends = true } = {}) {
-  const log = new RunLog(runId, {
+  const log = new RunStream(runId, {
     journal,
     clock: { now: Date.now, after: () => () => {} },
     entropy: { uuid: randomUUID },

@@ -6,7 +6,7 @@ import { readConfig } from '#config/read-config';
 import { judge } from '#domain/policy/judge';
 import { Redactor } from '#domain/redaction/redactor';
 import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
-import { survey } from '../dist/apps/runner/src/workspaces/resolve-paths.js';
+import { resolvePathsOf } from '../dist/apps/runner/src/workspaces/resolve-paths.js';
 
 const BASELINE = new URL('policy.baseline.json', import.meta.url);
 const TYPICAL = [
@@ -46,7 +46,7 @@ function time(calls, action) {
   return Number(rounds.sort((a, b) => a - b)[4].toPrecision(2));
 }
 
-const look = (question) => survey(question, { cwd: process.cwd(), env: process.env });
+const look = (question) => resolvePathsOf(question, { cwd: process.cwd(), env: process.env });
 const asking = (subject) => ({
   kind: 'command',
   summary: 'Run',

@@ -13,7 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { judge } from '#domain/policy/judge';
-import { survey } from '../../apps/runner/src/workspaces/resolve-paths.js';
+import { resolvePathsOf } from '../../apps/runner/src/workspaces/resolve-paths.js';
 import { allow, asking, deny, policyOf } from '../../libs/domain/test/policy.js';
 import { commandsFrom } from './grammar.js';
 
@@ -95,7 +95,7 @@ describe.each(POLICIES.map((each, index) => ({ ...each, seed: FIRST_SEED + index
         if (seen.has(command)) continue;
         seen.add(command);
         const question = asking('command', command);
-        const surroundings = survey(question, { cwd: at('work'), env: { HOME: at('work') } });
+        const surroundings = resolvePathsOf(question, { cwd: at('work'), env: { HOME: at('work') } });
         const { action, reason } = judge(policy, question, { ...surroundings, agentId: 'a' });
         if (reason === 'engine_unavailable') wrong.push({ command, reason });
         if (action !== 'allow') continue;

@@ -34,14 +34,14 @@ export class FakeAgent {
     this.#show();
   }
 
-  strokesForAnswer(answer) {
+  stepsForAnswer(answer) {
     const { chance } = this.world;
     if (this.world.faulty('unsupported')) return undefined;
     const last = this.#stroke(0, answer, true);
     return chance.odds(0.15) ? [this.#stroke(0, answer, false), { ...last, afterMs: 30 }] : [last];
   }
 
-  strokesForLine(line) {
+  stepsForLine(line) {
     return [this.#stroke(0, { line }, false), this.#stroke(150, { line }, true)];
   }
 

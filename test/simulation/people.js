@@ -55,7 +55,7 @@ export class People {
   meddle() {
     const { chance, witness } = this.world;
     const run = witness.states[Math.max(1, witness.states.length - 1 - chance.pick([0, 0, 0, 0, 2, 10]))];
-    const { agent, prompt, doubts } = chance.pick(run.sessions);
+    const { agent, prompt, uncertainDeliveries } = chance.pick(run.sessions);
     const { agentId } = agent;
     const actor = chance.odds(0.03) ? VIEWER : chance.pick(OPERATORS);
     const roll = chance.between(1, 100);
@@ -71,8 +71,8 @@ export class People {
     else if (roll <= 82) this.#command({ type: chance.pick(['Stop', 'Restart']), actor, agentId });
     else if (roll <= 90)
       this.#command({ type: 'Start', actor, agentId }, chance.odds(0.8) ? plan([agentId], this.#hooks) : undefined);
-    else if (roll <= 95 && doubts[0])
-      this.#command({ type: 'Resolve', actor, deliveryId: doubts[0].delivery.id, as: 'written' });
+    else if (roll <= 95 && uncertainDeliveries[0])
+      this.#command({ type: 'Resolve', actor, deliveryId: uncertainDeliveries[0].delivery.id, as: 'written' });
     else if (roll <= 98) this.#command({ type: 'Thaw', actor });
     else if (roll === 99) this.#command({ type: 'ReloadPolicy', actor, policy: chance.pick(POLICIES), tightened: [] });
     else if (chance.odds(0.1)) this.#command({ type: 'End', actor });
@@ -84,8 +84,8 @@ export class People {
     this.#command({ type: 'Thaw', actor });
     if (this.world.witness.run.plan?.paused) this.#command({ type: 'Unpause', actor });
     for (const session of this.world.witness.run.sessions.filter(isAlive)) {
-      const { agent, prompt, doubts, hand } = session;
-      for (const { delivery } of doubts)
+      const { agent, prompt, uncertainDeliveries, hand } = session;
+      for (const { delivery } of uncertainDeliveries)
         this.#command({ type: 'Resolve', actor, deliveryId: delivery.id, as: 'written' });
       if (!prompt?.evaluation || prompt.evaluation.automatic || hand) continue;
       const [choice] = prompt.offer.decisions;

@@ -215,7 +215,7 @@ export class World {
       ledgers: this.ledgers,
       ...planPorts(this, life),
       checkLaunch() {},
-      survey: () => ({ cwd: '/', paths: {} }),
+      resolvePaths: () => ({ cwd: '/', paths: {} }),
       spawn: async (spec, listener) => {
         await new Promise((resolve) => life.after(this.chance.between(0, 30), resolve));
         if (this.faulty('unlaunchable')) throw new Error('no such program');

@@ -2,7 +2,7 @@ import type { AdapterName } from '#domain/adapter-names';
 import type { Choice, InterceptPattern, Question } from '#domain/question';
 import { adapterNamed } from '#agents';
 import { Detector, question, Screen } from '#terminal';
-import type { Activity, Adapter, ChannelPromise, TerminalState } from '#terminal';
+import type { Activity, Adapter, ChannelCapabilities, TerminalState } from '#terminal';
 import { VirtualClock } from '#terminal/recording/virtual-clock';
 
 export const CLEAR = '\x1b[2J\x1b[H';
@@ -20,7 +20,7 @@ interface Options {
   readonly rows?: number;
   readonly state?: TerminalState;
   readonly patterns?: readonly InterceptPattern[];
-  readonly channel?: ChannelPromise;
+  readonly channel?: ChannelCapabilities;
 }
 
 /** The real screen and detector on a virtual clock, with the test in the place of the program and the kernel. */

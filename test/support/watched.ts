@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { systemClock } from '#platform/system';
 import type { Exit, LaunchSpec } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import type { Activity, Sighting, Stroke } from '../../apps/runner/src/ports/agent-process.js';
+import type { Activity, Sighting, WriteStep } from '../../apps/runner/src/ports/agent-process.js';
 import { spawner } from '../../apps/runner/src/process/spawn.js';
 
 const PATIENCE_MS = 60_000;
@@ -45,7 +45,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
     throw new Error(`Waited in vain for ${probe.toString()}. The screen:\n${agent.screenText()}`);
   }
 
-  async function play(strokes: readonly Stroke[] | undefined): Promise<void> {
+  async function play(strokes: readonly WriteStep[] | undefined): Promise<void> {
     if (!strokes) throw new Error('The adapter has no strokes for this.');
     for (const { afterMs, ready, send } of strokes) {
       await sleep(afterMs);
@@ -68,9 +68,9 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
     async answer(answer: Answer) {
       await sleep(seen.open?.guardMs ?? 0);
       await agent.look();
-      await play(agent.strokesForAnswer(answer));
+      await play(agent.stepsForAnswer(answer));
     },
-    send: (text: string) => play(agent.strokesForLine(text)),
+    send: (text: string) => play(agent.stepsForLine(text)),
     shows: (text: string) => until(() => agent.screenText().includes(text)),
     async end() {
       await agent.stop();

@@ -3,7 +3,7 @@ import { readTextFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
 
 /** What this server was set up with. */
-export class Site {
+export class GatewayConfig {
   private visitorUntil = 0;
 
   constructor(

@@ -4,21 +4,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import { Roll } from '#messaging/discovery/service-discovery';
-import { anySupervisor } from '#messaging/discovery/supervisor-router';
+import { ServiceDiscovery } from '#messaging/discovery/service-discovery';
+import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import type { Config } from '#config/config';
 import { localUrl } from '#config/gateway-config';
-import type { Groundwork } from '#contracts/messages/health';
+import type { InfrastructureReport } from '#contracts/messages/health';
 import { projectorService } from '#contracts/messages/projector';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import type { Log } from '#platform/log';
 import { systemClock, systemEntropy } from '#platform/system';
-import { Link } from '#messaging/rpc/rpc-client';
+import { RpcClient } from '#messaging/rpc/rpc-client';
 import { nestLogger, type RunningService } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import { AccessController } from './auth/access.controller.js';
 import { Door } from './auth/auth.guard.js';
-import { Keyring } from './auth/token.service.js';
+import { TokenService } from './auth/token.service.js';
 import { AgentsController } from './routes/agents.controller.js';
 import { HistoryController } from './routes/history.controller.js';
 import { guard } from './http-edge.js';
@@ -30,7 +30,7 @@ import { PlansController } from './routes/plans.controller.js';
 import { PromptsController } from './routes/prompts.controller.js';
 import { RunsController } from './routes/runs.controller.js';
 import { Services } from './services.js';
-import { Site } from './gateway-config.js';
+import { GatewayConfig } from './gateway-config.js';
 import { Attendance } from './terminals/presence.js';
 import { Overviews } from './terminals/overviews.js';
 import { serveSockets } from './terminals/sockets.js';
@@ -69,7 +69,7 @@ export interface GatewayOptions {
   /** The contents of the files that `gateway.tls` names. */
   readonly tls: { readonly cert: string; readonly key: string } | undefined;
   readonly sealKey: () => string | undefined;
-  readonly groundwork: () => Promise<Groundwork>;
+  readonly groundwork: () => Promise<InfrastructureReport>;
 }
 
 export interface RunningGateway extends RunningService {
@@ -81,16 +81,16 @@ export interface RunningGateway extends RunningService {
 export async function startGateway(options: GatewayOptions): Promise<RunningGateway> {
   const { transport, log, config, tls } = options;
   const { gateway } = config;
-  const site = new Site(options.configFile, config, options.sealKey);
-  const keyring = new Keyring(options.token, options.namedTokens, { clock: systemClock, entropy: systemEntropy });
-  const link = new Link(transport, PATIENCE_MS);
+  const site = new GatewayConfig(options.configFile, config, options.sealKey);
+  const keyring = new TokenService(options.token, options.namedTokens, { clock: systemClock, entropy: systemEntropy });
+  const link = new RpcClient(transport, PATIENCE_MS);
   await link.connect();
   const services = servicesOver(link, options);
   const providers = [
     { provide: Services, useValue: services },
     { provide: Installation, useValue: new Installation(link, services.projector, options.groundwork) },
-    { provide: Site, useValue: site },
-    { provide: Keyring, useValue: keyring },
+    { provide: GatewayConfig, useValue: site },
+    { provide: TokenService, useValue: keyring },
   ];
   const app = await NestFactory.create<NestExpressApplication>(
     { module: GatewayModule, providers },
@@ -131,9 +131,12 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   };
 }
 
-function servicesOver(link: Link, { transport, runnerId }: GatewayOptions): Services {
-  const rolls = { supervisors: new Roll(link, 'supervisor', runnerId), runners: new Roll(link, 'runner', runnerId) };
-  const supervisor = anySupervisor(link, rolls.supervisors, { isPatient: true });
+function servicesOver(link: RpcClient, { transport, runnerId }: GatewayOptions): Services {
+  const rolls = {
+    supervisors: new ServiceDiscovery(link, 'supervisor', runnerId),
+    runners: new ServiceDiscovery(link, 'runner', runnerId),
+  };
+  const supervisor = supervisorRouter(link, rolls.supervisors, { isPatient: true });
   return new Services(link, supervisor, link.to(projectorService), rolls, transport.nats ? undefined : runnerId);
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  type Groundwork,
+  type InfrastructureReport,
   healthSubject,
   type HeardReport,
   type InstallationReport,
@@ -9,7 +9,7 @@ import {
   type ServiceReport,
 } from '#contracts/messages/health';
 import type { ProjectorApi } from '#contracts/messages/projector';
-import type { Link } from '#messaging/rpc/rpc-client';
+import type { RpcClient } from '#messaging/rpc/rpc-client';
 import { VERSION } from '#platform/version';
 
 const FORGOTTEN_MS = 60_000;
@@ -22,13 +22,13 @@ export class Installation {
   private readonly allHaveSpoken = sleep(1.5 * REPORT_EVERY_MS, undefined, { ref: false });
 
   constructor(
-    private readonly link: Link,
+    private readonly link: RpcClient,
     private readonly projector: ProjectorApi,
-    private readonly groundwork: () => Promise<Groundwork>,
+    private readonly groundwork: () => Promise<InfrastructureReport>,
   ) {
     // The subject says which service speaks, since NATS checks that and not the message.
     for (const service of ['supervisor', 'projector', 'gateway', 'runner'] as const)
-      link.hear(healthSubject(service, '*'), (news) => this.note(service, news as ServiceReport));
+      link.subscribe(healthSubject(service, '*'), (news) => this.note(service, news as ServiceReport));
   }
 
   /** The services that requests need, of which none is ready. A runner is not among them: history can be read without. */

@@ -1,11 +1,11 @@
-import type { Roll } from '#messaging/discovery/service-discovery';
+import type { ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { MAIN_RUNNER, isJobRunner } from '#contracts/messages/runner-ids';
 import type { ProjectorApi } from '#contracts/messages/projector';
 import { type RunnerApi, runnerService } from '#contracts/messages/runner';
 import { type RunnerHostApi, runnerHostService } from '#contracts/messages/runner-host';
-import type { LaunchPlan } from '#contracts/messages/common';
+import type { LaunchManifest } from '#contracts/messages/common';
 import type { PlainCommand, Receipt, SupervisorApi } from '#contracts/messages/supervisor';
-import type { Link } from '#messaging/rpc/rpc-client';
+import type { RpcClient } from '#messaging/rpc/rpc-client';
 import { RUN_ID } from '#domain/ids';
 
 /** Past this a request is no longer carried out. Its sender is still waiting by then, so it hears that. */
@@ -18,10 +18,10 @@ export function expiry(): number {
 /** The other services, as far as the gateway may use them. */
 export class Services {
   constructor(
-    private readonly link: Link,
+    private readonly link: RpcClient,
     readonly supervisor: Omit<SupervisorApi, 'facts'>,
     readonly projector: ProjectorApi,
-    readonly rolls: { readonly supervisors: Roll; readonly runners: Roll },
+    readonly rolls: { readonly supervisors: ServiceDiscovery; readonly runners: ServiceDiscovery },
     /** The only runner there is, inside one process. */
     private readonly ownRunner: string | undefined,
   ) {}
@@ -44,7 +44,7 @@ export class Services {
     return RUN_ID.test(name) ? name : (await this.projector.status({ run: name })).runId;
   }
 
-  async command(run: string, command: PlainCommand, plan?: LaunchPlan): Promise<Receipt> {
+  async command(run: string, command: PlainCommand, plan?: LaunchManifest): Promise<Receipt> {
     return this.supervisor.command({
       runId: await this.runId(run),
       command,

@@ -7,7 +7,7 @@ import type { Log } from '#platform/log';
 import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
-import { Lookout } from './leader/leader-tasks.js';
+import { LeaderTasks } from './leader/leader-tasks.js';
 import { FileClaims } from './notifications/file-claims.js';
 import { ProjectorController } from './queries/projector.controller.js';
 import { Projector } from './queries/projector.js';
@@ -36,8 +36,8 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   const claims = cluster
     ? await (await import('./notifications/kv-claims.js')).KvClaims.of(cluster)
     : new FileClaims(options.claimsFolder);
-  const shift = cluster && (await (await import('./leader/leader-election.js')).Shift.join(cluster, log));
-  const lookout = new Lookout({
+  const shift = cluster && (await (await import('./leader/leader-election.js')).LeaderElection.join(cluster, log));
+  const lookout = new LeaderTasks({
     transport,
     journal,
     log,
@@ -58,7 +58,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   await (shift ? shift.keep(lookout) : lookout.start());
   const providers = [
     { provide: Projector, useValue: projector },
-    { provide: Lookout, useValue: lookout },
+    { provide: LeaderTasks, useValue: lookout },
   ];
   const service = await serve({ module: ProjectorModule, providers }, transport.server(projectorService.address), log);
   return {

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { Module } from '@nestjs/common';
 import type { Places } from '#archive/local-files';
-import { announce, Roll } from '#messaging/discovery/service-discovery';
-import { anySupervisor } from '#messaging/discovery/supervisor-router';
+import { startHeartbeat, ServiceDiscovery } from '#messaging/discovery/service-discovery';
+import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import { runnerService } from '#contracts/messages/runner';
 import type { Log } from '#platform/log';
 import { systemClock, systemEntropy } from '#platform/system';
-import { Link } from '#messaging/rpc/rpc-client';
+import { RpcClient } from '#messaging/rpc/rpc-client';
 import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
@@ -20,7 +20,7 @@ import { spawner } from './process/spawn.js';
 import { findProgram } from './pty/find-program.js';
 import { RunnerController } from './runner.controller.js';
 import { Runner } from './runner.js';
-import { surveyPaths } from './workspaces/resolve-paths.js';
+import { resolvePaths } from './workspaces/resolve-paths.js';
 
 @Module({ controllers: [RunnerController, HostController] })
 class RunnerModule {}
@@ -52,20 +52,20 @@ export async function startRunner({
   capacity,
   places,
 }: RunnerOptions): Promise<RunningRunner> {
-  const link = new Link(transport);
+  const link = new RpcClient(transport);
   await link.connect();
   const workplaces = new Workplaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
     log,
-    supervisor: anySupervisor(link, new Roll(link, 'supervisor', runnerId), { isPatient: false }),
+    supervisor: supervisorRouter(link, new ServiceDiscovery(link, 'supervisor', runnerId), { isPatient: false }),
     capacity,
     environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
     ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),
     spawn: spawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
-    survey: surveyPaths,
+    resolvePaths,
     plans: workplaces,
     runHook: runHookProcess,
     record: (request) => new CastRecorder(places.recordingsFolder, request),
@@ -79,11 +79,11 @@ export async function startRunner({
     transport.server(runnerService(runnerId).address),
     log,
   );
-  const fallSilent = announce(link, 'runner', runnerId);
+  const stopHeartbeat = startHeartbeat(link, 'runner', runnerId);
   return {
     runIds: () => runner.runIds,
     async stop() {
-      fallSilent();
+      stopHeartbeat();
       await runner.shutDown();
       await service.stop();
       await link.close();

@@ -16,7 +16,7 @@ import type {
   StopOrder,
   WriteOrder,
 } from '#contracts/messages/runner';
-import type { LaunchPlan, OfAgent, OfRun, PlannedAgent } from '#contracts/messages/common';
+import type { LaunchManifest, OfAgent, OfRun, ManifestAgent } from '#contracts/messages/common';
 import { describeError } from '#platform/errors';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec } from '#domain/launch';
@@ -157,7 +157,7 @@ export class Runner implements RunnerApi {
     for (const run of this.runs.values()) run.close();
   }
 
-  private host(runId: string, plan: LaunchPlan): HostedRun {
+  private host(runId: string, plan: LaunchManifest): HostedRun {
     try {
       const run = new HostedRun(runId, plan, this.ports);
       this.runs.set(runId, run);
@@ -170,7 +170,7 @@ export class Runner implements RunnerApi {
     }
   }
 
-  private identify({ agentId, name }: PlannedAgent, spec: LaunchSpec, runCwd: string): AgentIdentity {
+  private identify({ agentId, name }: ManifestAgent, spec: LaunchSpec, runCwd: string): AgentIdentity {
     const { task } = spec;
     const redactor = redactorFor(spec);
     try {
@@ -214,7 +214,11 @@ export class Runner implements RunnerApi {
   }
 }
 
-function specOf({ argv, cwd, env, adapter, task }: PlannedAgent, plan: LaunchPlan, own: LaunchSpec['env']): LaunchSpec {
+function specOf(
+  { argv, cwd, env, adapter, task }: ManifestAgent,
+  plan: LaunchManifest,
+  own: LaunchSpec['env'],
+): LaunchSpec {
   const { size, patterns, secrets, recordingBytesMax } = plan;
   return {
     argv,

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
-import type { GatewayConfig } from '#config/gateway-config';
+import type { GatewaySettings } from '#config/gateway-config';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 /** The contents of the files that the config names, once it is known that they go together. */
-export function readCertificate({ tls }: GatewayConfig): { cert: string; key: string } | undefined {
+export function readCertificate({ tls }: GatewaySettings): { cert: string; key: string } | undefined {
   if (!tls) return undefined;
   try {
     const read = (file: string) => new TextDecoder().decode(readFileSync(file));

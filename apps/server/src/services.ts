@@ -15,7 +15,7 @@ import { readCertificate } from './certificate.js';
 import { lockOrFail } from '#platform/lock';
 import type { ServiceName } from './server.js';
 import type { Setup } from './setup.js';
-import type { Need } from './health/readiness-probe.js';
+import type { ReadinessCheck } from './health/readiness-probe.js';
 
 const JOURNAL_POLL_MS = 100;
 
@@ -26,7 +26,7 @@ export interface Placement extends Setup {
   readonly capacity?: number | undefined;
   readonly port: number;
   /** A service in a process of its own adds here what it cannot work without. */
-  readonly needs?: Need[];
+  readonly needs?: ReadinessCheck[];
 }
 
 function common(service: ServiceName, { transport, runnerId }: Placement) {
@@ -93,7 +93,7 @@ export const startService = {
       : (await import('./tokens-file.js')).tokensFile(data);
     placement.needs?.push({ what: 'the named tokens', use: () => namedTokens.read() });
     const groundwork = async () =>
-      (await import('./health/infrastructure-report.js')).inspectGroundwork(
+      (await import('./health/infrastructure-report.js')).inspectInfrastructure(
         journalFor('gateway', placement),
         placement.transport.nats,
         tls?.cert,
@@ -108,7 +108,7 @@ export const startService = {
 };
 
 /** Asking for a run that is not there still takes an answer from the store, and costs it next to nothing. */
-function needOf(journal: JournalReader): Need {
+function needOf(journal: JournalReader): ReadinessCheck {
   return { what: 'the journal', use: () => journal.read('readiness', 1, 1) };
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import { errorCode } from '#platform/errors';
 import { systemClock, systemEntropy } from '#platform/system';
-import { Keyring } from '../../gateway/src/auth/token.service.js';
+import { TokenService } from '../../gateway/src/auth/token.service.js';
 import type { DataFolder } from '#platform/data-folder';
 import { lockOrFail, tryLock } from '#platform/lock';
 
@@ -42,6 +42,6 @@ export function tokensFile(data: DataFolder): SharedDocument {
 }
 
 /** The gateway's own logic on the data folder, for when no server is up. */
-export function offlineKeyring(data: DataFolder): Keyring {
-  return new Keyring(data.prepare(), tokensFile(data), { clock: systemClock, entropy: systemEntropy });
+export function offlineKeyring(data: DataFolder): TokenService {
+  return new TokenService(data.prepare(), tokensFile(data), { clock: systemClock, entropy: systemEntropy });
 }

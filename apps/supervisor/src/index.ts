@@ -1,19 +1,19 @@
 import type { KeyObject } from 'node:crypto';
 import { Module } from '@nestjs/common';
 import type { Cluster } from '#messaging/cluster/cluster';
-import { announce, Roll } from '#messaging/discovery/service-discovery';
+import { startHeartbeat, ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { runnersServed } from '#contracts/messages/runner-ids';
 import { APPENDED_SUBJECT, OUTAGES_SUBJECT } from '#contracts/messages/projector';
 import { runnerService } from '#contracts/messages/runner';
 import { supervisorService } from '#contracts/messages/supervisor';
 import type { Log } from '#platform/log';
 import { systemClock, systemEntropy } from '#platform/system';
-import { Link } from '#messaging/rpc/rpc-client';
+import { RpcClient } from '#messaging/rpc/rpc-client';
 import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import type { Journal } from '#journal';
 import { seal } from '#journal/seal';
-import { AppendNews } from './commands/append-notifier.js';
+import { AppendNotifier } from './commands/append-notifier.js';
 import { SupervisorController } from './supervisor.controller.js';
 import { Supervisor } from './supervisor.js';
 
@@ -34,14 +34,14 @@ export interface SupervisorOptions {
 export async function startSupervisor(options: SupervisorOptions): Promise<RunningService> {
   const { transport, log, runnerId, journal, sealKey, cluster } = options;
   const id = transport.nats ? systemEntropy.token(12) : runnerId;
-  const link = new Link(transport);
+  const link = new RpcClient(transport);
   await link.connect();
-  const runners = new Roll(link, 'runner', runnerId);
-  const appends = new AppendNews(systemClock, (news) => link.tell(APPENDED_SUBJECT, news));
-  let abdicate: (() => void) | undefined = undefined;
+  const runners = new ServiceDiscovery(link, 'runner', runnerId);
+  const appends = new AppendNotifier(systemClock, (news) => link.emit(APPENDED_SUBJECT, news));
+  let onLeaseLost: (() => void) | undefined = undefined;
   const lease =
     cluster &&
-    (await (await import('#messaging/cluster/lease')).Lease.take(cluster, 'supervisors', log, () => abdicate?.()));
+    (await (await import('#messaging/cluster/lease')).Lease.take(cluster, 'supervisors', log, () => onLeaseLost?.()));
   const supervisor = new Supervisor({
     clock: systemClock,
     entropy: systemEntropy,
@@ -56,16 +56,16 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
     seal: (body, previousHash) => seal(body, previousHash, sealKey),
     tellAppended: (runId, tookMs) => appends.add(runId, tookMs),
     // Outside a cluster, each supervisor speaks for all those before it.
-    tellOutages: (runIds) => link.tell(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
+    tellOutages: (runIds) => link.emit(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
   });
-  abdicate = () => supervisor.abdicate();
+  onLeaseLost = () => supervisor.onLeaseLost();
   const module = { module: SupervisorModule, providers: [{ provide: Supervisor, useValue: supervisor }] };
   const service = await serve(module, transport.server(supervisorService(id).address), log);
-  const fallSilent = announce(link, 'supervisor', id);
+  const stopHeartbeat = startHeartbeat(link, 'supervisor', id);
   await supervisor.start();
   return {
     async stop() {
-      fallSilent();
+      stopHeartbeat();
       await supervisor.drain();
       appends.flush();
       await lease?.giveUp();

@@ -11,12 +11,12 @@ import type {
 import { Refusal } from '#domain/refusals';
 import { completionOfStart } from '#domain/run/completion';
 import { decideStart, refusalToStart } from '#domain/run/decide';
-import { Patrol } from './ownership/reconciler.js';
+import { Reconciler } from './ownership/reconciler.js';
 import type { SupervisorPorts } from './ports/supervisor-ports.js';
-import { Roster } from './ownership/run-registry.js';
-import { RunLog } from './commands/run-stream.js';
+import { RunRegistry } from './ownership/run-registry.js';
+import { RunStream } from './commands/run-stream.js';
 import type { SupervisedRun } from './ownership/supervised-run.js';
-import { Understudy } from './ownership/standby-cache.js';
+import { StandbyCache } from './ownership/standby-cache.js';
 
 const RUN_ID_LENGTH = 8;
 /** A write's timeout and then the journal's retries. */
@@ -24,14 +24,14 @@ const DRAIN_MS = 17_000;
 
 /** The only writer of the journal: it decides, appends, and only then acts. */
 export class Supervisor implements SupervisorApi {
-  private readonly roster: Roster;
-  private readonly patrol: Patrol;
+  private readonly roster: RunRegistry;
+  private readonly patrol: Reconciler;
   private draining = false;
 
   constructor(private readonly ports: SupervisorPorts) {
-    const understudy = new Understudy(ports.journal);
-    this.roster = new Roster(ports, understudy);
-    this.patrol = new Patrol(this.roster, understudy, ports);
+    const understudy = new StandbyCache(ports.journal);
+    this.roster = new RunRegistry(ports, understudy);
+    this.patrol = new Reconciler(this.roster, understudy, ports);
   }
 
   /** Takes over the runs that the journal has open. */
@@ -56,15 +56,15 @@ export class Supervisor implements SupervisorApi {
     const run = await this.runFor(runId, request);
     if (command.type === 'Thaw') {
       await run.accept(command);
-      const { keeper } = await this.roster.thaw(run, command.actor);
+      const { handler: keeper } = await this.roster.thaw(run, command.actor);
       if (keeper.outageAt !== null) throw new Refusal('audit_unavailable');
       return { runId };
     }
-    return run.obey(command).catch(async (error: unknown) => {
+    return run.handleCommand(command).catch(async (error: unknown) => {
       const starts = command.type === 'Start' || command.type === 'Restart';
       if (!starts || !plan || Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
       const hosted = await run.runner.prepare({ runId, plan });
-      return run.obey({ ...command, type: 'Start', hosted });
+      return run.handleCommand({ ...command, type: 'Start', hosted });
     });
   }
 
@@ -81,11 +81,11 @@ export class Supervisor implements SupervisorApi {
   async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
     let supervised = await this.runFor(runId);
     // The runner's memory of the outage is about to go, so this is the last chance to journal it.
-    if (supervised.keeper.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
+    if (supervised.handler.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
       supervised = await this.roster.thaw(supervised);
     }
     // Facts that mean nothing to an outdated state cause no append, so the journal would not stop us from losing them.
-    if (epoch > supervised.keeper.run.epoch) supervised.keeper.retire();
+    if (epoch > supervised.handler.run.epoch) supervised.handler.retire();
     const { events, run } = await supervised.accept({ type: 'TakeFacts', ...batch });
     const leftToDialog = events.flatMap(({ type, data }) =>
       type === 'PromptWithdrawn' && data.reason === 'left_to_dialog' ? data.promptId : [],
@@ -102,8 +102,8 @@ export class Supervisor implements SupervisorApi {
   }
 
   /** Another supervisor has revoked this one's lease, and has its runs or is about to. */
-  abdicate(): void {
-    for (const run of this.roster.all) run.keeper.retire();
+  onLeaseLost(): void {
+    for (const run of this.roster.all) run.handler.retire();
   }
 
   private async begin(
@@ -134,7 +134,7 @@ export class Supervisor implements SupervisorApi {
       ...(plan.hooks.length > 0 && { hooks: plan.hooks.map(({ name, event, agent }) => ({ name, event, agent })) }),
     };
     const { run, events } = decideStart(runId, started, hosting, now);
-    const log = new RunLog(runId, this.ports);
+    const log = new RunStream(runId, this.ports);
     if ((await log.append(events, now)) !== 'appended') {
       // Should the append have been stored after all, there is then nothing that a later supervisor could launch.
       await runner.release({ runId }).catch(() => undefined);
@@ -144,7 +144,7 @@ export class Supervisor implements SupervisorApi {
       );
     }
     const supervised = this.roster.keep(run, log);
-    await supervised.keeper.note({ type: 'Tick' });
+    await supervised.handler.note({ type: 'Tick' });
     return supervised;
   }
 

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import type { AdapterName } from '#domain/adapter-names';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
-import type { ChannelPromise } from '#terminal';
+import type { ChannelCapabilities } from '#terminal';
 import { LaunchRefused, type PreparedLaunch, type PrepareLaunch, type RequestListener } from './common/channel.js';
 import { prepareClaude } from './claude/launch.js';
 import { prepareCodex } from './codex/launch.js';
@@ -31,7 +31,7 @@ const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = {
 const HIDE_TEXT: readonly AdapterName[] = ['codex', 'gemini', 'opencode', 'copilot', 'qwen'];
 
 export interface Launch extends Omit<PreparedLaunch, 'reports' | 'sendsTask'> {
-  readonly channel: ChannelPromise;
+  readonly channel: ChannelCapabilities;
   /** Closes the channel and removes its files. */
   close(): void;
 }

@@ -63,7 +63,7 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
     const freezes =
       session !== undefined &&
       isFrozen(session) &&
-      session.doubts.some(({ delivery }) => delivery.id === story.deliveryId);
+      session.uncertainDeliveries.some(({ delivery }) => delivery.id === story.deliveryId);
     const evidence = {
       decision: { seq, at, decision, subject, by, actor, rule, reason },
       outcome,

@@ -3,7 +3,7 @@ import type { HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/run/plans/limits';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
 import type { InterceptPattern } from '#domain/question';
-import { type GatewayConfig, LOOPBACK_GATEWAY } from './gateway-config.js';
+import { type GatewaySettings, LOOPBACK_GATEWAY } from './gateway-config.js';
 import type { ConfigFile } from './schema.js';
 
 export interface AgentConfig {
@@ -23,7 +23,7 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
   readonly policy: Policy;
   /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
   readonly journal?: string;
-  readonly gateway: GatewayConfig;
+  readonly gateway: GatewaySettings;
   readonly plans: PlanLimits;
   readonly hooks: readonly HookSpec[];
   readonly agents: readonly AgentConfig[];

@@ -1,4 +1,4 @@
-export interface GatewayConfig {
+export interface GatewaySettings {
   /** An IP address. */
   readonly listen: string;
   /** The origin by which people reach it, and with which links begin. */
@@ -9,7 +9,7 @@ export interface GatewayConfig {
   readonly viewersSeeTerminals: boolean;
 }
 
-export const LOOPBACK_GATEWAY: GatewayConfig = {
+export const LOOPBACK_GATEWAY: GatewaySettings = {
   listen: '127.0.0.1',
   url: undefined,
   otherUrls: [],
@@ -18,12 +18,12 @@ export const LOOPBACK_GATEWAY: GatewayConfig = {
 };
 
 /** How a client on the same machine reaches it. */
-export function localUrl({ listen, tls }: GatewayConfig, port: number): string {
+export function localUrl({ listen, tls }: GatewaySettings, port: number): string {
   const host = ['0.0.0.0', '::'].includes(listen) ? '127.0.0.1' : listen.includes(':') ? `[${listen}]` : listen;
   return new URL(`${tls ? 'https' : 'http'}://${host}:${port}`).origin;
 }
 
 /** Whether tokens would cross a network unencrypted, as far as the config shows. */
-export function isInTheClear({ listen, tls, url }: GatewayConfig): boolean {
+export function isInTheClear({ listen, tls, url }: GatewaySettings): boolean {
   return !/^(127\.|::1$)/.test(listen) && !tls && !url?.startsWith('https:');
 }

@@ -1,7 +1,7 @@
 import { isSeq, LineCounter, Pair, parseAllDocuments, Scalar, YAMLMap, type Node, type YAMLError } from 'yaml';
 import type { z } from 'zod';
 import { CONFIG_BYTES_MAX } from './config-file.js';
-import { Conformer, isEmpty, type Shape } from './yaml-coercer.js';
+import { YamlCoercer, isEmpty, type Shape } from './yaml-coercer.js';
 import type { Problems } from './problems.js';
 import { configFile, jsonSchema, type ConfigFile } from './schema.js';
 
@@ -34,7 +34,7 @@ export function parseAs<File>(
 
   const shape = shapes.get(schema) ?? jsonSchema(schema);
   shapes.set(schema, shape);
-  const value = new Conformer(root, lines, problems).conform(what === 'config' ? withRootKey(root) : root, shape, []);
+  const value = new YamlCoercer(root, lines, problems).conform(what === 'config' ? withRootKey(root) : root, shape, []);
   problems.throwIfAny();
   const result = schema.safeParse(value ?? {}, { error: messageFor });
   if (result.success) return result.data;

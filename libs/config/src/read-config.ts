@@ -8,7 +8,7 @@ import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import type { AgentConfig, Config } from './config.js';
 import { OWN_JETSTREAM } from './config-file.js';
-import { type GatewayConfig, isInTheClear, LOOPBACK_GATEWAY } from './gateway-config.js';
+import { type GatewaySettings, isInTheClear, LOOPBACK_GATEWAY } from './gateway-config.js';
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
@@ -64,7 +64,7 @@ function journalOf(given: string, absolute: (path: string) => string): string {
   return given.includes('://') ? given : absolute(given);
 }
 
-function gatewayOf({ gateway = {} }: ConfigFile, absolute: (path: string) => string): GatewayConfig {
+function gatewayOf({ gateway = {} }: ConfigFile, absolute: (path: string) => string): GatewaySettings {
   const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
   const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
   return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals };

@@ -21,7 +21,7 @@ export const isEmpty = (node: unknown): boolean =>
   node === null || node === undefined || (isScalar(node) && node.value === null);
 
 /** Reads each YAML node as the type that the schema expects there, which forgives case, spaces and quoting. */
-export class Conformer {
+export class YamlCoercer {
   private readonly targets = new Map<unknown, Node | undefined>();
   private values = 0;
 

@@ -46,7 +46,7 @@ export interface Question {
 }
 
 /** What the pure policy cannot look up for itself, as the runner found it. */
-export interface Surroundings {
+export interface ResolvedPaths {
   /** The agent's working directory, with links resolved. */
   readonly cwd: string;
   /** The real absolute path of each path that the policy needs, or null where it cannot be resolved. */

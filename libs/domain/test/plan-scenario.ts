@@ -1,7 +1,7 @@
 import { readPlan } from '#config/plans/read-plan';
 import { DEFAULT_PLAN_LIMITS } from '../src/run/plans/limits.js';
 import { planView } from '../src/projections/views/plan-view.js';
-import { dutiesOf } from '../src/run/pending-effects.js';
+import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { ANN, Scenario } from './scenario.js';
 
 /** A plan's file as an object, through the real reader. */
@@ -72,7 +72,7 @@ export class PlanScenario extends Scenario {
   }
 
   get orders() {
-    return dutiesOf(this.state.run);
+    return pendingEffectsOf(this.state.run);
   }
 
   get view() {

@@ -1,6 +1,6 @@
 import { readConfig } from '#config/read-config';
 import { decide, decideStart } from '#domain/run/decide';
-import { dutiesOf } from '../src/run/pending-effects.js';
+import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { evolve } from '../src/run/evolve/evolve.js';
 import { noticeFor } from '../src/projections/views/notices.js';
 import { runSnapshot } from '../src/projections/views/views.js';
@@ -177,7 +177,7 @@ export class Scenario {
   }
 
   get duties() {
-    return dutiesOf(this.state.run).map(({ type, agentId }) => `${type} ${agentId}`);
+    return pendingEffectsOf(this.state.run).map(({ type, agentId }) => `${type} ${agentId}`);
   }
 
   get snapshot() {

@@ -1,5 +1,5 @@
 export { question, summaryOf, type Activity, type Adapter, type Keys, type Keystroke } from './adapter.js';
-export type { Asking, ChannelPromise } from './detection/prompt-tracker.js';
+export type { Asking, ChannelCapabilities } from './detection/prompt-tracker.js';
 export { Detector } from './detection/detector.js';
 export type { Handed, Request } from './detection/request.js';
 export { parseCast, type Cast } from './recording/cast.js';

@@ -8,7 +8,7 @@ import { displayLine } from '#domain/redaction/display';
 import { MARK } from '#domain/redaction/spans';
 import type { Envelope } from '#domain/run/model/envelope';
 import { openHistory, type History } from '../client/history.js';
-import { survey } from '../../../server/src/offline/survey.js';
+import { resolvePathsOf } from '../../../server/src/offline/survey.js';
 import { loadConfig, policyIn } from '../local-policy.js';
 import { paint, printResult, tell } from '../output/print.js';
 import { partsInWords, shownJudgement, verdictInWords } from '../output/verdict-words.js';
@@ -30,7 +30,7 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
       const key = plan ? `${runId} ${agentId}` : cwd;
       const policy = policies.get(key) ?? policyFor(prompt, config);
       policies.set(key, policy);
-      const retrial = { prompt, policy, surroundings: survey(question, { cwd, env: process.env }) };
+      const retrial = { prompt, policy, surroundings: resolvePathsOf(question, { cwd, env: process.env }) };
       retrials.push(retrial);
       if (report(settings, runId, retrial)) changes++;
     }

@@ -3,7 +3,7 @@ import { judge } from '#domain/policy/judge';
 import { CHOICES, type Question } from '#domain/question';
 import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import { survey } from '../../../server/src/offline/survey.js';
+import { resolvePathsOf } from '../../../server/src/offline/survey.js';
 import { loadConfig, policyIn } from '../local-policy.js';
 import { Failure } from '#platform/failure';
 import { printResult, tell } from '../output/print.js';
@@ -18,7 +18,7 @@ export async function checkCommands(settings: Settings, given: string | undefine
 
   for await (const command of given === undefined ? commandsOnStdin() : [given]) {
     const question = questionAbout(command);
-    const judgement = judge(policy, question, { ...survey(question, { cwd, env: process.env }), agentId });
+    const judgement = judge(policy, question, { ...resolvePathsOf(question, { cwd, env: process.env }), agentId });
     // A part has lost its quotes and its neighbours, so what the whole command shows to be secret is passed on.
     const found = secretsInCommand(command, redactor).map(({ start, end }) => command.slice(start, end));
     const forParts =

@@ -11,7 +11,7 @@ import { freePort } from '../../../server/src/port.js';
 import { nextSignal, type ServiceName } from '../../../server/src/server.js';
 import { startService } from '../../../server/src/services.js';
 import { type Setup, setupOf } from '../../../server/src/setup.js';
-import { type Need, Vitals } from '../../../server/src/health/readiness-probe.js';
+import { type ReadinessCheck, ReadinessProbe } from '../../../server/src/health/readiness-probe.js';
 import { printJson, tell } from '../output/print.js';
 import type { Settings } from '../settings.js';
 
@@ -32,9 +32,9 @@ export async function serveOne(
   { nats, prefix, port, health, ...runner }: ServiceOptions,
 ): Promise<void> {
   const { data, json } = settings;
-  if (name === 'runner') (await import('../../../server/src/process-hardening.js')).keepAloofFromAgents();
+  if (name === 'runner') (await import('../../../server/src/process-hardening.js')).hardenProcess();
   await startLogging('server');
-  const vitals = new Vitals(name, runner.runnerId);
+  const vitals = new ReadinessProbe(name, runner.runnerId);
   if (health) await serveHealth(health, () => vitals.problems());
   const underUp = process.send !== undefined;
   if (underUp && !process.connected) return;
@@ -53,7 +53,7 @@ export async function serveOne(
   if (!underUp) await checkLogin({ url: nats, prefix });
   if (name === 'runner' && !underUp) await checkNoOtherRunner({ url: nats, prefix }, runner.runnerId);
   const transport = natsTransport({ url: nats, prefix }, name === 'runner' ? `runner.${runner.runnerId}` : name);
-  const needs: Need[] = [];
+  const needs: ReadinessCheck[] = [];
   const starting = startService[name]({
     ...setup,
     ...runner,

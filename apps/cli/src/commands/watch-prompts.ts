@@ -2,7 +2,7 @@ import type { Me } from '#contracts/api/access';
 import { findServers } from '../client/servers.js';
 import { paint, tell } from '../output/print.js';
 import { changePrinter } from '../queue/changes.js';
-import { Desk, type Display } from '../queue/queue-controller.js';
+import { QueueController, type Display } from '../queue/queue-controller.js';
 import { keyReader } from '../queue/keys.js';
 import { followQueue } from '../queue/live-queue.js';
 import type { Settings } from '../settings.js';
@@ -30,7 +30,7 @@ export async function watchPrompts(settings: Settings): Promise<void> {
 
 function sitAtDesk(settings: Settings, quit: () => void): () => void {
   const { stdin, stdout } = process;
-  const desk = new Desk(terminalDisplay(), quit);
+  const desk = new QueueController(terminalDisplay(), quit);
   const keysIn = keyReader();
   stdin.setRawMode(true).setEncoding('utf8').on('end', quit).on('error', quit);
   stdin.on('data', (input: string) => keysIn(input).forEach((key) => desk.take(key)));

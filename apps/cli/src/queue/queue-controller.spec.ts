@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { Desk } from './queue-controller.js';
+import { QueueController } from './queue-controller.js';
 
 const PROMPT = {
   id: 'run-p1',
@@ -27,7 +27,7 @@ async function press(keys, inFull) {
     get: async () => ({ ...PROMPT, subject: inFull, screen: null }),
     post: async (_path, { decision }) => seen.sent.push(decision),
   };
-  const desk = new Desk({
+  const desk = new QueueController({
     size: () => ({ cols: 100, rows: 24 }),
     draw: (rows) => (seen.screen = rows.map(({ text }) => text).join('\n')),
   });

@@ -22,7 +22,7 @@ export interface Display {
 }
 
 /** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
-export class Desk {
+export class QueueController {
   private queue: Queue = { waiting: [], troubles: [], isWhole: false, servers: 1 };
   private selected: Waiting | undefined;
   private inFull: PromptInFull | undefined;
@@ -127,7 +127,7 @@ export class Desk {
     else this.typing = { to: selected.prompt.id, isSecret: selected.prompt.kind === 'credential', text: '' };
   }
 
-  private type({ name, text }: Key, typing: NonNullable<Desk['typing']>): void {
+  private type({ name, text }: Key, typing: NonNullable<QueueController['typing']>): void {
     if (name === 'backspace') typing.text = typing.text.replace(/.$/su, '');
     else typing.text = name === 'clear' ? '' : typing.text + text;
     if (name !== 'enter' && name !== 'escape') return;

@@ -2,22 +2,22 @@ import { Body, Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/commo
 import type { Request } from 'express';
 import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from '#contracts/api/access';
 import { TokenBody } from '#contracts/api/http';
-import { Site } from '../gateway-config.js';
-import { Asker, For } from './allow.js';
+import { GatewayConfig } from '../gateway-config.js';
+import { CurrentUser, For } from './allow.js';
 import { type Caller, tokenIn } from './auth.guard.js';
-import { Keyring } from './token.service.js';
+import { TokenService } from './token.service.js';
 
 @Controller('api')
 export class AccessController {
   constructor(
-    private readonly keyring: Keyring,
-    private readonly site: Site,
+    private readonly keyring: TokenService,
+    private readonly site: GatewayConfig,
   ) {}
 
   /** Who the token's bearer is, and what they may do. */
   @Get('me')
   @For('viewers')
-  me(@Asker() { name, role, launches, seesTerminals }: Caller): Me {
+  me(@CurrentUser() { name, role, launches, seesTerminals }: Caller): Me {
     const { enabled = true, bell = true, desktop = true } = this.site.config.notifications ?? {};
     const alerts = { bell: enabled && bell, desktop: enabled && desktop };
     return { name, role, launches, seesTerminals, alerts, publicUrl: this.site.config.gateway.url };
@@ -35,7 +35,7 @@ export class AccessController {
   @Post('session/end')
   @HttpCode(200)
   @For('viewers')
-  async endSession(@Asker() { name }: Caller, @Req() request: Request): Promise<Pick<Me, 'name'>> {
+  async endSession(@CurrentUser() { name }: Caller, @Req() request: Request): Promise<Pick<Me, 'name'>> {
     await this.keyring.endSession(tokenIn(request));
     return { name };
   }
@@ -43,7 +43,7 @@ export class AccessController {
   /** Makes a link that signs one browser in as the caller. */
   @Post('sign-in-links')
   @For('viewers')
-  async signInLink(@Asker() caller: Caller, @Req() request: Request): Promise<SignInLink> {
+  async signInLink(@CurrentUser() caller: Caller, @Req() request: Request): Promise<SignInLink> {
     const { code, expiresAt } = await this.keyring.newCode(caller);
     this.site.expectVisitorUntil(expiresAt);
     const base = this.site.config.gateway.url ?? `${request.protocol}://${request.headers.host ?? ''}`;

@@ -29,7 +29,7 @@ export class AudienceGuard implements CanActivate {
   }
 }
 
-export const Asker = createParamDecorator((_: unknown, context) => callerIn(context));
+export const CurrentUser = createParamDecorator((_: unknown, context) => callerIn(context));
 
 function callerIn(context: ExecutionContext): Caller | undefined {
   return context.switchToHttp().getResponse<Response<unknown, { caller?: Caller }>>().locals.caller;

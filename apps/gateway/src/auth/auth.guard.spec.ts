@@ -2,7 +2,7 @@ import { LOOPBACK_GATEWAY } from '#config/gateway-config';
 import { systemEntropy } from '#platform/system';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';
 import { Door } from './auth.guard.js';
-import { Keyring } from './token.service.js';
+import { TokenService } from './token.service.js';
 
 const DAY_MS = 24 * 3_600_000;
 const clock = { time: 0, now: () => clock.time };
@@ -13,7 +13,7 @@ let stored, keyring, door;
 
 beforeEach(() => {
   stored = undefined;
-  keyring = new Keyring('right', document, { clock, entropy: systemEntropy });
+  keyring = new TokenService('right', document, { clock, entropy: systemEntropy });
   door = new Door(keyring, LOOPBACK_GATEWAY, clock);
 });
 
@@ -76,7 +76,7 @@ describe('a session', () => {
 
   it("ends when the owner's token is replaced, whoever it belongs to", async () => {
     const session = await keyring.openSession((await keyring.add('ann', 'viewer', false)).token);
-    const restarted = (ownerToken) => new Keyring(ownerToken, document, { clock, entropy: systemEntropy });
+    const restarted = (ownerToken) => new TokenService(ownerToken, document, { clock, entropy: systemEntropy });
     expect(await restarted('right').bearerOf(session.token)).toMatchObject({ name: 'ann' });
     expect(await restarted('another').bearerOf(session.token)).toBeUndefined();
   });

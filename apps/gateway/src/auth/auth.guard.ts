@@ -2,13 +2,13 @@ import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { type Identity, TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
-import type { GatewayConfig } from '#config/gateway-config';
+import type { GatewaySettings } from '#config/gateway-config';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
 import type { Actor } from '#domain/actor';
 import type { Clock } from '#domain/clock';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
-import type { Bearer, Keyring } from './token.service.js';
+import type { Bearer, TokenService } from './token.service.js';
 
 const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
 
@@ -22,8 +22,8 @@ export class Door {
   private window = { second: 0, requests: new Map<string, number>() };
 
   constructor(
-    private readonly keyring: Keyring,
-    private readonly config: GatewayConfig,
+    private readonly keyring: TokenService,
+    private readonly config: GatewaySettings,
     private readonly clock: Clock,
   ) {
     this.configured = [config.url ?? [], config.otherUrls].flat().map((url) => new URL(url));

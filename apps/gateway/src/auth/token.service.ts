@@ -41,7 +41,7 @@ export interface Bearer extends Omit<Identity, 'seesTerminals'> {
 }
 
 /** The tokens that open a server. Only hashes are stored, which is enough for secrets that are long and random. */
-export class Keyring {
+export class TokenService {
   private readonly owner: Key;
 
   constructor(

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { AgentConfig, Config } from '#config/config';
 import { recordingLimits } from '#config/recording-limits';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
-import type { LaunchPlan } from '#contracts/messages/common';
+import type { LaunchManifest } from '#contracts/messages/common';
 import { adapterFor } from '#domain/adapter-names';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
@@ -10,11 +10,11 @@ import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
 export type Setting = Pick<LaunchBody, 'cwd' | 'size' | 'followed'> & Partial<Pick<LaunchBody, 'env'>>;
 
-export function planFor(
+export function manifestFor(
   agents: readonly AgentConfig[],
   config: Config,
   { cwd, env, size, followed }: Setting,
-): LaunchPlan {
+): LaunchManifest {
   return {
     agents: agents.map(({ id, name, argv, adapter, ...agent }) => {
       return { agentId: id, name, argv, adapter, env: agent.env, cwd: agent.cwd ?? cwd };

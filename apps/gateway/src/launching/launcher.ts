@@ -3,7 +3,7 @@ import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
 import { readConfig } from '#config/read-config';
 import { tightenBy, tightenPlanLimits } from '#config/repository-config';
 import type { ConfigText, LaunchBody, Launched } from '#contracts/api/http';
-import type { LaunchPlan } from '#contracts/messages/common';
+import type { LaunchManifest } from '#contracts/messages/common';
 import { type Need, place, type RunnerView } from '#domain/placement';
 import { configFoldersOf } from '#domain/run/plans/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
@@ -11,15 +11,15 @@ import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/model/events';
 import type { Caller } from '../auth/auth.guard.js';
 import { expiry, Services } from '../services.js';
-import { Site } from '../gateway-config.js';
-import { agentFor, planFor } from './launch-plan.js';
+import { GatewayConfig } from '../gateway-config.js';
+import { agentFor, manifestFor } from './launch-plan.js';
 
 /** Turns a caller's wish into a run: under which config, on which runner, and with which policy for each agent. */
 @Injectable()
 export class Launcher {
   constructor(
     private readonly services: Services,
-    private readonly site: Site,
+    private readonly site: GatewayConfig,
   ) {}
 
   launch(caller: Caller, body: LaunchBody): Promise<Launched> {
@@ -35,13 +35,18 @@ export class Launcher {
   }
 
   /** To launch one agent again, should its runner have forgotten how: as the caller says, or else as configured. */
-  planForOne(caller: Caller, agentId: string, cwd: string, body: LaunchBody | undefined): LaunchPlan | undefined {
+  manifestForOne(
+    caller: Caller,
+    agentId: string,
+    cwd: string,
+    body: LaunchBody | undefined,
+  ): LaunchManifest | undefined {
     const isOwn = body && (Boolean(body.command) || caller.launches === 'anything');
     const config = isOwn ? this.configFor(caller, body.config) : this.site.currentConfig();
     const agent = body?.command
       ? agentFor({ ...body.command, name: agentId })
       : config.agents.find(({ id }) => id === agentId);
-    return agent && planFor([agent], config, isOwn ? body : { cwd });
+    return agent && manifestFor([agent], config, isOwn ? body : { cwd });
   }
 
   /** The config's policy, tightened for each agent by the file in its own folder, which only its runner can read. */
@@ -132,7 +137,7 @@ export class Launcher {
       throw new Refusal('request_invalid', 'There is no command to run, and the config has no agents.');
     const need = { agents: agents.length, labels: agents.flatMap(({ labels }) => labels), machine: body?.machine };
     return this.onSomeRunner(need, undefined, async ({ runnerId, machine, cwd }) => {
-      const plan = planFor(agents, config, body ?? { cwd });
+      const plan = manifestFor(agents, config, body ?? { cwd });
       const { policies, notices } = await this.policiesFor(runnerId, plan.agents, config);
       const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
       const { runId } = await this.services.supervisor.startRun({ ...request, expiresAt: expiry() });

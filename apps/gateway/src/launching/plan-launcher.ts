@@ -10,7 +10,7 @@ import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import type { Caller } from '../auth/auth.guard.js';
 import { expiry, Services } from '../services.js';
-import { planFor } from './launch-plan.js';
+import { manifestFor } from './launch-plan.js';
 import { Launcher } from './launcher.js';
 import { recordOf, type Submission } from './plan-record.js';
 import { agentOf, plannedTask } from './plan-tasks.js';
@@ -94,7 +94,7 @@ export class PlanLauncher {
     const { runId } = await this.services.supervisor.startRun({
       actor: caller.actor,
       runnerId,
-      plan: { ...planFor([], config, body), agents, workers: record.budget.workers },
+      plan: { ...manifestFor([], config, body), agents, workers: record.budget.workers },
       execution: { record, isNewTree },
       policies,
       promptTimeoutMs: body.promptTimeoutMs ?? null,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { AgentConfig, Config } from '#config/config';
-import type { PlannedAgent } from '#contracts/messages/common';
+import type { ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#domain/adapter-names';
 import type { AdmittedPlan, AdmittedTask } from '#domain/run/model/plan';
 
@@ -20,7 +20,7 @@ export function agentOf({ id, work, env }: AdmittedTask, { agents }: Config): Ag
   };
 }
 
-export function plannedTask(task: AdmittedTask, { budget }: AdmittedPlan, cwd: string, config: Config): PlannedAgent {
+export function plannedTask(task: AdmittedTask, { budget }: AdmittedPlan, cwd: string, config: Config): ManifestAgent {
   const { id, name, argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
   return {

@@ -4,13 +4,13 @@ import type { Receipt } from '#contracts/messages/supervisor';
 import type { RunnerView } from '#domain/placement';
 import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
-import { Asker, For } from '../auth/allow.js';
+import { CurrentUser, For } from '../auth/allow.js';
 import type { Caller } from '../auth/auth.guard.js';
 import { agentsFor } from '../auth/withheld.js';
 import { allPages } from '../all-pages.js';
 import { Launcher } from '../launching/launcher.js';
 import { Services } from '../services.js';
-import { Site } from '../gateway-config.js';
+import { GatewayConfig } from '../gateway-config.js';
 
 const AGENT = 'runs/:run/agents/:agent';
 
@@ -19,13 +19,13 @@ export class AgentsController {
   constructor(
     private readonly services: Services,
     private readonly launcher: Launcher,
-    private readonly site: Site,
+    private readonly site: GatewayConfig,
   ) {}
 
   /** Lists the agents of live runs. */
   @Get('agents')
   @For('viewers')
-  async list(@Asker() caller: Caller): Promise<readonly AgentView[]> {
+  async list(@CurrentUser() caller: Caller): Promise<readonly AgentView[]> {
     return agentsFor(caller, await allPages((page) => this.services.projector.agents(page)));
   }
 
@@ -53,7 +53,7 @@ export class AgentsController {
   /** Starts an agent of the server's config as a new run. */
   @Post('configured-agents/:agent/start')
   @For('operators')
-  startConfigured(@Asker() caller: Caller, @Param('agent') agentId: string): Promise<Launched> {
+  startConfigured(@CurrentUser() caller: Caller, @Param('agent') agentId: string): Promise<Launched> {
     return this.launcher.launchConfigured(caller, agentId);
   }
 
@@ -62,7 +62,7 @@ export class AgentsController {
   @HttpCode(200)
   @For('operators')
   sendLine(
-    @Asker() { actor }: Caller,
+    @CurrentUser() { actor }: Caller,
     @Param('run') run: string,
     @Param('agent') agentId: string,
     @Body() { text, requestId }: LineBody,
@@ -74,7 +74,7 @@ export class AgentsController {
   @Post(`${AGENT}/stop`)
   @HttpCode(200)
   @For('operators')
-  stop(@Asker() { actor }: Caller, @Param('run') run: string, @Param('agent') agentId: string): Promise<Receipt> {
+  stop(@CurrentUser() { actor }: Caller, @Param('run') run: string, @Param('agent') agentId: string): Promise<Receipt> {
     return this.services.command(run, { type: 'Stop', actor, agentId });
   }
 
@@ -83,7 +83,7 @@ export class AgentsController {
   @HttpCode(200)
   @For('operators')
   start(
-    @Asker() caller: Caller,
+    @CurrentUser() caller: Caller,
     @Param('run') run: string,
     @Param('agent') agentId: string,
     @Body() body?: StartBody,
@@ -96,7 +96,7 @@ export class AgentsController {
   @HttpCode(200)
   @For('operators')
   restart(
-    @Asker() caller: Caller,
+    @CurrentUser() caller: Caller,
     @Param('run') run: string,
     @Param('agent') agentId: string,
     @Body() body?: StartBody,
@@ -115,7 +115,7 @@ export class AgentsController {
       if (body?.launch?.command && caller.launches === 'tightened' && startedBy !== caller.name)
         throw new Refusal('launch_forbidden', 'This token may put a command only into a run that it launched.');
       const agent = agents.find((view) => view.agentId === agentId);
-      const plan = agent && this.launcher.planForOne(caller, agentId, agent.cwd, body?.launch);
+      const plan = agent && this.launcher.manifestForOne(caller, agentId, agent.cwd, body?.launch);
       if (!plan) throw error;
       return this.services.command(run, command, plan);
     }

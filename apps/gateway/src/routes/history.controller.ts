@@ -14,13 +14,13 @@ import { JsonStream } from './json-stream.js';
 import { pacedStream } from './paced-stream.js';
 import { remoteArchive } from './remote-archive.js';
 import { Services } from '../services.js';
-import { Site } from '../gateway-config.js';
+import { GatewayConfig } from '../gateway-config.js';
 
 @Controller('api')
 export class HistoryController {
   constructor(
     private readonly services: Services,
-    private readonly site: Site,
+    private readonly site: GatewayConfig,
   ) {}
 
   /** A page of a run's events, from a `seq` on. */

@@ -2,7 +2,7 @@ import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { PlanBody, type PlanLaunched } from '#contracts/api/http';
 import type { Receipt } from '#contracts/messages/supervisor';
 import type { PlanView } from '#domain/projections/views/plan-view';
-import { Asker, For } from '../auth/allow.js';
+import { CurrentUser, For } from '../auth/allow.js';
 import type { Caller } from '../auth/auth.guard.js';
 import { planSeenBy } from '../auth/withheld.js';
 import { PlanLauncher } from '../launching/plan-launcher.js';
@@ -18,14 +18,14 @@ export class PlansController {
   /** Starts, resumes or restarts a plan as a new run, and replies before it has finished. */
   @Post('plans')
   @For('operators')
-  launch(@Asker() caller: Caller, @Body() body: PlanBody): Promise<PlanLaunched> {
+  launch(@CurrentUser() caller: Caller, @Body() body: PlanBody): Promise<PlanLaunched> {
     return this.launcher.launch(caller, body);
   }
 
   /** A plan's tasks, and how far each has got. */
   @Get('runs/:run/plan')
   @For('viewers')
-  async show(@Asker() caller: Caller, @Param('run') run: string): Promise<PlanView> {
+  async show(@CurrentUser() caller: Caller, @Param('run') run: string): Promise<PlanView> {
     return planSeenBy(caller, await this.services.projector.plan({ run }));
   }
 
@@ -33,7 +33,7 @@ export class PlansController {
   @Post('runs/:run/pause')
   @HttpCode(200)
   @For('operators')
-  pause(@Asker() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
+  pause(@CurrentUser() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
     return this.services.command(run, { type: 'Pause', actor });
   }
 
@@ -41,7 +41,7 @@ export class PlansController {
   @Post('runs/:run/unpause')
   @HttpCode(200)
   @For('operators')
-  unpause(@Asker() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
+  unpause(@CurrentUser() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
     return this.services.command(run, { type: 'Unpause', actor });
   }
 }

@@ -4,7 +4,7 @@ import { runOf } from '#domain/ids';
 import { Refusal, type RefusalCode } from '#domain/refusals';
 import type { PlainCommand, Receipt } from '#contracts/messages/supervisor';
 import type { PromptView } from '#domain/projections/views/views';
-import { Asker, For } from '../auth/allow.js';
+import { CurrentUser, For } from '../auth/allow.js';
 import type { Caller } from '../auth/auth.guard.js';
 import { allPages } from '../all-pages.js';
 import { Services } from '../services.js';
@@ -23,7 +23,7 @@ export class PromptsController {
   /** One pending prompt, uncut and with its screen. */
   @Get('prompts/:id')
   @For('viewers')
-  async show(@Asker() { seesTerminals }: Caller, @Param('id') id: string): Promise<PromptInFull> {
+  async show(@CurrentUser() { seesTerminals }: Caller, @Param('id') id: string): Promise<PromptInFull> {
     const view = await this.services.projector.prompt({ id });
     const { runId, agentId, kind } = view;
     if (kind === 'credential' || !seesTerminals) return { ...view, screen: null };
@@ -42,7 +42,7 @@ export class PromptsController {
   @HttpCode(200)
   @For('operators')
   answer(
-    @Asker() { actor }: Caller,
+    @CurrentUser() { actor }: Caller,
     @Param('id') promptId: string,
     @Body() { decision, text }: AnswerBody,
   ): Promise<Receipt> {
@@ -57,7 +57,11 @@ export class PromptsController {
   @Post('deliveries/:id/resolve')
   @HttpCode(200)
   @For('operators')
-  resolve(@Asker() { actor }: Caller, @Param('id') deliveryId: string, @Body() { as }: ResolveBody): Promise<Receipt> {
+  resolve(
+    @CurrentUser() { actor }: Caller,
+    @Param('id') deliveryId: string,
+    @Body() { as }: ResolveBody,
+  ): Promise<Receipt> {
     return this.commandAbout(deliveryId, 'delivery_unknown', { type: 'Resolve', actor, deliveryId, as });
   }
 

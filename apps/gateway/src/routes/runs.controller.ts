@@ -3,7 +3,7 @@ import { LaunchBody, type Launched, PolicyBody, type Reloaded } from '#contracts
 import type { RunStatus } from '#contracts/messages/projector';
 import type { Receipt } from '#contracts/messages/supervisor';
 import type { RunView } from '#domain/projections/views/views';
-import { Asker, For } from '../auth/allow.js';
+import { CurrentUser, For } from '../auth/allow.js';
 import type { Caller } from '../auth/auth.guard.js';
 import { agentsFor } from '../auth/withheld.js';
 import { Launcher } from '../launching/launcher.js';
@@ -26,14 +26,14 @@ export class RunsController {
   /** Starts a command, or the agents of the config that is sent, as a new run. */
   @Post()
   @For('operators')
-  launch(@Asker() caller: Caller, @Body() body: LaunchBody): Promise<Launched> {
+  launch(@CurrentUser() caller: Caller, @Body() body: LaunchBody): Promise<Launched> {
     return this.launcher.launch(caller, body);
   }
 
   /** One run with its agents. */
   @Get(':run')
   @For('viewers')
-  async status(@Asker() caller: Caller, @Param('run') run: string): Promise<RunStatus> {
+  async status(@CurrentUser() caller: Caller, @Param('run') run: string): Promise<RunStatus> {
     const status = await this.services.projector.status({ run });
     return { ...status, agents: agentsFor(caller, status.agents) };
   }
@@ -42,7 +42,7 @@ export class RunsController {
   @Post(':run/end')
   @HttpCode(200)
   @For('operators')
-  end(@Asker() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
+  end(@CurrentUser() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
     return this.services.command(run, { type: 'End', actor });
   }
 
@@ -50,7 +50,7 @@ export class RunsController {
   @Post(':run/thaw')
   @HttpCode(200)
   @For('operators')
-  thaw(@Asker() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
+  thaw(@CurrentUser() { actor }: Caller, @Param('run') run: string): Promise<Receipt> {
     return this.services.command(run, { type: 'Thaw', actor });
   }
 
@@ -58,7 +58,11 @@ export class RunsController {
   @Post(':run/policy')
   @HttpCode(200)
   @For('owner')
-  async reloadPolicy(@Asker() caller: Caller, @Param('run') run: string, @Body() body: PolicyBody): Promise<Reloaded> {
+  async reloadPolicy(
+    @CurrentUser() caller: Caller,
+    @Param('run') run: string,
+    @Body() body: PolicyBody,
+  ): Promise<Reloaded> {
     const { runId, runnerId, agents, plan } = await this.services.projector.status({ run });
     const record = plan ? await this.services.projector.plan({ run: runId }) : undefined;
     const config = this.launcher.configFor(caller, body.config);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Presence } from '#contracts/api/overview';
 import { PRESENCE_SUBJECT } from '#contracts/subjects';
-import type { Link } from '#messaging/rpc/rpc-client';
+import type { RpcClient } from '#messaging/rpc/rpc-client';
 
 const TELL_EVERY_MS = 1000;
 const FORGET_AFTER_MS = 4000;
@@ -17,8 +17,8 @@ export class Attendance {
   private readonly here = new Set<Presence>();
   private readonly elsewhere = new Map<string, News & { readonly heardAt: number }>();
 
-  constructor(private readonly link: Link) {
-    link.hear(PRESENCE_SUBJECT, (heard) => {
+  constructor(private readonly link: RpcClient) {
+    link.subscribe(PRESENCE_SUBJECT, (heard) => {
       const news = heard as News;
       if (news.gateway !== this.id) this.elsewhere.set(news.gateway, { ...news, heardAt: performance.now() });
     });
@@ -41,6 +41,6 @@ export class Attendance {
   }
 
   private tell(): void {
-    this.link.tell(PRESENCE_SUBJECT, { gateway: this.id, present: [...this.here] } satisfies News);
+    this.link.emit(PRESENCE_SUBJECT, { gateway: this.id, present: [...this.here] } satisfies News);
   }
 }

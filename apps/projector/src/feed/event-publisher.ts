@@ -8,7 +8,7 @@ import type { FeedListener } from './feed.js';
 export type Publish = (topic: string, tokens: readonly string[], message: object) => void;
 
 /** What dashboards are told: each event, with the views that it changes. */
-export class Bulletin implements FeedListener {
+export class EventPublisher implements FeedListener {
   private outages: ReadonlySet<string> = new Set();
 
   constructor(private readonly publish: Publish) {}

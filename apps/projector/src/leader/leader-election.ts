@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '#messaging/cluster/cluster';
 import { Lease } from '#messaging/cluster/lease';
 import type { Log } from '#platform/log';
-import type { Lookout } from './leader-tasks.js';
+import type { LeaderTasks } from './leader-tasks.js';
 
 const POST = 'lookout';
 const LOOK_EVERY_MS = 500;
 
 /** Has one of a cluster's projectors keep the lookout: the one that holds the lease. */
-export class Shift {
+export class LeaderElection {
   private isOn = false;
   /** Something went unsaid while the lease was in doubt, which only a fresh start shows to subscribers. */
   private hasLapsed = false;
@@ -20,9 +20,9 @@ export class Shift {
     private readonly log: Log,
   ) {}
 
-  static async join(cluster: Cluster, log: Log): Promise<Shift> {
+  static async join(cluster: Cluster, log: Log): Promise<LeaderElection> {
     // A revoked lease shows at the next look.
-    return new Shift(await Lease.take(cluster, 'projectors', log, () => undefined), log);
+    return new LeaderElection(await Lease.take(cluster, 'projectors', log, () => undefined), log);
   }
 
   /** A projector that wakes from a pause reads on before it learns that another has taken over, and must keep silent. */
@@ -32,7 +32,7 @@ export class Shift {
   }
 
   /** Resolves after the first look, so that the first projector is on watch when it says that it is ready. */
-  async keep(lookout: Lookout): Promise<void> {
+  async keep(lookout: LeaderTasks): Promise<void> {
     await this.look(lookout);
     this.keeping = this.keepLooking(lookout);
   }
@@ -43,13 +43,13 @@ export class Shift {
     await this.lease.giveUp();
   }
 
-  private async keepLooking(lookout: Lookout): Promise<void> {
+  private async keepLooking(lookout: LeaderTasks): Promise<void> {
     const { signal } = this.leaving;
     while (await sleep(LOOK_EVERY_MS, true, { signal }).catch(() => false)) await this.look(lookout);
     await lookout.stop();
   }
 
-  private async look(lookout: Lookout): Promise<void> {
+  private async look(lookout: LeaderTasks): Promise<void> {
     try {
       if (this.isOn && !this.maySpeak()) {
         this.isOn = false;

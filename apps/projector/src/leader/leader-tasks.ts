@@ -7,7 +7,7 @@ import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import type { Run } from '#domain/run/model/state';
 import type { JournalReader } from '#journal';
-import { Bulletin, type Publish } from '../feed/event-publisher.js';
+import { EventPublisher, type Publish } from '../feed/event-publisher.js';
 import { Feed } from '../feed/feed.js';
 import { Metrics } from '../metrics/metrics.js';
 import { MetricsController } from '../metrics/metrics.controller.js';
@@ -21,7 +21,7 @@ const SWEEP_MS = 1000;
 @Module({ controllers: [MetricsController] })
 class MetricsModule {}
 
-export interface LookoutPorts {
+export interface LeaderPorts {
   readonly transport: Transport;
   readonly journal: JournalReader;
   readonly log: Log;
@@ -35,14 +35,14 @@ export interface LookoutPorts {
 interface Watch extends RunningService {
   readonly feed: Feed;
   readonly metrics: Metrics;
-  readonly bulletin: Bulletin | undefined;
+  readonly bulletin: EventPublisher | undefined;
 }
 
 /** All that a projector does unasked, and that two must not do at once: the feed, the notices and the metrics. */
-export class Lookout {
+export class LeaderTasks {
   private watch: Watch | undefined;
 
-  constructor(private readonly ports: LookoutPorts) {}
+  constructor(private readonly ports: LeaderPorts) {}
 
   /** Each start begins afresh, at the journal's end. */
   async start(): Promise<void> {
@@ -50,7 +50,7 @@ export class Lookout {
     const clock = systemClock;
     const isOurs = (run: Run) => projector.isOurs(run);
     const metrics = new Metrics(clock, isOurs);
-    const bulletin = publish && new Bulletin(publish);
+    const bulletin = publish && new EventPublisher(publish);
     const notifier =
       notifications.webhooks.length > 0
         ? new Notifier({ ...notifications, clock, log, isOurs, ended: (outcome) => metrics.webhookEnded(outcome) })

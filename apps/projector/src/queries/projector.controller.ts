@@ -11,7 +11,7 @@ import {
   RunsQuery,
   StatisticsQuery,
 } from '#contracts/messages/projector';
-import { Lookout } from '../leader/leader-tasks.js';
+import { LeaderTasks } from '../leader/leader-tasks.js';
 import { Outages } from './outages.js';
 import { Projector } from './projector.js';
 
@@ -21,7 +21,7 @@ export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
 
   constructor(
     private readonly projector: Projector,
-    private readonly lookout: Lookout,
+    private readonly lookout: LeaderTasks,
   ) {}
 
   @EventPattern('appended')

@@ -22,7 +22,7 @@ interface Reading {
 }
 
 /** Sums up the journal's runs, reading each event once. */
-export class Statistician {
+export class StatisticsProjection {
   private readonly readings = new Map<string, Reading>();
   private turn: Promise<unknown> = Promise.resolve();
 

@@ -3,7 +3,7 @@ import type { WriteOrder } from '#contracts/messages/runner';
 import { sleep } from '#domain/clock';
 import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
 import { objectionToWrite, type TerminalNow } from '#domain/run/deliveries/write-preconditions';
-import type { Stroke } from '../ports/agent-process.js';
+import type { WriteStep } from '../ports/agent-process.js';
 import type { Running } from '../sessions/hosted-agent.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
 
@@ -18,7 +18,7 @@ export interface DeliveryTarget {
   readonly ledger: Ledger;
 }
 
-type Ports = Pick<RunnerPorts, 'clock' | 'survey'>;
+type Ports = Pick<RunnerPorts, 'clock' | 'resolvePaths'>;
 
 /** Writes one answer or line, looking at the screen again before each stroke. */
 export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: Ports): Promise<Finding> {
@@ -44,10 +44,10 @@ export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: 
 function strokesFor(
   input: WriteOrder['input'],
   running: Running,
-  { survey }: Ports,
-): readonly Stroke[] | NotWrittenReason {
+  { resolvePaths }: Ports,
+): readonly WriteStep[] | NotWrittenReason {
   const { process, prompts, spec } = running;
-  if (input.promptId === null) return process.strokesForLine(input.line) ?? 'unsupported';
+  if (input.promptId === null) return process.stepsForLine(input.line) ?? 'unsupported';
   if (!prompts.open) return 'prompt_gone';
   const { answer, byPolicy } = input;
   const {
@@ -57,19 +57,19 @@ function strokesFor(
   if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
   // A link may have been moved since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
-  if (allowedByPolicy && !isDeepStrictEqual(survey(Object.keys(surroundings.paths), spec), surroundings))
+  if (allowedByPolicy && !isDeepStrictEqual(resolvePaths(Object.keys(surroundings.paths), spec), surroundings))
     return 'paths_changed';
-  return process.strokesForAnswer(answer) ?? 'unsupported';
+  return process.stepsForAnswer(answer) ?? 'unsupported';
 }
 
 async function play(
-  strokes: readonly Stroke[],
+  strokes: readonly WriteStep[],
   order: WriteOrder,
   { process }: Running,
   target: DeliveryTarget,
   { clock }: Ports,
 ): Promise<Finding> {
-  const awaitScreen = async (stroke: Stroke, begun: boolean): Promise<NotWrittenReason | undefined> => {
+  const awaitScreen = async (stroke: WriteStep, begun: boolean): Promise<NotWrittenReason | undefined> => {
     if (stroke.afterMs > 0) await sleep(clock, stroke.afterMs);
     for (let waitedMs = 0; waitedMs <= READY_WAIT_MS; waitedMs += READY_POLL_MS) {
       await process.look();

@@ -1,5 +1,5 @@
 import type { HookOrder } from '#contracts/messages/runner';
-import type { LaunchPlan } from '#contracts/messages/common';
+import type { LaunchManifest } from '#contracts/messages/common';
 import { HOOK_OUTPUT_CHARS, type HookResult } from '#domain/run/model/hook';
 import { displayText } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
@@ -19,7 +19,7 @@ export class RunHooks {
   private lastClaim = 0;
 
   constructor(
-    private readonly plan: Pick<LaunchPlan, 'hooks' | 'cwd' | 'env' | 'secrets'>,
+    private readonly plan: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets'>,
     private readonly report: (fact: Fact) => void,
     private readonly ports: Pick<RunnerPorts, 'runHook' | 'environment'>,
   ) {}

@@ -14,7 +14,7 @@ export interface Sighting {
 }
 
 /** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */
-export interface Stroke {
+export interface WriteStep {
   /** The pause before this step. */
   readonly afterMs: number;
   /** Whether the screen is as this step needs it, such as a menu's marker on the chosen option. */
@@ -38,9 +38,9 @@ export interface AgentProcess {
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   look(): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. */
-  strokesForAnswer(answer: Answer): readonly Stroke[] | undefined;
+  stepsForAnswer(answer: Answer): readonly WriteStep[] | undefined;
   /** Undefined when the agent takes no free text. */
-  strokesForLine(text: string): readonly Stroke[] | undefined;
+  stepsForLine(text: string): readonly WriteStep[] | undefined;
   /** Writes a person's raw keys. */
   type(keys: string, deadlineMs: number): Promise<Taken>;
   resize(size: TerminalSize): void;

@@ -4,8 +4,8 @@ import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
 import type { HookResult, HookSpec } from '#domain/run/model/hook';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
-import type { Informant } from '#domain/run/plans/briefing';
-import type { Surroundings } from '#domain/question';
+import type { Dependency } from '#domain/run/plans/briefing';
+import type { ResolvedPaths } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording } from '#domain/run/model/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
@@ -61,7 +61,7 @@ export interface PlanFiles {
     runId: string,
     of: { agentId: string; process: number },
     spec: LaunchSpec,
-    informants: readonly Informant[],
+    informants: readonly Dependency[],
   ): Promise<LaunchSpec>;
   /** The files that have changed in the run's worktree, a line each. */
   changes(runId: string): Promise<string>;
@@ -93,5 +93,5 @@ export interface RunnerPorts {
   readonly record: (request: RecordingRequest) => Recorder;
   /** Throws an error that names the cause if the program or its folder is missing. */
   readonly checkLaunch: (spec: LaunchSpec) => void;
-  readonly survey: (paths: readonly string[], spec: LaunchSpec) => Surroundings;
+  readonly resolvePaths: (paths: readonly string[], spec: LaunchSpec) => ResolvedPaths;
 }

@@ -79,7 +79,7 @@ describe('an ordinary program', () => {
     await bash('read -t 1 -p "Update? [Y/n] "; sleep 600');
     await program.next();
     await program.until(() => !program.seen.open);
-    expect(program.agent.strokesForAnswer({ choice: 'allow' })).toBeUndefined();
+    expect(program.agent.stepsForAnswer({ choice: 'allow' })).toBeUndefined();
   });
 
   it('is idle at a shell, where a line that reads like a question is none', async () => {
@@ -94,7 +94,7 @@ describe('an ordinary program', () => {
   it('gets a line as one paste, where it asked for that, and then a separate Enter', async () => {
     await bash(String.raw`stty raw -echo; printf '\033[?2004hyou> '; head -c 25 >got`);
     await program.shows('you>');
-    const strokes = program.agent.strokesForLine('hello');
+    const strokes = program.agent.stepsForLine('hello');
     expect(strokes?.[1]?.afterMs).toBeGreaterThanOrEqual(150);
     await program.send('one\x1b[201~\ntwo');
     await exit();

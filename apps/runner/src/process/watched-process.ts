@@ -4,7 +4,7 @@ import type { Answer } from '#domain/question';
 import { adapterNamed } from '#agents';
 import { Detector, Screen } from '#terminal';
 import type { Adapter, Asking, Keystroke, TerminalState } from '#terminal';
-import type { AgentProcess, ProcessListener, Sighting, Stroke, Taken } from '../ports/agent-process.js';
+import type { AgentProcess, ProcessListener, Sighting, WriteStep, Taken } from '../ports/agent-process.js';
 import type { Launch } from '#agents/prepare-launch';
 import { Pty } from '../pty/pty.js';
 
@@ -81,13 +81,13 @@ export class WatchedProcess implements AgentProcess {
     return this.detector.look();
   }
 
-  strokesForAnswer(answer: Answer): readonly Stroke[] | undefined {
+  stepsForAnswer(answer: Answer): readonly WriteStep[] | undefined {
     const reply = 'choice' in answer ? this.detector.replyFor(answer.choice) : undefined;
     if (reply) return [{ afterMs: 0, send: reply }];
     return this.detector.keysFor(answer)?.map((keystroke) => this.stroke(keystroke));
   }
 
-  strokesForLine(text: string): readonly Stroke[] {
+  stepsForLine(text: string): readonly WriteStep[] {
     return this.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stroke(keystroke));
   }
 
@@ -163,7 +163,7 @@ export class WatchedProcess implements AgentProcess {
     this.launch.close();
   }
 
-  private stroke({ keys, afterMs = 0, ready, enterIfStillAsked, isDrawn }: Keystroke): Stroke {
+  private stroke({ keys, afterMs = 0, ready, enterIfStillAsked, isDrawn }: Keystroke): WriteStep {
     return {
       afterMs,
       ready: ready && (() => ready(this.detector.view())),

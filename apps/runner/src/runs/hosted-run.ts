@@ -1,5 +1,5 @@
 import type { CensusEntry, Claim } from '#contracts/messages/runner';
-import type { LaunchPlan } from '#contracts/messages/common';
+import type { LaunchManifest } from '#contracts/messages/common';
 import { promptIdFor } from '#domain/ids';
 import type { LaunchSpec } from '#domain/launch';
 import type { Fact } from '#domain/run/model/facts';
@@ -32,7 +32,7 @@ export class HostedRun implements AgentHost {
 
   constructor(
     readonly id: string,
-    plan: LaunchPlan,
+    plan: LaunchManifest,
     private readonly ports: RunnerPorts,
   ) {
     this.hosting = ports.entropy.token(16);

@@ -2,7 +2,7 @@ import { describeError } from '#platform/errors';
 import type { Actor } from '#domain/actor';
 import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
-import type { Informant } from '#domain/run/plans/briefing';
+import type { Dependency } from '#domain/run/plans/briefing';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
@@ -73,7 +73,7 @@ export class HostedAgent {
     for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
   }
 
-  launch(number: number, informants: readonly Informant[]): Promise<void> {
+  launch(number: number, informants: readonly Dependency[]): Promise<void> {
     if (number <= this.number || this.alive) return this.launching;
     this.number = number;
     this.alive = true;
@@ -113,7 +113,7 @@ export class HostedAgent {
     this.latest?.dispose();
   }
 
-  private async spawn(number: number, informants: readonly Informant[]): Promise<void> {
+  private async spawn(number: number, informants: readonly Dependency[]): Promise<void> {
     const { id: agentId, spec, secrets, host } = this;
     const context = {
       agentId,

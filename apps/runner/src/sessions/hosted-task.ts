@@ -1,6 +1,6 @@
 import { describeError } from '#platform/errors';
 import type { LaunchSpec, TaskLaunch } from '#domain/launch';
-import type { Informant } from '#domain/run/plans/briefing';
+import type { Dependency } from '#domain/run/plans/briefing';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
 import type { RunnerPorts } from '../ports/runner-ports.js';
@@ -28,7 +28,7 @@ export class HostedTask {
     private readonly ports: Pick<RunnerPorts, 'clock' | 'plans'>,
   ) {}
 
-  brief(process: number, spec: LaunchSpec, informants: readonly Informant[]): Promise<LaunchSpec> {
+  brief(process: number, spec: LaunchSpec, informants: readonly Dependency[]): Promise<LaunchSpec> {
     const { runId, agentId } = this.context;
     this.watch = undefined;
     return this.ports.plans.brief(runId, { agentId, process }, spec, informants);

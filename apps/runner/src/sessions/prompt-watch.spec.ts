@@ -16,7 +16,7 @@ function watch() {
     nextPromptId: () => `p${facts.length}`,
     markInRecording: () => null,
   };
-  const ports = { clock: systemClock, entropy: systemEntropy, survey: () => ({ cwd: '/', paths: {} }) };
+  const ports = { clock: systemClock, entropy: systemEntropy, resolvePaths: () => ({ cwd: '/', paths: {} }) };
   return new PromptWatch({ ...context, report: (fact) => facts.push(fact) }, ports);
 }
 

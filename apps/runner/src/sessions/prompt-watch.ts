@@ -4,7 +4,7 @@ import type { Cancel } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import { REQUEST_BYTES_MAX, SUBJECT_CHARS_MAX, TEXT_BYTES_MAX } from '#domain/limits';
 import { pathsNeeded } from '#domain/policy/paths-needed';
-import type { Question, Surroundings } from '#domain/question';
+import type { Question, ResolvedPaths } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
 import { showQuestion } from '#domain/redaction/show-question';
 import type { Fact, PromptOpened } from '#domain/run/model/facts';
@@ -16,7 +16,7 @@ import type { RunnerPorts } from '../ports/runner-ports.js';
 export interface OpenPrompt {
   readonly id: string;
   readonly sighting: Sighting;
-  readonly surroundings: Surroundings;
+  readonly surroundings: ResolvedPaths;
   readonly readyAt: number;
   answered: boolean;
   typedOver: boolean;
@@ -42,7 +42,7 @@ export class PromptWatch {
 
   constructor(
     private readonly context: PromptContext,
-    private readonly ports: Pick<RunnerPorts, 'clock' | 'entropy' | 'survey'>,
+    private readonly ports: Pick<RunnerPorts, 'clock' | 'entropy' | 'resolvePaths'>,
   ) {
     this.signingKey = ports.entropy.token(32);
   }
@@ -53,7 +53,7 @@ export class PromptWatch {
     const { question, guardMs } = sighting;
     const promptId = this.context.nextPromptId();
     const seenAt = this.ports.clock.now();
-    const surroundings = this.ports.survey(pathsNeeded(question), spec);
+    const surroundings = this.ports.resolvePaths(pathsNeeded(question), spec);
     this.open = { id: promptId, sighting, surroundings, readyAt: seenAt + guardMs, answered: false, typedOver: false };
     const shown = showQuestion(question, secrets.redactor);
     const policyOnly = sighting.leaveToDialog && true;

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { asking } from '../../../../libs/domain/test/policy.js';
-import { survey } from './resolve-paths.js';
+import { resolvePathsOf } from './resolve-paths.js';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-survey-')));
 for (const folder of ['project', 'other/deep']) mkdirSync(join(root, folder), { recursive: true });
@@ -29,6 +29,9 @@ it.each([
   ['/proc/self/cwd/a', null],
   ['a\0b', null],
 ])('%j leads to %j', (path, expected) => {
-  const { cwd, paths } = survey(asking('write', path), { cwd: join(root, 'door'), env: { HOME: join(root, 'other') } });
+  const { cwd, paths } = resolvePathsOf(asking('write', path), {
+    cwd: join(root, 'door'),
+    env: { HOME: join(root, 'other') },
+  });
   expect([cwd, paths[path]]).toEqual([join(root, 'project'), expected && join(root, expected)]);
 });

@@ -2,7 +2,7 @@ import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { pathsNeeded } from '#domain/policy/paths-needed';
-import type { Question, Surroundings } from '#domain/question';
+import type { Question, ResolvedPaths } from '#domain/question';
 
 interface Place {
   readonly cwd: string;
@@ -13,11 +13,11 @@ interface Place {
 const LINKS_MAX = 40;
 
 /** Looks up on disk what the policy needs to know to judge this question. */
-export function survey(question: Question, spec: Place): Surroundings {
-  return surveyPaths(pathsNeeded(question), spec);
+export function resolvePathsOf(question: Question, spec: Place): ResolvedPaths {
+  return resolvePaths(pathsNeeded(question), spec);
 }
 
-export function surveyPaths(paths: readonly string[], spec: Place): Surroundings {
+export function resolvePaths(paths: readonly string[], spec: Place): ResolvedPaths {
   const cwd = realFolder(spec.cwd);
   const { HOME: home } = spec.env;
   const locate = (path: string): string | null => {

@@ -6,7 +6,7 @@ import type { FurnishOrder } from '#contracts/messages/runner';
 import type { Workplace, WorkplaceQuery } from '#contracts/messages/runner-host';
 import { describeError } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
-import { briefingOf, type Informant } from '#domain/run/plans/briefing';
+import { briefingOf, type Dependency } from '#domain/run/plans/briefing';
 import type { Isolation } from '#domain/run/plans/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
@@ -57,7 +57,7 @@ export class Workplaces implements PlanFiles {
     runId: string,
     { agentId, process }: { agentId: string; process: number },
     spec: LaunchSpec,
-    informants: readonly Informant[],
+    informants: readonly Dependency[],
   ): Promise<LaunchSpec> {
     const isolation = this.trees.get(runId);
     const tree = isolation?.tree;

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import type { CertificateReport, Groundwork, NatsNodeReport } from '#contracts/messages/health';
+import type { CertificateReport, InfrastructureReport, NatsNodeReport } from '#contracts/messages/health';
 import { describeError } from '#platform/errors';
 import type { NatsAddress } from '#messaging/transport/transport';
 import { parseAddress } from '#journal/jetstream/address';
@@ -14,11 +14,11 @@ interface NodeVisit {
 }
 
 /** Looks at the journal, each NATS node and the certificates as they are now, and changes nothing. */
-export async function inspectGroundwork(
+export async function inspectInfrastructure(
   journalAt: string,
   nats: NatsAddress | undefined,
   gatewayCertificate: string | undefined,
-): Promise<Groundwork> {
+): Promise<InfrastructureReport> {
   const { servers, caFile } = nats ? parseAddress(nats.url) : { servers: [], caFile: undefined };
   const [journal, visits, authority] = await Promise.all([
     inspectJournal(journalAt).catch((error: unknown) => ({ problem: describeError(error) })),

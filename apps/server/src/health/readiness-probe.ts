@@ -2,13 +2,13 @@ import { hostname } from 'node:os';
 import { healthSubject, REPORT_EVERY_MS, REPORT_LIFE_MS, type ServiceReport } from '#contracts/messages/health';
 import { describeError } from '#platform/errors';
 import { systemEntropy } from '#platform/system';
-import { Link } from '#messaging/rpc/rpc-client';
+import { RpcClient } from '#messaging/rpc/rpc-client';
 import type { Transport } from '#messaging/transport/transport';
 import { VERSION } from '#platform/version';
 import type { ServiceName } from '../server.js';
 
 /** Something that a service cannot work without, and a harmless use of it. */
-export interface Need {
+export interface ReadinessCheck {
   readonly what: string;
   use(): Promise<unknown>;
 }
@@ -20,11 +20,11 @@ interface Watch {
 }
 
 /** Whether a service in a process of its own can do its work. Only a recent success counts, so a hang shows too. */
-export class Vitals {
+export class ReadinessProbe {
   private readonly id: string;
   private readonly subject: string;
   private phase: 'starting' | 'serving' | 'stopping' = 'starting';
-  private readonly watches = new Map<Need, Watch>();
+  private readonly watches = new Map<ReadinessCheck, Watch>();
   private echoedAt = -Infinity;
 
   constructor(
@@ -46,10 +46,10 @@ export class Vitals {
   }
 
   /** From now on it tries its needs, and tells the gateways. Hearing its own report shows that NATS works. */
-  async serve(transport: Transport, needs: readonly Need[]): Promise<void> {
-    const link = new Link(transport);
+  async serve(transport: Transport, needs: readonly ReadinessCheck[]): Promise<void> {
+    const link = new RpcClient(transport);
     await link.connect();
-    link.hear(this.subject, (news) => {
+    link.subscribe(this.subject, (news) => {
       if ((news as ServiceReport).id === this.id) this.echoedAt = performance.now();
     });
     // A service that has just started has just used all of them.
@@ -61,7 +61,7 @@ export class Vitals {
       if (this.phase === 'serving') for (const [need, watch] of this.watches) void tryNeed(need, watch);
       const { service, id } = this;
       const report: ServiceReport = { service, id, machine: hostname(), version: VERSION, problems: this.problems() };
-      link.tell(this.subject, report);
+      link.emit(this.subject, report);
     };
     beat();
     setInterval(beat, REPORT_EVERY_MS).unref();
@@ -72,7 +72,7 @@ export class Vitals {
   }
 }
 
-async function tryNeed(need: Need, watch: Watch): Promise<void> {
+async function tryNeed(need: ReadinessCheck, watch: Watch): Promise<void> {
   if (watch.isInUse) return;
   watch.isInUse = true;
   try {

@@ -1,10 +1,10 @@
 import { VirtualClock } from '#terminal/recording/virtual-clock';
-import { AppendNews } from './append-notifier.js';
+import { AppendNotifier } from './append-notifier.js';
 
 function setUp() {
   const clock = new VirtualClock();
   const told = [];
-  return { clock, told, news: new AppendNews(clock, (one) => told.push(one)) };
+  return { clock, told, news: new AppendNotifier(clock, (one) => told.push(one)) };
 }
 
 it("tells of each run's appends once and together, even while more keep coming", () => {

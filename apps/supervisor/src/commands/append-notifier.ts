@@ -4,7 +4,7 @@ import type { Cancel, Clock } from '#domain/clock';
 const GATHER_MS = 25;
 
 /** Tells the projectors of a run's appends a moment later and together, so that their reading never holds up an answer. */
-export class AppendNews {
+export class AppendNotifier {
   private readonly untold = new Map<string, number[]>();
   private cancel: Cancel | undefined;
 

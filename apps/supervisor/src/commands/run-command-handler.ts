@@ -7,7 +7,7 @@ import type { Supervision } from '#domain/run/evolve/draft';
 import type { RunEvent } from '#domain/run/model/events';
 import type { Run } from '#domain/run/model/state';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
-import type { RunLog } from './run-stream.js';
+import type { RunStream } from './run-stream.js';
 
 const COMMANDS_PER_COMMIT_MAX = 256;
 
@@ -17,7 +17,7 @@ interface Waiting {
   readonly reject: (error: unknown) => void;
 }
 
-export interface KeeperListener {
+export interface CommandListener {
   /** The decision is on disk. This is the only moment at which anything may be done about it. */
   committed(decision: Decision, command: Command): void;
   /** The run, its outage or its retirement has changed. */
@@ -25,7 +25,7 @@ export interface KeeperListener {
 }
 
 /** Decides for one run, one command after another, and lets nothing out before its events are durable. */
-export class RunKeeper {
+export class RunCommandHandler {
   /** When the journal failed. It never ends for this keeper: a thaw makes a new one from the journal. */
   outageAt: number | null = null;
   retired = false;
@@ -38,9 +38,9 @@ export class RunKeeper {
 
   constructor(
     run: Run,
-    private readonly log: RunLog,
+    private readonly log: RunStream,
     private readonly ports: Pick<SupervisorPorts, 'clock'>,
-    private readonly listener: KeeperListener,
+    private readonly listener: CommandListener,
   ) {
     this.state = { run, keyboards: new Map() };
   }
@@ -111,7 +111,7 @@ export class RunKeeper {
   }
 
   private decideWaiting(now: number) {
-    const circumstances = { now, journalFailed: this.outageAt !== null, draining: this.draining };
+    const context = { now, journalFailed: this.outageAt !== null, draining: this.draining };
     const decided: { waiting: Waiting; decision: Decision }[] = [];
     const events: RunEvent[] = [];
     let { state } = this;
@@ -120,7 +120,7 @@ export class RunKeeper {
       const waiting = this.queue.shift();
       if (!waiting) break;
       try {
-        const decision = decide(state, waiting.command, circumstances);
+        const decision = decide(state, waiting.command, context);
         decided.push({ waiting, decision });
         events.push(...decision.events);
         state = { run: decision.run, keyboards: decision.keyboards };

@@ -21,7 +21,7 @@ export function appendPatienceMs({ lease }: Pick<Ports, 'lease'>): number {
 export type Appended = 'appended' | 'conflict' | 'failed';
 
 /** One run's stream in the journal, from the end that this supervisor knows. */
-export class RunLog {
+export class RunStream {
   constructor(
     private readonly runId: string,
     private readonly ports: Ports,

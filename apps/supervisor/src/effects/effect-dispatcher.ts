@@ -3,27 +3,27 @@ import type { KeysRequest } from '#contracts/messages/supervisor';
 import { sleep } from '#domain/clock';
 import type { Command } from '#domain/run/model/commands';
 import type { Decision } from '#domain/run/decide';
-import { dutiesOf, type Duty } from '#domain/run/pending-effects';
+import { pendingEffectsOf, type PendingEffect } from '#domain/run/pending-effects';
 import type { RunEvent } from '#domain/run/model/events';
 import { type Delivery, sessionOf } from '#domain/run/model/state';
 import type { Finding, NotWrittenReason } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
 import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
-import type { RunnerLink, SupervisorPorts } from '../ports/supervisor-ports.js';
-import type { RunKeeper } from '../commands/run-command-handler.js';
+import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
+import type { RunCommandHandler } from '../commands/run-command-handler.js';
 
 const REPEAT_DUTY_MS = 300;
 
 /** Carries a run's durable decisions to the runner, and brings back what came of them. */
-export class Courier {
+export class EffectDispatcher {
   private readonly writes = new Map<string, Promise<Finding | null>>();
   private readonly duties = new Set<string>();
   private keysOut = 0;
   private turn = 0;
 
   constructor(
-    private readonly keeper: RunKeeper,
-    private readonly ports: Pick<SupervisorPorts, 'clock'> & { readonly runner: RunnerLink },
+    private readonly keeper: RunCommandHandler,
+    private readonly ports: Pick<SupervisorPorts, 'clock'> & { readonly runner: RunnerClient },
     private readonly onReturn: () => void,
   ) {}
 
@@ -81,7 +81,7 @@ export class Courier {
   attendToDuties(): void {
     const { run, retired, outageAt } = this.keeper;
     if (retired || outageAt !== null) return;
-    for (const duty of dutiesOf(run)) if (!this.duties.has(duty.key)) void this.attend(duty);
+    for (const duty of pendingEffectsOf(run)) if (!this.duties.has(duty.key)) void this.attend(duty);
   }
 
   private async write(order: WriteOrder): Promise<Finding | null> {
@@ -93,7 +93,7 @@ export class Courier {
     return finding;
   }
 
-  private async attend(duty: Duty): Promise<void> {
+  private async attend(duty: PendingEffect): Promise<void> {
     this.duties.add(duty.key);
     await this.carryOut(duty).catch(() => undefined);
     await sleep(this.ports.clock, REPEAT_DUTY_MS);
@@ -101,7 +101,7 @@ export class Courier {
     this.attendToDuties();
   }
 
-  private async carryOut(duty: Duty): Promise<unknown> {
+  private async carryOut(duty: PendingEffect): Promise<unknown> {
     const { runner } = this.ports;
     const { id: runId, epoch } = this.keeper.run;
     if (duty.type === 'inquire') {

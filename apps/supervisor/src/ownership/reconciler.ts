@@ -2,10 +2,10 @@ import type { CensusEntry } from '#contracts/messages/runner';
 import type { Cancel } from '#domain/clock';
 import { decodeEvent } from '#domain/run/model/envelope';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
-import type { Roster } from './run-registry.js';
+import type { RunRegistry } from './run-registry.js';
 import { appendPatienceMs } from '../commands/run-stream.js';
 import type { SupervisedRun } from './supervised-run.js';
-import type { Understudy } from './standby-cache.js';
+import type { StandbyCache } from './standby-cache.js';
 
 const ROUND_EVERY_MS = 1000;
 /** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
@@ -22,15 +22,15 @@ interface Kept {
 }
 
 /** Compares the journal, the runners and the roster once a second, and mends where they differ. */
-export class Patrol {
+export class Reconciler {
   private cancel: Cancel | undefined;
   private stopped = false;
   private isOnRound = false;
   private runnerOf: OpenRuns = new Map();
 
   constructor(
-    private readonly roster: Roster,
-    private readonly understudy: Understudy,
+    private readonly roster: RunRegistry,
+    private readonly understudy: StandbyCache,
     private readonly ports: SupervisorPorts,
   ) {}
 
@@ -61,14 +61,14 @@ export class Patrol {
   /** What a census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
   private async round(): Promise<void> {
     const { lease, runners } = this.ports;
-    const kept = this.roster.all.map((run) => ({ run, hostingId: run.keeper.run.hosting?.id }));
+    const kept = this.roster.all.map((run) => ({ run, hostingId: run.handler.run.hosting?.id }));
     const open = await this.openRuns();
     // Such a run has ended, under another supervisor or by an append that seemed to fail.
-    for (const { run } of kept) if (run.isIdle && open && !open.has(run.keeper.run.id)) run.keeper.retire();
+    for (const { run } of kept) if (run.isIdle && open && !open.has(run.handler.run.id)) run.handler.retire();
     for (const [runId, runnerId] of this.stopped ? [] : (open ?? [])) {
       if ((lease ?? runnerId === null) && !this.roster.has(runId)) void this.adopt(runId);
     }
-    const ids = [...runners.present(), ...kept.map(({ run }) => run.keeper.run.runnerId), ...(open?.values() ?? [])];
+    const ids = [...runners.present(), ...kept.map(({ run }) => run.handler.run.runnerId), ...(open?.values() ?? [])];
     await Promise.all([...new Set(ids)].flatMap((id) => (id === null ? [] : [this.visit(id, kept, open)])));
   }
 
@@ -78,7 +78,7 @@ export class Patrol {
     if (!census || this.stopped) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
     for (const { run, hostingId } of kept) {
-      if (run.keeper.run.runnerId === runnerId) this.compare(run, hostingId, hosted.get(run.keeper.run.id));
+      if (run.handler.run.runnerId === runnerId) this.compare(run, hostingId, hosted.get(run.handler.run.id));
     }
     if (!open) return;
 
@@ -92,7 +92,11 @@ export class Patrol {
     }
   }
 
-  private compare({ keeper }: SupervisedRun, hostingId: string | undefined, entry: CensusEntry | undefined): void {
+  private compare(
+    { handler: keeper }: SupervisedRun,
+    hostingId: string | undefined,
+    entry: CensusEntry | undefined,
+  ): void {
     if (hostingId === undefined || keeper.retired) return;
     if (entry?.hosting !== hostingId) {
       void keeper.note({ type: 'NoteRunnerLost', hostingId });

@@ -2,19 +2,19 @@ import { type Fold, foldRun } from '#archive/fold';
 import type { Claim } from '#contracts/messages/runner';
 import type { Actor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
-import { dutiesOf } from '#domain/run/pending-effects';
+import { pendingEffectsOf } from '#domain/run/pending-effects';
 import type { Run } from '#domain/run/model/state';
 import { JournalDamaged } from '#journal';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
-import { RunLog } from '../commands/run-stream.js';
+import { RunStream } from '../commands/run-stream.js';
 import { SupervisedRun } from './supervised-run.js';
-import type { Understudy } from './standby-cache.js';
+import type { StandbyCache } from './standby-cache.js';
 
 /** A journal that we cannot read is not folded again for each resent fact. */
 const UNREADABLE_REMEMBERED_MS = 5000;
 
 /** The runs that this supervisor has, and the taking over of those that it has not. */
-export class Roster {
+export class RunRegistry {
   private readonly runs = new Map<string, SupervisedRun>();
   private readonly arriving = new Map<string, Promise<SupervisedRun>>();
   /** A run stays here through a thaw, until that thaw is journaled. */
@@ -22,7 +22,7 @@ export class Roster {
 
   constructor(
     private readonly ports: SupervisorPorts,
-    private readonly understudy: Understudy,
+    private readonly understudy: StandbyCache,
   ) {}
 
   get all(): SupervisedRun[] {
@@ -47,7 +47,7 @@ export class Roster {
 
   /** The journal is the truth again, including any append that seemed to fail, so the run is folded afresh. */
   thaw(frozen: SupervisedRun, actor?: Actor): Promise<SupervisedRun> {
-    const { id } = frozen.keeper.run;
+    const { id } = frozen.handler.run;
     const isCurrent = this.runs.get(id) === frozen && !this.arriving.has(id);
     return isCurrent ? this.admit(id, () => this.takeOver(id, { actor, frozen })) : this.get(id);
   }
@@ -66,11 +66,11 @@ export class Roster {
     return arrival;
   }
 
-  keep(run: Run, log: RunLog): SupervisedRun {
+  keep(run: Run, log: RunStream): SupervisedRun {
     const supervised = new SupervisedRun(run, log, this.ports, (changed) => this.review(changed));
     const previous = this.runs.get(run.id);
     this.runs.set(run.id, supervised);
-    previous?.keeper.retire();
+    previous?.handler.retire();
     return supervised;
   }
 
@@ -80,7 +80,7 @@ export class Roster {
   }
 
   claimsOn(runnerId: string): Claim[] {
-    return this.all.filter(({ keeper }) => keeper.run.runnerId === runnerId).map(claimOf);
+    return this.all.filter(({ handler: keeper }) => keeper.run.runnerId === runnerId).map(claimOf);
   }
 
   tellOutages(): void {
@@ -113,14 +113,14 @@ export class Roster {
       .catch(() => undefined);
     const hosted = census?.find((entry) => entry.hosting === run.hosting?.id);
     const supervised = this.keep(run, log);
-    await supervised.keeper.submit({
+    await supervised.handler.submit({
       type: 'TakeOver',
-      outageAt: thaw?.frozen.keeper.outageAt ?? hosted?.outageAt ?? null,
+      outageAt: thaw?.frozen.handler.outageAt ?? hosted?.outageAt ?? null,
       runnerLost: census !== undefined && !hosted,
       ...(thaw?.actor && { thawedBy: thaw.actor }),
     });
     this.claim(supervised);
-    this.ports.log.info('Took the run over', { runId, epoch: supervised.keeper.run.epoch });
+    this.ports.log.info('Took the run over', { runId, epoch: supervised.handler.run.epoch });
     return supervised;
   }
 
@@ -131,13 +131,13 @@ export class Roster {
       throw new Refusal(error instanceof JournalDamaged ? 'journal_damaged' : 'audit_unavailable');
     });
     if (!loaded) throw new Refusal('run_stale');
-    return { run: loaded.run, log: new RunLog(runId, this.ports, loaded.last) };
+    return { run: loaded.run, log: new RunStream(runId, this.ports, loaded.last) };
   }
 
   private review(supervised: SupervisedRun): void {
-    const { keeper } = supervised;
+    const { handler: keeper } = supervised;
     const { run } = keeper;
-    const isFinished = run.endedAt !== null && supervised.isIdle && dutiesOf(run).length === 0;
+    const isFinished = run.endedAt !== null && supervised.isIdle && pendingEffectsOf(run).length === 0;
     if (isFinished && !keeper.retired) {
       supervised.runner.release({ runId: run.id }).catch(() => undefined);
       return keeper.retire();
@@ -163,6 +163,6 @@ export class Roster {
   }
 }
 
-function claimOf({ keeper }: SupervisedRun): Claim {
+function claimOf({ handler: keeper }: SupervisedRun): Claim {
   return { runId: keeper.run.id, epoch: keeper.run.epoch, outageAt: keeper.outageAt };
 }

@@ -5,7 +5,7 @@ import type { JournalReader, StreamHead } from '#journal';
 const BEHIND_EVENTS_MAX = 100;
 
 /** Keeps up with the runs of other supervisors, so that taking one over takes no longer for its being long. */
-export class Understudy {
+export class StandbyCache {
   private readonly folds = new Map<string, Fold>();
   private isReading = false;
 

@@ -7,10 +7,10 @@ import { refusalFor, refusalForKeys } from '#domain/run/deliveries/deliveries';
 import { type Run } from '#domain/run/model/state';
 import { outcomeOf } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
-import { Courier } from '../effects/effect-dispatcher.js';
-import type { RunnerLink, SupervisorPorts } from '../ports/supervisor-ports.js';
-import { RunKeeper } from '../commands/run-command-handler.js';
-import type { RunLog } from '../commands/run-stream.js';
+import { EffectDispatcher } from '../effects/effect-dispatcher.js';
+import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
+import { RunCommandHandler } from '../commands/run-command-handler.js';
+import type { RunStream } from '../commands/run-stream.js';
 
 const COMPLETION_WAIT_MS = 9000;
 const STILL_TO_DO =
@@ -20,44 +20,46 @@ const EFFECT_UNRECORDED =
 
 /** A run in this supervisor's hands: it takes people's requests and sees each through to its effect. */
 export class SupervisedRun {
-  readonly keeper: RunKeeper;
-  readonly runner: RunnerLink;
-  private readonly courier: Courier;
+  readonly handler: RunCommandHandler;
+  readonly runner: RunnerClient;
+  private readonly dispatcher: EffectDispatcher;
   private readonly watchers = new Set<() => void>();
 
   constructor(
     run: Run,
-    log: RunLog,
+    log: RunStream,
     private readonly ports: SupervisorPorts,
     private readonly onChange: (run: SupervisedRun) => void,
   ) {
-    this.keeper = new RunKeeper(run, log, ports, {
-      committed: (decision, command) => this.courier.sendDeliveries(decision, command),
+    this.handler = new RunCommandHandler(run, log, ports, {
+      committed: (decision, command) => this.dispatcher.sendDeliveries(decision, command),
       changed: () => this.changed(),
     });
     this.runner = ports.runners.link(run.runnerId);
-    this.courier = new Courier(this.keeper, { clock: ports.clock, runner: this.runner }, () => this.changed());
+    this.dispatcher = new EffectDispatcher(this.handler, { clock: ports.clock, runner: this.runner }, () =>
+      this.changed(),
+    );
   }
 
   get isIdle(): boolean {
-    return this.keeper.isIdle && this.courier.isIdle;
+    return this.handler.isIdle && this.dispatcher.isIdle;
   }
 
   /** Throws the refusal, if there is one. */
   async accept(command: Command): Promise<Decision> {
-    const decision = await this.keeper.submit(command);
+    const decision = await this.handler.submit(command);
     if (decision.refused) throw new Refusal(decision.refused);
     return decision;
   }
 
-  async obey(command: PersonCommand): Promise<Receipt> {
+  async handleCommand(command: PersonCommand): Promise<Receipt> {
     const decision = await this.accept(command);
     const runId = decision.run.id;
     const [first] = decision.events;
     if ((command.type === 'Answer' || command.type === 'SendLine') && first && 'deliveryId' in first.data) {
       return { runId, ...(await this.delivered(first.data.deliveryId, command.type === 'SendLine')) };
     }
-    if (this.keeper.outageAt !== null && (command.type === 'Stop' || command.type === 'End')) {
+    if (this.handler.outageAt !== null && (command.type === 'Stop' || command.type === 'End')) {
       await this.stopUnjournaled(command);
     } else await this.completed((now) => completionOf(command, decision.run, now));
     return { runId };
@@ -66,12 +68,12 @@ export class SupervisedRun {
   async type(request: KeysRequest): Promise<void> {
     const { actor, agentId, chat } = request;
     const decision = await this.accept({ type: 'Type', actor, agentId, chat, keys: kindOfKeys(request.keys) });
-    const refused = refusalForKeys(await this.courier.sendKeys(decision, request));
+    const refused = refusalForKeys(await this.dispatcher.sendKeys(decision, request));
     if (refused) throw new Refusal(refused);
   }
 
   async completed(completion: (run: Run) => Completion): Promise<void> {
-    const { keeper } = this;
+    const { handler: keeper } = this;
     const result = await this.watch(COMPLETION_WAIT_MS, () => {
       const interrupted = keeper.retired ? new Refusal('supervisor_unavailable') : undefined;
       const unrecorded = keeper.outageAt === null ? undefined : new Refusal('audit_unavailable', EFFECT_UNRECORDED);
@@ -82,13 +84,13 @@ export class SupervisedRun {
 
   /** Admits nothing new, and waits until all that was admitted has its outcome journaled. */
   async drain(withinMs: number): Promise<void> {
-    this.keeper.draining = true;
+    this.handler.draining = true;
     await this.watch(withinMs, () => this.isIdle || undefined);
-    this.keeper.retire();
+    this.handler.retire();
   }
 
   private async delivered(deliveryId: string, isLine: boolean) {
-    const finding = await this.courier.findingOf(deliveryId);
+    const finding = await this.dispatcher.findingOf(deliveryId);
     const delivery = { deliveryId, outcome: outcomeOf(finding) };
     const refused = refusalFor(finding, isLine);
     if (refused) throw new Refusal(refused, undefined, delivery);
@@ -97,7 +99,7 @@ export class SupervisedRun {
 
   /** The one thing that is done without its event. The runner reports it, so it is journaled once that is possible. */
   private async stopUnjournaled(command: Extract<PersonCommand, { type: 'Stop' | 'End' }>): Promise<void> {
-    const { id: runId, epoch, hosting, sessions } = this.keeper.run;
+    const { id: runId, epoch, hosting, sessions } = this.handler.run;
     // A task that was never launched has no process to name.
     const launched = sessions.filter(({ process }) => process > 0);
     const chosen = launched.filter((session) => command.type === 'End' || session.agent.agentId === command.agentId);
@@ -133,7 +135,7 @@ export class SupervisedRun {
   }
 
   private changed(): void {
-    this.courier.attendToDuties();
+    this.dispatcher.attendToDuties();
     for (const check of this.watchers) check();
     this.onChange(this);
   }

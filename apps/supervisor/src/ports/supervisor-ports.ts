@@ -3,7 +3,7 @@ import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
 import type { Journal } from '#journal';
 
-export type RunnerLink = Omit<RunnerApi, 'output' | 'screen'>;
+export type RunnerClient = Omit<RunnerApi, 'output' | 'screen'>;
 
 /** All that the supervisor's logic needs of the world. */
 export interface SupervisorPorts {
@@ -15,7 +15,7 @@ export interface SupervisorPorts {
     /** The supervisor takes the runs of these runners, and leaves the others in a shared journal alone. */
     serves(runnerId: string): boolean;
     present(): readonly string[];
-    link(runnerId: string): RunnerLink;
+    link(runnerId: string): RunnerClient;
   };
   /** Among several supervisors, it says which should have a run. The epoch is what keeps the others out. */
   readonly lease?: { acquire(runId: string): Promise<boolean>; release(runId: string): Promise<void> } | undefined;

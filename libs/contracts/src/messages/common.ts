@@ -33,7 +33,7 @@ export class OfAgent extends OfRun {
   @IsString() readonly agentId!: string;
 }
 
-export class PlannedAgent {
+export class ManifestAgent {
   @IsAgentId() readonly agentId!: string;
   @IsString() readonly name!: string;
   @IsArgv() readonly argv!: readonly string[];
@@ -45,8 +45,8 @@ export class PlannedAgent {
 }
 
 /** The launch specs of several agents, with what they share said once. It is never stored. */
-export class LaunchPlan {
-  @Holds(PlannedAgent, { each: true }) readonly agents!: readonly PlannedAgent[];
+export class LaunchManifest {
+  @Holds(ManifestAgent, { each: true }) readonly agents!: readonly ManifestAgent[];
   /** Null for the runner's own. */
   @IsOptional() @IsEnvironment() readonly env!: Readonly<Record<string, string>> | null;
   @Holds(SizeDto) readonly size!: SizeDto;

@@ -37,13 +37,13 @@ export interface CertificateReport {
 }
 
 /** What the services stand on. */
-export interface Groundwork {
+export interface InfrastructureReport {
   readonly journal: JournalReport | { readonly problem: string };
   readonly nodes: readonly NatsNodeReport[];
   readonly certificates: readonly CertificateReport[];
 }
 
-export interface InstallationReport extends Groundwork {
+export interface InstallationReport extends InfrastructureReport {
   readonly version: string;
   /** Those heard in the last minute. Null where all four share the gateway's process. */
   readonly services: readonly HeardReport[] | null;

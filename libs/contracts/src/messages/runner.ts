@@ -2,7 +2,7 @@ import { IsArray, IsBoolean, IsInt, IsObject, IsOptional, IsString, MaxLength, M
 import type { HookCall } from '#domain/run/model/hook';
 import type { Exit, TerminalSize } from '#domain/launch';
 import { KEYS_CHARS_MAX } from '#domain/limits';
-import type { Informant } from '#domain/run/plans/briefing';
+import type { Dependency } from '#domain/run/plans/briefing';
 import type { PlanRecord } from '#domain/run/model/plan';
 import type { Answer } from '#domain/question';
 import type { Hosted } from '#domain/run/model/commands';
@@ -10,10 +10,10 @@ import type { Finding, NotWrittenReason } from '#domain/run/model/finding';
 import type { LedgerIdentity } from '#domain/run/model/ledger';
 import { Holds } from '../validation/checks.js';
 import type { Service } from './service.js';
-import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './common.js';
+import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
 
 export class PrepareOrder extends OfRun {
-  @Holds(LaunchPlan) readonly plan!: LaunchPlan;
+  @Holds(LaunchManifest) readonly plan!: LaunchManifest;
 }
 
 export class ProcessOrder extends OfAgent {
@@ -29,7 +29,7 @@ export class FurnishOrder extends OfRun {
 }
 
 export class LaunchOrder extends ProcessOrder {
-  @IsArray() readonly informants!: readonly Informant[];
+  @IsArray() readonly informants!: readonly Dependency[];
 }
 
 export class KeepOrder extends ProcessOrder {

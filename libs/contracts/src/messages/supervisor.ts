@@ -20,7 +20,7 @@ import { RUNNER_ID } from './runner-ids.js';
 import { Holds } from '../validation/checks.js';
 import type { FurnishOrder } from './runner.js';
 import type { Service } from './service.js';
-import { ActorDto, LaunchPlan, OfAgent, OfRun, SizeDto } from './common.js';
+import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
 
 /** The others carry something that the domain never sees, and have requests of their own. */
 const PLAIN_COMMANDS = [
@@ -65,7 +65,7 @@ class CommandDto {
 export class StartRunRequest {
   @Matches(RUNNER_ID) readonly runnerId!: string;
   @Holds(ActorDto) readonly actor!: ActorDto;
-  @Holds(LaunchPlan) readonly plan!: LaunchPlan;
+  @Holds(LaunchManifest) readonly plan!: LaunchManifest;
   /** For a run that is a plan. */
   @IsOptional() @IsObject() readonly execution?: { readonly record: FurnishOrder['plan']; readonly isNewTree: boolean };
   @IsObject() readonly policies!: Policies;
@@ -76,7 +76,7 @@ export class StartRunRequest {
 export class CommandRequest extends OfRun {
   @Holds(CommandDto) readonly command!: PlainCommand;
   /** With Start or Restart, launch specs to replace those that a lost runner held. */
-  @IsOptional() @Holds(LaunchPlan) readonly plan?: LaunchPlan;
+  @IsOptional() @Holds(LaunchManifest) readonly plan?: LaunchManifest;
   /** A request that was held up past this time is not carried out, since its sender may have given up on it. */
   @IsNumber() readonly expiresAt!: number;
 }

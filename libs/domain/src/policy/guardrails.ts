@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Question, Surroundings } from '../question.js';
+import type { Question, ResolvedPaths } from '../question.js';
 import { takeApart } from './invocation.js';
 import { textOf, type NamedPaths } from './named-paths.js';
 import { isInside, realPath } from './path-glob.js';
@@ -33,7 +33,7 @@ const INTERPRETERS = names('python perl ruby node php');
 export interface Inspected {
   readonly question: Question;
   readonly steps: readonly Step[];
-  readonly surroundings: Surroundings;
+  readonly surroundings: ResolvedPaths;
   readonly paths: () => NamedPaths;
 }
 

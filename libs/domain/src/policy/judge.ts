@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { PromptKind, Question, Surroundings } from '../question.js';
+import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import { blockedBy } from './guardrails.js';
 import { compileRule, type Case, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
@@ -33,7 +33,7 @@ const compiled = new WeakMap<Policy, CompiledPolicy>();
 export function judge(
   policy: Policy,
   question: Question,
-  context: Surroundings & { readonly agentId: string },
+  context: ResolvedPaths & { readonly agentId: string },
 ): Judgement {
   try {
     return judgeCase(policy, caseOf(question, context));
@@ -52,7 +52,7 @@ function compile(policy: Policy): CompiledPolicy {
   return found;
 }
 
-function caseOf(question: Question, context: Surroundings & { readonly agentId: string }): Case {
+function caseOf(question: Question, context: ResolvedPaths & { readonly agentId: string }): Case {
   const steps = stepsOf(question);
   const known = new Map<object, boolean>();
   let paths: NamedPaths | undefined;

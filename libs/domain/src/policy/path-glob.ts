@@ -1,21 +1,21 @@
 import { posix } from 'node:path';
 import { RE2JS } from 're2js';
-import type { Surroundings } from '../question.js';
+import type { ResolvedPaths } from '../question.js';
 
 /** The key under which the surroundings hold the agent's home. */
 export const HOME = '~';
 
-export type PathTest = (absolutePath: string, surroundings: Surroundings) => boolean;
+export type PathTest = (absolutePath: string, surroundings: ResolvedPaths) => boolean;
 
 export const isInside = (directory: string, path: string): boolean =>
   path === directory || path.startsWith(directory === '/' ? '/' : `${directory}/`);
 
-export function realPath(key: string, { paths }: Surroundings): string | null {
+export function realPath(key: string, { paths }: ResolvedPaths): string | null {
   return Object.hasOwn(paths, key) ? (paths[key] ?? null) : null;
 }
 
 /** Where a path leads if no link is followed. */
-export function writtenPath(key: string, surroundings: Surroundings): string {
+export function writtenPath(key: string, surroundings: ResolvedPaths): string {
   const home = /^~(?:\/|$)/.test(key) ? realPath(HOME, surroundings) : null;
   return posix.resolve('/', surroundings.cwd, home === null ? key : home + key.slice(1));
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Surroundings } from '../question.js';
+import type { ResolvedPaths } from '../question.js';
 import { hostOf } from './hosts.js';
 import { judge } from './judge.js';
 import { partsOf, stepsOf, type Part } from './parts.js';
@@ -13,7 +13,7 @@ const APPROVALS_MIN = 2;
 export interface Retrial {
   readonly prompt: PastPrompt;
   readonly policy: Policy;
-  readonly surroundings: Surroundings;
+  readonly surroundings: ResolvedPaths;
 }
 
 export interface Suggestion {

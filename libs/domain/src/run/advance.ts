@@ -13,7 +13,7 @@ import { slotRefusal } from './deliveries/write-slot.js';
 
 /** Everything that follows from the state and the time, with nobody asking for it. */
 export function advance(draft: Draft): void {
-  if (draft.circumstances.draining) return finish(draft);
+  if (draft.context.draining) return finish(draft);
   const isDue = (at: number | undefined) => at !== undefined && at <= draft.now;
   for (const session of draft.run.sessions) {
     if (isDue(session.hand?.request?.lapsesAt)) closeRequest(draft, session, 'lapsed');
@@ -95,7 +95,7 @@ function finish(draft: Draft): void {
   if (hooks.rules.length > 0) {
     // Nothing may be started again while the last hooks run.
     if (isOver && hasHooksLeft(draft.run)) endRun(draft, 'completed');
-    if (!draft.circumstances.draining) advanceHooks(draft, isOver);
+    if (!draft.context.draining) advanceHooks(draft, isOver);
   }
   if (!isOver || hasHooksLeft(draft.run)) return;
   for (const session of sessions) letGo(draft, session, 'run_ended');

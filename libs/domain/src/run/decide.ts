@@ -8,11 +8,11 @@ import { answer, sendLine } from './prompts/answers.js';
 import { noteFinding, resolve } from './deliveries/deliveries.js';
 import { takeFacts } from './take-facts.js';
 import { holdHand, noteKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './hand/hand.js';
-import { declineHand, grantHand, requestHand } from './hand/hand-over.js';
+import { declineHand, handOver, requestHand } from './hand/hand-over.js';
 import { endRun, launch, restart, start, stop } from './processes/processes.js';
 import { reloadPolicy } from './prompts/prompts.js';
 import { noteOutage, noteRunnerLost, takeOver } from './processes/recovery.js';
-import { type Circumstances, Draft, type Supervision } from './evolve/draft.js';
+import { type DecisionContext, Draft, type Supervision } from './evolve/draft.js';
 import type { DataOf, Hosting, RunEvent } from './model/events.js';
 import { beginRun } from './evolve/evolve.js';
 import { sessionOf } from './model/state.js';
@@ -42,15 +42,15 @@ export function decideStart(runId: string, started: DataOf<'RunStarted'>, hostin
 }
 
 /** The events that a command causes, followed by all that then follows by itself, such as the policy's answer. */
-export function decide(before: Supervision, command: Command, circumstances: Circumstances): Decision {
-  const draft = new Draft(before, circumstances);
-  const refused = 'actor' in command ? obey(draft, command) : note(draft, command);
+export function decide(before: Supervision, command: Command, context: DecisionContext): Decision {
+  const draft = new Draft(before, context);
+  const refused = 'actor' in command ? handleCommand(draft, command) : note(draft, command);
   if (refused) return { run: before.run, keyboards: draft.keyboards, events: [], refused };
-  if (draft.run.endedAt === null && !circumstances.journalFailed) advance(draft);
+  if (draft.run.endedAt === null && !context.journalFailed) advance(draft);
   return { run: draft.run, keyboards: draft.keyboards, events: draft.events };
 }
 
-function obey(draft: Draft, command: PersonCommand): RefusalCode | undefined {
+function handleCommand(draft: Draft, command: PersonCommand): RefusalCode | undefined {
   const refused = admit(draft, command);
   if (refused) return refused;
   switch (command.type) {
@@ -62,7 +62,7 @@ function obey(draft: Draft, command: PersonCommand): RefusalCode | undefined {
       endRun(draft, 'ended_by_operator', { actor: command.actor });
       return undefined;
     case 'Thaw':
-      return draft.circumstances.journalFailed ? undefined : 'not_frozen';
+      return draft.context.journalFailed ? undefined : 'not_frozen';
     case 'Pause':
     case 'Unpause':
       return pause(draft, command);
@@ -70,7 +70,7 @@ function obey(draft: Draft, command: PersonCommand): RefusalCode | undefined {
       reloadPolicy(draft, command);
       return undefined;
     default:
-      return obeyForAgent(draft, command);
+      return handleAgentCommand(draft, command);
   }
 }
 
@@ -85,18 +85,21 @@ const EVEN_WHILE_ENDING: readonly Command['type'][] = [
 const EVEN_WITHOUT_JOURNAL: readonly Command['type'][] = ['End', 'Thaw', 'Stop', 'RenewHand'];
 
 /** The checks that every request of a person passes first, in the order in which they are refused. */
-function admit({ run, circumstances }: Draft, command: PersonCommand): RefusalCode | undefined {
+function admit({ run, context }: Draft, command: PersonCommand): RefusalCode | undefined {
   if (!mayAct(command.actor)) return 'read_only_actor';
   if (run.endedAt !== null && command.type !== 'Resolve') {
     return command.type === 'Answer' ? 'decision_stale' : 'run_stale';
   }
   if ('agentId' in command && !sessionOf(run, command.agentId)) return 'agent_unknown';
-  if (circumstances.draining) return 'runtime_stopped';
+  if (context.draining) return 'runtime_stopped';
   if (run.endReason !== null && !EVEN_WHILE_ENDING.includes(command.type)) return 'runtime_stopped';
-  return circumstances.journalFailed && !EVEN_WITHOUT_JOURNAL.includes(command.type) ? 'audit_unavailable' : undefined;
+  return context.journalFailed && !EVEN_WITHOUT_JOURNAL.includes(command.type) ? 'audit_unavailable' : undefined;
 }
 
-function obeyForAgent(draft: Draft, command: Extract<PersonCommand, { agentId: string }>): RefusalCode | undefined {
+function handleAgentCommand(
+  draft: Draft,
+  command: Extract<PersonCommand, { agentId: string }>,
+): RefusalCode | undefined {
   const session = sessionOf(draft.run, command.agentId);
   if (!session) return 'agent_unknown';
   switch (command.type) {
@@ -117,7 +120,7 @@ function obeyForAgent(draft: Draft, command: Extract<PersonCommand, { agentId: s
     case 'RequestHand':
       return requestHand(draft, session, command);
     case 'GrantHand':
-      return grantHand(draft, session, command);
+      return handOver(draft, session, command);
     case 'DeclineHand':
       return declineHand(draft, session, command);
     case 'Type':
@@ -130,7 +133,7 @@ function obeyForAgent(draft: Draft, command: Extract<PersonCommand, { agentId: s
 }
 
 function note(draft: Draft, command: Exclude<Command, PersonCommand>): RefusalCode | undefined {
-  if (draft.circumstances.journalFailed) return 'audit_unavailable';
+  if (draft.context.journalFailed) return 'audit_unavailable';
   if (command.type === 'NoteFinding') noteFinding(draft, command);
   else if (draft.run.endedAt === null) noteInLiveRun(draft, command);
   return undefined;

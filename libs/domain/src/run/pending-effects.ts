@@ -1,7 +1,7 @@
 import type { HookCall } from './model/hook.js';
-import type { Informant } from './plans/briefing.js';
+import type { Dependency } from './plans/briefing.js';
 import { owesOutput } from './evolve/evolve-plan.js';
-import { informantsOf } from './plans/schedule.js';
+import { dependenciesOf } from './plans/schedule.js';
 import type { Delivery, Run } from './model/state.js';
 
 interface OfProcess {
@@ -14,23 +14,23 @@ interface OfProcess {
  * What the journal says the runner must be told. Each is safe to repeat, so the supervisor repeats it until the
  * journal no longer calls for it, which is also all that recovery needs. A write is never a duty: it is sent once.
  */
-export type Duty = { readonly key: string } & (
-  | (OfProcess & { readonly type: 'launch'; readonly informants: readonly Informant[] })
+export type PendingEffect = { readonly key: string } & (
+  | (OfProcess & { readonly type: 'launch'; readonly informants: readonly Dependency[] })
   | (OfProcess & { readonly type: 'stop' })
   | (OfProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
   | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
   | { readonly type: 'runHook'; readonly hosting: string; readonly number: number; readonly call: HookCall }
 );
 
-export function dutiesOf(run: Run): Duty[] {
+export function pendingEffectsOf(run: Run): PendingEffect[] {
   const {
     sessions,
     hosting,
     epoch,
     hooks: { claim },
   } = run;
-  const duties: Duty[] = [];
-  for (const { agent, status, process, delivery, doubts, task } of sessions) {
+  const duties: PendingEffect[] = [];
+  for (const { agent, status, process, delivery, uncertainDeliveries, task } of sessions) {
     const { agentId } = agent;
     const inquire = (about: Delivery) => duties.push({ type: 'inquire', key: about.id, agentId, delivery: about });
     const order = <Type extends string>(type: Type) => ({
@@ -41,12 +41,12 @@ export function dutiesOf(run: Run): Duty[] {
       process,
     });
     if (hosting && status === 'starting')
-      duties.push({ ...order('launch'), informants: task ? informantsOf(run, task) : [] });
+      duties.push({ ...order('launch'), informants: task ? dependenciesOf(run, task) : [] });
     if (hosting && status === 'stopping') duties.push(order('stop'));
     if (task && owesOutput(task, run))
       duties.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });
     if (delivery && delivery.epoch < epoch) inquire(delivery);
-    for (const doubt of doubts) if (doubt.finding === null) inquire(doubt.delivery);
+    for (const uncertain of uncertainDeliveries) if (uncertain.finding === null) inquire(uncertain.delivery);
   }
   if (claim?.hosting) duties.push({ type: 'runHook', key: `hook ${claim.number}`, ...claim, hosting: claim.hosting });
   return duties;

@@ -1,7 +1,7 @@
 import { names, type Word } from './word.js';
 
 /** Tools that run a project's programs, with the subcommands that do so. */
-const LAUNCHERS = new Map(
+const PACKAGE_RUNNERS = new Map(
   Object.entries({
     npx: '',
     bunx: '',
@@ -18,8 +18,8 @@ const LAUNCHERS = new Map(
 );
 
 /** Where the program that a launcher runs stands among its arguments, as far as that can be guessed. */
-export function launchedAt(program: string, args: readonly Word[]): number | undefined {
-  const verbs = LAUNCHERS.get(program);
+export function runnerProgramAt(program: string, args: readonly Word[]): number | undefined {
+  const verbs = PACKAGE_RUNNERS.get(program);
   if (verbs === undefined) return undefined;
   const [first, second] = args.flatMap(({ text }, at) => (text.startsWith('-') ? [] : [at]));
   if (verbs === '' || first === undefined) return first;

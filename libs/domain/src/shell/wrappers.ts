@@ -1,5 +1,5 @@
 import { scriptIn, type Effect } from './effect.js';
-import { launchedAt } from './package-runners.js';
+import { runnerProgramAt } from './package-runners.js';
 import { optionsNamed, readArguments, splitAtEquals, type Arguments } from './options.js';
 import { isSingle, names, spell, unknownWords, type Word } from './word.js';
 import { WRAPPERS, type Wrapper } from './wrapper-table.js';
@@ -18,7 +18,7 @@ export function wrapperEffects(program: string, args: readonly Word[]): Effect[]
     return [{ unreadable: `what ${program} runs cannot be told` }, { runs: withoutOptions(args), glimpse: true }];
   }
   // An allow for a launcher or for ssh names what it runs, so that needs no allow of its own.
-  const launched = launchedAt(program, args);
+  const launched = runnerProgramAt(program, args);
   if (launched !== undefined) return [{ runs: args.slice(launched), glimpse: true }];
   if (program === 'ssh') {
     const remote = readArguments(readArguments(args, SSH_OPTIONS).operands.slice(1), SSH_OPTIONS).operands;

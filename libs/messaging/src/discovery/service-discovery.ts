@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RUNNER_ID } from '#contracts/messages/runner-ids';
 import { aliveSubject, type Replicated } from '#contracts/subjects';
-import type { Link } from '../rpc/rpc-client.js';
+import type { RpcClient } from '../rpc/rpc-client.js';
 
 const ANNOUNCE_MS = 500;
 const PRESENT_MS = 2500;
@@ -11,23 +11,23 @@ const WAIT_MS = 5000;
 const POLL_MS = 25;
 
 /** Says over and over that this process is there. Returns what stops that. */
-export function announce(link: Link, kind: Replicated, id: string): () => void {
-  const tell = () => link.tell(aliveSubject(kind), { id });
+export function startHeartbeat(link: RpcClient, kind: Replicated, id: string): () => void {
+  const tell = () => link.emit(aliveSubject(kind), { id });
   tell();
   const timer = setInterval(tell, ANNOUNCE_MS).unref();
   return () => clearInterval(timer);
 }
 
 /** The supervisors or the runners that were heard from. It only says where to try: no rule rests on it. */
-export class Roll {
+export class ServiceDiscovery {
   private readonly heardAt = new Map<string, number>();
   private readonly startedAt = performance.now();
   /** Inside one process there is one of each, and it is always there. */
   private readonly only: string | undefined;
 
-  constructor(link: Link, kind: Replicated, ownId: string) {
+  constructor(link: RpcClient, kind: Replicated, ownId: string) {
     this.only = link.isInProcess ? ownId : undefined;
-    link.hear(aliveSubject(kind), (news) => {
+    link.subscribe(aliveSubject(kind), (news) => {
       const { id } = news as { id: unknown };
       // It becomes one word of a subject.
       if (typeof id === 'string' && RUNNER_ID.test(id)) this.heardAt.set(id, performance.now());

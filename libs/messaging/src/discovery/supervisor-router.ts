@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '#domain/refusals';
 import { type SupervisorApi, supervisorService } from '#contracts/messages/supervisor';
-import { type Link, NeverSent } from '../rpc/rpc-client.js';
-import type { Roll } from './service-discovery.js';
+import { type RpcClient, NeverSent } from '../rpc/rpc-client.js';
+import type { ServiceDiscovery } from './service-discovery.js';
 
 /** Longer than a takeover, and shorter than a request's life. */
 const PATIENCE_MS = 7000;
@@ -13,7 +13,11 @@ const OWNERS_REMEMBERED = 10_000;
  * Sends each request to the supervisor that has its run, which it finds by asking each in turn. A request goes on to
  * another only when it has provably had no effect. A shared queue would not do, as a paused member swallows its share.
  */
-export function anySupervisor(link: Link, roll: Roll, { isPatient }: { readonly isPatient: boolean }): SupervisorApi {
+export function supervisorRouter(
+  link: RpcClient,
+  roll: ServiceDiscovery,
+  { isPatient }: { readonly isPatient: boolean },
+): SupervisorApi {
   const owners = new Map<string, string>();
   let turn = 0;
 

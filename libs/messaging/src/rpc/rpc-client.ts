@@ -9,7 +9,7 @@ const RETRY_MS = 100;
 export class NeverSent extends Refusal {}
 
 /** One service's outgoing connection to the others. */
-export class Link {
+export class RpcClient {
   readonly isInProcess: boolean;
   private readonly connection: Connection;
 
@@ -30,26 +30,26 @@ export class Link {
   to<Api>(service: Service<Api>, patienceMs = this.patienceMs): Api {
     const methods = Object.entries<number>(service.timeoutsMs).map(([method, timeoutMs]) => {
       const pattern = `${service.address}.${method}`;
-      return [method, (request: object) => this.ask(pattern, request, { timeoutMs, patienceMs }, service)];
+      return [method, (request: object) => this.request(pattern, request, { timeoutMs, patienceMs }, service)];
     });
     return Object.fromEntries(methods) as Api;
   }
 
   /** Nobody acknowledges this, so it suits only news that is repeated. */
-  tell(pattern: string, news: object): void {
-    this.connection.tell(pattern, news);
+  emit(pattern: string, news: object): void {
+    this.connection.emit(pattern, news);
   }
 
   /** What other processes `tell`. */
-  hear(pattern: string, take: (news: unknown) => void): void {
-    this.connection.hear?.(pattern, take);
+  subscribe(pattern: string, take: (news: unknown) => void): void {
+    this.connection.subscribe?.(pattern, take);
   }
 
   close(): Promise<void> {
     return this.connection.close();
   }
 
-  private async ask<Api>(
+  private async request<Api>(
     pattern: string,
     request: object,
     { timeoutMs, patienceMs }: { readonly timeoutMs: number; readonly patienceMs: number },
@@ -57,7 +57,7 @@ export class Link {
   ): Promise<unknown> {
     for (let waitedMs = 0; ; waitedMs += RETRY_MS) {
       try {
-        return await this.connection.ask(pattern, request, timeoutMs);
+        return await this.connection.request(pattern, request, timeoutMs);
       } catch (error) {
         // A refusal is a reply, whatever its text looks like.
         const refusal = Refusal.from(error);

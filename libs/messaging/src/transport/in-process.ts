@@ -44,7 +44,7 @@ function connectionTo(routes: Routes): Connection {
   }
   return {
     open: () => Promise.resolve(),
-    ask: (pattern, request, timeoutMs) =>
+    request: (pattern, request, timeoutMs) =>
       new Promise((resolve, reject) => {
         const timer = setTimeout(() => reject(new Error(`${pattern} did not answer in time.`)), timeoutMs);
         handle(pattern, request)
@@ -52,7 +52,7 @@ function connectionTo(routes: Routes): Connection {
           .finally(() => clearTimeout(timer));
       }),
     wasNeverSent: (error) => error instanceof NobodyListens,
-    tell: (pattern, news) => void handle(pattern, news).catch(() => undefined),
+    emit: (pattern, news) => void handle(pattern, news).catch(() => undefined),
     close: () => Promise.resolve(),
   };
 }

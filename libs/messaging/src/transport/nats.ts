@@ -42,14 +42,14 @@ function connectionThrough(client: ClientProxy, subject: (pattern: string) => st
     async open() {
       await client.connect();
     },
-    ask: (pattern, request, timeoutMs) =>
+    request: (pattern, request, timeoutMs) =>
       firstValueFrom(client.send<unknown>(subject(pattern), request).pipe(timeout(timeoutMs)), {
         defaultValue: undefined,
       }),
     // Nest exports neither error: the first is NATS's "no responders", the second its refusal to send while disconnected.
     wasNeverSent: (error) => /^(Empty response\.|Error: Connection lost\. Trying)/.test(describeError(error)),
-    tell: (pattern, news) => client.emit(subject(pattern), news).subscribe({ error: () => undefined }),
-    hear(pattern, take) {
+    emit: (pattern, news) => client.emit(subject(pattern), news).subscribe({ error: () => undefined }),
+    subscribe(pattern, take) {
       client.unwrap<NatsConnection>().subscribe(subject(pattern), {
         callback(error, message) {
           try {

@@ -18,11 +18,11 @@ export interface Transport {
 /** The calling side of a transport. Each pattern begins with its address. */
 export interface Connection {
   open(): Promise<void>;
-  ask(pattern: string, request: object, timeoutMs: number): Promise<unknown>;
+  request(pattern: string, request: object, timeoutMs: number): Promise<unknown>;
   /** Whether an error from `ask` proves that its request reached nobody. */
   wasNeverSent(error: unknown): boolean;
-  tell(pattern: string, news: object): void;
+  emit(pattern: string, news: object): void;
   /** Missing inside one process, where there is nobody else to hear. */
-  hear?(pattern: string, take: (news: unknown) => void): void;
+  subscribe?(pattern: string, take: (news: unknown) => void): void;
   close(): Promise<void>;
 }

@@ -8,7 +8,7 @@ import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
 import { View } from '../screen/view.js';
 import type { TerminalState } from '../terminal-state.js';
-import { Askings, type Asking, type AskingListener, type ChannelPromise } from './prompt-tracker.js';
+import { PromptTracker, type Asking, type AskingListener, type ChannelCapabilities } from './prompt-tracker.js';
 import type { Handed, Request } from './request.js';
 
 /** A pause in the output this long ends a frame. */
@@ -43,12 +43,12 @@ export interface DetectorOptions {
    * False if more is known to be on its way.
    */
   readonly catchUp?: () => boolean;
-  readonly channel?: ChannelPromise;
+  readonly channel?: ChannelCapabilities;
 }
 
 /** Watches one session's screen, and reports each question once. It picks the moments at which to read. */
 export class Detector {
-  private readonly askings: Askings;
+  private readonly askings: PromptTracker;
   private readonly lines: PromptLineTracker;
   private readonly patterns: Patterns;
   private timer: { readonly at: number; readonly cancel: Cancel } | undefined;
@@ -71,7 +71,7 @@ export class Detector {
     private readonly options: DetectorOptions,
     private readonly listener: DetectorListener,
   ) {
-    this.askings = new Askings(listener, options.channel);
+    this.askings = new PromptTracker(listener, options.channel);
     this.lines = new PromptLineTracker(options.screen);
     this.patterns = new Patterns(options.patterns);
     this.changedAt = options.clock.now();

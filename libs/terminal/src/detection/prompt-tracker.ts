@@ -16,7 +16,7 @@ const KEY_MS = 1_000;
 const SHARED_ENDS = 16;
 
 /** What a launch's structured channel is good for. */
-export interface ChannelPromise {
+export interface ChannelCapabilities {
   /** The kinds of dialog for which a request will come. */
   readonly kinds: readonly PromptKind[];
   /** The agent leaves control characters out of its dialogs, so a command is exact only if a request confirms it. */
@@ -47,7 +47,7 @@ interface Open {
 }
 
 /** Decides, from one reading after another, when a question opens and when it is over. */
-export class Askings {
+export class PromptTracker {
   readonly requests = new OpenRequests();
   private open: Open | undefined;
   private candidate: { readonly dialog: Dialog; readonly since: number } | undefined;
@@ -55,7 +55,7 @@ export class Askings {
 
   constructor(
     private readonly listener: AskingListener,
-    private readonly channel: ChannelPromise | undefined,
+    private readonly channel: ChannelCapabilities | undefined,
   ) {}
 
   get current(): Readonly<Open> | undefined {

@@ -36,7 +36,7 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
         : 'a delivery has its decision before it, and one outcome';
     case 'DeliveryReconciled':
     case 'DeliveryResolved':
-      return session.doubts.some(({ delivery }) => delivery.id === data.deliveryId)
+      return session.uncertainDeliveries.some(({ delivery }) => delivery.id === data.deliveryId)
         ? undefined
         : 'only an uncertain delivery takes evidence or a resolution';
     case 'PromptEvaluated':

@@ -128,7 +128,7 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     activity: session.activity,
     frozen: frozenBy !== null,
     frozenBy,
-    uncertainDeliveries: session.doubts.map(({ delivery }) => delivery.id),
+    uncertainDeliveries: session.uncertainDeliveries.map(({ delivery }) => delivery.id),
     process: session.process,
     pid: session.pid,
     exitCode: exit?.exitCode ?? null,

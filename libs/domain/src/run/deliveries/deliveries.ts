@@ -13,10 +13,10 @@ export function noteFinding(draft: Draft, { agentId, deliveryId, finding }: Comm
   const session = sessionOf(draft.run, agentId);
   if (!session) return;
   if (session.delivery?.id === deliveryId) return settle(draft, session, finding);
-  const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
-  if (!finding || doubt?.finding !== null) return;
-  draft.add({ type: 'DeliveryReconciled', data: { ...describe(session, doubt.delivery), finding } });
-  if (finding.verdict === 'not_written') reopen(draft, session, doubt.delivery, finding.reason);
+  const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
+  if (!finding || uncertain?.finding !== null) return;
+  draft.add({ type: 'DeliveryReconciled', data: { ...describe(session, uncertain.delivery), finding } });
+  if (finding.verdict === 'not_written') reopen(draft, session, uncertain.delivery, finding.reason);
 }
 
 /** Gives the delivery that has the slot its outcome, and so frees the slot. */
@@ -58,11 +58,11 @@ function reopen(draft: Draft, session: Session, { answers }: Delivery, reason: N
 
 export function resolve(draft: Draft, { actor, deliveryId, as }: CommandOf<'Resolve'>): RefusalCode | undefined {
   for (const session of draft.run.sessions) {
-    const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
-    if (!doubt) continue;
-    const processGone = !isAlive(session) || session.process !== doubt.delivery.process;
-    if (doubt.finding === null && !processGone) return 'delivery_not_fenced';
-    draft.add({ type: 'DeliveryResolved', data: { ...describe(session, doubt.delivery), as, actor } });
+    const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
+    if (!uncertain) continue;
+    const processGone = !isAlive(session) || session.process !== uncertain.delivery.process;
+    if (uncertain.finding === null && !processGone) return 'delivery_not_fenced';
+    draft.add({ type: 'DeliveryResolved', data: { ...describe(session, uncertain.delivery), as, actor } });
     return undefined;
   }
   return 'delivery_unknown';

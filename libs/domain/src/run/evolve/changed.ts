@@ -40,7 +40,7 @@ export function changed(session: Session, change: Partial<Session>): Session {
     lostProcesses: session.lostProcesses,
     prompt: session.prompt,
     delivery: session.delivery,
-    doubts: session.doubts,
+    uncertainDeliveries: session.uncertainDeliveries,
     hand: session.hand,
     lastLineRequest: session.lastLineRequest,
     holdEndedAt: session.holdEndedAt,

@@ -16,7 +16,7 @@ export interface Supervision {
   readonly keyboards: ReadonlyMap<string, Keyboard>;
 }
 
-export interface Circumstances {
+export interface DecisionContext {
   readonly now: number;
   readonly journalFailed: boolean;
   /** The supervisor is leaving: it settles what it began, and begins nothing. */
@@ -38,11 +38,11 @@ export class Draft implements Supervision {
 
   constructor(
     { run, keyboards }: Supervision,
-    readonly circumstances: Circumstances,
+    readonly context: DecisionContext,
   ) {
     this.run = run;
     this.keyboards = keyboards;
-    this.now = circumstances.now;
+    this.now = context.now;
   }
 
   add(event: RunEvent): void {

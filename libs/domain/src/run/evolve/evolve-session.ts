@@ -79,17 +79,21 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       const freed = changed(session, { delivery: null });
       if (delivery && data.outcome === 'applied') return markWritten(freed, delivery, at);
       if (!delivery || data.outcome !== 'fallback_delivery_uncertain') return freed;
-      return changed(freed, { doubts: [...session.doubts, { delivery, finding: data.finding }] });
+      return changed(freed, {
+        uncertainDeliveries: [...session.uncertainDeliveries, { delivery, finding: data.finding }],
+      });
     }
     case 'DeliveryReconciled': {
       const { deliveryId, finding } = data;
-      if (isCertain(finding)) return endDoubt(session, deliveryId, finding.verdict === 'written', at);
-      const doubts = session.doubts.map((doubt) => (doubt.delivery.id === deliveryId ? { ...doubt, finding } : doubt));
-      return changed(session, { doubts });
+      if (isCertain(finding)) return endUncertainty(session, deliveryId, finding.verdict === 'written', at);
+      const uncertainDeliveries = session.uncertainDeliveries.map((uncertain) =>
+        uncertain.delivery.id === deliveryId ? { ...uncertain, finding } : uncertain,
+      );
+      return changed(session, { uncertainDeliveries });
     }
     case 'DeliveryResolved':
       // Whatever the finding, bytes may have gone out, so the prompt is never answered a second time.
-      return endDoubt(session, data.deliveryId, true, at);
+      return endUncertainty(session, data.deliveryId, true, at);
 
     case 'HandTaken':
       return changed(withPrompt(session, { overtakenBy: 'operator_attached' }), {
@@ -155,10 +159,12 @@ function markWritten(session: Session, { answers }: Delivery, at: number): Sessi
   return changed(rememberAnswer(session, answers, at), { prompt });
 }
 
-function endDoubt(session: Session, deliveryId: string, written: boolean, at: number): Session {
-  const doubt = session.doubts.find(({ delivery }) => delivery.id === deliveryId);
-  const cleared = changed(session, { doubts: session.doubts.filter((other) => other !== doubt) });
-  return doubt && written ? markWritten(cleared, doubt.delivery, at) : cleared;
+function endUncertainty(session: Session, deliveryId: string, written: boolean, at: number): Session {
+  const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
+  const cleared = changed(session, {
+    uncertainDeliveries: session.uncertainDeliveries.filter((other) => other !== uncertain),
+  });
+  return uncertain && written ? markWritten(cleared, uncertain.delivery, at) : cleared;
 }
 
 function rememberAnswer(session: Session, prompt: { readonly signature: string } | null, at: number): Session {

@@ -130,7 +130,7 @@ function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | und
     lostProcesses: [],
     prompt: null,
     delivery: null,
-    doubts: [],
+    uncertainDeliveries: [],
     hand: null,
     lastLineRequest: null,
     holdEndedAt: null,

@@ -21,7 +21,7 @@ export function requestHand(
 }
 
 /** Both events are one commit, so the policy gets no turn between the two holders. */
-export function grantHand(
+export function handOver(
   draft: Draft,
   session: Session,
   { actor, agentId, to }: CommandOf<'GrantHand'>,

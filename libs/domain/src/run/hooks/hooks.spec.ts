@@ -1,5 +1,5 @@
 import { breachBy } from '../../projections/history/breaches.js';
-import { dutiesOf } from '../pending-effects.js';
+import { pendingEffectsOf } from '../pending-effects.js';
 import { PlanScenario, task } from '../../../test/plan-scenario.js';
 import { ANN, HOSTING, Scenario } from '../../../test/scenario.js';
 import { HOOK_EVENTS } from '../model/hook.js';
@@ -91,10 +91,10 @@ it('a stop, the exit, its repeat and a takeover make one claim of the stop hook 
   const run = withHooks([hook('process_stop')]);
   run.ask('Stop');
   run.exit();
-  const orders = dutiesOf(run.state.run);
+  const orders = pendingEffectsOf(run.state.run);
   run.when(run.lastBatch);
   run.when({ type: 'TakeOver', outageAt: null, runnerLost: false });
-  expect(dutiesOf(run.state.run)).toEqual(orders);
+  expect(pendingEffectsOf(run.state.run)).toEqual(orders);
   finish(run);
   run.when({ type: 'End', actor: ANN });
   expect([names(run), run.duties, run.last('RunEnded').reason]).toEqual([['process_stop'], [], 'ended_by_operator']);

@@ -1,7 +1,7 @@
 import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
 import type { Exit } from '../../launch.js';
-import type { Question, ShownQuestion, Surroundings } from '../../question.js';
+import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
 import type { Activity, FinishedRecording, Recording } from './events.js';
 
 interface OfProcess {
@@ -14,7 +14,7 @@ export interface PromptOpened extends OfProcess {
   readonly promptId: string;
   /** Unredacted, for the policy alone. */
   readonly question: Question;
-  readonly surroundings: Surroundings;
+  readonly surroundings: ResolvedPaths;
   readonly shown: ShownQuestion;
   readonly signature: string;
   readonly seenAt: number;

@@ -64,7 +64,7 @@ export interface Session {
   readonly prompt: Prompt | null;
   /** The delivery that has the write slot. */
   readonly delivery: Delivery | null;
-  readonly doubts: readonly Doubt[];
+  readonly uncertainDeliveries: readonly UncertainDelivery[];
   readonly hand: Hand | null;
   /** What the sender of the last line called that request. */
   readonly lastLineRequest: string | null;
@@ -104,7 +104,7 @@ export interface Delivery {
 }
 
 /** A delivery whose effect is not known. With no finding yet, its write may even be still to come. */
-export interface Doubt {
+export interface UncertainDelivery {
   readonly delivery: Delivery;
   readonly finding: Finding | null;
 }
@@ -125,18 +125,18 @@ export function isAlive({ status }: Session): boolean {
 }
 
 export function isFrozen(session: Session): boolean {
-  return isAlive(session) && session.doubts.some(({ delivery }) => delivery.process === session.process);
+  return isAlive(session) && session.uncertainDeliveries.some(({ delivery }) => delivery.process === session.process);
 }
 
 /** Whether the runner may still be writing a delivery to the session. */
 export function hasDeliveryOut(session: Session): boolean {
-  return session.delivery !== null || session.doubts.some(({ finding }) => finding === null);
+  return session.delivery !== null || session.uncertainDeliveries.some(({ finding }) => finding === null);
 }
 
 export type PromptPhase = 'pending' | 'delivering' | 'uncertain' | 'typed_at_terminal';
 
 export function phaseOf(prompt: Prompt, session: Session): PromptPhase {
   if (session.delivery?.answers?.promptId === prompt.id) return 'delivering';
-  if (session.doubts.some(({ delivery }) => delivery.answers?.promptId === prompt.id)) return 'uncertain';
+  if (session.uncertainDeliveries.some(({ delivery }) => delivery.answers?.promptId === prompt.id)) return 'uncertain';
   return prompt.typedOverBy ? 'typed_at_terminal' : 'pending';
 }

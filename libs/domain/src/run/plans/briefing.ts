@@ -6,13 +6,13 @@ const PREAMBLE =
 const INCOMPLETE = 'INCOMPLETE: it was cancelled before it finished, and what it leaves out is unknown.';
 
 /** A dependency whose output is passed on. A failed one's never is. */
-export interface Informant {
+export interface Dependency {
   readonly taskId: string;
   readonly isComplete: boolean;
   readonly hasOutput: boolean;
 }
 
-export interface Report extends Informant {
+export interface Report extends Dependency {
   /** Redacted and free of escapes. Undefined if it could not be kept. */
   readonly text: string | undefined;
   /** Where all of it is. */

@@ -1,7 +1,7 @@
 import { endRun, launch, requestStop, writeOutRefusal } from '../processes/processes.js';
 import type { Draft } from '../evolve/draft.js';
 import { isAlive, type Run, type Session, sessionOf } from '../model/state.js';
-import type { Informant } from './briefing.js';
+import type { Dependency } from './briefing.js';
 import { canWrite } from './grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import type { TaskOutcome } from '../model/plan.js';
@@ -40,7 +40,7 @@ export function isPlanOver(run: Run): boolean {
 }
 
 /** The dependencies that have something to pass on, in the order in which they were declared. */
-export function informantsOf(run: Run, { dependsOn }: Task): Informant[] {
+export function dependenciesOf(run: Run, { dependsOn }: Task): Dependency[] {
   return dependsOn.flatMap((taskId) => {
     const task = sessionOf(run, taskId)?.task;
     if (!task) return [];
@@ -72,7 +72,7 @@ function consider(draft: Draft, session: Session, task: Task): void {
   const dependencies = task.dependsOn.flatMap((id) => sessionOf(run, id)?.task ?? []);
   if (dependencies.some((other) => !other.outcome || owesOutput(other, run))) return;
   const blockers = dependencies.filter((other) => other.outcome?.status !== 'succeeded').map(({ id }) => id);
-  const isBlocked = blockers.length > 0 && (task.needs === 'all' || informantsOf(run, task).length === 0);
+  const isBlocked = blockers.length > 0 && (task.needs === 'all' || dependenciesOf(run, task).length === 0);
   if (isBlocked) return end(draft, task, { ...outcome('dependency_failed', 'blocked'), blockers });
 
   const { budget, paused, launches } = run.plan;

@@ -44,7 +44,7 @@ export function start(draft: Draft, session: Session, { actor, hosted }: Command
 export function stop(draft: Draft, session: Session, { actor }: CommandOf<'Stop'>): RefusalCode | undefined {
   if (!isAlive(session)) return 'agent_not_running';
   // Without a journal the slot is never freed, and Stop is all that an operator has left.
-  const refused = draft.circumstances.journalFailed ? undefined : deliveryRefusal(session);
+  const refused = draft.context.journalFailed ? undefined : deliveryRefusal(session);
   if (refused) return refused;
   const mayComeBack = session.restartFor ?? session.task?.attempt?.isGivenUp === false;
   if (session.status !== 'stopping' || mayComeBack) requestStop(draft, session, { reason: 'stop', actor });

@@ -21,7 +21,7 @@ export function restraintOn(session: Session, signature: string, now: number): s
 
 function isRepeat(session: Session, signature: string, now: number): boolean {
   if (session.delivery?.answers?.signature === signature) return true;
-  if (session.doubts.some(({ delivery }) => delivery.answers?.signature === signature)) return true;
+  if (session.uncertainDeliveries.some(({ delivery }) => delivery.answers?.signature === signature)) return true;
   const since = now - repeatWindowMs(session.policy);
   return session.answered.some((answer) => answer.signature === signature && answer.at > since);
 }
