@@ -17,6 +17,9 @@ export const systemClock: Clock = {
   },
 };
 
+/** For measuring how long something takes: it does not jump when the machine's time is set. */
+export const monotonicClock: Clock = { ...systemClock, now: () => performance.now() };
+
 /** Each prompt needs a few random bytes, and a call for them costs as much as one for all of these. */
 const pool = new Uint8Array(512);
 let used = pool.length;
