@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import { errorCode } from '#platform/errors';
 import { systemClock, systemEntropy } from '#platform/system';
-import { TokenService } from '../../gateway/src/auth/token.service.js';
+import { TokenService } from '../../gateway/src/offline.js';
 import type { DataFolder } from '#platform/data-folder';
 import { lockOrFail, tryLock } from '#platform/lock';
 
