@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { reportFailure } from './output/report-failure.js';
-import { programFor } from './program/index.js';
+import { programFor } from './program.js';
 
 // A reader that has seen enough, such as `head`, is no error. A command that must go on adds a listener of its own.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

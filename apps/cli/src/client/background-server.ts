@@ -6,7 +6,7 @@ import { packageFile } from '#platform/package-file';
 import { journalInEnvironment } from './journal.js';
 import type { DataFolder, ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 
 export const BELAY_MAIN = packageFile('dist/bin/belay.js');
 

@@ -5,7 +5,7 @@ import type { Gateway } from './gateway.js';
 import { chosenJournal } from './journal.js';
 import { findServers, gatewayAt } from './servers.js';
 import { Failure } from '#platform/failure';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 import { startInBackground } from './background-server.js';
 
 const TRIES = 20;
@@ -62,8 +62,10 @@ async function chooseServer(settings: Settings, { config }: LaunchBody, outlives
 
 async function servePrivately(settings: Settings): Promise<ChosenServer> {
   const { data } = settings;
-  const slots = await import('../../../server/src/job-slots.js');
-  const setup = await (await import('../../../server/src/setup.js')).setupOf(settings, { inPassing: true });
+  const slots = await import('../../../server/src/serving/job-server.js');
+  const setup = await (
+    await import('../../../server/src/services/server-options.js')
+  ).setupOf(settings, { inPassing: true });
   data.prepare();
   await (await import('#platform/log-setup')).startLogging('job');
   await slots.endRunsOfDeadJobs(setup);

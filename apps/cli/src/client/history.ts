@@ -1,6 +1,6 @@
 import type { ProjectorApi } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 import { route } from './gateway.js';
 import { askItsServer } from './servers.js';
 

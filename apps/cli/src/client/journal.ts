@@ -5,7 +5,7 @@ import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
 import { isJournalUrl, openJournalReader } from '#journal/open';
 import { Failure } from '#platform/failure';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 
 /** A path is made absolute, since it is handed to processes that have other directories. */
 export function journalInEnvironment(): string | undefined {

@@ -3,7 +3,7 @@ import { findConfigFile } from '#config/config-file';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 
 export function callerEnvironment(): Record<string, string> {
   const entries = Object.entries(process.env).filter(([name]) => !name.startsWith('BELAY_'));

@@ -2,7 +2,7 @@ import { Refusal } from '#domain/refusals';
 import { isRunning, type ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import { tell } from '../output/print.js';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 import { Gateway } from './gateway.js';
 
 export function gatewayAt(address: ServerAddress, { data }: Settings): Gateway {

@@ -5,7 +5,7 @@ import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/projections/views/views';
 import { tell } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
-import type { Settings } from '../settings.js';
+import type { Settings } from './settings.js';
 import { type Gateway, route } from './gateway.js';
 
 const POLL_MS = 500;

@@ -5,7 +5,7 @@ import { systemEntropy } from '#platform/system';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import type { Transport } from '#messaging/transport/transport';
 import { VERSION } from '#platform/version';
-import type { ServiceName } from '../server.js';
+import type { ServiceName } from '../serving/server.js';
 
 /** Something that a service cannot work without, and a harmless use of it. */
 export interface ReadinessCheck {

@@ -10,7 +10,7 @@ import {
   privateSubject,
 } from '#contracts/subjects';
 import { NODE_SETTINGS_SUBJECT } from '#journal/jetstream/subjects';
-import type { ServiceName } from '../server.js';
+import type { ServiceName } from '../serving/server.js';
 
 export type NatsRole = ServiceName | 'dashboard' | 'admin';
 

@@ -3,9 +3,9 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { systemEntropy } from '#platform/system';
 import type { DataFolder } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
-import { KeptProcess, type Recipe } from '../kept-process.js';
+import { KeptProcess, type Recipe } from '../process/restarting-process.js';
 import { natsPermissions, type NatsRole } from './nats-users.js';
-import { freePort } from '../port.js';
+import { freePort } from '../process/free-port.js';
 
 const LOG_CHARS = 2000;
 /** Makes the kernel end the server when we are killed. It executes the server in its own place, so the pid is the server's. */

@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import { addAccessCommands } from './commands/access/flags.js';
+import { addAnsweringCommands, addResolveCommand } from './commands/prompts/flags.js';
+import { addAuditCommands } from './commands/audit/flags.js';
+import { addDetectCommand } from './commands/detect/flags.js';
+import { addHistoryCommands } from './commands/history/flags.js';
+import { addInstallationCommands } from './commands/admin/flags.js';
+import { addLifecycleCommands } from './commands/agents/flags.js';
+import { addLookingCommands } from './commands/status/flags.js';
+import { addNotifyCommand } from './commands/config/flags.js';
+import { addPlanCommands } from './commands/plans/flags.js';
+import { addDoctorCommand, addPolicyCommands } from './commands/policy/flags.js';
+import { addRunCommands, addServiceCommands } from './commands/serve/flags.js';
+
+/** In the order of `belay --help`. */
+export function addAllCommands(program: Command): void {
+  addRunCommands(program.commandsGroup('Start:'));
+  addPlanCommands(program);
+  addAnsweringCommands(program.commandsGroup('Answer:'));
+  addLookingCommands(program.commandsGroup('Look:'));
+  addAuditCommands(program);
+  addDetectCommand(program);
+  addHistoryCommands(program.commandsGroup('Audit:'));
+  addLifecycleCommands(program.commandsGroup('Control:'));
+  addResolveCommand(program);
+  addPolicyCommands(program.commandsGroup('Configure:'));
+  addNotifyCommand(program);
+  addAccessCommands(program);
+  addDoctorCommand(program);
+  addInstallationCommands(program.commandsGroup('Administer:'));
+  addServiceCommands(program.commandsGroup('One service, over NATS:'));
+}

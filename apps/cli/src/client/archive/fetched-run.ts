@@ -1,0 +1,48 @@
+import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Archive } from '#archive/archive';
+import { exportedRun } from '#archive/exported-run';
+import { describeError } from '#platform/errors';
+import type { RunView } from '#domain/projections/views/views';
+import { type Gateway, route } from '../gateway.js';
+import { askItsServer } from '../servers.js';
+import { Failure } from '#platform/failure';
+import { tell } from '../../output/print.js';
+import type { Settings } from '../settings.js';
+
+const RUNS_MAX = 1000;
+
+let scratch: string | undefined;
+
+/** A run of the server that --url names. It is fetched whole, so that it is checked here and not taken on trust. */
+export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
+  return askItsServer(settings, (gateway) => fetchRun(gateway, run));
+}
+
+/** Each can be read until the next is asked for. */
+export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
+  const runs = await askItsServer(settings, (gateway) => gateway.get<RunView[]>(route`/api/runs?limit=${RUNS_MAX}`));
+  if (runs.length === RUNS_MAX) tell(`Only the newest ${RUNS_MAX} runs are read over --url.`);
+  for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);
+}
+
+export async function fetchRun(gateway: Gateway, run: string): Promise<Archive> {
+  const file = join(scratchFolder(), 'run.belay');
+  const response = await gateway.stream(route`/api/runs/${run}/export`);
+  await pipeline(response, createWriteStream(file)).catch((error: unknown) => {
+    throw new Failure(
+      'export_failed',
+      `The export of run ${run} broke off (${describeError(error)}). Check that its runner is up.`,
+    );
+  });
+  return exportedRun(file);
+}
+
+function scratchFolder(): string {
+  if (scratch !== undefined) return scratch;
+  const folder = (scratch = mkdtempSync(join(tmpdir(), 'belay-run-')));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}

@@ -1,0 +1,33 @@
+import { statSync } from 'node:fs';
+import type { Archive } from '#archive/archive';
+import { exportedRun } from '#archive/exported-run';
+import { localFiles } from '#archive/local-files';
+import { storedRun } from '#archive/stored-run';
+import { everyRun, findRun } from '#archive/find-run';
+import { journalOf, openReader } from '../journal.js';
+import type { PlacesRead } from '../../output/whole-file.js';
+import type { Settings } from '../settings.js';
+
+/** No run's id has a dot or a slash. */
+export function namesAFile(runOrFile: string): boolean {
+  return /[./]/.test(runOrFile) || (statSync(runOrFile, { throwIfNoEntry: false })?.isFile() ?? false);
+}
+
+export async function openArchive(settings: Settings, runOrFile: string): Promise<Archive> {
+  if (namesAFile(runOrFile)) return exportedRun(runOrFile);
+  if (settings.url !== undefined) return (await import('./fetched-run.js')).fetchedRun(settings, runOrFile);
+  const journal = await openReader(settings);
+  const head = await findRun(journal, runOrFile);
+  return storedRun(journal, head, localFiles(settings.data, head.stream));
+}
+
+export async function* allArchives(settings: Settings): AsyncGenerator<Archive, void> {
+  if (settings.url !== undefined) return yield* (await import('./fetched-run.js')).fetchedRuns(settings);
+  const journal = await openReader(settings);
+  for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));
+}
+
+export async function placesRead(settings: Settings, runOrFile: string): Promise<PlacesRead> {
+  const isElsewhere = namesAFile(runOrFile) || settings.url !== undefined;
+  return { source: isElsewhere ? runOrFile : await journalOf(settings), dataFolder: settings.data.path };
+}

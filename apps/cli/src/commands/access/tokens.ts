@@ -1,0 +1,54 @@
+import { type NewToken, TOKEN_NAME, type TokenInfo } from '#contracts/api/access';
+import type { Role } from '#domain/actor';
+import { Refusal } from '#domain/refusals';
+import { route } from '../../client/gateway.js';
+import { journalOf } from '../../client/journal.js';
+import { findServers } from '../../client/servers.js';
+import { Failure } from '#platform/failure';
+import { ago, printList, printResult, tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+interface Tokens {
+  list(): Promise<TokenInfo[]>;
+  add(name: string, role: Role, launch: boolean): Promise<NewToken>;
+  revoke(name: string): Promise<unknown>;
+}
+
+export async function addToken(settings: Settings, name: string, role: Role, launch: boolean): Promise<void> {
+  if (!TOKEN_NAME.test(name)) throw new Failure('usage', "A token's name is 1 to 64 letters, digits and _.@+-.");
+  if (launch && role !== 'operator') throw new Failure('usage', 'Only an operator can have --launch.');
+  const added = await (await tokensOf(settings)).add(name, role, launch);
+  printResult(settings.json, added, added.token);
+  if (!settings.json) tell(`That is the ${role} token of ${name}. It is stored hashed, and cannot be shown again.`);
+}
+
+export async function listTokens(settings: Settings): Promise<void> {
+  printList(settings.json, await (await tokensOf(settings)).list(), 'There are no named tokens.', {
+    NAME: ({ name }) => name,
+    ROLE: ({ role, launch }) => (launch ? `${role}, may launch` : role),
+    ADDED: ({ createdAt }) => ago(createdAt),
+  });
+}
+
+export async function revokeToken(settings: Settings, name: string): Promise<void> {
+  await (await tokensOf(settings)).revoke(name);
+  printResult(settings.json, { name }, `Revoked the token of ${name}.`);
+}
+
+async function tokensOf(settings: Settings): Promise<Tokens> {
+  const [gateway] = findServers(settings);
+  if (gateway) {
+    return {
+      list: () => gateway.get('/api/tokens'),
+      add: (name, role, launch) => gateway.post('/api/tokens', { name, role, launch }),
+      revoke: (name) => gateway.post(route`/api/tokens/${name}/revoke`),
+    };
+  }
+  if ((await journalOf(settings)).includes('://')) {
+    throw new Refusal(
+      'server_unavailable',
+      "A cluster's tokens are kept in NATS. Name one of its gateways with --url.",
+    );
+  }
+  return (await import('../../../../server/src/tokens/tokens-file.js')).offlineKeyring(settings.data);
+}

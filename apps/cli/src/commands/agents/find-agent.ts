@@ -1,0 +1,40 @@
+import type { RunStatus } from '#contracts/messages/projector';
+import { Refusal } from '#domain/refusals';
+import type { AgentView } from '#domain/projections/views/views';
+import type { Settings } from '../../client/settings.js';
+import { type Gateway, route } from '../../client/gateway.js';
+import { askItsServer, listFromAll } from '../../client/servers.js';
+
+export interface AgentName {
+  readonly name: string;
+  readonly run: string | undefined;
+}
+
+export interface FoundAgent {
+  readonly agent: AgentView;
+  readonly gateway: Gateway;
+}
+
+/** Finds an agent by name, in any letter case. The run is needed only when several live runs have that name. */
+export async function findAgent(settings: Settings, { name, run }: AgentName): Promise<FoundAgent> {
+  const known =
+    run === undefined ? await listFromAll<AgentView>(settings, '/api/agents') : await agentsOf(settings, run);
+  const named = known.filter(({ item }) => item.agentId.toLowerCase() === name.toLowerCase());
+  const [found] = named;
+  if (!found) throw new Refusal('agent_unknown');
+  if (named.length > 1) {
+    const runs = named.map(({ item }) => item.runId).join(', ');
+    throw new Refusal(
+      'agent_ambiguous',
+      `Several live runs have an agent of that name: ${runs}. Choose one with --run.`,
+    );
+  }
+  return { agent: found.item, gateway: found.gateway };
+}
+
+function agentsOf(settings: Settings, run: string) {
+  return askItsServer(settings, async (gateway) => {
+    const { agents } = await gateway.get<RunStatus>(route`/api/runs/${run}`);
+    return agents.map((item) => ({ item, gateway }));
+  });
+}

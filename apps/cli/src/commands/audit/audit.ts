@@ -1,0 +1,140 @@
+import type { Entry } from '#domain/projections/audit/entry';
+import { type Stats, TALLIES, Tally } from '#domain/projections/audit/stats';
+import { displayLine } from '#domain/redaction/display';
+import { FileSource } from './file-source.js';
+import { csv, type Format, jsonLine, table } from './formats.js';
+import { newest } from './newest.js';
+import { withRotated } from './relayer-files.js';
+import { describeIssue, type Issue, type Source } from './source.js';
+import { Failure } from '#platform/failure';
+import { paint, printLine, tell } from '../../output/print.js';
+import { streamOut } from '../../output/stream-out.js';
+import type { Settings } from '../../client/settings.js';
+
+const WARNINGS_MAX = 5;
+const ISSUES_MAX = 1_000;
+const LINE_CHARS_MAX = 1_000;
+
+export interface Scope {
+  readonly path?: string;
+  readonly run?: string;
+  readonly rotated: boolean;
+}
+
+export interface Filter {
+  readonly agent?: string;
+  readonly kind?: string;
+}
+
+export async function showAudit(
+  settings: Settings,
+  flags: Scope & Filter & { limit: number; csv?: true },
+): Promise<void> {
+  if (flags.csv && settings.json) throw new Failure('usage', 'Choose one of --csv and --json.');
+  const format: Format = settings.json ? (entries) => entries.map(jsonLine) : flags.csv ? csv() : table();
+  await withSource(settings, flags, async (source) => {
+    const all = matching(source, flags);
+    let shown = 0;
+    for await (const entries of flags.limit > 0 ? [await newest(all, flags.limit, source.inOrder)] : all) {
+      shown += entries.length;
+      await write(format(entries));
+    }
+    if (shown === 0) await write(format([]));
+    if (settings.json) return;
+    if (shown === 0) tell('No entry matches.');
+    else if (shown === flags.limit) tell(`These are the last ${shown}. --limit 0 shows all.`);
+  });
+}
+
+export function showAuditStats(settings: Settings, flags: Scope & Filter): Promise<void> {
+  return withSource(settings, flags, async (source) => {
+    const tally = new Tally();
+    for await (const entries of matching(source, flags)) for (const entry of entries) tally.add(entry);
+    const { stats } = tally;
+    await write(
+      settings.json ? [jsonLine({ path: source.path, ...stats })] : statsInWords(source.path, stats).map(safe),
+    );
+  });
+}
+
+export function verifyAudit(settings: Settings, flags: Scope): Promise<void> {
+  return withSource(settings, flags, async (source) => {
+    const issues: Issue[] = [];
+    let found = 0;
+    const verified = await source.verify((issue) => ++found <= ISSUES_MAX && issues.push(issue));
+    const passed = found === 0;
+    if (!passed) process.exitCode = 1;
+    if (settings.json) {
+      printLine(jsonLine({ path: source.path, ...verified, passed, issues, total_issues: found }));
+      return;
+    }
+
+    await write([...issues.map(describeIssue), ...verified.notes].map(safe));
+    if (found > issues.length) printLine(`There are ${found - issues.length} more issues.`);
+    const { valid_lines: valid, total_lines: total, total_runs: runs } = verified;
+    const counts = `${valid} of ${total} ${flags.path === undefined ? 'events' : 'lines'} are valid`;
+    const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
+    printLine(`${verdict}: ${counts}, in ${runs} ${runs === 1 ? 'run' : 'runs'} of ${safe(source.path)}.`);
+  });
+}
+
+async function withSource(settings: Settings, { path, run, rotated }: Scope, use: (source: Source) => Promise<void>) {
+  if (path === undefined && settings.url !== undefined) {
+    throw new Failure(
+      'usage',
+      '`belay audit` reads the journal itself, not a server. Leave out --url, and run it where the journal is.',
+    );
+  }
+  let source: Source;
+  if (path === undefined) source = await (await import('./journal-source.js')).JournalSource.open(settings, run);
+  else {
+    const files = rotated ? await withRotated(path) : [path];
+    if (files[0] !== path) tell(safe(`Reading the rotated files too, from ${files[0]} on.`));
+    source = await FileSource.open(path, files, run);
+  }
+  try {
+    await use(source);
+  } finally {
+    await source.close();
+  }
+}
+
+/** Goes on past what cannot be read, but then the command fails, since its result is incomplete. */
+async function* matching(source: Source, { agent, kind }: Filter): AsyncGenerator<readonly Entry[]> {
+  let skipped = 0;
+  const warn = (issue: Issue, harmless = false) => {
+    if (!harmless) process.exitCode = 1;
+    if (++skipped <= WARNINGS_MAX) tell(safe(`Skipped ${describeIssue(issue)}`));
+  };
+  const matches = (entry: Entry) =>
+    (kind === undefined || entry.kind === kind) && (agent === undefined || entry.agent_id?.toLowerCase() === agent);
+  for await (const entries of source.entries(warn)) yield entries.filter(matches);
+  if (skipped > WARNINGS_MAX) tell(`Skipped ${skipped - WARNINGS_MAX} more. \`belay audit verify\` lists them.`);
+}
+
+function statsInWords(path: string, stats: Stats): string[] {
+  const row = (label: string, value: string | number | null) => `${label.padEnd(32)} ${value ?? '-'}`;
+  return [
+    row('Journal', path),
+    row('Entries', stats.total_entries),
+    row('Runs', stats.runs_count),
+    row('Sessions', stats.sessions_count),
+    row('Sensitive entries', stats.sensitive_count),
+    row('First', stats.first_timestamp),
+    row('Last', stats.last_timestamp),
+    ...Object.entries(TALLIES).flatMap(([tally, field]) => {
+      const counts = Object.entries(stats[tally as keyof typeof TALLIES]).sort(([, one], [, other]) => other - one);
+      return counts.length > 0
+        ? ['', `Entries by ${field}`, ...counts.map(([name, count]) => row(`  ${name}`, count))]
+        : [];
+    }),
+  ];
+}
+
+function safe(line: string): string {
+  return displayLine(line, LINE_CHARS_MAX);
+}
+
+async function write(lines: readonly string[]): Promise<void> {
+  if (lines.length > 0) await streamOut(`${lines.join('\n')}\n`);
+}

@@ -1,0 +1,41 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { configPath } from '#config/config-file';
+import { jsonSchema } from '#config/schema';
+import { starterConfig } from '#config/starter-config';
+import { describeError, errorCode } from '#platform/errors';
+import { packageFile } from '#platform/package-file';
+import { agentsOnPath } from '../../../../server/src/offline/agent-checks.js';
+import { Failure } from '#platform/failure';
+import { printLine, printResult } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+export function init(settings: Settings, print: boolean): void {
+  const agents = agentsOnPath();
+  const schema = packageFile('deploy/config.schema.json');
+  const text = starterConfig(agents, schema);
+  if (print) return printResult(settings.json, { text, agents }, text.trimEnd());
+
+  const { path } = configPath(settings.config, process.env);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST')
+      throw new Failure('failed', `${path} cannot be written: ${describeError(error)}`);
+    throw new Failure(
+      'config_exists',
+      `${path} exists, and was left as it is. \`belay init --print\` shows a fresh one.`,
+    );
+  }
+  const found = agents.length > 0 ? `for ${agents.join(', ')}` : 'with no agents, since none is on PATH';
+  printResult(
+    settings.json,
+    { path, agents },
+    `Wrote ${path} ${found}.\nTry it: belay policy check 'git status && make'`,
+  );
+}
+
+export function printSchema(): void {
+  printLine(JSON.stringify(jsonSchema()));
+}

@@ -1,0 +1,33 @@
+import { outputsOf } from '#config/outputs';
+import { systemEntropy } from '#platform/system';
+import { describeAttempt, outcomeOf } from '#domain/webhooks/attempt';
+import { testMessage } from '#domain/webhooks/message';
+import { post } from '../../../../server/src/offline/webhook.js';
+import { configOf } from '../../../../server/src/services/server-options.js';
+import { Failure } from '#platform/failure';
+import { printList } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+const NONE = 'No webhook is enabled. Add one under `notifications.webhooks` in the config.';
+
+/** One try for each webhook, whatever its severity. Resolves to whether all of them took it. */
+export async function testWebhooks(settings: Settings): Promise<boolean> {
+  const { webhooks, publicUrl } = outputsOf(configOf(settings));
+  if (webhooks.length === 0) throw new Failure('no_webhooks', NONE);
+  const base = publicUrl ?? settings.data.servers()[0]?.url;
+  const message = testMessage(systemEntropy.uuid(), new Date().toISOString(), base);
+  const results = await Promise.all(
+    webhooks.map(async (webhook) => {
+      const attempt = await post(webhook, message);
+      const { name, format } = webhook;
+      return { webhook: name, format, outcome: outcomeOf(attempt), detail: describeAttempt(attempt) };
+    }),
+  );
+  printList(settings.json, results, NONE, {
+    WEBHOOK: ({ webhook }) => webhook,
+    FORMAT: ({ format }) => format,
+    OUTCOME: ({ outcome }) => outcome,
+    DETAIL: ({ detail }) => detail,
+  });
+  return results.every(({ outcome }) => outcome === 'sent');
+}

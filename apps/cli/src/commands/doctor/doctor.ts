@@ -1,0 +1,113 @@
+import { statSync } from 'node:fs';
+import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
+import { findConfigFile } from '#config/config-file';
+import { readConfig } from '#config/read-config';
+import type { InstallationReport } from '#contracts/messages/health';
+import { describeError } from '#platform/errors';
+import { displayText } from '#domain/redaction/display';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import type { AgentView } from '#domain/projections/views/views';
+import { inspectJournal } from '#journal/open';
+import { journalOf } from '../../client/journal.js';
+import { callerEnvironment } from '../../client/launch-body.js';
+import { findServers } from '../../client/servers.js';
+import { type Finding, journalFindings } from './check-result.js';
+import { judgeInstallation } from './installation.js';
+import { agentsOnPath, launchWarnings } from '../../../../server/src/offline/agent-checks.js';
+import { remarksOn } from '../../output/agent-status.js';
+import { paint, printResult } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
+
+const warnings = (messages: readonly string[]) => messages.map((message): Finding => ['warning', message]);
+
+/** Checks the installation and changes nothing. Resolves to whether no check failed. */
+export async function doctor(settings: Settings): Promise<boolean> {
+  const redactor = new Redactor(secretsIn(callerEnvironment()));
+  let ok = true;
+  const run = async (check: string, find: () => Finding[] | Promise<Finding[]>) => {
+    const findings = await Promise.resolve()
+      .then(find)
+      .catch((error: unknown): Finding[] => [['failed', describeError(error)]]);
+    for (const [status, text] of findings) {
+      const message = displayText(redactor.redact(text), 2000);
+      printResult(
+        settings.json,
+        { check, status, message },
+        `${paint(COLOURS[status], status.padEnd(7))}  ${check}: ${message}`,
+      );
+      ok &&= status !== 'failed';
+    }
+  };
+
+  // A gateway speaks for its whole installation, of which this machine's config and folder are no part.
+  const [gateway] = settings.url === undefined ? [] : findServers(settings);
+  if (gateway) {
+    const report = gateway.get<InstallationReport>('/api/installation');
+    const checks = await report.then(
+      (found) => judgeInstallation(found, Date.now()),
+      (error: unknown): Record<string, Finding[]> => ({ gateway: [['failed', describeError(error)]] }),
+    );
+    for (const [check, findings] of Object.entries(checks)) await run(check, () => findings);
+    if (
+      await report.then(
+        ({ liveRuns }) => liveRuns !== null,
+        () => false,
+      )
+    )
+      await run('agents', () => checkServers(settings));
+    return ok;
+  }
+
+  let config: Config = DEFAULT_CONFIG;
+  await run('config', () => {
+    const file = findConfigFile(settings.config, process.env);
+    if (!file) return [['ok', 'There is none, so every prompt is asked. `belay init` writes one.']];
+    config = readConfig(file.text, file.path);
+    return [['ok', `${file.path} loads. Rules: ${config.policy.rules.length}.`], ...warnings(config.notices)];
+  });
+  await run('data folder', () => checkFolder(settings));
+  await run('journal', async () => journalFindings(await inspectJournal(await journalOf(settings))));
+  await run('servers', () => checkServers(settings));
+  const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
+  const found = unconfigured.map((name) => ({
+    id: name,
+    name,
+    argv: [name],
+    adapter: name,
+    cwd: undefined,
+    env: {},
+    labels: [],
+  }));
+  for (const agent of [...config.agents, ...found]) await run(`agent ${agent.id}`, () => checkAgent(agent));
+  return ok;
+}
+
+function checkFolder({ data: { path } }: Settings): Finding[] {
+  const folder = statSync(path, { throwIfNoEntry: false });
+  if (!folder) return [['ok', `${path} will be created on first use.`]];
+  if (!folder.isDirectory()) return [['failed', `${path} is not a folder. Choose another with --data.`]];
+  return [
+    (folder.mode & 0o077) === 0
+      ? ['ok', `${path} is private.`]
+      : ['warning', `Others can list ${path}. Run "chmod 700" on it.`],
+  ];
+}
+
+async function checkServers(settings: Settings): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const gateway of findServers(settings)) {
+    const agents = await gateway.get<AgentView[]>('/api/agents');
+    findings.push(
+      ['ok', `${gateway.url} answers. Agents in live runs: ${agents.length}.`],
+      ...warnings([...new Set(agents.flatMap(remarksOn))]),
+    );
+  }
+  return findings.length > 0 ? findings : [['ok', 'None is running. `belay run` starts one when it needs it.']];
+}
+
+async function checkAgent({ adapter, argv, cwd = process.cwd(), env }: AgentConfig): Promise<Finding[]> {
+  const found = await launchWarnings({ adapter, argv, cwd, env: { ...callerEnvironment(), ...env } });
+  return found.length > 0 ? warnings(found) : [['ok', `It can be launched, and is read by the ${adapter} adapter.`]];
+}

@@ -1,0 +1,27 @@
+import { exportLines } from '#archive/export-lines';
+import { displayLine } from '#domain/redaction/display';
+import { openArchive, placesRead } from '../../client/archive/open-archive.js';
+import { tell } from '../../output/print.js';
+import { Progress } from '../../output/progress.js';
+import { reportWritten, writeWhole } from '../../output/whole-file.js';
+import type { Settings } from '../../client/settings.js';
+
+export async function exportRun(settings: Settings, run: string, file: string): Promise<void> {
+  const archive = await openArchive(settings, run);
+  const written = { runId: archive.runId, file, events: 0, recordings: 0 };
+  const progress = new Progress(`Exporting ${archive.runId}`, archive.size);
+  const lines = exportLines(archive, {
+    wrote(what, count) {
+      written[what] += count;
+      progress.update(written.events);
+    },
+    warn: (message) => tell(displayLine(message, 400)),
+  });
+  const target = await writeWhole(file, lines, await placesRead(settings, run)).finally(() => progress.end());
+  reportWritten(
+    target,
+    settings.json,
+    written,
+    `Wrote run ${written.runId} to ${target.name}: ${written.events} events, and recordings: ${written.recordings}.`,
+  );
+}

@@ -1,0 +1,85 @@
+import { type Archive, foldArchive, type Visit } from '#archive/archive';
+import { DeliveryStories } from '#domain/projections/history/deliveries';
+import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/projections/history/timeline';
+import { displayLine } from '#domain/redaction/display';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { Run } from '#domain/run/model/state';
+import { describeStatus } from '#domain/projections/views/describe-status';
+import { runSnapshot } from '#domain/projections/views/views';
+import { openArchive } from '../../client/archive/open-archive.js';
+import { screenOf } from '../../client/archive/screen-of.js';
+import { Failure } from '#platform/failure';
+import { paint, printJson, printLine, printTable } from '../../output/print.js';
+import { Progress } from '../../output/progress.js';
+import { promptCard } from '../../output/prompt-card.js';
+import type { Settings } from '../../client/settings.js';
+
+export type Moment = { readonly seq: number } | { readonly time: number } | { readonly afterStartMs: number };
+
+export interface ReplayOptions {
+  readonly at?: Moment;
+  readonly screen?: string;
+}
+
+const COLOURS = { plain: undefined, asks: 'yellow', allowed: 'green', denied: 'red', trouble: 'bold' } as const;
+
+/** Tells a run as a timeline, or shows it as it stood at one moment. It only folds events, and causes nothing. */
+export async function replayRun(settings: Settings, runOrFile: string, { at, screen }: ReplayOptions): Promise<void> {
+  const archive = await openArchive(settings, runOrFile);
+  if (!settings.json && at === undefined && screen === undefined) return printTimeline(archive);
+
+  const stories = new DeliveryStories(() => settings.json);
+  const { run, time } = await foldTo(archive, at, (event, _before, after) => stories.take(event, after));
+  const text =
+    screen === undefined ? undefined : await screenOf(archive, run, screen, at === undefined ? Infinity : time);
+  const snapshot = runSnapshot(run);
+  if (settings.json)
+    printJson({ ...snapshot, at: new Date(time).toISOString(), deliveries: stories.all, screen: text });
+  else if (text !== undefined) printLine(text);
+  else {
+    printLine(`Run ${run.id} at event ${run.seq}, ${new Date(time).toISOString()}: ${snapshot.status}\n`);
+    printTable(snapshot.agents, {
+      AGENT: ({ agentId }) => agentId,
+      STATUS: describeStatus,
+      HAND: ({ holder }) => holder ?? '',
+    });
+    for (const prompt of snapshot.pending) printLine(`\n${promptCard(prompt, { answerable: false })}`);
+  }
+}
+
+async function printTimeline(archive: Archive): Promise<void> {
+  await foldArchive(archive, (event, before, run) => {
+    if (!before) printLine(paint('dim', `Run ${run.id}, begun ${event.at}`));
+    const entry = timelineEntry(event, before);
+    if (entry) printLine(timelineLine(entry, run));
+  });
+}
+
+export function timelineLine({ seq, at, agentId, tone, text }: TimelineEntry, { startedAt, sessions }: Run): string {
+  const when = `${String(seq).padStart(4)}  ${`+${durationInWords(Date.parse(at) - startedAt)}`.padStart(12)}`;
+  return `${paint('dim', when)}  ${agentId !== null && sessions.length > 1 ? `${displayLine(agentId, 100)}: ` : ''}${toned(tone, text)}`;
+}
+
+function toned(tone: Tone, text: string): string {
+  const colour = COLOURS[tone];
+  return colour ? paint(colour, text) : text;
+}
+
+async function foldTo(archive: Archive, at: Moment | undefined, visit: Visit): Promise<{ run: Run; time: number }> {
+  let wanted = at && 'time' in at ? at.time : undefined;
+  let last = '';
+  const isPast = (event: Envelope) => {
+    if (at && 'afterStartMs' in at) wanted ??= Date.parse(event.at) + at.afterStartMs;
+    return at && 'seq' in at ? event.seq > at.seq : wanted !== undefined && Date.parse(event.at) > wanted;
+  };
+  const progress = new Progress(`Replaying ${archive.runId}`, archive.size);
+  const track: Visit = (event, before, after) => {
+    last = event.at;
+    if (event.seq % 1000 === 0) progress.update(event.seq);
+    visit(event, before, after);
+  };
+  const run = await foldArchive(archive, track, isPast).finally(() => progress.end());
+  if (at && 'seq' in at && run.seq < at.seq)
+    throw new Failure('past_the_run', `Run ${run.id} has only ${run.seq} events.`);
+  return { run, time: wanted ?? Date.parse(last) };
+}

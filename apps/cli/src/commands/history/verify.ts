@@ -1,0 +1,60 @@
+import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
+import { displayLine } from '#domain/redaction/display';
+import type { ChainEnd } from '#journal';
+import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
+import { paint, printResult } from '../../output/print.js';
+import { Progress } from '../../output/progress.js';
+import { expectedSealOf, readPublicKey } from '#archive/seal-key';
+import type { Settings } from '../../client/settings.js';
+
+export interface VerifyOptions {
+  readonly key?: string;
+  readonly head?: ChainEnd;
+}
+
+/** Resolves to whether every run verified. */
+export async function verify(
+  settings: Settings,
+  runOrFile: string | undefined,
+  { key, head }: VerifyOptions,
+): Promise<boolean> {
+  const expected = { key: keyToExpect(settings, runOrFile, key), head };
+  let ok = true;
+  for await (const archive of runOrFile === undefined
+    ? allArchives(settings)
+    : [await openArchive(settings, runOrFile)]) {
+    const progress = new Progress(`Verifying ${archive.runId}`, archive.size);
+    const report = await verifyRun(archive, expected, progress.update).finally(() => progress.end());
+    printResult(settings.json, report, inWords(report));
+    ok &&= report.ok;
+  }
+  return ok;
+}
+
+/** The data folder's own runs must carry its seal. An export or another server's run may have come from anywhere. */
+function keyToExpect(
+  { data, url }: Settings,
+  runOrFile: string | undefined,
+  key: string | undefined,
+): Expectations['key'] {
+  if (key !== undefined)
+    return { value: readPublicKey(key), required: runOrFile === undefined ? 'if_sealed' : 'always' };
+  const own = expectedSealOf(data);
+  const required = url !== undefined || (runOrFile !== undefined && namesAFile(runOrFile)) ? 'never' : 'if_sealed';
+  return own === undefined ? undefined : { value: own, required };
+}
+
+function inWords({ runId, ok, events, head, sealedBy, keyTrusted, recordings, problems, notes }: Report): string {
+  const seal = sealedBy === null ? [] : [`  sealed by ${sealedBy}${keyTrusted ? ', a trusted key' : ''}`];
+  const verdict = ok
+    ? [
+        `${runId}  ${sealedBy === null ? paint('yellow', 'ok, unsealed') : paint('green', 'ok')}: ${events} events, ${recordings} recording${recordings === 1 ? '' : 's'}`,
+        `  head ${head.seq}:${head.hash}`,
+        ...seal,
+      ]
+    : [
+        `${runId}  ${paint('red', 'FAILED')}`,
+        ...problems.map(({ seq, code, message }) => `  event ${seq}: ${code}: ${displayLine(message, 400)}`),
+      ];
+  return [...verdict, ...notes.map((note) => `  ${displayLine(note, 400)}`)].join('\n');
+}

@@ -1,0 +1,116 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Archive } from '#archive/archive';
+import { exportLines } from '#archive/export-lines';
+import { asText, summaryOf } from '#archive/summary';
+import type { RunStatus } from '#contracts/messages/projector';
+import { describeError } from '#platform/errors';
+import { displayLine } from '#domain/redaction/display';
+import { fetchRun } from '../../client/archive/fetched-run.js';
+import { openArchive, placesRead } from '../../client/archive/open-archive.js';
+import { type Gateway, route } from '../../client/gateway.js';
+import { Failure } from '#platform/failure';
+import { describeFailure } from '../../output/report-failure.js';
+import { tell } from '../../output/print.js';
+import { refuseIfRead, writeWhole } from '../../output/whole-file.js';
+import type { Settings } from '../../client/settings.js';
+
+/** A run ends a moment after its agent, once what that left running is gone. */
+const ENDS_WITHIN_MS = 5000;
+const POLL_MS = 50;
+
+export interface ReportFiles {
+  readonly export?: string | undefined;
+  readonly summary?: string | undefined;
+}
+
+export type JobOutcome = { readonly exitCode: number; readonly cancelledBy?: string } | { readonly error: unknown };
+
+/** The files that a job leaves behind, however it ends. */
+export class JobReport {
+  private constructor(
+    private readonly settings: Settings,
+    private readonly files: ReportFiles,
+  ) {}
+
+  /** A path that will not do is refused now, and not after an hour's work. */
+  static async prepare(settings: Settings, files: ReportFiles): Promise<JobReport> {
+    const given = [files.export, files.summary].filter((file) => file !== undefined);
+    if (new Set(given.map((file) => resolve(file))).size < given.length)
+      throw new Failure('usage', '--export and --summary need a file each.');
+    for (const file of given) {
+      checkWritable(file);
+      refuseIfRead(file, await placesRead(settings, 'last'));
+    }
+    return new JobReport(settings, files);
+  }
+
+  /** Never throws: it tells what could not be written, and resolves to whether all was. */
+  async write(outcome: JobOutcome, run: { runId: string; gateway: Gateway } | undefined): Promise<boolean> {
+    const { files } = this;
+    const archive = run ? this.read(run.runId, run.gateway) : Promise.reject(new Error('the agent was not started'));
+    const written = await Promise.all([
+      attempt(files.export, async (file) => this.export(file, await archive)),
+      attempt(files.summary, async (file) => {
+        const words = await inWords(outcome);
+        const summary = await archive
+          .then((found) => summaryOf(found, words))
+          .catch((error: unknown) => {
+            const why = run ? ` Its journal cannot be read: ${asText(describeError(error))}` : '';
+            return `### Belay run ${run?.runId ?? 'not started'}\n\n${words}${why}\n`;
+          });
+        await appendFile(file, `\n${summary}`);
+      }),
+    ]);
+    return written.every(Boolean);
+  }
+
+  private async read(runId: string, gateway: Gateway): Promise<Archive> {
+    try {
+      const status = () => gateway.get<RunStatus>(route`/api/runs/${runId}`);
+      for (const giveUpAt = Date.now() + ENDS_WITHIN_MS; Date.now() < giveUpAt && (await status()).status !== 'ended';)
+        await sleep(POLL_MS);
+      return await fetchRun(gateway, runId);
+    } catch (error) {
+      if (this.settings.url !== undefined) throw error;
+      // A background server leaves with its last run.
+      return openArchive(this.settings, runId);
+    }
+  }
+
+  private async export(file: string, archive: Archive): Promise<void> {
+    const lines = exportLines(archive, { wrote: () => undefined, warn: (message) => tell(displayLine(message, 400)) });
+    await writeWhole(file, lines, await placesRead(this.settings, archive.runId));
+  }
+}
+
+function checkWritable(file: string): void {
+  try {
+    if (file === '' || file === '-') throw new Error('it names no file');
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
+    accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
+  } catch (error) {
+    throw new Failure('usage', `"${file}" cannot be written (${describeError(error)}). Choose another place.`);
+  }
+}
+
+async function attempt(file: string | undefined, write: (file: string) => Promise<void>): Promise<boolean> {
+  try {
+    if (file !== undefined) await write(file);
+    return true;
+  } catch (error) {
+    tell(`${file ?? ''} was not written: ${(await describeFailure(error)).message}`);
+    return false;
+  }
+}
+
+async function inWords(outcome: JobOutcome): Promise<string> {
+  if ('error' in outcome) {
+    const { code, message } = await describeFailure(outcome.error);
+    return `**Failed:** ${asText(`${code}: ${message}`)}`;
+  }
+  if (outcome.cancelledBy !== undefined) return `**Cancelled** by ${outcome.cancelledBy}.`;
+  return outcome.exitCode === 0 ? '**Exit code 0.**' : `**Failed** with exit code ${outcome.exitCode}.`;
+}

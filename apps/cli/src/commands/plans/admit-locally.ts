@@ -1,0 +1,32 @@
+import { findRepositoryConfig } from '#config/config-file';
+import { tightenPlanLimits } from '#config/repository-config';
+import { readPlan } from '#config/plans/read-plan';
+import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
+import type { AdmittedPlan } from '#domain/run/model/plan';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import { configOf } from '../../../../server/src/services/server-options.js';
+import { tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+import type { PlanFile } from './saved-plans.js';
+
+/** Reads a plan as the server will, so that a bad one starts nothing. Another server's limits and agents are left to it. */
+export function admitLocally(
+  settings: Settings,
+  file: PlanFile,
+  params: Readonly<Record<string, string>>,
+  cwd = process.cwd(),
+): { plan: AdmittedPlan; redactor: Redactor } {
+  const config = configOf(settings);
+  const own = settings.url === undefined ? tightenPlanLimits(findRepositoryConfig(cwd), config.plans) : undefined;
+  const context = own
+    ? { limits: own.limits, agents: config.agents }
+    : { limits: { ...DEFAULT_PLAN_LIMITS, size: 'unrestricted' as const }, agents: undefined };
+  const redactor = new Redactor([...config.secrets, ...secretsIn(process.env), ...secretsIn(params)]);
+  try {
+    return { plan: readPlan(file, { ...context, params }), redactor };
+  } catch (error) {
+    // A limit that was ignored may be the reason, and no server will be asked to say so.
+    own?.notices.forEach(tell);
+    throw error;
+  }
+}

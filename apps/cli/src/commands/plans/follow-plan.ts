@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunStatus } from '#contracts/messages/projector';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import { Refusal } from '#domain/refusals';
+import type { PromptView } from '#domain/projections/views/views';
+import { type Gateway, route } from '../../client/gateway.js';
+import { openHistory } from '../../client/history.js';
+import { promptNotice } from '../../client/waiting-notices.js';
+import { remarksOn } from '../../output/agent-status.js';
+import { tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+import { Board } from './progress-board.js';
+import { workersInWords } from './plan-report.js';
+
+const POLL_MS = 200;
+/** A service that restarts is no reason to give up on a plan, which goes on without us. */
+const UNREACHABLE_MS = 60_000;
+
+export interface Followed {
+  readonly gateway: Gateway;
+  readonly runId: string;
+  /** The plan is ended once its journal has been down for longer than this, or than its wall. Never, unless set. */
+  readonly outageMsMax?: number;
+}
+
+/** Shows a plan's progress on stderr until it ends. */
+export async function followPlan(settings: Settings, followed: Followed): Promise<PlanView> {
+  const { gateway, runId, outageMsMax } = followed;
+  const board = new Board();
+  const told = new Set<string>();
+  const tellOnce = (message: string, key = message) => {
+    if (!told.has(key)) board.above(() => tell(message));
+    told.add(key);
+  };
+  for (let soundAt = Date.now(); ;) {
+    const plan = await planNow(settings, followed);
+    tellOnce(`Run ${runId}, with ${workersInWords(plan.budget)}.`);
+    board.show(plan);
+    const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
+    for (const remark of status?.agents.flatMap(remarksOn) ?? []) tellOnce(remark);
+    if (plan.status !== 'not_finished') {
+      board.above(() => undefined);
+      return plan;
+    }
+    const asks = plan.tasks.some((task) => task.status === 'waiting');
+    const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
+    for (const prompt of prompts.filter((each) => each.runId === runId && !told.has(each.id))) {
+      tellOnce(await promptNotice(settings, gateway, prompt), prompt.id);
+    }
+    // Without its journal the supervisor keeps no limit, and a job would wait for ever.
+    if (status?.agents[0]?.frozenBy !== 'audit_unavailable') soundAt = Date.now();
+    else if (outageMsMax !== undefined && Date.now() - soundAt > Math.min(outageMsMax, plan.budget.wallMs)) {
+      await gateway.post(route`/api/runs/${runId}/end`);
+      throw new Refusal(
+        'audit_unavailable',
+        "The journal was down for longer than --prompt-timeout or the plan's wall, so the plan was stopped.",
+      );
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+async function planNow(settings: Settings, { gateway, runId }: Followed): Promise<PlanView> {
+  for (const giveUpAt = Date.now() + UNREACHABLE_MS; ;) {
+    try {
+      return await gateway.get<PlanView>(route`/api/runs/${runId}/plan`);
+    } catch (error) {
+      if (Refusal.from(error)?.code === 'projector_unavailable' && Date.now() < giveUpAt) {
+        await sleep(POLL_MS);
+        continue;
+      }
+      // A background server leaves with its last run, which may be before we have seen how that ended.
+      const stored = settings.url === undefined ? await (await openHistory(settings)).plan({ run: runId }) : undefined;
+      if (!stored || stored.status === 'not_finished') throw error;
+      return stored;
+    }
+  }
+}

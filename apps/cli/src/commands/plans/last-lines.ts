@@ -1,0 +1,31 @@
+import { foldArchive } from '#archive/archive';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import { displayLine } from '#domain/redaction/display';
+import { openArchive } from '../../client/archive/open-archive.js';
+import { screenOf } from '../../client/archive/screen-of.js';
+import { MARGIN } from '../../output/prompt-card.js';
+import type { Settings } from '../../client/settings.js';
+
+const LINES = 15;
+const LINE_CHARS = 400;
+
+/**
+ * How the screen of each failed task ended, from its redacted recording. Empty where that cannot be read. Each line
+ * is quoted, so that none can pass for a command to the job's runner.
+ */
+export async function lastLinesOfFailed(settings: Settings, { runId, tasks }: PlanView): Promise<string> {
+  const failed = tasks.filter(({ status }) => status === 'failed');
+  const archive = failed.length > 0 ? await openArchive(settings, runId).catch(() => undefined) : undefined;
+  const run = archive && (await foldArchive(archive, () => undefined).catch(() => undefined));
+  if (!archive || !run) return '';
+  const sections = [];
+  for (const { id } of failed) {
+    const screen = (await screenOf(archive, run, id, Infinity).catch(() => '')).trimEnd();
+    const lines = screen
+      .split('\n')
+      .slice(-LINES)
+      .map((line) => (MARGIN + displayLine(line, LINE_CHARS)).trimEnd());
+    if (screen) sections.push([`The last lines of ${id}:`, ...lines].join('\n'));
+  }
+  return sections.join('\n\n');
+}

@@ -1,0 +1,79 @@
+import { durationInWords } from '#domain/projections/history/timeline';
+import { commandLine } from '#domain/launch';
+import { reasonInWords, statusInWords } from '#domain/run/plans/reason-words';
+import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
+import { displayLine } from '#domain/redaction/display';
+import { paint } from '../../output/print.js';
+
+const PATH_CHARS = 1000;
+const COLOURS: Partial<Record<TaskView['status'], Parameters<typeof paint>[0]>> = {
+  succeeded: 'green',
+  failed: 'red',
+  waiting: 'yellow',
+  running: 'bold',
+};
+
+/** Skips and cancellations are not errors, so only a failure is red. */
+export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] = tasks): string[] {
+  const width = Math.max(...all.map(({ id }) => id.length));
+  const stateWidth = Math.max('succeeded'.length, ...tasks.map(({ status }) => statusInWords(status).length));
+  return tasks.map((task) => {
+    const { id, status, attempts, durationMs, since } = task;
+    const tookMs = durationMs + (since === null ? 0 : Date.now() - Date.parse(since));
+    const details = [
+      attempts > 0 && durationInWords(tookMs),
+      attempts > 1 && `attempt ${attempts}`,
+      reasonInWords(task),
+    ];
+    const state = paint(COLOURS[status] ?? 'dim', statusInWords(status).padEnd(stateWidth));
+    return `  ${id.padEnd(width)}  ${state}  ${details.filter(Boolean).join(', ')}`.trimEnd();
+  });
+}
+
+export function planReport(plan: PlanView): string {
+  const { runId, name, status, paused, tasks, cutByBudget, isolation, outputs } = plan;
+  const succeeded = tasks.filter((task) => task.status === 'succeeded').length;
+  const verdict = status === 'not_finished' ? `not finished${paused ? ', and paused' : ''}` : status;
+  const failed = tasks.find((task) => task.status === 'failed' && task.reason !== 'launch_failed');
+  const shown = (path: string) => displayLine(commandLine([path]), PATH_CHARS);
+  return [
+    `Plan ${name} (run ${runId}): ${paint(status === 'completed' ? 'green' : 'bold', verdict)}. ${succeeded} of ${tasks.length} task${tasks.length === 1 ? '' : 's'} succeeded.`,
+    ...(cutByBudget.length > 0
+      ? [paint('yellow', `The budget cut short or never started: ${cutByBudget.join(', ')}`)]
+      : []),
+    '',
+    ...taskLines(tasks),
+    '',
+    ...timesOf(plan),
+    ...(isolation?.tree ? [`Worktree: ${shown(isolation.tree)}`] : []),
+    ...(outputs && tasks.some(({ hasOutput }) => hasOutput) ? [`Outputs: ${shown(outputs)}`] : []),
+    ...(failed ? [`See why: belay replay ${runId} --screen ${failed.id}`] : []),
+    ...(status === 'completed' || status === 'not_finished' ? [] : [`Run what is left: belay plan resume ${runId}`]),
+  ]
+    .join('\n')
+    .trimEnd();
+}
+
+function timesOf({
+  elapsedMs,
+  sequentialMs,
+  criticalPath,
+  criticalPathMs,
+  speedUpCeiling,
+  budget,
+}: PlanView): string[] {
+  if (elapsedMs === null) return [];
+  const elapsed = `Took ${durationInWords(elapsedMs)} with ${workersInWords(budget)}.`;
+  if (speedUpCeiling === null) return [elapsed];
+  const path = `critical path ${durationInWords(criticalPathMs)} (${criticalPath.join(' → ')})`;
+  return [
+    elapsed,
+    `All tasks ${durationInWords(sequentialMs)}, ${path}: at best ${speedUpCeiling.toFixed(2)}× faster than one worker.`,
+  ];
+}
+
+export function workersInWords({ workers, requestedWorkers }: PlanView['budget']): string {
+  const capped =
+    workers < requestedWorkers ? ` (${requestedWorkers} were asked for, and the runner has too few cores)` : '';
+  return `${workers} worker${workers === 1 ? '' : 's'}${capped}`;
+}

@@ -1,0 +1,125 @@
+import { hashOf, paramsOf } from '#config/plans/read-plan';
+import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
+import type { Receipt } from '#contracts/messages/supervisor';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import { Refusal } from '#domain/refusals';
+import { route } from '../../client/gateway.js';
+import { openHistory } from '../../client/history.js';
+import { askItsServer } from '../../client/servers.js';
+import { Failure } from '#platform/failure';
+import { printList, printResult } from '../../output/print.js';
+import { admitLocally } from './admit-locally.js';
+import { followPlan } from './follow-plan.js';
+import { lastLinesOfFailed } from './last-lines.js';
+import { planCard } from './plan-card.js';
+import { planReport } from './plan-report.js';
+import { findPlan, PLAN_NAME, requirePlan, savedPlans, savePlan } from './saved-plans.js';
+import type { Settings } from '../../client/settings.js';
+
+const DID_NOT_COMPLETE = 4;
+
+export function exitCodeOf({ status }: PlanView): number {
+  return status === 'completed' ? 0 : DID_NOT_COMPLETE;
+}
+
+export async function printPlan(settings: Settings, plan: PlanView): Promise<void> {
+  const lastLines = await lastLinesOfFailed(settings, plan);
+  if (settings.json && lastLines) process.stderr.write(`${lastLines}\n`);
+  printResult(settings.json, plan, [lastLines, planReport(plan)].filter(Boolean).join('\n\n'));
+}
+
+/** A run's report, or the card of a plan that has not run. Resolves to the exit code. */
+export async function showPlan(
+  settings: Settings,
+  runOrPlan: string,
+  params: Readonly<Record<string, string>>,
+  follow: boolean,
+): Promise<number> {
+  const file = namedPlan(runOrPlan);
+  if (file && !follow) {
+    const { plan, redactor } = admitLocally(settings, file, params);
+    const tasks = plan.tasks.map(({ id, dependsOn, needs, grants }) => ({ id, dependsOn, needs, grants }));
+    const card = planCard(plan, { path: file.path, detached: false, redactor, whole: true });
+    printResult(
+      settings.json,
+      { name: plan.name, source: file.path, hash: hashOf(plan), budget: plan.budget, tasks },
+      card,
+    );
+    return 0;
+  }
+  const plan = await earlierRun(settings, runOrPlan);
+  const { runId } = plan;
+  const ended =
+    follow && plan.status === 'not_finished'
+      ? await askItsServer(settings, async (gateway) => {
+          await gateway.get(route`/api/runs/${runId}`);
+          return followPlan(settings, { gateway, runId });
+        })
+      : plan;
+  await printPlan(settings, ended);
+  return follow ? exitCodeOf(ended) : 0;
+}
+
+/** The run that is named, or the latest of the plan that is named. Here `last` is the last run of any plan. */
+export async function earlierRun(settings: Settings, runOrPlan: string): Promise<PlanView> {
+  const history = await openHistory(settings);
+  const file = namedPlan(runOrPlan);
+  if (!file && runOrPlan !== 'last') return history.plan({ run: runOrPlan });
+  for (const { runId } of (await history.runs({ limit: PAGE_ITEMS_MAX })).filter(({ plan }) => plan)) {
+    const plan = await history.plan({ run: runId });
+    if (!file || (plan.source === file.path && plan.cwd === process.cwd())) return plan;
+  }
+  throw new Refusal(
+    'run_unknown',
+    `${file ? `${file.path} has not been run in this folder` : 'No plan has been run yet'}. Start it with \`belay plan run\`.`,
+  );
+}
+
+export async function controlPlan(
+  settings: Settings,
+  runOrPlan: string,
+  action: 'pause' | 'unpause' | 'stop',
+): Promise<void> {
+  const { runId, status } = await earlierRun(settings, runOrPlan);
+  if (status !== 'not_finished') throw new Refusal('run_stale', `Run ${runId} has ended already (${status}).`);
+  const receipt = await askItsServer(settings, (gateway) =>
+    gateway.post<Receipt>(route`/api/runs/${runId}/${action === 'stop' ? 'end' : action}`),
+  );
+  const words = {
+    pause: `Paused run ${runId}. No new task starts, and those that are running carry on.`,
+    unpause: `Run ${runId} goes on.`,
+    stop: `Stopped run ${runId}. Its running and waiting tasks are cancelled.`,
+  }[action];
+  printResult(settings.json, { ...receipt, message: words }, words);
+}
+
+export function listPlans(settings: Settings): void {
+  printList(settings.json, savedPlans(), 'No plan is saved.', {
+    NAME: ({ name }) => name,
+    STORE: ({ store, shadowed }) => (shadowed ? `${store} (shadowed)` : store),
+    FILE: ({ path }) => path,
+  });
+}
+
+/** It is admitted now with stand-ins for its parameters, and again whenever it is run. */
+export function savePlanFile(
+  settings: Settings,
+  file: string,
+  options: { name?: string; user?: boolean; replace?: boolean },
+): void {
+  const found = requirePlan(file);
+  const { plan } = admitLocally(settings, found, Object.fromEntries(paramsOf(found).map((name) => [name, name])));
+  const name = options.name ?? plan.name;
+  if (!PLAN_NAME.test(name) || name === 'last')
+    throw new Failure(
+      'usage',
+      'A saved plan has a name of 1 to 64 letters, digits, _ and -, other than "last". Give one with --name.',
+    );
+  const saved = savePlan(name, found.text, options.user ? 'user' : 'project', options.replace ?? false);
+  printResult(settings.json, { name, path: saved }, `Saved ${saved}. Run it with: belay plan run ${name}`);
+}
+
+function namedPlan(runOrPlan: string) {
+  if (runOrPlan === 'last') return undefined;
+  return PLAN_NAME.test(runOrPlan) ? findPlan(runOrPlan) : requirePlan(runOrPlan);
+}

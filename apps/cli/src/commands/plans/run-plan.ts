@@ -1,0 +1,184 @@
+import { createInterface } from 'node:readline/promises';
+import type { Launched, PlanBody } from '#contracts/api/http';
+import { hashOf, paramsOf } from '#config/plans/read-plan';
+import { planWrites } from '#domain/run/plans/grants';
+import type { PlanView } from '#domain/projections/views/plan-view';
+import { Refusal } from '#domain/refusals';
+import { route } from '../../client/gateway.js';
+import { launchBody } from '../../client/launch-body.js';
+import { cancelOnSignals } from '../job/cancellation.js';
+import { finishJob, prepareReport, type Started } from '../job/job.js';
+import type { JobOutcome, ReportFiles } from '../job/report.js';
+import { type ChosenServer, launchOnServer } from '../../client/choose-server.js';
+import { Failure } from '#platform/failure';
+import { printResult, tell } from '../../output/print.js';
+import { admitLocally } from './admit-locally.js';
+import { followPlan } from './follow-plan.js';
+import { planCard } from './plan-card.js';
+import { type PlanFile, planOfRun, requirePlan } from './saved-plans.js';
+import type { Settings } from '../../client/settings.js';
+import { earlierRun, exitCodeOf, printPlan } from './plans.js';
+
+const INTERRUPTED = 130;
+
+export interface PlanOptions {
+  readonly params: Readonly<Record<string, string>>;
+  readonly yes: boolean;
+  readonly detach: boolean;
+  readonly promptTimeoutMs: number | undefined;
+  readonly files: ReportFiles;
+}
+
+interface Job extends PlanOptions {
+  readonly cancelled: AbortSignal;
+}
+
+interface Submission {
+  readonly file: PlanFile;
+  readonly params: PlanOptions['params'];
+  readonly place: Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'>;
+}
+
+/** Resolves to the exit code. */
+export function runPlan(settings: Settings, fileOrName: string, options: PlanOptions): Promise<number> {
+  return runJob(settings, options, () => ({
+    file: requirePlan(fileOrName),
+    params: options.params,
+    place: { cwd: process.cwd() },
+  }));
+}
+
+/** The plan's file is read again, so that what was changed in it since runs again too. */
+export function runPlanAgain(
+  settings: Settings,
+  how: 'resumes' | 'restarts',
+  runOrPlan: string,
+  options: PlanOptions,
+): Promise<number> {
+  return runJob(settings, options, async () => {
+    const earlier = await earlierRun(settings, runOrPlan);
+    const file = planOfRun(earlier);
+    const params = { ...inheritedParams(earlier, file, options.params), ...options.params };
+    return { file, params, place: { cwd: earlier.cwd, [how]: earlier.runId } };
+  });
+}
+
+/** Those that the plan still uses. A command would run without a word if one were merely left out. */
+function inheritedParams({ params }: PlanView, file: PlanFile, given: PlanOptions['params']): PlanOptions['params'] {
+  const used = paramsOf(file);
+  const wanted = Object.entries(params).filter(([name]) => used.includes(name) && !Object.hasOwn(given, name));
+  return Object.fromEntries(
+    wanted.map(([name, value]) => {
+      if (value !== null) return [name, value];
+      throw new Failure(
+        'plan_invalid',
+        `The parameter "${name}" held a secret, so it was not kept. Give it again with --param ${name}=VALUE.`,
+      );
+    }),
+  );
+}
+
+async function runJob(
+  settings: Settings,
+  options: PlanOptions,
+  find: () => Submission | Promise<Submission>,
+): Promise<number> {
+  const { detach, files } = options;
+  const report = await prepareReport(settings, files);
+  let started: Started | undefined;
+  let outcome: JobOutcome = { exitCode: INTERRUPTED, cancelledBy: 'SIGINT' };
+  try {
+    const body = await approvedBody(settings, await find(), options);
+    if (body) {
+      const cancelled = detach ? new AbortController().signal : cancelledBySignals();
+      started = await launchOnServer(settings, body, detach || process.stdin.isTTY, cancelled, '/api/plans');
+      const { server, launched } = started;
+      const exitCode = launched ? await attend(settings, server, launched, { ...options, cancelled }) : INTERRUPTED;
+      outcome = { exitCode, ...(exitCode === INTERRUPTED && { cancelledBy: String(cancelled.reason) }) };
+    }
+  } catch (error) {
+    outcome = { error };
+  }
+  return finishJob(outcome, started, report);
+}
+
+/** Shows the card, and asks if that is needed. Undefined for an interrupt. */
+async function approvedBody(
+  settings: Settings,
+  { file, params, place }: Submission,
+  { yes, detach, promptTimeoutMs }: PlanOptions,
+): Promise<PlanBody | undefined> {
+  const { path, text, store } = file;
+  const { plan, redactor } = admitLocally(settings, file, params, place.cwd);
+  process.stderr.write(`${planCard(plan, { path, detached: detach, redactor })}\n\n`);
+  // A plan that came with the repository, and was not named by its path, has only its own word that it merely reads.
+  const needsApproval = store === 'project' || planWrites(plan);
+  if (needsApproval && !yes && !(await isApproved())) return undefined;
+  const { machine, env, config } = launchBody(settings);
+  return { machine, env, config, ...place, plan: { path, text }, params, approved: hashOf(plan), promptTimeoutMs };
+}
+
+function cancelledBySignals(): AbortSignal {
+  const cancel = new AbortController();
+  cancelOnSignals(cancel, () => INTERRUPTED);
+  // A reader that has gone must not make the exit code 0.
+  process.stdout.on('error', () => undefined);
+  return cancel.signal;
+}
+
+async function attend(
+  settings: Settings,
+  server: ChosenServer,
+  { runId, notices }: Launched,
+  job: Job,
+): Promise<number> {
+  notices.forEach(tell);
+  if (job.detach) {
+    printResult(settings.json, { runId, status: 'not_finished' }, runId);
+    if (!settings.json)
+      tell(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
+    return 0;
+  }
+  const ended = await followToTheEnd(settings, server, runId, job);
+  if (process.stderr.isTTY) process.stderr.write('\n');
+  if (ended) await printPlan(settings, ended);
+  return ended && (!job.cancelled.aborted || ended.status === 'completed') ? exitCodeOf(ended) : INTERRUPTED;
+}
+
+/** A plan outlives a closed terminal, but not an interrupt or a job that was cancelled. */
+function followToTheEnd(
+  settings: Settings,
+  { gateway, isPrivate }: ChosenServer,
+  runId: string,
+  { cancelled, promptTimeoutMs = Infinity }: Job,
+): Promise<PlanView | undefined> {
+  const left = new Promise<undefined>((resolve) => {
+    const stop = () => {
+      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) {
+        resolve(undefined);
+        return;
+      }
+      gateway.post(route`/api/runs/${runId}/end`).catch((error: unknown) => {
+        const refusal = Refusal.from(error);
+        if (refusal?.code !== 'run_stale')
+          tell(`The plan may not have stopped: ${refusal?.message ?? 'the server is gone.'}`);
+      });
+    };
+    if (cancelled.aborted) stop();
+    cancelled.addEventListener('abort', stop);
+  });
+  return Promise.race([left, followPlan(settings, { gateway, runId, outageMsMax: promptTimeoutMs })]);
+}
+
+/** Asked once, and for this run alone. False for an interrupt. */
+async function isApproved(): Promise<boolean> {
+  if (!process.stdin.isTTY)
+    throw new Failure('plan_not_approved', 'This plan needs approval, and there is no terminal to ask on. Pass --yes.');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const answer = await Promise.race([terminal.question('Run this plan? [y/N] ').catch(() => undefined), closed]);
+  terminal.close();
+  if (answer === undefined) return false;
+  if (/^y(es)?$/i.test(answer.trim())) return true;
+  throw new Failure('plan_not_approved', 'The plan was not approved, so nothing was started.');
+}

@@ -1,0 +1,85 @@
+import type { Config } from '#config/config';
+import { configFoldersOf, policyOfTask } from '#domain/run/plans/grants';
+import { judge } from '#domain/policy/judge';
+import { type PastPrompt, pastPrompts } from '#domain/projections/history/past-prompts';
+import type { Policy } from '#domain/policy/policy';
+import { suggestRules, type Retrial } from '#domain/policy/suggest-rules';
+import { displayLine } from '#domain/redaction/display';
+import { MARK } from '#domain/redaction/spans';
+import type { Envelope } from '#domain/run/model/envelope';
+import { openHistory, type History } from '../../client/history.js';
+import { resolvePathsOf } from '../../../../server/src/offline/survey.js';
+import { loadConfig, policyIn } from './local-policy.js';
+import { paint, printResult, tell } from '../../output/print.js';
+import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
+import type { Settings } from '../../client/settings.js';
+
+const UNSURE = 'The journal holds this redacted or cut, so the live verdict may differ.';
+
+export async function backtest(settings: Settings, runs: readonly string[]): Promise<void> {
+  const config = loadConfig(settings);
+  const history = await openHistory(settings);
+  const runIds = new Set(await Promise.all(runs.map(async (run) => (await history.status({ run })).runId)));
+  const policies = new Map<string, Policy>();
+  const retrials: Retrial[] = [];
+  let changes = 0;
+
+  for (const runId of runIds) {
+    for (const prompt of pastPrompts(await eventsOf(history, runId))) {
+      const { agentId, cwd, plan, question } = prompt;
+      const key = plan ? `${runId} ${agentId}` : cwd;
+      const policy = policies.get(key) ?? policyFor(prompt, config);
+      policies.set(key, policy);
+      const retrial = { prompt, policy, surroundings: resolvePathsOf(question, { cwd, env: process.env }) };
+      retrials.push(retrial);
+      if (report(settings, runId, retrial)) changes++;
+    }
+  }
+
+  for (const suggestion of suggestRules(retrials)) {
+    const { approvals, example, match } = suggestion;
+    const rule = `  - { name: NAME, match: ${JSON.stringify(match)}, action: allow }`;
+    const words = `A rule could take over ${approvals} approvals, such as that of ${displayLine(example, 100)}\n${rule}`;
+    printResult(settings.json, { type: 'suggestion', ...suggestion }, words);
+  }
+  tell(
+    `Verdicts that would change: ${changes} of ${retrials.length}. Limits are not applied, and paths are resolved as they are now.`,
+  );
+}
+
+/** A task is judged within its grants, as it was then. */
+function policyFor({ agentId, cwd, plan }: PastPrompt, config: Config): Policy {
+  const folders = plan ? configFoldersOf(plan, cwd) : [cwd];
+  const tightened = folders.reduce((policy, folder) => policyIn(folder, { ...config, policy }), config.policy);
+  return policyOfTask(tightened, plan, agentId);
+}
+
+async function eventsOf(history: History, runId: string): Promise<Envelope[]> {
+  const pages: (readonly Envelope[])[] = [];
+  for (let from = 1; ;) {
+    const { events, complete } = await history.events({ runId, from });
+    pages.push(events);
+    if (complete || events.length === 0) return pages.flat();
+    from += events.length;
+  }
+}
+
+/** Prints a verdict that changes or that redaction makes unsure, and says whether it changes. */
+function report({ json }: Settings, runId: string, { prompt, policy, surroundings }: Retrial): boolean {
+  const { promptId, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
+  const judgement = judge(policy, question, { ...surroundings, agentId });
+  const changed = judgement.action !== before.action;
+  if (!changed && !redacted) return false;
+
+  const after = shownJudgement(judgement, (text) => (redacted ? text.replaceAll('REDACTED', MARK) : text));
+  const lines = [
+    `${paint('bold', displayLine(subject, 100))}  ${paint('dim', `${agentId}, prompt ${promptId}`)}`,
+    `  was ${verdictInWords(before)}${personChose ? `, and a person chose ${personChose}` : ''}`,
+    `  now ${verdictInWords(after)}`,
+    ...(after.parts.length > 1 ? partsInWords(after).map((line) => `  ${line}`) : []),
+    ...(redacted ? [`  ${UNSURE}`] : []),
+  ];
+  const item = { type: 'verdict', runId, promptId, agentId, subject, changed, redacted, before, personChose, ...after };
+  printResult(json, item, lines.join('\n'));
+  return changed;
+}

@@ -1,0 +1,68 @@
+import { createInterface } from 'node:readline';
+import { judge } from '#domain/policy/judge';
+import { CHOICES, type Question } from '#domain/question';
+import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import { resolvePathsOf } from '../../../../server/src/offline/survey.js';
+import { loadConfig, policyIn } from './local-policy.js';
+import { Failure } from '#platform/failure';
+import { printResult, tell } from '../../output/print.js';
+import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
+import type { Settings } from '../../client/settings.js';
+
+export async function checkCommands(settings: Settings, given: string | undefined, agentId: string): Promise<void> {
+  const config = loadConfig(settings);
+  const cwd = process.cwd();
+  const policy = policyIn(cwd, config);
+  const redactor = new Redactor([...config.secrets, ...secretsIn(process.env)]);
+
+  for await (const command of given === undefined ? commandsOnStdin() : [given]) {
+    const question = questionAbout(command);
+    const judgement = judge(policy, question, { ...resolvePathsOf(question, { cwd, env: process.env }), agentId });
+    // A part has lost its quotes and its neighbours, so what the whole command shows to be secret is passed on.
+    const found = secretsInCommand(command, redactor).map(({ start, end }) => command.slice(start, end));
+    const forParts =
+      found.length > 0 ? redactor.with(...found.filter((secret) => secret.length > 3).slice(0, 100)) : redactor;
+    const shown = shownJudgement(judgement, (text) => redactCommand(text, forParts));
+    printResult(settings.json, shown, [verdictInWords(shown), ...partsInWords(shown)].join('\n'));
+  }
+}
+
+function questionAbout(subject: string): Question {
+  const summary = 'Run a command';
+  return {
+    kind: 'command',
+    summary,
+    subject,
+    exact: true,
+    risk: 'unknown',
+    choices: CHOICES,
+    takesText: false,
+    toolCall: null,
+    screenDisagrees: false,
+  };
+}
+
+async function* commandsOnStdin(): AsyncGenerator<string> {
+  if (process.stdin.isTTY) tell('Reading one JSON string per line, such as "ls -la". Ctrl-D ends.');
+  let number = 0;
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+    number++;
+    if (line.trim() === '') continue;
+    const command = parseLine(line.trim());
+    if (typeof command === 'string') yield command;
+    else
+      throw new Failure(
+        'usage',
+        `Line ${number} of stdin is not a JSON string. Write each command in double quotes, such as "ls -la".`,
+      );
+  }
+}
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

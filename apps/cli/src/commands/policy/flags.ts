@@ -1,0 +1,60 @@
+import type { Command } from 'commander';
+import { id, RUN_ARGUMENT, runOption, settingsOf } from '../options.js';
+
+export function addPolicyCommands(program: Command): void {
+  program
+    .command('init')
+    .description('write a commented config for the agents found on PATH')
+    .option('--print', 'print it instead of writing it')
+    .option('--schema', "print the config's JSON Schema, for editors")
+    .action(async ({ print, schema }: { print?: true; schema?: true }, command: Command) => {
+      const { init, printSchema } = await import('../config/init.js');
+      if (schema) printSchema();
+      else init(settingsOf(command), print ?? false);
+    });
+
+  const policy = program
+    .command('policy')
+    .description('try a policy on a command or on past runs, or load it into a live run');
+
+  policy
+    .command('check')
+    .summary('judge a shell command, and explain each part')
+    .description(
+      'Judge a shell command as if an agent in this directory had asked to run it. Exits 0 whatever the verdict.',
+    )
+    .argument('[command]', 'in quotes; without it, one JSON string per line of stdin')
+    .option('--agent <agent>', 'the agent that asks, for rules with agent_ids', '')
+    .action(async (text: string | undefined, { agent }: { agent: string }, command: Command) => {
+      await (await import('./check.js')).checkCommands(settingsOf(command), text, agent);
+    });
+
+  policy
+    .command('backtest')
+    .summary('show what the policy would have changed in past runs')
+    .description(
+      'Judge the prompts of past runs under --config. Shows each verdict that changes, and rules that could take over repeated approvals.',
+    )
+    .argument('<run...>', RUN_ARGUMENT)
+    .action(async (runs: string[], _flags: object, command: Command) => {
+      await (await import('./backtest.js')).backtest(settingsOf(command), runs.map(id));
+    });
+
+  policy
+    .command('reload')
+    .description("load --config's policy into a live run")
+    .argument('[run]', `${RUN_ARGUMENT}; needed if several runs are live`, id)
+    .addOption(runOption().hideHelp())
+    .action(async (run: string | undefined, flags: { run?: string }, command: Command) => {
+      await (await import('./reload.js')).reloadPolicy(settingsOf(command), run ?? flags.run);
+    });
+}
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description('check the config, the journal, the servers and the agents, or with --url a whole installation')
+    .action(async (_flags: object, command: Command) => {
+      if (!(await (await import('../doctor/doctor.js')).doctor(settingsOf(command)))) process.exitCode = 1;
+    });
+}

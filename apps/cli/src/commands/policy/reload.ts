@@ -1,0 +1,38 @@
+import type { Reloaded } from '#contracts/api/http';
+import { configPath, findConfigFile } from '#config/config-file';
+import { readConfig } from '#config/read-config';
+import type { AgentView } from '#domain/projections/views/views';
+import { route } from '../../client/gateway.js';
+import { askItsServer, listFromAll } from '../../client/servers.js';
+import { Failure } from '#platform/failure';
+import { printResult, tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+export async function reloadPolicy(settings: Settings, given: string | undefined): Promise<void> {
+  const config = findConfigFile(settings.config, process.env);
+  if (!config) {
+    throw new Failure(
+      'usage',
+      `There is no config at ${configPath(undefined, process.env).path}. Name one with --config.`,
+    );
+  }
+  // A broken file is reported as such, whether or not a run is live.
+  readConfig(config.text, config.path);
+
+  const run = given ?? (await onlyLiveRun(settings));
+  const reloaded = await askItsServer(settings, (gateway) =>
+    gateway.post<Reloaded>(route`/api/runs/${run}/policy`, { config }),
+  );
+  reloaded.notices.forEach(tell);
+  printResult(settings.json, reloaded, `Run ${reloaded.runId} is now under the policy of ${config.path}.`);
+}
+
+/** Runs may have been started under different configs, so none is picked by guessing. */
+async function onlyLiveRun(settings: Settings): Promise<string> {
+  const runIds = new Set((await listFromAll<AgentView>(settings, '/api/agents')).map(({ item }) => item.runId));
+  const [runId] = runIds;
+  if (runId === undefined)
+    throw new Failure('run_unknown', 'No run is live. The next one reads the config when it starts.');
+  if (runIds.size > 1) throw new Failure('usage', `Several runs are live, so name one: ${[...runIds].join(', ')}.`);
+  return runId;
+}

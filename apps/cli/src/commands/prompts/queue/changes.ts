@@ -1,0 +1,37 @@
+import { displayLine } from '#domain/redaction/display';
+import type { PromptView } from '#domain/projections/views/views';
+import { printResult, tell } from '../../../output/print.js';
+import type { Queue } from './live-queue.js';
+
+const SUBJECT_CHARS = 2000;
+
+/** `unknown` is a prompt that went out of sight with its server, and may still wait. */
+type Change = 'waiting' | 'changed' | 'gone' | 'unknown';
+
+/** All of a prompt that a person reads. Its `seq` moves with any event of its run. */
+export function wording(prompt: PromptView): string {
+  return JSON.stringify({ ...prompt, seq: 0 });
+}
+
+/** Gives a function that prints how each queue differs from the one before: prompts on stdout, troubles on stderr. */
+export function changePrinter(json: boolean): (queue: Queue) => void {
+  let shown = new Map<string, PromptView>();
+  let troubles: readonly string[] = [];
+  const print = (change: Change, prompt: PromptView) => {
+    const { id, agentId, kind, status, subject, summary } = prompt;
+    const what = change === 'changed' ? `${change} (${status})` : change;
+    const line = [what, id, agentId, kind, subject ?? summary].map((text) => displayLine(text, SUBJECT_CHARS));
+    printResult(json, { change, ...prompt }, line.join('  '));
+  };
+  return (queue) => {
+    const latest = new Map(queue.waiting.map(({ prompt }) => [prompt.id, prompt]));
+    for (const trouble of queue.troubles) if (!troubles.includes(trouble)) tell(displayLine(trouble, SUBJECT_CHARS));
+    if (troubles.length > 0 && queue.troubles.length === 0) tell('All is well again.');
+    for (const [id, prompt] of shown) if (!latest.has(id)) print(queue.isWhole ? 'gone' : 'unknown', prompt);
+    for (const [id, prompt] of latest) {
+      const before = shown.get(id);
+      if (!before || wording(before) !== wording(prompt)) print(before ? 'changed' : 'waiting', prompt);
+    }
+    [shown, troubles] = [latest, queue.troubles];
+  };
+}

@@ -1,0 +1,124 @@
+import type { PromptInFull } from '#contracts/api/http';
+import type { TerminalSize } from '#domain/launch';
+import { mayBeCut } from '#domain/redaction/display';
+import type { PromptView } from '#domain/projections/views/views';
+import { warningsOf } from '#domain/projections/views/warnings';
+import { ago } from '../../../output/print.js';
+import { agentsWords, MARGIN, nextSteps, whyAsked } from '../../../output/prompt-card.js';
+import type { Queue, Waiting } from './live-queue.js';
+import { clipped, type Row, wrapped } from './rows.js';
+
+const TROUBLES_MAX = 3;
+
+export interface Scene {
+  readonly queue: Queue;
+  readonly selected: Waiting | undefined;
+  /** The selected prompt uncut and with its screen, if that was asked for. */
+  readonly inFull: PromptInFull | undefined;
+  readonly scroll: number;
+  readonly typing: { readonly text: string; readonly isSecret: boolean } | undefined;
+  readonly notice: Row | undefined;
+}
+
+export interface Layout {
+  readonly rows: readonly Row[];
+  /** Whether the last row of what the selected prompt asks is in sight, and none of it was cut. */
+  readonly showsItsEnd: boolean;
+  /** How many rows there are for it. */
+  readonly room: number;
+  readonly scrollMax: number;
+}
+
+/** What an operator can do about a prompt, by its key. */
+export function answersTo({ prompt, me }: Waiting): string[] {
+  return me.role === 'operator' ? offered(prompt) : [];
+}
+
+function offered({ status, decisions, takesText }: PromptView): string[] {
+  return status === 'pending' ? [...decisions, ...(takesText ? ['type'] : [])] : [];
+}
+
+export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layout {
+  const { selected, inFull, scroll } = scene;
+  const foot = [...noticeRows(scene, cols), clipped(keysLine(scene), cols, 'bold')];
+  const head = [...headRows(scene.queue, cols), ...(inFull ? [] : listRows(scene, cols, Math.floor(height / 3)))];
+  const room = Math.max(0, height - head.length - foot.length - 1);
+  const card = selected ? cardRows({ ...selected.prompt, ...uncutIn(inFull) }, cols) : [];
+  const body = inFull ? [...card, ...screenRows(inFull, cols)] : card;
+  const shown = body.slice(scroll, scroll + room);
+  const below = body.length - scroll - shown.length;
+  const isCut = selected !== undefined && !inFull && mayLackSome(selected.prompt);
+  const more = inFull ? `… ${below} more rows below` : '… Enter shows all of it';
+  const blanks = Array.from({ length: room - shown.length }, () => ({ text: '' }));
+  return {
+    rows: [...head, ...shown, clipped(below > 0 || isCut ? more : '', cols, 'yellow'), ...blanks, ...foot].slice(
+      -height,
+    ),
+    showsItsEnd: !isCut && room > 0 && card.length <= scroll + room,
+    room,
+    scrollMax: Math.max(0, body.length - room),
+  };
+}
+
+/** A summary only repeats the subject, if there is one. */
+function mayLackSome(prompt: PromptView): boolean {
+  return agentsWords({ ...prompt, summary: prompt.subject ?? prompt.summary }).some(mayBeCut);
+}
+
+function uncutIn(inFull: PromptInFull | undefined): Partial<PromptView> {
+  return inFull ? { summary: inFull.summary, subject: inFull.subject, toolCall: inFull.toolCall } : {};
+}
+
+function headRows({ waiting, troubles, isWhole, servers }: Queue, cols: number): Row[] {
+  const none = servers === 0 ? 'no server is running yet' : isWhole ? 'nothing is waiting' : 'not known yet';
+  const unshown = troubles.length - TROUBLES_MAX;
+  return [
+    clipped(`Belay: ${waiting.length > 0 ? `${waiting.length} waiting` : none}`, cols, 'bold'),
+    ...[...troubles.slice(0, TROUBLES_MAX), ...(unshown > 0 ? [`And ${unshown} more. See: belay status`] : [])].flatMap(
+      (trouble) => wrapped(trouble, cols, { margin: '!! ', colour: 'red' }),
+    ),
+    { text: '' },
+  ];
+}
+
+function listRows({ queue: { waiting }, selected }: Scene, cols: number, room: number): Row[] {
+  const at = waiting.findIndex((each) => each === selected);
+  const first = Math.max(0, Math.min(at - Math.floor(room / 2), waiting.length - room));
+  const rows = waiting.slice(first, first + room).map((each) => {
+    const { agentId, detectedAt, subject, summary } = each.prompt;
+    const line = `${ago(detectedAt).padStart(7)}  ${agentId}  ${subject ?? summary}`;
+    return each === selected ? clipped(`> ${line}`, cols, 'bold') : clipped(`  ${line}`, cols);
+  });
+  return [...rows, { text: '' }];
+}
+
+function cardRows(prompt: PromptView, cols: number): Row[] {
+  const { id, agentId, kind } = prompt;
+  const warnings = [...warningsOf(prompt, 'Enter shows it.'), ...(offered(prompt).length > 0 ? [] : nextSteps(prompt))];
+  return [
+    ...wrapped(`${id}  ${agentId}  ${kind}`, cols, { colour: 'bold' }),
+    ...agentsWords(prompt).flatMap((text) => wrapped(text, cols, { margin: MARGIN })),
+    ...warnings.flatMap((warning) => wrapped(warning, cols, { margin: '  ! ', colour: 'yellow' })),
+    ...wrapped(whyAsked(prompt), cols, { margin: '  ', colour: 'dim' }),
+  ];
+}
+
+function screenRows({ screen }: PromptInFull, cols: number): Row[] {
+  if (screen === null) return [{ text: '' }, clipped('Its screen is not shown.', cols, 'dim')];
+  return [{ text: '' }, clipped('Its screen:', cols, 'dim'), ...wrapped(screen.trimEnd(), cols, { margin: MARGIN })];
+}
+
+function noticeRows({ typing, notice }: Scene, cols: number): Row[] {
+  const told = wrapped(notice?.text ?? '', cols, { ...(notice?.colour && { colour: notice.colour }) });
+  if (!typing) return told;
+  // Not even the length of a credential is shown.
+  const typed = typing.isSecret ? `Answer (not shown): ${typing.text ? '********' : ''}` : `Answer: ${typing.text}`;
+  return [...told, ...wrapped(`${typed}_`, cols).slice(-3)];
+}
+
+function keysLine({ selected, inFull, typing }: Scene): string {
+  if (typing) return 'Enter send   Esc cancel';
+  if (!selected) return 'q quit';
+  const answers = answersTo(selected).map((answer) => `${answer.charAt(0)} ${answer}`);
+  return [...answers, ...(inFull ? ['↑↓ scroll', 'Esc back'] : ['↑↓ move', 'Enter show all']), 'q quit'].join('   ');
+}

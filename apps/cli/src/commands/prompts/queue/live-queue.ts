@@ -1,0 +1,69 @@
+import type { Me } from '#contracts/api/access';
+import type { Overview } from '#contracts/api/overview';
+import type { PromptView } from '#domain/projections/views/views';
+import type { Gateway } from '../../../client/gateway.js';
+import { findServers } from '../../../client/servers.js';
+import type { Settings } from '../../../client/settings.js';
+import { ServerWatch } from './server-watch.js';
+
+const LOOK_FOR_SERVERS_MS = 500;
+
+export interface Waiting {
+  readonly prompt: PromptView;
+  readonly gateway: Gateway;
+  readonly me: Me;
+}
+
+export interface Queue {
+  /** Oldest first. */
+  readonly waiting: readonly Waiting[];
+  /** What keeps prompts from being seen or answered. */
+  readonly troubles: readonly string[];
+  /** False while some server's prompts are not known. */
+  readonly isWhole: boolean;
+  readonly servers: number;
+}
+
+/** Follows what waits at the server of --url, or at all the data folder's as they come and go. Returns what stops it. */
+export function followQueue(settings: Settings, changed: (queue: Queue) => void): () => void {
+  const watches = new Map<string, ServerWatch>();
+  const tell = () => changed(queueOf([...watches.values()]));
+  const lookForServers = () => {
+    const gateways = findServers(settings);
+    // One that died, and did not leave, is still missed.
+    const expected = [...gateways, ...settings.data.deadServers()].map(({ url }) => url);
+    const left = [...watches].filter(([url]) => !expected.includes(url));
+    const arrived = gateways.filter(({ url }) => !watches.has(url));
+    for (const [url, watch] of left) if (watches.delete(url)) watch.stop();
+    for (const gateway of arrived) watches.set(gateway.url, new ServerWatch(gateway, tell));
+    return left.length + arrived.length > 0;
+  };
+  lookForServers();
+  tell();
+  const timer = setInterval(() => lookForServers() && tell(), LOOK_FOR_SERVERS_MS);
+  return () => {
+    clearInterval(timer);
+    for (const watch of watches.values()) watch.stop();
+  };
+}
+
+function queueOf(watches: readonly ServerWatch[]): Queue {
+  const waiting = watches.flatMap(
+    ({ known, gateway }) => known?.overview.prompts.map((prompt) => ({ prompt, gateway, me: known.me })) ?? [],
+  );
+  return {
+    waiting: waiting.sort((one, other) => one.prompt.detectedAt.localeCompare(other.prompt.detectedAt)),
+    troubles: watches.flatMap(({ known, trouble }) => (known ? troublesIn(known.overview) : (trouble ?? []))),
+    isWhole: watches.every(({ known }) => known && !known.overview.unavailable.includes('projector')),
+    servers: watches.length,
+  };
+}
+
+function troublesIn({ unavailable, agents }: Overview): string[] {
+  const frozen = agents.flatMap(({ frozenBy, runId, agentId }) => {
+    if (frozenBy === 'audit_unavailable')
+      return `JOURNAL FAILED for run ${runId}, so nothing can be answered. Mend the cause, then: belay thaw ${runId}`;
+    return frozenBy ? `FROZEN: a write to ${agentId} may or may not have arrived. See: belay forensics ${runId}` : [];
+  });
+  return [...unavailable.map((service) => `NO ANSWER from the ${service}.`), ...new Set(frozen)];
+}

@@ -1,0 +1,183 @@
+import type { AnswerBody, PromptInFull } from '#contracts/api/http';
+import type { Receipt } from '#contracts/messages/supervisor';
+import type { TerminalSize } from '#domain/launch';
+import { lacksItsEnd } from '#domain/projections/views/warnings';
+import { route } from '../../../client/gateway.js';
+import { describeFailure } from '../../../output/report-failure.js';
+import type { Colour } from '../../../output/print.js';
+import { wording } from './changes.js';
+import type { Key } from './keys.js';
+import { answersTo, type Layout, layOut } from './layout.js';
+import type { Queue, Waiting } from './live-queue.js';
+import type { Row } from './rows.js';
+
+/** Longer than a reflex, and than the pause before a key that is held down repeats. */
+const TIME_TO_SEE_MS = 750;
+const ANSWERS: Readonly<Record<string, 'allow' | 'deny' | 'type'>> = { a: 'allow', d: 'deny', t: 'type' };
+
+export interface Display {
+  size(): TerminalSize;
+  draw(rows: readonly Row[]): void;
+  ring(): void;
+}
+
+/** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
+export class QueueController {
+  private queue: Queue = { waiting: [], troubles: [], isWhole: false, servers: 1 };
+  private selected: Waiting | undefined;
+  private inFull: PromptInFull | undefined;
+  /** Of the selected prompt. It outlasts the view in full, which is where it is learnt. */
+  private isCutShort = false;
+  private scroll = 0;
+  private typing: { to: string | undefined; readonly isSecret: boolean; text: string } | undefined;
+  private notice: Row | undefined;
+  private layout: Layout | undefined;
+  /** The prompt that was last drawn as selected, and whether all of it has been in sight. */
+  private drawn = { wording: '', wasSeenWhole: false };
+  private answerableAt = Infinity;
+  private readonly sending = new Set<string>();
+
+  constructor(
+    private readonly display: Display,
+    private readonly quit: () => void,
+  ) {}
+
+  show(queue: Queue): void {
+    const before = this.queue;
+    const known = new Set(before.waiting.map(({ prompt }) => prompt.id));
+    if (queue.waiting.some(({ prompt, me }) => me.alerts.bell && !known.has(prompt.id))) this.display.ring();
+    this.queue = queue;
+    const place = Math.min(Math.max(0, this.placeIn(before)), queue.waiting.length - 1);
+    this.select(queue.waiting[this.placeIn(queue)] ?? queue.waiting[place]);
+    this.draw();
+  }
+
+  take(key: Key): void {
+    if (key.name === 'interrupt') return this.quit();
+    if (this.typing) this.type(key, this.typing);
+    else this.command(key);
+    this.draw();
+  }
+
+  draw(): void {
+    const { queue, selected, inFull, scroll, typing, notice } = this;
+    this.layout = layOut({ queue, selected, inFull, scroll, typing, notice }, this.display.size());
+    this.display.draw(this.layout.rows);
+    const shown = selected && this.layout.room > 0 ? wording(selected.prompt) : '';
+    if (shown !== this.drawn.wording) {
+      this.drawn = { wording: shown, wasSeenWhole: false };
+      this.holdAnswers();
+    }
+    if (this.drawn.wasSeenWhole || !this.layout.showsItsEnd) return;
+    this.drawn.wasSeenWhole = true;
+    this.holdAnswers();
+  }
+
+  private placeIn({ waiting }: Queue): number {
+    return waiting.findIndex(({ prompt }) => prompt.id === this.selected?.prompt.id);
+  }
+
+  private select(waiting: Waiting | undefined): void {
+    if (waiting?.prompt.id !== this.selected?.prompt.id)
+      [this.inFull, this.isCutShort, this.scroll] = [undefined, false, 0];
+    this.selected = waiting;
+    // The line stays open, or the rest of what is being typed would be taken for commands.
+    if (this.typing?.to === undefined || this.isSelected(this.typing.to)) return;
+    this.typing.to = undefined;
+    this.tell('That prompt has gone. Nothing will be sent.');
+  }
+
+  private command(key: Key): void {
+    const { name, isAlone } = key;
+    const answer = ANSWERS[name];
+    const page = Math.max(1, (this.layout?.room ?? 0) - 1);
+    const step = { up: -1, k: -1, down: 1, j: 1, pageup: -page, pagedown: page, ' ': page }[name];
+    if (answer) this.answer(answer, key);
+    else if (name === 'q' && isAlone) this.quit();
+    else if (name === 'escape' || (name === 'enter' && this.inFull)) [this.inFull, this.scroll] = [undefined, 0];
+    else if (name === 'enter') void this.showInFull();
+    else if (step !== undefined) this.move(step);
+    // Someone who types a sentence into the wrong window answers nothing with it.
+    if (key.text !== '') this.holdAnswers();
+  }
+
+  private move(step: number): void {
+    const within = (value: number, max: number) => Math.max(0, Math.min(value, max));
+    const { waiting } = this.queue;
+    if (this.inFull) this.scroll = within(this.scroll + step, this.layout?.scrollMax ?? 0);
+    else this.select(waiting[within(this.placeIn(this.queue) + step, waiting.length - 1)]);
+  }
+
+  private answer(answer: 'allow' | 'deny' | 'type', { isAlone }: Key): void {
+    const { selected } = this;
+    if (!selected || this.sending.has(selected.prompt.id)) return;
+    if (!answersTo(selected).includes(answer))
+      return this.tell(selected.me.role === 'viewer' ? 'This token may only watch.' : 'That is not on offer here.');
+    if (this.drawn.wording === '') return this.tell('The terminal is too small to show the prompt.');
+    if (!isAlone || performance.now() < this.answerableAt)
+      return this.tell('Too soon, so nothing was sent. Read the prompt, then press the key again.');
+    if (answer !== 'deny' && this.isCutShort)
+      return this.tell('This is cut short here, so it can be allowed only in its terminal.');
+    if (answer !== 'deny' && !this.drawn.wasSeenWhole) {
+      if (!this.inFull) void this.showInFull();
+      return this.tell('Nothing was sent, as there is more of it. Read to its end, then press the key again.');
+    }
+    this.notice = undefined;
+    if (answer !== 'type') void this.send(selected, { decision: answer });
+    else this.typing = { to: selected.prompt.id, isSecret: selected.prompt.kind === 'credential', text: '' };
+  }
+
+  private type({ name, text }: Key, typing: NonNullable<QueueController['typing']>): void {
+    if (name === 'backspace') typing.text = typing.text.replace(/.$/su, '');
+    else typing.text = name === 'clear' ? '' : typing.text + text;
+    if (name !== 'enter' && name !== 'escape') return;
+    this.typing = undefined;
+    this.holdAnswers();
+    if (name === 'enter' && this.selected && typing.to !== undefined)
+      void this.send(this.selected, { text: typing.text });
+    else this.tell('Nothing was sent.');
+  }
+
+  private async send({ prompt: { id, agentId }, gateway }: Waiting, answer: AnswerBody): Promise<void> {
+    this.sending.add(id);
+    this.tell(`Sending the answer to ${id}…`, 'dim');
+    try {
+      await gateway.post<Receipt>(route`/api/prompts/${id}/answer`, answer, { waits: false });
+      const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
+      this.tell(`${what} ${id} of ${agentId}.`, 'green');
+    } catch (error) {
+      await this.tellFailure(id, error);
+    }
+    this.sending.delete(id);
+    this.draw();
+  }
+
+  private async showInFull(): Promise<void> {
+    if (!this.selected) return;
+    const { prompt, gateway } = this.selected;
+    try {
+      const inFull = await gateway.get<PromptInFull>(route`/api/prompts/${prompt.id}`);
+      if (this.isSelected(prompt.id)) [this.inFull, this.isCutShort] = [inFull, lacksItsEnd(inFull)];
+    } catch (error) {
+      await this.tellFailure(prompt.id, error);
+    }
+    this.draw();
+  }
+
+  private isSelected(id: string): boolean {
+    return this.selected?.prompt.id === id;
+  }
+
+  private holdAnswers(): void {
+    this.answerableAt = performance.now() + TIME_TO_SEE_MS;
+  }
+
+  private async tellFailure(id: string, error: unknown): Promise<void> {
+    const { code, message } = await describeFailure(error);
+    this.tell(`${id}: ${code}: ${message}`, 'red');
+  }
+
+  private tell(text: string, colour: Colour = 'yellow'): void {
+    this.notice = { text, colour };
+  }
+}

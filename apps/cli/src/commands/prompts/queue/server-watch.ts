@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Me } from '#contracts/api/access';
+import type { Overview } from '#contracts/api/overview';
+import type { ServerMessage } from '#contracts/api/socket';
+import { Refusal } from '#domain/refusals';
+import type { Gateway } from '../../../client/gateway.js';
+import { openSocket } from '../../../client/socket.js';
+
+const RECONNECT_MS = 500;
+/** Three of the server's pulses. */
+const SILENCE_MS = 6000;
+
+/** One server's overview, for as long as it can be trusted. It reconnects by itself. */
+export class ServerWatch {
+  /** Undefined while the connection is down, so that nothing old is shown. */
+  known: { readonly overview: Overview; readonly me: Me } | undefined;
+  /** Why the connection is down. The first try gets a moment before it counts as that. */
+  trouble: string | undefined;
+  private readonly stopped = new AbortController();
+
+  constructor(
+    readonly gateway: Gateway,
+    private readonly changed: () => void,
+  ) {
+    void this.keepWatching();
+    setTimeout(() => this.known ?? this.trouble ?? this.lose(), SILENCE_MS).unref();
+  }
+
+  stop(): void {
+    this.stopped.abort();
+  }
+
+  private async keepWatching(): Promise<void> {
+    const { signal } = this.stopped;
+    do {
+      this.lose(await this.watch().catch((error: unknown) => Refusal.from(error)));
+    } while (await sleep(RECONNECT_MS, true, { signal }).catch(() => false));
+  }
+
+  private lose(refusal?: Refusal): void {
+    const why = refusal && refusal.code !== 'server_unavailable' ? ` ${refusal.message}` : '';
+    this.known = undefined;
+    this.trouble = `NO CONNECTION to ${this.gateway.url}, so what waits there is not known.${why}`;
+    if (!this.stopped.signal.aborted) this.changed();
+  }
+
+  private async watch(): Promise<Refusal | undefined> {
+    let refusal: Refusal | undefined;
+    const me = await this.gateway.get<Me>('/api/me');
+    const socket = await openSocket(this.gateway, (refused) => (refusal = refused));
+    const drop = () => socket.terminate();
+    const silence = setTimeout(drop, SILENCE_MS);
+    this.stopped.signal.addEventListener('abort', drop);
+    if (this.stopped.signal.aborted) drop();
+    socket.on('open', () => socket.send(JSON.stringify({ type: 'watch' })));
+    socket.on('message', (data: Buffer) => {
+      silence.refresh();
+      const message = JSON.parse(data.toString()) as ServerMessage;
+      if (message.type === 'refused') refusal = new Refusal(message.code, message.message);
+      if (message.type !== 'overview') return;
+      [this.known, this.trouble] = [{ overview: message, me }, undefined];
+      this.changed();
+    });
+    await new Promise((resolve) => socket.once('close', resolve));
+    clearTimeout(silence);
+    this.stopped.signal.removeEventListener('abort', drop);
+    return refusal;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Me } from '#contracts/api/access';
+import { findServers } from '../../client/servers.js';
+import { paint, tell } from '../../output/print.js';
+import { changePrinter } from './queue/changes.js';
+import { QueueController, type Display } from './queue/queue-controller.js';
+import { keyReader } from './queue/keys.js';
+import { followQueue } from './queue/live-queue.js';
+import type { Settings } from '../../client/settings.js';
+
+/** The other screen, no cursor, no wrapping, and pastes marked as such. */
+const TAKE_TERMINAL = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
+const GIVE_IT_BACK = '\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
+const REDRAW_MS = 1000;
+
+/** `belay prompts --watch`. */
+export async function watchPrompts(settings: Settings): Promise<void> {
+  const { stdin, stdout, env } = process;
+  const [server] = findServers(settings);
+  // A wrong address or token is a mistake to report, and no outage to wait out.
+  if (settings.url !== undefined) await server?.get<Me>('/api/me');
+  const isAttended = !settings.json && stdin.isTTY && stdout.isTTY && env.TERM !== 'dumb';
+  if (!isAttended && !server) tell(`No server is running for ${settings.data.path} yet. Waiting for one.`);
+  let stop: (() => void) | undefined;
+  await new Promise<void>((quit) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => quit());
+    stop = isAttended ? sitAtDesk(settings, quit) : followQueue(settings, changePrinter(settings.json));
+  });
+  stop?.();
+}
+
+function sitAtDesk(settings: Settings, quit: () => void): () => void {
+  const { stdin, stdout } = process;
+  const desk = new QueueController(terminalDisplay(), quit);
+  const keysIn = keyReader();
+  stdin.setRawMode(true).setEncoding('utf8').on('end', quit).on('error', quit);
+  stdin.on('data', (input: string) => keysIn(input).forEach((key) => desk.take(key)));
+  stdout.on('resize', () => desk.draw()).write(TAKE_TERMINAL);
+  process.once('exit', () => stdout.write(GIVE_IT_BACK));
+  const clock = setInterval(() => desk.draw(), REDRAW_MS);
+  const stopFollowing = followQueue(settings, (queue) => desk.show(queue));
+  return () => {
+    clearInterval(clock);
+    stopFollowing();
+    stdin.pause();
+  };
+}
+
+function terminalDisplay(): Display {
+  const { stdout } = process;
+  let drawn: readonly string[] = [];
+  stdout.on('resize', () => (drawn = []));
+  return {
+    size: () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 }),
+    ring: () => stdout.write('\x07'),
+    // Only the rows that changed, so that a selection made with the mouse lasts.
+    draw(rows) {
+      const lines = rows.map(({ text, colour }) => (colour ? paint(colour, text) : text));
+      stdout.write(lines.map((line, at) => (line === drawn[at] ? '' : `\x1b[${at + 1}H\x1b[2K${line}`)).join(''));
+      drawn = lines;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Gateway } from '../../client/gateway.js';
+import { openHistory } from '../../client/history.js';
+import { tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+import { printEvents } from '../status/events.js';
+import { run } from './run.js';
+import { tellWebAddress } from '../access/web.js';
+
+const FILES = ['build.log', 'thesis.txt'];
+
+const CONFIG = `policies:
+  rules:
+    - { name: logs-may-go, match: { questions: ["*remove *build.log*"] }, action: allow }
+`;
+
+/** Real programs in a scratch folder: the policy answers one question, and the other waits for the user. */
+export async function demo(settings: Settings): Promise<number> {
+  const folder = mkdtempSync(join(tmpdir(), 'belay-demo-'));
+  const config = join(folder, 'policy.yaml');
+  writeFileSync(config, CONFIG);
+  for (const file of FILES) writeFileSync(join(folder, file), `${file}\n`);
+  // An installed command is a link with no extension.
+  const belay = process.argv[1]?.endsWith('.js') ? 'npm start --' : 'belay';
+  process.chdir(folder);
+  // The rule matches rm's English question.
+  process.env.LC_ALL = 'C';
+
+  tell(`This runs \`rm -i ${FILES.join(' ')}\` in ${folder}, under this policy:\n\n${CONFIG}`);
+  tell('The policy answers the first question. The second waits for you.');
+  tell(
+    `${process.stdin.isTTY ? 'Type y or n and Enter here, or answer' : 'Answer'} in the web app, or from another terminal with \`${belay} prompts\` and \`${belay} allow ID\`.\n`,
+  );
+  let runId = '';
+  const launched = (id: string, gateway: Gateway) => {
+    runId = id;
+    return tellWebAddress(gateway);
+  };
+  const options = { detach: false, promptTimeoutMs: undefined, launched };
+  const code = await run({ ...settings, config }, { argv: ['rm', '-i', ...FILES], name: 'demo' }, options);
+  // Whoever detached or cancelled may still want the folder.
+  if (code !== 0 || !(await hasEnded(settings, runId))) return code;
+
+  tell(
+    `Left in the folder: ${FILES.filter((file) => existsSync(file)).join(', ') || 'nothing'}. Each decision was journaled before rm got it:\n`,
+  );
+  await printEvents(settings, runId, 1, false);
+  tell(`Next, supervise a real agent: ${belay} run -- claude`);
+  rmSync(folder, { recursive: true, force: true });
+  return code;
+}
+
+async function hasEnded(settings: Settings, runId: string): Promise<boolean> {
+  return (await (await openHistory(settings)).status({ run: runId })).status === 'ended';
+}

@@ -1,0 +1,153 @@
+import { constants, hostname } from 'node:os';
+import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
+import type { ExitMessage } from '#contracts/api/socket';
+import type { RunStatus } from '#contracts/messages/projector';
+import { Refusal } from '#domain/refusals';
+import { type Gateway, route } from '../../client/gateway.js';
+import { launchBody, terminalSize } from '../../client/launch-body.js';
+import { TerminalSession } from '../../client/terminal-session.js';
+import { tellWhatWaits } from '../../client/waiting-notices.js';
+import { cancelOnSignals } from '../job/cancellation.js';
+import type { CleanLog } from './clean-log.js';
+import { finishJob, prepareReport, type Started } from '../job/job.js';
+import type { JobOutcome, ReportFiles } from '../job/report.js';
+import { type ChosenServer, launchOnServer } from '../../client/choose-server.js';
+import { Failure } from '#platform/failure';
+import { printJson, printResult, tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+export interface RunOptions {
+  readonly detach: boolean;
+  readonly promptTimeoutMs: number | undefined;
+  readonly files?: ReportFiles;
+  readonly launched?: (runId: string, gateway: Gateway) => Promise<void>;
+}
+
+interface Job extends RunOptions {
+  readonly body: LaunchBody;
+  readonly cancelled: AbortSignal;
+}
+
+/** Supervises one command as a new run, and resolves to the exit code. */
+export async function run(settings: Settings, command: CommandToRun, options: RunOptions): Promise<number> {
+  const { detach, promptTimeoutMs, files = {} } = options;
+  const report = await prepareReport(settings, files);
+  const attended = process.stdin.isTTY && !detach;
+  const size = detach ? undefined : terminalSize();
+  const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
+  const cancel = new AbortController();
+  if (!detach) cancelOnSignals(cancel, signalExit);
+  // As in any pipeline, the command ends when its reader does.
+  process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
+
+  let started: Started | undefined;
+  let outcome: JobOutcome;
+  try {
+    started = await launchOnServer(settings, body, attended || detach, cancel.signal);
+    const { server, launched } = started;
+    const exitCode = launched
+      ? await attend(settings, server, launched, { ...options, body, cancelled: cancel.signal })
+      : signalExit(String(cancel.signal.reason));
+    outcome = { exitCode, ...(cancel.signal.aborted && { cancelledBy: String(cancel.signal.reason) }) };
+  } catch (error) {
+    outcome = { error };
+  }
+  return finishJob(outcome, started, report);
+}
+
+async function attend(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
+  const { runId } = launched;
+  const [agentId = ''] = launched.agentIds;
+  await job.launched?.(runId, server.gateway);
+  await tellNotes(server.gateway, launched);
+  if (job.detach) {
+    printResult(settings.json, { runId, agentId }, runId);
+    if (!settings.json) tell(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
+    return 0;
+  }
+  if (settings.json) printJson({ runId, agentId });
+  return follow(settings, server, { runId, agentId }, job);
+}
+
+async function tellNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
+  if (machine !== hostname()) tell(`Run ${runId} is on runner ${runnerId}, in this folder's path on ${machine}.`);
+  const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
+  for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) tell(note);
+}
+
+async function cleanLog(output: NodeJS.WriteStream, body: LaunchBody): Promise<CleanLog> {
+  const [{ CleanLog }, { secretsOfJob }] = await Promise.all([import('./clean-log.js'), import('./secrets.js')]);
+  return new CleanLog(output, secretsOfJob(body));
+}
+
+async function follow(
+  settings: Settings,
+  { gateway, isPrivate }: ChosenServer,
+  agent: { readonly runId: string; readonly agentId: string },
+  { body, cancelled, promptTimeoutMs = Infinity }: Job,
+): Promise<number> {
+  const { runId, agentId } = agent;
+  const endRun = () => gateway.post(route`/api/runs/${runId}/end`).catch(unlessOver);
+  // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
+  const sendsKeys = process.stdin.isTTY;
+  const output = settings.json ? process.stderr : process.stdout;
+  const log = sendsKeys || output.isTTY ? undefined : await cleanLog(output, body);
+  const screen = log ?? output;
+  const session = new TerminalSession(gateway, { attach: { ...agent, follower: true, from: 0 }, screen, sendsKeys });
+
+  const onCancel = () => {
+    // Agents outlive a closed terminal, but not a job that was cancelled.
+    if (cancelled.reason === 'SIGHUP' && !isPrivate && !log) session.detach();
+    else void endRun().then((ended) => ended || session.detach());
+  };
+  if (cancelled.aborted) onCancel();
+  cancelled.addEventListener('abort', onCancel);
+  const following = new AbortController();
+  // Without its journal the supervisor can time no prompt out, and the job would wait for ever.
+  let gaveUp: Promise<unknown> | undefined;
+  const journalDownFor = (ms: number) => {
+    if (ms > promptTimeoutMs) gaveUp ??= endRun();
+  };
+  void tellWhatWaits(settings, { gateway, runId, tellsPrompts: !sendsKeys, journalDownFor }, following.signal);
+
+  const exit = await session.run().finally(() => {
+    following.abort();
+    return log?.close();
+  });
+  if (exit === 'detached') {
+    if (cancelled.aborted) return signalExit(String(cancelled.reason));
+    process.stderr.write('\n');
+    tell(`Detached. ${agentId} runs on; come back with: belay attach ${agentId} --run ${runId}`);
+    return 0;
+  }
+  // An agent that was stopped or lost would keep its run live for a start that nobody is here to see.
+  if (exit.endReason === null) await endRun();
+  if (gaveUp)
+    throw new Refusal(
+      'audit_unavailable',
+      'The journal was down for longer than --prompt-timeout, so the run was ended.',
+    );
+  if (settings.json) printJson({ ...agent, status: exit.status, exitCode: exit.exitCode, signal: exit.signal });
+  return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit);
+}
+
+/** Resolves to whether the run is over. */
+function unlessOver(error: unknown): boolean {
+  const refusal = Refusal.from(error);
+  if (refusal?.code === 'run_stale') return true;
+  if (refusal) tell(`The run could not be ended: ${refusal.message}`);
+  return false;
+}
+
+function exitCodeOf({ status, exitCode, signal, endReason }: ExitMessage): number {
+  if (endReason === 'prompt_timeout')
+    throw new Failure('prompt_timeout', 'A prompt waited longer than --prompt-timeout, so the run was ended.');
+  if (status === 'lost')
+    throw new Failure('process_lost', 'The runner died and the agent with it, so how it ended is not known.');
+  return signal === null ? (exitCode ?? 1) : signalExit(signal);
+}
+
+/** As a shell reports it. */
+function signalExit(signal: string): number {
+  return 128 + (Object.entries(constants.signals).find(([name]) => name === signal)?.[1] ?? 0);
+}

@@ -1,0 +1,70 @@
+import { findingInWords } from '#domain/projections/history/timeline';
+import { displayLine } from '#domain/redaction/display';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { RunEvent } from '#domain/run/model/events';
+import { paint } from '../../output/print.js';
+
+const DETAIL_CHARS = 200;
+
+/** An export may have come from anywhere. */
+const safe = (text: string) => displayLine(text, DETAIL_CHARS);
+
+export function describeEvent(event: Envelope): string {
+  const { seq, at, type, data } = event;
+  const agent = 'agentId' in data ? `${data.agentId}: ` : '';
+  const actor = 'actor' in data && data.actor ? ` by ${safe(data.actor.name)}` : '';
+  const detail = safe(`${agent}${detailOf(event)}`).replace(/: $/, '');
+  return `${paint('dim', safe(`${String(seq).padStart(4)}  ${at}`))}  ${safe(type).padEnd(18)}  ${detail}${actor}`.trimEnd();
+}
+
+function detailOf({ type, data }: RunEvent): string {
+  switch (type) {
+    case 'RunStarted':
+      return data.agents.map(({ command }) => command).join('; ');
+    case 'ProcessStarted':
+      return `pid ${data.pid}`;
+    case 'LaunchFailed':
+    case 'RecordingFailed':
+      return data.message;
+    case 'RecordingFinished':
+      return `${data.name}${data.truncated ? ', cut at its cap' : ''}`;
+    case 'ActivityChanged':
+      return data.activity;
+    case 'ProcessExited':
+      return data.signal ?? `exit code ${data.exitCode ?? 'unknown'}`;
+    case 'PromptDetected':
+      return `${data.promptId} ${data.kind}: ${data.subject ?? data.summary}`;
+    case 'PromptEvaluated':
+      return `${data.action} (${data.reason}${data.rule === null ? '' : `: ${data.rule}`})`;
+    case 'DecisionMade':
+      return `${data.deliveryId} ${data.decision === 'ask' ? 'typed text' : data.decision}${data.by === 'policy' ? ' by policy' : ''}`;
+    case 'LineAccepted':
+      return data.deliveryId;
+    case 'DeliverySettled':
+      return `${data.deliveryId} ${data.outcome}${data.outcome === 'applied' ? '' : `: ${findingInWords(data.finding)}`}`;
+    case 'DeliveryReconciled':
+      return `${data.deliveryId} ${findingInWords(data.finding)}`;
+    case 'DeliveryResolved':
+      return `${data.deliveryId} ${data.as}`;
+    case 'HandTaken':
+      return data.mode;
+    case 'JournalRecovered':
+      return `it had failed at ${new Date(data.failedAt).toISOString()}`;
+    case 'TaskDispatched':
+      return `attempt ${data.attempt}`;
+    case 'TurnEnded':
+      return data.how;
+    case 'TaskEnded':
+      return `${data.status} (${data.reason})`;
+    case 'TaskOutputKept':
+      return data.problem ?? `${data.chars ?? 0} characters`;
+    case 'HookClaimed':
+      return [data.call.name, data.call.process?.agentId].filter(Boolean).join(', for ');
+    case 'HookFinished':
+      return `${data.name}: ${data.outcome}`;
+    case 'RunEnded':
+      return data.plan ? `plan ${data.plan}` : data.reason;
+    default:
+      return 'reason' in data ? data.reason : '';
+  }
+}

@@ -1,0 +1,77 @@
+import type { RunStatus } from '#contracts/messages/projector';
+import { Refusal } from '#domain/refusals';
+import { describeStatus } from '#domain/projections/views/describe-status';
+import type { AgentView, RunView } from '#domain/projections/views/views';
+import { route } from '../../client/gateway.js';
+import { openHistory } from '../../client/history.js';
+import { askItsServer, findServers, isForAnother, listFromAll, unendedRuns } from '../../client/servers.js';
+import { remarksOn } from '../../output/agent-status.js';
+import { ago, printList, tell } from '../../output/print.js';
+import type { Settings } from '../../client/settings.js';
+
+const AGENTS_NAMED = 4;
+const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
+
+export async function listRuns(settings: Settings, limit: number): Promise<void> {
+  const runs = await (await openHistory(settings)).runs({ limit });
+  printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
+    RUN: ({ runId }) => runId,
+    STATUS: runInWords,
+    STARTED: ({ startedAt }) => ago(startedAt),
+    EVENTS: ({ seq }) => String(seq),
+    AGENTS: ({ agentIds, plan }) => {
+      const more = agentIds.length - AGENTS_NAMED;
+      return (
+        (plan ? `plan ${plan.name}: ` : '') +
+        agentIds.slice(0, AGENTS_NAMED).join(', ') +
+        (more > 0 ? ` and ${more} more` : '')
+      );
+    },
+  });
+}
+
+/** A plan's run is `completed` once nothing is left to do, which says nothing of how its tasks fared. */
+function runInWords({ status, endReason, plan }: RunView): string {
+  const ofPlan = plan?.paused ? 'paused' : plan?.status !== 'not_finished' && plan?.status;
+  const details = [ofPlan, !(plan && endReason === 'completed') && endReason].filter(Boolean).join(', ');
+  return details ? `${status} (${details})` : status;
+}
+
+export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
+  if (run === undefined && findServers(settings).length === 0) return tellNoServer(settings);
+  const agents = run === undefined ? await liveAgents(settings) : await agentsOf(settings, run);
+  printList(settings.json, agents, NONE_LIVE, {
+    RUN: ({ runId }) => runId,
+    AGENT: ({ agentId }) => agentId,
+    ADAPTER: ({ adapter }) => adapter,
+    STATUS: describeStatus,
+    PID: ({ pid }) => String(pid ?? ''),
+    HAND: ({ holder }) => holder ?? '',
+  });
+  if (settings.json) return;
+  for (const remark of new Set(agents.flatMap(remarksOn))) tell(remark);
+}
+
+/** Agents outlive a gateway, so its absence does not show that none is running. */
+async function tellNoServer(settings: Settings): Promise<void> {
+  const runIds = await unendedRuns(settings);
+  const absent = `No server is running for ${settings.data.path}.`;
+  if (runIds?.length) tell(`${absent} In its journal, these runs have not ended: ${runIds.join(', ')}.`);
+  else if (!settings.json) tell(runIds ? NONE_LIVE : absent);
+}
+
+async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
+  return (await listFromAll<AgentView>(settings, '/api/agents')).map(({ item }) => item);
+}
+
+/** Only a server knows whether the journal has failed, so one is asked first. */
+async function agentsOf(settings: Settings, run: string): Promise<readonly AgentView[]> {
+  try {
+    return (await askItsServer(settings, (gateway) => gateway.get<RunStatus>(route`/api/runs/${run}`))).agents;
+  } catch (error) {
+    if (settings.url !== undefined || !(error instanceof Refusal) || !isForAnother(error)) throw error;
+    const { agents, status } = await (await openHistory(settings)).status({ run });
+    if (status !== 'ended') tell('No server has this run. This is only what its journal last recorded.');
+    return agents;
+  }
+}
