@@ -17,7 +17,7 @@ import { Host } from './host.js';
 import { Workplaces } from './workspaces/workplaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
 import { spawner } from './process/spawn.js';
-import { findProgram } from './pty/find-program.js';
+import { findProgram } from '#platform/find-program';
 import { RunnerController } from './runner.controller.js';
 import { Runner } from './runner.js';
 import { resolvePaths } from './workspaces/resolve-paths.js';

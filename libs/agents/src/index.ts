@@ -5,7 +5,7 @@ import { claude } from './claude/screen.js';
 import { codex } from './codex/screen.js';
 import { copilot } from './copilot/screen.js';
 import { gemini } from './gemini/screen.js';
-import { generic } from './generic/screen.js';
+import { anyProgram } from '#terminal/reading/any-program';
 import { goose } from './goose/screen.js';
 import { interpreter } from './interpreter/screen.js';
 import { opencode } from './opencode/screen.js';
@@ -13,7 +13,7 @@ import { qwen } from './qwen/screen.js';
 import { zero } from './zero/screen.js';
 
 const ADAPTERS: Record<AdapterName, Adapter> = {
-  generic,
+  generic: anyProgram,
   claude,
   codex,
   gemini,

@@ -5,7 +5,7 @@ import type { AdapterName } from '#domain/adapter-names';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import type { ChannelCapabilities } from '#terminal';
-import { LaunchRefused, type PreparedLaunch, type PrepareLaunch, type RequestListener } from './common/channel.js';
+import { LaunchRefused, type PreparedLaunch, type PrepareLaunch, type RequestListener } from './common/launch.js';
 import { prepareClaude } from './claude/launch.js';
 import { prepareCodex } from './codex/launch.js';
 import { CommandLine } from './common/command-line.js';

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
-import type { RequestListener } from '#agents/common/channel';
+import type { RequestListener } from '#agents/common/launch';
 import { prepareLaunch } from '#agents/prepare-launch';
 import { WatchedProcess } from './watched-process.js';
 

@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import { agentEnvironment } from './agent-environment.js';
-import { findProgram } from './find-program.js';
+import { findProgram } from '#platform/find-program';
 import { closeOnExec } from './libc.js';
 
 export type PtyOptions = Pick<LaunchSpec, 'argv' | 'cwd' | 'env' | 'size'>;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { systemClock } from '#platform/system';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
-import { findProgram } from '../../../runner/src/pty/find-program.js';
+import { findProgram } from '#platform/find-program';
 
 /** The agents that an adapter knows by name, and that can be run from here. */
 export function agentsOnPath(): AdapterName[] {

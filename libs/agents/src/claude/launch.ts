@@ -3,19 +3,19 @@ import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import {
   bypassingProxy,
-  neverAsks,
-  UNNAMED,
+  neverAsksWarning,
+  AGENT_NOT_NAMED,
   withoutChannel,
-  type ChannelContext,
+  type LaunchContext,
   type PrepareLaunch,
-} from '../common/channel.js';
+} from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
-import { serveHook } from '../common/hook-server.js';
-import { listIn, objectIn, parseObject, readObject, textIn, withEach, type JsonObject } from '../common/json.js';
-import { permissionRequest } from '../common/permission-hook.js';
-import { requested, requestedPaths } from '../common/requested.js';
-import { isAgentTask, lacks } from '../common/task.js';
-import { serveTurnHooks, type TurnWord } from '../common/turn-hooks.js';
+import { serveCallbacks } from '../common/callbacks/server.js';
+import { listIn, objectIn, parseObject, readSettings, textIn, appendToLists, type JsonObject } from '../common/json.js';
+import { permissionRequest } from '../common/callbacks/permission-request.js';
+import { exactQuestion, pathsQuestion } from '../common/questions.js';
+import { isAgentTask, lacksGrant } from '../common/task.js';
+import { serveTurnCallbacks, type TurnReport } from '../common/callbacks/turns.js';
 
 /** A prompt may wait on a person for days. After this its dialog is answered by key. */
 const HOOK_TIMEOUT_S = 7 * 24 * 3600;
@@ -24,14 +24,14 @@ const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
 
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
-  if (!given) return withoutChannel(spec, [], UNNAMED);
+  if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
   const settings = await ownSettings(given, spec.cwd);
   const skips = given.flag('--dangerously-skip-permissions');
   const users = await userSettings(spec);
   const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(users);
   const warnings: string[] = [];
-  if (skips) warnings.push(neverAsks(skips));
-  else if (mode && !ASKING_MODES.includes(mode)) warnings.push(neverAsks(`the permission mode ${mode}`));
+  if (skips) warnings.push(neverAsksWarning(skips));
+  else if (mode && !ASKING_MODES.includes(mode)) warnings.push(neverAsksWarning(`the permission mode ${mode}`));
   // Left to itself Claude starts in a mode that runs commands unasked.
   const command = (skips ?? mode) ? given : given.with('--permission-mode', 'manual');
 
@@ -41,7 +41,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   if (given.flag('--bare') ?? settings.disableAllHooks ?? users?.disableAllHooks)
     return withoutChannel(launch, warnings, 'hooks are turned off');
 
-  const url = await serveHook(context, (call) => {
+  const url = await serveCallbacks(context, (call) => {
     const question = claudeQuestion(call.payload, context);
     if (!question) {
       call.release();
@@ -51,17 +51,19 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     call.onAbandoned(() => context.listener.withdrawn(request));
     context.listener.requested(request);
   });
-  let hooks = withEach(settings.hooks, ['PermissionRequest'], {
+  let hooks = appendToLists(settings.hooks, ['PermissionRequest'], {
     hooks: [{ type: 'http', url, timeout: HOOK_TIMEOUT_S }],
   });
   const reportsTurns = isAgentTask(spec);
   if (reportsTurns) {
-    hooks = withEach(hooks, TURN_EVENTS, { hooks: [{ type: 'http', url: await serveTurnHooks(context, claudeTurn) }] });
+    hooks = appendToLists(hooks, TURN_EVENTS, {
+      hooks: [{ type: 'http', url: await serveTurnCallbacks(context, claudeTurn) }],
+    });
   }
   // Any user can read a process's arguments, so the address goes in a file.
   const file = await context.privateFile(
     'settings.json',
-    JSON.stringify({ ...(lacks(spec, 'command') ? askingForCommands(settings) : settings), hooks }),
+    JSON.stringify({ ...(lacksGrant(spec, 'command') ? askingForCommands(settings) : settings), hooks }),
   );
   return {
     argv: command.withValue('--settings', file).argv,
@@ -73,7 +75,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
 };
 
 /** Claude also stops to wait for agents that work in the background, and goes on once they have reported. */
-function claudeTurn(payload: JsonObject): TurnWord {
+function claudeTurn(payload: JsonObject): TurnReport {
   const waits = listIn(payload.background_tasks)
     .map(objectIn)
     .some(({ type }) => type === 'subagent' || type === 'workflow' || type === 'teammate');
@@ -86,36 +88,38 @@ function claudeTurn(payload: JsonObject): TurnWord {
 function askingForCommands(settings: JsonObject): JsonObject {
   return {
     ...settings,
-    permissions: withEach(settings.permissions, ['ask'], 'Bash'),
+    permissions: appendToLists(settings.permissions, ['ask'], 'Bash'),
     sandbox: { ...objectIn(settings.sandbox), autoAllowBashIfSandboxed: false },
   };
 }
 
 /** Undefined for a tool whose dialog a plain allow does not answer, or that we do not know. */
-function claudeQuestion(payload: JsonObject, { elsewhere }: ChannelContext): Question | undefined {
+function claudeQuestion(payload: JsonObject, { elsewhere }: LaunchContext): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
   const path = textIn(input.file_path ?? input.notebook_path);
   const paths = [path?.startsWith('/') ? path : undefined];
   switch (name) {
     case 'Bash':
-      return requested('command', textIn(input.command), {
+      return exactQuestion('command', textIn(input.command), {
         risk: input.dangerouslyDisableSandbox ? 'high' : 'unknown',
         // Its shell stays where a `cd` took it, and it does not ask about that.
         directory: elsewhere(payload.cwd),
       });
     case 'Read':
-      return requestedPaths('read', paths);
+      return pathsQuestion('read', paths);
     case 'Edit':
     case 'MultiEdit':
     case 'NotebookEdit':
-      return requestedPaths('edit', paths);
+      return pathsQuestion('edit', paths);
     case 'Write':
-      return requestedPaths('write', paths);
+      return pathsQuestion('write', paths);
     case 'WebFetch':
-      return requested('fetch', textIn(input.url));
+      return exactQuestion('fetch', textIn(input.url));
     default:
-      return name.startsWith('mcp__') ? requested('mcp', name, { toolCall: { name, arguments: input } }) : undefined;
+      return name.startsWith('mcp__')
+        ? exactQuestion('mcp', name, { toolCall: { name, arguments: input } })
+        : undefined;
   }
 }
 
@@ -125,7 +129,7 @@ async function ownSettings(command: CommandLine, cwd: string): Promise<JsonObjec
   if (value === undefined) return {};
   if (value.trimStart().startsWith('{')) return parseObject(value);
   const path = resolve(cwd, value);
-  const settings = await readObject(path);
+  const settings = await readSettings(path);
   return settings?.permissions
     ? { ...settings, permissions: anchored(objectIn(settings.permissions), dirname(path)) }
     : settings;
@@ -143,7 +147,7 @@ function anchored(permissions: JsonObject, folder: string): JsonObject {
 /** A project's settings came with its repository, so a mode there is not the user's choice. */
 async function userSettings({ env }: LaunchSpec): Promise<JsonObject | undefined> {
   const folder = env.CLAUDE_CONFIG_DIR ?? (env.HOME && join(env.HOME, '.claude'));
-  return folder ? readObject(join(folder, 'settings.json')) : undefined;
+  return folder ? readSettings(join(folder, 'settings.json')) : undefined;
 }
 
 function defaultMode(settings: JsonObject | undefined): string | undefined {

@@ -83,7 +83,7 @@ function tool(panel: Panel): Subject | undefined {
 }
 
 // The digit of No differs from dialog to dialog, and the same digit elsewhere turns prompts off.
-const once = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
+const ANSWER_KEYS = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
 
 export const claude = tableAdapter({
   guardMs: 300,
@@ -95,32 +95,50 @@ export const claude = tableAdapter({
   },
   dialogs: [
     { name: 'question', kind: 'question', says: /^Ask · / },
-    { name: 'command', kind: 'command', says: /^Bash command .* Do you want to proceed\?$/, subject: command, ...once },
-    { name: 'read', kind: 'read', says: /^Read file .* Do you want to proceed\?$/, subject: fileRead, ...once },
+    {
+      name: 'command',
+      kind: 'command',
+      says: /^Bash command .* Do you want to proceed\?$/,
+      subject: command,
+      ...ANSWER_KEYS,
+    },
+    { name: 'read', kind: 'read', says: /^Read file .* Do you want to proceed\?$/, subject: fileRead, ...ANSWER_KEYS },
     {
       name: 'MCP call',
       kind: 'mcp',
       says: /^Tool use [^╌]* \(MCP\).* Do you want to proceed\?$/,
       subject: tool,
-      ...once,
+      ...ANSWER_KEYS,
     },
     {
       name: 'other tool',
       kind: 'other',
       says: /^Tool use .*╌ .*Do you want to proceed\?$/,
       subject: (shown) => subjectIn([flow(quoted(shown))], false),
-      ...once,
+      ...ANSWER_KEYS,
     },
-    { name: 'fetch', kind: 'fetch', says: /^Fetch .* allow Claude to fetch this content\?$/, subject: url, ...once },
+    {
+      name: 'fetch',
+      kind: 'fetch',
+      says: /^Fetch .* allow Claude to fetch this content\?$/,
+      subject: url,
+      ...ANSWER_KEYS,
+    },
     {
       name: 'tall command',
       kind: 'command',
       says: /^(?:│|╌|Run shell).*╌ [^╌]*Do you want to proceed\?$/,
       subject: command,
-      ...once,
+      ...ANSWER_KEYS,
     },
-    { name: 'edit', kind: 'edit', says: /╌ Do you want to make this edit to [^╌]+\?$/, subject: file, ...once },
-    { name: 'write', kind: 'write', says: /╌ Do you want to (?:create|overwrite) [^╌]+\?$/, subject: file, ...once },
+    { name: 'edit', kind: 'edit', says: /╌ Do you want to make this edit to [^╌]+\?$/, subject: file, ...ANSWER_KEYS },
+    {
+      name: 'write',
+      kind: 'write',
+      says: /╌ Do you want to (?:create|overwrite) [^╌]+\?$/,
+      subject: file,
+      ...ANSWER_KEYS,
+    },
     {
       name: 'folder trust',
       kind: 'trust',

@@ -5,20 +5,20 @@ import type { Question } from '#domain/question';
 import type { Request } from '#terminal';
 import {
   LaunchRefused,
-  neverAsks,
-  UNNAMED,
+  neverAsksWarning,
+  AGENT_NOT_NAMED,
   withoutChannel,
-  type ChannelContext,
+  type LaunchContext,
   type PrepareLaunch,
-} from '../common/channel.js';
+} from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
-import { hookCommand, turnHook } from '../common/hook-command.js';
-import { serveHook, type HookCall } from '../common/hook-server.js';
+import { relayCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
+import { serveCallbacks, type Callback } from '../common/callbacks/server.js';
 import { objectIn, readText, textIn, type JsonObject } from '../common/json.js';
-import { permissionRequest } from '../common/permission-hook.js';
-import { requested, requestedPaths } from '../common/requested.js';
-import { isAgentTask, lacks } from '../common/task.js';
-import type { TurnWord } from '../common/turn-hooks.js';
+import { permissionRequest } from '../common/callbacks/permission-request.js';
+import { exactQuestion, pathsQuestion } from '../common/questions.js';
+import { isAgentTask, lacksGrant } from '../common/task.js';
+import type { TurnReport } from '../common/callbacks/turns.js';
 
 /** Codex draws no dialog while its hook waits, so a person at the terminal would see nothing to answer. */
 const HOLD_MS = 2_000;
@@ -29,8 +29,8 @@ const PATCHED_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/g
 
 export const prepareCodex: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'codex');
-  if (!given) return withoutChannel(spec, [], UNNAMED);
-  const unsandboxed = lacks(spec, 'edit') ? given.flag(...UNASKING_FLAGS) : undefined;
+  if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
+  const unsandboxed = lacksGrant(spec, 'edit') ? given.flag(...UNASKING_FLAGS) : undefined;
   if (unsandboxed)
     throw new LaunchRefused(
       `This task may not edit, and ${unsandboxed} would let Codex do so unasked. Remove that flag, or grant the task edit.`,
@@ -39,7 +39,7 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
   if (given.flag('--remote', '--cloud')) return withoutChannel(spec, warnings, 'the session runs elsewhere');
   // Its shared server would outlive a stop, and run hooks in the environment of whichever launch came first.
   const alone = given.flag('--no-daemon') ? given : given.with('--no-daemon');
-  const command = lacks(spec, 'edit') ? readOnly(alone) : alone;
+  const command = lacksGrant(spec, 'edit') ? readOnly(alone) : alone;
   const reportsTurns = isAgentTask(spec);
   const ours = new RegExp(
     String.raw`^hooks(?:\.(?:${['PermissionRequest', 'state', ...(reportsTurns ? TURN_EVENTS : [])].join('|')}))?\s*=`,
@@ -47,8 +47,8 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
   if (given.values('-c', '--config').some((setting) => ours.test(setting))) {
     return withoutChannel({ ...spec, argv: command.argv }, warnings, 'ours would replace the hook that -c sets');
   }
-  const asks = await hookCommand(context, await serveHook(context, (call) => holdForPolicy(call, context)));
-  const turns = reportsTurns ? await turnHook(context, codexTurn) : undefined;
+  const asks = await relayCommand(context, await serveCallbacks(context, (call) => holdForPolicy(call, context)));
+  const turns = reportsTurns ? await turnCallbackCommand(context, codexTurn) : undefined;
   const hooks = [
     { event: 'PermissionRequest', command: asks },
     ...(turns ? TURN_EVENTS.map((event) => ({ event, command: turns })) : []),
@@ -84,7 +84,7 @@ function codexTurn({
   hook_event_name: event,
   kind,
   last_assistant_message: message,
-}: JsonObject): TurnWord | undefined {
+}: JsonObject): TurnReport | undefined {
   if (event === 'Stop') return { message: textIn(message) };
   return event === 'UserPromptSubmit' || kind === 'sampling' ? 'unfinished' : undefined;
 }
@@ -95,7 +95,7 @@ function readOnly(command: CommandLine): CommandLine {
 }
 
 /** Once released it can no longer be answered, but it still tells the whole subject of the dialog that follows. */
-function holdForPolicy(call: HookCall, { clock, listener, elsewhere }: ChannelContext): void {
+function holdForPolicy(call: Callback, { clock, listener, elsewhere }: LaunchContext): void {
   const question = codexQuestion(call.payload, elsewhere(call.payload.cwd));
   if (!question) {
     call.release();
@@ -129,13 +129,13 @@ function codexQuestion(payload: JsonObject, directory: string | undefined): Ques
   const input = objectIn(payload.tool_input);
   // A request to reach a host names the command that wants to, and a rule for that command says nothing of the host.
   if (name === 'Bash' && textIn(input.description)?.startsWith('network-access ')) return undefined;
-  if (name === 'Bash') return requested('command', textIn(input.command), { directory });
-  if (name.startsWith('mcp__')) return requested('mcp', name, { toolCall: { name, arguments: input } });
+  if (name === 'Bash') return exactQuestion('command', textIn(input.command), { directory });
+  if (name.startsWith('mcp__')) return exactQuestion('mcp', name, { toolCall: { name, arguments: input } });
   if (name !== 'apply_patch') return undefined;
   const cwd = textIn(payload.cwd);
   const paths = [...(textIn(input.command) ?? '').matchAll(PATCHED_PATH)].map(([, path = '']) => path.trim());
   // Not normalised, because `..` after a link leads elsewhere than it seems to.
-  return requestedPaths(
+  return pathsQuestion(
     'edit',
     paths.map((path) => (path.startsWith('/') ? path : cwd && `${cwd}/${path}`)),
   );
@@ -143,7 +143,7 @@ function codexQuestion(payload: JsonObject, directory: string | undefined): Ques
 
 async function unaskingSettings(command: CommandLine, { env }: LaunchSpec): Promise<string[]> {
   const flag = command.flag(...UNASKING_FLAGS);
-  if (flag) return [neverAsks(flag)];
+  if (flag) return [neverAsksWarning(flag)];
   const home = env.CODEX_HOME ?? (env.HOME && join(env.HOME, '.codex'));
   const file = (home && (await readText(join(home, 'config.toml')))) ?? '';
   // Only the keys before the first table are the top-level ones.
@@ -151,8 +151,8 @@ async function unaskingSettings(command: CommandLine, { env }: LaunchSpec): Prom
   const setting = (key: string) =>
     lines.map((line) => new RegExp(String.raw`^\s*${key}\s*=\s*["']?([\w-]+)`).exec(line)?.[1]).findLast(Boolean);
   if ((command.value('-a', '--ask-for-approval') ?? setting('approval_policy')) === 'never') {
-    return [neverAsks('the approval policy never')];
+    return [neverAsksWarning('the approval policy never')];
   }
   const sandbox = command.value('-s', '--sandbox') ?? setting('sandbox_mode');
-  return sandbox === 'danger-full-access' ? [neverAsks('the sandbox mode danger-full-access')] : [];
+  return sandbox === 'danger-full-access' ? [neverAsksWarning('the sandbox mode danger-full-access')] : [];
 }

@@ -61,7 +61,7 @@ function hasInputBox({ rows, screen: { cursor } }: View): boolean {
 }
 
 // No is 2, 3 or 4, and in the MCP dialog 3 allows for ever.
-const once = { allow: digitOf(/^Yes, proceed\b/), deny: press(ESCAPE) };
+const ANSWER_KEYS = { allow: digitOf(/^Yes, proceed\b/), deny: press(ESCAPE) };
 
 export const codex = tableAdapter({
   guardMs: 0,
@@ -78,21 +78,21 @@ export const codex = tableAdapter({
       kind: 'command',
       says: /^Would you like to run the following command\?/,
       subject: command,
-      ...once,
+      ...ANSWER_KEYS,
     },
     {
       name: 'edit',
       kind: 'edit',
       says: /^Would you like to make the following edits\?/,
       subject: destinations,
-      ...once,
+      ...ANSWER_KEYS,
     },
     {
       name: 'MCP call',
       kind: 'mcp',
       says: /^Allow the \S+ MCP server/,
       subject: tool,
-      ...once,
+      ...ANSWER_KEYS,
       allow: digitOf(/^Allow(?: {2}|$)/),
     },
     {

@@ -13,7 +13,7 @@ export const textIn = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 
 /** A table of lists, such as an agent's hooks, with one more item in each of these. */
-export function withEach(table: unknown, names: readonly string[], item: unknown): JsonObject {
+export function appendToLists(table: unknown, names: readonly string[], item: unknown): JsonObject {
   const lists = objectIn(table);
   return { ...lists, ...Object.fromEntries(names.map((name) => [name, [...listIn(lists[name]), item]])) };
 }
@@ -31,7 +31,7 @@ const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\/\/.*|\/\*[^]*?\*\//g;
 const STRING_OR_LAST_COMMA = /"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g;
 
 /** Settings files may have comments, and a comma before a closing bracket. */
-export function parseLenientObject(text: string): JsonObject | undefined {
+export function parseSettings(text: string): JsonObject | undefined {
   const keepStrings = (found: string) => (found.startsWith('"') ? found : '');
   return parseObject(text.replace(STRING_OR_COMMENT, keepStrings).replace(STRING_OR_LAST_COMMA, keepStrings));
 }
@@ -46,11 +46,11 @@ export async function readText(path: string): Promise<string | undefined> {
 }
 
 /** The objects in a file of JSON Lines. None when it cannot be read. */
-export async function readLines(path: unknown): Promise<JsonObject[]> {
+export async function readJsonLines(path: unknown): Promise<JsonObject[]> {
   const text = typeof path === 'string' ? await readText(path) : undefined;
   return (text ?? '').split('\n').map(parseObject).filter(isObject);
 }
 
-export async function readObject(path: string): Promise<JsonObject | undefined> {
-  return parseLenientObject((await readText(path)) ?? '');
+export async function readSettings(path: string): Promise<JsonObject | undefined> {
+  return parseSettings((await readText(path)) ?? '');
 }

@@ -1,6 +1,6 @@
 import type { AdapterName } from '#domain/adapter-names';
 import type { LaunchSpec } from '#domain/launch';
-import { neverAsks, type PrepareLaunch } from './channel.js';
+import { neverAsksWarning, type PrepareLaunch } from './launch.js';
 import { CommandLine } from './command-line.js';
 
 type Unasking = (command: CommandLine, env: LaunchSpec['env']) => string | false | undefined;
@@ -12,14 +12,14 @@ function warnsOf(agent: string, unasking: Unasking): PrepareLaunch {
   return ({ argv, env }) => {
     const command = CommandLine.of(argv, agent);
     const cause = command && unasking(command, env);
-    return Promise.resolve({ argv, env, warnings: cause ? [neverAsks(cause)] : [], reports: [] });
+    return Promise.resolve({ argv, env, warnings: cause ? [neverAsksWarning(cause)] : [], reports: [] });
   };
 }
 
 /** Left to itself Goose runs every tool unasked. */
 const goose: PrepareLaunch = ({ argv, env }) => {
   const mode = env.GOOSE_MODE ?? 'approve';
-  const warnings = ['approve', 'chat'].includes(mode) ? [] : [neverAsks(`GOOSE_MODE=${mode}`)];
+  const warnings = ['approve', 'chat'].includes(mode) ? [] : [neverAsksWarning(`GOOSE_MODE=${mode}`)];
   return Promise.resolve({ argv, env: { ...env, GOOSE_MODE: mode }, warnings, reports: [] });
 };
 

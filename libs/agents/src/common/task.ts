@@ -30,7 +30,7 @@ export function isAgentTask({ task }: LaunchSpec): boolean {
 }
 
 /** Whether this is an agent's task that was not granted that. */
-export function lacks({ task }: LaunchSpec, grant: Grant): boolean {
+export function lacksGrant({ task }: LaunchSpec, grant: Grant): boolean {
   return Boolean(task?.prompt && !task.grants.includes(grant));
 }
 
@@ -42,7 +42,7 @@ export function taskArguments(spec: LaunchSpec): string[] {
   const model = task.model === null ? [] : [`--model=${task.model}`];
   const firstMessage = FIRST_MESSAGE[adapter];
   if (!firstMessage) return [...model, prompt.startsWith('-') ? LEAD_IN + prompt : prompt];
-  const bounds = GRANTS.filter((grant) => lacks(spec, grant)).flatMap((grant) => WITHOUT[adapter]?.[grant] ?? []);
+  const bounds = GRANTS.filter((grant) => lacksGrant(spec, grant)).flatMap((grant) => WITHOUT[adapter]?.[grant] ?? []);
   // A leading sign can start a command of the agent's or a shell's, and a lone word can be a subcommand.
   const isPlain = /^[\p{L}\p{N}]\S*\s+\S/u.test(prompt);
   return [...model, ...bounds, ...firstMessage(isPlain ? prompt : LEAD_IN + prompt)];

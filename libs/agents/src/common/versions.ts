@@ -2,9 +2,9 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { AdapterName } from '#domain/adapter-names';
 import type { LaunchSpec } from '#domain/launch';
-import { findProgram } from '../../../../apps/runner/src/pty/find-program.js';
+import { findProgram } from '#platform/find-program';
 import { CommandLine } from './command-line.js';
-import { readObject, textIn } from './json.js';
+import { readSettings, textIn } from './json.js';
 
 /** The releases that Belay has been run against. */
 const TESTED: Partial<Record<AdapterName, { readonly package: string; readonly version: string }>> = {
@@ -40,7 +40,7 @@ async function installedVersion(
 ): Promise<string | undefined> {
   let path = await realpath(findProgram(CommandLine.of(argv, adapter)?.program.at(-1) ?? '', cwd, env));
   for (let level = 0; level <= FOLDERS_ABOVE; level++, path = dirname(path)) {
-    const manifest = await readObject(join(path, 'package.json'));
+    const manifest = await readSettings(join(path, 'package.json'));
     if (manifest?.name === packageName) return textIn(manifest.version);
     // Native installers and Homebrew name a file or folder after the version. Further up it could be Node's.
     const named = level < 2 ? VERSION.exec(basename(path))?.[1] : undefined;

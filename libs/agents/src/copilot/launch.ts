@@ -1,28 +1,28 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Question } from '#domain/question';
-import { neverAsks, UNNAMED, withoutChannel, type PrepareLaunch } from '../common/channel.js';
+import { neverAsksWarning, AGENT_NOT_NAMED, withoutChannel, type PrepareLaunch } from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
-import { listeningHook, turnHook } from '../common/hook-command.js';
-import { objectIn, parseObject, readLines, textIn, type JsonObject } from '../common/json.js';
-import { requested } from '../common/requested.js';
+import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
+import { objectIn, parseObject, readJsonLines, textIn, type JsonObject } from '../common/json.js';
+import { exactQuestion } from '../common/questions.js';
 import { isAgentTask } from '../common/task.js';
-import type { TurnWord } from '../common/turn-hooks.js';
+import type { TurnReport } from '../common/callbacks/turns.js';
 
 const HOOK_TIMEOUT_S = 10;
 
 /** Copilot's dialog leaves out escape sequences and what they enclose, so a hook must confirm the command it shows. */
 export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'copilot');
-  if (!given) return withoutChannel(spec, [], UNNAMED);
+  if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
   const byVariable = /^(?:1|true|yes)$/i.test(spec.env.COPILOT_ALLOW_ALL ?? '') ? 'COPILOT_ALLOW_ALL' : undefined;
   const cause = given.flag('--allow-all', '--allow-all-tools', '--yolo') ?? byVariable;
 
   const running = (bash: string) => [{ type: 'command', bash, timeoutSec: HOOK_TIMEOUT_S }];
   const reportsTurns = isAgentTask(spec);
-  const turns = reportsTurns ? running(await turnHook(context, copilotTurn)) : undefined;
+  const turns = reportsTurns ? running(await turnCallbackCommand(context, copilotTurn)) : undefined;
   const hooks = {
-    preToolUse: running(await listeningHook(context, copilotQuestion)),
+    preToolUse: running(await questionCallbackCommand(context, copilotQuestion)),
     userPromptSubmitted: turns,
     agentStop: turns,
   };
@@ -33,16 +33,16 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   return {
     argv: given.with(`--plugin-dir=${plugin}`).argv,
     env: spec.env,
-    warnings: cause ? [neverAsks(cause)] : [],
+    warnings: cause ? [neverAsksWarning(cause)] : [],
     reportsTurns,
     reports: ['command'],
   };
 };
 
 /** Its hook does not carry the last message, but names the transcript. */
-async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<TurnWord> {
+async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<TurnReport> {
   if (stopReason !== 'end_turn') return 'unfinished';
-  const last = (await readLines(transcriptPath)).findLast(
+  const last = (await readJsonLines(transcriptPath)).findLast(
     ({ type, agentId }) => type === 'assistant.message' && !agentId,
   );
   return { message: textIn(objectIn(last?.data).content) };
@@ -50,5 +50,5 @@ async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<
 
 function copilotQuestion({ toolName, toolArgs }: JsonObject): Question | undefined {
   const input = typeof toolArgs === 'string' ? parseObject(toolArgs) : objectIn(toolArgs);
-  return toolName === 'bash' ? requested('command', textIn(input?.command)) : undefined;
+  return toolName === 'bash' ? exactQuestion('command', textIn(input?.command)) : undefined;
 }

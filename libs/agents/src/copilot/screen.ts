@@ -38,7 +38,7 @@ function tool({ body, options }: Panel): Subject {
 }
 
 // The No option is a text field, which its digit only focuses.
-const once = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
+const ANSWER_KEYS = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
 
 export const copilot = tableAdapter({
   guardMs: 0,
@@ -49,24 +49,24 @@ export const copilot = tableAdapter({
     isWorking: ({ rows }) => /\bWorking\b|\besc (?:esc|interrupt)\b/.test(flow(rows.slice(rows.findLastIndex(isRule)))),
   },
   dialogs: [
-    { name: 'command', kind: 'command', says: /╯ Do you want to run this command\?$/, subject: boxed, ...once },
-    { name: 'MCP call', kind: 'mcp', says: /Do you want to use this tool\?$/, subject: tool, ...once },
+    { name: 'command', kind: 'command', says: /╯ Do you want to run this command\?$/, subject: boxed, ...ANSWER_KEYS },
+    { name: 'MCP call', kind: 'mcp', says: /Do you want to use this tool\?$/, subject: tool, ...ANSWER_KEYS },
     {
       name: 'read outside',
       kind: 'read',
       says: /^Allow path access [─ ]*This action may read the [^╭]*╭.* allow this\?$/,
       subject: outsidePaths,
-      ...once,
+      ...ANSWER_KEYS,
     },
     {
       name: 'access outside',
       kind: 'trust',
       says: /^Allow path access .*╯ Do you want to allow this\?$/,
       subject: outsidePaths,
-      ...once,
+      ...ANSWER_KEYS,
     },
-    { name: 'edit', kind: 'edit', says: /Do you want to edit [^?]+\?$/, subject: file, ...once },
-    { name: 'write', kind: 'write', says: /Do you want to create [^?]+\?$/, subject: file, ...once },
+    { name: 'edit', kind: 'edit', says: /Do you want to edit [^?]+\?$/, subject: file, ...ANSWER_KEYS },
+    { name: 'write', kind: 'write', says: /Do you want to create [^?]+\?$/, subject: file, ...ANSWER_KEYS },
     {
       name: 'folder trust',
       kind: 'trust',

@@ -4,14 +4,28 @@ import { basename, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import { mcpName } from '#terminal';
-import { neverAsks, UNNAMED, withoutChannel, type ChannelContext, type PrepareLaunch } from '../common/channel.js';
+import {
+  neverAsksWarning,
+  AGENT_NOT_NAMED,
+  withoutChannel,
+  type LaunchContext,
+  type PrepareLaunch,
+} from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
-import { carriedTrust } from '../common/folder-trust.js';
-import { listeningHook, turnHook } from '../common/hook-command.js';
-import { listIn, objectIn, readLines, readObject, textIn, withEach, type JsonObject } from '../common/json.js';
-import { DENIAL, requested, requestedPaths } from '../common/requested.js';
-import { isAgentTask, lacks } from '../common/task.js';
-import type { TurnWord } from '../common/turn-hooks.js';
+import { worktreeTrustEnv } from './folder-trust.js';
+import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
+import {
+  listIn,
+  objectIn,
+  readJsonLines,
+  readSettings,
+  textIn,
+  appendToLists,
+  type JsonObject,
+} from '../common/json.js';
+import { DENIAL_MESSAGE, exactQuestion, pathsQuestion } from '../common/questions.js';
+import { isAgentTask, lacksGrant } from '../common/task.js';
+import type { TurnReport } from '../common/callbacks/turns.js';
 
 /** Gemini hides most variables from its hooks, but not those with its own prefix. */
 const LAUNCH_VARIABLE = 'GEMINI_CLI_SUPERVISED_LAUNCH';
@@ -29,12 +43,12 @@ interface Hook {
 
 export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'gemini');
-  if (!given) return withoutChannel(spec, [], UNNAMED);
+  if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
   const home = spec.env.GEMINI_CLI_HOME ?? spec.env.HOME;
-  const settings = home ? await readObject(join(home, '.gemini/settings.json')) : undefined;
-  const { command, warnings } = asking(given, textIn(objectIn(settings?.general).defaultApprovalMode));
+  const settings = home ? await readSettings(join(home, '.gemini/settings.json')) : undefined;
+  const { command, warnings } = withApprovalMode(given, textIn(objectIn(settings?.general).defaultApprovalMode));
   if (!home) return withoutChannel({ ...spec, argv: command.argv }, warnings, 'HOME is not set');
-  const trust = await carriedTrust(spec, context, {
+  const trust = await worktreeTrustEnv(spec, context, {
     variable: 'GEMINI_CLI_TRUSTED_FOLDERS_PATH',
     usualFile: join(home, '.gemini/trustedFolders.json'),
   });
@@ -43,7 +57,7 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
     return withoutChannel(launch, warnings, 'hooks are turned off');
   if (given.flag('-e', '--extensions')) return withoutChannel(launch, warnings, '--extensions leaves out our hook');
 
-  const listening = await listeningHook(context, questionReader(context));
+  const listening = await questionCallbackCommand(context, questionReader(context));
   const hooks = [
     { event: 'BeforeTool', matcher: '^run_shell_command$', command: listening },
     { event: 'Notification', command: listening },
@@ -62,9 +76,9 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
 };
 
 /** Its read-only mode is for drawing up a plan and asks to leave it, so hooks hold it to its grants instead. */
-async function taskHooks(spec: LaunchSpec, context: ChannelContext): Promise<Hook[]> {
+async function taskHooks(spec: LaunchSpec, context: LaunchContext): Promise<Hook[]> {
   if (!isAgentTask(spec)) return [];
-  const command = await turnHook(context, geminiTurn);
+  const command = await turnCallbackCommand(context, geminiTurn);
   const before = (tools: string, reply: object) => ({
     event: 'BeforeTool',
     matcher: `^(${tools})$`,
@@ -73,20 +87,22 @@ async function taskHooks(spec: LaunchSpec, context: ChannelContext): Promise<Hoo
   return [
     { event: 'BeforeAgent', command },
     { event: 'AfterAgent', command },
-    ...(lacks(spec, 'edit') ? [before('write_file|replace', { decision: 'deny', reason: DENIAL })] : []),
-    ...(lacks(spec, 'command') ? [before('run_shell_command', { decision: 'ask' })] : []),
+    ...(lacksGrant(spec, 'edit') ? [before('write_file|replace', { decision: 'deny', reason: DENIAL_MESSAGE })] : []),
+    ...(lacksGrant(spec, 'command') ? [before('run_shell_command', { decision: 'ask' })] : []),
   ];
 }
 
 /** `AfterAgent` comes after an error too, and with all that the turn has said. The transcript tells how it ended. */
-async function geminiTurn({ hook_event_name: event, transcript_path: path }: JsonObject): Promise<TurnWord> {
+async function geminiTurn({ hook_event_name: event, transcript_path: path }: JsonObject): Promise<TurnReport> {
   if (event !== 'AfterAgent') return 'unfinished';
-  const last = (await readLines(path)).findLast(({ type }) => type === 'user' || type === 'gemini' || type === 'error');
+  const last = (await readJsonLines(path)).findLast(
+    ({ type }) => type === 'user' || type === 'gemini' || type === 'error',
+  );
   return last?.type === 'gemini' ? { message: textIn(last.content) } : 'unfinished';
 }
 
 /** Gemini CLI and Qwen Code choose their approval mode in the same way. */
-export function asking(
+export function withApprovalMode(
   given: CommandLine,
   usersMode: string | undefined,
 ): { command: CommandLine; warnings: string[] } {
@@ -95,7 +111,7 @@ export function asking(
   if (mode === undefined) return { command: given.with('--approval-mode=default'), warnings: [] };
   return {
     command: given,
-    warnings: ['default', 'plan'].includes(mode) ? [] : [neverAsks(`the approval mode ${mode}`)],
+    warnings: ['default', 'plan'].includes(mode) ? [] : [neverAsksWarning(`the approval mode ${mode}`)],
   };
 }
 
@@ -103,12 +119,15 @@ export function asking(
  * Gemini has no flag for a hook, and takes extra settings only from a file that root owns. So the hook comes as an
  * extension, which goes with the process and does nothing in any other launch that loads it meanwhile.
  */
-async function addExtension(context: ChannelContext, extensions: string, ours: readonly Hook[]): Promise<string> {
+async function addExtension(context: LaunchContext, extensions: string, ours: readonly Hook[]): Promise<string> {
   const folder = await context.temporaryFolder(extensions, `belay-${process.pid}-`);
   const name = basename(folder);
   const hooks = ours.reduce<JsonObject>((all, { event, matcher, command: line }) => {
     const command = `if printenv ${LAUNCH_VARIABLE} | grep -qx ${name}; then ${line}; fi`;
-    return withEach(all, [event], { matcher, hooks: [{ name, type: 'command', command, timeout: HOOK_TIMEOUT_MS }] });
+    return appendToLists(all, [event], {
+      matcher,
+      hooks: [{ name, type: 'command', command, timeout: HOOK_TIMEOUT_MS }],
+    });
   }, {});
   await mkdir(join(folder, 'hooks'));
   await writeFile(join(folder, 'hooks/hooks.json'), JSON.stringify({ hooks }));
@@ -129,7 +148,7 @@ function isLeftByADeadRunner(name: string): boolean {
 }
 
 /** Only the hook before a tool says where its command will run. Calls overlap, so a command's folder is never forgotten. */
-function questionReader({ elsewhere }: ChannelContext): (payload: JsonObject) => Question | undefined {
+function questionReader({ elsewhere }: LaunchContext): (payload: JsonObject) => Question | undefined {
   const folders = new Map<string, string>();
   const keyOf = (command: unknown) => hash('sha256', textIn(command) ?? '');
   return (payload) => {
@@ -147,13 +166,13 @@ function geminiQuestion(payload: JsonObject): Question | undefined {
   const [server, tool] = [textIn(details.serverName), textIn(details.toolName)];
   switch (details.type) {
     case 'exec':
-      return requested('command', textIn(details.command));
+      return exactQuestion('command', textIn(details.command));
     case 'edit':
-      return requestedPaths(details.originalContent ? 'edit' : 'write', [textIn(details.filePath)]);
+      return pathsQuestion(details.originalContent ? 'edit' : 'write', [textIn(details.filePath)]);
     case 'info':
-      return requestedPaths('fetch', listIn(details.urls).map(textIn));
+      return pathsQuestion('fetch', listIn(details.urls).map(textIn));
     case 'mcp':
-      return requested('mcp', server && tool && mcpName(server, tool));
+      return exactQuestion('mcp', server && tool && mcpName(server, tool));
     default:
       return undefined;
   }

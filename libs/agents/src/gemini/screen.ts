@@ -5,7 +5,7 @@ import { flow, lastBox, trimBlank, type Rows } from '#terminal/reading/rows';
 import { subjectIn, type Subject } from '#terminal/reading/subject';
 import { namesASecret, soundsLikeAQuestion, yesAndNo } from '#terminal/reading/wording';
 import type { View } from '#terminal/screen/view';
-import { heading, once, SHARED_DIALOGS } from './shared-dialogs.js';
+import { heading, ANSWER_KEYS, SHARED_DIALOGS } from './shared-dialogs.js';
 
 const HIDDEN = /^\.\.\. .*hidden.* \.\.\.$/;
 
@@ -71,7 +71,7 @@ export const gemini = tableAdapter({
       kind: 'command',
       says: /╯ [^╯]*Allow execution of (?!MCP)[^╯]*\?[^╯]*$/,
       subject: command,
-      ...once,
+      ...ANSWER_KEYS,
     },
     ...SHARED_DIALOGS,
   ],

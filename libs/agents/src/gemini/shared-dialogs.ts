@@ -5,7 +5,7 @@ import { flow } from '#terminal/reading/rows';
 import { mcpName, nameIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 
 // Option 3 opens an editor, or allows for ever.
-export const once = { allow: digitOf(/^(?:Yes, allow|Allow) once$/), deny: press(ESCAPE) };
+export const ANSWER_KEYS = { allow: digitOf(/^(?:Yes, allow|Allow) once$/), deny: press(ESCAPE) };
 
 const MCP_QUESTION = /Allow execution of MCP tool "([^"]+)" from server "([^"]+)"\?$/;
 
@@ -50,15 +50,15 @@ function tool(panel: Panel): Subject | undefined {
 
 /** The dialogs that Qwen Code has kept from Gemini CLI, of which it is a fork. */
 export const SHARED_DIALOGS: readonly DialogRule[] = [
-  { name: 'write', kind: 'write', says: /^\? WriteFile .* Apply this change\?$/, subject: written, ...once },
-  { name: 'edit', kind: 'edit', says: /Apply this change\?$/, subject: edited, ...once },
-  { name: 'MCP call', kind: 'mcp', says: MCP_QUESTION, subject: tool, ...once },
+  { name: 'write', kind: 'write', says: /^\? WriteFile .* Apply this change\?$/, subject: written, ...ANSWER_KEYS },
+  { name: 'edit', kind: 'edit', says: /Apply this change\?$/, subject: edited, ...ANSWER_KEYS },
+  { name: 'MCP call', kind: 'mcp', says: MCP_QUESTION, subject: tool, ...ANSWER_KEYS },
   {
     name: 'fetch',
     kind: 'fetch',
     says: /^(?:Action Required (?:\d+ of \d+ )?)?\? WebFetch .* Do you want to proceed\?$/,
     subject: urls,
-    ...once,
+    ...ANSWER_KEYS,
   },
   {
     name: 'folder trust',

@@ -1,13 +1,13 @@
 import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
-import { neverAsks } from '../common/channel.js';
-import { objectIn, parseLenientObject, readText, type JsonObject } from '../common/json.js';
-import { lacks } from '../common/task.js';
+import { neverAsksWarning } from '../common/launch.js';
+import { objectIn, parseSettings, readText, type JsonObject } from '../common/json.js';
+import { lacksGrant } from '../common/task.js';
 
 const GUARDED = ['bash', 'edit', 'webfetch'];
 const FILES = ['opencode.json', 'opencode.jsonc'];
 
-export interface AskingSetUp {
+export interface PermissionSetUp {
   readonly env: LaunchSpec['env'];
   readonly warnings: string[];
   readonly mcpServers: readonly string[];
@@ -17,11 +17,11 @@ export interface AskingSetUp {
  * Left to itself OpenCode asks for nothing. What we add outranks its files, and could turn a deny into an ask, so we
  * add only the permissions on which all of them are silent.
  */
-export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingSetUp> {
+export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<PermissionSetUp> {
   const { cwd, env } = spec;
   const texts = [...(await Promise.all(configFiles(cwd, env).map(readText))), env.OPENCODE_CONFIG_CONTENT];
-  const configs = texts.flatMap((text) => (text?.trim() ? [parseLenientObject(text)] : []));
-  const given = parseLenientObject(env.OPENCODE_PERMISSION ?? '{}');
+  const configs = texts.flatMap((text) => (text?.trim() ? [parseSettings(text)] : []));
+  const given = parseSettings(env.OPENCODE_PERMISSION ?? '{}');
   if (!given || configs.includes(undefined)) {
     return { env, warnings: ['Its config could not be read, so OpenCode may act without asking.'], mcpServers: [] };
   }
@@ -47,7 +47,7 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingSetUp> {
   );
   return {
     env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given, ...withinGrants(spec, set) }) },
-    warnings: unasked.length > 0 ? [neverAsks(`a config that allows ${unasked.join(', ')}`)] : [],
+    warnings: unasked.length > 0 ? [neverAsksWarning(`a config that allows ${unasked.join(', ')}`)] : [],
     mcpServers,
   };
 }
@@ -56,8 +56,8 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingSetUp> {
 function withinGrants(spec: LaunchSpec, set: JsonObject): JsonObject {
   const denied = Object.entries(asTable(set.bash ?? set['*'])).filter(([, action]) => action === 'deny');
   return {
-    ...(lacks(spec, 'edit') && { 'edit*': 'deny' }),
-    ...(lacks(spec, 'command') && { 'bash*': { '*': 'ask', ...Object.fromEntries(denied) } }),
+    ...(lacksGrant(spec, 'edit') && { 'edit*': 'deny' }),
+    ...(lacksGrant(spec, 'command') && { 'bash*': { '*': 'ask', ...Object.fromEntries(denied) } }),
   };
 }
 

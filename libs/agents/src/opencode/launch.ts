@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import type { Question } from '#domain/question';
 import { mcpName, type Request } from '#terminal';
-import { bypassingProxy, neverAsks, UNNAMED, withoutChannel } from '../common/channel.js';
-import type { ChannelContext, PrepareLaunch } from '../common/channel.js';
+import { bypassingProxy, neverAsksWarning, AGENT_NOT_NAMED, withoutChannel } from '../common/launch.js';
+import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import { OpenCodeApi } from './api.js';
 import { makeOpenCodeAsk } from './config.js';
 import { OpenCodeTurn } from './turn.js';
-import { DENIAL, requested, requestedPaths } from '../common/requested.js';
+import { DENIAL_MESSAGE, exactQuestion, pathsQuestion } from '../common/questions.js';
 import { isAgentTask } from '../common/task.js';
 
 /** With these it serves where the user said, or does not run its TUI at all. */
@@ -24,8 +24,8 @@ const OWN_SERVER = [
 export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const { env, warnings, mcpServers } = await makeOpenCodeAsk(spec);
   const given = CommandLine.of(spec.argv, 'opencode');
-  if (given?.flag('--auto')) warnings.push(neverAsks('--auto'));
-  if (!given) return withoutChannel({ ...spec, env }, warnings, UNNAMED);
+  if (given?.flag('--auto')) warnings.push(neverAsksWarning('--auto'));
+  if (!given) return withoutChannel({ ...spec, env }, warnings, AGENT_NOT_NAMED);
   const own = given.flag(...OWN_SERVER);
   if (own) return withoutChannel({ ...spec, env }, warnings, `its API is not ours to set up with ${own}`);
 
@@ -55,7 +55,7 @@ function follow(
   address: { port: number; auth: string },
   mcpServers: readonly string[],
   turn: OpenCodeTurn | undefined,
-  context: ChannelContext,
+  context: LaunchContext,
 ): void {
   const pending = new Map<unknown, { asked: JsonObject; request: Request }>();
   /** The arguments of running tool calls, which a permission request does not repeat. */
@@ -73,7 +73,11 @@ function follow(
       question,
       // A rejection with a message lets the turn go on.
       reply: (choice, deadlineMs) =>
-        api.reply(id, choice === 'allow' ? { reply: 'once' } : { reply: 'reject', message: DENIAL }, deadlineMs),
+        api.reply(
+          id,
+          choice === 'allow' ? { reply: 'once' } : { reply: 'reject', message: DENIAL_MESSAGE },
+          deadlineMs,
+        ),
       release: () => pending.delete(id),
     };
     pending.set(id, { asked, request });
@@ -109,28 +113,28 @@ function openCodeQuestion(
   asked: JsonObject,
   mcpServers: readonly string[],
   input: JsonObject | undefined,
-  { elsewhere }: ChannelContext,
+  { elsewhere }: LaunchContext,
 ): Question | undefined {
   const permission = textIn(asked.permission) ?? '';
   const metadata = objectIn(asked.metadata);
   if (permission === 'bash') {
     // Only the call's arguments say where it runs.
-    return requested('command', textIn(metadata.command), {
+    return exactQuestion('command', textIn(metadata.command), {
       exact: input !== undefined,
       directory: elsewhere(input?.workdir),
     });
   }
-  if (permission === 'webfetch') return requested('fetch', textIn(metadata.url));
+  if (permission === 'webfetch') return exactQuestion('fetch', textIn(metadata.url));
   if (permission === 'edit') {
     const patched = listIn(metadata.files).map(objectIn);
     const paths = patched.flatMap(({ filePath, movePath }) => (movePath ? [filePath, movePath] : [filePath]));
-    return requestedPaths('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
+    return pathsQuestion('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
   }
   // With two servers whose names both fit, the name does not say where the tool's own begins.
   const [server, other] = new Set(mcpServers.filter((name) => permission.startsWith(`${name}_`)));
   if (server === undefined || other !== undefined) return undefined;
   const name = mcpName(server, permission.slice(server.length + 1));
-  return requested('mcp', name, { toolCall: input ? { name, arguments: input } : null });
+  return exactQuestion('mcp', name, { toolCall: input ? { name, arguments: input } : null });
 }
 
 function absolute(path: unknown): string | undefined {

@@ -82,9 +82,9 @@ function lastStepReads({ rows }: View): boolean {
 
 /** Enter picks whatever is selected, and digits do nothing. */
 const allow: KeyRule = (_, reread) => [{ keys: ENTER, ready: (view) => isSelected(reread(view), ALLOW_ONCE) }];
-const once = { allow, deny: press(ESCAPE) };
+const ANSWER_KEYS = { allow, deny: press(ESCAPE) };
 const asks = (title: string) => new RegExp(`^△ Permission required ${title}`);
-const outside = { says: asks('← Access external directory'), subject: titled('directory', false), ...once };
+const outside = { says: asks('← Access external directory'), subject: titled('directory', false), ...ANSWER_KEYS };
 
 export const opencode = tableAdapter({
   guardMs: 0,
@@ -97,12 +97,12 @@ export const opencode = tableAdapter({
   },
   dialogs: [
     { name: 'question', kind: 'question', says: /^Question / },
-    { name: 'command', kind: 'command', says: asks('# '), subject: command, ...once },
+    { name: 'command', kind: 'command', says: asks('# '), subject: command, ...ANSWER_KEYS },
     // A patch of several files is named by only one of them.
-    { name: 'edit', kind: 'edit', says: asks('→ Edit '), subject: titled('Edit', false), ...once },
-    { name: 'read', kind: 'read', says: asks('→ Read '), subject: titled('Read', false), ...once },
-    { name: 'fetch', kind: 'fetch', says: asks('% WebFetch '), subject: titled('WebFetch', true), ...once },
-    { name: 'MCP call', kind: 'mcp', says: asks('⚙ Call tool '), subject: tool, ...once },
+    { name: 'edit', kind: 'edit', says: asks('→ Edit '), subject: titled('Edit', false), ...ANSWER_KEYS },
+    { name: 'read', kind: 'read', says: asks('→ Read '), subject: titled('Read', false), ...ANSWER_KEYS },
+    { name: 'fetch', kind: 'fetch', says: asks('% WebFetch '), subject: titled('WebFetch', true), ...ANSWER_KEYS },
+    { name: 'MCP call', kind: 'mcp', says: asks('⚙ Call tool '), subject: tool, ...ANSWER_KEYS },
     { name: 'read outside the project', kind: 'read', when: lastStepReads, ...outside },
     { name: 'access outside the project', kind: 'trust', ...outside },
     // Confirming would allow for good, so that is left to the terminal.

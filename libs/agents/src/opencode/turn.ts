@@ -1,9 +1,9 @@
 import type { LaunchSpec } from '#domain/launch';
-import type { ChannelContext } from '../common/channel.js';
+import type { LaunchContext } from '../common/launch.js';
 import type { CommandLine } from '../common/command-line.js';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { OpenCodeApi } from './api.js';
-import { lacks } from '../common/task.js';
+import { lacksGrant } from '../common/task.js';
 
 /**
  * A task's turn, in a session that we make. All OpenCodes in a folder list each other's sessions, so one that the TUI
@@ -18,7 +18,7 @@ export class OpenCodeTurn {
   constructor(
     private readonly spec: LaunchSpec,
     private readonly command: CommandLine,
-    private readonly context: ChannelContext,
+    private readonly context: LaunchContext,
   ) {}
 
   /** The message is sent once at most. If that fails the agent stays idle, and so the task fails. */
@@ -43,7 +43,7 @@ export class OpenCodeTurn {
     // Until the TUI is up it would miss the session, and draw none of its dialogs.
     await this.context.inputShown;
     // A session's rules outrank even those of OpenCode's named agents.
-    const permission = lacks(spec, 'edit') ? [{ permission: 'edit', pattern: '*', action: 'deny' }] : undefined;
+    const permission = lacksGrant(spec, 'edit') ? [{ permission: 'edit', pattern: '*', action: 'deny' }] : undefined;
     const sessionID = textIn(objectIn(await api.call('POST', '/session', { permission })).id);
     if (sessionID === undefined) throw new Error('OpenCode made no session.');
     this.session = sessionID;

@@ -1,42 +1,43 @@
 import { dirname, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
-import { UNNAMED, withoutChannel, type PrepareLaunch } from '../common/channel.js';
+import { AGENT_NOT_NAMED, withoutChannel, type PrepareLaunch } from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
-import { carriedTrust } from '../common/folder-trust.js';
-import { asking } from '../gemini/launch.js';
-import { listeningHook, turnHook } from '../common/hook-command.js';
-import { objectIn, readObject, textIn, withEach, type JsonObject } from '../common/json.js';
-import { requested } from '../common/requested.js';
-import { isAgentTask, lacks } from '../common/task.js';
-import type { TurnWord } from '../common/turn-hooks.js';
+import { worktreeTrustEnv } from '../gemini/folder-trust.js';
+import { withApprovalMode } from '../gemini/launch.js';
+import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
+import { objectIn, readSettings, textIn, appendToLists, type JsonObject } from '../common/json.js';
+import { exactQuestion } from '../common/questions.js';
+import { isAgentTask, lacksGrant } from '../common/task.js';
+import type { TurnReport } from '../common/callbacks/turns.js';
 
 const HOOK_TIMEOUT_MS = 10_000;
 
 export const prepareQwen: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'qwen');
-  if (!given) return withoutChannel(spec, [], UNNAMED);
-  const settings = spec.env.HOME ? await readObject(join(spec.env.HOME, '.qwen/settings.json')) : undefined;
-  const { command, warnings } = asking(given, textIn(objectIn(settings?.tools).approvalMode));
+  if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
+  const settings = spec.env.HOME ? await readSettings(join(spec.env.HOME, '.qwen/settings.json')) : undefined;
+  const { command, warnings } = withApprovalMode(given, textIn(objectIn(settings?.tools).approvalMode));
 
-  const hook = await listeningHook(context, ({ tool_name: name, tool_input: input }) =>
+  const hook = await questionCallbackCommand(context, ({ tool_name: name, tool_input: input }) =>
     name === 'run_shell_command'
-      ? requested('command', textIn(objectIn(input).command), {
+      ? exactQuestion('command', textIn(objectIn(input).command), {
           directory: context.elsewhere(objectIn(input).directory),
         })
       : undefined,
   );
   // The system's defaults rank below all that the user sets, and hooks from every level add up.
-  const defaults = await readObject(systemDefaultsPath(spec));
+  const defaults = await readSettings(systemDefaultsPath(spec));
   const running = (line: string) => ({ hooks: [{ type: 'command', command: line, timeout: HOOK_TIMEOUT_MS }] });
-  let hooks = withEach(defaults?.hooks, ['PermissionRequest'], running(hook));
+  let hooks = appendToLists(defaults?.hooks, ['PermissionRequest'], running(hook));
   const reportsTurns = isAgentTask(spec) && settings?.disableAllHooks !== true;
-  if (reportsTurns) hooks = withEach(hooks, ['UserPromptSubmit', 'Stop'], running(await turnHook(context, qwenTurn)));
+  if (reportsTurns)
+    hooks = appendToLists(hooks, ['UserPromptSubmit', 'Stop'], running(await turnCallbackCommand(context, qwenTurn)));
   // A rule that asks outranks any that allows.
-  const permissions = lacks(spec, 'command')
-    ? withEach(defaults?.permissions, ['ask'], 'run_shell_command')
+  const permissions = lacksGrant(spec, 'command')
+    ? appendToLists(defaults?.permissions, ['ask'], 'run_shell_command')
     : defaults?.permissions;
   const file = await context.privateFile('defaults.json', JSON.stringify({ ...defaults, hooks, permissions }));
-  const trust = await carriedTrust(spec, context, {
+  const trust = await worktreeTrustEnv(spec, context, {
     variable: 'QWEN_CODE_TRUSTED_FOLDERS_PATH',
     usualFile: join(spec.env.HOME ?? '/', '.qwen/trustedFolders.json'),
   });
@@ -50,7 +51,7 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
 };
 
 /** Every request to the model counts as a submitted prompt, and one that fails is followed by no `Stop`. */
-function qwenTurn({ hook_event_name: event, last_assistant_message: message }: JsonObject): TurnWord {
+function qwenTurn({ hook_event_name: event, last_assistant_message: message }: JsonObject): TurnReport {
   return event === 'Stop' ? { message: textIn(message) } : 'unfinished';
 }
 

@@ -3,7 +3,7 @@ import { numberedMenu } from '#terminal/reading/menu';
 import { flow, isBlank, isRule, lastBox, ruledInputBox, trimBlank } from '#terminal/reading/rows';
 import { subjectIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
-import { heading, once, SHARED_DIALOGS } from '../gemini/shared-dialogs.js';
+import { heading, ANSWER_KEYS, SHARED_DIALOGS } from '../gemini/shared-dialogs.js';
 
 const HIDDEN = /^\.\.\. .*hidden \.\.\.$/;
 /** Qwen drops characters where it wraps, so a row that comes this close to the border may have lost its end. */
@@ -42,7 +42,7 @@ export const qwen = tableAdapter({
   },
   dialogs: [
     { name: 'question', kind: 'question', says: /^\? AskUserQuestion / },
-    { name: 'command', kind: 'command', says: /Allow execution of: '.*'\?$/, subject: command, ...once },
+    { name: 'command', kind: 'command', says: /Allow execution of: '.*'\?$/, subject: command, ...ANSWER_KEYS },
     ...SHARED_DIALOGS,
   ],
 });

@@ -3,7 +3,7 @@ import { summaryOf, type Adapter } from '../adapter.js';
 import { lineDialog, liveLine } from './line-dialog.js';
 import type { Subject } from './subject.js';
 import type { Screen } from '../screen/screen.js';
-import { generic } from '#agents/generic/screen';
+import { anyProgram } from './any-program.js';
 
 export interface LineRule {
   readonly name: string;
@@ -18,11 +18,11 @@ export interface LineRule {
 /** An agent that asks line by line and takes `y` or `n`. What its table lacks is read as any program's would be. */
 export function lineAdapter(rules: readonly LineRule[]): Adapter {
   return {
-    ...generic,
+    ...anyProgram,
     read(view) {
       const rule = rules.find(({ says }) => says.test(view.line?.text ?? ''));
       const line = rule && liveLine(view);
-      if (!line) return generic.read(view);
+      if (!line) return anyProgram.read(view);
       const subject = rule.subject ? rule.subject(view.screen, line.firstRow - 1) : { text: line.text, exact: true };
       const dialog = lineDialog(view, line, {
         rule: rule.name,

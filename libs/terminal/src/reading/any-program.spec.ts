@@ -7,7 +7,7 @@ import {
   stage,
   UNKNOWN,
 } from '../../../../test/support/staged-screen.js';
-import { generic } from './screen.js';
+import { anyProgram } from './any-program.js';
 
 const MENU = 'May I run:\n  ls\n> 1. Yes\n  2. Yes, always\n  3. No\n';
 const HINT = 'Pick a number, or Esc to go back\n';
@@ -318,7 +318,7 @@ it.each([
   [true, { ...READS_KEYS, reading: 'no' }],
 ])('readiness for a line is %s when the terminal is %j', (ready, state) => {
   const view = shown('Working\n', { state }).detector.view();
-  expect(generic.keysForLine('y', view)[0].ready(view)).toBe(ready);
+  expect(anyProgram.keysForLine('y', view)[0].ready(view)).toBe(ready);
 });
 
 it('a prompt that output has passed is withdrawn, since the read may be another one by now', () => {

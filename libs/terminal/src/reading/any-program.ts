@@ -1,12 +1,12 @@
-import type { Adapter, Dialog, Reading } from '#terminal/adapter';
-import { ENTER, lineKeys } from '#terminal/reading/keys';
-import { anyLineDialog } from '#terminal/reading/line-dialog';
-import { unknownDialog } from '#terminal/reading/unknown-dialog';
-import { isCommandPrompt } from '#terminal/reading/wording';
-import type { View } from '#terminal/screen/view';
+import type { Adapter, Dialog, Reading } from '../adapter.js';
+import { ENTER, lineKeys } from './keys.js';
+import { anyLineDialog } from './line-dialog.js';
+import { unknownDialog } from './unknown-dialog.js';
+import { isCommandPrompt } from './wording.js';
+import type { View } from '../screen/view.js';
 
 /** Any program, read by its screen, its terminal's mode and whether it is reading that terminal. */
-export const generic: Adapter = {
+export const anyProgram: Adapter = {
   guardMs: 0,
   lineOriented: true,
   read(view): Reading {

@@ -14,7 +14,7 @@ export interface RequestListener {
 }
 
 /** What a channel may use for one launch. */
-export interface ChannelContext {
+export interface LaunchContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
   /** Resolves when the agent is first seen to be idle. */
@@ -43,7 +43,7 @@ export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
 /** Its message is the whole reason, fit for a user. */
 export class LaunchRefused extends Error {}
 
-export type PrepareLaunch = (spec: LaunchSpec, context: ChannelContext) => Promise<PreparedLaunch>;
+export type PrepareLaunch = (spec: LaunchSpec, context: LaunchContext) => Promise<PreparedLaunch>;
 
 /** A launch whose prompts are read from the screen alone. */
 export function withoutChannel(
@@ -55,10 +55,10 @@ export function withoutChannel(
   return { argv, env, warnings: [...warnings, warning], reports: [] };
 }
 
-export const UNNAMED =
+export const AGENT_NOT_NAMED =
   "no word of the command names the agent. Give a wrapper script the agent's name, and have it pass its arguments on";
 
-export function neverAsks(cause: string): string {
+export function neverAsksWarning(cause: string): string {
   return `Launched with ${cause}, so the agent acts without asking and neither the policy nor a person sees those actions.`;
 }
 

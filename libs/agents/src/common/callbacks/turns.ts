@@ -1,15 +1,15 @@
-import type { ChannelContext } from './channel.js';
-import { serveHook } from './hook-server.js';
-import type { JsonObject } from './json.js';
+import type { LaunchContext } from '../launch.js';
+import { serveCallbacks } from './server.js';
+import type { JsonObject } from '../json.js';
 
 /** A turn's last message, or that the turn is not finished. */
-export type TurnWord = { readonly message: string | undefined } | 'unfinished';
+export type TurnReport = { readonly message: string | undefined } | 'unfinished';
 
 /** Undefined for a call that says nothing of the turn. */
-export type ReadTurn = (payload: JsonObject) => TurnWord | undefined | Promise<TurnWord | undefined>;
+export type ReadTurn = (payload: JsonObject) => TurnReport | undefined | Promise<TurnReport | undefined>;
 
 /** The address for the hooks that follow a task's turn. Each is held until it is read, so they are heard in order. */
-export function serveTurnHooks(context: ChannelContext, read: ReadTurn): Promise<string> {
+export function serveTurnCallbacks(context: LaunchContext, read: ReadTurn): Promise<string> {
   const { listener } = context;
   let first: unknown;
   const hear = async (payload: JsonObject) => {
@@ -20,7 +20,7 @@ export function serveTurnHooks(context: ChannelContext, read: ReadTurn): Promise
     if (word === 'unfinished') listener.turnUnfinished();
     else if (word) listener.turnEnded(word.message);
   };
-  return serveHook(context, (call) => {
+  return serveCallbacks(context, (call) => {
     void hear(call.payload)
       .catch(() => listener.turnUnfinished())
       .finally(() => call.release());

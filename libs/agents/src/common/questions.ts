@@ -2,7 +2,7 @@ import { CHOICES, type PromptKind, type Question } from '#domain/question';
 import { question, summaryOf } from '#terminal';
 
 /** The question in a request, which is whole because no screen has cut or wrapped it. */
-export function requested(
+export function exactQuestion(
   kind: PromptKind,
   subject: string | undefined,
   known: Partial<Question> = {},
@@ -12,10 +12,11 @@ export function requested(
 }
 
 /** Several paths are one to a line, so a path with a line break in it would pass for two. */
-export function requestedPaths(kind: PromptKind, paths: readonly (string | undefined)[]): Question | undefined {
+export function pathsQuestion(kind: PromptKind, paths: readonly (string | undefined)[]): Question | undefined {
   if (paths.length === 0 || paths.includes(undefined)) return undefined;
-  return requested(kind, paths.join('\n'), { exact: !paths.some((path) => path?.includes('\n')) });
+  return exactQuestion(kind, paths.join('\n'), { exact: !paths.some((path) => path?.includes('\n')) });
 }
 
 /** What the model is told after a denial. */
-export const DENIAL = 'This was denied by the policy or the person that supervises you. Do not try it another way.';
+export const DENIAL_MESSAGE =
+  'This was denied by the policy or the person that supervises you. Do not try it another way.';

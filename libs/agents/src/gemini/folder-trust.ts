@@ -2,8 +2,8 @@ import { realpath } from 'node:fs/promises';
 import { dirname, isAbsolute } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
-import type { ChannelContext } from './channel.js';
-import { readObject, type JsonObject } from './json.js';
+import type { LaunchContext } from '../common/launch.js';
+import { readSettings, type JsonObject } from '../common/json.js';
 
 const TRUSTING: readonly unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT'];
 
@@ -11,13 +11,13 @@ const TRUSTING: readonly unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT'];
  * Gemini CLI and Qwen Code do not know a worktree for the checkout that it is of. If the user's list trusts the task's
  * folder in the checkout, this gives the variable that leads to a private copy, which trusts it in the worktree too.
  */
-export async function carriedTrust(
+export async function worktreeTrustEnv(
   { cwd, env, task }: LaunchSpec,
-  context: ChannelContext,
+  context: LaunchContext,
   { variable, usualFile }: { variable: string; usualFile: string },
 ): Promise<LaunchSpec['env']> {
   if (!task?.origin) return {};
-  const rules = await readObject(env[variable] ?? usualFile);
+  const rules = await readSettings(env[variable] ?? usualFile);
   if (!rules || !TRUSTING.includes(await levelOf(task.origin, rules))) return {};
   // What the user has said of the worktree's own place stands.
   if ((await levelOf(cwd, rules)) !== undefined) return {};

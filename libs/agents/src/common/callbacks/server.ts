@@ -3,15 +3,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Handed } from '#terminal';
-import type { ChannelContext } from './channel.js';
-import { parseObject, type JsonObject } from './json.js';
+import type { LaunchContext } from '../launch.js';
+import { parseObject, type JsonObject } from '../json.js';
 
 /** A request to write a file carries the whole file. */
 const BODY_BYTES_MAX = 16 * 1024 * 1024;
 const CONNECTIONS_MAX = 128;
 
 /** One call of an agent's hook, held open until it is answered. */
-export interface HookCall {
+export interface Callback {
   readonly payload: JsonObject;
   answer(body: JsonObject, deadlineMs: number): Promise<Handed>;
   /** Answers with no decision. */
@@ -21,7 +21,7 @@ export interface HookCall {
 }
 
 /** Listens on loopback for one launch, and returns the address, whose path is the secret. */
-export async function serveHook(context: ChannelContext, called: (call: HookCall) => void): Promise<string> {
+export async function serveCallbacks(context: LaunchContext, called: (call: Callback) => void): Promise<string> {
   const path = Buffer.from(`/${randomBytes(24).toString('hex')}`);
   const server = createServer((request, response) => {
     const asked = Buffer.from(request.url ?? '');
@@ -31,7 +31,7 @@ export async function serveHook(context: ChannelContext, called: (call: HookCall
     }
     readPayload(request)
       .then((payload) => {
-        if (payload) called(hookCall(payload, response, context));
+        if (payload) called(openCallback(payload, response, context));
         else response.writeHead(400, { connection: 'close' }).end();
       })
       .catch(() => response.destroy());
@@ -55,7 +55,7 @@ async function readPayload(request: IncomingMessage): Promise<JsonObject | undef
   return parseObject(Buffer.concat(chunks).toString());
 }
 
-function hookCall(payload: JsonObject, response: ServerResponse, { clock }: ChannelContext): HookCall {
+function openCallback(payload: JsonObject, response: ServerResponse, { clock }: LaunchContext): Callback {
   const isOpen = () => !response.writableEnded && !response.destroyed;
   const end = (body: JsonObject) =>
     response.writeHead(200, { 'content-type': 'application/json', connection: 'close' }).end(JSON.stringify(body));
