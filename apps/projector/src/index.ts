@@ -9,7 +9,7 @@ import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
 import { LeaderTasks } from './leader/leader-tasks.js';
 import { FileClaims } from './notifications/file-claims.js';
-import { ProjectorController } from './queries/projector.controller.js';
+import { ProjectorController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
 
 @Module({ controllers: [ProjectorController] })

@@ -1,7 +1,7 @@
-import { DeliveryStories, type DeliveryStory } from '#domain/projections/history/deliveries';
-import { conclude, type Conclusion, wasEverUncertain } from '#domain/projections/history/forensics';
-import { placeInRecording } from '#domain/projections/history/moments';
-import { type TimelineEntry, timelineEntry } from '#domain/projections/history/timeline';
+import { DeliveryStories, type DeliveryStory } from '#domain/projections/delivery-histories';
+import { conclude, type Conclusion, wasEverUncertain } from '#domain/projections/forensics/conclusion';
+import { placeInRecording } from '#domain/projections/views/recording-position';
+import { type TimelineEntry, timelineEntry } from '#domain/projections/timeline';
 import type { Recording } from '#domain/run/model/events';
 import { isFrozen, type Run, sessionOf } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';

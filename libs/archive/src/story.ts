@@ -1,5 +1,5 @@
-import { placeInRecording } from '#domain/projections/history/moments';
-import { timelineEntry, type Tone } from '#domain/projections/history/timeline';
+import { placeInRecording } from '#domain/projections/views/recording-position';
+import { timelineEntry, type Tone } from '#domain/projections/timeline';
 import type { TerminalSize } from '#domain/launch';
 import type { Task } from '#domain/run/evolve/evolve-plan';
 import { reasonInWords } from '#domain/run/plans/reason-words';

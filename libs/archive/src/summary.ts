@@ -1,7 +1,7 @@
-import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/projections/history/timeline';
+import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import { describeStatus } from '#domain/projections/views/describe-status';
-import { Digest, statisticsOf } from '#domain/projections/views/digest';
+import { Digest, statisticsOf } from '#domain/projections/run-statistics';
 import type { DecisionCounts } from '#domain/projections/views/statistics';
 import { runSnapshot } from '#domain/projections/views/views';
 import { type Archive, foldArchive } from './archive.js';

@@ -1,5 +1,5 @@
 import { describeError, errorCode } from '#platform/errors';
-import { breachBy } from '#domain/projections/history/breaches';
+import { breachBy } from '#domain/projections/rule-breaches';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';

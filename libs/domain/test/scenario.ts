@@ -2,7 +2,7 @@ import { readConfig } from '#config/read-config';
 import { decide, decideStart } from '#domain/run/decide';
 import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { evolve } from '../src/run/evolve/evolve.js';
-import { noticeFor } from '../src/projections/views/notices.js';
+import { noticeFor } from '../src/projections/notices.js';
 import { runSnapshot } from '../src/projections/views/views.js';
 
 export const ANN = { name: 'ann', role: 'operator', connection: 'ann-1' };

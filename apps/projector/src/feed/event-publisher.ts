@@ -1,7 +1,7 @@
 import type { Fold } from '#archive/fold';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { changesBetween } from '#domain/projections/views/changes';
+import { changesBetween } from '#domain/projections/view-changes';
 import { agentView } from '#domain/projections/views/views';
 import type { FeedListener } from './feed.js';
 

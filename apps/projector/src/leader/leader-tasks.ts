@@ -14,7 +14,7 @@ import { MetricsController } from '../metrics/metrics.controller.js';
 import { type Notifications, Notifier } from '../notifications/notifier.js';
 import type { Projector } from '../queries/projector.js';
 import { listenForScrapes } from '../metrics/scrape-listener.js';
-import { Scrape } from '../metrics/scrape.js';
+import { Scrape } from '../metrics/metrics-exporter.js';
 
 const SWEEP_MS = 1000;
 

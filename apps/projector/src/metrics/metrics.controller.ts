@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import type { ProjectorApi } from '#contracts/messages/projector';
-import { Scrape } from './scrape.js';
+import { Scrape } from './metrics-exporter.js';
 
 /** Apart from the other queries, since only the projector that counts may answer. */
 @Controller()

@@ -1,4 +1,4 @@
-import { levelsOf } from '#domain/projections/views/measures';
+import { levelsOf } from '#domain/projections/metric-samples';
 import { MemoryJournal } from '#journal';
 import { JournaledRun } from '../../test/journaled.js';
 import { Feed } from '../feed/feed.js';

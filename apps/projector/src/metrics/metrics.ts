@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { type Counted, type Labels, type Levels, measuresOf } from '#domain/projections/views/measures';
+import { type Counted, type Labels, type Levels, measuresOf } from '#domain/projections/metric-samples';
 import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt';
 import type { Outcome } from '#domain/run/model/finding';
 import type { FeedListener } from '../feed/feed.js';

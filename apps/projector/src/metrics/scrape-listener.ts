@@ -3,7 +3,7 @@ import { prometheusContentType } from 'prom-client';
 import type { ScrapeAddress } from '#config/outputs';
 import type { Log } from '#platform/log';
 import type { RunningService } from '#messaging/rpc/microservice';
-import type { Scrape } from './scrape.js';
+import type { Scrape } from './metrics-exporter.js';
 
 const RETRY_MS = 2000;
 

@@ -2,7 +2,7 @@ import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { type Notice, noticeFor } from '#domain/projections/views/notices';
+import { type Notice, noticeFor } from '#domain/projections/notices';
 import { pendingPrompts } from '#domain/projections/views/views';
 import type { WebhookOutcome } from '#domain/webhooks/attempt';
 import { messageFor } from '#domain/webhooks/message';

@@ -37,7 +37,7 @@ import {
 } from '#domain/projections/views/views';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
-import { StatisticsProjection } from './statistics-projection.js';
+import { StatisticsProjection } from './statistics-cache.js';
 
 /** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {

@@ -3,7 +3,7 @@ import type { ResolvedPaths } from '../question.js';
 import { hostOf } from './hosts.js';
 import { judge } from './judge.js';
 import { partsOf, stepsOf, type Part } from './parts.js';
-import type { PastPrompt } from '../projections/history/past-prompts.js';
+import type { PastPrompt } from '../projections/past-prompts.js';
 import { realPath } from './path-glob.js';
 import type { Match, Policy } from './policy.js';
 

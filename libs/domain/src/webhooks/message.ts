@@ -1,5 +1,5 @@
 import { displayLine } from '../redaction/display.js';
-import type { Notice } from '../projections/views/notices.js';
+import type { Notice } from '../projections/notices.js';
 import type { Severity, Webhook } from './webhook.js';
 
 const AGENT_CHARS = 64;

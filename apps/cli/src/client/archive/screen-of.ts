@@ -1,6 +1,6 @@
 import { type Archive, foldArchive } from '#archive/archive';
 import { RecordingIndex } from '#archive/recording-index';
-import { placeInRecording } from '#domain/projections/history/moments';
+import { placeInRecording } from '#domain/projections/views/recording-position';
 import { Refusal } from '#domain/refusals';
 import type { Run } from '#domain/run/model/state';
 import { Failure } from '#platform/failure';

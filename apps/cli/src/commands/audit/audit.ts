@@ -1,5 +1,5 @@
 import type { Entry } from '#domain/projections/audit/entry';
-import { type Stats, TALLIES, Tally } from '#domain/projections/audit/stats';
+import { type Stats, TALLIES, Tally } from '#domain/projections/audit/entry-counter';
 import { displayLine } from '#domain/redaction/display';
 import { FileSource } from './file-source.js';
 import { csv, type Format, jsonLine, table } from './formats.js';

@@ -1,5 +1,5 @@
 import type { Entry } from '#domain/projections/audit/entry';
-import { Inspector } from '#domain/projections/audit/inspector';
+import { Inspector } from '#domain/projections/audit/entry-checker';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
 import { isRotated, linesOf } from './relayer-files.js';

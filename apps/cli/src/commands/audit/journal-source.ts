@@ -1,6 +1,6 @@
 import { everyRun, findRun } from '#archive/find-run';
 import type { Entry } from '#domain/projections/audit/entry';
-import { Trail } from '#domain/projections/audit/trail';
+import { Trail } from '#domain/projections/audit-trail';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';
 import { isJournalUrl } from '#journal/open';

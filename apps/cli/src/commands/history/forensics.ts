@@ -1,5 +1,5 @@
 import { type Case, type Evidence, investigate } from '#archive/investigation';
-import { findingInWords } from '#domain/projections/history/timeline';
+import { findingInWords } from '#domain/projections/timeline';
 import { runOf } from '#domain/ids';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';

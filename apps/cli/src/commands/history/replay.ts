@@ -1,6 +1,6 @@
 import { type Archive, foldArchive, type Visit } from '#archive/archive';
-import { DeliveryStories } from '#domain/projections/history/deliveries';
-import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/projections/history/timeline';
+import { DeliveryStories } from '#domain/projections/delivery-histories';
+import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';

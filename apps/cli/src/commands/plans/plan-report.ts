@@ -1,4 +1,4 @@
-import { durationInWords } from '#domain/projections/history/timeline';
+import { durationInWords } from '#domain/projections/timeline';
 import { commandLine } from '#domain/launch';
 import { reasonInWords, statusInWords } from '#domain/run/plans/reason-words';
 import type { PlanView, TaskView } from '#domain/projections/views/plan-view';

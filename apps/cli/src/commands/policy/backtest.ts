@@ -1,7 +1,7 @@
 import type { Config } from '#config/config';
 import { configFoldersOf, policyOfTask } from '#domain/run/plans/grants';
 import { judge } from '#domain/policy/judge';
-import { type PastPrompt, pastPrompts } from '#domain/projections/history/past-prompts';
+import { type PastPrompt, pastPrompts } from '#domain/projections/past-prompts';
 import type { Policy } from '#domain/policy/policy';
 import { suggestRules, type Retrial } from '#domain/policy/suggest-rules';
 import { displayLine } from '#domain/redaction/display';

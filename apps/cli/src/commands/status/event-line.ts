@@ -1,4 +1,4 @@
-import { findingInWords } from '#domain/projections/history/timeline';
+import { findingInWords } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { RunEvent } from '#domain/run/model/events';

@@ -1,4 +1,4 @@
-import { breachBy } from '../../projections/history/breaches.js';
+import { breachBy } from '../../projections/rule-breaches.js';
 import { pendingEffectsOf } from '../pending-effects.js';
 import { PlanScenario, task } from '../../../test/plan-scenario.js';
 import { ANN, HOSTING, Scenario } from '../../../test/scenario.js';

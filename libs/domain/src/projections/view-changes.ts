@@ -1,7 +1,7 @@
-import type { RunEvent } from '../../run/model/events.js';
-import type { Run } from '../../run/model/state.js';
+import type { RunEvent } from '../run/model/events.js';
+import type { Run } from '../run/model/state.js';
 import { type Notice, noticeFor } from './notices.js';
-import { type AgentView, agentView, type PromptView, promptView } from './views.js';
+import { type AgentView, agentView, type PromptView, promptView } from './views/views.js';
 
 /** The last that is said of a prompt. It was answered or withdrawn, as the event with this `seq` tells. */
 export type ClosedPromptView = Omit<PromptView, 'status'> & { readonly status: 'closed' };

@@ -1,9 +1,9 @@
-import type { Action } from '../../policy/verdict.js';
-import type { Envelope } from '../../run/model/envelope.js';
-import type { Resolution } from '../../run/model/events.js';
-import { type Run, sessionOf } from '../../run/model/state.js';
-import { displayText } from '../../redaction/display.js';
-import type { Finding, Outcome } from '../../run/model/finding.js';
+import type { Action } from '../policy/verdict.js';
+import type { Envelope } from '../run/model/envelope.js';
+import type { Resolution } from '../run/model/events.js';
+import { type Run, sessionOf } from '../run/model/state.js';
+import { displayText } from '../redaction/display.js';
+import type { Finding, Outcome } from '../run/model/finding.js';
 
 const SUBJECT_CHARS = 2000;
 

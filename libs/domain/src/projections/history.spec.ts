@@ -1,7 +1,7 @@
-import { ANN, Scenario, VIEWER } from '../../../test/scenario.js';
-import { breachBy } from './breaches.js';
-import { DeliveryStories } from './deliveries.js';
-import { conclude, wasEverUncertain } from './forensics.js';
+import { ANN, Scenario, VIEWER } from '../../test/scenario.js';
+import { breachBy } from './rule-breaches.js';
+import { DeliveryStories } from './delivery-histories.js';
+import { conclude, wasEverUncertain } from './forensics/conclusion.js';
 
 let run;
 beforeEach(() => (run = new Scenario()));

@@ -1,6 +1,6 @@
 import { MemoryJournal } from '#journal';
 import { JournaledRun } from '../../test/journaled.js';
-import { StatisticsProjection } from './statistics-projection.js';
+import { StatisticsProjection } from './statistics-cache.js';
 
 const HOUR = 3_600_000;
 const NOW = Date.parse('2030-01-10T12:30:00Z');

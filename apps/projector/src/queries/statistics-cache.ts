@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { type Fold, foldRun } from '#archive/fold';
 import type { Clock } from '#domain/clock';
 import { decodeEvent } from '#domain/run/model/envelope';
-import { Digest, periodStart, statisticsOf } from '#domain/projections/views/digest';
+import { Digest, periodStart, statisticsOf } from '#domain/projections/run-statistics';
 import type { Statistics } from '#domain/projections/views/statistics';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 

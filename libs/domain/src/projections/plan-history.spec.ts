@@ -1,9 +1,9 @@
-import { Trail } from '../audit/trail.js';
-import { breachBy } from './breaches.js';
+import { Trail } from './audit-trail.js';
+import { breachBy } from './rule-breaches.js';
 import { pastPrompts } from './past-prompts.js';
-import { levelsOf } from '../views/measures.js';
-import { PlanScenario, task } from '../../../test/plan-scenario.js';
-import { ANN } from '../../../test/scenario.js';
+import { levelsOf } from './metric-samples.js';
+import { PlanScenario, task } from '../../test/plan-scenario.js';
+import { ANN } from '../../test/scenario.js';
 
 it('the audit trail calls neither a stalled task nor a plan that did not complete a success', () => {
   const run = new PlanScenario([task('a'), task('b')], { budget: { max_retries: 0 } });

@@ -1,9 +1,9 @@
-import type { Actor } from '../../actor.js';
-import { eventTypeOf } from '../../policy/policy.js';
-import type { Envelope } from '../../run/model/envelope.js';
-import type { DataOf } from '../../run/model/events.js';
-import { outcomeOf, type Outcome } from '../../run/model/finding.js';
-import { type Entry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './entry.js';
+import type { Actor } from '../actor.js';
+import { eventTypeOf } from '../policy/policy.js';
+import type { Envelope } from '../run/model/envelope.js';
+import type { DataOf } from '../run/model/events.js';
+import { outcomeOf, type Outcome } from '../run/model/finding.js';
+import { type Entry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
 
 const DELIVERY_REASONS: Readonly<Record<Outcome, string>> = {
   applied: 'delivery_applied',

@@ -12,7 +12,7 @@ import {
   StatisticsQuery,
 } from '#contracts/messages/projector';
 import { LeaderTasks } from '../leader/leader-tasks.js';
-import { Outages } from './outages.js';
+import { Outages } from '../leader/journal-outages.js';
 import { Projector } from './projector.js';
 
 @Controller()

@@ -1,7 +1,7 @@
-import { isGuardrailReason } from '../../policy/verdict.js';
-import type { RunEvent } from '../../run/model/events.js';
-import { type Run, sessionOf } from '../../run/model/state.js';
-import { promptView } from './views.js';
+import { isGuardrailReason } from '../policy/verdict.js';
+import type { RunEvent } from '../run/model/events.js';
+import { type Run, sessionOf } from '../run/model/state.js';
+import { promptView } from './views/views.js';
 
 export interface Notice {
   readonly kind: 'pending_decision' | 'guardrail_blocked';

@@ -1,8 +1,8 @@
-import { mayAct } from '../../actor.js';
-import type { HookCall } from '../../run/model/hook.js';
-import { callsFor } from '../../run/evolve/evolve-hooks.js';
-import type { DataOf, RunEvent } from '../../run/model/events.js';
-import { isAlive, isFrozen, type Run, type Session, sessionOf } from '../../run/model/state.js';
+import { mayAct } from '../actor.js';
+import type { HookCall } from '../run/model/hook.js';
+import { callsFor } from '../run/evolve/evolve-hooks.js';
+import type { DataOf, RunEvent } from '../run/model/events.js';
+import { isAlive, isFrozen, type Run, type Session, sessionOf } from '../run/model/state.js';
 
 /** The rule of supervision that an event breaks, given the run before it. No journal that Belay wrote has one. */
 export function breachBy(event: RunEvent, run: Run | undefined): string | undefined {

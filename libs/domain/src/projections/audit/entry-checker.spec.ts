@@ -1,5 +1,5 @@
 import { readEntry } from './entry.js';
-import { Inspector } from './inspector.js';
+import { Inspector } from './entry-checker.js';
 
 const entry = (sequence, fields = {}) => ({
   schema_version: 1,

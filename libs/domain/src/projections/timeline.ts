@@ -1,9 +1,9 @@
-import { reasonInWords, statusInWords } from '../../run/plans/reason-words.js';
-import { displayLine } from '../../redaction/display.js';
-import type { Envelope } from '../../run/model/envelope.js';
-import type { DataOf } from '../../run/model/events.js';
-import { type Prompt, type Run, sessionOf } from '../../run/model/state.js';
-import type { Finding } from '../../run/model/finding.js';
+import { reasonInWords, statusInWords } from '../run/plans/reason-words.js';
+import { displayLine } from '../redaction/display.js';
+import type { Envelope } from '../run/model/envelope.js';
+import type { DataOf } from '../run/model/events.js';
+import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import type { Finding } from '../run/model/finding.js';
 
 const TEXT_CHARS = 400;
 

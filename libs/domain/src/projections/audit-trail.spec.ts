@@ -1,7 +1,7 @@
-import { HOSTING, identity, notWritten, ANN, Scenario } from '../../../test/scenario.js';
-import { readEntry } from './entry.js';
-import { Inspector } from './inspector.js';
-import { Trail } from './trail.js';
+import { HOSTING, identity, notWritten, ANN, Scenario } from '../../test/scenario.js';
+import { readEntry } from './audit/entry.js';
+import { Inspector } from './audit/entry-checker.js';
+import { Trail } from './audit-trail.js';
 
 /** The entries of a scenario's steps, as a reader of their JSON gets them. All must pass Relayer's checks. */
 function entriesOf(steps, options = {}) {

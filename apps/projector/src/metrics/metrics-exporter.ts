@@ -1,4 +1,4 @@
-import { levelsOf } from '#domain/projections/views/measures';
+import { levelsOf } from '#domain/projections/metric-samples';
 import type { Feed } from '../feed/feed.js';
 import type { Metrics } from './metrics.js';
 import type { Projector } from '../queries/projector.js';

@@ -1,9 +1,9 @@
-import type { PlanRecord } from '../../run/model/plan.js';
-import type { Choice, Question } from '../../question.js';
-import { mayBeCut } from '../../redaction/display.js';
-import { MARK } from '../../redaction/spans.js';
-import type { DataOf, RunEvent } from '../../run/model/events.js';
-import type { Verdict } from '../../policy/verdict.js';
+import type { PlanRecord } from '../run/model/plan.js';
+import type { Choice, Question } from '../question.js';
+import { mayBeCut } from '../redaction/display.js';
+import { MARK } from '../redaction/spans.js';
+import type { DataOf, RunEvent } from '../run/model/events.js';
+import type { Verdict } from '../policy/verdict.js';
 
 /** Reasons that come from a session's history. The policy on its own would have done what it proposed. */
 const SESSION_REASONS = [

@@ -1,7 +1,7 @@
-import { displayLine } from '../../redaction/display.js';
-import type { Envelope } from '../../run/model/envelope.js';
-import { type Run, sessionOf } from '../../run/model/state.js';
-import type { DecisionCounts, Statistics } from './statistics.js';
+import { displayLine } from '../redaction/display.js';
+import type { Envelope } from '../run/model/envelope.js';
+import { type Run, sessionOf } from '../run/model/state.js';
+import type { DecisionCounts, Statistics } from './views/statistics.js';
 
 const HOUR_MS = 3_600_000;
 const WAIT_BOUNDS_MS = [5000, 15_000, 60_000, 300_000, 900_000, HOUR_MS, null];

@@ -1,6 +1,6 @@
 import { type Finding, isCertain } from '../../run/model/finding.js';
 import type { LedgerEntry } from '../../run/model/ledger.js';
-import type { DeliveryStory } from './deliveries.js';
+import type { DeliveryStory } from '../delivery-histories.js';
 
 export interface Conclusion {
   readonly verdict: Finding['verdict'];
