@@ -9,10 +9,10 @@ import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
 import { LeaderTasks } from './leader/leader-tasks.js';
 import { FileClaims } from './notifications/file-claims.js';
-import { ProjectorController } from './queries/queries.controller.js';
+import { QueriesController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
 
-@Module({ controllers: [ProjectorController] })
+@Module({ controllers: [QueriesController] })
 class ProjectorModule {}
 
 export interface ProjectorOptions {

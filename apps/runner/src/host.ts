@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { locateRecording, localFiles, type Places } from '#archive/local-files';
+import { locateRecording, localFiles, type RunFileLocations } from '#archive/local-files';
 import { findRepositoryConfig } from '#config/config-file';
 import { PAGE_ITEMS_MAX, type Page } from '#contracts/messages/projector';
 import type {
@@ -23,7 +23,7 @@ export class Host implements RunnerHostApi {
   constructor(
     private readonly self: Pick<RunnerView, 'runnerId' | 'labels' | 'capacity'>,
     private readonly runner: { readonly agentCount: number },
-    private readonly places: Places,
+    private readonly places: RunFileLocations,
     private readonly workplaces: Workplaces,
   ) {}
 

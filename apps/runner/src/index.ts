@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Module } from '@nestjs/common';
-import type { Places } from '#archive/local-files';
+import type { RunFileLocations } from '#archive/local-files';
 import { startHeartbeat, ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import { runnerService } from '#contracts/messages/runner';
@@ -32,7 +32,7 @@ export interface RunnerOptions {
   readonly labels: readonly string[];
   readonly capacity: number | null;
   /** `runnerFolder` is for the ledgers, and for files that adapters hand to agents. */
-  readonly places: Places & {
+  readonly places: RunFileLocations & {
     readonly runnerFolder: string;
     readonly plansFolder: string;
     readonly worktreesFolder: string;

@@ -21,7 +21,7 @@ export interface EndLine {
   readonly end: { readonly events: number; readonly cut?: true };
 }
 
-export const BEGINS = { header: '{"format":', ledger: '{"ledger":', recording: '{"recording":', end: '{"end":' };
+export const LINE_PREFIXES = { header: '{"format":', ledger: '{"ledger":', recording: '{"recording":', end: '{"end":' };
 
 const HASH_MEMBER = ',"hash":"';
 const HASH_MEMBER_CHARS = 75;

@@ -8,7 +8,7 @@ import { lastSeqInLedger, seqOfEntry } from './ledger-entries.js';
 
 const PIECE_CHARS = 64 * 1024;
 
-export interface ExportWatcher {
+export interface ExportListener {
   wrote(what: 'events' | 'recordings', count: number): void;
   warn(message: string): void;
 }
@@ -16,7 +16,7 @@ export interface ExportWatcher {
 const line = (value: Header | RecordingLine | EndLine | { ledger: object }) => `${JSON.stringify(value)}\n`;
 
 /** The events go out as they are stored, sound or not, so that a damaged run can be handed over as evidence too. */
-export async function* exportLines(archive: Archive, watcher: ExportWatcher): AsyncGenerator<string> {
+export async function* exportLines(archive: Archive, watcher: ExportListener): AsyncGenerator<string> {
   const { runId } = archive;
   yield line({ format: FORMAT, version: FORMAT_VERSION, runId, exportedAt: new Date().toISOString() });
 
@@ -43,7 +43,7 @@ interface Exported {
   unsoundAt?: number;
 }
 
-async function* eventLines(archive: Archive, watcher: ExportWatcher): AsyncGenerator<string, Exported> {
+async function* eventLines(archive: Archive, watcher: ExportListener): AsyncGenerator<string, Exported> {
   const exported: Exported = { events: 0, recordings: [], brokeOff: false };
   const check = checkedReader(archive.runId);
   try {
@@ -86,7 +86,7 @@ function recordingStartedBy(stored: StoredEvent): string | undefined {
   }
 }
 
-async function* recordingLines(archive: Archive, recording: string, watcher: ExportWatcher): AsyncGenerator<string> {
+async function* recordingLines(archive: Archive, recording: string, watcher: ExportListener): AsyncGenerator<string> {
   const bytes = await archive.recording(recording);
   if (bytes === 'expired') yield line({ recording, expired: true });
   if (typeof bytes === 'string') {

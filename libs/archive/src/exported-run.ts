@@ -6,7 +6,7 @@ import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';
 import { ArchiveError } from './errors.js';
 import {
-  BEGINS,
+  LINE_PREFIXES,
   type EndLine,
   FORMAT,
   FORMAT_VERSION,
@@ -45,8 +45,9 @@ export async function exportedRun(file: string): Promise<Archive> {
         const page: StoredEvent[] = [];
         for (const line of linesIn(piece)) {
           if (isFirst) isFirst = false;
-          else if (line.startsWith(BEGINS.end)) end = line.endsWith('}}') ? (parsed(line) as EndLine).end : undefined;
-          else if (!line.startsWith(BEGINS.ledger) && !line.startsWith(BEGINS.recording))
+          else if (line.startsWith(LINE_PREFIXES.end))
+            end = line.endsWith('}}') ? (parsed(line) as EndLine).end : undefined;
+          else if (!line.startsWith(LINE_PREFIXES.ledger) && !line.startsWith(LINE_PREFIXES.recording))
             page.push(storedEventIn(line, ++count));
         }
         if (page.length > 0) yield page;
@@ -62,7 +63,7 @@ export async function exportedRun(file: string): Promise<Archive> {
 
     async recording(name) {
       const pieces: RecordingLine[] = [];
-      for await (const line of linesBeginning(file, `${BEGINS.recording}${JSON.stringify(name)},`))
+      for await (const line of linesBeginning(file, `${LINE_PREFIXES.recording}${JSON.stringify(name)},`))
         pieces.push(parsed(line) as RecordingLine);
       if (pieces.length === 0) return 'missing';
       return pieces.some((piece) => 'expired' in piece)
@@ -72,7 +73,9 @@ export async function exportedRun(file: string): Promise<Archive> {
 
     async *ledger(deliveryId) {
       const begins =
-        deliveryId === undefined ? BEGINS.ledger : `${BEGINS.ledger}{"deliveryId":${JSON.stringify(deliveryId)},`;
+        deliveryId === undefined
+          ? LINE_PREFIXES.ledger
+          : `${LINE_PREFIXES.ledger}{"deliveryId":${JSON.stringify(deliveryId)},`;
       for await (const line of linesBeginning(file, begins)) {
         const entry = ledgerEntryIn((parsed(line) as { ledger: unknown }).ledger);
         if (entry) yield entry;
@@ -94,7 +97,7 @@ async function headerOf(file: string): Promise<Header> {
     .decode(Buffer.concat(start as Buffer[]))
     .trimStart()
     .split('\n');
-  if (!line.startsWith(`${BEGINS.header}"${FORMAT}"`)) throw notAnExport;
+  if (!line.startsWith(`${LINE_PREFIXES.header}"${FORMAT}"`)) throw notAnExport;
   let header: Header;
   try {
     header = JSON.parse(line) as Header;

@@ -1,6 +1,6 @@
-import { DeliveryStories, type DeliveryStory } from '#domain/projections/delivery-histories';
+import { DeliveryHistories, type DeliveryHistory } from '#domain/projections/delivery-histories';
 import { conclude, type Conclusion, wasEverUncertain } from '#domain/projections/forensics/conclusion';
-import { placeInRecording } from '#domain/projections/views/recording-position';
+import { positionInRecording } from '#domain/projections/views/recording-position';
 import { type TimelineEntry, timelineEntry } from '#domain/projections/timeline';
 import type { Recording } from '#domain/run/model/events';
 import { isFrozen, type Run, sessionOf } from '#domain/run/model/state';
@@ -14,10 +14,10 @@ const NEXT_EVENTS = 8;
 const SCREEN_AFTER_MS = 1000;
 
 export interface Evidence {
-  readonly decision: Pick<DeliveryStory, 'seq' | 'at' | 'decision' | 'subject' | 'by' | 'actor' | 'rule' | 'reason'>;
-  readonly outcome: DeliveryStory['outcome'];
-  readonly finding: DeliveryStory['finding'];
-  readonly resolution: DeliveryStory['resolution'];
+  readonly decision: Pick<DeliveryHistory, 'seq' | 'at' | 'decision' | 'subject' | 'by' | 'actor' | 'rule' | 'reason'>;
+  readonly outcome: DeliveryHistory['outcome'];
+  readonly finding: DeliveryHistory['finding'];
+  readonly resolution: DeliveryHistory['resolution'];
   readonly ledger: readonly LedgerEntry[];
   readonly screenBefore: string | null;
   readonly screenAfter: string | null;
@@ -43,7 +43,7 @@ interface Scene {
 
 /** Each delivery that was ever uncertain, or the one named, with its evidence and what that proves. */
 export async function investigate(archive: Archive, deliveryId?: string): Promise<{ run: Run; cases: Case[] }> {
-  const stories = new DeliveryStories(
+  const stories = new DeliveryHistories(
     deliveryId === undefined ? wasEverUncertain : (story) => story.deliveryId === deliveryId,
   );
   const run = await foldArchive(archive, (event, _before, after) => stories.take(event, after));
@@ -86,7 +86,7 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
 }
 
 /** A second reading, now that it is known which deliveries matter. */
-async function scenesOf(archive: Archive, stories: readonly DeliveryStory[], lastSeq: number) {
+async function scenesOf(archive: Archive, stories: readonly DeliveryHistory[], lastSeq: number) {
   const bySeq = new Map(stories.map((story) => [story.seq, story]));
   const scenes = new Map<string, Scene>();
   const recordings = new RecordingIndex();
@@ -108,7 +108,7 @@ async function scenesOf(archive: Archive, stories: readonly DeliveryStory[], las
     if (!story || !session) return;
     const scene = {
       recording: session.recording,
-      beforeMs: placeInRecording(session, at),
+      beforeMs: positionInRecording(session, at),
       afterwards: [],
       lastNewsAt: at,
     };

@@ -8,14 +8,14 @@ import { ledgerEntryIn } from './ledger-entries.js';
 /** Added to a recording's name for the empty file that stays once it has expired. */
 export const EXPIRED_SUFFIX = '.expired';
 
-export interface Places {
+export interface RunFileLocations {
   /** It has a folder for each run. */
   readonly recordingsFolder: string;
   ledgerFile(runId: string): string;
 }
 
 export function locateRecording(
-  { recordingsFolder }: Places,
+  { recordingsFolder }: RunFileLocations,
   runId: string,
   name: string,
 ): { readonly file: string } | { readonly absent: 'expired' | 'missing' } {
@@ -25,7 +25,7 @@ export function locateRecording(
 }
 
 /** A run's recordings and ledger on this machine's disk. */
-export function localFiles(places: Places, runId: string): RunFiles {
+export function localFiles(places: RunFileLocations, runId: string): RunFiles {
   return {
     async recording(name) {
       const found = locateRecording(places, runId, name);

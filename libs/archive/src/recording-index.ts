@@ -3,7 +3,7 @@ import type { Envelope } from '#domain/run/model/envelope';
 import type { Recording } from '#domain/run/model/events';
 
 /** What the journal says of one recording. */
-export interface RecordingFacts {
+export interface IndexedRecording {
   readonly recording: Recording;
   /** The last event about it. */
   readonly seq: number;
@@ -15,15 +15,15 @@ export interface RecordingFacts {
 
 /** Collects a run's recordings as its journal is read. */
 export class RecordingIndex {
-  private readonly byProcess = new Map<string, RecordingFacts>();
+  private readonly byProcess = new Map<string, IndexedRecording>();
   /** A recording can fail before its process is reported to have started. */
   private readonly failed = new Set<string>();
 
-  get all(): RecordingFacts[] {
+  get all(): IndexedRecording[] {
     return [...this.byProcess].map(([key, facts]) => (this.failed.has(key) ? { ...facts, cut: 'failed' } : facts));
   }
 
-  of(recording: Recording | null): RecordingFacts | undefined {
+  of(recording: Recording | null): IndexedRecording | undefined {
     return this.all.find((facts) => facts.recording.name === recording?.name);
   }
 
@@ -38,6 +38,6 @@ export class RecordingIndex {
   }
 }
 
-export function failsItsHash(bytes: Buffer, { sha256 }: RecordingFacts): boolean {
+export function failsItsHash(bytes: Buffer, { sha256 }: IndexedRecording): boolean {
   return sha256 !== undefined && hash('sha256', bytes) !== sha256;
 }

@@ -1,13 +1,13 @@
 import { type Cast, parseCast } from '#terminal/recording/cast';
 import { screensAt } from '#terminal/recording/screen-at';
 import type { RunFiles } from './archive.js';
-import { failsItsHash, type RecordingFacts } from './recording-index.js';
+import { failsItsHash, type IndexedRecording } from './recording-index.js';
 
 /** The journal hears of a cap only when the process ends. Until then, the recording's last line tells. */
 const CAP_MARK = '"m","truncated"]\n';
 const WHY_CUT = { capped: 'its recording had reached its size cap', failed: 'its recording had failed' };
 
-export interface Playable extends Cast {
+export interface PlayableCast extends Cast {
   /** Its last frame, if its process went on unrecorded. Nothing is known of the screen after that. */
   readonly cut?: { readonly atMs: number; readonly why: string };
 }
@@ -16,7 +16,7 @@ export type ScreenOrWhyNot =
   { readonly text: string; readonly why?: never } | { readonly text?: never; readonly why: string };
 
 /** A recording that can be played, or why not. One that was swapped is not shown. */
-export async function castOf(files: RunFiles, facts: RecordingFacts | undefined): Promise<Playable | string> {
+export async function loadCast(files: RunFiles, facts: IndexedRecording | undefined): Promise<PlayableCast | string> {
   if (!facts) return 'it was not recorded';
   const bytes = await files.recording(facts.recording.name);
   if (bytes === 'expired') return 'its recording has expired';
@@ -35,10 +35,10 @@ export async function castOf(files: RunFiles, facts: RecordingFacts | undefined)
 /** The screen at each of these places in a recording, which must be in order. */
 export async function screensOf(
   files: RunFiles,
-  facts: RecordingFacts | undefined,
+  facts: IndexedRecording | undefined,
   timesMs: readonly number[],
 ): Promise<ScreenOrWhyNot[]> {
-  const cast = await castOf(files, facts);
+  const cast = await loadCast(files, facts);
   if (typeof cast === 'string') return timesMs.map(() => ({ why: cast }));
   const { cut } = cast;
   return (await screensAt(cast, timesMs)).map((text, index) =>

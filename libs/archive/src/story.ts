@@ -1,4 +1,4 @@
-import { placeInRecording } from '#domain/projections/views/recording-position';
+import { positionInRecording } from '#domain/projections/views/recording-position';
 import { timelineEntry, type Tone } from '#domain/projections/timeline';
 import type { TerminalSize } from '#domain/launch';
 import type { Task } from '#domain/run/evolve/evolve-plan';
@@ -11,7 +11,7 @@ import { agentView } from '#domain/projections/views/views';
 import { type Archive, foldArchive } from './archive.js';
 import { ArchiveError } from './errors.js';
 import { RecordingIndex } from './recording-index.js';
-import { castOf, type Playable } from './screens.js';
+import { loadCast, type PlayableCast } from './screens.js';
 
 /** A browser holds the whole page in memory. */
 const STEPS_MAX = 100_000;
@@ -42,7 +42,7 @@ export type Frame = readonly [atMs: number, content: string | TerminalSize];
 export interface StoryCast extends Recording {
   readonly frames: readonly Frame[];
   readonly size?: TerminalSize;
-  readonly cut?: Playable['cut'];
+  readonly cut?: PlayableCast['cut'];
   /** Why it cannot be played. */
   readonly absent?: string;
 }
@@ -81,7 +81,7 @@ export async function storyOf(archive: Archive): Promise<Story> {
       status: describeStatus(agentView(after, session, false)),
       recording: session.recording?.name,
       // JSON has no Infinity.
-      atMs: Math.min(placeInRecording(session, at), Number.MAX_SAFE_INTEGER),
+      atMs: Math.min(positionInRecording(session, at), Number.MAX_SAFE_INTEGER),
       ...(session.task && { task: standingOf(session, session.task) }),
     };
     if ((agent ?? text) && steps.push({ seq, at, tone, text, agent }) > STEPS_MAX) throw tooLarge;
@@ -90,7 +90,7 @@ export async function storyOf(archive: Archive): Promise<Story> {
   let bytes = 0;
   const casts: StoryCast[] = [];
   for (const facts of recordings.all) {
-    const cast = await castOf(archive, facts);
+    const cast = await loadCast(archive, facts);
     const frames = (typeof cast === 'string' ? [] : cast.events).flatMap((event): Frame[] => {
       if (event.type !== 'output') return event.type === 'resize' ? [[event.atMs, event.size]] : [];
       if ((bytes += event.bytes.length) > OUTPUT_BYTES_MAX) throw tooLarge;

@@ -1,7 +1,7 @@
 import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import { describeStatus } from '#domain/projections/views/describe-status';
-import { Digest, statisticsOf } from '#domain/projections/run-statistics';
+import { RunStatistics, statisticsOf } from '#domain/projections/run-statistics';
 import type { DecisionCounts } from '#domain/projections/views/statistics';
 import { runSnapshot } from '#domain/projections/views/views';
 import { type Archive, foldArchive } from './archive.js';
@@ -11,15 +11,15 @@ const ENTRIES_KEPT = 200;
 const TEXT_CHARS = 400;
 
 /** Text from an agent or a user as a code span, in which Markdown finds no markup, link or mention. */
-export function asText(text: string): string {
+export function codeSpan(text: string): string {
   const line = displayLine(text, TEXT_CHARS);
   const fence = fenceFor(line, 1);
   return `${fence} ${line} ${fence}`;
 }
 
 /** A run in Markdown. `outcome` is the caller's own Markdown, and comes first. */
-export async function summaryOf(archive: Archive, outcome: string): Promise<string> {
-  const digest = new Digest();
+export async function markdownSummary(archive: Archive, outcome: string): Promise<string> {
+  const digest = new RunStatistics();
   const entries: TimelineEntry[] = [];
   let leftOut = 0;
   let head = '';
@@ -46,7 +46,7 @@ export async function summaryOf(archive: Archive, outcome: string): Promise<stri
     '',
     `${outcome} The run ${ending}.`,
     '',
-    ...agents.map((agent) => `- ${asText(agent.agentId)}, ${describeStatus(agent)}: ${asText(agent.command)}`),
+    ...agents.map((agent) => `- ${codeSpan(agent.agentId)}, ${describeStatus(agent)}: ${codeSpan(agent.command)}`),
     ...digest.uncertain.map(({ deliveryId }) => `- **Delivery ${deliveryId} was uncertain.** See \`belay forensics\`.`),
     '',
     '| Answered by | Allowed | Denied | Typed |',

@@ -14,7 +14,7 @@ import { MetricsController } from '../metrics/metrics.controller.js';
 import { type Notifications, Notifier } from '../notifications/notifier.js';
 import type { Projector } from '../queries/projector.js';
 import { listenForScrapes } from '../metrics/scrape-listener.js';
-import { Scrape } from '../metrics/metrics-exporter.js';
+import { MetricsExporter } from '../metrics/metrics-exporter.js';
 
 const SWEEP_MS = 1000;
 
@@ -61,8 +61,8 @@ export class LeaderTasks {
       log,
       [metrics, bulletin, notifier].filter((listener) => !!listener),
     );
-    const scrape = new Scrape(projector, feed, metrics);
-    const module = { module: MetricsModule, providers: [{ provide: Scrape, useValue: scrape }] };
+    const scrape = new MetricsExporter(projector, feed, metrics);
+    const module = { module: MetricsModule, providers: [{ provide: MetricsExporter, useValue: scrape }] };
     const service = await serve(module, transport.server(projectorService.address), log);
     const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, scrape, log));
     await feed.sweep();

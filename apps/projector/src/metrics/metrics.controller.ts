@@ -1,12 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import type { ProjectorApi } from '#contracts/messages/projector';
-import { Scrape } from './metrics-exporter.js';
+import { MetricsExporter } from './metrics-exporter.js';
 
 /** Apart from the other queries, since only the projector that counts may answer. */
 @Controller()
 export class MetricsController implements Pick<ProjectorApi, 'metrics'> {
-  constructor(private readonly scrape: Scrape) {}
+  constructor(private readonly scrape: MetricsExporter) {}
 
   @MessagePattern('metrics')
   metrics() {

@@ -1,4 +1,4 @@
-import { levelsOf } from '#domain/projections/metric-samples';
+import { gaugesOf } from '#domain/projections/metric-samples';
 import { MemoryJournal } from '#journal';
 import { JournaledRun } from '../../test/journaled.js';
 import { Feed } from '../feed/feed.js';
@@ -16,7 +16,7 @@ async function linesAfter(play, { outages = [], isOurs = () => true, ...options 
   play(run);
   await run.save();
   await feed.sweep();
-  return (await metrics.text({ ...levelsOf(feed.live, new Set(outages)), projector_lag_events: 0 })).split('\n');
+  return (await metrics.text({ ...gaugesOf(feed.live, new Set(outages)), projector_lag_events: 0 })).split('\n');
 }
 
 it('counts a guardrail, a withdrawal, a line and the hand', async () => {

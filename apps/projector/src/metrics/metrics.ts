@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { type Counted, type Labels, type Levels, measuresOf } from '#domain/projections/metric-samples';
+import { type CounterName, type Labels, type Gauges, measuresOf } from '#domain/projections/metric-samples';
 import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt';
 import type { Outcome } from '#domain/run/model/finding';
 import type { FeedListener } from '../feed/feed.js';
@@ -22,7 +22,7 @@ const OUTCOMES: readonly Outcome[] = [
   'fallback_delivery_uncertain',
 ];
 
-export type Gauged = Levels & { readonly projector_lag_events: number };
+export type Gauged = Gauges & { readonly projector_lag_events: number };
 
 const GAUGES: Readonly<Record<keyof Gauged, string>> = {
   sessions_active: 'Agents whose process is starting, running or stopping.',
@@ -38,7 +38,7 @@ export class Metrics implements FeedListener {
   private readonly gauges = Object.entries(GAUGES).map(
     ([name, help]) => [name as keyof Gauged, new Gauge(this.named(name, help))] as const,
   );
-  private readonly counters: Readonly<Record<Counted, (labels: Labels, by?: number) => void>> = {
+  private readonly counters: Readonly<Record<CounterName, (labels: Labels, by?: number) => void>> = {
     sessions: this.counter('sessions', 'Processes started.', 'adapter', 'agent_id'),
     events_detected: this.counter(
       'events_detected',

@@ -3,14 +3,14 @@ import { prometheusContentType } from 'prom-client';
 import type { ScrapeAddress } from '#config/outputs';
 import type { Log } from '#platform/log';
 import type { RunningService } from '#messaging/rpc/microservice';
-import type { Scrape } from './metrics-exporter.js';
+import type { MetricsExporter } from './metrics-exporter.js';
 
 const RETRY_MS = 2000;
 
 /** Serves the metrics with no token. A port that is taken is waited for, since agents matter more than their metrics. */
 export async function listenForScrapes(
   { host, port, path }: ScrapeAddress,
-  scrape: Scrape,
+  scrape: MetricsExporter,
   log: Log,
 ): Promise<RunningService> {
   const answer = async ({ method, url = '' }: IncomingMessage, response: ServerResponse) => {

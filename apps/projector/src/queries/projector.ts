@@ -37,12 +37,12 @@ import {
 } from '#domain/projections/views/views';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
-import { StatisticsProjection } from './statistics-cache.js';
+import { StatisticsCache } from './statistics-cache.js';
 
 /** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {
   private readonly folds: LiveRuns;
-  private readonly statistician: StatisticsProjection;
+  private readonly statistician: StatisticsCache;
   private outages: ReadonlySet<string> = new Set();
 
   /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
@@ -52,7 +52,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     private readonly serves: (runnerId: string) => boolean = () => true,
   ) {
     this.folds = new LiveRuns(journal, log);
-    this.statistician = new StatisticsProjection(journal, systemClock);
+    this.statistician = new StatisticsCache(journal, systemClock);
   }
 
   get failedJournals(): ReadonlySet<string> {

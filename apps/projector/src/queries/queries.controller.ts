@@ -12,12 +12,12 @@ import {
   StatisticsQuery,
 } from '#contracts/messages/projector';
 import { LeaderTasks } from '../leader/leader-tasks.js';
-import { Outages } from '../leader/journal-outages.js';
+import { JournalOutages } from '../leader/journal-outages.js';
 import { Projector } from './projector.js';
 
 @Controller()
-export class ProjectorController implements Omit<ProjectorApi, 'metrics'> {
-  private readonly told = new Outages();
+export class QueriesController implements Omit<ProjectorApi, 'metrics'> {
+  private readonly told = new JournalOutages();
 
   constructor(
     private readonly projector: Projector,

@@ -1,6 +1,6 @@
 import { MemoryJournal } from '#journal';
 import { JournaledRun } from '../../test/journaled.js';
-import { StatisticsProjection } from './statistics-cache.js';
+import { StatisticsCache } from './statistics-cache.js';
 
 const HOUR = 3_600_000;
 const NOW = Date.parse('2030-01-10T12:30:00Z');
@@ -38,7 +38,7 @@ it('counts decisions by hour, waits, rules and uncertain deliveries', async () =
   run.finding(null);
   await run.save();
 
-  const { waits, ...rest } = await new StatisticsProjection(journal, clock).over(1);
+  const { waits, ...rest } = await new StatisticsCache(journal, clock).over(1);
   expect(waits.filter(({ count }) => count > 0)).toEqual([
     { upToMs: 5000, count: 2 },
     { upToMs: null, count: 1 },
@@ -64,7 +64,7 @@ it('reads an ended run once, a live one from where it stopped, and an old one on
   await endedRun('ended001', NOW);
   const live = new JournaledRun(journal, 'live0001', NOW);
   await live.save();
-  const statistician = new StatisticsProjection(journal, clock);
+  const statistician = new StatisticsCache(journal, clock);
   expect((await statistician.over(1)).rules).toEqual([{ rule: 'safe', count: 1 }]);
   expect(reads).not.toContainEqual(['old00001', 1]);
 
@@ -80,7 +80,7 @@ it('reads an ended run once, a live one from where it stopped, and an old one on
 it('says so when the period has more runs than it reads', async () => {
   await endedRun('old00001', NOW - 72 * HOUR);
   await endedRun('ended001', NOW);
-  const statistician = new StatisticsProjection(journal, clock, 1);
+  const statistician = new StatisticsCache(journal, clock, 1);
   expect(await statistician.over(1)).toMatchObject({ complete: true });
   expect(await statistician.over(7)).toMatchObject({ complete: false, rules: [{ count: 1 }] });
 });
@@ -88,7 +88,7 @@ it('says so when the period has more runs than it reads', async () => {
 it('answers with a part when time is up, and goes on from there', async () => {
   await endedRun('ended001', NOW);
   await endedRun('ended002', NOW);
-  const statistician = new StatisticsProjection(journal, { now: () => NOW + reads.length * 2000 });
+  const statistician = new StatisticsCache(journal, { now: () => NOW + reads.length * 2000 });
   expect(await statistician.over(1)).toMatchObject({ complete: false, rules: [{ count: 1 }] });
   expect(await statistician.over(1)).toMatchObject({ complete: true, rules: [{ count: 2 }] });
 });
@@ -96,7 +96,7 @@ it('answers with a part when time is up, and goes on from there', async () => {
 it('counts the other runs when one is damaged, and does not call that complete', async () => {
   await endedRun('ended001', NOW);
   await journal.append('damaged1', { events: [{ seq: 1, body: '{', hash: 'f'.repeat(64) }] });
-  expect(await new StatisticsProjection(journal, clock).over(1)).toMatchObject({
+  expect(await new StatisticsCache(journal, clock).over(1)).toMatchObject({
     complete: false,
     rules: [{ count: 1 }],
   });

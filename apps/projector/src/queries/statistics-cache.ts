@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { type Fold, foldRun } from '#archive/fold';
 import type { Clock } from '#domain/clock';
 import { decodeEvent } from '#domain/run/model/envelope';
-import { Digest, periodStart, statisticsOf } from '#domain/projections/run-statistics';
+import { RunStatistics, periodStart, statisticsOf } from '#domain/projections/run-statistics';
 import type { Statistics } from '#domain/projections/views/statistics';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 
@@ -15,14 +15,14 @@ interface Reading {
   readonly seq: number;
   readonly lastEventAt: number;
   /** Missing for a run that ended before every period that was asked for. */
-  readonly digest?: Digest;
+  readonly digest?: RunStatistics;
   /** Kept only while the run is live. */
   readonly fold?: Fold;
   readonly isDamaged?: true;
 }
 
 /** Sums up the journal's runs, reading each event once. */
-export class StatisticsProjection {
+export class StatisticsCache {
   private readonly readings = new Map<string, Reading>();
   private turn: Promise<unknown> = Promise.resolve();
 
@@ -47,7 +47,7 @@ export class StatisticsProjection {
     for (const runId of this.readings.keys()) if (!heads.has(runId)) this.readings.delete(runId);
 
     let complete = !firstLeftOut || (await this.lastEventAt(firstLeftOut)) < since;
-    const digests: Digest[] = [];
+    const digests: RunStatistics[] = [];
     for (const head of heads.values()) {
       const isStale = () => {
         const known = this.readings.get(head.stream);
@@ -67,7 +67,7 @@ export class StatisticsProjection {
     this.readings.delete(head.stream);
     const read = { seq: head.seq, lastEventAt: await this.lastEventAt(head) };
     if (head.closedAtSeq !== null && read.lastEventAt < since) return read;
-    const digest = (known?.fold && known.digest) ?? new Digest();
+    const digest = (known?.fold && known.digest) ?? new RunStatistics();
     try {
       const fold = await foldRun(this.yielding, head.stream, known?.fold, (event, before) =>
         digest.take(event, before),

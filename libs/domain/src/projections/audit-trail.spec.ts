@@ -1,14 +1,14 @@
 import { HOSTING, identity, notWritten, ANN, Scenario } from '../../test/scenario.js';
 import { readEntry } from './audit/entry.js';
-import { Inspector } from './audit/entry-checker.js';
-import { Trail } from './audit-trail.js';
+import { EntryChecker } from './audit/entry-checker.js';
+import { AuditTrail } from './audit-trail.js';
 
 /** The entries of a scenario's steps, as a reader of their JSON gets them. All must pass Relayer's checks. */
 function entriesOf(steps, options = {}) {
   const scenario = new Scenario(options);
   const started = { type: 'RunStarted', data: { actor: ANN, agents: ['a', 'b'].map(identity), hosting: HOSTING } };
   steps(scenario);
-  const [trail, inspector] = [new Trail(), new Inspector()];
+  const [trail, inspector] = [new AuditTrail(), new EntryChecker()];
   const entries = [started, ...scenario.events]
     .map((event, at) => ({ ...event, runId: 'run00001', seq: at + 1, id: `e${at}`, at: '2026-03-01T10:00:00.000Z' }))
     .flatMap((event) => trail.entryFor(event) ?? [])

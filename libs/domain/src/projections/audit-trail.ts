@@ -3,7 +3,7 @@ import { eventTypeOf } from '../policy/policy.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';
 import { outcomeOf, type Outcome } from '../run/model/finding.js';
-import { type Entry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
+import { type AuditEntry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
 
 const DELIVERY_REASONS: Readonly<Record<Outcome, string>> = {
   applied: 'delivery_applied',
@@ -19,16 +19,16 @@ const LINE_REASONS: Readonly<Record<Outcome, string>> = {
 };
 
 /** Tells one run's events, given in order, as Relayer's audit entries. It remembers a little for each agent. */
-export class Trail {
+export class AuditTrail {
   private sequence = 0;
   private readonly adapters = new Map<string, string>();
   private readonly prompts = new Map<string, DataOf<'PromptDetected'>>();
   /** What each delivery that is under way will repeat of its decision. */
-  private readonly decisions = new Map<string, Entry>();
+  private readonly decisions = new Map<string, AuditEntry>();
   private readonly stops = new Map<string, DataOf<'StopRequested'>>();
 
   /** Undefined for an event that Relayer has no kind for. */
-  entryFor(event: Envelope): Entry | undefined {
+  entryFor(event: Envelope): AuditEntry | undefined {
     const told = this.tell(event);
     if (!told) return undefined;
     const agentId = 'agentId' in event.data ? event.data.agentId : undefined;
@@ -54,7 +54,7 @@ export class Trail {
     };
   }
 
-  private tell({ type, data }: Envelope): Entry | undefined {
+  private tell({ type, data }: Envelope): AuditEntry | undefined {
     switch (type) {
       case 'RunStarted':
         for (const { agentId, adapter } of data.agents) this.adapters.set(agentId, adapter);
@@ -208,7 +208,7 @@ export class Trail {
     }
   }
 
-  private about({ agentId, promptId }: { readonly agentId: string; readonly promptId: string }): Entry {
+  private about({ agentId, promptId }: { readonly agentId: string; readonly promptId: string }): AuditEntry {
     const prompt = this.prompts.get(agentId);
     if (prompt?.promptId !== promptId) return { event_id: promptId };
     const sensitive = prompt.kind === 'credential' || prompt.risk === 'high';
@@ -222,7 +222,7 @@ export class Trail {
     };
   }
 
-  private exit({ agentId, process, exitCode, reason }: DataOf<'ProcessExited'>): Entry {
+  private exit({ agentId, process, exitCode, reason }: DataOf<'ProcessExited'>): AuditEntry {
     const stop = this.stops.get(agentId);
     const asked = stop?.process === process && reason === 'process_exit' ? stop : undefined;
     return {
@@ -243,7 +243,14 @@ export class Trail {
   }
 }
 
-function evaluation({ action, proposedAction, rule, reason, automatic, dryRun }: DataOf<'PromptEvaluated'>): Entry {
+function evaluation({
+  action,
+  proposedAction,
+  rule,
+  reason,
+  automatic,
+  dryRun,
+}: DataOf<'PromptEvaluated'>): AuditEntry {
   return {
     rule: rule ?? undefined,
     decision: action,
@@ -259,18 +266,24 @@ function evaluation({ action, proposedAction, rule, reason, automatic, dryRun }:
   };
 }
 
-function write({ deliveryId, promptId }: { readonly deliveryId: string; readonly promptId: string | null }): Entry {
+function write({
+  deliveryId,
+  promptId,
+}: {
+  readonly deliveryId: string;
+  readonly promptId: string | null;
+}): AuditEntry {
   return { kind: promptId === null ? 'operator_input' : 'delivery', delivery_id: deliveryId };
 }
 
-function backendError(reason: string): Entry {
+function backendError(reason: string): AuditEntry {
   return { kind: 'backend_error', outcome: 'failed', reason, summary: 'backend_error' };
 }
 
-function by({ name }: Actor): Entry {
+function by({ name }: Actor): AuditEntry {
   return { decision_by: 'human', operator: name };
 }
 
-function byConnected(actor: Actor): Entry {
+function byConnected(actor: Actor): AuditEntry {
   return { ...by(actor), metadata: { operator: actor.name, role: actor.role, conn_id: actor.connection } };
 }

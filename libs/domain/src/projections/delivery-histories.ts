@@ -8,7 +8,7 @@ import type { Finding, Outcome } from '../run/model/finding.js';
 const SUBJECT_CHARS = 2000;
 
 /** All that the journal says of one delivery. */
-export interface DeliveryStory {
+export interface DeliveryHistory {
   readonly deliveryId: string;
   /** Null for a line, as are `decision` and `subject`. */
   readonly promptId: string | null;
@@ -34,13 +34,13 @@ export interface DeliveryStory {
 }
 
 /** Collects deliveries as a journal is read. With `keeps`, those that turn out not to matter are let go. */
-export class DeliveryStories {
-  private readonly stories = new Map<string, DeliveryStory>();
+export class DeliveryHistories {
+  private readonly stories = new Map<string, DeliveryHistory>();
   private readonly latestOf = new Map<string, string>();
 
-  constructor(private readonly keeps: (story: DeliveryStory) => boolean = () => true) {}
+  constructor(private readonly keeps: (story: DeliveryHistory) => boolean = () => true) {}
 
-  get all(): DeliveryStory[] {
+  get all(): DeliveryHistory[] {
     return [...this.stories.values()].filter(this.keeps);
   }
 
@@ -100,7 +100,7 @@ export class DeliveryStories {
     });
   }
 
-  private change(deliveryId: string, change: Partial<DeliveryStory>): void {
+  private change(deliveryId: string, change: Partial<DeliveryHistory>): void {
     const story = this.stories.get(deliveryId);
     if (story) this.stories.set(deliveryId, { ...story, ...change });
   }

@@ -1,6 +1,6 @@
 import { ANN, Scenario, VIEWER } from '../../test/scenario.js';
 import { breachBy } from './rule-breaches.js';
-import { DeliveryStories } from './delivery-histories.js';
+import { DeliveryHistories } from './delivery-histories.js';
 import { conclude, wasEverUncertain } from './forensics/conclusion.js';
 
 let run;
@@ -53,7 +53,7 @@ describe('a journal breaks the rules', () => {
 });
 
 it('says that the effect of an answer is unknown when keys reached its dialog too', () => {
-  const stories = new DeliveryStories(wasEverUncertain);
+  const stories = new DeliveryHistories(wasEverUncertain);
   for (const step of [() => run.open('safe'), () => run.finding(), () => run.typeOver()]) {
     const before = run.events.length;
     step();

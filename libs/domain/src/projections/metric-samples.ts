@@ -8,7 +8,7 @@ const RULE_CHARS = 64;
 
 export type Labels = Readonly<Record<string, string>>;
 
-export type Counted =
+export type CounterName =
   | 'sessions'
   | 'events_detected'
   | 'events_withdrawn'
@@ -19,10 +19,11 @@ export type Counted =
   | 'recording_events'
   | 'deliveries';
 
-export type Measure =
-  { readonly counts: Counted; readonly labels: Labels } | { readonly decidedAfterMs: number; readonly labels: Labels };
+export type MetricSample =
+  | { readonly counts: CounterName; readonly labels: Labels }
+  | { readonly decidedAfterMs: number; readonly labels: Labels };
 
-export interface Levels {
+export interface Gauges {
   readonly sessions_active: number;
   readonly sessions_frozen: number;
   readonly events_pending: number;
@@ -30,11 +31,11 @@ export interface Levels {
 }
 
 /** What one event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
-export function measuresOf(before: Run, { type, data }: RunEvent, at: number): Measure[] {
+export function measuresOf(before: Run, { type, data }: RunEvent, at: number): MetricSample[] {
   const session = 'agentId' in data ? sessionOf(before, data.agentId) : undefined;
   if (!session) return [];
   const { agentId: agent_id, adapter } = session.agent;
-  const count = (counts: Counted, labels: Labels): Measure => ({ counts, labels });
+  const count = (counts: CounterName, labels: Labels): MetricSample => ({ counts, labels });
   const control = (action: string) => [count('control_events', { action, agent_id })];
   const recording = (action: string) => [count('recording_events', { action, agent_id })];
   switch (type) {
@@ -83,7 +84,7 @@ export function measuresOf(before: Run, { type, data }: RunEvent, at: number): M
 }
 
 /** Taken from the live runs' state and never from sums of events, so they are right whenever counting began. */
-export function levelsOf(live: readonly Run[], outages: ReadonlySet<string>): Levels {
+export function gaugesOf(live: readonly Run[], outages: ReadonlySet<string>): Gauges {
   const sum = (countIn: (run: Run) => number) => live.reduce((total, run) => total + countIn(run), 0);
   return {
     sessions_active: sum(({ sessions }) => sessions.filter(isAlive).length),

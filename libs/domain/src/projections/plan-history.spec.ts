@@ -1,7 +1,7 @@
-import { Trail } from './audit-trail.js';
+import { AuditTrail } from './audit-trail.js';
 import { breachBy } from './rule-breaches.js';
 import { pastPrompts } from './past-prompts.js';
-import { levelsOf } from './metric-samples.js';
+import { gaugesOf } from './metric-samples.js';
 import { PlanScenario, task } from '../../test/plan-scenario.js';
 import { ANN } from '../../test/scenario.js';
 
@@ -9,7 +9,7 @@ it('the audit trail calls neither a stalled task nor a plan that did not complet
   const run = new PlanScenario([task('a'), task('b')], { budget: { max_retries: 0 } });
   run.stalls('a');
   run.exit('b');
-  const trail = new Trail();
+  const trail = new AuditTrail();
   expect(
     run.events.flatMap((event) => trail.entryFor(event) ?? []).filter(({ kind }) => kind.endsWith('finished')),
   ).toMatchObject([
@@ -21,7 +21,7 @@ it('the audit trail calls neither a stalled task nor a plan that did not complet
 
 it('the metrics count no queued task as an active session', () => {
   const { state } = new PlanScenario([task('a'), task('b')]);
-  expect(levelsOf([state.run], new Set([state.run.id]))).toMatchObject({ sessions_active: 1, sessions_frozen: 1 });
+  expect(gaugesOf([state.run], new Set([state.run.id]))).toMatchObject({ sessions_active: 1, sessions_frozen: 1 });
 });
 
 it("a backtest is told the grants that a task's prompt was judged within", () => {

@@ -12,13 +12,13 @@ const UNCERTAIN_MAX = 100;
 type Counted = keyof DecisionCounts;
 
 /** What was decided in one hour. */
-class Tally {
+class HourlyCounts {
   readonly counts = { allowedByPolicy: 0, deniedByPolicy: 0, allowedByPerson: 0, deniedByPerson: 0, typed: 0 };
   /** By the bound of their bucket. */
   readonly waits = new Map<number | null, number>();
   readonly rules = new Map<string, number>();
 
-  add(other: Tally): void {
+  add(other: HourlyCounts): void {
     for (const key of Object.keys(this.counts) as Counted[]) this.counts[key] += other.counts[key];
     for (const [bound, count] of other.waits) increase(this.waits, bound, count);
     for (const [rule, count] of other.rules) increase(this.rules, rule, count);
@@ -26,8 +26,8 @@ class Tally {
 }
 
 /** All that the statistics need of one run. It grows with the run's hours, and not with its events. */
-export class Digest {
-  readonly hours = new Map<number, Tally>();
+export class RunStatistics {
+  readonly hours = new Map<number, HourlyCounts>();
   readonly uncertain: Statistics['uncertain'][number][] = [];
 
   take(event: Envelope, before: Run | undefined): void {
@@ -55,9 +55,9 @@ export function periodStart(now: number, days: number): number {
   return startOfHour(now) - (days * 24 - 1) * HOUR_MS;
 }
 
-export function statisticsOf(digests: readonly Digest[], since: number, complete: boolean): Statistics {
-  const hours = new Map<number, Tally>();
-  const total = new Tally();
+export function statisticsOf(digests: readonly RunStatistics[], since: number, complete: boolean): Statistics {
+  const hours = new Map<number, HourlyCounts>();
+  const total = new HourlyCounts();
   for (const digest of digests) {
     for (const [hour, tally] of digest.hours) {
       if (hour < since) continue;
@@ -86,8 +86,8 @@ function startOfHour(at: number): number {
   return at - (at % HOUR_MS);
 }
 
-function tallyAt(hours: Map<number, Tally>, hour: number): Tally {
-  const tally = hours.get(hour) ?? new Tally();
+function tallyAt(hours: Map<number, HourlyCounts>, hour: number): HourlyCounts {
+  const tally = hours.get(hour) ?? new HourlyCounts();
   hours.set(hour, tally);
   return tally;
 }

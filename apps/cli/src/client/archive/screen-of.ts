@@ -1,6 +1,6 @@
 import { type Archive, foldArchive } from '#archive/archive';
 import { RecordingIndex } from '#archive/recording-index';
-import { placeInRecording } from '#domain/projections/views/recording-position';
+import { positionInRecording } from '#domain/projections/views/recording-position';
 import { Refusal } from '#domain/refusals';
 import type { Run } from '#domain/run/model/state';
 import { Failure } from '#platform/failure';
@@ -18,7 +18,7 @@ export async function screenOf(archive: Archive, run: Run, name: string, time: n
   const recordings = new RecordingIndex();
   await foldArchive(archive, (event) => recordings.take(event));
   const { screensOf } = await import('#archive/screens');
-  const [screen] = await screensOf(archive, recordings.of(session.recording), [placeInRecording(session, time)]);
+  const [screen] = await screensOf(archive, recordings.of(session.recording), [positionInRecording(session, time)]);
   if (screen?.why !== undefined)
     throw new Failure('no_screen', `There is no screen of ${session.agent.agentId}: ${screen.why}.`);
   return screen?.text ?? '';

@@ -1,5 +1,5 @@
-import type { Entry } from '#domain/projections/audit/entry';
-import { type Stats, TALLIES, Tally } from '#domain/projections/audit/entry-counter';
+import type { AuditEntry } from '#domain/projections/audit/entry';
+import { type EntryCounts, COUNTED_FIELDS, EntryCounter } from '#domain/projections/audit/entry-counter';
 import { displayLine } from '#domain/redaction/display';
 import { FileSource } from './file-source.js';
 import { csv, type Format, jsonLine, table } from './formats.js';
@@ -48,7 +48,7 @@ export async function showAudit(
 
 export function showAuditStats(settings: Settings, flags: Scope & Filter): Promise<void> {
   return withSource(settings, flags, async (source) => {
-    const tally = new Tally();
+    const tally = new EntryCounter();
     for await (const entries of matching(source, flags)) for (const entry of entries) tally.add(entry);
     const { stats } = tally;
     await write(
@@ -100,19 +100,19 @@ async function withSource(settings: Settings, { path, run, rotated }: Scope, use
 }
 
 /** Goes on past what cannot be read, but then the command fails, since its result is incomplete. */
-async function* matching(source: Source, { agent, kind }: Filter): AsyncGenerator<readonly Entry[]> {
+async function* matching(source: Source, { agent, kind }: Filter): AsyncGenerator<readonly AuditEntry[]> {
   let skipped = 0;
   const warn = (issue: Issue, harmless = false) => {
     if (!harmless) process.exitCode = 1;
     if (++skipped <= WARNINGS_MAX) tell(safe(`Skipped ${describeIssue(issue)}`));
   };
-  const matches = (entry: Entry) =>
+  const matches = (entry: AuditEntry) =>
     (kind === undefined || entry.kind === kind) && (agent === undefined || entry.agent_id?.toLowerCase() === agent);
   for await (const entries of source.entries(warn)) yield entries.filter(matches);
   if (skipped > WARNINGS_MAX) tell(`Skipped ${skipped - WARNINGS_MAX} more. \`belay audit verify\` lists them.`);
 }
 
-function statsInWords(path: string, stats: Stats): string[] {
+function statsInWords(path: string, stats: EntryCounts): string[] {
   const row = (label: string, value: string | number | null) => `${label.padEnd(32)} ${value ?? '-'}`;
   return [
     row('Journal', path),
@@ -122,8 +122,10 @@ function statsInWords(path: string, stats: Stats): string[] {
     row('Sensitive entries', stats.sensitive_count),
     row('First', stats.first_timestamp),
     row('Last', stats.last_timestamp),
-    ...Object.entries(TALLIES).flatMap(([tally, field]) => {
-      const counts = Object.entries(stats[tally as keyof typeof TALLIES]).sort(([, one], [, other]) => other - one);
+    ...Object.entries(COUNTED_FIELDS).flatMap(([tally, field]) => {
+      const counts = Object.entries(stats[tally as keyof typeof COUNTED_FIELDS]).sort(
+        ([, one], [, other]) => other - one,
+      );
       return counts.length > 0
         ? ['', `Entries by ${field}`, ...counts.map(([name, count]) => row(`  ${name}`, count))]
         : [];

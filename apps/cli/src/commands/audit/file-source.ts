@@ -1,5 +1,5 @@
-import type { Entry } from '#domain/projections/audit/entry';
-import { Inspector } from '#domain/projections/audit/entry-checker';
+import type { AuditEntry } from '#domain/projections/audit/entry';
+import { EntryChecker } from '#domain/projections/audit/entry-checker';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
 import { isRotated, linesOf } from './relayer-files.js';
@@ -19,11 +19,11 @@ export class FileSource implements Source {
     return new FileSource(path, files, run === undefined ? undefined : await findRun(files, run));
   }
 
-  async *entries(report: (issue: Issue, harmless?: boolean) => void): AsyncGenerator<readonly Entry[]> {
+  async *entries(report: (issue: Issue, harmless?: boolean) => void): AsyncGenerator<readonly AuditEntry[]> {
     let readable = false;
     let unreadable: string | undefined;
     for await (const lines of linesOf(this.files)) {
-      const entries: Entry[] = [];
+      const entries: AuditEntry[] = [];
       for (const line of lines) {
         if ('entry' in line) {
           readable = true;
@@ -40,7 +40,7 @@ export class FileSource implements Source {
   }
 
   async verify(report: (issue: Issue) => void): Promise<Verified> {
-    const inspector = new Inspector();
+    const inspector = new EntryChecker();
     const notes: string[] = [];
     let [total, valid, entries] = [0, 0, 0];
     let unreadable: string | undefined;
@@ -74,7 +74,7 @@ export class FileSource implements Source {
     return Promise.resolve();
   }
 
-  private wants(entry: Entry): boolean {
+  private wants(entry: AuditEntry): boolean {
     return this.runId === undefined || entry.run_id === this.runId;
   }
 }

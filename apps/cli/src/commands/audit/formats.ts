@@ -1,16 +1,16 @@
-import { type Entry, TEXT_FIELDS } from '#domain/projections/audit/entry';
+import { type AuditEntry, TEXT_FIELDS } from '#domain/projections/audit/entry';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../../output/print.js';
 
 /** Turns entries into lines. It is called for one batch after another, and the first gives the heading too. */
-export type Format = (entries: readonly Entry[]) => string[];
+export type Format = (entries: readonly AuditEntry[]) => string[];
 
 const CELL_CHARS_MAX = 40;
 const ABOUT_CHARS_MAX = 120;
 /** Excel's limit for a cell, less room for what is added. */
 const CSV_CHARS_MAX = 32_000;
 
-const COLUMNS: Readonly<Record<string, (entry: Entry) => string | undefined>> = {
+const COLUMNS: Readonly<Record<string, (entry: AuditEntry) => string | undefined>> = {
   TIME: ({ timestamp }) => timestamp?.replace(/\.\d+/, ''),
   RUN: (entry) => entry.run_id?.slice(0, 8),
   AGENT: (entry) => entry.agent_id,
@@ -69,7 +69,7 @@ export function csv(): Format {
  * A spreadsheet runs text that begins like a formula, and rounds an id that looks like a number, even in quotes. An
  * apostrophe stops both. Where the separator is a semicolon, a cell also begins after each of those.
  */
-function csvCell(value: Entry[keyof Entry]): string {
+function csvCell(value: AuditEntry[keyof AuditEntry]): string {
   if (typeof value !== 'string' && typeof value !== 'object') return `${value ?? ''}`;
   const text = displayLine(typeof value === 'string' ? value : JSON.stringify(value), CSV_CHARS_MAX)
     .replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'")

@@ -1,6 +1,6 @@
 import { everyRun, findRun } from '#archive/find-run';
-import type { Entry } from '#domain/projections/audit/entry';
-import { Trail } from '#domain/projections/audit-trail';
+import type { AuditEntry } from '#domain/projections/audit/entry';
+import { AuditTrail } from '#domain/projections/audit-trail';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';
 import { isJournalUrl } from '#journal/open';
@@ -27,9 +27,9 @@ export class JournalSource implements Source {
     return this.only !== undefined;
   }
 
-  async *entries(report: (issue: Issue) => void): AsyncGenerator<readonly Entry[]> {
+  async *entries(report: (issue: Issue) => void): AsyncGenerator<readonly AuditEntry[]> {
     for await (const head of this.runs()) {
-      const trail = new Trail();
+      const trail = new AuditTrail();
       for await (const page of this.intact(head, report)) {
         yield page.flatMap((stored) => trail.entryFor(decodeEvent(stored)) ?? []);
       }

@@ -1,12 +1,12 @@
-import { type Entry, instantOf } from '#domain/projections/audit/entry';
+import { type AuditEntry, instantOf } from '#domain/projections/audit/entry';
 
 /** The last `limit` entries, holding about twice that many at most. Unless they come `inOrder`, their times decide. */
 export async function newest(
-  batches: AsyncIterable<readonly Entry[]>,
+  batches: AsyncIterable<readonly AuditEntry[]>,
   limit: number,
   inOrder: boolean,
-): Promise<Entry[]> {
-  let kept: { readonly entry: Entry; readonly instant: bigint }[] = [];
+): Promise<AuditEntry[]> {
+  let kept: { readonly entry: AuditEntry; readonly instant: bigint }[] = [];
   const cut = () => (kept = kept.sort((one, other) => Number(one.instant - other.instant)).slice(-limit));
   for await (const entries of batches) {
     for (const entry of entries) kept.push({ entry, instant: inOrder ? 0n : (instantOf(entry) ?? 0n) });

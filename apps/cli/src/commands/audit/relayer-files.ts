@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { describeError, errorCode } from '#platform/errors';
-import { type Reading, readEntry } from '#domain/projections/audit/entry';
+import { type ParsedEntry, readEntry } from '#domain/projections/audit/entry';
 import { Failure } from '#platform/failure';
 
 const LINE_CHARS_MAX = 1024 * 1024;
@@ -10,7 +10,7 @@ const LINE_CHARS_MAX = 1024 * 1024;
 const LINE_END = /\r?\n|\r(?!$)/;
 const TORN = 'It is cut short, as a crash leaves the last line.';
 
-export type Line = Reading & {
+export type Line = ParsedEntry & {
   readonly file: string;
   readonly line: number;
   /** It ends its file with no line feed, and cannot be read. */
@@ -68,7 +68,7 @@ async function* linesOfFile(file: string): AsyncGenerator<Line[]> {
   yield [{ file, line: line + 1, ...(torn ? { problem: TORN, torn } : last) }];
 }
 
-function read(text: string): Reading {
+function read(text: string): ParsedEntry {
   // Joined files keep their byte order marks, which `trim` takes for spaces.
   return text.length > LINE_CHARS_MAX ? { problem: 'It is longer than 1 MiB.' } : readEntry(text.trim());
 }

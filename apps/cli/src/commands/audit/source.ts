@@ -1,4 +1,4 @@
-import type { Entry } from '#domain/projections/audit/entry';
+import type { AuditEntry } from '#domain/projections/audit/entry';
 
 export interface Issue {
   /** Of a file, or for Belay's journal the event's `seq`. */
@@ -24,7 +24,7 @@ export interface Source {
   /** Whether entries of different runs come in the order that they were written. */
   readonly inOrder: boolean;
   /** A few hundred at a time. What cannot be read is reported and skipped. A `harmless` loss hides no action. */
-  entries(report: (issue: Issue, harmless?: boolean) => void): AsyncIterable<readonly Entry[]>;
+  entries(report: (issue: Issue, harmless?: boolean) => void): AsyncIterable<readonly AuditEntry[]>;
   verify(report: (issue: Issue) => void): Promise<Verified>;
   close(): Promise<void>;
 }

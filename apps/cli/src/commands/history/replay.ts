@@ -1,5 +1,5 @@
 import { type Archive, foldArchive, type Visit } from '#archive/archive';
-import { DeliveryStories } from '#domain/projections/delivery-histories';
+import { DeliveryHistories } from '#domain/projections/delivery-histories';
 import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
@@ -28,7 +28,7 @@ export async function replayRun(settings: Settings, runOrFile: string, { at, scr
   const archive = await openArchive(settings, runOrFile);
   if (!settings.json && at === undefined && screen === undefined) return printTimeline(archive);
 
-  const stories = new DeliveryStories(() => settings.json);
+  const stories = new DeliveryHistories(() => settings.json);
   const { run, time } = await foldTo(archive, at, (event, _before, after) => stories.take(event, after));
   const text =
     screen === undefined ? undefined : await screenOf(archive, run, screen, at === undefined ? Infinity : time);

@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Archive } from '#archive/archive';
 import { exportLines } from '#archive/export-lines';
-import { asText, summaryOf } from '#archive/summary';
+import { codeSpan, markdownSummary } from '#archive/summary';
 import type { RunStatus } from '#contracts/messages/projector';
 import { describeError } from '#platform/errors';
 import { displayLine } from '#domain/redaction/display';
@@ -56,9 +56,9 @@ export class JobReport {
       attempt(files.summary, async (file) => {
         const words = await inWords(outcome);
         const summary = await archive
-          .then((found) => summaryOf(found, words))
+          .then((found) => markdownSummary(found, words))
           .catch((error: unknown) => {
-            const why = run ? ` Its journal cannot be read: ${asText(describeError(error))}` : '';
+            const why = run ? ` Its journal cannot be read: ${codeSpan(describeError(error))}` : '';
             return `### Belay run ${run?.runId ?? 'not started'}\n\n${words}${why}\n`;
           });
         await appendFile(file, `\n${summary}`);
@@ -109,7 +109,7 @@ async function attempt(file: string | undefined, write: (file: string) => Promis
 async function inWords(outcome: JobOutcome): Promise<string> {
   if ('error' in outcome) {
     const { code, message } = await describeFailure(outcome.error);
-    return `**Failed:** ${asText(`${code}: ${message}`)}`;
+    return `**Failed:** ${codeSpan(`${code}: ${message}`)}`;
   }
   if (outcome.cancelledBy !== undefined) return `**Cancelled** by ${outcome.cancelledBy}.`;
   return outcome.exitCode === 0 ? '**Exit code 0.**' : `**Failed** with exit code ${outcome.exitCode}.`;

@@ -1,5 +1,5 @@
 import { readEntry } from './entry.js';
-import { Inspector } from './entry-checker.js';
+import { EntryChecker } from './entry-checker.js';
 
 const entry = (sequence, fields = {}) => ({
   schema_version: 1,
@@ -13,7 +13,7 @@ const entry = (sequence, fields = {}) => ({
 const at = (time) => ({ timestamp: `2026-03-01T${time}` });
 
 function issuesOf(...entries) {
-  const inspector = new Inspector();
+  const inspector = new EntryChecker();
   return entries.flatMap((each) => inspector.issuesOf(each));
 }
 

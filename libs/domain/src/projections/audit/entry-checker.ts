@@ -1,4 +1,4 @@
-import { type Entry, instantOf, KINDS, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './entry.js';
+import { type AuditEntry, instantOf, KINDS, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './entry.js';
 
 const MCP = ['mcp_server', 'mcp_tool', 'mcp_params'];
 const PERSON = ['operator', 'role', 'conn_id'];
@@ -20,7 +20,7 @@ const METADATA: readonly (readonly [string, readonly string[]])[] = [
 const CLOSED_KIND = /^(?:operator_input$|attach_|control_|recording_)/;
 
 /** Applies Relayer's checks to entries in the order they were written. Its memory grows only with the runs. */
-export class Inspector {
+export class EntryChecker {
   private readonly runs = new Map<string, { readonly sequence: number; readonly instant: bigint | undefined }>();
 
   get runCount(): number {
@@ -28,11 +28,11 @@ export class Inspector {
   }
 
   /** `resumes` excuses a run that does not begin at 1, as when rotation has deleted its start. */
-  issuesOf(entry: Entry, resumes = false): string[] {
+  issuesOf(entry: AuditEntry, resumes = false): string[] {
     return [...issuesOfShape(entry), ...this.issuesOfOrder(entry, resumes)];
   }
 
-  private *issuesOfOrder(entry: Entry, resumes: boolean): Generator<string> {
+  private *issuesOfOrder(entry: AuditEntry, resumes: boolean): Generator<string> {
     if (!entry.run_id) return;
     const before = this.runs.get(entry.run_id);
     const expected = (before?.sequence ?? 0) + 1;
@@ -49,7 +49,7 @@ export class Inspector {
   }
 }
 
-function* issuesOfShape(entry: Entry): Generator<string> {
+function* issuesOfShape(entry: AuditEntry): Generator<string> {
   const { kind = '', summary } = entry;
   if (entry.schema_version !== SCHEMA_VERSION) yield `Its schema_version is not ${SCHEMA_VERSION}.`;
   for (const field of ['entry_id', 'run_id', 'timestamp', 'sequence'] as const) {

@@ -1,7 +1,7 @@
-import { type Entry, instantOf } from './entry.js';
+import { type AuditEntry, instantOf } from './entry.js';
 
 /** The field that each tally counts. As in Relayer they cover every entry, so one answer counts several times. */
-export const TALLIES = {
+export const COUNTED_FIELDS = {
   agent_counts: 'agent_id',
   kind_counts: 'kind',
   decisions_count: 'decision',
@@ -9,7 +9,7 @@ export const TALLIES = {
   outcomes_count: 'outcome',
 } as const;
 
-export type Stats = Readonly<Record<keyof typeof TALLIES, Readonly<Record<string, number>>>> & {
+export type EntryCounts = Readonly<Record<keyof typeof COUNTED_FIELDS, Readonly<Record<string, number>>>> & {
   readonly total_entries: number;
   readonly runs_count: number;
   readonly sessions_count: number;
@@ -20,20 +20,23 @@ export type Stats = Readonly<Record<keyof typeof TALLIES, Readonly<Record<string
 
 interface Moment {
   readonly instant: bigint;
-  readonly entry: Entry;
+  readonly entry: AuditEntry;
 }
 
 /** Its memory grows with the number of runs and agents, not of entries. */
-export class Tally {
+export class EntryCounter {
   private entries = 0;
   private sensitive = 0;
   private first: Moment | undefined;
   private last: Moment | undefined;
   private readonly counts = new Map(
-    (['run_id', 'session_id', ...Object.values(TALLIES)] as const).map((field) => [field, new Map<string, number>()]),
+    (['run_id', 'session_id', ...Object.values(COUNTED_FIELDS)] as const).map((field) => [
+      field,
+      new Map<string, number>(),
+    ]),
   );
 
-  add(entry: Entry): void {
+  add(entry: AuditEntry): void {
     this.entries++;
     if (entry.sensitive) this.sensitive++;
     for (const [field, counts] of this.counts) {
@@ -46,8 +49,9 @@ export class Tally {
     if (!this.last || instant >= this.last.instant) this.last = { instant, entry };
   }
 
-  get stats(): Stats {
-    const tally = (name: keyof typeof TALLIES) => Object.fromEntries(this.counts.get(TALLIES[name]) ?? []);
+  get stats(): EntryCounts {
+    const tally = (name: keyof typeof COUNTED_FIELDS) =>
+      Object.fromEntries(this.counts.get(COUNTED_FIELDS[name]) ?? []);
     return {
       total_entries: this.entries,
       runs_count: this.counts.get('run_id')?.size ?? 0,

@@ -16,7 +16,7 @@ export const TEXT_FIELDS = [
 ];
 
 /** A line of Relayer's audit journal. A file may lack any field, and it is for `verify` to say so. */
-export type Entry = Readonly<Partial<Record<(typeof TEXT_FIELDS)[number], string>>> & {
+export type AuditEntry = Readonly<Partial<Record<(typeof TEXT_FIELDS)[number], string>>> & {
   readonly schema_version?: number;
   readonly sequence?: number;
   /** Of the event in Belay's journal that the entry tells of. */
@@ -28,7 +28,7 @@ export type Entry = Readonly<Partial<Record<(typeof TEXT_FIELDS)[number], string
 /** What stands for the summary of a sensitive entry. */
 export const SENSITIVE_SUMMARY = 'sensitive_event';
 
-export type Reading = { readonly entry: Entry } | { readonly problem: string };
+export type ParsedEntry = { readonly entry: AuditEntry } | { readonly problem: string };
 
 const TYPES: Readonly<Record<string, string>> = {
   ...Object.fromEntries(TEXT_FIELDS.map((field) => [field, 'string'])),
@@ -39,7 +39,7 @@ const TYPES: Readonly<Record<string, string>> = {
 };
 
 /** A problem never quotes the line, which may be of a file that holds secrets. */
-export function readEntry(line: string): Reading {
+export function readEntry(line: string): ParsedEntry {
   let value: unknown;
   try {
     value = JSON.parse(line, line.includes('null') ? (_, member: unknown) => member ?? undefined : undefined);
@@ -63,7 +63,7 @@ export function readEntry(line: string): Reading {
 const RFC_3339 = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:?\d\d)$/;
 
 /** Nanoseconds since the epoch, because Relayer's times are finer than a Date and do not sort as text. */
-export function instantOf({ timestamp = '' }: Entry): bigint | undefined {
+export function instantOf({ timestamp = '' }: AuditEntry): bigint | undefined {
   const [, seconds = '', fraction = '', zone = ''] = RFC_3339.exec(timestamp) ?? [];
   const milliseconds = Date.parse(seconds + zone);
   // Go writes a time that was never set as the year 1.

@@ -1,6 +1,6 @@
 import { type Finding, isCertain } from '../../run/model/finding.js';
 import type { LedgerEntry } from '../../run/model/ledger.js';
-import type { DeliveryStory } from '../delivery-histories.js';
+import type { DeliveryHistory } from '../delivery-histories.js';
 
 export interface Conclusion {
   readonly verdict: Finding['verdict'];
@@ -10,13 +10,13 @@ export interface Conclusion {
   readonly next: string;
 }
 
-export interface Circumstances {
+export interface DeliveryContext {
   readonly ledger: readonly LedgerEntry[];
   /** Its session takes no input on its account. */
   readonly freezes: boolean;
 }
 
-export function wasEverUncertain({ outcome, interrupted, typedOver, finding }: DeliveryStory): boolean {
+export function wasEverUncertain({ outcome, interrupted, typedOver, finding }: DeliveryHistory): boolean {
   const raced = typedOver && finding?.verdict !== 'not_written';
   return outcome === null || outcome === 'fallback_delivery_uncertain' || interrupted || raced;
 }
@@ -49,7 +49,7 @@ const RACED = ' Someone also typed at the dialog before it closed, so which answ
 const SILENT = 'The runner has not said what became of it, and may still write it.';
 
 /** What is known of a delivery, on which evidence, and what to do now. */
-export function conclude(story: DeliveryStory, { ledger, freezes }: Circumstances): Conclusion {
+export function conclude(story: DeliveryHistory, { ledger, freezes }: DeliveryContext): Conclusion {
   const noted = ledger.find((entry) => entry.finding)?.finding;
   const finding = story.finding ?? noted;
   const restsOn = story.finding ? 'runner' : 'ledger';
@@ -73,14 +73,14 @@ export function conclude(story: DeliveryStory, { ledger, freezes }: Circumstance
   };
 }
 
-function explain(finding: Finding, { typedOver }: DeliveryStory): string {
+function explain(finding: Finding, { typedOver }: DeliveryHistory): string {
   if (finding.verdict === 'written') return WRITTEN + (typedOver ? RACED : '');
   return Object.hasOwn(REASONS, finding.reason)
     ? REASONS[finding.reason]
     : 'The reason given is not one that Belay knows.';
 }
 
-function nextStep(story: DeliveryStory, finding: Finding | undefined, freezes: boolean): string {
+function nextStep(story: DeliveryHistory, finding: Finding | undefined, freezes: boolean): string {
   if (story.resolution) return 'Nothing: it is resolved.';
   if (!story.finding) {
     return `Do not send it again. Get the runner and the supervisor running, as with \`belay up\`, and they will ${finding ? 'journal this' : 'find out'}.`;
