@@ -38,7 +38,7 @@ module.exports = {
       'archive-knows-no-store',
       'The archive is handed a journal reader, and opens no store.',
       { path: '^libs/archive/' },
-      { path: '^node_modules/(@nestjs|@nats-io|@kurrent|better-sqlite3)/', reachable: true },
+      { path: '^node_modules/(@nestjs|@nats-io|@kurrent|@photostructure)/', reachable: true },
     ),
     forbid('libs-below-apps', 'A library never depends on an app.', { path: '^libs/' }, { path: '^apps/' }),
     forbid(

@@ -74,7 +74,7 @@ function isInstalledByHand(folder, lock) {
 function isBuilt() {
   if (!existsSync(MAIN) || !existsSync(BUILT)) return false;
   const builtAt = statSync(BUILT).mtimeMs;
-  const settings = ['package-lock.json', 'tsconfig.json', 'nest-cli.json'].map((name) => join(ROOT, name));
+  const settings = ['package-lock.json', 'tsconfig.json', 'scripts/swc-options.js'].map((name) => join(ROOT, name));
   // A folder's time shows that a file was removed from it.
   const sources = ['apps', 'libs'].flatMap((top) =>
     readdirSync(join(ROOT, top), { recursive: true })

@@ -3,7 +3,7 @@ import { defineConfig } from 'vite';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 /** Nest names these for transports that Belay does not use. */
-const UNUSED = /^(?:@grpc\/|@nestjs\/websockets|amqp|ioredis|kafkajs|mqtt)/;
+const UNUSED = /^(?:@grpc\/|@nestjs\/platform-socket\.io|amqp|ioredis|kafkajs|mqtt)/;
 
 // Node takes a millisecond to find and load each module, and a server has 1,700. So the compiler's output is bundled
 // with every library but the package's `dependencies`, in chunks that each command loads as it needs them.

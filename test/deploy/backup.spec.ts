@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { chain, GENESIS_HASH } from '#journal/chain';
 import { openJournal, openJournalReader } from '#journal/open';
 import { useInstallation } from '../support/belay.js';
+import { runSql } from '../support/sqlite.js';
 
 const user = useInstallation();
 const START = { seq: 0, hash: GENESIS_HASH };
@@ -66,7 +66,7 @@ it('restores nothing from a file that is cut, changed, newer or no backup', asyn
 
 it('says that a run is damaged, and still saves its start and all other runs', async () => {
   await fill('source', RUNS);
-  new Database(place('source')).exec("UPDATE events SET body = '9' WHERE body = '2'").close();
+  runSql(place('source'), "UPDATE events SET body = '9' WHERE body = '2'");
   expect(await at('source', 'backup', 'file')).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/live is damaged at event 2/),

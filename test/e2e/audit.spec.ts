@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { useInstallation } from '../support/belay.js';
+import { runSql } from '../support/sqlite.js';
 
 const user = useInstallation({ shared: true });
 const audit = (...args) => user.belay(['audit', ...args]);
@@ -43,12 +43,10 @@ describe("over Belay's journal,", () => {
   it('names a changed event, and still shows the other run', async () => {
     expect(await json('verify')).toMatchObject({ code: 0, items: [{ passed: true, total_runs: 2 }] });
     const [{ seq }] = await user.events(denied, 'DecisionMade');
-    const db = new Database(join(user.data, 'journal.sqlite'));
-    db.prepare(`UPDATE events SET body = replace(body, '"deny"', '"allow"') WHERE seq = ? AND body LIKE ?`).run(
-      seq,
-      `%${denied}%`,
+    runSql(
+      join(user.data, 'journal.sqlite'),
+      `UPDATE events SET body = replace(body, '"deny"', '"allow"') WHERE seq = ${seq} AND body LIKE '%${denied}%'`,
     );
-    db.close();
     expect(await json('verify')).toMatchObject({
       code: 1,
       items: [{ passed: false, issues: [{ run_id: denied, line: seq }] }],

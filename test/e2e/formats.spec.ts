@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import Database from 'better-sqlite3';
 import { useInstallation } from '../support/belay.js';
+import { runSql } from '../support/sqlite.js';
 
 // Each folder was written by the release that introduced its format, and must never be written again.
 const FORMATS = fileURLToPath(new URL('../fixtures/formats', import.meta.url));
@@ -38,7 +38,7 @@ describe.each(readdirSync(FORMATS))('what format %s stored', (format) => {
     expect((await user.json('verify', 'newer.jsonl')).error).toBe('export_too_new');
     cpSync(file('data'), user.data, { recursive: true });
     const journal = join(user.data, 'journal.sqlite');
-    new Database(journal).exec('PRAGMA user_version = 999').close();
+    runSql(journal, 'PRAGMA user_version = 999');
     const before = readFileSync(journal);
     expect((await user.json('up', '--port', '0')).error).toBe('journal_too_new');
     expect(readFileSync(journal).equals(before)).toBe(true);

@@ -14,10 +14,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
-import Database from 'better-sqlite3';
 import { chain, GENESIS_HASH } from '#journal';
 import { seal } from '#journal/seal';
 import { until, useInstallation } from '../support/belay.js';
+import { runSql } from '../support/sqlite.js';
 
 const SCRIPT = String.raw`
 echo "<script>alert(1)</script> key=$API_TOKEN"
@@ -328,11 +328,11 @@ describe('a run that has ended', () => {
       ['DELETE FROM events WHERE seq = 5', { seq: 5, code: 'journal_gap' }],
       ['DELETE FROM events WHERE seq >= 9', { seq: 9, code: 'journal_gap' }],
     ])('shows %s', async (sql, problem) => {
-      new Database(join(copy(), 'journal.sqlite')).exec(sql).close();
+      runSql(join(copy(), 'journal.sqlite'), sql);
       expect(await problems()).toMatchObject([problem]);
     });
 
-    const change = (sql) => new Database(join(copy(), 'journal.sqlite')).exec(sql).close();
+    const change = (sql) => runSql(join(copy(), 'journal.sqlite'), sql);
     const cutAfter = (seq, closedAtSeq) =>
       change(`DELETE FROM events WHERE seq > ${seq}; UPDATE streams SET closed_at_seq = ${closedAtSeq}`);
 

@@ -6,7 +6,6 @@ import { promisify } from 'node:util';
 import { until, useInstallation } from '../support/belay.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SQLITE = join(ROOT, 'node_modules/better-sqlite3');
 const INSTALL_WITHIN_MS = 600_000;
 
 const user = useInstallation({ shared: true });
@@ -25,15 +24,7 @@ function npm(cwd, ...args) {
     NODE_ENV: undefined,
     npm_config_loglevel: 'error',
     npm_config_offline: 'true',
-    npm_config_better_sqlite3_local_prebuilds: user.root,
   });
-}
-
-/** SQLite's installer takes a prebuilt module from a folder, which saves compiling it three times. */
-function lendCompiledSqlite() {
-  const platform = `node-v${process.versions.modules}-${process.platform}-${process.arch}`;
-  const prebuilt = at(`better-sqlite3-v${json(join(SQLITE, 'package.json')).version}-${platform}.tar.gz`);
-  return run(SQLITE, 'tar', ['czf', prebuilt, 'build/Release/better_sqlite3.node']);
 }
 
 /** Given a package's address, npm finds it in the cache by its hash. Without one it would ask the registry first. */
@@ -57,7 +48,6 @@ async function installInto(folder, spec) {
 }
 
 beforeAll(async () => {
-  await lendCompiledSqlite();
   // A copy, since packing can rebuild `dist` under the other tests' feet.
   const listed = await run(ROOT, 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   for (const file of listed.stdout.split('\0'))

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { openDatabase } from './sqlite.js';
 
 /** Makes every append to the real journal fail, by holding its write lock. Returns what mends it. */
 export function blockJournal({ data }) {
-  const database = new Database(join(data, 'journal.sqlite'));
+  const database = openDatabase(join(data, 'journal.sqlite'));
   database.exec('BEGIN IMMEDIATE');
   return () => database.close();
 }

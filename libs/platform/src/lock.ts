@@ -1,8 +1,9 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
-import Database from 'better-sqlite3';
-import { errorCode } from './errors.js';
+import { DatabaseSync } from '@photostructure/sqlite';
 import type { DataFolder } from './data-folder.js';
 import { Failure } from './failure.js';
+
+const SQLITE_BUSY = 5;
 
 export type Unlock = () => void;
 
@@ -10,13 +11,13 @@ export type Unlock = () => void;
 export function tryLock(data: DataFolder, name: string): Unlock | undefined {
   const file = data.serverFile(`${name}.lock`);
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
-  const database = new Database(file, { timeout: 0 });
+  const database = new DatabaseSync(file, { timeout: 0 });
   try {
     database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     return () => database.close();
   } catch (error) {
     database.close();
-    if (errorCode(error) === 'SQLITE_BUSY') return undefined;
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return undefined;
     throw error;
   }
 }

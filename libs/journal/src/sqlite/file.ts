@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import Database from 'better-sqlite3';
 import { JournalRefused } from '../errors.js';
+import { Connection, sqliteCode } from './connection.js';
 import { hidesCommits } from './wal.js';
 
 /** "BLAY" */
@@ -27,12 +27,12 @@ const SCHEMA = `
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
 
-export function openForWriting(path: string): Database.Database {
+export function openForWriting(path: string): Connection {
   const file = resolve(path);
   return patiently(file, () => {
     createIfMissing(file);
     if (inspect(file) === 'blank') chmodSync(file, 0o600);
-    const db = new Database(file, { fileMustExist: true, timeout: OPENING_BUSY_MS });
+    const db = new Connection(file, { timeout: OPENING_BUSY_MS });
     try {
       prepareForWriting(db, file);
       return db;
@@ -43,33 +43,32 @@ export function openForWriting(path: string): Database.Database {
   });
 }
 
-export function openForReading(path: string): Database.Database {
+export function openForReading(path: string): Connection {
   const file = resolve(path);
   return patiently(file, () => {
     if (!existsSync(file) || inspect(file) !== 'journal') {
       throw new JournalRefused('journal_missing', `There is no journal at ${file}. Check the path, or start a run.`);
     }
-    return new Database(file, { readonly: true, timeout: BUSY_MS });
+    return new Connection(file, { readOnly: true, timeout: BUSY_MS });
   });
 }
 
-export function sqliteCode(error: unknown): string {
-  return (error as { code?: string }).code ?? '';
-}
-
-function prepareForWriting(db: Database.Database, file: string): void {
+function prepareForWriting(db: Connection, file: string): void {
   const blank = contentOf(db, file) === 'blank';
-  if (blank) db.pragma(`page_size = ${PAGE_BYTES}`);
-  if (db.pragma('journal_mode = WAL', { simple: true }) !== 'wal') throw new Error('no write-ahead log can be kept');
+  if (blank) db.exec(`PRAGMA page_size = ${PAGE_BYTES}`);
+  const mode = db.prepare<[], { journal_mode: string }>('PRAGMA journal_mode = WAL').get();
+  if (mode?.journal_mode !== 'wal') throw new Error('no write-ahead log can be kept');
   // The default in WAL mode does not sync a commit, and on macOS a plain sync stops at the drive's cache.
-  db.pragma('synchronous = FULL');
-  db.pragma('fullfsync = ON');
+  db.exec('PRAGMA synchronous = FULL');
+  db.exec('PRAGMA fullfsync = ON');
   if (blank) {
-    db.transaction(() => contentOf(db, file) === 'blank' && db.exec(SCHEMA)).immediate();
+    db.transaction(() => {
+      if (contentOf(db, file) === 'blank') db.exec(SCHEMA);
+    });
     // The file itself should say what it is, even without its log.
-    db.pragma('wal_checkpoint(FULL)');
+    db.exec('PRAGMA wal_checkpoint(FULL)');
   }
-  db.pragma(`busy_timeout = ${BUSY_MS}`);
+  db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
 }
 
 /** SQLite gives its side files the database's permissions. */
@@ -79,7 +78,7 @@ function createIfMissing(file: string): void {
     // Never opens an existing file: closing it would release the locks of every connection in this process.
     writeFileSync(file, '', { flag: 'wx', mode: 0o600 });
   } catch (error) {
-    if (sqliteCode(error) !== 'EEXIST') throw error;
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
 }
 
@@ -97,7 +96,7 @@ function inspect(file: string): 'blank' | 'journal' {
     );
   }
   if (stats.size === 0) return 'blank';
-  const db = new Database(file, { readonly: true, timeout: OPENING_BUSY_MS });
+  const db = new Connection(file, { readOnly: true, timeout: OPENING_BUSY_MS });
   try {
     return contentOf(db, file);
   } finally {
@@ -105,10 +104,10 @@ function inspect(file: string): 'blank' | 'journal' {
   }
 }
 
-function contentOf(db: Database.Database, file: string): 'blank' | 'journal' {
+function contentOf(db: Connection, file: string): 'blank' | 'journal' {
   // One statement, so that all three come from the same moment.
   const { application, version, objects } = db
-    .prepare(
+    .prepare<[], object>(
       `SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS objects
        FROM pragma_application_id, pragma_user_version`,
     )
@@ -125,13 +124,13 @@ function contentOf(db: Database.Database, file: string): 'blank' | 'journal' {
 }
 
 /** SQLite does not wait by itself for a lock where waiting could deadlock, as when two processes switch to WAL. */
-function patiently(file: string, open: () => Database.Database): Database.Database {
+function patiently(file: string, open: () => Connection): Connection {
   const giveUpAt = performance.now() + OPENING_BUSY_MS;
   for (;;) {
     try {
       return open();
     } catch (error) {
-      if (!sqliteCode(error).startsWith('SQLITE_BUSY') || performance.now() > giveUpAt) throw refusal(file, error);
+      if (sqliteCode(error) !== 'SQLITE_BUSY' || performance.now() > giveUpAt) throw refusal(file, error);
     }
   }
 }
@@ -140,7 +139,7 @@ function refusal(file: string, cause: unknown): JournalRefused {
   if (cause instanceof JournalRefused) return cause;
   const code = sqliteCode(cause);
   if (code === 'SQLITE_NOTADB') return notAJournal(file);
-  if (code.startsWith('SQLITE_CORRUPT')) {
+  if (code === 'SQLITE_CORRUPT') {
     return new JournalRefused('journal_file_damaged', `${file} is damaged. Restore it from a backup.`, { cause });
   }
   return new JournalRefused(

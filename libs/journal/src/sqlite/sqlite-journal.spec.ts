@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import Database from 'better-sqlite3';
+import { openDatabase, runSql } from '../../../../test/support/sqlite.js';
 import { describeJournal, EMPTY } from '../../test/conformance.js';
 import { chain } from '../chain.js';
 import { readVerified } from '../read-verified.js';
@@ -62,7 +62,7 @@ describe('the file', () => {
   it('is synced at every commit, also after reopening', async () => {
     await SqliteJournal.open(file).close();
     const journal = SqliteJournal.open(file);
-    expect(journal['db'].pragma('synchronous', { simple: true })).toBe(2);
+    expect(journal['db'].prepare('PRAGMA synchronous').get().synchronous).toBe(2);
     await journal.close();
   });
 
@@ -78,14 +78,14 @@ describe('the file', () => {
   it.each([
     ['text', 'not_a_journal', () => fs.writeFileSync(file, 'my notes\n'.repeat(100))],
     ['a single byte', 'not_a_journal', () => fs.writeFileSync(file, '\n')],
-    ["another program's database", 'not_a_journal', () => new Database(file).exec('CREATE TABLE events (x)').close()],
+    ["another program's database", 'not_a_journal', () => runSql(file, 'CREATE TABLE events (x)')],
     [
       'a newer format',
       'journal_too_new',
       () =>
         SqliteJournal.open(file)
           .close()
-          .then(() => new Database(file).exec('PRAGMA user_version = 2').close()),
+          .then(() => runSql(file, 'PRAGMA user_version = 2')),
     ],
   ])('is refused and left alone when it holds %s', async (_, code, create) => {
     await create();
@@ -105,7 +105,8 @@ describe('the file', () => {
   it('shows a reader later appends, and takes them again once a lock has gone', async () => {
     const journal = SqliteJournal.open(file);
     const reader = SqliteJournal.openReadOnly(file);
-    const locker = new Database(file).exec('BEGIN IMMEDIATE');
+    const locker = openDatabase(file);
+    locker.exec('BEGIN IMMEDIATE');
     await expect(journal.append('a', pair(0))).rejects.toMatchObject({ code: 'SQLITE_BUSY' });
     expect(await reader.read('a', 1, 10)).toEqual([]);
     locker.close();

@@ -1,6 +1,6 @@
-import type { Database, Statement, Transaction } from 'better-sqlite3';
 import { spanOf, type Span } from '../commit.js';
 import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from '../journal.js';
+import { sqliteCode, type Connection, type Statement } from './connection.js';
 import { openForReading, openForWriting } from './file.js';
 import { SqliteReader } from './sqlite-reader.js';
 
@@ -21,7 +21,6 @@ export class SqliteJournal implements Journal {
   private readonly addStream: Statement<[string]>;
   private readonly addEvent: Statement<[number | bigint, number, string, string]>;
   private readonly closeStream: Statement<[number, number | bigint]>;
-  private readonly storeAll: Transaction<(appends: readonly Append[]) => (readonly [Append, Outcome])[]>;
   private waiting: Append[] = [];
 
   /** Creates the file if there is none. Throws `JournalRefused`. */
@@ -34,7 +33,7 @@ export class SqliteJournal implements Journal {
     return new SqliteReader(openForReading(file));
   }
 
-  private constructor(private readonly db: Database) {
+  private constructor(private readonly db: Connection) {
     this.reader = new SqliteReader(db);
     this.head = db.prepare(
       `SELECT id, (SELECT max(seq) FROM events WHERE stream_id = id) AS seq, closed_at_seq AS closedAtSeq
@@ -43,14 +42,11 @@ export class SqliteJournal implements Journal {
     this.addStream = db.prepare('INSERT INTO streams (name) VALUES (?)');
     this.addEvent = db.prepare('INSERT INTO events (stream_id, seq, body, hash) VALUES (?, ?, ?, ?)');
     this.closeStream = db.prepare('UPDATE streams SET closed_at_seq = ? WHERE id = ? AND closed_at_seq IS NULL');
-    this.storeAll = db.transaction((appends: readonly Append[]) =>
-      appends.map((append) => [append, this.store(append)] as const),
-    );
   }
 
   append(stream: string, commit: Commit): Promise<Outcome> {
     return new Promise((resolve, reject) => {
-      if (!this.db.open) throw new Error('The journal is closed.');
+      if (!this.db.isOpen) throw new Error('The journal is closed.');
       this.waiting.push({ stream, commit, span: spanOf(commit), resolve, reject });
       // All that arrives in this turn of the event loop shares one sync, and a lone append waits for no timer.
       if (this.waiting.length === 1) setImmediate(() => this.flush());
@@ -59,9 +55,9 @@ export class SqliteJournal implements Journal {
 
   remove(stream: string): Promise<Removal> {
     return new Promise((resolve) => {
-      if (!this.db.open) throw new Error('The journal is closed.');
+      if (!this.db.isOpen) throw new Error('The journal is closed.');
       this.flush();
-      resolve(this.db.transaction(() => this.delete(stream)).immediate());
+      resolve(this.db.transaction(() => this.delete(stream)));
     });
   }
 
@@ -83,6 +79,12 @@ export class SqliteJournal implements Journal {
 
   close(): Promise<void> {
     this.flush();
+    try {
+      // SQLite would empty the log only once the file is really closed, which `Connection.close` cannot promise.
+      if (this.db.isOpen) this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // The commits are safe in the log, and the next writer moves them.
+    }
     return this.reader.close();
   }
 
@@ -91,8 +93,12 @@ export class SqliteJournal implements Journal {
     if (appends.length === 0) return;
     this.waiting = [];
     try {
-      for (const [append, outcome] of this.storeAll.immediate(appends)) append.resolve(outcome);
+      const stored = this.db.transaction(() => appends.map((append) => [append, this.store(append)] as const));
+      for (const [append, outcome] of stored) append.resolve(outcome);
     } catch (error) {
+      // The binding gives every error the same `code`, and a log should tell a full disk from a held lock.
+      const code = sqliteCode(error);
+      if (code) Object.assign(error as Error, { code });
       for (const append of appends) append.reject(error);
     }
   }

@@ -1,7 +1,6 @@
-import type { Database, Statement } from 'better-sqlite3';
 import { JournalDamaged } from '../errors.js';
 import type { JournalReader, StoredEvent, StreamHead } from '../journal.js';
-import { sqliteCode } from './file.js';
+import { sqliteCode, type Connection, type Statement } from './connection.js';
 
 const HEAD = `name AS stream, (SELECT coalesce(max(seq), 0) FROM events WHERE stream_id = id) AS seq,
   closed_at_seq AS closedAtSeq`;
@@ -9,16 +8,19 @@ const HEADS = `SELECT ${HEAD} FROM streams`;
 const PAGE_STREAMS = 100;
 
 export class SqliteReader implements JournalReader {
-  private readonly events: Statement<[string, number, number], StoredEvent>;
+  private readonly events: Statement<[string, number, number], [seq: number, body: string, hash: string]>;
   private readonly open: Statement<[], StreamHead>;
   private readonly closedAfter: Statement<[number], StreamHead & { id: number }>;
   private readonly newest: Statement<[number], StreamHead>;
-  private readonly named: Statement<{ prefix: string; limit: number }, StreamHead>;
+  private readonly named: Statement<[{ prefix: string; limit: number }], StreamHead>;
 
-  constructor(private readonly db: Database) {
-    this.events = db.prepare(`
+  constructor(private readonly db: Connection) {
+    this.events = db.prepare(
+      `
       SELECT seq, body, hash FROM events
-      WHERE stream_id = (SELECT id FROM streams WHERE name = ?) AND seq >= ? ORDER BY seq LIMIT ?`);
+      WHERE stream_id = (SELECT id FROM streams WHERE name = ?) AND seq >= ? ORDER BY seq LIMIT ?`,
+      { arrays: true },
+    );
     this.open = db.prepare(`${HEADS} INDEXED BY open_streams WHERE closed_at_seq IS NULL ORDER BY id`);
     this.closedAfter = db.prepare(`
       SELECT id, ${HEAD} FROM streams WHERE id > ? AND closed_at_seq IS NOT NULL ORDER BY id LIMIT ${PAGE_STREAMS}`);
@@ -30,8 +32,10 @@ export class SqliteReader implements JournalReader {
   }
 
   read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
-    return this.query(() => this.events.all(stream, fromSeq, limit)).catch((cause: unknown) => {
-      if (!sqliteCode(cause).startsWith('SQLITE_CORRUPT')) throw cause;
+    return this.query(() =>
+      this.events.all(stream, fromSeq, limit).map(([seq, body, hash]) => ({ seq, body, hash })),
+    ).catch((cause: unknown) => {
+      if (sqliteCode(cause) !== 'SQLITE_CORRUPT') throw cause;
       throw new JournalDamaged('journal_unreadable', stream, fromSeq, { cause });
     });
   }
@@ -64,7 +68,7 @@ export class SqliteReader implements JournalReader {
 
   private query<T>(rows: () => T): Promise<T> {
     return new Promise((resolve) => {
-      if (!this.db.open) throw new Error('The journal is closed.');
+      if (!this.db.isOpen) throw new Error('The journal is closed.');
       resolve(rows());
     });
   }
