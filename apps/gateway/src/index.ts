@@ -16,24 +16,24 @@ import { systemClock, systemEntropy } from '#platform/system';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import { nestLogger, type RunningService } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
-import { AccessController } from './auth/access.controller.js';
-import { Door } from './auth/auth.guard.js';
+import { AuthController } from './auth/auth.controller.js';
+import { AuthService } from './auth/auth.service.js';
 import { TokenService } from './auth/token.service.js';
-import { AgentsController } from './routes/agents.controller.js';
-import { HistoryController } from './routes/history.controller.js';
-import { guard } from './http-edge.js';
-import { Installation } from './installation.js';
-import { Launcher } from './launching/launcher.js';
-import { PlanLauncher } from './launching/plan-launcher.js';
-import { MonitoringController } from './routes/monitoring.controller.js';
-import { PlansController } from './routes/plans.controller.js';
-import { PromptsController } from './routes/prompts.controller.js';
-import { RunsController } from './routes/runs.controller.js';
-import { Services } from './services.js';
-import { GatewayConfig } from './gateway-config.js';
-import { Attendance } from './terminals/presence.js';
-import { Overviews } from './terminals/overviews.js';
-import { serveSockets } from './terminals/sockets.js';
+import { AgentsController } from './runs/agents.controller.js';
+import { HistoryController } from './history/history.controller.js';
+import { guard } from './http/refusal.filter.js';
+import { HealthService } from './health/health.service.js';
+import { LaunchService } from './runs/launch.service.js';
+import { PlansService } from './plans/plans.service.js';
+import { HealthController } from './health/health.controller.js';
+import { PlansController } from './plans/plans.controller.js';
+import { PromptsController } from './prompts/prompts.controller.js';
+import { RunsController } from './runs/runs.controller.js';
+import { BackendService } from './shared/backend.service.js';
+import { GatewayConfig } from './shared/gateway-config.js';
+import { PresenceService } from './terminals/presence.service.js';
+import { OverviewService } from './terminals/overview.service.js';
+import { serveSockets } from './terminals/terminals.gateway.js';
 
 /** About how long a service takes to restart on a busy machine. */
 const PATIENCE_MS = 5000;
@@ -41,15 +41,15 @@ const FAREWELL_MS = 1500;
 
 @Module({
   controllers: [
-    MonitoringController,
-    AccessController,
+    HealthController,
+    AuthController,
     RunsController,
     AgentsController,
     PromptsController,
     PlansController,
     HistoryController,
   ],
-  providers: [Launcher, PlanLauncher],
+  providers: [LaunchService, PlansService],
 })
 export class GatewayModule {}
 
@@ -85,10 +85,10 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   const keyring = new TokenService(options.token, options.namedTokens, { clock: systemClock, entropy: systemEntropy });
   const link = new RpcClient(transport, PATIENCE_MS);
   await link.connect();
-  const services = servicesOver(link, options);
+  const backend = servicesOver(link, options);
   const providers = [
-    { provide: Services, useValue: services },
-    { provide: Installation, useValue: new Installation(link, services.projector, options.groundwork) },
+    { provide: BackendService, useValue: backend },
+    { provide: HealthService, useValue: new HealthService(link, backend.projector, options.groundwork) },
     { provide: GatewayConfig, useValue: site },
     { provide: TokenService, useValue: keyring },
   ];
@@ -96,16 +96,16 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     { module: GatewayModule, providers },
     { logger: nestLogger(log), bodyParser: false, abortOnError: false, forceCloseConnections: true, httpsOptions: tls },
   );
-  const door = new Door(keyring, gateway, systemClock);
+  const door = new AuthService(keyring, gateway, systemClock);
   guard(app, door, log);
   await app.init();
 
   const server: Server = app.getHttpServer();
-  const attendance = new Attendance(link);
+  const presence = new PresenceService(link);
   const sockets = serveSockets(server, door, {
-    services,
-    attendance,
-    overviews: new Overviews(services, attendance),
+    backend,
+    presence,
+    overviews: new OverviewService(backend, presence),
     log,
   });
   const commands = countCommands(server);
@@ -126,18 +126,24 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
     async isIdle() {
       const { begun } = commands;
       if (isBusy() || site.expectsVisitor) return false;
-      return (await services.projector.live({})).runs.length === 0 && commands.begun === begun;
+      return (await backend.projector.live({})).runs.length === 0 && commands.begun === begun;
     },
   };
 }
 
-function servicesOver(link: RpcClient, { transport, runnerId }: GatewayOptions): Services {
-  const rolls = {
+function servicesOver(link: RpcClient, { transport, runnerId }: GatewayOptions): BackendService {
+  const discovery = {
     supervisors: new ServiceDiscovery(link, 'supervisor', runnerId),
     runners: new ServiceDiscovery(link, 'runner', runnerId),
   };
-  const supervisor = supervisorRouter(link, rolls.supervisors, { isPatient: true });
-  return new Services(link, supervisor, link.to(projectorService), rolls, transport.nats ? undefined : runnerId);
+  const supervisor = supervisorRouter(link, discovery.supervisors, { isPatient: true });
+  return new BackendService(
+    link,
+    supervisor,
+    link.to(projectorService),
+    discovery,
+    transport.nats ? undefined : runnerId,
+  );
 }
 
 function countCommands(server: Server): { readonly begun: number; readonly open: number } {

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { RequestMethod } from '@nestjs/common';
 import { Validator } from '@seriousme/openapi-schema-validator';
-import { For } from '../../../apps/gateway/src/auth/allow.js';
+import { AllowedFor } from '../../../apps/gateway/src/auth/auth.decorator.js';
 import { GatewayModule } from '../../../apps/gateway/src/index.js';
 import { useInstallation } from '../../support/belay.js';
 import { ask, attach, launchBody, untilEnded, watch } from '../../support/gateway.js';
@@ -28,7 +28,7 @@ it('has every route that Nest serves, with who may call it', () => {
         const parts = [controller, handler].map((each) => Reflect.getMetadata('path', each));
         const path = parts.filter((part) => part !== '/').join('/');
         const method = RequestMethod[Reflect.getMetadata('method', handler)];
-        return [`${method} /${path.replaceAll(/:(\w+)/g, '{$1}')}`, Reflect.getMetadata(For.KEY, handler)];
+        return [`${method} /${path.replaceAll(/:(\w+)/g, '{$1}')}`, Reflect.getMetadata(AllowedFor.KEY, handler)];
       }),
   );
   expect(new Map(served)).toEqual(new Map([...ROUTES].map(([route, operation]) => [route, operation['x-audience']])));

@@ -3,15 +3,15 @@ import type { SizeDto } from '#contracts/messages/common';
 import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import { isTerminalReport } from '#domain/run/model/input';
-import { expiry, type Services } from '../services.js';
-import { Hand } from './hand.js';
+import { requestDeadline, type BackendService } from '../shared/backend.service.js';
+import { HandLease } from './hand-lease.js';
 
 const QUEUED_CHARS_MAX = 64 * 1024;
 const RESIZE_EVERY_MS = 1000;
 
 /** What one connection does to the terminal that it is attached to: its hand, its keys and its size. */
 export class Attachment {
-  readonly hand: Hand;
+  readonly hand: HandLease;
   private keys = '';
   private typing: Promise<void> | undefined;
   private size: SizeDto | undefined;
@@ -20,10 +20,10 @@ export class Attachment {
   constructor(
     private readonly to: AttachMessage,
     private readonly actor: Actor,
-    private readonly services: Services,
+    private readonly backend: BackendService,
     private readonly refuse: (of: ClientMessage['type'], error: unknown) => void,
   ) {
-    this.hand = new Hand(to, actor, services, (refusal) => refuse(to.hold ? 'attach' : 'hand', refusal));
+    this.hand = new HandLease(to, actor, backend, (refusal) => refuse(to.hold ? 'attach' : 'hand', refusal));
   }
 
   async begin(): Promise<void> {
@@ -43,7 +43,7 @@ export class Attachment {
   async resize(size: SizeDto): Promise<void> {
     const { runId, agentId } = this.to;
     this.size = size;
-    await this.services.supervisor.resize({ runId, agentId, actor: this.actor, size }).catch(() => undefined);
+    await this.backend.supervisor.resize({ runId, agentId, actor: this.actor, size }).catch(() => undefined);
   }
 
   /** Keys that were typed before it go first. A size that was set while holding does not outlast the hand. */
@@ -67,13 +67,13 @@ export class Attachment {
       this.keys = this.keys.slice(keys.length);
       this.hand.touched = true;
       try {
-        await this.services.supervisor.type({
+        await this.backend.supervisor.type({
           runId,
           agentId,
           actor: this.actor,
           keys,
           chat: !this.hand.isHeld,
-          expiresAt: expiry(),
+          expiresAt: requestDeadline(),
         });
       } catch (error) {
         if (isTerminalReport(keys)) continue;
@@ -93,7 +93,7 @@ export class Attachment {
   private record(entry: string): Promise<unknown> {
     if (!mayAct(this.actor)) return Promise.resolve();
     const { runId, agentId } = this.to;
-    return this.services
+    return this.backend
       .command(runId, { type: 'RecordEntry', actor: this.actor, agentId, entry })
       .catch(() => undefined);
   }

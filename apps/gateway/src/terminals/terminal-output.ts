@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { Output } from '#contracts/messages/runner';
 import { Refusal } from '#domain/refusals';
-import type { Services } from '../services.js';
+import type { BackendService } from '../shared/backend.service.js';
 
 const RETRY_MS = 250;
 const RENEW_MS = 3000;
@@ -20,7 +20,7 @@ export async function streamOutput(
   attach: AttachMessage,
   runnerId: string,
   viewer: Viewer,
-  services: Services,
+  backend: BackendService,
 ): Promise<void> {
   const { runId, agentId } = attach;
   const follower = attach.follower ?? false;
@@ -28,12 +28,12 @@ export async function streamOutput(
   let knownExit = 0;
   let told: Output['size'] | undefined;
   const read = (renewOnly = false) =>
-    services.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly });
+    backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly });
 
   while (viewer.isOpen) {
     const output = await read().catch((error: unknown) => Refusal.from(error) ?? new Refusal('runner_unavailable'));
     if (output instanceof Refusal) {
-      const exit = output.code === 'agent_not_running' ? await exitOf(attach, null, services) : undefined;
+      const exit = output.code === 'agent_not_running' ? await exitOf(attach, null, backend) : undefined;
       if (exit) return viewer.send(exit);
       await sleep(RETRY_MS);
       continue;
@@ -48,7 +48,7 @@ export async function streamOutput(
     from = offset;
     if (!output.exit) continue;
     knownExit = output.exit.process;
-    const exit = await exitOf(attach, output.exit, services);
+    const exit = await exitOf(attach, output.exit, backend);
     if (exit) return viewer.send(exit);
   }
 }
@@ -57,10 +57,10 @@ export async function streamOutput(
 async function exitOf(
   { runId, agentId }: AttachMessage,
   seen: Output['exit'],
-  services: Services,
+  backend: BackendService,
 ): Promise<ExitMessage | undefined> {
   for (const giveUpAt = Date.now() + EXIT_JOURNALED_WITHIN_MS; ;) {
-    const run = await services.projector.status({ run: runId }).catch(() => undefined);
+    const run = await backend.projector.status({ run: runId }).catch(() => undefined);
     const agent = run?.agents.find((view) => view.agentId === agentId);
     const endReason = run?.endReason ?? null;
     if (agent?.restarting || (seen && agent && agent.process > seen.process)) return undefined;

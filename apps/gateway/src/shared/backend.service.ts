@@ -11,27 +11,27 @@ import { RUN_ID } from '#domain/ids';
 /** Past this a request is no longer carried out. Its sender is still waiting by then, so it hears that. */
 const REQUEST_LIFE_MS = 8000;
 
-export function expiry(): number {
+export function requestDeadline(): number {
   return Date.now() + REQUEST_LIFE_MS;
 }
 
 /** The other services, as far as the gateway may use them. */
-export class Services {
+export class BackendService {
   constructor(
-    private readonly link: RpcClient,
+    private readonly rpc: RpcClient,
     readonly supervisor: Omit<SupervisorApi, 'facts'>,
     readonly projector: ProjectorApi,
-    readonly rolls: { readonly supervisors: ServiceDiscovery; readonly runners: ServiceDiscovery },
+    readonly discovery: { readonly supervisors: ServiceDiscovery; readonly runners: ServiceDiscovery },
     /** The only runner there is, inside one process. */
     private readonly ownRunner: string | undefined,
   ) {}
 
   runner(runnerId: string): Pick<RunnerApi, 'output' | 'screen'> {
-    return this.link.to(runnerService(runnerId));
+    return this.rpc.to(runnerService(runnerId));
   }
 
   host(runnerId: string): RunnerHostApi {
-    return this.link.to(runnerHostService(this.hostOf(runnerId)));
+    return this.rpc.to(runnerHostService(this.hostOf(runnerId)));
   }
 
   /** A job that served itself has left its files in the data folder, where the shared runner finds them. */
@@ -48,7 +48,7 @@ export class Services {
     return this.supervisor.command({
       runId: await this.runId(run),
       command,
-      expiresAt: expiry(),
+      expiresAt: requestDeadline(),
       ...(plan && { plan }),
     });
   }

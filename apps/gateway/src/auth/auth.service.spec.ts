@@ -1,7 +1,7 @@
 import { LOOPBACK_GATEWAY } from '#config/gateway-config';
 import { systemEntropy } from '#platform/system';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';
-import { Door } from './auth.guard.js';
+import { AuthService } from './auth.service.js';
 import { TokenService } from './token.service.js';
 
 const DAY_MS = 24 * 3_600_000;
@@ -9,101 +9,101 @@ const clock = { time: 0, now: () => clock.time };
 const request = (token, headers = {}) => ({ headers: { authorization: `Bearer ${token}`, ...headers } });
 const refusal = (code) => expect.objectContaining({ code });
 const document = { read: async () => stored, change: async (edit) => void (stored = edit(stored)) };
-let stored, keyring, door;
+let stored, tokens, auth;
 
 beforeEach(() => {
   stored = undefined;
-  keyring = new TokenService('right', document, { clock, entropy: systemEntropy });
-  door = new Door(keyring, LOOPBACK_GATEWAY, clock);
+  tokens = new TokenService('right', document, { clock, entropy: systemEntropy });
+  auth = new AuthService(tokens, LOOPBACK_GATEWAY, clock);
 });
 
 it('limits the rate of each token by itself, and counts no request without one', async () => {
-  const other = await keyring.add('other', 'viewer', false);
-  await expect(door.admit(request('wrong'))).rejects.toEqual(refusal('unauthorized'));
-  for (let count = 0; count < REQUESTS_PER_SECOND_MAX; count++) await door.admit(request('right'));
-  await expect(door.admit(request('right'))).rejects.toEqual(refusal('rate_limited'));
-  expect((await door.admit(request(other.token))).role).toBe('viewer');
+  const other = await tokens.add('other', 'viewer', false);
+  await expect(auth.admit(request('wrong'))).rejects.toEqual(refusal('unauthorized'));
+  for (let count = 0; count < REQUESTS_PER_SECOND_MAX; count++) await auth.admit(request('right'));
+  await expect(auth.admit(request('right'))).rejects.toEqual(refusal('rate_limited'));
+  expect((await auth.admit(request(other.token))).role).toBe('viewer');
   clock.time += 1000;
-  expect((await door.admit(request('right'))).role).toBe('operator');
+  expect((await auth.admit(request('right'))).role).toBe('operator');
 });
 
 it('takes requests for one connection only by its secret, and not by the name that the journal shows', async () => {
   const connectionOf = async (secret) =>
-    (await door.admit(request('right', { 'belay-connection': secret }))).actor.connection;
+    (await auth.admit(request('right', { 'belay-connection': secret }))).actor.connection;
   expect(await connectionOf('mine')).toBe(await connectionOf('mine'));
   expect(await connectionOf(await connectionOf('mine'))).not.toBe(await connectionOf('mine'));
   expect(await connectionOf(undefined)).not.toBe(await connectionOf(undefined));
 });
 
 it('stores nothing that opens the door', async () => {
-  const { token } = await keyring.add('ann', 'operator', true);
-  const { code } = await keyring.newCode(await keyring.bearerOf(token));
-  const session = await keyring.openSession(token);
+  const { token } = await tokens.add('ann', 'operator', true);
+  const { code } = await tokens.newCode(await tokens.bearerOf(token));
+  const session = await tokens.openSession(token);
   for (const secret of [token, code, session.token]) expect(stored).not.toContain(secret.slice(-16));
   const words = stored.match(/[\w-]{16,}/g);
   expect(words.length).toBeGreaterThan(2);
-  for (const word of words) await expect(keyring.openSession(word)).rejects.toEqual(refusal('unauthorized'));
+  for (const word of words) await expect(tokens.openSession(word)).rejects.toEqual(refusal('unauthorized'));
 });
 
 it('lets the owner in, and nobody else, when the named tokens are damaged', async () => {
-  const { token } = await keyring.add('ann', 'operator', false);
+  const { token } = await tokens.add('ann', 'operator', false);
   stored = stored.slice(0, -5);
-  await expect(door.admit(request(token))).rejects.toEqual(refusal('tokens_unavailable'));
-  await expect(keyring.add('bo', 'viewer', false)).rejects.toEqual(refusal('tokens_unavailable'));
-  expect((await door.admit(request('right'))).name).toBe('owner');
+  await expect(auth.admit(request(token))).rejects.toEqual(refusal('tokens_unavailable'));
+  await expect(tokens.add('bo', 'viewer', false)).rejects.toEqual(refusal('tokens_unavailable'));
+  expect((await auth.admit(request('right'))).name).toBe('owner');
 });
 
 describe('a session', () => {
   it('never launches a command, and cannot be made to last longer', async () => {
-    const session = await keyring.openSession('right');
-    const bearer = await keyring.bearerOf(session.token);
+    const session = await tokens.openSession('right');
+    const bearer = await tokens.bearerOf(session.token);
     expect(bearer).toMatchObject({ name: 'owner', launches: 'configured' });
     clock.time += DAY_MS;
-    expect(await keyring.openSession(session.token)).toEqual(session);
-    await expect(keyring.newCode(bearer)).rejects.toEqual(refusal('request_invalid'));
-    expect(await keyring.bearerOf(`${session.token}9`)).toBeUndefined();
+    expect(await tokens.openSession(session.token)).toEqual(session);
+    await expect(tokens.newCode(bearer)).rejects.toEqual(refusal('request_invalid'));
+    expect(await tokens.bearerOf(`${session.token}9`)).toBeUndefined();
     clock.time += 13 * DAY_MS;
-    expect(await keyring.bearerOf(session.token)).toBeUndefined();
+    expect(await tokens.bearerOf(session.token)).toBeUndefined();
   });
 
   it('ends with its token, even if that name is given out again', async () => {
-    const session = await keyring.openSession((await keyring.add('ann', 'viewer', false)).token);
-    expect(await keyring.bearerOf(session.token)).toMatchObject({ name: 'ann', role: 'viewer' });
-    await keyring.revoke('ANN');
-    await keyring.add('ann', 'operator', false);
-    expect(await keyring.bearerOf(session.token)).toBeUndefined();
+    const session = await tokens.openSession((await tokens.add('ann', 'viewer', false)).token);
+    expect(await tokens.bearerOf(session.token)).toMatchObject({ name: 'ann', role: 'viewer' });
+    await tokens.revoke('ANN');
+    await tokens.add('ann', 'operator', false);
+    expect(await tokens.bearerOf(session.token)).toBeUndefined();
   });
 
   it("ends when the owner's token is replaced, whoever it belongs to", async () => {
-    const session = await keyring.openSession((await keyring.add('ann', 'viewer', false)).token);
+    const session = await tokens.openSession((await tokens.add('ann', 'viewer', false)).token);
     const restarted = (ownerToken) => new TokenService(ownerToken, document, { clock, entropy: systemEntropy });
     expect(await restarted('right').bearerOf(session.token)).toMatchObject({ name: 'ann' });
     expect(await restarted('another').bearerOf(session.token)).toBeUndefined();
   });
 
   it("makes way for newer ones of its own token, and for no other token's", async () => {
-    const { token } = await keyring.add('ann', 'viewer', false);
-    const [owners, oldest] = [await keyring.openSession('right'), await keyring.openSession(token)];
-    for (let count = 0; count < 50; count++) await keyring.openSession(token);
-    expect(await keyring.bearerOf(oldest.token)).toBeUndefined();
-    expect(await keyring.bearerOf(owners.token)).toMatchObject({ name: 'owner' });
+    const { token } = await tokens.add('ann', 'viewer', false);
+    const [owners, oldest] = [await tokens.openSession('right'), await tokens.openSession(token)];
+    for (let count = 0; count < 50; count++) await tokens.openSession(token);
+    expect(await tokens.bearerOf(oldest.token)).toBeUndefined();
+    expect(await tokens.bearerOf(owners.token)).toMatchObject({ name: 'owner' });
   });
 
   it('is opened by a sign-in code once, and only for ten minutes', async () => {
-    const owner = await keyring.bearerOf('right');
-    const [used, late] = [await keyring.newCode(owner), await keyring.newCode(owner)];
-    expect(await keyring.bearerOf(used.code)).toBeUndefined();
-    expect((await keyring.bearerOf((await keyring.openSession(used.code)).token)).name).toBe('owner');
-    await expect(keyring.openSession(used.code)).rejects.toEqual(refusal('unauthorized'));
+    const owner = await tokens.bearerOf('right');
+    const [used, late] = [await tokens.newCode(owner), await tokens.newCode(owner)];
+    expect(await tokens.bearerOf(used.code)).toBeUndefined();
+    expect((await tokens.bearerOf((await tokens.openSession(used.code)).token)).name).toBe('owner');
+    await expect(tokens.openSession(used.code)).rejects.toEqual(refusal('unauthorized'));
     clock.time += 600_000;
-    await expect(keyring.openSession(late.code)).rejects.toEqual(refusal('unauthorized'));
+    await expect(tokens.openSession(late.code)).rejects.toEqual(refusal('unauthorized'));
   });
 });
 
 describe('behind a configured name', () => {
   const config = { ...LOOPBACK_GATEWAY, url: 'https://belay.example', otherUrls: ['http://localhost:9000'] };
   const check = (host, origin) => () =>
-    new Door(keyring, config, clock).checkOrigin({
+    new AuthService(tokens, config, clock).checkOrigin({
       headers: { host, origin },
       socket: { localAddress: '::ffff:10.1.2.3', localPort: 7420 },
     });

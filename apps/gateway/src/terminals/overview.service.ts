@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
 import { isJobRunner } from '#contracts/messages/runner-ids';
-import { agentsFor } from '../auth/withheld.js';
-import { allPages } from '../all-pages.js';
-import type { Services } from '../services.js';
-import type { Attendance } from './presence.js';
+import { agentsSeenBy } from '../auth/visibility.js';
+import { allPages } from '../shared/all-pages.js';
+import type { BackendService } from '../shared/backend.service.js';
+import type { PresenceService } from './presence.service.js';
 import type { Viewer } from './terminal-output.js';
 
 const LOOK_EVERY_MS = 150;
@@ -16,14 +16,14 @@ type Views = Pick<Overview, 'runs' | 'agents' | 'prompts'>;
 const NOTHING: Views = { runs: [], agents: [], prompts: [] };
 
 /** Keeps watchers up to date. They share one look at the projector, and a slow one skips to the latest. */
-export class Overviews {
+export class OverviewService {
   private known: { readonly version: string; readonly views: Views } | undefined;
   private shown: { readonly signature: string; readonly overview: Overview } | undefined;
   private look: Promise<Overview> | undefined;
 
   constructor(
-    private readonly services: Services,
-    private readonly attendance: Attendance,
+    private readonly backend: BackendService,
+    private readonly presence: PresenceService,
   ) {}
 
   async stream(identity: Identity, viewer: Viewer): Promise<void> {
@@ -34,7 +34,8 @@ export class Overviews {
     for (let sent: Overview | undefined; viewer.isOpen;) {
       const overview = await this.current();
       isSending = overview !== sent;
-      if (isSending) await viewer.send({ type: 'overview', ...overview, agents: agentsFor(identity, overview.agents) });
+      if (isSending)
+        await viewer.send({ type: 'overview', ...overview, agents: agentsSeenBy(identity, overview.agents) });
       isSending = false;
       sent = overview;
       await sleep(LOOK_EVERY_MS);
@@ -49,7 +50,7 @@ export class Overviews {
 
   private async read(): Promise<Overview> {
     const known = (this.known = await this.views().catch(() => undefined));
-    const { supervisors, runners } = this.services.rolls;
+    const { supervisors, runners } = this.backend.discovery;
     const views = known?.views ?? NOTHING;
     const isSilent = ({ runnerId }: Overview['runs'][number]) => !isJobRunner(runnerId) && runners.misses(runnerId);
     const unavailable = [
@@ -57,14 +58,14 @@ export class Overviews {
       ...(supervisors.misses() ? (['supervisor'] as const) : []),
       ...(views.runs.some(isSilent) ? (['runner'] as const) : []),
     ];
-    const { present } = this.attendance;
+    const { present } = this.presence;
     const signature = JSON.stringify([known?.version, unavailable, present]);
     if (signature !== this.shown?.signature) this.shown = { signature, overview: { ...views, present, unavailable } };
     return this.shown.overview;
   }
 
-  private async views(): Promise<Overviews['known']> {
-    const { projector } = this.services;
+  private async views(): Promise<OverviewService['known']> {
+    const { projector } = this.backend;
     const { runs, journalFailed } = await projector.live({});
     const version = [...runs.map(({ runId, seq }) => `${runId}:${seq}`), ...journalFailed].join();
     if (version === this.known?.version) return this.known;

@@ -1,14 +1,14 @@
 import type { HandMessage } from '#contracts/api/socket';
 import type { Actor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
-import type { Services } from '../services.js';
+import type { BackendService } from '../shared/backend.service.js';
 
 const RENEW_MS = 2000;
 
 const COMMANDS = { take: 'HoldHand', release: 'ReleaseHand', request: 'RequestHand', decline: 'DeclineHand' } as const;
 
 /** Renews one connection's lease on a terminal, for as long as it holds the hand or has asked for it. */
-export class Hand {
+export class HandLease {
   /** Whether it may hold the hand at all, by a key or otherwise, and so has something to release. */
   touched = false;
   private wish: 'none' | 'asked' | 'holding' = 'none';
@@ -19,7 +19,7 @@ export class Hand {
   constructor(
     private readonly of: { readonly runId: string; readonly agentId: string },
     private readonly actor: Actor,
-    private readonly services: Services,
+    private readonly backend: BackendService,
     private readonly lost: (refusal: Refusal) => void,
   ) {}
 
@@ -34,7 +34,7 @@ export class Hand {
       // Even if the release is lost, the lease then runs out.
       if (action === 'release') this.wish = 'none';
       const { runId, agentId } = this.of;
-      if (action === 'grant') await this.services.command(runId, { type: 'GrantHand', actor: this.actor, agentId, to });
+      if (action === 'grant') await this.backend.command(runId, { type: 'GrantHand', actor: this.actor, agentId, to });
       else await this.command(COMMANDS[action]);
       if (action === 'take') this.wish = 'holding';
       if (action === 'grant') this.wish = 'none';
@@ -59,7 +59,7 @@ export class Hand {
 
   private async learnAnswer(isRenewed: boolean): Promise<void> {
     const { runId, agentId } = this.of;
-    const run = await this.services.projector.status({ run: runId }).catch(() => undefined);
+    const run = await this.backend.projector.status({ run: runId }).catch(() => undefined);
     const { hand, handRequest } = run?.agents.find((agent) => agent.agentId === agentId) ?? {};
     const { connection } = this.actor;
     if (hand?.connection === connection && hand.mode === 'hold') this.wish = 'holding';
@@ -74,7 +74,7 @@ export class Hand {
   }
 
   private command(type: 'RenewHand' | (typeof COMMANDS)[keyof typeof COMMANDS]): Promise<unknown> {
-    return this.services.command(this.of.runId, { type, actor: this.actor, agentId: this.of.agentId });
+    return this.backend.command(this.of.runId, { type, actor: this.actor, agentId: this.of.agentId });
   }
 
   private inTurn(task: () => Promise<void>): Promise<void> {

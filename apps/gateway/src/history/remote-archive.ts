@@ -4,19 +4,19 @@ import { storedRun } from '#archive/stored-run';
 import type { Page } from '#contracts/messages/projector';
 import type { RunnerHostApi } from '#contracts/messages/runner-host';
 import type { LedgerEntry } from '#domain/run/model/ledger';
-import type { Services } from '../services.js';
+import type { BackendService } from '../shared/backend.service.js';
 
 /** A run's events from a projector, and its files from its runner, each a message at a time. */
-export async function remoteArchive(services: Services, run: string): Promise<Archive> {
-  const { head, runnerId } = await services.projector.whereabouts({ run });
+export async function remoteArchive(backend: BackendService, run: string): Promise<Archive> {
+  const { head, runnerId } = await backend.projector.whereabouts({ run });
   const journal = {
     async read(runId: string, from: number) {
       // Inside one process a page comes with no wait, and a long run would keep the supervisor from its agents.
       await letOthersRun();
-      return services.projector.stored({ runId, from });
+      return backend.projector.stored({ runId, from });
     },
   };
-  return storedRun(journal, head, filesOn(services.host(runnerId), head.stream));
+  return storedRun(journal, head, filesOn(backend.host(runnerId), head.stream));
 }
 
 function filesOn(host: RunnerHostApi, runId: string): RunFiles {

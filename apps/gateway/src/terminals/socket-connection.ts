@@ -12,13 +12,13 @@ import type { Log } from '#platform/log';
 import { refusalOf } from '#messaging/rpc/microservice';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
 import { Refusal } from '#domain/refusals';
-import { type Audience, checkAudience } from '../auth/allow.js';
-import type { Caller } from '../auth/auth.guard.js';
-import { refusalFor } from '../auth/withheld.js';
-import type { Services } from '../services.js';
+import { type Audience, checkAudience } from '../auth/auth.decorator.js';
+import type { Caller } from '../auth/auth.service.js';
+import { refusalSeenBy } from '../auth/visibility.js';
+import type { BackendService } from '../shared/backend.service.js';
 import { Attachment } from './attachment.js';
-import type { Attendance } from './presence.js';
-import type { Overviews } from './overviews.js';
+import type { PresenceService } from './presence.service.js';
+import type { OverviewService } from './overview.service.js';
 import { streamOutput, type Viewer } from './terminal-output.js';
 
 const BACKLOG_MESSAGES_MAX = 16;
@@ -35,14 +35,14 @@ const MESSAGES = new Map<unknown, readonly [Shape, Audience]>([
 ]);
 
 export interface ClientPorts {
-  readonly services: Services;
-  readonly overviews: Overviews;
-  readonly attendance: Attendance;
+  readonly backend: BackendService;
+  readonly overviews: OverviewService;
+  readonly presence: PresenceService;
   readonly log: Log;
 }
 
 /** One open socket. */
-export class Client implements Viewer {
+export class SocketConnection implements Viewer {
   isFollower = false;
   private attachment: Attachment | undefined;
   private leave: (() => void) | undefined;
@@ -106,31 +106,31 @@ export class Client implements Viewer {
   }
 
   private async begin(message: WatchMessage | AttachMessage): Promise<void> {
-    const { services, overviews, attendance } = this.ports;
+    const { backend, overviews, presence } = this.ports;
     const { actor } = this.caller;
     if (this.leave) throw new Refusal('request_invalid', 'A socket watches, or attaches to one terminal.');
     if (message.type === 'watch') {
-      this.leave = attendance.arrive({ ...actor, terminal: null });
+      this.leave = presence.arrive({ ...actor, terminal: null });
       void overviews.stream(this.caller, this);
       return;
     }
     const { runId, agentId, follower, hold } = message;
     if (follower || hold) checkAudience(this.caller, 'operators');
-    const { agents, runnerId, startedBy } = await services.projector.status({ run: runId });
+    const { agents, runnerId, startedBy } = await backend.projector.status({ run: runId });
     if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
     // A follower can slow the agent, and takes the place of the one before it.
     if (follower && startedBy !== actor.name)
       throw new Refusal('request_invalid', 'Only whoever launched a run can be its follower.');
     this.isFollower = follower ?? false;
-    this.leave = attendance.arrive({ ...actor, terminal: { runId, agentId } });
-    this.attachment = new Attachment(message, actor, services, (of, error) => this.refuse(of, error));
+    this.leave = presence.arrive({ ...actor, terminal: { runId, agentId } });
+    this.attachment = new Attachment(message, actor, backend, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
     await this.send({ type: 'attached', connection: actor.connection });
-    void streamOutput(message, runnerId, this, services);
+    void streamOutput(message, runnerId, this, backend);
   }
 
   private refuse(of: ClientMessage['type'], error: unknown): void {
-    const { code, message } = refusalFor(this.caller, refusalOf(error, this.ports.log));
+    const { code, message } = refusalSeenBy(this.caller, refusalOf(error, this.ports.log));
     // Or a client that sends and never reads would fill this process's memory.
     if (this.socket.bufferedAmount < UNREAD_BYTES_MAX) void this.send({ type: 'refused', of, code, message });
     if (of === 'attach' || of === 'watch') this.socket.close();

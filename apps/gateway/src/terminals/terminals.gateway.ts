@@ -5,9 +5,9 @@ import { SOCKET_PROTOCOL } from '#contracts/api/access';
 import { refusalOf } from '#messaging/rpc/microservice';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
-import type { Door } from '../auth/auth.guard.js';
-import { statusOf } from '../http-edge.js';
-import { Client, type ClientPorts } from './client.js';
+import type { AuthService } from '../auth/auth.service.js';
+import { statusOf } from '../http/refusal.filter.js';
+import { SocketConnection, type ClientPorts } from './socket-connection.js';
 
 const CHECK_TOKEN_MS = 1000;
 /** A phone that has lost its network closes nothing, and would keep its hand. */
@@ -15,7 +15,7 @@ const SILENCE_MS = 20_000;
 const PING_MS = 5000;
 
 /** Serves `/api/ws`, on which a client watches the overview or attaches to one terminal. */
-export function serveSockets(server: Server, door: Door, ports: ClientPorts): WebSocketServer {
+export function serveSockets(server: Server, auth: AuthService, ports: ClientPorts): WebSocketServer {
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: REQUEST_BYTES_MAX,
@@ -23,12 +23,12 @@ export function serveSockets(server: Server, door: Door, ports: ClientPorts): We
     handleProtocols: (offered) => offered.has(SOCKET_PROTOCOL) && SOCKET_PROTOCOL,
   });
   const upgrade = async (request: IncomingMessage, stream: Duplex, head: Buffer) => {
-    door.checkOrigin(request);
-    const caller = await door.admit(request);
+    auth.checkOrigin(request);
+    const caller = await auth.admit(request);
     if (request.url?.split('?')[0] !== '/api/ws') throw new Refusal('not_found');
     sockets.handleUpgrade(request, stream, head, (socket) => {
-      const client = new Client(socket, caller, ports);
-      every(socket, CHECK_TOKEN_MS, () => void door.checkAgain(request).catch((error: unknown) => client.expel(error)));
+      const client = new SocketConnection(socket, caller, ports);
+      every(socket, CHECK_TOKEN_MS, () => void auth.checkAgain(request).catch((error: unknown) => client.expel(error)));
       dropWhenSilent(socket, client);
     });
   };
@@ -42,7 +42,7 @@ export function serveSockets(server: Server, door: Door, ports: ClientPorts): We
   return sockets;
 }
 
-function dropWhenSilent(socket: WebSocket, client: Client): void {
+function dropWhenSilent(socket: WebSocket, client: SocketConnection): void {
   let silentMs = 0;
   socket.on('pong', () => (silentMs = 0)).on('message', () => (silentMs = 0));
   every(socket, PING_MS, () => {

@@ -9,17 +9,17 @@ import { configFoldersOf } from '#domain/run/plans/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
 import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/model/events';
-import type { Caller } from '../auth/auth.guard.js';
-import { expiry, Services } from '../services.js';
-import { GatewayConfig } from '../gateway-config.js';
-import { agentFor, manifestFor } from './launch-plan.js';
+import type { Caller } from '../auth/auth.service.js';
+import { requestDeadline, BackendService } from '../shared/backend.service.js';
+import { GatewayConfig } from '../shared/gateway-config.js';
+import { agentFor, manifestFor } from './manifest.js';
 
 /** Turns a caller's wish into a run: under which config, on which runner, and with which policy for each agent. */
 @Injectable()
-export class Launcher {
+export class LaunchService {
   constructor(
-    private readonly services: Services,
-    private readonly site: GatewayConfig,
+    private readonly backend: BackendService,
+    private readonly config: GatewayConfig,
   ) {}
 
   launch(caller: Caller, body: LaunchBody): Promise<Launched> {
@@ -28,7 +28,7 @@ export class Launcher {
   }
 
   launchConfigured(caller: Caller, id: string): Promise<Launched> {
-    const config = this.site.currentConfig();
+    const config = this.config.currentConfig();
     const agent = config.agents.find((each) => each.id.toLowerCase() === id.toLowerCase());
     if (!agent) throw new Refusal('agent_unknown', "The server's config has no agent of that name.");
     return this.start(caller, [agent], config, undefined);
@@ -42,7 +42,7 @@ export class Launcher {
     body: LaunchBody | undefined,
   ): LaunchManifest | undefined {
     const isOwn = body && (Boolean(body.command) || caller.launches === 'anything');
-    const config = isOwn ? this.configFor(caller, body.config) : this.site.currentConfig();
+    const config = isOwn ? this.configFor(caller, body.config) : this.config.currentConfig();
     const agent = body?.command
       ? agentFor({ ...body.command, name: agentId })
       : config.agents.find(({ id }) => id === agentId);
@@ -62,7 +62,7 @@ export class Launcher {
     for (const cwd of new Set(agents.map((agent) => agent.cwd))) {
       let own = policy;
       for (const folder of plan ? configFoldersOf(plan, cwd) : [cwd]) {
-        const { file } = await this.services.host(runnerId).repositoryConfig({ cwd: folder });
+        const { file } = await this.backend.host(runnerId).repositoryConfig({ cwd: folder });
         if (!file) continue;
         const result = tightenBy(file, own, 'repository');
         notices.push(...result.notices);
@@ -77,7 +77,7 @@ export class Launcher {
   configFor({ launches }: Caller, file: ConfigText | undefined): Config {
     if (launches === 'anything') return file ? readConfig(file.text, file.path, { isLocal: false }) : DEFAULT_CONFIG;
     if (launches !== 'tightened') throw new Refusal('launch_forbidden');
-    const server = this.site.currentConfig();
+    const server = this.config.currentConfig();
     if (!file) return { ...server, agents: [], notices: [] };
     const { agents, secrets } = readConfig(file.text, file.path, { isLocal: false });
     const plans = tightenPlanLimits(file, server.plans);
@@ -94,10 +94,10 @@ export class Launcher {
 
   /** The runners that answer. */
   async runners(): Promise<RunnerView[]> {
-    const ids = await this.services.rolls.runners.anyPresent();
+    const ids = await this.backend.discovery.runners.anyPresent();
     const views = await Promise.all(
       ids.map((id) =>
-        this.services
+        this.backend
           .host(id)
           .describe({})
           .catch(() => []),
@@ -112,7 +112,7 @@ export class Launcher {
     start: (runner: RunnerView) => Promise<Started>,
   ): Promise<Started> {
     const runners = (await this.runners()).filter(
-      ({ runnerId }) => only === undefined || runnerId === this.services.hostOf(only),
+      ({ runnerId }) => only === undefined || runnerId === this.backend.hostOf(only),
     );
     let refusal = new Refusal('runner_unavailable');
     for (const runner of place(runners, need)) {
@@ -140,7 +140,7 @@ export class Launcher {
       const plan = manifestFor(agents, config, body ?? { cwd });
       const { policies, notices } = await this.policiesFor(runnerId, plan.agents, config);
       const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
-      const { runId } = await this.services.supervisor.startRun({ ...request, expiresAt: expiry() });
+      const { runId } = await this.backend.supervisor.startRun({ ...request, expiresAt: requestDeadline() });
       return { runId, runnerId, machine, agentIds: agents.map(({ id }) => id), notices };
     });
   }

@@ -4,34 +4,34 @@ import type { Receipt } from '#contracts/messages/supervisor';
 import type { RunnerView } from '#domain/placement';
 import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
-import { CurrentUser, For } from '../auth/allow.js';
-import type { Caller } from '../auth/auth.guard.js';
-import { agentsFor } from '../auth/withheld.js';
-import { allPages } from '../all-pages.js';
-import { Launcher } from '../launching/launcher.js';
-import { Services } from '../services.js';
-import { GatewayConfig } from '../gateway-config.js';
+import { CurrentUser, AllowedFor } from '../auth/auth.decorator.js';
+import type { Caller } from '../auth/auth.service.js';
+import { agentsSeenBy } from '../auth/visibility.js';
+import { allPages } from '../shared/all-pages.js';
+import { LaunchService } from './launch.service.js';
+import { BackendService } from '../shared/backend.service.js';
+import { GatewayConfig } from '../shared/gateway-config.js';
 
 const AGENT = 'runs/:run/agents/:agent';
 
 @Controller('api')
 export class AgentsController {
   constructor(
-    private readonly services: Services,
-    private readonly launcher: Launcher,
-    private readonly site: GatewayConfig,
+    private readonly backend: BackendService,
+    private readonly launcher: LaunchService,
+    private readonly config: GatewayConfig,
   ) {}
 
   /** Lists the agents of live runs. */
   @Get('agents')
-  @For('viewers')
+  @AllowedFor('viewers')
   async list(@CurrentUser() caller: Caller): Promise<readonly AgentView[]> {
-    return agentsFor(caller, await allPages((page) => this.services.projector.agents(page)));
+    return agentsSeenBy(caller, await allPages((page) => this.backend.projector.agents(page)));
   }
 
   /** Lists the runners that answer, with their labels and load. */
   @Get('runners')
-  @For('operators')
+  @AllowedFor('operators')
   async runners(): Promise<Omit<RunnerView, 'cwd'>[]> {
     const runners = await this.launcher.runners();
     return runners.map(({ runnerId, machine, labels, capacity, agents }) => ({
@@ -45,14 +45,14 @@ export class AgentsController {
 
   /** Lists the agents in the server's config. */
   @Get('configured-agents')
-  @For('viewers')
+  @AllowedFor('viewers')
   configured(): ConfiguredAgent[] {
-    return this.site.currentConfig().agents.map(({ id, name, adapter }) => ({ id, name, adapter }));
+    return this.config.currentConfig().agents.map(({ id, name, adapter }) => ({ id, name, adapter }));
   }
 
   /** Starts an agent of the server's config as a new run. */
   @Post('configured-agents/:agent/start')
-  @For('operators')
+  @AllowedFor('operators')
   startConfigured(@CurrentUser() caller: Caller, @Param('agent') agentId: string): Promise<Launched> {
     return this.launcher.launchConfigured(caller, agentId);
   }
@@ -60,28 +60,28 @@ export class AgentsController {
   /** Sends a line to an agent that is not asking anything. */
   @Post(`${AGENT}/lines`)
   @HttpCode(200)
-  @For('operators')
+  @AllowedFor('operators')
   sendLine(
     @CurrentUser() { actor }: Caller,
     @Param('run') run: string,
     @Param('agent') agentId: string,
     @Body() { text, requestId }: LineBody,
   ): Promise<Receipt> {
-    return this.services.command(run, { type: 'SendLine', actor, agentId, text, requestId });
+    return this.backend.command(run, { type: 'SendLine', actor, agentId, text, requestId });
   }
 
   /** Stops one agent, and replies once it is gone. */
   @Post(`${AGENT}/stop`)
   @HttpCode(200)
-  @For('operators')
+  @AllowedFor('operators')
   stop(@CurrentUser() { actor }: Caller, @Param('run') run: string, @Param('agent') agentId: string): Promise<Receipt> {
-    return this.services.command(run, { type: 'Stop', actor, agentId });
+    return this.backend.command(run, { type: 'Stop', actor, agentId });
   }
 
   /** Starts an agent that has stopped. */
   @Post(`${AGENT}/start`)
   @HttpCode(200)
-  @For('operators')
+  @AllowedFor('operators')
   start(
     @CurrentUser() caller: Caller,
     @Param('run') run: string,
@@ -94,7 +94,7 @@ export class AgentsController {
   /** Stops an agent, and starts it again. */
   @Post(`${AGENT}/restart`)
   @HttpCode(200)
-  @For('operators')
+  @AllowedFor('operators')
   restart(
     @CurrentUser() caller: Caller,
     @Param('run') run: string,
@@ -107,17 +107,17 @@ export class AgentsController {
   private async launchAgain(type: 'Start' | 'Restart', caller: Caller, run: string, agentId: string, body?: StartBody) {
     const command = { type, actor: caller.actor, agentId };
     try {
-      return await this.services.command(run, command);
+      return await this.backend.command(run, command);
     } catch (error) {
       if (Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
-      const { agents, startedBy } = await this.services.projector.status({ run });
+      const { agents, startedBy } = await this.backend.projector.status({ run });
       // The command would run under that run's policy, which may be looser than the server's.
       if (body?.launch?.command && caller.launches === 'tightened' && startedBy !== caller.name)
         throw new Refusal('launch_forbidden', 'This token may put a command only into a run that it launched.');
       const agent = agents.find((view) => view.agentId === agentId);
       const plan = agent && this.launcher.manifestForOne(caller, agentId, agent.cwd, body?.launch);
       if (!plan) throw error;
-      return this.services.command(run, command, plan);
+      return this.backend.command(run, command, plan);
     }
   }
 }

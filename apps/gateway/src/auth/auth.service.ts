@@ -17,12 +17,12 @@ export interface Caller extends Bearer, Identity {
 }
 
 /** Works out who is asking, for requests and sockets alike. Each method throws its refusal. */
-export class Door {
+export class AuthService {
   private readonly configured: readonly URL[];
   private window = { second: 0, requests: new Map<string, number>() };
 
   constructor(
-    private readonly keyring: TokenService,
+    private readonly tokens: TokenService,
     private readonly config: GatewaySettings,
     private readonly clock: Clock,
   ) {
@@ -43,7 +43,7 @@ export class Door {
 
   async admit(request: IncomingMessage): Promise<Caller> {
     const token = tokenIn(request);
-    const bearer = token ? await this.keyring.bearerOf(token) : undefined;
+    const bearer = token ? await this.tokens.bearerOf(token) : undefined;
     if (!bearer) throw new Refusal('unauthorized');
     const { name, role, key } = bearer;
     this.count(key);
@@ -55,7 +55,7 @@ export class Door {
 
   /** Refuses once the token that opened a socket was revoked, has signed out or expired, or can no longer be checked. */
   async checkAgain(request: IncomingMessage): Promise<void> {
-    if (!(await this.keyring.bearerOf(tokenIn(request)))) throw new Refusal('unauthorized');
+    if (!(await this.tokens.bearerOf(tokenIn(request)))) throw new Refusal('unauthorized');
   }
 
   private count(key: string): void {

@@ -8,10 +8,10 @@ import { planWrites } from '#domain/run/plans/grants';
 import type { AdmittedPlan } from '#domain/run/model/plan';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import type { Caller } from '../auth/auth.guard.js';
-import { expiry, Services } from '../services.js';
-import { manifestFor } from './launch-plan.js';
-import { Launcher } from './launcher.js';
+import type { Caller } from '../auth/auth.service.js';
+import { requestDeadline, BackendService } from '../shared/backend.service.js';
+import { manifestFor } from '../runs/manifest.js';
+import { LaunchService } from '../runs/launch.service.js';
 import { recordOf, type Submission } from './plan-record.js';
 import { agentOf, plannedTask } from './plan-tasks.js';
 
@@ -20,10 +20,10 @@ const DIRTY =
 
 /** Admits a plan against the limits in force, and starts it as a run. */
 @Injectable()
-export class PlanLauncher {
+export class PlansService {
   constructor(
-    private readonly services: Services,
-    private readonly launcher: Launcher,
+    private readonly backend: BackendService,
+    private readonly launcher: LaunchService,
   ) {}
 
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
@@ -39,7 +39,7 @@ export class PlanLauncher {
     const labels = [...plan.labels, ...plan.tasks.flatMap((task) => agentOf(task, config).labels)];
     const need = { agents: Math.min(plan.tasks.length, plan.budget.workers), labels, machine: body.machine };
     // What an earlier run has left is on its runner alone.
-    const runnerId = earlier && (await this.services.projector.whereabouts({ run: earlier.runId })).runnerId;
+    const runnerId = earlier && (await this.backend.projector.whereabouts({ run: earlier.runId })).runnerId;
     return this.launcher.onSomeRunner(need, runnerId, (runner) =>
       this.start(caller, runner, { body, config, earlier }),
     );
@@ -53,7 +53,7 @@ export class PlanLauncher {
       throw new Refusal('request_invalid', 'A plan resumes a run or restarts one, never both.');
     const run = resumes ?? restarts;
     if (run === undefined) return undefined;
-    const { projector } = this.services;
+    const { projector } = this.backend;
     const isSamePlan = (other: PlanView) => other.name === name && other.source === file.path && other.cwd === cwd;
     const earlier = await projector.plan({ run });
     if (!isSamePlan(earlier))
@@ -74,7 +74,7 @@ export class PlanLauncher {
     submission: Submission,
   ): Promise<PlanLaunched> {
     const { body, config, earlier } = submission;
-    const host = this.services.host(runnerId);
+    const host = this.backend.host(runnerId);
     const { file } = await host.repositoryConfig({ cwd: body.cwd });
     const { limits, notices: ignored } = tightenPlanLimits(file, config.plans);
     const plan = admit(body, { ...config, plans: limits, notices: [...config.notices, ...ignored] });
@@ -91,14 +91,14 @@ export class PlanLauncher {
     const agents = plan.tasks.map((task) => plannedTask(task, plan, cwd, config));
     const { policies, notices } = await this.launcher.policiesFor(runnerId, agents, config, record);
     const isNewTree = record.isolation?.tree === workplace.newTree;
-    const { runId } = await this.services.supervisor.startRun({
+    const { runId } = await this.backend.supervisor.startRun({
       actor: caller.actor,
       runnerId,
       plan: { ...manifestFor([], config, body), agents, workers: record.budget.workers },
       execution: { record, isNewTree },
       policies,
       promptTimeoutMs: body.promptTimeoutMs ?? null,
-      expiresAt: expiry(),
+      expiresAt: requestDeadline(),
     });
     const remarks = [...notices, ...ignored, ...(isNewTree && repository?.isDirty ? [DIRTY] : [])];
     return {

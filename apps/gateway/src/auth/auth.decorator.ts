@@ -3,13 +3,13 @@ import { Reflector } from '@nestjs/core';
 import type { Response } from 'express';
 import { mayAct } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
-import type { Caller } from './auth.guard.js';
+import type { Caller } from './auth.service.js';
 
 /** `terminals` is the operators, and the viewers too if the config says so. */
 export type Audience = 'anyone' | 'viewers' | 'terminals' | 'operators' | 'owner';
 
 /** Who may use a route. One that does not say is open to nobody. */
-export const For = Reflector.createDecorator<Audience>();
+export const AllowedFor = Reflector.createDecorator<Audience>();
 
 export function checkAudience(caller: Caller | undefined, audience: Audience | undefined): void {
   if (audience === 'anyone') return;
@@ -24,7 +24,7 @@ export function checkAudience(caller: Caller | undefined, audience: Audience | u
 
 export class AudienceGuard implements CanActivate {
   canActivate(context: ExecutionContext): boolean {
-    checkAudience(callerIn(context), new Reflector().get(For, context.getHandler()));
+    checkAudience(callerIn(context), new Reflector().get(AllowedFor, context.getHandler()));
     return true;
   }
 }

@@ -7,9 +7,9 @@ import type { Log } from '#platform/log';
 import { refusalOf, ShapePipe } from '#messaging/rpc/microservice';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal, type RefusalCode } from '#domain/refusals';
-import { AudienceGuard } from './auth/allow.js';
-import type { Caller, Door } from './auth/auth.guard.js';
-import { refusalFor } from './auth/withheld.js';
+import { AudienceGuard } from '../auth/auth.decorator.js';
+import type { Caller, AuthService } from '../auth/auth.service.js';
+import { refusalSeenBy } from '../auth/visibility.js';
 import { SAFETY_HEADERS, serveWebApp } from './web-app.js';
 
 const OPEN_PATHS = ['/api/health', '/api/ready', '/api/session', '/api/openapi.json'];
@@ -60,7 +60,7 @@ class RefusalFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
     const refusal = fromFramework(error) ?? fromArchive(error) ?? refusalOf(error, this.log);
     const response = host.switchToHttp().getResponse<Response<unknown, { caller?: Caller }>>();
-    response.status(statusOf(refusal)).json({ error: refusalFor(response.locals.caller, refusal) });
+    response.status(statusOf(refusal)).json({ error: refusalSeenBy(response.locals.caller, refusal) });
   }
 }
 
@@ -92,16 +92,16 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** No body is read before its sender is known. */
-export function guard(app: NestExpressApplication, door: Door, log: Log): void {
+export function guard(app: NestExpressApplication, auth: AuthService, log: Log): void {
   app.disable('x-powered-by').disable('etag');
   app.use((request: Request, response: Response, next: NextFunction) => {
     response.set(SAFETY_HEADERS);
-    door.checkOrigin(request);
+    auth.checkOrigin(request);
     next();
   });
   serveWebApp(app);
   app.use(async (request: Request, response: Response, next: NextFunction) => {
-    if (!OPEN_PATHS.includes(request.path)) response.locals.caller = await door.admit(request);
+    if (!OPEN_PATHS.includes(request.path)) response.locals.caller = await auth.admit(request);
     next();
   });
   const bodies = {

@@ -4,7 +4,7 @@ import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
 
 /** Whoever may not see terminals learns nothing of the machine either: no command line, path, process or version. */
-export function agentsFor({ seesTerminals }: Identity, agents: readonly AgentView[]): readonly AgentView[] {
+export function agentsSeenBy({ seesTerminals }: Identity, agents: readonly AgentView[]): readonly AgentView[] {
   return seesTerminals ? agents : agents.map((agent) => ({ ...agent, command: '', cwd: '', pid: null, notes: [] }));
 }
 
@@ -23,7 +23,7 @@ export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanVie
 }
 
 /** A refusal's own words may quote the server's paths or its config. Those about the request itself quote nothing else. */
-export function refusalFor(identity: Identity | undefined, refusal: Refusal): Refusal {
+export function refusalSeenBy(identity: Identity | undefined, refusal: Refusal): Refusal {
   const isWithheld = identity?.role === 'viewer' && refusal.code !== 'request_invalid';
   return isWithheld ? new Refusal(refusal.code) : refusal;
 }

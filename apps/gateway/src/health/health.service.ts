@@ -17,30 +17,30 @@ const REPORTS_MAX = 10_000;
 const PROBLEMS_MAX = 5;
 
 /** What the gateway knows of the state of the other services. */
-export class Installation {
+export class HealthService {
   private readonly reports = new Map<string, { readonly report: ServiceReport; readonly at: number }>();
   private readonly allHaveSpoken = sleep(1.5 * REPORT_EVERY_MS, undefined, { ref: false });
 
   constructor(
-    private readonly link: RpcClient,
+    private readonly rpc: RpcClient,
     private readonly projector: ProjectorApi,
     private readonly groundwork: () => Promise<InfrastructureReport>,
   ) {
     // The subject says which service speaks, since NATS checks that and not the message.
     for (const service of ['supervisor', 'projector', 'gateway', 'runner'] as const)
-      link.subscribe(healthSubject(service, '*'), (news) => this.note(service, news as ServiceReport));
+      rpc.subscribe(healthSubject(service, '*'), (news) => this.note(service, news as ServiceReport));
   }
 
   /** The services that requests need, of which none is ready. A runner is not among them: history can be read without. */
   async lacking(): Promise<('supervisor' | 'projector')[]> {
-    if (this.link.isInProcess) return (await this.liveRuns()) ? [] : ['projector'];
+    if (this.rpc.isInProcess) return (await this.liveRuns()) ? [] : ['projector'];
     const ready = this.heard().filter(({ problems, silentMs }) => problems.length === 0 && silentMs < REPORT_LIFE_MS);
     return (['supervisor', 'projector'] as const).filter((needed) => !ready.some(({ service }) => service === needed));
   }
 
   async report(): Promise<InstallationReport> {
     const [groundwork, liveRuns] = await Promise.all([this.groundwork(), this.liveRuns()]);
-    const services = this.link.isInProcess ? null : await this.allHaveSpoken.then(() => this.heard());
+    const services = this.rpc.isInProcess ? null : await this.allHaveSpoken.then(() => this.heard());
     return { version: VERSION, services, liveRuns, ...groundwork };
   }
 

@@ -4,33 +4,33 @@ import { runOf } from '#domain/ids';
 import { Refusal, type RefusalCode } from '#domain/refusals';
 import type { PlainCommand, Receipt } from '#contracts/messages/supervisor';
 import type { PromptView } from '#domain/projections/views/views';
-import { CurrentUser, For } from '../auth/allow.js';
-import type { Caller } from '../auth/auth.guard.js';
-import { allPages } from '../all-pages.js';
-import { Services } from '../services.js';
+import { CurrentUser, AllowedFor } from '../auth/auth.decorator.js';
+import type { Caller } from '../auth/auth.service.js';
+import { allPages } from '../shared/all-pages.js';
+import { BackendService } from '../shared/backend.service.js';
 
 @Controller('api')
 export class PromptsController {
-  constructor(private readonly services: Services) {}
+  constructor(private readonly backend: BackendService) {}
 
   /** Lists what waits on a person, oldest first. */
   @Get('prompts')
-  @For('viewers')
+  @AllowedFor('viewers')
   list(): Promise<PromptView[]> {
-    return allPages((page) => this.services.projector.prompts(page));
+    return allPages((page) => this.backend.projector.prompts(page));
   }
 
   /** One pending prompt, uncut and with its screen. */
   @Get('prompts/:id')
-  @For('viewers')
+  @AllowedFor('viewers')
   async show(@CurrentUser() { seesTerminals }: Caller, @Param('id') id: string): Promise<PromptInFull> {
-    const view = await this.services.projector.prompt({ id });
+    const view = await this.backend.projector.prompt({ id });
     const { runId, agentId, kind } = view;
     if (kind === 'credential' || !seesTerminals) return { ...view, screen: null };
-    const { runnerId } = await this.services.projector.whereabouts({ run: runId });
+    const { runnerId } = await this.backend.projector.whereabouts({ run: runId });
     return {
       ...view,
-      screen: await this.services
+      screen: await this.backend
         .runner(runnerId)
         .screen({ runId, agentId })
         .catch(() => null),
@@ -40,7 +40,7 @@ export class PromptsController {
   /** Answers a prompt, at most once. */
   @Post('prompts/:id/answer')
   @HttpCode(200)
-  @For('operators')
+  @AllowedFor('operators')
   answer(
     @CurrentUser() { actor }: Caller,
     @Param('id') promptId: string,
@@ -56,7 +56,7 @@ export class PromptsController {
   /** Records what became of an uncertain write. */
   @Post('deliveries/:id/resolve')
   @HttpCode(200)
-  @For('operators')
+  @AllowedFor('operators')
   resolve(
     @CurrentUser() { actor }: Caller,
     @Param('id') deliveryId: string,
@@ -69,7 +69,7 @@ export class PromptsController {
   private async commandAbout(id: string, unknown: RefusalCode, command: PlainCommand) {
     const runId = runOf(id);
     if (!runId) throw new Refusal(unknown);
-    return this.services.command(runId, command).catch((error: unknown) => {
+    return this.backend.command(runId, command).catch((error: unknown) => {
       throw Refusal.from(error)?.code === 'run_stale' ? new Refusal(unknown) : error;
     });
   }

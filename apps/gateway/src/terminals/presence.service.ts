@@ -12,13 +12,13 @@ interface News {
 }
 
 /** Who is connected, to this gateway or another. The gateways repeat it to each other, so a dead one leaves no ghosts. */
-export class Attendance {
+export class PresenceService {
   private readonly id = randomUUID();
   private readonly here = new Set<Presence>();
   private readonly elsewhere = new Map<string, News & { readonly heardAt: number }>();
 
-  constructor(private readonly link: RpcClient) {
-    link.subscribe(PRESENCE_SUBJECT, (heard) => {
+  constructor(private readonly rpc: RpcClient) {
+    rpc.subscribe(PRESENCE_SUBJECT, (heard) => {
       const news = heard as News;
       if (news.gateway !== this.id) this.elsewhere.set(news.gateway, { ...news, heardAt: performance.now() });
     });
@@ -41,6 +41,6 @@ export class Attendance {
   }
 
   private tell(): void {
-    this.link.emit(PRESENCE_SUBJECT, { gateway: this.id, present: [...this.here] } satisfies News);
+    this.rpc.emit(PRESENCE_SUBJECT, { gateway: this.id, present: [...this.here] } satisfies News);
   }
 }

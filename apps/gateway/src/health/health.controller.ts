@@ -3,27 +3,27 @@ import { Controller, Get, Header, Query } from '@nestjs/common';
 import type { InstallationReport } from '#contracts/messages/health';
 import { Refusal } from '#domain/refusals';
 import type { Statistics } from '#domain/projections/views/statistics';
-import { For } from '../auth/allow.js';
-import { Installation } from '../installation.js';
-import { Services } from '../services.js';
+import { AllowedFor } from '../auth/auth.decorator.js';
+import { HealthService } from './health.service.js';
+import { BackendService } from '../shared/backend.service.js';
 
 @Controller()
-export class MonitoringController {
+export class HealthController {
   constructor(
-    private readonly services: Services,
-    private readonly installation: Installation,
+    private readonly backend: BackendService,
+    private readonly installation: HealthService,
   ) {}
 
   /** Whether the gateway is up. */
   @Get('api/health')
-  @For('anyone')
+  @AllowedFor('anyone')
   health(): { status: 'ok' } {
     return { status: 'ok' };
   }
 
   /** Whether a supervisor and a projector are ready behind this gateway. */
   @Get('api/ready')
-  @For('anyone')
+  @AllowedFor('anyone')
   async ready(): Promise<{ status: 'ready' }> {
     const [lacking] = await this.installation.lacking();
     if (lacking === undefined) return { status: 'ready' };
@@ -32,23 +32,23 @@ export class MonitoringController {
 
   /** The services, NATS nodes, journal and certificates, as `belay doctor` judges them. */
   @Get('api/installation')
-  @For('operators')
+  @AllowedFor('operators')
   report(): Promise<InstallationReport> {
     return this.installation.report();
   }
 
   /** This document. */
   @Get('api/openapi.json')
-  @For('anyone')
+  @AllowedFor('anyone')
   openApi(): unknown {
     return createRequire(import.meta.url)('#openapi');
   }
 
   /** Decisions and waiting times over the last days. */
   @Get('api/statistics')
-  @For('viewers')
+  @AllowedFor('viewers')
   statistics(@Query('days') days?: string): Promise<Statistics> {
-    return this.services.projector.statistics({ days: Number(days ?? 7) });
+    return this.backend.projector.statistics({ days: Number(days ?? 7) });
   }
 
   /**
@@ -57,8 +57,8 @@ export class MonitoringController {
    */
   @Get('metrics')
   @Header('Content-Type', 'text/plain; version=0.0.4; charset=utf-8')
-  @For('viewers')
+  @AllowedFor('viewers')
   metrics(): Promise<string> {
-    return this.services.projector.metrics({});
+    return this.backend.projector.metrics({});
   }
 }
