@@ -1,5 +1,5 @@
 import { HOOK_EVENTS } from '#domain/run/model/hook';
-import { GRANTS } from '#domain/run/plans/grants';
+import { GRANTS } from '#domain/grants';
 
 /** One seed in this many runs a plan. */
 export const PLAN_EVERY = 3;

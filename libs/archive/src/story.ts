@@ -2,7 +2,7 @@ import { positionInRecording } from '#domain/projections/views/recording-positio
 import { timelineEntry, type Tone } from '#domain/projections/timeline';
 import type { TerminalSize } from '#domain/launch';
 import type { Task } from '#domain/run/evolve/evolve-plan';
-import { reasonInWords } from '#domain/run/plans/reason-words';
+import { reasonInWords } from '#domain/reasons';
 import { taskStatus, type TaskView } from '#domain/projections/views/plan-view';
 import type { Recording } from '#domain/run/model/events';
 import { type Session, sessionOf } from '#domain/run/model/state';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HOOK_EVENTS } from '#domain/run/model/hook';
-import { GRANTS } from '#domain/run/plans/grants';
+import { GRANTS } from '#domain/grants';
 import { EXACT } from './yaml-coercer.js';
 import { count, listOf, positiveDuration, text, verbatim } from './values.js';
 

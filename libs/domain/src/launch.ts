@@ -1,5 +1,5 @@
 import type { AdapterName } from './adapter-names.js';
-import type { Grant } from './run/plans/grants.js';
+import type { Grant } from './grants.js';
 import type { InterceptPattern } from './question.js';
 
 export interface TerminalSize {

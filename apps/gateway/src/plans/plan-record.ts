@@ -4,7 +4,7 @@ import type { PlanBody } from '#contracts/api/http';
 import type { Config } from '#config/config';
 import { hashOf } from '#config/plans/read-plan';
 import type { Workplace } from '#contracts/messages/runner-host';
-import { planWrites } from '#domain/run/plans/grants';
+import { planWrites } from '#domain/grants';
 import { effectiveWorkers } from '#domain/run/plans/limits';
 import type { AdmittedPlan, PlanRecord } from '#domain/run/model/plan';
 import { identityText, keptTasks } from '#domain/run/plans/resume';

@@ -4,7 +4,7 @@ import { tightenPlanLimits } from '#config/repository-config';
 import type { PlanBody, PlanLaunched } from '#contracts/api/http';
 import { hashOf, readPlan } from '#config/plans/read-plan';
 import type { RunnerView } from '#domain/placement';
-import { planWrites } from '#domain/run/plans/grants';
+import { planWrites } from '#domain/grants';
 import type { AdmittedPlan } from '#domain/run/model/plan';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';

@@ -5,7 +5,7 @@ import { tightenBy, tightenPlanLimits } from '#config/repository-config';
 import type { ConfigText, LaunchBody, Launched } from '#contracts/api/http';
 import type { LaunchManifest } from '#contracts/messages/common';
 import { type Need, place, type RunnerView } from '#domain/placement';
-import { configFoldersOf } from '#domain/run/plans/grants';
+import { configFoldersOf } from '#domain/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
 import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/model/events';

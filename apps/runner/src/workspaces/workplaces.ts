@@ -7,7 +7,7 @@ import type { Workplace, WorkplaceQuery } from '#contracts/messages/runner-host'
 import { describeError } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
 import { briefingOf, type Dependency } from '#domain/run/plans/briefing';
-import type { Isolation } from '#domain/run/plans/grants';
+import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import type { PlanFiles } from '../ports/runner-ports.js';

@@ -4,7 +4,7 @@ import { identityOf } from '#platform/process-identity';
 import type { Repository } from '#contracts/messages/runner-host';
 import { describeError, errorCode } from '#platform/errors';
 import type { Entropy } from '#domain/clock';
-import type { Isolation } from '#domain/run/plans/grants';
+import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import { git } from './git.js';

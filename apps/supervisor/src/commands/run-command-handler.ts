@@ -3,7 +3,7 @@ import { Refusal } from '#domain/refusals';
 import type { Command } from '#domain/run/model/commands';
 import { type Decision, decide } from '#domain/run/decide';
 import { nextAdvanceAt } from '#domain/run/advance';
-import type { Supervision } from '#domain/run/evolve/draft';
+import type { Supervision } from '#domain/run/evolve/decision-draft';
 import type { RunEvent } from '#domain/run/model/events';
 import type { Run } from '#domain/run/model/state';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';

@@ -1,4 +1,4 @@
-import { reasonInWords } from '#domain/run/plans/reason-words';
+import { reasonInWords } from '#domain/reasons';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';

@@ -1,6 +1,6 @@
 import type { AdapterName } from '#domain/adapter-names';
 import type { LaunchSpec } from '#domain/launch';
-import { GRANTS, type Grant } from '#domain/run/plans/grants';
+import { GRANTS, type Grant } from '#domain/grants';
 
 type Flags = (message: string) => string[];
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { GRANTS } from '#domain/run/plans/grants';
+import { GRANTS } from '#domain/grants';
 import { NEEDS } from '#domain/run/model/plan';
 import { EXACT } from '../yaml-coercer.js';
 import { label, notBlank, text, variables, verbatim } from '../values.js';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { TASK_ADAPTERS } from '#domain/adapter-names';
-import { admit, paramsUsedBy, type PlanInput } from '#domain/run/plans/admit';
+import { admit, paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
 import type { PlanLimits } from '#domain/run/plans/limits';
 import type { AdmittedPlan } from '#domain/run/model/plan';
 import type { AgentConfig } from '../config.js';

@@ -1,6 +1,6 @@
 import { IsInt, IsOptional, IsString, Matches, Min } from 'class-validator';
 import type { RunnerView } from '#domain/placement';
-import { TASK_ID } from '#domain/run/plans/admit-task';
+import { TASK_ID } from '#domain/run/plans/validate-task';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import { Holds, IsAbsolutePath } from '../validation/checks.js';
 import type { Page } from './projector.js';

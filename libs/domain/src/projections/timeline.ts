@@ -1,4 +1,4 @@
-import { reasonInWords, statusInWords } from '../run/plans/reason-words.js';
+import { reasonInWords, statusInWords } from '../reasons.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';

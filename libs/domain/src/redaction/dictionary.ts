@@ -1,4 +1,4 @@
-import { Openings } from './openings.js';
+import { Openings } from './word-start-filter.js';
 import type { Span } from './spans.js';
 
 interface State {

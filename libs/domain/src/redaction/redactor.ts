@@ -1,7 +1,7 @@
 import { Dictionary } from './dictionary.js';
 import { INVISIBLE, percentDecoded, type Reading, type Readings, readingsOf, withoutInvisible } from './readings.js';
 import { holdsSecret } from './secret-names.js';
-import { shapesIn, tokensIn } from './shapes.js';
+import { shapesIn, tokensIn } from './credential-patterns.js';
 import { MARK, masked, type Span } from './spans.js';
 
 /** A shorter value would be found in ordinary words, and hiding it there would give it away. */

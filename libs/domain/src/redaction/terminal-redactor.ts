@@ -8,7 +8,7 @@ import {
   type Reading,
 } from './readings.js';
 import type { Redactor } from './redactor.js';
-import { shapesIn, tokensIn } from './shapes.js';
+import { shapesIn, tokensIn } from './credential-patterns.js';
 import { MARK, masked, merged, type Span } from './spans.js';
 
 /** Room for a private key. Output that stays undecided for longer is let go, redacted as far as it is known. */

@@ -1,11 +1,11 @@
-import { advanceHooks, hasHooksLeft } from './hooks/decide.js';
+import { advanceHooks, hasHooksLeft } from './hooks/hooks.js';
 import { verdictOnPlan } from './plans/outcome.js';
 import { isPlanOver, planActsAt, schedule } from './plans/schedule.js';
 import type { Choice } from '../question.js';
-import type { Draft, Supervision } from './evolve/draft.js';
+import type { Draft, Supervision } from './evolve/decision-draft.js';
 import { repeatWindowMs, restraintOn } from './prompts/automatic-limits.js';
 import { hasDeliveryOut, isAlive, isFrozen, phaseOf, type Run, type Session } from './model/state.js';
-import { nextDeliveryId } from './prompts/answers.js';
+import { nextDeliveryId } from './deliveries/answers.js';
 import { closeRequest, handLapsesAt, letGo } from './hand/hand.js';
 import { endRun, launch, requestStop, writeOutRefusal } from './processes/processes.js';
 import { handToPerson } from './prompts/prompts.js';

@@ -1,5 +1,5 @@
 import { commandLine } from '#domain/launch';
-import { planWrites } from '#domain/run/plans/grants';
+import { planWrites } from '#domain/grants';
 import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
 import type { AdmittedPlan, AdmittedTask } from '#domain/run/model/plan';
 import { displayLine } from '#domain/redaction/display';

@@ -1,6 +1,6 @@
 import { durationInWords } from '#domain/projections/timeline';
 import { commandLine } from '#domain/launch';
-import { reasonInWords, statusInWords } from '#domain/run/plans/reason-words';
+import { reasonInWords, statusInWords } from '#domain/reasons';
 import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../../output/print.js';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Launched, PlanBody } from '#contracts/api/http';
 import { hashOf, paramsOf } from '#config/plans/read-plan';
-import { planWrites } from '#domain/run/plans/grants';
+import { planWrites } from '#domain/grants';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { route } from '../../client/gateway.js';

@@ -1,5 +1,5 @@
 import type { Config } from '#config/config';
-import { configFoldersOf, policyOfTask } from '#domain/run/plans/grants';
+import { configFoldersOf, policyOfTask } from '#domain/grants';
 import { judge } from '#domain/policy/judge';
 import { type PastPrompt, pastPrompts } from '#domain/projections/past-prompts';
 import type { Policy } from '#domain/policy/policy';

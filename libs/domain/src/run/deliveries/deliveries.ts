@@ -1,7 +1,7 @@
 import type { RefusalCode } from '../../refusals.js';
 import { type Finding, type NotWrittenReason, outcomeOf } from '../model/finding.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import { type Delivery, isAlive, type Session, sessionOf } from '../model/state.js';
 import { closePrompt, handToPerson } from '../prompts/prompts.js';
 

@@ -1,5 +1,5 @@
 import type { RefusalCode } from '../../refusals.js';
-import { keyboardOf, type Supervision } from '../evolve/draft.js';
+import { keyboardOf, type Supervision } from '../evolve/decision-draft.js';
 import type { Session } from '../model/state.js';
 
 /** Why a person cannot have the session's one write slot, which answers, lines and keys share. */

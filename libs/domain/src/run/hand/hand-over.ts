@@ -1,6 +1,6 @@
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
-import { type Draft, keyboardOf } from '../evolve/draft.js';
+import { type Draft, keyboardOf } from '../evolve/decision-draft.js';
 import type { Session } from '../model/state.js';
 import { closeRequest, holdHand, holds, letGo } from './hand.js';
 

@@ -1,7 +1,7 @@
 import type { Actor } from '../../actor.js';
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
-import { type Draft, keyboardOf, type Supervision } from '../evolve/draft.js';
+import { type Draft, keyboardOf, type Supervision } from '../evolve/decision-draft.js';
 import type { DataOf, HandReleaseReason } from '../model/events.js';
 import { isFrozen, type Session, sessionOf } from '../model/state.js';
 import { awaitsPolicy, handToPerson } from '../prompts/prompts.js';

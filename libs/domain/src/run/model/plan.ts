@@ -1,4 +1,4 @@
-import type { Grant, Isolation } from '../plans/grants.js';
+import type { Grant, Isolation } from '../../grants.js';
 
 export const NEEDS = ['all', 'any'] as const;
 export type Needs = (typeof NEEDS)[number];

@@ -1,5 +1,5 @@
 import { AGENTS_PER_RUN_MAX } from '../../limits.js';
-import { type Grant, GRANTS } from './grants.js';
+import { type Grant, GRANTS } from '../../grants.js';
 
 /** The most tasks that a plan of each size may have. */
 export const SIZES = { small: 5, medium: 20, large: 50, unrestricted: AGENTS_PER_RUN_MAX } as const;

@@ -1,4 +1,4 @@
-import { canWrite } from './grants.js';
+import { canWrite } from '../../grants.js';
 import type { AdmittedTask, TaskRecord } from '../model/plan.js';
 
 /** What a task's identity is the hash of. Each field is tagged and has its length, so no two tasks spell alike. */

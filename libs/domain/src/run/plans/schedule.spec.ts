@@ -4,7 +4,7 @@ import { describeStatus } from '../../projections/views/describe-status.js';
 import { PlanScenario, task } from '../../../test/plan-scenario.js';
 import { ANN, HOSTING, Scenario, VIEWER } from '../../../test/scenario.js';
 import { effectiveWorkers } from './limits.js';
-import { reasonInWords } from './reason-words.js';
+import { reasonInWords } from '../../reasons.js';
 
 const workers = (max_workers, more) => ({ budget: { max_workers, ...more } });
 const agent = (id, ...depends_on) => ({ id, agent: 'claude', prompt: 'Go', depends_on });

@@ -1,8 +1,8 @@
 import { endRun, launch, requestStop, writeOutRefusal } from '../processes/processes.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import { isAlive, type Run, type Session, sessionOf } from '../model/state.js';
 import type { Dependency } from './briefing.js';
-import { canWrite } from './grants.js';
+import { canWrite } from '../../grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import type { TaskOutcome } from '../model/plan.js';
 import {

@@ -1,7 +1,7 @@
 import type { Actor } from '../../actor.js';
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import type { DataOf, EndReason } from '../model/events.js';
 import { hasDeliveryOut, isAlive, type Session } from '../model/state.js';
 import { deliveryRefusal, slotRefusal } from '../deliveries/write-slot.js';

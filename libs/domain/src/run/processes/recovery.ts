@@ -1,5 +1,5 @@
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import { isAlive } from '../model/state.js';
 import { endRun } from './processes.js';
 import { closePrompt } from '../prompts/prompts.js';

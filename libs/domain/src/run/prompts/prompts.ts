@@ -1,6 +1,6 @@
 import { judge } from '../../policy/judge.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import type { Evaluation, Offer, WithdrawalReason } from '../model/events.js';
 import type { PromptOpened } from '../model/facts.js';
 import { restraintOn } from './automatic-limits.js';

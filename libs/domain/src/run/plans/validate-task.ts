@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from './grants.js';
+import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from '../../grants.js';
 import type { PlanLimits } from './limits.js';
 import { lacksParam, type Params } from './params.js';
 import type { AdmittedTask, Needs, Work } from '../model/plan.js';

@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
-import { isInside } from '../../policy/path-glob.js';
-import type { Match, Policy, Rule } from '../../policy/policy.js';
-import type { PromptKind } from '../../question.js';
-import type { PlanRecord } from '../model/plan.js';
+import { isInside } from './policy/path-glob.js';
+import type { Match, Policy, Rule } from './policy/policy.js';
+import type { PromptKind } from './question.js';
+import type { PlanRecord } from './run/model/plan.js';
 
 export const GRANTS = ['read', 'edit', 'command', 'fetch', 'mcp'] as const;
 export type Grant = (typeof GRANTS)[number];

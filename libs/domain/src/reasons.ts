@@ -1,5 +1,5 @@
-import type { TaskReason } from '../model/plan.js';
-import type { TaskView } from '../../projections/views/plan-view.js';
+import type { TaskReason } from './run/model/plan.js';
+import type { TaskView } from './projections/views/plan-view.js';
 
 const REASONS: Readonly<Record<TaskReason, string>> = {
   kept: 'kept from the earlier run',

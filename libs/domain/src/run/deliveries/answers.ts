@@ -3,10 +3,10 @@ import type { Answer } from '../../question.js';
 import type { RefusalCode } from '../../refusals.js';
 import { isBlank, isOneLine } from '../model/input.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
 import { isFrozen, type Session } from '../model/state.js';
-import { slotRefusal } from '../deliveries/write-slot.js';
+import { slotRefusal } from './write-slot.js';
 
 export function nextDeliveryId({ run }: Draft): string {
   return deliveryIdFor(run.id, run.seq + 1);

@@ -1,7 +1,7 @@
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
 import { requestStop } from '../processes/processes.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
 import type { Session } from '../model/state.js';
 import type { TurnEnd } from '../model/plan.js';

@@ -1,4 +1,4 @@
-import { type AdmissionContext, admitTask, type KeyPath, type TaskInput } from './admit-task.js';
+import { type AdmissionContext, admitTask, type KeyPath, type TaskInput } from './validate-task.js';
 import { DEFAULT_BUDGET, RETRIES_MAX, SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
 import { inDependencyOrder } from './order.js';
 import { lacksParam, PARAM_NAME, Params } from './params.js';

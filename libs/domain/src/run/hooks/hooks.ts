@@ -1,5 +1,5 @@
 import { verdictOnPlan } from '../plans/outcome.js';
-import type { Draft } from '../evolve/draft.js';
+import type { Draft } from '../evolve/decision-draft.js';
 import type { Run } from '../model/state.js';
 import type { HookCall, HookResult } from '../model/hook.js';
 import { callsFor } from '../evolve/evolve-hooks.js';

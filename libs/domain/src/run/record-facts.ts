@@ -1,6 +1,6 @@
-import { finishHook } from './hooks/decide.js';
-import { noteOutputKept, noteSilence, noteTurnEnded } from './plans/decide.js';
-import type { Draft } from './evolve/draft.js';
+import { finishHook } from './hooks/hooks.js';
+import { noteOutputKept, noteSilence, noteTurnEnded } from './plans/plans.js';
+import type { Draft } from './evolve/decision-draft.js';
 import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
 import { isAlive, type Session, sessionOf } from './model/state.js';
 import { letGo } from './hand/hand.js';

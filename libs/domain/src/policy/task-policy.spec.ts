@@ -1,8 +1,8 @@
-import { judge } from '../../policy/judge.js';
-import { ISOLATION, PlanScenario, task } from '../../../test/plan-scenario.js';
-import { asking, policyOf, surroundingsFor, verdictOn } from '../../../test/policy.js';
-import { ANN } from '../../../test/scenario.js';
-import { configFoldersOf, GRANTS, planWrites, policyOfTask } from './grants.js';
+import { judge } from './judge.js';
+import { ISOLATION, PlanScenario, task } from '../../test/plan-scenario.js';
+import { asking, policyOf, surroundingsFor, verdictOn } from '../../test/policy.js';
+import { ANN } from '../../test/scenario.js';
+import { configFoldersOf, GRANTS, planWrites, policyOfTask } from '../grants.js';
 
 const KINDS = ['command', 'read', 'edit', 'write', 'fetch', 'mcp'];
 const GENEROUS = {
