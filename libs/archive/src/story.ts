@@ -1,7 +1,7 @@
 import { positionInRecording } from '#domain/projections/views/recording-position';
 import { timelineEntry, type Tone } from '#domain/projections/timeline';
 import type { TerminalSize } from '#domain/launch';
-import type { Task } from '#domain/run/evolve/evolve-plan';
+import type { Task } from '#domain/run/model/plan-state';
 import { reasonInWords } from '#domain/reasons';
 import { taskStatus, type TaskView } from '#domain/projections/views/plan-view';
 import type { Recording } from '#domain/run/model/events';

@@ -1,23 +1,9 @@
-import { RE2JS } from 're2js';
-import { isInside } from './policy/path-glob.js';
-import type { Match, Policy, Rule } from './policy/policy.js';
-import type { PromptKind } from './question.js';
-import type { PlanRecord } from './run/model/plan.js';
-
 export const GRANTS = ['read', 'edit', 'command', 'fetch', 'mcp'] as const;
 export type Grant = (typeof GRANTS)[number];
 
 /** What `writes: true` stands for. */
 export const WRITER_GRANTS: readonly Grant[] = ['read', 'edit', 'command'];
 export const READER_GRANTS: readonly Grant[] = ['read'];
-
-const KINDS: Readonly<Record<Grant, readonly PromptKind[]>> = {
-  read: ['read'],
-  edit: ['edit', 'write'],
-  command: ['command'],
-  fetch: ['fetch'],
-  mcp: ['mcp'],
-};
 
 /** A command or a tool can do anything, so each counts as writing. */
 export function canWrite(grants: readonly Grant[]): boolean {
@@ -45,51 +31,4 @@ export function configFoldersOf(
 ): string[] {
   const { isolation } = plan;
   return [...new Set([plan.cwd, isolation ? isolation.checkout + cwd.slice(isolation.tree.length) : cwd])];
-}
-
-/** A task's grants bound every policy that it is ever judged by. Any other agent's policy stays as it is. */
-export function policyOfTask(
-  policy: Policy,
-  plan: Pick<PlanRecord, 'tasks' | 'isolation'> | null,
-  agentId: string,
-): Policy {
-  const task = plan?.tasks.find(({ id }) => id === agentId);
-  return plan && task ? withinGrants(policy, task.grants, plan.isolation) : policy;
-}
-
-/** A policy that denies whatever is not granted, whichever of its rules would allow it, and keeps out of the checkout. */
-function withinGrants(policy: Policy, grants: readonly Grant[], isolation: Isolation | null): Policy {
-  const denials = GRANTS.filter((grant) => !grants.includes(grant)).map((grant): Rule => {
-    const unlessItOnlyReads = grant === 'command' && grants.includes('read') && { readOnly: false };
-    return { name: `not granted: ${grant}`, match: { kinds: KINDS[grant], ...unlessItOnlyReads }, action: 'deny' };
-  });
-  if (!isolation) return { ...policy, restrictions: [...policy.restrictions, ...denials] };
-
-  return {
-    ...policy,
-    guardrails: { ...policy.guardrails, workspaceRoot: movedToTree(policy.guardrails.workspaceRoot, isolation) },
-    restrictions: [...policy.restrictions, ...denials, ...keepingOutOf(isolation.checkout)],
-  };
-}
-
-/** Letter case is ignored, as some file systems do. */
-function movedToTree(root: string | null, { checkout, tree }: Isolation): string | null {
-  if (root === null) return null;
-  const [foldedRoot, foldedCheckout] = [root.toLowerCase(), checkout.toLowerCase()];
-  if (isInside(foldedCheckout, foldedRoot)) return tree + root.slice(checkout.length);
-  return isInside(foldedRoot, foldedCheckout) ? tree : root;
-}
-
-function keepingOutOf(checkout: string): Rule[] {
-  const name = 'not granted: the checkout';
-  const below = `${checkout.replaceAll(/[^\w/]/gu, String.raw`\$&`)}/**`;
-  const quoted = RE2JS.quote(checkout);
-  const naming: Match[] = [{ textRegex: `(?i)${quoted}(?:[^\\w.-]|$)` }, { pathRegex: `(?i)^${quoted}(?:/|$)` }];
-  // An agent's shell may stay where a `cd` took it.
-  const acting: Match[] = [{ kinds: KINDS.command, readOnly: false }, { commands: ['cd *'] }];
-  return [
-    { name, match: { kinds: KINDS.edit, paths: [below] }, action: 'deny' },
-    // Which of its words a command writes to is not known, so a person decides.
-    ...acting.flatMap((acts) => naming.map((names): Rule => ({ name, match: { ...acts, ...names }, action: 'ask' }))),
-  ];
 }

@@ -1,7 +1,4 @@
-import type { TaskReason } from './run/model/plan.js';
-import type { TaskView } from './projections/views/plan-view.js';
-
-const REASONS: Readonly<Record<TaskReason, string>> = {
+const TASK_REASONS = {
   kept: 'kept from the earlier run',
   exited: 'ended by a signal',
   turn_ended: '',
@@ -17,20 +14,26 @@ const REASONS: Readonly<Record<TaskReason, string>> = {
   wall_expired: "the plan's time ran out",
   launch_cap: 'the run has had all its launches',
   blocked: 'blocked by',
-};
+} as const;
+
+export type TaskReason = keyof typeof TASK_REASONS;
 
 /** Why a task ended as it did, or nothing where its status says it all. */
 export function reasonInWords({
   reason,
   exitCode,
   blockers,
-}: Pick<TaskView, 'reason' | 'exitCode' | 'blockers'>): string {
+}: {
+  readonly reason: TaskReason | null;
+  readonly exitCode: number | null;
+  readonly blockers: readonly string[];
+}): string {
   if (reason === 'exited' && exitCode !== null) return exitCode === 0 ? '' : `exit code ${exitCode}`;
-  return reason === null ? '' : [REASONS[reason], blockers.join(', ')].join(' ').trim();
+  return reason === null ? '' : [TASK_REASONS[reason], blockers.join(', ')].join(' ').trim();
 }
 
 /** A task's status as a person is told it. Neither kind of skip is an error. */
-export function statusInWords(status: TaskView['status']): string {
+export function statusInWords(status: string): string {
   if (status === 'dependency_failed' || status === 'budget_exhausted') return 'skipped';
   return status === 'waiting' ? 'waits on a person' : status;
 }

@@ -75,3 +75,9 @@ export function eventTypeOf(kind: PromptKind): RelayerEventType {
   if (kind === 'credential') return 'credential';
   return kind === 'confirm' || kind === 'question' || kind === 'other' ? 'confirmation' : 'permission';
 }
+
+const REPEAT_WINDOW_MS = 2000;
+
+export function repeatWindowMs({ limits }: Policy): number {
+  return limits.repeatWindowMs > 0 ? limits.repeatWindowMs : REPEAT_WINDOW_MS;
+}

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
-import type { ResolvedPaths } from '../question.js';
+import type { Choice, Question, ResolvedPaths } from '../question.js';
 import { hostOf } from './hosts.js';
 import { judge } from './judge.js';
 import { partsOf, stepsOf, type Part } from './parts.js';
-import type { PastPrompt } from '../projections/past-prompts.js';
 import { realPath } from './path-glob.js';
 import type { Match, Policy } from './policy.js';
 
@@ -11,7 +10,13 @@ const APPROVALS_MIN = 2;
 
 /** A past prompt, set up to be judged again. */
 export interface Retrial {
-  readonly prompt: PastPrompt;
+  readonly prompt: {
+    readonly agentId: string;
+    readonly question: Question;
+    readonly shown: string;
+    readonly redacted: boolean;
+    readonly personChose: Choice | null;
+  };
   readonly policy: Policy;
   readonly surroundings: ResolvedPaths;
 }

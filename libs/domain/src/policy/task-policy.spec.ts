@@ -2,7 +2,8 @@ import { judge } from './judge.js';
 import { ISOLATION, PlanScenario, task } from '../../test/plan-scenario.js';
 import { asking, policyOf, surroundingsFor, verdictOn } from '../../test/policy.js';
 import { ANN } from '../../test/scenario.js';
-import { configFoldersOf, GRANTS, planWrites, policyOfTask } from '../grants.js';
+import { configFoldersOf, GRANTS, planWrites } from '../grants.js';
+import { policyOfTask } from './task-policy.js';
 
 const KINDS = ['command', 'read', 'edit', 'write', 'fetch', 'mcp'];
 const GENEROUS = {

@@ -1,5 +1,4 @@
-import { repeatWindowMs } from '../run/prompts/automatic-limits.js';
-import { STRICTNESS, type Guardrails, type Policy, type Rule } from './policy.js';
+import { repeatWindowMs, STRICTNESS, type Guardrails, type Policy, type Rule } from './policy.js';
 import type { Action, PolicyLimits } from './verdict.js';
 
 /** The settings that a file states. One that it leaves out is absent, which is not the same as `false` or 0. */

@@ -1,6 +1,6 @@
 import type { HookCall } from './model/hook.js';
 import type { Dependency } from './plans/briefing.js';
-import { owesOutput } from './evolve/evolve-plan.js';
+import { owesOutput } from './model/plan-state.js';
 import { dependenciesOf } from './plans/schedule.js';
 import type { Delivery, Run } from './model/state.js';
 

@@ -1,5 +1,6 @@
 import type { Config } from '#config/config';
-import { configFoldersOf, policyOfTask } from '#domain/grants';
+import { configFoldersOf } from '#domain/grants';
+import { policyOfTask } from '#domain/policy/task-policy';
 import { judge } from '#domain/policy/judge';
 import { type PastPrompt, pastPrompts } from '#domain/projections/past-prompts';
 import type { Policy } from '#domain/policy/policy';
@@ -65,7 +66,11 @@ async function eventsOf(history: History, runId: string): Promise<Envelope[]> {
 }
 
 /** Prints a verdict that changes or that redaction makes unsure, and says whether it changes. */
-function report({ json }: Settings, runId: string, { prompt, policy, surroundings }: Retrial): boolean {
+function report(
+  { json }: Settings,
+  runId: string,
+  { prompt, policy, surroundings }: Retrial & { prompt: PastPrompt },
+): boolean {
   const { promptId, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
   const judgement = judge(policy, question, { ...surroundings, agentId });
   const changed = judgement.action !== before.action;

@@ -1,8 +1,8 @@
 import { displayLine } from '../../redaction/display.js';
 import type { Run, Session } from '../../run/model/state.js';
-import type { PlanRecord, PlanStatus, TaskOutcome, TaskReason, TaskRecord, TaskStatus } from '../../run/model/plan.js';
-import { hasOutput, type Task } from '../../run/evolve/evolve-plan.js';
-import { reasonInWords, statusInWords } from '../../reasons.js';
+import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TaskStatus } from '../../run/model/plan.js';
+import { hasOutput, type Task } from '../../run/model/plan-state.js';
+import { reasonInWords, statusInWords, type TaskReason } from '../../reasons.js';
 
 const SUMMARY_CHARS = 200;
 

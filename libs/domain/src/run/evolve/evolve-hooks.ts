@@ -1,16 +1,7 @@
 import { fitsWildcard } from '../../policy/wildcard.js';
 import type { RunEvent } from '../model/events.js';
 import { type Run, sessionOf } from '../model/state.js';
-import type { HookCall, HookEvent, HookRule } from '../model/hook.js';
-
-/** A run's hooks run one after another, in the order of what caused them, so a start always precedes its stop. */
-export interface HookQueue {
-  readonly rules: readonly HookRule[];
-  readonly due: readonly HookCall[];
-  /** The claim that has no result yet. It is numbered by the `seq` of its event. */
-  readonly claim: { readonly number: number; readonly call: HookCall; readonly hosting: string | null } | null;
-  readonly runStopsClaimed: number;
-}
+import type { HookCall, HookEvent, HookQueue, HookRule } from '../model/hook.js';
 
 export function beginHooks(rules: readonly HookRule[]): HookQueue {
   return { rules, due: callsFor(rules, 'run_start'), claim: null, runStopsClaimed: 0 };

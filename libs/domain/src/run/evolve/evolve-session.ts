@@ -1,7 +1,7 @@
 import { isCertain } from '../model/finding.js';
 import { changed, withPrompt } from './changed.js';
 import type { DataOf, RunEvent } from '../model/events.js';
-import { repeatWindowMs } from '../prompts/automatic-limits.js';
+import { repeatWindowMs } from '../../policy/policy.js';
 import type { Delivery, Prompt, Run, Session } from '../model/state.js';
 
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;

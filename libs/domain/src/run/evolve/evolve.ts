@@ -1,5 +1,5 @@
 import { beginHooks, evolveHooks } from './evolve-hooks.js';
-import { policyOfTask } from '../../grants.js';
+import { policyOfTask } from '../../policy/task-policy.js';
 import type { PlanRecord, TaskRecord } from '../model/plan.js';
 import { beginPlan, beginTask, evolvePlan, evolveTask } from './evolve-plan.js';
 import type { Policy } from '../../policy/policy.js';

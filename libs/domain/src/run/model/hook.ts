@@ -36,3 +36,12 @@ export interface HookResult {
   /** The end of what it printed, or why it could not be started. Redacted. */
   readonly output: string;
 }
+
+/** A run's hooks run one after another, in the order of what caused them, so a start always precedes its stop. */
+export interface HookQueue {
+  readonly rules: readonly HookRule[];
+  readonly due: readonly HookCall[];
+  /** The claim that has no result yet. It is numbered by the `seq` of its event. */
+  readonly claim: { readonly number: number; readonly call: HookCall; readonly hosting: string | null } | null;
+  readonly runStopsClaimed: number;
+}

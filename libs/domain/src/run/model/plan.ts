@@ -1,3 +1,4 @@
+import type { TaskReason } from '../../reasons.js';
 import type { Grant, Isolation } from '../../grants.js';
 
 export const NEEDS = ['all', 'any'] as const;
@@ -69,23 +70,6 @@ export interface PlanRecord extends Pick<AdmittedPlan, 'name' | 'description'> {
 }
 
 export type TaskStatus = 'succeeded' | 'failed' | 'cancelled' | 'dependency_failed' | 'budget_exhausted';
-
-export type TaskReason =
-  | 'kept'
-  | 'exited'
-  | 'turn_ended'
-  | 'denied'
-  | 'turn_interrupted'
-  | 'exited_early'
-  | 'launch_failed'
-  | 'stalled'
-  | 'runner_lost'
-  | 'runner_shutdown'
-  | 'stopped'
-  | 'prompt_timeout'
-  | 'wall_expired'
-  | 'launch_cap'
-  | 'blocked';
 
 export interface TaskOutcome {
   readonly status: TaskStatus;

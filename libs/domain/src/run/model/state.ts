@@ -1,7 +1,7 @@
 import type { Actor } from '../../actor.js';
-import type { HookQueue } from '../evolve/evolve-hooks.js';
+import type { HookQueue } from './hook.js';
 import type { Exit } from '../../launch.js';
-import type { PlanProgress, Task } from '../evolve/evolve-plan.js';
+import type { PlanProgress, Task } from './plan-state.js';
 import type { Policy } from '../../policy/policy.js';
 import type { Action } from '../../policy/verdict.js';
 import type { Finding } from './finding.js';

@@ -5,7 +5,7 @@ import type { Draft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
 import type { Session } from '../model/state.js';
 import type { TurnEnd } from '../model/plan.js';
-import { isAttended, owesOutput } from '../evolve/evolve-plan.js';
+import { isAttended, owesOutput } from '../model/plan-state.js';
 
 /** A pause holds new dispatches only. */
 export function pause(

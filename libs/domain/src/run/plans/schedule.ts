@@ -5,14 +5,7 @@ import type { Dependency } from './briefing.js';
 import { canWrite } from '../../grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import type { TaskOutcome } from '../model/plan.js';
-import {
-  type Attempt,
-  hasOutput,
-  owesOutput,
-  type PlanProgress,
-  type Task,
-  wallEndsAt,
-} from '../evolve/evolve-plan.js';
+import { type Attempt, hasOutput, owesOutput, type PlanProgress, type Task, wallEndsAt } from '../model/plan-state.js';
 
 /** The scheduler: what follows for a plan's tasks from the state and the time. */
 export function schedule(draft: Draft): void {

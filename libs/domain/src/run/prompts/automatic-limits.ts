@@ -1,12 +1,7 @@
-import type { Policy } from '../../policy/policy.js';
+import { repeatWindowMs } from '../../policy/policy.js';
 import type { Session } from '../model/state.js';
 
-const REPEAT_WINDOW_MS = 2000;
 const MINUTE_MS = 60_000;
-
-export function repeatWindowMs({ limits }: Policy): number {
-  return limits.repeatWindowMs > 0 ? limits.repeatWindowMs : REPEAT_WINDOW_MS;
-}
 
 /** Why the policy must leave to a person a prompt that it would otherwise answer. */
 export function restraintOn(session: Session, signature: string, now: number): string | undefined {
