@@ -28,7 +28,7 @@ export async function writeRun(journal, runId, wanted, { ends = true } = {}) {
   const take = (command) => events.push(...(state = decide(state, command, { now })).events);
   const report = (fact) =>
     take({
-      type: 'TakeFacts',
+      type: 'RecordFacts',
       hosting: 'hosting',
       first: state.run.lastFact + 1,
       facts: [{ agentId: 'claude', process: 1, ...fact }],
@@ -62,7 +62,7 @@ export async function writeRun(journal, runId, wanted, { ends = true } = {}) {
       ...seen,
     });
     take({
-      type: 'NoteFinding',
+      type: 'RecordFinding',
       agentId: 'claude',
       deliveryId: state.run.sessions[0].delivery.id,
       finding: { verdict: 'written' },

@@ -86,7 +86,7 @@ export class Supervisor implements SupervisorApi {
     }
     // Facts that mean nothing to an outdated state cause no append, so the journal would not stop us from losing them.
     if (epoch > supervised.handler.run.epoch) supervised.handler.retire();
-    const { events, run } = await supervised.accept({ type: 'TakeFacts', ...batch });
+    const { events, run } = await supervised.accept({ type: 'RecordFacts', ...batch });
     const leftToDialog = events.flatMap(({ type, data }) =>
       type === 'PromptWithdrawn' && data.reason === 'left_to_dialog' ? data.promptId : [],
     );

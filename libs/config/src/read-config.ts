@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { adapterFor } from '#domain/adapter-names';
 import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/run/model/hook';
-import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, SIZES } from '#domain/run/plans/limits';
+import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, PLAN_SIZES } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import type { AgentConfig, Config } from './config.js';
@@ -37,7 +37,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
         ? [
             problems.describe(
               ['plans', 'size'],
-              `is none of ${Object.keys(SIZES).join(', ')}, so it is taken for ${DEFAULT_PLAN_LIMITS.size}`,
+              `is none of ${Object.keys(PLAN_SIZES).join(', ')}, so it is taken for ${DEFAULT_PLAN_LIMITS.size}`,
             ),
           ]
         : []),

@@ -1,4 +1,4 @@
-import { place } from './placement.js';
+import { rankRunners } from './placement.js';
 
 const runner = (runnerId, fields = {}) => ({
   runnerId,
@@ -11,7 +11,7 @@ const runner = (runnerId, fields = {}) => ({
 });
 const chosen = (runners, need = {}) => {
   try {
-    return place(runners, { agents: 1, labels: [], ...need }).map(({ runnerId }) => runnerId);
+    return rankRunners(runners, { agents: 1, labels: [], ...need }).map(({ runnerId }) => runnerId);
   } catch (error) {
     return error.code;
   }

@@ -13,7 +13,7 @@ export interface RunnerView {
   readonly agents: number;
 }
 
-export interface Need {
+export interface PlacementRequest {
   readonly agents: number;
   readonly labels: readonly string[];
   /** The host whose paths the caller means. */
@@ -25,7 +25,7 @@ export function hasRoom({ capacity, agents }: Pick<RunnerView, 'capacity' | 'age
 }
 
 /** The runners that could take a whole run, the least busy first. Throws if there is none. */
-export function place(runners: readonly RunnerView[], need: Need): RunnerView[] {
+export function rankRunners(runners: readonly RunnerView[], need: PlacementRequest): RunnerView[] {
   if (runners.length === 0) throw new Refusal('runner_unavailable');
   const wanted = [...new Set(need.labels.map((label) => label.toLowerCase()))];
   const labelled = runners.filter(({ labels }) =>

@@ -83,7 +83,7 @@ export class Scenario {
   facts(...facts) {
     const first = this.#facts + 1;
     this.#facts += facts.length;
-    this.lastBatch = { type: 'TakeFacts', hosting: HOSTING.id, first, facts };
+    this.lastBatch = { type: 'RecordFacts', hosting: HOSTING.id, first, facts };
     return this.when(this.lastBatch);
   }
 
@@ -150,13 +150,13 @@ export class Scenario {
   }
 
   keysReturn(keys = 'typing') {
-    return this.when({ type: 'NoteKeysReturned', agentId: 'a', keys, dropped: false });
+    return this.when({ type: 'RecordKeysReturned', agentId: 'a', keys, dropped: false });
   }
 
   /** The runner's word on the latest delivery, or with null its silence. */
   finding(finding = WRITTEN) {
     const { agentId, deliveryId } = this.events.findLast(({ data }) => data.deliveryId).data;
-    return this.when({ type: 'NoteFinding', agentId, deliveryId, finding });
+    return this.when({ type: 'RecordFinding', agentId, deliveryId, finding });
   }
 
   resolve() {

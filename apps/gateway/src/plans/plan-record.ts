@@ -6,7 +6,7 @@ import { hashOf } from '#config/plans/read-plan';
 import type { Workplace } from '#contracts/messages/runner-host';
 import { planWrites } from '#domain/grants';
 import { effectiveWorkers } from '#domain/run/plans/limits';
-import type { AdmittedPlan, PlanRecord } from '#domain/run/model/plan';
+import type { ValidPlan, PlanRecord } from '#domain/run/model/plan';
 import { identityText, keptTasks } from '#domain/run/plans/resume';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
@@ -22,7 +22,7 @@ export interface Submission {
 
 /** What the journal keeps of a plan, with the tasks that an earlier run has already done. */
 export function recordOf(
-  plan: AdmittedPlan,
+  plan: ValidPlan,
   workplace: Workplace,
   { body, config, earlier }: Submission,
 ): Omit<PlanRecord, 'outputs'> {

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import type { AgentConfig, Config } from '#config/config';
 import type { ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#domain/adapter-names';
-import type { AdmittedPlan, AdmittedTask } from '#domain/run/model/plan';
+import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
 /** A task that names one of the config's agents runs as that is configured. */
-export function agentOf({ id, work, env }: AdmittedTask, { agents }: Config): AgentConfig {
+export function agentOf({ id, work, env }: ValidTask, { agents }: Config): AgentConfig {
   const configured = 'agent' in work ? agents.find((agent) => agent.id.toLowerCase() === work.agent) : undefined;
   const argv = configured?.argv ?? ('argv' in work ? work.argv : [work.agent]);
   const adapter = configured?.adapter ?? adapterFor(argv[0] ?? '');
@@ -20,7 +20,7 @@ export function agentOf({ id, work, env }: AdmittedTask, { agents }: Config): Ag
   };
 }
 
-export function plannedTask(task: AdmittedTask, { budget }: AdmittedPlan, cwd: string, config: Config): ManifestAgent {
+export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string, config: Config): ManifestAgent {
   const { id, name, argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
   return {

@@ -5,7 +5,7 @@ import type { PlanBody, PlanLaunched } from '#contracts/api/http';
 import { hashOf, readPlan } from '#config/plans/read-plan';
 import type { RunnerView } from '#domain/placement';
 import { planWrites } from '#domain/grants';
-import type { AdmittedPlan } from '#domain/run/model/plan';
+import type { ValidPlan } from '#domain/run/model/plan';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import type { Caller } from '../auth/auth.service.js';
@@ -47,7 +47,7 @@ export class PlansService {
 
   private async earlierRun(
     { resumes, restarts, plan: file, cwd }: PlanBody,
-    { name }: AdmittedPlan,
+    { name }: ValidPlan,
   ): Promise<PlanView | undefined> {
     if (resumes !== undefined && restarts !== undefined)
       throw new Refusal('request_invalid', 'A plan resumes a run or restarts one, never both.');
@@ -113,7 +113,7 @@ export class PlansService {
 }
 
 /** A setting that was ignored may be why the plan is refused, so the refusal says what was. */
-function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): AdmittedPlan {
+function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): ValidPlan {
   try {
     return readPlan(plan, { params, limits, agents });
   } catch (error) {

@@ -4,7 +4,7 @@ import { readConfig } from '#config/read-config';
 import { tightenBy, tightenPlanLimits } from '#config/repository-config';
 import type { ConfigText, LaunchBody, Launched } from '#contracts/api/http';
 import type { LaunchManifest } from '#contracts/messages/common';
-import { type Need, place, type RunnerView } from '#domain/placement';
+import { type PlacementRequest, rankRunners, type RunnerView } from '#domain/placement';
 import { configFoldersOf } from '#domain/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
 import { Refusal } from '#domain/refusals';
@@ -107,7 +107,7 @@ export class LaunchService {
   }
 
   async onSomeRunner<Started>(
-    need: Need,
+    need: PlacementRequest,
     only: string | undefined,
     start: (runner: RunnerView) => Promise<Started>,
   ): Promise<Started> {
@@ -115,7 +115,7 @@ export class LaunchService {
       ({ runnerId }) => only === undefined || runnerId === this.backend.hostOf(only),
     );
     let refusal = new Refusal('runner_unavailable');
-    for (const runner of place(runners, need)) {
+    for (const runner of rankRunners(runners, need)) {
       try {
         return await start(runner);
       } catch (error) {

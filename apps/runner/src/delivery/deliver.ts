@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { WriteOrder } from '#contracts/messages/runner';
 import { sleep } from '#domain/clock';
 import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
-import { objectionToWrite, type TerminalNow } from '#domain/run/deliveries/write-preconditions';
+import { reasonNotToWrite, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
 import type { WriteStep } from '../ports/agent-process.js';
 import type { Running } from '../sessions/hosted-agent.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
@@ -14,7 +14,7 @@ const READY_POLL_MS = 25;
 
 export interface DeliveryTarget {
   running(): Running | null;
-  now(): TerminalNow;
+  now(): SessionSnapshot;
   readonly ledger: Ledger;
 }
 
@@ -29,7 +29,7 @@ export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: 
 
   await target.running()?.process.look();
   const running = target.running();
-  const objection = objectionToWrite(target.now(), { ...order, promptId: input.promptId });
+  const objection = reasonNotToWrite(target.now(), { ...order, promptId: input.promptId });
   if (objection || !running) return notWritten(objection ?? 'process_gone');
   const strokes = strokesFor(input, running, ports);
   if (typeof strokes === 'string') return notWritten(strokes);
@@ -75,7 +75,7 @@ async function play(
       await process.look();
       // A delivery that has begun is finished, even if a new supervisor has come since.
       const epoch = begun ? Infinity : order.epoch;
-      const objection = objectionToWrite(target.now(), {
+      const objection = reasonNotToWrite(target.now(), {
         epoch,
         process: order.process,
         promptId: order.input.promptId,

@@ -1,7 +1,7 @@
 import type { Inquiry, KeysOrder, WriteOrder } from '#contracts/messages/runner';
 import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
 import { isTerminalReport } from '#domain/run/model/input';
-import { objectionToKeys, type TerminalNow } from '#domain/run/deliveries/write-preconditions';
+import { reasonNotToType, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
 import { findingFromLedger } from '#domain/run/model/ledger';
 import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
 import type { HostedAgent } from '../sessions/hosted-agent.js';
@@ -49,7 +49,7 @@ export class WriteGate {
       await this.agent.running?.process.look();
       const { running } = this.agent;
       const typing = !isTerminalReport(order.keys);
-      const objection = objectionToKeys(this.now(), { ...order, chatting: order.chatting && typing });
+      const objection = reasonNotToType(this.now(), { ...order, chatting: order.chatting && typing });
       if (objection || !running) return objection ?? 'process_gone';
       if (typing) running.prompts.typedOver(order.actor, order.keys);
       return (await running.process.type(order.keys, WRITE_DEADLINE_MS)) === 'all' ? 'written' : 'not_accepted';
@@ -93,7 +93,7 @@ export class WriteGate {
     return result;
   }
 
-  private now(): TerminalNow {
+  private now(): SessionSnapshot {
     const { running } = this.agent;
     return {
       time: this.ports.clock.now(),

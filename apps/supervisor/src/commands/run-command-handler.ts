@@ -3,7 +3,7 @@ import { Refusal } from '#domain/refusals';
 import type { Command } from '#domain/run/model/commands';
 import { type Decision, decide } from '#domain/run/decide';
 import { nextAdvanceAt } from '#domain/run/advance';
-import type { Supervision } from '#domain/run/evolve/decision-draft';
+import type { SupervisedRun } from '#domain/run/evolve/decision-draft';
 import type { RunEvent } from '#domain/run/model/events';
 import type { Run } from '#domain/run/model/state';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
@@ -30,7 +30,7 @@ export class RunCommandHandler {
   outageAt: number | null = null;
   retired = false;
   draining = false;
-  private state: Supervision;
+  private state: SupervisedRun;
   private readonly queue: Waiting[] = [];
   private working = false;
   private lastAt = 0;

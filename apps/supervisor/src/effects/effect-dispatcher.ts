@@ -68,7 +68,7 @@ export class EffectDispatcher {
       .type({ ...to, ...hand, keys, expiresAt, turn: ++this.turn })
       .catch(() => undefined);
     await this.keeper.note({
-      type: 'NoteKeysReturned',
+      type: 'RecordKeysReturned',
       agentId,
       keys: kindOfKeys(keys),
       dropped: result === 'prompt_open',
@@ -87,7 +87,7 @@ export class EffectDispatcher {
   private async write(order: WriteOrder): Promise<Finding | null> {
     const { agentId, deliveryId } = order;
     const finding = await this.ports.runner.write(order).catch(() => null);
-    await this.keeper.note({ type: 'NoteFinding', agentId, deliveryId, finding });
+    await this.keeper.note({ type: 'RecordFinding', agentId, deliveryId, finding });
     this.writes.delete(deliveryId);
     this.onReturn();
     return finding;
@@ -107,7 +107,7 @@ export class EffectDispatcher {
     if (duty.type === 'inquire') {
       const { agentId, delivery } = duty;
       const finding = await runner.inquire(this.about(agentId, delivery)).catch(() => null);
-      return this.keeper.note({ type: 'NoteFinding', agentId, deliveryId: delivery.id, finding });
+      return this.keeper.note({ type: 'RecordFinding', agentId, deliveryId: delivery.id, finding });
     }
     const { hosting } = duty;
     if (duty.type === 'runHook') return runner.runHook({ runId, hosting, number: duty.number, call: duty.call });

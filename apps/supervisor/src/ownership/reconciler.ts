@@ -99,12 +99,12 @@ export class Reconciler {
   ): void {
     if (hostingId === undefined || keeper.retired) return;
     if (entry?.hosting !== hostingId) {
-      void keeper.note({ type: 'NoteRunnerLost', hostingId });
+      void keeper.note({ type: 'RecordRunnerLost', hostingId });
       // The new runner ends any agent that outlived the old one.
       if (!entry) this.release(keeper.run.runnerId, keeper.run.id);
     } else if (entry.epoch > keeper.run.epoch) keeper.retire();
     else if (entry.outageAt !== null && entry.outageAt > (keeper.run.lastOutageAt ?? 0)) {
-      void keeper.note({ type: 'NoteOutage', outageAt: entry.outageAt });
+      void keeper.note({ type: 'RecordOutage', outageAt: entry.outageAt });
     }
   }
 

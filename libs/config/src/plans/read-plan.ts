@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { TASK_ADAPTERS } from '#domain/adapter-names';
-import { admit, paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
+import { validatePlan, paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
 import type { PlanLimits } from '#domain/run/plans/limits';
-import type { AdmittedPlan } from '#domain/run/model/plan';
+import type { ValidPlan } from '#domain/run/model/plan';
 import type { AgentConfig } from '../config.js';
 import { parseAs } from '../parse-file.js';
 import { Problems } from '../problems.js';
@@ -22,12 +22,16 @@ interface PlanText {
 }
 
 /** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
-export function readPlan(file: PlanText, { params, limits, agents }: PlanContext): AdmittedPlan {
+export function readPlan(file: PlanText, { params, limits, agents }: PlanContext): ValidPlan {
   const problems = new Problems(file.path, 'plan_invalid');
   const input = inputOf(file, problems);
   const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
   const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...TASK_ADAPTERS])];
-  const plan = admit(input, params, { limits, agents: names, refuse: (at, message) => problems.add(at, message) });
+  const plan = validatePlan(input, params, {
+    limits,
+    agents: names,
+    refuse: (at, message) => problems.add(at, message),
+  });
   if (plan) return plan;
   throw problems.error();
 }
@@ -42,6 +46,6 @@ function inputOf({ path, text }: PlanText, problems: Problems): PlanInput {
 }
 
 /** What an approval is for. The cap on launches is the server's, and no part of what a person is shown. */
-export function hashOf(plan: AdmittedPlan): string {
+export function hashOf(plan: ValidPlan): string {
   return hash('sha256', JSON.stringify({ ...plan, budget: { ...plan.budget, launches: undefined } }));
 }

@@ -1,13 +1,13 @@
 import { RE2JS } from 're2js';
 import type { Question, ResolvedPaths } from '../question.js';
-import { takeApart } from './invocation.js';
+import { parseInvocation } from './invocation.js';
 import { textOf, type NamedPaths } from './named-paths.js';
 import { isInside, realPath } from './path-glob.js';
 import type { Guardrails } from './policy.js';
 import { globMayBeSensitive, isSensitivePath, mentionsSensitivePath } from './sensitive-paths.js';
 import { isShell } from '../shell/shells.js';
 import type { Step } from '../shell/steps.js';
-import { names, programOf, spell, type Word } from '../shell/word.js';
+import { nameSet, programOf, joinWords, type Word } from '../shell/word.js';
 
 const anyOf = (...patterns: string[]) => RE2JS.compile(`(?i)${patterns.join('|')}`);
 
@@ -27,13 +27,13 @@ const EXFILTRATION_TEXT = anyOf(
   String.raw`(?:\b(?:curl|wget)\s(?:.*\s)?(?:--data|--upload-file|--form|--post-file|-[dtf])|\bnc\s.*<).*(?:\.ssh|\.aws|\.env|id_rsa)`,
 );
 
-const NETWORK_CLIENTS = names('curl wget fetch nc ncat netcat socat scp sftp rsync ftp telnet');
-const INTERPRETERS = names('python perl ruby node php');
+const NETWORK_CLIENTS = nameSet('curl wget fetch nc ncat netcat socat scp sftp rsync ftp telnet');
+const INTERPRETERS = nameSet('python perl ruby node php');
 
-export interface Inspected {
+export interface ParsedQuestion {
   readonly question: Question;
   readonly steps: readonly Step[];
-  readonly surroundings: ResolvedPaths;
+  readonly resolved: ResolvedPaths;
   readonly paths: () => NamedPaths;
 }
 
@@ -41,15 +41,15 @@ export interface Inspected {
 export function blockedBy(
   guardrails: Guardrails,
   patterns: readonly RE2JS[],
-  inspected: Inspected,
+  parsed: ParsedQuestion,
 ): string | undefined {
-  const { question, steps, surroundings, paths } = inspected;
+  const { question, steps, resolved, paths } = parsed;
   const commands = steps.flatMap((step) => (step.type === 'run' ? [step.words] : []));
-  const lines = [textOf(question), ...commands.map(spell)];
+  const lines = [textOf(question), ...commands.map(joinWords)];
   const text = lines.join('\n');
   const namesSensitivePath = () => {
     const { keys, globs } = paths();
-    const isSensitive = (key: string) => isSensitivePath(key) || isSensitivePath(realPath(key, surroundings) ?? '');
+    const isSensitive = (key: string) => isSensitivePath(key) || isSensitivePath(realPath(key, resolved) ?? '');
     return keys.some(isSensitive) || globs.some(globMayBeSensitive);
   };
 
@@ -68,7 +68,7 @@ export function blockedBy(
   ) {
     return 'sensitive_path_blocked';
   }
-  if (guardrails.outsideWorkspace && leavesWorkspace(guardrails.workspaceRoot ?? surroundings.cwd, inspected)) {
+  if (guardrails.outsideWorkspace && leavesWorkspace(guardrails.workspaceRoot ?? resolved.cwd, parsed)) {
     return 'outside_workspace_blocked';
   }
   if (patterns.some((pattern) => pattern.test(text) || lines.some((line) => pattern.test(line)))) {
@@ -80,7 +80,7 @@ export function blockedBy(
 function isDestructive(words: readonly Word[]): boolean {
   const program = programOf(words);
   if (program !== 'rm' && program !== 'chmod') return false;
-  const { flags, operands, mayGainFlags } = takeApart(program, words.slice(1));
+  const { flags, operands, mayGainFlags } = parseInvocation(program, words.slice(1));
   const has = (name: string) => flags.some((flag) => flag.usual === name);
   const sweeping = operands.some(({ word }) => /^[/~*$]/.test(word.text));
   if (program === 'chmod') return sweeping && operands.some(({ word }) => /^(?:0?777|0+|a[+=]rwx)$/.test(word.text));
@@ -93,11 +93,11 @@ function runsItsInput(words: readonly Word[]): boolean {
   return (isShell(program) || INTERPRETERS.has(program)) && !takesScript;
 }
 
-function leavesWorkspace(root: string, { question, surroundings, paths }: Inspected): boolean {
+function leavesWorkspace(root: string, { question, resolved, paths }: ParsedQuestion): boolean {
   const { keys, incomplete } = paths();
-  if (incomplete || (question.kind === 'command' && !isInside(root, surroundings.cwd))) return true;
+  if (incomplete || (question.kind === 'command' && !isInside(root, resolved.cwd))) return true;
   return keys.some((key) => {
-    const real = realPath(key, surroundings);
+    const real = realPath(key, resolved);
     const isWindowsPath = /^[A-Za-z]:[\\/]/.test(key);
     return real === null || isWindowsPath || !isInside(root, real);
   });

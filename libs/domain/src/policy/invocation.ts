@@ -1,6 +1,6 @@
 import { gitSubcommandAt } from '../shell/git.js';
 import { splitAtEquals } from '../shell/options.js';
-import { isSingle, mayBeOption, names, type Word } from '../shell/word.js';
+import { isSingle, mayBeOption, nameSet, type Word } from '../shell/word.js';
 
 export interface Flag {
   /** With its dashes. A cluster gives one flag for each letter. */
@@ -26,7 +26,7 @@ export interface Invocation {
   readonly mayGainFlags: boolean;
 }
 
-const NO_CLUSTERS = names('find go terraform tofu java gcc clang openssl ffmpeg xcodebuild');
+const NO_CLUSTERS = nameSet('find go terraform tofu java gcc clang openssl ffmpeg xcodebuild');
 
 /** Other spellings of the flags that are most often denied. */
 const SYNONYMS = new Map(
@@ -42,7 +42,7 @@ const SYNONYMS = new Map(
   }),
 );
 
-export function takeApart(program: string, args: readonly Word[]): Invocation {
+export function parseInvocation(program: string, args: readonly Word[]): Invocation {
   const subcommandAt = program === 'git' ? gitSubcommandAt(args) : -1;
   const synonyms = SYNONYMS.get(program === 'git' ? `git ${args[subcommandAt]?.text ?? ''}` : program) ?? {};
   const flags: Flag[] = [];

@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
 import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import { blockedBy } from './guardrails.js';
-import { compileRule, type Case, type CompiledRule } from './matchers.js';
+import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
 import { partsOf, stepsOf, type Part } from './parts.js';
 import { realPath } from './path-glob.js';
@@ -36,7 +36,7 @@ export function judge(
   context: ResolvedPaths & { readonly agentId: string },
 ): Judgement {
   try {
-    return judgeCase(policy, caseOf(question, context));
+    return judgeParts(policy, contextOf(question, context));
   } catch {
     return { action: 'ask', proposedAction: 'ask', rule: null, reason: 'engine_unavailable', parts: [] };
   }
@@ -52,7 +52,7 @@ function compile(policy: Policy): CompiledPolicy {
   return found;
 }
 
-function caseOf(question: Question, context: ResolvedPaths & { readonly agentId: string }): Case {
+function contextOf(question: Question, context: ResolvedPaths & { readonly agentId: string }): MatchContext {
   const steps = stepsOf(question);
   const known = new Map<object, boolean>();
   let paths: NamedPaths | undefined;
@@ -60,7 +60,7 @@ function caseOf(question: Question, context: ResolvedPaths & { readonly agentId:
     question,
     steps,
     parts: partsOf(question, steps),
-    surroundings: context,
+    resolved: context,
     agentId: context.agentId,
     risk: question.risk === 'low' && NEVER_LOW_RISK.includes(question.kind) ? 'unknown' : question.risk,
     paths: () => (paths ??= namedPaths(question, steps)),
@@ -72,17 +72,17 @@ function caseOf(question: Question, context: ResolvedPaths & { readonly agentId:
   };
 }
 
-function judgeCase(policy: Policy, given: Case): Judgement {
+function judgeParts(policy: Policy, given: MatchContext): Judgement {
   const { rules, restrictions, blockedPatterns } = compile(policy);
   const parts = given.parts.flatMap((part): PartVerdict[] => {
-    const { kind, text, doubt } = part;
-    if (doubt) return [{ kind, text, ...ask(doubt.reason, null), why: doubt.why }];
-    const own = firstMatch(rules, part, given, part.glimpse ? undefined : policy.defaultAction);
+    const { kind, text, unreadable } = part;
+    if (unreadable) return [{ kind, text, ...ask(unreadable.reason, null), why: unreadable.why }];
+    const own = firstMatch(rules, part, given, part.guessed ? undefined : policy.defaultAction);
     const verdicts = [own, ...restrictions.map((rule) => firstMatch([rule], part, given))].filter(
       (verdict) => verdict !== undefined,
     );
-    const counted = part.glimpse ? verdicts.filter((verdict) => verdict.proposedAction !== 'allow') : verdicts;
-    return counted.length > 0 ? [{ kind, text, ...located(strictest(counted), part, given) }] : [];
+    const counted = part.guessed ? verdicts.filter((verdict) => verdict.proposedAction !== 'allow') : verdicts;
+    return counted.length > 0 ? [{ kind, text, ...askIfPathUnresolved(strictest(counted), part, given) }] : [];
   });
 
   const { action, rule, reason } = strictest(parts);
@@ -102,7 +102,12 @@ const ask = (reason: string, rule: string | null): Verdict => ({ action: 'ask', 
 const strictest = <T extends Verdict>(verdicts: readonly T[]): T =>
   verdicts.reduce((a, b) => (STRICTNESS[b.action] > STRICTNESS[a.action] ? b : a));
 
-function firstMatch(rules: readonly CompiledRule[], part: Part, given: Case, fallback?: Action): Verdict | undefined {
+function firstMatch(
+  rules: readonly CompiledRule[],
+  part: Part,
+  given: MatchContext,
+  fallback?: Action,
+): Verdict | undefined {
   let mayBeStopped: Verdict | undefined;
   let uncovered: Verdict | undefined;
   for (const rule of rules) {
@@ -111,14 +116,14 @@ function firstMatch(rules: readonly CompiledRule[], part: Part, given: Case, fal
     if (fit === 'uncovered') uncovered ??= ask('option_not_covered', rule.name);
     if (fit !== 'yes') continue;
     if (rule.action === 'allow' && mayBeStopped) return mayBeStopped;
-    return vetted(
+    return askUnlessSafeToAllow(
       { action: rule.action, proposedAction: rule.action, rule: rule.name, reason: 'rule_match' },
       rule.readsSubject,
       given,
     );
   }
   if (fallback === undefined) return mayBeStopped;
-  const byDefault = vetted(
+  const byDefault = askUnlessSafeToAllow(
     { action: fallback, proposedAction: fallback, rule: null, reason: 'default_action' },
     false,
     given,
@@ -127,14 +132,14 @@ function firstMatch(rules: readonly CompiledRule[], part: Part, given: Case, fal
 }
 
 /** An allow must either have read the subject or be about little, and the subject must be the true one. */
-function vetted(verdict: Verdict, readsSubject: boolean, { question, risk }: Case): Verdict {
+function askUnlessSafeToAllow(verdict: Verdict, readsSubject: boolean, { question, risk }: MatchContext): Verdict {
   if (verdict.action !== 'allow') return verdict;
   if (!readsSubject && risk !== 'low') return { ...verdict, action: 'ask', reason: 'risk_not_low' };
   const exact = question.exact && !question.screenDisagrees && (question.subject !== null || !readsSubject);
   return exact ? verdict : { ...verdict, action: 'ask', reason: 'subject_not_exact' };
 }
 
-function located(verdict: Verdict, { path }: Part, { surroundings }: Case): Verdict {
-  const unknown = path !== undefined && (!path.located || realPath(path.key, surroundings) === null);
+function askIfPathUnresolved(verdict: Verdict, { path }: Part, { resolved }: MatchContext): Verdict {
+  const unknown = path !== undefined && (!path.located || realPath(path.key, resolved) === null);
   return unknown && verdict.action !== 'deny' ? ask('path_unresolved', null) : verdict;
 }

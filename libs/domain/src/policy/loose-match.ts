@@ -1,5 +1,5 @@
 import type { CommandPattern } from './command-pattern.js';
-import { takeApart, type Flag, type Invocation, type Operand } from './invocation.js';
+import { parseInvocation, type Flag, type Invocation, type Operand } from './invocation.js';
 import { baseName, isSingle, mayBeOption, programOf, type Word } from '../shell/word.js';
 import { fitsWildcard } from './wildcard.js';
 
@@ -17,11 +17,11 @@ export function matchLoosely(pattern: CommandPattern, words: readonly Word[]): '
   if (inOrder && (pattern.open || words.length === pattern.words.length)) return 'yes';
 
   const program = programOf(words);
-  const wanted = takeApart(
+  const wanted = parseInvocation(
     program,
     pattern.words.slice(1).map((text) => ({ text })),
   );
-  const given = takeApart(program, words.slice(1));
+  const given = parseInvocation(program, words.slice(1));
   if (fits(wanted, given, pattern.open, false)) return 'yes';
   return words.some((word) => word.expansion ?? word.fromHome) && fits(wanted, given, pattern.open, true)
     ? 'maybe'

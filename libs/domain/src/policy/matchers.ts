@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
 import type { Risk } from '../question.js';
 import { parseCommandPattern } from './command-pattern.js';
-import type { Inspected } from './guardrails.js';
+import type { ParsedQuestion } from './guardrails.js';
 import { fitsHost, hostOf } from './hosts.js';
 import { matchLoosely } from './loose-match.js';
 import type { Part } from './parts.js';
@@ -12,7 +12,7 @@ import { matchStrictly } from './strict-match.js';
 import { fitsWildcard } from './wildcard.js';
 
 /** A question with everything that is known about it. */
-export interface Case extends Inspected {
+export interface MatchContext extends ParsedQuestion {
   readonly agentId: string;
   readonly risk: Risk;
   readonly parts: readonly Part[];
@@ -22,11 +22,11 @@ export interface Case extends Inspected {
 
 /** `maybe`: a deny or an ask could match after expansion. `uncovered`: an allow fits, but cannot vouch for it. */
 export type Fit = 'yes' | 'no' | 'maybe' | 'uncovered';
-type Matcher = (part: Part, given: Case) => Fit | boolean;
+type Matcher = (part: Part, given: MatchContext) => Fit | boolean;
 
 export interface CompiledRule extends Rule {
   readonly readsSubject: boolean;
-  readonly fit: (part: Part, given: Case) => Fit;
+  readonly fit: (part: Part, given: MatchContext) => Fit;
 }
 
 export function compileRule(rule: Rule): CompiledRule {
@@ -38,7 +38,7 @@ export function compileRule(rule: Rule): CompiledRule {
     ...textMatchers(rule.match, !allows && !readsSubject),
     ...pathRegexMatchers(rule, readsSubject),
   ];
-  const fit = (part: Part, given: Case): Fit => {
+  const fit = (part: Part, given: MatchContext): Fit => {
     let fit: Fit = 'yes';
     for (const matcher of matchers) {
       const found = matcher(part, given);
@@ -74,13 +74,12 @@ function* subjectMatchers({ commands, paths, hosts, tools, questions }: Match, a
   }
   if (paths) {
     const globs = paths.map((glob) => compileGlob(glob, !allows));
-    yield ({ path }, { surroundings }) => {
+    yield ({ path }, { resolved }) => {
       if (!path) return false;
-      const covers = (absolute: string | null) =>
-        absolute !== null && globs.some((glob) => glob(absolute, surroundings));
-      if (path.located && covers(realPath(path.key, surroundings))) return true;
+      const covers = (absolute: string | null) => absolute !== null && globs.some((glob) => glob(absolute, resolved));
+      if (path.located && covers(realPath(path.key, resolved))) return true;
       // A deny also holds for the name itself, wherever a link takes it.
-      return !allows && covers(writtenPath(path.key, surroundings));
+      return !allows && covers(writtenPath(path.key, resolved));
     };
   }
   if (hosts) {
@@ -124,10 +123,10 @@ function* pathRegexMatchers(
   if (pathRegex === undefined) return;
   const regex = RE2JS.compile(pathRegex);
   const spelledOut = new Set(commands.flatMap((pattern) => parseCommandPattern(pattern).words));
-  const holds = ({ paths, surroundings }: Case): boolean => {
+  const holds = ({ paths, resolved }: MatchContext): boolean => {
     const { keys, incomplete } = paths();
     const leadsThere = (key: string) => {
-      const [real, inside] = [realPath(key, surroundings), `${surroundings.cwd}/`];
+      const [real, inside] = [realPath(key, resolved), `${resolved.cwd}/`];
       return real !== null && regex.test(real.startsWith(inside) ? real.slice(inside.length) : real);
     };
     if (action !== 'allow') return keys.some((key) => regex.test(key) || leadsThere(key));

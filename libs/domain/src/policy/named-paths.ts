@@ -4,16 +4,16 @@ import { asksAboutFiles, pathKey } from './parts.js';
 import { compileSegment } from './path-glob.js';
 import { gitSubcommandAt } from '../shell/git.js';
 import type { Step } from '../shell/steps.js';
-import { names, programOf, type Word } from '../shell/word.js';
+import { nameSet, programOf, type Word } from '../shell/word.js';
 import { WRAPPERS } from '../shell/wrapper-table.js';
 
 /** Each costs the runner a look at the disk. A question that names more counts as naming unknown ones. */
 export const NAMED_PATHS_MAX = 512;
 
-const PATTERN_FIRST = names('grep egrep fgrep rg sed awk jq');
+const PATTERN_FIRST = nameSet('grep egrep fgrep rg sed awk jq');
 /** Options that may give the pattern or make it needless, in any cluster or abbreviation. */
 const REPLACES_PATTERN = /^-[^-]*[ef]|^--(?:f|reg|so|e(?!xc|xt))/;
-const OPEN_NO_FILES = names('echo printf true false : sleep seq basename dirname export read');
+const OPEN_NO_FILES = nameSet('echo printf true false : sleep seq basename dirname export read');
 /** Options that take the names of further files from a file. */
 const READS_NAMES = new Map(
   Object.entries({ sort: /^--fil/, wc: /^--f/, du: /^--f/, find: /^-files0-from$/, file: /^--f|^-[a-zA-Z]*f/ }),

@@ -1,7 +1,7 @@
 import type { PromptKind, Question } from '../question.js';
 import { readCommand } from '../shell/read-command.js';
-import type { Doubt, Step } from '../shell/steps.js';
-import { spell, type Word } from '../shell/word.js';
+import type { UnreadableReason, Step } from '../shell/steps.js';
+import { joinWords, type Word } from '../shell/word.js';
 
 const PATH_KINDS: readonly PromptKind[] = ['read', 'edit', 'write'];
 
@@ -12,11 +12,11 @@ export interface Part {
   /** Of a simple command. */
   readonly words?: readonly Word[];
   /** A guess at what runs, which can be denied and needs no allow. */
-  readonly glimpse?: boolean;
+  readonly guessed?: boolean;
   /** Of a file. It is not `located` if only the running shell will know where it leads. */
   readonly path?: { readonly key: string; readonly located: boolean };
   /** Why no rule can vouch for it. */
-  readonly doubt?: { readonly reason: Doubt; readonly why: string };
+  readonly unreadable?: { readonly reason: UnreadableReason; readonly why: string };
 }
 
 export const asksAboutFiles = (question: Question): boolean => PATH_KINDS.includes(question.kind);
@@ -38,14 +38,16 @@ export function partsOf(question: Question, steps: readonly Step[]): readonly Pa
   if (kind !== 'command') return [{ kind, text: subject.trim() }];
 
   const parts = steps.flatMap(partOf);
-  const isJudged = parts.some(({ doubt }) => doubt === undefined || doubt.reason === 'command_too_large');
+  const isJudged = parts.some(
+    ({ unreadable }) => unreadable === undefined || unreadable.reason === 'command_too_large',
+  );
   return isJudged ? parts : [...parts, { kind, text: '', words: [] }];
 }
 
 function partOf(step: Step): Part[] {
   switch (step.type) {
     case 'run':
-      return [{ kind: 'command', text: spell(step.words), words: step.words, glimpse: step.glimpse }];
+      return [{ kind: 'command', text: joinWords(step.words), words: step.words, guessed: step.guessed }];
     case 'write': {
       const { target, located } = step;
       return [
@@ -54,7 +56,7 @@ function partOf(step: Step): Part[] {
     }
     case 'read':
       return [];
-    case 'doubt':
-      return [{ kind: 'command', text: step.text, doubt: { reason: step.reason, why: step.why } }];
+    case 'unreadable':
+      return [{ kind: 'command', text: step.text, unreadable: { reason: step.reason, why: step.why } }];
   }
 }

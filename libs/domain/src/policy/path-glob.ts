@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { RE2JS } from 're2js';
 import type { ResolvedPaths } from '../question.js';
 
-/** The key under which the surroundings hold the agent's home. */
+/** The key under which the resolved hold the agent's home. */
 export const HOME = '~';
 
-export type PathTest = (absolutePath: string, surroundings: ResolvedPaths) => boolean;
+export type PathTest = (absolutePath: string, resolved: ResolvedPaths) => boolean;
 
 export const isInside = (directory: string, path: string): boolean =>
   path === directory || path.startsWith(directory === '/' ? '/' : `${directory}/`);
@@ -15,9 +15,9 @@ export function realPath(key: string, { paths }: ResolvedPaths): string | null {
 }
 
 /** Where a path leads if no link is followed. */
-export function writtenPath(key: string, surroundings: ResolvedPaths): string {
-  const home = /^~(?:\/|$)/.test(key) ? realPath(HOME, surroundings) : null;
-  return posix.resolve('/', surroundings.cwd, home === null ? key : home + key.slice(1));
+export function writtenPath(key: string, resolved: ResolvedPaths): string {
+  const home = /^~(?:\/|$)/.test(key) ? realPath(HOME, resolved) : null;
+  return posix.resolve('/', resolved.cwd, home === null ? key : home + key.slice(1));
 }
 
 /**
@@ -33,8 +33,8 @@ export function compileGlob(glob: string, loose: boolean): PathTest {
   // Tried second and not instead, since without case `[!a-z]` takes fewer names.
   const inAnyCase = loose && RE2JS.compile(source, RE2JS.CASE_INSENSITIVE);
   const base = loose && anchor === '' && rest.startsWith('**') ? '/' : anchor;
-  return (path, surroundings) => {
-    const directory = writtenPath(base, surroundings);
+  return (path, resolved) => {
+    const directory = writtenPath(base, resolved);
     if (fitsBelow(directory, path, asWritten)) return true;
     return inAnyCase && fitsBelow(directory.toLowerCase(), path.toLowerCase(), inAnyCase);
   };

@@ -3,15 +3,15 @@ import { suggestRules } from './suggest-rules.js';
 
 function suggested({ allowed, denied = [], kind = 'command', redacted = false }) {
   const policy = policyOf({ rules: [ask('deploy *'), allow('ls *')] });
-  const retrial = (personChose) => (shown) => {
+  const pastCase = (personChose) => (shown) => {
     const question = asking(kind, shown);
     return {
       prompt: { agentId: 'a', shown, question, redacted, personChose },
       policy,
-      surroundings: surroundingsFor(question),
+      resolved: surroundingsFor(question),
     };
   };
-  return suggestRules([...allowed.map(retrial('allow')), ...denied.map(retrial('deny'))]).map(
+  return suggestRules([...allowed.map(pastCase('allow')), ...denied.map(pastCase('deny'))]).map(
     ({ match, approvals }) => [match, approvals],
   );
 }

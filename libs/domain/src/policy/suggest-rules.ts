@@ -9,7 +9,7 @@ import type { Match, Policy } from './policy.js';
 const APPROVALS_MIN = 2;
 
 /** A past prompt, set up to be judged again. */
-export interface Retrial {
+export interface BacktestCase {
   readonly prompt: {
     readonly agentId: string;
     readonly question: Question;
@@ -18,7 +18,7 @@ export interface Retrial {
     readonly personChose: Choice | null;
   };
   readonly policy: Policy;
-  readonly surroundings: ResolvedPaths;
+  readonly resolved: ResolvedPaths;
 }
 
 export interface Suggestion {
@@ -29,50 +29,50 @@ export interface Suggestion {
 }
 
 /** Rules that would have spared people a repeated approval, and would have allowed nothing that a person denied. */
-export function suggestRules(retrials: readonly Retrial[]): Suggestion[] {
-  const candidates = new Map<string, { match: Match; approved: Retrial[] }>();
-  for (const retrial of retrials.filter(({ prompt }) => prompt.personChose === 'allow' && !prompt.redacted)) {
-    for (const match of matchesFor(retrial)) {
+export function suggestRules(cases: readonly BacktestCase[]): Suggestion[] {
+  const candidates = new Map<string, { match: Match; approved: BacktestCase[] }>();
+  for (const pastCase of cases.filter(({ prompt }) => prompt.personChose === 'allow' && !prompt.redacted)) {
+    for (const match of matchesFor(pastCase)) {
       const key = JSON.stringify(match);
       const candidate = candidates.get(key) ?? { match, approved: [] };
-      candidate.approved.push(retrial);
+      candidate.approved.push(pastCase);
       candidates.set(key, candidate);
     }
   }
 
-  const denied = retrials.filter(({ prompt }) => prompt.personChose === 'deny');
-  const takenOver = new Set<Retrial>();
+  const denied = cases.filter(({ prompt }) => prompt.personChose === 'deny');
+  const covered = new Set<BacktestCase>();
   // The sort is stable, so of two rules that do as much, the narrower is taken.
   const repeated = [...candidates.values()].filter(({ approved }) => approved.length >= APPROVALS_MIN);
   return repeated
     .sort((a, b) => b.approved.length - a.approved.length)
     .flatMap(({ match, approved }) => {
       const allows = wouldAllow(match);
-      const spared = approved.filter((retrial) => !takenOver.has(retrial) && allows(retrial));
+      const spared = approved.filter((pastCase) => !covered.has(pastCase) && allows(pastCase));
       if (spared.length < APPROVALS_MIN || denied.some(allows)) return [];
-      for (const retrial of spared) takenOver.add(retrial);
+      for (const pastCase of spared) covered.add(pastCase);
       return [{ match, approvals: spared.length, example: spared[0]?.prompt.shown ?? '' }];
     });
 }
 
-function wouldAllow(match: Match): (retrial: Retrial) => boolean {
+function wouldAllow(match: Match): (pastCase: BacktestCase) => boolean {
   const extended = new Map<Policy, Policy>();
-  return ({ prompt, policy, surroundings }) => {
+  return ({ prompt, policy, resolved }) => {
     const withRule = extended.get(policy) ?? {
       ...policy,
       dryRun: false,
       rules: [...policy.rules, { name: 'suggested', match, action: 'allow' }],
     };
     extended.set(policy, withRule);
-    return judge(withRule, prompt.question, { ...surroundings, agentId: prompt.agentId }).action === 'allow';
+    return judge(withRule, prompt.question, { ...resolved, agentId: prompt.agentId }).action === 'allow';
   };
 }
 
 /** For the parts that are still asked about: a rule that names them exactly, and for commands a wider one. */
-function matchesFor({ prompt: { question, agentId }, policy, surroundings }: Retrial): Match[] {
-  const verdicts = judge(policy, question, { ...surroundings, agentId }).parts;
+function matchesFor({ prompt: { question, agentId }, policy, resolved }: BacktestCase): Match[] {
+  const verdicts = judge(policy, question, { ...resolved, agentId }).parts;
   const asked = new Set(verdicts.filter(({ action }) => action === 'ask').map(({ text }) => text));
-  const parts = partsOf(question, stepsOf(question)).filter(({ text, glimpse }) => asked.has(text) && !glimpse);
+  const parts = partsOf(question, stepsOf(question)).filter(({ text, guessed }) => asked.has(text) && !guessed);
   // A `*` in the subject would turn into a wildcard.
   if (parts.length === 0 || parts.some(({ text }) => text.includes('*'))) return [];
   const each = (pattern: (part: Part) => string) => [...new Set(parts.map(pattern))].sort();
@@ -85,8 +85,7 @@ function matchesFor({ prompt: { question, agentId }, policy, surroundings }: Ret
     case 'read':
     case 'edit':
     case 'write': {
-      const relative = ({ text }: Part) =>
-        posix.relative(surroundings.cwd, realPath(text, surroundings) ?? surroundings.cwd);
+      const relative = ({ text }: Part) => posix.relative(resolved.cwd, realPath(text, resolved) ?? resolved.cwd);
       return [{ kinds: [question.kind], paths: each(relative) }];
     }
     case 'fetch':

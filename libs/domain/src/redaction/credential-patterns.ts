@@ -57,7 +57,7 @@ const QUOTED_VALUE = /"(?:[^"\\\r\n]|\\.)*|'[^'\r\n]*|\\"[^"\\\r\n]*/y;
 export const tokensIn = (text: string): Span[] => matches(text, TOKENS);
 
 /** Where the text around a value says that it is a credential. */
-export function shapesIn(text: string): Span[] {
+export function labelledSecretsIn(text: string): Span[] {
   const spans = matches(text, [
     ...(DOTTED_END.test(text) ? [DOTTED_TOKEN] : []),
     ...IN_CONTEXT,

@@ -1,4 +1,4 @@
-import { Openings } from './word-start-filter.js';
+import { WordStartFilter } from './word-start-filter.js';
 import type { Span } from './spans.js';
 
 interface State {
@@ -23,11 +23,11 @@ const stateAt = (depth: number): State => ({
 /** Finds any number of words in one pass, overlapping ones included (Aho and Corasick's automaton). */
 export class Dictionary {
   private readonly root = stateAt(0);
-  private readonly openings: Openings;
+  private readonly wordStarts: WordStartFilter;
 
   /** Fragments are found as words are, but never count as unfinished: almost any character starts one. */
   constructor(words: readonly string[], fragments: readonly string[]) {
-    this.openings = new Openings([...words, ...fragments]);
+    this.wordStarts = new WordStartFilter([...words, ...fragments]);
     for (const word of words) this.add(word, true);
     for (const fragment of fragments) this.add(fragment, false);
     const queue = [this.root];
@@ -45,7 +45,7 @@ export class Dictionary {
     const spans: Span[] = [];
     let state = this.root;
     for (let at = 0; at < text.length && this.root.next.size > 0; at++) {
-      if (state === this.root) at = this.openings.next(text, at);
+      if (state === this.root) at = this.wordStarts.next(text, at);
       state = this.step(state, text.charCodeAt(at));
       if (state.longest === 0) continue;
       let start = at + 1 - state.longest;

@@ -50,7 +50,7 @@ function firstWordOf(command: string, { start, end }: Span): Span[] {
 /** The programs that a command runs, how many words each gets, and the files that it writes, unless it is too large. */
 function outlineOf(command: string): string | undefined {
   const steps = readCommand(command);
-  if (steps.some((step) => step.type === 'doubt' && step.reason === 'command_too_large')) return undefined;
+  if (steps.some((step) => step.type === 'unreadable' && step.reason === 'command_too_large')) return undefined;
   const named = steps.flatMap((step) => {
     if (step.type === 'run') return [step.words[0]?.text, step.words.length];
     return step.type === 'write' ? [step.target.text] : [];

@@ -1,7 +1,7 @@
 import { Dictionary } from './dictionary.js';
 import { INVISIBLE, percentDecoded, type Reading, type Readings, readingsOf, withoutInvisible } from './readings.js';
 import { holdsSecret } from './secret-names.js';
-import { shapesIn, tokensIn } from './credential-patterns.js';
+import { labelledSecretsIn, tokensIn } from './credential-patterns.js';
 import { MARK, masked, type Span } from './spans.js';
 
 /** A shorter value would be found in ordinary words, and hiding it there would give it away. */
@@ -22,7 +22,7 @@ export function secretsIn(env: Readonly<Record<string, string | undefined>>): st
   return [...new Set(secrets.filter((secret) => secret.trim().length >= VARIABLE_LENGTH_MIN))];
 }
 
-export interface Findings {
+export interface SecretSpans {
   /** Known secrets, and tokens that their own form gives away. */
   readonly certain: Span[];
   /** Values that are taken for secrets because of what stands around them. */
@@ -53,7 +53,7 @@ export class Redactor {
   }
 
   /** Known secrets are also looked for in the `further` readings of the text. */
-  find({ written, visible, plain }: Readings, further: readonly Reading[] = []): Findings {
+  find({ written, visible, plain }: Readings, further: readonly Reading[] = []): SecretSpans {
     const { text } = written;
     const decoded = percentDecoded(plain);
 
@@ -69,7 +69,11 @@ export class Redactor {
     const found = (spansIn: (text: string) => Span[]) =>
       [...new Set([visible, plain])].flatMap((reading) => spansIn(reading.text).map(reading.source));
     const unfinishedAt = () => Math.min(text.length, ...unfinishedEnds.map((start) => start()));
-    return { certain: [...outsideMarks(text, known), ...found(tokensIn)], guessed: found(shapesIn), unfinishedAt };
+    return {
+      certain: [...outsideMarks(text, known), ...found(tokensIn)],
+      guessed: found(labelledSecretsIn),
+      unfinishedAt,
+    };
   }
 }
 

@@ -8,7 +8,7 @@ import {
   type Reading,
 } from './readings.js';
 import type { Redactor } from './redactor.js';
-import { shapesIn, tokensIn } from './credential-patterns.js';
+import { labelledSecretsIn, tokensIn } from './credential-patterns.js';
 import { MARK, masked, merged, type Span } from './spans.js';
 
 /** Room for a private key. Output that stays undecided for longer is let go, redacted as far as it is known. */
@@ -80,7 +80,7 @@ export class TerminalRedactor {
     const moved = withMovesAsSpaces(written);
     const spaced = moved === written ? plain : withoutInvisible(withoutEscapes(moved));
     const { certain, guessed, unfinishedAt } = this.redactor().find(readings, [spaced, withRowsJoined(plain)]);
-    const onlySpaced = spaced === plain ? [] : [...tokensIn(spaced.text), ...shapesIn(spaced.text)];
+    const onlySpaced = spaced === plain ? [] : [...tokensIn(spaced.text), ...labelledSecretsIn(spaced.text)];
     const spans = merged([...certain, ...guessed, ...onlySpaced.map(spaced.source)]);
     if (!boundary) return { spans, undecidedAt: text.length };
 

@@ -1,52 +1,52 @@
 import { advanceHooks, hasHooksLeft } from './hooks/hooks.js';
-import { verdictOnPlan } from './plans/outcome.js';
+import { planStatusField } from './plans/outcome.js';
 import { isPlanOver, planActsAt, schedule } from './plans/schedule.js';
 import type { Choice } from '../question.js';
-import type { Draft, Supervision } from './evolve/decision-draft.js';
+import type { DecisionDraft, SupervisedRun } from './evolve/decision-draft.js';
 import { repeatWindowMs } from '../policy/policy.js';
-import { restraintOn } from './prompts/automatic-limits.js';
-import { hasDeliveryOut, isAlive, isFrozen, phaseOf, type Run, type Session } from './model/state.js';
+import { sessionReasonToAsk } from './prompts/automatic-limits.js';
+import { hasDeliveryInFlight, isAlive, isFrozen, phaseOf, type Run, type Session } from './model/state.js';
 import { nextDeliveryId } from './deliveries/answers.js';
-import { closeRequest, handLapsesAt, letGo } from './hand/hand.js';
-import { endRun, launch, requestStop, writeOutRefusal } from './processes/processes.js';
-import { handToPerson } from './prompts/prompts.js';
+import { closeHandRequest, handLapsesAt, freeHand } from './hand/hand.js';
+import { endRun, launch, requestStop, relaunchRefusal } from './processes/processes.js';
+import { escalateToPerson } from './prompts/prompts.js';
 import { slotRefusal } from './deliveries/write-slot.js';
 
 /** Everything that follows from the state and the time, with nobody asking for it. */
-export function advance(draft: Draft): void {
-  if (draft.context.draining) return finish(draft);
+export function advance(draft: DecisionDraft): void {
+  if (draft.context.draining) return endIfOver(draft);
   const isDue = (at: number | undefined) => at !== undefined && at <= draft.now;
   for (const session of draft.run.sessions) {
-    if (isDue(session.hand?.request?.lapsesAt)) closeRequest(draft, session, 'lapsed');
+    if (isDue(session.hand?.request?.lapsesAt)) closeHandRequest(draft, session, 'lapsed');
     if (isDue(handLapsesAt(draft, session))) {
-      letGo(draft, session, session.hand?.mode === 'chat' ? 'quiet' : 'lease_expired');
+      freeHand(draft, session, session.hand?.mode === 'chat' ? 'quiet' : 'lease_expired');
     }
     if (isDue(promptTimesOutAt(draft.run, session))) endRun(draft, 'prompt_timeout');
   }
   schedule(draft);
   for (const session of draft.run.sessions) {
     if (isDue(policyActsAt(draft, session))) letPolicyAnswer(draft, session);
-    if (session.restartFor && !isAlive(session) && !writeOutRefusal(draft, session)) {
+    if (session.restartFor && !isAlive(session) && !relaunchRefusal(draft, session)) {
       launch(draft, session, session.restartFor);
     }
     // A write under way gets its outcome before its process is ended.
     const mustStop = draft.run.endReason !== null && isAlive(session) && session.status !== 'stopping';
     if (mustStop && !session.delivery) requestStop(draft, session, { reason: 'run_end' });
   }
-  finish(draft);
+  endIfOver(draft);
 }
 
 /** When `advance` next has something to do, if no command comes before. */
-export function nextAdvanceAt(supervision: Supervision): number | undefined {
-  const { run } = supervision;
+export function nextAdvanceAt(supervised: SupervisedRun): number | undefined {
+  const { run } = supervised;
   let next = (run.endedAt === null ? planActsAt(run) : undefined) ?? Infinity;
   for (const session of run.endedAt === null ? run.sessions : []) {
     next = Math.min(
       next,
-      handLapsesAt(supervision, session) ?? next,
+      handLapsesAt(supervised, session) ?? next,
       session.hand?.request?.lapsesAt ?? next,
       promptTimesOutAt(run, session) ?? next,
-      policyActsAt(supervision, session) ?? next,
+      policyActsAt(supervised, session) ?? next,
     );
   }
   return next === Infinity ? undefined : next;
@@ -56,11 +56,10 @@ function promptTimesOutAt({ promptTimeoutMs, endReason }: Run, { prompt }: Sessi
   return prompt && promptTimeoutMs !== null && endReason === null ? prompt.detectedAt + promptTimeoutMs : undefined;
 }
 
-function policyActsAt(supervision: Supervision, session: Session): number | undefined {
+function policyActsAt(supervised: SupervisedRun, session: Session): number | undefined {
   const { prompt, policy } = session;
-  if (!prompt?.evaluation || supervision.run.endReason !== null || session.status !== 'running') return undefined;
-  if (phaseOf(prompt, session) !== 'pending' || isFrozen(session) || slotRefusal(supervision, session))
-    return undefined;
+  if (!prompt?.evaluation || supervised.run.endReason !== null || session.status !== 'running') return undefined;
+  if (phaseOf(prompt, session) !== 'pending' || isFrozen(session) || slotRefusal(supervised, session)) return undefined;
   if (prompt.evaluation.automatic) return prompt.readyAt;
 
   const waitMs = policy.limits.denyUnansweredAfterMs;
@@ -74,7 +73,7 @@ function lastAnswerAt({ answered }: Session, signature: string): number {
   return answered.findLast((answer) => answer.signature === signature)?.at ?? -Infinity;
 }
 
-function letPolicyAnswer(draft: Draft, session: Session): void {
+function letPolicyAnswer(draft: DecisionDraft, session: Session): void {
   const { agent, prompt } = session;
   if (!prompt?.evaluation) return;
   const decideAs = (decision: Choice, rule: string | null, reason: string) => {
@@ -84,14 +83,14 @@ function letPolicyAnswer(draft: Draft, session: Session): void {
   const { action, rule, reason } = prompt.evaluation;
   if (action === 'ask') return decideAs('deny', null, 'unanswered');
   // Asked again, because a limit, the hand or a repeat may have come about while the prompt waited its turn.
-  const restraint = restraintOn(session, prompt.signature, draft.now);
-  if (restraint) handToPerson(draft, session, restraint);
+  const reasonToAsk = sessionReasonToAsk(session, prompt.signature, draft.now);
+  if (reasonToAsk) escalateToPerson(draft, session, reasonToAsk);
   else decideAs(action, rule, reason);
 }
 
-function finish(draft: Draft): void {
+function endIfOver(draft: DecisionDraft): void {
   const { sessions, endReason, plan, hooks } = draft.run;
-  const isQuiet = !sessions.some((session) => isAlive(session) || hasDeliveryOut(session));
+  const isQuiet = !sessions.some((session) => isAlive(session) || hasDeliveryInFlight(session));
   const isOver = isQuiet && (plan ? isPlanOver(draft.run) : endReason !== null || sessions.every(endedOnItsOwn));
   if (hooks.rules.length > 0) {
     // Nothing may be started again while the last hooks run.
@@ -99,8 +98,8 @@ function finish(draft: Draft): void {
     if (!draft.context.draining) advanceHooks(draft, isOver);
   }
   if (!isOver || hasHooksLeft(draft.run)) return;
-  for (const session of sessions) letGo(draft, session, 'run_ended');
-  draft.add({ type: 'RunEnded', data: { reason: endReason ?? 'completed', ...verdictOnPlan(draft.run) } });
+  for (const session of sessions) freeHand(draft, session, 'run_ended');
+  draft.add({ type: 'RunEnded', data: { reason: endReason ?? 'completed', ...planStatusField(draft.run) } });
 }
 
 /** An agent that was stopped or lost, or whose restart failed, keeps its run live so that it can be started again. */

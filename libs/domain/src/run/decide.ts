@@ -5,19 +5,19 @@ import type { RefusalCode } from '../refusals.js';
 import type { Command, CommandOf, PersonCommand } from './model/commands.js';
 import { advance } from './advance.js';
 import { answer, sendLine } from './deliveries/answers.js';
-import { noteFinding, resolve } from './deliveries/deliveries.js';
-import { takeFacts } from './record-facts.js';
-import { holdHand, noteKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './hand/hand.js';
+import { recordFinding, resolve } from './deliveries/deliveries.js';
+import { recordFacts } from './record-facts.js';
+import { holdHand, recordKeysReturned, recordEntry, releaseHand, renewHand, resize, typeKeys } from './hand/hand.js';
 import { declineHand, handOver, requestHand } from './hand/hand-over.js';
 import { endRun, launch, restart, start, stop } from './processes/processes.js';
 import { reloadPolicy } from './prompts/prompts.js';
-import { noteOutage, noteRunnerLost, takeOver } from './processes/recovery.js';
-import { type DecisionContext, Draft, type Supervision } from './evolve/decision-draft.js';
+import { recordOutage, recordRunnerLost, takeOver } from './processes/recovery.js';
+import { type DecisionContext, DecisionDraft, type SupervisedRun } from './evolve/decision-draft.js';
 import type { DataOf, Hosting, RunEvent } from './model/events.js';
 import { beginRun } from './evolve/evolve.js';
 import { sessionOf } from './model/state.js';
 
-export interface Decision extends Supervision {
+export interface Decision extends SupervisedRun {
   readonly events: readonly RunEvent[];
   /** A refused command causes no event. */
   readonly refused?: RefusalCode | undefined;
@@ -31,7 +31,7 @@ export function refusalToStart(actor: Actor, agents: number): RefusalCode | unde
 /** The first events of a run, whose launch specs the runner already holds. */
 export function decideStart(runId: string, started: DataOf<'RunStarted'>, hosting: Hosting, now: number): Decision {
   const begun = { run: beginRun(runId, started, now), keyboards: new Map() };
-  const draft = new Draft(begun, { now, journalFailed: false, draining: false });
+  const draft = new DecisionDraft(begun, { now, journalFailed: false, draining: false });
   draft.add({ type: 'RunHosted', data: { hosting, agents: started.agents } });
   for (const session of started.plan ? [] : draft.run.sessions) launch(draft, session, started.actor);
   return {
@@ -42,16 +42,16 @@ export function decideStart(runId: string, started: DataOf<'RunStarted'>, hostin
 }
 
 /** The events that a command causes, followed by all that then follows by itself, such as the policy's answer. */
-export function decide(before: Supervision, command: Command, context: DecisionContext): Decision {
-  const draft = new Draft(before, context);
-  const refused = 'actor' in command ? handleCommand(draft, command) : note(draft, command);
+export function decide(before: SupervisedRun, command: Command, context: DecisionContext): Decision {
+  const draft = new DecisionDraft(before, context);
+  const refused = 'actor' in command ? handlePersonCommand(draft, command) : handleSystemCommand(draft, command);
   if (refused) return { run: before.run, keyboards: draft.keyboards, events: [], refused };
   if (draft.run.endedAt === null && !context.journalFailed) advance(draft);
   return { run: draft.run, keyboards: draft.keyboards, events: draft.events };
 }
 
-function handleCommand(draft: Draft, command: PersonCommand): RefusalCode | undefined {
-  const refused = admit(draft, command);
+function handlePersonCommand(draft: DecisionDraft, command: PersonCommand): RefusalCode | undefined {
+  const refused = preconditionRefusal(draft, command);
   if (refused) return refused;
   switch (command.type) {
     case 'Answer':
@@ -85,7 +85,7 @@ const EVEN_WHILE_ENDING: readonly Command['type'][] = [
 const EVEN_WITHOUT_JOURNAL: readonly Command['type'][] = ['End', 'Thaw', 'Stop', 'RenewHand'];
 
 /** The checks that every request of a person passes first, in the order in which they are refused. */
-function admit({ run, context }: Draft, command: PersonCommand): RefusalCode | undefined {
+function preconditionRefusal({ run, context }: DecisionDraft, command: PersonCommand): RefusalCode | undefined {
   if (!mayAct(command.actor)) return 'read_only_actor';
   if (run.endedAt !== null && command.type !== 'Resolve') {
     return command.type === 'Answer' ? 'decision_stale' : 'run_stale';
@@ -97,7 +97,7 @@ function admit({ run, context }: Draft, command: PersonCommand): RefusalCode | u
 }
 
 function handleAgentCommand(
-  draft: Draft,
+  draft: DecisionDraft,
   command: Extract<PersonCommand, { agentId: string }>,
 ): RefusalCode | undefined {
   const session = sessionOf(draft.run, command.agentId);
@@ -132,25 +132,28 @@ function handleAgentCommand(
   }
 }
 
-function note(draft: Draft, command: Exclude<Command, PersonCommand>): RefusalCode | undefined {
+function handleSystemCommand(draft: DecisionDraft, command: Exclude<Command, PersonCommand>): RefusalCode | undefined {
   if (draft.context.journalFailed) return 'audit_unavailable';
-  if (command.type === 'NoteFinding') noteFinding(draft, command);
-  else if (draft.run.endedAt === null) noteInLiveRun(draft, command);
+  if (command.type === 'RecordFinding') recordFinding(draft, command);
+  else if (draft.run.endedAt === null) handleInLiveRun(draft, command);
   return undefined;
 }
 
-function noteInLiveRun(draft: Draft, command: Exclude<Command, PersonCommand | CommandOf<'NoteFinding'>>): void {
+function handleInLiveRun(
+  draft: DecisionDraft,
+  command: Exclude<Command, PersonCommand | CommandOf<'RecordFinding'>>,
+): void {
   switch (command.type) {
     case 'TakeOver':
       return takeOver(draft, command);
-    case 'TakeFacts':
-      return takeFacts(draft, command);
-    case 'NoteKeysReturned':
-      return noteKeysReturned(draft, command);
-    case 'NoteRunnerLost':
-      return noteRunnerLost(draft, command.hostingId);
-    case 'NoteOutage':
-      return noteOutage(draft, command.outageAt);
+    case 'RecordFacts':
+      return recordFacts(draft, command);
+    case 'RecordKeysReturned':
+      return recordKeysReturned(draft, command);
+    case 'RecordRunnerLost':
+      return recordRunnerLost(draft, command.hostingId);
+    case 'RecordOutage':
+      return recordOutage(draft, command.outageAt);
     case 'Tick':
       return;
   }

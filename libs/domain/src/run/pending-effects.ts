@@ -1,6 +1,6 @@
 import type { HookCall } from './model/hook.js';
 import type { Dependency } from './plans/briefing.js';
-import { owesOutput } from './model/plan-state.js';
+import { isOutputPending } from './model/plan-state.js';
 import { dependenciesOf } from './plans/schedule.js';
 import type { Delivery, Run } from './model/state.js';
 
@@ -29,10 +29,10 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
     epoch,
     hooks: { claim },
   } = run;
-  const duties: PendingEffect[] = [];
+  const effects: PendingEffect[] = [];
   for (const { agent, status, process, delivery, uncertainDeliveries, task } of sessions) {
     const { agentId } = agent;
-    const inquire = (about: Delivery) => duties.push({ type: 'inquire', key: about.id, agentId, delivery: about });
+    const inquire = (about: Delivery) => effects.push({ type: 'inquire', key: about.id, agentId, delivery: about });
     const order = <Type extends string>(type: Type) => ({
       type,
       key: `${type} ${process} ${agentId}`,
@@ -41,13 +41,13 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
       process,
     });
     if (hosting && status === 'starting')
-      duties.push({ ...order('launch'), informants: task ? dependenciesOf(run, task) : [] });
-    if (hosting && status === 'stopping') duties.push(order('stop'));
-    if (task && owesOutput(task, run))
-      duties.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });
+      effects.push({ ...order('launch'), informants: task ? dependenciesOf(run, task) : [] });
+    if (hosting && status === 'stopping') effects.push(order('stop'));
+    if (task && isOutputPending(task, run))
+      effects.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });
     if (delivery && delivery.epoch < epoch) inquire(delivery);
     for (const uncertain of uncertainDeliveries) if (uncertain.finding === null) inquire(uncertain.delivery);
   }
-  if (claim?.hosting) duties.push({ type: 'runHook', key: `hook ${claim.number}`, ...claim, hosting: claim.hosting });
-  return duties;
+  if (claim?.hosting) effects.push({ type: 'runHook', key: `hook ${claim.number}`, ...claim, hosting: claim.hosting });
+  return effects;
 }

@@ -1,48 +1,48 @@
 import { finishHook } from './hooks/hooks.js';
-import { noteOutputKept, noteSilence, noteTurnEnded } from './plans/plans.js';
-import type { Draft } from './evolve/decision-draft.js';
+import { recordOutputKept, recordSilence, recordTurnEnded } from './plans/plans.js';
+import type { DecisionDraft } from './evolve/decision-draft.js';
 import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
 import { isAlive, type Session, sessionOf } from './model/state.js';
-import { letGo } from './hand/hand.js';
+import { freeHand } from './hand/hand.js';
 import { endRun } from './processes/processes.js';
-import { awaitsPolicy, closePrompt, detect, evaluate, handToPerson } from './prompts/prompts.js';
+import { awaitsPolicy, closePrompt, detectPrompt, evaluatePrompt, escalateToPerson } from './prompts/prompts.js';
 
 type ProcessFact = Exclude<Extract<Fact, { agentId: string }>, { type: 'OutputKept' }>;
 
-export function takeFacts(draft: Draft, { hosting, first, facts }: FactBatch): void {
+export function recordFacts(draft: DecisionDraft, { hosting, first, facts }: FactBatch): void {
   if (hosting !== draft.run.hosting?.id) {
-    for (const fact of facts) takeFromLostRunner(draft, fact);
+    for (const fact of facts) recordFromLostRunner(draft, fact);
     return;
   }
   const { lastFact } = draft.run;
   for (const [index, fact] of facts.entries()) {
-    if (first + index > lastFact) take(draft, fact, first + index);
+    if (first + index > lastFact) recordFact(draft, fact, first + index);
   }
   // Evaluated last, so that a prompt whose withdrawal is already known never becomes pending.
   for (const opened of facts.filter((fact) => fact.type === 'PromptOpened')) {
     const session = sessionOf(draft.run, opened.agentId);
-    if (session?.prompt?.id === opened.promptId && !session.prompt.evaluation) evaluate(draft, session, opened);
+    if (session?.prompt?.id === opened.promptId && !session.prompt.evaluation) evaluatePrompt(draft, session, opened);
   }
 }
 
-function takeFromLostRunner(draft: Draft, fact: Fact): void {
+function recordFromLostRunner(draft: DecisionDraft, fact: Fact): void {
   if (fact.type !== 'Exited' || !sessionOf(draft.run, fact.agentId)?.lostProcesses.includes(fact.process)) return;
   const { agentId, process, exitCode, signal } = fact;
   draft.add({ type: 'ProcessExited', data: { agentId, process, exitCode, signal, reason: 'process_exit_stale' } });
 }
 
-function take(draft: Draft, fact: Fact, number: number): void {
+function recordFact(draft: DecisionDraft, fact: Fact, number: number): void {
   if (fact.type === 'RunnerShuttingDown') return endRun(draft, 'runner_shutdown', { fact: number });
   if (fact.type === 'EndedUnjournaled')
     return endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
   if (fact.type === 'HookRan') return finishHook(draft, fact.number, fact.result, number);
   const session = sessionOf(draft.run, fact.agentId);
   if (session?.process !== fact.process) return;
-  if (fact.type === 'OutputKept') noteOutputKept(draft, session, fact, number);
-  else if (isAlive(session)) takeOfProcess(draft, session, fact, number);
+  if (fact.type === 'OutputKept') recordOutputKept(draft, session, fact, number);
+  else if (isAlive(session)) recordProcessFact(draft, session, fact, number);
 }
 
-function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number: number): void {
+function recordProcessFact(draft: DecisionDraft, session: Session, fact: ProcessFact, number: number): void {
   const of = { agentId: fact.agentId, process: fact.process, fact: number };
   switch (fact.type) {
     case 'Started':
@@ -59,9 +59,9 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
     case 'ActivityChanged':
       return draft.add({ type: 'ActivityChanged', data: { ...of, activity: fact.activity } });
     case 'Silent':
-      return noteSilence(draft, session, number);
+      return recordSilence(draft, session, number);
     case 'TurnEnded':
-      return noteTurnEnded(draft, session, fact, number);
+      return recordTurnEnded(draft, session, fact, number);
     case 'Survived':
       return draft.add({ type: 'StopFailed', data: of });
     case 'StoppedUnjournaled':
@@ -76,7 +76,7 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
       return draft.add({ type: 'ProcessExited', data: { ...of, exitCode, signal, signalled, reason: 'process_exit' } });
     }
     case 'PromptOpened':
-      return open(draft, session, fact, number);
+      return openPrompt(draft, session, fact, number);
     case 'PromptClosed':
       if (session.prompt?.id === fact.promptId) closePrompt(draft, session, 'agent_withdrew', number);
       return;
@@ -84,14 +84,15 @@ function takeOfProcess(draft: Draft, session: Session, fact: ProcessFact, number
       const { agentId, promptId, actor } = fact;
       // Also for a prompt that has had its answer, which the keys may have reached the agent before.
       draft.add({ type: 'PromptTypedOver', data: { agentId, promptId, actor, fact: number } });
-      if (session.prompt?.id === promptId && awaitsPolicy(session)) handToPerson(draft, session, 'typed_at_terminal');
+      if (session.prompt?.id === promptId && awaitsPolicy(session))
+        escalateToPerson(draft, session, 'typed_at_terminal');
     }
   }
 }
 
-function open(draft: Draft, session: Session, opened: PromptOpened, number: number): void {
+function openPrompt(draft: DecisionDraft, session: Session, opened: PromptOpened, number: number): void {
   closePrompt(draft, session, 'replaced');
   // Someone who only chats gives the hand back, so that the policy sees the dialog.
-  if (session.hand?.mode === 'chat') letGo(draft, session, 'prompt_opened');
-  detect(draft, opened, number);
+  if (session.hand?.mode === 'chat') freeHand(draft, session, 'prompt_opened');
+  detectPrompt(draft, opened, number);
 }

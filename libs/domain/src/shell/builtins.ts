@@ -1,7 +1,7 @@
 import type { Effect } from './effect.js';
 import { optionsNamed, readArguments, splitAtEquals } from './options.js';
 import { readShellOptions } from './shells.js';
-import { isSingle, mayBeOption, spell, type Word } from './word.js';
+import { isSingle, mayBeOption, joinWords, type Word } from './word.js';
 
 const unreadable = (why: string): Effect[] => [{ unreadable: why }];
 
@@ -16,7 +16,7 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
     case 'eval':
       return [
         { unreadable: 'eval builds its command as it runs' },
-        { script: spell(args), dialect: 'bash', glimpse: true },
+        { script: joinWords(args), dialect: 'bash', guessed: true },
       ];
     case 'source':
     case '.':
@@ -78,7 +78,7 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
 function trapEffects(args: readonly Word[]): Effect[] {
   const [action] = readArguments(args, 'l p').operands;
   if (!action || action.text === '' || action.text === '-') return [];
-  return [{ unreadable: 'a trap runs its command later' }, { script: action.text, dialect: 'bash', glimpse: true }];
+  return [{ unreadable: 'a trap runs its command later' }, { script: action.text, dialect: 'bash', guessed: true }];
 }
 
 function declarationEffects(program: string, args: readonly Word[]): Effect[] {

@@ -5,9 +5,9 @@ export type Dialect = 'bash' | 'posix';
 
 /** Something that a simple command brings about besides running its own program. */
 export type Effect =
-  /** A glimpse is a best guess at what runs. It can be denied, and needs no allow. */
-  | { readonly runs: readonly Word[]; readonly glimpse?: boolean }
-  | { readonly script: string; readonly dialect: Dialect; readonly glimpse?: boolean }
+  /** A guessed is a best guess at what runs. It can be denied, and needs no allow. */
+  | { readonly runs: readonly Word[]; readonly guessed?: boolean }
+  | { readonly script: string; readonly dialect: Dialect; readonly guessed?: boolean }
   | { readonly assigns: string }
   /** Fills a variable with data, as a loop or `read` does, without exporting it. */
   | { readonly binds: string }
@@ -19,5 +19,5 @@ export type Effect =
 export function scriptIn(word: Word | undefined, dialect: Dialect): Effect[] {
   if (!word) return [{ unreadable: 'the script is missing' }];
   if (!word.expansion) return [{ script: word.text, dialect }];
-  return [{ unreadable: 'the script needs expanding' }, { script: word.text, dialect, glimpse: true }];
+  return [{ unreadable: 'the script needs expanding' }, { script: word.text, dialect, guessed: true }];
 }

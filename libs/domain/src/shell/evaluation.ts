@@ -1,11 +1,11 @@
 import type { SyntaxNode, Word as SyntaxWord } from 'unbash';
 import type { Effect } from './effect.js';
-import { names } from './word.js';
+import { nameSet } from './word.js';
 
 const NUMBER =
   /^\s*[-+]?(?:\d+|0[xX][\da-fA-F]+|\d+#\w+|\$[?#$]|\$?(?:RANDOM|SECONDS|LINENO)|\$\{#\w+(?:\[[@*]\])?\})\s*$/;
 const VARIABLE = /^\s*(?:\$?([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\})\s*$/;
-const NUMERIC_TESTS = names('-eq -ne -lt -le -gt -ge');
+const NUMERIC_TESTS = nameSet('-eq -ne -lt -le -gt -ge');
 const ASSIGNING = /^(?:[-+*/%&|^]|<<|>>)?=$|^(?:\+\+|--)$/;
 
 /** A variable that is read as a number. That is safe only if it is known to hold one. */

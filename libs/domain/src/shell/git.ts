@@ -1,6 +1,6 @@
-import { names, type Word } from './word.js';
+import { nameSet, type Word } from './word.js';
 
-const GLOBAL_OPTIONS_WITH_VALUE = names(
+const GLOBAL_OPTIONS_WITH_VALUE = nameSet(
   '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source --shallow-file',
 );
 

@@ -49,7 +49,7 @@ const PYTHON_EVALUATORS = /^(?:timeit|i?pdb|code|asyncio|_pyrepl|IPython|runpy|c
  * Where an interpreter is told to run code that is in no file, such as its input. That is just past the arguments if
  * it is given no script at all.
  */
-export function looseCodeAt(program: string, args: readonly Word[]): number | undefined {
+export function inlineCodeAt(program: string, args: readonly Word[]): number | undefined {
   const interpreter = INTERPRETERS.get(program);
   if (!interpreter || (args.length > 0 && args.every(({ text }) => interpreter.informs.test(text)))) return undefined;
   let mayBeValue = false;

@@ -1,9 +1,9 @@
 import { gitSubcommandAt } from './git.js';
-import { names, type Word } from './word.js';
+import { nameSet, type Word } from './word.js';
 
-const PLACING = names('ln link mv cp rsync patch unzip cpio');
+const PLACING = nameSet('ln link mv cp rsync patch unzip cpio');
 const GIT_PLACING =
-  names(`am apply bisect checkout checkout-index cherry-pick clone merge mv pull read-tree rebase reset
+  nameSet(`am apply bisect checkout checkout-index cherry-pick clone merge mv pull read-tree rebase reset
   restore revert sparse-checkout stash submodule switch worktree`);
 
 /** Whether the command may put a symbolic link where a path was resolved without one. */

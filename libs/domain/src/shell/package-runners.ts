@@ -1,4 +1,4 @@
-import { names, type Word } from './word.js';
+import { nameSet, type Word } from './word.js';
 
 /** Tools that run a project's programs, with the subcommands that do so. */
 const PACKAGE_RUNNERS = new Map(
@@ -18,10 +18,10 @@ const PACKAGE_RUNNERS = new Map(
 );
 
 /** Where the program that a launcher runs stands among its arguments, as far as that can be guessed. */
-export function runnerProgramAt(program: string, args: readonly Word[]): number | undefined {
+export function packageProgramAt(program: string, args: readonly Word[]): number | undefined {
   const verbs = PACKAGE_RUNNERS.get(program);
   if (verbs === undefined) return undefined;
   const [first, second] = args.flatMap(({ text }, at) => (text.startsWith('-') ? [] : [at]));
   if (verbs === '' || first === undefined) return first;
-  return names(verbs).has(args[first]?.text ?? '') ? second : undefined;
+  return nameSet(verbs).has(args[first]?.text ?? '') ? second : undefined;
 }

@@ -6,7 +6,7 @@ import { mayPlaceLinks } from './links.js';
 import { isMalformed } from './malformed.js';
 import { isShell, shellEffects } from './shells.js';
 import { Steps, STEPS_MAX, TooComplex, type Step } from './steps.js';
-import { programOf, readWord, spell, type Word } from './word.js';
+import { programOf, readWord, joinWords, type Word } from './word.js';
 import { wrapperEffects } from './wrappers.js';
 
 const COMMAND_LENGTH_MAX = 65_536;
@@ -39,7 +39,7 @@ interface Scope {
   readonly source: string;
   readonly dialect: Dialect;
   readonly depth: number;
-  readonly glimpse: boolean;
+  readonly guessed: boolean;
   /** Variables of enclosing loops that count. */
   readonly counters: readonly string[];
   readonly inFunction: boolean;
@@ -47,11 +47,11 @@ interface Scope {
 
 /** Everything that bash would run or write for this command, and everything about it that cannot be told. */
 export function readCommand(command: string, directory?: string): readonly Step[] {
-  const tooLarge = (why: string): Step[] => [{ type: 'doubt', text: '', reason: 'command_too_large', why }];
+  const tooLarge = (why: string): Step[] => [{ type: 'unreadable', text: '', reason: 'command_too_large', why }];
   if (command.length > COMMAND_LENGTH_MAX) return tooLarge(`it is longer than ${COMMAND_LENGTH_MAX} characters`);
   const steps = new Steps();
   if (directory !== undefined) {
-    steps.run([{ text: 'cd' }, { text: directory }], { glimpse: true, inFunction: false });
+    steps.run([{ text: 'cd' }, { text: directory }], { guessed: true, inFunction: false });
     steps.change('directory');
   }
   try {
@@ -59,7 +59,7 @@ export function readCommand(command: string, directory?: string): readonly Step[
       source: command,
       dialect: 'bash',
       depth: 0,
-      glimpse: false,
+      guessed: false,
       counters: [],
       inFunction: false,
     });
@@ -183,16 +183,16 @@ function run(words: readonly Word[], steps: Steps, scope: Scope): void {
   const [name, ...args] = words;
   if (!name) return;
   steps.run(words, scope);
-  if (scope.glimpse && name.expansion) return;
-  if (name.expansion) return steps.unreadable(spell(words), 'the name of the program needs expanding');
-  if (name.text.startsWith('-')) return steps.unreadable(spell(words), 'an option stands where a program should');
+  if (scope.guessed && name.expansion) return;
+  if (name.expansion) return steps.unreadable(joinWords(words), 'the name of the program needs expanding');
+  if (name.text.startsWith('-')) return steps.unreadable(joinWords(words), 'an option stands where a program should');
 
   const program = programOf(words);
   const effects = isShell(program)
     ? shellEffects(program, args)
     : [...builtinEffects(program, args), ...wrapperEffects(program, args)];
   if (mayPlaceLinks(program, args)) effects.push({ changes: 'links' });
-  const text = effects.length > 0 ? spell(words) : '';
+  const text = effects.length > 0 ? joinWords(words) : '';
   for (const effect of effects) apply(effect, text, steps, scope);
 }
 
@@ -200,12 +200,12 @@ function apply(effect: Effect, text: string, steps: Steps, scope: Scope): void {
   // A wrapper may repeat its command, or leave it running.
   if ('runs' in effect || 'script' in effect) steps.loseOrder();
   if ('runs' in effect)
-    run(effect.runs, steps, { ...deeper(scope), glimpse: scope.glimpse || effect.glimpse === true });
+    run(effect.runs, steps, { ...deeper(scope), guessed: scope.guessed || effect.guessed === true });
   else if ('script' in effect) {
     readScript(effect.script, steps, {
       ...scope,
       dialect: effect.dialect,
-      glimpse: scope.glimpse || effect.glimpse === true,
+      guessed: scope.guessed || effect.guessed === true,
     });
   } else if ('assigns' in effect) steps.assign(effect.assigns);
   else if ('binds' in effect) steps.bind(effect.binds, false);

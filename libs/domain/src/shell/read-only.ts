@@ -1,18 +1,19 @@
 import { gitConfigReads, gitSubcommandAt } from './git.js';
 import { mayExpandIntoRisk, riskyWords } from './risky-options.js';
-import { names, type Word } from './word.js';
+import { nameSet, type Word } from './word.js';
 
 /** Programs and subcommands that change no file and run no code of the project's, except through a risky option. */
-export const INSPECTING = names(`ls pwd cd cat head tail wc stat file du df tree find grep egrep fgrep rg diff cmp comm
+export const INSPECTING =
+  nameSet(`ls pwd cd cat head tail wc stat file du df tree find grep egrep fgrep rg diff cmp comm
   sort uniq cut tr nl tac column sed jq echo printf seq basename dirname realpath readlink which type uname whoami id
   true false test [ sha256sum md5sum`);
 export const GIT_INSPECTING: readonly string[] = [
-  ...names(`status diff log show blame grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file merge-base
+  ...nameSet(`status diff log show blame grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file merge-base
     show-ref check-ignore`),
   ...['stash list', 'stash show', 'worktree list', 'reflog show'],
 ];
 /** They change nothing either, but wait for keys, print secrets or belong to Windows, so no profile allows them. */
-const OTHER_READERS = names('more less printenv dir where findstr');
+const OTHER_READERS = nameSet('more less printenv dir where findstr');
 const LISTING_OPTIONS =
   /^(?:-[alrvi]+|-n\d*|--(?:all|list|remotes|verbose|show-current|no-color|(?:sort|format|color)=.*))$/;
 const LISTING_FILTERS = /^(?:-l|--list|--contains|--no-contains|--merged|--no-merged|--points-at)$/;

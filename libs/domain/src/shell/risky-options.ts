@@ -1,7 +1,7 @@
 import { awkMayAct, sedOnlyPrints } from './embedded-scripts.js';
 import { gitConfigReads, gitSubcommandAt } from './git.js';
-import { looseCodeAt } from './interpreters.js';
-import { runnerProgramAt } from './package-runners.js';
+import { inlineCodeAt } from './interpreters.js';
+import { packageProgramAt } from './package-runners.js';
 import { readArguments, splitAtEquals } from './options.js';
 import { GIT_ANY, GIT_GLOBAL, GIT_SUBCOMMANDS, RISKY_OPTIONS, type RiskyOptions } from './risky-table.js';
 import { programOf, type Word } from './word.js';
@@ -10,7 +10,7 @@ import { programOf, type Word } from './word.js';
 export function mayExpandIntoRisk(words: readonly Word[]): boolean {
   if (!words.some((word) => word.expansion)) return false;
   const [program, args] = [programOf(words), words.slice(1)];
-  const at = runnerProgramAt(program, args);
+  const at = packageProgramAt(program, args);
   const programs = at === undefined ? [program] : [program, programOf(args.slice(at))];
   return programs.some((name) => name === 'git' || RISKY_OPTIONS.has(name));
 }
@@ -18,7 +18,7 @@ export function mayExpandIntoRisk(words: readonly Word[]): boolean {
 /** The positions of the words that make this command run other code or write a file. One past the last is a missing script. */
 export function riskyWords(words: readonly Word[]): readonly number[] {
   const [program, args] = [programOf(words), words.slice(1)];
-  const at = runnerProgramAt(program, args);
+  const at = packageProgramAt(program, args);
   const launched = at === undefined ? [] : shift(riskyArguments(programOf(args.slice(at)), args.slice(at + 1)), at + 1);
   return shift([...riskyArguments(program, args), ...launched], 1);
 }
@@ -38,7 +38,7 @@ function riskyArguments(program: string, args: readonly Word[]): number[] {
     const bundled = Array.from(args[0].text).some((letter) => table.short?.includes(letter));
     return [...(bundled ? [0] : []), ...scan(args, table)];
   }
-  const codeAt = looseCodeAt(program, args);
+  const codeAt = inlineCodeAt(program, args);
   const found = [...scan(args, table), ...(codeAt === undefined ? [] : [codeAt])];
   if (program === 'sed' && !sedOnlyPrints(args)) return positions(args, () => true);
   if (program.endsWith('awk')) {

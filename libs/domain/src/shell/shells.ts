@@ -1,10 +1,10 @@
 import { scriptIn, type Effect } from './effect.js';
-import { mayBeOption, names, type Word } from './word.js';
+import { mayBeOption, nameSet, type Word } from './word.js';
 
-const BOURNE_SHELLS = names('bash rbash sh dash ash hush ksh ksh93 mksh posh yash zsh');
-const OTHER_SHELLS = names('fish csh tcsh nu elvish xonsh rc pwsh powershell');
-const PLAIN_LONG_OPTIONS = names('--login --noprofile --norc --posix --restricted --verbose --noediting');
-const PLAIN_SETTINGS = names('errexit nounset pipefail xtrace verbose noglob noclobber noexec errtrace');
+const BOURNE_SHELLS = nameSet('bash rbash sh dash ash hush ksh ksh93 mksh posh yash zsh');
+const OTHER_SHELLS = nameSet('fish csh tcsh nu elvish xonsh rc pwsh powershell');
+const PLAIN_LONG_OPTIONS = nameSet('--login --noprofile --norc --posix --restricted --verbose --noediting');
+const PLAIN_SETTINGS = nameSet('errexit nounset pipefail xtrace verbose noglob noclobber noexec errtrace');
 export const INPUT = /^-$|(?:^|\/)(?:dev|proc|fd)\/|(?:^|\/)stdin$/;
 
 export const isShell = (program: string): boolean => BOURNE_SHELLS.has(program) || OTHER_SHELLS.has(program);
@@ -58,5 +58,5 @@ export function shellEffects(program: string, args: readonly Word[]): Effect[] {
     return [{ unreadable: `${program} reads its script from its input` }];
   }
   if (first.expansion) effects.push({ unreadable: 'the name of the script needs expanding' });
-  return [...effects, { runs: args.slice(operandsAt), glimpse: true }];
+  return [...effects, { runs: args.slice(operandsAt), guessed: true }];
 }

@@ -5,14 +5,14 @@ export const STEPS_MAX = 2_000;
 /** Wrappers and nested scripts are read once for each level, so their total is bounded too. */
 const WORK_MAX = 500_000;
 
-export type Doubt = 'command_unreadable' | 'command_too_large' | 'unsafe_assignment';
+export type UnreadableReason = 'command_unreadable' | 'command_too_large' | 'unsafe_assignment';
 
 export type Step =
-  | { readonly type: 'run'; readonly words: readonly Word[]; readonly glimpse: boolean }
+  | { readonly type: 'run'; readonly words: readonly Word[]; readonly guessed: boolean }
   /** `located` is false where an earlier step may have changed what the path leads to. */
   | { readonly type: 'write'; readonly target: Word; readonly located: boolean }
   | { readonly type: 'read'; readonly source: Word }
-  | { readonly type: 'doubt'; readonly text: string; readonly reason: Doubt; readonly why: string };
+  | { readonly type: 'unreadable'; readonly text: string; readonly reason: UnreadableReason; readonly why: string };
 
 export class TooComplex extends Error {}
 
@@ -33,10 +33,10 @@ export class Steps {
     if (this.work > WORK_MAX) throw new TooComplex('it has too many words, counting each level of nesting');
   }
 
-  run(words: readonly Word[], { glimpse, inFunction }: { glimpse: boolean; inFunction: boolean }): void {
+  run(words: readonly Word[], { guessed, inFunction }: { guessed: boolean; inFunction: boolean }): void {
     this.spend(words.length * 32);
     if (inFunction && words[0]) this.calledInFunctions.add(words[0].text);
-    this.add({ type: 'run', words, glimpse });
+    this.add({ type: 'run', words, guessed });
   }
 
   /** A function's body runs wherever it is called from, perhaps by a later command. */
@@ -92,11 +92,16 @@ export class Steps {
   }
 
   unreadable(text: string, why: string): void {
-    this.add({ type: 'doubt', text, reason: 'command_unreadable', why });
+    this.add({ type: 'unreadable', text, reason: 'command_unreadable', why });
   }
 
   finish(): readonly Step[] {
-    const doubt = (text: string, why: string): Step => ({ type: 'doubt', text, reason: 'command_unreadable', why });
+    const unreadable = (text: string, why: string): Step => ({
+      type: 'unreadable',
+      text,
+      reason: 'command_unreadable',
+      why,
+    });
     // With a file open for reading, `/dev/stdout` can be made to name that file.
     const readsFile = this.steps.some((step) => step.type === 'read');
     const steps = this.steps.flatMap((step, at): Step[] => {
@@ -107,17 +112,18 @@ export class Steps {
       return [moved ? { ...step, located: false } : step];
     });
     for (const name of this.counters) {
-      if (this.holdText.has(name)) steps.push(doubt(name, 'arithmetic on a variable can run a command held in it'));
+      if (this.holdText.has(name))
+        steps.push(unreadable(name, 'arithmetic on a variable can run a command held in it'));
     }
     for (const name of this.functions) {
-      if (this.calledInFunctions.has(name)) steps.push(doubt(name, 'the function may call itself without end'));
+      if (this.calledInFunctions.has(name)) steps.push(unreadable(name, 'the function may call itself without end'));
     }
     return steps;
   }
 
   private unsafeAssignment(name: string): void {
     this.add({
-      type: 'doubt',
+      type: 'unreadable',
       text: `${name}=`,
       reason: 'unsafe_assignment',
       why: 'the variable can change what runs',

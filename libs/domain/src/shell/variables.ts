@@ -1,9 +1,9 @@
-import { names } from './word.js';
+import { nameSet } from './word.js';
 
-const HARMLESS = names(`CI LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE
+const HARMLESS = nameSet(`CI LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE
   RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE`);
 
-const USUAL_LOOP_NAMES = names('FILE DIR NAME LINE ITEM REPLY');
+const USUAL_LOOP_NAMES = nameSet('FILE DIR NAME LINE ITEM REPLY');
 const LOWER_CASE_SETTINGS = /^(?:c?d?path|fpath|histchars|auto_resume|npm_.*|yarn_.*|.*_proxy)$/;
 
 export const isHarmlessToAssign = (name: string): boolean => HARMLESS.has(name) || /^LC_[A-Z]+$/.test(name);

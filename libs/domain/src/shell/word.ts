@@ -32,10 +32,10 @@ export const programOf = (words: readonly Word[]): string =>
     .replace(/^g(sed|sort|find|shuf|split|uniq|date|env|timeout|nice|nohup|stdbuf|xargs|time)$/, '$1')
     .replace(/^ld-(?:linux|musl).*/, 'ld.so');
 
-export const spell = (words: readonly Word[]): string => words.map((word) => word.text).join(' ');
+export const joinWords = (words: readonly Word[]): string => words.map((word) => word.text).join(' ');
 
 /** A set of names, written as one string to keep tables short. */
-export const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/).filter(Boolean));
+export const nameSet = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/).filter(Boolean));
 
 export function mayBeOption({ text, expansion }: Word): boolean {
   if (!expansion) return text.startsWith('-');

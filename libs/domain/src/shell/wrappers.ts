@@ -1,11 +1,11 @@
 import { scriptIn, type Effect } from './effect.js';
-import { runnerProgramAt } from './package-runners.js';
+import { packageProgramAt } from './package-runners.js';
 import { optionsNamed, readArguments, splitAtEquals, type Arguments } from './options.js';
-import { isSingle, names, spell, unknownWords, type Word } from './word.js';
+import { isSingle, nameSet, joinWords, unknownWords, type Word } from './word.js';
 import { WRAPPERS, type Wrapper } from './wrapper-table.js';
 
-const FIND_ACTIONS = names('-exec -execdir -ok -okdir');
-const BUILD_THEIR_COMMAND = names(
+const FIND_ACTIONS = nameSet('-exec -execdir -ok -okdir');
+const BUILD_THEIR_COMMAND = nameSet(
   'parallel sem at batch newgrp sg scriptlive systemd-run run-parts entr coreutils bwrap hyperfine',
 );
 
@@ -15,14 +15,14 @@ const SSH_OPTIONS = 'B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W=
 export function wrapperEffects(program: string, args: readonly Word[]): Effect[] {
   if (program === 'find') return findEffects(args);
   if (BUILD_THEIR_COMMAND.has(program)) {
-    return [{ unreadable: `what ${program} runs cannot be told` }, { runs: withoutOptions(args), glimpse: true }];
+    return [{ unreadable: `what ${program} runs cannot be told` }, { runs: withoutOptions(args), guessed: true }];
   }
   // An allow for a launcher or for ssh names what it runs, so that needs no allow of its own.
-  const launched = runnerProgramAt(program, args);
-  if (launched !== undefined) return [{ runs: args.slice(launched), glimpse: true }];
+  const launched = packageProgramAt(program, args);
+  if (launched !== undefined) return [{ runs: args.slice(launched), guessed: true }];
   if (program === 'ssh') {
     const remote = readArguments(readArguments(args, SSH_OPTIONS).operands.slice(1), SSH_OPTIONS).operands;
-    return [{ script: spell(remote), dialect: 'bash', glimpse: true }];
+    return [{ script: joinWords(remote), dialect: 'bash', guessed: true }];
   }
   const wrapper = WRAPPERS.get(program);
   if (!wrapper) return [];
@@ -83,7 +83,7 @@ function commandEffects(program: string, wrapper: Wrapper, given: Arguments): Ef
   if (program === 'xargs') return [{ runs: withInput(command, given) }];
   if (program === 'flock' && /^(?:-c|--command)$/.test(command[0]?.text ?? '')) return scriptIn(command[1], 'posix');
   if (program === 'watch' && optionsNamed(given, 'x exec').length === 0) {
-    const text = spell(command);
+    const text = joinWords(command);
     return scriptIn(command.some((word) => word.expansion) ? unknownWords(text) : { text }, 'posix');
   }
   const takesCommand = wrapper.script === undefined || !wrapper.permutes || optionsNamed(given, 'u user').length > 0;

@@ -2,7 +2,7 @@ import { findRepositoryConfig } from '#config/config-file';
 import { tightenPlanLimits } from '#config/repository-config';
 import { readPlan } from '#config/plans/read-plan';
 import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
-import type { AdmittedPlan } from '#domain/run/model/plan';
+import type { ValidPlan } from '#domain/run/model/plan';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { configOf } from '../../../../server/src/services/server-options.js';
 import { tell } from '../../output/print.js';
@@ -15,7 +15,7 @@ export function admitLocally(
   file: PlanFile,
   params: Readonly<Record<string, string>>,
   cwd = process.cwd(),
-): { plan: AdmittedPlan; redactor: Redactor } {
+): { plan: ValidPlan; redactor: Redactor } {
   const config = configOf(settings);
   const own = settings.url === undefined ? tightenPlanLimits(findRepositoryConfig(cwd), config.plans) : undefined;
   const context = own

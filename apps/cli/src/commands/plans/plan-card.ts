@@ -1,7 +1,7 @@
 import { commandLine } from '#domain/launch';
 import { planWrites } from '#domain/grants';
 import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
-import type { AdmittedPlan, AdmittedTask } from '#domain/run/model/plan';
+import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
 import type { Redactor } from '#domain/redaction/redactor';
@@ -19,7 +19,7 @@ export interface CardOptions {
 }
 
 /** What will run, from the admitted plan itself, so that it shows the limits that will hold. */
-export function planCard(plan: AdmittedPlan, { path, detached, redactor, whole = false }: CardOptions): string {
+export function planCard(plan: ValidPlan, { path, detached, redactor, whole = false }: CardOptions): string {
   const { name, description, budget, tasks, labels } = plan;
   const shown = whole ? tasks : tasks.slice(0, TASKS_SHOWN);
   const line = (text: string) => displayLine(text, whole ? Infinity : SUMMARY_CHARS);
@@ -53,13 +53,13 @@ function limitInWords(ms: number): string {
   return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;
 }
 
-function heading({ id, dependsOn, needs, grants }: AdmittedTask): string {
+function heading({ id, dependsOn, needs, grants }: ValidTask): string {
   const after = dependsOn.length > 0 ? `  after ${dependsOn.join(needs === 'any' ? ' or ' : ', ')}` : '';
   return `${id}${after}  [${grants.join(', ') || 'no grants'}]`;
 }
 
 /** Variables can change what a program does, so their names are shown too. */
-function summaryOf({ work, cwd, env }: AdmittedTask, redactor: Redactor): string {
+function summaryOf({ work, cwd, env }: ValidTask, redactor: Redactor): string {
   const setting = [
     ...(cwd === '.' ? [] : [`in ${cwd}`]),
     ...(Object.keys(env).length > 0 ? [`with ${Object.keys(env).join(', ')}`] : []),

@@ -4,7 +4,7 @@ import { policyOfTask } from '#domain/policy/task-policy';
 import { judge } from '#domain/policy/judge';
 import { type PastPrompt, pastPrompts } from '#domain/projections/past-prompts';
 import type { Policy } from '#domain/policy/policy';
-import { suggestRules, type Retrial } from '#domain/policy/suggest-rules';
+import { suggestRules, type BacktestCase } from '#domain/policy/suggest-rules';
 import { displayLine } from '#domain/redaction/display';
 import { MARK } from '#domain/redaction/spans';
 import type { Envelope } from '#domain/run/model/envelope';
@@ -22,7 +22,7 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
   const history = await openHistory(settings);
   const runIds = new Set(await Promise.all(runs.map(async (run) => (await history.status({ run })).runId)));
   const policies = new Map<string, Policy>();
-  const retrials: Retrial[] = [];
+  const cases: BacktestCase[] = [];
   let changes = 0;
 
   for (const runId of runIds) {
@@ -31,20 +31,20 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
       const key = plan ? `${runId} ${agentId}` : cwd;
       const policy = policies.get(key) ?? policyFor(prompt, config);
       policies.set(key, policy);
-      const retrial = { prompt, policy, surroundings: resolvePathsOf(question, { cwd, env: process.env }) };
-      retrials.push(retrial);
-      if (report(settings, runId, retrial)) changes++;
+      const pastCase = { prompt, policy, resolved: resolvePathsOf(question, { cwd, env: process.env }) };
+      cases.push(pastCase);
+      if (report(settings, runId, pastCase)) changes++;
     }
   }
 
-  for (const suggestion of suggestRules(retrials)) {
+  for (const suggestion of suggestRules(cases)) {
     const { approvals, example, match } = suggestion;
     const rule = `  - { name: NAME, match: ${JSON.stringify(match)}, action: allow }`;
     const words = `A rule could take over ${approvals} approvals, such as that of ${displayLine(example, 100)}\n${rule}`;
     printResult(settings.json, { type: 'suggestion', ...suggestion }, words);
   }
   tell(
-    `Verdicts that would change: ${changes} of ${retrials.length}. Limits are not applied, and paths are resolved as they are now.`,
+    `Verdicts that would change: ${changes} of ${cases.length}. Limits are not applied, and paths are resolved as they are now.`,
   );
 }
 
@@ -69,10 +69,10 @@ async function eventsOf(history: History, runId: string): Promise<Envelope[]> {
 function report(
   { json }: Settings,
   runId: string,
-  { prompt, policy, surroundings }: Retrial & { prompt: PastPrompt },
+  { prompt, policy, resolved }: BacktestCase & { prompt: PastPrompt },
 ): boolean {
   const { promptId, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
-  const judgement = judge(policy, question, { ...surroundings, agentId });
+  const judgement = judge(policy, question, { ...resolved, agentId });
   const changed = judgement.action !== before.action;
   if (!changed && !redacted) return false;
 

@@ -3,16 +3,19 @@ import type { Answer } from '../../question.js';
 import type { RefusalCode } from '../../refusals.js';
 import { isBlank, isOneLine } from '../model/input.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
 import { isFrozen, type Session } from '../model/state.js';
 import { slotRefusal } from './write-slot.js';
 
-export function nextDeliveryId({ run }: Draft): string {
+export function nextDeliveryId({ run }: DecisionDraft): string {
   return deliveryIdFor(run.id, run.seq + 1);
 }
 
-export function answer(draft: Draft, { actor, promptId, answer }: CommandOf<'Answer'>): RefusalCode | undefined {
+export function answer(
+  draft: DecisionDraft,
+  { actor, promptId, answer }: CommandOf<'Answer'>,
+): RefusalCode | undefined {
   if ('text' in answer && isBlank(answer.text)) return 'empty_decision';
   if ('text' in answer && !isOneLine(answer.text)) return 'answer_invalid';
   const session = draft.run.sessions.find(({ prompt }) => prompt?.id === promptId);
@@ -47,7 +50,11 @@ function offerRefusal(offer: Offer, answer: Answer): RefusalCode | undefined {
   return offer.takesText ? undefined : 'unsupported_decision';
 }
 
-export function sendLine(draft: Draft, session: Session, command: CommandOf<'SendLine'>): RefusalCode | undefined {
+export function sendLine(
+  draft: DecisionDraft,
+  session: Session,
+  command: CommandOf<'SendLine'>,
+): RefusalCode | undefined {
   const { actor, agentId, text, requestId } = command;
   // A browser sends a request again by itself when its connection is reset.
   if (requestId === session.lastLineRequest) return 'line_repeated';

@@ -1,36 +1,39 @@
 import type { RefusalCode } from '../../refusals.js';
 import { type Finding, type NotWrittenReason, outcomeOf } from '../model/finding.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import { type Delivery, isAlive, type Session, sessionOf } from '../model/state.js';
-import { closePrompt, handToPerson } from '../prompts/prompts.js';
+import { closePrompt, escalateToPerson } from '../prompts/prompts.js';
 
-function describe({ agent }: Session, { id, answers }: Delivery) {
+function idsOf({ agent }: Session, { id, answers }: Delivery) {
   return { agentId: agent.agentId, deliveryId: id, promptId: answers?.promptId ?? null };
 }
 
-export function noteFinding(draft: Draft, { agentId, deliveryId, finding }: CommandOf<'NoteFinding'>): void {
+export function recordFinding(
+  draft: DecisionDraft,
+  { agentId, deliveryId, finding }: CommandOf<'RecordFinding'>,
+): void {
   const session = sessionOf(draft.run, agentId);
   if (!session) return;
   if (session.delivery?.id === deliveryId) return settle(draft, session, finding);
   const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
   if (!finding || uncertain?.finding !== null) return;
-  draft.add({ type: 'DeliveryReconciled', data: { ...describe(session, uncertain.delivery), finding } });
+  draft.add({ type: 'DeliveryReconciled', data: { ...idsOf(session, uncertain.delivery), finding } });
   if (finding.verdict === 'not_written') reopen(draft, session, uncertain.delivery, finding.reason);
 }
 
 /** Gives the delivery that has the slot its outcome, and so frees the slot. */
-function settle(draft: Draft, session: Session, finding: Finding | null): void {
+function settle(draft: DecisionDraft, session: Session, finding: Finding | null): void {
   const { delivery } = session;
   if (!delivery) return;
   const by = delivery.actor && { actor: delivery.actor };
   const outcome = outcomeOf(finding);
-  draft.add({ type: 'DeliverySettled', data: { ...describe(session, delivery), outcome, finding, ...by } });
+  draft.add({ type: 'DeliverySettled', data: { ...idsOf(session, delivery), outcome, finding, ...by } });
   if (finding?.verdict === 'not_written') reopen(draft, session, delivery, finding.reason);
 }
 
 /** What becomes of a prompt whose answer certainly never reached the agent. */
-function reopen(draft: Draft, session: Session, { answers }: Delivery, reason: NotWrittenReason): void {
+function reopen(draft: DecisionDraft, session: Session, { answers }: Delivery, reason: NotWrittenReason): void {
   const { prompt } = draft.latest(session);
   if (!answers || prompt?.id !== answers.promptId) return;
   switch (reason) {
@@ -44,25 +47,28 @@ function reopen(draft: Draft, session: Session, { answers }: Delivery, reason: N
     case 'unsupported': {
       const decisions = prompt.offer.decisions.filter((choice) => choice !== answers.decision);
       const takesText = prompt.offer.takesText && answers.decision !== 'ask';
-      return handToPerson(draft, session, 'fallback_unsupported', { decisions, takesText });
+      return escalateToPerson(draft, session, 'fallback_unsupported', { decisions, takesText });
     }
     case 'fenced':
     case 'old_epoch':
       // Only a message went astray, so the policy may decide again if nothing else has changed.
-      if (prompt.evaluation?.automatic && prompt.overtakenBy) handToPerson(draft, session, prompt.overtakenBy);
+      if (prompt.evaluation?.automatic && prompt.overtakenBy) escalateToPerson(draft, session, prompt.overtakenBy);
       return;
     default:
-      return handToPerson(draft, session, reason === 'typed_over' ? 'typed_at_terminal' : reason);
+      return escalateToPerson(draft, session, reason === 'typed_over' ? 'typed_at_terminal' : reason);
   }
 }
 
-export function resolve(draft: Draft, { actor, deliveryId, as }: CommandOf<'Resolve'>): RefusalCode | undefined {
+export function resolve(
+  draft: DecisionDraft,
+  { actor, deliveryId, as }: CommandOf<'Resolve'>,
+): RefusalCode | undefined {
   for (const session of draft.run.sessions) {
     const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
     if (!uncertain) continue;
     const processGone = !isAlive(session) || session.process !== uncertain.delivery.process;
     if (uncertain.finding === null && !processGone) return 'delivery_not_fenced';
-    draft.add({ type: 'DeliveryResolved', data: { ...describe(session, uncertain.delivery), as, actor } });
+    draft.add({ type: 'DeliveryResolved', data: { ...idsOf(session, uncertain.delivery), as, actor } });
     return undefined;
   }
   return 'delivery_unknown';

@@ -7,7 +7,7 @@ export const NOT_TAKEN_AFTER_MS = 5000;
 export const KEYS_LIFE_MS = 1900;
 
 /** A session as the runner sees it just before a write, which may be newer than what the supervisor knew. */
-export interface TerminalNow {
+export interface SessionSnapshot {
   readonly time: number;
   readonly epoch: number;
   /** The running process, or null. */
@@ -15,15 +15,15 @@ export interface TerminalNow {
   readonly prompt: { readonly id: string; readonly answered: boolean; readonly typedOver: boolean } | null;
 }
 
-interface Addressed {
+interface WriteTarget {
   readonly epoch: number;
   readonly process: number;
 }
 
 /** Why an answer, or with no prompt a line, must not be written now. */
-export function objectionToWrite(
-  now: TerminalNow,
-  write: Addressed & { readonly promptId: string | null },
+export function reasonNotToWrite(
+  now: SessionSnapshot,
+  write: WriteTarget & { readonly promptId: string | null },
 ): NotWrittenReason | undefined {
   if (write.epoch < now.epoch) return 'old_epoch';
   if (write.process !== now.process) return 'process_gone';
@@ -34,9 +34,9 @@ export function objectionToWrite(
 }
 
 /** Why raw keys must not be written now. Someone who only chats must not hit a dialog that they have not seen. */
-export function objectionToKeys(
-  now: TerminalNow,
-  keys: Addressed & { readonly expiresAt: number; readonly chatting: boolean; readonly knownPromptId: string | null },
+export function reasonNotToType(
+  now: SessionSnapshot,
+  keys: WriteTarget & { readonly expiresAt: number; readonly chatting: boolean; readonly knownPromptId: string | null },
 ): NotWrittenReason | undefined {
   if (keys.expiresAt < now.time) return 'fenced';
   if (keys.epoch < now.epoch) return 'old_epoch';

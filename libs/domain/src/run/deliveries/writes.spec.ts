@@ -1,5 +1,5 @@
 import { isTerminalReport } from '../model/input.js';
-import { objectionToKeys, objectionToWrite } from './write-preconditions.js';
+import { reasonNotToType, reasonNotToWrite } from './write-preconditions.js';
 import { findingFromLedger } from '../model/ledger.js';
 
 describe("the runner's last word", () => {
@@ -19,16 +19,16 @@ describe("the runner's last word", () => {
     ['prompt_open', now, { ...write, promptId: null }],
     [undefined, { ...now, prompt: null }, { ...write, promptId: null }],
   ])('on a write is %s (%#)', (objection, terminal, order) => {
-    expect(objectionToWrite(terminal, order)).toBe(objection);
+    expect(reasonNotToWrite(terminal, order)).toBe(objection);
   });
 
   it('keeps a chat from a dialog that the supervisor had not seen, but not the keys of a holder', () => {
     const keys = { epoch: 2, process: 1, chatting: true, knownPromptId: null };
-    expect(objectionToKeys({ ...now, time: 2 }, { ...keys, chatting: false, expiresAt: 1 })).toBe('fenced');
-    expect(objectionToKeys(now, keys)).toBe('prompt_open');
-    expect(objectionToKeys(now, { ...keys, knownPromptId: 'p' })).toBeUndefined();
-    expect(objectionToKeys(now, { ...keys, chatting: false })).toBeUndefined();
-    expect(objectionToKeys(now, { ...keys, chatting: false, epoch: 1 })).toBe('old_epoch');
+    expect(reasonNotToType({ ...now, time: 2 }, { ...keys, chatting: false, expiresAt: 1 })).toBe('fenced');
+    expect(reasonNotToType(now, keys)).toBe('prompt_open');
+    expect(reasonNotToType(now, { ...keys, knownPromptId: 'p' })).toBeUndefined();
+    expect(reasonNotToType(now, { ...keys, chatting: false })).toBeUndefined();
+    expect(reasonNotToType(now, { ...keys, chatting: false, epoch: 1 })).toBe('old_epoch');
   });
 });
 

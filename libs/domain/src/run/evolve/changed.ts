@@ -23,7 +23,7 @@ export function changedRun(run: Run, change: Partial<Run>): Run {
   return Object.assign(copy, change);
 }
 
-export function changed(session: Session, change: Partial<Session>): Session {
+export function changedSession(session: Session, change: Partial<Session>): Session {
   const copy: Session = {
     agent: session.agent,
     policy: session.policy,
@@ -74,5 +74,5 @@ export function withPrompt(session: Session, change: Partial<Prompt>): Session {
     typedOverBy: prompt.typedOverBy,
     overtakenBy: prompt.overtakenBy,
   };
-  return changed(session, { prompt: Object.assign(copy, change) });
+  return changedSession(session, { prompt: Object.assign(copy, change) });
 }

@@ -3,7 +3,7 @@ import { evolve } from './evolve.js';
 import { type Run, type Session, sessionOf } from '../model/state.js';
 
 /** What the rules need to know of a session's keys. Keys are never journaled, so this lives only in memory. */
-export interface Keyboard {
+export interface KeyboardState {
   /** Keys have the write slot. */
   readonly writing: boolean;
   readonly typedAt: number;
@@ -11,9 +11,9 @@ export interface Keyboard {
   readonly renewedAt: number;
 }
 
-export interface Supervision {
+export interface SupervisedRun {
   readonly run: Run;
-  readonly keyboards: ReadonlyMap<string, Keyboard>;
+  readonly keyboards: ReadonlyMap<string, KeyboardState>;
 }
 
 export interface DecisionContext {
@@ -23,21 +23,21 @@ export interface DecisionContext {
   readonly draining: boolean;
 }
 
-const UNTOUCHED: Keyboard = { writing: false, typedAt: 0, droppedAt: 0, renewedAt: 0 };
+const IDLE_KEYBOARD: KeyboardState = { writing: false, typedAt: 0, droppedAt: 0, renewedAt: 0 };
 
-export function keyboardOf({ keyboards }: Supervision, { agent }: Session): Keyboard {
-  return keyboards.get(agent.agentId) ?? UNTOUCHED;
+export function keyboardOf({ keyboards }: SupervisedRun, { agent }: Session): KeyboardState {
+  return keyboards.get(agent.agentId) ?? IDLE_KEYBOARD;
 }
 
 /** One decision in the making. Each event is applied as it is added, so the next rule sees its effect. */
-export class Draft implements Supervision {
+export class DecisionDraft implements SupervisedRun {
   run: Run;
-  keyboards: ReadonlyMap<string, Keyboard>;
+  keyboards: ReadonlyMap<string, KeyboardState>;
   readonly events: RunEvent[] = [];
   readonly now: number;
 
   constructor(
-    { run, keyboards }: Supervision,
+    { run, keyboards }: SupervisedRun,
     readonly context: DecisionContext,
   ) {
     this.run = run;
@@ -55,7 +55,7 @@ export class Draft implements Supervision {
     return sessionOf(this.run, session.agent.agentId) ?? session;
   }
 
-  touchKeyboard(session: Session, change: Partial<Keyboard>): void {
+  updateKeyboard(session: Session, change: Partial<KeyboardState>): void {
     this.keyboards = new Map(this.keyboards).set(session.agent.agentId, { ...keyboardOf(this, session), ...change });
   }
 }

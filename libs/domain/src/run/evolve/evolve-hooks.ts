@@ -16,19 +16,19 @@ export function callsFor(rules: readonly HookRule[], event: HookEvent, process?:
 /** A stop hook falls due with the one event that ends a process which had started, whoever or whatever ended it. */
 export function evolveHooks(before: Run, { type, data }: RunEvent): HookQueue {
   const { hooks, hosting, seq } = before;
-  const falling = (event: HookEvent, process: HookCall['process']) => ({
+  const withCallsDue = (event: HookEvent, process: HookCall['process']) => ({
     ...hooks,
     due: [...hooks.due, ...callsFor(hooks.rules, event, process)],
   });
   switch (type) {
     case 'ProcessStarted':
-      return falling('process_start', { agentId: data.agentId, number: data.process, pid: data.pid });
+      return withCallsDue('process_start', { agentId: data.agentId, number: data.process, pid: data.pid });
     case 'ProcessExited':
     case 'ProcessLost': {
       const { pid = null, process } = sessionOf(before, data.agentId) ?? {};
       if (pid === null || process !== data.process) return hooks;
       const { exitCode = null, signal = null } = type === 'ProcessExited' ? data : {};
-      return falling('process_stop', { agentId: data.agentId, number: process, pid, exitCode, signal });
+      return withCallsDue('process_stop', { agentId: data.agentId, number: process, pid, exitCode, signal });
     }
     case 'HookClaimed': {
       const claim = { number: seq + 1, call: data.call, hosting: hosting?.id ?? null };

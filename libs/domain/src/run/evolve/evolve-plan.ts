@@ -1,6 +1,6 @@
 import type { RunEvent } from '../model/events.js';
 import type { PlanRecord, TaskRecord } from '../model/plan.js';
-import { type Attempt, isAttended, type PlanProgress, type Task } from '../model/plan-state.js';
+import { type Attempt, waitsOnPerson, type PlanProgress, type Task } from '../model/plan-state.js';
 import type { Run, Session } from '../model/state.js';
 
 export function beginPlan(record: PlanRecord, at: number): PlanProgress {
@@ -28,8 +28,8 @@ export function evolveTask(task: Task, { type, data }: RunEvent, before: Session
       unattendedSince: at,
       lastAnswer: null,
       turn: null,
-      halt: null,
-      isGivenUp: false,
+      stopReason: null,
+      stoppedByPerson: false,
       wasSignalled: false,
     };
     return { ...task, attempts: data.attempt, attempt };
@@ -41,11 +41,14 @@ export function evolveTask(task: Task, { type, data }: RunEvent, before: Session
     return { ...task, attempt: null, durationMs, outcome: { status, reason, exitCode, blockers } };
   }
   if (!task.attempt) return task;
-  const attended = isAttended(before) && { unattendedSince: at };
-  return { ...task, attempt: { ...task.attempt, ...attended, ...changeTo(task.attempt, { type, data } as RunEvent) } };
+  const attended = waitsOnPerson(before) && { unattendedSince: at };
+  return {
+    ...task,
+    attempt: { ...task.attempt, ...attended, ...attemptChange(task.attempt, { type, data } as RunEvent) },
+  };
 }
 
-function changeTo({ halt, isGivenUp }: Attempt, { type, data }: RunEvent): Partial<Attempt> {
+function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }: RunEvent): Partial<Attempt> {
   switch (type) {
     case 'DecisionMade':
       return { lastAnswer: data.decision };
@@ -54,10 +57,10 @@ function changeTo({ halt, isGivenUp }: Attempt, { type, data }: RunEvent): Parti
     case 'TurnEnded':
       return { turn: data.how };
     case 'StopRequested':
-      return { halt: halt ?? data.reason, isGivenUp: isGivenUp || data.reason === 'stop' };
+      return { stopReason: stopReason ?? data.reason, stoppedByPerson: stoppedByPerson || data.reason === 'stop' };
     case 'StopFailed':
       // A failed kill is not a stop, and whatever called for it may do so again.
-      return { halt: null };
+      return { stopReason: null };
     case 'ProcessExited':
       return { wasSignalled: data.signalled ?? false };
     default:

@@ -1,53 +1,63 @@
 import { isCertain } from '../model/finding.js';
-import { changed, withPrompt } from './changed.js';
+import { changedSession, withPrompt } from './changed.js';
 import type { DataOf, RunEvent } from '../model/events.js';
 import { repeatWindowMs } from '../../policy/policy.js';
 import type { Delivery, Prompt, Run, Session } from '../model/state.js';
 
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
 
-const DOWN = { pid: null, prompt: null, activity: 'unknown' } as const;
+const NO_PROCESS = { pid: null, prompt: null, activity: 'unknown' } as const;
 
 /** `run` already counts the event. */
 export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
   switch (type) {
     case 'LaunchRequested': {
       const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
-      return changed(session, { ...DOWN, ...fresh, process: data.process, status: 'starting' });
+      return changedSession(session, { ...NO_PROCESS, ...fresh, process: data.process, status: 'starting' });
     }
     case 'ProcessStarted': {
       const status = session.status === 'starting' ? 'running' : session.status;
-      return changed(session, { status, pid: data.pid, notes: data.warnings, recording: data.recording });
+      return changedSession(session, { status, pid: data.pid, notes: data.warnings, recording: data.recording });
     }
     case 'RecordingFailed':
-      return changed(session, { notes: [...session.notes, data.message] });
+      return changedSession(session, { notes: [...session.notes, data.message] });
     case 'LaunchFailed':
-      return changed(session, {
-        ...DOWN,
+      return changedSession(session, {
+        ...NO_PROCESS,
         status: session.status === 'stopping' ? 'stopped' : 'failed',
         notes: [data.message],
       });
     case 'ActivityChanged':
-      return changed(session, { activity: data.activity });
+      return changedSession(session, { activity: data.activity });
     case 'StopRequested':
-      return changed(session, {
+      return changedSession(session, {
         status: 'stopping',
         restartFor: data.reason === 'restart' ? (data.actor ?? null) : null,
       });
     case 'StopFailed':
-      return changed(session, { status: 'running', restartFor: null });
+      return changedSession(session, { status: 'running', restartFor: null });
     case 'ProcessExited': {
       if (data.reason === 'process_exit_stale') {
-        return changed(session, { lostProcesses: session.lostProcesses.filter((process) => process !== data.process) });
+        return changedSession(session, {
+          lostProcesses: session.lostProcesses.filter((process) => process !== data.process),
+        });
       }
       const exit = { exitCode: data.exitCode, signal: data.signal };
-      return changed(session, { ...DOWN, status: session.status === 'stopping' ? 'stopped' : 'exited', exit });
+      return changedSession(session, {
+        ...NO_PROCESS,
+        status: session.status === 'stopping' ? 'stopped' : 'exited',
+        exit,
+      });
     }
     case 'ProcessLost':
-      return changed(session, { ...DOWN, status: 'lost', lostProcesses: [...session.lostProcesses, data.process] });
+      return changedSession(session, {
+        ...NO_PROCESS,
+        status: 'lost',
+        lostProcesses: [...session.lostProcesses, data.process],
+      });
 
     case 'PromptDetected':
-      return changed(session, { prompt: newPrompt(data, at) });
+      return changedSession(session, { prompt: newPrompt(data, at) });
     case 'PromptEvaluated': {
       const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
       const evaluation = { action, proposedAction, rule, reason, automatic, dryRun };
@@ -57,29 +67,29 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       if (session.prompt?.id !== data.promptId) return session;
       return withPrompt(rememberAnswer(session, session.prompt, at), { typedOverBy: data.actor });
     case 'PromptAnsweredAtTerminal':
-      return changed(rememberAnswer(session, session.prompt, at), { prompt: null, automaticInARow: 0 });
+      return changedSession(rememberAnswer(session, session.prompt, at), { prompt: null, automaticInARow: 0 });
     case 'PromptWithdrawn':
-      return changed(session, { prompt: null });
+      return changedSession(session, { prompt: null });
 
     case 'DecisionMade': {
       const answers = { promptId: data.promptId, signature: session.prompt?.signature ?? '', decision: data.decision };
       const delivery = newDelivery(session, run, data, answers);
-      if (data.by === 'human') return changed(session, { delivery, automaticInARow: 0 });
+      if (data.by === 'human') return changedSession(session, { delivery, automaticInARow: 0 });
       const { perMinute } = session.policy.limits;
       const automaticAt = perMinute > 0 ? [...session.automaticAt, at].slice(-perMinute) : session.automaticAt;
-      return changed(session, { delivery, automaticInARow: session.automaticInARow + 1, automaticAt });
+      return changedSession(session, { delivery, automaticInARow: session.automaticInARow + 1, automaticAt });
     }
     case 'LineAccepted':
-      return changed(session, {
+      return changedSession(session, {
         delivery: newDelivery(session, run, data, null),
         lastLineRequest: data.requestId ?? session.lastLineRequest,
       });
     case 'DeliverySettled': {
       const { delivery } = session;
-      const freed = changed(session, { delivery: null });
+      const freed = changedSession(session, { delivery: null });
       if (delivery && data.outcome === 'applied') return markWritten(freed, delivery, at);
       if (!delivery || data.outcome !== 'fallback_delivery_uncertain') return freed;
-      return changed(freed, {
+      return changedSession(freed, {
         uncertainDeliveries: [...session.uncertainDeliveries, { delivery, finding: data.finding }],
       });
     }
@@ -89,24 +99,27 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       const uncertainDeliveries = session.uncertainDeliveries.map((uncertain) =>
         uncertain.delivery.id === deliveryId ? { ...uncertain, finding } : uncertain,
       );
-      return changed(session, { uncertainDeliveries });
+      return changedSession(session, { uncertainDeliveries });
     }
     case 'DeliveryResolved':
       // Whatever the finding, bytes may have gone out, so the prompt is never answered a second time.
       return endUncertainty(session, data.deliveryId, true, at);
 
     case 'HandTaken':
-      return changed(withPrompt(session, { overtakenBy: 'operator_attached' }), {
+      return changedSession(withPrompt(session, { overtakenBy: 'operator_attached' }), {
         hand: { holder: data.actor, mode: data.mode, takenAt: at, request: null },
       });
     case 'HandRequested':
-      return changed(session, {
+      return changedSession(session, {
         hand: session.hand && { ...session.hand, request: { by: data.actor, lapsesAt: data.lapsesAt } },
       });
     case 'HandRequestClosed':
-      return changed(session, { hand: session.hand && { ...session.hand, request: null } });
+      return changedSession(session, { hand: session.hand && { ...session.hand, request: null } });
     case 'HandReleased':
-      return changed(session, { hand: null, holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt });
+      return changedSession(session, {
+        hand: null,
+        holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt,
+      });
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
@@ -156,12 +169,12 @@ function newDelivery(
 
 function markWritten(session: Session, { answers }: Delivery, at: number): Session {
   const prompt = session.prompt?.id === answers?.promptId ? null : session.prompt;
-  return changed(rememberAnswer(session, answers, at), { prompt });
+  return changedSession(rememberAnswer(session, answers, at), { prompt });
 }
 
 function endUncertainty(session: Session, deliveryId: string, written: boolean, at: number): Session {
   const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
-  const cleared = changed(session, {
+  const cleared = changedSession(session, {
     uncertainDeliveries: session.uncertainDeliveries.filter((other) => other !== uncertain),
   });
   return uncertain && written ? markWritten(cleared, uncertain.delivery, at) : cleared;
@@ -172,5 +185,5 @@ function rememberAnswer(session: Session, prompt: { readonly signature: string }
   const since = at - repeatWindowMs(session.policy);
   const answered = session.answered.filter((answer) => answer.at > since);
   answered.push({ signature: prompt.signature, at });
-  return changed(session, { answered });
+  return changedSession(session, { answered });
 }

@@ -3,7 +3,7 @@ import { policyOfTask } from '../../policy/task-policy.js';
 import type { PlanRecord, TaskRecord } from '../model/plan.js';
 import { beginPlan, beginTask, evolvePlan, evolveTask } from './evolve-plan.js';
 import type { Policy } from '../../policy/policy.js';
-import { changed, changedRun, withPrompt } from './changed.js';
+import { changedSession, changedRun, withPrompt } from './changed.js';
 import type { Envelope } from '../model/envelope.js';
 import type { AgentIdentity, DataOf, Policies, RunEvent } from '../model/events.js';
 import { evolveSession } from './evolve-session.js';
@@ -31,7 +31,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       const { hosting, agents } = event.data;
       const sessions = run.sessions.map((session) => {
         const agent = agents.find(({ agentId }) => agentId === session.agent.agentId);
-        return agent ? changed(session, { agent, launchable: true }) : session;
+        return agent ? changedSession(session, { agent, launchable: true }) : session;
       });
       return { sessions, hosting, lastFact: hosting.id === run.hosting?.id ? run.lastFact : 0 };
     }
@@ -43,7 +43,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       return { lastOutageAt: event.data.failedAt };
     case 'PolicyReloaded': {
       const sessions = run.sessions.map((session) =>
-        changed(withPrompt(session, { overtakenBy: 'policy_changed' }), {
+        changedSession(withPrompt(session, { overtakenBy: 'policy_changed' }), {
           policy: policyFor(session.agent, event.data, run.plan),
         }),
       );
@@ -64,7 +64,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       const evolved = evolveSession(session, event, run, at);
       const sessions = run.sessions.slice();
       sessions[sessions.indexOf(session)] = session.task
-        ? changed(evolved, { task: evolveTask(session.task, event, session, at) })
+        ? changedSession(evolved, { task: evolveTask(session.task, event, session, at) })
         : evolved;
       return { sessions };
     }
@@ -72,7 +72,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
 }
 
 function eachChanged({ sessions }: Run, change: Partial<Session>): Session[] {
-  return sessions.map((session) => changed(session, change));
+  return sessions.map((session) => changedSession(session, change));
 }
 
 export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number): Run {

@@ -1,20 +1,20 @@
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
-import { type Draft, keyboardOf } from '../evolve/decision-draft.js';
+import { type DecisionDraft, keyboardOf } from '../evolve/decision-draft.js';
 import type { Session } from '../model/state.js';
-import { closeRequest, holdHand, holds, letGo } from './hand.js';
+import { closeHandRequest, holdHand, holdsHand, freeHand } from './hand.js';
 
 export const HAND_REQUEST_LIFE_MS = 30_000;
 
 /** A hand is never taken from its holder, who is asked instead. A free one is simply taken. */
 export function requestHand(
-  draft: Draft,
+  draft: DecisionDraft,
   session: Session,
   command: CommandOf<'RequestHand'>,
 ): RefusalCode | undefined {
   const { actor, agentId } = command;
   const { hand } = session;
-  if (!hand || holds(session, actor)) return holdHand(draft, session, command);
+  if (!hand || holdsHand(session, actor)) return holdHand(draft, session, command);
   if (hand.request) return hand.request.by.connection === actor.connection ? undefined : 'hand_requested';
   draft.add({ type: 'HandRequested', data: { agentId, actor, lapsesAt: draft.now + HAND_REQUEST_LIFE_MS } });
   return undefined;
@@ -22,25 +22,25 @@ export function requestHand(
 
 /** Both events are one commit, so the policy gets no turn between the two holders. */
 export function handOver(
-  draft: Draft,
+  draft: DecisionDraft,
   session: Session,
   { actor, agentId, to }: CommandOf<'GrantHand'>,
 ): RefusalCode | undefined {
-  if (!holds(session, actor)) return 'not_holder';
+  if (!holdsHand(session, actor)) return 'not_holder';
   const requester = session.hand?.request?.by;
   if (requester?.connection !== to) return 'hand_not_requested';
   if (keyboardOf(draft, session).writing) return 'decision_in_flight';
-  letGo(draft, session, 'granted');
+  freeHand(draft, session, 'granted');
   return holdHand(draft, draft.latest(session), { actor: requester, agentId });
 }
 
 export function declineHand(
-  draft: Draft,
+  draft: DecisionDraft,
   session: Session,
   { actor }: CommandOf<'DeclineHand'>,
 ): RefusalCode | undefined {
-  if (!holds(session, actor)) return 'not_holder';
+  if (!holdsHand(session, actor)) return 'not_holder';
   if (!session.hand?.request) return 'hand_not_requested';
-  closeRequest(draft, session, 'declined', actor);
+  closeHandRequest(draft, session, 'declined', actor);
   return undefined;
 }

@@ -73,7 +73,7 @@ it('a start hook waits for the process to start, and a failed launch fires neith
 
 it('a process that was lost before it was known to have started has no stop hook', () => {
   const run = withHooks([hook('process_stop')], { started: false });
-  run.when({ type: 'NoteRunnerLost', hostingId: HOSTING.id });
+  run.when({ type: 'RecordRunnerLost', hostingId: HOSTING.id });
   expect([run.session().status, names(run)]).toEqual(['lost', []]);
 });
 
@@ -112,7 +112,7 @@ it('each process of a restarted agent has its own stop hook', () => {
 
 it('with its runner a claimed hook is lost and not repeated, and those that were due are not run', () => {
   const run = withHooks([hook('process_start'), hook('process_stop')]);
-  run.when({ type: 'NoteRunnerLost', hostingId: HOSTING.id });
+  run.when({ type: 'RecordRunnerLost', hostingId: HOSTING.id });
   expect(run.exit()).toEqual(['ProcessExited']);
   expect(run.events.filter(({ type }) => type === 'HookFinished').map(({ data }) => data)).toMatchObject([
     { name: 'process_start', outcome: 'unknown' },

@@ -1,11 +1,11 @@
-import { verdictOnPlan } from '../plans/outcome.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import { planStatusField } from '../plans/outcome.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Run } from '../model/state.js';
 import type { HookCall, HookResult } from '../model/hook.js';
 import { callsFor } from '../evolve/evolve-hooks.js';
 
 /** Claims the next hook. The claim is durable before the runner hears of it, and the runner takes each number once. */
-export function advanceHooks(draft: Draft, runIsOver: boolean): void {
+export function advanceHooks(draft: DecisionDraft, runIsOver: boolean): void {
   for (;;) {
     const { hooks, hosting } = draft.run;
     if (hooks.claim) {
@@ -20,7 +20,7 @@ export function advanceHooks(draft: Draft, runIsOver: boolean): void {
   }
 }
 
-export function finishHook(draft: Draft, number: number, result: HookResult, fact?: number): void {
+export function finishHook(draft: DecisionDraft, number: number, result: HookResult, fact?: number): void {
   const { claim } = draft.run.hooks;
   if (claim?.number !== number) return;
   draft.add({
@@ -36,5 +36,5 @@ export function hasHooksLeft(run: Run): boolean {
 function nextRunStop(run: Run): HookCall | undefined {
   const { hooks, endReason } = run;
   const call = callsFor(hooks.rules, 'run_stop')[hooks.runStopsClaimed];
-  return call && { ...call, reason: endReason ?? 'completed', ...verdictOnPlan(run) };
+  return call && { ...call, reason: endReason ?? 'completed', ...planStatusField(run) };
 }

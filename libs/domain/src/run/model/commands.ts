@@ -35,12 +35,12 @@ interface Commands {
   RecordEntry: { actor: Actor; agentId: string; entry: string };
 
   TakeOver: { outageAt: number | null; runnerLost: boolean; thawedBy?: Actor };
-  TakeFacts: FactBatch;
+  RecordFacts: FactBatch;
   /** A null finding stands for a runner that did not reply. */
-  NoteFinding: { agentId: string; deliveryId: string; finding: Finding | null };
-  NoteKeysReturned: { agentId: string; keys: KeysKind; dropped: boolean };
-  NoteRunnerLost: { hostingId: string };
-  NoteOutage: { outageAt: number };
+  RecordFinding: { agentId: string; deliveryId: string; finding: Finding | null };
+  RecordKeysReturned: { agentId: string; keys: KeysKind; dropped: boolean };
+  RecordRunnerLost: { hostingId: string };
+  RecordOutage: { outageAt: number };
   /** Nothing but the passing of time. */
   Tick: object;
 }

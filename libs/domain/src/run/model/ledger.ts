@@ -17,12 +17,12 @@ export interface LedgerEntry {
 export function findingFromLedger(
   entries: readonly LedgerEntry[],
   journaled: LedgerIdentity,
-  atHand: LedgerIdentity | undefined,
+  current: LedgerIdentity | undefined,
 ): Finding {
   const finding = entries.find((entry) => entry.finding)?.finding;
   if (finding) return finding;
   if (entries.length > 0) return { verdict: 'unknown', reason: 'attempt_without_result' };
-  if (atHand?.id !== journaled.id) return { verdict: 'unknown', reason: 'other_ledger' };
-  if (atHand.boot !== journaled.boot) return { verdict: 'unknown', reason: 'other_boot' };
+  if (current?.id !== journaled.id) return { verdict: 'unknown', reason: 'other_ledger' };
+  if (current.boot !== journaled.boot) return { verdict: 'unknown', reason: 'other_boot' };
   return notWritten('absent_from_ledger');
 }

@@ -29,14 +29,14 @@ export interface Attempt {
   readonly lastAnswer: 'allow' | 'deny' | 'ask' | 'unknown' | null;
   readonly turn: TurnEnd | null;
   /** Why it was first told to stop. */
-  readonly halt: DataOf<'StopRequested'>['reason'] | null;
+  readonly stopReason: DataOf<'StopRequested'>['reason'] | null;
   /** A person has stopped it, even if it was being stopped already, so it is not tried again. */
-  readonly isGivenUp: boolean;
+  readonly stoppedByPerson: boolean;
   /** Whether its process ended because it was signalled by us. */
   readonly wasSignalled: boolean;
 }
 
-export function isAttended(session: Session): boolean {
+export function waitsOnPerson(session: Session): boolean {
   return session.prompt !== null || session.hand !== null || isFrozen(session);
 }
 
@@ -50,7 +50,7 @@ export function hasOutput({ kept, output }: Task): boolean {
 }
 
 /** Whether the runner has yet to keep the output of a task that has ended. */
-export function owesOutput({ outcome, attempts, output }: Task, { hosting }: Run): boolean {
+export function isOutputPending({ outcome, attempts, output }: Task, { hosting }: Run): boolean {
   const isKept = outcome?.status === 'succeeded' || (outcome?.status === 'cancelled' && attempts > 0);
   return isKept && output === null && hosting !== null;
 }

@@ -4,14 +4,14 @@ import type { Grant, Isolation } from '../../grants.js';
 export const NEEDS = ['all', 'any'] as const;
 export type Needs = (typeof NEEDS)[number];
 
-export type Work =
+export type TaskWork =
   | { readonly agent: string; readonly prompt: string; readonly model: string | null }
   | { readonly argv: readonly string[] };
 
 /** It holds prompts, commands and variables as they were given, so it is never journaled. */
-export interface AdmittedTask {
+export interface ValidTask {
   readonly id: string;
-  readonly work: Work;
+  readonly work: TaskWork;
   /** In the order in which they brief it. */
   readonly dependsOn: readonly string[];
   readonly needs: Needs;
@@ -30,18 +30,18 @@ export interface Budget {
   readonly launches: number;
 }
 
-export interface AdmittedPlan {
+export interface ValidPlan {
   readonly name: string;
   readonly description: string;
   readonly budget: Budget;
   /** What its runner must have, for any of its tasks. */
   readonly labels: readonly string[];
   /** Each comes after all that it depends on. */
-  readonly tasks: readonly AdmittedTask[];
+  readonly tasks: readonly ValidTask[];
 }
 
 /** A task as the journal knows it. Its session has the same id. */
-export interface TaskRecord extends Pick<AdmittedTask, 'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe'> {
+export interface TaskRecord extends Pick<ValidTask, 'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe'> {
   /** An `interactive` agent never exits by itself, so its task ends with its turn. */
   readonly kind: 'command' | 'agent' | 'interactive';
   /** A hash of all that decides its result. */
@@ -50,7 +50,7 @@ export interface TaskRecord extends Pick<AdmittedTask, 'id' | 'dependsOn' | 'nee
   readonly kept: boolean;
 }
 
-export interface PlanRecord extends Pick<AdmittedPlan, 'name' | 'description'> {
+export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {
   /** The plan's file, and the folder that it was started in. */
   readonly source: string;
   readonly cwd: string;

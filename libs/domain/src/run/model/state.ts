@@ -129,7 +129,7 @@ export function isFrozen(session: Session): boolean {
 }
 
 /** Whether the runner may still be writing a delivery to the session. */
-export function hasDeliveryOut(session: Session): boolean {
+export function hasDeliveryInFlight(session: Session): boolean {
   return session.delivery !== null || session.uncertainDeliveries.some(({ finding }) => finding === null);
 }
 

@@ -12,7 +12,7 @@ export interface Dependency {
   readonly hasOutput: boolean;
 }
 
-export interface Report extends Dependency {
+export interface DependencyOutput extends Dependency {
   /** Redacted and free of escapes. Undefined if it could not be kept. */
   readonly text: string | undefined;
   /** Where all of it is. */
@@ -20,7 +20,7 @@ export interface Report extends Dependency {
 }
 
 /** What a task is told of its dependencies. Every line of theirs is quoted, so that none can pass for a heading of ours. */
-export function briefingOf(reports: readonly Report[]): string {
+export function briefingOf(reports: readonly DependencyOutput[]): string {
   let left = ALL_CHARS;
   const sections = reports.map(({ taskId, isComplete, text, file }) => {
     const characters = Array.from(text?.trim() ?? '');

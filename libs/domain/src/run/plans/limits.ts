@@ -2,8 +2,8 @@ import { AGENTS_PER_RUN_MAX } from '../../limits.js';
 import { type Grant, GRANTS } from '../../grants.js';
 
 /** The most tasks that a plan of each size may have. */
-export const SIZES = { small: 5, medium: 20, large: 50, unrestricted: AGENTS_PER_RUN_MAX } as const;
-export type Size = keyof typeof SIZES;
+export const PLAN_SIZES = { small: 5, medium: 20, large: 50, unrestricted: AGENTS_PER_RUN_MAX } as const;
+export type PlanSize = keyof typeof PLAN_SIZES;
 
 export const WORKERS_MAX = 16;
 export const RETRIES_MAX = 3;
@@ -13,7 +13,7 @@ export const DEFAULT_BUDGET = { workers: 1, wallMs: 3_600_000, stallMs: 180_000,
 /** What a config lets any plan do. */
 export interface PlanLimits {
   readonly enabled: boolean;
-  readonly size: Size;
+  readonly size: PlanSize;
   readonly grants: readonly Grant[];
   /** In one run, retries included. */
   readonly launches: number;
@@ -21,9 +21,9 @@ export interface PlanLimits {
 
 export const DEFAULT_PLAN_LIMITS: PlanLimits = { enabled: true, size: 'medium', grants: GRANTS, launches: 200 };
 
-export function sizeNamed(name: string): Size | undefined {
+export function sizeNamed(name: string): PlanSize | undefined {
   const size = name.trim().toLowerCase();
-  return Object.hasOwn(SIZES, size) ? (size as Size) : undefined;
+  return Object.hasOwn(PLAN_SIZES, size) ? (size as PlanSize) : undefined;
 }
 
 export interface WantedLimits extends Partial<Omit<PlanLimits, 'size'>> {
@@ -49,7 +49,7 @@ export function tightenLimits(
   if (grants?.length !== wanted.grants?.length) ignored.push('grants');
   const tightened = {
     enabled: stricter('enabled', wanted.enabled, (enabled) => limits.enabled || !enabled),
-    size: stricter('size', sizeNamed(wanted.size ?? ''), (size) => SIZES[size] <= SIZES[limits.size]),
+    size: stricter('size', sizeNamed(wanted.size ?? ''), (size) => PLAN_SIZES[size] <= PLAN_SIZES[limits.size]),
     launches: stricter('launches', wanted.launches, (launches) => launches > 0 && launches <= limits.launches),
     grants: grants ?? limits.grants,
   };

@@ -24,7 +24,7 @@ export function outcomeOfAttempt(
   attempt: Attempt,
   ending: EndReason | null,
 ): TaskOutcome {
-  const { turn, halt, wasSignalled, lastAnswer } = attempt;
+  const { turn, stopReason, wasSignalled, lastAnswer } = attempt;
   if (turn === 'finished') return outcome('succeeded', 'turn_ended');
   if (turn) return outcome('failed', turn === 'denied' ? 'denied' : 'turn_interrupted');
   if (status === 'lost') return outcome('failed', 'runner_lost');
@@ -37,8 +37,8 @@ export function outcomeOfAttempt(
       ? outcome('failed', 'denied', exitCode)
       : outcome('succeeded', 'exited', exitCode);
   }
-  if (halt === 'stalled') return outcome('failed', 'stalled');
-  return outcome('cancelled', halt !== 'stop' && ending ? STOPPED_FOR[ending] : 'stopped');
+  if (stopReason === 'stalled') return outcome('failed', 'stalled');
+  return outcome('cancelled', stopReason !== 'stop' && ending ? STOPPED_FOR[ending] : 'stopped');
 }
 
 /** What becomes of a task that was still waiting its turn when the plan had to end. */
@@ -50,7 +50,7 @@ export function outcomeOfWaiting({ attempts }: Task, why: EndReason | 'launch_ca
 }
 
 /** Nothing for a run that is no plan. */
-export function verdictOnPlan({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
+export function planStatusField({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
   return plan ? { plan: planStatusOf(sessions.map(({ task }) => task?.outcome?.status)) } : {};
 }
 

@@ -3,7 +3,8 @@ export const PARAM_NAME = /^[A-Za-z_]\w{0,63}$/;
 /** `$${name}` stands for the text `${name}`. */
 const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
-export const lacksParam = (name: string): string => `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
+export const missingParamMessage = (name: string): string =>
+  `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
 
 /** Fills placeholders, and keeps count of which parameters were used. A value is never searched for more of them. */
 export class Params {
@@ -34,7 +35,7 @@ export class Params {
   }
 
   /** A command gets its parameters as variables, so its text is never filled, and only shows which it reads. */
-  noteReadBy(command: string): void {
+  useThoseReadBy(command: string): void {
     for (const [, name = ''] of command.matchAll(/\$\{?([A-Za-z_]\w*)/g)) this.used.add(name);
   }
 }

@@ -1,15 +1,15 @@
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
 import { requestStop } from '../processes/processes.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
 import type { Session } from '../model/state.js';
 import type { TurnEnd } from '../model/plan.js';
-import { isAttended, owesOutput } from '../model/plan-state.js';
+import { waitsOnPerson, isOutputPending } from '../model/plan-state.js';
 
 /** A pause holds new dispatches only. */
 export function pause(
-  draft: Draft,
+  draft: DecisionDraft,
   { type, actor }: CommandOf<'Pause'> | CommandOf<'Unpause'>,
 ): RefusalCode | undefined {
   const { plan } = draft.run;
@@ -20,17 +20,17 @@ export function pause(
 }
 
 /** The runner repeats this while the silence lasts, and only the journal knows whether a person is the cause. */
-export function noteSilence(draft: Draft, session: Session, fact: number): void {
+export function recordSilence(draft: DecisionDraft, session: Session, fact: number): void {
   const attempt = session.task?.attempt;
   const { plan } = draft.run;
-  if (!plan || attempt?.halt !== null || attempt.turn || session.status !== 'running') return;
+  if (!plan || attempt?.stopReason !== null || attempt.turn || session.status !== 'running') return;
   const isWaiting =
-    isAttended(session) || session.delivery || draft.now - attempt.unattendedSince < plan.budget.stallMs;
+    waitsOnPerson(session) || session.delivery || draft.now - attempt.unattendedSince < plan.budget.stallMs;
   if (!isWaiting) requestStop(draft, session, { reason: 'stalled', fact });
 }
 
-export function noteTurnEnded(
-  draft: Draft,
+export function recordTurnEnded(
+  draft: DecisionDraft,
   { task }: Session,
   { agentId, process, seenBy }: FactOf<'TurnEnded'>,
   fact: number,
@@ -38,17 +38,17 @@ export function noteTurnEnded(
   if (task?.attempt?.turn !== null) return;
   const { lastAnswer } = task.attempt;
   // Without the agent's own word, a turn that ended after someone's keys may have ended on their refusal.
-  const isDoubtful = seenBy === 'silent_hook' || (seenBy === 'screen' && lastAnswer === 'unknown');
-  const how: TurnEnd = lastAnswer === 'deny' ? 'denied' : isDoubtful ? 'interrupted' : 'finished';
+  const mayBeInterrupted = seenBy === 'silent_hook' || (seenBy === 'screen' && lastAnswer === 'unknown');
+  const how: TurnEnd = lastAnswer === 'deny' ? 'denied' : mayBeInterrupted ? 'interrupted' : 'finished';
   draft.add({ type: 'TurnEnded', data: { agentId, process, how, fact } });
 }
 
-export function noteOutputKept(
-  draft: Draft,
+export function recordOutputKept(
+  draft: DecisionDraft,
   { task }: Session,
   { agentId, chars, problem }: FactOf<'OutputKept'>,
   fact: number,
 ): void {
-  if (task && owesOutput(task, draft.run))
+  if (task && isOutputPending(task, draft.run))
     draft.add({ type: 'TaskOutputKept', data: { agentId, chars, problem, fact } });
 }

@@ -1,11 +1,8 @@
 import { canWrite } from '../../grants.js';
-import type { AdmittedTask, TaskRecord } from '../model/plan.js';
+import type { ValidTask, TaskRecord } from '../model/plan.js';
 
 /** What a task's identity is the hash of. Each field is tagged and has its length, so no two tasks spell alike. */
-export function identityText(
-  task: AdmittedTask,
-  place: { readonly cwd: string; readonly base: string | null },
-): string {
+export function identityText(task: ValidTask, place: { readonly cwd: string; readonly base: string | null }): string {
   const { work } = task;
   const each = (tag: string, values: readonly string[]) => values.map((value) => `${tag}:${value.length}:${value}`);
   return [

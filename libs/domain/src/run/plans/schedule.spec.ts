@@ -77,7 +77,7 @@ describe('scheduling', () => {
 
   it('a lost runner fails what was running, cancels the rest and ends the plan', () => {
     const run = new PlanScenario([task('a'), task('b')]);
-    run.when({ type: 'NoteRunnerLost', hostingId: HOSTING.id });
+    run.when({ type: 'RecordRunnerLost', hostingId: HOSTING.id });
     expect(run.view.tasks).toMatchObject([
       { status: 'failed', reason: 'runner_lost', exitCode: null },
       { status: 'cancelled', reason: 'runner_lost' },

@@ -1,26 +1,33 @@
-import { endRun, launch, requestStop, writeOutRefusal } from '../processes/processes.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import { endRun, launch, requestStop, relaunchRefusal } from '../processes/processes.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import { isAlive, type Run, type Session, sessionOf } from '../model/state.js';
 import type { Dependency } from './briefing.js';
 import { canWrite } from '../../grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import type { TaskOutcome } from '../model/plan.js';
-import { type Attempt, hasOutput, owesOutput, type PlanProgress, type Task, wallEndsAt } from '../model/plan-state.js';
+import {
+  type Attempt,
+  hasOutput,
+  isOutputPending,
+  type PlanProgress,
+  type Task,
+  wallEndsAt,
+} from '../model/plan-state.js';
 
 /** The scheduler: what follows for a plan's tasks from the state and the time. */
-export function schedule(draft: Draft): void {
+export function schedule(draft: DecisionDraft): void {
   const { plan, sessions, hosting } = draft.run;
   if (!plan) return;
   if (!hosting) endRun(draft, 'runner_lost');
   if ((planActsAt(draft.run) ?? Infinity) <= draft.now) endRun(draft, 'wall_expired');
   for (const session of sessions) {
     const { task } = session;
-    if (task?.attempt) follow(draft, session, task, task.attempt, plan);
+    if (task?.attempt) advanceAttempt(draft, session, task, task.attempt, plan);
   }
   // They are in the order of their dependencies, so one pass carries a skip all the way down.
   for (const session of draft.run.sessions) {
     const { task } = session;
-    if (task && !task.attempt && !task.outcome) consider(draft, session, task);
+    if (task && !task.attempt && !task.outcome) advanceQueuedTask(draft, session, task);
   }
 }
 
@@ -29,7 +36,7 @@ export function planActsAt({ plan, endReason, sessions }: Run): number | undefin
 }
 
 export function isPlanOver(run: Run): boolean {
-  return run.sessions.every(({ task }) => !task || (task.outcome !== null && !owesOutput(task, run)));
+  return run.sessions.every(({ task }) => !task || (task.outcome !== null && !isOutputPending(task, run)));
 }
 
 /** The dependencies that have something to pass on, in the order in which they were declared. */
@@ -38,14 +45,20 @@ export function dependenciesOf(run: Run, { dependsOn }: Task): Dependency[] {
     const task = sessionOf(run, taskId)?.task;
     if (!task) return [];
     const isComplete = task.outcome?.status === 'succeeded';
-    const informs = isComplete || (task.outcome?.status === 'cancelled' && task.output?.chars);
-    return informs ? [{ taskId, isComplete, hasOutput: hasOutput(task) }] : [];
+    const passesOutputOn = isComplete || (task.outcome?.status === 'cancelled' && task.output?.chars);
+    return passesOutputOn ? [{ taskId, isComplete, hasOutput: hasOutput(task) }] : [];
   });
 }
 
-function follow(draft: Draft, session: Session, task: Task, attempt: Attempt, { budget }: PlanProgress): void {
+function advanceAttempt(
+  draft: DecisionDraft,
+  session: Session,
+  task: Task,
+  attempt: Attempt,
+  { budget }: PlanProgress,
+): void {
   if (isAlive(session)) {
-    const isDone = attempt.turn !== null && attempt.halt === null && session.status === 'running';
+    const isDone = attempt.turn !== null && attempt.stopReason === null && session.status === 'running';
     if (isDone && !session.delivery) requestStop(draft, session, { reason: 'turn_ended' });
     return;
   }
@@ -53,30 +66,30 @@ function follow(draft: Draft, session: Session, task: Task, attempt: Attempt, { 
   const result = outcomeOfAttempt(session, task, attempt, endReason);
   const durationMs = task.durationMs + draft.now - attempt.dispatchedAt;
   const mayRetry = task.attempts <= budget.retries && (task.retrySafe || !canWrite(task.grants));
-  if (result.reason === 'stalled' && mayRetry && !attempt.isGivenUp && endReason === null) {
+  if (result.reason === 'stalled' && mayRetry && !attempt.stoppedByPerson && endReason === null) {
     draft.add({ type: 'TaskRequeued', data: { agentId: task.id, attempts: task.attempts, durationMs } });
-  } else end(draft, { ...task, durationMs }, result);
+  } else endTask(draft, { ...task, durationMs }, result);
 }
 
-function consider(draft: Draft, session: Session, task: Task): void {
+function advanceQueuedTask(draft: DecisionDraft, session: Session, task: Task): void {
   const { run } = draft;
   if (!run.plan) return;
-  if (run.endReason !== null) return end(draft, task, outcomeOfWaiting(task, run.endReason));
+  if (run.endReason !== null) return endTask(draft, task, outcomeOfWaiting(task, run.endReason));
   const dependencies = task.dependsOn.flatMap((id) => sessionOf(run, id)?.task ?? []);
-  if (dependencies.some((other) => !other.outcome || owesOutput(other, run))) return;
+  if (dependencies.some((other) => !other.outcome || isOutputPending(other, run))) return;
   const blockers = dependencies.filter((other) => other.outcome?.status !== 'succeeded').map(({ id }) => id);
   const isBlocked = blockers.length > 0 && (task.needs === 'all' || dependenciesOf(run, task).length === 0);
-  if (isBlocked) return end(draft, task, { ...outcome('dependency_failed', 'blocked'), blockers });
+  if (isBlocked) return endTask(draft, task, { ...outcome('dependency_failed', 'blocked'), blockers });
 
   const { budget, paused, launches } = run.plan;
-  if (launches >= budget.launches) return end(draft, task, outcomeOfWaiting(task, 'launch_cap'));
+  if (launches >= budget.launches) return endTask(draft, task, outcomeOfWaiting(task, 'launch_cap'));
   // A worker is busy until its output is kept, or a later task would overtake the one that waits for that output.
-  const busy = run.sessions.filter(({ task: other }) => other && (other.attempt ?? owesOutput(other, run))).length;
-  if (paused || busy >= budget.workers || writeOutRefusal(draft, session)) return;
+  const busy = run.sessions.filter(({ task: other }) => other && (other.attempt ?? isOutputPending(other, run))).length;
+  if (paused || busy >= budget.workers || relaunchRefusal(draft, session)) return;
   draft.add({ type: 'TaskDispatched', data: { agentId: task.id, attempt: task.attempts + 1 } });
   launch(draft, session);
 }
 
-function end(draft: Draft, { id, attempts, durationMs }: Task, result: TaskOutcome): void {
+function endTask(draft: DecisionDraft, { id, attempts, durationMs }: Task, result: TaskOutcome): void {
   draft.add({ type: 'TaskEnded', data: { agentId: id, ...result, attempts, durationMs } });
 }

@@ -1,8 +1,8 @@
-import { type AdmissionContext, admitTask, type KeyPath, type TaskInput } from './validate-task.js';
-import { DEFAULT_BUDGET, RETRIES_MAX, SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
+import { type ValidationContext, validateTask, type KeyPath, type TaskInput } from './validate-task.js';
+import { DEFAULT_BUDGET, RETRIES_MAX, PLAN_SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
 import { inDependencyOrder } from './order.js';
-import { lacksParam, PARAM_NAME, Params } from './params.js';
-import type { AdmittedPlan, AdmittedTask, Budget } from '../model/plan.js';
+import { missingParamMessage, PARAM_NAME, Params } from './params.js';
+import type { ValidPlan, ValidTask, Budget } from '../model/plan.js';
 
 const SECONDS_MAX = Math.floor(Number.MAX_SAFE_INTEGER / 1000);
 
@@ -25,11 +25,11 @@ export interface PlanInput {
 }
 
 /** The one way in for every plan. Undefined once it has refused something. */
-export function admit(
+export function validatePlan(
   input: PlanInput,
   values: Readonly<Record<string, string>>,
-  given: Omit<AdmissionContext, 'params'>,
-): AdmittedPlan | undefined {
+  given: Omit<ValidationContext, 'params'>,
+): ValidPlan | undefined {
   const refused: KeyPath[] = [];
   const params = new Params(values);
   const refuse = (path: KeyPath, message: string) => {
@@ -38,21 +38,23 @@ export function admit(
   };
   const context = { ...given, params, refuse };
   const { tasks: written = [] } = input;
-  if (!admitSize(written.length, context)) return undefined;
+  if (!validateSize(written.length, context)) return undefined;
 
-  const description = params.fill(input.description ?? '', (name) => refuse(['description'], lacksParam(name)));
+  const description = params.fill(input.description ?? '', (name) =>
+    refuse(['description'], missingParamMessage(name)),
+  );
   for (const [at, name] of (input.params ?? []).entries()) {
     if (!PARAM_NAME.test(name)) refuse(['params', at], `is "${name}", which is not a name for a variable`);
-    else if (!params.use(name)) refuse(['params', at], lacksParam(name));
+    else if (!params.use(name)) refuse(['params', at], missingParamMessage(name));
   }
-  const budget = admitBudget(input.budget ?? {}, context);
-  const tasks = written.flatMap((task, at) => admitTask(task, at, written, context) ?? []);
+  const budget = validateBudget(input.budget ?? {}, context);
+  const tasks = written.flatMap((task, at) => validateTask(task, at, written, context) ?? []);
   for (const name of params.unused) refuse([], `the parameter "${name}" is given, and nothing in the plan uses it`);
   if (refused.length > 0) return undefined;
 
   const ordered = orderOf(tasks, context);
   const labels = [...new Set([input, ...written].flatMap((each) => each.labels ?? []))];
-  return ordered && frozen({ name: input.name, description, budget, labels, tasks: ordered });
+  return ordered && deepFreeze({ name: input.name, description, budget, labels, tasks: ordered });
 }
 
 /** The parameters that a plan declares, fills in or reads. */
@@ -60,21 +62,21 @@ export function paramsUsedBy({ description = '', params: declared = [], tasks = 
   const params = new Params({});
   for (const name of declared) params.use(name);
   for (const text of [description, ...tasks.map(({ prompt = '' }) => prompt)]) params.fill(text, () => undefined);
-  for (const { command = [], shell = '' } of tasks) params.noteReadBy([...command, shell].join(' '));
+  for (const { command = [], shell = '' } of tasks) params.useThoseReadBy([...command, shell].join(' '));
   return params.names;
 }
 
-function admitSize(count: number, { limits: { enabled, size }, refuse }: AdmissionContext): boolean {
+function validateSize(count: number, { limits: { enabled, size }, refuse }: ValidationContext): boolean {
   if (!enabled) refuse([], 'plans are turned off by `plans.enabled` in the config');
   else if (count === 0) refuse(['tasks'], 'must have at least one task');
-  else if (count > SIZES[size]) {
+  else if (count > PLAN_SIZES[size]) {
     const moved = size === 'unrestricted' ? 'Split it in two' : 'Choose another with `plans.size` in the config';
-    refuse(['tasks'], `has ${count} tasks, and the size "${size}" takes at most ${SIZES[size]}. ${moved}`);
+    refuse(['tasks'], `has ${count} tasks, and the size "${size}" takes at most ${PLAN_SIZES[size]}. ${moved}`);
   } else return true;
   return false;
 }
 
-function admitBudget(budget: NonNullable<PlanInput['budget']>, { limits, refuse }: AdmissionContext): Budget {
+function validateBudget(budget: NonNullable<PlanInput['budget']>, { limits, refuse }: ValidationContext): Budget {
   const within = (key: keyof typeof budget, value: number, min: number, max: number) => {
     if (value < min || value > max) refuse(['budget', key], `is ${value}, and must be from ${min} to ${max}`);
     return value;
@@ -97,7 +99,7 @@ function admitBudget(budget: NonNullable<PlanInput['budget']>, { limits, refuse 
   };
 }
 
-function orderOf(tasks: readonly AdmittedTask[], { refuse }: AdmissionContext): AdmittedTask[] | undefined {
+function orderOf(tasks: readonly ValidTask[], { refuse }: ValidationContext): ValidTask[] | undefined {
   const sorted = inDependencyOrder(tasks);
   if ('order' in sorted) return sorted.order;
   const at = tasks.findIndex(({ id }) => id === sorted.cycle[0]);
@@ -105,7 +107,7 @@ function orderOf(tasks: readonly AdmittedTask[], { refuse }: AdmissionContext): 
   return undefined;
 }
 
-function frozen<Value>(value: Value): Value {
-  if (typeof value === 'object' && value !== null) Object.values(value).forEach(frozen);
+function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
   return Object.freeze(value);
 }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from '../../grants.js';
 import type { PlanLimits } from './limits.js';
-import { lacksParam, type Params } from './params.js';
-import type { AdmittedTask, Needs, Work } from '../model/plan.js';
+import { missingParamMessage, type Params } from './params.js';
+import type { ValidTask, Needs, TaskWork } from '../model/plan.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
 /** With its briefing it must fit in one argument of a program, which Linux caps at 128 KiB. */
@@ -27,7 +27,7 @@ export interface TaskInput {
   readonly labels?: readonly string[];
 }
 
-export interface AdmissionContext {
+export interface ValidationContext {
   readonly limits: PlanLimits;
   /** The names that `agent` may have. Undefined where they are not known, and are left to the server. */
   readonly agents: readonly string[] | undefined;
@@ -39,12 +39,12 @@ type Refuse = (field: string | KeyPath, message: string) => void;
 
 const isSame = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
 
-export function admitTask(
+export function validateTask(
   task: TaskInput,
   at: number,
   all: readonly TaskInput[],
-  context: AdmissionContext,
-): AdmittedTask | undefined {
+  context: ValidationContext,
+): ValidTask | undefined {
   const refuse: Refuse = (field, message) => context.refuse(['tasks', at, ...[field].flat()], message);
   const { id, needs = 'all', retry_safe: retrySafe = false } = task;
   const twin = all.slice(0, at).find((other) => isSame(other.id, id));
@@ -70,9 +70,9 @@ export function admitTask(
 
 function workOf(
   { agent, prompt, model, command, shell }: TaskInput,
-  context: AdmissionContext,
+  context: ValidationContext,
   refuse: Refuse,
-): Work | undefined {
+): TaskWork | undefined {
   const { params, agents } = context;
   if ([agent ?? prompt, command, shell].filter((way) => way !== undefined).length !== 1) {
     refuse([], 'needs exactly one of `agent` with `prompt`, `command` and `shell`');
@@ -82,10 +82,10 @@ function workOf(
     const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell ?? ''];
     if (model !== undefined) refuse('model', 'is for a task with an `agent`');
     if (!argv[0]) refuse('command', 'must start with a program');
-    params.noteReadBy(argv.join(' '));
+    params.useThoseReadBy(argv.join(' '));
     return { argv };
   }
-  const filled = params.fill(prompt ?? '', (name) => refuse('prompt', lacksParam(name)));
+  const filled = params.fill(prompt ?? '', (name) => refuse('prompt', missingParamMessage(name)));
   const bytes = new TextEncoder().encode(filled).length;
   if (!filled.trim()) refuse('prompt', prompt === undefined ? 'is missing' : 'may not be blank');
   if (bytes > PROMPT_BYTES_MAX) refuse('prompt', `has ${bytes} bytes, and may have at most ${PROMPT_BYTES_MAX}`);

@@ -6,7 +6,7 @@ let run;
 beforeEach(() => (run = new Scenario()));
 
 const end = () => run.when({ type: 'End', actor: ANN });
-const loseRunner = () => run.when({ type: 'NoteRunnerLost', hostingId: HOSTING.id });
+const loseRunner = () => run.when({ type: 'RecordRunnerLost', hostingId: HOSTING.id });
 const takeOver = (fields = {}) => run.when({ type: 'TakeOver', outageAt: null, runnerLost: false, ...fields });
 
 describe("an agent's status", () => {

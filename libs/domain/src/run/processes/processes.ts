@@ -1,12 +1,12 @@
 import type { Actor } from '../../actor.js';
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { DataOf, EndReason } from '../model/events.js';
-import { hasDeliveryOut, isAlive, type Session } from '../model/state.js';
+import { hasDeliveryInFlight, isAlive, type Session } from '../model/state.js';
 import { deliveryRefusal, slotRefusal } from '../deliveries/write-slot.js';
 
-export function launch(draft: Draft, { agent, process }: Session, actor?: Actor): void {
+export function launch(draft: DecisionDraft, { agent, process }: Session, actor?: Actor): void {
   const { hosting } = draft.run;
   if (!hosting) return;
   const data = { agentId: agent.agentId, process: process + 1, ledger: hosting.ledger, ...(actor && { actor }) };
@@ -14,7 +14,7 @@ export function launch(draft: Draft, { agent, process }: Session, actor?: Actor)
 }
 
 export function requestStop(
-  draft: Draft,
+  draft: DecisionDraft,
   session: Session,
   why: Pick<DataOf<'StopRequested'>, 'reason' | 'actor' | 'fact'>,
 ): void {
@@ -22,14 +22,18 @@ export function requestStop(
 }
 
 /** Why no new process may be launched yet: bytes meant for the old one could reach it. */
-export function writeOutRefusal(draft: Draft, session: Session): RefusalCode | undefined {
-  return slotRefusal(draft, session) ?? (hasDeliveryOut(session) ? 'delivery_uncertain' : undefined);
+export function relaunchRefusal(draft: DecisionDraft, session: Session): RefusalCode | undefined {
+  return slotRefusal(draft, session) ?? (hasDeliveryInFlight(session) ? 'delivery_uncertain' : undefined);
 }
 
-export function start(draft: Draft, session: Session, { actor, hosted }: CommandOf<'Start'>): RefusalCode | undefined {
+export function start(
+  draft: DecisionDraft,
+  session: Session,
+  { actor, hosted }: CommandOf<'Start'>,
+): RefusalCode | undefined {
   if (session.task) return 'task_of_plan';
   if (isAlive(session)) return 'agent_still_running';
-  const refused = writeOutRefusal(draft, session);
+  const refused = relaunchRefusal(draft, session);
   if (refused) return refused;
   if (hosted) {
     const { hosting } = draft.run;
@@ -41,24 +45,32 @@ export function start(draft: Draft, session: Session, { actor, hosted }: Command
   return undefined;
 }
 
-export function stop(draft: Draft, session: Session, { actor }: CommandOf<'Stop'>): RefusalCode | undefined {
+export function stop(draft: DecisionDraft, session: Session, { actor }: CommandOf<'Stop'>): RefusalCode | undefined {
   if (!isAlive(session)) return 'agent_not_running';
   // Without a journal the slot is never freed, and Stop is all that an operator has left.
   const refused = draft.context.journalFailed ? undefined : deliveryRefusal(session);
   if (refused) return refused;
-  const mayComeBack = session.restartFor ?? session.task?.attempt?.isGivenUp === false;
+  const mayComeBack = session.restartFor ?? session.task?.attempt?.stoppedByPerson === false;
   if (session.status !== 'stopping' || mayComeBack) requestStop(draft, session, { reason: 'stop', actor });
   return undefined;
 }
 
-export function restart(draft: Draft, session: Session, command: CommandOf<'Restart'>): RefusalCode | undefined {
+export function restart(
+  draft: DecisionDraft,
+  session: Session,
+  command: CommandOf<'Restart'>,
+): RefusalCode | undefined {
   if (session.task ?? !isAlive(session)) return start(draft, session, { ...command, type: 'Start' });
-  const refused = writeOutRefusal(draft, session);
+  const refused = relaunchRefusal(draft, session);
   if (refused) return refused;
   if (!session.restartFor) requestStop(draft, session, { reason: 'restart', actor: command.actor });
   return undefined;
 }
 
-export function endRun(draft: Draft, reason: EndReason, cause: Omit<DataOf<'RunEndRequested'>, 'reason'> = {}): void {
+export function endRun(
+  draft: DecisionDraft,
+  reason: EndReason,
+  cause: Omit<DataOf<'RunEndRequested'>, 'reason'> = {},
+): void {
   if (draft.run.endReason === null) draft.add({ type: 'RunEndRequested', data: { reason, ...cause } });
 }

@@ -1,13 +1,13 @@
 import { judge } from '../../policy/judge.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Draft } from '../evolve/decision-draft.js';
+import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Evaluation, Offer, WithdrawalReason } from '../model/events.js';
 import type { PromptOpened } from '../model/facts.js';
-import { restraintOn } from './automatic-limits.js';
+import { sessionReasonToAsk } from './automatic-limits.js';
 import { phaseOf, type Session } from '../model/state.js';
 
-export function detect(
-  draft: Draft,
+export function detectPrompt(
+  draft: DecisionDraft,
   { agentId, process, promptId, question, shown, ...seen }: PromptOpened,
   fact: number,
 ): void {
@@ -20,7 +20,7 @@ export function detect(
 }
 
 /** The first evaluation, which makes a prompt pending. It alone sees the unredacted question. */
-export function evaluate(draft: Draft, session: Session, opened: PromptOpened): void {
+export function evaluatePrompt(draft: DecisionDraft, session: Session, opened: PromptOpened): void {
   const { agentId, promptId, question } = opened;
   const verdict = judge(session.policy, question, { ...opened.surroundings, agentId });
   const denyOnly = verdict.action === 'deny';
@@ -33,7 +33,7 @@ export function evaluate(draft: Draft, session: Session, opened: PromptOpened): 
     automatic: verdict.action !== 'ask',
     dryRun: session.policy.dryRun,
   };
-  const reason = reasonToAskAtIntake(draft, session, opened, judged.automatic);
+  const reason = initialReasonToAsk(draft, session, opened, judged.automatic);
   const evaluation = reason ? asked(judged, reason) : judged;
   if (opened.policyOnly && !evaluation.automatic) {
     closePrompt(draft, session, 'left_to_dialog');
@@ -43,8 +43,8 @@ export function evaluate(draft: Draft, session: Session, opened: PromptOpened): 
   draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation, ...offer } });
 }
 
-function reasonToAskAtIntake(
-  draft: Draft,
+function initialReasonToAsk(
+  draft: DecisionDraft,
   session: Session,
   opened: PromptOpened,
   automatic: boolean,
@@ -53,7 +53,7 @@ function reasonToAskAtIntake(
   if (opened.notTakenOf) return 'answer_not_taken';
   if (!automatic) return undefined;
   const heldSinceSeen = session.holdEndedAt !== null && session.holdEndedAt > opened.seenAt;
-  return restraintOn(session, opened.signature, draft.now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
+  return sessionReasonToAsk(session, opened.signature, draft.now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
 }
 
 function asked(evaluation: Evaluation, reason: string): Evaluation {
@@ -61,7 +61,12 @@ function asked(evaluation: Evaluation, reason: string): Evaluation {
 }
 
 /** Gives the pending prompt to a person, for good. Its offer can only shrink. */
-export function handToPerson(draft: Draft, session: Session, reason: string, narrowed: Partial<Offer> = {}): void {
+export function escalateToPerson(
+  draft: DecisionDraft,
+  session: Session,
+  reason: string,
+  narrowed: Partial<Offer> = {},
+): void {
   const { agent, prompt } = draft.latest(session);
   if (!prompt?.evaluation) return;
   const data = { agentId: agent.agentId, promptId: prompt.id, ...asked(prompt.evaluation, reason) };
@@ -74,7 +79,7 @@ export function awaitsPolicy(session: Session): boolean {
   return prompt?.evaluation?.automatic === true && phaseOf(prompt, session) === 'pending';
 }
 
-export function closePrompt(draft: Draft, session: Session, reason: WithdrawalReason, fact?: number): void {
+export function closePrompt(draft: DecisionDraft, session: Session, reason: WithdrawalReason, fact?: number): void {
   const latest = draft.latest(session);
   const { prompt } = latest;
   if (!prompt) return;
@@ -87,8 +92,8 @@ export function closePrompt(draft: Draft, session: Session, reason: WithdrawalRe
   draft.add({ type: 'PromptWithdrawn', data: { ...data, reason: duringAnswer ? 'closed_during_answer' : reason } });
 }
 
-export function reloadPolicy(draft: Draft, { actor, policy, tightened }: CommandOf<'ReloadPolicy'>): void {
+export function reloadPolicy(draft: DecisionDraft, { actor, policy, tightened }: CommandOf<'ReloadPolicy'>): void {
   draft.add({ type: 'PolicyReloaded', data: { policy, tightened, actor } });
   // The unredacted question is not kept, so the new policy cannot judge what the old one was about to answer.
-  for (const session of draft.run.sessions.filter(awaitsPolicy)) handToPerson(draft, session, 'policy_changed');
+  for (const session of draft.run.sessions.filter(awaitsPolicy)) escalateToPerson(draft, session, 'policy_changed');
 }
