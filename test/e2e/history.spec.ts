@@ -94,7 +94,7 @@ describe('a run that has ended', () => {
   it('is told, shown and listed from its export alone', async () => {
     const { stdout } = await user.belay(['replay', exported, ...elsewhere()]);
     expect(stdout).toMatch(/Asks \(confirm\): Fetch it\?.*\n.*Allowed by rule "fetch" after \d+ ms\n/);
-    expect(stdout).toMatch(/Ship it\?.*\n.*Waits for a person: no rule covers it\n.*Denied by owner after /);
+    expect(stdout).toMatch(/Ship it\?.*\n.*Waits for a person\. No rule covers this\.\n.*Denied by owner after /);
     expect((await user.json('events', exported, ...elsewhere())).items).toEqual(events);
     const [{ deliveries }] = (await user.json('replay', exported, ...elsewhere())).items;
     expect(deliveries.map(({ decision, by, outcome }) => [decision, by, outcome])).toEqual([

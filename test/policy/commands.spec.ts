@@ -19,7 +19,7 @@ describe('belay policy check', () => {
     expect(stdout.split('\n')).toEqual([
       'deny (rule deny rm *)',
       '  ls    allow (rule allow ls *)',
-      '  make  ask (default_action: no rule matches)',
+      '  make  ask: No rule covers this.',
       '  rm a  deny (rule deny rm *)',
       '',
     ]);

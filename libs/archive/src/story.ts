@@ -2,7 +2,7 @@ import { positionInRecording } from '#domain/projections/views/recording-positio
 import { timelineEntry, type Tone } from '#domain/projections/timeline';
 import type { TerminalSize } from '#domain/launch';
 import type { Task } from '#domain/run/model/plan-state';
-import { reasonInWords } from '#domain/reasons';
+import { taskReasonInWords } from '#domain/reasons';
 import { taskStatus, type TaskView } from '#domain/projections/views/plan-view';
 import type { Recording } from '#domain/run/model/events';
 import { type Session, sessionOf } from '#domain/run/model/state';
@@ -107,5 +107,5 @@ export async function storyOf(archive: Archive): Promise<Story> {
 }
 
 function standingOf(session: Session, task: Task): TaskStanding {
-  return { status: taskStatus(session, task), detail: task.outcome ? reasonInWords(task.outcome) : '' };
+  return { status: taskStatus(session, task), detail: task.outcome ? taskReasonInWords(task.outcome) : '' };
 }

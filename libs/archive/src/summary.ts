@@ -4,6 +4,7 @@ import { describeStatus } from '#domain/projections/views/describe-status';
 import { RunStatistics, statisticsOf } from '#domain/projections/run-statistics';
 import type { DecisionCounts } from '#domain/projections/views/statistics';
 import { runSnapshot } from '#domain/projections/views/views';
+import { endReasonInWords } from '#domain/reasons';
 import { type Archive, foldArchive } from './archive.js';
 
 /** Of the timeline's start and of its end. GitHub shows no summary above 1 MiB. */
@@ -40,7 +41,7 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
   const ending =
     run.endedAt === null
       ? 'had not ended when this was written'
-      : `ended after ${durationInWords(run.endedAt - run.startedAt)} (${(plan && endReason === 'completed' ? `plan ${plan.status}` : endReason)?.replaceAll('_', ' ') ?? ''})`;
+      : `ended after ${durationInWords(run.endedAt - run.startedAt)} (${plan && endReason === 'completed' ? `plan ${plan.status}` : endReasonInWords(endReason ?? 'completed')})`;
   return [
     `### Belay run ${run.id}`,
     '',

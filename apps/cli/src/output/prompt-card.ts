@@ -1,5 +1,6 @@
 import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
+import { whyAsked } from '#domain/reasons';
 import { ago, paint } from './print.js';
 
 /** Every line of an agent's text gets this margin, so that it cannot pass for one of ours. */
@@ -15,7 +16,7 @@ export function promptCard(prompt: PromptView, { answerable } = { answerable: tr
     `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', answerable ? ago(detectedAt) : detectedAt)}`,
     ...agentsWords(prompt).flatMap(quoted),
     ...warningsOf(prompt, `See: belay prompts ${id}`).map((warning) => paint('yellow', `  ! ${warning}`)),
-    paint('dim', `  ${whyAsked(prompt)}`),
+    paint('dim', `  ${whyAsked(prompt.evaluation)}`),
     ...(answerable ? [`  ${nextSteps(prompt).join('  |  ')}`] : []),
   ].join('\n');
 }
@@ -27,10 +28,6 @@ export function agentsWords({ summary, subject, toolCall }: PromptView): string[
     ...(subject === null ? [] : [subject]),
     ...Object.entries(toolCall?.arguments ?? {}).map(([name, value]) => `${name}: ${value}`),
   ];
-}
-
-export function whyAsked({ evaluation: { reason, rule } }: PromptView): string {
-  return `asked because: ${reason}${rule === null ? '' : `, rule ${rule}`}`;
 }
 
 export function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { WriteOrder } from '#contracts/messages/runner';
 import { sleep } from '#domain/clock';
-import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
+import { type Finding, notWritten } from '#domain/run/model/finding';
 import { reasonNotToWrite, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
+import type { NotWrittenReason } from '#domain/reasons';
 import type { WriteStep } from '../ports/agent-process.js';
 import type { Running } from '../sessions/hosted-agent.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';

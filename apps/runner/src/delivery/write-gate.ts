@@ -1,8 +1,9 @@
 import type { Inquiry, KeysOrder, WriteOrder } from '#contracts/messages/runner';
-import { type Finding, notWritten, type NotWrittenReason } from '#domain/run/model/finding';
+import { type Finding, notWritten } from '#domain/run/model/finding';
 import { isTerminalReport } from '#domain/run/model/input';
 import { reasonNotToType, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
 import { findingFromLedger } from '#domain/run/model/ledger';
+import type { NotWrittenReason } from '#domain/reasons';
 import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
 import type { HostedAgent } from '../sessions/hosted-agent.js';
 import type { Ledger, Ledgers, RunnerPorts } from '../ports/runner-ports.js';

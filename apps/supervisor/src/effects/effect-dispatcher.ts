@@ -6,9 +6,10 @@ import type { Decision } from '#domain/run/decide';
 import { pendingEffectsOf, type PendingEffect } from '#domain/run/pending-effects';
 import type { RunEvent } from '#domain/run/model/events';
 import { type Delivery, sessionOf } from '#domain/run/model/state';
-import type { Finding, NotWrittenReason } from '#domain/run/model/finding';
+import type { Finding } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
 import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
+import type { NotWrittenReason } from '#domain/reasons';
 import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
 

@@ -1,15 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Case } from '#archive/investigation';
-import type { Finding } from '#domain/run/model/finding';
 import { Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
 import { inWords, Moment } from '../ui/words.js';
+import { findingInWords } from '#domain/reasons';
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 const SENT = { allow: 'Allow', deny: 'Deny', ask: 'A typed answer' } as const;
-
-const findingInWords = (finding: Finding) =>
-  inWords(finding.verdict === 'written' ? finding.verdict : `${finding.verdict} (${finding.reason})`);
 
 export function Evidence({ evidence }: Pick<Case, 'evidence'>) {
   const { decision, outcome, finding, resolution, ledger, screenBefore, screenAfter, noScreens, afterwards } = evidence;

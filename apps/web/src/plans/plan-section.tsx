@@ -1,4 +1,4 @@
-import { reasonInWords } from '#domain/reasons';
+import { taskReasonInWords } from '#domain/reasons';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { paths } from '../routes.js';
@@ -27,7 +27,7 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
               label="Tasks"
               tasks={view.tasks.map((task) => ({
                 ...task,
-                detail: reasonInWords(task) || (task.status === 'succeeded' ? duration(task.durationMs) : ''),
+                detail: taskReasonInWords(task) || (task.status === 'succeeded' ? duration(task.durationMs) : ''),
                 href:
                   linksToTerminals && task.attempts > 0 ? `#${paths.agent({ runId, agentId: task.id })}` : undefined,
               }))}

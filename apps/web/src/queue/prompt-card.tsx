@@ -4,6 +4,7 @@ import type { ShownQuestion } from '#domain/question';
 import { mayBeCut } from '#domain/redaction/display';
 import type { AgentView, PromptView } from '#domain/projections/views/views';
 import { lacksItsEnd, warningsOf } from '#domain/projections/views/warnings';
+import { isGuardrailReason, whyAsked } from '#domain/reasons';
 import { paths } from '../routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
@@ -12,7 +13,7 @@ import { Badge, Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
 import { Since } from '../ui/words.js';
 import { Answers } from './answers.js';
-import { ASKS, whyAsked, whyUnanswerable } from './prompt-words.js';
+import { ASKS, whyUnanswerable } from './prompt-words.js';
 
 /** An agent's hook can ask before its dialog is drawn, so the screen is read a second time. */
 const SECOND_LOOK_MS = 1500;
@@ -35,7 +36,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const { value: full, failure, reload } = useFetched<PromptInFull>(paths.prompt(id), status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
   const cut = full !== undefined && lacksItsEnd(full);
-  const guarded = evaluation.reason.endsWith('_blocked');
+  const guarded = isGuardrailReason(evaluation.reason);
   const terminal = `#${paths.agent(prompt)}`;
 
   useEffect(() => {
@@ -76,14 +77,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
         {kind !== 'credential' && <Subject question={full ?? prompt} />}
         <p className={`why ${guarded ? 'guarded' : ''}`}>
           <Icon name={guarded ? 'warning' : 'info'} />
-          <span>
-            {whyAsked(evaluation)}{' '}
-            {evaluation.rule !== null && (
-              <>
-                {evaluation.reason === 'rule_match' ? 'Rule' : 'Matching rule'}: <code>{evaluation.rule}</code>
-              </>
-            )}
-          </span>
+          <span>{whyAsked(evaluation)}</span>
         </p>
         {warningsOf(prompt).map((warning) => (
           <Note key={warning} tone="warn">

@@ -2,8 +2,8 @@ import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Length, Matches, Min } fr
 import { RUN_ID } from '#domain/ids';
 import type { Exit, TerminalSize } from '#domain/launch';
 import type { RefusalCode } from '#domain/refusals';
-import type { EndReason } from '#domain/run/model/events';
 import type { AgentView } from '#domain/projections/views/views';
+import type { EndReason } from '#domain/reasons';
 import type { Overview } from './overview.js';
 import { SizeDto } from '../messages/common.js';
 import { Holds } from '../validation/checks.js';

@@ -8,6 +8,7 @@ import { globMayBeSensitive, isSensitivePath, mentionsSensitivePath } from './se
 import { isShell } from '../shell/shells.js';
 import type { Step } from '../shell/steps.js';
 import { nameSet, programOf, joinWords, type Word } from '../shell/word.js';
+import type { GuardrailReason } from '../reasons.js';
 
 const anyOf = (...patterns: string[]) => RE2JS.compile(`(?i)${patterns.join('|')}`);
 
@@ -42,7 +43,7 @@ export function blockedBy(
   guardrails: Guardrails,
   patterns: readonly RE2JS[],
   parsed: ParsedQuestion,
-): string | undefined {
+): GuardrailReason | undefined {
   const { question, steps, resolved, paths } = parsed;
   const commands = steps.flatMap((step) => (step.type === 'run' ? [step.words] : []));
   const lines = [textOf(question), ...commands.map(joinWords)];

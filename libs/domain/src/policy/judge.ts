@@ -7,13 +7,12 @@ import { partsOf, stepsOf, type Part } from './parts.js';
 import { realPath } from './path-glob.js';
 import { STRICTNESS, type Policy } from './policy.js';
 import type { Action, Verdict } from './verdict.js';
+import type { Reason } from '../reasons.js';
 
 export interface PartVerdict extends Verdict {
   readonly kind: PromptKind;
   /** Unredacted. */
   readonly text: string;
-  /** The reason in words, where its code does not say enough. */
-  readonly why?: string;
 }
 
 export interface Judgement extends Verdict {
@@ -89,7 +88,7 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   const proposedAction = parts
     .map((part) => part.proposedAction)
     .reduce((a, b) => (STRICTNESS[b] > STRICTNESS[a] ? b : a));
-  const asked = (because: string): Judgement => ({ action: 'ask', proposedAction, rule, reason: because, parts });
+  const asked = (because: Reason): Judgement => ({ action: 'ask', proposedAction, rule, reason: because, parts });
   if (given.question.kind === 'credential') return asked('sensitive_event');
   if (action === 'ask' && proposedAction === 'allow') return asked(reason);
   const blocked = action === 'allow' ? blockedBy(policy.guardrails, blockedPatterns, given) : undefined;
@@ -97,7 +96,7 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   return policy.dryRun ? asked('dry_run') : { action, proposedAction, rule, reason, parts };
 }
 
-const ask = (reason: string, rule: string | null): Verdict => ({ action: 'ask', proposedAction: 'ask', rule, reason });
+const ask = (reason: Reason, rule: string | null): Verdict => ({ action: 'ask', proposedAction: 'ask', rule, reason });
 
 const strictest = <T extends Verdict>(verdicts: readonly T[]): T =>
   verdicts.reduce((a, b) => (STRICTNESS[b.action] > STRICTNESS[a.action] ? b : a));

@@ -1,3 +1,5 @@
+import type { Reason } from '../reasons.js';
+
 export type Action = 'allow' | 'ask' | 'deny';
 
 /** What the policy makes of one question on its own, before a session's limits, hand and repeats are considered. */
@@ -6,10 +8,10 @@ export interface Verdict {
   /** What the rules alone would have done. */
   readonly proposedAction: Action;
   readonly rule: string | null;
-  readonly reason: string;
+  readonly reason: Reason;
+  /** What the reason means for this very command, in sentences. It may quote the command, unredacted. */
+  readonly why?: string;
 }
-
-export const isGuardrailReason = (reason: string): boolean => reason.endsWith('_blocked');
 
 /** The part of a policy that depends on a session's history, which the run applies. */
 export interface PolicyLimits {

@@ -4,6 +4,7 @@ import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';
 import { outcomeOf, type Outcome } from '../run/model/finding.js';
 import { type AuditEntry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
+import { isFailedEnd } from '../reasons.js';
 
 const DELIVERY_REASONS: Readonly<Record<Outcome, string>> = {
   applied: 'delivery_applied',
@@ -63,9 +64,7 @@ export class AuditTrail {
         for (const { agentId, adapter } of data.agents) this.adapters.set(agentId, adapter);
         return undefined;
       case 'RunEnded': {
-        const failed = data.plan
-          ? data.plan !== 'completed'
-          : data.reason === 'prompt_timeout' || data.reason === 'runner_lost';
+        const failed = data.plan ? data.plan !== 'completed' : isFailedEnd(data.reason);
         const reason = data.plan && data.reason === 'completed' ? `plan_${data.plan}` : data.reason;
         return { kind: 'run_finished', outcome: failed ? 'failed' : 'succeeded', reason };
       }

@@ -4,6 +4,7 @@ import type { Resolution } from '../run/model/events.js';
 import { type Run, sessionOf } from '../run/model/state.js';
 import { displayText } from '../redaction/display.js';
 import type { Finding, Outcome } from '../run/model/finding.js';
+import type { Reason } from '../reasons.js';
 
 const SUBJECT_CHARS = 2000;
 
@@ -21,7 +22,7 @@ export interface DeliveryHistory {
   readonly by: 'policy' | 'human';
   readonly actor: string | null;
   readonly rule: string | null;
-  readonly reason: string | null;
+  readonly reason: Reason | null;
   /** Null while it is being written. */
   readonly outcome: Outcome | null;
   /** The runner's last word, whether it came at once or later. */

@@ -1,8 +1,8 @@
-import { isGuardrailReason } from '../policy/verdict.js';
 import { displayLine } from '../redaction/display.js';
 import type { RunEvent } from '../run/model/events.js';
 import { isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
 import { pendingPrompts } from './views/views.js';
+import { isGuardrailReason } from '../reasons.js';
 
 const RULE_CHARS = 64;
 

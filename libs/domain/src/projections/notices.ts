@@ -1,7 +1,7 @@
-import { isGuardrailReason } from '../policy/verdict.js';
 import type { RunEvent } from '../run/model/events.js';
 import { type Run, sessionOf } from '../run/model/state.js';
 import { promptView } from './views/views.js';
+import { isGuardrailReason, type Reason } from '../reasons.js';
 
 export interface Notice {
   readonly kind: 'pending_decision' | 'guardrail_blocked';
@@ -10,7 +10,7 @@ export interface Notice {
   readonly agentId: string;
   readonly promptId: string;
   readonly seq: number;
-  readonly reason: string;
+  readonly reason: Reason;
   /** The view's summary, which is safe to send off the machine. */
   readonly details: string;
 }

@@ -4,9 +4,10 @@ import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
 import type { Verdict } from '../policy/verdict.js';
+import type { Reason } from '../reasons.js';
 
 /** Reasons that come from a session's history. The policy on its own would have done what it proposed. */
-const SESSION_REASONS = [
+const SESSION_REASONS: readonly Reason[] = [
   'consecutive_auto_limit',
   'rate_limit_exceeded',
   'operator_attached',

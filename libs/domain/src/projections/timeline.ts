@@ -1,9 +1,16 @@
-import { reasonInWords, statusInWords } from '../reasons.js';
+import {
+  codeInWords,
+  endReasonInWords,
+  findingInWords,
+  reasonInWords,
+  taskReasonInWords,
+  taskStatusInWords,
+  whyAsked,
+  withdrawalInWords,
+} from '../reasons.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import type { DataOf } from '../run/model/events.js';
 import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
-import type { Finding } from '../run/model/finding.js';
 
 const TEXT_CHARS = 400;
 
@@ -39,7 +46,6 @@ export function durationInWords(ms: number): string {
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-const words = (code: string) => code.replaceAll('_', ' ');
 const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
 
 function ofRun({ type, data }: Envelope): Told {
@@ -62,9 +68,9 @@ function ofRun({ type, data }: Envelope): Told {
     case 'RunEndRequested':
       return data.reason === 'completed'
         ? undefined
-        : ['plain', `End requested${byWhom(data) || ` (${words(data.reason)})`}`];
+        : ['plain', `End requested${byWhom(data) || ` (${endReasonInWords(data.reason)})`}`];
     case 'RunEnded':
-      return ['plain', data.plan ? `Plan ended: ${data.plan}` : `Run ended (${words(data.reason)})`];
+      return ['plain', data.plan ? `Plan ended: ${data.plan}` : `Run ended (${endReasonInWords(data.reason)})`];
     default:
       return undefined;
   }
@@ -112,29 +118,24 @@ function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Tol
         `Asks (${data.kind}${data.exact || data.subject === null ? '' : ', not exact'}): ${data.subject ?? data.summary}`,
       ];
     case 'PromptEvaluated':
-      return data.automatic ? undefined : ['asks', `Waits for a person: ${whyAsked(data)}`];
+      return data.automatic ? undefined : ['asks', `Waits for a person. ${whyAsked(data)}`];
     case 'DecisionMade': {
-      const who =
-        data.actor?.name ?? (data.rule === null ? `the policy (${words(data.reason)})` : `rule "${data.rule}"`);
+      const who = data.actor?.name ?? (data.rule === null ? 'the policy' : `rule "${data.rule}"`);
+      const why = data.by === 'policy' && data.rule === null ? `. ${reasonInWords(data.reason)}` : '';
       if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after}`];
       return data.decision === 'allow'
-        ? ['allowed', `Allowed by ${who}${after}`]
-        : ['denied', `Denied by ${who}${after}`];
+        ? ['allowed', `Allowed by ${who}${after}${why}`]
+        : ['denied', `Denied by ${who}${after}${why}`];
     }
     case 'PromptAnsweredAtTerminal':
       return ['plain', `Answered at the terminal${byWhom(data)}${after}; the choice is not known`];
     case 'PromptWithdrawn':
       return data.reason === 'closed_during_answer'
         ? undefined
-        : ['plain', `The prompt went away${after} (${words(data.reason)})`];
+        : ['plain', `The prompt went away${after} (${withdrawalInWords(data.reason)})`];
     default:
       return undefined;
   }
-}
-
-function whyAsked({ reason, rule }: DataOf<'PromptEvaluated'>): string {
-  if (reason === 'default_action') return 'no rule covers it';
-  return rule === null ? words(reason) : `${words(reason)} (rule "${rule}")`;
 }
 
 function ofDelivery({ type, data }: Envelope): Told {
@@ -148,7 +149,7 @@ function ofDelivery({ type, data }: Envelope): Told {
     case 'DeliveryReconciled':
       return ['trouble', `The runner reports on ${data.deliveryId}: ${findingInWords(data.finding)}`];
     case 'DeliveryResolved':
-      return ['plain', `Delivery ${data.deliveryId} resolved as ${words(data.as)}${byWhom(data)}`];
+      return ['plain', `Delivery ${data.deliveryId} resolved as ${codeInWords(data.as)}${byWhom(data)}`];
     default:
       return undefined;
   }
@@ -165,7 +166,7 @@ function ofPlan({ type, data }: Envelope): Told {
       return ['plain', 'Task queued for another attempt'];
     case 'TaskEnded': {
       const tone = data.status === 'succeeded' ? 'allowed' : data.status === 'failed' ? 'denied' : 'plain';
-      return [tone, [`Task ${statusInWords(data.status)}`, reasonInWords(data)].filter(Boolean).join(': ')];
+      return [tone, [`Task ${taskStatusInWords(data.status)}`, taskReasonInWords(data)].filter(Boolean).join(': ')];
     }
     case 'TaskOutputKept':
       return data.problem === null ? undefined : ['trouble', `Its output could not be kept: ${data.problem}`];
@@ -173,14 +174,9 @@ function ofPlan({ type, data }: Envelope): Told {
       const code = data.exitCode ? ` with exit code ${data.exitCode}` : '';
       return data.outcome === 'succeeded'
         ? ['plain', `Hook ${data.name} ran`]
-        : ['trouble', `Hook ${data.name}: ${words(data.outcome)}${code} ${data.output}`.trim()];
+        : ['trouble', `Hook ${data.name}: ${codeInWords(data.outcome)}${code} ${data.output}`.trim()];
     }
     default:
       return undefined;
   }
-}
-
-export function findingInWords(finding: Finding | null): string {
-  if (!finding) return 'uncertain, as the runner did not reply';
-  return 'reason' in finding ? `${words(finding.verdict)} (${words(finding.reason)})` : finding.verdict;
 }

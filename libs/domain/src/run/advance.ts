@@ -11,6 +11,7 @@ import { closeHandRequest, handLapsesAt, freeHand } from './hand/hand.js';
 import { endRun, launch, requestStop, relaunchRefusal } from './processes/processes.js';
 import { escalateToPerson } from './prompts/prompts.js';
 import { slotRefusal } from './deliveries/write-slot.js';
+import type { Reason } from '../reasons.js';
 
 /** Everything that follows from the state and the time, with nobody asking for it. */
 export function advance(draft: DecisionDraft): void {
@@ -76,7 +77,7 @@ function lastAnswerAt({ answered }: Session, signature: string): number {
 function letPolicyAnswer(draft: DecisionDraft, session: Session): void {
   const { agent, prompt } = session;
   if (!prompt?.evaluation) return;
-  const decideAs = (decision: Choice, rule: string | null, reason: string) => {
+  const decideAs = (decision: Choice, rule: string | null, reason: Reason) => {
     const delivery = { agentId: agent.agentId, promptId: prompt.id, deliveryId: nextDeliveryId(draft) };
     draft.add({ type: 'DecisionMade', data: { ...delivery, decision, by: 'policy', rule, reason } });
   };

@@ -1,6 +1,7 @@
 import { displayLine } from '../redaction/display.js';
 import type { Notice } from '../projections/notices.js';
 import type { Severity, Webhook } from './webhook.js';
+import { reasonInWords } from '../reasons.js';
 
 const AGENT_CHARS = 64;
 const TITLES = {
@@ -105,7 +106,7 @@ function ntfy(message: Message): object {
 
 /** Apps make a link of an address even in plain text, so an address is broken where a reader can see it. */
 function chatText({ about, details }: Message): string {
-  const text = about ? `${agentOf(about)}: ${details}\nRun ${about.runId}, ${about.reason}` : details;
+  const text = about ? `${agentOf(about)}: ${details}\nRun ${about.runId}. ${reasonInWords(about.reason)}` : details;
   return text.replaceAll('://', '[:]//').replace(/\b(www)\./gi, '$1[.]');
 }
 

@@ -1,10 +1,10 @@
 import { type Case, type Evidence, investigate } from '#archive/investigation';
-import { findingInWords } from '#domain/projections/timeline';
 import { runOf } from '#domain/ids';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import type { Run } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
+import { findingInWords, reasonInWords } from '#domain/reasons';
 import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
 import { tellSkipped } from '../../output/skipped-run.js';
 import { paint, printResult, tell } from '../../output/print.js';
@@ -81,7 +81,9 @@ function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidenc
 
 function decisionInWords({ decision: { decision, actor, rule, reason, seq, at } }: Evidence): string {
   const what = decision === null ? 'a line' : decision === 'ask' ? 'typed text' : decision;
-  return displayText(`${what} by ${actor ?? `the policy (${rule ?? reason ?? ''})`}, event ${seq}, ${at}`, 400);
+  const who = actor ?? (rule === null ? 'the policy' : `the policy (${rule})`);
+  const why = actor === null && rule === null && reason ? `. ${reasonInWords(reason)}` : '';
+  return displayText(`${what} by ${who}, event ${seq}, ${at}${why}`, 400);
 }
 
 function screensInWords(

@@ -1,6 +1,6 @@
 import { durationInWords } from '#domain/projections/timeline';
 import { commandLine } from '#domain/launch';
-import { reasonInWords, statusInWords } from '#domain/reasons';
+import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../../output/print.js';
@@ -16,16 +16,16 @@ const COLOURS: Partial<Record<TaskView['status'], Parameters<typeof paint>[0]>> 
 /** Skips and cancellations are not errors, so only a failure is red. */
 export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] = tasks): string[] {
   const width = Math.max(...all.map(({ id }) => id.length));
-  const stateWidth = Math.max('succeeded'.length, ...tasks.map(({ status }) => statusInWords(status).length));
+  const stateWidth = Math.max('succeeded'.length, ...tasks.map(({ status }) => taskStatusInWords(status).length));
   return tasks.map((task) => {
     const { id, status, attempts, durationMs, since } = task;
     const tookMs = durationMs + (since === null ? 0 : Date.now() - Date.parse(since));
     const details = [
       attempts > 0 && durationInWords(tookMs),
       attempts > 1 && `attempt ${attempts}`,
-      reasonInWords(task),
+      taskReasonInWords(task),
     ];
-    const state = paint(COLOURS[status] ?? 'dim', statusInWords(status).padEnd(stateWidth));
+    const state = paint(COLOURS[status] ?? 'dim', taskStatusInWords(status).padEnd(stateWidth));
     return `  ${id.padEnd(width)}  ${state}  ${details.filter(Boolean).join(', ')}`.trimEnd();
   });
 }

@@ -1,7 +1,15 @@
-import { findingInWords } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { RunEvent } from '#domain/run/model/events';
+import {
+  codeInWords,
+  endReasonInWords,
+  findingInWords,
+  reasonInWords,
+  taskReasonInWords,
+  whyAsked,
+  withdrawalInWords,
+} from '#domain/reasons';
 import { paint } from '../../output/print.js';
 
 const DETAIL_CHARS = 200;
@@ -35,7 +43,12 @@ function detailOf({ type, data }: RunEvent): string {
     case 'PromptDetected':
       return `${data.promptId} ${data.kind}: ${data.subject ?? data.summary}`;
     case 'PromptEvaluated':
-      return `${data.action} (${data.reason}${data.rule === null ? '' : `: ${data.rule}`})`;
+      if (!data.automatic) return `ask: ${whyAsked(data)}`;
+      return data.rule === null
+        ? `${data.action}: ${reasonInWords(data.reason)}`
+        : `${data.action} (rule ${data.rule})`;
+    case 'PromptWithdrawn':
+      return withdrawalInWords(data.reason);
     case 'DecisionMade':
       return `${data.deliveryId} ${data.decision === 'ask' ? 'typed text' : data.decision}${data.by === 'policy' ? ' by policy' : ''}`;
     case 'LineAccepted':
@@ -55,16 +68,18 @@ function detailOf({ type, data }: RunEvent): string {
     case 'TurnEnded':
       return data.how;
     case 'TaskEnded':
-      return `${data.status} (${data.reason})`;
+      return [codeInWords(data.status), taskReasonInWords(data)].filter(Boolean).join(': ');
     case 'TaskOutputKept':
       return data.problem ?? `${data.chars ?? 0} characters`;
     case 'HookClaimed':
       return [data.call.name, data.call.process?.agentId].filter(Boolean).join(', for ');
     case 'HookFinished':
       return `${data.name}: ${data.outcome}`;
+    case 'RunEndRequested':
+      return endReasonInWords(data.reason);
     case 'RunEnded':
-      return data.plan ? `plan ${data.plan}` : data.reason;
+      return data.plan ? `plan ${data.plan}` : endReasonInWords(data.reason);
     default:
-      return 'reason' in data ? data.reason : '';
+      return 'reason' in data ? codeInWords(data.reason) : '';
   }
 }

@@ -2,6 +2,7 @@ import type { RunStatus } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import type { AgentView, RunView } from '#domain/projections/views/views';
+import { endReasonInWords } from '#domain/reasons';
 import { route } from '../../client/gateway.js';
 import { openHistory } from '../../client/history.js';
 import { askItsServer, findServers, isForAnother, listFromAll, unendedRuns } from '../../client/servers.js';
@@ -33,7 +34,9 @@ export async function listRuns(settings: Settings, limit: number): Promise<void>
 /** A plan's run is `completed` once nothing is left to do, which says nothing of how its tasks fared. */
 function runInWords({ status, endReason, plan }: RunView): string {
   const ofPlan = plan?.paused ? 'paused' : plan?.status !== 'not_finished' && plan?.status;
-  const details = [ofPlan, !(plan && endReason === 'completed') && endReason].filter(Boolean).join(', ');
+  const details = [ofPlan, endReason && !(plan && endReason === 'completed') && endReasonInWords(endReason)]
+    .filter(Boolean)
+    .join(', ');
   return details ? `${status} (${details})` : status;
 }
 

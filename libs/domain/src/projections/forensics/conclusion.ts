@@ -1,6 +1,7 @@
 import { type Finding, isCertain } from '../../run/model/finding.js';
 import type { LedgerEntry } from '../../run/model/ledger.js';
 import type { DeliveryHistory } from '../delivery-histories.js';
+import { findingReasonInWords } from '../../reasons.js';
 
 export interface Conclusion {
   readonly verdict: Finding['verdict'];
@@ -20,29 +21,6 @@ export function wasEverUncertain({ outcome, interrupted, typedOver, finding }: D
   const raced = typedOver && finding?.verdict !== 'not_written';
   return outcome === null || outcome === 'fallback_delivery_uncertain' || interrupted || raced;
 }
-
-const REASONS: Record<Extract<Finding, { reason: string }>['reason'], string> = {
-  fenced: 'The runner was asked about it before the order to write arrived, and has refused that order since.',
-  old_epoch: 'The order came from a supervisor that had been replaced, and the runner refused it.',
-  process_gone: 'The process had ended, and the runner wrote nothing.',
-  prompt_gone: 'The prompt had left the screen, and the runner wrote nothing.',
-  prompt_open: 'A prompt had opened, and the runner wrote nothing.',
-  already_answered: 'The prompt had been answered, and the runner wrote nothing.',
-  typed_over: 'Someone had typed at the prompt, and the runner wrote nothing.',
-  paths_changed: 'A path no longer led where the policy had seen it lead, and the runner wrote nothing.',
-  unsupported: 'The adapter has no keys for it, and the runner wrote nothing.',
-  not_accepted: 'The agent was not ready for it, or its terminal took not one byte.',
-  ledger_failed: 'The attempt could not be noted in the ledger, so the runner did not make it.',
-  absent_from_ledger:
-    'The runner that died notes each attempt first, and its ledger, whole and of the same boot, has none.',
-  cut_short: 'The terminal took only some of it before the deadline passed or the process ended.',
-  screen_changed:
-    'The first keys went out. Then the process ended or its screen was not as expected, so the rest, with the Enter, was withheld.',
-  attempt_without_result:
-    'The runner noted the attempt and never its result, so it failed just before, during or just after the write.',
-  other_ledger: 'The runner died, and the ledger that it wrote is no longer there.',
-  other_boot: 'The ledger has no attempt, but it is not synced and the machine has restarted since.',
-};
 
 const WRITTEN = 'The runner handed over every byte. That does not show that the agent read them.';
 const RACED = ' Someone also typed at the dialog before it closed, so which answer took effect is unknown.';
@@ -75,9 +53,7 @@ export function conclude(story: DeliveryHistory, { ledger, freezes }: DeliveryCo
 
 function explain(finding: Finding, { typedOver }: DeliveryHistory): string {
   if (finding.verdict === 'written') return WRITTEN + (typedOver ? RACED : '');
-  return Object.hasOwn(REASONS, finding.reason)
-    ? REASONS[finding.reason]
-    : 'The reason given is not one that Belay knows.';
+  return findingReasonInWords(finding.reason);
 }
 
 function nextStep(story: DeliveryHistory, finding: Finding | undefined, freezes: boolean): string {

@@ -2,7 +2,7 @@ import { displayLine } from '../../redaction/display.js';
 import type { Run, Session } from '../../run/model/state.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TaskStatus } from '../../run/model/plan.js';
 import { hasOutput, type Task } from '../../run/model/plan-state.js';
-import { reasonInWords, statusInWords, type TaskReason } from '../../reasons.js';
+import { taskReasonInWords, taskStatusInWords, type TaskReason } from '../../reasons.js';
 
 const SUMMARY_CHARS = 200;
 
@@ -61,8 +61,8 @@ export interface TaskSummary {
 export function taskSummary({ task }: Session): TaskSummary | null {
   if (!task?.outcome) return null;
   const { status } = task.outcome;
-  const reason = reasonInWords(task.outcome);
-  return { status, inWords: `${statusInWords(status)}${reason && ` (${reason})`}` };
+  const reason = taskReasonInWords(task.outcome);
+  return { status, inWords: `${taskStatusInWords(status)}${reason && ` (${reason})`}` };
 }
 
 export function taskStatus({ prompt }: Session, { outcome, attempt }: Task): TaskView['status'] {

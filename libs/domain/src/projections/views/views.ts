@@ -2,7 +2,7 @@ import type { AdapterName } from '../../adapter-names.js';
 import { planSummary, type PlanSummary, taskSummary, type TaskSummary } from './plan-view.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
 import { displayLine, displayText } from '../../redaction/display.js';
-import type { Activity, EndReason, Evaluation, HandMode } from '../../run/model/events.js';
+import type { Activity, Evaluation, HandMode } from '../../run/model/events.js';
 import {
   isFrozen,
   phaseOf,
@@ -12,6 +12,7 @@ import {
   type Run,
   type Session,
 } from '../../run/model/state.js';
+import type { EndReason } from '../../reasons.js';
 
 const SUMMARY_CHARS = 120;
 const LABEL_CHARS = 64;

@@ -1,9 +1,10 @@
 import type { RefusalCode } from '../../refusals.js';
-import { type Finding, type NotWrittenReason, outcomeOf } from '../model/finding.js';
+import { type Finding, outcomeOf } from '../model/finding.js';
 import type { CommandOf } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import { type Delivery, isAlive, type Session, sessionOf } from '../model/state.js';
 import { closePrompt, escalateToPerson } from '../prompts/prompts.js';
+import type { NotWrittenReason } from '../../reasons.js';
 
 function idsOf({ agent }: Session, { id, answers }: Delivery) {
   return { agentId: agent.agentId, deliveryId: id, promptId: answers?.promptId ?? null };

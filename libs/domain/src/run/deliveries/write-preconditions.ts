@@ -1,4 +1,4 @@
-import type { NotWrittenReason } from '../model/finding.js';
+import type { NotWrittenReason } from '../../reasons.js';
 
 /** How long a dialog may outlive its answer before it is raised again, for a person only. */
 export const NOT_TAKEN_AFTER_MS = 5000;

@@ -8,6 +8,7 @@ import type { Action } from '../../policy/verdict.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
+import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
 
 export interface AgentIdentity {
   readonly agentId: string;
@@ -49,7 +50,7 @@ export interface Evaluation {
   readonly action: Action;
   readonly proposedAction: Action;
   readonly rule: string | null;
-  readonly reason: string;
+  readonly reason: Reason;
   readonly automatic: boolean;
   readonly dryRun: boolean;
 }
@@ -78,10 +79,6 @@ export type Activity = 'idle' | 'working' | 'unknown';
 export type HandMode = 'chat' | 'hold';
 export type HandReleaseReason =
   'released' | 'granted' | 'enter' | 'quiet' | 'prompt_opened' | 'lease_expired' | 'run_ended';
-export type WithdrawalReason =
-  'agent_withdrew' | 'closed_during_answer' | 'replaced' | 'process_ended' | 'left_to_dialog';
-export type EndReason =
-  'completed' | 'ended_by_operator' | 'prompt_timeout' | 'runner_shutdown' | 'runner_lost' | 'wall_expired';
 export type Resolution = 'written' | 'not_written';
 
 interface OfAgent {
@@ -143,7 +140,7 @@ interface EventData {
 
   DecisionMade: OfDelivery &
     OfPrompt &
-    ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: string };
+    ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: Reason };
   LineAccepted: OfDelivery & ByPerson & { requestId?: string };
   DeliverySettled: OfDelivery & ByAnyone & { outcome: Outcome; finding: Finding | null };
   DeliveryReconciled: OfDelivery & { finding: Finding };

@@ -1,17 +1,4 @@
-/** Why the runner is certain that not one byte of a delivery went out. */
-export type NotWrittenReason =
-  | 'fenced'
-  | 'old_epoch'
-  | 'process_gone'
-  | 'prompt_gone'
-  | 'prompt_open'
-  | 'already_answered'
-  | 'typed_over'
-  | 'paths_changed'
-  | 'unsupported'
-  | 'not_accepted'
-  | 'ledger_failed'
-  | 'absent_from_ledger';
+import type { NotWrittenReason } from '../../reasons.js';
 
 /** What the runner knows about a delivery. Once it has said so, it never writes that delivery again. */
 export type Finding =

@@ -1,5 +1,6 @@
 import type { Exit } from '../../launch.js';
 import type { PlanStatus } from './plan.js';
+import type { EndReason } from '../../reasons.js';
 
 export const HOOK_EVENTS = ['run_start', 'run_stop', 'process_start', 'process_stop'] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
@@ -25,7 +26,7 @@ export interface HookSpec extends HookRule {
 export interface HookCall extends Pick<HookRule, 'name' | 'event'> {
   readonly process?: { readonly agentId: string; readonly number: number; readonly pid: number } & Partial<Exit>;
   /** For the end of a run. */
-  readonly reason?: string;
+  readonly reason?: EndReason;
   readonly plan?: PlanStatus;
 }
 

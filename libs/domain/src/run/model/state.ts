@@ -9,7 +9,6 @@ import type { LedgerIdentity } from './ledger.js';
 import type {
   Activity,
   AgentIdentity,
-  EndReason,
   Evaluation,
   HandMode,
   Hosting,
@@ -17,6 +16,7 @@ import type {
   PromptDetails,
   Recording,
 } from './events.js';
+import type { EndReason } from '../../reasons.js';
 
 /** A run as its journal tells it. Finished prompts and deliveries leave no trace, so it does not grow with them. */
 export interface Run {

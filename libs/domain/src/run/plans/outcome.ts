@@ -1,7 +1,6 @@
-import type { EndReason } from '../model/events.js';
 import type { Run, Session } from '../model/state.js';
 import type { PlanStatus, TaskOutcome, TaskStatus } from '../model/plan.js';
-import type { TaskReason } from '../../reasons.js';
+import type { EndReason, TaskReason } from '../../reasons.js';
 import type { Attempt, Task } from '../model/plan-state.js';
 
 const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {

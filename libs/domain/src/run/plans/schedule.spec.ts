@@ -4,7 +4,7 @@ import { describeStatus } from '../../projections/views/describe-status.js';
 import { PlanScenario, task } from '../../../test/plan-scenario.js';
 import { ANN, HOSTING, Scenario, VIEWER } from '../../../test/scenario.js';
 import { effectiveWorkers } from './limits.js';
-import { reasonInWords } from '../../reasons.js';
+import { taskReasonInWords } from '../../reasons.js';
 
 const workers = (max_workers, more) => ({ budget: { max_workers, ...more } });
 const agent = (id, ...depends_on) => ({ id, agent: 'claude', prompt: 'Go', depends_on });
@@ -301,7 +301,7 @@ describe('outcomes', () => {
   it('a task that was killed from outside has failed, and its absent exit code is not shown as 0', () => {
     const run = new PlanScenario([task('a')]);
     run.facts(run.fact('Exited', { exitCode: null, signal: 'SIGKILL', signalled: false }));
-    expect([run.task().exitCode, reasonInWords(run.task())]).toEqual([null, 'ended by a signal']);
+    expect([run.task().exitCode, taskReasonInWords(run.task())]).toEqual([null, 'ended by a signal']);
   });
 
   it('a launch that fails is a failed attempt', () => {

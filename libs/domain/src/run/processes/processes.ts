@@ -2,9 +2,10 @@ import type { Actor } from '../../actor.js';
 import type { RefusalCode } from '../../refusals.js';
 import type { CommandOf } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
-import type { DataOf, EndReason } from '../model/events.js';
+import type { DataOf } from '../model/events.js';
 import { hasDeliveryInFlight, isAlive, type Session } from '../model/state.js';
 import { deliveryRefusal, slotRefusal } from '../deliveries/write-slot.js';
+import type { EndReason } from '../../reasons.js';
 
 export function launch(draft: DecisionDraft, { agent, process }: Session, actor?: Actor): void {
   const { hosting } = draft.run;

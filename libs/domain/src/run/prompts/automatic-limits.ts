@@ -1,10 +1,11 @@
 import { repeatWindowMs } from '../../policy/policy.js';
 import type { Session } from '../model/state.js';
+import type { Reason } from '../../reasons.js';
 
 const MINUTE_MS = 60_000;
 
 /** Why the policy must leave to a person a prompt that it would otherwise answer. */
-export function sessionReasonToAsk(session: Session, signature: string, now: number): string | undefined {
+export function sessionReasonToAsk(session: Session, signature: string, now: number): Reason | undefined {
   const { maxConsecutive, perMinute } = session.policy.limits;
   if (maxConsecutive > 0 && session.automaticInARow >= maxConsecutive) return 'consecutive_auto_limit';
   if (perMinute > 0 && session.automaticAt.filter((at) => at > now - MINUTE_MS).length >= perMinute) {

@@ -1,10 +1,11 @@
 import { judge } from '../../policy/judge.js';
 import type { CommandOf } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
-import type { Evaluation, Offer, WithdrawalReason } from '../model/events.js';
+import type { Evaluation, Offer } from '../model/events.js';
 import type { PromptOpened } from '../model/facts.js';
 import { sessionReasonToAsk } from './automatic-limits.js';
 import { phaseOf, type Session } from '../model/state.js';
+import type { Reason, WithdrawalReason } from '../../reasons.js';
 
 export function detectPrompt(
   draft: DecisionDraft,
@@ -48,7 +49,7 @@ function initialReasonToAsk(
   session: Session,
   opened: PromptOpened,
   automatic: boolean,
-): string | undefined {
+): Reason | undefined {
   if (session.prompt?.typedOverBy) return 'typed_at_terminal';
   if (opened.notTakenOf) return 'answer_not_taken';
   if (!automatic) return undefined;
@@ -56,7 +57,7 @@ function initialReasonToAsk(
   return sessionReasonToAsk(session, opened.signature, draft.now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
 }
 
-function asked(evaluation: Evaluation, reason: string): Evaluation {
+function asked(evaluation: Evaluation, reason: Reason): Evaluation {
   return { ...evaluation, action: 'ask', automatic: false, reason };
 }
 
@@ -64,7 +65,7 @@ function asked(evaluation: Evaluation, reason: string): Evaluation {
 export function escalateToPerson(
   draft: DecisionDraft,
   session: Session,
-  reason: string,
+  reason: Reason,
   narrowed: Partial<Offer> = {},
 ): void {
   const { agent, prompt } = draft.latest(session);

@@ -3,8 +3,9 @@ import type { TerminalSize } from '#domain/launch';
 import { mayBeCut } from '#domain/redaction/display';
 import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
+import { whyAsked } from '#domain/reasons';
 import { ago } from '../../../output/print.js';
-import { agentsWords, MARGIN, nextSteps, whyAsked } from '../../../output/prompt-card.js';
+import { agentsWords, MARGIN, nextSteps } from '../../../output/prompt-card.js';
 import type { Queue, Waiting } from './live-queue.js';
 import { clipped, type Row, wrapped } from './rows.js';
 
@@ -99,7 +100,7 @@ function cardRows(prompt: PromptView, cols: number): Row[] {
     ...wrapped(`${id}  ${agentId}  ${kind}`, cols, { colour: 'bold' }),
     ...agentsWords(prompt).flatMap((text) => wrapped(text, cols, { margin: MARGIN })),
     ...warnings.flatMap((warning) => wrapped(warning, cols, { margin: '  ! ', colour: 'yellow' })),
-    ...wrapped(whyAsked(prompt), cols, { margin: '  ', colour: 'dim' }),
+    ...wrapped(whyAsked(prompt.evaluation), cols, { margin: '  ', colour: 'dim' }),
   ];
 }
 
