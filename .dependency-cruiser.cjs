@@ -56,7 +56,7 @@ module.exports = {
           '^apps/web/',
           '^node_modules/(react|react-dom|@xterm)/',
           '^libs/contracts/src/api/access\\.ts$',
-          '^libs/domain/src/(ids|reasons|redaction/display|views/describe-status|views/warnings|writes/input)\\.ts$',
+          '^libs/domain/src/(actor|ids|reasons|run/prompts/answerable|redaction/display|views/describe-status|views/warnings|writes/input)\\.ts$',
         ],
       },
     ),

@@ -8,6 +8,6 @@ export interface Actor {
   readonly connection: string;
 }
 
-export function mayAct(actor: Actor): boolean {
+export function mayAct(actor: Pick<Actor, 'role'>): boolean {
   return actor.role === 'operator';
 }

@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState } from 'react';
-import type { Choice } from '#domain/question';
+import type { Choice, ShownQuestion } from '#domain/question';
 import type { PromptView } from '#domain/projections/views/views';
+import { type AnswerKind, offeredAnswers, readingRefusal } from '#domain/run/prompts/answerable';
 import { paths } from '../routes.js';
 import { useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
@@ -16,12 +17,12 @@ const WORDS = {
 
 interface AnswersProps {
   prompt: PromptView;
-  /** Whether the card shows all that would be allowed. */
-  whole: boolean;
+  /** The whole request, which the card shows once it is fetched. */
+  inFull: ShownQuestion | undefined;
   card: RefObject<HTMLElement | null>;
 }
 
-export function Answers({ prompt, whole, card }: AnswersProps) {
+export function Answers({ prompt, inFull, card }: AnswersProps) {
   const { id, agentId, kind, status, decisions, takesText } = prompt;
   const command = useCommand();
   const [answered, setAnswered] = useState(false);
@@ -30,7 +31,9 @@ export function Answers({ prompt, whole, card }: AnswersProps) {
   const supervised = useOverview()?.unavailable.includes('supervisor') === false;
   const delivering = command.locked || answered || status === 'delivering';
   const open = steady && supervised && !delivering;
-  const takes = (choice: Choice) => open && decisions.includes(choice) && (whole || choice === 'deny');
+  const reading = { inFull, wasSeenWhole: inFull !== undefined };
+  const takes = (wanted: AnswerKind) =>
+    open && offeredAnswers(prompt).includes(wanted) && !readingRefusal(wanted, reading);
 
   const answer = async (body: object, done: string) => {
     if (!(await command.send(`Your answer to ${agentId}`, `${paths.prompt(id)}/answer`, body))) return;
@@ -59,7 +62,7 @@ export function Answers({ prompt, whole, card }: AnswersProps) {
       {takesText && (
         <TypedAnswer
           secret={kind === 'credential'}
-          open={open && whole}
+          open={takes('type')}
           onAnswer={(text) => void answer({ text }, 'Answered')}
         />
       )}

@@ -3,8 +3,9 @@ import type { PromptInFull } from '#contracts/api/http';
 import type { ShownQuestion } from '#domain/question';
 import { mayBeCut } from '#domain/redaction/display';
 import type { AgentView, PromptView } from '#domain/projections/views/views';
-import { lacksItsEnd, warningsOf } from '#domain/projections/views/warnings';
+import { warningsOf } from '#domain/projections/views/warnings';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
+import { isCutShort, READING_REFUSALS } from '#domain/run/prompts/answerable';
 import { paths } from '../routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
@@ -35,7 +36,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const showsScreen = leadsToTerminal && kind !== 'credential';
   const { value: full, failure, reload } = useFetched<PromptInFull>(paths.prompt(id), status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
-  const cut = full !== undefined && lacksItsEnd(full);
+  const cut = full !== undefined && isCutShort(full);
   const guarded = isGuardrailReason(evaluation.reason);
   const terminal = `#${paths.agent(prompt)}`;
 
@@ -84,7 +85,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
             {warning}
           </Note>
         ))}
-        {cut && <Note tone="bad">This is cut short here, so it can be allowed only in its terminal.</Note>}
+        {cut && <Note tone="bad">{READING_REFUSALS.cut_short}</Note>}
         {!full && failure && failure.code !== 'decision_stale' && (
           <Note tone="bad" action={<button onClick={reload}>Try again</button>}>
             The whole request could not be fetched, so it cannot be allowed yet.
@@ -103,7 +104,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
           <Note icon="lock">{unanswerable}</Note>
         </div>
       ) : (
-        <Answers prompt={prompt} whole={full !== undefined && !cut} card={card} />
+        <Answers prompt={prompt} inFull={full} card={card} />
       )}
     </article>
   );

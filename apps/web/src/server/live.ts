@@ -1,6 +1,7 @@
 import type { Me } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
 import type { ServerMessage } from '#contracts/api/socket';
+import { mayAct } from '#domain/actor';
 import { Store, useStore } from '../ui/store.js';
 import { abandonRequests, get } from './api.js';
 import { openSocket, type Socket } from './socket.js';
@@ -15,7 +16,7 @@ export const identity = new Store<Me | undefined>(undefined);
 export const serverTime = new Store(Date.now());
 
 export const useMe = () => useStore(identity);
-export const useMayAct = () => useMe()?.role === 'operator';
+export const useMayAct = () => mayAct(useMe() ?? { role: 'viewer' });
 export const useConnected = () => useOverview() !== undefined;
 
 export function useOverview(): Overview | undefined {

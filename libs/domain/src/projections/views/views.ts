@@ -12,6 +12,7 @@ import {
   type Run,
   type Session,
 } from '../../run/model/state.js';
+import { isDenyOnly } from '../../run/prompts/answerable.js';
 import type { EndReason } from '../../reasons.js';
 
 const SUMMARY_CHARS = 120;
@@ -180,7 +181,7 @@ export function promptView(run: Run, session: Session, { uncut = false } = {}): 
     notTakenOf: prompt.notTakenOf,
     status,
     decisions: atTerminal ? [] : offer.decisions,
-    takesText: !atTerminal && offer.takesText && !(offer.denyOnly && offer.decisions.includes('deny')),
+    takesText: !atTerminal && offer.takesText && !isDenyOnly(offer),
     evaluation: {
       ...evaluation,
       rule: evaluation.rule === null ? null : displayLine(evaluation.rule, LABEL_CHARS),

@@ -1,5 +1,3 @@
-import type { ShownQuestion } from '../../question.js';
-import { mayBeCut } from '../../redaction/display.js';
 import type { PromptView } from './views.js';
 
 /** What a person must know before they answer. `toLook` says how to see the agent's screen. */
@@ -9,9 +7,4 @@ export function warningsOf({ subject, exact, screenDisagrees, notTakenOf }: Prom
     screenDisagrees && `The agent's screen shows something else. ${toLook}`,
     notTakenOf !== null && 'This was answered once, but the dialog stayed. The first key may still be queued.',
   ].flatMap((warning) => (warning ? warning.trimEnd() : []));
-}
-
-/** Even the journal keeps only so much of a question, and nobody should allow what they cannot read to its end. */
-export function lacksItsEnd({ subject, toolCall }: Pick<ShownQuestion, 'subject' | 'toolCall'>): boolean {
-  return [subject ?? '', ...Object.entries(toolCall?.arguments ?? {}).flat()].some(mayBeCut);
 }

@@ -6,6 +6,7 @@ import type { CommandOf } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
 import { isFrozen, type Session } from '../model/state.js';
+import { isDenyOnly } from '../prompts/answerable.js';
 import { slotRefusal } from './write-slot.js';
 
 export function nextDeliveryId({ run }: DecisionDraft): string {
@@ -46,7 +47,7 @@ export function answer(
 
 function offerRefusal(offer: Offer, answer: Answer): RefusalCode | undefined {
   if ('choice' in answer) return offer.decisions.includes(answer.choice) ? undefined : 'unsupported_decision';
-  if (offer.denyOnly && offer.decisions.includes('deny')) return 'deny_only';
+  if (isDenyOnly(offer)) return 'deny_only';
   return offer.takesText ? undefined : 'unsupported_decision';
 }
 

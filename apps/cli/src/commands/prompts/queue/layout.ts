@@ -1,6 +1,7 @@
 import type { PromptInFull } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
-import { mayBeCut } from '#domain/redaction/display';
+import { mayAct } from '#domain/actor';
+import { type AnswerKind, mayBeShortened, offeredAnswers } from '#domain/run/prompts/answerable';
 import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
@@ -31,12 +32,8 @@ export interface Layout {
 }
 
 /** What an operator can do about a prompt, by its key. */
-export function answersTo({ prompt, me }: Waiting): string[] {
-  return me.role === 'operator' ? offered(prompt) : [];
-}
-
-function offered({ status, decisions, takesText }: PromptView): string[] {
-  return status === 'pending' ? [...decisions, ...(takesText ? ['type'] : [])] : [];
+export function answersTo({ prompt, me }: Waiting): AnswerKind[] {
+  return mayAct(me) ? offeredAnswers(prompt) : [];
 }
 
 export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layout {
@@ -48,7 +45,7 @@ export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layo
   const body = inFull ? [...card, ...screenRows(inFull, cols)] : card;
   const shown = body.slice(scroll, scroll + room);
   const below = body.length - scroll - shown.length;
-  const isCut = selected !== undefined && !inFull && mayLackSome(selected.prompt);
+  const isCut = selected !== undefined && !inFull && mayBeShortened(selected.prompt);
   const more = inFull ? `… ${below} more rows below` : '… Enter shows all of it';
   const blanks = Array.from({ length: room - shown.length }, () => ({ text: '' }));
   return {
@@ -59,11 +56,6 @@ export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layo
     room,
     scrollMax: Math.max(0, body.length - room),
   };
-}
-
-/** A summary only repeats the subject, if there is one. */
-function mayLackSome(prompt: PromptView): boolean {
-  return agentsWords({ ...prompt, summary: prompt.subject ?? prompt.summary }).some(mayBeCut);
 }
 
 function uncutIn(inFull: PromptInFull | undefined): Partial<PromptView> {
@@ -95,7 +87,10 @@ function listRows({ queue: { waiting }, selected }: Scene, cols: number, room: n
 
 function cardRows(prompt: PromptView, cols: number): Row[] {
   const { id, agentId, kind } = prompt;
-  const warnings = [...warningsOf(prompt, 'Enter shows it.'), ...(offered(prompt).length > 0 ? [] : nextSteps(prompt))];
+  const warnings = [
+    ...warningsOf(prompt, 'Enter shows it.'),
+    ...(offeredAnswers(prompt).length > 0 ? [] : nextSteps(prompt)),
+  ];
   return [
     ...wrapped(`${id}  ${agentId}  ${kind}`, cols, { colour: 'bold' }),
     ...agentsWords(prompt).flatMap((text) => wrapped(text, cols, { margin: MARGIN })),

@@ -1,7 +1,8 @@
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import type { Receipt } from '#contracts/messages/supervisor';
 import type { TerminalSize } from '#domain/launch';
-import { lacksItsEnd } from '#domain/projections/views/warnings';
+import { mayAct } from '#domain/actor';
+import { type AnswerKind, READING_REFUSALS, readingRefusal } from '#domain/run/prompts/answerable';
 import { route } from '../../../client/gateway.js';
 import { describeFailure } from '../../../output/report-failure.js';
 import type { Colour } from '../../../output/print.js';
@@ -27,7 +28,8 @@ export class QueueController {
   private selected: Waiting | undefined;
   private inFull: PromptInFull | undefined;
   /** Of the selected prompt. It outlasts the view in full, which is where it is learnt. */
-  private isCutShort = false;
+  /** The selected prompt in full, which is kept when Esc puts it out of sight. */
+  private fetched: PromptInFull | undefined;
   private scroll = 0;
   private typing: { to: string | undefined; readonly isSecret: boolean; text: string } | undefined;
   private notice: Row | undefined;
@@ -79,7 +81,7 @@ export class QueueController {
 
   private select(waiting: Waiting | undefined): void {
     if (waiting?.prompt.id !== this.selected?.prompt.id)
-      [this.inFull, this.isCutShort, this.scroll] = [undefined, false, 0];
+      [this.inFull, this.fetched, this.scroll] = [undefined, undefined, 0];
     this.selected = waiting;
     // The line stays open, or the rest of what is being typed would be taken for commands.
     if (this.typing?.to === undefined || this.isSelected(this.typing.to)) return;
@@ -108,19 +110,18 @@ export class QueueController {
     else this.select(waiting[within(this.placeIn(this.queue) + step, waiting.length - 1)]);
   }
 
-  private answer(answer: 'allow' | 'deny' | 'type', { isAlone }: Key): void {
+  private answer(answer: AnswerKind, { isAlone }: Key): void {
     const { selected } = this;
     if (!selected || this.sending.has(selected.prompt.id)) return;
     if (!answersTo(selected).includes(answer))
-      return this.tell(selected.me.role === 'viewer' ? 'This token may only watch.' : 'That is not on offer here.');
+      return this.tell(mayAct(selected.me) ? 'That is not on offer here.' : 'This token may only watch.');
     if (this.drawn.wording === '') return this.tell('The terminal is too small to show the prompt.');
     if (!isAlone || performance.now() < this.answerableAt)
       return this.tell('Too soon, so nothing was sent. Read the prompt, then press the key again.');
-    if (answer !== 'deny' && this.isCutShort)
-      return this.tell('This is cut short here, so it can be allowed only in its terminal.');
-    if (answer !== 'deny' && !this.drawn.wasSeenWhole) {
-      if (!this.inFull) void this.showInFull();
-      return this.tell('Nothing was sent, as there is more of it. Read to its end, then press the key again.');
+    const refused = readingRefusal(answer, { inFull: this.fetched, wasSeenWhole: this.drawn.wasSeenWhole });
+    if (refused) {
+      if (refused === 'not_read' && !this.inFull) void this.showInFull();
+      return this.tell(READING_REFUSALS[refused]);
     }
     this.notice = undefined;
     if (answer !== 'type') void this.send(selected, { decision: answer });
@@ -157,7 +158,7 @@ export class QueueController {
     const { prompt, gateway } = this.selected;
     try {
       const inFull = await gateway.get<PromptInFull>(route`/api/prompts/${prompt.id}`);
-      if (this.isSelected(prompt.id)) [this.inFull, this.isCutShort] = [inFull, lacksItsEnd(inFull)];
+      if (this.isSelected(prompt.id)) this.inFull = this.fetched = inFull;
     } catch (error) {
       await this.tellFailure(prompt.id, error);
     }
