@@ -6,7 +6,7 @@ import type { Recording } from '#domain/run/model/events';
 import { isFrozen, type Run, sessionOf } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import { type Archive, foldArchive, type Visit } from './archive.js';
-import { RecordingIndex } from './recording-index.js';
+import { RecordingIndex } from '#domain/projections/recording-index';
 import { screensOf } from './screens.js';
 
 const NEXT_EVENTS = 8;

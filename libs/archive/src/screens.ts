@@ -1,7 +1,7 @@
 import { type Cast, parseCast } from '#terminal/recording/cast';
 import { screensAt } from '#terminal/recording/screen-at';
 import type { RunFiles } from './archive.js';
-import { failsItsHash, type IndexedRecording } from './recording-index.js';
+import { failsItsHash, type IndexedRecording } from '#domain/projections/recording-index';
 
 /** The journal hears of a cap only when the process ends. Until then, the recording's last line tells. */
 const CAP_MARK = '"m","truncated"]\n';

@@ -10,7 +10,7 @@ import { describeStatus } from '#domain/projections/views/describe-status';
 import { agentView } from '#domain/projections/views/views';
 import { type Archive, foldArchive } from './archive.js';
 import { ArchiveError } from './errors.js';
-import { RecordingIndex } from './recording-index.js';
+import { RecordingIndex } from '#domain/projections/recording-index';
 import { loadCast, type PlayableCast } from './screens.js';
 
 /** A browser holds the whole page in memory. */

@@ -8,7 +8,7 @@ import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } f
 import { sealedBy } from '#journal/seal';
 import type { Archive } from './archive.js';
 import { lastSeqInLedger } from './ledger-entries.js';
-import { failsItsHash, RecordingIndex } from './recording-index.js';
+import { failsItsHash, RecordingIndex } from '#domain/projections/recording-index';
 
 export interface Problem {
   /** The first event that cannot be trusted. */

@@ -1,5 +1,5 @@
 import { type Archive, foldArchive } from '#archive/archive';
-import { RecordingIndex } from '#archive/recording-index';
+import { RecordingIndex } from '#domain/projections/recording-index';
 import { positionInRecording } from '#domain/projections/views/recording-position';
 import { Refusal } from '#domain/refusals';
 import type { Run } from '#domain/run/model/state';

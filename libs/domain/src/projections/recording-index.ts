@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { Envelope } from '#domain/run/model/envelope';
-import type { Recording } from '#domain/run/model/events';
+import type { Envelope } from '../run/model/envelope.js';
+import type { Recording } from '../run/model/events.js';
 
 /** What the journal says of one recording. */
 export interface IndexedRecording {
