@@ -1,22 +1,25 @@
+import { hash } from 'node:crypto';
+import type { Projection } from '#domain/projections/projection';
+import type { IndexedRecording } from '#domain/projections/recording-index';
 import type { Envelope } from '#domain/run/model/envelope';
-import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { StoredEvent } from '#journal';
 import { checkedReader } from './checked-reader.js';
 import { ArchiveError } from './errors.js';
+import { runProjections } from './fold.js';
 
 /** What the runner keeps of one run, beside the journal. */
 export interface RunFiles {
   recording(name: string): Promise<Buffer | 'expired' | 'missing'>;
-  /** The runner's entries for one delivery, or for all. */
+  /** The entries of the runner's write ledger, for one delivery or for all. */
   ledger(deliveryId?: string): AsyncIterable<LedgerEntry>;
 }
 
 /** All that is kept of one run, whether in a data folder or in one exported file. Reading it changes nothing. */
 export interface Archive extends RunFiles {
   readonly runId: string;
-  /** As they are stored, unchecked. Throws if the store itself shows that some are missing at the end. */
+  /** Pages of events as they are stored, unchecked. Throws if the store itself shows that some are missing at the end. */
   events(): AsyncIterable<readonly StoredEvent[]>;
   /** How many events there are, if that can be told without reading them. */
   readonly size: number | undefined;
@@ -24,25 +27,22 @@ export interface Archive extends RunFiles {
   readonly closed: boolean;
 }
 
-export type Visit = (event: Envelope, before: Run | undefined, after: Run) => void;
-
-/** Folds a run, checking its chain. It ends before the first event for which `until` holds. */
+/** Folds a run and checks its hash chain. It stops before the first event for which `until` holds. */
 export async function foldArchive(
   archive: Archive,
-  visit: Visit = () => undefined,
-  until: (event: Envelope) => boolean = () => false,
+  projections: readonly Projection[] = [],
+  until?: (event: Envelope) => boolean,
 ): Promise<Run> {
-  let run: Run | undefined;
   const read = checkedReader(archive.runId);
-  reading: for await (const page of archive.events()) {
-    for (const stored of page) {
-      const event = read(stored);
-      if (until(event)) break reading;
-      const before = run;
-      run = replay(run, event);
-      visit(event, before, run);
-    }
-  }
-  if (!run) throw new ArchiveError('before_the_run', `Run ${archive.runId} had not begun by then.`);
-  return run;
+  const decode = (stored: StoredEvent) => {
+    const event = read(stored);
+    return until?.(event) ? undefined : event;
+  };
+  const fold = await runProjections({ pages: archive.events(), decode }, projections);
+  if (!fold) throw new ArchiveError('before_the_run', `Run ${archive.runId} had not begun by then.`);
+  return fold.run;
+}
+
+export function failsItsHash(bytes: Buffer, { sha256 }: IndexedRecording): boolean {
+  return sha256 !== undefined && hash('sha256', bytes) !== sha256;
 }

@@ -1,34 +1,53 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
+import type { Projection } from '#domain/projections/projection';
 import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, type JournalReader, readVerified } from '#journal';
 
-/** After one, whatever else is in this process gets its turn. */
+/** SQLite reads without yielding to the event loop, so after a page this long other work is given a turn. */
 const LONG_PAGE_EVENTS = 500;
 
+/** A run as of one event. A later reading can go on from it. */
 export interface Fold {
   readonly run: Run;
   readonly last: ChainEnd;
 }
 
-/** Folds a run's journal on from where an earlier fold stopped, verifying as it goes. */
-export async function foldRun(
-  journal: Pick<JournalReader, 'read'>,
-  runId: string,
-  fold?: Fold,
-  onEvent?: (event: Envelope, before: Run | undefined, after: Run) => void,
+export interface EventSource<Stored> {
+  readonly pages: AsyncIterable<readonly Stored[]> | Iterable<readonly Stored[]>;
+  /** Throws to reject the event, and returns undefined to stop before it. */
+  readonly decode: (stored: Stored, before: Run | undefined) => Envelope | undefined;
+}
+
+/** Folds a run's events, and gives each to the projections. It holds one page at a time. Undefined if there were none. */
+export async function runProjections<Stored>(
+  { pages, decode }: EventSource<Stored>,
+  projections: readonly Projection[],
+  from?: Fold,
 ): Promise<Fold | undefined> {
-  let run = fold?.run;
-  let last = fold?.last;
-  for await (const page of readVerified(journal, runId, last)) {
+  let run = from?.run;
+  let last: Envelope | undefined;
+  reading: for await (const page of pages) {
     for (const stored of page) {
-      const [event, before] = [decodeEvent(stored), run];
-      run = replay(run, event);
-      onEvent?.(event, before, run);
-      last = { seq: stored.seq, hash: stored.hash };
+      const before = run;
+      const event = decode(stored, before);
+      if (!event) break reading;
+      run = replay(before, event);
+      for (const projection of projections) projection.handle(event, before, run);
+      last = event;
     }
     if (page.length >= LONG_PAGE_EVENTS) await letOthersRun();
   }
-  return run && last && { run, last };
+  return run && last ? { run, last: { seq: run.seq, hash: last.hash } } : from;
+}
+
+/** Folds a run in the journal, from its start or from an earlier fold, and checks its hash chain on the way. */
+export function foldRun(
+  journal: Pick<JournalReader, 'read'>,
+  runId: string,
+  from?: Fold,
+  projections: readonly Projection[] = [],
+): Promise<Fold | undefined> {
+  return runProjections({ pages: readVerified(journal, runId, from?.last), decode: decodeEvent }, projections, from);
 }

@@ -1,16 +1,18 @@
 import { DeliveryHistories, type DeliveryHistory } from '#domain/projections/delivery-histories';
 import { conclude, type Conclusion, wasEverUncertain } from '#domain/projections/forensics/conclusion';
 import { positionInRecording } from '#domain/projections/views/recording-position';
-import { type TimelineEntry, timelineEntry } from '#domain/projections/timeline';
+import { timeline, type TimelineEntry } from '#domain/projections/timeline';
+import type { Projection } from '#domain/projections/projection';
+import { RecordingIndex } from '#domain/projections/recording-index';
+import type { Envelope } from '#domain/run/model/envelope';
 import type { Recording } from '#domain/run/model/events';
 import { isFrozen, type Run, sessionOf } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
-import { type Archive, foldArchive, type Visit } from './archive.js';
-import { RecordingIndex } from '#domain/projections/recording-index';
+import { type Archive, foldArchive } from './archive.js';
 import { screensOf } from './screens.js';
 
 const NEXT_EVENTS = 8;
-/** How long after the write, or after the news of it, the second screen is taken. */
+/** The second screen is taken this long after the write or, if the ledger has no time for that, after its report. */
 const SCREEN_AFTER_MS = 1000;
 
 export interface Evidence {
@@ -34,99 +36,100 @@ export interface Case extends Conclusion {
   readonly evidence: Evidence;
 }
 
-interface Scene {
+/** Where a delivery falls in its agent's recording, and what followed it. */
+interface Aftermath {
   readonly recording: Recording | null;
   readonly beforeMs: number;
   readonly afterwards: TimelineEntry[];
-  lastNewsAt: number;
+  lastReportAt: number;
 }
 
 /** Each delivery that was ever uncertain, or the one named, with its evidence and what that proves. */
 export async function investigate(archive: Archive, deliveryId?: string): Promise<{ run: Run; cases: Case[] }> {
-  const stories = new DeliveryHistories(
-    deliveryId === undefined ? wasEverUncertain : (story) => story.deliveryId === deliveryId,
+  const histories = new DeliveryHistories(
+    deliveryId === undefined ? wasEverUncertain : (history) => history.deliveryId === deliveryId,
   );
-  const run = await foldArchive(archive, (event, _before, after) => stories.take(event, after));
-  const { all } = stories;
+  const run = await foldArchive(archive, [histories]);
+  const { all } = histories;
   if (all.length === 0) return { run, cases: [] };
 
-  const { scenes, recordings } = await scenesOf(archive, all, run.seq);
-  const ledgers = new Map(all.map((story): [string, LedgerEntry[]] => [story.deliveryId, []]));
+  // The run is read a second time, since the first reading only found out which deliveries matter.
+  const [aftermaths, recordings] = [new Aftermaths(all), new RecordingIndex()];
+  await foldArchive(archive, [aftermaths, recordings], ({ seq }) => seq > run.seq);
+  const ledgers = new Map(all.map((history): [string, LedgerEntry[]] => [history.deliveryId, []]));
   for await (const entry of archive.ledger(deliveryId)) ledgers.get(entry.deliveryId)?.push(entry);
 
   const cases: Case[] = [];
-  for (const story of all) {
+  for (const history of all) {
     const { promptId, agentId, seq, at, decision, subject, by, actor, rule, reason, outcome, finding, resolution } =
-      story;
-    const [scene, ledger = []] = [scenes.get(story.deliveryId), ledgers.get(story.deliveryId)];
+      history;
+    const [aftermath, ledger = []] = [aftermaths.byDelivery.get(history.deliveryId), ledgers.get(history.deliveryId)];
     const session = sessionOf(run, agentId);
     const freezes =
       session !== undefined &&
       isFrozen(session) &&
-      session.uncertainDeliveries.some(({ delivery }) => delivery.id === story.deliveryId);
+      session.uncertainDeliveries.some(({ delivery }) => delivery.id === history.deliveryId);
     const evidence = {
       decision: { seq, at, decision, subject, by, actor, rule, reason },
       outcome,
       finding,
       resolution,
       ledger,
-      ...(await screensAround(archive, scene, ledger, recordings)),
-      afterwards: scene?.afterwards ?? [],
+      ...(await screensAround(archive, aftermath, ledger, recordings)),
+      afterwards: aftermath?.afterwards ?? [],
     };
     cases.push({
       runId: run.id,
-      deliveryId: story.deliveryId,
+      deliveryId: history.deliveryId,
       promptId,
       agentId,
-      ...conclude(story, { ledger, freezes }),
+      ...conclude(history, { ledger, freezes }),
       evidence,
     });
   }
   return { run, cases };
 }
 
-/** A second reading, now that it is known which deliveries matter. */
-async function scenesOf(archive: Archive, stories: readonly DeliveryHistory[], lastSeq: number) {
-  const bySeq = new Map(stories.map((story) => [story.seq, story]));
-  const scenes = new Map<string, Scene>();
-  const recordings = new RecordingIndex();
-  const following = new Map<Scene, string>();
-  const visit: Visit = (event, before, after) => {
+class Aftermaths implements Projection {
+  readonly byDelivery = new Map<string, Aftermath>();
+  private readonly wanted: ReadonlyMap<number, DeliveryHistory>;
+  /** Those that still collect timeline entries, each with its agent's id. */
+  private readonly collecting = new Map<Aftermath, string>();
+
+  constructor(deliveries: readonly DeliveryHistory[]) {
+    this.wanted = new Map(deliveries.map((delivery) => [delivery.seq, delivery]));
+  }
+
+  handle(event: Envelope, before: Run | undefined, after: Run): void {
     const { type, data } = event;
     const at = Date.parse(event.at);
-    recordings.take(event);
-    const news = (type === 'DeliverySettled' || type === 'DeliveryReconciled') && scenes.get(data.deliveryId);
-    if (news) news.lastNewsAt = at;
+    const isReport = type === 'DeliverySettled' || type === 'DeliveryReconciled';
+    const reported = isReport && this.byDelivery.get(data.deliveryId);
+    if (reported) reported.lastReportAt = at;
 
-    const entry = following.size > 0 ? timelineEntry(event, before) : undefined;
-    for (const [scene, agentId] of entry ? following : []) {
-      if (entry && (entry.agentId ?? agentId) === agentId && scene.afterwards.push(entry) === NEXT_EVENTS)
-        following.delete(scene);
+    const entry = this.collecting.size > 0 ? timeline.handle(event, before) : undefined;
+    for (const [aftermath, agentId] of this.collecting) {
+      if (entry && (entry.agentId ?? agentId) === agentId && aftermath.afterwards.push(entry) === NEXT_EVENTS)
+        this.collecting.delete(aftermath);
     }
-    const story = bySeq.get(event.seq);
-    const session = story && sessionOf(after, story.agentId);
-    if (!story || !session) return;
-    const scene = {
-      recording: session.recording,
-      beforeMs: positionInRecording(session, at),
-      afterwards: [],
-      lastNewsAt: at,
-    };
-    scenes.set(story.deliveryId, scene);
-    following.set(scene, story.agentId);
-  };
-  await foldArchive(archive, visit, ({ seq }) => seq > lastSeq);
-  return { scenes, recordings };
+    const delivery = this.wanted.get(event.seq);
+    const session = delivery && sessionOf(after, delivery.agentId);
+    if (!delivery || !session) return;
+    const beforeMs = positionInRecording(session, at);
+    const aftermath = { recording: session.recording, beforeMs, afterwards: [], lastReportAt: at };
+    this.byDelivery.set(delivery.deliveryId, aftermath);
+    this.collecting.set(aftermath, delivery.agentId);
+  }
 }
 
 async function screensAround(
   archive: Archive,
-  scene: Scene | undefined,
+  aftermath: Aftermath | undefined,
   ledger: readonly LedgerEntry[],
   recordings: RecordingIndex,
 ) {
-  const { recording = null, beforeMs = 0, lastNewsAt = 0 } = scene ?? {};
-  const lastAt = ledger.findLast(({ at }) => !Number.isNaN(at))?.at ?? lastNewsAt;
+  const { recording = null, beforeMs = 0, lastReportAt = 0 } = aftermath ?? {};
+  const lastAt = ledger.findLast(({ at }) => !Number.isNaN(at))?.at ?? lastReportAt;
   const afterMs = Math.max(beforeMs, lastAt - (recording?.startedAt ?? 0) + SCREEN_AFTER_MS);
   const [before, after] = await screensOf(archive, recordings.of(recording), [beforeMs, afterMs]);
   return { screenBefore: before?.text ?? null, screenAfter: after?.text ?? null, noScreens: after?.why ?? null };

@@ -1,4 +1,5 @@
-import { durationInWords, type TimelineEntry, timelineEntry } from '#domain/projections/timeline';
+import { durationInWords, timeline, type TimelineEntry } from '#domain/projections/timeline';
+import { pipe } from '#domain/projections/projection';
 import { displayLine } from '#domain/redaction/display';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import { RunStatistics, statisticsOf } from '#domain/projections/run-statistics';
@@ -7,7 +8,7 @@ import { runSnapshot } from '#domain/projections/views/views';
 import { endReasonInWords } from '#domain/reasons';
 import { type Archive, foldArchive } from './archive.js';
 
-/** Of the timeline's start and of its end. GitHub shows no summary above 1 MiB. */
+/** How many entries are kept at each end of the timeline, since GitHub shows no summary above 1 MiB. */
 const ENTRIES_KEPT = 200;
 const TEXT_CHARS = 400;
 
@@ -20,18 +21,19 @@ export function codeSpan(text: string): string {
 
 /** A run in Markdown. `outcome` is the caller's own Markdown, and comes first. */
 export async function markdownSummary(archive: Archive, outcome: string): Promise<string> {
-  const digest = new RunStatistics();
+  const statistics = new RunStatistics();
   const entries: TimelineEntry[] = [];
   let leftOut = 0;
   let head = '';
-  const run = await foldArchive(archive, (event, before) => {
-    digest.take(event, before);
-    head = `${event.seq}:${event.hash}`;
-    const entry = timelineEntry(event, before);
-    if (entry && entries.push(entry) > 2 * ENTRIES_KEPT) leftOut += entries.splice(ENTRIES_KEPT, 1).length;
-  });
+  const run = await foldArchive(archive, [
+    statistics,
+    pipe(timeline, (entry) => {
+      if (entries.push(entry) > 2 * ENTRIES_KEPT) leftOut += entries.splice(ENTRIES_KEPT, 1).length;
+    }),
+    { handle: ({ seq, hash }) => void (head = `${seq}:${hash}`) },
+  ]);
   const { agents, endReason, plan } = runSnapshot(run);
-  const { hours } = statisticsOf([digest], 0, true);
+  const { hours } = statisticsOf([statistics], 0, true);
   const count = (what: keyof DecisionCounts) => hours.reduce((sum, hour) => sum + hour[what], 0);
   const lines = entries.map(({ at, agentId, text }) =>
     [at.slice(11, 19), ...(agentId !== null && agents.length > 1 ? [displayLine(agentId, 64)] : []), text].join('  '),
@@ -48,7 +50,9 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
     `${outcome} The run ${ending}.`,
     '',
     ...agents.map((agent) => `- ${codeSpan(agent.agentId)}, ${describeStatus(agent)}: ${codeSpan(agent.command)}`),
-    ...digest.uncertain.map(({ deliveryId }) => `- **Delivery ${deliveryId} was uncertain.** See \`belay forensics\`.`),
+    ...statistics.uncertain.map(
+      ({ deliveryId }) => `- **Delivery ${deliveryId} was uncertain.** See \`belay forensics\`.`,
+    ),
     '',
     '| Answered by | Allowed | Denied | Typed |',
     '| --- | --: | --: | --: |',
@@ -68,7 +72,7 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
   ].join('\n');
 }
 
-/** More backticks than the text has in a row, so that it cannot end them. */
+/** More backticks than the text has in a row, so that the text cannot close the fence. */
 function fenceFor(text: string, atLeast: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), atLeast));
 }

@@ -1,14 +1,17 @@
 import { describeError, errorCode } from '#platform/errors';
-import { breachBy } from '#domain/projections/rule-breaches';
+import type { Projection } from '#domain/projections/projection';
+import { ruleBreaches } from '#domain/projections/rule-breaches';
+import { RecordingIndex } from '#domain/projections/recording-index';
 import { Refusal } from '#domain/refusals';
-import { decodeEvent } from '#domain/run/model/envelope';
-import { replay } from '#domain/run/evolve/evolve';
+import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
-import type { Archive } from './archive.js';
+import { type Archive, failsItsHash } from './archive.js';
+import { runProjections } from './fold.js';
 import { lastSeqInLedger } from './ledger-entries.js';
-import { failsItsHash, RecordingIndex } from '#domain/projections/recording-index';
+
+const PROGRESS_EVERY_EVENTS = 1000;
 
 export interface Problem {
   /** The first event that cannot be trusted. */
@@ -46,20 +49,22 @@ export async function verifyRun(
   expected: Expectations,
   progress: (events: number) => void,
 ): Promise<Report> {
-  const walk = new Walk(archive.runId, expected.head);
+  const [verifier, index] = [new EventVerifier(archive.runId, expected.head, progress), new RecordingIndex()];
   const ledger = await lastSeqInLedger(archive).catch((error: unknown) => describeError(unlessRefused(error)));
   const problem =
-    (await walkAll(archive, walk, progress)) ?? unmetExpectation(walk, expected) ?? signOfACut(archive, walk, ledger);
+    (await firstProblemIn(archive, verifier, index)) ??
+    unmetExpectation(verifier, expected) ??
+    signOfACut(archive, verifier, ledger);
   const problems = problem ? [problem] : [];
   const notes: string[] = [];
-  const { head, sealKey } = walk;
+  const { head, sealKey } = verifier;
   if (problems.length === 0 && sealKey === null)
     notes.push('The run has no seal: it has not ended, or its tail was cut. Only --key or --head shows a careful cut.');
 
   let recordings = 0;
-  for (const facts of walk.recordings.all) {
-    const { seq, sha256, cut } = facts;
-    const { name } = facts.recording;
+  for (const indexed of index.all) {
+    const { seq, sha256, cut } = indexed;
+    const { name } = indexed.recording;
     const bytes = await archive.recording(name).catch((error: unknown) => (unlessRefused(error), 'missing' as const));
     if (cut === 'capped') notes.push(`Recording ${name} reached its size cap, and holds nothing after that.`);
     if (cut === 'failed') notes.push(`Recording ${name} failed, so it is not whole and has no hash.`);
@@ -67,7 +72,7 @@ export async function verifyRun(
     else if (bytes === 'expired') notes.push(`Recording ${name} has expired, so it was not checked.`);
     else if (bytes === 'missing')
       problems.push({ seq, code: 'recording_missing', message: `Recording ${name} is missing.` });
-    else if (!failsItsHash(bytes, facts)) recordings++;
+    else if (!failsItsHash(bytes, indexed)) recordings++;
     else problems.push({ seq, code: 'recording_changed', message: `Recording ${name} is not the one that was made.` });
   }
   const keyTrusted = sealKey !== null && sealKey === expected.key?.value;
@@ -93,18 +98,17 @@ function unlessRefused(error: unknown): unknown {
   return error;
 }
 
-async function walkAll(archive: Archive, walk: Walk, progress: (events: number) => void): Promise<Problem | undefined> {
+async function firstProblemIn(
+  archive: Archive,
+  verifier: EventVerifier,
+  recordings: RecordingIndex,
+): Promise<Problem | undefined> {
   try {
-    for await (const page of archive.events()) {
-      for (const stored of page) {
-        const problem = walk.take(stored);
-        if (problem) return { seq: walk.head.seq + 1, ...problem };
-      }
-      progress(walk.head.seq);
-    }
+    await runProjections({ pages: archive.events(), decode: verifier.decode }, [verifier, recordings]);
     return undefined;
   } catch (error) {
-    const seq = walk.head.seq + 1;
+    const seq = verifier.head.seq + 1;
+    if (error instanceof FailedCheck) return { seq, code: error.code, message: error.message };
     unlessRefused(error);
     if (error instanceof JournalDamaged)
       return { seq, code: error.code, message: `The events from ${seq} on are missing or unreadable.` };
@@ -113,7 +117,7 @@ async function walkAll(archive: Archive, walk: Walk, progress: (events: number) 
   }
 }
 
-function unmetExpectation({ head, sealKey }: Walk, { key, head: kept }: Expectations): Problem | undefined {
+function unmetExpectation({ head, sealKey }: EventVerifier, { key, head: kept }: Expectations): Problem | undefined {
   const seq = head.seq + 1;
   if (kept && kept.seq > head.seq)
     return { seq, code: 'tail_cut', message: `The run once had ${kept.seq} events, and now has ${head.seq}.` };
@@ -125,7 +129,11 @@ function unmetExpectation({ head, sealKey }: Walk, { key, head: kept }: Expectat
 }
 
 /** What a careless cut leaves behind. `ledger` is the last event that the ledger knows of, or why it cannot be read. */
-function signOfACut({ closed }: Archive, { head, sealKey }: Walk, ledger: number | string): Problem | undefined {
+function signOfACut(
+  { closed }: Archive,
+  { head, sealKey }: EventVerifier,
+  ledger: number | string,
+): Problem | undefined {
   const seq = head.seq + 1;
   if (head.seq === 0) return { seq, code: 'journal_gap', message: 'The run has no events.' };
   if (closed && sealKey === null)
@@ -139,42 +147,53 @@ function signOfACut({ closed }: Archive, { head, sealKey }: Walk, ledger: number
   };
 }
 
-/** The checks that each event must pass, given those before it. */
-class Walk {
+class FailedCheck extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The checks that each event must pass: `decode` has those before it is folded, and `handle` those after. */
+class EventVerifier implements Projection {
+  /** The last event that passed. */
   head: ChainEnd = { seq: 0, hash: GENESIS_HASH };
   sealKey: string | null = null;
-  readonly recordings = new RecordingIndex();
-  private run: Run | undefined;
+  private body = '';
 
   constructor(
     private readonly runId: string,
-    private readonly kept: ChainEnd | undefined,
+    private readonly expectedHead: ChainEnd | undefined,
+    private readonly progress: (events: number) => void,
   ) {}
 
-  take(stored: StoredEvent): Omit<Problem, 'seq'> | undefined {
+  readonly decode = (stored: StoredEvent, before: Run | undefined): Envelope => {
     const seq = this.head.seq + 1;
     if (stored.seq !== seq)
-      return { code: 'journal_gap', message: `Event ${stored.seq} stands where event ${seq} should.` };
+      throw new FailedCheck('journal_gap', `Event ${seq} was expected, but event ${stored.seq} is in its place.`);
     if (stored.hash !== link(this.head.hash, stored.body))
-      return { code: 'journal_broken_link', message: `Event ${seq} does not match its hash.` };
-    if (this.kept?.seq === seq && this.kept.hash !== stored.hash) {
-      return { code: 'head_differs', message: `The chain up to event ${seq} is not the one whose head was kept.` };
-    }
+      throw new FailedCheck('journal_broken_link', `Event ${seq} does not match its hash.`);
+    if (this.expectedHead?.seq === seq && this.expectedHead.hash !== stored.hash)
+      throw new FailedCheck('head_differs', `The hash of event ${seq} is not the one in the head that was given.`);
     const event = decodeEvent(stored);
     if (event.seq !== seq || event.runId !== this.runId)
-      return { code: 'event_misplaced', message: `Event ${seq} belongs elsewhere.` };
-    const rule = breachBy(event, this.run);
-    if (rule) return { code: 'rule_broken', message: `Event ${seq} (${event.type}) breaks the rule that ${rule}.` };
-    this.run = replay(this.run, event);
+      throw new FailedCheck('event_misplaced', `Event ${seq} belongs to another run, or to another place in this one.`);
+    const rule = ruleBreaches.handle(event, before);
+    if (rule) throw new FailedCheck('rule_broken', `Event ${seq} (${event.type}) breaks the rule that ${rule}.`);
+    this.body = stored.body;
+    return event;
+  };
 
-    if (this.run.endedAt !== null) {
-      const key = sealedBy(stored.body, this.head.hash);
+  handle({ seq, hash }: Envelope, _before: Run | undefined, after: Run): void {
+    if (after.endedAt !== null) {
+      const key = sealedBy(this.body, this.head.hash);
       if (key === undefined)
-        return { code: 'seal_broken', message: `Event ${seq} should be sealed, and has no true seal.` };
+        throw new FailedCheck('seal_broken', `Event ${seq} should be sealed, but its seal is missing or invalid.`);
       this.sealKey = key;
     }
-    this.recordings.take(event);
-    this.head = { seq, hash: stored.hash };
-    return undefined;
+    this.head = { seq, hash };
+    if (seq % PROGRESS_EVERY_EVENTS === 0) this.progress(seq);
   }
 }

@@ -2,7 +2,7 @@ import { readConfig } from '#config/read-config';
 import { decide, decideStart } from '#domain/run/decide';
 import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { evolve } from '../src/run/evolve/evolve.js';
-import { noticeFor } from '../src/projections/notices.js';
+import { notices } from '../src/projections/notices.js';
 import { runSnapshot } from '../src/projections/views/views.js';
 
 export const ANN = { name: 'ann', role: 'operator', connection: 'ann-1' };
@@ -53,6 +53,7 @@ export class Scenario {
       ...more,
     };
     this.state = decideStart('run00001', data, HOSTING, this.now);
+    this.startEvents = this.state.events;
     if (started) this.facts(...agents.map((agentId) => this.started(agentId)));
   }
 
@@ -63,7 +64,7 @@ export class Scenario {
     for (const event of decision.events) {
       const before = run;
       run = evolve(run, event, now);
-      this.notices.push(...[noticeFor(before, event, run) ?? []].flat());
+      this.notices.push(...[notices.handle(event, before, run) ?? []].flat());
     }
     this.state = decision;
     this.events.push(...decision.events);

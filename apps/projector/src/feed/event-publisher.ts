@@ -1,7 +1,8 @@
 import type { Fold } from '#archive/fold';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { changesBetween } from '#domain/projections/view-changes';
+import { notices } from '#domain/projections/notices';
+import { viewChanges } from '#domain/projections/view-changes';
 import { agentView } from '#domain/projections/views/views';
 import type { FeedListener } from './feed.js';
 
@@ -13,19 +14,20 @@ export class EventPublisher implements FeedListener {
 
   constructor(private readonly publish: Publish) {}
 
-  happened(event: Envelope, before: Run | undefined, after: Run): void {
-    const { agents, prompts, notice } = changesBetween(before, event, after, this.outages.has(after.id));
+  handle(event: Envelope, before: Run | undefined, after: Run): void {
+    const { agents, prompts } = viewChanges.handle(event, before, after, this.outages.has(after.id));
+    const notice = notices.handle(event, before, after);
     this.publish('events', [after.id, event.type], event);
     for (const view of prompts) this.publish('prompts', [after.id, view.agentId], view);
     for (const view of agents) this.publish('status', [after.id, view.agentId], view);
     if (notice) this.publish('notices', [after.id], notice);
   }
 
-  reached({ run, last }: Fold): void {
+  onHead({ run, last }: Fold): void {
     this.publish('heads', [run.id], { runId: run.id, ...last });
   }
 
-  repeated(event: Envelope): void {
+  onRepeat(event: Envelope): void {
     const { runId, type, seq, hash } = event;
     this.publish('events', [runId, type], event);
     this.publish('heads', [runId], { runId, seq, hash });

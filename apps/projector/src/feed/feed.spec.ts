@@ -9,11 +9,11 @@ it('reads runs side by side, and brings each event once and in order even when a
   const journal = new MemoryJournal();
   const runs = Array.from({ length: 40 }, (_, at) => new JournaledRun(journal, `run000${10 + at}`, clock.now()));
   for (const run of runs) await run.save();
-  const heard = new Map(runs.map(({ runId }) => [runId, []]));
-  const note = ({ runId, seq }) => heard.get(runId).push(seq);
+  const received = new Map(runs.map(({ runId }) => [runId, []]));
+  const note = ({ runId, seq }) => received.get(runId).push(seq);
   const errors = [];
   const log = { debug() {}, error: (message) => errors.push(message) };
-  const feed = new Feed(journal, clock, log, [{ recalled: note, happened: note }]);
+  const feed = new Feed(journal, clock, log, [{ backlog: { handle: note }, handle: note }]);
   await feed.sweep();
 
   const read = journal.read.bind(journal);
@@ -30,7 +30,7 @@ it('reads runs side by side, and brings each event once and in order even when a
   for (const { runId } of runs) feed.appended(runId);
   await feed.sweep();
 
-  expect([...heard.values()]).toEqual(runs.map(({ events }) => events.map((_, at) => at + 1)));
+  expect([...received.values()]).toEqual(runs.map(({ events }) => events.map((_, at) => at + 1)));
   expect(most).toBeGreaterThan(1);
   expect(most).toBeLessThan(runs.length);
   expect(errors).toEqual(['The feed fell behind']);

@@ -1,6 +1,7 @@
 import { type Fold, foldRun } from '#archive/fold';
 import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
+import type { Projection } from '#domain/projections/projection';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
@@ -13,17 +14,16 @@ const RECENTLY_ENDED_MS = 10 * 60_000;
 /** A store across a network answers a commit at a time, so reading one run after another would fall behind. */
 const READS_AT_ONCE = 16;
 
-export interface FeedListener {
-  /** An event that a live run already had when the feed began. */
-  recalled?(event: Envelope, before: Run | undefined, after: Run): void;
-  /** All that was there is recalled, and these runs are live. */
-  began?(live: readonly Run[]): void;
-  /** A new event, once, in its run's order. */
-  happened(event: Envelope, before: Run | undefined, after: Run): void;
-  /** A run has been read to its end. */
-  reached?(fold: Fold): void;
-  /** A run's last event again, by which a subscriber sees what it has missed. */
-  repeated?(event: Envelope): void;
+/** A projection on the live feed. `handle` gets each new event once, in its run's order. */
+export interface FeedListener extends Projection {
+  /** Gets the events that live runs already had when the feed began. */
+  readonly backlog?: Projection;
+  /** The backlog has been read, and these runs are live. */
+  onCaughtUp?(live: readonly Run[]): void;
+  /** A run has been read up to its latest event. */
+  onHead?(fold: Fold): void;
+  /** A run's last event again, from which a subscriber can see that it has missed some. */
+  onRepeat?(event: Envelope): void;
 }
 
 /** Follows the journal from its end, and brings each event to the listeners once it is durable. */
@@ -83,10 +83,10 @@ export class Feed {
     this.newest = (await this.journal.findStreams('', 1))[0]?.stream;
     await this.readAll(
       (await this.journal.openStreams()).map(({ stream }) => stream),
-      'recalled',
+      true,
     );
     this.hasBegun = true;
-    for (const listener of this.listeners) listener.began?.(this.live);
+    for (const listener of this.listeners) listener.onCaughtUp?.(this.live);
     await this.repeatLastEvents();
   }
 
@@ -107,26 +107,30 @@ export class Feed {
   }
 
   /** A turn ends only once every read has, so that no run is ever read twice at once. */
-  private async readAll(runIds: readonly string[], as?: 'recalled'): Promise<void> {
+  private async readAll(runIds: readonly string[], isBacklog = false): Promise<void> {
     const unread = runIds.values();
     const lanes = Array.from({ length: Math.min(READS_AT_ONCE, runIds.length) }, async () => {
-      for (const runId of unread) await this.readOn(runId, as);
+      for (const runId of unread) await this.readOn(runId, isBacklog);
     });
     await Promise.allSettled(lanes);
     await Promise.all(lanes);
   }
 
-  private async readOn(runId: string, as: 'happened' | 'recalled' = 'happened'): Promise<void> {
+  private async readOn(runId: string, isBacklog = false): Promise<void> {
     const known = this.folds.get(runId);
+    // Progress is kept event by event, so that a read which fails midway repeats nothing.
+    const progress: Projection = {
+      handle: ({ type, seq, hash }, _before, run) => {
+        this.folds.set(runId, { run, last: { seq, hash } });
+        if (!isBacklog) this.log.debug(type, { runId, seq });
+      },
+    };
+    const projections = isBacklog ? this.listeners.flatMap(({ backlog }) => backlog ?? []) : this.listeners;
     try {
-      const fold = await foldRun(this.journal, runId, known, (event, before, run) => {
-        this.folds.set(runId, { run, last: { seq: event.seq, hash: event.hash } });
-        if (as === 'happened') this.log.debug(event.type, { runId, seq: event.seq });
-        for (const listener of this.listeners) listener[as]?.(event, before, run);
-      });
+      const fold = await foldRun(this.journal, runId, known, [progress, ...projections]);
       if (fold?.run.endedAt !== null) this.folds.delete(runId);
-      if (!fold || fold.last === known?.last || as === 'recalled') return;
-      for (const listener of this.listeners) listener.reached?.(fold);
+      if (!fold || fold.last === known?.last || isBacklog) return;
+      for (const listener of this.listeners) listener.onHead?.(fold);
     } catch (error) {
       // A store that is away is asked again from where we stopped, but reading again mends no damage.
       if (!(error instanceof JournalDamaged || error instanceof Refusal)) throw error;
@@ -136,7 +140,7 @@ export class Feed {
   }
 
   private async repeatLastEvents(): Promise<void> {
-    if (!this.listeners.some((listener) => listener.repeated !== undefined)) return;
+    if (!this.listeners.some((listener) => listener.onRepeat !== undefined)) return;
     for (const { id, seq } of this.live) await this.repeatLast({ stream: id, seq }, () => true);
     const isRecent = ({ at }: Envelope) => Date.parse(at) > this.clock.now() - RECENTLY_ENDED_MS;
     for (const head of await this.journal.findStreams('', RECENT_RUNS)) {
@@ -149,7 +153,7 @@ export class Feed {
     isWanted: (event: Envelope) => boolean,
   ): Promise<void> {
     const events = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
-    for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.repeated?.(event);
+    for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.onRepeat?.(event);
   }
 
   private inTurn(task: () => Promise<void>): Promise<void> {

@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { type CounterName, type Labels, type Gauges, measuresOf } from '#domain/projections/metric-samples';
+import { type CounterName, type Labels, type Gauges, metricSamples } from '#domain/projections/metric-samples';
 import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt';
 import type { Outcome } from '#domain/run/model/finding';
 import type { FeedListener } from '../feed/feed.js';
@@ -78,13 +78,12 @@ export class Metrics implements FeedListener {
     for (const outcome of WEBHOOK_OUTCOMES) this.webhooks({ outcome }, 0);
   }
 
-  happened(event: Envelope, before: Run | undefined, after: Run): void {
+  handle(event: Envelope, before: Run | undefined, after: Run): void {
     if (!this.isOurs(after)) return;
-    const at = Date.parse(event.at);
-    this.lag.observe(Math.max(0, this.clock.now() - at) / 1000);
-    for (const measure of before ? measuresOf(before, event, at) : []) {
-      if ('counts' in measure) this.counters[measure.counts](measure.labels);
-      else this.decisionTime.observe(this.decisionSeries(measure.labels), measure.decidedAfterMs / 1000);
+    this.lag.observe(Math.max(0, this.clock.now() - Date.parse(event.at)) / 1000);
+    for (const sample of metricSamples.handle(event, before)) {
+      if ('counts' in sample) this.counters[sample.counts](sample.labels);
+      else this.decisionTime.observe(this.decisionSeries(sample.labels), sample.decidedAfterMs / 1000);
     }
   }
 

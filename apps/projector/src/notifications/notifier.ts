@@ -2,7 +2,8 @@ import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { type Notice, noticeFor } from '#domain/projections/notices';
+import { type Notice, notices } from '#domain/projections/notices';
+import type { Projection } from '#domain/projections/projection';
 import { pendingPrompts } from '#domain/projections/views/views';
 import type { WebhookOutcome } from '#domain/webhooks/attempt';
 import { messageFor } from '#domain/webhooks/message';
@@ -53,13 +54,15 @@ export class Notifier implements FeedListener {
     this.queues = ports.webhooks.map((webhook) => new WebhookQueue(webhook, ports.log, ports.ended));
   }
 
-  recalled(event: Envelope, before: Run | undefined, after: Run): void {
-    const notice = this.noticeOf(event, before, after);
-    if (notice) this.earlier.set(`${notice.runId} ${notice.agentId}`, { notice, at: event.at });
-  }
+  readonly backlog: Projection = {
+    handle: (event, before, after) => {
+      const notice = this.noticeOf(event, before, after);
+      if (notice) this.earlier.set(`${notice.runId} ${notice.agentId}`, { notice, at: event.at });
+    },
+  };
 
   /** What still waits may have been raised while no projector was there. The claims know. */
-  began(live: readonly Run[]): void {
+  onCaughtUp(live: readonly Run[]): void {
     const waiting = live.flatMap((run) => pendingPrompts(run, false)).filter(({ status }) => status === 'pending');
     const promptIds = new Set(waiting.map(({ id }) => id));
     for (const raised of this.earlier.values()) {
@@ -70,7 +73,7 @@ export class Notifier implements FeedListener {
     void this.claimAll();
   }
 
-  happened(event: Envelope, before: Run | undefined, after: Run): void {
+  handle(event: Envelope, before: Run | undefined, after: Run): void {
     const notice = this.noticeOf(event, before, after);
     if (!notice) return;
     const { runId, promptId } = notice;
@@ -122,6 +125,6 @@ export class Notifier implements FeedListener {
   }
 
   private noticeOf(event: Envelope, before: Run | undefined, after: Run): Notice | undefined {
-    return before && this.ports.isOurs(after) ? noticeFor(before, event, after) : undefined;
+    return this.ports.isOurs(after) ? notices.handle(event, before, after) : undefined;
   }
 }

@@ -69,9 +69,7 @@ export class StatisticsCache {
     if (head.closedAtSeq !== null && read.lastEventAt < since) return read;
     const digest = (known?.fold && known.digest) ?? new RunStatistics();
     try {
-      const fold = await foldRun(this.yielding, head.stream, known?.fold, (event, before) =>
-        digest.take(event, before),
-      );
+      const fold = await foldRun(this.yielding, head.stream, known?.fold, [digest]);
       return { ...read, digest, ...(fold?.run.endedAt === null && { fold }) };
     } catch (error) {
       if (!(error instanceof JournalDamaged)) throw error;

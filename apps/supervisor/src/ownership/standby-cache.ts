@@ -21,9 +21,9 @@ export class StandbyCache {
       const known = this.folds.get(stream);
       if (seq - (known?.last.seq ?? 0) < BEHIND_EVENTS_MAX) continue;
       // A takeover meets the same fault, and reports it.
-      await foldRun(this.journal, stream, known, ({ seq, hash }, _, run) =>
-        this.folds.set(stream, { run, last: { seq, hash } }),
-      ).catch(() => undefined);
+      await foldRun(this.journal, stream, known, [
+        { handle: ({ seq, hash }, _, run) => void this.folds.set(stream, { run, last: { seq, hash } }) },
+      ]).catch(() => undefined);
     }
     this.isReading = false;
   }

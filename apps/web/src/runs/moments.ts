@@ -1,4 +1,5 @@
-import type { Step, Story, StoryCast } from '#archive/story';
+import type { Story, StoryCast } from '#archive/story';
+import type { Step } from '#domain/projections/playback-steps';
 
 /** Output gets a stop on the scrubber this often at most. */
 const FRAME_MS = 100;

@@ -1,5 +1,5 @@
 import { memo, useEffect, useRef } from 'react';
-import type { Step } from '#archive/story';
+import type { Step } from '#domain/projections/playback-steps';
 
 /** A run may have a hundred thousand events, so only this many on each side of the current one are in the page. */
 const ROWS_AROUND = 200;

@@ -1,27 +1,24 @@
-import { HOSTING, identity, notWritten, ANN, Scenario } from '../../test/scenario.js';
+import { project } from '../../test/project.js';
+import { notWritten, Scenario } from '../../test/scenario.js';
 import { readEntry } from './audit/entry.js';
 import { EntryChecker } from './audit/entry-checker.js';
 import { AuditTrail } from './audit-trail.js';
 
 /** The entries of a scenario's steps, as a reader of their JSON gets them. All must pass Relayer's checks. */
-function entriesOf(steps, options = {}) {
+async function entriesOf(steps, options = {}) {
   const scenario = new Scenario(options);
-  const started = { type: 'RunStarted', data: { actor: ANN, agents: ['a', 'b'].map(identity), hosting: HOSTING } };
   steps(scenario);
-  const [trail, inspector] = [new AuditTrail(), new EntryChecker()];
-  const entries = [started, ...scenario.events]
-    .map((event, at) => ({ ...event, runId: 'run00001', seq: at + 1, id: `e${at}`, at: '2026-03-01T10:00:00.000Z' }))
-    .flatMap((event) => trail.entryFor(event) ?? [])
-    .map((entry) => readEntry(JSON.stringify(entry)).entry);
-  expect(entries.flatMap((entry) => inspector.issuesOf(entry))).toEqual([]);
+  const checker = new EntryChecker();
+  const entries = (await project(scenario, new AuditTrail())).map((entry) => readEntry(JSON.stringify(entry)).entry);
+  expect(entries.flatMap((entry) => checker.issuesOf(entry))).toEqual([]);
   return entries.slice(3);
 }
 
 const outline = (entries) =>
   entries.map((entry) => [entry.kind, entry.decision_by, entry.outcome, entry.reason].join(' '));
 
-it("tells a rule's answer as detected, evaluated, decided and delivered", () => {
-  const entries = entriesOf((run) => [run.open('safe to go on?'), run.finding()]);
+it("reports a rule's answer as detected, evaluated, decided and delivered", async () => {
+  const entries = await entriesOf((run) => [run.open('safe to go on?'), run.finding()]);
   expect(outline(entries)).toEqual([
     'event_detected system detected event_detected',
     'policy_evaluated policy in_flight rule_match',
@@ -33,28 +30,36 @@ it("tells a rule's answer as detected, evaluated, decided and delivered", () => 
   expect(entries[3]).toMatchObject({ ...about, decision: 'allow', delivery_id: entries[2].delivery_id });
 });
 
-it('names the person who answered, and keeps the subject though the prompt closed first', () => {
-  const entries = entriesOf((run) => [run.open('go on?'), run.answer({ choice: 'deny' }), run.close(), run.finding()]);
+it('names the person who answered, and keeps the subject though the prompt closed first', async () => {
+  const entries = await entriesOf((run) => [
+    run.open('go on?'),
+    run.answer({ choice: 'deny' }),
+    run.close(),
+    run.finding(),
+  ]);
   const answer = { decision: 'deny', decision_by: 'human', operator: 'ann', subject: 'go on?' };
   expect(entries.filter(({ kind }) => ['decision', 'delivery'].includes(kind))).toMatchObject([answer, answer]);
 });
 
-it.each([{ kind: 'credential' }, { risk: 'high' }])('gives a prompt with %j no id, summary or metadata', (question) => {
-  const entries = entriesOf((run) => run.open('what?', { question }));
-  expect(entries.map(({ sensitive, summary, event_id, metadata }) => [sensitive, summary, event_id, metadata])).toEqual(
-    Array(2).fill([true, 'sensitive_event', undefined, undefined]),
-  );
-});
+it.each([{ kind: 'credential' }, { risk: 'high' }])(
+  'gives a prompt with %j no id, summary or metadata',
+  async (question) => {
+    const entries = await entriesOf((run) => run.open('what?', { question }));
+    expect(
+      entries.map(({ sensitive, summary, event_id, metadata }) => [sensitive, summary, event_id, metadata]),
+    ).toEqual(Array(2).fill([true, 'sensitive_event', undefined, undefined]));
+  },
+);
 
-it('calls an evaluation in a dry run just that', () => {
-  const [, evaluated, ...rest] = entriesOf((run) => run.open('safe?'), { policies: { dry_run: true } });
+it('calls an evaluation in a dry run just that', async () => {
+  const [, evaluated, ...rest] = await entriesOf((run) => run.open('safe?'), { policies: { dry_run: true } });
   expect(evaluated).toMatchObject({ decision: 'ask', outcome: 'dry_run', metadata: { proposed_action: 'allow' } });
   expect(rest).toEqual([]);
 });
 
-it('adds what is learnt later about an uncertain delivery, without counting its decision again', () => {
+it('adds what is learnt later about an uncertain delivery, without counting its decision again', async () => {
   const partial = { verdict: 'partial', reason: 'cut_short' };
-  const entries = entriesOf((run) => [run.open('safe?'), run.finding(null), run.finding(partial), run.resolve()]);
+  const entries = await entriesOf((run) => [run.open('safe?'), run.finding(null), run.finding(partial), run.resolve()]);
   const deliveries = entries.filter(({ kind }) => kind === 'delivery');
   expect(outline(deliveries)).toEqual([
     'delivery policy fallback_delivery_uncertain delivery_uncertain',
@@ -65,8 +70,13 @@ it('adds what is learnt later about an uncertain delivery, without counting its 
   expect(new Set(deliveries.map((entry) => entry.delivery_id)).size).toBe(1);
 });
 
-it('tells of lines, without their text', () => {
-  const entries = entriesOf((run) => [run.line('hello'), run.finding(), run.line(), run.finding(notWritten('fenced'))]);
+it('reports lines, without their text', async () => {
+  const entries = await entriesOf((run) => [
+    run.line('hello'),
+    run.finding(),
+    run.line(),
+    run.finding(notWritten('fenced')),
+  ]);
   expect(outline(entries)).toEqual([
     'operator_input human in_flight operator_input_started',
     'operator_input human applied operator_input_applied',
@@ -76,15 +86,15 @@ it('tells of lines, without their text', () => {
   expect(JSON.stringify(entries)).not.toContain('hello');
 });
 
-it('tells who held a terminal', () => {
-  expect(outline(entriesOf((run) => [run.type({ chat: true }), run.keysReturn(), run.wait(5_000)]))).toEqual([
+it('reports who held a terminal', async () => {
+  expect(outline(await entriesOf((run) => [run.type({ chat: true }), run.keysReturn(), run.wait(5_000)]))).toEqual([
     'control_requested human applied control_taken_free',
     'control_released system applied control_released_quiet',
   ]);
 });
 
-it('tells an agent that was stopped from one that failed', () => {
-  const entries = entriesOf((run) => {
+it('tells an agent that was stopped from one that failed', async () => {
+  const entries = await entriesOf((run) => {
     run.ask('Stop');
     run.facts(run.fact('Exited', { exitCode: null, signal: 'SIGTERM' }));
     run.facts(run.fact('Exited', { agentId: 'b', exitCode: 3, signal: null }));

@@ -3,8 +3,10 @@ import { eventTypeOf } from '../policy/policy.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';
 import { outcomeOf, type Outcome } from '../run/model/finding.js';
+import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
 import { type AuditEntry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
 import { isFailedEnd } from '../reasons.js';
+import type { Projection } from './projection.js';
 
 const DELIVERY_REASONS: Readonly<Record<Outcome, string>> = {
   applied: 'delivery_applied',
@@ -19,50 +21,47 @@ const LINE_REASONS: Readonly<Record<Outcome, string>> = {
   fallback_delivery_uncertain: 'operator_input_delivery_uncertain',
 };
 
-/** Tells one run's events, given in order, as Relayer's audit entries. It remembers a little for each agent. */
-export class AuditTrail {
+/** One run as audit entries in Relayer's format. An event that Relayer has no kind for has no entry. */
+export class AuditTrail implements Projection<AuditEntry | undefined> {
   private sequence = 0;
-  private readonly adapters = new Map<string, string>();
-  private readonly prompts = new Map<string, DataOf<'PromptDetected'>>();
-  /** What each delivery that is under way will repeat of its decision. */
+  /** For each delivery that is under way, the fields of its decision, which its own entry repeats. */
   private readonly decisions = new Map<string, AuditEntry>();
+  /** Each agent's latest request to stop, which says why its process then exits. */
   private readonly stops = new Map<string, DataOf<'StopRequested'>>();
 
-  /** Undefined for an event that Relayer has no kind for. */
-  entryFor(event: Envelope): AuditEntry | undefined {
-    const told = this.tell(event);
-    if (!told) return undefined;
+  handle(event: Envelope, before: Run | undefined, after: Run): AuditEntry | undefined {
     const agentId = 'agentId' in event.data ? event.data.agentId : undefined;
+    // An event that closes a prompt leaves none in the run after it.
+    const run = event.type === 'PromptDetected' ? after : before;
+    const session = run && agentId !== undefined ? sessionOf(run, agentId) : undefined;
+    const fields = this.fieldsOf(event, session?.prompt);
+    if (!fields) return undefined;
     return {
       schema_version: SCHEMA_VERSION,
       sequence: ++this.sequence,
       timestamp: event.at,
       entry_id: event.id,
       run_id: event.runId,
-      kind: told.kind,
+      kind: fields.kind,
       ...(agentId !== undefined && {
         session_id: agentId,
         agent_id: agentId,
         backend: 'pty',
-        adapter: this.adapters.get(agentId),
+        adapter: session?.agent.adapter,
       }),
       decision_by: 'system',
       sensitive: false,
-      ...told,
-      ...(told.decision_by === 'human' && { summary: undefined }),
-      ...(told.sensitive && { event_id: undefined, metadata: undefined }),
+      ...fields,
+      ...(fields.decision_by === 'human' && { summary: undefined }),
+      ...(fields.sensitive && { event_id: undefined, metadata: undefined }),
       journal_seq: event.seq,
     };
   }
 
-  private tell({ type, data }: Envelope): AuditEntry | undefined {
+  private fieldsOf({ type, data }: Envelope, prompt: Prompt | null | undefined): AuditEntry | undefined {
     switch (type) {
       case 'RunStarted':
-        for (const { agentId, adapter } of data.agents) this.adapters.set(agentId, adapter);
         return { kind: 'run_started', outcome: 'started', operator: data.actor.name };
-      case 'RunHosted':
-        for (const { agentId, adapter } of data.agents) this.adapters.set(agentId, adapter);
-        return undefined;
       case 'RunEnded': {
         const failed = data.plan ? data.plan !== 'completed' : isFailedEnd(data.reason);
         const reason = data.plan && data.reason === 'completed' ? `plan_${data.plan}` : data.reason;
@@ -97,19 +96,18 @@ export class AuditTrail {
         return { kind: 'recording_finished', outcome: 'failed', reason: 'recording_failed' };
 
       case 'PromptDetected':
-        this.prompts.set(data.agentId, data);
-        return { kind: 'event_detected', ...this.about(data), outcome: 'detected', reason: 'event_detected' };
+        return { kind: 'event_detected', ...about(data, prompt), outcome: 'detected', reason: 'event_detected' };
       case 'PromptEvaluated':
-        return { kind: 'policy_evaluated', ...this.about(data), ...evaluation(data) };
+        return { kind: 'policy_evaluated', ...about(data, prompt), ...evaluation(data) };
       case 'PromptWithdrawn': {
         const reason = data.reason === 'agent_withdrew' ? 'agent_withdrew_occurrence' : data.reason;
-        return { kind: 'event_withdrawn', ...this.about(data), outcome: 'cancelled', reason };
+        return { kind: 'event_withdrawn', ...about(data, prompt), outcome: 'cancelled', reason };
       }
-      // Nobody knows which answer the keys gave, so this is no decision.
+      // Belay cannot tell which answer the typed keys gave, so it does not report a decision.
       case 'PromptAnsweredAtTerminal':
         return {
           kind: 'event_withdrawn',
-          ...this.about(data),
+          ...about(data, prompt),
           ...by(data.actor),
           outcome: 'cancelled',
           reason: 'answered_at_terminal',
@@ -117,7 +115,7 @@ export class AuditTrail {
 
       case 'DecisionMade': {
         const decided = {
-          ...this.about(data),
+          ...about(data, prompt),
           decision: data.decision,
           decision_by: data.by,
           ...(data.actor && byConnected(data.actor)),
@@ -207,20 +205,6 @@ export class AuditTrail {
     }
   }
 
-  private about({ agentId, promptId }: { readonly agentId: string; readonly promptId: string }): AuditEntry {
-    const prompt = this.prompts.get(agentId);
-    if (prompt?.promptId !== promptId) return { event_id: promptId };
-    const sensitive = prompt.kind === 'credential' || prompt.risk === 'high';
-    return {
-      event_id: promptId,
-      event_type: eventTypeOf(prompt.kind),
-      risk: prompt.risk,
-      summary: sensitive ? SENSITIVE_SUMMARY : prompt.summary,
-      subject: prompt.subject ?? undefined,
-      sensitive,
-    };
-  }
-
   private exit({ agentId, process, exitCode, reason }: DataOf<'ProcessExited'>): AuditEntry {
     const stop = this.stops.get(agentId);
     const asked = stop?.process === process && reason === 'process_exit' ? stop : undefined;
@@ -240,6 +224,19 @@ export class AuditTrail {
       ...(exitCode !== null && { metadata: { exit_code: `${exitCode}` } }),
     };
   }
+}
+
+function about({ promptId }: { readonly promptId: string }, prompt: Prompt | null | undefined): AuditEntry {
+  if (prompt?.id !== promptId) return { event_id: promptId };
+  const sensitive = prompt.kind === 'credential' || prompt.risk === 'high';
+  return {
+    event_id: promptId,
+    event_type: eventTypeOf(prompt.kind),
+    risk: prompt.risk,
+    summary: sensitive ? SENSITIVE_SUMMARY : prompt.summary,
+    subject: prompt.subject ?? undefined,
+    sensitive,
+  };
 }
 
 function evaluation({

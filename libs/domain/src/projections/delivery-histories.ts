@@ -5,6 +5,7 @@ import { type Run, sessionOf } from '../run/model/state.js';
 import { displayText } from '../redaction/display.js';
 import type { Finding, Outcome } from '../run/model/finding.js';
 import type { Reason } from '../reasons.js';
+import type { Projection } from './projection.js';
 
 const SUBJECT_CHARS = 2000;
 
@@ -25,7 +26,7 @@ export interface DeliveryHistory {
   readonly reason: Reason | null;
   /** Null while it is being written. */
   readonly outcome: Outcome | null;
-  /** The runner's last word, whether it came at once or later. */
+  /** The runner's latest report, whether it came at once or later. */
   readonly finding: Finding | null;
   readonly resolution: { readonly as: Resolution; readonly actor: string; readonly at: string } | null;
   /** Its supervisor was replaced before it had an outcome. */
@@ -34,23 +35,18 @@ export interface DeliveryHistory {
   readonly typedOver: boolean;
 }
 
-/** Collects deliveries as a journal is read. With `keeps`, those that turn out not to matter are let go. */
-export class DeliveryHistories {
-  private readonly stories = new Map<string, DeliveryHistory>();
+/** A run's deliveries. Those that fail `keeps` are dropped when their agent's next begins, which bounds the memory. */
+export class DeliveryHistories implements Projection {
+  private readonly histories = new Map<string, DeliveryHistory>();
   private readonly latestOf = new Map<string, string>();
 
-  constructor(private readonly keeps: (story: DeliveryHistory) => boolean = () => true) {}
+  constructor(private readonly keeps: (history: DeliveryHistory) => boolean = () => true) {}
 
   get all(): DeliveryHistory[] {
-    return [...this.stories.values()].filter(this.keeps);
+    return [...this.histories.values()].filter(this.keeps);
   }
 
-  has(deliveryId: string): boolean {
-    return this.stories.has(deliveryId);
-  }
-
-  /** `run` is the state after the event. */
-  take(event: Envelope, run: Run): void {
+  handle(event: Envelope, _before: Run | undefined, run: Run): void {
     const { type, data, at } = event;
     switch (type) {
       case 'DecisionMade':
@@ -66,8 +62,8 @@ export class DeliveryHistories {
         for (const { delivery } of run.sessions) if (delivery) this.change(delivery.id, { interrupted: true });
         return;
       case 'PromptTypedOver': {
-        const story = this.stories.get(this.latestOf.get(data.agentId) ?? '');
-        if (story?.promptId === data.promptId) this.change(story.deliveryId, { typedOver: true });
+        const history = this.histories.get(this.latestOf.get(data.agentId) ?? '');
+        if (history?.promptId === data.promptId) this.change(history.deliveryId, { typedOver: true });
         return;
       }
       default:
@@ -77,8 +73,8 @@ export class DeliveryHistories {
 
   private begin({ type, data, seq, at }: Extract<Envelope, { type: 'DecisionMade' | 'LineAccepted' }>, run: Run): void {
     const { deliveryId, promptId, agentId } = data;
-    const previous = this.stories.get(this.latestOf.get(agentId) ?? '');
-    if (previous && !this.keeps(previous)) this.stories.delete(previous.deliveryId);
+    const previous = this.histories.get(this.latestOf.get(agentId) ?? '');
+    if (previous && !this.keeps(previous)) this.histories.delete(previous.deliveryId);
     this.latestOf.set(agentId, deliveryId);
 
     const { prompt, process = 0 } = sessionOf(run, agentId) ?? {};
@@ -88,7 +84,7 @@ export class DeliveryHistories {
         ? { decision: data.decision, subject, by: data.by, rule: data.rule, reason: data.reason }
         : ({ decision: null, subject: null, by: 'human', rule: null, reason: null } as const);
     const open = { outcome: null, finding: null, resolution: null, interrupted: false, typedOver: false };
-    this.stories.set(deliveryId, {
+    this.histories.set(deliveryId, {
       deliveryId,
       promptId,
       agentId,
@@ -102,7 +98,7 @@ export class DeliveryHistories {
   }
 
   private change(deliveryId: string, change: Partial<DeliveryHistory>): void {
-    const story = this.stories.get(deliveryId);
-    if (story) this.stories.set(deliveryId, { ...story, ...change });
+    const history = this.histories.get(deliveryId);
+    if (history) this.histories.set(deliveryId, { ...history, ...change });
   }
 }

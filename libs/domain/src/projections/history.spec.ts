@@ -1,5 +1,6 @@
+import { project } from '../../test/project.js';
 import { ANN, Scenario, VIEWER } from '../../test/scenario.js';
-import { breachBy } from './rule-breaches.js';
+import { ruleBreaches } from './rule-breaches.js';
 import { DeliveryHistories } from './delivery-histories.js';
 import { conclude, wasEverUncertain } from './forensics/conclusion.js';
 
@@ -19,7 +20,7 @@ describe('a journal breaks the rules', () => {
       ...fields,
     },
   });
-  const breach = (event) => breachBy(event, run.state.run);
+  const breach = (event) => ruleBreaches.handle(event, run.state.run);
 
   it('with a decision about no pending prompt, or by nobody who may decide', () => {
     run.open('other');
@@ -52,23 +53,22 @@ describe('a journal breaks the rules', () => {
   });
 });
 
-it('says that the effect of an answer is unknown when keys reached its dialog too', () => {
-  const stories = new DeliveryHistories(wasEverUncertain);
-  for (const step of [() => run.open('safe'), () => run.finding(), () => run.typeOver()]) {
-    const before = run.events.length;
-    step();
-    for (const event of run.events.slice(before)) stories.take(event, run.state.run);
-  }
-  expect(conclude(stories.all[0], { ledger: [], freezes: false })).toMatchObject({
+it('says that the effect of an answer is unknown when keys reached its dialog too', async () => {
+  const deliveries = new DeliveryHistories(wasEverUncertain);
+  run.open('safe');
+  run.finding();
+  run.typeOver();
+  await project(run, deliveries);
+  expect(conclude(deliveries.all[0], { ledger: [], freezes: false })).toMatchObject({
     verdict: 'written',
     because: expect.stringContaining('which answer took effect is unknown'),
   });
 });
 
 it('sends nobody to a terminal for part of a line whose process has ended', () => {
-  const story = { deliveryId: 'd', agentId: 'a', finding: { verdict: 'partial', reason: 'screen_changed' } };
-  expect(conclude(story, { ledger: [], freezes: true }).next).toContain('belay attach a');
-  expect(conclude(story, { ledger: [], freezes: false })).toMatchObject({
+  const history = { deliveryId: 'd', agentId: 'a', finding: { verdict: 'partial', reason: 'screen_changed' } };
+  expect(conclude(history, { ledger: [], freezes: true }).next).toContain('belay attach a');
+  expect(conclude(history, { ledger: [], freezes: false })).toMatchObject({
     because: expect.stringContaining('the process ended'),
     next: expect.stringMatching(/^The process that got part of it has ended.*belay resolve d/),
   });

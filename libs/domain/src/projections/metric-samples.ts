@@ -1,8 +1,9 @@
 import { displayLine } from '../redaction/display.js';
-import type { RunEvent } from '../run/model/events.js';
+import type { Envelope } from '../run/model/envelope.js';
 import { isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
 import { pendingPrompts } from './views/views.js';
 import { isGuardrailReason } from '../reasons.js';
+import type { Projection } from './projection.js';
 
 const RULE_CHARS = 64;
 
@@ -30,60 +31,62 @@ export interface Gauges {
   readonly journals_failed: number;
 }
 
-/** What one event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
-export function measuresOf(before: Run, { type, data }: RunEvent, at: number): MetricSample[] {
-  const session = 'agentId' in data ? sessionOf(before, data.agentId) : undefined;
-  if (!session) return [];
-  const { agentId: agent_id, adapter } = session.agent;
-  const count = (counts: CounterName, labels: Labels): MetricSample => ({ counts, labels });
-  const control = (action: string) => [count('control_events', { action, agent_id })];
-  const recording = (action: string) => [count('recording_events', { action, agent_id })];
-  switch (type) {
-    case 'ProcessStarted':
-      return [count('sessions', { adapter, agent_id }), ...(data.recording ? recording('started') : [])];
-    case 'RecordingFinished':
-      return recording('finished');
-    case 'RecordingFailed':
-      return recording('failed');
-    case 'PromptDetected': {
-      const sensitive = String(data.kind === 'credential');
-      return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];
+/** What each event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
+export const metricSamples = {
+  handle({ type, data, at }: Envelope, before: Run | undefined): MetricSample[] {
+    const session = before && 'agentId' in data ? sessionOf(before, data.agentId) : undefined;
+    if (!session) return [];
+    const { agentId: agent_id, adapter } = session.agent;
+    const count = (counts: CounterName, labels: Labels): MetricSample => ({ counts, labels });
+    const control = (action: string) => [count('control_events', { action, agent_id })];
+    const recording = (action: string) => [count('recording_events', { action, agent_id })];
+    switch (type) {
+      case 'ProcessStarted':
+        return [count('sessions', { adapter, agent_id }), ...(data.recording ? recording('started') : [])];
+      case 'RecordingFinished':
+        return recording('finished');
+      case 'RecordingFailed':
+        return recording('failed');
+      case 'PromptDetected': {
+        const sensitive = String(data.kind === 'credential');
+        return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];
+      }
+      case 'PromptEvaluated': {
+        const isNew = isGuardrailReason(data.reason) && session.prompt?.evaluation?.reason !== data.reason;
+        return isNew ? [count('guardrail_violations', { reason: data.reason, rule: ruleLabel(data.rule) })] : [];
+      }
+      case 'PromptWithdrawn':
+        return [count('events_withdrawn', { adapter, agent_id })];
+      case 'DecisionMade': {
+        const labels = { adapter, agent_id, decision_by: data.by };
+        return [
+          count('decisions', { ...labels, decision: data.decision, rule: ruleLabel(data.rule) }),
+          { decidedAfterMs: session.prompt ? Math.max(0, Date.parse(at) - session.prompt.detectedAt) : 0, labels },
+        ];
+      }
+      case 'LineAccepted':
+        return [count('operator_inputs', { agent_id })];
+      case 'DeliverySettled':
+        return [count('deliveries', { outcome: data.outcome })];
+      case 'HandTaken':
+        return control('taken');
+      case 'HandReleased':
+        return control(data.reason === 'granted' ? 'granted' : 'released');
+      case 'HandRequested':
+        return control('requested');
+      case 'HandRequestClosed':
+        return control(data.reason);
+      case 'TerminalAttached':
+        return control('attached');
+      case 'TerminalDetached':
+        return control('detached');
+      default:
+        return [];
     }
-    case 'PromptEvaluated': {
-      const isNew = isGuardrailReason(data.reason) && session.prompt?.evaluation?.reason !== data.reason;
-      return isNew ? [count('guardrail_violations', { reason: data.reason, rule: ruleLabel(data.rule) })] : [];
-    }
-    case 'PromptWithdrawn':
-      return [count('events_withdrawn', { adapter, agent_id })];
-    case 'DecisionMade': {
-      const labels = { adapter, agent_id, decision_by: data.by };
-      return [
-        count('decisions', { ...labels, decision: data.decision, rule: ruleLabel(data.rule) }),
-        { decidedAfterMs: Math.max(0, at - (session.prompt?.detectedAt ?? at)), labels },
-      ];
-    }
-    case 'LineAccepted':
-      return [count('operator_inputs', { agent_id })];
-    case 'DeliverySettled':
-      return [count('deliveries', { outcome: data.outcome })];
-    case 'HandTaken':
-      return control('taken');
-    case 'HandReleased':
-      return control(data.reason === 'granted' ? 'granted' : 'released');
-    case 'HandRequested':
-      return control('requested');
-    case 'HandRequestClosed':
-      return control(data.reason);
-    case 'TerminalAttached':
-      return control('attached');
-    case 'TerminalDetached':
-      return control('detached');
-    default:
-      return [];
-  }
-}
+  },
+} satisfies Projection<MetricSample[]>;
 
-/** Taken from the live runs' state and never from sums of events, so they are right whenever counting began. */
+/** Gauges come from the state of the live runs, not from sums of events, so a restart does not skew them. */
 export function gaugesOf(live: readonly Run[], outages: ReadonlySet<string>): Gauges {
   const sum = (countIn: (run: Run) => number) => live.reduce((total, run) => total + countIn(run), 0);
   return {

@@ -3,10 +3,12 @@ import type { Choice, Question } from '../question.js';
 import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
+import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
 import type { Verdict } from '../policy/verdict.js';
 import type { Reason } from '../reasons.js';
+import type { Projection } from './projection.js';
 
-/** Reasons that come from a session's history. The policy on its own would have done what it proposed. */
+/** Reasons that come from a session's history, not from the policy, whose own verdict is then `proposedAction`. */
 const SESSION_REASONS: readonly Reason[] = [
   'consecutive_auto_limit',
   'rate_limit_exceeded',
@@ -31,44 +33,34 @@ export interface PastPrompt {
   readonly personChose: Choice | null;
 }
 
-/** The prompts of one run, each with what its policy and its people made of it. */
-export function pastPrompts(events: Iterable<RunEvent>): PastPrompt[] {
-  const folders = new Map<string, string>();
-  const detected = new Map<string, DataOf<'PromptDetected'>>();
-  const prompts = new Map<string, PastPrompt>();
-  let plan: PlanRecord | null = null;
-  for (const { type, data } of events) {
-    if (type === 'RunStarted') plan = data.plan ?? null;
-    if (type === 'RunStarted' || type === 'RunHosted') {
-      for (const { agentId, cwd } of data.agents) folders.set(agentId, cwd);
-    } else if (type === 'PromptDetected') {
-      detected.set(data.promptId, data);
-    } else if (type === 'PromptEvaluated') {
-      const details = detected.get(data.promptId);
-      detected.delete(data.promptId);
-      if (details) prompts.set(data.promptId, { ...evaluated(details, data, folders.get(data.agentId) ?? '/'), plan });
+/** The prompts of one run, each with the policy's first verdict and the choice that a person made. */
+export class PastPrompts implements Projection {
+  private readonly byId = new Map<string, PastPrompt>();
+
+  get all(): PastPrompt[] {
+    return [...this.byId.values()];
+  }
+
+  handle({ type, data }: RunEvent, _before: Run | undefined, after: Run): void {
+    if (type === 'PromptEvaluated' && !this.byId.has(data.promptId)) {
+      const { agent, prompt } = sessionOf(after, data.agentId) ?? {};
+      if (agent && prompt) this.byId.set(prompt.id, { ...evaluated(prompt, data), cwd: agent.cwd, plan: after.plan });
     } else if (type === 'DecisionMade' && data.by === 'human' && data.decision !== 'ask') {
-      const prompt = prompts.get(data.promptId);
-      if (prompt) prompts.set(data.promptId, { ...prompt, personChose: data.decision });
+      const past = this.byId.get(data.promptId);
+      if (past) this.byId.set(data.promptId, { ...past, personChose: data.decision });
     }
   }
-  return [...prompts.values()];
 }
 
-function evaluated(
-  details: DataOf<'PromptDetected'>,
-  first: DataOf<'PromptEvaluated'>,
-  cwd: string,
-): Omit<PastPrompt, 'plan'> {
-  const { promptId, agentId, kind, summary, subject, exact, risk, screenDisagrees, toolCall } = details;
+function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Omit<PastPrompt, 'cwd' | 'plan'> {
+  const { kind, summary, subject, exact, risk, screenDisagrees, toolCall } = prompt;
   const texts = [subject ?? summary, ...Object.values(toolCall?.arguments ?? {})];
-  const { rule, reason } = first;
+  const { promptId, agentId, rule, reason } = first;
   return {
     promptId,
     agentId,
-    cwd,
     shown: subject ?? summary,
-    // To a shell the mark would be a glob, where the secret was most likely a plain word.
+    // A shell would read the redaction mark as a glob, whereas the secret was most likely a plain word.
     question: {
       kind,
       summary,

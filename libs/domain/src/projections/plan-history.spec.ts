@@ -1,18 +1,15 @@
 import { AuditTrail } from './audit-trail.js';
-import { breachBy } from './rule-breaches.js';
-import { pastPrompts } from './past-prompts.js';
+import { ruleBreaches } from './rule-breaches.js';
+import { PastPrompts } from './past-prompts.js';
 import { gaugesOf } from './metric-samples.js';
 import { PlanScenario, task } from '../../test/plan-scenario.js';
-import { ANN } from '../../test/scenario.js';
+import { project } from '../../test/project.js';
 
-it('the audit trail calls neither a stalled task nor a plan that did not complete a success', () => {
+it('the audit trail calls neither a stalled task nor a plan that did not complete a success', async () => {
   const run = new PlanScenario([task('a'), task('b')], { budget: { max_retries: 0 } });
   run.stalls('a');
   run.exit('b');
-  const trail = new AuditTrail();
-  expect(
-    run.events.flatMap((event) => trail.entryFor(event) ?? []).filter(({ kind }) => kind.endsWith('finished')),
-  ).toMatchObject([
+  expect((await project(run, new AuditTrail())).filter(({ kind }) => kind.endsWith('finished'))).toMatchObject([
     { agent_id: 'a', outcome: 'failed', reason: 'stalled' },
     { agent_id: 'b', outcome: 'finished' },
     { kind: 'run_finished', outcome: 'failed', reason: 'plan_partial' },
@@ -24,11 +21,12 @@ it('the metrics count no queued task as an active session', () => {
   expect(gaugesOf([state.run], new Set([state.run.id]))).toMatchObject({ sessions_active: 1, sessions_frozen: 1 });
 });
 
-it("a backtest is told the grants that a task's prompt was judged within", () => {
+it("a backtest gets the grants that a task's prompt was judged within", async () => {
   const run = new PlanScenario([task('a')]);
-  const started = { type: 'RunStarted', data: { actor: ANN, agents: [], plan: run.state.run.plan } };
   run.open('other');
-  expect(pastPrompts([started, ...run.events])).toMatchObject([{ plan: { tasks: [{ id: 'a', grants: ['read'] }] } }]);
+  const past = new PastPrompts();
+  await project(run, past);
+  expect(past.all).toMatchObject([{ plan: { tasks: [{ id: 'a', grants: ['read'] }] } }]);
 });
 
 it.each([
@@ -36,5 +34,5 @@ it.each([
   ['TaskEnded', { agentId: 'a' }, /after its process/],
   ['LaunchRequested', { agentId: 'b', process: 1 }, /after its dispatch/],
 ])('a journal with %s out of turn does not verify', (type, data, breach) => {
-  expect(breachBy({ type, data }, new PlanScenario([task('a'), task('b')]).state.run)).toMatch(breach);
+  expect(ruleBreaches.handle({ type, data }, new PlanScenario([task('a'), task('b')]).state.run)).toMatch(breach);
 });

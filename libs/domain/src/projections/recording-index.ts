@@ -1,6 +1,6 @@
-import { hash } from 'node:crypto';
 import type { Envelope } from '../run/model/envelope.js';
 import type { Recording } from '../run/model/events.js';
+import type { Projection } from './projection.js';
 
 /** What the journal says of one recording. */
 export interface IndexedRecording {
@@ -13,21 +13,23 @@ export interface IndexedRecording {
   readonly cut?: 'capped' | 'failed';
 }
 
-/** Collects a run's recordings as its journal is read. */
-export class RecordingIndex {
+/** A run's recordings, one for each process. */
+export class RecordingIndex implements Projection {
   private readonly byProcess = new Map<string, IndexedRecording>();
   /** A recording can fail before its process is reported to have started. */
   private readonly failed = new Set<string>();
 
   get all(): IndexedRecording[] {
-    return [...this.byProcess].map(([key, facts]) => (this.failed.has(key) ? { ...facts, cut: 'failed' } : facts));
+    return [...this.byProcess].map(([key, indexed]) =>
+      this.failed.has(key) ? { ...indexed, cut: 'failed' } : indexed,
+    );
   }
 
   of(recording: Recording | null): IndexedRecording | undefined {
-    return this.all.find((facts) => facts.recording.name === recording?.name);
+    return this.all.find((indexed) => indexed.recording.name === recording?.name);
   }
 
-  take({ type, data, seq }: Envelope): void {
+  handle({ type, data, seq }: Envelope): void {
     if (type !== 'ProcessStarted' && type !== 'RecordingFinished' && type !== 'RecordingFailed') return;
     const key = `${data.process} ${data.agentId}`;
     const known = this.byProcess.get(key);
@@ -36,8 +38,4 @@ export class RecordingIndex {
     if (type === 'RecordingFinished' && known)
       this.byProcess.set(key, { ...known, seq, sha256: data.sha256, ...(data.truncated && { cut: 'capped' }) });
   }
-}
-
-export function failsItsHash(bytes: Buffer, { sha256 }: IndexedRecording): boolean {
-  return sha256 !== undefined && hash('sha256', bytes) !== sha256;
 }

@@ -3,21 +3,27 @@ import type { HookCall } from '../run/model/hook.js';
 import { callsFor } from '../run/evolve/evolve-hooks.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
 import { isAlive, isFrozen, type Run, type Session, sessionOf } from '../run/model/state.js';
+import type { Projection } from './projection.js';
 
-/** The rule of supervision that an event breaks, given the run before it. No journal that Belay wrote has one. */
-export function breachBy(event: RunEvent, run: Run | undefined): string | undefined {
-  const { type, data } = event;
-  if (!run || type === 'RunStarted')
-    return !run && type === 'RunStarted' ? undefined : 'a run begins once, with its start';
-  if (run.endedAt !== null && type !== 'DeliveryReconciled' && type !== 'DeliveryResolved') {
-    return 'a run that has ended takes only evidence and resolutions';
-  }
-  if (type === 'EpochTaken') return data.epoch === run.epoch + 1 ? undefined : 'each epoch follows the last';
-  if (type === 'HookClaimed') return isDue(data.call, run) ? undefined : 'a hook is claimed once, in its turn';
-  if (!('agentId' in data)) return undefined;
-  const session = sessionOf(run, data.agentId);
-  return session ? breachInSession(event, session) : 'an event names an agent of its run';
-}
+/**
+ * The rule of supervision that each event breaks, if any. A journal that Belay wrote breaks none. It needs only the run
+ * before the event, so that it can be asked first: folding an event that breaks a rule may throw.
+ */
+export const ruleBreaches = {
+  handle(event: RunEvent, run: Run | undefined): string | undefined {
+    const { type, data } = event;
+    if (!run || type === 'RunStarted')
+      return !run && type === 'RunStarted' ? undefined : 'a run begins once, with its start';
+    if (run.endedAt !== null && type !== 'DeliveryReconciled' && type !== 'DeliveryResolved') {
+      return 'a run that has ended takes only evidence and resolutions';
+    }
+    if (type === 'EpochTaken') return data.epoch === run.epoch + 1 ? undefined : 'each epoch follows the last';
+    if (type === 'HookClaimed') return isDue(data.call, run) ? undefined : 'a hook is claimed once, in its turn';
+    if (!('agentId' in data)) return undefined;
+    const session = sessionOf(run, data.agentId);
+    return session ? breachInSession(event, session) : 'an event names an agent of its run';
+  },
+} satisfies Projection<string | undefined>;
 
 function isDue(call: HookCall, { hooks }: Run): boolean {
   const next = hooks.due[0] ?? callsFor(hooks.rules, 'run_stop')[hooks.runStopsClaimed];

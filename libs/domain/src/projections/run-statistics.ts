@@ -2,6 +2,7 @@ import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { type Run, sessionOf } from '../run/model/state.js';
 import type { DecisionCounts, Statistics } from './views/statistics.js';
+import type { Projection } from './projection.js';
 
 const HOUR_MS = 3_600_000;
 const WAIT_BOUNDS_MS = [5000, 15_000, 60_000, 300_000, 900_000, HOUR_MS, null];
@@ -9,34 +10,34 @@ const RULES_MAX = 20;
 const RULE_CHARS = 64;
 const UNCERTAIN_MAX = 100;
 
-type Counted = keyof DecisionCounts;
+type DecisionKind = keyof DecisionCounts;
 
 /** What was decided in one hour. */
 class HourlyCounts {
   readonly counts = { allowedByPolicy: 0, deniedByPolicy: 0, allowedByPerson: 0, deniedByPerson: 0, typed: 0 };
-  /** By the bound of their bucket. */
+  /** How many prompts waited for a person, by the upper bound of the wait's bucket. */
   readonly waits = new Map<number | null, number>();
   readonly rules = new Map<string, number>();
 
   add(other: HourlyCounts): void {
-    for (const key of Object.keys(this.counts) as Counted[]) this.counts[key] += other.counts[key];
+    for (const key of Object.keys(this.counts) as DecisionKind[]) this.counts[key] += other.counts[key];
     for (const [bound, count] of other.waits) increase(this.waits, bound, count);
     for (const [rule, count] of other.rules) increase(this.rules, rule, count);
   }
 }
 
-/** All that the statistics need of one run. It grows with the run's hours, and not with its events. */
-export class RunStatistics {
+/** One run's decisions by the hour, and its uncertain deliveries. It grows with the run's hours, not with its events. */
+export class RunStatistics implements Projection {
   readonly hours = new Map<number, HourlyCounts>();
   readonly uncertain: Statistics['uncertain'][number][] = [];
 
-  take(event: Envelope, before: Run | undefined): void {
+  handle(event: Envelope, before: Run | undefined): void {
     if (event.type === 'DeliverySettled' && event.data.outcome === 'fallback_delivery_uncertain') {
       this.uncertain.push({ runId: event.runId, deliveryId: event.data.deliveryId, at: event.at });
     }
     if (event.type !== 'DecisionMade' && event.type !== 'PromptAnsweredAtTerminal') return;
     const at = Date.parse(event.at);
-    const { counts, waits, rules } = tallyAt(this.hours, startOfHour(at));
+    const { counts, waits, rules } = countsAt(this.hours, startOfHour(at));
     if (event.type === 'DecisionMade' && event.data.by === 'policy') {
       counts[event.data.decision === 'allow' ? 'allowedByPolicy' : 'deniedByPolicy']++;
       if (event.data.rule !== null) increase(rules, event.data.rule, 1);
@@ -50,19 +51,19 @@ export class RunStatistics {
   }
 }
 
-/** A period is whole hours, the current one among them. */
+/** A period is made of whole hours, and includes the current one. */
 export function periodStart(now: number, days: number): number {
   return startOfHour(now) - (days * 24 - 1) * HOUR_MS;
 }
 
-export function statisticsOf(digests: readonly RunStatistics[], since: number, complete: boolean): Statistics {
+export function statisticsOf(runs: readonly RunStatistics[], since: number, complete: boolean): Statistics {
   const hours = new Map<number, HourlyCounts>();
   const total = new HourlyCounts();
-  for (const digest of digests) {
-    for (const [hour, tally] of digest.hours) {
+  for (const run of runs) {
+    for (const [hour, hourly] of run.hours) {
       if (hour < since) continue;
-      tallyAt(hours, hour).add(tally);
-      total.add(tally);
+      countsAt(hours, hour).add(hourly);
+      total.add(hourly);
     }
   }
   return {
@@ -74,7 +75,7 @@ export function statisticsOf(digests: readonly RunStatistics[], since: number, c
       .sort(([oneRule, one], [otherRule, other]) => other - one || oneRule.localeCompare(otherRule))
       .slice(0, RULES_MAX)
       .map(([rule, count]) => ({ rule: displayLine(rule, RULE_CHARS), count })),
-    uncertain: digests
+    uncertain: runs
       .flatMap(({ uncertain }) => uncertain.filter(({ at }) => Date.parse(at) >= since))
       .sort((one, other) => other.at.localeCompare(one.at))
       .slice(0, UNCERTAIN_MAX),
@@ -86,10 +87,10 @@ function startOfHour(at: number): number {
   return at - (at % HOUR_MS);
 }
 
-function tallyAt(hours: Map<number, HourlyCounts>, hour: number): HourlyCounts {
-  const tally = hours.get(hour) ?? new HourlyCounts();
-  hours.set(hour, tally);
-  return tally;
+function countsAt(hours: Map<number, HourlyCounts>, hour: number): HourlyCounts {
+  const hourly = hours.get(hour) ?? new HourlyCounts();
+  hours.set(hour, hourly);
+  return hourly;
 }
 
 function increase<Key>(counts: Map<Key, number>, key: Key, by: number): void {

@@ -11,6 +11,7 @@ import {
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import type { Projection } from './projection.js';
 
 const TEXT_CHARS = 400;
 
@@ -25,17 +26,19 @@ export interface TimelineEntry {
   readonly text: string;
 }
 
-type Told = readonly [Tone, string] | undefined;
+type Line = readonly [Tone, string] | undefined;
 
-/** An event in words, or undefined for one that only keeps the books. */
-export function timelineEntry(event: Envelope, before: Run | undefined): TimelineEntry | undefined {
-  const { seq, at, data } = event;
-  const agentId = 'agentId' in data ? data.agentId : null;
-  const prompt = before && agentId !== null ? sessionOf(before, agentId)?.prompt : undefined;
-  const told =
-    ofRun(event) ?? ofProcess(event) ?? ofPrompt(event, prompt ?? undefined) ?? ofDelivery(event) ?? ofPlan(event);
-  return told && { seq, at, agentId, tone: told[0], text: displayLine(told[1], TEXT_CHARS) };
-}
+/** A run in words, a line for each event. Events that are only bookkeeping have none. */
+export const timeline = {
+  handle(event: Envelope, before: Run | undefined): TimelineEntry | undefined {
+    const { seq, at, data } = event;
+    const agentId = 'agentId' in data ? data.agentId : null;
+    const prompt = before && agentId !== null ? sessionOf(before, agentId)?.prompt : undefined;
+    const line =
+      ofRun(event) ?? ofProcess(event) ?? ofPrompt(event, prompt ?? undefined) ?? ofDelivery(event) ?? ofPlan(event);
+    return line && { seq, at, agentId, tone: line[0], text: displayLine(line[1], TEXT_CHARS) };
+  },
+} satisfies Projection<TimelineEntry | undefined>;
 
 export function durationInWords(ms: number): string {
   if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
@@ -48,7 +51,7 @@ export function durationInWords(ms: number): string {
 
 const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
 
-function ofRun({ type, data }: Envelope): Told {
+function ofRun({ type, data }: Envelope): Line {
   switch (type) {
     case 'RunStarted':
       if (data.plan)
@@ -76,7 +79,7 @@ function ofRun({ type, data }: Envelope): Told {
   }
 }
 
-function ofProcess({ type, data }: Envelope): Told {
+function ofProcess({ type, data }: Envelope): Line {
   switch (type) {
     case 'LaunchRequested':
       return data.process > 1 ? ['plain', `Launched again${byWhom(data)}`] : undefined;
@@ -109,7 +112,7 @@ function ofProcess({ type, data }: Envelope): Told {
   }
 }
 
-function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Told {
+function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Line {
   const after = prompt ? ` after ${durationInWords(Date.parse(at) - prompt.detectedAt)}` : '';
   switch (type) {
     case 'PromptDetected':
@@ -138,7 +141,7 @@ function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Tol
   }
 }
 
-function ofDelivery({ type, data }: Envelope): Told {
+function ofDelivery({ type, data }: Envelope): Line {
   switch (type) {
     case 'LineAccepted':
       return ['plain', `A line was sent${byWhom(data)}`];
@@ -155,7 +158,7 @@ function ofDelivery({ type, data }: Envelope): Told {
   }
 }
 
-function ofPlan({ type, data }: Envelope): Told {
+function ofPlan({ type, data }: Envelope): Line {
   switch (type) {
     case 'PlanPaused':
     case 'PlanUnpaused':

@@ -16,7 +16,7 @@ export async function screenOf(archive: Archive, run: Run, name: string, time: n
   if (session.pid === null && session.recording === null && session.exit === null) return '';
   // How a recording ended is told only after the moment that is shown.
   const recordings = new RecordingIndex();
-  await foldArchive(archive, (event) => recordings.take(event));
+  await foldArchive(archive, [recordings]);
   const { screensOf } = await import('#archive/screens');
   const [screen] = await screensOf(archive, recordings.of(session.recording), [positionInRecording(session, time)]);
   if (screen?.why !== undefined)

@@ -1,6 +1,8 @@
 import { everyRun, findRun } from '#archive/find-run';
+import { type Fold, runProjections } from '#archive/fold';
 import type { AuditEntry } from '#domain/projections/audit/entry';
 import { AuditTrail } from '#domain/projections/audit-trail';
+import { pipe } from '#domain/projections/projection';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';
 import { isJournalUrl } from '#journal/open';
@@ -29,9 +31,12 @@ export class JournalSource implements Source {
 
   async *entries(report: (issue: Issue) => void): AsyncGenerator<readonly AuditEntry[]> {
     for await (const head of this.runs()) {
-      const trail = new AuditTrail();
+      const entries: AuditEntry[] = [];
+      const trail = pipe(new AuditTrail(), (entry) => entries.push(entry));
+      let fold: Fold | undefined;
       for await (const page of this.intact(head, report)) {
-        yield page.flatMap((stored) => trail.entryFor(decodeEvent(stored)) ?? []);
+        fold = await runProjections({ pages: [page], decode: decodeEvent }, [trail], fold);
+        yield entries.splice(0);
       }
     }
   }

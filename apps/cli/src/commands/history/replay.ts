@@ -1,6 +1,7 @@
-import { type Archive, foldArchive, type Visit } from '#archive/archive';
+import { type Archive, foldArchive } from '#archive/archive';
+import { pipe, type Projection } from '#domain/projections/projection';
 import { DeliveryHistories } from '#domain/projections/delivery-histories';
-import { durationInWords, type TimelineEntry, timelineEntry, type Tone } from '#domain/projections/timeline';
+import { durationInWords, timeline, type TimelineEntry, type Tone } from '#domain/projections/timeline';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
@@ -28,13 +29,13 @@ export async function replayRun(settings: Settings, runOrFile: string, { at, scr
   const archive = await openArchive(settings, runOrFile);
   if (!settings.json && at === undefined && screen === undefined) return printTimeline(archive);
 
-  const stories = new DeliveryHistories(() => settings.json);
-  const { run, time } = await foldTo(archive, at, (event, _before, after) => stories.take(event, after));
+  const deliveries = new DeliveryHistories(() => settings.json);
+  const { run, time } = await foldTo(archive, at, deliveries);
   const text =
     screen === undefined ? undefined : await screenOf(archive, run, screen, at === undefined ? Infinity : time);
   const snapshot = runSnapshot(run);
   if (settings.json)
-    printJson({ ...snapshot, at: new Date(time).toISOString(), deliveries: stories.all, screen: text });
+    printJson({ ...snapshot, at: new Date(time).toISOString(), deliveries: deliveries.all, screen: text });
   else if (text !== undefined) printLine(text);
   else {
     printLine(`Run ${run.id} at event ${run.seq}, ${new Date(time).toISOString()}: ${snapshot.status}\n`);
@@ -48,11 +49,11 @@ export async function replayRun(settings: Settings, runOrFile: string, { at, scr
 }
 
 async function printTimeline(archive: Archive): Promise<void> {
-  await foldArchive(archive, (event, before, run) => {
-    if (!before) printLine(paint('dim', `Run ${run.id}, begun ${event.at}`));
-    const entry = timelineEntry(event, before);
-    if (entry) printLine(timelineLine(entry, run));
-  });
+  const print = (entry: TimelineEntry, run: Run) => {
+    if (entry.seq === 1) printLine(paint('dim', `Run ${run.id}, begun ${entry.at}`));
+    printLine(timelineLine(entry, run));
+  };
+  await foldArchive(archive, [pipe(timeline, print)]);
 }
 
 export function timelineLine({ seq, at, agentId, tone, text }: TimelineEntry, { startedAt, sessions }: Run): string {
@@ -65,7 +66,11 @@ function toned(tone: Tone, text: string): string {
   return colour ? paint(colour, text) : text;
 }
 
-async function foldTo(archive: Archive, at: Moment | undefined, visit: Visit): Promise<{ run: Run; time: number }> {
+async function foldTo(
+  archive: Archive,
+  at: Moment | undefined,
+  projection: Projection,
+): Promise<{ run: Run; time: number }> {
   let wanted = at && 'time' in at ? at.time : undefined;
   let last = '';
   const isPast = (event: Envelope) => {
@@ -73,12 +78,11 @@ async function foldTo(archive: Archive, at: Moment | undefined, visit: Visit): P
     return at && 'seq' in at ? event.seq > at.seq : wanted !== undefined && Date.parse(event.at) > wanted;
   };
   const progress = new Progress(`Replaying ${archive.runId}`, archive.size);
-  const track: Visit = (event, before, after) => {
+  const track = (event: Envelope) => {
     last = event.at;
     if (event.seq % 1000 === 0) progress.update(event.seq);
-    visit(event, before, after);
   };
-  const run = await foldArchive(archive, track, isPast).finally(() => progress.end());
+  const run = await foldArchive(archive, [{ handle: track }, projection], isPast).finally(() => progress.end());
   if (at && 'seq' in at && run.seq < at.seq)
     throw new Failure('past_the_run', `Run ${run.id} has only ${run.seq} events.`);
   return { run, time: wanted ?? Date.parse(last) };

@@ -16,7 +16,7 @@ const LINE_CHARS = 400;
 export async function lastLinesOfFailed(settings: Settings, { runId, tasks }: PlanView): Promise<string> {
   const failed = tasks.filter(({ status }) => status === 'failed');
   const archive = failed.length > 0 ? await openArchive(settings, runId).catch(() => undefined) : undefined;
-  const run = archive && (await foldArchive(archive, () => undefined).catch(() => undefined));
+  const run = archive && (await foldArchive(archive).catch(() => undefined));
   if (!archive || !run) return '';
   const sections = [];
   for (const { id } of failed) {

@@ -1,8 +1,9 @@
+import { runProjections } from '#archive/fold';
 import type { Config } from '#config/config';
 import { configFoldersOf } from '#domain/grants';
 import { policyOfTask } from '#domain/policy/task-policy';
 import { judge } from '#domain/policy/judge';
-import { type PastPrompt, pastPrompts } from '#domain/projections/past-prompts';
+import { type PastPrompt, PastPrompts } from '#domain/projections/past-prompts';
 import type { Policy } from '#domain/policy/policy';
 import { suggestRules, type BacktestCase } from '#domain/policy/suggest-rules';
 import { displayLine } from '#domain/redaction/display';
@@ -26,7 +27,9 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
   let changes = 0;
 
   for (const runId of runIds) {
-    for (const prompt of pastPrompts(await eventsOf(history, runId))) {
+    const past = new PastPrompts();
+    await runProjections({ pages: pagesOf(history, runId), decode: (event) => event }, [past]);
+    for (const prompt of past.all) {
       const { agentId, cwd, plan, question } = prompt;
       const key = plan ? `${runId} ${agentId}` : cwd;
       const policy = policies.get(key) ?? policyFor(prompt, config);
@@ -55,12 +58,11 @@ function policyFor({ agentId, cwd, plan }: PastPrompt, config: Config): Policy {
   return policyOfTask(tightened, plan, agentId);
 }
 
-async function eventsOf(history: History, runId: string): Promise<Envelope[]> {
-  const pages: (readonly Envelope[])[] = [];
+async function* pagesOf(history: History, runId: string): AsyncGenerator<readonly Envelope[]> {
   for (let from = 1; ;) {
     const { events, complete } = await history.events({ runId, from });
-    pages.push(events);
-    if (complete || events.length === 0) return pages.flat();
+    yield events;
+    if (complete || events.length === 0) return;
     from += events.length;
   }
 }

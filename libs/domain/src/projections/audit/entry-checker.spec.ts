@@ -13,8 +13,8 @@ const entry = (sequence, fields = {}) => ({
 const at = (time) => ({ timestamp: `2026-03-01T${time}` });
 
 function issuesOf(...entries) {
-  const inspector = new EntryChecker();
-  return entries.flatMap((each) => inspector.issuesOf(each));
+  const checker = new EntryChecker();
+  return entries.flatMap((each) => checker.issuesOf(each));
 }
 
 it('follows each run on its own, through times of any precision and zone', () => {

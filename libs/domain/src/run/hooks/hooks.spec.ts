@@ -1,4 +1,4 @@
-import { breachBy } from '../../projections/rule-breaches.js';
+import { ruleBreaches } from '../../projections/rule-breaches.js';
 import { pendingEffectsOf } from '../pending-effects.js';
 import { PlanScenario, task } from '../../../test/plan-scenario.js';
 import { ANN, HOSTING, Scenario } from '../../../test/scenario.js';
@@ -147,7 +147,7 @@ it('a journal that claims a hook twice does not verify', () => {
   const run = withHooks([hook('process_start')]);
   finish(run);
   expect(
-    breachBy(
+    ruleBreaches.handle(
       run.events.find(({ type }) => type === 'HookClaimed'),
       run.state.run,
     ),

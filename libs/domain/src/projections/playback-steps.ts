@@ -1,0 +1,53 @@
+import type { Task } from '../run/model/plan-state.js';
+import type { Envelope } from '../run/model/envelope.js';
+import { type Run, type Session, sessionOf } from '../run/model/state.js';
+import { taskReasonInWords } from '../reasons.js';
+import type { Projection } from './projection.js';
+import { timeline, type Tone } from './timeline.js';
+import { describeStatus } from './views/describe-status.js';
+import { taskStatus, type TaskView } from './views/plan-view.js';
+import { positionInRecording } from './views/recording-position.js';
+import { agentView } from './views/views.js';
+
+/** An event that has a line in the timeline or concerns an agent, with that agent's state after it. */
+export interface Step {
+  readonly seq: number;
+  readonly at: number;
+  readonly tone?: Tone;
+  readonly text?: string;
+  readonly agent?: {
+    readonly id: string;
+    readonly status: string;
+    readonly recording?: string;
+    readonly atMs: number;
+    readonly task?: TaskStanding;
+  };
+}
+
+export interface TaskStanding {
+  readonly status: TaskView['status'];
+  readonly detail: string;
+}
+
+/** The steps that a browser plays beside a run's recordings. */
+export const playbackSteps = {
+  handle(event: Envelope, before: Run | undefined, after: Run): Step | undefined {
+    const { data, seq } = event;
+    const at = Date.parse(event.at);
+    const session = 'agentId' in data ? sessionOf(after, data.agentId) : undefined;
+    const { tone, text } = timeline.handle(event, before) ?? {};
+    const agent = session && {
+      id: session.agent.agentId,
+      status: describeStatus(agentView(after, session, false)),
+      recording: session.recording?.name,
+      // JSON has no Infinity.
+      atMs: Math.min(positionInRecording(session, at), Number.MAX_SAFE_INTEGER),
+      ...(session.task && { task: taskStanding(session, session.task) }),
+    };
+    return (agent ?? text) ? { seq, at, tone, text, agent } : undefined;
+  },
+} satisfies Projection<Step | undefined>;
+
+export function taskStanding(session: Session, task: Task): TaskStanding {
+  return { status: taskStatus(session, task), detail: task.outcome ? taskReasonInWords(task.outcome) : '' };
+}
