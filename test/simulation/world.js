@@ -1,6 +1,6 @@
 import { runnerService } from '#contracts/messages/runner';
 import { supervisorService } from '#contracts/messages/supervisor';
-import { Runner } from '../../dist/apps/runner/src/runner.js';
+import { Runner } from '../../dist/apps/runner/src/runs/runner.js';
 import { Supervisor } from '../../dist/apps/supervisor/src/supervisor.js';
 import { FakeAgent } from './agent.js';
 import { Bus } from './bus.js';

@@ -6,7 +6,7 @@ import { systemClock } from '#platform/system';
 import type { Exit, LaunchSpec } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { Activity, Sighting, WriteStep } from '../../apps/runner/src/ports/agent-process.js';
-import { spawner } from '../../apps/runner/src/process/spawn.js';
+import { spawner } from '../../apps/runner/src/sessions/spawn-agent.js';
 
 const PATIENCE_MS = 60_000;
 const WRITE_MS = 5_000;

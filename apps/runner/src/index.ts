@@ -12,14 +12,14 @@ import type { Transport } from '#messaging/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
 import { FileLedgers } from './delivery/file-ledgers.js';
 import { runHookProcess } from './hooks/hook-process.js';
-import { HostController } from './host.controller.js';
-import { Host } from './host.js';
-import { Workplaces } from './workspaces/workplaces.js';
+import { HostController } from './workspaces/machine-queries.controller.js';
+import { Host } from './workspaces/machine-queries.js';
+import { Workplaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
-import { spawner } from './process/spawn.js';
+import { spawner } from './sessions/spawn-agent.js';
 import { findProgram } from '#platform/find-program';
-import { RunnerController } from './runner.controller.js';
-import { Runner } from './runner.js';
+import { RunnerController } from './runs/runner.controller.js';
+import { Runner } from './runs/runner.js';
 import { resolvePaths } from './workspaces/resolve-paths.js';
 
 @Module({ controllers: [RunnerController, HostController] })

@@ -1,5 +1,5 @@
 import type { AdapterName } from '#domain/adapter-names';
-import type { Adapter } from '#terminal/adapter';
+import type { Adapter } from '#terminal/reading/adapter';
 import { aider } from './aider/screen.js';
 import { claude } from './claude/screen.js';
 import { codex } from './codex/screen.js';

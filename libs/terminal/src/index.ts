@@ -1,9 +1,9 @@
-export { question, summaryOf, type Activity, type Adapter, type Keys, type Keystroke } from './adapter.js';
+export { question, summaryOf, type Activity, type Adapter, type Keys, type Keystroke } from './reading/adapter.js';
 export type { Asking, ChannelCapabilities } from './detection/prompt-tracker.js';
 export { Detector } from './detection/detector.js';
-export type { Handed, Request } from './detection/request.js';
+export type { Handed, Request } from './detection/agent-request.js';
 export { parseCast, type Cast } from './recording/cast.js';
 export { play, type Detection, type Playback } from './recording/playback.js';
 export { Screen } from './screen/screen.js';
-export type { TerminalState } from './terminal-state.js';
+export type { TerminalState } from './screen/terminal-state.js';
 export { mcpName } from './reading/subject.js';

@@ -5,7 +5,7 @@ import { type Finding, notWritten } from '#domain/run/model/finding';
 import { reasonNotToWrite, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
 import type { NotWrittenReason } from '#domain/reasons';
 import type { WriteStep } from '../ports/agent-process.js';
-import type { Running } from '../sessions/hosted-agent.js';
+import type { Running } from '../sessions/agent-session.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
 
 /** An agent that reads nothing would block a write for ever. */

@@ -5,7 +5,7 @@ import { errorCode } from '#platform/errors';
 import type { Entropy } from '#domain/clock';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Ledger, Ledgers } from '../ports/runner-ports.js';
-import { endSurvivors, identify } from '../pty/survivors.js';
+import { endSurvivors, identify } from '../pty/orphans.js';
 
 type Line = { readonly ledgerId: string } | { readonly process: string; readonly boot: string } | LedgerEntry;
 

@@ -5,7 +5,7 @@ import { reasonNotToType, type SessionSnapshot } from '#domain/run/deliveries/wr
 import { findingFromLedger } from '#domain/run/model/ledger';
 import type { NotWrittenReason } from '#domain/reasons';
 import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
-import type { HostedAgent } from '../sessions/hosted-agent.js';
+import type { HostedAgent } from '../sessions/agent-session.js';
 import type { Ledger, Ledgers, RunnerPorts } from '../ports/runner-ports.js';
 
 export async function recall(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {

@@ -3,12 +3,12 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QUEUED_BYTES_MAX, QUEUED_WRITES_MAX } from './keyboard.js';
+import { QUEUED_BYTES_MAX, QUEUED_WRITES_MAX } from './input-queue.js';
 import { LINE_BYTES_MAX } from './libc.js';
 import { HAS_PROC, statusOf } from './proc.js';
 import { Pty } from './pty.js';
-import { endSession, GroupSession } from './session.js';
-import { endSurvivors, identify } from './survivors.js';
+import { endSession, GroupSession } from './process-tree.js';
+import { endSurvivors, identify } from './orphans.js';
 
 const PATIENT = 60_000;
 const withProc = HAS_PROC ? describe : describe.skip;

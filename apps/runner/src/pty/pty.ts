@@ -2,15 +2,15 @@ import { closeSync, constants, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
-import type { TerminalState } from '#terminal/terminal-state';
+import type { TerminalState } from '#terminal/screen/terminal-state';
 import type { Taken } from '../ports/agent-process.js';
-import { Batches, READ_BYTES_MAX } from './batches.js';
+import { Batches, READ_BYTES_MAX } from './output-batcher.js';
 import { foregroundReading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
-import { Keyboard } from './keyboard.js';
+import { Keyboard } from './input-queue.js';
 import { foregroundGroup, isBeingRead, readAvailable, terminalMode } from './libc.js';
 import { HAS_PROC, ProcReader, statusOf } from './proc.js';
-import { endSession, GroupSession, ProcSession, type Session } from './session.js';
+import { endSession, GroupSession, ProcSession, type Session } from './process-tree.js';
 
 export type { PtyOptions };
 

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
-import type { TerminalState } from '#terminal/terminal-state';
+import type { TerminalState } from '#terminal/screen/terminal-state';
 import { type ProcReader, readProc } from './proc.js';
 
 export type Reading = TerminalState['reading'];

@@ -3,10 +3,10 @@ import type { LaunchManifest } from '#contracts/messages/common';
 import { promptIdFor } from '#domain/ids';
 import type { LaunchSpec } from '#domain/launch';
 import type { Fact } from '#domain/run/model/facts';
-import { type AgentHost, HostedAgent } from '../sessions/hosted-agent.js';
-import { Outbox } from './outbox.js';
+import { type AgentHost, HostedAgent } from '../sessions/agent-session.js';
+import { Outbox } from './fact-outbox.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
-import { RunHooks } from '../hooks/run-hooks.js';
+import { RunHooks } from '../hooks/hook-executor.js';
 import { WriteGate } from '../delivery/write-gate.js';
 
 export interface Terminal {

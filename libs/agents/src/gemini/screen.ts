@@ -1,4 +1,4 @@
-import { question, type Dialog } from '#terminal/adapter';
+import { question, type Dialog } from '#terminal/reading/adapter';
 import { tableAdapter, type Panel } from '#terminal/reading/dialog-table';
 import { numberedMenu } from '#terminal/reading/menu';
 import { flow, lastBox, trimBlank, type Rows } from '#terminal/reading/rows';

@@ -2,14 +2,14 @@ import type { Cancel, Clock } from '#domain/clock';
 import type { TerminalSize } from '#domain/launch';
 import type { Answer, Choice, InterceptPattern } from '#domain/question';
 import { isTerminalReport } from '#domain/run/model/input';
-import { question, type Activity, type Adapter, type Keys, type Reading } from '../adapter.js';
-import { Patterns } from '../reading/patterns.js';
+import { question, type Activity, type Adapter, type Keys, type Reading } from '../reading/adapter.js';
+import { Patterns } from '../reading/user-patterns.js';
 import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
 import { View } from '../screen/view.js';
-import type { TerminalState } from '../terminal-state.js';
+import type { TerminalState } from '../screen/terminal-state.js';
 import { PromptTracker, type Asking, type AskingListener, type ChannelCapabilities } from './prompt-tracker.js';
-import type { Handed, Request } from './request.js';
+import type { Handed, Request } from './agent-request.js';
 
 /** A pause in the output this long ends a frame. */
 const QUIET_MS = 10;

@@ -1,7 +1,7 @@
 import type { PromptKind, Question } from '#domain/question';
-import type { Dialog } from '../adapter.js';
-import { joined, type Request } from './request.js';
-import { OpenRequests } from './requests.js';
+import type { Dialog } from '../reading/adapter.js';
+import { joined, type Request } from './agent-request.js';
+import { OpenRequests } from './open-requests.js';
 
 /** A repaint can leave the screen without its dialog for this long. */
 const BLINK_MS = 250;

@@ -1,4 +1,4 @@
-import type { Adapter, Dialog, Reading } from '../adapter.js';
+import type { Adapter, Dialog, Reading } from './adapter.js';
 import { ENTER, lineKeys } from './keys.js';
 import { anyLineDialog } from './line-dialog.js';
 import { unknownDialog } from './unknown-dialog.js';

@@ -1,5 +1,5 @@
 import { CHOICES, type Choice, type PromptKind } from '#domain/question';
-import { question, summaryOf, type Adapter, type Dialog, type Keys } from '../adapter.js';
+import { question, summaryOf, type Adapter, type Dialog, type Keys } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { lineKeys } from './keys.js';
 import { anyLineDialog } from './line-dialog.js';

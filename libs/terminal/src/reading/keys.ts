@@ -1,4 +1,4 @@
-import type { Keys } from '../adapter.js';
+import type { Keys } from './adapter.js';
 import type { View } from '../screen/view.js';
 
 export const ENTER = '\r';

@@ -1,8 +1,8 @@
 import { CHOICES, type Choice, type PromptKind, type Question } from '#domain/question';
-import { question, type Dialog, type Keys } from '../adapter.js';
+import { question, type Dialog, type Keys } from './adapter.js';
 import type { PromptLine } from '../screen/prompt-line.js';
 import type { View } from '../screen/view.js';
-import type { TerminalState } from '../terminal-state.js';
+import type { TerminalState } from '../screen/terminal-state.js';
 import { ENTER } from './keys.js';
 import { isCommandPrompt, namesASecret, soundsLikeAQuestion, withoutTicking, yesAndNo } from './wording.js';
 

@@ -1,5 +1,5 @@
 import type { PromptKind, Risk } from '#domain/question';
-import { summaryOf, type Adapter } from '../adapter.js';
+import { summaryOf, type Adapter } from './adapter.js';
 import { lineDialog, liveLine } from './line-dialog.js';
 import type { Subject } from './subject.js';
 import type { Screen } from '../screen/screen.js';

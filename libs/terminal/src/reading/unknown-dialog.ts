@@ -1,4 +1,4 @@
-import { question, type Dialog } from '../adapter.js';
+import { question, type Dialog } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { markedMenu, numberedMenu } from './menu.js';
 import { flow, isBlank, trimBlank, type Rows } from './rows.js';

@@ -1,9 +1,9 @@
 import type { Choice, InterceptPattern, Question } from '#domain/question';
 import { isTerminalReport } from '#domain/run/model/input';
-import type { Adapter } from '../adapter.js';
+import type { Adapter } from '../reading/adapter.js';
 import { Detector } from '../detection/detector.js';
 import { Screen } from '../screen/screen.js';
-import type { TerminalState } from '../terminal-state.js';
+import type { TerminalState } from '../screen/terminal-state.js';
 import type { Cast } from './cast.js';
 import { VirtualClock } from './virtual-clock.js';
 

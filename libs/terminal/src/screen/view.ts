@@ -1,4 +1,4 @@
-import type { TerminalState } from '../terminal-state.js';
+import type { TerminalState } from './terminal-state.js';
 import type { PromptLine, PromptLineTracker } from './prompt-line.js';
 import type { Screen } from './screen.js';
 

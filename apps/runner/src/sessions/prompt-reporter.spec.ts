@@ -2,7 +2,7 @@ import { jest } from '@jest/globals';
 import { systemClock, systemEntropy } from '#platform/system';
 import { Redactor } from '#domain/redaction/redactor';
 import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
-import { PromptWatch } from './prompt-watch.js';
+import { PromptWatch } from './prompt-reporter.js';
 
 const actor = { name: 'ann', role: 'operator', connection: 'ann' };
 let facts, secrets;

@@ -28,10 +28,10 @@ import type { Hosted } from '#domain/run/model/commands';
 import type { AgentIdentity } from '#domain/run/model/events';
 import type { Finding } from '#domain/run/model/finding';
 import type { NotWrittenReason } from '#domain/reasons';
-import { type HostedAgent, redactorFor } from './sessions/hosted-agent.js';
-import { HostedRun, type Terminal } from './runs/hosted-run.js';
-import type { RunnerPorts } from './ports/runner-ports.js';
-import { recall } from './delivery/write-gate.js';
+import { type HostedAgent, redactorFor } from '../sessions/agent-session.js';
+import { HostedRun, type Terminal } from './hosted-run.js';
+import type { RunnerPorts } from '../ports/runner-ports.js';
+import { recall } from '../delivery/write-gate.js';
 
 const COMMAND_CHARS = 1000;
 const LINGER_MS = 2000;

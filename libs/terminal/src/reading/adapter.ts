@@ -1,6 +1,6 @@
 import type { Choice, PromptKind, Question } from '#domain/question';
 import type { Activity } from '#domain/run/model/events';
-import type { View } from './screen/view.js';
+import type { View } from '../screen/view.js';
 
 export type { Activity };
 

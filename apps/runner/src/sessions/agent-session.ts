@@ -7,10 +7,10 @@ import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
 import type { Activity, AgentProcess, ProcessListener } from '../ports/agent-process.js';
-import { HostedTask } from './hosted-task.js';
+import { HostedTask } from './task-attempts.js';
 import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
-import { PromptWatch } from './prompt-watch.js';
-import { TerminalFeed } from './terminal-feed.js';
+import { PromptWatch } from './prompt-reporter.js';
+import { TerminalFeed } from './output-buffer.js';
 
 /** A change of activity is journaled, so one that does not last is not reported. */
 const ACTIVITY_SETTLE_MS = 400;

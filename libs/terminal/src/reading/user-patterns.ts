@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { CHOICES, type InterceptPattern } from '#domain/question';
-import type { Dialog, Reading } from '../adapter.js';
+import type { Dialog, Reading } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { lineDialog, liveLine } from './line-dialog.js';
 import { namesASecret } from './wording.js';

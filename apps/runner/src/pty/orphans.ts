@@ -1,5 +1,5 @@
 import { readProc, statusOf } from './proc.js';
-import { endSession, ProcSession } from './session.js';
+import { endSession, ProcSession } from './process-tree.js';
 
 /** A name that no other process will ever have, unlike its pid. Null when it is gone, or /proc cannot tell. */
 export function identify(pid: number): string | null {

@@ -10,7 +10,7 @@ import { showQuestion } from '#domain/redaction/show-question';
 import type { Fact, PromptOpened } from '#domain/run/model/facts';
 import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
 import type { Sighting } from '../ports/agent-process.js';
-import { sizeOf } from '../runs/outbox.js';
+import { sizeOf } from '../runs/fact-outbox.js';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 
 export interface OpenPrompt {

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Workplaces } from './workplaces.js';
+import { Workplaces } from './plan-workspaces.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'belay-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -3,7 +3,7 @@ import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
 import type { RequestListener } from '#agents/common/launch';
 import { prepareLaunch } from '#agents/prepare-launch';
-import { WatchedProcess } from './watched-process.js';
+import { WatchedProcess } from './pty-agent-process.js';
 
 /** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
 export function spawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {

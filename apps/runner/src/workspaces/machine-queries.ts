@@ -12,7 +12,7 @@ import type {
 } from '#contracts/messages/runner-host';
 import type { RunnerView } from '#domain/placement';
 import type { LedgerEntry } from '#domain/run/model/ledger';
-import type { Workplaces } from './workspaces/workplaces.js';
+import type { Workplaces } from './plan-workspaces.js';
 
 const PIECE_BYTES = 384 * 1024;
 

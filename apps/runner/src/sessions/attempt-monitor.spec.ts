@@ -1,5 +1,5 @@
 import { VirtualClock } from '#terminal/recording/virtual-clock';
-import { TaskWatch } from './task-watch.js';
+import { TaskWatch } from './attempt-monitor.js';
 
 function watching(reportsTurns = true) {
   const clock = new VirtualClock();

@@ -4,7 +4,7 @@ import type { Dependency } from '#domain/run/plans/briefing';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
 import type { RunnerPorts } from '../ports/runner-ports.js';
-import { TaskWatch, type Watched } from './task-watch.js';
+import { TaskWatch, type Watched } from './attempt-monitor.js';
 
 const CHANGES_CHARS = 1000;
 

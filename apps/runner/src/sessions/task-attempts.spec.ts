@@ -1,5 +1,5 @@
 import { Life, Time } from '../../../../test/simulation/time.js';
-import { HostedAgent } from './hosted-agent.js';
+import { HostedAgent } from './agent-session.js';
 
 const STALL_MS = 30_000;
 const PREPARES_MS = 40_000;

@@ -1,5 +1,5 @@
 import type { Question } from '#domain/question';
-import { canHide, fits, sameKind, shows, type Match, type Request } from './request.js';
+import { canHide, fits, sameKind, shows, type Match, type Request } from './agent-request.js';
 
 /** A dialog follows its request within moments, so one that has waited this long with none on screen is over. */
 const UNCLAIMED_MS = 5_000;

@@ -7,7 +7,7 @@ import {
   type RunnerHostApi,
   WorkplaceQuery,
 } from '#contracts/messages/runner-host';
-import { Host } from './host.js';
+import { Host } from './machine-queries.js';
 
 @Controller()
 export class HostController implements RunnerHostApi {

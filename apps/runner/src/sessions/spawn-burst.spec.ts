@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { systemClock } from '#platform/system';
-import { spawner } from './spawn.js';
+import { spawner } from './spawn-agent.js';
 
 it('lets the event loop turn between any two launches of a burst', async () => {
   const spawn = spawner({ clock: systemClock, privateDir: tmpdir() });

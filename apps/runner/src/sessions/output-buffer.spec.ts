@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import { systemClock } from '#platform/system';
-import { READER_LEASE_MS, TerminalFeed } from './terminal-feed.js';
+import { READER_LEASE_MS, TerminalFeed } from './output-buffer.js';
 
 const MIB = 2 ** 20;
 let held;
