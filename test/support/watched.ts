@@ -5,8 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { systemClock } from '#platform/system';
 import type { Exit, LaunchSpec } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import type { Activity, Sighting, WriteStep } from '../../apps/runner/src/ports/agent-process.js';
-import { spawner } from '../../apps/runner/src/sessions/spawn-agent.js';
+import type { Activity } from '#terminal';
+import type { Sighting, WriteStep } from '../../apps/runner/src/ports/agent-process.js';
+import { agentSpawner } from '../../apps/runner/src/sessions/spawn-agent.js';
 
 const PATIENCE_MS = 60_000;
 const WRITE_MS = 5_000;
@@ -26,7 +27,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
     exit: undefined as Exit | undefined,
   };
   const env = { PATH: process.env.PATH ?? '', LANG: 'C.UTF-8', HOME: scratch };
-  const agent = await spawner({ clock: systemClock, privateDir })(
+  const agent = await agentSpawner({ clock: systemClock, privateDir })(
     { cwd, env, adapter: 'generic', size: { cols: 100, rows: 30 }, patterns: [], secrets: [], ...spec },
     {
       opened: (sighting) => seen.sightings.push((seen.open = sighting)),

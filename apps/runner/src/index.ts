@@ -12,17 +12,17 @@ import type { Transport } from '#messaging/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
 import { FileLedgers } from './delivery/file-ledgers.js';
 import { runHookProcess } from './hooks/hook-process.js';
-import { HostController } from './workspaces/machine-queries.controller.js';
-import { Host } from './workspaces/machine-queries.js';
-import { Workplaces } from './workspaces/plan-workspaces.js';
+import { MachineQueriesController } from './workspaces/machine-queries.controller.js';
+import { MachineQueries } from './workspaces/machine-queries.js';
+import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
-import { spawner } from './sessions/spawn-agent.js';
+import { agentSpawner } from './sessions/spawn-agent.js';
 import { findProgram } from '#platform/find-program';
 import { RunnerController } from './runs/runner.controller.js';
 import { Runner } from './runs/runner.js';
 import { resolvePaths } from './workspaces/resolve-paths.js';
 
-@Module({ controllers: [RunnerController, HostController] })
+@Module({ controllers: [RunnerController, MachineQueriesController] })
 class RunnerModule {}
 
 export interface RunnerOptions {
@@ -54,7 +54,7 @@ export async function startRunner({
 }: RunnerOptions): Promise<RunningRunner> {
   const link = new RpcClient(transport);
   await link.connect();
-  const workplaces = new Workplaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
+  const workplaces = new PlanWorkspaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
@@ -63,7 +63,7 @@ export async function startRunner({
     capacity,
     environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
     ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),
-    spawn: spawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
+    spawn: agentSpawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,
     plans: workplaces,
@@ -72,7 +72,10 @@ export async function startRunner({
   });
   const providers = [
     { provide: Runner, useValue: runner },
-    { provide: Host, useValue: new Host({ runnerId, labels, capacity }, runner, places, workplaces) },
+    {
+      provide: MachineQueries,
+      useValue: new MachineQueries({ runnerId, labels, capacity }, runner, places, workplaces),
+    },
   ];
   const service = await serve(
     { module: RunnerModule, providers },

@@ -5,7 +5,7 @@ import { type Finding, notWritten } from '#domain/run/model/finding';
 import { reasonNotToWrite, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
 import type { NotWrittenReason } from '#domain/reasons';
 import type { WriteStep } from '../ports/agent-process.js';
-import type { Running } from '../sessions/agent-session.js';
+import type { RunningProcess } from '../sessions/agent-session.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
 
 /** An agent that reads nothing would block a write for ever. */
@@ -14,7 +14,7 @@ const READY_WAIT_MS = 1000;
 const READY_POLL_MS = 25;
 
 export interface DeliveryTarget {
-  running(): Running | null;
+  running(): RunningProcess | null;
   now(): SessionSnapshot;
   readonly ledger: Ledger;
 }
@@ -44,7 +44,7 @@ export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: 
 
 function strokesFor(
   input: WriteOrder['input'],
-  running: Running,
+  running: RunningProcess,
   { resolvePaths }: Ports,
 ): readonly WriteStep[] | NotWrittenReason {
   const { process, prompts, spec } = running;
@@ -66,7 +66,7 @@ function strokesFor(
 async function play(
   strokes: readonly WriteStep[],
   order: WriteOrder,
-  { process }: Running,
+  { process }: RunningProcess,
   target: DeliveryTarget,
   { clock }: Ports,
 ): Promise<Finding> {

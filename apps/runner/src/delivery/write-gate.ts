@@ -5,10 +5,10 @@ import { reasonNotToType, type SessionSnapshot } from '#domain/run/deliveries/wr
 import { findingFromLedger } from '#domain/run/model/ledger';
 import type { NotWrittenReason } from '#domain/reasons';
 import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
-import type { HostedAgent } from '../sessions/agent-session.js';
+import type { AgentSession } from '../sessions/agent-session.js';
 import type { Ledger, Ledgers, RunnerPorts } from '../ports/runner-ports.js';
 
-export async function recall(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {
+export async function lookUpFinding(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {
   const { identity, entries } = await ledgers.read(runId, deliveryId, ledger.id);
   return findingFromLedger(entries, ledger, identity);
 }
@@ -23,7 +23,7 @@ export class WriteGate {
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly agent: HostedAgent,
+    private readonly agent: AgentSession,
     private readonly run: { readonly epoch: number; readonly ledger: Ledger },
     private readonly ports: RunnerPorts,
   ) {}
@@ -66,7 +66,7 @@ export class WriteGate {
     if (!this.latest || delivery.seq > this.latest.seq) return undefined;
     return delivery.seq === this.latest.seq
       ? this.latest.finding
-      : this.inTurn(() => recall(this.ports.ledgers, delivery));
+      : this.inTurn(() => lookUpFinding(this.ports.ledgers, delivery));
   }
 
   private settleOnce({ seq, deliveryId }: Inquiry, settle: () => Promise<Finding>): Promise<Finding> {

@@ -13,7 +13,7 @@ const UNKNOWN_HOOK: HookResult = {
 };
 
 /** The lifecycle hooks of one run, each run once however often it is ordered. */
-export class RunHooks {
+export class HookExecutor {
   isBusy = false;
   /** Claims are numbered in rising order. */
   private lastClaim = 0;

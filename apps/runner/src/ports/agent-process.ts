@@ -1,5 +1,7 @@
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer, Question } from '#domain/question';
+import type { Activity } from '#domain/run/model/events';
+import type { AmountWritten } from '#terminal';
 
 /** One asking of one question. Each asking is a new object, so identity tells them apart. */
 export interface Sighting {
@@ -20,13 +22,8 @@ export interface WriteStep {
   /** Whether the screen is as this step needs it, such as a menu's marker on the chosen option. */
   readonly ready?: () => boolean;
   /** Resolves by the deadline, and never rejects. */
-  send(deadlineMs: number): Promise<Taken>;
+  send(deadlineMs: number): Promise<AmountWritten>;
 }
-
-/** How much of a write was handed over. Never a count, which would give away the length of typed text. */
-export type Taken = 'all' | 'some' | 'none';
-
-export type Activity = 'idle' | 'working' | 'unknown';
 
 /** A live process in its terminal, together with what its adapter sees there. */
 export interface AgentProcess {
@@ -42,7 +39,7 @@ export interface AgentProcess {
   /** Undefined when the agent takes no free text. */
   stepsForLine(text: string): readonly WriteStep[] | undefined;
   /** Writes a person's raw keys. */
-  type(keys: string, deadlineMs: number): Promise<Taken>;
+  type(keys: string, deadlineMs: number): Promise<AmountWritten>;
   resize(size: TerminalSize): void;
   /** Stops reading output while true, so that a slow reader loses none. */
   holdOutput(held: boolean): void;

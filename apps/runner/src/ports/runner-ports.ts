@@ -54,7 +54,7 @@ export interface RecordingRequest {
 }
 
 /** What plans have on the runner's disk. */
-export interface PlanFiles {
+export interface Workspaces {
   furnish(order: FurnishOrder): Promise<string>;
   /** The launch of one attempt, with what its dependencies have to tell it. */
   brief(
@@ -86,7 +86,7 @@ export interface RunnerPorts {
   readonly environment: LaunchSpec['env'];
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
-  readonly plans: PlanFiles;
+  readonly plans: Workspaces;
   /** Never rejects. */
   readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
   /** Never throws, since a recording must not stop an agent. */

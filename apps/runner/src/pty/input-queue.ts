@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import type { Taken } from '../ports/agent-process.js';
+import type { AmountWritten } from '#terminal';
 import { LINE_BYTES_MAX, terminalMode, type TerminalMode } from './libc.js';
 
 /** The kernel does not say when a full terminal has room again. */
@@ -11,7 +11,7 @@ export const QUEUED_BYTES_MAX = 4 * 1024 * 1024;
 interface Write {
   readonly bytes: Buffer;
   readonly expiresAt: number;
-  readonly resolve: (taken: Taken) => void;
+  readonly resolve: (taken: AmountWritten) => void;
   sent: number;
   expiry?: NodeJS.Timeout;
 }
@@ -25,7 +25,7 @@ interface OpenLine {
 const NO_LINE: OpenLine = { length: 0, literal: false };
 
 /** The input side of a terminal: writes go out one after another, and each learns how much of it was taken. */
-export class Keyboard {
+export class InputQueue {
   private readonly queue: Write[] = [];
   private queuedBytes = 0;
   private retry: NodeJS.Timeout | undefined;
@@ -34,7 +34,7 @@ export class Keyboard {
 
   constructor(private readonly master: number) {}
 
-  write(keys: Uint8Array | string, deadlineMs: number): Promise<Taken> {
+  write(keys: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
     const bytes = Buffer.from(keys);
     const full = this.queue.length >= QUEUED_WRITES_MAX || this.queuedBytes + bytes.length > QUEUED_BYTES_MAX;
     if (this.unplugged || full) return Promise.resolve('none');
@@ -94,7 +94,7 @@ export class Keyboard {
   }
 }
 
-function taken({ bytes, sent }: Write): Taken {
+function taken({ bytes, sent }: Write): AmountWritten {
   if (sent === bytes.length) return 'all';
   return sent === 0 ? 'none' : 'some';
 }

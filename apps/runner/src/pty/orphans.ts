@@ -1,5 +1,5 @@
 import { readProc, statusOf } from './proc.js';
-import { endSession, ProcSession } from './process-tree.js';
+import { terminateTree, ProcfsTree } from './process-tree.js';
 
 /** A name that no other process will ever have, unlike its pid. Null when it is gone, or /proc cannot tell. */
 export function identify(pid: number): string | null {
@@ -16,7 +16,7 @@ export async function endSurvivors(identity: string): Promise<void> {
   const pid = Number.parseInt(identity, 10);
   const leader = statusOf(pid);
   if (identify(pid) !== identity) return;
-  if (!(await endSession(new ProcSession(leader, pid)))) {
+  if (!(await terminateTree(new ProcfsTree(leader, pid)))) {
     throw new Error(`Process ${pid}, or one that it started, outlived SIGKILL. End it by hand.`);
   }
 }

@@ -13,7 +13,7 @@ interface Batch {
 }
 
 /** Passes each read on at once, but gathers a flood into large pieces, most of which need never be drawn. */
-export class Batches {
+export class OutputBatcher {
   private batch: Batch | undefined;
   private size = BATCH_BYTES.least;
   private recent = { since: -Infinity, bytes: 0 };

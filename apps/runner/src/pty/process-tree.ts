@@ -7,7 +7,7 @@ const KILL_WAIT_MS = 5_000;
 const POLL_MS = 10;
 
 /** An agent and all that it started. */
-export interface Session {
+export interface ProcessTree {
   /** Tells the session that its leader's pid is free for reuse from now on. */
   leaderReaped(): void;
   /** Whether nothing but zombies is left. */
@@ -16,7 +16,7 @@ export interface Session {
 }
 
 /** One SIGTERM, a grace period, then SIGKILL. False when something is still there. */
-export async function endSession(session: Session): Promise<boolean> {
+export async function terminateTree(session: ProcessTree): Promise<boolean> {
   session.signal('SIGTERM');
   const killAt = performance.now() + GRACE_MS;
   while (!session.isOver()) {
@@ -33,7 +33,7 @@ export async function endSession(session: Session): Promise<boolean> {
  * A session as /proc shows it, with the sessions that its descendants opened, as agents do for their shell commands.
  * Numbers are reused, so a session counts as ours only through a process in it that is known to be ours.
  */
-export class ProcSession implements Session {
+export class ProcfsTree implements ProcessTree {
   private members: readonly ProcessStatus[];
   private sessions: ReadonlySet<number>;
   private seenAt = performance.now();
@@ -94,7 +94,7 @@ export class ProcSession implements Session {
 }
 
 /** Without /proc only the leader's own process group can be found, and it cannot be told from a later one. */
-export class GroupSession implements Session {
+export class ProcessGroupTree implements ProcessTree {
   private over = false;
   private reaped = false;
   private ending = false;

@@ -7,7 +7,7 @@ import { QUEUED_BYTES_MAX, QUEUED_WRITES_MAX } from './input-queue.js';
 import { LINE_BYTES_MAX } from './libc.js';
 import { HAS_PROC, statusOf } from './proc.js';
 import { Pty } from './pty.js';
-import { endSession, GroupSession } from './process-tree.js';
+import { terminateTree, ProcessGroupTree } from './process-tree.js';
 import { endSurvivors, identify } from './orphans.js';
 
 const PATIENT = 60_000;
@@ -360,9 +360,9 @@ withProc('stopping', () => {
     const agent = bash(`trap 'wait; exit' TERM; sleep 600 & echo $! > child; wait`);
     const child = await pidIn('child');
     await until(() => readFileSync(`/proc/${child}/comm`, 'utf8') === 'sleep\n');
-    const session = new GroupSession(agent.pty.pid);
+    const session = new ProcessGroupTree(agent.pty.pid);
     void agent.ended().then(() => session.leaderReaped());
-    expect(await endSession(session)).toBe(true);
+    expect(await terminateTree(session)).toBe(true);
     expect(alive(child)).toBe(false);
   });
 });

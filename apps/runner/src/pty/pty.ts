@@ -3,14 +3,14 @@ import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
 import type { TerminalState } from '#terminal/screen/terminal-state';
-import type { Taken } from '../ports/agent-process.js';
-import { Batches, READ_BYTES_MAX } from './output-batcher.js';
+import type { AmountWritten } from '#terminal';
+import { OutputBatcher, READ_BYTES_MAX } from './output-batcher.js';
 import { foregroundReading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
-import { Keyboard } from './input-queue.js';
+import { InputQueue } from './input-queue.js';
 import { foregroundGroup, isBeingRead, readAvailable, terminalMode } from './libc.js';
 import { HAS_PROC, ProcReader, statusOf } from './proc.js';
-import { endSession, GroupSession, ProcSession, type Session } from './process-tree.js';
+import { terminateTree, ProcessGroupTree, ProcfsTree, type ProcessTree } from './process-tree.js';
 
 export type { PtyOptions };
 
@@ -35,9 +35,9 @@ export class Pty {
   private readonly slavePath: string;
   private readonly slave: number | undefined;
   private readonly output: ReadStream;
-  private readonly keyboard: Keyboard;
-  private readonly session: Session;
-  private readonly batches = new Batches((bytes) => this.listener.data(bytes));
+  private readonly keyboard: InputQueue;
+  private readonly session: ProcessTree;
+  private readonly batches = new OutputBatcher((bytes) => this.listener.data(bytes));
   private readonly proc = new ProcReader();
   private exit: Exit | undefined;
   private reported = false;
@@ -58,8 +58,8 @@ export class Pty {
     this.master = master;
     this.slavePath = slavePath;
     this.slave = holdOpen(slavePath);
-    this.keyboard = new Keyboard(master);
-    this.session = HAS_PROC ? new ProcSession(statusOf(pid), pid) : new GroupSession(pid);
+    this.keyboard = new InputQueue(master);
+    this.session = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
     this.output = this.readOutput();
   }
 
@@ -67,7 +67,7 @@ export class Pty {
    * Resolves within `deadlineMs` and never rejects. What was not taken by then never goes out.
    * A line that the terminal would cut is refused whole.
    */
-  write(bytes: Uint8Array | string, deadlineMs: number): Promise<Taken> {
+  write(bytes: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
     return this.output.destroyed ? Promise.resolve('none') : this.keyboard.write(bytes, deadlineMs);
   }
 
@@ -122,7 +122,7 @@ export class Pty {
 
   private async end(): Promise<boolean> {
     this.resume();
-    if (!(await endSession(this.session))) return false;
+    if (!(await terminateTree(this.session))) return false;
     if (this.exit === undefined) {
       await new Promise<void>((resolve) => {
         this.onReaped = resolve;

@@ -12,7 +12,7 @@ export function sizeOf(value: object): number {
 }
 
 /** Numbers a run's facts and resends them, oldest first, until the supervisor acknowledges them. */
-export class Outbox {
+export class FactOutbox {
   private readonly facts: Fact[] = [];
   private first = 1;
   private sending = false;

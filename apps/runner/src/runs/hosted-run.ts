@@ -3,29 +3,29 @@ import type { LaunchManifest } from '#contracts/messages/common';
 import { promptIdFor } from '#domain/ids';
 import type { LaunchSpec } from '#domain/launch';
 import type { Fact } from '#domain/run/model/facts';
-import { type AgentHost, HostedAgent } from '../sessions/agent-session.js';
-import { Outbox } from './fact-outbox.js';
+import { type RunContext, AgentSession } from '../sessions/agent-session.js';
+import { FactOutbox } from './fact-outbox.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
-import { RunHooks } from '../hooks/hook-executor.js';
+import { HookExecutor } from '../hooks/hook-executor.js';
 import { WriteGate } from '../delivery/write-gate.js';
 
 export interface Terminal {
-  readonly agent: HostedAgent;
+  readonly agent: AgentSession;
   readonly gate: WriteGate;
 }
 
 /** All that the runner holds for one run. */
-export class HostedRun implements AgentHost {
+export class HostedRun implements RunContext {
   readonly hosting: string;
   readonly ledger: Ledger;
   readonly terminals = new Map<string, Terminal>();
   /** The newest supervisor epoch that was heard from. */
   epoch = 0;
-  readonly hooks: RunHooks;
+  readonly hooks: HookExecutor;
   /** For a plan, how many of its tasks run at once. */
   readonly workers: number | undefined;
   isFurnishing = false;
-  private readonly outbox: Outbox;
+  private readonly outbox: FactOutbox;
   private outageAt: number | null = null;
   private claimedAt: number;
   private prompts = 0;
@@ -38,8 +38,8 @@ export class HostedRun implements AgentHost {
     this.hosting = ports.entropy.token(16);
     this.ledger = ports.ledgers.open(id);
     this.workers = plan.workers;
-    this.hooks = new RunHooks(plan, (fact) => this.report(fact), ports);
-    this.outbox = new Outbox(this, ports, ({ epoch, leftToDialog }) => {
+    this.hooks = new HookExecutor(plan, (fact) => this.report(fact), ports);
+    this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog }) => {
       this.hear(epoch);
       for (const promptId of leftToDialog) {
         for (const agent of this.agents) agent.running?.prompts.leaveToDialog(promptId);
@@ -48,14 +48,14 @@ export class HostedRun implements AgentHost {
     this.claimedAt = ports.clock.now();
   }
 
-  get agents(): HostedAgent[] {
+  get agents(): AgentSession[] {
     return Array.from(this.terminals.values(), ({ agent }) => agent);
   }
 
   specify(agentId: string, spec: LaunchSpec, followed: boolean): void {
     const known = this.terminals.get(agentId);
     if (known) return known.agent.respecify(spec);
-    const agent = new HostedAgent(agentId, spec, followed, this, this.ports);
+    const agent = new AgentSession(agentId, spec, followed, this, this.ports);
     this.terminals.set(agentId, { agent, gate: new WriteGate(agent, this, this.ports) });
   }
 

@@ -28,10 +28,10 @@ import type { Hosted } from '#domain/run/model/commands';
 import type { AgentIdentity } from '#domain/run/model/events';
 import type { Finding } from '#domain/run/model/finding';
 import type { NotWrittenReason } from '#domain/reasons';
-import { type HostedAgent, redactorFor } from '../sessions/agent-session.js';
+import { type AgentSession, redactorFor } from '../sessions/agent-session.js';
 import { HostedRun, type Terminal } from './hosted-run.js';
 import type { RunnerPorts } from '../ports/runner-ports.js';
-import { recall } from '../delivery/write-gate.js';
+import { lookUpFinding } from '../delivery/write-gate.js';
 
 const COMMAND_CHARS = 1000;
 const LINGER_MS = 2000;
@@ -101,11 +101,11 @@ export class Runner implements RunnerApi {
 
   // An order for another hosting was meant for a runner that is gone, and only its ledger knows what that one did.
   write(order: WriteOrder): Promise<Finding> {
-    return this.terminal(order)?.gate.write(order) ?? recall(this.ports.ledgers, order);
+    return this.terminal(order)?.gate.write(order) ?? lookUpFinding(this.ports.ledgers, order);
   }
 
   inquire(inquiry: Inquiry): Promise<Finding> {
-    return this.terminal(inquiry)?.gate.inquire(inquiry) ?? recall(this.ports.ledgers, inquiry);
+    return this.terminal(inquiry)?.gate.inquire(inquiry) ?? lookUpFinding(this.ports.ledgers, inquiry);
   }
 
   async type(order: KeysOrder): Promise<NotWrittenReason | 'written'> {
@@ -208,7 +208,7 @@ export class Runner implements RunnerApi {
     return run.terminals.get(order.agentId);
   }
 
-  private agent({ runId, agentId }: OfAgent): HostedAgent {
+  private agent({ runId, agentId }: OfAgent): AgentSession {
     const terminal = (this.runs.get(runId) ?? this.lingering.get(runId))?.terminals.get(agentId);
     if (!terminal) throw new Refusal('agent_not_running');
     return terminal.agent;

@@ -4,18 +4,18 @@ import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import type { Recording } from '#domain/run/model/events';
+import type { Activity, Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
-import type { Activity, AgentProcess, ProcessListener } from '../ports/agent-process.js';
-import { HostedTask } from './task-attempts.js';
+import type { AgentProcess, ProcessListener } from '../ports/agent-process.js';
+import { TaskAttempts } from './task-attempts.js';
 import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
-import { PromptWatch } from './prompt-reporter.js';
-import { TerminalFeed } from './output-buffer.js';
+import { PromptReporter } from './prompt-reporter.js';
+import { OutputBuffer } from './output-buffer.js';
 
 /** A change of activity is journaled, so one that does not last is not reported. */
 const ACTIVITY_SETTLE_MS = 400;
 
-export interface AgentHost {
+export interface RunContext {
   /** The run's. */
   readonly id: string;
   readonly ledger: Ledger;
@@ -24,19 +24,19 @@ export interface AgentHost {
 }
 
 /** A process that can be written to. */
-export interface Running {
+export interface RunningProcess {
   readonly number: number;
   readonly process: AgentProcess;
-  readonly prompts: PromptWatch;
+  readonly prompts: PromptReporter;
   readonly spec: LaunchSpec;
 }
 
 /** One agent's terminal, through all the processes that are launched in it. */
-export class HostedAgent {
-  readonly feed: TerminalFeed;
+export class AgentSession {
+  readonly feed: OutputBuffer;
   readonly secrets: { redactor: Redactor };
-  readonly task: HostedTask | undefined;
-  running: Running | null = null;
+  readonly task: TaskAttempts | undefined;
+  running: RunningProcess | null = null;
   /** The highest process that was launched or stopped. A launch that comes again, or late, starts nothing. */
   private number = 0;
   /** Kept after its exit, for its screen. */
@@ -50,7 +50,7 @@ export class HostedAgent {
     readonly id: string,
     public spec: LaunchSpec,
     followed: boolean,
-    private readonly host: AgentHost,
+    private readonly host: RunContext,
     private readonly ports: RunnerPorts,
   ) {
     this.secrets = { redactor: redactorFor(spec) };
@@ -59,9 +59,9 @@ export class HostedAgent {
       size: () => this.spec.size,
       holdOutput: (held: boolean) => this.latest?.holdOutput(held),
     };
-    this.feed = new TerminalFeed(ports.clock, source, followed);
+    this.feed = new OutputBuffer(ports.clock, source, followed);
     const context = { runId: host.id, agentId: id, secrets: this.secrets, report: (fact: Fact) => host.report(fact) };
-    this.task = spec.task && new HostedTask(spec.task, context, ports);
+    this.task = spec.task && new TaskAttempts(spec.task, context, ports);
   }
 
   get isAlive(): boolean {
@@ -122,7 +122,7 @@ export class HostedAgent {
       secrets,
       markInRecording: () => this.recorder?.markPrompt() ?? null,
     };
-    const prompts = new PromptWatch(
+    const prompts = new PromptReporter(
       { ...context, nextPromptId: () => host.nextPromptId(), report: (fact) => host.report(fact) },
       this.ports,
     );
@@ -170,7 +170,7 @@ export class HostedAgent {
     return { name: this.recorder.name, startedAt: this.recorder.startedAt };
   }
 
-  private listener(number: number, prompts: PromptWatch): ProcessListener {
+  private listener(number: number, prompts: PromptReporter): ProcessListener {
     const of = { agentId: this.id, process: number };
     let reported: Activity = 'unknown';
     let cancelActivity: Cancel | undefined;

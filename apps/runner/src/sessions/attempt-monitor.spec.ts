@@ -1,5 +1,5 @@
 import { VirtualClock } from '#terminal/recording/virtual-clock';
-import { TaskWatch } from './attempt-monitor.js';
+import { AttemptMonitor } from './attempt-monitor.js';
 
 function watching(reportsTurns = true) {
   const clock = new VirtualClock();
@@ -12,7 +12,7 @@ function watching(reportsTurns = true) {
     screenText: () => 'the screen',
     report: ({ seenBy }) => ends.push(seenBy),
   };
-  const watch = new TaskWatch({ prompt: 'Do it.', model: null, grants: [], stallMs: 180_000 }, watched, clock);
+  const watch = new AttemptMonitor({ prompt: 'Do it.', model: null, grants: [], stallMs: 180_000 }, watched, clock);
   const later = () => {
     clock.advanceTo(clock.now() + 10_000);
     return ends;

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Cancel, Clock } from '#domain/clock';
 import type { TaskLaunch } from '#domain/launch';
 import type { Fact } from '#domain/run/model/facts';
-import type { Activity } from '../ports/agent-process.js';
+import type { Activity } from '#domain/run/model/events';
 
 const OUTPUT_BYTES = 1024 * 1024;
 const REPEAT_SILENCE_MS = 1000;
@@ -11,7 +11,7 @@ const IDLE_FOR_MS = 5000;
 /** How long an agent that says it has finished must stay idle. */
 const RESTED_MS = 500;
 
-export interface Watched {
+export interface Attempt {
   readonly agentId: string;
   readonly process: number;
   /** Whether its hook says when a turn has ended. Undefined for a program that exits when it is done. */
@@ -22,7 +22,7 @@ export interface Watched {
 }
 
 /** Follows one attempt at a task: how long it has been silent, when its turn ends, and what it has to show. */
-export class TaskWatch {
+export class AttemptMonitor {
   private heardAt: number;
   private chunks: Uint8Array[] = [];
   private bytes = 0;
@@ -40,7 +40,7 @@ export class TaskWatch {
 
   constructor(
     private readonly task: TaskLaunch,
-    private readonly watched: Watched,
+    private readonly watched: Attempt,
     private readonly clock: Clock,
   ) {
     this.heardAt = clock.now();

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import { systemClock } from '#platform/system';
-import { READER_LEASE_MS, TerminalFeed } from './output-buffer.js';
+import { READER_LEASE_MS, OutputBuffer } from './output-buffer.js';
 
 const MIB = 2 ** 20;
 let held;
@@ -10,7 +10,7 @@ afterEach(() => jest.useRealTimers());
 
 function feedOf({ followed }) {
   held = false;
-  return new TerminalFeed(
+  return new OutputBuffer(
     systemClock,
     { drawing: () => 'the screen', size: () => ({ cols: 80, rows: 24 }), holdOutput: (now) => (held = now) },
     followed,

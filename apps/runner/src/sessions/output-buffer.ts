@@ -9,7 +9,7 @@ const WAIT_MS = 2000;
 /** Long enough for a gateway to restart. */
 export const READER_LEASE_MS = 15_000;
 
-export interface FeedSource {
+export interface OutputSource {
   drawing(): string;
   size(): TerminalSize;
   holdOutput(held: boolean): void;
@@ -19,7 +19,7 @@ export interface FeedSource {
  * An agent's output for whoever watches, read by offset so that a reader can resume after any restart but ours.
  * Nothing is kept while nobody reads, and only the terminal that launched the run can ever slow the agent.
  */
-export class TerminalFeed {
+export class OutputBuffer {
   private chunks: Uint8Array[] = [];
   private start = 0;
   private end = 0;
@@ -32,7 +32,7 @@ export class TerminalFeed {
 
   constructor(
     private readonly clock: Clock,
-    private readonly source: FeedSource,
+    private readonly source: OutputSource,
     followed: boolean,
   ) {
     this.follower = followed ? { offset: 0, readAt: clock.now() } : null;

@@ -2,7 +2,7 @@ import { jest } from '@jest/globals';
 import { systemClock, systemEntropy } from '#platform/system';
 import { Redactor } from '#domain/redaction/redactor';
 import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
-import { PromptWatch } from './prompt-reporter.js';
+import { PromptReporter } from './prompt-reporter.js';
 
 const actor = { name: 'ann', role: 'operator', connection: 'ann' };
 let facts, secrets;
@@ -17,7 +17,7 @@ function watch() {
     markInRecording: () => null,
   };
   const ports = { clock: systemClock, entropy: systemEntropy, resolvePaths: () => ({ cwd: '/', paths: {} }) };
-  return new PromptWatch({ ...context, report: (fact) => facts.push(fact) }, ports);
+  return new PromptReporter({ ...context, report: (fact) => facts.push(fact) }, ports);
 }
 
 const sighting = (subject, kind = 'command') => ({

@@ -13,7 +13,7 @@ import type { Sighting } from '../ports/agent-process.js';
 import { sizeOf } from '../runs/fact-outbox.js';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 
-export interface OpenPrompt {
+export interface ReportedPrompt {
   readonly id: string;
   readonly sighting: Sighting;
   readonly surroundings: ResolvedPaths;
@@ -33,8 +33,8 @@ export interface PromptContext {
 }
 
 /** Follows the one open prompt of a process, and reports what becomes of it. */
-export class PromptWatch {
-  open: OpenPrompt | null = null;
+export class PromptReporter {
+  open: ReportedPrompt | null = null;
   private readonly signingKey: string;
   private cancelNotTaken: Cancel | undefined;
   private typist: Actor | undefined;
@@ -88,7 +88,7 @@ export class PromptWatch {
   }
 
   /** Written is not the same as taken, so a dialog that outlives its answer is raised again. */
-  answered(prompt: OpenPrompt): void {
+  answered(prompt: ReportedPrompt): void {
     prompt.answered = true;
     if (this.open !== prompt) return;
     this.cancelNotTaken = this.ports.clock.after(NOT_TAKEN_AFTER_MS, () => {

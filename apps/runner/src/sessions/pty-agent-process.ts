@@ -3,8 +3,8 @@ import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import { adapterNamed } from '#agents';
 import { Detector, Screen } from '#terminal';
-import type { Adapter, Asking, Keystroke, TerminalState } from '#terminal';
-import type { AgentProcess, ProcessListener, Sighting, WriteStep, Taken } from '../ports/agent-process.js';
+import type { Adapter, AmountWritten, DetectedPrompt, Keystroke, TerminalState } from '#terminal';
+import type { AgentProcess, ProcessListener, Sighting, WriteStep } from '../ports/agent-process.js';
 import type { Launch } from '#agents/prepare-launch';
 import { Pty } from '../pty/pty.js';
 
@@ -20,7 +20,7 @@ const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
  * A PTY, the screen that it draws and the detector that watches it. Each read is parsed before the next is made, so
  * a program that prints faster than we parse is held back by its terminal.
  */
-export class WatchedProcess implements AgentProcess {
+export class PtyAgentProcess implements AgentProcess {
   readonly detector: Detector;
   private readonly adapter: Adapter;
   private readonly screen: Screen;
@@ -91,7 +91,7 @@ export class WatchedProcess implements AgentProcess {
     return this.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stroke(keystroke));
   }
 
-  type(keys: string, deadlineMs: number): Promise<Taken> {
+  type(keys: string, deadlineMs: number): Promise<AmountWritten> {
     if (this.disposed) return Promise.resolve('none');
     if (this.spec.task?.prompt && INTERRUPT.test(keys)) this.listener.turnUnfinished();
     // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
@@ -146,7 +146,7 @@ export class WatchedProcess implements AgentProcess {
     return state;
   }
 
-  private opened({ question, request }: Asking): void {
+  private opened({ question, request }: DetectedPrompt): void {
     const leaveToDialog = request?.beforeDialog ? () => request.release() : undefined;
     this.sighting = { question, guardMs: request?.reply ? 0 : this.adapter.guardMs, leaveToDialog };
     this.listener.opened(this.sighting);
@@ -175,7 +175,7 @@ export class WatchedProcess implements AgentProcess {
   }
 
   /** The keys are in the terminal whether or not they show by the deadline, so that changes nothing of the result. */
-  private async typeUntilDrawn(keys: string, deadlineMs: number): Promise<Taken> {
+  private async typeUntilDrawn(keys: string, deadlineMs: number): Promise<AmountWritten> {
     const { clock, screen } = this;
     const lastPollAt = clock.now() + deadlineMs - DRAWN_POLL_MS;
     const before = screen.text();
@@ -186,7 +186,7 @@ export class WatchedProcess implements AgentProcess {
   }
 
   /** An Enter after a key that has already answered would answer the next question. */
-  private async typeBareKey(key: string, deadlineMs: number): Promise<Taken> {
+  private async typeBareKey(key: string, deadlineMs: number): Promise<AmountWritten> {
     const { sighting, clock } = this;
     const endsAt = clock.now() + deadlineMs;
     const taken = await this.type(key, deadlineMs);

@@ -3,13 +3,13 @@ import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
 import type { RequestListener } from '#agents/common/launch';
 import { prepareLaunch } from '#agents/prepare-launch';
-import { WatchedProcess } from './pty-agent-process.js';
+import { PtyAgentProcess } from './pty-agent-process.js';
 
 /** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
-export function spawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {
+export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {
   let lastTurn: Promise<void> = Promise.resolve();
   return async (spec, listener) => {
-    let process: WatchedProcess | undefined;
+    let process: PtyAgentProcess | undefined;
     const requests: RequestListener = {
       requested: (request) => (process ? process.detector.requested(request) : request.release()),
       withdrawn: (request) => process?.detector.withdrawn(request),
@@ -26,7 +26,7 @@ export function spawner({ clock, privateDir }: { clock: Clock; privateDir: strin
     // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
     await (lastTurn = lastTurn.then(() => nextTurn()));
     try {
-      process = new WatchedProcess(spec, launch, clock, { ...listener, activity });
+      process = new PtyAgentProcess(spec, launch, clock, { ...listener, activity });
       return process;
     } catch (error) {
       launch.close();

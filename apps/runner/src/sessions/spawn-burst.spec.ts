@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
 import { systemClock } from '#platform/system';
-import { spawner } from './spawn-agent.js';
+import { agentSpawner } from './spawn-agent.js';
 
 it('lets the event loop turn between any two launches of a burst', async () => {
-  const spawn = spawner({ clock: systemClock, privateDir: tmpdir() });
+  const spawn = agentSpawner({ clock: systemClock, privateDir: tmpdir() });
   const spec = {
     argv: ['cat'],
     cwd: tmpdir(),

@@ -1,5 +1,5 @@
 import { Life, Time } from '../../../../test/simulation/time.js';
-import { HostedAgent } from './agent-session.js';
+import { AgentSession } from './agent-session.js';
 
 const STALL_MS = 30_000;
 const PREPARES_MS = 40_000;
@@ -31,7 +31,7 @@ function hostedTask() {
       return { pid: 1, warnings: [], stop: async () => true, dispose() {} };
     },
   };
-  const agent = new HostedAgent('a', { ...spec, task: { prompt: null, stallMs: STALL_MS } }, false, host, ports);
+  const agent = new AgentSession('a', { ...spec, task: { prompt: null, stallMs: STALL_MS } }, false, host, ports);
   const wait = async (ms) => {
     await new Promise(setImmediate);
     for (const until = time.now + ms; await time.step(until););

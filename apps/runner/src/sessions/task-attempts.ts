@@ -4,7 +4,7 @@ import type { Dependency } from '#domain/run/plans/briefing';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
 import type { RunnerPorts } from '../ports/runner-ports.js';
-import { TaskWatch, type Watched } from './attempt-monitor.js';
+import { AttemptMonitor, type Attempt } from './attempt-monitor.js';
 
 const CHANGES_CHARS = 1000;
 
@@ -16,9 +16,9 @@ export interface TaskContext {
 }
 
 /** What a runner does for a session that is a task of a plan, through all its attempts. */
-export class HostedTask {
+export class TaskAttempts {
   /** Of the latest attempt that started. */
-  watch: TaskWatch | undefined;
+  watch: AttemptMonitor | undefined;
   private watchedProcess = 0;
   private isKept = false;
 
@@ -34,10 +34,10 @@ export class HostedTask {
     return this.ports.plans.brief(runId, { agentId, process }, spec, informants);
   }
 
-  started(watched: Omit<Watched, 'agentId' | 'report'>): void {
+  started(watched: Omit<Attempt, 'agentId' | 'report'>): void {
     const { context } = this;
     this.watchedProcess = watched.process;
-    this.watch = new TaskWatch(
+    this.watch = new AttemptMonitor(
       this.task,
       { ...watched, agentId: context.agentId, report: (fact) => context.report(fact) },
       this.ports.clock,

@@ -7,11 +7,11 @@ import {
   type RunnerHostApi,
   WorkplaceQuery,
 } from '#contracts/messages/runner-host';
-import { Host } from './machine-queries.js';
+import { MachineQueries } from './machine-queries.js';
 
 @Controller()
-export class HostController implements RunnerHostApi {
-  constructor(private readonly host: Host) {}
+export class MachineQueriesController implements RunnerHostApi {
+  constructor(private readonly host: MachineQueries) {}
 
   @MessagePattern('describe')
   describe() {

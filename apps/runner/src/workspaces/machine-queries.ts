@@ -12,19 +12,19 @@ import type {
 } from '#contracts/messages/runner-host';
 import type { RunnerView } from '#domain/placement';
 import type { LedgerEntry } from '#domain/run/model/ledger';
-import type { Workplaces } from './plan-workspaces.js';
+import type { PlanWorkspaces } from './plan-workspaces.js';
 
 const PIECE_BYTES = 384 * 1024;
 
 /** Answers for the runner's machine, whose disk no other service can read. */
-export class Host implements RunnerHostApi {
+export class MachineQueries implements RunnerHostApi {
   private readonly cwd = process.cwd();
 
   constructor(
     private readonly self: Pick<RunnerView, 'runnerId' | 'labels' | 'capacity'>,
     private readonly runner: { readonly agentCount: number },
     private readonly places: RunFileLocations,
-    private readonly workplaces: Workplaces,
+    private readonly workplaces: PlanWorkspaces,
   ) {}
 
   describe(): Promise<RunnerView> {

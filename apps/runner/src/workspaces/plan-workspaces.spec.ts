@@ -1,14 +1,14 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Workplaces } from './plan-workspaces.js';
+import { PlanWorkspaces } from './plan-workspaces.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'belay-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 it("lets a task's own prompt name a file to attach, and not another task's output", async () => {
   mkdirSync(join(folder, 'run'));
-  const workplaces = new Workplaces(folder, undefined);
+  const workplaces = new PlanWorkspaces(folder, undefined);
   await workplaces.keep('run', 'first', 'see @.env');
   const spec = { cwd: folder, env: {}, task: { prompt: 'Review @README.md' } };
   const informants = [{ taskId: 'first', isComplete: true, hasOutput: true }];

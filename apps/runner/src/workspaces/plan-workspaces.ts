@@ -10,14 +10,14 @@ import { briefingOf, type Dependency } from '#domain/run/plans/briefing';
 import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
-import type { PlanFiles } from '../ports/runner-ports.js';
+import type { Workspaces } from '../ports/runner-ports.js';
 import type { Worktrees } from './worktrees.js';
 
 /** These would lead git in a task back to the checkout. */
 const GIT_PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 /** Where plans work, and what their tasks leave for each other. */
-export class Workplaces implements PlanFiles {
+export class PlanWorkspaces implements Workspaces {
   private readonly trees = new Map<string, Isolation>();
 
   constructor(

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
-import type { Request } from '#terminal';
+import type { AgentRequest } from '#terminal';
 import {
   LaunchRefused,
   neverAsksWarning,
@@ -102,7 +102,7 @@ function holdForPolicy(call: Callback, { clock, listener, elsewhere }: LaunchCon
     return;
   }
   const { reply } = permissionRequest(call, question);
-  const held: Request = {
+  const held: AgentRequest = {
     question,
     beforeDialog: true,
     reply(choice, deadlineMs) {

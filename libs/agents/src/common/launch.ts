@@ -1,12 +1,12 @@
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import type { PromptKind } from '#domain/question';
-import type { Request } from '#terminal';
+import type { AgentRequest } from '#terminal';
 
 export interface RequestListener {
-  requested(request: Request): void;
+  requested(request: AgentRequest): void;
   /** The agent has ended the request by itself. */
-  withdrawn(request: Request): void;
+  withdrawn(request: AgentRequest): void;
   /** The agent says that it has finished. A hook of the user's may yet make it go on. */
   turnEnded(message: string | undefined): void;
   /** Its turn is under way or has broken off, so an earlier word of its end no longer holds. */

@@ -1,4 +1,4 @@
-import { question, type Dialog } from '#terminal/reading/adapter';
+import { question, type ScreenDialog } from '#terminal/reading/adapter';
 import { tableAdapter, type Panel } from '#terminal/reading/dialog-table';
 import { numberedMenu } from '#terminal/reading/menu';
 import { flow, lastBox, trimBlank, type Rows } from '#terminal/reading/rows';
@@ -37,7 +37,7 @@ function command(shown: Panel): Subject | undefined {
 }
 
 /** Gemini says this of any command that has gone quiet, so the command's last line must also ask something. */
-function commandsOwnQuestion({ rows }: View): Dialog | undefined {
+function commandsOwnQuestion({ rows }: View): ScreenDialog | undefined {
   const box = lastBox(rows, 0);
   const asked = trimBlank(box?.rows.slice(1) ?? []).at(-1) ?? '';
   if (!/\(Tab to focus\)/i.test(flow([box?.rows[0] ?? '', ...(box?.below ?? [])])) || !soundsLikeAQuestion(asked)) {

@@ -3,7 +3,7 @@ import { request as httpRequest, type ClientRequest, type IncomingMessage } from
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { Cancel, Clock } from '#domain/clock';
-import type { Handed } from '#terminal';
+import type { AmountWritten } from '#terminal';
 import { listIn, objectIn, parseObject, type JsonObject } from '../common/json.js';
 
 const RETRY_MS_MIN = 100;
@@ -56,7 +56,7 @@ export class OpenCodeApi {
   }
 
   /** A refusal is certain. Silence is not, since the reply may have been taken. */
-  reply(id: string, body: JsonObject, deadlineMs: number): Promise<Handed> {
+  reply(id: string, body: JsonObject, deadlineMs: number): Promise<AmountWritten> {
     return new Promise((resolve) => {
       const request = this.request('POST', `/permission/${encodeURIComponent(id)}/reply`);
       const cancel = this.clock.after(deadlineMs, () => request.destroy());

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import type { Question } from '#domain/question';
-import { mcpName, type Request } from '#terminal';
+import { mcpName, type AgentRequest } from '#terminal';
 import { bypassingProxy, neverAsksWarning, AGENT_NOT_NAMED, withoutChannel } from '../common/launch.js';
 import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
@@ -57,7 +57,7 @@ function follow(
   turn: OpenCodeTurn | undefined,
   context: LaunchContext,
 ): void {
-  const pending = new Map<unknown, { asked: JsonObject; request: Request }>();
+  const pending = new Map<unknown, { asked: JsonObject; request: AgentRequest }>();
   /** The arguments of running tool calls, which a permission request does not repeat. */
   const inputs = new Map<unknown, JsonObject>();
   const withdraw = (id: unknown) => {
@@ -69,7 +69,7 @@ function follow(
     const id = textIn(asked.id);
     const question = openCodeQuestion(asked, mcpServers, inputs.get(objectIn(asked.tool).callID), context);
     if (id === undefined || !question || pending.has(id)) return;
-    const request: Request = {
+    const request: AgentRequest = {
       question,
       // A rejection with a message lets the turn go on.
       reply: (choice, deadlineMs) =>

@@ -1,15 +1,15 @@
 import type { Choice, Question } from '#domain/question';
 
 /** How much of a reply was handed over. */
-export type Handed = 'all' | 'some' | 'none';
+export type AmountWritten = 'all' | 'some' | 'none';
 
 /** What an agent asked over its structured channel. Its child processes can reach that channel, so it may be forged. */
-export interface Request {
+export interface AgentRequest {
   readonly question: Question;
   /** The agent draws no dialog while this is open. */
   readonly beforeDialog?: boolean;
   /** Answers this very request, and says whether the answer was handed over. Absent where the channel only tells. */
-  readonly reply?: (choice: Choice, deadlineMs: number) => Promise<Handed>;
+  readonly reply?: (choice: Choice, deadlineMs: number) => Promise<AmountWritten>;
   /** Ends it with no decision, which leaves the matter to the agent's own dialog. */
   release(): void;
 }
@@ -35,7 +35,7 @@ export function fits(screen: Question, requested: Question): boolean {
 }
 
 /** Whether the screen, for as much as it proves, shows what was requested. */
-export function shows(screen: Question, { question: requested, reply }: Request): boolean {
+export function shows(screen: Question, { question: requested, reply }: AgentRequest): boolean {
   if (screen.kind !== 'command' || !screen.exact) return fits(screen, requested);
   // Agents draw a tab as they please. That matters only to a key, which relies on the screen.
   const plain = (text: string | null) => (reply ? squeeze(text ?? '') : text?.trim());
@@ -49,7 +49,7 @@ export function canHide({ subject }: Question): boolean {
 
 /** What the open requests say about a dialog. */
 export interface Match {
-  readonly request: Request | undefined;
+  readonly request: AgentRequest | undefined;
   /** The screen shows something else than the request, or requests that differ could each be meant. */
   readonly disputed: boolean;
 }

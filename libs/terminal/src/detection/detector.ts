@@ -2,14 +2,14 @@ import type { Cancel, Clock } from '#domain/clock';
 import type { TerminalSize } from '#domain/launch';
 import type { Answer, Choice, InterceptPattern } from '#domain/question';
 import { isTerminalReport } from '#domain/run/model/input';
-import { question, type Activity, type Adapter, type Keys, type Reading } from '../reading/adapter.js';
-import { Patterns } from '../reading/user-patterns.js';
+import { question, type Activity, type Adapter, type Keys, type ScreenReading } from '../reading/adapter.js';
+import { UserPatterns } from '../reading/user-patterns.js';
 import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
 import { View } from '../screen/view.js';
 import type { TerminalState } from '../screen/terminal-state.js';
-import { PromptTracker, type Asking, type AskingListener, type ChannelCapabilities } from './prompt-tracker.js';
-import type { Handed, Request } from './agent-request.js';
+import { PromptTracker, type DetectedPrompt, type PromptListener, type ChannelCapabilities } from './prompt-tracker.js';
+import type { AmountWritten, AgentRequest } from './agent-request.js';
 
 /** A pause in the output this long ends a frame. */
 const QUIET_MS = 10;
@@ -27,7 +27,7 @@ const POLL_BEAT_MS = 500;
 const LOOK_MS_MAX = 1_500;
 const ACTIVITY_STEADY_MS = 150;
 
-export interface DetectorListener extends AskingListener {
+export interface DetectorListener extends PromptListener {
   activity(activity: Activity): void;
 }
 
@@ -50,7 +50,7 @@ export interface DetectorOptions {
 export class Detector {
   private readonly askings: PromptTracker;
   private readonly lines: PromptLineTracker;
-  private readonly patterns: Patterns;
+  private readonly patterns: UserPatterns;
   private timer: { readonly at: number; readonly cancel: Cancel } | undefined;
   private changedAt: number;
   private changes = 0;
@@ -73,11 +73,11 @@ export class Detector {
   ) {
     this.askings = new PromptTracker(listener, options.channel);
     this.lines = new PromptLineTracker(options.screen);
-    this.patterns = new Patterns(options.patterns);
+    this.patterns = new UserPatterns(options.patterns);
     this.changedAt = options.clock.now();
   }
 
-  get open(): Asking | undefined {
+  get open(): DetectedPrompt | undefined {
     return this.askings.current?.asking;
   }
 
@@ -108,20 +108,20 @@ export class Detector {
     this.changed();
   }
 
-  requested(request: Request): void {
+  requested(request: AgentRequest): void {
     if (this.ended) request.release();
     else this.askings.requests.add(request, this.options.clock.now());
     this.changed();
   }
 
   /** The agent or the channel ended this request. */
-  withdrawn(request: Request): void {
+  withdrawn(request: AgentRequest): void {
     this.askings.requests.remove(request);
     this.changed();
   }
 
   /** The reply that gives this answer to the open question, while its request is open. */
-  replyFor(choice: Choice): ((deadlineMs: number) => Promise<Handed>) | undefined {
+  replyFor(choice: Choice): ((deadlineMs: number) => Promise<AmountWritten>) | undefined {
     const request = this.open?.request;
     if (!request?.reply || !this.askings.requests.has(request)) return undefined;
     const { reply } = request;
@@ -214,7 +214,7 @@ export class Detector {
     this.timer?.cancel();
     this.timer = undefined;
     const { result, old } = this.whileReading(() => this.readSafely(view));
-    const { dialog, activity }: Reading = old ? { activity: 'unknown' } : result;
+    const { dialog, activity }: ScreenReading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
     this.unreadSince = old ? now : undefined;
     const settlesAt = this.askings.see(dialog, now, old || view.isTakingKeys);
@@ -256,7 +256,7 @@ export class Detector {
   }
 
   /** An adapter that throws can no longer say that nothing is asked, so a person is told to look. */
-  private readSafely(view: View): Reading {
+  private readSafely(view: View): ScreenReading {
     const { adapter } = this.options;
     try {
       const reading = adapter.read(view);

@@ -1,5 +1,5 @@
 import type { Question } from '#domain/question';
-import { canHide, fits, sameKind, shows, type Match, type Request } from './agent-request.js';
+import { canHide, fits, sameKind, shows, type Match, type AgentRequest } from './agent-request.js';
 
 /** A dialog follows its request within moments, so one that has waited this long with none on screen is over. */
 const UNCLAIMED_MS = 5_000;
@@ -10,28 +10,28 @@ const OPEN_MAX = 64;
 /** The requests that an agent's channel holds open, oldest first. */
 export class OpenRequests {
   /** When each was last known to be wanted. */
-  private readonly wantedAt = new Map<Request, number>();
-  private readonly cameAt = new WeakMap<Request, number>();
+  private readonly wantedAt = new Map<AgentRequest, number>();
+  private readonly cameAt = new WeakMap<AgentRequest, number>();
 
   get isEmpty(): boolean {
     return this.wantedAt.size === 0;
   }
 
-  add(request: Request, now: number): void {
+  add(request: AgentRequest, now: number): void {
     this.cameAt.set(request, now);
     if (this.wantedAt.size >= OPEN_MAX) request.release();
     else this.wantedAt.set(request, now);
   }
 
-  has(request: Request): boolean {
+  has(request: AgentRequest): boolean {
     return this.wantedAt.has(request);
   }
 
-  remove(request: Request): void {
+  remove(request: AgentRequest): void {
     this.wantedAt.delete(request);
   }
 
-  release(request: Request): void {
+  release(request: AgentRequest): void {
     if (this.wantedAt.delete(request)) request.release();
   }
 
@@ -51,12 +51,12 @@ export class OpenRequests {
    * Until when a key that is meant for one request's dialog might reach another's. Gemini CLI shows the first of a batch
    * that is ready, and replaces it when an earlier one becomes so. It waits for its hook first, so we always know.
    */
-  mayOvertakeUntil(shown: Request | undefined): number {
+  mayOvertakeUntil(shown: AgentRequest | undefined): number {
     const others = [...this.wantedAt.keys()].filter((request) => request !== shown && !request.reply);
     return shown?.reply ? 0 : Math.max(0, ...others.map((request) => (this.cameAt.get(request) ?? 0) + OVERTAKE_MS));
   }
 
-  beforeDialog(): Request | undefined {
+  beforeDialog(): AgentRequest | undefined {
     return [...this.wantedAt.keys()].find((request) => request.beforeDialog);
   }
 

@@ -1,6 +1,6 @@
 import type { PromptKind, Question } from '#domain/question';
-import type { Dialog } from '../reading/adapter.js';
-import { joined, type Request } from './agent-request.js';
+import type { ScreenDialog } from '../reading/adapter.js';
+import { joined, type AgentRequest } from './agent-request.js';
 import { OpenRequests } from './open-requests.js';
 
 /** A repaint can leave the screen without its dialog for this long. */
@@ -24,23 +24,23 @@ export interface ChannelCapabilities {
 }
 
 /** One asking of one question. It never changes: what is learnt later makes a new one. */
-export interface Asking {
+export interface DetectedPrompt {
   readonly question: Question;
   /** The rule that read it. */
   readonly rule: string;
-  readonly request: Request | undefined;
+  readonly request: AgentRequest | undefined;
 }
 
-export interface AskingListener {
-  opened(asking: Asking): void;
-  closed(asking: Asking): void;
+export interface PromptListener {
+  opened(asking: DetectedPrompt): void;
+  closed(asking: DetectedPrompt): void;
 }
 
 interface Open {
-  readonly asking: Asking;
+  readonly asking: DetectedPrompt;
   readonly openedAt: number;
   /** As it was last seen. */
-  dialog: Dialog | undefined;
+  dialog: ScreenDialog | undefined;
   /** Keys or a reply were sent, so when it goes it is answered and not merely repainted. */
   touched: boolean;
   missingSince: number | undefined;
@@ -50,11 +50,11 @@ interface Open {
 export class PromptTracker {
   readonly requests = new OpenRequests();
   private open: Open | undefined;
-  private candidate: { readonly dialog: Dialog; readonly since: number } | undefined;
+  private candidate: { readonly dialog: ScreenDialog; readonly since: number } | undefined;
   private resizedAt = -Infinity;
 
   constructor(
-    private readonly listener: AskingListener,
+    private readonly listener: PromptListener,
     private readonly channel: ChannelCapabilities | undefined,
   ) {}
 
@@ -63,7 +63,7 @@ export class PromptTracker {
   }
 
   /** Returns the time at which another reading would settle what this one leaves in doubt. */
-  see(dialog: Dialog | undefined, now: number, takingKeys = false): number | undefined {
+  see(dialog: ScreenDialog | undefined, now: number, takingKeys = false): number | undefined {
     this.requests.expire(now, dialog !== undefined);
     const closesAt = this.open && this.follow(this.open, dialog, now, takingKeys);
     if (this.open && closesAt === undefined) {
@@ -83,7 +83,7 @@ export class PromptTracker {
     if (this.open.asking.request) this.requests.release(this.open.asking.request);
   }
 
-  replied(request: Request): void {
+  replied(request: AgentRequest): void {
     if (this.open?.asking.request === request) this.open.touched = true;
     this.requests.remove(request);
   }
@@ -105,7 +105,7 @@ export class PromptTracker {
   }
 
   /** Keeps or closes the open asking. While it is missing but may come back, returns when it will be given up. */
-  private follow(open: Open, dialog: Dialog | undefined, now: number, takingKeys: boolean): number | undefined {
+  private follow(open: Open, dialog: ScreenDialog | undefined, now: number, takingKeys: boolean): number | undefined {
     const { request } = open.asking;
     if (!open.dialog) {
       if (!request || !this.requests.has(request)) this.close();
@@ -129,7 +129,7 @@ export class PromptTracker {
   }
 
   /** The dialog is the same, but what is known about it or how it can be answered is not. */
-  private isOutdated({ asking, touched }: Open, dialog: Dialog): boolean {
+  private isOutdated({ asking, touched }: Open, dialog: ScreenDialog): boolean {
     const { question, request } = asking;
     const match = this.requests.match(dialog.question);
     const shown = match.disputed ? undefined : match.request;
@@ -142,7 +142,7 @@ export class PromptTracker {
     return dialog.question.choices.some((choice) => !question.choices.includes(choice)) && !dialog.typedAt;
   }
 
-  private consider(dialog: Dialog | undefined, now: number): number | undefined {
+  private consider(dialog: ScreenDialog | undefined, now: number): number | undefined {
     const early = this.open ? undefined : this.requests.beforeDialog();
     if (!dialog) {
       this.candidate = undefined;
@@ -176,25 +176,25 @@ export class PromptTracker {
     this.close();
   }
 
-  private startDialog(dialog: Dialog, now: number): void {
+  private startDialog(dialog: ScreenDialog, now: number): void {
     const match = this.requests.match(dialog.question);
     const unconfirmed = !match.request && dialog.question.kind === 'command' && this.channel?.confirmsCommands;
     const question = unconfirmed ? { ...dialog.question, exact: false } : joined(dialog.question, match);
     this.start({ question, rule: dialog.rule, request: match.request }, dialog, now);
   }
 
-  private start(asking: Asking, dialog: Dialog | undefined, now: number): void {
+  private start(asking: DetectedPrompt, dialog: ScreenDialog | undefined, now: number): void {
     this.candidate = undefined;
     this.open = { asking, openedAt: now, dialog, touched: false, missingSince: undefined };
     this.listener.opened(asking);
   }
 }
 
-function looksAlike(one: Dialog, other: Dialog): boolean {
+function looksAlike(one: ScreenDialog, other: ScreenDialog): boolean {
   return one.identity === other.identity && one.question.kind === other.question.kind;
 }
 
-function isSameDialog({ asking, dialog: before }: Open, dialog: Dialog, relayout: boolean): boolean {
+function isSameDialog({ asking, dialog: before }: Open, dialog: ScreenDialog, relayout: boolean): boolean {
   if (before?.question.kind !== dialog.question.kind) return false;
   const byKey = !asking.request?.reply;
   if (!relayout) {
@@ -210,6 +210,6 @@ function isSameDialog({ asking, dialog: before }: Open, dialog: Dialog, relayout
   return old.includes(fresh.slice(0, ends)) || old.includes(fresh.slice(-ends)) || fresh.includes(old.slice(-ends));
 }
 
-function wordsOf({ question }: Dialog): string {
+function wordsOf({ question }: ScreenDialog): string {
   return (question.subject ?? question.summary).replace(/\s+/g, '');
 }

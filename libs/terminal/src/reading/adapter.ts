@@ -18,7 +18,7 @@ export interface Keystroke {
 export type Keys = readonly Keystroke[];
 
 /** A question as the screen alone shows it. */
-export interface Dialog {
+export interface ScreenDialog {
   /** Which of the adapter's rules read it. */
   readonly rule: string;
   readonly question: Question;
@@ -32,8 +32,8 @@ export interface Dialog {
   readonly typedAt?: boolean;
 }
 
-export interface Reading {
-  readonly dialog?: Dialog | undefined;
+export interface ScreenReading {
+  readonly dialog?: ScreenDialog | undefined;
   readonly activity: Activity;
 }
 
@@ -43,7 +43,7 @@ export interface Adapter {
   readonly guardMs: number;
   /** Its questions are lines, which are worth a look as soon as they are printed. */
   readonly lineOriented: boolean;
-  read(view: View): Reading;
+  read(view: View): ScreenReading;
   keysForLine(text: string, view: View): Keys;
 }
 

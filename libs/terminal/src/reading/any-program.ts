@@ -1,4 +1,4 @@
-import type { Adapter, Dialog, Reading } from './adapter.js';
+import type { Adapter, ScreenDialog, ScreenReading } from './adapter.js';
 import { ENTER, lineKeys } from './keys.js';
 import { anyLineDialog } from './line-dialog.js';
 import { unknownDialog } from './unknown-dialog.js';
@@ -9,7 +9,7 @@ import type { View } from '../screen/view.js';
 export const anyProgram: Adapter = {
   guardMs: 0,
   lineOriented: true,
-  read(view): Reading {
+  read(view): ScreenReading {
     const line = anyLineDialog(view);
     // In line mode the question is at the cursor. In raw mode that line may be the heading of a menu.
     if (line && (line.question.choices.length > 0 || (view.state.canonical && view.state.reading === 'yes'))) {
@@ -31,7 +31,7 @@ function isReading({ state }: View): boolean {
   return state.reading === 'yes' || state.reading === 'listening';
 }
 
-function drawnDialog(view: View): Dialog | undefined {
+function drawnDialog(view: View): ScreenDialog | undefined {
   const dialog = unknownDialog(view);
   if (!dialog) return undefined;
   const { canonical, reading } = view.state;

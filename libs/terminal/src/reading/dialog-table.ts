@@ -1,5 +1,5 @@
 import { CHOICES, type Choice, type PromptKind } from '#domain/question';
-import { question, summaryOf, type Adapter, type Dialog, type Keys } from './adapter.js';
+import { question, summaryOf, type Adapter, type ScreenDialog, type Keys } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { lineKeys } from './keys.js';
 import { anyLineDialog } from './line-dialog.js';
@@ -47,7 +47,7 @@ export interface DialogTable extends Pick<Adapter, 'guardMs'> {
     readonly isShown: (view: View) => boolean;
     readonly isWorking: (view: View) => boolean;
     /** A question that is asked while the box stays, such as a running command's own. */
-    readonly dialogBeside?: (view: View) => Dialog | undefined;
+    readonly dialogBeside?: (view: View) => ScreenDialog | undefined;
   };
   /** The first that matches reads the panel. */
   readonly dialogs: readonly DialogRule[];
@@ -75,12 +75,12 @@ export function tableAdapter(table: DialogTable): Adapter {
   };
 }
 
-function knownDialog(table: DialogTable, panel: Panel, view: View): Dialog | undefined {
+function knownDialog(table: DialogTable, panel: Panel, view: View): ScreenDialog | undefined {
   const says = flow(panel.body);
   const rule = table.dialogs.find((candidate) => candidate.says.test(says) && (candidate.when?.(view) ?? true));
   const subject = rule?.subject?.(panel, view);
   if (!rule || (rule.subject && !subject)) return undefined;
-  const keys: Dialog['keys'] = {};
+  const keys: ScreenDialog['keys'] = {};
   for (const choice of panel.takes ?? CHOICES) keys[choice] = rule[choice]?.(panel, table.panel);
   // A credential dialog may show part of the secret.
   const asks = rule.kind === 'credential' ? rule.name : flow(lastParagraph(panel.body));
@@ -98,13 +98,13 @@ function knownDialog(table: DialogTable, panel: Panel, view: View): Dialog | und
   };
 }
 
-function unknownPanel({ body }: Panel): Dialog {
+function unknownPanel({ body }: Panel): ScreenDialog {
   const summary = flow(lastParagraph(body)) || 'A dialog that Belay does not know';
   return { rule: 'unknown panel', question: question('other', summary), identity: flow(body), keys: {}, steadyMs: 400 };
 }
 
 /** A wrapper script may ask before the agent starts. The agent itself never reads in line mode. */
-function plainRead(view: View): Dialog | undefined {
+function plainRead(view: View): ScreenDialog | undefined {
   const dialog = anyLineDialog(view);
   return dialog && view.state.canonical && view.state.reading === 'yes' ? dialog : undefined;
 }

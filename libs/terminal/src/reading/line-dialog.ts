@@ -1,5 +1,5 @@
 import { CHOICES, type Choice, type PromptKind, type Question } from '#domain/question';
-import { question, type Dialog, type Keys } from './adapter.js';
+import { question, type ScreenDialog, type Keys } from './adapter.js';
 import type { PromptLine } from '../screen/prompt-line.js';
 import type { View } from '../screen/view.js';
 import type { TerminalState } from '../screen/terminal-state.js';
@@ -28,7 +28,7 @@ export function liveLine(view: View): PromptLine | undefined {
 }
 
 /** Any program's question at the cursor. */
-export function anyLineDialog(view: View): Dialog | undefined {
+export function anyLineDialog(view: View): ScreenDialog | undefined {
   const text = view.line?.text ?? '';
   // Most output ends in a newline, and should not cost a look at the kernel.
   if (text === '' || isCommandPrompt(text) || (view.line?.above && !soundsLikeAQuestion(text))) return undefined;
@@ -52,7 +52,11 @@ export function anyLineDialog(view: View): Dialog | undefined {
 }
 
 /** A question that is answered by typing at the cursor. Its subject is the line itself unless another is given. */
-export function lineDialog(view: View, line: PromptLine, { rule, kind, answers, ...known }: LineQuestion): Dialog {
+export function lineDialog(
+  view: View,
+  line: PromptLine,
+  { rule, kind, answers, ...known }: LineQuestion,
+): ScreenDialog {
   const { canonical, reading } = view.state;
   const keysForText = (text: string): Keys =>
     !canonical && text.length === 1 ? [{ keys: text, enterIfStillAsked: true }] : [{ keys: text + ENTER }];

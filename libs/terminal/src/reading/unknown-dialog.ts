@@ -1,4 +1,4 @@
-import { question, type Dialog } from './adapter.js';
+import { question, type ScreenDialog } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { markedMenu, numberedMenu } from './menu.js';
 import { flow, isBlank, trimBlank, type Rows } from './rows.js';
@@ -20,7 +20,7 @@ interface Found {
 }
 
 /** Something at the foot of the screen that has the shape of a dialog. No key is guessed, so it offers none. */
-export function unknownDialog(view: View, { footerSuffices = false } = {}): Dialog | undefined {
+export function unknownDialog(view: View, { footerSuffices = false } = {}): ScreenDialog | undefined {
   const last = view.rows.at(-1);
   if (last === undefined || PAGER_STATUS.test(last)) return undefined;
   const rows = trimBlank(view.rows.map(withoutFrame));

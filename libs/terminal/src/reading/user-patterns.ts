@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { CHOICES, type InterceptPattern } from '#domain/question';
-import type { Dialog, Reading } from './adapter.js';
+import type { ScreenDialog, ScreenReading } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { lineDialog, liveLine } from './line-dialog.js';
 import { namesASecret } from './wording.js';
@@ -10,7 +10,7 @@ interface Compiled extends InterceptPattern {
 }
 
 /** The prompts that a user's config teaches. */
-export class Patterns {
+export class UserPatterns {
   private readonly patterns: readonly Compiled[];
 
   constructor(patterns: readonly InterceptPattern[]) {
@@ -21,7 +21,7 @@ export class Patterns {
    * A pattern adds to what the adapter read, and never overrides an agent's own dialog or its input box: the text
    * there is the model's or the user's, and may contain anything.
    */
-  apply(view: View, reading: Reading, lineOriented: boolean): Dialog | undefined {
+  apply(view: View, reading: ScreenReading, lineOriented: boolean): ScreenDialog | undefined {
     const { dialog } = reading;
     if (this.patterns.length === 0) return dialog;
     if (dialog?.question.kind === 'other' && dialog.question.choices.length === 0) return this.taughtDialog(dialog);
@@ -34,7 +34,7 @@ export class Patterns {
     return this.patterns.find(({ expression }) => expression.matcher(text).find());
   }
 
-  private taughtLine(view: View, read: Dialog | undefined): Dialog | undefined {
+  private taughtLine(view: View, read: ScreenDialog | undefined): ScreenDialog | undefined {
     // The space is the one that a program leaves after its question.
     const pattern = view.line && (this.find(view.line.text) ?? this.find(`${view.line.text} `));
     const line = pattern && liveLine(view);
@@ -53,7 +53,7 @@ export class Patterns {
   }
 
   /** Its subject is only what stands above the options, so it is never exact. */
-  private taughtDialog(dialog: Dialog): Dialog {
+  private taughtDialog(dialog: ScreenDialog): ScreenDialog {
     const pattern = this.find(dialog.question.summary) ?? this.find(dialog.identity);
     if (!pattern) return dialog;
     const rule = `pattern: ${pattern.description}`;

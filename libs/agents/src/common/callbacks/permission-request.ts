@@ -1,10 +1,10 @@
 import type { Question } from '#domain/question';
-import type { Request } from '#terminal';
+import type { AgentRequest } from '#terminal';
 import type { Callback } from './server.js';
 import { DENIAL_MESSAGE } from '../questions.js';
 
 /** A call of the `PermissionRequest` hook, which Claude Code and Codex answer in the same words. */
-export function permissionRequest(call: Callback, question: Question): Required<Omit<Request, 'beforeDialog'>> {
+export function permissionRequest(call: Callback, question: Question): Required<Omit<AgentRequest, 'beforeDialog'>> {
   return {
     question,
     reply(choice, deadlineMs) {

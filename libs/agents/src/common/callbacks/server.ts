@@ -2,7 +2,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Handed } from '#terminal';
+import type { AmountWritten } from '#terminal';
 import type { LaunchContext } from '../launch.js';
 import { parseObject, type JsonObject } from '../json.js';
 
@@ -13,7 +13,7 @@ const CONNECTIONS_MAX = 128;
 /** One call of an agent's hook, held open until it is answered. */
 export interface Callback {
   readonly payload: JsonObject;
-  answer(body: JsonObject, deadlineMs: number): Promise<Handed>;
+  answer(body: JsonObject, deadlineMs: number): Promise<AmountWritten>;
   /** Answers with no decision. */
   release(): void;
   /** The agent hung up before any answer. */
