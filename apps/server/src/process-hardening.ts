@@ -1,1 +1,1 @@
-export { hardenProcess } from '../../runner/src/pty/process-hardening.js';
+export { hardenProcess } from '../../runner/src/offline.js';

@@ -11,7 +11,6 @@ const read = libc.func('long read(int, void *, size_t)') as (fd: number, into: B
 
 const F_SETFD = 2;
 const FD_CLOEXEC = 1;
-const PR_SET_DUMPABLE = 4;
 const ECHO = 0x8;
 const INLCR = 0x40;
 const IGNCR = 0x80;
@@ -75,12 +74,4 @@ export function closeOnExec(fd: number): void {
  */
 export function isBeingRead(slave: number): boolean {
   return read(slave, termios, 0) < 0 && koffi.errno() === constants.errno.EAGAIN;
-}
-
-/** No process of this user can then trace this one, or read its memory, environment or files through /proc. An exec undoes it. */
-export function refuseInspection(): void {
-  if (darwin) return;
-  const prctl = libc.func('int prctl(int, ...)') as (option: number, as: 'unsigned long', value: number) => number;
-  if (prctl(PR_SET_DUMPABLE, 'unsigned long', 0) !== 0)
-    throw new Error(`The runner cannot be closed to its agents: prctl failed with error ${koffi.errno()}.`);
 }

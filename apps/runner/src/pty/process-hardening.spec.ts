@@ -21,7 +21,7 @@ const script = (isHardened: boolean) => `
 it.each([
   [false, { dumpable: 1, debugger: true }],
   [true, { dumpable: 0, debugger: false }],
-])('with aloofness %s, a process of the same user finds %j', (isHardened, expected) => {
+])('with hardening %s, a process of the same user finds %j', (isHardened, expected) => {
   const args = ['--inspect-port=0', '--input-type=module', '-e', script(isHardened)];
   expect(JSON.parse(spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout)).toEqual(expected);
 });

@@ -1,8 +1,27 @@
-import { refuseInspection } from './libc.js';
+import { createRequire } from 'node:module';
+import type Koffi from 'koffi';
 
-/** Agents share the runner's user. This closes the ways in which such a process could read its memory and its NATS password. */
+const PR_SET_DUMPABLE = 4;
+
+/**
+ * Agents run as the runner's user, so this closes the ways in which they could read its memory and its NATS password.
+ * Call it before any secret is read.
+ */
 export function hardenProcess(): void {
-  refuseInspection();
-  // Without a listener, Node answers this signal by opening a debugger to all of the machine.
+  if (process.platform !== 'darwin') makeUndumpable();
+  // Without a listener, Node answers this signal by opening a debugger that any local process can reach.
   process.on('SIGUSR1', () => undefined);
+}
+
+/** No process of this user can then trace this one, or read its memory, environment or files through /proc. An exec undoes it. */
+function makeUndumpable(): void {
+  // Required here, so that importing this file loads no native module.
+  const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;
+  const libc = koffi.load('libc.so.6');
+  const prctl = libc.func('int prctl(int, ...)') as (option: number, as: 'unsigned long', value: number) => number;
+  if (prctl(PR_SET_DUMPABLE, 'unsigned long', 0) !== 0) {
+    throw new Error(
+      `The runner cannot hide its memory from its agents: prctl(PR_SET_DUMPABLE) failed with errno ${koffi.errno()}. Allow that call in the sandbox that runs it.`,
+    );
+  }
 }

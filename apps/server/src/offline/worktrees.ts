@@ -1,5 +1,5 @@
 import { systemEntropy } from '#platform/system';
-import { Worktrees } from '../../../runner/src/workspaces/worktrees.js';
+import { Worktrees } from '../../../runner/src/offline.js';
 import type { DataFolder } from '#platform/data-folder';
 
 /** The runner's own worktrees, for a command that needs no server. */

@@ -1,0 +1,4 @@
+// The parts of the runner that work without a running service. Importing this file loads neither Nest nor a native module.
+export { hardenProcess } from './pty/process-hardening.js';
+export { resolvePathsOf } from './workspaces/resolve-paths.js';
+export { Worktrees } from './workspaces/worktrees.js';
