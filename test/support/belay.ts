@@ -50,22 +50,23 @@ export async function freeze(pid) {
 
 /** A user with an empty home, a project folder and the built `belay` command, which is all that these tests use. */
 export class Installation {
-  root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-test-')));
-  data = join(this.root, 'data');
-  cwd = join(this.root, 'project');
-  env = {
-    PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
-    HOME: this.root,
-    TERM: 'xterm-256color',
-    LANG: 'C.UTF-8',
-  };
   /** What `up` printed once it was ready. `pids` follows restarts. */
   server;
   #children = [];
   #configs = 0;
 
-  constructor() {
-    mkdirSync(this.cwd);
+  constructor({ program = BELAY, root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-test-'))) } = {}) {
+    this.program = program;
+    this.root = root;
+    this.data = join(root, 'data');
+    this.cwd = join(root, 'project');
+    this.env = {
+      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      HOME: root,
+      TERM: 'xterm-256color',
+      LANG: 'C.UTF-8',
+    };
+    mkdirSync(this.cwd, { recursive: true });
   }
 
   /** JSON is YAML, so an object will do. Returns the flags that select it. */
@@ -88,7 +89,7 @@ export class Installation {
   belay(args, { input = '', cwd = this.cwd, env = this.env } = {}) {
     return new Promise((resolve) => {
       const options = { cwd, env: { ...env, BELAY_DATA: this.data }, maxBuffer: 2 ** 28 };
-      const child = execFile(process.execPath, [BELAY, ...args], options, (failure, stdout, stderr) => {
+      const child = execFile(process.execPath, [this.program, ...args], options, (failure, stdout, stderr) => {
         const lines = args.includes('--json') ? stdout.split('\n').filter(Boolean) : [];
         const items = lines.map((line) => JSON.parse(line));
         resolve({
@@ -110,7 +111,7 @@ export class Installation {
 
   /** Starts a command that goes on. `wrapper` is a program to run it through. */
   spawn(args, { wrapper = [], env = {}, cwd = this.cwd } = {}) {
-    const [program, ...argv] = [...wrapper, process.execPath, BELAY, ...args];
+    const [program, ...argv] = [...wrapper, process.execPath, this.program, ...args];
     const child = spawn(program, argv, { cwd, env: { ...this.env, BELAY_DATA: this.data, ...env } });
     this.#children.push(child);
     const started = {

@@ -6,7 +6,7 @@ import DefaultSequencer from '@jest/test-sequencer';
  */
 const TURNS = [
   /\/test\/(?:live\/|simulation\/|faults\/(?!failover)|e2e\/package)/,
-  /\/test\/(?:e2e|web|deploy|policy)\//,
+  /\/test\/(?:e2e|web|deploy|policy|release)\//,
   /\/test\/faults\/failover/,
   /./,
 ];
