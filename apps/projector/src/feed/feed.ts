@@ -3,7 +3,7 @@ import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
 import type { Projection } from '#domain/projections/projection';
 import { Refusal } from '#domain/refusals';
-import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
+import { decodeEvent, type Envelope, isTooNew } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 
@@ -152,8 +152,12 @@ export class Feed {
     { stream, seq }: Pick<StreamHead, 'stream' | 'seq'>,
     isWanted: (event: Envelope) => boolean,
   ): Promise<void> {
-    const events = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
-    for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.onRepeat?.(event);
+    try {
+      const events = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
+      for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.onRepeat?.(event);
+    } catch (error) {
+      if (!isTooNew(error)) throw error;
+    }
   }
 
   private inTurn(task: () => Promise<void>): Promise<void> {

@@ -20,7 +20,7 @@ import { runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { planView, type PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import { decodeEvent } from '#domain/run/model/envelope';
+import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
 import type { Statistics } from '#domain/projections/views/statistics';
@@ -48,7 +48,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
   constructor(
     private readonly journal: JournalReader,
-    log: Log,
+    private readonly log: Log,
     private readonly serves: (runnerId: string) => boolean = () => true,
   ) {
     this.folds = new LiveRuns(journal, log);
@@ -67,7 +67,12 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     const live = await this.folds.current();
     const views: RunView[] = [];
     for (const head of await this.journal.findStreams('', limit)) {
-      views.push(runView(live.get(head.stream)?.run ?? (await this.outline(head))));
+      try {
+        views.push(runView(live.get(head.stream)?.run ?? (await this.outline(head))));
+      } catch (error) {
+        if (!isTooNew(error)) throw error;
+        this.log.error(`Run ${head.stream} is left out of the list of runs`, error, { runId: head.stream });
+      }
     }
     return views;
   }

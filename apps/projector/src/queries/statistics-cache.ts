@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { type Fold, foldRun } from '#archive/fold';
 import type { Clock } from '#domain/clock';
-import { decodeEvent } from '#domain/run/model/envelope';
+import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { RunStatistics, periodStart, statisticsOf } from '#domain/projections/run-statistics';
 import type { Statistics } from '#domain/projections/views/statistics';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
@@ -18,7 +18,7 @@ interface Reading {
   readonly digest?: RunStatistics;
   /** Kept only while the run is live. */
   readonly fold?: Fold;
-  readonly isDamaged?: true;
+  readonly isUnreadable?: true;
 }
 
 /** Sums up the journal's runs, reading each event once. */
@@ -55,7 +55,7 @@ export class StatisticsCache {
       };
       if (isStale() && this.clock.now() < deadline) this.readings.set(head.stream, await this.readOn(head, since));
       const reading = this.readings.get(head.stream);
-      if (isStale() || (reading?.isDamaged && reading.lastEventAt >= since)) complete = false;
+      if (isStale() || (reading?.isUnreadable && reading.lastEventAt >= since)) complete = false;
       if (reading?.digest) digests.push(reading.digest);
     }
     return statisticsOf(digests, since, complete);
@@ -72,8 +72,8 @@ export class StatisticsCache {
       const fold = await foldRun(this.yielding, head.stream, known?.fold, [digest]);
       return { ...read, digest, ...(fold?.run.endedAt === null && { fold }) };
     } catch (error) {
-      if (!(error instanceof JournalDamaged)) throw error;
-      return { ...read, digest, isDamaged: true };
+      if (!(error instanceof JournalDamaged || isTooNew(error))) throw error;
+      return { ...read, digest, isUnreadable: true };
     }
   }
 
@@ -83,7 +83,7 @@ export class StatisticsCache {
       const [stored] = await this.yielding.read(stream, seq, 1);
       return (stored && Date.parse(decodeEvent(stored).at)) ?? Infinity;
     } catch (error) {
-      if (error instanceof JournalDamaged || error instanceof SyntaxError) return Infinity;
+      if (error instanceof JournalDamaged || error instanceof SyntaxError || isTooNew(error)) return Infinity;
       throw error;
     }
   }

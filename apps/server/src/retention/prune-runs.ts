@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { PlanRecord } from '#domain/run/model/plan';
-import { decodeEvent } from '#domain/run/model/envelope';
-import { JournalDamaged } from '#journal';
+import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
+import { JournalDamaged, type JournalReader, readVerified } from '#journal';
 import { openJournal } from '#journal/open';
 import { tellSkipped } from '../../../cli/src/output/skipped-run.js';
 import { journalOf, openReader } from '../../../cli/src/client/journal.js';
@@ -25,6 +25,7 @@ export async function prune(settings: Settings, olderThanMs: number, dryRun: boo
       const [last] = (await reader.read(runId, seq, 1)).map(decodeEvent);
       if (!last) throw new JournalDamaged('journal_gap', runId, Math.max(1, seq));
       if (!(Date.parse(last.at) < before)) continue;
+      await refuseIfTooNew(reader, runId);
       const plan = await planOf(reader, runId).catch(() => undefined);
       // The journal goes first. Files that a crash then leaves behind belong to no run, and break none.
       if (journal && (await journal.remove(runId)) !== 'removed') continue;
@@ -52,4 +53,13 @@ export async function prune(settings: Settings, olderThanMs: number, dryRun: boo
   if (trees.size > 0) await pruneTrees(data, reader, trees);
   tell(`${dryRun ? 'Would remove' : 'Removed'} ${count} run${count === 1 ? '' : 's'}.`);
   return ok;
+}
+
+/** A newer Belay's run may own files that this one would leave behind. Damage is no reason to keep a run. */
+async function refuseIfTooNew(reader: JournalReader, runId: string): Promise<void> {
+  try {
+    for await (const page of readVerified(reader, runId)) page.forEach(decodeEvent);
+  } catch (error) {
+    if (isTooNew(error)) throw error;
+  }
 }

@@ -3,7 +3,7 @@ import { type Fold, runProjections } from '#archive/fold';
 import type { AuditEntry } from '#domain/projections/audit/entry';
 import { AuditTrail } from '#domain/projections/audit-trail';
 import { pipe } from '#domain/projections/projection';
-import { decodeEvent } from '#domain/run/model/envelope';
+import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';
 import { isJournalUrl } from '#journal/open';
 import { journalOf, openReader } from '../../client/journal.js';
@@ -34,9 +34,17 @@ export class JournalSource implements Source {
       const entries: AuditEntry[] = [];
       const trail = pipe(new AuditTrail(), (entry) => entries.push(entry));
       let fold: Fold | undefined;
-      for await (const page of this.intact(head, report)) {
-        fold = await runProjections({ pages: [page], decode: decodeEvent }, [trail], fold);
-        yield entries.splice(0);
+      let line = 0;
+      const decode = (stored: StoredEvent) => ((line = stored.seq), decodeEvent(stored));
+      try {
+        for await (const page of this.intact(head, report)) {
+          fold = await runProjections({ pages: [page], decode }, [trail], fold);
+          yield entries.splice(0);
+        }
+      } catch (error) {
+        if (!isTooNew(error)) throw error;
+        yield entries;
+        report({ run_id: head.stream, line, message: error.message });
       }
     }
   }

@@ -1,9 +1,11 @@
 import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
+import { isTooNew } from '#domain/run/model/envelope';
 import type { ChainEnd } from '#journal';
 import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
 import { paint, printResult } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
+import { tellSkipped } from '../../output/skipped-run.js';
 import { expectedSealOf, readPublicKey } from '#archive/seal-key';
 import type { Settings } from '../../client/settings.js';
 
@@ -24,9 +26,15 @@ export async function verify(
     ? allArchives(settings)
     : [await openArchive(settings, runOrFile)]) {
     const progress = new Progress(`Verifying ${archive.runId}`, archive.size);
-    const report = await verifyRun(archive, expected, progress.update).finally(() => progress.end());
-    printResult(settings.json, report, inWords(report));
-    ok &&= report.ok;
+    try {
+      const report = await verifyRun(archive, expected, progress.update).finally(() => progress.end());
+      printResult(settings.json, report, inWords(report));
+      ok &&= report.ok;
+    } catch (error) {
+      if (runOrFile !== undefined || !isTooNew(error)) throw error;
+      tellSkipped(archive.runId, error);
+      ok = false;
+    }
   }
   return ok;
 }

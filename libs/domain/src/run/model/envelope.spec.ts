@@ -1,4 +1,4 @@
-import { decodeEvent, encodeEvent, EVENT_VERSION, upgraded } from './envelope.js';
+import { decodeEvent, encodeEvent, EVENT_VERSIONS, upgraded } from './envelope.js';
 
 const stored = (v) => ({ runId: 'run00001', seq: 4, id: 'id', type: 'Old', v, at: '', data: { count: 1 } });
 const STEPS = [({ data }) => ({ type: 'Renamed', data }), ({ type, data }) => ({ type, data: { total: data.count } })];
@@ -8,7 +8,7 @@ it('reads back what it wrote', () => {
   const body = encodeEvent(event, { runId: 'run00001', seq: 1, id: 'id', at: 0 });
   expect(decodeEvent({ body, hash: 'hash' })).toMatchObject({
     ...event,
-    v: EVENT_VERSION,
+    v: EVENT_VERSIONS.RunEnded,
     at: '1970-01-01T00:00:00.000Z',
     hash: 'hash',
   });
@@ -20,6 +20,24 @@ it('takes an old event through each step from its own version on', () => {
 });
 
 it('refuses an event of a version that it does not know', () => {
-  const body = JSON.stringify(stored(EVENT_VERSION + 1));
+  const body = JSON.stringify({ ...stored(EVENT_VERSIONS.RunEnded + 1), type: 'RunEnded' });
   expect(() => decodeEvent({ body, hash: '' })).toThrow(expect.objectContaining({ code: 'journal_too_new' }));
+});
+
+it('counts the steps of a type that began above version 1 from there', () => {
+  expect(upgraded(stored(3), STEPS, 4)).toEqual({ ...stored(4), data: { total: 1 } });
+});
+
+it.each([
+  ['Unheard', 1],
+  ['Unheard', 2],
+  ['constructor', 1],
+  [undefined, undefined],
+])('refuses an event of the unknown type %s with version %s', (type, v) => {
+  expect(() => decodeEvent({ body: JSON.stringify({ ...stored(v), type }), hash: '' })).toThrow(
+    expect.objectContaining({
+      code: 'journal_too_new',
+      message: 'Event 4 of run run00001 is of a type that this Belay does not know. Upgrade Belay to read that run.',
+    }),
+  );
 });

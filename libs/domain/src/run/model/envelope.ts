@@ -1,16 +1,66 @@
 import { Refusal } from '../../refusals.js';
-import type { RunEvent } from './events.js';
+import type { EventType, RunEvent } from './events.js';
 
 /** Takes an event of one version to the next. */
 export type Upgrade = (event: { readonly type: string; readonly data: object }) => { type: string; data: object };
 
 /**
- * Stored events never change, since their hashes cover them. A change to an event's meaning adds a step here: the
- * first takes version 1 to 2, and so on. Readers then see only the newest shapes.
+ * The version with which each type is written. A new type begins at 2: Belay 0.1.0 refuses that as too new, but would
+ * take any type with version 1 for one that it knows.
  */
-const UPGRADES: readonly Upgrade[] = [];
+export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
+  RunStarted: 1,
+  RunHosted: 1,
+  RunnerLost: 1,
+  EpochTaken: 1,
+  JournalRecovered: 1,
+  PolicyReloaded: 1,
+  RunEndRequested: 1,
+  RunEnded: 1,
+  LaunchRequested: 1,
+  ProcessStarted: 1,
+  RecordingFinished: 1,
+  RecordingFailed: 1,
+  LaunchFailed: 1,
+  ActivityChanged: 1,
+  StopRequested: 1,
+  StopFailed: 1,
+  ProcessExited: 1,
+  ProcessLost: 1,
+  PromptDetected: 1,
+  PromptEvaluated: 1,
+  PromptTypedOver: 1,
+  PromptAnsweredAtTerminal: 1,
+  PromptWithdrawn: 1,
+  DecisionMade: 1,
+  LineAccepted: 1,
+  DeliverySettled: 1,
+  DeliveryReconciled: 1,
+  DeliveryResolved: 1,
+  HandTaken: 1,
+  HandReleased: 1,
+  HandRequested: 1,
+  HandRequestClosed: 1,
+  TerminalAttached: 1,
+  TerminalDetached: 1,
+  PlanPaused: 1,
+  PlanUnpaused: 1,
+  TaskDispatched: 1,
+  TurnEnded: 1,
+  TaskRequeued: 1,
+  TaskEnded: 1,
+  TaskOutputKept: 1,
+  HookClaimed: 1,
+  HookFinished: 1,
+};
 
-export const EVENT_VERSION = UPGRADES.length + 1;
+/**
+ * Stored events never change, since their hashes cover them. A change to a type's meaning raises its version, and adds
+ * a step here that leads up to it. Readers then see only the newest shapes.
+ */
+const UPGRADES: Readonly<Partial<Record<EventType, readonly Upgrade[]>>> = {};
+
+const KNOWN_VERSIONS: ReadonlyMap<string, number> = new Map(Object.entries(EVENT_VERSIONS));
 
 export interface Stamp {
   readonly runId: string;
@@ -34,22 +84,34 @@ export type Envelope = RunEvent & {
 };
 
 export function encodeEvent({ type, data }: RunEvent, { runId, seq, id, at }: Stamp): string {
-  return JSON.stringify({ runId, seq, id, type, v: EVENT_VERSION, at: new Date(at).toISOString(), data });
+  return JSON.stringify({ runId, seq, id, type, v: EVENT_VERSIONS[type], at: new Date(at).toISOString(), data });
 }
 
+/** Refuses an event of a type or version that this build does not know, since nothing after it can be understood. */
 export function decodeEvent(stored: { readonly body: string; readonly hash: string }): Envelope {
   const event = JSON.parse(stored.body) as Envelope;
-  return Object.assign(event.v === EVENT_VERSION ? event : upgraded(event, UPGRADES), { hash: stored.hash });
+  const v = KNOWN_VERSIONS.get(event.type);
+  if (v === undefined) throw tooNew(event, 'is of a type that this Belay does not know');
+  return Object.assign(event.v === v ? event : upgraded(event, UPGRADES[event.type] ?? [], v), { hash: stored.hash });
 }
 
-export function upgraded(event: Envelope, upgrades: readonly Upgrade[]): Envelope {
-  const v = upgrades.length + 1;
-  if (!(event.v >= 1 && event.v <= v)) {
-    throw new Refusal(
-      'journal_too_new',
-      `Event ${event.seq} of run ${event.runId} has version ${event.v}, and this Belay reads up to ${v}. Upgrade Belay.`,
-    );
-  }
-  const newest = upgrades.slice(event.v - 1).reduce<Parameters<Upgrade>[0]>((older, upgrade) => upgrade(older), event);
-  return { ...event, ...newest, v } as Envelope;
+/** The last of `upgrades` leads to version `v`. */
+export function upgraded(event: Envelope, upgrades: readonly Upgrade[], v = upgrades.length + 1): Envelope {
+  const oldest = v - upgrades.length;
+  if (!(event.v >= oldest && event.v <= v))
+    throw tooNew(event, `has version ${event.v}, and this Belay reads up to ${v}`);
+  const steps = upgrades.slice(event.v - oldest);
+  return {
+    ...event,
+    ...steps.reduce<Parameters<Upgrade>[0]>((older, upgrade) => upgrade(older), event),
+    v,
+  } as Envelope;
+}
+
+function tooNew({ seq, runId }: Envelope, problem: string): Refusal {
+  return new Refusal('journal_too_new', `Event ${seq} of run ${runId} ${problem}. Upgrade Belay to read that run.`);
+}
+
+export function isTooNew(error: unknown): error is Refusal {
+  return error instanceof Refusal && error.code === 'journal_too_new';
 }
