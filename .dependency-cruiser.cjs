@@ -20,7 +20,7 @@ module.exports = {
       'journal-knows-no-events',
       'The journal stores events without knowing what they mean.',
       { path: '^libs/journal/' },
-      { path: '^libs/(?!journal/)' },
+      { path: '^libs/(?!journal/|platform/)' },
     ),
     forbid(
       'terminal-only-reads',

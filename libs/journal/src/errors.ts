@@ -1,7 +1,7 @@
 const DAMAGE = {
   journal_gap: 'that event is missing',
   journal_broken_link: 'that event does not match its hash',
-  journal_unreadable: 'the store cannot read on from there',
+  journal_unreadable: 'that event and those after it cannot be read',
 };
 
 /** Stored events are not what was appended. Reading again will not help. */

@@ -8,9 +8,9 @@ export interface StoredEvent {
 }
 
 export interface Commit {
-  /** At least one, numbered on from the stream's last. */
+  /** At least one, numbered consecutively after the stream's last event. */
   readonly events: readonly StoredEvent[];
-  /** The last event ends the stream's life, so start-up can skip it. A closed stream still takes appends. */
+  /** Marks the stream as closed, so that start-up need not read it. A closed stream still takes appends. */
   readonly closes?: boolean;
 }
 
@@ -41,7 +41,7 @@ export interface Journal extends JournalReader {
    * Resolves to 'appended' only once it is on disk. After a rejection it may have been stored or not.
    */
   append(stream: string, commit: Commit): Promise<'appended' | 'conflict'>;
-  /** Deletes a closed stream whole, and leaves an open one as it is. After a rejection, ask again. */
+  /** Deletes a closed stream whole, and leaves an open one as it is. After a rejection it is safe to call again. */
   remove(stream: string): Promise<Removal>;
 }
 
@@ -50,6 +50,6 @@ export interface JournalReport {
   /** A sentence or two for a person. It holds no password. */
   readonly detail: string;
   readonly syncsBeforeAck: boolean | 'unknown';
-  /** The nodes whose copy is not current. */
+  /** The cluster's nodes whose copy of the journal is out of date. */
   readonly nodesBehind?: readonly string[];
 }

@@ -6,7 +6,7 @@ interface Stream {
   closedAtSeq: number | null;
 }
 
-/** A journal for tests and the simulation. It uses no timer, so it adds nothing to their schedule. */
+/** A journal for tests and the simulation. It sets no timer, so it cannot change the order of their events. */
 export class MemoryJournal implements Journal {
   private streams = new Map<string, Stream>();
   private open = new Map<string, Stream>();

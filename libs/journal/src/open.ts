@@ -14,12 +14,12 @@ export async function openJournalReader(where: string): Promise<JournalReader> {
   return (await storeAt(where)).openReader(where);
 }
 
-/** Writes nothing. Throws `JournalRefused` for a journal that could not be used, but not for one yet to be created. */
+/** Writes nothing. Throws `JournalRefused` if the journal is unusable, but not if it only has yet to be created. */
 export async function inspectJournal(where: string): Promise<JournalReport> {
   return (await storeAt(where)).inspect(where);
 }
 
-/** Anything else is a path. */
+/** False for the path of a SQLite file. */
 export function isJournalUrl(where: string): boolean {
   return where.includes('://');
 }

@@ -5,8 +5,8 @@ import type { JournalReader, StoredEvent } from './journal.js';
 const PAGE_EVENTS = 1_000;
 
 /**
- * A stream in pages, none empty, each event checked against the one before. At damage it yields all that is intact
- * before it, then throws `JournalDamaged`. A chain cannot show that events were removed from its end.
+ * Reads a stream in non-empty pages, and checks each event's hash against the event before. On damage it yields the
+ * intact events before it, then throws `JournalDamaged`. It cannot tell if events were removed from the stream's end.
  */
 export async function* readVerified(
   reader: Pick<JournalReader, 'read'>,

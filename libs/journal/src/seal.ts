@@ -7,13 +7,13 @@ export function publicKeyOf(key: KeyObject): string {
   return (key.type === 'public' ? key : createPublicKey(key)).export({ format: 'jwk' }).x ?? '';
 }
 
-/** Adds a last member to a JSON object: a signature over the previous hash and the body, and so over the whole stream. */
+/** Appends a `seal` member to a JSON object. It signs the body and the previous hash, and so the whole stream so far. */
 export function seal(body: string, previousHash: string, privateKey: KeyObject): string {
   const signature = sign(null, signed(body, previousHash), privateKey).toString('base64url');
   return `${body.slice(0, -1)},"seal":${JSON.stringify({ key: publicKeyOf(privateKey), signature })}}`;
 }
 
-/** The public key that sealed this body at this place in its stream. Undefined if it has no seal, or a false one. */
+/** The public key that sealed this body at this place in its stream. Undefined if it has no seal, or a wrong signature. */
 export function sealedBy(body: string, previousHash: string): string | undefined {
   const [whole, key = '', signature = ''] = SEAL.exec(body) ?? [];
   if (whole === undefined) return undefined;

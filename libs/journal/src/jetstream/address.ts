@@ -7,7 +7,7 @@ const OPTIONS = ['stream', 'replicas', 'creds', 'ca', 'monitor', 'inbox'];
 export const DEFAULT_STREAM = 'BELAY';
 
 export interface Address {
-  /** Hosts and ports alone, so they are safe to quote. */
+  /** Hosts and ports with no password, so they are safe to show. */
   readonly servers: string[];
   readonly login: { user?: string; pass?: string; token?: string };
   readonly tls: boolean;
@@ -15,7 +15,7 @@ export interface Address {
   readonly replicas: number | undefined;
   readonly credsFile: string | undefined;
   readonly caFile: string | undefined;
-  /** What the subjects of its replies begin with. */
+  /** The prefix of the subjects on which this client gets replies. */
   readonly inbox: string | undefined;
   /** The HTTP monitoring addresses of the servers. */
   readonly monitors: readonly string[];

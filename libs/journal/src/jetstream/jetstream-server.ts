@@ -10,11 +10,11 @@ import { Subjects } from './subjects.js';
 const INLINE_BYTES_MAX = 32 * 1024;
 const PART_BYTES_MAX = 512 * 1024;
 
-/** A commit is one message. A large one names the parts that were stored before it, which nothing else leads to. */
+/** A commit is one message, so it is atomic. A large one's events are stored first, in parts that only it points to. */
 type CommitMessage = Marks & { first: number; last: number } & ({ events: StoredEvent[] } | { parts: number[] });
 type EntryMessage = Entry & { previous: number };
 
-/** The commit that a read ended in. */
+/** The commit in which a stream's last read ended, so that the next page needs no search. */
 interface Bookmark {
   readonly first: number;
   readonly last: number;
@@ -118,7 +118,7 @@ export class JetStreamServer implements Server {
     return this.messages.close();
   }
 
-  /** A position after which the stream's next commit is the one with that event. Other streams' commits lie between. */
+  /** Bisects for a position from which the stream's next commit is the one that holds event `seq`. */
   private async search(stream: string, seq: number): Promise<number> {
     const tail = await this.tail(stream);
     if (!tail) return 1;

@@ -2,7 +2,7 @@ import { JetStreamApiError, type JetStreamManager, type MsgRequest, type StoredM
 import type { NatsConnection } from '@nats-io/transport-node';
 import { requireSafeVersion } from './requirements.js';
 
-/** The second is a cluster's answer while another write to the subject is under way. */
+/** JetStream's error codes for a failed conditional write. 10164 means that another write is still under way. */
 const WRONG_LAST_SEQUENCE = [10071, 10164];
 
 /** The messages of one JetStream stream. Every read goes to the stream's leader, since a replica may be behind. */
@@ -25,7 +25,7 @@ export class Messages {
     return this.manager.streams.getMessage(this.stream, { last_by_subj: subject });
   }
 
-  /** The first one at or after a position. */
+  /** The subject's first message at or after a position. */
   next(subject: string, position: number): Promise<StoredMsg | null> {
     // The server takes this request, though the client's type allows it for direct reads only.
     const request = { seq: position, next_by_subj: subject } as MsgRequest;
@@ -40,7 +40,7 @@ export class Messages {
   }
 
   async publish(subject: string, payload: Uint8Array, lastSubjectSequence?: number): Promise<number> {
-    // A reconnection may have led to another server.
+    // Checked at each write, because the client may have reconnected to an older server.
     requireSafeVersion(this.connection);
     const expect = { streamName: this.stream, lastSubjectSequence };
     return (await this.manager.jetstream().publish(subject, payload, { expect })).seq;

@@ -3,7 +3,7 @@ import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { credsAuthenticator, type NodeConnectionOptions } from '@nats-io/transport-node';
 import type { Address } from './address.js';
 
-/** Where the servers are, and how to be let in. `seen` is shown each server's certificate. */
+/** The connection options for an address: servers, credentials and TLS. `seen` is called with each server's certificate. */
 export function reachOptions(
   { servers, login, credsFile, tls, caFile, inbox }: Address,
   seen?: (certificate: PeerCertificate) => void,
@@ -17,7 +17,7 @@ export function reachOptions(
   } satisfies NodeConnectionOptions;
 }
 
-/** The client checks a server that it reached by address against the name "localhost", so the URL's hosts are tried too. */
+/** The client checks a server that it reached by IP address against the name "localhost", so the URL's hosts are tried too. */
 function identityCheck(servers: readonly string[], seen?: (certificate: PeerCertificate) => void): object {
   const hosts = servers.map((server) => server.replace(/:\d+$/, '').replace(/^\[|\]$/g, ''));
   return {

@@ -11,8 +11,8 @@ export function requireSafeVersion({ info }: NatsConnection): void {
   if (!info || info.version.localeCompare(OLDEST_SAFE, 'en', { numeric: true }) >= 0) return;
   throw new JournalRefused(
     'journal_unusable',
-    `The NATS server is version ${info.version}, which can lose a stream in a crash or let two writers take one ` +
-      `place. Upgrade every node to ${OLDEST_SAFE} or newer.`,
+    `The NATS server is version ${info.version}, which can lose a stream in a crash or accept two conflicting ` +
+      `writes. Upgrade every node to ${OLDEST_SAFE} or newer.`,
   );
 }
 

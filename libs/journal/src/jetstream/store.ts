@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { JetStreamApiError, type JetStreamManager, jetstreamManager, type StreamInfo } from '@nats-io/jetstream';
 import { connect, type NatsConnection, TimeoutError } from '@nats-io/transport-node';
+import { serviceLog } from '#platform/log';
+import { retry } from '#platform/retry';
 import { JournalRefused } from '../errors.js';
 import type { Journal, JournalReader, JournalReport } from '../journal.js';
 import { RemoteJournal } from '../remote/remote-journal.js';
@@ -12,7 +13,7 @@ import { JOURNAL_METADATA, requireDurable, requireJournal, requireSafeVersion } 
 import { Subjects } from './subjects.js';
 import { syncingOf } from './syncing.js';
 
-/** A request that a dying leader swallowed must fail early enough for its caller to try the next leader. */
+/** Short, so that a request to a leader that has died fails in time for its caller to try the next leader. */
 const REQUEST_MS = 2_500;
 const RECONNECT_MS = 250;
 /** A cluster that has just started can take half a minute to elect leaders and find room for replicas. */
@@ -27,7 +28,7 @@ interface Link {
 
 export function open(url: string): Promise<Journal> {
   return connected(url, async (link) => {
-    const { config } = await patiently(async () => (await find(link)) ?? create(link));
+    const { config } = await retryWhileClusterSettles(async () => (await find(link)) ?? create(link));
     requireJournal(config);
     requireDurable(config, link.address.replicas);
     return journalOn(link, 'write');
@@ -36,7 +37,7 @@ export function open(url: string): Promise<Journal> {
 
 export function openReader(url: string): Promise<JournalReader> {
   return connected(url, async (link) => {
-    const info = await patiently(() => find(link));
+    const info = await retryWhileClusterSettles(() => find(link));
     if (!info) {
       const where = `the stream ${link.address.stream} at ${link.address.servers.join(', ')}`;
       throw new JournalRefused('journal_missing', `There is no journal in ${where}. Check the URL, or start a run.`);
@@ -85,7 +86,7 @@ async function connected<T>(url: string, use: (link: Link) => Promise<T>): Promi
       maxReconnectAttempts: -1,
       ignoreAuthErrorAbort: true,
       reconnectTimeWait: RECONNECT_MS,
-      // A node that lost power closes no socket.
+      // Only a ping notices a node that lost power, since its sockets are never closed.
       pingInterval: REQUEST_MS,
       noAsyncTraces: true,
     });
@@ -116,24 +117,22 @@ function create({ address, manager }: Link): Promise<StreamInfo> {
     subjects: [new Subjects(address.stream).all],
     num_replicas: address.replicas ?? 1,
     storage: 'file',
-    // A full stream then refuses new events, where it would drop old ones.
+    // A full stream must refuse new events. The default would drop old ones.
     discard: 'new',
     deny_delete: true,
     metadata: JOURNAL_METADATA,
   });
 }
 
-async function patiently<T>(request: () => Promise<T>): Promise<T> {
-  const giveUpAt = performance.now() + SETTLING_MS;
-  for (;;) {
-    try {
-      return await request();
-    } catch (error) {
-      const passing =
-        error instanceof TimeoutError ||
-        (error instanceof JetStreamApiError && [NO_PEERS, UNAVAILABLE, NAME_IN_USE].includes(error.code));
-      if (!passing || performance.now() > giveUpAt) throw error;
-      await sleep(RECONNECT_MS);
-    }
-  }
+function retryWhileClusterSettles<T>(request: () => Promise<T>): Promise<T> {
+  return retry(request, {
+    what: "reaching the journal's stream",
+    forMs: SETTLING_MS,
+    everyMs: RECONNECT_MS,
+    finishLastTry: true,
+    retryIf: (error) =>
+      error instanceof TimeoutError ||
+      (error instanceof JetStreamApiError && [NO_PEERS, UNAVAILABLE, NAME_IN_USE].includes(error.code)),
+    log: serviceLog('journal'),
+  });
 }

@@ -1,8 +1,8 @@
 const END = '~';
-/** The NATS files that Belay ships lead this subject to every node's settings. */
+/** In the NATS config files that Belay ships, every node answers this subject with its settings. */
 export const NODE_SETTINGS_SUBJECT = 'belay-nodes.settings';
 
-/** A name takes one token for each character, so that the server can find the names with a prefix by a wildcard. */
+/** Each character of a stream's name is one token of its subject, so that a wildcard can find names by prefix. */
 export class Subjects {
   private readonly root: string;
 

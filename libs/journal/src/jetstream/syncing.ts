@@ -1,10 +1,14 @@
 import type { ClusterInfo } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
+import { serviceLog } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import type { JournalReport } from '../journal.js';
 import { NODE_SETTINGS_SUBJECT } from './subjects.js';
 
 const MONITOR_MS = 2_000;
+const log = serviceLog('journal');
 
+/** The parts used here of a NATS node's report on itself. */
 interface Varz {
   readonly server_id?: string;
   readonly cluster?: { readonly name?: string };
@@ -22,8 +26,8 @@ export async function syncingOf(
   const nodes = server?.cluster
     ? [placement?.leader ?? '', ...(placement?.replicas ?? []).map(({ name }) => name)]
     : [server?.server_name ?? ''];
-  // A node of another installation may have the same name.
   const all = monitors.length > 0 ? await Promise.all(monitors.map(ask)) : await askOverNats(connection, nodes);
+  // A node of another installation may have the same name, so the cluster or the server's id must match too.
   const answers = all.filter((varz) =>
     server?.cluster ? varz?.cluster?.name === placement?.name : varz?.server_id === server?.server_id,
   );
@@ -41,8 +45,8 @@ export async function syncingOf(
   return {
     syncsBeforeAck: 'unknown',
     detail:
-      'Not every node has said whether it syncs before it acknowledges, and by default none does. If all are up, add ' +
-      'monitor=http://HOST:8222 to the URL for each node.',
+      'Belay could not learn whether every node syncs to disk before it acknowledges, which NATS does not do by ' +
+      'default. If all nodes are up, add monitor=http://HOST:8222 to the URL for each of them.',
   };
 }
 
@@ -50,7 +54,8 @@ async function ask(monitor: string): Promise<Varz | undefined> {
   try {
     const response = await fetch(new URL('/varz', monitor), { signal: AbortSignal.timeout(MONITOR_MS) });
     return (await response.json()) as Varz;
-  } catch {
+  } catch (error) {
+    logFailure(log, "Asking a NATS node's monitoring port for its settings")(error);
     return undefined;
   }
 }
@@ -62,8 +67,9 @@ async function askOverNats(connection: NatsConnection, nodes: readonly string[])
       answers.push(reply.json<{ data?: Varz }>().data ?? {});
       if (nodes.every((node) => answers.some(({ server_name }) => server_name === node))) break;
     }
-  } catch {
-    // A server that was set up another way has no such subject, or forbids it.
+  } catch (error) {
+    // A server that does not use Belay's config files has no such subject, or forbids it.
+    logFailure(log, 'Asking the NATS nodes for their settings')(error);
   }
   return answers;
 }

@@ -10,7 +10,7 @@ const CLIENT_OPTIONS = [
 export interface Address {
   /** For the client. It holds the password. */
   readonly connectionString: string;
-  /** Safe to quote. */
+  /** Holds no password, so it is safe to show. */
   readonly hosts: string;
   /** What the names of the journal's streams begin with. */
   readonly name: string;

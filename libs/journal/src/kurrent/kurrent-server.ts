@@ -5,7 +5,7 @@ import type { Entry, Listing, Marks, Server, Tail } from '../remote/server.js';
 import type { Streams } from './streams.js';
 
 const EVENT_TYPE = 'belay-event';
-/** It ends in the journal's format. */
+/** The number at its end is the version of the journal's format. */
 const ENTRY_TYPE = 'belay-catalogue-1';
 const PAGE_LISTINGS = 100;
 
@@ -34,13 +34,14 @@ export class KurrentServer implements Server {
     return (await this.streams.read(`${this.name}-${stream}`, range)).map((event) => ({
       seq: Number(event.revision) + 1,
       body: event.isJson ? JSON.stringify(event.data) : Buffer.from(event.data).toString(),
-      // An event that another program added has none, and so breaks the chain.
+      // An event that another program added has no hash, and so breaks the chain.
       hash: metadataOf(event).hash ?? '',
     }));
   }
 
   write(stream: string, after: Tail | undefined, events: readonly StoredEvent[], marks: Marks) {
-    // Binary, since the client would write JSON anew. Ids are random, since the server calls a repeat of them a success.
+    // Binary, because the client would serialise JSON again and change the hashed bytes. Event ids stay random, because
+    // the server reports success for ids that it has seen, which would hide a conflict.
     const proposed = events.map(({ body, hash }) =>
       binaryEvent({ type: EVENT_TYPE, data: Buffer.from(body), metadata: { ...marks, hash } }),
     );

@@ -7,7 +7,7 @@ import { Streams } from './streams.js';
 
 export function open(url: string): Promise<Journal> {
   return connected(url, async (server) => {
-    // Losing this write means that another process has just created the journal.
+    // If this write conflicts, another process has just created the journal, which is as good.
     if (!(await server.lastListing())) await server.list(undefined, { stream: null, open: [] });
     return new RemoteJournal(server, 'write');
   });
@@ -47,7 +47,7 @@ async function connected<T>(url: string, use: (server: KurrentServer, address: A
     if (cause instanceof JournalRefused) throw cause;
     throw new JournalRefused(
       'journal_unusable',
-      `The journal on KurrentDB at ${address.hosts} cannot be opened: ${(cause as Error).message}. Check that the ` +
+      `The journal on KurrentDB at ${address.hosts} cannot be opened: ${(cause as Error).message.replace(/\.$/, '')}. Check that the ` +
         'server runs, the user and password, and the TLS options. A server without TLS needs tls=false.',
       { cause },
     );

@@ -10,6 +10,7 @@ import {
   StreamNotFoundError,
   WrongExpectedVersionError,
 } from '@kurrent/kurrentdb-client';
+import { withDeadline } from '#platform/retry';
 import { CommitTooLarge } from '../errors.js';
 import { type Address, malformed } from './address.js';
 
@@ -64,7 +65,7 @@ export class Streams {
     });
   }
 
-  /** A hard delete, since a softly deleted stream would take a new first event under a later number. */
+  /** A hard delete, because a soft-deleted stream can be written again, and would not start from revision 0. */
   async tombstone(stream: string): Promise<void> {
     await this.request((client) =>
       client.tombstoneStream(stream, LEADER).catch((error: unknown) => {
@@ -81,6 +82,7 @@ export class Streams {
     await this.client?.dispose();
   }
 
+  /** Keeps at most APPENDS_AT_ONCE requests under way. */
   private inTurn<T>(send: (client: KurrentDBClient) => Promise<T>): Promise<T> {
     const before = this.lanes.length < APPENDS_AT_ONCE ? undefined : this.lanes.shift();
     const sent = Promise.resolve(before).then(() => this.request(send));
@@ -90,12 +92,8 @@ export class Streams {
 
   private async request<T>(send: (client: KurrentDBClient) => Promise<T>): Promise<T> {
     const client = (this.client ??= this.connect());
-    let timer: NodeJS.Timeout | undefined;
-    const silence = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error('KurrentDB did not answer')), REQUEST_MS);
-    });
     try {
-      return await Promise.race([send(client), silence]);
+      return await withDeadline(send(client), REQUEST_MS);
     } catch (error) {
       // The client follows a redirect to the leader by itself, but may stay with a connection that has gone silent.
       if (this.client === client && !(error instanceof NotLeaderError || error instanceof CommitTooLarge)) {
@@ -103,8 +101,6 @@ export class Streams {
         void client.dispose();
       }
       throw error;
-    } finally {
-      clearTimeout(timer);
     }
   }
 
@@ -112,7 +108,7 @@ export class Streams {
     try {
       return KurrentDBClient.connectionString(this.address.connectionString);
     } catch {
-      // Its error quotes the password.
+      // The client's error is dropped, because it quotes the password.
       throw malformed('has a value that the client refuses. Check the options, and that the files they name exist');
     }
   }

@@ -9,12 +9,12 @@ const TAILS_AT_ONCE = 64;
 type Found = Tail & { readonly stream: string };
 
 /**
- * Which streams exist, on a server that cannot write to two places at once. A stream is listed before its first
- * commit and struck from the open ones only after its closing commit, and readers check each name against the stream
- * itself. So a crash between two writes leaves a name too many, and never one too few.
+ * The log of which streams exist and which are open. The server cannot write to it and to a stream atomically. So a
+ * stream is listed before its first commit, and marked as closed only after its closing commit. A crash in between
+ * leaves a name too many, never one too few, and readers check each name against the stream itself.
  */
 export class Catalogue {
-  private turn: Promise<unknown> = Promise.resolve();
+  private lastUpdate: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly server: Server) {}
 
@@ -23,7 +23,7 @@ export class Catalogue {
     return this.update((open) => ({ stream, open: open.includes(stream) ? open : [...open, stream] }));
   }
 
-  async strike(closed: readonly string[]): Promise<void> {
+  async markClosed(closed: readonly string[]): Promise<void> {
     await this.update((open) => {
       const rest = open.filter((stream) => !closed.includes(stream));
       return rest.length < open.length ? { stream: null, open: rest } : undefined;
@@ -56,9 +56,9 @@ export class Catalogue {
     return heads;
   }
 
-  /** Forgets the oldest entries, as far as their streams are gone. */
+  /** Deletes the oldest entries, up to the first whose stream still exists. */
   async trim(): Promise<void> {
-    // Read first: a stream that it does not call open has begun already, so a missing one is not still to come.
+    // Read first: a missing stream that this entry does not list as open was removed, and is not just about to begin.
     const last = await this.server.lastListing();
     if (!last) return;
     let passed = 0;
@@ -72,7 +72,7 @@ export class Catalogue {
     }
   }
 
-  /** Retries and rivals list a stream more than once, and its commits say which entry counts. */
+  /** Retries and competing writers can list a stream twice. Only the entry that its commits point to counts. */
   private async streamOf({ stream, position }: Listing): Promise<Found | undefined> {
     if (stream === null) return undefined;
     const tail = await this.server.tail(stream);
@@ -91,9 +91,9 @@ export class Catalogue {
     return found.sort((one, other) => one.listedAt - other.listedAt);
   }
 
-  /** One at a time, so that a process does not race itself. */
+  /** Updates run one at a time, so that those of one process do not conflict with each other. */
   private update(change: (open: readonly string[]) => Entry | undefined): Promise<number> {
-    const updated = this.turn.then(async () => {
+    const updated = this.lastUpdate.then(async () => {
       for (let tries = 0; tries < TRIES; tries++) {
         const last = await this.server.lastListing();
         const entry = change(last?.open ?? []);
@@ -103,7 +103,8 @@ export class Catalogue {
       }
       throw new Error("Other writers kept changing the journal's catalogue.");
     });
-    this.turn = updated.catch(() => undefined);
+    // The caller gets the error, and the next update only has to wait.
+    this.lastUpdate = updated.catch(() => undefined);
     return updated;
   }
 }

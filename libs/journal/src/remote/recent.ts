@@ -1,6 +1,6 @@
 const STREAMS_MAX = 1_000;
 
-/** One value for each of the streams used last. It only saves requests, so forgetting is harmless. */
+/** A cache of one value for each recently used stream. Losing a value only costs a request. */
 export class Recent<Value> {
   private readonly values = new Map<string, Value>();
 

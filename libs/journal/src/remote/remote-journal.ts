@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { serviceLog } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import { spanOf } from '../commit.js';
 import type { Commit, Journal, Removal, StoredEvent, StreamHead } from '../journal.js';
 import { Catalogue } from './catalogue.js';
@@ -6,7 +8,7 @@ import { Recent } from './recent.js';
 import type { Server, Tail } from './server.js';
 
 const TRIES = 20;
-const RIVAL_MS = 10;
+const BACK_OFF_MS = 10;
 
 /** A journal on a server that offers a conditional write to one stream at a time. */
 export class RemoteJournal implements Journal {
@@ -14,7 +16,7 @@ export class RemoteJournal implements Journal {
   private readonly tails = new Recent<Tail>();
   private readonly working = new Set<Promise<unknown>>();
   private closing: Promise<void> | undefined;
-  private striking = false;
+  private isMarkingClosed = false;
 
   constructor(
     private readonly server: Server,
@@ -38,10 +40,12 @@ export class RemoteJournal implements Journal {
           this.tails.keep(stream, { ...marks, seq: last, position });
           return 'appended';
         }
-        // A cluster also refuses a write while a rival's is under way, which may yet fail. Only a stored one conflicts.
-        await sleep(tries * RIVAL_MS);
+        // Not yet a conflict: a cluster also refuses a write while another writer's is under way, and that may fail.
+        await sleep(tries * BACK_OFF_MS);
       }
-      throw new Error(`The server refuses a commit to ${stream}, but shows no other in its place.`);
+      throw new Error(
+        `The server keeps refusing a commit to ${stream} as a conflict, but holds no conflicting commit.`,
+      );
     });
   }
 
@@ -50,8 +54,8 @@ export class RemoteJournal implements Journal {
       const tail = await this.server.tail(stream);
       if (!tail) return 'unknown';
       if (tail.closedAtSeq === null) return 'open';
-      // Once it is erased, nothing would tell it from a stream that is about to begin.
-      await this.catalogue.strike([stream]);
+      // First, because an erased stream that is still listed as open looks like one that is about to begin.
+      await this.catalogue.markClosed([stream]);
       await this.server.erase(stream);
       await this.catalogue.trim();
       return 'removed';
@@ -65,7 +69,7 @@ export class RemoteJournal implements Journal {
   openStreams(): Promise<readonly StreamHead[]> {
     return this.whileOpen(async () => {
       const heads = await this.catalogue.listedOpen();
-      this.strike(heads.filter(({ closedAtSeq }) => closedAtSeq !== null).map(({ stream }) => stream));
+      this.markClosedInBackground(heads.filter(({ closedAtSeq }) => closedAtSeq !== null).map(({ stream }) => stream));
       return heads.filter(({ closedAtSeq }) => closedAtSeq === null);
     });
   }
@@ -87,12 +91,13 @@ export class RemoteJournal implements Journal {
     return (this.closing ??= Promise.allSettled(this.working).then(() => this.server.close()));
   }
 
-  /** In the background, since it only saves later calls some requests. After a failure the next call tries again. */
-  private strike(closed: readonly string[]): void {
-    if (closed.length === 0 || this.access === 'read' || this.striking) return;
-    this.striking = true;
-    const done = () => (this.striking = false);
-    this.whileOpen(() => this.catalogue.strike(closed)).then(done, done);
+  /** This only saves `openStreams` some requests, and its next call tries again after a failure. */
+  private markClosedInBackground(closed: readonly string[]): void {
+    if (closed.length === 0 || this.access === 'read' || this.isMarkingClosed) return;
+    this.isMarkingClosed = true;
+    void this.whileOpen(() => this.catalogue.markClosed(closed))
+      .catch(logFailure(serviceLog('journal'), "Marking streams as closed in the journal's catalogue"))
+      .finally(() => (this.isMarkingClosed = false));
   }
 
   private async whileOpen<T>(work: () => Promise<T>): Promise<T> {

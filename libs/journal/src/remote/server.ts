@@ -1,18 +1,20 @@
 import type { StoredEvent } from '../journal.js';
 
-/** What each commit repeats about its stream, so that the last commit alone describes it. */
+/** Stored with every commit, so that a stream's state can be read from its last commit alone. */
 export interface Marks {
   readonly closedAtSeq: number | null;
   /** The position of the stream's entry in the catalogue. */
   readonly listedAt: number;
 }
 
+/** The state of a stream after its last commit. */
 export interface Tail extends Marks {
   readonly seq: number;
   /** The server's own number for the last commit, which the next write must name. */
   readonly position: number;
 }
 
+/** An entry in the catalogue, which is the log of the streams that exist. */
 export interface Entry {
   /** The stream that is about to begin, or null if the entry only shortens `open`. */
   readonly stream: string | null;
@@ -24,7 +26,10 @@ export interface Listing extends Entry {
   readonly position: number;
 }
 
-/** What a journal needs of a server. Both writes resolve to their position, or to 'lost' if `after` is not the end. */
+/**
+ * What `RemoteJournal` needs of JetStream or KurrentDB. `write` and `list` resolve to the position that they wrote,
+ * or to 'lost' if another writer has appended since `after`.
+ */
 export interface Server {
   tail(stream: string): Promise<Tail | undefined>;
   read(stream: string, fromSeq: number, limit: number): Promise<StoredEvent[]>;

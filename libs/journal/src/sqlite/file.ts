@@ -4,13 +4,13 @@ import { JournalRefused } from '../errors.js';
 import { Connection, sqliteCode } from './connection.js';
 import { hidesCommits } from './wal.js';
 
-/** "BLAY" */
+/** "BLAY" in ASCII. It marks the file as a journal. */
 const APPLICATION_ID = 0x424c4159;
 const FORMAT_VERSION = 1;
 const PAGE_BYTES = 4096;
 /** Waiting for another process's lock blocks the event loop, so an append gives up early and its caller retries. */
 const BUSY_MS = 250;
-/** Services that start together all try to create the file. */
+/** Opening waits longer, because services that start together all try to create the file. */
 const OPENING_BUSY_MS = 5_000;
 
 const SCHEMA = `
@@ -29,7 +29,7 @@ const SCHEMA = `
 
 export function openForWriting(path: string): Connection {
   const file = resolve(path);
-  return patiently(file, () => {
+  return retryWhileBusy(file, () => {
     createIfMissing(file);
     if (inspect(file) === 'blank') chmodSync(file, 0o600);
     const db = new Connection(file, { timeout: OPENING_BUSY_MS });
@@ -45,7 +45,7 @@ export function openForWriting(path: string): Connection {
 
 export function openForReading(path: string): Connection {
   const file = resolve(path);
-  return patiently(file, () => {
+  return retryWhileBusy(file, () => {
     if (!existsSync(file) || inspect(file) !== 'journal') {
       throw new JournalRefused('journal_missing', `There is no journal at ${file}. Check the path, or start a run.`);
     }
@@ -57,7 +57,7 @@ function prepareForWriting(db: Connection, file: string): void {
   const blank = contentOf(db, file) === 'blank';
   if (blank) db.exec(`PRAGMA page_size = ${PAGE_BYTES}`);
   const mode = db.prepare<[], { journal_mode: string }>('PRAGMA journal_mode = WAL').get();
-  if (mode?.journal_mode !== 'wal') throw new Error('no write-ahead log can be kept');
+  if (mode?.journal_mode !== 'wal') throw new Error('SQLite cannot keep a write-ahead log there');
   // The default in WAL mode does not sync a commit, and on macOS a plain sync stops at the drive's cache.
   db.exec('PRAGMA synchronous = FULL');
   db.exec('PRAGMA fullfsync = ON');
@@ -65,13 +65,13 @@ function prepareForWriting(db: Connection, file: string): void {
     db.transaction(() => {
       if (contentOf(db, file) === 'blank') db.exec(SCHEMA);
     });
-    // The file itself should say what it is, even without its log.
+    // Moves the schema into the main file, so that it is recognised as a journal even without its write-ahead log.
     db.exec('PRAGMA wal_checkpoint(FULL)');
   }
   db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
 }
 
-/** SQLite gives its side files the database's permissions. */
+/** Created here to make it private. SQLite gives the -wal and -shm files the same permissions. */
 function createIfMissing(file: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   try {
@@ -91,8 +91,8 @@ function inspect(file: string): 'blank' | 'journal' {
   if (hidesCommits(log, PAGE_BYTES)) {
     throw new JournalRefused(
       'journal_file_damaged',
-      `${log} is damaged in the middle, and opening the journal would drop the commits after that. Restore both ` +
-        'files from a backup, or move that one away to go on without the newest commits.',
+      `${log} is damaged in the middle, and opening the journal would drop the commits after that. Restore the ` +
+        'journal and its -wal file from a backup, or move the -wal file away to go on without the newest commits.',
     );
   }
   if (stats.size === 0) return 'blank';
@@ -105,7 +105,7 @@ function inspect(file: string): 'blank' | 'journal' {
 }
 
 function contentOf(db: Connection, file: string): 'blank' | 'journal' {
-  // One statement, so that all three come from the same moment.
+  // One statement, so that another process cannot create the schema between the three reads.
   const { application, version, objects } = db
     .prepare<[], object>(
       `SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS objects
@@ -124,7 +124,7 @@ function contentOf(db: Connection, file: string): 'blank' | 'journal' {
 }
 
 /** SQLite does not wait by itself for a lock where waiting could deadlock, as when two processes switch to WAL. */
-function patiently(file: string, open: () => Connection): Connection {
+function retryWhileBusy(file: string, open: () => Connection): Connection {
   const giveUpAt = performance.now() + OPENING_BUSY_MS;
   for (;;) {
     try {

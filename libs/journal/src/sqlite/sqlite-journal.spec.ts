@@ -97,6 +97,32 @@ describe('the file', () => {
     expect(snapshot()).toEqual(before);
   });
 
+  it('holds every commit by itself once the journal is closed', async () => {
+    const journal = SqliteJournal.open(file);
+    await journal.append('a', pair(0));
+    await journal.close();
+    const copy = newFile();
+    fs.copyFileSync(file, copy);
+    expect(await verified(SqliteJournal.openReadOnly(copy))).toEqual(pair(0).events);
+  });
+
+  it('may have characters in its path that mean something in a URL', async () => {
+    const odd = join(dirname(file), 'a b?mode=ro#%41é');
+    const journal = SqliteJournal.open(odd);
+    await journal.append('a', pair(0));
+    await journal.close();
+    expect(await verified(SqliteJournal.openReadOnly(odd))).toEqual(pair(0).events);
+    expect(fs.statSync(odd).size).toBeGreaterThan(0);
+  });
+
+  it('cuts neither a name nor an event short at a NUL character', async () => {
+    const journal = SqliteJournal.open(file);
+    await journal.append('a', pair(0));
+    expect([await journal.read('a\0b', 1, 10), await journal.findStreams('\0', 10)]).toEqual([[], []]);
+    await expect(journal.append('b', { events: chain(EMPTY, ['1\0']) })).rejects.toThrow('NUL');
+    await journal.close();
+  });
+
   it('is not created by a reader', () => {
     expect(refusalOf(() => SqliteJournal.openReadOnly(file))).toMatchObject({ code: 'journal_missing' });
     expect(fs.readdirSync(dirname(file))).toEqual([]);
@@ -168,6 +194,12 @@ describe('damage', () => {
       expect(refusalOf(() => SqliteJournal.openReadOnly(copy))).toMatchObject({ code: 'journal_file_damaged' });
       expect(fs.readFileSync(`${copy}-wal`).equals(flipped(log, at))).toBe(true);
     }
+  });
+
+  it.each(['body', 'hash'])("behind a NUL character in an event's %s breaks the chain", async (column) => {
+    await crashed();
+    runSql(file, `UPDATE events SET ${column} = ${column} || char(0) || 'more' WHERE seq = 5`);
+    await expect(verified(SqliteJournal.open(file))).rejects.toMatchObject({ code: 'journal_broken_link', seq: 5 });
   });
 
   it.each([

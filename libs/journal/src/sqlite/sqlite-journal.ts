@@ -1,3 +1,5 @@
+import { serviceLog } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import { spanOf, type Span } from '../commit.js';
 import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from '../journal.js';
 import { sqliteCode, type Connection, type Statement } from './connection.js';
@@ -28,7 +30,7 @@ export class SqliteJournal implements Journal {
     return new SqliteJournal(openForWriting(file));
   }
 
-  /** Sees what writers append from now on, too. Throws `JournalRefused`, also when there is no journal yet. */
+  /** The reader also sees later appends. Throws `JournalRefused`, also when there is no journal yet. */
   static openReadOnly(file: string): JournalReader {
     return new SqliteReader(openForReading(file));
   }
@@ -48,7 +50,7 @@ export class SqliteJournal implements Journal {
     return new Promise((resolve, reject) => {
       if (!this.db.isOpen) throw new Error('The journal is closed.');
       this.waiting.push({ stream, commit, span: spanOf(commit), resolve, reject });
-      // All that arrives in this turn of the event loop shares one sync, and a lone append waits for no timer.
+      // Appends made in the same turn of the event loop share one transaction, and so one sync to disk.
       if (this.waiting.length === 1) setImmediate(() => this.flush());
     });
   }
@@ -80,10 +82,10 @@ export class SqliteJournal implements Journal {
   close(): Promise<void> {
     this.flush();
     try {
-      // SQLite would empty the log only once the file is really closed, which `Connection.close` cannot promise.
+      // Moves all commits into the main file. SQLite does that only on a real close, which `Connection.close` may put off.
       if (this.db.isOpen) this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
-    } catch {
-      // The commits are safe in the log, and the next writer moves them.
+    } catch (error) {
+      logFailure(serviceLog('journal'), 'Emptying the write-ahead log')(error);
     }
     return this.reader.close();
   }

@@ -7,37 +7,40 @@ const HEAD = `name AS stream, (SELECT coalesce(max(seq), 0) FROM events WHERE st
 const HEADS = `SELECT ${HEAD} FROM streams`;
 const PAGE_STREAMS = 100;
 
+type EventRow = [seq: number, body: string, hash: string, storedBytes: number];
+
+/** Names are bound as bytes, because the binding would end a string at its first NUL character. */
 export class SqliteReader implements JournalReader {
-  private readonly events: Statement<[string, number, number], [seq: number, body: string, hash: string]>;
+  private readonly events: Statement<[Buffer, number, number], EventRow>;
   private readonly open: Statement<[], StreamHead>;
   private readonly closedAfter: Statement<[number], StreamHead & { id: number }>;
   private readonly newest: Statement<[number], StreamHead>;
-  private readonly named: Statement<[{ prefix: string; limit: number }], StreamHead>;
+  private readonly named: Statement<[{ prefix: Buffer; limit: number }], StreamHead>;
 
   constructor(private readonly db: Connection) {
     this.events = db.prepare(
       `
-      SELECT seq, body, hash FROM events
-      WHERE stream_id = (SELECT id FROM streams WHERE name = ?) AND seq >= ? ORDER BY seq LIMIT ?`,
+      SELECT seq, body, hash, octet_length(body) + octet_length(hash) FROM events
+      WHERE stream_id = (SELECT id FROM streams WHERE name = CAST(? AS TEXT)) AND seq >= ? ORDER BY seq LIMIT ?`,
       { arrays: true },
     );
     this.open = db.prepare(`${HEADS} INDEXED BY open_streams WHERE closed_at_seq IS NULL ORDER BY id`);
     this.closedAfter = db.prepare(`
       SELECT id, ${HEAD} FROM streams WHERE id > ? AND closed_at_seq IS NOT NULL ORDER BY id LIMIT ${PAGE_STREAMS}`);
     this.newest = db.prepare(`${HEADS} ORDER BY id DESC LIMIT ?`);
-    // A range has no wildcards and uses the index. No UTF-8 text holds the byte FF.
+    // Unlike LIKE, a range uses the index and needs no escaping. The byte FF sorts after all UTF-8 text.
     this.named = db.prepare(`${HEADS} WHERE id IN (
-      SELECT id FROM streams WHERE name >= @prefix AND name < @prefix || CAST(x'ff' AS TEXT)
+      SELECT id FROM streams WHERE name >= CAST(@prefix AS TEXT) AND name < @prefix || CAST(x'ff' AS TEXT)
       ORDER BY id DESC LIMIT @limit) ORDER BY id DESC`);
   }
 
   read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
-    return this.query(() =>
-      this.events.all(stream, fromSeq, limit).map(([seq, body, hash]) => ({ seq, body, hash })),
-    ).catch((cause: unknown) => {
-      if (sqliteCode(cause) !== 'SQLITE_CORRUPT') throw cause;
-      throw new JournalDamaged('journal_unreadable', stream, fromSeq, { cause });
-    });
+    return this.query(() => this.events.all(Buffer.from(stream), fromSeq, limit).map(toEvent)).catch(
+      (cause: unknown) => {
+        if (sqliteCode(cause) !== 'SQLITE_CORRUPT') throw cause;
+        throw new JournalDamaged('journal_unreadable', stream, fromSeq, { cause });
+      },
+    );
   }
 
   openStreams(): Promise<readonly StreamHead[]> {
@@ -56,7 +59,9 @@ export class SqliteReader implements JournalReader {
   }
 
   findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
-    return this.query(() => (prefix === '' ? this.newest.all(limit) : this.named.all({ prefix, limit })));
+    return this.query(() =>
+      prefix === '' ? this.newest.all(limit) : this.named.all({ prefix: Buffer.from(prefix), limit }),
+    );
   }
 
   close(): Promise<void> {
@@ -72,4 +77,9 @@ export class SqliteReader implements JournalReader {
       resolve(rows());
     });
   }
+}
+
+/** The binding reads text only up to a NUL character. An event with more stored behind one must not pass as intact. */
+function toEvent([seq, body, hash, storedBytes]: EventRow): StoredEvent {
+  return { seq, body, hash: Buffer.byteLength(body) + hash.length === storedBytes ? hash : '' };
 }

@@ -20,7 +20,7 @@ export function inspect(file: string): JournalReport {
     if (!(error instanceof JournalRefused) || error.code !== 'journal_missing') throw error;
     state = ', not created yet';
   }
-  // Syncing is a setting of each connection, and every writer here turns it on.
+  // There is nothing to look up: syncing is set per connection, and `openForWriting` always turns it on.
   return {
     store: 'sqlite',
     syncsBeforeAck: true,

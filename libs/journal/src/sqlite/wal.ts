@@ -18,7 +18,7 @@ interface Frame {
  * is followed by a whole commit was not left by a crash.
  */
 export function hidesCommits(walFile: string, pageBytes: number): boolean {
-  // A frame that another process is writing looks damaged once, but not twice.
+  // Read twice, because a frame that another process is still writing also looks damaged.
   const at = damagedFrame(walFile, pageBytes);
   return at !== undefined && at === damagedFrame(walFile, pageBytes);
 }
@@ -36,7 +36,7 @@ function damagedFrame(walFile: string, pageBytes: number): number | undefined {
   return undefined;
 }
 
-/** SQLite keeps no lock on this file, so closing it here releases none. That is not true of the database itself. */
+/** Closing a file drops this process's locks on it. That is safe for the log, which SQLite never locks. */
 function readLog(walFile: string): Buffer {
   try {
     return readFileSync(walFile);
