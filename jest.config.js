@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { SWC_OPTIONS } from './scripts/swc-options.js';
 
 export default {
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
@@ -10,18 +11,7 @@ export default {
     '^#(\\w+)/(.+)$': '<rootDir>/libs/$1/src/$2.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
-  transform: {
-    '\\.ts$': [
-      '@swc/jest',
-      {
-        jsc: {
-          target: 'es2022',
-          parser: { syntax: 'typescript', decorators: true },
-          transform: { legacyDecorator: true, decoratorMetadata: true },
-        },
-      },
-    ],
-  },
+  transform: { '\\.ts$': ['@swc/jest', SWC_OPTIONS] },
   // Most tests wait on other processes, so jest's default, one worker fewer than there are cores, leaves a small machine idle.
   maxWorkers: Math.min(availableParallelism() + 1, 6),
   testSequencer: '<rootDir>/test/support/sequencer.js',

@@ -5,7 +5,7 @@ import { ROOT, say } from './set-up.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 
-/** The path of a Chromium: from CHROMIUM or PATH, else Debian's if we may install it, else Playwright's own build. */
+/** The path of a Chromium: from CHROMIUM or PATH, else Debian's when run as root, else Playwright's own build. */
 export async function provideChromium() {
   const found = process.env.CHROMIUM || onPath();
   if (found) return found;

@@ -1,16 +1,16 @@
 // Compiles the sources that tsconfig.json includes into dist/, file by file. It checks no types: `npm run typecheck` does.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { transform } from '@swc/core';
-import { main, ROOT } from './set-up.js';
+import { BUILT, main, ROOT, sourceTree } from './set-up.js';
 import { SWC_OPTIONS } from './swc-options.js';
 
-// An import would first scan all of the compiler for its exports.
+// Required, because an `import` of this large CommonJS file would first scan it for its exports.
 const ts = createRequire(import.meta.url)('typescript');
 
 const DIST = join(ROOT, 'dist');
-/** Vite builds the web app from its sources. */
+/** Not the web app, which Vite builds straight from its sources. */
 const SOURCE = /^(?!apps\/web\/)\w+\/[^/]+\/src\/.+(?<!\.spec|\.d)\.ts$/;
 const DECORATOR = /^\s*@[A-Z]|\(@[A-Z]/m;
 const { compilerOptions } = ts.readConfigFile(join(ROOT, 'tsconfig.json'), ts.sys.readFile).config;
@@ -39,9 +39,10 @@ async function compile(source) {
 }
 
 await main(async () => {
-  rmSync(DIST, { recursive: true, force: true });
-  const files = ['apps', 'libs'].flatMap((top) =>
-    readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, path)),
+  for (const stale of [BUILT, join(DIST, 'apps'), join(DIST, 'libs')]) rmSync(stale, { recursive: true, force: true });
+  await Promise.all(
+    sourceTree()
+      .filter((file) => SOURCE.test(file))
+      .map(compile),
   );
-  await Promise.all(files.filter((file) => SOURCE.test(file)).map(compile));
 });

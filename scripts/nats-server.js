@@ -5,7 +5,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { ROOT, say } from './set-up.js';
 
 const CACHED = join(ROOT, '.cache/nats-server');
-/** Older servers can lose a whole stream in a crash, or let two writers win one place. */
+/** Older servers can lose a whole stream in a crash, or accept two conflicting writes. */
 const OLDEST = '2.10.23';
 /** The first Debian release with a server that is new enough. Its binary runs on Debian 12 too. */
 const DEBIAN_SUITE = 'trixie';
@@ -77,7 +77,7 @@ function fetchFromDebian(folder) {
     'Acquire::Languages=none',
     'APT::Default-Release=',
   ].flatMap((option) => ['-o', option]);
-  // The system's hooks would act on its own lists and cache.
+  // Turns off the system's update hooks, which would change the system's package lists and cache.
   writeFileSync(join(folder, 'apt.conf'), '#clear APT::Update;\n');
   const apt = (...args) => run('apt-get', ['-c', join(folder, 'apt.conf'), ...options, ...args], folder);
   apt('update', '--error-on=any');
@@ -86,7 +86,7 @@ function fetchFromDebian(folder) {
   return join(folder, 'unpacked/usr/sbin/nats-server');
 }
 
-/** The source of the main archive, as opposed to security updates and other vendors. It needs no `apt-get update`. */
+/** The URL of Debian's main archive in apt's sources, not that of security updates or of another vendor. */
 function debianMirror() {
   const format = '$(REPO_URI) $(RELEASE) $(COMPONENT)';
   const sources = run('apt-get', ['indextargets', '--no-release-info', '--format', format])
@@ -95,7 +95,7 @@ function debianMirror() {
   const codename = /^VERSION_CODENAME="?(\w+)/m.exec(readFileSync('/etc/os-release', 'utf8'))?.[1];
   const servedBy = (suite) =>
     sources.filter(([, release, component]) => release === suite && component === 'main').map(([uri]) => uri);
-  // Vendors name their suites after Debian's too, but only Debian has one for updates.
+  // Other vendors reuse Debian's suite names, but not the "-updates" ones, so those are tried first.
   const suites = [`${codename}-updates`, 'stable-updates', codename, 'stable', 'testing', 'unstable', 'sid'];
   const [mirror] = suites.flatMap(servedBy);
   if (mirror === undefined) throw new Error("apt's sources name no Debian mirror");

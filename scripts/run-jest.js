@@ -9,7 +9,7 @@ const JEST = [
   '--experimental-vm-modules',
   '--disable-warning=ExperimentalWarning',
   join(ROOT, 'node_modules/jest/bin/jest.js'),
-  // The default is named after the user's id, and in a user namespace everyone is root.
+  // Jest's default folder is named after the user's id, which is 0 for every user in a user namespace.
   `--cacheDirectory=${join(ROOT, '.cache/jest')}`,
 ];
 const WITH_LOOPBACK = '(PATH=$PATH:/usr/sbin:/sbin; ip link set lo up || ifconfig lo up) && exec "$@"';
@@ -18,7 +18,7 @@ const WITH_LOOPBACK = '(PATH=$PATH:/usr/sbin:/sbin; ip link set lo up || ifconfi
 export async function runJest(args, env = process.env) {
   const isolation = findIsolation();
   if (isolation === undefined) {
-    say("no network namespace can be had here (it takes unshare and ip), so the tests share this machine's network");
+    say("could not create a network namespace with unshare and ip, so the tests share this machine's network");
   }
   const [program, ...rest] = [...(isolation ?? []), ...JEST, ...args];
   const jest = spawn(program, rest, {
@@ -31,7 +31,7 @@ export async function runJest(args, env = process.env) {
   return code ?? 128 + constants.signals[signal];
 }
 
-/** A user who is not root needs a user namespace as well. */
+/** The command prefix that creates a network namespace, if one works here. `-r` is for a user who is not root. */
 function findIsolation() {
   return ['-n', '-rn']
     .map((flags) => ['unshare', flags, 'sh', '-c', WITH_LOOPBACK, 'sh'])

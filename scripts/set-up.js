@@ -6,10 +6,10 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
 export const MAIN = join(ROOT, 'dist/bin/belay.js');
+/** Written only after a build has succeeded, since one that fails leaves files too. */
+export const BUILT = join(ROOT, 'dist/.built');
 
-const BUILT = join(ROOT, 'dist/.built');
-
-/** Standard output belongs to the program that is being set up. */
+/** Writes to stderr, which keeps stdout for the output of Belay or the tests. */
 export function say(message) {
   console.error(`belay: ${message}`);
 }
@@ -24,44 +24,49 @@ export async function main(steps) {
   }
 }
 
-export function installAndBuild() {
+/** No install script is run, because every native module comes prebuilt in its package. */
+export function installDependencies() {
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
     throw new Error(`Node ${process.versions.node} is too old. Install Node 20.19 or newer.`);
   }
+  install(ROOT, 'dependencies', ['ci', '--ignore-scripts']);
+}
+
+export function installAndBuild() {
+  installDependencies();
+  if (isBuilt()) return;
   const startedAt = new Date();
-  // An install builds too, through the prepare script.
-  const installed = install(ROOT, 'dependencies (a few minutes if SQLite has to be compiled)');
-  if (!(installed && existsSync(MAIN))) {
-    if (isBuilt()) return;
-    say('building');
-    npm(['run', 'build'], ROOT);
-  }
-  // The compiler also writes files when it fails, so only this mark says that a build succeeded.
+  say('building');
+  npm(['run', '--silent', 'build'], ROOT);
+  // Dated from the start, so that a file that was edited during the build counts as changed.
   writeFileSync(BUILT, '');
   utimesSync(BUILT, startedAt, startedAt);
 }
 
-/** Installs a package's dependencies unless they match its lock and this Node. True if it did. */
-export function install(folder, what, command = ['ci']) {
+/** Installs the dependencies of the package in `folder`, unless those there already match its lock file. */
+export function install(folder, what, command) {
   const mark = join(folder, 'node_modules/.belay-installed');
   const lock = join(folder, 'package-lock.json');
   const digest = createHash('sha256').update(readFileSync(lock)).digest('hex');
-  // Native modules are compiled for one version of Node's interface.
-  const wanted = `${digest} ${process.platform} ${process.arch} ${process.versions.modules}`;
-  if (existsSync(mark)) {
-    if (readFileSync(mark, 'utf8') === wanted) return false;
-  } else if (isInstalledByHand(folder, lock)) {
-    writeFileSync(mark, wanted);
-    return false;
+  // Some packages install a different binary on each platform.
+  const wanted = `${digest} ${process.platform} ${process.arch}`;
+  if (existsSync(mark) && readFileSync(mark, 'utf8') === wanted) return;
+  if (existsSync(mark) || !isInstalledByHand(folder, lock)) {
+    say(`installing ${what}`);
+    npm([...command, '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], folder);
   }
-  say(`installing ${what}`);
-  npm([...command, '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], folder);
   writeFileSync(mark, wanted);
-  return true;
 }
 
-/** npm lists what it installed once it has finished. */
+/** Every file and folder under apps/ and libs/, relative to the root. */
+export function sourceTree() {
+  return ['apps', 'libs'].flatMap((top) =>
+    readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, path)),
+  );
+}
+
+/** Whether the user has run npm already. npm writes its list of installed packages only after a complete install. */
 function isInstalledByHand(folder, lock) {
   const list = join(folder, 'node_modules/.package-lock.json');
   if (!existsSync(list)) return false;
@@ -74,14 +79,10 @@ function isInstalledByHand(folder, lock) {
 function isBuilt() {
   if (!existsSync(MAIN) || !existsSync(BUILT)) return false;
   const builtAt = statSync(BUILT).mtimeMs;
-  const settings = ['package-lock.json', 'tsconfig.json', 'scripts/swc-options.js'].map((name) => join(ROOT, name));
-  // A folder's time shows that a file was removed from it.
-  const sources = ['apps', 'libs'].flatMap((top) =>
-    readdirSync(join(ROOT, top), { recursive: true })
-      .filter((path) => !path.endsWith('.spec.ts'))
-      .map((path) => join(ROOT, top, path)),
-  );
-  return [...settings, ...sources].every((path) => !(statSync(path, { throwIfNoEntry: false })?.mtimeMs > builtAt));
+  const settings = ['package-lock.json', 'tsconfig.json', 'scripts/compile.js', 'scripts/swc-options.js'];
+  // Folders count too: removing a file changes only its folder's time.
+  const inputs = [...settings, ...sourceTree().filter((path) => !path.endsWith('.spec.ts'))];
+  return inputs.every((path) => !(statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs > builtAt));
 }
 
 function npm(args, cwd) {

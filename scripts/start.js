@@ -3,12 +3,12 @@ import { pathToFileURL } from 'node:url';
 import { installAndBuild, main, MAIN } from './set-up.js';
 
 const NPM_VARIABLES = ['INIT_CWD', 'NODE', 'COLOR'];
-/** npm puts every `node_modules/.bin` above the project first on PATH, and then this folder of its own. */
+/** The last of the folders that `npm run` puts in front of the user's PATH. */
 const LAST_NPM_PATH = /node-gyp-bin$/;
 const PARENT_POLL_MS = 250;
 
-/** Agents inherit this environment, and should find it as the user's shell had it. */
-function undoNpm() {
+/** Undoes what `npm run` changed, so that agents inherit the environment of the user's shell. */
+function restoreShellEnvironment() {
   const { env } = process;
   if (env.INIT_CWD) {
     process.chdir(env.INIT_CWD);
@@ -34,7 +34,7 @@ const parent = process.ppid;
 await main(installAndBuild);
 if (!process.exitCode) {
   if (process.env.npm_lifecycle_event) {
-    undoNpm();
+    restoreShellEnvironment();
     endWithParent(parent);
   }
   // Belay runs in this very process, so the terminal, signals and exit code are its own with nothing in between.

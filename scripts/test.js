@@ -19,7 +19,7 @@ await main(async () => {
   installAndBuild();
   const natsServer = await provideNatsServer();
   const chromium = await provideChromium();
-  // Their lock lacks the builds for some other platforms, which `npm ci` refuses even where they are not needed.
+  // Not `npm ci`, which refuses the agents' lock file because it lacks their builds for some other platforms.
   install(join(ROOT, 'test/agents'), 'the real agents that the tests drive', ['install', '--no-save']);
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));

@@ -36,7 +36,7 @@ jobs:
         with: { persist-credentials: false }
       - uses: actions/setup-node@v4
         with: { node-version: 20, cache: npm }
-      - run: npm ci
+      - run: npm ci --ignore-scripts
       # Not through `npm run jest`, whose network namespace would hide the server.
       - run: node --experimental-vm-modules node_modules/jest/bin/jest.js libs/journal/src/kurrent
         env:

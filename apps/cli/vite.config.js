@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { defineConfig } from 'vite';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-/** Nest names these for transports that Belay does not use. */
+/** Optional packages that Nest imports only for transports that Belay does not use. */
 const UNUSED = /^(?:@grpc\/|@nestjs\/platform-socket\.io|amqp|ioredis|kafkajs|mqtt)/;
 
 // Node takes a millisecond to find and load each module, and a server has 1,700. So the compiler's output is bundled
@@ -13,7 +13,7 @@ export default defineConfig({
   ssr: {
     noExternal: true,
     external: Object.keys({ ...dependencies, ...peerDependencies }),
-    // The builds from which unused code can be left out.
+    // Prefers a library's ES module build, from which the bundler can drop unused code.
     resolve: { conditions: ['es2015', 'module', 'node'], mainFields: ['es2015', 'module', 'main'] },
   },
   build: {

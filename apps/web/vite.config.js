@@ -1,6 +1,6 @@
 import { defaultClientConditions, defineConfig } from 'vite';
 
-// One script, so that no page needs the server in order to say that the server is gone.
+// One large script, not chunks loaded on demand, so that every page can still report that the server is down.
 const app = { build: { outDir: '../../dist/web', emptyOutDir: true, chunkSizeWarningLimit: 1000 } };
 
 // The parts that `belay replay --html` puts into one file.

@@ -1,12 +1,13 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { until, useInstallation } from '../support/belay.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const INSTALL_WITHIN_MS = 600_000;
+const BUILD_TOOL = /(^|-)(cc|c\+\+|gcc|g\+\+|clang(\+\+)?|[cg]?make|ninja|python)[\d.-]*$/;
 
 const user = useInstallation({ shared: true });
 const at = (...names) => join(user.root, ...names);
@@ -18,13 +19,23 @@ let lock, tarball;
 function npm(cwd, ...args) {
   return run(cwd, 'npm', args, {
     ...process.env,
-    PATH: process.env.PATH.split(':')
-      .filter((folder) => !folder.includes('node_modules/.bin'))
-      .join(':'),
+    PATH: at('bin'),
     NODE_ENV: undefined,
     npm_config_loglevel: 'error',
     npm_config_offline: 'true',
   });
+}
+
+/** Links every program on PATH into one folder, except for the tools that could compile a native module. */
+function linkProgramsWithoutBuildTools() {
+  const folders = process.env.PATH.split(':').filter(
+    (folder) => existsSync(folder) && !folder.includes('node_modules'),
+  );
+  const programs = folders
+    .toReversed()
+    .flatMap((folder) => readdirSync(folder).map((name) => [name, resolve(folder, name)]));
+  mkdirSync(at('bin'));
+  for (const [name, path] of new Map(programs)) if (!BUILD_TOOL.test(name)) symlinkSync(path, at('bin', name));
 }
 
 /** Given a package's address, npm finds it in the cache by its hash. Without one it would ask the registry first. */
@@ -38,16 +49,17 @@ async function lockWithAddresses() {
   return lock;
 }
 
-async function installInto(folder, spec) {
+async function installInto(folder, args) {
   mkdirSync(folder);
   writeFileSync(join(folder, 'package.json'), '{}');
   // It offers npm the versions that the cache has. Whichever Belay does not depend on, npm leaves out.
   writeFileSync(join(folder, 'package-lock.json'), JSON.stringify({ ...lock, packages: { ...lock.packages, '': {} } }));
-  await npm(folder, 'install', spec);
+  await npm(folder, 'install', '--engine-strict', ...args);
   return folder;
 }
 
 beforeAll(async () => {
+  linkProgramsWithoutBuildTools();
   // A copy, since packing can rebuild `dist` under the other tests' feet.
   const listed = await run(ROOT, 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   for (const file of listed.stdout.split('\0'))
@@ -82,17 +94,24 @@ it('is small, and has the web app and nothing for development', () => {
 });
 
 it.each([
-  ['its tarball', () => at('source', tarball.filename)],
-  ['a repository', () => `git+file://${at('source')}`],
+  ['its tarball', () => ['--ignore-scripts', at('source', tarball.filename)]],
+  // Belay's own `prepare` script has to build it.
+  ['a repository', () => [`git+file://${at('source')}`]],
 ])(
-  'installed from %s, supervises a prompt and serves the web app',
-  async (name, spec) => {
-    const folder = await installInto(at(name.replace(' ', '-')), spec());
+  'installed from %s with no compiler, supervises a prompt and serves the web app',
+  async (name, args) => {
+    await expect(
+      run(ROOT, 'sh', ['-c', 'command -v g++ || command -v make || command -v python3'], { PATH: at('bin') }),
+    ).rejects.toMatchObject({ stdout: '', stderr: '' });
+    const folder = await installInto(at(name.replace(' ', '-')), args());
     expect(
-      ['typescript', 'jest', 'vite', '@nestjs'].filter((tool) => existsSync(join(folder, 'node_modules', tool))),
+      ['typescript', 'jest', 'vite', '@nestjs', '@nats-io'].filter((tool) =>
+        existsSync(join(folder, 'node_modules', tool)),
+      ),
     ).toEqual([]);
 
-    const env = { ...user.env, BELAY_DATA: user.data };
+    // A supervised prompt uses all three native modules: SQLite, node-pty and koffi.
+    const env = { ...user.env, PATH: at('bin'), BELAY_DATA: user.data };
     const belay = (...args) => run(folder, join(folder, 'node_modules/.bin/belay'), args, env);
     const job = belay(
       'run',
