@@ -36,16 +36,16 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   const claims = cluster
     ? await (await import('./notifications/kv-claims.js')).KvClaims.of(cluster)
     : new FileClaims(options.claimsFolder);
-  const shift = cluster && (await (await import('./leader/leader-election.js')).LeaderElection.join(cluster, log));
-  const lookout = new LeaderTasks({
+  const election = cluster && (await (await import('./leader/leader-election.js')).LeaderElection.join(cluster, log));
+  const leaderTasks = new LeaderTasks({
     transport,
     journal,
     log,
     projector,
     publish:
       dashboards &&
-      ((...news) => {
-        if (shift?.maySpeak() ?? true) dashboards.publish(...news);
+      ((...message) => {
+        if (election?.mayPublish() ?? true) dashboards.publish(...message);
       }),
     scrapeAddress: outputs.scrapeAddress,
     notifications: {
@@ -54,17 +54,17 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
       base: () => outputs.publicUrl ?? localUrl(),
     },
   });
-  dashboards?.onReconnect(() => lookout.reconnected());
-  await (shift ? shift.keep(lookout) : lookout.start());
+  dashboards?.onReconnect(() => leaderTasks.reconnected());
+  await (election ? election.campaign(leaderTasks) : leaderTasks.start());
   const providers = [
     { provide: Projector, useValue: projector },
-    { provide: LeaderTasks, useValue: lookout },
+    { provide: LeaderTasks, useValue: leaderTasks },
   ];
   const service = await serve({ module: ProjectorModule, providers }, transport.server(projectorService.address), log);
   return {
     async stop() {
       await service.stop();
-      await (shift ? shift.leave() : lookout.stop());
+      await (election ? election.leave() : leaderTasks.stop());
       await dashboards?.close();
     },
   };

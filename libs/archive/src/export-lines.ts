@@ -16,22 +16,24 @@ export interface ExportListener {
 const line = (value: Header | RecordingLine | EndLine | { ledger: object }) => `${JSON.stringify(value)}\n`;
 
 /** The events go out as they are stored, sound or not, so that a damaged run can be handed over as evidence too. */
-export async function* exportLines(archive: Archive, watcher: ExportListener): AsyncGenerator<string> {
+export async function* exportLines(archive: Archive, listener: ExportListener): AsyncGenerator<string> {
   const { runId } = archive;
   yield line({ format: FORMAT, version: FORMAT_VERSION, runId, exportedAt: new Date().toISOString() });
 
   const ledgerSeq = await lastSeqInLedger(archive);
-  const { events, last, recordings, brokeOff, unsoundAt } = yield* eventLines(archive, watcher);
+  const { events, last, recordings, brokeOff, unsoundAt } = yield* eventLines(archive, listener);
   const lastSeq = last?.seq ?? 0;
   // The export must not look sounder than the store that it came from.
   const cut = brokeOff || ledgerSeq > lastSeq || (archive.closed && !last?.body.includes(',"seal":{'));
   const damagedAt = unsoundAt ?? (cut ? lastSeq + 1 : undefined);
   if (damagedAt !== undefined)
-    watcher.warn(`Run ${runId} is damaged at event ${damagedAt}. The export holds what is there, and will not verify.`);
+    listener.warn(
+      `Run ${runId} is damaged at event ${damagedAt}. The export holds what is there, and will not verify.`,
+    );
 
   // A live run's ledger has gone on meanwhile.
   for await (const ledger of archive.ledger()) if (seqOfEntry(ledger) <= lastSeq) yield line({ ledger });
-  for (const recording of recordings) yield* recordingLines(archive, recording, watcher);
+  for (const recording of recordings) yield* recordingLines(archive, recording, listener);
   yield line({ end: { events, ...(cut && { cut }) } });
 }
 
@@ -43,7 +45,7 @@ interface Exported {
   unsoundAt?: number;
 }
 
-async function* eventLines(archive: Archive, watcher: ExportListener): AsyncGenerator<string, Exported> {
+async function* eventLines(archive: Archive, listener: ExportListener): AsyncGenerator<string, Exported> {
   const exported: Exported = { events: 0, recordings: [], brokeOff: false };
   const check = checkedReader(archive.runId);
   try {
@@ -56,7 +58,7 @@ async function* eventLines(archive: Archive, watcher: ExportListener): AsyncGene
         if (name !== undefined) exported.recordings.push(name);
       }
       yield page.map((stored) => `${eventLine(stored)}\n`).join('');
-      watcher.wrote('events', page.length);
+      listener.wrote('events', page.length);
     }
   } catch (error) {
     if (!(error instanceof JournalDamaged)) throw error;
@@ -86,15 +88,15 @@ function recordingStartedBy(stored: StoredEvent): string | undefined {
   }
 }
 
-async function* recordingLines(archive: Archive, recording: string, watcher: ExportListener): AsyncGenerator<string> {
+async function* recordingLines(archive: Archive, recording: string, listener: ExportListener): AsyncGenerator<string> {
   const bytes = await archive.recording(recording);
   if (bytes === 'expired') yield line({ recording, expired: true });
   if (typeof bytes === 'string') {
-    watcher.warn(`Recording ${recording} is ${bytes}, so the export lacks it.`);
+    listener.warn(`Recording ${recording} is ${bytes}, so the export lacks it.`);
     return;
   }
   const text = bytes.toString();
   for (let at = 0; at < text.length; at += PIECE_CHARS)
     yield line({ recording, text: text.slice(at, at + PIECE_CHARS) });
-  watcher.wrote('recordings', 1);
+  listener.wrote('recordings', 1);
 }

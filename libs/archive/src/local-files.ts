@@ -25,15 +25,15 @@ export function locateRecording(
 }
 
 /** A run's recordings and ledger on this machine's disk. */
-export function localFiles(places: RunFileLocations, runId: string): RunFiles {
+export function localFiles(locations: RunFileLocations, runId: string): RunFiles {
   return {
     async recording(name) {
-      const found = locateRecording(places, runId, name);
+      const found = locateRecording(locations, runId, name);
       return 'absent' in found ? found.absent : readFile(found.file);
     },
 
     async *ledger(deliveryId) {
-      const file = places.ledgerFile(basename(runId));
+      const file = locations.ledgerFile(basename(runId));
       if (!existsSync(file)) return;
       const mark = deliveryId === undefined ? '{"deliveryId":' : `{"deliveryId":"${deliveryId}"`;
       for await (const line of (await open(file)).readLines()) {

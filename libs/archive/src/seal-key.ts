@@ -19,8 +19,8 @@ export function publicHalfOf(privateKey: string): string {
 
 /** The key that seals this data folder's runs. Unless it is handed over, it is made on first use, with its public half. */
 export function sealKeyOf(data: DataFolder): KeyObject {
-  const handed = data.handed(PRIVATE);
-  if (handed !== undefined) return privateSealKeyIn(handed, 'The file in BELAY_SEAL_KEY_FILE');
+  const supplied = data.handed(PRIVATE);
+  if (supplied !== undefined) return privateSealKeyIn(supplied, 'The file in BELAY_SEAL_KEY_FILE');
   const pem = data.keep(PRIVATE, newSealKey);
   const key = privateSealKeyIn(pem, `${PRIVATE} in ${data.path}`);
   data.keep(PUBLIC_KEY_FILE, () => publicHalfOf(pem));

@@ -54,7 +54,7 @@ export async function verifyRun(
   const problem =
     (await firstProblemIn(archive, verifier, index)) ??
     unmetExpectation(verifier, expected) ??
-    signOfACut(archive, verifier, ledger);
+    signOfTruncation(archive, verifier, ledger);
   const problems = problem ? [problem] : [];
   const notes: string[] = [];
   const { head, sealKey } = verifier;
@@ -129,7 +129,7 @@ function unmetExpectation({ head, sealKey }: EventVerifier, { key, head: kept }:
 }
 
 /** What a careless cut leaves behind. `ledger` is the last event that the ledger knows of, or why it cannot be read. */
-function signOfACut(
+function signOfTruncation(
   { closed }: Archive,
   { head, sealKey }: EventVerifier,
   ledger: number | string,

@@ -57,9 +57,9 @@ async function onEachReconnect(nats: NatsConnection, action: () => void): Promis
   for await (const { type } of nats.status()) if (type === 'reconnect') action();
 }
 
-async function reply(request: Msg, ask: (query: DashboardQuery) => Promise<object>, log: Log): Promise<void> {
+async function reply(request: Msg, answer: (query: DashboardQuery) => Promise<object>, log: Log): Promise<void> {
   try {
-    request.respond(JSON.stringify(await ask(queryIn(request))));
+    request.respond(JSON.stringify(await answer(queryIn(request))));
   } catch (error) {
     request.respond(JSON.stringify({ error: refusalOf(error, log) }));
   }

@@ -33,7 +33,7 @@ export class EventPublisher implements FeedListener {
     this.publish('heads', [runId], { runId, seq, hash });
   }
 
-  hearOutages(runIds: readonly string[], live: readonly Run[]): void {
+  setOutages(runIds: readonly string[], live: readonly Run[]): void {
     const before = this.outages;
     this.outages = new Set(runIds);
     for (const run of live) {

@@ -49,14 +49,14 @@ export class Feed {
 
   /** What was published while NATS was away is lost, and a repeat of each run's last event shows the gap. */
   reconnected(): Promise<void> {
-    return this.inTurn(() => this.repeatLastEvents());
+    return this.enqueue(() => this.repeatLastEvents());
   }
 
   appended(runId: string): void {
     const isFirst = this.due.size === 0;
     this.due.add(runId);
     if (!isFirst) return;
-    void this.inTurn(async () => {
+    void this.enqueue(async () => {
       const due = [...this.due];
       this.due.clear();
       if (!this.hasBegun) return;
@@ -68,7 +68,7 @@ export class Feed {
 
   /** The first that succeeds begins the feed. Later ones are for when the news of an append was lost. */
   sweep(): Promise<void> {
-    return (this.sweeping ??= this.inTurn(async () => {
+    return (this.sweeping ??= this.enqueue(async () => {
       this.sweeping = undefined;
       if (!this.hasBegun) return this.begin();
       const seqs = new Map((await this.journal.openStreams()).map(({ stream, seq }) => [stream, seq]));
@@ -101,7 +101,7 @@ export class Feed {
     const unread = begun.filter((runId) => !this.folds.has(runId)).reverse();
     // Noted first, so that a sweep comes back to them should a read fail.
     for (const runId of unread) this.folds.set(runId, undefined);
-    for (const runId of unread) await this.readOn(runId);
+    for (const runId of unread) await this.readNewEvents(runId);
     if (appendedTo === undefined || begun.includes(appendedTo)) return;
     for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head, () => true);
   }
@@ -109,14 +109,14 @@ export class Feed {
   /** A turn ends only once every read has, so that no run is ever read twice at once. */
   private async readAll(runIds: readonly string[], isBacklog = false): Promise<void> {
     const unread = runIds.values();
-    const lanes = Array.from({ length: Math.min(READS_AT_ONCE, runIds.length) }, async () => {
-      for (const runId of unread) await this.readOn(runId, isBacklog);
+    const workers = Array.from({ length: Math.min(READS_AT_ONCE, runIds.length) }, async () => {
+      for (const runId of unread) await this.readNewEvents(runId, isBacklog);
     });
-    await Promise.allSettled(lanes);
-    await Promise.all(lanes);
+    await Promise.allSettled(workers);
+    await Promise.all(workers);
   }
 
-  private async readOn(runId: string, isBacklog = false): Promise<void> {
+  private async readNewEvents(runId: string, isBacklog = false): Promise<void> {
     const known = this.folds.get(runId);
     // Progress is kept event by event, so that a read which fails midway repeats nothing.
     const progress: Projection = {
@@ -160,7 +160,7 @@ export class Feed {
     }
   }
 
-  private inTurn(task: () => Promise<void>): Promise<void> {
+  private enqueue(task: () => Promise<void>): Promise<void> {
     return (this.work = this.work.then(task).catch((error: unknown) => this.log.error('The feed fell behind', error)));
   }
 }

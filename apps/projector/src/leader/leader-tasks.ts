@@ -32,15 +32,15 @@ export interface LeaderPorts {
   readonly scrapeAddress: ScrapeAddress | undefined;
 }
 
-interface Watch extends RunningService {
+interface RunningTasks extends RunningService {
   readonly feed: Feed;
   readonly metrics: Metrics;
-  readonly bulletin: EventPublisher | undefined;
+  readonly publisher: EventPublisher | undefined;
 }
 
 /** All that a projector does unasked, and that two must not do at once: the feed, the notices and the metrics. */
 export class LeaderTasks {
-  private watch: Watch | undefined;
+  private running: RunningTasks | undefined;
 
   constructor(private readonly ports: LeaderPorts) {}
 
@@ -50,7 +50,7 @@ export class LeaderTasks {
     const clock = systemClock;
     const isOurs = (run: Run) => projector.isOurs(run);
     const metrics = new Metrics(clock, isOurs);
-    const bulletin = publish && new EventPublisher(publish);
+    const publisher = publish && new EventPublisher(publish);
     const notifier =
       notifications.webhooks.length > 0
         ? new Notifier({ ...notifications, clock, log, isOurs, ended: (outcome) => metrics.webhookEnded(outcome) })
@@ -59,19 +59,19 @@ export class LeaderTasks {
       journal,
       clock,
       log,
-      [metrics, bulletin, notifier].filter((listener) => !!listener),
+      [metrics, publisher, notifier].filter((listener) => !!listener),
     );
-    const scrape = new MetricsExporter(projector, feed, metrics);
-    const module = { module: MetricsModule, providers: [{ provide: MetricsExporter, useValue: scrape }] };
+    const exporter = new MetricsExporter(projector, feed, metrics);
+    const module = { module: MetricsModule, providers: [{ provide: MetricsExporter, useValue: exporter }] };
     const service = await serve(module, transport.server(projectorService.address), log);
-    const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, scrape, log));
+    const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, exporter, log));
     await feed.sweep();
     await notifier?.claimAll();
     const sweeping = setInterval(() => void feed.sweep().then(() => notifier?.sweep()), SWEEP_MS);
-    this.watch = {
+    this.running = {
       feed,
       metrics,
-      bulletin,
+      publisher,
       async stop() {
         clearInterval(sweeping);
         await Promise.all([service.stop(), listener?.stop()]);
@@ -82,21 +82,21 @@ export class LeaderTasks {
   }
 
   async stop(): Promise<void> {
-    const { watch } = this;
-    this.watch = undefined;
+    const { running: watch } = this;
+    this.running = undefined;
     await watch?.stop();
   }
 
   appended({ runId, tookMs }: AppendedNews): void {
-    for (const ms of tookMs) this.watch?.metrics.appendTook(ms);
-    this.watch?.feed.appended(runId);
+    for (const ms of tookMs) this.running?.metrics.appendTook(ms);
+    this.running?.feed.appended(runId);
   }
 
-  hearOutages(runIds: readonly string[]): void {
-    this.watch?.bulletin?.hearOutages(runIds, this.watch.feed.live);
+  setOutages(runIds: readonly string[]): void {
+    this.running?.publisher?.setOutages(runIds, this.running.feed.live);
   }
 
   reconnected(): void {
-    void this.watch?.feed.reconnected();
+    void this.running?.feed.reconnected();
   }
 }

@@ -6,10 +6,10 @@ import { MetricsExporter } from './metrics-exporter.js';
 /** Apart from the other queries, since only the projector that counts may answer. */
 @Controller()
 export class MetricsController implements Pick<ProjectorApi, 'metrics'> {
-  constructor(private readonly scrape: MetricsExporter) {}
+  constructor(private readonly exporter: MetricsExporter) {}
 
   @MessagePattern('metrics')
   metrics() {
-    return this.scrape.text();
+    return this.exporter.text();
   }
 }

@@ -22,9 +22,9 @@ const OUTCOMES: readonly Outcome[] = [
   'fallback_delivery_uncertain',
 ];
 
-export type Gauged = Gauges & { readonly projector_lag_events: number };
+export type AllGauges = Gauges & { readonly projector_lag_events: number };
 
-const GAUGES: Readonly<Record<keyof Gauged, string>> = {
+const GAUGES: Readonly<Record<keyof AllGauges, string>> = {
   sessions_active: 'Agents whose process is starting, running or stopping.',
   sessions_frozen: 'Agents that take no answer, after an uncertain delivery or while their journal has failed.',
   events_pending: 'Prompts that wait on a person.',
@@ -36,7 +36,7 @@ const GAUGES: Readonly<Record<keyof Gauged, string>> = {
 export class Metrics implements FeedListener {
   private readonly registry = new Registry();
   private readonly gauges = Object.entries(GAUGES).map(
-    ([name, help]) => [name as keyof Gauged, new Gauge(this.named(name, help))] as const,
+    ([name, help]) => [name as keyof AllGauges, new Gauge(this.named(name, help))] as const,
   );
   private readonly counters: Readonly<Record<CounterName, (labels: Labels, by?: number) => void>> = {
     sessions: this.counter('sessions', 'Processes started.', 'adapter', 'agent_id'),
@@ -95,8 +95,8 @@ export class Metrics implements FeedListener {
     this.webhooks({ outcome });
   }
 
-  text(levels: Gauged): Promise<string> {
-    for (const [name, gauge] of this.gauges) gauge.set(levels[name]);
+  text(values: AllGauges): Promise<string> {
+    for (const [name, gauge] of this.gauges) gauge.set(values[name]);
     return this.registry.metrics();
   }
 

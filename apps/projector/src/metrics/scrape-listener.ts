@@ -10,14 +10,14 @@ const RETRY_MS = 2000;
 /** Serves the metrics with no token. A port that is taken is waited for, since agents matter more than their metrics. */
 export async function listenForScrapes(
   { host, port, path }: ScrapeAddress,
-  scrape: MetricsExporter,
+  exporter: MetricsExporter,
   log: Log,
 ): Promise<RunningService> {
   const answer = async ({ method, url = '' }: IncomingMessage, response: ServerResponse) => {
     if (url.split('?')[0] !== path) return response.writeHead(404).end();
     if (method !== 'GET' && method !== 'HEAD') return response.writeHead(405, { allow: 'GET, HEAD' }).end();
     try {
-      const text = await scrape.text();
+      const text = await exporter.text();
       return response.writeHead(200, { 'content-type': prometheusContentType }).end(text);
     } catch (error) {
       log.error('The metrics could not be read', error);

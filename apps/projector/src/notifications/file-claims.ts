@@ -8,14 +8,14 @@ import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 export class FileClaims implements Claims {
   constructor(private readonly folder: string) {}
 
-  async open(alreadyThere: readonly string[]): Promise<void> {
+  async open(existing: readonly string[]): Promise<void> {
     const { folder } = this;
     if (existsSync(folder)) return;
     await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
     // Moved into place whole, so that a crash leaves no store that lacks them.
     const draft = await mkdtemp(`${folder}.new-`);
     try {
-      for (const promptId of alreadyThere) await writeFile(fileOf(draft, promptId), '', { mode: 0o600 });
+      for (const promptId of existing) await writeFile(fileOf(draft, promptId), '', { mode: 0o600 });
       await sync(draft);
       await rename(draft, folder);
       await sync(dirname(folder));
@@ -35,7 +35,7 @@ export class FileClaims implements Claims {
     return true;
   }
 
-  async tend(now: number): Promise<void> {
+  async prune(now: number): Promise<void> {
     for (const name of await readdir(this.folder)) {
       const file = join(this.folder, name);
       if ((await stat(file)).mtimeMs < now - CLAIM_KEPT_MS) await rm(file, { force: true });

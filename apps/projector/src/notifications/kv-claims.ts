@@ -13,17 +13,17 @@ export class KvClaims implements Claims {
     return new KvClaims(await cluster.bucket('notices', CLAIM_KEPT_MS));
   }
 
-  async open(alreadyThere: readonly string[]): Promise<void> {
+  async open(existing: readonly string[]): Promise<void> {
     if (valueOf(await this.kv.get(OPENED)) !== undefined) return;
-    for (const promptId of alreadyThere) await this.claim(promptId);
-    await this.tend();
+    for (const promptId of existing) await this.claim(promptId);
+    await this.prune();
   }
 
   async claim(promptId: string): Promise<boolean> {
     return (await replace(this.kv, `prompt.${promptId}`, 'claimed', 0)) !== undefined;
   }
 
-  async tend(): Promise<void> {
+  async prune(): Promise<void> {
     await this.kv.put(OPENED, 'yes');
   }
 }

@@ -14,8 +14,8 @@ import { WebhookQueue } from './webhook-queue.js';
 
 const UNCLAIMED_MAX = 10_000;
 /** An older notice may have been told under a claim that is gone. */
-const TOLD_WITHIN_MS = CLAIM_KEPT_MS / 2;
-const TEND_EVERY_MS = 3_600_000;
+const NOTICE_AGE_MS_MAX = CLAIM_KEPT_MS / 2;
+const PRUNE_EVERY_MS = 3_600_000;
 
 export interface Notifications {
   readonly webhooks: readonly Webhook[];
@@ -31,7 +31,7 @@ export interface NotifierPorts extends Notifications {
   readonly ended: (outcome: WebhookOutcome) => void;
 }
 
-interface Raised {
+interface RaisedNotice {
   readonly notice: Notice;
   readonly at: string;
 }
@@ -40,14 +40,14 @@ interface Raised {
 export class Notifier implements FeedListener {
   private readonly queues: readonly WebhookQueue[];
   /** Each agent's latest notice from before the feed began. */
-  private readonly earlier = new Map<string, Raised>();
+  private readonly backlogNotices = new Map<string, RaisedNotice>();
   /** By prompt, oldest first. */
-  private readonly unclaimed = new Map<string, Raised>();
+  private readonly unclaimed = new Map<string, RaisedNotice>();
   /** Undefined until the feed has begun. */
-  private alreadyThere: readonly string[] | undefined;
+  private backlogPromptIds: readonly string[] | undefined;
   private isOpen = false;
   private isFailing = false;
-  private tendedAt = -Infinity;
+  private prunedAt = -Infinity;
   private claiming: Promise<void> | undefined;
 
   constructor(private readonly ports: NotifierPorts) {
@@ -57,7 +57,7 @@ export class Notifier implements FeedListener {
   readonly backlog: Projection = {
     handle: (event, before, after) => {
       const notice = this.noticeOf(event, before, after);
-      if (notice) this.earlier.set(`${notice.runId} ${notice.agentId}`, { notice, at: event.at });
+      if (notice) this.backlogNotices.set(`${notice.runId} ${notice.agentId}`, { notice, at: event.at });
     },
   };
 
@@ -65,11 +65,11 @@ export class Notifier implements FeedListener {
   onCaughtUp(live: readonly Run[]): void {
     const waiting = live.flatMap((run) => pendingPrompts(run, false)).filter(({ status }) => status === 'pending');
     const promptIds = new Set(waiting.map(({ id }) => id));
-    for (const raised of this.earlier.values()) {
+    for (const raised of this.backlogNotices.values()) {
       if (promptIds.has(raised.notice.promptId)) this.unclaimed.set(raised.notice.promptId, raised);
     }
-    this.alreadyThere = [...this.earlier.values()].map(({ notice }) => notice.promptId);
-    this.earlier.clear();
+    this.backlogPromptIds = [...this.backlogNotices.values()].map(({ notice }) => notice.promptId);
+    this.backlogNotices.clear();
     void this.claimAll();
   }
 
@@ -86,10 +86,10 @@ export class Notifier implements FeedListener {
   async sweep(): Promise<void> {
     const { claims, clock, log } = this.ports;
     await this.claimAll();
-    if (!this.isOpen || clock.now() < this.tendedAt + TEND_EVERY_MS) return;
-    this.tendedAt = clock.now();
+    if (!this.isOpen || clock.now() < this.prunedAt + PRUNE_EVERY_MS) return;
+    this.prunedAt = clock.now();
     await claims
-      .tend(clock.now())
+      .prune(clock.now())
       .catch((error: unknown) => log.error('The claims of notices could not be tended', error));
   }
 
@@ -100,20 +100,20 @@ export class Notifier implements FeedListener {
 
   /** Resolves once all that waits is claimed, or the store has failed. */
   claimAll(): Promise<void> {
-    return (this.claiming ??= this.claimInTurn().finally(() => (this.claiming = undefined)));
+    return (this.claiming ??= this.claimEach().finally(() => (this.claiming = undefined)));
   }
 
-  private async claimInTurn(): Promise<void> {
+  private async claimEach(): Promise<void> {
     const { claims, base, clock, log } = this.ports;
-    if (!this.alreadyThere) return;
+    if (!this.backlogPromptIds) return;
     try {
-      if (!this.isOpen) await claims.open(this.alreadyThere);
+      if (!this.isOpen) await claims.open(this.backlogPromptIds);
       this.isOpen = true;
       for (const [promptId, { notice, at }] of this.unclaimed) {
         const message = messageFor(notice, at, base());
-        const isOursToTell = clock.now() - Date.parse(at) < TOLD_WITHIN_MS && (await claims.claim(promptId));
+        const shouldSend = clock.now() - Date.parse(at) < NOTICE_AGE_MS_MAX && (await claims.claim(promptId));
         this.unclaimed.delete(promptId);
-        for (const queue of isOursToTell ? this.queues : []) {
+        for (const queue of shouldSend ? this.queues : []) {
           if (isAtLeast(notice.severity, queue.webhook.minSeverity)) queue.add(message);
         }
       }

@@ -9,7 +9,7 @@ import { post } from './post.js';
 const WAITING_MAX = 1000;
 const CLOSE_WITHIN_MS = 3000;
 
-const SAID: Readonly<Record<WebhookOutcome, string>> = {
+const LOG_MESSAGES: Readonly<Record<WebhookOutcome, string>> = {
   sent: 'A notice was sent',
   failed: 'A notice could not be sent',
   unknown: 'A notice may not have arrived, and is not sent again',
@@ -66,7 +66,11 @@ export class WebhookQueue {
   }
 
   private end(message: Message, outcome: WebhookOutcome, fields: LogFields): void {
-    this.log[outcome === 'sent' ? 'info' : 'warn'](SAID[outcome], { ...this.about(message), outcome, ...fields });
+    this.log[outcome === 'sent' ? 'info' : 'warn'](LOG_MESSAGES[outcome], {
+      ...this.about(message),
+      outcome,
+      ...fields,
+    });
     this.ended(outcome);
   }
 

@@ -42,7 +42,7 @@ import { StatisticsCache } from './statistics-cache.js';
 /** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {
   private readonly folds: LiveRuns;
-  private readonly statistician: StatisticsCache;
+  private readonly statisticsCache: StatisticsCache;
   private outages: ReadonlySet<string> = new Set();
 
   /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
@@ -52,14 +52,14 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     private readonly serves: (runnerId: string) => boolean = () => true,
   ) {
     this.folds = new LiveRuns(journal, log);
-    this.statistician = new StatisticsCache(journal, systemClock);
+    this.statisticsCache = new StatisticsCache(journal, systemClock);
   }
 
   get failedJournals(): ReadonlySet<string> {
     return this.outages;
   }
 
-  hearOutages(runIds: readonly string[]): void {
+  setOutages(runIds: readonly string[]): void {
     this.outages = new Set(runIds);
   }
 
@@ -119,7 +119,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   }
 
   statistics({ days }: StatisticsQuery): Promise<Statistics> {
-    return this.statistician.over(days);
+    return this.statisticsCache.over(days);
   }
 
   async liveRuns(): Promise<Run[]> {

@@ -31,9 +31,9 @@ export class QueriesController implements Omit<ProjectorApi, 'metrics'> {
 
   @EventPattern('outages')
   outages(@Payload() news: OutagesNews) {
-    const runIds = this.told.hear(news);
-    this.projector.hearOutages(runIds);
-    this.lookout.hearOutages(runIds);
+    const runIds = this.told.update(news);
+    this.projector.setOutages(runIds);
+    this.lookout.setOutages(runIds);
   }
 
   @MessagePattern('runs')

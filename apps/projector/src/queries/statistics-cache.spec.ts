@@ -64,33 +64,33 @@ it('reads an ended run once, a live one from where it stopped, and an old one on
   await endedRun('ended001', NOW);
   const live = new JournaledRun(journal, 'live0001', NOW);
   await live.save();
-  const statistician = new StatisticsCache(journal, clock);
-  expect((await statistician.over(1)).rules).toEqual([{ rule: 'safe', count: 1 }]);
+  const cache = new StatisticsCache(journal, clock);
+  expect((await cache.over(1)).rules).toEqual([{ rule: 'safe', count: 1 }]);
   expect(reads).not.toContainEqual(['old00001', 1]);
 
   reads.length = 0;
   live.decided('safe');
   await live.save();
-  expect((await statistician.over(1)).rules).toEqual([{ rule: 'safe', count: 2 }]);
+  expect((await cache.over(1)).rules).toEqual([{ rule: 'safe', count: 2 }]);
   expect(reads.filter(([stream, from]) => stream !== 'live0001' || from === 1)).toEqual([]);
-  expect((await statistician.over(7)).rules).toEqual([{ rule: 'safe', count: 3 }]);
-  expect((await statistician.over(1)).rules).toEqual([{ rule: 'safe', count: 2 }]);
+  expect((await cache.over(7)).rules).toEqual([{ rule: 'safe', count: 3 }]);
+  expect((await cache.over(1)).rules).toEqual([{ rule: 'safe', count: 2 }]);
 });
 
 it('says so when the period has more runs than it reads', async () => {
   await endedRun('old00001', NOW - 72 * HOUR);
   await endedRun('ended001', NOW);
-  const statistician = new StatisticsCache(journal, clock, 1);
-  expect(await statistician.over(1)).toMatchObject({ complete: true });
-  expect(await statistician.over(7)).toMatchObject({ complete: false, rules: [{ count: 1 }] });
+  const cache = new StatisticsCache(journal, clock, 1);
+  expect(await cache.over(1)).toMatchObject({ complete: true });
+  expect(await cache.over(7)).toMatchObject({ complete: false, rules: [{ count: 1 }] });
 });
 
 it('answers with a part when time is up, and goes on from there', async () => {
   await endedRun('ended001', NOW);
   await endedRun('ended002', NOW);
-  const statistician = new StatisticsCache(journal, { now: () => NOW + reads.length * 2000 });
-  expect(await statistician.over(1)).toMatchObject({ complete: false, rules: [{ count: 1 }] });
-  expect(await statistician.over(1)).toMatchObject({ complete: true, rules: [{ count: 2 }] });
+  const cache = new StatisticsCache(journal, { now: () => NOW + reads.length * 2000 });
+  expect(await cache.over(1)).toMatchObject({ complete: false, rules: [{ count: 1 }] });
+  expect(await cache.over(1)).toMatchObject({ complete: true, rules: [{ count: 2 }] });
 });
 
 it('counts the other runs when one is damaged, and does not call that complete', async () => {

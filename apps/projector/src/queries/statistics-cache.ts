@@ -11,11 +11,11 @@ const RUNS_MAX = 2000;
 /** After this long an answer makes do with the runs that are digested, and the next answer goes on from there. */
 const READ_FOR_MS = 5000;
 
-interface Reading {
+interface CachedRun {
   readonly seq: number;
   readonly lastEventAt: number;
   /** Missing for a run that ended before every period that was asked for. */
-  readonly digest?: RunStatistics;
+  readonly statistics?: RunStatistics;
   /** Kept only while the run is live. */
   readonly fold?: Fold;
   readonly isUnreadable?: true;
@@ -23,8 +23,8 @@ interface Reading {
 
 /** Sums up the journal's runs, reading each event once. */
 export class StatisticsCache {
-  private readonly readings = new Map<string, Reading>();
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly cache = new Map<string, CachedRun>();
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly journal: JournalReader,
@@ -34,8 +34,8 @@ export class StatisticsCache {
 
   over(days: number): Promise<Statistics> {
     const askedAt = this.clock.now();
-    const answer = this.turn.then(() => this.sumUp(periodStart(askedAt, days), askedAt + READ_FOR_MS));
-    this.turn = answer.catch(() => undefined);
+    const answer = this.queue.then(() => this.sumUp(periodStart(askedAt, days), askedAt + READ_FOR_MS));
+    this.queue = answer.catch(() => undefined);
     return answer;
   }
 
@@ -44,36 +44,36 @@ export class StatisticsCache {
     const [firstLeftOut] = newest.slice(this.runsMax);
     const listed = [...(await this.journal.openStreams()), ...newest.slice(0, this.runsMax)];
     const heads = new Map(listed.map((head) => [head.stream, head]));
-    for (const runId of this.readings.keys()) if (!heads.has(runId)) this.readings.delete(runId);
+    for (const runId of this.cache.keys()) if (!heads.has(runId)) this.cache.delete(runId);
 
     let complete = !firstLeftOut || (await this.lastEventAt(firstLeftOut)) < since;
-    const digests: RunStatistics[] = [];
+    const runs: RunStatistics[] = [];
     for (const head of heads.values()) {
       const isStale = () => {
-        const known = this.readings.get(head.stream);
-        return !known || known.seq < head.seq || (!known.digest && known.lastEventAt >= since);
+        const known = this.cache.get(head.stream);
+        return !known || known.seq < head.seq || (!known.statistics && known.lastEventAt >= since);
       };
-      if (isStale() && this.clock.now() < deadline) this.readings.set(head.stream, await this.readOn(head, since));
-      const reading = this.readings.get(head.stream);
-      if (isStale() || (reading?.isUnreadable && reading.lastEventAt >= since)) complete = false;
-      if (reading?.digest) digests.push(reading.digest);
+      if (isStale() && this.clock.now() < deadline) this.cache.set(head.stream, await this.refresh(head, since));
+      const cached = this.cache.get(head.stream);
+      if (isStale() || (cached?.isUnreadable && cached.lastEventAt >= since)) complete = false;
+      if (cached?.statistics) runs.push(cached.statistics);
     }
-    return statisticsOf(digests, since, complete);
+    return statisticsOf(runs, since, complete);
   }
 
-  private async readOn(head: StreamHead, since: number): Promise<Reading> {
-    const known = this.readings.get(head.stream);
+  private async refresh(head: StreamHead, since: number): Promise<CachedRun> {
+    const known = this.cache.get(head.stream);
     // Forgotten first, since a read that fails midway leaves the digest ahead of its fold.
-    this.readings.delete(head.stream);
+    this.cache.delete(head.stream);
     const read = { seq: head.seq, lastEventAt: await this.lastEventAt(head) };
     if (head.closedAtSeq !== null && read.lastEventAt < since) return read;
-    const digest = (known?.fold && known.digest) ?? new RunStatistics();
+    const statistics = (known?.fold && known.statistics) ?? new RunStatistics();
     try {
-      const fold = await foldRun(this.yielding, head.stream, known?.fold, [digest]);
-      return { ...read, digest, ...(fold?.run.endedAt === null && { fold }) };
+      const fold = await foldRun(this.yielding, head.stream, known?.fold, [statistics]);
+      return { ...read, statistics, ...(fold?.run.endedAt === null && { fold }) };
     } catch (error) {
       if (!(error instanceof JournalDamaged || isTooNew(error))) throw error;
-      return { ...read, digest, isUnreadable: true };
+      return { ...read, statistics, isUnreadable: true };
     }
   }
 

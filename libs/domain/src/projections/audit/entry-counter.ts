@@ -18,7 +18,7 @@ export type EntryCounts = Readonly<Record<keyof typeof COUNTED_FIELDS, Readonly<
   readonly last_timestamp: string | null;
 };
 
-interface Moment {
+interface TimedEntry {
   readonly instant: bigint;
   readonly entry: AuditEntry;
 }
@@ -27,8 +27,8 @@ interface Moment {
 export class EntryCounter {
   private entries = 0;
   private sensitive = 0;
-  private first: Moment | undefined;
-  private last: Moment | undefined;
+  private first: TimedEntry | undefined;
+  private last: TimedEntry | undefined;
   private readonly counts = new Map(
     (['run_id', 'session_id', ...Object.values(COUNTED_FIELDS)] as const).map((field) => [
       field,
@@ -50,17 +50,17 @@ export class EntryCounter {
   }
 
   get stats(): EntryCounts {
-    const tally = (name: keyof typeof COUNTED_FIELDS) =>
+    const countsOf = (name: keyof typeof COUNTED_FIELDS) =>
       Object.fromEntries(this.counts.get(COUNTED_FIELDS[name]) ?? []);
     return {
       total_entries: this.entries,
       runs_count: this.counts.get('run_id')?.size ?? 0,
       sessions_count: this.counts.get('session_id')?.size ?? 0,
-      agent_counts: tally('agent_counts'),
-      kind_counts: tally('kind_counts'),
-      decisions_count: tally('decisions_count'),
-      actors_count: tally('actors_count'),
-      outcomes_count: tally('outcomes_count'),
+      agent_counts: countsOf('agent_counts'),
+      kind_counts: countsOf('kind_counts'),
+      decisions_count: countsOf('decisions_count'),
+      actors_count: countsOf('actors_count'),
+      outcomes_count: countsOf('outcomes_count'),
       sensitive_count: this.sensitive,
       first_timestamp: this.first?.entry.timestamp ?? null,
       last_timestamp: this.last?.entry.timestamp ?? null,

@@ -24,24 +24,24 @@ export function wasEverUncertain({ outcome, interrupted, typedOver, finding }: D
 
 const WRITTEN = 'The runner handed over every byte. That does not show that the agent read them.';
 const RACED = ' Someone also typed at the dialog before it closed, so which answer took effect is unknown.';
-const SILENT = 'The runner has not said what became of it, and may still write it.';
+const NO_REPORT = 'The runner has not said what became of it, and may still write it.';
 
 /** What is known of a delivery, on which evidence, and what to do now. */
-export function conclude(story: DeliveryHistory, { ledger, freezes }: DeliveryContext): Conclusion {
+export function conclude(history: DeliveryHistory, { ledger, freezes }: DeliveryContext): Conclusion {
   const noted = ledger.find((entry) => entry.finding)?.finding;
-  const finding = story.finding ?? noted;
-  const restsOn = story.finding ? 'runner' : 'ledger';
+  const finding = history.finding ?? noted;
+  const restsOn = history.finding ? 'runner' : 'ledger';
   const because = finding
-    ? explain(finding, story)
+    ? explain(finding, history)
     : ledger.length > 0
-      ? `${SILENT} Its ledger has the attempt, but no result.`
-      : SILENT;
+      ? `${NO_REPORT} Its ledger has the attempt, but no result.`
+      : NO_REPORT;
   if (finding && finding.verdict !== 'unknown') {
-    return { verdict: finding.verdict, restsOn, because, next: nextStep(story, finding, freezes) };
+    return { verdict: finding.verdict, restsOn, because, next: nextStep(history, finding, freezes) };
   }
-  if (!story.resolution)
-    return { verdict: 'unknown', restsOn: 'nothing', because, next: nextStep(story, finding, freezes) };
-  const { as, actor } = story.resolution;
+  if (!history.resolution)
+    return { verdict: 'unknown', restsOn: 'nothing', because, next: nextStep(history, finding, freezes) };
+  const { as, actor } = history.resolution;
   const found = `${actor} looked, and recorded it as ${as.replace('_', ' ')}. Belay has no proof of its own.`;
   return {
     verdict: as,
@@ -56,20 +56,22 @@ function explain(finding: Finding, { typedOver }: DeliveryHistory): string {
   return findingReasonInWords(finding.reason);
 }
 
-function nextStep(story: DeliveryHistory, finding: Finding | undefined, freezes: boolean): string {
-  if (story.resolution) return 'Nothing: it is resolved.';
-  if (!story.finding) {
+function nextStep(history: DeliveryHistory, finding: Finding | undefined, freezes: boolean): string {
+  if (history.resolution) return 'Nothing: it is resolved.';
+  if (!history.finding) {
     return `Do not send it again. Get the runner and the supervisor running, as with \`belay up\`, and they will ${finding ? 'journal this' : 'find out'}.`;
   }
-  if (isCertain(story.finding)) {
-    if (story.finding.verdict === 'not_written') return 'If it is still wanted, it is safe to send again.';
-    return story.typedOver ? 'Check what the agent did next. Do not send it again.' : 'Nothing. Do not send it again.';
+  if (isCertain(history.finding)) {
+    if (history.finding.verdict === 'not_written') return 'If it is still wanted, it is safe to send again.';
+    return history.typedOver
+      ? 'Check what the agent did next. Do not send it again.'
+      : 'Nothing. Do not send it again.';
   }
-  const resolve = `belay resolve ${story.deliveryId} --as written|not-written`;
-  if (story.finding.verdict === 'partial' && !freezes)
+  const resolve = `belay resolve ${history.deliveryId} --as written|not-written`;
+  if (history.finding.verdict === 'partial' && !freezes)
     return `The process that got part of it has ended, so nothing is left in its terminal to finish or clear. Check whether that part had any effect. Then record what you found with \`${resolve}\`.`;
   const look = freezes
-    ? `Look at the terminal with \`belay attach ${story.agentId}\``
+    ? `Look at the terminal with \`belay attach ${history.agentId}\``
     : 'Compare the screens, and check the effect that it would have had';
   const unfreezes = freezes ? ', which unfreezes the session' : '';
   return `${look}. Then record what you found with \`${resolve}\`${unfreezes}.`;
