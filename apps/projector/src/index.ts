@@ -8,11 +8,12 @@ import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
 import { LeaderTasks } from './leader/leader-tasks.js';
+import { NewsController } from './leader/news.controller.js';
 import { FileClaims } from './notifications/file-claims.js';
 import { QueriesController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
 
-@Module({ controllers: [QueriesController] })
+@Module({ controllers: [QueriesController, NewsController] })
 class ProjectorModule {}
 
 export interface ProjectorOptions {
@@ -21,10 +22,10 @@ export interface ProjectorOptions {
   readonly runnerId: string;
   readonly journal: JournalReader;
   readonly outputs: Outputs;
-  /** With one, there may be other projectors, and the claims are the cluster's. */
+  /** In a cluster the projectors elect a leader, and keep the claims of notices in NATS instead of `claimsFolder`. */
   readonly cluster: Cluster | undefined;
   readonly claimsFolder: string;
-  /** Of this server's gateway, once it is up. */
+  /** The address of this server's gateway, once it is up. */
   readonly localUrl: () => string | undefined;
 }
 

@@ -2,7 +2,7 @@ import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import { GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { ArchiveError } from './errors.js';
 
-/** Gives a function that decodes a run's events from the first on, and throws at one that does not follow. */
+/** Gives a function that decodes a run's events from the first on, and throws at one that breaks the hash chain. */
 export function checkedReader(runId: string): (stored: StoredEvent) => Envelope {
   let [seq, hash] = [0, GENESIS_HASH];
   return (stored) => {
@@ -12,7 +12,7 @@ export function checkedReader(runId: string): (stored: StoredEvent) => Envelope 
     if (event.runId === runId && event.seq === seq) return event;
     throw new ArchiveError(
       'event_misplaced',
-      `What stands as event ${seq} of run ${runId} belongs elsewhere. Get a sound copy of the run.`,
+      `Event ${seq} of run ${runId} belongs to another run, or to another place in this one. Get a sound copy of the run.`,
     );
   };
 }

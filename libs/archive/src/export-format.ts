@@ -17,7 +17,7 @@ export interface Header {
 export type RecordingLine = { readonly recording: string } & ({ readonly text: string } | { readonly expired: true });
 
 export interface EndLine {
-  /** With `cut`, the run's store showed that it once had more events. */
+  /** `cut` is set if the run's store showed that its last events are missing. */
   readonly end: { readonly events: number; readonly cut?: true };
 }
 
@@ -31,7 +31,7 @@ export function eventLine({ body, hash }: StoredEvent): string {
   return `${body.slice(0, -1)},"hash":"${hash}"}`;
 }
 
-/** A line that is no event comes back as one that no chain accepts. */
+/** A malformed line gives an event with an empty hash, which the check of the chain then rejects. */
 export function storedEventIn(line: string, expectedSeq: number): StoredEvent {
   const member = line.slice(-HASH_MEMBER_CHARS);
   const hash = member.startsWith(HASH_MEMBER) && member.endsWith('"}') ? member.slice(HASH_MEMBER.length, -2) : '';

@@ -31,7 +31,7 @@ export async function* exportLines(archive: Archive, listener: ExportListener): 
       `Run ${runId} is damaged at event ${damagedAt}. The export holds what is there, and will not verify.`,
     );
 
-  // A live run's ledger has gone on meanwhile.
+  // A live run's ledger may have gained entries for events that were appended after the export read them.
   for await (const ledger of archive.ledger()) if (seqOfEntry(ledger) <= lastSeq) yield line({ ledger });
   for (const recording of recordings) yield* recordingLines(archive, recording, listener);
   yield line({ end: { events, ...(cut && { cut }) } });
@@ -67,7 +67,7 @@ async function* eventLines(archive: Archive, listener: ExportListener): AsyncGen
   return exported;
 }
 
-/** An event of a newer Belay is refused, since what belongs with it cannot be known. */
+/** An event from a newer Belay is not damage. It refuses the export, which could not know what files it refers to. */
 function isDamage(check: () => unknown): boolean {
   try {
     check();

@@ -1,4 +1,3 @@
-import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { describeError } from '#platform/errors';
 import { RUN_ID } from '#domain/ids';
@@ -79,8 +78,7 @@ export async function exportedRun(file: string): Promise<Archive> {
       for await (const line of linesBeginning(file, begins)) {
         const entry = ledgerEntryIn((parsed(line) as { ledger: unknown }).ledger);
         if (entry) yield entry;
-        else
-          throw new ArchiveError('export_damaged', `${file} has a ledger line that is no entry. Export the run again.`);
+        else throw new ArchiveError('export_damaged', `${file} has a malformed ledger entry. Export the run again.`);
       }
     },
   };
@@ -126,15 +124,18 @@ async function* piecesOf(file: string): AsyncGenerator<Buffer> {
     }
     rest.push(read.subarray(end));
     if ((restBytes += read.length - end) > LINE_BYTES_MAX)
-      throw new ArchiveError('export_damaged', `${file} has a line too long to be Belay's.`);
+      throw new ArchiveError(
+        'export_damaged',
+        `${file} has a line longer than any that Belay writes. Export the run again.`,
+      );
   }
   yield Buffer.concat(rest);
 }
 
-/** Those that are not blank. A BOM and CRLF are no part of them. */
+/** The lines that are not blank. Trimming also removes a BOM and the CR of a CRLF. */
 function linesIn(piece: Buffer): string[] {
   return piece
-    .toString(isAscii(piece) ? 'latin1' : 'utf8')
+    .toString()
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);

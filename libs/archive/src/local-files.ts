@@ -9,7 +9,7 @@ import { ledgerEntryIn } from './ledger-entries.js';
 export const EXPIRED_SUFFIX = '.expired';
 
 export interface RunFileLocations {
-  /** It has a folder for each run. */
+  /** Holds a subfolder for each run. */
   readonly recordingsFolder: string;
   ledgerFile(runId: string): string;
 }

@@ -17,7 +17,7 @@ export function publicHalfOf(privateKey: string): string {
   return String(createPublicKey(privateKey).export({ type: 'spki', format: 'pem' }));
 }
 
-/** The key that seals this data folder's runs. Unless it is handed over, it is made on first use, with its public half. */
+/** The key that seals this data folder's runs. Unless one is supplied, it is made on first use, with its public half. */
 export function sealKeyOf(data: DataFolder): KeyObject {
   const supplied = data.handed(PRIVATE);
   if (supplied !== undefined) return privateSealKeyIn(supplied, 'The file in BELAY_SEAL_KEY_FILE');

@@ -23,7 +23,7 @@ export interface Problem {
 export interface Report {
   readonly runId: string;
   readonly ok: boolean;
-  /** How many were found sound. */
+  /** How many events were found sound. */
   readonly events: number;
   readonly head: ChainEnd;
   /** The public key that signed the run up to its last event. */
@@ -37,7 +37,7 @@ export interface Report {
 }
 
 export interface Expectations {
-  /** With `required`, the run must be sealed by it. Otherwise it is only recognised. */
+  /** A trusted public key. `required` says when it is a problem that the run is not sealed by it. */
   readonly key?: { readonly value: string; readonly required: 'always' | 'if_sealed' | 'never' } | undefined;
   /** A head that was published earlier, which the chain must still pass through. */
   readonly head?: ChainEnd | undefined;
@@ -59,7 +59,9 @@ export async function verifyRun(
   const notes: string[] = [];
   const { head, sealKey } = verifier;
   if (problems.length === 0 && sealKey === null)
-    notes.push('The run has no seal: it has not ended, or its tail was cut. Only --key or --head shows a careful cut.');
+    notes.push(
+      'The run has no seal: it has not ended, or its tail was cut. Only --key or --head can detect a cut whose traces were removed.',
+    );
 
   let recordings = 0;
   for (const indexed of index.all) {
@@ -73,7 +75,12 @@ export async function verifyRun(
     else if (bytes === 'missing')
       problems.push({ seq, code: 'recording_missing', message: `Recording ${name} is missing.` });
     else if (!failsItsHash(bytes, indexed)) recordings++;
-    else problems.push({ seq, code: 'recording_changed', message: `Recording ${name} is not the one that was made.` });
+    else
+      problems.push({
+        seq,
+        code: 'recording_changed',
+        message: `Recording ${name} does not match its hash in the journal.`,
+      });
   }
   const keyTrusted = sealKey !== null && sealKey === expected.key?.value;
   if (sealKey !== null && !keyTrusted && problems.length === 0) {
@@ -92,7 +99,7 @@ export async function verifyRun(
   };
 }
 
-/** A service that does not answer, or a format that is too new, says nothing against the run. */
+/** Rethrows a refusal: a service that does not answer, or a format that is too new, does not show that the run is damaged. */
 function unlessRefused(error: unknown): unknown {
   if (error instanceof Refusal) throw error;
   return error;
@@ -128,7 +135,7 @@ function unmetExpectation({ head, sealKey }: EventVerifier, { key, head: kept }:
   return { seq, code: 'not_sealed', message: 'The run has no seal: it has not ended, or its tail was cut.' };
 }
 
-/** What a careless cut leaves behind. `ledger` is the last event that the ledger knows of, or why it cannot be read. */
+/** The traces left by removing a run's last events. `ledger` is the last event that the ledger knows of, or why it cannot be read. */
 function signOfTruncation(
   { closed }: Archive,
   { head, sealKey }: EventVerifier,

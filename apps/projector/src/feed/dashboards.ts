@@ -3,6 +3,7 @@ import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
 import { newsSubject } from '#contracts/subjects';
 import type { Log } from '#platform/log';
+import { logFailure, withDeadline } from '#platform/retry';
 import { refusalOf } from '#messaging/rpc/microservice';
 import { connectionOptions } from '#messaging/transport/nats-options';
 import type { NatsAddress } from '#messaging/transport/transport';
@@ -44,10 +45,9 @@ export async function serveDashboards(address: NatsAddress, projector: Projector
     publish: (topic, tokens, message) => nats.publish(newsSubject(prefix, topic, tokens), JSON.stringify(message)),
     onReconnect: (action) => void onEachReconnect(nats, action),
     async close() {
-      await Promise.race([
-        nats.flush().catch(() => undefined),
-        new Promise((resolve) => setTimeout(resolve, FLUSH_WITHIN_MS)),
-      ]);
+      await withDeadline(nats.flush(), FLUSH_WITHIN_MS).catch(
+        logFailure(log, 'Flushing the last messages to dashboards'),
+      );
       await nats.close();
     },
   };
@@ -70,7 +70,7 @@ function queryIn(request: Msg): DashboardQuery {
   try {
     query = request.data.length > 0 ? request.json() : {};
   } catch {
-    throw new Refusal('request_invalid', 'A query is a JSON object, or empty.');
+    throw new Refusal('request_invalid', 'The query is not valid JSON. Send a JSON object, or an empty message.');
   }
   const problems = problemsWith(DashboardQuery, query);
   if (problems.length > 0) throw new Refusal('request_invalid', `The query is malformed: ${problems.join('; ')}.`);

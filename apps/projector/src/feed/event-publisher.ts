@@ -8,7 +8,7 @@ import type { FeedListener } from './feed.js';
 
 export type Publish = (topic: string, tokens: readonly string[], message: object) => void;
 
-/** What dashboards are told: each event, with the views that it changes. */
+/** Publishes each event to dashboards, with the views that it changes and the notice that it raises. */
 export class EventPublisher implements FeedListener {
   private outages: ReadonlySet<string> = new Set();
 

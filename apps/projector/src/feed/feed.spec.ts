@@ -33,5 +33,5 @@ it('reads runs side by side, and brings each event once and in order even when a
   expect([...received.values()]).toEqual(runs.map(({ events }) => events.map((_, at) => at + 1)));
   expect(most).toBeGreaterThan(1);
   expect(most).toBeLessThan(runs.length);
-  expect(errors).toEqual(['The feed fell behind']);
+  expect(errors).toEqual(['The feed could not read the journal, and will try again']);
 });

@@ -7,11 +7,11 @@ import { decodeEvent, type Envelope, isTooNew } from '#domain/run/model/envelope
 import type { Run } from '#domain/run/model/state';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 
-/** How many of the newest runs are looked at for one that began and ended without our hearing of it. */
+/** How many of the newest runs are searched for those that began and ended between two sweeps. */
 const RECENT_RUNS = 200;
 /** A subscriber may still be waiting for the end of a run that ended this recently. */
 const RECENTLY_ENDED_MS = 10 * 60_000;
-/** A store across a network answers a commit at a time, so reading one run after another would fall behind. */
+/** Each read of a remote store is a round trip, so reading one run after another would fall behind. */
 const READS_AT_ONCE = 16;
 
 /** A projection on the live feed. `handle` gets each new event once, in its run's order. */
@@ -66,7 +66,7 @@ export class Feed {
     });
   }
 
-  /** The first that succeeds begins the feed. Later ones are for when the news of an append was lost. */
+  /** The first sweep that succeeds starts the feed. Later ones find appends whose notification was lost. */
   sweep(): Promise<void> {
     return (this.sweeping ??= this.enqueue(async () => {
       this.sweeping = undefined;
@@ -90,7 +90,7 @@ export class Feed {
     await this.repeatLastEvents();
   }
 
-  /** Reads the runs that have begun since the newest that we know. An older one that has ended gets its last event repeated. */
+  /** Reads the runs that began after the newest known one. If `appendedTo` is an older run, its last event is repeated. */
   private async findNew(appendedTo?: string): Promise<void> {
     const { journal } = this;
     const isUnchanged = (await journal.findStreams('', 1))[0]?.stream === this.newest;
@@ -106,7 +106,7 @@ export class Feed {
     for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head, () => true);
   }
 
-  /** A turn ends only once every read has, so that no run is ever read twice at once. */
+  /** Waits for every read even if one fails, so that the next task cannot read a run that is still being read. */
   private async readAll(runIds: readonly string[], isBacklog = false): Promise<void> {
     const unread = runIds.values();
     const workers = Array.from({ length: Math.min(READS_AT_ONCE, runIds.length) }, async () => {
@@ -132,7 +132,7 @@ export class Feed {
       if (!fold || fold.last === known?.last || isBacklog) return;
       for (const listener of this.listeners) listener.onHead?.(fold);
     } catch (error) {
-      // A store that is away is asked again from where we stopped, but reading again mends no damage.
+      // An unreachable store is read again at the next sweep. A damaged or too new run would only fail again.
       if (!(error instanceof JournalDamaged || error instanceof Refusal)) throw error;
       this.folds.delete(runId);
       this.log.error(`Run ${runId} is left out of the feed`, error, { runId });
@@ -161,6 +161,8 @@ export class Feed {
   }
 
   private enqueue(task: () => Promise<void>): Promise<void> {
-    return (this.work = this.work.then(task).catch((error: unknown) => this.log.error('The feed fell behind', error)));
+    return (this.work = this.work
+      .then(task)
+      .catch((error: unknown) => this.log.error('The feed could not read the journal, and will try again', error)));
   }
 }

@@ -2,11 +2,11 @@ import type { OutagesNews } from '#contracts/messages/projector';
 
 const REPORT_EXPIRES_MS = 5000;
 
-/** The runs whose journal has failed, as each supervisor last told it. */
+/** The runs whose journal has failed, as each supervisor last reported them. */
 export class JournalOutages {
   private readonly reports = new Map<string, { readonly runIds: readonly string[]; readonly at: number }>();
 
-  /** A supervisor's word stands until another is heard well after it, since only then can its runs have been taken over. */
+  /** Returns all such runs. A report expires only when another supervisor's arrives, who may have taken its runs over. */
   update({ supervisor, runIds }: OutagesNews): string[] {
     const at = performance.now();
     this.reports.set(supervisor, { runIds, at });

@@ -38,7 +38,7 @@ interface RunningTasks extends RunningService {
   readonly publisher: EventPublisher | undefined;
 }
 
-/** All that a projector does unasked, and that two must not do at once: the feed, the notices and the metrics. */
+/** The work that only one projector may do at a time: publishing events, sending notices and counting metrics. */
 export class LeaderTasks {
   private running: RunningTasks | undefined;
 
@@ -82,9 +82,9 @@ export class LeaderTasks {
   }
 
   async stop(): Promise<void> {
-    const { running: watch } = this;
+    const { running } = this;
     this.running = undefined;
-    await watch?.stop();
+    await running?.stop();
   }
 
   appended({ runId, tookMs }: AppendedNews): void {

@@ -3,7 +3,7 @@ import { MessagePattern } from '@nestjs/microservices';
 import type { ProjectorApi } from '#contracts/messages/projector';
 import { MetricsExporter } from './metrics-exporter.js';
 
-/** Apart from the other queries, since only the projector that counts may answer. */
+/** Served apart from the other queries, since only the leading projector has the counts. */
 @Controller()
 export class MetricsController implements Pick<ProjectorApi, 'metrics'> {
   constructor(private readonly exporter: MetricsExporter) {}

@@ -9,7 +9,7 @@ import type { FeedListener } from '../feed/feed.js';
 
 /** Agents and rules are named by users. Past this many series of a metric, a new name is counted as `OTHER`. */
 const SERIES_MAX = 200;
-/** Fewer, since each is many lines. */
+/** Lower, since each series of a histogram has a line for every bucket. */
 const HISTOGRAM_SERIES_MAX = 50;
 const OTHER = '(other)';
 
@@ -29,7 +29,7 @@ const GAUGES: Readonly<Record<keyof AllGauges, string>> = {
   sessions_frozen: 'Agents that take no answer, after an uncertain delivery or while their journal has failed.',
   events_pending: 'Prompts that wait on a person.',
   journals_failed: 'Live runs whose journal cannot be written.',
-  projector_lag_events: 'Events of live runs that the projector has yet to take in.',
+  projector_lag_events: 'Events of live runs that the projector has not yet processed.',
 };
 
 /** Prometheus metrics. Counters begin at zero, and count the events that the feed brings from then on. */
@@ -49,11 +49,11 @@ export class Metrics implements FeedListener {
     decisions: this.counter('decisions', 'Decisions made.', 'adapter', 'agent_id', 'decision', 'decision_by', 'rule'),
     guardrail_violations: this.counter('guardrail_violations', 'Prompts that a guardrail stopped.', 'reason', 'rule'),
     operator_inputs: this.counter('operator_inputs', 'Lines that operators sent.', 'agent_id'),
-    control_events: this.counter('control_events', 'Changes of who types and who watches.', 'action', 'agent_id'),
+    control_events: this.counter('control_events', 'Changes of who holds or watches a terminal.', 'action', 'agent_id'),
     recording_events: this.counter('recording_events', 'Recordings begun and ended.', 'action', 'agent_id'),
     deliveries: this.counter('deliveries', 'Answers and lines, by how their write was settled.', 'outcome'),
   };
-  private readonly webhooks = this.counter('webhook_notices', 'Notices for webhooks, by their end.', 'outcome');
+  private readonly webhooks = this.counter('webhook_notices', 'Notices for webhooks, by their outcome.', 'outcome');
   private readonly decisionTime = new Histogram({
     ...this.named('decision_duration_seconds', "From a prompt's detection to a decision about it."),
     labelNames: ['adapter', 'agent_id', 'decision_by'],
@@ -65,7 +65,7 @@ export class Metrics implements FeedListener {
     buckets: JOURNAL_SECONDS,
   });
   private readonly lag = new Histogram({
-    ...this.named('projector_lag_seconds', "From an event's time until the projector took it in."),
+    ...this.named('projector_lag_seconds', "From an event's time until the projector processed it."),
     buckets: JOURNAL_SECONDS,
   });
 

@@ -7,7 +7,7 @@ import type { MetricsExporter } from './metrics-exporter.js';
 
 const RETRY_MS = 2000;
 
-/** Serves the metrics with no token. A port that is taken is waited for, since agents matter more than their metrics. */
+/** Serves the metrics with no token. A port in use is retried, so that it does not keep the server from starting. */
 export async function listenForScrapes(
   { host, port, path }: ScrapeAddress,
   exporter: MetricsExporter,
@@ -34,7 +34,7 @@ export async function listenForScrapes(
       tried();
     });
     server.on('error', (error) => {
-      if (!retry) log.error('The address for metrics cannot be listened on, and is tried again until it can', error);
+      if (!retry) log.error('Cannot listen on the address for metrics, and will keep trying', error);
       if (!server.listening) retry = setTimeout(() => server.listen(port, host), RETRY_MS);
       tried();
     });

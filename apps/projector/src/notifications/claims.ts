@@ -1,11 +1,11 @@
 export const CLAIM_KEPT_MS = 30 * 24 * 3_600_000;
 
-/** The durable record of which prompts have been told. A notice is claimed before it is sent, so never sent twice. */
+/** The durable record of the prompts whose notice went out. A notice is claimed before it is sent, so never sent twice. */
 export interface Claims {
-  /** A store that does not exist yet begins with these claimed, since nothing says that they were not told. */
+  /** A new store begins with the `existing` prompts claimed, since their notices may have been sent already. */
   open(existing: readonly string[]): Promise<void>;
-  /** True for one caller only for as long as a claim is kept, and only once that is durable. */
+  /** Resolves to true for the first caller only, and not before the claim is durable. */
   claim(promptId: string): Promise<boolean>;
-  /** Called now and then, so that the store lasts and its old claims do not. */
+  /** Called periodically, to drop old claims while keeping the store itself from expiring. */
   prune(now: number): Promise<void>;
 }

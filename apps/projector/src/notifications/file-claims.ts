@@ -12,7 +12,7 @@ export class FileClaims implements Claims {
     const { folder } = this;
     if (existsSync(folder)) return;
     await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
-    // Moved into place whole, so that a crash leaves no store that lacks them.
+    // Moved into place whole, so that a crash cannot leave a store that lacks some of the existing prompts.
     const draft = await mkdtemp(`${folder}.new-`);
     try {
       for (const promptId of existing) await writeFile(fileOf(draft, promptId), '', { mode: 0o600 });

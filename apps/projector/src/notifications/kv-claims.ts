@@ -2,7 +2,7 @@ import type { KV } from '@nats-io/kv';
 import { type Cluster, replace, valueOf } from '#messaging/cluster/cluster';
 import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 
-/** Written last, so a bucket without it is no store yet. */
+/** Written after the first claims, so a bucket without this key is not fully set up. It expires unless rewritten. */
 const OPENED = 'opened';
 
 /** A cluster's claims. NATS lets one writer create a key, and removes it when it is old. */

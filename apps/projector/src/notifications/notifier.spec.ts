@@ -44,7 +44,7 @@ async function ask(subject, agentId = 'a') {
   return run.promptId;
 }
 
-it('tells what was raised while it was down and still waits, once', async () => {
+it('sends a notice of what was raised while it was down and still waits, once', async () => {
   await lifetime();
   await ask('withdrawn meanwhile');
   run.close();
@@ -54,7 +54,7 @@ it('tells what was raised while it was down and still waits, once', async () => 
   expect(receiver.promptIds).toEqual([waiting]);
 });
 
-it('counts what is there as told when it has no store, also after a restart', async () => {
+it('counts what is there as sent when it has no store, also after a restart', async () => {
   await ask('already there');
   await lifetime();
   const second = await projector();
@@ -63,7 +63,7 @@ it('counts what is there as told when it has no store, also after a restart', as
   expect(receiver.promptIds).toEqual([fresh]);
 });
 
-it('tells each prompt once when two follow the same journal', async () => {
+it('sends each notice once when two follow the same journal', async () => {
   const both = [await projector(), await projector()];
   const prompts = [await ask('one'), await ask('other', 'b')];
   await Promise.all(both.map(({ stop }) => stop()));
@@ -83,7 +83,10 @@ it('sends nothing that it cannot claim, until it can', async () => {
   const prompt = await ask('waits');
   await sweep();
   await sweep();
-  expect([receiver.promptIds, errors]).toEqual([[], [expect.stringContaining('cannot be claimed')]]);
+  expect([receiver.promptIds, errors]).toEqual([
+    [],
+    [expect.stringContaining('record of sent notices cannot be written')],
+  ]);
   renameSync(`${folder}.away`, folder);
   await stop();
   expect(receiver.promptIds).toEqual([prompt]);
@@ -96,10 +99,10 @@ it('misses no prompt when the journal cannot be read for a while', async () => {
   await sweep();
   delete journal.read;
   await stop();
-  expect([receiver.promptIds, errors]).toEqual([[prompt], ['The feed fell behind']]);
+  expect([receiver.promptIds, errors]).toEqual([[prompt], ['The feed could not read the journal, and will try again']]);
 });
 
-it('removes an old claim, and does not tell its prompt again', async () => {
+it('removes an old claim, and does not send its notice again', async () => {
   await lifetime();
   const prompt = await ask('waits');
   await lifetime();

@@ -13,7 +13,7 @@ import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 import { WebhookQueue } from './webhook-queue.js';
 
 const UNCLAIMED_MAX = 10_000;
-/** An older notice may have been told under a claim that is gone. */
+/** An older notice is not sent, since it may have been sent before under a claim that has expired. */
 const NOTICE_AGE_MS_MAX = CLAIM_KEPT_MS / 2;
 const PRUNE_EVERY_MS = 3_600_000;
 
@@ -36,7 +36,7 @@ interface RaisedNotice {
   readonly at: string;
 }
 
-/** Tells the webhooks of each prompt that needs a person, at most once. */
+/** Sends the webhooks a notice of each prompt that needs a person, at most once. */
 export class Notifier implements FeedListener {
   private readonly queues: readonly WebhookQueue[];
   /** Each agent's latest notice from before the feed began. */
@@ -61,7 +61,7 @@ export class Notifier implements FeedListener {
     },
   };
 
-  /** What still waits may have been raised while no projector was there. The claims know. */
+  /** A prompt that still waits may have opened while no projector ran. Its claim decides whether its notice is sent. */
   onCaughtUp(live: readonly Run[]): void {
     const waiting = live.flatMap((run) => pendingPrompts(run, false)).filter(({ status }) => status === 'pending');
     const promptIds = new Set(waiting.map(({ id }) => id));
@@ -78,7 +78,11 @@ export class Notifier implements FeedListener {
     if (!notice) return;
     const { runId, promptId } = notice;
     if (this.unclaimed.size < UNCLAIMED_MAX) this.unclaimed.set(promptId, { notice, at: event.at });
-    else this.ports.log.warn('A notice was dropped, since too many wait to be claimed', { runId, promptId });
+    else
+      this.ports.log.warn('A notice was dropped, since too many are waiting to be recorded as sent', {
+        runId,
+        promptId,
+      });
     void this.claimAll();
   }
 
@@ -90,7 +94,7 @@ export class Notifier implements FeedListener {
     this.prunedAt = clock.now();
     await claims
       .prune(clock.now())
-      .catch((error: unknown) => log.error('The claims of notices could not be tended', error));
+      .catch((error: unknown) => log.error('Old entries could not be removed from the record of sent notices', error));
   }
 
   async stop(): Promise<void> {
@@ -119,7 +123,8 @@ export class Notifier implements FeedListener {
       }
       this.isFailing = false;
     } catch (error) {
-      if (!this.isFailing) log.error('Notices cannot be claimed, so none is sent until they can', error);
+      if (!this.isFailing)
+        log.error('The record of sent notices cannot be written, so none is sent until it can', error);
       this.isFailing = true;
     }
   }

@@ -8,7 +8,7 @@ import type { Webhook } from '#domain/webhooks/webhook';
 
 const SECRET_PREFIX = 'whsec_';
 
-/** As Standard Webhooks has it. A secret without that standard's prefix is itself the key. */
+/** The signature that Standard Webhooks specifies. A secret without the `whsec_` prefix is used as the key as it is. */
 export function signature(secret: string, id: string, seconds: number, body: string): string {
   const key = secret.startsWith(SECRET_PREFIX) ? Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64') : secret;
   return `v1,${createHmac('sha256', key).update(`${id}.${seconds}.${body}`).digest('base64')}`;

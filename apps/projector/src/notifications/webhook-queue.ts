@@ -16,7 +16,7 @@ const LOG_MESSAGES: Readonly<Record<WebhookOutcome, string>> = {
   dropped: 'A notice was dropped',
 };
 
-/** One webhook's notices, one at a time, so that a pause that it asks for holds for all of them and for no other webhook. */
+/** Sends one webhook's notices one at a time, so that its Retry-After delays all of them, and no other webhook's. */
 export class WebhookQueue {
   private waiting = 0;
   private work: Promise<void> = Promise.resolve();
@@ -39,7 +39,7 @@ export class WebhookQueue {
     this.work = this.work.then(() => this.send(message)).finally(() => this.waiting--);
   }
 
-  /** What waits gets one try, if that is quick. */
+  /** Each waiting notice gets one more try, until the time for closing is up. */
   async close(): Promise<void> {
     this.closing.abort();
     const overdue = setTimeout(() => this.closed.abort(), CLOSE_WITHIN_MS);

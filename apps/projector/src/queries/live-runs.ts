@@ -15,7 +15,7 @@ export class LiveRuns {
     private readonly log: Log,
   ) {}
 
-  /** Reads on to the journal's end first, so whoever has just acted sees the effect. Those who wait together share one reading. */
+  /** Catches up with the journal first, so a caller sees its own last command. Concurrent callers share one reading. */
   current(): Promise<ReadonlyMap<string, Fold>> {
     if (this.next) return this.next;
     const next = (this.next = this.catchingUp.then(() => {

@@ -39,7 +39,7 @@ import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
 import { StatisticsCache } from './statistics-cache.js';
 
-/** Answers questions about runs from the journal alone, so it can be deleted and started again at any time. */
+/** Answers queries about runs from the journal alone. It stores nothing, so it can be restarted at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {
   private readonly folds: LiveRuns;
   private readonly statisticsCache: StatisticsCache;
@@ -161,7 +161,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     return run.sessions.map((session) => agentView(run, session, this.outages.has(run.id)));
   }
 
-  /** A list of runs needs only how each began and ended, however long it was. */
+  /** Folds only a run's first event and its end, which is all that a list of runs shows. */
   private async outline({ stream, seq, closedAtSeq }: StreamHead): Promise<Run> {
     let run: Run | undefined;
     for (const at of closedAtSeq === null ? [1] : [1, closedAtSeq]) {

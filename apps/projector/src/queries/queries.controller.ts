@@ -1,9 +1,7 @@
 import { Controller } from '@nestjs/common';
-import { EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
+import { MessagePattern, Payload } from '@nestjs/microservices';
 import {
-  AppendedNews,
   EventsQuery,
-  OutagesNews,
   PageQuery,
   type ProjectorApi,
   PromptQuery,
@@ -11,30 +9,11 @@ import {
   RunsQuery,
   StatisticsQuery,
 } from '#contracts/messages/projector';
-import { LeaderTasks } from '../leader/leader-tasks.js';
-import { JournalOutages } from '../leader/journal-outages.js';
 import { Projector } from './projector.js';
 
 @Controller()
 export class QueriesController implements Omit<ProjectorApi, 'metrics'> {
-  private readonly told = new JournalOutages();
-
-  constructor(
-    private readonly projector: Projector,
-    private readonly lookout: LeaderTasks,
-  ) {}
-
-  @EventPattern('appended')
-  appended(@Payload() news: AppendedNews) {
-    this.lookout.appended(news);
-  }
-
-  @EventPattern('outages')
-  outages(@Payload() news: OutagesNews) {
-    const runIds = this.told.update(news);
-    this.projector.setOutages(runIds);
-    this.lookout.setOutages(runIds);
-  }
+  constructor(private readonly projector: Projector) {}
 
   @MessagePattern('runs')
   runs(@Payload() query: RunsQuery) {

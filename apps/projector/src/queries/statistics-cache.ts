@@ -6,9 +6,9 @@ import { RunStatistics, periodStart, statisticsOf } from '#domain/projections/ru
 import type { Statistics } from '#domain/projections/views/statistics';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 
-/** How many of the newest runs are read for one answer, besides the live ones. Only those are remembered. */
+/** How many of the newest runs are read for one answer, besides the live ones. Only those are cached. */
 const RUNS_MAX = 2000;
-/** After this long an answer makes do with the runs that are digested, and the next answer goes on from there. */
+/** After this long a query is answered from the runs read so far, as incomplete. The next query reads on from there. */
 const READ_FOR_MS = 5000;
 
 interface CachedRun {
@@ -63,7 +63,7 @@ export class StatisticsCache {
 
   private async refresh(head: StreamHead, since: number): Promise<CachedRun> {
     const known = this.cache.get(head.stream);
-    // Forgotten first, since a read that fails midway leaves the digest ahead of its fold.
+    // Evicted first: after a read that fails midway, the statistics would have counted events that the fold has not.
     this.cache.delete(head.stream);
     const read = { seq: head.seq, lastEventAt: await this.lastEventAt(head) };
     if (head.closedAtSeq !== null && read.lastEventAt < since) return read;
@@ -88,7 +88,7 @@ export class StatisticsCache {
     }
   }
 
-  /** SQLite answers without a turn of the event loop, which an embedded server's agents need. */
+  /** SQLite reads without yielding to the event loop, which would stall the agents of an embedded server. */
   private readonly yielding: Pick<JournalReader, 'read'> = {
     read: (stream, from, limit) => letOthersRun().then(() => this.journal.read(stream, from, limit)),
   };

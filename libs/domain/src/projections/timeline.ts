@@ -22,7 +22,7 @@ export interface TimelineEntry {
   readonly at: string;
   readonly agentId: string | null;
   readonly tone: Tone;
-  /** Safe to show. */
+  /** Redacted, and with no control characters. */
   readonly text: string;
 }
 
@@ -65,7 +65,7 @@ function ofRun({ type, data }: Envelope): Line {
     case 'EpochTaken':
       return ['trouble', data.reason === 'thaw' ? `Thawed${byWhom(data)}` : 'A new supervisor took the run over'];
     case 'JournalRecovered':
-      return ['trouble', `The journal had failed since ${new Date(data.failedAt).toISOString()}`];
+      return ['trouble', `The journal works again, after failing at ${new Date(data.failedAt).toISOString()}`];
     case 'RunnerLost':
       return ['trouble', 'The runner died'];
     case 'RunEndRequested':
@@ -98,7 +98,7 @@ function ofProcess({ type, data }: Envelope): Line {
         ? undefined
         : ['plain', `${data.reason === 'stop' ? 'Stop' : 'Restart'} requested${byWhom(data)}`];
     case 'StopFailed':
-      return ['trouble', 'Survived its stop'];
+      return ['trouble', 'Could not be stopped, and is still running'];
     case 'ProcessExited': {
       const how = data.signal === null ? `Exited with code ${data.exitCode ?? 'unknown'}` : `Ended by ${data.signal}`;
       return ['plain', data.reason === 'process_exit_stale' ? `${how} (an earlier process, reported late)` : how];

@@ -7,7 +7,7 @@ const PAUSE_MS_MAX = 300_000;
 export const WEBHOOK_OUTCOMES = ['sent', 'failed', 'unknown', 'dropped'] as const;
 export type WebhookOutcome = (typeof WEBHOOK_OUTCOMES)[number];
 
-/** What one request came to. A `cause` is a code and never an error's text, which could quote the URL. */
+/** The result of one request. A `cause` is a code and never an error's text, which could quote the URL. */
 export type Attempt =
   | { readonly result: 'answered'; readonly status: number; readonly retryAfter: string | undefined }
   | { readonly result: 'not_connected' | 'unanswered'; readonly cause: string };
@@ -24,7 +24,7 @@ export function describeAttempt(attempt: Attempt): string {
   return `HTTP ${attempt.status}${isRedirect ? ', a redirect, which is not followed' : ''}`;
 }
 
-/** How long to wait before another try, or undefined for none. A request with no answer may have been taken, so it is the last. */
+/** How long to wait before another try, or undefined for none. An unanswered request may have arrived, so is not retried. */
 export function pauseAfter(attempt: Attempt, tries: number, now: number): number | undefined {
   if (tries >= TRIES_MAX) return undefined;
   const backoff = FIRST_PAUSE_MS * 2 ** (tries - 1);

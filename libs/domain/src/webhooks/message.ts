@@ -12,14 +12,14 @@ const TITLES = {
 const COLOURS = { info: 0x3b82f6, warning: 0xf59e0b, critical: 0xef4444 };
 const NTFY_PRIORITIES = { info: 3, warning: 4, critical: 5 };
 
-/** A notice on its way off the machine. */
+/** A notice as it is sent to webhooks. */
 export interface Message {
-  /** The same on every try, so that a receiver can tell a repeat. */
+  /** The same on every try, so that a receiver can recognise a repeat. */
   readonly id: string;
   readonly kind: keyof typeof TITLES;
   readonly severity: Severity;
   readonly at: string;
-  /** Missing in a test. */
+  /** Missing in the message of `belay notify test`. */
   readonly about?: Pick<Notice, 'runId' | 'agentId' | 'promptId' | 'reason'>;
   /** An agent's own words, so never trusted. */
   readonly details: string;
@@ -36,7 +36,7 @@ export function testMessage(id: string, at: string, base: string | undefined): M
   return { id: `msg_${id}`, kind: 'test', severity: 'info', at, details: 'This webhook works.', link: base };
 }
 
-/** Where to post, and the JSON. An agent's words are only ever a value in that JSON, and where no markup is read. */
+/** The URL and the JSON body. An agent's words go only into fields where the receiver reads no markup. */
 export function requestFor({ format, url }: Webhook, message: Message): { url: string; body: string } {
   if (format !== 'ntfy') return { url, body: JSON.stringify({ generic, slack, discord }[format](message)) };
   const { root, topic } = ntfyAddress(url);
@@ -104,7 +104,7 @@ function ntfy(message: Message): object {
   return { title: TITLES[kind], message: chatText(message), priority: NTFY_PRIORITIES[severity], click: link };
 }
 
-/** Apps make a link of an address even in plain text, so an address is broken where a reader can see it. */
+/** Chat apps turn a URL into a link even in plain text, so URLs are visibly broken up. */
 function chatText({ about, details }: Message): string {
   const text = about ? `${agentOf(about)}: ${details}\nRun ${about.runId}. ${reasonInWords(about.reason)}` : details;
   return text.replaceAll('://', '[:]//').replace(/\b(www)\./gi, '$1[.]');

@@ -16,8 +16,8 @@ const METADATA: readonly (readonly [string, readonly string[]])[] = [
   ['recording_', ['recording_id', 'input_recorded', 'redacted', 'bytes', 'frames', 'truncated', 'operator', 'role']],
 ];
 
-/** These tell of what people type, so they have no field in which any of it could hide. */
-const CLOSED_KIND = /^(?:operator_input$|attach_|control_|recording_)/;
+/** These kinds concern what people type, so they may have no free text, which could leak it. */
+const KIND_WITHOUT_TEXT = /^(?:operator_input$|attach_|control_|recording_)/;
 
 /** Applies Relayer's checks to entries in the order they were written. Its memory grows only with the runs. */
 export class EntryChecker {
@@ -60,14 +60,15 @@ function* issuesOfShape(entry: AuditEntry): Generator<string> {
     yield 'Its kind is missing or unknown.';
     return;
   }
-  if (CLOSED_KIND.test(kind)) {
+  if (KIND_WITHOUT_TEXT.test(kind)) {
     const text = (['summary', 'event_id', 'rule'] as const).filter((field) => entry[field]);
-    if (text.length > 0) yield `It has free text in ${text.join(' and ')}, which ${kind} may not.`;
+    if (text.length > 0)
+      yield `It has free text in ${text.join(' and ')}, which an entry of kind ${kind} may not have.`;
   } else if (entry.decision_by === 'human' && summary && summary !== SENSITIVE_SUMMARY) {
-    yield "It has a summary, which a person's entry may not.";
+    yield "It has a summary, which a person's entry may not have.";
   }
   const [, allowed = []] = METADATA.find(([start]) => kind.startsWith(start)) ?? [];
   if (Object.keys(entry.metadata ?? {}).some((key) => !allowed.includes(key))) {
-    yield `It has metadata that ${kind} may not.`;
+    yield `It has metadata that an entry of kind ${kind} may not have.`;
   }
 }

@@ -1,6 +1,6 @@
 import { type AuditEntry, instantOf } from './entry.js';
 
-/** The field that each tally counts. As in Relayer they cover every entry, so one answer counts several times. */
+/** The field that each count groups by. As in Relayer every entry counts, so one answer is counted several times. */
 export const COUNTED_FIELDS = {
   agent_counts: 'agent_id',
   kind_counts: 'kind',
@@ -23,7 +23,7 @@ interface TimedEntry {
   readonly entry: AuditEntry;
 }
 
-/** Its memory grows with the number of runs and agents, not of entries. */
+/** Counts entries for `belay audit stats`. Its memory grows with the number of runs and agents, not of entries. */
 export class EntryCounter {
   private entries = 0;
   private sensitive = 0;

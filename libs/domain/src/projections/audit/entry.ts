@@ -8,24 +8,24 @@ export const KINDS = [
   ...['recording_started', 'recording_finished', 'recording_exported', 'recording_deleted'],
 ];
 
-/** Relayer's, in the order that it writes them. Belay adds the last two. */
+/** Relayer's text fields, in the order that it writes them. Belay adds the last two. */
 export const TEXT_FIELDS = [
   ...(['timestamp', 'entry_id', 'run_id', 'kind', 'session_id', 'agent_id', 'backend', 'adapter'] as const),
   ...(['event_id', 'event_type', 'risk', 'rule', 'decision', 'decision_by', 'operator', 'outcome', 'reason'] as const),
   ...(['summary', 'subject', 'delivery_id'] as const),
 ];
 
-/** A line of Relayer's audit journal. A file may lack any field, and it is for `verify` to say so. */
+/** A line of Relayer's audit journal. Every field is optional, so that `audit verify` can report one that is missing. */
 export type AuditEntry = Readonly<Partial<Record<(typeof TEXT_FIELDS)[number], string>>> & {
   readonly schema_version?: number;
   readonly sequence?: number;
-  /** Of the event in Belay's journal that the entry tells of. */
+  /** The `seq` of the event in Belay's journal that the entry was made from. */
   readonly journal_seq?: number;
   readonly sensitive?: boolean;
   readonly metadata?: Readonly<Record<string, string>>;
 };
 
-/** What stands for the summary of a sensitive entry. */
+/** Replaces the summary of a sensitive entry. */
 export const SENSITIVE_SUMMARY = 'sensitive_event';
 
 export type ParsedEntry = { readonly entry: AuditEntry } | { readonly problem: string };
@@ -38,7 +38,7 @@ const TYPES: Readonly<Record<string, string>> = {
   sensitive: 'boolean',
 };
 
-/** A problem never quotes the line, which may be of a file that holds secrets. */
+/** A problem never quotes the line, since the file may hold secrets. */
 export function readEntry(line: string): ParsedEntry {
   let value: unknown;
   try {

@@ -5,7 +5,7 @@ import { findingReasonInWords } from '../../reasons.js';
 
 export interface Conclusion {
   readonly verdict: Finding['verdict'];
-  /** The runner's word in the journal, its ledger file, or an operator's finding. The screen is never proof. */
+  /** The runner's report in the journal, its ledger file, or what an operator recorded. The screen is never proof. */
   readonly restsOn: 'runner' | 'ledger' | 'operator' | 'nothing';
   readonly because: string;
   readonly next: string;
@@ -13,7 +13,7 @@ export interface Conclusion {
 
 export interface DeliveryContext {
   readonly ledger: readonly LedgerEntry[];
-  /** Its session takes no input on its account. */
+  /** The delivery's session is frozen because of it. */
   readonly freezes: boolean;
 }
 

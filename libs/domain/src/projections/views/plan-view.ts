@@ -12,11 +12,11 @@ export interface TaskView
     Pick<TaskOutcome, 'exitCode' | 'blockers'> {
   /** Redacted. */
   readonly summary: string;
-  /** `waiting` is for a person, and `queued` for dependencies or a worker. */
+  /** A `waiting` task waits for a person, and a `queued` one for its dependencies or a free worker. */
   readonly status: TaskStatus | 'queued' | 'running' | 'waiting';
   readonly reason: TaskReason | null;
   readonly attempts: number;
-  /** Of the attempts that are over. */
+  /** The total time of the attempts that have ended. */
   readonly durationMs: number;
   /** When the attempt that is under way began. */
   readonly since: string | null;
@@ -34,11 +34,12 @@ export interface PlanView extends PlanSummary, Omit<PlanRecord, 'tasks'> {
   readonly runId: string;
   readonly seq: number;
   readonly tasks: readonly TaskView[];
-  /** Of tasks that have ended: all one after another, and the longest chain of them. */
+  /** How long the attempts that have ended would take one after another. */
   readonly sequentialMs: number;
+  /** The chain of dependent tasks that took longest. */
   readonly criticalPath: readonly string[];
   readonly criticalPathMs: number;
-  /** The most that workers could gain. Null while nothing has taken any time. */
+  /** The greatest speed-up that more workers could give. Null while nothing has taken any time. */
   readonly speedUpCeiling: number | null;
   /** Null until it ends. */
   readonly elapsedMs: number | null;
@@ -54,7 +55,7 @@ export function planSummary({ plan }: Run): PlanSummary | null {
 
 export interface TaskSummary {
   readonly status: TaskStatus;
-  /** With its reason, for a person. */
+  /** The status and its reason, in words for a person. */
   readonly inWords: string;
 }
 

@@ -10,9 +10,9 @@ export interface DecisionCounts {
 export interface Statistics {
   /** One for each hour in which something was decided, oldest first. `at` is the hour's start. */
   readonly hours: readonly (DecisionCounts & { readonly at: string })[];
-  /** How long prompts waited for a person. Each counts those above the one before, and the last has no bound. */
+  /** How long prompts waited for a person. A bucket begins where the one before ends, and the last has no bound. */
   readonly waits: readonly { readonly upToMs: number | null; readonly count: number }[];
-  /** The rules that decided most often, first. */
+  /** The rules that decided most often, in descending order. */
   readonly rules: readonly { readonly rule: string; readonly count: number }[];
   /** The deliveries that were ever uncertain, newest first. */
   readonly uncertain: readonly { readonly runId: string; readonly deliveryId: string; readonly at: string }[];

@@ -30,7 +30,7 @@ export interface PromptView extends ShownQuestion {
   readonly exact: boolean;
   readonly risk: Risk;
   readonly screenDisagrees: boolean;
-  /** The prompt whose answer left this dialog on screen. That answer's key may still be queued. */
+  /** An earlier prompt that was answered without closing this dialog. That answer's key may still be queued. */
   readonly notTakenOf: string | null;
   /** `frozen` while its run's journal has failed. */
   readonly status: PromptPhase | 'frozen';
@@ -50,7 +50,7 @@ export interface AgentView {
   readonly cwd: string;
   /** A task that has not been launched is `queued`, or `not_run` once it never will be. */
   readonly status: ProcessStatus | 'waiting' | 'queued' | 'not_run';
-  /** What came of it as a task of a plan. Null until it has ended, and for any other agent. */
+  /** Its outcome as a task of a plan. Null until it has ended, and for any other agent. */
   readonly task: TaskSummary | null;
   readonly activity: Activity;
   readonly frozen: boolean;
@@ -108,7 +108,7 @@ export function runView(run: Run): RunView {
   };
 }
 
-/** A journal cannot record its own failure, so that is the one thing a view takes from elsewhere. */
+/** `journalFailed` comes from the caller, since a journal cannot record its own failure. */
 export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
   const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
   return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run, journalFailed) };
