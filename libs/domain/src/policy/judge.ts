@@ -1,5 +1,7 @@
 import { RE2JS } from 're2js';
 import type { PromptKind, Question, ResolvedPaths } from '../question.js';
+import type { Reason } from '../reasons.js';
+import { explainUncovered } from './explain-uncovered.js';
 import { blockedBy } from './guardrails.js';
 import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
@@ -7,7 +9,6 @@ import { partsOf, stepsOf, type Part } from './parts.js';
 import { realPath } from './path-glob.js';
 import { STRICTNESS, type Policy } from './policy.js';
 import type { Action, Verdict } from './verdict.js';
-import type { Reason } from '../reasons.js';
 
 export interface PartVerdict extends Verdict {
   readonly kind: PromptKind;
@@ -28,7 +29,7 @@ interface CompiledPolicy {
 const NEVER_LOW_RISK: readonly PromptKind[] = ['command', 'edit', 'write'];
 const compiled = new WeakMap<Policy, CompiledPolicy>();
 
-/** What the policy makes of a question, part by part. A fault of its own is an ask, never a throw. */
+/** What the policy makes of a question, part by part. It never throws: an error in judging is an ask. */
 export function judge(
   policy: Policy,
   question: Question,
@@ -108,11 +109,11 @@ function firstMatch(
   fallback?: Action,
 ): Verdict | undefined {
   let mayBeStopped: Verdict | undefined;
-  let uncovered: Verdict | undefined;
+  let uncovered: CompiledRule | undefined;
   for (const rule of rules) {
     const fit = rule.fit(part, given);
     if (fit === 'maybe') mayBeStopped ??= ask('expansion_may_match', rule.name);
-    if (fit === 'uncovered') uncovered ??= ask('option_not_covered', rule.name);
+    if (fit === 'uncovered') uncovered ??= rule;
     if (fit !== 'yes') continue;
     if (rule.action === 'allow' && mayBeStopped) return mayBeStopped;
     return askUnlessSafeToAllow(
@@ -127,10 +128,14 @@ function firstMatch(
     false,
     given,
   );
-  return fallback === 'deny' ? byDefault : (mayBeStopped ?? uncovered ?? byDefault);
+  if (fallback === 'deny') return byDefault;
+  if (mayBeStopped) return mayBeStopped;
+  if (!uncovered) return byDefault;
+  const why = explainUncovered(uncovered.commandPatterns ?? [], part.words ?? []);
+  return { ...ask('option_not_covered', uncovered.name), why };
 }
 
-/** An allow must either have read the subject or be about little, and the subject must be the true one. */
+/** An allow stands only if its rule matched on the subject or the risk is low, and only if the subject is exact. */
 function askUnlessSafeToAllow(verdict: Verdict, readsSubject: boolean, { question, risk }: MatchContext): Verdict {
   if (verdict.action !== 'allow') return verdict;
   if (!readsSubject && risk !== 'low') return { ...verdict, action: 'ask', reason: 'risk_not_low' };

@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import type { Risk } from '../question.js';
-import { parseCommandPattern } from './command-pattern.js';
+import { type CommandPattern, parseCommandPattern } from './command-pattern.js';
 import type { ParsedQuestion } from './guardrails.js';
 import { fitsHost, hostOf } from './hosts.js';
 import { matchLoosely } from './loose-match.js';
@@ -20,21 +20,24 @@ export interface MatchContext extends ParsedQuestion {
   readonly once: (test: () => boolean, key: object) => boolean;
 }
 
-/** `maybe`: a deny or an ask could match after expansion. `uncovered`: an allow fits, but cannot vouch for it. */
+/** `maybe`: a deny or an ask could match after expansion. `uncovered`: an allow fits, but a `*` hides a risky word. */
 export type Fit = 'yes' | 'no' | 'maybe' | 'uncovered';
 type Matcher = (part: Part, given: MatchContext) => Fit | boolean;
 
 export interface CompiledRule extends Rule {
+  /** It has a matcher for the command, path, host, tool or question. */
   readonly readsSubject: boolean;
+  readonly commandPatterns: readonly CommandPattern[] | undefined;
   readonly fit: (part: Part, given: MatchContext) => Fit;
 }
 
 export function compileRule(rule: Rule): CompiledRule {
   const readsSubject = SUBJECT_MATCHERS.some((key) => rule.match[key] !== undefined);
   const allows = rule.action === 'allow';
+  const commandPatterns = rule.match.commands?.map(parseCommandPattern);
   const matchers = [
     ...filters(rule.match),
-    ...subjectMatchers(rule.match, allows),
+    ...subjectMatchers(rule.match, commandPatterns, allows),
     ...textMatchers(rule.match, !allows && !readsSubject),
     ...pathRegexMatchers(rule, readsSubject),
   ];
@@ -47,7 +50,7 @@ export function compileRule(rule: Rule): CompiledRule {
     }
     return fit;
   };
-  return { ...rule, readsSubject, fit };
+  return { ...rule, readsSubject, commandPatterns, fit };
 }
 
 function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match): Generator<Matcher> {
@@ -58,13 +61,16 @@ function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match)
   if (sensitive !== undefined) yield (part) => (part.kind === 'credential') === sensitive;
 }
 
-function* subjectMatchers({ commands, paths, hosts, tools, questions }: Match, allows: boolean): Generator<Matcher> {
+function* subjectMatchers(
+  { paths, hosts, tools, questions }: Match,
+  commands: CompiledRule['commandPatterns'],
+  allows: boolean,
+): Generator<Matcher> {
   if (commands) {
-    const patterns = commands.map(parseCommandPattern);
     const match = allows ? matchStrictly : matchLoosely;
     yield ({ words }) => {
       let best: Fit = 'no';
-      for (const pattern of patterns) {
+      for (const pattern of commands) {
         const fit = words ? match(pattern, words) : 'no';
         if (fit === 'yes') return fit;
         if (fit !== 'no') best = fit;
@@ -93,7 +99,7 @@ function* subjectMatchers({ commands, paths, hosts, tools, questions }: Match, a
     yield ({ kind, text }) => kind === 'confirm' && questions.some((pattern) => fitsWildcard(pattern, text));
 }
 
-/** A rule that only restricts, and names no subject, reads the whole command as well as each part. */
+/** `readsWhole` is for a deny or an ask with no subject matcher, which matches the whole command as well as each part. */
 function* textMatchers({ textRegex, commandRegex, readOnly }: Match, readsWhole: boolean): Generator<Matcher> {
   if (textRegex !== undefined) {
     const regex = RE2JS.compile(textRegex);
@@ -115,7 +121,7 @@ function* textMatchers({ textRegex, commandRegex, readOnly }: Match, readsWhole:
   }
 }
 
-/** One path is enough to stop a question. Beside a subject matcher, which allows at any risk, an allow needs them all. */
+/** One matching path is enough. But an allow with a subject matcher holds at any risk, so there all must match. */
 function* pathRegexMatchers(
   { match: { pathRegex, commands = [] }, action }: Rule,
   readsSubject: boolean,
