@@ -4,7 +4,7 @@ export type Role = (typeof ROLES)[number];
 export interface Actor {
   readonly name: string;
   readonly role: Role;
-  /** One person may be connected several times, and the hand belongs to just one of those. */
+  /** One person may be connected several times, and only one connection may hold a terminal. */
   readonly connection: string;
 }
 

@@ -11,7 +11,7 @@ export function sleep(clock: Clock, ms: number): Promise<void> {
   return new Promise((resolve) => clock.after(ms, resolve));
 }
 
-/** Randomness as a port, for the same reason. */
+/** Randomness as a port, so that a simulation can be repeated from its seed. */
 export interface Entropy {
   /** Lower-case letters and digits that cannot be guessed. */
   token(length: number): string;

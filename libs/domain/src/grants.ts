@@ -1,3 +1,4 @@
+/** What a task of a plan may do. */
 export const GRANTS = ['read', 'edit', 'command', 'fetch', 'mcp'] as const;
 export type Grant = (typeof GRANTS)[number];
 
@@ -10,11 +11,12 @@ export function canWrite(grants: readonly Grant[]): boolean {
   return grants.some((grant) => grant === 'edit' || grant === 'command' || grant === 'mcp');
 }
 
-/** Such a plan needs an approval and a worktree. */
+/** A plan that can write needs an approval and a worktree. */
 export function planWrites({ tasks }: { readonly tasks: readonly { readonly grants: readonly Grant[] }[] }): boolean {
   return tasks.some(({ grants }) => canWrite(grants));
 }
 
+/** The git worktree in which a plan that can write is run. */
 export interface Isolation {
   /** The real path of the repository that the plan was started in. */
   readonly checkout: string;

@@ -1,4 +1,4 @@
-/** Prompt and delivery ids begin with their run's, so that any of them can be routed without a look-up. */
+/** Prompt and delivery ids begin with their run's id, so that any of them can be routed without a look-up. */
 export const RUN_ID = /^[0-9a-z]{8}$/;
 
 export function promptIdFor(runId: string, number: number, salt: string): string {

@@ -31,7 +31,7 @@ export interface TaskLaunch {
   readonly model: string | null;
   readonly grants: readonly Grant[];
   readonly stallMs: number;
-  /** In a worktree: the folder of the checkout that the task's own stands for. The runner sets it. */
+  /** For a task in a worktree: the folder of the original checkout that matches its `cwd`. The runner sets it. */
   readonly origin?: string | undefined;
 }
 

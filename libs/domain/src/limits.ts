@@ -1,4 +1,4 @@
-/** A typed answer or a line, in UTF-8 bytes. */
+/** For a typed answer or a line sent to an agent, in UTF-8. */
 export const TEXT_BYTES_MAX = 4096;
 /** One write of raw keys, in characters. A longer paste is sent as several. */
 export const KEYS_CHARS_MAX = 4096;
@@ -6,7 +6,7 @@ export const AGENTS_PER_RUN_MAX = 512;
 export const AGENT_ID_CHARS_MAX = 64;
 /** A request's body, which must fit in one NATS message of 1 MiB together with its wrapping. */
 export const REQUEST_BYTES_MAX = 512 * 1024;
-/** A longer subject is cut and no longer exact, so that its fact still fits in a message. */
+/** A prompt's subject is cut here, and is then not exact, so that the runner's report of it fits in a message. */
 export const SUBJECT_CHARS_MAX = 100_000;
 export const REQUESTS_PER_SECOND_MAX = 2000;
 export const TERMINAL_CELLS_PER_SIDE_MAX = 1000;

@@ -2,14 +2,14 @@ import { Refusal } from './refusals.js';
 
 export interface RunnerView {
   readonly runnerId: string;
-  /** Its host's name. */
+  /** The name of its host. */
   readonly machine: string;
-  /** Where an agent starts that names no folder. */
+  /** Where an agent starts if its launch names no folder. */
   readonly cwd: string;
   readonly labels: readonly string[];
   /** How many agents it takes, or null for any number. */
   readonly capacity: number | null;
-  /** Those of its live runs. One that has stopped counts too, since it can be started again. */
+  /** How many agents its live runs have. A stopped agent counts too, since it can be started again. */
   readonly agents: number;
 }
 
@@ -35,7 +35,7 @@ export function rankRunners(runners: readonly RunnerView[], need: PlacementReque
     const message = `No runner that answers has all of the labels ${wanted.join(', ')}. \`belay runners\` lists them.`;
     throw new Refusal('no_such_runner', message);
   }
-  // The same path on another machine is another folder, so a caller is sent away only by a label, or for want of a runner.
+  // A path means another folder on another machine, so with no label named, the caller's own machine comes first.
   const local = wanted.length === 0 ? labelled.filter(({ machine }) => machine === need.machine) : [];
   const roomy = (local.length > 0 ? local : labelled).filter((runner) => hasRoom(runner, need.agents));
   if (roomy.length === 0) throw new Refusal('runners_full');

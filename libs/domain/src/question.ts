@@ -31,7 +31,7 @@ export interface Question {
   readonly summary: string;
   /** The command, the path (one per line for several), the URL, the tool's name or the question line. */
   readonly subject: string | null;
-  /** The subject is provably whole and true. Nothing else is ever allowed by a subject matcher. */
+  /** The subject is provably whole and true. The policy allows a question only if it is. */
   readonly exact: boolean;
   readonly risk: Risk;
   /** The answers for which the adapter knows the keys. */

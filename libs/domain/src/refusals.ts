@@ -2,7 +2,7 @@ import { AGENTS_PER_RUN_MAX, REQUEST_BYTES_MAX, REQUESTS_PER_SECOND_MAX, TEXT_BY
 
 const ONE_LINE = `one line of valid UTF-8, with no control characters and at most ${TEXT_BYTES_MAX} bytes`;
 
-/** Each message is fixed, so that no error can carry what was typed, and says what to do next. */
+/** The messages are fixed, so that no error can repeat what someone typed. Each says what to do next. */
 const MESSAGES = {
   agent_ambiguous: 'Several live runs have an agent of that name. Choose one with --run.',
   agent_not_running: 'The agent is not running. Launch it with `belay start`.',
@@ -11,47 +11,50 @@ const MESSAGES = {
   agent_unknown: 'No live run has an agent of that name. `belay status` lists them.',
   answer_invalid: `A typed answer must be ${ONE_LINE}.`,
   audit_unavailable:
-    'The journal cannot be written, so the run is frozen and nothing was sent. Mend the cause, such as a full disk, then use `belay thaw`. Stop still works.',
+    'The journal cannot be written, so the run is frozen and nothing was sent. Fix the cause, such as a full disk, then use `belay thaw`. `belay stop` still works.',
   config_invalid: 'The config cannot be read.',
   decision_in_flight: 'Something else is being written to this agent. Look at `belay prompts` again in a moment.',
   decision_stale: 'That prompt is no longer pending, and nothing was sent. `belay prompts` lists those that are.',
-  delivery_not_fenced: 'The runner may still write that delivery. Wait until it answers again, or restart it.',
+  delivery_not_fenced:
+    'The runner has not reported on that delivery and may still write it, so it cannot be resolved yet. Wait until the runner answers again, or restart it.',
   delivery_uncertain:
     'It is not known whether a write reached the agent, so its session is frozen. Do not send it again. `belay forensics` shows what is known, and how to end the freeze.',
   delivery_unknown: 'No delivery with that id is uncertain. `belay status` lists those that are.',
   deny_only: 'The policy denies this request, so it can only be denied. Use `belay deny`.',
-  empty_decision: 'A blank answer would pick the default, so it is not sent. Type the answer out.',
-  forbidden: 'The Origin or Host of this request is not one that the server knows.',
-  hand_held: 'Someone else holds this terminal. Wait until they let go, or ask them for it in the web app.',
+  empty_decision: "A blank answer would pick the prompt's default, so it is not sent. Type the answer out.",
+  forbidden: 'The Origin or Host header of this request is not one that the server accepts.',
+  hand_held: 'Someone else holds this terminal. Wait until they release it, or ask them for it in the web app.',
   hand_not_requested: 'That request for the terminal is no longer open.',
   hand_requested: 'Someone else has already asked for this terminal. Try again once that is settled.',
-  internal_error: "Belay failed in a way that it did not foresee. The server's log has the cause.",
+  internal_error: "Belay hit an unexpected error. The server's log has the cause.",
   journal_damaged: "The run's journal does not verify, so the run cannot be supervised. Restore it from a backup.",
   journal_too_new: 'The run was written by a newer Belay. Upgrade to read it.',
   keys_dropped: 'A dialog has just opened, so those keys were dropped. Look at it, then type again.',
   launch_failed: 'The agent could not be launched.',
   launch_forbidden:
-    'This token may start only the agents in the config of the server. One added with --launch runs other commands.',
+    "This token may start only the agents in the server's config. To run other commands, use a token from `belay token add NAME --launch`.",
   launch_spec_lost:
-    'The runner was restarted and no longer knows how to launch this agent. Say it again: `belay start AGENT -- COMMAND`, or with --config.',
+    'The runner was restarted and no longer knows how to launch this agent. Give its command again with `belay start AGENT -- COMMAND`, or with --config.',
   line_in_flight: 'A line is being written to this agent. Try again in a moment.',
   line_invalid: `A line must be ${ONE_LINE}, and not blank.`,
-  line_prompt_pending: 'A prompt is waiting, and a line could answer it by accident. Answer it first.',
-  line_repeated: 'That request had arrived before, so its line was not sent a second time.',
+  line_prompt_pending: 'A prompt is waiting, and a line could answer it by accident. Answer the prompt first.',
+  line_repeated: 'This request is a repeat of the last one, so its line was not sent a second time.',
   line_unavailable: 'The agent takes no input now: it is not running, or someone holds its terminal.',
   line_unsupported: 'This agent takes no free text.',
   no_such_runner: 'No runner that answers has the labels that are needed.',
   not_a_plan: 'That run is not a plan. `belay runs` lists runs.',
   not_found: 'There is no such route.',
-  not_frozen: 'The journal of this run has not failed. A session frozen by an uncertain write needs `belay resolve`.',
+  not_frozen:
+    'There is nothing to thaw: the journal of this run has not failed. A session frozen by an uncertain write needs `belay resolve`.',
   not_holder: 'This connection does not hold the terminal.',
   not_written:
-    'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is too long for its mode. It is safe to try again.',
-  operators_only: 'This is for operators. `gateway.viewers_see_terminals` in the config opens it to viewers.',
+    'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is longer than its terminal takes. It is safe to try again.',
+  operators_only:
+    'Only operators may see this. Set `gateway.viewers_see_terminals` in the config to show it to viewers.',
   owner_only: "Only the owner's token, in the server's data folder, may do this.",
   nothing_to_resume: 'Every task has succeeded and is unchanged. `belay plan restart` runs them all again.',
   plan_invalid: 'The plan cannot be read.',
-  plan_not_approved: 'The plan can write, so it needs approval. Pass --yes, or run it on a terminal.',
+  plan_not_approved: 'The plan can write, so it needs approval. Pass --yes, or run it on a terminal to be asked.',
   plan_not_isolated: 'The plan can write, and no git worktree could be made for it.',
   plan_running:
     'That plan is still running, and goes on by itself after a crash of its supervisor. `belay plan show --follow` follows it.',
@@ -61,9 +64,9 @@ const MESSAGES = {
   request_expired: 'The request was held up for too long, so nothing was done. Send it again.',
   request_invalid: 'The request is malformed.',
   request_too_large: `A request may be at most ${REQUEST_BYTES_MAX / 1024} KiB.`,
-  run_ambiguous: 'Several runs begin with that. Give more of the id.',
+  run_ambiguous: 'Several runs have an id that begins like that. Give more of the id.',
   run_elsewhere:
-    'Another server supervises that run, or did until it died. The next to start in its place ends the run.',
+    'That run belongs to another server. If that server has died, the next one to start in its place will end the run.',
   run_moving: 'The run is passing to another supervisor, and nothing was done. Try again in a moment.',
   run_stale: 'That run is not live. `belay runs` lists those that are.',
   run_too_large: 'The run is too large for one page. Use `belay replay --at` and `--screen`.',
@@ -83,7 +86,7 @@ const MESSAGES = {
   typed_at_terminal: 'Someone typed at this prompt in its terminal. Finish answering it there, with `belay attach`.',
   unauthorized: 'The token is missing or wrong. Set BELAY_TOKEN, or use the data folder of the server.',
   unsupported_decision: 'This prompt does not take that answer. `belay prompts` shows what it offers.',
-  unsupported_entry: 'A client may have only attaching and detaching recorded.',
+  unsupported_entry: 'A client may record only TerminalAttached and TerminalDetached.',
 } as const;
 
 export type RefusalCode = keyof typeof MESSAGES;

@@ -5,7 +5,7 @@ import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { ANN, Scenario } from './scenario.js';
 
 /** A plan's file as an object, through the real reader. */
-export function admitted(file, { params = {}, limits = {}, agents = [] } = {}) {
+export function validated(file, { params = {}, limits = {}, agents = [] } = {}) {
   const text = typeof file === 'string' ? file : JSON.stringify(file);
   return readPlan({ path: 'plan.yaml', text }, { params, limits: { ...DEFAULT_PLAN_LIMITS, ...limits }, agents });
 }
@@ -18,7 +18,7 @@ export const ISOLATION = { checkout: '/repo', tree: '/trees/1' };
 /** A run of a plan. As the runner would, it starts what is launched and keeps what is owed, unless it is told to `lag`. */
 export class PlanScenario extends Scenario {
   constructor(tasks, { budget, limits, kept = [], isolation = null, lag = false, ...options } = {}) {
-    const plan = admitted({ budget, tasks }, { limits });
+    const plan = validated({ budget, tasks }, { limits });
     const record = {
       ...{ name: plan.name, description: '', source: 'plan.yaml', cwd: '/repo', hash: '', params: {}, base: null },
       ...{ isolation, outputs: '/outputs', resumes: null },
@@ -35,12 +35,12 @@ export class PlanScenario extends Scenario {
 
   when(command) {
     const result = super.when(command);
-    const duty =
+    const effect =
       this.lag || this.journalFailed
         ? undefined
         : this.orders.find(({ type }) => type === 'launch' || type === 'keepOutput');
-    if (duty?.type === 'launch') this.facts(this.started(duty.agentId));
-    else if (duty) this.keep(duty.agentId);
+    if (effect?.type === 'launch') this.facts(this.started(effect.agentId));
+    else if (effect) this.keep(effect.agentId);
     return result;
   }
 

@@ -16,7 +16,7 @@ export function asking(kind, subject, more = {}) {
 }
 
 /** An agent in /home/me/project, on a disk whose only links are the given ones. */
-export function surroundingsFor(question, links = {}) {
+export function resolvedPathsFor(question, links = {}) {
   const cwd = '/home/me/project';
   const resolve = (path) => (path in links ? links[path] : posix.resolve(cwd, path.replace(/^~(?=\/|$)/, '/home/me')));
   return { cwd, paths: Object.fromEntries(pathsNeeded(question).map((path) => [path, resolve(path)])) };
@@ -25,7 +25,7 @@ export function surroundingsFor(question, links = {}) {
 /** Judges a question, or a command that is given as a string. */
 export function verdictOn(policy, given, links = {}) {
   const question = typeof given === 'string' ? asking('command', given) : given;
-  return judge(policy, question, { ...surroundingsFor(question, links), agentId: 'Coder' });
+  return judge(policy, question, { ...resolvedPathsFor(question, links), agentId: 'Coder' });
 }
 
 /** One test for each command. A key is the action expected, or the reason of an ask. */

@@ -177,7 +177,7 @@ export class Scenario {
     return this.state.run.sessions.find(({ agent }) => agent.agentId === agentId);
   }
 
-  get duties() {
+  get effects() {
     return pendingEffectsOf(this.state.run).map(({ type, agentId }) => `${type} ${agentId}`);
   }
 

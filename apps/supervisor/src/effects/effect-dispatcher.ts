@@ -113,7 +113,7 @@ export class EffectDispatcher {
     const { hosting } = duty;
     if (duty.type === 'runHook') return runner.runHook({ runId, hosting, number: duty.number, call: duty.call });
     const order = { runId, epoch, hosting, agentId: duty.agentId, process: duty.process };
-    if (duty.type === 'launch') return runner.launch({ ...order, informants: duty.informants });
+    if (duty.type === 'launch') return runner.launch({ ...order, informants: duty.dependencies });
     return duty.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: duty.isComplete });
   }
 

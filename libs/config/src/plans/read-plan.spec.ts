@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
-import { admitted, task } from '../../../domain/test/plan-scenario.js';
+import { task, validated } from '../../../domain/test/plan-scenario.js';
 import { readConfig } from '../read-config.js';
 import { jsonSchema } from '../schema.js';
 import { planFile } from './plan-schema.js';
@@ -14,7 +14,7 @@ const ids = ({ tasks }) => tasks.map(({ id }) => id);
 
 function refusalOf(file, context) {
   try {
-    return admitted(file, context);
+    return validated(file, context);
   } catch (error) {
     expect(error.code).toBe('plan_invalid');
     return error.message;
@@ -22,7 +22,7 @@ function refusalOf(file, context) {
 }
 
 it('an admitted plan cannot be changed, however deep', () => {
-  const plan = admitted(withTask('command: [ls], depends_on: [z], env: { A: b }'));
+  const plan = validated(withTask('command: [ls], depends_on: [z], env: { A: b }'));
   const [, { work, dependsOn, grants, env }] = plan.tasks;
   expect([plan, plan.budget, plan.tasks, work.argv, dependsOn, grants, env].map(Object.isFrozen)).not.toContain(false);
 });
@@ -76,7 +76,7 @@ describe('tasks', () => {
 
   it('an agent of the config can be named, in any case', () => {
     const { agents } = readConfig('agents: [{ id: Helper, command: [./helper] }]', '/config.yaml');
-    expect(admitted(withTask('agent: HELPER, prompt: b'), { agents }).tasks[1].work.agent).toBe('helper');
+    expect(validated(withTask('agent: HELPER, prompt: b'), { agents }).tasks[1].work.agent).toBe('helper');
   });
 });
 
@@ -92,7 +92,7 @@ describe('dependencies', () => {
   });
 
   it('the order is that of the dependencies, and otherwise as written', () => {
-    expect(ids(admitted({ tasks: [task('d', 'c', 'b'), task('c', 'a'), task('b'), task('a')] }))).toEqual([
+    expect(ids(validated({ tasks: [task('d', 'c', 'b'), task('c', 'a'), task('b'), task('a')] }))).toEqual([
       'b',
       'a',
       'c',
@@ -117,7 +117,7 @@ describe('limits', () => {
     ['medium', 20],
     ['large', 50],
   ])('the size %s caps a plan at %i tasks, and the refusal names it and its setting', (size, most) => {
-    expect(admitted(many(most), { limits: { size } }).tasks).toHaveLength(most);
+    expect(validated(many(most), { limits: { size } }).tasks).toHaveLength(most);
     expect(refusalOf(many(most + 1), { limits: { size } })).toMatch(
       new RegExp(`"${size}" takes at most ${most}.*plans.size`),
     );
@@ -128,7 +128,7 @@ describe('limits', () => {
   });
 
   it('with no budget a plan has one worker, an hour, 180 s of silence and one retry', () => {
-    expect(admitted(many(1)).budget).toEqual({
+    expect(validated(many(1)).budget).toEqual({
       workers: 1,
       wallMs: 3_600_000,
       stallMs: 180_000,
@@ -138,7 +138,7 @@ describe('limits', () => {
   });
 
   it.each(['500000', '"500000"'])('the wall %s is a whole number, and wins over the default', (value) => {
-    expect(admitted(withBudget(`max_wall_seconds: ${value}`)).budget.wallMs).toBe(500_000_000);
+    expect(validated(withBudget(`max_wall_seconds: ${value}`)).budget.wallMs).toBe(500_000_000);
   });
 
   it.each([
@@ -161,7 +161,7 @@ describe('limits', () => {
   );
 
   it('0 retries means none, and 0 leaves the wall, the stall limit and tokens unset', () => {
-    const { budget } = admitted(withBudget('max_retries: 0, max_wall_seconds: 0, stall_seconds: 0, max_tokens: 0'));
+    const { budget } = validated(withBudget('max_retries: 0, max_wall_seconds: 0, stall_seconds: 0, max_tokens: 0'));
     expect(budget).toMatchObject({ retries: 0, wallMs: 3_600_000, stallMs: 180_000 });
   });
 
@@ -193,7 +193,7 @@ describe('grants', () => {
     ['shell: a', ['read', 'edit', 'command']],
     ['shell: a, writes: false', ['read']],
   ])('an agent reads and a command writes unless they say otherwise, so {%s} has %j', (fields, grants) => {
-    expect(admitted(withTask(fields)).tasks[1].grants).toEqual(grants);
+    expect(validated(withTask(fields)).tasks[1].grants).toEqual(grants);
   });
 
   it.each([
@@ -219,7 +219,7 @@ describe('parameters', () => {
 
   it('are filled in prompts and the description, once, and reach commands as variables only', () => {
     const v = '$& ${v}; rm x';
-    expect(admitted(file, { params: { v } })).toMatchObject({
+    expect(validated(file, { params: { v } })).toMatchObject({
       description: `For ${v}`,
       tasks: [
         { work: { prompt: `Ship ${v}, not \${v}` } },
@@ -255,7 +255,7 @@ describe('parameters', () => {
 });
 
 describe('the hash that an approval binds to', () => {
-  const hash = (text, context) => hashOf(admitted(text, context));
+  const hash = (text, context) => hashOf(validated(text, context));
 
   it('is of the admitted plan, however its file is spelt', () => {
     expect(hash('# mine\r\nTasks:\r\n- ID: a\r\n  Shell: a\r\nbudget: { Max-Workers: "2" }')).toBe(
@@ -282,7 +282,7 @@ it.each([
     '\uFEFFTasks:\r\n- ID: a\r\n  Shell: a\r\n  Writes: no\r\n  Depends-On: []\r\n',
   ],
 ])('a plan is read as tolerantly as a config: %s', (_, text) => {
-  expect(admitted(text)).toEqual(admitted({ tasks: [task('a')] }));
+  expect(validated(text)).toEqual(validated({ tasks: [task('a')] }));
 });
 
 it('the shipped JSON Schema is that of the reader', () => {

@@ -1,7 +1,7 @@
 export interface CommandPattern {
   /** The program and the words after it, in each of which `*` is a wildcard. */
   readonly words: readonly string[];
-  /** It ended in a lone `*`, which takes any further words. */
+  /** The pattern ends in a lone `*`, which matches any further words. */
   readonly open: boolean;
 }
 

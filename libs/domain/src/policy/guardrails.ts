@@ -38,7 +38,7 @@ export interface ParsedQuestion {
   readonly paths: () => NamedPaths;
 }
 
-/** The reason of the first guardrail that stops an allow. Each reads the text, and the words as bash will see them. */
+/** The reason of the first guardrail that stops an allow. Each checks both the raw text and the parsed words. */
 export function blockedBy(
   guardrails: Guardrails,
   patterns: readonly RE2JS[],

@@ -5,7 +5,7 @@ import { isSingle, mayBeOption, nameSet, type Word } from '../shell/word.js';
 export interface Flag {
   /** With its dashes. A cluster gives one flag for each letter. */
   readonly name: string;
-  /** The same for all spellings of the flag that are known. */
+  /** One name for all known spellings of the flag: `-r` for `-R` and `--recursive`. */
   readonly usual: string;
   readonly attached: string | undefined;
   readonly next: Word | undefined;
@@ -15,7 +15,7 @@ export interface Operand {
   readonly word: Word;
   /** The flag right before it, whose value it may really be. */
   readonly after: Flag | undefined;
-  /** It is known to be that value. */
+  /** It is known to be the value of the flag before it. */
   readonly isValue?: boolean;
 }
 
@@ -23,6 +23,7 @@ export interface Operand {
 export interface Invocation {
   readonly flags: readonly Flag[];
   readonly operands: readonly Operand[];
+  /** An expansion among the arguments could turn into further flags. */
   readonly mayGainFlags: boolean;
 }
 

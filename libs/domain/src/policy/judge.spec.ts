@@ -79,14 +79,14 @@ it.each([
 describe('risk and exactness', () => {
   it.each([{ exact: false }, { screenDisagrees: true }])(
     'a subject with %j can be denied and never allowed',
-    (doubt) => {
+    (inexact) => {
       const policy = policyOf({ rules: [deny('rm *'), allow('*')] });
-      expect(verdictOn(policy, asking('command', 'ls', doubt))).toMatchObject({
+      expect(verdictOn(policy, asking('command', 'ls', inexact))).toMatchObject({
         action: 'ask',
         proposedAction: 'allow',
         reason: 'subject_not_exact',
       });
-      expect(verdictOn(policy, asking('command', 'rm "cut off', doubt)).action).toBe('deny');
+      expect(verdictOn(policy, asking('command', 'rm "cut off', inexact)).action).toBe('deny');
     },
   );
 

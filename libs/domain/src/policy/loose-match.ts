@@ -4,7 +4,7 @@ import { baseName, isSingle, mayBeOption, programOf, type Word } from '../shell/
 import { fitsWildcard } from './wildcard.js';
 
 /**
- * How a deny or an ask reads a command: by base name, with flags in any order or cluster, and past options that the
+ * How a deny or an ask matches a command: by base name, with flags in any order or cluster, and past options that the
  * pattern does not name. `maybe` is a command that could match once the shell has expanded it.
  */
 export function matchLoosely(pattern: CommandPattern, words: readonly Word[]): 'yes' | 'no' | 'maybe' {
@@ -66,7 +66,7 @@ function sameFlag(wanted: Flag, given: Flag): boolean {
   return valuesOf(given).some((value) => fitsWildcard(attached, value.text));
 }
 
-/** Follows every way of reading the operands at once, by keeping how many patterns each reading has used up. */
+/** An operand may be a flag's value, so all readings are tried at once, each as its count of matched patterns. */
 function fitsOperands(
   patterns: readonly string[],
   operands: readonly Operand[],

@@ -7,7 +7,7 @@ import type { Step } from '../shell/steps.js';
 import { nameSet, programOf, type Word } from '../shell/word.js';
 import { WRAPPERS } from '../shell/wrapper-table.js';
 
-/** Each costs the runner a look at the disk. A question that names more counts as naming unknown ones. */
+/** The runner resolves each path on disk, so their number is capped. Past the cap, the list is marked incomplete. */
 export const NAMED_PATHS_MAX = 512;
 
 const PATTERN_FIRST = nameSet('grep egrep fgrep rg sed awk jq');
@@ -31,7 +31,7 @@ export interface NamedPaths {
   readonly keys: readonly string[];
   /** Those among the keys that the shell will expand as globs. */
   readonly globs: readonly string[];
-  /** It also names paths that only the running shell will know. */
+  /** The question also names paths that only the running shell will know. */
   readonly incomplete: boolean;
 }
 

@@ -9,13 +9,13 @@ const PATH_KINDS: readonly PromptKind[] = ['read', 'edit', 'write'];
 export interface Part {
   readonly kind: PromptKind;
   readonly text: string;
-  /** Of a simple command. */
+  /** Set for a simple command. */
   readonly words?: readonly Word[];
-  /** A guess at what runs, which can be denied and needs no allow. */
+  /** Only a guess at what runs: a rule can deny it, but none has to allow it. */
   readonly guessed?: boolean;
-  /** Of a file. It is not `located` if only the running shell will know where it leads. */
+  /** Set for a file. It is not `located` if only the running shell will know where it leads. */
   readonly path?: { readonly key: string; readonly located: boolean };
-  /** Why no rule can vouch for it. */
+  /** Set if no rule can judge it, so that a person must. */
   readonly unreadable?: { readonly reason: UnreadableReason; readonly why: string };
 }
 
@@ -27,7 +27,7 @@ export const stepsOf = ({ kind, subject, directory }: Question): readonly Step[]
 /** A quoted `~` is a name like any other, which a resolver must not take for the home directory. */
 export const pathKey = ({ text, fromHome }: Word): string => (text.startsWith('~') && !fromHome ? `./${text}` : text);
 
-/** Never empty. */
+/** There is always at least one part, so that every question gets a verdict. */
 export function partsOf(question: Question, steps: readonly Step[]): readonly Part[] {
   const { kind, subject } = question;
   if (subject === null) return [{ kind, text: '' }];

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { RE2JS } from 're2js';
 import type { ResolvedPaths } from '../question.js';
 
-/** The key under which the resolved hold the agent's home. */
+/** The key of the agent's home folder in `ResolvedPaths.paths`. */
 export const HOME = '~';
 
 export type PathTest = (absolutePath: string, resolved: ResolvedPaths) => boolean;
@@ -30,7 +30,7 @@ export function compileGlob(glob: string, loose: boolean): PathTest {
   const rest = normal.slice(anchor.length);
   const source = `(?s)^${rest === '' ? '' : rest.split('/').map(segmentRegex).join('')}$`;
   const asWritten = RE2JS.compile(source);
-  // Tried second and not instead, since without case `[!a-z]` takes fewer names.
+  // Tried as well as the exact case, since `[!a-z]` matches fewer names when case is ignored.
   const inAnyCase = loose && RE2JS.compile(source, RE2JS.CASE_INSENSITIVE);
   const base = loose && anchor === '' && rest.startsWith('**') ? '/' : anchor;
   return (path, resolved) => {

@@ -3,7 +3,7 @@ import { NAMED_PATHS_MAX, namedPaths } from './named-paths.js';
 import { partsOf, stepsOf } from './parts.js';
 import { HOME } from './path-glob.js';
 
-/** The paths that must be resolved before any policy can judge this question. One that is missing is asked about. */
+/** The paths that must be resolved before any policy can judge this question. An unresolved one makes it ask. */
 export function pathsNeeded(question: Question): string[] {
   if (question.kind === 'credential') return [];
   try {
@@ -11,7 +11,7 @@ export function pathsNeeded(question: Question): string[] {
     const files = partsOf(question, steps).flatMap(({ path }) => (path?.located ? [path.key] : []));
     return [...new Set([HOME, ...files.slice(0, NAMED_PATHS_MAX), ...namedPaths(question, steps).keys])];
   } catch {
-    // The judge meets the same fault, and asks.
+    // `judge` will hit the same error, and leave the question to a person.
     return [];
   }
 }

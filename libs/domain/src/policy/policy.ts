@@ -70,7 +70,7 @@ export const ASK_EVERYTHING: Policy = {
 
 export const STRICTNESS: Readonly<Record<Action, number>> = { allow: 0, ask: 1, deny: 2 };
 
-/** Relayer's coarser name for a kind of prompt. */
+/** The coarser name for a kind of prompt in the rules and audit entries of Relayer, whose formats Belay reads. */
 export function eventTypeOf(kind: PromptKind): RelayerEventType {
   if (kind === 'credential') return 'credential';
   return kind === 'confirm' || kind === 'question' || kind === 'other' ? 'confirmation' : 'permission';

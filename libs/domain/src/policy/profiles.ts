@@ -9,7 +9,7 @@ const withAnyArguments = (command: string): string => `${command} *`;
 const inAnyDirectory = (rest: string): string[] =>
   ['git', 'git --no-pager', 'git -C *', 'git -C * --no-pager', 'git --no-pager -C *'].map((git) => `${git} ${rest}`);
 
-/** Other settings, such as `http.extraHeader`, can hold a credential. */
+/** The git settings that are safe to read. Others, such as `http.extraHeader`, can hold a credential. */
 const GIT_SETTINGS = [
   'user.name',
   'user.email',
@@ -62,7 +62,7 @@ const READ_ONLY_RULES: readonly Rule[] = [
   },
   {
     name: 'read-only-date',
-    // An operand that is no format sets the clock.
+    // Not `date *`, since an operand that is not a format sets the clock.
     match: { commands: ['date', 'date -u'].flatMap((date) => [date, `${date} +*`, `${date} -I*`, `${date} -R`]) },
     action: 'allow',
   },
@@ -75,7 +75,7 @@ const relayerRule = (name: string, start: string): Rule => ({
   action: 'allow',
 });
 
-/** They ask for low risk, which no command has, so they allow as little here as they do in Relayer. */
+/** For configs from Relayer. They need low risk, which no command has, so they allow as little here as there. */
 const DEVELOPER_FRIENDLY_RULES = [
   relayerRule(
     'git',

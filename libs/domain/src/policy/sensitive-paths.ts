@@ -39,7 +39,7 @@ export function isSensitivePath(path: string): boolean {
   return FILE.test(plain.slice(plain.lastIndexOf('/') + 1)) || DIRECTORY.test(plain);
 }
 
-/** `.e*` is aimed at a sensitive name. A bare `*` is not, and the shell leaves hidden files out of it. */
+/** Whether a glob, such as `.e*`, could match a sensitive name. A bare `*` does not count: it skips hidden files. */
 export function globMayBeSensitive(glob: string): boolean {
   return glob.split('/').some((segment) => {
     if (!/[*?[(]/.test(segment) || /^\*+$/.test(segment)) return false;

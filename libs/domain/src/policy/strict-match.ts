@@ -7,7 +7,7 @@ import { fitsWildcard } from './wildcard.js';
 
 const CLIMBS = /(?:^|\/)\.\.(?:\/|$)/;
 
-/** How an allow reads a command: word for word, as written. `uncovered` fits, but hides too much behind a `*`. */
+/** An allow rule matches a command word for word. `uncovered` fits, but a wildcard stands for a word that is risky. */
 export function matchStrictly(pattern: CommandPattern, words: readonly Word[]): 'yes' | 'no' | 'uncovered' {
   if (pattern.open ? words.length < pattern.words.length : words.length !== pattern.words.length) return 'no';
   if (!pattern.words.every((wanted, at) => fitsWord(wanted, words[at]))) return 'no';
@@ -16,7 +16,7 @@ export function matchStrictly(pattern: CommandPattern, words: readonly Word[]): 
   const isLiteral = !pattern.open && !pattern.words.some((wanted) => wanted.includes('*'));
   if (!isLiteral && !riskyWords(words).every((at) => spellsOut(pattern.words[at], words, at))) return 'uncovered';
 
-  // Allowing a shell allows no script. A pattern that allows every program would allow the script by its own name.
+  // `bash *` does not cover `bash x.sh`: the pattern must name the script. A lone `*` does, as it covers `./x.sh` too.
   const script = scriptFileAt(programOf(words), words.slice(1));
   const namesScript = script === undefined || pattern.words.length === 0 || (pattern.words[script + 1] ?? '*') !== '*';
   return namesScript ? 'yes' : 'uncovered';

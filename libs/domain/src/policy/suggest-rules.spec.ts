@@ -1,4 +1,4 @@
-import { allow, ask, asking, policyOf, surroundingsFor } from '../../test/policy.js';
+import { allow, ask, asking, policyOf, resolvedPathsFor } from '../../test/policy.js';
 import { suggestRules } from './suggest-rules.js';
 
 function suggested({ allowed, denied = [], kind = 'command', redacted = false }) {
@@ -8,7 +8,7 @@ function suggested({ allowed, denied = [], kind = 'command', redacted = false })
     return {
       prompt: { agentId: 'a', shown, question, redacted, personChose },
       policy,
-      resolved: surroundingsFor(question),
+      resolved: resolvedPathsFor(question),
     };
   };
   return suggestRules([...allowed.map(pastCase('allow')), ...denied.map(pastCase('deny'))]).map(

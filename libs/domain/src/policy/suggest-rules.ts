@@ -22,7 +22,7 @@ export interface BacktestCase {
 }
 
 export interface Suggestion {
-  /** Of an allow rule to add after the policy's own. */
+  /** For an allow rule, to be added after the policy's own rules. */
   readonly match: Match;
   readonly approvals: number;
   readonly example: string;

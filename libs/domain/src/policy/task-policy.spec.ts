@@ -1,6 +1,6 @@
 import { judge } from './judge.js';
 import { ISOLATION, PlanScenario, task } from '../../test/plan-scenario.js';
-import { asking, policyOf, surroundingsFor, verdictOn } from '../../test/policy.js';
+import { asking, policyOf, resolvedPathsFor, verdictOn } from '../../test/policy.js';
 import { ANN } from '../../test/scenario.js';
 import { configFoldersOf, GRANTS, planWrites } from '../grants.js';
 import { policyOfTask } from './task-policy.js';
@@ -79,8 +79,8 @@ describe('in a worktree', () => {
 
   it('a link does not lead an edit into the checkout', () => {
     const question = asking('edit', '/trees/1/link');
-    const surroundings = surroundingsFor(question, { '/trees/1/link': '/repo/a.ts' });
-    expect(judge(bounded(GRANTS, ISOLATION), question, { ...surroundings, agentId: 'a' }).action).toBe('deny');
+    const resolved = resolvedPathsFor(question, { '/trees/1/link': '/repo/a.ts' });
+    expect(judge(bounded(GRANTS, ISOLATION), question, { ...resolved, agentId: 'a' }).action).toBe('deny');
   });
 
   it.each([

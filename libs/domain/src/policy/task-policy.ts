@@ -17,13 +17,13 @@ const KINDS: Readonly<Record<Grant, readonly PromptKind[]>> = {
   mcp: ['mcp'],
 };
 
-/** A task's grants bound every policy that it is ever judged by. Any other agent's policy stays as it is. */
+/** Narrows a policy to a task's grants, a reloaded policy too. That of an agent which is not a task stays as it is. */
 export function policyOfTask(policy: Policy, plan: GrantedPlan | null, agentId: string): Policy {
   const task = plan?.tasks.find(({ id }) => id === agentId);
   return plan && task ? withinGrants(policy, task.grants, plan.isolation) : policy;
 }
 
-/** A policy that denies whatever is not granted, whichever of its rules would allow it, and keeps out of the checkout. */
+/** A policy that denies whatever is not granted, whichever of its rules would allow it, and protects the checkout. */
 function withinGrants(policy: Policy, grants: readonly Grant[], isolation: Isolation | null): Policy {
   const denials = GRANTS.filter((grant) => !grants.includes(grant)).map((grant): Rule => {
     const unlessItOnlyReads = grant === 'command' && grants.includes('read') && { readOnly: false };
@@ -38,7 +38,7 @@ function withinGrants(policy: Policy, grants: readonly Grant[], isolation: Isola
   };
 }
 
-/** Letter case is ignored, as some file systems do. */
+/** A workspace root in or above the checkout moves to the worktree. Letter case is ignored, as some file systems do. */
 function movedToTree(root: string | null, { checkout, tree }: Isolation): string | null {
   if (root === null) return null;
   const [foldedRoot, foldedCheckout] = [root.toLowerCase(), checkout.toLowerCase()];

@@ -48,7 +48,7 @@ export function tighten(policy: Policy, wanted: PolicySettings): Tightened {
   };
 
   const restrictions = [...policy.restrictions, ...wanted.rules.filter((rule) => rule.action !== 'allow')];
-  // A true dry run would also hold back the denies, so here it only holds back the allows.
+  // A real dry run would also turn denies into asks, which is more lenient. This rule turns only allows into asks.
   if (stricter('dryRun', policy.dryRun, wanted.dryRun, Number) && !policy.dryRun) {
     restrictions.push({ name: 'dry_run', match: {}, action: 'ask' });
   }

@@ -19,7 +19,7 @@ export interface PolicyLimits {
   readonly maxConsecutive: number;
   /** 0 is unlimited. */
   readonly perMinute: number;
-  /** 0 means the default. The guard cannot be turned off. */
+  /** How long after an answer the same question goes to a person. 0 means the default, so it cannot be turned off. */
   readonly repeatWindowMs: number;
   /** When a prompt that nobody answered is denied. Null waits for ever. */
   readonly denyUnansweredAfterMs: number | null;

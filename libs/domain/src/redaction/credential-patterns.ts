@@ -22,7 +22,7 @@ const IN_CONTEXT = [
 /** Three dotted parts also make a host or a file name, so without the usual start they must look random. */
 const DOTTED_TOKEN =
   /(?<![\w./-])(?=[\w-]{0,256}\d)[\w-]{10,}\.[\w-]{6,}\.(?=[\w-]{0,256}[A-Z])(?=[\w-]{0,256}\d)[\w-]{16,}/dg;
-/** Much quicker to rule out. */
+/** A quick test that must pass before `DOTTED_TOKEN` is tried. */
 const DOTTED_END = /\.[\w-]{6,}\.[\w-]{16}/;
 
 /** Its lines may be joined by real line breaks, by spaces, or by the `\n` of a JSON string. */

@@ -25,7 +25,7 @@ export class Dictionary {
   private readonly root = stateAt(0);
   private readonly wordStarts: WordStartFilter;
 
-  /** Fragments are found as words are, but never count as unfinished: almost any character starts one. */
+  /** `fragments` are found like `words`, but never count as unfinished, as almost any character starts one. */
   constructor(words: readonly string[], fragments: readonly string[]) {
     this.wordStarts = new WordStartFilter([...words, ...fragments]);
     for (const word of words) this.add(word, true);

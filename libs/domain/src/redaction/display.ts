@@ -13,12 +13,12 @@ export function displayText(text: string, maxChars: number): string {
   return bounded(head(text, maxChars).replace(DISGUISING, escape), maxChars);
 }
 
-/** The same on one line. */
+/** Like `displayText`, with tabs and line breaks escaped too. */
 export function displayLine(text: string, maxChars: number): string {
   return displayText(head(text, maxChars).replace(/[\t\n]/g, escape), maxChars);
 }
 
-/** True of all text that was cut, and of the little that ends the same way by itself. */
+/** True of all text that was cut, and of the rare text that ends in an ellipsis of its own. */
 export function mayBeCut(shown: string): boolean {
   return shown.endsWith(CUT);
 }

@@ -1,6 +1,6 @@
 import type { Span } from './spans.js';
 
-/** A text as a reader might put it together again, and the way back to where each piece came from. */
+/** A text with something removed or decoded that could disguise a secret. `source` maps a span back to the original. */
 export interface Reading {
   readonly text: string;
   readonly source: (span: Span) => Span;
@@ -26,7 +26,7 @@ export const withoutEscapes = (reading: Reading): Reading => rewritten(reading, 
 export interface Readings {
   readonly written: Reading;
   readonly visible: Reading;
-  /** Without its escape sequences too. */
+  /** Without invisible characters or escape sequences. */
   readonly plain: Reading;
 }
 
@@ -51,7 +51,7 @@ export const percentDecoded = (reading: Reading): Reading =>
 function rewritten(reading: Reading, pattern: RegExp, replacement: string | ((found: string) => string)): Reading {
   const { text } = reading;
   if (text.search(pattern) < 0) return reading;
-  // Most readings hold no secret, so the way back is only worked out once it is asked for.
+  // Most readings hold no secret, so the mapping to the original is only worked out once it is asked for.
   let changes: Change[] | undefined;
   const source = ({ start, end }: Span) => {
     changes ??= changesIn(text, pattern, typeof replacement === 'string' ? () => replacement : replacement);

@@ -3,7 +3,7 @@ import { readingsOf } from './readings.js';
 import type { Redactor } from './redactor.js';
 import { masked, merged, type Span } from './spans.js';
 
-/** Each check parses the command again. Only a command full of bait needs more, and its guesses are then dropped. */
+/** Each check parses the command again. Only a misleading one needs more, and its further guesses stay visible. */
 const CHECKS_MAX = 48;
 const CHECKED_CHARS_MAX = 500_000;
 
@@ -12,7 +12,7 @@ export const redactCommand = (command: string, redactor: Redactor): string =>
 
 /**
  * What to hide of a shell command, so that all it runs stays visible. A value found by its label is only a guess,
- * and the author of a command can bait it: in `echo "token=" ; rm x ; echo "y"` the apparent value is code.
+ * and a command can be written to exploit that: in `echo "token=" ; rm x ; echo "y"` the apparent value is code.
  */
 export function secretsInCommand(command: string, redactor: Redactor): Span[] {
   const { certain, guessed } = redactor.find(readingsOf(command));

@@ -33,7 +33,7 @@ export interface SecretSpans {
 
 /** Hides known secrets and whatever has the shape of a credential, in time linear in the text. */
 export class Redactor {
-  // Private to the language, so that logging or serialising a redactor shows no secret.
+  // `#` fields, so that logging or serialising a redactor shows no secret.
   readonly #secrets: readonly string[];
   readonly #dictionary: Dictionary;
 
@@ -77,7 +77,7 @@ export class Redactor {
   }
 }
 
-/** As it is, and as it looks once it was trimmed, printed by a terminal, or put in JSON, a form or single quotes. */
+/** A secret as it is, and as it looks when trimmed, printed by a terminal, or put in JSON, a form or single quotes. */
 function spellingsOf(secret: string): string[] {
   const visible = secret.replace(INVISIBLE, '');
   return [
@@ -91,7 +91,7 @@ function spellingsOf(secret: string): string[] {
   ].filter((spelling) => spelling !== '');
 }
 
-/** A program that redraws part of a row prints part of a token. Paths and words also stand in ordinary commands. */
+/** Pieces of a token, as printed when part of a row is redrawn. Paths and plain words are too common to hide. */
 function fragmentsOf(secret: string): string[] {
   const token = secret.trim();
   if (!TOKEN_LIKE.test(token) || PATH.test(token)) return [];

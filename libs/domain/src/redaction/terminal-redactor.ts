@@ -11,7 +11,7 @@ import type { Redactor } from './redactor.js';
 import { labelledSecretsIn, tokensIn } from './credential-patterns.js';
 import { MARK, masked, merged, type Span } from './spans.js';
 
-/** Room for a private key. Output that stays undecided for longer is let go, redacted as far as it is known. */
+/** Room for a private key. Output that stays undecided for longer is released, redacted as far as it is known. */
 export const HELD_MAX = 32_768;
 /** How far a label and its value may be apart, and so how much of an endless line is kept in view. */
 const REACH = 1_024;
@@ -26,7 +26,7 @@ export class TerminalRedactor {
   #held = '';
   #scanAt = 0;
 
-  /** A function, since an agent's secrets grow while it runs. */
+  /** The redactor is fetched for each scan, since an agent gains secrets while it runs. */
   constructor(private readonly redactor: () => Redactor) {}
 
   /** How many characters of what was pushed have not come out yet. */
@@ -106,7 +106,7 @@ function afterLast(boundary: RegExp, { text, source }: Reading): number | undefi
   return start < text.length ? source({ start, end: text.length }).start : undefined;
 }
 
-/** A phrase goes on after a space, and a key after the short lines that come before its end. */
+/** Whether more output could extend a secret: a passphrase after a space, or a private key that lacks its END line. */
 function mayGrow(secret: string, after: string): boolean {
   const isOpenKey = secret.startsWith('-----BEGIN') && !secret.includes('-----END');
   const plain = after.replace(ESCAPE_SEQUENCE, '');

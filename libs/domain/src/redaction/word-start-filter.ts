@@ -5,7 +5,7 @@ const EARLY = 2;
 
 const pairAt = (text: string, at: number) => (text.charCodeAt(at) * 67 + text.charCodeAt(at + 1)) & (PAIRS - 1);
 
-/** Passes quickly over the parts of a text in which none of some words can begin. */
+/** Skips quickly over the parts of a text in which none of the given words can begin. */
 export class WordStartFilter {
   /** For each pair of characters, whether it is a word's first, and whether it is among a word's first `stride`. */
   private readonly marks = new Uint8Array(PAIRS);

@@ -13,7 +13,7 @@ import { escalateToPerson } from './prompts/prompts.js';
 import { slotRefusal } from './deliveries/write-slot.js';
 import type { Reason } from '../reasons.js';
 
-/** Everything that follows from the state and the time, with nobody asking for it. */
+/** Adds the events that no command asks for: timeouts, scheduling, the policy's answers and the run's end. */
 export function advance(draft: DecisionDraft): void {
   if (draft.context.draining) return endIfOver(draft);
   const isDue = (at: number | undefined) => at !== undefined && at <= draft.now;
@@ -83,7 +83,7 @@ function letPolicyAnswer(draft: DecisionDraft, session: Session): void {
   };
   const { action, rule, reason } = prompt.evaluation;
   if (action === 'ask') return decideAs('deny', null, 'unanswered');
-  // Asked again, because a limit, the hand or a repeat may have come about while the prompt waited its turn.
+  // Checked again, since while the prompt waited a limit may have been reached, or someone may have taken the terminal.
   const reasonToAsk = sessionReasonToAsk(session, prompt.signature, draft.now);
   if (reasonToAsk) escalateToPerson(draft, session, reasonToAsk);
   else decideAs(action, rule, reason);
@@ -94,7 +94,7 @@ function endIfOver(draft: DecisionDraft): void {
   const isQuiet = !sessions.some((session) => isAlive(session) || hasDeliveryInFlight(session));
   const isOver = isQuiet && (plan ? isPlanOver(draft.run) : endReason !== null || sessions.every(endedOnItsOwn));
   if (hooks.rules.length > 0) {
-    // Nothing may be started again while the last hooks run.
+    // Marks the run as ending, so that no agent can be started again while its last hooks run.
     if (isOver && hasHooksLeft(draft.run)) endRun(draft, 'completed');
     if (!draft.context.draining) advanceHooks(draft, isOver);
   }

@@ -7,7 +7,7 @@ export type Completion = 'done' | Refusal | undefined;
 
 /** How far a request has got, from the run as it stood when the request was accepted and as it stands now. */
 export function completionOf(command: PersonCommand, accepted: Run, now: Run): Completion {
-  // Hooks may take their time, and change no outcome.
+  // Ending is done once the agents are gone: the last hooks may be slow, and cannot change the outcome.
   if (command.type === 'End')
     return now.endedAt !== null || (now.hooks.claim && !now.sessions.some(isAlive)) ? 'done' : undefined;
   if (command.type !== 'Stop' && command.type !== 'Start' && command.type !== 'Restart') return 'done';
@@ -21,7 +21,10 @@ export function completionOf(command: PersonCommand, accepted: Run, now: Run): C
   if (isAlive(session) || session.restartFor) return undefined;
   return command.type === 'Stop'
     ? 'done'
-    : new Refusal('launch_failed', 'The restart was overtaken, so the agent is down.');
+    : new Refusal(
+        'launch_failed',
+        'The restart was cancelled by a stop, the end of the run or the loss of its runner, so the agent is not running.',
+      );
 }
 
 /** A new run has begun once no agent is still starting, unless none of them could be launched. */

@@ -12,10 +12,10 @@ interface OfProcess {
 
 /**
  * What the journal says the runner must be told. Each is safe to repeat, so the supervisor repeats it until the
- * journal no longer calls for it, which is also all that recovery needs. A write is never a duty: it is sent once.
+ * journal no longer calls for it, which is also all that recovery needs. A write is never among them: it is sent once.
  */
 export type PendingEffect = { readonly key: string } & (
-  | (OfProcess & { readonly type: 'launch'; readonly informants: readonly Dependency[] })
+  | (OfProcess & { readonly type: 'launch'; readonly dependencies: readonly Dependency[] })
   | (OfProcess & { readonly type: 'stop' })
   | (OfProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
   | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
@@ -41,7 +41,7 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
       process,
     });
     if (hosting && status === 'starting')
-      effects.push({ ...order('launch'), informants: task ? dependenciesOf(run, task) : [] });
+      effects.push({ ...order('launch'), dependencies: task ? dependenciesOf(run, task) : [] });
     if (hosting && status === 'stopping') effects.push(order('stop'));
     if (task && isOutputPending(task, run))
       effects.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });

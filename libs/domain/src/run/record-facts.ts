@@ -9,6 +9,7 @@ import { awaitsPolicy, closePrompt, detectPrompt, evaluatePrompt, escalateToPers
 
 type ProcessFact = Exclude<Extract<Fact, { agentId: string }>, { type: 'OutputKept' }>;
 
+/** Turns the runner's facts into events, skipping those that were resent. */
 export function recordFacts(draft: DecisionDraft, { hosting, first, facts }: FactBatch): void {
   if (hosting !== draft.run.hosting?.id) {
     for (const fact of facts) recordFromLostRunner(draft, fact);
@@ -82,7 +83,7 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       return;
     case 'PromptTypedOver': {
       const { agentId, promptId, actor } = fact;
-      // Also for a prompt that has had its answer, which the keys may have reached the agent before.
+      // Recorded even if the prompt has been answered, since the keys may have reached the agent before that answer.
       draft.add({ type: 'PromptTypedOver', data: { agentId, promptId, actor, fact: number } });
       if (session.prompt?.id === promptId && awaitsPolicy(session))
         escalateToPerson(draft, session, 'typed_at_terminal');
@@ -92,7 +93,7 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
 
 function openPrompt(draft: DecisionDraft, session: Session, opened: PromptOpened, number: number): void {
   closePrompt(draft, session, 'replaced');
-  // Someone who only chats gives the hand back, so that the policy sees the dialog.
+  // A hand that was taken just by typing is freed, so that the policy can answer the dialog.
   if (session.hand?.mode === 'chat') freeHand(draft, session, 'prompt_opened');
   detectPrompt(draft, opened, number);
 }

@@ -15,12 +15,12 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
       return [{ changes: 'directory' }];
     case 'eval':
       return [
-        { unreadable: 'eval builds its command as it runs' },
+        { unreadable: '`eval` builds its command as it runs, so Belay cannot tell what that will be.' },
         { script: joinWords(args), dialect: 'bash', guessed: true },
       ];
     case 'source':
     case '.':
-      return unreadable('a sourced file can do anything');
+      return unreadable('Belay does not read a sourced file, which can do anything.');
     case 'trap':
       return trapEffects(args);
     case 'alias':
@@ -32,20 +32,20 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
     case 'history':
       return args.every(({ text }) => /^(?:-r|\d+)$/.test(text)) && (program !== 'history' || !args.some(mayBeOption))
         ? []
-        : unreadable(`${program} changes what later commands mean`);
+        : unreadable(`\`${program}\` can change what later commands mean.`);
     case 'bind':
     case 'compgen':
     case 'complete':
     case 'fc':
     case 'let':
-      return unreadable(`${program} evaluates its arguments`);
+      return unreadable(`\`${program}\` can run code that is in its arguments.`);
     case 'jobs':
-      return readArguments(args, 'l n p r s').certain ? [] : unreadable('jobs can run a command');
+      return readArguments(args, 'l n p r s').certain ? [] : unreadable('With these options `jobs` can run a command.');
     case 'set': {
       const { plain, operandsAt } = readShellOptions(args);
       const first = args[operandsAt];
       const hidden = first?.expansion && mayBeOption(first) && args[operandsAt - 1]?.text !== '--';
-      return plain && !hidden ? [] : unreadable('these settings change what later commands mean');
+      return plain && !hidden ? [] : unreadable('These shell settings can change what later commands mean.');
     }
     case 'export':
     case 'declare':
@@ -66,10 +66,12 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
     case 'getopts':
       return args.slice(0, 2).every(isSingle) && args[0]?.text !== '--'
         ? [{ binds: args[1]?.text ?? '' }]
-        : unreadable('the variable that getopts sets cannot be told');
+        : unreadable('Belay cannot tell which variable `getopts` would set.');
     case 'test':
     case '[':
-      return testsSubscript(args) ? unreadable('a test of an array element evaluates its subscript') : [];
+      return testsSubscript(args)
+        ? unreadable('This may test an array element, whose subscript can run a command.')
+        : [];
     default:
       return [];
   }
@@ -78,24 +80,29 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
 function trapEffects(args: readonly Word[]): Effect[] {
   const [action] = readArguments(args, 'l p').operands;
   if (!action || action.text === '' || action.text === '-') return [];
-  return [{ unreadable: 'a trap runs its command later' }, { script: action.text, dialect: 'bash', guessed: true }];
+  return [
+    { unreadable: '`trap` runs its command later, at a moment that Belay cannot foresee.' },
+    { script: action.text, dialect: 'bash', guessed: true },
+  ];
 }
 
 function declarationEffects(program: string, args: readonly Word[]): Effect[] {
   // Other attributes make a variable a reference or a number, and then its value is evaluated.
   const { operands, certain, options } = readArguments(args, 'g p r v x');
-  if (!certain) return unreadable(`with these arguments ${program} can evaluate a value`);
+  if (!certain) return unreadable(`With these options \`${program}\` can run code that is in a value.`);
   if (options.some(({ name }) => name === 'p') && operands.every(({ text }) => /^\w+$/.test(text))) return [];
   return operands.flatMap((word): Effect[] => {
     const [name, value] = splitAtEquals(word.text);
-    if (!isSingle(word) || value?.startsWith('(')) return unreadable(`${program} can evaluate this value`);
+    if (!isSingle(word) || value?.startsWith('('))
+      return unreadable(`\`${program}\` can run code that is in this value.`);
     return [{ assigns: name }];
   });
 }
 
+/** The variables that a builtin fills: the values of the options in `naming`, and perhaps its operands. */
 function bindings(args: readonly Word[], syntax: string, naming: string, operandsAreNames: boolean): Effect[] {
   const given = readArguments(args, syntax);
-  if (!given.certain) return unreadable('these arguments may set a variable or run a command');
+  if (!given.certain) return unreadable('These arguments may set a variable or run a command.');
   const variables = optionsNamed(given, naming).flatMap(({ value }) => value ?? []);
   return [...variables, ...(operandsAreNames ? given.operands : [])].map(({ text }) => ({ binds: text }));
 }
@@ -105,7 +112,7 @@ function countsIntoVariable(args: readonly Word[]): Effect[] {
   const [format, ...values] = readArguments(args, 'v=').operands;
   if (!format || (values.length === 0 && isSingle(format))) return [];
   return format.expansion || /%[-+ #'\d.*hjlLtz]{0,32}n/.test(format.text)
-    ? unreadable('the format may set a variable')
+    ? unreadable('This format may hold `%n`, with which `printf` sets a variable.')
     : [];
 }
 

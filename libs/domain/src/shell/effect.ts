@@ -5,7 +5,7 @@ export type Dialect = 'bash' | 'posix';
 
 /** Something that a simple command brings about besides running its own program. */
 export type Effect =
-  /** A guessed is a best guess at what runs. It can be denied, and needs no allow. */
+  /** With `guessed`, this is only a best guess at what runs: a rule can deny it, but none has to allow it. */
   | { readonly runs: readonly Word[]; readonly guessed?: boolean }
   | { readonly script: string; readonly dialect: Dialect; readonly guessed?: boolean }
   | { readonly assigns: string }
@@ -14,10 +14,14 @@ export type Effect =
   | { readonly writes: Word }
   /** After this, a relative path (`directory`) or any path (`links`) may lead somewhere else. */
   | { readonly changes: 'directory' | 'links' }
+  /** Tells a person, in a sentence, why the command cannot be judged. */
   | { readonly unreadable: string };
 
 export function scriptIn(word: Word | undefined, dialect: Dialect): Effect[] {
-  if (!word) return [{ unreadable: 'the script is missing' }];
+  if (!word) return [{ unreadable: 'The script that it should run is missing.' }];
   if (!word.expansion) return [{ script: word.text, dialect }];
-  return [{ unreadable: 'the script needs expanding' }, { script: word.text, dialect, guessed: true }];
+  return [
+    { unreadable: 'The script holds an expansion, so Belay cannot tell what it would run.' },
+    { script: word.text, dialect, guessed: true },
+  ];
 }

@@ -12,7 +12,7 @@ export function sedOnlyPrints(args: readonly Word[]): boolean {
   return given.certain && scripts.every(({ text }) => isPlainSedScript(text));
 }
 
-/** Only commands that are understood pass, so syntax that this does not know counts as risky. */
+/** True only if every command of the script is recognised and harmless, so unknown syntax counts as risky. */
 function isPlainSedScript(script: string): boolean {
   let at = 0;
   const skip = (pattern: RegExp): boolean => {

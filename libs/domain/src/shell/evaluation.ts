@@ -42,7 +42,8 @@ export function evaluationsIn(node: SyntaxNode): readonly (Effect | NumericUse)[
     case 'Slice':
       return [node.offset, node.length].flatMap((word) => (word?.text ? asNumber(word.text) : []));
     case 'Assignment':
-      if (node.index || node.value.type === 'ArrayValue') return [{ unreadable: 'an array evaluates its subscripts' }];
+      if (node.index || node.value.type === 'ArrayValue')
+        return [{ unreadable: "It assigns to an array, and an array's subscripts can run commands." }];
       return [{ assigns: node.name }];
     case 'FileDescriptorVariable':
       return [{ binds: node.name }];
@@ -51,18 +52,18 @@ export function evaluationsIn(node: SyntaxNode): readonly (Effect | NumericUse)[
     case 'BraceExpansion':
       // Braces are expanded first, so their pieces can join into an expansion that nobody wrote.
       return /[$`]|[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]/.test(node.text)
-        ? [{ unreadable: 'braces can build an expansion' }]
+        ? [{ unreadable: 'The pieces of these braces could join into an expansion that runs a command.' }]
         : [];
     case 'ParameterExpansion': {
       const { operation } = node;
       const evaluates =
         operation?.type === 'Unknown' || (operation?.type === 'Transform' && !/^[QULu]$/.test(operation.operand.text));
       if (node.prefix === '!' || evaluates || !/^(?:\w+|[-@*#?$!])$/.test(node.parameter)) {
-        return [{ unreadable: 'the expansion evaluates a value' }];
+        return [{ unreadable: "This kind of expansion can run code that is in a variable's value." }];
       }
       // Whether a quote inside the braces quotes anything depends on the shell and on the quotes around them.
       if (node.text.includes("'") && /[$`}"]/.test(node.text.slice(2, -1))) {
-        return [{ unreadable: 'quotes inside the expansion can be read in two ways' }];
+        return [{ unreadable: 'Shells disagree on what the quotes inside this expansion mean.' }];
       }
       const assigns = operation?.type === 'Default' && operation.operator.endsWith('=');
       return [...subscript(node.index), ...(assigns ? [{ assigns: node.parameter }] : [])];
@@ -76,7 +77,11 @@ function asNumber(text: string): (Effect | NumericUse)[] {
   if (isNumber(text)) return [];
   const [, bare, braced] = VARIABLE.exec(text) ?? [];
   const name = bare ?? braced;
-  return [name ? { counts: name } : { unreadable: 'arithmetic on text can run a command' }];
+  return [
+    name
+      ? { counts: name }
+      : { unreadable: 'It does arithmetic on text that may not be a number, and such text can run a command.' },
+  ];
 }
 
 const subscript = (index: SyntaxWord | undefined) => (!index || /^[@*]$/.test(index.text) ? [] : asNumber(index.text));

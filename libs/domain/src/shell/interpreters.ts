@@ -42,12 +42,12 @@ const INTERPRETERS: ReadonlyMap<string, Interpreter> = new Map(
   }),
 );
 
-/** They run code from their arguments or their input, or another module that may. */
+/** Modules for `python -m` that run code from their arguments or their input, or run another module that may. */
 const PYTHON_EVALUATORS = /^(?:timeit|i?pdb|code|asyncio|_pyrepl|IPython|runpy|cProfile|profile|trace|pickle)(?:\.|$)/;
 
 /**
- * Where an interpreter is told to run code that is in no file, such as its input. That is just past the arguments if
- * it is given no script at all.
+ * The position of the argument that makes an interpreter run code that is in no file, such as its input. With no
+ * script at all, that is one past the last argument.
  */
 export function inlineCodeAt(program: string, args: readonly Word[]): number | undefined {
   const interpreter = INTERPRETERS.get(program);

@@ -6,7 +6,7 @@ const GIT_PLACING =
   nameSet(`am apply bisect checkout checkout-index cherry-pick clone merge mv pull read-tree rebase reset
   restore revert sparse-checkout stash submodule switch worktree`);
 
-/** Whether the command may put a symbolic link where a path was resolved without one. */
+/** Whether the command may create a symbolic link, so that a path that was resolved before it ran leads elsewhere. */
 export function mayPlaceLinks(program: string, args: readonly Word[]): boolean {
   if (program === 'git') {
     const [subcommand, verb] = args.slice(gitSubcommandAt(args));

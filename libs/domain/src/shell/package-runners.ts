@@ -17,7 +17,7 @@ const PACKAGE_RUNNERS = new Map(
   }),
 );
 
-/** Where the program that a launcher runs stands among its arguments, as far as that can be guessed. */
+/** The likely position, among the arguments of `npx` or the like, of the program that it runs. */
 export function packageProgramAt(program: string, args: readonly Word[]): number | undefined {
   const verbs = PACKAGE_RUNNERS.get(program);
   if (verbs === undefined) return undefined;

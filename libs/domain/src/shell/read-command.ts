@@ -11,7 +11,7 @@ import { wrapperEffects } from './wrappers.js';
 
 const COMMAND_LENGTH_MAX = 65_536;
 const NESTING_MAX = 32;
-const TOO_DEEP = `it is nested more than ${NESTING_MAX} levels deep`;
+const TOO_DEEP = `The command is nested more than ${NESTING_MAX} levels deep.`;
 
 const NESTS = new Set<SyntaxNode['type']>([
   'Script',
@@ -21,7 +21,7 @@ const NESTS = new Set<SyntaxNode['type']>([
   'TestGroup',
 ]);
 
-/** What these hold runs more than once, alongside other parts, or before a redirect that is written ahead of it. */
+/** Nodes whose contents may not run in the written order: they repeat, run in parallel, or run before a redirect. */
 const UNORDERED = new Set<SyntaxNode['type']>([
   'Pipeline',
   'CommandExpansion',
@@ -40,15 +40,16 @@ interface Scope {
   readonly dialect: Dialect;
   readonly depth: number;
   readonly guessed: boolean;
-  /** Variables of enclosing loops that count. */
+  /** The variables of enclosing loops that are known to hold numbers. */
   readonly counters: readonly string[];
   readonly inFunction: boolean;
 }
 
-/** Everything that bash would run or write for this command, and everything about it that cannot be told. */
+/** Everything that bash would run or write for this command, and each part of it that cannot be judged. */
 export function readCommand(command: string, directory?: string): readonly Step[] {
   const tooLarge = (why: string): Step[] => [{ type: 'unreadable', text: '', reason: 'command_too_large', why }];
-  if (command.length > COMMAND_LENGTH_MAX) return tooLarge(`it is longer than ${COMMAND_LENGTH_MAX} characters`);
+  if (command.length > COMMAND_LENGTH_MAX)
+    return tooLarge(`The command is longer than ${COMMAND_LENGTH_MAX} characters.`);
   const steps = new Steps();
   if (directory !== undefined) {
     steps.run([{ text: 'cd' }, { text: directory }], { guessed: true, inFunction: false });
@@ -74,11 +75,12 @@ export function readCommand(command: string, directory?: string): readonly Step[
 function readScript(source: string, steps: Steps, scope: Scope): void {
   steps.spend(source.length);
   refuseIfSlowToParse(source);
-  if (/[\0-\x08\x0b-\x1f\x7f]/.test(source)) steps.unreadable(source, 'it holds a control character');
+  if (/[\0-\x08\x0b-\x1f\x7f]/.test(source))
+    steps.unreadable(source, 'It holds a control character, which can hide what it does.');
   visit(parse(source), steps, { ...scope, source, counters: [] });
 }
 
-/** The parser reads a substitution again for each one around it, so the plainest excess is refused before it starts. */
+/** The parser reads a substitution again for each one around it, so plainly excessive nesting is refused first. */
 function refuseIfSlowToParse(source: string): void {
   let open = 0;
   let hereDocuments = 0;
@@ -86,7 +88,7 @@ function refuseIfSlowToParse(source: string): void {
     if (token === '<<') hereDocuments++;
     else open = token.startsWith('$') ? open + 1 : Math.max(0, open - 1);
     if (open > 2 * NESTING_MAX) throw new TooComplex(TOO_DEEP);
-    if (hereDocuments > STEPS_MAX / 4) throw new TooComplex('it has too many here-documents');
+    if (hereDocuments > STEPS_MAX / 4) throw new TooComplex('The command has too many here-documents to judge.');
   }
 }
 
@@ -103,8 +105,9 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
 
   if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') steps.spend(4 * node.text.length);
   if (UNORDERED.has(node.type) || (node.type === 'Statement' && node.background)) steps.loseOrder();
-  if (isMalformed(node, scope.source)) steps.unreadable(text(), 'it is not valid bash');
-  if (scope.dialect === 'posix' && isBashOnly(node)) steps.unreadable(text(), 'sh and bash read this differently');
+  if (isMalformed(node, scope.source)) steps.unreadable(text(), 'This is not valid bash.');
+  if (scope.dialect === 'posix' && isBashOnly(node))
+    steps.unreadable(text(), 'This means one thing to bash and another to `sh`, which may be the shell that runs it.');
   for (const found of evaluationsIn(node)) {
     if ('counts' in found) steps.count(found.counts, scope.counters.includes(found.counts));
     else apply(found, text(), steps, scope);
@@ -145,14 +148,14 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
 }
 
 function redirect({ operator, target }: Redirect, steps: Steps, scope: Scope): void {
-  if (!target) return steps.unreadable(operator, 'the redirect has no target');
+  if (!target) return steps.unreadable(operator, 'The redirect has no target.');
   if (target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution') return;
   const word = readWord(target);
   const copiesDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(word.text);
   if (copiesDescriptor) return;
   // `>&word` expands its word a second time.
   if (operator.endsWith('&') && /[$`<>*?[{~\\'"]/.test(word.text))
-    steps.unreadable(word.text, 'the target is expanded twice');
+    steps.unreadable(word.text, 'Bash expands the target of this redirect twice, which can run a command.');
   if (operator === '<' || operator === '<&') steps.read(word);
   else steps.write(word, scope.inFunction);
 }
@@ -184,8 +187,13 @@ function run(words: readonly Word[], steps: Steps, scope: Scope): void {
   if (!name) return;
   steps.run(words, scope);
   if (scope.guessed && name.expansion) return;
-  if (name.expansion) return steps.unreadable(joinWords(words), 'the name of the program needs expanding');
-  if (name.text.startsWith('-')) return steps.unreadable(joinWords(words), 'an option stands where a program should');
+  if (name.expansion)
+    return steps.unreadable(
+      joinWords(words),
+      "The program's name holds an expansion, so Belay cannot tell what would run.",
+    );
+  if (name.text.startsWith('-'))
+    return steps.unreadable(joinWords(words), "An option stands where a program's name should.");
 
   const program = programOf(words);
   const effects = isShell(program)

@@ -12,14 +12,14 @@ export const GIT_INSPECTING: readonly string[] = [
     show-ref check-ignore`),
   ...['stash list', 'stash show', 'worktree list', 'reflog show'],
 ];
-/** They change nothing either, but wait for keys, print secrets or belong to Windows, so no profile allows them. */
+/** These also change nothing, but wait for keys, print secrets or belong to Windows, so no profile allows them. */
 const OTHER_READERS = nameSet('more less printenv dir where findstr');
 const LISTING_OPTIONS =
   /^(?:-[alrvi]+|-n\d*|--(?:all|list|remotes|verbose|show-current|no-color|(?:sort|format|color)=.*))$/;
 const LISTING_FILTERS = /^(?:-l|--list|--contains|--no-contains|--merged|--no-merged|--points-at)$/;
 const REWRITING = /^(?:-u|-w|--fix.*|--write|--update.*)$/;
 
-/** Whether a simple command only inspects files or runs the project's checks. The program counts as written. */
+/** Whether a simple command only inspects files or runs the project's checks. `./ls` is not `ls` here. */
 export function isReadOnly(words: readonly Word[]): boolean {
   if (riskyWords(words).length > 0 || mayExpandIntoRisk(words)) return false;
   const [program = '', ...args] = words.map(({ text }) => text);

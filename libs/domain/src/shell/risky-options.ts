@@ -54,7 +54,7 @@ function riskyArguments(program: string, args: readonly Word[]): number[] {
   return found;
 }
 
-/** These programs write to their second operand. */
+/** For a program that writes to its second operand: every position, if there may be one. */
 function outputOperand(args: readonly Word[], syntax: string): number[] {
   const { operands, certain } = readArguments(args, syntax, true);
   const mayHaveTwo = !certain && args.filter(({ text }) => !text.startsWith('-') || text === '-').length > 1;

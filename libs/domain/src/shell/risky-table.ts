@@ -12,13 +12,13 @@ export interface RiskyOptions {
   readonly oneDash?: true;
   /** Subcommands that run or write whatever follows them. */
   readonly verbs?: RegExp;
-  /** Operands that do so, wherever they stand. */
+  /** Operands that run code or write a file, wherever they stand. */
   readonly operands?: RegExp;
   /** What follows the first operand belongs to the script that it names. */
   readonly untilOperand?: true;
 }
 
-/** A module whose code is its address. URL parsers skip white space. */
+/** A `data:` URL, which carries a module's code in itself. URL parsers skip white space. */
 export const DATA_URL = /(?:^|=)[\0- ]*d\s*a\s*t\s*a\s*:/i;
 
 const COMPILER: RiskyOptions = {

@@ -5,11 +5,12 @@ const BOURNE_SHELLS = nameSet('bash rbash sh dash ash hush ksh ksh93 mksh posh y
 const OTHER_SHELLS = nameSet('fish csh tcsh nu elvish xonsh rc pwsh powershell');
 const PLAIN_LONG_OPTIONS = nameSet('--login --noprofile --norc --posix --restricted --verbose --noediting');
 const PLAIN_SETTINGS = nameSet('errexit nounset pipefail xtrace verbose noglob noclobber noexec errtrace');
+/** A script's path that may stand for standard input or another descriptor. */
 export const INPUT = /^-$|(?:^|\/)(?:dev|proc|fd)\/|(?:^|\/)stdin$/;
 
 export const isShell = (program: string): boolean => BOURNE_SHELLS.has(program) || OTHER_SHELLS.has(program);
 
-/** Whether these options of a shell, or of `set`, leave the meaning of later commands as it is. */
+/** Reads the options of a shell or of `set`. They are `plain` if they leave the meaning of later commands as it is. */
 export function readShellOptions(args: readonly Word[]): { letters: string; plain: boolean; operandsAt: number } {
   let letters = '';
   let plain = true;
@@ -46,17 +47,18 @@ export function shellEffects(program: string, args: readonly Word[]): Effect[] {
   const { letters, plain, operandsAt } = readShellOptions(args);
   const first = args[operandsAt];
   const effects: Effect[] = [];
-  if (!plain) effects.push({ unreadable: `these options change how ${program} reads its script` });
+  if (!plain) effects.push({ unreadable: `These options change how \`${program}\` reads its script.` });
 
   if (letters.includes('c')) {
     // zsh runs code from glob qualifiers, expansion flags and `=name`, all of which bash takes for plain words.
     const foreign = OTHER_SHELLS.has(program) || (program === 'zsh' && /[$(]|(?:^|[\s;&|])=/.test(first?.text ?? ''));
-    if (foreign) effects.push({ unreadable: `the script is written for ${program}` });
+    if (foreign) effects.push({ unreadable: `The script is written for \`${program}\`, and Belay reads only bash.` });
     return [...effects, ...scriptIn(first, program.endsWith('bash') ? 'bash' : 'posix')];
   }
   if (!first || letters.includes('s') || INPUT.test(first.text) || (first.expansion && mayBeOption(first))) {
-    return [{ unreadable: `${program} reads its script from its input` }];
+    return [{ unreadable: `\`${program}\` would read its script from its input, which Belay cannot see.` }];
   }
-  if (first.expansion) effects.push({ unreadable: 'the name of the script needs expanding' });
+  if (first.expansion)
+    effects.push({ unreadable: "The script's name holds an expansion, so Belay cannot tell which would run." });
   return [...effects, { runs: args.slice(operandsAt), guessed: true }];
 }

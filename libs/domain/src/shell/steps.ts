@@ -23,6 +23,7 @@ export class Steps {
   private readonly calledInFunctions = new Set<string>();
   private readonly counters = new Set<string>();
   private readonly holdText = new Set<string>();
+  /** The first step that may run in another directory, and the first that may meet a new symbolic link. */
   private movedAt = Infinity;
   private relinkedAt = Infinity;
   private inOrder = true;
@@ -30,7 +31,8 @@ export class Steps {
 
   spend(amount: number): void {
     this.work += amount;
-    if (this.work > WORK_MAX) throw new TooComplex('it has too many words, counting each level of nesting');
+    if (this.work > WORK_MAX)
+      throw new TooComplex('The command has too many words to judge, counting them again at each level of nesting.');
   }
 
   run(words: readonly Word[], { guessed, inFunction }: { guessed: boolean; inFunction: boolean }): void {
@@ -39,7 +41,7 @@ export class Steps {
     this.add({ type: 'run', words, guessed });
   }
 
-  /** A function's body runs wherever it is called from, perhaps by a later command. */
+  /** A relative path in a function is not located, since the function may be called from any directory. */
   write(target: Word, inFunction: boolean): void {
     if (target.text !== '/dev/null') this.add({ type: 'write', target, located: !inFunction || isAnchored(target) });
   }
@@ -50,7 +52,7 @@ export class Steps {
     const isSocket = ['/dev/tcp/', '/dev/udp/'].some(
       (dir) => start.startsWith(dir) || (expansion && dir.startsWith(start)),
     );
-    if (isSocket) this.unreadable(text, 'the redirect may open a network connection');
+    if (isSocket) this.unreadable(text, 'The redirect may open a network connection.');
     if (text !== '/dev/null') this.add({ type: 'read', source });
   }
 
@@ -64,7 +66,7 @@ export class Steps {
     if (!isHarmlessToBind(name)) this.unsafeAssignment(name);
   }
 
-  /** The shell itself fills these two with text, whatever a loop put there. */
+  /** A variable is read as a number. The shell fills `_` and `REPLY` with text, whatever a loop put there. */
   count(name: string, isCounter: boolean): void {
     this.counters.add(name);
     if (!isCounter || name === '_' || name === 'REPLY') this.holdText.add(name);
@@ -79,12 +81,12 @@ export class Steps {
     else this.movedAt = Math.min(this.movedAt, this.steps.length);
   }
 
-  /** A link may then be placed before any step, wherever that is written. */
+  /** The steps may not run in the written order, so a link that any of them makes could affect all the others. */
   loseOrder(): void {
     this.inOrder = false;
   }
 
-  /** A change of directory late in a loop comes before the start of its next round. */
+  /** A `cd` anywhere in a loop affects its whole body, from the second round on. */
   loop(readBody: () => void): void {
     const start = this.steps.length;
     readBody();
@@ -113,10 +115,10 @@ export class Steps {
     });
     for (const name of this.counters) {
       if (this.holdText.has(name))
-        steps.push(unreadable(name, 'arithmetic on a variable can run a command held in it'));
+        steps.push(unreadable(name, 'Arithmetic on this variable can run a command, as it may hold text.'));
     }
     for (const name of this.functions) {
-      if (this.calledInFunctions.has(name)) steps.push(unreadable(name, 'the function may call itself without end'));
+      if (this.calledInFunctions.has(name)) steps.push(unreadable(name, 'The function may call itself without end.'));
     }
     return steps;
   }
@@ -126,12 +128,12 @@ export class Steps {
       type: 'unreadable',
       text: `${name}=`,
       reason: 'unsafe_assignment',
-      why: 'the variable can change what runs',
+      why: 'Setting this variable can change what runs.',
     });
   }
 
   private add(step: Step): void {
-    if (this.steps.push(step) > STEPS_MAX) throw new TooComplex(`it has more than ${STEPS_MAX} parts`);
+    if (this.steps.push(step) > STEPS_MAX) throw new TooComplex(`The command has more than ${STEPS_MAX} parts.`);
   }
 }
 

@@ -42,7 +42,7 @@ export function mayBeOption({ text, expansion }: Word): boolean {
   return expansion.into === 'words' || expansion.lead === '' || expansion.lead.startsWith('-');
 }
 
-/** It is certain to reach the program as exactly one argument. */
+/** Whether a word is certain to reach the program as exactly one argument. */
 export const isSingle = ({ expansion }: Word): boolean => expansion?.into !== 'words' && expansion?.into !== 'names';
 
 export function readWord(syntax: SyntaxWord): Word {

@@ -13,7 +13,7 @@ export interface Wrapper {
   readonly writes?: string;
   /** Options with which it runs no command. */
   readonly idle?: string;
-  /** Options with which what it runs cannot be told. */
+  /** Options that make it impossible to tell what it runs. */
   readonly opaque?: string;
   /** Options with which the command runs in another directory, or `true` if it may do so anyway. */
   readonly moves?: string | true;

@@ -15,9 +15,12 @@ const SSH_OPTIONS = 'B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W=
 export function wrapperEffects(program: string, args: readonly Word[]): Effect[] {
   if (program === 'find') return findEffects(args);
   if (BUILD_THEIR_COMMAND.has(program)) {
-    return [{ unreadable: `what ${program} runs cannot be told` }, { runs: withoutOptions(args), guessed: true }];
+    return [
+      { unreadable: `Belay cannot tell what \`${program}\` would run.` },
+      { runs: withoutOptions(args), guessed: true },
+    ];
   }
-  // An allow for a launcher or for ssh names what it runs, so that needs no allow of its own.
+  // A rule that allows `npx` or `ssh` also matches the command inside it, so that command needs no rule of its own.
   const launched = packageProgramAt(program, args);
   if (launched !== undefined) return [{ runs: args.slice(launched), guessed: true }];
   if (program === 'ssh') {
@@ -47,11 +50,16 @@ function optionEffects(program: string, wrapper: Wrapper, given: Arguments): Eff
   const has = (list: string | true | undefined) => list === true || optionsNamed(given, list).length > 0;
   const effects: Effect[] = [];
   if (!given.certain || has(wrapper.opaque) || !given.operands.slice(0, wrapper.operands ?? 0).every(isSingle)) {
-    effects.push({ unreadable: `what ${program} runs with these arguments cannot be told` });
+    effects.push({ unreadable: `Belay cannot tell what \`${program}\` would run with these arguments.` });
   }
   for (const { value } of optionsNamed(given, wrapper.writes)) {
     // strace pipes its output into a command when the name starts with one of these.
-    if (value) effects.push(/^[|!]/.test(value.text) ? { unreadable: 'the output is piped' } : { writes: value });
+    if (value)
+      effects.push(
+        /^[|!]/.test(value.text)
+          ? { unreadable: 'This output file is really a pipe into a command.' }
+          : { writes: value },
+      );
   }
   if (program === 'script') effects.push({ writes: given.operands[0] ?? { text: 'typescript' } });
   if (program === 'env') {
@@ -88,7 +96,9 @@ function commandEffects(program: string, wrapper: Wrapper, given: Arguments): Ef
   }
   const takesCommand = wrapper.script === undefined || !wrapper.permutes || optionsNamed(given, 'u user').length > 0;
   if (takesCommand && command.length > 0) return [...effects, { runs: command }];
-  return wrapper.shellByDefault ? [{ unreadable: `${program} starts a shell that reads its input` }] : effects;
+  return wrapper.shellByDefault
+    ? [{ unreadable: `\`${program}\` would start a shell that reads its input, which Belay cannot see.` }]
+    : effects;
 }
 
 function withInput(command: readonly Word[], given: Arguments): readonly Word[] {
@@ -116,7 +126,8 @@ function findEffects(args: readonly Word[]): Effect[] {
   for (const [at, { text }] of args.entries()) {
     if (!FIND_ACTIONS.has(text)) continue;
     // `-name -exec` makes the word a value, and then the real action starts inside what looks like its command.
-    if (at < end) return [...effects, { unreadable: 'the actions of find overlap' }];
+    if (at < end)
+      return [...effects, { unreadable: 'Belay cannot tell where one action of `find` ends and the next begins.' }];
     end = at + 1;
     while (end < args.length && args[end]?.text !== ';' && !(args[end]?.text === '+' && args[end - 1]?.text === '{}'))
       end++;

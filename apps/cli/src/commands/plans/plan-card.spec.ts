@@ -1,9 +1,9 @@
 import { Redactor } from '#domain/redaction/redactor';
-import { admitted, task } from '../../../../../libs/domain/test/plan-scenario.js';
+import { task, validated } from '../../../../../libs/domain/test/plan-scenario.js';
 import { planCard } from './plan-card.js';
 
 const cardOf = (file, options, context) =>
-  planCard(admitted(file, context), {
+  planCard(validated(file, context), {
     path: 'plan.yaml',
     detached: false,
     redactor: new Redactor(['hunter2-hunter2']),

@@ -195,7 +195,7 @@ describe('a write whose outcome is unknown', () => {
   it('is shown to a person, and is asked about but never sent again', () => {
     expect(run.pending).toMatchObject({ status: 'uncertain', evaluation: { automatic: false } });
     expect(run.wait(60_000)).toEqual([]);
-    expect(run.duties).toEqual(['inquire a']);
+    expect(run.effects).toEqual(['inquire a']);
   });
 
   it("is thawed by the runner's proof that it was written", () => {

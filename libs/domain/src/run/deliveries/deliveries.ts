@@ -23,7 +23,7 @@ export function recordFinding(
   if (finding.verdict === 'not_written') reopen(draft, session, uncertain.delivery, finding.reason);
 }
 
-/** Gives the delivery that has the slot its outcome, and so frees the slot. */
+/** Records the outcome of the delivery in flight, which frees the session for the next write. */
 function settle(draft: DecisionDraft, session: Session, finding: Finding | null): void {
   const { delivery } = session;
   if (!delivery) return;
@@ -43,7 +43,7 @@ function reopen(draft: DecisionDraft, session: Session, { answers }: Delivery, r
       return closePrompt(draft, session, 'agent_withdrew');
     case 'process_gone':
     case 'absent_from_ledger':
-      // Only a runner that no longer hosts the run has to look in its ledger.
+      // A runner consults its ledger only once it no longer hosts the run, so in both cases the process is gone.
       return closePrompt(draft, session, 'process_ended');
     case 'unsupported': {
       const decisions = prompt.offer.decisions.filter((choice) => choice !== answers.decision);
@@ -52,7 +52,7 @@ function reopen(draft: DecisionDraft, session: Session, { answers }: Delivery, r
     }
     case 'fenced':
     case 'old_epoch':
-      // Only a message went astray, so the policy may decide again if nothing else has changed.
+      // The order was merely lost or late, so the policy may decide again if nothing else has changed.
       if (prompt.evaluation?.automatic && prompt.overtakenBy) escalateToPerson(draft, session, prompt.overtakenBy);
       return;
     default:

@@ -3,7 +3,7 @@ import type { NotWrittenReason } from '../../reasons.js';
 /** How long a dialog may outlive its answer before it is raised again, for a person only. */
 export const NOT_TAKEN_AFTER_MS = 5000;
 
-/** Keys have no delivery to be asked about, so they must be over before their sender gives up and frees the slot. */
+/** Raw keys are not in the ledger, so they expire before the supervisor gives up on them and allows another write. */
 export const KEYS_LIFE_MS = 1900;
 
 /** A session as the runner sees it just before a write, which may be newer than what the supervisor knew. */
@@ -20,7 +20,7 @@ interface WriteTarget {
   readonly process: number;
 }
 
-/** Why an answer, or with no prompt a line, must not be written now. */
+/** Why an answer or a line must not be written now. A line has no `promptId`. */
 export function reasonNotToWrite(
   now: SessionSnapshot,
   write: WriteTarget & { readonly promptId: string | null },
@@ -33,7 +33,7 @@ export function reasonNotToWrite(
   return now.prompt.answered ? 'already_answered' : undefined;
 }
 
-/** Why raw keys must not be written now. Someone who only chats must not hit a dialog that they have not seen. */
+/** Why raw keys must not be written now. Keys typed without holding the terminal must not hit an unseen dialog. */
 export function reasonNotToType(
   now: SessionSnapshot,
   keys: WriteTarget & { readonly expiresAt: number; readonly chatting: boolean; readonly knownPromptId: string | null },

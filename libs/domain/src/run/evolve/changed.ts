@@ -1,6 +1,7 @@
 import type { Prompt, Run, Session } from '../model/state.js';
 
-// Every event copies these three. V8 copies a spread of a spread name by name, which made a fold twice as slow.
+// Every event copies a run, and most a session or a prompt. The fields are listed because V8 is slow to spread an
+// object that was itself made by a spread: `{ ...run }` makes a fold twice as slow.
 
 export function changedRun(run: Run, change: Partial<Run>): Run {
   const copy: Run = {

@@ -4,7 +4,7 @@ import { type Run, type Session, sessionOf } from '../model/state.js';
 
 /** What the rules need to know of a session's keys. Keys are never journaled, so this lives only in memory. */
 export interface KeyboardState {
-  /** Keys have the write slot. */
+  /** Keys are being written, so no answer or line can be. */
   readonly writing: boolean;
   readonly typedAt: number;
   readonly droppedAt: number;
@@ -19,7 +19,7 @@ export interface SupervisedRun {
 export interface DecisionContext {
   readonly now: number;
   readonly journalFailed: boolean;
-  /** The supervisor is leaving: it settles what it began, and begins nothing. */
+  /** The supervisor is shutting down: it finishes what it began, and begins nothing. */
   readonly draining: boolean;
 }
 

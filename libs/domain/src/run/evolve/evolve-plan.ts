@@ -9,7 +9,7 @@ export function beginPlan(record: PlanRecord, at: number): PlanProgress {
 
 export function beginTask(record: TaskRecord): Task {
   const outcome = { status: 'succeeded', reason: 'kept', exitCode: null, blockers: [] } as const;
-  // A kept task's output was copied before the run began.
+  // A task that is kept from an earlier run has its output already: it was copied before this run began.
   return {
     ...record,
     attempts: 0,
@@ -59,7 +59,7 @@ function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }:
     case 'StopRequested':
       return { stopReason: stopReason ?? data.reason, stoppedByPerson: stoppedByPerson || data.reason === 'stop' };
     case 'StopFailed':
-      // A failed kill is not a stop, and whatever called for it may do so again.
+      // The process survived, so whatever asked for the stop may ask again.
       return { stopReason: null };
     case 'ProcessExited':
       return { wasSignalled: data.signalled ?? false };

@@ -8,7 +8,7 @@ type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
 
 const NO_PROCESS = { pid: null, prompt: null, activity: 'unknown' } as const;
 
-/** `run` already counts the event. */
+/** `run.seq` is already that of the event. */
 export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
   switch (type) {
     case 'LaunchRequested': {

@@ -9,7 +9,7 @@ import type { AgentIdentity, DataOf, Policies, RunEvent } from '../model/events.
 import { evolveSession } from './evolve-session.js';
 import { type Run, type Session, sessionOf } from '../model/state.js';
 
-/** Applies one event. It consults no policy and causes nothing, so replay is this alone. */
+/** Applies one event. It consults no policy and has no side effect, so a replay needs nothing else. */
 export function evolve(before: Run, event: RunEvent, at: number): Run {
   const run = evolveRun(before, event, at);
   if (!run.plan && run.hooks.rules.length === 0) return run;
@@ -18,11 +18,11 @@ export function evolve(before: Run, event: RunEvent, at: number): Run {
 
 function evolveRun(before: Run, event: RunEvent, at: number): Run {
   const run = changedRun(before, { seq: before.seq + 1, lastFact: event.data.fact ?? before.lastFact });
-  // Nobody else has seen this copy yet.
+  // Changing this fresh copy in place is safe, and saves a second one.
   return Object.assign(run, changeBy(event, run, at));
 }
 
-/** `run` already counts the event. */
+/** `run.seq` is already that of the event. */
 function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
   switch (event.type) {
     case 'RunStarted':

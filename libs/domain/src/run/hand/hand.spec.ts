@@ -233,7 +233,7 @@ describe('chatting', () => {
 });
 
 describe('a resize', () => {
-  it("is the holder's, or while nobody holds the hand the launcher's, and needs no slot", () => {
+  it("is the holder's, or while nobody holds the hand that of whoever started the run, and needs no slot", () => {
     run.open('safe');
     expect(run.ask('Resize')).toEqual([]);
     expect(run.ask('Resize', { actor: BO })).toBe('not_holder');

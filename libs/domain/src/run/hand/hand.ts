@@ -7,7 +7,9 @@ import { isFrozen, type Session, sessionOf } from '../model/state.js';
 import { awaitsPolicy, escalateToPerson } from '../prompts/prompts.js';
 import { slotRefusal } from '../deliveries/write-slot.js';
 
-/** Short enough that the hand of a dead gateway is free within ten seconds. */
+// The hand is the right to type into a session's terminal. One connection has it at a time.
+
+/** Short enough that a hand held through a gateway that has died is free within ten seconds. */
 export const HAND_LEASE_MS = 7000;
 const CHAT_QUIET_MS = 2000;
 const DROP_KEYS_MS = 500;
@@ -66,7 +68,7 @@ export function freeHand(draft: DecisionDraft, { agent, hand }: Session, reason:
   if (hand) draft.add({ type: 'HandReleased', data: { agentId: agent.agentId, holder: hand.holder, reason } });
 }
 
-/** When the hand goes back by itself. It is kept for as long as its keys are being written. */
+/** When the hand is freed without anyone asking. It is kept for as long as its keys are being written. */
 export function handLapsesAt(supervised: SupervisedRun, session: Session): number | undefined {
   const { hand } = session;
   const { writing, typedAt, renewedAt } = keyboardOf(supervised, session);
@@ -91,7 +93,7 @@ export function typeKeys(draft: DecisionDraft, session: Session, command: Comman
   return undefined;
 }
 
-/** A sentence must never answer a dialog, so each dropped key renews the shield until the typist pauses. */
+/** The rest of a sentence must not answer a dialog that just opened, so keys are dropped until the typist pauses. */
 function dropsChatKeys(draft: DecisionDraft, session: Session): boolean {
   const { prompt } = session;
   if (!prompt || prompt.typedOverBy) return false;

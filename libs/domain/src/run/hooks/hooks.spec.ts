@@ -97,7 +97,7 @@ it('a stop, the exit, its repeat and a takeover make one claim of the stop hook 
   expect(pendingEffectsOf(run.state.run)).toEqual(orders);
   finish(run);
   run.when({ type: 'End', actor: ANN });
-  expect([names(run), run.duties, run.last('RunEnded').reason]).toEqual([['process_stop'], [], 'ended_by_operator']);
+  expect([names(run), run.effects, run.last('RunEnded').reason]).toEqual([['process_stop'], [], 'ended_by_operator']);
 });
 
 it('each process of a restarted agent has its own stop hook', () => {
@@ -118,13 +118,13 @@ it('with its runner a claimed hook is lost and not repeated, and those that were
     { name: 'process_start', outcome: 'unknown' },
     { name: 'process_stop', outcome: 'not_run' },
   ]);
-  expect(run.duties).toEqual([]);
+  expect(run.effects).toEqual([]);
 });
 
 it('without a journal there is no claim, and so no hook', () => {
   const run = withHooks([hook('process_stop')]);
   run.journalFailed = true;
-  expect([run.exit(), run.duties]).toEqual(['audit_unavailable', []]);
+  expect([run.exit(), run.effects]).toEqual(['audit_unavailable', []]);
 });
 
 it('a kill that failed leaves the claim free for the real exit', () => {

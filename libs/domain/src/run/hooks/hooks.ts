@@ -4,13 +4,13 @@ import type { Run } from '../model/state.js';
 import type { HookCall, HookResult } from '../model/hook.js';
 import { callsFor } from '../evolve/evolve-hooks.js';
 
-/** Claims the next hook. The claim is durable before the runner hears of it, and the runner takes each number once. */
+/** Claims the next hook. The claim is journaled before the runner gets it, and the runner runs each claim once. */
 export function advanceHooks(draft: DecisionDraft, runIsOver: boolean): void {
   for (;;) {
     const { hooks, hosting } = draft.run;
     if (hooks.claim) {
       if (hooks.claim.hosting === hosting?.id) return;
-      // The runner that knew the command is gone, and a hook is lost rather than repeated.
+      // The runner that had the hook's command is gone. A hook runs at most once, so it is given up.
       const outcome = hooks.claim.hosting === null ? 'not_run' : 'unknown';
       finishHook(draft, hooks.claim.number, { outcome, exitCode: null, output: '' });
     }

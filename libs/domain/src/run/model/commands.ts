@@ -29,7 +29,7 @@ interface Commands {
   RequestHand: { actor: Actor; agentId: string };
   GrantHand: { actor: Actor; agentId: string; to: string };
   DeclineHand: { actor: Actor; agentId: string };
-  /** With `chat`, a key takes a free hand for as long as its sentence lasts. */
+  /** With `chat`, a key takes the hand if it is free, until Enter or a pause in typing. */
   Type: { actor: Actor; agentId: string; keys: KeysKind; chat: boolean };
   Resize: { actor: Actor; agentId: string };
   RecordEntry: { actor: Actor; agentId: string; entry: string };

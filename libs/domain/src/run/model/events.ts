@@ -32,7 +32,7 @@ export interface Hosting {
 }
 
 export interface Recording {
-  /** Of its file, among the run's recordings. */
+  /** The name of its file among the run's recordings. */
   readonly name: string;
   /** The time that its frames count from, by the runner's clock. */
   readonly startedAt: number;
@@ -67,9 +67,9 @@ export interface PromptDetails extends ShownQuestion {
   readonly exact: boolean;
   readonly risk: Risk;
   readonly screenDisagrees: boolean;
-  /** Keyed per process by the runner, so it reveals nothing of the subject. */
+  /** A hash by which a repeated question is known. It is keyed per process, so it reveals nothing of the subject. */
   readonly signature: string;
-  /** The prompt whose answer left this same dialog on screen. */
+  /** The id of an earlier prompt, if this is its dialog, still on screen after it was answered. */
   readonly notTakenOf: string | null;
   /** Where it was seen in its process's recording. */
   readonly recordedAtMs: number | null;
@@ -92,10 +92,10 @@ interface OfPrompt extends OfAgent {
 }
 interface OfDelivery extends OfAgent {
   readonly deliveryId: string;
-  /** Null for a line. */
+  /** Null for a line, which answers no prompt. */
   readonly promptId: string | null;
 }
-/** The policy's and the system's events name nobody. */
+/** An event that the policy or the system caused has no actor. */
 interface ByAnyone {
   readonly actor?: Actor;
 }
@@ -157,7 +157,7 @@ interface EventData {
   PlanUnpaused: ByPerson;
   TaskDispatched: OfAgent & { attempt: number };
   TurnEnded: OfProcess & { how: TurnEnd };
-  /** It stalled, and waits for another attempt. */
+  /** The task stalled, and waits for another attempt. */
   TaskRequeued: OfAgent & { attempts: number; durationMs: number };
   TaskEnded: OfAgent & TaskOutcome & { attempts: number; durationMs: number };
   TaskOutputKept: OfAgent & { chars: number | null; problem: string | null };

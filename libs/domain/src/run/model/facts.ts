@@ -19,9 +19,10 @@ export interface PromptOpened extends OfProcess {
   readonly signature: string;
   readonly seenAt: number;
   readonly recordedAtMs: number | null;
+  /** How long after a dialog appears the agent may still ignore keys. */
   readonly guardMs: number;
   readonly notTakenOf: string | null;
-  /** The agent shows no dialog until this is over, so it must not wait on a person. */
+  /** The agent draws its own dialog only after this is settled, so the policy answers it or nobody does. */
   readonly policyOnly?: boolean;
 }
 
@@ -40,7 +41,7 @@ export type Fact =
   /** `signalled` says that it was being stopped. */
   | (OfProcess & Exit & { readonly type: 'Exited'; readonly signalled: boolean })
   | (OfProcess & { readonly type: 'Silent' })
-  /** `silent_hook` is an agent that went idle without the word that it gives when it has finished. */
+  /** `hook`: the agent's callback said so. `silent_hook`: the agent went idle without making that callback. */
   | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
   | (OfProcess & { readonly type: 'OutputKept'; readonly chars: number | null; readonly problem: string | null })
   | { readonly type: 'HookRan'; readonly number: number; readonly result: HookResult }

@@ -12,7 +12,7 @@ export const HOOK_OUTPUT_CHARS = 2000;
 export interface HookRule {
   readonly name: string;
   readonly event: HookEvent;
-  /** Of an agent's id, with `*` for any run of characters. Null matches all. */
+  /** A pattern for agent ids, with `*` for any run of characters. Null matches all. */
   readonly agent: string | null;
 }
 
@@ -22,10 +22,10 @@ export interface HookSpec extends HookRule {
   readonly timeoutMs: number;
 }
 
-/** One occasion for one hook, which is also what the hook is told. */
+/** One run of one hook, with what the hook is told about its cause. */
 export interface HookCall extends Pick<HookRule, 'name' | 'event'> {
   readonly process?: { readonly agentId: string; readonly number: number; readonly pid: number } & Partial<Exit>;
-  /** For the end of a run. */
+  /** Set for `run_stop`. */
   readonly reason?: EndReason;
   readonly plan?: PlanStatus;
 }
@@ -42,7 +42,7 @@ export interface HookResult {
 export interface HookQueue {
   readonly rules: readonly HookRule[];
   readonly due: readonly HookCall[];
-  /** The claim that has no result yet. It is numbered by the `seq` of its event. */
+  /** The call that is under way. Its number is the `seq` of its `HookClaimed`. */
   readonly claim: { readonly number: number; readonly call: HookCall; readonly hosting: string | null } | null;
   readonly runStopsClaimed: number;
 }

@@ -1,19 +1,19 @@
 import { type Finding, notWritten } from './finding.js';
 
-/** The ledger is not synced, so it is whole only in the file and the boot in which it was written. */
+/** The runner's log of writes is not synced, so a missing entry proves something only in the same file and boot. */
 export interface LedgerIdentity {
   readonly id: string;
   readonly boot: string;
 }
 
-/** An entry with no finding is the attempt, noted before any byte goes out. */
+/** An entry with no finding is the attempt, logged before any byte goes out. */
 export interface LedgerEntry {
   readonly deliveryId: string;
   readonly at: number;
   readonly finding?: Finding;
 }
 
-/** What a delivery's entries prove, given the ledger that its launch journaled and the one at hand. */
+/** What a delivery's entries prove, given the ledger that was journaled at its launch and the current one. */
 export function findingFromLedger(
   entries: readonly LedgerEntry[],
   journaled: LedgerIdentity,

@@ -5,7 +5,7 @@ import { isFrozen, type Run, type Session } from './state.js';
 export interface PlanProgress extends PlanRecord {
   readonly paused: boolean;
   readonly launches: number;
-  /** The wall budget that was used before `spendingSince`, which is null while the plan is paused with nothing running. */
+  /** The time budget used before `spendingSince`, which is null while the plan is paused with nothing running. */
   readonly spentMs: number;
   readonly spendingSince: number | null;
   readonly status: PlanStatus | null;
@@ -13,12 +13,12 @@ export interface PlanProgress extends PlanRecord {
 
 export interface Task extends TaskRecord {
   readonly attempts: number;
-  /** Of the attempts that are over. */
+  /** The total of the attempts that are over. */
   readonly durationMs: number;
-  /** From its dispatch until what came of that attempt is journaled. */
+  /** Set from a dispatch until that attempt's result is journaled. */
   readonly attempt: Attempt | null;
   readonly outcome: TaskOutcome | null;
-  /** What the runner kept of its output. Null until it says. */
+  /** How much of its output the runner kept. Null until the runner reports that. */
   readonly output: { readonly chars: number | null } | null;
 }
 
@@ -32,7 +32,7 @@ export interface Attempt {
   readonly stopReason: DataOf<'StopRequested'>['reason'] | null;
   /** A person has stopped it, even if it was being stopped already, so it is not tried again. */
   readonly stoppedByPerson: boolean;
-  /** Whether its process ended because it was signalled by us. */
+  /** Its process ended because Belay signalled it. */
   readonly wasSignalled: boolean;
 }
 
@@ -44,7 +44,7 @@ export function wallEndsAt({ budget, spentMs, spendingSince }: PlanProgress): nu
   return spendingSince === null ? undefined : spendingSince + budget.wallMs - spentMs;
 }
 
-/** Whether the file of its output is the runner's own, and not one that something else put there. */
+/** Whether the runner saved the task's output. If not, a file of that name was put there by something else. */
 export function hasOutput({ kept, output }: Task): boolean {
   return kept || typeof output?.chars === 'number';
 }

@@ -12,12 +12,12 @@ export type TaskWork =
 export interface ValidTask {
   readonly id: string;
   readonly work: TaskWork;
-  /** In the order in which they brief it. */
+  /** In the order in which their outputs appear in its briefing. */
   readonly dependsOn: readonly string[];
   readonly needs: Needs;
   readonly grants: readonly Grant[];
   readonly retrySafe: boolean;
-  /** From the folder that the plan was started in, and never above it. */
+  /** Relative to the folder that the plan was started in, and never above it. */
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
 }
@@ -34,9 +34,9 @@ export interface ValidPlan {
   readonly name: string;
   readonly description: string;
   readonly budget: Budget;
-  /** What its runner must have, for any of its tasks. */
+  /** The labels that its runner must have: the plan's own and those of all its tasks. */
   readonly labels: readonly string[];
-  /** Each comes after all that it depends on. */
+  /** Each task comes after all that it depends on. */
   readonly tasks: readonly ValidTask[];
 }
 
@@ -54,9 +54,9 @@ export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {
   /** The plan's file, and the folder that it was started in. */
   readonly source: string;
   readonly cwd: string;
-  /** Of the admitted plan, which is what an approval is for. */
+  /** A hash of the validated plan. An approval holds only for this hash. */
   readonly hash: string;
-  /** For a resume. One that holds a secret is null, and must be given again. */
+  /** Kept for a resume. A parameter that holds a secret is null, and must be given again. */
   readonly params: Readonly<Record<string, string | null>>;
   readonly budget: Budget & { readonly requestedWorkers: number };
   /** The commit that it started from, if it is in a repository. */
@@ -74,9 +74,9 @@ export type TaskStatus = 'succeeded' | 'failed' | 'cancelled' | 'dependency_fail
 export interface TaskOutcome {
   readonly status: TaskStatus;
   readonly reason: TaskReason;
-  /** Null unless it exited by itself with one. */
+  /** Null unless its process exited by itself, with a code. */
   readonly exitCode: number | null;
-  /** The dependencies for whose sake it was skipped. */
+  /** The dependencies that did not succeed, if it was skipped because of them. */
   readonly blockers: readonly string[];
 }
 

@@ -18,7 +18,7 @@ import type {
 } from './events.js';
 import type { EndReason } from '../../reasons.js';
 
-/** A run as its journal tells it. Finished prompts and deliveries leave no trace, so it does not grow with them. */
+/** A run's state, folded from its events. Finished prompts and deliveries are dropped, so it stays small. */
 export interface Run {
   readonly id: string;
   readonly seq: number;
@@ -58,15 +58,16 @@ export interface Session {
   /** What a user should know about the launch, or why it failed. */
   readonly notes: readonly string[];
   readonly recording: Recording | null;
+  /** Who asked for the restart that is under way. */
   readonly restartFor: Actor | null;
   /** Processes that were given up as lost, whose real exit may still be reported. */
   readonly lostProcesses: readonly number[];
   readonly prompt: Prompt | null;
-  /** The delivery that has the write slot. */
+  /** The answer or line that is being written. There is at most one at a time. */
   readonly delivery: Delivery | null;
   readonly uncertainDeliveries: readonly UncertainDelivery[];
   readonly hand: Hand | null;
-  /** What the sender of the last line called that request. */
+  /** The request id of the last line, by which a resent request is known. */
   readonly lastLineRequest: string | null;
   readonly holdEndedAt: number | null;
   readonly automaticInARow: number;
@@ -81,18 +82,18 @@ export interface Prompt extends PromptDetails {
   readonly detectedAt: number;
   /** When the agent will take a key. */
   readonly readyAt: number;
-  /** Null while the prompt is being taken in. It is pending from its first evaluation. */
+  /** Null until the policy has judged it. Only then is the prompt pending. */
   readonly evaluation: Evaluation | null;
   readonly evaluatedAt: number;
   readonly offer: Offer;
   readonly typedOverBy: Actor | null;
-  /** What has happened since its evaluation that keeps the policy from deciding it, should an answer go astray. */
+  /** Why the policy may not answer a second time, if its first answer turns out not to have been written. */
   readonly overtakenBy: 'operator_attached' | 'policy_changed' | null;
 }
 
 export interface Delivery {
   readonly id: string;
-  /** Of the event that allows it. */
+  /** The `seq` of the event that allows it. */
   readonly seq: number;
   readonly epoch: number;
   readonly process: number;

@@ -15,7 +15,7 @@ export interface PlanLimits {
   readonly enabled: boolean;
   readonly size: PlanSize;
   readonly grants: readonly Grant[];
-  /** In one run, retries included. */
+  /** How many times one run may launch a task, retries included. */
   readonly launches: number;
 }
 

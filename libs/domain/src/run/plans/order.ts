@@ -3,7 +3,7 @@ interface Node {
   readonly dependsOn: readonly string[];
 }
 
-/** Each task after its dependencies and otherwise as written, or else the ids of one cycle, its first repeated last. */
+/** Puts each task after its dependencies, and otherwise keeps the order. A cycle is given as its ids: a, b, a. */
 export function inDependencyOrder<Task extends Node>(tasks: readonly Task[]): { order: Task[] } | { cycle: string[] } {
   const order: Task[] = [];
   const placed = new Set<string>();
@@ -16,7 +16,7 @@ export function inDependencyOrder<Task extends Node>(tasks: readonly Task[]): { 
   }
   if (order.length === tasks.length) return { order };
 
-  // Every task that is left waits for another that is left, so following them must come round.
+  // Every task that is left waits for another that is left, so following them must lead to a cycle.
   const path: string[] = [];
   for (let task = tasks.find(({ id }) => !placed.has(id)); task;) {
     if (path.includes(task.id)) return { cycle: [...path.slice(path.indexOf(task.id)), task.id] };

@@ -16,7 +16,7 @@ export function outcome(status: TaskStatus, reason: TaskReason, exitCode: number
   return { status, reason, exitCode, blockers: [] };
 }
 
-/** What came of an attempt whose process is gone. What it did by itself counts before any stop that met it. */
+/** What came of an attempt whose process is gone. A turn or an exit of its own outranks a stop that came with it. */
 export function outcomeOfAttempt(
   { status, exit }: Session,
   task: Task,
@@ -40,15 +40,15 @@ export function outcomeOfAttempt(
   return outcome('cancelled', stopReason !== 'stop' && ending ? STOPPED_FOR[ending] : 'stopped');
 }
 
-/** What becomes of a task that was still waiting its turn when the plan had to end. */
+/** What becomes of a task that was still queued when the plan had to end. */
 export function outcomeOfWaiting({ attempts }: Task, why: EndReason | 'launch_cap'): TaskOutcome {
-  // It was waiting for its retry, so it has failed by itself already.
+  // It was queued for a retry, so it has already stalled once.
   if (attempts > 0) return outcome('failed', 'stalled');
   if (why === 'launch_cap' || why === 'wall_expired') return outcome('budget_exhausted', why);
   return outcome('cancelled', STOPPED_FOR[why]);
 }
 
-/** Nothing for a run that is no plan. */
+/** The `plan` field of a run's end. It is left out for a run that is not a plan. */
 export function planStatusField({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
   return plan ? { plan: planStatusOf(sessions.map(({ task }) => task?.outcome?.status)) } : {};
 }

@@ -6,7 +6,7 @@ const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 export const missingParamMessage = (name: string): string =>
   `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
 
-/** Fills placeholders, and keeps count of which parameters were used. A value is never searched for more of them. */
+/** Fills placeholders, and keeps count of which parameters were used. Placeholders inside a value stay as they are. */
 export class Params {
   private readonly used = new Set<string>();
 
@@ -20,7 +20,7 @@ export class Params {
     return Object.keys(this.values).filter((name) => !this.used.has(name));
   }
 
-  /** False if it has no value. */
+  /** Marks a parameter as used. False if it was given no value. */
   use(name: string): boolean {
     this.used.add(name);
     return Object.hasOwn(this.values, name);
@@ -34,7 +34,7 @@ export class Params {
     });
   }
 
-  /** A command gets its parameters as variables, so its text is never filled, and only shows which it reads. */
+  /** A command gets its parameters as variables, so nothing is filled in: those that it reads are marked as used. */
   useThoseReadBy(command: string): void {
     for (const [, name = ''] of command.matchAll(/\$\{?([A-Za-z_]\w*)/g)) this.used.add(name);
   }

@@ -7,7 +7,7 @@ import type { Session } from '../model/state.js';
 import type { TurnEnd } from '../model/plan.js';
 import { waitsOnPerson, isOutputPending } from '../model/plan-state.js';
 
-/** A pause holds new dispatches only. */
+/** A pause keeps new tasks from starting. Those that are running go on. */
 export function pause(
   draft: DecisionDraft,
   { type, actor }: CommandOf<'Pause'> | CommandOf<'Unpause'>,
@@ -19,7 +19,7 @@ export function pause(
   return undefined;
 }
 
-/** The runner repeats this while the silence lasts, and only the journal knows whether a person is the cause. */
+/** Stops a stalled task. The runner keeps reporting a silence, but cannot know if the task waits on a person. */
 export function recordSilence(draft: DecisionDraft, session: Session, fact: number): void {
   const attempt = session.task?.attempt;
   const { plan } = draft.run;
@@ -37,7 +37,7 @@ export function recordTurnEnded(
 ): void {
   if (task?.attempt?.turn !== null) return;
   const { lastAnswer } = task.attempt;
-  // Without the agent's own word, a turn that ended after someone's keys may have ended on their refusal.
+  // With no callback to say that it finished, the turn may have ended on a refusal that someone typed at the terminal.
   const mayBeInterrupted = seenBy === 'silent_hook' || (seenBy === 'screen' && lastAnswer === 'unknown');
   const how: TurnEnd = lastAnswer === 'deny' ? 'denied' : mayBeInterrupted ? 'interrupted' : 'finished';
   draft.add({ type: 'TurnEnded', data: { agentId, process, how, fact } });

@@ -1,7 +1,7 @@
 import { canWrite } from '../../grants.js';
 import type { ValidTask, TaskRecord } from '../model/plan.js';
 
-/** What a task's identity is the hash of. Each field is tagged and has its length, so no two tasks spell alike. */
+/** The text that is hashed into a task's identity. Each field has a tag and a length, so no two tasks share it. */
 export function identityText(task: ValidTask, place: { readonly cwd: string; readonly base: string | null }): string {
   const { work } = task;
   const each = (tag: string, values: readonly string[]) => values.map((value) => `${tag}:${value.length}:${value}`);
@@ -29,7 +29,7 @@ export interface EarlierTask {
   readonly succeeded: boolean;
 }
 
-/** The tasks that need not run again. `hasTree` says whether what the writing ones did is still there. */
+/** The tasks that need not run again. `hasTree` says whether the worktree with their changes still exists. */
 export function keptTasks(
   tasks: readonly Omit<TaskRecord, 'kept'>[],
   earlier: readonly EarlierTask[],

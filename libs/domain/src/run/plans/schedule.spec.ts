@@ -67,7 +67,7 @@ describe('scheduling', () => {
 
   it('a new supervisor adopts a running task, and does not launch it again', () => {
     const run = new PlanScenario([task('a')]);
-    expect([run.when({ type: 'TakeOver', outageAt: null, runnerLost: false }), run.duties]).toEqual([
+    expect([run.when({ type: 'TakeOver', outageAt: null, runnerLost: false }), run.effects]).toEqual([
       ['EpochTaken'],
       [],
     ]);
@@ -87,8 +87,8 @@ describe('scheduling', () => {
 
   it('a kept task is not launched, and still briefs what depends on it', () => {
     const run = new PlanScenario(DIAMOND, { ...workers(2), kept: ['a'], lag: true });
-    const informants = [{ taskId: 'a', isComplete: true, hasOutput: true }];
-    expect(run.orders).toMatchObject(['b', 'c'].map((agentId) => ({ type: 'launch', agentId, informants })));
+    const dependencies = [{ taskId: 'a', isComplete: true, hasOutput: true }];
+    expect(run.orders).toMatchObject(['b', 'c'].map((agentId) => ({ type: 'launch', agentId, dependencies })));
   });
 
   it.each(['Start', 'Restart'])('only its plan launches a task, so %s is refused', (type) => {
@@ -96,7 +96,7 @@ describe('scheduling', () => {
     expect([run.ask(type), run.ask(type, { agentId: 'b' })]).toEqual(['task_of_plan', 'task_of_plan']);
   });
 
-  it('the cap on launches admits exactly its number, retries included', () => {
+  it('the cap on launches allows exactly its number, retries included', () => {
     const ids = Array.from({ length: 300 }, (_, at) => `t${at}`);
     const run = new PlanScenario(
       ids.map((id) => task(id)),
@@ -123,7 +123,7 @@ describe('pause and stop', () => {
     const run = new PlanScenario([task('a'), task('b')]);
     run.control('Pause');
     run.control('End');
-    expect([run.view.paused, run.view.status, run.duties]).toEqual([false, 'not_finished', ['stop a']]);
+    expect([run.view.paused, run.view.status, run.effects]).toEqual([false, 'not_finished', ['stop a']]);
     run.dies('a');
     expect([run.statuses, run.view.status]).toEqual([{ a: 'cancelled', b: 'cancelled' }, 'cancelled']);
   });
@@ -364,7 +364,7 @@ describe('outcomes', () => {
       ['succeeded', (run) => [run.exit('b'), run.keep('b')], true],
       ['was cancelled with output', cancel(5), false],
     ])('a task runs if one dependency %s, and is not told what a failed one printed', (_, end, isComplete) => {
-      expect(afterAFailure(end).orders).toMatchObject([{ agentId: 'c', informants: [{ taskId: 'b', isComplete }] }]);
+      expect(afterAFailure(end).orders).toMatchObject([{ agentId: 'c', dependencies: [{ taskId: 'b', isComplete }] }]);
     });
 
     it.each([
@@ -378,10 +378,10 @@ describe('outcomes', () => {
   it('an output is kept once the outcome is final, and never for a failure', () => {
     const run = new PlanScenario([task('a'), task('b')], workers(2));
     run.lag = true;
-    expect(run.duties).toEqual([]);
+    expect(run.effects).toEqual([]);
     run.exit('a', 1);
     run.exit('b');
-    expect([run.duties, run.view.status]).toEqual([['keepOutput b'], 'not_finished']);
+    expect([run.effects, run.view.status]).toEqual([['keepOutput b'], 'not_finished']);
   });
 
   const ENDS = {

@@ -24,7 +24,7 @@ export function schedule(draft: DecisionDraft): void {
     const { task } = session;
     if (task?.attempt) advanceAttempt(draft, session, task, task.attempt, plan);
   }
-  // They are in the order of their dependencies, so one pass carries a skip all the way down.
+  // Tasks come after their dependencies, so one pass skips everything that depends on a failure.
   for (const session of draft.run.sessions) {
     const { task } = session;
     if (task && !task.attempt && !task.outcome) advanceQueuedTask(draft, session, task);

@@ -24,7 +24,7 @@ export interface PlanInput {
   readonly tasks?: readonly TaskInput[];
 }
 
-/** The one way in for every plan. Undefined once it has refused something. */
+/** Checks a plan and fills in its parameters. Each problem goes to `refuse`, and then the result is undefined. */
 export function validatePlan(
   input: PlanInput,
   values: Readonly<Record<string, string>>,
@@ -70,7 +70,7 @@ function validateSize(count: number, { limits: { enabled, size }, refuse }: Vali
   if (!enabled) refuse([], 'plans are turned off by `plans.enabled` in the config');
   else if (count === 0) refuse(['tasks'], 'must have at least one task');
   else if (count > PLAN_SIZES[size]) {
-    const moved = size === 'unrestricted' ? 'Split it in two' : 'Choose another with `plans.size` in the config';
+    const moved = size === 'unrestricted' ? 'Split it in two' : 'Choose a larger one with `plans.size` in the config';
     refuse(['tasks'], `has ${count} tasks, and the size "${size}" takes at most ${PLAN_SIZES[size]}. ${moved}`);
   } else return true;
   return false;
@@ -87,7 +87,7 @@ function validateBudget(budget: NonNullable<PlanInput['budget']>, { limits, refu
     if (Number(budget[key] ?? 0) === 0) continue;
     refuse(
       ['budget', key],
-      `is ${budget[key] ?? ''}, but Belay cannot meter tokens or cost yet, and will not run a plan without a limit that it sets`,
+      `is ${budget[key] ?? ''}, but Belay cannot meter tokens or cost yet, and will not run a plan whose limit it cannot enforce. Remove the key`,
     );
   }
   return {

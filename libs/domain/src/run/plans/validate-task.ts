@@ -5,7 +5,7 @@ import { missingParamMessage, type Params } from './params.js';
 import type { ValidTask, Needs, TaskWork } from '../model/plan.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
-/** With its briefing it must fit in one argument of a program, which Linux caps at 128 KiB. */
+/** A prompt and its briefing must fit in one argument of a program, which Linux caps at 128 KiB. */
 const PROMPT_BYTES_MAX = 64 * 1024;
 
 export type KeyPath = readonly (string | number)[];
@@ -95,7 +95,7 @@ function workOf(
   return { agent: (known ?? '').toLowerCase(), prompt: filled, model: model ?? null };
 }
 
-/** Writing must be named, but for a plain command, of which nothing is known. */
+/** By default an agent may only read. A command counts as writing, since nothing is known of what it does. */
 function grantsOf({ grants: named, writes, prompt }: TaskInput, limits: PlanLimits, refuse: Refuse): Grant[] {
   const grants = named ?? ((writes ?? prompt === undefined) ? WRITER_GRANTS : READER_GRANTS);
   if (named && writes !== undefined && canWrite(named) !== writes) {

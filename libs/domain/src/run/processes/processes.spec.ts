@@ -13,7 +13,7 @@ describe("an agent's status", () => {
   it('shows a new process before it is running', () => {
     run = new Scenario({ started: false });
     expect(run.agent).toMatchObject({ process: 1, status: 'starting' });
-    expect(run.duties).toEqual(['launch a', 'launch b']);
+    expect(run.effects).toEqual(['launch a', 'launch b']);
   });
 
   it('is waiting while a prompt is pending, also one that raced the start', () => {
@@ -35,7 +35,7 @@ describe('stop', () => {
   it('ends one agent, whose prompt stays until the exit arrives', () => {
     run.open('other');
     run.ask('Stop');
-    expect(run.duties).toEqual(['stop a']);
+    expect(run.effects).toEqual(['stop a']);
     expect(run.pending).toBeDefined();
     expect(run.exit()).toEqual(['PromptWithdrawn', 'ProcessExited']);
     expect(run.snapshot.agents.map(({ status }) => status)).toEqual(['stopped', 'running']);
@@ -114,12 +114,12 @@ describe('the end of a run', () => {
     expect(run.exit('b')).toEqual(['ProcessExited']);
   });
 
-  it('admits nothing new, lets the write in flight settle, and leaves no prompt or hand', () => {
+  it('accepts nothing new, lets the write in flight settle, and leaves no prompt or hand', () => {
     run.line();
     run.ask('HoldHand', { agentId: 'b' });
     run.open('other', { agentId: 'b' });
     end();
-    expect(run.duties).toEqual(['stop b']);
+    expect(run.effects).toEqual(['stop b']);
     expect(run.answer()).toBe('runtime_stopped');
     expect(run.finding()).toEqual(['DeliverySettled', 'StopRequested']);
     run.exit('a');
@@ -179,9 +179,9 @@ describe('a failed journal', () => {
 describe('recovery', () => {
   it('asks the runner about a delivery of an earlier epoch, and keeps its slot meanwhile', () => {
     run.open('safe');
-    expect(run.duties).toEqual([]);
+    expect(run.effects).toEqual([]);
     takeOver();
-    expect(run.duties).toEqual(['inquire a']);
+    expect(run.effects).toEqual(['inquire a']);
     expect(run.line()).toBe('decision_in_flight');
   });
 

@@ -38,7 +38,7 @@ export function start(
   if (refused) return refused;
   if (hosted) {
     const { hosting } = draft.run;
-    // One of the two hostings is gone, and the next census will tell which.
+    // The launch spec went to another runner process than the journal names. The next census shows which is gone.
     if (hosting && hosting.id !== hosted.hosting.id) return 'runner_unavailable';
     draft.add({ type: 'RunHosted', data: { hosting: hosted.hosting, agents: hosted.agents } });
   } else if (!session.launchable) return 'launch_spec_lost';
@@ -48,7 +48,7 @@ export function start(
 
 export function stop(draft: DecisionDraft, session: Session, { actor }: CommandOf<'Stop'>): RefusalCode | undefined {
   if (!isAlive(session)) return 'agent_not_running';
-  // Without a journal the slot is never freed, and Stop is all that an operator has left.
+  // While the journal is down a delivery never settles, so Stop, which is all that an operator has left, does not wait.
   const refused = draft.context.journalFailed ? undefined : deliveryRefusal(session);
   if (refused) return refused;
   const mayComeBack = session.restartFor ?? session.task?.attempt?.stoppedByPerson === false;

@@ -14,7 +14,7 @@ export function detectPrompt(
 ): void {
   const { kind, exact, risk, screenDisagrees } = question;
   const { signature, notTakenOf, recordedAtMs } = seen;
-  // The runner's clock may be ahead of ours.
+  // The runner's clock may be ahead of the supervisor's.
   const readyAt = Math.min(seen.seenAt, draft.now) + seen.guardMs;
   const details = { kind, ...shown, exact, risk, screenDisagrees, signature, notTakenOf, recordedAtMs };
   draft.add({ type: 'PromptDetected', data: { agentId, process, promptId, ...details, readyAt, fact } });
@@ -61,7 +61,7 @@ function asked(evaluation: Evaluation, reason: Reason): Evaluation {
   return { ...evaluation, action: 'ask', automatic: false, reason };
 }
 
-/** Gives the pending prompt to a person, for good. Its offer can only shrink. */
+/** Leaves the pending prompt to a person from now on. `narrowed` takes answers off its offer. */
 export function escalateToPerson(
   draft: DecisionDraft,
   session: Session,
