@@ -10,11 +10,11 @@ const KEYWORDS = {
   isIn: () => ({}),
   isNumber: () => ({}),
   holds: () => ({}),
-  isInt: () => ({ type: 'integer' }),
-  min: (minimum) => ({ minimum }),
-  max: (maximum) => ({ maximum }),
-  isLength: (minLength, maxLength) => ({ minLength, maxLength }),
-  matches: (pattern) => ({ pattern: pattern.source }),
+  isInt: ({ type }) => ({ type: Array.isArray(type) ? ['integer', 'null'] : 'integer' }),
+  min: (_schema, minimum) => ({ minimum }),
+  max: (_schema, maximum) => ({ maximum }),
+  isLength: (_schema, minLength, maxLength) => ({ minLength, maxLength }),
+  matches: (_schema, pattern) => ({ pattern: pattern.source }),
   isArgv: () => ({ minItems: 1, items: { type: 'string', pattern: NO_NUL } }),
   isEnvironment: () => ({ additionalProperties: { type: 'string', pattern: NO_NUL } }),
   isAbsolutePath: () => ({ pattern: `^/${NO_NUL.slice(1)}` }),
@@ -27,8 +27,8 @@ export function constrain(schema, shape) {
     if (type === 'conditionalValidation') continue;
     if (!KEYWORDS[name]) throw new Error(`${import.meta.filename} lacks the validator ${name} of ${shape.name}.`);
     const property = schema.properties[propertyName];
-    const value = property.anyOf?.[0] ?? property;
-    Object.assign(each ? value.items : value, KEYWORDS[name](...(constraints ?? [])));
+    const target = each ? property.items : property;
+    Object.assign(target, KEYWORDS[name](target, ...(constraints ?? [])));
   }
   schema.additionalProperties = false;
 }

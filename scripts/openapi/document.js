@@ -1,11 +1,19 @@
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import ts from 'typescript';
+import { join } from 'node:path';
+import { ModulesContainer, NestFactory } from '@nestjs/core';
+import { ApiOperation, ApiProperty, DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
+import * as bodies from '#contracts/api/http';
+import * as parameters from '#contracts/api/parameters';
+import * as messages from '#contracts/api/socket';
+import { SizeDto } from '#contracts/messages/common';
+import { AllowedFor } from '../../dist/apps/gateway/src/auth/auth.decorator.js';
+import { GatewayModule } from '../../dist/apps/gateway/src/gateway.module.js';
+import { STATUS_CODES } from '../../dist/apps/gateway/src/http/status-codes.js';
+import { OPERATION } from '../../dist/apps/gateway/src/shared/operation.decorator.js';
 import { ROOT } from '../set-up.js';
 import { constrain } from './constraints.js';
-import { routesIn } from './routes.js';
-import { Schemas } from './schemas.js';
+import { refTo, schemasOf } from './schemas.js';
 
 const AUDIENCES = {
   anyone: 'Open to anyone.',
@@ -15,98 +23,111 @@ const AUDIENCES = {
   owner: "For the owner's token.",
 };
 
-const built = (source) => import(pathToFileURL(join(ROOT, 'dist', relative(ROOT, source)).replace(/\.ts$/, '.js')));
-const json = (schema) => ({ 'application/json': { schema } });
+const REFUSALS = [
+  ...STATUS_CODES.map(([status, codes]) => [status, `${codes.map((code) => `\`${code}\``).join(', ')}.`]),
+  [409, 'Any other code: the request conflicts with the state of the run.'],
+];
 
-const { STATUS_CODES } = await built(join(ROOT, 'apps/gateway/src/http-edge.ts'));
-const { PAGE_ITEMS_MAX, STATISTICS_DAYS_MAX } = await import('#contracts/messages/projector');
-
-/** By name. Any other is described as plain text. */
-const PARAMETERS = {
-  run: { description: "A run's id, a unique prefix or `last`.", schema: { type: 'string' } },
-  from: { description: 'The first `seq`.', schema: { type: 'integer', minimum: 1, default: 1 } },
-  limit: { schema: { type: 'integer', minimum: 1, maximum: PAGE_ITEMS_MAX, default: 50 } },
-  days: { schema: { type: 'integer', minimum: 1, maximum: STATISTICS_DAYS_MAX, default: 7 } },
-};
-
-/** Types and comments come from the source, and the validators' limits from the build. */
+/** Swagger reads the routes from the built controllers. Their schemas come from the `Routes` table and the validators. */
 export async function describeApi() {
-  const { config } = ts.readConfigFile(join(ROOT, 'tsconfig.json'), ts.sys.readFile);
-  const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, ROOT);
-  const files = fileNames.filter((file) => file.startsWith(join(ROOT, 'apps/gateway/')));
-  const program = ts.createProgram(files, options);
-  const checker = program.getTypeChecker();
-  const schemas = new Schemas(checker);
-  const exported = (file, name) => {
-    const module = checker.getSymbolAtLocation(program.getSourceFile(join(ROOT, file)));
-    return schemas.of(checker.getDeclaredTypeOfSymbol(checker.tryGetMemberInModuleExports(name, module)));
-  };
+  const roots = ['Routes', 'Refused', 'ServerMessage', 'ClientMessage', ...Object.keys(parameters)];
+  const { Routes: table, ...schemas } = schemasOf(roots);
+  for (const [name, shape] of Object.entries({ ...bodies, ...parameters, ...messages, SizeDto }))
+    constrain(schemas[name], shape);
+  for (const shape of Object.values(parameters)) describeParameters(shape, schemas[shape.name]);
 
-  const paths = {};
-  const sources = files.map((file) => program.getSourceFile(file));
-  for (const route of routesIn(sources, checker)) (paths[route.path] ??= {})[route.method] = operation(route, schemas);
-  const responses = refusals(exported('libs/contracts/src/api/http.ts', 'Refused'));
-  const socket = {
-    path: '/api/ws',
-    sends: exported('libs/contracts/src/api/socket.ts', 'ServerMessage'),
-    takes: exported('libs/contracts/src/api/socket.ts', 'ClientMessage'),
-  };
-  for (const [name, file] of schemas.classes) constrain(schemas.components[name], (await built(file))[name]);
-
+  // A preview builds no provider, so it needs no options and connects to nothing.
+  const app = await NestFactory.create(GatewayModule.forRoot({}), { preview: true, logger: ['error'] });
+  for (const { controllers } of app.get(ModulesContainer).values())
+    for (const { metatype } of controllers.values()) describeHandlers(metatype.prototype);
   const { version, description, license } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  return {
-    openapi: '3.1.0',
-    info: { title: 'Belay', version, description, license: { name: license, identifier: license } },
-    security: [{ token: [] }],
-    paths: sorted(paths),
-    'x-socket': socket,
-    components: {
-      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
-      responses,
-      schemas: sorted(schemas.components),
-    },
-  };
-}
-
-function operation({ group, name, symbol, path, audience, status, query, body, reply, produces }, schemas) {
-  const { description: comment } = schemas.described(symbol);
-  if (!comment || !path || !AUDIENCES[audience])
-    throw new Error(`${group}Controller.${name} needs a comment, a constant path and @For.`);
-  const [summary, ...rest] = comment.split(/(?<=\.) /);
-  const parameter = (name, where) => ({ name, ...where, ...(PARAMETERS[name] ?? { schema: { type: 'string' } }) });
-  const parameters = [
-    ...Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => parameter(name, { in: 'path', required: true })),
-    ...query.map((name) => parameter(name, { in: 'query' })),
-  ];
-  const content = produces ? { [produces]: { schema: { type: 'string' } } } : json(schemas.of(reply));
-  const refused = (status) => [status, { $ref: `#/components/responses/Refused${status}` }];
-  return {
-    // Generated clients name their functions after this, so a released handler keeps its name.
-    operationId: `${group.toLowerCase()}_${name}`,
-    tags: [group],
-    summary,
-    description: [...rest, AUDIENCES[audience]].join(' '),
-    'x-audience': audience,
-    ...(audience === 'anyone' && { security: [] }),
-    ...(parameters.length > 0 && { parameters }),
-    ...(body && { requestBody: { required: body.required, content: json(schemas.of(body.type)) } }),
-    responses: {
-      [status]: { description: 'Done.', content },
-      ...Object.fromEntries([...STATUS_CODES.map(([status]) => status), 409].map(refused)),
-    },
-  };
-}
-
-function refusals(schema) {
-  const listed = STATUS_CODES.map(([status, codes]) => [status, codes.map((code) => `\`${code}\``).join(', ')]);
-  return Object.fromEntries(
-    [...listed, [409, 'Any other code: the request conflicts with the state of the run']].map(([status, codes]) => [
-      `Refused${status}`,
-      { description: `${codes}.`, content: json(schema) },
-    ]),
+  const { openapi, security, paths, components } = SwaggerModule.createDocument(
+    app,
+    new DocumentBuilder()
+      .setOpenAPIVersion('3.1.0')
+      .addSecurity('token', { type: 'http', scheme: 'bearer' })
+      .addSecurityRequirements('token')
+      .build(),
+    { autoTagControllers: false },
   );
+  applyTable(paths, table.properties, schemas);
+
+  const content = { 'application/json': { schema: refTo('Refused') } };
+  return {
+    openapi,
+    info: { title: 'Belay', version, description, license: { name: license, identifier: license } },
+    security,
+    paths: sorted(Object.entries(paths)),
+    'x-socket': { path: '/api/ws', sends: refTo('ServerMessage'), takes: refTo('ClientMessage') },
+    components: {
+      securitySchemes: components.securitySchemes,
+      responses: sorted(REFUSALS.map(([status, description]) => [`Refused${status}`, { description, content }])),
+      schemas: sorted(Object.entries(schemas).filter(([name]) => !(name in parameters))),
+    },
+  };
 }
 
-function sorted(object) {
-  return Object.fromEntries(Object.entries(object).sort(([one], [other]) => (one < other ? -1 : 1)));
+function describeParameters(shape, { properties }) {
+  const defaults = new shape();
+  for (const [name, schema] of Object.entries(properties))
+    ApiProperty({ ...schema, default: defaults[name], required: defaults[name] === undefined })(shape.prototype, name);
+}
+
+/** Applies Swagger's decorators here, and not in the controllers, so that no server has to load Swagger. */
+function describeHandlers(prototype) {
+  for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    const operation = Reflect.getMetadata(OPERATION, descriptor.value);
+    const audience = Reflect.getMetadata(AllowedFor.KEY, descriptor.value);
+    if (!operation || !audience) continue;
+    const [summary, ...rest] = operation.summary.split(/(?<=\.) /);
+    ApiOperation({
+      operationId: operation.id,
+      tags: [operation.id[0].toUpperCase() + operation.id.split('_')[0].slice(1)],
+      summary,
+      description: [...rest, AUDIENCES[audience]].join(' '),
+      'x-audience': audience,
+      ...(audience === 'anyone' && { security: [] }),
+      produces: operation.produces,
+    })(prototype, name, descriptor);
+  }
+}
+
+/** Completes each operation from its row in the table, and fails where the controllers and the table disagree. */
+function applyTable(paths, rows, schemas) {
+  const refusals = REFUSALS.map(([status]) => [status, { $ref: `#/components/responses/Refused${status}` }]);
+  const served = [];
+  for (const [path, operations] of Object.entries(paths)) {
+    for (const [method, { produces, ...operation }] of Object.entries(operations)) {
+      const route = `${method.toUpperCase()} ${path}`;
+      const { id, query, body, reply } = rows[route]?.properties ?? {};
+      const names = (where) => operation.parameters.filter((each) => each.in === where).map(({ name }) => name);
+      assert.deepEqual(
+        {
+          id: operation.operationId,
+          path: names('path'),
+          query: names('query'),
+          body: operation.requestBody?.content['application/json'].schema,
+        },
+        {
+          id: id?.enum[0],
+          path: path.match(/(?<=\{)\w+/g) ?? [],
+          query: Object.keys(schemas[query?.$ref.split('/').at(-1)]?.properties ?? {}),
+          body,
+        },
+        `The handler of ${route} lacks @Operation or @AllowedFor, or disagrees with libs/contracts/src/api/routes.ts.`,
+      );
+      if (body) operation.requestBody.required = rows[route].required.includes('body');
+      if (operation.parameters.length === 0) delete operation.parameters;
+      const [status] = Object.keys(operation.responses);
+      const success = [status, { description: 'Done.', content: { [produces]: { schema: reply } } }];
+      operations[method] = { ...operation, responses: Object.fromEntries([success, ...refusals]) };
+      served.push(route);
+    }
+  }
+  const unserved = Object.keys(rows).filter((route) => !served.includes(route));
+  if (unserved.length > 0) throw new Error(`No controller serves ${unserved.join(', ')}.`);
+}
+
+function sorted(entries) {
+  return Object.fromEntries(entries.sort(([one], [other]) => (one < other ? -1 : 1)));
 }

@@ -1,85 +1,76 @@
-import ts from 'typescript';
+import { join } from 'node:path';
+import generator from 'ts-json-schema-generator';
+import { ROOT } from '../set-up.js';
 
-const { TypeFlags: Flags } = ts;
+const { createFormatter, createParser, createProgram, DEFAULT_CONFIG, LiteralType, SchemaGenerator, UnionType, ts } =
+  generator;
 
-/** Turns TypeScript's types into JSON Schema. A named type becomes a component, which is referred to. */
-export class Schemas {
-  components = {};
-  /** The classes among the components, whose validators have more to say. */
-  classes = new Map();
-  #names = new Map();
+/** Generated clients name their types after the schemas. So a type that is renamed is listed here with its released name. */
+const RELEASED_NAMES = {};
+/** Lists of words that were released without a name, and so are spelled out wherever they are used. */
+const UNNAMED =
+  /^(AdapterName|Choice|Grant|HookEvent|Needs|PlanStatus|ProcessStatus|PromptKind|PromptPhase|RefusalCode|RelayerEventType|Risk|Role)$/;
 
-  constructor(checker) {
-    this.checker = checker;
-  }
+const CONFIG = {
+  ...DEFAULT_CONFIG,
+  path: join(ROOT, 'libs/contracts/src/api/*.ts'),
+  tsconfig: join(ROOT, 'tsconfig.json'),
+  skipTypeCheck: true,
+  encodeRefs: false,
+  sortProps: false,
+};
 
-  of(type) {
-    const name = this.#nameOf(type);
-    if (name === undefined) return this.#inline(type);
-    if (!this.#names.has(type)) {
-      if (name in this.components) throw new Error(`Two types in the API are named ${name}. Rename one.`);
-      this.#names.set(type, name);
-      const symbol = type.aliasSymbol ?? type.symbol;
-      Object.assign((this.components[name] = this.described(symbol)), this.#inline(type));
-      if (type.isClass()) this.classes.set(name, symbol.valueDeclaration.getSourceFile().fileName);
-    }
-    return { $ref: `#/components/schemas/${name}` };
-  }
+/** The OpenAPI 3.1 schemas of these types of the API's contracts, and of every named type that they use. */
+export function schemasOf(typeNames) {
+  const program = createProgram(CONFIG);
+  const parser = createParser(program, CONFIG, (parsers) => addParsers(parsers, program.getTypeChecker()));
+  const schemas = new SchemaGenerator(program, parser, createFormatter(CONFIG), CONFIG);
+  const definitions = Object.assign({}, ...typeNames.map((name) => schemas.createSchema(name).definitions));
+  const named = Object.keys(definitions)
+    .filter(isNamed)
+    .map((name) => [releasedName(name), respelled(definitions[name], definitions)]);
+  return JSON.parse(JSON.stringify(Object.fromEntries(named)), (key, value) =>
+    key === '$ref' ? refTo(releasedName(nameIn(value))).$ref : value,
+  );
+}
 
-  described(symbol) {
-    const description = ts.displayPartsToString(symbol.getDocumentationComment(this.checker)).replaceAll('\n', ' ');
-    return description ? { description } : {};
-  }
+export const refTo = (name) => ({ $ref: `#/components/schemas/${name}` });
+const nameIn = (ref) => ref.replace('#/definitions/', '');
+const releasedName = (name) => RELEASED_NAMES[name] ?? name;
+const isNamed = (name) => /^\w+$/.test(name) && !UNNAMED.test(name);
 
-  #nameOf(type) {
-    const symbol = type.aliasSymbol ?? (type.isClassOrInterface() ? type.symbol : undefined);
-    const isGeneric = type.aliasTypeArguments ?? type.typeParameters;
-    return symbol && !isGeneric ? symbol.name : undefined;
-  }
+/** Spells out generic types, gives a list of words one `enum`, as code generators like it, and a tuple `prefixItems`. */
+function respelled(schema, definitions) {
+  const wordsIn = ({ $ref, anyOf, enum: words, const: only }) =>
+    $ref ? wordsIn(definitions[nameIn($ref)]) : (anyOf?.flatMap(wordsIn) ?? words ?? [only]);
+  return JSON.parse(JSON.stringify(schema), (key, part) => {
+    // A reply may gain fields, so its schema stays open. `constrain` closes those of requests.
+    if (key === 'additionalProperties' && part === false) return undefined;
+    const { $ref, const: only, items, anyOf, ...rest } = part ?? {};
+    if ($ref && !isNamed(nameIn($ref)))
+      return { ...respelled({ ...definitions[nameIn($ref)], description: undefined }, definitions), ...rest };
+    if (only !== undefined) return { ...rest, enum: [only] };
+    if (anyOf && wordsIn(part).every((word) => typeof word === 'string'))
+      return { ...rest, type: 'string', enum: [...new Set(wordsIn(part))] };
+    return Array.isArray(items) ? { ...rest, prefixItems: items } : part;
+  });
+}
 
-  #inline(type) {
-    const { checker } = this;
-    if (type.flags & Flags.Unknown) return {};
-    if (type.flags & Flags.Null) return { type: 'null' };
-    if (type.flags & Flags.Boolean) return { type: 'boolean' };
-    if (type.flags & Flags.String) return { type: 'string' };
-    if (type.flags & Flags.Number) return { type: 'number' };
-    if (type.flags & Flags.BooleanLiteral) return { type: 'boolean', enum: [checker.typeToString(type) === 'true'] };
-    if (type.isLiteral()) return { type: typeof type.value, enum: [type.value] };
-    if (type.isUnion()) return this.#union(type);
-    if (checker.isArrayType(type)) return { type: 'array', items: this.of(checker.getTypeArguments(type)[0]) };
-    if (checker.isTupleType(type)) {
-      const prefixItems = checker.getTypeArguments(type).map((item) => this.of(item));
-      return { type: 'array', prefixItems, minItems: prefixItems.length, maxItems: prefixItems.length };
-    }
-    if (type.flags & (Flags.Object | Flags.Intersection)) return this.#object(type);
-    throw new Error(`The type ${checker.typeToString(type)} cannot be sent as JSON.`);
-  }
-
-  #union({ types }) {
-    const members = types.filter(({ flags }) => !(flags & Flags.Undefined)).map((member) => this.of(member));
-    const literals = ['string', 'number', 'boolean'].flatMap((type) => {
-      // The compiler's own order changes with the order in which it meets the values.
-      const values = members.flatMap((member) => (member.type === type && member.enum) || []).sort();
-      if (values.length === 0) return [];
-      return type === 'boolean' && values.length === 2 ? { type } : { type, enum: values };
-    });
-    const others = members.filter((member) => !member.enum);
-    const isNull = ({ type }) => type === 'null';
-    const anyOf = [...literals, ...others.filter((member) => !isNull(member)), ...others.filter(isNull)];
-    return anyOf.length === 1 ? anyOf[0] : { anyOf };
-  }
-
-  #object(type) {
-    const schema = { type: 'object' };
-    for (const property of type.getProperties()) {
-      const value = this.checker.getTypeOfSymbol(property);
-      if (value.flags & (Flags.Undefined | Flags.Never)) continue;
-      (schema.properties ??= {})[property.name] = { ...this.described(property), ...this.of(value) };
-      const isOptional = value.isUnion() && value.types.some(({ flags }) => flags & Flags.Undefined);
-      if (!isOptional && !(property.flags & ts.SymbolFlags.Optional)) (schema.required ??= []).push(property.name);
-    }
-    const values = type.getStringIndexType();
-    return values ? { ...schema, additionalProperties: this.of(values) } : schema;
-  }
+function addParsers(parsers, checker) {
+  // For `keyof typeof TABLE` the generator would parse the table's values too, and it fails on most expressions.
+  parsers.addNodeParser({
+    supportsNode: (node) => ts.isTypeOperatorNode(node) && ts.isTypeQueryNode(node.type),
+    createType: (node) =>
+      new UnionType(
+        checker
+          .getTypeAtLocation(node.type)
+          .getProperties()
+          .map(({ name }) => new LiteralType(name)),
+      ),
+  });
+  // It would expand `Readonly<T>` as a mapped type, which loses the names of the properties' types.
+  parsers.addNodeParser({
+    supportsNode: (node) => ts.isTypeReferenceNode(node) && node.typeName.escapedText === 'Readonly',
+    createType: (node, context) => parsers.createType(node.typeArguments[0], context),
+  });
 }

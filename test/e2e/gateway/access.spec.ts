@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { until, useInstallation } from '../../support/belay.js';
 import {
@@ -338,7 +340,7 @@ describe('a named token', () => {
   });
 });
 
-describe('the door', () => {
+describe('the gateway', () => {
   const port = () => Number(new URL(server.url).port);
   const statuses = async (headers) => {
     const paths = ['/api/me', '/api/health', '/api/openapi.json', '/', '/index.html'];
@@ -366,6 +368,38 @@ describe('the door', () => {
     const found = await statuses(headers());
     expect(found.slice(0, 4)).toEqual([101, 200, 200, 200]);
     expect(found).not.toContain(403);
+  });
+
+  it.each([
+    ['an unknown route', '/api/nothing', 404],
+    ['a path that cannot be decoded', '/api/runs/%zz', 400],
+  ])('checks the origin and then the token of %s, and of a socket there', async (_, path, status) => {
+    const statusesFor = async (token, headers) => [
+      (await ask(server, token, 'GET', path, { headers })).status,
+      (await connect(server, token, { path, headers })).status,
+    ];
+    expect(await statusesFor('wrong', { origin: 'http://other.test' })).toEqual([403, 403]);
+    expect(await statusesFor('wrong')).toEqual([401, 401]);
+    expect(await statusesFor(tokens.owner)).toEqual([status, 404]);
+  });
+
+  it.each([
+    ['a wrong token', () => 'wrong', 401],
+    ['a role that may not', () => tokens.viewer, 403],
+  ])('refuses %s without waiting for the body', async (_, token, status) => {
+    const headers = { authorization: `Bearer ${token()}`, 'content-length': 100 };
+    const outgoing = request(`${server.url}/api/runs`, { method: 'POST', headers, agent: false });
+    outgoing.flushHeaders();
+    const [response] = await once(outgoing, 'response');
+    outgoing.destroy();
+    expect(response.statusCode).toBe(status);
+  });
+
+  it('checks the numbers in a query, and ignores a parameter that it does not know', async () => {
+    const list = (query) => ask(server, tokens.viewer, 'GET', `/api/runs?${query}`);
+    expect((await list('limit=1&other=x')).json).toHaveLength(1);
+    for (const query of ['limit=0', 'limit=1001', 'limit=1.5', 'limit=x', 'limit=', 'limit=1&limit=2'])
+      expect([query, (await list(query)).code]).toEqual([query, 'request_invalid']);
   });
 
   it('takes no token from a URL or a cookie', async () => {

@@ -1,6 +1,16 @@
 import { join } from 'node:path';
 import { until, useInstallation } from '../../support/belay.js';
-import { addToken, ask, attach, eventsOf, launch, launchBody, untilEnded, watch } from '../../support/gateway.js';
+import {
+  addToken,
+  ask,
+  attach,
+  connect,
+  eventsOf,
+  launch,
+  launchBody,
+  untilEnded,
+  watch,
+} from '../../support/gateway.js';
 import { inTerminal } from '../../support/terminal.js';
 
 const ASK = 'read -r -p "Go? [y/N] "';
@@ -44,6 +54,17 @@ it('shows who watches and who is at which terminal, until they leave', async () 
   terminal.socket.terminate();
   await watcher.sees((overview) => !isThere(overview));
   watcher.socket.close();
+});
+
+it('writes, in order, the keys that a client sent just before it closed its socket', async () => {
+  const agent = await launch(user, 'head -n 1 > last-keys');
+  await user.agent(agent.runId, ({ status }) => status === 'running');
+  const client = await connect(server, ann);
+  client.send({ type: 'attach', ...agent });
+  for (const keys of 'in order\r') client.send({ type: 'keys', keys });
+  client.socket.close();
+  await untilEnded(user, agent.runId);
+  expect(user.file('last-keys')).toBe('in order\n');
 });
 
 describe('the hand', () => {

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { RequestMethod } from '@nestjs/common';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { AllowedFor } from '../../../apps/gateway/src/auth/auth.decorator.js';
-import { GatewayModule } from '../../../apps/gateway/src/index.js';
+import { GatewayModule } from '../../../apps/gateway/src/gateway.module.js';
 import { useInstallation } from '../../support/belay.js';
 import { ask, attach, launchBody, untilEnded, watch } from '../../support/gateway.js';
 import { DOCUMENT, problemsUnder, ROUTES } from '../../support/openapi.js';
@@ -20,7 +20,11 @@ it('is what `npm run openapi` would write, is valid, and is served with no token
 });
 
 it('has every route that Nest serves, with who may call it', () => {
-  const served = Reflect.getMetadata('controllers', GatewayModule).flatMap((controller) =>
+  const controllersOf = (module) => [
+    ...(Reflect.getMetadata('controllers', module) ?? []),
+    ...(Reflect.getMetadata('imports', module) ?? []).flatMap(controllersOf),
+  ];
+  const served = controllersOf(GatewayModule).flatMap((controller) =>
     Object.values(Object.getOwnPropertyDescriptors(controller.prototype))
       .map(({ value }) => value)
       .filter((handler) => Reflect.hasMetadata('method', handler))

@@ -2,74 +2,79 @@ import { Body, Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/commo
 import type { Request } from 'express';
 import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from '#contracts/api/access';
 import { TokenBody } from '#contracts/api/http';
+import { NameParams } from '#contracts/api/parameters';
 import { GatewayConfig } from '../shared/gateway-config.js';
-import { CurrentUser, AllowedFor } from './auth.decorator.js';
-import { type Caller, tokenIn } from './auth.service.js';
+import { AllowedFor, CurrentUser, Public } from './auth.decorator.js';
+import { tokenIn } from './auth.service.js';
+import type { Caller } from './caller.js';
 import { TokenService } from './token.service.js';
+import { Operation } from '../shared/operation.decorator.js';
 
 @Controller('api')
 export class AuthController {
   constructor(
-    private readonly tokenService: TokenService,
+    private readonly tokens: TokenService,
     private readonly config: GatewayConfig,
   ) {}
 
-  /** Who the token's bearer is, and what they may do. */
   @Get('me')
   @AllowedFor('viewers')
+  @Operation('access_me', "Who the token's bearer is, and what they may do.")
   me(@CurrentUser() { name, role, launches, seesTerminals }: Caller): Me {
-    const { enabled = true, bell = true, desktop = true } = this.config.config.notifications ?? {};
+    const { enabled = true, bell = true, desktop = true } = this.config.atStart.notifications ?? {};
     const alerts = { bell: enabled && bell, desktop: enabled && desktop };
-    return { name, role, launches, seesTerminals, alerts, publicUrl: this.config.config.gateway.url };
+    return { name, role, launches, seesTerminals, alerts, publicUrl: this.config.atStart.gateway.url };
   }
 
-  /** Exchanges the token or sign-in code that is sent as the bearer for a browser's session. */
   @Post('session')
   @HttpCode(200)
-  @AllowedFor('anyone')
+  @Public()
+  @Operation(
+    'access_openSession',
+    "Exchanges the token or sign-in code that is sent as the bearer for a browser's session.",
+  )
   openSession(@Req() request: Request): Promise<BrowserSession> {
-    return this.tokenService.openSession(tokenIn(request));
+    return this.tokens.openSession(tokenIn(request));
   }
 
-  /** Ends the browser's session that is sent as the bearer, with its open sockets. */
   @Post('session/end')
   @HttpCode(200)
   @AllowedFor('viewers')
+  @Operation('access_endSession', "Ends the browser's session that is sent as the bearer, with its open sockets.")
   async endSession(@CurrentUser() { name }: Caller, @Req() request: Request): Promise<Pick<Me, 'name'>> {
-    await this.tokenService.endSession(tokenIn(request));
+    await this.tokens.endSession(tokenIn(request));
     return { name };
   }
 
-  /** Makes a link that signs one browser in as the caller. */
   @Post('sign-in-links')
   @AllowedFor('viewers')
+  @Operation('access_signInLink', 'Makes a link that signs one browser in as the caller.')
   async signInLink(@CurrentUser() caller: Caller, @Req() request: Request): Promise<SignInLink> {
-    const { code, expiresAt } = await this.tokenService.newCode(caller);
-    this.config.expectVisitorUntil(expiresAt);
-    const base = this.config.config.gateway.url ?? `${request.protocol}://${request.headers.host ?? ''}`;
+    const { code, expiresAt } = await this.tokens.newCode(caller);
+    const base = this.config.atStart.gateway.url ?? `${request.protocol}://${request.headers.host ?? ''}`;
     return { url: `${base}/#code=${code}`, expiresAt: new Date(expiresAt).toISOString() };
   }
 
-  /** Lists the named tokens. */
   @Get('tokens')
   @AllowedFor('owner')
-  tokens(): Promise<TokenInfo[]> {
-    return this.tokenService.list();
+  @Operation('access_tokens', 'Lists the named tokens.')
+  listTokens(): Promise<TokenInfo[]> {
+    return this.tokens.list();
   }
 
-  /** Adds a named token. This is the only time that it is shown. */
   @Post('tokens')
   @AllowedFor('owner')
+  @Operation('access_addToken', 'Adds a named token. This is the only time that it is shown.')
   addToken(@Body() { name, role, launch }: TokenBody): Promise<NewToken> {
-    return this.tokenService.add(name, role, launch ?? false);
+    return this.tokens.add(name, role, launch ?? false);
   }
 
-  /** Revokes a named token, with its sessions and its open sockets. */
   @Post('tokens/:name/revoke')
   @HttpCode(200)
   @AllowedFor('owner')
-  async revokeToken(@Param('name') name: string): Promise<Pick<TokenInfo, 'name'>> {
-    await this.tokenService.revoke(name);
+  @Operation('access_revokeToken', 'Revokes a named token, with its sessions and its open sockets.')
+  async revokeToken(@Param() { name }: NameParams): Promise<Pick<TokenInfo, 'name'>> {
+    await this.tokens.revoke(name);
     return { name };
   }
 }

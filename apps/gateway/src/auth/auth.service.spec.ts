@@ -19,23 +19,23 @@ beforeEach(() => {
 
 it('limits the rate of each token by itself, and counts no request without one', async () => {
   const other = await tokens.add('other', 'viewer', false);
-  await expect(auth.admit(request('wrong'))).rejects.toEqual(refusal('unauthorized'));
-  for (let count = 0; count < REQUESTS_PER_SECOND_MAX; count++) await auth.admit(request('right'));
-  await expect(auth.admit(request('right'))).rejects.toEqual(refusal('rate_limited'));
-  expect((await auth.admit(request(other.token))).role).toBe('viewer');
+  await expect(auth.authenticate(request('wrong'))).rejects.toEqual(refusal('unauthorized'));
+  for (let count = 0; count < REQUESTS_PER_SECOND_MAX; count++) await auth.authenticate(request('right'));
+  await expect(auth.authenticate(request('right'))).rejects.toEqual(refusal('rate_limited'));
+  expect((await auth.authenticate(request(other.token))).role).toBe('viewer');
   clock.time += 1000;
-  expect((await auth.admit(request('right'))).role).toBe('operator');
+  expect((await auth.authenticate(request('right'))).role).toBe('operator');
 });
 
 it('takes requests for one connection only by its secret, and not by the name that the journal shows', async () => {
   const connectionOf = async (secret) =>
-    (await auth.admit(request('right', { 'belay-connection': secret }))).actor.connection;
+    (await auth.authenticate(request('right', { 'belay-connection': secret }))).actor.connection;
   expect(await connectionOf('mine')).toBe(await connectionOf('mine'));
   expect(await connectionOf(await connectionOf('mine'))).not.toBe(await connectionOf('mine'));
   expect(await connectionOf(undefined)).not.toBe(await connectionOf(undefined));
 });
 
-it('stores nothing that opens the door', async () => {
+it('stores nothing that can be used to sign in', async () => {
   const { token } = await tokens.add('ann', 'operator', true);
   const { code } = await tokens.newCode(await tokens.bearerOf(token));
   const session = await tokens.openSession(token);
@@ -48,9 +48,9 @@ it('stores nothing that opens the door', async () => {
 it('lets the owner in, and nobody else, when the named tokens are damaged', async () => {
   const { token } = await tokens.add('ann', 'operator', false);
   stored = stored.slice(0, -5);
-  await expect(auth.admit(request(token))).rejects.toEqual(refusal('tokens_unavailable'));
+  await expect(auth.authenticate(request(token))).rejects.toEqual(refusal('tokens_unavailable'));
   await expect(tokens.add('bo', 'viewer', false)).rejects.toEqual(refusal('tokens_unavailable'));
-  expect((await auth.admit(request('right'))).name).toBe('owner');
+  expect((await auth.authenticate(request('right'))).name).toBe('owner');
 });
 
 describe('a session', () => {

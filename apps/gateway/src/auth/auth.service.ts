@@ -1,24 +1,20 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
-import { type Identity, TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
+import { TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
 import type { GatewaySettings } from '#config/gateway-config';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
-import type { Actor } from '#domain/actor';
 import type { Clock } from '#domain/clock';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
-import type { Bearer, TokenService } from './token.service.js';
+import type { Caller } from './caller.js';
+import type { TokenService } from './token.service.js';
 
 const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
 
-export interface Caller extends Bearer, Identity {
-  readonly actor: Actor;
-}
-
-/** Works out who is asking, for requests and sockets alike. Each method throws its refusal. */
+/** Identifies the caller of a request or a socket's handshake. Each method throws a Refusal if it turns one away. */
 export class AuthService {
-  private readonly configured: readonly URL[];
+  private readonly configuredUrls: readonly URL[];
   private window = { second: 0, requests: new Map<string, number>() };
 
   constructor(
@@ -26,39 +22,43 @@ export class AuthService {
     private readonly config: GatewaySettings,
     private readonly clock: Clock,
   ) {
-    this.configured = [config.url ?? [], config.otherUrls].flat().map((url) => new URL(url));
+    this.configuredUrls = [config.url ?? [], config.otherUrls].flat().map((url) => new URL(url));
   }
 
-  /** Keeps out other web pages, those that reach this address through a name of their own included. */
+  /** Keeps out other web pages: by `Origin`, and by `Host` those that rebind a DNS name of theirs to this address. */
   checkOrigin({ headers: { host = '', origin }, socket: { localAddress = '', localPort = 0 } }: IncomingMessage): void {
     const address = localAddress.replace(/^::ffff:(?=\d+\.)/, '');
     const own = [...LOOPBACK_NAMES, isIPv6(address) ? `[${address}]` : address]
       .map((name) => URL.parse(`${this.config.tls ? 'https' : 'http'}://${name}:${localPort}`))
       .find((url) => url?.host === host.toLowerCase());
-    const isKnown = own ?? this.configured.some((url) => url.host === host.toLowerCase());
+    const isKnownHost = own ?? this.configuredUrls.some((url) => url.host === host.toLowerCase());
     // A proxy may put its upstream's name in Host, so a configured origin goes with any known one.
-    const mayAsk = origin === undefined || [own, ...this.configured].some((url) => url?.origin === origin);
-    if (!isKnown || !mayAsk) throw new Refusal('forbidden');
+    const isOwnOrigin = origin === undefined || [own, ...this.configuredUrls].some((url) => url?.origin === origin);
+    if (!isKnownHost || !isOwnOrigin) throw new Refusal('forbidden');
   }
 
-  async admit(request: IncomingMessage): Promise<Caller> {
+  async authenticate(request: IncomingMessage): Promise<Caller> {
     const token = tokenIn(request);
     const bearer = token ? await this.tokens.bearerOf(token) : undefined;
     if (!bearer) throw new Refusal('unauthorized');
     const { name, role, key } = bearer;
-    this.count(key);
-    // The connection's name is journaled for all to read, so it is a hash that nobody else can present.
+    this.limitRate(key);
+    // Anyone can read a connection's name in the journal, so it is a hash, from which nobody can pose as that connection.
     const secret = request.headers[CONNECTION_HEADER]?.toString() ?? randomUUID();
     const actor = { name, role, connection: hash('sha256', `${token} ${secret}`).slice(0, 12) };
     return { ...bearer, actor, seesTerminals: role === 'operator' || this.config.viewersSeeTerminals };
   }
 
   /** Refuses once the token that opened a socket was revoked, has signed out or expired, or can no longer be checked. */
-  async checkAgain(request: IncomingMessage): Promise<void> {
+  async checkStillValid(request: IncomingMessage): Promise<void> {
     if (!(await this.tokens.bearerOf(tokenIn(request)))) throw new Refusal('unauthorized');
   }
 
-  private count(key: string): void {
+  /**
+   * Not `@nestjs/throttler`: its guard sees neither a socket's handshake nor an unknown route, which count too, and its
+   * store copies a token's list of recent requests on each new one.
+   */
+  private limitRate(key: string): void {
     const second = Math.floor(this.clock.now() / 1000);
     if (second !== this.window.second) this.window = { second, requests: new Map() };
     const requests = (this.window.requests.get(key) ?? 0) + 1;
@@ -67,7 +67,7 @@ export class AuthService {
   }
 }
 
-/** Never from the URL, which is logged and shared, and never from a cookie, which every port of a host is sent. */
+/** A token is never read from the URL, which is logged and shared, nor from a cookie, which goes to every port. */
 export function tokenIn({ headers }: IncomingMessage): string {
   const offered = (headers['sec-websocket-protocol'] ?? '').split(',').map((protocol) => protocol.trim());
   return (

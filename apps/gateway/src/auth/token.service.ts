@@ -9,15 +9,15 @@ const OWNER = 'owner';
 const TOKENS_MAX = 1000;
 const SECRET_CHARS = 48;
 
-/** What stands in for a token for a while: a sign-in code until it is used, and a browser's session. */
+/** A pass is a secret that stands in for a token for a while: a one-time sign-in code, or a browser's session. */
 const PASSES = {
   codes: { prefix: 'code_', chars: SECRET_CHARS / 2, lifeMs: 10 * 60_000 },
   sessions: { prefix: 'session.', chars: SECRET_CHARS, lifeMs: 14 * 24 * 3_600_000 },
 };
-/** Of each kind. The oldest make way, so that no bearer can make the document grow for ever. */
+/** For each kind of pass. The oldest is dropped, so that no bearer can make the stored document grow for ever. */
 const PASSES_PER_TOKEN_MAX = 50;
 
-interface Key extends Pick<TokenInfo, 'name' | 'role' | 'launch'> {
+interface TokenRecord extends Pick<TokenInfo, 'name' | 'role' | 'launch'> {
   readonly sha256: string;
 }
 
@@ -30,19 +30,23 @@ interface Pass {
 
 interface Stored extends Readonly<Record<keyof typeof PASSES, readonly Pass[]>> {
   readonly version: 1;
-  readonly tokens: readonly (Key & TokenInfo)[];
+  readonly tokens: readonly (TokenRecord & TokenInfo)[];
 }
 
 export interface Bearer extends Omit<Identity, 'seesTerminals'> {
   /** The hash of the token, also when a session stands in for it. */
   readonly key: string;
-  /** Of a session. */
+  /** Set only for a session. */
   readonly expiresAt?: number;
 }
 
-/** The tokens that open a server. Only hashes are stored, which is enough for secrets that are long and random. */
+/**
+ * Issues and checks tokens, sign-in codes and sessions. Only hashes are stored, which is enough for secrets that are
+ * long and random. It has no Nest decorator, since commands also use it while no server is up.
+ */
 export class TokenService {
-  private readonly owner: Key;
+  private lastCodeExpiresAt = 0;
+  private readonly owner: TokenRecord;
 
   constructor(
     private readonly ownerToken: string,
@@ -50,6 +54,11 @@ export class TokenService {
     private readonly ports: { readonly clock: Clock; readonly entropy: Entropy },
   ) {
     this.owner = { name: OWNER, role: 'operator', launch: true, sha256: digest(ownerToken) };
+  }
+
+  /** True until the last sign-in code that this process issued has expired. */
+  get expectsSignIn(): boolean {
+    return this.ports.clock.now() < this.lastCodeExpiresAt;
   }
 
   async bearerOf(token: string): Promise<Bearer | undefined> {
@@ -68,7 +77,8 @@ export class TokenService {
   }
 
   async add(name: string, role: Role, launch: boolean): Promise<NewToken> {
-    if (launch && role !== 'operator') throw new Refusal('request_invalid', 'Only an operator can launch.');
+    if (launch && role !== 'operator')
+      throw new Refusal('request_invalid', 'Only a token with the role operator can be allowed to launch commands.');
     const token = `belay_${this.ports.entropy.token(SECRET_CHARS)}`;
     const info = { name, role, launch, createdAt: new Date(this.ports.clock.now()).toISOString() };
     await this.change((stored) => {
@@ -87,16 +97,17 @@ export class TokenService {
     });
   }
 
-  /** Something that may stand in a link, since it opens one session and then nothing. */
+  /** A sign-in code is safe to put in a link, since it opens one session and is then spent. */
   async newCode({ key, expiresAt: until }: Bearer): Promise<{ code: string; expiresAt: number }> {
-    // Or a session could renew itself for ever.
+    // A session that could make codes could renew itself for ever.
     if (until !== undefined)
       throw new Refusal('request_invalid', 'A sign-in link is made with a token, not a session.');
     const { secret, expiresAt } = await this.issue('codes', key);
+    this.lastCodeExpiresAt = expiresAt;
     return { code: secret, expiresAt };
   }
 
-  /** A session gets only itself back, so it cannot be made to last longer. */
+  /** Takes a token, a sign-in code or a session. A session is returned as it is, so it cannot be made to last longer. */
   async openSession(secret: string): Promise<BrowserSession> {
     const from = secret.startsWith(PASSES.codes.prefix) ? await this.redeem(secret) : await this.bearerOf(secret);
     if (!from) throw new Refusal('unauthorized');
@@ -150,9 +161,9 @@ export class TokenService {
     return createHmac('sha256', this.ownerToken).update(secret).digest('hex');
   }
 
-  /** The owner gets in even when the others' tokens cannot be read. */
-  private async find(sha256: string): Promise<Key | undefined> {
-    const matches = (key: Key) => isSame(key.sha256, sha256);
+  /** The owner is checked first, and so gets in even when the named tokens cannot be read. */
+  private async find(sha256: string): Promise<TokenRecord | undefined> {
+    const matches = (key: TokenRecord) => isSame(key.sha256, sha256);
     return matches(this.owner) ? this.owner : (await this.read()).tokens.find(matches);
   }
 
@@ -178,16 +189,16 @@ function parse(text: string | undefined): Stored {
     if (stored.version === 1 && [stored.tokens, stored.codes, stored.sessions].every(Array.isArray))
       return stored as Stored;
   } catch {
-    // Reported below.
+    // Text that is not JSON gets the same refusal as JSON of the wrong shape.
   }
   throw new Refusal('tokens_unavailable', 'The named tokens are damaged, or from a newer Belay. Restore tokens.json.');
 }
 
-function bearer({ name, role, sha256 }: Key, launches: Identity['launches']): Bearer {
+function bearer({ name, role, sha256 }: TokenRecord, launches: Identity['launches']): Bearer {
   return { name, role, key: sha256, launches: role === 'operator' ? launches : 'nothing' };
 }
 
 const digest = (secret: string) => hash('sha256', secret);
-const isNamed = (key: Key, name: string) => key.name.toLowerCase() === name.toLowerCase();
+const isNamed = (key: TokenRecord, name: string) => key.name.toLowerCase() === name.toLowerCase();
 const isSame = (one: string, other: string) =>
   timingSafeEqual(hash('sha256', one, 'buffer'), hash('sha256', other, 'buffer'));

@@ -3,7 +3,7 @@ import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
 
-/** Whoever may not see terminals learns nothing of the machine either: no command line, path, process or version. */
+/** A caller who may not see terminals learns nothing of the machine either: no command line, path, process or version. */
 export function agentsSeenBy({ seesTerminals }: Identity, agents: readonly AgentView[]): readonly AgentView[] {
   return seesTerminals ? agents : agents.map((agent) => ({ ...agent, command: '', cwd: '', pid: null, notes: [] }));
 }
@@ -22,7 +22,10 @@ export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanVie
   };
 }
 
-/** A refusal's own words may quote the server's paths or its config. Those about the request itself quote nothing else. */
+/**
+ * A refusal's message may quote the server's paths or its config, so a viewer gets the standard words for its code.
+ * `request_invalid` is spared, since it quotes only the request.
+ */
 export function refusalSeenBy(identity: Identity | undefined, refusal: Refusal): Refusal {
   const isWithheld = identity?.role === 'viewer' && refusal.code !== 'request_invalid';
   return isWithheld ? new Refusal(refusal.code) : refusal;

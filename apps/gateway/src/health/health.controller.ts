@@ -1,63 +1,62 @@
 import { createRequire } from 'node:module';
 import { Controller, Get, Header, Query } from '@nestjs/common';
+import { DaysQuery } from '#contracts/api/parameters';
 import type { InstallationReport } from '#contracts/messages/health';
 import { Refusal } from '#domain/refusals';
 import type { Statistics } from '#domain/projections/views/statistics';
-import { AllowedFor } from '../auth/auth.decorator.js';
+import { AllowedFor, Public } from '../auth/auth.decorator.js';
 import { HealthService } from './health.service.js';
 import { BackendService } from '../shared/backend.service.js';
+import { Operation } from '../shared/operation.decorator.js';
 
 @Controller()
 export class HealthController {
   constructor(
     private readonly backend: BackendService,
-    private readonly installation: HealthService,
+    private readonly healthService: HealthService,
   ) {}
 
-  /** Whether the gateway is up. */
   @Get('api/health')
-  @AllowedFor('anyone')
+  @Public()
+  @Operation('monitoring_health', 'Whether the gateway is up.')
   health(): { status: 'ok' } {
     return { status: 'ok' };
   }
 
-  /** Whether a supervisor and a projector are ready behind this gateway. */
   @Get('api/ready')
-  @AllowedFor('anyone')
+  @Public()
+  @Operation('monitoring_ready', 'Whether a supervisor and a projector are ready behind this gateway.')
   async ready(): Promise<{ status: 'ready' }> {
-    const [lacking] = await this.installation.lacking();
-    if (lacking === undefined) return { status: 'ready' };
-    throw new Refusal(`${lacking}_unavailable`, `No ${lacking} is ready.`);
+    const [unready] = await this.healthService.unreadyServices();
+    if (unready === undefined) return { status: 'ready' };
+    throw new Refusal(`${unready}_unavailable`, `No ${unready} is ready.`);
   }
 
-  /** The services, NATS nodes, journal and certificates, as `belay doctor` judges them. */
   @Get('api/installation')
   @AllowedFor('operators')
+  @Operation('monitoring_report', 'The services, NATS nodes, journal and certificates, as `belay doctor` judges them.')
   report(): Promise<InstallationReport> {
-    return this.installation.report();
+    return this.healthService.report();
   }
 
-  /** This document. */
   @Get('api/openapi.json')
-  @AllowedFor('anyone')
+  @Public()
+  @Operation('monitoring_openApi', 'This document.')
   openApi(): unknown {
     return createRequire(import.meta.url)('#openapi');
   }
 
-  /** Decisions and waiting times over the last days. */
   @Get('api/statistics')
   @AllowedFor('viewers')
-  statistics(@Query('days') days?: string): Promise<Statistics> {
-    return this.backend.projector.statistics({ days: Number(days ?? 7) });
+  @Operation('monitoring_statistics', 'Decisions and waiting times over the last days.')
+  statistics(@Query() { days }: DaysQuery): Promise<Statistics> {
+    return this.backend.projector.statistics({ days });
   }
 
-  /**
-   * Prometheus metrics.
-   * @produces text/plain
-   */
   @Get('metrics')
   @Header('Content-Type', 'text/plain; version=0.0.4; charset=utf-8')
   @AllowedFor('viewers')
+  @Operation('monitoring_metrics', 'Prometheus metrics.', 'text/plain')
   metrics(): Promise<string> {
     return this.backend.projector.metrics({});
   }

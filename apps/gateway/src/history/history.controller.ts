@@ -1,83 +1,83 @@
 import { pipeline } from 'node:stream/promises';
-import { Controller, Get, Param, Query, Res } from '@nestjs/common';
+import { Controller, Get, Inject, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { exportLines } from '#archive/export-lines';
 import { type Case, investigate } from '#archive/investigation';
 import { lastSeqInLedger } from '#archive/ledger-entries';
 import { type Story, storyOf } from '#archive/story';
 import { type Report, verifyRun } from '#archive/verify-run';
+import { IdParams, ListEventsQuery, RunParams } from '#contracts/api/parameters';
 import type { EventsPage } from '#contracts/messages/projector';
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
+import { logFailure } from '#platform/retry';
 import { AllowedFor } from '../auth/auth.decorator.js';
 import { JsonStream } from './json-stream.js';
 import { pacedStream } from './paced-stream.js';
 import { remoteArchive } from './remote-archive.js';
 import { BackendService } from '../shared/backend.service.js';
-import { GatewayConfig } from '../shared/gateway-config.js';
+import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
+import { Operation } from '../shared/operation.decorator.js';
 
 @Controller('api')
 export class HistoryController {
   constructor(
     private readonly backend: BackendService,
-    private readonly config: GatewayConfig,
+    @Inject(GATEWAY_OPTIONS) private readonly options: GatewayOptions,
   ) {}
 
-  /** A page of a run's events, from a `seq` on. */
   @Get('runs/:run/events')
   @AllowedFor('terminals')
-  async events(@Param('run') run: string, @Query('from') from?: string): Promise<EventsPage> {
-    return this.backend.projector.events({ runId: await this.backend.runId(run), from: Number(from ?? 1) });
+  @Operation('history_events', "A page of a run's events, from a `seq` on.")
+  async events(@Param() { run }: RunParams, @Query() { from }: ListEventsQuery): Promise<EventsPage> {
+    return this.backend.projector.events({ runId: await this.backend.runId(run), from });
   }
 
-  /** A run's timeline and recordings, to be played together. */
   @Get('runs/:run/replay')
   @AllowedFor('terminals')
-  async replay(@Param('run') run: string): Promise<JsonStream<Story>> {
+  @Operation('history_replay', "A run's timeline and recordings, to be played together.")
+  async replay(@Param() { run }: RunParams): Promise<JsonStream<Story>> {
     return new JsonStream(await storyOf(await remoteArchive(this.backend, run)));
   }
 
-  /** Checks a run's chain, rules, seal and recordings. */
   @Get('runs/:run/verify')
   @AllowedFor('viewers')
-  async verify(@Param('run') run: string): Promise<Report> {
-    const value = this.config.sealKey();
+  @Operation('history_verify', "Checks a run's chain, rules, seal and recordings.")
+  async verify(@Param() { run }: RunParams): Promise<Report> {
+    const value = this.options.sealKey();
     const key = value === undefined ? undefined : ({ value, required: 'if_sealed' } as const);
     return verifyRun(await remoteArchive(this.backend, run), { key }, () => undefined);
   }
 
-  /** Each delivery of a run that was ever uncertain, with its evidence. */
   @Get('runs/:run/forensics')
   @AllowedFor('terminals')
-  async forensics(@Param('run') run: string): Promise<Case[]> {
+  @Operation('history_forensics', 'Each delivery of a run that was ever uncertain, with its evidence.')
+  async forensics(@Param() { run }: RunParams): Promise<Case[]> {
     return (await investigate(await remoteArchive(this.backend, run))).cases;
   }
 
-  /** What is known of one delivery. */
   @Get('deliveries/:id')
   @AllowedFor('terminals')
-  async delivery(@Param('id') id: string): Promise<Case> {
+  @Operation('history_delivery', 'What is known of one delivery.')
+  async delivery(@Param() { id }: IdParams): Promise<Case> {
     const runId = runOf(id);
     const [found] = runId ? (await investigate(await remoteArchive(this.backend, runId), id)).cases : [];
     if (!found) throw new Refusal('delivery_unknown', 'There is no delivery with that id.');
     return found;
   }
 
-  /**
-   * A run with its recordings as one file.
-   * @produces application/jsonl
-   */
   @Get('runs/:run/export')
   @AllowedFor('terminals')
-  async export(@Param('run') run: string, @Res() response: Response): Promise<void> {
+  @Operation('history_export', 'A run with its recordings as one file.', 'application/jsonl')
+  async export(@Param() { run }: RunParams, @Res() response: Response): Promise<undefined> {
     const archive = await remoteArchive(this.backend, run);
-    // A runner that is down is better refused than found out in mid-file.
+    // Calls the runner before the first byte is sent, so that one that is down gives a refusal and not half a file.
     await lastSeqInLedger(archive);
     response.attachment(`${archive.runId}.belay`).type('application/jsonl');
     // A failure breaks the connection, and the file then lacks the last line by which a reader knows it whole.
     await pipeline(
       pacedStream(exportLines(archive, { wrote: () => undefined, warn: () => undefined })),
       response,
-    ).catch(() => undefined);
+    ).catch(logFailure(this.backend.log, 'Sending an export'));
   }
 }

@@ -1,14 +1,14 @@
 import { StreamableFile } from '@nestjs/common';
 import { pacedStream } from './paced-stream.js';
 
-/** A reply so large that making its text in one go would hold up whatever shares this process. */
+/** A JSON reply so large that one `JSON.stringify` would hold up the other services in this process. */
 export class JsonStream<Reply extends object> extends StreamableFile {
-  constructor(readonly reply: Reply) {
-    super(pacedStream(textsOf(reply)), { type: 'application/json; charset=utf-8' });
+  constructor(readonly streamed: Reply) {
+    super(pacedStream(textsOf(streamed)), { type: 'application/json; charset=utf-8' });
   }
 }
 
-/** Only what holds a list is taken apart. */
+/** The JSON of a value in pieces. Only a list of objects, or an object that holds a list, is split. */
 function* textsOf(value: unknown): Generator<string> {
   const parts = typeof value === 'object' && value !== null ? Object.values(value) : [];
   const isList = Array.isArray(value);

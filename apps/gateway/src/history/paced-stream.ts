@@ -3,7 +3,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 
 const PIECE_CHARS = 256 * 1024;
 
-/** A reader on loopback never makes a stream wait, so this one pauses by itself for whatever shares the process. */
+/** Yields to the event loop between pieces: a reader on loopback is so fast that nothing else in the process would run. */
 export function pacedStream(texts: Iterable<string> | AsyncIterable<string>): Readable {
   return Readable.from(piecesOf(texts));
 }

@@ -11,7 +11,7 @@ export async function remoteArchive(backend: BackendService, run: string): Promi
   const { head, runnerId } = await backend.projector.whereabouts({ run });
   const journal = {
     async read(runId: string, from: number) {
-      // Inside one process a page comes with no wait, and a long run would keep the supervisor from its agents.
+      // With all services in one process a page arrives without I/O, so reading a long run would block the supervisor.
       await letOthersRun();
       return backend.projector.stored({ runId, from });
     },

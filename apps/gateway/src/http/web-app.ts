@@ -3,7 +3,7 @@ import { packageFile } from '#platform/package-file';
 
 const BUILT_APP = packageFile('dist/web');
 
-/** The terminal emulator writes its colours into style elements. */
+/** Inline styles are allowed because the terminal emulator writes its colours into style elements. */
 const CONTENT_POLICY = [
   "default-src 'self'",
   "style-src 'self' 'unsafe-inline'",
@@ -25,7 +25,7 @@ export const SAFETY_HEADERS = {
 export function serveWebApp(app: NestExpressApplication): void {
   app.useStaticAssets(BUILT_APP, {
     setHeaders(response: { setHeader(name: string, value: string): unknown }, path: string) {
-      // Their names change with their contents.
+      // An asset's name changes with its contents, so it can be cached for ever.
       if (path.startsWith(`${BUILT_APP}/assets/`)) response.setHeader('Cache-Control', 'max-age=31536000, immutable');
     },
   });

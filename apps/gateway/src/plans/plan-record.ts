@@ -37,12 +37,12 @@ export function recordOf(
     const identity = hash('sha256', identityText(resolved, { cwd: join(body.cwd, task.cwd), base }));
     return { id, dependsOn, needs, grants, retrySafe, kind, identity } as const;
   });
-  const stood = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
+  const earlierTasks = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
     id,
     identity,
     succeeded: status === 'succeeded' && hasOutput && earlierOutputs.includes(id),
   }));
-  const kept = keptTasks(tasks, stood ?? [], earlierTree !== undefined);
+  const kept = keptTasks(tasks, earlierTasks ?? [], earlierTree !== undefined);
 
   const { params = {} } = body;
   const redactor = new Redactor([...config.secrets, ...secretsIn(body.env), ...secretsIn(params)]);

@@ -4,7 +4,7 @@ import type { ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#domain/adapter-names';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
-/** A task that names one of the config's agents runs as that is configured. */
+/** How a task is launched. One that names an agent of the config gets that agent's command, variables and labels. */
 export function agentOf({ id, work, env }: ValidTask, { agents }: Config): AgentConfig {
   const configured = 'agent' in work ? agents.find((agent) => agent.id.toLowerCase() === work.agent) : undefined;
   const argv = configured?.argv ?? ('argv' in work ? work.argv : [work.agent]);

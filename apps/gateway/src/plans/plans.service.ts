@@ -8,14 +8,14 @@ import { planWrites } from '#domain/grants';
 import type { ValidPlan } from '#domain/run/model/plan';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import type { Caller } from '../auth/auth.service.js';
+import type { Caller } from '../auth/caller.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { manifestFor } from '../runs/manifest.js';
 import { LaunchService } from '../runs/launch.service.js';
 import { recordOf, type Submission } from './plan-record.js';
 import { agentOf, plannedTask } from './plan-tasks.js';
 
-const DIRTY =
+const UNCOMMITTED_NOTICE =
   'The checkout has changes that are not committed. The worktree is made from HEAD, so the tasks do not see them.';
 
 /** Admits a plan against the limits in force, and starts it as a run. */
@@ -23,11 +23,11 @@ const DIRTY =
 export class PlansService {
   constructor(
     private readonly backend: BackendService,
-    private readonly launcher: LaunchService,
+    private readonly launches: LaunchService,
   ) {}
 
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
-    const config = this.launcher.configFor(caller, body.config);
+    const config = this.launches.configFor(caller, body.config);
     const plan = admit(body, config);
     if (planWrites(plan) && body.approved !== hashOf(plan)) {
       throw new Refusal(
@@ -35,17 +35,18 @@ export class PlansService {
         `The plan can write, so it needs approval. Its hash, to send as "approved", is ${hashOf(plan)}.`,
       );
     }
-    const earlier = await this.earlierRun(body, plan);
+    const earlier = await this.runToResume(body, plan);
     const labels = [...plan.labels, ...plan.tasks.flatMap((task) => agentOf(task, config).labels)];
     const need = { agents: Math.min(plan.tasks.length, plan.budget.workers), labels, machine: body.machine };
-    // What an earlier run has left is on its runner alone.
+    // Only the runner of the earlier run has that run's worktree and outputs.
     const runnerId = earlier && (await this.backend.projector.whereabouts({ run: earlier.runId })).runnerId;
-    return this.launcher.onSomeRunner(need, runnerId, (runner) =>
+    return this.launches.onSomeRunner(need, runnerId, (runner) =>
       this.start(caller, runner, { body, config, earlier }),
     );
   }
 
-  private async earlierRun(
+  /** Checks the run that the request resumes or restarts, and returns it only if it is resumed. */
+  private async runToResume(
     { resumes, restarts, plan: file, cwd }: PlanBody,
     { name }: ValidPlan,
   ): Promise<PlanView | undefined> {
@@ -89,7 +90,7 @@ export class PlansService {
     const repository = typeof workplace.repository === 'string' ? undefined : workplace.repository;
     const cwd = record.isolation && repository ? record.isolation.tree + repository.inside : body.cwd;
     const agents = plan.tasks.map((task) => plannedTask(task, plan, cwd, config));
-    const { policies, notices } = await this.launcher.policiesFor(runnerId, agents, config, record);
+    const { policies, notices } = await this.launches.policiesFor(runnerId, agents, config, record);
     const isNewTree = record.isolation?.tree === workplace.newTree;
     const { runId } = await this.backend.supervisor.startRun({
       actor: caller.actor,
@@ -100,19 +101,19 @@ export class PlansService {
       promptTimeoutMs: body.promptTimeoutMs ?? null,
       expiresAt: requestDeadline(),
     });
-    const remarks = [...notices, ...ignored, ...(isNewTree && repository?.isDirty ? [DIRTY] : [])];
+    const allNotices = [...notices, ...ignored, ...(isNewTree && repository?.isDirty ? [UNCOMMITTED_NOTICE] : [])];
     return {
       runId,
       runnerId,
       machine,
       agentIds: agents.map(({ agentId }) => agentId),
       status: 'not_finished',
-      notices: remarks,
+      notices: allNotices,
     };
   }
 }
 
-/** A setting that was ignored may be why the plan is refused, so the refusal says what was. */
+/** A refusal also lists the config's ignored settings, since one of them may be why the plan is refused. */
 function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): ValidPlan {
   try {
     return readPlan(plan, { params, limits, agents });

@@ -8,12 +8,12 @@ import { DEFAULT_SIZE } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
-export type Setting = Pick<LaunchBody, 'cwd' | 'size' | 'followed'> & Partial<Pick<LaunchBody, 'env'>>;
+export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed'> & Partial<Pick<LaunchBody, 'env'>>;
 
 export function manifestFor(
   agents: readonly AgentConfig[],
   config: Config,
-  { cwd, env, size, followed }: Setting,
+  { cwd, env, size, followed }: LaunchSettings,
 ): LaunchManifest {
   return {
     agents: agents.map(({ id, name, argv, adapter, ...agent }) => {

@@ -1,30 +1,47 @@
-import type { ServiceDiscovery } from '#messaging/discovery/service-discovery';
+import { Inject, Injectable } from '@nestjs/common';
+import { ServiceDiscovery } from '#messaging/discovery/service-discovery';
+import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import { MAIN_RUNNER, isJobRunner } from '#contracts/messages/runner-ids';
-import type { ProjectorApi } from '#contracts/messages/projector';
+import { type ProjectorApi, projectorService } from '#contracts/messages/projector';
 import { type RunnerApi, runnerService } from '#contracts/messages/runner';
 import { type RunnerHostApi, runnerHostService } from '#contracts/messages/runner-host';
 import type { LaunchManifest } from '#contracts/messages/common';
 import type { PlainCommand, Receipt, SupervisorApi } from '#contracts/messages/supervisor';
-import type { RpcClient } from '#messaging/rpc/rpc-client';
+import { RpcClient } from '#messaging/rpc/rpc-client';
 import { RUN_ID } from '#domain/ids';
+import type { Log } from '#platform/log';
+import { GATEWAY_OPTIONS, type GatewayOptions } from './gateway-options.js';
 
-/** Past this a request is no longer carried out. Its sender is still waiting by then, so it hears that. */
+/** A supervisor refuses a request that is older than this. The sender waits longer, so it receives that refusal. */
 const REQUEST_LIFE_MS = 8000;
 
 export function requestDeadline(): number {
   return Date.now() + REQUEST_LIFE_MS;
 }
 
-/** The other services, as far as the gateway may use them. */
+/** The clients of the other services, with only the methods that the gateway may call. */
+@Injectable()
 export class BackendService {
+  readonly supervisor: Omit<SupervisorApi, 'facts'>;
+  readonly projector: ProjectorApi;
+  readonly discovery: { readonly supervisors: ServiceDiscovery; readonly runners: ServiceDiscovery };
+  readonly log: Log;
+  /** Set when all services share one process, which has only one runner. */
+  private readonly embeddedRunner: string | undefined;
+
   constructor(
     private readonly rpc: RpcClient,
-    readonly supervisor: Omit<SupervisorApi, 'facts'>,
-    readonly projector: ProjectorApi,
-    readonly discovery: { readonly supervisors: ServiceDiscovery; readonly runners: ServiceDiscovery },
-    /** The only runner there is, inside one process. */
-    private readonly ownRunner: string | undefined,
-  ) {}
+    @Inject(GATEWAY_OPTIONS) { runnerId, log }: GatewayOptions,
+  ) {
+    this.discovery = {
+      supervisors: new ServiceDiscovery(rpc, 'supervisor', runnerId),
+      runners: new ServiceDiscovery(rpc, 'runner', runnerId),
+    };
+    this.supervisor = supervisorRouter(rpc, this.discovery.supervisors, { isPatient: true });
+    this.projector = rpc.to(projectorService);
+    this.log = log;
+    this.embeddedRunner = rpc.isInProcess ? runnerId : undefined;
+  }
 
   runner(runnerId: string): Pick<RunnerApi, 'output' | 'screen'> {
     return this.rpc.to(runnerService(runnerId));
@@ -34,22 +51,22 @@ export class BackendService {
     return this.rpc.to(runnerHostService(this.hostOf(runnerId)));
   }
 
-  /** A job that served itself has left its files in the data folder, where the shared runner finds them. */
+  /** The runner that has the files. A `belay run` with its own runner left them in the data folder, for the main one. */
   hostOf(runnerId: string): string {
-    return this.ownRunner ?? (isJobRunner(runnerId) ? MAIN_RUNNER : runnerId);
+    return this.embeddedRunner ?? (isJobRunner(runnerId) ? MAIN_RUNNER : runnerId);
   }
 
-  /** A whole id needs no projector, so commands work without one. */
+  /** Resolves a prefix or `last`. A whole id is not looked up, so commands work while the projector is down. */
   async runId(name: string): Promise<string> {
     return RUN_ID.test(name) ? name : (await this.projector.status({ run: name })).runId;
   }
 
-  async command(run: string, command: PlainCommand, plan?: LaunchManifest): Promise<Receipt> {
+  async command(run: string, command: PlainCommand, manifest?: LaunchManifest): Promise<Receipt> {
     return this.supervisor.command({
       runId: await this.runId(run),
       command,
       expiresAt: requestDeadline(),
-      ...(plan && { plan }),
+      ...(manifest && { plan: manifest }),
     });
   }
 }

@@ -1,31 +1,21 @@
+import { Inject, Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
 import { readTextFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
+import { GATEWAY_OPTIONS, type GatewayOptions } from './gateway-options.js';
 
-/** What this server was set up with. */
+@Injectable()
 export class GatewayConfig {
-  private visitorUntil = 0;
+  constructor(@Inject(GATEWAY_OPTIONS) private readonly options: GatewayOptions) {}
 
-  constructor(
-    private readonly configFile: string,
-    /** As it was at the start. */
-    readonly config: Config,
-    /** The key that seals this installation's runs, if the gateway was given it. */
-    readonly sealKey: () => string | undefined,
-  ) {}
-
-  get expectsVisitor(): boolean {
-    return Date.now() < this.visitorUntil;
+  get atStart(): Config {
+    return this.options.config;
   }
 
-  /** Read again for each launch, so that an edit needs no restart. */
-  currentConfig(): Config {
-    const text = readTextFile(this.configFile);
-    return text === undefined ? this.config : readConfig(text, this.configFile, { isLocal: false });
-  }
-
-  /** A background server must not leave while a link that it handed out is still good. */
-  expectVisitorUntil(at: number): void {
-    this.visitorUntil = at;
+  /** Reads the config file again, so that an edit applies to the next launch without a restart. */
+  current(): Config {
+    const { configFile } = this.options;
+    const text = readTextFile(configFile);
+    return text === undefined ? this.atStart : readConfig(text, configFile, { isLocal: false });
   }
 }

@@ -3,6 +3,7 @@ import type { SizeDto } from '#contracts/messages/common';
 import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import { isTerminalReport } from '#domain/run/model/input';
+import { logFailure } from '#platform/retry';
 import { requestDeadline, type BackendService } from '../shared/backend.service.js';
 import { HandLease } from './hand-lease.js';
 
@@ -18,18 +19,19 @@ export class Attachment {
   private sizedAt = 0;
 
   constructor(
-    private readonly to: AttachMessage,
+    private readonly target: AttachMessage,
     private readonly actor: Actor,
     private readonly backend: BackendService,
     private readonly refuse: (of: ClientMessage['type'], error: unknown) => void,
   ) {
-    this.hand = new HandLease(to, actor, backend, (refusal) => refuse(to.hold ? 'attach' : 'hand', refusal));
+    this.hand = new HandLease(target, actor, backend, (refusal) => refuse(target.hold ? 'attach' : 'hand', refusal));
   }
 
   async begin(): Promise<void> {
-    // The run's first event already says who launched it. Watching goes on without a supervisor, so it does not wait.
-    if (!this.to.follower) void this.record('TerminalAttached');
-    if (this.to.hold) await this.hand.act({ action: 'take' });
+    // A follower is not journaled, since the run's first event names who launched it. The entry is not awaited, so that
+    // a terminal can be watched while no supervisor is up.
+    if (!this.target.follower) void this.record('TerminalAttached');
+    if (this.target.hold) await this.hand.act({ action: 'take' });
   }
 
   /** Keys wait behind this connection's earlier keys, so fast typing loses none. Resolves once there is room for more. */
@@ -39,15 +41,17 @@ export class Attachment {
     if (this.keys.length > QUEUED_CHARS_MAX) await this.typing;
   }
 
-  /** A viewer's size is refused as a matter of course, which is not worth telling it. */
+  /** The size of a client that does not hold the hand is routinely refused, so no refusal is passed on to it. */
   async resize(size: SizeDto): Promise<void> {
-    const { runId, agentId } = this.to;
+    const { runId, agentId } = this.target;
     this.size = size;
-    await this.backend.supervisor.resize({ runId, agentId, actor: this.actor, size }).catch(() => undefined);
+    await this.backend.supervisor
+      .resize({ runId, agentId, actor: this.actor, size })
+      .catch(logFailure(this.backend.log, 'Resizing a terminal'));
   }
 
-  /** Keys that were typed before it go first. A size that was set while holding does not outlast the hand. */
-  async handOver(message: HandMessage): Promise<void> {
+  /** Waits for the keys that were typed before the message. Giving up the hand also forgets this client's size. */
+  async changeHand(message: HandMessage): Promise<void> {
     await this.typing;
     await this.hand.act(message);
     if (message.action === 'release' || message.action === 'grant') this.size = undefined;
@@ -56,16 +60,16 @@ export class Attachment {
   async end(): Promise<void> {
     await this.typing;
     await this.hand.end();
-    if (!this.to.follower) await this.record('TerminalDetached');
+    if (!this.target.follower) await this.record('TerminalDetached');
   }
 
   private async sendKeys(): Promise<void> {
-    const { runId, agentId } = this.to;
+    const { runId, agentId } = this.target;
     while (this.keys) {
       let keys = this.keys.slice(0, KEYS_CHARS_MAX);
       if (keys.length < this.keys.length) keys = keys.replace(/[\ud800-\udbff]$/, '');
       this.keys = this.keys.slice(keys.length);
-      this.hand.touched = true;
+      this.hand.needsRelease = true;
       try {
         await this.backend.supervisor.type({
           runId,
@@ -77,12 +81,12 @@ export class Attachment {
         });
       } catch (error) {
         if (isTerminalReport(keys)) continue;
-        // What was typed behind refused keys would arrive without its beginning, and perhaps much later.
+        // The queued keys are dropped too: they would arrive without their beginning, and perhaps much later.
         this.keys = '';
         this.refuse('keys', error);
         return;
       }
-      // Whoever types holds the hand, and so has the terminal at their own size.
+      // Typing takes the hand, and the terminal has the size of whoever holds the hand.
       if (this.size && Date.now() > this.sizedAt + RESIZE_EVERY_MS) {
         this.sizedAt = Date.now();
         await this.resize(this.size);
@@ -92,9 +96,9 @@ export class Attachment {
 
   private record(entry: string): Promise<unknown> {
     if (!mayAct(this.actor)) return Promise.resolve();
-    const { runId, agentId } = this.to;
+    const { runId, agentId } = this.target;
     return this.backend
       .command(runId, { type: 'RecordEntry', actor: this.actor, agentId, entry })
-      .catch(() => undefined);
+      .catch(logFailure(this.backend.log, `Journaling ${entry}`));
   }
 }

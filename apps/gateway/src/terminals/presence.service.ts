@@ -1,46 +1,48 @@
 import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
 import type { Presence } from '#contracts/api/overview';
 import { PRESENCE_SUBJECT } from '#contracts/subjects';
-import type { RpcClient } from '#messaging/rpc/rpc-client';
+import { RpcClient } from '#messaging/rpc/rpc-client';
 
-const TELL_EVERY_MS = 1000;
+const BROADCAST_EVERY_MS = 1000;
 const FORGET_AFTER_MS = 4000;
 
-interface News {
+interface Broadcast {
   readonly gateway: string;
   readonly present: readonly Presence[];
 }
 
-/** Who is connected, to this gateway or another. The gateways repeat it to each other, so a dead one leaves no ghosts. */
+/** Who is connected, to this gateway or another. Each repeats its list, so the list of one that has died expires. */
+@Injectable()
 export class PresenceService {
   private readonly id = randomUUID();
-  private readonly here = new Set<Presence>();
-  private readonly elsewhere = new Map<string, News & { readonly heardAt: number }>();
+  private readonly local = new Set<Presence>();
+  private readonly remote = new Map<string, Broadcast & { readonly receivedAt: number }>();
 
   constructor(private readonly rpc: RpcClient) {
-    rpc.subscribe(PRESENCE_SUBJECT, (heard) => {
-      const news = heard as News;
-      if (news.gateway !== this.id) this.elsewhere.set(news.gateway, { ...news, heardAt: performance.now() });
+    rpc.subscribe(PRESENCE_SUBJECT, (message) => {
+      const other = message as Broadcast;
+      if (other.gateway !== this.id) this.remote.set(other.gateway, { ...other, receivedAt: performance.now() });
     });
-    setInterval(() => this.here.size > 0 && this.tell(), TELL_EVERY_MS).unref();
+    setInterval(() => this.local.size > 0 && this.broadcast(), BROADCAST_EVERY_MS).unref();
   }
 
   get present(): Presence[] {
-    for (const [id, { heardAt }] of this.elsewhere)
-      if (performance.now() - heardAt > FORGET_AFTER_MS) this.elsewhere.delete(id);
-    return [...this.here, ...Array.from(this.elsewhere.values(), ({ present }) => present).flat()];
+    for (const [id, { receivedAt }] of this.remote)
+      if (performance.now() - receivedAt > FORGET_AFTER_MS) this.remote.delete(id);
+    return [...this.local, ...Array.from(this.remote.values(), ({ present }) => present).flat()];
   }
 
-  /** Returns what to call on leaving. */
-  arrive(presence: Presence): () => void {
-    this.here.add(presence);
+  /** Returns the function that removes it again. */
+  add(presence: Presence): () => void {
+    this.local.add(presence);
     return () => {
-      this.here.delete(presence);
-      if (this.here.size === 0) this.tell();
+      this.local.delete(presence);
+      if (this.local.size === 0) this.broadcast();
     };
   }
 
-  private tell(): void {
-    this.rpc.emit(PRESENCE_SUBJECT, { gateway: this.id, present: [...this.here] } satisfies News);
+  private broadcast(): void {
+    this.rpc.emit(PRESENCE_SUBJECT, { gateway: this.id, present: [...this.local] } satisfies Broadcast);
   }
 }

@@ -8,12 +8,10 @@ import {
   type ServerMessage,
   WatchMessage,
 } from '#contracts/api/socket';
-import type { Log } from '#platform/log';
 import { refusalOf } from '#messaging/rpc/microservice';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
 import { Refusal } from '#domain/refusals';
-import { type Audience, checkAudience } from '../auth/auth.decorator.js';
-import type { Caller } from '../auth/auth.service.js';
+import { type Audience, type Caller, checkAudience } from '../auth/caller.js';
 import { refusalSeenBy } from '../auth/visibility.js';
 import type { BackendService } from '../shared/backend.service.js';
 import { Attachment } from './attachment.js';
@@ -26,48 +24,47 @@ const UNREAD_BYTES_MAX = 2 ** 20;
 const EXPELLED_GRACE_MS = 1000;
 
 /** Every message that a client may send, and who may send it. */
-const MESSAGES = new Map<unknown, readonly [Shape, Audience]>([
-  ['watch', [WatchMessage, 'viewers']],
-  ['attach', [AttachMessage, 'terminals']],
-  ['keys', [KeysMessage, 'operators']],
-  ['resize', [ResizeMessage, 'operators']],
-  ['hand', [HandMessage, 'operators']],
-]);
+const MESSAGES: Readonly<Record<ClientMessage['type'], readonly [Shape, Audience]>> = {
+  watch: [WatchMessage, 'viewers'],
+  attach: [AttachMessage, 'terminals'],
+  keys: [KeysMessage, 'operators'],
+  resize: [ResizeMessage, 'operators'],
+  hand: [HandMessage, 'operators'],
+};
 
-export interface ClientPorts {
+interface Services {
   readonly backend: BackendService;
   readonly overviews: OverviewService;
   readonly presence: PresenceService;
-  readonly log: Log;
 }
 
-/** One open socket. */
+/** One open socket: validates its messages, checks who may send them, and handles them one at a time. */
 export class SocketConnection implements Viewer {
   isFollower = false;
   private attachment: Attachment | undefined;
-  private leave: (() => void) | undefined;
+  private removePresence: (() => void) | undefined;
   private expelled = false;
   private backlog = 0;
-  /** Messages are taken in order, so keys never overtake the hand that they need. */
-  private taking: Promise<void> = Promise.resolve();
+  /** Messages are handled in order, so that keys never overtake the message that takes the hand for them. */
+  private queue: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly socket: WebSocket,
     private readonly caller: Caller,
-    private readonly ports: ClientPorts,
+    private readonly services: Services,
   ) {
     socket.on('message', (data, isBinary) => {
-      // A paste that comes faster than the agent reads waits in the sender, and not here.
+      // Backpressure: a paste that comes faster than the agent reads must wait in the client, and not in this process.
       if (++this.backlog === BACKLOG_MESSAGES_MAX) socket.pause();
-      this.taking = this.taking
-        .then(() => this.take(isBinary ? undefined : parse(data)))
+      this.queue = this.queue
+        .then(() => this.handle(isBinary ? undefined : parse(data)))
         .then(() => {
           if (--this.backlog === 0) socket.resume();
         });
     });
     socket.on('close', () => {
-      void this.taking.then(() => {
-        this.leave?.();
+      void this.queue.then(() => {
+        this.removePresence?.();
         return this.attachment?.end();
       });
     });
@@ -82,7 +79,7 @@ export class SocketConnection implements Viewer {
     return new Promise((resolve) => this.socket.send(JSON.stringify(message), () => resolve()));
   }
 
-  /** Its token no longer opens the door. */
+  /** Refuses the client and closes its socket, for a token that is no longer valid. */
   expel(error: unknown): void {
     if (this.expelled) return;
     this.expelled = true;
@@ -90,27 +87,28 @@ export class SocketConnection implements Viewer {
     setTimeout(() => this.socket.terminate(), EXPELLED_GRACE_MS).unref();
   }
 
-  private async take(message: ClientMessage | undefined): Promise<void> {
+  private async handle(message: ClientMessage | undefined): Promise<void> {
     if (this.expelled) return;
     try {
       if (!message) throw new Refusal('request_invalid');
-      checkAudience(this.caller, MESSAGES.get(message.type)?.[1]);
+      checkAudience(this.caller, MESSAGES[message.type][1]);
       if (message.type === 'watch' || message.type === 'attach') await this.begin(message);
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') await this.attachment.type(message.keys);
       else if (message.type === 'resize') await this.attachment.resize(message.size);
-      else await this.attachment.handOver(message);
+      else await this.attachment.changeHand(message);
     } catch (error) {
       this.refuse(message?.type ?? 'attach', error);
     }
   }
 
   private async begin(message: WatchMessage | AttachMessage): Promise<void> {
-    const { backend, overviews, presence } = this.ports;
+    const { backend, overviews, presence } = this.services;
     const { actor } = this.caller;
-    if (this.leave) throw new Refusal('request_invalid', 'A socket watches, or attaches to one terminal.');
+    if (this.removePresence)
+      throw new Refusal('request_invalid', 'This socket already watches or is attached. Open another socket.');
     if (message.type === 'watch') {
-      this.leave = presence.arrive({ ...actor, terminal: null });
+      this.removePresence = presence.add({ ...actor, terminal: null });
       void overviews.stream(this.caller, this);
       return;
     }
@@ -118,11 +116,11 @@ export class SocketConnection implements Viewer {
     if (follower || hold) checkAudience(this.caller, 'operators');
     const { agents, runnerId, startedBy } = await backend.projector.status({ run: runId });
     if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
-    // A follower can slow the agent, and takes the place of the one before it.
+    // A follower gets every byte, so it can slow the agent down, and it replaces the run's previous follower.
     if (follower && startedBy !== actor.name)
-      throw new Refusal('request_invalid', 'Only whoever launched a run can be its follower.');
+      throw new Refusal('request_invalid', 'Only the token that launched a run can attach as its follower.');
     this.isFollower = follower ?? false;
-    this.leave = presence.arrive({ ...actor, terminal: { runId, agentId } });
+    this.removePresence = presence.add({ ...actor, terminal: { runId, agentId } });
     this.attachment = new Attachment(message, actor, backend, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
     await this.send({ type: 'attached', connection: actor.connection });
@@ -130,18 +128,19 @@ export class SocketConnection implements Viewer {
   }
 
   private refuse(of: ClientMessage['type'], error: unknown): void {
-    const { code, message } = refusalSeenBy(this.caller, refusalOf(error, this.ports.log));
-    // Or a client that sends and never reads would fill this process's memory.
+    const { code, message } = refusalSeenBy(this.caller, refusalOf(error, this.services.backend.log));
+    // Without this limit, a client that sends and never reads would fill this process's memory with refusals.
     if (this.socket.bufferedAmount < UNREAD_BYTES_MAX) void this.send({ type: 'refused', of, code, message });
     if (of === 'attach' || of === 'watch') this.socket.close();
   }
 }
 
+/** Undefined for anything but a valid message. */
 function parse(data: RawData): ClientMessage | undefined {
   try {
     const message = JSON.parse((data as Buffer).toString()) as ClientMessage;
-    const shape = MESSAGES.get(message.type)?.[0];
-    return shape && problemsWith(shape, message).length === 0 ? message : undefined;
+    const isKnown = Object.hasOwn(MESSAGES, message.type);
+    return isKnown && problemsWith(MESSAGES[message.type][0], message).length === 0 ? message : undefined;
   } catch {
     return undefined;
   }

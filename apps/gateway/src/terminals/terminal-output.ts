@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { Output } from '#contracts/messages/runner';
 import { Refusal } from '#domain/refusals';
+import { logFailure, pollUntil } from '#platform/retry';
 import type { BackendService } from '../shared/backend.service.js';
 
 const RETRY_MS = 250;
@@ -11,7 +12,7 @@ const EXIT_JOURNALED_WITHIN_MS = 15_000;
 
 export interface Viewer {
   readonly isOpen: boolean;
-  /** Resolves once the message has left, so a slow viewer is never owed a backlog. */
+  /** Resolves once the message has been written, so that no backlog builds up for a slow viewer. */
   send(message: ServerMessage): Promise<void>;
 }
 
@@ -26,7 +27,7 @@ export async function streamOutput(
   const follower = attach.follower ?? false;
   let from = attach.from ?? null;
   let knownExit = 0;
-  let told: Output['size'] | undefined;
+  let sentSize: Output['size'] | undefined;
   const read = (renewOnly = false) =>
     backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly });
 
@@ -39,9 +40,11 @@ export async function streamOutput(
       continue;
     }
     const { base64, offset, redrawn, size } = output;
-    if (base64 || size.cols !== told?.cols || size.rows !== told.rows) {
-      told = size;
-      const renewal = follower ? setInterval(() => void read(true).catch(() => undefined), RENEW_MS) : undefined;
+    if (base64 || size.cols !== sentSize?.cols || size.rows !== sentSize.rows) {
+      sentSize = size;
+      // The runner keeps output only for a follower that it hears from, also while the send below is blocked.
+      const renew = () => void read(true).catch(logFailure(backend.log, 'Renewing a follower'));
+      const renewal = follower ? setInterval(renew, RENEW_MS) : undefined;
       await viewer.send({ type: 'output', base64, offset, redrawn, size });
       clearInterval(renewal);
     }
@@ -53,24 +56,32 @@ export async function streamOutput(
   }
 }
 
-/** A viewer hears of an exit only once the views show it, and not at all if another process follows. */
+/** The message for an exit that the runner has `seen`, once the views show it. There is none if the agent restarts. */
 async function exitOf(
   { runId, agentId }: AttachMessage,
   seen: Output['exit'],
   backend: BackendService,
 ): Promise<ExitMessage | undefined> {
-  for (const giveUpAt = Date.now() + EXIT_JOURNALED_WITHIN_MS; ;) {
-    const run = await backend.projector.status({ run: runId }).catch(() => undefined);
+  let endReason: ExitMessage['endReason'] = null;
+  const check = async (): Promise<ExitMessage | 'no_exit' | 'not_journaled' | undefined> => {
+    const run = await backend.projector.status({ run: runId }).catch(logFailure(backend.log, "Reading a run's status"));
     const agent = run?.agents.find((view) => view.agentId === agentId);
-    const endReason = run?.endReason ?? null;
-    if (agent?.restarting || (seen && agent && agent.process > seen.process)) return undefined;
+    endReason = run?.endReason ?? null;
+    if (agent?.restarting || (seen && agent && agent.process > seen.process)) return 'no_exit';
     if (agent && ['exited', 'stopped', 'failed', 'lost'].includes(agent.status)) {
       return { type: 'exit', status: agent.status, exitCode: agent.exitCode, signal: agent.signal, endReason };
     }
-    if (!seen) return undefined;
-    if (run?.journalFailed || Date.now() > giveUpAt) {
-      return { type: 'exit', status: 'exited', exitCode: seen.exitCode, signal: seen.signal, endReason };
-    }
-    await sleep(EXIT_POLL_MS);
-  }
+    if (!seen) return 'no_exit';
+    return run?.journalFailed ? 'not_journaled' : undefined;
+  };
+  const found = await pollUntil(check, {
+    what: 'waiting for an exit to be journaled',
+    forMs: EXIT_JOURNALED_WITHIN_MS,
+    everyMs: EXIT_POLL_MS,
+    finishLastTry: true,
+    log: backend.log,
+  });
+  if (typeof found === 'object') return found;
+  if (found === 'no_exit' || !seen) return undefined;
+  return { type: 'exit', status: 'exited', exitCode: seen.exitCode, signal: seen.signal, endReason };
 }

@@ -10,59 +10,61 @@ import type { EventsPage, RunStatus } from '../messages/projector.js';
 import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from './access.js';
 import type * as Http from './http.js';
+import type { DaysQuery, ListEventsQuery, ListRunsQuery } from './parameters.js';
 
 /**
- * The HTTP API by method and path, from which clients are typed. A `body` that is optional may be left out. A reply
- * that is a string is sent as text, and any other as JSON.
+ * The HTTP API by method and path, from which clients are typed and the OpenAPI document takes its schemas. `id` is the
+ * operation id: generated clients name their functions after it, so it never changes. A reply that is a string is sent
+ * as text, and any other as JSON.
  */
 export interface Routes {
-  'GET /api/health': { reply: { status: 'ok' } };
-  'GET /api/ready': { reply: { status: 'ready' } };
-  'GET /api/installation': { reply: InstallationReport };
-  'GET /api/openapi.json': { reply: unknown };
-  'GET /api/statistics': { query: { days?: number }; reply: Statistics };
-  'GET /metrics': { reply: string };
+  'GET /api/health': { id: 'monitoring_health'; reply: { status: 'ok' } };
+  'GET /api/ready': { id: 'monitoring_ready'; reply: { status: 'ready' } };
+  'GET /api/installation': { id: 'monitoring_report'; reply: InstallationReport };
+  'GET /api/openapi.json': { id: 'monitoring_openApi'; reply: unknown };
+  'GET /api/statistics': { id: 'monitoring_statistics'; query: DaysQuery; reply: Statistics };
+  'GET /metrics': { id: 'monitoring_metrics'; reply: string };
 
-  'GET /api/me': { reply: Me };
-  'POST /api/session': { reply: BrowserSession };
-  'POST /api/session/end': { reply: Pick<Me, 'name'> };
-  'POST /api/sign-in-links': { reply: SignInLink };
-  'GET /api/tokens': { reply: readonly TokenInfo[] };
-  'POST /api/tokens': { body: Http.TokenBody; reply: NewToken };
-  'POST /api/tokens/{name}/revoke': { reply: Pick<TokenInfo, 'name'> };
+  'GET /api/me': { id: 'access_me'; reply: Me };
+  'POST /api/session': { id: 'access_openSession'; reply: BrowserSession };
+  'POST /api/session/end': { id: 'access_endSession'; reply: Pick<Me, 'name'> };
+  'POST /api/sign-in-links': { id: 'access_signInLink'; reply: SignInLink };
+  'GET /api/tokens': { id: 'access_tokens'; reply: readonly TokenInfo[] };
+  'POST /api/tokens': { id: 'access_addToken'; body: Http.TokenBody; reply: NewToken };
+  'POST /api/tokens/{name}/revoke': { id: 'access_revokeToken'; reply: Pick<TokenInfo, 'name'> };
 
-  'GET /api/runs': { query: { limit?: number }; reply: readonly RunView[] };
-  'POST /api/runs': { body: Http.LaunchBody; reply: Http.Launched };
-  'GET /api/runs/{run}': { reply: RunStatus };
-  'POST /api/runs/{run}/end': { reply: Receipt };
-  'POST /api/runs/{run}/thaw': { reply: Receipt };
-  'POST /api/runs/{run}/policy': { body: Http.PolicyBody; reply: Http.Reloaded };
+  'GET /api/runs': { id: 'runs_list'; query: ListRunsQuery; reply: readonly RunView[] };
+  'POST /api/runs': { id: 'runs_launch'; body: Http.LaunchBody; reply: Http.Launched };
+  'GET /api/runs/{run}': { id: 'runs_status'; reply: RunStatus };
+  'POST /api/runs/{run}/end': { id: 'runs_end'; reply: Receipt };
+  'POST /api/runs/{run}/thaw': { id: 'runs_thaw'; reply: Receipt };
+  'POST /api/runs/{run}/policy': { id: 'runs_reloadPolicy'; body: Http.PolicyBody; reply: Http.Reloaded };
 
-  'GET /api/agents': { reply: readonly AgentView[] };
-  'GET /api/runners': { reply: readonly Omit<RunnerView, 'cwd'>[] };
-  'GET /api/configured-agents': { reply: readonly Http.ConfiguredAgent[] };
-  'POST /api/configured-agents/{agent}/start': { reply: Http.Launched };
-  'POST /api/runs/{run}/agents/{agent}/lines': { body: Http.LineBody; reply: Receipt };
-  'POST /api/runs/{run}/agents/{agent}/stop': { reply: Receipt };
-  'POST /api/runs/{run}/agents/{agent}/start': { body?: Http.StartBody; reply: Receipt };
-  'POST /api/runs/{run}/agents/{agent}/restart': { body?: Http.StartBody; reply: Receipt };
+  'GET /api/agents': { id: 'agents_list'; reply: readonly AgentView[] };
+  'GET /api/runners': { id: 'agents_runners'; reply: readonly Omit<RunnerView, 'cwd'>[] };
+  'GET /api/configured-agents': { id: 'agents_configured'; reply: readonly Http.ConfiguredAgent[] };
+  'POST /api/configured-agents/{agent}/start': { id: 'agents_startConfigured'; reply: Http.Launched };
+  'POST /api/runs/{run}/agents/{agent}/lines': { id: 'agents_sendLine'; body: Http.LineBody; reply: Receipt };
+  'POST /api/runs/{run}/agents/{agent}/stop': { id: 'agents_stop'; reply: Receipt };
+  'POST /api/runs/{run}/agents/{agent}/start': { id: 'agents_start'; body?: Http.StartBody; reply: Receipt };
+  'POST /api/runs/{run}/agents/{agent}/restart': { id: 'agents_restart'; body?: Http.StartBody; reply: Receipt };
 
-  'GET /api/prompts': { reply: readonly PromptView[] };
-  'GET /api/prompts/{id}': { reply: Http.PromptInFull };
-  'POST /api/prompts/{id}/answer': { body: Http.AnswerBody; reply: Receipt };
-  'POST /api/deliveries/{id}/resolve': { body: Http.ResolveBody; reply: Receipt };
+  'GET /api/prompts': { id: 'prompts_list'; reply: readonly PromptView[] };
+  'GET /api/prompts/{id}': { id: 'prompts_show'; reply: Http.PromptInFull };
+  'POST /api/prompts/{id}/answer': { id: 'prompts_answer'; body: Http.AnswerBody; reply: Receipt };
+  'POST /api/deliveries/{id}/resolve': { id: 'prompts_resolve'; body: Http.ResolveBody; reply: Receipt };
 
-  'POST /api/plans': { body: Http.PlanBody; reply: Http.PlanLaunched };
-  'GET /api/runs/{run}/plan': { reply: PlanView };
-  'POST /api/runs/{run}/pause': { reply: Receipt };
-  'POST /api/runs/{run}/unpause': { reply: Receipt };
+  'POST /api/plans': { id: 'plans_launch'; body: Http.PlanBody; reply: Http.PlanLaunched };
+  'GET /api/runs/{run}/plan': { id: 'plans_show'; reply: PlanView };
+  'POST /api/runs/{run}/pause': { id: 'plans_pause'; reply: Receipt };
+  'POST /api/runs/{run}/unpause': { id: 'plans_unpause'; reply: Receipt };
 
-  'GET /api/runs/{run}/events': { query: { from?: number }; reply: EventsPage };
-  'GET /api/runs/{run}/replay': { reply: Story };
-  'GET /api/runs/{run}/verify': { reply: Report };
-  'GET /api/runs/{run}/forensics': { reply: readonly Case[] };
-  'GET /api/deliveries/{id}': { reply: Case };
-  'GET /api/runs/{run}/export': { reply: string };
+  'GET /api/runs/{run}/events': { id: 'history_events'; query: ListEventsQuery; reply: EventsPage };
+  'GET /api/runs/{run}/replay': { id: 'history_replay'; reply: Story };
+  'GET /api/runs/{run}/verify': { id: 'history_verify'; reply: Report };
+  'GET /api/runs/{run}/forensics': { id: 'history_forensics'; reply: readonly Case[] };
+  'GET /api/deliveries/{id}': { id: 'history_delivery'; reply: Case };
+  'GET /api/runs/{run}/export': { id: 'history_export'; reply: string };
 }
 
 export type Route = keyof Routes;
@@ -73,6 +75,6 @@ export type PathOf<Method extends 'GET' | 'POST', Of = Route> = Of extends `${Me
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
 export type ParamsOf<R extends Route> = Readonly<Record<ParamNames<R>, string>>;
-export type QueryOf<R extends Route> = Routes[R] extends { query: infer Query } ? Query : undefined;
+export type QueryOf<R extends Route> = Routes[R] extends { query: infer Query } ? Partial<Query> : undefined;
 export type BodyOf<R extends Route> = 'body' extends keyof Routes[R] ? Routes[R]['body'] : undefined;
 export type ReplyOf<R extends Route> = Routes[R]['reply'];

@@ -138,8 +138,9 @@ interface EventData {
   PromptAnsweredAtTerminal: OfPrompt & ByPerson;
   PromptWithdrawn: OfPrompt & { reason: WithdrawalReason };
 
-  DecisionMade: OfDelivery &
-    OfPrompt &
+  // `OfPrompt` goes first: both have `promptId`, and the OpenAPI document takes the first, which is never null.
+  DecisionMade: OfPrompt &
+    OfDelivery &
     ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: Reason };
   LineAccepted: OfDelivery & ByPerson & { requestId?: string };
   DeliverySettled: OfDelivery & ByAnyone & { outcome: Outcome; finding: Finding | null };

@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+import { systemClock, systemEntropy } from '#platform/system';
+import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
+import { SharedModule } from '../shared/shared.module.js';
+import { AuthController } from './auth.controller.js';
+import { AuthGuard } from './auth.guard.js';
+import { AuthService } from './auth.service.js';
+import { TokenService } from './token.service.js';
+
+@Module({
+  imports: [SharedModule],
+  controllers: [AuthController],
+  providers: [
+    {
+      provide: TokenService,
+      inject: [GATEWAY_OPTIONS],
+      useFactory: ({ token, namedTokens }: GatewayOptions) =>
+        new TokenService(token, namedTokens, { clock: systemClock, entropy: systemEntropy }),
+    },
+    {
+      provide: AuthService,
+      inject: [TokenService, GATEWAY_OPTIONS],
+      useFactory: (tokens: TokenService, { config }: GatewayOptions) =>
+        new AuthService(tokens, config.gateway, systemClock),
+    },
+    { provide: APP_GUARD, useClass: AuthGuard },
+  ],
+  exports: [AuthService],
+})
+export class AuthModule {}

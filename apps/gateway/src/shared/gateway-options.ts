@@ -1,0 +1,27 @@
+import type { Config } from '#config/config';
+import type { InfrastructureReport } from '#contracts/messages/health';
+import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { Transport } from '#messaging/transport/transport';
+import type { Log } from '#platform/log';
+
+export const GATEWAY_OPTIONS = Symbol('GatewayOptions');
+
+export interface GatewayOptions {
+  readonly transport: Transport;
+  readonly log: Log;
+  readonly runnerId: string;
+  /** The owner's token. */
+  readonly token: string;
+  readonly namedTokens: SharedDocument;
+  /** 0 picks a free port. */
+  readonly port: number;
+  /** The file need not exist. */
+  readonly configFile: string;
+  /** The config as it was when the server started. */
+  readonly config: Config;
+  /** The contents of the files that `gateway.tls` names. */
+  readonly tls: { readonly cert: string; readonly key: string } | undefined;
+  /** The public key that this installation's seals are checked against, if the gateway was given it. */
+  readonly sealKey: () => string | undefined;
+  readonly groundwork: () => Promise<InfrastructureReport>;
+}

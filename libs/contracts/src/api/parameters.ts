@@ -1,0 +1,38 @@
+import { IsInt, IsString, Max, Min } from 'class-validator';
+import { PAGE_ITEMS_MAX, STATISTICS_DAYS_MAX } from '../messages/projector.js';
+
+// A name or id of any form is valid in a path. One that matches nothing is refused as unknown, and not as malformed.
+
+export class RunParams {
+  /** A run's id, a unique prefix or `last`. */
+  @IsString() readonly run!: string;
+}
+
+export class AgentParams {
+  @IsString() readonly agent!: string;
+}
+
+export class RunAgentParams extends RunParams {
+  @IsString() readonly agent!: string;
+}
+
+export class IdParams {
+  @IsString() readonly id!: string;
+}
+
+export class NameParams {
+  @IsString() readonly name!: string;
+}
+
+export class ListRunsQuery {
+  @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit: number = 50;
+}
+
+export class ListEventsQuery {
+  /** The first `seq`. */
+  @IsInt() @Min(1) readonly from: number = 1;
+}
+
+export class DaysQuery {
+  @IsInt() @Min(1) @Max(STATISTICS_DAYS_MAX) readonly days: number = 7;
+}
