@@ -5,7 +5,7 @@ export class FakeAgent {
   warnings = [];
   alive = true;
   /** The dialog on its screen. */
-  asking = null;
+  dialog = null;
   /** The dialog that the runner was last told of. Output takes time to be read, so this can lag. */
   #shown = null;
   /** For a task: it has exited 0, or said that its turn is over. */
@@ -30,19 +30,19 @@ export class FakeAgent {
     return 'done';
   }
 
-  async look() {
+  async refresh() {
     this.#show();
   }
 
   stepsForAnswer(answer) {
     const { chance } = this.world;
     if (this.world.faulty('unsupported')) return undefined;
-    const last = this.#stroke(0, answer, true);
-    return chance.odds(0.15) ? [this.#stroke(0, answer, false), { ...last, afterMs: 30 }] : [last];
+    const last = this.#step(0, answer, true);
+    return chance.odds(0.15) ? [this.#step(0, answer, false), { ...last, afterMs: 30 }] : [last];
   }
 
   stepsForLine(line) {
-    return [this.#stroke(0, { line }, false), this.#stroke(150, { line }, true)];
+    return [this.#step(0, { line }, false), this.#step(150, { line }, true)];
   }
 
   type(keys) {
@@ -64,19 +64,19 @@ export class FakeAgent {
   holdOutput() {}
   dispose() {}
 
-  #stroke(afterMs, input, completes) {
+  #step(afterMs, input, completes) {
     return { afterMs, send: () => this.#take(input, completes) };
   }
 
   #take(input, completes) {
     const { world } = this;
     const blocked = world.faulty('blocked');
-    const taken = !this.alive ? 'none' : blocked ? world.chance.pick(['none', 'some']) : 'all';
-    const whole = completes && taken === 'all';
-    const returned = world.witness.wrote(this, input, { taken, whole });
-    if (whole && this.asking && !world.faulty('deaf')) this.#ask(world.chance.odds(0.3));
+    const written = !this.alive ? 'none' : blocked ? world.chance.pick(['none', 'some']) : 'all';
+    const whole = completes && written === 'all';
+    const returned = world.witness.wrote(this, input, { taken: written, whole });
+    if (whole && this.dialog && !world.faulty('deaf')) this.#ask(world.chance.odds(0.3));
     return new Promise((resolve) => {
-      this.life.after(blocked ? 2000 : world.chance.between(0, 8), () => (returned(), resolve(taken)));
+      this.life.after(blocked ? 2000 : world.chance.between(0, 8), () => (returned(), resolve(written)));
     });
   }
 
@@ -109,7 +109,7 @@ export class FakeAgent {
     this.life.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
       if (!this.alive || this.#isSilent || this.world.healed) return;
       if (chance.odds(0.006)) this.#exit({ exitCode: chance.between(0, 1), signal: null });
-      else if (!this.asking) this.#ask(chance.odds(0.7));
+      else if (!this.dialog) this.#ask(chance.odds(0.7));
       else if (chance.odds(0.15)) this.#ask(chance.odds(0.5));
       this.#live();
     });
@@ -121,7 +121,7 @@ export class FakeAgent {
     const kind = chance.odds(0.08) ? 'credential' : 'confirm';
     const question = {
       kind,
-      summary: `asking ${++this.world.askings}`,
+      summary: `question ${++this.world.questions}`,
       subject: chance.pick(SUBJECTS),
       exact: chance.odds(0.9),
       risk: 'unknown',
@@ -130,22 +130,22 @@ export class FakeAgent {
       toolCall: null,
       screenDisagrees: false,
     };
-    this.asking = again && !this.world.healed ? { question, guardMs: chance.pick([0, 0, 300]) } : null;
+    this.dialog = again && !this.world.healed ? { question, guardMs: chance.pick([0, 0, 300]) } : null;
     this.life.after(chance.between(0, 20), () => this.#show());
   }
 
   #show() {
-    if (this.#shown === this.asking || !this.alive) return;
+    if (this.#shown === this.dialog || !this.alive) return;
     if (this.#shown) this.listener.closed(this.#shown);
-    this.#shown = this.asking;
-    if (this.asking) this.listener.opened(this.asking);
+    this.#shown = this.dialog;
+    if (this.dialog) this.listener.opened(this.dialog);
   }
 
   #exit(exit) {
     if (!this.alive) return;
     this.alive = false;
     this.hasFinished ||= exit.exitCode === 0;
-    this.asking = null;
+    this.dialog = null;
     this.listener.exited(exit);
   }
 }

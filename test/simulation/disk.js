@@ -64,5 +64,5 @@ export class FakeLedgers {
     return { entries, identity: { id: ledgerId, boot: `${this.#boot}` } };
   }
 
-  async endSurvivors() {}
+  async endOrphans() {}
 }

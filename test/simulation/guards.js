@@ -8,9 +8,9 @@ export const GUARDS = {
     /const result = (events\.length > 0 \? await[^]*?)this\.listener\.committed\(decision, waiting\.command\);/,
     'for (const { waiting, decision } of decided) this.listener.committed(decision, waiting.command); const result = $1',
   ],
-  dedupe: ['runner/src/delivery/write-gate.js', /this\.known\(order\) \?\? /, ''],
-  'launch-dedupe': ['runner/src/sessions/agent-session.js', /number <= this\.number \|\| /, ''],
-  'hook-dedupe': ['runner/src/hooks/hook-executor.js', /number <= this\.lastClaim/, 'false'],
+  dedupe: ['runner/src/delivery/write-gate.js', /this\.knownFinding\(order\) \?\? /, ''],
+  'launch-dedupe': ['runner/src/sessions/agent-session.js', /number <= this\.latestNumber \|\| /, ''],
+  'hook-dedupe': ['runner/src/hooks/hook-executor.js', /number <= this\.lastNumber/, 'false'],
   epoch: ['domain/src/writes/last-word.js', /\w+\.epoch < now\.epoch/g, 'false'],
   slot: ['domain/src/run/decide/slot.js', /if \(!delivery\)/, 'if (true)'],
   fence: [

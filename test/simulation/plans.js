@@ -41,16 +41,16 @@ export function planPorts(world, life) {
   const { chance, witness } = world;
   const within = (ms) => new Promise((resolve) => life.after(chance.between(0, ms), resolve));
   return {
-    plans: {
-      furnish: async () => '/outputs',
-      brief: (_runId, _of, spec) => within(10).then(() => spec),
-      changes: async () => '',
-      async keep(_runId, taskId) {
+    workspaces: {
+      prepare: async () => '/outputs',
+      writeBriefing: (_runId, _of, spec) => within(10).then(() => spec),
+      changedFiles: async () => '',
+      async saveOutput(_runId, taskId) {
         witness.plan.outputWritten(taskId);
         await within(10);
         if (world.faulty('ledger')) throw new Error('the disk failed');
       },
-      vacate() {},
+      release() {},
     },
     async runHook({ payload }) {
       const returned = witness.hooks.ran(payload, life);

@@ -22,7 +22,7 @@ export class Witness {
   #epochAtRunner = 0;
   #deliveries = new Map();
   #prompts = new Map();
-  #askingOf = new Map();
+  #summaryOf = new Map();
   #sessions = new Map();
   #keys = new Map();
   #attempt;
@@ -55,7 +55,7 @@ export class Witness {
 
   reported({ facts }) {
     for (const { type, promptId, question } of facts) {
-      if (type === 'PromptOpened') this.#askingOf.set(promptId, question.summary);
+      if (type === 'PromptOpened') this.#summaryOf.set(promptId, question.summary);
     }
   }
 
@@ -113,8 +113,8 @@ export class Witness {
     this.#must(sent.order.epoch >= this.#epochAtRunner, 'keys of an old epoch were written');
     this.#must(this.world.time.now < sent.givenUpAt, 'keys were written after their slot had been freed');
     sent.written = true;
-    const { asking } = session.agent;
-    if (asking && keys.includes(TYPED)) asking.typedOver = true;
+    const { dialog } = session.agent;
+    if (dialog && keys.includes(TYPED)) dialog.typedOver = true;
   }
 
   #checkDelivery(session, agent, input, { taken, whole }) {
@@ -127,10 +127,10 @@ export class Witness {
     this.#must(agentId === agent.agentId && process === agent.number, `${id} was written to the wrong process`);
     this.#must((input.choice ?? (input.text && 'ask')) === decision, `${id} is not what was decided`);
     this.#must(
-      agent.asking?.question.summary === this.#askingOf.get(promptId),
+      agent.dialog?.question.summary === this.#summaryOf.get(promptId),
       `${id} was written to the wrong prompt`,
     );
-    this.#must(!agent.asking?.typedOver, `${id} was written to a prompt that was typed over`);
+    this.#must(!agent.dialog?.typedOver, `${id} was written to a prompt that was typed over`);
     this.#must(!delivery.saidNotWritten, `${id} was written after it was said not to be`);
     if (begins) {
       this.#must(!delivery.attempted, `${id} was written twice`);

@@ -41,7 +41,7 @@ export class World {
   failure;
   healed = false;
   pids = 0;
-  askings = 0;
+  questions = 0;
   #odds = {};
   #downUntil = { bus: 0, journal: 0 };
   #supervisors = [];
@@ -114,7 +114,7 @@ export class World {
       () => !isOver(),
       () => people.tidyUp(),
     );
-    const isQuiet = () => witness.unsettled.length === 0 && !this.#agents.some(({ alive, asking }) => alive && asking);
+    const isQuiet = () => witness.unsettled.length === 0 && !this.#agents.some(({ alive, dialog }) => alive && dialog);
     await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog was never answered, or a delivery never settled');
     if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, isOver, 'the plan never ended by itself');
 

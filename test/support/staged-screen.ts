@@ -36,7 +36,7 @@ export function stage(
   const detector = new Detector(
     { adapter: typeof adapter === 'string' ? adapterNamed(adapter) : adapter, screen, clock, patterns, channel, probe },
     {
-      opened: (asking) => seen.asked.push(asking.question),
+      opened: (prompt) => seen.asked.push(prompt.question),
       closed: () => undefined,
       activity: (activity) => (seen.activity = activity),
     },

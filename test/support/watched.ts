@@ -20,7 +20,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
   const privateDir = join(scratch, 'private');
   const cwd = spec.cwd ?? scratch;
   const seen = {
-    sightings: [] as Sighting[],
+    prompts: [] as Sighting[],
     open: undefined as Sighting | undefined,
     activity: 'unknown' as Activity,
     output: [] as Uint8Array[],
@@ -30,7 +30,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
   const agent = await agentSpawner({ clock: systemClock, privateDir })(
     { cwd, env, adapter: 'generic', size: { cols: 100, rows: 30 }, patterns: [], secrets: [], ...spec },
     {
-      opened: (sighting) => seen.sightings.push((seen.open = sighting)),
+      opened: (prompt) => seen.prompts.push((seen.open = prompt)),
       closed: () => (seen.open = undefined),
       activity: (activity) => (seen.activity = activity),
       output: (bytes) => seen.output.push(bytes),
@@ -46,32 +46,32 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
     throw new Error(`Waited in vain for ${probe.toString()}. The screen:\n${agent.screenText()}`);
   }
 
-  async function play(strokes: readonly WriteStep[] | undefined): Promise<void> {
-    if (!strokes) throw new Error('The adapter has no strokes for this.');
-    for (const { afterMs, ready, send } of strokes) {
+  async function write(steps: readonly WriteStep[] | undefined): Promise<void> {
+    if (!steps) throw new Error('The adapter has no steps for this.');
+    for (const { afterMs, ready, send } of steps) {
       await sleep(afterMs);
-      await agent.look();
+      await agent.refresh();
       if (ready) await until(ready);
-      const taken = await send(WRITE_MS);
-      if (taken !== 'all') throw new Error(`Of a stroke, ${taken} was taken.`);
+      const written = await send(WRITE_MS);
+      if (written !== 'all') throw new Error(`Of a step, ${written} was written.`);
     }
   }
 
-  let taken = 0;
+  let returned = 0;
   return {
     agent,
     seen,
     cwd,
     privateDir,
     until,
-    /** The question of the first sighting that was not returned before. */
-    next: async () => (await until(() => seen.sightings[taken] && seen.sightings[taken++])).question,
+    /** The question of the first prompt that was not returned before. */
+    next: async () => (await until(() => seen.prompts[returned] && seen.prompts[returned++])).question,
     async answer(answer: Answer) {
       await sleep(seen.open?.guardMs ?? 0);
-      await agent.look();
-      await play(agent.stepsForAnswer(answer));
+      await agent.refresh();
+      await write(agent.stepsForAnswer(answer));
     },
-    send: (text: string) => play(agent.stepsForLine(text)),
+    send: (text: string) => write(agent.stepsForLine(text)),
     shows: (text: string) => until(() => agent.screenText().includes(text)),
     async end() {
       await agent.stop();

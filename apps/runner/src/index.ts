@@ -52,21 +52,21 @@ export async function startRunner({
   capacity,
   places,
 }: RunnerOptions): Promise<RunningRunner> {
-  const link = new RpcClient(transport);
-  await link.connect();
-  const workplaces = new PlanWorkspaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
+  const rpc = new RpcClient(transport);
+  await rpc.connect();
+  const workspaces = new PlanWorkspaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
     log,
-    supervisor: supervisorRouter(link, new ServiceDiscovery(link, 'supervisor', runnerId), { isPatient: false }),
+    supervisor: supervisorRouter(rpc, new ServiceDiscovery(rpc, 'supervisor', runnerId), { isPatient: false }),
     capacity,
     environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
     ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),
     spawn: agentSpawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,
-    plans: workplaces,
+    workspaces: workspaces,
     runHook: runHookProcess,
     record: (request) => new CastRecorder(places.recordingsFolder, request),
   });
@@ -74,7 +74,7 @@ export async function startRunner({
     { provide: Runner, useValue: runner },
     {
       provide: MachineQueries,
-      useValue: new MachineQueries({ runnerId, labels, capacity }, runner, places, workplaces),
+      useValue: new MachineQueries({ runnerId, labels, capacity }, runner, places, workspaces),
     },
   ];
   const service = await serve(
@@ -82,14 +82,14 @@ export async function startRunner({
     transport.server(runnerService(runnerId).address),
     log,
   );
-  const stopHeartbeat = startHeartbeat(link, 'runner', runnerId);
+  const stopHeartbeat = startHeartbeat(rpc, 'runner', runnerId);
   return {
     runIds: () => runner.runIds,
     async stop() {
       stopHeartbeat();
       await runner.shutDown();
       await service.stop();
-      await link.close();
+      await rpc.close();
     },
   };
 }

@@ -15,7 +15,7 @@ const READY_POLL_MS = 25;
 
 export interface DeliveryTarget {
   running(): RunningProcess | null;
-  now(): SessionSnapshot;
+  snapshot(): SessionSnapshot;
   readonly ledger: Ledger;
 }
 
@@ -28,21 +28,21 @@ export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: 
   const guardMs = waiting?.id === input.promptId ? waiting.readyAt - ports.clock.now() : 0;
   if (guardMs > 0) await sleep(ports.clock, guardMs);
 
-  await target.running()?.process.look();
+  await target.running()?.process.refresh();
   const running = target.running();
-  const objection = reasonNotToWrite(target.now(), { ...order, promptId: input.promptId });
-  if (objection || !running) return notWritten(objection ?? 'process_gone');
-  const strokes = strokesFor(input, running, ports);
-  if (typeof strokes === 'string') return notWritten(strokes);
+  const reason = reasonNotToWrite(target.snapshot(), { ...order, promptId: input.promptId });
+  if (reason || !running) return notWritten(reason ?? 'process_gone');
+  const steps = stepsFor(input, running, ports);
+  if (typeof steps === 'string') return notWritten(steps);
 
   const prompt = running.prompts.open;
-  if (input.promptId !== null && 'text' in input.answer) running.prompts.keepSecret(input.answer.text);
-  const finding = await play(strokes, order, running, target, ports);
+  if (input.promptId !== null && 'text' in input.answer) running.prompts.redactIfCredential(input.answer.text);
+  const finding = await writeSteps(steps, order, running, target, ports);
   if (prompt && finding.verdict !== 'not_written') running.prompts.answered(prompt);
   return finding;
 }
 
-function strokesFor(
+function stepsFor(
   input: WriteOrder['input'],
   running: RunningProcess,
   { resolvePaths }: Ports,
@@ -52,50 +52,50 @@ function strokesFor(
   if (!prompts.open) return 'prompt_gone';
   const { answer, byPolicy } = input;
   const {
-    sighting: { question },
-    surroundings,
+    detected: { question },
+    resolvedPaths,
   } = prompts.open;
   if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
   // A link may have been moved since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
-  if (allowedByPolicy && !isDeepStrictEqual(resolvePaths(Object.keys(surroundings.paths), spec), surroundings))
+  if (allowedByPolicy && !isDeepStrictEqual(resolvePaths(Object.keys(resolvedPaths.paths), spec), resolvedPaths))
     return 'paths_changed';
   return process.stepsForAnswer(answer) ?? 'unsupported';
 }
 
-async function play(
-  strokes: readonly WriteStep[],
+async function writeSteps(
+  steps: readonly WriteStep[],
   order: WriteOrder,
   { process }: RunningProcess,
   target: DeliveryTarget,
   { clock }: Ports,
 ): Promise<Finding> {
-  const awaitScreen = async (stroke: WriteStep, begun: boolean): Promise<NotWrittenReason | undefined> => {
-    if (stroke.afterMs > 0) await sleep(clock, stroke.afterMs);
+  const awaitScreen = async (step: WriteStep, begun: boolean): Promise<NotWrittenReason | undefined> => {
+    if (step.afterMs > 0) await sleep(clock, step.afterMs);
     for (let waitedMs = 0; waitedMs <= READY_WAIT_MS; waitedMs += READY_POLL_MS) {
-      await process.look();
+      await process.refresh();
       // A delivery that has begun is finished, even if a new supervisor has come since.
       const epoch = begun ? Infinity : order.epoch;
-      const objection = reasonNotToWrite(target.now(), {
+      const reason = reasonNotToWrite(target.snapshot(), {
         epoch,
         process: order.process,
         promptId: order.input.promptId,
       });
-      if (objection || (stroke.ready?.() ?? true)) return objection;
+      if (reason || (step.ready?.() ?? true)) return reason;
       await sleep(clock, READY_POLL_MS);
     }
     return 'not_accepted';
   };
 
-  for (const [index, stroke] of strokes.entries()) {
+  for (const [index, stroke] of steps.entries()) {
     const begun = index > 0;
-    const objection = (begun || stroke.afterMs > 0 || stroke.ready) && (await awaitScreen(stroke, begun));
-    if (objection) return begun ? { verdict: 'partial', reason: 'screen_changed' } : notWritten(objection);
+    const reason = (begun || stroke.afterMs > 0 || stroke.ready) && (await awaitScreen(stroke, begun));
+    if (reason) return begun ? { verdict: 'partial', reason: 'screen_changed' } : notWritten(reason);
     if (!begun && !target.ledger.note({ deliveryId: order.deliveryId, at: clock.now() }))
       return notWritten('ledger_failed');
-    const taken = await stroke.send(WRITE_DEADLINE_MS);
-    if (taken === 'none' && !begun) return notWritten('not_accepted');
-    if (taken !== 'all') return { verdict: 'partial', reason: 'cut_short' };
+    const written = await stroke.send(WRITE_DEADLINE_MS);
+    if (written === 'none' && !begun) return notWritten('not_accepted');
+    if (written !== 'all') return { verdict: 'partial', reason: 'cut_short' };
   }
-  return strokes.length > 0 ? { verdict: 'written' } : notWritten('unsupported');
+  return steps.length > 0 ? { verdict: 'written' } : notWritten('unsupported');
 }

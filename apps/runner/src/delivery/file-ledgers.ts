@@ -5,7 +5,7 @@ import { errorCode } from '#platform/errors';
 import type { Entropy } from '#domain/clock';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Ledger, Ledgers } from '../ports/runner-ports.js';
-import { endSurvivors, identify } from '../pty/orphans.js';
+import { endOrphan, processIdentity } from '../pty/orphans.js';
 
 type Line = { readonly ledgerId: string } | { readonly process: string; readonly boot: string } | LedgerEntry;
 
@@ -43,7 +43,7 @@ export class FileLedgers implements Ledgers {
       throw new Error(`${this.fileOf(runId)} cannot be written. Is the disk full?`);
     }
     const noteProcess = (pid: number) => {
-      const process = identify(pid);
+      const process = processIdentity(pid);
       if (process) note({ process, boot: this.boot });
     };
     return { identity, note, noteProcess, close };
@@ -63,10 +63,10 @@ export class FileLedgers implements Ledgers {
     return { entries, ...(begun && { identity: { id: ledgerId, boot: this.boot } }) };
   }
 
-  async endSurvivors(runId: string): Promise<void> {
+  async endOrphans(runId: string): Promise<void> {
     const ending: Promise<void>[] = [];
     for await (const line of this.linesWith(runId, ['"process"'])) {
-      if ('process' in line && line.boot === this.boot) ending.push(endSurvivors(line.process));
+      if ('process' in line && line.boot === this.boot) ending.push(endOrphan(line.process));
     }
     await Promise.all(ending);
   }

@@ -23,35 +23,35 @@ export class WriteGate {
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly agent: AgentSession,
+    private readonly session: AgentSession,
     private readonly run: { readonly epoch: number; readonly ledger: Ledger },
     private readonly ports: RunnerPorts,
   ) {}
 
   write(order: WriteOrder): Promise<Finding> {
-    this.takeTurn(order);
+    this.advanceTurn(order);
     const target: DeliveryTarget = {
-      running: () => this.agent.running,
-      now: () => this.now(),
+      running: () => this.session.running,
+      snapshot: () => this.snapshot(),
       ledger: this.run.ledger,
     };
-    return this.known(order) ?? this.settleOnce(order, () => deliver(order, target, this.ports));
+    return this.knownFinding(order) ?? this.settleOnce(order, () => deliver(order, target, this.ports));
   }
 
   /** Fences a delivery that has not come yet, so that it cannot be written after we said that it was not. */
   inquire(inquiry: Inquiry): Promise<Finding> {
-    return this.known(inquiry) ?? this.settleOnce(inquiry, () => Promise.resolve(notWritten('fenced')));
+    return this.knownFinding(inquiry) ?? this.settleOnce(inquiry, () => Promise.resolve(notWritten('fenced')));
   }
 
   type(order: KeysOrder): Promise<NotWrittenReason | 'written'> {
     // Keys that were repeated or overtaken on the way would land in something that their sender never saw.
-    if (!this.takeTurn(order)) return Promise.resolve('fenced');
-    return this.inTurn(async () => {
-      await this.agent.running?.process.look();
-      const { running } = this.agent;
+    if (!this.advanceTurn(order)) return Promise.resolve('fenced');
+    return this.enqueue(async () => {
+      await this.session.running?.process.refresh();
+      const { running } = this.session;
       const typing = !isTerminalReport(order.keys);
-      const objection = reasonNotToType(this.now(), { ...order, chatting: order.chatting && typing });
-      if (objection || !running) return objection ?? 'process_gone';
+      const reason = reasonNotToType(this.snapshot(), { ...order, chatting: order.chatting && typing });
+      if (reason || !running) return reason ?? 'process_gone';
       if (typing) running.prompts.typedOver(order.actor, order.keys);
       return (await running.process.type(order.keys, WRITE_DEADLINE_MS)) === 'all' ? 'written' : 'not_accepted';
     });
@@ -62,15 +62,15 @@ export class WriteGate {
     await this.queue;
   }
 
-  private known(delivery: Inquiry): Promise<Finding> | undefined {
+  private knownFinding(delivery: Inquiry): Promise<Finding> | undefined {
     if (!this.latest || delivery.seq > this.latest.seq) return undefined;
     return delivery.seq === this.latest.seq
       ? this.latest.finding
-      : this.inTurn(() => lookUpFinding(this.ports.ledgers, delivery));
+      : this.enqueue(() => lookUpFinding(this.ports.ledgers, delivery));
   }
 
   private settleOnce({ seq, deliveryId }: Inquiry, settle: () => Promise<Finding>): Promise<Finding> {
-    const finding = this.inTurn(async () => {
+    const finding = this.enqueue(async () => {
       const found = await settle().catch((error: unknown): Finding => {
         this.ports.log.error(`Delivery ${deliveryId} failed midway`, error, { deliveryId });
         return { verdict: 'unknown', reason: 'attempt_without_result' };
@@ -82,20 +82,20 @@ export class WriteGate {
     return finding;
   }
 
-  private takeTurn({ epoch, turn }: { readonly epoch: number; readonly turn: number }): boolean {
+  private advanceTurn({ epoch, turn }: { readonly epoch: number; readonly turn: number }): boolean {
     const isNext = epoch > this.lastTurn.epoch || (epoch === this.lastTurn.epoch && turn > this.lastTurn.turn);
     if (isNext) this.lastTurn = { epoch, turn };
     return isNext;
   }
 
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  private enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.queue.then(work);
     this.queue = result.catch(() => undefined);
     return result;
   }
 
-  private now(): SessionSnapshot {
-    const { running } = this.agent;
+  private snapshot(): SessionSnapshot {
+    const { running } = this.session;
     return {
       time: this.ports.clock.now(),
       epoch: this.run.epoch,

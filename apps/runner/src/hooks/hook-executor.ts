@@ -16,27 +16,27 @@ const UNKNOWN_HOOK: HookResult = {
 export class HookExecutor {
   isBusy = false;
   /** Claims are numbered in rising order. */
-  private lastClaim = 0;
+  private lastNumber = 0;
 
   constructor(
-    private readonly plan: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets'>,
+    private readonly manifest: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets'>,
     private readonly report: (fact: Fact) => void,
     private readonly ports: Pick<RunnerPorts, 'runHook' | 'environment'>,
   ) {}
 
   async run({ runId, number, call }: HookOrder): Promise<void> {
-    if (number <= this.lastClaim) return;
-    this.lastClaim = number;
-    const { hooks, cwd, secrets } = this.plan;
-    const env = this.plan.env ?? this.ports.environment;
+    if (number <= this.lastNumber) return;
+    this.lastNumber = number;
+    const { hooks, cwd, secrets } = this.manifest;
+    const env = this.manifest.env ?? this.ports.environment;
     const hook = hooks.find(({ name, event }) => name === call.name && event === call.event);
     this.isBusy = true;
-    const { name, ...occasion } = call;
+    const { name, ...trigger } = call;
     const result = hook
-      ? await this.ports.runHook({ ...hook, cwd, env, payload: { hook: name, runId, ...occasion } })
+      ? await this.ports.runHook({ ...hook, cwd, env, payload: { hook: name, runId, ...trigger } })
       : UNKNOWN_HOOK;
     this.isBusy = false;
-    const end = new Redactor([...secrets, ...secretsIn(env)]).redact(result.output).trim().slice(-HOOK_OUTPUT_CHARS);
-    this.report({ type: 'HookRan', number, result: { ...result, output: displayText(end, HOOK_OUTPUT_CHARS) } });
+    const tail = new Redactor([...secrets, ...secretsIn(env)]).redact(result.output).trim().slice(-HOOK_OUTPUT_CHARS);
+    this.report({ type: 'HookRan', number, result: { ...result, output: displayText(tail, HOOK_OUTPUT_CHARS) } });
   }
 }

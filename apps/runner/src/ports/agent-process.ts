@@ -33,7 +33,7 @@ export interface AgentProcess {
   /** Whether its own hook will say when a turn has ended. */
   readonly reportsTurns: boolean;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
-  look(): Promise<void>;
+  refresh(): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. */
   stepsForAnswer(answer: Answer): readonly WriteStep[] | undefined;
   /** Undefined when the agent takes no free text. */

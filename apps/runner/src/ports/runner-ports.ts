@@ -31,7 +31,7 @@ export interface Ledgers {
     ledgerId: string,
   ): Promise<{ identity?: LedgerIdentity; entries: readonly LedgerEntry[] }>;
   /** Ends the run's processes that an earlier runner left behind. */
-  endSurvivors(runId: string): Promise<void>;
+  endOrphans(runId: string): Promise<void>;
 }
 
 export interface Recorder extends Recording {
@@ -55,19 +55,19 @@ export interface RecordingRequest {
 
 /** What plans have on the runner's disk. */
 export interface Workspaces {
-  furnish(order: FurnishOrder): Promise<string>;
+  prepare(order: FurnishOrder): Promise<string>;
   /** The launch of one attempt, with what its dependencies have to tell it. */
-  brief(
+  writeBriefing(
     runId: string,
     of: { agentId: string; process: number },
     spec: LaunchSpec,
-    informants: readonly Dependency[],
+    dependencies: readonly Dependency[],
   ): Promise<LaunchSpec>;
   /** The files that have changed in the run's worktree, a line each. */
-  changes(runId: string): Promise<string>;
-  keep(runId: string, taskId: string, text: string): Promise<void>;
+  changedFiles(runId: string): Promise<string>;
+  saveOutput(runId: string, taskId: string, text: string): Promise<void>;
   /** Drops the lease on the run's worktree, and leaves the tree. */
-  vacate(runId: string): void;
+  release(runId: string): void;
 }
 
 export interface HookLaunch extends Pick<HookSpec, 'argv' | 'timeoutMs'>, Pick<LaunchSpec, 'cwd' | 'env'> {
@@ -86,7 +86,7 @@ export interface RunnerPorts {
   readonly environment: LaunchSpec['env'];
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
-  readonly plans: Workspaces;
+  readonly workspaces: Workspaces;
   /** Never rejects. */
   readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
   /** Never throws, since a recording must not stop an agent. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { allProcesses, HAS_PROC, type ProcReader, readProc, statusOf, threadsOf } from './proc.js';
-import { threadReading, type Reading } from './thread-wait.js';
+import { threadReading, type ReadState } from './thread-wait.js';
 
 /** Kernels can be built without these lists. */
 const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
@@ -8,11 +8,11 @@ const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
 const THREADS_MAX = 1024;
 
 /** Whether a process of the foreground group waits for this terminal. */
-export function foregroundReading(leader: number, group: number, slavePath: string, reader: ProcReader): Reading {
+export function foregroundReading(leader: number, group: number, slavePath: string, reader: ProcReader): ReadState {
   if (!HAS_PROC) return 'unknown';
   if (threadReading(group, group, slavePath, reader) === 'yes') return 'yes';
 
-  const seen = new Set<Reading>();
+  const seen = new Set<ReadState>();
   let threads = 0;
   for (const { pid, thread, foreground } of LISTS_CHILDREN ? descend(leader, group) : search(group)) {
     if (++threads > THREADS_MAX) return seen.has('listening') ? 'listening' : 'unknown';

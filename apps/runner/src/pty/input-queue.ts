@@ -11,7 +11,7 @@ export const QUEUED_BYTES_MAX = 4 * 1024 * 1024;
 interface Write {
   readonly bytes: Buffer;
   readonly expiresAt: number;
-  readonly resolve: (taken: AmountWritten) => void;
+  readonly resolve: (amountWritten: AmountWritten) => void;
   sent: number;
   expiry?: NodeJS.Timeout;
 }
@@ -30,19 +30,19 @@ export class InputQueue {
   private queuedBytes = 0;
   private retry: NodeJS.Timeout | undefined;
   private line = NO_LINE;
-  private unplugged = false;
+  private closed = false;
 
   constructor(private readonly master: number) {}
 
   write(keys: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
     const bytes = Buffer.from(keys);
     const full = this.queue.length >= QUEUED_WRITES_MAX || this.queuedBytes + bytes.length > QUEUED_BYTES_MAX;
-    if (this.unplugged || full) return Promise.resolve('none');
+    if (this.closed || full) return Promise.resolve('none');
 
     return new Promise((resolve) => {
       const write: Write = { bytes, expiresAt: performance.now() + deadlineMs, resolve, sent: 0 };
       if (this.queue.length === 0 && this.attempt(write) === 'over') {
-        resolve(taken(write));
+        resolve(amountWritten(write));
         return;
       }
       write.expiry = setTimeout(() => this.settle(write), deadlineMs);
@@ -53,8 +53,8 @@ export class InputQueue {
   }
 
   /** Must come before the descriptor is closed, since the next terminal reuses its number. */
-  unplug(): void {
-    this.unplugged = true;
+  close(): void {
+    this.closed = true;
     clearTimeout(this.retry);
     for (const write of [...this.queue]) this.settle(write);
   }
@@ -90,11 +90,11 @@ export class InputQueue {
     clearTimeout(write.expiry);
     this.queue.splice(this.queue.indexOf(write), 1);
     this.queuedBytes -= write.bytes.length;
-    write.resolve(taken(write));
+    write.resolve(amountWritten(write));
   }
 }
 
-function taken({ bytes, sent }: Write): AmountWritten {
+function amountWritten({ bytes, sent }: Write): AmountWritten {
   if (sent === bytes.length) return 'all';
   return sent === 0 ? 'none' : 'some';
 }

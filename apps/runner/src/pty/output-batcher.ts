@@ -3,7 +3,7 @@ const FLOOD_BYTES = 32 * 1024;
 export const READ_BYTES_MAX = 64 * 1024;
 const BATCH_BYTES = { least: 128 * 1024, most: 1024 * 1024 };
 /** Batches are sized so that taking one in holds up other sessions for about this long. */
-const TAKE_MS = 6;
+const EMIT_MS = 6;
 const BATCH_MS = 16;
 
 interface Batch {
@@ -18,7 +18,7 @@ export class OutputBatcher {
   private size = BATCH_BYTES.least;
   private recent = { since: -Infinity, bytes: 0 };
 
-  constructor(private readonly take: (bytes: Buffer) => void) {}
+  constructor(private readonly emit: (bytes: Buffer) => void) {}
 
   get isGathering(): boolean {
     return this.batch !== undefined;
@@ -26,7 +26,7 @@ export class OutputBatcher {
 
   /** Takes one read. It is copied before anything is passed on, since whoever takes a piece may read again. */
   add(bytes: Buffer): void {
-    if (!this.batch && !this.isFlood(bytes.length)) return this.take(Buffer.from(bytes));
+    if (!this.batch && !this.isFlood(bytes.length)) return this.emit(Buffer.from(bytes));
     this.batch ??= {
       bytes: Buffer.allocUnsafe(this.size + READ_BYTES_MAX),
       timer: setTimeout(() => this.flush(), BATCH_MS),
@@ -43,10 +43,10 @@ export class OutputBatcher {
     this.batch = undefined;
     const startedAt = performance.now();
     // Whoever keeps a small piece must not keep the whole batch alive.
-    if (length < FLOOD_BYTES) return this.take(Buffer.from(bytes.subarray(0, length)));
-    this.take(bytes.subarray(0, length));
+    if (length < FLOOD_BYTES) return this.emit(Buffer.from(bytes.subarray(0, length)));
+    this.emit(bytes.subarray(0, length));
     const now = performance.now();
-    const fitting = Math.min(2 * this.size, Math.floor((length * TAKE_MS) / (now - startedAt)));
+    const fitting = Math.min(2 * this.size, Math.floor((length * EMIT_MS) / (now - startedAt)));
     this.size = Math.min(Math.max(fitting, BATCH_BYTES.least), BATCH_BYTES.most);
     // A flood this large is likely to go on.
     this.recent = { since: now, bytes: FLOOD_BYTES };

@@ -16,14 +16,14 @@ export interface ProcessTree {
 }
 
 /** One SIGTERM, a grace period, then SIGKILL. False when something is still there. */
-export async function terminateTree(session: ProcessTree): Promise<boolean> {
-  session.signal('SIGTERM');
+export async function terminateTree(tree: ProcessTree): Promise<boolean> {
+  tree.signal('SIGTERM');
   const killAt = performance.now() + GRACE_MS;
-  while (!session.isOver()) {
+  while (!tree.isOver()) {
     const now = performance.now();
     if (now > killAt + KILL_WAIT_MS) return false;
     // Repeated, for whatever was forked since the last one.
-    if (now >= killAt) session.signal('SIGKILL');
+    if (now >= killAt) tree.signal('SIGKILL');
     await sleep(POLL_MS);
   }
   return true;

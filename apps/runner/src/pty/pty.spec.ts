@@ -8,7 +8,7 @@ import { LINE_BYTES_MAX } from './libc.js';
 import { HAS_PROC, statusOf } from './proc.js';
 import { Pty } from './pty.js';
 import { terminateTree, ProcessGroupTree } from './process-tree.js';
-import { endSurvivors, identify } from './orphans.js';
+import { endOrphan, processIdentity } from './orphans.js';
 
 const PATIENT = 60_000;
 const withProc = HAS_PROC ? describe : describe.skip;
@@ -360,32 +360,31 @@ withProc('stopping', () => {
     const agent = bash(`trap 'wait; exit' TERM; sleep 600 & echo $! > child; wait`);
     const child = await pidIn('child');
     await until(() => readFileSync(`/proc/${child}/comm`, 'utf8') === 'sleep\n');
-    const session = new ProcessGroupTree(agent.pty.pid);
-    void agent.ended().then(() => session.leaderReaped());
-    expect(await terminateTree(session)).toBe(true);
+    const tree = new ProcessGroupTree(agent.pty.pid);
+    void agent.ended().then(() => tree.leaderReaped());
+    expect(await terminateTree(tree)).toBe(true);
     expect(alive(child)).toBe(false);
   });
 });
 
-withProc('survivors', () => {
+withProc('orphans', () => {
   it('are ended with their children', async () => {
     const agent = bash("trap '' HUP; sleep 600 & echo $! > child; wait");
     const child = await pidIn('child');
-    await endSurvivors(identify(agent.pty.pid));
+    await endOrphan(processIdentity(agent.pty.pid));
     expect([agent.pty.pid, child].filter(alive)).toEqual([]);
   });
 
   it('are not mistaken for a process with the same pid, started at another time or in another boot', async () => {
     const { pty } = launch(['cat']);
-    const [pid, startedAt, boot] = identify(pty.pid).split(':');
-    for (const other of [`${pid}:1:${boot}`, `${pid}:${startedAt}:earlier`, '', '-1', 'junk'])
-      await endSurvivors(other);
+    const [pid, startedAt, boot] = processIdentity(pty.pid).split(':');
+    for (const other of [`${pid}:1:${boot}`, `${pid}:${startedAt}:earlier`, '', '-1', 'junk']) await endOrphan(other);
     expect(alive(pty.pid)).toBe(true);
   });
 
   it('have no identity once they are gone', async () => {
     const agent = launch(['true']);
     await agent.ended();
-    expect(identify(agent.pty.pid)).toBeNull();
+    expect(processIdentity(agent.pty.pid)).toBeNull();
   });
 });

@@ -35,9 +35,9 @@ export class Pty {
   private readonly slavePath: string;
   private readonly slave: number | undefined;
   private readonly output: ReadStream;
-  private readonly keyboard: InputQueue;
-  private readonly session: ProcessTree;
-  private readonly batches = new OutputBatcher((bytes) => this.listener.data(bytes));
+  private readonly input: InputQueue;
+  private readonly tree: ProcessTree;
+  private readonly batcher = new OutputBatcher((bytes) => this.listener.data(bytes));
   private readonly proc = new ProcReader();
   private exit: Exit | undefined;
   private reported = false;
@@ -58,8 +58,8 @@ export class Pty {
     this.master = master;
     this.slavePath = slavePath;
     this.slave = holdOpen(slavePath);
-    this.keyboard = new InputQueue(master);
-    this.session = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
+    this.input = new InputQueue(master);
+    this.tree = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
     this.output = this.readOutput();
   }
 
@@ -68,7 +68,7 @@ export class Pty {
    * A line that the terminal would cut is refused whole.
    */
   write(bytes: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
-    return this.output.destroyed ? Promise.resolve('none') : this.keyboard.write(bytes, deadlineMs);
+    return this.output.destroyed ? Promise.resolve('none') : this.input.write(bytes, deadlineMs);
   }
 
   /** Hands the listener the output that is readable now, even while paused. */
@@ -79,12 +79,12 @@ export class Pty {
       total += count;
       this.deliver(count);
     }
-    this.batches.flush();
+    this.batcher.flush();
   }
 
   /** Drains, unless the output is held back. False while a flood is being gathered, which is left to its batch. */
   catchUp(): boolean {
-    if (this.batches.isGathering) return false;
+    if (this.batcher.isGathering) return false;
     if (!this.output.isPaused()) this.drain();
     return true;
   }
@@ -114,7 +114,7 @@ export class Pty {
     this.stopping ??= this.end().then((confirmed) => {
       // A later call may yet succeed.
       if (!confirmed) this.stopping = undefined;
-      this.report();
+      this.reportExit();
       return confirmed;
     });
     return this.stopping;
@@ -122,7 +122,7 @@ export class Pty {
 
   private async end(): Promise<boolean> {
     this.resume();
-    if (!(await terminateTree(this.session))) return false;
+    if (!(await terminateTree(this.tree))) return false;
     if (this.exit === undefined) {
       await new Promise<void>((resolve) => {
         this.onReaped = resolve;
@@ -150,7 +150,7 @@ export class Pty {
     const options: SocketConstructorOpts & { onread: OnReadOpts } = { onread: { buffer: scratch, callback } };
     const output = new ReadStream(this.master, options);
     // The stream closes the descriptor when reading ends, as it does where a hang-up revokes the terminal.
-    const hungUp = () => this.keyboard.unplug();
+    const hungUp = () => this.input.close();
     output.on('end', hungUp).on('error', hungUp);
     // Unlike `resume`, this leaves nothing for the next tick, which would undo a pause that came first.
     output.read(0);
@@ -158,19 +158,19 @@ export class Pty {
   }
 
   private deliver(count: number): void {
-    this.batches.add(scratch.subarray(0, count));
+    this.batcher.add(scratch.subarray(0, count));
   }
 
   private reaped(exit: Exit): void {
     this.exit = exit;
-    this.keyboard.unplug();
+    this.input.close();
     this.proc.close();
-    this.session.leaderReaped();
+    this.tree.leaderReaped();
     this.onReaped?.();
-    if (this.stopping === undefined) this.report();
+    if (this.stopping === undefined) this.reportExit();
   }
 
-  private report(): void {
+  private reportExit(): void {
     if (this.exit === undefined || this.reported) return;
     this.reported = true;
     this.drain();

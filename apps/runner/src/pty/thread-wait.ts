@@ -2,7 +2,7 @@ import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
 import type { TerminalState } from '#terminal/screen/terminal-state';
 import { type ProcReader, readProc } from './proc.js';
 
-export type Reading = TerminalState['reading'];
+export type ReadState = TerminalState['reading'];
 
 /** `opaque` calls may wait for anything: io_uring, and a call resumed after a signal. */
 type Wait = 'read' | 'select' | 'poll' | 'epoll' | 'opaque';
@@ -20,7 +20,7 @@ const POLLFD_BYTES = 8;
 const WATCHED_MAX = 1024;
 
 /** What one thread is waiting for at this instant, as far as it concerns the terminal. */
-export function threadReading(pid: number, thread: number, slavePath: string, reader?: ProcReader): Reading {
+export function threadReading(pid: number, thread: number, slavePath: string, reader?: ProcReader): ReadState {
   const task = `${pid}/task/${thread}`;
   const line = reader ? reader.read(`${task}/syscall`) : readProc(`${task}/syscall`);
   if (line === undefined || calls === undefined) return 'unknown';

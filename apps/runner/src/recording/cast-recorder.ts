@@ -63,7 +63,7 @@ export class CastRecorder implements Recorder {
     this.markPrompt();
     this.write({ quiet: true });
     // The journal is about to hold this file's hash, and a power cut must not make that look like tampering.
-    this.guarded(() => fdatasyncSync(this.open()));
+    this.stopOnError(() => fdatasyncSync(this.open()));
     const { name, bytes, state } = this;
     this.close();
     return state === 'over'
@@ -95,7 +95,7 @@ export class CastRecorder implements Recorder {
     this.backlog = [];
     this.backlogBytes = 0;
     if (this.state !== 'recording') return;
-    this.guarded(() => {
+    this.stopOnError(() => {
       this.open();
       const lines = entries.flatMap((entry) => this.linesOf(entry));
       this.append(quiet ? [...lines, ...this.outputLines(this.frames.release({ whole: false }))] : lines);
@@ -140,7 +140,7 @@ export class CastRecorder implements Recorder {
     return this.fd;
   }
 
-  private guarded(work: () => void): void {
+  private stopOnError(work: () => void): void {
     if (this.state === 'over') return;
     try {
       work();

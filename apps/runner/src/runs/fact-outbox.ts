@@ -14,7 +14,7 @@ export function sizeOf(value: object): number {
 /** Numbers a run's facts and resends them, oldest first, until the supervisor acknowledges them. */
 export class FactOutbox {
   private readonly facts: Fact[] = [];
-  private first = 1;
+  private firstNumber = 1;
   private sending = false;
   private closed = false;
 
@@ -41,9 +41,15 @@ export class FactOutbox {
       const facts = this.nextBatch();
       try {
         const { id: runId, hosting, epoch } = this.run;
-        const acknowledgement = await this.ports.supervisor.facts({ runId, hosting, epoch, first: this.first, facts });
+        const acknowledgement = await this.ports.supervisor.facts({
+          runId,
+          hosting,
+          epoch,
+          first: this.firstNumber,
+          facts,
+        });
         this.facts.splice(0, facts.length);
-        this.first += facts.length;
+        this.firstNumber += facts.length;
         this.acknowledged(acknowledgement);
       } catch {
         await sleep(this.ports.clock, RESEND_MS);

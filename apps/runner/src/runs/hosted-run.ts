@@ -9,8 +9,8 @@ import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
 import { HookExecutor } from '../hooks/hook-executor.js';
 import { WriteGate } from '../delivery/write-gate.js';
 
-export interface Terminal {
-  readonly agent: AgentSession;
+export interface GatedSession {
+  readonly session: AgentSession;
   readonly gate: WriteGate;
 }
 
@@ -18,57 +18,57 @@ export interface Terminal {
 export class HostedRun implements RunContext {
   readonly hosting: string;
   readonly ledger: Ledger;
-  readonly terminals = new Map<string, Terminal>();
+  readonly byAgentId = new Map<string, GatedSession>();
   /** The newest supervisor epoch that was heard from. */
   epoch = 0;
   readonly hooks: HookExecutor;
   /** For a plan, how many of its tasks run at once. */
   readonly workers: number | undefined;
-  isFurnishing = false;
+  isPreparingWorkspace = false;
   private readonly outbox: FactOutbox;
   private outageAt: number | null = null;
   private claimedAt: number;
-  private prompts = 0;
+  private promptCount = 0;
 
   constructor(
     readonly id: string,
-    plan: LaunchManifest,
+    manifest: LaunchManifest,
     private readonly ports: RunnerPorts,
   ) {
     this.hosting = ports.entropy.token(16);
     this.ledger = ports.ledgers.open(id);
-    this.workers = plan.workers;
-    this.hooks = new HookExecutor(plan, (fact) => this.report(fact), ports);
+    this.workers = manifest.workers;
+    this.hooks = new HookExecutor(manifest, (fact) => this.report(fact), ports);
     this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog }) => {
-      this.hear(epoch);
+      this.noteEpoch(epoch);
       for (const promptId of leftToDialog) {
-        for (const agent of this.agents) agent.running?.prompts.leaveToDialog(promptId);
+        for (const session of this.sessions) session.running?.prompts.leaveToDialog(promptId);
       }
     });
     this.claimedAt = ports.clock.now();
   }
 
-  get agents(): AgentSession[] {
-    return Array.from(this.terminals.values(), ({ agent }) => agent);
+  get sessions(): AgentSession[] {
+    return Array.from(this.byAgentId.values(), ({ session }) => session);
   }
 
-  specify(agentId: string, spec: LaunchSpec, followed: boolean): void {
-    const known = this.terminals.get(agentId);
-    if (known) return known.agent.respecify(spec);
-    const agent = new AgentSession(agentId, spec, followed, this, this.ports);
-    this.terminals.set(agentId, { agent, gate: new WriteGate(agent, this, this.ports) });
+  setLaunchSpec(agentId: string, spec: LaunchSpec, followed: boolean): void {
+    const known = this.byAgentId.get(agentId);
+    if (known) return known.session.updateSpec(spec);
+    const session = new AgentSession(agentId, spec, followed, this, this.ports);
+    this.byAgentId.set(agentId, { session, gate: new WriteGate(session, this, this.ports) });
   }
 
   /** A large worktree takes a while, in which no supervisor claims the run and it must not be taken for abandoned. */
-  async whileFurnished<Result>(work: Promise<Result>): Promise<Result> {
-    this.isFurnishing = true;
+  async whilePreparingWorkspace<Result>(work: Promise<Result>): Promise<Result> {
+    this.isPreparingWorkspace = true;
     return work.finally(() => {
-      this.isFurnishing = false;
+      this.isPreparingWorkspace = false;
       this.claimedAt = this.ports.clock.now();
     });
   }
 
-  hear(epoch: number): void {
+  noteEpoch(epoch: number): void {
     this.epoch = Math.max(this.epoch, epoch);
   }
 
@@ -85,7 +85,7 @@ export class HostedRun implements RunContext {
   }
 
   nextPromptId(): string {
-    return promptIdFor(this.id, ++this.prompts, this.ports.entropy.token(4));
+    return promptIdFor(this.id, ++this.promptCount, this.ports.entropy.token(4));
   }
 
   report(fact: Fact): void {
@@ -96,10 +96,10 @@ export class HostedRun implements RunContext {
   close(): void {
     this.outbox.close();
     this.ledger.close();
-    if (this.workers !== undefined) this.ports.plans.vacate(this.id);
+    if (this.workers !== undefined) this.ports.workspaces.release(this.id);
   }
 
   dispose(): void {
-    for (const agent of this.agents) agent.dispose();
+    for (const session of this.sessions) session.dispose();
   }
 }

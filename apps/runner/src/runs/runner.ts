@@ -29,60 +29,60 @@ import type { AgentIdentity } from '#domain/run/model/events';
 import type { Finding } from '#domain/run/model/finding';
 import type { NotWrittenReason } from '#domain/reasons';
 import { type AgentSession, redactorFor } from '../sessions/agent-session.js';
-import { HostedRun, type Terminal } from './hosted-run.js';
+import { HostedRun, type GatedSession } from './hosted-run.js';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 import { lookUpFinding } from '../delivery/write-gate.js';
 
 const COMMAND_CHARS = 1000;
-const LINGER_MS = 2000;
-const FAREWELL_MS = 5000;
-const FAREWELL_POLL_MS = 20;
+const KEEP_OUTPUT_MS = 2000;
+const SHUTDOWN_WAIT_MS = 5000;
+const SHUTDOWN_POLL_MS = 20;
 
 /** Owns the agents' processes. It reports what happens and writes only when told, and never decides. */
 export class Runner implements RunnerApi {
   private readonly runs = new Map<string, HostedRun>();
   /** Ended runs whose last output is still being read. */
-  private readonly lingering = new Map<string, HostedRun>();
-  private readonly sweeping = new Map<string, Promise<void>>();
-  private leaving = false;
+  private readonly endedRuns = new Map<string, HostedRun>();
+  private readonly orphanCleanups = new Map<string, Promise<void>>();
+  private isShuttingDown = false;
 
   constructor(private readonly ports: RunnerPorts) {}
 
   get agentCount(): number {
-    return [...this.runs.values()].reduce((sum, run) => sum + (run.workers ?? run.terminals.size), 0);
+    return [...this.runs.values()].reduce((sum, run) => sum + (run.workers ?? run.byAgentId.size), 0);
   }
 
   get runIds(): string[] {
     return [...this.runs.keys()];
   }
 
-  async prepare({ runId, plan }: PrepareOrder): Promise<Hosted> {
-    const specs = plan.agents.map((agent) => ({ agent, spec: specOf(agent, plan, this.ports.environment) }));
-    const agents = specs.map(({ agent, spec }) => this.identify(agent, spec, plan.cwd));
+  async prepare({ runId, plan: manifest }: PrepareOrder): Promise<Hosted> {
+    const specs = manifest.agents.map((agent) => ({ agent, spec: specOf(agent, manifest, this.ports.environment) }));
+    const agents = specs.map(({ agent, spec }) => this.checkAndDescribe(agent, spec, manifest.cwd));
     if (!this.runs.has(runId)) {
-      await this.sweep(runId).catch(() => Promise.reject(new Refusal('stop_unconfirmed')));
+      await this.endOrphans(runId).catch(() => Promise.reject(new Refusal('stop_unconfirmed')));
     }
-    if (this.leaving) throw new Refusal('runtime_stopped');
+    if (this.isShuttingDown) throw new Refusal('runtime_stopped');
     const added =
-      plan.workers ?? plan.agents.filter(({ agentId }) => !this.runs.get(runId)?.terminals.has(agentId)).length;
+      manifest.workers ?? manifest.agents.filter(({ agentId }) => !this.runs.get(runId)?.byAgentId.has(agentId)).length;
     if (!hasRoom({ capacity: this.ports.capacity, agents: this.agentCount }, added)) throw new Refusal('runners_full');
-    const run = this.runs.get(runId) ?? this.host(runId, plan);
-    for (const { agent, spec } of specs) run.specify(agent.agentId, spec, plan.followed);
+    const run = this.runs.get(runId) ?? this.startHosting(runId, manifest);
+    for (const { agent, spec } of specs) run.setLaunchSpec(agent.agentId, spec, manifest.followed);
     return { hosting: { id: run.hosting, ledger: run.ledger.identity }, agents };
   }
 
   async furnish(order: FurnishOrder): Promise<string> {
     const run = this.runs.get(order.runId);
     if (!run) throw new Refusal('runner_unavailable');
-    return run.whileFurnished(this.ports.plans.furnish(order));
+    return run.whilePreparingWorkspace(this.ports.workspaces.prepare(order));
   }
 
   async launch(order: LaunchOrder): Promise<void> {
-    if (!this.leaving) await this.terminal(order)?.agent.launch(order.process, order.informants);
+    if (!this.isShuttingDown) await this.addressedBy(order)?.session.launch(order.process, order.informants);
   }
 
   async keepOutput(order: KeepOrder): Promise<void> {
-    await this.terminal(order)?.agent.task?.keepOutput(order.process, order.isComplete);
+    await this.addressedBy(order)?.session.task?.keepOutput(order.process, order.isComplete);
   }
 
   runHook(order: HookOrder): Promise<void> {
@@ -93,27 +93,27 @@ export class Runner implements RunnerApi {
 
   async stop(order: StopOrder): Promise<boolean> {
     const { runId, unjournaledBy, endsRun, process } = order;
-    const terminal = this.terminal(order);
-    if (!terminal) return true;
+    const target = this.addressedBy(order);
+    if (!target) return true;
     if (unjournaledBy && endsRun) this.runs.get(runId)?.report({ type: 'EndedUnjournaled', actor: unjournaledBy });
-    return terminal.agent.stop(process, unjournaledBy);
+    return target.session.stop(process, unjournaledBy);
   }
 
   // An order for another hosting was meant for a runner that is gone, and only its ledger knows what that one did.
   write(order: WriteOrder): Promise<Finding> {
-    return this.terminal(order)?.gate.write(order) ?? lookUpFinding(this.ports.ledgers, order);
+    return this.addressedBy(order)?.gate.write(order) ?? lookUpFinding(this.ports.ledgers, order);
   }
 
   inquire(inquiry: Inquiry): Promise<Finding> {
-    return this.terminal(inquiry)?.gate.inquire(inquiry) ?? lookUpFinding(this.ports.ledgers, inquiry);
+    return this.addressedBy(inquiry)?.gate.inquire(inquiry) ?? lookUpFinding(this.ports.ledgers, inquiry);
   }
 
   async type(order: KeysOrder): Promise<NotWrittenReason | 'written'> {
-    return (await this.terminal(order)?.gate.type(order)) ?? 'process_gone';
+    return (await this.addressedBy(order)?.gate.type(order)) ?? 'process_gone';
   }
 
   resize(order: ResizeOrder): Promise<void> {
-    this.agent(order).resize(order.size);
+    this.session(order).resize(order.size);
     return Promise.resolve();
   }
 
@@ -124,43 +124,44 @@ export class Runner implements RunnerApi {
 
   async release({ runId }: OfRun): Promise<void> {
     const run = this.runs.get(runId);
-    if (!run) return this.sweep(runId);
-    const isInUse = () => this.runs.get(runId) !== run || run.isFurnishing || run.agents.some((agent) => agent.isAlive);
+    if (!run) return this.endOrphans(runId);
+    const isInUse = () =>
+      this.runs.get(runId) !== run || run.isPreparingWorkspace || run.sessions.some((session) => session.isAlive);
     if (isInUse()) return;
-    await Promise.all(run.agents.map((agent) => agent.endLeftovers()));
+    await Promise.all(run.sessions.map((session) => session.endLeftovers()));
     if (isInUse()) return;
     this.runs.delete(runId);
     run.close();
-    this.lingering.set(runId, run);
+    this.endedRuns.set(runId, run);
     this.disposeOnceRead(run);
   }
 
   output(request: OutputRequest): Promise<Output> {
-    return this.agent(request).feed.read(request);
+    return this.session(request).output.read(request);
   }
 
   screen(agent: OfAgent): Promise<string> {
-    return Promise.resolve(this.agent(agent).screen());
+    return Promise.resolve(this.session(agent).screen());
   }
 
   /** Ends every agent, and gives the supervisor a moment to journal that. */
   async shutDown(): Promise<void> {
-    this.leaving = true;
+    this.isShuttingDown = true;
     const runs = [...this.runs.values()];
     for (const run of runs) run.report({ type: 'RunnerShuttingDown' });
-    const terminals = runs.flatMap((run) => [...run.terminals.values()]);
-    await Promise.all(terminals.map(({ agent, gate }) => gate.idle().then(() => agent.stop())));
-    for (let waitedMs = 0; this.runs.size > 0 && waitedMs < FAREWELL_MS; waitedMs += FAREWELL_POLL_MS) {
-      await sleep(this.ports.clock, FAREWELL_POLL_MS);
+    const targets = runs.flatMap((run) => [...run.byAgentId.values()]);
+    await Promise.all(targets.map(({ session, gate }) => gate.idle().then(() => session.stop())));
+    for (let waitedMs = 0; this.runs.size > 0 && waitedMs < SHUTDOWN_WAIT_MS; waitedMs += SHUTDOWN_POLL_MS) {
+      await sleep(this.ports.clock, SHUTDOWN_POLL_MS);
       // A hook has a timeout of its own.
       if (runs.some(({ hooks }) => hooks.isBusy)) waitedMs = 0;
     }
     for (const run of this.runs.values()) run.close();
   }
 
-  private host(runId: string, plan: LaunchManifest): HostedRun {
+  private startHosting(runId: string, manifest: LaunchManifest): HostedRun {
     try {
-      const run = new HostedRun(runId, plan, this.ports);
+      const run = new HostedRun(runId, manifest, this.ports);
       this.runs.set(runId, run);
       return run;
     } catch (error) {
@@ -171,7 +172,7 @@ export class Runner implements RunnerApi {
     }
   }
 
-  private identify({ agentId, name }: ManifestAgent, spec: LaunchSpec, runCwd: string): AgentIdentity {
+  private checkAndDescribe({ agentId, name }: ManifestAgent, spec: LaunchSpec, runCwd: string): AgentIdentity {
     const { task } = spec;
     const redactor = redactorFor(spec);
     try {
@@ -186,45 +187,46 @@ export class Runner implements RunnerApi {
   }
 
   /** Shared, so that a run is never hosted anew while a sweep that could end its new processes is under way. */
-  private sweep(runId: string): Promise<void> {
-    const sweep =
-      this.sweeping.get(runId) ?? this.ports.ledgers.endSurvivors(runId).finally(() => this.sweeping.delete(runId));
-    this.sweeping.set(runId, sweep);
-    return sweep;
+  private endOrphans(runId: string): Promise<void> {
+    const cleanup =
+      this.orphanCleanups.get(runId) ??
+      this.ports.ledgers.endOrphans(runId).finally(() => this.orphanCleanups.delete(runId));
+    this.orphanCleanups.set(runId, cleanup);
+    return cleanup;
   }
 
   private disposeOnceRead(run: HostedRun): void {
-    this.ports.clock.after(LINGER_MS, () => {
-      if (run.agents.some(({ feed }) => feed.isWatched)) return this.disposeOnceRead(run);
-      if (this.lingering.get(run.id) === run) this.lingering.delete(run.id);
+    this.ports.clock.after(KEEP_OUTPUT_MS, () => {
+      if (run.sessions.some(({ output }) => output.isWatched)) return this.disposeOnceRead(run);
+      if (this.endedRuns.get(run.id) === run) this.endedRuns.delete(run.id);
       run.dispose();
     });
   }
 
-  private terminal(order: ProcessOrder): Terminal | undefined {
+  private addressedBy(order: ProcessOrder): GatedSession | undefined {
     const run = this.runs.get(order.runId);
     if (run?.hosting !== order.hosting) return undefined;
-    run.hear(order.epoch);
-    return run.terminals.get(order.agentId);
+    run.noteEpoch(order.epoch);
+    return run.byAgentId.get(order.agentId);
   }
 
-  private agent({ runId, agentId }: OfAgent): AgentSession {
-    const terminal = (this.runs.get(runId) ?? this.lingering.get(runId))?.terminals.get(agentId);
-    if (!terminal) throw new Refusal('agent_not_running');
-    return terminal.agent;
+  private session({ runId, agentId }: OfAgent): AgentSession {
+    const target = (this.runs.get(runId) ?? this.endedRuns.get(runId))?.byAgentId.get(agentId);
+    if (!target) throw new Refusal('agent_not_running');
+    return target.session;
   }
 }
 
 function specOf(
   { argv, cwd, env, adapter, task }: ManifestAgent,
-  plan: LaunchManifest,
-  own: LaunchSpec['env'],
+  manifest: LaunchManifest,
+  runnerEnv: LaunchSpec['env'],
 ): LaunchSpec {
-  const { size, patterns, secrets, recordingBytesMax } = plan;
+  const { size, patterns, secrets, recordingBytesMax } = manifest;
   return {
     argv,
     cwd,
-    env: { ...(plan.env ?? own), ...env },
+    env: { ...(manifest.env ?? runnerEnv), ...env },
     adapter,
     size,
     patterns,

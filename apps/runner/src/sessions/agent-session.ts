@@ -33,12 +33,12 @@ export interface RunningProcess {
 
 /** One agent's terminal, through all the processes that are launched in it. */
 export class AgentSession {
-  readonly feed: OutputBuffer;
+  readonly output: OutputBuffer;
   readonly secrets: { redactor: Redactor };
   readonly task: TaskAttempts | undefined;
   running: RunningProcess | null = null;
   /** The highest process that was launched or stopped. A launch that comes again, or late, starts nothing. */
-  private number = 0;
+  private latestNumber = 0;
   /** Kept after its exit, for its screen. */
   private latest: AgentProcess | null = null;
   private recorder: Recorder | undefined;
@@ -50,7 +50,7 @@ export class AgentSession {
     readonly id: string,
     public spec: LaunchSpec,
     followed: boolean,
-    private readonly host: RunContext,
+    private readonly run: RunContext,
     private readonly ports: RunnerPorts,
   ) {
     this.secrets = { redactor: redactorFor(spec) };
@@ -59,8 +59,8 @@ export class AgentSession {
       size: () => this.spec.size,
       holdOutput: (held: boolean) => this.latest?.holdOutput(held),
     };
-    this.feed = new OutputBuffer(ports.clock, source, followed);
-    const context = { runId: host.id, agentId: id, secrets: this.secrets, report: (fact: Fact) => host.report(fact) };
+    this.output = new OutputBuffer(ports.clock, source, followed);
+    const context = { runId: run.id, agentId: id, secrets: this.secrets, report: (fact: Fact) => run.report(fact) };
     this.task = spec.task && new TaskAttempts(spec.task, context, ports);
   }
 
@@ -68,27 +68,30 @@ export class AgentSession {
     return this.alive;
   }
 
-  respecify(spec: LaunchSpec): void {
+  updateSpec(spec: LaunchSpec): void {
     this.spec = spec;
     for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
   }
 
-  launch(number: number, informants: readonly Dependency[]): Promise<void> {
-    if (number <= this.number || this.alive) return this.launching;
-    this.number = number;
+  launch(number: number, dependencies: readonly Dependency[]): Promise<void> {
+    if (number <= this.latestNumber || this.alive) return this.launching;
+    this.latestNumber = number;
     this.alive = true;
-    return (this.launching = this.spawn(number, informants));
+    return (this.launching = this.spawn(number, dependencies));
   }
 
   /** Resolves to whether that process is gone. */
-  async stop(number = this.number, unjournaledBy?: Actor): Promise<boolean> {
+  async stop(number = this.latestNumber, unjournaledBy?: Actor): Promise<boolean> {
     const of = { agentId: this.id, process: number };
-    if (unjournaledBy && (number > this.number || (number === this.number && this.alive && !this.stopping))) {
-      this.host.report({ type: 'StoppedUnjournaled', ...of, actor: unjournaledBy });
+    if (
+      unjournaledBy &&
+      (number > this.latestNumber || (number === this.latestNumber && this.alive && !this.stopping))
+    ) {
+      this.run.report({ type: 'StoppedUnjournaled', ...of, actor: unjournaledBy });
     }
-    if (number > this.number && !this.alive)
-      this.notStarted((this.number = number), 'It was stopped before it started.');
-    if (number !== this.number || !this.alive) return true;
+    if (number > this.latestNumber && !this.alive)
+      this.notStarted((this.latestNumber = number), 'It was stopped before it started.');
+    if (number !== this.latestNumber || !this.alive) return true;
     return (this.stopping ??= this.end(number).finally(() => (this.stopping = null)));
   }
 
@@ -101,7 +104,7 @@ export class AgentSession {
     if (size.cols === this.spec.size.cols && size.rows === this.spec.size.rows) return;
     this.spec = { ...this.spec, size };
     this.applySize();
-    this.feed.wake();
+    this.output.wakeReaders();
   }
 
   screen(): string {
@@ -109,12 +112,12 @@ export class AgentSession {
   }
 
   dispose(): void {
-    this.feed.close();
+    this.output.close();
     this.latest?.dispose();
   }
 
-  private async spawn(number: number, informants: readonly Dependency[]): Promise<void> {
-    const { id: agentId, spec, secrets, host } = this;
+  private async spawn(number: number, dependencies: readonly Dependency[]): Promise<void> {
+    const { id: agentId, spec, secrets, run } = this;
     const context = {
       agentId,
       process: number,
@@ -123,12 +126,12 @@ export class AgentSession {
       markInRecording: () => this.recorder?.markPrompt() ?? null,
     };
     const prompts = new PromptReporter(
-      { ...context, nextPromptId: () => host.nextPromptId(), report: (fact) => host.report(fact) },
+      { ...context, nextPromptId: () => run.nextPromptId(), report: (fact) => run.report(fact) },
       this.ports,
     );
     try {
       await this.endLeftovers();
-      const briefed = this.task ? await this.task.brief(number, spec, informants) : spec;
+      const briefed = this.task ? await this.task.prepareAttempt(number, spec, dependencies) : spec;
       const process = await this.ports.spawn(briefed, this.listener(number, prompts));
       this.task?.started({
         process: number,
@@ -139,11 +142,11 @@ export class AgentSession {
       this.latest?.dispose();
       this.latest = process;
       this.running = { number, process, prompts, spec };
-      this.feed.began();
-      host.ledger.noteProcess(process.pid);
+      this.output.processStarted();
+      run.ledger.noteProcess(process.pid);
       const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
       const recording = this.record(number, spec);
-      host.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings, recording });
+      run.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings, recording });
       // The terminal may have been resized while the process was being launched.
       if (this.spec.size !== spec.size) this.applySize();
     } catch (error) {
@@ -159,9 +162,9 @@ export class AgentSession {
   private record(process: number, spec: LaunchSpec): Recording | null {
     if (spec.recordingBytesMax === 0) return null;
     const of = { agentId: this.id, process };
-    const failed = (message: string) => this.host.report({ type: 'NotRecorded', ...of, message });
+    const failed = (message: string) => this.run.report({ type: 'NotRecorded', ...of, message });
     this.recorder = this.ports.record({
-      runId: this.host.id,
+      runId: this.run.id,
       ...of,
       spec,
       redactor: () => this.secrets.redactor,
@@ -176,33 +179,33 @@ export class AgentSession {
     let cancelActivity: Cancel | undefined;
     return {
       opened: (sighting) => {
-        this.task?.watch?.prompted();
+        this.task?.monitor?.prompted();
         prompts.opened(sighting);
       },
-      turnEnded: (message) => this.task?.watch?.turnEnded(message),
-      turnUnfinished: () => this.task?.watch?.turnUnfinished(),
+      turnEnded: (message) => this.task?.monitor?.turnEnded(message),
+      turnUnfinished: () => this.task?.monitor?.turnUnfinished(),
       closed: (sighting) => prompts.closed(sighting),
       output: (bytes) => {
-        this.feed.append(bytes);
+        this.output.append(bytes);
         this.recorder?.output(bytes);
-        this.task?.watch?.output(bytes);
+        this.task?.monitor?.output(bytes);
       },
       activity: (activity) => {
-        this.task?.watch?.activity(activity);
+        this.task?.monitor?.activity(activity);
         cancelActivity?.();
         if (activity === reported) return;
         cancelActivity = this.ports.clock.after(ACTIVITY_SETTLE_MS, () => {
-          this.host.report({ type: 'ActivityChanged', ...of, activity: (reported = activity) });
+          this.run.report({ type: 'ActivityChanged', ...of, activity: (reported = activity) });
         });
       },
       exited: (exit) => {
         cancelActivity?.();
-        prompts.forget();
-        this.task?.watch?.end();
+        prompts.clear();
+        this.task?.monitor?.end();
         const recording = this.recorder?.finish();
         this.recorder = undefined;
-        if (recording) this.host.report({ type: 'Recorded', ...of, recording });
-        this.host.report({ type: 'Exited', ...of, ...exit, signalled: this.stopping !== null });
+        if (recording) this.run.report({ type: 'Recorded', ...of, recording });
+        this.run.report({ type: 'Exited', ...of, ...exit, signalled: this.stopping !== null });
         this.ended(number, exit);
       },
     };
@@ -211,19 +214,19 @@ export class AgentSession {
   private async end(number: number): Promise<boolean> {
     await this.launching;
     if (!this.running || (await this.running.process.stop())) return true;
-    this.host.report({ type: 'Survived', agentId: this.id, process: number });
+    this.run.report({ type: 'Survived', agentId: this.id, process: number });
     return false;
   }
 
   private notStarted(process: number, cause: string): void {
-    this.host.report({ type: 'NotStarted', agentId: this.id, process, message: this.secrets.redactor.redact(cause) });
+    this.run.report({ type: 'NotStarted', agentId: this.id, process, message: this.secrets.redactor.redact(cause) });
     this.ended(process, { exitCode: null, signal: null });
   }
 
   private ended(process: number, exit: Exit): void {
     this.alive = false;
     this.running = null;
-    this.feed.ended({ process, ...exit });
+    this.output.processEnded({ process, ...exit });
   }
 }
 

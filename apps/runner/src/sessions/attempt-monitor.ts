@@ -9,7 +9,7 @@ const REPEAT_SILENCE_MS = 1000;
 /** An agent is idle for a moment between two steps of one turn, and its hook may come after its last repaint. */
 const IDLE_FOR_MS = 5000;
 /** How long an agent that says it has finished must stay idle. */
-const RESTED_MS = 500;
+const IDLE_AFTER_REPORT_MS = 500;
 
 export interface Attempt {
   readonly agentId: string;
@@ -23,32 +23,32 @@ export interface Attempt {
 
 /** Follows one attempt at a task: how long it has been silent, when its turn ends, and what it has to show. */
 export class AttemptMonitor {
-  private heardAt: number;
+  private lastOutputAt: number;
   private chunks: Uint8Array[] = [];
   private bytes = 0;
   private isCut = false;
   private hasWorked = false;
-  private seen: Activity = 'unknown';
+  private lastActivity: Activity = 'unknown';
   /** The agent's word that it has finished, while nothing has gainsaid it. */
-  private claim: { readonly message: string | undefined } | undefined;
+  private reportedEnd: { readonly message: string | undefined } | undefined;
   /** Whether idleness alone can no longer pass for a finished turn. */
-  private needsClaim = false;
-  private lastWords: string | undefined;
+  private needsReportedEnd = false;
+  private finalText: string | undefined;
   private isOver = false;
   private cancelSilence: Cancel;
   private cancelIdle: Cancel | undefined;
 
   constructor(
     private readonly task: TaskLaunch,
-    private readonly watched: Attempt,
+    private readonly attempt: Attempt,
     private readonly clock: Clock,
   ) {
-    this.heardAt = clock.now();
+    this.lastOutputAt = clock.now();
     this.cancelSilence = clock.after(task.stallMs, () => this.checkSilence());
   }
 
   output(bytes: Uint8Array): void {
-    this.heardAt = this.clock.now();
+    this.lastOutputAt = this.clock.now();
     this.chunks.push(bytes);
     this.bytes += bytes.length;
     if (this.bytes < 2 * OUTPUT_BYTES) return;
@@ -60,24 +60,24 @@ export class AttemptMonitor {
   /** A dialog shows that it has begun, and not finished, as surely as a spinner does. */
   prompted(): void {
     this.hasWorked = true;
-    this.claim = undefined;
-    this.awaitRest();
+    this.reportedEnd = undefined;
+    this.restartIdleTimer();
   }
 
   activity(activity: Activity): void {
-    this.seen = activity;
+    this.lastActivity = activity;
     this.hasWorked ||= activity === 'working';
-    this.awaitRest();
+    this.restartIdleTimer();
   }
 
   /** A hook of the user's may make the agent go on, so its word counts only once it has come to rest. */
   turnEnded(message: string | undefined): void {
-    this.claim = { message };
-    this.awaitRest();
+    this.reportedEnd = { message };
+    this.restartIdleTimer();
   }
 
   turnUnfinished(): void {
-    this.needsClaim = true;
+    this.needsReportedEnd = true;
     this.prompted();
   }
 
@@ -89,49 +89,52 @@ export class AttemptMonitor {
 
   /** An interactive agent's last message or screen, or else all that was printed. Plain, but not yet redacted. */
   text(): string {
-    if (this.watched.reportsTurns() !== undefined) return plain(this.lastWords ?? this.watched.screenText());
+    if (this.attempt.reportsTurns() !== undefined) return plainText(this.finalText ?? this.attempt.screenText());
     const printed = Buffer.concat(this.chunks);
-    if (!this.isCut && printed.length <= OUTPUT_BYTES) return plain(printed.toString());
+    if (!this.isCut && printed.length <= OUTPUT_BYTES) return plainText(printed.toString());
     // From a line's start, so that no secret is cut in half and missed.
     const end = printed
       .subarray(-OUTPUT_BYTES)
       .toString()
       .replace(/^[^\n]*\n?/, '');
-    return `[Only the last ${OUTPUT_BYTES / 1024} KiB are kept here.]\n${plain(end)}`;
+    return `[Only the last ${OUTPUT_BYTES / 1024} KiB are kept here.]\n${plainText(end)}`;
   }
 
   private checkSilence(): void {
-    const leftMs = this.heardAt + this.task.stallMs - this.clock.now();
-    const { agentId, process } = this.watched;
-    if (leftMs <= 0 && !this.watched.hasOpenPrompt()) this.watched.report({ type: 'Silent', agentId, process });
+    const leftMs = this.lastOutputAt + this.task.stallMs - this.clock.now();
+    const { agentId, process } = this.attempt;
+    if (leftMs <= 0 && !this.attempt.hasOpenPrompt()) this.attempt.report({ type: 'Silent', agentId, process });
     this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence());
   }
 
-  private awaitRest(): void {
+  private restartIdleTimer(): void {
     this.cancelIdle?.();
-    const { seen, claim } = this;
+    const { lastActivity, reportedEnd } = this;
     // A screen that cannot be read is no reason to doubt the agent's word for ever.
-    const mayBeOver = claim ? seen !== 'working' : seen === 'idle' && this.hasWorked;
-    if (!mayBeOver || this.isOver || this.lastWords !== undefined) return;
-    this.cancelIdle = this.clock.after(claim && seen === 'idle' ? RESTED_MS : IDLE_FOR_MS, () => this.rested());
+    const mayBeOver = reportedEnd ? lastActivity !== 'working' : lastActivity === 'idle' && this.hasWorked;
+    if (!mayBeOver || this.isOver || this.finalText !== undefined) return;
+    this.cancelIdle = this.clock.after(
+      reportedEnd && lastActivity === 'idle' ? IDLE_AFTER_REPORT_MS : IDLE_FOR_MS,
+      () => this.onIdleTimer(),
+    );
   }
 
-  private rested(): void {
-    const { agentId, process } = this.watched;
-    const reportsTurns = this.watched.reportsTurns();
+  private onIdleTimer(): void {
+    const { agentId, process } = this.attempt;
+    const reportsTurns = this.attempt.reportsTurns();
     if (reportsTurns === undefined) return;
-    if (this.watched.hasOpenPrompt()) {
-      this.awaitRest();
+    if (this.attempt.hasOpenPrompt()) {
+      this.restartIdleTimer();
       return;
     }
-    this.lastWords = this.claim?.message ?? this.watched.screenText();
-    const seenBy = this.claim ? 'hook' : reportsTurns || this.needsClaim ? 'silent_hook' : 'screen';
-    this.watched.report({ type: 'TurnEnded', agentId, process, seenBy });
+    this.finalText = this.reportedEnd?.message ?? this.attempt.screenText();
+    const seenBy = this.reportedEnd ? 'hook' : reportsTurns || this.needsReportedEnd ? 'silent_hook' : 'screen';
+    this.attempt.report({ type: 'TurnEnded', agentId, process, seenBy });
   }
 }
 
 /** Of a line that was drawn over, such as a progress bar, the last drawing stays. */
-function plain(text: string): string {
+function plainText(text: string): string {
   return stripVTControlCharacters(text)
     .split('\n')
     .map((line) => line.split('\r').findLast(Boolean) ?? '')

@@ -8,7 +8,7 @@ let held;
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
-function feedOf({ followed }) {
+function bufferOf({ followed }) {
   held = false;
   return new OutputBuffer(
     systemClock,
@@ -17,48 +17,48 @@ function feedOf({ followed }) {
   );
 }
 
-async function read(feed, from, follower = false) {
-  const output = await feed.read({ from, follower, knownExit: 0 });
+async function read(buffer, from, follower = false) {
+  const output = await buffer.read({ from, follower, knownExit: 0 });
   return { ...output, text: Buffer.from(output.base64, 'base64').toString() };
 }
 
-function flood(feed, bytes) {
-  for (let sent = 0; sent < bytes; sent += 4096) feed.append(Buffer.alloc(4096, 'x'));
+function flood(buffer, bytes) {
+  for (let sent = 0; sent < bytes; sent += 4096) buffer.append(Buffer.alloc(4096, 'x'));
 }
 
 it('gives a new viewer the screen, and then what follows it from any offset', async () => {
-  const feed = feedOf({ followed: false });
-  feed.append(Buffer.from('unwatched'));
-  const first = await read(feed, null);
+  const buffer = bufferOf({ followed: false });
+  buffer.append(Buffer.from('unwatched'));
+  const first = await read(buffer, null);
   expect(first).toMatchObject({ text: 'the screen', redrawn: true });
-  const next = read(feed, first.offset);
-  feed.append(Buffer.from('abc'));
-  feed.append(Buffer.from('def'));
+  const next = read(buffer, first.offset);
+  buffer.append(Buffer.from('abc'));
+  buffer.append(Buffer.from('def'));
   expect((await next).text).toBe('abcdef');
-  expect((await read(feed, first.offset + 4)).text).toBe('ef');
+  expect((await read(buffer, first.offset + 4)).text).toBe('ef');
 });
 
 it('gives a viewer that fell behind a fresh screen, and never slows the agent for it', async () => {
-  const feed = feedOf({ followed: false });
-  const { offset } = await read(feed, null);
-  flood(feed, 2 * MIB);
+  const buffer = bufferOf({ followed: false });
+  const { offset } = await read(buffer, null);
+  flood(buffer, 2 * MIB);
   expect(held).toBe(false);
-  expect(await read(feed, offset)).toMatchObject({ text: 'the screen', redrawn: true, offset: 2 * MIB });
+  expect(await read(buffer, offset)).toMatchObject({ text: 'the screen', redrawn: true, offset: 2 * MIB });
 });
 
 it('holds the agent for the terminal that launched it, which loses nothing and hears of the exit last', async () => {
-  const feed = feedOf({ followed: true });
-  flood(feed, 2 * MIB);
-  feed.ended({ process: 1, exitCode: 0, signal: null });
+  const buffer = bufferOf({ followed: true });
+  flood(buffer, 2 * MIB);
+  buffer.processEnded({ process: 1, exitCode: 0, signal: null });
   expect(held).toBe(true);
   let [bytes, output] = [0, { offset: 0 }];
-  while (!output.exit) bytes += (output = await read(feed, output.offset, true)).text.length;
+  while (!output.exit) bytes += (output = await read(buffer, output.offset, true)).text.length;
   expect([bytes, held]).toEqual([2 * MIB, false]);
 });
 
 it('lets the agent go on, and keeps nothing, once that terminal is gone', () => {
-  const feed = feedOf({ followed: true });
-  flood(feed, MIB);
+  const buffer = bufferOf({ followed: true });
+  flood(buffer, MIB);
   jest.advanceTimersByTime(READER_LEASE_MS);
-  expect([held, feed.isWatched]).toEqual([false, false]);
+  expect([held, buffer.isWatched]).toEqual([false, false]);
 });

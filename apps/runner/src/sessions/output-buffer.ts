@@ -27,7 +27,7 @@ export class OutputBuffer {
   private follower: { offset: number; readAt: number } | null;
   private readAt = -Infinity;
   private held = false;
-  private cancelLapse: Cancel | undefined;
+  private cancelLeaseCheck: Cancel | undefined;
   private readonly waiting = new Set<() => void>();
 
   constructor(
@@ -40,7 +40,7 @@ export class OutputBuffer {
   }
 
   get isWatched(): boolean {
-    return this.cancelLapse !== undefined;
+    return this.cancelLeaseCheck !== undefined;
   }
 
   append(bytes: Uint8Array): void {
@@ -48,17 +48,17 @@ export class OutputBuffer {
     if (this.isWatched) this.chunks.push(bytes);
     else this.start = this.end;
     this.trim();
-    this.wake();
+    this.wakeReaders();
   }
 
-  began(): void {
+  processStarted(): void {
     this.exit = null;
     this.held = false;
   }
 
-  ended(exit: NonNullable<Output['exit']>): void {
+  processEnded(exit: NonNullable<Output['exit']>): void {
     this.exit = exit;
-    this.wake();
+    this.wakeReaders();
   }
 
   async read({ from, follower, knownExit, renewOnly }: OutputRequest): Promise<Output> {
@@ -67,7 +67,7 @@ export class OutputBuffer {
     this.trim();
     if (renewOnly)
       return { base64: '', offset: from ?? this.end, redrawn: false, size: this.source.size(), exit: null };
-    if (from === this.end && (this.exit?.process ?? 0) <= knownExit) await this.news();
+    if (from === this.end && (this.exit?.process ?? 0) <= knownExit) await this.nextChange();
     const redrawn = from === null || from < this.start || from > this.end;
     const bytes = redrawn ? Buffer.from(this.source.drawing()) : this.bytesFrom(from);
     const offset = redrawn ? this.end : from + bytes.length;
@@ -76,11 +76,11 @@ export class OutputBuffer {
   }
 
   close(): void {
-    this.cancelLapse?.();
-    this.cancelLapse = undefined;
+    this.cancelLeaseCheck?.();
+    this.cancelLeaseCheck = undefined;
     this.chunks = [];
     this.start = this.end;
-    this.wake();
+    this.wakeReaders();
   }
 
   private bytesFrom(from: number): Buffer {
@@ -101,7 +101,7 @@ export class OutputBuffer {
 
   private renew(): void {
     this.readAt = this.clock.now();
-    this.cancelLapse ??= this.clock.after(READER_LEASE_MS, () => this.checkLeases());
+    this.cancelLeaseCheck ??= this.clock.after(READER_LEASE_MS, () => this.checkLeases());
   }
 
   private checkLeases(): void {
@@ -109,10 +109,10 @@ export class OutputBuffer {
     if (this.follower && this.follower.readAt <= lapsedAt) this.follower = null;
     this.trim();
     if (this.readAt <= lapsedAt) this.close();
-    else this.cancelLapse = this.clock.after(WAIT_MS, () => this.checkLeases());
+    else this.cancelLeaseCheck = this.clock.after(WAIT_MS, () => this.checkLeases());
   }
 
-  private news(): Promise<void> {
+  private nextChange(): Promise<void> {
     return new Promise((resolve) => {
       const done = () => {
         cancel();
@@ -125,7 +125,7 @@ export class OutputBuffer {
   }
 
   /** Ends the wait of those who read. */
-  wake(): void {
+  wakeReaders(): void {
     for (const done of this.waiting) done();
   }
 }

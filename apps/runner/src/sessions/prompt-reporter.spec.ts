@@ -7,7 +7,7 @@ import { PromptReporter } from './prompt-reporter.js';
 const actor = { name: 'ann', role: 'operator', connection: 'ann' };
 let facts, secrets;
 
-function watch() {
+function reporter() {
   [facts, secrets] = [[], { redactor: new Redactor([]) }];
   const context = {
     agentId: 'a',
@@ -20,7 +20,7 @@ function watch() {
   return new PromptReporter({ ...context, report: (fact) => facts.push(fact) }, ports);
 }
 
-const sighting = (subject, kind = 'command') => ({
+const detected = (subject, kind = 'command') => ({
   question: {
     kind,
     summary: 'asks',
@@ -38,8 +38,8 @@ beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
 it("raises again a dialog that outlived both its answer and someone's keys, as the terminal's", () => {
-  const prompts = watch();
-  prompts.opened(sighting('ls'));
+  const prompts = reporter();
+  prompts.opened(detected('ls'));
   prompts.answered(prompts.open);
   prompts.typedOver(actor, 'x');
   jest.advanceTimersByTime(NOT_TAKEN_AFTER_MS);
@@ -51,8 +51,8 @@ it("raises again a dialog that outlived both its answer and someone's keys, as t
 
 it('signs the whole subject, with a key that no other process has', () => {
   const signatures = (...subjects) => {
-    const prompts = watch();
-    for (const subject of subjects) prompts.opened(sighting(subject));
+    const prompts = reporter();
+    for (const subject of subjects) prompts.opened(detected(subject));
     return facts.map(({ signature }) => signature);
   };
   const long = 'x'.repeat(50_000);
@@ -62,14 +62,14 @@ it('signs the whole subject, with a key that no other process has', () => {
 });
 
 it('learns what is typed at a credential prompt as a secret, corrections included', () => {
-  const prompts = watch();
-  prompts.opened(sighting(null, 'credential'));
+  const prompts = reporter();
+  prompts.opened(detected(null, 'credential'));
   for (const key of 'swordfisj\x7fh-42\r') prompts.typedOver(actor, key);
   expect(secrets.redactor.redact('it was swordfish-42')).toBe('it was [REDACTED]');
 });
 
 it('cuts a question that would not fit in a message, which is then not exact', () => {
-  watch().opened(sighting(`echo ${'word '.repeat(200_000)}`));
+  reporter().opened(detected(`echo ${'word '.repeat(200_000)}`));
   expect(facts[0].question.exact).toBe(false);
   expect(JSON.stringify(facts[0]).length).toBeLessThan(512 * 1024);
 });

@@ -15,8 +15,8 @@ import type { RunnerPorts } from '../ports/runner-ports.js';
 
 export interface ReportedPrompt {
   readonly id: string;
-  readonly sighting: Sighting;
-  readonly surroundings: ResolvedPaths;
+  readonly detected: Sighting;
+  readonly resolvedPaths: ResolvedPaths;
   readonly readyAt: number;
   answered: boolean;
   typedOver: boolean;
@@ -47,16 +47,16 @@ export class PromptReporter {
     this.signingKey = ports.entropy.token(32);
   }
 
-  opened(sighting: Sighting, notTakenOf: string | null = null): void {
-    this.forget();
+  opened(detected: Sighting, notTakenOf: string | null = null): void {
+    this.clear();
     const { agentId, process, spec, secrets } = this.context;
-    const { question, guardMs } = sighting;
+    const { question, guardMs } = detected;
     const promptId = this.context.nextPromptId();
     const seenAt = this.ports.clock.now();
-    const surroundings = this.ports.resolvePaths(pathsNeeded(question), spec);
-    this.open = { id: promptId, sighting, surroundings, readyAt: seenAt + guardMs, answered: false, typedOver: false };
+    const resolvedPaths = this.ports.resolvePaths(pathsNeeded(question), spec);
+    this.open = { id: promptId, detected, resolvedPaths, readyAt: seenAt + guardMs, answered: false, typedOver: false };
     const shown = showQuestion(question, secrets.redactor);
-    const policyOnly = sighting.leaveToDialog && true;
+    const policyOnly = detected.leaveToDialog && true;
     const seen = {
       signature: this.sign(question),
       seenAt,
@@ -66,25 +66,34 @@ export class PromptReporter {
       recordedAtMs: this.context.markInRecording(),
     };
     this.context.report(
-      fitted({ type: 'PromptOpened', agentId, process, promptId, question, surroundings, shown, ...seen }),
+      truncatedToFit({
+        type: 'PromptOpened',
+        agentId,
+        process,
+        promptId,
+        question,
+        surroundings: resolvedPaths,
+        shown,
+        ...seen,
+      }),
     );
   }
 
-  closed(sighting: Sighting): void {
-    if (this.open?.sighting !== sighting) return;
+  closed(detected: Sighting): void {
+    if (this.open?.detected !== detected) return;
     const { agentId, process } = this.context;
     this.context.report({ type: 'PromptClosed', agentId, process, promptId: this.open.id });
-    this.forget();
+    this.clear();
   }
 
   leaveToDialog(promptId: string): void {
-    if (this.open?.id === promptId) this.open.sighting.leaveToDialog?.();
+    if (this.open?.id === promptId) this.open.detected.leaveToDialog?.();
   }
 
   /** Called before a credential goes out, since the agent may echo it at once. */
-  keepSecret(text: string): void {
+  redactIfCredential(text: string): void {
     const { secrets } = this.context;
-    if (this.open?.sighting.question.kind === 'credential' && text) secrets.redactor = secrets.redactor.with(text);
+    if (this.open?.detected.question.kind === 'credential' && text) secrets.redactor = secrets.redactor.with(text);
   }
 
   /** Written is not the same as taken, so a dialog that outlives its answer is raised again. */
@@ -93,7 +102,7 @@ export class PromptReporter {
     if (this.open !== prompt) return;
     this.cancelNotTaken = this.ports.clock.after(NOT_TAKEN_AFTER_MS, () => {
       const { typist } = this;
-      this.opened(prompt.sighting, prompt.id);
+      this.opened(prompt.detected, prompt.id);
       if (typist) this.typedOver(typist, '');
     });
   }
@@ -101,7 +110,7 @@ export class PromptReporter {
   typedOver(actor: Actor, keys: string): void {
     const prompt = this.open;
     if (!prompt) return;
-    if (prompt.sighting.question.kind === 'credential') this.collectSecret(keys);
+    if (prompt.detected.question.kind === 'credential') this.collectSecret(keys);
     if (prompt.typedOver) return;
     prompt.typedOver = true;
     this.typist = actor;
@@ -109,8 +118,8 @@ export class PromptReporter {
     this.context.report({ type: 'PromptTypedOver', agentId, process, promptId: prompt.id, actor });
   }
 
-  forget(): void {
-    this.keepSecret(this.typedSecret);
+  clear(): void {
+    this.redactIfCredential(this.typedSecret);
     this.typedSecret = '';
     this.typist = undefined;
     this.cancelNotTaken?.();
@@ -119,7 +128,7 @@ export class PromptReporter {
 
   private collectSecret(keys: string): void {
     for (const key of keys.replaceAll(/\x1b\[[\d;]*[~A-Za-z]/g, '')) {
-      if (key === '\r' || key === '\n') this.keepSecret(this.typedSecret);
+      if (key === '\r' || key === '\n') this.redactIfCredential(this.typedSecret);
       if (key === '\x7f' || key === '\b') this.typedSecret = this.typedSecret.replace(/.$/u, '');
       else this.typedSecret = key < ' ' ? '' : (this.typedSecret + key).slice(-TEXT_BYTES_MAX);
     }
@@ -133,7 +142,7 @@ export class PromptReporter {
 }
 
 /** A fact too large for a message would block all behind it. What is left can still be denied, but never allowed. */
-function fitted(fact: PromptOpened): PromptOpened {
+function truncatedToFit(fact: PromptOpened): PromptOpened {
   if (sizeOf(fact) <= REQUEST_BYTES_MAX) return fact;
   const { subject, summary } = fact.question;
   const cut = {

@@ -76,19 +76,19 @@ export class PtyAgentProcess implements AgentProcess {
     return this.launch.reportsTurns ?? false;
   }
 
-  look(): Promise<void> {
+  refresh(): Promise<void> {
     this.pty.drain();
-    return this.detector.look();
+    return this.detector.refresh();
   }
 
   stepsForAnswer(answer: Answer): readonly WriteStep[] | undefined {
     const reply = 'choice' in answer ? this.detector.replyFor(answer.choice) : undefined;
     if (reply) return [{ afterMs: 0, send: reply }];
-    return this.detector.keysFor(answer)?.map((keystroke) => this.stroke(keystroke));
+    return this.detector.keysFor(answer)?.map((keystroke) => this.stepFor(keystroke));
   }
 
   stepsForLine(text: string): readonly WriteStep[] {
-    return this.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stroke(keystroke));
+    return this.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stepFor(keystroke));
   }
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {
@@ -163,7 +163,7 @@ export class PtyAgentProcess implements AgentProcess {
     this.launch.close();
   }
 
-  private stroke({ keys, afterMs = 0, ready, enterIfStillAsked, isDrawn }: Keystroke): WriteStep {
+  private stepFor({ keys, afterMs = 0, ready, enterIfStillAsked, isDrawn }: Keystroke): WriteStep {
     return {
       afterMs,
       ready: ready && (() => ready(this.detector.view())),
@@ -179,18 +179,18 @@ export class PtyAgentProcess implements AgentProcess {
     const { clock, screen } = this;
     const lastPollAt = clock.now() + deadlineMs - DRAWN_POLL_MS;
     const before = screen.text();
-    const taken = await this.type(keys, deadlineMs);
-    while (taken === 'all' && !this.disposed && screen.text() === before && clock.now() < lastPollAt)
+    const written = await this.type(keys, deadlineMs);
+    while (written === 'all' && !this.disposed && screen.text() === before && clock.now() < lastPollAt)
       await sleep(clock, DRAWN_POLL_MS);
-    return taken;
+    return written;
   }
 
   /** An Enter after a key that has already answered would answer the next question. */
   private async typeBareKey(key: string, deadlineMs: number): Promise<AmountWritten> {
     const { sighting, clock } = this;
     const endsAt = clock.now() + deadlineMs;
-    const taken = await this.type(key, deadlineMs);
-    if (taken !== 'all') return taken;
+    const written = await this.type(key, deadlineMs);
+    if (written !== 'all') return written;
     await sleep(clock, Math.min(BARE_KEY_MS, deadlineMs / 2));
     const seen = await this.lookUntil(endsAt);
     if (this.sighting !== sighting) return 'all';
@@ -200,7 +200,7 @@ export class PtyAgentProcess implements AgentProcess {
   private lookUntil(endsAt: number): Promise<boolean> {
     return new Promise((resolve) => {
       const cancel = this.clock.after(Math.max(endsAt - this.clock.now(), 0), () => resolve(false));
-      void this.look().then(() => {
+      void this.refresh().then(() => {
         cancel();
         resolve(true);
       });

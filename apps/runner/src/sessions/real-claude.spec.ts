@@ -40,7 +40,7 @@ it("answers the real Claude Code through its hook, and leaves the user's own set
   await claude.shows('All done.');
 
   expect([claude.made('denied'), claude.made('tall.txt')]).toEqual([false, true]);
-  expect(claude.seen.sightings).toHaveLength(3);
+  expect(claude.seen.prompts).toHaveLength(3);
   expect(claude.agent.warnings).toEqual([]);
   await claude.agent.stop();
   expect(readdirSync(claude.privateDir)).toEqual([]);

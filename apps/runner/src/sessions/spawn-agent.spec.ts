@@ -24,7 +24,7 @@ describe('an ordinary program', () => {
     await program.answer({ choice: 'deny' });
     await exit();
     expect(['a', 'b'].filter((name) => existsSync(join(program.cwd, name)))).toEqual(['b']);
-    expect(program.seen.sightings).toHaveLength(2);
+    expect(program.seen.prompts).toHaveLength(2);
     expect(program.seen.open).toBeUndefined();
   });
 
@@ -69,8 +69,8 @@ describe('an ordinary program', () => {
   it('asks nothing while it only prints a question, and asks once it reads', async () => {
     await bash('printf "Continue? [y/N] "; until [ -e go ]; do sleep 0.05; done; read a');
     await program.shows('Continue?');
-    await program.agent.look();
-    expect(program.seen.sightings).toEqual([]);
+    await program.agent.refresh();
+    expect(program.seen.prompts).toEqual([]);
     writeFileSync(join(program.cwd, 'go'), '');
     expect((await program.next()).subject).toBe('Continue? [y/N]');
   });
@@ -87,8 +87,8 @@ describe('an ordinary program', () => {
     await program.until(() => program.seen.activity === 'idle');
     await program.send('echo done >got; : Continue? [y/N]');
     await program.until(() => existsSync(join(program.cwd, 'got')));
-    await program.agent.look();
-    expect(program.seen.sightings).toEqual([]);
+    await program.agent.refresh();
+    expect(program.seen.prompts).toEqual([]);
   });
 
   it('gets a line as one paste, where it asked for that, and then a separate Enter', async () => {
@@ -142,7 +142,7 @@ describe('the terminal', () => {
   it('passes on all of a flood, also when it was held', async () => {
     await bash('seq 200000');
     program.agent.holdOutput(true);
-    await program.agent.look();
+    await program.agent.refresh();
     program.agent.holdOutput(false);
     await exit();
     const lines = Buffer.concat(program.seen.output).toString().trimEnd().split('\r\n');

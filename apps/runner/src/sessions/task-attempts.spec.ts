@@ -5,7 +5,7 @@ const STALL_MS = 30_000;
 const PREPARES_MS = 40_000;
 
 /** A command task on a fake clock, which takes longer to prepare than it may be silent. */
-function hostedTask() {
+function commandTask() {
   const time = new Time();
   const clock = new Life(time);
   const task = { facts: [], listeners: [], kept: [] };
@@ -17,21 +17,21 @@ function hostedTask() {
     size: { cols: 80, rows: 24 },
     recordingBytesMax: 0,
   };
-  const host = { id: 'run', ledger: { noteProcess() {} }, report: (fact) => task.facts.push(fact.type) };
+  const run = { id: 'run', ledger: { noteProcess() {} }, report: (fact) => task.facts.push(fact.type) };
   const ports = {
     clock,
     entropy: { token: () => 'token' },
-    plans: {
-      brief: (_run, _of, given) => new Promise((resolve) => clock.after(PREPARES_MS, () => resolve(given))),
-      changes: async () => '',
-      keep: async (_run, _task, text) => void task.kept.push(text),
+    workspaces: {
+      writeBriefing: (_run, _of, given) => new Promise((resolve) => clock.after(PREPARES_MS, () => resolve(given))),
+      changedFiles: async () => '',
+      saveOutput: async (_run, _task, text) => void task.kept.push(text),
     },
     spawn: async (_, listener) => {
       task.listeners.push(listener);
       return { pid: 1, warnings: [], stop: async () => true, dispose() {} };
     },
   };
-  const agent = new AgentSession('a', { ...spec, task: { prompt: null, stallMs: STALL_MS } }, false, host, ports);
+  const agent = new AgentSession('a', { ...spec, task: { prompt: null, stallMs: STALL_MS } }, false, run, ports);
   const wait = async (ms) => {
     await new Promise(setImmediate);
     for (const until = time.now + ms; await time.step(until););
@@ -44,13 +44,13 @@ function hostedTask() {
 }
 
 it('a task that never prints is found silent, counting from its launch and not from its preparation', async () => {
-  const { launch, wait } = hostedTask();
+  const { launch, wait } = commandTask();
   await launch(1);
   expect([await wait(STALL_MS - 1), await wait(1)]).toEqual([false, true]);
 });
 
 it('the stall limit measures silence and not duration, so any output resets it', async () => {
-  const { launch, wait, print } = hostedTask();
+  const { launch, wait, print } = commandTask();
   await launch(1);
   for (let times = 0; times < 10; times++) {
     expect(await wait(STALL_MS - 1)).toBe(false);
@@ -60,7 +60,7 @@ it('the stall limit measures silence and not duration, so any output resets it',
 });
 
 it('orders that come again start no second process for an attempt, and keep its output once', async () => {
-  const { agent, launch, print, exit, listeners, kept } = hostedTask();
+  const { agent, launch, print, exit, listeners, kept } = commandTask();
   await Promise.all([launch(1), agent.launch(1, [])]);
   print('done');
   exit();
@@ -70,7 +70,7 @@ it('orders that come again start no second process for an attempt, and keep its 
 });
 
 it('a retry that was stopped before it started passes on nothing of the attempt that failed', async () => {
-  const { agent, launch, print, exit, kept } = hostedTask();
+  const { agent, launch, print, exit, kept } = commandTask();
   await launch(1);
   print('stuck');
   exit();

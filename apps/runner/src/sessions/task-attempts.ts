@@ -18,46 +18,46 @@ export interface TaskContext {
 /** What a runner does for a session that is a task of a plan, through all its attempts. */
 export class TaskAttempts {
   /** Of the latest attempt that started. */
-  watch: AttemptMonitor | undefined;
-  private watchedProcess = 0;
-  private isKept = false;
+  monitor: AttemptMonitor | undefined;
+  private monitoredProcess = 0;
+  private isOutputSaved = false;
 
   constructor(
     private readonly task: TaskLaunch,
     private readonly context: TaskContext,
-    private readonly ports: Pick<RunnerPorts, 'clock' | 'plans'>,
+    private readonly ports: Pick<RunnerPorts, 'clock' | 'workspaces'>,
   ) {}
 
-  brief(process: number, spec: LaunchSpec, informants: readonly Dependency[]): Promise<LaunchSpec> {
+  prepareAttempt(process: number, spec: LaunchSpec, dependencies: readonly Dependency[]): Promise<LaunchSpec> {
     const { runId, agentId } = this.context;
-    this.watch = undefined;
-    return this.ports.plans.brief(runId, { agentId, process }, spec, informants);
+    this.monitor = undefined;
+    return this.ports.workspaces.writeBriefing(runId, { agentId, process }, spec, dependencies);
   }
 
-  started(watched: Omit<Attempt, 'agentId' | 'report'>): void {
+  started(attempt: Omit<Attempt, 'agentId' | 'report'>): void {
     const { context } = this;
-    this.watchedProcess = watched.process;
-    this.watch = new AttemptMonitor(
+    this.monitoredProcess = attempt.process;
+    this.monitor = new AttemptMonitor(
       this.task,
-      { ...watched, agentId: context.agentId, report: (fact) => context.report(fact) },
+      { ...attempt, agentId: context.agentId, report: (fact) => context.report(fact) },
       this.ports.clock,
     );
   }
 
   async keepOutput(process: number, isComplete: boolean): Promise<void> {
-    if (this.isKept) return;
-    this.isKept = true;
+    if (this.isOutputSaved) return;
+    this.isOutputSaved = true;
     const { runId, agentId, secrets } = this.context;
     // A retry that was stopped before it started has no output, and must not pass on that of the attempt that failed.
-    const own = (this.watchedProcess === process ? this.watch?.text().trimEnd() : undefined) ?? '';
-    this.watch = undefined;
-    const changes = isComplete || !own ? '' : (await this.ports.plans.changes(runId)).slice(0, CHANGES_CHARS);
+    const own = (this.monitoredProcess === process ? this.monitor?.text().trimEnd() : undefined) ?? '';
+    this.monitor = undefined;
+    const changes = isComplete || !own ? '' : (await this.ports.workspaces.changedFiles(runId)).slice(0, CHANGES_CHARS);
     const text = secrets.redactor.redact(
       [changes && `Changed in the shared worktree when it was cancelled:\n${changes}\n`, own]
         .filter(Boolean)
         .join('\n'),
     );
-    const result = await this.ports.plans.keep(runId, agentId, text && `${text}\n`).then(
+    const result = await this.ports.workspaces.saveOutput(runId, agentId, text && `${text}\n`).then(
       () => ({ chars: text.length, problem: null }),
       (error: unknown) => ({ chars: null, problem: describeError(error) }),
     );

@@ -11,30 +11,30 @@ import { MachineQueries } from './machine-queries.js';
 
 @Controller()
 export class MachineQueriesController implements RunnerHostApi {
-  constructor(private readonly host: MachineQueries) {}
+  constructor(private readonly queries: MachineQueries) {}
 
   @MessagePattern('describe')
   describe() {
-    return this.host.describe();
+    return this.queries.describe();
   }
 
   @MessagePattern('repositoryConfig')
   repositoryConfig(@Payload() query: FolderQuery) {
-    return this.host.repositoryConfig(query);
+    return this.queries.repositoryConfig(query);
   }
 
   @MessagePattern('workplace')
   workplace(@Payload() query: WorkplaceQuery) {
-    return this.host.workplace(query);
+    return this.queries.workplace(query);
   }
 
   @MessagePattern('recording')
   recording(@Payload() query: RecordingQuery) {
-    return this.host.recording(query);
+    return this.queries.recording(query);
   }
 
   @MessagePattern('ledger')
   ledger(@Payload() query: LedgerQuery) {
-    return this.host.ledger(query);
+    return this.queries.ledger(query);
   }
 }

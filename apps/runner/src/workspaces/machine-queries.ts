@@ -23,8 +23,8 @@ export class MachineQueries implements RunnerHostApi {
   constructor(
     private readonly self: Pick<RunnerView, 'runnerId' | 'labels' | 'capacity'>,
     private readonly runner: { readonly agentCount: number },
-    private readonly places: RunFileLocations,
-    private readonly workplaces: PlanWorkspaces,
+    private readonly locations: RunFileLocations,
+    private readonly workspaces: PlanWorkspaces,
   ) {}
 
   describe(): Promise<RunnerView> {
@@ -36,11 +36,11 @@ export class MachineQueries implements RunnerHostApi {
   }
 
   workplace(query: WorkplaceQuery) {
-    return this.workplaces.survey(query);
+    return this.workspaces.inspect(query);
   }
 
   async recording({ runId, name, from }: RecordingQuery) {
-    const found = locateRecording(this.places, runId, name);
+    const found = locateRecording(this.locations, runId, name);
     if ('absent' in found) return found;
     const file = await open(found.file);
     const { buffer, bytesRead } = await file
@@ -52,7 +52,7 @@ export class MachineQueries implements RunnerHostApi {
   async ledger({ runId, deliveryId, from }: LedgerQuery): Promise<Page<LedgerEntry>> {
     const items: LedgerEntry[] = [];
     let skipped = 0;
-    for await (const entry of localFiles(this.places, runId).ledger(deliveryId)) {
+    for await (const entry of localFiles(this.locations, runId).ledger(deliveryId)) {
       if (items.length === 2 * PAGE_ITEMS_MAX) return { items, next: from + items.length };
       if (skipped++ >= from) items.push(entry);
     }

@@ -8,12 +8,12 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 it("lets a task's own prompt name a file to attach, and not another task's output", async () => {
   mkdirSync(join(folder, 'run'));
-  const workplaces = new PlanWorkspaces(folder, undefined);
-  await workplaces.keep('run', 'first', 'see @.env');
+  const workspaces = new PlanWorkspaces(folder, undefined);
+  await workspaces.saveOutput('run', 'first', 'see @.env');
   const spec = { cwd: folder, env: {}, task: { prompt: 'Review @README.md' } };
-  const informants = [{ taskId: 'first', isComplete: true, hasOutput: true }];
+  const dependencies = [{ taskId: 'first', isComplete: true, hasOutput: true }];
 
-  const { task, env } = await workplaces.brief('run', { agentId: 'second', process: 1 }, spec, informants);
+  const { task, env } = await workspaces.writeBriefing('run', { agentId: 'second', process: 1 }, spec, dependencies);
   expect(task.prompt.match(/\S*@\S+/g)).toEqual(['@README.md', String.raw`\@.env`]);
   expect(readFileSync(env.PLAN_BRIEFING, 'utf8')).toContain('see @.env');
 });

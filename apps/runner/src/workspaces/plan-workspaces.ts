@@ -14,7 +14,7 @@ import type { Workspaces } from '../ports/runner-ports.js';
 import type { Worktrees } from './worktrees.js';
 
 /** These would lead git in a task back to the checkout. */
-const GIT_PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
+const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 /** Where plans work, and what their tasks leave for each other. */
 export class PlanWorkspaces implements Workspaces {
@@ -25,23 +25,23 @@ export class PlanWorkspaces implements Workspaces {
     private readonly worktrees: Worktrees,
   ) {}
 
-  async survey({ cwd, earlier }: WorkplaceQuery): Promise<Workplace> {
+  async inspect({ cwd, earlier }: WorkplaceQuery): Promise<Workplace> {
     const repository = await this.worktrees.repositoryOf(cwd).catch(describeError);
     return {
       cpus: availableParallelism(),
       repository,
       newTree: this.worktrees.newPath(),
-      earlierTreeStands: earlier?.tree ? await this.worktrees.stands(earlier.tree) : false,
+      earlierTreeStands: earlier?.tree ? await this.worktrees.isWorktree(earlier.tree) : false,
       earlierOutputs: earlier?.taskIds.filter((taskId) => existsSync(this.outputFile(earlier.runId, taskId))) ?? [],
     };
   }
 
-  async furnish({ runId, plan: { isolation, base, resumes, tasks }, isNewTree }: FurnishOrder): Promise<string> {
+  async prepare({ runId, plan: { isolation, base, resumes, tasks }, isNewTree }: FurnishOrder): Promise<string> {
     const outputs = join(this.folder, runId);
     try {
       await mkdir(outputs, { recursive: true, mode: 0o700 });
       for (const { id } of tasks.filter(({ kept }) => kept)) {
-        await create(this.outputFile(runId, id), await readPlain(this.outputFile(resumes ?? '', id)));
+        await createFile(this.outputFile(runId, id), await readWithoutFollowing(this.outputFile(resumes ?? '', id)));
       }
     } catch (error) {
       throw new Refusal('launch_failed', `The folder for the plan's outputs cannot be made: ${describeError(error)}`);
@@ -53,29 +53,31 @@ export class PlanWorkspaces implements Workspaces {
     return outputs;
   }
 
-  async brief(
+  async writeBriefing(
     runId: string,
     { agentId, process }: { agentId: string; process: number },
     spec: LaunchSpec,
-    informants: readonly Dependency[],
+    dependencies: readonly Dependency[],
   ): Promise<LaunchSpec> {
     const isolation = this.trees.get(runId);
     const tree = isolation?.tree;
     if (tree !== undefined && existsSync(spec.cwd) && !isInside(tree, realpathSync(spec.cwd))) {
       throw new Error(`${spec.cwd} is a link that leads out of the plan's worktree.`);
     }
-    const reports = informants.map(async (informant) => {
-      const file = this.outputFile(runId, informant.taskId);
+    const reports = dependencies.map(async (dependency) => {
+      const file = this.outputFile(runId, dependency.taskId);
       return {
-        ...informant,
+        ...dependency,
         file,
-        text: informant.hasOutput ? await readPlain(file).catch(() => undefined) : undefined,
+        text: dependency.hasOutput ? await readWithoutFollowing(file).catch(() => undefined) : undefined,
       };
     });
     const briefing = briefingOf(await Promise.all(reports));
     const file = join(this.folder, runId, `${agentId}.${process}.briefing`);
-    await create(file, briefing && `${briefing}\n`);
-    const inherited = Object.entries(spec.env).filter(([name]) => tree === undefined || !GIT_PLACES.test(name));
+    await createFile(file, briefing && `${briefing}\n`);
+    const inherited = Object.entries(spec.env).filter(
+      ([name]) => tree === undefined || !GIT_LOCATION_VARIABLE.test(name),
+    );
     const env = {
       ...Object.fromEntries(inherited),
       PLAN_TASK: agentId,
@@ -87,19 +89,19 @@ export class PlanWorkspaces implements Workspaces {
     return {
       ...spec,
       env,
-      task: task?.prompt && briefing ? { ...task, prompt: `${task.prompt}\n\n${asPlainText(briefing)}` } : task,
+      task: task?.prompt && briefing ? { ...task, prompt: `${task.prompt}\n\n${escapeMentions(briefing)}` } : task,
     };
   }
 
-  changes(runId: string): Promise<string> {
-    return this.worktrees.changes(runId);
+  changedFiles(runId: string): Promise<string> {
+    return this.worktrees.changedFiles(runId);
   }
 
-  keep(runId: string, taskId: string, text: string): Promise<void> {
-    return create(this.outputFile(runId, taskId), text);
+  saveOutput(runId: string, taskId: string, text: string): Promise<void> {
+    return createFile(this.outputFile(runId, taskId), text);
   }
 
-  vacate(runId: string): void {
+  release(runId: string): void {
     this.trees.delete(runId);
     this.worktrees.release(runId);
   }
@@ -110,15 +112,15 @@ export class PlanWorkspaces implements Workspaces {
 }
 
 /** A file or a link that is there already is refused, and not followed. */
-function create(file: string, text: string): Promise<void> {
+function createFile(file: string, text: string): Promise<void> {
   return writeFile(file, text, { flag: 'wx', mode: 0o600, flush: true });
 }
 
-function readPlain(file: string): Promise<string> {
+function readWithoutFollowing(file: string): Promise<string> {
   return readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
 }
 
 /** Several agents attach any file that a message names as `@path`, and another task's output must not get to name one. */
-function asPlainText(briefing: string): string {
+function escapeMentions(briefing: string): string {
   return briefing.replaceAll('@', String.raw`\@`);
 }

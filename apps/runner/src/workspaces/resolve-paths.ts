@@ -4,7 +4,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Question, ResolvedPaths } from '#domain/question';
 
-interface Place {
+interface WorkingContext {
   readonly cwd: string;
   readonly env: Partial<LaunchSpec['env']>;
 }
@@ -13,11 +13,11 @@ interface Place {
 const LINKS_MAX = 40;
 
 /** Looks up on disk what the policy needs to know to judge this question. */
-export function resolvePathsOf(question: Question, spec: Place): ResolvedPaths {
+export function resolvePathsOf(question: Question, spec: WorkingContext): ResolvedPaths {
   return resolvePaths(pathsNeeded(question), spec);
 }
 
-export function resolvePaths(paths: readonly string[], spec: Place): ResolvedPaths {
+export function resolvePaths(paths: readonly string[], spec: WorkingContext): ResolvedPaths {
   const cwd = realFolder(spec.cwd);
   const { HOME: home } = spec.env;
   const locate = (path: string): string | null => {

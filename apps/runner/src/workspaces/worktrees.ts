@@ -12,7 +12,7 @@ import { git } from './git.js';
 /** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
 export class Worktrees {
   /** By run. */
-  private readonly leased = new Map<string, string>();
+  private readonly treeByRun = new Map<string, string>();
 
   constructor(
     private readonly folder: string,
@@ -37,7 +37,7 @@ export class Worktrees {
     return join(this.realFolder(), `${time}-${this.entropy.token(6)}`);
   }
 
-  async stands(tree: string): Promise<boolean> {
+  async isWorktree(tree: string): Promise<boolean> {
     const isOurs = dirname(tree) === this.realFolder() && existsSync(tree);
     return isOurs && (await git(tree, 'rev-parse', '--show-toplevel').catch(() => '')) === tree;
   }
@@ -47,10 +47,10 @@ export class Worktrees {
     if (dirname(tree) !== this.realFolder() || isInside(checkout, tree) || isInside(tree, checkout)) {
       throw notIsolated(`${tree} would be inside ${checkout}. Choose a data folder outside it with --data`);
     }
-    this.take(runId, tree);
+    this.takeLease(runId, tree);
     try {
       if (isNew) await git(checkout, 'worktree', 'add', '--quiet', '--detach', tree, base);
-      if (!(await this.stands(tree))) throw new Error(`${tree} is not a worktree`);
+      if (!(await this.isWorktree(tree))) throw new Error(`${tree} is not a worktree`);
     } catch (error) {
       this.release(runId);
       throw notIsolated(describeError(error));
@@ -58,17 +58,17 @@ export class Worktrees {
   }
 
   release(runId: string): void {
-    const tree = this.leased.get(runId);
-    this.leased.delete(runId);
+    const tree = this.treeByRun.get(runId);
+    this.treeByRun.delete(runId);
     if (tree !== undefined) rmSync(`${tree}.lease`, { force: true });
   }
 
   /** Removes a tree in which no work would be lost. Resolves to why it stays, if it does. */
   async removeIfUntouched({ checkout, tree }: Isolation, base: string): Promise<string | undefined> {
     if (!existsSync(tree)) return undefined;
-    if (!(await this.stands(tree))) return 'git does not know it as a worktree';
+    if (!(await this.isWorktree(tree))) return 'git does not know it as a worktree';
     try {
-      this.take(tree, tree);
+      this.takeLease(tree, tree);
       if ((await git(tree, 'rev-parse', 'HEAD')) !== base) return 'it has commits of its own';
       // Named, since a repository's settings can hide either from `git status`.
       const changes = await git(tree, 'status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
@@ -83,14 +83,14 @@ export class Worktrees {
   }
 
   /** As `git status` lists them. */
-  async changes(runId: string): Promise<string> {
-    const tree = this.leased.get(runId);
+  async changedFiles(runId: string): Promise<string> {
+    const tree = this.treeByRun.get(runId);
     return tree === undefined ? '' : git(tree, 'status', '--porcelain').catch(() => '');
   }
 
-  private take(runId: string, tree: string): void {
+  private takeLease(runId: string, tree: string): void {
     const file = `${tree}.lease`;
-    if ([...this.leased.values()].includes(tree) || isHeldByAnother(file)) throw new Refusal('plan_running');
+    if ([...this.treeByRun.values()].includes(tree) || isHeldByAnother(file)) throw new Refusal('plan_running');
     try {
       writeFileSync(file, `${JSON.stringify({ runId, pid: process.pid, identity: identityOf(process.pid) })}\n`, {
         flag: 'wx',
@@ -99,7 +99,7 @@ export class Worktrees {
     } catch (error) {
       throw errorCode(error) === 'EEXIST' ? new Refusal('plan_running') : notIsolated(describeError(error));
     }
-    this.leased.set(runId, tree);
+    this.treeByRun.set(runId, tree);
   }
 
   private realFolder(): string {

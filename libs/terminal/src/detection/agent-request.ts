@@ -14,7 +14,7 @@ export interface AgentRequest {
   release(): void;
 }
 
-const squeeze = (text: string) => text.replace(/\s+/g, '');
+const withoutSpace = (text: string) => text.replace(/\s+/g, '');
 const family = ({ kind }: Question) => (kind === 'write' ? 'edit' : kind);
 
 /** Some agents draw an edit and a write alike. */
@@ -23,27 +23,27 @@ export function sameKind(one: Question, other: Question): boolean {
 }
 
 /** Whether the screen could be the request, wrapped or cut. */
-export function fits(screen: Question, requested: Question): boolean {
+export function couldShow(screen: Question, requested: Question): boolean {
   if (!sameKind(screen, requested) || screen.subject === null || requested.subject === null) return false;
-  const whole = squeeze(requested.subject);
+  const whole = withoutSpace(requested.subject);
   if (screen.kind === 'mcp') {
     // Each agent spells the server and the tool in its own way, and some show a title for the tool.
     const server = /[\p{L}\p{N}]+/u.exec(screen.subject.replace(/^mcp_+/, ''))?.[0] ?? '';
     return whole.toLowerCase().includes(server.toLowerCase());
   }
-  return screen.subject.split('\n').every((row) => whole.includes(squeeze(row).replace(/^(?:\.\.\/|~\/)+/, '')));
+  return screen.subject.split('\n').every((row) => whole.includes(withoutSpace(row).replace(/^(?:\.\.\/|~\/)+/, '')));
 }
 
 /** Whether the screen, for as much as it proves, shows what was requested. */
 export function shows(screen: Question, { question: requested, reply }: AgentRequest): boolean {
-  if (screen.kind !== 'command' || !screen.exact) return fits(screen, requested);
+  if (screen.kind !== 'command' || !screen.exact) return couldShow(screen, requested);
   // Agents draw a tab as they please. That matters only to a key, which relies on the screen.
-  const plain = (text: string | null) => (reply ? squeeze(text ?? '') : text?.trim());
+  const plain = (text: string | null) => (reply ? withoutSpace(text ?? '') : text?.trim());
   return requested.kind === 'command' && plain(screen.subject) === plain(requested.subject);
 }
 
 /** Agents leave control characters out, some with all that follows, so such a request could look like anything. */
-export function canHide({ subject }: Question): boolean {
+export function hasHiddenCharacters({ subject }: Question): boolean {
   return /(?!\n)\p{C}/u.test(subject ?? '');
 }
 
@@ -58,7 +58,7 @@ export interface Match {
  * The question of a dialog together with its request. A reply acts on the request and on nothing else, so it is as
  * exact as the request. A key acts on the dialog, so only the screen can make it exact, and a request can only unmake it.
  */
-export function joined(screen: Question, { request, disputed }: Match): Question {
+export function mergeQuestion(screen: Question, { request, disputed }: Match): Question {
   if (request?.reply) return { ...request.question, screenDisagrees: disputed };
   if (!request) return disputed ? { ...screen, exact: false } : screen;
   if (screen.exact && !disputed) return { ...screen, directory: request.question.directory };

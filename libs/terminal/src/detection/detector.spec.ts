@@ -68,7 +68,7 @@ describe('a dialog', () => {
 describe('a look', () => {
   async function look(agent) {
     let done = false;
-    void agent.detector.look().then(() => (done = true));
+    void agent.detector.refresh().then(() => (done = true));
     // Lets the promise settle between the steps of the clock.
     for (await Promise.resolve(); !done; await new Promise(setImmediate)) agent.wait(10);
   }
@@ -97,7 +97,7 @@ describe('a look', () => {
     agent.print(ask('ls'));
     agent.request('rm notes', { answerable: false });
     let subjectAtTheEnd;
-    void agent.detector.look().then(() => (subjectAtTheEnd = agent.open()?.subject));
+    void agent.detector.refresh().then(() => (subjectAtTheEnd = agent.open()?.subject));
     agent.wait(300);
     await new Promise(setImmediate);
     agent.print(ask('rm notes'));

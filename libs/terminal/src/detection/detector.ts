@@ -18,13 +18,13 @@ const BUSY_MS = 100;
 /** How long a frame that the program declared unfinished is waited for. */
 const FRAME_MS_MAX = 1_000;
 /** Looks straight after a read that may find nothing before the next pause. They would slow a flood down. */
-const EAGER_LOOKS_MAX = 4;
+const EAGER_READS_MAX = 4;
 /** An open question is looked at again before any write, so a poll only withdraws one that was given up in silence. */
 const OPEN_POLL_MS_MIN = 250;
 const POLL_MS_MAX = 10_000;
 /** Slow polls of all sessions fall on a common beat, since waking the process costs more than a look. */
 const POLL_BEAT_MS = 500;
-const LOOK_MS_MAX = 1_500;
+const REFRESH_MS_MAX = 1_500;
 const ACTIVITY_STEADY_MS = 150;
 
 export interface DetectorListener extends PromptListener {
@@ -48,7 +48,7 @@ export interface DetectorOptions {
 
 /** Watches one session's screen, and reports each question once. It picks the moments at which to read. */
 export class Detector {
-  private readonly askings: PromptTracker;
+  private readonly prompts: PromptTracker;
   private readonly lines: PromptLineTracker;
   private readonly patterns: UserPatterns;
   private timer: { readonly at: number; readonly cancel: Cancel } | undefined;
@@ -56,9 +56,9 @@ export class Detector {
   private changes = 0;
   /** When the oldest output that no reading has seen came. */
   private unreadSince: number | undefined;
-  private eagerLooks = 0;
+  private eagerReads = 0;
   private reading = false;
-  private inDoubt = false;
+  private needsAnotherRead = false;
   private ended = false;
   private waiting: (() => void)[] = [];
   private activity: { reported: Activity; seen: Activity; since: number } = {
@@ -71,14 +71,14 @@ export class Detector {
     private readonly options: DetectorOptions,
     private readonly listener: DetectorListener,
   ) {
-    this.askings = new PromptTracker(listener, options.channel);
+    this.prompts = new PromptTracker(listener, options.channel);
     this.lines = new PromptLineTracker(options.screen);
     this.patterns = new UserPatterns(options.patterns);
     this.changedAt = options.clock.now();
   }
 
   get open(): DetectedPrompt | undefined {
-    return this.askings.current?.asking;
+    return this.prompts.current?.prompt;
   }
 
   view(): View {
@@ -96,38 +96,38 @@ export class Detector {
   typed(keys: string, canonical: boolean): void {
     if (isTerminalReport(keys)) return;
     this.lines.typed(keys, canonical);
-    this.askings.typed();
-    this.eagerLooks = 0;
+    this.prompts.typed();
+    this.eagerReads = 0;
     this.changed();
   }
 
   resize(size: TerminalSize): void {
     this.lines.resizing();
     this.options.screen.resize(size);
-    this.askings.resized(this.options.clock.now());
+    this.prompts.resized(this.options.clock.now());
     this.changed();
   }
 
   requested(request: AgentRequest): void {
     if (this.ended) request.release();
-    else this.askings.requests.add(request, this.options.clock.now());
+    else this.prompts.requests.add(request, this.options.clock.now());
     this.changed();
   }
 
   /** The agent or the channel ended this request. */
   withdrawn(request: AgentRequest): void {
-    this.askings.requests.remove(request);
+    this.prompts.requests.remove(request);
     this.changed();
   }
 
   /** The reply that gives this answer to the open question, while its request is open. */
   replyFor(choice: Choice): ((deadlineMs: number) => Promise<AmountWritten>) | undefined {
     const request = this.open?.request;
-    if (!request?.reply || !this.askings.requests.has(request)) return undefined;
+    if (!request?.reply || !this.prompts.requests.has(request)) return undefined;
     const { reply } = request;
     return (deadlineMs) => {
-      if (!this.askings.requests.has(request)) return Promise.resolve('none');
-      this.askings.replied(request);
+      if (!this.prompts.requests.has(request)) return Promise.resolve('none');
+      this.prompts.replied(request);
       this.changed();
       return reply(choice, deadlineMs);
     };
@@ -135,22 +135,22 @@ export class Detector {
 
   /** The keys that give this answer to the open question. */
   keysFor(answer: Answer): Keys | undefined {
-    const { asking, dialog } = this.askings.current ?? {};
-    if (!asking || !dialog) return undefined;
-    if ('text' in answer) return asking.question.takesText ? dialog.keysForText?.(answer.text) : undefined;
+    const { prompt, dialog } = this.prompts.current ?? {};
+    if (!prompt || !dialog) return undefined;
+    if ('text' in answer) return prompt.question.takesText ? dialog.keysForText?.(answer.text) : undefined;
     // A key acts on the dialog, which only the screen can vouch for: the request may have been forged.
-    const vouched = dialog.question.exact && dialog.question.subject === asking.question.subject;
-    if (answer.choice === 'allow' && asking.request?.reply && !vouched) return undefined;
-    return asking.question.choices.includes(answer.choice) ? dialog.keys[answer.choice] : undefined;
+    const shownExactly = dialog.question.exact && dialog.question.subject === prompt.question.subject;
+    if (answer.choice === 'allow' && prompt.request?.reply && !shownExactly) return undefined;
+    return prompt.question.choices.includes(answer.choice) ? dialog.keys[answer.choice] : undefined;
   }
 
   /** Resolves once the listener knows of all that is on the screen, with nothing left half drawn or half gone. */
-  async look(): Promise<void> {
+  async refresh(): Promise<void> {
     if (this.options.adapter.lineOriented || this.unreadSince === undefined) this.read();
     if (this.isSettled()) return;
-    const cancel = this.options.clock.after(LOOK_MS_MAX, () => {
+    const cancel = this.options.clock.after(REFRESH_MS_MAX, () => {
       this.read();
-      this.askings.settleNow(this.options.clock.now());
+      this.prompts.settleNow(this.options.clock.now());
       this.wake();
     });
     await new Promise<void>((resolve) => this.waiting.push(resolve));
@@ -161,13 +161,13 @@ export class Detector {
   end(): void {
     this.ended = true;
     this.timer?.cancel();
-    this.askings.close();
-    this.askings.requests.releaseAll();
+    this.prompts.close();
+    this.prompts.requests.releaseAll();
     this.wake();
   }
 
   private isSettled(): boolean {
-    return this.ended || (!this.inDoubt && this.unreadSince === undefined);
+    return this.ended || (!this.needsAnotherRead && this.unreadSince === undefined);
   }
 
   private wake(): void {
@@ -204,7 +204,7 @@ export class Detector {
         return;
       }
     }
-    this.eagerLooks = 0;
+    this.eagerReads = 0;
     this.read();
   }
 
@@ -217,14 +217,14 @@ export class Detector {
     const { dialog, activity }: ScreenReading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
     this.unreadSince = old ? now : undefined;
-    const settlesAt = this.askings.see(dialog, now, old || view.isTakingKeys);
-    this.inDoubt = settlesAt !== undefined;
+    const settlesAt = this.prompts.update(dialog, now, old || view.isTakingKeys);
+    this.needsAnotherRead = settlesAt !== undefined;
     if (old) this.readAt(now + QUIET_MS);
     if (settlesAt !== undefined) this.readAt(settlesAt);
-    this.report(this.open ? 'unknown' : activity, now);
+    this.reportActivity(this.open ? 'unknown' : activity, now);
     // The kernel's state changes without a sign, but ever more rarely the longer the screen has stood still.
-    if ((view.usedState && activity !== 'idle') || (!this.open && !this.askings.requests.isEmpty)) {
-      const leastMs = this.askings.current?.touched === false ? OPEN_POLL_MS_MIN : QUIET_MS;
+    if ((view.usedState && activity !== 'idle') || (!this.open && !this.prompts.requests.isEmpty)) {
+      const leastMs = this.prompts.current?.touched === false ? OPEN_POLL_MS_MIN : QUIET_MS;
       const waitMs = Math.min(Math.max((now - this.changedAt) / 2, leastMs), POLL_MS_MAX);
       const at = now + waitMs;
       this.readAt(waitMs > 2 * POLL_BEAT_MS ? at - (at % POLL_BEAT_MS) : at);
@@ -236,7 +236,7 @@ export class Detector {
   private readIfBlocked(): void {
     const { adapter, screen, clock } = this.options;
     if (!adapter.lineOriented || screen.cursor.col === 0 || this.ended || this.reading) return;
-    if (this.unreadSince === undefined || this.eagerLooks++ >= EAGER_LOOKS_MAX) return;
+    if (this.unreadSince === undefined || this.eagerReads++ >= EAGER_READS_MAX) return;
     const view = this.view();
     const { result: reading, old } = this.whileReading(() => view.state.reading);
     if (reading === 'yes' && !old) this.read(view);
@@ -270,7 +270,7 @@ export class Detector {
     }
   }
 
-  private report(seen: Activity, now: number): void {
+  private reportActivity(seen: Activity, now: number): void {
     if (seen !== this.activity.seen) this.activity = { ...this.activity, seen, since: now };
     if (seen === this.activity.reported) return;
     // Only idleness must last to be believed, since an agent looks idle for a frame between two steps.

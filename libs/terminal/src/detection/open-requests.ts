@@ -1,5 +1,5 @@
 import type { Question } from '#domain/question';
-import { canHide, fits, sameKind, shows, type Match, type AgentRequest } from './agent-request.js';
+import { hasHiddenCharacters, couldShow, sameKind, shows, type Match, type AgentRequest } from './agent-request.js';
 
 /** A dialog follows its request within moments, so one that has waited this long with none on screen is over. */
 const UNCLAIMED_MS = 5_000;
@@ -65,7 +65,7 @@ export class OpenRequests {
     const alike = [...this.wantedAt.keys()].filter((it) => !it.beforeDialog && sameKind(screen, it.question));
     const shown = alike.find((request) => shows(screen, request));
     if (shown?.reply) return { request: shown, disputed: false };
-    const possible = alike.filter(({ question }) => fits(screen, question) || canHide(question));
+    const possible = alike.filter(({ question }) => couldShow(screen, question) || hasHiddenCharacters(question));
     const request = shown ?? possible[0] ?? alike[0];
     // A key cannot pick its request, so one that is forged must not hide the true one.
     if (!request?.reply && new Set(possible.map(({ question }) => question.subject)).size > 1) {

@@ -1,6 +1,6 @@
 import type { PromptKind, Question } from '#domain/question';
 import type { ScreenDialog } from '../reading/adapter.js';
-import { joined, type AgentRequest } from './agent-request.js';
+import { mergeQuestion, type AgentRequest } from './agent-request.js';
 import { OpenRequests } from './open-requests.js';
 
 /** A repaint can leave the screen without its dialog for this long. */
@@ -32,12 +32,12 @@ export interface DetectedPrompt {
 }
 
 export interface PromptListener {
-  opened(asking: DetectedPrompt): void;
-  closed(asking: DetectedPrompt): void;
+  opened(prompt: DetectedPrompt): void;
+  closed(prompt: DetectedPrompt): void;
 }
 
-interface Open {
-  readonly asking: DetectedPrompt;
+interface Tracked {
+  readonly prompt: DetectedPrompt;
   readonly openedAt: number;
   /** As it was last seen. */
   dialog: ScreenDialog | undefined;
@@ -49,7 +49,7 @@ interface Open {
 /** Decides, from one reading after another, when a question opens and when it is over. */
 export class PromptTracker {
   readonly requests = new OpenRequests();
-  private open: Open | undefined;
+  private open: Tracked | undefined;
   private candidate: { readonly dialog: ScreenDialog; readonly since: number } | undefined;
   private resizedAt = -Infinity;
 
@@ -58,20 +58,20 @@ export class PromptTracker {
     private readonly channel: ChannelCapabilities | undefined,
   ) {}
 
-  get current(): Readonly<Open> | undefined {
+  get current(): Readonly<Tracked> | undefined {
     return this.open;
   }
 
   /** Returns the time at which another reading would settle what this one leaves in doubt. */
-  see(dialog: ScreenDialog | undefined, now: number, takingKeys = false): number | undefined {
+  update(dialog: ScreenDialog | undefined, now: number, takingKeys = false): number | undefined {
     this.requests.expire(now, dialog !== undefined);
-    const closesAt = this.open && this.follow(this.open, dialog, now, takingKeys);
+    const closesAt = this.open && this.keepOrClose(this.open, dialog, now, takingKeys);
     if (this.open && closesAt === undefined) {
       this.candidate = undefined;
-      const steadyAt = this.open.touched ? 0 : this.requests.mayOvertakeUntil(this.open.asking.request);
+      const steadyAt = this.open.touched ? 0 : this.requests.mayOvertakeUntil(this.open.prompt.request);
       return now < steadyAt ? steadyAt : undefined;
     }
-    const opensAt = this.consider(dialog?.typedAt ? undefined : dialog, now);
+    const opensAt = this.openWhenSteady(dialog?.typedAt ? undefined : dialog, now);
     if (!this.open || closesAt === undefined || this.open.missingSince === undefined) return opensAt;
     return Math.min(closesAt, opensAt ?? Infinity);
   }
@@ -80,11 +80,11 @@ export class PromptTracker {
   typed(): void {
     if (!this.open?.dialog) return;
     this.open.touched = true;
-    if (this.open.asking.request) this.requests.release(this.open.asking.request);
+    if (this.open.prompt.request) this.requests.release(this.open.prompt.request);
   }
 
   replied(request: AgentRequest): void {
-    if (this.open?.asking.request === request) this.open.touched = true;
+    if (this.open?.prompt.request === request) this.open.touched = true;
     this.requests.remove(request);
   }
 
@@ -99,14 +99,19 @@ export class PromptTracker {
   }
 
   close(): void {
-    const asking = this.open?.asking;
+    const prompt = this.open?.prompt;
     this.open = undefined;
-    if (asking) this.listener.closed(asking);
+    if (prompt) this.listener.closed(prompt);
   }
 
-  /** Keeps or closes the open asking. While it is missing but may come back, returns when it will be given up. */
-  private follow(open: Open, dialog: ScreenDialog | undefined, now: number, takingKeys: boolean): number | undefined {
-    const { request } = open.asking;
+  /** Keeps or closes the open prompt. While it is missing but may come back, returns when it will be given up. */
+  private keepOrClose(
+    open: Tracked,
+    dialog: ScreenDialog | undefined,
+    now: number,
+    takingKeys: boolean,
+  ): number | undefined {
+    const { request } = open.prompt;
     if (!open.dialog) {
       if (!request || !this.requests.has(request)) this.close();
       return undefined;
@@ -129,8 +134,8 @@ export class PromptTracker {
   }
 
   /** The dialog is the same, but what is known about it or how it can be answered is not. */
-  private isOutdated({ asking, touched }: Open, dialog: ScreenDialog): boolean {
-    const { question, request } = asking;
+  private isOutdated({ prompt, touched }: Tracked, dialog: ScreenDialog): boolean {
+    const { question, request } = prompt;
     const match = this.requests.match(dialog.question);
     const shown = match.disputed ? undefined : match.request;
     if (request?.reply) {
@@ -142,7 +147,7 @@ export class PromptTracker {
     return dialog.question.choices.some((choice) => !question.choices.includes(choice)) && !dialog.typedAt;
   }
 
-  private consider(dialog: ScreenDialog | undefined, now: number): number | undefined {
+  private openWhenSteady(dialog: ScreenDialog | undefined, now: number): number | undefined {
     const early = this.open ? undefined : this.requests.beforeDialog();
     if (!dialog) {
       this.candidate = undefined;
@@ -171,7 +176,7 @@ export class PromptTracker {
 
   /** Its dialog went, and an agent does not always tell the request. */
   private dismiss(): void {
-    const request = this.open?.asking.request;
+    const request = this.open?.prompt.request;
     if (request) this.requests.release(request);
     this.close();
   }
@@ -179,14 +184,14 @@ export class PromptTracker {
   private startDialog(dialog: ScreenDialog, now: number): void {
     const match = this.requests.match(dialog.question);
     const unconfirmed = !match.request && dialog.question.kind === 'command' && this.channel?.confirmsCommands;
-    const question = unconfirmed ? { ...dialog.question, exact: false } : joined(dialog.question, match);
+    const question = unconfirmed ? { ...dialog.question, exact: false } : mergeQuestion(dialog.question, match);
     this.start({ question, rule: dialog.rule, request: match.request }, dialog, now);
   }
 
-  private start(asking: DetectedPrompt, dialog: ScreenDialog | undefined, now: number): void {
+  private start(prompt: DetectedPrompt, dialog: ScreenDialog | undefined, now: number): void {
     this.candidate = undefined;
-    this.open = { asking, openedAt: now, dialog, touched: false, missingSince: undefined };
-    this.listener.opened(asking);
+    this.open = { prompt, openedAt: now, dialog, touched: false, missingSince: undefined };
+    this.listener.opened(prompt);
   }
 }
 
@@ -194,9 +199,9 @@ function looksAlike(one: ScreenDialog, other: ScreenDialog): boolean {
   return one.identity === other.identity && one.question.kind === other.question.kind;
 }
 
-function isSameDialog({ asking, dialog: before }: Open, dialog: ScreenDialog, relayout: boolean): boolean {
+function isSameDialog({ prompt, dialog: before }: Tracked, dialog: ScreenDialog, relayout: boolean): boolean {
   if (before?.question.kind !== dialog.question.kind) return false;
-  const byKey = !asking.request?.reply;
+  const byKey = !prompt.request?.reply;
   if (!relayout) {
     // A longer command can start with the very row that was exact, and then the same words prove less.
     const provesLess = before.question.exact && !dialog.question.exact && !dialog.typedAt;
@@ -204,7 +209,7 @@ function isSameDialog({ asking, dialog: before }: Open, dialog: ScreenDialog, re
   }
   const [old, fresh] = [wordsOf(before), wordsOf(dialog)];
   if (before.question.exact && dialog.question.exact) return before.question.subject === dialog.question.subject;
-  if (byKey && asking.question.exact) return old === fresh;
+  if (byKey && prompt.question.exact) return old === fresh;
   // A new width cuts a long subject elsewhere, and some agents drop characters as they wrap.
   const ends = Math.min(SHARED_ENDS, old.length, fresh.length);
   return old.includes(fresh.slice(0, ends)) || old.includes(fresh.slice(-ends)) || fresh.includes(old.slice(-ends));

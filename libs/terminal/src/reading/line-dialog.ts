@@ -72,7 +72,7 @@ export function lineDialog(
       // Unless something is known to read, an answer could stay queued for a later question.
       exact: (known.exact ?? true) && kind !== 'credential' && line.whole && reading !== 'unknown',
     }),
-    identity: `${line.asking} ${withoutTicking(line.text)}`,
+    identity: `${line.occurrence} ${withoutTicking(line.text)}`,
     keys: Object.fromEntries(choices.map((choice) => [choice, keysForText(answers?.[choice] ?? '')])),
     keysForText,
     steadyMs: STEADY_MS[reading],

@@ -58,11 +58,11 @@ function menu(rows: Rows, { screen }: View): Found | undefined {
   if (!found || found.above.every(isBlank)) return undefined;
   // A chat's input line has the same marker, but keeps the cursor.
   if (found !== numbered && screen.cursor.visible && /^\s*[❯›>] /.test(screen.row(screen.cursor.row))) return undefined;
-  return isFurniture(found.below) ? { rule: 'menu', heading: found.above, hasOptions: true } : undefined;
+  return isFooter(found.below) ? { rule: 'menu', heading: found.above, hasOptions: true } : undefined;
 }
 
 /** Only key hints, which may wrap, and a short indented status. Anything else is later output, so the menu is history. */
-function isFurniture(rows: Rows): boolean {
+function isFooter(rows: Rows): boolean {
   const text = rows.filter((row) => !isBlank(row) && !/^\s+\S.{0,30}$/.test(row));
   const [first, ...wrapped] = text;
   if (first === undefined) return true;

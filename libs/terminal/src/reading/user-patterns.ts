@@ -24,36 +24,36 @@ export class UserPatterns {
   apply(view: View, reading: ScreenReading, lineOriented: boolean): ScreenDialog | undefined {
     const { dialog } = reading;
     if (this.patterns.length === 0) return dialog;
-    if (dialog?.question.kind === 'other' && dialog.question.choices.length === 0) return this.taughtDialog(dialog);
+    if (dialog?.question.kind === 'other' && dialog.question.choices.length === 0) return this.applyToDialog(dialog);
     const ownLine = dialog?.question.subject === view.line?.text || dialog?.question.kind === 'credential';
     if (dialog ? !(dialog.keysForText && ownLine) : !lineOriented && reading.activity !== 'unknown') return dialog;
-    return this.taughtLine(view, dialog) ?? dialog;
+    return this.applyToLine(view, dialog) ?? dialog;
   }
 
   private find(text: string): Compiled | undefined {
     return this.patterns.find(({ expression }) => expression.matcher(text).find());
   }
 
-  private taughtLine(view: View, read: ScreenDialog | undefined): ScreenDialog | undefined {
+  private applyToLine(view: View, read: ScreenDialog | undefined): ScreenDialog | undefined {
     // The space is the one that a program leaves after its question.
     const pattern = view.line && (this.find(view.line.text) ?? this.find(`${view.line.text} `));
     const line = pattern && liveLine(view);
     if (!line) return undefined;
     const { allow, deny, description, risk } = pattern;
-    const teachesKeys = allow !== undefined || deny !== undefined;
+    const givesKeys = allow !== undefined || deny !== undefined;
     const secret = read?.question.kind === 'credential' || isSensitive(pattern);
-    const taught = lineDialog(view, line, {
+    const matched = lineDialog(view, line, {
       rule: `pattern: ${description}`,
       kind: secret ? 'credential' : read?.question.kind === 'trust' ? 'trust' : 'confirm',
       answers: secret ? undefined : { allow, deny },
       ...(risk && !secret && { risk }),
     });
-    if (secret || teachesKeys || !read) return taught;
-    return { ...taught, keys: read.keys, question: { ...taught.question, choices: read.question.choices } };
+    if (secret || givesKeys || !read) return matched;
+    return { ...matched, keys: read.keys, question: { ...matched.question, choices: read.question.choices } };
   }
 
   /** Its subject is only what stands above the options, so it is never exact. */
-  private taughtDialog(dialog: ScreenDialog): ScreenDialog {
+  private applyToDialog(dialog: ScreenDialog): ScreenDialog {
     const pattern = this.find(dialog.question.summary) ?? this.find(dialog.identity);
     if (!pattern) return dialog;
     const rule = `pattern: ${pattern.description}`;

@@ -18,7 +18,7 @@ export interface PromptLine {
   /** Keys were typed at it, so it may still be open but is no new question. */
   readonly typedAt: boolean;
   /** Changes when the same words are asked again. */
-  readonly asking: number;
+  readonly occurrence: number;
   /** The kernel holds typed text that was never entered, and would put it in front of an answer. */
   readonly draftPending: boolean;
 }
@@ -38,7 +38,7 @@ export class PromptLineTracker {
   private typing: Typing | undefined;
   /** Keys that were typed on an empty row, where their echo would look like a question of its own. */
   private onEmptyRow: { readonly mark: RowMark; keys: string } | undefined;
-  private asking = 0;
+  private occurrence = 0;
   private draftPending = false;
   private lastKeys = '';
   private beforeResize: PromptLine | undefined;
@@ -53,7 +53,7 @@ export class PromptLineTracker {
     const { line, above } = found;
     this.followEcho(line);
     this.follow(line.firstRow);
-    if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.startAsking();
+    if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.nextOccurrence();
     const printed = this.typing ? printedSince(this.typing, line.text) : line.text.trim();
     return {
       text: printed ?? this.typing?.question ?? '',
@@ -62,7 +62,7 @@ export class PromptLineTracker {
       above,
       atEnd: this.screen.cells(this.screen.cursor.row, this.screen.cursor.col).trim() === '',
       typedAt: printed === undefined || this.repeatsKeys(printed),
-      asking: this.asking,
+      occurrence: this.occurrence,
       draftPending: this.draftPending,
     };
   }
@@ -132,12 +132,12 @@ export class PromptLineTracker {
     if (this.mark?.row() === row || (this.screen.alternate && this.typing)) return;
     this.mark?.dispose();
     this.mark = this.screen.mark(row);
-    this.startAsking();
+    this.nextOccurrence();
   }
 
-  private startAsking(): void {
+  private nextOccurrence(): void {
     this.typing = undefined;
-    this.asking++;
+    this.occurrence++;
   }
 
   /** The program took the keys, and has drawn the bare question on the same row once more. */

@@ -8,7 +8,7 @@ const WITHIN_A_LINE = /^\x1b\[(\d*)([CDGJK])$/;
 export class PlainLines {
   private text = '';
   private column = 0;
-  private told = '';
+  private emitted = '';
   private wasRedrawn = false;
   private changedAt = 0;
   private readonly finished: string[] = [];
@@ -28,20 +28,20 @@ export class PlainLines {
     else if (token === '\b') this.column = Math.max(0, this.column - 1);
     else if (token.startsWith('\x1b')) this.move(token);
     else if (token === '\t' || !/^\p{Cc}/u.test(token)) this.write(token);
-    return this.text.length > LINE_CHARS_MAX ? this.letGo() : '';
+    return this.text.length > LINE_CHARS_MAX ? this.flushLine() : '';
   }
 
   tick(now: number): string {
-    return now - this.changedAt >= QUIET_MS[this.wasRedrawn ? 'redrawn' : 'appended'] ? this.untold() : '';
+    return now - this.changedAt >= QUIET_MS[this.wasRedrawn ? 'redrawn' : 'appended'] ? this.emitNew() : '';
   }
 
   end(): string {
-    return this.untold();
+    return this.emitNew();
   }
 
   /** Ends what was told of the unfinished line, whose rest is for another to tell. */
   breakOff(): string {
-    return this.told ? '\n' : '';
+    return this.emitted ? '\n' : '';
   }
 
   private write(text: string): void {
@@ -66,22 +66,22 @@ export class PlainLines {
     this.wasRedrawn ||= this.text !== before;
   }
 
-  private untold(): string {
-    const { told } = this;
+  private emitNew(): string {
+    const { emitted } = this;
     const text = this.wasRedrawn ? this.text.trimEnd() : this.text;
-    if (told.startsWith(text)) return '';
-    this.told = text;
-    return text.startsWith(told) ? text.slice(told.length) : `\n${text}`;
+    if (emitted.startsWith(text)) return '';
+    this.emitted = text;
+    return text.startsWith(emitted) ? text.slice(emitted.length) : `\n${text}`;
   }
 
   private endLine(): string {
     if (this.finished.push(this.text) > 2 * this.remembered) this.finished.splice(0, this.remembered);
-    return `${this.letGo()}\n`;
+    return `${this.flushLine()}\n`;
   }
 
-  private letGo(): string {
-    const rest = this.untold();
-    [this.text, this.told, this.column, this.wasRedrawn] = ['', '', 0, false];
+  private flushLine(): string {
+    const rest = this.emitNew();
+    [this.text, this.emitted, this.column, this.wasRedrawn] = ['', '', 0, false];
     return rest;
   }
 }

@@ -26,7 +26,7 @@ export class ScreenLines {
   private shown: { readonly text: string; readonly since: number }[] = [];
   private changedAt = 0;
   /** How many of each line were told already, and are still on the screen or may be drawn again. */
-  private told: Map<string, number>;
+  private emitted: Map<string, number>;
   private history: string[];
   private lastWiped = new Set<string>();
   private owesBlank = false;
@@ -34,7 +34,7 @@ export class ScreenLines {
   constructor(size: TerminalSize, { lines, open, column }: PlainLines['state']) {
     this.screen = new Screen(size);
     this.history = lines.map((line) => withoutTabs(line).trimEnd());
-    this.told = counted(this.history);
+    this.emitted = counted(this.history);
     for (const line of this.history) this.draw(`${line}\r\n`);
     this.draw(`${open}\x1b[${column + 1}G`);
   }
@@ -50,7 +50,7 @@ export class ScreenLines {
   }
 
   /** To be called after each run of tokens. */
-  look(now: number): string {
+  render(now: number): string {
     const scrolled = this.drawPending();
     const before = this.shown;
     this.shown = this.visible().map((text, at) => (before[at]?.text === text ? before[at] : { text, since: now }));
@@ -61,13 +61,13 @@ export class ScreenLines {
   tick(now: number): string {
     const moving = this.shown.findIndex(({ since }) => now - since < SETTLED_MS);
     const settled = this.shown.slice(0, moving < 0 ? undefined : moving).map(({ text }) => text);
-    const lines = this.tellStanding(settled);
-    if (now - this.changedAt >= SETTLED_MS) this.told = counted(settled);
+    const lines = this.emitVisible(settled);
+    if (now - this.changedAt >= SETTLED_MS) this.emitted = counted(settled);
     return lines;
   }
 
   end(): string {
-    const rest = this.drawPending() + this.tellStanding(this.visible());
+    const rest = this.drawPending() + this.emitVisible(this.visible());
     this.screen.dispose();
     return rest;
   }
@@ -81,9 +81,9 @@ export class ScreenLines {
     const scrolled = this.drawPending();
     const words = (line: string) => line.replace(/\P{L}/gu, '');
     const visible = this.visible();
-    const lines = this.tellStanding(visible.filter((line) => !this.lastWiped.has(words(line))));
+    const lines = this.emitVisible(visible.filter((line) => !this.lastWiped.has(words(line))));
     this.lastWiped = new Set(visible.map(words));
-    this.told = counted(this.history);
+    this.emitted = counted(this.history);
     this.head = '';
     return scrolled + lines;
   }
@@ -100,7 +100,7 @@ export class ScreenLines {
     this.screen.write(encoder.encode(ERASE_SCROLLBACK));
     this.head = rest;
     this.shown.splice(0, lines.length);
-    return lines.map((line) => (takeOne(this.told, line) ? '' : this.tell(line))).join('');
+    return lines.map((line) => (takeOne(this.emitted, line) ? '' : this.emit(line))).join('');
   }
 
   private visible(): string[] {
@@ -122,14 +122,14 @@ export class ScreenLines {
   }
 
   /** They stay on the screen, so it is noted that they were told. */
-  private tellStanding(lines: readonly string[]): string {
-    const known = new Map(this.told);
+  private emitVisible(lines: readonly string[]): string {
+    const known = new Map(this.emitted);
     const fresh = lines.filter((line) => !takeOne(known, line));
-    counted(fresh, this.told);
-    return fresh.map((line) => this.tell(line)).join('');
+    counted(fresh, this.emitted);
+    return fresh.map((line) => this.emit(line)).join('');
   }
 
-  private tell(line: string): string {
+  private emit(line: string): string {
     const blank = this.owesBlank ? '\n' : '';
     this.owesBlank = FRAME_ONLY.test(line);
     if (this.owesBlank) return '';

@@ -7,7 +7,7 @@ const SIZE = { cols: 20, rows: 5 };
 const CLEAR = '\x1b[H\x1b[2J';
 
 /** A number is a pause of that many milliseconds. */
-function told(steps, { size = SIZE, ends = true } = {}) {
+function transcribed(steps, { size = SIZE, ends = true } = {}) {
   const transcript = new Transcript(size);
   let [text, now] = ['', 0];
   for (const step of steps) {
@@ -28,7 +28,7 @@ describe('an ordinary program', () => {
         const output = [...printed(lines.map((text) => `\x1b]0;title\x07\x1b[1;32m${text}\x1b(B\x1b[m\x1b[K`))];
         const steps = [];
         while (output.length > 0) steps.push(output.splice(0, every).join(''), pause);
-        expect(told(steps)).toBe(lines.map((text) => `${text}\n`).join(''));
+        expect(transcribed(steps)).toBe(lines.map((text) => `${text}\n`).join(''));
       }),
     );
   });
@@ -40,17 +40,17 @@ describe('an ordinary program', () => {
     ['bells', ['a\x07b\x00\r\n'], 'ab\n'],
     ['a line that is redrawn after it was told', ['Waiting', 1000, '\r\x1b[2KDone\r\n'], 'Waiting\nDone\n'],
     ['an endless line', ['x'.repeat(200_000), '\r\n'], `${'x'.repeat(200_000)}\n`],
-  ])('is told plainly with %s', (_, steps, expected) => expect(told(steps)).toBe(expected));
+  ])('is told plainly with %s', (_, steps, expected) => expect(transcribed(steps)).toBe(expected));
 
   it('has its question told while it waits', () => {
-    expect(told(['Go? [y/N] ', 400], { ends: false })).toBe('Go? [y/N] ');
+    expect(transcribed(['Go? [y/N] ', 400], { ends: false })).toBe('Go? [y/N] ');
   });
 
   it('loses no line, long or repeated, after it has once moved the cursor up', () => {
     const lines = Array.from({ length: 900 }, (_, at) => (at % 3 ? 'same' : `${at} ${'漢字 long '.repeat(at % 40)}.`));
     const steps = ['first\r\n10%\r', '\x1b[A\x1b[B\x1b[Kpulled\r\n', printed(lines.slice(0, 700)), 2000];
     const slowly = lines.slice(700).flatMap((line) => [printed([line]), 700]);
-    expect(told([...steps, ...slowly]).split('\n')).toEqual(['first', 'pulled', ...lines, '']);
+    expect(transcribed([...steps, ...slowly]).split('\n')).toEqual(['first', 'pulled', ...lines, '']);
   });
 });
 
@@ -60,14 +60,14 @@ describe('a program that redraws', () => {
   it('has its lines told once, and its spinner not at all', () => {
     const spinning = frames((spinner) => `\x1b[2;1H\x1b[J${spinner}\r\n────\r\n> type here`);
     const steps = ['\x1b[?1049hthe task', ...spinning];
-    expect(told(steps, { ends: false })).toBe('the task\n');
-    expect(told([...steps, '\x1b[2;1H\x1b[Jthe result\x1b[?1049l'])).toBe('the task\nthe result\n');
+    expect(transcribed(steps, { ends: false })).toBe('the task\n');
+    expect(transcribed([...steps, '\x1b[2;1H\x1b[Jthe result\x1b[?1049l'])).toBe('the task\nthe result\n');
   });
 
   it('is not told again each time that it wipes the screen and prints all its history', () => {
     const history = Array.from({ length: 12 }, (_, at) => `step ${at}`);
     const steps = frames((spinner) => `${CLEAR}\x1b[3J${printed(history)}${spinner}`);
-    expect(told(steps).split('\n')).toEqual([...history, '- busy 0', '/ busy 99', '']);
+    expect(transcribed(steps).split('\n')).toEqual([...history, '- busy 0', '/ busy 99', '']);
   });
 
   it.each([
@@ -82,7 +82,7 @@ describe('a program that redraws', () => {
       atMs - (outputs[at - 1]?.atMs ?? 0),
       Buffer.from(screen.write(bytes)).toString(),
     ]);
-    const text = told(steps, { size });
+    const text = transcribed(steps, { size });
     expect(text.match(/Please do the|All done\./g)).toEqual(['Please do the', 'All done.']);
     expect(text).not.toMatch(/(?!\n)\p{Cc}/u);
     expect(text.split('\n').length).toBeLessThan(60);

@@ -22,15 +22,15 @@ export class Transcript {
   push(output: string, now: number): string {
     const text = this.held + output;
     this.held = UNFINISHED_ESCAPE.exec(text)?.[0] ?? '';
-    let told = '';
+    let added = '';
     for (const [token] of text.slice(0, text.length - this.held.length).matchAll(TOKEN)) {
       if (this.lines instanceof PlainLines && (LEAVES_THE_LINE.test(token) || WIPES_SCREEN.test(token))) {
-        told += this.lines.breakOff();
+        added += this.lines.breakOff();
         this.lines = new ScreenLines(this.size, this.lines.state);
       }
-      told += this.lines.take(token, now);
+      added += this.lines.take(token, now);
     }
-    return this.lines instanceof ScreenLines ? told + this.lines.look(now) : told;
+    return this.lines instanceof ScreenLines ? added + this.lines.render(now) : added;
   }
 
   /** To be called a few times a second. */
