@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { systemClock } from '#platform/system';
 import type { Exit, LaunchSpec } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import type { Activity } from '#terminal';
-import type { Sighting, WriteStep } from '../../apps/runner/src/ports/agent-process.js';
+import type { Activity, DetectedPrompt } from '#terminal';
+import type { WriteStep } from '../../apps/runner/src/ports/agent-process.js';
 import { agentSpawner } from '../../apps/runner/src/sessions/spawn-agent.js';
 
 const PATIENCE_MS = 60_000;
@@ -20,8 +20,8 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
   const privateDir = join(scratch, 'private');
   const cwd = spec.cwd ?? scratch;
   const seen = {
-    prompts: [] as Sighting[],
-    open: undefined as Sighting | undefined,
+    prompts: [] as DetectedPrompt[],
+    open: undefined as DetectedPrompt | undefined,
     activity: 'unknown' as Activity,
     output: [] as Uint8Array[],
     exit: undefined as Exit | undefined,

@@ -1,19 +1,7 @@
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
-import type { Answer, Question } from '#domain/question';
+import type { Answer } from '#domain/question';
 import type { Activity } from '#domain/run/model/events';
-import type { AmountWritten } from '#terminal';
-
-/** One asking of one question. Each asking is a new object, so identity tells them apart. */
-export interface Sighting {
-  readonly question: Question;
-  /** How long after it was seen the agent may still drop a key. */
-  readonly guardMs: number;
-  /**
-   * Present when the agent shows no dialog while it waits, so that only the policy may keep it waiting. Ends this
-   * sighting with no answer. The agent then draws its dialog, which is a new sighting.
-   */
-  readonly leaveToDialog?: () => void;
-}
+import type { AmountWritten, DetectedPrompt } from '#terminal';
 
 /** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */
 export interface WriteStep {
@@ -52,10 +40,10 @@ export interface AgentProcess {
   dispose(): void;
 }
 
-/** Nothing is reported before `spawn` has resolved. At most one sighting is open at a time. */
+/** Nothing is reported before `spawn` has resolved. At most one prompt is open at a time. */
 export interface ProcessListener {
-  opened(sighting: Sighting): void;
-  closed(sighting: Sighting): void;
+  opened(prompt: DetectedPrompt): void;
+  closed(prompt: DetectedPrompt): void;
   activity(activity: Activity): void;
   /** The agent's own word that it has finished, with its last message if it gave one. */
   turnEnded(message: string | undefined): void;

@@ -7,10 +7,6 @@ import type { RunnerPorts } from '../ports/runner-ports.js';
 const RESEND_MS = 200;
 const BATCH_FACTS_MAX = 500;
 
-export function sizeOf(value: object): number {
-  return Buffer.byteLength(JSON.stringify(value));
-}
-
 /** Numbers a run's facts and resends them, oldest first, until the supervisor acknowledges them. */
 export class FactOutbox {
   private readonly facts: Fact[] = [];
@@ -62,7 +58,7 @@ export class FactOutbox {
     const facts = this.facts.slice(0, BATCH_FACTS_MAX);
     if (facts.length === 1) return facts;
     let bytes = 0;
-    const tooMany = facts.findIndex((fact) => (bytes += sizeOf(fact)) > REQUEST_BYTES_MAX);
+    const tooMany = facts.findIndex((fact) => (bytes += Buffer.byteLength(JSON.stringify(fact))) > REQUEST_BYTES_MAX);
     return tooMany < 0 ? facts : facts.slice(0, Math.max(1, tooMany));
   }
 }

@@ -178,13 +178,13 @@ export class AgentSession {
     let reported: Activity = 'unknown';
     let cancelActivity: Cancel | undefined;
     return {
-      opened: (sighting) => {
+      opened: (prompt) => {
         this.task?.monitor?.prompted();
-        prompts.opened(sighting);
+        prompts.opened(prompt);
       },
       turnEnded: (message) => this.task?.monitor?.turnEnded(message),
       turnUnfinished: () => this.task?.monitor?.turnUnfinished(),
-      closed: (sighting) => prompts.closed(sighting),
+      closed: (prompt) => prompts.closed(prompt),
       output: (bytes) => {
         this.output.append(bytes);
         this.recorder?.output(bytes);

@@ -9,14 +9,18 @@ import type { Redactor } from '#domain/redaction/redactor';
 import { showQuestion } from '#domain/redaction/show-question';
 import type { Fact, PromptOpened } from '#domain/run/model/facts';
 import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
-import type { Sighting } from '../ports/agent-process.js';
-import { sizeOf } from '../runs/fact-outbox.js';
+import type { DetectedPrompt } from '#terminal';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 
+/**
+ * A detected prompt that has an id and was reported to the supervisor, with what the write gate checks before an
+ * answer.
+ */
 export interface ReportedPrompt {
   readonly id: string;
-  readonly detected: Sighting;
+  readonly detected: DetectedPrompt;
   readonly resolvedPaths: ResolvedPaths;
+  /** From when the agent can be relied on to take a key. */
   readonly readyAt: number;
   answered: boolean;
   typedOver: boolean;
@@ -47,47 +51,44 @@ export class PromptReporter {
     this.signingKey = ports.entropy.token(32);
   }
 
-  opened(detected: Sighting, notTakenOf: string | null = null): void {
+  opened(detected: DetectedPrompt, notTakenOf: string | null = null): void {
     this.clear();
     const { agentId, process, spec, secrets } = this.context;
-    const { question, guardMs } = detected;
+    const { question, guardMs, request } = detected;
     const promptId = this.context.nextPromptId();
     const seenAt = this.ports.clock.now();
     const resolvedPaths = this.ports.resolvePaths(pathsNeeded(question), spec);
     this.open = { id: promptId, detected, resolvedPaths, readyAt: seenAt + guardMs, answered: false, typedOver: false };
-    const shown = showQuestion(question, secrets.redactor);
-    const policyOnly = detected.leaveToDialog && true;
-    const seen = {
+    const fact: PromptOpened = {
+      type: 'PromptOpened',
+      agentId,
+      process,
+      promptId,
+      question,
+      surroundings: resolvedPaths,
+      shown: showQuestion(question, secrets.redactor),
       signature: this.sign(question),
       seenAt,
       guardMs,
       notTakenOf,
-      policyOnly,
+      // The agent waits with no dialog on its screen, so only the policy may keep it waiting.
+      policyOnly: request?.beforeDialog ? true : undefined,
       recordedAtMs: this.context.markInRecording(),
     };
-    this.context.report(
-      truncatedToFit({
-        type: 'PromptOpened',
-        agentId,
-        process,
-        promptId,
-        question,
-        surroundings: resolvedPaths,
-        shown,
-        ...seen,
-      }),
-    );
+    this.context.report(truncatedToFit(fact));
   }
 
-  closed(detected: Sighting): void {
+  closed(detected: DetectedPrompt): void {
     if (this.open?.detected !== detected) return;
     const { agentId, process } = this.context;
     this.context.report({ type: 'PromptClosed', agentId, process, promptId: this.open.id });
     this.clear();
   }
 
+  /** Ends a request that the policy did not answer. The agent then draws its own dialog, which is a new prompt. */
   leaveToDialog(promptId: string): void {
-    if (this.open?.id === promptId) this.open.detected.leaveToDialog?.();
+    const request = this.open?.id === promptId ? this.open.detected.request : undefined;
+    if (request?.beforeDialog) request.release();
   }
 
   /** Called before a credential goes out, since the agent may echo it at once. */
@@ -143,7 +144,7 @@ export class PromptReporter {
 
 /** A fact too large for a message would block all behind it. What is left can still be denied, but never allowed. */
 function truncatedToFit(fact: PromptOpened): PromptOpened {
-  if (sizeOf(fact) <= REQUEST_BYTES_MAX) return fact;
+  if (Buffer.byteLength(JSON.stringify(fact)) <= REQUEST_BYTES_MAX) return fact;
   const { subject, summary } = fact.question;
   const cut = {
     subject: subject?.slice(0, SUBJECT_CHARS_MAX) ?? null,

@@ -2,9 +2,10 @@ import { sleep, type Clock } from '#domain/clock';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import { adapterNamed } from '#agents';
+import { withDeadline } from '#platform/retry';
 import { Detector, Screen } from '#terminal';
-import type { Adapter, AmountWritten, DetectedPrompt, Keystroke, TerminalState } from '#terminal';
-import type { AgentProcess, ProcessListener, Sighting, WriteStep } from '../ports/agent-process.js';
+import type { Adapter, AmountWritten, Keystroke, TerminalState } from '#terminal';
+import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
 import type { Launch } from '#agents/prepare-launch';
 import { Pty } from '../pty/pty.js';
 
@@ -25,7 +26,7 @@ export class PtyAgentProcess implements AgentProcess {
   private readonly adapter: Adapter;
   private readonly screen: Screen;
   private readonly pty: Pty;
-  private sighting: Sighting | undefined;
+
   private disposed = false;
 
   constructor(
@@ -47,8 +48,10 @@ export class PtyAgentProcess implements AgentProcess {
         channel: launch.channel,
       },
       {
-        opened: (asking) => this.opened(asking),
-        closed: () => this.closed(),
+        opened: (prompt) => listener.opened(prompt),
+        closed: (prompt) => {
+          if (!this.disposed) listener.closed(prompt);
+        },
         activity: (activity) => listener.activity(activity),
       },
     );
@@ -127,7 +130,6 @@ export class PtyAgentProcess implements AgentProcess {
 
   dispose(): void {
     this.disposed = true;
-    this.sighting = undefined;
     this.end();
     this.screen.dispose();
   }
@@ -144,18 +146,6 @@ export class PtyAgentProcess implements AgentProcess {
     const state = this.pty.state();
     if (state.reading !== 'no') this.pty.drain();
     return state;
-  }
-
-  private opened({ question, request }: DetectedPrompt): void {
-    const leaveToDialog = request?.beforeDialog ? () => request.release() : undefined;
-    this.sighting = { question, guardMs: request?.reply ? 0 : this.adapter.guardMs, leaveToDialog };
-    this.listener.opened(this.sighting);
-  }
-
-  private closed(): void {
-    const { sighting } = this;
-    this.sighting = undefined;
-    if (sighting) this.listener.closed(sighting);
   }
 
   private end(): void {
@@ -187,23 +177,17 @@ export class PtyAgentProcess implements AgentProcess {
 
   /** An Enter after a key that has already answered would answer the next question. */
   private async typeBareKey(key: string, deadlineMs: number): Promise<AmountWritten> {
-    const { sighting, clock } = this;
+    const { clock, detector } = this;
+    const prompt = detector.open;
     const endsAt = clock.now() + deadlineMs;
     const written = await this.type(key, deadlineMs);
     if (written !== 'all') return written;
     await sleep(clock, Math.min(BARE_KEY_MS, deadlineMs / 2));
-    const seen = await this.lookUntil(endsAt);
-    if (this.sighting !== sighting) return 'all';
-    return seen && (await this.type('\r', endsAt - clock.now())) === 'all' ? 'all' : 'some';
-  }
-
-  private lookUntil(endsAt: number): Promise<boolean> {
-    return new Promise((resolve) => {
-      const cancel = this.clock.after(Math.max(endsAt - this.clock.now(), 0), () => resolve(false));
-      void this.refresh().then(() => {
-        cancel();
-        resolve(true);
-      });
-    });
+    const isScreenCurrent = await withDeadline(this.refresh(), Math.max(endsAt - clock.now(), 0), clock).then(
+      () => true,
+      () => false,
+    );
+    if (detector.open !== prompt) return 'all';
+    return isScreenCurrent && (await this.type('\r', endsAt - clock.now())) === 'all' ? 'all' : 'some';
   }
 }

@@ -71,7 +71,7 @@ export class Detector {
     private readonly options: DetectorOptions,
     private readonly listener: DetectorListener,
   ) {
-    this.prompts = new PromptTracker(listener, options.channel);
+    this.prompts = new PromptTracker(listener, options.channel, options.adapter.guardMs);
     this.lines = new PromptLineTracker(options.screen);
     this.patterns = new UserPatterns(options.patterns);
     this.changedAt = options.clock.now();

@@ -23,12 +23,17 @@ export interface ChannelCapabilities {
   readonly confirmsCommands: boolean;
 }
 
-/** One asking of one question. It never changes: what is learnt later makes a new one. */
+/**
+ * One occurrence of a question, from the dialog on the screen, the agent's request, or both. It never changes: what is
+ * learnt later opens a new one. Each is a new object, so identity tells two with the same words apart.
+ */
 export interface DetectedPrompt {
   readonly question: Question;
-  /** The rule that read it. */
+  /** The name of the adapter's rule that read it. */
   readonly rule: string;
   readonly request: AgentRequest | undefined;
+  /** How long after it was detected the agent may still drop a key. */
+  readonly guardMs: number;
 }
 
 export interface PromptListener {
@@ -56,6 +61,7 @@ export class PromptTracker {
   constructor(
     private readonly listener: PromptListener,
     private readonly channel: ChannelCapabilities | undefined,
+    private readonly keyGuardMs: number,
   ) {}
 
   get current(): Readonly<Tracked> | undefined {
@@ -188,7 +194,8 @@ export class PromptTracker {
     this.start({ question, rule: dialog.rule, request: match.request }, dialog, now);
   }
 
-  private start(prompt: DetectedPrompt, dialog: ScreenDialog | undefined, now: number): void {
+  private start(found: Omit<DetectedPrompt, 'guardMs'>, dialog: ScreenDialog | undefined, now: number): void {
+    const prompt = { ...found, guardMs: found.request?.reply ? 0 : this.keyGuardMs };
     this.candidate = undefined;
     this.open = { prompt, openedAt: now, dialog, touched: false, missingSince: undefined };
     this.listener.opened(prompt);
