@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
+import { decodeText } from '#platform/text';
 import { ConfigError } from './config-error.js';
 
 export const CONFIG_BYTES_MAX = 1024 * 1024;
@@ -40,13 +41,11 @@ export function findRepositoryConfig(cwd: string): { path: string; text: string 
 export function readTextFile(path: string): string | undefined {
   const bytes = readBytes(path);
   if (!bytes) return undefined;
-  const mark = bytes.toString('hex', 0, 2);
-  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes);
+  const text = decodeText(bytes);
   const bad = text.search(/[\0\uFFFD]/);
   if (bad < 0) return text;
   const line = text.slice(0, bad).split('\n').length;
-  throw new ConfigError(`${path}:${line}: this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
+  throw new ConfigError(`${path}:${line}: this is not UTF-8 text. Save the file as UTF-8.`);
 }
 
 function readBytes(path: string): Buffer | undefined {
