@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import { addAccessCommands } from './commands/access/flags.js';
-import { addAnsweringCommands, addResolveCommand } from './commands/prompts/flags.js';
-import { addAuditCommands } from './commands/audit/flags.js';
-import { addDetectCommand } from './commands/detect/flags.js';
-import { addHistoryCommands } from './commands/history/flags.js';
 import { addInstallationCommands } from './commands/admin/flags.js';
 import { addLifecycleCommands } from './commands/agents/flags.js';
-import { addLookingCommands } from './commands/status/flags.js';
+import { addAuditCommands } from './commands/audit/flags.js';
 import { addNotifyCommand } from './commands/config/flags.js';
+import { addDetectCommand } from './commands/detect/flags.js';
+import { addHistoryCommands } from './commands/history/flags.js';
 import { addPlanCommands } from './commands/plans/flags.js';
 import { addDoctorCommand, addPolicyCommands } from './commands/policy/flags.js';
+import { addAnsweringCommands, addResolveCommand } from './commands/prompts/flags.js';
 import { addRunCommands, addServiceCommands } from './commands/serve/flags.js';
+import { addLookingCommands } from './commands/status/flags.js';
 
 /** In the order of `belay --help`. */
 export function addAllCommands(program: Command): void {

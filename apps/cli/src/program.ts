@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { VERSION } from '#platform/version';
+import { addCommonOptions } from './commands/options.js';
 import { addAnsweringCommands } from './commands/prompts/flags.js';
 import { addLookingCommands } from './commands/status/flags.js';
-import { addCommonOptions } from './commands/options.js';
 
 const EXAMPLES = `
 Examples:

@@ -2,13 +2,11 @@ import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findConfigFile } from '#config/config-file';
-import { packageFile } from '#platform/package-file';
-import { journalInEnvironment } from './journal.js';
+import { BELAY_MAIN } from '#platform/belay-program';
 import type { DataFolder, ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
+import { journalInEnvironment } from './journal.js';
 import type { Settings } from './settings.js';
-
-export const BELAY_MAIN = packageFile('dist/bin/belay.js');
 
 const READY_WITHIN_MS = 60_000;
 const POLL_MS = 25;

@@ -1,13 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { LaunchBody, Launched } from '#contracts/api/http';
 import { Refusal } from '#domain/refusals';
+import { Failure } from '#platform/failure';
+import { retry } from '#platform/retry';
+import { startInBackground } from './background-server.js';
 import type { Gateway } from './gateway.js';
 import { chosenJournal } from './journal.js';
-import { findServers, gatewayAt } from './servers.js';
-import { Failure } from '#platform/failure';
+import { serverPart } from './server-part.js';
+import { gatewayAt, gatewayAtUrl } from './servers.js';
 import type { Settings } from './settings.js';
-import { startInBackground } from './background-server.js';
 
+/** Counted, since one try may itself wait long for a server to start. */
 const TRIES = 20;
 const RETRY_MS = 100;
 
@@ -15,43 +17,54 @@ export interface ChosenServer {
   readonly gateway: Gateway;
   /** It runs in this process, for this run alone. */
   readonly isPrivate: boolean;
-  leave(): Promise<void>;
+  /** Stops a private server, and does nothing to a shared one. */
+  release(): Promise<void>;
 }
 
-/** Launches on the data folder's server. If none is up, one is started: in the background if `outlivesUs`, else in this process. */
-export async function launchOnServer(
-  settings: Settings,
-  body: LaunchBody,
-  outlivesUs: boolean,
-  cancelled: AbortSignal,
-  path = '/api/runs',
-): Promise<{ server: ChosenServer; launched?: Launched }> {
-  for (let tries = 1; ; tries++) {
-    const server = await chooseServer(settings, body, outlivesUs);
-    if (cancelled.aborted) return { server };
+export interface Launch {
+  readonly config: LaunchBody['config'];
+  /** If no server is up, one is started: in the background if the run must outlive this process, and else in it. */
+  readonly outlivesUs: boolean;
+  readonly cancelled: AbortSignal;
+  readonly send: (gateway: Gateway) => Promise<Launched>;
+}
+
+export interface Started {
+  readonly server: ChosenServer;
+  /** Missing if the launch was cancelled before it was sent. */
+  readonly launched?: Launched;
+}
+
+/** Launches on the server of --url, or else on the data folder's. */
+export function launchOnServer(settings: Settings, launch: Launch): Promise<Started> {
+  let mayRetry = false;
+  const attempt = async (tries: number) => {
+    mayRetry = false;
+    const server = await chooseServer(settings, launch);
+    if (launch.cancelled.aborted) return { server };
     try {
-      return { server, launched: await server.gateway.post<Launched>(path, body) };
+      return { server, launched: await launch.send(server.gateway) };
     } catch (error) {
-      await server.leave();
-      // A background server may have been leaving just then. Both refusals prove that it launched nothing.
-      const hasLeft = error instanceof Refusal && ['runtime_stopped', 'server_unavailable'].includes(error.code);
-      if (!hasLeft || settings.url !== undefined || tries === TRIES) throw error;
-      await sleep(RETRY_MS);
+      await server.release();
+      // A background server may have been stopping just then. Both refusals prove that it launched nothing.
+      const hasStopped = error instanceof Refusal && ['runtime_stopped', 'server_unavailable'].includes(error.code);
+      mayRetry = hasStopped && settings.url === undefined && tries < TRIES;
+      throw error;
     }
-  }
+  };
+  return retry(attempt, { what: 'launching', forMs: Infinity, everyMs: RETRY_MS, retryIf: () => mayRetry });
 }
 
-async function chooseServer(settings: Settings, { config }: LaunchBody, outlivesUs: boolean): Promise<ChosenServer> {
-  const shared = (gateway: Gateway) => ({ gateway, isPrivate: false, leave: () => Promise.resolve() });
-  const [named] = settings.url === undefined ? [] : findServers(settings);
-  if (named) return shared(named);
+async function chooseServer(settings: Settings, { config, outlivesUs }: Launch): Promise<ChosenServer> {
+  const shared = (gateway: Gateway) => ({ gateway, isPrivate: false, release: () => Promise.resolve() });
+  if (settings.url !== undefined) return shared(gatewayAtUrl(settings.url, settings));
   const address = settings.data.sharedServer();
   if (address) {
     const chosen = (await chosenJournal(settings)) ?? address.journal;
     if (chosen === address.journal) return shared(gatewayAt(address, settings));
     throw new Failure(
       'journal_differs',
-      `The server of ${settings.data.path} keeps another journal than the one that you chose. Use another --data, or leave the setting out.`,
+      `The server of ${settings.data.path} keeps another journal than the one that BELAY_JOURNAL or your config names. Use another --data, or leave that setting out.`,
     );
   }
 
@@ -61,14 +74,10 @@ async function chooseServer(settings: Settings, { config }: LaunchBody, outlives
 }
 
 async function servePrivately(settings: Settings): Promise<ChosenServer> {
-  const { data } = settings;
-  const slots = await import('../../../server/src/serving/job-server.js');
-  const setup = await (
-    await import('../../../server/src/services/server-options.js')
-  ).setupOf(settings, { inPassing: true });
-  data.prepare();
-  await (await import('#platform/log-setup')).startLogging('job');
-  await slots.endRunsOfDeadJobs(setup);
-  const server = await slots.serveInFreeSlot(setup);
-  return { gateway: gatewayAt(server.address, settings), isPrivate: true, leave: () => server.leave() };
+  const [{ serverOptionsOf }, { startJobServer }] = await Promise.all([
+    import('./server-options.js'),
+    serverPart('jobServer'),
+  ]);
+  const server = await startJobServer(await serverOptionsOf(settings));
+  return { gateway: gatewayAt(server.address, settings), isPrivate: true, release: () => server.stop() };
 }

@@ -1,35 +1,50 @@
 import { type Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
-import { describeError, errorCode } from '#platform/errors';
+import type { BodyOf, ParamsOf, PathOf, QueryOf, ReplyOf, Route } from '#contracts/api/routes';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
+import { describeError, errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
+import { retry } from '#platform/retry';
 
-/** Above the longest that the gateway waits for a service. */
+/** Longer than the gateway ever waits for a service. */
 const REPLY_WITHIN_MS = 90_000;
 const RESTART_WITHIN_MS = 10_000;
 const HEALTH_WITHIN_MS = 3000;
 const RETRY_MS = 100;
 
-/** A path whose values stay values, whatever characters they hold. */
-export function route(parts: TemplateStringsArray, ...values: readonly (string | number)[]): string {
-  return String.raw(parts, ...values.map((value) => encodeURIComponent(String(value).toWellFormed())));
+/** A route's path parameters by name, beside its query and its body if it takes them. */
+type Input<R extends Route> = ParamsOf<R> &
+  (QueryOf<R> extends undefined ? unknown : { readonly query?: QueryOf<R> }) &
+  (undefined extends BodyOf<R> ? { readonly body?: BodyOf<R> } : { readonly body: BodyOf<R> }) & {
+    /** False fails at once, in place of waiting for a gateway that is being restarted. */
+    readonly waits?: boolean;
+  };
+
+/** The input may be left out if none of it is required. */
+type Args<R extends Route> = Partial<Input<R>> extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
+
+interface AnyInput {
+  readonly query?: Readonly<Record<string, unknown>>;
+  readonly body?: object;
+  readonly waits?: boolean;
+  readonly [parameter: string]: unknown;
 }
 
+/** A client of one gateway's HTTP API, typed by route. */
 export class Gateway {
   readonly headers: Readonly<Record<string, string>>;
 
   private hasAnswered = false;
 
-  /** `isRunning` is for a server whose process can be looked at. */
+  /** `isRunning` is given for a server on this machine, whose process can be checked. */
   constructor(
     readonly url: string,
     token: string,
     private readonly isRunning?: () => boolean,
     private readonly certificateFile?: string,
   ) {
-    // It only tells the holders of one token apart, which is not worth loading node:crypto for at each start.
+    // This id only distinguishes clients that share a token. It need not be secret, so node:crypto is not loaded for it.
     const connection = `${process.pid}.${Date.now()}.${Math.random()}`;
     this.headers = { authorization: `Bearer ${token}`, [CONNECTION_HEADER]: connection };
   }
@@ -39,29 +54,30 @@ export class Gateway {
     return this.isRunning?.() ?? this.hasAnswered;
   }
 
-  get<Reply>(path: string): Promise<Reply> {
-    return this.call('GET', path);
+  get<Path extends PathOf<'GET'>>(path: Path, ...input: Args<`GET ${Path}`>): Promise<ReplyOf<`GET ${Path}`>>;
+  get(path: string, input: AnyInput = {}): Promise<unknown> {
+    return this.withRetries('GET', input, () => this.exchange({ path: fillPath(path, input) }, undefined));
   }
 
-  /** Unless `waits` is false, it waits for a gateway that is being restarted. */
-  post<Reply>(path: string, body: object = {}, { waits = true } = {}): Promise<Reply> {
-    const text = JSON.stringify(body);
-    return Buffer.byteLength(text) > REQUEST_BYTES_MAX
-      ? Promise.reject(new Refusal('request_too_large'))
-      : this.call('POST', path, text, waits);
+  post<Path extends PathOf<'POST'>>(path: Path, ...input: Args<`POST ${Path}`>): Promise<ReplyOf<`POST ${Path}`>>;
+  post(path: string, input: AnyInput = {}): Promise<unknown> {
+    const body = JSON.stringify(input.body ?? {});
+    if (Buffer.byteLength(body) > REQUEST_BYTES_MAX) return Promise.reject(new Refusal('request_too_large'));
+    return this.withRetries('POST', input, () => this.exchange({ method: 'POST', path: fillPath(path, input) }, body));
   }
 
-  /** A reply that is too long to hold in memory. */
-  stream(path: string): Promise<IncomingMessage> {
-    return this.patiently('GET', () => this.open({ path }, undefined));
+  /** For a reply that is too long to hold in memory. */
+  stream<Path extends PathOf<'GET'>>(path: Path, ...input: Args<`GET ${Path}`>): Promise<IncomingMessage>;
+  stream(path: string, input: AnyInput = {}): Promise<IncomingMessage> {
+    return this.withRetries('GET', input, () => this.open({ path: fillPath(path, input) }, undefined));
   }
 
-  async agent(): Promise<Agent | undefined> {
+  async httpAgent(): Promise<Agent | undefined> {
     if (!this.url.startsWith('https:') || this.certificateFile === undefined) return undefined;
     return new (await import('./pinned-agent.js')).PinnedAgent(this.certificateFile);
   }
 
-  /** Whether it takes a connection and then says nothing. One that refuses it may be only restarting. */
+  /** Whether it accepts a connection and then does not answer. One that refuses the connection may only be restarting. */
   isStalled(): Promise<boolean> {
     const health = this.exchange({ path: '/api/health', timeout: HEALTH_WITHIN_MS }, undefined);
     return health.then(
@@ -70,44 +86,37 @@ export class Gateway {
     );
   }
 
-  private call<Reply>(method: string, path: string, body?: string, waits?: boolean): Promise<Reply> {
-    return this.patiently(method, () => this.exchange<Reply>({ method, path }, body), waits);
+  private withRetries<Reply>(method: string, { waits = true }: AnyInput, send: () => Promise<Reply>): Promise<Reply> {
+    const retryIf = (error: unknown) => waits && !this.finalError(method, error) && this.mayReturn();
+    const options = { what: `reaching ${this.url}`, forMs: RESTART_WITHIN_MS, everyMs: RETRY_MS, finishLastTry: true };
+    return retry(send, { ...options, retryIf }).catch((error: unknown) => {
+      const message = `No Belay server answers at ${this.url} (${describeError(error)}). Start one with \`belay up\`.`;
+      throw this.finalError(method, error) ?? new Refusal('server_unavailable', message);
+    });
   }
 
-  private async patiently<Reply>(method: string, ask: () => Promise<Reply>, waits = true): Promise<Reply> {
-    for (const giveUpAt = Date.now() + RESTART_WITHIN_MS; ;) {
-      try {
-        return await ask();
-      } catch (error) {
-        if (error instanceof Refusal || error instanceof Failure) throw error;
-        if (/CERT|UNABLE_TO_VERIFY|EPROTO/.test(String(errorCode(error)))) {
-          throw new Failure(
-            'tls_failed',
-            `${this.url} cannot be trusted, so nothing was sent (${describeError(error)}). For a private authority, name its certificate in NODE_EXTRA_CA_CERTS.`,
-          );
-        }
-        // A command that may have arrived is never sent again.
-        if (method !== 'GET' && !['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(String(errorCode(error)))) {
-          throw new Failure(
-            'outcome_unknown',
-            `The connection to ${this.url} broke, so it is not known whether the request was carried out. Look at \`belay status\` and \`belay prompts\` before you try again.`,
-          );
-        }
-        if (!waits || Date.now() > giveUpAt || !this.mayReturn()) {
-          throw new Refusal(
-            'server_unavailable',
-            `No Belay server answers at ${this.url} (${describeError(error)}). Start one with \`belay up\`.`,
-          );
-        }
-        await sleep(RETRY_MS);
-      }
+  /** What to report if the request must not be tried again. */
+  private finalError(method: string, error: unknown): Refusal | Failure | undefined {
+    if (error instanceof Refusal || error instanceof Failure) return error;
+    const code = String(errorCode(error));
+    if (/CERT|UNABLE_TO_VERIFY|EPROTO/.test(code)) {
+      return new Failure(
+        'tls_failed',
+        `${this.url} cannot be trusted, so nothing was sent (${describeError(error)}). For a private certificate authority, name its certificate in NODE_EXTRA_CA_CERTS.`,
+      );
     }
+    // A command that may have arrived is never sent again.
+    if (method === 'GET' || ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'].includes(code)) return undefined;
+    return new Failure(
+      'outcome_unknown',
+      `The connection to ${this.url} broke, so it is not known whether the request was carried out. Look at \`belay status\` and \`belay prompts\` before you try again.`,
+    );
   }
 
-  private async exchange<Reply>(target: RequestOptions, body: string | undefined): Promise<Reply> {
+  private async exchange(target: RequestOptions, body: string | undefined): Promise<object> {
     const response = await this.open(target, body);
     const reply = await jsonIn(response);
-    if (reply) return reply as Reply;
+    if (reply) return reply;
     throw this.notBelay(response);
   }
 
@@ -117,7 +126,7 @@ export class Gateway {
       timeout: REPLY_WITHIN_MS,
       ...target,
       headers: this.headers,
-      agent: (await this.agent()) ?? false,
+      agent: (await this.httpAgent()) ?? false,
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = send(this.url, options, resolve).on('error', reject);
@@ -132,9 +141,17 @@ export class Gateway {
   private notBelay({ statusCode = 0 }: IncomingMessage): Failure {
     return new Failure(
       'not_belay',
-      `${this.url} answered with status ${statusCode}, and not as Belay does. Check --url.`,
+      `${this.url} answered with status ${statusCode}, but is not a Belay server. Check --url.`,
     );
   }
+}
+
+/** Values are escaped, so that none can change which route is called. */
+function fillPath(template: string, input: AnyInput): string {
+  const escape = (value: unknown) => encodeURIComponent(String(value).toWellFormed());
+  const path = template.replace(/\{(\w+)\}/g, (_, name: string) => escape(input[name]));
+  const query = Object.entries(input.query ?? {}).map(([name, value]) => `${name}=${escape(value)}`);
+  return query.length > 0 ? `${path}?${query.join('&')}` : path;
 }
 
 async function jsonIn(response: IncomingMessage): Promise<object | undefined> {

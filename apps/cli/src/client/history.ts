@@ -1,29 +1,30 @@
 import type { ProjectorApi } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
+import { serverPart } from './server-part.js';
+import { gatewayAtUrl } from './servers.js';
 import type { Settings } from './settings.js';
-import { route } from './gateway.js';
-import { askItsServer } from './servers.js';
 
 /** What the journal says of runs, live or ended. */
 export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events' | 'plan'>;
 
 /** Reads the journal itself, so no server is needed, unless --url names one. */
 export async function openHistory(settings: Settings): Promise<History> {
-  const get = <Reply>(path: string) => askItsServer(settings, (gateway) => gateway.get<Reply>(path));
   if (settings.url !== undefined) {
+    const gateway = gatewayAtUrl(settings.url, settings);
     return {
-      runs: ({ limit }) => get(route`/api/runs?limit=${limit}`),
-      status: ({ run }) => get(route`/api/runs/${run}`),
-      plan: ({ run }) => get(route`/api/runs/${run}/plan`),
-      events: ({ runId, from }) => get(route`/api/runs/${runId}/events?from=${from}`),
+      runs: ({ limit }) => gateway.get('/api/runs', { query: { limit } }),
+      status: ({ run }) => gateway.get('/api/runs/{run}', { run }),
+      plan: ({ run }) => gateway.get('/api/runs/{run}/plan', { run }),
+      events: ({ runId, from }) => gateway.get('/api/runs/{run}/events', { run: runId, query: { from } }),
     };
   }
-  const [{ openReader }, { offlineProjector }] = await Promise.all([
+  const [{ openReader }, { Projector }, { serviceLog }] = await Promise.all([
     import('./journal.js'),
-    import('../../../server/src/offline/projector.js'),
+    serverPart('offlineProjector'),
+    import('#platform/log'),
   ]);
   try {
-    return offlineProjector(await openReader(settings));
+    return new Projector(await openReader(settings), serviceLog('belay'));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return {

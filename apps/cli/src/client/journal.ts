@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { findConfigFile, OWN_JETSTREAM } from '#config/config-file';
-import { errorCode } from '#platform/errors';
 import { Refusal } from '#domain/refusals';
 import type { JournalReader } from '#journal';
 import { isJournalUrl, openJournalReader } from '#journal/open';
+import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import type { Settings } from './settings.js';
 

@@ -1,9 +1,10 @@
+import type { ReplyOf } from '#contracts/api/routes';
 import { Refusal } from '#domain/refusals';
 import { isRunning, type ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import { tell } from '../output/print.js';
-import type { Settings } from './settings.js';
 import { Gateway } from './gateway.js';
+import type { Settings } from './settings.js';
 
 export function gatewayAt(address: ServerAddress, { data }: Settings): Gateway {
   return new Gateway(address.url, data.token() ?? '', () => isRunning(address), data.certificateFile);
@@ -12,16 +13,21 @@ export function gatewayAt(address: ServerAddress, { data }: Settings): Gateway {
 /** The server named by --url, or else all that share the data folder. */
 export function findServers(settings: Settings): Gateway[] {
   const { url, data } = settings;
-  if (url === undefined) return data.servers().map((address) => gatewayAt(address, settings));
-  // The owner's token goes to none but the folder's own servers.
+  return url === undefined
+    ? data.servers().map((address) => gatewayAt(address, settings))
+    : [gatewayAtUrl(url, settings)];
+}
+
+export function gatewayAtUrl(url: string, settings: Settings): Gateway {
+  const { data } = settings;
+  // The owner's token is sent only to the data folder's own servers.
   const own = data.servers().find((address) => address.url === url);
   const token = process.env.BELAY_TOKEN?.trim();
   // Node refuses to send it, which would look like a connection that broke.
   if (token && /[^ -~]/.test(token))
     throw new Failure('usage', 'BELAY_TOKEN holds a character that no token has. Copy the token again.');
-  return [
-    own && !token ? gatewayAt(own, settings) : new Gateway(url, token ?? '', undefined, own && data.certificateFile),
-  ];
+  if (own && !token) return gatewayAt(own, settings);
+  return new Gateway(url, token ?? '', undefined, own && data.certificateFile);
 }
 
 /** One job that is suspended must not keep the others from being answered. */
@@ -52,18 +58,24 @@ function noServer({ data }: Settings): Refusal {
   );
 }
 
+type ListPath = '/api/agents' | '/api/prompts' | '/api/runners';
+
 export interface Listed<Item> {
   readonly item: Item;
   readonly gateway: Gateway;
 }
 
 /** Joins the lists of all servers. One that has left meanwhile has nothing to list. */
-export async function listFromAll<Item>(settings: Settings, path: string): Promise<Listed<Item>[]> {
+export async function listFromAll<Path extends ListPath>(
+  settings: Settings,
+  path: Path,
+): Promise<Listed<ReplyOf<`GET ${Path}`>[number]>[]>;
+export async function listFromAll(settings: Settings, path: ListPath): Promise<Listed<unknown>[]> {
   const gateways = await responsiveServers(settings);
   if (gateways.length === 0 && (await allRunsAreOver(settings))) return [];
   if (gateways.length === 0) throw noServer(settings);
   const lists = gateways.map(async (gateway) => {
-    const items = await gateway.get<Item[]>(path).catch((error: unknown) => {
+    const items = await gateway.get(path).catch((error: unknown) => {
       if (settings.url !== undefined || gateway.mayReturn()) throw error;
       return [];
     });

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Me } from '#contracts/api/access';
-import type { RunStatus } from '#contracts/messages/projector';
-import { Refusal } from '#domain/refusals';
 import type { PromptView } from '#domain/projections/views/views';
+import { Refusal } from '#domain/refusals';
 import { tell } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
+import type { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
-import { type Gateway, route } from './gateway.js';
 
 const POLL_MS = 500;
 
@@ -21,7 +19,7 @@ export interface Watch {
 
 /** A prompt's page in the web app, where people reach it. */
 export async function linkTo({ id }: PromptView, gateway: Gateway): Promise<string> {
-  const me = await gateway.get<Me>('/api/me').catch(() => undefined);
+  const me = await gateway.get('/api/me').catch(() => undefined);
   return `${me?.publicUrl ?? gateway.url}/#/prompts/${id}`;
 }
 
@@ -38,11 +36,11 @@ export async function tellWhatWaits(settings: Settings, watch: Watch, stop: Abor
   let told: string | undefined;
   let soundAt = Date.now();
   while (await sleep(POLL_MS, true, { signal: stop }).catch(() => false)) {
-    const agent = (await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined))?.agents[0];
+    const agent = (await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined))?.agents[0];
     if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - soundAt);
     else soundAt = Date.now();
     const asks = watch.tellsPrompts && agent?.status === 'waiting';
-    const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
+    const prompts = asks ? await gateway.get('/api/prompts').catch(() => []) : [];
     const waiting = prompts.find((prompt) => prompt.runId === runId);
     const news = agent?.frozenBy ?? waiting?.id;
     if (news === undefined || news === told || stop.aborted) continue;

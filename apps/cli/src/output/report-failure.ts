@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
-import { describeError, errorCode } from '#platform/errors';
 import { Refusal } from '#domain/refusals';
+import { describeError, errorCode } from '#platform/errors';
 
 const USAGE_CODES = [
   'usage',

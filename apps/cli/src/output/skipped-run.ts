@@ -1,5 +1,5 @@
-import { describeError } from '#platform/errors';
 import { displayLine } from '#domain/redaction/display';
+import { describeError } from '#platform/errors';
 import { tell } from './print.js';
 
 /** One bad run must not keep a command from all the others. */

@@ -11,7 +11,7 @@ const VERSION = 1;
 const header = z.object({ format: z.literal(FORMAT), version: z.number() });
 const entry = z.union([
   z.strictObject({ run: z.string(), seq: z.int(), body: z.string(), hash: z.string() }),
-  /** After a run's events. With no events, the run is to be left out. */
+  /** Follows a run's events. `events: 0` means that the run is not to be restored. */
   z.strictObject({ run: z.string(), events: z.int(), closedAtSeq: z.int().nullable() }),
   z.strictObject({ tokens: z.string() }),
 ]);

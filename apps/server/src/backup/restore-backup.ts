@@ -1,63 +1,67 @@
-import { errorCode } from '#platform/errors';
 import type { Journal, StoredEvent } from '#journal';
 import { GENESIS_HASH, link } from '#journal/chain';
 import { openJournal, openJournalReader } from '#journal/open';
-import { entriesIn } from './backup-file.js';
-import { type Home, homeOf } from './stores.js';
+import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { printResult, tell } from '../../../cli/src/output/print.js';
-import type { Settings } from '../../../cli/src/client/settings.js';
+import { entriesIn } from './backup-file.js';
+import { type StoreLocation, Stores } from './stores.js';
 
 /** Well below what any store takes in one commit. */
 const COMMIT_CHARS = 128 * 1024;
 
-type Ends = ReadonlyMap<string, Pick<StoredEvent, 'seq' | 'hash'>>;
+/** The last event of each run that the journal already holds. */
+type Heads = ReadonlyMap<string, Pick<StoredEvent, 'seq' | 'hash'>>;
 
 interface Contents {
   readonly runs: ReadonlyMap<string, { readonly events: number; readonly closedAtSeq: number | null }>;
   readonly tokens: string | undefined;
 }
 
-/** Only ever appends, to a journal that holds nothing but the start of this backup, so it can be run again after a failure. */
-export async function restore(settings: Settings, file: string, prefix: string): Promise<void> {
-  const home = await homeOf(settings, prefix);
-  const present = await endsIn(home.journal);
-  const contents = await check(file, present);
-  if (await home.hasSupervisor()) {
+/** The journal must be empty or hold only the start of this backup. It is only appended to, so a retry is safe. */
+export async function restoreBackup(
+  file: string,
+  location: StoreLocation,
+  warn: (message: string) => void,
+): Promise<{ runs: number; live: number; events: number }> {
+  const stores = new Stores(location, warn);
+  const present = await headsIn(location.journal);
+  const contents = await checkBackup(file, present);
+  if (await stores.hasSupervisor()) {
     throw new Failure(
       'journal_in_use',
       'A supervisor is running, and would act on a run that is half restored. Stop it first.',
     );
   }
-  const journal = await openJournal(home.journal);
+  const journal = await openJournal(location.journal);
   await copy(file, contents, present, journal).finally(() => journal.close());
-  if (contents.tokens !== undefined) await restoreTokens(settings, home, contents.tokens);
+  const { tokens } = contents;
+  if (tokens !== undefined) {
+    location.data.create(() => undefined);
+    const document = await stores.tokens();
+    await document.change((existing) => existing ?? tokens);
+    if ((await document.read()) !== tokens) warn("There are named tokens here already, so the backup's were left out.");
+  }
 
   const runs = [...contents.runs.values()];
   const live = runs.filter(({ closedAtSeq }) => closedAtSeq === null).length;
   const events = runs.reduce((sum, run) => sum + run.events, 0);
-  const inWords = `Restored ${file}. Runs: ${runs.length}, of which live: ${live}. Events: ${events}.`;
-  printResult(settings.json, { file, runs: runs.length, live, events }, inWords);
-  if (live > 0)
-    tell(
-      'If a supervisor ran after this backup was taken, restart the runners before you start one: their agents have moved on.',
-    );
+  return { runs: runs.length, live, events };
 }
 
-async function endsIn(where: string): Promise<Ends> {
-  const ends = new Map<string, Pick<StoredEvent, 'seq' | 'hash'>>();
+async function headsIn(where: string): Promise<Heads> {
+  const heads = new Map<string, Pick<StoredEvent, 'seq' | 'hash'>>();
   const reader = await openJournalReader(where).catch((error: unknown) => {
     if (errorCode(error) !== 'journal_missing') throw error;
   });
-  if (!reader) return ends;
+  if (!reader) return heads;
   for (const { stream, seq } of await reader.findStreams('', Number.MAX_SAFE_INTEGER))
-    ends.set(stream, { seq, hash: (await reader.read(stream, seq, 1))[0]?.hash ?? '' });
+    heads.set(stream, { seq, hash: (await reader.read(stream, seq, 1))[0]?.hash ?? '' });
   await reader.close();
-  return ends;
+  return heads;
 }
 
 /** Reads the whole file before anything is written. */
-async function check(file: string, present: Ends): Promise<Contents> {
+async function checkBackup(file: string, present: Heads): Promise<Contents> {
   const runs = new Map<string, { events: number; closedAtSeq: number | null }>();
   const foreign = new Set(present.keys());
   let tokens: string | undefined;
@@ -85,7 +89,7 @@ async function check(file: string, present: Ends): Promise<Contents> {
   );
 }
 
-async function copy(file: string, { runs }: Contents, present: Ends, journal: Journal): Promise<void> {
+async function copy(file: string, { runs }: Contents, present: Heads, journal: Journal): Promise<void> {
   let events: StoredEvent[] = [];
   let chars = 0;
   for await (const entry of entriesIn(file)) {
@@ -101,11 +105,4 @@ async function copy(file: string, { runs }: Contents, present: Ends, journal: Jo
       throw new Failure('journal_in_use', `Something else has written to the run ${run}. Stop it, and restore again.`);
     [events, chars] = [[], 0];
   }
-}
-
-async function restoreTokens({ data }: Settings, home: Home, tokens: string): Promise<void> {
-  data.create(() => undefined);
-  const document = await home.tokens();
-  await document.change((own) => own ?? tokens);
-  if ((await document.read()) !== tokens) tell("There are named tokens here already, so the backup's were left out.");
 }

@@ -1,64 +1,61 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { aliveSubject, privateSubject } from '#contracts/subjects';
+import { isJournalUrl } from '#journal/open';
 import { Cluster } from '#messaging/cluster/cluster';
 import { kvDocument } from '#messaging/cluster/kv-document';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
-import type { Log } from '#platform/log';
-import { aliveSubject, privateSubject } from '#contracts/subjects';
-import { isJournalUrl } from '#journal/open';
-import { journalOf } from '../../../cli/src/client/journal.js';
-import { tokensFile } from '../tokens/tokens-file.js';
+import type { DataFolder } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
-import { tell } from '../../../cli/src/output/print.js';
-import type { Settings } from '../../../cli/src/client/settings.js';
+import type { Log } from '#platform/log';
+import { DeadlineExceeded, withDeadline } from '#platform/retry';
+import { tokensFile } from '../tokens/tokens-file.js';
 
-const WITHIN_MS = 45_000;
-/** A supervisor says twice a second that it is there. */
+const NATS_WITHIN_MS = 45_000;
+/** Three of a supervisor's heartbeats. */
 const LISTEN_MS = 1500;
 
-/** Where an installation keeps what a backup holds. */
-export interface Home {
+/** Where an installation keeps what a backup holds: the journal, and the named tokens in NATS or the data folder. */
+export interface StoreLocation {
+  readonly data: DataFolder;
   readonly journal: string;
-  tokens(): Promise<SharedDocument>;
-  hasSupervisor(): Promise<boolean>;
+  readonly nats: string | undefined;
+  readonly prefix: string;
 }
 
-export async function homeOf(settings: Settings, prefix: string): Promise<Home> {
-  const { data, nats, url } = settings;
-  if (url !== undefined) {
-    throw new Failure('usage', 'This command goes straight to the journal. Leave out --url, and unset BELAY_URL.');
+export class Stores {
+  private joining: Promise<Cluster | undefined> | undefined;
+
+  constructor(
+    private readonly location: StoreLocation,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  async tokens(): Promise<SharedDocument> {
+    const bucket = (await this.cluster())?.bucket('tokens');
+    return bucket ? kvDocument(await withNatsDeadline(bucket)) : tokensFile(this.location.data);
   }
-  const journal = await journalOf(settings);
-  const isServedHere = () => data.servers().some((server) => server.journal === journal);
-  if (!nats || !isJournalUrl(journal)) {
-    return {
-      journal,
-      tokens: () => Promise.resolve(tokensFile(data)),
-      hasSupervisor: () => Promise.resolve(isServedHere()),
-    };
+
+  async hasSupervisor(): Promise<boolean> {
+    const { data, journal, prefix } = this.location;
+    if (data.servers().some((server) => server.journal === journal)) return true;
+    const heartbeats = privateSubject(prefix, aliveSubject('supervisor'));
+    return (await (await this.cluster())?.hears(heartbeats, LISTEN_MS)) ?? false;
   }
-  const log: Log = { debug: () => undefined, info: () => undefined, warn: tell, error: tell };
-  let joining: Promise<Cluster | undefined> | undefined;
-  const cluster = () => (joining ??= inTime(Cluster.join({ url: nats, prefix }, 'admin', log)));
-  return {
-    journal,
-    async tokens() {
-      const bucket = (await cluster())?.bucket('tokens');
-      return bucket ? kvDocument(await inTime(bucket)) : tokensFile(data);
-    },
-    async hasSupervisor() {
-      const subject = privateSubject(prefix, aliveSubject('supervisor'));
-      return isServedHere() || ((await (await cluster())?.hears(subject, LISTEN_MS)) ?? false);
-    },
-  };
+
+  private cluster(): Promise<Cluster | undefined> | undefined {
+    const { journal, nats, prefix } = this.location;
+    if (!nats || !isJournalUrl(journal)) return undefined;
+    const log: Log = { debug: () => undefined, info: () => undefined, warn: this.warn, error: this.warn };
+    return (this.joining ??= withNatsDeadline(Cluster.join({ url: nats, prefix }, 'admin', log)));
+  }
 }
 
-/** A service waits for NATS for ever, and a command must not. */
-function inTime<Result>(waiting: Promise<Result>): Promise<Result> {
-  const overdue = sleep(WITHIN_MS).then(() => {
+/** `Cluster` waits for NATS for ever, as a service should and a command must not. */
+function withNatsDeadline<Result>(waiting: Promise<Result>): Promise<Result> {
+  return withDeadline(waiting, NATS_WITHIN_MS).catch((error: unknown) => {
+    if (!(error instanceof DeadlineExceeded)) throw error;
     throw new Failure(
       'nats_unreachable',
-      "NATS does not serve the named tokens. Check it, and use the administrator's URL.",
+      "The named tokens cannot be read from NATS. Check that it is up, and give the admin user's URL with --nats-file.",
     );
   });
-  return Promise.race([waiting, overdue]);
 }

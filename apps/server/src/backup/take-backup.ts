@@ -1,44 +1,39 @@
-import { describeError } from '#platform/errors';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { openJournalReader } from '#journal/open';
 import { readVerified } from '#journal/read-verified';
+import { describeError } from '#platform/errors';
 import { backupLines, type Entry } from './backup-file.js';
-import { homeOf } from './stores.js';
-import { tell } from '../../../cli/src/output/print.js';
-import { reportWritten, writeWhole } from '../../../cli/src/output/whole-file.js';
-import type { Settings } from '../../../cli/src/client/settings.js';
+import { type StoreLocation, Stores } from './stores.js';
 
-interface Tally {
+interface Totals {
   runs: number;
   live: number;
   events: number;
   damaged: number;
 }
 
-/** Resolves to whether every run was whole. */
-export async function backup(settings: Settings, file: string, prefix: string): Promise<boolean> {
-  const home = await homeOf(settings, prefix);
-  const reader = await openJournalReader(home.journal);
-  const tokens = await (await home.tokens()).read();
-  // Each run is copied up to where it ended at this look, which is the end of a commit whatever is appended meanwhile.
+type Warn = (message: string) => void;
+
+/** The lines of a backup, read from the journal as they are taken. The totals are complete after the last line. */
+export async function takeBackup(
+  location: StoreLocation,
+  warn: Warn,
+): Promise<{ lines: AsyncIterable<string>; totals: Totals }> {
+  const reader = await openJournalReader(location.journal);
+  const tokens = await (await new Stores(location, warn).tokens()).read();
+  // Each run is copied up to its head as listed here, which is the end of a commit whatever is appended meanwhile.
   const heads = (await reader.findStreams('', Number.MAX_SAFE_INTEGER)).toReversed();
-  const tally = { runs: 0, live: 0, events: 0, damaged: 0 };
+  const totals = { runs: 0, live: 0, events: 0, damaged: 0 };
   async function* entries(): AsyncGenerator<Entry> {
     if (tokens !== undefined) yield { tokens };
-    for (const head of heads) yield* entriesOf(reader, head, tally);
+    for (const head of heads) yield* entriesOf(reader, head, totals, warn);
+    await reader.close();
   }
-  const target = await writeWhole(file, backupLines(entries()), {
-    source: home.journal,
-    dataFolder: settings.data.path,
-  });
-  await reader.close();
-  const inWords = `Wrote ${target.name}. Runs: ${tally.runs}, of which live: ${tally.live}. Events: ${tally.events}.`;
-  reportWritten(target, settings.json, { file: target.name, ...tally }, inWords);
-  return tally.damaged === 0;
+  return { lines: backupLines(entries()), totals };
 }
 
 /** One damaged run must not cost the backup of all the others. */
-async function* entriesOf(reader: JournalReader, head: StreamHead, tally: Tally): AsyncGenerator<Entry> {
+async function* entriesOf(reader: JournalReader, head: StreamHead, totals: Totals, warn: Warn): AsyncGenerator<Entry> {
   const { stream: run } = head;
   let { closedAtSeq } = head;
   let events = 0;
@@ -56,14 +51,14 @@ async function* entriesOf(reader: JournalReader, head: StreamHead, tally: Tally)
     const wasPruned = !(await reader.findStreams(run, 1)).some(({ stream }) => stream === run);
     if (wasPruned) events = 0;
     else {
-      tell(`${describeError(error)} This one keeps only the ${events} events before that.`);
-      tally.damaged++;
+      warn(`${describeError(error)} This backup keeps only the ${events} events before that.`);
+      totals.damaged++;
     }
-    // No supervisor may carry on from a history that has lost its end.
+    // The copy is marked as ended, so that no supervisor resumes a run whose last events are missing.
     closedAtSeq = Math.min(closedAtSeq ?? events, events);
   }
   yield { run, events, closedAtSeq };
-  tally.runs += Number(events > 0);
-  tally.live += Number(closedAtSeq === null);
-  tally.events += events;
+  totals.runs += Number(events > 0);
+  totals.live += Number(closedAtSeq === null);
+  totals.events += events;
 }

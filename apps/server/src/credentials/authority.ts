@@ -19,7 +19,7 @@ export interface Subject {
   readonly name: string;
   readonly hosts: readonly string[];
   readonly keyFile: string;
-  /** A NATS node admits to its cluster whoever may call as a client, so only nodes may. */
+  /** Only nodes get a client certificate, since NATS lets any holder of one join its cluster. */
   readonly isNode: boolean;
 }
 
@@ -29,24 +29,33 @@ export function newTlsKey(): string {
 }
 
 export function authorityCertificate(keyFile: string): string {
-  return certify(`Belay authority ${randomBytes(4).toString('hex')}`, keyFile, ['-signkey', keyFile], AUTHORITY_DAYS, [
-    'basicConstraints=critical,CA:TRUE,pathlen:0',
-    'keyUsage=critical,keyCertSign',
-  ]);
+  return signCertificate(
+    `Belay authority ${randomBytes(4).toString('hex')}`,
+    keyFile,
+    ['-signkey', keyFile],
+    AUTHORITY_DAYS,
+    ['basicConstraints=critical,CA:TRUE,pathlen:0', 'keyUsage=critical,keyCertSign'],
+  );
 }
 
 export function issue(authority: Authority, { name, hosts, keyFile, isNode }: Subject): string {
   const names = hosts.map((host) => host.replace(/^\[|\]$/g, '')).map((host) => `${isIP(host) ? 'IP' : 'DNS'}:${host}`);
-  return certify(name, keyFile, ['-CA', authority.certificateFile, '-CAkey', authority.keyFile], CERTIFICATE_DAYS, [
-    'basicConstraints=critical,CA:FALSE',
-    'keyUsage=critical,digitalSignature',
-    `extendedKeyUsage=serverAuth${isNode ? ',clientAuth' : ''}`,
-    `subjectAltName=${names.join(',')}`,
-    'authorityKeyIdentifier=keyid',
-  ]);
+  return signCertificate(
+    name,
+    keyFile,
+    ['-CA', authority.certificateFile, '-CAkey', authority.keyFile],
+    CERTIFICATE_DAYS,
+    [
+      'basicConstraints=critical,CA:FALSE',
+      'keyUsage=critical,digitalSignature',
+      `extendedKeyUsage=serverAuth${isNode ? ',clientAuth' : ''}`,
+      `subjectAltName=${names.join(',')}`,
+      'authorityKeyIdentifier=keyid',
+    ],
+  );
 }
 
-function certify(name: string, keyFile: string, signer: string[], days: number, extensions: string[]): string {
+function signCertificate(name: string, keyFile: string, signer: string[], days: number, extensions: string[]): string {
   const scratch = mkdtempSync(join(tmpdir(), 'belay-certificate-'));
   try {
     const config = join(scratch, 'openssl.cnf');

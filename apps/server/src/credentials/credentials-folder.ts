@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
+import { replaceFile } from '#platform/replace-file';
 import { type Installation, installationRecord, NO_INSTALLATION } from './installation.js';
 
 const RECORD = 'authority/installation.json';
@@ -11,7 +12,7 @@ export interface Written {
   readonly change: 'created' | 'updated';
 }
 
-/** Anyone may enter it for the authority's certificate. Each folder in it is private, and for one service. */
+/** An installation's credentials. Anyone may read the CA certificate at its top; each subfolder is private to one user. */
 export class CredentialsFolder {
   readonly path: string;
   readonly written: Written[] = [];
@@ -32,7 +33,7 @@ export class CredentialsFolder {
     return this.has(name) ? readFileSync(this.file(name), 'utf8') : undefined;
   }
 
-  installation(): Installation {
+  readInstallation(): Installation {
     if (!this.has(RECORD)) {
       if (!this.has('') || readdirSync(this.path).length === 0) return NO_INSTALLATION;
       throw new Failure(
@@ -51,19 +52,19 @@ export class CredentialsFolder {
     }
   }
 
-  record(installation: Installation): void {
+  saveInstallation(installation: Installation): void {
     if (mkdirSync(this.path, { recursive: true }) !== undefined) chmodSync(this.path, 0o755);
-    this.derive(RECORD, `${JSON.stringify(installation, null, 2)}\n`);
+    this.writeIfChanged(RECORD, `${JSON.stringify(installation, null, 2)}\n`);
   }
 
   /** A key, a token or a certificate: made once, and never replaced. */
-  keep(name: string, make: () => string, mode = 0o600): string {
+  createOnce(name: string, make: () => string, mode = 0o600): string {
     if (!this.has(name)) this.write(name, make(), mode);
     return readFileSync(this.file(name), 'utf8');
   }
 
-  /** A file that follows from the record, and holds nothing that the record lacks. */
-  derive(name: string, text: string): void {
+  /** For a file that can be made again from the installation's record, so that replacing it loses nothing. */
+  writeIfChanged(name: string, text: string): void {
     if (this.read(name) !== text) this.write(name, text, 0o600);
   }
 
@@ -71,9 +72,7 @@ export class CredentialsFolder {
     const file = this.file(name);
     const change = this.has(name) ? 'updated' : 'created';
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(`${file}.new`, text, { mode, flush: true });
-    chmodSync(`${file}.new`, mode);
-    renameSync(`${file}.new`, file);
+    replaceFile(file, text, mode);
     this.written.push({ file: name, change });
   }
 }

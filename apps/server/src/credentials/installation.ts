@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { systemEntropy } from '#platform/system';
 import { Failure } from '#platform/failure';
+import { systemEntropy } from '#platform/system';
 
 const SERVICE_USERS = ['supervisor', 'projector', 'gateway', 'admin', 'dashboard'] as const;
 
 export const installationRecord = z.strictObject({
-  /** `host:port` of each NATS node. A node is named by its place here. */
+  /** `host:port` of each NATS node. Its index gives a node its name. */
   nodes: z.array(z.string()),
   runners: z.array(z.string()),
   gatewayHosts: z.array(z.string()),
@@ -24,7 +24,7 @@ export const nodeName = (index: number) => `nats-${index + 1}`;
 export const hostOf = (node: string) => node.replace(/:\d+$/, '');
 export const isLoopback = (node: string) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostOf(node));
 
-/** Only adds: what is there keeps its place and its password. */
+/** Only adds: existing nodes keep their order, and existing users their passwords. */
 export function extend(known: Installation, added: Additions): Installation {
   const both = (key: keyof Additions) => [...new Set([...known[key], ...added[key]])];
   const [nodes, runners] = [both('nodes'), both('runners')];
@@ -32,7 +32,7 @@ export function extend(known: Installation, added: Additions): Installation {
   if (nodes.length === 2) {
     throw new Failure(
       'usage',
-      `That makes two NATS nodes (${nodes.join(', ')}), and two stop when either does. Have one, or three or more.`,
+      `That makes two NATS nodes (${nodes.join(', ')}), and a cluster of two stops when either node does. Have one, or three or more.`,
     );
   }
   const [local] = nodes.filter(isLoopback);

@@ -37,7 +37,7 @@ export function nodeVariables({ nodes }: Installation, index: number): string {
 export function urlOf({ nodes, passwords }: Installation, user: string, caFile: string): string {
   const ca = encodeURIComponent(caFile).replaceAll('%2F', '/');
   const replicas = Math.min(nodes.length, REPLICAS_MAX);
-  // A service chooses its own inbox. The administrator's commands are told theirs.
+  // A service works out its own reply inbox. The admin's commands take theirs from the URL.
   const inbox = user === 'admin' ? `&inbox=${inboxPrefix(DEFAULT_PREFIX, user)}` : '';
   return `tls://${user}:${passwords[user] ?? ''}@${nodes.join(',')}?replicas=${replicas}&ca=${ca}${inbox}\n`;
 }

@@ -1,14 +1,14 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { CertificateReport, InfrastructureReport, NatsNodeReport } from '#contracts/messages/health';
-import { describeError } from '#platform/errors';
-import type { NatsAddress } from '#messaging/transport/transport';
 import { parseAddress } from '#journal/jetstream/address';
-import { inspectJournal } from '#journal/open';
+import type { NatsAddress } from '#messaging/transport/transport';
+import { describeError } from '#platform/errors';
+import { journalReport } from '../journal/read-only-checks.js';
 
-const REACH_MS = 3000;
+const CONNECT_WITHIN_MS = 3000;
 
-interface NodeVisit {
+interface NodeCheck {
   readonly node: NatsNodeReport;
   readonly certificates: CertificateReport[];
 }
@@ -20,10 +20,10 @@ export async function inspectInfrastructure(
   gatewayCertificate: string | undefined,
 ): Promise<InfrastructureReport> {
   const { servers, caFile } = nats ? parseAddress(nats.url) : { servers: [], caFile: undefined };
-  const [journal, visits, authority] = await Promise.all([
-    inspectJournal(journalAt).catch((error: unknown) => ({ problem: describeError(error) })),
-    Promise.all(nats ? servers.map((address) => visit(nats, address)) : []),
-    // If it cannot be read, every visit says so.
+  const [journal, checks, authority] = await Promise.all([
+    journalReport(journalAt),
+    Promise.all(nats ? servers.map((address) => checkNode(nats, address)) : []),
+    // An unreadable CA file is reported with each node, since no connection can be made without it.
     caFile === undefined
       ? undefined
       : readFile(caFile)
@@ -32,13 +32,13 @@ export async function inspectInfrastructure(
   ]);
   const certificates = [
     ...(authority ? [authority] : []),
-    ...visits.flatMap((each) => each.certificates),
+    ...checks.flatMap((each) => each.certificates),
     ...(gatewayCertificate === undefined ? [] : [expiry('the gateway', gatewayCertificate)]),
   ];
-  return { journal, nodes: visits.map(({ node }) => node), certificates };
+  return { journal, nodes: checks.map(({ node }) => node), certificates };
 }
 
-async function visit({ url }: NatsAddress, address: string): Promise<NodeVisit> {
+async function checkNode({ url }: NatsAddress, address: string): Promise<NodeCheck> {
   const { connect } = await import('@nats-io/transport-node');
   const { reachOptions } = await import('#journal/jetstream/reach');
   const certificates: CertificateReport[] = [];
@@ -46,7 +46,12 @@ async function visit({ url }: NatsAddress, address: string): Promise<NodeVisit> 
     const options = reachOptions({ ...parseAddress(url), servers: [address] }, ({ raw }) => {
       certificates[0] = expiry(`NATS at ${address}`, raw);
     });
-    const connection = await connect({ ...options, name: 'belay-doctor', reconnect: false, timeout: REACH_MS });
+    const connection = await connect({
+      ...options,
+      name: 'belay-doctor',
+      reconnect: false,
+      timeout: CONNECT_WITHIN_MS,
+    });
     const version = connection.info?.version ?? 'unknown';
     await connection.close();
     return { node: { address, version }, certificates };

@@ -1,22 +1,22 @@
 import { hostname } from 'node:os';
 import { healthSubject, REPORT_EVERY_MS, REPORT_LIFE_MS, type ServiceReport } from '#contracts/messages/health';
-import { describeError } from '#platform/errors';
-import { systemEntropy } from '#platform/system';
+import type { ServiceName } from '#contracts/service-names';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import type { Transport } from '#messaging/transport/transport';
+import { describeError } from '#platform/errors';
+import { systemEntropy } from '#platform/system';
 import { VERSION } from '#platform/version';
-import type { ServiceName } from '../serving/server.js';
 
-/** Something that a service cannot work without, and a harmless use of it. */
+/** A store that a service cannot work without, and a harmless read of it. */
 export interface ReadinessCheck {
   readonly what: string;
-  use(): Promise<unknown>;
+  run(): Promise<unknown>;
 }
 
-interface Watch {
+interface CheckState {
   workedAt: number;
   failure: string | undefined;
-  isInUse: boolean;
+  isRunning: boolean;
 }
 
 /** Whether a service in a process of its own can do its work. Only a recent success counts, so a hang shows too. */
@@ -24,7 +24,7 @@ export class ReadinessProbe {
   private readonly id: string;
   private readonly subject: string;
   private phase: 'starting' | 'serving' | 'stopping' = 'starting';
-  private readonly watches = new Map<ReadinessCheck, Watch>();
+  private readonly states = new Map<ReadinessCheck, CheckState>();
   private echoedAt = -Infinity;
 
   constructor(
@@ -38,33 +38,33 @@ export class ReadinessProbe {
   problems(): string[] {
     if (this.phase !== 'serving') return [`It is ${this.phase}.`];
     const isStale = (at: number) => performance.now() - at > REPORT_LIFE_MS;
-    const unmet = [...this.watches].filter(([, { workedAt }]) => isStale(workedAt));
+    const failing = [...this.states].filter(([, { workedAt }]) => isStale(workedAt));
     return [
       ...(isStale(this.echoedAt) ? ['NATS does not answer.'] : []),
-      ...unmet.map(([{ what }, { failure = 'no answer' }]) => `It cannot read ${what} (${failure}).`),
+      ...failing.map(([{ what }, { failure = 'no answer' }]) => `It cannot read ${what} (${failure}).`),
     ];
   }
 
-  /** From now on it tries its needs, and tells the gateways. Hearing its own report shows that NATS works. */
-  async serve(transport: Transport, needs: readonly ReadinessCheck[]): Promise<void> {
-    const link = new RpcClient(transport);
-    await link.connect();
-    link.subscribe(this.subject, (news) => {
-      if ((news as ServiceReport).id === this.id) this.echoedAt = performance.now();
+  /** Starts to run the checks and to report to the gateways. Receiving its own report back shows that NATS works. */
+  async start(transport: Transport, checks: readonly ReadinessCheck[]): Promise<void> {
+    const rpc = new RpcClient(transport);
+    await rpc.connect();
+    rpc.subscribe(this.subject, (received) => {
+      if ((received as ServiceReport).id === this.id) this.echoedAt = performance.now();
     });
-    // A service that has just started has just used all of them.
+    // A service that has just started has just used NATS and all its stores.
     this.echoedAt = performance.now();
-    for (const need of needs)
-      this.watches.set(need, { workedAt: performance.now(), failure: undefined, isInUse: false });
+    for (const check of checks)
+      this.states.set(check, { workedAt: performance.now(), failure: undefined, isRunning: false });
     this.phase = 'serving';
-    const beat = () => {
-      if (this.phase === 'serving') for (const [need, watch] of this.watches) void tryNeed(need, watch);
+    const checkAndReport = () => {
+      if (this.phase === 'serving') for (const [check, state] of this.states) void runCheck(check, state);
       const { service, id } = this;
       const report: ServiceReport = { service, id, machine: hostname(), version: VERSION, problems: this.problems() };
-      link.emit(this.subject, report);
+      rpc.emit(this.subject, report);
     };
-    beat();
-    setInterval(beat, REPORT_EVERY_MS).unref();
+    checkAndReport();
+    setInterval(checkAndReport, REPORT_EVERY_MS).unref();
   }
 
   stopping(): void {
@@ -72,15 +72,15 @@ export class ReadinessProbe {
   }
 }
 
-async function tryNeed(need: ReadinessCheck, watch: Watch): Promise<void> {
-  if (watch.isInUse) return;
-  watch.isInUse = true;
+async function runCheck(check: ReadinessCheck, state: CheckState): Promise<void> {
+  if (state.isRunning) return;
+  state.isRunning = true;
   try {
-    await need.use();
-    Object.assign(watch, { workedAt: performance.now(), failure: undefined });
+    await check.run();
+    Object.assign(state, { workedAt: performance.now(), failure: undefined });
   } catch (error) {
-    watch.failure = describeError(error);
+    state.failure = describeError(error);
   } finally {
-    watch.isInUse = false;
+    state.isRunning = false;
   }
 }

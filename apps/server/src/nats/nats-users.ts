@@ -1,6 +1,7 @@
 import { healthSubject } from '#contracts/messages/health';
 import { projectorService } from '#contracts/messages/projector';
 import { runnerHostService } from '#contracts/messages/runner-host';
+import type { ServiceName } from '#contracts/service-names';
 import {
   aliveSubject,
   type Bucket,
@@ -10,7 +11,6 @@ import {
   privateSubject,
 } from '#contracts/subjects';
 import { NODE_SETTINGS_SUBJECT } from '#journal/jetstream/subjects';
-import type { ServiceName } from '../serving/server.js';
 
 export type NatsRole = ServiceName | 'dashboard' | 'admin';
 
@@ -22,16 +22,16 @@ export interface Permissions {
 export interface Scope {
   /** Confines the runner's user to one runner, whose agents could otherwise read what is sent to the others. */
   readonly runnerId?: string;
-  /** The JetStream stream of a cluster's journal. With it come the buckets. */
+  /** The JetStream stream of a cluster's journal. If it is given, the roles get their KV buckets too. */
   readonly stream?: string;
 }
 
-/** Who may say and hear what. Only the gateway commands, only the supervisor tells a runner to write, and a dashboard reads. */
+/** Each role's subjects. Only the gateway sends commands, only the supervisor has a runner write, and a dashboard reads. */
 export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scope = {}): Record<NatsRole, Permissions> {
-  const own = (...patterns: string[]) => patterns.map((pattern) => privateSubject(prefix, pattern));
-  const to = (address: string, ...methods: string[]) => own(...methods.map((method) => `${address}.${method}`));
+  const privately = (...patterns: string[]) => patterns.map((pattern) => privateSubject(prefix, pattern));
+  const to = (address: string, ...methods: string[]) => privately(...methods.map((method) => `${address}.${method}`));
   const inbox = (service: string) => `${inboxPrefix(prefix, service)}.>`;
-  const news = ['events', 'prompts', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
+  const feed = ['events', 'prompts', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
   const queries = `${prefix}.query.>`;
   const [supervisors, runners] = [aliveSubject('supervisor'), aliveSubject('runner')];
 
@@ -50,18 +50,18 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
         ...to('supervisor.*', 'startRun', 'command', 'type', 'resize'),
         ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
         ...to('runner.*', 'output', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
-        ...own(PRESENCE_SUBJECT),
+        ...privately(PRESENCE_SUBJECT),
         health('gateway'),
-        // For `belay doctor`. It shows how the journal is kept, and no event.
+        // For `belay doctor`. These show how the journal is stored, but none of its events.
         ...inCluster((journal) => [...buckets('tokens'), ...streamApi(journal, 'INFO'), NODE_SETTINGS_SUBJECT]),
       ],
-      subscribe: [inbox('gateway'), ...own(PRESENCE_SUBJECT, supervisors, runners, healthSubject('>', ''))],
+      subscribe: [inbox('gateway'), ...privately(PRESENCE_SUBJECT, supervisors, runners, healthSubject('>', ''))],
     },
     supervisor: {
       publish: [
         ...to('runner', '>'),
         ...to('projector', 'outages', 'appended'),
-        ...own(supervisors),
+        ...privately(supervisors),
         health('supervisor'),
         inbox('gateway'),
         inbox('runner'),
@@ -71,12 +71,12 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
           ...buckets('supervisors'),
         ]),
       ],
-      subscribe: [...to('supervisor', '>'), ...own(runners), inbox('supervisor'), health('supervisor')],
+      subscribe: [...to('supervisor', '>'), ...privately(runners), inbox('supervisor'), health('supervisor')],
     },
     runner: {
       publish: [
         ...to('supervisor.*', 'facts'),
-        ...own(runners),
+        ...privately(runners),
         health('runner'),
         inbox('gateway'),
         inbox('supervisor'),
@@ -84,11 +84,16 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
         ...to(`runner.${runnerId}`, 'describe'),
         inbox(`runner.${runnerId}`),
       ],
-      subscribe: [...to(`runner.${runnerId}`, '>'), ...own(supervisors), inbox(`runner.${runnerId}`), health('runner')],
+      subscribe: [
+        ...to(`runner.${runnerId}`, '>'),
+        ...privately(supervisors),
+        inbox(`runner.${runnerId}`),
+        health('runner'),
+      ],
     },
     projector: {
       publish: [
-        ...news,
+        ...feed,
         health('projector'),
         inbox('gateway'),
         '_INBOX.>',
@@ -96,7 +101,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
       ],
       subscribe: [...to('projector', '>'), queries, inbox('projector'), health('projector')],
     },
-    // Prunes, backs up and restores. It commands no run, and hears only whether a supervisor is there.
+    // Prunes, backs up and restores. It can command no run, and receives only the supervisors' heartbeats.
     admin: {
       // An empty list would allow everything.
       publish: [
@@ -108,8 +113,8 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
           ...buckets('tokens'),
         ]),
       ],
-      subscribe: [inbox('admin'), ...own(supervisors)],
+      subscribe: [inbox('admin'), ...privately(supervisors)],
     },
-    dashboard: { publish: [queries], subscribe: [...news, '_INBOX.>'] },
+    dashboard: { publish: [queries], subscribe: [...feed, '_INBOX.>'] },
   };
 }

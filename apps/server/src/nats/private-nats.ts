@@ -1,18 +1,18 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
-import { systemEntropy } from '#platform/system';
 import type { DataFolder } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
-import { KeptProcess, type Recipe } from '../process/restarting-process.js';
-import { natsPermissions, type NatsRole } from './nats-users.js';
+import { systemEntropy } from '#platform/system';
 import { freePort } from '../process/free-port.js';
+import { RestartingProcess, type ProcessSpec } from '../process/restarting-process.js';
+import { natsPermissions, type NatsRole } from './nats-users.js';
 
 const LOG_CHARS = 2000;
-/** Makes the kernel end the server when we are killed. It executes the server in its own place, so the pid is the server's. */
+/** Has the kernel kill nats-server when this process dies. setpriv execs it, so the child's pid is nats-server's. */
 const SETPRIV = '/usr/bin/setpriv';
 
 export interface PrivateNats {
-  readonly process: KeptProcess;
+  readonly process: RestartingProcess;
   urlFor(role: NatsRole): string;
 }
 
@@ -20,7 +20,7 @@ export interface PrivateNats {
 export async function privateNats(
   data: DataFolder,
   prefix: string,
-  restarted: Recipe['restarted'],
+  onRestart: ProcessSpec['onRestart'],
 ): Promise<PrivateNats> {
   const program = [process.env.NATS_SERVER].find(Boolean) ?? 'nats-server';
   if (spawnSync(program, ['--version'], { timeout: 10_000 }).status !== 0) {
@@ -38,29 +38,22 @@ export async function privateNats(
     mode: 0o600,
   });
 
-  const args = ['-c', settings];
+  const wrapper = existsSync(SETPRIV) ? [SETPRIV, '--pdeathsig', 'KILL'] : [];
+  const [command, ...args] = [...wrapper, program, '-c', settings];
   let log = '';
-  const kept = new KeptProcess({
-    spawn: () =>
-      spawn(
-        existsSync(SETPRIV) ? SETPRIV : program,
-        existsSync(SETPRIV) ? ['--pdeathsig', 'KILL', program, ...args] : args,
-        {
-          detached: true,
-          stdio: ['ignore', 'ignore', 'pipe'],
-        },
-      ),
-    awaitReady(child, ready) {
+  const server = new RestartingProcess({
+    spawn: () => spawn(command, args, { detached: true, stdio: ['ignore', 'ignore', 'pipe'] }),
+    watchForReady(child, ready) {
       log = '';
       child.stderr?.setEncoding('utf8').on('data', (text: string) => {
         if ((log + text).includes('Server is ready')) ready();
         log = (log + text).slice(-LOG_CHARS);
       });
     },
-    failure: (cause) => new Failure('nats_failed', `nats-server did not start (${cause}). It said:\n${log}`),
-    restarted,
+    startFailure: (cause) => new Failure('nats_failed', `nats-server did not start (${cause}). It said:\n${log}`),
+    onRestart,
   });
   const urlFor = (role: NatsRole) =>
     `nats://${role}:${users.find(({ user }) => user === role)?.password ?? ''}@127.0.0.1:${port}`;
-  return { process: kept, urlFor };
+  return { process: server, urlFor };
 }

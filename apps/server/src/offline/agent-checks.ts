@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { systemClock } from '#platform/system';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
 import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
 import { findProgram } from '#platform/find-program';
+import { systemClock } from '#platform/system';
 
 /** The agents that an adapter knows by name, and that can be run from here. */
 export function agentsOnPath(): AdapterName[] {

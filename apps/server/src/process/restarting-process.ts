@@ -1,26 +1,26 @@
 import type { ChildProcess } from 'node:child_process';
 
 const STOP_WITHIN_MS = 20_000;
-/** A process that dies before it is ready would only die again at once. */
+/** The pause after a process died before it was ready, since it would probably die again at once. */
 const RETRY_UNREADY_MS = 500;
 
-export interface Recipe {
+export interface ProcessSpec {
   spawn(): ChildProcess;
   /** Calls `ready` once the child serves. */
-  awaitReady(child: ChildProcess, ready: () => void): void;
-  /** Why a first start failed. */
-  failure(cause: string): Error;
-  restarted(pid: number | undefined, cause: string): void;
+  watchForReady(child: ChildProcess, ready: () => void): void;
+  /** The error to throw if the first start fails. */
+  startFailure(cause: string): Error;
+  onRestart(pid: number | undefined, cause: string): void;
 }
 
 /** A child process that is started again whenever it dies. */
-export class KeptProcess {
+export class RestartingProcess {
   private child: ChildProcess | undefined;
-  private gone: Promise<unknown> = Promise.resolve();
+  private exited: Promise<unknown> = Promise.resolve();
   private stopping = false;
   private retry: NodeJS.Timeout | undefined;
 
-  constructor(private readonly recipe: Recipe) {}
+  constructor(private readonly spec: ProcessSpec) {}
 
   get pid(): number | undefined {
     return this.child?.pid;
@@ -28,7 +28,7 @@ export class KeptProcess {
 
   async start(): Promise<void> {
     const cause = await this.launch(false);
-    if (cause !== undefined) throw this.recipe.failure(cause);
+    if (cause !== undefined) throw this.spec.startFailure(cause);
   }
 
   async stop(): Promise<void> {
@@ -37,25 +37,25 @@ export class KeptProcess {
     this.child?.kill('SIGTERM');
     this.child?.kill('SIGCONT');
     const overdue = setTimeout(() => this.child?.kill('SIGKILL'), STOP_WITHIN_MS);
-    await this.gone;
+    await this.exited;
     clearTimeout(overdue);
   }
 
-  /** Resolves to undefined once it is ready, or to why it went before that. */
+  /** Resolves to undefined once it is ready, or to the cause if it exits before that. */
   private launch(wasEverReady: boolean): Promise<string | undefined> {
-    const child = (this.child = this.recipe.spawn());
-    const gone = new Promise<string>((resolve) => {
+    const child = (this.child = this.spec.spawn());
+    const exited = new Promise<string>((resolve) => {
       child.on('error', (error) => resolve(error.message));
       child.once('exit', (code, signal) => resolve(signal ?? `exit code ${code ?? 'unknown'}`));
     });
-    this.gone = gone;
+    this.exited = exited;
     return new Promise((resolve) => {
       let isReady = false;
-      this.recipe.awaitReady(child, () => {
+      this.spec.watchForReady(child, () => {
         isReady = true;
         resolve(undefined);
       });
-      void gone.then((cause) => {
+      void exited.then((cause) => {
         resolve(cause);
         if (this.stopping || !(isReady || wasEverReady)) return;
         this.retry = setTimeout(() => this.relaunch(cause), isReady ? 0 : RETRY_UNREADY_MS);
@@ -65,6 +65,6 @@ export class KeptProcess {
 
   private relaunch(cause: string): void {
     void this.launch(true);
-    this.recipe.restarted(this.pid, cause);
+    this.spec.onRestart(this.pid, cause);
   }
 }

@@ -1,39 +1,39 @@
-import type { PlanRecord } from '#domain/run/model/plan';
 import { decodeEvent } from '#domain/run/model/envelope';
+import type { PlanRecord } from '#domain/run/model/plan';
 import type { JournalReader } from '#journal';
 import type { DataFolder } from '#platform/data-folder';
-import { worktreesOf } from '../offline/worktrees.js';
-import { tell } from '../../../cli/src/output/print.js';
+import { systemEntropy } from '#platform/system';
+import { Worktrees } from '../../../runner/src/offline.js';
 
 export async function planOf(reader: JournalReader, runId: string): Promise<PlanRecord | undefined> {
   const [first] = (await reader.read(runId, 1, 1)).map(decodeEvent);
   return first?.type === 'RunStarted' ? first.data.plan : undefined;
 }
 
-/** Removes the worktrees of plans that were pruned, but for those that hold work or that a remaining run has used. */
-export async function pruneTrees(
+/** Removes the worktrees of pruned plans. One that holds work, or that a remaining run has used, is kept and yielded. */
+export async function* pruneWorktrees(
   data: DataFolder,
   reader: JournalReader,
-  plans: ReadonlyMap<string, PlanRecord>,
-): Promise<void> {
-  const users = await usersOfTrees(reader).catch(() => undefined);
-  const worktrees = worktreesOf(data);
-  for (const { isolation, base } of plans.values()) {
+  plans: Iterable<PlanRecord>,
+): AsyncGenerator<{ keptWorktree: string; why: string }> {
+  const runs = await runsByWorktree(reader).catch(() => undefined);
+  const worktrees = new Worktrees(data.worktreesFolder, systemEntropy);
+  for (const { isolation, base } of plans) {
     if (!isolation) continue;
-    const user = users?.get(isolation.tree);
-    const inUse = users ? user && `run ${user} uses it` : 'a run that cannot be read may use it';
+    const runId = runs?.get(isolation.tree);
+    const inUse = runs ? runId && `run ${runId} uses it` : 'a run that cannot be read may use it';
     const why = inUse ?? (await worktrees.removeIfUntouched(isolation, base ?? ''));
-    if (why !== undefined) tell(`The worktree ${isolation.tree} is kept, since ${why}.`);
+    if (why !== undefined) yield { keptWorktree: isolation.tree, why };
   }
 }
 
-async function usersOfTrees(reader: JournalReader): Promise<Map<string, string>> {
+async function runsByWorktree(reader: JournalReader): Promise<Map<string, string>> {
   const runIds = (await reader.openStreams()).map(({ stream }) => stream);
   for await (const { stream } of reader.closedStreams()) runIds.push(stream);
-  const users = new Map<string, string>();
+  const runs = new Map<string, string>();
   for (const runId of runIds) {
     const tree = (await planOf(reader, runId))?.isolation?.tree;
-    if (tree !== undefined) users.set(tree, runId);
+    if (tree !== undefined) runs.set(tree, runId);
   }
-  return users;
+  return runs;
 }

@@ -4,7 +4,7 @@ import type { GatewaySettings } from '#config/gateway-config';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
-/** The contents of the files that the config names, once it is known that they go together. */
+/** Reads the certificate and key that the config names, and checks that they are a pair. */
 export function readCertificate({ tls }: GatewaySettings): { cert: string; key: string } | undefined {
   if (!tls) return undefined;
   try {

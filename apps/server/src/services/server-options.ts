@@ -1,37 +1,22 @@
-import { type Config, DEFAULT_CONFIG } from '#config/config';
-import { configPath, findConfigFile } from '#config/config-file';
+import type { Config } from '#config/config';
 import { LOOPBACK_GATEWAY } from '#config/gateway-config';
-import { readConfig } from '#config/read-config';
-import { journalOf } from '../../../cli/src/client/journal.js';
 import type { DataFolder } from '#platform/data-folder';
-import type { Settings } from '../../../cli/src/client/settings.js';
 
-/** What a server is started under. */
-export interface Setup {
+/** What the flags, the environment and the config come to, for any server or service. */
+export interface ServerOptions {
   readonly data: DataFolder;
+  /** A file's path or a store's URL. */
   readonly journal: string;
-  /** It need not exist. */
+  /** The journal as the user named it, if they did. Clients compare theirs with it, and "jetstream" holds no password. */
+  readonly journalSetting: string | undefined;
+  /** The config's path, even if there is no such file. */
   readonly configFile: string;
   readonly config: Config;
 }
 
-export function configOf({ config }: Settings): Config {
-  const file = findConfigFile(config, process.env);
-  return file ? readConfig(file.text, file.path, { isLocal: false }) : DEFAULT_CONFIG;
-}
-
-export async function setupOf(settings: Settings, { inPassing }: { readonly inPassing: boolean }): Promise<Setup> {
-  const config = configOf(settings);
-  return {
-    data: settings.data,
-    journal: await journalOf(settings),
-    configFile: configPath(settings.config, process.env).path,
-    config: inPassing ? withoutAddresses(config) : config,
-  };
-}
-
-/** A server that `belay run` starts in passing stays on loopback, since the config's addresses belong to the real one. */
-export function withoutAddresses(config: Config): Config {
-  const { viewersSeeTerminals } = config.gateway;
-  return { ...config, telemetry: {}, gateway: { ...LOOPBACK_GATEWAY, viewersSeeTerminals } };
+/** For a server that a command starts on demand. The config's addresses are left free for `belay up`. */
+export function onLoopback(options: ServerOptions): ServerOptions {
+  const { config } = options;
+  const gateway = { ...LOOPBACK_GATEWAY, viewersSeeTerminals: config.gateway.viewersSeeTerminals };
+  return { ...options, config: { ...config, telemetry: {}, gateway } };
 }

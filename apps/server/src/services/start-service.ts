@@ -1,140 +1,145 @@
 import { writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cluster } from '#messaging/cluster/cluster';
+import { expectedSealOf, sealKeyOf } from '#archive/seal-key';
 import { outputsOf } from '#config/outputs';
+import { recordingLimits } from '#config/recording-limits';
+import type { ServiceName } from '#contracts/service-names';
 import { inboxPrefix } from '#contracts/subjects';
-import { errorCode } from '#platform/errors';
-import { serviceLog } from '#platform/log';
-import type { RunningService } from '#messaging/rpc/microservice';
-import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
 import { isJournalUrl, openJournal, openJournalReader } from '#journal/open';
-import type { RunningGateway } from '../../../gateway/src/index.js';
-import { expectedSealOf, sealKeyOf } from '#archive/seal-key';
-import { readCertificate } from './gateway-certificate.js';
+import type { Cluster } from '#messaging/cluster/cluster';
+import type { RunningService } from '#messaging/rpc/microservice';
+import type { Transport } from '#messaging/transport/transport';
+import { errorCode } from '#platform/errors';
 import { lockOrFail } from '#platform/lock';
-import type { ServiceName } from '../serving/server.js';
-import type { Setup } from './server-options.js';
+import { serviceLog } from '#platform/log';
+import { retry } from '#platform/retry';
+import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
+import { readCertificate } from './gateway-certificate.js';
+import type { ServerOptions } from './server-options.js';
 
 const JOURNAL_POLL_MS = 100;
 
-export interface Placement extends Setup {
+export interface ServiceContext extends ServerOptions {
   readonly transport: Transport;
   readonly runnerId: string;
   readonly labels?: readonly string[] | undefined;
   readonly capacity?: number | undefined;
   readonly port: number;
-  /** A service in a process of its own adds here what it cannot work without. */
-  readonly needs?: ReadinessCheck[];
+  /** Given where a service has a process of its own. The service adds a check for each store that it opens. */
+  readonly readinessChecks?: ReadinessCheck[];
 }
 
-function common(service: ServiceName, { transport, runnerId }: Placement) {
+function common(service: ServiceName, { transport, runnerId }: ServiceContext) {
   return { transport, runnerId, log: serviceLog(service) };
 }
 
-function closing<Service extends RunningService>(service: Service, close: () => unknown): Service {
+/** Logs the service's start and stop, and closes what it was given once it has stopped. */
+function managed<Service extends RunningService>(name: ServiceName, service: Service, close: () => unknown): Service {
+  const log = serviceLog(name);
+  log.info('Started');
   return {
     ...service,
     async stop() {
       await service.stop();
       await close();
+      log.info('Stopped');
     },
   };
 }
 
-/** Each service with what it needs from the data folder. Each is loaded only by a process that runs it. */
+/** Starts each service with its stores and files. A service's code is loaded only by a process that runs it. */
 export const startService = {
-  async runner(placement: Placement): Promise<RunningService> {
-    const { data, runnerId, labels = [], capacity = null } = placement;
+  async runner(context: ServiceContext): Promise<RunningService> {
+    const { data, config, journal, runnerId, labels = [], capacity = null } = context;
     // Two runners of one id would each take the other's runs for lost.
     const unlock = lockOrFail(data, `${runnerId}-runner`);
     const { startRunner } = await import('../../../runner/src/index.js');
-    const runner = await startRunner({ ...common('runner', placement), labels, capacity, places: data });
-    (await import('../retention/expire-recordings.js')).keepRecordingsWithinLimits(placement, () => runner.runIds());
-    return closing(runner, unlock);
+    const runner = await startRunner({ ...common('runner', context), labels, capacity, places: data });
+    const { keepRecordingsWithinLimits } = await import('../retention/expire-recordings.js');
+    keepRecordingsWithinLimits(data.recordingsFolder, recordingLimits(config), journal, () => runner.runIds());
+    return managed('runner', runner, unlock);
   },
 
-  async supervisor(placement: Placement): Promise<RunningService> {
-    const cluster = await clusterOf('supervisor', placement);
-    const journal = await openJournal(journalFor('supervisor', placement));
-    placement.needs?.push(needOf(journal));
-    const sealKey = sealKeyOf(placement.data);
+  async supervisor(context: ServiceContext): Promise<RunningService> {
+    const cluster = await clusterOf('supervisor', context);
+    const journal = await openJournal(journalFor('supervisor', context));
+    context.readinessChecks?.push(journalCheck(journal));
+    const sealKey = sealKeyOf(context.data);
     const { startSupervisor } = await import('../../../supervisor/src/index.js');
-    const supervisor = await startSupervisor({ ...common('supervisor', placement), journal, sealKey, cluster });
-    return closing(supervisor, () => Promise.all([journal.close(), cluster?.close()]));
+    const supervisor = await startSupervisor({ ...common('supervisor', context), journal, sealKey, cluster });
+    return managed('supervisor', supervisor, () => Promise.all([journal.close(), cluster?.close()]));
   },
 
-  async projector(placement: Placement): Promise<RunningService> {
+  async projector(context: ServiceContext): Promise<RunningService> {
     const { startProjector } = await import('../../../projector/src/index.js');
-    const journal = await openOnceCreated(journalFor('projector', placement));
-    placement.needs?.push(needOf(journal));
-    const cluster = await clusterOf('projector', placement);
-    const { data, runnerId, config } = placement;
+    const journal = await openOnceCreated(journalFor('projector', context));
+    context.readinessChecks?.push(journalCheck(journal));
+    const cluster = await clusterOf('projector', context);
+    const { data, runnerId, config } = context;
     const projector = await startProjector({
-      ...common('projector', placement),
+      ...common('projector', context),
       journal,
       cluster,
       outputs: outputsOf(config),
       claimsFolder: data.claimsFolder(runnerId),
       localUrl: () => data.servers().find(({ slot }) => slot === runnerId)?.url,
     });
-    return closing(projector, () => Promise.all([journal.close(), cluster?.close()]));
+    return managed('projector', projector, () => Promise.all([journal.close(), cluster?.close()]));
   },
 
-  async gateway(placement: Placement): Promise<RunningGateway> {
-    const { data, port, configFile, config } = placement;
+  async gateway(context: ServiceContext): Promise<RunningGateway> {
+    const { data, port, configFile, config } = context;
     const token = data.prepare();
     const tls = readCertificate(config.gateway);
     if (tls) writeFileSync(data.certificateFile, tls.cert, { mode: 0o600 });
-    const cluster = await clusterOf('gateway', placement);
+    const cluster = await clusterOf('gateway', context);
     const namedTokens = cluster
       ? (await import('#messaging/cluster/kv-document')).kvDocument(await cluster.bucket('tokens'))
       : (await import('../tokens/tokens-file.js')).tokensFile(data);
-    placement.needs?.push({ what: 'the named tokens', use: () => namedTokens.read() });
+    context.readinessChecks?.push({ what: 'the named tokens', run: () => namedTokens.read() });
     const groundwork = async () =>
       (await import('../health/infrastructure-report.js')).inspectInfrastructure(
-        journalFor('gateway', placement),
-        placement.transport.nats,
+        journalFor('gateway', context),
+        context.transport.nats,
         tls?.cert,
       );
     const sealKey = () => expectedSealOf(data);
     // A key that cannot be read is reported now, and not at the first `verify`.
     if (data.handedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
-    const options = { ...common('gateway', placement), token, namedTokens, port, configFile, config, tls, sealKey };
-    return closing(await startGateway({ ...options, groundwork }), () => cluster?.close());
+    const options = { ...common('gateway', context), token, namedTokens, port, configFile, config, tls, sealKey };
+    return managed('gateway', await startGateway({ ...options, groundwork }), () => cluster?.close());
   },
 };
 
-/** Asking for a run that is not there still takes an answer from the store, and costs it next to nothing. */
-function needOf(journal: JournalReader): ReadinessCheck {
-  return { what: 'the journal', use: () => journal.read('readiness', 1, 1) };
+/** Reads a run that does not exist, which proves that the store answers and costs it next to nothing. */
+function journalCheck(journal: JournalReader): ReadinessCheck {
+  return { what: 'the journal', run: () => journal.read('readiness', 1, 1) };
 }
 
 /** Services form a cluster when any machine can reach their journal, and their NATS has a store for what they share. */
 async function clusterOf(
   service: ServiceName,
-  { transport: { nats }, journal }: Placement,
+  { transport: { nats }, journal }: ServiceContext,
 ): Promise<Cluster | undefined> {
   if (!nats || !isJournalUrl(journal)) return undefined;
   return (await import('#messaging/cluster/cluster')).Cluster.join(nats, service, serviceLog(service));
 }
 
-/** On the services' own NATS, the journal's replies go where only this service may listen. */
-function journalFor(service: ServiceName, { transport: { nats }, journal }: Placement): string {
+/** If the journal is on the services' own NATS, its replies must go to the inbox that this service may subscribe to. */
+function journalFor(service: ServiceName, { transport: { nats }, journal }: ServiceContext): string {
   if (journal !== nats?.url) return journal;
   return `${journal}${journal.includes('?') ? '&' : '?'}inbox=${inboxPrefix(nats.prefix, service)}`;
 }
 
 /** Only the supervisor creates the journal, and it may start after the projector. */
-async function openOnceCreated(where: string): Promise<JournalReader> {
-  for (;;) {
-    try {
-      return await openJournalReader(where);
-    } catch (error) {
-      if (errorCode(error) !== 'journal_missing') throw error;
-      await sleep(JOURNAL_POLL_MS);
-    }
-  }
+function openOnceCreated(where: string): Promise<JournalReader> {
+  const retryIf = (error: unknown) => errorCode(error) === 'journal_missing';
+  return retry(() => openJournalReader(where), {
+    what: 'opening the journal',
+    forMs: Infinity,
+    everyMs: JOURNAL_POLL_MS,
+    retryIf,
+  });
 }

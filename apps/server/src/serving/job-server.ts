@@ -1,38 +1,42 @@
 import { JOB_RUNNER_PREFIX } from '#contracts/messages/runner-ids';
 import { MAIN_SLOT, type ServerAddress } from '#platform/data-folder';
 import { tryLock } from '#platform/lock';
-import { type Setup, withoutAddresses } from '../services/server-options.js';
+import { startLogging } from '#platform/log-setup';
+import { onLoopback, type ServerOptions } from '../services/server-options.js';
 
 export interface JobServer {
   readonly address: ServerAddress;
-  leave(): Promise<void>;
+  stop(): Promise<void>;
 }
 
-/** Serves in this process, in the first slot that is free. */
-export async function serveInFreeSlot(setup: Setup): Promise<JobServer> {
+/** Serves one unattended run in this process, in the first of the data folder's numbered slots that is free. */
+export async function startJobServer(options: ServerOptions): Promise<JobServer> {
+  options.data.prepare();
+  await startLogging('job');
+  await endRunsOfDeadJobs(options);
   for (let number = 1; ; number++) {
-    const server = await serveInSlot(setup, `${JOB_RUNNER_PREFIX}${number}`);
+    const server = await serveInSlot(onLoopback(options), `${JOB_RUNNER_PREFIX}${number}`);
     if (server) return server;
   }
 }
 
 /** A job that was killed leaves its run open. Serving in its slot for a moment ends that run as lost. */
-export async function endRunsOfDeadJobs(setup: Setup): Promise<void> {
-  const config = { ...withoutAddresses(setup.config), notifications: {} };
-  for (const { slot, journal } of setup.data.deadServers()) {
-    if (slot !== MAIN_SLOT) await (await serveInSlot({ ...setup, config, journal }, slot))?.leave();
+export async function endRunsOfDeadJobs(options: ServerOptions): Promise<void> {
+  const config = { ...onLoopback(options).config, notifications: {} };
+  for (const { slot, journal } of options.data.deadServers()) {
+    if (slot !== MAIN_SLOT) await (await serveInSlot({ ...options, config, journal }, slot))?.stop();
   }
 }
 
-async function serveInSlot(setup: Setup, slot: string): Promise<JobServer | undefined> {
-  const { data, journal } = setup;
+async function serveInSlot(options: ServerOptions, slot: string): Promise<JobServer | undefined> {
+  const { data, journal } = options;
   const unlock = tryLock(data, slot);
   if (!unlock) return undefined;
-  const server = await (await import('./embedded.js')).startEmbedded({ ...setup, runnerId: slot, port: 0 });
+  const server = await (await import('./embedded.js')).startEmbedded({ ...options, runnerId: slot, port: 0 });
   const address = data.announce({ slot, url: server.url, journal });
   return {
     address,
-    async leave() {
+    async stop() {
       data.withdraw(address);
       await server.stop();
       unlock();

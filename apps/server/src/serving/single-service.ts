@@ -1,87 +1,81 @@
 import { once } from 'node:events';
-import { startLogging } from '#platform/log-setup';
+import type { ServiceName } from '#contracts/service-names';
 import { natsTransport } from '#messaging/transport/nats';
-import { chosenJournal } from '../../../cli/src/client/journal.js';
+import type { NatsAddress } from '#messaging/transport/transport';
 import { type DataFolder, MAIN_SLOT } from '#platform/data-folder';
-import { checkLogin, checkNoOtherRunner } from '../nats/check-nats.js';
-import { type HealthAddress, serveHealth } from '../health/health-port.js';
 import { lockOrFail } from '#platform/lock';
-import { logged } from '../services/logged.js';
-import { freePort } from '../process/free-port.js';
-import { nextSignal, type ServiceName } from './server.js';
-import { startService } from '../services/start-service.js';
-import { type Setup, setupOf } from '../services/server-options.js';
+import { startLogging } from '#platform/log-setup';
+import { type HealthAddress, serveHealth } from '../health/health-port.js';
 import { type ReadinessCheck, ReadinessProbe } from '../health/readiness-probe.js';
-import { printJson, tell } from '../../../cli/src/output/print.js';
-import type { Settings } from '../../../cli/src/client/settings.js';
+import { checkLogin, checkNoOtherRunner } from '../nats/check-nats.js';
+import { freePort } from '../process/free-port.js';
+import type { ServerOptions } from '../services/server-options.js';
+import { type ServiceContext, startService } from '../services/start-service.js';
+import { nextSignal } from './server.js';
 
-export interface ServiceOptions {
-  readonly nats: string;
-  readonly prefix: string;
-  readonly port: number;
+export interface SingleServiceOptions extends Pick<
+  ServiceContext,
+  'data' | 'port' | 'runnerId' | 'labels' | 'capacity'
+> {
+  readonly nats: NatsAddress;
   readonly health: HealthAddress | undefined;
-  readonly runnerId: string;
-  readonly labels: readonly string[] | undefined;
-  readonly capacity: number | undefined;
+  /** Neither is called in a child of `belay up`, which gets its options from its parent and reports to it. */
+  readonly readOptions: () => Promise<ServerOptions>;
+  readonly onReady: (gateway: { url: string; token: string | undefined } | undefined) => void;
 }
 
-/** One service over NATS, whether started by hand, by a service manager or by `belay up`. */
-export async function serveOne(
-  settings: Settings,
+/** Runs one service over NATS until it is told to stop, whether a person, a service manager or `belay up` started it. */
+export async function runSingleService(
   name: ServiceName,
-  { nats, prefix, port, health, ...runner }: ServiceOptions,
+  { data, nats, port, health, readOptions, onReady, ...runner }: SingleServiceOptions,
 ): Promise<void> {
-  const { data, json } = settings;
-  if (name === 'runner') (await import('../process-hardening.js')).hardenProcess();
+  if (name === 'runner') (await import('../../../runner/src/offline.js')).hardenProcess();
   await startLogging('server');
-  const vitals = new ReadinessProbe(name, runner.runnerId);
-  if (health) await serveHealth(health, () => vitals.problems());
-  const underUp = process.send !== undefined;
-  if (underUp && !process.connected) return;
-  const orphaned = once(process, 'disconnect');
-  const setup = underUp
-    ? await Promise.race([setupFromUp(data), orphaned.then(() => undefined)])
-    : await setupOf(settings, { inPassing: false });
-  if (!setup) return;
-  // The owner's token is not made where the agents' user could read it.
+  const probe = new ReadinessProbe(name, runner.runnerId);
+  if (health) await serveHealth(health, () => probe.problems());
+  const hasParent = process.send !== undefined;
+  if (hasParent && !process.connected) return;
+  const orphaned = once(process, 'disconnect').then(() => undefined);
+  const options = await (hasParent ? Promise.race([optionsFromParent(data), orphaned]) : readOptions());
+  if (!options) return;
+  // Only the gateway makes the owner's token, which must not lie in a runner's folder, where agents could read it.
   const token = name === 'gateway' ? data.prepare() : undefined;
   data.create(() => undefined);
-  // Under `belay up` the lock and the address are its own, so that they outlast a restart of the gateway.
-  const ownsAddress = name === 'gateway' && !underUp;
+  // `belay up` holds the lock and the address itself, so that they outlast a restart of its gateway.
+  const ownsAddress = name === 'gateway' && !hasParent;
   if (ownsAddress) lockOrFail(data, MAIN_SLOT);
-  const journal = (ownsAddress ? await chosenJournal(settings) : undefined) ?? setup.journal;
-  if (!underUp) await checkLogin({ url: nats, prefix });
-  if (name === 'runner' && !underUp) await checkNoOtherRunner({ url: nats, prefix }, runner.runnerId);
-  const transport = natsTransport({ url: nats, prefix }, name === 'runner' ? `runner.${runner.runnerId}` : name);
-  const needs: ReadinessCheck[] = [];
+  if (!hasParent) await checkLogin(nats);
+  if (name === 'runner' && !hasParent) await checkNoOtherRunner(nats, runner.runnerId);
+  const transport = natsTransport(nats, name === 'runner' ? `runner.${runner.runnerId}` : name);
+  const readinessChecks: ReadinessCheck[] = [];
   const starting = startService[name]({
-    ...setup,
+    ...options,
     ...runner,
     transport,
-    needs,
-    port: name === 'gateway' ? await freePort(port, setup.config.gateway.listen) : 0,
+    readinessChecks,
+    port: name === 'gateway' ? await freePort(port, options.config.gateway.listen) : 0,
   });
   const service = await Promise.race([
-    starting.then((started) => vitals.serve(transport, needs).then(() => logged(name, started))),
-    orphaned.then(() => undefined),
+    starting.then((started) => probe.start(transport, readinessChecks).then(() => started)),
+    orphaned,
   ]);
   if (!service) return;
 
   const signalled = nextSignal();
   const url = 'url' in service ? String(service.url) : undefined;
+  const journal = options.journalSetting ?? options.journal;
   const address = ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, journal }) : undefined;
-  if (underUp) process.send?.('ready');
-  else if (json) printJson({ service: name, ...(url !== undefined && { url, token }) });
-  else tell(`The ${name} is ready${url === undefined ? '' : ` at ${url}`}.`);
+  if (hasParent) process.send?.('ready');
+  else onReady(url === undefined ? undefined : { url, token });
 
   await Promise.race([signalled, orphaned]);
-  vitals.stopping();
+  probe.stopping();
   if (address) data.withdraw(address);
   await service.stop();
 }
 
-async function setupFromUp(data: DataFolder): Promise<Setup> {
+async function optionsFromParent(data: DataFolder): Promise<ServerOptions> {
   process.send?.('setup');
-  const [handed] = (await once(process, 'message')) as [Omit<Setup, 'data'>];
-  return { ...handed, data };
+  const [options] = (await once(process, 'message')) as [Omit<ServerOptions, 'data'>];
+  return { ...options, data };
 }

@@ -1,82 +1,59 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { localUrl } from '#config/gateway-config';
 import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import { SERVICE_NAMES, type ServiceName } from '#contracts/service-names';
+import { BELAY_MAIN } from '#platform/belay-program';
 import { Failure } from '#platform/failure';
-import { printJson, tell } from '../../../cli/src/output/print.js';
-import type { Settings } from '../../../cli/src/client/settings.js';
-import { BELAY_MAIN } from '../../../cli/src/client/background-server.js';
 import { checkNats, checkNoOtherRunner } from '../nats/check-nats.js';
-import { KeptProcess } from '../process/restarting-process.js';
 import { privateNats } from '../nats/private-nats.js';
-import { type Server, SERVICE_NAMES, type ServiceName } from './server.js';
-import type { Setup } from '../services/server-options.js';
+import { RestartingProcess } from '../process/restarting-process.js';
+import type { ServerOptions } from '../services/server-options.js';
+import type { Server } from './server.js';
 
 const READY_WITHIN_MS = 60_000;
 
 export interface SplitOptions {
-  /** Without one, a private server is started. */
+  /** The URL of a NATS server. Without one, a private server is started. */
   readonly nats: string | undefined;
   readonly prefix: string;
   readonly port: number;
+  readonly onRestart: (name: ServiceName | 'nats', pid: number | undefined, cause: string) => void;
 }
 
 /** Each service as its own process over NATS, started again when it dies. The caller holds the slot's lock. */
 export async function startSplit(
-  { json }: Settings,
-  { data, ...handed }: Setup,
-  { nats, prefix, port }: SplitOptions,
+  { data, ...options }: ServerOptions,
+  { nats, prefix, port, onRestart }: SplitOptions,
 ): Promise<Server> {
-  const restarted = (service: string) => (pid: number | undefined, cause: string) => {
-    tell(`The ${service} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
-    if (json) printJson({ restarted: service, pid });
-  };
-  const broker = nats === undefined ? await privateNats(data, prefix, restarted('nats')) : undefined;
-  if (nats !== undefined)
-    await checkNats({ url: nats, prefix }).then(() => checkNoOtherRunner({ url: nats, prefix }, MAIN_RUNNER));
+  const broker =
+    nats === undefined ? await privateNats(data, prefix, (pid, cause) => onRestart('nats', pid, cause)) : undefined;
+  if (nats !== undefined) {
+    await checkNats({ url: nats, prefix });
+    await checkNoOtherRunner({ url: nats, prefix }, MAIN_RUNNER);
+  }
 
-  const serviceProcess = (name: ServiceName) =>
-    new KeptProcess({
-      // Detached, so that Ctrl-C reaches only us and we can stop them in order. URLs may hold passwords, so they are no arguments.
-      spawn: () =>
-        spawn(
-          process.execPath,
-          [
-            BELAY_MAIN,
-            name,
-            '--data',
-            data.path,
-            '--prefix',
-            prefix,
-            ...(name === 'gateway' ? ['--port', `${port}`] : []),
-          ],
-          {
-            detached: true,
-            env: {
-              ...process.env,
-              BELAY_NATS: broker?.urlFor(name) ?? nats,
-              BELAY_NATS_FILE: undefined,
-              BELAY_HEALTH_PORT: undefined,
-            },
-            stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-          },
-        ),
-      // Each is handed what we read at our start, so that its restart depends on no later edit.
-      awaitReady: (child, ready) =>
-        child.on('message', (word) => (word === 'ready' ? ready() : child.send(handed, () => undefined))),
-      failure: (cause) =>
+  const serviceProcess = (name: ServiceName) => {
+    const flags = ['--data', data.path, '--prefix', prefix, ...(name === 'gateway' ? ['--port', `${port}`] : [])];
+    return new RestartingProcess({
+      spawn: () => spawnService([name, ...flags], broker?.urlFor(name) ?? nats),
+      // A child first asks for its options. It gets those read at the start, so a later edit cannot break its restart.
+      watchForReady: (child, ready) =>
+        child.on('message', (message) => (message === 'ready' ? ready() : child.send(options, () => undefined))),
+      startFailure: (cause) =>
         new Failure('service_failed', `The ${name} did not start (${cause}). Its own message is above.`),
-      restarted: restarted(name),
+      onRestart: (pid, cause) => onRestart(name, pid, cause),
     });
+  };
   const services = SERVICE_NAMES.map((name) => [name, serviceProcess(name)] as const);
   const all = broker ? [...services, ['nats', broker.process] as const] : services;
   const stop = async () => {
-    for (const [, kept] of all) await kept.stop();
+    for (const [, child] of all) await child.stop();
   };
 
   const overdue = setTimeout(() => void stop(), READY_WITHIN_MS);
   try {
     await broker?.process.start();
-    await Promise.all(services.map(([, kept]) => kept.start()));
+    await Promise.all(services.map(([, child]) => child.start()));
   } catch (error) {
     await stop();
     throw error;
@@ -85,8 +62,19 @@ export async function startSplit(
   }
   const pids = Object.fromEntries(all.map(([name, { pid }]) => [name, pid]));
   return {
-    url: localUrl(handed.config.gateway, port),
+    url: localUrl(options.config.gateway, port),
     details: { ...(broker && { natsUrl: broker.urlFor('dashboard') }), pids },
     stop,
   };
+}
+
+/** Detached, so that Ctrl-C reaches only the parent, which stops the services in order. */
+function spawnService(args: readonly string[], natsUrl: string | undefined): ChildProcess {
+  // The URL may hold a password, which an argument would show in `ps`.
+  const env = { ...process.env, BELAY_NATS: natsUrl, BELAY_NATS_FILE: undefined, BELAY_HEALTH_PORT: undefined };
+  return spawn(process.execPath, [BELAY_MAIN, ...args], {
+    detached: true,
+    env,
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
 }

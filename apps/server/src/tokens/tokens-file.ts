@@ -1,15 +1,13 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
-import { errorCode } from '#platform/errors';
-import { systemClock, systemEntropy } from '#platform/system';
-import { TokenService } from '../../../gateway/src/offline.js';
 import type { DataFolder } from '#platform/data-folder';
+import { errorCode } from '#platform/errors';
 import { lockOrFail, tryLock } from '#platform/lock';
+import { replaceFile } from '#platform/replace-file';
+import { pollUntil } from '#platform/retry';
 
-const LOCK_TRIES = 250;
-const LOCK_POLL_MS = 20;
+const LOCK_WAIT = { what: "taking the tokens' lock", forMs: 5000, everyMs: 20 };
 
 /** The named tokens of all servers that share a data folder. It is read for each request, so a change holds at once. */
 export function tokensFile(data: DataFolder): SharedDocument {
@@ -26,22 +24,12 @@ export function tokensFile(data: DataFolder): SharedDocument {
     read: () => Promise.resolve().then(read),
 
     async change(edit) {
-      let unlock = tryLock(data, 'tokens');
-      for (let tries = 1; !unlock; tries++) {
-        await sleep(LOCK_POLL_MS);
-        unlock = tries < LOCK_TRIES ? tryLock(data, 'tokens') : lockOrFail(data, 'tokens');
-      }
+      const unlock = (await pollUntil(() => tryLock(data, 'tokens'), LOCK_WAIT)) ?? lockOrFail(data, 'tokens');
       try {
-        writeFileSync(`${file}.new`, edit(read()), { mode: 0o600, flush: true });
-        renameSync(`${file}.new`, file);
+        replaceFile(file, edit(read()), 0o600);
       } finally {
         unlock();
       }
     },
   };
-}
-
-/** The gateway's own logic on the data folder, for when no server is up. */
-export function offlineKeyring(data: DataFolder): TokenService {
-  return new TokenService(data.prepare(), tokensFile(data), { clock: systemClock, entropy: systemEntropy });
 }

@@ -5,11 +5,10 @@ import { pipeline } from 'node:stream/promises';
 import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
 import { describeError } from '#platform/errors';
-import type { RunView } from '#domain/projections/views/views';
-import { type Gateway, route } from '../gateway.js';
-import { askItsServer } from '../servers.js';
 import { Failure } from '#platform/failure';
 import { tell } from '../../output/print.js';
+import type { Gateway } from '../gateway.js';
+import { askItsServer } from '../servers.js';
 import type { Settings } from '../settings.js';
 
 const RUNS_MAX = 1000;
@@ -23,14 +22,14 @@ export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
 
 /** Each can be read until the next is asked for. */
 export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
-  const runs = await askItsServer(settings, (gateway) => gateway.get<RunView[]>(route`/api/runs?limit=${RUNS_MAX}`));
+  const runs = await askItsServer(settings, (gateway) => gateway.get('/api/runs', { query: { limit: RUNS_MAX } }));
   if (runs.length === RUNS_MAX) tell(`Only the newest ${RUNS_MAX} runs are read over --url.`);
   for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);
 }
 
 export async function fetchRun(gateway: Gateway, run: string): Promise<Archive> {
   const file = join(scratchFolder(), 'run.belay');
-  const response = await gateway.stream(route`/api/runs/${run}/export`);
+  const response = await gateway.stream('/api/runs/{run}/export', { run });
   await pipeline(response, createWriteStream(file)).catch((error: unknown) => {
     throw new Failure(
       'export_failed',

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
+import { everyRun, findRun } from '#archive/find-run';
 import { localFiles } from '#archive/local-files';
 import { storedRun } from '#archive/stored-run';
-import { everyRun, findRun } from '#archive/find-run';
-import { journalOf, openReader } from '../journal.js';
 import type { PlacesRead } from '../../output/whole-file.js';
+import { journalOf, openReader } from '../journal.js';
 import type { Settings } from '../settings.js';
 
 /** No run's id has a dot or a slash. */

@@ -1,15 +1,15 @@
 import { type NewToken, TOKEN_NAME, type TokenInfo } from '#contracts/api/access';
 import type { Role } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
-import { route } from '../../client/gateway.js';
-import { journalOf } from '../../client/journal.js';
-import { findServers } from '../../client/servers.js';
 import { Failure } from '#platform/failure';
-import { ago, printList, printResult, tell } from '../../output/print.js';
+import { journalOf } from '../../client/journal.js';
+import { serverPart } from '../../client/server-part.js';
+import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
+import { ago, printList, printResult, tell } from '../../output/print.js';
 
 interface Tokens {
-  list(): Promise<TokenInfo[]>;
+  list(): Promise<readonly TokenInfo[]>;
   add(name: string, role: Role, launch: boolean): Promise<NewToken>;
   revoke(name: string): Promise<unknown>;
 }
@@ -40,8 +40,8 @@ async function tokensOf(settings: Settings): Promise<Tokens> {
   if (gateway) {
     return {
       list: () => gateway.get('/api/tokens'),
-      add: (name, role, launch) => gateway.post('/api/tokens', { name, role, launch }),
-      revoke: (name) => gateway.post(route`/api/tokens/${name}/revoke`),
+      add: (name, role, launch) => gateway.post('/api/tokens', { body: { name, role, launch } }),
+      revoke: (name) => gateway.post('/api/tokens/{name}/revoke', { name }),
     };
   }
   if ((await journalOf(settings)).includes('://')) {
@@ -50,5 +50,5 @@ async function tokensOf(settings: Settings): Promise<Tokens> {
       "A cluster's tokens are kept in NATS. Name one of its gateways with --url.",
     );
   }
-  return (await import('../../../../server/src/tokens/tokens-file.js')).offlineKeyring(settings.data);
+  return (await serverPart('offlineTokens')).offlineTokenService(settings.data);
 }

@@ -26,8 +26,8 @@ export function addInstallationCommands(program: Command): void {
     .option('--seal-key <file>', 'go on with the seal.key of an earlier data folder, in place of a new one')
     .action(
       async (dir: string, { node = [], runner = [], gateway = [], sealKey }: CredentialsFlags, command: Command) => {
-        const { makeCredentials } = await import('../../../../server/src/credentials/make-credentials.js');
-        makeCredentials(settingsOf(command), dir, { nodes: node, runners: runner, gatewayHosts: gateway }, sealKey);
+        const { credentials } = await import('./credentials.js');
+        await credentials(settingsOf(command), dir, { nodes: node, runners: runner, gatewayHosts: gateway }, sealKey);
       },
     );
 
@@ -38,7 +38,7 @@ export function addInstallationCommands(program: Command): void {
     .addOption(natsFileOption())
     .addOption(prefixOption())
     .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {
-      const { backup } = await import('../../../../server/src/backup/take-backup.js');
+      const { backup } = await import('./backup.js');
       if (!(await backup(settingsOf(command), file, prefix))) process.exitCode = 1;
     });
 
@@ -49,9 +49,7 @@ export function addInstallationCommands(program: Command): void {
     .addOption(natsFileOption())
     .addOption(prefixOption())
     .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {
-      await (
-        await import('../../../../server/src/backup/restore-backup.js')
-      ).restore(settingsOf(command), file, prefix);
+      await (await import('./backup.js')).restore(settingsOf(command), file, prefix);
     });
 }
 

@@ -1,29 +1,27 @@
-import type { Launched, StartBody } from '#contracts/api/http';
-import type { Receipt } from '#contracts/messages/supervisor';
+import type { StartBody } from '#contracts/api/http';
 import { errorCode } from '#platform/errors';
-import { type AgentName, findAgent, type FoundAgent } from './find-agent.js';
-import { route } from '../../client/gateway.js';
-import { askItsServer } from '../../client/servers.js';
 import { Failure } from '#platform/failure';
-import { printResult } from '../../output/print.js';
+import { askItsServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
+import { printResult } from '../../output/print.js';
+import { type AgentName, findAgent } from './find-agent.js';
 
-async function post({ agent: { runId, agentId }, gateway }: FoundAgent, action: string, body: object = {}) {
-  return { ...(await gateway.post<Receipt>(route`/api/runs/${runId}/agents/${agentId}/${action}`, body)), agentId };
-}
-
-export async function sendLine(settings: Settings, agent: AgentName, text: string): Promise<void> {
-  const receipt = await post(await findAgent(settings, agent), 'lines', { text });
+export async function sendLine(settings: Settings, name: AgentName, text: string): Promise<void> {
+  const { agent, gateway } = await findAgent(settings, name);
+  const { runId: run, agentId } = agent;
+  const receipt = await gateway.post('/api/runs/{run}/agents/{agent}/lines', { run, agent: agentId, body: { text } });
   printResult(
     settings.json,
-    receipt,
-    `Delivery ${receipt.deliveryId ?? ''} was written to the terminal of ${receipt.agentId}.`,
+    { ...receipt, agentId },
+    `Delivery ${receipt.deliveryId ?? ''} was written to the terminal of ${agentId}.`,
   );
 }
 
-export async function stopAgent(settings: Settings, agent: AgentName): Promise<void> {
-  const receipt = await post(await findAgent(settings, agent), 'stop');
-  printResult(settings.json, receipt, `Stopped ${receipt.agentId}.`);
+export async function stopAgent(settings: Settings, name: AgentName): Promise<void> {
+  const { agent, gateway } = await findAgent(settings, name);
+  const { runId: run, agentId } = agent;
+  const receipt = await gateway.post('/api/runs/{run}/agents/{agent}/stop', { run, agent: agentId });
+  printResult(settings.json, { ...receipt, agentId }, `Stopped ${agentId}.`);
 }
 
 export async function startAgent(
@@ -38,7 +36,7 @@ export async function startAgent(
     if (!mayBeConfigured || errorCode(error) !== 'agent_unknown') throw error;
   });
   if (!found) return startConfigured(settings, agent.name);
-  const { launchable, adapter, cwd } = found.agent;
+  const { runId: run, agentId, launchable, adapter, cwd } = found.agent;
   if (launchable && argv.length > 0) {
     throw new Failure(
       'usage',
@@ -50,19 +48,19 @@ export async function startAgent(
   // With neither a command nor a config to offer, the caller of another server means that server's config.
   const isOwn = launch && (settings.url === undefined || command !== undefined || launch.config !== undefined);
   const body: StartBody = { launch: isOwn ? { ...launch, cwd } : undefined };
-  const receipt = await post(found, action, body);
-  printResult(settings.json, receipt, `${action === 'start' ? 'Started' : 'Restarted'} ${receipt.agentId}.`);
+  const receipt = await found.gateway.post(`/api/runs/{run}/agents/{agent}/${action}`, { run, agent: agentId, body });
+  printResult(settings.json, { ...receipt, agentId }, `${action === 'start' ? 'Started' : 'Restarted'} ${agentId}.`);
 }
 
 /** As a new run, under the server's config and in its runner's environment. */
 async function startConfigured(settings: Settings, name: string): Promise<void> {
   const launched = await askItsServer(settings, (gateway) =>
-    gateway.post<Launched>(route`/api/configured-agents/${name}/start`),
+    gateway.post('/api/configured-agents/{agent}/start', { agent: name }),
   );
   printResult(settings.json, launched, `Started ${name} on the runner ${launched.runnerId}, as run ${launched.runId}.`);
 }
 
 export async function commandRun(settings: Settings, run: string, action: 'end' | 'thaw'): Promise<void> {
-  const receipt = await askItsServer(settings, (gateway) => gateway.post<Receipt>(route`/api/runs/${run}/${action}`));
+  const receipt = await askItsServer(settings, (gateway) => gateway.post(`/api/runs/{run}/${action}`, { run }));
   printResult(settings.json, receipt, `${action === 'end' ? 'Ended' : 'Thawed'} run ${receipt.runId}.`);
 }

@@ -1,9 +1,9 @@
 import { Refusal } from '#domain/refusals';
-import { type AgentName, findAgent } from './find-agent.js';
-import { tellHandRequests } from './hand-requests.js';
+import type { Settings } from '../../client/settings.js';
 import { TerminalSession } from '../../client/terminal-session.js';
 import { printJson, tell } from '../../output/print.js';
-import type { Settings } from '../../client/settings.js';
+import { type AgentName, findAgent } from './find-agent.js';
+import { tellHandRequests } from './hand-requests.js';
 
 export async function attach(settings: Settings, name: AgentName, hold: boolean): Promise<void> {
   const found = await findAgent(settings, name);

@@ -1,9 +1,8 @@
-import type { RunStatus } from '#contracts/messages/projector';
-import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
-import type { Settings } from '../../client/settings.js';
-import { type Gateway, route } from '../../client/gateway.js';
+import { Refusal } from '#domain/refusals';
+import type { Gateway } from '../../client/gateway.js';
 import { askItsServer, listFromAll } from '../../client/servers.js';
+import type { Settings } from '../../client/settings.js';
 
 export interface AgentName {
   readonly name: string;
@@ -17,8 +16,7 @@ export interface FoundAgent {
 
 /** Finds an agent by name, in any letter case. The run is needed only when several live runs have that name. */
 export async function findAgent(settings: Settings, { name, run }: AgentName): Promise<FoundAgent> {
-  const known =
-    run === undefined ? await listFromAll<AgentView>(settings, '/api/agents') : await agentsOf(settings, run);
+  const known = run === undefined ? await listFromAll(settings, '/api/agents') : await agentsOf(settings, run);
   const named = known.filter(({ item }) => item.agentId.toLowerCase() === name.toLowerCase());
   const [found] = named;
   if (!found) throw new Refusal('agent_unknown');
@@ -34,7 +32,7 @@ export async function findAgent(settings: Settings, { name, run }: AgentName): P
 
 function agentsOf(settings: Settings, run: string) {
   return askItsServer(settings, async (gateway) => {
-    const { agents } = await gateway.get<RunStatus>(route`/api/runs/${run}`);
+    const { agents } = await gateway.get('/api/runs/{run}', { run });
     return agents.map((item) => ({ item, gateway }));
   });
 }

@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunStatus } from '#contracts/messages/projector';
 import type { FoundAgent } from './find-agent.js';
-import { route } from '../../client/gateway.js';
 
 const POLL_MS = 1000;
 
@@ -9,7 +7,7 @@ const POLL_MS = 1000;
 export async function tellHandRequests({ agent, gateway }: FoundAgent, stop: AbortSignal): Promise<void> {
   let told: string | undefined;
   while (await sleep(POLL_MS, true, { signal: stop }).catch(() => false)) {
-    const run = await gateway.get<RunStatus>(route`/api/runs/${agent.runId}`).catch(() => undefined);
+    const run = await gateway.get('/api/runs/{run}', { run: agent.runId }).catch(() => undefined);
     const request = run?.agents.find(({ agentId }) => agentId === agent.agentId)?.handRequest;
     if (!request || request.lapsesAt === told || stop.aborted) continue;
     told = request.lapsesAt;

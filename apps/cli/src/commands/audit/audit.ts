@@ -1,15 +1,15 @@
 import type { AuditEntry } from '#domain/projections/audit/entry';
 import { type EntryCounts, COUNTED_FIELDS, EntryCounter } from '#domain/projections/audit/entry-counter';
 import { displayLine } from '#domain/redaction/display';
+import { Failure } from '#platform/failure';
+import type { Settings } from '../../client/settings.js';
+import { paint, printLine, tell } from '../../output/print.js';
+import { streamOut } from '../../output/stream-out.js';
 import { FileSource } from './file-source.js';
 import { csv, type Format, jsonLine, table } from './formats.js';
 import { newest } from './newest.js';
 import { withRotated } from './relayer-files.js';
 import { describeIssue, type Issue, type Source } from './source.js';
-import { Failure } from '#platform/failure';
-import { paint, printLine, tell } from '../../output/print.js';
-import { streamOut } from '../../output/stream-out.js';
-import type { Settings } from '../../client/settings.js';
 
 const WARNINGS_MAX = 5;
 const ISSUES_MAX = 1_000;

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { KINDS } from '#domain/projections/audit/entry';
-import type { Filter, Scope } from './audit.js';
 import { id, settingsOf, wholeNumber } from '../options.js';
+import type { Filter, Scope } from './audit.js';
 
 export function addAuditCommands(program: Command): void {
   const audit = program

@@ -1,7 +1,7 @@
 import { everyRun, findRun } from '#archive/find-run';
 import { type Fold, runProjections } from '#archive/fold';
-import type { AuditEntry } from '#domain/projections/audit/entry';
 import { AuditTrail } from '#domain/projections/audit-trail';
+import type { AuditEntry } from '#domain/projections/audit/entry';
 import { pipe } from '#domain/projections/projection';
 import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { JournalDamaged, type JournalReader, readVerified, type StoredEvent, type StreamHead } from '#journal';

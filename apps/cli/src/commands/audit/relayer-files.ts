@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { describeError, errorCode } from '#platform/errors';
 import { type ParsedEntry, readEntry } from '#domain/projections/audit/entry';
+import { describeError, errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 const LINE_CHARS_MAX = 1024 * 1024;

@@ -4,17 +4,20 @@ import { configPath } from '#config/config-file';
 import { jsonSchema } from '#config/schema';
 import { starterConfig } from '#config/starter-config';
 import { describeError, errorCode } from '#platform/errors';
-import { packageFile } from '#platform/package-file';
-import { agentsOnPath } from '../../../../server/src/offline/agent-checks.js';
 import { Failure } from '#platform/failure';
-import { printLine, printResult } from '../../output/print.js';
+import { packageFile } from '#platform/package-file';
+import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
+import { printLine, printResult } from '../../output/print.js';
 
-export function init(settings: Settings, print: boolean): void {
-  const agents = agentsOnPath();
+export async function init(settings: Settings, print: boolean): Promise<void> {
+  const agents = (await serverPart('agentChecks')).agentsOnPath();
   const schema = packageFile('deploy/config.schema.json');
   const text = starterConfig(agents, schema);
-  if (print) return printResult(settings.json, { text, agents }, text.trimEnd());
+  if (print) {
+    printResult(settings.json, { text, agents }, text.trimEnd());
+    return;
+  }
 
   const { path } = configPath(settings.config, process.env);
   try {

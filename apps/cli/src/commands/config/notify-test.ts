@@ -1,12 +1,12 @@
 import { outputsOf } from '#config/outputs';
-import { systemEntropy } from '#platform/system';
 import { describeAttempt, outcomeOf } from '#domain/webhooks/attempt';
 import { testMessage } from '#domain/webhooks/message';
-import { post } from '../../../../server/src/offline/webhook.js';
-import { configOf } from '../../../../server/src/services/server-options.js';
 import { Failure } from '#platform/failure';
-import { printList } from '../../output/print.js';
+import { systemEntropy } from '#platform/system';
+import { configOf } from '../../client/server-options.js';
+import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
+import { printList } from '../../output/print.js';
 
 const NONE = 'No webhook is enabled. Add one under `notifications.webhooks` in the config.';
 
@@ -14,6 +14,7 @@ const NONE = 'No webhook is enabled. Add one under `notifications.webhooks` in t
 export async function testWebhooks(settings: Settings): Promise<boolean> {
   const { webhooks, publicUrl } = outputsOf(configOf(settings));
   if (webhooks.length === 0) throw new Failure('no_webhooks', NONE);
+  const { post } = await serverPart('offlineProjector');
   const base = publicUrl ?? settings.data.servers()[0]?.url;
   const message = testMessage(systemEntropy.uuid(), new Date().toISOString(), base);
   const results = await Promise.all(

@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises';
+import { adapterNamed } from '#agents';
 import { findConfigFile } from '#config/config-file';
-import { describeError } from '#platform/errors';
 import type { AdapterName } from '#domain/adapter-names';
 import { CHOICES, type InterceptPattern } from '#domain/question';
 import { displayLine, displayText } from '#domain/redaction/display';
-import { adapterNamed } from '#agents';
-import { parseCast, play, type Cast, type Detection, type Playback } from '#terminal';
+import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { paint, printJson, printLine, printTable } from '../../output/print.js';
+import { parseCast, play, type Cast, type Detection, type Playback } from '#terminal';
 import type { Settings } from '../../client/settings.js';
+import { paint, printJson, printLine, printTable } from '../../output/print.js';
 
 const SUBJECT_CHARS = 80;
 const SCREEN_CHARS = 100_000;

@@ -2,21 +2,19 @@ import { statSync } from 'node:fs';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
 import { findConfigFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
-import type { InstallationReport } from '#contracts/messages/health';
-import { describeError } from '#platform/errors';
 import { displayText } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import type { AgentView } from '#domain/projections/views/views';
 import { inspectJournal } from '#journal/open';
+import { describeError } from '#platform/errors';
 import { journalOf } from '../../client/journal.js';
 import { callerEnvironment } from '../../client/launch-body.js';
+import { serverPart } from '../../client/server-part.js';
 import { findServers } from '../../client/servers.js';
-import { type Finding, journalFindings } from './check-result.js';
-import { judgeInstallation } from './installation.js';
-import { agentsOnPath, launchWarnings } from '../../../../server/src/offline/agent-checks.js';
+import type { Settings } from '../../client/settings.js';
 import { remarksOn } from '../../output/agent-status.js';
 import { paint, printResult } from '../../output/print.js';
-import type { Settings } from '../../client/settings.js';
+import { type Finding, journalFindings } from './check-result.js';
+import { judgeInstallation } from './installation.js';
 
 const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
 
@@ -44,7 +42,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
   // A gateway speaks for its whole installation, of which this machine's config and folder are no part.
   const [gateway] = settings.url === undefined ? [] : findServers(settings);
   if (gateway) {
-    const report = gateway.get<InstallationReport>('/api/installation');
+    const report = gateway.get('/api/installation');
     const checks = await report.then(
       (found) => judgeInstallation(found, Date.now()),
       (error: unknown): Record<string, Finding[]> => ({ gateway: [['failed', describeError(error)]] }),
@@ -70,6 +68,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
   await run('data folder', () => checkFolder(settings));
   await run('journal', async () => journalFindings(await inspectJournal(await journalOf(settings))));
   await run('servers', () => checkServers(settings));
+  const { agentsOnPath } = await serverPart('agentChecks');
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
   const found = unconfigured.map((name) => ({
     id: name,
@@ -98,7 +97,7 @@ function checkFolder({ data: { path } }: Settings): Finding[] {
 async function checkServers(settings: Settings): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const gateway of findServers(settings)) {
-    const agents = await gateway.get<AgentView[]>('/api/agents');
+    const agents = await gateway.get('/api/agents');
     findings.push(
       ['ok', `${gateway.url} answers. Agents in live runs: ${agents.length}.`],
       ...warnings([...new Set(agents.flatMap(remarksOn))]),
@@ -108,6 +107,7 @@ async function checkServers(settings: Settings): Promise<Finding[]> {
 }
 
 async function checkAgent({ adapter, argv, cwd = process.cwd(), env }: AgentConfig): Promise<Finding[]> {
+  const { launchWarnings } = await serverPart('agentChecks');
   const found = await launchWarnings({ adapter, argv, cwd, env: { ...callerEnvironment(), ...env } });
   return found.length > 0 ? warnings(found) : [['ok', `It can be launched, and is read by the ${adapter} adapter.`]];
 }

@@ -1,5 +1,5 @@
 import { type HeardReport, type InstallationReport, REPORT_LIFE_MS } from '#contracts/messages/health';
-import { SERVICE_NAMES, type ServiceName } from '../../../../server/src/serving/server.js';
+import { SERVICE_NAMES, type ServiceName } from '#contracts/service-names';
 import { type Finding, journalFindings } from './check-result.js';
 
 const DAY_MS = 86_400_000;

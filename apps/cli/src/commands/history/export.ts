@@ -1,10 +1,10 @@
 import { exportLines } from '#archive/export-lines';
 import { displayLine } from '#domain/redaction/display';
 import { openArchive, placesRead } from '../../client/archive/open-archive.js';
+import type { Settings } from '../../client/settings.js';
 import { tell } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
-import type { Settings } from '../../client/settings.js';
 
 export async function exportRun(settings: Settings, run: string, file: string): Promise<void> {
   const archive = await openArchive(settings, run);

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#config/duration';
 import type { ChainEnd } from '#journal';
-import type { Moment, ReplayOptions } from './replay.js';
-import type { VerifyOptions } from './verify.js';
 import { Failure } from '#platform/failure';
 import { duration, RUN_OR_FILE, settingsOf } from '../options.js';
+import type { Moment, ReplayOptions } from './replay.js';
+import type { VerifyOptions } from './verify.js';
 
 export function addHistoryCommands(program: Command): void {
   program
@@ -60,7 +60,7 @@ export function addHistoryCommands(program: Command): void {
     .requiredOption('--older-than <duration>', 'how long since their last event, such as 90d', duration)
     .option('--dry-run', 'only list them')
     .action(async ({ olderThan, dryRun }: { olderThan: number; dryRun?: true }, command: Command) => {
-      const { prune } = await import('../../../../server/src/retention/prune-runs.js');
+      const { prune } = await import('./prune.js');
       if (!(await prune(settingsOf(command), olderThan, dryRun ?? false))) process.exitCode = 1;
     });
 }

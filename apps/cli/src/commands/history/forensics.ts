@@ -1,15 +1,15 @@
 import { type Case, type Evidence, investigate } from '#archive/investigation';
 import { runOf } from '#domain/ids';
+import { findingInWords, reasonInWords } from '#domain/reasons';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
-import type { Run } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
-import { findingInWords, reasonInWords } from '#domain/reasons';
+import type { Run } from '#domain/run/model/state';
 import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
-import { tellSkipped } from '../../output/skipped-run.js';
+import type { Settings } from '../../client/settings.js';
 import { paint, printResult, tell } from '../../output/print.js';
 import { quoted } from '../../output/prompt-card.js';
-import type { Settings } from '../../client/settings.js';
+import { tellSkipped } from '../../output/skipped-run.js';
 import { timelineLine } from './replay.js';
 
 const SCREEN_ROWS = 15;

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { storyOf } from '#archive/story';
 import { packageFile } from '#platform/package-file';
 import { openArchive, placesRead } from '../../client/archive/open-archive.js';
-import { reportWritten, writeWhole } from '../../output/whole-file.js';
 import type { Settings } from '../../client/settings.js';
+import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
 /** Writes a run as one page that needs nothing else: its terminals and decisions on one scrubber. */
 export async function writeReplayPage(settings: Settings, runOrFile: string, file: string): Promise<void> {

@@ -1,19 +1,19 @@
 import { type Archive, foldArchive } from '#archive/archive';
-import { pipe, type Projection } from '#domain/projections/projection';
 import { DeliveryHistories } from '#domain/projections/delivery-histories';
+import { pipe, type Projection } from '#domain/projections/projection';
 import { durationInWords, timeline, type TimelineEntry, type Tone } from '#domain/projections/timeline';
+import { describeStatus } from '#domain/projections/views/describe-status';
+import { runSnapshot } from '#domain/projections/views/views';
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { describeStatus } from '#domain/projections/views/describe-status';
-import { runSnapshot } from '#domain/projections/views/views';
+import { Failure } from '#platform/failure';
 import { openArchive } from '../../client/archive/open-archive.js';
 import { screenOf } from '../../client/archive/screen-of.js';
-import { Failure } from '#platform/failure';
+import type { Settings } from '../../client/settings.js';
 import { paint, printJson, printLine, printTable } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { promptCard } from '../../output/prompt-card.js';
-import type { Settings } from '../../client/settings.js';
 
 export type Moment = { readonly seq: number } | { readonly time: number } | { readonly afterStartMs: number };
 

@@ -1,13 +1,13 @@
+import { expectedSealOf, readPublicKey } from '#archive/seal-key';
 import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
 import { isTooNew } from '#domain/run/model/envelope';
 import type { ChainEnd } from '#journal';
 import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
+import type { Settings } from '../../client/settings.js';
 import { paint, printResult } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { tellSkipped } from '../../output/skipped-run.js';
-import { expectedSealOf, readPublicKey } from '#archive/seal-key';
-import type { Settings } from '../../client/settings.js';
 
 export interface VerifyOptions {
   readonly key?: string;

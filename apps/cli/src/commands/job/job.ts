@@ -1,8 +1,6 @@
-import type { launchOnServer } from '../../client/choose-server.js';
+import type { Started } from '../../client/choose-server.js';
 import type { Settings } from '../../client/settings.js';
 import type { JobOutcome, JobReport, ReportFiles } from './report.js';
-
-export type Started = Awaited<ReturnType<typeof launchOnServer>>;
 
 /** The code that writes a report is loaded only if one is wanted. */
 export async function prepareReport(settings: Settings, files: ReportFiles): Promise<JobReport | undefined> {
@@ -18,7 +16,7 @@ export async function finishJob(
 ): Promise<number> {
   const { server, launched } = started ?? {};
   const isReported = await report?.write(outcome, server && launched && { ...launched, gateway: server.gateway });
-  await server?.leave();
+  await server?.release();
   if ('error' in outcome) throw outcome.error;
   return outcome.exitCode === 0 && isReported === false ? 1 : outcome.exitCode;
 }

@@ -5,17 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Archive } from '#archive/archive';
 import { exportLines } from '#archive/export-lines';
 import { codeSpan, markdownSummary } from '#archive/summary';
-import type { RunStatus } from '#contracts/messages/projector';
-import { describeError } from '#platform/errors';
 import { displayLine } from '#domain/redaction/display';
+import { describeError } from '#platform/errors';
+import { Failure } from '#platform/failure';
 import { fetchRun } from '../../client/archive/fetched-run.js';
 import { openArchive, placesRead } from '../../client/archive/open-archive.js';
-import { type Gateway, route } from '../../client/gateway.js';
-import { Failure } from '#platform/failure';
-import { describeFailure } from '../../output/report-failure.js';
-import { tell } from '../../output/print.js';
-import { refuseIfRead, writeWhole } from '../../output/whole-file.js';
+import type { Gateway } from '../../client/gateway.js';
 import type { Settings } from '../../client/settings.js';
+import { tell } from '../../output/print.js';
+import { describeFailure } from '../../output/report-failure.js';
+import { refuseIfRead, writeWhole } from '../../output/whole-file.js';
 
 /** A run ends a moment after its agent, once what that left running is gone. */
 const ENDS_WITHIN_MS = 5000;
@@ -69,7 +68,7 @@ export class JobReport {
 
   private async read(runId: string, gateway: Gateway): Promise<Archive> {
     try {
-      const status = () => gateway.get<RunStatus>(route`/api/runs/${runId}`);
+      const status = () => gateway.get('/api/runs/{run}', { run: runId });
       for (const giveUpAt = Date.now() + ENDS_WITHIN_MS; Date.now() < giveUpAt && (await status()).status !== 'ended';)
         await sleep(POLL_MS);
       return await fetchRun(gateway, runId);

@@ -1,12 +1,12 @@
 import { findRepositoryConfig } from '#config/config-file';
-import { tightenPlanLimits } from '#config/repository-config';
 import { readPlan } from '#config/plans/read-plan';
-import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
-import type { ValidPlan } from '#domain/run/model/plan';
+import { tightenPlanLimits } from '#config/repository-config';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import { configOf } from '../../../../server/src/services/server-options.js';
-import { tell } from '../../output/print.js';
+import type { ValidPlan } from '#domain/run/model/plan';
+import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
+import { configOf } from '../../client/server-options.js';
 import type { Settings } from '../../client/settings.js';
+import { tell } from '../../output/print.js';
 import type { PlanFile } from './saved-plans.js';
 
 /** Reads a plan as the server will, so that a bad one starts nothing. Another server's limits and agents are left to it. */

@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunStatus } from '#contracts/messages/projector';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import type { PromptView } from '#domain/projections/views/views';
-import { type Gateway, route } from '../../client/gateway.js';
+import type { Gateway } from '../../client/gateway.js';
 import { openHistory } from '../../client/history.js';
+import type { Settings } from '../../client/settings.js';
 import { promptNotice } from '../../client/waiting-notices.js';
 import { remarksOn } from '../../output/agent-status.js';
 import { tell } from '../../output/print.js';
-import type { Settings } from '../../client/settings.js';
-import { Board } from './progress-board.js';
 import { workersInWords } from './plan-report.js';
+import { Board } from './progress-board.js';
 
 const POLL_MS = 200;
 /** A service that restarts is no reason to give up on a plan, which goes on without us. */
@@ -36,21 +34,21 @@ export async function followPlan(settings: Settings, followed: Followed): Promis
     const plan = await planNow(settings, followed);
     tellOnce(`Run ${runId}, with ${workersInWords(plan.budget)}.`);
     board.show(plan);
-    const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
+    const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined);
     for (const remark of status?.agents.flatMap(remarksOn) ?? []) tellOnce(remark);
     if (plan.status !== 'not_finished') {
       board.above(() => undefined);
       return plan;
     }
     const asks = plan.tasks.some((task) => task.status === 'waiting');
-    const prompts = asks ? await gateway.get<PromptView[]>('/api/prompts').catch(() => []) : [];
+    const prompts = asks ? await gateway.get('/api/prompts').catch(() => []) : [];
     for (const prompt of prompts.filter((each) => each.runId === runId && !told.has(each.id))) {
       tellOnce(await promptNotice(settings, gateway, prompt), prompt.id);
     }
     // Without its journal the supervisor keeps no limit, and a job would wait for ever.
     if (status?.agents[0]?.frozenBy !== 'audit_unavailable') soundAt = Date.now();
     else if (outageMsMax !== undefined && Date.now() - soundAt > Math.min(outageMsMax, plan.budget.wallMs)) {
-      await gateway.post(route`/api/runs/${runId}/end`);
+      await gateway.post('/api/runs/{run}/end', { run: runId });
       throw new Refusal(
         'audit_unavailable',
         "The journal was down for longer than --prompt-timeout or the plan's wall, so the plan was stopped.",
@@ -63,7 +61,7 @@ export async function followPlan(settings: Settings, followed: Followed): Promis
 async function planNow(settings: Settings, { gateway, runId }: Followed): Promise<PlanView> {
   for (const giveUpAt = Date.now() + UNREACHABLE_MS; ;) {
     try {
-      return await gateway.get<PlanView>(route`/api/runs/${runId}/plan`);
+      return await gateway.get('/api/runs/{run}/plan', { run: runId });
     } catch (error) {
       if (Refusal.from(error)?.code === 'projector_unavailable' && Date.now() < giveUpAt) {
         await sleep(POLL_MS);

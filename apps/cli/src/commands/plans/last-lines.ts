@@ -3,8 +3,8 @@ import type { PlanView } from '#domain/projections/views/plan-view';
 import { displayLine } from '#domain/redaction/display';
 import { openArchive } from '../../client/archive/open-archive.js';
 import { screenOf } from '../../client/archive/screen-of.js';
-import { MARGIN } from '../../output/prompt-card.js';
 import type { Settings } from '../../client/settings.js';
+import { MARGIN } from '../../output/prompt-card.js';
 
 const LINES = 15;
 const LINE_CHARS = 400;

@@ -1,10 +1,10 @@
-import { commandLine } from '#domain/launch';
 import { planWrites } from '#domain/grants';
-import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
-import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
+import { commandLine } from '#domain/launch';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
 import type { Redactor } from '#domain/redaction/redactor';
+import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
+import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
 
 /** So that the question stays on screen. */
 const TASKS_SHOWN = 12;

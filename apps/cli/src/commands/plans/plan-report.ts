@@ -1,7 +1,7 @@
-import { durationInWords } from '#domain/projections/timeline';
 import { commandLine } from '#domain/launch';
-import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
+import { durationInWords } from '#domain/projections/timeline';
 import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
+import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
 import { paint } from '../../output/print.js';
 

@@ -1,12 +1,11 @@
 import { hashOf, paramsOf } from '#config/plans/read-plan';
 import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
-import type { Receipt } from '#contracts/messages/supervisor';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import { route } from '../../client/gateway.js';
+import { Failure } from '#platform/failure';
 import { openHistory } from '../../client/history.js';
 import { askItsServer } from '../../client/servers.js';
-import { Failure } from '#platform/failure';
+import type { Settings } from '../../client/settings.js';
 import { printList, printResult } from '../../output/print.js';
 import { admitLocally } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
@@ -14,7 +13,6 @@ import { lastLinesOfFailed } from './last-lines.js';
 import { planCard } from './plan-card.js';
 import { planReport } from './plan-report.js';
 import { findPlan, PLAN_NAME, requirePlan, savedPlans, savePlan } from './saved-plans.js';
-import type { Settings } from '../../client/settings.js';
 
 const DID_NOT_COMPLETE = 4;
 
@@ -52,7 +50,7 @@ export async function showPlan(
   const ended =
     follow && plan.status === 'not_finished'
       ? await askItsServer(settings, async (gateway) => {
-          await gateway.get(route`/api/runs/${runId}`);
+          await gateway.get('/api/runs/{run}', { run: runId });
           return followPlan(settings, { gateway, runId });
         })
       : plan;
@@ -83,7 +81,7 @@ export async function controlPlan(
   const { runId, status } = await earlierRun(settings, runOrPlan);
   if (status !== 'not_finished') throw new Refusal('run_stale', `Run ${runId} has ended already (${status}).`);
   const receipt = await askItsServer(settings, (gateway) =>
-    gateway.post<Receipt>(route`/api/runs/${runId}/${action === 'stop' ? 'end' : action}`),
+    gateway.post(`/api/runs/{run}/${action === 'stop' ? 'end' : action}`, { run: runId }),
   );
   const words = {
     pause: `Paused run ${runId}. No new task starts, and those that are running carry on.`,

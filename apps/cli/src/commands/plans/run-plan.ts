@@ -1,23 +1,22 @@
 import { createInterface } from 'node:readline/promises';
-import type { Launched, PlanBody } from '#contracts/api/http';
 import { hashOf, paramsOf } from '#config/plans/read-plan';
+import type { Launched, PlanBody } from '#contracts/api/http';
 import { planWrites } from '#domain/grants';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
-import { route } from '../../client/gateway.js';
-import { launchBody } from '../../client/launch-body.js';
-import { cancelOnSignals } from '../job/cancellation.js';
-import { finishJob, prepareReport, type Started } from '../job/job.js';
-import type { JobOutcome, ReportFiles } from '../job/report.js';
-import { type ChosenServer, launchOnServer } from '../../client/choose-server.js';
 import { Failure } from '#platform/failure';
+import { type ChosenServer, launchOnServer, type Started } from '../../client/choose-server.js';
+import { launchBody } from '../../client/launch-body.js';
+import type { Settings } from '../../client/settings.js';
 import { printResult, tell } from '../../output/print.js';
+import { cancelOnSignals } from '../job/cancellation.js';
+import { finishJob, prepareReport } from '../job/job.js';
+import type { JobOutcome, ReportFiles } from '../job/report.js';
 import { admitLocally } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
 import { planCard } from './plan-card.js';
-import { type PlanFile, planOfRun, requirePlan } from './saved-plans.js';
-import type { Settings } from '../../client/settings.js';
 import { earlierRun, exitCodeOf, printPlan } from './plans.js';
+import { type PlanFile, planOfRun, requirePlan } from './saved-plans.js';
 
 const INTERRUPTED = 130;
 
@@ -91,7 +90,12 @@ async function runJob(
     const body = await approvedBody(settings, await find(), options);
     if (body) {
       const cancelled = detach ? new AbortController().signal : cancelledBySignals();
-      started = await launchOnServer(settings, body, detach || process.stdin.isTTY, cancelled, '/api/plans');
+      started = await launchOnServer(settings, {
+        config: body.config,
+        outlivesUs: detach || process.stdin.isTTY,
+        cancelled,
+        send: (gateway) => gateway.post('/api/plans', { body }),
+      });
       const { server, launched } = started;
       const exitCode = launched ? await attend(settings, server, launched, { ...options, cancelled }) : INTERRUPTED;
       outcome = { exitCode, ...(exitCode === INTERRUPTED && { cancelledBy: String(cancelled.reason) }) };
@@ -158,7 +162,7 @@ function followToTheEnd(
         resolve(undefined);
         return;
       }
-      gateway.post(route`/api/runs/${runId}/end`).catch((error: unknown) => {
+      gateway.post('/api/runs/{run}/end', { run: runId }).catch((error: unknown) => {
         const refusal = Refusal.from(error);
         if (refusal?.code !== 'run_stale')
           tell(`The plan may not have stopped: ${refusal?.message ?? 'the server is gone.'}`);

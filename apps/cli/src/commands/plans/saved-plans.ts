@@ -2,8 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writ
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#config/config-file';
 import { describeError, errorCode } from '#platform/errors';
-import { packageFile } from '#platform/package-file';
 import { Failure } from '#platform/failure';
+import { packageFile } from '#platform/package-file';
 
 export const PLAN_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 

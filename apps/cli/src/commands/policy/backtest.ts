@@ -1,24 +1,25 @@
 import { runProjections } from '#archive/fold';
 import type { Config } from '#config/config';
 import { configFoldersOf } from '#domain/grants';
-import { policyOfTask } from '#domain/policy/task-policy';
 import { judge } from '#domain/policy/judge';
-import { type PastPrompt, PastPrompts } from '#domain/projections/past-prompts';
 import type { Policy } from '#domain/policy/policy';
 import { suggestRules, type BacktestCase } from '#domain/policy/suggest-rules';
+import { policyOfTask } from '#domain/policy/task-policy';
+import { type PastPrompt, PastPrompts } from '#domain/projections/past-prompts';
 import { displayLine } from '#domain/redaction/display';
 import { MARK } from '#domain/redaction/spans';
 import type { Envelope } from '#domain/run/model/envelope';
 import { openHistory, type History } from '../../client/history.js';
-import { resolvePathsOf } from '../../../../server/src/offline/survey.js';
-import { loadConfig, policyIn } from './local-policy.js';
-import { paint, printResult, tell } from '../../output/print.js';
-import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
+import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
+import { paint, printResult, tell } from '../../output/print.js';
+import { loadConfig, policyIn } from './local-policy.js';
+import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
 const UNSURE = 'The journal holds this redacted or cut, so the live verdict may differ.';
 
 export async function backtest(settings: Settings, runs: readonly string[]): Promise<void> {
+  const { resolvePathsOf } = await serverPart('offlineRunner');
   const config = loadConfig(settings);
   const history = await openHistory(settings);
   const runIds = new Set(await Promise.all(runs.map(async (run) => (await history.status({ run })).runId)));

@@ -3,14 +3,15 @@ import { judge } from '#domain/policy/judge';
 import { CHOICES, type Question } from '#domain/question';
 import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import { resolvePathsOf } from '../../../../server/src/offline/survey.js';
-import { loadConfig, policyIn } from './local-policy.js';
 import { Failure } from '#platform/failure';
-import { printResult, tell } from '../../output/print.js';
-import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
+import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
+import { printResult, tell } from '../../output/print.js';
+import { loadConfig, policyIn } from './local-policy.js';
+import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
 export async function checkCommands(settings: Settings, given: string | undefined, agentId: string): Promise<void> {
+  const { resolvePathsOf } = await serverPart('offlineRunner');
   const config = loadConfig(settings);
   const cwd = process.cwd();
   const policy = policyIn(cwd, config);

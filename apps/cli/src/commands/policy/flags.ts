@@ -10,7 +10,7 @@ export function addPolicyCommands(program: Command): void {
     .action(async ({ print, schema }: { print?: true; schema?: true }, command: Command) => {
       const { init, printSchema } = await import('../config/init.js');
       if (schema) printSchema();
-      else init(settingsOf(command), print ?? false);
+      else await init(settingsOf(command), print ?? false);
     });
 
   const policy = program

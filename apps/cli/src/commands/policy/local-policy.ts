@@ -3,8 +3,8 @@ import { findConfigFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
 import { tightenFor } from '#config/repository-config';
 import type { Policy } from '#domain/policy/policy';
-import { tell } from '../../output/print.js';
 import type { Settings } from '../../client/settings.js';
+import { tell } from '../../output/print.js';
 
 export function loadConfig(settings: Settings): Config {
   const file = findConfigFile(settings.config, process.env);

@@ -1,12 +1,9 @@
-import type { Reloaded } from '#contracts/api/http';
 import { configPath, findConfigFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
-import type { AgentView } from '#domain/projections/views/views';
-import { route } from '../../client/gateway.js';
-import { askItsServer, listFromAll } from '../../client/servers.js';
 import { Failure } from '#platform/failure';
-import { printResult, tell } from '../../output/print.js';
+import { askItsServer, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
+import { printResult, tell } from '../../output/print.js';
 
 export async function reloadPolicy(settings: Settings, given: string | undefined): Promise<void> {
   const config = findConfigFile(settings.config, process.env);
@@ -21,7 +18,7 @@ export async function reloadPolicy(settings: Settings, given: string | undefined
 
   const run = given ?? (await onlyLiveRun(settings));
   const reloaded = await askItsServer(settings, (gateway) =>
-    gateway.post<Reloaded>(route`/api/runs/${run}/policy`, { config }),
+    gateway.post('/api/runs/{run}/policy', { run, body: { config } }),
   );
   reloaded.notices.forEach(tell);
   printResult(settings.json, reloaded, `Run ${reloaded.runId} is now under the policy of ${config.path}.`);
@@ -29,7 +26,7 @@ export async function reloadPolicy(settings: Settings, given: string | undefined
 
 /** Runs may have been started under different configs, so none is picked by guessing. */
 async function onlyLiveRun(settings: Settings): Promise<string> {
-  const runIds = new Set((await listFromAll<AgentView>(settings, '/api/agents')).map(({ item }) => item.runId));
+  const runIds = new Set((await listFromAll(settings, '/api/agents')).map(({ item }) => item.runId));
   const [runId] = runIds;
   if (runId === undefined)
     throw new Failure('run_unknown', 'No run is live. The next one reads the config when it starts.');

@@ -1,7 +1,7 @@
 import type { Judgement } from '#domain/policy/judge';
 import type { Verdict } from '#domain/policy/verdict';
-import { displayLine } from '#domain/redaction/display';
 import { reasonInWords } from '#domain/reasons';
+import { displayLine } from '#domain/redaction/display';
 import { paint } from '../../output/print.js';
 
 const PART_CHARS = 200;

@@ -1,23 +1,20 @@
-import type { AnswerBody, PromptInFull } from '#contracts/api/http';
-import type { Receipt } from '#contracts/messages/supervisor';
+import type { AnswerBody } from '#contracts/api/http';
 import { Refusal } from '#domain/refusals';
 import type { Resolution } from '#domain/run/model/events';
-import type { PromptView } from '#domain/projections/views/views';
-import { route } from '../../client/gateway.js';
 import { allRunsAreOver, askItsServer, findServers, listFromAll } from '../../client/servers.js';
+import type { Settings } from '../../client/settings.js';
 import { paint, printJson, printLine, printResult, tell } from '../../output/print.js';
 import { promptCard, quoted } from '../../output/prompt-card.js';
-import type { Settings } from '../../client/settings.js';
 
 export async function listPrompts(settings: Settings): Promise<void> {
-  const prompts = (await listFromAll<PromptView>(settings, '/api/prompts')).map(({ item }) => item);
+  const prompts = (await listFromAll(settings, '/api/prompts')).map(({ item }) => item);
   if (settings.json) prompts.forEach(printJson);
   else if (prompts.length === 0) tell('Nothing is waiting.');
   else printLine(prompts.map((prompt) => promptCard(prompt)).join('\n\n'));
 }
 
 export async function showPrompt(settings: Settings, id: string): Promise<void> {
-  const prompt = await askItsServer(settings, (gateway) => gateway.get<PromptInFull>(route`/api/prompts/${id}`));
+  const prompt = await askItsServer(settings, (gateway) => gateway.get('/api/prompts/{id}', { id }));
   const screen = prompt.screen === null ? [] : [paint('dim', 'Its screen:'), ...quoted(prompt.screen.trimEnd()), ''];
   printResult(settings.json, prompt, [...screen, promptCard(prompt)].join('\n'));
 }
@@ -25,7 +22,7 @@ export async function showPrompt(settings: Settings, id: string): Promise<void> 
 export async function answerPrompt(settings: Settings, id: string, answer: AnswerBody): Promise<void> {
   if (await allRunsAreOver(settings)) throw new Refusal('decision_stale');
   const receipt = await askItsServer(settings, (gateway) =>
-    gateway.post<Receipt>(route`/api/prompts/${id}/answer`, answer),
+    gateway.post('/api/prompts/{id}/answer', { id, body: answer }),
   );
   const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
   printResult(settings.json, receipt, `${what}. Delivery ${receipt.deliveryId ?? ''} was handed to the agent.`);
@@ -36,7 +33,7 @@ export async function resolveDelivery(settings: Settings, deliveryId: string, as
   if (findServers(settings).length === 0)
     await (await import('../../client/background-server.js')).startInBackground(settings);
   const receipt = await askItsServer(settings, (gateway) =>
-    gateway.post<Receipt>(route`/api/deliveries/${deliveryId}/resolve`, { as }),
+    gateway.post('/api/deliveries/{id}/resolve', { id: deliveryId, body: { as } }),
   );
   printResult(
     settings.json,

@@ -1,11 +1,10 @@
-import type { Me } from '#contracts/api/access';
 import { findServers } from '../../client/servers.js';
+import type { Settings } from '../../client/settings.js';
 import { paint, tell } from '../../output/print.js';
 import { changePrinter } from './queue/changes.js';
-import { QueueController, type Display } from './queue/queue-controller.js';
 import { keyReader } from './queue/keys.js';
 import { followQueue } from './queue/live-queue.js';
-import type { Settings } from '../../client/settings.js';
+import { QueueController, type Display } from './queue/queue-controller.js';
 
 /** The other screen, no cursor, no wrapping, and pastes marked as such. */
 const TAKE_TERMINAL = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
@@ -17,7 +16,7 @@ export async function watchPrompts(settings: Settings): Promise<void> {
   const { stdin, stdout, env } = process;
   const [server] = findServers(settings);
   // A wrong address or token is a mistake to report, and no outage to wait out.
-  if (settings.url !== undefined) await server?.get<Me>('/api/me');
+  if (settings.url !== undefined) await server?.get('/api/me');
   const isAttended = !settings.json && stdin.isTTY && stdout.isTTY && env.TERM !== 'dumb';
   if (!isAttended && !server) tell(`No server is running for ${settings.data.path} yet. Waiting for one.`);
   let stop: (() => void) | undefined;

@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Gateway } from '../../client/gateway.js';
 import { openHistory } from '../../client/history.js';
-import { tell } from '../../output/print.js';
 import type { Settings } from '../../client/settings.js';
+import { tell } from '../../output/print.js';
+import { tellWebAddress } from '../access/web.js';
 import { printEvents } from '../status/events.js';
 import { run } from './run.js';
-import { tellWebAddress } from '../access/web.js';
 
 const FILES = ['build.log', 'thesis.txt'];
 

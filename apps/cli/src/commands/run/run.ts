@@ -1,20 +1,19 @@
 import { constants, hostname } from 'node:os';
 import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
 import type { ExitMessage } from '#contracts/api/socket';
-import type { RunStatus } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
-import { type Gateway, route } from '../../client/gateway.js';
+import { Failure } from '#platform/failure';
+import { type ChosenServer, launchOnServer, type Started } from '../../client/choose-server.js';
+import type { Gateway } from '../../client/gateway.js';
 import { launchBody, terminalSize } from '../../client/launch-body.js';
+import type { Settings } from '../../client/settings.js';
 import { TerminalSession } from '../../client/terminal-session.js';
 import { tellWhatWaits } from '../../client/waiting-notices.js';
-import { cancelOnSignals } from '../job/cancellation.js';
-import type { CleanLog } from './clean-log.js';
-import { finishJob, prepareReport, type Started } from '../job/job.js';
-import type { JobOutcome, ReportFiles } from '../job/report.js';
-import { type ChosenServer, launchOnServer } from '../../client/choose-server.js';
-import { Failure } from '#platform/failure';
 import { printJson, printResult, tell } from '../../output/print.js';
-import type { Settings } from '../../client/settings.js';
+import { cancelOnSignals } from '../job/cancellation.js';
+import { finishJob, prepareReport } from '../job/job.js';
+import type { JobOutcome, ReportFiles } from '../job/report.js';
+import type { CleanLog } from './clean-log.js';
 
 export interface RunOptions {
   readonly detach: boolean;
@@ -43,7 +42,12 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   let started: Started | undefined;
   let outcome: JobOutcome;
   try {
-    started = await launchOnServer(settings, body, attended || detach, cancel.signal);
+    started = await launchOnServer(settings, {
+      config: body.config,
+      outlivesUs: attended || detach,
+      cancelled: cancel.signal,
+      send: (gateway) => gateway.post('/api/runs', { body }),
+    });
     const { server, launched } = started;
     const exitCode = launched
       ? await attend(settings, server, launched, { ...options, body, cancelled: cancel.signal })
@@ -71,7 +75,7 @@ async function attend(settings: Settings, server: ChosenServer, launched: Launch
 
 async function tellNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
   if (machine !== hostname()) tell(`Run ${runId} is on runner ${runnerId}, in this folder's path on ${machine}.`);
-  const status = await gateway.get<RunStatus>(route`/api/runs/${runId}`).catch(() => undefined);
+  const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined);
   for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) tell(note);
 }
 
@@ -87,7 +91,7 @@ async function follow(
   { body, cancelled, promptTimeoutMs = Infinity }: Job,
 ): Promise<number> {
   const { runId, agentId } = agent;
-  const endRun = () => gateway.post(route`/api/runs/${runId}/end`).catch(unlessOver);
+  const endRun = () => gateway.post('/api/runs/{run}/end', { run: runId }).catch(unlessOver);
   // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
   const sendsKeys = process.stdin.isTTY;
   const output = settings.json ? process.stderr : process.stdout;

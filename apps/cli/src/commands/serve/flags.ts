@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
-import { describeError } from '#platform/errors';
-import { parseAddress } from '#journal/jetstream/address';
+import { SERVICE_NAMES } from '#contracts/service-names';
 import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
-import { SERVICE_NAMES } from '../../../../server/src/serving/server.js';
+import { parseAddress } from '#journal/jetstream/address';
+import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import {
   duration,
@@ -99,8 +99,8 @@ export function addRunCommands(program: Command): void {
       ) => {
         const { port, prefix, split = false, background = false } = flags;
         const nats = flags.nats === undefined ? undefined : natsUrl(flags.nats);
-        const { serveAll } = await import('../../../../server/src/serving/shared-server.js');
-        await serveAll(
+        const { up } = await import('./up.js');
+        await up(
           { ...settingsOf(command), ...(nats !== undefined && { nats }) },
           { port, prefix, nats, split, background },
         );
@@ -139,10 +139,9 @@ export function addServiceCommands(program: Command): void {
           if (!named)
             throw new Failure('usage', `The ${name} needs a NATS server. Name it with --nats or --nats-file.`);
           const nats = natsUrl(named);
-          const { serveOne } = await import('../../../../server/src/serving/single-service.js');
-          await serveOne({ ...settings, nats }, name, {
-            nats,
-            prefix,
+          const { runService } = await import('./service.js');
+          await runService({ ...settings, nats }, name, {
+            nats: { url: nats, prefix },
             port,
             health: flags.healthPort === undefined ? undefined : { host: flags.healthHost, port: flags.healthPort },
             runnerId: id,

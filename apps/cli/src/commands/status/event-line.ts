@@ -1,6 +1,3 @@
-import { displayLine } from '#domain/redaction/display';
-import type { Envelope } from '#domain/run/model/envelope';
-import type { RunEvent } from '#domain/run/model/events';
 import {
   codeInWords,
   endReasonInWords,
@@ -10,6 +7,9 @@ import {
   whyAsked,
   withdrawalInWords,
 } from '#domain/reasons';
+import { displayLine } from '#domain/redaction/display';
+import type { Envelope } from '#domain/run/model/envelope';
+import type { RunEvent } from '#domain/run/model/events';
 import { paint } from '../../output/print.js';
 
 const DETAIL_CHARS = 200;

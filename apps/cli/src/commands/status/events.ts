@@ -3,12 +3,12 @@ import { checkedReader } from '#archive/checked-reader';
 import { RUN_ID } from '#domain/ids';
 import type { Envelope } from '#domain/run/model/envelope';
 import { JournalDamaged } from '#journal';
+import { Failure } from '#platform/failure';
 import { namesAFile, openArchive } from '../../client/archive/open-archive.js';
 import { openHistory } from '../../client/history.js';
-import { describeEvent } from './event-line.js';
-import { Failure } from '#platform/failure';
-import { streamOut } from '../../output/stream-out.js';
 import type { Settings } from '../../client/settings.js';
+import { streamOut } from '../../output/stream-out.js';
+import { describeEvent } from './event-line.js';
 
 const FOLLOW_POLL_MS = 100;
 

@@ -1,10 +1,9 @@
-import type { RunnerView } from '#domain/placement';
 import { listFromAll } from '../../client/servers.js';
-import { printList } from '../../output/print.js';
 import type { Settings } from '../../client/settings.js';
+import { printList } from '../../output/print.js';
 
 export async function listRunners(settings: Settings): Promise<void> {
-  const runners = (await listFromAll<Omit<RunnerView, 'cwd'>>(settings, '/api/runners')).map(({ item }) => item);
+  const runners = (await listFromAll(settings, '/api/runners')).map(({ item }) => item);
   printList(settings.json, runners, 'No runner answers.', {
     RUNNER: ({ runnerId }) => runnerId,
     MACHINE: ({ machine }) => machine,

@@ -1,14 +1,12 @@
-import type { RunStatus } from '#contracts/messages/projector';
-import { Refusal } from '#domain/refusals';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import type { AgentView, RunView } from '#domain/projections/views/views';
 import { endReasonInWords } from '#domain/reasons';
-import { route } from '../../client/gateway.js';
+import { Refusal } from '#domain/refusals';
 import { openHistory } from '../../client/history.js';
 import { askItsServer, findServers, isForAnother, listFromAll, unendedRuns } from '../../client/servers.js';
+import type { Settings } from '../../client/settings.js';
 import { remarksOn } from '../../output/agent-status.js';
 import { ago, printList, tell } from '../../output/print.js';
-import type { Settings } from '../../client/settings.js';
 
 const AGENTS_NAMED = 4;
 const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
@@ -64,13 +62,13 @@ async function tellNoServer(settings: Settings): Promise<void> {
 }
 
 async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
-  return (await listFromAll<AgentView>(settings, '/api/agents')).map(({ item }) => item);
+  return (await listFromAll(settings, '/api/agents')).map(({ item }) => item);
 }
 
 /** Only a server knows whether the journal has failed, so one is asked first. */
 async function agentsOf(settings: Settings, run: string): Promise<readonly AgentView[]> {
   try {
-    return (await askItsServer(settings, (gateway) => gateway.get<RunStatus>(route`/api/runs/${run}`))).agents;
+    return (await askItsServer(settings, (gateway) => gateway.get('/api/runs/{run}', { run }))).agents;
   } catch (error) {
     if (settings.url !== undefined || !(error instanceof Refusal) || !isForAnother(error)) throw error;
     const { agents, status } = await (await openHistory(settings)).status({ run });

@@ -1,5 +1,5 @@
-import { displayLine } from '#domain/redaction/display';
 import type { PromptView } from '#domain/projections/views/views';
+import { displayLine } from '#domain/redaction/display';
 import { printResult, tell } from '../../../output/print.js';
 import type { Queue } from './live-queue.js';
 

@@ -1,10 +1,10 @@
 import type { PromptInFull } from '#contracts/api/http';
-import type { TerminalSize } from '#domain/launch';
 import { mayAct } from '#domain/actor';
-import { type AnswerKind, mayBeShortened, offeredAnswers } from '#domain/run/prompts/answerable';
+import type { TerminalSize } from '#domain/launch';
 import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
+import { type AnswerKind, mayBeShortened, offeredAnswers } from '#domain/run/prompts/answerable';
 import { ago } from '../../../output/print.js';
 import { agentsWords, MARGIN, nextSteps } from '../../../output/prompt-card.js';
 import type { Queue, Waiting } from './live-queue.js';

@@ -25,7 +25,7 @@ async function press(keys, inFull) {
   const seen = { sent: [], screen: '' };
   const gateway = {
     get: async () => ({ ...PROMPT, subject: inFull, screen: null }),
-    post: async (_path, { decision }) => seen.sent.push(decision),
+    post: async (_path, { body }) => seen.sent.push(body.decision),
   };
   const desk = new QueueController({
     size: () => ({ cols: 100, rows: 24 }),

@@ -1,11 +1,9 @@
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
-import type { Receipt } from '#contracts/messages/supervisor';
-import type { TerminalSize } from '#domain/launch';
 import { mayAct } from '#domain/actor';
+import type { TerminalSize } from '#domain/launch';
 import { type AnswerKind, READING_REFUSALS, readingRefusal } from '#domain/run/prompts/answerable';
-import { route } from '../../../client/gateway.js';
-import { describeFailure } from '../../../output/report-failure.js';
 import type { Colour } from '../../../output/print.js';
+import { describeFailure } from '../../../output/report-failure.js';
 import { wording } from './changes.js';
 import type { Key } from './keys.js';
 import { answersTo, type Layout, layOut } from './layout.js';
@@ -143,7 +141,7 @@ export class QueueController {
     this.sending.add(id);
     this.tell(`Sending the answer to ${id}…`, 'dim');
     try {
-      await gateway.post<Receipt>(route`/api/prompts/${id}/answer`, answer, { waits: false });
+      await gateway.post('/api/prompts/{id}/answer', { id, body: answer, waits: false });
       const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
       this.tell(`${what} ${id} of ${agentId}.`, 'green');
     } catch (error) {
@@ -157,7 +155,7 @@ export class QueueController {
     if (!this.selected) return;
     const { prompt, gateway } = this.selected;
     try {
-      const inFull = await gateway.get<PromptInFull>(route`/api/prompts/${prompt.id}`);
+      const inFull = await gateway.get('/api/prompts/{id}', { id: prompt.id });
       if (this.isSelected(prompt.id)) this.inFull = this.fetched = inFull;
     } catch (error) {
       await this.tellFailure(prompt.id, error);

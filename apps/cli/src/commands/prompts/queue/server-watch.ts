@@ -46,7 +46,7 @@ export class ServerWatch {
 
   private async watch(): Promise<Refusal | undefined> {
     let refusal: Refusal | undefined;
-    const me = await this.gateway.get<Me>('/api/me');
+    const me = await this.gateway.get('/api/me');
     const socket = await openSocket(this.gateway, (refused) => (refusal = refused));
     const drop = () => socket.terminate();
     const silence = setTimeout(drop, SILENCE_MS);

@@ -1,0 +1,50 @@
+import { readConfig } from '#config/read-config';
+import type { LaunchBody, Launched } from '#contracts/api/http';
+import type { SharedServer, SharedServerOptions } from '../../../../server/src/index.js';
+import { launchBody } from '../../client/launch-body.js';
+import { serverOptionsOf } from '../../client/server-options.js';
+import { serverPart } from '../../client/server-part.js';
+import { gatewayAt } from '../../client/servers.js';
+import type { Settings } from '../../client/settings.js';
+import { printJson, tell } from '../../output/print.js';
+import { tellWebAddress } from '../access/web.js';
+
+export async function up(settings: Settings, flags: Omit<SharedServerOptions, 'onRestart'>): Promise<void> {
+  const configured = flags.background ? undefined : configuredLaunch(settings);
+  const [options, { startSharedServer }] = await Promise.all([serverOptionsOf(settings), serverPart('sharedServer')]);
+  const server = await startSharedServer(options, {
+    ...flags,
+    onRestart(name, pid, cause) {
+      tell(`The ${name} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
+      if (settings.json) printJson({ restarted: name, pid });
+    },
+  });
+  try {
+    const { address, token, details, publicUrl } = server;
+    const gateway = gatewayAt(address, settings);
+    const launched = configured && (await gateway.post('/api/runs', { body: configured }));
+    if (settings.json) printJson({ url: address.url, token, ...details, ...(launched && { runId: launched.runId }) });
+    else {
+      printReady(settings, server, launched);
+      await tellWebAddress(gateway, publicUrl);
+    }
+    await server.untilTimeToStop();
+  } finally {
+    await server.stop();
+  }
+}
+
+/** The request that starts the config's agents, if it has any. It is made first, so that a bad config starts nothing. */
+function configuredLaunch(settings: Settings): LaunchBody | undefined {
+  const body = launchBody(settings);
+  const config = body.config && readConfig(body.config.text, body.config.path);
+  config?.notices.forEach(tell);
+  return config && config.agents.length > 0 ? body : undefined;
+}
+
+function printReady({ data }: Settings, { address, details }: SharedServer, launched: Launched | undefined): void {
+  tell(`Serving ${data.path} at ${address.url}.`);
+  const processes = Object.entries(details.pids ?? {}).map(([name, pid]) => `${name} ${pid ?? ''}`);
+  if (processes.length > 0) tell(`Processes: ${processes.join(', ')}.`);
+  if (launched) tell(`Started ${launched.agentIds.join(', ')} as run ${launched.runId}.`);
+}

@@ -1,1 +1,0 @@
-export { hardenProcess } from '../../runner/src/offline.js';
