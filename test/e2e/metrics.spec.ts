@@ -65,7 +65,7 @@ describe.each(SHAPES)('metrics, $shape', ({ flags }) => {
   it('are the ones that the dashboard and the manual name', async () => {
     const exported = namesIn((await scrape()).match(/^# TYPE .*/gm).join()).sort();
     expect(namesIn(fileText('deploy/grafana/belay.json')).sort()).toEqual(exported);
-    expect(namesIn(fileText('docs/monitoring.md')).sort()).toEqual(exported);
+    expect(namesIn(fileText('docs/reference/monitoring.md')).sort()).toEqual(exported);
   });
 
   if (flags.includes('--split')) {

@@ -9,7 +9,11 @@ const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), '
 const examplesIn = (name) => [...page(name).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
 const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found.slice(1));
 
-const PAGES = ['README.md', ...['config', 'hooks', 'policy', 'programs', 'relayer'].map((name) => `docs/${name}.md`)];
+const PAGES = [
+  'README.md',
+  'docs/how-to/move-from-relayer.md',
+  ...['config', 'hooks', 'policy', 'programs'].map((name) => `docs/reference/${name}.md`),
+];
 
 it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name, text])))(
   'example %i of %s loads without a notice',
@@ -18,8 +22,8 @@ it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name
   },
 );
 
-it.each(examplesIn('docs/plans.md').map((text, at) => [at + 1, text]))(
-  'example %i of docs/plans.md is admitted',
+it.each(examplesIn('docs/reference/plans.md').map((text, at) => [at + 1, text]))(
+  'example %i of docs/reference/plans.md is admitted',
   (_, text) => {
     const file = { path: 'plans.md', text };
     const params = Object.fromEntries(paramsOf(file).map((name) => [name, '1']));
@@ -29,14 +33,14 @@ it.each(examplesIn('docs/plans.md').map((text, at) => [at + 1, text]))(
   },
 );
 
-it.each(rowsIn('docs/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\| [A-Z]/gm))(
+it.each(rowsIn('docs/reference/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\| [A-Z]/gm))(
   'the first policy judges %j as %s',
   (command, action) => {
-    const { policy } = readConfig(examplesIn('docs/policy.md')[0], 'policy.md');
+    const { policy } = readConfig(examplesIn('docs/reference/policy.md')[0], 'policy.md');
     expect(verdictOn(policy, command).action).toBe(action);
   },
 );
 
-it.each(rowsIn('docs/redaction.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
+it.each(rowsIn('docs/reference/redaction.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
   expect(new Redactor([]).redact(text)).toBe(shown);
 });
