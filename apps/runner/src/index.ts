@@ -31,7 +31,7 @@ export interface RunnerOptions {
   readonly runnerId: string;
   readonly labels: readonly string[];
   readonly capacity: number | null;
-  /** `runnerFolder` is for the ledgers, and for files that adapters hand to agents. */
+  /** `runnerFolder` holds the write ledgers, and the private files that a launch hands to its agent. */
   readonly places: RunFileLocations & {
     readonly runnerFolder: string;
     readonly plansFolder: string;
@@ -40,7 +40,7 @@ export interface RunnerOptions {
 }
 
 export interface RunningRunner extends RunningService {
-  /** The runs that it hosts. */
+  /** The ids of the runs that this runner hosts. */
   runIds(): readonly string[];
 }
 

@@ -21,7 +21,7 @@ export interface DeliveryTarget {
 
 type Ports = Pick<RunnerPorts, 'clock' | 'resolvePaths'>;
 
-/** Writes one answer or line, looking at the screen again before each stroke. */
+/** Writes one answer or line, and checks the screen again before each step. */
 export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: Ports): Promise<Finding> {
   const { input } = order;
   const waiting = target.running()?.prompts.open;
@@ -56,13 +56,14 @@ function stepsFor(
     resolvedPaths,
   } = prompts.open;
   if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
-  // A link may have been moved since the policy judged where it leads.
+  // A symbolic link may have changed since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
   if (allowedByPolicy && !isDeepStrictEqual(resolvePaths(Object.keys(resolvedPaths.paths), spec), resolvedPaths))
     return 'paths_changed';
   return process.stepsForAnswer(answer) ?? 'unsupported';
 }
 
+/** The attempt is noted in the ledger before the first byte, so a delivery with no entry there was never written. */
 async function writeSteps(
   steps: readonly WriteStep[],
   order: WriteOrder,

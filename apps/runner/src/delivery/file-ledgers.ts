@@ -17,7 +17,7 @@ export class FileLedgers implements Ledgers {
     private readonly folder: string,
     private readonly entropy: Entropy,
   ) {
-    // Where the kernel names no boot, each runner counts as one, and so proves less of an earlier runner's ledger.
+    // Without a boot id each runner makes up its own, so a missing entry in an earlier runner's ledger proves nothing.
     const bootFile = '/proc/sys/kernel/random/boot_id';
     this.boot = existsSync(bootFile) ? readFileSync(bootFile, 'utf8').trim() : entropy.uuid();
   }
@@ -86,7 +86,10 @@ export class FileLedgers implements Ledgers {
   }
 }
 
-/** A torn attempt was never followed by a byte, and a torn finding leaves its attempt, so both can be skipped. */
+/**
+ * Undefined for a line that was cut short, which is safe to skip: nothing was written after a torn attempt, and a torn
+ * finding leaves its attempt in place.
+ */
 function parseWhole(text: string): Line | undefined {
   try {
     return JSON.parse(text) as Line;

@@ -8,14 +8,15 @@ import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
 import type { AgentSession } from '../sessions/agent-session.js';
 import type { Ledger, Ledgers, RunnerPorts } from '../ports/runner-ports.js';
 
+/** What the ledger on disk proves about a delivery that is no longer in memory. */
 export async function lookUpFinding(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {
   const { identity, entries } = await ledgers.read(runId, deliveryId, ledger.id);
   return findingFromLedger(entries, ledger, identity);
 }
 
 /**
- * The only way into an agent's terminal: one write at a time, and each delivery at most once.
- * A session's deliveries are journaled one after another, so remembering the latest is enough to know an old one.
+ * The only way into an agent's terminal: one write at a time, and each delivery at most once. A session's deliveries
+ * are numbered in order, so the latest number is enough to recognise a repeat.
  */
 export class WriteGate {
   private latest: { readonly seq: number; readonly finding: Promise<Finding> } | null = null;
@@ -38,13 +39,16 @@ export class WriteGate {
     return this.knownFinding(order) ?? this.settleOnce(order, () => deliver(order, target, this.ports));
   }
 
-  /** Fences a delivery that has not come yet, so that it cannot be written after we said that it was not. */
+  /**
+   * Says what became of a delivery. One that has not arrived yet is refused from here on, so that "not written" stays
+   * true.
+   */
   inquire(inquiry: Inquiry): Promise<Finding> {
     return this.knownFinding(inquiry) ?? this.settleOnce(inquiry, () => Promise.resolve(notWritten('fenced')));
   }
 
   type(order: KeysOrder): Promise<NotWrittenReason | 'written'> {
-    // Keys that were repeated or overtaken on the way would land in something that their sender never saw.
+    // Keys that arrive twice or out of order could land on a screen that their sender never saw.
     if (!this.advanceTurn(order)) return Promise.resolve('fenced');
     return this.enqueue(async () => {
       await this.session.running?.process.refresh();
@@ -57,7 +61,7 @@ export class WriteGate {
     });
   }
 
-  /** Resolves once the writes that were admitted have returned. */
+  /** Resolves once every queued write has finished. */
   async idle(): Promise<void> {
     await this.queue;
   }
@@ -72,7 +76,7 @@ export class WriteGate {
   private settleOnce({ seq, deliveryId }: Inquiry, settle: () => Promise<Finding>): Promise<Finding> {
     const finding = this.enqueue(async () => {
       const found = await settle().catch((error: unknown): Finding => {
-        this.ports.log.error(`Delivery ${deliveryId} failed midway`, error, { deliveryId });
+        this.ports.log.error(`Delivery ${deliveryId} failed, and may have been partly written`, error, { deliveryId });
         return { verdict: 'unknown', reason: 'attempt_without_result' };
       });
       this.run.ledger.note({ deliveryId, at: this.ports.clock.now(), finding: found });
@@ -82,6 +86,7 @@ export class WriteGate {
     return finding;
   }
 
+  /** A supervisor numbers its writes by `turn`. False if this one is not newer than all that came before. */
   private advanceTurn({ epoch, turn }: { readonly epoch: number; readonly turn: number }): boolean {
     const isNext = epoch > this.lastTurn.epoch || (epoch === this.lastTurn.epoch && turn > this.lastTurn.turn);
     if (isNext) this.lastTurn = { epoch, turn };
@@ -90,6 +95,7 @@ export class WriteGate {
 
   private enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.queue.then(work);
+    // The caller gets the rejection, and the queue goes on.
     this.queue = result.catch(() => undefined);
     return result;
   }

@@ -12,10 +12,10 @@ const UNKNOWN_HOOK: HookResult = {
   output: 'The config no longer has this hook.',
 };
 
-/** The lifecycle hooks of one run, each run once however often it is ordered. */
+/** Runs the lifecycle hooks of one run, and reports each result. An order that is repeated runs nothing. */
 export class HookExecutor {
   isBusy = false;
-  /** Claims are numbered in rising order. */
+  /** A run's hook orders are numbered in rising order. */
   private lastNumber = 0;
 
   constructor(

@@ -4,9 +4,9 @@ import type { HookResult } from '#domain/run/model/hook';
 import type { HookLaunch } from '../ports/runner-ports.js';
 import { agentEnvironment } from '../pty/agent-environment.js';
 
-/** Far more than is journaled, so that a secret near the cut is still seen whole. */
+/** Far more than is journaled, so that a secret near the start of the journaled part is still redacted whole. */
 const KEPT_CHARS = 64 * 1024;
-/** Something that the hook left running may hold its output open. */
+/** How long output is awaited after the exit, since a process that the hook left running may hold it open. */
 const LAST_OUTPUT_MS = 100;
 
 /** Runs a hook with no shell. Never rejects. The output is not yet redacted. */
@@ -41,6 +41,7 @@ export function runHookProcess({
       child.once('close', report);
       setTimeout(report, LAST_OUTPUT_MS);
     });
+    // A hook need not read its input, so a broken pipe is no failure.
     child.stdin.on('error', () => undefined).end(`${JSON.stringify(payload)}\n`);
   }).catch(notStarted);
 }

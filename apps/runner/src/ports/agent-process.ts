@@ -13,12 +13,12 @@ export interface WriteStep {
   send(deadlineMs: number): Promise<AmountWritten>;
 }
 
-/** A live process in its terminal, together with what its adapter sees there. */
+/** A live process in its terminal, together with what is detected on its screen. */
 export interface AgentProcess {
   readonly pid: number;
   /** What a user should know about this launch, such as a flag under which the agent never asks. */
   readonly warnings: readonly string[];
-  /** Whether its own hook will say when a turn has ended. */
+  /** Whether the agent calls back when a turn has ended. */
   readonly reportsTurns: boolean;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   refresh(): Promise<void>;
@@ -45,9 +45,9 @@ export interface ProcessListener {
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;
   activity(activity: Activity): void;
-  /** The agent's own word that it has finished, with its last message if it gave one. */
+  /** The agent called back to say that its turn has ended, with its last message if it gave one. */
   turnEnded(message: string | undefined): void;
-  /** Its turn is under way or was broken off, so only a later word of its end counts. */
+  /** A turn has begun or was interrupted, so any earlier `turnEnded` no longer counts. */
   turnUnfinished(): void;
   /** Output for viewers, without the terminal queries that were already answered. */
   output(bytes: Uint8Array): void;
@@ -55,5 +55,5 @@ export interface ProcessListener {
   exited(exit: Exit): void;
 }
 
-/** Resolves before the listener hears anything, or rejects with an error that tells a user the cause and the fix. */
+/** Resolves before the listener is first called, or rejects with an error that names the cause and the fix. */
 export type Spawn = (spec: LaunchSpec, listener: ProcessListener) => Promise<AgentProcess>;

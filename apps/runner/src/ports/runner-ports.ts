@@ -30,12 +30,15 @@ export interface Ledgers {
     deliveryId: string,
     ledgerId: string,
   ): Promise<{ identity?: LedgerIdentity; entries: readonly LedgerEntry[] }>;
-  /** Ends the run's processes that an earlier runner left behind. */
+  /** Ends the run's processes that outlived an earlier runner. */
   endOrphans(runId: string): Promise<void>;
 }
 
 export interface Recorder extends Recording {
-  /** Returns this moment's place in the recording. The agent is waiting, so no secret can be half printed. */
+  /**
+   * Returns the present time in the recording, and releases the output that was held back for redaction: the agent is
+   * waiting at a prompt, so no secret can be half printed.
+   */
   markPrompt(): number;
   output(bytes: Uint8Array): void;
   resize(size: TerminalSize): void;
@@ -49,14 +52,15 @@ export interface RecordingRequest {
   readonly process: number;
   readonly spec: LaunchSpec;
   readonly redactor: () => Redactor;
-  /** Called once at most, and never before `record` has returned. Nothing more is recorded after it. */
+  /** Called at most once, and never before `RunnerPorts.record` has returned. Nothing more is recorded after it. */
   readonly failed: (message: string) => void;
 }
 
-/** What plans have on the runner's disk. */
+/** The files of plans on the runner's disk: each plan's git worktree, and its tasks' outputs and briefings. */
 export interface Workspaces {
+  /** Creates the outputs folder, and the worktree if the plan needs one. Resolves to the outputs folder. */
   prepare(order: FurnishOrder): Promise<string>;
-  /** The launch of one attempt, with what its dependencies have to tell it. */
+  /** Writes the dependencies' outputs to a briefing file, and returns the spec of an attempt that is given them. */
   writeBriefing(
     runId: string,
     of: { agentId: string; process: number },
@@ -74,15 +78,15 @@ export interface HookLaunch extends Pick<HookSpec, 'argv' | 'timeoutMs'>, Pick<L
   readonly payload: object;
 }
 
-/** All that the runner's logic needs of the world. */
+/** All the I/O that the runner's logic does, so that the simulation can replace it. */
 export interface RunnerPorts {
   readonly clock: Clock;
   readonly entropy: Entropy;
   readonly log: Log;
   readonly supervisor: Pick<SupervisorApi, 'facts'>;
-  /** How many agents it takes, or null for any number. */
+  /** How many agents the runner may host at once, or null for any number. */
   readonly capacity: number | null;
-  /** For the agents whose launch brings none. */
+  /** The environment of agents and hooks whose manifest has none. */
   readonly environment: LaunchSpec['env'];
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;

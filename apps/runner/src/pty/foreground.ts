@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { allProcesses, HAS_PROC, type ProcReader, readProc, statusOf, threadsOf } from './proc.js';
 import { threadReading, type ReadState } from './thread-wait.js';
 
-/** Kernels can be built without these lists. */
+/** A kernel can be built without the `children` files in /proc. */
 const LISTS_CHILDREN = existsSync(`/proc/self/task/${process.pid}/children`);
-/** Bounds the time for which one look at a huge build holds the event loop. */
+/** Bounds how long one check of a huge process tree, such as a build's, holds the event loop. */
 const THREADS_MAX = 1024;
 
-/** Whether a process of the foreground group waits for this terminal. */
+/** Whether a process of the foreground group is waiting for input from this terminal. */
 export function foregroundReading(leader: number, group: number, slavePath: string, reader: ProcReader): ReadState {
   if (!HAS_PROC) return 'unknown';
   if (threadReading(group, group, slavePath, reader) === 'yes') return 'yes';
@@ -31,7 +31,7 @@ interface Thread {
   readonly foreground: boolean;
 }
 
-/** Starts at the session's leader too, since the members of a pipeline are its children and not each other's. */
+/** Every thread below the group's leader and the agent's own process, whose children a pipeline's members are. */
 function* descend(leader: number, group: number): Generator<Thread> {
   const pids = new Set([group, leader]);
   for (const pid of pids) {

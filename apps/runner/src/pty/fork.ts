@@ -42,7 +42,7 @@ const macHelper = resolve(dirname(loaderPath), dir, 'spawn-helper');
 
 const SAME_ID = -1;
 
-/** Starts a program as the leader of a new session, on a new terminal. */
+/** Starts a program on a new terminal, as the leader of a new POSIX session. */
 export function fork({ argv, cwd, env, size }: PtyOptions, reaped: (exit: Exit) => void): Forked {
   const [program = '', ...args] = argv;
   const variables = Object.entries(agentEnvironment(env, resolve(cwd))).map(([name, value]) => `${name}=${value}`);

@@ -16,15 +16,19 @@ interface Write {
   expiry?: NodeJS.Timeout;
 }
 
-/** The canonical line that has been typed and not yet ended. Erased characters still count, which errs on refusing. */
+/**
+ * What was typed in canonical mode since the last line end. Erased characters still count, so a write may be refused
+ * too early but never too late.
+ */
 interface OpenLine {
   readonly length: number;
+  /** The last key was the literal-next key, so the next cannot end the line. */
   readonly literal: boolean;
 }
 
 const NO_LINE: OpenLine = { length: 0, literal: false };
 
-/** The input side of a terminal: writes go out one after another, and each learns how much of it was taken. */
+/** Writes to a terminal one after another, each with a deadline, and reports how much of each was written. */
 export class InputQueue {
   private readonly queue: Write[] = [];
   private queuedBytes = 0;
@@ -99,7 +103,7 @@ function amountWritten({ bytes, sent }: Write): AmountWritten {
   return sent === 0 ? 'none' : 'some';
 }
 
-/** Undefined when the terminal would cut a line, which it does while reporting every byte as taken. */
+/** The open line after these keys. Undefined if it would be too long: the kernel drops the rest and reports success. */
 function lineAfter(line: OpenLine, keys: Buffer, mode: TerminalMode): OpenLine | undefined {
   if (!mode.canonical) return NO_LINE;
   let { length, literal } = line;

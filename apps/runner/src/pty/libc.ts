@@ -59,7 +59,9 @@ export function foregroundGroup(fd: number): number | undefined {
   return group > 0 ? group : undefined;
 }
 
-/** How many bytes a non-blocking descriptor had. Node's own read would build an error each time that it has none. */
+/**
+ * Reads what a non-blocking descriptor has, and returns the count. Node's own read builds an error whenever it is 0.
+ */
 export function readAvailable(fd: number, into: Buffer): number {
   return Math.max(0, read(fd, into, into.length));
 }
@@ -69,8 +71,8 @@ export function closeOnExec(fd: number): void {
 }
 
 /**
- * Linux lets one reader into a terminal at a time and turns a non-blocking one away, even if it asks for no bytes.
- * Node would skip such a read.
+ * Whether another process is blocked reading this terminal. Linux then refuses a non-blocking read with EAGAIN, even
+ * one of no bytes, which Node would not make.
  */
 export function isBeingRead(slave: number): boolean {
   return read(slave, termios, 0) < 0 && koffi.errno() === constants.errno.EAGAIN;

@@ -1,7 +1,7 @@
 import { readProc, statusOf } from './proc.js';
 import { terminateTree, ProcfsTree } from './process-tree.js';
 
-/** A name that no other process will ever have, unlike its pid. Null when it is gone, or /proc cannot tell. */
+/** Identifies a process by pid, start time and boot, since a pid is reused. Null if it is gone or there is no /proc. */
 export function processIdentity(pid: number): string | null {
   const boot = readProc('sys/kernel/random/boot_id')?.trim();
   const status = statusOf(pid);
@@ -9,8 +9,8 @@ export function processIdentity(pid: number): string | null {
 }
 
 /**
- * Ends an agent that outlived its runner, with all that it started. Once the agent itself is gone nothing proves that
- * a process was its own, so nothing is signalled. Rejects when something is still there after SIGKILL.
+ * Ends an agent that outlived its runner, with all that it started. If the agent itself is gone, nothing proves which
+ * processes were its own, so none is signalled. Rejects if one outlives SIGKILL.
  */
 export async function endOrphan(identity: string): Promise<void> {
   const pid = Number.parseInt(identity, 10);

@@ -1,8 +1,8 @@
-/** No question is this long, and a terminal gives a reader 4 KiB at a time. */
+/** This much output within `BATCH_MS` is a flood. No prompt is this long, and a terminal gives 4 KiB in one read. */
 const FLOOD_BYTES = 32 * 1024;
 export const READ_BYTES_MAX = 64 * 1024;
 const BATCH_BYTES = { least: 128 * 1024, most: 1024 * 1024 };
-/** Batches are sized so that taking one in holds up other sessions for about this long. */
+/** Batches are sized so that handling one holds up other sessions for about this long. */
 const EMIT_MS = 6;
 const BATCH_MS = 16;
 
@@ -12,7 +12,9 @@ interface Batch {
   length: number;
 }
 
-/** Passes each read on at once, but gathers a flood into large pieces, most of which need never be drawn. */
+/**
+ * Passes each read on at once, but gathers a flood into large batches, most of whose lines the screen can then skip.
+ */
 export class OutputBatcher {
   private batch: Batch | undefined;
   private size = BATCH_BYTES.least;
@@ -24,7 +26,7 @@ export class OutputBatcher {
     return this.batch !== undefined;
   }
 
-  /** Takes one read. It is copied before anything is passed on, since whoever takes a piece may read again. */
+  /** Takes one read. The bytes are copied first, since the receiver may read again into the same buffer. */
   add(bytes: Buffer): void {
     if (!this.batch && !this.isFlood(bytes.length)) return this.emit(Buffer.from(bytes));
     this.batch ??= {
@@ -42,7 +44,7 @@ export class OutputBatcher {
     clearTimeout(timer);
     this.batch = undefined;
     const startedAt = performance.now();
-    // Whoever keeps a small piece must not keep the whole batch alive.
+    // Copied, so that a receiver that keeps a small piece does not keep the whole buffer alive.
     if (length < FLOOD_BYTES) return this.emit(Buffer.from(bytes.subarray(0, length)));
     this.emit(bytes.subarray(0, length));
     const now = performance.now();

@@ -16,7 +16,7 @@ export interface ProcessStatus {
 
 const scratch = Buffer.allocUnsafe(16 * 1024);
 
-/** Undefined when the file is gone or not ours to read. Takes half the time of `readFileSync` on these sizeless files. */
+/** Reads a file under /proc, in half the time of `readFileSync`. Undefined if it is gone or may not be read. */
 export function readProc(path: string): string | undefined {
   let fd: number | undefined;
   try {
@@ -41,7 +41,7 @@ export class ProcReader {
       this.kept ??= { path, fd: openSync(`/proc/${path}`, 'r') };
       return scratch.toString('latin1', 0, readSync(this.kept.fd, scratch, 0, scratch.length, 0));
     } catch {
-      // An open file stays with its process, even once another has the pid.
+      // The descriptor belongs to the process that has ended, even if another has its pid, so it is opened anew.
       this.close();
       return undefined;
     }
@@ -76,12 +76,12 @@ export function allProcesses(): ProcessStatus[] {
   return numberedEntries('').flatMap((pid) => statusOf(pid) ?? []);
 }
 
-/** Pids are handed out in a cycle, which takes far longer than this to come round. */
+/** A pid is not reused within this time, since the kernel hands them out in a long cycle. */
 export const PID_KEPT_MS = 1_000;
 
 let recent = { at: -Infinity, statuses: new Map<number, ProcessStatus>() };
 
-/** Every process there is, but each as it was up to a moment ago, so that ending many sessions does not read all for each. */
+/** All processes, each with a status up to `PID_KEPT_MS` old, so that stopping many agents reads /proc only once. */
 export function recentProcesses(): ProcessStatus[] {
   if (performance.now() - recent.at > PID_KEPT_MS) recent = { at: performance.now(), statuses: new Map() };
   return numberedEntries('').flatMap((pid) => {

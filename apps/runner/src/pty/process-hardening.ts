@@ -13,7 +13,10 @@ export function hardenProcess(): void {
   process.on('SIGUSR1', () => undefined);
 }
 
-/** No process of this user can then trace this one, or read its memory, environment or files through /proc. An exec undoes it. */
+/**
+ * No other process of this user can then trace this one, or read its memory, environment or files through /proc. An
+ * exec undoes it, so agents are not affected.
+ */
 function makeUndumpable(): void {
   // Required here, so that importing this file loads no native module.
   const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;

@@ -6,16 +6,16 @@ const GRACE_MS = 3_000;
 const KILL_WAIT_MS = 5_000;
 const POLL_MS = 10;
 
-/** An agent and all that it started. */
+/** An agent's process, called the leader, and all the processes that it started. */
 export interface ProcessTree {
-  /** Tells the session that its leader's pid is free for reuse from now on. */
+  /** Call when the leader has been reaped, since its pid may be reused from then on. */
   leaderReaped(): void;
   /** Whether nothing but zombies is left. */
   isOver(): boolean;
   signal(signal: 'SIGTERM' | 'SIGKILL'): void;
 }
 
-/** One SIGTERM, a grace period, then SIGKILL. False when something is still there. */
+/** Sends one SIGTERM, and SIGKILL after a grace period. False if a process outlives both. */
 export async function terminateTree(tree: ProcessTree): Promise<boolean> {
   tree.signal('SIGTERM');
   const killAt = performance.now() + GRACE_MS;
@@ -30,8 +30,8 @@ export async function terminateTree(tree: ProcessTree): Promise<boolean> {
 }
 
 /**
- * A session as /proc shows it, with the sessions that its descendants opened, as agents do for their shell commands.
- * Numbers are reused, so a session counts as ours only through a process in it that is known to be ours.
+ * The tree as /proc shows it: the leader's POSIX session, and those that its descendants opened, as agents do for shell
+ * commands. Session ids are reused, so one counts only while it holds a process known to be in the tree.
  */
 export class ProcfsTree implements ProcessTree {
   private members: readonly ProcessStatus[];
@@ -70,7 +70,7 @@ export class ProcfsTree implements ProcessTree {
   private scan(): ProcessStatus[] {
     const watched = performance.now() - this.seenAt < PID_KEPT_MS;
     const all = this.members.length > 0 || this.sessions.size > 0 ? recentProcesses() : [];
-    // A stranger never becomes one of ours, so only ours need to be read afresh.
+    // An outside process never joins the tree, so only the members' statuses need to be fresh.
     const members = new Map<number, ProcessStatus>();
     const take = ({ pid, startedAt }: ProcessStatus) => {
       const now = members.has(pid) ? undefined : statusOf(pid);
@@ -93,7 +93,10 @@ export class ProcfsTree implements ProcessTree {
   }
 }
 
-/** Without /proc only the leader's own process group can be found, and it cannot be told from a later one. */
+/**
+ * The fallback without /proc. It finds only the leader's process group, and cannot tell it from a later one with the
+ * same id.
+ */
 export class ProcessGroupTree implements ProcessTree {
   private over = false;
   private reaped = false;
@@ -111,7 +114,7 @@ export class ProcessGroupTree implements ProcessTree {
   }
 
   signal(signal: 'SIGTERM' | 'SIGKILL'): void {
-    // Only a stop that began while the leader lived has watched the group's number ever since.
+    // If the leader was reaped before the stop began, the group's id may be another's by now, so nothing is sent.
     this.ending ||= !this.reaped;
     if (!this.ending || this.isOver()) return;
     if (!send(-this.leader, signal) && !this.reaped) send(this.leader, signal);
@@ -119,7 +122,7 @@ export class ProcessGroupTree implements ProcessTree {
   }
 }
 
-/** Whether the target exists. */
+/** Sends a signal to a pid, or to a group if negative. Returns whether the target exists. */
 function send(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(target, signal);

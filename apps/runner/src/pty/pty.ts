@@ -64,8 +64,8 @@ export class Pty {
   }
 
   /**
-   * Resolves within `deadlineMs` and never rejects. What was not taken by then never goes out.
-   * A line that the terminal would cut is refused whole.
+   * Resolves within `deadlineMs` and never rejects. What was not written by then is never written. A line that is too
+   * long for the terminal is refused whole.
    */
   write(bytes: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
     return this.output.destroyed ? Promise.resolve('none') : this.input.write(bytes, deadlineMs);
@@ -82,14 +82,14 @@ export class Pty {
     this.batcher.flush();
   }
 
-  /** Drains, unless the output is held back. False while a flood is being gathered, which is left to its batch. */
+  /** Drains, unless the output is paused. False during a flood, whose output comes with the next batch. */
   catchUp(): boolean {
     if (this.batcher.isGathering) return false;
     if (!this.output.isPaused()) this.drain();
     return true;
   }
 
-  /** Has no effect during a stop, when the agent must be able to print its way out. */
+  /** Has no effect during a stop, since an agent that is blocked printing could not exit. */
   pause(): void {
     if (this.stopping === undefined) this.output.pause();
   }
@@ -137,7 +137,7 @@ export class Pty {
     const group = foregroundGroup(this.master);
     if (group === undefined) return 'unknown';
     const reading = foregroundReading(this.pid, group, this.slavePath, this.proc);
-    // The search follows parents, so it misses a reader that was orphaned.
+    // The search goes from parent to child, so it misses a reader whose parent has exited.
     return reading === 'no' && this.slave !== undefined && isBeingRead(this.slave) ? 'unknown' : reading;
   }
 
@@ -181,8 +181,8 @@ export class Pty {
 }
 
 /**
- * While we hold the agent's end open, the terminal never hangs up by itself. A hang-up makes libuv drop unread output,
- * and would end a program that has merely redirected its streams.
+ * Keeps the agent's side of the terminal open, so that it never hangs up by itself. A hang-up makes libuv drop unread
+ * output, and would end a program that has merely redirected its streams.
  */
 function holdOpen(slavePath: string): number | undefined {
   try {

@@ -16,10 +16,10 @@ const calls = SYSTEM_CALLS[process.arch];
 /** POLLIN and POLLRDNORM, which epoll shares. */
 const READABLE = 0x41;
 const POLLFD_BYTES = 8;
-/** A larger set is not searched, and may hold the terminal. */
+/** A larger set of descriptors is not searched, and is assumed to include the terminal. */
 const WATCHED_MAX = 1024;
 
-/** What one thread is waiting for at this instant, as far as it concerns the terminal. */
+/** Whether one thread is waiting for this terminal, judged by the system call that it is blocked in. */
 export function threadReading(pid: number, thread: number, slavePath: string, reader?: ProcReader): ReadState {
   const task = `${pid}/task/${thread}`;
   const line = reader ? reader.read(`${task}/syscall`) : readProc(`${task}/syscall`);
@@ -86,7 +86,10 @@ function pollSet(task: string, address: number, count: number): number[] | undef
   );
 }
 
-/** The sets of select and poll show nowhere but in the caller's memory. Build tools wait in both, on pipes. */
+/**
+ * Reads another process's memory, the only place that shows what it passed to select or poll. Build tools wait in both
+ * on pipes, and must not seem to wait for the terminal.
+ */
 function memoryOf(task: string, address: number, length: number): Buffer | undefined {
   let fd: number | undefined;
   try {

@@ -12,12 +12,15 @@ const WRITE_AFTER_MS = 20;
 const BACKLOG_BYTES_MAX = 32 * 1024;
 /** The redactor passes over a text several times, which is quickest while the text stays in the processor's cache. */
 const PIECE_BYTES_MAX = 48 * 1024;
-/** Room under the cap for the line that says it was reached. */
+/** Room kept under the size limit for the marker that says that the recording was truncated. */
 const MARKER_BYTES = 64;
 
 type Entry = { readonly atMs: number } & ({ bytes: Uint8Array } | { size: TerminalSize } | { prompt: true });
 
-/** One process's output as asciicast v2: redacted, with resizes and without input. The work is done off a prompt's path. */
+/**
+ * Records one process's output as asciicast v2: redacted, with resizes and without input. Writes are batched on a
+ * timer, so that they do not delay an answer.
+ */
 export class CastRecorder implements Recorder {
   readonly name: string;
   readonly startedAt = Date.now();
@@ -90,6 +93,7 @@ export class CastRecorder implements Recorder {
     }, WRITE_AFTER_MS);
   }
 
+  /** `quiet` means that the output has paused, so what the redactor holds back is released as far as is safe. */
   private write({ quiet }: { quiet: boolean }): void {
     const entries = this.backlog;
     this.backlog = [];
@@ -148,7 +152,7 @@ export class CastRecorder implements Recorder {
       this.close();
       const code = errorCode(error);
       this.request.failed(
-        `Its recording failed (${typeof code === 'string' ? code : 'an internal error'}), and holds nothing from here on.`,
+        `The terminal recording failed (${typeof code === 'string' ? code : 'an internal error'}). The agent goes on, but its later output is not recorded.`,
       );
     }
   }

@@ -7,7 +7,9 @@ export interface Frame {
   readonly text: string;
 }
 
-/** Redacts output that may be held back for a while, and gives each piece the time at which it was printed. */
+/**
+ * Redacts a stream of output. The redactor holds text back, so each piece is given the time at which it was printed.
+ */
 export class RedactedFrames {
   private readonly decoder = new StringDecoder();
   private readonly redactor: TerminalRedactor;
@@ -25,7 +27,7 @@ export class RedactedFrames {
     return this.framesOf(this.redactor.push(text));
   }
 
-  /** With `whole`, even a last word that could have been the start of a secret. */
+  /** Gives up text that was held back. With `whole`, that includes a last word that could be the start of a secret. */
   release({ whole }: { whole: boolean }): Frame[] {
     if (this.heldChars === 0) return [];
     return this.framesOf(whole ? this.redactor.end() : this.redactor.flush());

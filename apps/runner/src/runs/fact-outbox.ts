@@ -1,4 +1,5 @@
 import type { Acknowledgement } from '#contracts/messages/supervisor';
+import { logFailure } from '#platform/retry';
 import { sleep } from '#domain/clock';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import type { Fact } from '#domain/run/model/facts';
@@ -10,13 +11,14 @@ const BATCH_FACTS_MAX = 500;
 /** Numbers a run's facts and resends them, oldest first, until the supervisor acknowledges them. */
 export class FactOutbox {
   private readonly facts: Fact[] = [];
+  /** The number of the oldest unacknowledged fact. */
   private firstNumber = 1;
   private sending = false;
   private closed = false;
 
   constructor(
     private readonly run: { readonly id: string; readonly hosting: string; readonly epoch: number },
-    private readonly ports: Pick<RunnerPorts, 'clock' | 'supervisor'>,
+    private readonly ports: Pick<RunnerPorts, 'clock' | 'log' | 'supervisor'>,
     private readonly acknowledged: (acknowledgement: Acknowledgement) => void,
   ) {}
 
@@ -47,7 +49,8 @@ export class FactOutbox {
         this.facts.splice(0, facts.length);
         this.firstNumber += facts.length;
         this.acknowledged(acknowledgement);
-      } catch {
+      } catch (error) {
+        logFailure(this.ports.log, `Sending the facts of run ${this.run.id}`)(error);
         await sleep(this.ports.clock, RESEND_MS);
       }
     }

@@ -14,18 +14,20 @@ export interface GatedSession {
   readonly gate: WriteGate;
 }
 
-/** All that the runner holds for one run. */
+/** One run on this runner: its sessions, its write ledger, its hooks and its unacknowledged facts. */
 export class HostedRun implements RunContext {
+  /** Identifies this runner process's hold on the run, so that orders meant for an earlier one can be told apart. */
   readonly hosting: string;
   readonly ledger: Ledger;
   readonly byAgentId = new Map<string, GatedSession>();
-  /** The newest supervisor epoch that was heard from. */
+  /** The newest supervisor epoch seen in any order, claim or acknowledgement. */
   epoch = 0;
   readonly hooks: HookExecutor;
   /** For a plan, how many of its tasks run at once. */
   readonly workers: number | undefined;
   isPreparingWorkspace = false;
   private readonly outbox: FactOutbox;
+  /** When the journal failed, as a supervisor reported it. Kept for the next supervisor, since the journal cannot. */
   private outageAt: number | null = null;
   private claimedAt: number;
   private promptCount = 0;
@@ -59,7 +61,7 @@ export class HostedRun implements RunContext {
     this.byAgentId.set(agentId, { session, gate: new WriteGate(session, this, this.ports) });
   }
 
-  /** A large worktree takes a while, in which no supervisor claims the run and it must not be taken for abandoned. */
+  /** No supervisor claims the run while a large worktree is being made, and it must not be released as abandoned. */
   async whilePreparingWorkspace<Result>(work: Promise<Result>): Promise<Result> {
     this.isPreparingWorkspace = true;
     return work.finally(() => {

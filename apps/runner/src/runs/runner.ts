@@ -18,6 +18,7 @@ import type {
 } from '#contracts/messages/runner';
 import type { LaunchManifest, OfAgent, OfRun, ManifestAgent } from '#contracts/messages/common';
 import { describeError } from '#platform/errors';
+import { pollUntil } from '#platform/retry';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec } from '#domain/launch';
 import { hasRoom } from '#domain/placement';
@@ -38,7 +39,10 @@ const KEEP_OUTPUT_MS = 2000;
 const SHUTDOWN_WAIT_MS = 5000;
 const SHUTDOWN_POLL_MS = 20;
 
-/** Owns the agents' processes. It reports what happens and writes only when told, and never decides. */
+/**
+ * Owns the agents' processes. It reports facts and carries out the supervisor's orders, and decides nothing itself.
+ * Each order's method has the name of its message.
+ */
 export class Runner implements RunnerApi {
   private readonly runs = new Map<string, HostedRun>();
   /** Ended runs whose last output is still being read. */
@@ -71,6 +75,7 @@ export class Runner implements RunnerApi {
     return { hosting: { id: run.hosting, ledger: run.ledger.identity }, agents };
   }
 
+  /** Prepares a plan's workspace, and resolves to its outputs folder. */
   async furnish(order: FurnishOrder): Promise<string> {
     const run = this.runs.get(order.runId);
     if (!run) throw new Refusal('runner_unavailable');
@@ -99,7 +104,7 @@ export class Runner implements RunnerApi {
     return target.session.stop(process, unjournaledBy);
   }
 
-  // An order for another hosting was meant for a runner that is gone, and only its ledger knows what that one did.
+  // An order that no session here matches was meant for an earlier runner, and only its ledger knows what it wrote.
   write(order: WriteOrder): Promise<Finding> {
     return this.addressedBy(order)?.gate.write(order) ?? lookUpFinding(this.ports.ledgers, order);
   }
@@ -144,17 +149,25 @@ export class Runner implements RunnerApi {
     return Promise.resolve(this.session(agent).screen());
   }
 
-  /** Ends every agent, and gives the supervisor a moment to journal that. */
+  /** Ends every agent, and waits a few seconds for the supervisor to journal that and release the runs. */
   async shutDown(): Promise<void> {
     this.isShuttingDown = true;
     const runs = [...this.runs.values()];
     for (const run of runs) run.report({ type: 'RunnerShuttingDown' });
     const targets = runs.flatMap((run) => [...run.byAgentId.values()]);
     await Promise.all(targets.map(({ session, gate }) => gate.idle().then(() => session.stop())));
-    for (let waitedMs = 0; this.runs.size > 0 && waitedMs < SHUTDOWN_WAIT_MS; waitedMs += SHUTDOWN_POLL_MS) {
-      await sleep(this.ports.clock, SHUTDOWN_POLL_MS);
-      // A hook has a timeout of its own.
-      if (runs.some(({ hooks }) => hooks.isBusy)) waitedMs = 0;
+    const { clock, log } = this.ports;
+    const wait = {
+      what: 'waiting for the runs to be released',
+      forMs: SHUTDOWN_WAIT_MS,
+      everyMs: SHUTDOWN_POLL_MS,
+      clock,
+      log,
+    };
+    const isHookRunning = () => runs.some(({ hooks }) => hooks.isBusy);
+    // A hook has a timeout of its own, so the wait starts again for as long as one runs.
+    while (this.runs.size > 0 && (await pollUntil(() => this.runs.size === 0 || isHookRunning(), wait))) {
+      if (this.runs.size > 0) await sleep(clock, SHUTDOWN_POLL_MS);
     }
     for (const run of this.runs.values()) run.close();
   }
@@ -176,7 +189,8 @@ export class Runner implements RunnerApi {
     const { task } = spec;
     const redactor = redactorFor(spec);
     try {
-      // A task's folder is yet to be made, and so may its command be.
+      // A task's folder may not exist yet, so its agent is looked for from the run's. A task without a prompt is not
+      // checked, since an earlier task may build its program.
       if (task?.prompt !== null) this.ports.checkLaunch(task ? { ...spec, cwd: runCwd } : spec);
     } catch (error) {
       throw new Refusal('launch_failed', redactor.redact(describeError(error)));
@@ -186,7 +200,7 @@ export class Runner implements RunnerApi {
     return { agentId, name, adapter: spec.adapter, command, cwd: spec.cwd };
   }
 
-  /** Shared, so that a run is never hosted anew while a sweep that could end its new processes is under way. */
+  /** Callers share one cleanup, so that a run is never hosted again while one could still end its new processes. */
   private endOrphans(runId: string): Promise<void> {
     const cleanup =
       this.orphanCleanups.get(runId) ??
@@ -203,6 +217,7 @@ export class Runner implements RunnerApi {
     });
   }
 
+  /** The session that an order is for, unless the order names another hosting. Also notes the order's epoch. */
   private addressedBy(order: ProcessOrder): GatedSession | undefined {
     const run = this.runs.get(order.runId);
     if (run?.hosting !== order.hosting) return undefined;

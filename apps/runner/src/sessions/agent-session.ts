@@ -12,11 +12,11 @@ import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
 import { OutputBuffer } from './output-buffer.js';
 
-/** A change of activity is journaled, so one that does not last is not reported. */
+/** Every reported change of activity is journaled, so one must last this long to be reported. */
 const ACTIVITY_SETTLE_MS = 400;
 
+/** What a session needs of the run that it belongs to. */
 export interface RunContext {
-  /** The run's. */
   readonly id: string;
   readonly ledger: Ledger;
   nextPromptId(): string;
@@ -37,9 +37,11 @@ export class AgentSession {
   readonly secrets: { redactor: Redactor };
   readonly task: TaskAttempts | undefined;
   running: RunningProcess | null = null;
-  /** The highest process that was launched or stopped. A launch that comes again, or late, starts nothing. */
+  /**
+   * The highest process number that was launched or stopped. A launch order that is repeated or late starts nothing.
+   */
   private latestNumber = 0;
-  /** Kept after its exit, for its screen. */
+  /** The latest process, kept after its exit so that its screen can still be read. */
   private latest: AgentProcess | null = null;
   private recorder: Recorder | undefined;
   private alive = false;
@@ -80,7 +82,9 @@ export class AgentSession {
     return (this.launching = this.spawn(number, dependencies));
   }
 
-  /** Resolves to whether that process is gone. */
+  /**
+   * Resolves to whether that process is gone. `unjournaledBy` is who asked for a stop while the journal was failing.
+   */
   async stop(number = this.latestNumber, unjournaledBy?: Actor): Promise<boolean> {
     const of = { agentId: this.id, process: number };
     if (
@@ -90,7 +94,7 @@ export class AgentSession {
       this.run.report({ type: 'StoppedUnjournaled', ...of, actor: unjournaledBy });
     }
     if (number > this.latestNumber && !this.alive)
-      this.notStarted((this.latestNumber = number), 'It was stopped before it started.');
+      this.notStarted((this.latestNumber = number), 'The agent was stopped before it started.');
     if (number !== this.latestNumber || !this.alive) return true;
     return (this.stopping ??= this.end(number).finally(() => (this.stopping = null)));
   }

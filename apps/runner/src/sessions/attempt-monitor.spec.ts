@@ -21,7 +21,7 @@ function monitoring(reportsTurns = true) {
 }
 
 describe("the end of an agent's turn", () => {
-  it('waits until the agent rests, and takes its latest word', () => {
+  it('waits until the agent is idle, and takes its latest message', () => {
     const { monitor, later } = monitoring();
     monitor.activity('working');
     monitor.turnEnded('first');
@@ -31,7 +31,7 @@ describe("the end of an agent's turn", () => {
     expect([later(), monitor.text()]).toEqual([['hook'], 'second']);
   });
 
-  it.each(['turnUnfinished', 'prompted'])('is not vouched for by a word from before %s', (sign) => {
+  it.each(['turnUnfinished', 'prompted'])('is not proved by a callback from before %s', (sign) => {
     const { monitor, later } = monitoring();
     monitor.turnEnded('first');
     monitor[sign]();
@@ -50,7 +50,7 @@ describe("the end of an agent's turn", () => {
   it.each([
     [false, 'screen'],
     [true, 'silent_hook'],
-  ])('is read from the screen where there is no hook (interrupted: %s)', (isInterrupted, seenBy) => {
+  ])('is read from the screen where there is no callback (interrupted: %s)', (isInterrupted, seenBy) => {
     const { monitor, later } = monitoring(false);
     monitor.activity('working');
     if (isInterrupted) monitor.turnUnfinished();

@@ -6,22 +6,25 @@ import type { Activity } from '#domain/run/model/events';
 
 const OUTPUT_BYTES = 1024 * 1024;
 const REPEAT_SILENCE_MS = 1000;
-/** An agent is idle for a moment between two steps of one turn, and its hook may come after its last repaint. */
+/**
+ * How long idleness must last to count as the end of a turn. An agent is idle for a moment between two steps, and its
+ * callback may come after its last repaint.
+ */
 const IDLE_FOR_MS = 5000;
-/** How long an agent that says it has finished must stay idle. */
+/** How long an agent must stay idle once it has called back to say that its turn has ended. */
 const IDLE_AFTER_REPORT_MS = 500;
 
 export interface Attempt {
   readonly agentId: string;
   readonly process: number;
-  /** Whether its hook says when a turn has ended. Undefined for a program that exits when it is done. */
+  /** Whether the agent calls back when a turn has ended. Undefined for a program that exits when it is done. */
   reportsTurns(): boolean | undefined;
   hasOpenPrompt(): boolean;
   screenText(): string;
   report(fact: Fact): void;
 }
 
-/** Follows one attempt at a task: how long it has been silent, when its turn ends, and what it has to show. */
+/** Monitors one attempt at a task: reports long silence and the end of the agent's turn, and collects its output. */
 export class AttemptMonitor {
   private lastOutputAt: number;
   private chunks: Uint8Array[] = [];
@@ -29,9 +32,9 @@ export class AttemptMonitor {
   private isCut = false;
   private hasWorked = false;
   private lastActivity: Activity = 'unknown';
-  /** The agent's word that it has finished, while nothing has gainsaid it. */
+  /** Set when the agent calls back that its turn has ended, and cleared if it prompts or starts another. */
   private reportedEnd: { readonly message: string | undefined } | undefined;
-  /** Whether idleness alone can no longer pass for a finished turn. */
+  /** A turn was begun or interrupted, so an end that only the screen shows is reported as doubtful. */
   private needsReportedEnd = false;
   private finalText: string | undefined;
   private isOver = false;
@@ -57,7 +60,7 @@ export class AttemptMonitor {
     this.isCut = true;
   }
 
-  /** A dialog shows that it has begun, and not finished, as surely as a spinner does. */
+  /** A prompt shows that the agent has started work and has not finished. */
   prompted(): void {
     this.hasWorked = true;
     this.reportedEnd = undefined;
@@ -70,7 +73,7 @@ export class AttemptMonitor {
     this.restartIdleTimer();
   }
 
-  /** A hook of the user's may make the agent go on, so its word counts only once it has come to rest. */
+  /** The user's own settings for the agent may make it go on, so this counts only once the agent stays idle. */
   turnEnded(message: string | undefined): void {
     this.reportedEnd = { message };
     this.restartIdleTimer();
@@ -110,7 +113,7 @@ export class AttemptMonitor {
   private restartIdleTimer(): void {
     this.cancelIdle?.();
     const { lastActivity, reportedEnd } = this;
-    // A screen that cannot be read is no reason to doubt the agent's word for ever.
+    // After a callback, a screen of unknown activity counts too, or an unreadable one would hold the task for ever.
     const mayBeOver = reportedEnd ? lastActivity !== 'working' : lastActivity === 'idle' && this.hasWorked;
     if (!mayBeOver || this.isOver || this.finalText !== undefined) return;
     this.cancelIdle = this.clock.after(
@@ -133,7 +136,7 @@ export class AttemptMonitor {
   }
 }
 
-/** Of a line that was drawn over, such as a progress bar, the last drawing stays. */
+/** Strips control sequences. A line that was drawn over, such as a progress bar, keeps only its last drawing. */
 function plainText(text: string): string {
   return stripVTControlCharacters(text)
     .split('\n')

@@ -46,7 +46,7 @@ it('gives a viewer that fell behind a fresh screen, and never slows the agent fo
   expect(await read(buffer, offset)).toMatchObject({ text: 'the screen', redrawn: true, offset: 2 * MIB });
 });
 
-it('holds the agent for the terminal that launched it, which loses nothing and hears of the exit last', async () => {
+it('holds the agent for the terminal that launched it, which loses nothing and gets the exit last', async () => {
   const buffer = bufferOf({ followed: true });
   flood(buffer, 2 * MIB);
   buffer.processEnded({ process: 1, exitCode: 0, signal: null });

@@ -6,7 +6,7 @@ const KEPT_BYTES = 1024 * 1024;
 const REPLY_BYTES = 256 * 1024;
 const FOLLOWER_LAG_BYTES = 512 * 1024;
 const WAIT_MS = 2000;
-/** Long enough for a gateway to restart. */
+/** How long a reader counts as present after its last read. Long enough for a gateway to restart. */
 export const READER_LEASE_MS = 15_000;
 
 export interface OutputSource {
@@ -16,14 +16,15 @@ export interface OutputSource {
 }
 
 /**
- * An agent's output for whoever watches, read by offset so that a reader can resume after any restart but ours.
- * Nothing is kept while nobody reads, and only the terminal that launched the run can ever slow the agent.
+ * An agent's recent output for viewers. It is read by offset, so a viewer can resume after any restart but the
+ * runner's. Nothing is kept while nobody reads.
  */
 export class OutputBuffer {
   private chunks: Uint8Array[] = [];
   private start = 0;
   private end = 0;
   private exit: Output['exit'] = null;
+  /** The terminal that launched the run. It must lose no output, so it alone can hold the agent back. */
   private follower: { offset: number; readAt: number } | null;
   private readAt = -Infinity;
   private held = false;
@@ -124,7 +125,6 @@ export class OutputBuffer {
     });
   }
 
-  /** Ends the wait of those who read. */
   wakeReaders(): void {
     for (const done of this.waiting) done();
   }

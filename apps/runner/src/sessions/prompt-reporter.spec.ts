@@ -37,7 +37,7 @@ const detected = (subject, kind = 'command') => ({
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
-it("raises again a dialog that outlived both its answer and someone's keys, as the terminal's", () => {
+it("raises again a dialog that outlived both its answer and someone's keys, still marked as typed over", () => {
   const prompts = reporter();
   prompts.opened(detected('ls'));
   prompts.answered(prompts.open);

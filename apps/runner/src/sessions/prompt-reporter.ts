@@ -36,7 +36,7 @@ export interface PromptContext {
   report(fact: Fact): void;
 }
 
-/** Follows the one open prompt of a process, and reports what becomes of it. */
+/** Gives each detected prompt of a process an id, and reports it and what becomes of it as facts. */
 export class PromptReporter {
   open: ReportedPrompt | null = null;
   private readonly signingKey: string;
@@ -91,13 +91,15 @@ export class PromptReporter {
     if (request?.beforeDialog) request.release();
   }
 
-  /** Called before a credential goes out, since the agent may echo it at once. */
+  /**
+   * Treats the text as a secret if a credential is asked for. Call before writing it, since the echo may come at once.
+   */
   redactIfCredential(text: string): void {
     const { secrets } = this.context;
     if (this.open?.detected.question.kind === 'credential' && text) secrets.redactor = secrets.redactor.with(text);
   }
 
-  /** Written is not the same as taken, so a dialog that outlives its answer is raised again. */
+  /** An agent can ignore an answer that was written, so a dialog that is still up later is reported as a new prompt. */
   answered(prompt: ReportedPrompt): void {
     prompt.answered = true;
     if (this.open !== prompt) return;
@@ -108,6 +110,7 @@ export class PromptReporter {
     });
   }
 
+  /** A person typed at the open prompt, after which no other answer may be written to it. */
   typedOver(actor: Actor, keys: string): void {
     const prompt = this.open;
     if (!prompt) return;
@@ -127,6 +130,7 @@ export class PromptReporter {
     this.open = null;
   }
 
+  /** Rebuilds a credential from raw keys, backspaces included, so that it can be redacted. */
   private collectSecret(keys: string): void {
     for (const key of keys.replaceAll(/\x1b\[[\d;]*[~A-Za-z]/g, '')) {
       if (key === '\r' || key === '\n') this.redactIfCredential(this.typedSecret);
@@ -135,14 +139,18 @@ export class PromptReporter {
     }
   }
 
+  /** Lets the supervisor recognise a repeated question without storing its text. */
   private sign({ kind, summary, subject, toolCall }: Question): string {
     const whole = JSON.stringify([kind, subject ?? summary, toolCall]);
-    // Cut this short, a keyed hash cannot be extended, and it takes a fifth of an HMAC's time.
+    // A keyed hash that is truncated is safe from length extension, and takes a fifth of an HMAC's time.
     return hash('sha256', this.signingKey + whole, 'buffer').toString('hex', 0, 12);
   }
 }
 
-/** A fact too large for a message would block all behind it. What is left can still be denied, but never allowed. */
+/**
+ * A fact too large for one message would block all later facts. A truncated question is not exact, so no rule allows it
+ * by its subject.
+ */
 function truncatedToFit(fact: PromptOpened): PromptOpened {
   if (Buffer.byteLength(JSON.stringify(fact)) <= REQUEST_BYTES_MAX) return fact;
   const { subject, summary } = fact.question;

@@ -9,12 +9,12 @@ import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-pr
 import type { Launch } from '#agents/prepare-launch';
 import { Pty } from '../pty/pty.js';
 
-/** A program that asks its terminal something and then does not read has lost interest. */
+/** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
 const REPLY_DEADLINE_MS = 2_000;
 /** How long a program gets to act on a bare key before it is taken to want an Enter as well. */
 const BARE_KEY_MS = 200;
 const DRAWN_POLL_MS = 20;
-/** Esc and Ctrl-C, also in kitty's encoding. They break a turn off, and most agents call no hook for that. */
+/** Esc and Ctrl-C, also in kitty's encoding. They interrupt a turn, for which most agents make no callback. */
 const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
 
 /**
@@ -141,7 +141,10 @@ export class PtyAgentProcess implements AgentProcess {
     this.detector.output();
   }
 
-  /** A program that waits has printed all it will, so what is drained after this state is its whole question. */
+  /**
+   * Reads the kernel's state and then the output. A program that waits has printed all it will, so its question is
+   * whole.
+   */
   private probe(): TerminalState {
     const state = this.pty.state();
     if (state.reading !== 'no') this.pty.drain();
@@ -164,7 +167,7 @@ export class PtyAgentProcess implements AgentProcess {
     };
   }
 
-  /** The keys are in the terminal whether or not they show by the deadline, so that changes nothing of the result. */
+  /** Writes the keys and waits for the screen to change. They are written either way, so a timeout is not a failure. */
   private async typeUntilDrawn(keys: string, deadlineMs: number): Promise<AmountWritten> {
     const { clock, screen } = this;
     const lastPollAt = clock.now() + deadlineMs - DRAWN_POLL_MS;
@@ -175,7 +178,7 @@ export class PtyAgentProcess implements AgentProcess {
     return written;
   }
 
-  /** An Enter after a key that has already answered would answer the next question. */
+  /** Adds Enter only if the same prompt is still open. After a key that answered, it would answer the next question. */
   private async typeBareKey(key: string, deadlineMs: number): Promise<AmountWritten> {
     const { clock, detector } = this;
     const prompt = detector.open;

@@ -19,7 +19,7 @@ async function start(script: Step[], { flags = [] as string[], trusted = true } 
   return { ...claude, made: (name: string) => existsSync(join(cwd, name)) };
 }
 
-it("answers the real Claude Code through its hook, and leaves the user's own settings in force", async () => {
+it("answers the real Claude Code through its callback, and leaves the user's own settings in force", async () => {
   const tall = `cat > tall.txt <<'EOF'\n${Array.from({ length: 60 }, (_, line) => `line ${line}`).join('\n')}\nEOF`;
   const own = { hooks: { PermissionRequest: [{ hooks: [{ type: 'command', command: 'touch own-hook' }] }] } };
   const claude = await start([{ shell: 'touch denied' }, { shell: tall }, { say: 'All done.' }], {
@@ -46,7 +46,7 @@ it("answers the real Claude Code through its hook, and leaves the user's own set
   expect(readdirSync(claude.privateDir)).toEqual([]);
 });
 
-it('answers it by key when its hooks are turned off', async () => {
+it('answers it by key when its settings turn callbacks off', async () => {
   const claude = await start([{ shell: 'touch allowed' }, { shell: 'touch denied' }], {
     flags: ['--settings', '{"disableAllHooks":true}'],
   });

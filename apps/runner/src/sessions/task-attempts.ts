@@ -15,9 +15,11 @@ export interface TaskContext {
   report(fact: Fact): void;
 }
 
-/** What a runner does for a session that is a task of a plan, through all its attempts. */
+/**
+ * The extra work for a session that is a task of a plan: briefing and monitoring each attempt, and saving the output.
+ */
 export class TaskAttempts {
-  /** Of the latest attempt that started. */
+  /** Monitors the latest attempt that started. */
   monitor: AttemptMonitor | undefined;
   private monitoredProcess = 0;
   private isOutputSaved = false;
@@ -44,6 +46,7 @@ export class TaskAttempts {
     );
   }
 
+  /** Saves the output for the tasks that depend on this one. A repeated order does nothing. */
   async keepOutput(process: number, isComplete: boolean): Promise<void> {
     if (this.isOutputSaved) return;
     this.isOutputSaved = true;

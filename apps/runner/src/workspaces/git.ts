@@ -3,10 +3,10 @@ import { promisify } from 'node:util';
 
 const TIMEOUT_MS = 25_000;
 
-/** A repository's own hooks and file monitor are programs that nobody has approved. */
+/** Turns off the repository's git hooks and file monitor, which are programs that nobody has approved. */
 const SETTINGS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
 
-/** Resolves to what it printed, and rejects with git's own words. */
+/** Runs git and resolves to its output, or rejects with the first line of its error. */
 export async function git(cwd: string, ...args: string[]): Promise<string> {
   const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
   const env = { PATH, HOME, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
@@ -16,7 +16,11 @@ export async function git(cwd: string, ...args: string[]): Promise<string> {
   } catch (cause) {
     const { code, killed, stderr } = cause as { code?: unknown; killed?: boolean; stderr?: string };
     const why =
-      code === 'ENOENT' ? 'git is not installed' : killed ? 'git took too long' : stderr?.trim().split('\n')[0];
+      code === 'ENOENT'
+        ? 'git is not installed'
+        : killed
+          ? `git did not finish within ${TIMEOUT_MS / 1000} s`
+          : stderr?.trim().split('\n')[0];
     throw new Error(why?.replace(/^fatal: /, '') || 'git failed', { cause });
   }
 }

@@ -16,7 +16,7 @@ import type { PlanWorkspaces } from './plan-workspaces.js';
 
 const PIECE_BYTES = 384 * 1024;
 
-/** Answers for the runner's machine, whose disk no other service can read. */
+/** Answers read-only queries about the runner's machine, whose disk no other service can read. */
 export class MachineQueries implements RunnerHostApi {
   private readonly cwd = process.cwd();
 

@@ -13,10 +13,10 @@ import { Refusal } from '#domain/refusals';
 import type { Workspaces } from '../ports/runner-ports.js';
 import type { Worktrees } from './worktrees.js';
 
-/** These would lead git in a task back to the checkout. */
+/** A task that inherited these would run git on the user's checkout and not on the plan's worktree. */
 const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
-/** Where plans work, and what their tasks leave for each other. */
+/** Each plan's worktree, and the outputs and briefings that its tasks pass to each other. */
 export class PlanWorkspaces implements Workspaces {
   private readonly trees = new Map<string, Isolation>();
 
@@ -62,13 +62,16 @@ export class PlanWorkspaces implements Workspaces {
     const isolation = this.trees.get(runId);
     const tree = isolation?.tree;
     if (tree !== undefined && existsSync(spec.cwd) && !isInside(tree, realpathSync(spec.cwd))) {
-      throw new Error(`${spec.cwd} is a link that leads out of the plan's worktree.`);
+      throw new Error(
+        `${spec.cwd} is a link that leads out of the plan's worktree. Give the task a folder inside the repository.`,
+      );
     }
     const reports = dependencies.map(async (dependency) => {
       const file = this.outputFile(runId, dependency.taskId);
       return {
         ...dependency,
         file,
+        // The briefing says so if an output cannot be read, and the task still runs.
         text: dependency.hasOutput ? await readWithoutFollowing(file).catch(() => undefined) : undefined,
       };
     });
@@ -111,7 +114,7 @@ export class PlanWorkspaces implements Workspaces {
   }
 }
 
-/** A file or a link that is there already is refused, and not followed. */
+/** Fails if the path exists, so a link that a task planted there is never followed. */
 function createFile(file: string, text: string): Promise<void> {
   return writeFile(file, text, { flag: 'wx', mode: 0o600, flush: true });
 }
@@ -120,7 +123,7 @@ function readWithoutFollowing(file: string): Promise<string> {
   return readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
 }
 
-/** Several agents attach any file that a message names as `@path`, and another task's output must not get to name one. */
+/** Several agents attach any file that a message names as `@path`, which another task's output must not do. */
 function escapeMentions(briefing: string): string {
   return briefing.replaceAll('@', String.raw`\@`);
 }

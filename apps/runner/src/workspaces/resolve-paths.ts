@@ -9,7 +9,7 @@ interface WorkingContext {
   readonly env: Partial<LaunchSpec['env']>;
 }
 
-/** The kernel's own limit. */
+/** Linux follows at most this many symbolic links in one path. */
 const LINKS_MAX = 40;
 
 /** Looks up on disk what the policy needs to know to judge this question. */
@@ -28,7 +28,10 @@ export function resolvePaths(paths: readonly string[], spec: WorkingContext): Re
   return { cwd: cwd ?? spec.cwd, paths: Object.fromEntries(paths.map((path) => [path, locate(path)])) };
 }
 
-/** Every prompt needs this twice, and the folder nearly always exists, so libc is tried first. */
+/**
+ * This runs for every prompt and again for its answer, and the folder nearly always exists, so the fast call goes
+ * first.
+ */
 function realFolder(path: string): string | null {
   try {
     return realpathSync.native(path);
@@ -38,8 +41,8 @@ function realFolder(path: string): string | null {
 }
 
 /**
- * Walks name by name as the kernel does, since `link/..` is not where it looks to be, and the end may not exist yet.
- * `from` has no link in it.
+ * Resolves name by name as the kernel does, since `link/..` is the parent of the link's target, and the last name may
+ * not exist yet. `from` must be a real path. Null if the result cannot be known.
  */
 function resolve(path: string, from: string): string | null {
   const pending = path.split('/').reverse();

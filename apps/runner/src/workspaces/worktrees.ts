@@ -11,7 +11,6 @@ import { git } from './git.js';
 
 /** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
 export class Worktrees {
-  /** By run. */
   private readonly treeByRun = new Map<string, string>();
 
   constructor(
@@ -19,12 +18,13 @@ export class Worktrees {
     private readonly entropy: Entropy,
   ) {}
 
-  /** Throws the reason if the folder is in none, or in one with no commit. */
+  /** The git repository that holds this folder. Throws the reason if there is none, or if it has no commit. */
   async repositoryOf(cwd: string): Promise<Repository> {
     const checkout = realpathSync(await git(cwd, 'rev-parse', '--show-toplevel'));
     const base = await git(cwd, 'rev-parse', '--verify', 'HEAD').catch(() =>
       Promise.reject(new Error('it has no commit yet')),
     );
+    // This only feeds a warning, so a status that fails does not stop the plan.
     const isDirty = (await git(cwd, 'status', '--porcelain').catch(() => '')) !== '';
     return { checkout, base, isDirty, inside: realpathSync(cwd).slice(checkout.length) };
   }
@@ -37,12 +37,15 @@ export class Worktrees {
     return join(this.realFolder(), `${time}-${this.entropy.token(6)}`);
   }
 
+  /** Whether this is a folder of ours that git still knows as a worktree. */
   async isWorktree(tree: string): Promise<boolean> {
     const isOurs = dirname(tree) === this.realFolder() && existsSync(tree);
     return isOurs && (await git(tree, 'rev-parse', '--show-toplevel').catch(() => '')) === tree;
   }
 
-  /** Makes the tree, or takes over one that an earlier run left. There is no falling back to the checkout. */
+  /**
+   * Creates the worktree, or takes over one that an earlier run left. On failure the plan never runs in the checkout.
+   */
   async lease(runId: string, { checkout, tree }: Isolation, base: string, isNew: boolean): Promise<void> {
     if (dirname(tree) !== this.realFolder() || isInside(checkout, tree) || isInside(tree, checkout)) {
       throw notIsolated(`${tree} would be inside ${checkout}. Choose a data folder outside it with --data`);
@@ -63,14 +66,15 @@ export class Worktrees {
     if (tree !== undefined) rmSync(`${tree}.lease`, { force: true });
   }
 
-  /** Removes a tree in which no work would be lost. Resolves to why it stays, if it does. */
+  /** Removes a worktree if no work would be lost. Otherwise resolves to the reason why it stays. */
   async removeIfUntouched({ checkout, tree }: Isolation, base: string): Promise<string | undefined> {
     if (!existsSync(tree)) return undefined;
     if (!(await this.isWorktree(tree))) return 'git does not know it as a worktree';
     try {
       this.takeLease(tree, tree);
       if ((await git(tree, 'rev-parse', 'HEAD')) !== base) return 'it has commits of its own';
-      // Named, since a repository's settings can hide either from `git status`.
+      // Both flags are explicit, since a repository's settings can hide untracked files and submodules from `git
+      // status`.
       const changes = await git(tree, 'status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
       if (changes !== '') return 'it has changes that are not committed';
       await git(checkout, 'worktree', 'remove', tree);
@@ -82,7 +86,9 @@ export class Worktrees {
     }
   }
 
-  /** As `git status` lists them. */
+  /**
+   * As `git status --porcelain` lists them. The list is only a note in a task's output, so it is empty if git fails.
+   */
   async changedFiles(runId: string): Promise<string> {
     const tree = this.treeByRun.get(runId);
     return tree === undefined ? '' : git(tree, 'status', '--porcelain').catch(() => '');
@@ -108,7 +114,7 @@ export class Worktrees {
   }
 }
 
-/** Removes a lease whose process has died, even if another has its pid by now. */
+/** Whether another live process holds this lease. A stale lease file is removed, even if its pid was reused. */
 function isHeldByAnother(file: string): boolean {
   if (!existsSync(file)) return false;
   const [, pid, identity] = /"pid":(\d+),"identity":"([^"]*)"/.exec(readFileSync(file, 'utf8')) ?? [];

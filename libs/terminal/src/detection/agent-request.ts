@@ -1,16 +1,19 @@
 import type { Choice, Question } from '#domain/question';
 
-/** How much of a reply was handed over. */
+/** How much of a write went out. Never a count, which would give away the length of a typed secret. */
 export type AmountWritten = 'all' | 'some' | 'none';
 
-/** What an agent asked over its structured channel. Its child processes can reach that channel, so it may be forged. */
+/**
+ * A permission request that an agent sent over its structured channel, such as a callback. The agent's child processes
+ * can reach that channel too, so it may be forged.
+ */
 export interface AgentRequest {
   readonly question: Question;
-  /** The agent draws no dialog while this is open. */
+  /** The agent draws no dialog until this request has ended. */
   readonly beforeDialog?: boolean;
-  /** Answers this very request, and says whether the answer was handed over. Absent where the channel only tells. */
+  /** Answers this request and no other. Absent where the channel only announces requests, and a key must answer. */
   readonly reply?: (choice: Choice, deadlineMs: number) => Promise<AmountWritten>;
-  /** Ends it with no decision, which leaves the matter to the agent's own dialog. */
+  /** Ends the request with no decision, so that the agent's own dialog decides. */
   release(): void;
 }
 
@@ -22,7 +25,7 @@ export function sameKind(one: Question, other: Question): boolean {
   return family(one) === family(other);
 }
 
-/** Whether the screen could be the request, wrapped or cut. */
+/** Whether the screen could be showing the request, wrapped or cut short. */
 export function couldShow(screen: Question, requested: Question): boolean {
   if (!sameKind(screen, requested) || screen.subject === null || requested.subject === null) return false;
   const whole = withoutSpace(requested.subject);
@@ -34,15 +37,15 @@ export function couldShow(screen: Question, requested: Question): boolean {
   return screen.subject.split('\n').every((row) => whole.includes(withoutSpace(row).replace(/^(?:\.\.\/|~\/)+/, '')));
 }
 
-/** Whether the screen, for as much as it proves, shows what was requested. */
+/** Whether the screen shows the request. An exact command must equal it, and anything else need only be able to. */
 export function shows(screen: Question, { question: requested, reply }: AgentRequest): boolean {
   if (screen.kind !== 'command' || !screen.exact) return couldShow(screen, requested);
-  // Agents draw a tab as they please. That matters only to a key, which relies on the screen.
+  // Agents draw tabs in different ways. A reply does not rely on the screen, so it may ignore white space.
   const plain = (text: string | null) => (reply ? withoutSpace(text ?? '') : text?.trim());
   return requested.kind === 'command' && plain(screen.subject) === plain(requested.subject);
 }
 
-/** Agents leave control characters out, some with all that follows, so such a request could look like anything. */
+/** Agents do not draw control characters, and some drop all that follows one, so any dialog could be this request's. */
 export function hasHiddenCharacters({ subject }: Question): boolean {
   return /(?!\n)\p{C}/u.test(subject ?? '');
 }
@@ -50,13 +53,13 @@ export function hasHiddenCharacters({ subject }: Question): boolean {
 /** What the open requests say about a dialog. */
 export interface Match {
   readonly request: AgentRequest | undefined;
-  /** The screen shows something else than the request, or requests that differ could each be meant. */
+  /** The screen does not show the request, or it could be showing any of several different ones. */
   readonly disputed: boolean;
 }
 
 /**
- * The question of a dialog together with its request. A reply acts on the request and on nothing else, so it is as
- * exact as the request. A key acts on the dialog, so only the screen can make it exact, and a request can only unmake it.
+ * Combines a dialog's question with its request. A reply acts on the request alone, so the result is as exact as the
+ * request. A key acts on the dialog, so the result is exact only if the screen is and no request disputes it.
  */
 export function mergeQuestion(screen: Question, { request, disputed }: Match): Question {
   if (request?.reply) return { ...request.question, screenDisagrees: disputed };

@@ -65,7 +65,7 @@ describe('a dialog', () => {
   });
 });
 
-describe('a look', () => {
+describe('a refresh', () => {
   async function look(agent) {
     let done = false;
     void agent.detector.refresh().then(() => (done = true));
@@ -212,7 +212,7 @@ describe('a request that can be replied to', () => {
   });
 });
 
-describe('a request that only tells', () => {
+describe('a request that cannot be replied to', () => {
   const told = (commands, shown) => {
     const agent = withChannel(true);
     for (const command of commands) agent.request(command, { answerable: false });
@@ -284,7 +284,7 @@ describe('a question that nobody answers', () => {
     expect(program.open()).toBeUndefined();
   });
 
-  it('is looked at on a beat that all sessions share, whenever it came', () => {
+  it('is polled at times that all sessions share, whenever it came', () => {
     const instantsOfLooks = (askedAt) => {
       const program = stage('generic');
       program.wait(askedAt);

@@ -17,12 +17,14 @@ const QUIET_MS = 10;
 const BUSY_MS = 100;
 /** How long a frame that the program declared unfinished is waited for. */
 const FRAME_MS_MAX = 1_000;
-/** Looks straight after a read that may find nothing before the next pause. They would slow a flood down. */
+/** How many times the kernel is asked straight after output before a pause is awaited. More would slow a flood down. */
 const EAGER_READS_MAX = 4;
-/** An open question is looked at again before any write, so a poll only withdraws one that was given up in silence. */
+/**
+ * An open prompt is polled slowly: every write checks it again, so a poll only finds one that was silently abandoned.
+ */
 const OPEN_POLL_MS_MIN = 250;
 const POLL_MS_MAX = 10_000;
-/** Slow polls of all sessions fall on a common beat, since waking the process costs more than a look. */
+/** Slow polls of all sessions are aligned to this interval, since waking the process costs more than a reading. */
 const POLL_BEAT_MS = 500;
 const REFRESH_MS_MAX = 1_500;
 const ACTIVITY_STEADY_MS = 150;
@@ -36,17 +38,17 @@ export interface DetectorOptions {
   readonly screen: Screen;
   readonly clock: Clock;
   readonly patterns: readonly InterceptPattern[];
-  /** The kernel's state. Output that was printed before it must be on the screen when this returns. */
+  /** Reads the kernel's state of the terminal. All earlier output must be on the screen when this returns. */
   readonly probe: () => TerminalState;
   /**
-   * Takes in what was printed while this process was busy, so that our own delay is not taken for a pause.
-   * False if more is known to be on its way.
+   * Reads the output that came while this process was busy, so that our own delay is not taken for a pause. False if
+   * more is known to be on its way.
    */
   readonly catchUp?: () => boolean;
   readonly channel?: ChannelCapabilities;
 }
 
-/** Watches one session's screen, and reports each question once. It picks the moments at which to read. */
+/** Chooses when to read one session's screen, has the adapter read it, and reports each prompt once. */
 export class Detector {
   private readonly prompts: PromptTracker;
   private readonly lines: PromptLineTracker;
@@ -54,7 +56,7 @@ export class Detector {
   private timer: { readonly at: number; readonly cancel: Cancel } | undefined;
   private changedAt: number;
   private changes = 0;
-  /** When the oldest output that no reading has seen came. */
+  /** When the screen first changed after the last reading. */
   private unreadSince: number | undefined;
   private eagerReads = 0;
   private reading = false;
@@ -120,7 +122,7 @@ export class Detector {
     this.changed();
   }
 
-  /** The reply that gives this answer to the open question, while its request is open. */
+  /** A function that sends this choice as the reply to the open prompt's request, if that can still be replied to. */
   replyFor(choice: Choice): ((deadlineMs: number) => Promise<AmountWritten>) | undefined {
     const request = this.open?.request;
     if (!request?.reply || !this.prompts.requests.has(request)) return undefined;
@@ -133,18 +135,18 @@ export class Detector {
     };
   }
 
-  /** The keys that give this answer to the open question. */
+  /** The keys that give this answer to the open prompt, if the adapter knows them. */
   keysFor(answer: Answer): Keys | undefined {
     const { prompt, dialog } = this.prompts.current ?? {};
     if (!prompt || !dialog) return undefined;
     if ('text' in answer) return prompt.question.takesText ? dialog.keysForText?.(answer.text) : undefined;
-    // A key acts on the dialog, which only the screen can vouch for: the request may have been forged.
+    // The request may be forged and a key acts on the dialog, so a key allows only what the screen shows exactly.
     const shownExactly = dialog.question.exact && dialog.question.subject === prompt.question.subject;
     if (answer.choice === 'allow' && prompt.request?.reply && !shownExactly) return undefined;
     return prompt.question.choices.includes(answer.choice) ? dialog.keys[answer.choice] : undefined;
   }
 
-  /** Resolves once the listener knows of all that is on the screen, with nothing left half drawn or half gone. */
+  /** Resolves once the listener is up to date with the screen, and no prompt is about to open or close. */
   async refresh(): Promise<void> {
     if (this.options.adapter.lineOriented || this.unreadSince === undefined) this.read();
     if (this.isSettled()) return;
@@ -157,7 +159,7 @@ export class Detector {
     cancel();
   }
 
-  /** The process is over, and so is whatever it asked. */
+  /** Call when the process has ended. Closes its prompt and releases its requests. */
   end(): void {
     this.ended = true;
     this.timer?.cancel();
@@ -181,7 +183,7 @@ export class Detector {
     this.readAt(this.changedAt + QUIET_MS);
   }
 
-  /** A timer that is due sooner stays, so that a flood does not set one for every read. */
+  /** Schedules a reading. A timer that is due sooner is kept, so that a flood does not set one for every write. */
   private readAt(at: number): void {
     if (this.ended || (this.timer && this.timer.at <= at)) return;
     this.timer?.cancel();
@@ -210,7 +212,7 @@ export class Detector {
 
   private read(view = this.view()): void {
     if (this.ended || this.reading) return;
-    // This reading asks anew for any later one that it needs.
+    // This reading schedules any later one that it needs.
     this.timer?.cancel();
     this.timer = undefined;
     const { result, old } = this.whileReading(() => this.readSafely(view));
@@ -222,7 +224,7 @@ export class Detector {
     if (old) this.readAt(now + QUIET_MS);
     if (settlesAt !== undefined) this.readAt(settlesAt);
     this.reportActivity(this.open ? 'unknown' : activity, now);
-    // The kernel's state changes without a sign, but ever more rarely the longer the screen has stood still.
+    // The kernel's state can change with no output, so it is polled, more slowly the longer the screen stands still.
     if ((view.usedState && activity !== 'idle') || (!this.open && !this.prompts.requests.isEmpty)) {
       const leastMs = this.prompts.current?.touched === false ? OPEN_POLL_MS_MIN : QUIET_MS;
       const waitMs = Math.min(Math.max((now - this.changedAt) / 2, leastMs), POLL_MS_MAX);
@@ -240,11 +242,11 @@ export class Detector {
     const view = this.view();
     const { result: reading, old } = this.whileReading(() => view.state.reading);
     if (reading === 'yes' && !old) this.read(view);
-    // It may be an instant away from its read.
+    // The program may be just about to start reading.
     else if (reading !== 'listening' || old) clock.after(1, () => this.readIfBlocked());
   }
 
-  /** A probe can bring in more output, and then the result is already old and vouches for nothing. */
+  /** Asking the kernel can bring in more output. The result is then marked `old`, and must not be relied on. */
   private whileReading<Result>(read: () => Result): { result: Result; old: boolean } {
     const { changes } = this;
     this.reading = true;
@@ -255,14 +257,14 @@ export class Detector {
     }
   }
 
-  /** An adapter that throws can no longer say that nothing is asked, so a person is told to look. */
+  /** If the adapter throws, a prompt may be hidden, so one without keys is raised for a person to look at. */
   private readSafely(view: View): ScreenReading {
     const { adapter } = this.options;
     try {
       const reading = adapter.read(view);
       return { ...reading, dialog: this.patterns.apply(view, reading, adapter.lineOriented) };
     } catch {
-      const unread = question('other', 'Belay could not read this screen');
+      const unread = question('other', 'Belay could not read this screen. Check the terminal for a prompt.');
       return {
         dialog: { rule: 'adapter failed', question: unread, identity: '', keys: {}, steadyMs: 500 },
         activity: 'unknown',
@@ -273,7 +275,7 @@ export class Detector {
   private reportActivity(seen: Activity, now: number): void {
     if (seen !== this.activity.seen) this.activity = { ...this.activity, seen, since: now };
     if (seen === this.activity.reported) return;
-    // Only idleness must last to be believed, since an agent looks idle for a frame between two steps.
+    // Idleness is reported only once it has lasted, since an agent looks idle for a frame between two steps.
     if (seen === 'idle' && now < this.activity.since + ACTIVITY_STEADY_MS) {
       this.readAt(this.activity.since + ACTIVITY_STEADY_MS);
       return;

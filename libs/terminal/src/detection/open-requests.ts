@@ -1,15 +1,15 @@
 import type { Question } from '#domain/question';
 import { hasHiddenCharacters, couldShow, sameKind, shows, type Match, type AgentRequest } from './agent-request.js';
 
-/** A dialog follows its request within moments, so one that has waited this long with none on screen is over. */
+/** A dialog follows its request within moments, so a request that has waited this long without one is released. */
 const UNCLAIMED_MS = 5_000;
-/** How long after telling of a request an agent may put its dialog in the place of the one that is up. */
+/** How long after announcing a request an agent may replace the dialog on screen with that request's. */
 const OVERTAKE_MS = 750;
 const OPEN_MAX = 64;
 
 /** The requests that an agent's channel holds open, oldest first. */
 export class OpenRequests {
-  /** When each was last known to be wanted. */
+  /** Each open request, with the last time at which its dialog could still have been waiting to be shown. */
   private readonly wantedAt = new Map<AgentRequest, number>();
   private readonly cameAt = new WeakMap<AgentRequest, number>();
 
@@ -39,7 +39,7 @@ export class OpenRequests {
     for (const request of this.wantedAt.keys()) this.release(request);
   }
 
-  /** Queued requests wait for as long as a dialog is up. */
+  /** Releases requests whose dialog never came. While any dialog is up, the others may be queued behind it. */
   expire(now: number, dialogIsUp: boolean): void {
     for (const [request, at] of this.wantedAt) {
       if (dialogIsUp || request.beforeDialog) this.wantedAt.set(request, now);
@@ -48,8 +48,9 @@ export class OpenRequests {
   }
 
   /**
-   * Until when a key that is meant for one request's dialog might reach another's. Gemini CLI shows the first of a batch
-   * that is ready, and replaces it when an earlier one becomes so. It waits for its hook first, so we always know.
+   * Until when a key meant for one request's dialog might reach another's. Gemini CLI, for one, shows the first dialog
+   * of a batch that is ready, and replaces it when an earlier one is. It calls back before that, so the request is
+   * known here.
    */
   mayOvertakeUntil(shown: AgentRequest | undefined): number {
     const others = [...this.wantedAt.keys()].filter((request) => request !== shown && !request.reply);
@@ -67,7 +68,7 @@ export class OpenRequests {
     if (shown?.reply) return { request: shown, disputed: false };
     const possible = alike.filter(({ question }) => couldShow(screen, question) || hasHiddenCharacters(question));
     const request = shown ?? possible[0] ?? alike[0];
-    // A key cannot pick its request, so one that is forged must not hide the true one.
+    // A key answers whichever request is real, so a forged one that matches the screen must not be preferred.
     if (!request?.reply && new Set(possible.map(({ question }) => question.subject)).size > 1) {
       return { request: undefined, disputed: true };
     }

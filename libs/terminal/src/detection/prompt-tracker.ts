@@ -9,13 +9,16 @@ const BLINK_MS = 250;
 const RELAYOUT_MS = 2_000;
 /** How long a dialog waits for its request. */
 const JOIN_MS = 1_000;
-/** Longer where nothing is exact without one. A hook is a new process, which a busy machine is slow to start. */
+/**
+ * The same wait where only a request makes a command exact. A callback is a new process, which can be slow to start.
+ */
 const CONFIRMATION_MS = 2_500;
 /** A program does not read while it handles a key, which on a busy machine can take this long. */
 const KEY_MS = 1_000;
+/** How many characters at one end of a subject must match for it to count as the same subject, laid out anew. */
 const SHARED_ENDS = 16;
 
-/** What a launch's structured channel is good for. */
+/** What an agent's structured channel provides in one launch. */
 export interface ChannelCapabilities {
   /** The kinds of dialog for which a request will come. */
   readonly kinds: readonly PromptKind[];
@@ -44,14 +47,14 @@ export interface PromptListener {
 interface Tracked {
   readonly prompt: DetectedPrompt;
   readonly openedAt: number;
-  /** As it was last seen. */
+  /** The dialog as it was last read. Undefined for a request that has none. */
   dialog: ScreenDialog | undefined;
-  /** Keys or a reply were sent, so when it goes it is answered and not merely repainted. */
+  /** Keys or a reply were sent, so if the dialog disappears it was answered and is not merely being repainted. */
   touched: boolean;
   missingSince: number | undefined;
 }
 
-/** Decides, from one reading after another, when a question opens and when it is over. */
+/** Decides, from one reading of the screen after another, when a prompt opens and when it closes. */
 export class PromptTracker {
   readonly requests = new OpenRequests();
   private open: Tracked | undefined;
@@ -68,7 +71,7 @@ export class PromptTracker {
     return this.open;
   }
 
-  /** Returns the time at which another reading would settle what this one leaves in doubt. */
+  /** Takes one reading. If a prompt may be about to open or close, returns the time at which to read again. */
   update(dialog: ScreenDialog | undefined, now: number, takingKeys = false): number | undefined {
     this.requests.expire(now, dialog !== undefined);
     const closesAt = this.open && this.keepOrClose(this.open, dialog, now, takingKeys);
@@ -82,7 +85,7 @@ export class PromptTracker {
     return Math.min(closesAt, opensAt ?? Infinity);
   }
 
-  /** Keys go to the dialog, so its request gets no decision any more. */
+  /** Keys were typed at the dialog, so its request is released with no decision. */
   typed(): void {
     if (!this.open?.dialog) return;
     this.open.touched = true;
@@ -98,7 +101,9 @@ export class PromptTracker {
     this.resizedAt = now;
   }
 
-  /** Ends the doubt on the safe side: what may be gone is closed, and what may be there is opened. */
+  /**
+   * Stops waiting and takes the safe side: a prompt that may be gone is closed, and one that may be there is opened.
+   */
   settleNow(now: number): void {
     if (this.open?.missingSince !== undefined) this.close();
     if (this.candidate) this.startDialog(this.candidate.dialog, now);
@@ -110,7 +115,7 @@ export class PromptTracker {
     if (prompt) this.listener.closed(prompt);
   }
 
-  /** Keeps or closes the open prompt. While it is missing but may come back, returns when it will be given up. */
+  /** Keeps or closes the open prompt. While its dialog is missing but may come back, returns when it will be closed. */
   private keepOrClose(
     open: Tracked,
     dialog: ScreenDialog | undefined,
@@ -145,7 +150,7 @@ export class PromptTracker {
     const match = this.requests.match(dialog.question);
     const shown = match.disputed ? undefined : match.request;
     if (request?.reply) {
-      // A second request behind the same dialog is a second asking, and a reply to it cannot act on the first.
+      // A second request behind the same dialog is a second prompt, and a reply to it cannot act on the first.
       if (!this.requests.has(request)) return !touched || shown?.reply !== undefined;
       return question.screenDisagrees && shown !== undefined && shown !== request;
     }
@@ -153,6 +158,10 @@ export class PromptTracker {
     return dialog.question.choices.some((choice) => !question.choices.includes(choice)) && !dialog.typedAt;
   }
 
+  /**
+   * Opens a prompt once its dialog has stood long enough and its request has had time to come. Until then, returns
+   * when.
+   */
   private openWhenSteady(dialog: ScreenDialog | undefined, now: number): number | undefined {
     const early = this.open ? undefined : this.requests.beforeDialog();
     if (!dialog) {
@@ -180,7 +189,7 @@ export class PromptTracker {
     return undefined;
   }
 
-  /** Its dialog went, and an agent does not always tell the request. */
+  /** Closes the prompt and releases its request, since an agent does not always end a request whose dialog is gone. */
   private dismiss(): void {
     const request = this.open?.prompt.request;
     if (request) this.requests.release(request);
@@ -210,7 +219,7 @@ function isSameDialog({ prompt, dialog: before }: Tracked, dialog: ScreenDialog,
   if (before?.question.kind !== dialog.question.kind) return false;
   const byKey = !prompt.request?.reply;
   if (!relayout) {
-    // A longer command can start with the very row that was exact, and then the same words prove less.
+    // A longer command can start with the row that was exact, so the same words without exactness are another dialog.
     const provesLess = before.question.exact && !dialog.question.exact && !dialog.typedAt;
     return before.identity === dialog.identity && !(byKey && provesLess);
   }

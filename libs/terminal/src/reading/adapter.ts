@@ -11,24 +11,24 @@ export interface Keystroke {
   readonly ready?: (view: View) => boolean;
   /** The program may act on the bare key, so Enter follows only if the same question is still asked a moment later. */
   readonly enterIfStillAsked?: boolean;
-  /** The program draws these keys, and the pause before the next counts from then, since a busy one reads them late. */
+  /** The program echoes these keys. The pause before the next counts from the echo, since a busy program reads late. */
   readonly isDrawn?: boolean;
 }
 
 export type Keys = readonly Keystroke[];
 
-/** A question as the screen alone shows it. */
+/** What an adapter finds in one reading of the screen: a question, and the keys that answer it. */
 export interface ScreenDialog {
   /** Which of the adapter's rules read it. */
   readonly rule: string;
   readonly question: Question;
-  /** Tells it from another dialog. A repaint or a moved selection leaves it as it is. */
+  /** Distinguishes this dialog from another. A repaint or a moved selection does not change it. */
   readonly identity: string;
   readonly keys: Partial<Record<Choice, Keys>>;
   readonly keysForText?: (text: string) => Keys;
-  /** How long it must stand unchanged before it is believed. */
+  /** How long it must stay unchanged before it opens a prompt. */
   readonly steadyMs: number;
-  /** It was typed at, so it keeps a sighting open but never opens one. */
+  /** Keys were typed at it, so it keeps a prompt open but never opens one. */
   readonly typedAt?: boolean;
 }
 
@@ -41,7 +41,7 @@ export interface ScreenReading {
 export interface Adapter {
   /** How long after a dialog appears the program may still drop a key. */
   readonly guardMs: number;
-  /** Its questions are lines, which are worth a look as soon as they are printed. */
+  /** The program asks line by line, so its screen is read as soon as it prints, without waiting for a pause. */
   readonly lineOriented: boolean;
   read(view: View): ScreenReading;
   keysForLine(text: string, view: View): Keys;
@@ -50,7 +50,7 @@ export interface Adapter {
 const RISKY_KINDS: readonly PromptKind[] = ['trust', 'credential'];
 const SUMMARY_LENGTH_MAX = 4096;
 
-/** A question that claims nothing but what is given. */
+/** Builds a question with cautious defaults: not exact, and with no known answers. */
 export function question(kind: PromptKind, summary: string, known: Partial<Question> = {}): Question {
   return {
     kind,
@@ -76,7 +76,7 @@ const VERBS: Partial<Record<PromptKind, string>> = {
   trust: 'Trust',
 };
 
-/** The same words for the same request, whichever agent makes it and however it reached us. */
+/** One wording for a request, such as "Run ls", whichever agent makes it and by whichever way. */
 export function summaryOf(kind: PromptKind, subject: string | null): string | undefined {
   const verb = VERBS[kind];
   return verb && subject ? `${verb} ${subject}` : undefined;

@@ -138,7 +138,7 @@ describe('where the kernel cannot tell', () => {
   });
 });
 
-describe('one asking', () => {
+describe('one occurrence of a question', () => {
   const ASK = 'Proceed? [y/N] ';
 
   it.each([
@@ -204,7 +204,7 @@ describe('one asking', () => {
     expect([program.open(), program.seen.asked.length]).toEqual([undefined, 1]);
   });
 
-  it('stays open when the echo of a key arrives in the middle of a look', () => {
+  it('stays open when the echo of a key arrives in the middle of a reading', () => {
     const program = shown(ASK, { state: LISTENS });
     program.type('n');
     const drained = ['n'];

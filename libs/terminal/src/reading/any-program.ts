@@ -5,7 +5,7 @@ import { unknownDialog } from './unknown-dialog.js';
 import { isCommandPrompt } from './wording.js';
 import type { View } from '../screen/view.js';
 
-/** Any program, read by its screen, its terminal's mode and whether it is reading that terminal. */
+/** The adapter for any program. It goes by the screen, the terminal's mode, and whether the program is reading. */
 export const anyProgram: Adapter = {
   guardMs: 0,
   lineOriented: true,
@@ -22,7 +22,7 @@ export const anyProgram: Adapter = {
   keysForLine: (text, view) => lineKeys(text, view.screen.bracketedPaste, mayTakeALine),
 };
 
-/** The kernel keeps a line that nothing reads, and it would answer whatever is asked next. */
+/** A line that nothing is reading stays queued in the kernel, and would answer whatever is asked next. */
 function mayTakeALine({ state }: View): boolean {
   return !(state.canonical && state.reading === 'no');
 }

@@ -8,18 +8,18 @@ import { flow, lastParagraph, type Rows } from './rows.js';
 import type { Subject } from './subject.js';
 import { unknownDialog } from './unknown-dialog.js';
 
-/** An agent's dialog, cut out of the screen but not yet understood. */
+/** The part of the screen that holds an agent's dialog, before any rule has read it. */
 export interface Panel {
   /** The rows above the options. */
   readonly body: Rows;
   /** False when its top is off the screen. */
   readonly whole: boolean;
   readonly options: readonly Option[];
-  /** The answers that it takes in its present state, where that is not all of them. */
+  /** The answers that the dialog accepts at present, if not all of them. */
   readonly takes?: readonly Choice[];
 }
 
-/** Gives no keys when the panel lacks the option that they are meant for. */
+/** Finds the keys for one answer. Undefined if the panel lacks the option that they are meant for. */
 export type KeyRule = (panel: Panel, reread: (view: View) => Panel | undefined) => Keys | undefined;
 
 export interface DialogRule {
@@ -27,7 +27,7 @@ export interface DialogRule {
   readonly kind: PromptKind;
   /** Matched against the panel's body as one line. */
   readonly says: RegExp;
-  /** For what the panel itself does not say. */
+  /** A further condition, on the screen outside the panel. */
   readonly when?: (view: View) => boolean;
   /** Undefined while the subject is not drawn yet. */
   readonly subject?: (panel: Panel, view: View) => Subject | undefined;
@@ -35,21 +35,21 @@ export interface DialogRule {
   readonly deny?: KeyRule;
 }
 
-/** All that is particular to one full-screen agent. */
+/** Describes one full-screen agent's dialogs and input box, for `tableAdapter`. */
 export interface DialogTable extends Pick<Adapter, 'guardMs'> {
   readonly steadyMs: number;
-  /** For an agent that takes several frames to lay out a subject that does not fit on a row. */
+  /** Replaces `steadyMs` for a subject that is not exact, which some agents take several frames to lay out. */
   readonly inexactSteadyMs?: number;
-  /** The live dialog. An imitation in the transcript must not be one. */
+  /** Finds the active dialog. It must not match text in the conversation that imitates one. */
   readonly panel: (view: View) => Panel | undefined;
-  /** Absent where we do not know what it looks like. */
+  /** The box in which a user types to the agent. Absent if its look is not known. */
   readonly inputBox?: {
     readonly isShown: (view: View) => boolean;
     readonly isWorking: (view: View) => boolean;
     /** A question that is asked while the box stays, such as a running command's own. */
     readonly dialogBeside?: (view: View) => ScreenDialog | undefined;
   };
-  /** The first that matches reads the panel. */
+  /** The first rule that matches reads the panel. */
   readonly dialogs: readonly DialogRule[];
 }
 
@@ -70,7 +70,7 @@ export function tableAdapter(table: DialogTable): Adapter {
       const dialog = unknownDialog(view, { footerSuffices: inputBox !== undefined }) ?? plainRead(view);
       return { dialog, activity: 'unknown' };
     },
-    // Unbracketed text can switch these agents to a shell mode that runs it unasked.
+    // Always sent as a paste, since typed text can switch these agents to a shell mode that runs it without asking.
     keysForLine: (text) => lineKeys(text, true, inputBox?.isShown),
   };
 }
@@ -82,7 +82,7 @@ function knownDialog(table: DialogTable, panel: Panel, view: View): ScreenDialog
   if (!rule || (rule.subject && !subject)) return undefined;
   const keys: ScreenDialog['keys'] = {};
   for (const choice of panel.takes ?? CHOICES) keys[choice] = rule[choice]?.(panel, table.panel);
-  // A credential dialog may show part of the secret.
+  // A credential dialog may show part of the secret, so the rule's name stands in for its text.
   const asks = rule.kind === 'credential' ? rule.name : flow(lastParagraph(panel.body));
   return {
     rule: rule.name,

@@ -6,7 +6,7 @@ import type { TerminalState } from '../screen/terminal-state.js';
 import { ENTER } from './keys.js';
 import { isCommandPrompt, namesASecret, soundsLikeAQuestion, withoutTicking, yesAndNo } from './wording.js';
 
-/** The less the kernel proves, the longer a question must stand with nothing printed after it. */
+/** How long a question must be the last output, by how sure the kernel is that the program is reading. */
 const STEADY_MS: Record<TerminalState['reading'], number> = { yes: 0, listening: 100, unknown: 500, no: 0 };
 const FENCE_ROWS_MAX = 8;
 const QUOTED = /^(?:> |\| .*\|.*\||(?:log|previous):)|^(["'`]).*\1$/;
@@ -27,10 +27,10 @@ export function liveLine(view: View): PromptLine | undefined {
   return reading !== 'yes' && (QUOTED.test(line.text) || isInFence(view, line)) ? undefined : line;
 }
 
-/** Any program's question at the cursor. */
+/** The question at the cursor, by rules that fit any program. */
 export function anyLineDialog(view: View): ScreenDialog | undefined {
   const text = view.line?.text ?? '';
-  // Most output ends in a newline, and should not cost a look at the kernel.
+  // Most output ends in a newline, and is ruled out here without the cost of asking the kernel.
   if (text === '' || isCommandPrompt(text) || (view.line?.above && !soundsLikeAQuestion(text))) return undefined;
   const line = liveLine(view);
   if (!line) return undefined;
@@ -80,7 +80,10 @@ export function lineDialog(
   };
 }
 
-/** Only the paragraph itself is searched, so that a fence that is never closed cannot hide later questions. */
+/**
+ * Whether the line is in a Markdown code fence. Only its own paragraph is searched, so that a fence that is never
+ * closed cannot hide later questions.
+ */
 function isInFence(view: View, line: PromptLine): boolean {
   let fences = 0;
   for (let row = line.firstRow - 1; row >= line.firstRow - FENCE_ROWS_MAX && view.screen.row(row) !== ''; row--) {

@@ -15,7 +15,7 @@ export interface LineRule {
   readonly subject?: (screen: Screen, row: number) => Subject | undefined;
 }
 
-/** An agent that asks line by line and takes `y` or `n`. What its table lacks is read as any program's would be. */
+/** The adapter for an agent that asks line by line and takes `y` or `n`. Other lines are read as any program's. */
 export function lineAdapter(rules: readonly LineRule[]): Adapter {
   return {
     ...anyProgram,

@@ -13,7 +13,7 @@ export interface Menu {
   readonly below: Rows;
 }
 
-/** Wrapped labels hang further in than this, so their text cannot pass for an option. */
+/** The wrapped rest of a label is indented further than this allows, so its text cannot pass for an option. */
 const NUMBERED = /^( {0,2}[❯›●>] | {0,4})(\d)\. +(.*)$/;
 const MARKED = /^( {0,4})[❯›●>] (\S.*)$/;
 

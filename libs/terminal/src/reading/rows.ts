@@ -44,10 +44,12 @@ export function lastBox(rows: Rows, indentMax: number): Box | undefined {
   };
 }
 
-/** Agents indent all that a model or a tool wrote, so a rule in column 0 is their own. */
+/**
+ * Whether the row is a horizontal line. Agents indent what a model or a tool wrote, so one in column 0 is their own.
+ */
 export const isRule = (row: string): boolean => /^─{8}/.test(row);
 
-/** Where an input box between the last two rules starts, or -1. */
+/** The row at which an input box between the last two horizontal lines starts, or -1. */
 export function ruledInputBox(rows: Rows): number {
   const bottom = rows.findLastIndex(isRule);
   const top = rows.slice(0, Math.max(bottom, 0)).findLastIndex(isRule);

@@ -1,14 +1,15 @@
 import type { ToolCall } from '#domain/question';
 import { trimBlank, type Rows } from './rows.js';
 
+/** What a dialog asks about, such as a command, a path or a tool's name. */
 export interface Subject {
   readonly text: string;
-  /** The screen proves that this is all of it, character for character. */
+  /** The screen proves that the text is complete and right, character for character. */
   readonly exact: boolean;
   readonly toolCall?: ToolCall;
 }
 
-/** What an agent draws where it has cut something, and characters that do not show what they are. */
+/** The marks that agents draw where they have cut text, and characters that are invisible or look like others. */
 const NOT_LITERAL =
   /[…\u{fffd}\p{C}\p{DI}\p{Zl}\p{Zp}\u2400-\u2426]|(?! )\p{Zs}|\.\.\..*\b(?:more|hidden|truncated)\b|<U\+[\dA-F]{4,}>|\\u00[01][\da-f]/u;
 
@@ -38,7 +39,7 @@ export function toolCallIn(name: string, rows: Rows, exact: boolean): Subject {
   return { text: name, exact, toolCall: { name, arguments: Object.fromEntries(pairs) } };
 }
 
-/** One spelling for every agent, so that one policy rule serves them all. */
+/** The name of an MCP tool, spelt the same for every agent, so that one policy rule serves them all. */
 export function mcpName(server: string, tool: string): string {
   return `mcp__${server}__${tool}`;
 }

@@ -19,7 +19,7 @@ interface Found {
   readonly hasOptions: boolean;
 }
 
-/** Something at the foot of the screen that has the shape of a dialog. No key is guessed, so it offers none. */
+/** Finds anything shaped like a dialog at the foot of the screen. Keys are never guessed, so it offers no answers. */
 export function unknownDialog(view: View, { footerSuffices = false } = {}): ScreenDialog | undefined {
   const last = view.rows.at(-1);
   if (last === undefined || PAGER_STATUS.test(last)) return undefined;
@@ -44,7 +44,7 @@ function withoutFrame(row: string): string {
   return row.replace(/^\s*[│┃║|] ?/, '').replace(/\s*[│┃║|]$/, '');
 }
 
-/** The style of clack and its ports: an active mark, a rail down the left and a closing corner. */
+/** A prompt in the style of the clack library: an active mark, a line down the left and a closing corner. */
 function railPrompt(rows: Rows): Found | undefined {
   const start = rows.findLastIndex((row) => !/^[│|└—](?: |$)/.test(row));
   const heading = /^[◆▲*] {2}(.+)/.exec(rows[start] ?? '')?.[1];
@@ -61,7 +61,10 @@ function menu(rows: Rows, { screen }: View): Found | undefined {
   return isFooter(found.below) ? { rule: 'menu', heading: found.above, hasOptions: true } : undefined;
 }
 
-/** Only key hints, which may wrap, and a short indented status. Anything else is later output, so the menu is history. */
+/**
+ * Whether the rows below a menu hold only key hints and a short status. Anything else is later output, so the menu is
+ * over.
+ */
 function isFooter(rows: Rows): boolean {
   const text = rows.filter((row) => !isBlank(row) && !/^\s+\S.{0,30}$/.test(row));
   const [first, ...wrapped] = text;

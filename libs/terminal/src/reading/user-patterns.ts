@@ -9,7 +9,7 @@ interface Compiled extends InterceptPattern {
   readonly expression: RE2JS;
 }
 
-/** The prompts that a user's config teaches. */
+/** Recognises the prompts that a user's config describes by pattern. */
 export class UserPatterns {
   private readonly patterns: readonly Compiled[];
 
@@ -35,7 +35,7 @@ export class UserPatterns {
   }
 
   private applyToLine(view: View, read: ScreenDialog | undefined): ScreenDialog | undefined {
-    // The space is the one that a program leaves after its question.
+    // The line is trimmed, but a pattern may expect the space that a program leaves after its question.
     const pattern = view.line && (this.find(view.line.text) ?? this.find(`${view.line.text} `));
     const line = pattern && liveLine(view);
     if (!line) return undefined;
@@ -52,7 +52,9 @@ export class UserPatterns {
     return { ...matched, keys: read.keys, question: { ...matched.question, choices: read.question.choices } };
   }
 
-  /** Its subject is only what stands above the options, so it is never exact. */
+  /**
+   * Matches a dialog that no adapter knows. Its subject is only the heading above the options, so it is never exact.
+   */
   private applyToDialog(dialog: ScreenDialog): ScreenDialog {
     const pattern = this.find(dialog.question.summary) ?? this.find(dialog.identity);
     if (!pattern) return dialog;

@@ -22,7 +22,7 @@ const SECRET = new RegExp(`(?<![\\p{L}\\p{N}])(?:${SECRET_WORDS.join('|')})(?![\
 export const namesASecret = (text: string): boolean => SECRET.test(text);
 
 const AFTER_HINT = String.raw`(?:\s*[[(][^\])]{0,24}[\])])?[\s?:>›»]*$`;
-/** The yes of other languages is j, o or s. */
+/** A hint such as `[y/N]`. Other languages use j, o or s for yes. */
 const LETTERS = new RegExp(
   String.raw`[[(](?:([yjos]) ?(?:[/,|]|or) ?n|n ?/ ?(y))(?:[/,|][^\s\])]*)?[\])]${AFTER_HINT}`,
   'i',
@@ -32,11 +32,11 @@ const WORDS = new RegExp(
   'i',
 );
 const SPELLED_OUT = new RegExp(String.raw`(?:\by/n|[[(]y[\])]es ?[/,] ?[[(]n[\])]o\b.{0,80})${AFTER_HINT}`, 'i');
-/** As conda and Jupyter mark the default. */
+/** `([y]/n)`, as conda and Jupyter mark the default. */
 const DEFAULT_MARKED = new RegExp(String.raw`\((?:\[y\]/n|y/\[n\])\)${AFTER_HINT}`, 'i');
 /** npm shows only its default, and takes any other answer for no. */
 const NPM_INSTALL = /^Ok to proceed\? \(y\)$/;
-/** These ask with a bare question mark, and take `y` in every locale. */
+/** rm, cp, mv, ln and `find -ok` ask with a bare question mark, and take `y` in every locale. */
 const FILE_UTILITY = /^(?:(?:\S*\/)?(?:rm|cp|mv|ln) ?: .*|< .* > )[?？]$/;
 
 /** What to type for yes and for no, where the question itself says so. */
@@ -48,13 +48,13 @@ export function yesAndNo(text: string): Record<Choice, string> | undefined {
   return takesLetters ? { allow: 'y', deny: 'n' } : undefined;
 }
 
-/** Ends in a question mark or a colon, perhaps with a default after it, or starts as a prompt library's questions do. */
+/** Ends in a question mark or a colon, perhaps with a default after it, or starts with `? ` as in Inquirer. */
 export function soundsLikeAQuestion(text: string): boolean {
   if (!/\p{L}/u.test(text)) return text === '#?';
   return /[?:？：](?:\s*[[(][^\])]*[\])])?[\s›»>]*$|^\? \S/.test(text) || yesAndNo(text) !== undefined;
 }
 
-/** The prompt of a shell, a REPL or a chat, which waits for anything and so asks nothing. */
+/** Whether this is the prompt of a shell, a REPL or a chat, which waits for any input and asks no question. */
 export function isCommandPrompt(text: string): boolean {
   if (yesAndNo(text) || /^\p{Lu}\p{L}* [\p{L} ']+[?:]? ?>+$|\? ?>+$/u.test(text)) return false;
   return /[$#%>❯›»λ]$|^(?:\.{3}:?|In \[\d+\]:|\((?:Pdb|gdb|lldb)\+*\)|irb\(.*|➜ .*)$/.test(text);
@@ -68,7 +68,7 @@ export function isKeyHint(row: string): boolean {
   );
 }
 
-/** Leaves out what ticks by itself, a countdown or a spinner, so that the question stays the same question. */
+/** Masks countdowns and spinners, so that a question that shows one stays the same question. */
 export function withoutTicking(text: string): string {
   return text.replace(/\b\d+ ?(?:s|secs?|seconds?)\b|[\u2800-\u28ff◐◓◑◒]/g, '~');
 }

@@ -9,7 +9,7 @@ import { VirtualClock } from './virtual-clock.js';
 
 /** A recording holds nothing of the kernel's state. */
 const UNRECORDED: TerminalState = { echo: true, canonical: true, reading: 'unknown' };
-/** Long enough for a question at the very end to be believed. */
+/** Long enough for a prompt at the very end to be detected. */
 const AFTER_END_MS = 3_000;
 const PAUSE_MS = 1_000;
 
@@ -25,7 +25,9 @@ export interface Detection {
 
 export interface Playback {
   readonly detections: readonly Detection[];
-  /** Screens at which keys were typed, after a pause, with no prompt open. A miss would be among them. */
+  /**
+   * Screens at which keys were typed after a pause with no prompt open. A prompt that was missed would be among them.
+   */
   readonly typedAt: readonly { readonly atMs: number; readonly screen: string }[];
   readonly lastScreen: string;
 }

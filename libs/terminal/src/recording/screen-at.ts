@@ -4,7 +4,7 @@ import type { Cast } from './cast.js';
 
 /** A recording's times are kept to the microsecond, as text. */
 const ROUNDING_MS = 0.0005;
-/** A server plays recordings too, and has agents to answer meanwhile. */
+/** Yields to the event loop after this much output, since a server has prompts to answer meanwhile. */
 const BYTES_PER_TURN = 256 * 1024;
 
 /** The screen as text at each of these times, which must be in order. */

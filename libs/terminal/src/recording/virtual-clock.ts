@@ -5,7 +5,7 @@ interface Timer {
   readonly action: () => void;
 }
 
-/** Time that passes only when told to. */
+/** A clock that moves only through `advanceTo`. */
 export class VirtualClock implements Clock {
   private time = 0;
   private readonly timers = new Set<Timer>();

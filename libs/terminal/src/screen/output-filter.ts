@@ -1,13 +1,13 @@
 /** One read of output, cut so that it ends between sequences and between characters. */
 export interface FilteredOutput {
   readonly forScreen: Uint8Array;
-  /** Only what draws: nothing that makes a terminal reply, encode keys differently or touch the clipboard. */
+  /** Only the sequences that draw: none that makes a terminal reply, encode keys differently or touch the clipboard. */
   readonly forViewers: Uint8Array;
 }
 
 /** Longer sequences are dropped, so that an unterminated one cannot hold back output without bound. */
 const SEQUENCE_BYTES_MAX = 4096;
-/** xterm loops this many times over a repeat, a scroll or an insertion, and no screen is larger. */
+/** Caps the count of a repeat, a scroll or an insertion, since xterm loops that many times. No screen is larger. */
 const REPEATS_MAX = 1000;
 
 /** A terminal acts on these in the middle of a sequence, and then goes on with the sequence. */
@@ -34,7 +34,7 @@ const REPEATING = /^\x1b\[(\d{4,})[\d;:]*([@ILMPSTXZb]| [@A]|'[}~])$/;
 
 /** Splits a program's output into what the emulated screen parses and what a viewer's terminal may see. */
 export class OutputFilter {
-  /** Bytes as Latin-1, where one character is one byte. */
+  /** An unfinished sequence or character, kept for the next read. It is Latin-1, so one character is one byte. */
   private held = '';
 
   /** The output so far ends inside a sequence or a character. */

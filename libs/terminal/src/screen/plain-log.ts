@@ -11,8 +11,8 @@ const PARAMETER_BYTES_MAX = 64;
 const HARMLESS_CONTROLS = (1 << 0x08) | (1 << 0x09) | (1 << 0x0a) | (1 << 0x0d);
 
 /**
- * Where the whole lines end that follow `from` and hold only text, tabs, colours and erasing within the line. Such
- * lines need no filter, and none of them can change another.
+ * The end of the run of whole lines from `from` that hold only text, tabs, colours and erasures within the line. Such
+ * lines need no filtering, and none of them can change another.
  */
 export function endOfPlainLog(bytes: Uint8Array, from: number): number {
   let end = from;

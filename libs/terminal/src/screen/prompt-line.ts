@@ -11,11 +11,11 @@ export interface PromptLine {
   readonly text: string;
   readonly firstRow: number;
   readonly whole: boolean;
-  /** The cursor rests on an empty line below it. */
+  /** The line is above the cursor, which rests on an empty row. */
   readonly above: boolean;
   /** Nothing stands to the right of the cursor. */
   readonly atEnd: boolean;
-  /** Keys were typed at it, so it may still be open but is no new question. */
+  /** Keys were typed at this line, so it may still be open but is not a new question. */
   readonly typedAt: boolean;
   /** Changes when the same words are asked again. */
   readonly occurrence: number;
@@ -32,7 +32,10 @@ interface Typing {
   outputSince: boolean;
 }
 
-/** Tells a question from its echo, and from the same words asked again, by following its row. */
+/**
+ * Follows the row at the cursor, to distinguish a question from the echo of typed keys and from the same words asked
+ * again.
+ */
 export class PromptLineTracker {
   private mark: RowMark | undefined;
   private typing: Typing | undefined;
@@ -45,7 +48,7 @@ export class PromptLineTracker {
 
   constructor(private readonly screen: Screen) {}
 
-  /** `blockedReading` is asked only when it decides whether a key was consumed. */
+  /** `blockedReading` asks the kernel, so it is called only when needed to decide whether a key was consumed. */
   read(blockedReading: () => boolean): PromptLine | undefined {
     if (this.beforeResize) return this.beforeResize;
     const found = this.find();
@@ -114,7 +117,9 @@ export class PromptLineTracker {
     this.onEmptyRow.keys = (this.onEmptyRow.keys + keys).slice(0, TYPED_KEPT_MAX);
   }
 
-  /** The echo belongs to the asking above it, if there is one, so the row changes and the asking does not. */
+  /**
+   * Keys echoed on an empty row belong to the question above, so the tracked row changes and the occurrence does not.
+   */
   private followEcho({ firstRow, text }: Line): void {
     if (this.onEmptyRow?.mark.row() !== firstRow) return;
     const { mark, keys } = this.onEmptyRow;
@@ -128,7 +133,7 @@ export class PromptLineTracker {
   }
 
   private follow(row: number): void {
-    // An editor or a pager comes and goes on the other screen, and the answered question is then back as it was.
+    // An editor or a pager uses the alternate screen, and when it exits the answered question is back as it was.
     if (this.mark?.row() === row || (this.screen.alternate && this.typing)) return;
     this.mark?.dispose();
     this.mark = this.screen.mark(row);

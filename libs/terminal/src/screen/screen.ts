@@ -9,9 +9,9 @@ import { withoutScrolledAway } from './scrolled-away.js';
 
 /** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
 const SCROLLBACK_ROWS = 200;
-/** A longer line is no question, and joining it on every look would cost too much. */
+/** A line that wraps over more rows is not a question, and joining it for every reading would cost too much. */
 const WRAPPED_ROWS_MAX = 32;
-/** A shorter piece is not worth searching for a log. */
+/** A shorter write is not searched for plain lines that could be skipped. */
 const LOG_BYTES_MIN = 1024;
 const NEWLINE = 0x0a;
 const CURSOR_VISIBLE = 25;
@@ -26,7 +26,7 @@ export interface Cursor {
 export interface CellStyle {
   readonly bold: boolean;
   readonly inverse: boolean;
-  /** Only good for comparing with another cell's. */
+  /** An opaque value, only for comparing with another cell's. */
   readonly background: number;
 }
 
@@ -55,7 +55,9 @@ export class Screen {
   private readonly serializer = new serialize.SerializeAddon();
   /** The modes that xterm neither exposes nor serializes. */
   private readonly modes = new Map<number, boolean>();
-  /** Outside a scrolling region, lines are drawn over each other and none scrolls away. */
+  /**
+   * A scrolling region was set. Lines outside it are drawn over each other, so none may be skipped as scrolled away.
+   */
   private hasMargins = false;
 
   constructor(size: TerminalSize, reply: (text: string) => void = () => undefined) {
@@ -198,7 +200,7 @@ export class Screen {
 
   private parse(bytes: Uint8Array): void {
     if (bytes.length === 0) return;
-    // After input xterm parses at once. Otherwise it waits for a timer, which costs a millisecond.
+    // xterm parses a write at once only if it follows input. Otherwise it waits for a timer, which costs a millisecond.
     this.terminal.input('', true);
     this.terminal.write(bytes);
   }

@@ -3,7 +3,7 @@ const COLOUR = /\x1b\[[\d;]{0,64}m/g;
 const RESETS = [Buffer.from('\x1b[0m'), Buffer.from('\x1b[m')];
 
 /**
- * Leaves out of a plain log the lines that would scroll out of reach before anyone could look, and keeps the colours that
+ * Drops the lines of a plain log that would scroll out of the scrollback within one write, but keeps the colours that
  * they set. The first `rows` lines stay to bring the cursor to the bottom, and the last `kept` to fill the screen.
  */
 export function withoutScrolledAway(output: Uint8Array, rows: number, kept: number): Uint8Array {

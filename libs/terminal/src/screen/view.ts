@@ -2,7 +2,10 @@ import type { TerminalState } from './terminal-state.js';
 import type { PromptLine, PromptLineTracker } from './prompt-line.js';
 import type { Screen } from './screen.js';
 
-/** One look at a session. Each part is fetched when first needed, since most looks need few. */
+/**
+ * What an adapter sees in one reading: the screen, the line at the cursor and the kernel's state. Each is fetched when
+ * first used, since most readings need few.
+ */
 export class View {
   private knownRows: readonly string[] | undefined;
   private knownState: TerminalState | undefined;
@@ -32,7 +35,7 @@ export class View {
     return this.knownState?.reading === 'no' && line !== undefined && line.typedAt && !line.above;
   }
 
-  /** What was read depends on the kernel's state, which can change with no output to say so. */
+  /** Whether the reading used the kernel's state, which can change without any output. */
   get usedState(): boolean {
     return this.knownState !== undefined;
   }

@@ -1,10 +1,10 @@
-/** How long an unfinished line, such as a question, waits to be told. One that was redrawn may be a progress bar. */
+/** How long an unfinished line, such as a question, waits to be emitted. One that was redrawn may be a progress bar. */
 const QUIET_MS = { appended: 300, redrawn: 2000 };
 const LINE_CHARS_MAX = 65_536;
 const COLUMN_MAX = 1000;
 const WITHIN_A_LINE = /^\x1b\[(\d*)([CDGJK])$/;
 
-/** The output of a program that never leaves the line that it is on. Its lines keep their length, tabs and spaces. */
+/** Transcribes a program whose cursor never leaves the current line. Lines keep their length, tabs and spaces. */
 export class PlainLines {
   private text = '';
   private column = 0;
@@ -15,7 +15,7 @@ export class PlainLines {
 
   constructor(private readonly remembered: number) {}
 
-  /** Its last lines, then the unfinished one and the cursor's place in that. */
+  /** The last finished lines, the unfinished one, and the cursor's column in it. */
   get state(): { readonly lines: readonly string[]; readonly open: string; readonly column: number } {
     return { lines: this.finished.slice(-this.remembered), open: this.text, column: this.column };
   }
@@ -39,7 +39,7 @@ export class PlainLines {
     return this.emitNew();
   }
 
-  /** Ends what was told of the unfinished line, whose rest is for another to tell. */
+  /** Ends a partly emitted line, for when `ScreenLines` takes over. */
   breakOff(): string {
     return this.emitted ? '\n' : '';
   }

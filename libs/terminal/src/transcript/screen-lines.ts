@@ -2,9 +2,9 @@ import type { TerminalSize } from '#domain/launch';
 import { Screen } from '../screen/screen.js';
 import type { PlainLines } from './plain-lines.js';
 
-/** Longer than the second in which a spinner's clock moves on. */
+/** How long a line must be unchanged to be emitted. Longer than a second, so that a spinner's timer never is. */
 const SETTLED_MS = 1500;
-/** Well within the screen's scrollback, so that no row is lost between two looks. */
+/** Well within the screen's scrollback, so that no row is lost between two writes. */
 const ROWS_PER_WRITE = 50;
 const HISTORY_LINES = 5000;
 const ERASE_SCROLLBACK = '\x1b[3J';
@@ -14,8 +14,8 @@ const FRAME_ONLY = /^[\s\u2500-\u259f]*$/;
 const encoder = new TextEncoder();
 
 /**
- * The output of a program that redraws its screen. A line is told once: when it scrolls off, is about to be wiped, or has
- * stood still for a while along with all above it.
+ * Transcribes a program that redraws its screen. A line is emitted once: when it scrolls off, is about to be wiped, or
+ * has been unchanged for a while along with all above it.
  */
 export class ScreenLines {
   private readonly screen: Screen;
@@ -25,7 +25,7 @@ export class ScreenLines {
   private head = '';
   private shown: { readonly text: string; readonly since: number }[] = [];
   private changedAt = 0;
-  /** How many of each line were told already, and are still on the screen or may be drawn again. */
+  /** How many copies of each line were emitted already, and are still on the screen or may be drawn again. */
   private emitted: Map<string, number>;
   private history: string[];
   private lastWiped = new Set<string>();
@@ -76,7 +76,9 @@ export class ScreenLines {
     this.screen.resize(size);
   }
 
-  /** A program may wipe for every frame. Then only a line whose words are new is told, and none that it draws again. */
+  /**
+   * A program may wipe the screen for every frame, so only lines whose words were not in the last frame are emitted.
+   */
   private beforeWipe(): string {
     const scrolled = this.drawPending();
     const words = (line: string) => line.replace(/\P{L}/gu, '');
@@ -121,7 +123,7 @@ export class ScreenLines {
     return { lines, rest };
   }
 
-  /** They stay on the screen, so it is noted that they were told. */
+  /** Emits the lines that are new. They stay on the screen, so they are counted as emitted. */
   private emitVisible(lines: readonly string[]): string {
     const known = new Map(this.emitted);
     const fresh = lines.filter((line) => !takeOne(known, line));
@@ -150,7 +152,7 @@ function takeOne(counts: Map<string, number>, line: string): boolean {
   return count > 0;
 }
 
-/** As a screen shows it. */
+/** Expands tabs as a terminal does. */
 function withoutTabs(line: string): string {
   return line.split('\t').reduce((done, next) => `${done}${' '.repeat(8 - (done.length % 8))}${next}`);
 }

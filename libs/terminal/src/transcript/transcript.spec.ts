@@ -40,9 +40,9 @@ describe('an ordinary program', () => {
     ['bells', ['a\x07b\x00\r\n'], 'ab\n'],
     ['a line that is redrawn after it was told', ['Waiting', 1000, '\r\x1b[2KDone\r\n'], 'Waiting\nDone\n'],
     ['an endless line', ['x'.repeat(200_000), '\r\n'], `${'x'.repeat(200_000)}\n`],
-  ])('is told plainly with %s', (_, steps, expected) => expect(transcribed(steps)).toBe(expected));
+  ])('is transcribed plainly with %s', (_, steps, expected) => expect(transcribed(steps)).toBe(expected));
 
-  it('has its question told while it waits', () => {
+  it('has its question emitted while it waits', () => {
     expect(transcribed(['Go? [y/N] ', 400], { ends: false })).toBe('Go? [y/N] ');
   });
 
@@ -57,14 +57,14 @@ describe('an ordinary program', () => {
 describe('a program that redraws', () => {
   const frames = (draw) => Array.from({ length: 100 }, (_, at) => [draw(`${'-\\|/'[at % 4]} busy ${at}`), 100]).flat();
 
-  it('has its lines told once, and its spinner not at all', () => {
+  it('has its lines emitted once, and its spinner not at all', () => {
     const spinning = frames((spinner) => `\x1b[2;1H\x1b[J${spinner}\r\n────\r\n> type here`);
     const steps = ['\x1b[?1049hthe task', ...spinning];
     expect(transcribed(steps, { ends: false })).toBe('the task\n');
     expect(transcribed([...steps, '\x1b[2;1H\x1b[Jthe result\x1b[?1049l'])).toBe('the task\nthe result\n');
   });
 
-  it('is not told again each time that it wipes the screen and prints all its history', () => {
+  it('is not emitted again each time that it wipes the screen and prints all its history', () => {
     const history = Array.from({ length: 12 }, (_, at) => `step ${at}`);
     const steps = frames((spinner) => `${CLEAR}\x1b[3J${printed(history)}${spinner}`);
     expect(transcribed(steps).split('\n')).toEqual([...history, '- busy 0', '/ busy 99', '']);

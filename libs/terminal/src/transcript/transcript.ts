@@ -8,8 +8,8 @@ const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}|\][^\x07\x1b]{0,4096}\
 const LEAVES_THE_LINE = /^\x1b(?:\[[\d;]*[@ABEFHLMPSTXdefru]|\[1J|[8DEM])$/;
 
 /**
- * A terminal's output as plain lines, for a log. Each method gives the text that can now be added to it. An ordinary
- * program's output comes through as it was written. A screen is emulated only once a program has moved about on it.
+ * Turns a terminal's output into plain lines for a log. Each method returns the text to append. An ordinary program's
+ * output comes through as written, and a screen is emulated only once a program moves its cursor between lines.
  */
 export class Transcript {
   private lines: PlainLines | ScreenLines;
