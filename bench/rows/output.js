@@ -1,6 +1,6 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { ADAPTER_NAMES } from '#agents/registry';
 import { quantile, scratch, timed, tmuxSession, tmuxSignal, withServer } from '../stage.js';
 
 const MEGABYTES = 100;

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ModulesContainer, NestFactory } from '@nestjs/core';
 import { ApiOperation, ApiProperty, DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
+import { ADAPTER_NAMES } from '#agents/registry';
 import * as bodies from '#contracts/api/http';
 import * as parameters from '#contracts/api/parameters';
 import * as messages from '#contracts/api/socket';
@@ -35,6 +36,9 @@ export async function describeApi() {
   for (const [name, shape] of Object.entries({ ...bodies, ...parameters, ...messages, SizeDto }))
     constrain(schemas[name], shape);
   for (const shape of Object.values(parameters)) describeParameters(shape, schemas[shape.name]);
+  // The domain's types hold an adapter's name as plain text, since only the registry knows the names.
+  for (const { properties } of Object.values(schemas))
+    if (properties?.adapter) properties.adapter.enum = ADAPTER_NAMES.toSorted();
 
   // A preview builds no provider, so it needs no options and connects to nothing.
   const app = await NestFactory.create(GatewayModule.forRoot({}), { preview: true, logger: ['error'] });

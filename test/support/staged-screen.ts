@@ -1,9 +1,9 @@
-import type { AdapterName } from '#domain/adapter-names';
+import type { AdapterName } from '#agents/registry';
 import type { Choice, InterceptPattern, Question } from '#domain/question';
-import { adapterNamed } from '#agents';
 import { Detector, question, Screen } from '#terminal';
 import type { Activity, Adapter, ChannelCapabilities, TerminalState } from '#terminal';
 import { VirtualClock } from '#terminal/recording/virtual-clock';
+import { adapterNamed } from './adapters.js';
 
 export const CLEAR = '\x1b[2J\x1b[H';
 export const READS_A_LINE: TerminalState = { echo: true, canonical: true, reading: 'yes' };

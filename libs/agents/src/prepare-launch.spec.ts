@@ -91,10 +91,10 @@ describe('the version', () => {
 });
 
 describe('claude', () => {
-  const hookUrl = (launch) => settingsOf(launch).hooks.PermissionRequest.at(-1).hooks[0].url;
+  const callbackUrl = (launch) => settingsOf(launch).hooks.PermissionRequest.at(-1).hooks[0].url;
   const post = (url, payload, signal?) => fetch(url, { method: 'POST', body: JSON.stringify(payload), signal });
 
-  it('is made to ask, also behind a launcher, unless the user chose a mode', async () => {
+  it('is made to ask, also behind a wrapper, unless the user chose a mode', async () => {
     const { argv } = await prepare('claude', ['npx', '-y', '@anthropic-ai/claude-code', 'fix it']);
     expect(argv).toEqual([
       'npx',
@@ -129,10 +129,10 @@ describe('claude', () => {
     });
   });
 
-  it('has the address of its hook only in a private file, which goes with the launch', async () => {
+  it('has the URL for its callbacks only in a private file, which goes with the launch', async () => {
     const launch = await prepare('claude');
     const file = launch.argv[launch.argv.indexOf('--settings') + 1];
-    const url = hookUrl(launch);
+    const url = callbackUrl(launch);
     expect(statSync(file).mode & 0o077).toBe(0);
     expect(JSON.stringify([launch.argv, launch.env])).not.toContain(new URL(url).pathname);
     expect((await post(new URL('/guess', url), BASH)).status).toBe(404);
@@ -141,7 +141,7 @@ describe('claude', () => {
   });
 
   it('gets the decision in reply to its request, once', async () => {
-    const reply = post(hookUrl(await prepare('claude')), BASH);
+    const reply = post(callbackUrl(await prepare('claude')), BASH);
     const request = await firstRequest();
     expect(request.question).toMatchObject({ kind: 'command', subject: 'touch a', exact: true });
     expect([await request.reply('deny', 1000), await request.reply('allow', 1000)]).toEqual(['all', 'none']);
@@ -152,13 +152,13 @@ describe('claude', () => {
     ['', undefined],
     ['/lib', expect.stringMatching(/\/lib$/)],
   ])('says where a command runs once its shell has moved: %j', async (below, directory) => {
-    post(hookUrl(await prepare('claude')), { ...BASH, cwd: root + below }).catch(() => undefined);
+    post(callbackUrl(await prepare('claude')), { ...BASH, cwd: root + below }).catch(() => undefined);
     expect((await firstRequest()).question.directory).toEqual(directory);
   });
 
   it('withdraws a request by hanging up', async () => {
     const hangUp = new AbortController();
-    post(hookUrl(await prepare('claude')), BASH, hangUp.signal).catch(() => undefined);
+    post(callbackUrl(await prepare('claude')), BASH, hangUp.signal).catch(() => undefined);
     const request = await firstRequest();
     hangUp.abort();
     await until('the withdrawal', () => requests.size === 0);
@@ -170,7 +170,7 @@ describe('claude', () => {
     [{ tool_name: 'Bash', tool_input: { command: 7 } }, 200],
     ['no object', 400],
   ])('gets no decision for %j', async (payload, status) => {
-    const reply = await post(hookUrl(await prepare('claude')), payload);
+    const reply = await post(callbackUrl(await prepare('claude')), payload);
     expect([reply.status, requests.size]).toEqual([status, 0]);
     expect(await reply.text()).not.toContain('decision');
   });
@@ -219,7 +219,7 @@ describe('gemini', () => {
     expect((await prepare('gemini', ['gemini', 'mcp', 'list'])).argv).toEqual(['gemini', 'mcp', 'list']);
   });
 
-  it('has a hook that speaks only for its own launch', async () => {
+  it('sends callbacks only from its own launch', async () => {
     const { env } = await prepare('gemini');
     const { command } = readJson(join(root, '.gemini/extensions', extensions()[0], 'hooks/hooks.json')).hooks
       .Notification[0].hooks[0];

@@ -1,36 +1,17 @@
 import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import type { AdapterName } from '#domain/adapter-names';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
-import type { ChannelCapabilities } from '#terminal';
-import { LaunchRefused, type PreparedLaunch, type PrepareLaunch, type RequestListener } from './common/launch.js';
-import { prepareClaude } from './claude/launch.js';
-import { prepareCodex } from './codex/launch.js';
+import type { Adapter, ChannelCapabilities } from '#terminal';
 import { CommandLine } from './common/command-line.js';
-import { prepareCopilot } from './copilot/launch.js';
-import { prepareGemini } from './gemini/launch.js';
-import { prepareOpenCode } from './opencode/launch.js';
-import { prepareQwen } from './qwen/launch.js';
-import { SCREEN_ONLY } from './common/screen-only.js';
+import { LaunchRefused, type PreparedLaunch, type RequestListener } from './common/launch.js';
 import { taskArguments } from './common/task.js';
 import { versionWarning } from './common/versions.js';
+import { loadAgent } from './registry.js';
 
-const PREPARERS: Partial<Record<AdapterName, PrepareLaunch>> = {
-  claude: prepareClaude,
-  codex: prepareCodex,
-  copilot: prepareCopilot,
-  gemini: prepareGemini,
-  opencode: prepareOpenCode,
-  qwen: prepareQwen,
-  ...SCREEN_ONLY,
-};
-
-/** Their dialogs leave out tabs, escape sequences or what those enclose, so a command can look like another. */
-const HIDE_TEXT: readonly AdapterName[] = ['codex', 'gemini', 'opencode', 'copilot', 'qwen'];
-
-export interface Launch extends Omit<PreparedLaunch, 'reports' | 'sendsTask'> {
+export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask'> {
+  readonly adapter: Adapter;
   readonly channel: ChannelCapabilities;
   /** Closes the channel and removes its files. */
   close(): void;
@@ -38,23 +19,25 @@ export interface Launch extends Omit<PreparedLaunch, 'reports' | 'sendsTask'> {
 
 export interface LaunchOptions {
   readonly clock: Clock;
+  /** Where files that hold the channel's address are written. */
   readonly privateDir: string;
   readonly listener: RequestListener;
   readonly inputShown?: Promise<void>;
-  /** Only the warnings are wanted, so nothing is written outside `privateDir`. */
-  readonly rehearsal?: boolean;
+  /** The agent will not be started and only the warnings are wanted, so nothing is written outside `privateDir`. */
+  readonly dryRun?: boolean;
 }
 
-/** Sets up an agent's flags and its structured channel for this launch alone. */
+/** Sets up an agent's flags and its channel for one launch, and leaves the user's own settings as they are. */
 export async function prepareLaunch(
   spec: LaunchSpec,
-  { clock, privateDir, listener, inputShown = Promise.resolve(), rehearsal }: LaunchOptions,
+  { clock, privateDir, listener, inputShown = Promise.resolve(), dryRun }: LaunchOptions,
 ): Promise<Launch> {
+  const agent = await loadAgent(spec.adapter);
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
   const temporaryFolder = async (wanted: string, prefix: string) => {
-    const parent = rehearsal ? privateDir : wanted;
+    const parent = dryRun ? privateDir : wanted;
     await mkdir(parent, { recursive: true, mode: 0o700 });
     const folder = await mkdtemp(resolve(parent, prefix));
     onClose(() => removeQuietly(folder));
@@ -65,20 +48,23 @@ export async function prepareLaunch(
     await writeFile(join(folder, name), content, { mode: 0o600 });
     return join(folder, name);
   };
-  const here = ['', '.', spec.cwd, await realpath(spec.cwd).catch(() => spec.cwd)];
-  const elsewhere = (folder: unknown) => (typeof folder === 'string' && !here.includes(folder) ? folder : undefined);
+  const launchFolder = ['', '.', spec.cwd, await realpath(spec.cwd).catch(() => spec.cwd)];
+  const ifOtherFolder = (folder: unknown) =>
+    typeof folder === 'string' && !launchFolder.includes(folder) ? folder : undefined;
   try {
-    const context = { clock, listener, inputShown, elsewhere, privateFile, temporaryFolder, onClose };
-    const prepared = await PREPARERS[spec.adapter]?.(spec, context);
-    const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec))];
-    const confirmsCommands = HIDE_TEXT.includes(spec.adapter) && CommandLine.of(spec.argv, spec.adapter) !== undefined;
+    const context = { clock, listener, inputShown, ifOtherFolder, privateFile, temporaryFolder, onClose };
+    const prepared = await agent.launch?.(spec, context);
+    const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec, agent.testedRelease))];
+    const { reports, screenHidesText } = agent.channel;
+    const confirmsCommands = screenHidesText && CommandLine.of(spec.argv, spec.adapter) !== undefined;
     const { argv, env } = prepared ?? spec;
     return {
-      argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec)],
+      argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec, agent.task)],
       env,
       warnings,
       reportsTurns: prepared?.reportsTurns,
-      channel: { kinds: prepared?.reports ?? [], confirmsCommands },
+      adapter: agent.screen,
+      channel: { kinds: prepared?.hasChannel ? reports : [], confirmsCommands },
       close,
     };
   } catch (cause) {
@@ -86,7 +72,7 @@ export async function prepareLaunch(
     if (cause instanceof LaunchRefused) throw cause;
     const why = cause instanceof Error ? cause.message : String(cause);
     throw new Error(
-      `Could not set up ${spec.adapter} (${why}). Check that ${privateDir} is writable and loopback is up.`,
+      `Could not set up ${spec.adapter} (${why}). Check that ${privateDir} is writable, and that programs may listen on 127.0.0.1.`,
       { cause },
     );
   }
@@ -96,6 +82,6 @@ function removeQuietly(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true });
   } catch {
-    // The address in it is dead by now, so a leftover harms nobody.
+    // Nothing listens at the address in its files any more, so a folder that stays behind is harmless.
   }
 }

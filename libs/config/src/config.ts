@@ -1,4 +1,4 @@
-import type { AdapterName } from '#domain/adapter-names';
+import type { AdapterName } from '#agents/registry';
 import type { HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/run/plans/limits';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { adapterFor } from '#domain/adapter-names';
+import { adapterFor } from '#agents/registry';
 import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, PLAN_SIZES } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ADAPTER_NAMES } from '#domain/adapter-names';
+import { ADAPTER_NAMES } from '#agents/registry';
 import { AGENTS_PER_RUN_MAX } from '#domain/limits';
 import { RISKS } from '#domain/question';
 import { gateway } from './gateway-schema.js';

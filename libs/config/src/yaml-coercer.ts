@@ -1,5 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq, visit, type LineCounter, type Node, type YAMLMap } from 'yaml';
 import type { z } from 'zod';
+import { ADAPTER_ALIASES } from '#agents/registry';
 import { nearest, type KeyPath, type Problems } from './problems.js';
 
 export type Shape = z.core.JSONSchema.JSONSchema;
@@ -10,8 +11,8 @@ const VALUES_MAX = 200_000;
 /** Marks a value that is never guessed at: a wrong guess there would drop a dependency, a grant's bound or a limit. */
 export const EXACT = { $comment: 'exact' };
 
-const OTHER_NAMES = new Map([
-  ['open-interpreter', 'interpreter'],
+const OTHER_NAMES = new Map<string, string>([
+  ...ADAPTER_ALIASES,
   ['none', 'custom'],
   ['readonly', 'read-only'],
   ...['dev', 'developer', 'dev-friendly'].map((name) => [name, 'developer-friendly'] as const),

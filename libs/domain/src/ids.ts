@@ -14,3 +14,6 @@ export function runOf(id: string): string | undefined {
   const [runId] = id.split('-');
   return runId !== undefined && RUN_ID.test(runId) ? runId : undefined;
 }
+
+/** The runner of a data folder's shared server, and any that was given no other id. */
+export const MAIN_RUNNER = 'main';

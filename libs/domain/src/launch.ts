@@ -1,4 +1,3 @@
-import type { AdapterName } from './adapter-names.js';
 import type { Grant } from './grants.js';
 import type { InterceptPattern } from './question.js';
 
@@ -14,7 +13,7 @@ export interface LaunchSpec {
   readonly argv: readonly string[];
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
-  readonly adapter: AdapterName;
+  readonly adapter: string;
   readonly size: TerminalSize;
   readonly patterns: readonly InterceptPattern[];
   /** Values to redact, besides those of secret-named variables. */

@@ -2,7 +2,7 @@ import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, wri
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { identityOf } from './process-identity.js';
-import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import { MAIN_RUNNER } from '#domain/ids';
 import { describeError, errorCode } from './errors.js';
 import { systemEntropy } from './system.js';
 import { Failure } from './failure.js';

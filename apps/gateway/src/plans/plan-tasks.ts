@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { AgentConfig, Config } from '#config/config';
 import type { ManifestAgent } from '#contracts/messages/common';
-import { adapterFor } from '#domain/adapter-names';
+import { adapterFor } from '#agents/registry';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
 /** How a task is launched. One that names an agent of the config gets that agent's command, variables and labels. */

@@ -3,7 +3,7 @@ import type { AgentConfig, Config } from '#config/config';
 import { recordingLimits } from '#config/recording-limits';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { LaunchManifest } from '#contracts/messages/common';
-import { adapterFor } from '#domain/adapter-names';
+import { adapterFor } from '#agents/registry';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 

@@ -1,12 +1,11 @@
 import { sleep, type Clock } from '#domain/clock';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import { adapterNamed } from '#agents';
 import { withDeadline } from '#platform/retry';
 import { Detector, Screen } from '#terminal';
 import type { Adapter, AmountWritten, Keystroke, TerminalState } from '#terminal';
 import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
-import type { Launch } from '#agents/prepare-launch';
+import type { Launch } from '#agents';
 import { Pty } from '../pty/pty.js';
 
 /** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
@@ -35,7 +34,7 @@ export class PtyAgentProcess implements AgentProcess {
     private readonly clock: Clock,
     private readonly listener: ProcessListener,
   ) {
-    this.adapter = adapterNamed(spec.adapter);
+    this.adapter = launch.adapter;
     this.screen = new Screen(spec.size, (reply) => void this.pty.write(reply, REPLY_DEADLINE_MS));
     this.detector = new Detector(
       {

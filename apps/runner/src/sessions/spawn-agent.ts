@@ -1,12 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
-import type { RequestListener } from '#agents/common/launch';
-import { prepareLaunch } from '#agents/prepare-launch';
+import { loadAllAgents, prepareLaunch, type RequestListener } from '#agents';
 import { PtyAgentProcess } from './pty-agent-process.js';
 
 /** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
 export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {
+  // An upgrade may replace Belay's files under a running runner, so no agent's code is left to be loaded later.
+  const agentsLoaded = loadAllAgents();
   let lastTurn: Promise<void> = Promise.resolve();
   return async (spec, listener) => {
     let process: PtyAgentProcess | undefined;
@@ -22,6 +23,7 @@ export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: 
       if (seen === 'idle') onIdle();
       listener.activity(seen);
     };
+    await agentsLoaded;
     const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests, inputShown });
     // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
     await (lastTurn = lastTurn.then(() => nextTurn()));

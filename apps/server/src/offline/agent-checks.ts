@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
 import { findProgram } from '#platform/find-program';
 import { systemClock } from '#platform/system';
@@ -22,7 +22,7 @@ export async function launchWarnings(
   agent: Pick<LaunchSpec, 'adapter' | 'argv' | 'cwd' | 'env'>,
 ): Promise<readonly string[]> {
   findProgram(agent.argv[0] ?? '', agent.cwd, agent.env);
-  const { prepareLaunch } = await import('#agents/prepare-launch');
+  const { prepareLaunch } = await import('#agents');
   const spec = { ...agent, size: DEFAULT_SIZE, patterns: [], secrets: [], recordingBytesMax: 0 };
   const listener = {
     requested: () => undefined,
@@ -32,7 +32,7 @@ export async function launchWarnings(
   };
   const privateDir = await mkdtemp(join(tmpdir(), 'belay-doctor-'));
   try {
-    const launch = await prepareLaunch(spec, { clock: systemClock, privateDir, listener, rehearsal: true });
+    const launch = await prepareLaunch(spec, { clock: systemClock, privateDir, listener, dryRun: true });
     launch.close();
     return launch.warnings;
   } finally {

@@ -4,7 +4,7 @@ import { lineAdapter } from '#terminal/reading/line-table';
 
 const SUBJECT_ROWS_MAX = 100;
 
-/** Aider prints what it asks about in inverse video. Without that, nothing shows where it starts. */
+/** Aider prints what it asks about in inverse video. Without that its start is unknown, so it is not exact. */
 function above(screen: Screen, row: number): Subject | undefined {
   const rows: string[] = [];
   while (rows.length < SUBJECT_ROWS_MAX && screen.style(row - rows.length, 0).inverse) {
@@ -21,7 +21,7 @@ function several(screen: Screen, row: number): Subject | undefined {
 
 const asks = (question: string) => new RegExp(String.raw`^${question}\? \(Y\)es/\(N\)o[^[]* \[(?:Yes|No)\]:$`);
 
-export const aider = lineAdapter([
+export const aiderScreen = lineAdapter([
   { name: 'command', kind: 'command', says: asks('Run shell command'), subject: above, risk: 'high' },
   { name: 'commands', kind: 'command', says: asks('Run shell commands'), subject: several, risk: 'high' },
   {
@@ -32,7 +32,7 @@ export const aider = lineAdapter([
     risk: 'high',
   },
   { name: 'write', kind: 'write', says: asks('Create new file'), subject: above },
-  // A file in the chat can be edited without another question, so this is more than a read.
+  // Aider edits a file in the chat without asking again, so adding one counts as an edit.
   { name: 'add a file', kind: 'edit', says: asks('Add file to the chat'), subject: above },
   { name: 'add output', kind: 'confirm', says: asks('Add command output to the chat'), risk: 'low' },
   {

@@ -17,7 +17,7 @@ import { exactQuestion, pathsQuestion } from '../common/questions.js';
 import { isAgentTask, lacksGrant } from '../common/task.js';
 import { serveTurnCallbacks, type TurnReport } from '../common/callbacks/turns.js';
 
-/** A prompt may wait on a person for days. After this its dialog is answered by key. */
+/** A prompt may wait on a person for days. Once the hook has timed out, the answer is typed into the dialog. */
 const HOOK_TIMEOUT_S = 7 * 24 * 3600;
 const ASKING_MODES = ['manual', 'default', 'plan'];
 const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
@@ -25,30 +25,38 @@ const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
-  const settings = await ownSettings(given, spec.cwd);
-  const skips = given.flag('--dangerously-skip-permissions');
-  const users = await userSettings(spec);
-  const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(users);
+  const settings = await settingsFromFlag(given, spec.cwd);
+  const skipFlag = given.flag('--dangerously-skip-permissions');
+  const userLevel = await userSettings(spec);
+  const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(userLevel);
   const warnings: string[] = [];
-  if (skips) warnings.push(neverAsksWarning(skips));
+  if (skipFlag) warnings.push(neverAsksWarning(skipFlag));
   else if (mode && !ASKING_MODES.includes(mode)) warnings.push(neverAsksWarning(`the permission mode ${mode}`));
-  // Left to itself Claude starts in a mode that runs commands unasked.
-  const command = (skips ?? mode) ? given : given.with('--permission-mode', 'manual');
+  // By default Claude starts in a mode that runs commands without asking.
+  const command = (skipFlag ?? mode) ? given : given.with('--permission-mode', 'manual');
 
   const launch = { argv: command.argv, env: spec.env };
   if (!settings)
-    return withoutChannel(launch, warnings, 'the value of --settings is not a JSON object or a file with one');
-  if (given.flag('--bare') ?? settings.disableAllHooks ?? users?.disableAllHooks)
-    return withoutChannel(launch, warnings, 'hooks are turned off');
+    return withoutChannel(
+      launch,
+      warnings,
+      'Belay could not add its hook to --settings. Give that flag a JSON object, or a file that holds one.',
+    );
+  if (given.flag('--bare') ?? settings.disableAllHooks ?? userLevel?.disableAllHooks)
+    return withoutChannel(
+      launch,
+      warnings,
+      "Claude's hooks are turned off by --bare or disableAllHooks. Remove that setting.",
+    );
 
-  const url = await serveCallbacks(context, (call) => {
-    const question = claudeQuestion(call.payload, context);
+  const url = await serveCallbacks(context, (callback) => {
+    const question = claudeQuestion(callback.payload, context);
     if (!question) {
-      call.release();
+      callback.release();
       return;
     }
-    const request = permissionRequest(call, question);
-    call.onAbandoned(() => context.listener.withdrawn(request));
+    const request = permissionRequest(callback, question);
+    callback.onAbandoned(() => context.listener.withdrawn(request));
     context.listener.requested(request);
   });
   let hooks = appendToLists(settings.hooks, ['PermissionRequest'], {
@@ -60,7 +68,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
       hooks: [{ type: 'http', url: await serveTurnCallbacks(context, claudeTurn) }],
     });
   }
-  // Any user can read a process's arguments, so the address goes in a file.
+  // Any user can read a process's arguments, so the secret URL goes in a file.
   const file = await context.privateFile(
     'settings.json',
     JSON.stringify({ ...(lacksGrant(spec, 'command') ? askingForCommands(settings) : settings), hooks }),
@@ -70,11 +78,11 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     env: bypassingProxy(spec.env),
     warnings,
     reportsTurns,
-    reports: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
+    hasChannel: true,
   };
 };
 
-/** Claude also stops to wait for agents that work in the background, and goes on once they have reported. */
+/** Claude also sends `Stop` when it pauses for background agents, and that does not end its turn. */
 function claudeTurn(payload: JsonObject): TurnReport {
   const waits = listIn(payload.background_tasks)
     .map(objectIn)
@@ -84,7 +92,7 @@ function claudeTurn(payload: JsonObject): TurnReport {
     : 'unfinished';
 }
 
-/** A rule that asks outranks any that allows, and leaves those that deny. */
+/** In Claude's settings an `ask` rule outranks every `allow` rule, and `deny` rules still apply. */
 function askingForCommands(settings: JsonObject): JsonObject {
   return {
     ...settings,
@@ -93,8 +101,8 @@ function askingForCommands(settings: JsonObject): JsonObject {
   };
 }
 
-/** Undefined for a tool whose dialog a plain allow does not answer, or that we do not know. */
-function claudeQuestion(payload: JsonObject, { elsewhere }: LaunchContext): Question | undefined {
+/** Undefined for an unknown tool, and for one whose dialog needs more than an allow or a deny. */
+function claudeQuestion(payload: JsonObject, { ifOtherFolder }: LaunchContext): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
   const path = textIn(input.file_path ?? input.notebook_path);
@@ -103,8 +111,8 @@ function claudeQuestion(payload: JsonObject, { elsewhere }: LaunchContext): Ques
     case 'Bash':
       return exactQuestion('command', textIn(input.command), {
         risk: input.dangerouslyDisableSandbox ? 'high' : 'unknown',
-        // Its shell stays where a `cd` took it, and it does not ask about that.
-        directory: elsewhere(payload.cwd),
+        // Claude runs `cd` without asking, and its shell stays in that folder for later commands.
+        directory: ifOtherFolder(payload.cwd),
       });
     case 'Read':
       return pathsQuestion('read', paths);
@@ -123,20 +131,20 @@ function claudeQuestion(payload: JsonObject, { elsewhere }: LaunchContext): Ques
   }
 }
 
-/** Claude takes one `--settings`, so the user's go into ours. Undefined when they cannot be read. */
-async function ownSettings(command: CommandLine, cwd: string): Promise<JsonObject | undefined> {
+/** Claude takes only one `--settings`, so the user's are merged into Belay's. Undefined when they cannot be read. */
+async function settingsFromFlag(command: CommandLine, cwd: string): Promise<JsonObject | undefined> {
   const value = command.value('--settings');
   if (value === undefined) return {};
   if (value.trimStart().startsWith('{')) return parseObject(value);
   const path = resolve(cwd, value);
   const settings = await readSettings(path);
   return settings?.permissions
-    ? { ...settings, permissions: anchored(objectIn(settings.permissions), dirname(path)) }
+    ? { ...settings, permissions: withAbsolutePaths(objectIn(settings.permissions), dirname(path)) }
     : settings;
 }
 
-/** A rule's path that starts with one slash is relative to its settings file, which our copy is not beside. */
-function anchored(permissions: JsonObject, folder: string): JsonObject {
+/** A rule's path with one leading slash is relative to its settings file. The copy is elsewhere, so it is made absolute. */
+function withAbsolutePaths(permissions: JsonObject, folder: string): JsonObject {
   const anchor = (rule: unknown) =>
     textIn(rule)?.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${join(folder, '/')}`) ?? rule;
   return Object.fromEntries(
@@ -144,7 +152,7 @@ function anchored(permissions: JsonObject, folder: string): JsonObject {
   );
 }
 
-/** A project's settings came with its repository, so a mode there is not the user's choice. */
+/** The project's settings are not read: they came with the repository, so a mode there is not the user's choice. */
 async function userSettings({ env }: LaunchSpec): Promise<JsonObject | undefined> {
   const folder = env.CLAUDE_CONFIG_DIR ?? (env.HOME && join(env.HOME, '.claude'));
   return folder ? readSettings(join(folder, 'settings.json')) : undefined;

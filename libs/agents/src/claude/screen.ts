@@ -10,7 +10,7 @@ const DASHES = /^╌{8,}$/;
 const GUTTER = /^ │(?: |$)/;
 const DISABLED = /Send or clear your message|You can answer in a moment/;
 
-/** The inline renderer can leave an old box above a dialog, whose top rule then looks like the box's lower one. */
+/** -1 if there is no input box. Claude can leave an old one above a dialog, whose top border then looks like its bottom. */
 function inputBoxTop(rows: Rows): number {
   const below = rows.slice(rows.findLastIndex(isRule));
   return below.some((row) => DASHES.test(row)) || /esc to cancel$/i.test(flow(below)) ? -1 : ruledInputBox(rows);
@@ -37,7 +37,7 @@ function panel({ rows }: View): Panel | undefined {
   };
 }
 
-/** The rows between the dashed rules. The line above them is the model's own description, and proves nothing. */
+/** The rows between the dashed rules. The line above them is written by the model, so it is not trusted. */
 function quoted({ body }: Panel): Rows {
   const end = body.findLastIndex((row) => DASHES.test(row));
   const rows = body.slice(0, Math.max(end, 0));
@@ -53,7 +53,7 @@ function command(panel: Panel): Subject | undefined {
   );
 }
 
-/** A relative path is not exact, because the screen does not say which folder Claude is in by now. */
+/** A relative path is not exact, because the screen does not say which folder Claude is in. */
 function file(panel: Panel): Subject | undefined {
   const end = panel.body.findIndex((row) => DASHES.test(row));
   if (!panel.whole || end < 0) {
@@ -82,10 +82,10 @@ function tool(panel: Panel): Subject | undefined {
   return title === undefined ? undefined : toolCallIn(title, quoted(panel), false);
 }
 
-// The digit of No differs from dialog to dialog, and the same digit elsewhere turns prompts off.
+// Esc denies, because the digit of No varies, and in another dialog the same digit turns prompts off.
 const ANSWER_KEYS = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
 
-export const claude = tableAdapter({
+export const claudeScreen = tableAdapter({
   guardMs: 300,
   steadyMs: 40,
   panel,

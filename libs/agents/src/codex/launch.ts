@@ -20,34 +20,46 @@ import { exactQuestion, pathsQuestion } from '../common/questions.js';
 import { isAgentTask, lacksGrant } from '../common/task.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
 
-/** Codex draws no dialog while its hook waits, so a person at the terminal would see nothing to answer. */
+/** How long the policy has to answer. Codex draws no dialog while a callback is open, so a person would see nothing. */
 const HOLD_MS = 2_000;
 const HOOK_TIMEOUT_S = 10;
 const TURN_EVENTS = ['UserPromptSubmit', 'PreModelRequest', 'Stop'];
-const UNASKING_FLAGS = ['--dangerously-bypass-approvals-and-sandbox', '--yolo', '--approve-for-me'];
+const NEVER_ASK_FLAGS = ['--dangerously-bypass-approvals-and-sandbox', '--yolo', '--approve-for-me'];
 const PATCHED_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/gm;
 
 export const prepareCodex: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'codex');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
-  const unsandboxed = lacksGrant(spec, 'edit') ? given.flag(...UNASKING_FLAGS) : undefined;
+  const unsandboxed = lacksGrant(spec, 'edit') ? given.flag(...NEVER_ASK_FLAGS) : undefined;
   if (unsandboxed)
     throw new LaunchRefused(
-      `This task may not edit, and ${unsandboxed} would let Codex do so unasked. Remove that flag, or grant the task edit.`,
+      `This task may not edit, and ${unsandboxed} would let Codex edit without asking. Remove that flag, or add "edit" to the task's grants.`,
     );
-  const warnings = await unaskingSettings(given, spec);
-  if (given.flag('--remote', '--cloud')) return withoutChannel(spec, warnings, 'the session runs elsewhere');
-  // Its shared server would outlive a stop, and run hooks in the environment of whichever launch came first.
-  const alone = given.flag('--no-daemon') ? given : given.with('--no-daemon');
-  const command = lacksGrant(spec, 'edit') ? readOnly(alone) : alone;
+  const warnings = await neverAsksWarnings(given, spec);
+  if (given.flag('--remote', '--cloud'))
+    return withoutChannel(
+      spec,
+      warnings,
+      'With --remote or --cloud the session runs on a server, where Belay cannot add its hook.',
+    );
+  // Codex's shared daemon would outlive a stop, and run hooks in the environment of whichever launch started it.
+  const standalone = given.flag('--no-daemon') ? given : given.with('--no-daemon');
+  const command = lacksGrant(spec, 'edit') ? readOnly(standalone) : standalone;
   const reportsTurns = isAgentTask(spec);
-  const ours = new RegExp(
+  const belaysKeys = new RegExp(
     String.raw`^hooks(?:\.(?:${['PermissionRequest', 'state', ...(reportsTurns ? TURN_EVENTS : [])].join('|')}))?\s*=`,
   );
-  if (given.values('-c', '--config').some((setting) => ours.test(setting))) {
-    return withoutChannel({ ...spec, argv: command.argv }, warnings, 'ours would replace the hook that -c sets');
+  if (given.values('-c', '--config').some((setting) => belaysKeys.test(setting))) {
+    return withoutChannel(
+      { ...spec, argv: command.argv },
+      warnings,
+      "Belay's hook would replace the one that -c sets. Move yours to Codex's config.toml.",
+    );
   }
-  const asks = await relayCommand(context, await serveCallbacks(context, (call) => holdForPolicy(call, context)));
+  const asks = await relayCommand(
+    context,
+    await serveCallbacks(context, (callback) => holdForPolicy(callback, context)),
+  );
   const turns = reportsTurns ? await turnCallbackCommand(context, codexTurn) : undefined;
   const hooks = [
     { event: 'PermissionRequest', command: asks },
@@ -58,17 +70,17 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
     env: spec.env,
     warnings,
     reportsTurns,
-    reports: ['command', 'edit', 'mcp'],
+    hasChannel: true,
   };
 };
 
-/** Trusts our hooks alone, by the hash of their definitions. Were that wrong, Codex would ask for their review. */
-function hookFlags(ours: readonly { event: string; command: string }[]): string[] {
-  const definitions = ours.map(
+/** Defines Belay's hooks, and marks them and no others as trusted. With a wrong hash, Codex asks for their review. */
+function hookFlags(callbacks: readonly { event: string; command: string }[]): string[] {
+  const definitions = callbacks.map(
     ({ event, command }) =>
       `hooks.${event}=[{hooks=[{type="command",command=${JSON.stringify(command)},timeout=${HOOK_TIMEOUT_S}}]}]`,
   );
-  const trusted = ours.map(({ event, command }) => {
+  const trusted = callbacks.map(({ event, command }) => {
     const name = event.replaceAll(/\B[A-Z]/g, '_$&').toLowerCase();
     const hooks = [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }];
     const hash = createHash('sha256')
@@ -79,7 +91,7 @@ function hookFlags(ours: readonly { event: string; command: string }[]): string[
   return [...definitions, `hooks.state={${trusted.join(',')}}`].flatMap((setting) => ['-c', setting]);
 }
 
-/** No hook is called for an error, so a request to the model that no `Stop` follows is what tells of one. */
+/** Codex has no hook for errors, so a turn counts as unfinished from each request to the model until a `Stop`. */
 function codexTurn({
   hook_event_name: event,
   kind,
@@ -94,14 +106,14 @@ function readOnly(command: CommandLine): CommandLine {
   return command.withValue(command.flag('-s') ?? '--sandbox', 'read-only');
 }
 
-/** Once released it can no longer be answered, but it still tells the whole subject of the dialog that follows. */
-function holdForPolicy(call: Callback, { clock, listener, elsewhere }: LaunchContext): void {
-  const question = codexQuestion(call.payload, elsewhere(call.payload.cwd));
+/** After `HOLD_MS` the callback is released. Its question is then reported again, to give the dialog its whole subject. */
+function holdForPolicy(callback: Callback, { clock, listener, ifOtherFolder }: LaunchContext): void {
+  const question = codexQuestion(callback.payload, ifOtherFolder(callback.payload.cwd));
   if (!question) {
-    call.release();
+    callback.release();
     return;
   }
-  const { reply } = permissionRequest(call, question);
+  const { reply } = permissionRequest(callback, question);
   const held: AgentRequest = {
     question,
     beforeDialog: true,
@@ -111,13 +123,13 @@ function holdForPolicy(call: Callback, { clock, listener, elsewhere }: LaunchCon
     },
     release() {
       cancel();
-      call.release();
+      callback.release();
       listener.withdrawn(held);
       listener.requested({ question, release: () => undefined });
     },
   };
   const cancel = clock.after(HOLD_MS, () => held.release());
-  call.onAbandoned(() => {
+  callback.onAbandoned(() => {
     cancel();
     listener.withdrawn(held);
   });
@@ -127,7 +139,7 @@ function holdForPolicy(call: Callback, { clock, listener, elsewhere }: LaunchCon
 function codexQuestion(payload: JsonObject, directory: string | undefined): Question | undefined {
   const name = textIn(payload.tool_name) ?? '';
   const input = objectIn(payload.tool_input);
-  // A request to reach a host names the command that wants to, and a rule for that command says nothing of the host.
+  // A request for network access names only the command, and a rule that allows the command must not allow the host.
   if (name === 'Bash' && textIn(input.description)?.startsWith('network-access ')) return undefined;
   if (name === 'Bash') return exactQuestion('command', textIn(input.command), { directory });
   if (name.startsWith('mcp__')) return exactQuestion('mcp', name, { toolCall: { name, arguments: input } });
@@ -141,8 +153,8 @@ function codexQuestion(payload: JsonObject, directory: string | undefined): Ques
   );
 }
 
-async function unaskingSettings(command: CommandLine, { env }: LaunchSpec): Promise<string[]> {
-  const flag = command.flag(...UNASKING_FLAGS);
+async function neverAsksWarnings(command: CommandLine, { env }: LaunchSpec): Promise<string[]> {
+  const flag = command.flag(...NEVER_ASK_FLAGS);
   if (flag) return [neverAsksWarning(flag)];
   const home = env.CODEX_HOME ?? (env.HOME && join(env.HOME, '.codex'));
   const file = (home && (await readText(join(home, 'config.toml')))) ?? '';

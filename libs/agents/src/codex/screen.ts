@@ -12,7 +12,7 @@ const FOOTER_ROWS_MAX = 3;
 const CUT = /^ *\[… \d+ lines?\]/;
 const UNKNOWN_BODY_ROWS = 8;
 
-/** There is no border. The dialog is live when its footer ends the screen, where the input box would be. */
+/** Codex's dialogs have no border. One is live when its footer ends the screen, where the input box would be. */
 function panel({ rows, screen }: View): Panel | undefined {
   const footer = rows.findLastIndex((row) => FOOTER.test(row));
   const tail = rows.slice(footer);
@@ -20,7 +20,7 @@ function panel({ rows, screen }: View): Panel | undefined {
   const menu = numberedMenu(rows.slice(0, footer));
   if (!menu || !/^[↑↓ ]*$/.test(flow(menu.below))) return undefined;
 
-  // A command's own lines stand at the heading's indentation, but are not bold. Of several the first hides nothing.
+  // A command's lines can imitate the heading, but are not bold. Taking the first of several keeps every line in view.
   const headings = menu.above.flatMap((row, index) => (HEADING.test(row) ? [index] : []));
   const bold = headings.filter((row) => screen.style(row, 2).bold && screen.style(row, 8).bold);
   const [top, second] = bold.length > 0 ? bold : headings;
@@ -56,14 +56,14 @@ function tool({ body, whole }: Panel): Subject | undefined {
 /** The user's earlier messages have the same marker, but the cursor is not in them. */
 function hasInputBox({ rows, screen: { cursor } }: View): boolean {
   const start = rows.slice(0, cursor.row + 1).findLastIndex((row) => /^\S/.test(row));
-  // The box is drawn before Codex takes input, and the model's line under it only afterwards.
+  // The box is drawn before Codex takes input, and the status line under it only afterwards.
   return /^[›!](?: |$)(?!\d\. )/.test(rows[start] ?? '') && !rows.slice(cursor.row + 1).every(isBlank);
 }
 
-// No is 2, 3 or 4, and in the MCP dialog 3 allows for ever.
+// Esc denies, because No is option 2, 3 or 4, and in the MCP dialog 3 allows for ever.
 const ANSWER_KEYS = { allow: digitOf(/^Yes, proceed\b/), deny: press(ESCAPE) };
 
-export const codex = tableAdapter({
+export const codexScreen = tableAdapter({
   guardMs: 0,
   steadyMs: 30,
   panel,

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 
-/** An agent's own arguments, also behind a launcher such as `npx` or `env`. */
+/** An agent's own arguments, also behind a wrapper such as `npx` or `env`. */
 export class CommandLine {
-  /** Undefined when no word names the agent, as with a script whose arguments mean something else. */
+  /** Undefined when no word names the agent, as with a wrapper script, whose arguments may mean something else. */
   static of(argv: readonly string[], agent: string): CommandLine | undefined {
     const names = new RegExp(`(?:^|[-_.])${agent}(?:$|[-_.@])`, 'i');
     const at = argv.findIndex((word, index) => names.test(basename(word)) && (index === 0 || !/^-|[\s=]/.test(word)));
@@ -16,6 +16,7 @@ export class CommandLine {
     /** The words that start the agent. */
     readonly program: readonly string[],
     private readonly options: readonly string[],
+    /** `--` and all that follows it. */
     private readonly rest: readonly string[],
   ) {}
 
@@ -40,7 +41,7 @@ export class CommandLine {
     return this.values(...flags).at(-1);
   }
 
-  /** Adds options in front, where no list of the user's can swallow them. */
+  /** Adds options before the user's, where a flag that takes several values cannot take them for its own. */
   with(...options: string[]): CommandLine {
     return new CommandLine(this.program, [...options, ...this.options], this.rest);
   }

@@ -6,13 +6,13 @@ function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** These read what an agent or a user wrote, where anything of the wrong shape counts as absent. */
+// These three read JSON that an agent or a user wrote. A value of the wrong type counts as absent.
 export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export const listIn = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const textIn = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 
-/** A table of lists, such as an agent's hooks, with one more item in each of these. */
+/** Copies a table of lists, such as an agent's hooks by event, and appends the item to each of the named lists. */
 export function appendToLists(table: unknown, names: readonly string[], item: unknown): JsonObject {
   const lists = objectIn(table);
   return { ...lists, ...Object.fromEntries(names.map((name) => [name, [...listIn(lists[name]), item]])) };

@@ -1,68 +1,86 @@
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
-import type { PromptKind } from '#domain/question';
 import type { AgentRequest } from '#terminal';
+import { CommandLine } from './command-line.js';
 
+/** Receives what an agent reports over its channel. */
 export interface RequestListener {
   requested(request: AgentRequest): void;
   /** The agent has ended the request by itself. */
   withdrawn(request: AgentRequest): void;
-  /** The agent says that it has finished. A hook of the user's may yet make it go on. */
+  /** The agent says that its turn is over. A hook in the user's own settings may still make it continue. */
   turnEnded(message: string | undefined): void;
-  /** Its turn is under way or has broken off, so an earlier word of its end no longer holds. */
+  /** The agent's turn is under way or has failed, which cancels an earlier `turnEnded`. */
   turnUnfinished(): void;
 }
 
-/** What a channel may use for one launch. */
+/** What an agent's definition may use to prepare one launch. */
 export interface LaunchContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
   /** Resolves when the agent is first seen to be idle. */
   readonly inputShown: Promise<void>;
-  /** The folder in which the agent says that a command will run, unless that is where it was launched. */
-  readonly elsewhere: (folder: unknown) => string | undefined;
-  /** Writes a file that only this user can read and that goes with the process. Returns its path. */
+  /** Takes the folder in which the agent says that a command will run, and drops it if the agent was launched there. */
+  readonly ifOtherFolder: (folder: unknown) => string | undefined;
+  /** Writes a file that only this user can read and returns its path. It is removed when the agent exits. */
   privateFile(name: string, content: string): Promise<string>;
-  /** Makes a new folder under `parent` that goes with the process. */
+  /** Makes a new folder under `parent`, which is removed when the agent exits. */
   temporaryFolder(parent: string, prefix: string): Promise<string>;
-  /** Runs when the process has ended, or could not be started. */
+  /** Runs the action when the agent has exited, or could not be started. */
   onClose(action: () => void): void;
 }
 
-/** A launch, changed so that the agent asks, and tells us what it asks. */
+/** A launch, changed so that the agent asks before it acts, and reports its requests if it can. */
 export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
   readonly warnings: readonly string[];
-  /** The kinds of dialog for which a request will come. Empty without a channel. */
-  readonly reports: readonly PromptKind[];
+  /** Whether the agent's channel could be opened for this launch. */
+  readonly hasChannel: boolean;
   /** For a task: whether the channel will say when the agent's turn has ended. */
   readonly reportsTurns?: boolean | undefined;
   /** For a task: whether the channel sends its prompt and model, so that the command line must not. */
   readonly sendsTask?: boolean;
 }
 
-/** Its message is the whole reason, fit for a user. */
+/** A launch that must not happen. The message is shown to the user as it is. */
 export class LaunchRefused extends Error {}
 
-export type PrepareLaunch = (spec: LaunchSpec, context: LaunchContext) => Promise<PreparedLaunch>;
+export type PrepareLaunch = (spec: LaunchSpec, context: LaunchContext) => PreparedLaunch | Promise<PreparedLaunch>;
 
-/** A launch whose prompts are read from the screen alone. */
+/** A launch whose channel could not be opened. `why` gives the cause and the fix, in whole sentences. */
 export function withoutChannel(
   { argv, env }: Pick<LaunchSpec, 'argv' | 'env'>,
   warnings: readonly string[],
   why: string,
 ): PreparedLaunch {
-  const warning = `Prompts are read from the screen alone, which cannot vouch for every command: ${why}.`;
-  return { argv, env, warnings: [...warnings, warning], reports: [] };
+  const warning = `Prompts are read from the screen alone, which may not show the whole of a command. ${why}`;
+  return { argv, env, warnings: [...warnings, warning], hasChannel: false };
 }
 
 export const AGENT_NOT_NAMED =
-  "no word of the command names the agent. Give a wrapper script the agent's name, and have it pass its arguments on";
+  "The command does not name the agent, so Belay cannot add its flags. If it is a wrapper script, put the agent's name in the script's name, and have it pass its arguments on.";
 
 export function neverAsksWarning(cause: string): string {
   return `Launched with ${cause}, so the agent acts without asking and neither the policy nor a person sees those actions.`;
 }
 
-/** A proxy would see every command, and could not reach our loopback anyway. */
+/** For an agent with no channel: changes nothing, and warns if `causeOf` finds a setting that stops it from asking. */
+export function warnIfNeverAsks(
+  program: string,
+  causeOf: (command: CommandLine, env: LaunchSpec['env']) => string | false | undefined,
+): PrepareLaunch {
+  return ({ argv, env }) => {
+    const command = CommandLine.of(argv, program);
+    const cause = command && causeOf(command, env);
+    return { argv, env, warnings: cause ? [neverAsksWarning(cause)] : [], hasChannel: false };
+  };
+}
+
+/** The variable's name, if it is set to 1, true or yes. */
+export function enabledVariable(env: LaunchSpec['env'], name: string): string | undefined {
+  return /^(?:1|true|yes)$/i.test(env[name] ?? '') ? name : undefined;
+}
+
+/** Exempts 127.0.0.1 from any proxy, which would see every command and could not reach the channel anyway. */
 export function bypassingProxy(env: LaunchSpec['env']): LaunchSpec['env'] {
   if (!Object.keys(env).some((name) => /^(?:https?|all)_proxy$/i.test(name))) return env;
   const exempt = env.no_proxy ?? env.NO_PROXY;

@@ -1,7 +1,7 @@
 import { CHOICES, type PromptKind, type Question } from '#domain/question';
 import { question, summaryOf } from '#terminal';
 
-/** The question in a request, which is whole because no screen has cut or wrapped it. */
+/** A question that came over a channel. Its subject is exact, because no screen has cut or wrapped it. */
 export function exactQuestion(
   kind: PromptKind,
   subject: string | undefined,
@@ -11,7 +11,7 @@ export function exactQuestion(
   return question(kind, summaryOf(kind, subject) ?? subject, { subject, exact: true, choices: CHOICES, ...known });
 }
 
-/** Several paths are one to a line, so a path with a line break in it would pass for two. */
+/** The subject lists one path on each line, so it is not exact if a path has a line break in it. */
 export function pathsQuestion(kind: PromptKind, paths: readonly (string | undefined)[]): Question | undefined {
   if (paths.length === 0 || paths.includes(undefined)) return undefined;
   return exactQuestion(kind, paths.join('\n'), { exact: !paths.some((path) => path?.includes('\n')) });

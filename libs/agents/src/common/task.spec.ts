@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path';
 import { VirtualClock } from '#terminal/recording/virtual-clock';
 import { prepareLaunch } from '../prepare-launch.js';
 
-let root, heard, launches;
+let root, reported, launches;
 beforeEach(() => {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'belay-task-')));
-  [heard, launches] = [[], []];
+  [reported, launches] = [[], []];
 });
 afterEach(() => {
   for (const launch of launches) launch.close();
@@ -24,7 +24,10 @@ function write(path, ...lines) {
 async function prepare(adapter, given = {}, flags = []) {
   const task = { prompt: 'Do it.', model: null, grants: ['read'], ...given };
   const spec = { adapter, argv: [adapter, ...flags], cwd: join(root, 'tree'), env: { HOME: root, PATH: root }, task };
-  const listener = { turnEnded: (message) => heard.push(message), turnUnfinished: () => heard.push('unfinished') };
+  const listener = {
+    turnEnded: (message) => reported.push(message),
+    turnUnfinished: () => reported.push('unfinished'),
+  };
   launches.push(await prepareLaunch(spec, { clock: new VirtualClock(), privateDir: join(root, 'private'), listener }));
   return launches.at(-1);
 }
@@ -82,7 +85,7 @@ describe.each([
   });
 });
 
-describe('the hooks of a turn', () => {
+describe('the callbacks of a turn', () => {
   it("count neither a subagent's end, nor another session's, nor Claude's wait for a subagent", async () => {
     const { argv } = await prepare('claude');
     const { url } = readJson(argv[argv.indexOf('--settings') + 1]).hooks.Stop[0].hooks[0];
@@ -98,14 +101,14 @@ describe('the hooks of a turn', () => {
     ]) {
       await fetch(url, { method: 'POST', body: JSON.stringify({ ...stop, ...more }) });
     }
-    expect(heard).toEqual(['unfinished', 'unfinished', 'unfinished', 'Done.']);
+    expect(reported).toEqual(['unfinished', 'unfinished', 'unfinished', 'Done.']);
   });
 
   it.each([
     [[{ type: 'info' }], 'Done.'],
     [[{ type: 'error' }, { type: 'info' }], 'unfinished'],
     [[{ type: 'user' }], 'unfinished'],
-  ])("read Gemini's transcript that goes on with %j as %j", async (rest, word) => {
+  ])("read Gemini's transcript that goes on with %j as %j", async (rest, report) => {
     const { env } = await prepare('gemini');
     const extensions = join(root, '.gemini/extensions');
     const { hooks } = readJson(join(extensions, readdirSync(extensions)[0], 'hooks/hooks.json'));
@@ -119,6 +122,6 @@ describe('the hooks of a turn', () => {
       );
       hook.stdin.end(JSON.stringify({ hook_event_name: 'AfterAgent', transcript_path }));
     });
-    expect(heard).toEqual([word]);
+    expect(reported).toEqual([report]);
   });
 });

@@ -1,7 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Question } from '#domain/question';
-import { neverAsksWarning, AGENT_NOT_NAMED, withoutChannel, type PrepareLaunch } from '../common/launch.js';
+import {
+  enabledVariable,
+  neverAsksWarning,
+  AGENT_NOT_NAMED,
+  withoutChannel,
+  type PrepareLaunch,
+} from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
 import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import { objectIn, parseObject, readJsonLines, textIn, type JsonObject } from '../common/json.js';
@@ -11,18 +17,18 @@ import type { TurnReport } from '../common/callbacks/turns.js';
 
 const HOOK_TIMEOUT_S = 10;
 
-/** Copilot's dialog leaves out escape sequences and what they enclose, so a hook must confirm the command it shows. */
+/** Copilot's dialog leaves out escape sequences and what they enclose, so a callback must confirm the command it shows. */
 export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'copilot');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
-  const byVariable = /^(?:1|true|yes)$/i.test(spec.env.COPILOT_ALLOW_ALL ?? '') ? 'COPILOT_ALLOW_ALL' : undefined;
-  const cause = given.flag('--allow-all', '--allow-all-tools', '--yolo') ?? byVariable;
+  const cause =
+    given.flag('--allow-all', '--allow-all-tools', '--yolo') ?? enabledVariable(spec.env, 'COPILOT_ALLOW_ALL');
 
-  const running = (bash: string) => [{ type: 'command', bash, timeoutSec: HOOK_TIMEOUT_S }];
+  const hookFor = (bash: string) => [{ type: 'command', bash, timeoutSec: HOOK_TIMEOUT_S }];
   const reportsTurns = isAgentTask(spec);
-  const turns = reportsTurns ? running(await turnCallbackCommand(context, copilotTurn)) : undefined;
+  const turns = reportsTurns ? hookFor(await turnCallbackCommand(context, copilotTurn)) : undefined;
   const hooks = {
-    preToolUse: running(await questionCallbackCommand(context, copilotQuestion)),
+    preToolUse: hookFor(await questionCallbackCommand(context, copilotQuestion)),
     userPromptSubmitted: turns,
     agentStop: turns,
   };
@@ -35,11 +41,11 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
     env: spec.env,
     warnings: cause ? [neverAsksWarning(cause)] : [],
     reportsTurns,
-    reports: ['command'],
+    hasChannel: true,
   };
 };
 
-/** Its hook does not carry the last message, but names the transcript. */
+/** The callback does not carry the last message, so that is read from the transcript that it names. */
 async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<TurnReport> {
   if (stopReason !== 'end_turn') return 'unfinished';
   const last = (await readJsonLines(transcriptPath)).findLast(

@@ -12,7 +12,7 @@ function panel({ rows }: View): Panel | undefined {
   return box && menu && { body: trimBlank(menu.above), whole: box.whole, options: menu.options };
 }
 
-/** The heading is the model's own description. A tall command loses its start, and the box's top with it. */
+/** Reads the inner box, since the model writes the heading. A tall command loses its start and the box's top border. */
 function boxed({ body, whole }: Panel): Subject | undefined {
   const box = lastBox(body, 0);
   return box && subjectIn(box.rows, whole && box.whole);
@@ -24,7 +24,7 @@ function file({ body }: Panel): Subject | undefined {
   return nameIn([path], asked.length === 1 && path.startsWith('/'));
 }
 
-/** They are in the first box. A second one names the folder that another option would allow. */
+/** The paths are in the first box. A second box names the folder that another option would allow. */
 function outsidePaths({ body }: Panel): Subject | undefined {
   return subjectIn(lastBox(body.slice(0, body.findIndex((row) => row.startsWith('╰')) + 1), 0)?.rows ?? [], false);
 }
@@ -37,10 +37,10 @@ function tool({ body, options }: Panel): Subject {
   return toolCallIn(name && server ? mcpName(server, name) : (body[0] ?? ''), pairs, name !== undefined);
 }
 
-// The No option is a text field, which its digit only focuses.
+// Esc denies, because the No option is a text field, which its digit only focuses.
 const ANSWER_KEYS = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
 
-export const copilot = tableAdapter({
+export const copilotScreen = tableAdapter({
   guardMs: 0,
   steadyMs: 50,
   panel,

@@ -8,8 +8,8 @@ import { readSettings, type JsonObject } from '../common/json.js';
 const TRUSTING: readonly unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT'];
 
 /**
- * Gemini CLI and Qwen Code do not know a worktree for the checkout that it is of. If the user's list trusts the task's
- * folder in the checkout, this gives the variable that leads to a private copy, which trusts it in the worktree too.
+ * Gemini CLI and Qwen Code treat a worktree as an unknown folder. If the user trusts the task's folder in the checkout,
+ * this returns a variable that points to a private copy of the trust list, with the folder in the worktree added.
  */
 export async function worktreeTrustEnv(
   { cwd, env, task }: LaunchSpec,
@@ -19,13 +19,13 @@ export async function worktreeTrustEnv(
   if (!task?.origin) return {};
   const rules = await readSettings(env[variable] ?? usualFile);
   if (!rules || !TRUSTING.includes(await levelOf(task.origin, rules))) return {};
-  // What the user has said of the worktree's own place stands.
+  // A rule of the user's that covers the worktree itself is never overridden.
   if ((await levelOf(cwd, rules)) !== undefined) return {};
   const copy = JSON.stringify({ ...rules, [await real(cwd)]: 'TRUST_FOLDER' });
   return { [variable]: await context.privateFile('trustedFolders.json', copy) };
 }
 
-/** Of the rules that cover a folder the longest counts. */
+/** Of the rules that cover a folder, the one with the longest path applies. */
 async function levelOf(folder: string, rules: JsonObject): Promise<unknown> {
   const place = await real(folder);
   const longestFirst = Object.entries(rules).sort(([one], [other]) => other.length - one.length);
@@ -35,6 +35,7 @@ async function levelOf(folder: string, rules: JsonObject): Promise<unknown> {
   return undefined;
 }
 
+/** A path that does not exist is compared as it is written. */
 function real(path: string): Promise<string> {
   return realpath(path).catch(() => path);
 }

@@ -3,15 +3,12 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
+import { serviceLog } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import { mcpName } from '#terminal';
-import {
-  neverAsksWarning,
-  AGENT_NOT_NAMED,
-  withoutChannel,
-  type LaunchContext,
-  type PrepareLaunch,
-} from '../common/launch.js';
+import { AGENT_NOT_NAMED, withoutChannel, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
+import { withApprovalMode } from './approval-mode.js';
 import { worktreeTrustEnv } from './folder-trust.js';
 import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import {
@@ -27,16 +24,16 @@ import { DENIAL_MESSAGE, exactQuestion, pathsQuestion } from '../common/question
 import { isAgentTask, lacksGrant } from '../common/task.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
 
+const log = serviceLog('runner');
+
 /** Gemini hides most variables from its hooks, but not those with its own prefix. */
 const LAUNCH_VARIABLE = 'GEMINI_CLI_SUPERVISED_LAUNCH';
 const EXTENSION = /^belay-(\d+)-[A-Za-z0-9]{6}$/;
 const HOOK_TIMEOUT_MS = 10_000;
-/** These refuse an approval mode. */
-const SUBCOMMANDS = 'auth channel extension extensions gemma hook hooks mcp models skill skills'.split(' ');
 
 interface Hook {
   readonly event: string;
-  /** Of a tool's name. */
+  /** A regular expression for the names of the tools that it applies to. */
   readonly matcher?: string;
   readonly command: string;
 }
@@ -47,15 +44,29 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const home = spec.env.GEMINI_CLI_HOME ?? spec.env.HOME;
   const settings = home ? await readSettings(join(home, '.gemini/settings.json')) : undefined;
   const { command, warnings } = withApprovalMode(given, textIn(objectIn(settings?.general).defaultApprovalMode));
-  if (!home) return withoutChannel({ ...spec, argv: command.argv }, warnings, 'HOME is not set');
+  if (!home)
+    return withoutChannel(
+      { ...spec, argv: command.argv },
+      warnings,
+      "Belay adds its hook under ~/.gemini, and HOME is not set. Set it in the agent's environment.",
+    );
   const trust = await worktreeTrustEnv(spec, context, {
     variable: 'GEMINI_CLI_TRUSTED_FOLDERS_PATH',
     usualFile: join(home, '.gemini/trustedFolders.json'),
   });
   const launch = { argv: command.argv, env: { ...spec.env, ...trust } };
   if (objectIn(settings?.hooksConfig).enabled === false)
-    return withoutChannel(launch, warnings, 'hooks are turned off');
-  if (given.flag('-e', '--extensions')) return withoutChannel(launch, warnings, '--extensions leaves out our hook');
+    return withoutChannel(
+      launch,
+      warnings,
+      "Gemini's hooks are turned off. Set hooksConfig.enabled to true in its settings.json.",
+    );
+  if (given.flag('-e', '--extensions'))
+    return withoutChannel(
+      launch,
+      warnings,
+      "--extensions turns off the extension that holds Belay's hook. Remove that flag.",
+    );
 
   const listening = await questionCallbackCommand(context, questionReader(context));
   const hooks = [
@@ -64,18 +75,23 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
     ...(await taskHooks(spec, context)),
   ];
   const extensions = join(home, '.gemini/extensions');
-  const name = await addExtension(context, extensions, hooks).catch(() => undefined);
-  if (!name) return withoutChannel(launch, warnings, `${extensions} is not writable`);
+  const name = await addExtension(context, extensions, hooks).catch(logFailure(log, "Adding Gemini's extension"));
+  if (!name)
+    return withoutChannel(
+      launch,
+      warnings,
+      `Belay could not add its hook to ${extensions}. Make that folder writable.`,
+    );
   return {
     argv: command.argv,
     env: { ...launch.env, [LAUNCH_VARIABLE]: name },
     warnings,
     reportsTurns: isAgentTask(spec),
-    reports: ['command', 'edit', 'write', 'fetch', 'mcp'],
+    hasChannel: true,
   };
 };
 
-/** Its read-only mode is for drawing up a plan and asks to leave it, so hooks hold it to its grants instead. */
+/** Hooks hold a task to its grants. Gemini's read-only mode cannot: it is for planning, and Gemini asks to leave it. */
 async function taskHooks(spec: LaunchSpec, context: LaunchContext): Promise<Hook[]> {
   if (!isAgentTask(spec)) return [];
   const command = await turnCallbackCommand(context, geminiTurn);
@@ -92,7 +108,7 @@ async function taskHooks(spec: LaunchSpec, context: LaunchContext): Promise<Hook
   ];
 }
 
-/** `AfterAgent` comes after an error too, and with all that the turn has said. The transcript tells how it ended. */
+/** `AfterAgent` also follows an error, and joins all of the turn's messages, so the ending is read from the transcript. */
 async function geminiTurn({ hook_event_name: event, transcript_path: path }: JsonObject): Promise<TurnReport> {
   if (event !== 'AfterAgent') return 'unfinished';
   const last = (await readJsonLines(path)).findLast(
@@ -101,28 +117,14 @@ async function geminiTurn({ hook_event_name: event, transcript_path: path }: Jso
   return last?.type === 'gemini' ? { message: textIn(last.content) } : 'unfinished';
 }
 
-/** Gemini CLI and Qwen Code choose their approval mode in the same way. */
-export function withApprovalMode(
-  given: CommandLine,
-  usersMode: string | undefined,
-): { command: CommandLine; warnings: string[] } {
-  const mode = given.flag('-y', '--yolo') ? 'yolo' : (given.value('--approval-mode') ?? usersMode);
-  if (given.flag(...SUBCOMMANDS)) return { command: given, warnings: [] };
-  if (mode === undefined) return { command: given.with('--approval-mode=default'), warnings: [] };
-  return {
-    command: given,
-    warnings: ['default', 'plan'].includes(mode) ? [] : [neverAsksWarning(`the approval mode ${mode}`)],
-  };
-}
-
 /**
  * Gemini has no flag for a hook, and takes extra settings only from a file that root owns. So the hook comes as an
- * extension, which goes with the process and does nothing in any other launch that loads it meanwhile.
+ * extension, which is removed when the agent exits, and does nothing in any other Gemini that loads it meanwhile.
  */
-async function addExtension(context: LaunchContext, extensions: string, ours: readonly Hook[]): Promise<string> {
+async function addExtension(context: LaunchContext, extensions: string, wanted: readonly Hook[]): Promise<string> {
   const folder = await context.temporaryFolder(extensions, `belay-${process.pid}-`);
   const name = basename(folder);
-  const hooks = ours.reduce<JsonObject>((all, { event, matcher, command: line }) => {
+  const hooks = wanted.reduce<JsonObject>((all, { event, matcher, command: line }) => {
     const command = `if printenv ${LAUNCH_VARIABLE} | grep -qx ${name}; then ${line}; fi`;
     return appendToLists(all, [event], {
       matcher,
@@ -147,13 +149,13 @@ function isLeftByADeadRunner(name: string): boolean {
   }
 }
 
-/** Only the hook before a tool says where its command will run. Calls overlap, so a command's folder is never forgotten. */
-function questionReader({ elsewhere }: LaunchContext): (payload: JsonObject) => Question | undefined {
+/** Only `BeforeTool` says where a command will run. Tool calls overlap, so each folder is kept for the whole launch. */
+function questionReader({ ifOtherFolder }: LaunchContext): (payload: JsonObject) => Question | undefined {
   const folders = new Map<string, string>();
   const keyOf = (command: unknown) => hash('sha256', textIn(command) ?? '');
   return (payload) => {
     const { command, dir_path: path } = objectIn(payload.tool_input);
-    const folder = elsewhere(path);
+    const folder = ifOtherFolder(path);
     if (folder) folders.set(keyOf(command), folder);
     const question = geminiQuestion(payload);
     return question?.kind === 'command' ? { ...question, directory: folders.get(keyOf(question.subject)) } : question;

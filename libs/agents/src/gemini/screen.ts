@@ -9,7 +9,7 @@ import { heading, ANSWER_KEYS, SHARED_DIALOGS } from './shared-dialogs.js';
 
 const HIDDEN = /^\.\.\. .*hidden.* \.\.\.$/;
 
-/** A rule in column 0 with a marker somewhere under it. */
+/** The input box is a horizontal line from column 0, with a prompt marker somewhere under it. */
 function hasInputBox(rows: Rows): boolean {
   const below = lastBox(rows, 1)?.below ?? rows;
   const rule = below.findIndex((row) => /^─{8}/.test(row));
@@ -25,7 +25,7 @@ function panel({ rows }: View): Panel | undefined {
   return { body: trimBlank(menu.above), whole: box.whole, options: menu.options };
 }
 
-/** The heading cuts a long command, and the first frames cut the inner box with no mark. Only together are they proof. */
+/** Exact only if heading and inner box agree: the heading cuts a long command, and early frames cut the box unmarked. */
 function command(shown: Panel): Subject | undefined {
   const box = lastBox(shown.body, 0);
   if (!box) return undefined;
@@ -36,7 +36,7 @@ function command(shown: Panel): Subject | undefined {
   );
 }
 
-/** Gemini says this of any command that has gone quiet, so the command's last line must also ask something. */
+/** Gemini shows "Tab to focus" for any command that has gone quiet, so its last line must also be a question. */
 function commandsOwnQuestion({ rows }: View): ScreenDialog | undefined {
   const box = lastBox(rows, 0);
   const asked = trimBlank(box?.rows.slice(1) ?? []).at(-1) ?? '';
@@ -54,7 +54,7 @@ function commandsOwnQuestion({ rows }: View): ScreenDialog | undefined {
   };
 }
 
-export const gemini = tableAdapter({
+export const geminiScreen = tableAdapter({
   guardMs: 0,
   steadyMs: 50,
   inexactSteadyMs: 400,

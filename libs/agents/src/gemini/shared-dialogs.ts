@@ -4,7 +4,7 @@ import { ESCAPE } from '#terminal/reading/keys';
 import { flow } from '#terminal/reading/rows';
 import { mcpName, nameIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 
-// Option 3 opens an editor, or allows for ever.
+// Esc denies, because option 3 is not always No: it may open an editor, or allow for ever.
 export const ANSWER_KEYS = { allow: digitOf(/^(?:Yes, allow|Allow) once$/), deny: press(ESCAPE) };
 
 const MCP_QUESTION = /Allow execution of MCP tool "([^"]+)" from server "([^"]+)"\?$/;
@@ -14,7 +14,7 @@ export function heading({ body }: Panel): string {
   return (body.find((row) => row.startsWith('? ')) ?? '').replace(/ +←$| {2,}\d+ of \d+$/, '');
 }
 
-/** A name with a line break in it goes on in the next row, so that row must be the dialog's own. */
+/** A file name with a line break continues in the next row, so that row must be blank or the top of a box. */
 function headingIsOneRow({ body, whole }: Panel): boolean {
   return whole && /^(?:$|╭)/.test(body[body.findIndex((row) => row.startsWith('? ')) + 1] ?? '');
 }

@@ -7,7 +7,7 @@ import type { View } from '#terminal/screen/view';
 const REQUEST_LINES_MAX = 200;
 const SHELL = /^(?:developer__)?shell$/;
 
-/** A menu from its active mark to its closing corner, in Unicode or in ASCII. The answered one has another mark. */
+/** An open menu runs from ◆ to └, or from * to — in ASCII. Once it is answered, it starts with ◇ or o instead. */
 function panel({ rows }: View): Panel | undefined {
   if (!/^[└—]$/.test(rows.at(-1) ?? '')) return undefined;
   const above = rows.slice(0, -1);
@@ -51,7 +51,7 @@ function tool(_: Panel, view: View): Subject {
     : { text: 'a tool whose request is off the screen', exact: false };
 }
 
-/** Goes to the top, where `k` stops, and down from there. `y` and `n` do nothing, so `n` and Enter would allow. */
+/** Moves to the top with `k`, then down with `j`. Goose ignores `y` and `n`, so typing `n` and Enter would allow. */
 function pick(label: RegExp): KeyRule {
   return ({ options }, reread) => {
     const index = options.findIndex((option) => label.test(option.label));
@@ -69,7 +69,7 @@ const call = {
   deny: pick(/^Deny$/),
 };
 
-export const goose = tableAdapter({
+export const gooseScreen = tableAdapter({
   guardMs: 0,
   steadyMs: 50,
   panel,

@@ -6,7 +6,7 @@ import { lineAdapter } from '#terminal/reading/line-table';
 const CODE_ROWS_MAX = 100;
 const CODE_COL = 2;
 
-/** The block is known only by its background. It is never exact: it may be cropped, and need not be shell code. */
+/** The code block is recognised by its background colour. It is never exact: it may be cropped, and need not be shell code. */
 function code(screen: Screen, row: number): Subject | undefined {
   const backgroundOf = (at: number) => screen.style(at, CODE_COL).background;
   const plain = backgroundOf(row + 1);
@@ -20,7 +20,7 @@ function code(screen: Screen, row: number): Subject | undefined {
   return text === '' ? undefined : { text, exact: false };
 }
 
-export const interpreter = lineAdapter([
+export const interpreterScreen = lineAdapter([
   {
     name: 'run code',
     kind: 'command',

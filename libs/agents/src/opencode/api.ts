@@ -3,8 +3,12 @@ import { request as httpRequest, type ClientRequest, type IncomingMessage } from
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { Cancel, Clock } from '#domain/clock';
+import { serviceLog } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import type { AmountWritten } from '#terminal';
 import { listIn, objectIn, parseObject, type JsonObject } from '../common/json.js';
+
+const log = serviceLog('runner');
 
 const RETRY_MS_MIN = 100;
 const RETRY_MS_MAX = 10_000;
@@ -31,7 +35,7 @@ export class OpenCodeApi {
     private readonly listener: ApiListener,
   ) {}
 
-  /** Keeps trying, since the port opens some time after the launch. */
+  /** Follows the event stream, and reconnects until it is closed, since the port opens some time after the launch. */
   follow(retryMs = RETRY_MS_MIN): void {
     const stream = (this.stream = this.request('GET', '/event'));
     const cancelDeadline = this.clock.after(CONNECT_MS, () => stream.destroy());
@@ -55,7 +59,7 @@ export class OpenCodeApi {
     stream.end();
   }
 
-  /** A refusal is certain. Silence is not, since the reply may have been taken. */
+  /** Resolves to `none` only if OpenCode refused the reply. After a timeout or a server error it may have been taken. */
   reply(id: string, body: JsonObject, deadlineMs: number): Promise<AmountWritten> {
     return new Promise((resolve) => {
       const request = this.request('POST', `/permission/${encodeURIComponent(id)}/reply`);
@@ -73,7 +77,7 @@ export class OpenCodeApi {
     });
   }
 
-  /** Resolves to the JSON of its reply, if that has any. It is never repeated. */
+  /** Sends one request, never twice, and resolves to the JSON of the response, if it has any. */
   async call(method: string, path: string, body?: JsonObject): Promise<unknown> {
     const request = this.request(method, path);
     const cancel = this.clock.after(CALL_MS, () => request.destroy());
@@ -95,6 +99,7 @@ export class OpenCodeApi {
 
   private readEvents(response: IncomingMessage): void {
     createInterface({ input: response })
+      // A broken stream also closes its request, and `follow` then reconnects.
       .on('error', () => undefined)
       .on('line', (line) => {
         const event = line.startsWith('data:') ? parseObject(line.slice('data:'.length)) : undefined;
@@ -109,8 +114,8 @@ export class OpenCodeApi {
         .then((body) => {
           for (const asked of listIn(JSON.parse(body))) this.listener.event('permission.asked', objectIn(asked));
         })
-        // Their dialogs are still on the screen.
-        .catch(() => undefined);
+        // The requests that are missed this way still have their dialogs on the screen.
+        .catch(logFailure(log, "Reading OpenCode's pending requests"));
     });
   }
 

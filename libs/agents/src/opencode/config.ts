@@ -6,6 +6,8 @@ import { lacksGrant } from '../common/task.js';
 
 const GUARDED = ['bash', 'edit', 'webfetch'];
 const FILES = ['opencode.json', 'opencode.jsonc'];
+const UNREADABLE_CONFIG =
+  "OpenCode's config could not be read, so OpenCode may act without asking. Check the JSON in its opencode.json files, OPENCODE_CONFIG_CONTENT and OPENCODE_PERMISSION.";
 
 export interface PermissionSetUp {
   readonly env: LaunchSpec['env'];
@@ -14,8 +16,8 @@ export interface PermissionSetUp {
 }
 
 /**
- * Left to itself OpenCode asks for nothing. What we add outranks its files, and could turn a deny into an ask, so we
- * add only the permissions on which all of them are silent.
+ * By default OpenCode asks for nothing. `OPENCODE_PERMISSION` outranks its config files and could turn a deny into an
+ * ask, so only the permissions that no file mentions are added.
  */
 export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<PermissionSetUp> {
   const { cwd, env } = spec;
@@ -23,12 +25,12 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<PermissionSetUp
   const configs = texts.flatMap((text) => (text?.trim() ? [parseSettings(text)] : []));
   const given = parseSettings(env.OPENCODE_PERMISSION ?? '{}');
   if (!given || configs.includes(undefined)) {
-    return { env, warnings: ['Its config could not be read, so OpenCode may act without asking.'], mcpServers: [] };
+    return { env, warnings: [UNREADABLE_CONFIG], mcpServers: [] };
   }
   const mcpServers = configs.flatMap((config) =>
     Object.keys(objectIn(config?.mcp)).map((name) => name.replace(/[^\w-]/g, '_')),
   );
-  const set = [
+  const configured = [
     ...configs.map((config) => turnedOff(config?.tools)),
     ...configs.map((config) => asTable(config?.permission)),
     given,
@@ -38,41 +40,41 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<PermissionSetUp
   }));
   const names = [...GUARDED, ...mcpServers.map((server) => `${server}_*`)];
   const mentioned = (name: string) =>
-    Object.keys(set).some((key) =>
+    Object.keys(configured).some((key) =>
       key.includes('*') ? name.startsWith(key.slice(0, key.indexOf('*'))) : key.startsWith(name.replace('*', '')),
     );
   const added = Object.fromEntries(names.filter((name) => !mentioned(name)).map((name) => [name, 'ask']));
   const unasked = names.filter(
-    (name) => !(name in added) && (asTable(set[name])['*'] ?? set['*'] ?? 'allow') === 'allow',
+    (name) => !(name in added) && (asTable(configured[name])['*'] ?? configured['*'] ?? 'allow') === 'allow',
   );
   return {
-    env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given, ...withinGrants(spec, set) }) },
+    env: { ...env, OPENCODE_PERMISSION: JSON.stringify({ ...added, ...given, ...withinGrants(spec, configured) }) },
     warnings: unasked.length > 0 ? [neverAsksWarning(`a config that allows ${unasked.join(', ')}`)] : [],
     mcpServers,
   };
 }
 
-/** The last rule that matches counts, and a key of the user's would keep its place, so these are spelt as patterns. */
-function withinGrants(spec: LaunchSpec, set: JsonObject): JsonObject {
-  const denied = Object.entries(asTable(set.bash ?? set['*'])).filter(([, action]) => action === 'deny');
+/** The last matching rule wins, and a key that the user also has keeps its earlier place. A `*` makes these keys new. */
+function withinGrants(spec: LaunchSpec, configured: JsonObject): JsonObject {
+  const denied = Object.entries(asTable(configured.bash ?? configured['*'])).filter(([, action]) => action === 'deny');
   return {
     ...(lacksGrant(spec, 'edit') && { 'edit*': 'deny' }),
     ...(lacksGrant(spec, 'command') && { 'bash*': { '*': 'ask', ...Object.fromEntries(denied) } }),
   };
 }
 
-/** The older way to deny, which any permission outranks. */
+/** `tools: { name: false }` is OpenCode's older way to deny, which any `permission` entry outranks. */
 function turnedOff(tools: unknown): JsonObject {
   const names = Object.entries(objectIn(tools)).flatMap(([name, isOn]) => (isOn === false ? [name] : []));
   return Object.fromEntries(names.map((name) => [name === 'write' || name === 'patch' ? 'edit' : name, 'deny']));
 }
 
-/** One action stands for a table with that action for everything. */
+/** A bare action such as `"deny"` is short for `{ "*": "deny" }`. */
 function asTable(permission: unknown): JsonObject {
   return typeof permission === 'string' ? { '*': permission } : objectIn(permission);
 }
 
-/** From the lowest rank to the highest. */
+/** The files that OpenCode reads. A later one overrides an earlier one. */
 function configFiles(cwd: string, env: LaunchSpec['env']): string[] {
   const home = env.HOME ?? '/';
   const global = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');

@@ -13,8 +13,8 @@ import { OpenCodeTurn } from './turn.js';
 import { DENIAL_MESSAGE, exactQuestion, pathsQuestion } from '../common/questions.js';
 import { isAgentTask } from '../common/task.js';
 
-/** With these it serves where the user said, or does not run its TUI at all. */
-const OWN_SERVER = [
+/** With these flags and subcommands, OpenCode serves its API at the user's address or does not run its TUI. */
+const WITHOUT_CHANNEL = [
   ...['--port', '--hostname', '--mdns', '--mini'],
   ...'acp agent attach auth db debug export github import mcp models plugin pr providers run serve session stats uninstall upgrade web'.split(
     ' ',
@@ -26,20 +26,25 @@ export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'opencode');
   if (given?.flag('--auto')) warnings.push(neverAsksWarning('--auto'));
   if (!given) return withoutChannel({ ...spec, env }, warnings, AGENT_NOT_NAMED);
-  const own = given.flag(...OWN_SERVER);
-  if (own) return withoutChannel({ ...spec, env }, warnings, `its API is not ours to set up with ${own}`);
+  const obstacle = given.flag(...WITHOUT_CHANNEL);
+  if (obstacle)
+    return withoutChannel(
+      { ...spec, env },
+      warnings,
+      `Belay cannot see the requests of "opencode ${obstacle}". Remove "${obstacle}" from the command.`,
+    );
 
   const port = await freePort();
   const password = randomBytes(24).toString('hex');
   const turn = isAgentTask(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
-  follow({ port, auth: `opencode:${password}` }, mcpServers, turn, context);
+  followRequests({ port, auth: `opencode:${password}` }, mcpServers, turn, context);
   return {
     argv: given.with(`--port=${port}`, '--hostname=127.0.0.1').argv,
     env: { ...bypassingProxy(env), OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password },
     warnings,
     reportsTurns: turn !== undefined,
     sendsTask: true,
-    reports: ['command', 'edit', 'fetch', 'mcp'],
+    hasChannel: true,
   };
 };
 
@@ -51,7 +56,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-function follow(
+function followRequests(
   address: { port: number; auth: string },
   mcpServers: readonly string[],
   turn: OpenCodeTurn | undefined,
@@ -71,7 +76,7 @@ function follow(
     if (id === undefined || !question || pending.has(id)) return;
     const request: AgentRequest = {
       question,
-      // A rejection with a message lets the turn go on.
+      // A rejection ends the turn unless it has a message.
       reply: (choice, deadlineMs) =>
         api.reply(
           id,
@@ -113,7 +118,7 @@ function openCodeQuestion(
   asked: JsonObject,
   mcpServers: readonly string[],
   input: JsonObject | undefined,
-  { elsewhere }: LaunchContext,
+  { ifOtherFolder }: LaunchContext,
 ): Question | undefined {
   const permission = textIn(asked.permission) ?? '';
   const metadata = objectIn(asked.metadata);
@@ -121,7 +126,7 @@ function openCodeQuestion(
     // Only the call's arguments say where it runs.
     return exactQuestion('command', textIn(metadata.command), {
       exact: input !== undefined,
-      directory: elsewhere(input?.workdir),
+      directory: ifOtherFolder(input?.workdir),
     });
   }
   if (permission === 'webfetch') return exactQuestion('fetch', textIn(metadata.url));
@@ -130,7 +135,7 @@ function openCodeQuestion(
     const paths = patched.flatMap(({ filePath, movePath }) => (movePath ? [filePath, movePath] : [filePath]));
     return pathsQuestion('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
   }
-  // With two servers whose names both fit, the name does not say where the tool's own begins.
+  // An MCP permission is named SERVER_TOOL. If two servers' names fit, the tool's name is unknown.
   const [server, other] = new Set(mcpServers.filter((name) => permission.startsWith(`${name}_`)));
   if (server === undefined || other !== undefined) return undefined;
   const name = mcpName(server, permission.slice(server.length + 1));

@@ -57,7 +57,7 @@ function command({ body, whole }: Panel): Subject | undefined {
   return subjectIn(trimBlank(rows), whole && start === 3 && rows.length === 3);
 }
 
-/** What follows the icon and these words in the second line, which may wrap. */
+/** Reads the subject that follows `words` in the panel's second line, which may wrap. */
 function titled(words: string, provable: boolean): (panel: Panel) => Subject | undefined {
   return ({ body }) => {
     const end = body.findIndex(isBlank);
@@ -80,15 +80,15 @@ function lastStepReads({ rows }: View): boolean {
   return /^ +\S Read /.test(rows.findLast((row) => /^ {5}[^\s▣] \S/.test(row)) ?? '');
 }
 
-/** Enter picks whatever is selected, and digits do nothing. */
+/** Digits do nothing, and Enter picks whatever is selected, so it is sent only while that is "Allow once". */
 const allow: KeyRule = (_, reread) => [{ keys: ENTER, ready: (view) => isSelected(reread(view), ALLOW_ONCE) }];
 const ANSWER_KEYS = { allow, deny: press(ESCAPE) };
 const asks = (title: string) => new RegExp(`^△ Permission required ${title}`);
 const outside = { says: asks('← Access external directory'), subject: titled('directory', false), ...ANSWER_KEYS };
 
-export const opencode = tableAdapter({
+export const opencodeScreen = tableAdapter({
   guardMs: 0,
-  // It draws a panel before its subject, and shows an answered one again for a moment.
+  // OpenCode draws a panel before its subject, and shows an answered one again for a moment.
   steadyMs: 150,
   panel,
   inputBox: {
@@ -105,7 +105,7 @@ export const opencode = tableAdapter({
     { name: 'MCP call', kind: 'mcp', says: asks('⚙ Call tool '), subject: tool, ...ANSWER_KEYS },
     { name: 'read outside the project', kind: 'read', when: lastStepReads, ...outside },
     { name: 'access outside the project', kind: 'trust', ...outside },
-    // Confirming would allow for good, so that is left to the terminal.
+    // Confirming would allow for ever, so this has no keys and can be answered only in the terminal.
     {
       name: 'always allow',
       kind: 'confirm',

@@ -1,18 +1,22 @@
 import type { LaunchSpec } from '#domain/launch';
+import { serviceLog } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import type { LaunchContext } from '../common/launch.js';
 import type { CommandLine } from '../common/command-line.js';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { OpenCodeApi } from './api.js';
 import { lacksGrant } from '../common/task.js';
 
+const log = serviceLog('runner');
+
 /**
- * A task's turn, in a session that we make. All OpenCodes in a folder list each other's sessions, so one that the TUI
- * had made could not be told from those of the other tasks.
+ * Runs a task's turn in a session that Belay creates. Every OpenCode in a folder lists the others' sessions, so one
+ * that the TUI created could not be told apart from those of other tasks.
  */
 export class OpenCodeTurn {
   private session: string | undefined;
   private isBegun = false;
-  /** Counts what was heard of the session, so that a reading which was overtaken is dropped. */
+  /** Counts the session's changes of status, so that a response from before the latest one is dropped. */
   private changes = 0;
 
   constructor(
@@ -21,21 +25,24 @@ export class OpenCodeTurn {
     private readonly context: LaunchContext,
   ) {}
 
-  /** The message is sent once at most. If that fails the agent stays idle, and so the task fails. */
+  /** The task's prompt is sent once at most. If that fails the agent stays idle, and so the task fails. */
   connected(api: OpenCodeApi): void {
     if (this.isBegun) {
-      this.read(api);
+      this.reportIfEnded(api);
       return;
     }
     this.isBegun = true;
-    this.begin(api).catch(() => this.context.listener.turnUnfinished());
+    this.begin(api).catch((error: unknown) => {
+      logFailure(log, 'Giving OpenCode its task', 'info')(error);
+      this.context.listener.turnUnfinished();
+    });
   }
 
   event(api: OpenCodeApi, type: string, { sessionID, status }: JsonObject): void {
     if (type !== 'session.status' || this.session === undefined || sessionID !== this.session) return;
     this.changes++;
     this.context.listener.turnUnfinished();
-    if (objectIn(status).type === 'idle') this.read(api);
+    if (objectIn(status).type === 'idle') this.reportIfEnded(api);
   }
 
   private async begin(api: OpenCodeApi): Promise<void> {
@@ -45,7 +52,7 @@ export class OpenCodeTurn {
     // A session's rules outrank even those of OpenCode's named agents.
     const permission = lacksGrant(spec, 'edit') ? [{ permission: 'edit', pattern: '*', action: 'deny' }] : undefined;
     const sessionID = textIn(objectIn(await api.call('POST', '/session', { permission })).id);
-    if (sessionID === undefined) throw new Error('OpenCode made no session.');
+    if (sessionID === undefined) throw new Error('OpenCode did not create a session.');
     this.session = sessionID;
     await api.call('POST', '/tui/select-session', { sessionID });
     const [providerID, ...name] = (spec.task?.model ?? command.value('-m', '--model'))?.split('/') ?? [];
@@ -57,7 +64,7 @@ export class OpenCodeTurn {
     if (this.changes === 0) this.context.listener.turnUnfinished();
   }
 
-  private read(api: OpenCodeApi): void {
+  private reportIfEnded(api: OpenCodeApi): void {
     const { session, changes } = this;
     if (session === undefined) return;
     api
@@ -71,7 +78,7 @@ export class OpenCodeTurn {
           .flatMap(({ type, text }) => (type === 'text' ? (textIn(text) ?? []) : []));
         this.context.listener.turnEnded(textIn(texts.join('\n')));
       })
-      // With no word of its end, the turn does not count as finished.
-      .catch(() => undefined);
+      // The turn then stays unfinished.
+      .catch(logFailure(log, "Reading OpenCode's last message"));
   }
 }

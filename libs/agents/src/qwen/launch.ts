@@ -3,7 +3,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { AGENT_NOT_NAMED, withoutChannel, type PrepareLaunch } from '../common/launch.js';
 import { CommandLine } from '../common/command-line.js';
 import { worktreeTrustEnv } from '../gemini/folder-trust.js';
-import { withApprovalMode } from '../gemini/launch.js';
+import { withApprovalMode } from '../gemini/approval-mode.js';
 import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import { objectIn, readSettings, textIn, appendToLists, type JsonObject } from '../common/json.js';
 import { exactQuestion } from '../common/questions.js';
@@ -18,21 +18,21 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   const settings = spec.env.HOME ? await readSettings(join(spec.env.HOME, '.qwen/settings.json')) : undefined;
   const { command, warnings } = withApprovalMode(given, textIn(objectIn(settings?.tools).approvalMode));
 
-  const hook = await questionCallbackCommand(context, ({ tool_name: name, tool_input: input }) =>
+  const asks = await questionCallbackCommand(context, ({ tool_name: name, tool_input: input }) =>
     name === 'run_shell_command'
       ? exactQuestion('command', textIn(objectIn(input).command), {
-          directory: context.elsewhere(objectIn(input).directory),
+          directory: context.ifOtherFolder(objectIn(input).directory),
         })
       : undefined,
   );
-  // The system's defaults rank below all that the user sets, and hooks from every level add up.
+  // Belay's hooks go in a copy of the system defaults: those override nothing of the user's, and hooks of all levels run.
   const defaults = await readSettings(systemDefaultsPath(spec));
-  const running = (line: string) => ({ hooks: [{ type: 'command', command: line, timeout: HOOK_TIMEOUT_MS }] });
-  let hooks = appendToLists(defaults?.hooks, ['PermissionRequest'], running(hook));
+  const hookFor = (line: string) => ({ hooks: [{ type: 'command', command: line, timeout: HOOK_TIMEOUT_MS }] });
+  let hooks = appendToLists(defaults?.hooks, ['PermissionRequest'], hookFor(asks));
   const reportsTurns = isAgentTask(spec) && settings?.disableAllHooks !== true;
   if (reportsTurns)
-    hooks = appendToLists(hooks, ['UserPromptSubmit', 'Stop'], running(await turnCallbackCommand(context, qwenTurn)));
-  // A rule that asks outranks any that allows.
+    hooks = appendToLists(hooks, ['UserPromptSubmit', 'Stop'], hookFor(await turnCallbackCommand(context, qwenTurn)));
+  // In Qwen's settings an `ask` rule outranks every `allow` rule.
   const permissions = lacksGrant(spec, 'command')
     ? appendToLists(defaults?.permissions, ['ask'], 'run_shell_command')
     : defaults?.permissions;
@@ -46,11 +46,11 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
     env: { ...spec.env, ...trust, QWEN_CODE_SYSTEM_DEFAULTS_PATH: file },
     warnings,
     reportsTurns,
-    reports: ['command'],
+    hasChannel: true,
   };
 };
 
-/** Every request to the model counts as a submitted prompt, and one that fails is followed by no `Stop`. */
+/** Qwen sends `UserPromptSubmit` before every request to the model, and no `Stop` after one that fails. */
 function qwenTurn({ hook_event_name: event, last_assistant_message: message }: JsonObject): TurnReport {
   return event === 'Stop' ? { message: textIn(message) } : 'unfinished';
 }

@@ -9,7 +9,7 @@ const HIDDEN = /^\.\.\. .*hidden \.\.\.$/;
 /** Qwen drops characters where it wraps, so a row that comes this close to the border may have lost its end. */
 const MARGIN_COLS = 20;
 
-/** Queued calls share one box. The live one is the last that is named above the options. */
+/** Queued tool calls share one box. The live one is the last that is named above the options. */
 function panel({ rows }: View): Panel | undefined {
   const box = lastBox(rows, 3);
   const menu = box && !box.below.some(isRule) ? numberedMenu(box.rows, 2) : undefined;
@@ -32,7 +32,7 @@ function command(panel: Panel, { screen }: View): Subject | undefined {
   );
 }
 
-export const qwen = tableAdapter({
+export const qwenScreen = tableAdapter({
   guardMs: 200,
   steadyMs: 80,
   panel,

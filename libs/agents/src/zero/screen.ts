@@ -37,18 +37,18 @@ function subject({ body }: Panel): Subject {
   return { text: scope ?? flow(body.slice(1)), exact: false };
 }
 
-/** The bare letter, and only when it is on offer. Enter would confirm the selection, and Esc is no deny. */
+/** Sends the letter alone, if the card offers it. Enter would confirm the selection, and Esc does not deny. */
 function hotKey(letter: string): KeyRule {
   return ({ options }) => (options.some(({ label }) => label.endsWith(`[${letter}]`)) ? [{ keys: letter }] : undefined);
 }
 
-const once = { subject, allow: hotKey('a'), deny: hotKey('d') };
+const CARD = { subject, allow: hotKey('a'), deny: hotKey('d') };
 
 function sideEffect(name: string, kind: PromptKind): DialogRule {
-  return { name, kind, says: new RegExp(`^PERMISSION \\S+ ${name}\\b`), ...once };
+  return { name, kind, says: new RegExp(`^PERMISSION \\S+ ${name}\\b`), ...CARD };
 }
 
-export const zero = tableAdapter({
+export const zeroScreen = tableAdapter({
   guardMs: 200,
   steadyMs: 100,
   panel,
@@ -57,8 +57,8 @@ export const zero = tableAdapter({
     sideEffect('read', 'read'),
     sideEffect('write', 'write'),
     sideEffect('network', 'fetch'),
-    // Its allow lasts for the whole task, and ours always means once.
-    { name: 'grant', kind: 'trust', says: /Grant requested permissions\?/, subject, deny: once.deny },
-    { name: 'other card', kind: 'confirm', says: BADGE, ...once },
+    // Allow is not offered: here it would last for Zero's whole task, and Belay's allow always means once.
+    { name: 'grant', kind: 'trust', says: /Grant requested permissions\?/, subject, deny: CARD.deny },
+    { name: 'other card', kind: 'confirm', says: BADGE, ...CARD },
   ],
 });

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
-import { TASK_ADAPTERS } from '#domain/adapter-names';
+import { TASK_ADAPTERS } from '#agents/registry';
 import { validatePlan, paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
 import type { PlanLimits } from '#domain/run/plans/limits';
 import type { ValidPlan } from '#domain/run/model/plan';

@@ -1,6 +1,6 @@
 import { IsArray, IsBoolean, IsIn, IsInt, IsOptional, IsString, Matches, Min, ValidateIf } from 'class-validator';
 import { type Role, ROLES } from '#domain/actor';
-import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { type Choice, CHOICES } from '#domain/question';
 import type { RefusalCode } from '#domain/refusals';
 import type { Resolution } from '#domain/run/model/events';
@@ -117,7 +117,7 @@ export interface PromptInFull extends PromptView {
 export interface ConfiguredAgent {
   readonly id: string;
   readonly name: string;
-  readonly adapter: AdapterName;
+  readonly adapter: string;
 }
 
 export class TokenBody {

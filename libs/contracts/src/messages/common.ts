@@ -1,6 +1,6 @@
 import { IsArray, IsIn, IsInt, IsObject, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
 import { type Actor, type Role, ROLES } from '#domain/actor';
-import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import type { HookSpec } from '#domain/run/model/hook';
 import { RUN_ID } from '#domain/ids';
 import type { TaskLaunch, TerminalSize } from '#domain/launch';

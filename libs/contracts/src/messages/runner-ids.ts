@@ -1,5 +1,5 @@
-/** The runner of a data folder's shared server, and any that was given no other id. */
-export const MAIN_RUNNER = 'main';
+export { MAIN_RUNNER } from '#domain/ids';
+
 export const JOB_RUNNER_PREFIX = 'job-';
 /** One word of a subject. */
 export const RUNNER_ID = /^[\w-]{1,64}$/;

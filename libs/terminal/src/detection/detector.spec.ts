@@ -1,5 +1,5 @@
 import { BUSY, CLAUDE_IDLE, claudeDialog, CLEAR, LISTENS, stage } from '../../../../test/support/staged-screen.js';
-import { adapterNamed } from '#agents';
+import { adapterNamed } from '../../../../test/support/adapters.js';
 
 const ask = (command, cols?) => CLEAR + claudeDialog(command, cols);
 const claude = (options = {}) => stage('claude', { state: LISTENS, ...options });

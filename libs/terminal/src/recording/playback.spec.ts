@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import fc from 'fast-check';
 import { loadCast, RECORDED_AGENTS, recordingsIn } from '../../../../test/support/recordings.js';
-import { adapterNamed } from '#agents';
+import { adapterNamed } from '../../../../test/support/adapters.js';
 import { parseCast } from './cast.js';
 import { play } from './playback.js';
 

@@ -1,3 +1,4 @@
+import type { AdapterName } from '#agents/registry';
 import type { StartBody } from '#contracts/api/http';
 import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
@@ -43,7 +44,7 @@ export async function startAgent(
       'The runner still knows how to launch this agent, so it takes no command. Leave that out, or use `belay run`.',
     );
   }
-  const command = argv.length > 0 ? { argv, adapter } : undefined;
+  const command = argv.length > 0 ? { argv, adapter: adapter as AdapterName } : undefined;
   const launch = launchable ? undefined : (await import('../../client/launch-body.js')).launchBody(settings, command);
   // With neither a command nor a config to offer, the caller of another server means that server's config.
   const isOwn = launch && (settings.url === undefined || command !== undefined || launch.config !== undefined);

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { adapterNamed } from '#agents';
+import { loadAgent, type AdapterName } from '#agents/registry';
 import { findConfigFile } from '#config/config-file';
-import type { AdapterName } from '#domain/adapter-names';
 import { CHOICES, type InterceptPattern } from '#domain/question';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { describeError } from '#platform/errors';
@@ -20,8 +19,9 @@ export async function detect(
   explain: boolean,
 ): Promise<void> {
   const patterns = await patternsOf(settings);
+  const { screen } = await loadAgent(adapter);
   for (const file of files) {
-    const playback = play(await readCast(file), adapterNamed(adapter), { patterns });
+    const playback = play(await readCast(file), screen, { patterns });
     if (settings.json) {
       for (const detection of playback.detections) printJson(asJson(file, detection, explain));
       continue;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { settingsOf } from '../options.js';
 
 export function addDetectCommand(program: Command): void {

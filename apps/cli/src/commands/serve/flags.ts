@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
 import { SERVICE_NAMES } from '#contracts/service-names';
-import { ADAPTER_NAMES, type AdapterName } from '#domain/adapter-names';
+import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { parseAddress } from '#journal/jetstream/address';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';

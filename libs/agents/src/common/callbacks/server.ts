@@ -10,18 +10,18 @@ import { parseObject, type JsonObject } from '../json.js';
 const BODY_BYTES_MAX = 16 * 1024 * 1024;
 const CONNECTIONS_MAX = 128;
 
-/** One call of an agent's hook, held open until it is answered. */
+/** An HTTP request from one of the agent's own hooks, held open until it is answered. */
 export interface Callback {
   readonly payload: JsonObject;
   answer(body: JsonObject, deadlineMs: number): Promise<AmountWritten>;
   /** Answers with no decision. */
   release(): void;
-  /** The agent hung up before any answer. */
+  /** Runs the action if the agent closes the connection before it is answered. */
   onAbandoned(action: () => void): void;
 }
 
-/** Listens on loopback for one launch, and returns the address, whose path is the secret. */
-export async function serveCallbacks(context: LaunchContext, called: (call: Callback) => void): Promise<string> {
+/** Listens on loopback until the agent exits, and returns the URL. Its random path keeps other callers out. */
+export async function serveCallbacks(context: LaunchContext, handle: (callback: Callback) => void): Promise<string> {
   const path = Buffer.from(`/${randomBytes(24).toString('hex')}`);
   const server = createServer((request, response) => {
     const asked = Buffer.from(request.url ?? '');
@@ -31,14 +31,14 @@ export async function serveCallbacks(context: LaunchContext, called: (call: Call
     }
     readPayload(request)
       .then((payload) => {
-        if (payload) called(openCallback(payload, response, context));
+        if (payload) handle(openCallback(payload, response, context));
         else response.writeHead(400, { connection: 'close' }).end();
       })
       .catch(() => response.destroy());
   });
   server.maxConnections = CONNECTIONS_MAX;
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  // A failed accept loses one request, whose dialog remains. It must not end the runner.
+  // A failed accept must not end the runner. It loses one callback, and the agent still shows its dialog.
   server.on('error', () => undefined);
   context.onClose(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path.toString()}`;

@@ -2,27 +2,27 @@ import type { LaunchContext } from '../launch.js';
 import { serveCallbacks } from './server.js';
 import type { JsonObject } from '../json.js';
 
-/** A turn's last message, or that the turn is not finished. */
+/** The last message of a turn that has ended, or `unfinished`. */
 export type TurnReport = { readonly message: string | undefined } | 'unfinished';
 
-/** Undefined for a call that says nothing of the turn. */
+/** Undefined for a callback that says nothing of the turn. */
 export type ReadTurn = (payload: JsonObject) => TurnReport | undefined | Promise<TurnReport | undefined>;
 
-/** The address for the hooks that follow a task's turn. Each is held until it is read, so they are heard in order. */
+/** The URL for callbacks about a task's turn. Each is answered only once it has been read, which keeps them in order. */
 export function serveTurnCallbacks(context: LaunchContext, read: ReadTurn): Promise<string> {
   const { listener } = context;
-  let first: unknown;
-  const hear = async (payload: JsonObject) => {
+  let mainSession: unknown;
+  const handle = async (payload: JsonObject) => {
     const session = payload.session_id ?? payload.sessionId;
-    first ??= session;
-    // Subagents call the same hooks, and so may an agent that this one runs as a command.
-    const word = session === first && !payload.agent_id ? await read(payload) : undefined;
-    if (word === 'unfinished') listener.turnUnfinished();
-    else if (word) listener.turnEnded(word.message);
+    mainSession ??= session;
+    // Subagents send these callbacks too, and so may another agent that this one runs as a command.
+    const report = session === mainSession && !payload.agent_id ? await read(payload) : undefined;
+    if (report === 'unfinished') listener.turnUnfinished();
+    else if (report) listener.turnEnded(report.message);
   };
-  return serveCallbacks(context, (call) => {
-    void hear(call.payload)
+  return serveCallbacks(context, (callback) => {
+    void handle(callback.payload)
       .catch(() => listener.turnUnfinished())
-      .finally(() => call.release());
+      .finally(() => callback.release());
   });
 }

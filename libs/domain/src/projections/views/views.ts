@@ -1,4 +1,3 @@
-import type { AdapterName } from '../../adapter-names.js';
 import { planSummary, type PlanSummary, taskSummary, type TaskSummary } from './plan-view.js';
 import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
 import { displayLine, displayText } from '../../redaction/display.js';
@@ -25,7 +24,7 @@ export interface PromptView extends ShownQuestion {
   readonly runId: string;
   readonly agentId: string;
   readonly seq: number;
-  readonly adapter: AdapterName;
+  readonly adapter: string;
   readonly kind: PromptKind;
   readonly exact: boolean;
   readonly risk: Risk;
@@ -45,7 +44,7 @@ export interface AgentView {
   readonly agentId: string;
   readonly seq: number;
   readonly name: string;
-  readonly adapter: AdapterName;
+  readonly adapter: string;
   readonly command: string;
   readonly cwd: string;
   /** A task that has not been launched is `queued`, or `not_run` once it never will be. */

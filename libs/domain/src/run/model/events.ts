@@ -1,5 +1,4 @@
 import type { Actor } from '../../actor.js';
-import type { AdapterName } from '../../adapter-names.js';
 import type { HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from './plan.js';
@@ -13,7 +12,7 @@ import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
 export interface AgentIdentity {
   readonly agentId: string;
   readonly name: string;
-  readonly adapter: AdapterName;
+  readonly adapter: string;
   /** Redacted and only for reading. It is never executed. */
   readonly command: string;
   readonly cwd: string;

@@ -1,0 +1,14 @@
+import type { AgentDefinition } from '../common/definition.js';
+import { enabledVariable, warnIfNeverAsks } from '../common/launch.js';
+import { aiderScreen } from './screen.js';
+
+export default {
+  screen: aiderScreen,
+  launch: warnIfNeverAsks(
+    'aider',
+    (command, env) => command.flag('--yes-always', '--yes') ?? enabledVariable(env, 'AIDER_YES_ALWAYS'),
+  ),
+  channel: { reports: [], screenHidesText: false },
+  testedRelease: 'untested',
+  task: null,
+} satisfies AgentDefinition;

@@ -1,0 +1,15 @@
+import type { AgentDefinition } from '../common/definition.js';
+import { prepareCopilot } from './launch.js';
+import { copilotScreen } from './screen.js';
+
+export default {
+  screen: copilotScreen,
+  launch: prepareCopilot,
+  channel: { reports: ['command'], screenHidesText: true },
+  testedRelease: { package: '@github/copilot', version: '1.0.102' },
+  task: {
+    firstMessage: (message) => [`--interactive=${message}`],
+    // Commands are denied outright: a hook could make Copilot ask, but in a dialog that Belay cannot read.
+    withholdingFlags: { edit: '--deny-tool=write', command: '--deny-tool=shell' },
+  },
+} satisfies AgentDefinition;

@@ -1,0 +1,11 @@
+import { anyProgram } from '#terminal/reading/any-program';
+import type { AgentDefinition } from '../common/definition.js';
+
+/** Stands for every program that has no definition of its own. */
+export default {
+  screen: anyProgram,
+  launch: null,
+  channel: { reports: [], screenHidesText: false },
+  testedRelease: 'not-applicable',
+  task: null,
+} satisfies AgentDefinition;

@@ -1,0 +1,18 @@
+import type { AgentDefinition } from '../common/definition.js';
+import { neverAsksWarning, type PrepareLaunch } from '../common/launch.js';
+import { gooseScreen } from './screen.js';
+
+/** By default Goose runs every tool without asking. */
+const makeGooseAsk: PrepareLaunch = ({ argv, env }) => {
+  const mode = env.GOOSE_MODE ?? 'approve';
+  const warnings = ['approve', 'chat'].includes(mode) ? [] : [neverAsksWarning(`GOOSE_MODE=${mode}`)];
+  return { argv, env: { ...env, GOOSE_MODE: mode }, warnings, hasChannel: false };
+};
+
+export default {
+  screen: gooseScreen,
+  launch: makeGooseAsk,
+  channel: { reports: [], screenHidesText: false },
+  testedRelease: 'untested',
+  task: null,
+} satisfies AgentDefinition;

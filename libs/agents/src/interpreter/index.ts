@@ -1,0 +1,11 @@
+import type { AgentDefinition } from '../common/definition.js';
+import { warnIfNeverAsks } from '../common/launch.js';
+import { interpreterScreen } from './screen.js';
+
+export default {
+  screen: interpreterScreen,
+  launch: warnIfNeverAsks('interpreter', (command) => command.flag('-y', '--auto_run', '--os')),
+  channel: { reports: [], screenHidesText: false },
+  testedRelease: 'untested',
+  task: null,
+} satisfies AgentDefinition;

@@ -1,0 +1,62 @@
+import type { AgentDefinition, TaskDefinition } from './common/definition.js';
+
+/**
+ * What flags, schemas and plans need to know of an agent without loading its code. The compiler holds `takesTasks` to
+ * the definition's `task`.
+ */
+export type RegistryEntry = (Entry<true, TaskDefinition> | Entry<false, null>) & {
+  /** Another name that a config file may use for it. */
+  readonly alias?: string;
+};
+
+interface Entry<TakesTasks, Task> {
+  readonly load: () => Promise<{ default: AgentDefinition & { task: Task } }>;
+  readonly takesTasks: TakesTasks;
+}
+
+/** Each is named after its program. Every client command loads this file, so its imports must stay lazy. */
+const AGENTS = {
+  generic: { load: () => import('./generic/index.js'), takesTasks: false },
+  claude: { load: () => import('./claude/index.js'), takesTasks: true },
+  codex: { load: () => import('./codex/index.js'), takesTasks: true },
+  gemini: { load: () => import('./gemini/index.js'), takesTasks: true },
+  qwen: { load: () => import('./qwen/index.js'), takesTasks: true },
+  opencode: { load: () => import('./opencode/index.js'), takesTasks: true },
+  copilot: { load: () => import('./copilot/index.js'), takesTasks: true },
+  aider: { load: () => import('./aider/index.js'), takesTasks: false },
+  goose: { load: () => import('./goose/index.js'), takesTasks: false },
+  interpreter: { load: () => import('./interpreter/index.js'), takesTasks: false, alias: 'open-interpreter' },
+  zero: { load: () => import('./zero/index.js'), takesTasks: false },
+} satisfies Record<string, RegistryEntry>;
+
+export type AdapterName = keyof typeof AGENTS;
+
+const entryOf = (name: AdapterName): RegistryEntry => AGENTS[name];
+
+export const ADAPTER_NAMES = Object.keys(AGENTS) as readonly AdapterName[];
+
+/** The agents that a task of a plan can name. */
+export const TASK_ADAPTERS = ADAPTER_NAMES.filter((name) => entryOf(name).takesTasks);
+
+export const ADAPTER_ALIASES = ADAPTER_NAMES.flatMap((name) => {
+  const { alias } = entryOf(name);
+  return alias === undefined ? [] : [[alias, name] as const];
+});
+
+/** The adapter that an executable's name selects when none is given. */
+export function adapterFor(program: string): AdapterName {
+  const name = program.slice(program.lastIndexOf('/') + 1).toLowerCase();
+  return ADAPTER_NAMES.find((adapter) => adapter === name) ?? 'generic';
+}
+
+export async function loadAgent(name: string): Promise<AgentDefinition> {
+  const known = ADAPTER_NAMES.find((adapter) => adapter === name);
+  if (!known) throw new Error(`There is no adapter named "${name}". Choose one of ${ADAPTER_NAMES.join(', ')}.`);
+  return (await entryOf(known).load()).default;
+}
+
+export async function loadAllAgents(): Promise<ReadonlyMap<string, AgentDefinition>> {
+  const agents = new Map<string, AgentDefinition>();
+  for (const name of ADAPTER_NAMES) agents.set(name, await loadAgent(name));
+  return agents;
+}

@@ -1,0 +1,14 @@
+import type { AgentDefinition } from '../common/definition.js';
+import { warnIfNeverAsks } from '../common/launch.js';
+import { zeroScreen } from './screen.js';
+
+export default {
+  screen: zeroScreen,
+  launch: warnIfNeverAsks(
+    'zero',
+    (command) => command.flag('--skip-permissions-unsafe') ?? (command.value('--auto') === 'high' && '--auto high'),
+  ),
+  channel: { reports: [], screenHidesText: false },
+  testedRelease: 'untested',
+  task: null,
+} satisfies AgentDefinition;
