@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { VERSION } from '#platform/version';
 import { addCommonOptions } from './commands/options.js';
-import { addAnsweringCommands } from './commands/prompts/flags.js';
-import { addLookingCommands } from './commands/status/flags.js';
+import { addPromptCommands } from './commands/prompts/flags.js';
+import { addStatusCommands } from './commands/status/flags.js';
 
 const EXAMPLES = `
 Examples:
@@ -32,8 +32,8 @@ function bareProgram(): Command {
 /** Each command loads its own code only when it runs, and the everyday ones do not even declare the others. */
 export async function programFor(args: readonly string[]): Promise<Command> {
   const everyday = bareProgram();
-  addAnsweringCommands(everyday);
-  addLookingCommands(everyday);
+  addPromptCommands(everyday);
+  addStatusCommands(everyday);
   if (everyday.commands.some((command) => command.name() === args[0])) return everyday;
   const whole = bareProgram();
   (await import('./all-commands.js')).addAllCommands(whole);

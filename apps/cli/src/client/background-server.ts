@@ -22,16 +22,16 @@ export async function startInBackground(settings: Settings): Promise<ServerAddre
     await sleep(POLL_MS);
     const address = data.sharedServer();
     if (address) return address;
-    const lastWords = server.lastWords();
-    if (lastWords === undefined) continue;
+    const outputIfExited = server.outputIfExited();
+    if (outputIfExited === undefined) continue;
     // The lock is held by a server that is either just coming or just leaving.
-    if (lastWords.includes('data_in_use')) server = spawnServer(data, config);
-    else throw new Failure('server_failed', `The server did not start. It said: ${lastWords.trim() || 'nothing'}`);
+    if (outputIfExited.includes('data_in_use')) server = spawnServer(data, config);
+    else throw new Failure('server_failed', `The server did not start. It said: ${outputIfExited.trim() || 'nothing'}`);
   }
   throw new Failure('server_failed', `The server did not become ready. Its log is ${data.logFile}.`);
 }
 
-function spawnServer(data: DataFolder, config: string | undefined): { lastWords(): string | undefined } {
+function spawnServer(data: DataFolder, config: string | undefined): { outputIfExited(): string | undefined } {
   const log = openSync(data.logFile, 'a', 0o600);
   const logged = statSync(data.logFile).size;
   // It will serve other callers too, so it keeps nothing of this one's environment or directory.
@@ -46,5 +46,5 @@ function spawnServer(data: DataFolder, config: string | undefined): { lastWords(
   closeSync(log);
   child.unref();
   const isGone = () => child.exitCode !== null || child.signalCode !== null;
-  return { lastWords: () => (isGone() ? readFileSync(data.logFile).subarray(logged).toString() : undefined) };
+  return { outputIfExited: () => (isGone() ? readFileSync(data.logFile).subarray(logged).toString() : undefined) };
 }

@@ -2,7 +2,7 @@ import type { ReplyOf } from '#contracts/api/routes';
 import { Refusal } from '#domain/refusals';
 import { isRunning, type ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
-import { tell } from '../output/print.js';
+import { printNotice } from '../output/print.js';
 import { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
 
@@ -36,7 +36,7 @@ async function responsiveServers(settings: Settings): Promise<Gateway[]> {
   if (gateways.length < 2) return gateways;
   const stalled = await Promise.all(gateways.map((gateway) => gateway.isStalled()));
   for (const { url } of gateways.filter((_, index) => stalled[index]))
-    tell(`The server at ${url} does not answer, so its runs are left out.`);
+    printNotice(`The server at ${url} does not answer, so its runs are left out.`);
   return gateways.filter((_, index) => !stalled[index]);
 }
 
@@ -85,7 +85,7 @@ export async function listFromAll(settings: Settings, path: ListPath): Promise<L
 }
 
 /** Asks the server that has the run. The others refuse before they do anything. */
-export async function askItsServer<Reply>(
+export async function askOwningServer<Reply>(
   settings: Settings,
   ask: (gateway: Gateway) => Promise<Reply>,
 ): Promise<Reply> {
@@ -94,13 +94,13 @@ export async function askItsServer<Reply>(
     try {
       return await ask(gateway);
     } catch (error) {
-      if (!(error instanceof Refusal) || !isForAnother(error)) throw error;
+      if (!(error instanceof Refusal) || !mayBeOnAnotherServer(error)) throw error;
       refusal = error;
     }
   }
   throw refusal;
 }
 
-export function isForAnother({ code }: Refusal): boolean {
+export function mayBeOnAnotherServer({ code }: Refusal): boolean {
   return code === 'run_elsewhere' || code === 'server_unavailable';
 }

@@ -41,7 +41,7 @@ export class TerminalSession {
   }
 
   async run(): Promise<ExitMessage | 'detached'> {
-    const giveBack = this.takeTerminal();
+    const restoreTerminal = this.takeTerminal();
     try {
       for (let lostAt = Date.now(); !this.outcome;) {
         const before = this.attachedAt;
@@ -56,7 +56,7 @@ export class TerminalSession {
         if (this.socket) await sleep(RECONNECT_MS);
       }
     } finally {
-      giveBack();
+      restoreTerminal();
     }
     if (this.outcome instanceof Refusal) throw this.outcome;
     return this.outcome;

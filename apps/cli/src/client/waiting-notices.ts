@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PromptView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
-import { tell } from '../output/print.js';
+import { printNotice } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
 import type { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
@@ -12,7 +12,7 @@ export interface Watch {
   readonly gateway: Gateway;
   readonly runId: string;
   /** With no terminal, nobody would otherwise learn that the job is waiting. */
-  readonly tellsPrompts: boolean;
+  readonly announcesPrompts: boolean;
   /** Called again and again for as long as the journal is down. */
   readonly journalDownFor: (ms: number) => void;
 }
@@ -31,22 +31,22 @@ export async function promptNotice({ data, url }: Settings, gateway: Gateway, pr
 }
 
 /** Says on stderr why a run is not getting on: a prompt that waits, or a freeze. */
-export async function tellWhatWaits(settings: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
+export async function announceWaits(settings: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
   const { gateway, runId } = watch;
-  let told: string | undefined;
-  let soundAt = Date.now();
+  let announced: string | undefined;
+  let healthyAt = Date.now();
   while (await sleep(POLL_MS, true, { signal: stop }).catch(() => false)) {
     const agent = (await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined))?.agents[0];
-    if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - soundAt);
-    else soundAt = Date.now();
-    const asks = watch.tellsPrompts && agent?.status === 'waiting';
+    if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - healthyAt);
+    else healthyAt = Date.now();
+    const asks = watch.announcesPrompts && agent?.status === 'waiting';
     const prompts = asks ? await gateway.get('/api/prompts').catch(() => []) : [];
     const waiting = prompts.find((prompt) => prompt.runId === runId);
     const news = agent?.frozenBy ?? waiting?.id;
-    if (news === undefined || news === told || stop.aborted) continue;
-    told = news;
+    if (news === undefined || news === announced || stop.aborted) continue;
+    announced = news;
     process.stderr.write('\n');
-    if (agent?.frozenBy) tell(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
-    else if (waiting) tell(await promptNotice(settings, gateway, waiting));
+    if (agent?.frozenBy) printNotice(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
+    else if (waiting) printNotice(await promptNotice(settings, gateway, waiting));
   }
 }

@@ -1,7 +1,7 @@
 import type { AgentView } from '#domain/projections/views/views';
 
 /** What a person should know of an agent, and do about it. */
-export function remarksOn({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
+export function warningsAbout({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
   return [
     ...(frozenBy === 'audit_unavailable'
       ? [`The journal of run ${runId} cannot be written. Mend the cause, then: belay thaw ${runId}`]

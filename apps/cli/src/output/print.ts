@@ -15,7 +15,7 @@ export function printJson(item: object): void {
 }
 
 /** A message for a person. It goes to stderr, which leaves stdout to results. */
-export function tell(message: string): void {
+export function printNotice(message: string): void {
   process.stderr.write(`belay: ${message}\n`);
 }
 
@@ -35,7 +35,7 @@ export function printList<Item extends object>(
   columns: Columns<Item>,
 ): void {
   if (json) items.forEach(printJson);
-  else if (items.length === 0) tell(none);
+  else if (items.length === 0) printNotice(none);
   else printTable(items, columns);
 }
 

@@ -14,7 +14,7 @@ export function promptCard(prompt: PromptView, { answerable } = { answerable: tr
   const { id, agentId, kind, detectedAt } = prompt;
   return [
     `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', answerable ? ago(detectedAt) : detectedAt)}`,
-    ...agentsWords(prompt).flatMap(quoted),
+    ...requestLines(prompt).flatMap(quoted),
     ...warningsOf(prompt, `See: belay prompts ${id}`).map((warning) => paint('yellow', `  ! ${warning}`)),
     paint('dim', `  ${whyAsked(prompt.evaluation)}`),
     ...(answerable ? [`  ${nextSteps(prompt).join('  |  ')}`] : []),
@@ -22,7 +22,7 @@ export function promptCard(prompt: PromptView, { answerable } = { answerable: tr
 }
 
 /** What the agent asks, in its own words. */
-export function agentsWords({ summary, subject, toolCall }: PromptView): string[] {
+export function requestLines({ summary, subject, toolCall }: PromptView): string[] {
   return [
     ...(subject !== null && summary.endsWith(subject) ? [] : [summary]),
     ...(subject === null ? [] : [subject]),

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { printResult, tell } from './print.js';
+import { printResult, printNotice } from './print.js';
 import { streamOut } from './stream-out.js';
 
 const LINKS_MAX = 40;
@@ -12,7 +12,7 @@ const LINKS_MAX = 40;
 type Pieces = AsyncIterable<string> | Iterable<string>;
 
 /** What a command reads from, and so must not write over. */
-export interface PlacesRead {
+export interface ProtectedPaths {
   readonly source: string;
   readonly dataFolder: string;
 }
@@ -27,9 +27,9 @@ export interface Target {
  * Writes a private file whole or not at all, so that a failure leaves what was there before. A link, a device or a
  * pipe is written through instead, and `-` is stdout.
  */
-export async function writeWhole(file: string, pieces: Pieces, read: PlacesRead): Promise<Target> {
+export async function writeWhole(file: string, pieces: Pieces, read: ProtectedPaths): Promise<Target> {
   const found = file === '-' ? undefined : orNothing(() => statSync(file));
-  if (file !== '-') refuseIfRead(file, read);
+  if (file !== '-') refuseIfProtected(file, read);
   if (file === '-' || isSame(found, fstatSync(process.stdout.fd))) {
     for await (const piece of pieces) await streamOut(piece);
     return { name: 'stdout', isFile: false };
@@ -51,10 +51,10 @@ export async function writeWhole(file: string, pieces: Pieces, read: PlacesRead)
 /** Stdout may be where the content went, so it gets the result only when that was a file. */
 export function reportWritten({ isFile }: Target, json: boolean, result: object, inWords: string): void {
   if (isFile) printResult(json, result, inWords);
-  else tell(inWords);
+  else printNotice(inWords);
 }
 
-export function refuseIfRead(file: string, { source, dataFolder }: PlacesRead): void {
+export function refuseIfProtected(file: string, { source, dataFolder }: ProtectedPaths): void {
   const [found, sourceFound] = [file, source].map((path) => orNothing(() => statSync(path)));
   if (isSame(found, sourceFound)) throw cannotWrite(file, 'the run is read from it');
   if (destinationOf(file).startsWith(join(destinationOf(dataFolder), sep)))

@@ -6,9 +6,9 @@ import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { tell } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 import type { Gateway } from '../gateway.js';
-import { askItsServer } from '../servers.js';
+import { askOwningServer } from '../servers.js';
 import type { Settings } from '../settings.js';
 
 const RUNS_MAX = 1000;
@@ -17,13 +17,13 @@ let scratch: string | undefined;
 
 /** A run of the server that --url names. It is fetched whole, so that it is checked here and not taken on trust. */
 export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
-  return askItsServer(settings, (gateway) => fetchRun(gateway, run));
+  return askOwningServer(settings, (gateway) => fetchRun(gateway, run));
 }
 
 /** Each can be read until the next is asked for. */
 export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
-  const runs = await askItsServer(settings, (gateway) => gateway.get('/api/runs', { query: { limit: RUNS_MAX } }));
-  if (runs.length === RUNS_MAX) tell(`Only the newest ${RUNS_MAX} runs are read over --url.`);
+  const runs = await askOwningServer(settings, (gateway) => gateway.get('/api/runs', { query: { limit: RUNS_MAX } }));
+  if (runs.length === RUNS_MAX) printNotice(`Only the newest ${RUNS_MAX} runs are read over --url.`);
   for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);
 }
 

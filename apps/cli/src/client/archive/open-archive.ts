@@ -4,17 +4,17 @@ import { exportedRun } from '#archive/exported-run';
 import { everyRun, findRun } from '#archive/find-run';
 import { localFiles } from '#archive/local-files';
 import { storedRun } from '#archive/stored-run';
-import type { PlacesRead } from '../../output/whole-file.js';
+import type { ProtectedPaths } from '../../output/whole-file.js';
 import { journalOf, openReader } from '../journal.js';
 import type { Settings } from '../settings.js';
 
 /** No run's id has a dot or a slash. */
-export function namesAFile(runOrFile: string): boolean {
+export function isFileName(runOrFile: string): boolean {
   return /[./]/.test(runOrFile) || (statSync(runOrFile, { throwIfNoEntry: false })?.isFile() ?? false);
 }
 
 export async function openArchive(settings: Settings, runOrFile: string): Promise<Archive> {
-  if (namesAFile(runOrFile)) return exportedRun(runOrFile);
+  if (isFileName(runOrFile)) return exportedRun(runOrFile);
   if (settings.url !== undefined) return (await import('./fetched-run.js')).fetchedRun(settings, runOrFile);
   const journal = await openReader(settings);
   const head = await findRun(journal, runOrFile);
@@ -27,7 +27,7 @@ export async function* allArchives(settings: Settings): AsyncGenerator<Archive, 
   for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
-export async function placesRead(settings: Settings, runOrFile: string): Promise<PlacesRead> {
-  const isElsewhere = namesAFile(runOrFile) || settings.url !== undefined;
+export async function protectedPaths(settings: Settings, runOrFile: string): Promise<ProtectedPaths> {
+  const isElsewhere = isFileName(runOrFile) || settings.url !== undefined;
   return { source: isElsewhere ? runOrFile : await journalOf(settings), dataFolder: settings.data.path };
 }

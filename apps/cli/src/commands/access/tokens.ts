@@ -6,7 +6,7 @@ import { journalOf } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { ago, printList, printResult, tell } from '../../output/print.js';
+import { ago, printList, printResult, printNotice } from '../../output/print.js';
 
 interface Tokens {
   list(): Promise<readonly TokenInfo[]>;
@@ -19,7 +19,8 @@ export async function addToken(settings: Settings, name: string, role: Role, lau
   if (launch && role !== 'operator') throw new Failure('usage', 'Only an operator can have --launch.');
   const added = await (await tokensOf(settings)).add(name, role, launch);
   printResult(settings.json, added, added.token);
-  if (!settings.json) tell(`That is the ${role} token of ${name}. It is stored hashed, and cannot be shown again.`);
+  if (!settings.json)
+    printNotice(`That is the ${role} token of ${name}. It is stored hashed, and cannot be shown again.`);
 }
 
 export async function listTokens(settings: Settings): Promise<void> {

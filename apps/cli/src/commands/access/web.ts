@@ -1,7 +1,7 @@
 import type { Gateway } from '../../client/gateway.js';
 import { findServers, gatewayAt } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, tell } from '../../output/print.js';
+import { printResult, printNotice } from '../../output/print.js';
 
 /** `belay web`. Past runs are worth a look too, so a server is started if none is up. */
 export async function printSignInLink(settings: Settings): Promise<void> {
@@ -10,13 +10,13 @@ export async function printSignInLink(settings: Settings): Promise<void> {
     gatewayAt(await (await import('../../client/background-server.js')).startInBackground(settings), settings);
   const link = await gateway.post('/api/sign-in-links');
   printResult(settings.json, link, link.url);
-  if (!settings.json) tell('That link signs one browser in, within ten minutes.');
+  if (!settings.json) printNotice('That link signs one browser in, within ten minutes.');
 }
 
 /** A link that signs in is shown only on a terminal, since anything else may be a log. */
-export async function tellWebAddress(gateway: Gateway, publicUrl = gateway.url): Promise<void> {
+export async function printWebAddress(gateway: Gateway, publicUrl = gateway.url): Promise<void> {
   const link = process.stderr.isTTY ? await gateway.post('/api/sign-in-links').catch(() => undefined) : undefined;
-  tell(
+  printNotice(
     link
       ? `The web app is at ${link.url}`
       : `The web app is at ${publicUrl}. \`belay web\` prints a link that signs you in.`,

@@ -3,13 +3,13 @@ import type { StoreLocation } from '../../../../server/src/index.js';
 import { journalOf } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, tell } from '../../output/print.js';
+import { printResult, printNotice } from '../../output/print.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
 /** Resolves to whether no run was damaged. */
 export async function backup(settings: Settings, file: string, prefix: string): Promise<boolean> {
   const location = await locationOf(settings, prefix);
-  const { lines, totals } = await (await serverPart('backup')).takeBackup(location, tell);
+  const { lines, totals } = await (await serverPart('backup')).takeBackup(location, printNotice);
   const target = await writeWhole(file, lines, { source: location.journal, dataFolder: settings.data.path });
   reportWritten(target, settings.json, { file: target.name, ...totals }, `Wrote ${target.name}. ${inWords(totals)}`);
   return totals.damaged === 0;
@@ -17,10 +17,10 @@ export async function backup(settings: Settings, file: string, prefix: string): 
 
 export async function restore(settings: Settings, file: string, prefix: string): Promise<void> {
   const location = await locationOf(settings, prefix);
-  const totals = await (await serverPart('restore')).restoreBackup(file, location, tell);
+  const totals = await (await serverPart('restore')).restoreBackup(file, location, printNotice);
   printResult(settings.json, { file, ...totals }, `Restored ${file}. ${inWords(totals)}`);
   if (totals.live > 0)
-    tell(
+    printNotice(
       'If a supervisor ran after this backup was taken, restart the runners before you start one: their agents are further on than the restored journal.',
     );
 }

@@ -12,7 +12,7 @@ interface CredentialsFlags {
   sealKey?: string;
 }
 
-export function addInstallationCommands(program: Command): void {
+export function addAdminCommands(program: Command): void {
   program
     .command('credentials')
     .summary('make the keys, certificates and NATS users of an installation')

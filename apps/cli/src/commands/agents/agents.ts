@@ -2,7 +2,7 @@ import type { AdapterName } from '#agents/registry';
 import type { StartBody } from '#contracts/api/http';
 import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { askItsServer } from '../../client/servers.js';
+import { askOwningServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult } from '../../output/print.js';
 import { type AgentName, findAgent } from './find-agent.js';
@@ -55,13 +55,13 @@ export async function startAgent(
 
 /** As a new run, under the server's config and in its runner's environment. */
 async function startConfigured(settings: Settings, name: string): Promise<void> {
-  const launched = await askItsServer(settings, (gateway) =>
+  const launched = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/configured-agents/{agent}/start', { agent: name }),
   );
   printResult(settings.json, launched, `Started ${name} on the runner ${launched.runnerId}, as run ${launched.runId}.`);
 }
 
-export async function commandRun(settings: Settings, run: string, action: 'end' | 'thaw'): Promise<void> {
-  const receipt = await askItsServer(settings, (gateway) => gateway.post(`/api/runs/{run}/${action}`, { run }));
+export async function endOrThawRun(settings: Settings, run: string, action: 'end' | 'thaw'): Promise<void> {
+  const receipt = await askOwningServer(settings, (gateway) => gateway.post(`/api/runs/{run}/${action}`, { run }));
   printResult(settings.json, receipt, `${action === 'end' ? 'Ended' : 'Thawed'} run ${receipt.runId}.`);
 }

@@ -1,9 +1,9 @@
 import { Refusal } from '#domain/refusals';
 import type { Settings } from '../../client/settings.js';
 import { TerminalSession } from '../../client/terminal-session.js';
-import { printJson, tell } from '../../output/print.js';
+import { printJson, printNotice } from '../../output/print.js';
 import { type AgentName, findAgent } from './find-agent.js';
-import { tellHandRequests } from './hand-requests.js';
+import { announceHandRequests } from './hand-requests.js';
 
 export async function attach(settings: Settings, name: AgentName, hold: boolean): Promise<void> {
   const found = await findAgent(settings, name);
@@ -17,13 +17,13 @@ export async function attach(settings: Settings, name: AgentName, hold: boolean)
   const session = new TerminalSession(gateway, { attach: { runId, agentId, hold }, screen, sendsKeys: true });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => session.detach());
   const attached = new AbortController();
-  if (hold) void tellHandRequests(found, attached.signal);
+  if (hold) void announceHandRequests(found, attached.signal);
   const outcome = await session.run().finally(() => attached.abort());
   if (settings.json) printJson({ runId, agentId, ...(outcome === 'detached' ? { type: outcome } : outcome) });
   process.stderr.write('\n');
-  if (agent.task) tell(`Task ${agentId} has ended: ${agent.task.inWords}.`);
+  if (agent.task) printNotice(`Task ${agentId} has ended: ${agent.task.inWords}.`);
   else
-    tell(
+    printNotice(
       outcome === 'detached' ? `Detached from ${agentId}, which runs on.` : `${agentId} is down (${outcome.status}).`,
     );
 }

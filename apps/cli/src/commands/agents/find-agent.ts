@@ -1,7 +1,7 @@
 import type { AgentView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from '../../client/gateway.js';
-import { askItsServer, listFromAll } from '../../client/servers.js';
+import { askOwningServer, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 
 export interface AgentName {
@@ -31,7 +31,7 @@ export async function findAgent(settings: Settings, { name, run }: AgentName): P
 }
 
 function agentsOf(settings: Settings, run: string) {
-  return askItsServer(settings, async (gateway) => {
+  return askOwningServer(settings, async (gateway) => {
     const { agents } = await gateway.get('/api/runs/{run}', { run });
     return agents.map((item) => ({ item, gateway }));
   });

@@ -35,7 +35,7 @@ export function addLifecycleCommands(program: Command): void {
       .description(action === 'end' ? 'end a run and all its agents' : 'resume a run whose journal had failed')
       .argument('<run>', RUN_ARGUMENT, id)
       .action(async (run: string, _flags: object, command: Command) => {
-        await (await agents()).commandRun(settingsOf(command), run, action);
+        await (await agents()).endOrThawRun(settingsOf(command), run, action);
       });
   }
 }

@@ -3,7 +3,7 @@ import { type EntryCounts, COUNTED_FIELDS, EntryCounter } from '#domain/projecti
 import { displayLine } from '#domain/redaction/display';
 import { Failure } from '#platform/failure';
 import type { Settings } from '../../client/settings.js';
-import { paint, printLine, tell } from '../../output/print.js';
+import { paint, printLine, printNotice } from '../../output/print.js';
 import { streamOut } from '../../output/stream-out.js';
 import { FileSource } from './file-source.js';
 import { csv, type Format, jsonLine, table } from './formats.js';
@@ -41,8 +41,8 @@ export async function showAudit(
     }
     if (shown === 0) await write(format([]));
     if (settings.json) return;
-    if (shown === 0) tell('No entry matches.');
-    else if (shown === flags.limit) tell(`These are the last ${shown}. --limit 0 shows all.`);
+    if (shown === 0) printNotice('No entry matches.');
+    else if (shown === flags.limit) printNotice(`These are the last ${shown}. --limit 0 shows all.`);
   });
 }
 
@@ -89,7 +89,7 @@ async function withSource(settings: Settings, { path, run, rotated }: Scope, use
   if (path === undefined) source = await (await import('./journal-source.js')).JournalSource.open(settings, run);
   else {
     const files = rotated ? await withRotated(path) : [path];
-    if (files[0] !== path) tell(safe(`Reading the rotated files too, from ${files[0]} on.`));
+    if (files[0] !== path) printNotice(safe(`Reading the rotated files too, from ${files[0]} on.`));
     source = await FileSource.open(path, files, run);
   }
   try {
@@ -104,12 +104,12 @@ async function* matching(source: Source, { agent, kind }: Filter): AsyncGenerato
   let skipped = 0;
   const warn = (issue: Issue, harmless = false) => {
     if (!harmless) process.exitCode = 1;
-    if (++skipped <= WARNINGS_MAX) tell(safe(`Skipped ${describeIssue(issue)}`));
+    if (++skipped <= WARNINGS_MAX) printNotice(safe(`Skipped ${describeIssue(issue)}`));
   };
   const matches = (entry: AuditEntry) =>
     (kind === undefined || entry.kind === kind) && (agent === undefined || entry.agent_id?.toLowerCase() === agent);
   for await (const entries of source.entries(warn)) yield entries.filter(matches);
-  if (skipped > WARNINGS_MAX) tell(`Skipped ${skipped - WARNINGS_MAX} more. \`belay audit verify\` lists them.`);
+  if (skipped > WARNINGS_MAX) printNotice(`Skipped ${skipped - WARNINGS_MAX} more. \`belay audit verify\` lists them.`);
 }
 
 function statsInWords(path: string, stats: EntryCounts): string[] {

@@ -1,9 +1,9 @@
 import type { JournalReport } from '#journal';
 
-export type Finding = readonly [status: 'ok' | 'warning' | 'failed', message: string];
+export type CheckResult = readonly [status: 'ok' | 'warning' | 'failed', message: string];
 
-export function journalFindings({ detail, syncsBeforeAck, nodesBehind = [] }: JournalReport): Finding[] {
-  const behind = nodesBehind.map((node): Finding => ['warning', `Its copy on ${node} is behind or out of reach.`]);
+export function checkJournal({ detail, syncsBeforeAck, nodesBehind = [] }: JournalReport): CheckResult[] {
+  const behind = nodesBehind.map((node): CheckResult => ['warning', `Its copy on ${node} is behind or out of reach.`]);
   if (syncsBeforeAck === true) return [['ok', detail], ...behind];
   if (syncsBeforeAck === 'unknown')
     return [['warning', `${detail} Belay cannot tell whether it syncs before it acknowledges.`], ...behind];

@@ -11,24 +11,24 @@ import { callerEnvironment } from '../../client/launch-body.js';
 import { serverPart } from '../../client/server-part.js';
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { remarksOn } from '../../output/agent-status.js';
+import { warningsAbout } from '../../output/agent-status.js';
 import { paint, printResult } from '../../output/print.js';
-import { type Finding, journalFindings } from './check-result.js';
-import { judgeInstallation } from './installation.js';
+import { type CheckResult, checkJournal } from './check-result.js';
+import { checkInstallation } from './installation.js';
 
 const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
 
-const warnings = (messages: readonly string[]) => messages.map((message): Finding => ['warning', message]);
+const warnings = (messages: readonly string[]) => messages.map((message): CheckResult => ['warning', message]);
 
 /** Checks the installation and changes nothing. Resolves to whether no check failed. */
 export async function doctor(settings: Settings): Promise<boolean> {
   const redactor = new Redactor(secretsIn(callerEnvironment()));
   let ok = true;
-  const run = async (check: string, find: () => Finding[] | Promise<Finding[]>) => {
-    const findings = await Promise.resolve()
+  const run = async (check: string, find: () => CheckResult[] | Promise<CheckResult[]>) => {
+    const results = await Promise.resolve()
       .then(find)
-      .catch((error: unknown): Finding[] => [['failed', describeError(error)]]);
-    for (const [status, text] of findings) {
+      .catch((error: unknown): CheckResult[] => [['failed', describeError(error)]]);
+    for (const [status, text] of results) {
       const message = displayText(redactor.redact(text), 2000);
       printResult(
         settings.json,
@@ -44,10 +44,10 @@ export async function doctor(settings: Settings): Promise<boolean> {
   if (gateway) {
     const report = gateway.get('/api/installation');
     const checks = await report.then(
-      (found) => judgeInstallation(found, Date.now()),
-      (error: unknown): Record<string, Finding[]> => ({ gateway: [['failed', describeError(error)]] }),
+      (found) => checkInstallation(found, Date.now()),
+      (error: unknown): Record<string, CheckResult[]> => ({ gateway: [['failed', describeError(error)]] }),
     );
-    for (const [check, findings] of Object.entries(checks)) await run(check, () => findings);
+    for (const [check, results] of Object.entries(checks)) await run(check, () => results);
     if (
       await report.then(
         ({ liveRuns }) => liveRuns !== null,
@@ -66,7 +66,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
     return [['ok', `${file.path} loads. Rules: ${config.policy.rules.length}.`], ...warnings(config.notices)];
   });
   await run('data folder', () => checkFolder(settings));
-  await run('journal', async () => journalFindings(await inspectJournal(await journalOf(settings))));
+  await run('journal', async () => checkJournal(await inspectJournal(await journalOf(settings))));
   await run('servers', () => checkServers(settings));
   const { agentsOnPath } = await serverPart('agentChecks');
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
@@ -83,7 +83,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
   return ok;
 }
 
-function checkFolder({ data: { path } }: Settings): Finding[] {
+function checkFolder({ data: { path } }: Settings): CheckResult[] {
   const folder = statSync(path, { throwIfNoEntry: false });
   if (!folder) return [['ok', `${path} will be created on first use.`]];
   if (!folder.isDirectory()) return [['failed', `${path} is not a folder. Choose another with --data.`]];
@@ -94,19 +94,19 @@ function checkFolder({ data: { path } }: Settings): Finding[] {
   ];
 }
 
-async function checkServers(settings: Settings): Promise<Finding[]> {
-  const findings: Finding[] = [];
+async function checkServers(settings: Settings): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
   for (const gateway of findServers(settings)) {
     const agents = await gateway.get('/api/agents');
-    findings.push(
+    results.push(
       ['ok', `${gateway.url} answers. Agents in live runs: ${agents.length}.`],
-      ...warnings([...new Set(agents.flatMap(remarksOn))]),
+      ...warnings([...new Set(agents.flatMap(warningsAbout))]),
     );
   }
-  return findings.length > 0 ? findings : [['ok', 'None is running. `belay run` starts one when it needs it.']];
+  return results.length > 0 ? results : [['ok', 'None is running. `belay run` starts one when it needs it.']];
 }
 
-async function checkAgent({ adapter, argv, cwd = process.cwd(), env }: AgentConfig): Promise<Finding[]> {
+async function checkAgent({ adapter, argv, cwd = process.cwd(), env }: AgentConfig): Promise<CheckResult[]> {
   const { launchWarnings } = await serverPart('agentChecks');
   const found = await launchWarnings({ adapter, argv, cwd, env: { ...callerEnvironment(), ...env } });
   return found.length > 0 ? warnings(found) : [['ok', `It can be launched, and is read by the ${adapter} adapter.`]];

@@ -1,5 +1,5 @@
 import type { HeardReport, InstallationReport } from '#contracts/messages/health';
-import { judgeInstallation } from './installation.js';
+import { checkInstallation } from './installation.js';
 
 const NOW = Date.parse('2030-01-01T00:00:00Z');
 const heard = (report: Partial<HeardReport>): HeardReport => {
@@ -7,7 +7,7 @@ const heard = (report: Partial<HeardReport>): HeardReport => {
 };
 const judge = (report: Partial<InstallationReport>) => {
   const journal = { store: 'jetstream', detail: '', syncsBeforeAck: true } as const;
-  return judgeInstallation(
+  return checkInstallation(
     { version: '1.0.0', services: [], liveRuns: [], journal, nodes: [], certificates: [], ...report },
     NOW,
   );

@@ -1,8 +1,8 @@
 import { exportLines } from '#archive/export-lines';
 import { displayLine } from '#domain/redaction/display';
-import { openArchive, placesRead } from '../../client/archive/open-archive.js';
+import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
-import { tell } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
@@ -15,9 +15,9 @@ export async function exportRun(settings: Settings, run: string, file: string): 
       written[what] += count;
       progress.update(written.events);
     },
-    warn: (message) => tell(displayLine(message, 400)),
+    warn: (message) => printNotice(displayLine(message, 400)),
   });
-  const target = await writeWhole(file, lines, await placesRead(settings, run)).finally(() => progress.end());
+  const target = await writeWhole(file, lines, await protectedPaths(settings, run)).finally(() => progress.end());
   reportWritten(
     target,
     settings.json,

@@ -5,11 +5,11 @@ import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { Run } from '#domain/run/model/state';
-import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
+import { allArchives, isFileName, openArchive } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
-import { paint, printResult, tell } from '../../output/print.js';
+import { paint, printResult, printNotice } from '../../output/print.js';
 import { quoted } from '../../output/prompt-card.js';
-import { tellSkipped } from '../../output/skipped-run.js';
+import { printSkipped } from '../../output/skipped-run.js';
 import { timelineLine } from './replay.js';
 
 const SCREEN_ROWS = 15;
@@ -27,7 +27,7 @@ export async function forensics(
   source: string | undefined,
   named: string | undefined,
 ): Promise<boolean> {
-  const isDelivery = source !== undefined && !namesAFile(source) && source.includes('-');
+  const isDelivery = source !== undefined && !isFileName(source) && source.includes('-');
   const deliveryId = (isDelivery ? source : named)?.trim().toLowerCase();
   const from = isDelivery ? runOf(deliveryId ?? '') : source;
   const unknown = new Refusal(
@@ -43,13 +43,13 @@ export async function forensics(
       for (const one of cases) printResult(settings.json, one, `${found++ > 0 ? '\n' : ''}${inWords(one, run)}`);
     } catch (error) {
       if (from !== undefined) throw error;
-      tellSkipped(archive.runId, error);
+      printSkipped(archive.runId, error);
       ok = false;
     }
   }
   if (found > 0) return ok;
   if (deliveryId !== undefined) throw unknown;
-  tell(ok ? 'No delivery was ever uncertain.' : 'No delivery of the other runs was ever uncertain.');
+  printNotice(ok ? 'No delivery was ever uncertain.' : 'No delivery of the other runs was ever uncertain.');
   return ok;
 }
 

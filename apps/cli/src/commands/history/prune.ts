@@ -2,8 +2,8 @@ import { Failure } from '#platform/failure';
 import { journalOf, openReader } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, tell } from '../../output/print.js';
-import { tellSkipped } from '../../output/skipped-run.js';
+import { printResult, printNotice } from '../../output/print.js';
+import { printSkipped } from '../../output/skipped-run.js';
 
 /** Resolves to whether no run was skipped. */
 export async function prune(settings: Settings, olderThanMs: number, dryRun: boolean): Promise<boolean> {
@@ -18,10 +18,10 @@ export async function prune(settings: Settings, olderThanMs: number, dryRun: boo
       printResult(json, { ...step.pruned, removed: !dryRun }, `${runId}  ${lastEventAt}  ${events} events`);
       count++;
     } else if ('skipped' in step) {
-      tellSkipped(step.skipped, step.error);
+      printSkipped(step.skipped, step.error);
       ok = false;
-    } else tell(`The worktree ${step.keptWorktree} is kept, since ${step.why}.`);
+    } else printNotice(`The worktree ${step.keptWorktree} is kept, since ${step.why}.`);
   }
-  tell(`${dryRun ? 'Would remove' : 'Removed'} ${count} run${count === 1 ? '' : 's'}.`);
+  printNotice(`${dryRun ? 'Would remove' : 'Removed'} ${count} run${count === 1 ? '' : 's'}.`);
   return ok;
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { storyOf } from '#archive/story';
 import { packageFile } from '#platform/package-file';
-import { openArchive, placesRead } from '../../client/archive/open-archive.js';
+import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
@@ -20,7 +20,7 @@ export async function writeReplayPage(settings: Settings, runOrFile: string, fil
 <script>${script}</script>`,
   };
   const page = read('page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? '');
-  const target = await writeWhole(file, [page], await placesRead(settings, runOrFile));
+  const target = await writeWhole(file, [page], await protectedPaths(settings, runOrFile));
   reportWritten(
     target,
     settings.json,

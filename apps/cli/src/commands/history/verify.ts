@@ -3,11 +3,11 @@ import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
 import { isTooNew } from '#domain/run/model/envelope';
 import type { ChainEnd } from '#journal';
-import { allArchives, namesAFile, openArchive } from '../../client/archive/open-archive.js';
+import { allArchives, isFileName, openArchive } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printResult } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
-import { tellSkipped } from '../../output/skipped-run.js';
+import { printSkipped } from '../../output/skipped-run.js';
 
 export interface VerifyOptions {
   readonly key?: string;
@@ -32,7 +32,7 @@ export async function verify(
       ok &&= report.ok;
     } catch (error) {
       if (runOrFile !== undefined || !isTooNew(error)) throw error;
-      tellSkipped(archive.runId, error);
+      printSkipped(archive.runId, error);
       ok = false;
     }
   }
@@ -48,7 +48,7 @@ function keyToExpect(
   if (key !== undefined)
     return { value: readPublicKey(key), required: runOrFile === undefined ? 'if_sealed' : 'always' };
   const own = expectedSealOf(data);
-  const required = url !== undefined || (runOrFile !== undefined && namesAFile(runOrFile)) ? 'never' : 'if_sealed';
+  const required = url !== undefined || (runOrFile !== undefined && isFileName(runOrFile)) ? 'never' : 'if_sealed';
   return own === undefined ? undefined : { value: own, required };
 }
 

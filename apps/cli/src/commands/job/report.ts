@@ -9,12 +9,12 @@ import { displayLine } from '#domain/redaction/display';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { fetchRun } from '../../client/archive/fetched-run.js';
-import { openArchive, placesRead } from '../../client/archive/open-archive.js';
+import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Gateway } from '../../client/gateway.js';
 import type { Settings } from '../../client/settings.js';
-import { tell } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 import { describeFailure } from '../../output/report-failure.js';
-import { refuseIfRead, writeWhole } from '../../output/whole-file.js';
+import { refuseIfProtected, writeWhole } from '../../output/whole-file.js';
 
 /** A run ends a moment after its agent, once what that left running is gone. */
 const ENDS_WITHIN_MS = 5000;
@@ -41,7 +41,7 @@ export class JobReport {
       throw new Failure('usage', '--export and --summary need a file each.');
     for (const file of given) {
       checkWritable(file);
-      refuseIfRead(file, await placesRead(settings, 'last'));
+      refuseIfProtected(file, await protectedPaths(settings, 'last'));
     }
     return new JobReport(settings, files);
   }
@@ -80,8 +80,11 @@ export class JobReport {
   }
 
   private async export(file: string, archive: Archive): Promise<void> {
-    const lines = exportLines(archive, { wrote: () => undefined, warn: (message) => tell(displayLine(message, 400)) });
-    await writeWhole(file, lines, await placesRead(this.settings, archive.runId));
+    const lines = exportLines(archive, {
+      wrote: () => undefined,
+      warn: (message) => printNotice(displayLine(message, 400)),
+    });
+    await writeWhole(file, lines, await protectedPaths(this.settings, archive.runId));
   }
 }
 
@@ -100,7 +103,7 @@ async function attempt(file: string | undefined, write: (file: string) => Promis
     if (file !== undefined) await write(file);
     return true;
   } catch (error) {
-    tell(`${file ?? ''} was not written: ${(await describeFailure(error)).message}`);
+    printNotice(`${file ?? ''} was not written: ${(await describeFailure(error)).message}`);
     return false;
   }
 }

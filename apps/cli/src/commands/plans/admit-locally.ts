@@ -6,7 +6,7 @@ import type { ValidPlan } from '#domain/run/model/plan';
 import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
 import { configOf } from '../../client/server-options.js';
 import type { Settings } from '../../client/settings.js';
-import { tell } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 import type { PlanFile } from './saved-plans.js';
 
 /** Reads a plan as the server will, so that a bad one starts nothing. Another server's limits and agents are left to it. */
@@ -26,7 +26,7 @@ export function admitLocally(
     return { plan: readPlan(file, { ...context, params }), redactor };
   } catch (error) {
     // A limit that was ignored may be the reason, and no server will be asked to say so.
-    own?.notices.forEach(tell);
+    own?.notices.forEach(printNotice);
     throw error;
   }
 }

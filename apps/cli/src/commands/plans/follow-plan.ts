@@ -5,10 +5,10 @@ import type { Gateway } from '../../client/gateway.js';
 import { openHistory } from '../../client/history.js';
 import type { Settings } from '../../client/settings.js';
 import { promptNotice } from '../../client/waiting-notices.js';
-import { remarksOn } from '../../output/agent-status.js';
-import { tell } from '../../output/print.js';
+import { warningsAbout } from '../../output/agent-status.js';
+import { printNotice } from '../../output/print.js';
 import { workersInWords } from './plan-report.js';
-import { Board } from './progress-board.js';
+import { ProgressBoard } from './progress-board.js';
 
 const POLL_MS = 200;
 /** A service that restarts is no reason to give up on a plan, which goes on without us. */
@@ -24,30 +24,30 @@ export interface Followed {
 /** Shows a plan's progress on stderr until it ends. */
 export async function followPlan(settings: Settings, followed: Followed): Promise<PlanView> {
   const { gateway, runId, outageMsMax } = followed;
-  const board = new Board();
-  const told = new Set<string>();
-  const tellOnce = (message: string, key = message) => {
-    if (!told.has(key)) board.above(() => tell(message));
-    told.add(key);
+  const board = new ProgressBoard();
+  const announced = new Set<string>();
+  const printOnce = (message: string, key = message) => {
+    if (!announced.has(key)) board.above(() => printNotice(message));
+    announced.add(key);
   };
-  for (let soundAt = Date.now(); ;) {
+  for (let healthyAt = Date.now(); ;) {
     const plan = await planNow(settings, followed);
-    tellOnce(`Run ${runId}, with ${workersInWords(plan.budget)}.`);
+    printOnce(`Run ${runId}, with ${workersInWords(plan.budget)}.`);
     board.show(plan);
     const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined);
-    for (const remark of status?.agents.flatMap(remarksOn) ?? []) tellOnce(remark);
+    for (const warning of status?.agents.flatMap(warningsAbout) ?? []) printOnce(warning);
     if (plan.status !== 'not_finished') {
       board.above(() => undefined);
       return plan;
     }
     const asks = plan.tasks.some((task) => task.status === 'waiting');
     const prompts = asks ? await gateway.get('/api/prompts').catch(() => []) : [];
-    for (const prompt of prompts.filter((each) => each.runId === runId && !told.has(each.id))) {
-      tellOnce(await promptNotice(settings, gateway, prompt), prompt.id);
+    for (const prompt of prompts.filter((each) => each.runId === runId && !announced.has(each.id))) {
+      printOnce(await promptNotice(settings, gateway, prompt), prompt.id);
     }
     // Without its journal the supervisor keeps no limit, and a job would wait for ever.
-    if (status?.agents[0]?.frozenBy !== 'audit_unavailable') soundAt = Date.now();
-    else if (outageMsMax !== undefined && Date.now() - soundAt > Math.min(outageMsMax, plan.budget.wallMs)) {
+    if (status?.agents[0]?.frozenBy !== 'audit_unavailable') healthyAt = Date.now();
+    else if (outageMsMax !== undefined && Date.now() - healthyAt > Math.min(outageMsMax, plan.budget.wallMs)) {
       await gateway.post('/api/runs/{run}/end', { run: runId });
       throw new Refusal(
         'audit_unavailable',

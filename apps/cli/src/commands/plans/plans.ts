@@ -4,7 +4,7 @@ import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
 import { openHistory } from '../../client/history.js';
-import { askItsServer } from '../../client/servers.js';
+import { askOwningServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printList, printResult } from '../../output/print.js';
 import { admitLocally } from './admit-locally.js';
@@ -49,7 +49,7 @@ export async function showPlan(
   const { runId } = plan;
   const ended =
     follow && plan.status === 'not_finished'
-      ? await askItsServer(settings, async (gateway) => {
+      ? await askOwningServer(settings, async (gateway) => {
           await gateway.get('/api/runs/{run}', { run: runId });
           return followPlan(settings, { gateway, runId });
         })
@@ -80,7 +80,7 @@ export async function controlPlan(
 ): Promise<void> {
   const { runId, status } = await earlierRun(settings, runOrPlan);
   if (status !== 'not_finished') throw new Refusal('run_stale', `Run ${runId} has ended already (${status}).`);
-  const receipt = await askItsServer(settings, (gateway) =>
+  const receipt = await askOwningServer(settings, (gateway) =>
     gateway.post(`/api/runs/{run}/${action === 'stop' ? 'end' : action}`, { run: runId }),
   );
   const words = {

@@ -1,9 +1,9 @@
 import type { PlanView } from '#domain/projections/views/plan-view';
-import { tell } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 import { taskLines } from './plan-report.js';
 
 /** A plan's progress on stderr: redrawn in place on a terminal, and else a line for each change. */
-export class Board {
+export class ProgressBoard {
   private drawnRows = 0;
   private readonly states = new Map<string, string>();
   private wasPaused = false;
@@ -11,7 +11,7 @@ export class Board {
   show(plan: PlanView): void {
     const { stderr } = process;
     if (plan.paused !== this.wasPaused && plan.status === 'not_finished') {
-      this.above(() => tell(plan.paused ? 'Paused. Running tasks carry on.' : 'No longer paused.'));
+      this.above(() => printNotice(plan.paused ? 'Paused. Running tasks carry on.' : 'No longer paused.'));
     }
     this.wasPaused = plan.paused;
     if (stderr.isTTY && plan.tasks.length < stderr.rows - 2) return this.draw(['', ...taskLines(plan.tasks)]);

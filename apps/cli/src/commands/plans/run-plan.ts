@@ -8,7 +8,7 @@ import { Failure } from '#platform/failure';
 import { type ChosenServer, launchOnServer, type Started } from '../../client/choose-server.js';
 import { launchBody } from '../../client/launch-body.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, tell } from '../../output/print.js';
+import { printResult, printNotice } from '../../output/print.js';
 import { cancelOnSignals } from '../job/cancellation.js';
 import { finishJob, prepareReport } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
@@ -97,7 +97,9 @@ async function runJob(
         send: (gateway) => gateway.post('/api/plans', { body }),
       });
       const { server, launched } = started;
-      const exitCode = launched ? await attend(settings, server, launched, { ...options, cancelled }) : INTERRUPTED;
+      const exitCode = launched
+        ? await afterLaunch(settings, server, launched, { ...options, cancelled })
+        : INTERRUPTED;
       outcome = { exitCode, ...(exitCode === INTERRUPTED && { cancelledBy: String(cancelled.reason) }) };
     }
   } catch (error) {
@@ -130,17 +132,17 @@ function cancelledBySignals(): AbortSignal {
   return cancel.signal;
 }
 
-async function attend(
+async function afterLaunch(
   settings: Settings,
   server: ChosenServer,
   { runId, notices }: Launched,
   job: Job,
 ): Promise<number> {
-  notices.forEach(tell);
+  notices.forEach(printNotice);
   if (job.detach) {
     printResult(settings.json, { runId, status: 'not_finished' }, runId);
     if (!settings.json)
-      tell(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
+      printNotice(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
     return 0;
   }
   const ended = await followToTheEnd(settings, server, runId, job);
@@ -165,7 +167,7 @@ function followToTheEnd(
       gateway.post('/api/runs/{run}/end', { run: runId }).catch((error: unknown) => {
         const refusal = Refusal.from(error);
         if (refusal?.code !== 'run_stale')
-          tell(`The plan may not have stopped: ${refusal?.message ?? 'the server is gone.'}`);
+          printNotice(`The plan may not have stopped: ${refusal?.message ?? 'the server is gone.'}`);
       });
     };
     if (cancelled.aborted) stop();

@@ -12,7 +12,7 @@ import type { Envelope } from '#domain/run/model/envelope';
 import { openHistory, type History } from '../../client/history.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { paint, printResult, tell } from '../../output/print.js';
+import { paint, printResult, printNotice } from '../../output/print.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
@@ -47,7 +47,7 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
     const words = `A rule could take over ${approvals} approvals, such as that of ${displayLine(example, 100)}\n${rule}`;
     printResult(settings.json, { type: 'suggestion', ...suggestion }, words);
   }
-  tell(
+  printNotice(
     `Verdicts that would change: ${changes} of ${cases.length}. Limits are not applied, and paths are resolved as they are now.`,
   );
 }

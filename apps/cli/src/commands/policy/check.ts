@@ -6,7 +6,7 @@ import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { Failure } from '#platform/failure';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, tell } from '../../output/print.js';
+import { printResult, printNotice } from '../../output/print.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
@@ -45,7 +45,7 @@ function questionAbout(subject: string): Question {
 }
 
 async function* commandsOnStdin(): AsyncGenerator<string> {
-  if (process.stdin.isTTY) tell('Reading one JSON string per line, such as "ls -la". Ctrl-D ends.');
+  if (process.stdin.isTTY) printNotice('Reading one JSON string per line, such as "ls -la". Ctrl-D ends.');
   let number = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     number++;

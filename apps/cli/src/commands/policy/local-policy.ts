@@ -4,19 +4,19 @@ import { readConfig } from '#config/read-config';
 import { tightenFor } from '#config/repository-config';
 import type { Policy } from '#domain/policy/policy';
 import type { Settings } from '../../client/settings.js';
-import { tell } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 
 export function loadConfig(settings: Settings): Config {
   const file = findConfigFile(settings.config, process.env);
-  if (!file) tell('There is no config, so every prompt is asked. `belay init` writes one.');
+  if (!file) printNotice('There is no config, so every prompt is asked. `belay init` writes one.');
   const config = file ? readConfig(file.text, file.path) : DEFAULT_CONFIG;
-  config.notices.forEach(tell);
+  config.notices.forEach(printNotice);
   return config;
 }
 
 /** The policy that an agent in this folder would be under. */
 export function policyIn(cwd: string, config: Config): Policy {
   const { policy, notices } = tightenFor(cwd, config.policy);
-  notices.forEach(tell);
+  notices.forEach(printNotice);
   return policy;
 }

@@ -1,9 +1,9 @@
 import { configPath, findConfigFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
 import { Failure } from '#platform/failure';
-import { askItsServer, listFromAll } from '../../client/servers.js';
+import { askOwningServer, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, tell } from '../../output/print.js';
+import { printResult, printNotice } from '../../output/print.js';
 
 export async function reloadPolicy(settings: Settings, given: string | undefined): Promise<void> {
   const config = findConfigFile(settings.config, process.env);
@@ -17,10 +17,10 @@ export async function reloadPolicy(settings: Settings, given: string | undefined
   readConfig(config.text, config.path);
 
   const run = given ?? (await onlyLiveRun(settings));
-  const reloaded = await askItsServer(settings, (gateway) =>
+  const reloaded = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/runs/{run}/policy', { run, body: { config } }),
   );
-  reloaded.notices.forEach(tell);
+  reloaded.notices.forEach(printNotice);
   printResult(settings.json, reloaded, `Run ${reloaded.runId} is now under the policy of ${config.path}.`);
 }
 

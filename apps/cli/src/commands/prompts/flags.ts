@@ -7,7 +7,7 @@ const prompts = () => import('./prompts.js');
 const typed = () => import('../typed-text.js');
 const FROM_STDIN = 'one line; without it, it is read from stdin, unechoed on a terminal';
 
-export function addAnsweringCommands(program: Command): void {
+export function addPromptCommands(program: Command): void {
   program
     .command('prompts')
     .description('list what waits on a person')
@@ -36,7 +36,7 @@ export function addAnsweringCommands(program: Command): void {
     .description('type an answer to a prompt')
     .argument('<id>', 'from `belay prompts`', id)
     .argument('[text]', FROM_STDIN)
-    .exitOverride(withoutQuoting)
+    .exitOverride(hideUnknownOption)
     .action(async (promptId: string, argument: string | undefined, _flags: object, command: Command) => {
       const text = await (await typed()).typedText(argument, 'answer_invalid');
       await (await prompts()).answerPrompt(settingsOf(command), promptId, { text });
@@ -47,7 +47,7 @@ export function addAnsweringCommands(program: Command): void {
     .description('send a line to an agent that is not asking anything')
     .argument('<agent>')
     .argument('[text]', FROM_STDIN)
-    .exitOverride(withoutQuoting)
+    .exitOverride(hideUnknownOption)
     .addOption(runOption())
     .action(async (name: string, argument: string | undefined, { run }: { run?: string }, command: Command) => {
       const text = await (await typed()).typedText(argument, 'line_invalid');
@@ -82,7 +82,7 @@ export function addResolveCommand(program: Command): void {
 }
 
 /** The usual message quotes the unknown option, which here may be a password. */
-function withoutQuoting(error: CommanderError): never {
+function hideUnknownOption(error: CommanderError): never {
   if (error.code !== 'commander.unknownOption') throw error;
   throw new Failure('usage', 'An option is not known. Text that begins with "-" goes after "--", or on stdin.');
 }

@@ -1,6 +1,6 @@
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { paint, tell } from '../../output/print.js';
+import { paint, printNotice } from '../../output/print.js';
 import { changePrinter } from './queue/changes.js';
 import { keyReader } from './queue/keys.js';
 import { followQueue } from './queue/live-queue.js';
@@ -8,7 +8,7 @@ import { QueueController, type Display } from './queue/queue-controller.js';
 
 /** The other screen, no cursor, no wrapping, and pastes marked as such. */
 const TAKE_TERMINAL = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
-const GIVE_IT_BACK = '\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
+const RESTORE_TERMINAL = '\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 const REDRAW_MS = 1000;
 
 /** `belay prompts --watch`. */
@@ -17,26 +17,26 @@ export async function watchPrompts(settings: Settings): Promise<void> {
   const [server] = findServers(settings);
   // A wrong address or token is a mistake to report, and no outage to wait out.
   if (settings.url !== undefined) await server?.get('/api/me');
-  const isAttended = !settings.json && stdin.isTTY && stdout.isTTY && env.TERM !== 'dumb';
-  if (!isAttended && !server) tell(`No server is running for ${settings.data.path} yet. Waiting for one.`);
+  const isInteractive = !settings.json && stdin.isTTY && stdout.isTTY && env.TERM !== 'dumb';
+  if (!isInteractive && !server) printNotice(`No server is running for ${settings.data.path} yet. Waiting for one.`);
   let stop: (() => void) | undefined;
   await new Promise<void>((quit) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => quit());
-    stop = isAttended ? sitAtDesk(settings, quit) : followQueue(settings, changePrinter(settings.json));
+    stop = isInteractive ? runInteractively(settings, quit) : followQueue(settings, changePrinter(settings.json));
   });
   stop?.();
 }
 
-function sitAtDesk(settings: Settings, quit: () => void): () => void {
+function runInteractively(settings: Settings, quit: () => void): () => void {
   const { stdin, stdout } = process;
-  const desk = new QueueController(terminalDisplay(), quit);
+  const controller = new QueueController(terminalDisplay(), quit);
   const keysIn = keyReader();
   stdin.setRawMode(true).setEncoding('utf8').on('end', quit).on('error', quit);
-  stdin.on('data', (input: string) => keysIn(input).forEach((key) => desk.take(key)));
-  stdout.on('resize', () => desk.draw()).write(TAKE_TERMINAL);
-  process.once('exit', () => stdout.write(GIVE_IT_BACK));
-  const clock = setInterval(() => desk.draw(), REDRAW_MS);
-  const stopFollowing = followQueue(settings, (queue) => desk.show(queue));
+  stdin.on('data', (input: string) => keysIn(input).forEach((key) => controller.take(key)));
+  stdout.on('resize', () => controller.draw()).write(TAKE_TERMINAL);
+  process.once('exit', () => stdout.write(RESTORE_TERMINAL));
+  const clock = setInterval(() => controller.draw(), REDRAW_MS);
+  const stopFollowing = followQueue(settings, (queue) => controller.show(queue));
   return () => {
     clearInterval(clock);
     stopFollowing();

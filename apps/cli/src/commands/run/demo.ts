@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import type { Gateway } from '../../client/gateway.js';
 import { openHistory } from '../../client/history.js';
 import type { Settings } from '../../client/settings.js';
-import { tell } from '../../output/print.js';
-import { tellWebAddress } from '../access/web.js';
+import { printNotice } from '../../output/print.js';
+import { printWebAddress } from '../access/web.js';
 import { printEvents } from '../status/events.js';
 import { run } from './run.js';
 
@@ -28,26 +28,26 @@ export async function demo(settings: Settings): Promise<number> {
   // The rule matches rm's English question.
   process.env.LC_ALL = 'C';
 
-  tell(`This runs \`rm -i ${FILES.join(' ')}\` in ${folder}, under this policy:\n\n${CONFIG}`);
-  tell('The policy answers the first question. The second waits for you.');
-  tell(
+  printNotice(`This runs \`rm -i ${FILES.join(' ')}\` in ${folder}, under this policy:\n\n${CONFIG}`);
+  printNotice('The policy answers the first question. The second waits for you.');
+  printNotice(
     `${process.stdin.isTTY ? 'Type y or n and Enter here, or answer' : 'Answer'} in the web app, or from another terminal with \`${belay} prompts\` and \`${belay} allow ID\`.\n`,
   );
   let runId = '';
   const launched = (id: string, gateway: Gateway) => {
     runId = id;
-    return tellWebAddress(gateway);
+    return printWebAddress(gateway);
   };
   const options = { detach: false, promptTimeoutMs: undefined, launched };
   const code = await run({ ...settings, config }, { argv: ['rm', '-i', ...FILES], name: 'demo' }, options);
   // Whoever detached or cancelled may still want the folder.
   if (code !== 0 || !(await hasEnded(settings, runId))) return code;
 
-  tell(
+  printNotice(
     `Left in the folder: ${FILES.filter((file) => existsSync(file)).join(', ') || 'nothing'}. Each decision was journaled before rm got it:\n`,
   );
   await printEvents(settings, runId, 1, false);
-  tell(`Next, supervise a real agent: ${belay} run -- claude`);
+  printNotice(`Next, supervise a real agent: ${belay} run -- claude`);
   rmSync(folder, { recursive: true, force: true });
   return code;
 }

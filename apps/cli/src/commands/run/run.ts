@@ -8,8 +8,8 @@ import type { Gateway } from '../../client/gateway.js';
 import { launchBody, terminalSize } from '../../client/launch-body.js';
 import type { Settings } from '../../client/settings.js';
 import { TerminalSession } from '../../client/terminal-session.js';
-import { tellWhatWaits } from '../../client/waiting-notices.js';
-import { printJson, printResult, tell } from '../../output/print.js';
+import { announceWaits } from '../../client/waiting-notices.js';
+import { printJson, printResult, printNotice } from '../../output/print.js';
 import { cancelOnSignals } from '../job/cancellation.js';
 import { finishJob, prepareReport } from '../job/job.js';
 import type { JobOutcome, ReportFiles } from '../job/report.js';
@@ -50,7 +50,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
     });
     const { server, launched } = started;
     const exitCode = launched
-      ? await attend(settings, server, launched, { ...options, body, cancelled: cancel.signal })
+      ? await afterLaunch(settings, server, launched, { ...options, body, cancelled: cancel.signal })
       : signalExit(String(cancel.signal.reason));
     outcome = { exitCode, ...(cancel.signal.aborted && { cancelledBy: String(cancel.signal.reason) }) };
   } catch (error) {
@@ -59,24 +59,25 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   return finishJob(outcome, started, report);
 }
 
-async function attend(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
+async function afterLaunch(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
   const { runId } = launched;
   const [agentId = ''] = launched.agentIds;
   await job.launched?.(runId, server.gateway);
-  await tellNotes(server.gateway, launched);
+  await printNotes(server.gateway, launched);
   if (job.detach) {
     printResult(settings.json, { runId, agentId }, runId);
-    if (!settings.json) tell(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
+    if (!settings.json) printNotice(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
     return 0;
   }
   if (settings.json) printJson({ runId, agentId });
   return follow(settings, server, { runId, agentId }, job);
 }
 
-async function tellNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
-  if (machine !== hostname()) tell(`Run ${runId} is on runner ${runnerId}, in this folder's path on ${machine}.`);
+async function printNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
+  if (machine !== hostname())
+    printNotice(`Run ${runId} is on runner ${runnerId}, in this folder's path on ${machine}.`);
   const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined);
-  for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) tell(note);
+  for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) printNotice(note);
 }
 
 async function cleanLog(output: NodeJS.WriteStream, body: LaunchBody): Promise<CleanLog> {
@@ -91,7 +92,7 @@ async function follow(
   { body, cancelled, promptTimeoutMs = Infinity }: Job,
 ): Promise<number> {
   const { runId, agentId } = agent;
-  const endRun = () => gateway.post('/api/runs/{run}/end', { run: runId }).catch(unlessOver);
+  const endRun = () => gateway.post('/api/runs/{run}/end', { run: runId }).catch(isOverDespite);
   // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
   const sendsKeys = process.stdin.isTTY;
   const output = settings.json ? process.stderr : process.stdout;
@@ -112,7 +113,7 @@ async function follow(
   const journalDownFor = (ms: number) => {
     if (ms > promptTimeoutMs) gaveUp ??= endRun();
   };
-  void tellWhatWaits(settings, { gateway, runId, tellsPrompts: !sendsKeys, journalDownFor }, following.signal);
+  void announceWaits(settings, { gateway, runId, announcesPrompts: !sendsKeys, journalDownFor }, following.signal);
 
   const exit = await session.run().finally(() => {
     following.abort();
@@ -121,7 +122,7 @@ async function follow(
   if (exit === 'detached') {
     if (cancelled.aborted) return signalExit(String(cancelled.reason));
     process.stderr.write('\n');
-    tell(`Detached. ${agentId} runs on; come back with: belay attach ${agentId} --run ${runId}`);
+    printNotice(`Detached. ${agentId} runs on; come back with: belay attach ${agentId} --run ${runId}`);
     return 0;
   }
   // An agent that was stopped or lost would keep its run live for a start that nobody is here to see.
@@ -136,10 +137,10 @@ async function follow(
 }
 
 /** Resolves to whether the run is over. */
-function unlessOver(error: unknown): boolean {
+function isOverDespite(error: unknown): boolean {
   const refusal = Refusal.from(error);
   if (refusal?.code === 'run_stale') return true;
-  if (refusal) tell(`The run could not be ended: ${refusal.message}`);
+  if (refusal) printNotice(`The run could not be ended: ${refusal.message}`);
   return false;
 }
 

@@ -2,7 +2,7 @@ import type { ServiceName } from '#contracts/service-names';
 import type { SingleServiceOptions } from '../../../../server/src/index.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { printJson, tell } from '../../output/print.js';
+import { printJson, printNotice } from '../../output/print.js';
 
 type Flags = Omit<SingleServiceOptions, 'data' | 'readOptions' | 'onReady'>;
 
@@ -14,7 +14,7 @@ export async function runService(settings: Settings, name: ServiceName, flags: F
     readOptions: async () => (await import('../../client/server-options.js')).serverOptionsOf(settings),
     onReady(gateway) {
       if (settings.json) printJson({ service: name, ...gateway });
-      else tell(`The ${name} is ready${gateway ? ` at ${gateway.url}` : ''}.`);
+      else printNotice(`The ${name} is ready${gateway ? ` at ${gateway.url}` : ''}.`);
     },
   });
 }

@@ -6,8 +6,8 @@ import { serverOptionsOf } from '../../client/server-options.js';
 import { serverPart } from '../../client/server-part.js';
 import { gatewayAt } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { printJson, tell } from '../../output/print.js';
-import { tellWebAddress } from '../access/web.js';
+import { printJson, printNotice } from '../../output/print.js';
+import { printWebAddress } from '../access/web.js';
 
 export async function up(settings: Settings, flags: Omit<SharedServerOptions, 'onRestart'>): Promise<void> {
   const configured = flags.background ? undefined : configuredLaunch(settings);
@@ -15,7 +15,7 @@ export async function up(settings: Settings, flags: Omit<SharedServerOptions, 'o
   const server = await startSharedServer(options, {
     ...flags,
     onRestart(name, pid, cause) {
-      tell(`The ${name} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
+      printNotice(`The ${name} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
       if (settings.json) printJson({ restarted: name, pid });
     },
   });
@@ -26,7 +26,7 @@ export async function up(settings: Settings, flags: Omit<SharedServerOptions, 'o
     if (settings.json) printJson({ url: address.url, token, ...details, ...(launched && { runId: launched.runId }) });
     else {
       printReady(settings, server, launched);
-      await tellWebAddress(gateway, publicUrl);
+      await printWebAddress(gateway, publicUrl);
     }
     await server.untilTimeToStop();
   } finally {
@@ -38,13 +38,13 @@ export async function up(settings: Settings, flags: Omit<SharedServerOptions, 'o
 function configuredLaunch(settings: Settings): LaunchBody | undefined {
   const body = launchBody(settings);
   const config = body.config && readConfig(body.config.text, body.config.path);
-  config?.notices.forEach(tell);
+  config?.notices.forEach(printNotice);
   return config && config.agents.length > 0 ? body : undefined;
 }
 
 function printReady({ data }: Settings, { address, details }: SharedServer, launched: Launched | undefined): void {
-  tell(`Serving ${data.path} at ${address.url}.`);
+  printNotice(`Serving ${data.path} at ${address.url}.`);
   const processes = Object.entries(details.pids ?? {}).map(([name, pid]) => `${name} ${pid ?? ''}`);
-  if (processes.length > 0) tell(`Processes: ${processes.join(', ')}.`);
-  if (launched) tell(`Started ${launched.agentIds.join(', ')} as run ${launched.runId}.`);
+  if (processes.length > 0) printNotice(`Processes: ${processes.join(', ')}.`);
+  if (launched) printNotice(`Started ${launched.agentIds.join(', ')} as run ${launched.runId}.`);
 }

@@ -4,7 +4,7 @@ import { RUN_ID } from '#domain/ids';
 import type { Envelope } from '#domain/run/model/envelope';
 import { JournalDamaged } from '#journal';
 import { Failure } from '#platform/failure';
-import { namesAFile, openArchive } from '../../client/archive/open-archive.js';
+import { isFileName, openArchive } from '../../client/archive/open-archive.js';
 import { openHistory } from '../../client/history.js';
 import type { Settings } from '../../client/settings.js';
 import { streamOut } from '../../output/stream-out.js';
@@ -14,7 +14,7 @@ const FOLLOW_POLL_MS = 100;
 
 export async function printEvents(settings: Settings, runOrFile: string, from: number, follow: boolean): Promise<void> {
   const format = (event: Envelope) => (settings.json ? JSON.stringify(event) : describeEvent(event));
-  const pages = namesAFile(runOrFile)
+  const pages = isFileName(runOrFile)
     ? pagesOfFile(settings, runOrFile, from)
     : pagesOfRun(settings, runOrFile, from, follow);
   for await (const events of pages) await streamOut(events.map((event) => `${format(event)}\n`).join(''));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { id, RUN_ARGUMENT, RUN_OR_FILE, settingsOf, wholeNumber } from '../options.js';
 
-export function addLookingCommands(program: Command): void {
+export function addStatusCommands(program: Command): void {
   program
     .command('runs')
     .description('list runs, newest first')

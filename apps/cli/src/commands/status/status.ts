@@ -3,10 +3,10 @@ import type { AgentView, RunView } from '#domain/projections/views/views';
 import { endReasonInWords } from '#domain/reasons';
 import { Refusal } from '#domain/refusals';
 import { openHistory } from '../../client/history.js';
-import { askItsServer, findServers, isForAnother, listFromAll, unendedRuns } from '../../client/servers.js';
+import { askOwningServer, findServers, mayBeOnAnotherServer, listFromAll, unendedRuns } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { remarksOn } from '../../output/agent-status.js';
-import { ago, printList, tell } from '../../output/print.js';
+import { warningsAbout } from '../../output/agent-status.js';
+import { ago, printList, printNotice } from '../../output/print.js';
 
 const AGENTS_NAMED = 4;
 const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
@@ -39,7 +39,7 @@ function runInWords({ status, endReason, plan }: RunView): string {
 }
 
 export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
-  if (run === undefined && findServers(settings).length === 0) return tellNoServer(settings);
+  if (run === undefined && findServers(settings).length === 0) return printNoServer(settings);
   const agents = run === undefined ? await liveAgents(settings) : await agentsOf(settings, run);
   printList(settings.json, agents, NONE_LIVE, {
     RUN: ({ runId }) => runId,
@@ -50,15 +50,15 @@ export async function showStatus(settings: Settings, run: string | undefined): P
     HAND: ({ holder }) => holder ?? '',
   });
   if (settings.json) return;
-  for (const remark of new Set(agents.flatMap(remarksOn))) tell(remark);
+  for (const warning of new Set(agents.flatMap(warningsAbout))) printNotice(warning);
 }
 
 /** Agents outlive a gateway, so its absence does not show that none is running. */
-async function tellNoServer(settings: Settings): Promise<void> {
+async function printNoServer(settings: Settings): Promise<void> {
   const runIds = await unendedRuns(settings);
   const absent = `No server is running for ${settings.data.path}.`;
-  if (runIds?.length) tell(`${absent} In its journal, these runs have not ended: ${runIds.join(', ')}.`);
-  else if (!settings.json) tell(runIds ? NONE_LIVE : absent);
+  if (runIds?.length) printNotice(`${absent} In its journal, these runs have not ended: ${runIds.join(', ')}.`);
+  else if (!settings.json) printNotice(runIds ? NONE_LIVE : absent);
 }
 
 async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
@@ -68,11 +68,11 @@ async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
 /** Only a server knows whether the journal has failed, so one is asked first. */
 async function agentsOf(settings: Settings, run: string): Promise<readonly AgentView[]> {
   try {
-    return (await askItsServer(settings, (gateway) => gateway.get('/api/runs/{run}', { run }))).agents;
+    return (await askOwningServer(settings, (gateway) => gateway.get('/api/runs/{run}', { run }))).agents;
   } catch (error) {
-    if (settings.url !== undefined || !(error instanceof Refusal) || !isForAnother(error)) throw error;
+    if (settings.url !== undefined || !(error instanceof Refusal) || !mayBeOnAnotherServer(error)) throw error;
     const { agents, status } = await (await openHistory(settings)).status({ run });
-    if (status !== 'ended') tell('No server has this run. This is only what its journal last recorded.');
+    if (status !== 'ended') printNotice('No server has this run. This is only what its journal last recorded.');
     return agents;
   }
 }

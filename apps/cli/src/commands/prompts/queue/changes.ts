@@ -1,6 +1,6 @@
 import type { PromptView } from '#domain/projections/views/views';
 import { displayLine } from '#domain/redaction/display';
-import { printResult, tell } from '../../../output/print.js';
+import { printResult, printNotice } from '../../../output/print.js';
 import type { Queue } from './live-queue.js';
 
 const SUBJECT_CHARS = 2000;
@@ -9,14 +9,14 @@ const SUBJECT_CHARS = 2000;
 type Change = 'waiting' | 'changed' | 'gone' | 'unknown';
 
 /** All of a prompt that a person reads. Its `seq` moves with any event of its run. */
-export function wording(prompt: PromptView): string {
+export function fingerprint(prompt: PromptView): string {
   return JSON.stringify({ ...prompt, seq: 0 });
 }
 
-/** Gives a function that prints how each queue differs from the one before: prompts on stdout, troubles on stderr. */
+/** Gives a function that prints how each queue differs from the one before: prompts on stdout, problems on stderr. */
 export function changePrinter(json: boolean): (queue: Queue) => void {
   let shown = new Map<string, PromptView>();
-  let troubles: readonly string[] = [];
+  let problems: readonly string[] = [];
   const print = (change: Change, prompt: PromptView) => {
     const { id, agentId, kind, status, subject, summary } = prompt;
     const what = change === 'changed' ? `${change} (${status})` : change;
@@ -25,13 +25,14 @@ export function changePrinter(json: boolean): (queue: Queue) => void {
   };
   return (queue) => {
     const latest = new Map(queue.waiting.map(({ prompt }) => [prompt.id, prompt]));
-    for (const trouble of queue.troubles) if (!troubles.includes(trouble)) tell(displayLine(trouble, SUBJECT_CHARS));
-    if (troubles.length > 0 && queue.troubles.length === 0) tell('All is well again.');
-    for (const [id, prompt] of shown) if (!latest.has(id)) print(queue.isWhole ? 'gone' : 'unknown', prompt);
+    for (const problem of queue.problems)
+      if (!problems.includes(problem)) printNotice(displayLine(problem, SUBJECT_CHARS));
+    if (problems.length > 0 && queue.problems.length === 0) printNotice('All is well again.');
+    for (const [id, prompt] of shown) if (!latest.has(id)) print(queue.isComplete ? 'gone' : 'unknown', prompt);
     for (const [id, prompt] of latest) {
       const before = shown.get(id);
-      if (!before || wording(before) !== wording(prompt)) print(before ? 'changed' : 'waiting', prompt);
+      if (!before || fingerprint(before) !== fingerprint(prompt)) print(before ? 'changed' : 'waiting', prompt);
     }
-    [shown, troubles] = [latest, queue.troubles];
+    [shown, problems] = [latest, queue.problems];
   };
 }

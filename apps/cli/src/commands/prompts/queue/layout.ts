@@ -6,15 +6,15 @@ import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
 import { type AnswerKind, mayBeShortened, offeredAnswers } from '#domain/run/prompts/answerable';
 import { ago } from '../../../output/print.js';
-import { agentsWords, MARGIN, nextSteps } from '../../../output/prompt-card.js';
-import type { Queue, Waiting } from './live-queue.js';
+import { requestLines, MARGIN, nextSteps } from '../../../output/prompt-card.js';
+import type { Queue, WaitingPrompt } from './live-queue.js';
 import { clipped, type Row, wrapped } from './rows.js';
 
-const TROUBLES_MAX = 3;
+const PROBLEMS_MAX = 3;
 
-export interface Scene {
+export interface QueueState {
   readonly queue: Queue;
-  readonly selected: Waiting | undefined;
+  readonly selected: WaitingPrompt | undefined;
   /** The selected prompt uncut and with its screen, if that was asked for. */
   readonly inFull: PromptInFull | undefined;
   readonly scroll: number;
@@ -32,14 +32,14 @@ export interface Layout {
 }
 
 /** What an operator can do about a prompt, by its key. */
-export function answersTo({ prompt, me }: Waiting): AnswerKind[] {
+export function answersTo({ prompt, me }: WaitingPrompt): AnswerKind[] {
   return mayAct(me) ? offeredAnswers(prompt) : [];
 }
 
-export function layOut(scene: Scene, { cols, rows: height }: TerminalSize): Layout {
-  const { selected, inFull, scroll } = scene;
-  const foot = [...noticeRows(scene, cols), clipped(keysLine(scene), cols, 'bold')];
-  const head = [...headRows(scene.queue, cols), ...(inFull ? [] : listRows(scene, cols, Math.floor(height / 3)))];
+export function layOut(state: QueueState, { cols, rows: height }: TerminalSize): Layout {
+  const { selected, inFull, scroll } = state;
+  const foot = [...noticeRows(state, cols), clipped(keysLine(state), cols, 'bold')];
+  const head = [...headRows(state.queue, cols), ...(inFull ? [] : listRows(state, cols, Math.floor(height / 3)))];
   const room = Math.max(0, height - head.length - foot.length - 1);
   const card = selected ? cardRows({ ...selected.prompt, ...uncutIn(inFull) }, cols) : [];
   const body = inFull ? [...card, ...screenRows(inFull, cols)] : card;
@@ -62,19 +62,19 @@ function uncutIn(inFull: PromptInFull | undefined): Partial<PromptView> {
   return inFull ? { summary: inFull.summary, subject: inFull.subject, toolCall: inFull.toolCall } : {};
 }
 
-function headRows({ waiting, troubles, isWhole, servers }: Queue, cols: number): Row[] {
-  const none = servers === 0 ? 'no server is running yet' : isWhole ? 'nothing is waiting' : 'not known yet';
-  const unshown = troubles.length - TROUBLES_MAX;
+function headRows({ waiting, problems, isComplete, servers }: Queue, cols: number): Row[] {
+  const none = servers === 0 ? 'no server is running yet' : isComplete ? 'nothing is waiting' : 'not known yet';
+  const unshown = problems.length - PROBLEMS_MAX;
   return [
     clipped(`Belay: ${waiting.length > 0 ? `${waiting.length} waiting` : none}`, cols, 'bold'),
-    ...[...troubles.slice(0, TROUBLES_MAX), ...(unshown > 0 ? [`And ${unshown} more. See: belay status`] : [])].flatMap(
-      (trouble) => wrapped(trouble, cols, { margin: '!! ', colour: 'red' }),
+    ...[...problems.slice(0, PROBLEMS_MAX), ...(unshown > 0 ? [`And ${unshown} more. See: belay status`] : [])].flatMap(
+      (problem) => wrapped(problem, cols, { margin: '!! ', colour: 'red' }),
     ),
     { text: '' },
   ];
 }
 
-function listRows({ queue: { waiting }, selected }: Scene, cols: number, room: number): Row[] {
+function listRows({ queue: { waiting }, selected }: QueueState, cols: number, room: number): Row[] {
   const at = waiting.findIndex((each) => each === selected);
   const first = Math.max(0, Math.min(at - Math.floor(room / 2), waiting.length - room));
   const rows = waiting.slice(first, first + room).map((each) => {
@@ -93,7 +93,7 @@ function cardRows(prompt: PromptView, cols: number): Row[] {
   ];
   return [
     ...wrapped(`${id}  ${agentId}  ${kind}`, cols, { colour: 'bold' }),
-    ...agentsWords(prompt).flatMap((text) => wrapped(text, cols, { margin: MARGIN })),
+    ...requestLines(prompt).flatMap((text) => wrapped(text, cols, { margin: MARGIN })),
     ...warnings.flatMap((warning) => wrapped(warning, cols, { margin: '  ! ', colour: 'yellow' })),
     ...wrapped(whyAsked(prompt.evaluation), cols, { margin: '  ', colour: 'dim' }),
   ];
@@ -104,15 +104,15 @@ function screenRows({ screen }: PromptInFull, cols: number): Row[] {
   return [{ text: '' }, clipped('Its screen:', cols, 'dim'), ...wrapped(screen.trimEnd(), cols, { margin: MARGIN })];
 }
 
-function noticeRows({ typing, notice }: Scene, cols: number): Row[] {
-  const told = wrapped(notice?.text ?? '', cols, { ...(notice?.colour && { colour: notice.colour }) });
-  if (!typing) return told;
+function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
+  const notices = wrapped(notice?.text ?? '', cols, { ...(notice?.colour && { colour: notice.colour }) });
+  if (!typing) return notices;
   // Not even the length of a credential is shown.
   const typed = typing.isSecret ? `Answer (not shown): ${typing.text ? '********' : ''}` : `Answer: ${typing.text}`;
-  return [...told, ...wrapped(`${typed}_`, cols).slice(-3)];
+  return [...notices, ...wrapped(`${typed}_`, cols).slice(-3)];
 }
 
-function keysLine({ selected, inFull, typing }: Scene): string {
+function keysLine({ selected, inFull, typing }: QueueState): string {
   if (typing) return 'Enter send   Esc cancel';
   if (!selected) return 'q quit';
   const answers = answersTo(selected).map((answer) => `${answer.charAt(0)} ${answer}`);

@@ -8,7 +8,7 @@ import { ServerWatch } from './server-watch.js';
 
 const LOOK_FOR_SERVERS_MS = 500;
 
-export interface Waiting {
+export interface WaitingPrompt {
   readonly prompt: PromptView;
   readonly gateway: Gateway;
   readonly me: Me;
@@ -16,18 +16,18 @@ export interface Waiting {
 
 export interface Queue {
   /** Oldest first. */
-  readonly waiting: readonly Waiting[];
+  readonly waiting: readonly WaitingPrompt[];
   /** What keeps prompts from being seen or answered. */
-  readonly troubles: readonly string[];
+  readonly problems: readonly string[];
   /** False while some server's prompts are not known. */
-  readonly isWhole: boolean;
+  readonly isComplete: boolean;
   readonly servers: number;
 }
 
 /** Follows what waits at the server of --url, or at all the data folder's as they come and go. Returns what stops it. */
 export function followQueue(settings: Settings, changed: (queue: Queue) => void): () => void {
   const watches = new Map<string, ServerWatch>();
-  const tell = () => changed(queueOf([...watches.values()]));
+  const publish = () => changed(queueOf([...watches.values()]));
   const lookForServers = () => {
     const gateways = findServers(settings);
     // One that died, and did not leave, is still missed.
@@ -35,12 +35,12 @@ export function followQueue(settings: Settings, changed: (queue: Queue) => void)
     const left = [...watches].filter(([url]) => !expected.includes(url));
     const arrived = gateways.filter(({ url }) => !watches.has(url));
     for (const [url, watch] of left) if (watches.delete(url)) watch.stop();
-    for (const gateway of arrived) watches.set(gateway.url, new ServerWatch(gateway, tell));
+    for (const gateway of arrived) watches.set(gateway.url, new ServerWatch(gateway, publish));
     return left.length + arrived.length > 0;
   };
   lookForServers();
-  tell();
-  const timer = setInterval(() => lookForServers() && tell(), LOOK_FOR_SERVERS_MS);
+  publish();
+  const timer = setInterval(() => lookForServers() && publish(), LOOK_FOR_SERVERS_MS);
   return () => {
     clearInterval(timer);
     for (const watch of watches.values()) watch.stop();
@@ -49,17 +49,17 @@ export function followQueue(settings: Settings, changed: (queue: Queue) => void)
 
 function queueOf(watches: readonly ServerWatch[]): Queue {
   const waiting = watches.flatMap(
-    ({ known, gateway }) => known?.overview.prompts.map((prompt) => ({ prompt, gateway, me: known.me })) ?? [],
+    ({ latest, gateway }) => latest?.overview.prompts.map((prompt) => ({ prompt, gateway, me: latest.me })) ?? [],
   );
   return {
     waiting: waiting.sort((one, other) => one.prompt.detectedAt.localeCompare(other.prompt.detectedAt)),
-    troubles: watches.flatMap(({ known, trouble }) => (known ? troublesIn(known.overview) : (trouble ?? []))),
-    isWhole: watches.every(({ known }) => known && !known.overview.unavailable.includes('projector')),
+    problems: watches.flatMap(({ latest, problem }) => (latest ? problemsIn(latest.overview) : (problem ?? []))),
+    isComplete: watches.every(({ latest }) => latest && !latest.overview.unavailable.includes('projector')),
     servers: watches.length,
   };
 }
 
-function troublesIn({ unavailable, agents }: Overview): string[] {
+function problemsIn({ unavailable, agents }: Overview): string[] {
   const frozen = agents.flatMap(({ frozenBy, runId, agentId }) => {
     if (frozenBy === 'audit_unavailable')
       return `JOURNAL FAILED for run ${runId}, so nothing can be answered. Mend the cause, then: belay thaw ${runId}`;

@@ -27,15 +27,15 @@ async function press(keys, inFull) {
     get: async () => ({ ...PROMPT, subject: inFull, screen: null }),
     post: async (_path, { body }) => seen.sent.push(body.decision),
   };
-  const desk = new QueueController({
+  const controller = new QueueController({
     size: () => ({ cols: 100, rows: 24 }),
     draw: (rows) => (seen.screen = rows.map(({ text }) => text).join('\n')),
   });
   const me = { role: 'operator', alerts: { bell: false } };
-  desk.show({ waiting: [{ prompt: PROMPT, gateway, me }], troubles: [], isWhole: true, servers: 1 });
+  controller.show({ waiting: [{ prompt: PROMPT, gateway, me }], problems: [], isComplete: true, servers: 1 });
   for (const name of keys) {
     await jest.advanceTimersByTimeAsync(1000);
-    desk.take({ name, text: name, isAlone: true });
+    controller.take({ name, text: name, isAlone: true });
   }
   return seen;
 }

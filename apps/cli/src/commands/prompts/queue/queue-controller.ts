@@ -4,10 +4,10 @@ import type { TerminalSize } from '#domain/launch';
 import { type AnswerKind, READING_REFUSALS, readingRefusal } from '#domain/run/prompts/answerable';
 import type { Colour } from '../../../output/print.js';
 import { describeFailure } from '../../../output/report-failure.js';
-import { wording } from './changes.js';
+import { fingerprint } from './changes.js';
 import type { Key } from './keys.js';
 import { answersTo, type Layout, layOut } from './layout.js';
-import type { Queue, Waiting } from './live-queue.js';
+import type { Queue, WaitingPrompt } from './live-queue.js';
 import type { Row } from './rows.js';
 
 /** Longer than a reflex, and than the pause before a key that is held down repeats. */
@@ -22,8 +22,8 @@ export interface Display {
 
 /** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
 export class QueueController {
-  private queue: Queue = { waiting: [], troubles: [], isWhole: false, servers: 1 };
-  private selected: Waiting | undefined;
+  private queue: Queue = { waiting: [], problems: [], isComplete: false, servers: 1 };
+  private selected: WaitingPrompt | undefined;
   private inFull: PromptInFull | undefined;
   /** Of the selected prompt. It outlasts the view in full, which is where it is learnt. */
   /** The selected prompt in full, which is kept when Esc puts it out of sight. */
@@ -33,7 +33,7 @@ export class QueueController {
   private notice: Row | undefined;
   private layout: Layout | undefined;
   /** The prompt that was last drawn as selected, and whether all of it has been in sight. */
-  private drawn = { wording: '', wasSeenWhole: false };
+  private drawn = { fingerprint: '', wasSeenWhole: false };
   private answerableAt = Infinity;
   private readonly sending = new Set<string>();
 
@@ -47,8 +47,8 @@ export class QueueController {
     const known = new Set(before.waiting.map(({ prompt }) => prompt.id));
     if (queue.waiting.some(({ prompt, me }) => me.alerts.bell && !known.has(prompt.id))) this.display.ring();
     this.queue = queue;
-    const place = Math.min(Math.max(0, this.placeIn(before)), queue.waiting.length - 1);
-    this.select(queue.waiting[this.placeIn(queue)] ?? queue.waiting[place]);
+    const index = Math.min(Math.max(0, this.indexIn(before)), queue.waiting.length - 1);
+    this.select(queue.waiting[this.indexIn(queue)] ?? queue.waiting[index]);
     this.draw();
   }
 
@@ -63,28 +63,28 @@ export class QueueController {
     const { queue, selected, inFull, scroll, typing, notice } = this;
     this.layout = layOut({ queue, selected, inFull, scroll, typing, notice }, this.display.size());
     this.display.draw(this.layout.rows);
-    const shown = selected && this.layout.room > 0 ? wording(selected.prompt) : '';
-    if (shown !== this.drawn.wording) {
-      this.drawn = { wording: shown, wasSeenWhole: false };
-      this.holdAnswers();
+    const shown = selected && this.layout.room > 0 ? fingerprint(selected.prompt) : '';
+    if (shown !== this.drawn.fingerprint) {
+      this.drawn = { fingerprint: shown, wasSeenWhole: false };
+      this.delayAnswers();
     }
     if (this.drawn.wasSeenWhole || !this.layout.showsItsEnd) return;
     this.drawn.wasSeenWhole = true;
-    this.holdAnswers();
+    this.delayAnswers();
   }
 
-  private placeIn({ waiting }: Queue): number {
+  private indexIn({ waiting }: Queue): number {
     return waiting.findIndex(({ prompt }) => prompt.id === this.selected?.prompt.id);
   }
 
-  private select(waiting: Waiting | undefined): void {
+  private select(waiting: WaitingPrompt | undefined): void {
     if (waiting?.prompt.id !== this.selected?.prompt.id)
       [this.inFull, this.fetched, this.scroll] = [undefined, undefined, 0];
     this.selected = waiting;
     // The line stays open, or the rest of what is being typed would be taken for commands.
     if (this.typing?.to === undefined || this.isSelected(this.typing.to)) return;
     this.typing.to = undefined;
-    this.tell('That prompt has gone. Nothing will be sent.');
+    this.setNotice('That prompt has gone. Nothing will be sent.');
   }
 
   private command(key: Key): void {
@@ -98,28 +98,28 @@ export class QueueController {
     else if (name === 'enter') void this.showInFull();
     else if (step !== undefined) this.move(step);
     // Someone who types a sentence into the wrong window answers nothing with it.
-    if (key.text !== '') this.holdAnswers();
+    if (key.text !== '') this.delayAnswers();
   }
 
   private move(step: number): void {
     const within = (value: number, max: number) => Math.max(0, Math.min(value, max));
     const { waiting } = this.queue;
     if (this.inFull) this.scroll = within(this.scroll + step, this.layout?.scrollMax ?? 0);
-    else this.select(waiting[within(this.placeIn(this.queue) + step, waiting.length - 1)]);
+    else this.select(waiting[within(this.indexIn(this.queue) + step, waiting.length - 1)]);
   }
 
   private answer(answer: AnswerKind, { isAlone }: Key): void {
     const { selected } = this;
     if (!selected || this.sending.has(selected.prompt.id)) return;
     if (!answersTo(selected).includes(answer))
-      return this.tell(mayAct(selected.me) ? 'That is not on offer here.' : 'This token may only watch.');
-    if (this.drawn.wording === '') return this.tell('The terminal is too small to show the prompt.');
+      return this.setNotice(mayAct(selected.me) ? 'That is not on offer here.' : 'This token may only watch.');
+    if (this.drawn.fingerprint === '') return this.setNotice('The terminal is too small to show the prompt.');
     if (!isAlone || performance.now() < this.answerableAt)
-      return this.tell('Too soon, so nothing was sent. Read the prompt, then press the key again.');
+      return this.setNotice('Too soon, so nothing was sent. Read the prompt, then press the key again.');
     const refused = readingRefusal(answer, { inFull: this.fetched, wasSeenWhole: this.drawn.wasSeenWhole });
     if (refused) {
       if (refused === 'not_read' && !this.inFull) void this.showInFull();
-      return this.tell(READING_REFUSALS[refused]);
+      return this.setNotice(READING_REFUSALS[refused]);
     }
     this.notice = undefined;
     if (answer !== 'type') void this.send(selected, { decision: answer });
@@ -131,21 +131,21 @@ export class QueueController {
     else typing.text = name === 'clear' ? '' : typing.text + text;
     if (name !== 'enter' && name !== 'escape') return;
     this.typing = undefined;
-    this.holdAnswers();
+    this.delayAnswers();
     if (name === 'enter' && this.selected && typing.to !== undefined)
       void this.send(this.selected, { text: typing.text });
-    else this.tell('Nothing was sent.');
+    else this.setNotice('Nothing was sent.');
   }
 
-  private async send({ prompt: { id, agentId }, gateway }: Waiting, answer: AnswerBody): Promise<void> {
+  private async send({ prompt: { id, agentId }, gateway }: WaitingPrompt, answer: AnswerBody): Promise<void> {
     this.sending.add(id);
-    this.tell(`Sending the answer to ${id}…`, 'dim');
+    this.setNotice(`Sending the answer to ${id}…`, 'dim');
     try {
       await gateway.post('/api/prompts/{id}/answer', { id, body: answer, waits: false });
       const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
-      this.tell(`${what} ${id} of ${agentId}.`, 'green');
+      this.setNotice(`${what} ${id} of ${agentId}.`, 'green');
     } catch (error) {
-      await this.tellFailure(id, error);
+      await this.showFailure(id, error);
     }
     this.sending.delete(id);
     this.draw();
@@ -158,7 +158,7 @@ export class QueueController {
       const inFull = await gateway.get('/api/prompts/{id}', { id: prompt.id });
       if (this.isSelected(prompt.id)) this.inFull = this.fetched = inFull;
     } catch (error) {
-      await this.tellFailure(prompt.id, error);
+      await this.showFailure(prompt.id, error);
     }
     this.draw();
   }
@@ -167,16 +167,16 @@ export class QueueController {
     return this.selected?.prompt.id === id;
   }
 
-  private holdAnswers(): void {
+  private delayAnswers(): void {
     this.answerableAt = performance.now() + TIME_TO_SEE_MS;
   }
 
-  private async tellFailure(id: string, error: unknown): Promise<void> {
+  private async showFailure(id: string, error: unknown): Promise<void> {
     const { code, message } = await describeFailure(error);
-    this.tell(`${id}: ${code}: ${message}`, 'red');
+    this.setNotice(`${id}: ${code}: ${message}`, 'red');
   }
 
-  private tell(text: string, colour: Colour = 'yellow'): void {
+  private setNotice(text: string, colour: Colour = 'yellow'): void {
     this.notice = { text, colour };
   }
 }

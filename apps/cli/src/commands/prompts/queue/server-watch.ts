@@ -13,9 +13,9 @@ const SILENCE_MS = 6000;
 /** One server's overview, for as long as it can be trusted. It reconnects by itself. */
 export class ServerWatch {
   /** Undefined while the connection is down, so that nothing old is shown. */
-  known: { readonly overview: Overview; readonly me: Me } | undefined;
+  latest: { readonly overview: Overview; readonly me: Me } | undefined;
   /** Why the connection is down. The first try gets a moment before it counts as that. */
-  trouble: string | undefined;
+  problem: string | undefined;
   private readonly stopped = new AbortController();
 
   constructor(
@@ -23,7 +23,7 @@ export class ServerWatch {
     private readonly changed: () => void,
   ) {
     void this.keepWatching();
-    setTimeout(() => this.known ?? this.trouble ?? this.lose(), SILENCE_MS).unref();
+    setTimeout(() => this.latest ?? this.problem ?? this.markDown(), SILENCE_MS).unref();
   }
 
   stop(): void {
@@ -33,14 +33,14 @@ export class ServerWatch {
   private async keepWatching(): Promise<void> {
     const { signal } = this.stopped;
     do {
-      this.lose(await this.watch().catch((error: unknown) => Refusal.from(error)));
+      this.markDown(await this.watch().catch((error: unknown) => Refusal.from(error)));
     } while (await sleep(RECONNECT_MS, true, { signal }).catch(() => false));
   }
 
-  private lose(refusal?: Refusal): void {
+  private markDown(refusal?: Refusal): void {
     const why = refusal && refusal.code !== 'server_unavailable' ? ` ${refusal.message}` : '';
-    this.known = undefined;
-    this.trouble = `NO CONNECTION to ${this.gateway.url}, so what waits there is not known.${why}`;
+    this.latest = undefined;
+    this.problem = `NO CONNECTION to ${this.gateway.url}, so what waits there is not known.${why}`;
     if (!this.stopped.signal.aborted) this.changed();
   }
 
@@ -58,7 +58,7 @@ export class ServerWatch {
       const message = JSON.parse(data.toString()) as ServerMessage;
       if (message.type === 'refused') refusal = new Refusal(message.code, message.message);
       if (message.type !== 'overview') return;
-      [this.known, this.trouble] = [{ overview: message, me }, undefined];
+      [this.latest, this.problem] = [{ overview: message, me }, undefined];
       this.changed();
     });
     await new Promise((resolve) => socket.once('close', resolve));
