@@ -1,4 +1,16 @@
-import { IsArray, IsIn, IsInt, IsObject, IsOptional, IsString, Length, Matches, Max, Min } from 'class-validator';
+import {
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsObject,
+  IsOptional,
+  IsString,
+  Length,
+  Matches,
+  Max,
+  Min,
+} from 'class-validator';
 import { type Actor, type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import type { HookSpec } from '#domain/run/model/hook';
@@ -38,16 +50,16 @@ export class ManifestAgent {
   @IsString() readonly name!: string;
   @IsArgv() readonly argv!: readonly string[];
   @IsAbsolutePath() readonly cwd!: string;
-  /** Laid over the plan's. */
+  /** Overrides variables of the manifest's `env`. */
   @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
   @IsIn(ADAPTER_NAMES) readonly adapter!: AdapterName;
   @IsOptional() @IsObject() readonly task?: TaskLaunch;
 }
 
-/** The launch specs of several agents, with what they share said once. It is never stored. */
+/** How to launch a run's agents, with what they share given once. It holds secrets, so it is never stored. */
 export class LaunchManifest {
   @Holds(ManifestAgent, { each: true }) readonly agents!: readonly ManifestAgent[];
-  /** Null for the runner's own. */
+  /** Null stands for the runner's own environment. */
   @IsOptional() @IsEnvironment() readonly env!: Readonly<Record<string, string>> | null;
   @Holds(SizeDto) readonly size!: SizeDto;
   @IsArray() readonly hooks!: readonly HookSpec[];
@@ -59,5 +71,5 @@ export class LaunchManifest {
   @IsString({ each: true }) readonly secrets!: readonly string[];
   @IsInt() @Min(0) readonly recordingBytesMax!: number;
   /** The terminal that launches the run will read its output from the first byte, and must lose none. */
-  @IsIn([true, false]) readonly followed!: boolean;
+  @IsBoolean() readonly followed!: boolean;
 }

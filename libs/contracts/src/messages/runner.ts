@@ -14,6 +14,7 @@ import type { Service } from './service.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
 
 export class PrepareOrder extends OfRun {
+  /** The manifest. Released services know the field by this name, though it has nothing to do with plans of tasks. */
   @Holds(LaunchManifest) readonly plan!: LaunchManifest;
 }
 
@@ -25,11 +26,12 @@ export class ProcessOrder extends OfAgent {
 
 export class FurnishOrder extends OfRun {
   @IsObject() readonly plan!: Omit<PlanRecord, 'outputs'>;
-  /** Otherwise the worktree is an earlier run's, to be taken over. */
+  /** False when the plan resumes in the worktree of an earlier run. */
   @IsBoolean() readonly isNewTree!: boolean;
 }
 
 export class LaunchOrder extends ProcessOrder {
+  /** For a task: the dependencies whose output it is given. */
   @IsArray() readonly informants!: readonly Dependency[];
 }
 
@@ -51,13 +53,13 @@ export class StopOrder extends ProcessOrder {
 
 export class Inquiry extends ProcessOrder {
   @IsString() readonly deliveryId!: string;
-  /** Of the event that allows the delivery, by which the runner tells a new one from an old one. */
+  /** The `seq` of the event that allows the delivery, by which the runner tells a new delivery from an old one. */
   @IsInt() @Min(1) readonly seq!: number;
   @IsObject() readonly ledger!: LedgerIdentity;
 }
 
 export class WriteOrder extends Inquiry {
-  /** Orders this write among all that its epoch has sent. */
+  /** Counts the writes and keys sent in this epoch, so that the runner can refuse one that was overtaken. */
   @IsInt() @Min(1) readonly turn!: number;
   @IsObject() readonly input!:
     | { readonly promptId: string; readonly answer: Answer; readonly byPolicy: boolean }
@@ -77,6 +79,7 @@ export class ResizeOrder extends OfAgent {
   @Holds(SizeDto) readonly size!: SizeDto;
 }
 
+/** A supervisor's statement that it has a run, and in which epoch. */
 export interface Claim {
   readonly runId: string;
   readonly epoch: number;
@@ -97,9 +100,9 @@ export interface CensusEntry extends Claim {
 export class OutputRequest extends OfAgent {
   /** The offset to read from. Without one, or when that is gone, the reply draws the screen afresh. */
   @IsOptional() @IsInt() @Min(0) readonly from!: number | null;
-  /** Whether this reader launched the run. The agent waits for that one rather than lose output. */
+  /** True for the terminal that launched the run. The agent is slowed down rather than let that reader miss output. */
   @IsBoolean() readonly follower!: boolean;
-  /** The process whose exit the reader has already been told. */
+  /** The number of the last process whose exit the reader already knows of. */
   @IsInt() @Min(0) readonly knownExit!: number;
   /** Reads nothing, and only says that the reader is still there. */
   @IsOptional() @IsBoolean() readonly renewOnly?: boolean;
@@ -123,12 +126,12 @@ export interface RunnerApi {
   launch(order: LaunchOrder): Promise<void>;
   /** Writes an ended task's output to its file, and reports that as a fact. */
   keepOutput(order: KeepOrder): Promise<void>;
-  /** Starts the hook of a claim unless it has, and reports its result as a fact. */
+  /** Runs a hook once, however often the order is repeated, and reports its result as a fact. */
   runHook(order: HookOrder): Promise<void>;
   /** Resolves to whether the process is gone. */
   stop(order: StopOrder): Promise<boolean>;
   write(order: WriteOrder): Promise<Finding>;
-  /** Fences a delivery that the runner has not seen. */
+  /** What became of a delivery. If the runner has not seen it, it also promises never to write it. */
   inquire(inquiry: Inquiry): Promise<Finding>;
   type(order: KeysOrder): Promise<NotWrittenReason | 'written'>;
   resize(order: ResizeOrder): Promise<void>;
@@ -136,7 +139,7 @@ export interface RunnerApi {
   census(request: CensusRequest): Promise<readonly CensusEntry[]>;
   /** Forgets a run, unless one of its agents is alive. */
   release(run: OfRun): Promise<void>;
-  /** Waits a moment if there is nothing new. */
+  /** The agent's output from an offset. It waits a moment if there is nothing new. */
   output(request: OutputRequest): Promise<Output>;
   /** The screen as redacted text. */
   screen(agent: OfAgent): Promise<string>;
@@ -153,7 +156,7 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       keepOutput: 3000,
       runHook: 3000,
       stop: 7000,
-      // Above the runner's own deadlines, and well below the ten seconds within which a caller is told of doubt.
+      // Above the runner's own deadlines, and well below the ten seconds in which a write must be reported as uncertain.
       write: 6000,
       inquire: 2000,
       type: 4000,

@@ -1,81 +1,31 @@
-import {
-  IsArray,
-  IsBoolean,
-  IsIn,
-  IsInt,
-  IsNumber,
-  IsObject,
-  IsOptional,
-  IsString,
-  Length,
-  Matches,
-  Min,
-} from 'class-validator';
+import { IsBoolean, IsInt, IsNumber, IsObject, IsOptional, IsString, Length, Matches, Min } from 'class-validator';
 import { KEYS_CHARS_MAX } from '#domain/limits';
-import type { PersonCommand } from '#domain/run/model/commands';
-import type { Policies } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
 import type { Outcome } from '#domain/run/model/finding';
+import { Holds, HoldsOneOf } from '../validation/checks.js';
+import { COMMANDS, type PlainCommand } from './commands.js';
+import { FACTS } from './facts.js';
+import { PoliciesDto } from './policy.js';
 import { RUNNER_ID } from './runner-ids.js';
-import { Holds } from '../validation/checks.js';
 import type { FurnishOrder } from './runner.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
 
-/** The others carry something that the domain never sees, and have requests of their own. */
-const PLAIN_COMMANDS = [
-  'Answer',
-  'SendLine',
-  'Resolve',
-  'Start',
-  'Stop',
-  'Restart',
-  'End',
-  'Thaw',
-  'Pause',
-  'Unpause',
-  'ReloadPolicy',
-  'HoldHand',
-  'RenewHand',
-  'ReleaseHand',
-  'RequestHand',
-  'GrantHand',
-  'DeclineHand',
-  'RecordEntry',
-] as const;
-
-export type PlainCommand = Extract<PersonCommand, { type: (typeof PLAIN_COMMANDS)[number] }>;
-
-class CommandDto {
-  @IsIn(PLAIN_COMMANDS) readonly type!: string;
-  @Holds(ActorDto) readonly actor!: ActorDto;
-  @IsOptional() @IsString() readonly agentId?: string;
-  @IsOptional() @IsString() readonly promptId?: string;
-  @IsOptional() @IsString() readonly deliveryId?: string;
-  @IsOptional() @IsObject() readonly answer?: object;
-  @IsOptional() @IsString() readonly text?: string;
-  @IsOptional() @IsIn(['written', 'not_written']) readonly as?: string;
-  @IsOptional() @IsString() readonly requestId?: string;
-  @IsOptional() @IsString() readonly to?: string;
-  @IsOptional() @IsString() readonly entry?: string;
-  @IsOptional() @IsObject() readonly policy?: object;
-  @IsOptional() @IsArray() readonly tightened?: unknown[];
-}
-
 export class StartRunRequest {
   @Matches(RUNNER_ID) readonly runnerId!: string;
   @Holds(ActorDto) readonly actor!: ActorDto;
+  /** The manifest. Released services know the field by this name, though it has nothing to do with plans of tasks. */
   @Holds(LaunchManifest) readonly plan!: LaunchManifest;
-  /** For a run that is a plan. */
+  /** Set when the run executes a plan of tasks. */
   @IsOptional() @IsObject() readonly execution?: { readonly record: FurnishOrder['plan']; readonly isNewTree: boolean };
-  @IsObject() readonly policies!: Policies;
+  @Holds(PoliciesDto) readonly policies!: PoliciesDto;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs!: number | null;
   @IsNumber() readonly expiresAt!: number;
 }
 
 export class CommandRequest extends OfRun {
-  @Holds(CommandDto) readonly command!: PlainCommand;
-  /** With Start or Restart, launch specs to replace those that a lost runner held. */
+  @HoldsOneOf(COMMANDS) readonly command!: PlainCommand;
+  /** With Start or Restart: a manifest to launch from, if the runner was restarted and has lost its own. */
   @IsOptional() @Holds(LaunchManifest) readonly plan?: LaunchManifest;
   /** A request that was held up past this time is not carried out, since its sender may have given up on it. */
   @IsNumber() readonly expiresAt!: number;
@@ -95,10 +45,11 @@ export class ResizeRequest extends OfAgent {
 
 export class FactsReport extends OfRun {
   @IsString() readonly hosting!: string;
-  /** The newest that the runner has heard from. */
+  /** The newest epoch that the runner has seen for this run. */
   @IsInt() @Min(0) readonly epoch!: number;
+  /** The number of the first fact, counted from 1 within the hosting. */
   @IsInt() @Min(1) readonly first!: number;
-  @IsObject({ each: true }) @IsArray() readonly facts!: readonly Fact[];
+  @HoldsOneOf(FACTS, { each: true }) readonly facts!: readonly Fact[];
 }
 
 export interface Receipt {
@@ -109,7 +60,7 @@ export interface Receipt {
 
 export interface Acknowledgement {
   readonly epoch: number;
-  /** The prompts among the facts that were for the policy alone, and that it did not answer. */
+  /** Prompts of this batch that only the policy could answer, and that it did not. Their agents now draw a dialog. */
   readonly leftToDialog: readonly string[];
 }
 

@@ -1,19 +1,18 @@
-import { ValidateBy, validateSync } from 'class-validator';
-import { isSurelyValid } from './quick-check.js';
+import { ValidateBy, ValidateIf, validateSync } from 'class-validator';
 
-export type Shape = new () => object;
+/** A DTO class. A field that it does not declare is refused, unless it allows others. */
+export type Shape = (new () => object) & { readonly allowsOtherFields?: boolean };
 
 /**
- * What is wrong with a value as an instance of a DTO class. The value itself is only read: a transforming pipe would
+ * What is wrong with a value as an instance of a DTO class. The value itself is only read: Nest's ValidationPipe would
  * copy it deeply on every prompt, and drop a tool argument or a file that happens to be named `constructor`.
  */
 export function problemsWith(shape: Shape, value: unknown): string[] {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return ['a JSON object is expected'];
   const reserved = ['constructor', '__proto__'].find((key) => Object.hasOwn(value, key));
   if (reserved) return [`property ${reserved} should not exist`];
-  if (isSurelyValid(shape, value)) return [];
   const errors = validateSync(Object.assign(new shape(), value), {
-    whitelist: true,
+    whitelist: !shape.allowsOtherFields,
     forbidNonWhitelisted: true,
     stopAtFirstError: true,
   });
@@ -22,9 +21,27 @@ export function problemsWith(shape: Shape, value: unknown): string[] {
 
 /** The property is an object of another DTO class, or with `each` a list of them. */
 export function Holds(shape: Shape, { each = false } = {}): PropertyDecorator {
+  return Nested((value) => problemsWith(shape, value), each);
+}
+
+/** As `Holds`, with the class that the value's `type` names. */
+export function HoldsOneOf(shapes: Readonly<Record<string, Shape>>, { each = false } = {}): PropertyDecorator {
+  return Nested((value) => {
+    const type = String((value as { type?: unknown } | null | undefined)?.type);
+    const shape = Object.hasOwn(shapes, type) ? shapes[type] : undefined;
+    return shape ? problemsWith(shape, value) : [`type must be one of ${Object.keys(shapes).join(', ')}`];
+  }, each);
+}
+
+/** Unlike `IsOptional`, it lets null pass but not a missing field. */
+export function IsNullable(): PropertyDecorator {
+  return ValidateIf((_, value) => value !== null);
+}
+
+function Nested(problemsOf: (value: unknown) => string[], each: boolean): PropertyDecorator {
   const problems = (value: unknown) => {
-    if (!each) return problemsWith(shape, value);
-    return Array.isArray(value) ? value.flatMap((item) => problemsWith(shape, item)) : ['a list is expected'];
+    if (!each) return problemsOf(value);
+    return Array.isArray(value) ? value.flatMap(problemsOf) : ['a list is expected'];
   };
   return ValidateBy({
     name: 'holds',

@@ -1,0 +1,74 @@
+import { IsIn, IsOptional, IsString, ValidateIf } from 'class-validator';
+import { type Answer, type Choice, CHOICES } from '#domain/question';
+import type { CommandOf, PersonCommand } from '#domain/run/model/commands';
+import type { Resolution } from '#domain/run/model/events';
+import { Holds } from '../validation/checks.js';
+import { ActorDto } from './common.js';
+import { AgentPolicyDto, PolicyDto } from './policy.js';
+
+/** Keys and a terminal's size never reach the domain, so those two commands have requests of their own. */
+export type PlainCommand = Exclude<PersonCommand, { type: 'Type' | 'Resize' }>;
+
+/** Either a choice or a text. */
+export class AnswerDto {
+  @ValidateIf(({ text }: AnswerDto) => typeof text !== 'string') @IsIn(CHOICES) readonly choice?: Choice;
+  @IsOptional() @IsString() readonly text?: string;
+}
+
+class RunCommand {
+  @IsString() readonly type!: string;
+  @Holds(ActorDto) readonly actor!: ActorDto;
+}
+
+class AgentCommand extends RunCommand {
+  @IsString() readonly agentId!: string;
+}
+
+class AnswerCommand extends RunCommand {
+  @IsString() readonly promptId!: string;
+  @Holds(AnswerDto) readonly answer!: Answer;
+}
+
+class SendLineCommand extends AgentCommand {
+  @IsString() readonly text!: string;
+  @IsOptional() @IsString() readonly requestId?: string;
+}
+
+class ResolveCommand extends RunCommand {
+  @IsString() readonly deliveryId!: string;
+  @IsIn(['written', 'not_written']) readonly as!: Resolution;
+}
+
+class ReloadPolicyCommand extends RunCommand {
+  @Holds(PolicyDto) readonly policy!: PolicyDto;
+  @Holds(AgentPolicyDto, { each: true }) readonly tightened!: readonly AgentPolicyDto[];
+}
+
+class HandOverCommand extends AgentCommand {
+  @IsString() readonly to!: string;
+}
+
+class RecordEntryCommand extends AgentCommand {
+  @IsString() readonly entry!: string;
+}
+
+export const COMMANDS: { readonly [Type in PlainCommand['type']]: new () => Omit<CommandOf<Type>, 'type'> } = {
+  Answer: AnswerCommand,
+  SendLine: SendLineCommand,
+  Resolve: ResolveCommand,
+  Start: AgentCommand,
+  Stop: AgentCommand,
+  Restart: AgentCommand,
+  End: RunCommand,
+  Thaw: RunCommand,
+  Pause: RunCommand,
+  Unpause: RunCommand,
+  ReloadPolicy: ReloadPolicyCommand,
+  HoldHand: AgentCommand,
+  RenewHand: AgentCommand,
+  ReleaseHand: AgentCommand,
+  RequestHand: AgentCommand,
+  GrantHand: HandOverCommand,
+  DeclineHand: AgentCommand,
+  RecordEntry: RecordEntryCommand,
+};
