@@ -59,7 +59,7 @@ export async function startRunner({
     clock: systemClock,
     entropy: systemEntropy,
     log,
-    supervisor: supervisorRouter(rpc, new ServiceDiscovery(rpc, 'supervisor', runnerId), { isPatient: false }),
+    supervisor: supervisorRouter(rpc, new ServiceDiscovery(rpc, 'supervisor', runnerId), { waitsForTakeover: false }),
     capacity,
     environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
     ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),

@@ -6,7 +6,8 @@ import { type ProjectorApi, projectorService } from '#contracts/messages/project
 import { type RunnerApi, runnerService } from '#contracts/messages/runner';
 import { type RunnerHostApi, runnerHostService } from '#contracts/messages/runner-host';
 import type { LaunchManifest } from '#contracts/messages/common';
-import type { PlainCommand, Receipt, SupervisorApi } from '#contracts/messages/supervisor';
+import type { PlainCommand } from '#contracts/messages/commands';
+import type { Receipt, SupervisorApi } from '#contracts/messages/supervisor';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import { RUN_ID } from '#domain/ids';
 import type { Log } from '#platform/log';
@@ -37,7 +38,7 @@ export class BackendService {
       supervisors: new ServiceDiscovery(rpc, 'supervisor', runnerId),
       runners: new ServiceDiscovery(rpc, 'runner', runnerId),
     };
-    this.supervisor = supervisorRouter(rpc, this.discovery.supervisors, { isPatient: true });
+    this.supervisor = supervisorRouter(rpc, this.discovery.supervisors, { waitsForTakeover: true });
     this.projector = rpc.to(projectorService);
     this.log = log;
     this.embeddedRunner = rpc.isInProcess ? runnerId : undefined;

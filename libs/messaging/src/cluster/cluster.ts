@@ -6,6 +6,7 @@ import { parseAddress } from '#journal/jetstream/address';
 import { type Bucket, bucketName } from '#contracts/subjects';
 import { describeError } from '#platform/errors';
 import type { Log } from '#platform/log';
+import { retry } from '#platform/retry';
 import { connectionOptions } from '../transport/nats-options.js';
 import type { NatsAddress } from '../transport/transport.js';
 
@@ -20,7 +21,7 @@ export class Cluster {
     private readonly log: Log,
   ) {}
 
-  /** Undefined if the server has no JetStream, and so no store. */
+  /** Undefined if the NATS server has no JetStream, which the key-value store needs. */
   static async join(nats: NatsAddress, service: string, log: Log): Promise<Cluster | undefined> {
     const connection = await connect(connectionOptions(nats, service));
     if (connection.info?.jetstream) return new Cluster(connection, nats, log);
@@ -28,7 +29,7 @@ export class Cluster {
     return undefined;
   }
 
-  /** Creates it if need be, and waits for as long as NATS cannot serve it. A key that is not written for `ttlMs` goes. */
+  /** Opens or creates a bucket, and waits for as long as NATS cannot serve it. Keys expire `ttlMs` after their last write. */
   async bucket(bucket: Bucket, ttlMs = 0): Promise<KV> {
     const name = bucketName(this.nats.prefix, bucket);
     const buckets = new Kvm(jetstream(this.connection, { timeout: REQUEST_MS, checkAPI: false }));
@@ -39,17 +40,15 @@ export class Cluster {
       replicas: parseAddress(this.nats.url).replicas ?? 1,
       allow_direct: false,
     };
-    for (let tries = 1; ; tries++) {
-      try {
-        return await buckets.create(name, options);
-      } catch (error) {
+    const create = (tries: number) =>
+      buckets.create(name, options).catch((error: unknown) => {
         if (tries % 10 === 3) this.log.warn(`Waiting for NATS to serve the bucket ${name}: ${describeError(error)}`);
-        await sleep(RETRY_MS);
-      }
-    }
+        throw error;
+      });
+    return retry(create, { what: `opening the bucket ${name}`, forMs: Infinity, everyMs: RETRY_MS });
   }
 
-  /** Whether anything is said on a subject within that time. */
+  /** True if a message arrives on the subject within that time. */
   async hears(subject: string, withinMs: number): Promise<boolean> {
     const subscription = this.connection.subscribe(subject, { max: 1, callback: () => undefined });
     await this.connection.flush();
@@ -72,6 +71,7 @@ export async function replace(kv: KV, key: string, value: string, revision: numb
   return kv.put(key, value, { previousSeq: revision }).catch(unlessChanged);
 }
 
+/** A rejection handler that gives undefined if the key had another revision, and rethrows any other error. */
 export function unlessChanged(error: unknown): undefined {
   const codes: number[] = [JetStreamApiCodes.StreamWrongLastSequence, JetStreamApiCodes.StreamWrongLastSequenceUnknown];
   if (error instanceof JetStreamApiError && codes.includes(error.code)) return undefined;

@@ -4,10 +4,11 @@ import type { SharedDocument } from './shared-document.js';
 import { replace, valueOf } from './cluster.js';
 
 const KEY = 'document';
-/** Rides out an election in NATS, during which nobody can change it either. */
+/** How long the last text read is used while NATS is away. That covers an election, in which nobody can change it. */
 const STALE_MS = 15_000;
 const TRIES = 20;
 
+/** The named tokens of a cluster, as one value in NATS's key-value store. */
 export function kvDocument(kv: KV): SharedDocument {
   let known: { readonly text: string | undefined; readonly at: number } | undefined;
   let reading: Promise<string | undefined> | undefined;
@@ -16,7 +17,7 @@ export function kvDocument(kv: KV): SharedDocument {
     const at = performance.now();
     try {
       const text = valueOf(await kv.get(KEY));
-      // A change that was made meanwhile is newer, and a revoked token must not come back.
+      // A change of ours during this read is newer than its result, which could bring a revoked token back.
       if (!known || known.at <= at) known = { text, at };
     } catch {
       if (!known || performance.now() - known.at > STALE_MS) throw new Refusal('tokens_unavailable');

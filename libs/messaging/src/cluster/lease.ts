@@ -2,50 +2,52 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KV } from '@nats-io/kv';
 import type { Bucket } from '#contracts/subjects';
 import type { Log } from '#platform/log';
+import { logFailure } from '#platform/retry';
 import { systemEntropy } from '#platform/system';
 import { type Cluster, replace, unlessChanged, valueOf } from './cluster.js';
 
 const RENEW_MS = 500;
 const LEASE_MS = 3000;
-/** Only time in which our own renewals got through counts against another, so an election in NATS expires nobody. */
+/** Another lease expires only after this many of our own renewals got through, so an outage of NATS expires nobody. */
 const RENEWALS_TO_OUTLAST = 4;
-/** What the dead and the finished leave behind goes by itself after this. */
+/** NATS removes a key that was not written for this long, which cleans up after processes that died. */
 const KEYS_KEPT_MS = 3_600_000;
 const REWRITE_NAMES_MS = KEYS_KEPT_MS / 4;
 
-interface Sighting {
+/** When we first saw another lease at its current revision, and how often we had renewed ours by then. */
+interface Observation {
   readonly revision: number;
   readonly at: number;
   readonly renewals: number;
 }
 
 /**
- * One process's lease, and the names that it holds under it. Another takes a name only after revoking a lease that it
- * has watched stand still, so no two clocks are compared. A holder that was paused learns of it late, and whatever
- * must not happen twice therefore needs a fence of its own.
+ * One process's lease, and the names (such as runs) that it holds under it. Another process takes a name only after it
+ * has watched the lease go unrenewed and has revoked it, so no two clocks are compared. A holder that was paused learns
+ * of that late, so whatever must not happen twice needs a fence of its own.
  */
 export class Lease {
   private id = systemEntropy.token(12);
   private revision = 0;
   private renewals = 0;
   private renewedAt = -Infinity;
-  /** With when each was last written. */
+  /** The names that we hold, and when each one's key was last written. */
   private readonly held = new Map<string, number>();
-  private readonly sightings = new Map<string, Sighting>();
-  private readonly looks = new Map<string, Promise<boolean>>();
-  private readonly leaving = new AbortController();
+  private readonly observations = new Map<string, Observation>();
+  private readonly checks = new Map<string, Promise<boolean>>();
+  private readonly stopping = new AbortController();
   private renewing: Promise<void> = Promise.resolve();
 
   private constructor(
     private readonly kv: KV,
     private readonly log: Log,
-    private readonly revoked: () => void,
+    private readonly onRevoked: () => void,
   ) {}
 
-  /** `revoked` is called when another has ended the lease. All names are then lost, and a new lease is begun. */
-  static async take(cluster: Cluster, bucket: Bucket, log: Log, revoked: () => void): Promise<Lease> {
-    const lease = new Lease(await cluster.bucket(bucket, KEYS_KEPT_MS), log, revoked);
-    await lease.renew().catch(() => undefined);
+  /** `onRevoked` is called when another process has revoked the lease. All names are then lost, and a new lease begins. */
+  static async take(cluster: Cluster, bucket: Bucket, log: Log, onRevoked: () => void): Promise<Lease> {
+    const lease = new Lease(await cluster.bucket(bucket, KEYS_KEPT_MS), log, onRevoked);
+    await lease.renew().catch(logFailure(log, 'Taking the lease'));
     lease.renewing = lease.keepRenewing();
     return lease;
   }
@@ -73,24 +75,25 @@ export class Lease {
     if (entry && valueOf(entry) === this.id) await this.remove(`name.${name}`, entry.revision);
   }
 
-  /** Lets the others take over at once. */
+  /** Ends the lease, so that other processes need not wait for it to expire. */
   async giveUp(): Promise<void> {
-    this.leaving.abort();
+    this.stopping.abort();
     await this.renewing;
     this.held.clear();
-    await this.kv.delete(`lease.${this.id}`).catch(() => undefined);
+    await this.kv.delete(`lease.${this.id}`).catch(logFailure(this.log, 'Giving up the lease', 'info'));
   }
 
   private get isCurrent(): boolean {
-    return performance.now() - this.renewedAt < LEASE_MS && !this.leaving.signal.aborted;
+    return performance.now() - this.renewedAt < LEASE_MS && !this.stopping.signal.aborted;
   }
 
   private async keepRenewing(): Promise<void> {
-    for (let restMs = RENEW_MS; await sleep(restMs, true, { signal: this.leaving.signal }).catch(() => false);) {
+    for (let restMs = RENEW_MS; await sleep(restMs, true, { signal: this.stopping.signal }).catch(() => false);) {
       const nextAt = performance.now() + RENEW_MS;
-      this.looks.clear();
-      for (const [holder, { at }] of this.sightings) if (nextAt - at > KEYS_KEPT_MS) this.sightings.delete(holder);
-      await this.renew().catch(() => undefined);
+      this.checks.clear();
+      for (const [holder, { at }] of this.observations)
+        if (nextAt - at > KEYS_KEPT_MS) this.observations.delete(holder);
+      await this.renew().catch(logFailure(this.log, 'Renewing the lease'));
       restMs = Math.max(RENEW_MS / 2, nextAt - performance.now());
     }
   }
@@ -118,7 +121,7 @@ export class Lease {
     this.revision = 0;
     this.renewedAt = -Infinity;
     this.held.clear();
-    this.revoked();
+    this.onRevoked();
   }
 
   private async rewriteOldestName(): Promise<void> {
@@ -129,22 +132,22 @@ export class Lease {
     if (this.held.has(name)) this.held.set(name, performance.now());
   }
 
-  /** One look between two renewals serves all the names of a holder. */
+  /** A holder is checked once between two renewals, however many of its names are asked for. */
   private isAlive(holder: string): Promise<boolean> {
-    const look = this.looks.get(holder) ?? this.lookAt(holder);
-    this.looks.set(holder, look);
-    return look;
+    const check = this.checks.get(holder) ?? this.checkLease(holder);
+    this.checks.set(holder, check);
+    return check;
   }
 
-  private async lookAt(holder: string): Promise<boolean> {
+  private async checkLease(holder: string): Promise<boolean> {
     const entry = await this.kv.get(`lease.${holder}`);
-    const seen = this.sightings.get(holder);
+    const seen = this.observations.get(holder);
     if (entry?.operation !== 'PUT') {
-      this.sightings.delete(holder);
+      this.observations.delete(holder);
       return false;
     }
     if (seen?.revision !== entry.revision) {
-      this.sightings.set(holder, { revision: entry.revision, at: performance.now(), renewals: this.renewals });
+      this.observations.set(holder, { revision: entry.revision, at: performance.now(), renewals: this.renewals });
       return true;
     }
     const hasLapsed = performance.now() - seen.at > LEASE_MS && this.renewals - seen.renewals >= RENEWALS_TO_OUTLAST;

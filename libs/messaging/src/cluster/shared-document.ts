@@ -1,6 +1,6 @@
 /** A small text that several processes read and change. */
 export interface SharedDocument {
   read(): Promise<string | undefined>;
-  /** No other change comes between the text that `edit` gets and the one that it gives. It may be called again. */
+  /** Replaces the text atomically. `edit` is called again if another process changed the text meanwhile. */
   change(edit: (text: string | undefined) => string): Promise<void>;
 }

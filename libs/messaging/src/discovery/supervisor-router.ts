@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '#domain/refusals';
 import { type SupervisorApi, supervisorService } from '#contracts/messages/supervisor';
+import { retry } from '#platform/retry';
 import { type RpcClient, NeverSent } from '../rpc/rpc-client.js';
 import type { ServiceDiscovery } from './service-discovery.js';
 
-/** Longer than a takeover, and shorter than a request's life. */
-const PATIENCE_MS = 7000;
+/** Long enough for another supervisor to take a run over, and short enough that the request has not expired. */
+const TAKEOVER_WAIT_MS = 7000;
 const RETRY_MS = 100;
 const OWNERS_REMEMBERED = 10_000;
 
@@ -14,55 +14,60 @@ const OWNERS_REMEMBERED = 10_000;
  * another only when it has provably had no effect. A shared queue would not do, as a paused member swallows its share.
  */
 export function supervisorRouter(
-  link: RpcClient,
-  roll: ServiceDiscovery,
-  { isPatient }: { readonly isPatient: boolean },
+  rpc: RpcClient,
+  supervisors: ServiceDiscovery,
+  { waitsForTakeover }: { readonly waitsForTakeover: boolean },
 ): SupervisorApi {
   const owners = new Map<string, string>();
   let turn = 0;
 
-  /** New runs go round, which is how supervisors share them. */
+  /** A run's last known owner comes first. For a new run each comes first in turn, which spreads the runs. */
   function inOrder(runId: string | undefined): string[] {
-    const ids = roll.present();
+    const ids = supervisors.present();
     const first = runId === undefined ? turn++ % ids.length : Math.max(0, ids.indexOf(owners.get(runId) ?? ''));
     return [...ids.slice(first), ...ids.slice(0, first)];
   }
 
-  async function ask<Reply>(
+  function route<Reply>(
     runId: string | undefined,
     send: (supervisor: SupervisorApi) => Promise<Reply>,
     startedBy?: (reply: Reply) => string,
   ): Promise<Reply> {
-    const giveUpAt = performance.now() + (isPatient ? PATIENCE_MS : 0);
-    for (;;) {
-      let refusal: Refusal | undefined;
+    const tryEach = async () => {
+      let moving: unknown;
       for (const id of inOrder(runId)) {
         try {
-          const reply = await send(link.to(supervisorService(id), 0));
+          const reply = await send(rpc.to(supervisorService(id), 0));
           if (owners.size >= OWNERS_REMEMBERED) owners.clear();
           const owned = runId ?? startedBy?.(reply);
           if (owned !== undefined) owners.set(owned, id);
           return reply;
         } catch (error) {
-          if (error instanceof Refusal && error.code === 'run_moving') refusal = error;
-          else if (!(error instanceof NeverSent)) throw error;
+          if (!hadNoEffect(error)) throw error;
+          if (!(error instanceof NeverSent)) moving = error;
         }
       }
-      if (performance.now() >= giveUpAt) throw refusal ?? new Refusal('supervisor_unavailable');
-      await sleep(RETRY_MS);
-    }
+      throw Refusal.from(moving) ?? new NeverSent('supervisor_unavailable');
+    };
+    const forMs = waitsForTakeover ? TAKEOVER_WAIT_MS : 0;
+    const what = 'finding a supervisor for a request';
+    return retry(tryEach, { what, forMs, everyMs: RETRY_MS, retryIf: hadNoEffect, finishLastTry: true });
   }
 
   return {
     startRun: (request) =>
-      ask(
+      route(
         undefined,
         (supervisor) => supervisor.startRun(request),
         ({ runId }) => runId,
       ),
-    command: (request) => ask(request.runId, (supervisor) => supervisor.command(request)),
-    type: (request) => ask(request.runId, (supervisor) => supervisor.type(request)),
-    resize: (request) => ask(request.runId, (supervisor) => supervisor.resize(request)),
-    facts: (report) => ask(report.runId, (supervisor) => supervisor.facts(report)),
+    command: (request) => route(request.runId, (supervisor) => supervisor.command(request)),
+    type: (request) => route(request.runId, (supervisor) => supervisor.type(request)),
+    resize: (request) => route(request.runId, (supervisor) => supervisor.resize(request)),
+    facts: (report) => route(report.runId, (supervisor) => supervisor.facts(report)),
   };
+}
+
+function hadNoEffect(error: unknown): boolean {
+  return error instanceof NeverSent || (error instanceof Refusal && error.code === 'run_moving');
 }

@@ -8,24 +8,37 @@ import {
   type PipeTransform,
 } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import type { CustomTransportStrategy, MicroserviceOptions } from '@nestjs/microservices';
+import type { MicroserviceOptions } from '@nestjs/microservices';
 import { type Observable, throwError } from 'rxjs';
 import { Refusal } from '#domain/refusals';
 import { describeError } from '#platform/errors';
 import type { Log } from '#platform/log';
+import { WriteOrder } from '#contracts/messages/runner';
+import { FactsReport } from '#contracts/messages/supervisor';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
+import type { TransportServer } from '../transport/transport.js';
 
+/**
+ * Checking these two takes about 0.1 ms of each answer. Services build them from typed values, and neither is a
+ * client's request, so they are checked only when they come from another process.
+ */
+const TRUSTED_IN_PROCESS: readonly unknown[] = [FactsReport, WriteOrder];
+
+/** Only a log line depends on this text. If Nest changes it, Nest's own words are logged. */
 const NEST_DISCONNECTED = 'NatsError: type: "disconnect".';
 
 export interface RunningService {
-  /** Finishes what was admitted, then leaves. */
+  /** Takes no new request, finishes those under way, and then stops. */
   stop(): Promise<void>;
 }
 
 /** Checks each argument that is typed as a DTO class. */
 export class ShapePipe implements PipeTransform {
+  constructor(private readonly trusted: readonly unknown[] = []) {}
+
   transform(value: unknown, { metatype, type }: ArgumentMetadata): unknown {
-    if (!metatype || type === 'custom' || [Object, String].some((plain) => plain === metatype)) return value;
+    if (!metatype || type === 'custom' || metatype === Object || metatype === String) return value;
+    if (this.trusted.includes(metatype)) return value;
     const problems = problemsWith(metatype as Shape, value ?? {});
     if (problems.length > 0) throw new Refusal('request_invalid', `The request is malformed: ${problems.join('; ')}.`);
     return value;
@@ -54,19 +67,17 @@ export function nestLogger(log: Log): LoggerService {
     warn: (message: unknown) => log.warn(describeError(message)),
     error: (message: unknown) =>
       log.error(
-        message === NEST_DISCONNECTED ? 'The connection to NATS is down, and is tried again' : describeError(message),
+        message === NEST_DISCONNECTED ? 'The connection to NATS was lost. Reconnecting.' : describeError(message),
       ),
   };
 }
 
-export async function serve(
-  module: DynamicModule,
-  strategy: CustomTransportStrategy,
-  log: Log,
-): Promise<RunningService> {
+export async function serve(module: DynamicModule, strategy: TransportServer, log: Log): Promise<RunningService> {
   const options = { strategy, logger: nestLogger(log), abortOnError: false };
   const app = await NestFactory.createMicroservice<MicroserviceOptions>(module, options);
-  app.useGlobalPipes(new ShapePipe()).useGlobalFilters(new RefusalFilter(log));
+  app
+    .useGlobalPipes(new ShapePipe(strategy.isInProcess ? TRUSTED_IN_PROCESS : []))
+    .useGlobalFilters(new RefusalFilter(log));
   await app.listen();
   return { stop: () => app.close() };
 }

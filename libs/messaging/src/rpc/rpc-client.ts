@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '#domain/refusals';
 import type { Service } from '#contracts/messages/service';
-import type { Connection, Transport } from '../transport/transport.js';
+import { retry } from '#platform/retry';
+import { type Connection, type Transport, Unreachable } from '../transport/transport.js';
 
 const RETRY_MS = 100;
 
-/** The request provably reached nobody. */
+/** The refusal for a request that provably reached nobody. */
 export class NeverSent extends Refusal {}
 
 /** One service's outgoing connection to the others. */
@@ -13,10 +13,10 @@ export class RpcClient {
   readonly isInProcess: boolean;
   private readonly connection: Connection;
 
-  /** `patienceMs` rides out a restart: a request that provably reached nobody is tried again for that long. */
+  /** A request that provably reached nobody is sent again for `retryForMs`, which rides out a service's restart. */
   constructor(
     transport: Transport,
-    private readonly patienceMs = 0,
+    private readonly retryForMs = 0,
   ) {
     this.isInProcess = !transport.nats;
     this.connection = transport.connection();
@@ -26,46 +26,40 @@ export class RpcClient {
     return this.connection.open();
   }
 
-  /** Every method rejects with a Refusal only. */
-  to<Api>(service: Service<Api>, patienceMs = this.patienceMs): Api {
+  /** The service's API as an object, whose methods reject only with a Refusal. */
+  to<Api>(service: Service<Api>, retryForMs = this.retryForMs): Api {
     const methods = Object.entries<number>(service.timeoutsMs).map(([method, timeoutMs]) => {
       const pattern = `${service.address}.${method}`;
-      return [method, (request: object) => this.request(pattern, request, { timeoutMs, patienceMs }, service)];
+      return [method, (request: object) => this.request(pattern, request, { timeoutMs, retryForMs }, service)];
     });
     return Object.fromEntries(methods) as Api;
   }
 
-  /** Nobody acknowledges this, so it suits only news that is repeated. */
-  emit(pattern: string, news: object): void {
-    this.connection.emit(pattern, news);
+  /** Nobody acknowledges an event, so this suits only what is repeated or can be lost. */
+  emit(pattern: string, event: object): void {
+    this.connection.emit(pattern, event);
   }
 
-  /** What other processes `tell`. */
-  subscribe(pattern: string, take: (news: unknown) => void): void {
-    this.connection.subscribe?.(pattern, take);
+  /** Receives what other processes emit. */
+  subscribe(pattern: string, listener: (event: unknown) => void): void {
+    this.connection.subscribe?.(pattern, listener);
   }
 
   close(): Promise<void> {
     return this.connection.close();
   }
 
-  private async request<Api>(
+  private request<Api>(
     pattern: string,
     request: object,
-    { timeoutMs, patienceMs }: { readonly timeoutMs: number; readonly patienceMs: number },
-    service: Service<Api>,
+    { timeoutMs, retryForMs }: { readonly timeoutMs: number; readonly retryForMs: number },
+    { unavailable }: Service<Api>,
   ): Promise<unknown> {
-    for (let waitedMs = 0; ; waitedMs += RETRY_MS) {
-      try {
-        return await this.connection.request(pattern, request, timeoutMs);
-      } catch (error) {
-        // A refusal is a reply, whatever its text looks like.
-        const refusal = Refusal.from(error);
-        if (refusal) throw refusal;
-        if (!this.connection.wasNeverSent(error)) throw new Refusal(service.unavailable);
-        if (waitedMs >= patienceMs) throw new NeverSent(service.unavailable);
-        await sleep(RETRY_MS);
-      }
-    }
+    const send = () => this.connection.request(pattern, request, timeoutMs);
+    const retryIf = (error: unknown) => error instanceof Unreachable;
+    const options = { what: `sending ${pattern}`, forMs: retryForMs, everyMs: RETRY_MS, retryIf, finishLastTry: true };
+    return retry(send, options).catch((error: unknown) => {
+      throw Refusal.from(error) ?? (retryIf(error) ? new NeverSent(unavailable) : new Refusal(unavailable));
+    });
   }
 }

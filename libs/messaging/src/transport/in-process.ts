@@ -1,12 +1,14 @@
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { firstValueFrom, isObservable } from 'rxjs';
-import type { Connection, Transport } from './transport.js';
+import { serviceLog } from '#platform/log';
+import { logFailure, withDeadline } from '#platform/retry';
+import { type Connection, type Transport, Unreachable } from './transport.js';
 
 type Routes = Map<string, (message: object) => Promise<unknown>>;
 
-class NobodyListens extends Error {}
-
 class InProcessServer extends Server implements CustomTransportStrategy {
+  readonly isInProcess = true;
+
   constructor(
     private readonly routes: Routes,
     private readonly address: string,
@@ -38,21 +40,14 @@ function connectionTo(routes: Routes): Connection {
     // As over a network, the caller finishes its step before the handler begins.
     await Promise.resolve();
     const handler = routes.get(pattern);
-    if (!handler) throw new NobodyListens();
+    if (!handler) throw new Unreachable();
     const result = await handler(message);
     return isObservable(result) ? firstValueFrom(result, { defaultValue: undefined }) : result;
   }
   return {
     open: () => Promise.resolve(),
-    request: (pattern, request, timeoutMs) =>
-      new Promise((resolve, reject) => {
-        const timer = setTimeout(() => reject(new Error(`${pattern} did not answer in time.`)), timeoutMs);
-        handle(pattern, request)
-          .then(resolve, reject)
-          .finally(() => clearTimeout(timer));
-      }),
-    wasNeverSent: (error) => error instanceof NobodyListens,
-    emit: (pattern, news) => void handle(pattern, news).catch(() => undefined),
+    request: (pattern, request, timeoutMs) => withDeadline(handle(pattern, request), timeoutMs),
+    emit: (pattern, event) => void handle(pattern, event).catch(logFailure(serviceLog('belay'), `Emitting ${pattern}`)),
     close: () => Promise.resolve(),
   };
 }

@@ -12,10 +12,10 @@ export function connectionOptions({ url, prefix }: NatsAddress, service: string)
     // By default a service gives up on an absent broker and exits.
     maxReconnectAttempts: -1,
     waitOnFirstConnect: true,
-    // Or two refused logins, as from a node that came back with old users, would leave it running and deaf for good.
+    // By default the client gives up after two refused logins, as from a node that restarted with outdated users.
     ignoreAuthErrorAbort: true,
     reconnectTimeWait: 200,
-    // A node that lost power closes no socket.
+    // A node that lost power closes no socket, so only unanswered pings show that it is gone.
     pingInterval: 5000,
   } satisfies NodeConnectionOptions;
 }
