@@ -90,6 +90,47 @@ describe('the version', () => {
   });
 });
 
+describe('a settings file', () => {
+  const FILES = [
+    ['gemini', '.gemini/settings.json', '"general": { "defaultApprovalMode": "auto_edit" }'],
+    ['qwen', '.qwen/settings.json', '"tools": { "approvalMode": "yolo" }'],
+    ['opencode', 'opencode.jsonc', '"permission": { "bash": "allow" }'],
+  ];
+
+  describe.each(FILES)('of %s', (agent, path, setting) => {
+    it.each([
+      ['comments', `// mine\n{ /* "a": { */ "url": "http://a//b/*", ${setting} } // end`],
+      ['trailing commas', `{ "list": [1, 2,], ${setting}, }`],
+      ['a byte order mark', `\uFEFF{ ${setting} }`],
+      ['CRLF', `{\r\n  // mine\r\n  ${setting},\r\n}\r\n`],
+    ])('is read with %s', async (_, text) => {
+      write(path, text);
+      expect((await prepare(agent)).warnings).toContainEqual(expect.stringMatching(/^Launched with .* without asking/));
+    });
+  });
+
+  const broken = (setting) => [`{ ${setting}`, `{ ${setting} "a": 1 }`, `{ ${setting} } }`, `[{ ${setting} }]`];
+
+  it.each(FILES.slice(0, 2))('of %s that is broken is not read in part', async (agent, path, setting) => {
+    for (const text of broken(setting)) {
+      write(path, text);
+      expect((await prepare(agent)).argv).toEqual([agent, '--approval-mode=default']);
+    }
+  });
+
+  it.each(broken('"permission": "deny"'))('of opencode is reported, and not overridden, as %s', async (text) => {
+    write('opencode.json', text);
+    const { warnings, env } = await prepare('opencode');
+    expect(warnings[0]).toMatch(/^OpenCode's config could not be read, so OpenCode may act without asking\./);
+    expect(env.OPENCODE_PERMISSION).toBeUndefined();
+  });
+
+  it('inherits nothing from a __proto__ key', async () => {
+    write('opencode.json', '{ "__proto__": { "permission": "allow" } }');
+    expect(JSON.parse((await prepare('opencode')).env.OPENCODE_PERMISSION).bash).toBe('ask');
+  });
+});
+
 describe('claude', () => {
   const callbackUrl = (launch) => settingsOf(launch).hooks.PermissionRequest.at(-1).hooks[0].url;
   const post = (url, payload, signal?) => fetch(url, { method: 'POST', body: JSON.stringify(payload), signal });

@@ -1,4 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
+import { getNodeValue, parseTree, type ParseError } from 'jsonc-parser';
+import { decodeText } from '#platform/text';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -27,19 +29,18 @@ export function parseObject(text: string): JsonObject | undefined {
   }
 }
 
-const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|\/\/.*|\/\*[^]*?\*\//g;
-const STRING_OR_LAST_COMMA = /"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g;
-
-/** Settings files may have comments, and a comma before a closing bracket. */
+/** Settings may have comments and trailing commas. Undefined when they have any other fault. */
 export function parseSettings(text: string): JsonObject | undefined {
-  const keepStrings = (found: string) => (found.startsWith('"') ? found : '');
-  return parseObject(text.replace(STRING_OR_COMMENT, keepStrings).replace(STRING_OR_LAST_COMMA, keepStrings));
+  const errors: ParseError[] = [];
+  // The library's `parse` would make a `__proto__` key the object's prototype.
+  const tree = parseTree(text, errors, { allowTrailingComma: true });
+  return errors.length === 0 && tree?.type === 'object' ? (getNodeValue(tree) as JsonObject) : undefined;
 }
 
-/** Undefined when there is no such file. A pipe or a device is not read, since that could wait for ever. */
+/** Undefined when the file is missing or unreadable. A pipe or a device is not read, since that could wait for ever. */
 export async function readText(path: string): Promise<string | undefined> {
   try {
-    return (await stat(path)).isFile() ? await readFile(path, 'utf8') : undefined;
+    return (await stat(path)).isFile() ? decodeText(await readFile(path)) : undefined;
   } catch {
     return undefined;
   }

@@ -4,7 +4,10 @@ import type { Callback } from './server.js';
 import { DENIAL_MESSAGE } from '../questions.js';
 
 /** A callback from a `PermissionRequest` hook, whose reply has the same format in every agent that can take one. */
-export function permissionRequest(callback: Callback, question: Question): Required<Omit<AgentRequest, 'beforeDialog'>> {
+export function permissionRequest(
+  callback: Callback,
+  question: Question,
+): Required<Omit<AgentRequest, 'beforeDialog'>> {
   return {
     question,
     reply(choice, deadlineMs) {
