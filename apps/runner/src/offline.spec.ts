@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
 
+// Nest shows by the metadata API that it adds to Reflect.
 const heavyModulesOf = (entry) => {
   const script = `
-    import { createRequire } from 'node:module';
     await import('${new URL(`../../../dist/apps/runner/src/${entry}`, import.meta.url).href}');
-    const files = [...Object.keys(createRequire(import.meta.url).cache), ...process.report.getReport().sharedObjects];
-    console.log(JSON.stringify(['@nestjs', 'koffi', 'node-pty'].filter((name) => files.some((file) => file.includes(name)))));`;
+    const native = process.report.getReport().sharedObjects.join();
+    console.log(JSON.stringify({ nest: 'getMetadata' in Reflect, koffi: /koffi/.test(native), pty: /pty\\.node/.test(native) }));`;
   return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' }));
 };
 
-it('loads neither Nest nor a native module, as the main entry does', () => {
-  expect(heavyModulesOf('offline.js')).toEqual([]);
-  expect(heavyModulesOf('index.js')).toEqual(['@nestjs', 'koffi', 'node-pty']);
+it('loads neither Nest nor a native module, unlike the main entry', () => {
+  expect(heavyModulesOf('offline.js')).toEqual({ nest: false, koffi: false, pty: false });
+  expect(heavyModulesOf('index.js')).toEqual({ nest: true, koffi: true, pty: true });
 });
