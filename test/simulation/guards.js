@@ -15,7 +15,7 @@ export const GUARDS = {
   slot: ['domain/src/run/decide/slot.js', /if \(!delivery\)/, 'if (true)'],
   fence: [
     'runner/src/delivery/write-gate.js',
-    /this\.settleOnce\(inquiry, \(\) => (Promise\.resolve\(notWritten\('fenced'\)\))\)/,
+    /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,
     '$1',
   ],
 };

@@ -88,13 +88,13 @@ async function writeSteps(
     return 'not_accepted';
   };
 
-  for (const [index, stroke] of steps.entries()) {
+  for (const [index, step] of steps.entries()) {
     const begun = index > 0;
-    const reason = (begun || stroke.afterMs > 0 || stroke.ready) && (await awaitScreen(stroke, begun));
+    const reason = (begun || step.afterMs > 0 || step.ready) && (await awaitScreen(step, begun));
     if (reason) return begun ? { verdict: 'partial', reason: 'screen_changed' } : notWritten(reason);
     if (!begun && !target.ledger.note({ deliveryId: order.deliveryId, at: clock.now() }))
       return notWritten('ledger_failed');
-    const written = await stroke.send(WRITE_DEADLINE_MS);
+    const written = await step.send(WRITE_DEADLINE_MS);
     if (written === 'none' && !begun) return notWritten('not_accepted');
     if (written !== 'all') return { verdict: 'partial', reason: 'cut_short' };
   }

@@ -86,10 +86,7 @@ export class FileLedgers implements Ledgers {
   }
 }
 
-/**
- * Undefined for a line that was cut short, which is safe to skip: nothing was written after a torn attempt, and a torn
- * finding leaves its attempt in place.
- */
+/** A torn line is safe to skip: no write follows a torn attempt, and a torn finding leaves its attempt in place. */
 function parseWhole(text: string): Line | undefined {
   try {
     return JSON.parse(text) as Line;

@@ -39,10 +39,7 @@ export class WriteGate {
     return this.knownFinding(order) ?? this.settleOnce(order, () => deliver(order, target, this.ports));
   }
 
-  /**
-   * Says what became of a delivery. One that has not arrived yet is refused from here on, so that "not written" stays
-   * true.
-   */
+  /** Says what became of a delivery. One that arrives later is refused, so that "not written" stays true. */
   inquire(inquiry: Inquiry): Promise<Finding> {
     return this.knownFinding(inquiry) ?? this.settleOnce(inquiry, () => Promise.resolve(notWritten('fenced')));
   }

@@ -3,6 +3,7 @@ import { describeError } from '#platform/errors';
 import type { HookResult } from '#domain/run/model/hook';
 import type { HookLaunch } from '../ports/runner-ports.js';
 import { agentEnvironment } from '../pty/agent-environment.js';
+import { sendSignal } from '../pty/process-tree.js';
 
 /** Far more than is journaled, so that a secret near the start of the journaled part is still redacted whole. */
 const KEPT_CHARS = 64 * 1024;
@@ -23,7 +24,7 @@ export function runHookProcess({
     const child = spawn(program, args, { cwd, env: agentEnvironment(env, cwd), detached: true });
     const timer = setTimeout(() => {
       timedOut = true;
-      killGroup(child.pid);
+      if (child.pid !== undefined) sendSignal(-child.pid, 'SIGKILL');
     }, timeoutMs);
     const finish = (result: HookResult) => {
       clearTimeout(timer);
@@ -48,12 +49,4 @@ export function runHookProcess({
 
 function notStarted(error: unknown): HookResult {
   return { outcome: 'not_started', exitCode: null, output: describeError(error) };
-}
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
 }

@@ -16,10 +16,7 @@ interface Write {
   expiry?: NodeJS.Timeout;
 }
 
-/**
- * What was typed in canonical mode since the last line end. Erased characters still count, so a write may be refused
- * too early but never too late.
- */
+/** The unfinished line in canonical mode. Erased characters still count, which errs towards refusing a write. */
 interface OpenLine {
   readonly length: number;
   /** The last key was the literal-next key, so the next cannot end the line. */

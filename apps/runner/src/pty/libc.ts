@@ -59,9 +59,7 @@ export function foregroundGroup(fd: number): number | undefined {
   return group > 0 ? group : undefined;
 }
 
-/**
- * Reads what a non-blocking descriptor has, and returns the count. Node's own read builds an error whenever it is 0.
- */
+/** Reads what a non-blocking descriptor has, and returns the count. Node's read builds an error when it is 0. */
 export function readAvailable(fd: number, into: Buffer): number {
   return Math.max(0, read(fd, into, into.length));
 }

@@ -12,9 +12,7 @@ interface Batch {
   length: number;
 }
 
-/**
- * Passes each read on at once, but gathers a flood into large batches, most of whose lines the screen can then skip.
- */
+/** Passes each read on at once, but gathers a flood into large batches, most of which the screen can skip. */
 export class OutputBatcher {
   private batch: Batch | undefined;
   private size = BATCH_BYTES.least;

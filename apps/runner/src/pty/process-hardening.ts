@@ -3,20 +3,14 @@ import type Koffi from 'koffi';
 
 const PR_SET_DUMPABLE = 4;
 
-/**
- * Agents run as the runner's user, so this closes the ways in which they could read its memory and its NATS password.
- * Call it before any secret is read.
- */
+/** Keeps agents, which run as the same user, out of the runner's memory. Call it before any secret is read. */
 export function hardenProcess(): void {
   if (process.platform !== 'darwin') makeUndumpable();
   // Without a listener, Node answers this signal by opening a debugger that any local process can reach.
   process.on('SIGUSR1', () => undefined);
 }
 
-/**
- * No other process of this user can then trace this one, or read its memory, environment or files through /proc. An
- * exec undoes it, so agents are not affected.
- */
+/** The user's other processes can then neither trace this one nor read it through /proc. An exec undoes it. */
 function makeUndumpable(): void {
   // Required here, so that importing this file loads no native module.
   const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;

@@ -63,8 +63,8 @@ export class ProcfsTree implements ProcessTree {
     // A signal to a group also reaches a child forked since the scan. Just after its own fork, though, the leader is
     // still in the runner's group.
     const targetOf = ({ pid, group, session }: ProcessStatus) => (this.sessions.has(session) ? -group : pid);
-    for (const target of new Set(alive.map(targetOf))) send(target, signal);
-    for (const { pid, stopped } of alive) if (stopped) send(pid, 'SIGCONT');
+    for (const target of new Set(alive.map(targetOf))) sendSignal(target, signal);
+    for (const { pid, stopped } of alive) if (stopped) sendSignal(pid, 'SIGCONT');
   }
 
   private scan(): ProcessStatus[] {
@@ -93,10 +93,7 @@ export class ProcfsTree implements ProcessTree {
   }
 }
 
-/**
- * The fallback without /proc. It finds only the leader's process group, and cannot tell it from a later one with the
- * same id.
- */
+/** Without /proc, only the leader's process group can be found, and a later one with its id looks the same. */
 export class ProcessGroupTree implements ProcessTree {
   private over = false;
   private reaped = false;
@@ -109,7 +106,7 @@ export class ProcessGroupTree implements ProcessTree {
   }
 
   isOver(): boolean {
-    this.over ||= this.reaped && !send(-this.leader, 0);
+    this.over ||= this.reaped && !sendSignal(-this.leader, 0);
     return this.over;
   }
 
@@ -117,13 +114,13 @@ export class ProcessGroupTree implements ProcessTree {
     // If the leader was reaped before the stop began, the group's id may be another's by now, so nothing is sent.
     this.ending ||= !this.reaped;
     if (!this.ending || this.isOver()) return;
-    if (!send(-this.leader, signal) && !this.reaped) send(this.leader, signal);
-    send(-this.leader, 'SIGCONT');
+    if (!sendSignal(-this.leader, signal) && !this.reaped) sendSignal(this.leader, signal);
+    sendSignal(-this.leader, 'SIGCONT');
   }
 }
 
 /** Sends a signal to a pid, or to a group if negative. Returns whether the target exists. */
-function send(target: number, signal: NodeJS.Signals | 0): boolean {
+export function sendSignal(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(target, signal);
   } catch (error) {

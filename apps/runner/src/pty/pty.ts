@@ -63,10 +63,7 @@ export class Pty {
     this.output = this.readOutput();
   }
 
-  /**
-   * Resolves within `deadlineMs` and never rejects. What was not written by then is never written. A line that is too
-   * long for the terminal is refused whole.
-   */
+  /** Never rejects, and writes nothing after the deadline. A line too long for the terminal is refused whole. */
   write(bytes: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
     return this.output.destroyed ? Promise.resolve('none') : this.input.write(bytes, deadlineMs);
   }

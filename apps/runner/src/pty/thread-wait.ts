@@ -86,10 +86,7 @@ function pollSet(task: string, address: number, count: number): number[] | undef
   );
 }
 
-/**
- * Reads another process's memory, the only place that shows what it passed to select or poll. Build tools wait in both
- * on pipes, and must not seem to wait for the terminal.
- */
+/** Only a process's memory shows what it passed to select or poll, in which build tools wait for their pipes. */
 function memoryOf(task: string, address: number, length: number): Buffer | undefined {
   let fd: number | undefined;
   try {

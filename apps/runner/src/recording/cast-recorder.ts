@@ -17,10 +17,7 @@ const MARKER_BYTES = 64;
 
 type Entry = { readonly atMs: number } & ({ bytes: Uint8Array } | { size: TerminalSize } | { prompt: true });
 
-/**
- * Records one process's output as asciicast v2: redacted, with resizes and without input. Writes are batched on a
- * timer, so that they do not delay an answer.
- */
+/** Records one process's output as redacted asciicast v2, without input. It writes on a timer, to delay no answer. */
 export class CastRecorder implements Recorder {
   readonly name: string;
   readonly startedAt = Date.now();

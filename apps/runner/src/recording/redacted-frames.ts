@@ -7,9 +7,7 @@ export interface Frame {
   readonly text: string;
 }
 
-/**
- * Redacts a stream of output. The redactor holds text back, so each piece is given the time at which it was printed.
- */
+/** Redacts a stream of output. The redactor holds text back, so each piece keeps the time when it was printed. */
 export class RedactedFrames {
   private readonly decoder = new StringDecoder();
   private readonly redactor: TerminalRedactor;

@@ -39,10 +39,7 @@ const KEEP_OUTPUT_MS = 2000;
 const SHUTDOWN_WAIT_MS = 5000;
 const SHUTDOWN_POLL_MS = 20;
 
-/**
- * Owns the agents' processes. It reports facts and carries out the supervisor's orders, and decides nothing itself.
- * Each order's method has the name of its message.
- */
+/** Owns the agents' processes. It reports facts and carries out the supervisor's orders, and decides nothing. */
 export class Runner implements RunnerApi {
   private readonly runs = new Map<string, HostedRun>();
   /** Ended runs whose last output is still being read. */
@@ -75,7 +72,7 @@ export class Runner implements RunnerApi {
     return { hosting: { id: run.hosting, ledger: run.ledger.identity }, agents };
   }
 
-  /** Prepares a plan's workspace, and resolves to its outputs folder. */
+  /** Handles the message of this name: prepares a plan's workspace, and resolves to its outputs folder. */
   async furnish(order: FurnishOrder): Promise<string> {
     const run = this.runs.get(order.runId);
     if (!run) throw new Refusal('runner_unavailable');

@@ -37,9 +37,7 @@ export class AgentSession {
   readonly secrets: { redactor: Redactor };
   readonly task: TaskAttempts | undefined;
   running: RunningProcess | null = null;
-  /**
-   * The highest process number that was launched or stopped. A launch order that is repeated or late starts nothing.
-   */
+  /** The highest process number launched or stopped, so that a repeated or late launch order starts nothing. */
   private latestNumber = 0;
   /** The latest process, kept after its exit so that its screen can still be read. */
   private latest: AgentProcess | null = null;
@@ -82,9 +80,7 @@ export class AgentSession {
     return (this.launching = this.spawn(number, dependencies));
   }
 
-  /**
-   * Resolves to whether that process is gone. `unjournaledBy` is who asked for a stop while the journal was failing.
-   */
+  /** Resolves to whether that process is gone. `unjournaledBy` asked for the stop during a journal outage. */
   async stop(number = this.latestNumber, unjournaledBy?: Actor): Promise<boolean> {
     const of = { agentId: this.id, process: number };
     if (

@@ -6,10 +6,7 @@ import type { Activity } from '#domain/run/model/events';
 
 const OUTPUT_BYTES = 1024 * 1024;
 const REPEAT_SILENCE_MS = 1000;
-/**
- * How long idleness must last to count as the end of a turn. An agent is idle for a moment between two steps, and its
- * callback may come after its last repaint.
- */
+/** Idleness ends a turn only after this long: agents pause between steps, and a callback can trail the repaint. */
 const IDLE_FOR_MS = 5000;
 /** How long an agent must stay idle once it has called back to say that its turn has ended. */
 const IDLE_AFTER_REPORT_MS = 500;

@@ -15,10 +15,7 @@ export interface OutputSource {
   holdOutput(held: boolean): void;
 }
 
-/**
- * An agent's recent output for viewers. It is read by offset, so a viewer can resume after any restart but the
- * runner's. Nothing is kept while nobody reads.
- */
+/** An agent's recent output, kept only while someone watches. Viewers read by offset, so that they can resume. */
 export class OutputBuffer {
   private chunks: Uint8Array[] = [];
   private start = 0;

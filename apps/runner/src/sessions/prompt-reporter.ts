@@ -12,10 +12,7 @@ import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
 import type { DetectedPrompt } from '#terminal';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 
-/**
- * A detected prompt that has an id and was reported to the supervisor, with what the write gate checks before an
- * answer.
- */
+/** A detected prompt once it is reported to the supervisor, with what is checked before an answer is written. */
 export interface ReportedPrompt {
   readonly id: string;
   readonly detected: DetectedPrompt;
@@ -91,9 +88,7 @@ export class PromptReporter {
     if (request?.beforeDialog) request.release();
   }
 
-  /**
-   * Treats the text as a secret if a credential is asked for. Call before writing it, since the echo may come at once.
-   */
+  /** Makes the text a secret if a credential is asked for. Call before the write, since an echo may follow. */
   redactIfCredential(text: string): void {
     const { secrets } = this.context;
     if (this.open?.detected.question.kind === 'credential' && text) secrets.redactor = secrets.redactor.with(text);
@@ -147,10 +142,7 @@ export class PromptReporter {
   }
 }
 
-/**
- * A fact too large for one message would block all later facts. A truncated question is not exact, so no rule allows it
- * by its subject.
- */
+/** A fact too large for one message would block all later ones. The cut question is marked inexact and high risk. */
 function truncatedToFit(fact: PromptOpened): PromptOpened {
   if (Buffer.byteLength(JSON.stringify(fact)) <= REQUEST_BYTES_MAX) return fact;
   const { subject, summary } = fact.question;

@@ -140,10 +140,7 @@ export class PtyAgentProcess implements AgentProcess {
     this.detector.output();
   }
 
-  /**
-   * Reads the kernel's state and then the output. A program that waits has printed all it will, so its question is
-   * whole.
-   */
+  /** The state is read before the output: a program that waits has printed all of its question. */
   private probe(): TerminalState {
     const state = this.pty.state();
     if (state.reading !== 'no') this.pty.drain();

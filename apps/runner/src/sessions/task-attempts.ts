@@ -15,9 +15,7 @@ export interface TaskContext {
   report(fact: Fact): void;
 }
 
-/**
- * The extra work for a session that is a task of a plan: briefing and monitoring each attempt, and saving the output.
- */
+/** For a session that is a task of a plan: briefs and monitors each attempt, and saves the task's output. */
 export class TaskAttempts {
   /** Monitors the latest attempt that started. */
   monitor: AttemptMonitor | undefined;

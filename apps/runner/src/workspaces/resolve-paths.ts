@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { errorCode } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Question, ResolvedPaths } from '#domain/question';
@@ -28,10 +29,7 @@ export function resolvePaths(paths: readonly string[], spec: WorkingContext): Re
   return { cwd: cwd ?? spec.cwd, paths: Object.fromEntries(paths.map((path) => [path, locate(path)])) };
 }
 
-/**
- * This runs for every prompt and again for its answer, and the folder nearly always exists, so the fast call goes
- * first.
- */
+/** This runs for every prompt and answer, and the folder nearly always exists, so the fast call goes first. */
 function realFolder(path: string): string | null {
   try {
     return realpathSync.native(path);
@@ -73,8 +71,7 @@ function isLink(path: string): boolean {
   try {
     return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOTDIR') return false;
+    if (errorCode(error) === 'ENOTDIR') return false;
     throw error;
   }
 }

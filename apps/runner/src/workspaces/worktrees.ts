@@ -43,9 +43,7 @@ export class Worktrees {
     return isOurs && (await git(tree, 'rev-parse', '--show-toplevel').catch(() => '')) === tree;
   }
 
-  /**
-   * Creates the worktree, or takes over one that an earlier run left. On failure the plan never runs in the checkout.
-   */
+  /** Creates the worktree, or takes over an earlier run's. A failure never falls back to the user's checkout. */
   async lease(runId: string, { checkout, tree }: Isolation, base: string, isNew: boolean): Promise<void> {
     if (dirname(tree) !== this.realFolder() || isInside(checkout, tree) || isInside(tree, checkout)) {
       throw notIsolated(`${tree} would be inside ${checkout}. Choose a data folder outside it with --data`);
@@ -86,9 +84,7 @@ export class Worktrees {
     }
   }
 
-  /**
-   * As `git status --porcelain` lists them. The list is only a note in a task's output, so it is empty if git fails.
-   */
+  /** As `git status` lists them. This is only a note in a task's output, so it is empty if git fails. */
   async changedFiles(runId: string): Promise<string> {
     const tree = this.treeByRun.get(runId);
     return tree === undefined ? '' : git(tree, 'status', '--porcelain').catch(() => '');

@@ -19,9 +19,7 @@ const BUSY_MS = 100;
 const FRAME_MS_MAX = 1_000;
 /** How many times the kernel is asked straight after output before a pause is awaited. More would slow a flood down. */
 const EAGER_READS_MAX = 4;
-/**
- * An open prompt is polled slowly: every write checks it again, so a poll only finds one that was silently abandoned.
- */
+/** Every write checks the prompt again, so a slow poll is enough to find one that was silently abandoned. */
 const OPEN_POLL_MS_MIN = 250;
 const POLL_MS_MAX = 10_000;
 /** Slow polls of all sessions are aligned to this interval, since waking the process costs more than a reading. */

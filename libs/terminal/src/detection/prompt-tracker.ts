@@ -9,9 +9,7 @@ const BLINK_MS = 250;
 const RELAYOUT_MS = 2_000;
 /** How long a dialog waits for its request. */
 const JOIN_MS = 1_000;
-/**
- * The same wait where only a request makes a command exact. A callback is a new process, which can be slow to start.
- */
+/** The same wait where only a request makes a command exact. A callback is a new process, and can be slow. */
 const CONFIRMATION_MS = 2_500;
 /** A program does not read while it handles a key, which on a busy machine can take this long. */
 const KEY_MS = 1_000;
@@ -101,9 +99,7 @@ export class PromptTracker {
     this.resizedAt = now;
   }
 
-  /**
-   * Stops waiting and takes the safe side: a prompt that may be gone is closed, and one that may be there is opened.
-   */
+  /** Stops waiting, on the safe side: closes a prompt that may be gone, and opens one that may be there. */
   settleNow(now: number): void {
     if (this.open?.missingSince !== undefined) this.close();
     if (this.candidate) this.startDialog(this.candidate.dialog, now);
@@ -158,10 +154,7 @@ export class PromptTracker {
     return dialog.question.choices.some((choice) => !question.choices.includes(choice)) && !dialog.typedAt;
   }
 
-  /**
-   * Opens a prompt once its dialog has stood long enough and its request has had time to come. Until then, returns
-   * when.
-   */
+  /** Opens a prompt once its dialog is steady and its request has had time to come. Until then, returns when. */
   private openWhenSteady(dialog: ScreenDialog | undefined, now: number): number | undefined {
     const early = this.open ? undefined : this.requests.beforeDialog();
     if (!dialog) {

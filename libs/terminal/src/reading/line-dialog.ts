@@ -80,10 +80,7 @@ export function lineDialog(
   };
 }
 
-/**
- * Whether the line is in a Markdown code fence. Only its own paragraph is searched, so that a fence that is never
- * closed cannot hide later questions.
- */
+/** Searches only the line's paragraph, so that a Markdown fence that is never closed cannot hide later questions. */
 function isInFence(view: View, line: PromptLine): boolean {
   let fences = 0;
   for (let row = line.firstRow - 1; row >= line.firstRow - FENCE_ROWS_MAX && view.screen.row(row) !== ''; row--) {

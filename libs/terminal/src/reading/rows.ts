@@ -44,9 +44,7 @@ export function lastBox(rows: Rows, indentMax: number): Box | undefined {
   };
 }
 
-/**
- * Whether the row is a horizontal line. Agents indent what a model or a tool wrote, so one in column 0 is their own.
- */
+/** A horizontal line. Agents indent what a model or a tool wrote, so one in column 0 is the agent's own. */
 export const isRule = (row: string): boolean => /^─{8}/.test(row);
 
 /** The row at which an input box between the last two horizontal lines starts, or -1. */

@@ -61,10 +61,7 @@ function menu(rows: Rows, { screen }: View): Found | undefined {
   return isFooter(found.below) ? { rule: 'menu', heading: found.above, hasOptions: true } : undefined;
 }
 
-/**
- * Whether the rows below a menu hold only key hints and a short status. Anything else is later output, so the menu is
- * over.
- */
+/** Only key hints and a short status. Anything else below a menu is later output, so the menu is over. */
 function isFooter(rows: Rows): boolean {
   const text = rows.filter((row) => !isBlank(row) && !/^\s+\S.{0,30}$/.test(row));
   const [first, ...wrapped] = text;

@@ -52,9 +52,7 @@ export class UserPatterns {
     return { ...matched, keys: read.keys, question: { ...matched.question, choices: read.question.choices } };
   }
 
-  /**
-   * Matches a dialog that no adapter knows. Its subject is only the heading above the options, so it is never exact.
-   */
+  /** For a dialog that no adapter knows. Its subject is only the heading above the options, so is never exact. */
   private applyToDialog(dialog: ScreenDialog): ScreenDialog {
     const pattern = this.find(dialog.question.summary) ?? this.find(dialog.identity);
     if (!pattern) return dialog;

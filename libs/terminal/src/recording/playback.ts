@@ -25,9 +25,7 @@ export interface Detection {
 
 export interface Playback {
   readonly detections: readonly Detection[];
-  /**
-   * Screens at which keys were typed after a pause with no prompt open. A prompt that was missed would be among them.
-   */
+  /** Screens at which keys were typed after a pause with no prompt open. A missed prompt would be among them. */
   readonly typedAt: readonly { readonly atMs: number; readonly screen: string }[];
   readonly lastScreen: string;
 }

@@ -32,10 +32,7 @@ interface Typing {
   outputSince: boolean;
 }
 
-/**
- * Follows the row at the cursor, to distinguish a question from the echo of typed keys and from the same words asked
- * again.
- */
+/** Follows the cursor's row, to tell a question from the echo of keys and from the same words asked again. */
 export class PromptLineTracker {
   private mark: RowMark | undefined;
   private typing: Typing | undefined;
@@ -117,9 +114,7 @@ export class PromptLineTracker {
     this.onEmptyRow.keys = (this.onEmptyRow.keys + keys).slice(0, TYPED_KEPT_MAX);
   }
 
-  /**
-   * Keys echoed on an empty row belong to the question above, so the tracked row changes and the occurrence does not.
-   */
+  /** Keys echoed on an empty row belong to the question above, so the row changes and the occurrence does not. */
   private followEcho({ firstRow, text }: Line): void {
     if (this.onEmptyRow?.mark.row() !== firstRow) return;
     const { mark, keys } = this.onEmptyRow;

@@ -55,9 +55,7 @@ export class Screen {
   private readonly serializer = new serialize.SerializeAddon();
   /** The modes that xterm neither exposes nor serializes. */
   private readonly modes = new Map<number, boolean>();
-  /**
-   * A scrolling region was set. Lines outside it are drawn over each other, so none may be skipped as scrolled away.
-   */
+  /** A scrolling region was set. Lines outside it overwrite each other, so none may be skipped as scrolled away. */
   private hasMargins = false;
 
   constructor(size: TerminalSize, reply: (text: string) => void = () => undefined) {

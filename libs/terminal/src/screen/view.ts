@@ -2,10 +2,7 @@ import type { TerminalState } from './terminal-state.js';
 import type { PromptLine, PromptLineTracker } from './prompt-line.js';
 import type { Screen } from './screen.js';
 
-/**
- * What an adapter sees in one reading: the screen, the line at the cursor and the kernel's state. Each is fetched when
- * first used, since most readings need few.
- */
+/** What an adapter sees in one reading. Each part is fetched when first used, since most readings need few. */
 export class View {
   private knownRows: readonly string[] | undefined;
   private knownState: TerminalState | undefined;

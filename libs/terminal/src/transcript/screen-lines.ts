@@ -76,9 +76,7 @@ export class ScreenLines {
     this.screen.resize(size);
   }
 
-  /**
-   * A program may wipe the screen for every frame, so only lines whose words were not in the last frame are emitted.
-   */
+  /** A program may wipe the screen for every frame, so only lines whose words are new in this one are emitted. */
   private beforeWipe(): string {
     const scrolled = this.drawPending();
     const words = (line: string) => line.replace(/\P{L}/gu, '');
