@@ -232,7 +232,7 @@ describe('control', () => {
       tasks: ['a', 'b', 'c'].map((id) => reader(id, 'sleep 600')),
     });
     const { code, stdout } = await project.belay('plan', 'run', project.file);
-    expect([code, stdout.split('\n')[1]]).toEqual([4, 'The budget cut short or never started: a, b, c']);
+    expect([code, stdout.split('\n')[1]]).toEqual([4, 'Tasks that the budget cut short or never started: a, b, c']);
     expect(stdout).toMatch(/a +cancelled .*time ran out\n.*\n +c +skipped +the plan's time ran out\n/);
     const [, runId] = /\(run (\w+)\)/.exec(stdout);
     const { items } = await user.json('audit', 'show', '--kind', 'run_finished');

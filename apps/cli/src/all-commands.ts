@@ -1,29 +1,35 @@
 import type { Command } from 'commander';
 import { addAccessCommands } from './commands/access/flags.js';
 import { addAdminCommands } from './commands/admin/flags.js';
-import { addLifecycleCommands } from './commands/agents/flags.js';
+import { addLifecycleCommands, addTerminalCommands } from './commands/agents/flags.js';
 import { addAuditCommands } from './commands/audit/flags.js';
-import { addNotifyCommand } from './commands/config/flags.js';
+import { addInitCommand, addNotifyCommand } from './commands/config/flags.js';
 import { addDetectCommand } from './commands/detect/flags.js';
+import { addDoctorCommand } from './commands/doctor/flags.js';
 import { addHistoryCommands } from './commands/history/flags.js';
 import { addPlanCommands } from './commands/plans/flags.js';
-import { addDoctorCommand, addPolicyCommands } from './commands/policy/flags.js';
+import { addPolicyCommands } from './commands/policy/flags.js';
 import { addPromptCommands, addResolveCommand } from './commands/prompts/flags.js';
-import { addRunCommands, addServiceCommands } from './commands/serve/flags.js';
+import { addDemoCommand, addRunCommand } from './commands/run/flags.js';
+import { addServiceCommands, addUpCommand } from './commands/serve/flags.js';
 import { addStatusCommands } from './commands/status/flags.js';
 
 /** In the order of `belay --help`. */
 export function addAllCommands(program: Command): void {
-  addRunCommands(program.commandsGroup('Start:'));
+  addRunCommand(program.commandsGroup('Start:'));
+  addUpCommand(program);
+  addDemoCommand(program);
   addPlanCommands(program);
   addPromptCommands(program.commandsGroup('Answer:'));
+  addTerminalCommands(program);
   addStatusCommands(program.commandsGroup('Look:'));
   addAuditCommands(program);
   addDetectCommand(program);
   addHistoryCommands(program.commandsGroup('Audit:'));
   addLifecycleCommands(program.commandsGroup('Control:'));
   addResolveCommand(program);
-  addPolicyCommands(program.commandsGroup('Configure:'));
+  addInitCommand(program.commandsGroup('Configure:'));
+  addPolicyCommands(program);
   addNotifyCommand(program);
   addAccessCommands(program);
   addDoctorCommand(program);

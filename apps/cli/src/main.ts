@@ -2,7 +2,7 @@
 import { reportFailure } from './output/report-failure.js';
 import { programFor } from './program.js';
 
-// A reader that has seen enough, such as `head`, is no error. A command that must go on adds a listener of its own.
+// A reader that leaves early, such as `head`, ends the command quietly. One that must go on adds its own listener.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (process.stdout.listenerCount('error') > 1) return;
   if (error.code === 'EPIPE' || error.code === 'EIO') process.exit();
@@ -19,7 +19,7 @@ try {
   process.exitCode = await reportFailure(error, own.includes('--json'));
 }
 
-// A process that served still has timers and sockets, so it exits by hand once its output has left.
+// A process that ran a server still has timers and sockets, so it exits explicitly once its output is flushed.
 await Promise.all(
   [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),
 );

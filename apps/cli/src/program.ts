@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '#platform/version';
+import { addTerminalCommands } from './commands/agents/flags.js';
 import { addCommonOptions } from './commands/options.js';
 import { addPromptCommands } from './commands/prompts/flags.js';
 import { addStatusCommands } from './commands/status/flags.js';
@@ -29,10 +30,11 @@ function bareProgram(): Command {
   return program;
 }
 
-/** Each command loads its own code only when it runs, and the everyday ones do not even declare the others. */
+/** Each command loads its own code only when it runs, and an everyday one starts without loading the others' flags. */
 export async function programFor(args: readonly string[]): Promise<Command> {
   const everyday = bareProgram();
   addPromptCommands(everyday);
+  addTerminalCommands(everyday);
   addStatusCommands(everyday);
   if (everyday.commands.some((command) => command.name() === args[0])) return everyday;
   const whole = bareProgram();

@@ -4,7 +4,7 @@ import { serverPart } from './server-part.js';
 import { gatewayAtUrl } from './servers.js';
 import type { Settings } from './settings.js';
 
-/** What the journal says of runs, live or ended. */
+/** Queries about runs, live or ended. */
 export type History = Pick<ProjectorApi, 'runs' | 'status' | 'events' | 'plan'>;
 
 /** Reads the journal itself, so no server is needed, unless --url names one. */
@@ -27,6 +27,7 @@ export async function openHistory(settings: Settings): Promise<History> {
     return new Projector(await openReader(settings), serviceLog('belay'));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    // There is no journal yet, so there are no runs.
     return {
       runs: () => Promise.resolve([]),
       status: () => Promise.reject(error),

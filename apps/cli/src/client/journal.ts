@@ -7,19 +7,19 @@ import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import type { Settings } from './settings.js';
 
-/** A path is made absolute, since it is handed to processes that have other directories. */
+/** BELAY_JOURNAL. A path is made absolute, since it is passed to processes that run in other directories. */
 export function journalInEnvironment(): string | undefined {
   const given = process.env.BELAY_JOURNAL;
   if (!given) return undefined;
   return given === OWN_JETSTREAM || isJournalUrl(given) ? given : resolve(given);
 }
 
-/** The journal that was asked for, if one was. */
+/** The journal that BELAY_JOURNAL or the config names, if either does. */
 export async function chosenJournal(settings: Settings): Promise<string | undefined> {
   const named = journalInEnvironment();
   if (named !== undefined) return named;
   const file = findConfigFile(settings.config, process.env);
-  // Most configs do not set it, and are not worth loading the reader for.
+  // The config's parser is slow to load, and most configs name no journal.
   if (!file || !/journal/i.test(file.text)) return undefined;
   return (await import('#config/read-config')).readConfig(file.text, file.path).journal;
 }

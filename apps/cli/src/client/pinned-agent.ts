@@ -5,8 +5,8 @@ import type { Duplex } from 'node:stream';
 import { type ConnectionOptions, connect } from 'node:tls';
 
 /**
- * A data folder's own server is reached by an address that its certificate does not name. It is known instead by the
- * copy of that certificate which it leaves in the folder, and nothing is sent before the two were compared.
+ * A data folder's own server is reached by an address that its certificate does not name. So its certificate is
+ * compared with the copy that it leaves in the folder, and nothing is sent unless the two match.
  */
 export class PinnedAgent extends Agent {
   constructor(private readonly certificateFile: string) {

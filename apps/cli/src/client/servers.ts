@@ -3,6 +3,7 @@ import { Refusal } from '#domain/refusals';
 import { isRunning, type ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import { printNotice } from '../output/print.js';
+import { optional } from './best-effort.js';
 import { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
 
@@ -23,14 +24,14 @@ export function gatewayAtUrl(url: string, settings: Settings): Gateway {
   // The owner's token is sent only to the data folder's own servers.
   const own = data.servers().find((address) => address.url === url);
   const token = process.env.BELAY_TOKEN?.trim();
-  // Node refuses to send it, which would look like a connection that broke.
+  // Node would refuse to send such a header, and that would be reported as a broken connection.
   if (token && /[^ -~]/.test(token))
     throw new Failure('usage', 'BELAY_TOKEN holds a character that no token has. Copy the token again.');
   if (own && !token) return gatewayAt(own, settings);
   return new Gateway(url, token ?? '', undefined, own && data.certificateFile);
 }
 
-/** One job that is suspended must not keep the others from being answered. */
+/** Leaves out a stalled server, such as a suspended job's, so that it does not block commands to the others. */
 async function responsiveServers(settings: Settings): Promise<Gateway[]> {
   const gateways = findServers(settings);
   if (gateways.length < 2) return gateways;
@@ -40,14 +41,14 @@ async function responsiveServers(settings: Settings): Promise<Gateway[]> {
   return gateways.filter((_, index) => !stalled[index]);
 }
 
-/** Whether it is certain that no run is live, as after a background server has left with its last run. */
+/** Whether it is certain that no run is live, as after a background server has stopped with its last run. */
 export async function allRunsAreOver(settings: Settings): Promise<boolean> {
   return findServers(settings).length === 0 && (await unendedRuns(settings))?.length === 0;
 }
 
-/** As the journal has it. Undefined if there is none, or it cannot be opened. */
+/** The runs that the journal shows as live. Undefined if there is no journal, or it cannot be opened. */
 export async function unendedRuns(settings: Settings): Promise<string[] | undefined> {
-  const journal = await (await import('./journal.js')).openReader(settings).catch(() => undefined);
+  const journal = await (await import('./journal.js')).openReader(settings).catch(optional('Opening the journal'));
   return (await journal?.openStreams())?.map(({ stream }) => stream);
 }
 
@@ -65,7 +66,7 @@ export interface Listed<Item> {
   readonly gateway: Gateway;
 }
 
-/** Joins the lists of all servers. One that has left meanwhile has nothing to list. */
+/** Joins the lists of all servers. One that has stopped meanwhile has nothing to list. */
 export async function listFromAll<Path extends ListPath>(
   settings: Settings,
   path: Path,
@@ -84,7 +85,7 @@ export async function listFromAll(settings: Settings, path: ListPath): Promise<L
   return (await Promise.all(lists)).flat();
 }
 
-/** Asks the server that has the run. The others refuse before they do anything. */
+/** Tries each server until one has the run. The others refuse before they do anything, so nothing happens twice. */
 export async function askOwningServer<Reply>(
   settings: Settings,
   ask: (gateway: Gateway) => Promise<Reply>,

@@ -24,13 +24,13 @@ export interface TerminalOptions {
   readonly sendsKeys: boolean;
 }
 
-/** Shows an agent's terminal in ours. It reconnects by itself, and never sends keys that were typed while it was away. */
+/** Shows an agent's terminal in ours. It reconnects by itself, and never sends keys that were typed while it was disconnected. */
 export class TerminalSession {
   private socket: WebSocket | undefined;
   private from: number | null;
   private outcome: ExitMessage | 'detached' | Refusal | undefined;
   private onAlternateScreen = false;
-  private explained = '';
+  private explainedCode = '';
   private attachedAt: number | undefined;
 
   constructor(
@@ -71,11 +71,11 @@ export class TerminalSession {
     if (this.outcome) socket.terminate();
     else this.socket = socket;
     socket.on('open', () => this.send({ type: 'attach', ...this.options.attach, from: this.from }));
-    socket.on('message', (data: Buffer) => this.take(JSON.parse(data.toString()) as ServerMessage));
+    socket.on('message', (data: Buffer) => this.handleMessage(JSON.parse(data.toString()) as ServerMessage));
     await new Promise((resolve) => socket.once('close', resolve));
   }
 
-  private take(message: ServerMessage): void {
+  private handleMessage(message: ServerMessage): void {
     if (this.outcome) return;
     switch (message.type) {
       case 'attached':
@@ -88,7 +88,7 @@ export class TerminalSession {
       case 'refused':
         if (message.of === 'keys') return this.refusedKeys(message);
         if (message.of === 'resize') return;
-        // A server that is only just back may not have all its services yet.
+        // After a reconnection these are waited out, since a server that has just restarted may lack a service yet.
         if (this.attachedAt === undefined || !/_unavailable$|^run_moving$/.test(message.code))
           this.finish(new Refusal(message.code, message.message));
         return;
@@ -109,16 +109,17 @@ export class TerminalSession {
     const { socket } = this;
     if (screen.write(bytes) || !socket || socket.isPaused) return;
     socket.pause();
+    // A screen that has failed will never drain, and the rest of the output must still be read.
     void once(screen, 'drain')
       .catch(() => undefined)
       .then(() => socket.resume());
   }
 
-  /** A bell says that keys were dropped. One that will go on dropping them is explained, once. */
+  /** A bell says that keys were dropped. A cause that will drop further keys is also explained, once. */
   private refusedKeys({ code, message }: { readonly code: string; readonly message: string }): void {
     this.ring();
-    if (['keys_dropped', 'decision_in_flight', this.explained].includes(code)) return;
-    this.explained = code;
+    if (['keys_dropped', 'decision_in_flight', this.explainedCode].includes(code)) return;
+    this.explainedCode = code;
     process.stderr.write(`\r\nbelay: ${code}: ${message}\r\n`);
   }
 

@@ -1,25 +1,25 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { PromptView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
 import { printNotice } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
+import { optional, sleepUnlessAborted } from './best-effort.js';
 import type { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
 
 const POLL_MS = 500;
 
-export interface Watch {
+export interface WatchedRun {
   readonly gateway: Gateway;
   readonly runId: string;
-  /** With no terminal, nobody would otherwise learn that the job is waiting. */
+  /** For a job with no terminal, where nobody would otherwise learn that a prompt waits. */
   readonly announcesPrompts: boolean;
-  /** Called again and again for as long as the journal is down. */
+  /** Called at each poll while the journal is down, with how long it has been. */
   readonly journalDownFor: (ms: number) => void;
 }
 
-/** A prompt's page in the web app, where people reach it. */
-export async function linkTo({ id }: PromptView, gateway: Gateway): Promise<string> {
-  const me = await gateway.get('/api/me').catch(() => undefined);
+/** A prompt's page in the web app, at the server's public address. */
+async function linkTo({ id }: PromptView, gateway: Gateway): Promise<string> {
+  const me = await gateway.get('/api/me').catch(optional("Asking for the web app's address"));
   return `${me?.publicUrl ?? gateway.url}/#/prompts/${id}`;
 }
 
@@ -30,21 +30,26 @@ export async function promptNotice({ data, url }: Settings, gateway: Gateway, pr
   return `A prompt waits for a person. Answer it at ${link} or with ${where}:\n${promptCard(prompt)}`;
 }
 
-/** Says on stderr why a run is not getting on: a prompt that waits, or a freeze. */
-export async function announceWaits(settings: Settings, watch: Watch, stop: AbortSignal): Promise<void> {
+export async function waitingPrompts(gateway: Gateway, runId: string): Promise<PromptView[]> {
+  const prompts = await gateway.get('/api/prompts').catch(optional('Listing the prompts'));
+  return prompts?.filter((prompt) => prompt.runId === runId) ?? [];
+}
+
+/** Says on stderr why a run makes no progress: a prompt waits, or its agent is frozen. */
+export async function announceWaits(settings: Settings, watch: WatchedRun, stop: AbortSignal): Promise<void> {
   const { gateway, runId } = watch;
   let announced: string | undefined;
   let healthyAt = Date.now();
-  while (await sleep(POLL_MS, true, { signal: stop }).catch(() => false)) {
-    const agent = (await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined))?.agents[0];
+  while (await sleepUnlessAborted(POLL_MS, stop)) {
+    const agent = (await gateway.get('/api/runs/{run}', { run: runId }).catch(optional("Reading the run's status")))
+      ?.agents[0];
     if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - healthyAt);
     else healthyAt = Date.now();
-    const asks = watch.announcesPrompts && agent?.status === 'waiting';
-    const prompts = asks ? await gateway.get('/api/prompts').catch(() => []) : [];
-    const waiting = prompts.find((prompt) => prompt.runId === runId);
-    const news = agent?.frozenBy ?? waiting?.id;
-    if (news === undefined || news === announced || stop.aborted) continue;
-    announced = news;
+    const isWaiting = watch.announcesPrompts && agent?.status === 'waiting';
+    const [waiting] = isWaiting ? await waitingPrompts(gateway, runId) : [];
+    const cause = agent?.frozenBy ?? waiting?.id;
+    if (cause === undefined || cause === announced || stop.aborted) continue;
+    announced = cause;
     process.stderr.write('\n');
     if (agent?.frozenBy) printNotice(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
     else if (waiting) printNotice(await promptNotice(settings, gateway, waiting));

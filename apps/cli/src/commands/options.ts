@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, type CommanderError, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#config/duration';
 import { isJobRunner, JOB_RUNNER_PREFIX, LABEL, RUNNER_ID } from '#contracts/messages/runner-ids';
 import { DEFAULT_PREFIX } from '#contracts/subjects';
@@ -10,11 +10,13 @@ import type { Settings } from '../client/settings.js';
 export const RUN_ARGUMENT = 'an id, a unique prefix or `last`';
 export const RUN_OR_FILE = 'an id, a unique prefix, `last`, or an exported file';
 
+export const TEXT_ARGUMENT = 'one line; if left out, it is read from stdin, and on a terminal not shown';
+
 export function addCommonOptions(program: Command): void {
   program
     .option(
       '--data <dir>',
-      'the journal, and the address and token of the server (env: BELAY_DATA, default: ~/.local/state/belay)',
+      "the folder with the journal, and the server's address and token (env: BELAY_DATA, default: ~/.local/state/belay)",
     )
     .option('--config <file>', 'the policy and the agents (env: BELAY_CONFIG, default: ~/.config/belay/config.yaml)')
     .option(
@@ -78,7 +80,7 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
   };
 }
 
-/** In milliseconds. */
+/** Parses to milliseconds. */
 export function duration(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined || ms > Number.MAX_SAFE_INTEGER)
@@ -92,7 +94,7 @@ export function id(text: string): string {
   return text.trim().toLowerCase();
 }
 
-/** Adds to those given before. */
+/** The flag may be repeated, and each use adds to the list. */
 export function labels(text: string, earlier: readonly string[] = []): string[] {
   const added = text
     .split(',')
@@ -107,13 +109,28 @@ function httpUrl(text: string): string {
   throw new InvalidArgumentError("A server's URL must look like http://127.0.0.1:7420.");
 }
 
-/** The files that a job leaves behind. */
+/** In milliseconds, and at least 1, since the API takes no 0. */
+export function promptTimeout(text: string): number {
+  return Math.max(1, duration(text));
+}
+
+/** Commander's own message quotes the unknown option, which for a command that takes text may be a password. */
+export function hideUnknownOption(error: CommanderError): never {
+  if (error.code !== 'commander.unknownOption') throw error;
+  throw new Failure('usage', 'An option is not known. Text that begins with "-" goes after "--", or on stdin.');
+}
+
+/** The flags for the files that a job leaves behind. */
 export function withReportOptions(command: Command): Command {
   return command
     .addOption(
-      new Option('--export <file>', 'write the run with its recordings there, however it ends').conflicts('detach'),
+      new Option('--export <file>', 'write the run with its recordings to this file, however it ends').conflicts(
+        'detach',
+      ),
     )
     .addOption(
-      new Option('--summary <file>', 'append a summary in Markdown there, however it ends').conflicts('detach'),
+      new Option('--summary <file>', 'append a Markdown summary to this file, however the run ends').conflicts(
+        'detach',
+      ),
     );
 }

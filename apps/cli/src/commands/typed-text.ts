@@ -8,7 +8,7 @@ import { Failure } from '#platform/failure';
 /** The text of an answer or a line: the argument, or else stdin, which keeps it out of the shell's history. */
 export async function typedText(argument: string | undefined, invalid: RefusalCode): Promise<string> {
   const text = argument ?? (process.stdin.isTTY ? await askUnechoed() : await readPiped(invalid));
-  // Node has already replaced the bytes of an argument that were not UTF-8.
+  // Node turns an argument's bytes that are not UTF-8 into U+FFFD, which must not be typed into the agent.
   if (argument?.includes('\ufffd')) throw new Refusal(invalid);
   return text;
 }

@@ -1,10 +1,10 @@
 import type { AgentView } from '#domain/projections/views/views';
 
-/** What a person should know of an agent, and do about it. */
+/** What is wrong with an agent, and what to do about it. */
 export function warningsAbout({ runId, agentId, frozenBy, uncertainDeliveries, notes }: AgentView): string[] {
   return [
     ...(frozenBy === 'audit_unavailable'
-      ? [`The journal of run ${runId} cannot be written. Mend the cause, then: belay thaw ${runId}`]
+      ? [`The journal of run ${runId} cannot be written. Fix the cause, then: belay thaw ${runId}`]
       : []),
     ...uncertainDeliveries.map(
       (id) => `It is not known whether delivery ${id} reached ${agentId}. See: belay forensics ${id}`,

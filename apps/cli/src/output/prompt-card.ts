@@ -3,7 +3,7 @@ import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
 import { ago, paint } from './print.js';
 
-/** Every line of an agent's text gets this margin, so that it cannot pass for one of ours. */
+/** Every line of an agent's text gets this margin, so that it cannot pass for one of Belay's. */
 export const MARGIN = '  │ ';
 
 export function quoted(text: string): string[] {
@@ -32,7 +32,9 @@ export function requestLines({ summary, subject, toolCall }: PromptView): string
 
 export function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {
   if (status === 'frozen')
-    return [`The journal cannot be written, so it cannot be answered. Mend that, then: belay thaw ${runId}`];
+    return [
+      `The journal cannot be written, so this prompt cannot be answered. Fix the cause, then: belay thaw ${runId}`,
+    ];
   if (status === 'delivering') return ['An answer is being written.'];
   if (status === 'uncertain') return ['It is not known whether its answer arrived. See: belay forensics'];
   const steps = [

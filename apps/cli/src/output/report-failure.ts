@@ -13,7 +13,7 @@ const USAGE_CODES = [
   'nothing_to_resume',
 ];
 
-/** Tells the user, and returns the exit code. */
+/** Prints the error, and returns the exit code. */
 export async function reportFailure(error: unknown, json: boolean): Promise<number> {
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
     return error.exitCode === 0 ? 0 : 2;
@@ -25,7 +25,7 @@ export async function reportFailure(error: unknown, json: boolean): Promise<numb
   return USAGE_CODES.includes(code) ? 2 : 1;
 }
 
-/** Whatever is not a refusal may quote the command line, and so is redacted. */
+/** Any error but a refusal may quote the command line, and so is redacted. */
 export async function describeFailure(error: unknown): Promise<{ code: string; message: string }> {
   const refusal = Refusal.from(error);
   if (refusal) return refusal.toJSON();

@@ -15,12 +15,12 @@ const RUNS_MAX = 1000;
 
 let scratch: string | undefined;
 
-/** A run of the server that --url names. It is fetched whole, so that it is checked here and not taken on trust. */
+/** A run of the server that --url names. It is fetched whole, so that it is verified here and the server need not be trusted. */
 export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
   return askOwningServer(settings, (gateway) => fetchRun(gateway, run));
 }
 
-/** Each can be read until the next is asked for. */
+/** The runs share one scratch file, so each can be read only until the next is asked for. */
 export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
   const runs = await askOwningServer(settings, (gateway) => gateway.get('/api/runs', { query: { limit: RUNS_MAX } }));
   if (runs.length === RUNS_MAX) printNotice(`Only the newest ${RUNS_MAX} runs are read over --url.`);

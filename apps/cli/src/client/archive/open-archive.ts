@@ -8,7 +8,7 @@ import type { ProtectedPaths } from '../../output/whole-file.js';
 import { journalOf, openReader } from '../journal.js';
 import type { Settings } from '../settings.js';
 
-/** No run's id has a dot or a slash. */
+/** Tells a file's name from a run's id, which never has a dot or a slash. */
 export function isFileName(runOrFile: string): boolean {
   return /[./]/.test(runOrFile) || (statSync(runOrFile, { throwIfNoEntry: false })?.isFile() ?? false);
 }

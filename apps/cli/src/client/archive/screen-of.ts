@@ -14,7 +14,7 @@ export async function screenOf(archive: Archive, run: Run, name: string, time: n
       `Run ${run.id} has no agent of that name. \`belay status ${run.id}\` lists them.`,
     );
   if (session.pid === null && session.recording === null && session.exit === null) return '';
-  // How a recording ended is announced only after the moment that is shown.
+  // The whole run is read, since the event that ends a recording comes after the moment that is shown.
   const recordings = new RecordingIndex();
   await foldArchive(archive, [recordings]);
   const { screensOf } = await import('#archive/screens');

@@ -15,8 +15,8 @@ export function addAccessCommands(program: Command): void {
   const token = program.command('token').description('add, list and revoke named tokens');
   token
     .command('add')
-    .description('make a token, and print it this once')
-    .argument('<name>', 'what the journal calls its bearer')
+    .description('make a token and print it; it cannot be shown again')
+    .argument('<name>', 'the name under which the journal records whoever uses it')
     .addOption(
       new Option(
         '--role <role>',
@@ -35,7 +35,7 @@ export function addAccessCommands(program: Command): void {
     .action(async (_flags: object, command: Command) => (await tokens()).listTokens(settingsOf(command)));
   token
     .command('revoke')
-    .description('end a token, with its browser sessions and open terminals')
+    .description('revoke a token, and close its browser sessions and terminals')
     .argument('<name>')
     .action(async (name: string, _flags: object, command: Command) =>
       (await tokens()).revokeToken(settingsOf(command), name.trim()),

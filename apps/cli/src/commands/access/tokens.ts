@@ -6,7 +6,8 @@ import { journalOf } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { ago, printList, printResult, printNotice } from '../../output/print.js';
+import { ago, printResult, printNotice } from '../../output/print.js';
+import { printList } from '../../output/table.js';
 
 interface Tokens {
   list(): Promise<readonly TokenInfo[]>;
@@ -24,7 +25,7 @@ export async function addToken(settings: Settings, name: string, role: Role, lau
 }
 
 export async function listTokens(settings: Settings): Promise<void> {
-  printList(settings.json, await (await tokensOf(settings)).list(), 'There are no named tokens.', {
+  await printList(settings.json, await (await tokensOf(settings)).list(), 'There are no named tokens.', {
     NAME: ({ name }) => name,
     ROLE: ({ role, launch }) => (launch ? `${role}, may launch` : role),
     ADDED: ({ createdAt }) => ago(createdAt),

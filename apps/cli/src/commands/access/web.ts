@@ -1,21 +1,24 @@
+import { optional } from '../../client/best-effort.js';
 import type { Gateway } from '../../client/gateway.js';
 import { findServers, gatewayAt } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult, printNotice } from '../../output/print.js';
 
-/** `belay web`. Past runs are worth a look too, so a server is started if none is up. */
+/** The web app shows past runs too, so a server is started if none is up. */
 export async function printSignInLink(settings: Settings): Promise<void> {
   const gateway =
     findServers(settings)[0] ??
     gatewayAt(await (await import('../../client/background-server.js')).startInBackground(settings), settings);
   const link = await gateway.post('/api/sign-in-links');
   printResult(settings.json, link, link.url);
-  if (!settings.json) printNotice('That link signs one browser in, within ten minutes.');
+  if (!settings.json) printNotice('That link signs one browser in, and expires in ten minutes.');
 }
 
 /** A link that signs in is shown only on a terminal, since anything else may be a log. */
 export async function printWebAddress(gateway: Gateway, publicUrl = gateway.url): Promise<void> {
-  const link = process.stderr.isTTY ? await gateway.post('/api/sign-in-links').catch(() => undefined) : undefined;
+  const link = process.stderr.isTTY
+    ? await gateway.post('/api/sign-in-links').catch(optional('Making a sign-in link'))
+    : undefined;
   printNotice(
     link
       ? `The web app is at ${link.url}`

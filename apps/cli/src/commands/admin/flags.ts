@@ -23,7 +23,7 @@ export function addAdminCommands(program: Command): void {
     .option('--node <hosts>', 'the NATS nodes as the services reach them: HOST[:PORT],...', listOf(natsNode))
     .option('--runner <ids>', 'the runners, each of which gets a user of its own', listOf(runnerId))
     .option('--gateway <hosts>', 'also make a certificate for the gateway, under these names', listOf(host))
-    .option('--seal-key <file>', 'go on with the seal.key of an earlier data folder, in place of a new one')
+    .option('--seal-key <file>', 'keep using the seal.key of an earlier data folder, in place of a new one')
     .action(
       async (dir: string, { node = [], runner = [], gateway = [], sealKey }: CredentialsFlags, command: Command) => {
         const { credentials } = await import('./credentials.js');
@@ -34,7 +34,7 @@ export function addAdminCommands(program: Command): void {
   program
     .command('backup')
     .description('copy the journal and the named tokens to one file, while the services run')
-    .argument('<file>', 'or - for stdout')
+    .argument('<file>', 'where to write it, or - for stdout')
     .addOption(natsFileOption())
     .addOption(prefixOption())
     .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {

@@ -46,14 +46,14 @@ export async function startAgent(
   }
   const command = argv.length > 0 ? { argv, adapter: adapter as AdapterName } : undefined;
   const launch = launchable ? undefined : (await import('../../client/launch-body.js')).launchBody(settings, command);
-  // With neither a command nor a config to offer, the caller of another server means that server's config.
-  const isOwn = launch && (settings.url === undefined || command !== undefined || launch.config !== undefined);
-  const body: StartBody = { launch: isOwn ? { ...launch, cwd } : undefined };
+  // With --url and neither a command nor a config, no launch is sent, and the server uses its own config.
+  const sendsLaunch = launch && (settings.url === undefined || command !== undefined || launch.config !== undefined);
+  const body: StartBody = { launch: sendsLaunch ? { ...launch, cwd } : undefined };
   const receipt = await found.gateway.post(`/api/runs/{run}/agents/{agent}/${action}`, { run, agent: agentId, body });
   printResult(settings.json, { ...receipt, agentId }, `${action === 'start' ? 'Started' : 'Restarted'} ${agentId}.`);
 }
 
-/** As a new run, under the server's config and in its runner's environment. */
+/** Starts an agent of the server's config as a new run, in its runner's environment. */
 async function startConfigured(settings: Settings, name: string): Promise<void> {
   const launched = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/configured-agents/{agent}/start', { agent: name }),

@@ -1,12 +1,39 @@
 import type { Command } from 'commander';
-import { id, RUN_ARGUMENT, runOption, settingsOf } from '../options.js';
+import { hideUnknownOption, id, RUN_ARGUMENT, runOption, settingsOf, TEXT_ARGUMENT } from '../options.js';
 
 const agents = () => import('./agents.js');
+
+export function addTerminalCommands(program: Command): void {
+  program
+    .command('send')
+    .description('send a line to an agent that is not asking anything')
+    .argument('<agent>')
+    .argument('[text]', TEXT_ARGUMENT)
+    .exitOverride(hideUnknownOption)
+    .addOption(runOption())
+    .action(async (name: string, argument: string | undefined, { run }: { run?: string }, command: Command) => {
+      const text = await (await import('../typed-text.js')).typedText(argument, 'line_invalid');
+      await (await agents()).sendLine(settingsOf(command), { name, run }, text);
+    });
+
+  program
+    .command('attach')
+    .summary("show an agent's terminal, and type into it")
+    .description(
+      "Show an agent's terminal, and type into it. The policy keeps working while you chat. Ctrl-] detaches.",
+    )
+    .argument('<agent>')
+    .option('--hold', 'keep the terminal, so that the policy answers nothing until you detach')
+    .addOption(runOption())
+    .action(async (name: string, { run, hold }: { run?: string; hold?: true }, command: Command) => {
+      await (await import('./attach.js')).attach(settingsOf(command), { name, run }, hold ?? false);
+    });
+}
 
 export function addLifecycleCommands(program: Command): void {
   program
     .command('stop')
-    .description('end one agent and all that it started')
+    .description('end one agent and every process that it started')
     .argument('<agent>')
     .addOption(runOption())
     .action(async (name: string, { run }: { run?: string }, command: Command) => {
@@ -18,11 +45,11 @@ export function addLifecycleCommands(program: Command): void {
       .command(action)
       .description(
         action === 'start'
-          ? "launch an agent that is down, or with --url one of the server's config"
+          ? "launch an agent that is down, or with --url one from the server's config"
           : 'stop an agent, then launch it again',
       )
       .argument('<agent>')
-      .argument('[command...]', 'only after the runner died: the command again, unless --config has it')
+      .argument('[command...]', 'its command, needed only if its runner has died since and --config lacks the agent')
       .addOption(runOption())
       .action(async (name: string, argv: string[], { run }: { run?: string }, command: Command) => {
         await (await agents()).startAgent(settingsOf(command), { name, run }, action, argv);

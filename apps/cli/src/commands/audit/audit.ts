@@ -37,9 +37,9 @@ export async function showAudit(
     let shown = 0;
     for await (const entries of flags.limit > 0 ? [await newest(all, flags.limit, source.inOrder)] : all) {
       shown += entries.length;
-      await write(format(entries));
+      await write(await format(entries));
     }
-    if (shown === 0) await write(format([]));
+    if (shown === 0) await write(await format([]));
     if (settings.json) return;
     if (shown === 0) printNotice('No entry matches.');
     else if (shown === flags.limit) printNotice(`These are the last ${shown}. --limit 0 shows all.`);
@@ -48,9 +48,9 @@ export async function showAudit(
 
 export function showAuditStats(settings: Settings, flags: Scope & Filter): Promise<void> {
   return withSource(settings, flags, async (source) => {
-    const tally = new EntryCounter();
-    for await (const entries of matching(source, flags)) for (const entry of entries) tally.add(entry);
-    const { stats } = tally;
+    const counter = new EntryCounter();
+    for await (const entries of matching(source, flags)) for (const entry of entries) counter.add(entry);
+    const { stats } = counter;
     await write(
       settings.json ? [jsonLine({ path: source.path, ...stats })] : statsInWords(source.path, stats).map(safe),
     );
@@ -122,8 +122,8 @@ function statsInWords(path: string, stats: EntryCounts): string[] {
     row('Sensitive entries', stats.sensitive_count),
     row('First', stats.first_timestamp),
     row('Last', stats.last_timestamp),
-    ...Object.entries(COUNTED_FIELDS).flatMap(([tally, field]) => {
-      const counts = Object.entries(stats[tally as keyof typeof COUNTED_FIELDS]).sort(
+    ...Object.entries(COUNTED_FIELDS).flatMap(([counter, field]) => {
+      const counts = Object.entries(stats[counter as keyof typeof COUNTED_FIELDS]).sort(
         ([, one], [, other]) => other - one,
       );
       return counts.length > 0

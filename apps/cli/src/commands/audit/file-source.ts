@@ -5,7 +5,7 @@ import { Failure } from '#platform/failure';
 import { isRotated, linesOf } from './relayer-files.js';
 import type { Issue, Source, Verified } from './source.js';
 
-/** Relayer's JSON Lines. With `runId`, only that run's entries count, and any line that cannot be read. */
+/** Relayer's JSON Lines. With `runId` other runs' entries are left out, but unreadable lines are still reported. */
 export class FileSource implements Source {
   readonly inOrder = true;
 
@@ -40,7 +40,7 @@ export class FileSource implements Source {
   }
 
   async verify(report: (issue: Issue) => void): Promise<Verified> {
-    const inspector = new EntryChecker();
+    const checker = new EntryChecker();
     const notes: string[] = [];
     let [total, valid, entries] = [0, 0, 0];
     let unreadable: string | undefined;
@@ -60,14 +60,14 @@ export class FileSource implements Source {
           notes.push(
             `${line.file} begins at entry ${entry.sequence} of a run. Those before are in no file that was read.`,
           );
-        const messages = inspector.issuesOf(entry, resumes);
+        const messages = checker.issuesOf(entry, resumes);
         for (const message of messages) report({ ...place, run_id: entry.run_id, entry_id: entry.entry_id, message });
         total++;
         if (messages.length === 0) valid++;
       }
     }
     if (unreadable && entries === 0) throw notAuditFile(this.path, unreadable);
-    return { total_lines: total, total_runs: inspector.runCount, valid_lines: valid, notes };
+    return { total_lines: total, total_runs: checker.runCount, valid_lines: valid, notes };
   }
 
   close(): Promise<void> {
@@ -98,7 +98,7 @@ async function findRun(files: readonly string[], name: string): Promise<string> 
 function notAuditFile(path: string, firstProblem: string): Failure {
   return new Failure(
     'not_an_audit_file',
-    `No line of ${path} is an audit entry. Of the first: ${firstProblem} The file must be uncompressed UTF-8 with ` +
+    `No line of ${path} is an audit entry. The first line's problem: ${firstProblem} The file must be uncompressed UTF-8 with ` +
       "one JSON object on each line, as Relayer writes it. To read Belay's own journal, name no file.",
   );
 }

@@ -10,8 +10,8 @@ export function addAuditCommands(program: Command): void {
 
   withFilter(withScope(audit.command('show', { isDefault: true })))
     .description('list the last entries')
-    .option('--limit <count>', 'how many, or 0 for all', wholeNumber(0), 50)
-    .option('--csv', 'print CSV that a spreadsheet takes for text')
+    .option('--limit <count>', 'how many entries to list, or 0 for all', wholeNumber(0), 50)
+    .option('--csv', 'print CSV in which a spreadsheet will run no formula')
     .action(async (file: string | undefined, flags: Scope & Filter & { limit: number }, command: Command) => {
       await (await import('./audit.js')).showAudit(settingsOf(command), scoped(file, flags, command));
     });
@@ -33,7 +33,7 @@ export function addAuditCommands(program: Command): void {
 function withScope(command: Command): Command {
   return command
     .argument('[file]', "a Relayer audit file, in place of Belay's journal")
-    .option('--path <file>', 'the same')
+    .option('--path <file>', 'another way to name that file')
     .option('--no-rotated', 'leave out FILE.1, FILE.2 and so on')
     .option('--run <run>', 'one run: its id, the start of it, or `last`', id);
 }

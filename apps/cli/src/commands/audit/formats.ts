@@ -1,13 +1,13 @@
 import { type AuditEntry, TEXT_FIELDS } from '#domain/projections/audit/entry';
 import { displayLine } from '#domain/redaction/display';
-import { paint } from '../../output/print.js';
+import { Table } from '../../output/table.js';
 
 /** Turns entries into lines. It is called for one batch after another, and the first gives the heading too. */
-export type Format = (entries: readonly AuditEntry[]) => string[];
+export type Format = (entries: readonly AuditEntry[]) => string[] | Promise<string[]>;
 
 const CELL_CHARS_MAX = 40;
 const ABOUT_CHARS_MAX = 120;
-/** Excel's limit for a cell, less room for what is added. */
+/** Excel's limit for a cell, less room for quotes and apostrophes. */
 const CSV_CHARS_MAX = 32_000;
 
 const COLUMNS: Readonly<Record<string, (entry: AuditEntry) => string | undefined>> = {
@@ -24,43 +24,28 @@ const COLUMNS: Readonly<Record<string, (entry: AuditEntry) => string | undefined
 
 const CSV_FIELDS = ['schema_version', 'sequence', ...TEXT_FIELDS, 'journal_seq', 'sensitive', 'metadata'] as const;
 
-/** JSON leaves raw the controls above ASCII, which a terminal obeys too. The escapes mean the same to a parser. */
+/** JSON with the control characters above ASCII escaped too, since a terminal would obey them. */
 export function jsonLine(item: object): string {
   return JSON.stringify(item).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
     character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
   );
 }
 
-/** A column only ever widens, since the rows before have been printed. */
 export function table(): Format {
-  const headings = Object.keys(COLUMNS);
-  const widths = headings.map(({ length }) => length);
-  const line = (cells: readonly string[]) =>
-    cells
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd();
-  let headed = false;
-  return (entries) => {
-    const rows = entries.map((entry) =>
-      Object.entries(COLUMNS).map(([heading, read]) =>
-        displayLine(read(entry) || '-', heading === 'ABOUT' ? ABOUT_CHARS_MAX : CELL_CHARS_MAX),
-      ),
-    );
-    for (const row of rows) row.forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, cell.length)));
-    const lines = rows.map(line);
-    if (!headed && rows.length > 0) lines.unshift(paint('dim', line(headings)));
-    headed ||= rows.length > 0;
-    return lines;
-  };
+  const columns = Object.entries(COLUMNS).map(([heading, read]) => {
+    const charsMax = heading === 'ABOUT' ? ABOUT_CHARS_MAX : CELL_CHARS_MAX;
+    return [heading, (entry: AuditEntry) => displayLine(read(entry) || '-', charsMax)] as const;
+  });
+  const printer = new Table(Object.fromEntries(columns));
+  return (entries) => printer.lines(entries);
 }
 
 export function csv(): Format {
-  let headed = false;
+  let hasHeadings = false;
   return (entries) => {
     const lines = entries.map((entry) => CSV_FIELDS.map((field) => csvCell(entry[field])).join(','));
-    if (!headed) lines.unshift(CSV_FIELDS.join(','));
-    headed = true;
+    if (!hasHeadings) lines.unshift(CSV_FIELDS.join(','));
+    hasHeadings = true;
     return lines;
   };
 }

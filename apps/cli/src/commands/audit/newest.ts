@@ -1,6 +1,6 @@
 import { type AuditEntry, instantOf } from '#domain/projections/audit/entry';
 
-/** The last `limit` entries, holding about twice that many at most. Unless they come `inOrder`, their times decide. */
+/** The last `limit` entries, with about twice that many in memory. Unless they come `inOrder`, they are sorted by time. */
 export async function newest(
   batches: AsyncIterable<readonly AuditEntry[]>,
   limit: number,

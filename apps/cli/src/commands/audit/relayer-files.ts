@@ -13,12 +13,13 @@ const TORN = 'It is cut short, as a crash leaves the last line.';
 export type Line = ParsedEntry & {
   readonly file: string;
   readonly line: number;
-  /** It ends its file with no line feed, and cannot be read. */
+  /** It is the file's last line, has no line feed, and is not JSON. */
   readonly torn?: true;
 };
 
-/** The file after those that rotation made of it, oldest first. */
+/** The file's rotated copies, oldest first, and then the file itself. */
 export async function withRotated(path: string): Promise<string[]> {
+  // A folder that cannot be listed has no rotated files to offer, and reading the file itself names the cause.
   const names = await readdir(dirname(path)).catch((): string[] => []);
   const start = `${basename(path)}.`;
   const rotated = names

@@ -1,7 +1,7 @@
 import type { AuditEntry } from '#domain/projections/audit/entry';
 
 export interface Issue {
-  /** Of a file, or for Belay's journal the event's `seq`. */
+  /** The line of a file, or for Belay's journal the event's `seq`. */
   readonly line: number;
   readonly file?: string;
   readonly run_id?: string;
@@ -19,11 +19,11 @@ export interface Verified {
 
 /** Where entries come from: Belay's journal, or Relayer's files. */
 export interface Source {
-  /** Safe to show. */
+  /** A file's path, or a store's URL without its password. */
   readonly path: string;
   /** Whether entries of different runs come in the order that they were written. */
   readonly inOrder: boolean;
-  /** A few hundred at a time. What cannot be read is reported and skipped. A `harmless` loss hides no action. */
+  /** A few hundred at a time. What cannot be read is reported and skipped. It is `harmless` if no action can have followed from it. */
   entries(report: (issue: Issue, harmless?: boolean) => void): AsyncIterable<readonly AuditEntry[]>;
   verify(report: (issue: Issue) => void): Promise<Verified>;
   close(): Promise<void>;

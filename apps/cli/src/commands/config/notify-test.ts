@@ -6,11 +6,11 @@ import { systemEntropy } from '#platform/system';
 import { configOf } from '../../client/server-options.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { printList } from '../../output/print.js';
+import { printList } from '../../output/table.js';
 
 const NONE = 'No webhook is enabled. Add one under `notifications.webhooks` in the config.';
 
-/** One try for each webhook, whatever its severity. Resolves to whether all of them took it. */
+/** One try for each webhook, whatever its severity. Resolves to whether all of them accepted the notice. */
 export async function testWebhooks(settings: Settings): Promise<boolean> {
   const { webhooks, publicUrl } = outputsOf(configOf(settings));
   if (webhooks.length === 0) throw new Failure('no_webhooks', NONE);
@@ -24,7 +24,7 @@ export async function testWebhooks(settings: Settings): Promise<boolean> {
       return { webhook: name, format, outcome: outcomeOf(attempt), detail: describeAttempt(attempt) };
     }),
   );
-  printList(settings.json, results, NONE, {
+  await printList(settings.json, results, NONE, {
     WEBHOOK: ({ webhook }) => webhook,
     FORMAT: ({ format }) => format,
     OUTCOME: ({ outcome }) => outcome,

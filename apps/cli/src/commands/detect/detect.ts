@@ -7,7 +7,8 @@ import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { parseCast, play, type Cast, type Detection, type Playback } from '#terminal';
 import type { Settings } from '../../client/settings.js';
-import { paint, printJson, printLine, printTable } from '../../output/print.js';
+import { paint, printJson, printLine } from '../../output/print.js';
+import { printTable } from '../../output/table.js';
 
 const SUBJECT_CHARS = 80;
 const SCREEN_CHARS = 100_000;
@@ -29,7 +30,7 @@ export async function detect(
     const count = playback.detections.length;
     printLine(paint('bold', `${displayLine(file, 1000)}: ${count || 'no'} ${count === 1 ? 'prompt' : 'prompts'}`));
     if (explain) printExplained(playback);
-    else if (count > 0) printDetections(playback.detections);
+    else if (count > 0) await printDetections(playback.detections);
   }
 }
 
@@ -69,8 +70,8 @@ function keysInWords({ keys }: Detection): string {
   return known.map((choice) => `${choice} ${JSON.stringify(keys[choice])}`).join(', ') || 'none';
 }
 
-function printDetections(detections: readonly Detection[]): void {
-  printTable(detections, {
+async function printDetections(detections: readonly Detection[]): Promise<void> {
+  await printTable(detections, {
     AT: ({ atMs }) => seconds(atMs).toFixed(2),
     GONE: ({ goneAtMs }) => (goneAtMs === null ? '-' : seconds(goneAtMs).toFixed(2)),
     KIND: ({ question }) => question.kind,

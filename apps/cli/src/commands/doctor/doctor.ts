@@ -39,29 +39,21 @@ export async function doctor(settings: Settings): Promise<boolean> {
     }
   };
 
-  // A gateway speaks for its whole installation, of which this machine's config and folder are no part.
+  // With --url the gateway's installation is checked, and not this machine's config and data folder.
   const [gateway] = settings.url === undefined ? [] : findServers(settings);
   if (gateway) {
-    const report = gateway.get('/api/installation');
-    const checks = await report.then(
-      (found) => checkInstallation(found, Date.now()),
-      (error: unknown): Record<string, CheckResult[]> => ({ gateway: [['failed', describeError(error)]] }),
-    );
+    const report = await gateway.get('/api/installation').catch(describeError);
+    const checks: Record<string, CheckResult[]> =
+      typeof report === 'string' ? { gateway: [['failed', report]] } : checkInstallation(report, Date.now());
     for (const [check, results] of Object.entries(checks)) await run(check, () => results);
-    if (
-      await report.then(
-        ({ liveRuns }) => liveRuns !== null,
-        () => false,
-      )
-    )
-      await run('agents', () => checkServers(settings));
+    if (typeof report !== 'string' && report.liveRuns !== null) await run('agents', () => checkServers(settings));
     return ok;
   }
 
   let config: Config = DEFAULT_CONFIG;
   await run('config', () => {
     const file = findConfigFile(settings.config, process.env);
-    if (!file) return [['ok', 'There is none, so every prompt is asked. `belay init` writes one.']];
+    if (!file) return [['ok', 'There is none, so every prompt is left to a person. `belay init` writes one.']];
     config = readConfig(file.text, file.path);
     return [['ok', `${file.path} loads. Rules: ${config.policy.rules.length}.`], ...warnings(config.notices)];
   });

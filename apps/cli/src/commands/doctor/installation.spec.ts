@@ -2,7 +2,7 @@ import type { HeardReport, InstallationReport } from '#contracts/messages/health
 import { checkInstallation } from './installation.js';
 
 const NOW = Date.parse('2030-01-01T00:00:00Z');
-const heard = (report: Partial<HeardReport>): HeardReport => {
+const serviceReport = (report: Partial<HeardReport>): HeardReport => {
   return { service: 'supervisor', id: 'a', machine: 'one', version: '1.0.0', problems: [], silentMs: 0, ...report };
 };
 const judge = (report: Partial<InstallationReport>) => {
@@ -20,14 +20,14 @@ it('warns of a certificate a month ahead, and fails one that has expired', () =>
 
 it('tells a restart from a silent machine, and names another version', () => {
   const services = [
-    heard({ silentMs: 9000 }),
-    heard({ id: 'b', version: '1.1.0' }),
-    heard({ id: 'c', machine: 'two', silentMs: 9000 }),
+    serviceReport({ silentMs: 9000 }),
+    serviceReport({ id: 'b', version: '1.1.0' }),
+    serviceReport({ id: 'c', machine: 'two', silentMs: 9000 }),
   ];
   expect(judge({ services })).toMatchObject({
     supervisor: [
-      ['warning', 'The one on one is version 1.1.0, and this gateway is 1.0.0.'],
-      ['warning', 'The one on two has fallen silent.'],
+      ['warning', 'The supervisor on one is version 1.1.0, and this gateway is 1.0.0.'],
+      ['warning', 'The supervisor on two has stopped answering.'],
     ],
     projector: [['failed', expect.stringMatching(/None answers/)]],
   });

@@ -9,7 +9,7 @@ import type { VerifyOptions } from './verify.js';
 export function addHistoryCommands(program: Command): void {
   program
     .command('replay')
-    .description('tell a run as a timeline, or show it as it stood at any moment')
+    .description('show a run as a timeline, or as it stood at any moment')
     .argument('<run>', RUN_OR_FILE)
     .option('--at <moment>', "an event's seq, an ISO 8601 time, or a time from the start such as +90s", moment)
     .option('--screen <agent>', "print that agent's screen as text")
@@ -26,7 +26,7 @@ export function addHistoryCommands(program: Command): void {
 
   program
     .command('forensics')
-    .description('explain each write that was ever uncertain, or the one named')
+    .description('explain each write that may not have reached its agent, or the one named')
     .argument('[run]', `${RUN_OR_FILE}; or a delivery (default: all runs)`)
     .argument('[delivery]', 'one delivery of that run or file')
     .action(async (source: string | undefined, delivery: string | undefined, _flags: object, command: Command) => {
@@ -39,9 +39,14 @@ export function addHistoryCommands(program: Command): void {
     .description("check a run's hash chain, rules, seal and recordings")
     .argument('[run]', `${RUN_OR_FILE} (default: all runs)`)
     .option('--key <key>', 'require the seal of this public key: a seal.pub file, or the key as `verify` prints it')
-    .option('--head <seq:hash>', 'require that the chain passes through this head, kept from earlier', head)
+    .option(
+      '--head <seq:hash>',
+      'require that the chain passes through this head, as an earlier `verify` printed it',
+      head,
+    )
     .action(async (run: string | undefined, options: VerifyOptions, command: Command) => {
-      if (options.head && run === undefined) throw new Failure('usage', 'A head belongs to one run. Name it.');
+      if (options.head && run === undefined)
+        throw new Failure('usage', '--head applies to one run. Name that run too.');
       if (!(await (await import('./verify.js')).verify(settingsOf(command), run, options))) process.exitCode = 1;
     });
 

@@ -53,7 +53,7 @@ export async function forensics(
   return ok;
 }
 
-/** An export may have come from anywhere. */
+/** An export may be forged, so every field is escaped before it reaches the terminal. */
 const safe = (text: string) => displayLine(text, LINE_CHARS);
 
 function entryInWords({ at, finding }: LedgerEntry): string {

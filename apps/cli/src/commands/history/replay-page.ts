@@ -6,7 +6,7 @@ import { openArchive, protectedPaths } from '../../client/archive/open-archive.j
 import type { Settings } from '../../client/settings.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
-/** Writes a run as one page that needs nothing else: its terminals and decisions on one scrubber. */
+/** Writes a run as one page that needs nothing else: it plays the terminals and the decisions together. */
 export async function writeReplayPage(settings: Settings, runOrFile: string, file: string): Promise<void> {
   const story = await storyOf(await openArchive(settings, runOrFile));
   const read = (name: string) => readFileSync(packageFile(`dist/replay-page/${name}`), 'utf8');

@@ -11,9 +11,10 @@ import { Failure } from '#platform/failure';
 import { openArchive } from '../../client/archive/open-archive.js';
 import { screenOf } from '../../client/archive/screen-of.js';
 import type { Settings } from '../../client/settings.js';
-import { paint, printJson, printLine, printTable } from '../../output/print.js';
+import { paint, printJson, printLine } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { promptCard } from '../../output/prompt-card.js';
+import { printTable } from '../../output/table.js';
 
 export type Moment = { readonly seq: number } | { readonly time: number } | { readonly afterStartMs: number };
 
@@ -24,7 +25,7 @@ export interface ReplayOptions {
 
 const COLOURS = { plain: undefined, asks: 'yellow', allowed: 'green', denied: 'red', trouble: 'bold' } as const;
 
-/** Tells a run as a timeline, or shows it as it stood at one moment. It only folds events, and causes nothing. */
+/** Prints a run as a timeline, or as it stood at one moment. It only folds events, and has no effect on the run. */
 export async function replayRun(settings: Settings, runOrFile: string, { at, screen }: ReplayOptions): Promise<void> {
   const archive = await openArchive(settings, runOrFile);
   if (!settings.json && at === undefined && screen === undefined) return printTimeline(archive);
@@ -39,7 +40,7 @@ export async function replayRun(settings: Settings, runOrFile: string, { at, scr
   else if (text !== undefined) printLine(text);
   else {
     printLine(`Run ${run.id} at event ${run.seq}, ${new Date(time).toISOString()}: ${snapshot.status}\n`);
-    printTable(snapshot.agents, {
+    await printTable(snapshot.agents, {
       AGENT: ({ agentId }) => agentId,
       STATUS: describeStatus,
       HAND: ({ holder }) => holder ?? '',

@@ -1,4 +1,4 @@
-/** Aborts with the signal's name. A second signal is from someone who will not wait for the run to end. */
+/** Aborts with the signal's name. A second SIGINT or SIGTERM exits at once, without waiting for the run to end. */
 export function cancelOnSignals(cancel: AbortController, exitCodeFor: (signal: string) => number): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () =>

@@ -8,7 +8,7 @@ export async function prepareReport(settings: Settings, files: ReportFiles): Pro
   return (await import('./report.js')).JobReport.prepare(settings, files);
 }
 
-/** Writes the report while the server is still there, and resolves to the exit code or throws the job's error. */
+/** Writes the report before a private server stops, and then resolves to the exit code or throws the job's error. */
 export async function finishJob(
   outcome: JobOutcome,
   started: Started | undefined,

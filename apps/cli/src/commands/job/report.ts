@@ -1,13 +1,13 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Archive } from '#archive/archive';
 import { exportLines } from '#archive/export-lines';
 import { codeSpan, markdownSummary } from '#archive/summary';
 import { displayLine } from '#domain/redaction/display';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
+import { pollUntil } from '#platform/retry';
 import { fetchRun } from '../../client/archive/fetched-run.js';
 import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Gateway } from '../../client/gateway.js';
@@ -16,7 +16,7 @@ import { printNotice } from '../../output/print.js';
 import { describeFailure } from '../../output/report-failure.js';
 import { refuseIfProtected, writeWhole } from '../../output/whole-file.js';
 
-/** A run ends a moment after its agent, once what that left running is gone. */
+/** A run ends a moment after its agent, once the processes that the agent left behind are gone. */
 const ENDS_WITHIN_MS = 5000;
 const POLL_MS = 50;
 
@@ -34,11 +34,11 @@ export class JobReport {
     private readonly files: ReportFiles,
   ) {}
 
-  /** A path that will not do is refused now, and not after an hour's work. */
+  /** A path that cannot be written is refused before the run starts, and not after an hour's work. */
   static async prepare(settings: Settings, files: ReportFiles): Promise<JobReport> {
     const given = [files.export, files.summary].filter((file) => file !== undefined);
     if (new Set(given.map((file) => resolve(file))).size < given.length)
-      throw new Failure('usage', '--export and --summary need a file each.');
+      throw new Failure('usage', '--export and --summary need a file each, and were given the same one.');
     for (const file of given) {
       checkWritable(file);
       refuseIfProtected(file, await protectedPaths(settings, 'last'));
@@ -46,7 +46,7 @@ export class JobReport {
     return new JobReport(settings, files);
   }
 
-  /** Never throws: it tells what could not be written, and resolves to whether all was. */
+  /** Never throws: it prints what could not be written, and resolves to whether every file was. */
   async write(outcome: JobOutcome, run: { runId: string; gateway: Gateway } | undefined): Promise<boolean> {
     const { files } = this;
     const archive = run ? this.read(run.runId, run.gateway) : Promise.reject(new Error('the agent was not started'));
@@ -68,13 +68,17 @@ export class JobReport {
 
   private async read(runId: string, gateway: Gateway): Promise<Archive> {
     try {
-      const status = () => gateway.get('/api/runs/{run}', { run: runId });
-      for (const giveUpAt = Date.now() + ENDS_WITHIN_MS; Date.now() < giveUpAt && (await status()).status !== 'ended';)
-        await sleep(POLL_MS);
+      const hasEnded = async () => (await gateway.get('/api/runs/{run}', { run: runId })).status === 'ended';
+      await pollUntil(hasEnded, {
+        what: 'waiting for the run to end',
+        forMs: ENDS_WITHIN_MS,
+        everyMs: POLL_MS,
+        finishLastTry: true,
+      });
       return await fetchRun(gateway, runId);
     } catch (error) {
       if (this.settings.url !== undefined) throw error;
-      // A background server leaves with its last run.
+      // A background server stops with its last run, so the run is read from the data folder.
       return openArchive(this.settings, runId);
     }
   }

@@ -9,7 +9,7 @@ import type { Settings } from '../../client/settings.js';
 import { printNotice } from '../../output/print.js';
 import type { PlanFile } from './saved-plans.js';
 
-/** Reads a plan as the server will, so that a bad one starts nothing. Another server's limits and agents are left to it. */
+/** Reads a plan as the server will, so that a bad one starts nothing. With --url, only that server checks limits and agents. */
 export function admitLocally(
   settings: Settings,
   file: PlanFile,
@@ -25,7 +25,7 @@ export function admitLocally(
   try {
     return { plan: readPlan(file, { ...context, params }), redactor };
   } catch (error) {
-    // A limit that was ignored may be the reason, and no server will be asked to say so.
+    // A repository's limit that was ignored may explain the error. The server, which would say so, is never reached.
     own?.notices.forEach(printNotice);
     throw error;
   }

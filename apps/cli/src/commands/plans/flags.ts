@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PARAM_NAME } from '#domain/run/plans/params';
-import { duration, settingsOf, withReportOptions } from '../options.js';
+import { promptTimeout, settingsOf, withReportOptions } from '../options.js';
 
 type Params = Readonly<Record<string, string>>;
 
@@ -27,7 +27,7 @@ export function addPlanCommands(program: Command): void {
       process.exitCode = await (await running()).runPlan(settingsOf(command), file, optionsOf(flags));
     });
   for (const [name, how, what] of [
-    ['resume', 'resumes', 'run what an ended run left, and what has changed since'],
+    ['resume', 'resumes', 'run the tasks of an ended run that did not succeed, or have changed since'],
     ['restart', 'restarts', "run all of an ended run's plan again"],
   ] as const) {
     withRunOptions(plan.command(name))
@@ -40,7 +40,7 @@ export function addPlanCommands(program: Command): void {
   for (const [action, what] of [
     ['pause', 'start no new task, and let the running ones carry on'],
     ['unpause', 'let a paused plan go on'],
-    ['stop', 'cancel its running and waiting tasks'],
+    ['stop', 'cancel a plan run, with its running and waiting tasks'],
   ] as const) {
     plan
       .command(action)
@@ -52,7 +52,7 @@ export function addPlanCommands(program: Command): void {
   }
   plan
     .command('show')
-    .description("a run's report, or what a plan would run")
+    .description("show a run's report, or what a plan would run")
     .argument('[run-or-plan]', "a run's id or `last`, or a plan's file or name", 'last')
     .addOption(paramOption())
     .option('--follow', 'show its progress until it ends, and exit as `plan run` would')
@@ -65,7 +65,7 @@ export function addPlanCommands(program: Command): void {
     .command('save')
     .description("keep a plan under a name, in this folder's .belay/plans")
     .argument('<file>')
-    .option('--name <name>', "(default: the plan's)")
+    .option('--name <name>', "the name to save it under (default: the plan's own)")
     .option('--user', 'keep it beside your config instead, for every project')
     .option('--replace', 'replace a saved plan of that name')
     .action(async (file: string, flags: object, command: Command) =>
@@ -80,20 +80,19 @@ export function addPlanCommands(program: Command): void {
 function withRunOptions(command: Command): Command {
   return withReportOptions(command)
     .addOption(paramOption())
-    .option('-y, --yes', "approve the plan's card")
+    .option('-y, --yes', 'approve the plan without being asked')
     .option('--detach', 'print the id of the run and return at once')
-    .option('--prompt-timeout <duration>', 'stop the plan if a prompt waits longer, such as 90s or 10m', duration);
+    .option('--prompt-timeout <duration>', 'stop the plan if a prompt waits longer, such as 90s or 10m', promptTimeout);
 }
 
-function optionsOf({ param = {}, yes, detach, promptTimeout, ...files }: RunFlags) {
-  const promptTimeoutMs = promptTimeout === undefined ? undefined : Math.max(1, promptTimeout);
+function optionsOf({ param = {}, yes, detach, promptTimeout: promptTimeoutMs, ...files }: RunFlags) {
   return { params: param, yes: yes ?? false, detach: detach ?? false, promptTimeoutMs, files };
 }
 
 function paramOption(): Option {
   return new Option(
     '--param <name=value>',
-    'fills ${name} in prompts, and is a variable of commands; may be repeated',
+    'fills ${name} in prompts, and is an environment variable of commands; may be repeated',
   ).argParser((text, earlier: Params | undefined) => {
     const [name = '', ...value] = text.split('=');
     if (value.length === 0 || !PARAM_NAME.test(name)) throw new InvalidArgumentError('It must look like version=1.2.');

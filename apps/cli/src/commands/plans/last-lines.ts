@@ -3,6 +3,7 @@ import type { PlanView } from '#domain/projections/views/plan-view';
 import { displayLine } from '#domain/redaction/display';
 import { openArchive } from '../../client/archive/open-archive.js';
 import { screenOf } from '../../client/archive/screen-of.js';
+import { optional } from '../../client/best-effort.js';
 import type { Settings } from '../../client/settings.js';
 import { MARGIN } from '../../output/prompt-card.js';
 
@@ -11,16 +12,16 @@ const LINE_CHARS = 400;
 
 /**
  * How the screen of each failed task ended, from its redacted recording. Empty where that cannot be read. Each line
- * is quoted, so that none can pass for a command to the job's runner.
+ * is quoted, so that none can pass for a command to the CI system that reads the log.
  */
 export async function lastLinesOfFailed(settings: Settings, { runId, tasks }: PlanView): Promise<string> {
   const failed = tasks.filter(({ status }) => status === 'failed');
-  const archive = failed.length > 0 ? await openArchive(settings, runId).catch(() => undefined) : undefined;
-  const run = archive && (await foldArchive(archive).catch(() => undefined));
+  const archive = failed.length > 0 ? await openArchive(settings, runId).catch(optional('Reading the run')) : undefined;
+  const run = archive && (await foldArchive(archive).catch(optional('Reading the run')));
   if (!archive || !run) return '';
   const sections = [];
   for (const { id } of failed) {
-    const screen = (await screenOf(archive, run, id, Infinity).catch(() => '')).trimEnd();
+    const screen = (await screenOf(archive, run, id, Infinity).catch(optional('Reading a screen')))?.trimEnd() ?? '';
     const lines = screen
       .split('\n')
       .slice(-LINES)

@@ -6,7 +6,7 @@ import type { Redactor } from '#domain/redaction/redactor';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
 
-/** So that the question stays on screen. */
+/** Few enough that the card fits on one screen with the question that follows it. */
 const TASKS_SHOWN = 12;
 const SUMMARY_CHARS = 160;
 
@@ -14,11 +14,11 @@ export interface CardOptions {
   readonly path: string;
   readonly detached: boolean;
   readonly redactor: Redactor;
-  /** Every task, and each in full. */
+  /** Shows every task, with nothing cut. */
   readonly whole?: boolean;
 }
 
-/** What will run, from the admitted plan itself, so that it shows the limits that will hold. */
+/** The summary that a user approves. It is made from the admitted plan, so it shows the limits that will hold. */
 export function planCard(plan: ValidPlan, { path, detached, redactor, whole = false }: CardOptions): string {
   const { name, description, budget, tasks, labels } = plan;
   const shown = whole ? tasks : tasks.slice(0, TASKS_SHOWN);
@@ -47,7 +47,7 @@ export function planCard(plan: ValidPlan, { path, detached, redactor, whole = fa
   ].join('\n');
 }
 
-/** Exact, since it is what gets approved. */
+/** Not rounded, since the user approves this figure. */
 function limitInWords(ms: number): string {
   if (ms % 3_600_000 === 0) return `${ms / 3_600_000} h`;
   return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;

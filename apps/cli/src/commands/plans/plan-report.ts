@@ -39,7 +39,7 @@ export function planReport(plan: PlanView): string {
   return [
     `Plan ${name} (run ${runId}): ${paint(status === 'completed' ? 'green' : 'bold', verdict)}. ${succeeded} of ${tasks.length} task${tasks.length === 1 ? '' : 's'} succeeded.`,
     ...(cutByBudget.length > 0
-      ? [paint('yellow', `The budget cut short or never started: ${cutByBudget.join(', ')}`)]
+      ? [paint('yellow', `Tasks that the budget cut short or never started: ${cutByBudget.join(', ')}`)]
       : []),
     '',
     ...taskLines(tasks),

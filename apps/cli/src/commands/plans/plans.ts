@@ -6,7 +6,8 @@ import { Failure } from '#platform/failure';
 import { openHistory } from '../../client/history.js';
 import { askOwningServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { printList, printResult } from '../../output/print.js';
+import { printResult } from '../../output/print.js';
+import { printList } from '../../output/table.js';
 import { admitLocally } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
 import { lastLinesOfFailed } from './last-lines.js';
@@ -91,15 +92,15 @@ export async function controlPlan(
   printResult(settings.json, { ...receipt, message: words }, words);
 }
 
-export function listPlans(settings: Settings): void {
-  printList(settings.json, savedPlans(), 'No plan is saved.', {
+export async function listPlans(settings: Settings): Promise<void> {
+  await printList(settings.json, savedPlans(), 'No plan is saved.', {
     NAME: ({ name }) => name,
     STORE: ({ store, shadowed }) => (shadowed ? `${store} (shadowed)` : store),
     FILE: ({ path }) => path,
   });
 }
 
-/** It is admitted now with stand-ins for its parameters, and again whenever it is run. */
+/** The plan is checked here with dummy values for its parameters, and again whenever it is run. */
 export function savePlanFile(
   settings: Settings,
   file: string,

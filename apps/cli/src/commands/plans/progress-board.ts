@@ -11,7 +11,8 @@ export class ProgressBoard {
   show(plan: PlanView): void {
     const { stderr } = process;
     if (plan.paused !== this.wasPaused && plan.status === 'not_finished') {
-      this.above(() => printNotice(plan.paused ? 'Paused. Running tasks carry on.' : 'No longer paused.'));
+      this.clear();
+      printNotice(plan.paused ? 'Paused. Running tasks carry on.' : 'No longer paused.');
     }
     this.wasPaused = plan.paused;
     if (stderr.isTTY && plan.tasks.length < stderr.rows - 2) return this.draw(['', ...taskLines(plan.tasks)]);
@@ -19,14 +20,14 @@ export class ProgressBoard {
       ({ id, status, attempts }) => (this.states.get(id) ?? 'queued 0') !== `${status} ${attempts}`,
     );
     for (const { id, status, attempts } of changed) this.states.set(id, `${status} ${attempts}`);
-    this.above(() => taskLines(changed, plan.tasks).forEach((line) => stderr.write(`${line}\n`)));
+    this.clear();
+    for (const line of taskLines(changed, plan.tasks)) stderr.write(`${line}\n`);
   }
 
-  /** Clears the board, so that what is printed stays. */
-  above(print: () => void): void {
+  /** Call this before printing anything else, or the next drawing would write over it. */
+  clear(): void {
     if (this.drawnRows > 0) process.stderr.write(`\x1b[${this.drawnRows}F\x1b[J`);
     this.drawnRows = 0;
-    print();
   }
 
   /** With wrapping off, so that each line is one row. */

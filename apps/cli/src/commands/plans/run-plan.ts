@@ -35,7 +35,7 @@ interface Job extends PlanOptions {
 interface Submission {
   readonly file: PlanFile;
   readonly params: PlanOptions['params'];
-  readonly place: Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'>;
+  readonly origin: Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'>;
 }
 
 /** Resolves to the exit code. */
@@ -43,7 +43,7 @@ export function runPlan(settings: Settings, fileOrName: string, options: PlanOpt
   return runJob(settings, options, () => ({
     file: requirePlan(fileOrName),
     params: options.params,
-    place: { cwd: process.cwd() },
+    origin: { cwd: process.cwd() },
   }));
 }
 
@@ -58,11 +58,11 @@ export function runPlanAgain(
     const earlier = await earlierRun(settings, runOrPlan);
     const file = planOfRun(earlier);
     const params = { ...inheritedParams(earlier, file, options.params), ...options.params };
-    return { file, params, place: { cwd: earlier.cwd, [how]: earlier.runId } };
+    return { file, params, origin: { cwd: earlier.cwd, [how]: earlier.runId } };
   });
 }
 
-/** Those that the plan still uses. A command would run without a word if one were merely left out. */
+/** The earlier run's parameters that the plan still uses. A secret one must be given again, or commands would run without it. */
 function inheritedParams({ params }: PlanView, file: PlanFile, given: PlanOptions['params']): PlanOptions['params'] {
   const used = paramsOf(file);
   const wanted = Object.entries(params).filter(([name]) => used.includes(name) && !Object.hasOwn(given, name));
@@ -108,26 +108,26 @@ async function runJob(
   return finishJob(outcome, started, report);
 }
 
-/** Shows the card, and asks if that is needed. Undefined for an interrupt. */
+/** Shows the plan's card, and asks for approval if it needs that. Undefined if the question was interrupted. */
 async function approvedBody(
   settings: Settings,
-  { file, params, place }: Submission,
+  { file, params, origin }: Submission,
   { yes, detach, promptTimeoutMs }: PlanOptions,
 ): Promise<PlanBody | undefined> {
   const { path, text, store } = file;
-  const { plan, redactor } = admitLocally(settings, file, params, place.cwd);
+  const { plan, redactor } = admitLocally(settings, file, params, origin.cwd);
   process.stderr.write(`${planCard(plan, { path, detached: detach, redactor })}\n\n`);
-  // A plan that came with the repository, and was not named by its path, has only its own word that it merely reads.
+  // A plan that was found by name in the repository may be anyone's, so its claim to only read is not trusted.
   const needsApproval = store === 'project' || planWrites(plan);
   if (needsApproval && !yes && !(await isApproved())) return undefined;
   const { machine, env, config } = launchBody(settings);
-  return { machine, env, config, ...place, plan: { path, text }, params, approved: hashOf(plan), promptTimeoutMs };
+  return { machine, env, config, ...origin, plan: { path, text }, params, approved: hashOf(plan), promptTimeoutMs };
 }
 
 function cancelledBySignals(): AbortSignal {
   const cancel = new AbortController();
   cancelOnSignals(cancel, () => INTERRUPTED);
-  // A reader that has gone must not make the exit code 0.
+  // Without a listener, a closed stdout would end the command with exit code 0.
   process.stdout.on('error', () => undefined);
   return cancel.signal;
 }
@@ -158,7 +158,7 @@ function followToTheEnd(
   runId: string,
   { cancelled, promptTimeoutMs = Infinity }: Job,
 ): Promise<PlanView | undefined> {
-  const left = new Promise<undefined>((resolve) => {
+  const detached = new Promise<undefined>((resolve) => {
     const stop = () => {
       if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) {
         resolve(undefined);
@@ -173,10 +173,10 @@ function followToTheEnd(
     if (cancelled.aborted) stop();
     cancelled.addEventListener('abort', stop);
   });
-  return Promise.race([left, followPlan(settings, { gateway, runId, outageMsMax: promptTimeoutMs })]);
+  return Promise.race([detached, followPlan(settings, { gateway, runId, outageMsMax: promptTimeoutMs })]);
 }
 
-/** Asked once, and for this run alone. False for an interrupt. */
+/** The approval holds for this run alone. False if the question was interrupted; a "no" throws. */
 async function isApproved(): Promise<boolean> {
   if (!process.stdin.isTTY)
     throw new Failure('plan_not_approved', 'This plan needs approval, and there is no terminal to ask on. Pass --yes.');

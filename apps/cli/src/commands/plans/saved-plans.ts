@@ -25,20 +25,20 @@ function stores(cwd = process.cwd()): Record<Store, readonly [root: string, ...b
   };
 }
 
-/** A file that cannot be read is reported as that, and does not let a plan of a later store stand in for it. */
+/** A file that cannot be read is an error, so that a later store's plan of that name never runs in its place. */
 export function findPlan(fileOrName: string): PlanFile | undefined {
   const isName = PLAN_NAME.test(fileOrName) && !lstatSync(fileOrName, { throwIfNoEntry: false })?.isFile();
-  const places = isName
+  const candidates = isName
     ? Object.entries(stores()).map(([store, folder]) => ({
         store: store as Store,
         path: join(...folder, `${fileOrName}.yaml`),
       }))
     : [{ path: resolve(fileOrName) }];
-  for (const place of places) {
-    const text = readPlanText(place.path);
-    if (text !== undefined) return { ...place, text };
-    if (isLink(place.path))
-      throw new Failure('plan_invalid', `${place.path}: this is a link to a file that is not there.`);
+  for (const candidate of candidates) {
+    const text = readPlanText(candidate.path);
+    if (text !== undefined) return { ...candidate, text };
+    if (isLink(candidate.path))
+      throw new Failure('plan_invalid', `${candidate.path}: this is a link to a file that is not there.`);
   }
   return undefined;
 }
@@ -48,7 +48,7 @@ export function requirePlan(fileOrName: string): PlanFile {
   if (file) return file;
   throw new Failure(
     'plan_invalid',
-    `${fileOrName}: there is no such file, and no saved plan of that name. \`belay plan list\` lists those.`,
+    `${fileOrName}: there is no such file, and no saved plan of that name. \`belay plan list\` lists the saved ones.`,
   );
 }
 
@@ -68,6 +68,7 @@ export function savePlan(name: string, text: string, store: Exclude<Store, 'buil
   const path = join(root, ...below, `${name}.yaml`);
   if (!replace && existsSync(path))
     throw new Failure('plan_not_saved', `${path} exists. Pass --replace, or choose another --name.`);
+  // Not write-file-atomic, which would follow a link at its temporary name. The `wx` flag refuses one.
   const draft = `${path}.${process.pid}.new`;
   try {
     mkdirSync(dirname(path), { recursive: true });
@@ -80,7 +81,7 @@ export function savePlan(name: string, text: string, store: Exclude<Store, 'buil
   }
 }
 
-/** The file of an earlier run, which is still the project's if it was. */
+/** An earlier run's plan file. One from the project's store is marked as such, since it needs approval again. */
 export function planOfRun({ source, cwd }: { readonly source: string; readonly cwd: string }): PlanFile {
   return { ...requirePlan(source), ...(dirname(source) === join(...stores(cwd).project) && { store: 'project' }) };
 }

@@ -16,7 +16,7 @@ import { paint, printResult, printNotice } from '../../output/print.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
-const UNSURE = 'The journal holds this redacted or cut, so the live verdict may differ.';
+const UNSURE = 'The journal holds only a redacted or cut copy of this request, so the live verdict may differ.';
 
 export async function backtest(settings: Settings, runs: readonly string[]): Promise<void> {
   const { resolvePathsOf } = await serverPart('offlineRunner');
@@ -37,7 +37,7 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
       policies.set(key, policy);
       const pastCase = { prompt, policy, resolved: resolvePathsOf(question, { cwd, env: process.env }) };
       cases.push(pastCase);
-      if (report(settings, runId, pastCase)) changes++;
+      if (await report(settings, runId, pastCase)) changes++;
     }
   }
 
@@ -69,11 +69,11 @@ async function* pagesOf(history: History, runId: string): AsyncGenerator<readonl
 }
 
 /** Prints a verdict that changes or that redaction makes unsure, and says whether it changes. */
-function report(
+async function report(
   { json }: Settings,
   runId: string,
   { prompt, policy, resolved }: BacktestCase & { prompt: PastPrompt },
-): boolean {
+): Promise<boolean> {
   const { promptId, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
   const judgement = judge(policy, question, { ...resolved, agentId });
   const changed = judgement.action !== before.action;
@@ -84,7 +84,7 @@ function report(
     `${paint('bold', displayLine(subject, 100))}  ${paint('dim', `${agentId}, prompt ${promptId}`)}`,
     `  was ${verdictInWords(before)}${personChose ? `, and a person chose ${personChose}` : ''}`,
     `  now ${verdictInWords(after)}`,
-    ...(after.parts.length > 1 ? partsInWords(after).map((line) => `  ${line}`) : []),
+    ...(after.parts.length > 1 ? (await partsInWords(after)).map((line) => `  ${line}`) : []),
     ...(redacted ? [`  ${UNSURE}`] : []),
   ];
   const item = { type: 'verdict', runId, promptId, agentId, subject, changed, redacted, before, personChose, ...after };

@@ -6,7 +6,7 @@ import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { Failure } from '#platform/failure';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
-import { printResult, printNotice } from '../../output/print.js';
+import { printJson, printLine, printNotice } from '../../output/print.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
@@ -20,12 +20,13 @@ export async function checkCommands(settings: Settings, given: string | undefine
   for await (const command of given === undefined ? commandsOnStdin() : [given]) {
     const question = questionAbout(command);
     const judgement = judge(policy, question, { ...resolvePathsOf(question, { cwd, env: process.env }), agentId });
-    // A part has lost its quotes and its neighbours, so what the whole command shows to be secret is passed on.
+    // A secret may be recognisable only in the whole command, so those found there are hidden in each part too.
     const found = secretsInCommand(command, redactor).map(({ start, end }) => command.slice(start, end));
     const forParts =
       found.length > 0 ? redactor.with(...found.filter((secret) => secret.length > 3).slice(0, 100)) : redactor;
     const shown = shownJudgement(judgement, (text) => redactCommand(text, forParts));
-    printResult(settings.json, shown, [verdictInWords(shown), ...partsInWords(shown)].join('\n'));
+    if (settings.json) printJson(shown);
+    else printLine([verdictInWords(shown), ...(await partsInWords(shown))].join('\n'));
   }
 }
 

@@ -2,17 +2,6 @@ import type { Command } from 'commander';
 import { id, RUN_ARGUMENT, runOption, settingsOf } from '../options.js';
 
 export function addPolicyCommands(program: Command): void {
-  program
-    .command('init')
-    .description('write a commented config for the agents found on PATH')
-    .option('--print', 'print it instead of writing it')
-    .option('--schema', "print the config's JSON Schema, for editors")
-    .action(async ({ print, schema }: { print?: true; schema?: true }, command: Command) => {
-      const { init, printSchema } = await import('../config/init.js');
-      if (schema) printSchema();
-      else await init(settingsOf(command), print ?? false);
-    });
-
   const policy = program
     .command('policy')
     .description('try a policy on a command or on past runs, or load it into a live run');
@@ -47,14 +36,5 @@ export function addPolicyCommands(program: Command): void {
     .addOption(runOption().hideHelp())
     .action(async (run: string | undefined, flags: { run?: string }, command: Command) => {
       await (await import('./reload.js')).reloadPolicy(settingsOf(command), run ?? flags.run);
-    });
-}
-
-export function addDoctorCommand(program: Command): void {
-  program
-    .command('doctor')
-    .description('check the config, the journal, the servers and the agents, or with --url a whole installation')
-    .action(async (_flags: object, command: Command) => {
-      if (!(await (await import('../doctor/doctor.js')).doctor(settingsOf(command)))) process.exitCode = 1;
     });
 }

@@ -8,7 +8,7 @@ import { printNotice } from '../../output/print.js';
 
 export function loadConfig(settings: Settings): Config {
   const file = findConfigFile(settings.config, process.env);
-  if (!file) printNotice('There is no config, so every prompt is asked. `belay init` writes one.');
+  if (!file) printNotice('There is no config, so every prompt is left to a person. `belay init` writes one.');
   const config = file ? readConfig(file.text, file.path) : DEFAULT_CONFIG;
   config.notices.forEach(printNotice);
   return config;

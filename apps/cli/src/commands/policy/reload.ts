@@ -13,7 +13,7 @@ export async function reloadPolicy(settings: Settings, given: string | undefined
       `There is no config at ${configPath(undefined, process.env).path}. Name one with --config.`,
     );
   }
-  // A broken file is reported as such, whether or not a run is live.
+  // Read here first, so that a broken file is reported even when no run is live.
   readConfig(config.text, config.path);
 
   const run = given ?? (await onlyLiveRun(settings));

@@ -29,7 +29,7 @@ export async function answerPrompt(settings: Settings, id: string, answer: Answe
 }
 
 export async function resolveDelivery(settings: Settings, deliveryId: string, as: Resolution): Promise<void> {
-  // Only a supervisor writes the journal, and the run's own may have left weeks ago.
+  // Only a supervisor writes the journal, so a server is started if the run's has stopped since.
   if (findServers(settings).length === 0)
     await (await import('../../client/background-server.js')).startInBackground(settings);
   const receipt = await askOwningServer(settings, (gateway) =>

@@ -6,7 +6,7 @@ import { keyReader } from './queue/keys.js';
 import { followQueue } from './queue/live-queue.js';
 import { QueueController, type Display } from './queue/queue-controller.js';
 
-/** The other screen, no cursor, no wrapping, and pastes marked as such. */
+/** The alternate screen, no cursor, no wrapping, and bracketed paste. */
 const TAKE_TERMINAL = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const RESTORE_TERMINAL = '\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 const REDRAW_MS = 1000;
@@ -15,7 +15,7 @@ const REDRAW_MS = 1000;
 export async function watchPrompts(settings: Settings): Promise<void> {
   const { stdin, stdout, env } = process;
   const [server] = findServers(settings);
-  // A wrong address or token is a mistake to report, and no outage to wait out.
+  // A wrong address or token fails here at once. Later it would look like an outage, and be waited out.
   if (settings.url !== undefined) await server?.get('/api/me');
   const isInteractive = !settings.json && stdin.isTTY && stdout.isTTY && env.TERM !== 'dumb';
   if (!isInteractive && !server) printNotice(`No server is running for ${settings.data.path} yet. Waiting for one.`);
@@ -32,7 +32,7 @@ function runInteractively(settings: Settings, quit: () => void): () => void {
   const controller = new QueueController(terminalDisplay(), quit);
   const keysIn = keyReader();
   stdin.setRawMode(true).setEncoding('utf8').on('end', quit).on('error', quit);
-  stdin.on('data', (input: string) => keysIn(input).forEach((key) => controller.take(key)));
+  stdin.on('data', (input: string) => keysIn(input).forEach((key) => controller.handleKey(key)));
   stdout.on('resize', () => controller.draw()).write(TAKE_TERMINAL);
   process.once('exit', () => stdout.write(RESTORE_TERMINAL));
   const clock = setInterval(() => controller.draw(), REDRAW_MS);
@@ -51,7 +51,7 @@ function terminalDisplay(): Display {
   return {
     size: () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 }),
     ring: () => stdout.write('\x07'),
-    // Only the rows that changed, so that a selection made with the mouse lasts.
+    // Only the rows that changed are drawn, so that text selected with the mouse stays selected.
     draw(rows) {
       const lines = rows.map(({ text, colour }) => (colour ? paint(colour, text) : text));
       stdout.write(lines.map((line, at) => (line === drawn[at] ? '' : `\x1b[${at + 1}H\x1b[2K${line}`)).join(''));

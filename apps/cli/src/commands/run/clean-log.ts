@@ -15,7 +15,7 @@ export class CleanLog extends Transform {
   private readonly redactor: TerminalRedactor;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private isQuiet = true;
-  /** The program has paused in mid-line, after a label. */
+  /** The program has paused in mid-line after a colon, as at `Password:`. */
   private isAsking = false;
 
   constructor(log: NodeJS.WriteStream, secrets: readonly string[]) {
@@ -54,7 +54,7 @@ export class CleanLog extends Transform {
   }
 
   private tick(): void {
-    // A program that waits for a slow reader has not paused.
+    // While the log's reader is behind, silence does not mean that the program has paused.
     if (this.writableLength > 0) return;
     const lines = this.transcript.tick(performance.now());
     if (lines) this.isAsking = /:\s*$/.test(lines) && !lines.endsWith('\n');

@@ -22,7 +22,7 @@ export async function demo(settings: Settings): Promise<number> {
   const config = join(folder, 'policy.yaml');
   writeFileSync(config, CONFIG);
   for (const file of FILES) writeFileSync(join(folder, file), `${file}\n`);
-  // An installed command is a link with no extension.
+  // In a clone the script is run by its .js name, and there may be no `belay` on PATH.
   const belay = process.argv[1]?.endsWith('.js') ? 'npm start --' : 'belay';
   process.chdir(folder);
   // The rule matches rm's English question.
@@ -34,11 +34,11 @@ export async function demo(settings: Settings): Promise<number> {
     `${process.stdin.isTTY ? 'Type y or n and Enter here, or answer' : 'Answer'} in the web app, or from another terminal with \`${belay} prompts\` and \`${belay} allow ID\`.\n`,
   );
   let runId = '';
-  const launched = (id: string, gateway: Gateway) => {
+  const onLaunched = (id: string, gateway: Gateway) => {
     runId = id;
     return printWebAddress(gateway);
   };
-  const options = { detach: false, promptTimeoutMs: undefined, launched };
+  const options = { detach: false, promptTimeoutMs: undefined, onLaunched };
   const code = await run({ ...settings, config }, { argv: ['rm', '-i', ...FILES], name: 'demo' }, options);
   // Whoever detached or cancelled may still want the folder.
   if (code !== 0 || !(await hasEnded(settings, runId))) return code;

@@ -3,6 +3,7 @@ import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
 import type { ExitMessage } from '#contracts/api/socket';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
+import { optional } from '../../client/best-effort.js';
 import { type ChosenServer, launchOnServer, type Started } from '../../client/choose-server.js';
 import type { Gateway } from '../../client/gateway.js';
 import { launchBody, terminalSize } from '../../client/launch-body.js';
@@ -19,7 +20,7 @@ export interface RunOptions {
   readonly detach: boolean;
   readonly promptTimeoutMs: number | undefined;
   readonly files?: ReportFiles;
-  readonly launched?: (runId: string, gateway: Gateway) => Promise<void>;
+  readonly onLaunched?: (runId: string, gateway: Gateway) => Promise<void>;
 }
 
 interface Job extends RunOptions {
@@ -62,7 +63,7 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
 async function afterLaunch(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
   const { runId } = launched;
   const [agentId = ''] = launched.agentIds;
-  await job.launched?.(runId, server.gateway);
+  await job.onLaunched?.(runId, server.gateway);
   await printNotes(server.gateway, launched);
   if (job.detach) {
     printResult(settings.json, { runId, agentId }, runId);
@@ -75,8 +76,8 @@ async function afterLaunch(settings: Settings, server: ChosenServer, launched: L
 
 async function printNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
   if (machine !== hostname())
-    printNotice(`Run ${runId} is on runner ${runnerId}, in this folder's path on ${machine}.`);
-  const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(() => undefined);
+    printNotice(`Run ${runId} is on runner ${runnerId}, in the folder of this same path on ${machine}.`);
+  const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(optional("Reading the run's notes"));
   for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) printNotice(note);
 }
 
@@ -108,7 +109,7 @@ async function follow(
   if (cancelled.aborted) onCancel();
   cancelled.addEventListener('abort', onCancel);
   const following = new AbortController();
-  // Without its journal the supervisor can time no prompt out, and the job would wait for ever.
+  // Without its journal the supervisor cannot time a prompt out, and the job would wait for ever.
   let gaveUp: Promise<unknown> | undefined;
   const journalDownFor = (ms: number) => {
     if (ms > promptTimeoutMs) gaveUp ??= endRun();
@@ -125,7 +126,7 @@ async function follow(
     printNotice(`Detached. ${agentId} runs on; come back with: belay attach ${agentId} --run ${runId}`);
     return 0;
   }
-  // An agent that was stopped or lost would keep its run live for a start that nobody is here to see.
+  // The run of a stopped or lost agent stays live in case of `belay start`, but this command is about to exit.
   if (exit.endReason === null) await endRun();
   if (gaveUp)
     throw new Refusal(
@@ -136,7 +137,7 @@ async function follow(
   return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit);
 }
 
-/** Resolves to whether the run is over. */
+/** Whether the run is over although the request to end it failed. */
 function isOverDespite(error: unknown): boolean {
   const refusal = Refusal.from(error);
   if (refusal?.code === 'run_stale') return true;
@@ -152,7 +153,7 @@ function exitCodeOf({ status, exitCode, signal, endReason }: ExitMessage): numbe
   return signal === null ? (exitCode ?? 1) : signalExit(signal);
 }
 
-/** As a shell reports it. */
+/** The exit code that a shell gives a process which this signal killed. */
 function signalExit(signal: string): number {
   return 128 + (Object.entries(constants.signals).find(([name]) => name === signal)?.[1] ?? 0);
 }

@@ -1,39 +1,19 @@
 import { type Command, Option } from 'commander';
 import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
 import { SERVICE_NAMES } from '#contracts/service-names';
-import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { parseAddress } from '#journal/jetstream/address';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import {
-  duration,
-  labels,
-  natsFileOption,
-  prefixOption,
-  runnerId,
-  settingsOf,
-  withReportOptions,
-  wholeNumber,
-} from '../options.js';
+import { labels, natsFileOption, prefixOption, runnerId, settingsOf, wholeNumber } from '../options.js';
 
 const DEFAULT_PORT = 7420;
 
 const SERVICE_JOBS = {
-  runner: 'own the terminals and processes',
-  supervisor: 'decide, and write the journal',
-  gateway: 'take requests over HTTP',
-  projector: 'fold the journal into views',
+  runner: 'run the agents, each in a terminal',
+  supervisor: 'decide what to do about each prompt, and write the journal',
+  gateway: 'serve the HTTP API and the web app',
+  projector: 'answer queries from the journal, and send notifications',
 };
-
-interface RunFlags {
-  name?: string;
-  adapter?: AdapterName;
-  label?: string[];
-  detach?: true;
-  promptTimeout?: number;
-  export?: string;
-  summary?: string;
-}
 
 interface ServiceFlags {
   nats?: string;
@@ -46,42 +26,13 @@ interface ServiceFlags {
   capacity?: number;
 }
 
-export function addRunCommands(program: Command): void {
-  withReportOptions(program.command('run'))
-    .summary('supervise one command')
-    .description(
-      'Supervise one command as a new run, in this directory and environment. Shows its terminal, and exits with its exit code. Ctrl-] detaches.',
-    )
-    .usage('[options] -- COMMAND...')
-    .argument('<command...>', 'the program and its arguments')
-    .option('--name <agent>', "the agent's name (default: the program's)")
-    .addOption(
-      new Option('--adapter <adapter>', "how to read its prompts (default: by the program's name)").choices(
-        ADAPTER_NAMES,
-      ),
-    )
-    .option('--label <labels>', 'what its runner must have, such as gpu,linux', labels)
-    .option('--detach', 'print the id of the run and return at once')
-    .option(
-      '--prompt-timeout <duration>',
-      'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
-      duration,
-    )
-    .action(async (argv: string[], flags: RunFlags, command: Command) => {
-      const { name, adapter, label, detach, promptTimeout } = flags;
-      const promptTimeoutMs = promptTimeout === undefined ? undefined : Math.max(1, promptTimeout);
-      const { run } = await import('../run/run.js');
-      process.exitCode = await run(
-        settingsOf(command),
-        { argv, name, adapter, labels: label },
-        { detach: detach ?? false, promptTimeoutMs, files: { export: flags.export, summary: flags.summary } },
-      );
-    });
-
+export function addUpCommand(program: Command): void {
   program
     .command('up')
-    .summary("serve, and start the config's agents")
-    .description("Serve in the foreground, and start the config's agents as a run. SIGTERM or Ctrl-C ends all runs.")
+    .summary("start a server, and the config's agents")
+    .description(
+      "Run a server in the foreground, and start the config's agents as a run. SIGTERM or Ctrl-C ends all runs.",
+    )
     .addOption(portOption())
     .addOption(
       new Option(
@@ -89,7 +40,7 @@ export function addRunCommands(program: Command): void {
         'run each service as its own process over a private nats-server (NATS_SERVER, else PATH)',
       ).conflicts('nats'),
     )
-    .option('--nats <url>', 'the same, over a NATS server of your own')
+    .option('--nats <url>', 'run each service as its own process over a NATS server of your own')
     .addOption(prefixOption())
     .addOption(new Option('--background').hideHelp())
     .action(
@@ -106,14 +57,6 @@ export function addRunCommands(program: Command): void {
         );
       },
     );
-
-  program
-    .command('demo')
-    .description('try Belay on ordinary programs in a scratch folder')
-    .action(async (_flags: object, command: Command) => {
-      const { demo } = await import('../run/demo.js');
-      process.exitCode = await demo(settingsOf(command));
-    });
 }
 
 export function addServiceCommands(program: Command): void {
@@ -124,12 +67,14 @@ export function addServiceCommands(program: Command): void {
       .addOption(new Option('--nats <url>', 'the NATS server (env: BELAY_NATS)').conflicts('natsFile'))
       .addOption(natsFileOption())
       .addOption(
-        new Option('--health-port <port>', 'serve /health and /ready there')
+        new Option('--health-port <port>', 'serve /health and /ready on this port')
           .env('BELAY_HEALTH_PORT')
           .argParser(wholeNumber(1, 65_535)),
       )
       .addOption(
-        new Option('--health-host <address>', 'the address of that port').env('BELAY_HEALTH_HOST').default('127.0.0.1'),
+        new Option('--health-host <address>', 'the address that --health-port listens on')
+          .env('BELAY_HEALTH_HOST')
+          .default('127.0.0.1'),
       )
       .addOption(prefixOption())
       .action(
@@ -158,10 +103,7 @@ export function addServiceCommands(program: Command): void {
 function addRunnerOptions(runner: Command): void {
   runner
     .addOption(
-      new Option(
-        '--id <id>',
-        `its name, which must outlast a restart and be no other runner's (default: ${MAIN_RUNNER})`,
-      )
+      new Option('--id <id>', `its name, which must be unique and the same after a restart (default: ${MAIN_RUNNER})`)
         .env('BELAY_RUNNER_ID')
         .argParser(runnerId),
     )
@@ -169,7 +111,7 @@ function addRunnerOptions(runner: Command): void {
       new Option('--label <labels>', 'what it offers, such as gpu,linux').env('BELAY_RUNNER_LABELS').argParser(labels),
     )
     .addOption(
-      new Option('--capacity <agents>', 'how many agents it takes (default: any number)')
+      new Option('--capacity <agents>', 'how many agents it runs at once (default: any number)')
         .env('BELAY_RUNNER_CAPACITY')
         .argParser(wholeNumber(0)),
     );

@@ -14,7 +14,7 @@ import { paint } from '../../output/print.js';
 
 const DETAIL_CHARS = 200;
 
-/** An export may have come from anywhere. */
+/** An export may be forged, so every field is escaped before it reaches the terminal. */
 const safe = (text: string) => displayLine(text, DETAIL_CHARS);
 
 export function describeEvent(event: Envelope): string {

@@ -23,21 +23,21 @@ export async function printEvents(settings: Settings, runOrFile: string, from: n
 async function* pagesOfFile(settings: Settings, file: string, from: number): AsyncGenerator<readonly Envelope[]> {
   const archive = await openArchive(settings, file);
   const read = checkedReader(archive.runId);
-  const sound: Envelope[] = [];
+  const intact: Envelope[] = [];
   try {
     for await (const page of archive.events()) {
       for (const stored of page) {
         const event = read(stored);
-        if (event.seq >= from) sound.push(event);
+        if (event.seq >= from) intact.push(event);
       }
-      yield sound.splice(0);
+      yield intact.splice(0);
     }
   } catch (error) {
-    yield sound;
+    yield intact;
     if (!(error instanceof JournalDamaged)) throw error;
     throw new Failure(
       error.code,
-      `Event ${error.seq} of ${file} was changed or is missing, so nothing is shown from there on. Get a sound copy of the run.`,
+      `Event ${error.seq} of ${file} was changed or is missing, so nothing is shown from there on. Get an intact copy of the run.`,
     );
   }
 }
@@ -49,7 +49,7 @@ async function* pagesOfRun(
   follow: boolean,
 ): AsyncGenerator<readonly Envelope[]> {
   const history = await openHistory(settings);
-  // A whole id skips the fold, so that the events of a damaged run can still be looked at.
+  // A full id needs no look-up, which folds the run and so would fail on a damaged one.
   const runId = RUN_ID.test(run) ? run : (await history.status({ run })).runId;
   for (let next = from; ;) {
     const { events, complete } = await history.events({ runId, from: next });

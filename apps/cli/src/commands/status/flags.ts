@@ -5,7 +5,7 @@ export function addStatusCommands(program: Command): void {
   program
     .command('runs')
     .description('list runs, newest first')
-    .option('--limit <count>', 'how many', wholeNumber(1, 1000), 100)
+    .option('--limit <count>', 'how many runs to list', wholeNumber(1, 1000), 100)
     .action(async ({ limit }: { limit: number }, command: Command) => {
       await (await import('./status.js')).listRuns(settingsOf(command), limit);
     });

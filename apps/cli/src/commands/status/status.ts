@@ -6,14 +6,15 @@ import { openHistory } from '../../client/history.js';
 import { askOwningServer, findServers, mayBeOnAnotherServer, listFromAll, unendedRuns } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { warningsAbout } from '../../output/agent-status.js';
-import { ago, printList, printNotice } from '../../output/print.js';
+import { ago, printNotice } from '../../output/print.js';
+import { printList } from '../../output/table.js';
 
 const AGENTS_NAMED = 4;
 const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
 
 export async function listRuns(settings: Settings, limit: number): Promise<void> {
   const runs = await (await openHistory(settings)).runs({ limit });
-  printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
+  await printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
     RUN: ({ runId }) => runId,
     STATUS: runInWords,
     STARTED: ({ startedAt }) => ago(startedAt),
@@ -41,7 +42,7 @@ function runInWords({ status, endReason, plan }: RunView): string {
 export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
   if (run === undefined && findServers(settings).length === 0) return printNoServer(settings);
   const agents = run === undefined ? await liveAgents(settings) : await agentsOf(settings, run);
-  printList(settings.json, agents, NONE_LIVE, {
+  await printList(settings.json, agents, NONE_LIVE, {
     RUN: ({ runId }) => runId,
     AGENT: ({ agentId }) => agentId,
     ADAPTER: ({ adapter }) => adapter,
@@ -53,7 +54,7 @@ export async function showStatus(settings: Settings, run: string | undefined): P
   for (const warning of new Set(agents.flatMap(warningsAbout))) printNotice(warning);
 }
 
-/** Agents outlive a gateway, so its absence does not show that none is running. */
+/** Agents can outlive a gateway, so the journal is checked for runs that have not ended. */
 async function printNoServer(settings: Settings): Promise<void> {
   const runIds = await unendedRuns(settings);
   const absent = `No server is running for ${settings.data.path}.`;
@@ -65,7 +66,7 @@ async function liveAgents(settings: Settings): Promise<readonly AgentView[]> {
   return (await listFromAll(settings, '/api/agents')).map(({ item }) => item);
 }
 
-/** Only a server knows whether the journal has failed, so one is asked first. */
+/** A server is asked before the journal is read, since only a server knows whether the journal has failed. */
 async function agentsOf(settings: Settings, run: string): Promise<readonly AgentView[]> {
   try {
     return (await askOwningServer(settings, (gateway) => gateway.get('/api/runs/{run}', { run }))).agents;

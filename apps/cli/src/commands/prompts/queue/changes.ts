@@ -5,10 +5,10 @@ import type { Queue } from './live-queue.js';
 
 const SUBJECT_CHARS = 2000;
 
-/** `unknown` is a prompt that went out of sight with its server, and may still wait. */
+/** `unknown` is a prompt whose server no longer answers, and which may still be waiting. */
 type Change = 'waiting' | 'changed' | 'gone' | 'unknown';
 
-/** All of a prompt that a person reads. Its `seq` moves with any event of its run. */
+/** Changes whenever what a person sees of a prompt does. It leaves out `seq`, which moves with every event of the run. */
 export function fingerprint(prompt: PromptView): string {
   return JSON.stringify({ ...prompt, seq: 0 });
 }

@@ -23,7 +23,7 @@ export interface Key {
   readonly name: string;
   /** What it adds to an answer that is being typed. */
   readonly text: string;
-  /** It came by itself, and so neither in a paste nor in a burst that was held up on its way. */
+  /** It arrived by itself, and not in a paste or in a burst of delayed keys. */
   readonly isAlone: boolean;
 }
 

@@ -24,9 +24,9 @@ export interface QueueState {
 
 export interface Layout {
   readonly rows: readonly Row[];
-  /** Whether the last row of what the selected prompt asks is in sight, and none of it was cut. */
+  /** Whether the last row of the selected prompt is on screen, and none of it was cut. */
   readonly showsItsEnd: boolean;
-  /** How many rows there are for it. */
+  /** How many rows are left for the selected prompt. */
   readonly room: number;
   readonly scrollMax: number;
 }

@@ -24,13 +24,13 @@ export interface Queue {
   readonly servers: number;
 }
 
-/** Follows what waits at the server of --url, or at all the data folder's as they come and go. Returns what stops it. */
+/** Follows the prompts of the --url server, or of all the data folder's servers. Returns a function that stops it. */
 export function followQueue(settings: Settings, changed: (queue: Queue) => void): () => void {
   const watches = new Map<string, ServerWatch>();
   const publish = () => changed(queueOf([...watches.values()]));
   const lookForServers = () => {
     const gateways = findServers(settings);
-    // One that died, and did not leave, is still missed.
+    // A server that crashed stays listed, so that its lost connection is shown. One that stopped cleanly is dropped.
     const expected = [...gateways, ...settings.data.deadServers()].map(({ url }) => url);
     const left = [...watches].filter(([url]) => !expected.includes(url));
     const arrived = gateways.filter(({ url }) => !watches.has(url));
@@ -62,7 +62,7 @@ function queueOf(watches: readonly ServerWatch[]): Queue {
 function problemsIn({ unavailable, agents }: Overview): string[] {
   const frozen = agents.flatMap(({ frozenBy, runId, agentId }) => {
     if (frozenBy === 'audit_unavailable')
-      return `JOURNAL FAILED for run ${runId}, so nothing can be answered. Mend the cause, then: belay thaw ${runId}`;
+      return `JOURNAL FAILED for run ${runId}, so nothing can be answered. Fix the cause, then: belay thaw ${runId}`;
     return frozenBy ? `FROZEN: a write to ${agentId} may or may not have arrived. See: belay forensics ${runId}` : [];
   });
   return [...unavailable.map((service) => `NO ANSWER from the ${service}.`), ...new Set(frozen)];

@@ -35,7 +35,7 @@ async function press(keys, inFull) {
   controller.show({ waiting: [{ prompt: PROMPT, gateway, me }], problems: [], isComplete: true, servers: 1 });
   for (const name of keys) {
     await jest.advanceTimersByTimeAsync(1000);
-    controller.take({ name, text: name, isAlone: true });
+    controller.handleKey({ name, text: name, isAlone: true });
   }
   return seen;
 }

@@ -10,7 +10,7 @@ import { answersTo, type Layout, layOut } from './layout.js';
 import type { Queue, WaitingPrompt } from './live-queue.js';
 import type { Row } from './rows.js';
 
-/** Longer than a reflex, and than the pause before a key that is held down repeats. */
+/** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
 const ANSWERS: Readonly<Record<string, 'allow' | 'deny' | 'type'>> = { a: 'allow', d: 'deny', t: 'type' };
 
@@ -52,7 +52,7 @@ export class QueueController {
     this.draw();
   }
 
-  take(key: Key): void {
+  handleKey(key: Key): void {
     if (key.name === 'interrupt') return this.quit();
     if (this.typing) this.type(key, this.typing);
     else this.command(key);
@@ -81,7 +81,7 @@ export class QueueController {
     if (waiting?.prompt.id !== this.selected?.prompt.id)
       [this.inFull, this.fetched, this.scroll] = [undefined, undefined, 0];
     this.selected = waiting;
-    // The line stays open, or the rest of what is being typed would be taken for commands.
+    // The input line stays open when its prompt goes, or the rest of the typing would be taken for commands.
     if (this.typing?.to === undefined || this.isSelected(this.typing.to)) return;
     this.typing.to = undefined;
     this.setNotice('That prompt has gone. Nothing will be sent.');
@@ -97,7 +97,7 @@ export class QueueController {
     else if (name === 'escape' || (name === 'enter' && this.inFull)) [this.inFull, this.scroll] = [undefined, 0];
     else if (name === 'enter') void this.showInFull();
     else if (step !== undefined) this.move(step);
-    // Someone who types a sentence into the wrong window answers nothing with it.
+    // Each letter restarts the delay, so that a sentence typed into the wrong window answers nothing.
     if (key.text !== '') this.delayAnswers();
   }
 
@@ -112,7 +112,9 @@ export class QueueController {
     const { selected } = this;
     if (!selected || this.sending.has(selected.prompt.id)) return;
     if (!answersTo(selected).includes(answer))
-      return this.setNotice(mayAct(selected.me) ? 'That is not on offer here.' : 'This token may only watch.');
+      return this.setNotice(
+        mayAct(selected.me) ? 'This prompt does not take that answer.' : 'This token may only watch.',
+      );
     if (this.drawn.fingerprint === '') return this.setNotice('The terminal is too small to show the prompt.');
     if (!isAlone || performance.now() < this.answerableAt)
       return this.setNotice('Too soon, so nothing was sent. Read the prompt, then press the key again.');

@@ -7,7 +7,10 @@ export interface Row {
   readonly colour?: Colour | undefined;
 }
 
-/** Whatever might be wide counts as wide, since a row that ran over would hide its end. */
+/**
+ * Every other code point counts as two columns. string-width gives the usual width, but terminals differ on emoji and
+ * joined characters, and a row that ran over would hide the end of what a person is about to allow.
+ */
 const NARROW = /^[\0-\u10ff\u1e00-\u22ff\u2500-\u25fc]$/;
 
 /** Any text as rows, each of which begins with the margin. Nothing is left out. */

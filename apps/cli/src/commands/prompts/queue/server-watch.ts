@@ -1,20 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Me } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
 import type { ServerMessage } from '#contracts/api/socket';
 import { Refusal } from '#domain/refusals';
+import { sleepUnlessAborted } from '../../../client/best-effort.js';
 import type { Gateway } from '../../../client/gateway.js';
 import { openSocket } from '../../../client/socket.js';
 
 const RECONNECT_MS = 500;
-/** Three of the server's pulses. */
+/** Three of the server's heartbeats. */
 const SILENCE_MS = 6000;
 
-/** One server's overview, for as long as it can be trusted. It reconnects by itself. */
+/** Follows one server's overview of prompts and agents, and reconnects by itself. */
 export class ServerWatch {
   /** Undefined while the connection is down, so that nothing old is shown. */
   latest: { readonly overview: Overview; readonly me: Me } | undefined;
-  /** Why the connection is down. The first try gets a moment before it counts as that. */
+  /** Why the connection is down. It stays undefined while the first try is under way. */
   problem: string | undefined;
   private readonly stopped = new AbortController();
 
@@ -34,7 +34,7 @@ export class ServerWatch {
     const { signal } = this.stopped;
     do {
       this.markDown(await this.watch().catch((error: unknown) => Refusal.from(error)));
-    } while (await sleep(RECONNECT_MS, true, { signal }).catch(() => false));
+    } while (await sleepUnlessAborted(RECONNECT_MS, signal));
   }
 
   private markDown(refusal?: Refusal): void {
