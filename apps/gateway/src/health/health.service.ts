@@ -44,7 +44,7 @@ export class HealthService {
   }
 
   async report(): Promise<InstallationReport> {
-    const [infrastructure, liveRuns] = await Promise.all([this.options.groundwork(), this.liveRuns()]);
+    const [infrastructure, liveRuns] = await Promise.all([this.options.inspectInfrastructure(), this.liveRuns()]);
     const services = this.rpc.isInProcess ? null : await this.firstReportsDue.then(() => this.recentReports());
     return { version: VERSION, services, liveRuns, ...infrastructure };
   }

@@ -9,8 +9,8 @@ import type { AuthenticatedRequest } from '../auth/caller.js';
 const parseBody = promisify(
   json({
     limit: REQUEST_BYTES_MAX,
-    // A body is JSON whatever its Content-Type says, so that a plain `curl -d` works.
-    type: () => true,
+    // A body is JSON whatever its Content-Type says, so that a plain `curl -d` works. Signing out never fails over one.
+    type: ({ url = '' }) => !url.startsWith('/api/session/end'),
     verify(_request, _response, body) {
       if (!isUtf8(body)) throw new Error('The body is not UTF-8.');
     },

@@ -1,4 +1,12 @@
-import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Inject } from '@nestjs/common';
+import {
+  type ArgumentsHost,
+  BadRequestException,
+  Catch,
+  type ExceptionFilter,
+  HttpException,
+  Inject,
+  NotFoundException,
+} from '@nestjs/common';
 import type { Response } from 'express';
 import { Refusal } from '#domain/refusals';
 import { refusalOf } from '#messaging/rpc/microservice';
@@ -21,7 +29,8 @@ export class RefusalFilter implements ExceptionFilter {
     const request = host.switchToHttp().getRequest<AuthenticatedRequest>();
     try {
       // No guard runs for a path that is unknown or cannot be decoded, and a bad token is refused there too.
-      if (error instanceof HttpException) request.user ??= await this.auth.authenticate(request);
+      const isUnrouted = error instanceof NotFoundException || error instanceof BadRequestException;
+      if (isUnrouted) request.user ??= await this.auth.authenticate(request);
     } catch (denial) {
       error = denial;
     }

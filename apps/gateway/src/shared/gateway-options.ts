@@ -23,5 +23,6 @@ export interface GatewayOptions {
   readonly tls: { readonly cert: string; readonly key: string } | undefined;
   /** The public key that this installation's seals are checked against, if the gateway was given it. */
   readonly sealKey: () => string | undefined;
-  readonly groundwork: () => Promise<InfrastructureReport>;
+  /** Looks at the journal, the NATS nodes and the certificates, for `belay doctor`. */
+  readonly inspectInfrastructure: () => Promise<InfrastructureReport>;
 }

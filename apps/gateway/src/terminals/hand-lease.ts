@@ -24,7 +24,7 @@ export class HandLease {
     private readonly onLost: (refusal: Refusal) => void,
   ) {}
 
-  /** True if the hand was taken on purpose. Keys then must not swap it for the short lease that typing alone gives. */
+  /** True if this connection means to hold the hand. Its keys then must not take a free hand just for one sentence. */
   get isHeld(): boolean {
     return this.state === 'holding';
   }

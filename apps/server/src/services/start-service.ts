@@ -98,7 +98,7 @@ export const startService = {
       ? (await import('#messaging/cluster/kv-document')).kvDocument(await cluster.bucket('tokens'))
       : (await import('../tokens/tokens-file.js')).tokensFile(data);
     context.readinessChecks?.push({ what: 'the named tokens', run: () => namedTokens.read() });
-    const groundwork = async () =>
+    const inspectInfrastructure = async () =>
       (await import('../health/infrastructure-report.js')).inspectInfrastructure(
         journalFor('gateway', context),
         context.transport.nats,
@@ -109,7 +109,7 @@ export const startService = {
     if (data.handedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', context), token, namedTokens, port, configFile, config, tls, sealKey };
-    return managed('gateway', await startGateway({ ...options, groundwork }), () => cluster?.close());
+    return managed('gateway', await startGateway({ ...options, inspectInfrastructure }), () => cluster?.close());
   },
 };
 

@@ -6,7 +6,7 @@ export interface Identity {
   readonly role: Role;
   /** `configured` is the server's own agents. `tightened` is any command, under a policy no looser than the server's. */
   readonly launches: 'nothing' | 'configured' | 'tightened' | 'anything';
-  /** Terminals, screens, replays, forensics and raw events. */
+  /** Whether the bearer may see terminals, screens, replays, forensics and raw events. */
   readonly seesTerminals: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface SignInLink {
   readonly expiresAt: string;
 }
 
-/** A browser cannot set a socket's headers, so it offers this subprotocol, and the prefix with its token as a second. */
+/** A browser cannot set a socket's headers, so it offers two subprotocols: this one, and its token after the prefix. */
 export const SOCKET_PROTOCOL = 'belay';
 export const TOKEN_PROTOCOL_PREFIX = 'bearer.';
 

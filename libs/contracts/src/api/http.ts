@@ -16,7 +16,7 @@ export interface Refused {
     readonly code: RefusalCode;
     /** Says what to do next. */
     readonly message: string;
-    /** With `outcome`, if a delivery was journaled before it failed. */
+    /** Set, along with `outcome`, if a delivery was journaled before it failed. */
     readonly deliveryId?: string;
     readonly outcome?: string;
   };
@@ -32,7 +32,7 @@ export class CommandToRun {
   @IsArgv() readonly argv!: readonly string[];
   @IsOptional() @IsAgentId() readonly name?: string | undefined;
   @IsOptional() @IsIn(ADAPTER_NAMES) readonly adapter?: AdapterName | undefined;
-  /** What its runner must have. */
+  /** The labels that its runner must have. */
   @IsOptional() @IsArray() @Matches(LABEL, { each: true }) readonly labels?: readonly string[] | undefined;
 }
 
@@ -43,7 +43,7 @@ export class LaunchBody {
   @IsOptional() @Holds(CommandToRun) readonly command?: CommandToRun | undefined;
   @IsAbsolutePath() readonly cwd!: string;
   @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
-  /** Without one, every prompt is asked. */
+  /** Without one, a person is asked about every prompt. */
   @IsOptional() @Holds(ConfigText) readonly config?: ConfigText | undefined;
   @IsOptional() @Holds(SizeDto) readonly size?: SizeDto | undefined;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs?: number | undefined;
@@ -57,7 +57,7 @@ export interface Launched {
   /** The name of the runner's host. */
   readonly machine: string;
   readonly agentIds: readonly string[];
-  /** What the config readers want the user to know. */
+  /** Warnings for the user from reading the config, such as a setting that was ignored. */
   readonly notices: readonly string[];
 }
 
@@ -65,11 +65,11 @@ export class PlanBody {
   /** The plan's file. */
   @Holds(ConfigText) readonly plan!: ConfigText;
   @IsOptional() @IsEnvironment() readonly params?: Readonly<Record<string, string>> | undefined;
-  /** The hash of the admitted plan. One that can write does not start without it. */
+  /** The hash of the admitted plan. A plan that can write does not start without it. */
   @IsOptional() @IsString() readonly approved?: string | undefined;
-  /** An ended run of this plan, whose unchanged successes are kept. */
+  /** An ended run of this plan. Its tasks that succeeded and have not changed are not run again. */
   @IsOptional() @IsString() readonly resumes?: string | undefined;
-  /** An ended run of this plan, of which nothing is kept. */
+  /** An ended run of this plan. Nothing of it is kept, and every task is run again. */
   @IsOptional() @IsString() readonly restarts?: string | undefined;
   @IsOptional() @IsString() readonly machine?: string | undefined;
   @IsAbsolutePath() readonly cwd!: string;
@@ -101,7 +101,7 @@ export class AnswerBody {
 
 export class LineBody {
   @IsString() readonly text!: string;
-  /** Made up by the sender. A request with that of the agent's last line is refused, and so never sent twice. */
+  /** Chosen by the sender. A request that repeats the id of the agent's last line is refused, so no line is sent twice. */
   @IsOptional() @Matches(/^[\w-]{1,64}$/) readonly requestId?: string;
 }
 

@@ -9,7 +9,7 @@ export interface Presence {
   readonly terminal: { readonly runId: string; readonly agentId: string } | null;
 }
 
-/** All that is live. It is always sent whole, so that a lost or late message can revive nothing. */
+/** All that is live. It is always sent whole, so that a lost or late message cannot bring back what has ended. */
 export interface Overview {
   readonly runs: readonly RunView[];
   readonly agents: readonly AgentView[];

@@ -17,8 +17,9 @@ export class AttachMessage {
   @IsIn(['attach']) readonly type!: 'attach';
   @Matches(RUN_ID) readonly runId!: string;
   @IsString() readonly agentId!: string;
-  /** Keeps the hand, so that the policy answers nothing meanwhile. */
+  /** Takes the hand, the right to type, and keeps it while attached. The policy answers nothing meanwhile. */
   @IsOptional() @IsBoolean() readonly hold?: boolean;
+  /** Receives every byte, even if that slows the agent down. Only for the token that launched the run. */
   @IsOptional() @IsBoolean() readonly follower?: boolean;
   /** The offset at which an earlier connection left off. */
   @IsOptional() @IsInt() @Min(0) readonly from?: number | null;
@@ -39,7 +40,7 @@ const HAND_ACTIONS = ['take', 'release', 'request', 'grant', 'decline'] as const
 export class HandMessage {
   @IsIn(['hand']) readonly type!: 'hand';
   @IsIn(HAND_ACTIONS) readonly action!: (typeof HAND_ACTIONS)[number];
-  /** For a grant: the connection that asked, so that a later request is not granted in its place. */
+  /** For `grant`: the connection that asked, so that the hand does not go to one that asked later. */
   @IsOptional() @IsString() readonly to?: string;
 }
 
