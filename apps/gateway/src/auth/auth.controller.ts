@@ -1,14 +1,13 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
 import type { Request } from 'express';
-import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from '#contracts/api/access';
 import { TokenBody } from '#contracts/api/http';
 import { NameParams } from '#contracts/api/parameters';
 import { GatewayConfig } from '../shared/gateway-config.js';
+import { Operation } from '../shared/operation.decorator.js';
 import { AllowedFor, CurrentUser, Public } from './auth.decorator.js';
 import { tokenIn } from './auth.service.js';
 import type { Caller } from './caller.js';
 import { TokenService } from './token.service.js';
-import { Operation } from '../shared/operation.decorator.js';
 
 @Controller('api')
 export class AuthController {
@@ -20,7 +19,7 @@ export class AuthController {
   @Get('me')
   @AllowedFor('viewers')
   @Operation('access_me', "Who the token's bearer is, and what they may do.")
-  me(@CurrentUser() { name, role, launches, seesTerminals }: Caller): Me {
+  me(@CurrentUser() { name, role, launches, seesTerminals }: Caller) {
     const { enabled = true, bell = true, desktop = true } = this.config.atStart.notifications ?? {};
     const alerts = { bell: enabled && bell, desktop: enabled && desktop };
     return { name, role, launches, seesTerminals, alerts, publicUrl: this.config.atStart.gateway.url };
@@ -33,7 +32,7 @@ export class AuthController {
     'access_openSession',
     "Exchanges the token or sign-in code that is sent as the bearer for a browser's session.",
   )
-  openSession(@Req() request: Request): Promise<BrowserSession> {
+  openSession(@Req() request: Request) {
     return this.tokens.openSession(tokenIn(request));
   }
 
@@ -41,7 +40,7 @@ export class AuthController {
   @HttpCode(200)
   @AllowedFor('viewers')
   @Operation('access_endSession', "Ends the browser's session that is sent as the bearer, with its open sockets.")
-  async endSession(@CurrentUser() { name }: Caller, @Req() request: Request): Promise<Pick<Me, 'name'>> {
+  async endSession(@CurrentUser() { name }: Caller, @Req() request: Request) {
     await this.tokens.endSession(tokenIn(request));
     return { name };
   }
@@ -49,7 +48,7 @@ export class AuthController {
   @Post('sign-in-links')
   @AllowedFor('viewers')
   @Operation('access_signInLink', 'Makes a link that signs one browser in as the caller.')
-  async signInLink(@CurrentUser() caller: Caller, @Req() request: Request): Promise<SignInLink> {
+  async signInLink(@CurrentUser() caller: Caller, @Req() request: Request) {
     const { code, expiresAt } = await this.tokens.newCode(caller);
     const base = this.config.atStart.gateway.url ?? `${request.protocol}://${request.headers.host ?? ''}`;
     return { url: `${base}/#code=${code}`, expiresAt: new Date(expiresAt).toISOString() };
@@ -58,14 +57,14 @@ export class AuthController {
   @Get('tokens')
   @AllowedFor('owner')
   @Operation('access_tokens', 'Lists the named tokens.')
-  listTokens(): Promise<TokenInfo[]> {
+  listTokens() {
     return this.tokens.list();
   }
 
   @Post('tokens')
   @AllowedFor('owner')
   @Operation('access_addToken', 'Adds a named token. This is the only time that it is shown.')
-  addToken(@Body() { name, role, launch }: TokenBody): Promise<NewToken> {
+  addToken(@Body() { name, role, launch }: TokenBody) {
     return this.tokens.add(name, role, launch ?? false);
   }
 
@@ -73,7 +72,7 @@ export class AuthController {
   @HttpCode(200)
   @AllowedFor('owner')
   @Operation('access_revokeToken', 'Revokes a named token, with its sessions and its open sockets.')
-  async revokeToken(@Param() { name }: NameParams): Promise<Pick<TokenInfo, 'name'>> {
+  async revokeToken(@Param() { name }: NameParams) {
     await this.tokens.revoke(name);
     return { name };
   }

@@ -43,6 +43,7 @@ const auth = new AuthService(tokens, LOOPBACK_GATEWAY, systemClock);
     { provide: APP_FILTER, useValue: new RefusalFilter(auth, {}) },
   ],
 })
+// eslint-disable-next-line @typescript-eslint/no-extraneous-class -- A Nest module is only its decorator.
 class SampleModule {}
 
 let app;

@@ -1,13 +1,11 @@
 import { createRequire } from 'node:module';
 import { Controller, Get, Header, Query } from '@nestjs/common';
 import { DaysQuery } from '#contracts/api/parameters';
-import type { InstallationReport } from '#contracts/messages/health';
 import { Refusal } from '#domain/refusals';
-import type { Statistics } from '#domain/projections/views/statistics';
 import { AllowedFor, Public } from '../auth/auth.decorator.js';
-import { HealthService } from './health.service.js';
 import { BackendService } from '../shared/backend.service.js';
 import { Operation } from '../shared/operation.decorator.js';
+import { HealthService } from './health.service.js';
 
 @Controller()
 export class HealthController {
@@ -19,23 +17,23 @@ export class HealthController {
   @Get('api/health')
   @Public()
   @Operation('monitoring_health', 'Whether the gateway is up.')
-  health(): { status: 'ok' } {
-    return { status: 'ok' };
+  health() {
+    return { status: 'ok' } as const;
   }
 
   @Get('api/ready')
   @Public()
   @Operation('monitoring_ready', 'Whether a supervisor and a projector are ready behind this gateway.')
-  async ready(): Promise<{ status: 'ready' }> {
+  async ready() {
     const [unready] = await this.healthService.unreadyServices();
-    if (unready === undefined) return { status: 'ready' };
+    if (unready === undefined) return { status: 'ready' } as const;
     throw new Refusal(`${unready}_unavailable`, `No ${unready} is ready.`);
   }
 
   @Get('api/installation')
   @AllowedFor('operators')
   @Operation('monitoring_report', 'The services, NATS nodes, journal and certificates, as `belay doctor` judges them.')
-  report(): Promise<InstallationReport> {
+  report() {
     return this.healthService.report();
   }
 
@@ -49,7 +47,7 @@ export class HealthController {
   @Get('api/statistics')
   @AllowedFor('viewers')
   @Operation('monitoring_statistics', 'Decisions and waiting times over the last days.')
-  statistics(@Query() { days }: DaysQuery): Promise<Statistics> {
+  statistics(@Query() { days }: DaysQuery) {
     return this.backend.projector.statistics({ days });
   }
 
@@ -57,7 +55,7 @@ export class HealthController {
   @Header('Content-Type', 'text/plain; version=0.0.4; charset=utf-8')
   @AllowedFor('viewers')
   @Operation('monitoring_metrics', 'Prometheus metrics.', 'text/plain')
-  metrics(): Promise<string> {
+  metrics() {
     return this.backend.projector.metrics({});
   }
 }

@@ -2,22 +2,21 @@ import { pipeline } from 'node:stream/promises';
 import { Controller, Get, Inject, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { exportLines } from '#archive/export-lines';
-import { type Case, investigate } from '#archive/investigation';
+import { investigate } from '#archive/investigation';
 import { lastSeqInLedger } from '#archive/ledger-entries';
-import { type Story, storyOf } from '#archive/story';
-import { type Report, verifyRun } from '#archive/verify-run';
+import { storyOf } from '#archive/story';
+import { verifyRun } from '#archive/verify-run';
 import { IdParams, ListEventsQuery, RunParams } from '#contracts/api/parameters';
-import type { EventsPage } from '#contracts/messages/projector';
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
 import { AllowedFor } from '../auth/auth.decorator.js';
-import { JsonStream } from './json-stream.js';
-import { pacedStream } from './paced-stream.js';
-import { remoteArchive } from './remote-archive.js';
 import { BackendService } from '../shared/backend.service.js';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
 import { Operation } from '../shared/operation.decorator.js';
+import { JsonStream } from './json-stream.js';
+import { pacedStream } from './paced-stream.js';
+import { remoteArchive } from './remote-archive.js';
 
 @Controller('api')
 export class HistoryController {
@@ -29,21 +28,21 @@ export class HistoryController {
   @Get('runs/:run/events')
   @AllowedFor('terminals')
   @Operation('history_events', "A page of a run's events, from a `seq` on.")
-  async events(@Param() { run }: RunParams, @Query() { from }: ListEventsQuery): Promise<EventsPage> {
+  async events(@Param() { run }: RunParams, @Query() { from }: ListEventsQuery) {
     return this.backend.projector.events({ runId: await this.backend.runId(run), from });
   }
 
   @Get('runs/:run/replay')
   @AllowedFor('terminals')
   @Operation('history_replay', "A run's timeline and recordings, to be played together.")
-  async replay(@Param() { run }: RunParams): Promise<JsonStream<Story>> {
+  async replay(@Param() { run }: RunParams) {
     return new JsonStream(await storyOf(await remoteArchive(this.backend, run)));
   }
 
   @Get('runs/:run/verify')
   @AllowedFor('viewers')
   @Operation('history_verify', "Checks a run's chain, rules, seal and recordings.")
-  async verify(@Param() { run }: RunParams): Promise<Report> {
+  async verify(@Param() { run }: RunParams) {
     const value = this.options.sealKey();
     const key = value === undefined ? undefined : ({ value, required: 'if_sealed' } as const);
     return verifyRun(await remoteArchive(this.backend, run), { key }, () => undefined);
@@ -52,14 +51,14 @@ export class HistoryController {
   @Get('runs/:run/forensics')
   @AllowedFor('terminals')
   @Operation('history_forensics', 'Each delivery of a run that was ever uncertain, with its evidence.')
-  async forensics(@Param() { run }: RunParams): Promise<Case[]> {
+  async forensics(@Param() { run }: RunParams) {
     return (await investigate(await remoteArchive(this.backend, run))).cases;
   }
 
   @Get('deliveries/:id')
   @AllowedFor('terminals')
   @Operation('history_delivery', 'What is known of one delivery.')
-  async delivery(@Param() { id }: IdParams): Promise<Case> {
+  async delivery(@Param() { id }: IdParams) {
     const runId = runOf(id);
     const [found] = runId ? (await investigate(await remoteArchive(this.backend, runId), id)).cases : [];
     if (!found) throw new Refusal('delivery_unknown', 'There is no delivery with that id.');

@@ -1,14 +1,12 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { PlanBody, type PlanLaunched } from '#contracts/api/http';
+import { PlanBody } from '#contracts/api/http';
 import { RunParams } from '#contracts/api/parameters';
-import type { Receipt } from '#contracts/messages/supervisor';
-import type { PlanView } from '#domain/projections/views/plan-view';
 import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
 import { planSeenBy } from '../auth/visibility.js';
-import { PlansService } from './plans.service.js';
 import { BackendService } from '../shared/backend.service.js';
 import { Operation } from '../shared/operation.decorator.js';
+import { PlansService } from './plans.service.js';
 
 @Controller('api')
 export class PlansController {
@@ -20,14 +18,14 @@ export class PlansController {
   @Post('plans')
   @AllowedFor('operators')
   @Operation('plans_launch', 'Starts, resumes or restarts a plan as a new run, and replies before it has finished.')
-  launch(@CurrentUser() caller: Caller, @Body() body: PlanBody): Promise<PlanLaunched> {
+  launch(@CurrentUser() caller: Caller, @Body() body: PlanBody) {
     return this.plans.launch(caller, body);
   }
 
   @Get('runs/:run/plan')
   @AllowedFor('viewers')
   @Operation('plans_show', "A plan's tasks, and how far each has got.")
-  async show(@CurrentUser() caller: Caller, @Param() { run }: RunParams): Promise<PlanView> {
+  async show(@CurrentUser() caller: Caller, @Param() { run }: RunParams) {
     return planSeenBy(caller, await this.backend.projector.plan({ run }));
   }
 
@@ -35,7 +33,7 @@ export class PlansController {
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('plans_pause', "Holds a plan's new dispatches. Its running tasks carry on.")
-  pause(@CurrentUser() { actor }: Caller, @Param() { run }: RunParams): Promise<Receipt> {
+  pause(@CurrentUser() { actor }: Caller, @Param() { run }: RunParams) {
     return this.backend.command(run, { type: 'Pause', actor });
   }
 
@@ -43,7 +41,7 @@ export class PlansController {
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('plans_unpause', 'Lets a paused plan go on.')
-  unpause(@CurrentUser() { actor }: Caller, @Param() { run }: RunParams): Promise<Receipt> {
+  unpause(@CurrentUser() { actor }: Caller, @Param() { run }: RunParams) {
     return this.backend.command(run, { type: 'Unpause', actor });
   }
 }

@@ -1,12 +1,10 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { AnswerBody, type PromptInFull, ResolveBody } from '#contracts/api/http';
+import { AnswerBody, ResolveBody } from '#contracts/api/http';
 import { runOf } from '#domain/ids';
 import { Refusal, type RefusalCode } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
 import { IdParams } from '#contracts/api/parameters';
 import type { PlainCommand } from '#contracts/messages/commands';
-import type { Receipt } from '#contracts/messages/supervisor';
-import type { PromptView } from '#domain/projections/views/views';
 import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
 import { allPages } from '../shared/all-pages.js';
@@ -20,14 +18,14 @@ export class PromptsController {
   @Get('prompts')
   @AllowedFor('viewers')
   @Operation('prompts_list', 'Lists what waits on a person, oldest first.')
-  list(): Promise<PromptView[]> {
+  list() {
     return allPages((page) => this.backend.projector.prompts(page));
   }
 
   @Get('prompts/:id')
   @AllowedFor('viewers')
   @Operation('prompts_show', 'One pending prompt, uncut and with its screen.')
-  async show(@CurrentUser() { seesTerminals }: Caller, @Param() { id }: IdParams): Promise<PromptInFull> {
+  async show(@CurrentUser() { seesTerminals }: Caller, @Param() { id }: IdParams) {
     const view = await this.backend.projector.prompt({ id });
     const { runId, agentId, kind } = view;
     if (kind === 'credential' || !seesTerminals) return { ...view, screen: null };
@@ -45,7 +43,7 @@ export class PromptsController {
     @CurrentUser() { actor }: Caller,
     @Param() { id: promptId }: IdParams,
     @Body() { decision, text }: AnswerBody,
-  ): Promise<Receipt> {
+  ) {
     if (decision !== undefined && text !== undefined) {
       throw new Refusal('request_invalid', 'An answer has a decision or a text, never both.');
     }
@@ -57,11 +55,7 @@ export class PromptsController {
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('prompts_resolve', 'Records what became of an uncertain write.')
-  resolve(
-    @CurrentUser() { actor }: Caller,
-    @Param() { id: deliveryId }: IdParams,
-    @Body() { as }: ResolveBody,
-  ): Promise<Receipt> {
+  resolve(@CurrentUser() { actor }: Caller, @Param() { id: deliveryId }: IdParams, @Body() { as }: ResolveBody) {
     return this.commandAbout(deliveryId, 'delivery_unknown', { type: 'Resolve', actor, deliveryId, as });
   }
 

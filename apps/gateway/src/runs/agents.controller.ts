@@ -1,17 +1,14 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { type ConfiguredAgent, type Launched, LineBody, StartBody } from '#contracts/api/http';
+import { LineBody, StartBody } from '#contracts/api/http';
 import { AgentParams, RunAgentParams } from '#contracts/api/parameters';
-import type { Receipt } from '#contracts/messages/supervisor';
-import type { RunnerView } from '#domain/placement';
-import type { AgentView } from '#domain/projections/views/views';
 import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
 import { agentsSeenBy } from '../auth/visibility.js';
 import { allPages } from '../shared/all-pages.js';
-import { LaunchService } from './launch.service.js';
 import { BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
 import { Operation } from '../shared/operation.decorator.js';
+import { LaunchService } from './launch.service.js';
 
 const AGENT = 'runs/:run/agents/:agent';
 
@@ -26,14 +23,14 @@ export class AgentsController {
   @Get('agents')
   @AllowedFor('viewers')
   @Operation('agents_list', 'Lists the agents of live runs.')
-  async list(@CurrentUser() caller: Caller): Promise<readonly AgentView[]> {
+  async list(@CurrentUser() caller: Caller) {
     return agentsSeenBy(caller, await allPages((page) => this.backend.projector.agents(page)));
   }
 
   @Get('runners')
   @AllowedFor('operators')
   @Operation('agents_runners', 'Lists the runners that answer, with their labels and load.')
-  async runners(): Promise<Omit<RunnerView, 'cwd'>[]> {
+  async runners() {
     const runners = await this.launches.runners();
     return runners.map(({ runnerId, machine, labels, capacity, agents }) => ({
       runnerId,
@@ -47,14 +44,14 @@ export class AgentsController {
   @Get('configured-agents')
   @AllowedFor('viewers')
   @Operation('agents_configured', "Lists the agents in the server's config.")
-  configured(): ConfiguredAgent[] {
+  configured() {
     return this.config.current().agents.map(({ id, name, adapter }) => ({ id, name, adapter }));
   }
 
   @Post('configured-agents/:agent/start')
   @AllowedFor('operators')
   @Operation('agents_startConfigured', "Starts an agent of the server's config as a new run.")
-  startConfigured(@CurrentUser() caller: Caller, @Param() { agent }: AgentParams): Promise<Launched> {
+  startConfigured(@CurrentUser() caller: Caller, @Param() { agent }: AgentParams) {
     return this.launches.launchConfigured(caller, agent);
   }
 
@@ -66,7 +63,7 @@ export class AgentsController {
     @CurrentUser() { actor }: Caller,
     @Param() { run, agent }: RunAgentParams,
     @Body() { text, requestId }: LineBody,
-  ): Promise<Receipt> {
+  ) {
     return this.backend.command(run, { type: 'SendLine', actor, agentId: agent, text, requestId });
   }
 
@@ -74,7 +71,7 @@ export class AgentsController {
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('agents_stop', 'Stops one agent, and replies once it is gone.')
-  stop(@CurrentUser() { actor }: Caller, @Param() { run, agent }: RunAgentParams): Promise<Receipt> {
+  stop(@CurrentUser() { actor }: Caller, @Param() { run, agent }: RunAgentParams) {
     return this.backend.command(run, { type: 'Stop', actor, agentId: agent });
   }
 
@@ -82,11 +79,7 @@ export class AgentsController {
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('agents_start', 'Starts an agent that has stopped.')
-  start(
-    @CurrentUser() caller: Caller,
-    @Param() { run, agent }: RunAgentParams,
-    @Body() body?: StartBody,
-  ): Promise<Receipt> {
+  start(@CurrentUser() caller: Caller, @Param() { run, agent }: RunAgentParams, @Body() body?: StartBody) {
     return this.launches.startAgain('Start', caller, run, agent, body?.launch);
   }
 
@@ -94,11 +87,7 @@ export class AgentsController {
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('agents_restart', 'Stops an agent, and starts it again.')
-  restart(
-    @CurrentUser() caller: Caller,
-    @Param() { run, agent }: RunAgentParams,
-    @Body() body?: StartBody,
-  ): Promise<Receipt> {
+  restart(@CurrentUser() caller: Caller, @Param() { run, agent }: RunAgentParams, @Body() body?: StartBody) {
     return this.launches.startAgain('Restart', caller, run, agent, body?.launch);
   }
 }
