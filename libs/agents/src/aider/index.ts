@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { enabledVariable, warnIfNeverAsks } from '../common/launch.js';
+import { enabledVariable, warnIfNeverAsks } from '../common/warnings.js';
 import { aiderScreen } from './screen.js';
 
 export default {

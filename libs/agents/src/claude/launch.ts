@@ -1,14 +1,8 @@
 import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
-import {
-  bypassingProxy,
-  neverAsksWarning,
-  AGENT_NOT_NAMED,
-  withoutChannel,
-  type LaunchContext,
-  type PrepareLaunch,
-} from '../common/launch.js';
+import { bypassingProxy, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
+import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
 import { serveCallbacks } from '../common/callbacks/server.js';
 import { listIn, objectIn, parseObject, readSettings, textIn, appendToLists, type JsonObject } from '../common/json.js';
@@ -143,7 +137,7 @@ async function settingsFromFlag(command: CommandLine, cwd: string): Promise<Json
     : settings;
 }
 
-/** A rule's path with one leading slash is relative to its settings file. The copy is elsewhere, so it is made absolute. */
+/** A rule's path with one leading slash is relative to its settings file, and Belay's copy is in another folder. */
 function withAbsolutePaths(permissions: JsonObject, folder: string): JsonObject {
   const anchor = (rule: unknown) =>
     textIn(rule)?.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${join(folder, '/')}`) ?? rule;

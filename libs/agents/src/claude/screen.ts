@@ -10,7 +10,7 @@ const DASHES = /^╌{8,}$/;
 const GUTTER = /^ │(?: |$)/;
 const DISABLED = /Send or clear your message|You can answer in a moment/;
 
-/** -1 if there is no input box. Claude can leave an old one above a dialog, whose top border then looks like its bottom. */
+/** -1 if there is no live input box. Claude can leave an old one above a dialog, whose border seems to close it. */
 function inputBoxTop(rows: Rows): number {
   const below = rows.slice(rows.findLastIndex(isRule));
   return below.some((row) => DASHES.test(row)) || /esc to cancel$/i.test(flow(below)) ? -1 : ruledInputBox(rows);

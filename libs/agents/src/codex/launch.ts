@@ -3,14 +3,8 @@ import { join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import type { AgentRequest } from '#terminal';
-import {
-  LaunchRefused,
-  neverAsksWarning,
-  AGENT_NOT_NAMED,
-  withoutChannel,
-  type LaunchContext,
-  type PrepareLaunch,
-} from '../common/launch.js';
+import { LaunchRefused, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
+import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
 import { relayCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import { serveCallbacks, type Callback } from '../common/callbacks/server.js';
@@ -106,7 +100,7 @@ function readOnly(command: CommandLine): CommandLine {
   return command.withValue(command.flag('-s') ?? '--sandbox', 'read-only');
 }
 
-/** After `HOLD_MS` the callback is released. Its question is then reported again, to give the dialog its whole subject. */
+/** After `HOLD_MS` the callback is released, and its question reported again to give the dialog its whole subject. */
 function holdForPolicy(callback: Callback, { clock, listener, ifOtherFolder }: LaunchContext): void {
   const question = codexQuestion(callback.payload, ifOtherFolder(callback.payload.cwd));
   if (!question) {

@@ -1,13 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Question } from '#domain/question';
-import {
-  enabledVariable,
-  neverAsksWarning,
-  AGENT_NOT_NAMED,
-  withoutChannel,
-  type PrepareLaunch,
-} from '../common/launch.js';
+import type { PrepareLaunch } from '../common/launch.js';
+import { AGENT_NOT_NAMED, enabledVariable, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
 import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import { objectIn, parseObject, readJsonLines, textIn, type JsonObject } from '../common/json.js';
@@ -17,7 +12,7 @@ import type { TurnReport } from '../common/callbacks/turns.js';
 
 const HOOK_TIMEOUT_S = 10;
 
-/** Copilot's dialog leaves out escape sequences and what they enclose, so a callback must confirm the command it shows. */
+/** Copilot's dialog leaves out escape sequences and what they enclose, so a callback must confirm its command. */
 export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'copilot');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);

@@ -1,5 +1,5 @@
 import type { CommandLine } from '../common/command-line.js';
-import { neverAsksWarning } from '../common/launch.js';
+import { neverAsksWarning } from '../common/warnings.js';
 
 /** These fail if they are given `--approval-mode`. */
 const SUBCOMMANDS = 'auth channel extension extensions gemma hook hooks mcp models skill skills'.split(' ');

@@ -6,7 +6,8 @@ import type { Question } from '#domain/question';
 import { serviceLog } from '#platform/log';
 import { logFailure } from '#platform/retry';
 import { mcpName } from '#terminal';
-import { AGENT_NOT_NAMED, withoutChannel, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
+import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
+import { AGENT_NOT_NAMED, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
 import { withApprovalMode } from './approval-mode.js';
 import { worktreeTrustEnv } from './folder-trust.js';
@@ -119,7 +120,7 @@ async function geminiTurn({ hook_event_name: event, transcript_path: path }: Jso
 
 /**
  * Gemini has no flag for a hook, and takes extra settings only from a file that root owns. So the hook comes as an
- * extension, which is removed when the agent exits, and does nothing in any other Gemini that loads it meanwhile.
+ * extension, which is removed when the agent exits, and does nothing in another Gemini that loads it meanwhile.
  */
 async function addExtension(context: LaunchContext, extensions: string, wanted: readonly Hook[]): Promise<string> {
   const folder = await context.temporaryFolder(extensions, `belay-${process.pid}-`);

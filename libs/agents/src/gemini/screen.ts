@@ -25,7 +25,7 @@ function panel({ rows }: View): Panel | undefined {
   return { body: trimBlank(menu.above), whole: box.whole, options: menu.options };
 }
 
-/** Exact only if heading and inner box agree: the heading cuts a long command, and early frames cut the box unmarked. */
+/** Exact only if heading and box agree: the heading cuts a long command, and early frames cut the box unmarked. */
 function command(shown: Panel): Subject | undefined {
   const box = lastBox(shown.body, 0);
   if (!box) return undefined;

@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { neverAsksWarning, type PrepareLaunch } from '../common/launch.js';
+import type { PrepareLaunch } from '../common/launch.js';
+import { neverAsksWarning } from '../common/warnings.js';
 import { gooseScreen } from './screen.js';
 
 /** By default Goose runs every tool without asking. */

@@ -7,7 +7,7 @@ import type { View } from '#terminal/screen/view';
 const REQUEST_LINES_MAX = 200;
 const SHELL = /^(?:developer__)?shell$/;
 
-/** An open menu runs from ◆ to └, or from * to — in ASCII. Once it is answered, it starts with ◇ or o instead. */
+/** An open menu runs from ◆ to └, or from * to — in ASCII. An answered one starts with ◇ or o instead. */
 function panel({ rows }: View): Panel | undefined {
   if (!/^[└—]$/.test(rows.at(-1) ?? '')) return undefined;
   const above = rows.slice(0, -1);

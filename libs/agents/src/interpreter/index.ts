@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { warnIfNeverAsks } from '../common/launch.js';
+import { warnIfNeverAsks } from '../common/warnings.js';
 import { interpreterScreen } from './screen.js';
 
 export default {

@@ -6,7 +6,7 @@ import { lineAdapter } from '#terminal/reading/line-table';
 const CODE_ROWS_MAX = 100;
 const CODE_COL = 2;
 
-/** The code block is recognised by its background colour. It is never exact: it may be cropped, and need not be shell code. */
+/** Finds the code by its background colour. It is never exact: it may be cropped, and need not be shell code. */
 function code(screen: Screen, row: number): Subject | undefined {
   const backgroundOf = (at: number) => screen.style(at, CODE_COL).background;
   const plain = backgroundOf(row + 1);

@@ -59,7 +59,7 @@ export class OpenCodeApi {
     stream.end();
   }
 
-  /** Resolves to `none` only if OpenCode refused the reply. After a timeout or a server error it may have been taken. */
+  /** Resolves to `none` only if OpenCode refused the reply. After a timeout or a 5xx it may have been taken. */
   reply(id: string, body: JsonObject, deadlineMs: number): Promise<AmountWritten> {
     return new Promise((resolve) => {
       const request = this.request('POST', `/permission/${encodeURIComponent(id)}/reply`);

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
-import { neverAsksWarning } from '../common/launch.js';
+import { neverAsksWarning } from '../common/warnings.js';
 import { objectIn, parseSettings, readText, type JsonObject } from '../common/json.js';
 import { lacksGrant } from '../common/task.js';
 
@@ -54,7 +54,7 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<PermissionSetUp
   };
 }
 
-/** The last matching rule wins, and a key that the user also has keeps its earlier place. A `*` makes these keys new. */
+/** The last matching rule wins, and a key that the user has set would keep its earlier place, so these end in `*`. */
 function withinGrants(spec: LaunchSpec, configured: JsonObject): JsonObject {
   const denied = Object.entries(asTable(configured.bash ?? configured['*'])).filter(([, action]) => action === 'deny');
   return {

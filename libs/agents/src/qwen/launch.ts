@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
-import { AGENT_NOT_NAMED, withoutChannel, type PrepareLaunch } from '../common/launch.js';
+import type { PrepareLaunch } from '../common/launch.js';
+import { AGENT_NOT_NAMED, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
 import { worktreeTrustEnv } from '../gemini/folder-trust.js';
 import { withApprovalMode } from '../gemini/approval-mode.js';
@@ -25,7 +26,7 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
         })
       : undefined,
   );
-  // Belay's hooks go in a copy of the system defaults: those override nothing of the user's, and hooks of all levels run.
+  // Belay's hooks go in a copy of the system defaults, which override no user setting. Hooks of all levels run.
   const defaults = await readSettings(systemDefaultsPath(spec));
   const hookFor = (line: string) => ({ hooks: [{ type: 'command', command: line, timeout: HOOK_TIMEOUT_MS }] });
   let hooks = appendToLists(defaults?.hooks, ['PermissionRequest'], hookFor(asks));

@@ -42,10 +42,10 @@ function hotKey(letter: string): KeyRule {
   return ({ options }) => (options.some(({ label }) => label.endsWith(`[${letter}]`)) ? [{ keys: letter }] : undefined);
 }
 
-const CARD = { subject, allow: hotKey('a'), deny: hotKey('d') };
+const COMMON_PARTS = { subject, allow: hotKey('a'), deny: hotKey('d') };
 
 function sideEffect(name: string, kind: PromptKind): DialogRule {
-  return { name, kind, says: new RegExp(`^PERMISSION \\S+ ${name}\\b`), ...CARD };
+  return { name, kind, says: new RegExp(`^PERMISSION \\S+ ${name}\\b`), ...COMMON_PARTS };
 }
 
 export const zeroScreen = tableAdapter({
@@ -58,7 +58,7 @@ export const zeroScreen = tableAdapter({
     sideEffect('write', 'write'),
     sideEffect('network', 'fetch'),
     // Allow is not offered: here it would last for Zero's whole task, and Belay's allow always means once.
-    { name: 'grant', kind: 'trust', says: /Grant requested permissions\?/, subject, deny: CARD.deny },
-    { name: 'other card', kind: 'confirm', says: BADGE, ...CARD },
+    { name: 'grant', kind: 'trust', says: /Grant requested permissions\?/, subject, deny: COMMON_PARTS.deny },
+    { name: 'other card', kind: 'confirm', says: BADGE, ...COMMON_PARTS },
   ],
 });

@@ -16,7 +16,7 @@ process.stdin.pipe(request);
 
 const shellQuoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
-/** A shell command that relays a callback to the URL, which is kept in a private file since any user can read arguments. */
+/** A shell command that relays a callback to the URL, which is in a private file since anyone can read arguments. */
 export async function relayCommand(context: LaunchContext, url: string): Promise<string> {
   const script = await context.privateFile('callback.cjs', relay(url));
   // NODE_OPTIONS in the agent's environment is meant for the user's programs, and could break this one.

@@ -8,7 +8,7 @@ export type TurnReport = { readonly message: string | undefined } | 'unfinished'
 /** Undefined for a callback that says nothing of the turn. */
 export type ReadTurn = (payload: JsonObject) => TurnReport | undefined | Promise<TurnReport | undefined>;
 
-/** The URL for callbacks about a task's turn. Each is answered only once it has been read, which keeps them in order. */
+/** The URL for callbacks about a task's turn. Each is answered only after it is read, which keeps them in order. */
 export function serveTurnCallbacks(context: LaunchContext, read: ReadTurn): Promise<string> {
   const { listener } = context;
   let mainSession: unknown;
