@@ -25,7 +25,7 @@ it("leaves out of a live run's export the deliveries that came after its events 
   const archive = {
     runId: 'r',
     async *events() {
-      yield chain({ seq: 0, hash: GENESIS_HASH }, ['{"runId":"r","seq":1,"v":1}']);
+      yield chain({ seq: 0, hash: GENESIS_HASH }, ['{"runId":"r","seq":1,"type":"RunStarted","v":1}']);
       entries.push({ deliveryId: 'r-w2', at: 2 });
     },
     async *ledger() {
