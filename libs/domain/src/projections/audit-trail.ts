@@ -21,6 +21,9 @@ const LINE_REASONS: Readonly<Record<Outcome, string>> = {
   fallback_delivery_uncertain: 'operator_input_delivery_uncertain',
 };
 
+/** Adds to its first argument. For the most frequent events, since spreading is slower and a run may have millions. */
+const merge: (entry: AuditEntry, ...more: (AuditEntry | false | undefined)[]) => AuditEntry = Object.assign;
+
 /** One run as audit entries in Relayer's format. An event that Relayer has no kind for has no entry. */
 export class AuditTrail implements Projection<AuditEntry | undefined> {
   private sequence = 0;
@@ -36,26 +39,27 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
     const session = run && agentId !== undefined ? sessionOf(run, agentId) : undefined;
     const fields = this.fieldsOf(event, session?.prompt);
     if (!fields) return undefined;
-    return {
+    const common: AuditEntry = {
       schema_version: SCHEMA_VERSION,
       sequence: ++this.sequence,
       timestamp: event.at,
       entry_id: event.id,
       run_id: event.runId,
       kind: fields.kind,
-      ...(agentId !== undefined && {
-        session_id: agentId,
-        agent_id: agentId,
-        backend: 'pty',
-        adapter: session?.agent.adapter,
-      }),
+      session_id: agentId,
+      agent_id: agentId,
+      backend: agentId === undefined ? undefined : 'pty',
+      adapter: session?.agent.adapter,
       decision_by: 'system',
       sensitive: false,
-      ...fields,
-      ...(fields.decision_by === 'human' && { summary: undefined }),
-      ...(fields.sensitive && { event_id: undefined, metadata: undefined }),
-      journal_seq: event.seq,
     };
+    return merge(
+      common,
+      fields,
+      fields.decision_by === 'human' && { summary: undefined },
+      fields.sensitive && { event_id: undefined, metadata: undefined },
+      { journal_seq: event.seq },
+    );
   }
 
   private fieldsOf({ type, data }: Envelope, prompt: Prompt | null | undefined): AuditEntry | undefined {
@@ -96,9 +100,9 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
         return { kind: 'recording_finished', outcome: 'failed', reason: 'recording_failed' };
 
       case 'PromptDetected':
-        return { kind: 'event_detected', ...about(data, prompt), outcome: 'detected', reason: 'event_detected' };
+        return merge(about(data, prompt), { kind: 'event_detected', outcome: 'detected', reason: 'event_detected' });
       case 'PromptEvaluated':
-        return { kind: 'policy_evaluated', ...about(data, prompt), ...evaluation(data) };
+        return merge(about(data, prompt), { kind: 'policy_evaluated' }, evaluation(data));
       case 'PromptWithdrawn': {
         const reason = data.reason === 'agent_withdrew' ? 'agent_withdrew_occurrence' : data.reason;
         return { kind: 'event_withdrawn', ...about(data, prompt), outcome: 'cancelled', reason };
@@ -114,21 +118,15 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
         };
 
       case 'DecisionMade': {
-        const decided = {
-          ...about(data, prompt),
-          decision: data.decision,
-          decision_by: data.by,
-          ...(data.actor && byConnected(data.actor)),
-          delivery_id: data.deliveryId,
-        };
+        const decided = merge(
+          about(data, prompt),
+          { decision: data.decision, decision_by: data.by },
+          data.actor && byConnected(data.actor),
+          { delivery_id: data.deliveryId },
+        );
         this.decisions.set(data.deliveryId, decided);
-        return {
-          kind: 'decision',
-          ...decided,
-          rule: data.rule ?? undefined,
-          outcome: 'in_flight',
-          reason: data.by === 'policy' ? 'decision_selected' : data.reason,
-        };
+        const reason = data.by === 'policy' ? 'decision_selected' : data.reason;
+        return merge({ kind: 'decision' }, decided, { rule: data.rule ?? undefined, outcome: 'in_flight', reason });
       }
       case 'LineAccepted':
         return {
@@ -141,7 +139,7 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
         const decided = this.decisions.get(data.deliveryId) ?? (data.actor && by(data.actor));
         this.decisions.delete(data.deliveryId);
         const reason = (data.promptId === null ? LINE_REASONS : DELIVERY_REASONS)[data.outcome];
-        return { ...write(data), ...decided, summary: undefined, outcome: data.outcome, reason };
+        return merge(write(data), decided, { summary: undefined, outcome: data.outcome, reason });
       }
       case 'DeliveryReconciled':
         return { ...write(data), outcome: outcomeOf(data.finding), reason: `reconciled_${data.finding.verdict}` };
