@@ -5,6 +5,7 @@ import { describeError } from '#platform/errors';
 import { publicKeyOf } from '#journal/seal';
 import type { DataFolder } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
+import { decodeText } from '#platform/text';
 
 const PRIVATE = 'seal.key';
 const PUBLIC_KEY_FILE = 'seal.pub';
@@ -52,7 +53,7 @@ export function expectedSealOf(data: DataFolder): string | undefined {
 export function readPublicKey(keyOrFile: string): string {
   if (/^[\w-]{43}$/.test(keyOrFile.trim())) return keyOrFile.trim();
   try {
-    return publicKeyOf(createPublicKey(new TextDecoder().decode(readFileSync(keyOrFile))));
+    return publicKeyOf(createPublicKey(decodeText(readFileSync(keyOrFile))));
   } catch (error) {
     throw new Failure(
       'usage',
