@@ -13,7 +13,7 @@ export async function writeRun(journal, runId, wanted, { ends = true } = {}) {
     clock: { now: Date.now, after: () => () => {} },
     entropy: { uuid: randomUUID },
     seal: (body, previousHash) => seal(body, previousHash, privateKey),
-    tellAppended() {},
+    notifyAppended() {},
   });
   const { policy } = readConfig(
     'policies: { rules: [{ name: tests, match: { commands: ["npm test *"] }, action: allow }] }',

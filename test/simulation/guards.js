@@ -4,15 +4,15 @@
  */
 export const GUARDS = {
   'journal-first': [
-    'supervisor/src/run-keeper.js',
-    /const result = (events\.length > 0 \? await[^]*?)this\.listener\.committed\(decision, waiting\.command\);/,
-    'for (const { waiting, decision } of decided) this.listener.committed(decision, waiting.command); const result = $1',
+    'supervisor/src/commands/run-command-handler.js',
+    /const result = (events\.length > 0 \? await[^]*?)this\.listener\.committed\(decision, queued\.command\);/,
+    'for (const { queued, decision } of decided) this.listener.committed(decision, queued.command); const result = $1',
   ],
   dedupe: ['runner/src/delivery/write-gate.js', /this\.knownFinding\(order\) \?\? /, ''],
   'launch-dedupe': ['runner/src/sessions/agent-session.js', /number <= this\.latestNumber \|\| /, ''],
   'hook-dedupe': ['runner/src/hooks/hook-executor.js', /number <= this\.lastNumber/, 'false'],
-  epoch: ['domain/src/writes/last-word.js', /\w+\.epoch < now\.epoch/g, 'false'],
-  slot: ['domain/src/run/decide/slot.js', /if \(!delivery\)/, 'if (true)'],
+  epoch: ['domain/src/run/deliveries/write-preconditions.js', /\w+\.epoch < now\.epoch/g, 'false'],
+  slot: ['domain/src/run/deliveries/write-slot.js', /if \(!delivery\)/, 'if (true)'],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

@@ -127,7 +127,7 @@ export class World {
     if (this.#agents.some(({ alive }) => alive)) this.fail('an agent outlived its run');
     if (witness.unsettled.length > 0) this.fail('a delivery outlived its run');
     const isForgotten = () =>
-      this.#runner.service.runs.size === 0 && this.#supervisors[0].service.roster.all.length === 0;
+      this.#runner.service.runs.size === 0 && this.#supervisors[0].service.registry.all.length === 0;
     await this.#until(SETTLE_WITHIN_MS, isForgotten, 'the ended run is still in memory');
   }
 
@@ -136,7 +136,7 @@ export class World {
     while (!this.failure && !isReached()) {
       if (!(await this.time.step(deadline))) return otherwise && this.fail(otherwise);
       for (const { life, service } of this.#supervisors) {
-        if (!life.dead) for (const { keeper } of service.roster.all) this.witness.compare(keeper.run);
+        if (!life.dead) for (const { handler } of service.registry.all) this.witness.compare(handler.run);
       }
       this.#strike();
     }
@@ -191,11 +191,11 @@ export class World {
       runners: {
         serves: () => true,
         present: () => ['main'],
-        link: (id) => this.bus.link(life, runnerService(id), () => this.#runner),
+        client: (id) => this.bus.link(life, runnerService(id), () => this.#runner),
       },
       seal: (body) => body,
-      tellAppended() {},
-      tellOutages() {},
+      notifyAppended() {},
+      notifyOutages() {},
     });
     const observe = (method, request) => method === 'facts' && this.witness.reported(request);
     this.#supervisors[slot] = { life, service, observe };

@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
-import { localUrl } from '#config/gateway-config';
+import { localUrl } from '#config/gateway-settings';
 import { nestLogger, type RunningService } from '#messaging/rpc/microservice';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import { pollUntil } from '#platform/retry';

@@ -34,10 +34,10 @@ export interface SupervisorOptions {
 export async function startSupervisor(options: SupervisorOptions): Promise<RunningService> {
   const { transport, log, runnerId, journal, sealKey, cluster } = options;
   const id = transport.nats ? systemEntropy.token(12) : runnerId;
-  const link = new RpcClient(transport);
-  await link.connect();
-  const runners = new ServiceDiscovery(link, 'runner', runnerId);
-  const appends = new AppendNotifier(systemClock, (news) => link.emit(APPENDED_SUBJECT, news));
+  const rpc = new RpcClient(transport);
+  await rpc.connect();
+  const runners = new ServiceDiscovery(rpc, 'runner', runnerId);
+  const appends = new AppendNotifier(systemClock, (event) => rpc.emit(APPENDED_SUBJECT, event));
   let onLeaseLost: (() => void) | undefined = undefined;
   const lease =
     cluster &&
@@ -51,17 +51,17 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
     runners: {
       serves: runnersServed(transport, runnerId),
       present: () => runners.present(),
-      link: (runner) => link.to(runnerService(runner)),
+      client: (runner) => rpc.to(runnerService(runner)),
     },
     seal: (body, previousHash) => seal(body, previousHash, sealKey),
-    tellAppended: (runId, tookMs) => appends.add(runId, tookMs),
+    notifyAppended: (runId, tookMs) => appends.add(runId, tookMs),
     // Outside a cluster, each supervisor speaks for all those before it.
-    tellOutages: (runIds) => link.emit(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
+    notifyOutages: (runIds) => rpc.emit(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
   });
   onLeaseLost = () => supervisor.onLeaseLost();
   const module = { module: SupervisorModule, providers: [{ provide: Supervisor, useValue: supervisor }] };
   const service = await serve(module, transport.server(supervisorService(id).address), log);
-  const stopHeartbeat = startHeartbeat(link, 'supervisor', id);
+  const stopHeartbeat = startHeartbeat(rpc, 'supervisor', id);
   await supervisor.start();
   return {
     async stop() {
@@ -70,7 +70,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
       appends.flush();
       await lease?.giveUp();
       await service.stop();
-      await link.close();
+      await rpc.close();
     },
   };
 }

@@ -19,12 +19,12 @@ function supervisorOn(ports = {}) {
     stop: async () => true,
     release: async () => undefined,
   };
-  const quiet = { log: { ...console, info() {} }, seal: (body) => body, tellAppended() {}, tellOutages() {} };
+  const quiet = { log: { ...console, info() {} }, seal: (body) => body, notifyAppended() {}, notifyOutages() {} };
   return new Supervisor({
     clock: systemClock,
     entropy: systemEntropy,
     journal,
-    runners: { serves: () => true, present: () => ['main'], link: () => runner },
+    runners: { serves: () => true, present: () => ['main'], client: () => runner },
     ...quiet,
     ...ports,
   });
@@ -85,10 +85,10 @@ it('forgets a run without a runner once another supervisor has ended it', async 
   const first = await startRun();
   hosted = false;
   await jest.advanceTimersByTimeAsync(1000);
-  expect(first.roster.all).toHaveLength(1);
+  expect(first.registry.all).toHaveLength(1);
   command(supervisorOn(), 'End');
   await jest.advanceTimersByTimeAsync(1000);
-  expect([(await types()).at(-1), first.roster.all]).toEqual(['RunEnded', []]);
+  expect([(await types()).at(-1), first.registry.all]).toEqual(['RunEnded', []]);
 });
 
 it("leaves a run on its runner for as long as another supervisor's first append may take", async () => {
@@ -97,7 +97,7 @@ it("leaves a run on its runner for as long as another supervisor's first append 
     census: async () => [{ runId: 'new', hosting: 'h', epoch: 0, outageAt: null, unclaimedMs: Date.now() - began }],
     release: jest.fn(async () => undefined),
   };
-  const runners = { serves: () => true, present: () => ['main'], link: () => runner };
+  const runners = { serves: () => true, present: () => ['main'], client: () => runner };
   await supervisorOn({ runners, lease: { acquire: async () => false } }).start();
   await jest.advanceTimersByTimeAsync(31_000);
   expect(runner.release).not.toHaveBeenCalled();
@@ -106,9 +106,9 @@ it("leaves a run on its runner for as long as another supervisor's first append 
 });
 
 it('goes on telling its outages while the journal does not answer', async () => {
-  const tellOutages = jest.fn();
-  await supervisorOn({ tellOutages }).start();
+  const notifyOutages = jest.fn();
+  await supervisorOn({ notifyOutages }).start();
   journal.openStreams = () => new Promise(() => undefined);
   await jest.advanceTimersByTimeAsync(5000);
-  expect(tellOutages).toHaveBeenCalledTimes(6);
+  expect(notifyOutages).toHaveBeenCalledTimes(6);
 });

@@ -15,7 +15,7 @@ import { Reconciler } from './ownership/reconciler.js';
 import type { SupervisorPorts } from './ports/supervisor-ports.js';
 import { RunRegistry } from './ownership/run-registry.js';
 import { RunStream } from './commands/run-stream.js';
-import type { SupervisedRun } from './ownership/supervised-run.js';
+import type { OwnedRun } from './ownership/owned-run.js';
 import { StandbyCache } from './ownership/standby-cache.js';
 
 const RUN_ID_LENGTH = 8;
@@ -24,27 +24,27 @@ const DRAIN_MS = 17_000;
 
 /** The only writer of the journal: it decides, appends, and only then acts. */
 export class Supervisor implements SupervisorApi {
-  private readonly roster: RunRegistry;
-  private readonly patrol: Reconciler;
+  private readonly registry: RunRegistry;
+  private readonly reconciler: Reconciler;
   private draining = false;
 
   constructor(private readonly ports: SupervisorPorts) {
-    const understudy = new StandbyCache(ports.journal);
-    this.roster = new RunRegistry(ports, understudy);
-    this.patrol = new Reconciler(this.roster, understudy, ports);
+    const standbyCache = new StandbyCache(ports.journal);
+    this.registry = new RunRegistry(ports, standbyCache);
+    this.reconciler = new Reconciler(this.registry, standbyCache, ports);
   }
 
   /** Takes over the runs that the journal has open. */
   start(): Promise<void> {
-    return this.patrol.start();
+    return this.reconciler.start();
   }
 
   async startRun(request: StartRunRequest): Promise<Receipt> {
     const refused = refusalToStart(request.actor, request.plan.agents.length);
     if (refused) throw new Refusal(refused);
-    this.admit(request);
+    this.checkAccepting(request);
     const runId = this.ports.entropy.token(RUN_ID_LENGTH);
-    const run = await this.roster.admit(runId, () => this.begin(runId, request));
+    const run = await this.registry.acquire(runId, () => this.begin(runId, request));
     await run.completed(completionOfStart).catch((error: unknown) => {
       // For any other cause the run exists and may yet launch, so its id must reach the caller.
       if (Refusal.from(error)?.code === 'launch_failed') throw error;
@@ -52,18 +52,18 @@ export class Supervisor implements SupervisorApi {
     return { runId };
   }
 
-  async command({ runId, command, plan, ...request }: CommandRequest): Promise<Receipt> {
+  async command({ runId, command, plan: manifest, ...request }: CommandRequest): Promise<Receipt> {
     const run = await this.runFor(runId, request);
     if (command.type === 'Thaw') {
       await run.accept(command);
-      const { handler: keeper } = await this.roster.thaw(run, command.actor);
-      if (keeper.outageAt !== null) throw new Refusal('audit_unavailable');
+      const { handler } = await this.registry.thaw(run, command.actor);
+      if (handler.outageAt !== null) throw new Refusal('audit_unavailable');
       return { runId };
     }
     return run.handleCommand(command).catch(async (error: unknown) => {
       const starts = command.type === 'Start' || command.type === 'Restart';
-      if (!starts || !plan || Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
-      const hosted = await run.runner.prepare({ runId, plan });
+      if (!starts || !manifest || Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
+      const hosted = await run.runner.prepare({ runId, plan: manifest });
       return run.handleCommand({ ...command, type: 'Start', hosted });
     });
   }
@@ -79,14 +79,14 @@ export class Supervisor implements SupervisorApi {
   }
 
   async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
-    let supervised = await this.runFor(runId);
+    let owned = await this.runFor(runId);
     // The runner's memory of the outage is about to go, so this is the last chance to journal it.
-    if (supervised.handler.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
-      supervised = await this.roster.thaw(supervised);
+    if (owned.handler.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
+      owned = await this.registry.thaw(owned);
     }
     // Facts that mean nothing to an outdated state cause no append, so the journal would not stop us from losing them.
-    if (epoch > supervised.handler.run.epoch) supervised.handler.retire();
-    const { events, run } = await supervised.accept({ type: 'RecordFacts', ...batch });
+    if (epoch > owned.handler.run.epoch) owned.handler.retire();
+    const { events, run } = await owned.accept({ type: 'RecordFacts', ...batch });
     const leftToDialog = events.flatMap(({ type, data }) =>
       type === 'PromptWithdrawn' && data.reason === 'left_to_dialog' ? data.promptId : [],
     );
@@ -96,23 +96,23 @@ export class Supervisor implements SupervisorApi {
   /** Settles the writes under way, and leaves the runs live for the next supervisor. */
   async drain(): Promise<void> {
     this.draining = true;
-    this.patrol.stop();
-    await this.roster.arrived();
-    await Promise.all(this.roster.all.map((run) => run.drain(DRAIN_MS)));
+    this.reconciler.stop();
+    await this.registry.settled();
+    await Promise.all(this.registry.all.map((run) => run.drain(DRAIN_MS)));
   }
 
   /** Another supervisor has revoked this one's lease, and has its runs or is about to. */
   onLeaseLost(): void {
-    for (const run of this.roster.all) run.handler.retire();
+    for (const run of this.registry.all) run.handler.retire();
   }
 
   private async begin(
     runId: string,
-    { actor, runnerId, plan, execution, policies, promptTimeoutMs }: StartRunRequest,
-  ): Promise<SupervisedRun> {
+    { actor, runnerId, plan: manifest, execution, policies, promptTimeoutMs }: StartRunRequest,
+  ): Promise<OwnedRun> {
     const { runners, clock } = this.ports;
-    const runner = runners.link(runnerId);
-    const { hosting, agents } = await runner.prepare({ runId, plan });
+    const runner = runners.client(runnerId);
+    const { hosting, agents } = await runner.prepare({ runId, plan: manifest });
     const outputs =
       execution &&
       (await runner
@@ -131,11 +131,13 @@ export class Supervisor implements SupervisorApi {
       tightened,
       promptTimeoutMs: promptTimeoutMs ?? null,
       ...(execution && { plan: { ...execution.record, outputs: outputs ?? '' } }),
-      ...(plan.hooks.length > 0 && { hooks: plan.hooks.map(({ name, event, agent }) => ({ name, event, agent })) }),
+      ...(manifest.hooks.length > 0 && {
+        hooks: manifest.hooks.map(({ name, event, agent }) => ({ name, event, agent })),
+      }),
     };
     const { run, events } = decideStart(runId, started, hosting, now);
-    const log = new RunStream(runId, this.ports);
-    if ((await log.append(events, now)) !== 'appended') {
+    const stream = new RunStream(runId, this.ports);
+    if ((await stream.append(events, now)) !== 'appended') {
       // Should the append have been stored after all, there is then nothing that a later supervisor could launch.
       await runner.release({ runId }).catch(() => undefined);
       throw new Refusal(
@@ -143,19 +145,19 @@ export class Supervisor implements SupervisorApi {
         'The journal cannot be written, so nothing was launched. Is the disk full?',
       );
     }
-    const supervised = this.roster.keep(run, log);
-    await supervised.handler.note({ type: 'Tick' });
-    return supervised;
+    const owned = this.registry.register(run, stream);
+    await owned.handler.submitBestEffort({ type: 'Tick' });
+    return owned;
   }
 
-  private async runFor(runId: string, request?: { readonly expiresAt: number }): Promise<SupervisedRun> {
-    this.admit(request);
-    const run = await this.roster.get(runId);
-    this.admit(request);
+  private async runFor(runId: string, request?: { readonly expiresAt: number }): Promise<OwnedRun> {
+    this.checkAccepting(request);
+    const run = await this.registry.get(runId);
+    this.checkAccepting(request);
     return run;
   }
 
-  private admit(request?: { readonly expiresAt: number }): void {
+  private checkAccepting(request?: { readonly expiresAt: number }): void {
     if (this.draining) throw new Refusal(this.ports.lease ? 'run_moving' : 'runtime_stopped');
     if (request && request.expiresAt < this.ports.clock.now()) throw new Refusal('request_expired');
   }

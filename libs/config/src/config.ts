@@ -3,7 +3,7 @@ import type { HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/run/plans/limits';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
 import type { InterceptPattern } from '#domain/question';
-import { type GatewaySettings, LOOPBACK_GATEWAY } from './gateway-config.js';
+import { type GatewaySettings, LOOPBACK_GATEWAY } from './gateway-settings.js';
 import type { ConfigFile } from './schema.js';
 
 export interface AgentConfig {

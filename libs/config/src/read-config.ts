@@ -8,7 +8,7 @@ import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import type { AgentConfig, Config } from './config.js';
 import { OWN_JETSTREAM } from './config-file.js';
-import { type GatewaySettings, isInTheClear, LOOPBACK_GATEWAY } from './gateway-config.js';
+import { type GatewaySettings, isInTheClear, LOOPBACK_GATEWAY } from './gateway-settings.js';
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';

@@ -1,6 +1,6 @@
 import { Controller, Get, Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, NestFactory } from '@nestjs/core';
-import { LOOPBACK_GATEWAY } from '#config/gateway-config';
+import { LOOPBACK_GATEWAY } from '#config/gateway-settings';
 import { systemClock, systemEntropy } from '#platform/system';
 import { RefusalFilter } from '../http/refusal.filter.js';
 import { AllowedFor, CurrentUser, Public } from './auth.decorator.js';

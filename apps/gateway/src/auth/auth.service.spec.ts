@@ -1,4 +1,4 @@
-import { LOOPBACK_GATEWAY } from '#config/gateway-config';
+import { LOOPBACK_GATEWAY } from '#config/gateway-settings';
 import { systemEntropy } from '#platform/system';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';
 import { AuthService } from './auth.service.js';

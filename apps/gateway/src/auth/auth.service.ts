@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
-import type { GatewaySettings } from '#config/gateway-config';
+import type { GatewaySettings } from '#config/gateway-settings';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
 import type { Clock } from '#domain/clock';
 import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';

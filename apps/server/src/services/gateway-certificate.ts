@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
-import type { GatewaySettings } from '#config/gateway-config';
+import type { GatewaySettings } from '#config/gateway-settings';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 

@@ -1,5 +1,5 @@
 import type { Config } from '#config/config';
-import { LOOPBACK_GATEWAY } from '#config/gateway-config';
+import { LOOPBACK_GATEWAY } from '#config/gateway-settings';
 import type { DataFolder } from '#platform/data-folder';
 
 /** What the flags, the environment and the config come to, for any server or service. */

@@ -3,21 +3,21 @@ import { AppendNotifier } from './append-notifier.js';
 
 function setUp() {
   const clock = new VirtualClock();
-  const told = [];
-  return { clock, told, news: new AppendNotifier(clock, (one) => told.push(one)) };
+  const emitted = [];
+  return { clock, emitted, notifier: new AppendNotifier(clock, (one) => emitted.push(one)) };
 }
 
 it("tells of each run's appends once and together, even while more keep coming", () => {
-  const { clock, told, news } = setUp();
-  news.add('a', 1);
-  news.add('b', 2);
+  const { clock, emitted, notifier } = setUp();
+  notifier.add('a', 1);
+  notifier.add('b', 2);
   clock.advanceTo(20);
-  news.add('a', 3);
-  expect(told).toEqual([]);
+  notifier.add('a', 3);
+  expect(emitted).toEqual([]);
   clock.advanceTo(30);
-  news.add('a', 4);
+  notifier.add('a', 4);
   clock.advanceTo(1000);
-  expect(told).toEqual([
+  expect(emitted).toEqual([
     { runId: 'a', tookMs: [1, 3] },
     { runId: 'b', tookMs: [2] },
     { runId: 'a', tookMs: [4] },
@@ -25,10 +25,10 @@ it("tells of each run's appends once and together, even while more keep coming",
 });
 
 it('tells at once when flushed, and not again', () => {
-  const { clock, told, news } = setUp();
-  news.add('a', 1);
-  news.flush();
-  expect(told).toHaveLength(1);
+  const { clock, emitted, notifier } = setUp();
+  notifier.add('a', 1);
+  notifier.flush();
+  expect(emitted).toHaveLength(1);
   clock.advanceTo(1000);
-  expect(told).toHaveLength(1);
+  expect(emitted).toHaveLength(1);
 });

@@ -5,17 +5,17 @@ const GATHER_MS = 25;
 
 /** Tells the projectors of a run's appends a moment later and together, so that their reading never holds up an answer. */
 export class AppendNotifier {
-  private readonly untold = new Map<string, number[]>();
+  private readonly unsent = new Map<string, number[]>();
   private cancel: Cancel | undefined;
 
   constructor(
     private readonly clock: Clock,
-    private readonly tell: (news: AppendedNews) => void,
+    private readonly emit: (event: AppendedNews) => void,
   ) {}
 
   add(runId: string, tookMs: number): void {
-    const times = this.untold.get(runId) ?? [];
-    this.untold.set(runId, times);
+    const times = this.unsent.get(runId) ?? [];
+    this.unsent.set(runId, times);
     times.push(tookMs);
     this.cancel ??= this.clock.after(GATHER_MS, () => this.flush());
   }
@@ -23,7 +23,7 @@ export class AppendNotifier {
   flush(): void {
     this.cancel?.();
     this.cancel = undefined;
-    for (const [runId, tookMs] of this.untold) this.tell({ runId, tookMs });
-    this.untold.clear();
+    for (const [runId, tookMs] of this.unsent) this.emit({ runId, tookMs });
+    this.unsent.clear();
   }
 }

@@ -11,7 +11,7 @@ import type { RunStream } from './run-stream.js';
 
 const COMMANDS_PER_COMMIT_MAX = 256;
 
-interface Waiting {
+interface QueuedCommand {
   readonly command: Command;
   readonly resolve: (decision: Decision) => void;
   readonly reject: (error: unknown) => void;
@@ -26,19 +26,19 @@ export interface CommandListener {
 
 /** Decides for one run, one command after another, and lets nothing out before its events are durable. */
 export class RunCommandHandler {
-  /** When the journal failed. It never ends for this keeper: a thaw makes a new one from the journal. */
+  /** When the journal failed. It never ends for this handler: a thaw makes a new one from the journal. */
   outageAt: number | null = null;
   retired = false;
   draining = false;
   private state: SupervisedRun;
-  private readonly queue: Waiting[] = [];
+  private readonly queue: QueuedCommand[] = [];
   private working = false;
   private lastAt = 0;
   private cancelTick: Cancel | undefined;
 
   constructor(
     run: Run,
-    private readonly log: RunStream,
+    private readonly stream: RunStream,
     private readonly ports: Pick<SupervisorPorts, 'clock'>,
     private readonly listener: CommandListener,
   ) {
@@ -57,12 +57,12 @@ export class RunCommandHandler {
   submit(command: Command): Promise<Decision> {
     return new Promise((resolve, reject) => {
       this.queue.push({ command, resolve, reject });
-      if (!this.working) void this.work();
+      if (!this.working) void this.drainQueue();
     });
   }
 
   /** For news whose sender repeats it, and so need not hear that it was not taken. */
-  note(command: Command): Promise<unknown> {
+  submitBestEffort(command: Command): Promise<unknown> {
     return this.submit(command).catch(() => undefined);
   }
 
@@ -73,7 +73,7 @@ export class RunCommandHandler {
     this.listener.changed();
   }
 
-  private async work(): Promise<void> {
+  private async drainQueue(): Promise<void> {
     this.working = true;
     this.cancelTick?.();
     while (this.queue.length > 0 && !this.retired) await this.commitNext();
@@ -81,7 +81,10 @@ export class RunCommandHandler {
     this.working = false;
     const tickAt = this.retired || this.draining || this.outageAt !== null ? undefined : nextAdvanceAt(this.state);
     if (tickAt !== undefined) {
-      this.cancelTick = this.ports.clock.after(tickAt - this.ports.clock.now(), () => void this.note({ type: 'Tick' }));
+      this.cancelTick = this.ports.clock.after(
+        tickAt - this.ports.clock.now(),
+        () => void this.submitBestEffort({ type: 'Tick' }),
+      );
     }
     this.listener.changed();
   }
@@ -89,43 +92,43 @@ export class RunCommandHandler {
   /** Commands that waited together share one commit, and so one sync. */
   private async commitNext(): Promise<void> {
     const now = (this.lastAt = Math.max(this.lastAt, this.ports.clock.now()));
-    const { decided, events, state } = this.decideWaiting(now);
+    const { decided, events, state } = this.decideQueued(now);
     if (this.outageAt !== null) {
-      for (const { waiting, decision } of decided) waiting.resolve(decision);
+      for (const { queued, decision } of decided) queued.resolve(decision);
       return;
     }
-    const result = events.length > 0 ? await this.log.append(events, now, state.run.endedAt !== null) : 'appended';
+    const result = events.length > 0 ? await this.stream.append(events, now, state.run.endedAt !== null) : 'appended';
     if (result === 'appended') {
       this.state = state;
-      for (const { waiting, decision } of decided) {
-        this.listener.committed(decision, waiting.command);
-        waiting.resolve(decision);
+      for (const { queued, decision } of decided) {
+        this.listener.committed(decision, queued.command);
+        queued.resolve(decision);
       }
     } else {
       // Decided again, so that each gets the refusal that is now true, and a stop still goes through.
-      this.queue.unshift(...decided.map(({ waiting }) => waiting));
+      this.queue.unshift(...decided.map(({ queued }) => queued));
       if (result === 'conflict') this.retire();
       else this.outageAt = now;
     }
     if (this.queue.length > 0) this.listener.changed();
   }
 
-  private decideWaiting(now: number) {
+  private decideQueued(now: number) {
     const context = { now, journalFailed: this.outageAt !== null, draining: this.draining };
-    const decided: { waiting: Waiting; decision: Decision }[] = [];
+    const decided: { queued: QueuedCommand; decision: Decision }[] = [];
     const events: RunEvent[] = [];
     let { state } = this;
     // The end of a run closes its stream, so it is the last event of its commit.
     while (decided.length < COMMANDS_PER_COMMIT_MAX && events.at(-1)?.type !== 'RunEnded') {
-      const waiting = this.queue.shift();
-      if (!waiting) break;
+      const queued = this.queue.shift();
+      if (!queued) break;
       try {
-        const decision = decide(state, waiting.command, context);
-        decided.push({ waiting, decision });
+        const decision = decide(state, queued.command, context);
+        decided.push({ queued, decision });
         events.push(...decision.events);
         state = { run: decision.run, keyboards: decision.keyboards };
       } catch (error) {
-        waiting.reject(error);
+        queued.reject(error);
       }
     }
     return { decided, events, state };

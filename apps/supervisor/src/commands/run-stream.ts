@@ -10,10 +10,10 @@ const RETRY_FOR_MS = 10_000;
 const CLUSTER_RETRY_FOR_MS = 30_000;
 const RETRY_EVERY_MS = 200;
 
-type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'lease' | 'log' | 'seal' | 'tellAppended'>;
+type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'lease' | 'log' | 'seal' | 'notifyAppended'>;
 
 /** For how long a failing append is tried again. */
-export function appendPatienceMs({ lease }: Pick<Ports, 'lease'>): number {
+export function appendRetryMs({ lease }: Pick<Ports, 'lease'>): number {
   return lease ? CLUSTER_RETRY_FOR_MS : RETRY_FOR_MS;
 }
 
@@ -47,13 +47,13 @@ export class RunStream {
     const result = await this.store(commit);
     if (result !== 'appended') return result;
     this.last = commit.events.at(-1) ?? this.last;
-    ports.tellAppended(runId, Math.max(0, ports.clock.now() - beganAt));
+    ports.notifyAppended(runId, Math.max(0, ports.clock.now() - beganAt));
     return result;
   }
 
   private async store(commit: Commit): Promise<Appended> {
     const { clock, journal, log } = this.ports;
-    const giveUpAt = clock.now() + appendPatienceMs(this.ports);
+    const giveUpAt = clock.now() + appendRetryMs(this.ports);
     for (let retried = false; ; retried = true) {
       try {
         const result = await this.within(giveUpAt, journal.append(this.runId, commit));

@@ -13,23 +13,23 @@ import type { NotWrittenReason } from '#domain/reasons';
 import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
 
-const REPEAT_DUTY_MS = 300;
+const REPEAT_EFFECT_MS = 300;
 
 /** Carries a run's durable decisions to the runner, and brings back what came of them. */
 export class EffectDispatcher {
   private readonly writes = new Map<string, Promise<Finding | null>>();
-  private readonly duties = new Set<string>();
-  private keysOut = 0;
+  private readonly effectsInFlight = new Set<string>();
+  private keysInFlight = 0;
   private turn = 0;
 
   constructor(
-    private readonly keeper: RunCommandHandler,
+    private readonly handler: RunCommandHandler,
     private readonly ports: Pick<SupervisorPorts, 'clock'> & { readonly runner: RunnerClient },
-    private readonly onReturn: () => void,
+    private readonly onReply: () => void,
   ) {}
 
   get isIdle(): boolean {
-    return this.writes.size === 0 && this.keysOut === 0;
+    return this.writes.size === 0 && this.keysInFlight === 0;
   }
 
   /** Each delivery is sent here and nowhere else, once. If this supervisor dies first, the next only inquires. */
@@ -40,7 +40,7 @@ export class EffectDispatcher {
       const { agentId } = event.data;
       const delivery = sessionOf(run, agentId)?.delivery;
       if (delivery)
-        this.writes.set(delivery.id, this.write({ ...this.about(agentId, delivery), input, turn: ++this.turn }));
+        this.writes.set(delivery.id, this.write({ ...this.inquiryFor(agentId, delivery), input, turn: ++this.turn }));
     }
   }
 
@@ -64,61 +64,61 @@ export class EffectDispatcher {
     };
     const hand = { actor, chatting: session?.hand?.mode === 'chat', knownPromptId: session?.prompt?.id ?? null };
     const expiresAt = this.ports.clock.now() + KEYS_LIFE_MS;
-    this.keysOut++;
+    this.keysInFlight++;
     const result = await this.ports.runner
       .type({ ...to, ...hand, keys, expiresAt, turn: ++this.turn })
       .catch(() => undefined);
-    await this.keeper.note({
+    await this.handler.submitBestEffort({
       type: 'RecordKeysReturned',
       agentId,
       keys: kindOfKeys(keys),
       dropped: result === 'prompt_open',
     });
     this.keysOut--;
-    this.onReturn();
+    this.onReply();
     return result;
   }
 
-  attendToDuties(): void {
-    const { run, retired, outageAt } = this.keeper;
+  dispatchPendingEffects(): void {
+    const { run, retired, outageAt } = this.handler;
     if (retired || outageAt !== null) return;
-    for (const duty of pendingEffectsOf(run)) if (!this.duties.has(duty.key)) void this.attend(duty);
+    for (const effect of pendingEffectsOf(run)) if (!this.effectsInFlight.has(effect.key)) void this.dispatch(effect);
   }
 
   private async write(order: WriteOrder): Promise<Finding | null> {
     const { agentId, deliveryId } = order;
     const finding = await this.ports.runner.write(order).catch(() => null);
-    await this.keeper.note({ type: 'RecordFinding', agentId, deliveryId, finding });
+    await this.handler.submitBestEffort({ type: 'RecordFinding', agentId, deliveryId, finding });
     this.writes.delete(deliveryId);
-    this.onReturn();
+    this.onReply();
     return finding;
   }
 
-  private async attend(duty: PendingEffect): Promise<void> {
-    this.duties.add(duty.key);
-    await this.carryOut(duty).catch(() => undefined);
-    await sleep(this.ports.clock, REPEAT_DUTY_MS);
-    this.duties.delete(duty.key);
-    this.attendToDuties();
+  private async dispatch(effect: PendingEffect): Promise<void> {
+    this.effectsInFlight.add(effect.key);
+    await this.carryOut(effect).catch(() => undefined);
+    await sleep(this.ports.clock, REPEAT_EFFECT_MS);
+    this.effectsInFlight.delete(effect.key);
+    this.dispatchPendingEffects();
   }
 
-  private async carryOut(duty: PendingEffect): Promise<unknown> {
+  private async carryOut(effect: PendingEffect): Promise<unknown> {
     const { runner } = this.ports;
-    const { id: runId, epoch } = this.keeper.run;
-    if (duty.type === 'inquire') {
-      const { agentId, delivery } = duty;
-      const finding = await runner.inquire(this.about(agentId, delivery)).catch(() => null);
-      return this.keeper.note({ type: 'RecordFinding', agentId, deliveryId: delivery.id, finding });
+    const { id: runId, epoch } = this.handler.run;
+    if (effect.type === 'inquire') {
+      const { agentId, delivery } = effect;
+      const finding = await runner.inquire(this.inquiryFor(agentId, delivery)).catch(() => null);
+      return this.handler.submitBestEffort({ type: 'RecordFinding', agentId, deliveryId: delivery.id, finding });
     }
-    const { hosting } = duty;
-    if (duty.type === 'runHook') return runner.runHook({ runId, hosting, number: duty.number, call: duty.call });
-    const order = { runId, epoch, hosting, agentId: duty.agentId, process: duty.process };
-    if (duty.type === 'launch') return runner.launch({ ...order, informants: duty.dependencies });
-    return duty.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: duty.isComplete });
+    const { hosting } = effect;
+    if (effect.type === 'runHook') return runner.runHook({ runId, hosting, number: effect.number, call: effect.call });
+    const order = { runId, epoch, hosting, agentId: effect.agentId, process: effect.process };
+    if (effect.type === 'launch') return runner.launch({ ...order, informants: effect.dependencies });
+    return effect.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: effect.isComplete });
   }
 
-  private about(agentId: string, { id, seq, process, hosting, ledger }: Delivery): Inquiry {
-    const { id: runId, epoch } = this.keeper.run;
+  private inquiryFor(agentId: string, { id, seq, process, hosting, ledger }: Delivery): Inquiry {
+    const { id: runId, epoch } = this.handler.run;
     return { runId, hosting, agentId, process, epoch, deliveryId: id, seq, ledger };
   }
 }

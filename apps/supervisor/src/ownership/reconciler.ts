@@ -3,11 +3,11 @@ import type { Cancel } from '#domain/clock';
 import { decodeEvent } from '#domain/run/model/envelope';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunRegistry } from './run-registry.js';
-import { appendPatienceMs } from '../commands/run-stream.js';
-import type { SupervisedRun } from './supervised-run.js';
+import { appendRetryMs } from '../commands/run-stream.js';
+import type { OwnedRun } from './owned-run.js';
 import type { StandbyCache } from './standby-cache.js';
 
-const ROUND_EVERY_MS = 1000;
+const RECONCILE_EVERY_MS = 1000;
 /** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
 const ORPHANED_AFTER_MS = 5000;
 /** A hosted run that is in no journal is abandoned this long after its first append must have given up. */
@@ -16,8 +16,8 @@ const ABANDONED_MARGIN_MS = 5000;
 /** The runner of each open run, or null where its first event cannot be read. */
 type OpenRuns = ReadonlyMap<string, string | null>;
 
-interface Kept {
-  readonly run: SupervisedRun;
+interface Owned {
+  readonly run: OwnedRun;
   readonly hostingId: string | undefined;
 }
 
@@ -25,12 +25,12 @@ interface Kept {
 export class Reconciler {
   private cancel: Cancel | undefined;
   private stopped = false;
-  private isOnRound = false;
+  private isReconciling = false;
   private runnerOf: OpenRuns = new Map();
 
   constructor(
-    private readonly roster: RunRegistry,
-    private readonly understudy: StandbyCache,
+    private readonly registry: RunRegistry,
+    private readonly standbyCache: StandbyCache,
     private readonly ports: SupervisorPorts,
   ) {}
 
@@ -38,7 +38,7 @@ export class Reconciler {
   async start(): Promise<void> {
     const open = await this.openRuns();
     await Promise.all(Array.from(open?.keys() ?? [], (runId) => this.adopt(runId)));
-    this.next();
+    this.scheduleNext();
   }
 
   stop(): void {
@@ -47,64 +47,61 @@ export class Reconciler {
   }
 
   /** A round is slowest while the journal is down, which is when the outages must go on being told. */
-  private next(): void {
+  private scheduleNext(): void {
     if (this.stopped) return;
-    this.roster.tellOutages();
-    this.cancel = this.ports.clock.after(ROUND_EVERY_MS, () => {
-      this.next();
-      if (this.isOnRound) return;
-      this.isOnRound = true;
-      void this.round().finally(() => (this.isOnRound = false));
+    this.registry.notifyOutages();
+    this.cancel = this.ports.clock.after(RECONCILE_EVERY_MS, () => {
+      this.scheduleNext();
+      if (this.isReconciling) return;
+      this.isReconciling = true;
+      void this.reconcile().finally(() => (this.isReconciling = false));
     });
   }
 
   /** What a census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
-  private async round(): Promise<void> {
+  private async reconcile(): Promise<void> {
     const { lease, runners } = this.ports;
-    const kept = this.roster.all.map((run) => ({ run, hostingId: run.handler.run.hosting?.id }));
+    const owned = this.registry.all.map((run) => ({ run, hostingId: run.handler.run.hosting?.id }));
     const open = await this.openRuns();
     // Such a run has ended, under another supervisor or by an append that seemed to fail.
-    for (const { run } of kept) if (run.isIdle && open && !open.has(run.handler.run.id)) run.handler.retire();
+    for (const { run } of owned) if (run.isIdle && open && !open.has(run.handler.run.id)) run.handler.retire();
     for (const [runId, runnerId] of this.stopped ? [] : (open ?? [])) {
-      if ((lease ?? runnerId === null) && !this.roster.has(runId)) void this.adopt(runId);
+      if ((lease ?? runnerId === null) && !this.registry.has(runId)) void this.adopt(runId);
     }
-    const ids = [...runners.present(), ...kept.map(({ run }) => run.handler.run.runnerId), ...(open?.values() ?? [])];
-    await Promise.all([...new Set(ids)].flatMap((id) => (id === null ? [] : [this.visit(id, kept, open)])));
+    const ids = [...runners.present(), ...owned.map(({ run }) => run.handler.run.runnerId), ...(open?.values() ?? [])];
+    await Promise.all([...new Set(ids)].flatMap((id) => (id === null ? [] : [this.reconcileRunner(id, owned, open)])));
   }
 
-  private async visit(runnerId: string, kept: readonly Kept[], open: OpenRuns | undefined): Promise<void> {
-    const runner = this.ports.runners.link(runnerId);
-    const census = await runner.census({ claims: this.roster.claimsOn(runnerId) }).catch(() => undefined);
+  private async reconcileRunner(runnerId: string, owned: readonly Owned[], open: OpenRuns | undefined): Promise<void> {
+    const runner = this.ports.runners.client(runnerId);
+    const census = await runner.census({ claims: this.registry.claimsOn(runnerId) }).catch(() => undefined);
     if (!census || this.stopped) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
-    for (const { run, hostingId } of kept) {
+    for (const { run, hostingId } of owned) {
       if (run.handler.run.runnerId === runnerId) this.compare(run, hostingId, hosted.get(run.handler.run.id));
     }
     if (!open) return;
 
     for (const [runId, host] of open) {
       const unclaimedMs = hosted.get(runId)?.unclaimedMs ?? Infinity;
-      if (host === runnerId && !this.roster.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
+      if (host === runnerId && !this.registry.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
     }
-    const abandonedAfterMs = appendPatienceMs(this.ports) + ABANDONED_MARGIN_MS;
+    const abandonedAfterMs = appendRetryMs(this.ports) + ABANDONED_MARGIN_MS;
     for (const { runId, unclaimedMs } of census) {
-      if (unclaimedMs > abandonedAfterMs && !this.roster.has(runId) && !open.has(runId)) this.release(runnerId, runId);
+      if (unclaimedMs > abandonedAfterMs && !this.registry.has(runId) && !open.has(runId))
+        this.release(runnerId, runId);
     }
   }
 
-  private compare(
-    { handler: keeper }: SupervisedRun,
-    hostingId: string | undefined,
-    entry: CensusEntry | undefined,
-  ): void {
-    if (hostingId === undefined || keeper.retired) return;
+  private compare({ handler }: OwnedRun, hostingId: string | undefined, entry: CensusEntry | undefined): void {
+    if (hostingId === undefined || handler.retired) return;
     if (entry?.hosting !== hostingId) {
-      void keeper.note({ type: 'RecordRunnerLost', hostingId });
+      void handler.submitBestEffort({ type: 'RecordRunnerLost', hostingId });
       // The new runner ends any agent that outlived the old one.
-      if (!entry) this.release(keeper.run.runnerId, keeper.run.id);
-    } else if (entry.epoch > keeper.run.epoch) keeper.retire();
-    else if (entry.outageAt !== null && entry.outageAt > (keeper.run.lastOutageAt ?? 0)) {
-      void keeper.note({ type: 'RecordOutage', outageAt: entry.outageAt });
+      if (!entry) this.release(handler.run.runnerId, handler.run.id);
+    } else if (entry.epoch > handler.run.epoch) handler.retire();
+    else if (entry.outageAt !== null && entry.outageAt > (handler.run.lastOutageAt ?? 0)) {
+      void handler.submitBestEffort({ type: 'RecordOutage', outageAt: entry.outageAt });
     }
   }
 
@@ -113,7 +110,7 @@ export class Reconciler {
     try {
       const runnerOf = new Map<string, string | null>();
       const heads = await this.ports.journal.openStreams();
-      if (this.ports.lease) void this.understudy.follow(heads.filter(({ stream }) => !this.roster.keeps(stream)));
+      if (this.ports.lease) void this.standbyCache.follow(heads.filter(({ stream }) => !this.registry.owns(stream)));
       for (const { stream } of heads) {
         runnerOf.set(stream, this.runnerOf.get(stream) ?? (await this.readRunner(stream)));
       }
@@ -138,12 +135,12 @@ export class Reconciler {
 
   /** A failure is logged where it happens, and the next round tries again. */
   private adopt(runId: string): Promise<unknown> {
-    return this.roster.get(runId).catch(() => undefined);
+    return this.registry.get(runId).catch(() => undefined);
   }
 
   private release(runnerId: string, runId: string): void {
     this.ports.runners
-      .link(runnerId)
+      .client(runnerId)
       .release({ runId })
       .catch(() => undefined);
   }

@@ -15,12 +15,12 @@ export interface SupervisorPorts {
     /** The supervisor takes the runs of these runners, and leaves the others in a shared journal alone. */
     serves(runnerId: string): boolean;
     present(): readonly string[];
-    link(runnerId: string): RunnerClient;
+    client(runnerId: string): RunnerClient;
   };
   /** Among several supervisors, it says which should have a run. The epoch is what keeps the others out. */
   readonly lease?: { acquire(runId: string): Promise<boolean>; release(runId: string): Promise<void> } | undefined;
   /** Returns the body with a signature over it and the hash before it. */
   readonly seal: (body: string, previousHash: string) => string;
-  readonly tellAppended: (runId: string, tookMs: number) => void;
-  readonly tellOutages: (runIds: readonly string[]) => void;
+  readonly notifyAppended: (runId: string, tookMs: number) => void;
+  readonly notifyOutages: (runIds: readonly string[]) => void;
 }

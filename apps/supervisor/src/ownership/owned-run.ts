@@ -19,7 +19,7 @@ const EFFECT_UNRECORDED =
   'The request is journaled, but the journal failed before its effect was. Mend the cause, then use `belay thaw`.';
 
 /** A run in this supervisor's hands: it takes people's requests and sees each through to its effect. */
-export class SupervisedRun {
+export class OwnedRun {
   readonly handler: RunCommandHandler;
   readonly runner: RunnerClient;
   private readonly dispatcher: EffectDispatcher;
@@ -27,15 +27,15 @@ export class SupervisedRun {
 
   constructor(
     run: Run,
-    log: RunStream,
+    stream: RunStream,
     private readonly ports: SupervisorPorts,
-    private readonly onChange: (run: SupervisedRun) => void,
+    private readonly onChange: (run: OwnedRun) => void,
   ) {
-    this.handler = new RunCommandHandler(run, log, ports, {
+    this.handler = new RunCommandHandler(run, stream, ports, {
       committed: (decision, command) => this.dispatcher.sendDeliveries(decision, command),
       changed: () => this.changed(),
     });
-    this.runner = ports.runners.link(run.runnerId);
+    this.runner = ports.runners.client(run.runnerId);
     this.dispatcher = new EffectDispatcher(this.handler, { clock: ports.clock, runner: this.runner }, () =>
       this.changed(),
     );
@@ -73,11 +73,11 @@ export class SupervisedRun {
   }
 
   async completed(completion: (run: Run) => Completion): Promise<void> {
-    const { handler: keeper } = this;
+    const { handler } = this;
     const result = await this.watch(COMPLETION_WAIT_MS, () => {
-      const interrupted = keeper.retired ? new Refusal('supervisor_unavailable') : undefined;
-      const unrecorded = keeper.outageAt === null ? undefined : new Refusal('audit_unavailable', EFFECT_UNRECORDED);
-      return completion(keeper.run) ?? interrupted ?? unrecorded;
+      const interrupted = handler.retired ? new Refusal('supervisor_unavailable') : undefined;
+      const unrecorded = handler.outageAt === null ? undefined : new Refusal('audit_unavailable', EFFECT_UNRECORDED);
+      return completion(handler.run) ?? interrupted ?? unrecorded;
     });
     if (result !== 'done') throw result ?? new Refusal('runner_unavailable', STILL_TO_DO);
   }
@@ -135,7 +135,7 @@ export class SupervisedRun {
   }
 
   private changed(): void {
-    this.dispatcher.attendToDuties();
+    this.dispatcher.dispatchPendingEffects();
     for (const check of this.watchers) check();
     this.onChange(this);
   }
