@@ -23,7 +23,7 @@ class SupervisorModule {}
 export interface SupervisorOptions {
   readonly transport: Transport;
   readonly log: Log;
-  /** Of the runner in the same process, if there is one. */
+  /** The id of the runner in the same process, if there is one. */
   readonly runnerId: string;
   readonly journal: Journal;
   /** An Ed25519 private key. */
@@ -55,7 +55,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
     },
     seal: (body, previousHash) => seal(body, previousHash, sealKey),
     notifyAppended: (runId, tookMs) => appends.add(runId, tookMs),
-    // Outside a cluster, each supervisor speaks for all those before it.
+    // Outside a cluster the name is fixed, so that a restarted supervisor's list replaces that of its predecessor.
     notifyOutages: (runIds) => rpc.emit(OUTAGES_SUBJECT, { supervisor: cluster ? id : runnerId, runIds }),
   });
   onLeaseLost = () => supervisor.onLeaseLost();

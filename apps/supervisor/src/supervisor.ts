@@ -11,6 +11,7 @@ import type {
 import { Refusal } from '#domain/refusals';
 import { completionOfStart } from '#domain/run/completion';
 import { decideStart, refusalToStart } from '#domain/run/decide';
+import { logFailure } from '#platform/retry';
 import { Reconciler } from './ownership/reconciler.js';
 import type { SupervisorPorts } from './ports/supervisor-ports.js';
 import { RunRegistry } from './ownership/run-registry.js';
@@ -19,7 +20,7 @@ import type { OwnedRun } from './ownership/owned-run.js';
 import { StandbyCache } from './ownership/standby-cache.js';
 
 const RUN_ID_LENGTH = 8;
-/** A write's timeout and then the journal's retries. */
+/** How long stopping may take: a write's timeout, and then the journal's retries. */
 const DRAIN_MS = 17_000;
 
 /** The only writer of the journal: it decides, appends, and only then acts. */
@@ -46,7 +47,7 @@ export class Supervisor implements SupervisorApi {
     const runId = this.ports.entropy.token(RUN_ID_LENGTH);
     const run = await this.registry.acquire(runId, () => this.begin(runId, request));
     await run.completed(completionOfStart).catch((error: unknown) => {
-      // For any other cause the run exists and may yet launch, so its id must reach the caller.
+      // After any other error the run exists and may yet launch, so its id must reach the caller.
       if (Refusal.from(error)?.code === 'launch_failed') throw error;
     });
     return { runId };
@@ -80,11 +81,11 @@ export class Supervisor implements SupervisorApi {
 
   async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
     let owned = await this.runFor(runId);
-    // The runner's memory of the outage is about to go, so this is the last chance to journal it.
+    // Only the runner remembers an outage across supervisors, and it is stopping, so the outage is journaled now.
     if (owned.handler.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
       owned = await this.registry.thaw(owned);
     }
-    // Facts that mean nothing to an outdated state cause no append, so the journal would not stop us from losing them.
+    // A newer supervisor has the run. We would acknowledge facts that our outdated state ignores, and so lose them.
     if (epoch > owned.handler.run.epoch) owned.handler.retire();
     const { events, run } = await owned.accept({ type: 'RecordFacts', ...batch });
     const leftToDialog = events.flatMap(({ type, data }) =>
@@ -101,7 +102,7 @@ export class Supervisor implements SupervisorApi {
     await Promise.all(this.registry.all.map((run) => run.drain(DRAIN_MS)));
   }
 
-  /** Another supervisor has revoked this one's lease, and has its runs or is about to. */
+  /** Another supervisor has revoked our lease, and has our runs or is about to. */
   onLeaseLost(): void {
     for (const run of this.registry.all) run.handler.retire();
   }
@@ -118,7 +119,7 @@ export class Supervisor implements SupervisorApi {
       (await runner
         .furnish({ runId, plan: execution.record, isNewTree: execution.isNewTree })
         .catch(async (error: unknown) => {
-          await runner.release({ runId }).catch(() => undefined);
+          await runner.release({ runId }).catch(logFailure(this.ports.log, `Releasing run ${runId}`));
           throw error;
         }));
     const now = clock.now();
@@ -138,8 +139,8 @@ export class Supervisor implements SupervisorApi {
     const { run, events } = decideStart(runId, started, hosting, now);
     const stream = new RunStream(runId, this.ports);
     if ((await stream.append(events, now)) !== 'appended') {
-      // Should the append have been stored after all, there is then nothing that a later supervisor could launch.
-      await runner.release({ runId }).catch(() => undefined);
+      // The append may have been stored all the same. After a release, no later supervisor can launch from it.
+      await runner.release({ runId }).catch(logFailure(this.ports.log, `Releasing run ${runId}`));
       throw new Refusal(
         'audit_unavailable',
         'The journal cannot be written, so nothing was launched. Is the disk full?',

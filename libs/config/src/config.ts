@@ -12,13 +12,13 @@ export interface AgentConfig {
   readonly argv: readonly string[];
   /** Absolute. */
   readonly cwd: string | undefined;
-  /** Laid over the inherited environment. */
+  /** Overrides variables of the inherited environment. */
   readonly env: Readonly<Record<string, string>>;
   readonly adapter: AdapterName;
   readonly labels: readonly string[];
 }
 
-/** The last three blocks are validated and kept as the file has them, but for durations in ms. */
+/** `notifications`, `telemetry` and `recording` are kept as the file has them, except that durations are in ms. */
 export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
   readonly policy: Policy;
   /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
@@ -30,7 +30,7 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
   readonly patterns: readonly InterceptPattern[];
   /** Values to redact, besides those of secret-named variables. */
   readonly secrets: readonly string[];
-  /** What the user should hear about a file that loaded. */
+  /** Warnings for the user about a file that loaded. */
   readonly notices: readonly string[];
 }
 

@@ -17,7 +17,7 @@ export const LOOPBACK_GATEWAY: GatewaySettings = {
   viewersSeeTerminals: false,
 };
 
-/** How a client on the same machine reaches it. */
+/** The URL by which a client on the same machine reaches the gateway. */
 export function localUrl({ listen, tls }: GatewaySettings, port: number): string {
   const host = ['0.0.0.0', '::'].includes(listen) ? '127.0.0.1' : listen.includes(':') ? `[${listen}]` : listen;
   return new URL(`${tls ? 'https' : 'http'}://${host}:${port}`).origin;

@@ -60,7 +60,7 @@ export const notifications = z
         need(SECRET.test(secret), 'must be text, or whsec_ and then base64', 'webhooks', at, 'secret');
       }
       for (const [name, value] of Object.entries(headers)) {
-        need(HEADER_NAME.test(name), 'is not a name for a header', 'webhooks', at, 'headers', name);
+        need(HEADER_NAME.test(name), 'is not a valid HTTP header name', 'webhooks', at, 'headers', name);
         need(HEADER_VALUE.test(value), 'must be one line of ASCII', 'webhooks', at, 'headers', name);
       }
     }

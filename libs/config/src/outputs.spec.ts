@@ -16,7 +16,7 @@ it.each([
   [{ format: 'slack', secret: 'key' }, 'secret signs only the generic format'],
   [{ secret: 'whsec_not base64' }, 'secret must be text, or whsec_ and then base64'],
   [{ secret: ' ' }, 'secret must be text'],
-  [{ headers: { 'X Team': 'a' } }, 'is not a name for a header'],
+  [{ headers: { 'X Team': 'a' } }, 'is not a valid HTTP header name'],
   [{ headers: { 'X-Team': 'a\r\nX-Other: b' } }, 'must be one line of ASCII'],
 ])('refuses a webhook with %j', (fields, problem) => {
   expect(() => read({ notifications: { webhooks: [{ url: URL, ...fields }] } })).toThrow(problem);

@@ -8,7 +8,7 @@ export interface ScrapeAddress {
   readonly path: string;
 }
 
-/** What a server tells the world outside, with the config's defaults filled in. */
+/** A server's webhooks and metrics, with the config's defaults filled in. */
 export interface Outputs {
   readonly webhooks: readonly Webhook[];
   /** Where people reach the web app, if the config says. */
@@ -35,7 +35,7 @@ function webhooksOf({ notifications = {} }: Config): Webhook[] {
   );
 }
 
-/** Where metrics are served with no token, if anywhere. Only an address that says so goes beyond loopback. */
+/** Where metrics are served with no token, if anywhere. It is on loopback unless the config names another address. */
 function scrapeAddressOf({ telemetry = {} }: Config): ScrapeAddress | undefined {
   const { enabled = true, address, path } = telemetry.prometheus ?? {};
   if (!telemetry.enabled || !enabled) return undefined;

@@ -34,7 +34,7 @@ export function parseAs<File>(
 
   const shape = shapes.get(schema) ?? jsonSchema(schema);
   shapes.set(schema, shape);
-  const value = new YamlCoercer(root, lines, problems).conform(what === 'config' ? withRootKey(root) : root, shape, []);
+  const value = new YamlCoercer(root, lines, problems).coerce(what === 'config' ? withRootKey(root) : root, shape, []);
   problems.throwIfAny();
   const result = schema.safeParse(value ?? {}, { error: messageFor });
   if (result.success) return result.data;

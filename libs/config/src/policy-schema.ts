@@ -70,9 +70,9 @@ const match = z
     const [subject, other] = SUBJECT_MATCHERS.filter((key) => given[key]);
     if (Object.keys(given).length === 0) problem('needs at least one matcher, such as `commands`');
     if (subject && other)
-      problem(`can never hold, since nothing has both \`${subject}\` and \`${other}\`; write two rules`);
+      problem(`can never match, since no prompt has both \`${subject}\` and \`${other}\`; write two rules`);
     if (subject && given.kinds && !given.kinds.some((kind) => KINDS_READ[subject].includes(kind))) {
-      problem(`can never hold, since \`${subject}\` reads only the kinds ${KINDS_READ[subject].join(', ')}`);
+      problem(`can never match, since \`${subject}\` applies only to the kinds ${KINDS_READ[subject].join(', ')}`);
     }
   })
   .meta({ minProperties: 1 });

@@ -7,7 +7,7 @@ function stated<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
-/** A file's `policies` in the domain's words. */
+/** Converts a file's `policies` block to the domain's types. */
 export function settingsIn(block: PoliciesBlock): PolicySettings {
   const { guardrails = {} } = block;
   return {

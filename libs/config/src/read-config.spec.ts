@@ -164,7 +164,7 @@ describe('an error names the file, the line, the key and the cause', () => {
     [rule('{ commands: [] }'), '5: policies.rules[0].match.commands may not be an empty list'],
     [rule('{ commands: ["curl * | sh"] }'), '5: policies.rules[0].match.commands[0] holds `|`'],
     [rule('{ commands: [“rm *”] }'), '5: policies.rules[0].match.commands[0] is in typographic quotes'],
-    [rule('{ commands: [a], paths: [b] }'), '5: policies.rules[0].match can never hold'],
+    [rule('{ commands: [a], paths: [b] }'), '5: policies.rules[0].match can never match'],
     [rule('{ paths: [*.pem] }'), '5: policies.rules[0].match.paths[0] starts with *, so it must be in quotes'],
     [rule('{ hosts: ["https://a.test"] }'), '5: policies.rules[0].match.hosts[0] must be a name'],
     [rule('{ text_regex: "(?=a)" }'), '5: policies.rules[0].match.text_regex is not a valid RE2 expression'],

@@ -80,7 +80,7 @@ function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {
   };
 }
 
-/** A program with a relative path is the config's own, and never one that a repository has put in the run's folder. */
+/** A relative program is resolved from the config's folder, so a repository cannot put its own in that place. */
 function hooksOf({ hooks = [] }: ConfigFile, absolute: (path: string) => string, problems: Problems): HookSpec[] {
   const specs = hooks.map(
     ({ name, event, agent = null, command: [first = '', ...args], timeout = HOOK_TIMEOUT_MS }, at) => {
@@ -103,7 +103,7 @@ function policyOf(file: ConfigFile, absolute: (path: string) => string, problems
       problems.add(['policies', 'rules', at, 'name'], `"${name}" is the name of one of the profile's rules`);
     }
   }
-  // Relayer requires these two keys, and its workspace is the directory of its file.
+  // A file with both keys was written for Relayer, whose workspace is by default the directory of that file.
   const isRelayers = file.version !== undefined && file.backend !== undefined;
   const given = settings.guardrails.workspaceRoot ?? (isRelayers ? '.' : undefined);
   const root = given === undefined ? null : absolute(given);

@@ -7,7 +7,7 @@ import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems, type KeyPath } from './problems.js';
 
-/** Whose file it is, with the keys beside `policies` that it may have, and why the rest is ignored. */
+/** For each source of a config that may only tighten: the keys it may have beside `policies`, and why others are ignored. */
 const SOURCES = {
   repository: { keys: ['version', '$schema', 'plans'], why: "a repository's config may only tighten the policy" },
   caller: {
@@ -48,7 +48,7 @@ export function tightenBy(
   const settings = settingsIn(policies);
   const ignored: KeyPath[] = Object.keys(others).flatMap((key) => (keys.includes(key) ? [] : [[key]]));
 
-  // A profile lends its guardrails and limits. Its rules only allow.
+  // Only a profile's guardrails and limits can tighten. Its rules all allow, and so are ignored.
   const profile = PROFILES[policies.profile ?? 'custom'];
   const { destructive, exfiltration, sensitivePaths, outsideWorkspace } = profile.guardrails;
   const guardrails = { destructive, exfiltration, sensitivePaths, outsideWorkspace };

@@ -8,7 +8,7 @@ export type Shape = z.core.JSONSchema.JSONSchema;
 /** Aliases can make a small file stand for a huge one. */
 const VALUES_MAX = 200_000;
 
-/** Marks a value that is never guessed at: a wrong guess there would drop a dependency, a grant's bound or a limit. */
+/** Marks a value that is never coerced: a wrong guess there could drop a dependency or lift a limit. */
 export const EXACT = { $comment: 'exact' };
 
 const OTHER_NAMES = new Map<string, string>([
@@ -40,7 +40,7 @@ export class YamlCoercer {
     });
   }
 
-  conform(given: unknown, shape: Shape, path: KeyPath): unknown {
+  coerce(given: unknown, shape: Shape, path: KeyPath): unknown {
     if (++this.values > VALUES_MAX) {
       this.problems.add([], `its aliases expand to more than ${VALUES_MAX} values`);
       throw this.problems.error();
@@ -67,7 +67,7 @@ export class YamlCoercer {
         return wrong('must be a list such as [npm, test]; a command line goes under `shell`');
       return (isSeq(node) ? node.items : [node]).map((item, at) => {
         this.locate([...path, at], item);
-        return this.conform(item, shape.items as Shape, [...path, at]);
+        return this.coerce(item, shape.items as Shape, [...path, at]);
       });
     }
     if (!isScalar(node)) return wrong('must be a single value; put it in quotes if it holds ": ", [ or {');
@@ -124,7 +124,7 @@ export class YamlCoercer {
       if (entries.has(key)) this.problems.add(here, 'is given twice');
       // Dropping a matcher that was left empty would widen its rule.
       if (isEmpty(pair.value) && shape.minProperties) this.problems.add(here, 'has no value');
-      const value = this.conform(pair.value, (shape.properties?.[key] ?? shape.additionalProperties) as Shape, here);
+      const value = this.coerce(pair.value, (shape.properties?.[key] ?? shape.additionalProperties) as Shape, here);
       entries.set(key, shape.properties ? value : (value ?? ''));
     }
     return Object.fromEntries([...entries].filter(([, value]) => value !== undefined));

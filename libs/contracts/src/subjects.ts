@@ -1,11 +1,11 @@
 export const DEFAULT_PREFIX = 'belay';
 
-/** Between services only. These carry launch specs, typed text and unredacted subjects, so nothing may store them. */
+/** A subject between services. These carry environments, typed text and unredacted commands, so nothing may store them. */
 export function privateSubject(prefix: string, pattern: string): string {
   return `${prefix}.private.${pattern}`;
 }
 
-/** Each service has its own, so that nobody else can be allowed to read its replies. */
+/** Each service has its own prefix for replies, so that NATS permissions can keep the others from reading them. */
 export function inboxPrefix(prefix: string, service: string): string {
   return `${prefix}.inbox.${service}`;
 }
@@ -19,7 +19,7 @@ export function newsSubject(prefix: string, topic: string, tokens: readonly stri
 
 export type Replicated = 'supervisor' | 'runner';
 
-/** A private pattern, on which each process of a kind says that it is there. */
+/** The private pattern of the heartbeats of supervisors or of runners. */
 export function aliveSubject(kind: Replicated): string {
   return `alive.${kind}`;
 }

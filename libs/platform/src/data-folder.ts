@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { identityOf } from './process-identity.js';
@@ -6,12 +6,13 @@ import { MAIN_RUNNER } from '#domain/ids';
 import { describeError, errorCode } from './errors.js';
 import { systemEntropy } from './system.js';
 import { Failure } from './failure.js';
+import { replaceFile } from './replace-file.js';
 import { readSecretFile } from './secret-file.js';
 
-/** The slot of the folder's shared server. A run that serves only itself takes a slot of its own. */
+/** Each server in a data folder has a named slot. This is the shared server's; a run that serves itself takes another. */
 export const MAIN_SLOT = MAIN_RUNNER;
 
-/** What a service manager may hand over from outside the folder, each by the variable that names its file. */
+/** Files that a service manager may supply from outside the folder, and the variable that names each. */
 const HANDED_BY = {
   token: 'BELAY_OWNER_TOKEN_FILE',
   'seal.key': 'BELAY_SEAL_KEY_FILE',
@@ -22,7 +23,7 @@ export interface ServerAddress {
   readonly slot: string;
   readonly url: string;
   readonly pid: number;
-  /** Of its process, since pids are reused. */
+  /** Tells its process from a later one with the same pid. */
   readonly identity: string | undefined;
   /** Where it keeps its journal. */
   readonly journal: string;
@@ -57,7 +58,7 @@ export class DataFolder {
     return join(this.path, 'recordings');
   }
 
-  /** Which prompts the webhooks have been told of. */
+  /** Records which prompts have been sent to the webhooks. */
   claimsFolder(slot: string): string {
     return join(this.path, 'notices', slot);
   }
@@ -90,7 +91,7 @@ export class DataFolder {
     return this.create(() => handed ?? this.keep('token', () => systemEntropy.token(48)));
   }
 
-  /** Creates the folder if need be, and then what goes in it. */
+  /** Creates the folder if need be, and then calls `fill`. An error in either is reported as an unusable folder. */
   create<Made>(fill: () => Made): Made {
     try {
       mkdirSync(this.serverFile(''), { recursive: true, mode: 0o700 });
@@ -107,7 +108,7 @@ export class DataFolder {
     return this.handed('token') ?? this.read('token');
   }
 
-  /** The text that stands in for one of the folder's own files, if a variable names one. */
+  /** The text of the file that a variable names in place of the folder's own, if one does. */
   handed(name: keyof typeof HANDED_BY): string | undefined {
     const file = this.handedFile(name);
     return file === undefined ? undefined : readSecretFile(HANDED_BY[name], file);
@@ -117,12 +118,10 @@ export class DataFolder {
     return [this.env[HANDED_BY[name]]].find(Boolean);
   }
 
-  /** Tells clients that this process serves. */
+  /** Publishes this process's address in the folder, where clients look for servers. */
   announce(server: Omit<ServerAddress, 'pid' | 'identity'>): ServerAddress {
     const address = { ...server, pid: process.pid, identity: identityOf(process.pid) };
-    const file = this.serverFile(`${address.slot}.json`);
-    writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
-    renameSync(`${file}.new`, file);
+    replaceFile(this.serverFile(`${address.slot}.json`), JSON.stringify(address), 0o600);
     return address;
   }
 
@@ -141,12 +140,12 @@ export class DataFolder {
     return this.servers().find(({ slot }) => slot === MAIN_SLOT);
   }
 
-  /** The servers that went without withdrawing their address. */
+  /** The servers that died and left their address behind. */
   deadServers(): ServerAddress[] {
     return this.addresses().filter((address) => !isRunning(address));
   }
 
-  /** A file that is made once and then kept. It is linked into place whole, so servers that start together agree on it. */
+  /** Reads a file, and first makes it if it is missing. It is linked into place, so servers that start together agree. */
   keep(name: string, make: () => string): string {
     const kept = this.read(name);
     if (kept !== undefined) return kept;
@@ -180,7 +179,7 @@ export function isRunning({ pid, identity }: ServerAddress): boolean {
   return identity !== undefined && identityOf(pid) === identity;
 }
 
-/** An address is not synced, so a power cut can leave it empty. */
+/** Undefined for a missing file or broken JSON. A power cut can leave an address file empty. */
 function unlessMissing<Result>(read: () => Result): Result | undefined {
   try {
     return read();

@@ -3,8 +3,8 @@ import { directLogs, LOG_LEVELS, type LogSink, serviceLog, textSink } from './lo
 const FORMATS = ['json', 'text'] as const;
 
 /**
- * Sets up the logs of a process that serves. A `job` serves inside `belay run`, whose stderr is its user's, so it says
- * only what is wrong, and in words. Client commands never call this, and so never load pino.
+ * Sets up the logs of a process that serves. A `job` serves inside `belay run`, whose stderr is its user's, so it logs
+ * only warnings and errors, as text. Client commands never call this, and so never load pino.
  */
 export async function startLogging(host: 'server' | 'job', env = process.env): Promise<void> {
   const mistakes: string[] = [];

@@ -3,7 +3,7 @@ import { describeError } from './errors.js';
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-/** Ids, names and numbers. No object fits, so none brings a secret along. */
+/** Only ids, names and numbers. Objects are not allowed, since one could bring a secret along. */
 export type LogFields = Readonly<Record<string, string | number | boolean | undefined>>;
 
 export interface Log {
@@ -26,7 +26,7 @@ export const textSink: LogSink = (level, service, message, { error, ...fields })
 
 let output: { from: LogLevel; sink: LogSink } = { from: 'warn', sink: textSink };
 
-/** For the whole process, since it has one stderr. */
+/** Sets the level and the format for the whole process, since it has one stderr. */
 export function directLogs(from: LogLevel, sink: LogSink): void {
   output = { from, sink };
 }

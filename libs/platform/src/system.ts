@@ -20,7 +20,7 @@ export const systemClock: Clock = {
 /** For measuring how long something takes: it does not jump when the machine's time is set. */
 export const monotonicClock: Clock = { ...systemClock, now: () => performance.now() };
 
-/** Each prompt needs a few random bytes, and a call for them costs as much as one for all of these. */
+/** Random bytes are fetched in bulk, since a call for a few costs as much as one for the whole pool. */
 const pool = new Uint8Array(512);
 let used = pool.length;
 

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { supervisorRouter } from '#messaging/discovery/supervisor-router';
-import { MAIN_RUNNER, isJobRunner } from '#contracts/messages/runner-ids';
+import { isJobRunner } from '#contracts/messages/runner-ids';
 import { type ProjectorApi, projectorService } from '#contracts/messages/projector';
 import { type RunnerApi, runnerService } from '#contracts/messages/runner';
 import { type RunnerHostApi, runnerHostService } from '#contracts/messages/runner-host';
@@ -9,7 +9,7 @@ import type { LaunchManifest } from '#contracts/messages/common';
 import type { PlainCommand } from '#contracts/messages/commands';
 import type { Receipt, SupervisorApi } from '#contracts/messages/supervisor';
 import { RpcClient } from '#messaging/rpc/rpc-client';
-import { RUN_ID } from '#domain/ids';
+import { MAIN_RUNNER, RUN_ID } from '#domain/ids';
 import type { Log } from '#platform/log';
 import { GATEWAY_OPTIONS, type GatewayOptions } from './gateway-options.js';
 

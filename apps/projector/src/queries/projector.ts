@@ -1,6 +1,5 @@
 import { foldRun } from '#archive/fold';
 import { findRun } from '#archive/find-run';
-import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
 import {
   type EventsPage,
   type EventsQuery,
@@ -16,7 +15,7 @@ import {
 } from '#contracts/messages/projector';
 import type { Log } from '#platform/log';
 import { systemClock } from '#platform/system';
-import { runOf } from '#domain/ids';
+import { MAIN_RUNNER, runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { planView, type PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';

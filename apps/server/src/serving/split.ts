@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { localUrl } from '#config/gateway-settings';
-import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import { MAIN_RUNNER } from '#domain/ids';
 import { SERVICE_NAMES, type ServiceName } from '#contracts/service-names';
 import { BELAY_MAIN } from '#platform/belay-program';
 import { Failure } from '#platform/failure';

@@ -3,7 +3,7 @@ import type { Cancel, Clock } from '#domain/clock';
 
 const GATHER_MS = 25;
 
-/** Tells the projectors of a run's appends a moment later and together, so that their reading never holds up an answer. */
+/** Notifies the projectors of appends in batches, a moment later, so that their reading never delays an answer. */
 export class AppendNotifier {
   private readonly unsent = new Map<string, number[]>();
   private cancel: Cancel | undefined;

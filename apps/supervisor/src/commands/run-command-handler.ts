@@ -6,6 +6,7 @@ import { nextAdvanceAt } from '#domain/run/advance';
 import type { SupervisedRun } from '#domain/run/evolve/decision-draft';
 import type { RunEvent } from '#domain/run/model/events';
 import type { Run } from '#domain/run/model/state';
+import { logFailure } from '#platform/retry';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunStream } from './run-stream.js';
 
@@ -20,15 +21,17 @@ interface QueuedCommand {
 export interface CommandListener {
   /** The decision is on disk. This is the only moment at which anything may be done about it. */
   committed(decision: Decision, command: Command): void;
-  /** The run, its outage or its retirement has changed. */
+  /** The run's state, `outageAt` or `retired` has changed. */
   changed(): void;
 }
 
 /** Decides for one run, one command after another, and lets nothing out before its events are durable. */
 export class RunCommandHandler {
-  /** When the journal failed. It never ends for this handler: a thaw makes a new one from the journal. */
+  /** When the journal failed. It is never cleared: a thaw makes a new handler from the journal. */
   outageAt: number | null = null;
+  /** The run has ended or has passed to another supervisor, so this handler takes no more commands. */
   retired = false;
+  /** The supervisor is stopping: it records outcomes, and begins nothing. */
   draining = false;
   private state: SupervisedRun;
   private readonly queue: QueuedCommand[] = [];
@@ -39,7 +42,7 @@ export class RunCommandHandler {
   constructor(
     run: Run,
     private readonly stream: RunStream,
-    private readonly ports: Pick<SupervisorPorts, 'clock'>,
+    private readonly ports: Pick<SupervisorPorts, 'clock' | 'log'>,
     private readonly listener: CommandListener,
   ) {
     this.state = { run, keyboards: new Map() };
@@ -61,9 +64,9 @@ export class RunCommandHandler {
     });
   }
 
-  /** For news whose sender repeats it, and so need not hear that it was not taken. */
+  /** For a command that is repeated until it takes effect, so that its sender can bear a failure. */
   submitBestEffort(command: Command): Promise<unknown> {
-    return this.submit(command).catch(() => undefined);
+    return this.submit(command).catch(logFailure(this.ports.log, `${command.type} in run ${this.run.id}`));
   }
 
   retire(): void {
@@ -105,7 +108,7 @@ export class RunCommandHandler {
         queued.resolve(decision);
       }
     } else {
-      // Decided again, so that each gets the refusal that is now true, and a stop still goes through.
+      // They are decided again, so that each gets the refusal that now applies, and a stop still goes through.
       this.queue.unshift(...decided.map(({ queued }) => queued));
       if (result === 'conflict') this.retire();
       else this.outageAt = now;

@@ -1,7 +1,7 @@
-import { sleep } from '#domain/clock';
 import { encodeEvent } from '#domain/run/model/envelope';
 import type { RunEvent } from '#domain/run/model/events';
 import { chain, type ChainEnd, type Commit, GENESIS_HASH } from '#journal';
+import { retry } from '#platform/retry';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
 
 /** Long enough to ride out another process's lock. */
@@ -12,7 +12,7 @@ const RETRY_EVERY_MS = 200;
 
 type Ports = Pick<SupervisorPorts, 'clock' | 'entropy' | 'journal' | 'lease' | 'log' | 'seal' | 'notifyAppended'>;
 
-/** For how long a failing append is tried again. */
+/** How long a failing append is tried again. */
 export function appendRetryMs({ lease }: Pick<Ports, 'lease'>): number {
   return lease ? CLUSTER_RETRY_FOR_MS : RETRY_FOR_MS;
 }
@@ -20,7 +20,7 @@ export function appendRetryMs({ lease }: Pick<Ports, 'lease'>): number {
 /** 'conflict' means that another supervisor has the run. After 'failed' the commit may have been stored or not. */
 export type Appended = 'appended' | 'conflict' | 'failed';
 
-/** One run's stream in the journal, from the end that this supervisor knows. */
+/** Appends to one run's stream in the journal, after the last event that this supervisor knows of. */
 export class RunStream {
   constructor(
     private readonly runId: string,
@@ -28,7 +28,7 @@ export class RunStream {
     private last: ChainEnd = { seq: 0, hash: GENESIS_HASH },
   ) {}
 
-  /** When the run has ended, the last event is sealed, and so everything before it. */
+  /** If the run has ended, the last event is signed. Through the hash chain, that seal covers all before it. */
   async append(events: readonly RunEvent[], at: number, hasEnded = false): Promise<Appended> {
     const { runId, ports } = this;
     const stamp = (index: number) => ({ runId, seq: this.last.seq + index + 1, id: ports.entropy.uuid(), at });
@@ -53,37 +53,24 @@ export class RunStream {
 
   private async store(commit: Commit): Promise<Appended> {
     const { clock, journal, log } = this.ports;
-    const giveUpAt = clock.now() + appendRetryMs(this.ports);
-    for (let retried = false; ; retried = true) {
-      try {
-        const result = await this.within(giveUpAt, journal.append(this.runId, commit));
-        // The conflict may be with an earlier try of this very commit, which failed but was stored.
-        return result === 'conflict' && retried && (await this.within(giveUpAt, this.holds(commit)))
-          ? 'appended'
-          : result;
-      } catch (error) {
-        if (!retried) log.info('An append to the journal failed, and is tried again', { runId: this.runId });
-        if (clock.now() + RETRY_EVERY_MS < giveUpAt) await sleep(clock, RETRY_EVERY_MS);
-        else {
-          log.error(`The journal of run ${this.runId} cannot be written, so the run is frozen`, error, {
-            runId: this.runId,
-          });
-          return 'failed';
-        }
-      }
+    const { runId } = this;
+    const append = async (tries: number) => {
+      if (tries === 2) log.info('An append to the journal failed, and is tried again', { runId });
+      const result = await journal.append(runId, commit);
+      // The conflict may be with an earlier try of this very commit, which failed but was stored.
+      return result === 'conflict' && tries > 1 && (await this.isStored(commit)) ? 'appended' : result;
+    };
+    const forMs = appendRetryMs(this.ports);
+    try {
+      return await retry(append, { what: 'an append to the journal', forMs, everyMs: RETRY_EVERY_MS, clock, log });
+    } catch (error) {
+      log.error(`The journal of run ${runId} cannot be written, so the run is frozen`, error, { runId });
+      return 'failed';
     }
   }
 
-  private async holds({ events: [first] }: Commit): Promise<boolean> {
+  private async isStored({ events: [first] }: Commit): Promise<boolean> {
     const [stored] = await this.ports.journal.read(this.runId, this.last.seq + 1, 1);
     return stored?.hash === first?.hash;
-  }
-
-  private within<Result>(deadline: number, work: Promise<Result>): Promise<Result> {
-    const { clock } = this.ports;
-    return new Promise((resolve, reject) => {
-      const cancel = clock.after(deadline - clock.now(), () => reject(new Error('The journal did not answer.')));
-      work.then(resolve, reject).finally(cancel);
-    });
   }
 }

@@ -10,12 +10,13 @@ import type { Finding } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
 import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
 import type { NotWrittenReason } from '#domain/reasons';
+import { logFailure } from '#platform/retry';
 import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
 
 const REPEAT_EFFECT_MS = 300;
 
-/** Carries a run's durable decisions to the runner, and brings back what came of them. */
+/** Sends a run's durable decisions to its runner, and has the results journaled. */
 export class EffectDispatcher {
   private readonly writes = new Map<string, Promise<Finding | null>>();
   private readonly effectsInFlight = new Set<string>();
@@ -24,7 +25,7 @@ export class EffectDispatcher {
 
   constructor(
     private readonly handler: RunCommandHandler,
-    private readonly ports: Pick<SupervisorPorts, 'clock'> & { readonly runner: RunnerClient },
+    private readonly ports: Pick<SupervisorPorts, 'clock' | 'log'> & { readonly runner: RunnerClient },
     private readonly onReply: () => void,
   ) {}
 
@@ -32,7 +33,7 @@ export class EffectDispatcher {
     return this.writes.size === 0 && this.keysInFlight === 0;
   }
 
-  /** Each delivery is sent here and nowhere else, once. If this supervisor dies first, the next only inquires. */
+  /** Each delivery is sent here and nowhere else, once. If this supervisor dies first, the next only asks what happened. */
   sendDeliveries({ events, run }: Decision, command: Command): void {
     for (const event of events) {
       const input = inputOf(event, command);
@@ -67,18 +68,19 @@ export class EffectDispatcher {
     this.keysInFlight++;
     const result = await this.ports.runner
       .type({ ...to, ...hand, keys, expiresAt, turn: ++this.turn })
-      .catch(() => undefined);
+      .catch(logFailure(this.ports.log, `Sending keys in run ${run.id}`));
     await this.handler.submitBestEffort({
       type: 'RecordKeysReturned',
       agentId,
       keys: kindOfKeys(keys),
       dropped: result === 'prompt_open',
     });
-    this.keysOut--;
+    this.keysInFlight--;
     this.onReply();
     return result;
   }
 
+  /** Each effect is safe to repeat, and is repeated until the run's state no longer calls for it. */
   dispatchPendingEffects(): void {
     const { run, retired, outageAt } = this.handler;
     if (retired || outageAt !== null) return;
@@ -87,7 +89,8 @@ export class EffectDispatcher {
 
   private async write(order: WriteOrder): Promise<Finding | null> {
     const { agentId, deliveryId } = order;
-    const finding = await this.ports.runner.write(order).catch(() => null);
+    const noReply = logFailure(this.ports.log, `Sending delivery ${deliveryId}`, 'warn');
+    const finding = (await this.ports.runner.write(order).catch(noReply)) ?? null;
     await this.handler.submitBestEffort({ type: 'RecordFinding', agentId, deliveryId, finding });
     this.writes.delete(deliveryId);
     this.onReply();
@@ -96,7 +99,7 @@ export class EffectDispatcher {
 
   private async dispatch(effect: PendingEffect): Promise<void> {
     this.effectsInFlight.add(effect.key);
-    await this.carryOut(effect).catch(() => undefined);
+    await this.carryOut(effect).catch(logFailure(this.ports.log, `The order to ${effect.type}`));
     await sleep(this.ports.clock, REPEAT_EFFECT_MS);
     this.effectsInFlight.delete(effect.key);
     this.dispatchPendingEffects();
@@ -107,7 +110,8 @@ export class EffectDispatcher {
     const { id: runId, epoch } = this.handler.run;
     if (effect.type === 'inquire') {
       const { agentId, delivery } = effect;
-      const finding = await runner.inquire(this.inquiryFor(agentId, delivery)).catch(() => null);
+      const noReply = logFailure(this.ports.log, `Asking about delivery ${delivery.id}`);
+      const finding = (await runner.inquire(this.inquiryFor(agentId, delivery)).catch(noReply)) ?? null;
       return this.handler.submitBestEffort({ type: 'RecordFinding', agentId, deliveryId: delivery.id, finding });
     }
     const { hosting } = effect;

@@ -16,9 +16,9 @@ const COMPLETION_WAIT_MS = 9000;
 const STILL_TO_DO =
   'The request is journaled, but the runner has not carried it out yet. It will once it answers; `belay status` shows when.';
 const EFFECT_UNRECORDED =
-  'The request is journaled, but the journal failed before its effect was. Mend the cause, then use `belay thaw`.';
+  'The request is journaled, but the journal failed before its outcome could be recorded. Fix the cause, such as a full disk, then use `belay thaw`.';
 
-/** A run in this supervisor's hands: it takes people's requests and sees each through to its effect. */
+/** A run that this supervisor owns. It takes people's commands, and waits for the effect of each. */
 export class OwnedRun {
   readonly handler: RunCommandHandler;
   readonly runner: RunnerClient;
@@ -36,9 +36,7 @@ export class OwnedRun {
       changed: () => this.changed(),
     });
     this.runner = ports.runners.client(run.runnerId);
-    this.dispatcher = new EffectDispatcher(this.handler, { clock: ports.clock, runner: this.runner }, () =>
-      this.changed(),
-    );
+    this.dispatcher = new EffectDispatcher(this.handler, { ...ports, runner: this.runner }, () => this.changed());
   }
 
   get isIdle(): boolean {
@@ -82,7 +80,7 @@ export class OwnedRun {
     if (result !== 'done') throw result ?? new Refusal('runner_unavailable', STILL_TO_DO);
   }
 
-  /** Admits nothing new, and waits until all that was admitted has its outcome journaled. */
+  /** Takes no new command, and waits until those under way have their outcomes journaled. */
   async drain(withinMs: number): Promise<void> {
     this.handler.draining = true;
     await this.watch(withinMs, () => this.isIdle || undefined);
@@ -97,7 +95,7 @@ export class OwnedRun {
     return delivery;
   }
 
-  /** The one thing that is done without its event. The runner reports it, so it is journaled once that is possible. */
+  /** Stopping is the only action taken while the journal is down. The runner reports it, so it is journaled later. */
   private async stopUnjournaled(command: Extract<PersonCommand, { type: 'Stop' | 'End' }>): Promise<void> {
     const { id: runId, epoch, hosting, sessions } = this.handler.run;
     // A task that was never launched has no process to name.

@@ -1,6 +1,7 @@
 import type { CensusEntry } from '#contracts/messages/runner';
 import type { Cancel } from '#domain/clock';
 import { decodeEvent } from '#domain/run/model/envelope';
+import { logFailure } from '#platform/retry';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunRegistry } from './run-registry.js';
 import { appendRetryMs } from '../commands/run-stream.js';
@@ -8,9 +9,9 @@ import type { OwnedRun } from './owned-run.js';
 import type { StandbyCache } from './standby-cache.js';
 
 const RECONCILE_EVERY_MS = 1000;
-/** Where there are no leases, a run whose supervisor has not claimed it for this long has none. */
+/** Outside a cluster there are no leases, and a run that nobody has claimed for this long is taken over. */
 const ORPHANED_AFTER_MS = 5000;
-/** A hosted run that is in no journal is abandoned this long after its first append must have given up. */
+/** A runner's run that never reached the journal is released this long after its first append must have given up. */
 const ABANDONED_MARGIN_MS = 5000;
 
 /** The runner of each open run, or null where its first event cannot be read. */
@@ -21,7 +22,7 @@ interface Owned {
   readonly hostingId: string | undefined;
 }
 
-/** Compares the journal, the runners and the roster once a second, and mends where they differ. */
+/** Once a second, compares the journal's open runs, the runners' runs and our own, and corrects any difference. */
 export class Reconciler {
   private cancel: Cancel | undefined;
   private stopped = false;
@@ -34,7 +35,7 @@ export class Reconciler {
     private readonly ports: SupervisorPorts,
   ) {}
 
-  /** A supervisor that starts takes at once every open run that no lease keeps from it, since whoever had them is gone. */
+  /** At its start a supervisor takes every open run that no lease protects, since the previous owner is gone. */
   async start(): Promise<void> {
     const open = await this.openRuns();
     await Promise.all(Array.from(open?.keys() ?? [], (runId) => this.adopt(runId)));
@@ -46,7 +47,7 @@ export class Reconciler {
     this.cancel?.();
   }
 
-  /** A round is slowest while the journal is down, which is when the outages must go on being told. */
+  /** The timer does not wait for a pass: passes are slowest while the journal is down, when outages must be reported. */
   private scheduleNext(): void {
     if (this.stopped) return;
     this.registry.notifyOutages();
@@ -58,12 +59,12 @@ export class Reconciler {
     });
   }
 
-  /** What a census is compared with is read before it, so a run that begins meanwhile is never taken for lost. */
+  /** Our runs are listed before the census is taken, so a run that begins meanwhile is never taken for lost. */
   private async reconcile(): Promise<void> {
     const { lease, runners } = this.ports;
     const owned = this.registry.all.map((run) => ({ run, hostingId: run.handler.run.hosting?.id }));
     const open = await this.openRuns();
-    // Such a run has ended, under another supervisor or by an append that seemed to fail.
+    // A run that is no longer open was ended by another supervisor, or by an append of ours that seemed to fail.
     for (const { run } of owned) if (run.isIdle && open && !open.has(run.handler.run.id)) run.handler.retire();
     for (const [runId, runnerId] of this.stopped ? [] : (open ?? [])) {
       if ((lease ?? runnerId === null) && !this.registry.has(runId)) void this.adopt(runId);
@@ -74,7 +75,9 @@ export class Reconciler {
 
   private async reconcileRunner(runnerId: string, owned: readonly Owned[], open: OpenRuns | undefined): Promise<void> {
     const runner = this.ports.runners.client(runnerId);
-    const census = await runner.census({ claims: this.registry.claimsOn(runnerId) }).catch(() => undefined);
+    const census = await runner
+      .census({ claims: this.registry.claimsOn(runnerId) })
+      .catch(logFailure(this.ports.log, `The census of runner ${runnerId}`));
     if (!census || this.stopped) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
     for (const { run, hostingId } of owned) {
@@ -97,7 +100,7 @@ export class Reconciler {
     if (hostingId === undefined || handler.retired) return;
     if (entry?.hosting !== hostingId) {
       void handler.submitBestEffort({ type: 'RecordRunnerLost', hostingId });
-      // The new runner ends any agent that outlived the old one.
+      // The release makes a restarted runner end any agent that outlived its predecessor.
       if (!entry) this.release(handler.run.runnerId, handler.run.id);
     } else if (entry.epoch > handler.run.epoch) handler.retire();
     else if (entry.outageAt !== null && entry.outageAt > (handler.run.lastOutageAt ?? 0)) {
@@ -105,7 +108,7 @@ export class Reconciler {
     }
   }
 
-  /** Those that are ours to supervise. Undefined while the journal cannot be read. */
+  /** The open runs that are ours to supervise. Undefined while the journal cannot be read. */
   private async openRuns(): Promise<OpenRuns | undefined> {
     try {
       const runnerOf = new Map<string, string | null>();
@@ -133,15 +136,15 @@ export class Reconciler {
     }
   }
 
-  /** A failure is logged where it happens, and the next round tries again. */
+  /** If this fails, the next pass tries again. */
   private adopt(runId: string): Promise<unknown> {
-    return this.registry.get(runId).catch(() => undefined);
+    return this.registry.get(runId).catch(logFailure(this.ports.log, `Taking over run ${runId}`));
   }
 
   private release(runnerId: string, runId: string): void {
     this.ports.runners
       .client(runnerId)
       .release({ runId })
-      .catch(() => undefined);
+      .catch(logFailure(this.ports.log, `Releasing run ${runId}`));
   }
 }

@@ -5,19 +5,20 @@ import { Refusal } from '#domain/refusals';
 import { pendingEffectsOf } from '#domain/run/pending-effects';
 import type { Run } from '#domain/run/model/state';
 import { JournalDamaged } from '#journal';
+import { logFailure } from '#platform/retry';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
 import { RunStream } from '../commands/run-stream.js';
 import { OwnedRun } from './owned-run.js';
 import type { StandbyCache } from './standby-cache.js';
 
-/** A journal that we cannot read is not folded again for each resent fact. */
+/** How long the failure to read a run is remembered, so that it is not folded again for each resent fact. */
 const UNREADABLE_REMEMBERED_MS = 5000;
 
-/** The runs that this supervisor has, and the taking over of those that it has not. */
+/** The runs that this supervisor owns. It takes over any other run that it is asked for. */
 export class RunRegistry {
   private readonly runs = new Map<string, OwnedRun>();
   private readonly loading = new Map<string, Promise<OwnedRun>>();
-  /** A run stays here through a thaw, until that thaw is journaled. */
+  /** The runs whose journal has failed. One stays here until its thaw is journaled. */
   private readonly frozen = new Set<string>();
 
   constructor(
@@ -33,7 +34,7 @@ export class RunRegistry {
     return this.runs.has(runId);
   }
 
-  /** Or has it on its way in. */
+  /** True if the run is owned or being taken over. */
   has(runId: string): boolean {
     return this.runs.has(runId) || this.loading.has(runId);
   }
@@ -41,18 +42,18 @@ export class RunRegistry {
   /** Takes the run over from the journal if need be. */
   get(runId: string): Promise<OwnedRun> {
     const run = this.runs.get(runId);
-    // A run is on its way in only before its takeover is journaled, or during a thaw.
+    // A run that is loading comes first: its takeover or thaw is not journaled yet.
     return this.loading.get(runId) ?? (run ? Promise.resolve(run) : this.acquire(runId, () => this.takeOver(runId)));
   }
 
-  /** The journal is the truth again, including any append that seemed to fail, so the run is folded afresh. */
+  /** Folds the run afresh from the journal, which may hold an append that seemed to fail. */
   thaw(frozen: OwnedRun, actor?: Actor): Promise<OwnedRun> {
     const { id } = frozen.handler.run;
     const isCurrent = this.runs.get(id) === frozen && !this.loading.has(id);
     return isCurrent ? this.acquire(id, () => this.takeOver(id, { actor, frozen })) : this.get(id);
   }
 
-  /** Nobody else loads the run while `arrive` is under way. */
+  /** Runs `load` under the run's lease, if there are leases. Other callers wait for its result. */
   acquire(runId: string, load: () => Promise<OwnedRun>): Promise<OwnedRun> {
     const loaded = this.ports.lease ? this.underLease(runId, this.ports.lease, load) : load();
     const forget = () => this.loading.delete(runId);
@@ -74,7 +75,7 @@ export class RunRegistry {
     return owned;
   }
 
-  /** Resolves once no run is on its way in. */
+  /** Resolves once no run is loading. */
   async settled(): Promise<void> {
     await Promise.allSettled(this.loading.values());
   }
@@ -92,9 +93,11 @@ export class RunRegistry {
     lease: NonNullable<SupervisorPorts['lease']>,
     load: () => Promise<OwnedRun>,
   ): Promise<OwnedRun> {
-    if (!(await lease.acquire(runId).catch(() => false))) throw new Refusal('run_moving');
+    if (!(await lease.acquire(runId).catch(logFailure(this.ports.log, `Acquiring the lease of run ${runId}`))))
+      throw new Refusal('run_moving');
     return load().catch((error: unknown) => {
-      if (!this.runs.has(runId)) lease.release(runId).catch(() => undefined);
+      if (!this.runs.has(runId))
+        lease.release(runId).catch(logFailure(this.ports.log, `Releasing the lease of run ${runId}`));
       throw error;
     });
   }
@@ -107,7 +110,7 @@ export class RunRegistry {
     const census = await this.ports.runners
       .client(run.runnerId)
       .census({ claims: [] })
-      .catch(() => undefined);
+      .catch(logFailure(this.ports.log, `The census of runner ${run.runnerId}`));
     const hosted = census?.find((entry) => entry.hosting === run.hosting?.id);
     const owned = this.register(run, stream);
     await owned.handler.submit({
@@ -136,13 +139,13 @@ export class RunRegistry {
     const { run } = handler;
     const isFinished = run.endedAt !== null && owned.isIdle && pendingEffectsOf(run).length === 0;
     if (isFinished && !handler.retired) {
-      owned.runner.release({ runId: run.id }).catch(() => undefined);
+      owned.runner.release({ runId: run.id }).catch(logFailure(this.ports.log, `Releasing run ${run.id}`));
       return handler.retire();
     }
     if (this.runs.get(run.id) !== owned) return;
     if (handler.retired) {
       this.runs.delete(run.id);
-      this.ports.lease?.release(run.id).catch(() => undefined);
+      this.ports.lease?.release(run.id).catch(logFailure(this.ports.log, `Releasing the lease of run ${run.id}`));
     }
 
     const isFrozen = handler.outageAt !== null && !handler.retired;
@@ -154,9 +157,9 @@ export class RunRegistry {
     this.notifyOutages();
   }
 
-  /** The next census repeats this, so losing it costs only a second. */
+  /** Tells the runner of our epoch and any outage at once. If that fails, the next census does it a second later. */
   private claim(owned: OwnedRun): void {
-    owned.runner.census({ claims: [claimOf(owned)] }).catch(() => undefined);
+    owned.runner.census({ claims: [claimOf(owned)] }).catch(logFailure(this.ports.log, 'Claiming a run'));
   }
 }
 

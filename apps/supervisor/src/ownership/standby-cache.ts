@@ -1,10 +1,10 @@
 import { type Fold, foldRun } from '#archive/fold';
 import type { JournalReader, StreamHead } from '#journal';
 
-/** Reading fewer than this at a takeover takes no time worth saving. */
+/** A run with fewer unread events than this is left until its takeover, which reads them quickly enough. */
 const BEHIND_EVENTS_MAX = 100;
 
-/** Keeps up with the runs of other supervisors, so that taking one over takes no longer for its being long. */
+/** Keeps a fold of other supervisors' runs, so that taking over a long run does not read it from its start. */
 export class StandbyCache {
   private readonly folds = new Map<string, Fold>();
   private isReading = false;
@@ -20,7 +20,7 @@ export class StandbyCache {
     for (const { stream, seq } of heads) {
       const known = this.folds.get(stream);
       if (seq - (known?.last.seq ?? 0) < BEHIND_EVENTS_MAX) continue;
-      // A takeover meets the same fault, and reports it.
+      // A run that cannot be read is skipped here. Its takeover meets the same fault, and reports it.
       await foldRun(this.journal, stream, known, [
         { handle: ({ seq, hash }, _, run) => void this.folds.set(stream, { run, last: { seq, hash } }) },
       ]).catch(() => undefined);

@@ -5,7 +5,7 @@ import type { Journal } from '#journal';
 
 export type RunnerClient = Omit<RunnerApi, 'output' | 'screen'>;
 
-/** All that the supervisor's logic needs of the world. */
+/** Everything outside that the supervisor's logic uses, so that the simulation can replace it. */
 export interface SupervisorPorts {
   readonly clock: Clock;
   readonly entropy: Entropy;
@@ -17,7 +17,7 @@ export interface SupervisorPorts {
     present(): readonly string[];
     client(runnerId: string): RunnerClient;
   };
-  /** Among several supervisors, it says which should have a run. The epoch is what keeps the others out. */
+  /** In a cluster, decides which supervisor should own a run. Safety does not rest on it, but on the run's epoch. */
   readonly lease?: { acquire(runId: string): Promise<boolean>; release(runId: string): Promise<void> } | undefined;
   /** Returns the body with a signature over it and the hash before it. */
   readonly seal: (body: string, previousHash: string) => string;

@@ -31,7 +31,7 @@ const task = z.strictObject({
   labels: z.array(label).optional().describe("What the plan's runner must have."),
 });
 
-/** The types of a plan file's values. What they may be is for admission to say. */
+/** Checks only the types of a plan file's values. The domain validates what they mean. */
 export const planFile = z
   .strictObject({
     $schema: z.string(),

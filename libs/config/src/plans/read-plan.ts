@@ -12,7 +12,7 @@ import { planFile } from './plan-schema.js';
 export interface PlanContext {
   readonly params: Readonly<Record<string, string>>;
   readonly limits: PlanLimits;
-  /** Undefined where the config that counts is the server's, and not at hand. */
+  /** Undefined when the plan will run under a remote server's config, whose agents are not known here. */
   readonly agents: readonly AgentConfig[] | undefined;
 }
 
@@ -45,7 +45,7 @@ function inputOf({ path, text }: PlanText, problems: Problems): PlanInput {
   return { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
 }
 
-/** What an approval is for. The cap on launches is the server's, and no part of what a person is shown. */
+/** The hash that a person approves. It leaves out the cap on launches, which the server sets and does not show. */
 export function hashOf(plan: ValidPlan): string {
   return hash('sha256', JSON.stringify({ ...plan, budget: { ...plan.budget, launches: undefined } }));
 }

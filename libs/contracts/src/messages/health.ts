@@ -1,22 +1,22 @@
 import type { JournalReport } from '#journal';
 
-/** How often a service in a process of its own says how it is. */
+/** How often a service that runs in its own process reports its health. */
 export const REPORT_EVERY_MS = 1000;
-/** A report that is older than this says nothing of now. */
+/** A report that is older than this no longer shows that the service works. */
 export const REPORT_LIFE_MS = 4000;
 
-/** A private pattern. Each runner has its own, so that it need hear no other. */
+/** The pattern of a service's health reports. Each runner has its own, so that it need not subscribe to the others'. */
 export function healthSubject(service: string, runnerId: string): string {
   return service === 'runner' ? `health.runner.${runnerId}` : `health.${service}`;
 }
 
 export interface ServiceReport {
   readonly service: 'supervisor' | 'projector' | 'gateway' | 'runner';
-  /** A runner's id. For the others, a name that lasts as long as the process. */
+  /** A runner's id. Any other service makes one up when it starts. */
   readonly id: string;
   readonly machine: string;
   readonly version: string;
-  /** Why it cannot do its work. With none it is ready. */
+  /** Why it cannot do its work. Empty if it is ready. */
   readonly problems: readonly string[];
 }
 
@@ -36,7 +36,7 @@ export interface CertificateReport {
   readonly expiresAt: string;
 }
 
-/** What the services stand on. */
+/** The state of the journal, the NATS nodes and the certificates. */
 export interface InfrastructureReport {
   readonly journal: JournalReport | { readonly problem: string };
   readonly nodes: readonly NatsNodeReport[];
@@ -45,7 +45,7 @@ export interface InfrastructureReport {
 
 export interface InstallationReport extends InfrastructureReport {
   readonly version: string;
-  /** Those heard in the last minute. Null where all four share the gateway's process. */
+  /** The services that reported in the last minute. Null if all four share the gateway's process. */
   readonly services: readonly HeardReport[] | null;
   /** Null if no projector answers. */
   readonly liveRuns: readonly { readonly runId: string; readonly runnerId: string }[] | null;

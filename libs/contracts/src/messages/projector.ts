@@ -8,7 +8,7 @@ import type { Service } from './service.js';
 import { OfRun } from './common.js';
 
 export const PAGE_ITEMS_MAX = 1000;
-/** As many hours as fit in one message. */
+/** Statistics have an entry for each hour, and this many days of them fit in one NATS message. */
 export const STATISTICS_DAYS_MAX = 90;
 
 export class RunsQuery {
@@ -39,7 +39,7 @@ export class StatisticsQuery {
 /** A reply must fit in one message, so a long list comes in pages. */
 export interface Page<Item> {
   readonly items: readonly Item[];
-  /** What to ask `from` next, or null after the last page. */
+  /** The `from` of the next page, or null after the last. */
   readonly next: number | null;
 }
 
@@ -63,9 +63,9 @@ export interface ProjectorApi {
   prompt(query: PromptQuery): Promise<PromptView>;
   events(query: EventsQuery): Promise<EventsPage>;
   plan(query: RunQuery): Promise<PlanView>;
-  /** Cheap, and different whenever any view of a live run is. */
+  /** A cheap summary that changes whenever any view of a live run does, so it suits polling. */
   live(query: object): Promise<{ readonly runs: readonly RunView[]; readonly journalFailed: readonly string[] }>;
-  /** Where a run's journal ends, and which runner has its files. It is told of a damaged run too. */
+  /** Where a run's journal ends, and which runner has its files. This works for a damaged run too. */
   whereabouts(query: RunQuery): Promise<{ readonly head: StreamHead; readonly runnerId: string }>;
   /** A page of events as they are stored, unchecked. */
   stored(query: EventsQuery): Promise<readonly StoredEvent[]>;
@@ -99,13 +99,13 @@ export class OutagesNews {
   @IsString({ each: true }) readonly runIds!: readonly string[];
 }
 
-/** The runs whose journal has failed. A journal cannot say that itself, so the supervisor repeats it to all projectors. */
+/** The runs whose journal has failed. A journal cannot record that itself, so supervisors keep emitting the list. */
 export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;
 
 export class AppendedNews extends OfRun {
-  /** For each commit since the last news, how long it took to become durable. */
+  /** For each commit since the last notification, how long it took to become durable. */
   @IsArray() @IsNumber({}, { each: true }) @Min(0, { each: true }) readonly tookMs!: readonly number[];
 }
 
-/** Only a nudge to read the journal, which is the one source of events. */
+/** Prompts the projectors to read the journal. It carries no events: the journal is their only source. */
 export const APPENDED_SUBJECT = `${projectorService.address}.appended`;

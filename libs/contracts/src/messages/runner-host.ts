@@ -23,16 +23,16 @@ export class WorkplaceQuery extends FolderQuery {
 
 export interface Repository {
   readonly checkout: string;
-  /** The rest of the path that was asked about: empty, or beginning with a slash. */
+  /** The folder's path inside the checkout: empty, or beginning with a slash. */
   readonly inside: string;
   readonly base: string;
   readonly isDirty: boolean;
 }
 
-/** What a plan would find on a runner. */
+/** What a runner's machine offers a plan that is to start in a given folder. */
 export interface Workplace {
   readonly cpus: number;
-  /** Or why the folder is in none that will do. */
+  /** The folder's git repository, or a sentence that says why it has no usable one. */
   readonly repository: Repository | string;
   /** An unused path for a worktree. */
   readonly newTree: string;
@@ -43,7 +43,7 @@ export interface Workplace {
 
 export class RecordingQuery extends OfRun {
   @IsString() readonly name!: string;
-  /** In bytes. */
+  /** The offset to read from, in bytes. */
   @IsInt() @Min(0) readonly from!: number;
 }
 
@@ -52,7 +52,7 @@ export class LedgerQuery extends OfRun {
   @IsInt() @Min(0) readonly from!: number;
 }
 
-/** What only a runner can tell of its machine. None of it changes anything. */
+/** Read-only queries about a runner's machine and files, which no other service can reach. */
 export interface RunnerHostApi {
   describe(query: object): Promise<RunnerView>;
   /** The config that came with the repository in a folder. */
@@ -60,7 +60,7 @@ export interface RunnerHostApi {
     query: FolderQuery,
   ): Promise<{ readonly file: { readonly path: string; readonly text: string } | null }>;
   workplace(query: WorkplaceQuery): Promise<Workplace>;
-  /** The piece past the end is empty. */
+  /** One piece of a recording's file. It is empty at the end of the file. */
   recording(query: RecordingQuery): Promise<{ readonly base64: string } | { readonly absent: 'expired' | 'missing' }>;
   ledger(query: LedgerQuery): Promise<Page<LedgerEntry>>;
 }

@@ -1,16 +1,14 @@
-export { MAIN_RUNNER } from '#domain/ids';
-
 export const JOB_RUNNER_PREFIX = 'job-';
-/** One word of a subject. */
+/** An id must fit in one token of a NATS subject. */
 export const RUNNER_ID = /^[\w-]{1,64}$/;
 export const LABEL = /^[\w.:=/-]{1,64}$/;
 
-/** It lives inside one `belay run`, together with services of its own. */
+/** True for the runner inside a `belay run` that serves only itself, as in a CI job. */
 export function isJobRunner(runnerId: string): boolean {
   return runnerId.startsWith(JOB_RUNNER_PREFIX);
 }
 
-/** Whose runs a service looks after, among all in a journal that several servers may share. */
+/** Several servers may share a journal. This tells a service which runners' runs are its to look after. */
 export function runnersServed(transport: { readonly nats?: object }, ownId: string): (runnerId: string) => boolean {
   return transport.nats ? (runnerId) => !isJobRunner(runnerId) : (runnerId) => runnerId === ownId;
 }

@@ -6,6 +6,6 @@ export interface Service<Api> {
   readonly address: string;
   /** What a caller is told when no reply comes. */
   readonly unavailable: RefusalCode;
-  /** No request waits for ever. */
+  /** How long a caller waits for each method's reply. */
   readonly timeoutsMs: Readonly<Record<keyof Api, number>>;
 }

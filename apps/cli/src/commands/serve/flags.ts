@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { MAIN_RUNNER } from '#contracts/messages/runner-ids';
+import { MAIN_RUNNER } from '#domain/ids';
 import { SERVICE_NAMES } from '#contracts/service-names';
 import { parseAddress } from '#journal/jetstream/address';
 import { describeError } from '#platform/errors';
