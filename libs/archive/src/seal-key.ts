@@ -20,11 +20,11 @@ export function publicHalfOf(privateKey: string): string {
 
 /** The key that seals this data folder's runs. Unless one is supplied, it is made on first use, with its public half. */
 export function sealKeyOf(data: DataFolder): KeyObject {
-  const supplied = data.handed(PRIVATE);
+  const supplied = data.supplied(PRIVATE);
   if (supplied !== undefined) return privateSealKeyIn(supplied, 'The file in BELAY_SEAL_KEY_FILE');
-  const pem = data.keep(PRIVATE, newSealKey);
+  const pem = data.readOrCreate(PRIVATE, newSealKey);
   const key = privateSealKeyIn(pem, `${PRIVATE} in ${data.path}`);
-  data.keep(PUBLIC_KEY_FILE, () => publicHalfOf(pem));
+  data.readOrCreate(PUBLIC_KEY_FILE, () => publicHalfOf(pem));
   return key;
 }
 
@@ -43,7 +43,7 @@ export function privateSealKeyIn(pem: string, file: string): KeyObject {
 
 /** The public key that this data folder's runs should be sealed with, once there is one. */
 export function expectedSealOf(data: DataFolder): string | undefined {
-  const file = data.handedFile(PUBLIC_KEY_FILE);
+  const file = data.suppliedFile(PUBLIC_KEY_FILE);
   if (file !== undefined) return readPublicKey(file);
   const own = join(data.path, PUBLIC_KEY_FILE);
   return existsSync(own) ? readPublicKey(own) : undefined;

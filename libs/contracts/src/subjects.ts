@@ -11,7 +11,7 @@ export function inboxPrefix(prefix: string, service: string): string {
 }
 
 /** An agent's name may hold anything, so what NATS would read as a dot, a wildcard or a space is percent-encoded. */
-export function newsSubject(prefix: string, topic: string, tokens: readonly string[]): string {
+export function dashboardSubject(prefix: string, topic: string, tokens: readonly string[]): string {
   const encode = (token: string) =>
     encodeURIComponent(token.toWellFormed()).replaceAll('.', '%2E').replaceAll('*', '%2A');
   return [prefix, topic, ...tokens.map(encode)].join('.');

@@ -13,7 +13,7 @@ import { readSecretFile } from './secret-file.js';
 export const MAIN_SLOT = MAIN_RUNNER;
 
 /** Files that a service manager may supply from outside the folder, and the variable that names each. */
-const HANDED_BY = {
+const SUPPLIED_BY = {
   token: 'BELAY_OWNER_TOKEN_FILE',
   'seal.key': 'BELAY_SEAL_KEY_FILE',
   'seal.pub': 'BELAY_SEAL_PUB_FILE',
@@ -87,8 +87,8 @@ export class DataFolder {
 
   /** Creates the folder and its owner's token if need be, and returns that token. */
   prepare(): string {
-    const handed = this.handed('token');
-    return this.create(() => handed ?? this.keep('token', () => systemEntropy.token(48)));
+    const supplied = this.supplied('token');
+    return this.create(() => supplied ?? this.readOrCreate('token', () => systemEntropy.token(48)));
   }
 
   /** Creates the folder if need be, and then calls `fill`. An error in either is reported as an unusable folder. */
@@ -105,27 +105,27 @@ export class DataFolder {
   }
 
   token(): string | undefined {
-    return this.handed('token') ?? this.read('token');
+    return this.supplied('token') ?? this.read('token');
   }
 
   /** The text of the file that a variable names in place of the folder's own, if one does. */
-  handed(name: keyof typeof HANDED_BY): string | undefined {
-    const file = this.handedFile(name);
-    return file === undefined ? undefined : readSecretFile(HANDED_BY[name], file);
+  supplied(name: keyof typeof SUPPLIED_BY): string | undefined {
+    const file = this.suppliedFile(name);
+    return file === undefined ? undefined : readSecretFile(SUPPLIED_BY[name], file);
   }
 
-  handedFile(name: keyof typeof HANDED_BY): string | undefined {
-    return [this.env[HANDED_BY[name]]].find(Boolean);
+  suppliedFile(name: keyof typeof SUPPLIED_BY): string | undefined {
+    return [this.env[SUPPLIED_BY[name]]].find(Boolean);
   }
 
   /** Publishes this process's address in the folder, where clients look for servers. */
-  announce(server: Omit<ServerAddress, 'pid' | 'identity'>): ServerAddress {
+  publishAddress(server: Omit<ServerAddress, 'pid' | 'identity'>): ServerAddress {
     const address = { ...server, pid: process.pid, identity: identityOf(process.pid) };
     replaceFile(this.serverFile(`${address.slot}.json`), JSON.stringify(address), 0o600);
     return address;
   }
 
-  withdraw({ slot }: ServerAddress): void {
+  removeAddress({ slot }: ServerAddress): void {
     rmSync(this.serverFile(`${slot}.json`), { force: true });
   }
 
@@ -146,7 +146,7 @@ export class DataFolder {
   }
 
   /** Reads a file, and first makes it if it is missing. It is linked into place, so servers that start together agree. */
-  keep(name: string, make: () => string): string {
+  readOrCreate(name: string, make: () => string): string {
     const kept = this.read(name);
     if (kept !== undefined) return kept;
     const draft = this.serverFile(`${name}.${process.pid}`);

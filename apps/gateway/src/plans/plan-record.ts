@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type { PlanBody } from '#contracts/api/http';
 import type { Config } from '#config/config';
-import { hashOf } from '#config/plans/read-plan';
+import { planHash } from '#config/plans/read-plan';
 import type { Workplace } from '#contracts/messages/runner-host';
 import { planWrites } from '#domain/grants';
 import { effectiveWorkers } from '#domain/run/plans/limits';
@@ -51,7 +51,7 @@ export function recordOf(
     description: redactor.redact(plan.description),
     source: body.plan.path,
     cwd: body.cwd,
-    hash: hashOf(plan),
+    hash: planHash(plan),
     params: Object.fromEntries(
       Object.entries(params).map(([name, value]) => [
         name,

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
 import { tightenPlanLimits } from '#config/repository-config';
 import type { PlanBody, PlanLaunched } from '#contracts/api/http';
-import { hashOf, readPlan } from '#config/plans/read-plan';
+import { planHash, readPlan } from '#config/plans/read-plan';
 import type { RunnerView } from '#domain/placement';
 import { planWrites } from '#domain/grants';
 import type { ValidPlan } from '#domain/run/model/plan';
@@ -29,10 +29,10 @@ export class PlansService {
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
     const config = this.launches.configFor(caller, body.config);
     const plan = admit(body, config);
-    if (planWrites(plan) && body.approved !== hashOf(plan)) {
+    if (planWrites(plan) && body.approved !== planHash(plan)) {
       throw new Refusal(
         'plan_not_approved',
-        `The plan can write, so it needs approval. Its hash, to send as "approved", is ${hashOf(plan)}.`,
+        `The plan can write, so it needs approval. Its hash, to send as "approved", is ${planHash(plan)}.`,
       );
     }
     const earlier = await this.runToResume(body, plan);

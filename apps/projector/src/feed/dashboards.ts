@@ -1,7 +1,7 @@
 import { connect, type Msg, type NatsConnection } from '@nats-io/transport-node';
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
-import { newsSubject } from '#contracts/subjects';
+import { dashboardSubject } from '#contracts/subjects';
 import type { Log } from '#platform/log';
 import { logFailure, withDeadline } from '#platform/retry';
 import { refusalOf } from '#messaging/rpc/microservice';
@@ -42,7 +42,7 @@ export async function serveDashboards(address: NatsAddress, projector: Projector
   }
   await nats.flush();
   return {
-    publish: (topic, tokens, message) => nats.publish(newsSubject(prefix, topic, tokens), JSON.stringify(message)),
+    publish: (topic, tokens, message) => nats.publish(dashboardSubject(prefix, topic, tokens), JSON.stringify(message)),
     onReconnect: (action) => void onEachReconnect(nats, action),
     async close() {
       await withDeadline(nats.flush(), FLUSH_WITHIN_MS).catch(

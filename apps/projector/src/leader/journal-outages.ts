@@ -1,4 +1,4 @@
-import type { OutagesNews } from '#contracts/messages/projector';
+import type { OutagesEvent } from '#contracts/messages/projector';
 
 const REPORT_EXPIRES_MS = 5000;
 
@@ -7,7 +7,7 @@ export class JournalOutages {
   private readonly reports = new Map<string, { readonly runIds: readonly string[]; readonly at: number }>();
 
   /** Returns all such runs. A report expires only when another supervisor's arrives, who may have taken its runs over. */
-  update({ supervisor, runIds }: OutagesNews): string[] {
+  update({ supervisor, runIds }: OutagesEvent): string[] {
     const at = performance.now();
     this.reports.set(supervisor, { runIds, at });
     for (const [other, word] of this.reports) if (at - word.at > REPORT_EXPIRES_MS) this.reports.delete(other);

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import type { ScrapeAddress } from '#config/outputs';
-import { type AppendedNews, projectorService } from '#contracts/messages/projector';
+import { type AppendedEvent, projectorService } from '#contracts/messages/projector';
 import type { Log } from '#platform/log';
 import { systemClock } from '#platform/system';
 import { type RunningService, serve } from '#messaging/rpc/microservice';
@@ -87,7 +87,7 @@ export class LeaderTasks {
     await running?.stop();
   }
 
-  appended({ runId, tookMs }: AppendedNews): void {
+  appended({ runId, tookMs }: AppendedEvent): void {
     for (const ms of tookMs) this.running?.metrics.appendTook(ms);
     this.running?.feed.appended(runId);
   }

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
-import { AppendedNews, OutagesNews } from '#contracts/messages/projector';
+import { AppendedEvent, OutagesEvent } from '#contracts/messages/projector';
 import { Projector } from '../queries/projector.js';
 import { JournalOutages } from './journal-outages.js';
 import { LeaderTasks } from './leader-tasks.js';
@@ -16,12 +16,12 @@ export class NewsController {
   ) {}
 
   @EventPattern('appended')
-  appended(@Payload() news: AppendedNews) {
+  appended(@Payload() news: AppendedEvent) {
     this.leaderTasks.appended(news);
   }
 
   @EventPattern('outages')
-  outages(@Payload() news: OutagesNews) {
+  outages(@Payload() news: OutagesEvent) {
     const runIds = this.journalOutages.update(news);
     this.projector.setOutages(runIds);
     this.leaderTasks.setOutages(runIds);

@@ -1,4 +1,4 @@
-import type { FurnishOrder } from '#contracts/messages/runner';
+import type { WorkspaceOrder } from '#contracts/messages/runner';
 import type { SupervisorApi } from '#contracts/messages/supervisor';
 import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
@@ -59,7 +59,7 @@ export interface RecordingRequest {
 /** The files of plans on the runner's disk: each plan's git worktree, and its tasks' outputs and briefings. */
 export interface Workspaces {
   /** Creates the outputs folder, and the worktree if the plan needs one. Resolves to the outputs folder. */
-  prepare(order: FurnishOrder): Promise<string>;
+  prepare(order: WorkspaceOrder): Promise<string>;
   /** Writes the dependencies' outputs to a briefing file, and returns the spec of an attempt that is given them. */
   writeBriefing(
     runId: string,

@@ -2,10 +2,10 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import {
   CensusRequest,
-  FurnishOrder,
+  WorkspaceOrder,
   HookOrder,
   Inquiry,
-  KeepOrder,
+  KeepOutputOrder,
   KeysOrder,
   LaunchOrder,
   OutputRequest,
@@ -33,12 +33,12 @@ export class RunnerController implements RunnerApi {
   }
 
   @MessagePattern('furnish')
-  furnish(@Payload() order: FurnishOrder) {
+  furnish(@Payload() order: WorkspaceOrder) {
     return this.runner.furnish(order);
   }
 
   @MessagePattern('keepOutput')
-  keepOutput(@Payload() order: KeepOrder) {
+  keepOutput(@Payload() order: KeepOutputOrder) {
     return this.runner.keepOutput(order);
   }
 

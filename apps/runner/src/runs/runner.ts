@@ -1,10 +1,10 @@
 import type {
   CensusEntry,
   CensusRequest,
-  FurnishOrder,
+  WorkspaceOrder,
   HookOrder,
   Inquiry,
-  KeepOrder,
+  KeepOutputOrder,
   KeysOrder,
   LaunchOrder,
   Output,
@@ -73,7 +73,7 @@ export class Runner implements RunnerApi {
   }
 
   /** Handles the message of this name: prepares a plan's workspace, and resolves to its outputs folder. */
-  async furnish(order: FurnishOrder): Promise<string> {
+  async furnish(order: WorkspaceOrder): Promise<string> {
     const run = this.runs.get(order.runId);
     if (!run) throw new Refusal('runner_unavailable');
     return run.whilePreparingWorkspace(this.ports.workspaces.prepare(order));
@@ -83,7 +83,7 @@ export class Runner implements RunnerApi {
     if (!this.isShuttingDown) await this.addressedBy(order)?.session.launch(order.process, order.informants);
   }
 
-  async keepOutput(order: KeepOrder): Promise<void> {
+  async keepOutput(order: KeepOutputOrder): Promise<void> {
     await this.addressedBy(order)?.session.task?.keepOutput(order.process, order.isComplete);
   }
 

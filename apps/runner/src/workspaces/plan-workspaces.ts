@@ -2,7 +2,7 @@ import { constants, existsSync, realpathSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
-import type { FurnishOrder } from '#contracts/messages/runner';
+import type { WorkspaceOrder } from '#contracts/messages/runner';
 import type { Workplace, WorkplaceQuery } from '#contracts/messages/runner-host';
 import { describeError } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
@@ -36,7 +36,7 @@ export class PlanWorkspaces implements Workspaces {
     };
   }
 
-  async prepare({ runId, plan: { isolation, base, resumes, tasks }, isNewTree }: FurnishOrder): Promise<string> {
+  async prepare({ runId, plan: { isolation, base, resumes, tasks }, isNewTree }: WorkspaceOrder): Promise<string> {
     const outputs = join(this.folder, runId);
     try {
       await mkdir(outputs, { recursive: true, mode: 0o700 });

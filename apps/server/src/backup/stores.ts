@@ -38,7 +38,7 @@ export class Stores {
     const { data, journal, prefix } = this.location;
     if (data.servers().some((server) => server.journal === journal)) return true;
     const heartbeats = privateSubject(prefix, aliveSubject('supervisor'));
-    return (await (await this.cluster())?.hears(heartbeats, LISTEN_MS)) ?? false;
+    return (await (await this.cluster())?.seesMessageOn(heartbeats, LISTEN_MS)) ?? false;
   }
 
   private cluster(): Promise<Cluster | undefined> | undefined {

@@ -106,7 +106,7 @@ export const startService = {
       );
     const sealKey = () => expectedSealOf(data);
     // A key that cannot be read is reported now, and not at the first `verify`.
-    if (data.handedFile('seal.pub')) sealKey();
+    if (data.suppliedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', context), token, namedTokens, port, configFile, config, tls, sealKey };
     return managed('gateway', await startGateway({ ...options, inspectInfrastructure }), () => cluster?.close());

@@ -33,11 +33,11 @@ async function serveInSlot(options: ServerOptions, slot: string): Promise<JobSer
   const unlock = tryLock(data, slot);
   if (!unlock) return undefined;
   const server = await (await import('./embedded.js')).startEmbedded({ ...options, runnerId: slot, port: 0 });
-  const address = data.announce({ slot, url: server.url, journal });
+  const address = data.publishAddress({ slot, url: server.url, journal });
   return {
     address,
     async stop() {
-      data.withdraw(address);
+      data.removeAddress(address);
       await server.stop();
       unlock();
     },

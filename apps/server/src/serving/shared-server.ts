@@ -45,7 +45,7 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
     shape.split || shape.nats !== undefined
       ? await (await import('./split.js')).startSplit(options, { ...shape, port })
       : await (await import('./embedded.js')).startEmbedded({ ...options, port, runnerId: MAIN_SLOT });
-  const address = data.announce({ slot: MAIN_SLOT, url: server.url, journal: journalSetting ?? journal });
+  const address = data.publishAddress({ slot: MAIN_SLOT, url: server.url, journal: journalSetting ?? journal });
   return {
     address,
     token,
@@ -53,7 +53,7 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
     publicUrl: config.gateway.url,
     untilTimeToStop: () => (shape.background ? Promise.race([signalled, untilIdle(server)]) : signalled),
     async stop() {
-      data.withdraw(address);
+      data.removeAddress(address);
       await server.stop();
       unlock();
     },

@@ -64,13 +64,13 @@ export async function runSingleService(
   const signalled = nextSignal();
   const url = 'url' in service ? String(service.url) : undefined;
   const journal = options.journalSetting ?? options.journal;
-  const address = ownsAddress && url !== undefined ? data.announce({ slot: MAIN_SLOT, url, journal }) : undefined;
+  const address = ownsAddress && url !== undefined ? data.publishAddress({ slot: MAIN_SLOT, url, journal }) : undefined;
   if (hasParent) process.send?.('ready');
   else onReady(url === undefined ? undefined : { url, token });
 
   await Promise.race([signalled, orphaned]);
   probe.stopping();
-  if (address) data.withdraw(address);
+  if (address) data.removeAddress(address);
   await service.stop();
 }
 

@@ -1,4 +1,4 @@
-import type { AppendedNews } from '#contracts/messages/projector';
+import type { AppendedEvent } from '#contracts/messages/projector';
 import type { Cancel, Clock } from '#domain/clock';
 
 const GATHER_MS = 25;
@@ -10,7 +10,7 @@ export class AppendNotifier {
 
   constructor(
     private readonly clock: Clock,
-    private readonly emit: (event: AppendedNews) => void,
+    private readonly emit: (event: AppendedEvent) => void,
   ) {}
 
   add(runId: string, tookMs: number): void {

@@ -4,7 +4,7 @@ import { task, validated } from '../../../domain/test/plan-scenario.js';
 import { readConfig } from '../read-config.js';
 import { jsonSchema } from '../schema.js';
 import { planFile } from './plan-schema.js';
-import { hashOf, paramsOf, readPlan } from './read-plan.js';
+import { planHash, paramsOf, readPlan } from './read-plan.js';
 
 const shipped = (path) => readFileSync(new URL(`../../../../${path}`, import.meta.url), 'utf8');
 const withTask = (fields) => `tasks:\n  - { id: z, shell: z }\n  - { id: a, ${fields} }\n`;
@@ -255,7 +255,7 @@ describe('parameters', () => {
 });
 
 describe('the hash that an approval binds to', () => {
-  const hash = (text, context) => hashOf(validated(text, context));
+  const hash = (text, context) => planHash(validated(text, context));
 
   it('is of the admitted plan, however its file is spelt', () => {
     expect(hash('# mine\r\nTasks:\r\n- ID: a\r\n  Shell: a\r\nbudget: { Max-Workers: "2" }')).toBe(

@@ -46,6 +46,6 @@ function inputOf({ path, text }: PlanText, problems: Problems): PlanInput {
 }
 
 /** The hash that a person approves. It leaves out the cap on launches, which the server sets and does not show. */
-export function hashOf(plan: ValidPlan): string {
+export function planHash(plan: ValidPlan): string {
   return hash('sha256', JSON.stringify({ ...plan, budget: { ...plan.budget, launches: undefined } }));
 }

@@ -94,7 +94,7 @@ export const projectorService: Service<ProjectorApi> = {
   },
 };
 
-export class OutagesNews {
+export class OutagesEvent {
   @IsString() readonly supervisor!: string;
   @IsString({ each: true }) readonly runIds!: readonly string[];
 }
@@ -102,7 +102,7 @@ export class OutagesNews {
 /** The runs whose journal has failed. A journal cannot record that itself, so supervisors keep emitting the list. */
 export const OUTAGES_SUBJECT = `${projectorService.address}.outages`;
 
-export class AppendedNews extends OfRun {
+export class AppendedEvent extends OfRun {
   /** For each commit since the last notification, how long it took to become durable. */
   @IsArray() @IsNumber({}, { each: true }) @Min(0, { each: true }) readonly tookMs!: readonly number[];
 }

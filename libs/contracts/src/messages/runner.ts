@@ -24,7 +24,7 @@ export class ProcessOrder extends OfAgent {
   @IsInt() @Min(1) readonly epoch!: number;
 }
 
-export class FurnishOrder extends OfRun {
+export class WorkspaceOrder extends OfRun {
   @IsObject() readonly plan!: Omit<PlanRecord, 'outputs'>;
   /** False when the plan resumes in the worktree of an earlier run. */
   @IsBoolean() readonly isNewTree!: boolean;
@@ -35,7 +35,7 @@ export class LaunchOrder extends ProcessOrder {
   @IsArray() readonly informants!: readonly Dependency[];
 }
 
-export class KeepOrder extends ProcessOrder {
+export class KeepOutputOrder extends ProcessOrder {
   @IsBoolean() readonly isComplete!: boolean;
 }
 
@@ -122,10 +122,10 @@ export interface RunnerApi {
   /** Takes launch specs, and checks that their programs and folders exist. */
   prepare(order: PrepareOrder): Promise<Hosted>;
   /** Makes a plan's worktree, and the folder for its outputs, whose path it gives. */
-  furnish(order: FurnishOrder): Promise<string>;
+  furnish(order: WorkspaceOrder): Promise<string>;
   launch(order: LaunchOrder): Promise<void>;
   /** Writes an ended task's output to its file, and reports that as a fact. */
-  keepOutput(order: KeepOrder): Promise<void>;
+  keepOutput(order: KeepOutputOrder): Promise<void>;
   /** Runs a hook once, however often the order is repeated, and reports its result as a fact. */
   runHook(order: HookOrder): Promise<void>;
   /** Resolves to whether the process is gone. */

@@ -7,7 +7,7 @@ import { COMMANDS, type PlainCommand } from './commands.js';
 import { FACTS } from './facts.js';
 import { PoliciesDto } from './policy.js';
 import { RUNNER_ID } from './runner-ids.js';
-import type { FurnishOrder } from './runner.js';
+import type { WorkspaceOrder } from './runner.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
 
@@ -17,7 +17,10 @@ export class StartRunRequest {
   /** The manifest. Released services know the field by this name, though it has nothing to do with plans of tasks. */
   @Holds(LaunchManifest) readonly plan!: LaunchManifest;
   /** Set when the run executes a plan of tasks. */
-  @IsOptional() @IsObject() readonly execution?: { readonly record: FurnishOrder['plan']; readonly isNewTree: boolean };
+  @IsOptional() @IsObject() readonly execution?: {
+    readonly record: WorkspaceOrder['plan'];
+    readonly isNewTree: boolean;
+  };
   @Holds(PoliciesDto) readonly policies!: PoliciesDto;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs!: number | null;
   @IsNumber() readonly expiresAt!: number;

@@ -49,7 +49,7 @@ export class Cluster {
   }
 
   /** True if a message arrives on the subject within that time. */
-  async hears(subject: string, withinMs: number): Promise<boolean> {
+  async seesMessageOn(subject: string, withinMs: number): Promise<boolean> {
     const subscription = this.connection.subscribe(subject, { max: 1, callback: () => undefined });
     await this.connection.flush();
     await Promise.race([subscription.closed, sleep(withinMs)]);

@@ -1,4 +1,4 @@
-import { hashOf, paramsOf } from '#config/plans/read-plan';
+import { planHash, paramsOf } from '#config/plans/read-plan';
 import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
@@ -41,7 +41,7 @@ export async function showPlan(
     const card = planCard(plan, { path: file.path, detached: false, redactor, whole: true });
     printResult(
       settings.json,
-      { name: plan.name, source: file.path, hash: hashOf(plan), budget: plan.budget, tasks },
+      { name: plan.name, source: file.path, hash: planHash(plan), budget: plan.budget, tasks },
       card,
     );
     return 0;

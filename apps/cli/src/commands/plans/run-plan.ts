@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { hashOf, paramsOf } from '#config/plans/read-plan';
+import { planHash, paramsOf } from '#config/plans/read-plan';
 import type { Launched, PlanBody } from '#contracts/api/http';
 import { planWrites } from '#domain/grants';
 import type { PlanView } from '#domain/projections/views/plan-view';
@@ -121,7 +121,7 @@ async function approvedBody(
   const needsApproval = store === 'project' || planWrites(plan);
   if (needsApproval && !yes && !(await isApproved())) return undefined;
   const { machine, env, config } = launchBody(settings);
-  return { machine, env, config, ...origin, plan: { path, text }, params, approved: hashOf(plan), promptTimeoutMs };
+  return { machine, env, config, ...origin, plan: { path, text }, params, approved: planHash(plan), promptTimeoutMs };
 }
 
 function cancelledBySignals(): AbortSignal {
