@@ -1,6 +1,21 @@
 const spec = '\\.spec\\.ts$|^(apps|libs)/[^/]+/test/';
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 
+/** The libraries that each library may import. */
+const LIBRARIES = {
+  domain: [],
+  platform: ['domain'],
+  journal: ['platform'],
+  terminal: ['domain'],
+  agents: ['domain', 'platform', 'terminal'],
+  contracts: ['domain', 'platform', 'journal', 'agents'],
+  config: ['domain', 'platform', 'contracts', 'agents'],
+  messaging: ['domain', 'platform', 'journal', 'contracts'],
+  archive: ['domain', 'platform', 'journal', 'terminal'],
+};
+const SERVICES = 'gateway|projector|runner|supervisor';
+
+// scripts/folder-cycles.js checks the one rule that this tool cannot: no cycle between folders, type imports included.
 module.exports = {
   forbidden: [
     forbid(
@@ -10,6 +25,14 @@ module.exports = {
       { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
     ),
     forbid('resolvable', 'An import must name something that exists.', {}, { couldNotResolve: true }),
+    ...Object.entries(LIBRARIES).map(([library, below]) =>
+      forbid(
+        `layer-${library}`,
+        `libs/${library} imports no app, and of the libraries only: ${below.join(', ') || 'none'}.`,
+        { path: `^libs/${library}/` },
+        { path: '^(apps|libs)/', pathNot: `^libs/(${[library, ...below].join('|')})/` },
+      ),
+    ),
     forbid(
       'pure-domain',
       'The domain does no I/O and knows no framework.',
@@ -17,22 +40,10 @@ module.exports = {
       { pathNot: '^libs/domain/|^node_modules/(unbash|re2js)/|^path(/posix)?$' },
     ),
     forbid(
-      'journal-knows-no-events',
-      'The journal stores events without knowing what they mean.',
-      { path: '^libs/journal/' },
-      { path: '^libs/(?!journal/|platform/)' },
-    ),
-    forbid(
       'terminal-only-reads',
-      'Adapters read screens and spawn nothing.',
+      'The terminal library reads screens and spawns nothing.',
       { path: '^libs/terminal/' },
-      { path: '^libs/(journal|contracts)/|node-pty|^child_process$' },
-    ),
-    forbid(
-      'archive-on-top',
-      'The archive builds on the other libraries, and none on it.',
-      { path: '^libs/(?!archive/)' },
-      { path: '^libs/archive/' },
+      { path: 'node-pty|^child_process$' },
     ),
     forbid(
       'archive-knows-no-store',
@@ -40,31 +51,62 @@ module.exports = {
       { path: '^libs/archive/' },
       { path: '^node_modules/(@nestjs|@nats-io|@kurrent|@photostructure)/', reachable: true },
     ),
-    forbid('libs-below-apps', 'A library never depends on an app.', { path: '^libs/' }, { path: '^apps/' }),
     forbid(
       'apps-apart',
-      'Services meet only over the transport. The launcher alone composes them.',
-      { path: '^apps/([^/]+)/', pathNot: '^apps/cli/src/launcher/' },
+      'Services meet only over the transport, and only the server composes them.',
+      { path: '^apps/([^/]+)/', pathNot: '^apps/(server|cli)/' },
       { path: '^apps/', pathNot: '^apps/$1/' },
+    ),
+    forbid(
+      'services-by-their-entries',
+      'The server imports a service through index.ts, or through offline.ts for the parts that need no Nest.',
+      { path: '^apps/server/' },
+      { path: '^apps/', pathNot: `^apps/server/|^apps/(${SERVICES})/src/(index|offline)\\.ts$` },
+    ),
+    forbid(
+      'cli-knows-one-server-entry',
+      'The CLI is a client. All that it takes from other apps comes through the entry of the server.',
+      { path: '^apps/cli/' },
+      { path: '^apps/', pathNot: '^apps/cli/|^apps/server/src/index\\.ts$' },
+    ),
+    forbid(
+      'cli-loads-the-server-lazily',
+      'Client commands start quickly because they do not load the server.',
+      { path: '^apps/cli/' },
+      { path: '^apps/server/', dependencyTypesNot: ['dynamic-import', 'type-only'] },
+    ),
+    forbid(
+      'cli-without-nest',
+      'Client commands start quickly because they never load Nest.',
+      { path: '^apps/cli/' },
+      { path: '^node_modules/@nestjs/|^libs/messaging/' },
+    ),
+    forbid(
+      'logic-without-nest',
+      'The simulation runs the logic of the supervisor and the runner, so only their entries and controllers know Nest.',
+      { path: '^apps/(supervisor|runner)/', pathNot: '(/src/index|\\.controller)\\.ts$' },
+      { path: '^node_modules/(@nestjs|@nats-io)/|^libs/messaging/' },
     ),
     forbid(
       'web-holds-no-rules',
       'The web app takes types from the libraries, and only these small pure modules.',
       { path: '^apps/web/src/' },
       {
+        dependencyTypesNot: ['type-only'],
         pathNot: [
           '^apps/web/',
           '^node_modules/(react|react-dom|@xterm)/',
           '^libs/contracts/src/api/access\\.ts$',
-          '^libs/domain/src/(actor|ids|reasons|run/prompts/answerable|redaction/display|views/describe-status|views/warnings|writes/input)\\.ts$',
+          '^libs/domain/src/(actor|ids|reasons|redaction/display|run/model/input|run/prompts/answerable)\\.ts$',
+          '^libs/domain/src/projections/views/(describe-status|warnings)\\.ts$',
         ],
       },
     ),
     forbid(
       'journal-users',
-      'Neither the runner nor the gateway touches the journal.',
+      'The runner and the gateway never touch the journal.',
       { path: '^apps/(runner|gateway)/' },
-      { path: '^libs/journal/' },
+      { path: '^libs/journal/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
       'ptys-in-the-runner',
@@ -72,16 +114,11 @@ module.exports = {
       { pathNot: '^apps/runner/' },
       { path: '^node_modules/node-pty/' },
     ),
-    forbid(
-      'clients-without-nest',
-      'Client commands start quickly because they never load Nest.',
-      { path: '^apps/cli/src/(client|commands|output)/', pathNot: '^apps/cli/src/commands/(run|serve)' },
-      { path: '^node_modules/@nestjs/', reachable: true },
-    ),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },
     exclude: { path: spec },
+    tsPreCompilationDeps: true,
     enhancedResolveOptions: {
       exportsFields: ['exports'],
       conditionNames: ['belay-source', 'import', 'node', 'default'],
