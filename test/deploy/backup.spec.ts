@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chain, GENESIS_HASH } from '#journal/chain';
+import { chain, GENESIS_HASH } from '#journal/port/chain';
 import { openJournal, openJournalReader } from '#journal/open';
 import { useInstallation } from '../support/belay.js';
 import { runSql } from '../support/sqlite.js';

@@ -1,5 +1,5 @@
-import { spanOf } from './commit.js';
-import type { Commit, Journal, Removal, StoredEvent, StreamHead } from './journal.js';
+import { spanOf } from './port/commit.js';
+import type { Commit, Journal, Removal, StoredEvent, StreamHead } from './port/journal.js';
 
 interface Stream {
   readonly events: StoredEvent[];

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { EMPTY } from '../test/conformance.js';
-import { chain } from './chain.js';
+import { chain } from './port/chain.js';
 import { inspectJournal, openJournal, openJournalReader } from './open.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'belay-open-'));

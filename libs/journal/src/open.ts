@@ -1,5 +1,5 @@
-import { JournalRefused } from './errors.js';
-import type { Journal, JournalReader, JournalReport } from './journal.js';
+import { JournalRefused } from './port/errors.js';
+import type { Journal, JournalReader, JournalReport } from './port/journal.js';
 
 /**
  * `where` is a SQLite file's path, a NATS URL or a KurrentDB connection string. Creates the journal if there is none.

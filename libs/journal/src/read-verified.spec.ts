@@ -1,5 +1,5 @@
 import { EMPTY } from '../test/conformance.js';
-import { chain, GENESIS_HASH, link } from './chain.js';
+import { chain, GENESIS_HASH, link } from './port/chain.js';
 import { readVerified } from './read-verified.js';
 
 const bodies = Array.from({ length: 2_500 }, (_, index) => `{"n":${index}}`);

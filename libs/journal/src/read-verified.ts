@@ -1,6 +1,6 @@
-import { GENESIS_HASH, link, type ChainEnd } from './chain.js';
-import { JournalDamaged } from './errors.js';
-import type { JournalReader, StoredEvent } from './journal.js';
+import { GENESIS_HASH, link, type ChainEnd } from './port/chain.js';
+import { JournalDamaged } from './port/errors.js';
+import type { JournalReader, StoredEvent } from './port/journal.js';
 
 const PAGE_EVENTS = 1_000;
 

@@ -1,5 +1,5 @@
 import type { Journal, StoredEvent } from '#journal';
-import { GENESIS_HASH, link } from '#journal/chain';
+import { GENESIS_HASH, link } from '#journal/port/chain';
 import { openJournal, openJournalReader } from '#journal/open';
 import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';

@@ -1,4 +1,4 @@
-import { JournalRefused } from '../errors.js';
+import { JournalRefused } from '../port/errors.js';
 
 const URL_PARTS = /^(nats|tls):\/\/(?:([^/?#]*)@)?([^/?#@]+)\/?(?:\?([^#@]*))?$/i;
 const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;

@@ -1,6 +1,6 @@
 import type { StoredMsg } from '@nats-io/jetstream';
-import { JournalDamaged } from '../errors.js';
-import type { StoredEvent } from '../journal.js';
+import { JournalDamaged } from '../port/errors.js';
+import type { StoredEvent } from '../port/journal.js';
 import { Recent } from '../remote/recent.js';
 import type { Entry, Listing, Marks, Server, Tail } from '../remote/server.js';
 import type { Messages } from './messages.js';

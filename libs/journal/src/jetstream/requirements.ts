@@ -1,6 +1,6 @@
 import type { StreamConfig } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
-import { JournalRefused } from '../errors.js';
+import { JournalRefused } from '../port/errors.js';
 
 const OLDEST_SAFE = '2.10.23';
 const FORMAT = 1;

@@ -6,7 +6,7 @@ import { startNatsServer } from '../../../../test/support/nats-server.js';
 import { startRelay } from '../../../../test/support/relay.js';
 import { describeJournal, EMPTY } from '../../test/conformance.js';
 import { freshJournal, persist, readAll } from '../../test/helpers.js';
-import { chain } from '../chain.js';
+import { chain } from '../port/chain.js';
 import { inspectJournal, openJournal, openJournalReader } from '../open.js';
 
 const events = chain(EMPTY, ['1', '2', '3']);

@@ -2,8 +2,8 @@ import { JetStreamApiError, type JetStreamManager, jetstreamManager, type Stream
 import { connect, type NatsConnection, TimeoutError } from '@nats-io/transport-node';
 import { serviceLog } from '#platform/log';
 import { retry } from '#platform/retry';
-import { JournalRefused } from '../errors.js';
-import type { Journal, JournalReader, JournalReport } from '../journal.js';
+import { JournalRefused } from '../port/errors.js';
+import type { Journal, JournalReader, JournalReport } from '../port/journal.js';
 import { RemoteJournal } from '../remote/remote-journal.js';
 import { type Address, parseAddress } from './address.js';
 import { JetStreamServer } from './jetstream-server.js';

@@ -2,7 +2,7 @@ import type { ClusterInfo } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { serviceLog } from '#platform/log';
 import { logFailure } from '#platform/retry';
-import type { JournalReport } from '../journal.js';
+import type { JournalReport } from '../port/journal.js';
 import { NODE_SETTINGS_SUBJECT } from './subjects.js';
 
 const MONITOR_MS = 2_000;

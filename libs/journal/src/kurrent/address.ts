@@ -1,4 +1,4 @@
-import { JournalRefused } from '../errors.js';
+import { JournalRefused } from '../port/errors.js';
 
 const URL_PARTS = /^(?:kurrentdb|esdb)(\+discover)?:\/\/([^:/?#@]+:[^:/?#@]+@)?([^/?#@]+)\/?(?:\?([^#@]*))?$/;
 const HOST = /^[\w.-]+(?::\d{1,5})?$/;

@@ -1,6 +1,6 @@
 import { BACKWARDS, binaryEvent, END, FORWARDS, jsonEvent, type RecordedEvent, START } from '@kurrent/kurrentdb-client';
-import { JournalRefused } from '../errors.js';
-import type { StoredEvent } from '../journal.js';
+import { JournalRefused } from '../port/errors.js';
+import type { StoredEvent } from '../port/journal.js';
 import type { Entry, Listing, Marks, Server, Tail } from '../remote/server.js';
 import type { Streams } from './streams.js';
 

@@ -3,7 +3,7 @@ import { KurrentStandIn } from '../../../../test/support/kurrent-stand-in.js';
 import { startRelay } from '../../../../test/support/relay.js';
 import { describeJournal, EMPTY } from '../../test/conformance.js';
 import { freshJournal, persist, readAll } from '../../test/helpers.js';
-import { chain } from '../chain.js';
+import { chain } from '../port/chain.js';
 import { inspectJournal, openJournal, openJournalReader } from '../open.js';
 
 const real = process.env.KURRENTDB_URL;

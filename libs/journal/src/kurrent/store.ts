@@ -1,5 +1,5 @@
-import { JournalRefused } from '../errors.js';
-import type { Journal, JournalReader, JournalReport } from '../journal.js';
+import { JournalRefused } from '../port/errors.js';
+import type { Journal, JournalReader, JournalReport } from '../port/journal.js';
 import { RemoteJournal } from '../remote/remote-journal.js';
 import { type Address, parseAddress } from './address.js';
 import { KurrentServer } from './kurrent-server.js';

@@ -11,7 +11,7 @@ import {
   WrongExpectedVersionError,
 } from '@kurrent/kurrentdb-client';
 import { withDeadline } from '#platform/retry';
-import { CommitTooLarge } from '../errors.js';
+import { CommitTooLarge } from '../port/errors.js';
 import { type Address, malformed } from './address.js';
 
 /** The client sets no deadline of its own on reads, nor on its first request. */

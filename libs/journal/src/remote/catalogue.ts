@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StreamHead } from '../journal.js';
+import type { StreamHead } from '../port/journal.js';
 import type { Entry, Listing, Server, Tail } from './server.js';
 
 const TRIES = 50;

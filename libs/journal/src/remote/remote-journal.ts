@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serviceLog } from '#platform/log';
 import { logFailure } from '#platform/retry';
-import { spanOf } from '../commit.js';
-import type { Commit, Journal, Removal, StoredEvent, StreamHead } from '../journal.js';
+import { spanOf } from '../port/commit.js';
+import type { Commit, Journal, Removal, StoredEvent, StreamHead } from '../port/journal.js';
 import { Catalogue } from './catalogue.js';
 import { Recent } from './recent.js';
 import type { Server, Tail } from './server.js';

@@ -1,4 +1,4 @@
-import type { StoredEvent } from '../journal.js';
+import type { StoredEvent } from '../port/journal.js';
 
 /** Stored with every commit, so that a stream's state can be read from its last commit alone. */
 export interface Marks {

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { JournalRefused } from '../errors.js';
+import { JournalRefused } from '../port/errors.js';
 import { Connection, sqliteCode } from './connection.js';
 import { hidesCommits } from './wal.js';
 

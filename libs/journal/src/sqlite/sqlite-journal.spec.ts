@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { openDatabase, runSql } from '../../../../test/support/sqlite.js';
 import { describeJournal, EMPTY } from '../../test/conformance.js';
-import { chain } from '../chain.js';
+import { chain } from '../port/chain.js';
 import { readVerified } from '../read-verified.js';
 import { SqliteJournal } from './sqlite-journal.js';
 

@@ -1,7 +1,7 @@
 import { serviceLog } from '#platform/log';
 import { logFailure } from '#platform/retry';
-import { spanOf, type Span } from '../commit.js';
-import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from '../journal.js';
+import { spanOf, type Span } from '../port/commit.js';
+import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from '../port/journal.js';
 import { sqliteCode, type Connection, type Statement } from './connection.js';
 import { openForReading, openForWriting } from './file.js';
 import { SqliteReader } from './sqlite-reader.js';

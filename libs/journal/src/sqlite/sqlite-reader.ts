@@ -1,5 +1,5 @@
-import { JournalDamaged } from '../errors.js';
-import type { JournalReader, StoredEvent, StreamHead } from '../journal.js';
+import { JournalDamaged } from '../port/errors.js';
+import type { JournalReader, StoredEvent, StreamHead } from '../port/journal.js';
 import { sqliteCode, type Connection, type Statement } from './connection.js';
 
 const HEAD = `name AS stream, (SELECT coalesce(max(seq), 0) FROM events WHERE stream_id = id) AS seq,

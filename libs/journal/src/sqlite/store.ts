@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { JournalRefused } from '../errors.js';
-import type { Journal, JournalReader, JournalReport } from '../journal.js';
+import { JournalRefused } from '../port/errors.js';
+import type { Journal, JournalReader, JournalReport } from '../port/journal.js';
 import { openForReading } from './file.js';
 import { SqliteJournal } from './sqlite-journal.js';
 
