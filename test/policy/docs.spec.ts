@@ -12,7 +12,7 @@ const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found
 const PAGES = [
   'README.md',
   'docs/how-to/move-from-relayer.md',
-  ...['config', 'hooks', 'policy', 'programs'].map((name) => `docs/reference/${name}.md`),
+  ...['agents', 'config', 'journal', 'monitoring', 'policy'].map((name) => `docs/reference/${name}.md`),
 ];
 
 it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name, text])))(
@@ -41,6 +41,6 @@ it.each(rowsIn('docs/reference/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\|
   },
 );
 
-it.each(rowsIn('docs/reference/redaction.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
+it.each(rowsIn('docs/reference/security.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
   expect(new Redactor([]).redact(text)).toBe(shown);
 });
