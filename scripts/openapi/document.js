@@ -31,10 +31,10 @@ const REFUSALS = [
 
 /** Swagger reads the routes from the built controllers. Their schemas come from the `Routes` table and the validators. */
 export async function describeApi() {
-  const roots = ['Routes', 'Refused', 'ServerMessage', 'ClientMessage', ...Object.keys(parameters)];
+  const classes = { ...bodies, ...parameters, ...messages, SizeDto };
+  const roots = ['Routes', 'Refused', 'ServerMessage', 'ClientMessage', ...Object.keys(classes)];
   const { Routes: table, ...schemas } = schemasOf(roots);
-  for (const [name, shape] of Object.entries({ ...bodies, ...parameters, ...messages, SizeDto }))
-    constrain(schemas[name], shape);
+  for (const [name, shape] of Object.entries(classes)) constrain(schemas[name], shape);
   for (const shape of Object.values(parameters)) describeParameters(shape, schemas[shape.name]);
   // The domain's types hold an adapter's name as plain text, since only the registry knows the names.
   for (const { properties } of Object.values(schemas))
