@@ -3,21 +3,13 @@ import { defineConfig } from 'vite';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 /** Optional packages that Nest imports only for transports that Belay does not use. */
-const UNUSED = /^(?:@grpc\/|amqp|ioredis|kafkajs|mqtt)/;
-/** Every Nest app loads this optional package if it can be found, which slows its start. Belay has no use for it. */
-const withoutNestSockets = {
-  name: 'without-nest-sockets',
-  enforce: 'pre',
-  resolveId: (id) => (id.startsWith('@nestjs/websockets') ? '\0empty' : null),
-  load: (id) => (id === '\0empty' ? 'export {};' : null),
-};
+const UNUSED = /^(?:@grpc\/|@nestjs\/websockets|amqp|ioredis|kafkajs|mqtt)/;
 
 // Node takes a millisecond to find and load each module, and a server has 1,700. So the compiler's output is bundled
 // with every library but the package's `dependencies`, in chunks that each command loads as it needs them.
 export default defineConfig({
   logLevel: 'warn',
   publicDir: false,
-  plugins: [withoutNestSockets],
   ssr: {
     noExternal: true,
     external: Object.keys({ ...dependencies, ...peerDependencies }),
