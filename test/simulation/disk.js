@@ -1,4 +1,4 @@
-import { MemoryJournal } from '#journal';
+import { MemoryJournal } from '../../libs/journal/test/memory-journal.js';
 
 /** A journal whose appends are slow or fail, and are sometimes stored even so. */
 export class FaultyJournal {

@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import { systemClock, systemEntropy } from '#platform/system';
 import { ASK_EVERYTHING } from '#domain/policy/policy';
-import { MemoryJournal } from '#journal';
+import { MemoryJournal } from '../../../libs/journal/test/memory-journal.js';
 import { Supervisor } from './supervisor.js';
 
 // Faults that the simulation found, each pinned without its seed, since any change to the schedule moves the seeds.

@@ -1,6 +1,7 @@
 import { pipe } from '#domain/projections/projection';
 import { encodeEvent } from '#domain/run/model/envelope';
-import { chain, GENESIS_HASH, MemoryJournal } from '#journal';
+import { chain, GENESIS_HASH } from '#journal';
+import { MemoryJournal } from '../../journal/test/memory-journal.js';
 import { Scenario } from '../../domain/test/scenario.js';
 import { foldArchive } from './archive.js';
 import { foldRun } from './fold.js';

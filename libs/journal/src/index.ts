@@ -10,5 +10,4 @@ export type {
   StoredEvent,
   StreamHead,
 } from './port/journal.js';
-export { MemoryJournal } from './memory-journal.js';
 export { readVerified } from './read-verified.js';

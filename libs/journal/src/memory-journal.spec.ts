@@ -1,5 +1,5 @@
 import { describeJournal } from '../test/conformance.js';
-import { MemoryJournal } from './memory-journal.js';
+import { MemoryJournal } from '../test/memory-journal.js';
 
 describeJournal('Memory', () => {
   const store = new MemoryJournal();

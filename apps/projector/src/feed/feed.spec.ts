@@ -1,5 +1,5 @@
 import { setImmediate as later } from 'node:timers/promises';
-import { MemoryJournal } from '#journal';
+import { MemoryJournal } from '../../../../libs/journal/test/memory-journal.js';
 import { JournaledRun } from '../../test/journaled.js';
 import { Feed } from './feed.js';
 

@@ -1,5 +1,5 @@
 import { gaugesOf } from '#domain/projections/metric-samples';
-import { MemoryJournal } from '#journal';
+import { MemoryJournal } from '../../../../libs/journal/test/memory-journal.js';
 import { JournaledRun } from '../../test/journaled.js';
 import { Feed } from '../feed/feed.js';
 import { Metrics } from './metrics.js';

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MemoryJournal } from '#journal';
+import { MemoryJournal } from '../../../../libs/journal/test/memory-journal.js';
 import { Receiver } from '../../../../test/support/receiver.js';
 import { JournaledRun } from '../../test/journaled.js';
 import { Feed } from '../feed/feed.js';

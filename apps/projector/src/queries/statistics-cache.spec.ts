@@ -1,4 +1,4 @@
-import { MemoryJournal } from '#journal';
+import { MemoryJournal } from '../../../../libs/journal/test/memory-journal.js';
 import { JournaledRun } from '../../test/journaled.js';
 import { StatisticsCache } from './statistics-cache.js';
 

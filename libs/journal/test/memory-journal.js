@@ -1,26 +1,20 @@
-import { spanOf } from './port/commit.js';
-import type { Commit, Journal, Removal, StoredEvent, StreamHead } from './port/journal.js';
-
-interface Stream {
-  readonly events: StoredEvent[];
-  closedAtSeq: number | null;
-}
+import { spanOf } from '#journal/port/commit';
 
 /** A journal for tests and the simulation. It sets no timer, so it cannot change the order of their events. */
-export class MemoryJournal implements Journal {
-  private streams = new Map<string, Stream>();
-  private open = new Map<string, Stream>();
-  private closed = false;
+export class MemoryJournal {
+  streams = new Map();
+  open = new Map();
+  closed = false;
 
   /** Another handle on the same events, as a restarted or second process would have. */
-  reopen(): MemoryJournal {
+  reopen() {
     const journal = new MemoryJournal();
     journal.streams = this.streams;
     journal.open = this.open;
     return journal;
   }
 
-  append(name: string, commit: Commit): Promise<'appended' | 'conflict'> {
+  append(name, commit) {
     return this.whileOpen(() => {
       const { first, last } = spanOf(commit);
       const stream = this.streams.get(name) ?? { events: [], closedAtSeq: null };
@@ -34,41 +28,41 @@ export class MemoryJournal implements Journal {
     });
   }
 
-  remove(name: string): Promise<Removal> {
+  remove(name) {
     return this.whileOpen(() => {
       if (this.open.has(name)) return 'open';
       return this.streams.delete(name) ? 'removed' : 'unknown';
     });
   }
 
-  read(name: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
+  read(name, fromSeq, limit) {
     const start = Math.max(fromSeq - 1, 0);
     return this.whileOpen(() => this.streams.get(name)?.events.slice(start, start + limit) ?? []);
   }
 
-  openStreams(): Promise<readonly StreamHead[]> {
+  openStreams() {
     return this.whileOpen(() => [...this.open].map(toHead));
   }
 
-  async *closedStreams(): AsyncGenerator<StreamHead> {
+  async *closedStreams() {
     for (const entry of await this.whileOpen(() => this.streams)) {
       if (entry[1].closedAtSeq !== null) yield toHead(entry);
     }
   }
 
-  findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
+  findStreams(prefix, limit) {
     return this.whileOpen(() => {
       const found = [...this.streams].filter(([name]) => name.startsWith(prefix));
       return found.reverse().slice(0, limit).map(toHead);
     });
   }
 
-  close(): Promise<void> {
+  close() {
     this.closed = true;
     return Promise.resolve();
   }
 
-  private whileOpen<T>(work: () => T): Promise<T> {
+  whileOpen(work) {
     return new Promise((resolve) => {
       if (this.closed) throw new Error('The journal is closed.');
       resolve(work());
@@ -76,6 +70,6 @@ export class MemoryJournal implements Journal {
   }
 }
 
-function toHead([stream, { events, closedAtSeq }]: [string, Stream]): StreamHead {
+function toHead([stream, { events, closedAtSeq }]) {
   return { stream, seq: events.length, closedAtSeq };
 }
