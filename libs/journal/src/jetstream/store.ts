@@ -20,37 +20,37 @@ const RECONNECT_MS = 250;
 const SETTLING_MS = 45_000;
 const [NO_PEERS, UNAVAILABLE, NAME_IN_USE, NOT_FOUND] = [10005, 10008, 10058, 10059];
 
-interface Link {
+interface Client {
   readonly address: Address;
   readonly connection: NatsConnection;
   readonly manager: JetStreamManager;
 }
 
 export function open(url: string): Promise<Journal> {
-  return connected(url, async (link) => {
-    const { config } = await retryWhileClusterSettles(async () => (await find(link)) ?? create(link));
+  return connected(url, async (client) => {
+    const { config } = await retryWhileClusterSettles(async () => (await find(client)) ?? create(client));
     requireJournal(config);
-    requireDurable(config, link.address.replicas);
-    return journalOn(link, 'write');
+    requireDurable(config, client.address.replicas);
+    return journalOn(client, 'write');
   });
 }
 
 export function openReader(url: string): Promise<JournalReader> {
-  return connected(url, async (link) => {
-    const info = await retryWhileClusterSettles(() => find(link));
+  return connected(url, async (client) => {
+    const info = await retryWhileClusterSettles(() => find(client));
     if (!info) {
-      const where = `the stream ${link.address.stream} at ${link.address.servers.join(', ')}`;
+      const where = `the stream ${client.address.stream} at ${client.address.servers.join(', ')}`;
       throw new JournalRefused('journal_missing', `There is no journal in ${where}. Check the URL, or start a run.`);
     }
     requireJournal(info.config);
-    return journalOn(link, 'read');
+    return journalOn(client, 'read');
   });
 }
 
 export function inspect(url: string): Promise<JournalReport> {
-  return connected(url, async (link) => {
-    const { address, connection } = link;
-    const info = await find(link);
+  return connected(url, async (client) => {
+    const { address, connection } = client;
+    const info = await find(client);
     if (info) {
       requireJournal(info.config);
       requireDurable(info.config, address.replicas);
@@ -71,11 +71,11 @@ export function inspect(url: string): Promise<JournalReport> {
   });
 }
 
-function journalOn({ address, connection, manager }: Link, access: 'read' | 'write'): Journal {
+function journalOn({ address, connection, manager }: Client, access: 'read' | 'write'): Journal {
   return new RemoteJournal(new JetStreamServer(new Messages(connection, manager, address.stream)), access);
 }
 
-async function connected<T>(url: string, use: (link: Link) => Promise<T>): Promise<T> {
+async function connected<T>(url: string, use: (client: Client) => Promise<T>): Promise<T> {
   const address = parseAddress(url);
   let connection: NatsConnection | undefined;
   try {
@@ -104,14 +104,14 @@ async function connected<T>(url: string, use: (link: Link) => Promise<T>): Promi
   }
 }
 
-function find({ address, manager }: Link): Promise<StreamInfo | undefined> {
+function find({ address, manager }: Client): Promise<StreamInfo | undefined> {
   return manager.streams.info(address.stream).catch((error: unknown) => {
     if (error instanceof JetStreamApiError && error.code === NOT_FOUND) return undefined;
     throw error;
   });
 }
 
-function create({ address, manager }: Link): Promise<StreamInfo> {
+function create({ address, manager }: Client): Promise<StreamInfo> {
   return manager.streams.add({
     name: address.stream,
     subjects: [new Subjects(address.stream).all],

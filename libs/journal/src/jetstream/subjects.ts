@@ -4,18 +4,14 @@ export const NODE_SETTINGS_SUBJECT = 'belay-nodes.settings';
 
 /** Each character of a stream's name is one token of its subject, so that a wildcard can find names by prefix. */
 export class Subjects {
+  readonly all: string;
+  readonly catalogue: string;
   private readonly root: string;
 
   constructor(jetStream: string) {
     this.root = `belay-journal.${jetStream}`;
-  }
-
-  get all(): string {
-    return `${this.root}.>`;
-  }
-
-  get catalogue(): string {
-    return `${this.root}.catalogue`;
+    this.all = `${this.root}.>`;
+    this.catalogue = `${this.root}.catalogue`;
   }
 
   of(kind: 'commits' | 'parts' | '*', stream: string): string {

@@ -1,7 +1,7 @@
 import { serviceLog } from '#platform/log';
 import { logFailure } from '#platform/retry';
 import { spanOf, type Span } from '../port/commit.js';
-import type { Commit, Journal, JournalReader, Removal, StoredEvent, StreamHead } from '../port/journal.js';
+import type { Commit, Journal, JournalReader, Removal } from '../port/journal.js';
 import { sqliteCode, type Connection, type Statement } from './connection.js';
 import { openForReading, openForWriting } from './file.js';
 import { SqliteReader } from './sqlite-reader.js';
@@ -17,8 +17,7 @@ interface Append {
 }
 
 /** A journal in one SQLite file, which the processes of one machine may share. */
-export class SqliteJournal implements Journal {
-  private readonly reader: SqliteReader;
+export class SqliteJournal extends SqliteReader implements Journal {
   private readonly head: Statement<[string], { id: number; seq: number | null; closedAtSeq: number | null }>;
   private readonly addStream: Statement<[string]>;
   private readonly addEvent: Statement<[number | bigint, number, string, string]>;
@@ -35,8 +34,8 @@ export class SqliteJournal implements Journal {
     return new SqliteReader(openForReading(file));
   }
 
-  private constructor(private readonly db: Connection) {
-    this.reader = new SqliteReader(db);
+  private constructor(db: Connection) {
+    super(db);
     this.head = db.prepare(
       `SELECT id, (SELECT max(seq) FROM events WHERE stream_id = id) AS seq, closed_at_seq AS closedAtSeq
        FROM streams WHERE name = ?`,
@@ -56,30 +55,13 @@ export class SqliteJournal implements Journal {
   }
 
   remove(stream: string): Promise<Removal> {
-    return new Promise((resolve) => {
-      if (!this.db.isOpen) throw new Error('The journal is closed.');
+    return this.whileOpen(() => {
       this.flush();
-      resolve(this.db.transaction(() => this.delete(stream)));
+      return this.db.transaction(() => this.delete(stream));
     });
   }
 
-  read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
-    return this.reader.read(stream, fromSeq, limit);
-  }
-
-  openStreams(): Promise<readonly StreamHead[]> {
-    return this.reader.openStreams();
-  }
-
-  closedStreams(): AsyncIterable<StreamHead> {
-    return this.reader.closedStreams();
-  }
-
-  findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
-    return this.reader.findStreams(prefix, limit);
-  }
-
-  close(): Promise<void> {
+  override close(): Promise<void> {
     this.flush();
     try {
       // Moves all commits into the main file. SQLite does that only on a real close, which `Connection.close` may put off.
@@ -87,7 +69,7 @@ export class SqliteJournal implements Journal {
     } catch (error) {
       logFailure(serviceLog('journal'), 'Emptying the write-ahead log')(error);
     }
-    return this.reader.close();
+    return super.close();
   }
 
   private flush(): void {

@@ -23,7 +23,7 @@ class RowEvent implements StoredEvent {
   }
 }
 
-/** Names are bound as bytes, because the binding would end a string at its first NUL character. */
+/** Reads a journal's SQLite file. Names are bound as bytes, since the binding would end a string at its first NUL. */
 export class SqliteReader implements JournalReader {
   private readonly events: Statement<[Buffer, number, number], EventRow>;
   private readonly open: Statement<[], StreamHead>;
@@ -31,7 +31,7 @@ export class SqliteReader implements JournalReader {
   private readonly newest: Statement<[number], StreamHead>;
   private readonly named: Statement<[{ prefix: Buffer; limit: number }], StreamHead>;
 
-  constructor(private readonly db: Connection) {
+  constructor(protected readonly db: Connection) {
     this.events = db.prepare(
       `
       SELECT seq, body, hash, octet_length(body) + octet_length(hash) FROM events
@@ -49,21 +49,20 @@ export class SqliteReader implements JournalReader {
   }
 
   read(stream: string, fromSeq: number, limit: number): Promise<readonly StoredEvent[]> {
-    return this.query(() => this.events.all(Buffer.from(stream), fromSeq, limit).map((row) => new RowEvent(row))).catch(
-      (cause: unknown) => {
-        if (sqliteCode(cause) !== 'SQLITE_CORRUPT') throw cause;
-        throw new JournalDamaged('journal_unreadable', stream, fromSeq, { cause });
-      },
-    );
+    const page = () => this.events.all(Buffer.from(stream), fromSeq, limit).map((row) => new RowEvent(row));
+    return this.whileOpen(page).catch((cause: unknown) => {
+      if (sqliteCode(cause) !== 'SQLITE_CORRUPT') throw cause;
+      throw new JournalDamaged('journal_unreadable', stream, fromSeq, { cause });
+    });
   }
 
   openStreams(): Promise<readonly StreamHead[]> {
-    return this.query(() => this.open.all());
+    return this.whileOpen(() => this.open.all());
   }
 
   async *closedStreams(): AsyncGenerator<StreamHead> {
     for (let after = 0; ;) {
-      const page = await this.query(() => this.closedAfter.all(after));
+      const page = await this.whileOpen(() => this.closedAfter.all(after));
       if (page.length === 0) return;
       for (const { id, ...head } of page) {
         after = id;
@@ -73,7 +72,7 @@ export class SqliteReader implements JournalReader {
   }
 
   findStreams(prefix: string, limit: number): Promise<readonly StreamHead[]> {
-    return this.query(() =>
+    return this.whileOpen(() =>
       prefix === '' ? this.newest.all(limit) : this.named.all({ prefix: Buffer.from(prefix), limit }),
     );
   }
@@ -85,10 +84,10 @@ export class SqliteReader implements JournalReader {
     });
   }
 
-  private query<T>(rows: () => T): Promise<T> {
+  protected whileOpen<T>(work: () => T): Promise<T> {
     return new Promise((resolve) => {
       if (!this.db.isOpen) throw new Error('The journal is closed.');
-      resolve(rows());
+      resolve(work());
     });
   }
 }
