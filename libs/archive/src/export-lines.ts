@@ -67,7 +67,7 @@ async function* eventLines(archive: Archive, listener: ExportListener): AsyncGen
   return exported;
 }
 
-/** An event from a newer Belay is not damage. It refuses the export, which could not know what files it refers to. */
+/** An event from a newer Belay is not damage. The export is refused then, since it could miss files that the event names. */
 function isDamage(check: () => unknown): boolean {
   try {
     check();

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { describeError } from '#platform/errors';
 import { RUN_ID } from '#domain/ids';
+import { parseJson } from '#domain/json';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';
 import { ArchiveError } from './errors.js';
@@ -23,14 +24,9 @@ const HEADER_BYTES_MAX = 4096;
 export async function exportedRun(file: string): Promise<Archive> {
   const { runId } = await headerOf(file);
   const parsed = (line: string): unknown => {
-    try {
-      return JSON.parse(line);
-    } catch {
-      throw new ArchiveError(
-        'export_damaged',
-        `${file} has a line that is not JSON, so it was cut or changed. Export the run again.`,
-      );
-    }
+    const value = parseJson(line);
+    if (value === undefined) throw damaged(file, 'has a line that is not JSON, so it was cut or changed');
+    return value;
   };
   return {
     runId,
@@ -51,11 +47,7 @@ export async function exportedRun(file: string): Promise<Archive> {
         }
         if (page.length > 0) yield page;
       }
-      if (!end)
-        throw new ArchiveError(
-          'export_damaged',
-          `${file} has no end line, so it was cut off after event ${count}. Export the run again.`,
-        );
+      if (!end) throw damaged(file, `has no end line, so it was cut off after event ${count}`);
       if (end.events !== count || end.cut)
         throw new JournalDamaged('journal_gap', runId, Math.min(end.events, count) + 1);
     },
@@ -71,17 +63,18 @@ export async function exportedRun(file: string): Promise<Archive> {
     },
 
     async *ledger(deliveryId) {
-      const begins =
-        deliveryId === undefined
-          ? LINE_PREFIXES.ledger
-          : `${LINE_PREFIXES.ledger}{"deliveryId":${JSON.stringify(deliveryId)},`;
-      for await (const line of linesBeginning(file, begins)) {
+      const ofDelivery = deliveryId === undefined ? '' : `{"deliveryId":${JSON.stringify(deliveryId)},`;
+      for await (const line of linesBeginning(file, LINE_PREFIXES.ledger + ofDelivery)) {
         const entry = ledgerEntryIn((parsed(line) as { ledger: unknown }).ledger);
         if (entry) yield entry;
-        else throw new ArchiveError('export_damaged', `${file} has a malformed ledger entry. Export the run again.`);
+        else throw damaged(file, 'has a malformed ledger entry');
       }
     },
   };
+}
+
+function damaged(file: string, problem: string): ArchiveError {
+  return new ArchiveError('export_damaged', `${file} ${problem}. Export the run again.`);
 }
 
 async function headerOf(file: string): Promise<Header> {
@@ -95,13 +88,8 @@ async function headerOf(file: string): Promise<Header> {
     .decode(Buffer.concat(start as Buffer[]))
     .trimStart()
     .split('\n');
-  if (!line.startsWith(`${LINE_PREFIXES.header}"${FORMAT}"`)) throw notAnExport;
-  let header: Header;
-  try {
-    header = JSON.parse(line) as Header;
-  } catch {
-    throw notAnExport;
-  }
+  const header = parseJson(line) as Header | undefined;
+  if (!header || !line.startsWith(`${LINE_PREFIXES.header}"${FORMAT}"`)) throw notAnExport;
   if (header.version > FORMAT_VERSION) {
     throw new ArchiveError(
       'export_too_new',
@@ -124,10 +112,7 @@ async function* piecesOf(file: string): AsyncGenerator<Buffer> {
     }
     rest.push(read.subarray(end));
     if ((restBytes += read.length - end) > LINE_BYTES_MAX)
-      throw new ArchiveError(
-        'export_damaged',
-        `${file} has a line longer than any that Belay writes. Export the run again.`,
-      );
+      throw damaged(file, 'has a line longer than any that Belay writes');
   }
   yield Buffer.concat(rest);
 }

@@ -61,14 +61,14 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
 
   const cases: Case[] = [];
   for (const history of all) {
-    const { promptId, agentId, seq, at, decision, subject, by, actor, rule, reason, outcome, finding, resolution } =
-      history;
-    const [aftermath, ledger = []] = [aftermaths.byDelivery.get(history.deliveryId), ledgers.get(history.deliveryId)];
+    const { deliveryId: id, promptId, agentId, outcome, finding, resolution } = history;
+    const { seq, at, decision, subject, by, actor, rule, reason } = history;
+    const [aftermath, ledger = []] = [aftermaths.byDelivery.get(id), ledgers.get(id)];
     const session = sessionOf(run, agentId);
     const freezes =
       session !== undefined &&
       isFrozen(session) &&
-      session.uncertainDeliveries.some(({ delivery }) => delivery.id === history.deliveryId);
+      session.uncertainDeliveries.some(({ delivery }) => delivery.id === id);
     const evidence = {
       decision: { seq, at, decision, subject, by, actor, rule, reason },
       outcome,
@@ -78,14 +78,8 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
       ...(await screensAround(archive, aftermath, ledger, recordings)),
       afterwards: aftermath?.afterwards ?? [],
     };
-    cases.push({
-      runId: run.id,
-      deliveryId: history.deliveryId,
-      promptId,
-      agentId,
-      ...conclude(history, { ledger, freezes }),
-      evidence,
-    });
+    const conclusion = conclude(history, { ledger, freezes });
+    cases.push({ runId: run.id, deliveryId: id, promptId, agentId, ...conclusion, evidence });
   }
   return { run, cases };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { LedgerEntry } from '#domain/run/model/ledger';
+import { parseJson } from '#domain/json';
 import type { RunFiles } from './archive.js';
 import { ledgerEntryIn } from './ledger-entries.js';
 
@@ -37,17 +37,9 @@ export function localFiles(locations: RunFileLocations, runId: string): RunFiles
       if (!existsSync(file)) return;
       const mark = deliveryId === undefined ? '{"deliveryId":' : `{"deliveryId":"${deliveryId}"`;
       for await (const line of (await open(file)).readLines()) {
-        const entry = line.startsWith(mark) ? wholeEntry(line) : undefined;
+        const entry = line.startsWith(mark) ? ledgerEntryIn(parseJson(line)) : undefined;
         if (entry) yield entry;
       }
     },
   };
-}
-
-function wholeEntry(line: string): LedgerEntry | undefined {
-  try {
-    return ledgerEntryIn(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,3 +1,4 @@
+import { parseJson } from '#domain/json';
 import type { TerminalSize } from '#domain/launch';
 
 export type CastEvent = { readonly atMs: number } & (
@@ -44,14 +45,6 @@ export function parseCast(text: string): Cast {
     }
   }
   return { size, events };
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 function sizeOf(cols: unknown, rows: unknown): TerminalSize | undefined {
