@@ -11,6 +11,11 @@ const REPOSITORY_CONFIG = '.belay.yaml';
 /** As the `journal` setting, it means the NATS server that the services talk over. */
 export const OWN_JETSTREAM = 'jetstream';
 
+export interface TextFile {
+  readonly path: string;
+  readonly text: string;
+}
+
 type Env = Readonly<Record<string, string | undefined>>;
 
 /** Where the config is looked for, and whether the user named that place. */
@@ -21,7 +26,7 @@ export function configPath(flag: string | undefined, env: Env): { path: string; 
   return { path: resolve(base, 'belay', 'config.yaml'), named: false };
 }
 
-export function findConfigFile(flag: string | undefined, env: Env): { path: string; text: string } | undefined {
+export function findConfigFile(flag: string | undefined, env: Env): TextFile | undefined {
   const { path, named } = configPath(flag, env);
   const text = readTextFile(path);
   if (text !== undefined) return { path, text };
@@ -29,7 +34,7 @@ export function findConfigFile(flag: string | undefined, env: Env): { path: stri
   return undefined;
 }
 
-export function findRepositoryConfig(cwd: string): { path: string; text: string } | undefined {
+export function findRepositoryConfig(cwd: string): TextFile | undefined {
   const path = join(cwd, REPOSITORY_CONFIG);
   const text = readTextFile(path);
   if (text !== undefined && Buffer.byteLength(JSON.stringify(text)) > REQUEST_BYTES_MAX)

@@ -47,10 +47,8 @@ export const notifications = z
   .partial()
   .superRefine(({ enabled = true, webhooks = [] }, context) => {
     const need = requirements(context);
-    for (const [at, { url = '', format = 'generic', secret, timeout, headers = {} }] of (enabled
-      ? webhooks
-      : []
-    ).entries()) {
+    if (!enabled) return;
+    for (const [at, { url = '', format = 'generic', secret, timeout, headers = {} }] of webhooks.entries()) {
       need(isWebAddress(url), WEB_ADDRESS, 'webhooks', at, 'url');
       need(timeout !== 0, POSITIVE, 'webhooks', at, 'timeout');
       if (format === 'ntfy' && isWebAddress(url))
@@ -106,9 +104,6 @@ export const recording = z
   })
   .partial()
   .superRefine(({ max_file_size_mb = 16, max_total_size_mb = 512 }, context) => {
-    requirements(context)(
-      max_total_size_mb >= max_file_size_mb,
-      'must be at least `max_file_size_mb`',
-      'max_total_size_mb',
-    );
+    const need = requirements(context);
+    need(max_total_size_mb >= max_file_size_mb, 'must be at least `max_file_size_mb`', 'max_total_size_mb');
   });

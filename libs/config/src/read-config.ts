@@ -14,6 +14,8 @@ import { settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
 import type { ConfigFile } from './schema.js';
 
+type ResolvePath = (path: string) => string;
+
 /** `path` names the file in messages, and relative paths start at its directory. Unless `isLocal`, its agents' folders may be on another machine. */
 export function readConfig(text: string, path: string, { isLocal = true } = {}): Config {
   const problems = new Problems(path);
@@ -33,22 +35,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
       ...(text.trim() === '' ? [`${path} is empty, so every prompt is asked.`] : []),
       ...idleKeysNotice(file, path),
       ...unknownAgentNotices(file, problems),
-      ...(file.plans?.size && !sizeNamed(file.plans.size)
-        ? [
-            problems.describe(
-              ['plans', 'size'],
-              `is none of ${Object.keys(PLAN_SIZES).join(', ')}, so it is taken for ${DEFAULT_PLAN_LIMITS.size}`,
-            ),
-          ]
-        : []),
-      ...(isInTheClear(gateway)
-        ? [
-            problems.describe(
-              ['gateway', 'listen'],
-              'is not loopback and there is no `tls`, so tokens would cross the network unencrypted',
-            ),
-          ]
-        : []),
+      ...settingNotices(file, gateway, problems),
     ],
     ...(notifications && { notifications }),
     ...(telemetry && { telemetry }),
@@ -59,12 +46,12 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
   return config;
 }
 
-function journalOf(given: string, absolute: (path: string) => string): string {
+function journalOf(given: string, absolute: ResolvePath): string {
   if (given.toLowerCase() === OWN_JETSTREAM) return OWN_JETSTREAM;
   return given.includes('://') ? given : absolute(given);
 }
 
-function gatewayOf({ gateway = {} }: ConfigFile, absolute: (path: string) => string): GatewaySettings {
+function gatewayOf({ gateway = {} }: ConfigFile, absolute: ResolvePath): GatewaySettings {
   const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
   const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
   return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals };
@@ -81,7 +68,7 @@ function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {
 }
 
 /** A relative program is resolved from the config's folder, so a repository cannot put its own in that place. */
-function hooksOf({ hooks = [] }: ConfigFile, absolute: (path: string) => string, problems: Problems): HookSpec[] {
+function hooksOf({ hooks = [] }: ConfigFile, absolute: ResolvePath, problems: Problems): HookSpec[] {
   const specs = hooks.map(
     ({ name, event, agent = null, command: [first = '', ...args], timeout = HOOK_TIMEOUT_MS }, at) => {
       const program = first.includes('/') ? absolute(first.trim()) : first.trim();
@@ -95,7 +82,7 @@ function hooksOf({ hooks = [] }: ConfigFile, absolute: (path: string) => string,
   return specs;
 }
 
-function policyOf(file: ConfigFile, absolute: (path: string) => string, problems: Problems): Policy {
+function policyOf(file: ConfigFile, absolute: ResolvePath, problems: Problems): Policy {
   const profile = PROFILES[file.policies?.profile ?? 'custom'];
   const settings = settingsIn(file.policies ?? {});
   for (const [at, { name }] of settings.rules.entries()) {
@@ -120,11 +107,7 @@ function policyOf(file: ConfigFile, absolute: (path: string) => string, problems
   };
 }
 
-function agentsOf(
-  { agents = [] }: ConfigFile,
-  absolute: (path: string) => string,
-  problems: Problems | undefined,
-): AgentConfig[] {
+function agentsOf({ agents = [] }: ConfigFile, absolute: ResolvePath, problems: Problems | undefined): AgentConfig[] {
   return agents.map(({ id, name = id, command, shell = '', cwd: given, env = {}, adapter, labels = [] }, at) => {
     const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell];
     const cwd = given ? absolute(given) : undefined;
@@ -133,6 +116,17 @@ function agentsOf(
     }
     return { id, name, argv, cwd, env, labels, adapter: adapter ?? adapterFor(argv[0] ?? '') };
   });
+}
+
+function* settingNotices({ plans }: ConfigFile, gateway: GatewaySettings, problems: Problems): Generator<string> {
+  if (plans?.size && !sizeNamed(plans.size)) {
+    const sizes = Object.keys(PLAN_SIZES).join(', ');
+    yield problems.describe(['plans', 'size'], `is none of ${sizes}, so it is taken for ${DEFAULT_PLAN_LIMITS.size}`);
+  }
+  if (isInTheClear(gateway)) {
+    const risk = 'is not loopback and there is no `tls`, so tokens would cross the network unencrypted';
+    yield problems.describe(['gateway', 'listen'], risk);
+  }
 }
 
 function idleKeysNotice(file: ConfigFile, path: string): string[] {

@@ -2,7 +2,7 @@ import { type PlanLimits, tightenLimits } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import { tighten, type Setting } from '#domain/policy/tighten';
-import { findRepositoryConfig } from './config-file.js';
+import { findRepositoryConfig, type TextFile } from './config-file.js';
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems, type KeyPath } from './problems.js';
@@ -31,17 +31,15 @@ const KEYS: Readonly<Record<Setting, string>> = {
   denyUnansweredAfterMs: 'unanswered',
 };
 
+type TightenedPolicy = { policy: Policy; notices: string[] };
+
 /** Applies the config that came with the repository in `cwd`, as far as it makes the policy stricter. */
-export function tightenFor(cwd: string, policy: Policy): { policy: Policy; notices: string[] } {
+export function tightenFor(cwd: string, policy: Policy): TightenedPolicy {
   const file = findRepositoryConfig(cwd);
   return file ? tightenBy(file, policy, 'repository') : { policy, notices: [] };
 }
 
-export function tightenBy(
-  { path, text }: { readonly path: string; readonly text: string },
-  policy: Policy,
-  source: keyof typeof SOURCES,
-): { policy: Policy; notices: string[] } {
+export function tightenBy({ path, text }: TextFile, policy: Policy, source: keyof typeof SOURCES): TightenedPolicy {
   const { keys, why } = SOURCES[source];
   const problems = new Problems(path);
   const { policies = {}, ...others } = parseFile(text, problems);
@@ -59,10 +57,8 @@ export function tightenBy(
 
   const tightened = tighten(based.policy, settings);
   for (const each of tightened.ignored) {
-    ignored.push([
-      'policies',
-      ...(typeof each === 'string' ? KEYS[each].split('.') : ['rules', settings.rules.indexOf(each)]),
-    ]);
+    const key = typeof each === 'string' ? KEYS[each].split('.') : ['rules', settings.rules.indexOf(each)];
+    ignored.push(['policies', ...key]);
   }
   const notices = ignored.map((key) => problems.describe(key, `is ignored: ${why}`));
   if (profileLoosens)
@@ -71,18 +67,14 @@ export function tightenBy(
 }
 
 export function tightenPlanLimits(
-  file: { readonly path: string; readonly text: string } | null | undefined,
+  file: TextFile | null | undefined,
   given: PlanLimits,
 ): { limits: PlanLimits; notices: string[] } {
   if (!file) return { limits: given, notices: [] };
   const problems = new Problems(file.path);
   const { max_launches: launches, ...wanted } = parseFile(file.text, problems).plans ?? {};
   const { limits, ignored } = tightenLimits(given, { ...wanted, launches });
-  const notices = ignored.map((key) =>
-    problems.describe(
-      ['plans', key === 'launches' ? 'max_launches' : key],
-      'is ignored where it would loosen the limits on plans',
-    ),
-  );
+  const paths = ignored.map((key) => ['plans', key === 'launches' ? 'max_launches' : key]);
+  const notices = paths.map((path) => problems.describe(path, 'is ignored where it would loosen the limits on plans'));
   return { limits, notices };
 }

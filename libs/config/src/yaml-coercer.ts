@@ -83,12 +83,8 @@ export class YamlCoercer {
       );
     }
     if (shape.type === 'integer') {
-      const number =
-        typeof node.value === 'number'
-          ? node.value
-          : /^[-+]?\d[\d_]*$/.test(word)
-            ? Number(word.replaceAll('_', ''))
-            : NaN;
+      const written = /^[-+]?\d[\d_]*$/.test(word) ? Number(word.replaceAll('_', '')) : NaN;
+      const number = typeof node.value === 'number' ? node.value : written;
       return Number.isInteger(number) ? number : wrong('must be a whole number');
     }
     if (!shape.enum) return text;

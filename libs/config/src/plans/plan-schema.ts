@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { GRANTS } from '#domain/grants';
 import { NEEDS } from '#domain/run/model/plan';
 import { EXACT } from '../yaml-coercer.js';
-import { label, notBlank, text, variables, verbatim } from '../values.js';
+import { label, listOf, notBlank, text, variables, verbatim } from '../values.js';
 
 const whole = z.int().meta(EXACT);
 
@@ -11,11 +11,7 @@ const task = z.strictObject({
   agent: text.optional().describe("An agent of the config, or an adapter's name."),
   prompt: verbatim.optional().describe("The agent's first message."),
   model: text.optional(),
-  command: z
-    .array(verbatim)
-    .min(1, 'may not be an empty list')
-    .optional()
-    .describe('A program and its arguments, run with no shell.'),
+  command: listOf(verbatim).optional().describe('A program and its arguments, run with no shell.'),
   shell: notBlank.optional().describe('A script for /bin/sh -c.'),
   depends_on: z.array(text.meta(EXACT)).meta(EXACT).optional(),
   needs: z.enum(NEEDS).optional().describe('How many of its dependencies must succeed. All, unless set.'),

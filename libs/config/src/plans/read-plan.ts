@@ -5,6 +5,7 @@ import { validatePlan, paramsUsedBy, type PlanInput } from '#domain/run/plans/va
 import type { PlanLimits } from '#domain/run/plans/limits';
 import type { ValidPlan } from '#domain/run/model/plan';
 import type { AgentConfig } from '../config.js';
+import type { TextFile } from '../config-file.js';
 import { parseAs } from '../parse-file.js';
 import { Problems } from '../problems.js';
 import { planFile } from './plan-schema.js';
@@ -16,13 +17,8 @@ export interface PlanContext {
   readonly agents: readonly AgentConfig[] | undefined;
 }
 
-interface PlanText {
-  readonly path: string;
-  readonly text: string;
-}
-
 /** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
-export function readPlan(file: PlanText, { params, limits, agents }: PlanContext): ValidPlan {
+export function readPlan(file: TextFile, { params, limits, agents }: PlanContext): ValidPlan {
   const problems = new Problems(file.path, 'plan_invalid');
   const input = inputOf(file, problems);
   const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
@@ -36,11 +32,11 @@ export function readPlan(file: PlanText, { params, limits, agents }: PlanContext
   throw problems.error();
 }
 
-export function paramsOf(file: PlanText): string[] {
+export function paramsOf(file: TextFile): string[] {
   return paramsUsedBy(inputOf(file, new Problems(file.path, 'plan_invalid')));
 }
 
-function inputOf({ path, text }: PlanText, problems: Problems): PlanInput {
+function inputOf({ path, text }: TextFile, problems: Problems): PlanInput {
   const file = parseAs(planFile, 'plan', text, problems);
   return { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
 }
