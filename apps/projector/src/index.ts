@@ -9,6 +9,7 @@ import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
 import { LeaderTasks } from './leader/leader-tasks.js';
 import { NewsController } from './leader/news.controller.js';
+import { CLAIM_KEPT_MS } from './notifications/claims.js';
 import { FileClaims } from './notifications/file-claims.js';
 import { QueriesController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
@@ -35,7 +36,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   const { nats } = transport;
   const dashboards = nats && (await (await import('./feed/dashboards.js')).serveDashboards(nats, projector, log));
   const claims = cluster
-    ? await (await import('./notifications/kv-claims.js')).KvClaims.of(cluster)
+    ? new (await import('./notifications/kv-claims.js')).KvClaims(await cluster.bucket('notices', CLAIM_KEPT_MS))
     : new FileClaims(options.claimsFolder);
   const election = cluster && (await (await import('./leader/leader-election.js')).LeaderElection.join(cluster, log));
   const leaderTasks = new LeaderTasks({

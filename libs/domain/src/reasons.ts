@@ -90,7 +90,7 @@ const NOT_WRITTEN_REASONS = {
   not_accepted: 'The agent was not ready for it, or its terminal took not one byte.',
   ledger_failed: 'The attempt could not be noted in the ledger, so the runner did not make it.',
   absent_from_ledger:
-    'The runner that died notes each attempt first, and its ledger, whole and of the same boot, has none.',
+    'The runner died without trying it: it notes each attempt in its ledger first, and the intact ledger has none.',
 };
 
 const FINDING_REASONS = {
@@ -101,7 +101,7 @@ const FINDING_REASONS = {
   attempt_without_result:
     'The runner noted the attempt and never its result, so it failed just before, during or just after the write.',
   other_ledger: 'The runner died, and the ledger that it wrote is no longer there.',
-  other_boot: 'The ledger has no attempt, but it is not synced and the machine has restarted since.',
+  other_boot: 'The ledger shows no attempt, but the machine has restarted since and may have lost that entry.',
 };
 
 /** Why the runner is certain that not one byte of a delivery went out. */

@@ -81,10 +81,8 @@ export class Feed {
   private async begin(): Promise<void> {
     this.folds.clear();
     this.newest = (await this.journal.findStreams('', 1))[0]?.stream;
-    await this.readAll(
-      (await this.journal.openStreams()).map(({ stream }) => stream),
-      true,
-    );
+    const live = (await this.journal.openStreams()).map(({ stream }) => stream);
+    await this.readAll(live, true);
     this.hasBegun = true;
     for (const listener of this.listeners) listener.onCaughtUp?.(this.live);
     await this.repeatLastEvents();
@@ -103,7 +101,7 @@ export class Feed {
     for (const runId of unread) this.folds.set(runId, undefined);
     for (const runId of unread) await this.readNewEvents(runId);
     if (appendedTo === undefined || begun.includes(appendedTo)) return;
-    for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head, () => true);
+    for (const head of await journal.findStreams(appendedTo, 1)) await this.repeatLast(head);
   }
 
   /** Waits for every read even if one fails, so that the next task cannot read a run that is still being read. */
@@ -141,20 +139,18 @@ export class Feed {
 
   private async repeatLastEvents(): Promise<void> {
     if (!this.listeners.some((listener) => listener.onRepeat !== undefined)) return;
-    for (const { id, seq } of this.live) await this.repeatLast({ stream: id, seq }, () => true);
-    const isRecent = ({ at }: Envelope) => Date.parse(at) > this.clock.now() - RECENTLY_ENDED_MS;
+    for (const { id, seq } of this.live) await this.repeatLast({ stream: id, seq });
+    const since = this.clock.now() - RECENTLY_ENDED_MS;
     for (const head of await this.journal.findStreams('', RECENT_RUNS)) {
-      if (head.closedAtSeq !== null && !this.folds.has(head.stream)) await this.repeatLast(head, isRecent);
+      if (head.closedAtSeq !== null && !this.folds.has(head.stream)) await this.repeatLast(head, since);
     }
   }
 
-  private async repeatLast(
-    { stream, seq }: Pick<StreamHead, 'stream' | 'seq'>,
-    isWanted: (event: Envelope) => boolean,
-  ): Promise<void> {
+  private async repeatLast({ stream, seq }: Pick<StreamHead, 'stream' | 'seq'>, since?: number): Promise<void> {
     try {
-      const events = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
-      for (const event of events.filter(isWanted)) for (const listener of this.listeners) listener.onRepeat?.(event);
+      const [event] = (await this.journal.read(stream, seq, 1)).map(decodeEvent);
+      const isWanted = event && (since === undefined || Date.parse(event.at) > since);
+      if (isWanted) for (const listener of this.listeners) listener.onRepeat?.(event);
     } catch (error) {
       if (!isTooNew(error)) throw error;
     }

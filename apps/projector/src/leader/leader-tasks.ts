@@ -55,12 +55,8 @@ export class LeaderTasks {
       notifications.webhooks.length > 0
         ? new Notifier({ ...notifications, clock, log, isOurs, ended: (outcome) => metrics.webhookEnded(outcome) })
         : undefined;
-    const feed = new Feed(
-      journal,
-      clock,
-      log,
-      [metrics, publisher, notifier].filter((listener) => !!listener),
-    );
+    const listeners = [metrics, publisher, notifier].filter((listener) => !!listener);
+    const feed = new Feed(journal, clock, log, listeners);
     const exporter = new MetricsExporter(projector, feed, metrics);
     const module = { module: MetricsModule, providers: [{ provide: MetricsExporter, useValue: exporter }] };
     const service = await serve(module, transport.server(projectorService.address), log);

@@ -16,14 +16,14 @@ export class NewsController {
   ) {}
 
   @EventPattern('appended')
-  appended(@Payload() news: AppendedEvent) {
-    this.leaderTasks.appended(news);
+  appended(@Payload() event: AppendedEvent) {
+    this.leaderTasks.appended(event);
   }
 
   @EventPattern('outages')
-  outages(@Payload() news: OutagesEvent) {
-    const runIds = this.journalOutages.update(news);
-    this.projector.setOutages(runIds);
+  outages(@Payload() event: OutagesEvent) {
+    const runIds = this.journalOutages.update(event);
+    this.projector.outages = new Set(runIds);
     this.leaderTasks.setOutages(runIds);
   }
 }

@@ -15,6 +15,6 @@ export class MetricsExporter {
     const live = await this.projector.liveRuns();
     const fed = new Map(this.feed.live.map(({ id, seq }) => [id, seq]));
     const behind = live.reduce((sum, { id, seq }) => sum + Math.max(0, seq - (fed.get(id) ?? 0)), 0);
-    return this.metrics.text({ ...gaugesOf(live, this.projector.failedJournals), projector_lag_events: behind });
+    return this.metrics.text({ ...gaugesOf(live, this.projector.outages), projector_lag_events: behind });
   }
 }

@@ -2,9 +2,9 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
-import { type CounterName, type Labels, type Gauges, metricSamples } from '#domain/projections/metric-samples';
+import { COUNTERS, type gaugesOf, type Labels, metricSamples } from '#domain/projections/metric-samples';
 import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt';
-import type { Outcome } from '#domain/run/model/finding';
+import { OUTCOMES } from '#domain/run/model/finding';
 import type { FeedListener } from '../feed/feed.js';
 
 /** Agents and rules are named by users. Past this many series of a metric, a new name is counted as `OTHER`. */
@@ -15,16 +15,10 @@ const OTHER = '(other)';
 
 const DECISION_SECONDS = [0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];
 const JOURNAL_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
-const OUTCOMES: readonly Outcome[] = [
-  'applied',
-  'fallback_stale',
-  'fallback_unsupported',
-  'fallback_delivery_uncertain',
-];
 
-export type AllGauges = Gauges & { readonly projector_lag_events: number };
+type Gauges = ReturnType<typeof gaugesOf> & { readonly projector_lag_events: number };
 
-const GAUGES: Readonly<Record<keyof AllGauges, string>> = {
+const GAUGES: Readonly<Record<keyof Gauges, string>> = {
   sessions_active: 'Agents whose process is starting, running or stopping.',
   sessions_frozen: 'Agents that take no answer, after an uncertain delivery or while their journal has failed.',
   events_pending: 'Prompts that wait on a person.',
@@ -36,23 +30,11 @@ const GAUGES: Readonly<Record<keyof AllGauges, string>> = {
 export class Metrics implements FeedListener {
   private readonly registry = new Registry();
   private readonly gauges = Object.entries(GAUGES).map(
-    ([name, help]) => [name as keyof AllGauges, new Gauge(this.named(name, help))] as const,
+    ([name, help]) => [name as keyof Gauges, new Gauge(this.named(name, help))] as const,
   );
-  private readonly counters: Readonly<Record<CounterName, (labels: Labels, by?: number) => void>> = {
-    sessions: this.counter('sessions', 'Processes started.', 'adapter', 'agent_id'),
-    events_detected: this.counter(
-      'events_detected',
-      'Prompts detected.',
-      ...['adapter', 'agent_id', 'event_type', 'risk', 'sensitive'],
-    ),
-    events_withdrawn: this.counter('events_withdrawn', 'Prompts withdrawn.', 'adapter', 'agent_id'),
-    decisions: this.counter('decisions', 'Decisions made.', 'adapter', 'agent_id', 'decision', 'decision_by', 'rule'),
-    guardrail_violations: this.counter('guardrail_violations', 'Prompts that a guardrail stopped.', 'reason', 'rule'),
-    operator_inputs: this.counter('operator_inputs', 'Lines that operators sent.', 'agent_id'),
-    control_events: this.counter('control_events', 'Changes of who holds or watches a terminal.', 'action', 'agent_id'),
-    recording_events: this.counter('recording_events', 'Recordings begun and ended.', 'action', 'agent_id'),
-    deliveries: this.counter('deliveries', 'Answers and lines, by how their write was settled.', 'outcome'),
-  };
+  private readonly counters = new Map(
+    Object.entries(COUNTERS).map(([name, [help, ...labelNames]]) => [name, this.counter(name, help, ...labelNames)]),
+  );
   private readonly webhooks = this.counter('webhook_notices', 'Notices for webhooks, by their outcome.', 'outcome');
   private readonly decisionTime = new Histogram({
     ...this.named('decision_duration_seconds', "From a prompt's detection to a decision about it."),
@@ -74,7 +56,7 @@ export class Metrics implements FeedListener {
     private readonly isOurs: (run: Run) => boolean,
   ) {
     // Prometheus sees no increase in a series that first appears at 1, and these are the ones to alert on.
-    for (const outcome of OUTCOMES) this.counters.deliveries({ outcome }, 0);
+    for (const outcome of OUTCOMES) this.counters.get('deliveries')?.({ outcome }, 0);
     for (const outcome of WEBHOOK_OUTCOMES) this.webhooks({ outcome }, 0);
   }
 
@@ -82,7 +64,7 @@ export class Metrics implements FeedListener {
     if (!this.isOurs(after)) return;
     this.lag.observe(Math.max(0, this.clock.now() - Date.parse(event.at)) / 1000);
     for (const sample of metricSamples.handle(event, before)) {
-      if ('counts' in sample) this.counters[sample.counts](sample.labels);
+      if ('counts' in sample) this.counters.get(sample.counts)?.(sample.labels);
       else this.decisionTime.observe(this.decisionSeries(sample.labels), sample.decidedAfterMs / 1000);
     }
   }
@@ -95,7 +77,7 @@ export class Metrics implements FeedListener {
     this.webhooks({ outcome });
   }
 
-  text(values: AllGauges): Promise<string> {
+  text(values: Gauges): Promise<string> {
     for (const [name, gauge] of this.gauges) gauge.set(values[name]);
     return this.registry.metrics();
   }

@@ -1,17 +1,13 @@
 import type { KV } from '@nats-io/kv';
-import { type Cluster, replace, valueOf } from '#messaging/cluster/cluster';
-import { CLAIM_KEPT_MS, type Claims } from './claims.js';
+import { replace, valueOf } from '#messaging/cluster/cluster';
+import type { Claims } from './claims.js';
 
 /** Written after the first claims, so a bucket without this key is not fully set up. It expires unless rewritten. */
 const OPENED = 'opened';
 
 /** A cluster's claims. NATS lets one writer create a key, and removes it when it is old. */
 export class KvClaims implements Claims {
-  private constructor(private readonly kv: KV) {}
-
-  static async of(cluster: Cluster): Promise<KvClaims> {
-    return new KvClaims(await cluster.bucket('notices', CLAIM_KEPT_MS));
-  }
+  constructor(private readonly kv: KV) {}
 
   async open(existing: readonly string[]): Promise<void> {
     if (valueOf(await this.kv.get(OPENED)) !== undefined) return;

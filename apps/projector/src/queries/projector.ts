@@ -1,7 +1,6 @@
 import { foldRun } from '#archive/fold';
 import { findRun } from '#archive/find-run';
 import {
-  type EventsPage,
   type EventsQuery,
   type Page,
   PAGE_ITEMS_MAX,
@@ -10,39 +9,28 @@ import {
   type PromptQuery,
   type RunQuery,
   type RunsQuery,
-  type RunStatus,
   type StatisticsQuery,
 } from '#contracts/messages/projector';
 import type { Log } from '#platform/log';
 import { systemClock } from '#platform/system';
 import { MAIN_RUNNER, runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
-import { planView, type PlanView } from '#domain/projections/views/plan-view';
+import { planView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
-import type { Statistics } from '#domain/projections/views/statistics';
-import {
-  type AgentView,
-  agentView,
-  pendingPrompts,
-  type PromptView,
-  promptView,
-  type RunSnapshot,
-  runSnapshot,
-  type RunView,
-  runView,
-} from '#domain/projections/views/views';
+import { agentView, pendingPrompts, promptView, runSnapshot, runView } from '#domain/projections/views/views';
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
 import { StatisticsCache } from './statistics-cache.js';
 
 /** Answers queries about runs from the journal alone. It stores nothing, so it can be restarted at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {
+  /** The runs whose journal has failed. */
+  outages: ReadonlySet<string> = new Set();
   private readonly folds: LiveRuns;
   private readonly statisticsCache: StatisticsCache;
-  private outages: ReadonlySet<string> = new Set();
 
   /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
   constructor(
@@ -54,17 +42,9 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     this.statisticsCache = new StatisticsCache(journal, systemClock);
   }
 
-  get failedJournals(): ReadonlySet<string> {
-    return this.outages;
-  }
-
-  setOutages(runIds: readonly string[]): void {
-    this.outages = new Set(runIds);
-  }
-
-  async runs({ limit }: RunsQuery): Promise<readonly RunView[]> {
+  async runs({ limit }: RunsQuery) {
     const live = await this.folds.current();
-    const views: RunView[] = [];
+    const views = [];
     for (const head of await this.journal.findStreams('', limit)) {
       try {
         views.push(runView(live.get(head.stream)?.run ?? (await this.outline(head))));
@@ -76,33 +56,29 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     return views;
   }
 
-  async status({ run: name }: RunQuery): Promise<RunStatus> {
+  async status({ run: name }: RunQuery) {
     const run = await this.fold(name);
     if (run.endedAt === null && !this.isOurs(run)) throw new Refusal('run_elsewhere');
     return { ...runView(run), journalFailed: this.outages.has(run.id), agents: this.agentsOf(run) };
   }
 
-  async snapshot(name: string): Promise<RunSnapshot> {
+  async snapshot(name: string) {
     const run = await this.fold(name);
     return runSnapshot(run, this.outages.has(run.id));
   }
 
-  async agents({ from }: PageQuery): Promise<Page<AgentView>> {
-    return pageOf(
-      (await this.liveRuns()).flatMap((run) => this.agentsOf(run)),
-      from,
-    );
+  async agents({ from }: PageQuery) {
+    const agents = (await this.liveRuns()).flatMap((run) => this.agentsOf(run));
+    return pageOf(agents, from);
   }
 
-  async prompts({ from }: PageQuery): Promise<Page<PromptView>> {
+  async prompts({ from }: PageQuery) {
     const pending = (await this.liveRuns()).flatMap((run) => pendingPrompts(run, this.outages.has(run.id)));
-    return pageOf(
-      pending.sort((one, other) => one.detectedAt.localeCompare(other.detectedAt)),
-      from,
-    );
+    pending.sort((one, other) => one.detectedAt.localeCompare(other.detectedAt));
+    return pageOf(pending, from);
   }
 
-  async prompt({ id }: PromptQuery): Promise<PromptView> {
+  async prompt({ id }: PromptQuery) {
     const run = (await this.folds.current()).get(runOf(id) ?? '')?.run;
     if (run && !this.isOurs(run)) throw new Refusal('run_elsewhere');
     const session = run?.sessions.find(({ prompt }) => prompt?.id === id);
@@ -111,13 +87,13 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     return view;
   }
 
-  async events({ runId, from }: EventsQuery): Promise<EventsPage> {
+  async events({ runId, from }: EventsQuery) {
     const { stream, seq, closedAtSeq } = await findRun(this.journal, runId);
     const { items } = pageOf(await this.journal.read(stream, from, PAGE_ITEMS_MAX), 0);
     return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
   }
 
-  statistics({ days }: StatisticsQuery): Promise<Statistics> {
+  statistics({ days }: StatisticsQuery) {
     return this.statisticsCache.over(days);
   }
 
@@ -129,7 +105,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     return this.serves(run.runnerId);
   }
 
-  async plan({ run }: RunQuery): Promise<PlanView> {
+  async plan({ run }: RunQuery) {
     const view = planView(await this.fold(run));
     if (!view) throw new Refusal('not_a_plan');
     return view;
@@ -156,7 +132,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     return fold.run;
   }
 
-  private agentsOf(run: Run): AgentView[] {
+  private agentsOf(run: Run) {
     return run.sessions.map((session) => agentView(run, session, this.outages.has(run.id)));
   }
 

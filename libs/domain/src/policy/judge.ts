@@ -76,7 +76,7 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   const { rules, restrictions, blockedPatterns } = compile(policy);
   const parts = given.parts.flatMap((part): PartVerdict[] => {
     const { kind, text, unreadable } = part;
-    if (unreadable) return [{ kind, text, ...ask(unreadable.reason, null), why: unreadable.why }];
+    if (unreadable) return [{ kind, text, ...verdictOf('ask', unreadable.reason, null), why: unreadable.why }];
     const own = firstMatch(rules, part, given, part.guessed ? undefined : policy.defaultAction);
     const verdicts = [own, ...restrictions.map((rule) => firstMatch([rule], part, given))].filter(
       (verdict) => verdict !== undefined,
@@ -97,7 +97,9 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   return policy.dryRun ? asked('dry_run') : { action, proposedAction, rule, reason, parts };
 }
 
-const ask = (reason: Reason, rule: string | null): Verdict => ({ action: 'ask', proposedAction: 'ask', rule, reason });
+function verdictOf(action: Action, reason: Reason, rule: string | null): Verdict {
+  return { action, proposedAction: action, rule, reason };
+}
 
 const strictest = <T extends Verdict>(verdicts: readonly T[]): T =>
   verdicts.reduce((a, b) => (STRICTNESS[b.action] > STRICTNESS[a.action] ? b : a));
@@ -112,27 +114,19 @@ function firstMatch(
   let uncovered: CompiledRule | undefined;
   for (const rule of rules) {
     const fit = rule.fit(part, given);
-    if (fit === 'maybe') mayBeStopped ??= ask('expansion_may_match', rule.name);
+    if (fit === 'maybe') mayBeStopped ??= verdictOf('ask', 'expansion_may_match', rule.name);
     if (fit === 'uncovered') uncovered ??= rule;
     if (fit !== 'yes') continue;
     if (rule.action === 'allow' && mayBeStopped) return mayBeStopped;
-    return askUnlessSafeToAllow(
-      { action: rule.action, proposedAction: rule.action, rule: rule.name, reason: 'rule_match' },
-      rule.readsSubject,
-      given,
-    );
+    return askUnlessSafeToAllow(verdictOf(rule.action, 'rule_match', rule.name), rule.readsSubject, given);
   }
   if (fallback === undefined) return mayBeStopped;
-  const byDefault = askUnlessSafeToAllow(
-    { action: fallback, proposedAction: fallback, rule: null, reason: 'default_action' },
-    false,
-    given,
-  );
+  const byDefault = askUnlessSafeToAllow(verdictOf(fallback, 'default_action', null), false, given);
   if (fallback === 'deny') return byDefault;
   if (mayBeStopped) return mayBeStopped;
   if (!uncovered) return byDefault;
   const why = explainUncovered(uncovered.commandPatterns ?? [], part.words ?? []);
-  return { ...ask('option_not_covered', uncovered.name), why };
+  return { ...verdictOf('ask', 'option_not_covered', uncovered.name), why };
 }
 
 /** An allow stands only if its rule matched on the subject or the risk is low, and only if the subject is exact. */
@@ -145,5 +139,5 @@ function askUnlessSafeToAllow(verdict: Verdict, readsSubject: boolean, { questio
 
 function askIfPathUnresolved(verdict: Verdict, { path }: Part, { resolved }: MatchContext): Verdict {
   const unknown = path !== undefined && (!path.located || realPath(path.key, resolved) === null);
-  return unknown && verdict.action !== 'deny' ? ask('path_unresolved', null) : verdict;
+  return unknown && verdict.action !== 'deny' ? verdictOf('ask', 'path_unresolved', null) : verdict;
 }

@@ -20,6 +20,8 @@ const LINE_REASONS: Readonly<Record<Outcome, string>> = {
   fallback_unsupported: 'operator_input_unsupported',
   fallback_delivery_uncertain: 'operator_input_delivery_uncertain',
 };
+/** Other reasons for a stop keep their names. */
+const STOP_REASONS: Readonly<Record<string, string>> = { stop: 'operator_stop', restart: 'operator_restart' };
 
 /** Adds to its first argument. For the most frequent events, since spreading is slower and a run may have millions. */
 const merge: (entry: AuditEntry, ...more: (AuditEntry | false | undefined)[]) => AuditEntry = Object.assign;
@@ -129,12 +131,7 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
         return merge({ kind: 'decision' }, decided, { rule: data.rule ?? undefined, outcome: 'in_flight', reason });
       }
       case 'LineAccepted':
-        return {
-          ...write({ ...data, promptId: null }),
-          ...by(data.actor),
-          outcome: 'in_flight',
-          reason: 'operator_input_started',
-        };
+        return { ...write(data), ...by(data.actor), outcome: 'in_flight', reason: 'operator_input_started' };
       case 'DeliverySettled': {
         const decided = this.decisions.get(data.deliveryId) ?? (data.actor && by(data.actor));
         this.decisions.delete(data.deliveryId);
@@ -149,55 +146,21 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
       }
 
       case 'HandTaken':
-        return {
-          kind: 'control_requested',
-          ...byConnected(data.actor),
-          outcome: 'applied',
-          reason: 'control_taken_free',
-        };
+        return control('control_requested', data.actor, 'control_taken_free');
       case 'HandRequested':
-        return {
-          kind: 'control_requested',
-          ...byConnected(data.actor),
-          outcome: 'pending',
-          reason: 'control_requested',
-        };
+        return { ...control('control_requested', data.actor), outcome: 'pending' };
       case 'HandRequestClosed':
-        return data.reason === 'declined' && data.actor
-          ? { kind: 'control_declined', ...byConnected(data.actor), outcome: 'applied', reason: 'control_declined' }
-          : undefined;
+        return data.reason === 'declined' && data.actor ? control('control_declined', data.actor) : undefined;
       case 'HandReleased': {
-        if (data.reason === 'granted') {
-          return {
-            kind: 'control_granted',
-            ...byConnected(data.holder),
-            outcome: 'applied',
-            reason: 'control_granted',
-          };
-        }
-        const chosen = data.reason === 'released';
-        return {
-          kind: 'control_released',
-          ...byConnected(data.holder),
-          decision_by: chosen ? 'human' : 'system',
-          outcome: 'applied',
-          reason: chosen ? 'control_released' : `control_released_${data.reason.replace('run_ended', 'run_end')}`,
-        };
+        if (data.reason === 'granted') return control('control_granted', data.holder);
+        if (data.reason === 'released') return control('control_released', data.holder);
+        const reason = `control_released_${data.reason.replace('run_ended', 'run_end')}`;
+        return { ...control('control_released', data.holder, reason), decision_by: 'system' };
       }
       case 'TerminalAttached':
-        return {
-          kind: 'attach_started',
-          ...byConnected(data.actor),
-          outcome: 'applied',
-          reason: 'operator_interactive_attached',
-        };
+        return control('attach_started', data.actor, 'operator_interactive_attached');
       case 'TerminalDetached':
-        return {
-          kind: 'attach_finished',
-          ...byConnected(data.actor),
-          outcome: 'applied',
-          reason: 'operator_interactive_detached',
-        };
+        return control('attach_finished', data.actor, 'operator_interactive_detached');
       default:
         return undefined;
     }
@@ -209,15 +172,7 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
     return {
       kind: 'session_finished',
       outcome: (asked ? asked.reason !== 'stalled' : exitCode === 0) ? 'finished' : 'failed',
-      reason: asked
-        ? {
-            stop: 'operator_stop',
-            restart: 'operator_restart',
-            run_end: 'run_end',
-            stalled: 'stalled',
-            turn_ended: 'turn_ended',
-          }[asked.reason]
-        : reason,
+      reason: asked ? (STOP_REASONS[asked.reason] ?? asked.reason) : reason,
       ...(asked?.actor && by(asked.actor)),
       ...(exitCode !== null && { metadata: { exit_code: `${exitCode}` } }),
     };
@@ -237,14 +192,8 @@ function about({ promptId }: { readonly promptId: string }, prompt: Prompt | nul
   };
 }
 
-function evaluation({
-  action,
-  proposedAction,
-  rule,
-  reason,
-  automatic,
-  dryRun,
-}: DataOf<'PromptEvaluated'>): AuditEntry {
+function evaluation(data: DataOf<'PromptEvaluated'>): AuditEntry {
+  const { action, proposedAction, rule, reason, automatic, dryRun } = data;
   return {
     rule: rule ?? undefined,
     decision: action,
@@ -260,14 +209,13 @@ function evaluation({
   };
 }
 
-function write({
-  deliveryId,
-  promptId,
-}: {
-  readonly deliveryId: string;
-  readonly promptId: string | null;
-}): AuditEntry {
+function write({ deliveryId, promptId }: Pick<DataOf<'DeliverySettled'>, 'deliveryId' | 'promptId'>): AuditEntry {
   return { kind: promptId === null ? 'operator_input' : 'delivery', delivery_id: deliveryId };
+}
+
+/** A change of who holds or watches a terminal. */
+function control(kind: string, actor: Actor, reason = kind): AuditEntry {
+  return { kind, ...byConnected(actor), outcome: 'applied', reason };
 }
 
 function backendError(reason: string): AuditEntry {

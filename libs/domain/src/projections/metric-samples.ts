@@ -9,27 +9,23 @@ const RULE_CHARS = 64;
 
 export type Labels = Readonly<Record<string, string>>;
 
-export type CounterName =
-  | 'sessions'
-  | 'events_detected'
-  | 'events_withdrawn'
-  | 'decisions'
-  | 'guardrail_violations'
-  | 'operator_inputs'
-  | 'control_events'
-  | 'recording_events'
-  | 'deliveries';
+/** Each counter's help text, and then the names of its labels. */
+export const COUNTERS = {
+  sessions: ['Processes started.', 'adapter', 'agent_id'],
+  events_detected: ['Prompts detected.', 'adapter', 'agent_id', 'event_type', 'risk', 'sensitive'],
+  events_withdrawn: ['Prompts withdrawn.', 'adapter', 'agent_id'],
+  decisions: ['Decisions made.', 'adapter', 'agent_id', 'decision', 'decision_by', 'rule'],
+  guardrail_violations: ['Prompts that a guardrail stopped.', 'reason', 'rule'],
+  operator_inputs: ['Lines that operators sent.', 'agent_id'],
+  control_events: ['Changes of who holds or watches a terminal.', 'action', 'agent_id'],
+  recording_events: ['Recordings begun and ended.', 'action', 'agent_id'],
+  deliveries: ['Answers and lines, by how their write was settled.', 'outcome'],
+} as const;
+type CounterName = keyof typeof COUNTERS;
 
 export type MetricSample =
   | { readonly counts: CounterName; readonly labels: Labels }
   | { readonly decidedAfterMs: number; readonly labels: Labels };
-
-export interface Gauges {
-  readonly sessions_active: number;
-  readonly sessions_frozen: number;
-  readonly events_pending: number;
-  readonly journals_failed: number;
-}
 
 /** What each event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
 export const metricSamples = {
@@ -87,7 +83,7 @@ export const metricSamples = {
 } satisfies Projection<MetricSample[]>;
 
 /** Gauges come from the state of the live runs, not from sums of events, so a restart does not skew them. */
-export function gaugesOf(live: readonly Run[], outages: ReadonlySet<string>): Gauges {
+export function gaugesOf(live: readonly Run[], outages: ReadonlySet<string>) {
   const sum = (countIn: (run: Run) => number) => live.reduce((total, run) => total + countIn(run), 0);
   return {
     sessions_active: sum(({ sessions }) => sessions.filter(isAlive).length),

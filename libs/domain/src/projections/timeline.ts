@@ -34,8 +34,7 @@ export const timeline = {
     const { seq, at, data } = event;
     const agentId = 'agentId' in data ? data.agentId : null;
     const prompt = before && agentId !== null ? sessionOf(before, agentId)?.prompt : undefined;
-    const line =
-      ofRun(event) ?? ofProcess(event) ?? ofPrompt(event, prompt ?? undefined) ?? ofDelivery(event) ?? ofPlan(event);
+    const line = lineOf(event, prompt);
     return line && { seq, at, agentId, tone: line[0], text: displayLine(line[1], TEXT_CHARS) };
   },
 } satisfies Projection<TimelineEntry | undefined>;
@@ -51,14 +50,15 @@ export function durationInWords(ms: number): string {
 
 const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
 
-function ofRun({ type, data }: Envelope): Line {
+/** `prompt` is the one that the event's agent had open before it. */
+function lineOf({ type, data, at }: Envelope, prompt: Prompt | null | undefined): Line {
+  const after = () => (prompt ? ` after ${durationInWords(Date.parse(at) - prompt.detectedAt)}` : '');
   switch (type) {
     case 'RunStarted':
-      if (data.plan)
-        return [
-          'plain',
-          `Plan ${data.plan.name} started${byWhom(data)}${data.plan.resumes ? `, resuming run ${data.plan.resumes}` : ''}`,
-        ];
+      if (data.plan) {
+        const { name, resumes } = data.plan;
+        return ['plain', `Plan ${name} started${byWhom(data)}${resumes ? `, resuming run ${resumes}` : ''}`];
+      }
       return ['plain', `Run started${byWhom(data)}: ${data.agents.map(({ command }) => command).join('; ')}`];
     case 'PolicyReloaded':
       return ['plain', `Policy replaced${byWhom(data)}`];
@@ -74,13 +74,7 @@ function ofRun({ type, data }: Envelope): Line {
         : ['plain', `End requested${byWhom(data) || ` (${endReasonInWords(data.reason)})`}`];
     case 'RunEnded':
       return ['plain', data.plan ? `Plan ended: ${data.plan}` : `Run ended (${endReasonInWords(data.reason)})`];
-    default:
-      return undefined;
-  }
-}
 
-function ofProcess({ type, data }: Envelope): Line {
-  switch (type) {
     case 'LaunchRequested':
       return data.process > 1 ? ['plain', `Launched again${byWhom(data)}`] : undefined;
     case 'ProcessStarted':
@@ -107,14 +101,7 @@ function ofProcess({ type, data }: Envelope): Line {
       return ['trouble', 'Lost with its runner'];
     case 'HandTaken':
       return ['plain', data.mode === 'hold' ? `${data.actor.name} took the terminal` : `${data.actor.name} typed`];
-    default:
-      return undefined;
-  }
-}
 
-function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Line {
-  const after = prompt ? ` after ${durationInWords(Date.parse(at) - prompt.detectedAt)}` : '';
-  switch (type) {
     case 'PromptDetected':
       return [
         'asks',
@@ -125,24 +112,18 @@ function ofPrompt({ type, data, at }: Envelope, prompt: Prompt | undefined): Lin
     case 'DecisionMade': {
       const who = data.actor?.name ?? (data.rule === null ? 'the policy' : `rule "${data.rule}"`);
       const why = data.by === 'policy' && data.rule === null ? `. ${reasonInWords(data.reason)}` : '';
-      if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after}`];
+      if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after()}`];
       return data.decision === 'allow'
-        ? ['allowed', `Allowed by ${who}${after}${why}`]
-        : ['denied', `Denied by ${who}${after}${why}`];
+        ? ['allowed', `Allowed by ${who}${after()}${why}`]
+        : ['denied', `Denied by ${who}${after()}${why}`];
     }
     case 'PromptAnsweredAtTerminal':
-      return ['plain', `Answered at the terminal${byWhom(data)}${after}; the choice is not known`];
+      return ['plain', `Answered at the terminal${byWhom(data)}${after()}; the choice is not known`];
     case 'PromptWithdrawn':
       return data.reason === 'closed_during_answer'
         ? undefined
-        : ['plain', `The prompt went away${after} (${withdrawalInWords(data.reason)})`];
-    default:
-      return undefined;
-  }
-}
+        : ['plain', `The prompt went away${after()} (${withdrawalInWords(data.reason)})`];
 
-function ofDelivery({ type, data }: Envelope): Line {
-  switch (type) {
     case 'LineAccepted':
       return ['plain', `A line was sent${byWhom(data)}`];
     case 'DeliverySettled':
@@ -153,13 +134,7 @@ function ofDelivery({ type, data }: Envelope): Line {
       return ['trouble', `The runner reports on ${data.deliveryId}: ${findingInWords(data.finding)}`];
     case 'DeliveryResolved':
       return ['plain', `Delivery ${data.deliveryId} resolved as ${codeInWords(data.as)}${byWhom(data)}`];
-    default:
-      return undefined;
-  }
-}
 
-function ofPlan({ type, data }: Envelope): Line {
-  switch (type) {
     case 'PlanPaused':
     case 'PlanUnpaused':
       return ['plain', `Plan ${type === 'PlanPaused' ? 'paused' : 'unpaused'}${byWhom(data)}`];

@@ -18,7 +18,7 @@ const PERCENT_ESCAPE =
 /** A line break, with the padding and the frame that a program draws around a row that it wrapped itself. */
 const ROW_BREAK = /[ │┃](?<![ │┃]{2})[ │┃]*(?:[\r\n][ \r\n│┃]*|$)|[\r\n][ \r\n│┃]*/g;
 
-export const asWritten = (text: string): Reading => ({ text, source: (span) => span });
+const asWritten = (text: string): Reading => ({ text, source: (span) => span });
 export const withoutInvisible = (reading: Reading): Reading => rewritten(reading, INVISIBLE, '');
 export const withRowsJoined = (reading: Reading): Reading => rewritten(reading, ROW_BREAK, '');
 export const withoutEscapes = (reading: Reading): Reading => rewritten(reading, ESCAPE_SEQUENCE, '');

@@ -33,7 +33,7 @@ export function secrecyOf(name: string): 'yes' | 'maybe' | 'no' {
 }
 
 /** Settings such as `USE_TOKEN=true` are no secrets, and hiding every `true` would make commands unreadable. */
-export const isSetting = (value: string): boolean =>
+const isSetting = (value: string): boolean =>
   /^(?:true|false|yes|no|on|off|null|none|undefined|auto|[01])$/i.test(value);
 
 export function holdsSecret(name: string, value: string): boolean {

@@ -1,8 +1,7 @@
 import { type Actor, mayAct } from '../actor.js';
 import { AGENTS_PER_RUN_MAX } from '../limits.js';
 import { pause } from './plans/plans.js';
-import type { RefusalCode } from '../refusals.js';
-import type { Command, CommandOf, PersonCommand } from './model/commands.js';
+import type { Command, CommandOf, PersonCommand, Refused } from './model/commands.js';
 import { advance } from './advance.js';
 import { answer, sendLine } from './deliveries/answers.js';
 import { recordFinding, resolve } from './deliveries/deliveries.js';
@@ -20,10 +19,10 @@ import { sessionOf } from './model/state.js';
 export interface Decision extends SupervisedRun {
   readonly events: readonly RunEvent[];
   /** A refused command causes no event. */
-  readonly refused?: RefusalCode | undefined;
+  readonly refused?: Refused;
 }
 
-export function refusalToStart(actor: Actor, agents: number): RefusalCode | undefined {
+export function refusalToStart(actor: Actor, agents: number): Refused {
   if (!mayAct(actor)) return 'read_only_actor';
   return agents > AGENTS_PER_RUN_MAX ? 'too_many_agents' : undefined;
 }
@@ -50,7 +49,7 @@ export function decide(before: SupervisedRun, command: Command, context: Decisio
   return { run: draft.run, keyboards: draft.keyboards, events: draft.events };
 }
 
-function handlePersonCommand(draft: DecisionDraft, command: PersonCommand): RefusalCode | undefined {
+function handlePersonCommand(draft: DecisionDraft, command: PersonCommand): Refused {
   const refused = preconditionRefusal(draft, command);
   if (refused) return refused;
   switch (command.type) {
@@ -85,7 +84,7 @@ const EVEN_WHILE_ENDING: readonly Command['type'][] = [
 const EVEN_WITHOUT_JOURNAL: readonly Command['type'][] = ['End', 'Thaw', 'Stop', 'RenewHand'];
 
 /** The checks that every request of a person passes first, in the order in which they are refused. */
-function preconditionRefusal({ run, context }: DecisionDraft, command: PersonCommand): RefusalCode | undefined {
+function preconditionRefusal({ run, context }: DecisionDraft, command: PersonCommand): Refused {
   if (!mayAct(command.actor)) return 'read_only_actor';
   if (run.endedAt !== null && command.type !== 'Resolve') {
     return command.type === 'Answer' ? 'decision_stale' : 'run_stale';
@@ -96,10 +95,7 @@ function preconditionRefusal({ run, context }: DecisionDraft, command: PersonCom
   return context.journalFailed && !EVEN_WITHOUT_JOURNAL.includes(command.type) ? 'audit_unavailable' : undefined;
 }
 
-function handleAgentCommand(
-  draft: DecisionDraft,
-  command: Extract<PersonCommand, { agentId: string }>,
-): RefusalCode | undefined {
+function handleAgentCommand(draft: DecisionDraft, command: Extract<PersonCommand, { agentId: string }>): Refused {
   const session = sessionOf(draft.run, command.agentId);
   if (!session) return 'agent_unknown';
   switch (command.type) {
@@ -132,7 +128,7 @@ function handleAgentCommand(
   }
 }
 
-function handleSystemCommand(draft: DecisionDraft, command: Exclude<Command, PersonCommand>): RefusalCode | undefined {
+function handleSystemCommand(draft: DecisionDraft, command: Exclude<Command, PersonCommand>): Refused {
   if (draft.context.journalFailed) return 'audit_unavailable';
   if (command.type === 'RecordFinding') recordFinding(draft, command);
   else if (draft.run.endedAt === null) handleInLiveRun(draft, command);

@@ -1,34 +1,27 @@
+import type { OfProcess } from './model/events.js';
 import type { HookCall } from './model/hook.js';
 import type { Dependency } from './plans/briefing.js';
 import { isOutputPending } from './model/plan-state.js';
 import { dependenciesOf } from './plans/schedule.js';
 import type { Delivery, Run } from './model/state.js';
 
-interface OfProcess {
-  readonly agentId: string;
-  readonly hosting: string;
-  readonly process: number;
-}
+type OfHostedProcess = OfProcess & { readonly hosting: string };
 
 /**
  * What the journal says the runner must be told. Each is safe to repeat, so the supervisor repeats it until the
  * journal no longer calls for it, which is also all that recovery needs. A write is never among them: it is sent once.
  */
 export type PendingEffect = { readonly key: string } & (
-  | (OfProcess & { readonly type: 'launch'; readonly dependencies: readonly Dependency[] })
-  | (OfProcess & { readonly type: 'stop' })
-  | (OfProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
+  | (OfHostedProcess & { readonly type: 'launch'; readonly dependencies: readonly Dependency[] })
+  | (OfHostedProcess & { readonly type: 'stop' })
+  | (OfHostedProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
   | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
   | { readonly type: 'runHook'; readonly hosting: string; readonly number: number; readonly call: HookCall }
 );
 
 export function pendingEffectsOf(run: Run): PendingEffect[] {
-  const {
-    sessions,
-    hosting,
-    epoch,
-    hooks: { claim },
-  } = run;
+  const { sessions, hosting, epoch } = run;
+  const { claim } = run.hooks;
   const effects: PendingEffect[] = [];
   for (const { agent, status, process, delivery, uncertainDeliveries, task } of sessions) {
     const { agentId } = agent;

@@ -5,7 +5,7 @@ import { evaluationsIn, isBashOnly, isNumber } from './evaluation.js';
 import { mayPlaceLinks } from './links.js';
 import { isMalformed } from './malformed.js';
 import { isShell, shellEffects } from './shells.js';
-import { Steps, STEPS_MAX, TooComplex, type Step } from './steps.js';
+import { Steps, STEPS_MAX, TooComplex, type Step, unreadable } from './steps.js';
 import { programOf, readWord, joinWords, type Word } from './word.js';
 import { wrapperEffects } from './wrappers.js';
 
@@ -47,7 +47,7 @@ interface Scope {
 
 /** Everything that bash would run or write for this command, and each part of it that cannot be judged. */
 export function readCommand(command: string, directory?: string): readonly Step[] {
-  const tooLarge = (why: string): Step[] => [{ type: 'unreadable', text: '', reason: 'command_too_large', why }];
+  const tooLarge = (why: string) => [unreadable('', why, 'command_too_large')];
   if (command.length > COMMAND_LENGTH_MAX)
     return tooLarge(`The command is longer than ${COMMAND_LENGTH_MAX} characters.`);
   const steps = new Steps();
@@ -56,14 +56,7 @@ export function readCommand(command: string, directory?: string): readonly Step[
     steps.change('directory');
   }
   try {
-    readScript(command, steps, {
-      source: command,
-      dialect: 'bash',
-      depth: 0,
-      guessed: false,
-      counters: [],
-      inFunction: false,
-    });
+    readScript(command, steps, { dialect: 'bash', depth: 0, guessed: false, inFunction: false });
   } catch (error) {
     if (error instanceof TooComplex) return tooLarge(error.message);
     if (error instanceof RangeError) return tooLarge(TOO_DEEP);
@@ -72,7 +65,7 @@ export function readCommand(command: string, directory?: string): readonly Step[
   return steps.finish();
 }
 
-function readScript(source: string, steps: Steps, scope: Scope): void {
+function readScript(source: string, steps: Steps, scope: Omit<Scope, 'source' | 'counters'>): void {
   steps.spend(source.length);
   refuseIfSlowToParse(source);
   if (/[\0-\x08\x0b-\x1f\x7f]/.test(source))
@@ -205,16 +198,12 @@ function run(words: readonly Word[], steps: Steps, scope: Scope): void {
 }
 
 function apply(effect: Effect, text: string, steps: Steps, scope: Scope): void {
-  // A wrapper may repeat its command, or leave it running.
-  if ('runs' in effect || 'script' in effect) steps.loseOrder();
-  if ('runs' in effect)
-    run(effect.runs, steps, { ...deeper(scope), guessed: scope.guessed || effect.guessed === true });
-  else if ('script' in effect) {
-    readScript(effect.script, steps, {
-      ...scope,
-      dialect: effect.dialect,
-      guessed: scope.guessed || effect.guessed === true,
-    });
+  if ('runs' in effect || 'script' in effect) {
+    // A wrapper may repeat its command, or leave it running.
+    steps.loseOrder();
+    const guessed = scope.guessed || effect.guessed === true;
+    if ('runs' in effect) run(effect.runs, steps, { ...deeper(scope), guessed });
+    else readScript(effect.script, steps, { ...scope, dialect: effect.dialect, guessed });
   } else if ('assigns' in effect) steps.assign(effect.assigns);
   else if ('binds' in effect) steps.bind(effect.binds, false);
   else if ('writes' in effect) steps.write(effect.writes, scope.inFunction);

@@ -14,6 +14,10 @@ export type Step =
   | { readonly type: 'read'; readonly source: Word }
   | { readonly type: 'unreadable'; readonly text: string; readonly reason: UnreadableReason; readonly why: string };
 
+export function unreadable(text: string, why: string, reason: UnreadableReason = 'command_unreadable'): Step {
+  return { type: 'unreadable', text, reason, why };
+}
+
 export class TooComplex extends Error {}
 
 /** Collects the steps of one command, and settles at the end what depends on the command as a whole. */
@@ -94,16 +98,10 @@ export class Steps {
   }
 
   unreadable(text: string, why: string): void {
-    this.add({ type: 'unreadable', text, reason: 'command_unreadable', why });
+    this.add(unreadable(text, why));
   }
 
   finish(): readonly Step[] {
-    const unreadable = (text: string, why: string): Step => ({
-      type: 'unreadable',
-      text,
-      reason: 'command_unreadable',
-      why,
-    });
     // With a file open for reading, `/dev/stdout` can be made to name that file.
     const readsFile = this.steps.some((step) => step.type === 'read');
     const steps = this.steps.flatMap((step, at): Step[] => {
@@ -124,12 +122,7 @@ export class Steps {
   }
 
   private unsafeAssignment(name: string): void {
-    this.add({
-      type: 'unreadable',
-      text: `${name}=`,
-      reason: 'unsafe_assignment',
-      why: 'Setting this variable can change what runs.',
-    });
+    this.add(unreadable(`${name}=`, 'Setting this variable can change what runs.', 'unsafe_assignment'));
   }
 
   private add(step: Step): void {

@@ -30,8 +30,15 @@ const ARCHITECTURE: Wrapper = {
   idle: 'list',
   shellByDefault: true,
 };
-const SWITCH_USER = `c= command= session-command= f fast g= group= G= supp-group= l login m p preserve-environment
-  P pty s= shell= w= whitelist-environment=`;
+const SU: Wrapper = {
+  options: `c= command= session-command= f fast g= group= G= supp-group= l login m p preserve-environment
+    P pty s= shell= w= whitelist-environment=`,
+  permutes: true,
+  script: 'c command session-command',
+  opaque: 's shell',
+  moves: true,
+  shellByDefault: true,
+};
 const TRACER: Wrapper = {
   options: 'c C d D f F i k n= q r S t T v w x y z Z a= b= e= I= l= o= O= p= P= s= u= E= output= trace= summary-only',
   writes: 'o output',
@@ -101,14 +108,7 @@ export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>(
         nofile? msgqueue? rtprio? stack? cpu? nproc? as? locks? rttime? pid= output= noheadings raw verbose`,
       idle: 'p pid',
     },
-    runuser: {
-      options: `${SWITCH_USER} u= user=`,
-      permutes: true,
-      script: 'c command session-command',
-      opaque: 's shell',
-      moves: true,
-      shellByDefault: true,
-    },
+    runuser: { ...SU, options: `${SU.options} u= user=` },
     script: {
       options: `a e f q c= E= m= o= B= I= O= T= t? append return flush force quiet command= echo= logging-format=
         output-limit= log-io= log-in= log-out= log-timing= timing?`,
@@ -125,14 +125,7 @@ export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>(
       idle: 'd dump',
     },
     setsid: { options: 'c f w ctty fork wait' },
-    su: {
-      options: SWITCH_USER,
-      permutes: true,
-      script: 'c command session-command',
-      opaque: 's shell',
-      moves: true,
-      shellByDefault: true,
-    },
+    su: SU,
     taskset: { options: 'a c p all-tasks cpu-list pid', operands: 1, idle: 'p pid' },
     uclampset: { options: 'a s R v m= M= p= all-tasks system reset-on-fork verbose pid=', idle: 'p pid s system' },
     uname26: ARCHITECTURE,

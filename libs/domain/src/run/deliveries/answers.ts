@@ -1,8 +1,7 @@
 import { deliveryIdFor } from '../../ids.js';
 import type { Answer } from '../../question.js';
-import type { RefusalCode } from '../../refusals.js';
 import { isBlank, isOneLine } from '../model/input.js';
-import type { CommandOf } from '../model/commands.js';
+import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
 import { isFrozen, type Session } from '../model/state.js';
@@ -13,10 +12,7 @@ export function nextDeliveryId({ run }: DecisionDraft): string {
   return deliveryIdFor(run.id, run.seq + 1);
 }
 
-export function answer(
-  draft: DecisionDraft,
-  { actor, promptId, answer }: CommandOf<'Answer'>,
-): RefusalCode | undefined {
+export function answer(draft: DecisionDraft, { actor, promptId, answer }: CommandOf<'Answer'>): Refused {
   if ('text' in answer && isBlank(answer.text)) return 'empty_decision';
   if ('text' in answer && !isOneLine(answer.text)) return 'answer_invalid';
   const session = draft.run.sessions.find(({ prompt }) => prompt?.id === promptId);
@@ -45,17 +41,13 @@ export function answer(
   return undefined;
 }
 
-function offerRefusal(offer: Offer, answer: Answer): RefusalCode | undefined {
+function offerRefusal(offer: Offer, answer: Answer): Refused {
   if ('choice' in answer) return offer.decisions.includes(answer.choice) ? undefined : 'unsupported_decision';
   if (isDenyOnly(offer)) return 'deny_only';
   return offer.takesText ? undefined : 'unsupported_decision';
 }
 
-export function sendLine(
-  draft: DecisionDraft,
-  session: Session,
-  command: CommandOf<'SendLine'>,
-): RefusalCode | undefined {
+export function sendLine(draft: DecisionDraft, session: Session, command: CommandOf<'SendLine'>): Refused {
   const { actor, agentId, text, requestId } = command;
   // A browser sends a request again by itself when its connection is reset.
   if (requestId === session.lastLineRequest) return 'line_repeated';

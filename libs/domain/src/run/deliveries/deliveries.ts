@@ -1,6 +1,5 @@
-import type { RefusalCode } from '../../refusals.js';
 import { type Finding, outcomeOf } from '../model/finding.js';
-import type { CommandOf } from '../model/commands.js';
+import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import { type Delivery, isAlive, type Session, sessionOf } from '../model/state.js';
 import { closePrompt, escalateToPerson } from '../prompts/prompts.js';
@@ -60,10 +59,7 @@ function reopen(draft: DecisionDraft, session: Session, { answers }: Delivery, r
   }
 }
 
-export function resolve(
-  draft: DecisionDraft,
-  { actor, deliveryId, as }: CommandOf<'Resolve'>,
-): RefusalCode | undefined {
+export function resolve(draft: DecisionDraft, { actor, deliveryId, as }: CommandOf<'Resolve'>): Refused {
   for (const session of draft.run.sessions) {
     const uncertain = session.uncertainDeliveries.find(({ delivery }) => delivery.id === deliveryId);
     if (!uncertain) continue;
@@ -76,7 +72,7 @@ export function resolve(
 }
 
 /** What the person who asked for a delivery is told when it was not written whole. */
-export function refusalFor(finding: Finding | null, isLine: boolean): RefusalCode | undefined {
+export function refusalFor(finding: Finding | null, isLine: boolean): Refused {
   if (finding?.verdict === 'written') return undefined;
   if (finding?.verdict !== 'not_written') return 'delivery_uncertain';
   switch (finding.reason) {
@@ -98,7 +94,7 @@ export function refusalFor(finding: Finding | null, isLine: boolean): RefusalCod
 }
 
 /** What a typist is told about their keys. Undefined stands for a runner that did not reply. */
-export function refusalForKeys(result: NotWrittenReason | 'written' | undefined): RefusalCode | undefined {
+export function refusalForKeys(result: NotWrittenReason | 'written' | undefined): Refused {
   if (result === 'written') return undefined;
   if (result === undefined) return 'runner_unavailable';
   return result === 'prompt_open' ? 'keys_dropped' : 'line_unavailable';

@@ -21,7 +21,8 @@ export function beginTask(record: TaskRecord): Task {
 }
 
 /** `before` is the session as the event found it. */
-export function evolveTask(task: Task, { type, data }: RunEvent, before: Session, at: number): Task {
+export function evolveTask(task: Task, event: RunEvent, before: Session, at: number): Task {
+  const { type, data } = event;
   if (type === 'TaskDispatched') {
     const attempt = {
       dispatchedAt: at,
@@ -42,10 +43,7 @@ export function evolveTask(task: Task, { type, data }: RunEvent, before: Session
   }
   if (!task.attempt) return task;
   const attended = waitsOnPerson(before) && { unattendedSince: at };
-  return {
-    ...task,
-    attempt: { ...task.attempt, ...attended, ...attemptChange(task.attempt, { type, data } as RunEvent) },
-  };
+  return { ...task, attempt: { ...task.attempt, ...attended, ...attemptChange(task.attempt, event) } };
 }
 
 function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }: RunEvent): Partial<Attempt> {

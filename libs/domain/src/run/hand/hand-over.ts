@@ -1,17 +1,12 @@
-import type { RefusalCode } from '../../refusals.js';
-import type { CommandOf } from '../model/commands.js';
+import type { CommandOf, Refused } from '../model/commands.js';
 import { type DecisionDraft, keyboardOf } from '../evolve/decision-draft.js';
 import type { Session } from '../model/state.js';
 import { closeHandRequest, holdHand, holdsHand, freeHand } from './hand.js';
 
-export const HAND_REQUEST_LIFE_MS = 30_000;
+const HAND_REQUEST_LIFE_MS = 30_000;
 
 /** A hand is never taken from its holder, who is asked instead. A free one is simply taken. */
-export function requestHand(
-  draft: DecisionDraft,
-  session: Session,
-  command: CommandOf<'RequestHand'>,
-): RefusalCode | undefined {
+export function requestHand(draft: DecisionDraft, session: Session, command: CommandOf<'RequestHand'>): Refused {
   const { actor, agentId } = command;
   const { hand } = session;
   if (!hand || holdsHand(session, actor)) return holdHand(draft, session, command);
@@ -25,7 +20,7 @@ export function handOver(
   draft: DecisionDraft,
   session: Session,
   { actor, agentId, to }: CommandOf<'GrantHand'>,
-): RefusalCode | undefined {
+): Refused {
   if (!holdsHand(session, actor)) return 'not_holder';
   const requester = session.hand?.request?.by;
   if (requester?.connection !== to) return 'hand_not_requested';
@@ -34,11 +29,7 @@ export function handOver(
   return holdHand(draft, draft.latest(session), { actor: requester, agentId });
 }
 
-export function declineHand(
-  draft: DecisionDraft,
-  session: Session,
-  { actor }: CommandOf<'DeclineHand'>,
-): RefusalCode | undefined {
+export function declineHand(draft: DecisionDraft, session: Session, { actor }: CommandOf<'DeclineHand'>): Refused {
   if (!holdsHand(session, actor)) return 'not_holder';
   if (!session.hand?.request) return 'hand_not_requested';
   closeHandRequest(draft, session, 'declined', actor);

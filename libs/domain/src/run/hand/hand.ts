@@ -1,6 +1,5 @@
 import type { Actor } from '../../actor.js';
-import type { RefusalCode } from '../../refusals.js';
-import type { CommandOf } from '../model/commands.js';
+import type { CommandOf, Refused } from '../model/commands.js';
 import { type DecisionDraft, keyboardOf, type SupervisedRun } from '../evolve/decision-draft.js';
 import type { DataOf, HandReleaseReason } from '../model/events.js';
 import { isFrozen, type Session, sessionOf } from '../model/state.js';
@@ -10,7 +9,7 @@ import { slotRefusal } from '../deliveries/write-slot.js';
 // The hand is the right to type into a session's terminal. One connection has it at a time.
 
 /** Short enough that a hand held through a gateway that has died is free within ten seconds. */
-export const HAND_LEASE_MS = 7000;
+const HAND_LEASE_MS = 7000;
 const CHAT_QUIET_MS = 2000;
 const DROP_KEYS_MS = 500;
 
@@ -22,7 +21,7 @@ export function holdHand(
   draft: DecisionDraft,
   session: Session,
   { actor, agentId }: Omit<CommandOf<'HoldHand'>, 'type'>,
-): RefusalCode | undefined {
+): Refused {
   if (session.hand && !holdsHand(session, actor)) return 'hand_held';
   draft.updateKeyboard(session, { renewedAt: draft.now });
   if (session.hand?.mode === 'hold') return undefined;
@@ -31,21 +30,13 @@ export function holdHand(
   return undefined;
 }
 
-export function renewHand(
-  draft: DecisionDraft,
-  session: Session,
-  { actor }: CommandOf<'RenewHand'>,
-): RefusalCode | undefined {
+export function renewHand(draft: DecisionDraft, session: Session, { actor }: CommandOf<'RenewHand'>): Refused {
   if (!holdsHand(session, actor)) return 'not_holder';
   draft.updateKeyboard(session, { renewedAt: draft.now });
   return undefined;
 }
 
-export function releaseHand(
-  draft: DecisionDraft,
-  session: Session,
-  { actor }: CommandOf<'ReleaseHand'>,
-): RefusalCode | undefined {
+export function releaseHand(draft: DecisionDraft, session: Session, { actor }: CommandOf<'ReleaseHand'>): Refused {
   if (holdsHand(session, actor)) freeHand(draft, session, 'released');
   else if (session.hand?.request?.by.connection === actor.connection)
     closeHandRequest(draft, session, 'withdrawn', actor);
@@ -77,7 +68,7 @@ export function handLapsesAt(supervised: SupervisedRun, session: Session): numbe
   return Math.max(hand.takenAt, renewedAt) + HAND_LEASE_MS;
 }
 
-export function typeKeys(draft: DecisionDraft, session: Session, command: CommandOf<'Type'>): RefusalCode | undefined {
+export function typeKeys(draft: DecisionDraft, session: Session, command: CommandOf<'Type'>): Refused {
   const { actor, agentId, keys, chat } = command;
   const takesHand = chat && !session.hand && keys !== 'report';
   if (!takesHand && !holdsHand(session, actor)) return 'not_holder';
@@ -112,19 +103,12 @@ export function recordKeysReturned(
   if (keys === 'typing_with_enter' && session.hand?.mode === 'chat') freeHand(draft, session, 'enter');
 }
 
-export function resize(
-  { run }: DecisionDraft,
-  session: Session,
-  { actor }: CommandOf<'Resize'>,
-): RefusalCode | undefined {
+export function resize({ run }: DecisionDraft, session: Session, { actor }: CommandOf<'Resize'>): Refused {
   const entitled = session.hand?.holder ?? run.startedBy;
   return entitled.connection === actor.connection ? undefined : 'not_holder';
 }
 
-export function recordEntry(
-  draft: DecisionDraft,
-  { actor, agentId, entry }: CommandOf<'RecordEntry'>,
-): RefusalCode | undefined {
+export function recordEntry(draft: DecisionDraft, { actor, agentId, entry }: CommandOf<'RecordEntry'>): Refused {
   if (entry !== 'TerminalAttached' && entry !== 'TerminalDetached') return 'unsupported_entry';
   draft.add({ type: entry, data: { agentId, actor } });
   return undefined;

@@ -1,5 +1,6 @@
 import type { Actor } from '../../actor.js';
 import type { Answer } from '../../question.js';
+import type { RefusalCode } from '../../refusals.js';
 import type { Finding } from './finding.js';
 import type { KeysKind } from './input.js';
 import type { AgentIdentity, Hosting, Policies, Resolution } from './events.js';
@@ -44,6 +45,9 @@ interface Commands {
   /** Nothing but the passing of time. */
   Tick: object;
 }
+
+/** Why a command is refused. Undefined if it is accepted. */
+export type Refused = RefusalCode | undefined;
 
 export type CommandOf<Type extends keyof Commands> = Readonly<{ type: Type } & Commands[Type]>;
 export type Command = { [Type in keyof Commands]: CommandOf<Type> }[keyof Commands];

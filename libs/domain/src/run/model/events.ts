@@ -83,7 +83,7 @@ export type Resolution = 'written' | 'not_written';
 interface OfAgent {
   readonly agentId: string;
 }
-interface OfProcess extends OfAgent {
+export interface OfProcess extends OfAgent {
   readonly process: number;
 }
 interface OfPrompt extends OfAgent {

@@ -2,12 +2,7 @@ import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
-import type { Activity, FinishedRecording, Recording } from './events.js';
-
-interface OfProcess {
-  readonly agentId: string;
-  readonly process: number;
-}
+import type { Activity, FinishedRecording, OfProcess, Recording } from './events.js';
 
 export interface PromptOpened extends OfProcess {
   readonly type: 'PromptOpened';

@@ -7,7 +7,8 @@ export type Finding =
   | { readonly verdict: 'partial'; readonly reason: 'cut_short' | 'screen_changed' }
   | { readonly verdict: 'unknown'; readonly reason: 'attempt_without_result' | 'other_ledger' | 'other_boot' };
 
-export type Outcome = 'applied' | 'fallback_stale' | 'fallback_unsupported' | 'fallback_delivery_uncertain';
+export const OUTCOMES = ['applied', 'fallback_stale', 'fallback_unsupported', 'fallback_delivery_uncertain'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
 
 export function notWritten(reason: NotWrittenReason): Finding {
   return { verdict: 'not_written', reason };

@@ -26,19 +26,15 @@ export function briefingOf(reports: readonly DependencyOutput[]): string {
     const characters = Array.from(text?.trim() ?? '');
     const shown = characters.slice(0, Math.min(EACH_CHARS, left));
     left -= shown.length;
-    return [
+    const lines = [
       `## Task ${taskId}`,
-      ...(isComplete ? [] : [INCOMPLETE]),
-      ...(text === undefined
-        ? ['Its output could not be kept.']
-        : characters.length === 0
-          ? ['It printed nothing.']
-          : []),
-      ...(shown.length > 0 ? [`> ${shown.join('').replaceAll('\n', '\n> ')}`] : []),
-      ...(shown.length < characters.length
-        ? [`Cut after ${shown.length} of ${characters.length} characters. All of it is in ${file}`]
-        : []),
-    ].join('\n');
+      !isComplete && INCOMPLETE,
+      characters.length === 0 && (text === undefined ? 'Its output could not be kept.' : 'It printed nothing.'),
+      shown.length > 0 && `> ${shown.join('').replaceAll('\n', '\n> ')}`,
+      shown.length < characters.length &&
+        `Cut after ${shown.length} of ${characters.length} characters. All of it is in ${file}`,
+    ];
+    return lines.filter(Boolean).join('\n');
   });
   return reports.length === 0 ? '' : [PREAMBLE, ...sections].join('\n\n');
 }

@@ -7,10 +7,8 @@ interface Node {
 export function inDependencyOrder<Task extends Node>(tasks: readonly Task[]): { order: Task[] } | { cycle: string[] } {
   const order: Task[] = [];
   const placed = new Set<string>();
-  for (
-    let next;
-    (next = tasks.find(({ id, dependsOn }) => !placed.has(id) && dependsOn.every((other) => placed.has(other))));
-  ) {
+  const isReady = ({ id, dependsOn }: Task) => !placed.has(id) && dependsOn.every((other) => placed.has(other));
+  for (let next = tasks.find(isReady); next; next = tasks.find(isReady)) {
     order.push(next);
     placed.add(next.id);
   }

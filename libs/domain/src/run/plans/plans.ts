@@ -1,5 +1,4 @@
-import type { RefusalCode } from '../../refusals.js';
-import type { CommandOf } from '../model/commands.js';
+import type { CommandOf, Refused } from '../model/commands.js';
 import { requestStop } from '../processes/processes.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
@@ -8,10 +7,7 @@ import type { TurnEnd } from '../model/plan.js';
 import { waitsOnPerson, isOutputPending } from '../model/plan-state.js';
 
 /** A pause keeps new tasks from starting. Those that are running go on. */
-export function pause(
-  draft: DecisionDraft,
-  { type, actor }: CommandOf<'Pause'> | CommandOf<'Unpause'>,
-): RefusalCode | undefined {
+export function pause(draft: DecisionDraft, { type, actor }: CommandOf<'Pause' | 'Unpause'>): Refused {
   const { plan } = draft.run;
   if (!plan) return 'not_a_plan';
   const pauses = type === 'Pause';

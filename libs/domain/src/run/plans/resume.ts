@@ -4,6 +4,7 @@ import type { ValidTask, TaskRecord } from '../model/plan.js';
 /** The text that is hashed into a task's identity. Each field has a tag and a length, so no two tasks share it. */
 export function identityText(task: ValidTask, place: { readonly cwd: string; readonly base: string | null }): string {
   const { work } = task;
+  const variables = Object.entries(task.env).map(([name, value]) => `${name}=${value}`);
   const each = (tag: string, values: readonly string[]) => values.map((value) => `${tag}:${value.length}:${value}`);
   return [
     ...('argv' in work
@@ -12,12 +13,7 @@ export function identityText(task: ValidTask, place: { readonly cwd: string; rea
     ...each('grant', task.grants.toSorted()),
     ...each('dependency', task.dependsOn),
     ...each('cwd', [place.cwd]),
-    ...each(
-      'env',
-      Object.entries(task.env)
-        .map(([name, value]) => `${name}=${value}`)
-        .sort(),
-    ),
+    ...each('env', variables.sort()),
     ...each('base', [place.base ?? '']),
   ].join('');
 }

@@ -5,14 +5,7 @@ import type { Dependency } from './briefing.js';
 import { canWrite } from '../../grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import type { TaskOutcome } from '../model/plan.js';
-import {
-  type Attempt,
-  hasOutput,
-  isOutputPending,
-  type PlanProgress,
-  type Task,
-  wallEndsAt,
-} from '../model/plan-state.js';
+import { type Attempt, hasOutput, isOutputPending, type Task, wallEndsAt } from '../model/plan-state.js';
 
 /** The scheduler: what follows for a plan's tasks from the state and the time. */
 export function schedule(draft: DecisionDraft): void {
@@ -22,7 +15,7 @@ export function schedule(draft: DecisionDraft): void {
   if ((planActsAt(draft.run) ?? Infinity) <= draft.now) endRun(draft, 'wall_expired');
   for (const session of sessions) {
     const { task } = session;
-    if (task?.attempt) advanceAttempt(draft, session, task, task.attempt, plan);
+    if (task?.attempt) advanceAttempt(draft, session, task, task.attempt, plan.budget.retries);
   }
   // Tasks come after their dependencies, so one pass skips everything that depends on a failure.
   for (const session of draft.run.sessions) {
@@ -50,13 +43,7 @@ export function dependenciesOf(run: Run, { dependsOn }: Task): Dependency[] {
   });
 }
 
-function advanceAttempt(
-  draft: DecisionDraft,
-  session: Session,
-  task: Task,
-  attempt: Attempt,
-  { budget }: PlanProgress,
-): void {
+function advanceAttempt(draft: DecisionDraft, session: Session, task: Task, attempt: Attempt, retries: number): void {
   if (isAlive(session)) {
     const isDone = attempt.turn !== null && attempt.stopReason === null && session.status === 'running';
     if (isDone && !session.delivery) requestStop(draft, session, { reason: 'turn_ended' });
@@ -65,7 +52,7 @@ function advanceAttempt(
   const { endReason } = draft.run;
   const result = outcomeOfAttempt(session, task, attempt, endReason);
   const durationMs = task.durationMs + draft.now - attempt.dispatchedAt;
-  const mayRetry = task.attempts <= budget.retries && (task.retrySafe || !canWrite(task.grants));
+  const mayRetry = task.attempts <= retries && (task.retrySafe || !canWrite(task.grants));
   if (result.reason === 'stalled' && mayRetry && !attempt.stoppedByPerson && endReason === null) {
     draft.add({ type: 'TaskRequeued', data: { agentId: task.id, attempts: task.attempts, durationMs } });
   } else endTask(draft, { ...task, durationMs }, result);

@@ -1,6 +1,5 @@
 import type { Actor } from '../../actor.js';
-import type { RefusalCode } from '../../refusals.js';
-import type { CommandOf } from '../model/commands.js';
+import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { DataOf } from '../model/events.js';
 import { hasDeliveryInFlight, isAlive, type Session } from '../model/state.js';
@@ -23,15 +22,11 @@ export function requestStop(
 }
 
 /** Why no new process may be launched yet: bytes meant for the old one could reach it. */
-export function relaunchRefusal(draft: DecisionDraft, session: Session): RefusalCode | undefined {
+export function relaunchRefusal(draft: DecisionDraft, session: Session): Refused {
   return slotRefusal(draft, session) ?? (hasDeliveryInFlight(session) ? 'delivery_uncertain' : undefined);
 }
 
-export function start(
-  draft: DecisionDraft,
-  session: Session,
-  { actor, hosted }: CommandOf<'Start'>,
-): RefusalCode | undefined {
+export function start(draft: DecisionDraft, session: Session, { actor, hosted }: CommandOf<'Start'>): Refused {
   if (session.task) return 'task_of_plan';
   if (isAlive(session)) return 'agent_still_running';
   const refused = relaunchRefusal(draft, session);
@@ -46,7 +41,7 @@ export function start(
   return undefined;
 }
 
-export function stop(draft: DecisionDraft, session: Session, { actor }: CommandOf<'Stop'>): RefusalCode | undefined {
+export function stop(draft: DecisionDraft, session: Session, { actor }: CommandOf<'Stop'>): Refused {
   if (!isAlive(session)) return 'agent_not_running';
   // While the journal is down a delivery never settles, so Stop, which is all that an operator has left, does not wait.
   const refused = draft.context.journalFailed ? undefined : deliveryRefusal(session);
@@ -56,11 +51,7 @@ export function stop(draft: DecisionDraft, session: Session, { actor }: CommandO
   return undefined;
 }
 
-export function restart(
-  draft: DecisionDraft,
-  session: Session,
-  command: CommandOf<'Restart'>,
-): RefusalCode | undefined {
+export function restart(draft: DecisionDraft, session: Session, command: CommandOf<'Restart'>): Refused {
   if (session.task ?? !isAlive(session)) return start(draft, session, { ...command, type: 'Start' });
   const refused = relaunchRefusal(draft, session);
   if (refused) return refused;
