@@ -8,13 +8,13 @@ import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import type { JournalReader } from '#journal';
 import { LeaderTasks } from './leader/leader-tasks.js';
-import { NewsController } from './leader/news.controller.js';
+import { BroadcastsController } from './leader/broadcasts.controller.js';
 import { CLAIM_KEPT_MS } from './notifications/claims.js';
 import { FileClaims } from './notifications/file-claims.js';
 import { QueriesController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
 
-@Module({ controllers: [QueriesController, NewsController] })
+@Module({ controllers: [QueriesController, BroadcastsController] })
 class ProjectorModule {}
 
 export interface ProjectorOptions {

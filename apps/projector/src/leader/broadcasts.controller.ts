@@ -7,7 +7,7 @@ import { LeaderTasks } from './leader-tasks.js';
 
 /** What supervisors broadcast to all projectors. */
 @Controller()
-export class NewsController {
+export class BroadcastsController {
   private readonly journalOutages = new JournalOutages();
 
   constructor(
