@@ -15,11 +15,8 @@ const NEXT_EVENTS = 8;
 /** The second screen is taken this long after the write or, if the ledger has no time for that, after its report. */
 const SCREEN_AFTER_MS = 1000;
 
-export interface Evidence {
+export interface Evidence extends Pick<DeliveryHistory, 'outcome' | 'finding' | 'resolution'> {
   readonly decision: Pick<DeliveryHistory, 'seq' | 'at' | 'decision' | 'subject' | 'by' | 'actor' | 'rule' | 'reason'>;
-  readonly outcome: DeliveryHistory['outcome'];
-  readonly finding: DeliveryHistory['finding'];
-  readonly resolution: DeliveryHistory['resolution'];
   readonly ledger: readonly LedgerEntry[];
   readonly screenBefore: string | null;
   readonly screenAfter: string | null;

@@ -1,5 +1,5 @@
 import { planSummary, type PlanSummary, taskSummary, type TaskSummary } from './plan-view.js';
-import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
+import type { Choice, Question, ShownQuestion } from '../../question.js';
 import { displayLine, displayText } from '../../redaction/display.js';
 import type { Activity, Evaluation, HandMode } from '../../run/model/events.js';
 import {
@@ -19,16 +19,12 @@ const LABEL_CHARS = 64;
 const SUBJECT_CHARS = 2000;
 const DETAIL_CHARS = 256;
 
-export interface PromptView extends ShownQuestion {
+export interface PromptView extends ShownQuestion, Pick<Question, 'kind' | 'exact' | 'risk' | 'screenDisagrees'> {
   readonly id: string;
   readonly runId: string;
   readonly agentId: string;
   readonly seq: number;
   readonly adapter: string;
-  readonly kind: PromptKind;
-  readonly exact: boolean;
-  readonly risk: Risk;
-  readonly screenDisagrees: boolean;
   /** An earlier prompt that was answered without closing this dialog. That answer's key may still be queued. */
   readonly notTakenOf: string | null;
   /** `frozen` while its run's journal has failed. */

@@ -3,8 +3,8 @@ import type { HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from './plan.js';
 import type { Policy } from '../../policy/policy.js';
-import type { Action } from '../../policy/verdict.js';
-import type { Choice, PromptKind, Risk, ShownQuestion } from '../../question.js';
+import type { Action, Verdict } from '../../policy/verdict.js';
+import type { Choice, Question, ShownQuestion } from '../../question.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
 import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
@@ -45,11 +45,7 @@ export interface FinishedRecording {
   readonly truncated: boolean;
 }
 
-export interface Evaluation {
-  readonly action: Action;
-  readonly proposedAction: Action;
-  readonly rule: string | null;
-  readonly reason: Reason;
+export interface Evaluation extends Pick<Verdict, 'action' | 'proposedAction' | 'rule' | 'reason'> {
   readonly automatic: boolean;
   readonly dryRun: boolean;
 }
@@ -61,11 +57,7 @@ export interface Offer {
   readonly denyOnly: boolean;
 }
 
-export interface PromptDetails extends ShownQuestion {
-  readonly kind: PromptKind;
-  readonly exact: boolean;
-  readonly risk: Risk;
-  readonly screenDisagrees: boolean;
+export interface PromptDetails extends ShownQuestion, Pick<Question, 'kind' | 'exact' | 'risk' | 'screenDisagrees'> {
   /** A hash by which a repeated question is known. It is keyed per process, so it reveals nothing of the subject. */
   readonly signature: string;
   /** The id of an earlier prompt, if this is its dialog, still on screen after it was answered. */
