@@ -2,7 +2,7 @@
 // Arguments: the file, the stream, the number of commits.
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chain, GENESIS_HASH } from '../src/port/chain.js';
+import { chain, GENESIS_HASH } from '#journal';
 import { SqliteJournal } from '#journal/sqlite/sqlite-journal';
 
 const [file, stream, commits] = process.argv.slice(2);
