@@ -70,7 +70,8 @@ export async function verifyRun(
     const bytes = await archive.recording(name).catch((error: unknown) => (unlessRefused(error), 'missing' as const));
     if (cut === 'capped') notes.push(`Recording ${name} reached its size cap, and holds nothing after that.`);
     if (cut === 'failed') notes.push(`Recording ${name} failed, so it is not whole and has no hash.`);
-    else if (sha256 === undefined) notes.push(`Recording ${name} was not finished, so it has no hash.`);
+    else if (sha256 === undefined)
+      notes.push(`Recording ${name} was not checked: the events that were read do not say that it was finished.`);
     else if (bytes === 'expired') notes.push(`Recording ${name} has expired, so it was not checked.`);
     else if (bytes === 'missing')
       problems.push({ seq, code: 'recording_missing', message: `Recording ${name} is missing.` });

@@ -22,6 +22,6 @@ export async function exportRun(settings: Settings, run: string, file: string): 
     target,
     settings.json,
     written,
-    `Wrote run ${written.runId} to ${target.name}: ${written.events} events, and recordings: ${written.recordings}.`,
+    `Wrote run ${written.runId} to ${target.name}: ${written.events} events, ${written.recordings} recording${written.recordings === 1 ? '' : 's'}.`,
   );
 }
