@@ -3,7 +3,7 @@ import { AgentsPage } from './agents/agents-page.js';
 import { CasePage } from './forensics/case-page.js';
 import { ForensicsPage } from './forensics/forensics-page.js';
 import { QueuePage } from './queue/queue-page.js';
-import { paths, type Route, useRoute } from './routes.js';
+import { paths, type Route, useRoute } from './ui/routes.js';
 import { RunPage } from './runs/run-page.js';
 import { RunsPage } from './runs/runs-page.js';
 import { useMe, watchServer } from './server/live.js';
@@ -12,7 +12,7 @@ import { Shell } from './shell/shell.js';
 import { SignInPage } from './shell/sign-in-page.js';
 import { StatisticsPage } from './statistics/statistics-page.js';
 import { TerminalPage } from './terminal/terminal-page.js';
-import { Empty, Page } from './ui/page.js';
+import { Empty, Page } from './page/page.js';
 import { useStore } from './ui/store.js';
 
 export function App() {

@@ -1,5 +1,5 @@
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useMayAct, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { ConfirmButton } from '../ui/dialog.js';

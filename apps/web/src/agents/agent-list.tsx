@@ -1,5 +1,5 @@
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useMe } from '../server/live.js';
 import { Badge } from '../ui/note.js';
 import { AgentControls } from './agent-controls.js';

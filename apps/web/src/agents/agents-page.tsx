@@ -1,13 +1,13 @@
 import type { ConfiguredAgent, Launched } from '#contracts/api/http';
-import { goTo, paths } from '../routes.js';
+import { goTo, paths } from '../ui/routes.js';
 import { useKnownOverview, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
 import { NotKnown } from '../shell/not-known.js';
-import { toast } from '../shell/toasts.js';
+import { toast } from '../ui/toasts.js';
 import { Icon } from '../ui/icon.js';
-import { Empty, Loaded, Page } from '../ui/page.js';
-import { Since } from '../ui/words.js';
+import { Empty, Loaded, Page } from '../page/page.js';
+import { Since } from '../ui/format.js';
 import { AgentList } from './agent-list.js';
 
 export function AgentsPage() {

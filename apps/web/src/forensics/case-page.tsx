@@ -1,14 +1,14 @@
 import type { Case } from '#archive/investigation';
 import type { Resolution } from '#domain/run/model/events';
 import { runOf } from '#domain/ids';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useMayAct, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
 import { ConfirmButton } from '../ui/dialog.js';
 import { Note } from '../ui/note.js';
-import { Loaded, Page } from '../ui/page.js';
-import { inWords, Sentence } from '../ui/words.js';
+import { Loaded, Page } from '../page/page.js';
+import { inWords, Sentence } from '../ui/format.js';
 import { Evidence } from './evidence.js';
 import { VERDICTS } from './verdict.js';
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Case } from '#archive/investigation';
 import { Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
-import { inWords, Moment } from '../ui/words.js';
+import { inWords, Moment } from '../ui/format.js';
 import { findingInWords } from '#domain/reasons';
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Statistics } from '#domain/projections/views/statistics';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useKnownOverview } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Badge, Note } from '../ui/note.js';
-import { Empty, Loaded, Page } from '../ui/page.js';
-import { Moment } from '../ui/words.js';
+import { Empty, Loaded, Page } from '../page/page.js';
+import { Moment } from '../ui/format.js';
 
 const DAYS = 90;
 

@@ -1,13 +1,13 @@
 import { taskReasonInWords } from '#domain/reasons';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Icon } from '../ui/icon.js';
-import { Loaded } from '../ui/page.js';
-import { counted, duration } from '../ui/words.js';
+import { Loaded } from '../page/page.js';
+import { counted, duration } from '../ui/format.js';
 import { PlanGraph } from './plan-graph.js';
 
 /** A plan as it stands now. */

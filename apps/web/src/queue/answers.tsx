@@ -2,10 +2,10 @@ import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState 
 import type { Choice, ShownQuestion } from '#domain/question';
 import type { PromptView } from '#domain/projections/views/views';
 import { type AnswerKind, offeredAnswers, readingRefusal } from '#domain/run/prompts/answerable';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
-import { toast } from '../shell/toasts.js';
+import { toast } from '../ui/toasts.js';
 import { Icon } from '../ui/icon.js';
 import { KEYS, useAnswerKeys } from './use-answer-keys.js';
 import { useSteady } from './use-steady.js';

@@ -6,13 +6,13 @@ import type { AgentView, PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
 import { isCutShort, READING_REFUSALS } from '#domain/run/prompts/answerable';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Icon } from '../ui/icon.js';
 import { Badge, Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
-import { Since } from '../ui/words.js';
+import { Since } from '../ui/format.js';
 import { Answers } from './answers.js';
 import { ASKS, whyUnanswerable } from './prompt-words.js';
 

@@ -4,9 +4,9 @@ import { AgentTiles } from '../agents/agent-tiles.js';
 import { useKnownOverview } from '../server/live.js';
 import { NotKnown } from '../shell/not-known.js';
 import { Note } from '../ui/note.js';
-import { Empty, Page } from '../ui/page.js';
+import { Empty, Page } from '../page/page.js';
 import { useShortcuts } from '../ui/shortcuts.js';
-import { counted } from '../ui/words.js';
+import { counted } from '../ui/format.js';
 import { PromptCard } from './prompt-card.js';
 
 /** Each card costs the server a look at a screen. */

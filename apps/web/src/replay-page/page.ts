@@ -2,8 +2,8 @@
 import '@xterm/xterm/css/xterm.css';
 import './page.css';
 import type { Story } from '#archive/story';
-import { CastPlayer } from '../runs/cast-player.js';
-import { type Moment, momentsOf, standingAt, waitBetween } from '../runs/moments.js';
+import { CastPlayer } from '../replay/cast-player.js';
+import { type Moment, momentsOf, standingAt, waitBetween } from '../replay/moments.js';
 
 function byId(id: string): HTMLElement {
   const found = document.getElementById(id);

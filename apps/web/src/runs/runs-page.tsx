@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import type { RunView } from '#domain/projections/views/views';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useOverview } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
-import { Empty, Loaded, Page } from '../ui/page.js';
-import { counted, duration, Moment, Since } from '../ui/words.js';
+import { Empty, Loaded, Page } from '../page/page.js';
+import { counted, duration, Moment, Since } from '../ui/format.js';
 import { RunStatus } from './run-status.js';
 
 const RUNS_AT_ONCE = 50;

@@ -1,9 +1,9 @@
 import type { Report } from '#archive/verify-run';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Note } from '../ui/note.js';
-import { Loaded } from '../ui/page.js';
-import { counted } from '../ui/words.js';
+import { Loaded } from '../page/page.js';
+import { counted } from '../ui/format.js';
 
 export function Verification({ runId, version }: { runId: string; version: string }) {
   const report = useFetched<Report>(`${paths.run(runId)}/verify`, version);

@@ -1,4 +1,4 @@
-import { failureWords } from './failure-words.js';
+import { failureWords } from './refusal-messages.js';
 import { sessionToken } from './session.js';
 
 const REPLY_WITHIN_MS = 60_000;

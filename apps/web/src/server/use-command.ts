@@ -1,6 +1,6 @@
 import { useRef, useState } from 'react';
-import { paths } from '../routes.js';
-import { toast } from '../shell/toasts.js';
+import { paths } from '../ui/routes.js';
+import { toast } from '../ui/toasts.js';
 import { asFailure, post } from './api.js';
 import { useConnected } from './live.js';
 

@@ -1,9 +1,9 @@
 import type { Me } from '#contracts/api/access';
 import type { PromptView } from '#domain/projections/views/views';
-import { goTo, paths } from '../routes.js';
+import { goTo, paths } from '../ui/routes.js';
 import { connection, identity } from '../server/live.js';
 import { keptStore } from '../ui/store.js';
-import { toast } from './toasts.js';
+import { toast } from '../ui/toasts.js';
 
 const CLAIM_MS = 10_000;
 

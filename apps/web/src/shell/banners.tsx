@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Overview } from '#contracts/api/overview';
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../routes.js';
+import { paths } from '../ui/routes.js';
 import { connection, useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { Icon } from '../ui/icon.js';

@@ -1,5 +1,5 @@
 import { connection } from '../server/live.js';
-import { Empty } from '../ui/page.js';
+import { Empty } from '../page/page.js';
 import { useStore } from '../ui/store.js';
 
 /** Stands in for what is live while there is no overview, so that an outage never looks like a quiet day. */

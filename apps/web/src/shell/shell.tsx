@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { Route } from '../routes.js';
+import type { Route } from '../ui/routes.js';
 import { useMe, useOverview } from '../server/live.js';
 import { Icon, type IconName } from '../ui/icon.js';
 import { useShortcuts } from '../ui/shortcuts.js';
@@ -7,10 +7,10 @@ import { useStore } from '../ui/store.js';
 import { alertsWanted, alertToPrompts, turnAlertsOn } from './alerts.js';
 import { Banners } from './banners.js';
 import { Help } from './help.js';
-import { PageGuard } from './page-guard.js';
+import { PageGuard } from '../page/error-boundary.js';
 import { People } from './people.js';
 import { useTheme } from './theme.js';
-import { Toasts } from './toasts.js';
+import { Toasts } from '../ui/toasts.js';
 
 const SECTIONS: readonly { name: string; href: string; icon: IconName; pages: readonly Route['page'][] }[] = [
   { name: 'Queue', href: '#/', icon: 'queue', pages: ['queue'] },

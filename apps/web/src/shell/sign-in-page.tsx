@@ -2,7 +2,7 @@ import { type SubmitEvent, useRef } from 'react';
 import { signIn, signingIn } from '../server/sign-in.js';
 import { Note } from '../ui/note.js';
 import { useStore } from '../ui/store.js';
-import { Sentence } from '../ui/words.js';
+import { Sentence } from '../ui/format.js';
 
 export function SignInPage() {
   const { busy, problem } = useStore(signingIn);

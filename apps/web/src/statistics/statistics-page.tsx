@@ -3,7 +3,7 @@ import type { Statistics } from '#domain/projections/views/statistics';
 import { serverTime } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Note } from '../ui/note.js';
-import { Empty, Loaded, Page } from '../ui/page.js';
+import { Empty, Loaded, Page } from '../page/page.js';
 import { useStore } from '../ui/store.js';
 import { BarChart } from './bar-chart.js';
 import { decisionColumns, DECISIONS, median, sum, waitColumns } from './columns.js';

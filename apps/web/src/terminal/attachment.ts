@@ -1,9 +1,9 @@
 import type { ExitMessage, HandMessage, ServerMessage } from '#contracts/api/socket';
 import type { RefusalCode } from '#domain/refusals';
-import type { AgentAddress } from '../routes.js';
-import { failureWords } from '../server/failure-words.js';
+import type { AgentAddress } from '../ui/routes.js';
+import { failureWords } from '../server/refusal-messages.js';
 import { openSocket, type Socket } from '../server/socket.js';
-import { toast } from '../shell/toasts.js';
+import { toast } from '../ui/toasts.js';
 import { Store } from '../ui/store.js';
 import { onTyping } from './keyboard.js';
 import { Screen } from './screen.js';

@@ -1,5 +1,5 @@
 import { type SubmitEvent, useState } from 'react';
-import { type AgentAddress, paths } from '../routes.js';
+import { type AgentAddress, paths } from '../ui/routes.js';
 import { useCommand } from '../server/use-command.js';
 import type { Attachment } from './attachment.js';
 

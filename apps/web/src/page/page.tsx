@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect } from 'react';
 import { connection } from '../server/live.js';
 import type { Fetched } from '../server/use-fetched.js';
-import { Icon, type IconName } from './icon.js';
-import { Note } from './note.js';
-import { useStore } from './store.js';
-import { Sentence } from './words.js';
+import { Icon, type IconName } from '../ui/icon.js';
+import { Note } from '../ui/note.js';
+import { useStore } from '../ui/store.js';
+import { Sentence } from '../ui/format.js';
 
 interface PageProps {
   title: string;

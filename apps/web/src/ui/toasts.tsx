@@ -1,7 +1,7 @@
-import { Icon } from '../ui/icon.js';
-import { Note, type Tone } from '../ui/note.js';
-import { Store, useStore } from '../ui/store.js';
-import { Sentence } from '../ui/words.js';
+import { Icon } from './icon.js';
+import { Note, type Tone } from './note.js';
+import { Store, useStore } from './store.js';
+import { Sentence } from './format.js';
 
 const SHOWN_MS = 4000;
 

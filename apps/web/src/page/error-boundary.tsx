@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { Empty, Page } from '../ui/page.js';
+import { Empty, Page } from './page.js';
 
 /** Keeps a page that fails from taking the banners and the way to the queue with it. */
 export class PageGuard extends Component<{ children: ReactNode }, { failed: boolean }> {
