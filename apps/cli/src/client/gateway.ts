@@ -1,6 +1,7 @@
 import { type Agent, type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
-import type { BodyOf, ParamsOf, PathOf, QueryOf, ReplyOf, Route } from '#contracts/api/routes';
+import { type AnyInput, fillPath } from '#contracts/api/fill-path';
+import type { InputOf, PathOf, ReplyOf, Route } from '#contracts/api/routes';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
 import { describeError, errorCode } from '#platform/errors';
@@ -13,23 +14,13 @@ const RESTART_WITHIN_MS = 10_000;
 const HEALTH_WITHIN_MS = 3000;
 const RETRY_MS = 100;
 
-/** A route's path parameters by name, beside its query and its body if it takes them. */
-type Input<R extends Route> = ParamsOf<R> &
-  (QueryOf<R> extends undefined ? unknown : { readonly query?: QueryOf<R> }) &
-  (undefined extends BodyOf<R> ? { readonly body?: BodyOf<R> } : { readonly body: BodyOf<R> }) & {
-    /** False fails at once, in place of waiting for a gateway that is being restarted. */
-    readonly waits?: boolean;
-  };
+type Input<R extends Route> = InputOf<R> & {
+  /** False fails at once, in place of waiting for a gateway that is being restarted. */
+  readonly waits?: boolean;
+};
 
 /** The input may be left out if none of it is required. */
 type Args<R extends Route> = Partial<Input<R>> extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
-
-interface AnyInput {
-  readonly query?: Readonly<Record<string, unknown>>;
-  readonly body?: object;
-  readonly waits?: boolean;
-  readonly [parameter: string]: unknown;
-}
 
 /** A client of one gateway's HTTP API, typed by route. */
 export class Gateway {
@@ -86,8 +77,8 @@ export class Gateway {
     );
   }
 
-  private withRetries<Reply>(method: string, { waits = true }: AnyInput, send: () => Promise<Reply>): Promise<Reply> {
-    const retryIf = (error: unknown) => waits && !this.finalError(method, error) && this.mayReturn();
+  private withRetries<Reply>(method: string, { waits }: AnyInput, send: () => Promise<Reply>): Promise<Reply> {
+    const retryIf = (error: unknown) => waits !== false && !this.finalError(method, error) && this.mayReturn();
     const options = { what: `reaching ${this.url}`, forMs: RESTART_WITHIN_MS, everyMs: RETRY_MS, finishLastTry: true };
     return retry(send, { ...options, retryIf }).catch((error: unknown) => {
       const message = `No Belay server answers at ${this.url} (${describeError(error)}). Start one with \`belay up\`.`;
@@ -144,14 +135,6 @@ export class Gateway {
       `${this.url} answered with status ${statusCode}, but is not a Belay server. Check --url.`,
     );
   }
-}
-
-/** Values are escaped, so that none can change which route is called. */
-function fillPath(template: string, input: AnyInput): string {
-  const escape = (value: unknown) => encodeURIComponent(String(value).toWellFormed());
-  const path = template.replace(/\{(\w+)\}/g, (_, name: string) => escape(input[name]));
-  const query = Object.entries(input.query ?? {}).map(([name, value]) => `${name}=${escape(value)}`);
-  return query.length > 0 ? `${path}?${query.join('&')}` : path;
 }
 
 async function jsonIn(response: IncomingMessage): Promise<object | undefined> {

@@ -74,7 +74,13 @@ export type PathOf<Method extends 'GET' | 'POST', Of = Route> = Of extends `${Me
 
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
-export type ParamsOf<R extends Route> = Readonly<Record<ParamNames<R>, string>>;
-export type QueryOf<R extends Route> = Routes[R] extends { query: infer Query } ? Partial<Query> : undefined;
-export type BodyOf<R extends Route> = 'body' extends keyof Routes[R] ? Routes[R]['body'] : undefined;
+type ParamsOf<R extends Route> = Readonly<Record<ParamNames<R>, string>>;
+type QueryOf<R extends Route> = Routes[R] extends { query: infer Query } ? Partial<Query> : undefined;
+type BodyOf<R extends Route> = 'body' extends keyof Routes[R] ? Routes[R]['body'] : undefined;
+
+/** A route's path parameters by name, beside its query and its body if it takes them. */
+export type InputOf<R extends Route> = ParamsOf<R> &
+  (QueryOf<R> extends undefined ? unknown : { readonly query?: QueryOf<R> }) &
+  (undefined extends BodyOf<R> ? { readonly body?: BodyOf<R> } : { readonly body: BodyOf<R> });
+
 export type ReplyOf<R extends Route> = Routes[R]['reply'];
