@@ -22,6 +22,11 @@ export function wasEverUncertain({ outcome, interrupted, typedOver, finding }: D
   return outcome === null || outcome === 'fallback_delivery_uncertain' || interrupted || raced;
 }
 
+/** Whether the runner's finding leaves it open what arrived, and no operator has yet recorded what they found. */
+export function awaitsResolution({ finding, resolution }: Pick<DeliveryHistory, 'finding' | 'resolution'>): boolean {
+  return finding !== null && !isCertain(finding) && !resolution;
+}
+
 const WRITTEN = 'The runner handed over every byte. That does not show that the agent read them.';
 const RACED = ' Someone also typed at the dialog before it closed, so which answer took effect is unknown.';
 const NO_REPORT = 'The runner has not said what became of it, and may still write it.';
@@ -61,7 +66,7 @@ function nextStep(history: DeliveryHistory, finding: Finding | undefined, freeze
   if (!history.finding) {
     return `Do not send it again. Get the runner and the supervisor running, as with \`belay up\`, and they will ${finding ? 'journal this' : 'find out'}.`;
   }
-  if (isCertain(history.finding)) {
+  if (!awaitsResolution(history)) {
     if (history.finding.verdict === 'not_written') return 'If it is still wanted, it is safe to send again.';
     return history.typedOver
       ? 'Check what the agent did next. Do not send it again.'

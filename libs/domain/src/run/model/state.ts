@@ -121,7 +121,7 @@ export function sessionOf(run: Run, agentId: string): Session | undefined {
   return run.sessions.find((session) => session.agent.agentId === agentId);
 }
 
-export function isAlive({ status }: Session): boolean {
+export function isAlive({ status }: Pick<Session, 'status'>): boolean {
   return status === 'starting' || status === 'running' || status === 'stopping';
 }
 
