@@ -96,9 +96,9 @@ module.exports = {
         pathNot: [
           '^apps/web/',
           '^node_modules/(react|react-dom|@xterm)/',
-          '^libs/contracts/src/api/access\\.ts$',
+          '^libs/contracts/src/api/(access|fill-path)\\.ts$',
           '^libs/domain/src/(actor|ids|reasons|redaction/display|run/model/input|run/prompts/answerable)\\.ts$',
-          '^libs/domain/src/projections/views/(describe-status|warnings)\\.ts$',
+          '^libs/domain/src/projections/(forensics/conclusion|views/describe-status|views/warnings)\\.ts$',
         ],
       },
     ),

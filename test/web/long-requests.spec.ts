@@ -43,7 +43,7 @@ it('shows all of a long command or tool call before it can be allowed, and never
   await ann.sees('could not be fetched');
   expect(await allowIsLocked()).toBe(true);
   await ann.page.unrouteAll();
-  // The card's own second look may come first, and take the button away.
+  // The card fetches the request again by itself, which may remove the button before it is clicked.
   await ann.button('Try again').evaluateAll((buttons) => buttons.forEach((button) => button.click()));
   await ann.press('Allow', ann.card('the-end'));
   await until('the command', () => existsSync(join(claude.cwd, 'long')));

@@ -10,7 +10,7 @@ export const DEVICES = [DESKTOP, PHONE];
 /** A program that asks, and leaves its answer in a file. */
 export const asking = (question, file) => `printf '%s [y/N] ' '${question}'; read answer; echo "$answer" > ${file}`;
 
-/** One person's browser, which notes all that no page should ever do. */
+/** One person's browser, which records anything that a page should never do. */
 class Visitor {
   trouble = [];
   /** The path of each request that could change something. */

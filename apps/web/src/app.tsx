@@ -2,17 +2,17 @@ import { useEffect } from 'react';
 import { AgentsPage } from './agents/agents-page.js';
 import { CasePage } from './forensics/case-page.js';
 import { ForensicsPage } from './forensics/forensics-page.js';
+import { Empty, Page } from './page/page.js';
 import { QueuePage } from './queue/queue-page.js';
-import { paths, type Route, useRoute } from './ui/routes.js';
 import { RunPage } from './runs/run-page.js';
 import { RunsPage } from './runs/runs-page.js';
+import { sessionToken } from './server/api.js';
 import { useMe, watchServer } from './server/live.js';
-import { sessionToken } from './server/session.js';
 import { Shell } from './shell/shell.js';
 import { SignInPage } from './shell/sign-in-page.js';
 import { StatisticsPage } from './statistics/statistics-page.js';
 import { TerminalPage } from './terminal/terminal-page.js';
-import { Empty, Page } from './page/page.js';
+import { hrefs, type Route, useRoute } from './ui/routes.js';
 import { useStore } from './ui/store.js';
 
 export function App() {
@@ -44,11 +44,11 @@ function RoutedPage({ route }: { route: Route }) {
   }
   switch (route.page) {
     case 'queue':
-      return <QueuePage linked={route.promptId} />;
+      return <QueuePage linkedId={route.promptId} />;
     case 'agents':
       return <AgentsPage />;
     case 'terminal':
-      return <TerminalPage key={paths.agent(route)} runId={route.runId} agentId={route.agentId} />;
+      return <TerminalPage key={hrefs.agent(route)} runId={route.runId} agentId={route.agentId} />;
     case 'runs':
       return <RunsPage />;
     case 'run':
@@ -62,7 +62,7 @@ function RoutedPage({ route }: { route: Route }) {
     case 'unknown':
       return (
         <Page title="No such page">
-          <Empty icon="search" title="This address leads nowhere">
+          <Empty icon="search" title="Belay has no page at this address">
             <a href="#/">Go to the queue</a>
           </Empty>
         </Page>

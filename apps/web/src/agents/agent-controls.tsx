@@ -1,21 +1,21 @@
+import { isAgentAlive } from '#domain/projections/views/describe-status';
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../ui/routes.js';
 import { useMayAct, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { ConfirmButton } from '../ui/dialog.js';
 import { Icon } from '../ui/icon.js';
-import { isUp } from './agent-status.js';
 
 export function AgentControls({ agent }: { agent: AgentView }) {
   const { locked, send } = useCommand();
-  // Only its plan starts a task.
+  // A task is started by its plan, never by hand.
   const isTask = Boolean(useOverview()?.runs.find(({ runId }) => runId === agent.runId)?.plan);
-  if (!useMayAct() || (isTask && !isUp(agent))) return null;
-  const order = (verb: string) => () =>
-    void send(`${verb} ${agent.name}`, `${paths.agent(agent)}/${verb.toLowerCase()}`);
-  if (!isUp(agent)) {
+  if (!useMayAct() || (isTask && !isAgentAlive(agent))) return null;
+  const input = { run: agent.runId, agent: agent.agentId };
+  const command = (verb: string, action: 'start' | 'restart' | 'stop') => () =>
+    void send(`${verb} ${agent.name}`, `/api/runs/{run}/agents/{agent}/${action}`, input);
+  if (!isAgentAlive(agent)) {
     return (
-      <button disabled={locked} onClick={order('Start')}>
+      <button disabled={locked} onClick={command('Start', 'start')}>
         <Icon name="play" /> Start
       </button>
     );
@@ -28,7 +28,7 @@ export function AgentControls({ agent }: { agent: AgentView }) {
           consequence="Its process is ended, with whatever it is doing, and a new one is started."
           verb="Restart"
           disabled={locked}
-          onConfirm={order('Restart')}
+          onConfirm={command('Restart', 'restart')}
         >
           <Icon name="restart" /> Restart
         </ConfirmButton>
@@ -38,7 +38,7 @@ export function AgentControls({ agent }: { agent: AgentView }) {
         consequence="Its process is ended, with whatever it is doing."
         verb="Stop"
         disabled={locked}
-        onConfirm={order('Stop')}
+        onConfirm={command('Stop', 'stop')}
       >
         <Icon name="stop" /> Stop
       </ConfirmButton>

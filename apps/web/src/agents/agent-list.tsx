@@ -1,7 +1,7 @@
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../ui/routes.js';
 import { useMe } from '../server/live.js';
 import { Badge } from '../ui/note.js';
+import { hrefs } from '../ui/routes.js';
 import { AgentControls } from './agent-controls.js';
 import { AgentStatus } from './agent-status.js';
 
@@ -14,9 +14,9 @@ export function AgentList({ agents }: { agents: readonly AgentView[] }) {
         <li key={agent.agentId}>
           <div className="grow">
             <div className="row">
-              <strong>{seesTerminals ? <a href={`#${paths.agent(agent)}`}>{agent.name}</a> : agent.name}</strong>
+              <strong>{seesTerminals ? <a href={hrefs.agent(agent)}>{agent.name}</a> : agent.name}</strong>
               <AgentStatus agent={agent} />
-              {agent.holder !== null && <Badge>{agent.holder} has the hand</Badge>}
+              {agent.holder !== null && <Badge>{agent.holder} holds the terminal</Badge>}
             </div>
             <p className="muted small mono one-line">{agent.command || agent.adapter}</p>
           </div>

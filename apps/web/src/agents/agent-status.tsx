@@ -9,8 +9,6 @@ const TONES: Partial<Record<AgentView['status'], Tone>> = {
   lost: 'bad',
 };
 
-export const isUp = ({ status }: AgentView) => ['starting', 'running', 'waiting', 'stopping'].includes(status);
-
 export function AgentStatus({ agent }: { agent: AgentView }) {
   if (agent.frozen) return <Badge tone="bad">frozen</Badge>;
   return <Badge tone={TONES[agent.status]}>{describeStatus(agent)}</Badge>;

@@ -1,6 +1,6 @@
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../ui/routes.js';
 import { useMe } from '../server/live.js';
+import { hrefs } from '../ui/routes.js';
 import { AgentStatus } from './agent-status.js';
 
 export function AgentTiles({ agents }: { agents: readonly AgentView[] }) {
@@ -8,8 +8,8 @@ export function AgentTiles({ agents }: { agents: readonly AgentView[] }) {
   return (
     <ul className="tiles">
       {agents.map((agent) => (
-        <li key={paths.agent(agent)}>
-          <a className="panel row spread" href={`#${seesTerminals ? paths.agent(agent) : paths.run(agent.runId)}`}>
+        <li key={hrefs.agent(agent)}>
+          <a className="panel row spread" href={seesTerminals ? hrefs.agent(agent) : hrefs.run(agent.runId)}>
             <strong className="one-line">{agent.name}</strong>
             <AgentStatus agent={agent} />
           </a>

@@ -1,13 +1,13 @@
-import type { ConfiguredAgent, Launched } from '#contracts/api/http';
-import { goTo, paths } from '../ui/routes.js';
+import type { ConfiguredAgent } from '#contracts/api/http';
+import { Empty, Loaded, NoOverview, Page } from '../page/page.js';
 import { useKnownOverview, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
-import { NotKnown } from '../shell/not-known.js';
-import { toast } from '../ui/toasts.js';
+import { Elapsed } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { Empty, Loaded, Page } from '../page/page.js';
-import { Since } from '../ui/format.js';
+import { hrefs } from '../ui/routes.js';
+import { Section } from '../ui/section.js';
+import { toast } from '../ui/toasts.js';
 import { AgentList } from './agent-list.js';
 
 export function AgentsPage() {
@@ -15,24 +15,24 @@ export function AgentsPage() {
   const launches = useMe()?.launches ?? 'nothing';
   return (
     <Page title="Agents" lead="The agents of every live run.">
-      {!overview && <NotKnown />}
+      {!overview && <NoOverview />}
       {overview?.runs.length === 0 && (
         <Empty icon="terminal" title="No agent is running">
           <code>belay run -- claude</code> starts one in your project.
         </Empty>
       )}
       {overview?.runs.map(({ runId, startedBy, startedAt }) => (
-        <section key={runId} className="stack tight">
-          <div className="row spread">
-            <h2>
-              <a href={`#${paths.run(runId)}`}>Run {runId}</a>
-            </h2>
+        <Section
+          key={runId}
+          title={<a href={hrefs.run(runId)}>Run {runId}</a>}
+          aside={
             <p className="muted small">
-              Started by {startedBy}, <Since at={startedAt} /> ago
+              Started by {startedBy}, <Elapsed at={startedAt} /> ago
             </p>
-          </div>
+          }
+        >
           <AgentList agents={overview.agents.filter((agent) => agent.runId === runId)} />
-        </section>
+        </Section>
       ))}
       {launches !== 'nothing' && <ConfiguredAgents />}
     </Page>
@@ -40,22 +40,21 @@ export function AgentsPage() {
 }
 
 function ConfiguredAgents() {
-  const configured = useFetched<ConfiguredAgent[]>('/configured-agents');
+  const configured = useFetched('/api/configured-agents', {});
   const { locked, send } = useCommand();
   const start = async ({ id, name }: ConfiguredAgent) => {
-    const launched = await send<Launched>(`Start ${name}`, `/configured-agents/${encodeURIComponent(id)}/start`);
+    const launched = await send(`Start ${name}`, '/api/configured-agents/{agent}/start', { agent: id });
     if (!launched) return;
     for (const text of launched.notices) toast({ tone: 'warn', title: name, text });
-    goTo(paths.agent({ runId: launched.runId, agentId: launched.agentIds[0] ?? id }));
+    location.hash = hrefs.agent({ runId: launched.runId, agentId: launched.agentIds[0] ?? id });
   };
   return (
-    <section className="stack tight">
-      <h2>Start a new run</h2>
+    <Section title="Start a new run">
       <Loaded from={configured}>
         {(agents) =>
           agents.length === 0 ? (
             <p className="muted">
-              The agents under <code>agents</code> in the server's config can be started from here. It has none.
+              The server's config lists no agents. Add some under <code>agents</code> to start them from here.
             </p>
           ) : (
             <ul className="tiles">
@@ -74,6 +73,6 @@ function ConfiguredAgents() {
           )
         }
       </Loaded>
-    </section>
+    </Section>
   );
 }

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Case } from '#archive/investigation';
+import { codeInWords, findingInWords } from '#domain/reasons';
+import { DateTime } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 import { ScreenText } from '../ui/screen-text.js';
-import { inWords, Moment } from '../ui/format.js';
-import { findingInWords } from '#domain/reasons';
+import { Section } from '../ui/section.js';
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 const SENT = { allow: 'Allow', deny: 'Deny', ask: 'A typed answer' } as const;
@@ -12,20 +13,18 @@ export function Evidence({ evidence }: Pick<Case, 'evidence'>) {
   const { decision, outcome, finding, resolution, ledger, screenBefore, screenAfter, noScreens, afterwards } = evidence;
   return (
     <>
-      <section className="stack tight">
-        <h2>Screens</h2>
+      <Section title="Screens">
         {screenBefore === null ? (
-          <Note>There are none{noScreens && `: ${noScreens}`}.</Note>
+          <Note>No screens are available{noScreens && `: ${noScreens}`}.</Note>
         ) : (
           <div className="halves">
             <ScreenText caption="Before the write" text={screenBefore} />
-            <ScreenText caption="After it" text={screenAfter ?? ''} />
+            <ScreenText caption="After the write" text={screenAfter ?? ''} />
           </div>
         )}
-      </section>
+      </Section>
       <div className="halves">
-        <section className="panel padded stack tight">
-          <h2>The record</h2>
+        <Section title="What was recorded" panel>
           <dl className="facts">
             <Fact name="Sent">{decision.decision ? SENT[decision.decision] : 'A line'}</Fact>
             {decision.subject !== null && (
@@ -38,11 +37,11 @@ export function Evidence({ evidence }: Pick<Case, 'evidence'>) {
               {decision.rule !== null && `, rule ${decision.rule}`}
             </Fact>
             <Fact name="Journaled">
-              <Moment at={decision.at} />, as event {decision.seq}
+              <DateTime at={decision.at} />, as event {decision.seq}
             </Fact>
-            <Fact name="Outcome">{outcome ? inWords(outcome.replace('fallback_', '')) : 'none yet'}</Fact>
-            <Fact name="Runner's word">{finding ? findingInWords(finding) : 'none yet'}</Fact>
-            <Fact name="Ledger">
+            <Fact name="Outcome">{outcome ? codeInWords(outcome.replace('fallback_', '')) : 'none yet'}</Fact>
+            <Fact name="Runner's report">{finding ? findingInWords(finding) : 'none yet'}</Fact>
+            <Fact name="Runner's ledger">
               {ledger.length === 0 && 'no entry'}
               {ledger.map((entry, index) => (
                 <p key={index}>
@@ -52,13 +51,12 @@ export function Evidence({ evidence }: Pick<Case, 'evidence'>) {
             </Fact>
             {resolution && (
               <Fact name="Resolved">
-                as {inWords(resolution.as)} by {resolution.actor}, <Moment at={resolution.at} />
+                as {codeInWords(resolution.as)} by {resolution.actor}, <DateTime at={resolution.at} />
               </Fact>
             )}
           </dl>
-        </section>
-        <section className="panel padded stack tight">
-          <h2>What followed</h2>
+        </Section>
+        <Section title="What followed" panel>
           {afterwards.length === 0 && <p className="muted">Nothing yet.</p>}
           <ol>
             {afterwards.map(({ seq, at, tone, text }) => (
@@ -68,7 +66,7 @@ export function Evidence({ evidence }: Pick<Case, 'evidence'>) {
               </li>
             ))}
           </ol>
-        </section>
+        </Section>
       </div>
     </>
   );

@@ -1,11 +1,11 @@
-import type { ReactNode } from 'react';
-import type { Statistics } from '#domain/projections/views/statistics';
-import { paths } from '../ui/routes.js';
+import { Empty, Loaded, Page } from '../page/page.js';
 import { useKnownOverview } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
+import { DateTime } from '../ui/format.js';
+import { LinkedRow } from '../ui/linked-row.js';
 import { Badge, Note } from '../ui/note.js';
-import { Empty, Loaded, Page } from '../page/page.js';
-import { Moment } from '../ui/format.js';
+import { hrefs } from '../ui/routes.js';
+import { Section } from '../ui/section.js';
 
 const DAYS = 90;
 
@@ -13,20 +13,24 @@ export function ForensicsPage() {
   const agents = useKnownOverview()?.agents ?? [];
   const open = agents.flatMap((agent) => agent.uncertainDeliveries.map((deliveryId) => ({ deliveryId, agent })));
   const openIds = open.map(({ deliveryId }) => deliveryId);
-  const statistics = useFetched<Statistics>(`/statistics?days=${DAYS}`, openIds.join());
+  const statistics = useFetched('/api/statistics', { query: { days: DAYS } }, openIds.join());
   return (
-    <Page title="Forensics" lead="Writes of which Belay could not say at once whether they reached their agent.">
+    <Page title="Forensics" lead="Answers and lines that Belay sent without being sure that they reached the agent.">
       {open.length > 0 && (
-        <section className="stack tight">
-          <h2>Still uncertain</h2>
+        <Section title="Still uncertain">
           <ul className="panel list">
-            {open.map(({ deliveryId, agent }) => (
-              <Row key={deliveryId} deliveryId={deliveryId} detail={`To ${agent.name}, in run ${agent.runId}`}>
-                {agent.frozen && <Badge tone="bad">frozen</Badge>}
-              </Row>
+            {open.map(({ deliveryId: id, agent }) => (
+              <LinkedRow
+                key={id}
+                id={id}
+                href={hrefs.delivery(id)}
+                badge={agent.frozen && <Badge tone="bad">frozen</Badge>}
+              >
+                To {agent.name}, in run {agent.runId}
+              </LinkedRow>
             ))}
           </ul>
-        </section>
+        </Section>
       )}
       <Loaded from={statistics}>
         {({ uncertain, complete }) => {
@@ -40,33 +44,20 @@ export function ForensicsPage() {
                 </Empty>
               )}
               {earlier.length > 0 && (
-                <section className="stack tight">
-                  <h2>In the last {DAYS} days</h2>
+                <Section title={`In the last ${DAYS} days`}>
                   <ul className="panel list">
                     {earlier.map(({ deliveryId, at }) => (
-                      <Row key={deliveryId} deliveryId={deliveryId} detail={<Moment at={at} />} />
+                      <LinkedRow key={deliveryId} id={deliveryId} href={hrefs.delivery(deliveryId)}>
+                        <DateTime at={at} />
+                      </LinkedRow>
                     ))}
                   </ul>
-                </section>
+                </Section>
               )}
             </>
           );
         }}
       </Loaded>
     </Page>
-  );
-}
-
-function Row({ deliveryId, detail, children }: { deliveryId: string; detail: ReactNode; children?: ReactNode }) {
-  return (
-    <li className="linked-row">
-      <div className="grow">
-        <a className="mono" href={`#${paths.delivery(deliveryId)}`}>
-          {deliveryId}
-        </a>
-        <p className="muted small">{detail}</p>
-      </div>
-      {children}
-    </li>
   );
 }

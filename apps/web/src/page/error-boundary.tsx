@@ -1,8 +1,8 @@
 import { Component, type ReactNode } from 'react';
 import { Empty, Page } from './page.js';
 
-/** Keeps a page that fails from taking the banners and the way to the queue with it. */
-export class PageGuard extends Component<{ children: ReactNode }, { failed: boolean }> {
+/** Catches an error in a page, so that the banners and the navigation stay on screen. */
+export class ErrorBoundary extends Component<{ children: ReactNode }, { failed: boolean }> {
   override state = { failed: false };
 
   static getDerivedStateFromError() {
@@ -13,7 +13,7 @@ export class PageGuard extends Component<{ children: ReactNode }, { failed: bool
     if (!this.state.failed) return this.props.children;
     return (
       <Page title="This page failed">
-        <Empty icon="warning" title="Belay could not draw it">
+        <Empty icon="warning" title="Belay could not show this page">
           Agents are not affected. Reload to try again. The browser's console has the cause.
         </Empty>
       </Page>

@@ -1,10 +1,10 @@
-import { type ReactNode, useEffect } from 'react';
-import { connection } from '../server/live.js';
+import type { ReactNode } from 'react';
+import { connection, knownOverview } from '../server/live.js';
 import type { Fetched } from '../server/use-fetched.js';
+import { Sentence } from '../ui/format.js';
 import { Icon, type IconName } from '../ui/icon.js';
 import { Note } from '../ui/note.js';
 import { useStore } from '../ui/store.js';
-import { Sentence } from '../ui/format.js';
 
 interface PageProps {
   title: string;
@@ -15,13 +15,10 @@ interface PageProps {
 }
 
 export function Page({ title, badge, lead, actions, children }: PageProps) {
-  const mark = markOf(useStore(connection));
-  useEffect(() => {
-    document.title = `${mark}${title} · Belay`;
-    return () => void (document.title = 'Belay');
-  }, [title, mark]);
+  const prefix = titlePrefix(useStore(connection));
   return (
     <>
+      <title>{`${prefix}${title} · Belay`}</title>
       <div className="page-head">
         <div>
           <div className="row">
@@ -37,11 +34,11 @@ export function Page({ title, badge, lead, actions, children }: PageProps) {
   );
 }
 
-/** For a tab in the background, where no count must only ever mean that nothing waits. */
-function markOf(state: ReturnType<typeof connection.get>): string {
+/** The number of waiting prompts. An outage shows `(?)`, so that a tab with no count means that nothing waits. */
+function titlePrefix(state: ReturnType<typeof connection.get>): string {
   if (state === 'connecting') return '';
-  if (state === 'lost' || state.unavailable.includes('projector')) return '(?) ';
-  return state.prompts.length > 0 ? `(${state.prompts.length}) ` : '';
+  const waiting = knownOverview(state)?.prompts.length ?? '?';
+  return waiting === 0 ? '' : `(${waiting}) `;
 }
 
 export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ReactNode }) {
@@ -51,6 +48,16 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
       <h2>{title}</h2>
       <p className="muted">{children}</p>
     </div>
+  );
+}
+
+/** Shown in place of live data while there is none, so that an outage never looks like an empty list. */
+export function NoOverview() {
+  if (useStore(connection) === 'connecting') return <p className="loading">Connecting…</p>;
+  return (
+    <Empty icon="warning" title="Live data is unavailable">
+      Belay hides what may be out of date. This page updates by itself when the server answers again.
+    </Empty>
   );
 }
 

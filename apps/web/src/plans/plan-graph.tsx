@@ -1,19 +1,11 @@
 import type { TaskView } from '#domain/projections/views/plan-view';
+import { taskStatusInWords } from '#domain/reasons';
 import { Badge, type Tone } from '../ui/note.js';
-import { layOut, type Linked, NODE } from './layout.js';
+import { layOut, type GraphNode, NODE } from './layout.js';
 
-const LOOKS: Readonly<Record<TaskView['status'], readonly [string, Tone]>> = {
-  queued: ['queued', 'plain'],
-  running: ['running', 'plain'],
-  waiting: ['needs a person', 'warn'],
-  succeeded: ['succeeded', 'good'],
-  failed: ['failed', 'bad'],
-  cancelled: ['cancelled', 'plain'],
-  dependency_failed: ['skipped', 'plain'],
-  budget_exhausted: ['skipped', 'plain'],
-};
+const TONES: Partial<Record<TaskView['status'], Tone>> = { waiting: 'warn', succeeded: 'good', failed: 'bad' };
 
-export interface GraphTask extends Linked {
+interface GraphTask extends GraphNode {
   readonly status: TaskView['status'];
   readonly detail: string;
   readonly href?: string | undefined;
@@ -37,7 +29,7 @@ export function PlanGraph({ label, tasks }: { label: string; tasks: readonly Gra
                 {href === undefined ? id : <a href={href}>{id}</a>}
               </strong>
               <div>
-                <Badge tone={LOOKS[status][1]}>{LOOKS[status][0]}</Badge>
+                <Badge tone={TONES[status]}>{taskStatusInWords(status)}</Badge>
                 <span className="muted small one-line" title={detail}>
                   {detail}
                 </span>

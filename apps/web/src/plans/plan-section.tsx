@@ -1,25 +1,22 @@
-import { taskReasonInWords } from '#domain/reasons';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
-import { paths } from '../ui/routes.js';
+import { taskReasonInWords } from '#domain/reasons';
+import { Loaded } from '../page/page.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
+import { pluralize, duration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { Loaded } from '../page/page.js';
-import { counted, duration } from '../ui/format.js';
+import { hrefs } from '../ui/routes.js';
+import { Section } from '../ui/section.js';
 import { PlanGraph } from './plan-graph.js';
 
-/** A plan as it stands now. */
 export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunView }) {
-  const fetched = useFetched<PlanView>(`${paths.run(runId)}/plan`, seq);
+  const fetched = useFetched('/api/runs/{run}/plan', { run: runId }, seq);
   const linksToTerminals = useMe()?.seesTerminals && status !== 'ended';
+  const pause = status === 'live' && <Pause runId={runId} paused={plan?.paused ?? false} />;
   return (
-    <section className="stack tight">
-      <div className="row spread">
-        <h2>Plan {plan?.name}</h2>
-        {status === 'live' && <Pause runId={runId} paused={plan?.paused ?? false} />}
-      </div>
+    <Section title={`Plan ${plan?.name ?? ''}`} aside={pause}>
       <Loaded from={fetched}>
         {(view) => (
           <>
@@ -28,37 +25,34 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
               tasks={view.tasks.map((task) => ({
                 ...task,
                 detail: taskReasonInWords(task) || (task.status === 'succeeded' ? duration(task.durationMs) : ''),
-                href:
-                  linksToTerminals && task.attempts > 0 ? `#${paths.agent({ runId, agentId: task.id })}` : undefined,
+                href: linksToTerminals && task.attempts > 0 ? hrefs.agent({ runId, agentId: task.id }) : undefined,
               }))}
             />
-            <p className="muted small">{factsOf(view).join(' · ')}</p>
+            <p className="muted small">{detailsOf(view).join(' · ')}</p>
           </>
         )}
       </Loaded>
-    </section>
+    </Section>
   );
 }
 
-function factsOf({ paused, budget, criticalPath, elapsedMs, isolation, resumes }: PlanView): string[] {
+function detailsOf({ paused, budget, criticalPath, elapsedMs, isolation, resumes }: PlanView): string[] {
   return [
     paused && 'Paused: no new task starts, and running ones carry on',
-    counted(budget.workers, 'worker'),
+    pluralize(budget.workers, 'worker'),
     resumes && `resumes run ${resumes}`,
     elapsedMs !== null && criticalPath.length > 0 && `critical path ${criticalPath.join(' → ')}`,
     isolation?.tree && `worktree ${isolation.tree}`,
-  ].filter((fact): fact is string => Boolean(fact));
+  ].filter((detail): detail is string => Boolean(detail));
 }
 
 function Pause({ runId, paused }: { runId: string; paused: boolean }) {
   const { locked, send } = useCommand();
   if (!useMayAct()) return null;
   const verb = paused ? 'Unpause' : 'Pause';
+  const path = paused ? '/api/runs/{run}/unpause' : '/api/runs/{run}/pause';
   return (
-    <button
-      disabled={locked}
-      onClick={() => void send(`${verb} the plan`, `${paths.run(runId)}/${verb.toLowerCase()}`)}
-    >
+    <button disabled={locked} onClick={() => void send(`${verb} the plan`, path, { run: runId })}>
       <Icon name={paused ? 'play' : 'pause'} /> {verb} plan
     </button>
   );

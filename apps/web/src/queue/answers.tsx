@@ -1,12 +1,12 @@
 import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState } from 'react';
-import type { Choice, ShownQuestion } from '#domain/question';
+import type { AnswerBody } from '#contracts/api/http';
 import type { PromptView } from '#domain/projections/views/views';
+import type { Choice, ShownQuestion } from '#domain/question';
 import { type AnswerKind, offeredAnswers, readingRefusal } from '#domain/run/prompts/answerable';
-import { paths } from '../ui/routes.js';
 import { useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
-import { toast } from '../ui/toasts.js';
 import { Icon } from '../ui/icon.js';
+import { toast } from '../ui/toasts.js';
 import { KEYS, useAnswerKeys } from './use-answer-keys.js';
 import { useSteady } from './use-steady.js';
 
@@ -26,35 +26,35 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
   const { id, agentId, kind, status, decisions, takesText } = prompt;
   const command = useCommand();
   const [answered, setAnswered] = useState(false);
-  const place = useRef<HTMLDivElement>(null);
-  const steady = useSteady(place);
+  const box = useRef<HTMLDivElement>(null);
+  const steady = useSteady(box);
   const supervised = useOverview()?.unavailable.includes('supervisor') === false;
   const delivering = command.locked || answered || status === 'delivering';
   const open = steady && supervised && !delivering;
   const reading = { inFull, wasSeenWhole: inFull !== undefined };
-  const takes = (wanted: AnswerKind) =>
+  const accepts = (wanted: AnswerKind) =>
     open && offeredAnswers(prompt).includes(wanted) && !readingRefusal(wanted, reading);
 
-  const answer = async (body: object, done: string) => {
-    if (!(await command.send(`Your answer to ${agentId}`, `${paths.prompt(id)}/answer`, body))) return;
+  const answer = async (body: AnswerBody, done: string) => {
+    if (!(await command.send(`Your answer to ${agentId}`, '/api/prompts/{id}/answer', { id, body }))) return;
     setAnswered(true);
     toast({ tone: 'good', title: `${done}: ${agentId}` });
   };
   const choose = (decision: Choice) => {
-    if (takes(decision)) void answer({ decision }, WORDS[decision].done);
+    if (accepts(decision)) void answer({ decision }, WORDS[decision].done);
   };
   const keysArmed = useAnswerKeys(card, choose);
 
   return (
-    <div className="answers" ref={place} onKeyDown={dropHeldEnter}>
+    <div className="answers" ref={box} onKeyDown={dropHeldEnter}>
       {decisions.length > 0 && (
         <div className="choices">
           {decisions.map((choice) => (
-            // A button that was really disabled would drop the focus each time that its card moved.
-            <button key={choice} className={choice} aria-disabled={!takes(choice)} onClick={() => choose(choice)}>
+            // `disabled` would drop the focus each time the card moves and its buttons lock.
+            <button key={choice} className={choice} aria-disabled={!accepts(choice)} onClick={() => choose(choice)}>
               <Icon name={WORDS[choice].icon} />
               {WORDS[choice].verb}
-              {keysArmed && takes(choice) && <kbd aria-hidden="true">{KEYS[choice]}</kbd>}
+              {keysArmed && accepts(choice) && <kbd aria-hidden="true">{KEYS[choice]}</kbd>}
             </button>
           ))}
         </div>
@@ -62,7 +62,7 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
       {takesText && (
         <TypedAnswer
           secret={kind === 'credential'}
-          open={takes('type')}
+          open={accepts('type')}
           onAnswer={(text) => void answer({ text }, 'Answered')}
         />
       )}
@@ -73,13 +73,13 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
   );
 }
 
-/** A held Enter would press a focused button again and again, and so as soon as it is unlocked. */
+/** A held Enter repeats, and would press a focused button the moment that it unlocks. */
 function dropHeldEnter(event: KeyboardEvent): void {
   if (event.repeat && event.key === 'Enter') event.preventDefault();
 }
 
 function TypedAnswer({ secret, open, onAnswer }: { secret: boolean; open: boolean; onAnswer: (text: string) => void }) {
-  // React would copy a controlled field's text into the document, as an attribute.
+  // Uncontrolled, because React copies a controlled field's text, here perhaps a secret, into an HTML attribute.
   const field = useRef<HTMLInputElement>(null);
   const submit = (event: SubmitEvent<HTMLFormElement>) => {
     event.preventDefault();

@@ -1,27 +1,27 @@
 import { useEffect, useId, useRef } from 'react';
-import type { PromptInFull } from '#contracts/api/http';
-import type { ShownQuestion } from '#domain/question';
-import { mayBeCut } from '#domain/redaction/display';
 import type { AgentView, PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
+import type { ShownQuestion } from '#domain/question';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
+import { mayBeCut } from '#domain/redaction/display';
 import { isCutShort, READING_REFUSALS } from '#domain/run/prompts/answerable';
-import { paths } from '../ui/routes.js';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
+import { Elapsed } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Badge, Note } from '../ui/note.js';
+import { hrefs } from '../ui/routes.js';
 import { ScreenText } from '../ui/screen-text.js';
-import { Since } from '../ui/format.js';
 import { Answers } from './answers.js';
 import { ASKS, whyUnanswerable } from './prompt-words.js';
 
-/** An agent's hook can ask before its dialog is drawn, so the screen is read a second time. */
-const SECOND_LOOK_MS = 1500;
+/** An agent's callback can report a prompt before its dialog is drawn, so the screen is fetched a second time. */
+const REFETCH_AFTER_MS = 1500;
 
 interface PromptCardProps {
   prompt: PromptView;
   agent: AgentView | undefined;
+  /** The page's address names this prompt. */
   linked?: boolean;
   /** The live terminal is on the same page. */
   besideTerminal?: boolean;
@@ -34,14 +34,14 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const mayAct = useMayAct();
   const leadsToTerminal = useMe()?.seesTerminals === true && !besideTerminal;
   const showsScreen = leadsToTerminal && kind !== 'credential';
-  const { value: full, failure, reload } = useFetched<PromptInFull>(paths.prompt(id), status);
+  const { value: full, failure, reload } = useFetched('/api/prompts/{id}', { id }, status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
   const cut = full !== undefined && isCutShort(full);
   const guarded = isGuardrailReason(evaluation.reason);
-  const terminal = `#${paths.agent(prompt)}`;
+  const terminal = hrefs.agent(prompt);
 
   useEffect(() => {
-    const timer = setTimeout(reload, SECOND_LOOK_MS);
+    const timer = setTimeout(reload, REFETCH_AFTER_MS);
     return () => clearTimeout(timer);
   }, [reload]);
   useEffect(() => {
@@ -65,7 +65,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
             {risk === 'high' && <Badge tone="bad">High risk</Badge>}
           </div>
           <p className="muted small one-line">
-            Waiting <Since at={detectedAt} /> · run <a href={`#${paths.run(runId)}`}>{runId}</a>
+            Waiting <Elapsed at={detectedAt} /> · run <a href={hrefs.run(runId)}>{runId}</a>
             {leadsToTerminal && !showsScreen && (
               <>
                 {' '}
@@ -95,7 +95,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
       {showsScreen && (
         <ScreenText
           caption="Screen"
-          text={full?.screen ?? (full ? 'Not available.' : '')}
+          text={full?.screen ?? (full ? 'The screen is not available.' : '')}
           link={<a href={terminal}>Open terminal</a>}
         />
       )}
@@ -110,7 +110,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   );
 }
 
-/** It wraps and never scrolls, so that no part of what is allowed is out of sight. */
+/** What the agent asks for. It wraps and never scrolls, so that nobody allows a part that is out of sight. */
 function Subject({ question: { summary, subject, toolCall } }: { question: ShownQuestion }) {
   const repeatsSubject =
     subject && (mayBeCut(summary) ? summary.includes(subject.slice(0, 40)) : summary.endsWith(subject));

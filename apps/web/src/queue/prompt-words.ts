@@ -1,5 +1,5 @@
-import type { PromptKind } from '#domain/question';
 import type { PromptView } from '#domain/projections/views/views';
+import type { PromptKind } from '#domain/question';
 
 export const ASKS: Record<PromptKind, string> = {
   command: 'wants to run a command',
@@ -15,9 +15,9 @@ export const ASKS: Record<PromptKind, string> = {
   other: 'is waiting',
 };
 
-/** Why a prompt takes no answer here, if it takes none. */
+/** Why the prompt cannot be answered from its card, or undefined if it can. */
 export function whyUnanswerable({ status, decisions, takesText }: PromptView): string | undefined {
   if (status === 'frozen') return 'The journal cannot be written, so this cannot be answered.';
-  if (status === 'uncertain') return 'It is not known whether its answer arrived.';
+  if (status === 'uncertain') return 'This was answered, but it is not known whether the answer reached the agent.';
   return decisions.length === 0 && !takesText ? 'This can only be answered in its terminal.' : undefined;
 }

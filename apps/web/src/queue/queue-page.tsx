@@ -1,36 +1,35 @@
 import { useState } from 'react';
 import type { Overview } from '#contracts/api/overview';
 import { AgentTiles } from '../agents/agent-tiles.js';
+import { Empty, NoOverview, Page } from '../page/page.js';
 import { useKnownOverview } from '../server/live.js';
-import { NotKnown } from '../shell/not-known.js';
+import { pluralize } from '../ui/format.js';
 import { Note } from '../ui/note.js';
-import { Empty, Page } from '../page/page.js';
 import { useShortcuts } from '../ui/shortcuts.js';
-import { counted } from '../ui/format.js';
 import { PromptCard } from './prompt-card.js';
 
-/** Each card costs the server a look at a screen. */
+/** Each card makes the server read an agent's screen, so only this many are shown at first. */
 const CARDS_AT_ONCE = 20;
 
-export function QueuePage({ linked }: { linked?: string | undefined }) {
+export function QueuePage({ linkedId }: { linkedId?: string | undefined }) {
   const overview = useKnownOverview();
   useShortcuts({ j: () => select(1), k: () => select(-1), t: openSelectedTerminal });
   const waiting = overview?.prompts.length ?? 0;
   const lead =
-    waiting > 0 ? `${counted(waiting, 'prompt')} waiting, oldest first.` : 'What the policy leaves to a person.';
+    waiting > 0 ? `${pluralize(waiting, 'prompt')} waiting, oldest first.` : 'Prompts that need a person to answer.';
   return (
     <Page title="Queue" lead={lead}>
-      {overview ? <Queue overview={overview} linked={linked} /> : <NotKnown />}
+      {overview ? <Queue overview={overview} linkedId={linkedId} /> : <NoOverview />}
     </Page>
   );
 }
 
-function Queue({ overview: { prompts, agents }, linked }: { overview: Overview; linked: string | undefined }) {
+function Queue({ overview: { prompts, agents }, linkedId }: { overview: Overview; linkedId: string | undefined }) {
   const [limit, setLimit] = useState(CARDS_AT_ONCE);
-  const shown = prompts.filter(({ id }, index) => index < limit || id === linked);
+  const shown = prompts.filter(({ id }, index) => index < limit || id === linkedId);
   return (
     <>
-      {linked && !prompts.some(({ id }) => id === linked) && (
+      {linkedId && !prompts.some(({ id }) => id === linkedId) && (
         <Note>The prompt that this link leads to is no longer pending.</Note>
       )}
       {prompts.length === 0 && (
@@ -43,12 +42,12 @@ function Queue({ overview: { prompts, agents }, linked }: { overview: Overview; 
           key={prompt.id}
           prompt={prompt}
           agent={agents.find(({ runId, agentId }) => runId === prompt.runId && agentId === prompt.agentId)}
-          linked={prompt.id === linked}
+          linked={prompt.id === linkedId}
         />
       ))}
       {shown.length < prompts.length && (
         <button onClick={() => setLimit(limit + CARDS_AT_ONCE)}>
-          Show more of the other {prompts.length - shown.length}
+          Show more ({prompts.length - shown.length} not shown)
         </button>
       )}
       {agents.length > 0 && (
@@ -61,7 +60,7 @@ function Queue({ overview: { prompts, agents }, linked }: { overview: Overview; 
   );
 }
 
-/** The selection is the focus, so it ends with its card and never passes to the next. */
+/** The selected card is the one with the focus, so when it goes, the selection does not pass to the next card. */
 const selectedCard = () => document.activeElement?.closest<HTMLElement>('.prompt');
 
 function select(step: 1 | -1): void {

@@ -6,8 +6,8 @@ import { TIME_TO_SEE_MS } from './use-steady.js';
 export const KEYS: Record<Choice, string> = { allow: 'a', deny: 'd' };
 
 /**
- * Lets a key answer the card that has the focus, once it has been in view through a pause in typing. So no held key,
- * and no sentence meant for another window, answers anything. Returns whether a key would answer now.
+ * Lets a key answer the focused card, but only after the card has been in view with no key pressed for a moment. So a
+ * held key, or a sentence meant for another window, answers nothing. Returns whether a key would answer now.
  */
 export function useAnswerKeys(card: RefObject<HTMLElement | null>, choose: (choice: Choice) => void): boolean {
   const [armed, setArmed] = useState(false);
@@ -38,7 +38,7 @@ export function useAnswerKeys(card: RefObject<HTMLElement | null>, choose: (choi
       rearm();
     };
     element.addEventListener('keydown', pressed, listening);
-    // The margin leaves out what is under the bars, or only just in sight.
+    // A card that is behind the top or bottom bar, or only just on screen, does not count as in view.
     const view = new IntersectionObserver(
       (entries) => {
         inView = entries.at(-1)?.isIntersecting ?? false;

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useLayoutEffect, useRef, useState } from 'react';
 
-/** Longer than it takes to stop a press that was meant for something else. */
+/** Long enough for a person to notice a change and hold back a press that was meant for something else. */
 export const TIME_TO_SEE_MS = 700;
 
 /** False while an element has only just appeared, or been moved by anything but the user's own scrolling. */
@@ -9,28 +9,28 @@ export function useSteady(element: RefObject<HTMLElement | null>): boolean {
   const check = useRef<() => void>(undefined);
 
   useEffect(() => {
-    const place = () => Math.round(element.current?.getBoundingClientRect().top ?? 0);
-    let seenAt = place();
+    const top = () => Math.round(element.current?.getBoundingClientRect().top ?? 0);
+    let lastTop = top();
     let timer: number | undefined;
     const wait = () => {
       clearTimeout(timer);
       if (!document.hidden) timer = window.setTimeout(() => setSteady(true), TIME_TO_SEE_MS);
     };
-    const unsettle = () => {
-      seenAt = place();
+    const restart = () => {
+      lastTop = top();
       setSteady(false);
       wait();
     };
-    const checkPlace = () => {
-      if (Math.abs(place() - seenAt) > 1) unsettle();
+    const checkMoved = () => {
+      if (Math.abs(top() - lastTop) > 1) restart();
     };
-    check.current = checkPlace;
+    check.current = checkMoved;
     wait();
 
     const listening = new AbortController();
-    addEventListener('scroll', () => (seenAt = place()), listening);
-    document.addEventListener('visibilitychange', unsettle, listening);
-    const layout = new ResizeObserver(checkPlace);
+    addEventListener('scroll', () => (lastTop = top()), listening);
+    document.addEventListener('visibilitychange', restart, listening);
+    const layout = new ResizeObserver(checkMoved);
     for (const part of document.querySelectorAll('main, header')) layout.observe(part);
     return () => {
       clearTimeout(timer);
@@ -39,7 +39,7 @@ export function useSteady(element: RefObject<HTMLElement | null>): boolean {
     };
   }, [element]);
 
-  // One card can leave as another comes, which moves this one and resizes nothing.
+  // One card can leave as another comes, which moves this one with no resize to observe.
   useLayoutEffect(() => check.current?.());
   return steady;
 }

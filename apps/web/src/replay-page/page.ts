@@ -1,9 +1,9 @@
-// The page that `belay replay --html` writes. It has no server, so its story is in the page itself.
+// The page that `belay replay --html` writes. It has no server, so the run's data is embedded in the page.
 import '@xterm/xterm/css/xterm.css';
 import './page.css';
 import type { Story } from '#archive/story';
 import { CastPlayer } from '../replay/cast-player.js';
-import { type Moment, momentsOf, standingAt, waitBetween } from '../replay/moments.js';
+import { type Moment, momentsOf, agentStateAt, waitBetween } from '../replay/moments.js';
 
 function byId(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -11,7 +11,7 @@ function byId(id: string): HTMLElement {
   return found;
 }
 
-/** Text only ever goes in as text. */
+/** Strings are appended as text, so an agent's output is never parsed as HTML. */
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
@@ -21,7 +21,7 @@ function element(tag: string, className: string, ...children: (Node | string)[])
 const story = JSON.parse(byId('story').textContent) as Story;
 const moments = momentsOf(story);
 const scrubber = Object.assign(byId('scrubber') as HTMLInputElement, { max: moments.length - 1, value: 0 });
-const now = () => scrubber.valueAsNumber;
+const position = () => scrubber.valueAsNumber;
 let timer: number | undefined;
 
 const panels = story.agents.map(({ id, command }) => {
@@ -34,19 +34,19 @@ const panels = story.agents.map(({ id, command }) => {
     id,
     card,
     show(moment: Moment) {
-      const standing = standingAt(story, id, moment);
-      const absence = standing.noScreen && `no screen: ${standing.noScreen}`;
-      status.textContent = [standing.status, absence].filter(Boolean).join(', ');
-      player.show(standing);
+      const agentState = agentStateAt(story, id, moment);
+      const absence = agentState.noScreen && `no screen: ${agentState.noScreen}`;
+      status.textContent = [agentState.status, absence].filter(Boolean).join(', ');
+      player.show(agentState);
     },
   };
 });
 
-const rows = moments.flatMap(({ told }, index) => {
-  if (!told) return [];
-  const sinceStart = `+${((told.at - story.startedAt) / 1000).toFixed(1)} s`;
-  const when = element('small', '', [told.seq, sinceStart, told.agent?.id].filter(Boolean).join(' · '));
-  const button = element('button', told.tone ?? '', when, told.text ?? '');
+const rows = moments.flatMap(({ event }, index) => {
+  if (!event) return [];
+  const sinceStart = `+${((event.at - story.startedAt) / 1000).toFixed(1)} s`;
+  const when = element('small', '', [event.seq, sinceStart, event.agent?.id].filter(Boolean).join(' · '));
+  const button = element('button', event.tone ?? '', when, event.text ?? '');
   button.addEventListener('click', () => pauseAt(index));
   return { index, item: byId('timeline').appendChild(element('li', '', button)) };
 });
@@ -60,11 +60,11 @@ function goTo(index: number): void {
   const item = rows.findLast((row) => row.index <= index)?.item;
   item?.setAttribute('aria-current', 'step');
   item?.scrollIntoView({ block: 'nearest' });
-  panels.find(({ id }) => id === moment.told?.agent?.id)?.card.scrollIntoView({ block: 'nearest' });
+  panels.find(({ id }) => id === moment.event?.agent?.id)?.card.scrollIntoView({ block: 'nearest' });
   for (const panel of panels) panel.show(moment);
 }
 
-function pauseAt(index = now()): void {
+function pauseAt(index = position()): void {
   clearTimeout(timer);
   timer = undefined;
   byId('play').textContent = 'Play';
@@ -80,9 +80,11 @@ function playFrom(index: number): void {
 }
 
 scrubber.addEventListener('input', () => pauseAt());
-byId('play').addEventListener('click', () => (timer ? pauseAt() : playFrom(now() === moments.length - 1 ? 0 : now())));
-byId('back').addEventListener('click', () => pauseAt(rows.findLast(({ index }) => index < now())?.index));
-byId('forward').addEventListener('click', () => pauseAt(rows.find(({ index }) => index > now())?.index));
+byId('play').addEventListener('click', () =>
+  timer ? pauseAt() : playFrom(position() === moments.length - 1 ? 0 : position()),
+);
+byId('back').addEventListener('click', () => pauseAt(rows.findLast(({ index }) => index < position())?.index));
+byId('forward').addEventListener('click', () => pauseAt(rows.find(({ index }) => index > position())?.index));
 byId('run').textContent = story.runId;
 document.title = `Belay replay ${story.runId}`;
 goTo(0);

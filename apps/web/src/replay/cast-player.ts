@@ -1,15 +1,15 @@
 import type { StoryCast } from '#archive/story';
 import { Screen } from '../terminal/screen.js';
-import type { Standing } from './moments.js';
+import type { AgentState } from './moments.js';
 
 const WRITE_CHARS_MAX = 2 ** 20;
 
-/** Draws a recording as it stood at any time. */
+/** Draws a recorded terminal as it looked at a given time. */
 export class CastPlayer {
   private screen: Screen | undefined;
   private cast: StoryCast | undefined;
   private drawnFrames = 0;
-  private wanted: Standing | undefined;
+  private wanted: AgentState | undefined;
   private drawing = Promise.resolve();
 
   /** For a `ref`: draws in the element until the returned function is called. */
@@ -22,14 +22,14 @@ export class CastPlayer {
     };
   };
 
-  /** While one time is being drawn, those that the scrubber only passes are skipped. */
-  show(standing: Standing): void {
-    this.wanted = standing;
-    this.drawing = this.drawing.then(() => (this.wanted === standing ? this.draw(standing) : undefined));
+  /** States that arrive during a draw are skipped, all but the last, so that dragging the scrubber stays smooth. */
+  show(agentState: AgentState): void {
+    this.wanted = agentState;
+    this.drawing = this.drawing.then(() => (this.wanted === agentState ? this.draw(agentState) : undefined));
   }
 
-  private async draw({ cast, atMs }: Standing): Promise<void> {
-    // A terminal cannot be wound back, so it is drawn again from the start.
+  private async draw({ cast, atMs }: AgentState): Promise<void> {
+    // A terminal cannot be rewound, so it is drawn again from the start.
     if (cast !== this.cast || (cast?.frames[this.drawnFrames - 1]?.[0] ?? -Infinity) > atMs) {
       [this.cast, this.drawnFrames] = [cast, 0];
       void this.screen?.clear();

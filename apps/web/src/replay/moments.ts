@@ -1,27 +1,27 @@
 import type { Story, StoryCast } from '#archive/story';
 import type { Step } from '#domain/projections/playback-steps';
 
-/** Output gets a stop on the scrubber this often at most. */
+/** Output is grouped into scrubber positions at least this far apart. */
 const FRAME_MS = 100;
-/** Playing skips through any wait longer than this. */
+/** Playback shortens any longer pause to this. */
 const WAIT_MS_MAX = 1000;
 const ROUNDING_MS = 0.0005;
 
-/** A stop of the scrubber: an event, or output between two. */
+/** A position of the scrubber: an event, or terminal output between two events. */
 export interface Moment {
   readonly at: number;
-  /** The last of the story's steps up to here. */
+  /** The index of the story's last step at or before this moment. */
   readonly step: number;
-  /** The event, if this is one that is told in words. */
-  readonly told?: Step | undefined;
+  /** Set if this is an event that has a row in the timeline. */
+  readonly event?: Step | undefined;
 }
 
-/** How an agent stood at a moment, and how far its recording had come. */
-export interface Standing {
+/** An agent's status at a moment, and the position in its recording. */
+export interface AgentState {
   readonly status?: string | undefined;
   readonly cast?: StoryCast | undefined;
   readonly atMs: number;
-  /** Why nothing is known of its screen then. */
+  /** Why its screen cannot be shown for that moment. */
   readonly noScreen?: string | undefined;
 }
 
@@ -32,7 +32,7 @@ export function momentsOf({ steps, casts }: Story): Moment[] {
   const times = [...new Set(printed)].sort((one, other) => other - one);
   const moments: Moment[] = [];
   for (const [step, event] of steps.entries()) {
-    moments.push({ at: event.at, step, told: event.text === undefined ? undefined : event });
+    moments.push({ at: event.at, step, event: event.text === undefined ? undefined : event });
     const until = steps[step + 1]?.at ?? Infinity;
     for (let at = times.at(-1); at !== undefined && at < until; at = times.at(-1)) {
       times.pop();
@@ -46,7 +46,7 @@ export function waitBetween(moment: Moment, next: Moment): number {
   return Math.min(next.at - moment.at, WAIT_MS_MAX);
 }
 
-export function standingAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): Standing {
+export function agentStateAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): AgentState {
   const last = steps.findLast(({ agent }, index) => index <= step && agent?.id === agentId);
   const cast = casts.find(({ name }) => name === last?.agent?.recording);
   if (!last?.agent || !cast) return { status: last?.agent?.status, atMs: 0 };
@@ -57,6 +57,6 @@ export function standingAt({ steps, casts }: Story, agentId: string, { at, step 
 }
 
 export function tasksAt({ tasks, steps }: Story, { step }: Moment): Story['tasks'] {
-  const standings = new Map(steps.slice(0, step + 1).map(({ agent }) => [agent?.id, agent?.task]));
-  return tasks.map((task) => ({ ...task, ...standings.get(task.id) }));
+  const states = new Map(steps.slice(0, step + 1).map(({ agent }) => [agent?.id, agent?.task]));
+  return tasks.map((task) => ({ ...task, ...states.get(task.id) }));
 }

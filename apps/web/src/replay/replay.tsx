@@ -1,15 +1,15 @@
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { Story } from '#archive/story';
 import { PlanGraph } from '../plans/plan-graph.js';
-import { Icon } from '../ui/icon.js';
+import { IconButton } from '../ui/icon.js';
 import { CastPlayer } from './cast-player.js';
-import { momentsOf, standingAt, tasksAt, waitBetween } from './moments.js';
-import { elapsed, Timeline } from './timeline.js';
+import { momentsOf, agentStateAt, tasksAt, waitBetween } from './moments.js';
+import { formatOffset, Timeline } from './timeline.js';
 
-/** A run's terminals and decisions, moved together. It shows the agent of the last event unless one is chosen. */
+/** Plays a run's terminals and events in step. It shows the agent of the last event unless one is chosen. */
 export function Replay({ story }: { story: Story }) {
   const moments = useMemo(() => momentsOf(story), [story]);
-  const told = useMemo(() => moments.flatMap(({ told }, index) => (told ? { index, step: told } : [])), [moments]);
+  const rows = useMemo(() => moments.flatMap(({ event }, index) => (event ? { index, step: event } : [])), [moments]);
   const last = moments.length - 1;
   const [position, setPosition] = useState(last);
   const [wantsToPlay, setWantsToPlay] = useState(false);
@@ -19,14 +19,15 @@ export function Replay({ story }: { story: Story }) {
 
   const [moment, next] = [moments[position], moments[position + 1]];
   const playing = wantsToPlay && next !== undefined;
-  const current = told.findLastIndex(({ index }) => index <= position);
-  const lastAgent = told.findLast(({ index, step }) => index <= position && step.agent)?.step.agent?.id;
+  const current = rows.findLastIndex(({ index }) => index <= position);
+  const previous = rows.findLast(({ index }) => index < position);
+  const lastAgent = rows.findLast(({ index, step }) => index <= position && step.agent)?.step.agent?.id;
   const agentId = chosenAgent || (lastAgent ?? story.agents[0]?.id ?? '');
-  const standing = useMemo(() => moment && standingAt(story, agentId, moment), [story, agentId, moment]);
+  const agentState = useMemo(() => moment && agentStateAt(story, agentId, moment), [story, agentId, moment]);
 
   useEffect(() => {
-    if (standing) player.show(standing);
-  }, [player, standing]);
+    if (agentState) player.show(agentState);
+  }, [player, agentState]);
   useEffect(() => {
     if (!playing || !moment) return undefined;
     const timer = setTimeout(() => setPosition(position + 1), waitBetween(moment, next));
@@ -41,28 +42,28 @@ export function Replay({ story }: { story: Story }) {
     if (!next) setPosition(0);
     setWantsToPlay(!playing);
   };
-  const time = elapsed((moment?.at ?? story.startedAt) - story.startedAt);
+  const time = formatOffset((moment?.at ?? story.startedAt) - story.startedAt);
 
   return (
     <div className="replay">
       <div className="transport panel">
-        <button className="primary square" aria-label={playing ? 'Pause' : 'Play'} onClick={togglePlay}>
-          <Icon name={playing ? 'pause' : 'play'} />
-        </button>
-        <button
+        <IconButton
+          icon={playing ? 'pause' : 'play'}
+          label={playing ? 'Pause' : 'Play'}
+          className="primary square"
+          onClick={togglePlay}
+        />
+        <IconButton icon="left" label="Previous event" className="square" onClick={() => pauseAt(previous?.index)} />
+        <IconButton
+          icon="right"
+          label="Next event"
           className="square"
-          aria-label="Previous event"
-          onClick={() => pauseAt(told.findLast(({ index }) => index < position)?.index)}
-        >
-          <Icon name="left" />
-        </button>
-        <button className="square" aria-label="Next event" onClick={() => pauseAt(told[current + 1]?.index)}>
-          <Icon name="right" />
-        </button>
+          onClick={() => pauseAt(rows[current + 1]?.index)}
+        />
         <input
           type="range"
-          aria-label="Place in the run"
-          aria-valuetext={`${time}, ${told[current]?.step.text ?? ''}`}
+          aria-label="Position in the run"
+          aria-valuetext={`${time}, ${rows[current]?.step.text ?? ''}`}
           max={last}
           value={position}
           onChange={({ target }) => pauseAt(target.valueAsNumber)}
@@ -73,8 +74,8 @@ export function Replay({ story }: { story: Story }) {
       <div className="screen">
         <div className="screen-head">
           <span className="one-line">
-            <strong>{agentId}</strong> · {standing?.status ?? 'not started'}
-            {standing?.noScreen && ` · no screen: ${standing.noScreen}`}
+            <strong>{agentId}</strong> · {agentState?.status ?? 'not started'}
+            {agentState?.noScreen && ` · no screen: ${agentState.noScreen}`}
           </span>
           {story.agents.length > 1 && (
             <select aria-label="Agent" value={chosenAgent} onChange={({ target }) => setChosenAgent(target.value)}>
@@ -89,7 +90,7 @@ export function Replay({ story }: { story: Story }) {
           <div ref={mount} />
         </div>
       </div>
-      <Timeline told={told} current={current} startedAt={story.startedAt} onChoose={pauseAt} />
+      <Timeline rows={rows} current={current} startedAt={story.startedAt} onChoose={pauseAt} />
     </div>
   );
 }

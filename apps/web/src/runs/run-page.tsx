@@ -1,22 +1,22 @@
-import type { Case } from '#archive/investigation';
-import type { Story } from '#archive/story';
-import type { RunSnapshot, RunView } from '#domain/projections/views/views';
+import { isAgentAlive } from '#domain/projections/views/describe-status';
+import type { RunView } from '#domain/projections/views/views';
 import { AgentList } from '../agents/agent-list.js';
-import { isUp } from '../agents/agent-status.js';
 import { Verdict } from '../forensics/verdict.js';
+import { Loaded, Page } from '../page/page.js';
 import { PlanSection } from '../plans/plan-section.js';
-import { paths } from '../ui/routes.js';
-import { asFailure, request } from '../server/api.js';
+import { Replay } from '../replay/replay.js';
+import { asFailure, fetchRoute } from '../server/api.js';
 import { useMayAct, useMe, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
-import { toast } from '../ui/toasts.js';
 import { ConfirmButton } from '../ui/dialog.js';
+import { DateTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
+import { LinkedRow } from '../ui/linked-row.js';
 import { Note } from '../ui/note.js';
-import { Loaded, Page } from '../page/page.js';
-import { Moment } from '../ui/format.js';
-import { Replay } from '../replay/replay.js';
+import { hrefs } from '../ui/routes.js';
+import { Section } from '../ui/section.js';
+import { toast } from '../ui/toasts.js';
 import { RunStatus } from './run-status.js';
 import { Verification } from './verification.js';
 
@@ -25,14 +25,15 @@ const KEEP_DOWNLOAD_MS = 60_000;
 export function RunPage({ runId }: { runId: string }) {
   const overview = useOverview();
   const live = overview?.runs.find((run) => run.runId === runId);
-  const fetched = useFetched<RunSnapshot>(paths.run(runId), live?.status);
+  const fetched = useFetched('/api/runs/{run}', { run: runId }, live?.status);
   const run = live ?? fetched.value;
   const seesTerminals = useMe()?.seesTerminals;
-  // A plan's graph shows the tasks that are not running.
-  const agents = overview?.agents.filter((agent) => agent.runId === runId && (!live?.plan || isUp(agent))) ?? [];
+  // For a plan, only running tasks are listed, because its graph shows the rest.
+  const agents =
+    overview?.agents.filter((agent) => agent.runId === runId && (!live?.plan || isAgentAlive(agent))) ?? [];
   const lead = run && (
     <>
-      Started <Moment at={run.startedAt} /> by {run.startedBy}
+      Started <DateTime at={run.startedAt} /> by {run.startedBy}
     </>
   );
   const actions = run && (
@@ -58,38 +59,27 @@ export function RunPage({ runId }: { runId: string }) {
 }
 
 function History({ run: { runId, status } }: { run: RunView }) {
-  const story = useFetched<Story>(`${paths.run(runId)}/replay`, status);
-  const cases = useFetched<Case[]>(`${paths.run(runId)}/forensics`, status);
+  const story = useFetched('/api/runs/{run}/replay', { run: runId }, status);
+  const cases = useFetched('/api/runs/{run}/forensics', { run: runId }, status);
   return (
     <>
-      <section className="stack tight">
-        <div className="row spread">
-          <h2>Replay</h2>
-          {status !== 'ended' && <button onClick={story.reload}>Load what is new</button>}
-        </div>
+      <Section title="Replay" aside={status !== 'ended' && <button onClick={story.reload}>Load new events</button>}>
         <Loaded from={story}>{(loaded) => <Replay story={loaded} />}</Loaded>
-      </section>
+      </Section>
       {cases.value?.length !== 0 && (
-        <section className="stack tight">
-          <h2>Uncertain writes</h2>
+        <Section title="Uncertain writes">
           <Loaded from={cases}>
             {(found) => (
               <ul className="panel list">
-                {found.map(({ deliveryId, agentId, verdict }) => (
-                  <li key={deliveryId} className="linked-row">
-                    <p className="grow">
-                      <a className="mono" href={`#${paths.delivery(deliveryId)}`}>
-                        {deliveryId}
-                      </a>{' '}
-                      <strong>{agentId}</strong>
-                    </p>
-                    <Verdict verdict={verdict} />
-                  </li>
+                {found.map(({ deliveryId: id, agentId, verdict }) => (
+                  <LinkedRow key={id} id={id} href={hrefs.delivery(id)} badge={<Verdict verdict={verdict} />}>
+                    To {agentId}
+                  </LinkedRow>
                 ))}
               </ul>
             )}
           </Loaded>
-        </section>
+        </Section>
       )}
     </>
   );
@@ -101,20 +91,20 @@ function EndRun({ runId }: { runId: string }) {
   return (
     <ConfirmButton
       question={`End run ${runId}?`}
-      consequence="All its agents are stopped, and its journal is sealed."
+      consequence="All its agents are stopped, and its journal is sealed, so nothing can be added to it."
       verb="End run"
       disabled={locked}
-      onConfirm={() => void send(`End run ${runId}`, `${paths.run(runId)}/end`)}
+      onConfirm={() => void send(`End run ${runId}`, '/api/runs/{run}/end', { run: runId })}
     >
       <Icon name="stop" /> End run
     </ConfirmButton>
   );
 }
 
-/** A plain link could not carry the token. */
+/** The file is fetched first, because a plain link cannot send the token. */
 async function download(runId: string): Promise<void> {
   try {
-    const href = URL.createObjectURL(await (await request('GET', `${paths.run(runId)}/export`)).blob());
+    const href = URL.createObjectURL(await (await fetchRoute('GET /api/runs/{run}/export', { run: runId })).blob());
     Object.assign(document.createElement('a'), { href, download: `${runId}.belay` }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
   } catch (error) {

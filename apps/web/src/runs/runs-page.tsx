@@ -1,10 +1,11 @@
 import { useState } from 'react';
 import type { RunView } from '#domain/projections/views/views';
-import { paths } from '../ui/routes.js';
+import { Empty, Loaded, Page } from '../page/page.js';
 import { useOverview } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
-import { Empty, Loaded, Page } from '../page/page.js';
-import { counted, duration, Moment, Since } from '../ui/format.js';
+import { pluralize, duration, DateTime, Elapsed } from '../ui/format.js';
+import { LinkedRow } from '../ui/linked-row.js';
+import { hrefs } from '../ui/routes.js';
 import { RunStatus } from './run-status.js';
 
 const RUNS_AT_ONCE = 50;
@@ -14,7 +15,7 @@ const RUNS_MAX = 1000;
 export function RunsPage() {
   const [limit, setLimit] = useState(RUNS_AT_ONCE);
   const live = useOverview()?.runs.map(({ runId, status }) => runId + status);
-  const fetched = useFetched<RunView[]>(`/runs?limit=${limit}`, live?.join());
+  const fetched = useFetched('/api/runs', { query: { limit } }, live?.join());
   return (
     <Page title="Runs" lead="Every run in the journal, newest first.">
       <Loaded from={fetched}>
@@ -31,7 +32,7 @@ export function RunsPage() {
                 ))}
               </ul>
               {runs.length === RUNS_MAX ? (
-                <p className="muted">These are the newest {counted(RUNS_MAX, 'run')}.</p>
+                <p className="muted">These are the newest {pluralize(RUNS_MAX, 'run')}.</p>
               ) : (
                 runs.length === limit && (
                   <button onClick={() => setLimit(Math.min(limit * 2, RUNS_MAX))}>Show older runs</button>
@@ -47,22 +48,12 @@ export function RunsPage() {
 
 function RunRow({ run }: { run: RunView }) {
   const { runId, agentIds, startedAt, startedBy, endedAt, seq } = run;
+  const name = run.plan ? `Plan ${run.plan.name}` : agentIds.join(', ');
   return (
-    <li className="linked-row">
-      <div className="grow">
-        <p className="one-line">
-          <a className="mono" href={`#${paths.run(runId)}`}>
-            {runId}
-          </a>{' '}
-          <strong>{run.plan ? `Plan ${run.plan.name}` : agentIds.join(', ')}</strong>
-        </p>
-        <p className="muted small">
-          <Moment at={startedAt} /> by {startedBy} ·{' '}
-          {endedAt === null ? <Since at={startedAt} /> : duration(Date.parse(endedAt) - Date.parse(startedAt))}{' '}
-          <span className="wide-only">· {counted(seq, 'event')}</span>
-        </p>
-      </div>
-      <RunStatus run={run} />
-    </li>
+    <LinkedRow id={runId} href={hrefs.run(runId)} name={name} badge={<RunStatus run={run} />}>
+      <DateTime at={startedAt} /> by {startedBy} ·{' '}
+      {endedAt === null ? <Elapsed at={startedAt} /> : duration(Date.parse(endedAt) - Date.parse(startedAt))}{' '}
+      <span className="wide-only">· {pluralize(seq, 'event')}</span>
+    </LinkedRow>
   );
 }

@@ -1,20 +1,18 @@
-import type { Report } from '#archive/verify-run';
-import { paths } from '../ui/routes.js';
-import { useFetched } from '../server/use-fetched.js';
-import { Note } from '../ui/note.js';
 import { Loaded } from '../page/page.js';
-import { counted } from '../ui/format.js';
+import { useFetched } from '../server/use-fetched.js';
+import { pluralize } from '../ui/format.js';
+import { Note } from '../ui/note.js';
 
 export function Verification({ runId, version }: { runId: string; version: string }) {
-  const report = useFetched<Report>(`${paths.run(runId)}/verify`, version);
+  const report = useFetched('/api/runs/{run}/verify', { run: runId }, version);
   return (
     <Loaded from={report}>
       {({ ok, events, recordings, keyTrusted, problems, notes }) => (
         <Note tone={!ok ? 'bad' : keyTrusted ? 'good' : 'plain'} icon={ok ? 'shield' : 'warning'}>
           <strong>
-            {!ok ? 'This run does not verify.' : keyTrusted ? 'Verified.' : 'Verified as far as it can be.'}
+            {!ok ? 'This run failed verification.' : keyTrusted ? 'Verified.' : 'Verified as far as it can be.'}
           </strong>{' '}
-          Found sound: {counted(events, 'event')} and {counted(recordings, 'recording')}
+          Checked and intact: {pluralize(events, 'event')} and {pluralize(recordings, 'recording')}
           {ok && keyTrusted && ", sealed by this server's key"}.
           {problems.map(({ seq, code, message }) => (
             <p key={`${seq} ${code}`}>{message}</p>

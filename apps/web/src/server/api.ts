@@ -1,12 +1,18 @@
-import { failureWords } from './refusal-messages.js';
-import { sessionToken } from './session.js';
+import { type AnyInput, fillPath } from '#contracts/api/fill-path';
+import type { Refused } from '#contracts/api/http';
+import type { InputOf, ReplyOf, Route } from '#contracts/api/routes';
+import { persistentStore } from '../ui/store.js';
+import { refusalMessage } from './refusal-messages.js';
 
 const REPLY_WITHIN_MS = 60_000;
 
-/** A refusal by the server, or with the code `no_reply`, a request of which nothing is known. */
+/** This browser's token. It is not a cookie, because a cookie would be sent to every port on localhost. */
+export const sessionToken = persistentStore('belay.session');
+
+/** The server's refusal. The code `no_reply` means that no answer came, so the request's outcome is unknown. */
 export class Failure extends Error {
   constructor(
-    readonly code: string,
+    readonly code: Refused['error']['code'] | 'no_reply',
     message: string,
     readonly deliveryId?: string,
   ) {
@@ -14,21 +20,16 @@ export class Failure extends Error {
   }
 }
 
-interface ErrorBody {
-  readonly error: { readonly code: string; readonly message: string; readonly deliveryId?: string };
-}
-
 interface RequestOptions {
-  readonly body?: object;
   readonly bearer?: string | null;
-  /** With one, the request outlasts a lost connection. */
+  /** Replaces the default timeout, and exempts the request from `abortRequests`. */
   readonly signal?: AbortSignal;
 }
 
 let outstanding = new AbortController();
 
-/** Gives up every request that is on its way, so that none is still waiting to go out when the network is back. */
-export function abandonRequests(): void {
+/** Aborts every request in flight, so that none goes out late when the network comes back. */
+export function abortRequests(): void {
   outstanding.abort();
   outstanding = new AbortController();
 }
@@ -38,28 +39,24 @@ export function asFailure(error: unknown): Failure {
 }
 
 /** Sends once. Nothing here retries or queues. */
-export async function request(
-  method: 'GET' | 'POST',
-  path: string,
-  { body, bearer = sessionToken.get(), signal }: RequestOptions = {},
-): Promise<Response> {
-  const response = await fetch(`/api${path}`, {
+export function fetchRoute<R extends Route>(route: R, input: InputOf<R>, options?: RequestOptions): Promise<Response>;
+export async function fetchRoute(route: Route, input: AnyInput, options: RequestOptions = {}): Promise<Response> {
+  const { bearer = sessionToken.get(), signal } = options;
+  const [method, path = ''] = route.split(' ');
+  const body = method === 'POST' ? JSON.stringify(input.body ?? {}) : undefined;
+  const response = await fetch(fillPath(path, input), {
     method,
     headers: { authorization: `Bearer ${bearer ?? ''}`, ...(body && { 'content-type': 'application/json' }) },
-    body: body && JSON.stringify(body),
+    body,
     cache: 'no-store',
     signal: signal ?? AbortSignal.any([outstanding.signal, AbortSignal.timeout(REPLY_WITHIN_MS)]),
   });
   if (response.ok) return response;
   if (response.status === 401 && bearer === sessionToken.get()) sessionToken.set(null);
-  const { error } = (await response.json()) as ErrorBody;
-  throw new Failure(error.code, failureWords(error), error.deliveryId);
+  const { error } = (await response.json()) as Refused;
+  throw new Failure(error.code, refusalMessage(error), error.deliveryId);
 }
 
-export async function get<Reply>(path: string): Promise<Reply> {
-  return (await (await request('GET', path)).json()) as Reply;
-}
-
-export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {
-  return (await (await request('POST', path, { body })).json()) as Reply;
+export async function request<R extends Route>(route: R, input: InputOf<R>, options?: RequestOptions) {
+  return (await (await fetchRoute(route, input, options)).json()) as ReplyOf<R>;
 }

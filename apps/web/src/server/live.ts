@@ -2,21 +2,21 @@ import type { Me } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
 import type { ServerMessage } from '#contracts/api/socket';
 import { mayAct } from '#domain/actor';
+import { serverTime } from '../ui/format.js';
 import { Store, useStore } from '../ui/store.js';
-import { abandonRequests, get } from './api.js';
+import { abortRequests, request } from './api.js';
 import { openSocket, type Socket } from './socket.js';
 
 const SILENCE_MS = 6000;
 const RETRY_MS = { first: 500, last: 4000 };
 
-/** There is an overview only while the server is heard from, so nothing old can be shown or answered. */
+/** The overview is dropped as soon as the server goes silent, so that no stale prompt can be shown or answered. */
 export const connection = new Store<Overview | 'connecting' | 'lost'>('connecting');
 export const identity = new Store<Me | undefined>(undefined);
-/** A phone's clock may be wrong, so ages are told by the server's. */
-export const serverTime = new Store(Date.now());
 
 export const useMe = () => useStore(identity);
 export const useMayAct = () => mayAct(useMe() ?? { role: 'viewer' });
+export const useKnownOverview = () => knownOverview(useStore(connection));
 export const useConnected = () => useOverview() !== undefined;
 
 export function useOverview(): Overview | undefined {
@@ -24,13 +24,12 @@ export function useOverview(): Overview | undefined {
   return typeof state === 'string' ? undefined : state;
 }
 
-/** The overview, unless its lists are empty only because the projector is away. */
-export function useKnownOverview(): Overview | undefined {
-  const overview = useOverview();
-  return overview?.unavailable.includes('projector') ? undefined : overview;
+/** The overview, unless its lists are empty only because the projector does not answer. */
+export function knownOverview(state: Overview | 'connecting' | 'lost'): Overview | undefined {
+  return typeof state === 'string' || state.unavailable.includes('projector') ? undefined : state;
 }
 
-/** Keeps these stores current until the function that it returns is called. */
+/** Keeps `connection`, `identity` and `serverTime` up to date until the returned function is called. */
 export function watchServer(): () => void {
   let socket: Socket | undefined;
   let timer: number | undefined;
@@ -41,48 +40,45 @@ export function watchServer(): () => void {
     clearTimeout(timer);
     timer = window.setTimeout(action, ms);
   };
-  const hangUp = () => {
+  const disconnect = () => {
     attempt++;
     clearTimeout(timer);
     socket?.close();
-    abandonRequests();
+    abortRequests();
   };
-  const lose = () => {
-    hangUp();
+  const reconnectLater = () => {
+    disconnect();
     connection.set('lost');
     after(retryMs, connect);
     retryMs = Math.min(retryMs * 2, RETRY_MS.last);
   };
-  const hear = (message: ServerMessage) => {
-    if (message.type === 'refused') {
-      lose();
-      return;
-    }
-    after(SILENCE_MS, lose);
+  const onMessage = (message: ServerMessage) => {
+    if (message.type === 'refused') return reconnectLater();
+    after(SILENCE_MS, reconnectLater);
     if (message.type === 'pulse') serverTime.set(Date.parse(message.now));
     if (message.type !== 'overview') return;
     retryMs = RETRY_MS.first;
     connection.set(message);
   };
-  // A failed handshake does not say why, so a request goes first: it ends a session that was revoked.
+  // A failed handshake does not say why, so an HTTP request goes first. Its 401 signs out a revoked session.
   const connect = () => {
-    const own = attempt;
-    after(SILENCE_MS, lose);
-    get<Me>('/me').then(
+    const thisAttempt = attempt;
+    after(SILENCE_MS, reconnectLater);
+    request('GET /api/me', {}).then(
       (me) => {
-        if (own !== attempt) return;
+        if (thisAttempt !== attempt) return;
         identity.set(me);
-        socket = openSocket({ type: 'watch' }, hear, lose);
+        socket = openSocket({ type: 'watch' }, onMessage, reconnectLater);
       },
       () => {
-        if (own === attempt) lose();
+        if (thisAttempt === attempt) reconnectLater();
       },
     );
   };
 
   connect();
   return () => {
-    hangUp();
+    disconnect();
     connection.set('connecting');
     identity.set(undefined);
   };

@@ -1,40 +1,34 @@
-import type { BrowserSession } from '#contracts/api/access';
 import { Store } from '../ui/store.js';
-import { asFailure, request } from './api.js';
-import { sessionToken } from './session.js';
+import { asFailure, request, sessionToken } from './api.js';
 
 const LINK_PREFIX = '#code=';
 const SIGN_OUT_WITHIN_MS = 3000;
-const NOT_ENDED =
+const SIGN_OUT_UNCONFIRMED =
   'This browser is signed out, but the server did not confirm it, so the session may still be open there until it expires.';
 
 export const signingIn = new Store<{ readonly busy: boolean; readonly problem?: string }>({ busy: false });
 
-/** Trades a token or a one-time code for a session. What was traded is kept nowhere. */
+/** Exchanges a token or a one-time code for a session. The secret itself is never stored. */
 export async function signIn(secret: string, ifRefused: string): Promise<void> {
-  // Anything else cannot go in a header, and would look like a server that does not answer.
-  if (!/^[!-~]+$/.test(secret)) {
-    signingIn.set({ busy: false, problem: ifRefused });
-    return;
-  }
+  // `fetch` throws on other characters in a header, which would look like a server that does not answer.
+  if (!/^[!-~]+$/.test(secret)) return signingIn.set({ busy: false, problem: ifRefused });
   signingIn.set({ busy: true });
   try {
-    const response = await request('POST', '/session', { bearer: secret });
-    sessionToken.set(((await response.json()) as BrowserSession).token);
+    const { token } = await request('POST /api/session', {}, { bearer: secret });
+    sessionToken.set(token);
     signingIn.set({ busy: false });
   } catch (error) {
     const { code, message } = asFailure(error);
-    const problem = code === 'unauthorized' ? ifRefused : code === 'no_reply' ? 'The server does not answer.' : message;
-    signingIn.set({ busy: false, problem });
+    signingIn.set({ busy: false, problem: code === 'unauthorized' ? ifRefused : message });
   }
 }
 
-/** The browser forgets the session even if the server cannot be told. */
+/** The browser forgets the session even if the server cannot be reached. */
 export async function signOut(): Promise<void> {
   const signal = AbortSignal.timeout(SIGN_OUT_WITHIN_MS);
-  const problem = await request('POST', '/session/end', { signal }).then(
+  const problem = await request('POST /api/session/end', {}, { signal }).then(
     () => undefined,
-    (error: unknown) => (asFailure(error).code === 'unauthorized' ? undefined : NOT_ENDED),
+    (error: unknown) => (asFailure(error).code === 'unauthorized' ? undefined : SIGN_OUT_UNCONFIRMED),
   );
   signingIn.set({ busy: false, problem });
   sessionToken.set(null);

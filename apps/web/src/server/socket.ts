@@ -1,11 +1,11 @@
 import { SOCKET_PROTOCOL, TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
 import type { ClientMessage, ServerMessage } from '#contracts/api/socket';
-import { sessionToken } from './session.js';
+import { sessionToken } from './api.js';
 
 export interface Socket {
   /** Drops the message unless the socket is open. */
   send(message: ClientMessage): void;
-  /** After this, nothing more is heard of it. */
+  /** No callback is called after this, not even `onClose`. */
   close(): void;
 }
 

@@ -1,5 +1,6 @@
-import { useCallback, useEffect, useState } from 'react';
-import { asFailure, type Failure, get } from './api.js';
+import { useCallback, useEffect, useEffectEvent, useState } from 'react';
+import type { InputOf, PathOf, ReplyOf } from '#contracts/api/routes';
+import { asFailure, type Failure, request } from './api.js';
 import { useOverview } from './live.js';
 
 export interface Fetched<Value> {
@@ -8,23 +9,29 @@ export interface Fetched<Value> {
   readonly reload: () => void;
 }
 
-/** Reads a path, and again when `version` changes or a service comes or goes. What was read outlasts an outage. */
-export function useFetched<Value>(path: string, version?: string | number): Fetched<Value> {
-  const [result, setResult] = useState<{ path: string; value?: Value; failure?: Failure }>();
+/** Fetches a route, and again when `version` changes or a service comes or goes. The last value outlasts an outage. */
+export function useFetched<Path extends PathOf<'GET'>>(
+  path: Path,
+  input: InputOf<`GET ${Path}`>,
+  version?: string | number,
+): Fetched<ReplyOf<`GET ${Path}`>> {
+  const key = path + JSON.stringify(input);
+  const load = useEffectEvent(() => request<`GET ${Path}`>(`GET ${path}`, input));
+  const [result, setResult] = useState<{ key: string; value?: ReplyOf<`GET ${Path}`>; failure?: Failure }>();
   const [reloads, setReloads] = useState(0);
   const unavailable = useOverview()?.unavailable.join();
   useEffect(() => {
     let wanted = true;
-    get<Value>(path).then(
-      (value) => wanted && setResult({ path, value }),
+    load().then(
+      (value) => wanted && setResult({ key, value }),
       (error: unknown) => {
         const failure = asFailure(error);
         const isOutage = failure.code === 'no_reply' || failure.code.endsWith('_unavailable');
-        if (wanted) setResult((before) => ({ ...(isOutage && before?.path === path && before), path, failure }));
+        if (wanted) setResult((before) => ({ ...(isOutage && before?.key === key && before), key, failure }));
       },
     );
     return () => void (wanted = false);
-  }, [path, version, reloads, unavailable]);
+  }, [key, version, reloads, unavailable]);
   const reload = useCallback(() => setReloads((count) => count + 1), []);
-  return { ...(result?.path === path && result), reload };
+  return { ...(result?.key === key && result), reload };
 }

@@ -1,30 +1,30 @@
 import type { Me } from '#contracts/api/access';
 import type { PromptView } from '#domain/projections/views/views';
-import { goTo, paths } from '../ui/routes.js';
-import { connection, identity } from '../server/live.js';
-import { keptStore } from '../ui/store.js';
+import { connection, identity, knownOverview } from '../server/live.js';
+import { hrefs } from '../ui/routes.js';
+import { persistentStore } from '../ui/store.js';
 import { toast } from '../ui/toasts.js';
 
 const CLAIM_MS = 10_000;
 
-export const alertsWanted = keptStore('belay.alerts');
+export const alertsWanted = persistentStore('belay.alerts');
 let audio: AudioContext | undefined;
 
-/** Browsers give sound and notifications only to a page that asks during a click. */
+/** Call it from a click: browsers permit sound and notifications only then. */
 export async function turnAlertsOn({ bell, desktop }: Me['alerts']): Promise<void> {
   alertsWanted.set('on');
   if (bell) ring();
   if (!desktop || ('Notification' in window && (await Notification.requestPermission()) === 'granted')) return;
-  toast({ tone: 'warn', title: 'This browser shows no notifications from Belay', text: 'See its site settings.' });
+  toast({ tone: 'warn', title: 'This browser blocks notifications', text: 'Allow them in its site settings.' });
 }
 
-/** Calls attention once to each prompt that comes while the page is open, until the returned function is called. */
+/** Rings and notifies once for each prompt that arrives from now on, until the returned function is called. */
 export function alertToPrompts(): () => void {
   let known: ReadonlyMap<string, Promise<Notification | undefined> | undefined> | undefined;
   return connection.subscribe(() => {
-    const overview = connection.get();
-    // An outage hides the prompts, and they are not new when it is over.
-    if (typeof overview === 'string' || overview.unavailable.includes('projector')) return;
+    const overview = knownOverview(connection.get());
+    // An outage is skipped, or every prompt would count as new once it was over.
+    if (!overview) return;
     const before = known;
     const notificationOf = (prompt: PromptView) =>
       !before || before.has(prompt.id) ? before?.get(prompt.id) : announce(prompt);
@@ -41,7 +41,7 @@ async function announce(prompt: PromptView): Promise<Notification | undefined> {
   return alerts.desktop ? notify(prompt) : undefined;
 }
 
-/** True in only one of the browser's tabs. */
+/** Resolves to true in only one of the browser's tabs, so that a prompt is announced once. */
 function claim(promptId: string): Promise<boolean> {
   if (!isSecureContext) return Promise.resolve(true);
   return new Promise((resolve) => {
@@ -57,7 +57,7 @@ function notify({ id, agentId, summary }: PromptView): Notification | undefined 
     const notification = new Notification(`${agentId} is waiting`, { body: summary, tag: id, icon: '/icon.svg' });
     notification.onclick = () => {
       focus();
-      goTo(paths.prompt(id));
+      location.hash = hrefs.prompt(id);
     };
     return notification;
   } catch {
@@ -68,7 +68,7 @@ function notify({ id, agentId, summary }: PromptView): Notification | undefined 
 
 function ring(): void {
   audio ??= new AudioContext();
-  // Tones given to a context that the browser holds back would all sound at the next click.
+  // The browser suspends audio until the user interacts, and would then play all queued tones at once.
   if (audio.state === 'suspended' && !navigator.userActivation.hasBeenActive) return;
   void audio.resume();
   const now = audio.currentTime;

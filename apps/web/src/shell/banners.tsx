@@ -1,19 +1,19 @@
 import type { ReactNode } from 'react';
 import type { Overview } from '#contracts/api/overview';
 import type { AgentView } from '#domain/projections/views/views';
-import { paths } from '../ui/routes.js';
 import { connection, useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { Icon } from '../ui/icon.js';
+import { hrefs } from '../ui/routes.js';
 import { useStore } from '../ui/store.js';
 
 const UNAVAILABLE: Record<Overview['unavailable'][number], string> = {
-  projector: 'Nothing is known of agents or prompts until it is back.',
-  supervisor: 'Agents live on, but nothing can be answered or typed until it is back.',
-  runner: 'An answer to one of its agents would be uncertain.',
+  projector: 'Agents and prompts cannot be listed until it is back.',
+  supervisor: 'Agents keep running, but nothing can be answered or typed until it is back.',
+  runner: 'If you answer one of its agents, Belay cannot tell whether the answer arrived.',
 };
 
-/** What is wrong, on every page, for as long as it is. */
+/** Outages and frozen agents, shown on every page while they last. */
 export function Banners() {
   const state = useStore(connection);
   const { agents = [], unavailable = [] } = typeof state === 'string' ? {} : state;
@@ -33,7 +33,7 @@ export function Banners() {
         <FailedJournal key={runId} runId={runId} />
       ))}
       {frozenBy('delivery_uncertain').map((agent) => (
-        <FrozenSession key={paths.agent(agent)} agent={agent} />
+        <FrozenSession key={hrefs.agent(agent)} agent={agent} />
       ))}
     </div>
   );
@@ -42,13 +42,13 @@ export function Banners() {
 function FailedJournal({ runId }: { runId: string }) {
   const { locked, send } = useCommand();
   const thaw = useMayAct() && (
-    <button disabled={locked} onClick={() => void send(`Thaw run ${runId}`, `${paths.run(runId)}/thaw`)}>
+    <button disabled={locked} onClick={() => void send(`Thaw run ${runId}`, '/api/runs/{run}/thaw', { run: runId })}>
       Thaw
     </button>
   );
   return (
     <Banner title={`The journal has failed, and run ${runId} is frozen.`} action={thaw}>
-      Mend the cause, such as a full disk, then thaw it.
+      Fix the cause, such as a full disk, then thaw the run so that it takes input again.
     </Banner>
   );
 }
@@ -56,13 +56,13 @@ function FailedJournal({ runId }: { runId: string }) {
 function FrozenSession({ agent: { name, uncertainDeliveries } }: { agent: AgentView }) {
   const [deliveryId] = uncertainDeliveries;
   const investigate = useMe()?.seesTerminals && deliveryId && (
-    <a className="button" href={`#${paths.delivery(deliveryId)}`}>
+    <a className="button" href={hrefs.delivery(deliveryId)}>
       Investigate
     </a>
   );
   return (
     <Banner title={`${name} is frozen.`} action={investigate}>
-      A write to it is uncertain, so it takes no input.
+      Belay cannot tell whether the last input reached it, so it takes no more.
     </Banner>
   );
 }

@@ -6,7 +6,7 @@ const SHORTCUTS = [
   [['d'], 'Deny the selected prompt'],
   [['t'], "Open the selected prompt's terminal"],
   [['/'], 'Search a terminal'],
-  [['Ctrl', ']'], 'Move the keyboard out of a terminal'],
+  [['Ctrl', ']'], 'Move the focus out of a terminal'],
   [['?'], 'Show this list'],
 ] as const;
 

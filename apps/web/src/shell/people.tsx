@@ -2,11 +2,11 @@ import type { Presence } from '#contracts/api/overview';
 import { useMe, useOverview } from '../server/live.js';
 import { signOut } from '../server/sign-in.js';
 
-const FACES_MAX = 3;
+const AVATARS_MAX = 3;
 
 export const namesOf = (present: readonly Presence[]) => [...new Set(present.map(({ name }) => name))];
 
-/** Who is connected and where they look, and the way out. */
+/** Who is connected, which terminals they watch, and the sign-out button. */
 export function People() {
   const me = useMe();
   const present = useOverview()?.present ?? [];
@@ -14,25 +14,25 @@ export function People() {
   return (
     <>
       <button className="quiet faces" popoverTarget="people" aria-label={`People here: ${names.join(', ')}`}>
-        {names.slice(0, FACES_MAX).map((name) => (
-          <Face key={name} name={name} />
+        {names.slice(0, AVATARS_MAX).map((name) => (
+          <Avatar key={name} name={name} />
         ))}
-        {names.length > FACES_MAX && <span className="face" data-initial={`+${names.length - FACES_MAX}`} />}
-        {names.length === 0 && <Face name="?" />}
+        {names.length > AVATARS_MAX && <span className="face" data-initial={`+${names.length - AVATARS_MAX}`} />}
+        {names.length === 0 && <Avatar name="?" />}
       </button>
       <div id="people" popover="auto" className="people stack">
         <h2>Here now</h2>
         <ul className="stack">
           {names.map((name) => {
-            const own = present.filter((person) => person.name === name);
-            const terminals = [...new Set(own.flatMap(({ terminal }) => terminal?.agentId ?? []))];
+            const sockets = present.filter((person) => person.name === name);
+            const terminals = [...new Set(sockets.flatMap(({ terminal }) => terminal?.agentId ?? []))];
             return (
               <li key={name}>
-                <Face name={name} />
+                <Avatar name={name} />
                 <div>
                   <strong>{name}</strong> {name === me?.name && '(you)'}
                   <p className="muted small">
-                    {own[0]?.role ?? me?.role}
+                    {sockets[0]?.role ?? me?.role}
                     {terminals.length > 0 && `, watching ${terminals.join(', ')}`}
                   </p>
                 </div>
@@ -46,6 +46,6 @@ export function People() {
   );
 }
 
-function Face({ name }: { name: string }) {
+function Avatar({ name }: { name: string }) {
   return <span className="face" data-initial={name.charAt(0)} />;
 }

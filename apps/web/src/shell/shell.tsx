@@ -1,16 +1,16 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { Route } from '../ui/routes.js';
+import { ErrorBoundary } from '../page/error-boundary.js';
 import { useMe, useOverview } from '../server/live.js';
-import { Icon, type IconName } from '../ui/icon.js';
+import { Icon, IconButton, type IconName } from '../ui/icon.js';
+import type { Route } from '../ui/routes.js';
 import { useShortcuts } from '../ui/shortcuts.js';
 import { useStore } from '../ui/store.js';
+import { Toasts } from '../ui/toasts.js';
 import { alertsWanted, alertToPrompts, turnAlertsOn } from './alerts.js';
 import { Banners } from './banners.js';
 import { Help } from './help.js';
-import { PageGuard } from '../page/error-boundary.js';
 import { People } from './people.js';
-import { useTheme } from './theme.js';
-import { Toasts } from '../ui/toasts.js';
+import { ThemeSwitch } from './theme.js';
 
 const SECTIONS: readonly { name: string; href: string; icon: IconName; pages: readonly Route['page'][] }[] = [
   { name: 'Queue', href: '#/', icon: 'queue', pages: ['queue'] },
@@ -21,8 +21,9 @@ const SECTIONS: readonly { name: string; href: string; icon: IconName; pages: re
 ];
 
 export function Shell({ route: { page }, children }: { route: Route; children: ReactNode }) {
-  const [helping, setHelping] = useState(false);
-  useShortcuts({ '?': () => setHelping(true) });
+  const [helpShown, setHelpShown] = useState(false);
+  const showHelp = () => setHelpShown(true);
+  useShortcuts({ '?': showHelp });
   useEffect(() => alertToPrompts(), []);
   useEffect(() => () => scrollTo(0, 0), [page]);
   return (
@@ -37,17 +38,22 @@ export function Shell({ route: { page }, children }: { route: Route; children: R
           <div className="tools">
             <AlertsSwitch />
             <ThemeSwitch />
-            <Tool icon="keyboard" label="Keyboard shortcuts" className="wide-only" onClick={() => setHelping(true)} />
+            <IconButton
+              icon="keyboard"
+              label="Keyboard shortcuts"
+              className="quiet square wide-only"
+              onClick={showHelp}
+            />
             <People />
           </div>
         </div>
         <Banners />
       </header>
       <main className="stack">
-        <PageGuard key={page}>{children}</PageGuard>
+        <ErrorBoundary key={page}>{children}</ErrorBoundary>
       </main>
       <Toasts />
-      {helping && <Help onClose={() => setHelping(false)} />}
+      {helpShown && <Help onClose={() => setHelpShown(false)} />}
     </>
   );
 }
@@ -75,22 +81,8 @@ function AlertsSwitch() {
   const on = useStore(alertsWanted) !== null;
   if (!alerts || !(alerts.bell || alerts.desktop)) return null;
   return on ? (
-    <Tool icon="bell" label="Turn alerts off" onClick={() => alertsWanted.set(null)} />
+    <IconButton icon="bell" label="Turn alerts off" onClick={() => alertsWanted.set(null)} />
   ) : (
-    <Tool icon="bellOff" label="Turn alerts on" onClick={() => void turnAlertsOn(alerts)} />
-  );
-}
-
-function ThemeSwitch() {
-  const { theme, next, change } = useTheme();
-  return <Tool icon={theme} label={`Theme: ${theme}. Change to ${next}`} onClick={change} />;
-}
-
-function Tool(props: { icon: IconName; label: string; className?: string; onClick: () => void }) {
-  const { icon, label, className = '', onClick } = props;
-  return (
-    <button className={`quiet square ${className}`} aria-label={label} title={label} onClick={onClick}>
-      <Icon name={icon} />
-    </button>
+    <IconButton icon="bellOff" label="Turn alerts on" onClick={() => void turnAlertsOn(alerts)} />
   );
 }

@@ -1,20 +1,16 @@
-import { type SubmitEvent, useRef } from 'react';
 import { signIn, signingIn } from '../server/sign-in.js';
+import { Sentence } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 import { useStore } from '../ui/store.js';
-import { Sentence } from '../ui/format.js';
 
 export function SignInPage() {
   const { busy, problem } = useStore(signingIn);
-  const field = useRef<HTMLInputElement>(null);
-  const submit = (event: SubmitEvent<HTMLFormElement>) => {
-    event.preventDefault();
-    void signIn(field.current?.value.trim() ?? '', 'That token is wrong, or has been revoked.');
-    event.currentTarget.reset();
+  const submit = (form: FormData) => {
+    void signIn((form.get('token') as string).trim(), 'That token is wrong, or has been revoked.');
   };
   return (
     <main className="sign-in">
-      <form className="panel padded stack" onSubmit={submit}>
+      <form className="panel padded stack" action={submit}>
         <img src="/icon.svg" alt="" />
         <div>
           <h1>Sign in to Belay</h1>
@@ -24,7 +20,7 @@ export function SignInPage() {
         </div>
         <label className="field">
           Token
-          <input ref={field} type="password" autoComplete="off" required autoFocus />
+          <input name="token" type="password" autoComplete="off" required autoFocus />
         </label>
         {problem && (
           <div role="alert">

@@ -1,7 +1,8 @@
-import { keptStore, useStore } from '../ui/store.js';
+import { IconButton } from '../ui/icon.js';
+import { persistentStore, useStore } from '../ui/store.js';
 
 const NEXT = { system: 'light', light: 'dark', dark: 'system' } as const;
-const chosen = keptStore('belay.theme');
+const chosen = persistentStore('belay.theme');
 
 const themeOf = (value: string | null): keyof typeof NEXT => (value === 'light' || value === 'dark' ? value : 'system');
 
@@ -11,7 +12,8 @@ export function applyTheme(): void {
   apply();
 }
 
-export function useTheme() {
+export function ThemeSwitch() {
   const theme = themeOf(useStore(chosen));
-  return { theme, next: NEXT[theme], change: () => chosen.set(NEXT[theme]) };
+  const label = `Theme: ${theme}. Change to ${NEXT[theme]}`;
+  return <IconButton icon={theme} label={label} onClick={() => chosen.set(NEXT[theme])} />;
 }

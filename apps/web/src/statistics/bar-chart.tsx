@@ -1,4 +1,5 @@
 import { useCallback, useState } from 'react';
+import { Section } from '../ui/section.js';
 import { type Column, sum } from './columns.js';
 
 const PLOT = { left: 40, top: 10, height: 180, below: 26 };
@@ -7,7 +8,7 @@ const BAR_PX_MAX = 56;
 
 interface BarChartProps {
   title: string;
-  /** What the columns are. */
+  /** The table's heading for the column labels, such as "Day". */
   axis: string;
   series: readonly { readonly key: string; readonly name: string }[];
   columns: readonly Column[];
@@ -28,20 +29,18 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
   const bar = Math.min(slot * 0.7, BAR_PX_MAX);
   const labelEvery = Math.ceil(LABEL_PX / slot);
 
+  const legend = series.length > 1 && (
+    <ul className="legend">
+      {series.map(({ key, name }) => (
+        <li key={key} data-series={key}>
+          {name}
+        </li>
+      ))}
+    </ul>
+  );
+
   return (
-    <section className="panel padded stack tight">
-      <div className="row spread">
-        <h2>{title}</h2>
-        {series.length > 1 && (
-          <ul className="legend">
-            {series.map(({ key, name }) => (
-              <li key={key} data-series={key}>
-                {name}
-              </li>
-            ))}
-          </ul>
-        )}
-      </div>
+    <Section title={title} aside={legend} panel>
       <div ref={measure}>
         <svg className="chart" height={PLOT.top + PLOT.height + PLOT.below} role="img" aria-label={`${title}, as bars`}>
           {[0, 1, 2, 3, 4].map((step) => (
@@ -98,11 +97,11 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
           </tbody>
         </table>
       </details>
-    </section>
+    </Section>
   );
 }
 
-/** The least round, whole number that is no smaller. */
+/** Rounds up to a whole number that reads well on an axis, such as 3, 20 or 500. */
 function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
   return power * ([1, 2, 3, 4, 5, 6, 8].find((factor) => factor * power >= least) ?? 10);

@@ -21,7 +21,7 @@ export const DECISIONS: readonly { readonly key: keyof DecisionCounts; readonly 
 
 export const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
 
-/** By the hour for one day, and otherwise by the reader's own days. The period begins part-way through the first. */
+/** A column an hour if `days` is 1, or else a column a day in local time. The first may cover only part of a day. */
 export function decisionColumns({ hours }: Statistics, days: number, now: number): Column[] {
   const periodOf = (at: number) => (days === 1 ? at : new Date(at).setHours(0, 0, 0, 0));
   const byHour = new Map(hours.map((hour) => [Date.parse(hour.at), hour]));

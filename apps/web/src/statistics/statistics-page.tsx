@@ -1,9 +1,10 @@
 import { useState } from 'react';
 import type { Statistics } from '#domain/projections/views/statistics';
-import { serverTime } from '../server/live.js';
-import { useFetched } from '../server/use-fetched.js';
-import { Note } from '../ui/note.js';
 import { Empty, Loaded, Page } from '../page/page.js';
+import { useFetched } from '../server/use-fetched.js';
+import { serverTime } from '../ui/format.js';
+import { Note } from '../ui/note.js';
+import { Section } from '../ui/section.js';
 import { useStore } from '../ui/store.js';
 import { BarChart } from './bar-chart.js';
 import { decisionColumns, DECISIONS, median, sum, waitColumns } from './columns.js';
@@ -13,7 +14,7 @@ const WAITS = [{ key: 'waits', name: 'Prompts' }];
 
 export function StatisticsPage() {
   const [days, setDays] = useState(7);
-  const fetched = useFetched<Statistics>(`/statistics?days=${days}`);
+  const fetched = useFetched('/api/statistics', { query: { days } });
   const periods = (
     <div className="segments" role="group" aria-label="Period">
       {PERIODS.map((period) => (
@@ -71,8 +72,7 @@ function Figures({ statistics, days }: { statistics: Statistics; days: number })
 
 function BusiestRules({ rules }: Pick<Statistics, 'rules'>) {
   return (
-    <section className="panel padded stack tight">
-      <h2>Busiest rules</h2>
+    <Section title="Busiest rules" panel>
       {rules.length === 0 ? (
         <p className="muted">No rule decided anything.</p>
       ) : (
@@ -98,6 +98,6 @@ function BusiestRules({ rules }: Pick<Statistics, 'rules'>) {
           </tbody>
         </table>
       )}
-    </section>
+    </Section>
   );
 }

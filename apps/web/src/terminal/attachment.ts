@@ -1,25 +1,29 @@
 import type { ExitMessage, HandMessage, ServerMessage } from '#contracts/api/socket';
 import type { RefusalCode } from '#domain/refusals';
-import type { AgentAddress } from '../ui/routes.js';
-import { failureWords } from '../server/refusal-messages.js';
+import { refusalMessage } from '../server/refusal-messages.js';
 import { openSocket, type Socket } from '../server/socket.js';
-import { toast } from '../ui/toasts.js';
+import type { AgentAddress } from '../ui/routes.js';
 import { Store } from '../ui/store.js';
+import { toast } from '../ui/toasts.js';
 import { onTyping } from './keyboard.js';
 import { Screen } from './screen.js';
 
 const RETRY_MS = 1000;
-const FINAL: readonly RefusalCode[] = ['agent_unknown', 'run_unknown', 'operators_only', 'request_invalid'];
-const REFUSED = { keys: 'Keys were not sent', hand: 'The hand did not move', resize: 'The size did not change' };
+const FINAL_REFUSALS: readonly RefusalCode[] = ['agent_unknown', 'run_unknown', 'operators_only', 'request_invalid'];
+const REFUSAL_TITLES = {
+  keys: 'Keys were not sent',
+  hand: 'Control of the terminal did not change',
+  resize: 'The terminal was not resized',
+};
 
 export interface AttachmentState {
-  /** How views name this socket, while it is attached. */
+  /** This socket's id, as an agent's `hand` and `handRequest` give it. Set only while attached. */
   readonly connection?: string;
   readonly exit?: ExitMessage;
   readonly refusal?: string;
 }
 
-/** One agent's live terminal in the page. Keys that are typed while it is not attached are dropped, never kept. */
+/** One agent's live terminal in the page. Keys that are typed while it is not attached are dropped, not queued. */
 export class Attachment {
   readonly state = new Store<AttachmentState>({});
   screen: Screen | undefined;
@@ -31,8 +35,7 @@ export class Attachment {
   constructor(private readonly agent: AgentAddress) {}
 
   /** For a `ref`: draws in the element until the returned function is called. */
-  readonly mount = (host: HTMLElement | null): (() => void) | undefined => {
-    if (!host) return undefined;
+  readonly mount = (host: HTMLDivElement): (() => void) => {
     const screen = (this.screen = new Screen(host));
     this.offset = null;
     onTyping(screen.terminal, () => this.holdsHand, this.type);
@@ -47,7 +50,7 @@ export class Attachment {
     this.detach();
     this.socket = openSocket(
       { type: 'attach', ...this.agent, from: this.offset },
-      (message) => this.hear(message),
+      (message) => this.onMessage(message),
       () => {
         const { exit, refusal } = this.state.get();
         this.state.set({ exit, refusal });
@@ -71,7 +74,7 @@ export class Attachment {
     this.socket?.send({ type: 'hand', action, to });
   }
 
-  /** The screen itself changes only when the agent's terminal has. */
+  /** Asks the server to resize the agent's terminal. The screen here follows once that has happened. */
   fitToWindow(): void {
     if (this.holdsHand && this.screen) this.socket?.send({ type: 'resize', size: this.screen.comfortableSize() });
   }
@@ -81,7 +84,7 @@ export class Attachment {
     this.retry = window.setTimeout(() => this.attach(), RETRY_MS);
   }
 
-  private hear(message: ServerMessage): void {
+  private onMessage(message: ServerMessage): void {
     if (message.type === 'attached') this.state.set({ connection: message.connection });
     if (message.type === 'exit') this.state.set({ exit: message });
     if (message.type === 'output') {
@@ -91,7 +94,8 @@ export class Attachment {
       void this.screen?.draw(Uint8Array.from(atob(message.base64), (byte) => byte.charCodeAt(0)));
     }
     if (message.type !== 'refused' || message.of === 'watch') return;
-    if (message.of !== 'attach') toast({ tone: 'warn', title: REFUSED[message.of], text: failureWords(message) });
-    else if (FINAL.includes(message.code)) this.state.set({ refusal: failureWords(message) });
+    if (message.of !== 'attach')
+      toast({ tone: 'warn', title: REFUSAL_TITLES[message.of], text: refusalMessage(message) });
+    else if (FINAL_REFUSALS.includes(message.code)) this.state.set({ refusal: refusalMessage(message) });
   }
 }

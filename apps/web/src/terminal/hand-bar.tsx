@@ -9,7 +9,7 @@ interface HandBarProps {
   connection: string;
 }
 
-/** Who may type, and the ways to change that. */
+/** Shows who has the hand, which is the sole right to type, with buttons to take, request or release it. */
 export function HandBar({ agent: { hand, holder, handRequest }, attachment, connection }: HandBarProps) {
   // Keyed, so that a press which began on one action cannot end on the one that took its place.
   const button = (text: string, action: HandMessage['action'], to?: string) => (
@@ -21,7 +21,7 @@ export function HandBar({ agent: { hand, holder, handRequest }, attachment, conn
   if (!hand || (hand.connection === connection && hand.mode === 'chat')) {
     return (
       <Note icon="hand" action={button('Take the hand', 'take')}>
-        Type at any time. The policy keeps answering unless you take the hand.
+        Type at any time. Take the hand to lock others out and stop the policy answering.
       </Note>
     );
   }
@@ -39,7 +39,7 @@ export function HandBar({ agent: { hand, holder, handRequest }, attachment, conn
     const answers = [button('Grant', 'grant', handRequest.connection), button('Decline', 'decline')];
     return (
       <Note icon="hand" tone="warn" action={answers}>
-        <strong>{handRequest.name} asks for the hand.</strong>
+        <strong>{handRequest.name} asks for the hand.</strong> Only its holder can type.
       </Note>
     );
   }
@@ -50,7 +50,7 @@ export function HandBar({ agent: { hand, holder, handRequest }, attachment, conn
   );
   return (
     <Note icon="hand" tone="good" action={[fit, button('Release', 'release')]}>
-      <strong>You have the hand.</strong> The policy answers nothing until you release it.
+      <strong>You have the hand.</strong> Only you can type, and the policy answers nothing.
     </Note>
   );
 }

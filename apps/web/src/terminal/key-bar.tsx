@@ -1,6 +1,6 @@
 import { type SubmitEvent, useState } from 'react';
-import { type AgentAddress, paths } from '../ui/routes.js';
 import { useCommand } from '../server/use-command.js';
+import type { AgentAddress } from '../ui/routes.js';
 import type { Attachment } from './attachment.js';
 
 const KEYS = [
@@ -29,12 +29,13 @@ export function KeyBar({ agent, attachment, holdsHand, disabled }: KeyBarProps) 
     const prefix = attachment.screen?.terminal.modes.applicationCursorKeysMode ? '\x1bO' : '\x1b[';
     attachment.type('arrow' in key ? prefix + key.arrow : key.keys);
   };
-  // As a line, the server keeps it from answering a dialog. But a held terminal takes only its holder's keys.
+  // The server keeps a line from answering a dialog. A held terminal takes no lines, so its holder sends keys.
   const submit = async (event: SubmitEvent) => {
     event.preventDefault();
     if (holdsHand) attachment.type(`${line}\r`);
     const requestId = crypto.getRandomValues(new Uint32Array(3)).join('-');
-    if (holdsHand || (await send('Your line', `${paths.agent(agent)}/lines`, { text: line, requestId }))) setLine('');
+    const input = { run: agent.runId, agent: agent.agentId, body: { text: line, requestId } };
+    if (holdsHand || (await send('Your line', '/api/runs/{run}/agents/{agent}/lines', input))) setLine('');
   };
   return (
     <div className="key-bar">

@@ -4,8 +4,8 @@ import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import type { TerminalSize } from '#domain/launch';
 
-const FONT_PX = { least: 10, most: 13 };
-/** A cell of the usual monospace fonts, as a part of the font's size. */
+const FONT_PX = { min: 10, max: 13 };
+/** The size of a character cell in common monospace fonts, as a multiple of the font size. */
 const CELL = { width: 0.61, height: 1.35 };
 const SCROLLBAR_PX = 14;
 const MATCH_COLOURS = {
@@ -15,7 +15,7 @@ const MATCH_COLOURS = {
   activeMatchColorOverviewRuler: '#a8480d',
 };
 
-/** An emulated terminal of an agent's own size. Its font shrinks to fit its host, which scrolls if that is too little. */
+/** An emulator sized like the agent's terminal. Its font shrinks to fit the host, which scrolls as a last resort. */
 export class Screen {
   readonly search = new SearchAddon();
   readonly terminal: Terminal;
@@ -31,12 +31,12 @@ export class Screen {
       scrollback: 5000,
       minimumContrastRatio: 4.5,
       theme: { background: backgroundColor, foreground: color },
-      // An agent's text is never a link.
+      // Links that an agent prints must not be clickable.
       linkHandler: { activate: () => undefined },
     });
     for (const addon of [this.search, this.fit, new Unicode11Addon()]) this.terminal.loadAddon(addon);
     this.terminal.unicode.activeVersion = '11';
-    this.terminal.attachCustomKeyEventHandler((event) => this.keepsKey(event));
+    this.terminal.attachCustomKeyEventHandler((event) => this.handlesKey(event));
     this.terminal.open(host);
     this.layout.observe(host);
   }
@@ -52,7 +52,7 @@ export class Screen {
     });
   }
 
-  /** As a sequence in the stream, so that it too comes after earlier output. */
+  /** Resets by escape sequence, not by `terminal.reset()`, so that it comes after output that is still queued. */
   clear(): Promise<void> {
     return this.draw('\x18\x1bc');
   }
@@ -65,7 +65,7 @@ export class Screen {
 
   /** The size that would fill the host's width and most of the window's height, in a font that is easy to read. */
   comfortableSize(): TerminalSize {
-    const fontPx = FONT_PX.most;
+    const fontPx = FONT_PX.max;
     this.terminal.options.fontSize = fontPx;
     const cols = (this.fit.proposeDimensions()?.cols ?? this.terminal.cols) - 1;
     this.scale();
@@ -86,11 +86,11 @@ export class Screen {
   private scale(): void {
     if (!this.host.isConnected) return;
     const fitting = Math.floor((this.host.clientWidth - SCROLLBAR_PX) / this.terminal.cols / CELL.width);
-    this.terminal.options.fontSize = Math.min(Math.max(fitting, FONT_PX.least), FONT_PX.most);
+    this.terminal.options.fontSize = Math.min(Math.max(fitting, FONT_PX.min), FONT_PX.max);
   }
 
-  /** Tab is the agent's, so the keyboard needs another way out. */
-  private keepsKey(event: KeyboardEvent): boolean {
+  /** Whether xterm handles the key. Tab goes to the agent, so Ctrl-] moves the focus out of the terminal. */
+  private handlesKey(event: KeyboardEvent): boolean {
     if (this.terminal.options.disableStdin) return false;
     if (!event.ctrlKey || event.key !== ']') return true;
     this.terminal.blur();

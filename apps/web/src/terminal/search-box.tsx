@@ -1,5 +1,5 @@
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
-import { Icon } from '../ui/icon.js';
+import { IconButton } from '../ui/icon.js';
 import { useShortcuts } from '../ui/shortcuts.js';
 import type { Attachment } from './attachment.js';
 
@@ -17,8 +17,9 @@ export function SearchBox({ attachment }: { attachment: Attachment }) {
     setText(wanted);
     attachment.screen?.find(wanted, 'next', true);
   };
+  const find = (direction: 'next' | 'previous') => attachment.screen?.find(text, direction);
   const onKey = ({ key, shiftKey }: KeyboardEvent) => {
-    if (key === 'Enter') attachment.screen?.find(text, shiftKey ? 'previous' : 'next');
+    if (key === 'Enter') find(shiftKey ? 'previous' : 'next');
   };
   const { resultIndex, resultCount } = found;
   return (
@@ -33,12 +34,8 @@ export function SearchBox({ attachment }: { attachment: Attachment }) {
         onChange={({ target }) => change(target.value)}
         onKeyDown={onKey}
       />
-      <button aria-label="Previous match" onClick={() => attachment.screen?.find(text, 'previous')}>
-        <Icon name="up" />
-      </button>
-      <button aria-label="Next match" onClick={() => attachment.screen?.find(text, 'next')}>
-        <Icon name="down" />
-      </button>
+      <IconButton className="" icon="up" label="Previous match" onClick={() => find('previous')} />
+      <IconButton className="" icon="down" label="Next match" onClick={() => find('next')} />
     </div>
   );
 }

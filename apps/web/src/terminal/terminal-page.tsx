@@ -1,14 +1,15 @@
 import { useEffect, useState } from 'react';
 import type { ExitMessage } from '#contracts/api/socket';
+import { isAgentAlive } from '#domain/projections/views/describe-status';
 import { AgentControls } from '../agents/agent-controls.js';
-import { AgentStatus, isUp } from '../agents/agent-status.js';
+import { AgentStatus } from '../agents/agent-status.js';
+import { Page } from '../page/page.js';
 import { PromptCard } from '../queue/prompt-card.js';
-import { type AgentAddress, paths } from '../ui/routes.js';
 import { useConnected, useKnownOverview, useMayAct } from '../server/live.js';
 import { namesOf } from '../shell/people.js';
 import { Icon } from '../ui/icon.js';
 import { Note } from '../ui/note.js';
-import { Page } from '../page/page.js';
+import { type AgentAddress, hrefs } from '../ui/routes.js';
 import { useStore } from '../ui/store.js';
 import { Attachment } from './attachment.js';
 import { HandBar } from './hand-bar.js';
@@ -25,10 +26,10 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
   const watchers = namesOf(overview?.present.filter(({ terminal }) => isThis(terminal)) ?? []);
   const typing = mayAct && connection !== undefined;
   const holdsHand = typing && agent?.hand?.connection === connection && agent.hand.mode === 'hold';
-  const startedAgain = exit !== undefined && agent !== undefined && isUp(agent);
+  const startedAgain = exit !== undefined && agent !== undefined && isAgentAlive(agent);
   const { mount } = attachment;
 
-  // A terminal may be silent for hours, so it is the overview's pulse that tells when its connection is dead.
+  // A terminal may be silent for hours, so a dead connection is detected by the overview's socket instead.
   useEffect(() => {
     if (connected) attachment.attach();
     return () => attachment.detach();
@@ -38,7 +39,7 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
   }, [attachment, startedAgain]);
   useEffect(() => attachment.permit({ typing, holdsHand }), [attachment, typing, holdsHand]);
 
-  const run = <a href={`#${paths.run(runId)}`}>{runId}</a>;
+  const run = <a href={hrefs.run(runId)}>{runId}</a>;
   return (
     <Page
       title={agent?.name ?? agentId}
@@ -56,7 +57,7 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
           <Note tone="bad">{refusal}</Note>
         ) : exit ? (
           <Note icon="stop">
-            {exitInWords(exit)} Run {run} has its replay.
+            {exitInWords(exit)} You can replay it in run {run}.
           </Note>
         ) : !connection || !agent ? (
           <Note icon="lock">Not attached. This screen may be out of date, and keys are dropped.</Note>
@@ -87,7 +88,7 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
 }
 
 function exitInWords({ status, exitCode, signal }: ExitMessage): string {
-  if (status === 'lost') return 'The agent was lost with its runner.';
+  if (status === 'lost') return 'The agent was lost when its runner went down.';
   if (status === 'stopped') return 'The agent was stopped.';
   if (signal !== null) return `The agent was ended by ${signal}.`;
   return exitCode === null ? 'The agent is not running.' : `The agent exited with code ${exitCode}.`;

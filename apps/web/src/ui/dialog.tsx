@@ -23,7 +23,7 @@ interface ConfirmProps {
   children: ReactNode;
 }
 
-/** A button for what cannot be taken back. */
+/** A button that asks for confirmation first, for an action that cannot be undone. */
 export function ConfirmButton({ question, consequence, verb, disabled, onConfirm, children }: ConfirmProps) {
   const [asking, setAsking] = useState(false);
   const confirm = () => {

@@ -1,10 +1,11 @@
-import { serverTime } from '../server/live.js';
-import { useStore } from './store.js';
+import { Store, useStore } from './store.js';
 
-const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export const inWords = (code: string) => code.replaceAll('_', ' ');
-export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
+/** A phone's clock may be wrong, so elapsed times are measured against the server's. */
+export const serverTime = new Store(Date.now());
+
+export const pluralize = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
@@ -15,15 +16,15 @@ export function duration(ms: number): string {
   return `${Math.floor(seconds / 3600)} h${minutes > 0 ? ` ${minutes} min` : ''}`;
 }
 
-export function Since({ at }: { at: string }) {
+export function Elapsed({ at }: { at: string }) {
   return <time dateTime={at}>{duration(useStore(serverTime) - Date.parse(at))}</time>;
 }
 
-export function Moment({ at }: { at: string }) {
-  return <time dateTime={at}>{MOMENT.format(new Date(at))}</time>;
+export function DateTime({ at }: { at: string }) {
+  return <time dateTime={at}>{DATE_TIME.format(new Date(at))}</time>;
 }
 
-/** One of Belay's own sentences, whose commands are in backticks. It is never for an agent's text. */
+/** Shows what is between backticks as code. Use it for Belay's own messages, never for an agent's text. */
 export function Sentence({ text }: { text: string }) {
   return text.split('`').map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }

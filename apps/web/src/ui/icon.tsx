@@ -1,5 +1,7 @@
+import type { ComponentProps } from 'react';
+
 const CIRCLE = 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18';
-const STROKES = {
+const SVG_PATHS = {
   queue: 'M3 13h5l1.5 3h5l1.5-3h5M5.5 5h13l2.5 8v6H3v-6z',
   terminal: 'M5 4h14a2 2 0 0 1 2 2v12a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2M7.5 9l3 3-3 3M13 15h4',
   history: 'M3.5 12a8.5 8.5 0 1 0 2.6-6.1L3.5 8.5M3.5 4v4.5H8M12 8v4l3 2',
@@ -31,12 +33,20 @@ const STROKES = {
   eye: 'M2.5 12S6 5.5 12 5.5s9.5 6.5 9.5 6.5-3.5 6.5-9.5 6.5S2.5 12 2.5 12M12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5',
 } as const;
 
-export type IconName = keyof typeof STROKES;
+export type IconName = keyof typeof SVG_PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (
     <svg className="icon" viewBox="0 0 24 24" aria-hidden="true">
-      <path d={STROKES[name]} />
+      <path d={SVG_PATHS[name]} />
     </svg>
+  );
+}
+
+export function IconButton({ icon, label, ...props }: { icon: IconName; label: string } & ComponentProps<'button'>) {
+  return (
+    <button className="quiet square" aria-label={label} title={label} {...props}>
+      <Icon name={icon} />
+    </button>
   );
 }

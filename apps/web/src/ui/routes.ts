@@ -12,17 +12,12 @@ export interface AgentAddress {
   readonly agentId: string;
 }
 
-/** A thing has the same path after the app's `#` and after the gateway's `/api`. */
-export const paths = {
-  prompt: (id: string) => `/prompts/${encodeURIComponent(id)}`,
-  run: (runId: string) => `/runs/${encodeURIComponent(runId)}`,
-  agent: ({ runId, agentId }: AgentAddress): string => `${paths.run(runId)}/agents/${encodeURIComponent(agentId)}`,
-  delivery: (id: string) => `/deliveries/${encodeURIComponent(id)}`,
+export const hrefs = {
+  prompt: (id: string) => `#/prompts/${encodeURIComponent(id)}`,
+  run: (runId: string) => `#/runs/${encodeURIComponent(runId)}`,
+  agent: ({ runId, agentId }: AgentAddress): string => `${hrefs.run(runId)}/agents/${encodeURIComponent(agentId)}`,
+  delivery: (id: string) => `#/deliveries/${encodeURIComponent(id)}`,
 };
-
-export function goTo(path: string): void {
-  location.hash = path;
-}
 
 export function useRoute(): Route {
   return routeOf(useSyncExternalStore(onHashChange, () => location.hash));

@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 
-/** A screen as text, scrolled to its end, which is where a dialog is. */
+/** A terminal's screen as text, scrolled to the bottom, where agents draw their dialogs. */
 export function ScreenText({ caption, text, link }: { caption: string; text: string; link?: ReactNode }) {
   const box = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {

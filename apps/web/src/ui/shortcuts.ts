@@ -14,8 +14,7 @@ export function useShortcuts(actions: Readonly<Record<string, () => void>>): voi
     action();
   });
   useEffect(() => {
-    const listener = (event: KeyboardEvent) => onKey(event);
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
   }, []);
 }

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
 
-/** A value that lives outside React, and that components can follow. */
+/** A value that lives outside React, and that components can subscribe to. */
 export class Store<Value> {
   private readonly listeners = new Set<() => void>();
 
@@ -23,8 +23,8 @@ export function useStore<Value>(store: Store<Value>): Value {
   return useSyncExternalStore(store.subscribe, store.get);
 }
 
-/** Kept in the browser, and shared by its tabs. Where storage is refused, it lasts as long as the page. */
-export function keptStore(key: string): Store<string | null> {
+/** Saved in `localStorage` and shared by all tabs. If the browser refuses storage, it lasts until the page closes. */
+export function persistentStore(key: string): Store<string | null> {
   const store = new Store(withStorage((storage) => storage.getItem(key)));
   store.subscribe(() => {
     const value = store.get();

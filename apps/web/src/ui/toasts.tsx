@@ -1,7 +1,7 @@
-import { Icon } from './icon.js';
+import { Sentence } from './format.js';
+import { IconButton } from './icon.js';
 import { Note, type Tone } from './note.js';
 import { Store, useStore } from './store.js';
-import { Sentence } from './format.js';
 
 const SHOWN_MS = 4000;
 
@@ -9,7 +9,7 @@ interface Toast {
   readonly tone: Tone;
   readonly title: string;
   readonly text?: string;
-  readonly link?: { readonly text: string; readonly path: string } | undefined;
+  readonly link?: { readonly text: string; readonly href: string } | undefined;
 }
 
 const toasts = new Store<readonly (Toast & { readonly id: number })[]>([]);
@@ -17,31 +17,23 @@ let lastId = 0;
 
 const dismiss = (id: number) => toasts.set(toasts.get().filter((shown) => shown.id !== id));
 
-/** Bad news stays until it is dismissed, since the card or page that it is about may be gone. */
-export function toast(news: Toast): void {
+/** A failure stays until it is dismissed, because the card or page that it is about may be gone. */
+export function toast(added: Toast): void {
   const id = ++lastId;
-  const others = toasts.get().filter(({ title, text }) => title !== news.title || text !== news.text);
-  toasts.set([...others, { ...news, id }]);
-  if (news.tone !== 'bad') setTimeout(() => dismiss(id), SHOWN_MS);
+  const others = toasts.get().filter(({ title, text }) => title !== added.title || text !== added.text);
+  toasts.set([...others, { ...added, id }]);
+  if (added.tone !== 'bad') setTimeout(() => dismiss(id), SHOWN_MS);
 }
 
 export function Toasts() {
   return (
     <div className="toasts" role="log" aria-label="Outcomes">
       {useStore(toasts).map(({ id, tone, title, text, link }) => (
-        <Note
-          key={id}
-          tone={tone}
-          action={
-            <button className="quiet square" aria-label="Dismiss" onClick={() => dismiss(id)}>
-              <Icon name="cross" />
-            </button>
-          }
-        >
+        <Note key={id} tone={tone} action={<IconButton icon="cross" label="Dismiss" onClick={() => dismiss(id)} />}>
           <strong>{title}</strong>
           {text && (
             <p>
-              <Sentence text={text} /> {link && <a href={`#${link.path}`}>{link.text}</a>}
+              <Sentence text={text} /> {link && <a href={link.href}>{link.text}</a>}
             </p>
           )}
         </Note>
