@@ -1,3 +1,5 @@
 // The entry for commands that run with no server. Nothing that it imports may load Nest or NATS, which are slow to start.
-export { post } from './notifications/post.js';
 export { Projector } from './queries/projector.js';
+
+/** Loaded on demand, since it brings node:https, which would slow the start of `belay runs`. */
+export const loadWebhookSender = () => import('./notifications/post.js');

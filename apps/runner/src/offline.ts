@@ -1,4 +1,6 @@
 // The parts of the runner that work without a running service. Importing this file loads neither Nest nor a native module.
 export { hardenProcess } from './pty/process-hardening.js';
 export { resolvePathsOf } from './workspaces/resolve-paths.js';
-export { Worktrees } from './workspaces/worktrees.js';
+
+/** Loaded on demand, since it brings node:child_process, which would slow the start of `belay policy check`. */
+export const loadWorktrees = () => import('./workspaces/worktrees.js');

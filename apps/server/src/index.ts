@@ -20,7 +20,5 @@ export type ServerParts = { [Name in keyof typeof LOADERS]: Awaited<ReturnType<(
 export const loaders: { readonly [Name in keyof ServerParts]: () => Promise<ServerParts[Name]> } = LOADERS;
 
 export type { StoreLocation } from './backup/stores.js';
-export type { Additions } from './credentials/installation.js';
 export type { ServerOptions } from './services/server-options.js';
 export type { SharedServer, SharedServerOptions } from './serving/shared-server.js';
-export type { SingleServiceOptions } from './serving/single-service.js';

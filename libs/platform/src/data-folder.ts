@@ -50,6 +50,10 @@ export class DataFolder {
     return join(this.path, 'server.log');
   }
 
+  get tokensFile(): string {
+    return join(this.path, 'tokens.json');
+  }
+
   get runnerFolder(): string {
     return join(this.path, 'runner');
   }
@@ -88,14 +92,17 @@ export class DataFolder {
   /** Creates the folder and its owner's token if need be, and returns that token. */
   prepare(): string {
     const supplied = this.supplied('token');
-    return this.create(() => supplied ?? this.readOrCreate('token', () => systemEntropy.token(48)));
+    this.ensureExists();
+    return supplied ?? this.orUnusable(() => this.readOrCreate('token', () => systemEntropy.token(48)));
   }
 
-  /** Creates the folder if need be, and then calls `fill`. An error in either is reported as an unusable folder. */
-  create<Made>(fill: () => Made): Made {
+  ensureExists(): void {
+    this.orUnusable(() => mkdirSync(this.serverFile(''), { recursive: true, mode: 0o700 }));
+  }
+
+  private orUnusable<Result>(write: () => Result): Result {
     try {
-      mkdirSync(this.serverFile(''), { recursive: true, mode: 0o700 });
-      return fill();
+      return write();
     } catch (error) {
       throw new Failure(
         'data_unusable',

@@ -8,8 +8,7 @@ import { pollUntil } from '#platform/retry';
 import { journalInEnvironment } from './journal.js';
 import type { Settings } from './settings.js';
 
-const READY_WITHIN_MS = 60_000;
-const POLL_MS = 25;
+const READY_WAIT = { what: 'waiting for the server', forMs: 60_000, everyMs: 25 };
 
 /** Starts a shared server that stops when its last run ends. If another command starts one first, that one is used. */
 export async function startInBackground(settings: Settings): Promise<ServerAddress> {
@@ -28,11 +27,7 @@ export async function startInBackground(settings: Settings): Promise<ServerAddre
     server = spawnServer(data, config);
     return undefined;
   };
-  const address = await pollUntil(findServer, {
-    what: 'waiting for the server',
-    forMs: READY_WITHIN_MS,
-    everyMs: POLL_MS,
-  });
+  const address = await pollUntil(findServer, READY_WAIT);
   if (address) return address;
   throw new Failure('server_failed', `The server did not become ready. Its log is ${data.logFile}.`);
 }

@@ -4,7 +4,7 @@ import { type AnyInput, fillPath } from '#contracts/api/fill-path';
 import type { InputOf, PathOf, ReplyOf, Route } from '#contracts/api/routes';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
-import { describeError, errorCode } from '#platform/errors';
+import { describeError, errorCode, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { retry } from '#platform/retry';
 
@@ -138,11 +138,6 @@ export class Gateway {
 }
 
 async function jsonIn(response: IncomingMessage): Promise<object | undefined> {
-  const text = (await response.setEncoding('utf8').toArray()).join('');
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson((await response.setEncoding('utf8').toArray()).join(''));
+  return typeof value === 'object' && value !== null ? value : undefined;
 }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Agent, type RequestOptions } from 'node:https';
 import type { Duplex } from 'node:stream';
 import { type ConnectionOptions, connect } from 'node:tls';
+import { ignoringErrors } from '#platform/errors';
 
 /**
  * A data folder's own server is reached by an address that its certificate does not name. So its certificate is
@@ -19,16 +20,9 @@ export class PinnedAgent extends Agent {
     socket.once('error', fail).setTimeout(10_000, () => fail(new Error('no reply in time')));
     socket.once('secureConnect', () => {
       socket.off('error', fail).removeAllListeners('timeout').setTimeout(0);
-      if (this.isPinned(socket.getPeerCertificate().fingerprint256)) done?.(null, socket);
+      const pinned = ignoringErrors(() => new X509Certificate(readFileSync(this.certificateFile)));
+      if (pinned && pinned.fingerprint256 === socket.getPeerCertificate().fingerprint256) done?.(null, socket);
       else fail(Object.assign(new Error("its certificate is not the data folder's"), { code: 'CERT_NOT_PINNED' }));
     });
-  }
-
-  private isPinned(fingerprint: string): boolean {
-    try {
-      return new X509Certificate(readFileSync(this.certificateFile)).fingerprint256 === fingerprint;
-    } catch {
-      return false;
-    }
   }
 }

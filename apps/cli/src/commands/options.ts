@@ -27,14 +27,23 @@ export function addCommonOptions(program: Command): void {
     .option('--json', 'print JSON Lines');
 }
 
-export function settingsOf(command: Command): Settings {
-  const { data, config, url, json, natsFile } = command.optsWithGlobals<{
-    natsFile?: string;
-    data?: string;
-    config?: string;
-    url?: string;
-    json?: true;
-  }>();
+/** Takes the settings, the command's arguments and then its flags. It may give an exit code, or false for exit code 1. */
+type Handler = (settings: Settings, ...given: never[]) => unknown;
+
+/** An action that loads its handler only when it runs. Commands that share one put what differs before their arguments. */
+export function handledBy(load: () => Promise<Handler>, ...variant: string[]) {
+  return async function (this: Command): Promise<void> {
+    const handler = await load();
+    const given: unknown[] = [...variant, ...(this.processedArgs as unknown[]), this.opts()];
+    const result = await handler(settingsOf(this.optsWithGlobals()), ...(given as never[]));
+    if (result === false) process.exitCode = 1;
+    else if (typeof result === 'number') process.exitCode = result;
+  };
+}
+
+type CommonFlags = Partial<Record<'data' | 'config' | 'url' | 'natsFile', string>> & { json?: true };
+
+function settingsOf({ data, config, url, json, natsFile }: CommonFlags): Settings {
   const { BELAY_URL, BELAY_NATS, BELAY_NATS_FILE } = process.env;
   const [namedBy, file] = natsFile ? ['--nats-file', natsFile] : ['BELAY_NATS_FILE', BELAY_NATS_FILE];
   return {
@@ -122,15 +131,8 @@ export function hideUnknownOption(error: CommanderError): never {
 
 /** The flags for the files that a job leaves behind. */
 export function withReportOptions(command: Command): Command {
+  const report = (flag: string, description: string) => new Option(flag, description).conflicts('detach');
   return command
-    .addOption(
-      new Option('--export <file>', 'write the run with its recordings to this file, however it ends').conflicts(
-        'detach',
-      ),
-    )
-    .addOption(
-      new Option('--summary <file>', 'append a Markdown summary to this file, however the run ends').conflicts(
-        'detach',
-      ),
-    );
+    .addOption(report('--export <file>', 'write the run with its recordings to this file, however it ends'))
+    .addOption(report('--summary <file>', 'append a Markdown summary to this file, however the run ends'));
 }

@@ -2,8 +2,8 @@ import { styleText } from 'node:util';
 
 export type Colour = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 
-export function paint(colour: Colour, text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, text) : text;
+export function paint(colour: Colour | undefined, text: string): string {
+  return colour && process.stdout.isTTY && process.stdout.hasColors() ? styleText(colour, text) : text;
 }
 
 export function printLine(line: string): void {
@@ -19,10 +19,18 @@ export function printNotice(message: string): void {
   process.stderr.write(`belay: ${message}\n`);
 }
 
-/** One result: as JSON, or else in words. */
-export function printResult(json: boolean, result: object, inWords: string): void {
-  if (json) printJson(result);
-  else printLine(inWords);
+/** One result: as JSON, or else in words, which a hint on stderr may follow. */
+export function printResult(json: boolean, result: object, inWords: string, hint?: string): void {
+  if (json) return printJson(result);
+  printLine(inWords);
+  if (hint !== undefined) printNotice(hint);
+}
+
+/** Writes to stdout at its reader's pace. It adds no error listener, so a reader that leaves ends the command quietly. */
+export function streamOut(text: string): Promise<void> {
+  return new Promise((resolve) => {
+    process.stdout.write(text, () => resolve());
+  });
 }
 
 export function ago(time: string): string {

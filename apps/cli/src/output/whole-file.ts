@@ -2,10 +2,9 @@ import { createWriteStream, fstatSync, lstatSync, readlinkSync, realpathSync, ty
 import { rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { describeError } from '#platform/errors';
+import { describeError, ignoringErrors } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { printResult, printNotice } from './print.js';
-import { streamOut } from './stream-out.js';
+import { printResult, printNotice, streamOut } from './print.js';
 
 const LINKS_MAX = 40;
 
@@ -28,6 +27,7 @@ export interface Target {
  * pipe is written through instead, and `-` is stdout. The content is streamed, which write-file-atomic cannot do.
  */
 export async function writeWhole(file: string, pieces: Pieces, read: ProtectedPaths): Promise<Target> {
+  // An error in examining a path is ignored, since writing to it then fails and names the cause.
   const found = file === '-' ? undefined : ignoringErrors(() => statSync(file));
   if (file !== '-') refuseIfProtected(file, read);
   if (file === '-' || isSame(found, fstatSync(process.stdout.fd))) {
@@ -75,13 +75,4 @@ function isSame(one: Stats | undefined, other: Stats | undefined): boolean {
 
 function cannotWrite(file: string, why: string): Failure {
   return new Failure('cannot_write', `${file} cannot be written (${why}). Choose another place.`);
-}
-
-/** An error in examining a path is ignored, since writing to it then fails and names the cause. */
-function ignoringErrors<Result>(look: () => Result): Result | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

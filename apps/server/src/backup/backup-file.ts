@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
-import { describeError } from '#platform/errors';
+import { describeError, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 const FORMAT = 'belay-backup';
@@ -38,7 +38,7 @@ export async function* entriesIn(file: string): AsyncGenerator<Entry> {
   const sum = createHash('sha256');
   let [number, hasEnded] = [0, false];
   for await (const line of linesIn(file)) {
-    const value = jsonIn(line);
+    const value = parseJson(line);
     if (++number === 1) checkHeader(file, value);
     else if (hasEnded) throw damaged('it goes on after its end');
     else if (line.startsWith('{"sha256":')) {
@@ -75,13 +75,5 @@ function checkHeader(file: string, value: unknown): void {
       'backup_too_new',
       `${file} is in backup format ${data.version}, and this Belay knows only format ${VERSION}. Upgrade Belay.`,
     );
-  }
-}
-
-function jsonIn(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

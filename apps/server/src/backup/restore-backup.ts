@@ -36,7 +36,7 @@ export async function restoreBackup(
   await copy(file, contents, present, journal).finally(() => journal.close());
   const { tokens } = contents;
   if (tokens !== undefined) {
-    location.data.create(() => undefined);
+    location.data.ensureExists();
     const document = await stores.tokens();
     await document.change((existing) => existing ?? tokens);
     if ((await document.read()) !== tokens) warn("There are named tokens here already, so the backup's were left out.");

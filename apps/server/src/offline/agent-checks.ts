@@ -3,18 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
+import { ignoringErrors } from '#platform/errors';
 import { findProgram } from '#platform/find-program';
 import { systemClock } from '#platform/system';
 
 /** The agents that an adapter knows by name, and that can be run from here. */
 export function agentsOnPath(): AdapterName[] {
-  return ADAPTER_NAMES.filter((name) => {
-    try {
-      return name !== 'generic' && Boolean(findProgram(name, '/', { PATH: process.env.PATH ?? '' }));
-    } catch {
-      return false;
-    }
-  });
+  const isOnPath = (name: string) => ignoringErrors(() => findProgram(name, '/', { PATH: process.env.PATH ?? '' }));
+  return ADAPTER_NAMES.filter((name) => name !== 'generic' && isOnPath(name));
 }
 
 /** What the runner would warn of if it launched this, which it does not. Throws if the program cannot be run. */
@@ -24,12 +20,8 @@ export async function launchWarnings(
   findProgram(agent.argv[0] ?? '', agent.cwd, agent.env);
   const { prepareLaunch } = await import('#agents');
   const spec = { ...agent, size: DEFAULT_SIZE, patterns: [], secrets: [], recordingBytesMax: 0 };
-  const listener = {
-    requested: () => undefined,
-    withdrawn: () => undefined,
-    turnEnded: () => undefined,
-    turnUnfinished: () => undefined,
-  };
+  const ignore = () => undefined;
+  const listener = { requested: ignore, withdrawn: ignore, turnEnded: ignore, turnUnfinished: ignore };
   const privateDir = await mkdtemp(join(tmpdir(), 'belay-doctor-'));
   try {
     const launch = await prepareLaunch(spec, { clock: systemClock, privateDir, listener, dryRun: true });

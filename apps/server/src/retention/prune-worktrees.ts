@@ -3,7 +3,7 @@ import type { PlanRecord } from '#domain/run/model/plan';
 import type { JournalReader } from '#journal';
 import type { DataFolder } from '#platform/data-folder';
 import { systemEntropy } from '#platform/system';
-import { Worktrees } from '../../../runner/src/offline.js';
+import { loadWorktrees } from '../../../runner/src/offline.js';
 
 export async function planOf(reader: JournalReader, runId: string): Promise<PlanRecord | undefined> {
   const [first] = (await reader.read(runId, 1, 1)).map(decodeEvent);
@@ -17,6 +17,7 @@ export async function* pruneWorktrees(
   plans: Iterable<PlanRecord>,
 ): AsyncGenerator<{ keptWorktree: string; why: string }> {
   const runs = await runsByWorktree(reader).catch(() => undefined);
+  const { Worktrees } = await loadWorktrees();
   const worktrees = new Worktrees(data.worktreesFolder, systemEntropy);
   for (const { isolation, base } of plans) {
     if (!isolation) continue;

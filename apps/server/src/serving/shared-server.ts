@@ -16,9 +16,9 @@ const IDLE_POLL_MS = 250;
 const FIRST_RUN_WITHIN_MS = 3000;
 
 export interface SharedServerOptions extends SplitOptions {
-  readonly split: boolean;
+  readonly split?: boolean;
   /** Started on demand by another command: it listens only on loopback, and stops once no run is live. */
-  readonly background: boolean;
+  readonly background?: boolean;
 }
 
 export interface SharedServer extends Pick<Server, 'details' | 'stop'> {

@@ -40,7 +40,7 @@ export async function runSingleService(
   if (!options) return;
   // Only the gateway makes the owner's token, which must not lie in a runner's folder, where agents could read it.
   const token = name === 'gateway' ? data.prepare() : undefined;
-  data.create(() => undefined);
+  data.ensureExists();
   // `belay up` holds the lock and the address itself, so that they outlast a restart of its gateway.
   const ownsAddress = name === 'gateway' && !hasParent;
   if (ownsAddress) lockOrFail(data, MAIN_SLOT);

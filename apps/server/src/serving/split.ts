@@ -14,7 +14,7 @@ const READY_WITHIN_MS = 60_000;
 
 export interface SplitOptions {
   /** The URL of a NATS server. Without one, a private server is started. */
-  readonly nats: string | undefined;
+  readonly nats?: string;
   readonly prefix: string;
   readonly port: number;
   readonly onRestart: (name: ServiceName | 'nats', pid: number | undefined, cause: string) => void;

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import type { DataFolder } from '#platform/data-folder';
 import { errorCode } from '#platform/errors';
@@ -11,10 +10,9 @@ const LOCK_WAIT = { what: "taking the tokens' lock", forMs: 5000, everyMs: 20 };
 
 /** The named tokens of all servers that share a data folder. It is read for each request, so a change holds at once. */
 export function tokensFile(data: DataFolder): SharedDocument {
-  const file = join(data.path, 'tokens.json');
   const read = () => {
     try {
-      return readFileSync(file, 'utf8');
+      return readFileSync(data.tokensFile, 'utf8');
     } catch (error) {
       if (errorCode(error) === 'ENOENT') return undefined;
       throw error;
@@ -26,7 +24,7 @@ export function tokensFile(data: DataFolder): SharedDocument {
     async change(edit) {
       const unlock = (await pollUntil(() => tryLock(data, 'tokens'), LOCK_WAIT)) ?? lockOrFail(data, 'tokens');
       try {
-        replaceFile(file, edit(read()), 0o600);
+        replaceFile(data.tokensFile, edit(read()), 0o600);
       } finally {
         unlock();
       }

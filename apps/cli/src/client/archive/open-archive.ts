@@ -21,7 +21,9 @@ export async function openArchive(settings: Settings, runOrFile: string): Promis
   return storedRun(journal, head, localFiles(settings.data, head.stream));
 }
 
-export async function* allArchives(settings: Settings): AsyncGenerator<Archive, void> {
+/** The one that is named, or else every run. */
+export async function* archivesOf(settings: Settings, runOrFile: string | undefined): AsyncGenerator<Archive, void> {
+  if (runOrFile !== undefined) return yield* [await openArchive(settings, runOrFile)];
   if (settings.url !== undefined) return yield* (await import('./fetched-run.js')).fetchedRuns(settings);
   const journal = await openReader(settings);
   for await (const head of everyRun(journal)) yield storedRun(journal, head, localFiles(settings.data, head.stream));

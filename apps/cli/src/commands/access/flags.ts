@@ -1,16 +1,12 @@
 import { type Command, Option } from 'commander';
-import { type Role, ROLES } from '#domain/actor';
-import { settingsOf } from '../options.js';
-
-const tokens = () => import('./tokens.js');
+import { ROLES } from '#domain/actor';
+import { handledBy } from '../options.js';
 
 export function addAccessCommands(program: Command): void {
   program
     .command('web')
     .description('print a link that signs a browser in to the web app')
-    .action(async (_flags: object, command: Command) => {
-      await (await import('./web.js')).printSignInLink(settingsOf(command));
-    });
+    .action(handledBy(async () => (await import('./web.js')).printSignInLink));
 
   const token = program.command('token').description('add, list and revoke named tokens');
   token
@@ -24,20 +20,14 @@ export function addAccessCommands(program: Command): void {
       ).choices(ROLES),
     )
     .option('--launch', "let an operator run any command, under a policy no looser than the server's")
-    .action(async (name: string, { role, launch = false }: { role?: Role; launch?: boolean }, command: Command) => {
-      await (
-        await tokens()
-      ).addToken(settingsOf(command), name.trim(), role ?? (launch ? 'operator' : 'viewer'), launch);
-    });
+    .action(handledBy(async () => (await import('./tokens.js')).addToken));
   token
     .command('list')
     .description('list the named tokens')
-    .action(async (_flags: object, command: Command) => (await tokens()).listTokens(settingsOf(command)));
+    .action(handledBy(async () => (await import('./tokens.js')).listTokens));
   token
     .command('revoke')
     .description('revoke a token, and close its browser sessions and terminals')
     .argument('<name>')
-    .action(async (name: string, _flags: object, command: Command) =>
-      (await tokens()).revokeToken(settingsOf(command), name.trim()),
-    );
+    .action(handledBy(async () => (await import('./tokens.js')).revokeToken));
 }

@@ -6,7 +6,7 @@ import { journalOf } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { ago, printResult, printNotice } from '../../output/print.js';
+import { ago, printResult } from '../../output/print.js';
 import { printList } from '../../output/table.js';
 
 interface Tokens {
@@ -15,13 +15,18 @@ interface Tokens {
   revoke(name: string): Promise<unknown>;
 }
 
-export async function addToken(settings: Settings, name: string, role: Role, launch: boolean): Promise<void> {
+export async function addToken(
+  settings: Settings,
+  given: string,
+  flags: { role?: Role; launch?: true },
+): Promise<void> {
+  const name = given.trim();
+  const { launch = false, role = launch ? 'operator' : 'viewer' } = flags;
   if (!TOKEN_NAME.test(name)) throw new Failure('usage', "A token's name is 1 to 64 letters, digits and _.@+-.");
   if (launch && role !== 'operator') throw new Failure('usage', 'Only an operator can have --launch.');
   const added = await (await tokensOf(settings)).add(name, role, launch);
-  printResult(settings.json, added, added.token);
-  if (!settings.json)
-    printNotice(`That is the ${role} token of ${name}. It is stored hashed, and cannot be shown again.`);
+  const hint = `That is the ${role} token of ${name}. It is stored hashed, and cannot be shown again.`;
+  printResult(settings.json, added, added.token, hint);
 }
 
 export async function listTokens(settings: Settings): Promise<void> {
@@ -32,7 +37,8 @@ export async function listTokens(settings: Settings): Promise<void> {
   });
 }
 
-export async function revokeToken(settings: Settings, name: string): Promise<void> {
+export async function revokeToken(settings: Settings, given: string): Promise<void> {
+  const name = given.trim();
   await (await tokensOf(settings)).revoke(name);
   printResult(settings.json, { name }, `Revoked the token of ${name}.`);
 }

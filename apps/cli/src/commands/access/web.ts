@@ -10,8 +10,7 @@ export async function printSignInLink(settings: Settings): Promise<void> {
     findServers(settings)[0] ??
     gatewayAt(await (await import('../../client/background-server.js')).startInBackground(settings), settings);
   const link = await gateway.post('/api/sign-in-links');
-  printResult(settings.json, link, link.url);
-  if (!settings.json) printNotice('That link signs one browser in, and expires in ten minutes.');
+  printResult(settings.json, link, link.url, 'That link signs one browser in, and expires in ten minutes.');
 }
 
 /** A link that signs in is shown only on a terminal, since anything else may be a log. */

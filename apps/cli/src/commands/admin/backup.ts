@@ -7,7 +7,7 @@ import { printResult, printNotice } from '../../output/print.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
 /** Resolves to whether no run was damaged. */
-export async function backup(settings: Settings, file: string, prefix: string): Promise<boolean> {
+export async function backup(settings: Settings, file: string, { prefix }: { prefix: string }): Promise<boolean> {
   const location = await locationOf(settings, prefix);
   const { lines, totals } = await (await serverPart('backup')).takeBackup(location, printNotice);
   const target = await writeWhole(file, lines, { source: location.journal, dataFolder: settings.data.path });
@@ -15,7 +15,7 @@ export async function backup(settings: Settings, file: string, prefix: string): 
   return totals.damaged === 0;
 }
 
-export async function restore(settings: Settings, file: string, prefix: string): Promise<void> {
+export async function restore(settings: Settings, file: string, { prefix }: { prefix: string }): Promise<void> {
   const location = await locationOf(settings, prefix);
   const totals = await (await serverPart('restore')).restoreBackup(file, location, printNotice);
   printResult(settings.json, { file, ...totals }, `Restored ${file}. ${inWords(totals)}`);

@@ -1,16 +1,9 @@
 import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError } from 'commander';
-import { natsFileOption, prefixOption, runnerId, settingsOf } from '../options.js';
+import { natsFileOption, prefixOption, runnerId, handledBy } from '../options.js';
 
 const NATS_PORT = 4222;
 const HOST_AND_PORT = /^([a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?|\[[\da-f:.]+\])(?::(\d{1,5}))?$/;
-
-interface CredentialsFlags {
-  node?: string[];
-  runner?: string[];
-  gateway?: string[];
-  sealKey?: string;
-}
 
 export function addAdminCommands(program: Command): void {
   program
@@ -24,12 +17,7 @@ export function addAdminCommands(program: Command): void {
     .option('--runner <ids>', 'the runners, each of which gets a user of its own', listOf(runnerId))
     .option('--gateway <hosts>', 'also make a certificate for the gateway, under these names', listOf(host))
     .option('--seal-key <file>', 'keep using the seal.key of an earlier data folder, in place of a new one')
-    .action(
-      async (dir: string, { node = [], runner = [], gateway = [], sealKey }: CredentialsFlags, command: Command) => {
-        const { credentials } = await import('./credentials.js');
-        await credentials(settingsOf(command), dir, { nodes: node, runners: runner, gatewayHosts: gateway }, sealKey);
-      },
-    );
+    .action(handledBy(async () => (await import('./credentials.js')).credentials));
 
   program
     .command('backup')
@@ -37,10 +25,7 @@ export function addAdminCommands(program: Command): void {
     .argument('<file>', 'where to write it, or - for stdout')
     .addOption(natsFileOption())
     .addOption(prefixOption())
-    .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {
-      const { backup } = await import('./backup.js');
-      if (!(await backup(settingsOf(command), file, prefix))) process.exitCode = 1;
-    });
+    .action(handledBy(async () => (await import('./backup.js')).backup));
 
   program
     .command('restore')
@@ -48,9 +33,7 @@ export function addAdminCommands(program: Command): void {
     .argument('<file>')
     .addOption(natsFileOption())
     .addOption(prefixOption())
-    .action(async (file: string, { prefix }: { prefix: string }, command: Command) => {
-      await (await import('./backup.js')).restore(settingsOf(command), file, prefix);
-    });
+    .action(handledBy(async () => (await import('./backup.js')).restore));
 }
 
 function listOf(parse: (text: string) => string) {

@@ -5,21 +5,19 @@ import { Failure } from '#platform/failure';
 import { askOwningServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult } from '../../output/print.js';
-import { type AgentName, findAgent } from './find-agent.js';
+import { type RunFlag, findAgent } from './find-agent.js';
 
-export async function sendLine(settings: Settings, name: AgentName, text: string): Promise<void> {
-  const { agent, gateway } = await findAgent(settings, name);
+export async function sendLine(settings: Settings, name: string, given: string | undefined, flags: RunFlag) {
+  const text = await (await import('../typed-text.js')).typedText(given, 'line_invalid');
+  const { agent, gateway } = await findAgent(settings, name, flags);
   const { runId: run, agentId } = agent;
   const receipt = await gateway.post('/api/runs/{run}/agents/{agent}/lines', { run, agent: agentId, body: { text } });
-  printResult(
-    settings.json,
-    { ...receipt, agentId },
-    `Delivery ${receipt.deliveryId ?? ''} was written to the terminal of ${agentId}.`,
-  );
+  const inWords = `Delivery ${receipt.deliveryId ?? ''} was written to the terminal of ${agentId}.`;
+  printResult(settings.json, { ...receipt, agentId }, inWords);
 }
 
-export async function stopAgent(settings: Settings, name: AgentName): Promise<void> {
-  const { agent, gateway } = await findAgent(settings, name);
+export async function stopAgent(settings: Settings, name: string, flags: RunFlag): Promise<void> {
+  const { agent, gateway } = await findAgent(settings, name, flags);
   const { runId: run, agentId } = agent;
   const receipt = await gateway.post('/api/runs/{run}/agents/{agent}/stop', { run, agent: agentId });
   printResult(settings.json, { ...receipt, agentId }, `Stopped ${agentId}.`);
@@ -27,16 +25,17 @@ export async function stopAgent(settings: Settings, name: AgentName): Promise<vo
 
 export async function startAgent(
   settings: Settings,
-  agent: AgentName,
   action: 'start' | 'restart',
+  name: string,
   argv: readonly string[],
+  flags: RunFlag,
 ): Promise<void> {
   const mayBeConfigured =
-    action === 'start' && settings.url !== undefined && agent.run === undefined && argv.length === 0;
-  const found = await findAgent(settings, agent).catch((error: unknown) => {
+    action === 'start' && settings.url !== undefined && flags.run === undefined && argv.length === 0;
+  const found = await findAgent(settings, name, flags).catch((error: unknown) => {
     if (!mayBeConfigured || errorCode(error) !== 'agent_unknown') throw error;
   });
-  if (!found) return startConfigured(settings, agent.name);
+  if (!found) return startConfigured(settings, name);
   const { runId: run, agentId, launchable, adapter, cwd } = found.agent;
   if (launchable && argv.length > 0) {
     throw new Failure(
@@ -61,7 +60,7 @@ async function startConfigured(settings: Settings, name: string): Promise<void> 
   printResult(settings.json, launched, `Started ${name} on the runner ${launched.runnerId}, as run ${launched.runId}.`);
 }
 
-export async function endOrThawRun(settings: Settings, run: string, action: 'end' | 'thaw'): Promise<void> {
+export async function endOrThawRun(settings: Settings, action: 'end' | 'thaw', run: string): Promise<void> {
   const receipt = await askOwningServer(settings, (gateway) => gateway.post(`/api/runs/{run}/${action}`, { run }));
   printResult(settings.json, receipt, `${action === 'end' ? 'Ended' : 'Thawed'} run ${receipt.runId}.`);
 }

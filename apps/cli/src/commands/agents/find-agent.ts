@@ -4,9 +4,8 @@ import type { Gateway } from '../../client/gateway.js';
 import { askOwningServer, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 
-export interface AgentName {
-  readonly name: string;
-  readonly run: string | undefined;
+export interface RunFlag {
+  readonly run?: string;
 }
 
 export interface FoundAgent {
@@ -15,7 +14,7 @@ export interface FoundAgent {
 }
 
 /** Finds an agent by name, in any letter case. The run is needed only when several live runs have that name. */
-export async function findAgent(settings: Settings, { name, run }: AgentName): Promise<FoundAgent> {
+export async function findAgent(settings: Settings, name: string, { run }: RunFlag): Promise<FoundAgent> {
   const known = run === undefined ? await listFromAll(settings, '/api/agents') : await agentsOf(settings, run);
   const named = known.filter(({ item }) => item.agentId.toLowerCase() === name.toLowerCase());
   const [found] = named;

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { hideUnknownOption, id, RUN_ARGUMENT, runOption, settingsOf, TEXT_ARGUMENT } from '../options.js';
-
-const agents = () => import('./agents.js');
+import { hideUnknownOption, id, RUN_ARGUMENT, runOption, TEXT_ARGUMENT, handledBy } from '../options.js';
 
 export function addTerminalCommands(program: Command): void {
   program
@@ -11,10 +9,7 @@ export function addTerminalCommands(program: Command): void {
     .argument('[text]', TEXT_ARGUMENT)
     .exitOverride(hideUnknownOption)
     .addOption(runOption())
-    .action(async (name: string, argument: string | undefined, { run }: { run?: string }, command: Command) => {
-      const text = await (await import('../typed-text.js')).typedText(argument, 'line_invalid');
-      await (await agents()).sendLine(settingsOf(command), { name, run }, text);
-    });
+    .action(handledBy(async () => (await import('./agents.js')).sendLine));
 
   program
     .command('attach')
@@ -25,9 +20,7 @@ export function addTerminalCommands(program: Command): void {
     .argument('<agent>')
     .option('--hold', 'keep the terminal, so that the policy answers nothing until you detach')
     .addOption(runOption())
-    .action(async (name: string, { run, hold }: { run?: string; hold?: true }, command: Command) => {
-      await (await import('./attach.js')).attach(settingsOf(command), { name, run }, hold ?? false);
-    });
+    .action(handledBy(async () => (await import('./attach.js')).attach));
 }
 
 export function addLifecycleCommands(program: Command): void {
@@ -36,9 +29,7 @@ export function addLifecycleCommands(program: Command): void {
     .description('end one agent and every process that it started')
     .argument('<agent>')
     .addOption(runOption())
-    .action(async (name: string, { run }: { run?: string }, command: Command) => {
-      await (await agents()).stopAgent(settingsOf(command), { name, run });
-    });
+    .action(handledBy(async () => (await import('./agents.js')).stopAgent));
 
   for (const action of ['start', 'restart'] as const) {
     program
@@ -51,9 +42,7 @@ export function addLifecycleCommands(program: Command): void {
       .argument('<agent>')
       .argument('[command...]', 'its command, needed only if its runner has died since and --config lacks the agent')
       .addOption(runOption())
-      .action(async (name: string, argv: string[], { run }: { run?: string }, command: Command) => {
-        await (await agents()).startAgent(settingsOf(command), { name, run }, action, argv);
-      });
+      .action(handledBy(async () => (await import('./agents.js')).startAgent, action));
   }
 
   for (const action of ['end', 'thaw'] as const) {
@@ -61,8 +50,6 @@ export function addLifecycleCommands(program: Command): void {
       .command(action)
       .description(action === 'end' ? 'end a run and all its agents' : 'resume a run whose journal had failed')
       .argument('<run>', RUN_ARGUMENT, id)
-      .action(async (run: string, _flags: object, command: Command) => {
-        await (await agents()).endOrThawRun(settingsOf(command), run, action);
-      });
+      .action(handledBy(async () => (await import('./agents.js')).endOrThawRun, action));
   }
 }

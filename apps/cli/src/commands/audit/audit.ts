@@ -3,8 +3,7 @@ import { type EntryCounts, COUNTED_FIELDS, EntryCounter } from '#domain/projecti
 import { displayLine } from '#domain/redaction/display';
 import { Failure } from '#platform/failure';
 import type { Settings } from '../../client/settings.js';
-import { paint, printLine, printNotice } from '../../output/print.js';
-import { streamOut } from '../../output/stream-out.js';
+import { paint, printLine, printNotice, streamOut } from '../../output/print.js';
 import { FileSource } from './file-source.js';
 import { csv, type Format, jsonLine, table } from './formats.js';
 import { newest } from './newest.js';
@@ -15,24 +14,25 @@ const WARNINGS_MAX = 5;
 const ISSUES_MAX = 1_000;
 const LINE_CHARS_MAX = 1_000;
 
-export interface Scope {
+interface Scope {
   readonly path?: string;
   readonly run?: string;
   readonly rotated: boolean;
 }
 
-export interface Filter {
+interface Filter extends Scope {
   readonly agent?: string;
   readonly kind?: string;
 }
 
 export async function showAudit(
   settings: Settings,
-  flags: Scope & Filter & { limit: number; csv?: true },
-): Promise<void> {
+  file: string | undefined,
+  flags: Filter & { limit: number; csv?: true },
+) {
   if (flags.csv && settings.json) throw new Failure('usage', 'Choose one of --csv and --json.');
   const format: Format = settings.json ? (entries) => entries.map(jsonLine) : flags.csv ? csv() : table();
-  await withSource(settings, flags, async (source) => {
+  await withSource(openSource(settings, file, flags), async (source) => {
     const all = matching(source, flags);
     let shown = 0;
     for await (const entries of flags.limit > 0 ? [await newest(all, flags.limit, source.inOrder)] : all) {
@@ -46,8 +46,8 @@ export async function showAudit(
   });
 }
 
-export function showAuditStats(settings: Settings, flags: Scope & Filter): Promise<void> {
-  return withSource(settings, flags, async (source) => {
+export function showAuditStats(settings: Settings, file: string | undefined, flags: Filter): Promise<void> {
+  return withSource(openSource(settings, file, flags), async (source) => {
     const counter = new EntryCounter();
     for await (const entries of matching(source, flags)) for (const entry of entries) counter.add(entry);
     const { stats } = counter;
@@ -57,46 +57,44 @@ export function showAuditStats(settings: Settings, flags: Scope & Filter): Promi
   });
 }
 
-export function verifyAudit(settings: Settings, flags: Scope): Promise<void> {
-  return withSource(settings, flags, async (source) => {
+export function verifyAudit(settings: Settings, file: string | undefined, flags: Scope): Promise<void> {
+  return withSource(openSource(settings, file, flags), async (source) => {
     const issues: Issue[] = [];
     let found = 0;
     const verified = await source.verify((issue) => ++found <= ISSUES_MAX && issues.push(issue));
     const passed = found === 0;
     if (!passed) process.exitCode = 1;
-    if (settings.json) {
-      printLine(jsonLine({ path: source.path, ...verified, passed, issues, total_issues: found }));
-      return;
-    }
+    if (settings.json)
+      return printLine(jsonLine({ path: source.path, ...verified, passed, issues, total_issues: found }));
 
     await write([...issues.map(describeIssue), ...verified.notes].map(safe));
     if (found > issues.length) printLine(`There are ${found - issues.length} more issues.`);
     const { valid_lines: valid, total_lines: total, total_runs: runs } = verified;
-    const counts = `${valid} of ${total} ${flags.path === undefined ? 'events' : 'lines'} are valid`;
+    const counts = `${valid} of ${total} ${source instanceof FileSource ? 'lines' : 'events'} are valid`;
     const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
     printLine(`${verdict}: ${counts}, in ${runs} ${runs === 1 ? 'run' : 'runs'} of ${safe(source.path)}.`);
   });
 }
 
-async function withSource(settings: Settings, { path, run, rotated }: Scope, use: (source: Source) => Promise<void>) {
-  if (path === undefined && settings.url !== undefined) {
-    throw new Failure(
-      'usage',
-      '`belay audit` reads the journal itself, not a server. Leave out --url, and run it where the journal is.',
-    );
-  }
-  let source: Source;
-  if (path === undefined) source = await (await import('./journal-source.js')).JournalSource.open(settings, run);
-  else {
+async function withSource(opening: Promise<Source>, use: (source: Source) => Promise<void>): Promise<void> {
+  const source = await opening;
+  await use(source).finally(() => source.close?.());
+}
+
+async function openSource(settings: Settings, file: string | undefined, scope: Scope): Promise<Source> {
+  const { path = file, run, rotated } = scope;
+  if (file !== undefined && scope.path !== undefined)
+    throw new Failure('usage', 'Name the file once, with --path or without.');
+  if (path !== undefined) {
     const files = rotated ? await withRotated(path) : [path];
     if (files[0] !== path) printNotice(safe(`Reading the rotated files too, from ${files[0]} on.`));
-    source = await FileSource.open(path, files, run);
+    return FileSource.open(path, files, run);
   }
-  try {
-    await use(source);
-  } finally {
-    await source.close();
-  }
+  if (settings.url === undefined) return (await import('./journal-source.js')).JournalSource.open(settings, run);
+  throw new Failure(
+    'usage',
+    '`belay audit` reads the journal itself, not a server. Leave out --url, and run it where the journal is.',
+  );
 }
 
 /** Goes on past what cannot be read, but then the command fails, since its result is incomplete. */

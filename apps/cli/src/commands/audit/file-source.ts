@@ -70,10 +70,6 @@ export class FileSource implements Source {
     return { total_lines: total, total_runs: checker.runCount, valid_lines: valid, notes };
   }
 
-  close(): Promise<void> {
-    return Promise.resolve();
-  }
-
   private wants(entry: AuditEntry): boolean {
     return this.runId === undefined || entry.run_id === this.runId;
   }

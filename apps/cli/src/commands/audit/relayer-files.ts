@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { type ParsedEntry, readEntry } from '#domain/projections/audit/entry';
-import { describeError, errorCode } from '#platform/errors';
+import { describeError, errorCode, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 const LINE_CHARS_MAX = 1024 * 1024;
@@ -65,7 +65,7 @@ async function* linesOfFile(file: string): AsyncGenerator<Line[]> {
   rest += decoder.decode();
   if (isBlank(rest)) return;
   const last = read(rest);
-  const torn = 'problem' in last && /^[{\0]/.test(rest) && !isJson(rest);
+  const torn = 'problem' in last && /^[{\0]/.test(rest) && parseJson(rest) === undefined;
   yield [{ file, line: line + 1, ...(torn ? { problem: TORN, torn } : last) }];
 }
 
@@ -76,13 +76,4 @@ function read(text: string): ParsedEntry {
 
 function isBlank(text: string): boolean {
   return text.length <= LINE_CHARS_MAX && text.trim() === '';
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -26,7 +26,7 @@ export interface Source {
   /** A few hundred at a time. What cannot be read is reported and skipped. It is `harmless` if no action can have followed from it. */
   entries(report: (issue: Issue, harmless?: boolean) => void): AsyncIterable<readonly AuditEntry[]>;
   verify(report: (issue: Issue) => void): Promise<Verified>;
-  close(): Promise<void>;
+  close?(): Promise<void>;
 }
 
 export function describeIssue({ file, run_id: runId, line, message }: Issue): string {

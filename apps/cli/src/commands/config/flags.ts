@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { settingsOf } from '../options.js';
+import { handledBy } from '../options.js';
 
 export function addInitCommand(program: Command): void {
   program
@@ -7,11 +7,7 @@ export function addInitCommand(program: Command): void {
     .description('write a commented config for the agents found on PATH')
     .option('--print', 'print it instead of writing it')
     .option('--schema', "print the config's JSON Schema, for editors")
-    .action(async ({ print, schema }: { print?: true; schema?: true }, command: Command) => {
-      const { init, printSchema } = await import('./init.js');
-      if (schema) printSchema();
-      else await init(settingsOf(command), print ?? false);
-    });
+    .action(handledBy(async () => (await import('./init.js')).init));
 }
 
 export function addNotifyCommand(program: Command): void {
@@ -20,8 +16,5 @@ export function addNotifyCommand(program: Command): void {
     .description("try the config's webhooks")
     .command('test')
     .description('send a test notice to each webhook, and say what happened')
-    .action(async (_flags: object, command: Command) => {
-      const { testWebhooks } = await import('./notify-test.js');
-      if (!(await testWebhooks(settingsOf(command)))) process.exitCode = 1;
-    });
+    .action(handledBy(async () => (await import('./notify-test.js')).testWebhooks));
 }

@@ -10,14 +10,12 @@ import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
 import { printLine, printResult } from '../../output/print.js';
 
-export async function init(settings: Settings, print: boolean): Promise<void> {
+export async function init(settings: Settings, flags: { print?: true; schema?: true }): Promise<void> {
+  if (flags.schema) return printLine(JSON.stringify(jsonSchema()));
   const agents = (await serverPart('agentChecks')).agentsOnPath();
   const schema = packageFile('deploy/config.schema.json');
   const text = starterConfig(agents, schema);
-  if (print) {
-    printResult(settings.json, { text, agents }, text.trimEnd());
-    return;
-  }
+  if (flags.print) return printResult(settings.json, { text, agents }, text.trimEnd());
 
   const { path } = configPath(settings.config, process.env);
   try {
@@ -37,8 +35,4 @@ export async function init(settings: Settings, print: boolean): Promise<void> {
     { path, agents },
     `Wrote ${path} ${found}.\nTry it: belay policy check 'git status && make'`,
   );
-}
-
-export function printSchema(): void {
-  printLine(JSON.stringify(jsonSchema()));
 }

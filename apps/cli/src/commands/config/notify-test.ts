@@ -14,7 +14,7 @@ const NONE = 'No webhook is enabled. Add one under `notifications.webhooks` in t
 export async function testWebhooks(settings: Settings): Promise<boolean> {
   const { webhooks, publicUrl } = outputsOf(configOf(settings));
   if (webhooks.length === 0) throw new Failure('no_webhooks', NONE);
-  const { post } = await serverPart('offlineProjector');
+  const { post } = await (await serverPart('offlineProjector')).loadWebhookSender();
   const base = publicUrl ?? settings.data.servers()[0]?.url;
   const message = testMessage(systemEntropy.uuid(), new Date().toISOString(), base);
   const results = await Promise.all(

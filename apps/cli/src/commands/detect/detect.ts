@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { loadAgent, type AdapterName } from '#agents/registry';
 import { findConfigFile } from '#config/config-file';
-import { CHOICES, type InterceptPattern } from '#domain/question';
+import { CHOICES } from '#domain/question';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
@@ -13,13 +13,10 @@ import { printTable } from '../../output/table.js';
 const SUBJECT_CHARS = 80;
 const SCREEN_CHARS = 100_000;
 
-export async function detect(
-  settings: Settings,
-  files: readonly string[],
-  adapter: AdapterName,
-  explain: boolean,
-): Promise<void> {
-  const patterns = await patternsOf(settings);
+export async function detect(settings: Settings, files: string[], flags: { adapter: AdapterName; explain?: true }) {
+  const { adapter, explain = false } = flags;
+  const config = findConfigFile(settings.config, process.env);
+  const patterns = config ? (await import('#config/read-config')).readConfig(config.text, config.path).patterns : [];
   const { screen } = await loadAgent(adapter);
   for (const file of files) {
     const playback = play(await readCast(file), screen, { patterns });
@@ -32,11 +29,6 @@ export async function detect(
     if (explain) printExplained(playback);
     else if (count > 0) await printDetections(playback.detections);
   }
-}
-
-async function patternsOf(settings: Settings): Promise<readonly InterceptPattern[]> {
-  const file = findConfigFile(settings.config, process.env);
-  return file ? (await import('#config/read-config')).readConfig(file.text, file.path).patterns : [];
 }
 
 async function readCast(file: string): Promise<Cast> {

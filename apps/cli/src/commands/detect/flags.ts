@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
-import { settingsOf } from '../options.js';
+import { ADAPTER_NAMES } from '#agents/registry';
+import { handledBy } from '../options.js';
 
 export function addDetectCommand(program: Command): void {
   program
@@ -9,8 +9,5 @@ export function addDetectCommand(program: Command): void {
     .argument('<file...>', 'asciicast recordings, such as `asciinema rec --stdin` makes')
     .addOption(new Option('--adapter <adapter>', 'how to read them').choices(ADAPTER_NAMES).default('generic'))
     .option('--explain', 'also show the rule and the screen of each prompt, and the screens where one may be missed')
-    .action(async (files: string[], flags: { adapter: AdapterName; explain?: true }, command: Command) => {
-      const { detect } = await import('./detect.js');
-      await detect(settingsOf(command), files, flags.adapter, flags.explain ?? false);
-    });
+    .action(handledBy(async () => (await import('./detect.js')).detect));
 }

@@ -30,11 +30,8 @@ export async function doctor(settings: Settings): Promise<boolean> {
       .catch((error: unknown): CheckResult[] => [['failed', describeError(error)]]);
     for (const [status, text] of results) {
       const message = displayText(redactor.redact(text), 2000);
-      printResult(
-        settings.json,
-        { check, status, message },
-        `${paint(COLOURS[status], status.padEnd(7))}  ${check}: ${message}`,
-      );
+      const line = `${paint(COLOURS[status], status.padEnd(7))}  ${check}: ${message}`;
+      printResult(settings.json, { check, status, message }, line);
       ok &&= status !== 'failed';
     }
   };
@@ -62,16 +59,8 @@ export async function doctor(settings: Settings): Promise<boolean> {
   await run('servers', () => checkServers(settings));
   const { agentsOnPath } = await serverPart('agentChecks');
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
-  const found = unconfigured.map((name) => ({
-    id: name,
-    name,
-    argv: [name],
-    adapter: name,
-    cwd: undefined,
-    env: {},
-    labels: [],
-  }));
-  for (const agent of [...config.agents, ...found]) await run(`agent ${agent.id}`, () => checkAgent(agent));
+  for (const agent of config.agents) await run(`agent ${agent.id}`, () => checkAgent(agent));
+  for (const name of unconfigured) await run(`agent ${name}`, () => checkAgent({ adapter: name, argv: [name] }));
   return ok;
 }
 
@@ -98,7 +87,8 @@ async function checkServers(settings: Settings): Promise<CheckResult[]> {
   return results.length > 0 ? results : [['ok', 'None is running. `belay run` starts one when it needs it.']];
 }
 
-async function checkAgent({ adapter, argv, cwd = process.cwd(), env }: AgentConfig): Promise<CheckResult[]> {
+async function checkAgent(agent: Pick<AgentConfig, 'adapter' | 'argv'> & Partial<AgentConfig>): Promise<CheckResult[]> {
+  const { adapter, argv, cwd = process.cwd(), env } = agent;
   const { launchWarnings } = await serverPart('agentChecks');
   const found = await launchWarnings({ adapter, argv, cwd, env: { ...callerEnvironment(), ...env } });
   return found.length > 0 ? warnings(found) : [['ok', `It can be launched, and is read by the ${adapter} adapter.`]];

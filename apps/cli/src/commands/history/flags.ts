@@ -1,10 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#config/duration';
 import type { ChainEnd } from '#journal';
-import { Failure } from '#platform/failure';
-import { duration, RUN_OR_FILE, settingsOf } from '../options.js';
-import type { Moment, ReplayOptions } from './replay.js';
-import type { VerifyOptions } from './verify.js';
+import { duration, RUN_OR_FILE, handledBy, RUN_ARGUMENT } from '../options.js';
+import type { Moment } from './replay.js';
 
 export function addHistoryCommands(program: Command): void {
   program
@@ -19,20 +17,14 @@ export function addHistoryCommands(program: Command): void {
         'screen',
       ]),
     )
-    .action(async (run: string, { html, ...options }: ReplayOptions & { html?: string }, command: Command) => {
-      if (html === undefined) await (await import('./replay.js')).replayRun(settingsOf(command), run, options);
-      else await (await import('./replay-page.js')).writeReplayPage(settingsOf(command), run, html);
-    });
+    .action(handledBy(async () => (await import('./replay.js')).replayRun));
 
   program
     .command('forensics')
     .description('explain each write that may not have reached its agent, or the one named')
     .argument('[run]', `${RUN_OR_FILE}; or a delivery (default: all runs)`)
     .argument('[delivery]', 'one delivery of that run or file')
-    .action(async (source: string | undefined, delivery: string | undefined, _flags: object, command: Command) => {
-      const { forensics } = await import('./forensics.js');
-      if (!(await forensics(settingsOf(command), source, delivery))) process.exitCode = 1;
-    });
+    .action(handledBy(async () => (await import('./forensics.js')).forensics));
 
   program
     .command('verify')
@@ -44,30 +36,21 @@ export function addHistoryCommands(program: Command): void {
       'require that the chain passes through this head, as an earlier `verify` printed it',
       head,
     )
-    .action(async (run: string | undefined, options: VerifyOptions, command: Command) => {
-      if (options.head && run === undefined)
-        throw new Failure('usage', '--head applies to one run. Name that run too.');
-      if (!(await (await import('./verify.js')).verify(settingsOf(command), run, options))) process.exitCode = 1;
-    });
+    .action(handledBy(async () => (await import('./verify.js')).verify));
 
   program
     .command('export')
     .description('write a run with its recordings as one file')
-    .argument('<run>', 'an id, a unique prefix or `last`')
+    .argument('<run>', RUN_ARGUMENT)
     .requiredOption('--out <file>', 'where to write it, or - for stdout')
-    .action(async (run: string, { out }: { out: string }, command: Command) => {
-      await (await import('./export.js')).exportRun(settingsOf(command), run, out);
-    });
+    .action(handledBy(async () => (await import('./export.js')).exportRun));
 
   program
     .command('prune')
     .description('remove old runs that have ended, with their recordings')
     .requiredOption('--older-than <duration>', 'how long since their last event, such as 90d', duration)
     .option('--dry-run', 'only list them')
-    .action(async ({ olderThan, dryRun }: { olderThan: number; dryRun?: true }, command: Command) => {
-      const { prune } = await import('./prune.js');
-      if (!(await prune(settingsOf(command), olderThan, dryRun ?? false))) process.exitCode = 1;
-    });
+    .action(handledBy(async () => (await import('./prune.js')).prune));
 }
 
 function moment(given: string): Moment {

@@ -5,7 +5,7 @@ import { displayLine, displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { Run } from '#domain/run/model/state';
-import { allArchives, isFileName, openArchive } from '../../client/archive/open-archive.js';
+import { archivesOf, isFileName } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printResult, printNotice } from '../../output/print.js';
 import { quoted } from '../../output/prompt-card.js';
@@ -37,7 +37,7 @@ export async function forensics(
   if (isDelivery && from === undefined) throw unknown;
 
   let [found, ok] = [0, true];
-  for await (const archive of from === undefined ? allArchives(settings) : [await openArchive(settings, from)]) {
+  for await (const archive of archivesOf(settings, from)) {
     try {
       const { run, cases } = await investigate(archive, deliveryId);
       for (const one of cases) printResult(settings.json, one, `${found++ > 0 ? '\n' : ''}${inWords(one, run)}`);
@@ -55,6 +55,7 @@ export async function forensics(
 
 /** An export may be forged, so every field is escaped before it reaches the terminal. */
 const safe = (text: string) => displayLine(text, LINE_CHARS);
+const heading = (text: string) => paint('dim', `${text}:`);
 
 function entryInWords({ at, finding }: LedgerEntry): string {
   const when = Number.isNaN(at) ? 'no valid time' : new Date(at).toISOString();
@@ -62,7 +63,6 @@ function entryInWords({ at, finding }: LedgerEntry): string {
 }
 
 function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidence }: Case, run: Run): string {
-  const heading = (text: string) => paint('dim', `${text}:`);
   const { ledger, afterwards } = evidence;
   const entries = ledger.map(entryInWords);
   return [
@@ -72,7 +72,7 @@ function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidenc
     ...(evidence.decision.subject === null ? [] : quoted(evidence.decision.subject)),
     `${heading("The runner's ledger")}${entries.length > 0 ? '' : ' no entry'}`,
     ...entries,
-    ...screensInWords(evidence, heading),
+    ...screensInWords(evidence),
     `${heading('Afterwards')}${afterwards.length > 0 ? '' : ' nothing yet'}`,
     ...afterwards.map((entry) => timelineLine(entry, run)),
     `${paint('bold', 'Next:')} ${safe(next)}`,
@@ -86,10 +86,7 @@ function decisionInWords({ decision: { decision, actor, rule, reason, seq, at } 
   return displayText(`${what} by ${who}, event ${seq}, ${at}${why}`, 400);
 }
 
-function screensInWords(
-  { screenBefore, screenAfter, noScreens }: Evidence,
-  heading: (text: string) => string,
-): string[] {
+function screensInWords({ screenBefore, screenAfter, noScreens }: Evidence): string[] {
   const none = `none, as ${noScreens ?? 'it was not recorded'}`;
   if (screenBefore === null) return [`${heading('Screens')} ${none}`];
   const rows = (screen: string) => quoted(displayText(screen.split('\n').slice(-SCREEN_ROWS).join('\n'), Infinity));

@@ -6,7 +6,8 @@ import { printResult, printNotice } from '../../output/print.js';
 import { printSkipped } from '../../output/skipped-run.js';
 
 /** Resolves to whether no run was skipped. */
-export async function prune(settings: Settings, olderThanMs: number, dryRun: boolean): Promise<boolean> {
+export async function prune(settings: Settings, flags: { olderThan: number; dryRun?: true }): Promise<boolean> {
+  const { olderThan: olderThanMs, dryRun = false } = flags;
   const { data, json, url } = settings;
   if (url !== undefined) throw new Failure('usage', 'Prune on the server itself: this command takes no --url.');
   const { pruneRuns } = await serverPart('prune');

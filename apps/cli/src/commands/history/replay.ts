@@ -1,7 +1,7 @@
 import { type Archive, foldArchive } from '#archive/archive';
 import { DeliveryHistories } from '#domain/projections/delivery-histories';
 import { pipe, type Projection } from '#domain/projections/projection';
-import { durationInWords, timeline, type TimelineEntry, type Tone } from '#domain/projections/timeline';
+import { durationInWords, timeline, type TimelineEntry } from '#domain/projections/timeline';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import { runSnapshot } from '#domain/projections/views/views';
 import { displayLine } from '#domain/redaction/display';
@@ -18,7 +18,8 @@ import { printTable } from '../../output/table.js';
 
 export type Moment = { readonly seq: number } | { readonly time: number } | { readonly afterStartMs: number };
 
-export interface ReplayOptions {
+interface ReplayFlags {
+  readonly html?: string;
   readonly at?: Moment;
   readonly screen?: string;
 }
@@ -26,7 +27,12 @@ export interface ReplayOptions {
 const COLOURS = { plain: undefined, asks: 'yellow', allowed: 'green', denied: 'red', trouble: 'bold' } as const;
 
 /** Prints a run as a timeline, or as it stood at one moment. It only folds events, and has no effect on the run. */
-export async function replayRun(settings: Settings, runOrFile: string, { at, screen }: ReplayOptions): Promise<void> {
+export async function replayRun(
+  settings: Settings,
+  runOrFile: string,
+  { html, at, screen }: ReplayFlags,
+): Promise<void> {
+  if (html !== undefined) return (await import('./replay-page.js')).writeReplayPage(settings, runOrFile, html);
   const archive = await openArchive(settings, runOrFile);
   if (!settings.json && at === undefined && screen === undefined) return printTimeline(archive);
 
@@ -59,12 +65,7 @@ async function printTimeline(archive: Archive): Promise<void> {
 
 export function timelineLine({ seq, at, agentId, tone, text }: TimelineEntry, { startedAt, sessions }: Run): string {
   const when = `${String(seq).padStart(4)}  ${`+${durationInWords(Date.parse(at) - startedAt)}`.padStart(12)}`;
-  return `${paint('dim', when)}  ${agentId !== null && sessions.length > 1 ? `${displayLine(agentId, 100)}: ` : ''}${toned(tone, text)}`;
-}
-
-function toned(tone: Tone, text: string): string {
-  const colour = COLOURS[tone];
-  return colour ? paint(colour, text) : text;
+  return `${paint('dim', when)}  ${agentId !== null && sessions.length > 1 ? `${displayLine(agentId, 100)}: ` : ''}${paint(COLOURS[tone], text)}`;
 }
 
 async function foldTo(

@@ -3,28 +3,24 @@ import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
 import { isTooNew } from '#domain/run/model/envelope';
 import type { ChainEnd } from '#journal';
-import { allArchives, isFileName, openArchive } from '../../client/archive/open-archive.js';
+import { Failure } from '#platform/failure';
+import { archivesOf, isFileName } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printResult } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { printSkipped } from '../../output/skipped-run.js';
 
-export interface VerifyOptions {
+interface VerifyFlags {
   readonly key?: string;
   readonly head?: ChainEnd;
 }
 
 /** Resolves to whether every run verified. */
-export async function verify(
-  settings: Settings,
-  runOrFile: string | undefined,
-  { key, head }: VerifyOptions,
-): Promise<boolean> {
+export async function verify(settings: Settings, runOrFile: string | undefined, { key, head }: VerifyFlags) {
+  if (head && runOrFile === undefined) throw new Failure('usage', '--head applies to one run. Name that run too.');
   const expected = { key: keyToExpect(settings, runOrFile, key), head };
   let ok = true;
-  for await (const archive of runOrFile === undefined
-    ? allArchives(settings)
-    : [await openArchive(settings, runOrFile)]) {
+  for await (const archive of archivesOf(settings, runOrFile)) {
     const progress = new Progress(`Verifying ${archive.runId}`, archive.size);
     try {
       const report = await verifyRun(archive, expected, progress.update).finally(() => progress.end());

@@ -1,22 +1,36 @@
-import type { Started } from '../../client/choose-server.js';
+import { type Launch, launchOnServer, type Started } from '../../client/choose-server.js';
 import type { Settings } from '../../client/settings.js';
-import type { JobOutcome, JobReport, ReportFiles } from './report.js';
+import type { JobEnd, ReportFiles } from './report.js';
 
-/** The code that writes a report is loaded only if one is wanted. */
-export async function prepareReport(settings: Settings, files: ReportFiles): Promise<JobReport | undefined> {
-  if ((files.export ?? files.summary) === undefined) return undefined;
-  return (await import('./report.js')).JobReport.prepare(settings, files);
+/** The flags that `run` and `plan run` share. */
+export interface JobFlags extends ReportFiles {
+  readonly detach?: boolean;
+  /** In milliseconds. */
+  readonly promptTimeout?: number;
 }
 
-/** Writes the report before a private server stops, and then resolves to the exit code or throws the job's error. */
-export async function finishJob(
-  outcome: JobOutcome,
-  started: Started | undefined,
-  report: JobReport | undefined,
+/** Runs work that may launch one run. However it ends, the report is written before a private server stops. */
+export async function runJob(
+  settings: Settings,
+  files: ReportFiles,
+  work: (launch: (request: Launch) => Promise<Started>) => Promise<JobEnd>,
 ): Promise<number> {
-  const { server, launched } = started ?? {};
-  const isReported = await report?.write(outcome, server && launched && { ...launched, gateway: server.gateway });
-  await server?.release();
+  const report = (files.export ?? files.summary) === undefined ? undefined : await import('./report.js');
+  await report?.checkReportFiles(settings, files);
+  let started: Started | undefined;
+  const launch = async (request: Launch) => (started = await launchOnServer(settings, request));
+  const outcome = await work(launch).catch((error: unknown) => ({ error }));
+  const isReported = await report?.writeReport(settings, files, outcome, started);
+  await started?.server.release();
   if ('error' in outcome) throw outcome.error;
   return outcome.exitCode === 0 && isReported === false ? 1 : outcome.exitCode;
+}
+
+/** Aborts with the signal's name. A second SIGINT or SIGTERM exits at once, without waiting for the run to end. */
+export function cancelOnSignals(cancel: AbortController, exitCodeFor: (signal: string) => number): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () =>
+      cancel.signal.aborted && signal !== 'SIGHUP' ? process.exit(exitCodeFor(signal)) : cancel.abort(signal),
+    );
+  }
 }

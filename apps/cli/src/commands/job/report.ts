@@ -10,6 +10,7 @@ import { Failure } from '#platform/failure';
 import { pollUntil } from '#platform/retry';
 import { fetchRun } from '../../client/archive/fetched-run.js';
 import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
+import type { Started } from '../../client/choose-server.js';
 import type { Gateway } from '../../client/gateway.js';
 import type { Settings } from '../../client/settings.js';
 import { printNotice } from '../../output/print.js';
@@ -17,79 +18,70 @@ import { describeFailure } from '../../output/report-failure.js';
 import { refuseIfProtected, writeWhole } from '../../output/whole-file.js';
 
 /** A run ends a moment after its agent, once the processes that the agent left behind are gone. */
-const ENDS_WITHIN_MS = 5000;
-const POLL_MS = 50;
-
-export interface ReportFiles {
-  readonly export?: string | undefined;
-  readonly summary?: string | undefined;
-}
-
-export type JobOutcome = { readonly exitCode: number; readonly cancelledBy?: string } | { readonly error: unknown };
+const END_WAIT = { what: 'waiting for the run to end', forMs: 5000, everyMs: 50, finishLastTry: true };
 
 /** The files that a job leaves behind, however it ends. */
-export class JobReport {
-  private constructor(
-    private readonly settings: Settings,
-    private readonly files: ReportFiles,
-  ) {}
+export interface ReportFiles {
+  readonly export?: string;
+  readonly summary?: string;
+}
 
-  /** A path that cannot be written is refused before the run starts, and not after an hour's work. */
-  static async prepare(settings: Settings, files: ReportFiles): Promise<JobReport> {
-    const given = [files.export, files.summary].filter((file) => file !== undefined);
-    if (new Set(given.map((file) => resolve(file))).size < given.length)
-      throw new Failure('usage', '--export and --summary need a file each, and were given the same one.');
-    for (const file of given) {
-      checkWritable(file);
-      refuseIfProtected(file, await protectedPaths(settings, 'last'));
-    }
-    return new JobReport(settings, files);
-  }
+export interface JobEnd {
+  readonly exitCode: number;
+  readonly cancelledBy?: string;
+}
 
-  /** Never throws: it prints what could not be written, and resolves to whether every file was. */
-  async write(outcome: JobOutcome, run: { runId: string; gateway: Gateway } | undefined): Promise<boolean> {
-    const { files } = this;
-    const archive = run ? this.read(run.runId, run.gateway) : Promise.reject(new Error('the agent was not started'));
-    const written = await Promise.all([
-      attempt(files.export, async (file) => this.export(file, await archive)),
-      attempt(files.summary, async (file) => {
-        const words = await inWords(outcome);
-        const summary = await archive
-          .then((found) => markdownSummary(found, words))
-          .catch((error: unknown) => {
-            const why = run ? ` Its journal cannot be read: ${codeSpan(describeError(error))}` : '';
-            return `### Belay run ${run?.runId ?? 'not started'}\n\n${words}${why}\n`;
-          });
-        await appendFile(file, `\n${summary}`);
-      }),
-    ]);
-    return written.every(Boolean);
-  }
+type JobOutcome = JobEnd | { readonly error: unknown };
 
-  private async read(runId: string, gateway: Gateway): Promise<Archive> {
-    try {
-      const hasEnded = async () => (await gateway.get('/api/runs/{run}', { run: runId })).status === 'ended';
-      await pollUntil(hasEnded, {
-        what: 'waiting for the run to end',
-        forMs: ENDS_WITHIN_MS,
-        everyMs: POLL_MS,
-        finishLastTry: true,
-      });
-      return await fetchRun(gateway, runId);
-    } catch (error) {
-      if (this.settings.url !== undefined) throw error;
-      // A background server stops with its last run, so the run is read from the data folder.
-      return openArchive(this.settings, runId);
-    }
+/** A path that cannot be written is refused before the run starts, and not after an hour's work. */
+export async function checkReportFiles(settings: Settings, files: ReportFiles): Promise<void> {
+  const given = [files.export, files.summary].filter((file) => file !== undefined);
+  if (new Set(given.map((file) => resolve(file))).size < given.length)
+    throw new Failure('usage', '--export and --summary need a file each, and were given the same one.');
+  for (const file of given) {
+    checkWritable(file);
+    refuseIfProtected(file, await protectedPaths(settings, 'last'));
   }
+}
 
-  private async export(file: string, archive: Archive): Promise<void> {
-    const lines = exportLines(archive, {
-      wrote: () => undefined,
-      warn: (message) => printNotice(displayLine(message, 400)),
-    });
-    await writeWhole(file, lines, await protectedPaths(this.settings, archive.runId));
+/** Never throws: it prints what could not be written, and resolves to whether every file was. */
+export async function writeReport(settings: Settings, files: ReportFiles, outcome: JobOutcome, started?: Started) {
+  const runId = started?.launched?.runId;
+  const archive =
+    started && runId
+      ? readRun(settings, runId, started.server.gateway)
+      : Promise.reject(new Error('the agent was not started'));
+  const written = await Promise.all([
+    attempt(files.export, async (file) => writeExport(settings, file, await archive)),
+    attempt(files.summary, async (file) => {
+      const words = await inWords(outcome);
+      const summary = await archive
+        .then((found) => markdownSummary(found, words))
+        .catch((error: unknown) => {
+          const why = runId ? ` Its journal cannot be read: ${codeSpan(describeError(error))}` : '';
+          return `### Belay run ${runId ?? 'not started'}\n\n${words}${why}\n`;
+        });
+      await appendFile(file, `\n${summary}`);
+    }),
+  ]);
+  return written.every(Boolean);
+}
+
+async function readRun(settings: Settings, runId: string, gateway: Gateway): Promise<Archive> {
+  try {
+    await pollUntil(async () => (await gateway.get('/api/runs/{run}', { run: runId })).status === 'ended', END_WAIT);
+    return await fetchRun(gateway, runId);
+  } catch (error) {
+    if (settings.url !== undefined) throw error;
+    // A background server stops with its last run, so the run is read from the data folder.
+    return openArchive(settings, runId);
   }
+}
+
+async function writeExport(settings: Settings, file: string, archive: Archive): Promise<void> {
+  const warn = (message: string) => printNotice(displayLine(message, 400));
+  const lines = exportLines(archive, { wrote: () => undefined, warn });
+  await writeWhole(file, lines, await protectedPaths(settings, archive.runId));
 }
 
 function checkWritable(file: string): void {

@@ -9,11 +9,13 @@ import type { Settings } from '../../client/settings.js';
 import { printNotice } from '../../output/print.js';
 import type { PlanFile } from './saved-plans.js';
 
+export type Params = Readonly<Record<string, string>>;
+
 /** Reads a plan as the server will, so that a bad one starts nothing. With --url, only that server checks limits and agents. */
 export function admitLocally(
   settings: Settings,
   file: PlanFile,
-  params: Readonly<Record<string, string>>,
+  params: Params,
   cwd = process.cwd(),
 ): { plan: ValidPlan; redactor: Redactor } {
   const config = configOf(settings);

@@ -3,10 +3,10 @@ import { durationInWords } from '#domain/projections/timeline';
 import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
-import { paint } from '../../output/print.js';
+import { type Colour, paint } from '../../output/print.js';
 
 const PATH_CHARS = 1000;
-const COLOURS: Partial<Record<TaskView['status'], Parameters<typeof paint>[0]>> = {
+const COLOURS: Partial<Record<TaskView['status'], Colour>> = {
   succeeded: 'green',
   failed: 'red',
   waiting: 'yellow',
@@ -54,14 +54,8 @@ export function planReport(plan: PlanView): string {
     .trimEnd();
 }
 
-function timesOf({
-  elapsedMs,
-  sequentialMs,
-  criticalPath,
-  criticalPathMs,
-  speedUpCeiling,
-  budget,
-}: PlanView): string[] {
+function timesOf(plan: PlanView): string[] {
+  const { elapsedMs, sequentialMs, criticalPath, criticalPathMs, speedUpCeiling, budget } = plan;
   if (elapsedMs === null) return [];
   const elapsed = `Took ${durationInWords(elapsedMs)} with ${workersInWords(budget)}.`;
   if (speedUpCeiling === null) return [elapsed];

@@ -8,7 +8,7 @@ import { askOwningServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult } from '../../output/print.js';
 import { printList } from '../../output/table.js';
-import { admitLocally } from './admit-locally.js';
+import { admitLocally, type Params } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
 import { lastLinesOfFailed } from './last-lines.js';
 import { planCard } from './plan-card.js';
@@ -28,22 +28,15 @@ export async function printPlan(settings: Settings, plan: PlanView): Promise<voi
 }
 
 /** A run's report, or the card of a plan that has not run. Resolves to the exit code. */
-export async function showPlan(
-  settings: Settings,
-  runOrPlan: string,
-  params: Readonly<Record<string, string>>,
-  follow: boolean,
-): Promise<number> {
+export async function showPlan(settings: Settings, runOrPlan: string, flags: { param?: Params; follow?: true }) {
+  const { param: params = {}, follow } = flags;
   const file = namedPlan(runOrPlan);
   if (file && !follow) {
     const { plan, redactor } = admitLocally(settings, file, params);
     const tasks = plan.tasks.map(({ id, dependsOn, needs, grants }) => ({ id, dependsOn, needs, grants }));
     const card = planCard(plan, { path: file.path, detached: false, redactor, whole: true });
-    printResult(
-      settings.json,
-      { name: plan.name, source: file.path, hash: planHash(plan), budget: plan.budget, tasks },
-      card,
-    );
+    const result = { name: plan.name, source: file.path, hash: planHash(plan), budget: plan.budget, tasks };
+    printResult(settings.json, result, card);
     return 0;
   }
   const plan = await earlierRun(settings, runOrPlan);
@@ -74,11 +67,7 @@ export async function earlierRun(settings: Settings, runOrPlan: string): Promise
   );
 }
 
-export async function controlPlan(
-  settings: Settings,
-  runOrPlan: string,
-  action: 'pause' | 'unpause' | 'stop',
-): Promise<void> {
+export async function controlPlan(settings: Settings, action: 'pause' | 'unpause' | 'stop', runOrPlan: string) {
   const { runId, status } = await earlierRun(settings, runOrPlan);
   if (status !== 'not_finished') throw new Refusal('run_stale', `Run ${runId} has ended already (${status}).`);
   const receipt = await askOwningServer(settings, (gateway) =>

@@ -5,14 +5,12 @@ import { planWrites } from '#domain/grants';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
-import { type ChosenServer, launchOnServer, type Started } from '../../client/choose-server.js';
+import type { ChosenServer } from '../../client/choose-server.js';
 import { launchBody } from '../../client/launch-body.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult, printNotice } from '../../output/print.js';
-import { cancelOnSignals } from '../job/cancellation.js';
-import { finishJob, prepareReport } from '../job/job.js';
-import type { JobOutcome, ReportFiles } from '../job/report.js';
-import { admitLocally } from './admit-locally.js';
+import { cancelOnSignals, type JobFlags, runJob } from '../job/job.js';
+import { admitLocally, type Params } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
 import { planCard } from './plan-card.js';
 import { earlierRun, exitCodeOf, printPlan } from './plans.js';
@@ -20,50 +18,38 @@ import { type PlanFile, planOfRun, requirePlan } from './saved-plans.js';
 
 const INTERRUPTED = 130;
 
-export interface PlanOptions {
-  readonly params: Readonly<Record<string, string>>;
-  readonly yes: boolean;
-  readonly detach: boolean;
-  readonly promptTimeoutMs: number | undefined;
-  readonly files: ReportFiles;
+interface PlanFlags extends JobFlags {
+  readonly param?: Params;
+  readonly yes?: boolean;
 }
 
-interface Job extends PlanOptions {
+interface Job extends JobFlags {
   readonly cancelled: AbortSignal;
 }
 
-interface Submission {
+interface Submission extends Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'> {
   readonly file: PlanFile;
-  readonly params: PlanOptions['params'];
-  readonly origin: Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'>;
+  readonly params: Params;
 }
 
 /** Resolves to the exit code. */
-export function runPlan(settings: Settings, fileOrName: string, options: PlanOptions): Promise<number> {
-  return runJob(settings, options, () => ({
-    file: requirePlan(fileOrName),
-    params: options.params,
-    origin: { cwd: process.cwd() },
-  }));
+export function runPlan(settings: Settings, fileOrName: string, flags: PlanFlags): Promise<number> {
+  const { param: params = {} } = flags;
+  return submit(settings, flags, () => ({ file: requirePlan(fileOrName), params, cwd: process.cwd() }));
 }
 
 /** The plan's file is read again, so that what was changed in it since runs again too. */
-export function runPlanAgain(
-  settings: Settings,
-  how: 'resumes' | 'restarts',
-  runOrPlan: string,
-  options: PlanOptions,
-): Promise<number> {
-  return runJob(settings, options, async () => {
+export function runPlanAgain(settings: Settings, how: 'resumes' | 'restarts', runOrPlan: string, flags: PlanFlags) {
+  return submit(settings, flags, async () => {
     const earlier = await earlierRun(settings, runOrPlan);
     const file = planOfRun(earlier);
-    const params = { ...inheritedParams(earlier, file, options.params), ...options.params };
-    return { file, params, origin: { cwd: earlier.cwd, [how]: earlier.runId } };
+    const params = { ...inheritedParams(earlier, file, flags.param), ...flags.param };
+    return { file, params, cwd: earlier.cwd, [how]: earlier.runId };
   });
 }
 
 /** The earlier run's parameters that the plan still uses. A secret one must be given again, or commands would run without it. */
-function inheritedParams({ params }: PlanView, file: PlanFile, given: PlanOptions['params']): PlanOptions['params'] {
+function inheritedParams({ params }: PlanView, file: PlanFile, given: Params = {}): Params {
   const used = paramsOf(file);
   const wanted = Object.entries(params).filter(([name]) => used.includes(name) && !Object.hasOwn(given, name));
   return Object.fromEntries(
@@ -77,42 +63,27 @@ function inheritedParams({ params }: PlanView, file: PlanFile, given: PlanOption
   );
 }
 
-async function runJob(
-  settings: Settings,
-  options: PlanOptions,
-  find: () => Submission | Promise<Submission>,
-): Promise<number> {
-  const { detach, files } = options;
-  const report = await prepareReport(settings, files);
-  let started: Started | undefined;
-  let outcome: JobOutcome = { exitCode: INTERRUPTED, cancelledBy: 'SIGINT' };
-  try {
-    const body = await approvedBody(settings, await find(), options);
-    if (body) {
-      const cancelled = detach ? new AbortController().signal : cancelledBySignals();
-      started = await launchOnServer(settings, {
-        config: body.config,
-        outlivesUs: detach || process.stdin.isTTY,
-        cancelled,
-        send: (gateway) => gateway.post('/api/plans', { body }),
-      });
-      const { server, launched } = started;
-      const exitCode = launched
-        ? await afterLaunch(settings, server, launched, { ...options, cancelled })
-        : INTERRUPTED;
-      outcome = { exitCode, ...(exitCode === INTERRUPTED && { cancelledBy: String(cancelled.reason) }) };
-    }
-  } catch (error) {
-    outcome = { error };
-  }
-  return finishJob(outcome, started, report);
+function submit(settings: Settings, flags: PlanFlags, find: () => Submission | Promise<Submission>): Promise<number> {
+  return runJob(settings, flags, async (launch) => {
+    const body = await approvedBody(settings, await find(), flags);
+    if (!body) return { exitCode: INTERRUPTED, cancelledBy: 'SIGINT' };
+    const cancelled = flags.detach ? new AbortController().signal : cancelledBySignals();
+    const { server, launched } = await launch({
+      config: body.config,
+      outlivesUs: flags.detach ?? process.stdin.isTTY,
+      cancelled,
+      send: (gateway) => gateway.post('/api/plans', { body }),
+    });
+    const exitCode = launched ? await afterLaunch(settings, server, launched, { ...flags, cancelled }) : INTERRUPTED;
+    return { exitCode, ...(exitCode === INTERRUPTED && { cancelledBy: String(cancelled.reason) }) };
+  });
 }
 
 /** Shows the plan's card, and asks for approval if it needs that. Undefined if the question was interrupted. */
 async function approvedBody(
   settings: Settings,
-  { file, params, origin }: Submission,
-  { yes, detach, promptTimeoutMs }: PlanOptions,
+  { file, params, ...origin }: Submission,
+  { yes, detach = false, promptTimeout: promptTimeoutMs }: PlanFlags,
 ): Promise<PlanBody | undefined> {
   const { path, text, store } = file;
   const { plan, redactor } = admitLocally(settings, file, params, origin.cwd);
@@ -140,9 +111,8 @@ async function afterLaunch(
 ): Promise<number> {
   notices.forEach(printNotice);
   if (job.detach) {
-    printResult(settings.json, { runId, status: 'not_finished' }, runId);
-    if (!settings.json)
-      printNotice(`The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`);
+    const hint = `The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`;
+    printResult(settings.json, { runId, status: 'not_finished' }, runId, hint);
     return 0;
   }
   const ended = await followToTheEnd(settings, server, runId, job);
@@ -156,14 +126,11 @@ function followToTheEnd(
   settings: Settings,
   { gateway, isPrivate }: ChosenServer,
   runId: string,
-  { cancelled, promptTimeoutMs = Infinity }: Job,
+  { cancelled, promptTimeout = Infinity }: Job,
 ): Promise<PlanView | undefined> {
   const detached = new Promise<undefined>((resolve) => {
     const stop = () => {
-      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) {
-        resolve(undefined);
-        return;
-      }
+      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) return resolve(undefined);
       gateway.post('/api/runs/{run}/end', { run: runId }).catch((error: unknown) => {
         const refusal = Refusal.from(error);
         if (refusal?.code !== 'run_stale')
@@ -173,7 +140,7 @@ function followToTheEnd(
     if (cancelled.aborted) stop();
     cancelled.addEventListener('abort', stop);
   });
-  return Promise.race([detached, followPlan(settings, { gateway, runId, outageMsMax: promptTimeoutMs })]);
+  return Promise.race([detached, followPlan(settings, { gateway, runId, outageMsMax: promptTimeout })]);
 }
 
 /** The approval holds for this run alone. False if the question was interrupted; a "no" throws. */

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#config/config-file';
-import { describeError, errorCode } from '#platform/errors';
+import { describeError, errorCode, ignoringErrors } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { packageFile } from '#platform/package-file';
 
@@ -25,14 +25,15 @@ function stores(cwd = process.cwd()): Record<Store, readonly [root: string, ...b
   };
 }
 
+function storeFolders(): { store: Store; folder: string }[] {
+  return Object.entries(stores()).map(([store, steps]) => ({ store: store as Store, folder: join(...steps) }));
+}
+
 /** A file that cannot be read is an error, so that a later store's plan of that name never runs in its place. */
 export function findPlan(fileOrName: string): PlanFile | undefined {
   const isName = PLAN_NAME.test(fileOrName) && !lstatSync(fileOrName, { throwIfNoEntry: false })?.isFile();
   const candidates = isName
-    ? Object.entries(stores()).map(([store, folder]) => ({
-        store: store as Store,
-        path: join(...folder, `${fileOrName}.yaml`),
-      }))
+    ? storeFolders().map(({ store, folder }) => ({ store, path: join(folder, `${fileOrName}.yaml`) }))
     : [{ path: resolve(fileOrName) }];
   for (const candidate of candidates) {
     const text = readPlanText(candidate.path);
@@ -53,8 +54,8 @@ export function requirePlan(fileOrName: string): PlanFile {
 }
 
 export function savedPlans(): { name: string; store: Store; path: string; shadowed: boolean }[] {
-  const all = Object.entries(stores()).flatMap(([store, folder]) =>
-    namesIn(join(...folder)).map((name) => ({ name, store: store as Store, path: join(...folder, `${name}.yaml`) })),
+  const all = storeFolders().flatMap(({ store, folder }) =>
+    namesIn(folder).map((name) => ({ name, store, path: join(folder, `${name}.yaml`) })),
   );
   return all.map((plan, at) => ({ ...plan, shadowed: all.findIndex(({ name }) => name === plan.name) < at }));
 }
@@ -95,11 +96,7 @@ function readPlanText(path: string): string | undefined {
 }
 
 function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
+  return ignoringErrors(() => lstatSync(path).isSymbolicLink()) ?? false;
 }
 
 function namesIn(folder: string): string[] {

@@ -8,17 +8,18 @@ import { policyOfTask } from '#domain/policy/task-policy';
 import { type PastPrompt, PastPrompts } from '#domain/projections/past-prompts';
 import { displayLine } from '#domain/redaction/display';
 import { MARK } from '#domain/redaction/spans';
-import type { Envelope } from '#domain/run/model/envelope';
-import { openHistory, type History } from '../../client/history.js';
+import { eventPages, openHistory } from '../../client/history.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printResult, printNotice } from '../../output/print.js';
+import { id } from '../options.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
 const UNSURE = 'The journal holds only a redacted or cut copy of this request, so the live verdict may differ.';
 
-export async function backtest(settings: Settings, runs: readonly string[]): Promise<void> {
+export async function backtest(settings: Settings, given: readonly string[]): Promise<void> {
+  const runs = given.map(id);
   const { resolvePathsOf } = await serverPart('offlineRunner');
   const config = loadConfig(settings);
   const history = await openHistory(settings);
@@ -29,7 +30,7 @@ export async function backtest(settings: Settings, runs: readonly string[]): Pro
 
   for (const runId of runIds) {
     const past = new PastPrompts();
-    await runProjections({ pages: pagesOf(history, runId), decode: (event) => event }, [past]);
+    await runProjections({ pages: eventPages(history, runId), decode: (event) => event }, [past]);
     for (const prompt of past.all) {
       const { agentId, cwd, plan, question } = prompt;
       const key = plan ? `${runId} ${agentId}` : cwd;
@@ -57,15 +58,6 @@ function policyFor({ agentId, cwd, plan }: PastPrompt, config: Config): Policy {
   const folders = plan ? configFoldersOf(plan, cwd) : [cwd];
   const tightened = folders.reduce((policy, folder) => policyIn(folder, { ...config, policy }), config.policy);
   return policyOfTask(tightened, plan, agentId);
-}
-
-async function* pagesOf(history: History, runId: string): AsyncGenerator<readonly Envelope[]> {
-  for (let from = 1; ;) {
-    const { events, complete } = await history.events({ runId, from });
-    yield events;
-    if (complete || events.length === 0) return;
-    from += events.length;
-  }
 }
 
 /** Prints a verdict that changes or that redaction makes unsure, and says whether it changes. */

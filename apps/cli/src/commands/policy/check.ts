@@ -3,6 +3,7 @@ import { judge } from '#domain/policy/judge';
 import { CHOICES, type Question } from '#domain/question';
 import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import { parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
@@ -10,7 +11,12 @@ import { printJson, printLine, printNotice } from '../../output/print.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
-export async function checkCommands(settings: Settings, given: string | undefined, agentId: string): Promise<void> {
+export async function checkCommands(
+  settings: Settings,
+  given: string | undefined,
+  flags: { agent: string },
+): Promise<void> {
+  const { agent: agentId } = flags;
   const { resolvePathsOf } = await serverPart('offlineRunner');
   const config = loadConfig(settings);
   const cwd = process.cwd();
@@ -31,10 +37,9 @@ export async function checkCommands(settings: Settings, given: string | undefine
 }
 
 function questionAbout(subject: string): Question {
-  const summary = 'Run a command';
   return {
     kind: 'command',
-    summary,
+    summary: 'Run a command',
     subject,
     exact: true,
     risk: 'unknown',
@@ -51,20 +56,12 @@ async function* commandsOnStdin(): AsyncGenerator<string> {
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     number++;
     if (line.trim() === '') continue;
-    const command = parseLine(line.trim());
+    const command = parseJson(line.trim());
     if (typeof command === 'string') yield command;
     else
       throw new Failure(
         'usage',
         `Line ${number} of stdin is not a JSON string. Write each command in double quotes, such as "ls -la".`,
       );
-  }
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { id, RUN_ARGUMENT, runOption, settingsOf } from '../options.js';
+import { id, RUN_ARGUMENT, runOption, handledBy } from '../options.js';
 
 export function addPolicyCommands(program: Command): void {
   const policy = program
@@ -14,9 +14,7 @@ export function addPolicyCommands(program: Command): void {
     )
     .argument('[command]', 'in quotes; without it, one JSON string per line of stdin')
     .option('--agent <agent>', 'the agent that asks, for rules with agent_ids', '')
-    .action(async (text: string | undefined, { agent }: { agent: string }, command: Command) => {
-      await (await import('./check.js')).checkCommands(settingsOf(command), text, agent);
-    });
+    .action(handledBy(async () => (await import('./check.js')).checkCommands));
 
   policy
     .command('backtest')
@@ -25,16 +23,12 @@ export function addPolicyCommands(program: Command): void {
       'Judge the prompts of past runs under --config. Shows each verdict that changes, and rules that could take over repeated approvals.',
     )
     .argument('<run...>', RUN_ARGUMENT)
-    .action(async (runs: string[], _flags: object, command: Command) => {
-      await (await import('./backtest.js')).backtest(settingsOf(command), runs.map(id));
-    });
+    .action(handledBy(async () => (await import('./backtest.js')).backtest));
 
   policy
     .command('reload')
     .description("load --config's policy into a live run")
     .argument('[run]', `${RUN_ARGUMENT}; needed if several runs are live`, id)
     .addOption(runOption().hideHelp())
-    .action(async (run: string | undefined, flags: { run?: string }, command: Command) => {
-      await (await import('./reload.js')).reloadPolicy(settingsOf(command), run ?? flags.run);
-    });
+    .action(handledBy(async () => (await import('./reload.js')).reloadPolicy));
 }

@@ -5,7 +5,11 @@ import { askOwningServer, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult, printNotice } from '../../output/print.js';
 
-export async function reloadPolicy(settings: Settings, given: string | undefined): Promise<void> {
+export async function reloadPolicy(
+  settings: Settings,
+  given: string | undefined,
+  flags: { run?: string },
+): Promise<void> {
   const config = findConfigFile(settings.config, process.env);
   if (!config) {
     throw new Failure(
@@ -16,7 +20,7 @@ export async function reloadPolicy(settings: Settings, given: string | undefined
   // Read here first, so that a broken file is reported even when no run is live.
   readConfig(config.text, config.path);
 
-  const run = given ?? (await onlyLiveRun(settings));
+  const run = given ?? flags.run ?? (await onlyLiveRun(settings));
   const reloaded = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/runs/{run}/policy', { run, body: { config } }),
   );

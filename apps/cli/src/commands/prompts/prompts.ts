@@ -1,25 +1,39 @@
 import type { AnswerBody } from '#contracts/api/http';
+import type { Choice } from '#domain/question';
 import { Refusal } from '#domain/refusals';
 import type { Resolution } from '#domain/run/model/events';
+import { Failure } from '#platform/failure';
 import { allRunsAreOver, askOwningServer, findServers, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printJson, printLine, printResult, printNotice } from '../../output/print.js';
 import { promptCard, quoted } from '../../output/prompt-card.js';
 
-export async function listPrompts(settings: Settings): Promise<void> {
+export async function listPrompts(settings: Settings, id: string | undefined, { watch }: { watch?: true }) {
+  if (watch && id !== undefined) throw new Failure('usage', '--watch follows all prompts, so it takes no id.');
+  if (watch) return (await import('./watch-prompts.js')).watchPrompts(settings);
+  if (id !== undefined) return showPrompt(settings, id);
   const prompts = (await listFromAll(settings, '/api/prompts')).map(({ item }) => item);
   if (settings.json) prompts.forEach(printJson);
   else if (prompts.length === 0) printNotice('Nothing is waiting.');
   else printLine(prompts.map((prompt) => promptCard(prompt)).join('\n\n'));
 }
 
-export async function showPrompt(settings: Settings, id: string): Promise<void> {
+async function showPrompt(settings: Settings, id: string): Promise<void> {
   const prompt = await askOwningServer(settings, (gateway) => gateway.get('/api/prompts/{id}', { id }));
   const screen = prompt.screen === null ? [] : [paint('dim', 'Its screen:'), ...quoted(prompt.screen.trimEnd()), ''];
   printResult(settings.json, prompt, [...screen, promptCard(prompt)].join('\n'));
 }
 
-export async function answerPrompt(settings: Settings, id: string, answer: AnswerBody): Promise<void> {
+export function decide(settings: Settings, decision: Choice, id: string): Promise<void> {
+  return answerPrompt(settings, id, { decision });
+}
+
+export async function answerWithText(settings: Settings, id: string, given: string | undefined): Promise<void> {
+  const text = await (await import('../typed-text.js')).typedText(given, 'answer_invalid');
+  return answerPrompt(settings, id, { text });
+}
+
+async function answerPrompt(settings: Settings, id: string, answer: AnswerBody): Promise<void> {
   if (await allRunsAreOver(settings)) throw new Refusal('decision_stale');
   const receipt = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/prompts/{id}/answer', { id, body: answer }),
@@ -28,16 +42,14 @@ export async function answerPrompt(settings: Settings, id: string, answer: Answe
   printResult(settings.json, receipt, `${what}. Delivery ${receipt.deliveryId ?? ''} was handed to the agent.`);
 }
 
-export async function resolveDelivery(settings: Settings, deliveryId: string, as: Resolution): Promise<void> {
+export async function resolveDelivery(settings: Settings, deliveryId: string, flags: { as: string }): Promise<void> {
+  const as: Resolution = flags.as === 'written' ? 'written' : 'not_written';
   // Only a supervisor writes the journal, so a server is started if the run's has stopped since.
   if (findServers(settings).length === 0)
     await (await import('../../client/background-server.js')).startInBackground(settings);
   const receipt = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/deliveries/{id}/resolve', { id: deliveryId, body: { as } }),
   );
-  printResult(
-    settings.json,
-    { ...receipt, deliveryId, as },
-    `Delivery ${deliveryId} is recorded as ${as.replace('_', ' ')}.`,
-  );
+  const inWords = `Delivery ${deliveryId} is recorded as ${as.replace('_', ' ')}.`;
+  printResult(settings.json, { ...receipt, deliveryId, as }, inWords);
 }

@@ -53,7 +53,7 @@ function terminalDisplay(): Display {
     ring: () => stdout.write('\x07'),
     // Only the rows that changed are drawn, so that text selected with the mouse stays selected.
     draw(rows) {
-      const lines = rows.map(({ text, colour }) => (colour ? paint(colour, text) : text));
+      const lines = rows.map(({ text, colour }) => paint(colour, text));
       stdout.write(lines.map((line, at) => (line === drawn[at] ? '' : `\x1b[${at + 1}H\x1b[2K${line}`)).join(''));
       drawn = lines;
     },

@@ -1,8 +1,10 @@
 import { Transform, type TransformCallback } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { StringDecoder } from 'node:string_decoder';
+import { readConfig } from '#config/read-config';
+import type { LaunchBody } from '#contracts/api/http';
 import { DEFAULT_SIZE, type TerminalSize } from '#domain/launch';
-import { Redactor } from '#domain/redaction/redactor';
+import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
 import { Transcript } from '#terminal/transcript/transcript';
 
@@ -18,9 +20,11 @@ export class CleanLog extends Transform {
   /** The program has paused in mid-line after a colon, as at `Password:`. */
   private isAsking = false;
 
-  constructor(log: NodeJS.WriteStream, secrets: readonly string[]) {
+  constructor(log: NodeJS.WriteStream, { config }: LaunchBody) {
     super();
-    const redactor = new Redactor(secrets);
+    const configured = config ? readConfig(config.text, config.path, { isLocal: false }).secrets : [];
+    // This process's environment is used, since the launch's lacks Belay's own token.
+    const redactor = new Redactor([...secretsIn(process.env), ...configured]);
     this.redactor = new TerminalRedactor(() => redactor);
     this.pipe(log, { end: false });
     // Once its reader has gone the rest is dropped, so that the agent can still be ended.

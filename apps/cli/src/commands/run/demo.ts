@@ -38,20 +38,15 @@ export async function demo(settings: Settings): Promise<number> {
     runId = id;
     return printWebAddress(gateway);
   };
-  const options = { detach: false, promptTimeoutMs: undefined, onLaunched };
-  const code = await run({ ...settings, config }, { argv: ['rm', '-i', ...FILES], name: 'demo' }, options);
+  const code = await run({ ...settings, config }, ['rm', '-i', ...FILES], { name: 'demo', onLaunched });
   // Whoever detached or cancelled may still want the folder.
-  if (code !== 0 || !(await hasEnded(settings, runId))) return code;
+  if (code !== 0 || (await (await openHistory(settings)).status({ run: runId })).status !== 'ended') return code;
 
   printNotice(
     `Left in the folder: ${FILES.filter((file) => existsSync(file)).join(', ') || 'nothing'}. Each decision was journaled before rm got it:\n`,
   );
-  await printEvents(settings, runId, 1, false);
+  await printEvents(settings, runId, { from: 1 });
   printNotice(`Next, supervise a real agent: ${belay} run -- claude`);
   rmSync(folder, { recursive: true, force: true });
   return code;
-}
-
-async function hasEnded(settings: Settings, runId: string): Promise<boolean> {
-  return (await (await openHistory(settings)).status({ run: runId })).status === 'ended';
 }

@@ -1,16 +1,6 @@
 import { type Command, Option } from 'commander';
-import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
-import { promptTimeout, labels, settingsOf, withReportOptions } from '../options.js';
-
-interface RunFlags {
-  name?: string;
-  adapter?: AdapterName;
-  label?: string[];
-  detach?: true;
-  promptTimeout?: number;
-  export?: string;
-  summary?: string;
-}
+import { ADAPTER_NAMES } from '#agents/registry';
+import { promptTimeout, labels, withReportOptions, handledBy } from '../options.js';
 
 export function addRunCommand(program: Command): void {
   withReportOptions(program.command('run'))
@@ -33,23 +23,12 @@ export function addRunCommand(program: Command): void {
       'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
       promptTimeout,
     )
-    .action(async (argv: string[], flags: RunFlags, command: Command) => {
-      const { name, adapter, label, detach, promptTimeout: promptTimeoutMs } = flags;
-      const { run } = await import('./run.js');
-      process.exitCode = await run(
-        settingsOf(command),
-        { argv, name, adapter, labels: label },
-        { detach: detach ?? false, promptTimeoutMs, files: { export: flags.export, summary: flags.summary } },
-      );
-    });
+    .action(handledBy(async () => (await import('./run.js')).run));
 }
 
 export function addDemoCommand(program: Command): void {
   program
     .command('demo')
     .description('try Belay on ordinary programs in a scratch folder')
-    .action(async (_flags: object, command: Command) => {
-      const { demo } = await import('./demo.js');
-      process.exitCode = await demo(settingsOf(command));
-    });
+    .action(handledBy(async () => (await import('./demo.js')).demo));
 }

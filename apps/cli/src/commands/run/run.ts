@@ -4,22 +4,17 @@ import type { ExitMessage } from '#contracts/api/socket';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
 import { optional } from '../../client/best-effort.js';
-import { type ChosenServer, launchOnServer, type Started } from '../../client/choose-server.js';
+import type { ChosenServer } from '../../client/choose-server.js';
 import type { Gateway } from '../../client/gateway.js';
 import { launchBody, terminalSize } from '../../client/launch-body.js';
 import type { Settings } from '../../client/settings.js';
 import { TerminalSession } from '../../client/terminal-session.js';
 import { announceWaits } from '../../client/waiting-notices.js';
 import { printJson, printResult, printNotice } from '../../output/print.js';
-import { cancelOnSignals } from '../job/cancellation.js';
-import { finishJob, prepareReport } from '../job/job.js';
-import type { JobOutcome, ReportFiles } from '../job/report.js';
-import type { CleanLog } from './clean-log.js';
+import { cancelOnSignals, type JobFlags, runJob } from '../job/job.js';
 
-export interface RunOptions {
-  readonly detach: boolean;
-  readonly promptTimeoutMs: number | undefined;
-  readonly files?: ReportFiles;
+interface RunOptions extends JobFlags, Pick<CommandToRun, 'name' | 'adapter'> {
+  readonly label?: string[];
   readonly onLaunched?: (runId: string, gateway: Gateway) => Promise<void>;
 }
 
@@ -29,9 +24,9 @@ interface Job extends RunOptions {
 }
 
 /** Supervises one command as a new run, and resolves to the exit code. */
-export async function run(settings: Settings, command: CommandToRun, options: RunOptions): Promise<number> {
-  const { detach, promptTimeoutMs, files = {} } = options;
-  const report = await prepareReport(settings, files);
+export async function run(settings: Settings, argv: string[], options: RunOptions): Promise<number> {
+  const { name, adapter, label: labels, detach = false, promptTimeout: promptTimeoutMs } = options;
+  const command = { argv, name, adapter, labels };
   const attended = process.stdin.isTTY && !detach;
   const size = detach ? undefined : terminalSize();
   const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
@@ -40,24 +35,18 @@ export async function run(settings: Settings, command: CommandToRun, options: Ru
   // As in any pipeline, the command ends when its reader does.
   process.stdout.on('error', () => cancel.abort(process.stdout.isTTY ? 'SIGHUP' : 'SIGPIPE'));
 
-  let started: Started | undefined;
-  let outcome: JobOutcome;
-  try {
-    started = await launchOnServer(settings, {
+  return runJob(settings, options, async (launch) => {
+    const { server, launched } = await launch({
       config: body.config,
       outlivesUs: attended || detach,
       cancelled: cancel.signal,
       send: (gateway) => gateway.post('/api/runs', { body }),
     });
-    const { server, launched } = started;
     const exitCode = launched
       ? await afterLaunch(settings, server, launched, { ...options, body, cancelled: cancel.signal })
       : signalExit(String(cancel.signal.reason));
-    outcome = { exitCode, ...(cancel.signal.aborted && { cancelledBy: String(cancel.signal.reason) }) };
-  } catch (error) {
-    outcome = { error };
-  }
-  return finishJob(outcome, started, report);
+    return { exitCode, ...(cancel.signal.aborted && { cancelledBy: String(cancel.signal.reason) }) };
+  });
 }
 
 async function afterLaunch(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
@@ -66,8 +55,8 @@ async function afterLaunch(settings: Settings, server: ChosenServer, launched: L
   await job.onLaunched?.(runId, server.gateway);
   await printNotes(server.gateway, launched);
   if (job.detach) {
-    printResult(settings.json, { runId, agentId }, runId);
-    if (!settings.json) printNotice(`${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`);
+    const hint = `${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`;
+    printResult(settings.json, { runId, agentId }, runId, hint);
     return 0;
   }
   if (settings.json) printJson({ runId, agentId });
@@ -81,23 +70,18 @@ async function printNotes(gateway: Gateway, { runId, runnerId, machine, notices 
   for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) printNotice(note);
 }
 
-async function cleanLog(output: NodeJS.WriteStream, body: LaunchBody): Promise<CleanLog> {
-  const [{ CleanLog }, { secretsOfJob }] = await Promise.all([import('./clean-log.js'), import('./secrets.js')]);
-  return new CleanLog(output, secretsOfJob(body));
-}
-
 async function follow(
   settings: Settings,
   { gateway, isPrivate }: ChosenServer,
   agent: { readonly runId: string; readonly agentId: string },
-  { body, cancelled, promptTimeoutMs = Infinity }: Job,
+  { body, cancelled, promptTimeout = Infinity }: Job,
 ): Promise<number> {
   const { runId, agentId } = agent;
   const endRun = () => gateway.post('/api/runs/{run}/end', { run: runId }).catch(isOverDespite);
   // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
   const sendsKeys = process.stdin.isTTY;
   const output = settings.json ? process.stderr : process.stdout;
-  const log = sendsKeys || output.isTTY ? undefined : await cleanLog(output, body);
+  const log = sendsKeys || output.isTTY ? undefined : new (await import('./clean-log.js')).CleanLog(output, body);
   const screen = log ?? output;
   const session = new TerminalSession(gateway, { attach: { ...agent, follower: true, from: 0 }, screen, sendsKeys });
 
@@ -112,7 +96,7 @@ async function follow(
   // Without its journal the supervisor cannot time a prompt out, and the job would wait for ever.
   let gaveUp: Promise<unknown> | undefined;
   const journalDownFor = (ms: number) => {
-    if (ms > promptTimeoutMs) gaveUp ??= endRun();
+    if (ms > promptTimeout) gaveUp ??= endRun();
   };
   void announceWaits(settings, { gateway, runId, announcesPrompts: !sendsKeys, journalDownFor }, following.signal);
 

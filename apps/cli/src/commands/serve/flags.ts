@@ -1,10 +1,7 @@
 import { type Command, Option } from 'commander';
 import { MAIN_RUNNER } from '#domain/ids';
 import { SERVICE_NAMES } from '#contracts/service-names';
-import { parseAddress } from '#journal/jetstream/address';
-import { describeError } from '#platform/errors';
-import { Failure } from '#platform/failure';
-import { labels, natsFileOption, prefixOption, runnerId, settingsOf, wholeNumber } from '../options.js';
+import { labels, natsFileOption, prefixOption, runnerId, wholeNumber, handledBy } from '../options.js';
 
 const DEFAULT_PORT = 7420;
 
@@ -14,17 +11,6 @@ const SERVICE_JOBS = {
   gateway: 'serve the HTTP API and the web app',
   projector: 'answer queries from the journal, and send notifications',
 };
-
-interface ServiceFlags {
-  nats?: string;
-  prefix: string;
-  port?: number;
-  healthPort?: number;
-  healthHost: string;
-  id?: string;
-  label?: string[];
-  capacity?: number;
-}
 
 export function addUpCommand(program: Command): void {
   program
@@ -43,20 +29,7 @@ export function addUpCommand(program: Command): void {
     .option('--nats <url>', 'run each service as its own process over a NATS server of your own')
     .addOption(prefixOption())
     .addOption(new Option('--background').hideHelp())
-    .action(
-      async (
-        flags: { port: number; prefix: string; nats?: string; split?: true; background?: true },
-        command: Command,
-      ) => {
-        const { port, prefix, split = false, background = false } = flags;
-        const nats = flags.nats === undefined ? undefined : natsUrl(flags.nats);
-        const { up } = await import('./up.js');
-        await up(
-          { ...settingsOf(command), ...(nats !== undefined && { nats }) },
-          { port, prefix, nats, split, background },
-        );
-      },
-    );
+    .action(handledBy(async () => (await import('./up.js')).up));
 }
 
 export function addServiceCommands(program: Command): void {
@@ -77,24 +50,7 @@ export function addServiceCommands(program: Command): void {
           .default('127.0.0.1'),
       )
       .addOption(prefixOption())
-      .action(
-        async ({ prefix, port = 0, id = MAIN_RUNNER, label, capacity, ...flags }: ServiceFlags, command: Command) => {
-          const settings = settingsOf(command);
-          const named = flags.nats ?? settings.nats;
-          if (!named)
-            throw new Failure('usage', `The ${name} needs a NATS server. Name it with --nats or --nats-file.`);
-          const nats = natsUrl(named);
-          const { runService } = await import('./service.js');
-          await runService({ ...settings, nats }, name, {
-            nats: { url: nats, prefix },
-            port,
-            health: flags.healthPort === undefined ? undefined : { host: flags.healthHost, port: flags.healthPort },
-            runnerId: id,
-            labels: label,
-            capacity,
-          });
-        },
-      );
+      .action(handledBy(async () => (await import('./service.js')).runService, name));
     if (name === 'gateway') service.addOption(portOption());
     if (name === 'runner') addRunnerOptions(service);
   }
@@ -121,15 +77,4 @@ function portOption(): Option {
   return new Option('--port <port>', 'the port, or 0 to pick one')
     .argParser(wholeNumber(0, 65_535))
     .default(DEFAULT_PORT);
-}
-
-/** The error does not quote the URL, which may hold a password. */
-function natsUrl(text: string): string {
-  const url = text.includes('://') ? text : `nats://${text}`;
-  try {
-    parseAddress(url);
-    return url;
-  } catch (error) {
-    throw new Failure('usage', `--nats must look like nats://user:password@127.0.0.1:4222. ${describeError(error)}`);
-  }
 }

@@ -8,12 +8,16 @@ import { gatewayAt } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printJson, printNotice } from '../../output/print.js';
 import { printWebAddress } from '../access/web.js';
+import { natsUrl } from './service.js';
 
-export async function up(settings: Settings, flags: Omit<SharedServerOptions, 'onRestart'>): Promise<void> {
+export async function up(given: Settings, flags: Omit<SharedServerOptions, 'onRestart'>): Promise<void> {
+  const nats = flags.nats === undefined ? undefined : natsUrl(flags.nats);
+  const settings = { ...given, nats: nats ?? given.nats };
   const configured = flags.background ? undefined : configuredLaunch(settings);
   const [options, { startSharedServer }] = await Promise.all([serverOptionsOf(settings), serverPart('sharedServer')]);
   const server = await startSharedServer(options, {
     ...flags,
+    nats,
     onRestart(name, pid, cause) {
       printNotice(`The ${name} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
       if (settings.json) printJson({ restarted: name, pid });

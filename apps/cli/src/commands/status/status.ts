@@ -12,7 +12,7 @@ import { printList } from '../../output/table.js';
 const AGENTS_NAMED = 4;
 const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
 
-export async function listRuns(settings: Settings, limit: number): Promise<void> {
+export async function listRuns(settings: Settings, { limit }: { limit: number }): Promise<void> {
   const runs = await (await openHistory(settings)).runs({ limit });
   await printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
     RUN: ({ runId }) => runId,
@@ -21,11 +21,8 @@ export async function listRuns(settings: Settings, limit: number): Promise<void>
     EVENTS: ({ seq }) => String(seq),
     AGENTS: ({ agentIds, plan }) => {
       const more = agentIds.length - AGENTS_NAMED;
-      return (
-        (plan ? `plan ${plan.name}: ` : '') +
-        agentIds.slice(0, AGENTS_NAMED).join(', ') +
-        (more > 0 ? ` and ${more} more` : '')
-      );
+      const named = agentIds.slice(0, AGENTS_NAMED).join(', ');
+      return `${plan ? `plan ${plan.name}: ` : ''}${named}${more > 0 ? ` and ${more} more` : ''}`;
     },
   });
 }

@@ -31,7 +31,7 @@ export interface Layout {
   readonly scrollMax: number;
 }
 
-/** What an operator can do about a prompt, by its key. */
+/** The answers that this user can give to a prompt. Each is chosen by its first letter. */
 export function answersTo({ prompt, me }: WaitingPrompt): AnswerKind[] {
   return mayAct(me) ? offeredAnswers(prompt) : [];
 }
@@ -105,7 +105,7 @@ function screenRows({ screen }: PromptInFull, cols: number): Row[] {
 }
 
 function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
-  const notices = wrapped(notice?.text ?? '', cols, { ...(notice?.colour && { colour: notice.colour }) });
+  const notices = wrapped(notice?.text ?? '', cols, { colour: notice?.colour });
   if (!typing) return notices;
   // Not even the length of a credential is shown.
   const typed = typing.isSecret ? `Answer (not shown): ${typing.text ? '********' : ''}` : `Answer: ${typing.text}`;

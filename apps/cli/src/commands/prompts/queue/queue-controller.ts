@@ -12,7 +12,7 @@ import type { Row } from './rows.js';
 
 /** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
-const ANSWERS: Readonly<Record<string, 'allow' | 'deny' | 'type'>> = { a: 'allow', d: 'deny', t: 'type' };
+const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', d: 'deny', t: 'type' };
 
 export interface Display {
   size(): TerminalSize;
@@ -25,7 +25,6 @@ export class QueueController {
   private queue: Queue = { waiting: [], problems: [], isComplete: false, servers: 1 };
   private selected: WaitingPrompt | undefined;
   private inFull: PromptInFull | undefined;
-  /** Of the selected prompt. It outlasts the view in full, which is where it is learnt. */
   /** The selected prompt in full, which is kept when Esc puts it out of sight. */
   private fetched: PromptInFull | undefined;
   private scroll = 0;
