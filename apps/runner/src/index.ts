@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { Module } from '@nestjs/common';
-import type { RunFileLocations } from '#archive/local-files';
 import { startHeartbeat, ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import { runnerService } from '#contracts/messages/runner';
+import type { DataFolder } from '#platform/data-folder';
 import type { Log } from '#platform/log';
 import { systemClock, systemEntropy } from '#platform/system';
 import { RpcClient } from '#messaging/rpc/rpc-client';
@@ -12,8 +12,7 @@ import type { Transport } from '#messaging/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
 import { FileLedgers } from './delivery/file-ledgers.js';
 import { runHookProcess } from './hooks/hook-process.js';
-import { MachineQueriesController } from './workspaces/machine-queries.controller.js';
-import { MachineQueries } from './workspaces/machine-queries.js';
+import { MACHINE, type Machine, MachineQueriesController } from './workspaces/machine-queries.controller.js';
 import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
 import { agentSpawner } from './sessions/spawn-agent.js';
@@ -31,12 +30,7 @@ export interface RunnerOptions {
   readonly runnerId: string;
   readonly labels: readonly string[];
   readonly capacity: number | null;
-  /** `runnerFolder` holds the write ledgers, and the private files that a launch hands to its agent. */
-  readonly places: RunFileLocations & {
-    readonly runnerFolder: string;
-    readonly plansFolder: string;
-    readonly worktreesFolder: string;
-  };
+  readonly data: DataFolder;
 }
 
 export interface RunningRunner extends RunningService {
@@ -44,17 +38,11 @@ export interface RunningRunner extends RunningService {
   runIds(): readonly string[];
 }
 
-export async function startRunner({
-  transport,
-  log,
-  runnerId,
-  labels,
-  capacity,
-  places,
-}: RunnerOptions): Promise<RunningRunner> {
+export async function startRunner(options: RunnerOptions): Promise<RunningRunner> {
+  const { transport, log, runnerId, labels, capacity, data } = options;
   const rpc = new RpcClient(transport);
   await rpc.connect();
-  const workspaces = new PlanWorkspaces(places.plansFolder, new Worktrees(places.worktreesFolder, systemEntropy));
+  const workspaces = new PlanWorkspaces(data.plansFolder, new Worktrees(data.worktreesFolder, systemEntropy));
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
@@ -62,26 +50,21 @@ export async function startRunner({
     supervisor: supervisorRouter(rpc, new ServiceDiscovery(rpc, 'supervisor', runnerId), { waitsForTakeover: false }),
     capacity,
     environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
-    ledgers: new FileLedgers(join(places.runnerFolder, 'ledgers'), systemEntropy),
-    spawn: agentSpawner({ clock: systemClock, privateDir: join(places.runnerFolder, 'launches') }),
+    ledgers: new FileLedgers(join(data.runnerFolder, 'ledgers'), systemEntropy),
+    spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches') }),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,
-    workspaces: workspaces,
+    workspaces,
     runHook: runHookProcess,
-    record: (request) => new CastRecorder(places.recordingsFolder, request),
+    record: (request) => new CastRecorder(data.recordingsFolder, request),
   });
+  const describe = () => ({ runnerId, labels, capacity, agents: runner.agentCount });
   const providers = [
     { provide: Runner, useValue: runner },
-    {
-      provide: MachineQueries,
-      useValue: new MachineQueries({ runnerId, labels, capacity }, runner, places, workspaces),
-    },
+    { provide: MACHINE, useValue: { describe, locations: data, workspaces } satisfies Machine },
   ];
-  const service = await serve(
-    { module: RunnerModule, providers },
-    transport.server(runnerService(runnerId).address),
-    log,
-  );
+  const { address } = runnerService(runnerId);
+  const service = await serve({ module: RunnerModule, providers }, transport.server(address), log);
   const stopHeartbeat = startHeartbeat(rpc, 'runner', runnerId);
   return {
     runIds: () => runner.runIds,

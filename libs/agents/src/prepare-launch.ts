@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
+import { describeError, ignoringErrors } from '#platform/errors';
 import type { Adapter, ChannelCapabilities } from '#terminal';
 import { CommandLine } from './common/command-line.js';
 import { LaunchRefused, type PreparedLaunch, type RequestListener } from './common/launch.js';
@@ -40,7 +41,8 @@ export async function prepareLaunch(
     const parent = dryRun ? privateDir : wanted;
     await mkdir(parent, { recursive: true, mode: 0o700 });
     const folder = await mkdtemp(resolve(parent, prefix));
-    onClose(() => removeQuietly(folder));
+    // Nothing listens at the address in its files by then, so a folder that cannot be removed is harmless.
+    onClose(() => ignoringErrors(() => rmSync(folder, { recursive: true, force: true })));
     return folder;
   };
   const privateFile = async (name: string, content: string) => {
@@ -70,18 +72,9 @@ export async function prepareLaunch(
   } catch (cause) {
     close();
     if (cause instanceof LaunchRefused) throw cause;
-    const why = cause instanceof Error ? cause.message : String(cause);
     throw new Error(
-      `Could not set up ${spec.adapter} (${why}). Check that ${privateDir} is writable, and that programs may listen on 127.0.0.1.`,
+      `Could not set up ${spec.adapter} (${describeError(cause)}). Check that ${privateDir} is writable, and that programs may listen on 127.0.0.1.`,
       { cause },
     );
-  }
-}
-
-function removeQuietly(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // Nothing listens at the address in its files any more, so a folder that stays behind is harmless.
   }
 }

@@ -54,6 +54,7 @@ export class DataFolder {
     return join(this.path, 'tokens.json');
   }
 
+  /** Holds the write ledgers, and the private files that a launch hands to its agent. */
   get runnerFolder(): string {
     return join(this.path, 'runner');
   }

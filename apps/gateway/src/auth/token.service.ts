@@ -4,6 +4,7 @@ import type { SharedDocument } from '#messaging/cluster/shared-document';
 import type { Role } from '#domain/actor';
 import type { Clock, Entropy } from '#domain/clock';
 import { Refusal } from '#domain/refusals';
+import { parseJson } from '#platform/errors';
 
 const OWNER = 'owner';
 const TOKENS_MAX = 1000;
@@ -184,13 +185,9 @@ export class TokenService {
 
 function parse(text: string | undefined): Stored {
   if (text === undefined) return { version: 1, tokens: [], codes: [], sessions: [] };
-  try {
-    const stored = JSON.parse(text.trimStart()) as Omit<Stored, 'version'> & { version: unknown };
-    if (stored.version === 1 && [stored.tokens, stored.codes, stored.sessions].every(Array.isArray))
-      return stored as Stored;
-  } catch {
-    // Text that is not JSON gets the same refusal as JSON of the wrong shape.
-  }
+  const stored = (parseJson(text.trimStart()) ?? {}) as Partial<Stored>;
+  if (stored.version === 1 && [stored.tokens, stored.codes, stored.sessions].every(Array.isArray))
+    return stored as Stored;
   throw new Refusal('tokens_unavailable', 'The named tokens are damaged, or from a newer Belay. Restore tokens.json.');
 }
 

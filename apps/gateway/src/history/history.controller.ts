@@ -73,10 +73,8 @@ export class HistoryController {
     // Calls the runner before the first byte is sent, so that one that is down gives a refusal and not half a file.
     await lastSeqInLedger(archive);
     response.attachment(`${archive.runId}.belay`).type('application/jsonl');
-    // A failure breaks the connection, and the file then lacks the last line by which a reader knows it whole.
-    await pipeline(
-      pacedStream(exportLines(archive, { wrote: () => undefined, warn: () => undefined })),
-      response,
-    ).catch(logFailure(this.backend.log, 'Sending an export'));
+    const lines = exportLines(archive, { wrote: () => undefined, warn: () => undefined });
+    // A failure breaks the connection, so the file lacks its last line, and a reader sees that it is incomplete.
+    await pipeline(pacedStream(lines), response).catch(logFailure(this.backend.log, 'Sending an export'));
   }
 }

@@ -101,15 +101,9 @@ export class PlansService {
       promptTimeoutMs: body.promptTimeoutMs ?? null,
       expiresAt: requestDeadline(),
     });
-    const allNotices = [...notices, ...ignored, ...(isNewTree && repository?.isDirty ? [UNCOMMITTED_NOTICE] : [])];
-    return {
-      runId,
-      runnerId,
-      machine,
-      agentIds: agents.map(({ agentId }) => agentId),
-      status: 'not_finished',
-      notices: allNotices,
-    };
+    notices.push(...ignored, ...(isNewTree && repository?.isDirty ? [UNCOMMITTED_NOTICE] : []));
+    const agentIds = agents.map(({ agentId }) => agentId);
+    return { runId, runnerId, machine, agentIds, status: 'not_finished', notices };
   }
 }
 

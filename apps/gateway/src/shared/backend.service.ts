@@ -63,8 +63,9 @@ export class BackendService {
   }
 
   async command(run: string, command: PlainCommand, manifest?: LaunchManifest): Promise<Receipt> {
+    const runId = await this.runId(run);
     return this.supervisor.command({
-      runId: await this.runId(run),
+      runId,
       command,
       expiresAt: requestDeadline(),
       ...(manifest && { plan: manifest }),

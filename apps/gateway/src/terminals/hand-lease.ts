@@ -24,7 +24,7 @@ export class HandLease {
     private readonly onLost: (refusal: Refusal) => void,
   ) {}
 
-  /** True if this connection means to hold the hand. Its keys then must not take a free hand just for one sentence. */
+  /** True if this connection means to hold the hand. Only keys from one that does not may take it briefly, to chat. */
   get isHeld(): boolean {
     return this.state === 'holding';
   }

@@ -11,6 +11,7 @@ import {
 import { refusalOf } from '#messaging/rpc/microservice';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
 import { Refusal } from '#domain/refusals';
+import { ignoringErrors } from '#platform/errors';
 import { type Audience, type Caller, checkAudience } from '../auth/caller.js';
 import { refusalSeenBy } from '../auth/visibility.js';
 import type { BackendService } from '../shared/backend.service.js';
@@ -137,11 +138,9 @@ export class SocketConnection implements Viewer {
 
 /** Undefined for anything but a valid message. */
 function parse(data: RawData): ClientMessage | undefined {
-  try {
+  return ignoringErrors(() => {
     const message = JSON.parse((data as Buffer).toString()) as ClientMessage;
     const isKnown = Object.hasOwn(MESSAGES, message.type);
     return isKnown && problemsWith(MESSAGES[message.type][0], message).length === 0 ? message : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }

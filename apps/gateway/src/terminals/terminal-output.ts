@@ -7,8 +7,7 @@ import type { BackendService } from '../shared/backend.service.js';
 
 const RETRY_MS = 250;
 const RENEW_MS = 3000;
-const EXIT_POLL_MS = 20;
-const EXIT_JOURNALED_WITHIN_MS = 15_000;
+const EXIT_WAIT = { what: 'waiting for an exit to be journaled', forMs: 15_000, everyMs: 20, finishLastTry: true };
 
 export interface Viewer {
   readonly isOpen: boolean;
@@ -42,7 +41,7 @@ export async function streamOutput(
     const { base64, offset, redrawn, size } = output;
     if (base64 || size.cols !== sentSize?.cols || size.rows !== sentSize.rows) {
       sentSize = size;
-      // The runner keeps output only for a follower that it hears from, also while the send below is blocked.
+      // The runner keeps output only for a follower that keeps reading, so it is renewed while the send is blocked.
       const renew = () => void read(true).catch(logFailure(backend.log, 'Renewing a follower'));
       const renewal = follower ? setInterval(renew, RENEW_MS) : undefined;
       await viewer.send({ type: 'output', base64, offset, redrawn, size });
@@ -74,13 +73,7 @@ async function exitOf(
     if (!seen) return 'no_exit';
     return run?.journalFailed ? 'not_journaled' : undefined;
   };
-  const found = await pollUntil(check, {
-    what: 'waiting for an exit to be journaled',
-    forMs: EXIT_JOURNALED_WITHIN_MS,
-    everyMs: EXIT_POLL_MS,
-    finishLastTry: true,
-    log: backend.log,
-  });
+  const found = await pollUntil(check, { ...EXIT_WAIT, log: backend.log });
   if (typeof found === 'object') return found;
   if (found === 'no_exit' || !seen) return undefined;
   return { type: 'exit', status: 'exited', exitCode: seen.exitCode, signal: seen.signal, endReason };

@@ -51,10 +51,8 @@ function stepsFor(
   if (input.promptId === null) return process.stepsForLine(input.line) ?? 'unsupported';
   if (!prompts.open) return 'prompt_gone';
   const { answer, byPolicy } = input;
-  const {
-    detected: { question },
-    resolvedPaths,
-  } = prompts.open;
+  const { detected, resolvedPaths } = prompts.open;
+  const { question } = detected;
   if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
   // A symbolic link may have changed since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';

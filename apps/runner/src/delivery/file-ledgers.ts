@@ -1,9 +1,9 @@
 import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorCode } from '#platform/errors';
+import { errorCode, parseJson } from '#platform/errors';
 import type { Entropy } from '#domain/clock';
-import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
+import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { Ledger, Ledgers } from '../ports/runner-ports.js';
 import { endOrphan, processIdentity } from '../pty/orphans.js';
 
@@ -49,11 +49,7 @@ export class FileLedgers implements Ledgers {
     return { identity, note, noteProcess, close };
   }
 
-  async read(
-    runId: string,
-    deliveryId: string,
-    ledgerId: string,
-  ): Promise<{ identity?: LedgerIdentity; entries: LedgerEntry[] }> {
+  async read(runId: string, deliveryId: string, ledgerId: string) {
     const entries: LedgerEntry[] = [];
     let begun = false;
     for await (const line of this.linesWith(runId, [`"${deliveryId}"`, `"${ledgerId}"`])) {
@@ -76,21 +72,13 @@ export class FileLedgers implements Ledgers {
       if (errorCode(error) !== 'ENOENT') throw error;
     });
     for await (const text of file?.readLines() ?? []) {
-      const line = marks.some((mark) => text.includes(mark)) && parseWhole(text);
-      if (line) yield line;
+      // A torn line is safe to skip: no write follows a torn attempt, and a torn finding leaves its attempt in place.
+      const line = marks.some((mark) => text.includes(mark)) && parseJson(text);
+      if (line) yield line as Line;
     }
   }
 
   private fileOf(runId: string): string {
     return join(this.folder, `${runId}.jsonl`);
-  }
-}
-
-/** A torn line is safe to skip: no write follows a torn attempt, and a torn finding leaves its attempt in place. */
-function parseWhole(text: string): Line | undefined {
-  try {
-    return JSON.parse(text) as Line;
-  } catch {
-    return undefined;
   }
 }

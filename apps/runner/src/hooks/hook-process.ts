@@ -11,13 +11,8 @@ const KEPT_CHARS = 64 * 1024;
 const LAST_OUTPUT_MS = 100;
 
 /** Runs a hook with no shell. Never rejects. The output is not yet redacted. */
-export function runHookProcess({
-  argv: [program = '', ...args],
-  cwd,
-  env,
-  timeoutMs,
-  payload,
-}: HookLaunch): Promise<HookResult> {
+export function runHookProcess({ argv, cwd, env, timeoutMs, payload }: HookLaunch): Promise<HookResult> {
+  const [program = '', ...args] = argv;
   return new Promise<HookResult>((resolve) => {
     let output = '';
     let timedOut = false;

@@ -1,4 +1,5 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
+import { ignoringErrors } from '#platform/errors';
 
 export const HAS_PROC = existsSync('/proc/self/stat');
 
@@ -96,9 +97,5 @@ export function threadsOf(pid: number): number[] {
 }
 
 function numberedEntries(folder: string): number[] {
-  try {
-    return readdirSync(`/proc/${folder}`).map(Number).filter(Number.isInteger);
-  } catch {
-    return [];
-  }
+  return (ignoringErrors(() => readdirSync(`/proc/${folder}`)) ?? []).map(Number).filter(Number.isInteger);
 }

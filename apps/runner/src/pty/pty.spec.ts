@@ -34,7 +34,7 @@ function launch(argv, env = {}) {
   const chunks = [];
   const exits = [];
   const text = () => Buffer.concat(chunks).toString();
-  const pty = Pty.spawn(
+  const pty = new Pty(
     { argv, cwd, env: { PATH: process.env.PATH, ...env }, size: { cols: 80, rows: 24 } },
     { data: (bytes) => chunks.push(bytes), exit: (exit) => exits.push({ ...exit, text: text() }) },
   );
@@ -73,7 +73,7 @@ it('keeps a flood whole and in order for a listener that drains as it takes a pi
       isDraining = false;
     };
     const options = { argv: ['seq', '300000'], cwd, env: { PATH: process.env.PATH }, size: { cols: 80, rows: 24 } };
-    started.push(Pty.spawn(options, { data, exit }));
+    started.push(new Pty(options, { data, exit }));
   });
   const lines = Buffer.concat(chunks).toString().trim().split('\r\n');
   expect([lines.length, lines.findIndex((line, at) => line !== String(at + 1))]).toEqual([300_000, -1]);

@@ -2,6 +2,7 @@ import { closeSync, constants, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
+import { ignoringErrors } from '#platform/errors';
 import type { TerminalState } from '#terminal/screen/terminal-state';
 import type { AmountWritten } from '#terminal';
 import { OutputBatcher, READ_BYTES_MAX } from './output-batcher.js';
@@ -11,8 +12,6 @@ import { InputQueue } from './input-queue.js';
 import { foregroundGroup, isBeingRead, readAvailable, terminalMode } from './libc.js';
 import { HAS_PROC, ProcReader, statusOf } from './proc.js';
 import { terminateTree, ProcessGroupTree, ProcfsTree, type ProcessTree } from './process-tree.js';
-
-export type { PtyOptions };
 
 export interface PtyListener {
   data(bytes: Buffer): void;
@@ -33,6 +32,10 @@ export class Pty {
   readonly pid: number;
   private readonly master: number;
   private readonly slavePath: string;
+  /**
+   * The agent's side of the terminal, kept open so that it never hangs up by itself. A hang-up makes libuv drop unread
+   * output, and would end a program that has merely redirected its streams.
+   */
   private readonly slave: number | undefined;
   private readonly output: ReadStream;
   private readonly input: InputQueue;
@@ -45,11 +48,7 @@ export class Pty {
   private onReaped: (() => void) | undefined;
 
   /** Throws an error that names the cause and the fix when the program cannot be started. */
-  static spawn(options: PtyOptions, listener: PtyListener): Pty {
-    return new Pty(options, listener);
-  }
-
-  private constructor(
+  constructor(
     options: PtyOptions,
     private readonly listener: PtyListener,
   ) {
@@ -57,7 +56,9 @@ export class Pty {
     this.pid = pid;
     this.master = master;
     this.slavePath = slavePath;
-    this.slave = holdOpen(slavePath);
+    this.slave = ignoringErrors(() =>
+      openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK),
+    );
     this.input = new InputQueue(master);
     this.tree = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
     this.output = this.readOutput();
@@ -174,17 +175,5 @@ export class Pty {
     this.output.destroy();
     if (this.slave !== undefined) closeSync(this.slave);
     this.listener.exit(this.exit);
-  }
-}
-
-/**
- * Keeps the agent's side of the terminal open, so that it never hangs up by itself. A hang-up makes libuv drop unread
- * output, and would end a program that has merely redirected its streams.
- */
-function holdOpen(slavePath: string): number | undefined {
-  try {
-    return openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
-  } catch {
-    return undefined;
   }
 }

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { ignoringErrors } from '#platform/errors';
 import type { TerminalState } from '#terminal/screen/terminal-state';
 import { type ProcReader, readProc } from './proc.js';
 
@@ -54,11 +55,7 @@ function isTerminal(target: string, slavePath: string): boolean {
 }
 
 function targetOf(task: string, fd: number): string | undefined {
-  try {
-    return readlinkSync(`/proc/${task}/fd/${fd}`);
-  } catch {
-    return undefined;
-  }
+  return ignoringErrors(() => readlinkSync(`/proc/${task}/fd/${fd}`));
 }
 
 function epollSet(task: string, epoll: number): number[] | undefined {

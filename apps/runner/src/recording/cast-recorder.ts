@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '#platform/errors';
+import { errorCode, ignoringErrors } from '#platform/errors';
 import { systemEntropy } from '#platform/system';
 import type { TerminalSize } from '#domain/launch';
 import type { FinishedRecording } from '#domain/run/model/events';
@@ -157,11 +157,9 @@ export class CastRecorder implements Recorder {
   private close(): void {
     this.state = 'over';
     clearTimeout(this.timer);
-    try {
-      if (this.fd !== undefined) closeSync(this.fd);
-    } catch {
-      // The descriptor is released all the same, and the file was either synced or already reported.
-    }
+    const { fd } = this;
+    // A close that fails releases the descriptor all the same, and the file was either synced or already reported.
+    if (fd !== undefined) ignoringErrors(() => closeSync(fd));
     this.fd = undefined;
   }
 }

@@ -40,7 +40,7 @@ export class HostedRun implements RunContext {
     this.hosting = ports.entropy.token(16);
     this.ledger = ports.ledgers.open(id);
     this.workers = manifest.workers;
-    this.hooks = new HookExecutor(manifest, (fact) => this.report(fact), ports);
+    this.hooks = new HookExecutor(manifest, this.report, ports);
     this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog }) => {
       this.noteEpoch(epoch);
       for (const promptId of leftToDialog) {
@@ -86,13 +86,9 @@ export class HostedRun implements RunContext {
     return { runId, hosting, epoch, outageAt, unclaimedMs: this.ports.clock.now() - this.claimedAt };
   }
 
-  nextPromptId(): string {
-    return promptIdFor(this.id, ++this.promptCount, this.ports.entropy.token(4));
-  }
+  readonly nextPromptId = () => promptIdFor(this.id, ++this.promptCount, this.ports.entropy.token(4));
 
-  report(fact: Fact): void {
-    this.outbox.report(fact);
-  }
+  readonly report = (fact: Fact) => this.outbox.report(fact);
 
   /** The screens stay until `dispose`, so that viewers can read to the end. */
   close(): void {

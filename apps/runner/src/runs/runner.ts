@@ -36,8 +36,7 @@ import { lookUpFinding } from '../delivery/write-gate.js';
 
 const COMMAND_CHARS = 1000;
 const KEEP_OUTPUT_MS = 2000;
-const SHUTDOWN_WAIT_MS = 5000;
-const SHUTDOWN_POLL_MS = 20;
+const SHUTDOWN_WAIT = { what: 'waiting for the runs to be released', forMs: 5000, everyMs: 20 };
 
 /** Owns the agents' processes. It reports facts and carries out the supervisor's orders, and decides nothing. */
 export class Runner implements RunnerApi {
@@ -154,17 +153,11 @@ export class Runner implements RunnerApi {
     const targets = runs.flatMap((run) => [...run.byAgentId.values()]);
     await Promise.all(targets.map(({ session, gate }) => gate.idle().then(() => session.stop())));
     const { clock, log } = this.ports;
-    const wait = {
-      what: 'waiting for the runs to be released',
-      forMs: SHUTDOWN_WAIT_MS,
-      everyMs: SHUTDOWN_POLL_MS,
-      clock,
-      log,
-    };
+    const wait = { ...SHUTDOWN_WAIT, clock, log };
     const isHookRunning = () => runs.some(({ hooks }) => hooks.isBusy);
     // A hook has a timeout of its own, so the wait starts again for as long as one runs.
     while (this.runs.size > 0 && (await pollUntil(() => this.runs.size === 0 || isHookRunning(), wait))) {
-      if (this.runs.size > 0) await sleep(clock, SHUTDOWN_POLL_MS);
+      if (this.runs.size > 0) await sleep(clock, wait.everyMs);
     }
     for (const run of this.runs.values()) run.close();
   }
@@ -229,21 +222,9 @@ export class Runner implements RunnerApi {
   }
 }
 
-function specOf(
-  { argv, cwd, env, adapter, task }: ManifestAgent,
-  manifest: LaunchManifest,
-  runnerEnv: LaunchSpec['env'],
-): LaunchSpec {
+function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: LaunchSpec['env']): LaunchSpec {
+  const { argv, cwd, adapter, task } = agent;
   const { size, patterns, secrets, recordingBytesMax } = manifest;
-  return {
-    argv,
-    cwd,
-    env: { ...(manifest.env ?? runnerEnv), ...env },
-    adapter,
-    size,
-    patterns,
-    secrets,
-    recordingBytesMax,
-    task,
-  };
+  const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
+  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task };
 }

@@ -19,8 +19,8 @@ const ACTIVITY_SETTLE_MS = 400;
 export interface RunContext {
   readonly id: string;
   readonly ledger: Ledger;
-  nextPromptId(): string;
-  report(fact: Fact): void;
+  readonly nextPromptId: () => string;
+  readonly report: (fact: Fact) => void;
 }
 
 /** A process that can be written to. */
@@ -37,12 +37,13 @@ export class AgentSession {
   readonly secrets: { redactor: Redactor };
   readonly task: TaskAttempts | undefined;
   running: RunningProcess | null = null;
+  /** True from a launch order until its process has ended. */
+  isAlive = false;
   /** The highest process number launched or stopped, so that a repeated or late launch order starts nothing. */
   private latestNumber = 0;
   /** The latest process, kept after its exit so that its screen can still be read. */
   private latest: AgentProcess | null = null;
   private recorder: Recorder | undefined;
-  private alive = false;
   private launching: Promise<void> = Promise.resolve();
   private stopping: Promise<boolean> | null = null;
 
@@ -60,12 +61,8 @@ export class AgentSession {
       holdOutput: (held: boolean) => this.latest?.holdOutput(held),
     };
     this.output = new OutputBuffer(ports.clock, source, followed);
-    const context = { runId: run.id, agentId: id, secrets: this.secrets, report: (fact: Fact) => run.report(fact) };
+    const context = { runId: run.id, agentId: id, secrets: this.secrets, report: run.report };
     this.task = spec.task && new TaskAttempts(spec.task, context, ports);
-  }
-
-  get isAlive(): boolean {
-    return this.alive;
   }
 
   updateSpec(spec: LaunchSpec): void {
@@ -74,9 +71,9 @@ export class AgentSession {
   }
 
   launch(number: number, dependencies: readonly Dependency[]): Promise<void> {
-    if (number <= this.latestNumber || this.alive) return this.launching;
+    if (number <= this.latestNumber || this.isAlive) return this.launching;
     this.latestNumber = number;
-    this.alive = true;
+    this.isAlive = true;
     return (this.launching = this.spawn(number, dependencies));
   }
 
@@ -85,13 +82,13 @@ export class AgentSession {
     const of = { agentId: this.id, process: number };
     if (
       unjournaledBy &&
-      (number > this.latestNumber || (number === this.latestNumber && this.alive && !this.stopping))
+      (number > this.latestNumber || (number === this.latestNumber && this.isAlive && !this.stopping))
     ) {
       this.run.report({ type: 'StoppedUnjournaled', ...of, actor: unjournaledBy });
     }
-    if (number > this.latestNumber && !this.alive)
+    if (number > this.latestNumber && !this.isAlive)
       this.notStarted((this.latestNumber = number), 'The agent was stopped before it started.');
-    if (number !== this.latestNumber || !this.alive) return true;
+    if (number !== this.latestNumber || !this.isAlive) return true;
     return (this.stopping ??= this.end(number).finally(() => (this.stopping = null)));
   }
 
@@ -118,15 +115,9 @@ export class AgentSession {
 
   private async spawn(number: number, dependencies: readonly Dependency[]): Promise<void> {
     const { id: agentId, spec, secrets, run } = this;
-    const context = {
-      agentId,
-      process: number,
-      spec,
-      secrets,
-      markInRecording: () => this.recorder?.markPrompt() ?? null,
-    };
+    const markInRecording = () => this.recorder?.markPrompt() ?? null;
     const prompts = new PromptReporter(
-      { ...context, nextPromptId: () => run.nextPromptId(), report: (fact) => run.report(fact) },
+      { agentId, process: number, spec, secrets, markInRecording, nextPromptId: run.nextPromptId, report: run.report },
       this.ports,
     );
     try {
@@ -224,7 +215,7 @@ export class AgentSession {
   }
 
   private ended(process: number, exit: Exit): void {
-    this.alive = false;
+    this.isAlive = false;
     this.running = null;
     this.output.processEnded({ process, ...exit });
   }

@@ -123,10 +123,7 @@ export class AttemptMonitor {
     const { agentId, process } = this.attempt;
     const reportsTurns = this.attempt.reportsTurns();
     if (reportsTurns === undefined) return;
-    if (this.attempt.hasOpenPrompt()) {
-      this.restartIdleTimer();
-      return;
-    }
+    if (this.attempt.hasOpenPrompt()) return this.restartIdleTimer();
     this.finalText = this.reportedEnd?.message ?? this.attempt.screenText();
     const seenBy = this.reportedEnd ? 'hook' : reportsTurns || this.needsReportedEnd ? 'silent_hook' : 'screen';
     this.attempt.report({ type: 'TurnEnded', agentId, process, seenBy });

@@ -3,7 +3,7 @@ import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import { withDeadline } from '#platform/retry';
 import { Detector, Screen } from '#terminal';
-import type { Adapter, AmountWritten, Keystroke, TerminalState } from '#terminal';
+import type { AmountWritten, Keystroke, TerminalState } from '#terminal';
 import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
 import type { Launch } from '#agents';
 import { Pty } from '../pty/pty.js';
@@ -21,11 +21,12 @@ const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
  * a program that prints faster than we parse is held back by its terminal.
  */
 export class PtyAgentProcess implements AgentProcess {
+  readonly pid: number;
+  readonly warnings: readonly string[];
+  readonly reportsTurns: boolean;
   readonly detector: Detector;
-  private readonly adapter: Adapter;
   private readonly screen: Screen;
   private readonly pty: Pty;
-
   private disposed = false;
 
   constructor(
@@ -34,11 +35,12 @@ export class PtyAgentProcess implements AgentProcess {
     private readonly clock: Clock,
     private readonly listener: ProcessListener,
   ) {
-    this.adapter = launch.adapter;
+    this.warnings = launch.warnings;
+    this.reportsTurns = launch.reportsTurns ?? false;
     this.screen = new Screen(spec.size, (reply) => void this.pty.write(reply, REPLY_DEADLINE_MS));
     this.detector = new Detector(
       {
-        adapter: this.adapter,
+        adapter: launch.adapter,
         screen: this.screen,
         clock,
         patterns: spec.patterns,
@@ -54,7 +56,7 @@ export class PtyAgentProcess implements AgentProcess {
         activity: (activity) => listener.activity(activity),
       },
     );
-    this.pty = Pty.spawn(
+    this.pty = new Pty(
       { argv: launch.argv, env: launch.env, cwd: spec.cwd, size: spec.size },
       {
         data: (bytes) => this.output(bytes),
@@ -64,18 +66,7 @@ export class PtyAgentProcess implements AgentProcess {
         },
       },
     );
-  }
-
-  get pid(): number {
-    return this.pty.pid;
-  }
-
-  get warnings(): readonly string[] {
-    return this.launch.warnings;
-  }
-
-  get reportsTurns(): boolean {
-    return this.launch.reportsTurns ?? false;
+    this.pid = this.pty.pid;
   }
 
   refresh(): Promise<void> {
@@ -90,7 +81,7 @@ export class PtyAgentProcess implements AgentProcess {
   }
 
   stepsForLine(text: string): readonly WriteStep[] {
-    return this.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stepFor(keystroke));
+    return this.launch.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stepFor(keystroke));
   }
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {

@@ -12,7 +12,7 @@ export interface TaskContext {
   readonly runId: string;
   readonly agentId: string;
   readonly secrets: { readonly redactor: Redactor };
-  report(fact: Fact): void;
+  readonly report: (fact: Fact) => void;
 }
 
 /** For a session that is a task of a plan: briefs and monitors each attempt, and saves the task's output. */
@@ -35,13 +35,9 @@ export class TaskAttempts {
   }
 
   started(attempt: Omit<Attempt, 'agentId' | 'report'>): void {
-    const { context } = this;
+    const { agentId, report } = this.context;
     this.monitoredProcess = attempt.process;
-    this.monitor = new AttemptMonitor(
-      this.task,
-      { ...attempt, agentId: context.agentId, report: (fact) => context.report(fact) },
-      this.ports.clock,
-    );
+    this.monitor = new AttemptMonitor(this.task, { ...attempt, agentId, report }, this.ports.clock);
   }
 
   /** Saves the output for the tasks that depend on this one. A repeated order does nothing. */

@@ -15,12 +15,8 @@ export async function git(cwd: string, ...args: string[]): Promise<string> {
     return (await promisify(execFile)('git', ['-C', cwd, ...SETTINGS, ...args], options)).stdout.replace(/\n$/, '');
   } catch (cause) {
     const { code, killed, stderr } = cause as { code?: unknown; killed?: boolean; stderr?: string };
-    const why =
-      code === 'ENOENT'
-        ? 'git is not installed'
-        : killed
-          ? `git did not finish within ${TIMEOUT_MS / 1000} s`
-          : stderr?.trim().split('\n')[0];
+    let why = killed ? `git did not finish within ${TIMEOUT_MS / 1000} s` : stderr?.trim().split('\n')[0];
+    if (code === 'ENOENT') why = 'git is not installed';
     throw new Error(why?.replace(/^fatal: /, '') || 'git failed', { cause });
   }
 }

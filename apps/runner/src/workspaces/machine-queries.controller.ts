@@ -1,5 +1,10 @@
-import { Controller } from '@nestjs/common';
+import { open } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { Controller, Inject } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
+import { locateRecording, localFiles, type RunFileLocations } from '#archive/local-files';
+import { findRepositoryConfig } from '#config/config-file';
+import { PAGE_ITEMS_MAX, type Page } from '#contracts/messages/projector';
 import {
   FolderQuery,
   LedgerQuery,
@@ -7,34 +12,61 @@ import {
   type RunnerHostApi,
   WorkplaceQuery,
 } from '#contracts/messages/runner-host';
-import { MachineQueries } from './machine-queries.js';
+import type { RunnerView } from '#domain/placement';
+import type { LedgerEntry } from '#domain/run/model/ledger';
+import type { PlanWorkspaces } from './plan-workspaces.js';
 
+const PIECE_BYTES = 384 * 1024;
+
+export const MACHINE = Symbol('Machine');
+
+export interface Machine {
+  readonly describe: () => Omit<RunnerView, 'machine' | 'cwd'>;
+  readonly locations: RunFileLocations;
+  readonly workspaces: PlanWorkspaces;
+}
+
+/** Answers read-only queries about the runner's machine, whose disk no other service can read. */
 @Controller()
 export class MachineQueriesController implements RunnerHostApi {
-  constructor(private readonly queries: MachineQueries) {}
+  private readonly cwd = process.cwd();
+
+  constructor(@Inject(MACHINE) private readonly machine: Machine) {}
 
   @MessagePattern('describe')
-  describe() {
-    return this.queries.describe();
+  describe(): Promise<RunnerView> {
+    return Promise.resolve({ ...this.machine.describe(), machine: hostname(), cwd: this.cwd });
   }
 
   @MessagePattern('repositoryConfig')
-  repositoryConfig(@Payload() query: FolderQuery) {
-    return this.queries.repositoryConfig(query);
+  repositoryConfig(@Payload() { cwd }: FolderQuery) {
+    return Promise.resolve({ file: findRepositoryConfig(cwd) ?? null });
   }
 
   @MessagePattern('workplace')
   workplace(@Payload() query: WorkplaceQuery) {
-    return this.queries.workplace(query);
+    return this.machine.workspaces.inspect(query);
   }
 
   @MessagePattern('recording')
-  recording(@Payload() query: RecordingQuery) {
-    return this.queries.recording(query);
+  async recording(@Payload() { runId, name, from }: RecordingQuery) {
+    const found = locateRecording(this.machine.locations, runId, name);
+    if ('absent' in found) return found;
+    const file = await open(found.file);
+    const { buffer, bytesRead } = await file
+      .read(Buffer.alloc(PIECE_BYTES), { position: from })
+      .finally(() => file.close());
+    return { base64: buffer.toString('base64', 0, bytesRead) };
   }
 
   @MessagePattern('ledger')
-  ledger(@Payload() query: LedgerQuery) {
-    return this.queries.ledger(query);
+  async ledger(@Payload() { runId, deliveryId, from }: LedgerQuery): Promise<Page<LedgerEntry>> {
+    const items: LedgerEntry[] = [];
+    let skipped = 0;
+    for await (const entry of localFiles(this.machine.locations, runId).ledger(deliveryId)) {
+      if (items.length === 2 * PAGE_ITEMS_MAX) return { items, next: from + items.length };
+      if (skipped++ >= from) items.push(entry);
+    }
+    return { items, next: null };
   }
 }

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errorCode } from '#platform/errors';
+import { errorCode, ignoringErrors } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Question, ResolvedPaths } from '#domain/question';
@@ -31,11 +31,7 @@ export function resolvePaths(paths: readonly string[], spec: WorkingContext): Re
 
 /** This runs for every prompt and answer, and the folder nearly always exists, so the fast call goes first. */
 function realFolder(path: string): string | null {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path, process.cwd());
-  }
+  return ignoringErrors(() => realpathSync.native(path)) ?? resolve(path, process.cwd());
 }
 
 /**

@@ -71,8 +71,7 @@ export class Worktrees {
     try {
       this.takeLease(tree, tree);
       if ((await git(tree, 'rev-parse', 'HEAD')) !== base) return 'it has commits of its own';
-      // Both flags are explicit, since a repository's settings can hide untracked files and submodules from `git
-      // status`.
+      // Both flags are explicit, since a repository's settings can hide untracked files and submodules.
       const changes = await git(tree, 'status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
       if (changes !== '') return 'it has changes that are not committed';
       await git(checkout, 'worktree', 'remove', tree);

@@ -18,11 +18,7 @@ interface Contents {
 }
 
 /** The journal must be empty or hold only the start of this backup. It is only appended to, so a retry is safe. */
-export async function restoreBackup(
-  file: string,
-  location: StoreLocation,
-  warn: (message: string) => void,
-): Promise<{ runs: number; live: number; events: number }> {
+export async function restoreBackup(file: string, location: StoreLocation, warn: (message: string) => void) {
   const stores = new Stores(location, warn);
   const present = await headsIn(location.journal);
   const contents = await checkBackup(file, present);

@@ -5,20 +5,11 @@ import { describeError } from '#platform/errors';
 import { backupLines, type Entry } from './backup-file.js';
 import { type StoreLocation, Stores } from './stores.js';
 
-interface Totals {
-  runs: number;
-  live: number;
-  events: number;
-  damaged: number;
-}
-
+type Totals = Record<'runs' | 'live' | 'events' | 'damaged', number>;
 type Warn = (message: string) => void;
 
 /** The lines of a backup, read from the journal as they are taken. The totals are complete after the last line. */
-export async function takeBackup(
-  location: StoreLocation,
-  warn: Warn,
-): Promise<{ lines: AsyncIterable<string>; totals: Totals }> {
+export async function takeBackup(location: StoreLocation, warn: Warn) {
   const reader = await openJournalReader(location.journal);
   const tokens = await (await new Stores(location, warn).tokens()).read();
   // Each run is copied up to its head as listed here, which is the end of a commit whatever is appended meanwhile.

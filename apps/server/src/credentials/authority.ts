@@ -29,30 +29,21 @@ export function newTlsKey(): string {
 }
 
 export function authorityCertificate(keyFile: string): string {
-  return signCertificate(
-    `Belay authority ${randomBytes(4).toString('hex')}`,
-    keyFile,
-    ['-signkey', keyFile],
-    AUTHORITY_DAYS,
-    ['basicConstraints=critical,CA:TRUE,pathlen:0', 'keyUsage=critical,keyCertSign'],
-  );
+  const name = `Belay authority ${randomBytes(4).toString('hex')}`;
+  const extensions = ['basicConstraints=critical,CA:TRUE,pathlen:0', 'keyUsage=critical,keyCertSign'];
+  return signCertificate(name, keyFile, ['-signkey', keyFile], AUTHORITY_DAYS, extensions);
 }
 
 export function issue(authority: Authority, { name, hosts, keyFile, isNode }: Subject): string {
   const names = hosts.map((host) => host.replace(/^\[|\]$/g, '')).map((host) => `${isIP(host) ? 'IP' : 'DNS'}:${host}`);
-  return signCertificate(
-    name,
-    keyFile,
-    ['-CA', authority.certificateFile, '-CAkey', authority.keyFile],
-    CERTIFICATE_DAYS,
-    [
-      'basicConstraints=critical,CA:FALSE',
-      'keyUsage=critical,digitalSignature',
-      `extendedKeyUsage=serverAuth${isNode ? ',clientAuth' : ''}`,
-      `subjectAltName=${names.join(',')}`,
-      'authorityKeyIdentifier=keyid',
-    ],
-  );
+  const signer = ['-CA', authority.certificateFile, '-CAkey', authority.keyFile];
+  return signCertificate(name, keyFile, signer, CERTIFICATE_DAYS, [
+    'basicConstraints=critical,CA:FALSE',
+    'keyUsage=critical,digitalSignature',
+    `extendedKeyUsage=serverAuth${isNode ? ',clientAuth' : ''}`,
+    `subjectAltName=${names.join(',')}`,
+    'authorityKeyIdentifier=keyid',
+  ]);
 }
 
 function signCertificate(name: string, keyFile: string, signer: string[], days: number, extensions: string[]): string {

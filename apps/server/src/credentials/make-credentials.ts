@@ -3,7 +3,7 @@ import { Failure } from '#platform/failure';
 import { readSecretFile } from '#platform/secret-file';
 import { systemEntropy } from '#platform/system';
 import { authorityCertificate, issue, newTlsKey } from './authority.js';
-import { CredentialsFolder, type Written } from './credentials-folder.js';
+import { CredentialsFolder } from './credentials-folder.js';
 import { type Additions, extend, hostOf, type Installation, nodeName } from './installation.js';
 import { nodeVariables, urlOf, usersFile } from './nats-files.js';
 
@@ -11,15 +11,8 @@ const [CA, CA_KEY] = ['ca.pem', 'authority/ca.key'];
 const [SEAL_KEY, SEAL_PUB] = ['supervisor/seal.key', 'gateway/seal.pub'];
 const GATEWAY_CERTIFICATE = 'gateway/cert.pem';
 
-export interface MadeCredentials {
-  readonly path: string;
-  readonly written: readonly Written[];
-  readonly nodes: readonly { readonly name: string; readonly address: string }[];
-  readonly runners: readonly string[];
-}
-
 /** Makes whatever is missing from the folder, so it can be run again to add, to renew or after a failure. */
-export function makeCredentials(out: string, additions: Additions, sealKeyFile: string | undefined): MadeCredentials {
+export function makeCredentials(out: string, additions: Additions, sealKeyFile: string | undefined) {
   const folder = new CredentialsFolder(out);
   const known = folder.readInstallation();
   const installation = extend(known, additions);

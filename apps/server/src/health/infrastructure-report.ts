@@ -1,17 +1,12 @@
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import type { CertificateReport, InfrastructureReport, NatsNodeReport } from '#contracts/messages/health';
+import type { CertificateReport, InfrastructureReport } from '#contracts/messages/health';
 import { parseAddress } from '#journal/jetstream/address';
 import type { NatsAddress } from '#messaging/transport/transport';
 import { describeError } from '#platform/errors';
 import { journalReport } from '../journal/read-only-checks.js';
 
 const CONNECT_WITHIN_MS = 3000;
-
-interface NodeCheck {
-  readonly node: NatsNodeReport;
-  readonly certificates: CertificateReport[];
-}
 
 /** Looks at the journal, each NATS node and the certificates as they are now, and changes nothing. */
 export async function inspectInfrastructure(
@@ -24,11 +19,7 @@ export async function inspectInfrastructure(
     journalReport(journalAt),
     Promise.all(nats ? servers.map((address) => checkNode(nats, address)) : []),
     // An unreadable CA file is reported with each node, since no connection can be made without it.
-    caFile === undefined
-      ? undefined
-      : readFile(caFile)
-          .then((pem) => expiry('the authority', pem))
-          .catch(() => undefined),
+    caFile && authorityIn(caFile).catch(() => undefined),
   ]);
   const certificates = [
     ...(authority ? [authority] : []),
@@ -38,7 +29,7 @@ export async function inspectInfrastructure(
   return { journal, nodes: checks.map(({ node }) => node), certificates };
 }
 
-async function checkNode({ url }: NatsAddress, address: string): Promise<NodeCheck> {
+async function checkNode({ url }: NatsAddress, address: string) {
   const { connect } = await import('@nats-io/transport-node');
   const { reachOptions } = await import('#journal/jetstream/reach');
   const certificates: CertificateReport[] = [];
@@ -58,6 +49,10 @@ async function checkNode({ url }: NatsAddress, address: string): Promise<NodeChe
   } catch (error) {
     return { node: { address, problem: describeError(error) }, certificates };
   }
+}
+
+async function authorityIn(caFile: string): Promise<CertificateReport> {
+  return expiry('the authority', await readFile(caFile));
 }
 
 function expiry(of: string, certificate: string | Buffer): CertificateReport {

@@ -11,17 +11,8 @@ const LOG_CHARS = 2000;
 /** Has the kernel kill nats-server when this process dies. setpriv execs it, so the child's pid is nats-server's. */
 const SETPRIV = '/usr/bin/setpriv';
 
-export interface PrivateNats {
-  readonly process: RestartingProcess;
-  urlFor(role: NatsRole): string;
-}
-
 /** A nats-server on loopback for this installation alone, with a user for each role. It is not started yet. */
-export async function privateNats(
-  data: DataFolder,
-  prefix: string,
-  onRestart: ProcessSpec['onRestart'],
-): Promise<PrivateNats> {
+export async function privateNats(data: DataFolder, prefix: string, onRestart: ProcessSpec['onRestart']) {
   const program = [process.env.NATS_SERVER].find(Boolean) ?? 'nats-server';
   if (spawnSync(program, ['--version'], { timeout: 10_000 }).status !== 0) {
     throw new Failure(

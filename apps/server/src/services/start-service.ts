@@ -18,7 +18,7 @@ import type { ReadinessCheck } from '../health/readiness-probe.js';
 import { readCertificate } from './gateway-certificate.js';
 import type { ServerOptions } from './server-options.js';
 
-const JOURNAL_POLL_MS = 100;
+const JOURNAL_WAIT = { what: 'opening the journal', forMs: Infinity, everyMs: 100 };
 
 export interface ServiceContext extends ServerOptions {
   readonly transport: Transport;
@@ -55,7 +55,7 @@ export const startService = {
     // Two runners of one id would each take the other's runs for lost.
     const unlock = lockOrFail(data, `${runnerId}-runner`);
     const { startRunner } = await import('../../../runner/src/index.js');
-    const runner = await startRunner({ ...common('runner', context), labels, capacity, places: data });
+    const runner = await startRunner({ ...common('runner', context), labels, capacity, data });
     const { keepRecordingsWithinLimits } = await import('../retention/expire-recordings.js');
     keepRecordingsWithinLimits(data.recordingsFolder, recordingLimits(config), journal, () => runner.runIds());
     return managed('runner', runner, unlock);
@@ -136,10 +136,5 @@ function journalFor(service: ServiceName, { transport: { nats }, journal }: Serv
 /** Only the supervisor creates the journal, and it may start after the projector. */
 function openOnceCreated(where: string): Promise<JournalReader> {
   const retryIf = (error: unknown) => errorCode(error) === 'journal_missing';
-  return retry(() => openJournalReader(where), {
-    what: 'opening the journal',
-    forMs: Infinity,
-    everyMs: JOURNAL_POLL_MS,
-    retryIf,
-  });
+  return retry(() => openJournalReader(where), { ...JOURNAL_WAIT, retryIf });
 }

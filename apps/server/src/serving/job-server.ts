@@ -1,16 +1,12 @@
 import { JOB_RUNNER_PREFIX } from '#contracts/messages/runner-ids';
-import { MAIN_SLOT, type ServerAddress } from '#platform/data-folder';
+import { MAIN_SLOT } from '#platform/data-folder';
 import { tryLock } from '#platform/lock';
 import { startLogging } from '#platform/log-setup';
 import { onLoopback, type ServerOptions } from '../services/server-options.js';
-
-export interface JobServer {
-  readonly address: ServerAddress;
-  stop(): Promise<void>;
-}
+import { publish } from './server.js';
 
 /** Serves one unattended run in this process, in the first of the data folder's numbered slots that is free. */
-export async function startJobServer(options: ServerOptions): Promise<JobServer> {
+export async function startJobServer(options: ServerOptions) {
   options.data.prepare();
   await startLogging('job');
   await endRunsOfDeadJobs(options);
@@ -28,18 +24,10 @@ export async function endRunsOfDeadJobs(options: ServerOptions): Promise<void> {
   }
 }
 
-async function serveInSlot(options: ServerOptions, slot: string): Promise<JobServer | undefined> {
+async function serveInSlot(options: ServerOptions, slot: string) {
   const { data, journal } = options;
   const unlock = tryLock(data, slot);
   if (!unlock) return undefined;
   const server = await (await import('./embedded.js')).startEmbedded({ ...options, runnerId: slot, port: 0 });
-  const address = data.publishAddress({ slot, url: server.url, journal });
-  return {
-    address,
-    async stop() {
-      data.removeAddress(address);
-      await server.stop();
-      unlock();
-    },
-  };
+  return publish(data, server, slot, journal, unlock);
 }

@@ -8,7 +8,7 @@ import { freePort } from '../process/free-port.js';
 import { readCertificate } from '../services/gateway-certificate.js';
 import { onLoopback, type ServerOptions } from '../services/server-options.js';
 import { endRunsOfDeadJobs } from './job-server.js';
-import { nextSignal, type Server } from './server.js';
+import { nextSignal, publish, type Server } from './server.js';
 import type { SplitOptions } from './split.js';
 
 const IDLE_POLL_MS = 250;
@@ -45,18 +45,12 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
     shape.split || shape.nats !== undefined
       ? await (await import('./split.js')).startSplit(options, { ...shape, port })
       : await (await import('./embedded.js')).startEmbedded({ ...options, port, runnerId: MAIN_SLOT });
-  const address = data.publishAddress({ slot: MAIN_SLOT, url: server.url, journal: journalSetting ?? journal });
   return {
-    address,
+    ...publish(data, server, MAIN_SLOT, journalSetting ?? journal, unlock),
     token,
     details: server.details,
     publicUrl: config.gateway.url,
     untilTimeToStop: () => (shape.background ? Promise.race([signalled, untilIdle(server)]) : signalled),
-    async stop() {
-      data.removeAddress(address);
-      await server.stop();
-      unlock();
-    },
   };
 }
 

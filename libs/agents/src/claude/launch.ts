@@ -29,26 +29,17 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   // By default Claude starts in a mode that runs commands without asking.
   const command = (skipFlag ?? mode) ? given : given.with('--permission-mode', 'manual');
 
-  const launch = { argv: command.argv, env: spec.env };
+  const screenOnly = (why: string) => withoutChannel({ ...spec, argv: command.argv }, warnings, why);
   if (!settings)
-    return withoutChannel(
-      launch,
-      warnings,
+    return screenOnly(
       'Belay could not add its hook to --settings. Give that flag a JSON object, or a file that holds one.',
     );
   if (given.flag('--bare') ?? settings.disableAllHooks ?? userLevel?.disableAllHooks)
-    return withoutChannel(
-      launch,
-      warnings,
-      "Claude's hooks are turned off by --bare or disableAllHooks. Remove that setting.",
-    );
+    return screenOnly("Claude's hooks are turned off by --bare or disableAllHooks. Remove that setting.");
 
   const url = await serveCallbacks(context, (callback) => {
     const question = claudeQuestion(callback.payload, context);
-    if (!question) {
-      callback.release();
-      return;
-    }
+    if (!question) return callback.release();
     const request = permissionRequest(callback, question);
     callback.onAbandoned(() => context.listener.withdrawn(request));
     context.listener.requested(request);
@@ -67,13 +58,8 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     'settings.json',
     JSON.stringify({ ...(lacksGrant(spec, 'command') ? askingForCommands(settings) : settings), hooks }),
   );
-  return {
-    argv: command.withValue('--settings', file).argv,
-    env: bypassingProxy(spec.env),
-    warnings,
-    reportsTurns,
-    hasChannel: true,
-  };
+  const { argv } = command.withValue('--settings', file);
+  return { argv, env: bypassingProxy(spec.env), warnings, reportsTurns, hasChannel: true };
 };
 
 /** Claude also sends `Stop` when it pauses for background agents, and that does not end its turn. */

@@ -5,6 +5,7 @@ import { markedMenu, numberedMenu } from '#terminal/reading/menu';
 import { flow, isRule, ruledInputBox, trimBlank, type Rows } from '#terminal/reading/rows';
 import { nameIn, subjectIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
+import { answeredBy } from '../common/dialogs.js';
 
 const DASHES = /^╌{8,}$/;
 const GUTTER = /^ │(?: |$)/;
@@ -95,50 +96,26 @@ export const claudeScreen = tableAdapter({
   },
   dialogs: [
     { name: 'question', kind: 'question', says: /^Ask · / },
-    {
-      name: 'command',
-      kind: 'command',
-      says: /^Bash command .* Do you want to proceed\?$/,
-      subject: command,
-      ...ANSWER_KEYS,
-    },
-    { name: 'read', kind: 'read', says: /^Read file .* Do you want to proceed\?$/, subject: fileRead, ...ANSWER_KEYS },
-    {
-      name: 'MCP call',
-      kind: 'mcp',
-      says: /^Tool use [^╌]* \(MCP\).* Do you want to proceed\?$/,
-      subject: tool,
-      ...ANSWER_KEYS,
-    },
-    {
-      name: 'other tool',
-      kind: 'other',
-      says: /^Tool use .*╌ .*Do you want to proceed\?$/,
-      subject: (shown) => subjectIn([flow(quoted(shown))], false),
-      ...ANSWER_KEYS,
-    },
-    {
-      name: 'fetch',
-      kind: 'fetch',
-      says: /^Fetch .* allow Claude to fetch this content\?$/,
-      subject: url,
-      ...ANSWER_KEYS,
-    },
-    {
-      name: 'tall command',
-      kind: 'command',
-      says: /^(?:│|╌|Run shell).*╌ [^╌]*Do you want to proceed\?$/,
-      subject: command,
-      ...ANSWER_KEYS,
-    },
-    { name: 'edit', kind: 'edit', says: /╌ Do you want to make this edit to [^╌]+\?$/, subject: file, ...ANSWER_KEYS },
-    {
-      name: 'write',
-      kind: 'write',
-      says: /╌ Do you want to (?:create|overwrite) [^╌]+\?$/,
-      subject: file,
-      ...ANSWER_KEYS,
-    },
+    ...answeredBy(ANSWER_KEYS, [
+      { name: 'command', kind: 'command', says: /^Bash command .* Do you want to proceed\?$/, subject: command },
+      { name: 'read', kind: 'read', says: /^Read file .* Do you want to proceed\?$/, subject: fileRead },
+      { name: 'MCP call', kind: 'mcp', says: /^Tool use [^╌]* \(MCP\).* Do you want to proceed\?$/, subject: tool },
+      {
+        name: 'other tool',
+        kind: 'other',
+        says: /^Tool use .*╌ .*Do you want to proceed\?$/,
+        subject: (shown) => subjectIn([flow(quoted(shown))], false),
+      },
+      { name: 'fetch', kind: 'fetch', says: /^Fetch .* allow Claude to fetch this content\?$/, subject: url },
+      {
+        name: 'tall command',
+        kind: 'command',
+        says: /^(?:│|╌|Run shell).*╌ [^╌]*Do you want to proceed\?$/,
+        subject: command,
+      },
+      { name: 'edit', kind: 'edit', says: /╌ Do you want to make this edit to [^╌]+\?$/, subject: file },
+      { name: 'write', kind: 'write', says: /╌ Do you want to (?:create|overwrite) [^╌]+\?$/, subject: file },
+    ]),
     {
       name: 'folder trust',
       kind: 'trust',

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
@@ -30,12 +30,9 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
       `This task may not edit, and ${unsandboxed} would let Codex edit without asking. Remove that flag, or add "edit" to the task's grants.`,
     );
   const warnings = await neverAsksWarnings(given, spec);
+  const screenOnly = ({ argv }: CommandLine, why: string) => withoutChannel({ ...spec, argv }, warnings, why);
   if (given.flag('--remote', '--cloud'))
-    return withoutChannel(
-      spec,
-      warnings,
-      'With --remote or --cloud the session runs on a server, where Belay cannot add its hook.',
-    );
+    return screenOnly(given, 'With --remote or --cloud the session runs on a server, where Belay cannot add its hook.');
   // Codex's shared daemon would outlive a stop, and run hooks in the environment of whichever launch started it.
   const standalone = given.flag('--no-daemon') ? given : given.with('--no-daemon');
   const command = lacksGrant(spec, 'edit') ? readOnly(standalone) : standalone;
@@ -43,29 +40,15 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
   const belaysKeys = new RegExp(
     String.raw`^hooks(?:\.(?:${['PermissionRequest', 'state', ...(reportsTurns ? TURN_EVENTS : [])].join('|')}))?\s*=`,
   );
-  if (given.values('-c', '--config').some((setting) => belaysKeys.test(setting))) {
-    return withoutChannel(
-      { ...spec, argv: command.argv },
-      warnings,
-      "Belay's hook would replace the one that -c sets. Move yours to Codex's config.toml.",
-    );
-  }
-  const asks = await relayCommand(
-    context,
-    await serveCallbacks(context, (callback) => holdForPolicy(callback, context)),
-  );
+  if (given.values('-c', '--config').some((setting) => belaysKeys.test(setting)))
+    return screenOnly(command, "Belay's hook would replace the one that -c sets. Move yours to Codex's config.toml.");
+  const url = await serveCallbacks(context, (callback) => holdForPolicy(callback, context));
   const turns = reportsTurns ? await turnCallbackCommand(context, codexTurn) : undefined;
   const hooks = [
-    { event: 'PermissionRequest', command: asks },
+    { event: 'PermissionRequest', command: await relayCommand(context, url) },
     ...(turns ? TURN_EVENTS.map((event) => ({ event, command: turns })) : []),
   ];
-  return {
-    argv: command.with(...hookFlags(hooks)).argv,
-    env: spec.env,
-    warnings,
-    reportsTurns,
-    hasChannel: true,
-  };
+  return { argv: command.with(...hookFlags(hooks)).argv, env: spec.env, warnings, reportsTurns, hasChannel: true };
 };
 
 /** Defines Belay's hooks, and marks them and no others as trusted. With a wrong hash, Codex asks for their review. */
@@ -77,20 +60,15 @@ function hookFlags(callbacks: readonly { event: string; command: string }[]): st
   const trusted = callbacks.map(({ event, command }) => {
     const name = event.replaceAll(/\B[A-Z]/g, '_$&').toLowerCase();
     const hooks = [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }];
-    const hash = createHash('sha256')
-      .update(JSON.stringify({ event_name: name, hooks }))
-      .digest('hex');
-    return `"/<session-flags>/config.toml:${name}:0:0"={trusted_hash="sha256:${hash}"}`;
+    const digest = hash('sha256', JSON.stringify({ event_name: name, hooks }));
+    return `"/<session-flags>/config.toml:${name}:0:0"={trusted_hash="sha256:${digest}"}`;
   });
   return [...definitions, `hooks.state={${trusted.join(',')}}`].flatMap((setting) => ['-c', setting]);
 }
 
 /** Codex has no hook for errors, so a turn counts as unfinished from each request to the model until a `Stop`. */
-function codexTurn({
-  hook_event_name: event,
-  kind,
-  last_assistant_message: message,
-}: JsonObject): TurnReport | undefined {
+function codexTurn(payload: JsonObject): TurnReport | undefined {
+  const { hook_event_name: event, kind, last_assistant_message: message } = payload;
   if (event === 'Stop') return { message: textIn(message) };
   return event === 'UserPromptSubmit' || kind === 'sampling' ? 'unfinished' : undefined;
 }
@@ -103,10 +81,7 @@ function readOnly(command: CommandLine): CommandLine {
 /** After `HOLD_MS` the callback is released, and its question reported again to give the dialog its whole subject. */
 function holdForPolicy(callback: Callback, { clock, listener, ifOtherFolder }: LaunchContext): void {
   const question = codexQuestion(callback.payload, ifOtherFolder(callback.payload.cwd));
-  if (!question) {
-    callback.release();
-    return;
-  }
+  if (!question) return callback.release();
   const { reply } = permissionRequest(callback, question);
   const held: AgentRequest = {
     question,

@@ -5,6 +5,7 @@ import { numberedMenu } from '#terminal/reading/menu';
 import { flow, isBlank, trimBlank } from '#terminal/reading/rows';
 import { mcpName, nameIn, subjectIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
+import { answeredBy } from '../common/dialogs.js';
 
 const HEADING = /^ {2}(?:Would you like to |Allow the \S+ |Folder access$|Hooks need review$)/;
 const FOOTER = /^ {2}(?:Press )?enter\b/;
@@ -73,28 +74,17 @@ export const codexScreen = tableAdapter({
       /^[\u2800-\u28ff]/.test(screen.title) || /• esc to interrupt\)/.test(flow(rows.slice(-9))),
   },
   dialogs: [
-    {
-      name: 'command',
-      kind: 'command',
-      says: /^Would you like to run the following command\?/,
-      subject: command,
-      ...ANSWER_KEYS,
-    },
-    {
-      name: 'edit',
-      kind: 'edit',
-      says: /^Would you like to make the following edits\?/,
-      subject: destinations,
-      ...ANSWER_KEYS,
-    },
-    {
-      name: 'MCP call',
-      kind: 'mcp',
-      says: /^Allow the \S+ MCP server/,
-      subject: tool,
-      ...ANSWER_KEYS,
-      allow: digitOf(/^Allow(?: {2}|$)/),
-    },
+    ...answeredBy(ANSWER_KEYS, [
+      { name: 'command', kind: 'command', says: /^Would you like to run the following command\?/, subject: command },
+      { name: 'edit', kind: 'edit', says: /^Would you like to make the following edits\?/, subject: destinations },
+      {
+        name: 'MCP call',
+        kind: 'mcp',
+        says: /^Allow the \S+ MCP server/,
+        subject: tool,
+        allow: digitOf(/^Allow(?: {2}|$)/),
+      },
+    ]),
     {
       name: 'folder trust',
       kind: 'trust',

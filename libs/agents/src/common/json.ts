@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { getNodeValue, parseTree, type ParseError } from 'jsonc-parser';
+import { parseJson } from '#platform/errors';
 import { decodeText } from '#platform/text';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -21,12 +22,8 @@ export function appendToLists(table: unknown, names: readonly string[], item: un
 }
 
 export function parseObject(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  return isObject(value) ? value : undefined;
 }
 
 /** Settings may have comments and trailing commas. Undefined when they have any other fault. */

@@ -45,29 +45,19 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const home = spec.env.GEMINI_CLI_HOME ?? spec.env.HOME;
   const settings = home ? await readSettings(join(home, '.gemini/settings.json')) : undefined;
   const { command, warnings } = withApprovalMode(given, textIn(objectIn(settings?.general).defaultApprovalMode));
+  let launch = { argv: command.argv, env: spec.env };
+  const screenOnly = (why: string) => withoutChannel(launch, warnings, why);
   if (!home)
-    return withoutChannel(
-      { ...spec, argv: command.argv },
-      warnings,
-      "Belay adds its hook under ~/.gemini, and HOME is not set. Set it in the agent's environment.",
-    );
+    return screenOnly("Belay adds its hook under ~/.gemini, and HOME is not set. Set it in the agent's environment.");
   const trust = await worktreeTrustEnv(spec, context, {
     variable: 'GEMINI_CLI_TRUSTED_FOLDERS_PATH',
     usualFile: join(home, '.gemini/trustedFolders.json'),
   });
-  const launch = { argv: command.argv, env: { ...spec.env, ...trust } };
+  launch = { ...launch, env: { ...spec.env, ...trust } };
   if (objectIn(settings?.hooksConfig).enabled === false)
-    return withoutChannel(
-      launch,
-      warnings,
-      "Gemini's hooks are turned off. Set hooksConfig.enabled to true in its settings.json.",
-    );
+    return screenOnly("Gemini's hooks are turned off. Set hooksConfig.enabled to true in its settings.json.");
   if (given.flag('-e', '--extensions'))
-    return withoutChannel(
-      launch,
-      warnings,
-      "--extensions turns off the extension that holds Belay's hook. Remove that flag.",
-    );
+    return screenOnly("--extensions turns off the extension that holds Belay's hook. Remove that flag.");
 
   const listening = await questionCallbackCommand(context, questionReader(context));
   const hooks = [
@@ -77,19 +67,9 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   ];
   const extensions = join(home, '.gemini/extensions');
   const name = await addExtension(context, extensions, hooks).catch(logFailure(log, "Adding Gemini's extension"));
-  if (!name)
-    return withoutChannel(
-      launch,
-      warnings,
-      `Belay could not add its hook to ${extensions}. Make that folder writable.`,
-    );
-  return {
-    argv: command.argv,
-    env: { ...launch.env, [LAUNCH_VARIABLE]: name },
-    warnings,
-    reportsTurns: isAgentTask(spec),
-    hasChannel: true,
-  };
+  if (!name) return screenOnly(`Belay could not add its hook to ${extensions}. Make that folder writable.`);
+  const env = { ...launch.env, [LAUNCH_VARIABLE]: name };
+  return { ...launch, env, warnings, reportsTurns: isAgentTask(spec), hasChannel: true };
 };
 
 /** Hooks hold a task to its grants. Gemini's read-only mode cannot: it is for planning, and Gemini asks to leave it. */

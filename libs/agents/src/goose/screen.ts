@@ -3,6 +3,7 @@ import { isSelected } from '#terminal/reading/key-rules';
 import { ENTER } from '#terminal/reading/keys';
 import { subjectIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
+import { parseObject } from '../common/json.js';
 
 const REQUEST_LINES_MAX = 200;
 const SHELL = /^(?:developer__)?shell$/;
@@ -31,12 +32,8 @@ function toolCall({ rows, screen }: View): { name: string; arguments: Record<str
     lines.unshift(text);
     row = firstRow - 1;
   }
-  try {
-    const { tool_name: name, arguments: given } = JSON.parse(lines.join('\n')) as Record<string, unknown>;
-    return typeof name === 'string' ? { name, arguments: Object(given) as Record<string, unknown> } : undefined;
-  } catch {
-    return undefined;
-  }
+  const { tool_name: name, arguments: given } = parseObject(lines.join('\n')) ?? {};
+  return typeof name === 'string' ? { name, arguments: Object(given) as Record<string, unknown> } : undefined;
 }
 
 function command(_: Panel, view: View): Subject | undefined {

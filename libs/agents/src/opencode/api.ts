@@ -108,23 +108,16 @@ export class OpenCodeApi {
   }
 
   private readPending(): void {
-    const request = this.request('GET', '/permission').end();
-    request.on('response', (response) => {
-      text(response)
-        .then((body) => {
-          for (const asked of listIn(JSON.parse(body))) this.listener.event('permission.asked', objectIn(asked));
-        })
-        // The requests that are missed this way still have their dialogs on the screen.
-        .catch(logFailure(log, "Reading OpenCode's pending requests"));
-    });
+    this.call('GET', '/permission')
+      .then((pending) => listIn(pending).forEach((asked) => this.listener.event('permission.asked', objectIn(asked))))
+      // The requests that are missed this way still have their dialogs on the screen.
+      .catch(logFailure(log, "Reading OpenCode's pending requests"));
   }
 
   private request(method: string, path: string): ClientRequest {
     const headers = { 'content-type': 'application/json' };
+    const request = httpRequest({ host: '127.0.0.1', ...this.address, method, path, headers, agent: false });
     // An error is followed by a close, which is where it is handled.
-    return httpRequest({ host: '127.0.0.1', ...this.address, method, path, headers, agent: false }).on(
-      'error',
-      () => undefined,
-    );
+    return request.on('error', () => undefined);
   }
 }

@@ -9,17 +9,11 @@ const FILES = ['opencode.json', 'opencode.jsonc'];
 const UNREADABLE_CONFIG =
   "OpenCode's config could not be read, so OpenCode may act without asking. Check the JSON in its opencode.json files, OPENCODE_CONFIG_CONTENT and OPENCODE_PERMISSION.";
 
-export interface PermissionSetUp {
-  readonly env: LaunchSpec['env'];
-  readonly warnings: string[];
-  readonly mcpServers: readonly string[];
-}
-
 /**
  * By default OpenCode asks for nothing. `OPENCODE_PERMISSION` outranks its config files and could turn a deny into an
  * ask, so only the permissions that no file mentions are added.
  */
-export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<PermissionSetUp> {
+export async function makeOpenCodeAsk(spec: LaunchSpec) {
   const { cwd, env } = spec;
   const texts = [...(await Promise.all(configFiles(cwd, env).map(readText))), env.OPENCODE_CONFIG_CONTENT];
   const configs = texts.flatMap((text) => (text?.trim() ? [parseSettings(text)] : []));

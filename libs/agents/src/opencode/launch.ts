@@ -21,16 +21,18 @@ const WITHOUT_CHANNEL = [
   ),
 ];
 
+/** A rejection ends the turn unless it has a message. */
+const REPLIES = { allow: { reply: 'once' }, deny: { reply: 'reject', message: DENIAL_MESSAGE } };
+
 export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const { env, warnings, mcpServers } = await makeOpenCodeAsk(spec);
   const given = CommandLine.of(spec.argv, 'opencode');
   if (given?.flag('--auto')) warnings.push(neverAsksWarning('--auto'));
-  if (!given) return withoutChannel({ ...spec, env }, warnings, AGENT_NOT_NAMED);
+  const screenOnly = (why: string) => withoutChannel({ ...spec, env }, warnings, why);
+  if (!given) return screenOnly(AGENT_NOT_NAMED);
   const obstacle = given.flag(...WITHOUT_CHANNEL);
   if (obstacle)
-    return withoutChannel(
-      { ...spec, env },
-      warnings,
+    return screenOnly(
       `Belay cannot see the requests of "opencode ${obstacle}". Remove "${obstacle}" from the command.`,
     );
 
@@ -76,13 +78,7 @@ function followRequests(
     if (id === undefined || !question || pending.has(id)) return;
     const request: AgentRequest = {
       question,
-      // A rejection ends the turn unless it has a message.
-      reply: (choice, deadlineMs) =>
-        api.reply(
-          id,
-          choice === 'allow' ? { reply: 'once' } : { reply: 'reject', message: DENIAL_MESSAGE },
-          deadlineMs,
-        ),
+      reply: (choice, deadlineMs) => api.reply(id, REPLIES[choice], deadlineMs),
       release: () => pending.delete(id),
     };
     pending.set(id, { asked, request });

@@ -27,10 +27,7 @@ export class OpenCodeTurn {
 
   /** The task's prompt is sent once at most. If that fails the agent stays idle, and so the task fails. */
   connected(api: OpenCodeApi): void {
-    if (this.isBegun) {
-      this.reportIfEnded(api);
-      return;
-    }
+    if (this.isBegun) return this.reportIfEnded(api);
     this.isBegun = true;
     this.begin(api).catch((error: unknown) => {
       logFailure(log, 'Giving OpenCode its task', 'info')(error);

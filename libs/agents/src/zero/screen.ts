@@ -19,16 +19,8 @@ function panel(view: View): Panel | undefined {
   const card = rows.slice(top, footer);
   const options = card.filter((row) => HOT_KEY.test(row)).map((label) => ({ label, selected: label.startsWith('▸') }));
   if (!options.some(({ label }) => label.endsWith('[a]'))) return undefined;
-  return {
-    body: trimBlank(
-      card.slice(
-        0,
-        card.findIndex((row) => HOT_KEY.test(row)),
-      ),
-    ),
-    whole: true,
-    options,
-  };
+  const firstOption = card.findIndex((row) => HOT_KEY.test(row));
+  return { body: trimBlank(card.slice(0, firstOption)), whole: true, options };
 }
 
 /** Never exact: the card does not hold the command, and it cuts a path at 80 characters. */
