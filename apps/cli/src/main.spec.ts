@@ -44,12 +44,14 @@ it.each(['policy check ls', 'events last', 'token list'])(
 );
 
 it.each(['prompts', 'runs'])(
-  'loads no service, zod, string-width or other flags for `belay %s`',
+  'loads no service, slow library or other flags for `belay %s`',
   (command) => {
     const modules = modulesOf(command);
     expect(matching(modules, /node_modules\/commander\//)).not.toEqual([]);
     expect(
-      [SERVICES, /node_modules\/(zod|string-width)\/|all-commands/].flatMap((each) => matching(modules, each)),
+      [SERVICES, /node_modules\/(zod|class-validator|string-width|write-file-atomic)\/|all-commands/].flatMap((each) =>
+        matching(modules, each),
+      ),
     ).toEqual([]);
   },
   60_000,

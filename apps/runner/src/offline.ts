@@ -2,5 +2,5 @@
 export { hardenProcess } from './pty/process-hardening.js';
 export { resolvePathsOf } from './workspaces/resolve-paths.js';
 
-/** Loaded on demand, since it brings node:child_process, which would slow the start of `belay policy check`. */
+/** Loaded on demand, so that `belay policy check` starts without the code for git. */
 export const loadWorktrees = () => import('./workspaces/worktrees.js');

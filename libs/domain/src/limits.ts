@@ -8,5 +8,7 @@ export const AGENT_ID_CHARS_MAX = 64;
 export const REQUEST_BYTES_MAX = 512 * 1024;
 /** A prompt's subject is cut here, and is then not exact, so that the runner's report of it fits in a message. */
 export const SUBJECT_CHARS_MAX = 100_000;
+/** Of a list that is read a page at a time. */
+export const PAGE_ITEMS_MAX = 1000;
 export const REQUESTS_PER_SECOND_MAX = 2000;
 export const TERMINAL_CELLS_PER_SIDE_MAX = 1000;

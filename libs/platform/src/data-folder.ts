@@ -6,7 +6,6 @@ import { MAIN_RUNNER } from '#domain/ids';
 import { describeError, errorCode } from './errors.js';
 import { systemEntropy } from './system.js';
 import { Failure } from './failure.js';
-import { replaceFile } from './replace-file.js';
 import { readSecretFile } from './secret-file.js';
 
 /** Each server in a data folder has a named slot. This is the shared server's; a run that serves itself takes another. */
@@ -126,15 +125,9 @@ export class DataFolder {
     return [this.env[SUPPLIED_BY[name]]].find(Boolean);
   }
 
-  /** Publishes this process's address in the folder, where clients look for servers. */
-  publishAddress(server: Omit<ServerAddress, 'pid' | 'identity'>): ServerAddress {
-    const address = { ...server, pid: process.pid, identity: identityOf(process.pid) };
-    replaceFile(this.serverFile(`${address.slot}.json`), JSON.stringify(address), 0o600);
-    return address;
-  }
-
-  removeAddress({ slot }: ServerAddress): void {
-    rmSync(this.serverFile(`${slot}.json`), { force: true });
+  /** Where the server in a slot leaves its address for clients to find. */
+  addressFile(slot: string): string {
+    return this.serverFile(`${slot}.json`);
   }
 
   /** The servers whose process is still there, the shared one first. */

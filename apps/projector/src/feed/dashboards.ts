@@ -1,7 +1,7 @@
 import { connect, type Msg, type NatsConnection } from '@nats-io/transport-node';
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
-import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
 import { dashboardSubject } from '#contracts/subjects';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { Log } from '#platform/log';
 import { logFailure, withDeadline } from '#platform/retry';
 import { refusalOf } from '#messaging/rpc/microservice';

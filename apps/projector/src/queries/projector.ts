@@ -1,20 +1,19 @@
 import { foldRun } from '#archive/fold';
 import { findRun } from '#archive/find-run';
-import {
-  type EventsQuery,
-  type Page,
-  PAGE_ITEMS_MAX,
-  type PageQuery,
-  type ProjectorApi,
-  type PromptQuery,
-  type RunQuery,
-  type RunsQuery,
-  type StatisticsQuery,
+import type {
+  EventsQuery,
+  Page,
+  PageQuery,
+  ProjectorApi,
+  PromptQuery,
+  RunQuery,
+  RunsQuery,
+  StatisticsQuery,
 } from '#contracts/messages/projector';
 import type { Log } from '#platform/log';
 import { systemClock } from '#platform/system';
 import { MAIN_RUNNER, runOf } from '#domain/ids';
-import { REQUEST_BYTES_MAX } from '#domain/limits';
+import { REQUEST_BYTES_MAX, PAGE_ITEMS_MAX } from '#domain/limits';
 import { planView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, isTooNew } from '#domain/run/model/envelope';

@@ -4,7 +4,7 @@ import { Controller, Inject } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { locateRecording, localFiles, type RunFileLocations } from '#archive/local-files';
 import { findRepositoryConfig } from '#config/config-file';
-import { PAGE_ITEMS_MAX, type Page } from '#contracts/messages/projector';
+import type { Page } from '#contracts/messages/projector';
 import {
   FolderQuery,
   LedgerQuery,
@@ -12,6 +12,7 @@ import {
   type RunnerHostApi,
   WorkplaceQuery,
 } from '#contracts/messages/runner-host';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { RunnerView } from '#domain/placement';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { PlanWorkspaces } from './plan-workspaces.js';

@@ -29,5 +29,5 @@ async function serveInSlot(options: ServerOptions, slot: string) {
   const unlock = tryLock(data, slot);
   if (!unlock) return undefined;
   const server = await (await import('./embedded.js')).startEmbedded({ ...options, runnerId: slot, port: 0 });
-  return publish(data, server, slot, journal, unlock);
+  return publish(data, server, { slot, journal, unlock });
 }

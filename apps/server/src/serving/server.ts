@@ -1,4 +1,7 @@
-import type { DataFolder } from '#platform/data-folder';
+import { rmSync } from 'node:fs';
+import type { DataFolder, ServerAddress } from '#platform/data-folder';
+import { identityOf } from '#platform/process-identity';
+import { replaceFile } from '#platform/replace-file';
 
 /** All four services, however they are run. */
 export interface Server {
@@ -10,12 +13,23 @@ export interface Server {
 }
 
 /** Lets clients find the server until it is stopped, which also gives up its slot's lock. */
-export function publish(data: DataFolder, server: Server, slot: string, journal: string, unlock: () => void) {
-  const address = data.publishAddress({ slot, url: server.url, journal });
+export function publish(
+  data: DataFolder,
+  server: Pick<Server, 'url' | 'stop'>,
+  { slot, journal, unlock }: { slot: string; journal: string; unlock?: () => void },
+) {
+  const address: ServerAddress = {
+    slot,
+    url: server.url,
+    journal,
+    pid: process.pid,
+    identity: identityOf(process.pid),
+  };
+  replaceFile(data.addressFile(slot), JSON.stringify(address), 0o600);
   const stop = async () => {
-    data.removeAddress(address);
+    rmSync(data.addressFile(slot), { force: true });
     await server.stop();
-    unlock();
+    unlock?.();
   };
   return { address, stop };
 }

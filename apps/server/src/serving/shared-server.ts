@@ -46,7 +46,7 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
       ? await (await import('./split.js')).startSplit(options, { ...shape, port })
       : await (await import('./embedded.js')).startEmbedded({ ...options, port, runnerId: MAIN_SLOT });
   return {
-    ...publish(data, server, MAIN_SLOT, journalSetting ?? journal, unlock),
+    ...publish(data, server, { slot: MAIN_SLOT, journal: journalSetting ?? journal, unlock }),
     token,
     details: server.details,
     publicUrl: config.gateway.url,

@@ -11,7 +11,7 @@ import { checkLogin, checkNoOtherRunner } from '../nats/check-nats.js';
 import { freePort } from '../process/free-port.js';
 import type { ServerOptions } from '../services/server-options.js';
 import { type ServiceContext, startService } from '../services/start-service.js';
-import { nextSignal } from './server.js';
+import { nextSignal, publish } from './server.js';
 
 export interface SingleServiceOptions extends Pick<
   ServiceContext,
@@ -64,14 +64,14 @@ export async function runSingleService(
   const signalled = nextSignal();
   const url = 'url' in service ? String(service.url) : undefined;
   const journal = options.journalSetting ?? options.journal;
-  const address = ownsAddress && url !== undefined ? data.publishAddress({ slot: MAIN_SLOT, url, journal }) : undefined;
+  const stop = () => service.stop();
+  const published = ownsAddress && url ? publish(data, { url, stop }, { slot: MAIN_SLOT, journal }) : undefined;
   if (hasParent) process.send?.('ready');
   else onReady(url === undefined ? undefined : { url, token });
 
   await Promise.race([signalled, orphaned]);
   probe.stopping();
-  if (address) data.removeAddress(address);
-  await service.stop();
+  await (published ?? service).stop();
 }
 
 async function optionsFromParent(data: DataFolder): Promise<ServerOptions> {

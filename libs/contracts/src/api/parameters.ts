@@ -1,5 +1,6 @@
 import { IsInt, IsString, Max, Min } from 'class-validator';
-import { PAGE_ITEMS_MAX, STATISTICS_DAYS_MAX } from '../messages/projector.js';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
+import { STATISTICS_DAYS_MAX } from '../messages/projector.js';
 
 // A name or id of any form is valid in a path. One that matches nothing is refused as unknown, and not as malformed.
 

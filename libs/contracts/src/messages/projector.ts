@@ -1,4 +1,5 @@
 import { IsArray, IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Statistics } from '#domain/projections/views/statistics';
@@ -7,7 +8,6 @@ import type { StoredEvent, StreamHead } from '#journal';
 import type { Service } from './service.js';
 import { OfRun } from './common.js';
 
-export const PAGE_ITEMS_MAX = 1000;
 /** Statistics have an entry for each hour, and this many days of them fit in one NATS message. */
 export const STATISTICS_DAYS_MAX = 90;
 

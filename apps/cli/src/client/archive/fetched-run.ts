@@ -4,14 +4,13 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { printNotice } from '../../output/print.js';
 import type { Gateway } from '../gateway.js';
 import { askOwningServer } from '../servers.js';
 import type { Settings } from '../settings.js';
-
-const RUNS_MAX = 1000;
 
 let scratch: string | undefined;
 
@@ -22,8 +21,10 @@ export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
 
 /** The runs share one scratch file, so each can be read only until the next is asked for. */
 export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
-  const runs = await askOwningServer(settings, (gateway) => gateway.get('/api/runs', { query: { limit: RUNS_MAX } }));
-  if (runs.length === RUNS_MAX) printNotice(`Only the newest ${RUNS_MAX} runs are read over --url.`);
+  const runs = await askOwningServer(settings, (gateway) =>
+    gateway.get('/api/runs', { query: { limit: PAGE_ITEMS_MAX } }),
+  );
+  if (runs.length === PAGE_ITEMS_MAX) printNotice(`Only the newest ${PAGE_ITEMS_MAX} runs are read over --url.`);
   for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);
 }
 

@@ -1,5 +1,5 @@
 import { planHash, paramsOf } from '#config/plans/read-plan';
-import { PAGE_ITEMS_MAX } from '#contracts/messages/projector';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';

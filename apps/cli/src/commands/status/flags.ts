@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { id, RUN_ARGUMENT, RUN_OR_FILE, wholeNumber, handledBy } from '../options.js';
 
 export function addStatusCommands(program: Command): void {
   program
     .command('runs')
     .description('list runs, newest first')
-    .option('--limit <count>', 'how many runs to list', wholeNumber(1, 1000), 100)
+    .option('--limit <count>', 'how many runs to list', wholeNumber(1, PAGE_ITEMS_MAX), 100)
     .action(handledBy(async () => (await import('./status.js')).listRuns));
 
   program
