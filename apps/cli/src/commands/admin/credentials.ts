@@ -8,7 +8,10 @@ export async function credentials({ json }: Settings, dir: string, flags: Flags)
   const { makeCredentials } = await serverPart('credentials');
   const additions = { nodes: flags.node ?? [], runners: flags.runner ?? [], gatewayHosts: flags.gateway ?? [] };
   const { path, written, nodes, runners } = makeCredentials(dir, additions, flags.sealKey);
-  if (json) return written.forEach(printJson);
+  if (json) {
+    written.forEach(printJson);
+    return;
+  }
   for (const { change, file } of written) printLine(`${change}  ${file}`);
   printLine(written.length === 0 ? `Nothing was missing from ${path}.` : `These are in ${path}.`);
   const named = nodes.map(({ name, address }) => `${name} at ${address}`);

@@ -64,8 +64,10 @@ export function verifyAudit(settings: Settings, file: string | undefined, flags:
     const verified = await source.verify((issue) => ++found <= ISSUES_MAX && issues.push(issue));
     const passed = found === 0;
     if (!passed) process.exitCode = 1;
-    if (settings.json)
-      return printLine(jsonLine({ path: source.path, ...verified, passed, issues, total_issues: found }));
+    if (settings.json) {
+      printLine(jsonLine({ path: source.path, ...verified, passed, issues, total_issues: found }));
+      return;
+    }
 
     await write([...issues.map(describeIssue), ...verified.notes].map(safe));
     if (found > issues.length) printLine(`There are ${found - issues.length} more issues.`);

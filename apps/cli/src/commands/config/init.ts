@@ -11,11 +11,17 @@ import type { Settings } from '../../client/settings.js';
 import { printLine, printResult } from '../../output/print.js';
 
 export async function init(settings: Settings, flags: { print?: true; schema?: true }): Promise<void> {
-  if (flags.schema) return printLine(JSON.stringify(jsonSchema()));
+  if (flags.schema) {
+    printLine(JSON.stringify(jsonSchema()));
+    return;
+  }
   const agents = (await serverPart('agentChecks')).agentsOnPath();
   const schema = packageFile('deploy/config.schema.json');
   const text = starterConfig(agents, schema);
-  if (flags.print) return printResult(settings.json, { text, agents }, text.trimEnd());
+  if (flags.print) {
+    printResult(settings.json, { text, agents }, text.trimEnd());
+    return;
+  }
 
   const { path } = configPath(settings.config, process.env);
   try {

@@ -130,7 +130,10 @@ function followToTheEnd(
 ): Promise<PlanView | undefined> {
   const detached = new Promise<undefined>((resolve) => {
     const stop = () => {
-      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) return resolve(undefined);
+      if (cancelled.reason === 'SIGHUP' && !isPrivate && process.stdin.isTTY) {
+        resolve(undefined);
+        return;
+      }
       gateway.post('/api/runs/{run}/end', { run: runId }).catch((error: unknown) => {
         const refusal = Refusal.from(error);
         if (refusal?.code !== 'run_stale')
