@@ -8,7 +8,7 @@ const LIBRARIES = {
   journal: ['platform'],
   terminal: ['domain'],
   agents: ['domain', 'platform', 'terminal'],
-  contracts: ['domain', 'platform', 'journal', 'agents'],
+  contracts: ['domain', 'platform', 'journal', 'agents', 'archive'],
   config: ['domain', 'platform', 'contracts', 'agents'],
   messaging: ['domain', 'platform', 'journal', 'contracts'],
   archive: ['domain', 'platform', 'journal', 'terminal'],
@@ -50,6 +50,12 @@ module.exports = {
       'The archive is handed a journal reader, and opens no store.',
       { path: '^libs/archive/' },
       { path: '^node_modules/(@nestjs|@nats-io|@kurrent|@photostructure)/', reachable: true },
+    ),
+    forbid(
+      'contracts-only-name-the-archive',
+      'Some routes return what the archive builds, but a client must not load it.',
+      { path: '^libs/contracts/' },
+      { path: '^libs/archive/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
       'apps-apart',
