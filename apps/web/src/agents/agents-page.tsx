@@ -46,7 +46,7 @@ function ConfiguredAgents() {
     const launched = await send(`Start ${name}`, '/api/configured-agents/{agent}/start', { agent: id });
     if (!launched) return;
     for (const text of launched.notices) toast({ tone: 'warn', title: name, text });
-    location.hash = hrefs.agent({ runId: launched.runId, agentId: launched.agentIds[0] ?? id });
+    location.assign(hrefs.agent({ runId: launched.runId, agentId: launched.agentIds[0] ?? id }));
   };
   return (
     <Section title="Start a new run">

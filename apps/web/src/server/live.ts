@@ -53,7 +53,10 @@ export function watchServer(): () => void {
     retryMs = Math.min(retryMs * 2, RETRY_MS.last);
   };
   const onMessage = (message: ServerMessage) => {
-    if (message.type === 'refused') return reconnectLater();
+    if (message.type === 'refused') {
+      reconnectLater();
+      return;
+    }
     after(SILENCE_MS, reconnectLater);
     if (message.type === 'pulse') serverTime.set(Date.parse(message.now));
     if (message.type !== 'overview') return;

@@ -11,7 +11,10 @@ export const signingIn = new Store<{ readonly busy: boolean; readonly problem?: 
 /** Exchanges a token or a one-time code for a session. The secret itself is never stored. */
 export async function signIn(secret: string, ifRefused: string): Promise<void> {
   // `fetch` throws on other characters in a header, which would look like a server that does not answer.
-  if (!/^[!-~]+$/.test(secret)) return signingIn.set({ busy: false, problem: ifRefused });
+  if (!/^[!-~]+$/.test(secret)) {
+    signingIn.set({ busy: false, problem: ifRefused });
+    return;
+  }
   signingIn.set({ busy: true });
   try {
     const { token } = await request('POST /api/session', {}, { bearer: secret });
