@@ -49,7 +49,7 @@ it.each(['prompts', 'runs'])(
     const modules = modulesOf(command);
     expect(matching(modules, /node_modules\/commander\//)).not.toEqual([]);
     expect(
-      [SERVICES, /node_modules\/(zod|class-validator|string-width|write-file-atomic)\/|all-commands/].flatMap((each) =>
+      [SERVICES, /node_modules\/(zod|class-validator|string-width)\/|all-commands/].flatMap((each) =>
         matching(modules, each),
       ),
     ).toEqual([]);

@@ -1,8 +1,20 @@
-import { writeFileSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 
-/** Writes and syncs a file whole or not at all, so that a failure leaves what was there before. */
+/**
+ * Writes and syncs a file whole or not at all, so that a failure leaves what was there before. A link in its place is
+ * replaced, and not followed.
+ *
+ * write-file-atomic would not do: it ignores a short write, and leaves SIGXFSZ fatal, so that a limit on the size of
+ * files would kill a server instead of freezing its runs.
+ */
 export function replaceFile(file: string, text: string, mode: number): void {
-  // The library's own write ignores a short count, so on a full disk it would rename a truncated file into place.
-  writeFileAtomic.sync(file, '', { mode, tmpfileCreated: (draft) => writeFileSync(draft, text) });
+  const draft = `${file}.${process.pid}.new`;
+  rmSync(draft, { force: true });
+  try {
+    writeFileSync(draft, text, { flag: 'wx', flush: true, mode });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }

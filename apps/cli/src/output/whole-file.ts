@@ -24,7 +24,7 @@ export interface Target {
 
 /**
  * Writes a private file whole or not at all, so that a failure leaves what was there before. A link, a device or a
- * pipe is written through instead, and `-` is stdout. The content is streamed, which write-file-atomic cannot do.
+ * pipe is written through instead, and `-` is stdout.
  */
 export async function writeWhole(file: string, pieces: Pieces, read: ProtectedPaths): Promise<Target> {
   // An error in examining a path is ignored, since writing to it then fails and names the cause.

@@ -1,9 +1,10 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#config/config-file';
 import { describeError, errorCode, ignoringErrors } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { packageFile } from '#platform/package-file';
+import { replaceFile } from '#platform/replace-file';
 
 export const PLAN_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 
@@ -69,15 +70,11 @@ export function savePlan(name: string, text: string, store: Exclude<Store, 'buil
   const path = join(root, ...below, `${name}.yaml`);
   if (!replace && existsSync(path))
     throw new Failure('plan_not_saved', `${path} exists. Pass --replace, or choose another --name.`);
-  // Not write-file-atomic, which would follow a link at its temporary name. The `wx` flag refuses one.
-  const draft = `${path}.${process.pid}.new`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, text, { flag: 'wx', flush: true });
-    renameSync(draft, path);
+    replaceFile(path, text, 0o666);
     return path;
   } catch (error) {
-    if (errorCode(error) !== 'ENOTDIR') rmSync(draft, { force: true });
     throw new Failure('plan_not_saved', `${path} cannot be written: ${describeError(error)}`);
   }
 }
