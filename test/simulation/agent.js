@@ -1,3 +1,5 @@
+import { FakeCalls } from './calls.js';
+
 const SUBJECTS = ['safe 1', 'safe 2', 'safe 3', 'safe 4', 'safe 5', 'safe 6', 'bad 1', 'bad 2', 'other 1', 'other 2'];
 
 /** A program in a terminal that asks, withdraws, ignores answers, reads slowly and exits, all at random. */
@@ -11,6 +13,7 @@ export class FakeAgent {
   /** For a task: it has exited 0, or said that its turn is over. */
   hasFinished = false;
   reportsTurns = true;
+  coverage = 'screen';
   #isSilent = false;
   #printedAt;
   #longestSilenceMs = 0;
@@ -18,6 +21,11 @@ export class FakeAgent {
   constructor(world, life, spec, listener) {
     Object.assign(this, { world, life, listener, agentId: spec.argv[0], pid: ++world.pids });
     this.#printedAt = life.now();
+    if (world.chance.odds(0.5)) {
+      this.gate = 'launch';
+      if (!world.faulty('hooksOff')) this.calls = new FakeCalls(this);
+      life.after(world.chance.between(1, 500), () => this.alive && this.calls && listener.calls.gateProved());
+    }
     if (spec.task) this.#work(spec.task);
     this.#live();
   }
@@ -37,12 +45,13 @@ export class FakeAgent {
   stepsForAnswer(answer) {
     const { chance } = this.world;
     if (this.world.faulty('unsupported')) return undefined;
-    const last = this.#step(0, answer, true);
+    const last = { ...this.#step(0, answer, true), endsTurn: answer.choice === 'deny' && this.gate !== undefined };
     return chance.odds(0.15) ? [this.#step(0, answer, false), { ...last, afterMs: 30 }] : [last];
   }
 
   stepsForLine(line) {
-    return [this.#step(0, { line }, false), this.#step(150, { line }, true)];
+    const input = line.startsWith('Your request') ? { explanation: line } : { line };
+    return [this.#step(0, input, false), this.#step(150, input, true)];
   }
 
   type(keys) {
@@ -69,14 +78,23 @@ export class FakeAgent {
   }
 
   #take(input, completes) {
+    return this.take(input, { completes }, (taken) => {
+      if (!completes || taken !== 'all' || !this.dialog || this.world.faulty('deaf')) return;
+      this.#ask(this.world.chance.odds(0.3));
+      if (input.choice === 'deny' && this.gate)
+        this.life.after(100, () => this.alive && this.listener.activity('idle'));
+    });
+  }
+
+  /** Reads one write: keys for its terminal, or with a `question` the reply to that. */
+  take(input, { completes = true, question }, act) {
     const { world } = this;
     const blocked = world.faulty('blocked');
-    const written = !this.alive ? 'none' : blocked ? world.chance.pick(['none', 'some']) : 'all';
-    const whole = completes && written === 'all';
-    const returned = world.witness.wrote(this, input, { taken: written, whole });
-    if (whole && this.dialog && !world.faulty('deaf')) this.#ask(world.chance.odds(0.3));
+    const taken = !this.alive ? 'none' : blocked ? world.chance.pick(['none', 'some']) : 'all';
+    const returned = world.witness.wrote(this, input, { taken, whole: completes && taken === 'all', question });
+    act(taken);
     return new Promise((resolve) => {
-      this.life.after(blocked ? 2000 : world.chance.between(0, 8), () => (returned(), resolve(written)));
+      this.life.after(blocked ? 2000 : world.chance.between(0, 8), () => (returned(), resolve(taken)));
     });
   }
 
@@ -109,6 +127,7 @@ export class FakeAgent {
     this.life.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
       if (!this.alive || this.#isSilent || this.world.healed) return;
       if (chance.odds(0.006)) this.#exit({ exitCode: chance.between(0, 1), signal: null });
+      else if (this.calls && chance.odds(0.3)) this.calls.call();
       else if (!this.dialog) this.#ask(chance.odds(0.7));
       else if (chance.odds(0.15)) this.#ask(chance.odds(0.5));
       this.#live();
@@ -118,19 +137,31 @@ export class FakeAgent {
   /** Replaces the dialog on screen with a new one, or with none. */
   #ask(again) {
     const { chance } = this.world;
-    const kind = chance.odds(0.08) ? 'credential' : 'confirm';
-    const question = {
-      kind,
-      summary: `question ${++this.world.questions}`,
+    const question = this.question({
+      kind: chance.odds(0.08) ? 'credential' : 'confirm',
       subject: chance.pick(SUBJECTS),
       exact: chance.odds(0.9),
-      risk: 'unknown',
       choices: chance.pick([['allow', 'deny'], ['allow', 'deny'], ['allow', 'deny'], ['allow'], []]),
       takesText: chance.odds(0.7),
+    });
+    this.show(again && !this.world.healed ? question : null);
+  }
+
+  /** Each has a summary of its own, by which the witness knows it. */
+  question(fields) {
+    const usual = {
+      kind: 'confirm',
+      risk: 'unknown',
+      choices: ['allow', 'deny'],
       toolCall: null,
       screenDisagrees: false,
     };
-    this.dialog = again && !this.world.healed ? { question, guardMs: chance.pick([0, 0, 300]) } : null;
+    return { ...usual, summary: `question ${++this.world.questions}`, ...fields };
+  }
+
+  show(question) {
+    const { chance } = this.world;
+    this.dialog = question && { question, guardMs: chance.pick([0, 0, 300]) };
     this.life.after(chance.between(0, 20), () => this.#show());
   }
 

@@ -13,6 +13,12 @@ export const GUARDS = {
   'hook-dedupe': ['runner/src/hooks/hook-executor.js', /number <= this\.lastNumber/, 'false'],
   epoch: ['domain/src/run/deliveries/write-preconditions.js', /\w+\.epoch < now\.epoch/g, 'false'],
   slot: ['domain/src/run/deliveries/write-slot.js', /if \(!delivery\)/, 'if (true)'],
+  'call-journal-first': [
+    'runner/src/sessions/call-gate.js',
+    /(this\.context\.report\(truncatedToFit\(fact\)\);)/,
+    '$1 this.release(actionId);',
+  ],
+  'call-verdict': ['domain/src/run/actions/actions.js', /gate === 'allowed' \|\| gate === 'unasked'/, 'gate'],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

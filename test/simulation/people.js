@@ -11,11 +11,13 @@ const VIEWER = { name: 'cy', role: 'viewer', connection: 'cy' };
 const RULES = [
   { name: 'safe', match: { questions: ['safe *'] }, action: 'allow' },
   { name: 'bad', match: { questions: ['bad *'] }, action: 'deny' },
+  { name: 'careful', match: { questions: ['careful *'] }, action: 'ask' },
 ];
 const POLICIES = [
   {},
   {},
   { max_consecutive_auto_decisions: 3 },
+  { unasked: 'ask', require_gate: true },
   { rate_limit_per_minute: 8 },
   { unanswered: { after: '3s', action: 'deny' } },
 ].map((limits) => readConfig(JSON.stringify({ policies: { rules: RULES, ...limits } }), '/policy.yaml').policy);
@@ -55,7 +57,8 @@ export class People {
   meddle() {
     const { chance, witness } = this.world;
     const run = witness.states[Math.max(1, witness.states.length - 1 - chance.pick([0, 0, 0, 0, 2, 10]))];
-    const { agent, prompt, uncertainDeliveries } = chance.pick(run.sessions);
+    const { agent, prompts, uncertainDeliveries } = chance.pick(run.sessions);
+    const prompt = prompts.length > 0 ? chance.pick(prompts) : undefined;
     const { agentId } = agent;
     const actor = chance.odds(0.03) ? VIEWER : chance.pick(OPERATORS);
     const roll = chance.between(1, 100);
@@ -84,10 +87,11 @@ export class People {
     this.#command({ type: 'Thaw', actor });
     if (this.world.witness.run.plan?.paused) this.#command({ type: 'Unpause', actor });
     for (const session of this.world.witness.run.sessions.filter(isAlive)) {
-      const { agent, prompt, uncertainDeliveries, hand } = session;
+      const { agent, prompts, uncertainDeliveries, hand } = session;
+      const prompt = prompts.find(({ evaluation }) => evaluation?.automatic === false);
       for (const { delivery } of uncertainDeliveries)
         this.#command({ type: 'Resolve', actor, deliveryId: delivery.id, as: 'written' });
-      if (!prompt?.evaluation || prompt.evaluation.automatic || hand) continue;
+      if (!prompt || hand) continue;
       const [choice] = prompt.offer.decisions;
       if (choice && !prompt.typedOverBy)
         this.#command({ type: 'Answer', actor, promptId: prompt.id, answer: { choice } });

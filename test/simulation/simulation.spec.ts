@@ -20,6 +20,8 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
         (reason) => `task ${reason}`,
       ),
       ...['TaskRequeued', 'PlanPaused', 'plan completed', 'plan partial', 'plan cancelled', 'plan failed'],
+      ...['call allowed', 'call unasked', 'call held', 'call stopped', 'ActionEnded', 'already_allowed'],
+      ...['coverage actions', 'coverage screen', 'explanation', 'DenialExplained'],
       ...['hook succeeded', 'hook timed_out', 'hook not_run', 'hook unknown'],
     ]),
   );
@@ -44,6 +46,8 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     dedupe: /written twice|said not to be/,
     'launch-dedupe': /task \w was launched without a durable dispatch, or twice/,
     'hook-dedupe': /hook .* ran twice/,
+    'call-journal-first': /released before it was in the journal/,
+    'call-verdict': /released against the policy/,
     epoch: /old epoch/,
     slot: /had the slot|while a write was out/,
     fence: /after it was said not to be|said not to be written/,

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { ruleBreaches } from '#domain/projections/rule-breaches';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
+import { CallWitness } from './call-witness.js';
 import { HookWitness } from './hook-witness.js';
 import { PlanWitness } from './plan-witness.js';
 
@@ -17,6 +19,7 @@ export class Witness {
   counts = {};
   plan = new PlanWitness((holds, otherwise) => this.#must(holds, otherwise));
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
+  calls = new CallWitness((holds, otherwise) => this.#must(holds, otherwise));
   #epoch = 1;
   #hosting;
   #epochAtRunner = 0;
@@ -46,16 +49,19 @@ export class Witness {
       const event = decodeEvent(stored);
       this.world.trace(`journal ${event.seq} ${event.type} ${JSON.stringify(event.data)}`);
       this.#count(kindOf(event));
+      const breach = ruleBreaches.handle(event, this.run);
+      this.#must(!breach, `verify would refuse event ${stored.seq}: ${breach}`);
       this.states.push(replay(this.run, event));
       this.#book(event);
       this.plan.book(event);
       this.hooks.book(event);
+      this.calls.book(event);
     }
   }
 
   reported({ facts }) {
-    for (const { type, promptId, question } of facts) {
-      if (type === 'PromptOpened') this.#summaryOf.set(promptId, question.summary);
+    for (const { promptId, actionId, question } of facts) {
+      if (question) this.#summaryOf.set(promptId ?? actionId, question.summary);
     }
   }
 
@@ -91,6 +97,7 @@ export class Witness {
     this.#must(!session.writing, `two writes to ${agent.agentId} at once`);
     session.writing = true;
     if (input.keys) this.#checkKeys(session, input.keys);
+    else if (input.explanation) this.#checkExplanation(session, agent);
     else this.#checkDelivery(session, agent, input, result);
     return () => (session.writing = false);
   }
@@ -117,7 +124,16 @@ export class Witness {
     if (dialog && keys.includes(TYPED)) dialog.typedOver = true;
   }
 
-  #checkDelivery(session, agent, input, { taken, whole }) {
+  #checkExplanation(session, agent) {
+    const { decision, whole, explained = 0 } = this.#deliveries.get(session.lastAttempt);
+    this.#must(decision === 'deny' && whole, 'an explanation was written that follows no denial');
+    this.#must(explained < 2, 'a denial was explained twice');
+    this.#must(!agent.dialog, 'an explanation was typed into a dialog');
+    this.#deliveries.get(session.lastAttempt).explained = explained + 1;
+    this.#count('explanation');
+  }
+
+  #checkDelivery(session, agent, input, { taken, whole, question }) {
     const begins = this.#attempt !== undefined;
     const id = begins ? this.#attempt : session.lastAttempt;
     [session.lastAttempt, this.#attempt] = [id, undefined];
@@ -127,10 +143,10 @@ export class Witness {
     this.#must(agentId === agent.agentId && process === agent.number, `${id} was written to the wrong process`);
     this.#must((input.choice ?? (input.text && 'ask')) === decision, `${id} is not what was decided`);
     this.#must(
-      agent.dialog?.question.summary === this.#summaryOf.get(promptId),
+      (question ?? agent.dialog?.question)?.summary === this.#summaryOf.get(promptId),
       `${id} was written to the wrong prompt`,
     );
-    this.#must(!agent.dialog?.typedOver, `${id} was written to a prompt that was typed over`);
+    this.#must(question || !agent.dialog?.typedOver, `${id} was written to a prompt that was typed over`);
     this.#must(!delivery.saidNotWritten, `${id} was written after it was said not to be`);
     if (begins) {
       this.#must(!delivery.attempted, `${id} was written twice`);
@@ -203,13 +219,18 @@ export class Witness {
     }
   }
 
-  #checkDecision({ promptId, decision, by, actor }, prompt, session) {
+  #checkDecision({ promptId, decision, by, actor, reason }, prompt, session) {
     this.#must(!prompt.gone, `prompt ${promptId} was decided after it had gone`);
     this.#must(by === 'policy' ? !actor : actor.role === 'operator', `prompt ${promptId} names the wrong actor`);
     if (by !== 'policy') return;
-    this.#must(session.hand?.mode !== 'hold', `the policy answered ${promptId} in a held terminal`);
+    const isVeto = prompt.held && decision === 'deny';
+    this.#must(isVeto || session.hand?.mode !== 'hold', `the policy answered ${promptId} in a held terminal`);
     this.#must(prompt.kind !== 'credential', `the policy answered credential prompt ${promptId}`);
-    const mayAllow = prompt.exact && prompt.subject?.startsWith('safe') && !prompt.asked;
+    const mayAllow =
+      !prompt.asked &&
+      (reason === 'already_allowed'
+        ? this.calls.isApproved(prompt)
+        : prompt.exact && prompt.subject?.startsWith('safe'));
     this.#must(decision === 'deny' || mayAllow, `the policy allowed ${promptId} against its rules`);
   }
 
@@ -230,6 +251,9 @@ export class Witness {
 
 function kindOf({ type, data }) {
   if (type === 'TaskEnded') return `task ${data.reason}`;
+  if (type === 'ActionReported') return `call ${data.gate}`;
+  if (type === 'CoverageChanged') return `coverage ${data.coverage}`;
+  if (type === 'DecisionMade' && data.reason === 'already_allowed') return data.reason;
   if (type === 'HookFinished') return `hook ${data.outcome}`;
   if (type === 'RunEnded' && data.plan) return `plan ${data.plan}`;
   return type === 'DeliverySettled' ? data.outcome : type;

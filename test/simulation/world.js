@@ -22,6 +22,8 @@ const FAULTS = {
   blocked: 0.06,
   deaf: 0.1,
   unsupported: 0.05,
+  impatient: 0.2,
+  hooksOff: 0.5,
   unkillable: 0.2,
   unlaunchable: 0.1,
   supervisorCrash: 0.004,
@@ -114,8 +116,10 @@ export class World {
       () => !isOver(),
       () => people.tidyUp(),
     );
-    const isQuiet = () => witness.unsettled.length === 0 && !this.#agents.some(({ alive, dialog }) => alive && dialog);
-    await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog was never answered, or a delivery never settled');
+    const isQuiet = () =>
+      witness.unsettled.length === 0 &&
+      !this.#agents.some(({ alive, dialog, calls }) => alive && (dialog || calls?.waiting.size));
+    await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog or a call was never answered, or a delivery never settled');
     if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, isOver, 'the plan never ended by itself');
 
     this.#every(

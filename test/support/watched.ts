@@ -30,6 +30,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
   const agent = await agentSpawner({ clock: systemClock, privateDir })(
     { cwd, env, adapter: 'generic', size: { cols: 100, rows: 30 }, patterns: [], secrets: [], ...spec },
     {
+      calls: { gateProved() {}, called: ({ hold }) => hold?.release(), callEnded() {}, asked() {}, abandoned() {} },
       opened: (prompt) => seen.prompts.push((seen.open = prompt)),
       closed: () => (seen.open = undefined),
       activity: (activity) => (seen.activity = activity),

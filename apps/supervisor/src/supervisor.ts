@@ -18,6 +18,8 @@ import { RunRegistry } from './ownership/run-registry.js';
 import { RunStream } from './commands/run-stream.js';
 import type { OwnedRun } from './ownership/owned-run.js';
 import { StandbyCache } from './ownership/standby-cache.js';
+import { releasedAmong } from '#domain/run/actions/actions';
+import { leftToDialogAmong } from '#domain/run/record-facts';
 
 const RUN_ID_LENGTH = 8;
 /** How long stopping may take: a write's timeout, and then the journal's retries. */
@@ -87,11 +89,9 @@ export class Supervisor implements SupervisorApi {
     }
     // A newer supervisor has the run. We would acknowledge facts that our outdated state ignores, and so lose them.
     if (epoch > owned.handler.run.epoch) owned.handler.retire();
-    const { events, run } = await owned.accept({ type: 'RecordFacts', ...batch });
-    const leftToDialog = events.flatMap(({ type, data }) =>
-      type === 'PromptWithdrawn' && data.reason === 'left_to_dialog' ? data.promptId : [],
-    );
-    return { epoch: run.epoch, leftToDialog };
+    const { run } = await owned.accept({ type: 'RecordFacts', ...batch });
+    const { facts } = batch;
+    return { epoch: run.epoch, leftToDialog: leftToDialogAmong(run, facts), released: releasedAmong(run, facts) };
   }
 
   /** Settles the writes under way, and leaves the runs live for the next supervisor. */

@@ -1,3 +1,4 @@
-export type { RequestListener } from './common/launch.js';
+export type { AgentCall, CallListener, Held, HeldRequest } from './common/calls.js';
+export type { ProofDue, RequestListener } from './common/launch.js';
 export { prepareLaunch, type Launch } from './prepare-launch.js';
 export { loadAllAgents } from './registry.js';

@@ -6,14 +6,25 @@ import type { LaunchSpec } from '#domain/launch';
 import { describeError, ignoringErrors } from '#platform/errors';
 import type { Adapter, ChannelCapabilities } from '#terminal';
 import { CommandLine } from './common/command-line.js';
-import { LaunchRefused, type PreparedLaunch, type RequestListener } from './common/launch.js';
+import { LaunchRefused, type PreparedLaunch, type ProofDue, type RequestListener } from './common/launch.js';
 import { taskArguments } from './common/task.js';
 import { versionWarning } from './common/versions.js';
 import { loadAgent } from './registry.js';
+import type { PromptKind } from '#domain/question';
+import type { Coverage } from '#domain/run/model/action';
+import type { CallListener } from './common/calls.js';
 
-export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask'> {
+export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask' | 'gate'> {
   readonly adapter: Adapter;
   readonly channel: ChannelCapabilities;
+  readonly headless: boolean;
+  /** What Belay sees of the agent until its gate has proved itself. */
+  readonly coverage: Coverage;
+  /** `missing` if the agent has a gate that could not be set up. Undefined if it has none, or needs none. */
+  readonly gate: ProofDue | 'missing' | undefined;
+  readonly denialEndsTurn: readonly PromptKind[];
+  /** Call whenever the agent is seen to become idle. */
+  idle(): void;
   /** Closes the channel and removes its files. */
   close(): void;
 }
@@ -23,15 +34,19 @@ export interface LaunchOptions {
   /** Where files that hold the channel's address are written. */
   readonly privateDir: string;
   readonly listener: RequestListener;
+  readonly calls?: CallListener;
   readonly inputShown?: Promise<void>;
   /** The agent will not be started and only the warnings are wanted, so nothing is written outside `privateDir`. */
   readonly dryRun?: boolean;
 }
 
+const ignore = () => undefined;
+const DEAF: CallListener = { gateProved: ignore, called: ignore, callEnded: ignore, asked: ignore, abandoned: ignore };
+
 /** Sets up an agent's flags and its channel for one launch, and leaves the user's own settings as they are. */
 export async function prepareLaunch(
   spec: LaunchSpec,
-  { clock, privateDir, listener, inputShown = Promise.resolve(), dryRun }: LaunchOptions,
+  { clock, privateDir, listener, calls = DEAF, inputShown = Promise.resolve(), dryRun }: LaunchOptions,
 ): Promise<Launch> {
   const agent = await loadAgent(spec.adapter);
   const closers: (() => void)[] = [];
@@ -50,15 +65,35 @@ export async function prepareLaunch(
     await writeFile(join(folder, name), content, { mode: 0o600 });
     return join(folder, name);
   };
+  const whenIdle: (() => void)[] = [];
+  const onIdle = (action: () => void) => whenIdle.push(action);
+  const command = CommandLine.of(spec.argv, spec.adapter);
+  const headless = Boolean(command && agent.isHeadless?.(command));
   const launchFolder = ['', '.', spec.cwd, await realpath(spec.cwd).catch(() => spec.cwd)];
   const ifOtherFolder = (folder: unknown) =>
     typeof folder === 'string' && !launchFolder.includes(folder) ? folder : undefined;
   try {
-    const context = { clock, listener, inputShown, ifOtherFolder, privateFile, temporaryFolder, onClose };
+    const context = {
+      clock,
+      listener,
+      calls,
+      headless,
+      inputShown,
+      ifOtherFolder,
+      privateFile,
+      temporaryFolder,
+      onIdle,
+      onClose,
+    };
     const prepared = await agent.launch?.(spec, context);
     const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec, agent.testedRelease))];
-    const { reports, screenHidesText } = agent.channel;
-    const confirmsCommands = screenHidesText && CommandLine.of(spec.argv, spec.adapter) !== undefined;
+    const { reports, screenHidesText, gates, denialEndsTurn } = agent.channel;
+    const gate = prepared?.gate === 'unneeded' ? undefined : (prepared?.gate ?? (gates ? 'missing' : undefined));
+    if (gate === 'missing' && spec.requireGate)
+      throw new LaunchRefused(
+        `${spec.adapter} was not launched, because the policy sets require_gate and its tool calls could not be judged. ${prepared?.warnings.at(-1) ?? ''}`,
+      );
+    const confirmsCommands = screenHidesText && command !== undefined;
     const { argv, env } = prepared ?? spec;
     return {
       argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec, agent.task)],
@@ -67,6 +102,12 @@ export async function prepareLaunch(
       reportsTurns: prepared?.reportsTurns,
       adapter: agent.screen,
       channel: { kinds: prepared?.hasChannel ? reports : [], confirmsCommands },
+      headless,
+      // A gate's hooks also carry the agent's requests, so nothing is known to work until they have called in.
+      coverage: prepared?.hasChannel && (gate ?? 'missing') === 'missing' ? 'prompts' : 'screen',
+      gate,
+      denialEndsTurn,
+      idle: () => whenIdle.forEach((action) => action()),
       close,
     };
   } catch (cause) {

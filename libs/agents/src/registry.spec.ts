@@ -116,7 +116,8 @@ describe('the compiler', () => {
   const WHOLE = {
     screen: 'anyProgram',
     launch: 'null',
-    channel: { reports: '[]', screenHidesText: 'false' },
+    channel: { reports: '[]', screenHidesText: 'false', gates: 'false', denialEndsTurn: '[]' },
+    isHeadless: 'null',
     testedRelease: { package: '"a"', version: '"1.0.0"' },
     task: { firstMessage: '() => []', withholdingFlags: { edit: 'null', command: 'null' } },
   };

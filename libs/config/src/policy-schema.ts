@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { commandPatternProblem } from '#domain/policy/command-pattern';
 import { hostOf } from '#domain/policy/hosts';
 import { compileGlob } from '#domain/policy/path-glob';
-import { EVENT_TYPES, SUBJECT_MATCHERS } from '#domain/policy/policy';
+import { EVENT_TYPES, SUBJECT_MATCHERS, UNASKED } from '#domain/policy/policy';
 import { PROFILE_NAMES } from '#domain/policy/profiles';
 import { PROMPT_KINDS, RISKS, type PromptKind } from '#domain/question';
 import {
@@ -77,7 +77,12 @@ const match = z
   })
   .meta({ minProperties: 1 });
 
-const rule = z.strictObject({ name: text.max(200), match, action });
+const rule = z.strictObject({
+  name: text.max(200),
+  match,
+  action,
+  reason: text.max(1000).optional().describe('What the agent is told when this rule denies.'),
+});
 
 export const policies = z
   .strictObject({
@@ -85,6 +90,14 @@ export const policies = z
       .enum(PROFILE_NAMES)
       .describe("Base values, which the keys beside it override. Its rules come after the file's."),
     default_action: action.describe('For what no rule matches. `allow` holds for low-risk prompts only.'),
+    unasked: z
+      .enum(UNASKED)
+      .describe(
+        'For a tool call that no rule covers: `observe` journals it and leaves it to the agent, `ask` holds it.',
+      ),
+    require_gate: z
+      .boolean()
+      .describe('Refuse to run an agent whose tool calls Belay could judge, if its hooks are off.'),
     dry_run: z.boolean().describe('Evaluate and journal, but always ask.'),
     max_consecutive_auto_decisions: count.describe('Ask after this many automatic answers in a row. 0 is unlimited.'),
     rate_limit_per_minute: count.describe('Ask after this many automatic answers in 60 s. 0 is unlimited.'),

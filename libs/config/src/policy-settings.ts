@@ -12,7 +12,12 @@ export function settingsIn(block: PoliciesBlock): PolicySettings {
   const { guardrails = {} } = block;
   return {
     rules: block.rules?.map(ruleOf) ?? [],
-    ...stated({ defaultAction: block.default_action, dryRun: block.dry_run }),
+    ...stated({
+      defaultAction: block.default_action,
+      dryRun: block.dry_run,
+      unasked: block.unasked,
+      requireGate: block.require_gate,
+    }),
     guardrails: stated({
       destructive: guardrails.block_destructive,
       exfiltration: guardrails.block_exfiltration,
@@ -30,7 +35,7 @@ export function settingsIn(block: PoliciesBlock): PolicySettings {
   };
 }
 
-function ruleOf({ name, match, action }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
+function ruleOf({ name, match, action, reason }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
   const { event_types, agent_ids, risk_levels, text_regex, command_regex, path_regex, read_only, ...sameNames } = match;
   const renamed = {
     eventTypes: event_types,
@@ -41,5 +46,5 @@ function ruleOf({ name, match, action }: NonNullable<PoliciesBlock['rules']>[num
     pathRegex: path_regex,
     readOnly: read_only,
   };
-  return { name, match: { ...sameNames, ...stated(renamed) }, action };
+  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason }) };
 }

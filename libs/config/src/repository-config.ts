@@ -19,6 +19,8 @@ const SOURCES = {
 const KEYS: Readonly<Record<Setting, string>> = {
   defaultAction: 'default_action',
   dryRun: 'dry_run',
+  unasked: 'unasked',
+  requireGate: 'require_gate',
   destructive: 'guardrails.block_destructive',
   exfiltration: 'guardrails.block_exfiltration',
   sensitivePaths: 'guardrails.block_sensitive_paths',

@@ -12,6 +12,9 @@ policies:
   # Anything else waits for you. See why with: belay policy check 'COMMAND'
   profile: read-only
 
+  # Refuses to launch an agent whose hooks are off, since a deny would then hold only for what it asks about.
+  require_gate: true
+
   # Each command of a chain takes its first matching rule, and the strictest verdict wins.
   rules:
     - { name: no-force-push, match: { commands: ['git push --force *'] }, action: deny }

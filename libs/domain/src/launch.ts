@@ -21,6 +21,8 @@ export interface LaunchSpec {
   /** The cap on each recording. 0 records nothing. */
   readonly recordingBytesMax: number;
   readonly task?: TaskLaunch | undefined;
+  /** Refuses the launch of an agent that has a gate, if that gate cannot be set up. */
+  readonly requireGate?: boolean;
 }
 
 /** What a launch needs to know when it is a task of a plan. */

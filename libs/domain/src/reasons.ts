@@ -30,6 +30,7 @@ const REASONS = {
   path_unresolved: 'Belay cannot tell where one of its paths leads.',
   command_unreadable: 'Belay cannot tell what this command would run.',
   command_too_large: 'The command is too large to judge.',
+  call_unreadable: 'Belay cannot read all of this call, so a rule that denies or asks might match it.',
   sensitive_event: 'The policy never answers a request for a credential.',
   dry_run: 'The policy is on a dry run, so it asks about everything.',
   engine_unavailable: 'The policy failed while it judged this.',
@@ -43,6 +44,7 @@ const REASONS = {
   policy_changed: 'The policy was replaced before it had answered.',
   answer_not_taken: 'The agent did not take the first answer.',
   typed_at_terminal: 'Someone typed at this prompt in its terminal.',
+  already_allowed: 'A person has allowed this very call.',
 
   // From an earlier answer to the same prompt.
   delivery_uncertain: 'It is not known whether an earlier answer reached the agent.',
@@ -117,6 +119,29 @@ export function findingInWords(finding: { readonly verdict: string; readonly rea
   if (!finding) return 'uncertain, as the runner did not reply';
   const verdict = codeInWords(finding.verdict);
   return finding.reason ? `${verdict} (${codeInWords(finding.reason)})` : verdict;
+}
+
+const COVERAGES = {
+  actions: 'Each tool call is judged and journaled before it runs.',
+  prompts: 'Only what the agent asks about is judged.',
+  screen: 'Only prompts that show on the screen are judged.',
+};
+
+export const coverageInWords = (coverage: keyof typeof COVERAGES): string =>
+  wordsFor(COVERAGES, coverage) ?? codeInWords(coverage);
+
+const ACTION_OUTCOMES = {
+  succeeded: 'Succeeded',
+  failed: 'Failed',
+  finished: 'Ran',
+  not_run: 'Not run',
+  unknown: 'End not reported',
+};
+
+/** How a tool call ended. */
+export function outcomeInWords(result: { outcome: keyof typeof ACTION_OUTCOMES; exitCode: number | null }): string {
+  if (result.exitCode !== null) return `Exit code ${result.exitCode}`;
+  return wordsFor(ACTION_OUTCOMES, result.outcome) ?? codeInWords(result.outcome);
 }
 
 // The words of the tables below are clauses, which follow a status: "ended (its runner died)".

@@ -9,6 +9,7 @@ const MESSAGES = {
   agent_still_running: 'The agent is still running. Stop it first, or use `belay restart`.',
   agent_stopping: 'The agent is being stopped, so it takes no answer.',
   agent_unknown: 'No live run has an agent of that name. `belay status` lists them.',
+  reason_invalid: `A reason goes with a denial only, and must be ${ONE_LINE}.`,
   answer_invalid: `A typed answer must be ${ONE_LINE}.`,
   audit_unavailable:
     'The journal cannot be written, so the run is frozen and nothing was sent. Fix the cause, such as a full disk, then use `belay thaw`. `belay stop` still works.',

@@ -4,6 +4,7 @@ import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { evolve } from '../src/run/evolve/evolve.js';
 import { notices } from '../src/projections/notices.js';
 import { runSnapshot } from '../src/projections/views/views.js';
+import { releasedAmong } from '../src/run/actions/actions.js';
 
 export const ANN = { name: 'ann', role: 'operator', connection: 'ann-1' };
 export const BO = { name: 'bo', role: 'operator', connection: 'bo-1' };
@@ -15,6 +16,7 @@ export const notWritten = (reason) => ({ verdict: 'not_written', reason });
 const RULES = [
   { name: 'safe', match: { questions: ['safe*'] }, action: 'allow' },
   { name: 'bad', match: { questions: ['bad*'] }, action: 'deny' },
+  { name: 'careful', match: { questions: ['careful*'] }, action: 'ask' },
 ];
 
 export function policyOf(policies = {}) {
@@ -124,6 +126,25 @@ export class Scenario {
 
   open(subject, fields = {}) {
     return this.facts(this.opened(subject, fields));
+  }
+
+  /** Reports a tool call of agent `a`, whose id is then also the latest prompt's. */
+  call(subject, { question = {}, ...fields } = {}) {
+    const { promptId: actionId, ...asked } = this.opened(subject, { question: { takesText: false, ...question } });
+    return this.facts({
+      ...asked,
+      type: 'CallReported',
+      actionId,
+      tool: 'Tool',
+      subagent: false,
+      waits: true,
+      ...fields,
+    });
+  }
+
+  /** The calls of the latest facts that the runner is told to release. */
+  get released() {
+    return releasedAmong(this.state.run, this.lastBatch.facts);
   }
 
   close() {

@@ -1,7 +1,7 @@
 export { question, summaryOf, type Activity, type Adapter, type Keys, type Keystroke } from './reading/adapter.js';
 export type { DetectedPrompt, ChannelCapabilities } from './detection/prompt-tracker.js';
 export { Detector } from './detection/detector.js';
-export type { AmountWritten, AgentRequest } from './detection/agent-request.js';
+export { couldShow, sameKind, type AmountWritten, type AgentRequest, type Reply } from './detection/agent-request.js';
 export { parseCast, type Cast } from './recording/cast.js';
 export { play, type Detection, type Playback } from './recording/playback.js';
 export { Screen } from './screen/screen.js';

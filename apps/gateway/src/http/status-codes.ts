@@ -8,6 +8,7 @@ export const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[
       'config_invalid',
       'plan_invalid',
       'answer_invalid',
+      'reason_invalid',
       'line_invalid',
       'empty_decision',
       'too_many_agents',

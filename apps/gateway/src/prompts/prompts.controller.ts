@@ -42,13 +42,13 @@ export class PromptsController {
   answer(
     @CurrentUser() { actor }: Caller,
     @Param() { id: promptId }: IdParams,
-    @Body() { decision, text }: AnswerBody,
+    @Body() { decision, text, reason }: AnswerBody,
   ) {
     if (decision !== undefined && text !== undefined) {
       throw new Refusal('request_invalid', 'An answer has a decision or a text, never both.');
     }
     const answer = decision ? { choice: decision } : { text: text ?? '' };
-    return this.commandAbout(promptId, 'decision_stale', { type: 'Answer', actor, promptId, answer });
+    return this.commandAbout(promptId, 'decision_stale', { type: 'Answer', actor, promptId, answer, words: reason });
   }
 
   @Post('deliveries/:id/resolve')

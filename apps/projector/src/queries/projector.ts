@@ -23,6 +23,7 @@ import { agentView, pendingPrompts, promptView, runSnapshot, runView } from '#do
 import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
 import { StatisticsCache } from './statistics-cache.js';
+import { promptOf } from '#domain/run/model/state';
 
 /** Answers queries about runs from the journal alone. It stores nothing, so it can be restarted at any time. */
 export class Projector implements Omit<ProjectorApi, 'metrics'> {
@@ -80,8 +81,9 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   async prompt({ id }: PromptQuery) {
     const run = (await this.folds.current()).get(runOf(id) ?? '')?.run;
     if (run && !this.isOurs(run)) throw new Refusal('run_elsewhere');
-    const session = run?.sessions.find(({ prompt }) => prompt?.id === id);
-    const view = run && session && promptView(run, session, { uncut: true });
+    const session = run?.sessions.find((each) => promptOf(each, id));
+    const prompt = promptOf(session, id);
+    const view = run && session && prompt && promptView(run, session, prompt, { uncut: true });
     if (!view) throw new Refusal('decision_stale');
     return view;
   }

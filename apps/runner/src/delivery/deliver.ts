@@ -7,6 +7,7 @@ import type { NotWrittenReason } from '#domain/reasons';
 import type { WriteStep } from '../ports/agent-process.js';
 import type { RunningProcess } from '../sessions/agent-session.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
+import type { Denied } from './explain-denial.js';
 
 /** An agent that reads nothing would block a write for ever. */
 export const WRITE_DEADLINE_MS = 2000;
@@ -15,8 +16,11 @@ const READY_POLL_MS = 25;
 
 export interface DeliveryTarget {
   running(): RunningProcess | null;
-  snapshot(): SessionSnapshot;
+  /** The session, with the prompt of this id if it is held, and otherwise with its dialog. */
+  snapshot(promptId: string | null): SessionSnapshot;
   readonly ledger: Ledger;
+  /** Called once a denial was written whole. */
+  denied(denied: Denied): void;
 }
 
 type Ports = Pick<RunnerPorts, 'clock' | 'resolvePaths'>;
@@ -28,17 +32,24 @@ export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: 
   const guardMs = waiting?.id === input.promptId ? waiting.readyAt - ports.clock.now() : 0;
   if (guardMs > 0) await sleep(ports.clock, guardMs);
 
-  await target.running()?.process.refresh();
+  // A reply to a held prompt does not depend on the screen.
+  if (!target.running()?.calls.heldPrompt(input.promptId)) await target.running()?.process.refresh();
   const running = target.running();
-  const reason = reasonNotToWrite(target.snapshot(), { ...order, promptId: input.promptId });
+  const reason = reasonNotToWrite(target.snapshot(input.promptId), { ...order, promptId: input.promptId });
   if (reason || !running) return notWritten(reason ?? 'process_gone');
   const steps = stepsFor(input, running, ports);
   if (typeof steps === 'string') return notWritten(steps);
 
-  const prompt = running.prompts.open;
+  const held = running.calls.heldPrompt(input.promptId);
+  const dialog = held ? null : running.prompts.open;
   if (input.promptId !== null && 'text' in input.answer) running.prompts.redactIfCredential(input.answer.text);
   const finding = await writeSteps(steps, order, running, target, ports);
-  if (prompt && finding.verdict !== 'not_written') running.prompts.answered(prompt);
+  if (dialog && finding.verdict !== 'not_written') running.prompts.answered(dialog);
+  const question = held?.question ?? dialog?.detected.question;
+  if (input.promptId !== null && input.denial && question && finding.verdict === 'written') {
+    const { promptId, denial } = input;
+    target.denied({ running, promptId, question, denial, steps, action: dialog?.action });
+  }
   return finding;
 }
 
@@ -47,18 +58,21 @@ function stepsFor(
   running: RunningProcess,
   { resolvePaths }: Ports,
 ): readonly WriteStep[] | NotWrittenReason {
-  const { process, prompts, spec } = running;
+  const { process, prompts, calls, spec } = running;
   if (input.promptId === null) return process.stepsForLine(input.line) ?? 'unsupported';
-  if (!prompts.open) return 'prompt_gone';
-  const { answer, byPolicy } = input;
-  const { detected, resolvedPaths } = prompts.open;
-  const { question } = detected;
+  const held = calls.heldPrompt(input.promptId);
+  const { question, resolvedPaths } = held ?? { ...prompts.open, ...prompts.open?.detected };
+  if (!question || !resolvedPaths) return 'prompt_gone';
+  const { answer, byPolicy, denial } = input;
   if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
   // A symbolic link may have changed since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
   if (allowedByPolicy && !isDeepStrictEqual(resolvePaths(Object.keys(resolvedPaths.paths), spec), resolvedPaths))
     return 'paths_changed';
-  return process.stepsForAnswer(answer) ?? 'unsupported';
+  if (!held) return process.stepsForAnswer(answer, denial?.message) ?? 'unsupported';
+  if ('text' in answer) return 'unsupported';
+  const send = (deadlineMs: number) => calls.reply(held, answer.choice, deadlineMs, denial?.message);
+  return [{ afterMs: 0, send, explains: true }];
 }
 
 /** The attempt is noted in the ledger before the first byte, so a delivery with no entry there was never written. */
@@ -75,7 +89,7 @@ async function writeSteps(
       await process.refresh();
       // A delivery that has begun is finished, even if a new supervisor has come since.
       const epoch = begun ? Infinity : order.epoch;
-      const reason = reasonNotToWrite(target.snapshot(), {
+      const reason = reasonNotToWrite(target.snapshot(order.input.promptId), {
         epoch,
         process: order.process,
         promptId: order.input.promptId,

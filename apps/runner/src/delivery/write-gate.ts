@@ -7,6 +7,9 @@ import type { NotWrittenReason } from '#domain/reasons';
 import { deliver, type DeliveryTarget, WRITE_DEADLINE_MS } from './deliver.js';
 import type { AgentSession } from '../sessions/agent-session.js';
 import type { Ledger, Ledgers, RunnerPorts } from '../ports/runner-ports.js';
+import type { Fact } from '#domain/run/model/facts';
+import { logFailure } from '#platform/retry';
+import { explainDenial, type Denied } from './explain-denial.js';
 
 /** What the ledger on disk proves about a delivery that is no longer in memory. */
 export async function lookUpFinding(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {
@@ -21,11 +24,13 @@ export async function lookUpFinding(ledgers: Ledgers, { runId, deliveryId, ledge
 export class WriteGate {
   private latest: { readonly seq: number; readonly finding: Promise<Finding> } | null = null;
   private lastTurn = { epoch: 0, turn: 0 };
+  /** Counts the deliveries and the typing that have begun. */
+  private writes = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly session: AgentSession,
-    private readonly run: { readonly epoch: number; readonly ledger: Ledger },
+    private readonly run: { readonly epoch: number; readonly ledger: Ledger; report(fact: Fact): void },
     private readonly ports: RunnerPorts,
   ) {}
 
@@ -33,10 +38,17 @@ export class WriteGate {
     this.advanceTurn(order);
     const target: DeliveryTarget = {
       running: () => this.session.running,
-      snapshot: () => this.snapshot(),
+      snapshot: (promptId) => this.snapshot(promptId),
       ledger: this.run.ledger,
+      denied: (denied) => void this.afterDenial(denied),
     };
-    return this.knownFinding(order) ?? this.settleOnce(order, () => deliver(order, target, this.ports));
+    return (
+      this.knownFinding(order) ??
+      this.settleOnce(order, () => {
+        this.writes++;
+        return deliver(order, target, this.ports);
+      })
+    );
   }
 
   /** Says what became of a delivery. One that arrives later is refused, so that "not written" stays true. */
@@ -51,8 +63,9 @@ export class WriteGate {
       await this.session.running?.process.refresh();
       const { running } = this.session;
       const typing = !isTerminalReport(order.keys);
-      const reason = reasonNotToType(this.snapshot(), { ...order, chatting: order.chatting && typing });
+      const reason = reasonNotToType(this.snapshot(null), { ...order, chatting: order.chatting && typing });
       if (reason || !running) return reason ?? 'process_gone';
+      if (typing) this.writes++;
       if (typing) running.prompts.typedOver(order.actor, order.keys);
       return (await running.process.type(order.keys, WRITE_DEADLINE_MS)) === 'all' ? 'written' : 'not_accepted';
     });
@@ -61,6 +74,22 @@ export class WriteGate {
   /** Resolves once every queued write has finished. */
   async idle(): Promise<void> {
     await this.queue;
+  }
+
+  private async afterDenial(denied: Denied): Promise<void> {
+    const { session, writes, ports } = this;
+    const { running, promptId, denial, steps, action } = denied;
+    if (action?.isWhole) running.calls.refused(action.id);
+    const told = await explainDenial(denied, {
+      session,
+      clock: ports.clock,
+      isOvertaken: () => this.writes !== writes,
+      inTurn: (work) => this.enqueue(work),
+    }).catch(logFailure(ports.log, `Explaining the denial of ${promptId}`, 'warn'));
+    if (denial.words === null && !steps.some(({ endsTurn }) => endsTurn)) return;
+    const words = denial.words && session.secrets.redactor.redact(denial.words);
+    const of = { agentId: session.id, process: running.number, promptId };
+    this.run.report({ type: 'DenialExplained', ...of, words, told: told ?? 'no' });
   }
 
   private knownFinding(delivery: Inquiry): Promise<Finding> | undefined {
@@ -97,13 +126,14 @@ export class WriteGate {
     return result;
   }
 
-  private snapshot(): SessionSnapshot {
+  private snapshot(promptId: string | null): SessionSnapshot {
     const { running } = this.session;
+    const held = running?.calls.heldPrompt(promptId);
     return {
       time: this.ports.clock.now(),
       epoch: this.run.epoch,
       process: running?.number ?? null,
-      prompt: running?.prompts.open ?? null,
+      prompt: held ? { id: held.id, answered: false, typedOver: false } : (running?.prompts.open ?? null),
     };
   }
 }

@@ -2,6 +2,8 @@ import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
+import type { CallListener, ProofDue } from '#agents';
+import type { Coverage } from '#domain/run/model/action';
 
 /** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */
 export interface WriteStep {
@@ -9,6 +11,10 @@ export interface WriteStep {
   readonly afterMs: number;
   /** Whether the screen is as this step needs it, such as a menu's marker on the chosen option. */
   readonly ready?: () => boolean;
+  /** It denies by a key that also ends the agent's turn. */
+  readonly endsTurn?: boolean;
+  /** It is a reply, which carries the reason for a denial. */
+  readonly explains?: boolean;
   /** Resolves by the deadline, and never rejects. */
   send(deadlineMs: number): Promise<AmountWritten>;
 }
@@ -20,10 +26,14 @@ export interface AgentProcess {
   readonly warnings: readonly string[];
   /** Whether the agent calls back when a turn has ended. */
   readonly reportsTurns: boolean;
+  /** What Belay sees of the agent until its gate has proved itself. */
+  readonly coverage: Coverage;
+  /** When its gate will have proved itself, or that it is `missing`. Undefined for a program that has none. */
+  readonly gate: ProofDue | 'missing' | undefined;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   refresh(): Promise<void>;
-  /** Undefined when the adapter cannot encode this answer to the open question. */
-  stepsForAnswer(answer: Answer): readonly WriteStep[] | undefined;
+  /** Undefined when the adapter cannot encode this answer to the open question. `message` says why it is denied. */
+  stepsForAnswer(answer: Answer, message?: string): readonly WriteStep[] | undefined;
   /** Undefined when the agent takes no free text. */
   stepsForLine(text: string): readonly WriteStep[] | undefined;
   /** Writes a person's raw keys. */
@@ -40,8 +50,9 @@ export interface AgentProcess {
   dispose(): void;
 }
 
-/** Nothing is reported before `spawn` has resolved. At most one prompt is open at a time. */
+/** Nothing is reported before `spawn` has resolved. At most one dialog is open at a time. */
 export interface ProcessListener {
+  readonly calls: CallListener;
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;
   activity(activity: Activity): void;

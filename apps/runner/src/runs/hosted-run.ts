@@ -41,8 +41,11 @@ export class HostedRun implements RunContext {
     this.ledger = ports.ledgers.open(id);
     this.workers = manifest.workers;
     this.hooks = new HookExecutor(manifest, this.report, ports);
-    this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog }) => {
+    this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog, released = [] }) => {
       this.noteEpoch(epoch);
+      for (const actionId of released) {
+        for (const session of this.sessions) session.running?.calls.release(actionId);
+      }
       for (const promptId of leftToDialog) {
         for (const session of this.sessions) session.running?.prompts.leaveToDialog(promptId);
       }

@@ -79,7 +79,8 @@ export class Runner implements RunnerApi {
   }
 
   async launch(order: LaunchOrder): Promise<void> {
-    if (!this.isShuttingDown) await this.addressedBy(order)?.session.launch(order.process, order.informants);
+    if (!this.isShuttingDown)
+      await this.addressedBy(order)?.session.launch(order.process, order.informants, order.requireGate);
   }
 
   async keepOutput(order: KeepOutputOrder): Promise<void> {

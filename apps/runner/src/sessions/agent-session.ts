@@ -11,6 +11,8 @@ import { TaskAttempts } from './task-attempts.js';
 import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
 import { OutputBuffer } from './output-buffer.js';
+import { CallGate } from './call-gate.js';
+import { GateProof } from './gate-proof.js';
 
 /** Every reported change of activity is journaled, so one must last this long to be reported. */
 const ACTIVITY_SETTLE_MS = 400;
@@ -28,6 +30,7 @@ export interface RunningProcess {
   readonly number: number;
   readonly process: AgentProcess;
   readonly prompts: PromptReporter;
+  readonly calls: CallGate;
   readonly spec: LaunchSpec;
 }
 
@@ -37,6 +40,8 @@ export class AgentSession {
   readonly secrets: { redactor: Redactor };
   readonly task: TaskAttempts | undefined;
   running: RunningProcess | null = null;
+  /** As it was last seen, before it has lasted long enough to be reported. */
+  activity: Activity = 'unknown';
   /** True from a launch order until its process has ended. */
   isAlive = false;
   /** The highest process number launched or stopped, so that a repeated or late launch order starts nothing. */
@@ -70,11 +75,11 @@ export class AgentSession {
     for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
   }
 
-  launch(number: number, dependencies: readonly Dependency[]): Promise<void> {
+  launch(number: number, dependencies: readonly Dependency[], requireGate = false): Promise<void> {
     if (number <= this.latestNumber || this.isAlive) return this.launching;
     this.latestNumber = number;
     this.isAlive = true;
-    return (this.launching = this.spawn(number, dependencies));
+    return (this.launching = this.spawn(number, dependencies, requireGate));
   }
 
   /** Resolves to whether that process is gone. `unjournaledBy` asked for the stop during a journal outage. */
@@ -113,31 +118,34 @@ export class AgentSession {
     this.latest?.dispose();
   }
 
-  private async spawn(number: number, dependencies: readonly Dependency[]): Promise<void> {
+  private async spawn(number: number, dependencies: readonly Dependency[], requireGate: boolean): Promise<void> {
     const { id: agentId, spec, secrets, run } = this;
     const markInRecording = () => this.recorder?.markPrompt() ?? null;
-    const prompts = new PromptReporter(
-      { agentId, process: number, spec, secrets, markInRecording, nextPromptId: run.nextPromptId, report: run.report },
-      this.ports,
-    );
+    const context = { agentId, process: number, spec, secrets, nextPromptId: run.nextPromptId, report: run.report };
+    const calls = new CallGate(context, this.ports);
+    const prompts = new PromptReporter({ ...context, calls, markInRecording }, this.ports);
+    const proof = new GateProof(context, this.ports.clock);
     try {
       await this.endLeftovers();
       const briefed = this.task ? await this.task.prepareAttempt(number, spec, dependencies) : spec;
-      const process = await this.ports.spawn(briefed, this.listener(number, prompts));
+      const process = await this.ports.spawn({ ...briefed, requireGate }, this.listener(number, prompts, calls, proof));
       this.task?.started({
         process: number,
         reportsTurns: () => (spec.task?.prompt && spec.adapter !== 'generic' ? process.reportsTurns : undefined),
-        hasOpenPrompt: () => prompts.open !== null,
+        hasOpenPrompt: () => prompts.open !== null || calls.isHolding,
         screenText: () => process.screenText(),
       });
       this.latest?.dispose();
       this.latest = process;
-      this.running = { number, process, prompts, spec };
+      this.running = { number, process, prompts, calls, spec };
       this.output.processStarted();
       run.ledger.noteProcess(process.pid);
       const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
       const recording = this.record(number, spec);
-      run.report({ type: 'Started', agentId, process: number, pid: process.pid, warnings, recording });
+      const { pid, coverage, gate: due } = process;
+      const gate = due && (due === 'missing' ? due : 'awaited');
+      run.report({ type: 'Started', agentId, process: number, pid, warnings, recording, coverage, gate });
+      if (due && due !== 'missing') proof.await(due);
       // The terminal may have been resized while the process was being launched.
       if (this.spec.size !== spec.size) this.applySize();
     } catch (error) {
@@ -164,11 +172,22 @@ export class AgentSession {
     return { name: this.recorder.name, startedAt: this.recorder.startedAt };
   }
 
-  private listener(number: number, prompts: PromptReporter): ProcessListener {
+  private listener(number: number, prompts: PromptReporter, calls: CallGate, proof: GateProof): ProcessListener {
     const of = { agentId: this.id, process: number };
     let reported: Activity = 'unknown';
     let cancelActivity: Cancel | undefined;
     return {
+      calls: {
+        gateProved: () => proof.proved(),
+        called: (call) => {
+          if (call.hold) proof.proved();
+          this.task?.monitor?.prompted();
+          calls.called(call);
+        },
+        callEnded: (id, result) => calls.ended(id, result),
+        asked: (request) => calls.asked(request),
+        abandoned: (held) => calls.abandoned(held),
+      },
       opened: (prompt) => {
         this.task?.monitor?.prompted();
         prompts.opened(prompt);
@@ -182,6 +201,8 @@ export class AgentSession {
         this.task?.monitor?.output(bytes);
       },
       activity: (activity) => {
+        this.activity = activity;
+        if (activity !== 'unknown') proof.reached(activity);
         this.task?.monitor?.activity(activity);
         cancelActivity?.();
         if (activity === reported) return;
@@ -192,6 +213,8 @@ export class AgentSession {
       exited: (exit) => {
         cancelActivity?.();
         prompts.clear();
+        calls.end();
+        proof.exited(exit.exitCode === 0);
         this.task?.monitor?.end();
         const recording = this.recorder?.finish();
         this.recorder = undefined;

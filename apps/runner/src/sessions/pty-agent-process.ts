@@ -24,6 +24,8 @@ export class PtyAgentProcess implements AgentProcess {
   readonly pid: number;
   readonly warnings: readonly string[];
   readonly reportsTurns: boolean;
+  readonly coverage: AgentProcess['coverage'];
+  readonly gate: AgentProcess['gate'];
   readonly detector: Detector;
   private readonly screen: Screen;
   private readonly pty: Pty;
@@ -37,6 +39,8 @@ export class PtyAgentProcess implements AgentProcess {
   ) {
     this.warnings = launch.warnings;
     this.reportsTurns = launch.reportsTurns ?? false;
+    this.coverage = launch.coverage;
+    this.gate = launch.gate;
     this.screen = new Screen(spec.size, (reply) => void this.pty.write(reply, REPLY_DEADLINE_MS));
     this.detector = new Detector(
       {
@@ -53,7 +57,10 @@ export class PtyAgentProcess implements AgentProcess {
         closed: (prompt) => {
           if (!this.disposed) listener.closed(prompt);
         },
-        activity: (activity) => listener.activity(activity),
+        activity: (activity) => {
+          if (activity === 'idle') launch.idle();
+          listener.activity(activity);
+        },
       },
     );
     this.pty = new Pty(
@@ -74,10 +81,13 @@ export class PtyAgentProcess implements AgentProcess {
     return this.detector.refresh();
   }
 
-  stepsForAnswer(answer: Answer): readonly WriteStep[] | undefined {
-    const reply = 'choice' in answer ? this.detector.replyFor(answer.choice) : undefined;
-    if (reply) return [{ afterMs: 0, send: reply }];
-    return this.detector.keysFor(answer)?.map((keystroke) => this.stepFor(keystroke));
+  stepsForAnswer(answer: Answer, message?: string): readonly WriteStep[] | undefined {
+    const { detector, launch } = this;
+    const choice = 'choice' in answer ? answer.choice : undefined;
+    const reply = choice && detector.replyFor(choice, message);
+    if (reply) return [{ afterMs: 0, send: reply, explains: true }];
+    const endsTurn = choice === 'deny' && launch.denialEndsTurn.some((kind) => kind === detector.open?.question.kind);
+    return detector.keysFor(answer)?.map((keystroke) => ({ ...this.stepFor(keystroke), endsTurn }));
   }
 
   stepsForLine(text: string): readonly WriteStep[] {

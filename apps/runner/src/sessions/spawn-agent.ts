@@ -24,7 +24,13 @@ export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: 
       listener.activity(seen);
     };
     await agentsLoaded;
-    const launch = await prepareLaunch(spec, { clock, privateDir, listener: requests, inputShown });
+    const launch = await prepareLaunch(spec, {
+      clock,
+      privateDir,
+      listener: requests,
+      calls: listener.calls,
+      inputShown,
+    });
     // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
     await (lastTurn = lastTurn.then(() => nextTurn()));
     try {

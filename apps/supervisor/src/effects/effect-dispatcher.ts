@@ -5,7 +5,7 @@ import type { Command } from '#domain/run/model/commands';
 import type { Decision } from '#domain/run/decide';
 import { pendingEffectsOf, type PendingEffect } from '#domain/run/pending-effects';
 import type { RunEvent } from '#domain/run/model/events';
-import { type Delivery, sessionOf } from '#domain/run/model/state';
+import { dialogOf, type Delivery, sessionOf } from '#domain/run/model/state';
 import type { Finding } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
 import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
@@ -13,6 +13,8 @@ import type { NotWrittenReason } from '#domain/reasons';
 import { logFailure } from '#platform/retry';
 import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
+import type { Policy } from '#domain/policy/policy';
+import { denialOf } from '#domain/run/deliveries/denial';
 
 const REPEAT_EFFECT_MS = 300;
 
@@ -36,11 +38,11 @@ export class EffectDispatcher {
   /** Each delivery is sent here and nowhere else, once. If this supervisor dies first, the next only asks what happened. */
   sendDeliveries({ events, run }: Decision, command: Command): void {
     for (const event of events) {
-      const input = inputOf(event, command);
-      if (!input || !('agentId' in event.data)) continue;
+      if (event.type !== 'DecisionMade' && event.type !== 'LineAccepted') continue;
       const { agentId } = event.data;
-      const delivery = sessionOf(run, agentId)?.delivery;
-      if (delivery)
+      const { delivery, policy } = sessionOf(run, agentId) ?? {};
+      const input = policy && inputOf(event, command, policy);
+      if (input && delivery)
         this.writes.set(delivery.id, this.write({ ...this.inquiryFor(agentId, delivery), input, turn: ++this.turn }));
     }
   }
@@ -63,7 +65,11 @@ export class EffectDispatcher {
       process: session?.process ?? 0,
       epoch: run.epoch,
     };
-    const hand = { actor, chatting: session?.hand?.mode === 'chat', knownPromptId: session?.prompt?.id ?? null };
+    const hand = {
+      actor,
+      chatting: session?.hand?.mode === 'chat',
+      knownPromptId: (session && dialogOf(session)?.id) ?? null,
+    };
     const expiresAt = this.ports.clock.now() + KEYS_LIFE_MS;
     this.keysInFlight++;
     const result = await this.ports.runner
@@ -117,7 +123,10 @@ export class EffectDispatcher {
     const { hosting } = effect;
     if (effect.type === 'runHook') return runner.runHook({ runId, hosting, number: effect.number, call: effect.call });
     const order = { runId, epoch, hosting, agentId: effect.agentId, process: effect.process };
-    if (effect.type === 'launch') return runner.launch({ ...order, informants: effect.dependencies });
+    if (effect.type === 'launch') {
+      const { dependencies: informants, requireGate } = effect;
+      return runner.launch({ ...order, informants, ...(requireGate && { requireGate }) });
+    }
     return effect.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: effect.isComplete });
   }
 
@@ -128,10 +137,15 @@ export class EffectDispatcher {
 }
 
 /** Typed text is in no event, so it comes from the command that carried it. */
-function inputOf({ type, data }: RunEvent, command: Command): WriteOrder['input'] | undefined {
+function inputOf({ type, data }: RunEvent, command: Command, policy: Policy): WriteOrder['input'] | undefined {
   if (type === 'LineAccepted' && command.type === 'SendLine') return { promptId: null, line: command.text };
   if (type !== 'DecisionMade') return undefined;
   const { promptId, decision } = data;
-  if (decision !== 'ask') return { promptId, answer: { choice: decision }, byPolicy: data.by === 'policy' };
+  const byPolicy = data.by === 'policy';
+  if (decision === 'allow') return { promptId, answer: { choice: decision }, byPolicy };
+  if (decision === 'deny') {
+    const words = !byPolicy && command.type === 'Answer' ? command.words : undefined;
+    return { promptId, answer: { choice: decision }, byPolicy, denial: denialOf(policy, data, words) };
+  }
   return command.type === 'Answer' ? { promptId, answer: command.answer, byPolicy: false } : undefined;
 }

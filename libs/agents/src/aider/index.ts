@@ -8,7 +8,8 @@ export default {
     'aider',
     (command, env) => command.flag('--yes-always', '--yes') ?? enabledVariable(env, 'AIDER_YES_ALWAYS'),
   ),
-  channel: { reports: [], screenHidesText: false },
+  channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -5,7 +5,13 @@ import { claudeScreen } from './screen.js';
 export default {
   screen: claudeScreen,
   launch: prepareClaude,
-  channel: { reports: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'], screenHidesText: false },
+  channel: {
+    reports: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
+    screenHidesText: false,
+    gates: true,
+    denialEndsTurn: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
+  },
+  isHeadless: (command) => command.flag('-p', '--print') !== undefined,
   testedRelease: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
   task: {
     firstMessage: (message) => ['--', message],

@@ -1,20 +1,13 @@
 import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
-import type { Question } from '#domain/question';
-import { bypassingProxy, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
-import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
-import { serveCallbacks } from '../common/callbacks/server.js';
-import { listIn, objectIn, parseObject, readSettings, textIn, appendToLists, type JsonObject } from '../common/json.js';
-import { permissionRequest } from '../common/callbacks/permission-request.js';
-import { exactQuestion, pathsQuestion } from '../common/questions.js';
+import { appendToLists, objectIn, parseObject, readSettings, textIn, type JsonObject } from '../common/json.js';
+import type { PrepareLaunch } from '../common/launch.js';
 import { isAgentTask, lacksGrant } from '../common/task.js';
-import { serveTurnCallbacks, type TurnReport } from '../common/callbacks/turns.js';
+import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
+import { withBelaysHooks } from './hooks.js';
 
-/** A prompt may wait on a person for days. Once the hook has timed out, the answer is typed into the dialog. */
-const HOOK_TIMEOUT_S = 7 * 24 * 3600;
 const ASKING_MODES = ['manual', 'default', 'plan'];
-const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
 
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
@@ -23,13 +16,12 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const skipFlag = given.flag('--dangerously-skip-permissions');
   const userLevel = await userSettings(spec);
   const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(userLevel);
-  const warnings: string[] = [];
-  if (skipFlag) warnings.push(neverAsksWarning(skipFlag));
-  else if (mode && !ASKING_MODES.includes(mode)) warnings.push(neverAsksWarning(`the permission mode ${mode}`));
+  const neverAsks = [skipFlag ?? (mode && !ASKING_MODES.includes(mode) ? `the permission mode ${mode}` : [])].flat();
   // By default Claude starts in a mode that runs commands without asking.
   const command = (skipFlag ?? mode) ? given : given.with('--permission-mode', 'manual');
 
-  const screenOnly = (why: string) => withoutChannel({ ...spec, argv: command.argv }, warnings, why);
+  const screenOnly = (why: string) =>
+    withoutChannel({ ...spec, argv: command.argv }, neverAsks.map(neverAsksWarning), why);
   if (!settings)
     return screenOnly(
       'Belay could not add its hook to --settings. Give that flag a JSON object, or a file that holds one.',
@@ -37,40 +29,20 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   if (given.flag('--bare') ?? settings.disableAllHooks ?? userLevel?.disableAllHooks)
     return screenOnly("Claude's hooks are turned off by --bare or disableAllHooks. Remove that setting.");
 
-  const url = await serveCallbacks(context, (callback) => {
-    const question = claudeQuestion(callback.payload, context);
-    if (!question) return callback.release();
-    const request = permissionRequest(callback, question);
-    callback.onAbandoned(() => context.listener.withdrawn(request));
-    context.listener.requested(request);
-  });
-  let hooks = appendToLists(settings.hooks, ['PermissionRequest'], {
-    hooks: [{ type: 'http', url, timeout: HOOK_TIMEOUT_S }],
-  });
   const reportsTurns = isAgentTask(spec);
-  if (reportsTurns) {
-    hooks = appendToLists(hooks, TURN_EVENTS, {
-      hooks: [{ type: 'http', url: await serveTurnCallbacks(context, claudeTurn) }],
-    });
-  }
-  // Any user can read a process's arguments, so the secret URL goes in a file.
-  const file = await context.privateFile(
-    'settings.json',
-    JSON.stringify({ ...(lacksGrant(spec, 'command') ? askingForCommands(settings) : settings), hooks }),
-  );
-  const { argv } = command.withValue('--settings', file);
-  return { argv, env: bypassingProxy(spec.env), warnings, reportsTurns, hasChannel: true };
+  const hooks = await withBelaysHooks(settings.hooks, context, reportsTurns);
+  const own = lacksGrant(spec, 'command') ? askingForCommands(settings) : settings;
+  // These settings outrank the project's, which the agent could change to turn its hooks off.
+  const file = await context.privateFile('settings.json', JSON.stringify({ ...own, hooks, disableAllHooks: false }));
+  return {
+    argv: command.withValue('--settings', file).argv,
+    env: spec.env,
+    warnings: neverAsks.map(neverAsksButGatedWarning),
+    reportsTurns,
+    hasChannel: true,
+    gate: context.headless ? 'launch' : 'idle',
+  };
 };
-
-/** Claude also sends `Stop` when it pauses for background agents, and that does not end its turn. */
-function claudeTurn(payload: JsonObject): TurnReport {
-  const waits = listIn(payload.background_tasks)
-    .map(objectIn)
-    .some(({ type }) => type === 'subagent' || type === 'workflow' || type === 'teammate');
-  return payload.hook_event_name === 'Stop' && !waits
-    ? { message: textIn(payload.last_assistant_message) }
-    : 'unfinished';
-}
 
 /** In Claude's settings an `ask` rule outranks every `allow` rule, and `deny` rules still apply. */
 function askingForCommands(settings: JsonObject): JsonObject {
@@ -79,36 +51,6 @@ function askingForCommands(settings: JsonObject): JsonObject {
     permissions: appendToLists(settings.permissions, ['ask'], 'Bash'),
     sandbox: { ...objectIn(settings.sandbox), autoAllowBashIfSandboxed: false },
   };
-}
-
-/** Undefined for an unknown tool, and for one whose dialog needs more than an allow or a deny. */
-function claudeQuestion(payload: JsonObject, { ifOtherFolder }: LaunchContext): Question | undefined {
-  const name = textIn(payload.tool_name) ?? '';
-  const input = objectIn(payload.tool_input);
-  const path = textIn(input.file_path ?? input.notebook_path);
-  const paths = [path?.startsWith('/') ? path : undefined];
-  switch (name) {
-    case 'Bash':
-      return exactQuestion('command', textIn(input.command), {
-        risk: input.dangerouslyDisableSandbox ? 'high' : 'unknown',
-        // Claude runs `cd` without asking, and its shell stays in that folder for later commands.
-        directory: ifOtherFolder(payload.cwd),
-      });
-    case 'Read':
-      return pathsQuestion('read', paths);
-    case 'Edit':
-    case 'MultiEdit':
-    case 'NotebookEdit':
-      return pathsQuestion('edit', paths);
-    case 'Write':
-      return pathsQuestion('write', paths);
-    case 'WebFetch':
-      return exactQuestion('fetch', textIn(input.url));
-    default:
-      return name.startsWith('mcp__')
-        ? exactQuestion('mcp', name, { toolCall: { name, arguments: input } })
-        : undefined;
-  }
 }
 
 /** Claude takes only one `--settings`, so the user's are merged into Belay's. Undefined when they cannot be read. */

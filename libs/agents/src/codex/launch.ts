@@ -6,7 +6,7 @@ import type { AgentRequest } from '#terminal';
 import { LaunchRefused, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
 import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
-import { relayCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
+import { relayTo, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import { serveCallbacks, type Callback } from '../common/callbacks/server.js';
 import { objectIn, readText, textIn, type JsonObject } from '../common/json.js';
 import { permissionRequest } from '../common/callbacks/permission-request.js';
@@ -45,7 +45,7 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
   const url = await serveCallbacks(context, (callback) => holdForPolicy(callback, context));
   const turns = reportsTurns ? await turnCallbackCommand(context, codexTurn) : undefined;
   const hooks = [
-    { event: 'PermissionRequest', command: await relayCommand(context, url) },
+    { event: 'PermissionRequest', command: (await relayTo(context, url)).reporting },
     ...(turns ? TURN_EVENTS.map((event) => ({ event, command: turns })) : []),
   ];
   return { argv: command.with(...hookFlags(hooks)).argv, env: spec.env, warnings, reportsTurns, hasChannel: true };
@@ -86,9 +86,9 @@ function holdForPolicy(callback: Callback, { clock, listener, ifOtherFolder }: L
   const held: AgentRequest = {
     question,
     beforeDialog: true,
-    reply(choice, deadlineMs) {
+    reply(...answer) {
       cancel();
-      return reply(choice, deadlineMs);
+      return reply(...answer);
     },
     release() {
       cancel();

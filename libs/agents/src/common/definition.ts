@@ -1,6 +1,7 @@
 import type { PromptKind } from '#domain/question';
 import type { Adapter } from '#terminal';
 import type { PrepareLaunch } from './launch.js';
+import type { CommandLine } from './command-line.js';
 
 /** All that Belay knows of one agent. No part is optional, because one that was forgotten could fail open. */
 export interface AgentDefinition {
@@ -9,6 +10,8 @@ export interface AgentDefinition {
   /** Makes the agent ask before it acts, and opens its channel. Null launches the command as it was given. */
   readonly launch: PrepareLaunch | null;
   readonly channel: ChannelDefinition;
+  /** Whether these arguments run one job with no terminal interface. Null if Belay supervises no such mode. */
+  readonly isHeadless: ((command: CommandLine) => boolean) | null;
   /** A launch of any other release is warned of, as is every launch of an `untested` agent. */
   readonly testedRelease: TestedRelease | 'untested' | 'not-applicable';
   /** Null if it cannot be given a first message at its launch. A plan then cannot name it. */
@@ -24,6 +27,10 @@ export interface ChannelDefinition {
    * another. A command is then exact only if the channel confirms it, and never in a launch that has no channel.
    */
   readonly screenHidesText: boolean;
+  /** It has a hook that reports every tool call, and waits for the reply. */
+  readonly gates: boolean;
+  /** The kinds of dialog in which the key that denies also ends the turn. A message then says why, and starts another. */
+  readonly denialEndsTurn: readonly PromptKind[];
 }
 
 /** The release that Belay has been run against. */

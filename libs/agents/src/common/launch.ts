@@ -1,6 +1,7 @@
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import type { AgentRequest } from '#terminal';
+import type { CallListener } from './calls.js';
 
 /** Receives what an agent reports over its channel. */
 export interface RequestListener {
@@ -17,6 +18,9 @@ export interface RequestListener {
 export interface LaunchContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
+  readonly calls: CallListener;
+  /** The agent runs one job with no terminal interface, so it draws no dialogs. */
+  readonly headless: boolean;
   /** Resolves when the agent is first seen to be idle. */
   readonly inputShown: Promise<void>;
   /** Takes the folder in which the agent says that a command will run, and drops it if the agent was launched there. */
@@ -25,15 +29,25 @@ export interface LaunchContext {
   privateFile(name: string, content: string): Promise<string>;
   /** Makes a new folder under `parent`, which is removed when the agent exits. */
   temporaryFolder(parent: string, prefix: string): Promise<string>;
+  /** Runs the action whenever the agent is seen to become idle. */
+  onIdle(action: () => void): void;
   /** Runs the action when the agent has exited, or could not be started. */
   onClose(action: () => void): void;
 }
+
+export type ProofDue = 'launch' | 'idle' | 'working';
 
 /** A launch, changed so that the agent asks before it acts, and reports its requests if it can. */
 export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
   readonly warnings: readonly string[];
   /** Whether the agent's channel could be opened for this launch. */
   readonly hasChannel: boolean;
+  /**
+   * When the hook that reports tool calls will have called in: soon after the `launch`, once the agent is first `idle`,
+   * or once it is first `working`. `unneeded` is for a command that runs no model, such as `--version`. It is left out
+   * if the hook could not be set up, and a warning then says why.
+   */
+  readonly gate?: ProofDue | 'unneeded' | undefined;
   /** For a task: whether the channel will say when the agent's turn has ended. */
   readonly reportsTurns?: boolean | undefined;
   /** For a task: whether the channel sends its prompt and model, so that the command line must not. */

@@ -17,6 +17,28 @@ export function pathsQuestion(kind: PromptKind, paths: readonly (string | undefi
   return exactQuestion(kind, paths.join('\n'), { exact: !paths.some((path) => path?.includes('\n')) });
 }
 
-/** What the model is told after a denial. */
+/** A call of a tool that is none of the kinds which rules name. `isInert` says that it touches nothing outside the agent. */
+export function otherTool(name: string, isInert: boolean): Question {
+  return question('other', `Use ${name}`, {
+    subject: name,
+    exact: true,
+    choices: CHOICES,
+    risk: isInert ? 'low' : 'unknown',
+  });
+}
+
+/** A call whose arguments are not as its tool takes them, so that nothing is known of what it would do. */
+export function unreadableCall(kind: PromptKind, name: string): Question {
+  return question(kind, `Use ${name}, with arguments that Belay cannot read`, { choices: CHOICES });
+}
+
+/** Not normalised, because `..` after a link leads elsewhere than it seems to. */
+export function pathFrom(folder: unknown, path: unknown): string | undefined {
+  if (typeof path !== 'string' || path === '') return undefined;
+  if (/^(?:\/|~(?:\/|$))/.test(path)) return path;
+  return typeof folder === 'string' && folder !== '' ? `${folder}/${path}` : undefined;
+}
+
+/** What the model is told after a denial that comes with no reason. */
 export const DENIAL_MESSAGE =
   'This was denied by the policy or the person that supervises you. Do not try it another way.';

@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { VirtualClock } from '#terminal/recording/virtual-clock';
 import { prepareLaunch } from '../prepare-launch.js';
+import { runHook } from '../../test/launch.js';
 
 let root, reported, launches;
 beforeEach(() => {
@@ -88,7 +88,7 @@ describe.each([
 describe('the callbacks of a turn', () => {
   it("count neither a subagent's end, nor another session's, nor Claude's wait for a subagent", async () => {
     const { argv } = await prepare('claude');
-    const { url } = readJson(argv[argv.indexOf('--settings') + 1]).hooks.Stop[0].hooks[0];
+    const { command } = readJson(argv[argv.indexOf('--settings') + 1]).hooks.Stop[0].hooks[0];
     const stop = { session_id: 'main', hook_event_name: 'Stop', last_assistant_message: 'Done.' };
     const waiting = { background_tasks: [{ type: 'subagent', status: 'running' }] };
     for (const more of [
@@ -99,7 +99,7 @@ describe('the callbacks of a turn', () => {
       { hook_event_name: 'StopFailure' },
       {},
     ]) {
-      await fetch(url, { method: 'POST', body: JSON.stringify({ ...stop, ...more }) });
+      await runHook(command, { ...stop, ...more });
     }
     expect(reported).toEqual(['unfinished', 'unfinished', 'unfinished', 'Done.']);
   });
@@ -113,15 +113,8 @@ describe('the callbacks of a turn', () => {
     const extensions = join(root, '.gemini/extensions');
     const { hooks } = readJson(join(extensions, readdirSync(extensions)[0], 'hooks/hooks.json'));
     const transcript_path = write('transcript', { type: 'gemini', content: 'Done.' }, ...rest);
-    await new Promise((resolve) => {
-      const hook = execFile(
-        '/bin/sh',
-        ['-c', hooks.AfterAgent[0].hooks[0].command],
-        { env: { ...env, PATH: '/usr/bin:/bin' } },
-        resolve,
-      );
-      hook.stdin.end(JSON.stringify({ hook_event_name: 'AfterAgent', transcript_path }));
-    });
+    const payload = { hook_event_name: 'AfterAgent', transcript_path };
+    await runHook(hooks.AfterAgent[0].hooks[0].command, payload, { ...env, PATH: '/usr/bin:/bin' });
     expect(reported).toEqual([report]);
   });
 });

@@ -19,6 +19,11 @@ export function neverAsksWarning(cause: string): string {
   return `Launched with ${cause}, so the agent acts without asking and neither the policy nor a person sees those actions.`;
 }
 
+/** As `neverAsksWarning`, for a launch whose tool calls are all judged. */
+export function neverAsksButGatedWarning(cause: string): string {
+  return `Launched with ${cause}, so the agent acts without asking. Denies, ask rules and guardrails still hold, and any other call runs unless the policy sets "unasked: ask".`;
+}
+
 /** For an agent with no channel: changes nothing, and warns if `causeOf` finds a setting that stops it from asking. */
 export function warnIfNeverAsks(
   program: string,

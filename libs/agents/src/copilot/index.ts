@@ -5,7 +5,8 @@ import { copilotScreen } from './screen.js';
 export default {
   screen: copilotScreen,
   launch: prepareCopilot,
-  channel: { reports: ['command'], screenHidesText: true },
+  channel: { reports: ['command'], screenHidesText: true, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: { package: '@github/copilot', version: '1.0.102' },
   task: {
     firstMessage: (message) => [`--interactive=${message}`],

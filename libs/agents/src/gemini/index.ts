@@ -5,7 +5,13 @@ import { geminiScreen } from './screen.js';
 export default {
   screen: geminiScreen,
   launch: prepareGemini,
-  channel: { reports: ['command', 'edit', 'write', 'fetch', 'mcp'], screenHidesText: true },
+  channel: {
+    reports: ['command', 'edit', 'write', 'fetch', 'mcp'],
+    screenHidesText: true,
+    gates: false,
+    denialEndsTurn: ['command', 'edit', 'write', 'fetch', 'mcp'],
+  },
+  isHeadless: null,
   testedRelease: { package: '@google/gemini-cli', version: '0.72.0' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

@@ -5,7 +5,8 @@ import type { AgentDefinition } from '../common/definition.js';
 export default {
   screen: anyProgram,
   launch: null,
-  channel: { reports: [], screenHidesText: false },
+  channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: 'not-applicable',
   task: null,
 } satisfies AgentDefinition;

@@ -13,7 +13,8 @@ const makeGooseAsk: PrepareLaunch = ({ argv, env }) => {
 export default {
   screen: gooseScreen,
   launch: makeGooseAsk,
-  channel: { reports: [], screenHidesText: false },
+  channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

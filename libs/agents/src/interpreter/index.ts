@@ -5,7 +5,8 @@ import { interpreterScreen } from './screen.js';
 export default {
   screen: interpreterScreen,
   launch: warnIfNeverAsks('interpreter', (command) => command.flag('-y', '--auto_run', '--os')),
-  channel: { reports: [], screenHidesText: false },
+  channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

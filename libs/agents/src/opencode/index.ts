@@ -5,7 +5,8 @@ import { opencodeScreen } from './screen.js';
 export default {
   screen: opencodeScreen,
   launch: prepareOpenCode,
-  channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true },
+  channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: { package: 'opencode-ai', version: '1.19.5' },
   task: {
     // Without the space, OpenCode does not submit a message whose last word it offers to complete.

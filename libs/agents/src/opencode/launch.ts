@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
-import type { Question } from '#domain/question';
+import type { Choice, Question } from '#domain/question';
 import { mcpName, type AgentRequest } from '#terminal';
 import { bypassingProxy, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
 import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
@@ -22,7 +22,8 @@ const WITHOUT_CHANNEL = [
 ];
 
 /** A rejection ends the turn unless it has a message. */
-const REPLIES = { allow: { reply: 'once' }, deny: { reply: 'reject', message: DENIAL_MESSAGE } };
+const replyOf = (choice: Choice, message = DENIAL_MESSAGE) =>
+  choice === 'allow' ? { reply: 'once' } : { reply: 'reject', message };
 
 export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const { env, warnings, mcpServers } = await makeOpenCodeAsk(spec);
@@ -78,7 +79,7 @@ function followRequests(
     if (id === undefined || !question || pending.has(id)) return;
     const request: AgentRequest = {
       question,
-      reply: (choice, deadlineMs) => api.reply(id, REPLIES[choice], deadlineMs),
+      reply: (choice, deadlineMs, message) => api.reply(id, replyOf(choice, message), deadlineMs),
       release: () => pending.delete(id),
     };
     pending.set(id, { asked, request });

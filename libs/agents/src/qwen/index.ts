@@ -5,7 +5,8 @@ import { qwenScreen } from './screen.js';
 export default {
   screen: qwenScreen,
   launch: prepareQwen,
-  channel: { reports: ['command'], screenHidesText: true },
+  channel: { reports: ['command'], screenHidesText: true, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: { package: '@qwen-code/qwen-code', version: '0.15.10' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

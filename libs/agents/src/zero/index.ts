@@ -8,7 +8,8 @@ export default {
     'zero',
     (command) => command.flag('--skip-permissions-unsafe') ?? (command.value('--auto') === 'high' && '--auto high'),
   ),
-  channel: { reports: [], screenHidesText: false },
+  channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
+  isHeadless: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

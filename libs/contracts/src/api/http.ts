@@ -97,6 +97,8 @@ export class PolicyBody {
 export class AnswerBody {
   @ValidateIf(({ text }: AnswerBody) => typeof text !== 'string') @IsIn(CHOICES) readonly decision?: Choice;
   @IsOptional() @IsString() readonly text?: string;
+  /** With a denial: one line that tells the agent why. It is journaled, redacted. */
+  @IsOptional() @IsString() readonly reason?: string;
 }
 
 export class LineBody {

@@ -27,6 +27,7 @@ class AgentCommand extends RunCommand {
 class AnswerCommand extends RunCommand {
   @IsString() readonly promptId!: string;
   @Holds(AnswerDto) readonly answer!: Answer;
+  @IsOptional() @IsString() readonly words?: string;
 }
 
 class SendLineCommand extends AgentCommand {

@@ -3,6 +3,15 @@ import { type Choice, CHOICES, PROMPT_KINDS, type PromptKind, type Question, typ
 import type { Fact, FactOf, PromptOpened } from '#domain/run/model/facts';
 import { Holds, IsNullable } from '../validation/checks.js';
 import { ActorDto } from './common.js';
+import {
+  ACTION_OUTCOMES,
+  COVERAGES,
+  GATE_STATES,
+  type ActionOutcome,
+  type Coverage,
+  type GateState,
+} from '#domain/run/model/action';
+import { TOLD, type Told } from '#domain/run/model/events';
 
 // A runner resends a fact until it is accepted, so refusing one would hold up all that follow it. These classes
 // therefore check only the types of the fields that the supervisor reads, and let any other field pass.
@@ -21,6 +30,8 @@ class Started extends ProcessFact {
   @IsInt() readonly pid!: number;
   @IsString({ each: true }) readonly warnings!: readonly string[];
   @IsNullable() @IsObject() readonly recording!: FactOf<'Started'>['recording'];
+  @IsOptional() @IsIn(COVERAGES) readonly coverage?: Coverage;
+  @IsOptional() @IsIn(GATE_STATES) readonly gate?: GateState;
 }
 
 class Recorded extends ProcessFact {
@@ -85,16 +96,40 @@ class QuestionDto implements Question {
   @IsOptional() @IsString() readonly directory?: string | undefined;
 }
 
-class PromptOpenedDto extends PromptFact {
+class QuestionFact extends ProcessFact {
   @Holds(QuestionDto) readonly question!: QuestionDto;
   @IsObject() readonly surroundings!: PromptOpened['surroundings'];
   @IsObject() readonly shown!: PromptOpened['shown'];
   @IsString() readonly signature!: string;
   @IsNumber() readonly seenAt!: number;
   @IsNullable() @IsNumber() readonly recordedAtMs!: number | null;
+}
+
+class PromptOpenedDto extends QuestionFact {
+  @IsString() readonly promptId!: string;
   @IsNumber() readonly guardMs!: number;
   @IsNullable() @IsString() readonly notTakenOf!: string | null;
   @IsOptional() @IsBoolean() readonly policyOnly?: boolean;
+  @IsOptional() @IsBoolean() readonly held?: boolean;
+  @IsOptional() @IsObject() readonly action?: PromptOpened['action'];
+}
+
+class CallReported extends QuestionFact {
+  @IsString() readonly actionId!: string;
+  @IsString() readonly tool!: string;
+  @IsBoolean() readonly subagent!: boolean;
+  @IsBoolean() readonly waits!: boolean;
+}
+
+class CallEnded extends ProcessFact {
+  @IsString() readonly actionId!: string;
+  @IsIn(ACTION_OUTCOMES) readonly outcome!: ActionOutcome;
+  @IsNullable() @IsInt() readonly exitCode!: number | null;
+}
+
+class DenialExplained extends PromptFact {
+  @IsNullable() @IsString() readonly words!: string | null;
+  @IsIn(TOLD) readonly told!: Told;
 }
 
 export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Type>, 'type'> } = {
@@ -110,6 +145,11 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   HookRan,
   Survived: ProcessFact,
   StoppedUnjournaled,
+  GateProved: ProcessFact,
+  GateSilent: Failed,
+  CallReported,
+  CallEnded,
+  DenialExplained,
   PromptOpened: PromptOpenedDto,
   PromptClosed: PromptFact,
   PromptTypedOver,

@@ -1,5 +1,14 @@
 import { IsBoolean, IsIn, IsNumber, IsOptional, IsString } from 'class-validator';
-import { EVENT_TYPES, type Guardrails, type Match, type Policy, type Rule, STRICTNESS } from '#domain/policy/policy';
+import {
+  EVENT_TYPES,
+  type Guardrails,
+  type Match,
+  type Policy,
+  type Rule,
+  STRICTNESS,
+  UNASKED,
+  type Unasked,
+} from '#domain/policy/policy';
 import type { Action, PolicyLimits } from '#domain/policy/verdict';
 import { PROMPT_KINDS, RISKS } from '#domain/question';
 import { Holds, IsNullable } from '../validation/checks.js';
@@ -28,6 +37,7 @@ class RuleDto implements Rule {
   @IsString() readonly name!: string;
   @Holds(MatchDto) readonly match!: Match;
   @IsIn(ACTIONS) readonly action!: Action;
+  @IsOptional() @IsString() readonly reason?: string;
 }
 
 class GuardrailsDto implements Guardrails {
@@ -53,6 +63,8 @@ export class PolicyDto implements Policy {
   @Holds(GuardrailsDto) readonly guardrails!: Guardrails;
   @Holds(LimitsDto) readonly limits!: PolicyLimits;
   @IsBoolean() readonly dryRun!: boolean;
+  @IsOptional() @IsIn(UNASKED) readonly unasked?: Unasked;
+  @IsOptional() @IsBoolean() readonly requireGate?: boolean;
 }
 
 export class AgentPolicyDto {

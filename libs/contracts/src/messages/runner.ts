@@ -12,6 +12,7 @@ import type { NotWrittenReason } from '#domain/reasons';
 import { Holds } from '../validation/checks.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
+import type { Denial } from '#domain/run/deliveries/denial';
 
 export class PrepareOrder extends OfRun {
   /** The manifest. Released services know the field by this name, though it has nothing to do with plans of tasks. */
@@ -33,6 +34,8 @@ export class WorkspaceOrder extends OfRun {
 export class LaunchOrder extends ProcessOrder {
   /** For a task: the dependencies whose output it is given. */
   @IsArray() readonly informants!: readonly Dependency[];
+  /** Only ever true or absent. A runner that does not know it refuses the order, and so launches nothing. */
+  @IsOptional() @IsBoolean() readonly requireGate?: boolean;
 }
 
 export class KeepOutputOrder extends ProcessOrder {
@@ -62,7 +65,7 @@ export class WriteOrder extends Inquiry {
   /** Counts the writes and keys sent in this epoch, so that the runner can refuse one that was overtaken. */
   @IsInt() @Min(1) readonly turn!: number;
   @IsObject() readonly input!:
-    | { readonly promptId: string; readonly answer: Answer; readonly byPolicy: boolean }
+    | { readonly promptId: string; readonly answer: Answer; readonly byPolicy: boolean; readonly denial?: Denial }
     | { readonly promptId: null; readonly line: string };
 }
 

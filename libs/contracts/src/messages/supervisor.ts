@@ -65,6 +65,8 @@ export interface Acknowledgement {
   readonly epoch: number;
   /** Prompts of this batch that only the policy could answer, and that it did not. Their agents now draw a dialog. */
   readonly leftToDialog: readonly string[];
+  /** Tool calls of this batch that are now in the journal, and may go ahead. Belay 0.1.0 leaves it out. */
+  readonly released?: readonly string[];
 }
 
 export interface SupervisorApi {

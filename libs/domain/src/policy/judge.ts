@@ -42,6 +42,19 @@ export function judge(
   }
 }
 
+/** The first guardrail that the question runs into, whatever the rules say. */
+export function guardrailAgainst(
+  policy: Policy,
+  question: Question,
+  context: ResolvedPaths & { readonly agentId: string },
+): Reason | undefined {
+  try {
+    return blockedBy(policy.guardrails, compile(policy).blockedPatterns, contextOf(question, context));
+  } catch {
+    return 'engine_unavailable';
+  }
+}
+
 function compile(policy: Policy): CompiledPolicy {
   const found = compiled.get(policy) ?? {
     rules: policy.rules.map(compileRule),

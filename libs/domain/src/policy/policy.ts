@@ -28,6 +28,8 @@ export interface Rule {
   readonly name: string;
   readonly match: Match;
   readonly action: Action;
+  /** What the agent is told when this rule denies. */
+  readonly reason?: string;
 }
 
 /** Checks that turn an allow into an ask, whichever rule gave it. */
@@ -41,6 +43,9 @@ export interface Guardrails {
   readonly blockedPatterns: readonly string[];
 }
 
+export const UNASKED = ['observe', 'ask'] as const;
+export type Unasked = (typeof UNASKED)[number];
+
 /** Plain JSON, because the journal holds it and must stay readable. A new field has to be optional. */
 export interface Policy {
   readonly rules: readonly Rule[];
@@ -50,6 +55,10 @@ export interface Policy {
   readonly guardrails: Guardrails;
   readonly limits: PolicyLimits;
   readonly dryRun: boolean;
+  /** What becomes of a tool call that no rule covers. It is left to the agent unless this is `ask`. */
+  readonly unasked?: Unasked;
+  /** An agent whose tool calls Belay could judge must not run with its hooks off. */
+  readonly requireGate?: boolean;
 }
 
 export const ASK_EVERYTHING: Policy = {

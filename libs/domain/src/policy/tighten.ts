@@ -1,4 +1,4 @@
-import { repeatWindowMs, STRICTNESS, type Guardrails, type Policy, type Rule } from './policy.js';
+import { repeatWindowMs, STRICTNESS, type Guardrails, type Policy, type Rule, type Unasked } from './policy.js';
 import type { Action, PolicyLimits } from './verdict.js';
 
 /** The settings that a file states. One that it leaves out is absent, which is not the same as `false` or 0. */
@@ -6,11 +6,13 @@ export interface PolicySettings {
   readonly rules: readonly Rule[];
   readonly defaultAction?: Action;
   readonly dryRun?: boolean;
+  readonly unasked?: Unasked;
+  readonly requireGate?: boolean;
   readonly guardrails: Partial<Guardrails>;
   readonly limits: Partial<PolicyLimits>;
 }
 
-export type Setting = 'defaultAction' | 'dryRun' | keyof Guardrails | keyof PolicyLimits;
+export type Setting = 'defaultAction' | 'dryRun' | 'unasked' | 'requireGate' | keyof Guardrails | keyof PolicyLimits;
 
 export interface Tightened {
   readonly policy: Policy;
@@ -58,5 +60,8 @@ export function tighten(policy: Policy, wanted: PolicySettings): Tightened {
     wanted.defaultAction,
     (action) => STRICTNESS[action],
   );
-  return { policy: { ...policy, defaultAction, restrictions, guardrails, limits }, ignored };
+  const unasked = stricter('unasked', policy.unasked, wanted.unasked, (value) => Number(value === 'ask'));
+  const requireGate = stricter('requireGate', policy.requireGate ?? false, wanted.requireGate, Number);
+  const gate = { ...(unasked && { unasked }), ...(requireGate && { requireGate }) };
+  return { policy: { ...policy, defaultAction, restrictions, guardrails, limits, ...gate }, ignored };
 }

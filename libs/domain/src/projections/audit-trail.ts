@@ -3,7 +3,7 @@ import { eventTypeOf } from '../policy/policy.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';
 import { outcomeOf, type Outcome } from '../run/model/finding.js';
-import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import { promptAbout, type Prompt, type Run, sessionOf } from '../run/model/state.js';
 import { type AuditEntry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
 import { isFailedEnd } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -39,7 +39,7 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
     // An event that closes a prompt leaves none in the run after it.
     const run = event.type === 'PromptDetected' ? after : before;
     const session = run && agentId !== undefined ? sessionOf(run, agentId) : undefined;
-    const fields = this.fieldsOf(event, session?.prompt);
+    const fields = this.fieldsOf(event, promptAbout(run, event));
     if (!fields) return undefined;
     const common: AuditEntry = {
       schema_version: SCHEMA_VERSION,

@@ -1,7 +1,7 @@
 import type { Action } from '../policy/verdict.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { Resolution } from '../run/model/events.js';
-import { type Run, sessionOf } from '../run/model/state.js';
+import { promptOf, type Run, sessionOf } from '../run/model/state.js';
 import { displayText } from '../redaction/display.js';
 import type { Finding, Outcome } from '../run/model/finding.js';
 import type { Reason } from '../reasons.js';
@@ -77,7 +77,8 @@ export class DeliveryHistories implements Projection {
     if (previous && !this.keeps(previous)) this.histories.delete(previous.deliveryId);
     this.latestOf.set(agentId, deliveryId);
 
-    const { prompt, process = 0 } = sessionOf(run, agentId) ?? {};
+    const session = sessionOf(run, agentId);
+    const [prompt, process] = [promptOf(session, promptId), session?.process ?? 0];
     const subject = prompt ? displayText(prompt.subject ?? prompt.summary, SUBJECT_CHARS) : null;
     const why =
       type === 'DecisionMade'

@@ -1,6 +1,6 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import { isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
+import { promptAbout, isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
 import { pendingPrompts } from './views/views.js';
 import { isGuardrailReason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -19,6 +19,8 @@ export const COUNTERS = {
   operator_inputs: ['Lines that operators sent.', 'agent_id'],
   control_events: ['Changes of who holds or watches a terminal.', 'action', 'agent_id'],
   recording_events: ['Recordings begun and ended.', 'action', 'agent_id'],
+  actions: ['Tool calls that agents reported, by what the gate did.', 'adapter', 'agent_id', 'kind', 'gate'],
+  actions_ended: ['Tool calls, by how they ended.', 'adapter', 'agent_id', 'outcome'],
   deliveries: ['Answers and lines, by how their write was settled.', 'outcome'],
 } as const;
 type CounterName = keyof typeof COUNTERS;
@@ -29,7 +31,9 @@ export type MetricSample =
 
 /** What each event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
 export const metricSamples = {
-  handle({ type, data, at }: Envelope, before: Run | undefined): MetricSample[] {
+  handle(event: Envelope, before: Run | undefined): MetricSample[] {
+    const { type, data, at } = event;
+    const prompt = promptAbout(before, event);
     const session = before && 'agentId' in data ? sessionOf(before, data.agentId) : undefined;
     if (!session) return [];
     const { agentId: agent_id, adapter } = session.agent;
@@ -43,12 +47,16 @@ export const metricSamples = {
         return recording('finished');
       case 'RecordingFailed':
         return recording('failed');
+      case 'ActionReported':
+        return [count('actions', { adapter, agent_id, kind: data.kind, gate: data.gate })];
+      case 'ActionEnded':
+        return [count('actions_ended', { adapter, agent_id, outcome: data.outcome })];
       case 'PromptDetected': {
         const sensitive = String(data.kind === 'credential');
         return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];
       }
       case 'PromptEvaluated': {
-        const isNew = isGuardrailReason(data.reason) && session.prompt?.evaluation?.reason !== data.reason;
+        const isNew = isGuardrailReason(data.reason) && prompt?.evaluation?.reason !== data.reason;
         return isNew ? [count('guardrail_violations', { reason: data.reason, rule: ruleLabel(data.rule) })] : [];
       }
       case 'PromptWithdrawn':
@@ -57,7 +65,7 @@ export const metricSamples = {
         const labels = { adapter, agent_id, decision_by: data.by };
         return [
           count('decisions', { ...labels, decision: data.decision, rule: ruleLabel(data.rule) }),
-          { decidedAfterMs: session.prompt ? Math.max(0, Date.parse(at) - session.prompt.detectedAt) : 0, labels },
+          { decidedAfterMs: prompt ? Math.max(0, Date.parse(at) - prompt.detectedAt) : 0, labels },
         ];
       }
       case 'LineAccepted':

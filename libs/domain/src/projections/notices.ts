@@ -1,5 +1,5 @@
 import type { RunEvent } from '../run/model/events.js';
-import { type Run, sessionOf } from '../run/model/state.js';
+import { promptAbout, type Run, sessionOf } from '../run/model/state.js';
 import { promptView } from './views/views.js';
 import { isGuardrailReason, type Reason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -21,11 +21,12 @@ export const notices = {
   handle(event: RunEvent, before: Run | undefined, after: Run): Notice | undefined {
     if (!before || event.type !== 'PromptEvaluated' || event.data.automatic) return undefined;
     const { agentId, promptId, reason } = event.data;
-    const earlier = sessionOf(before, agentId)?.prompt?.evaluation;
+    const earlier = promptAbout(before, event)?.evaluation;
     // No notice if it needed a person before, or if it does because someone took the hand and so is looking at it.
     if (earlier && (!earlier.automatic || reason === 'operator_attached')) return undefined;
     const session = sessionOf(after, agentId);
-    const view = session && promptView(after, session);
+    const prompt = promptAbout(after, event);
+    const view = session && prompt && promptView(after, session, prompt);
     if (!view || view.status === 'typed_at_terminal') return undefined;
     const urgency = isGuardrailReason(reason)
       ? ({ kind: 'guardrail_blocked', severity: 'critical' } as const)

@@ -3,7 +3,7 @@ import type { Choice, Question } from '../question.js';
 import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
-import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import { promptOf, type Prompt, type Run, sessionOf } from '../run/model/state.js';
 import type { Verdict } from '../policy/verdict.js';
 import type { Reason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -16,6 +16,7 @@ const SESSION_REASONS: readonly Reason[] = [
   'repeat_after_delivery',
   'answer_not_taken',
   'typed_at_terminal',
+  'already_allowed',
 ];
 
 export interface PastPrompt {
@@ -43,7 +44,8 @@ export class PastPrompts implements Projection {
 
   handle({ type, data }: RunEvent, _before: Run | undefined, after: Run): void {
     if (type === 'PromptEvaluated' && !this.byId.has(data.promptId)) {
-      const { agent, prompt } = sessionOf(after, data.agentId) ?? {};
+      const session = sessionOf(after, data.agentId);
+      const [agent, prompt] = [session?.agent, promptOf(session, data.promptId)];
       if (agent && prompt) this.byId.set(prompt.id, { ...evaluated(prompt, data), cwd: agent.cwd, plan: after.plan });
     } else if (type === 'DecisionMade' && data.by === 'human' && data.decision !== 'ask') {
       const past = this.byId.get(data.promptId);

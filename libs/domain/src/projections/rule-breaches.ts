@@ -2,8 +2,9 @@ import { mayAct } from '../actor.js';
 import type { HookCall } from '../run/model/hook.js';
 import { callsFor } from '../run/evolve/evolve-hooks.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
-import { isAlive, isFrozen, type Run, type Session, sessionOf } from '../run/model/state.js';
+import { actionOf, promptOf, isAlive, isFrozen, type Run, type Session, sessionOf } from '../run/model/state.js';
 import type { Projection } from './projection.js';
+import { isVeto } from '../run/prompts/automatic-limits.js';
 
 /**
  * The rule of supervision that each event breaks, if any. A journal that Belay wrote breaks none. It needs only the run
@@ -35,7 +36,7 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
     case 'DecisionMade':
       return breachOfSlot(session) ?? breachByDecision(data, session);
     case 'LineAccepted':
-      return breachOfSlot(session) ?? (session.prompt ? 'no line is sent while a prompt waits' : undefined);
+      return breachOfSlot(session) ?? (session.prompts.length > 0 ? 'no line is sent while a prompt waits' : undefined);
     case 'DeliverySettled':
       return session.delivery?.id === data.deliveryId
         ? undefined
@@ -48,9 +49,9 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
     case 'PromptEvaluated':
     case 'PromptWithdrawn':
     case 'PromptAnsweredAtTerminal':
-      return session.prompt?.id === data.promptId
-        ? undefined
-        : 'a prompt is detected first, and nothing follows its end';
+      return promptOf(session, data.promptId) ? undefined : 'a prompt is detected first, and nothing follows its end';
+    case 'ActionReported':
+      return isAlive(session) && !actionOf(session, data.actionId) ? undefined : 'a live process reports a call once';
     case 'TaskDispatched':
       return session.task?.outcome === null && !session.task.attempt && data.attempt === session.task.attempts + 1
         ? undefined
@@ -80,11 +81,13 @@ function breachByDecision(
   { promptId, decision, by, actor, reason }: DataOf<'DecisionMade'>,
   session: Session,
 ): string | undefined {
-  const { prompt, hand } = session;
-  if (prompt?.id !== promptId || !prompt.evaluation) return 'a decision answers a pending prompt';
+  const prompt = promptOf(session, promptId);
+  if (!prompt?.evaluation) return 'a decision answers a pending prompt';
   if (prompt.offer.denyOnly && decision === 'allow') return 'nobody allows what the policy denies';
   if (by === 'human') return actor && mayAct(actor) ? undefined : "a person's decision names an operator";
-  if (hand?.mode === 'hold') return 'the policy answers nothing in a held terminal';
+  if (reason === 'already_allowed' && !actionOf(session, prompt.actionId)?.approvedBy)
+    return "an answer that repeats a person's follows theirs";
+  if (session.hand?.mode === 'hold' && !isVeto(prompt)) return 'the policy answers nothing in a held terminal';
   const due = reason === 'unanswered' ? 'deny' : prompt.evaluation.action;
   return decision === due && decision !== 'ask' ? undefined : "the policy's decision is its evaluation";
 }

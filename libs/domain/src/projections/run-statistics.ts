@@ -1,6 +1,6 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import { type Run, sessionOf } from '../run/model/state.js';
+import { type Run, promptAbout } from '../run/model/state.js';
 import type { DecisionCounts, Statistics } from './views/statistics.js';
 import type { Projection } from './projection.js';
 
@@ -36,6 +36,8 @@ export class RunStatistics implements Projection {
       this.uncertain.push({ runId: event.runId, deliveryId: event.data.deliveryId, at: event.at });
     }
     if (event.type !== 'DecisionMade' && event.type !== 'PromptAnsweredAtTerminal') return;
+    // The person's own answer was counted.
+    if (event.type === 'DecisionMade' && event.data.reason === 'already_allowed') return;
     const at = Date.parse(event.at);
     const { counts, waits, rules } = countsAt(this.hours, startOfHour(at));
     if (event.type === 'DecisionMade' && event.data.by === 'policy') {
@@ -45,7 +47,7 @@ export class RunStatistics implements Projection {
     }
     const decision = event.type === 'DecisionMade' ? event.data.decision : 'ask';
     counts[({ allow: 'allowedByPerson', deny: 'deniedByPerson', ask: 'typed' } as const)[decision]]++;
-    const prompt = before && sessionOf(before, event.data.agentId)?.prompt;
+    const prompt = promptAbout(before, event);
     if (!prompt) return;
     increase(waits, WAIT_BOUNDS_MS.find((bound) => bound !== null && at - prompt.detectedAt <= bound) ?? null, 1);
   }

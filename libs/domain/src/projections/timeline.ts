@@ -1,5 +1,7 @@
 import {
   codeInWords,
+  coverageInWords,
+  outcomeInWords,
   endReasonInWords,
   findingInWords,
   reasonInWords,
@@ -10,7 +12,7 @@ import {
 } from '../reasons.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import { type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import { actionOf, promptAbout, type Prompt, type Run, sessionOf } from '../run/model/state.js';
 import type { Projection } from './projection.js';
 
 const TEXT_CHARS = 400;
@@ -33,8 +35,7 @@ export const timeline = {
   handle(event: Envelope, before: Run | undefined): TimelineEntry | undefined {
     const { seq, at, data } = event;
     const agentId = 'agentId' in data ? data.agentId : null;
-    const prompt = before && agentId !== null ? sessionOf(before, agentId)?.prompt : undefined;
-    const line = lineOf(event, prompt);
+    const line = actionLineOf(event, before) ?? lineOf(event, promptAbout(before, event));
     return line && { seq, at, agentId, tone: line[0], text: displayLine(line[1], TEXT_CHARS) };
   },
 } satisfies Projection<TimelineEntry | undefined>;
@@ -50,8 +51,27 @@ export function durationInWords(ms: number): string {
 
 const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
 
-/** `prompt` is the one that the event's agent had open before it. */
-function lineOf({ type, data, at }: Envelope, prompt: Prompt | null | undefined): Line {
+function actionLineOf({ type, data }: Envelope, before: Run | undefined): Line {
+  if (type === 'CoverageChanged')
+    return [
+      data.coverage === 'actions' ? 'plain' : 'trouble',
+      [coverageInWords(data.coverage), ...data.warnings].join(' '),
+    ];
+  if (type === 'ActionReported') {
+    const what = `${data.subagent ? 'A sub-agent calls' : 'Calls'} ${data.tool}: ${data.subject ?? data.summary}`;
+    if (data.gate === 'allowed')
+      return ['allowed', `${what} (allowed${data.rule === null ? '' : ` by rule "${data.rule}"`})`];
+    // A call that is held has the lines of its prompt.
+    return data.gate === 'held' ? undefined : ['plain', data.gate === 'stopped' ? `${what} (not released)` : what];
+  }
+  if (type !== 'ActionEnded') return undefined;
+  const action = before && actionOf(sessionOf(before, data.agentId), data.actionId);
+  if (action) return ['plain', `${outcomeInWords(data)}: ${action.summary}`];
+  return ['trouble', `${outcomeInWords(data)}, though it was taken for not run: call ${data.actionId}`];
+}
+
+/** `prompt` is the one that the event is about, as it stood before. */
+function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line {
   const after = () => (prompt ? ` after ${durationInWords(Date.parse(at) - prompt.detectedAt)}` : '');
   switch (type) {
     case 'RunStarted':
@@ -87,6 +107,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | null | undefined)
         ? ['trouble', 'Its recording reached its size cap, and lacks the output after that']
         : undefined;
     case 'StopRequested':
+      if (data.reason === 'gate_missing') return undefined;
       if (data.reason === 'stalled') return ['trouble', 'Silent for too long, so it is stopped'];
       return data.reason === 'run_end' || data.reason === 'turn_ended'
         ? undefined
@@ -110,6 +131,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | null | undefined)
     case 'PromptEvaluated':
       return data.automatic ? undefined : ['asks', `Waits for a person. ${whyAsked(data)}`];
     case 'DecisionMade': {
+      if (data.reason === 'already_allowed') return ['allowed', 'Allowed, as a person had allowed this very call'];
       const who = data.actor?.name ?? (data.rule === null ? 'the policy' : `rule "${data.rule}"`);
       const why = data.by === 'policy' && data.rule === null ? `. ${reasonInWords(data.reason)}` : '';
       if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after()}`];
@@ -118,7 +140,14 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | null | undefined)
         : ['denied', `Denied by ${who}${after()}${why}`];
     }
     case 'PromptAnsweredAtTerminal':
-      return ['plain', `Answered at the terminal${byWhom(data)}${after()}; the choice is not known`];
+      return [
+        'plain',
+        `Answered at the terminal${byWhom(data)}${after()}${prompt?.actionId ? '' : '; the choice is not known'}`,
+      ];
+    case 'DenialExplained': {
+      const told = data.told === 'no' ? 'The agent was not told why' : 'The agent was told why';
+      return ['plain', data.words === null ? told : `${told}: ${data.words}`];
+    }
     case 'PromptWithdrawn':
       return data.reason === 'closed_during_answer'
         ? undefined

@@ -1,6 +1,6 @@
 import type { RunEvent } from '../run/model/events.js';
 import type { Run } from '../run/model/state.js';
-import { type AgentView, agentView, type PromptView, promptView } from './views/views.js';
+import { type AgentView, agentView, type PromptView, promptViews } from './views/views.js';
 import type { Projection } from './projection.js';
 
 /** A prompt's final view. The event with this `seq` says whether it was answered or withdrawn. */
@@ -22,14 +22,18 @@ export const viewChanges = {
       if (!was || was === session || (session.process === 0 && !session.task)) continue;
       const agent = agentView(after, session, journalFailed);
       if (differ(agent, agentView(after, was, journalFailed))) agents.push(agent);
-      const [prompt, earlier] = [promptView(after, session), promptView(after, was)];
-      if (earlier && earlier.id !== prompt?.id)
-        prompts.push({ ...earlier, status: 'closed', decisions: [], takesText: false });
-      if (prompt && differ(prompt, earlier)) prompts.push(prompt);
+      const [now, earlier] = [promptViews(after, session), promptViews(after, was)];
+      for (const view of earlier.filter((each) => !sameAs(each, now)))
+        prompts.push({ ...view, status: 'closed', decisions: [], takesText: false });
+      prompts.push(...now.filter((view) => differ(view, sameAs(view, earlier))));
     }
     return { agents, prompts };
   },
 } satisfies Projection<ViewChanges>;
+
+function sameAs({ id }: PromptView, views: readonly PromptView[]): PromptView | undefined {
+  return views.find((view) => view.id === id);
+}
 
 function differ(one: object, other: object | undefined): boolean {
   return JSON.stringify(one) !== JSON.stringify(other);

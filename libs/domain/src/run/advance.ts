@@ -5,7 +5,7 @@ import type { Choice } from '../question.js';
 import type { DecisionDraft, SupervisedRun } from './evolve/decision-draft.js';
 import { repeatWindowMs } from '../policy/policy.js';
 import { sessionReasonToAsk } from './prompts/automatic-limits.js';
-import { hasDeliveryInFlight, isAlive, isFrozen, phaseOf, type Run, type Session } from './model/state.js';
+import { hasDeliveryInFlight, isAlive, isFrozen, phaseOf, type Prompt, type Run, type Session } from './model/state.js';
 import { nextDeliveryId } from './deliveries/answers.js';
 import { closeHandRequest, handLapsesAt, freeHand } from './hand/hand.js';
 import { endRun, launch, requestStop, relaunchRefusal } from './processes/processes.js';
@@ -26,7 +26,11 @@ export function advance(draft: DecisionDraft): void {
   }
   schedule(draft);
   for (const session of draft.run.sessions) {
-    if (isDue(policyActsAt(draft, session))) letPolicyAnswer(draft, session);
+    for (const prompt of session.prompts) {
+      // An answer takes the session's one write slot, so the later prompts are then no longer due.
+      const latest = draft.latest(session);
+      if (isDue(policyActsAt(draft, latest, prompt))) letPolicyAnswer(draft, latest, prompt);
+    }
     if (session.restartFor && !isAlive(session) && !relaunchRefusal(draft, session)) {
       launch(draft, session, session.restartFor);
     }
@@ -47,19 +51,19 @@ export function nextAdvanceAt(supervised: SupervisedRun): number | undefined {
       handLapsesAt(supervised, session) ?? next,
       session.hand?.request?.lapsesAt ?? next,
       promptTimesOutAt(run, session) ?? next,
-      policyActsAt(supervised, session) ?? next,
     );
+    for (const prompt of session.prompts) next = Math.min(next, policyActsAt(supervised, session, prompt) ?? next);
   }
   return next === Infinity ? undefined : next;
 }
 
-function promptTimesOutAt({ promptTimeoutMs, endReason }: Run, { prompt }: Session): number | undefined {
+function promptTimesOutAt({ promptTimeoutMs, endReason }: Run, { prompts: [prompt] }: Session): number | undefined {
   return prompt && promptTimeoutMs !== null && endReason === null ? prompt.detectedAt + promptTimeoutMs : undefined;
 }
 
-function policyActsAt(supervised: SupervisedRun, session: Session): number | undefined {
-  const { prompt, policy } = session;
-  if (!prompt?.evaluation || supervised.run.endReason !== null || session.status !== 'running') return undefined;
+function policyActsAt(supervised: SupervisedRun, session: Session, prompt: Prompt): number | undefined {
+  const { policy } = session;
+  if (!prompt.evaluation || supervised.run.endReason !== null || session.status !== 'running') return undefined;
   if (phaseOf(prompt, session) !== 'pending' || isFrozen(session) || slotRefusal(supervised, session)) return undefined;
   if (prompt.evaluation.automatic) return prompt.readyAt;
 
@@ -74,9 +78,9 @@ function lastAnswerAt({ answered }: Session, signature: string): number {
   return answered.findLast((answer) => answer.signature === signature)?.at ?? -Infinity;
 }
 
-function letPolicyAnswer(draft: DecisionDraft, session: Session): void {
-  const { agent, prompt } = session;
-  if (!prompt?.evaluation) return;
+function letPolicyAnswer(draft: DecisionDraft, session: Session, prompt: Prompt): void {
+  const { agent } = session;
+  if (!prompt.evaluation) return;
   const decideAs = (decision: Choice, rule: string | null, reason: Reason) => {
     const delivery = { agentId: agent.agentId, promptId: prompt.id, deliveryId: nextDeliveryId(draft) };
     draft.add({ type: 'DecisionMade', data: { ...delivery, decision, by: 'policy', rule, reason } });
@@ -84,8 +88,8 @@ function letPolicyAnswer(draft: DecisionDraft, session: Session): void {
   const { action, rule, reason } = prompt.evaluation;
   if (action === 'ask') return decideAs('deny', null, 'unanswered');
   // Checked again, since while the prompt waited a limit may have been reached, or someone may have taken the terminal.
-  const reasonToAsk = sessionReasonToAsk(session, prompt.signature, draft.now);
-  if (reasonToAsk) escalateToPerson(draft, session, reasonToAsk);
+  const reasonToAsk = sessionReasonToAsk(session, prompt, draft.now);
+  if (reasonToAsk) escalateToPerson(draft, session, prompt, reasonToAsk);
   else decideAs(action, rule, reason);
 }
 

@@ -12,7 +12,11 @@ type OfHostedProcess = OfProcess & { readonly hosting: string };
  * journal no longer calls for it, which is also all that recovery needs. A write is never among them: it is sent once.
  */
 export type PendingEffect = { readonly key: string } & (
-  | (OfHostedProcess & { readonly type: 'launch'; readonly dependencies: readonly Dependency[] })
+  | (OfHostedProcess & {
+      readonly type: 'launch';
+      readonly dependencies: readonly Dependency[];
+      readonly requireGate: boolean;
+    })
   | (OfHostedProcess & { readonly type: 'stop' })
   | (OfHostedProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
   | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
@@ -23,7 +27,7 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
   const { sessions, hosting, epoch } = run;
   const { claim } = run.hooks;
   const effects: PendingEffect[] = [];
-  for (const { agent, status, process, delivery, uncertainDeliveries, task } of sessions) {
+  for (const { agent, status, process, delivery, uncertainDeliveries, task, policy } of sessions) {
     const { agentId } = agent;
     const inquire = (about: Delivery) => effects.push({ type: 'inquire', key: about.id, agentId, delivery: about });
     const order = <Type extends string>(type: Type) => ({
@@ -34,7 +38,11 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
       process,
     });
     if (hosting && status === 'starting')
-      effects.push({ ...order('launch'), dependencies: task ? dependenciesOf(run, task) : [] });
+      effects.push({
+        ...order('launch'),
+        dependencies: task ? dependenciesOf(run, task) : [],
+        requireGate: policy.requireGate ?? false,
+      });
     if (hosting && status === 'stopping') effects.push(order('stop'));
     if (task && isOutputPending(task, run))
       effects.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });

@@ -2,12 +2,24 @@ import { finishHook } from './hooks/hooks.js';
 import { recordOutputKept, recordSilence, recordTurnEnded } from './plans/plans.js';
 import type { DecisionDraft } from './evolve/decision-draft.js';
 import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
-import { isAlive, type Session, sessionOf } from './model/state.js';
+import { dialogOf, promptOf, type Run, isAlive, type Session, sessionOf } from './model/state.js';
 import { freeHand } from './hand/hand.js';
 import { endRun } from './processes/processes.js';
-import { awaitsPolicy, closePrompt, detectPrompt, evaluatePrompt, escalateToPerson } from './prompts/prompts.js';
+import { awaitingPolicy, closePrompt, detectPrompt, escalateToPerson, firstEvaluation } from './prompts/prompts.js';
+import type { Verdict } from '../policy/verdict.js';
+import { reportAction } from './actions/actions.js';
+import { deniesAtRisk, recordGate } from './actions/coverage.js';
 
-type ProcessFact = Exclude<Extract<Fact, { agentId: string }>, { type: 'OutputKept' }>;
+type ProcessFact = Exclude<
+  Extract<Fact, { agentId: string }>,
+  { type: 'OutputKept' | 'PromptOpened' | 'CallReported' }
+>;
+
+/** A prompt that has yet to be evaluated. A held call comes with its verdict. */
+interface Opening {
+  readonly opened: PromptOpened;
+  readonly verdict?: Verdict;
+}
 
 /** Turns the runner's facts into events, skipping those that were resent. */
 export function recordFacts(draft: DecisionDraft, { hosting, first, facts }: FactBatch): void {
@@ -16,14 +28,29 @@ export function recordFacts(draft: DecisionDraft, { hosting, first, facts }: Fac
     return;
   }
   const { lastFact } = draft.run;
+  const opened: Opening[] = [];
   for (const [index, fact] of facts.entries()) {
-    if (first + index > lastFact) recordFact(draft, fact, first + index);
+    const opening = first + index > lastFact ? recordFact(draft, fact, first + index) : undefined;
+    if (opening) opened.push(opening);
   }
   // Evaluated last, so that a prompt whose withdrawal is already known never becomes pending.
-  for (const opened of facts.filter((fact) => fact.type === 'PromptOpened')) {
-    const session = sessionOf(draft.run, opened.agentId);
-    if (session?.prompt?.id === opened.promptId && !session.prompt.evaluation) evaluatePrompt(draft, session, opened);
+  for (const { opened: fact, verdict } of opened) {
+    const { agentId, promptId } = fact;
+    const session = sessionOf(draft.run, agentId);
+    if (!session || !promptOf(session, promptId)) continue;
+    const evaluation = firstEvaluation(draft.now, session, fact, verdict);
+    if (fact.policyOnly && !evaluation.automatic) closePrompt(draft, session, promptId, 'left_to_dialog');
+    else draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation } });
   }
+}
+
+/** Which of these requests the policy does not answer, so that their agents should go on to draw a dialog. */
+export function leftToDialogAmong(run: Run, facts: readonly Fact[]): string[] {
+  return facts.flatMap((fact) =>
+    fact.type === 'PromptOpened' && fact.policyOnly && !promptOf(sessionOf(run, fact.agentId), fact.promptId)
+      ? fact.promptId
+      : [],
+  );
 }
 
 function recordFromLostRunner(draft: DecisionDraft, fact: Fact): void {
@@ -32,25 +59,45 @@ function recordFromLostRunner(draft: DecisionDraft, fact: Fact): void {
   draft.add({ type: 'ProcessExited', data: { agentId, process, exitCode, signal, reason: 'process_exit_stale' } });
 }
 
-function recordFact(draft: DecisionDraft, fact: Fact, number: number): void {
-  if (fact.type === 'RunnerShuttingDown') return endRun(draft, 'runner_shutdown', { fact: number });
-  if (fact.type === 'EndedUnjournaled')
-    return endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
-  if (fact.type === 'HookRan') return finishHook(draft, fact.number, fact.result, number);
-  const session = sessionOf(draft.run, fact.agentId);
-  if (session?.process !== fact.process) return;
-  if (fact.type === 'OutputKept') recordOutputKept(draft, session, fact, number);
-  else if (isAlive(session)) recordProcessFact(draft, session, fact, number);
+function recordFact(draft: DecisionDraft, fact: Fact, number: number): Opening | undefined {
+  if (fact.type === 'RunnerShuttingDown') endRun(draft, 'runner_shutdown', { fact: number });
+  else if (fact.type === 'EndedUnjournaled')
+    endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
+  else if (fact.type === 'HookRan') finishHook(draft, fact.number, fact.result, number);
+  else {
+    const session = sessionOf(draft.run, fact.agentId);
+    if (session?.process !== fact.process) return undefined;
+    if (fact.type === 'OutputKept') recordOutputKept(draft, session, fact, number);
+    else if (!isAlive(session)) return undefined;
+    else if (fact.type === 'PromptOpened') return openPrompt(draft, session, { opened: fact }, number);
+    else if (fact.type === 'CallReported') {
+      const held = reportAction(draft, session, fact, number);
+      return held && openPrompt(draft, session, held, number);
+    } else recordProcessFact(draft, session, fact, number);
+  }
+  return undefined;
 }
 
 function recordProcessFact(draft: DecisionDraft, session: Session, fact: ProcessFact, number: number): void {
   const of = { agentId: fact.agentId, process: fact.process, fact: number };
   switch (fact.type) {
-    case 'Started':
-      return draft.add({
-        type: 'ProcessStarted',
-        data: { ...of, pid: fact.pid, warnings: fact.warnings, recording: fact.recording },
-      });
+    case 'Started': {
+      const { pid, recording, coverage, gate } = fact;
+      const warnings = [...fact.warnings, ...(gate === 'missing' ? deniesAtRisk(session.policy) : [])];
+      const seen = { ...(coverage && { coverage }), ...(gate && { gate }) };
+      return draft.add({ type: 'ProcessStarted', data: { ...of, pid, warnings, recording, ...seen } });
+    }
+    case 'GateProved':
+    case 'GateSilent':
+      return recordGate(draft, session, fact, number);
+    case 'CallEnded': {
+      const { actionId, outcome, exitCode } = fact;
+      return draft.add({ type: 'ActionEnded', data: { ...of, actionId, outcome, exitCode } });
+    }
+    case 'DenialExplained': {
+      const { agentId, promptId, words, told } = fact;
+      return draft.add({ type: 'DenialExplained', data: { agentId, promptId, words, told, fact: number } });
+    }
     case 'Recorded':
       return draft.add({ type: 'RecordingFinished', data: { ...of, ...fact.recording } });
     case 'NotRecorded':
@@ -72,28 +119,36 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       });
     case 'Exited': {
       const { exitCode, signal, signalled } = fact;
-      const afterKeys = session.status === 'running' && session.prompt?.typedOverBy;
-      closePrompt(draft, session, afterKeys ? 'agent_withdrew' : 'process_ended');
+      for (const { id, typedOverBy } of session.prompts)
+        closePrompt(
+          draft,
+          session,
+          id,
+          session.status === 'running' && typedOverBy ? 'agent_withdrew' : 'process_ended',
+        );
       return draft.add({ type: 'ProcessExited', data: { ...of, exitCode, signal, signalled, reason: 'process_exit' } });
     }
-    case 'PromptOpened':
-      return openPrompt(draft, session, fact, number);
     case 'PromptClosed':
-      if (session.prompt?.id === fact.promptId) closePrompt(draft, session, 'agent_withdrew', number);
-      return;
+      return closePrompt(draft, session, fact.promptId, 'agent_withdrew', number);
     case 'PromptTypedOver': {
       const { agentId, promptId, actor } = fact;
       // Recorded even if the prompt has been answered, since the keys may have reached the agent before that answer.
       draft.add({ type: 'PromptTypedOver', data: { agentId, promptId, actor, fact: number } });
-      if (session.prompt?.id === promptId && awaitsPolicy(session))
-        escalateToPerson(draft, session, 'typed_at_terminal');
+      const overtaken = awaitingPolicy(session).find(({ id }) => id === promptId);
+      if (overtaken) escalateToPerson(draft, session, overtaken, 'typed_at_terminal');
     }
   }
 }
 
-function openPrompt(draft: DecisionDraft, session: Session, opened: PromptOpened, number: number): void {
-  closePrompt(draft, session, 'replaced');
-  // A hand that was taken just by typing is freed, so that the policy can answer the dialog.
-  if (session.hand?.mode === 'chat') freeHand(draft, session, 'prompt_opened');
+function openPrompt(draft: DecisionDraft, session: Session, opening: Opening, number: number): Opening | undefined {
+  const { opened } = opening;
+  // The agent will draw a dialog for what the policy does not answer, and that dialog is the prompt.
+  if (opened.policyOnly && !firstEvaluation(draft.now, session, opened).automatic) return undefined;
+  if (!opened.held) {
+    closePrompt(draft, session, dialogOf(session)?.id, 'replaced');
+    // A hand that was taken just by typing is freed, so that the policy can answer the dialog.
+    if (session.hand?.mode === 'chat') freeHand(draft, session, 'prompt_opened');
+  }
   detectPrompt(draft, opened, number);
+  return opening;
 }

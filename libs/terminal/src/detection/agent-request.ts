@@ -3,6 +3,9 @@ import type { Choice, Question } from '#domain/question';
 /** How much of a write went out. Never a count, which would give away the length of a typed secret. */
 export type AmountWritten = 'all' | 'some' | 'none';
 
+/** `message` tells the model why it is denied. Resolves by the deadline, and never rejects. */
+export type Reply = (choice: Choice, deadlineMs: number, message?: string) => Promise<AmountWritten>;
+
 /**
  * A permission request that an agent sent over its structured channel, such as a callback. The agent's child processes
  * can reach that channel too, so it may be forged.
@@ -12,7 +15,9 @@ export interface AgentRequest {
   /** The agent draws no dialog until this request has ended. */
   readonly beforeDialog?: boolean;
   /** Answers this request and no other. Absent where the channel only announces requests, and a key must answer. */
-  readonly reply?: (choice: Choice, deadlineMs: number) => Promise<AmountWritten>;
+  readonly reply?: Reply;
+  /** The agent's own id of the tool call that it is about, if it gives one. */
+  readonly callId?: string | undefined;
   /** Ends the request with no decision, so that the agent's own dialog decides. */
   release(): void;
 }

@@ -121,7 +121,7 @@ export class Detector {
   }
 
   /** A function that sends this choice as the reply to the open prompt's request, if that can still be replied to. */
-  replyFor(choice: Choice): ((deadlineMs: number) => Promise<AmountWritten>) | undefined {
+  replyFor(choice: Choice, message?: string): ((deadlineMs: number) => Promise<AmountWritten>) | undefined {
     const request = this.open?.request;
     if (!request?.reply || !this.prompts.requests.has(request)) return undefined;
     const { reply } = request;
@@ -129,7 +129,7 @@ export class Detector {
       if (!this.prompts.requests.has(request)) return Promise.resolve('none');
       this.prompts.replied(request);
       this.changed();
-      return reply(choice, deadlineMs);
+      return reply(choice, deadlineMs, message);
     };
   }
 

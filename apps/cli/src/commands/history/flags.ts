@@ -6,6 +6,12 @@ import type { Moment } from './replay.js';
 
 export function addHistoryCommands(program: Command): void {
   program
+    .command('actions')
+    .description("list what a run's agents did or tried, asked or not")
+    .argument('<run>', RUN_OR_FILE)
+    .action(handledBy(async () => (await import('./actions.js')).listActions));
+
+  program
     .command('replay')
     .description('show a run as a timeline, or as it stood at any moment')
     .argument('<run>', RUN_OR_FILE)

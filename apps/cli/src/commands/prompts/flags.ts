@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import { CHOICES } from '#domain/question';
 import { hideUnknownOption, id, TEXT_ARGUMENT, handledBy } from '../options.js';
 
 export function addPromptCommands(program: Command): void {
@@ -10,13 +9,18 @@ export function addPromptCommands(program: Command): void {
     .option('--watch', 'keep the list up to date, and on a terminal answer with single keys')
     .action(handledBy(async () => (await import('./prompts.js')).listPrompts));
 
-  for (const decision of CHOICES) {
-    program
-      .command(decision)
-      .description(decision === 'allow' ? 'allow what a prompt asks, this once' : 'deny what a prompt asks')
-      .argument('<id>', 'from `belay prompts`', id)
-      .action(handledBy(async () => (await import('./prompts.js')).decide, decision));
-  }
+  program
+    .command('allow')
+    .description('allow what a prompt asks, this once')
+    .argument('<id>', 'from `belay prompts`', id)
+    .action(handledBy(async () => (await import('./prompts.js')).decide, 'allow'));
+
+  program
+    .command('deny')
+    .description('deny what a prompt asks')
+    .argument('<id>', 'from `belay prompts`', id)
+    .option('--reason <text>', 'one line that tells the agent why, or what to do instead')
+    .action(handledBy(async () => (await import('./prompts.js')).decide, 'deny'));
 
   program
     .command('answer')

@@ -24,8 +24,13 @@ async function showPrompt(settings: Settings, id: string): Promise<void> {
   printResult(settings.json, prompt, [...screen, promptCard(prompt)].join('\n'));
 }
 
-export function decide(settings: Settings, decision: Choice, id: string): Promise<void> {
-  return answerPrompt(settings, id, { decision });
+export function decide(
+  settings: Settings,
+  decision: Choice,
+  id: string,
+  { reason }: { reason?: string },
+): Promise<void> {
+  return answerPrompt(settings, id, { decision, reason });
 }
 
 export async function answerWithText(settings: Settings, id: string, given: string | undefined): Promise<void> {

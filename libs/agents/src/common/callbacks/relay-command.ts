@@ -3,29 +3,55 @@ import type { LaunchContext } from '../launch.js';
 import { serveCallbacks } from './server.js';
 import type { JsonObject } from '../json.js';
 import { serveTurnCallbacks, type ReadTurn } from './turns.js';
+import { findProgram } from '#platform/find-program';
 
-/** A script for an agent whose hooks are commands. It posts its input to the URL, and prints the reply. */
-const relay = (url: string) => `
-const request = require('node:http').request(${JSON.stringify(url)}, { method: 'POST' }, (reply) => {
-  if (reply.statusCode === 200) reply.pipe(process.stdout);
-  else process.exit(1);
-});
-request.on('error', () => process.exit(1));
-process.stdin.pipe(request);
+/** How long a hook waits for its reply. A prompt may wait on a person for days. */
+const RELAY_DEADLINE_S = 7 * 24 * 3600;
+/** For the agent's own limit on a hook that holds a call. An agent runs the call at its limit, so ours comes first. */
+export const HOLDING_HOOK_TIMEOUT_S = RELAY_DEADLINE_S + 3600;
+
+const BLOCKED = 'Belay could not judge this call, so it was not run.';
+
+/**
+ * Posts its input to the URL, prints the reply, and only then exits with 0. It runs for every tool call, and bash
+ * starts in a twentieth of Node's time. A reply counts only with its newline, since one that was cut would be ignored.
+ */
+const relay = ({ port, pathname }: URL, deadlineS: number) => String.raw`LC_ALL=C
+body=$(command -p cat) && exec 3<>/dev/tcp/127.0.0.1/${port} || return
+printf 'POST %s HTTP/1.0\r\ncontent-length: %d\r\n\r\n%s' ${pathname} "${'$'}{#body}" "$body" >&3 || return
+read -r -t ${deadlineS} _ status _ <&3 && [[ $status == 200 ]] || return
+while read -r -t 10 line <&3 && [[ $line != $'\r' ]]; do :; done
+read -r -t 10 reply <&3 && printf %s "$reply" || return
+trap - EXIT
+exit 0
 `;
 
 const shellQuoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
-/** A shell command that relays a callback to the URL, which is in a private file since anyone can read arguments. */
-export async function relayCommand(context: LaunchContext, url: string): Promise<string> {
-  const script = await context.privateFile('callback.cjs', relay(url));
-  // NODE_OPTIONS in the agent's environment is meant for the user's programs, and could break this one.
-  return `env -u NODE_OPTIONS ${shellQuoted(process.execPath)} ${shellQuoted(script)}`;
+export interface Relay {
+  /** Exits with 2 on any failure, which every agent takes for a denial. */
+  readonly blocking: string;
+  /** Exits with 0 and prints nothing on any failure, for a hook that only reports. */
+  readonly reporting: string;
+}
+
+/** Shell commands that relay a callback to the URL, which is in a private file since anyone can read arguments. */
+export async function relayTo(
+  context: Pick<LaunchContext, 'privateFile'>,
+  url: string,
+  deadlineS = RELAY_DEADLINE_S,
+): Promise<Relay> {
+  const script = await context.privateFile('callback.bash', relay(new URL(url), deadlineS));
+  const bash = findProgram('bash', '/', { PATH: `/bin:/usr/bin:${process.env.PATH ?? ''}` });
+  // With -p, bash takes no functions, options or start-up file from the agent's environment.
+  const command = (onFailure: string) =>
+    `exec ${shellQuoted(bash)} -p -c 'trap "${onFailure}" EXIT; trap exit HUP INT TERM PIPE; . "$0"' ${shellQuoted(script)}`;
+  return { blocking: command(`echo ${BLOCKED} >&2; exit 2`), reporting: command('exit 0') };
 }
 
 /** A shell command for the agent's hooks that report the start and the end of a task's turn. */
 export async function turnCallbackCommand(context: LaunchContext, read: ReadTurn): Promise<string> {
-  return `${await relayCommand(context, await serveTurnCallbacks(context, read))} || true`;
+  return (await relayTo(context, await serveTurnCallbacks(context, read))).reporting;
 }
 
 /** A shell command for a hook that reports a request and cannot answer it, so the answer is typed into the dialog. */
@@ -38,6 +64,5 @@ export async function questionCallbackCommand(
     if (question) context.listener.requested({ question, release: () => undefined });
     callback.release();
   });
-  // Some agents deny a tool whose hook has failed.
-  return `${await relayCommand(context, url)} || true`;
+  return (await relayTo(context, url)).reporting;
 }

@@ -38,7 +38,7 @@ export async function serveCallbacks(context: LaunchContext, handle: (callback: 
   });
   server.maxConnections = CONNECTIONS_MAX;
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  // A failed accept must not end the runner. It loses one callback, and the agent still shows its dialog.
+  // A failed accept must not end the runner. It loses one callback, which then blocks its call.
   server.on('error', () => undefined);
   context.onClose(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path.toString()}`;
@@ -58,7 +58,9 @@ async function readPayload(request: IncomingMessage): Promise<JsonObject | undef
 function openCallback(payload: JsonObject, response: ServerResponse, { clock }: LaunchContext): Callback {
   const isOpen = () => !response.writableEnded && !response.destroyed;
   const end = (body: JsonObject) =>
-    response.writeHead(200, { 'content-type': 'application/json', connection: 'close' }).end(JSON.stringify(body));
+    response
+      .writeHead(200, { 'content-type': 'application/json', connection: 'close' })
+      .end(`${JSON.stringify(body)}\n`);
   return {
     payload,
     answer(body, deadlineMs) {
@@ -77,9 +79,11 @@ function openCallback(payload: JsonObject, response: ServerResponse, { clock }: 
       if (isOpen()) end({});
     },
     onAbandoned(action) {
-      response.once('close', () => {
+      const check = () => {
         if (!response.writableEnded) action();
-      });
+      };
+      if (response.destroyed) check();
+      else response.once('close', check);
     },
   };
 }

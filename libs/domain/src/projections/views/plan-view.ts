@@ -66,8 +66,9 @@ export function taskSummary({ task }: Session): TaskSummary | null {
   return { status, inWords: `${taskStatusInWords(status)}${reason && ` (${reason})`}` };
 }
 
-export function taskStatus({ prompt }: Session, { outcome, attempt }: Task): TaskView['status'] {
-  return outcome?.status ?? (!attempt ? 'queued' : prompt?.evaluation?.automatic === false ? 'waiting' : 'running');
+export function taskStatus({ prompts }: Session, { outcome, attempt }: Task): TaskView['status'] {
+  const waits = prompts.some(({ evaluation }) => evaluation?.automatic === false);
+  return outcome?.status ?? (!attempt ? 'queued' : waits ? 'waiting' : 'running');
 }
 
 export function planView(run: Run): PlanView | undefined {

@@ -2,7 +2,8 @@ import { isAlive, type Session } from '../../run/model/state.js';
 
 /** How many milliseconds into its recording a session is at a given time. Infinity once its process has ended. */
 export function positionInRecording(session: Session, at: number): number {
-  const { recording, prompt } = session;
+  const { recording } = session;
+  const prompt = session.prompts.at(-1);
   if (!recording || !isAlive(session)) return Infinity;
   // The position that the runner noted for a prompt is exact. One computed from a time depends on two clocks.
   const marked = prompt?.recordedAtMs ?? null;

@@ -13,6 +13,7 @@ import {
 } from '../../run/model/state.js';
 import { isDenyOnly } from '../../run/prompts/answerable.js';
 import type { EndReason } from '../../reasons.js';
+import type { Coverage } from '../../run/model/action.js';
 
 const SUMMARY_CHARS = 120;
 const LABEL_CHARS = 64;
@@ -27,6 +28,10 @@ export interface PromptView extends ShownQuestion, Pick<Question, 'kind' | 'exac
   readonly adapter: string;
   /** An earlier prompt that was answered without closing this dialog. That answer's key may still be queued. */
   readonly notTakenOf: string | null;
+  /** The agent waits for a reply and shows no dialog, so it cannot be answered by keys in the agent's terminal. */
+  readonly held: boolean;
+  /** The tool call that it asks about, if that is known. */
+  readonly actionId: string | null;
   /** `frozen` while its run's journal has failed. */
   readonly status: PromptPhase | 'frozen';
   readonly decisions: readonly Choice[];
@@ -48,6 +53,9 @@ export interface AgentView {
   /** Its outcome as a task of a plan. Null until it has ended, and for any other agent. */
   readonly task: TaskSummary | null;
   readonly activity: Activity;
+  readonly coverage: Coverage;
+  /** Its hook is set up. The coverage becomes `actions` once that hook has called in. */
+  readonly awaitsGate: boolean;
   readonly frozen: boolean;
   readonly frozenBy: 'audit_unavailable' | 'delivery_uncertain' | null;
   readonly uncertainDeliveries: readonly string[];
@@ -123,6 +131,8 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     status: statusOf(session),
     task: taskSummary(session),
     activity: session.activity,
+    coverage: session.coverage,
+    awaitsGate: session.awaitsGate,
     frozen: frozenBy !== null,
     frozenBy,
     uncertainDeliveries: session.uncertainDeliveries.map(({ delivery }) => delivery.id),
@@ -141,23 +151,26 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
   };
 }
 
-function statusOf({ status, prompt, task }: Session): AgentView['status'] {
+function statusOf({ status, prompts, task }: Session): AgentView['status'] {
   if (task && !task.attempt && !task.outcome) return 'queued';
   if (task?.attempts === 0) return 'not_run';
-  return status === 'running' && prompt?.evaluation ? 'waiting' : status;
+  return status === 'running' && prompts.some(({ evaluation }) => evaluation) ? 'waiting' : status;
 }
 
 export function pendingPrompts(run: Run, journalFailed: boolean): PromptView[] {
-  return run.sessions.flatMap((session) => {
-    const view = promptView(run, session);
-    if (!view || view.evaluation.automatic) return [];
-    return journalFailed ? { ...view, status: 'frozen' as const } : view;
-  });
+  return run.sessions
+    .flatMap((session) => promptViews(run, session))
+    .filter(({ evaluation }) => !evaluation.automatic)
+    .map((view) => (journalFailed ? { ...view, status: 'frozen' } : view));
 }
 
-export function promptView(run: Run, session: Session, { uncut = false } = {}): PromptView | undefined {
-  const { agent, prompt } = session;
-  if (!prompt?.evaluation) return undefined;
+export function promptViews(run: Run, session: Session): PromptView[] {
+  return session.prompts.flatMap((prompt) => promptView(run, session, prompt) ?? []);
+}
+
+export function promptView(run: Run, session: Session, prompt: Prompt, { uncut = false } = {}): PromptView | undefined {
+  const { agent } = session;
+  if (!prompt.evaluation) return undefined;
   const { evaluation, offer } = prompt;
   const status = phaseOf(prompt, session);
   const atTerminal = prompt.typedOverBy !== null;
@@ -174,6 +187,8 @@ export function promptView(run: Run, session: Session, { uncut = false } = {}): 
     risk: prompt.risk,
     screenDisagrees: prompt.screenDisagrees,
     notTakenOf: prompt.notTakenOf,
+    held: prompt.held,
+    actionId: prompt.actionId,
     status,
     decisions: atTerminal ? [] : offer.decisions,
     takesText: !atTerminal && offer.takesText && !isDenyOnly(offer),

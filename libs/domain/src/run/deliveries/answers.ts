@@ -4,7 +4,7 @@ import { isBlank, isOneLine } from '../model/input.js';
 import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
-import { isFrozen, type Session } from '../model/state.js';
+import { isFrozen, promptOf, type Session } from '../model/state.js';
 import { isDenyOnly } from '../prompts/answerable.js';
 import { slotRefusal } from './write-slot.js';
 
@@ -12,14 +12,17 @@ export function nextDeliveryId({ run }: DecisionDraft): string {
   return deliveryIdFor(run.id, run.seq + 1);
 }
 
-export function answer(draft: DecisionDraft, { actor, promptId, answer }: CommandOf<'Answer'>): Refused {
+export function answer(draft: DecisionDraft, { actor, promptId, answer, words }: CommandOf<'Answer'>): Refused {
   if ('text' in answer && isBlank(answer.text)) return 'empty_decision';
   if ('text' in answer && !isOneLine(answer.text)) return 'answer_invalid';
-  const session = draft.run.sessions.find(({ prompt }) => prompt?.id === promptId);
-  if (!session?.prompt) return 'decision_stale';
+  if (words !== undefined && !('choice' in answer && answer.choice === 'deny' && !isBlank(words) && isOneLine(words)))
+    return 'reason_invalid';
+  const session = draft.run.sessions.find((each) => promptOf(each, promptId));
+  const prompt = promptOf(session, promptId);
+  if (!session || !prompt) return 'decision_stale';
   if (isFrozen(session)) return 'delivery_uncertain';
   if (session.status !== 'running') return 'agent_stopping';
-  const { offer, typedOverBy } = session.prompt;
+  const { offer, typedOverBy } = prompt;
   const refused = slotRefusal(draft, session) ?? (typedOverBy ? 'typed_at_terminal' : offerRefusal(offer, answer));
   if (refused) return refused;
 
@@ -54,7 +57,7 @@ export function sendLine(draft: DecisionDraft, session: Session, command: Comman
   if (isBlank(text) || !isOneLine(text)) return 'line_invalid';
   if (isFrozen(session)) return 'delivery_uncertain';
   if (session.status !== 'running' || session.hand) return 'line_unavailable';
-  const refused = slotRefusal(draft, session) ?? (session.prompt ? 'line_prompt_pending' : undefined);
+  const refused = slotRefusal(draft, session) ?? (session.prompts.length > 0 ? 'line_prompt_pending' : undefined);
   if (refused) return refused;
   draft.add({
     type: 'LineAccepted',

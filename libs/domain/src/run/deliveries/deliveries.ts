@@ -1,7 +1,7 @@
 import { type Finding, outcomeOf } from '../model/finding.js';
 import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
-import { type Delivery, isAlive, type Session, sessionOf } from '../model/state.js';
+import { type Delivery, isAlive, promptOf, type Session, sessionOf } from '../model/state.js';
 import { closePrompt, escalateToPerson } from '../prompts/prompts.js';
 import type { NotWrittenReason } from '../../reasons.js';
 
@@ -34,28 +34,29 @@ function settle(draft: DecisionDraft, session: Session, finding: Finding | null)
 
 /** What becomes of a prompt whose answer certainly never reached the agent. */
 function reopen(draft: DecisionDraft, session: Session, { answers }: Delivery, reason: NotWrittenReason): void {
-  const { prompt } = draft.latest(session);
-  if (!answers || prompt?.id !== answers.promptId) return;
+  const prompt = promptOf(draft.latest(session), answers?.promptId);
+  if (!answers || !prompt) return;
   switch (reason) {
     case 'prompt_gone':
     case 'already_answered':
-      return closePrompt(draft, session, 'agent_withdrew');
+      return closePrompt(draft, session, prompt.id, 'agent_withdrew');
     case 'process_gone':
     case 'absent_from_ledger':
       // A runner consults its ledger only once it no longer hosts the run, so in both cases the process is gone.
-      return closePrompt(draft, session, 'process_ended');
+      return closePrompt(draft, session, prompt.id, 'process_ended');
     case 'unsupported': {
       const decisions = prompt.offer.decisions.filter((choice) => choice !== answers.decision);
       const takesText = prompt.offer.takesText && answers.decision !== 'ask';
-      return escalateToPerson(draft, session, 'fallback_unsupported', { decisions, takesText });
+      return escalateToPerson(draft, session, prompt, 'fallback_unsupported', { decisions, takesText });
     }
     case 'fenced':
     case 'old_epoch':
       // The order was merely lost or late, so the policy may decide again if nothing else has changed.
-      if (prompt.evaluation?.automatic && prompt.overtakenBy) escalateToPerson(draft, session, prompt.overtakenBy);
+      if (prompt.evaluation?.automatic && prompt.overtakenBy)
+        escalateToPerson(draft, session, prompt, prompt.overtakenBy);
       return;
     default:
-      return escalateToPerson(draft, session, reason === 'typed_over' ? 'typed_at_terminal' : reason);
+      return escalateToPerson(draft, session, prompt, reason === 'typed_over' ? 'typed_at_terminal' : reason);
   }
 }
 

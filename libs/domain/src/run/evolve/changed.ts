@@ -39,7 +39,10 @@ export function changedSession(session: Session, change: Partial<Session>): Sess
     recording: session.recording,
     restartFor: session.restartFor,
     lostProcesses: session.lostProcesses,
-    prompt: session.prompt,
+    coverage: session.coverage,
+    awaitsGate: session.awaitsGate,
+    prompts: session.prompts,
+    actions: session.actions,
     delivery: session.delivery,
     uncertainDeliveries: session.uncertainDeliveries,
     hand: session.hand,
@@ -52,9 +55,16 @@ export function changedSession(session: Session, change: Partial<Session>): Sess
   return Object.assign(copy, change);
 }
 
-export function withPrompt(session: Session, change: Partial<Prompt>): Session {
-  const { prompt } = session;
-  if (!prompt) return session;
+/** Changes one of the session's prompts, or with no id all of them. */
+export function withPrompts(session: Session, change: Partial<Prompt>, id?: string): Session {
+  if (session.prompts.length === 0) return session;
+  const prompts = session.prompts.map((each) =>
+    id === undefined || each.id === id ? changedPrompt(each, change) : each,
+  );
+  return changedSession(session, { prompts });
+}
+
+function changedPrompt(prompt: Prompt, change: Partial<Prompt>): Prompt {
   const copy: Prompt = {
     id: prompt.id,
     kind: prompt.kind,
@@ -67,6 +77,8 @@ export function withPrompt(session: Session, change: Partial<Prompt>): Session {
     signature: prompt.signature,
     notTakenOf: prompt.notTakenOf,
     recordedAtMs: prompt.recordedAtMs,
+    held: prompt.held,
+    actionId: prompt.actionId,
     detectedAt: prompt.detectedAt,
     readyAt: prompt.readyAt,
     evaluation: prompt.evaluation,
@@ -75,5 +87,5 @@ export function withPrompt(session: Session, change: Partial<Prompt>): Session {
     typedOverBy: prompt.typedOverBy,
     overtakenBy: prompt.overtakenBy,
   };
-  return changedSession(session, { prompt: Object.assign(copy, change) });
+  return Object.assign(copy, change);
 }

@@ -1,12 +1,13 @@
 import { isCertain } from '../model/finding.js';
-import { changedSession, withPrompt } from './changed.js';
+import { changedSession, withPrompts } from './changed.js';
 import type { DataOf, RunEvent } from '../model/events.js';
 import { repeatWindowMs } from '../../policy/policy.js';
-import type { Delivery, Prompt, Run, Session } from '../model/state.js';
+import { promptOf, type Delivery, type Prompt, type Run, type Session } from '../model/state.js';
+import type { Actor } from '../../actor.js';
 
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
 
-const NO_PROCESS = { pid: null, prompt: null, activity: 'unknown' } as const;
+const NO_PROCESS = { pid: null, prompts: [], actions: [], awaitsGate: false, activity: 'unknown' } as const;
 
 /** `run.seq` is already that of the event. */
 export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
@@ -17,8 +18,15 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     }
     case 'ProcessStarted': {
       const status = session.status === 'starting' ? 'running' : session.status;
-      return changedSession(session, { status, pid: data.pid, notes: data.warnings, recording: data.recording });
+      const { pid, warnings: notes, recording, coverage = 'screen' } = data;
+      return changedSession(session, { status, pid, notes, recording, coverage, awaitsGate: data.gate === 'awaited' });
     }
+    case 'CoverageChanged':
+      return changedSession(session, {
+        coverage: data.coverage,
+        awaitsGate: false,
+        notes: [...session.notes, ...data.warnings],
+      });
     case 'RecordingFailed':
       return changedSession(session, { notes: [...session.notes, data.message] });
     case 'LaunchFailed':
@@ -56,25 +64,44 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         lostProcesses: [...session.lostProcesses, data.process],
       });
 
+    case 'ActionReported': {
+      const { actionId: id, kind, summary, gate } = data;
+      return changedSession(session, { actions: [...session.actions, { id, kind, summary, gate, approvedBy: null }] });
+    }
+    case 'ActionEnded':
+      return changedSession(session, { actions: session.actions.filter(({ id }) => id !== data.actionId) });
+
     case 'PromptDetected':
-      return changedSession(session, { prompt: newPrompt(data, at) });
+      return changedSession(session, { prompts: [...session.prompts, newPrompt(data, at)] });
     case 'PromptEvaluated': {
       const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
       const evaluation = { action, proposedAction, rule, reason, automatic, dryRun };
-      return withPrompt(session, { evaluation, evaluatedAt: at, offer: { decisions, takesText, denyOnly } });
+      const offer = { decisions, takesText, denyOnly };
+      return withPrompts(session, { evaluation, evaluatedAt: at, offer }, data.promptId);
     }
-    case 'PromptTypedOver':
-      if (session.prompt?.id !== data.promptId) return session;
-      return withPrompt(rememberAnswer(session, session.prompt, at), { typedOverBy: data.actor });
+    case 'PromptTypedOver': {
+      const prompt = promptOf(session, data.promptId);
+      return prompt
+        ? withPrompts(rememberAnswer(session, prompt, at), { typedOverBy: data.actor }, prompt.id)
+        : session;
+    }
     case 'PromptAnsweredAtTerminal':
-      return changedSession(rememberAnswer(session, session.prompt, at), { prompt: null, automaticInARow: 0 });
+      return changedSession(rememberAnswer(session, promptOf(session, data.promptId), at), {
+        prompts: promptsBut(session, data.promptId),
+        automaticInARow: 0,
+      });
     case 'PromptWithdrawn':
-      return changedSession(session, { prompt: null });
+      return changedSession(session, { prompts: promptsBut(session, data.promptId) });
 
     case 'DecisionMade': {
-      const answers = { promptId: data.promptId, signature: session.prompt?.signature ?? '', decision: data.decision };
+      const prompt = promptOf(session, data.promptId);
+      const answers = { promptId: data.promptId, signature: prompt?.signature ?? '', decision: data.decision };
       const delivery = newDelivery(session, run, data, answers);
-      if (data.by === 'human') return changedSession(session, { delivery, automaticInARow: 0 });
+      if (data.by === 'human') {
+        const actions = actionsAfter(session, prompt, data.decision === 'allow' ? (data.actor ?? null) : null);
+        return changedSession(session, { delivery, actions, automaticInARow: 0 });
+      }
+      if (data.reason === 'already_allowed') return changedSession(session, { delivery });
       const { perMinute } = session.policy.limits;
       const automaticAt = perMinute > 0 ? [...session.automaticAt, at].slice(-perMinute) : session.automaticAt;
       return changedSession(session, { delivery, automaticInARow: session.automaticInARow + 1, automaticAt });
@@ -106,7 +133,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       return endUncertainty(session, data.deliveryId, true, at);
 
     case 'HandTaken':
-      return changedSession(withPrompt(session, { overtakenBy: 'operator_attached' }), {
+      return changedSession(withPrompts(session, { overtakenBy: 'operator_attached' }), {
         hand: { holder: data.actor, mode: data.mode, takenAt: at, request: null },
       });
     case 'HandRequested':
@@ -120,6 +147,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         hand: null,
         holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt,
       });
+    case 'DenialExplained':
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
@@ -146,6 +174,8 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
     signature,
     notTakenOf,
     recordedAtMs: data.recordedAtMs,
+    held: data.held ?? false,
+    actionId: data.actionId ?? null,
     detectedAt: at,
     readyAt,
     evaluation: null,
@@ -168,8 +198,16 @@ function newDelivery(
 }
 
 function markWritten(session: Session, { answers }: Delivery, at: number): Session {
-  const prompt = session.prompt?.id === answers?.promptId ? null : session.prompt;
-  return changedSession(rememberAnswer(session, answers, at), { prompt });
+  return changedSession(rememberAnswer(session, answers, at), { prompts: promptsBut(session, answers?.promptId) });
+}
+
+function promptsBut({ prompts }: Session, promptId: string | undefined): Prompt[] {
+  return prompts.filter(({ id }) => id !== promptId);
+}
+
+function actionsAfter({ actions }: Session, prompt: Prompt | undefined, approvedBy: Actor | null): Session['actions'] {
+  if (!prompt?.held || prompt.id !== prompt.actionId) return actions;
+  return actions.map((action) => (action.id === prompt.actionId ? { ...action, approvedBy } : action));
 }
 
 function endUncertainty(session: Session, deliveryId: string, written: boolean, at: number): Session {
@@ -180,7 +218,11 @@ function endUncertainty(session: Session, deliveryId: string, written: boolean, 
   return uncertain && written ? markWritten(cleared, uncertain.delivery, at) : cleared;
 }
 
-function rememberAnswer(session: Session, prompt: { readonly signature: string } | null, at: number): Session {
+function rememberAnswer(
+  session: Session,
+  prompt: { readonly signature: string } | null | undefined,
+  at: number,
+): Session {
   if (!prompt) return session;
   const since = at - repeatWindowMs(session.policy);
   const answered = session.answered.filter((answer) => answer.at > since);

@@ -3,7 +3,7 @@ import { policyOfTask } from '../../policy/task-policy.js';
 import type { PlanRecord, TaskRecord } from '../model/plan.js';
 import { beginPlan, beginTask, evolvePlan, evolveTask } from './evolve-plan.js';
 import type { Policy } from '../../policy/policy.js';
-import { changedSession, changedRun, withPrompt } from './changed.js';
+import { changedSession, changedRun, withPrompts } from './changed.js';
 import type { Envelope } from '../model/envelope.js';
 import type { AgentIdentity, DataOf, Policies, RunEvent } from '../model/events.js';
 import { evolveSession } from './evolve-session.js';
@@ -43,7 +43,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       return { lastOutageAt: event.data.failedAt };
     case 'PolicyReloaded': {
       const sessions = run.sessions.map((session) =>
-        changedSession(withPrompt(session, { overtakenBy: 'policy_changed' }), {
+        changedSession(withPrompts(session, { overtakenBy: 'policy_changed' }), {
           policy: policyFor(session.agent, event.data, run.plan),
         }),
       );
@@ -128,7 +128,10 @@ function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | und
     recording: null,
     restartFor: null,
     lostProcesses: [],
-    prompt: null,
+    coverage: 'screen',
+    awaitsGate: false,
+    prompts: [],
+    actions: [],
     delivery: null,
     uncertainDeliveries: [],
     hand: null,

@@ -2,9 +2,10 @@ import type { Actor } from '../../actor.js';
 import type { CommandOf, Refused } from '../model/commands.js';
 import { type DecisionDraft, keyboardOf, type SupervisedRun } from '../evolve/decision-draft.js';
 import type { DataOf, HandReleaseReason } from '../model/events.js';
-import { isFrozen, type Session, sessionOf } from '../model/state.js';
-import { awaitsPolicy, escalateToPerson } from '../prompts/prompts.js';
+import { dialogOf, isFrozen, type Session, sessionOf } from '../model/state.js';
+import { awaitingPolicy, escalateToPerson } from '../prompts/prompts.js';
 import { slotRefusal } from '../deliveries/write-slot.js';
+import { isVeto } from '../prompts/automatic-limits.js';
 
 // The hand is the right to type into a session's terminal. One connection has it at a time.
 
@@ -26,7 +27,8 @@ export function holdHand(
   draft.updateKeyboard(session, { renewedAt: draft.now });
   if (session.hand?.mode === 'hold') return undefined;
   draft.add({ type: 'HandTaken', data: { agentId, mode: 'hold', actor } });
-  if (awaitsPolicy(session)) escalateToPerson(draft, session, 'operator_attached');
+  for (const prompt of awaitingPolicy(session))
+    if (!isVeto(prompt)) escalateToPerson(draft, session, prompt, 'operator_attached');
   return undefined;
 }
 
@@ -86,7 +88,7 @@ export function typeKeys(draft: DecisionDraft, session: Session, command: Comman
 
 /** The rest of a sentence must not answer a dialog that just opened, so keys are dropped until the typist pauses. */
 function dropsChatKeys(draft: DecisionDraft, session: Session): boolean {
-  const { prompt } = session;
+  const prompt = dialogOf(session);
   if (!prompt || prompt.typedOverBy) return false;
   const since = Math.max(prompt.evaluatedAt, keyboardOf(draft, session).droppedAt);
   return prompt.evaluation?.automatic === true || draft.now < since + DROP_KEYS_MS;

@@ -13,7 +13,8 @@ export interface Hosted {
 }
 
 interface Commands {
-  Answer: { actor: Actor; promptId: string; answer: Answer };
+  /** `words` tell the agent why it is denied. */
+  Answer: { actor: Actor; promptId: string; answer: Answer; words?: string | undefined };
   SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
   Resolve: { actor: Actor; deliveryId: string; as: Resolution };
   Start: { actor: Actor; agentId: string; hosted?: Hosted };

@@ -52,6 +52,10 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   TaskOutputKept: 1,
   HookClaimed: 1,
   HookFinished: 1,
+  CoverageChanged: 2,
+  ActionReported: 2,
+  ActionEnded: 2,
+  DenialExplained: 2,
 };
 
 /**

@@ -8,6 +8,7 @@ import type { Choice, Question, ShownQuestion } from '../../question.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
 import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
+import type { ActionResult, Coverage, GateState, GateVerdict } from './action.js';
 
 export interface AgentIdentity {
   readonly agentId: string;
@@ -66,6 +67,25 @@ export interface PromptDetails extends ShownQuestion, Pick<Question, 'kind' | 'e
   readonly recordedAtMs: number | null;
 }
 
+export interface PromptOrigin {
+  /** The agent waits for a reply to its hook, and shows no dialog. Several such prompts may be open at once. */
+  readonly held: boolean;
+  /** The tool call that it asks about, if that is known. */
+  readonly actionId: string | null;
+}
+
+export interface ActionDetails extends ShownQuestion, Pick<Question, 'kind'> {
+  readonly actionId: string;
+  /** The agent's own name for the tool. */
+  readonly tool: string;
+  /** False too where the agent does not mark its sub-agents' calls. */
+  readonly subagent: boolean;
+}
+
+/** How the agent learnt why it was denied: in the reply to its request, in a message after the dialog, or not at all. */
+export const TOLD = ['reply', 'message', 'no'] as const;
+export type Told = (typeof TOLD)[number];
+
 export type Activity = 'idle' | 'working' | 'unknown';
 export type HandMode = 'chat' | 'hold';
 export type HandReleaseReason =
@@ -112,18 +132,34 @@ interface EventData {
   RunEnded: { reason: EndReason; plan?: PlanStatus };
 
   LaunchRequested: OfProcess & ByAnyone & { ledger: LedgerIdentity };
-  ProcessStarted: OfProcess & { pid: number; warnings: readonly string[]; recording: Recording | null };
+  ProcessStarted: OfProcess & {
+    pid: number;
+    warnings: readonly string[];
+    recording: Recording | null;
+    coverage?: Coverage;
+    gate?: GateState;
+  };
+  CoverageChanged: OfProcess & { coverage: Coverage; warnings: readonly string[] };
   RecordingFinished: OfProcess & FinishedRecording;
   RecordingFailed: OfProcess & { message: string };
   LaunchFailed: OfProcess & { message: string };
   ActivityChanged: OfProcess & { activity: Activity };
   StopRequested: OfProcess &
-    ByAnyone & { reason: 'stop' | 'restart' | 'run_end' | 'stalled' | 'turn_ended'; journaledLate?: true };
+    ByAnyone & {
+      reason: 'stop' | 'restart' | 'run_end' | 'stalled' | 'turn_ended' | 'gate_missing';
+      journaledLate?: true;
+    };
   StopFailed: OfProcess;
   ProcessExited: OfProcess & Exit & { reason: 'process_exit' | 'process_exit_stale'; signalled?: boolean };
   ProcessLost: OfProcess;
 
-  PromptDetected: OfPrompt & OfProcess & PromptDetails & { readyAt: number };
+  ActionReported: OfProcess &
+    ActionDetails &
+    Pick<Verdict, 'proposedAction' | 'rule' | 'reason'> & { gate: GateVerdict };
+  /** A second one corrects the first, if a call that was taken for not run turns out to have run. */
+  ActionEnded: OfProcess & ActionResult & { actionId: string };
+
+  PromptDetected: OfPrompt & OfProcess & PromptDetails & Partial<PromptOrigin> & { readyAt: number };
   PromptEvaluated: OfPrompt & Evaluation & Offer;
   PromptTypedOver: OfPrompt & ByPerson;
   PromptAnsweredAtTerminal: OfPrompt & ByPerson;
@@ -133,6 +169,8 @@ interface EventData {
   DecisionMade: OfPrompt &
     OfDelivery &
     ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: Reason };
+  /** `words` are those of the person who denied it, redacted. */
+  DenialExplained: OfPrompt & { words: string | null; told: Told };
   LineAccepted: OfDelivery & ByPerson & { requestId?: string };
   DeliverySettled: OfDelivery & ByAnyone & { outcome: Outcome; finding: Finding | null };
   DeliveryReconciled: OfDelivery & { finding: Finding };

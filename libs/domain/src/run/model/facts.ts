@@ -2,11 +2,11 @@ import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
-import type { Activity, FinishedRecording, OfProcess, Recording } from './events.js';
+import type { Activity, FinishedRecording, OfProcess, Recording, Told } from './events.js';
+import type { ActionResult, Coverage, GateState } from './action.js';
 
-export interface PromptOpened extends OfProcess {
-  readonly type: 'PromptOpened';
-  readonly promptId: string;
+/** A question, as the runner reports it. */
+export interface ReportedQuestion extends OfProcess {
   /** Unredacted, for the policy alone. */
   readonly question: Question;
   readonly surroundings: ResolvedPaths;
@@ -14,11 +14,29 @@ export interface PromptOpened extends OfProcess {
   readonly signature: string;
   readonly seenAt: number;
   readonly recordedAtMs: number | null;
+}
+
+export interface PromptOpened extends ReportedQuestion {
+  readonly type: 'PromptOpened';
+  readonly promptId: string;
   /** How long after a dialog appears the agent may still ignore keys. */
   readonly guardMs: number;
   readonly notTakenOf: string | null;
   /** The agent draws its own dialog only after this is settled, so the policy answers it or nobody does. */
   readonly policyOnly?: boolean;
+  /** The agent waits for a reply, and will draw no dialog. */
+  readonly held?: boolean;
+  /** The tool call that it is about. With `isWhole` it asks about just what that call reported, and nothing more. */
+  readonly action?: { readonly id: string; readonly isWhole: boolean };
+}
+
+export interface CallReported extends ReportedQuestion {
+  readonly type: 'CallReported';
+  readonly actionId: string;
+  readonly tool: string;
+  readonly subagent: boolean;
+  /** False if the agent only announces the call, and does not wait. */
+  readonly waits: boolean;
 }
 
 /** Something that the runner saw happen. */
@@ -28,6 +46,8 @@ export type Fact =
       readonly pid: number;
       readonly warnings: readonly string[];
       readonly recording: Recording | null;
+      readonly coverage?: Coverage;
+      readonly gate?: GateState;
     })
   | (OfProcess & { readonly type: 'Recorded'; readonly recording: FinishedRecording })
   | (OfProcess & { readonly type: 'NotRecorded'; readonly message: string })
@@ -42,6 +62,16 @@ export type Fact =
   | { readonly type: 'HookRan'; readonly number: number; readonly result: HookResult }
   | (OfProcess & { readonly type: 'Survived' })
   | (OfProcess & { readonly type: 'StoppedUnjournaled'; readonly actor: Actor })
+  | (OfProcess & { readonly type: 'GateProved' })
+  | (OfProcess & { readonly type: 'GateSilent'; readonly message: string })
+  | CallReported
+  | (OfProcess & ActionResult & { readonly type: 'CallEnded'; readonly actionId: string })
+  | (OfProcess & {
+      readonly type: 'DenialExplained';
+      readonly promptId: string;
+      readonly words: string | null;
+      readonly told: Told;
+    })
   | PromptOpened
   | (OfProcess & { readonly type: 'PromptClosed'; readonly promptId: string })
   | (OfProcess & { readonly type: 'PromptTypedOver'; readonly promptId: string; readonly actor: Actor })

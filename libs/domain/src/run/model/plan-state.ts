@@ -37,7 +37,7 @@ export interface Attempt {
 }
 
 export function waitsOnPerson(session: Session): boolean {
-  return session.prompt !== null || session.hand !== null || isFrozen(session);
+  return session.prompts.length > 0 || session.hand !== null || isFrozen(session);
 }
 
 export function wallEndsAt({ budget, spentMs, spendingSince }: PlanProgress): number | undefined {

@@ -14,9 +14,12 @@ import type {
   Hosting,
   Offer,
   PromptDetails,
+  PromptOrigin,
+  RunEvent,
   Recording,
 } from './events.js';
 import type { EndReason } from '../../reasons.js';
+import type { Coverage, OpenAction } from './action.js';
 
 /** A run's state, folded from its events. Finished prompts and deliveries are dropped, so it stays small. */
 export interface Run {
@@ -62,7 +65,12 @@ export interface Session {
   readonly restartFor: Actor | null;
   /** Processes that were given up as lost, whose real exit may still be reported. */
   readonly lostProcesses: readonly number[];
-  readonly prompt: Prompt | null;
+  readonly coverage: Coverage;
+  /** Its hook is set up, and has yet to prove that it runs. */
+  readonly awaitsGate: boolean;
+  /** Oldest first. At most one is a dialog on the screen, and the others are held. */
+  readonly prompts: readonly Prompt[];
+  readonly actions: readonly OpenAction[];
   /** The answer or line that is being written. There is at most one at a time. */
   readonly delivery: Delivery | null;
   readonly uncertainDeliveries: readonly UncertainDelivery[];
@@ -77,7 +85,7 @@ export interface Session {
   readonly answered: readonly { readonly signature: string; readonly at: number }[];
 }
 
-export interface Prompt extends PromptDetails {
+export interface Prompt extends PromptDetails, PromptOrigin {
   readonly id: string;
   readonly detectedAt: number;
   /** When the agent will take a key. */
@@ -119,6 +127,24 @@ export interface Hand {
 
 export function sessionOf(run: Run, agentId: string): Session | undefined {
   return run.sessions.find((session) => session.agent.agentId === agentId);
+}
+
+export function promptOf(session: Session | undefined, promptId: string | null | undefined): Prompt | undefined {
+  return session?.prompts.find(({ id }) => id === promptId);
+}
+
+/** The open prompt that an event is about. */
+export function promptAbout(run: Run | undefined, { data }: RunEvent): Prompt | undefined {
+  return run && 'promptId' in data ? promptOf(sessionOf(run, data.agentId), data.promptId) : undefined;
+}
+
+/** The prompt that is on the session's screen. */
+export function dialogOf({ prompts }: Session): Prompt | undefined {
+  return prompts.find(({ held }) => !held);
+}
+
+export function actionOf(session: Session | undefined, actionId: string | null | undefined): OpenAction | undefined {
+  return session?.actions.find(({ id }) => id === actionId);
 }
 
 export function isAlive({ status }: Pick<Session, 'status'>): boolean {

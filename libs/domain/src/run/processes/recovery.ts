@@ -28,7 +28,7 @@ export function recordRunnerLost(draft: DecisionDraft, hostingId: string): void 
   if (draft.run.hosting?.id !== hostingId) return;
   draft.add({ type: 'RunnerLost', data: { hostingId } });
   for (const session of draft.run.sessions.filter(isAlive)) {
-    closePrompt(draft, session, 'process_ended');
+    for (const { id } of session.prompts) closePrompt(draft, session, id, 'process_ended');
     draft.add({ type: 'ProcessLost', data: { agentId: session.agent.agentId, process: session.process } });
   }
 }

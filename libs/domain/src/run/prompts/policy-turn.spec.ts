@@ -1,4 +1,5 @@
 import { ANN, notWritten, policyOf, Scenario } from '../../../test/scenario.js';
+import { leftToDialogAmong } from '../record-facts.js';
 
 let run;
 beforeEach(() => (run = new Scenario()));
@@ -23,9 +24,9 @@ describe('the policy', () => {
     expect(JSON.stringify(run.events)).not.toContain('hunter2');
   });
 
-  it('leaves to the dialog, with nobody asked, a prompt that is for it alone and that it does not answer', () => {
-    expect(run.open('other', { policyOnly: true })).toEqual(['PromptDetected', 'PromptWithdrawn']);
-    expect(run.last('PromptWithdrawn')).toMatchObject({ reason: 'left_to_dialog' });
+  it('leaves to the dialog, with nothing journaled, a prompt that is for it alone and that it does not answer', () => {
+    expect(run.open('other', { policyOnly: true })).toEqual([]);
+    expect(leftToDialogAmong(run.state.run, run.lastBatch.facts)).toEqual([run.promptId]);
     expect(run.open('safe', { policyOnly: true })).toContain('DecisionMade');
   });
 

@@ -1,88 +1,94 @@
 import { judge } from '../../policy/judge.js';
-import type { CommandOf } from '../model/commands.js';
+import type { Verdict } from '../../policy/verdict.js';
+import type { Reason, WithdrawalReason } from '../../reasons.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
+import type { CommandOf } from '../model/commands.js';
 import type { Evaluation, Offer } from '../model/events.js';
 import type { PromptOpened } from '../model/facts.js';
+import { actionOf, phaseOf, promptOf, type Prompt, type Session } from '../model/state.js';
 import { sessionReasonToAsk } from './automatic-limits.js';
-import { phaseOf, type Session } from '../model/state.js';
-import type { Reason, WithdrawalReason } from '../../reasons.js';
 
-export function detectPrompt(
-  draft: DecisionDraft,
-  { agentId, process, promptId, question, shown, ...seen }: PromptOpened,
-  fact: number,
-): void {
+export function detectPrompt(draft: DecisionDraft, opened: PromptOpened, fact: number): void {
+  const { agentId, process, promptId, question, shown, signature, notTakenOf, recordedAtMs, held, action } = opened;
   const { kind, exact, risk, screenDisagrees } = question;
-  const { signature, notTakenOf, recordedAtMs } = seen;
   // The runner's clock may be ahead of the supervisor's.
-  const readyAt = Math.min(seen.seenAt, draft.now) + seen.guardMs;
+  const readyAt = Math.min(opened.seenAt, draft.now) + opened.guardMs;
   const details = { kind, ...shown, exact, risk, screenDisagrees, signature, notTakenOf, recordedAtMs };
-  draft.add({ type: 'PromptDetected', data: { agentId, process, promptId, ...details, readyAt, fact } });
+  const origin = { ...(held && { held }), ...(action && { actionId: action.id }) };
+  draft.add({ type: 'PromptDetected', data: { agentId, process, promptId, ...details, ...origin, readyAt, fact } });
 }
 
-/** The first evaluation, which makes a prompt pending. It alone sees the unredacted question. */
-export function evaluatePrompt(draft: DecisionDraft, session: Session, opened: PromptOpened): void {
-  const { agentId, promptId, question } = opened;
-  const verdict = judge(session.policy, question, { ...opened.surroundings, agentId });
-  const denyOnly = verdict.action === 'deny';
+/** What the policy and the session's history make of a new prompt. Only this sees the unredacted question. */
+export function firstEvaluation(
+  now: number,
+  session: Session,
+  opened: PromptOpened,
+  verdict: Verdict = judge(session.policy, opened.question, { ...opened.surroundings, agentId: opened.agentId }),
+): Evaluation & Offer {
+  const { question } = opened;
+  const { action, proposedAction, rule, reason } = verdict;
+  const denyOnly = action === 'deny';
   const decisions = question.choices.filter((choice) => !denyOnly || choice === 'deny');
-  const judged: Evaluation = {
-    action: verdict.action,
-    proposedAction: verdict.proposedAction,
-    rule: verdict.rule,
-    reason: verdict.reason,
-    automatic: verdict.action !== 'ask',
-    dryRun: session.policy.dryRun,
-  };
-  const reason = initialReasonToAsk(draft, session, opened, judged.automatic);
-  const evaluation = reason ? asked(judged, reason) : judged;
-  if (opened.policyOnly && !evaluation.automatic) {
-    closePrompt(draft, session, 'left_to_dialog');
-    return;
-  }
-  const offer = { decisions, takesText: question.takesText, denyOnly };
-  draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation, ...offer } });
+  const { dryRun } = session.policy;
+  const judged: Evaluation =
+    !denyOnly && isAlreadyAllowed(session, opened)
+      ? { action: 'allow', proposedAction, rule: null, reason: 'already_allowed', automatic: true, dryRun }
+      : { action, proposedAction, rule, reason, automatic: action !== 'ask', dryRun };
+  const reasonToAsk = initialReasonToAsk(now, session, opened, judged);
+  return { ...(reasonToAsk ? asked(judged, reasonToAsk) : judged), decisions, takesText: question.takesText, denyOnly };
+}
+
+/** A person allowed this call while it was held, and the agent now asks about exactly that. */
+function isAlreadyAllowed(session: Session, { action, question }: PromptOpened): boolean {
+  const isSame = action?.isWhole === true && question.exact && !question.screenDisagrees;
+  return isSame && Boolean(actionOf(session, action.id)?.approvedBy);
 }
 
 function initialReasonToAsk(
-  draft: DecisionDraft,
+  now: number,
   session: Session,
-  opened: PromptOpened,
-  automatic: boolean,
+  { promptId, notTakenOf, signature, held = false, action, seenAt }: PromptOpened,
+  evaluation: Evaluation,
 ): Reason | undefined {
-  if (session.prompt?.typedOverBy) return 'typed_at_terminal';
-  if (opened.notTakenOf) return 'answer_not_taken';
-  if (!automatic) return undefined;
-  const heldSinceSeen = session.holdEndedAt !== null && session.holdEndedAt > opened.seenAt;
-  return sessionReasonToAsk(session, opened.signature, draft.now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
+  if (promptOf(session, promptId)?.typedOverBy) return 'typed_at_terminal';
+  if (notTakenOf) return 'answer_not_taken';
+  if (!evaluation.automatic) return undefined;
+  const heldSinceSeen = !held && session.holdEndedAt !== null && session.holdEndedAt > seenAt;
+  const prompt = { signature, held, actionId: action?.id ?? null, evaluation };
+  return sessionReasonToAsk(session, prompt, now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
 }
 
 function asked(evaluation: Evaluation, reason: Reason): Evaluation {
   return { ...evaluation, action: 'ask', automatic: false, reason };
 }
 
-/** Leaves the pending prompt to a person from now on. `narrowed` takes answers off its offer. */
+/** Leaves a pending prompt to a person from now on. `narrowed` takes answers off its offer. */
 export function escalateToPerson(
   draft: DecisionDraft,
-  session: Session,
+  { agent }: Session,
+  { id: promptId, evaluation, offer }: Prompt,
   reason: Reason,
   narrowed: Partial<Offer> = {},
 ): void {
-  const { agent, prompt } = draft.latest(session);
-  if (!prompt?.evaluation) return;
-  const data = { agentId: agent.agentId, promptId: prompt.id, ...asked(prompt.evaluation, reason) };
-  draft.add({ type: 'PromptEvaluated', data: { ...data, ...prompt.offer, ...narrowed } });
+  if (!evaluation) return;
+  const data = { agentId: agent.agentId, promptId, ...asked(evaluation, reason), ...offer, ...narrowed };
+  draft.add({ type: 'PromptEvaluated', data });
 }
 
-/** Whether the policy means to answer the session's prompt, and has not yet journaled its decision. */
-export function awaitsPolicy(session: Session): boolean {
-  const { prompt } = session;
-  return prompt?.evaluation?.automatic === true && phaseOf(prompt, session) === 'pending';
+/** The prompts that the policy means to answer, and for which it has not yet journaled its decision. */
+export function awaitingPolicy(session: Session): Prompt[] {
+  return session.prompts.filter((prompt) => prompt.evaluation?.automatic && phaseOf(prompt, session) === 'pending');
 }
 
-export function closePrompt(draft: DecisionDraft, session: Session, reason: WithdrawalReason, fact?: number): void {
+export function closePrompt(
+  draft: DecisionDraft,
+  session: Session,
+  promptId: string | undefined,
+  reason: WithdrawalReason,
+  fact?: number,
+): void {
   const latest = draft.latest(session);
-  const { prompt } = latest;
+  const prompt = promptOf(latest, promptId);
   if (!prompt) return;
   const data = { agentId: latest.agent.agentId, promptId: prompt.id, ...(fact !== undefined && { fact }) };
   if (prompt.typedOverBy && reason === 'agent_withdrew') {
@@ -96,5 +102,7 @@ export function closePrompt(draft: DecisionDraft, session: Session, reason: With
 export function reloadPolicy(draft: DecisionDraft, { actor, policy, tightened }: CommandOf<'ReloadPolicy'>): void {
   draft.add({ type: 'PolicyReloaded', data: { policy, tightened, actor } });
   // The unredacted question is not kept, so the new policy cannot judge what the old one was about to answer.
-  for (const session of draft.run.sessions.filter(awaitsPolicy)) escalateToPerson(draft, session, 'policy_changed');
+  for (const session of draft.run.sessions) {
+    for (const prompt of awaitingPolicy(session)) escalateToPerson(draft, session, prompt, 'policy_changed');
+  }
 }

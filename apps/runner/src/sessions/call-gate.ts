@@ -1,0 +1,170 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AgentCall, Held, HeldRequest } from '#agents';
+import type { Choice, Question, ResolvedPaths } from '#domain/question';
+import { displayLine } from '#domain/redaction/display';
+import { hasRun, type ActionResult } from '#domain/run/model/action';
+import type { CallReported, PromptOpened } from '#domain/run/model/facts';
+import { couldShow, sameKind, type AmountWritten } from '#terminal';
+import { questionReports, truncatedToFit, type ProcessContext, type ReportPorts } from './question-reports.js';
+
+/** Some calls never report their end. Past this many, the oldest that is not held is given up as unknown. */
+const OPEN_MAX = 256;
+const TOOL_CHARS = 128;
+const NOT_RUN: ActionResult = { outcome: 'not_run', exitCode: null };
+const UNKNOWN: ActionResult = { outcome: 'unknown', exitCode: null };
+
+interface OpenCall {
+  readonly actionId: string;
+  readonly call: AgentCall;
+  /** The agent has asked about it and had its answer, so a later dialog in the same words is about another call. */
+  wasAsked: boolean;
+}
+
+/** A call or a request for which the agent waits. Its id is that of its prompt, if it becomes one. */
+export interface HeldPrompt {
+  readonly id: string;
+  readonly held: Held;
+  readonly question: Question;
+  readonly resolvedPaths: ResolvedPaths;
+  readonly action: PromptOpened['action'];
+}
+
+/** Reports a process's tool calls, and keeps each waiting until the supervisor releases it or orders a reply. */
+export class CallGate {
+  /** By action id, oldest first. */
+  private readonly open = new Map<string, OpenCall>();
+  private readonly waiting = new Map<string, HeldPrompt>();
+  /** The action id of each call that was reported as not run, by the agent's id, in case it ran after all. */
+  private readonly notRun = new Map<string, string>();
+  private readonly describe;
+  private isOver = false;
+
+  constructor(
+    private readonly context: ProcessContext,
+    ports: ReportPorts,
+  ) {
+    this.describe = questionReports(context, ports);
+  }
+
+  get isHolding(): boolean {
+    return this.waiting.size > 0;
+  }
+
+  heldPrompt(promptId: string | null): HeldPrompt | undefined {
+    return promptId === null ? undefined : this.waiting.get(promptId);
+  }
+
+  called(call: AgentCall): void {
+    if (this.isOver) return;
+    const oldest = this.open.size < OPEN_MAX ? undefined : [...this.open.keys()].find((id) => !this.waiting.has(id));
+    this.close(oldest, UNKNOWN);
+    const { question, subagent, hold } = call;
+    const actionId = this.context.nextPromptId();
+    const described = this.describe(question);
+    this.open.set(actionId, { actionId, call, wasAsked: false });
+    if (hold) {
+      const action = { id: actionId, isWhole: true };
+      this.waiting.set(actionId, { id: actionId, held: hold, question, resolvedPaths: described.surroundings, action });
+    }
+    const tool = displayLine(this.context.secrets.redactor.redact(call.tool), TOOL_CHARS);
+    const fact: CallReported = { type: 'CallReported', ...described, actionId, tool, subagent, waits: hold !== null };
+    this.context.report(truncatedToFit(fact));
+  }
+
+  asked(request: HeldRequest): void {
+    if (this.isOver) return;
+    const { question } = request;
+    const id = this.context.nextPromptId();
+    const described = this.describe(question);
+    const action = this.actionFor(question, request.callId);
+    this.dialogAnswered(action?.id);
+    this.waiting.set(id, { id, held: request, question, resolvedPaths: described.surroundings, action });
+    const prompt = { promptId: id, guardMs: 0, notTakenOf: null, held: true, action };
+    this.context.report(truncatedToFit<PromptOpened>({ type: 'PromptOpened', ...described, ...prompt }));
+  }
+
+  /** Lets a call go on that the journal now has, and that nothing holds. A repeat does nothing. */
+  release(actionId: string): void {
+    if (this.waiting.delete(actionId)) this.open.get(actionId)?.call.hold?.release();
+  }
+
+  /** Each prompt takes one reply, whatever becomes of it. */
+  async reply(prompt: HeldPrompt, choice: Choice, deadlineMs: number, message?: string): Promise<AmountWritten> {
+    if (!this.waiting.delete(prompt.id)) return 'none';
+    const written = await prompt.held.reply(choice, deadlineMs, message);
+    if (written === 'none') this.withdraw(prompt);
+    else if (written === 'all' && choice === 'deny' && prompt.action?.isWhole) this.refused(prompt.action.id);
+    return written;
+  }
+
+  /** A denial of this call has reached the agent. */
+  refused(actionId: string): void {
+    this.close(actionId, NOT_RUN);
+  }
+
+  abandoned(held: Held): void {
+    for (const prompt of this.waiting.values()) if (prompt.held === held) this.withdraw(prompt);
+  }
+
+  ended(id: string, result: ActionResult): void {
+    const actionId = [...this.open.values()].find(({ call }) => call.id === id)?.actionId;
+    const misreported = this.notRun.get(id);
+    if (actionId !== undefined) this.close(actionId, result);
+    else if (misreported !== undefined && hasRun(result) && this.notRun.delete(id)) this.reportEnd(misreported, result);
+  }
+
+  /** The call that the agent asks about: the one with this id, or else the oldest that it could be. */
+  actionFor(question: Question, callId: string | undefined): PromptOpened['action'] {
+    if (this.open.size === 0) return undefined;
+    const released = [...this.open.values()].filter(({ actionId }) => !this.waiting.has(actionId));
+    const candidates = released.filter(({ call, wasAsked }) => (callId === undefined ? !wasAsked : call.id === callId));
+    const whole = candidates.find(({ call }) => isSameQuestion(question, call.question));
+    const found = whole ?? candidates.find(({ call }) => callId !== undefined || couldShow(question, call.question));
+    return found && { id: found.actionId, isWhole: found === whole };
+  }
+
+  dialogAnswered(actionId: string | undefined): void {
+    const open = actionId === undefined ? undefined : this.open.get(actionId);
+    if (open) open.wasAsked = true;
+  }
+
+  /** Call when the process has ended. A call that was still held has not run. */
+  end(): void {
+    const held = new Set([...this.waiting.values()].map(({ action }) => action?.id));
+    // The process's exit withdraws their prompts.
+    this.waiting.clear();
+    for (const actionId of this.open.keys()) this.close(actionId, held.has(actionId) ? NOT_RUN : UNKNOWN);
+    this.isOver = true;
+    this.notRun.clear();
+  }
+
+  private withdraw({ id, action }: HeldPrompt): void {
+    const { agentId, process } = this.context;
+    this.waiting.delete(id);
+    this.context.report({ type: 'PromptClosed', agentId, process, promptId: id });
+    if (action?.id === id) this.close(id, NOT_RUN);
+  }
+
+  private close(actionId: string | undefined, result: ActionResult): void {
+    const open = actionId === undefined ? undefined : this.open.get(actionId);
+    if (!open) return;
+    this.open.delete(open.actionId);
+    // The agent has ended the call without waiting for its hook.
+    const held = this.waiting.get(open.actionId);
+    if (held) this.withdraw(held);
+    if (result.outcome === 'not_run') this.notRun.set(open.call.id, open.actionId);
+    const [oldest] = this.notRun.keys();
+    if (oldest !== undefined && this.notRun.size > OPEN_MAX) this.notRun.delete(oldest);
+    this.reportEnd(open.actionId, result);
+  }
+
+  private reportEnd(actionId: string, { outcome, exitCode }: ActionResult): void {
+    const { agentId, process } = this.context;
+    this.context.report({ type: 'CallEnded', agentId, process, actionId, outcome, exitCode });
+  }
+}
+
+function isSameQuestion(one: Question, other: Question): boolean {
+  const isSameCall = !one.toolCall || !other.toolCall || isDeepStrictEqual(one.toolCall, other.toolCall);
+  return sameKind(one, other) && one.subject === other.subject && one.directory === other.directory && isSameCall;
+}

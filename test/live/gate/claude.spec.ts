@@ -1,0 +1,4 @@
+import { CLAUDE } from './claude.js';
+import { describeGate } from './suite.js';
+
+describeGate(CLAUDE);
