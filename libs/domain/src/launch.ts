@@ -21,9 +21,21 @@ export interface LaunchSpec {
   /** The cap on each recording. 0 records nothing. */
   readonly recordingBytesMax: number;
   readonly task?: TaskLaunch | undefined;
+  /** The run ends with the agent's first turn. Its prompt is on its command line, or is typed. */
+  readonly once?: boolean | undefined;
+  readonly pipes?: Pipes | undefined;
   /** Refuses the launch of an agent that has a gate, if that gate cannot be set up. */
   readonly requireGate?: boolean;
 }
+
+/** The caller that launches a headless agent reads its stdout and stderr, in place of its terminal. */
+export interface Pipes {
+  /** The caller also sends its stdin. Otherwise that is empty. */
+  readonly stdin: boolean;
+}
+
+export const STREAMS = ['stdout', 'stderr'] as const;
+export type Stream = (typeof STREAMS)[number];
 
 /** What a launch needs to know when it is a task of a plan. */
 export interface TaskLaunch {

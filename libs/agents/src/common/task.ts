@@ -5,9 +5,12 @@ import type { TaskDefinition } from './definition.js';
 /** Goes in front of a prompt that the agent could take for a flag or a command. */
 const LEAD_IN = 'Your task:\n';
 
-export function isAgentTask({ task }: LaunchSpec): boolean {
-  return Boolean(task?.prompt);
+/** Whether the agent must report the end of its turn: as a plan's task, or under `run --once`, where it has no `task`. */
+export function endsWithTurn({ task, once }: LaunchSpec): boolean {
+  return Boolean(task?.prompt) || once === true;
 }
+
+export { endsWithTurn as isAgentTask };
 
 /** False for any launch that is not an agent's task, since only tasks have grants. */
 export function lacksGrant({ task }: LaunchSpec, grant: Grant): boolean {
