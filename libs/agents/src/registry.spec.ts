@@ -4,7 +4,8 @@ import { join, resolve } from 'node:path';
 import ts from 'typescript';
 import { VirtualClock } from '#terminal/recording/virtual-clock';
 import { prepareLaunch } from './prepare-launch.js';
-import { ADAPTER_NAMES, adapterFor, loadAgent, loadAllAgents, TASK_ADAPTERS } from './registry.js';
+import { adapterFor } from './adapter-for.js';
+import { ADAPTER_NAMES, loadAgent, loadAllAgents, TASK_ADAPTERS } from './registry.js';
 
 const SOURCE = resolve('libs/agents/src');
 const agents = await loadAllAgents();
@@ -69,7 +70,7 @@ describe.each([...agents])('the definition of %s', (name, agent) => {
 
   it("is the one in its folder, and its program's name selects it", async () => {
     expect(agent).toBe((await import(`./${name}/index.js`)).default);
-    expect(adapterFor(`/opt/bin/${name.toUpperCase()}`)).toBe(name);
+    expect(adapterFor([`/opt/bin/${name.toUpperCase()}`])).toBe(name);
   });
 
   it('gives a launch its screen and the channel that it declares', async () => {

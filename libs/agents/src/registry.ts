@@ -43,12 +43,6 @@ export const ADAPTER_ALIASES = ADAPTER_NAMES.flatMap((name) => {
   return alias === undefined ? [] : [[alias, name] as const];
 });
 
-/** The adapter that an executable's name selects when none is given. */
-export function adapterFor(program: string): AdapterName {
-  const name = program.slice(program.lastIndexOf('/') + 1).toLowerCase();
-  return ADAPTER_NAMES.find((adapter) => adapter === name) ?? 'generic';
-}
-
 export async function loadAgent(name: string): Promise<AgentDefinition> {
   const known = ADAPTER_NAMES.find((adapter) => adapter === name);
   if (!known) throw new Error(`There is no adapter named "${name}". Choose one of ${ADAPTER_NAMES.join(', ')}.`);

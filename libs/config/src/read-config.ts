@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { adapterFor } from '#agents/registry';
+import { adapterFor } from '#agents/adapter-for';
 import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, PLAN_SIZES } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
@@ -114,7 +114,7 @@ function agentsOf({ agents = [] }: ConfigFile, absolute: ResolvePath, problems: 
     if (problems && cwd !== undefined && labels.length === 0 && !(existsSync(cwd) && statSync(cwd).isDirectory())) {
       problems.add(['agents', at, 'cwd'], `is ${cwd}, which is not a directory`);
     }
-    return { id, name, argv, cwd, env, labels, adapter: adapter ?? adapterFor(argv[0] ?? '') };
+    return { id, name, argv, cwd, env, labels, adapter: adapter ?? adapterFor(argv) };
   });
 }
 

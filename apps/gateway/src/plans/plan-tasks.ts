@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { Config } from '#config/config';
 import type { ManifestAgent } from '#contracts/messages/common';
-import { adapterFor } from '#agents/registry';
+import { adapterFor } from '#agents/adapter-for';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
 /** How a task is launched. One that names an agent of the config gets that agent's command, variables and labels. */
 export function agentOf({ work, env }: ValidTask, { agents }: Config) {
   const configured = 'agent' in work ? agents.find((agent) => agent.id.toLowerCase() === work.agent) : undefined;
   const argv = configured?.argv ?? ('argv' in work ? work.argv : [work.agent]);
-  const adapter = configured?.adapter ?? adapterFor(argv[0] ?? '');
+  const adapter = configured?.adapter ?? adapterFor(argv);
   return { argv, adapter, env: { ...configured?.env, ...env }, labels: configured?.labels ?? [] };
 }
 

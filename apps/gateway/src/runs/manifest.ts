@@ -3,7 +3,7 @@ import type { AgentConfig, Config } from '#config/config';
 import { recordingLimits } from '#config/recording-limits';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { LaunchManifest } from '#contracts/messages/common';
-import { adapterFor } from '#agents/registry';
+import { adapterFor } from '#agents/adapter-for';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 
@@ -38,5 +38,5 @@ export function agentFor({ argv, name, adapter, labels }: CommandToRun): AgentCo
       .replaceAll(/[\p{Cc}\s]/gu, '_')
       .slice(0, AGENT_ID_CHARS_MAX) ||
       'agent');
-  return { id, name: id, argv, cwd: undefined, env: {}, adapter: adapter ?? adapterFor(program), labels: labels ?? [] };
+  return { id, name: id, argv, cwd: undefined, env: {}, adapter: adapter ?? adapterFor(argv), labels: labels ?? [] };
 }

@@ -16,8 +16,7 @@ export async function versionWarning(spec: LaunchSpec, tested: AgentDefinition['
   if (tested === 'not-applicable') return [];
   if (tested === 'untested')
     return [`The ${adapter} adapter is untested: it has never been run against the real program.`];
-  // A program that cannot be found has no known version, and the launch itself reports why.
-  const found = await installedVersion(spec, tested.package).catch(() => undefined);
+  const found = await installedVersion(spec, tested.package);
   if (found === tested.version) return [];
   const which = found
     ? `Version ${found} of ${adapter} is untested`
@@ -27,11 +26,19 @@ export async function versionWarning(spec: LaunchSpec, tested: AgentDefinition['
   ];
 }
 
+/** False if the version is not known. A pre-release counts as the release that it leads to. */
+export function isAtLeast(version: string | undefined, least: string): boolean {
+  const release = /^\d+\.\d+\.\d+/.exec(version ?? '')?.[0];
+  return release !== undefined && release.localeCompare(least, 'en', { numeric: true }) >= 0;
+}
+
 /** Reads the version from the installed files, because running an agent with `--version` can take seconds. */
-async function installedVersion(
-  { adapter, argv, cwd, env }: LaunchSpec,
-  packageName: string,
-): Promise<string | undefined> {
+export function installedVersion(spec: LaunchSpec, packageName: string): Promise<string | undefined> {
+  // A program that cannot be found has no known version, and the launch itself reports why.
+  return readVersion(spec, packageName).catch(() => undefined);
+}
+
+async function readVersion({ adapter, argv, cwd, env }: LaunchSpec, packageName: string): Promise<string | undefined> {
   let path = await realpath(findProgram(CommandLine.of(argv, adapter)?.program.at(-1) ?? '', cwd, env));
   for (let level = 0; level <= FOLDERS_ABOVE; level++, path = dirname(path)) {
     const manifest = await readSettings(join(path, 'package.json'));
