@@ -1,7 +1,8 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { join } from 'node:path';
+import { findIsolation } from './isolation.js';
 import { ROOT, say } from './set-up.js';
 
 const JEST = [
@@ -12,7 +13,6 @@ const JEST = [
   // Jest's default folder is named after the user's id, which is 0 for every user in a user namespace.
   `--cacheDirectory=${join(ROOT, '.cache/jest')}`,
 ];
-const WITH_LOOPBACK = '(PATH=$PATH:/usr/sbin:/sbin; ip link set lo up || ifconfig lo up) && exec "$@"';
 
 /** Runs jest where only loopback exists, so that no real agent can reach anything else. Resolves to its exit code. */
 export async function runJest(args, env = process.env) {
@@ -29,11 +29,4 @@ export async function runJest(args, env = process.env) {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => jest.kill(signal));
   const [code, signal] = await once(jest, 'exit');
   return code ?? 128 + constants.signals[signal];
-}
-
-/** The command prefix that creates a network namespace, if one works here. `-r` is for a user who is not root. */
-function findIsolation() {
-  return ['-n', '-rn']
-    .map((flags) => ['unshare', flags, 'sh', '-c', WITH_LOOPBACK, 'sh'])
-    .find(([program, ...args]) => spawnSync(program, [...args, 'true']).status === 0);
 }

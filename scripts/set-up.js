@@ -33,6 +33,11 @@ export function installDependencies() {
   install(ROOT, 'dependencies', ['ci', '--ignore-scripts']);
 }
 
+/** Not `npm ci`, which refuses the agents' lock file because it lacks their builds for some other platforms. */
+export function installAgents() {
+  install(join(ROOT, 'test/agents'), 'the real agents that the tests drive', ['install', '--no-save']);
+}
+
 export function installAndBuild() {
   installDependencies();
   if (isBuilt()) return;

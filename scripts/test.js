@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { provideChromium } from './chromium.js';
 import { provideNatsServer } from './nats-server.js';
 import { runJest } from './run-jest.js';
-import { install, installAndBuild, main, ROOT, say } from './set-up.js';
+import { installAgents, installAndBuild, main, say } from './set-up.js';
 
 function printCounts(file) {
   if (!existsSync(file)) throw new Error('jest ended without results');
@@ -19,8 +19,7 @@ await main(async () => {
   installAndBuild();
   const natsServer = await provideNatsServer();
   const chromium = await provideChromium();
-  // Not `npm ci`, which refuses the agents' lock file because it lacks their builds for some other platforms.
-  install(join(ROOT, 'test/agents'), 'the real agents that the tests drive', ['install', '--no-save']);
+  installAgents();
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));
   const results = join(folder, 'results.json');
