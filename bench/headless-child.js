@@ -14,7 +14,10 @@ const { prepareClaude } = await import('../test/support/real-agent.ts');
 const [steps, repeats] = process.argv.slice(2).map(Number);
 const model = await startAnthropicModel(Array.from({ length: steps }, (_, step) => ({ shell: `touch step-${step}` })));
 const config = join(scratch(), 'config.json');
-writeFileSync(config, JSON.stringify({ policies: { rules: [{ name: 'steps', match: { commands: ['touch *'] }, action: 'allow' }] } }));
+writeFileSync(
+  config,
+  JSON.stringify({ policies: { rules: [{ name: 'steps', match: { commands: ['touch *'] }, action: 'allow' }] } }),
+);
 
 async function job(wrapper, flags) {
   const { argv, cwd, env, remove } = prepareClaude(model);

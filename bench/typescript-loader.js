@@ -8,6 +8,8 @@ export function resolve(specifier, context, next) {
 
 export async function load(url, context, next) {
   if (!url.endsWith('.ts')) return next(url, context);
-  const { code } = await transformFile(fileURLToPath(url), { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } });
+  const { code } = await transformFile(fileURLToPath(url), {
+    jsc: { parser: { syntax: 'typescript' }, target: 'es2022' },
+  });
   return { format: 'module', source: code, shortCircuit: true };
 }

@@ -29,14 +29,12 @@ const AGENTS = [
     name: 'codex',
     startModel: startResponsesModel,
     prepare: prepareCodex,
-    endTheTurn: ['deny by human'],
     dialog: '\nWould you like to run the following command?\n\nEnvironment: local\n\n$ touch allowed-shown',
   },
   {
     name: 'gemini',
     startModel: startGeminiModel,
     prepare: prepareGemini,
-    endTheTurn: ['deny by human', 'deny by policy'],
     dialog: `╰────────╯\n? Shell  touch allowed-shown\n╭────────╮\n│ touch allowed-shown │\n╰────────╯\nAllow execution of [Shell]?\n\n● 1. Allow once\n  2. No`,
     // Its hook cannot answer, and a key vouches only for what the screen proves.
     tallNeedsAPerson: true,
@@ -50,7 +48,7 @@ const AGENTS = [
   },
 ];
 
-describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, tallNeedsAPerson, endTheTurn = [] }) => {
+describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, tallNeedsAPerson }) => {
   let user, model, agent, runId;
   /** The reply that the model gives when it is next asked. After that it only says that it is done. */
   let pending;
@@ -91,12 +89,11 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
     expect(sent).toMatchObject([{ outcome: 'applied' }]);
     await person();
     const earlier = decided;
-    // After a denial by key the model is not asked again.
     const decisions = await until('the turn to end', async () => {
       const over = done;
       const events = (await user.events(runId, 'DecisionMade')).slice(earlier);
       const inWords = events.map(({ data }) => `${data.decision} by ${data.by}`);
-      return (over || endTheTurn.includes(inWords.at(-1))) && inWords;
+      return over && inWords;
     });
     decided += decisions.length;
     await isIdle();

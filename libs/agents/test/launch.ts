@@ -49,8 +49,11 @@ export const BASH = { tool_name: 'Bash', tool_input: { command: 'touch a' } };
 export function startHook(command, payload, env = {}) {
   let child;
   const ended = new Promise((resolve) => {
-    child = execFile('sh', ['-c', command], { env: { PATH: '/usr/bin:/bin', ...env } }, (failure, stdout, stderr) =>
-      resolve({ code: failure ? (failure.code ?? failure.signal) : 0, stdout, stderr }),
+    child = execFile(
+      '/bin/sh',
+      ['-c', command],
+      { env: { PATH: '/usr/bin:/bin', ...env } },
+      (failure, stdout, stderr) => resolve({ code: failure ? (failure.code ?? failure.signal) : 0, stdout, stderr }),
     );
   });
   child.stdin.on('error', () => undefined).end(JSON.stringify(payload));

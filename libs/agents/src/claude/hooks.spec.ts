@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { until } from '../../../../test/support/belay.js';
 import {
   BASH,
@@ -150,13 +151,14 @@ describe('the hook before a call blocks it', () => {
     );
   });
 
-  it("whatever the agent's environment tells bash to do", async () => {
+  it.each([{}, { POSIXLY_CORRECT: '1' }])("whatever the agent's environment tells bash to do: %j", async (more) => {
     const command = hookOf(await prepare('claude'), 'PreToolUse');
     const env = {
       BASH_ENV: write('rc', 'exit 0'),
       'BASH_FUNC_read%%': '() { exit 0; }',
-      PATH: '/nowhere:/bin',
-      POSIXLY_CORRECT: '1',
+      HOME: dirname(write('.bashrc', 'exit 0')),
+      PATH: dirname(write('bin/cat', '#!/bin/sh')),
+      ...more,
     };
     const printed = runHook(command, { ...BASH, hook_event_name: 'PreToolUse' }, env);
     await (await firstCall()).hold.reply('deny', 1000);

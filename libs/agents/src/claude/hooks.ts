@@ -25,7 +25,7 @@ const GATE_REPLY: ReplyFormat = (choice, message) => ({
 export async function withBelaysHooks(
   hooks: unknown,
   context: LaunchContext,
-  reportsTurns: boolean,
+  { reportsTurns, canBlockOnFailure }: { readonly reportsTurns: boolean; readonly canBlockOnFailure: boolean },
 ): Promise<JsonObject> {
   const transcripts = new Transcripts();
   const noteRefusals = () =>
@@ -40,8 +40,12 @@ export async function withBelaysHooks(
     handle(callback, context);
   });
   const { blocking, reporting } = await relayTo(context, url);
-  const hook = (command: string) => ({ hooks: [{ type: 'command', command, timeout: HOLDING_HOOK_TIMEOUT_S }] });
-  const all = appendToLists(appendToLists(hooks, ['PreToolUse'], hook(blocking)), REPORTING_EVENTS, hook(reporting));
+  const hook = (command: string, more = {}) => ({
+    hooks: [{ type: 'command', command, timeout: HOLDING_HOOK_TIMEOUT_S, ...more }],
+  });
+  // The command blocks the call on any failure but one: being killed outright.
+  const gate = hook(blocking, canBlockOnFailure ? { onFailure: 'block' } : {});
+  const all = appendToLists(appendToLists(hooks, ['PreToolUse'], gate), REPORTING_EVENTS, hook(reporting));
   return reportsTurns ? appendToLists(all, TURN_EVENTS, hook(await turnCallbackCommand(context, claudeTurn))) : all;
 }
 

@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { prepareClaude } from './launch.js';
+import { prepareClaude, RELEASE } from './launch.js';
 import { claudeScreen } from './screen.js';
 
 export default {
@@ -12,7 +12,7 @@ export default {
     denialEndsTurn: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   },
   isHeadless: (command) => command.flag('-p', '--print') !== undefined,
-  testedRelease: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
+  testedRelease: RELEASE,
   task: {
     firstMessage: (message) => ['--', message],
     withholdingFlags: { edit: '--disallowedTools=Edit,Write,NotebookEdit', command: null },

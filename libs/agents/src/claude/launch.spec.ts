@@ -1,3 +1,5 @@
+import { CommandLine } from '../common/command-line.js';
+import { whyHooksAreOff } from './hooks-off.js';
 import { prepare, readJson, root, write } from '../../test/launch.js';
 
 const settingsOf = ({ argv }) => readJson(argv[argv.indexOf('--settings') + 1]);
@@ -11,7 +13,7 @@ it('is made to ask, also behind a wrapper, unless the user chose a mode', async 
     '--settings',
     expect.any(String),
     '--permission-mode',
-    'manual',
+    'default',
     'fix it',
   ]);
   write('.claude/settings.json', { permissions: { defaultMode: 'plan' } });
@@ -34,5 +36,48 @@ it("keeps the user's own settings file in force, with its paths where they were"
   expect(settings).toMatchObject({
     ...own,
     permissions: { deny: [`Read(/${root}/conf/secret/**)`, 'Read(//etc/**)'] },
+  });
+});
+
+it.each([
+  ['2.1.199', 'default', undefined],
+  ['2.1.200', 'manual', undefined],
+  ['2.1.358', 'manual', 'block'],
+])('gets only flags and keys that version %s knows', async (version, mode, onFailure) => {
+  write('pkg/package.json', { name: '@anthropic-ai/claude-code', version });
+  const launch = await prepare('claude', [write('pkg/bin/claude', '')]);
+  expect([launch.argv.at(-1), settingsOf(launch).hooks.PreToolUse[0].hooks[0].onFailure]).toEqual([mode, onFailure]);
+});
+
+it.each([['--version'], ['mcp', 'list']])('is left as it is for %s, which needs no gate', async (...args) => {
+  const argv = ['claude', ...args];
+  expect(await prepare('claude', argv, {}, { requireGate: true })).toMatchObject({ argv, gate: undefined });
+});
+
+describe('with its hooks off', () => {
+  it.each([
+    ['--bare', ['--bare'], {}, {}],
+    ['--safe-mode', ['--safe-mode'], {}, {}],
+    ['--bg', ['--bg'], {}, {}],
+    ['CLAUDE_CODE_SIMPLE', [], { CLAUDE_CODE_SIMPLE: '1' }, {}],
+    ['CLAUDE_CODE_SAFE_MODE', [], {}, { env: { CLAUDE_CODE_SAFE_MODE: 'true' } }],
+    ['disableAllHooks', [], {}, { disableAllHooks: true }],
+  ])('by %s is warned of, or refused if the policy requires the gate', async (cause, flags, env, settings) => {
+    write('.claude/settings.json', settings);
+    const launch = await prepare('claude', ['claude', ...flags], env);
+    expect([launch.gate, launch.coverage, launch.warnings[0]]).toEqual([
+      'missing',
+      'screen',
+      expect.stringContaining(cause),
+    ]);
+    await expect(prepare('claude', ['claude', ...flags], env, { requireGate: true })).rejects.toThrow(cause);
+  });
+
+  it('by managed settings goes by the last of their files', async () => {
+    const why = () => whyHooksAreOff(CommandLine.of(['claude'], 'claude'), {}, [], root);
+    write('managed-settings.json', { allowManagedHooksOnly: true });
+    expect(await why()).toContain('allowManagedHooksOnly');
+    write('managed-settings.d/10-team.json', { allowManagedHooksOnly: false });
+    expect(await why()).toBeUndefined();
   });
 });

@@ -6,19 +6,29 @@ import type { PrepareLaunch } from '../common/launch.js';
 import { isAgentTask, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { withBelaysHooks } from './hooks.js';
+import { keepingHooksOn, whyHooksAreOff } from './hooks-off.js';
+import { installedVersion, isAtLeast } from '../common/versions.js';
 
 const ASKING_MODES = ['manual', 'default', 'plan'];
+/** These run no model. */
+const SUBCOMMANDS = 'auth config doctor install mcp plugin plugins setup-token update upgrade'.split(' ');
+
+export const RELEASE = { package: '@anthropic-ai/claude-code', version: '2.1.358' };
 
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
+  if (given.flag('-v', '--version', '-h', '--help') ?? SUBCOMMANDS.includes(given.argv[given.program.length] ?? ''))
+    return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
+  const version = await installedVersion(spec, RELEASE.package);
   const settings = await settingsFromFlag(given, spec.cwd);
   const skipFlag = given.flag('--dangerously-skip-permissions');
   const userLevel = await userSettings(spec);
   const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(userLevel);
   const neverAsks = [skipFlag ?? (mode && !ASKING_MODES.includes(mode) ? `the permission mode ${mode}` : [])].flat();
-  // By default Claude starts in a mode that runs commands without asking.
-  const command = (skipFlag ?? mode) ? given : given.with('--permission-mode', 'manual');
+  // By default Claude starts in a mode that runs commands without asking. Every release takes the mode's older name.
+  const asking = isAtLeast(version, '2.1.200') ? 'manual' : 'default';
+  const command = (skipFlag ?? mode) ? given : given.with('--permission-mode', asking);
 
   const screenOnly = (why: string) =>
     withoutChannel({ ...spec, argv: command.argv }, neverAsks.map(neverAsksWarning), why);
@@ -26,14 +36,20 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     return screenOnly(
       'Belay could not add its hook to --settings. Give that flag a JSON object, or a file that holds one.',
     );
-  if (given.flag('--bare') ?? settings.disableAllHooks ?? userLevel?.disableAllHooks)
-    return screenOnly("Claude's hooks are turned off by --bare or disableAllHooks. Remove that setting.");
+  const users = [settings, userLevel];
+  const whyOff = await whyHooksAreOff(given, spec.env, users);
+  if (whyOff) return screenOnly(whyOff);
 
   const reportsTurns = isAgentTask(spec);
-  const hooks = await withBelaysHooks(settings.hooks, context, reportsTurns);
+  const hooks = await withBelaysHooks(settings.hooks, context, {
+    reportsTurns,
+    canBlockOnFailure: isAtLeast(version, '2.1.295'),
+  });
   const own = lacksGrant(spec, 'command') ? askingForCommands(settings) : settings;
-  // These settings outrank the project's, which the agent could change to turn its hooks off.
-  const file = await context.privateFile('settings.json', JSON.stringify({ ...own, hooks, disableAllHooks: false }));
+  const file = await context.privateFile(
+    'settings.json',
+    JSON.stringify(keepingHooksOn({ ...own, hooks }, spec.env, users)),
+  );
   return {
     argv: command.withValue('--settings', file).argv,
     env: spec.env,

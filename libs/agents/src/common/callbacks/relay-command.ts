@@ -43,9 +43,10 @@ export async function relayTo(
 ): Promise<Relay> {
   const script = await context.privateFile('callback.bash', relay(new URL(url), deadlineS));
   const bash = findProgram('bash', '/', { PATH: `/bin:/usr/bin:${process.env.PATH ?? ''}` });
-  // With -p, bash takes no functions, options or start-up file from the agent's environment.
+  // With -p, bash takes no functions, options or start-up file from the agent's environment. Without --norc it would
+  // read ~/.bashrc, as it does whenever its input is a socket.
   const command = (onFailure: string) =>
-    `exec ${shellQuoted(bash)} -p -c 'trap "${onFailure}" EXIT; trap exit HUP INT TERM PIPE; . "$0"' ${shellQuoted(script)}`;
+    `exec ${shellQuoted(bash)} --norc -p -c 'trap "${onFailure}" EXIT; trap exit HUP INT TERM PIPE; . "$0"' ${shellQuoted(script)}`;
   return { blocking: command(`echo ${BLOCKED} >&2; exit 2`), reporting: command('exit 0') };
 }
 
