@@ -1,8 +1,8 @@
 import type { Question, ResolvedPaths } from '../question.js';
 import type { Reason } from '../reasons.js';
-import { guardrailAgainst, judge, type PartVerdict } from './judge.js';
+import { guardrailAgainst, judge } from './judge.js';
 import type { Policy, Rule } from './policy.js';
-import type { Verdict } from './verdict.js';
+import type { PartVerdict, Verdict } from './verdict.js';
 
 export interface CallVerdict extends Verdict {
   /** The call must not run until the policy or a person has answered it. Otherwise it is left to the agent. */
@@ -41,7 +41,7 @@ export function judgeCall(
 
 function stops({ action, reason, rule, kind }: PartVerdict, policy: Policy): boolean {
   if (action === 'allow') return false;
-  if (reason === 'expansion_may_match') return true;
+  if (reason === 'expansion_may_match' || reason === 'call_unreadable') return true;
   const stoppers = stoppersOf(policy);
   if (reason === 'rule_match') return stoppers.some(({ name }) => name === rule);
   if (reason === 'path_unresolved') return stoppers.some(({ match }) => match.paths ?? match.pathRegex);

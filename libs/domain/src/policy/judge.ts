@@ -3,18 +3,13 @@ import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import type { Reason } from '../reasons.js';
 import { explainUncovered } from './explain-uncovered.js';
 import { blockedBy } from './guardrails.js';
+import { judgeFiles } from './judge-files.js';
 import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
 import { partsOf, stepsOf, type Part } from './parts.js';
 import { realPath } from './path-glob.js';
 import { STRICTNESS, type Policy } from './policy.js';
-import type { Action, Verdict } from './verdict.js';
-
-export interface PartVerdict extends Verdict {
-  readonly kind: PromptKind;
-  /** Unredacted. */
-  readonly text: string;
-}
+import type { Action, PartVerdict, Verdict } from './verdict.js';
 
 export interface Judgement extends Verdict {
   readonly parts: readonly PartVerdict[];
@@ -97,8 +92,14 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
     const counted = part.guessed ? verdicts.filter((verdict) => verdict.proposedAction !== 'allow') : verdicts;
     return counted.length > 0 ? [{ kind, text, ...askIfPathUnresolved(strictest(counted), part, given) }] : [];
   });
+  const idOf = ({ kind, text, action, rule }: PartVerdict) => `${kind} ${action} ${rule} ${text}`;
+  const files = new Map(judgeFiles(rules, restrictions, given).map((file) => [idOf(file), file]));
+  // A redirect is a part already.
+  if (files.size > 0) for (const part of parts) files.delete(idOf(part));
+  parts.push(...files.values());
 
-  const { action, rule, reason } = strictest(parts);
+  // Of two asks, one about a file says more.
+  const { action, rule, reason } = strictest([...files.values(), ...parts]);
   const proposedAction = parts
     .map((part) => part.proposedAction)
     .reduce((a, b) => (STRICTNESS[b] > STRICTNESS[a] ? b : a));

@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import type { Risk } from '../question.js';
 import { type CommandPattern, parseCommandPattern } from './command-pattern.js';
+import { compileReach } from './glob-overlap.js';
 import type { ParsedQuestion } from './guardrails.js';
 import { fitsHost, hostOf } from './hosts.js';
 import { matchLoosely } from './loose-match.js';
@@ -80,12 +81,20 @@ function* subjectMatchers(
   }
   if (paths) {
     const globs = paths.map((glob) => compileGlob(glob, !allows));
-    yield ({ path }, { resolved }) => {
+    const reaches = allows ? [] : paths.map(compileReach);
+    yield ({ kind, path }, { resolved }) => {
       if (!path) return false;
       const covers = (absolute: string | null) => absolute !== null && globs.some((glob) => glob(absolute, resolved));
       if (path.located && covers(realPath(path.key, resolved))) return true;
+      if (allows) return false;
+      const { key, located, pattern, descends } = path;
       // A deny also holds for the name itself, wherever a link takes it.
-      return !allows && covers(writtenPath(path.key, resolved));
+      if ((located || pattern === undefined) && covers(writtenPath(key, resolved))) return true;
+      if (pattern !== undefined) return reaches.some(({ overlaps }) => overlaps(pattern, resolved)) && 'maybe';
+      const folder = descends ? realPath(key, resolved) : null;
+      // Agents search the whole project all the time.
+      if (folder === null || (kind === 'read' && folder === resolved.cwd)) return false;
+      return reaches.some(({ liesIn }) => liesIn(folder, resolved)) && 'maybe';
     };
   }
   if (hosts) {

@@ -146,7 +146,7 @@ function withValues(word: string): string[] {
 const withoutPunctuation = (word: string): string[] => [word, word.replace(/(?<=\w)[?:.!]$/, '')];
 
 /** Undefined if there are too many spellings to look at. Ranges stay as they are. */
-function expandBraces(word: string): string[] | undefined {
+export function expandBraces(word: string): string[] | undefined {
   const spellings: string[] = [];
   const pending = [word];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {

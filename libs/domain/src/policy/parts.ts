@@ -5,6 +5,16 @@ import { joinWords, type Word } from '../shell/word.js';
 
 const PATH_KINDS: readonly PromptKind[] = ['read', 'edit', 'write'];
 
+export interface PartPath {
+  readonly key: string;
+  /** False if only the running shell will know where it leads. */
+  readonly located: boolean;
+  /** An absolute glob for all that the shell might make of it. */
+  readonly pattern?: string | undefined;
+  /** If it is a folder, the command may reach all that is in it. */
+  readonly descends?: boolean | undefined;
+}
+
 /** One thing that a question asks for, which the rules judge on its own. */
 export interface Part {
   readonly kind: PromptKind;
@@ -13,8 +23,8 @@ export interface Part {
   readonly words?: readonly Word[];
   /** Only a guess at what runs: a rule can deny it, but none has to allow it. */
   readonly guessed?: boolean;
-  /** Set for a file. It is not `located` if only the running shell will know where it leads. */
-  readonly path?: { readonly key: string; readonly located: boolean };
+  /** Set for a file. */
+  readonly path?: PartPath | undefined;
   /** Set if no rule can judge it, so that a person must. */
   readonly unreadable?: { readonly reason: UnreadableReason; readonly why: string };
 }

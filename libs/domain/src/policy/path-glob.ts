@@ -25,19 +25,24 @@ export function writtenPath(key: string, resolved: ResolvedPaths): string {
  * case, as some file systems do.
  */
 export function compileGlob(glob: string, loose: boolean): PathTest {
-  const normal = posix.normalize(glob.endsWith('/') ? `${glob}**` : glob);
-  const [anchor = ''] = /^(?:\/|~(?:\/|$)|(?:\.\.(?:\/|$))+|\.$)/.exec(normal) ?? [];
-  const rest = normal.slice(anchor.length);
+  const { base, rest } = splitGlob(glob, loose);
   const source = `(?s)^${rest === '' ? '' : rest.split('/').map(segmentRegex).join('')}$`;
   const asWritten = RE2JS.compile(source);
   // Tried as well as the exact case, since `[!a-z]` matches fewer names when case is ignored.
   const inAnyCase = loose && RE2JS.compile(source, RE2JS.CASE_INSENSITIVE);
-  const base = loose && anchor === '' && rest.startsWith('**') ? '/' : anchor;
   return (path, resolved) => {
     const directory = writtenPath(base, resolved);
     if (fitsBelow(directory, path, asWritten)) return true;
     return inAnyCase && fitsBelow(directory.toLowerCase(), path.toLowerCase(), inAnyCase);
   };
+}
+
+/** The folder from which a glob starts, as it is written, and the glob from there on. */
+export function splitGlob(glob: string, loose: boolean): { base: string; rest: string } {
+  const normal = posix.normalize(glob.endsWith('/') ? `${glob}**` : glob);
+  const [anchor = ''] = /^(?:\/|~(?:\/|$)|(?:\.\.(?:\/|$))+|\.$)/.exec(normal) ?? [];
+  const rest = normal.slice(anchor.length);
+  return { base: loose && anchor === '' && rest.startsWith('**') ? '/' : anchor, rest };
 }
 
 const fitsBelow = (directory: string, path: string, rest: RE2JS): boolean =>

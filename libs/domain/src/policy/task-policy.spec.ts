@@ -84,19 +84,30 @@ describe('in a worktree', () => {
   });
 
   it.each([
-    ['cp a /repo/a', 'ask'],
+    ['cp a /repo/a', 'deny'],
+    ['cp /repo/a a', 'ask'],
     ['cd /repo && make', 'ask'],
     ['cd /repo && npm test', 'ask'],
-    ['cp a /REPO/a', 'ask'],
+    ['cp a /REPO/a', 'deny'],
+    ['some-tool /REPO/a', 'ask'],
     ['cat /repo/a', 'allow'],
     ['cp a /repo2/a', 'allow'],
-  ])('a command that writes and names the checkout goes to a person: %j gets %s', (command, action) => {
-    expect(verdictOn(bounded(GRANTS, ISOLATION), command).action).toBe(action);
-  });
+  ])(
+    'a command is denied if it writes in the checkout, and goes to a person if it may: %j gets %s',
+    (command, action) => {
+      expect(verdictOn(bounded(GRANTS, ISOLATION), command).action).toBe(action);
+    },
+  );
 
-  it.each(['cp a ~/repo/a', 'cp a ../repo', 'cd ../repo', 'touch link'])('so does %j, which leads there', (command) => {
+  it.each([
+    ['cp a ~/repo/a', 'deny'],
+    ['cp a ../repo', 'deny'],
+    ['cd ../repo', 'ask'],
+    ['touch link', 'deny'],
+    ['some-tool link', 'ask'],
+  ])('%j leads there too, and gets %s', (command, action) => {
     const policy = bounded(GRANTS, { ...ISOLATION, checkout: '/home/me/repo' });
-    expect(verdictOn(policy, command, { link: '/home/me/repo/a' }).action).toBe('ask');
+    expect(verdictOn(policy, command, { link: '/home/me/repo/a' }).action).toBe(action);
   });
 
   it.each([

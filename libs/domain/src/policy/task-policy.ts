@@ -55,7 +55,7 @@ function keepingOutOf(checkout: string): Rule[] {
   const acting: Match[] = [{ kinds: KINDS.command, readOnly: false }, { commands: ['cd *'] }];
   return [
     { name, match: { kinds: KINDS.edit, paths: [below] }, action: 'deny' },
-    // Which of its words a command writes to is not known, so a person decides.
+    // Which of its words most commands write to is not known, so a person decides.
     ...acting.flatMap((acts) => naming.map((names): Rule => ({ name, match: { ...acts, ...names }, action: 'ask' }))),
   ];
 }

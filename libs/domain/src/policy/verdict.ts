@@ -1,3 +1,4 @@
+import type { PromptKind } from '../question.js';
 import type { Reason } from '../reasons.js';
 
 export type Action = 'allow' | 'ask' | 'deny';
@@ -11,6 +12,12 @@ export interface Verdict {
   readonly reason: Reason;
   /** What the reason means for this very command, in sentences. It may quote the command, unredacted. */
   readonly why?: string;
+}
+
+export interface PartVerdict extends Verdict {
+  readonly kind: PromptKind;
+  /** Unredacted. */
+  readonly text: string;
 }
 
 /** The part of a policy that depends on a session's history, which the run applies. */
