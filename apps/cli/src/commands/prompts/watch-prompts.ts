@@ -1,10 +1,11 @@
+import { followQueue } from '../../client/live-queue.js';
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
-import { paint, printNotice } from '../../output/print.js';
-import { changePrinter } from './queue/changes.js';
-import { keyReader } from './queue/keys.js';
-import { followQueue } from './queue/live-queue.js';
-import { QueueController, type Display } from './queue/queue-controller.js';
+import { printNotice } from '../../output/print.js';
+import { changePrinter } from '../../queue/changes.js';
+import { terminalDisplay } from '../../queue/display.js';
+import { keyReader } from '../../queue/keys.js';
+import { QueueController } from '../../queue/queue-controller.js';
 
 /** The alternate screen, no cursor, no wrapping, and bracketed paste. */
 const TAKE_TERMINAL = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
@@ -29,10 +30,12 @@ export async function watchPrompts(settings: Settings): Promise<void> {
 
 function runInteractively(settings: Settings, quit: () => void): () => void {
   const { stdin, stdout } = process;
-  const controller = new QueueController(terminalDisplay(), quit);
+  const display = terminalDisplay(stdout);
+  const controller = new QueueController(display, quit);
   const keysIn = keyReader();
   stdin.setRawMode(true).setEncoding('utf8').on('end', quit).on('error', quit);
   stdin.on('data', (input: string) => keysIn(input).forEach((key) => controller.handleKey(key)));
+  stdout.on('resize', () => display.forget());
   stdout.on('resize', () => controller.draw()).write(TAKE_TERMINAL);
   process.once('exit', () => stdout.write(RESTORE_TERMINAL));
   const clock = setInterval(() => controller.draw(), REDRAW_MS);
@@ -41,21 +44,5 @@ function runInteractively(settings: Settings, quit: () => void): () => void {
     clearInterval(clock);
     stopFollowing();
     stdin.pause();
-  };
-}
-
-function terminalDisplay(): Display {
-  const { stdout } = process;
-  let drawn: readonly string[] = [];
-  stdout.on('resize', () => (drawn = []));
-  return {
-    size: () => ({ cols: stdout.columns || 80, rows: stdout.rows || 24 }),
-    ring: () => stdout.write('\x07'),
-    // Only the rows that changed are drawn, so that text selected with the mouse stays selected.
-    draw(rows) {
-      const lines = rows.map(({ text, colour }) => paint(colour, text));
-      stdout.write(lines.map((line, at) => (line === drawn[at] ? '' : `\x1b[${at + 1}H\x1b[2K${line}`)).join(''));
-      drawn = lines;
-    },
   };
 }

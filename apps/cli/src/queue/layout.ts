@@ -5,9 +5,9 @@ import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
 import { type AnswerKind, mayBeShortened, offeredAnswers } from '#domain/run/prompts/answerable';
-import { ago } from '../../../output/print.js';
-import { requestLines, MARGIN, nextSteps } from '../../../output/prompt-card.js';
-import type { Queue, WaitingPrompt } from './live-queue.js';
+import { ago } from '../output/print.js';
+import { requestLines, MARGIN, nextSteps } from '../output/prompt-card.js';
+import type { Queue, WaitingPrompt } from './queue.js';
 import { clipped, type Row, wrapped } from './rows.js';
 
 const PROBLEMS_MAX = 3;

@@ -1,5 +1,5 @@
 import { displayText } from '#domain/redaction/display';
-import type { Colour } from '../../../output/print.js';
+import type { Colour } from '../output/print.js';
 
 /** One row of the terminal. Its text holds no control character, and fits. */
 export interface Row {

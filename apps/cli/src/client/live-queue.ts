@@ -1,28 +1,10 @@
-import type { Me } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
-import type { PromptView } from '#domain/projections/views/views';
-import type { Gateway } from '../../../client/gateway.js';
-import { findServers } from '../../../client/servers.js';
-import type { Settings } from '../../../client/settings.js';
+import type { Queue } from '../queue/queue.js';
+import { findServers } from './servers.js';
+import type { Settings } from './settings.js';
 import { ServerWatch } from './server-watch.js';
 
 const LOOK_FOR_SERVERS_MS = 500;
-
-export interface WaitingPrompt {
-  readonly prompt: PromptView;
-  readonly gateway: Gateway;
-  readonly me: Me;
-}
-
-export interface Queue {
-  /** Oldest first. */
-  readonly waiting: readonly WaitingPrompt[];
-  /** What keeps prompts from being seen or answered. */
-  readonly problems: readonly string[];
-  /** False while some server's prompts are not known. */
-  readonly isComplete: boolean;
-  readonly servers: number;
-}
 
 /** Follows the prompts of the --url server, or of all the data folder's servers. Returns a function that stops it. */
 export function followQueue(settings: Settings, changed: (queue: Queue) => void): () => void {

@@ -1,7 +1,7 @@
 import type { PromptView } from '#domain/projections/views/views';
 import { displayLine } from '#domain/redaction/display';
-import { printResult, printNotice } from '../../../output/print.js';
-import type { Queue } from './live-queue.js';
+import { printResult, printNotice } from '../output/print.js';
+import type { Queue } from './queue.js';
 
 const SUBJECT_CHARS = 2000;
 

@@ -2,9 +2,9 @@ import type { Me } from '#contracts/api/access';
 import type { Overview } from '#contracts/api/overview';
 import type { ServerMessage } from '#contracts/api/socket';
 import { Refusal } from '#domain/refusals';
-import { sleepUnlessAborted } from '../../../client/best-effort.js';
-import type { Gateway } from '../../../client/gateway.js';
-import { openSocket } from '../../../client/socket.js';
+import { sleepUnlessAborted } from './best-effort.js';
+import type { Gateway } from './gateway.js';
+import { openSocket } from './socket.js';
 
 const RECONNECT_MS = 500;
 /** Three of the server's heartbeats. */

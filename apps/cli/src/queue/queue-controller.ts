@@ -1,24 +1,18 @@
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import { mayAct } from '#domain/actor';
-import type { TerminalSize } from '#domain/launch';
 import { type AnswerKind, READING_REFUSALS, readingRefusal } from '#domain/run/prompts/answerable';
-import type { Colour } from '../../../output/print.js';
-import { describeFailure } from '../../../output/report-failure.js';
+import type { Colour } from '../output/print.js';
+import { describeFailure } from '../output/report-failure.js';
 import { fingerprint } from './changes.js';
+import type { Display } from './display.js';
 import type { Key } from './keys.js';
 import { answersTo, type Layout, layOut } from './layout.js';
-import type { Queue, WaitingPrompt } from './live-queue.js';
+import type { Queue, WaitingPrompt } from './queue.js';
 import type { Row } from './rows.js';
 
 /** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
 const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', d: 'deny', t: 'type' };
-
-export interface Display {
-  size(): TerminalSize;
-  draw(rows: readonly Row[]): void;
-  ring(): void;
-}
 
 /** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
 export class QueueController {
