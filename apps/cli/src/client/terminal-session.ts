@@ -6,6 +6,7 @@ import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#
 import type { TerminalSize } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from './gateway.js';
+import type { HeldCards } from './held-cards.js';
 import { terminalSize } from './launch-body.js';
 import { openSocket } from './socket.js';
 
@@ -27,6 +28,7 @@ export interface TerminalOptions {
 /** Shows an agent's terminal in ours. It reconnects by itself, and never sends keys that were typed while it was disconnected. */
 export class TerminalSession {
   private socket: WebSocket | undefined;
+  private cards: HeldCards | undefined;
   private from: number | null;
   private outcome: ExitMessage | 'detached' | Refusal | undefined;
   private onAlternateScreen = false;
@@ -41,6 +43,9 @@ export class TerminalSession {
   }
 
   async run(): Promise<ExitMessage | 'detached'> {
+    const { attach, screen, sendsKeys } = this.options;
+    if (sendsKeys && process.stdin.isTTY && screen.isTTY && process.env.TERM !== 'dumb')
+      this.cards = new (await import('./held-cards.js')).HeldCards(this.gateway, attach, screen);
     const restoreTerminal = this.takeTerminal();
     try {
       for (let lostAt = Date.now(); !this.outcome;) {
@@ -56,6 +61,7 @@ export class TerminalSession {
         if (this.socket) await sleep(RECONNECT_MS);
       }
     } finally {
+      this.cards?.stop();
       restoreTerminal();
     }
     if (this.outcome instanceof Refusal) throw this.outcome;
@@ -84,7 +90,7 @@ export class TerminalSession {
       case 'output':
         this.from = message.offset;
         this.options.screen.resize?.(message.size);
-        return this.show(Buffer.from(message.base64, 'base64'), message.redrawn);
+        return this.show(Buffer.from(message.base64, 'base64'), message);
       case 'refused':
         if (message.of === 'keys') return this.refusedKeys(message);
         if (message.of === 'resize') return;
@@ -99,15 +105,16 @@ export class TerminalSession {
     }
   }
 
-  private show(bytes: Buffer, redrawn: boolean): void {
+  private show(bytes: Buffer, { redrawn, size }: { readonly redrawn: boolean; readonly size: TerminalSize }): void {
     const { screen } = this.options;
+    const write = (output: Buffer) => this.cards?.screen.write(output, size) ?? screen.write(output);
     if (screen.isTTY) {
-      if (redrawn) screen.write(CLEAR);
+      if (redrawn) write(Buffer.from(CLEAR));
       const switched = bytes.toString('latin1').match(SCREEN_SWITCH)?.at(-1);
       if (switched) this.onAlternateScreen = switched.endsWith('h');
     }
     const { socket } = this;
-    if (screen.write(bytes) || !socket || socket.isPaused) return;
+    if (write(bytes) || !socket || socket.isPaused) return;
     socket.pause();
     // A screen that has failed will never drain, and the rest of the output must still be read.
     void once(screen, 'drain')
@@ -130,13 +137,14 @@ export class TerminalSession {
   private readonly onKeys = (typed: string): void => {
     const detachAt = typed.search(DETACH);
     const keys = detachAt < 0 ? typed : typed.slice(0, detachAt);
-    if (keys && !this.send({ type: 'keys', keys })) this.ring();
+    if (keys && !this.cards?.takeKeys(keys) && !this.send({ type: 'keys', keys })) this.ring();
     if (detachAt >= 0) this.detach();
   };
 
   private readonly sendSize = (): void => {
     const size = terminalSize();
     if (size) this.send({ type: 'resize', size });
+    this.cards?.redraw();
   };
 
   private send(message: ClientMessage): boolean {

@@ -38,7 +38,13 @@ export async function waitingPrompts(gateway: Gateway, runId: string): Promise<P
 /** Says on stderr why a run makes no progress: a prompt waits, or its agent is frozen. */
 export async function announceWaits(settings: Settings, watch: WatchedRun, stop: AbortSignal): Promise<void> {
   const { gateway, runId } = watch;
-  let announced: string | undefined;
+  const announced = new Set<string>();
+  const announce = (message: string) => {
+    if (stop.aborted) return;
+    process.stderr.write('\n');
+    printNotice(message);
+  };
+  let wasFrozenBy: string | null = null;
   let healthyAt = Date.now();
   while (await sleepUnlessAborted(POLL_MS, stop)) {
     const agent = (await gateway.get('/api/runs/{run}', { run: runId }).catch(optional("Reading the run's status")))
@@ -46,12 +52,13 @@ export async function announceWaits(settings: Settings, watch: WatchedRun, stop:
     if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - healthyAt);
     else healthyAt = Date.now();
     const isWaiting = watch.announcesPrompts && agent?.status === 'waiting';
-    const [waiting] = isWaiting ? await waitingPrompts(gateway, runId) : [];
-    const cause = agent?.frozenBy ?? waiting?.id;
-    if (cause === undefined || cause === announced || stop.aborted) continue;
-    announced = cause;
-    process.stderr.write('\n');
-    if (agent?.frozenBy) printNotice(`${agent.frozenBy}: ${new Refusal(agent.frozenBy).message}`);
-    else if (waiting) printNotice(await promptNotice(settings, gateway, waiting));
+    const frozenBy = agent?.frozenBy ?? null;
+    if (frozenBy && frozenBy !== wasFrozenBy) announce(`${frozenBy}: ${new Refusal(frozenBy).message}`);
+    if (agent) wasFrozenBy = frozenBy;
+    for (const prompt of isWaiting && !frozenBy ? await waitingPrompts(gateway, runId) : []) {
+      if (announced.has(prompt.id)) continue;
+      announced.add(prompt.id);
+      announce(await promptNotice(settings, gateway, prompt));
+    }
   }
 }

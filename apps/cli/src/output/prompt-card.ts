@@ -30,7 +30,7 @@ export function requestLines({ summary, subject, toolCall }: PromptView): string
   ];
 }
 
-export function nextSteps({ id, runId, agentId, status, decisions, takesText }: PromptView): string[] {
+export function nextSteps({ id, runId, agentId, status, held, decisions, takesText }: PromptView): string[] {
   if (status === 'frozen')
     return [
       `The journal cannot be written, so this prompt cannot be answered. Fix the cause, then: belay thaw ${runId}`,
@@ -41,5 +41,6 @@ export function nextSteps({ id, runId, agentId, status, decisions, takesText }: 
     ...decisions.map((choice) => `belay ${choice} ${id}`),
     ...(takesText ? [`belay answer ${id} [TEXT]`] : []),
   ];
-  return steps.length > 0 ? steps : [`Answer it in its terminal: belay attach ${agentId}`];
+  if (steps.length > 0) return steps;
+  return [held ? `It takes no answer. To end it: belay stop ${agentId}` : `Answer it in its terminal: belay attach ${agentId}`];
 }

@@ -11,6 +11,7 @@ import type { Queue, WaitingPrompt } from './queue.js';
 import { clipped, type Row, wrapped } from './rows.js';
 
 const PROBLEMS_MAX = 3;
+const KEY_GAP = '   ';
 
 export interface QueueState {
   readonly queue: Queue;
@@ -18,8 +19,15 @@ export interface QueueState {
   /** The selected prompt uncut and with its screen, if that was asked for. */
   readonly inFull: PromptInFull | undefined;
   readonly scroll: number;
-  readonly typing: { readonly text: string; readonly isSecret: boolean } | undefined;
+  readonly typing: Typing | undefined;
   readonly notice: Row | undefined;
+  /** It stands in front of an agent's screen, to which leaving it goes back. */
+  readonly coversAgent: boolean;
+}
+
+export interface Typing {
+  readonly of: 'answer' | 'credential' | 'reason';
+  text: string;
 }
 
 export interface Layout {
@@ -38,11 +46,11 @@ export function answersTo({ prompt, me }: WaitingPrompt): AnswerKind[] {
 
 export function layOut(state: QueueState, { cols, rows: height }: TerminalSize): Layout {
   const { selected, inFull, scroll } = state;
-  const foot = [...noticeRows(state, cols), clipped(keysLine(state), cols, 'bold')];
+  const foot = [...noticeRows(state, cols), ...keyRows(state, cols)];
   const head = [...headRows(state.queue, cols), ...(inFull ? [] : listRows(state, cols, Math.floor(height / 3)))];
   const room = Math.max(0, height - head.length - foot.length - 1);
   const card = selected ? cardRows({ ...selected.prompt, ...uncutIn(inFull) }, cols) : [];
-  const body = inFull ? [...card, ...screenRows(inFull, cols)] : card;
+  const body = inFull && !inFull.held ? [...card, ...screenRows(inFull, cols)] : card;
   const shown = body.slice(scroll, scroll + room);
   const below = body.length - scroll - shown.length;
   const isCut = selected !== undefined && !inFull && mayBeShortened(selected.prompt);
@@ -107,14 +115,27 @@ function screenRows({ screen }: PromptInFull, cols: number): Row[] {
 function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
   const notices = wrapped(notice?.text ?? '', cols, { colour: notice?.colour });
   if (!typing) return notices;
-  // Not even the length of a credential is shown.
-  const typed = typing.isSecret ? `Answer (not shown): ${typing.text ? '********' : ''}` : `Answer: ${typing.text}`;
+  const typed = {
+    answer: `Answer: ${typing.text}`,
+    // Not even the length of a credential is shown.
+    credential: `Answer (not shown): ${typing.text ? '********' : ''}`,
+    reason: `Deny, and tell the agent: ${typing.text}`,
+  }[typing.of];
   return [...notices, ...wrapped(`${typed}_`, cols).slice(-3)];
 }
 
-function keysLine({ selected, inFull, typing }: QueueState): string {
-  if (typing) return 'Enter send   Esc cancel';
-  if (!selected) return 'q quit';
-  const answers = answersTo(selected).map((answer) => `${answer.charAt(0)} ${answer}`);
-  return [...answers, ...(inFull ? ['↑↓ scroll', 'Esc back'] : ['↑↓ move', 'Enter show all']), 'q quit'].join('   ');
+function keyRows({ selected, inFull, typing, coversAgent }: QueueState, cols: number): Row[] {
+  const offered = selected ? answersTo(selected) : [];
+  const answers = offered.map((answer) => `${answer.charAt(0)} ${answer}`);
+  if (offered.includes('deny')) answers.push('r deny with a reason');
+  const moves = inFull ? ['↑↓ scroll', 'Esc back'] : ['↑↓ move', 'Enter show all'];
+  const leave = !coversAgent ? ['q quit'] : inFull ? [] : ['Esc put aside (Ctrl-\\ brings it back)'];
+  const keys = typing ? ['Enter send', 'Esc cancel'] : [...answers, ...(selected ? moves : []), ...leave];
+  const lines: string[] = [];
+  for (const key of keys) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + key.length + KEY_GAP.length < cols) lines.splice(-1, 1, last + KEY_GAP + key);
+    else lines.push(key);
+  }
+  return lines.map((line) => clipped(line, cols, 'bold'));
 }

@@ -1,18 +1,19 @@
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import { mayAct } from '#domain/actor';
-import { type AnswerKind, READING_REFUSALS, readingRefusal } from '#domain/run/prompts/answerable';
+import { readingRefusalInWords } from '#domain/projections/views/warnings';
+import { type AnswerKind, readingRefusal } from '#domain/run/prompts/answerable';
 import type { Colour } from '../output/print.js';
 import { describeFailure } from '../output/report-failure.js';
 import { fingerprint } from './changes.js';
 import type { Display } from './display.js';
 import type { Key } from './keys.js';
-import { answersTo, type Layout, layOut } from './layout.js';
+import { answersTo, type Layout, layOut, type Typing } from './layout.js';
 import type { Queue, WaitingPrompt } from './queue.js';
 import type { Row } from './rows.js';
 
 /** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
-const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', d: 'deny', t: 'type' };
+const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', d: 'deny', r: 'deny', t: 'type' };
 
 /** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
 export class QueueController {
@@ -22,7 +23,7 @@ export class QueueController {
   /** The selected prompt in full, which is kept when Esc puts it out of sight. */
   private fetched: PromptInFull | undefined;
   private scroll = 0;
-  private typing: { to: string | undefined; readonly isSecret: boolean; text: string } | undefined;
+  private typing: (Typing & { to: string | undefined }) | undefined;
   private notice: Row | undefined;
   private layout: Layout | undefined;
   /** The prompt that was last drawn as selected, and whether all of it has been in sight. */
@@ -33,7 +34,12 @@ export class QueueController {
   constructor(
     private readonly display: Display,
     private readonly quit: () => void,
+    private readonly coversAgent = false,
   ) {}
+
+  get isTyping(): boolean {
+    return this.typing !== undefined;
+  }
 
   show(queue: Queue): void {
     const before = this.queue;
@@ -53,8 +59,8 @@ export class QueueController {
   }
 
   draw(): void {
-    const { queue, selected, inFull, scroll, typing, notice } = this;
-    this.layout = layOut({ queue, selected, inFull, scroll, typing, notice }, this.display.size());
+    const { queue, selected, inFull, scroll, typing, notice, coversAgent } = this;
+    this.layout = layOut({ queue, selected, inFull, scroll, typing, notice, coversAgent }, this.display.size());
     this.display.draw(this.layout.rows);
     const shown = selected && this.layout.room > 0 ? fingerprint(selected.prompt) : '';
     if (shown !== this.drawn.fingerprint) {
@@ -85,8 +91,10 @@ export class QueueController {
     const answer = ANSWERS[name];
     const page = Math.max(1, (this.layout?.room ?? 0) - 1);
     const step = { up: -1, k: -1, down: 1, j: 1, pageup: -page, pagedown: page, ' ': page }[name];
+    // In front of an agent no letter leaves, or the rest of a sentence would reach the agent without its beginning.
+    const leaves = this.coversAgent ? name === 'escape' && !this.inFull : name === 'q';
     if (answer) this.answer(answer, key);
-    else if (name === 'q' && isAlone) this.quit();
+    else if (leaves && isAlone) return this.quit();
     else if (name === 'escape' || (name === 'enter' && this.inFull)) [this.inFull, this.scroll] = [undefined, 0];
     else if (name === 'enter') void this.showInFull();
     else if (step !== undefined) this.move(step);
@@ -101,7 +109,7 @@ export class QueueController {
     else this.select(waiting[within(this.indexIn(this.queue) + step, waiting.length - 1)]);
   }
 
-  private answer(answer: AnswerKind, { isAlone }: Key): void {
+  private answer(answer: AnswerKind, { name, isAlone }: Key): void {
     const { selected } = this;
     if (!selected || this.sending.has(selected.prompt.id)) return;
     if (!answersTo(selected).includes(answer))
@@ -114,11 +122,13 @@ export class QueueController {
     const refused = readingRefusal(answer, { inFull: this.fetched, wasSeenWhole: this.drawn.wasSeenWhole });
     if (refused) {
       if (refused === 'not_read' && !this.inFull) void this.showInFull();
-      return this.setNotice(READING_REFUSALS[refused]);
+      return this.setNotice(readingRefusalInWords(refused, selected.prompt));
     }
     this.notice = undefined;
-    if (answer !== 'type') void this.send(selected, { decision: answer });
-    else this.typing = { to: selected.prompt.id, isSecret: selected.prompt.kind === 'credential', text: '' };
+    const { id: to, kind } = selected.prompt;
+    if (answer === 'type') this.typing = { to, of: kind === 'credential' ? kind : 'answer', text: '' };
+    else if (name === 'r') this.typing = { to, of: 'reason', text: '' };
+    else void this.send(selected, { decision: answer });
   }
 
   private type({ name, text }: Key, typing: NonNullable<QueueController['typing']>): void {
@@ -127,8 +137,9 @@ export class QueueController {
     if (name !== 'enter' && name !== 'escape') return;
     this.typing = undefined;
     this.delayAnswers();
-    if (name === 'enter' && this.selected && typing.to !== undefined)
-      void this.send(this.selected, { text: typing.text });
+    const answer: AnswerBody =
+      typing.of === 'reason' ? { decision: 'deny', reason: typing.text.trim() || undefined } : { text: typing.text };
+    if (name === 'enter' && this.selected && typing.to !== undefined) void this.send(this.selected, answer);
     else this.setNotice('Nothing was sent.');
   }
 

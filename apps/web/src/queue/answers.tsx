@@ -27,6 +27,7 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
   const command = useCommand();
   const [answered, setAnswered] = useState(false);
   const box = useRef<HTMLDivElement>(null);
+  const reason = useRef<HTMLInputElement>(null);
   const steady = useSteady(box);
   const supervised = useOverview()?.unavailable.includes('supervisor') === false;
   const delivering = command.locked || answered || status === 'delivering';
@@ -41,7 +42,12 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
     toast({ tone: 'good', title: `${done}: ${agentId}` });
   };
   const choose = (decision: Choice) => {
-    if (accepts(decision)) void answer({ decision }, WORDS[decision].done);
+    const words = decision === 'deny' && reason.current?.value.trim();
+    if (accepts(decision)) void answer({ decision, ...(words && { reason: words }) }, WORDS[decision].done);
+  };
+  const denyWithReason = (event: SubmitEvent) => {
+    event.preventDefault();
+    choose('deny');
   };
   const keysArmed = useAnswerKeys(card, choose);
 
@@ -58,6 +64,11 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
             </button>
           ))}
         </div>
+      )}
+      {decisions.includes('deny') && kind !== 'credential' && !takesText && (
+        <form className="inline-form" autoComplete="off" onSubmit={denyWithReason}>
+          <input ref={reason} aria-label="Reason for a denial" placeholder="If you deny: tell the agent why" required />
+        </form>
       )}
       {takesText && (
         <TypedAnswer

@@ -1,10 +1,10 @@
 import { useEffect, useId, useRef } from 'react';
 import type { AgentView, PromptView } from '#domain/projections/views/views';
-import { warningsOf } from '#domain/projections/views/warnings';
+import { readingRefusalInWords, warningsOf } from '#domain/projections/views/warnings';
 import type { ShownQuestion } from '#domain/question';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
 import { mayBeCut } from '#domain/redaction/display';
-import { isCutShort, READING_REFUSALS } from '#domain/run/prompts/answerable';
+import { isCutShort } from '#domain/run/prompts/answerable';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Elapsed } from '../ui/format.js';
@@ -33,7 +33,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const titleId = useId();
   const mayAct = useMayAct();
   const leadsToTerminal = useMe()?.seesTerminals === true && !besideTerminal;
-  const showsScreen = leadsToTerminal && kind !== 'credential';
+  const showsScreen = leadsToTerminal && kind !== 'credential' && !prompt.held;
   const { value: full, failure, reload } = useFetched('/api/prompts/{id}', { id }, status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
   const cut = full !== undefined && isCutShort(full);
@@ -85,7 +85,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
             {warning}
           </Note>
         ))}
-        {cut && <Note tone="bad">{READING_REFUSALS.cut_short}</Note>}
+        {cut && <Note tone="bad">{readingRefusalInWords('cut_short', prompt)}</Note>}
         {!full && failure && failure.code !== 'decision_stale' && (
           <Note tone="bad" action={<button onClick={reload}>Try again</button>}>
             The whole request could not be fetched, so it cannot be allowed yet.

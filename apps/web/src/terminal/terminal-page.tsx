@@ -22,7 +22,11 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
   const [overview, connected, mayAct] = [useKnownOverview(), useConnected(), useMayAct()];
   const isThis = (other: AgentAddress | null) => other?.runId === runId && other.agentId === agentId;
   const agent = overview?.agents.find(isThis);
-  const prompt = overview?.prompts.find(isThis);
+  const prompts = overview?.prompts.filter(isThis) ?? [];
+  const cardsOf = (held: boolean) =>
+    prompts
+      .filter((prompt) => prompt.held === held)
+      .map((prompt) => <PromptCard key={prompt.id} prompt={prompt} agent={agent} besideTerminal />);
   const watchers = namesOf(overview?.present.filter(({ terminal }) => isThis(terminal)) ?? []);
   const typing = mayAct && connection !== undefined;
   const holdsHand = typing && agent?.hand?.connection === connection && agent.hand.mode === 'hold';
@@ -67,6 +71,8 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
           <Note icon="eye">This token may only watch.</Note>
         )}
       </div>
+      {/* The screen shows nothing of a held prompt, so its card comes first. */}
+      {cardsOf(true)}
       <div className={`screen ${connection || exit ? '' : 'stale'}`}>
         <div className="screen-head">
           <span className="one-line">
@@ -79,7 +85,7 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
         </div>
       </div>
       {mayAct && <KeyBar agent={{ runId, agentId }} attachment={attachment} holdsHand={holdsHand} disabled={!typing} />}
-      {prompt && <PromptCard key={prompt.id} prompt={prompt} agent={agent} besideTerminal />}
+      {cardsOf(false)}
       {agent?.notes.map((note) => (
         <Note key={note}>{note}</Note>
       ))}

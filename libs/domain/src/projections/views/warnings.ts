@@ -1,10 +1,19 @@
+import { READING_REFUSALS } from '../../run/prompts/answerable.js';
 import type { PromptView } from './views.js';
 
 /** What a person must know before they answer. `toLook` says how to see the agent's screen. */
-export function warningsOf({ subject, exact, screenDisagrees, notTakenOf }: PromptView, toLook = ''): string[] {
+export function warningsOf({ subject, exact, held, screenDisagrees, notTakenOf }: PromptView, toLook = ''): string[] {
+  if (held) return exact ? [] : ['Belay could not read all of this call, so it may do more than is shown.'];
   return [
     subject !== null && !exact && `This may be incomplete, as it was read off the screen. ${toLook}`,
     screenDisagrees && `The agent's screen shows something else. ${toLook}`,
     notTakenOf !== null && 'This was answered once, but the dialog stayed. The first key may still be queued.',
   ].flatMap((warning) => (warning ? warning.trimEnd() : []));
+}
+
+/** Why a queue does not send an answer. A held prompt has no dialog in which the rest of it could be read. */
+export function readingRefusalInWords(refusal: keyof typeof READING_REFUSALS, { id, held }: PromptView): string {
+  return refusal === 'cut_short' && held
+    ? `This is too long to be shown whole, so it can only be denied here. To allow it unread: belay allow ${id}`
+    : READING_REFUSALS[refusal];
 }
