@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { useInstallation } from '../support/belay.js';
+import { fakeClaude, RULES } from '../support/fake-claude.js';
 import { startNatsServer } from '../support/nats-server.js';
 
 const user = useInstallation();
@@ -36,6 +37,25 @@ it('says, as status does, that an agent never asks or is an untested version, an
   await user.start(reckless, ['--name', 'reckless']);
   expect((await user.belay(['status'])).stderr.split('\n')).toEqual(expect.arrayContaining(warnings));
   expect(await findings()).toEqual(expect.arrayContaining(warnings));
+});
+
+it("states each agent's coverage, and fails for one that require_gate would refuse", async () => {
+  const agents = [
+    { id: 'gated', command: fakeClaude(user, []) },
+    { id: 'bare', command: [...fakeClaude(user, []), '--bare'] },
+  ];
+  const gated = expect.stringMatching(/^ok agent gated: .*Each tool call is judged/);
+  expect(await findings(...user.config({ agents, policies: { rules: RULES } }))).toEqual(
+    expect.arrayContaining([
+      gated,
+      expect.stringMatching(/^warning agent bare: .*Only prompts that show on the screen/),
+      expect.stringMatching(/^warning agent bare: .*--bare/),
+      expect.stringMatching(/^warning agent bare: These denies will not hold.*"no-removal"/),
+    ]),
+  );
+  expect(await findings(...user.config({ agents, policies: { require_gate: true } }))).toEqual(
+    expect.arrayContaining([gated, expect.stringMatching(/^failed agent bare: .*require_gate.*--bare/)]),
+  );
 });
 
 it('fails on a config that does not load, and goes on to the other checks', async () => {

@@ -52,7 +52,7 @@ function RoutedPage({ route }: { route: Route }) {
     case 'runs':
       return <RunsPage />;
     case 'run':
-      return <RunPage key={route.runId} runId={route.runId} />;
+      return <RunPage key={route.runId} runId={route.runId} seq={route.seq} />;
     case 'forensics':
       return <ForensicsPage />;
     case 'case':

@@ -29,7 +29,7 @@ export interface Archive extends RunFiles {
 
 /** Folds a run and checks its hash chain. It stops before the first event for which `until` holds. */
 export async function foldArchive(
-  archive: Archive,
+  archive: Pick<Archive, 'runId' | 'events'>,
   projections: readonly Projection[] = [],
   until?: (event: Envelope) => boolean,
 ): Promise<Run> {

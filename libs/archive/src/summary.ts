@@ -1,10 +1,13 @@
+import { Actions } from '#domain/projections/actions';
 import { durationInWords, timeline, type TimelineEntry } from '#domain/projections/timeline';
 import { pipe } from '#domain/projections/projection';
 import { displayLine } from '#domain/redaction/display';
+import type { ActionView } from '#domain/projections/views/action-view';
+import { describeCoverage } from '#domain/projections/views/describe-coverage';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import { RunStatistics, statisticsOf } from '#domain/projections/run-statistics';
 import type { DecisionCounts } from '#domain/projections/views/statistics';
-import { runSnapshot } from '#domain/projections/views/views';
+import { type AgentView, runSnapshot } from '#domain/projections/views/views';
 import { endReasonInWords } from '#domain/reasons';
 import { type Archive, foldArchive } from './archive.js';
 
@@ -25,13 +28,20 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
   const entries: TimelineEntry[] = [];
   let leftOut = 0;
   let head = '';
+  const actions = new Actions();
+  const calls = new Map<string, number>();
+  const countCalls = (views: readonly ActionView[]) => {
+    for (const { tool, verdict } of views) if (tool !== null) calls.set(verdict, (calls.get(verdict) ?? 0) + 1);
+  };
   const run = await foldArchive(archive, [
     statistics,
+    pipe(actions, () => countCalls(actions.takeOld())),
     pipe(timeline, (entry) => {
       if (entries.push(entry) > 2 * ENTRIES_KEPT) leftOut += entries.splice(ENTRIES_KEPT, 1).length;
     }),
     { handle: ({ seq, hash }) => void (head = `${seq}:${hash}`) },
   ]);
+  countCalls(actions.all);
   const { agents, endReason, plan } = runSnapshot(run);
   const { hours } = statisticsOf([statistics], 0, true);
   const count = (what: keyof DecisionCounts) => hours.reduce((sum, hour) => sum + hour[what], 0);
@@ -49,7 +59,12 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
     '',
     `${outcome} The run ${ending}.`,
     '',
-    ...agents.map((agent) => `- ${codeSpan(agent.agentId)}, ${describeStatus(agent)}: ${codeSpan(agent.command)}`),
+    ...agents.map(agentLine),
+    ...(calls.size > 0
+      ? [
+          `- Tool calls: ${[...calls].map(([verdict, count]) => `${count} ${verdict}`).join(', ')}. See \`belay actions\`.`,
+        ]
+      : []),
     ...statistics.uncertain.map(
       ({ deliveryId }) => `- **Delivery ${deliveryId} was uncertain.** See \`belay forensics\`.`,
     ),
@@ -70,6 +85,12 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
     `The journal's head, for \`belay verify --head\`: \`${head}\``,
     '',
   ].join('\n');
+}
+
+function agentLine(agent: AgentView): string {
+  const line = `- ${codeSpan(agent.agentId)}, ${describeStatus(agent)}: ${codeSpan(agent.command)}`;
+  const coverage = describeCoverage(agent);
+  return coverage?.isGap ? `${line} **${coverage.sentence}**` : line;
 }
 
 /** More backticks than the text has in a row, so that the text cannot close the fence. */

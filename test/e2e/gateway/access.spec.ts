@@ -65,6 +65,7 @@ const MAY_CALL = {
   'GET /api/runs/{run}/verify': TOKENS,
   'GET /api/statistics': TOKENS,
   'GET /metrics': TOKENS,
+  'GET /api/runs/{run}/actions': OPERATORS,
   'GET /api/runs/{run}/events': OPERATORS,
   'GET /api/runs/{run}/export': OPERATORS,
   'GET /api/runs/{run}/forensics': OPERATORS,
@@ -185,7 +186,9 @@ describe('roles', () => {
       const gained = [];
       for (const route of ROUTES.keys())
         if (!MAY_CALL[route].includes('viewer') && (await isLetIn(open.server, token, route))) gained.push(route);
-      const history = ['events', 'export', 'forensics', 'replay'].map((what) => `GET /api/runs/{run}/${what}`);
+      const history = ['actions', 'events', 'export', 'forensics', 'replay'].map(
+        (what) => `GET /api/runs/{run}/${what}`,
+      );
       expect(gained).toEqual(['GET /api/deliveries/{id}', ...history]);
 
       const agent = await launch(open, 'echo on-the-screen; exec cat > read');

@@ -48,7 +48,9 @@ export class AgentScreen {
     if (!kept) return;
     this.kept = undefined;
     const drawing = this.copy?.drawing().split(ALTERNATE.on).at(-1);
-    this.terminal.write(`${drawing === undefined ? ALTERNATE.off : `\x1b[?7h${CLEAR}${drawing}`}${setting(this.modes)}`);
+    this.terminal.write(
+      `${drawing === undefined ? ALTERNATE.off : `\x1b[?7h${CLEAR}${drawing}`}${setting(this.modes)}`,
+    );
     for (const [bytes, size] of kept.outputs) this.write(bytes, size);
   }
 

@@ -42,5 +42,9 @@ export function nextSteps({ id, runId, agentId, status, held, decisions, takesTe
     ...(takesText ? [`belay answer ${id} [TEXT]`] : []),
   ];
   if (steps.length > 0) return steps;
-  return [held ? `It takes no answer. To end it: belay stop ${agentId}` : `Answer it in its terminal: belay attach ${agentId}`];
+  return [
+    held
+      ? `It takes no answer. To end it: belay stop ${agentId}`
+      : `Answer it in its terminal: belay attach ${agentId}`,
+  ];
 }

@@ -134,7 +134,8 @@ function keyRows({ selected, inFull, typing, coversAgent }: QueueState, cols: nu
   const lines: string[] = [];
   for (const key of keys) {
     const last = lines.at(-1);
-    if (last !== undefined && last.length + key.length + KEY_GAP.length < cols) lines.splice(-1, 1, last + KEY_GAP + key);
+    if (last !== undefined && last.length + key.length + KEY_GAP.length < cols)
+      lines.splice(-1, 1, last + KEY_GAP + key);
     else lines.push(key);
   }
   return lines.map((line) => clipped(line, cols, 'bold'));

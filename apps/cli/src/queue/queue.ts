@@ -23,4 +23,3 @@ export interface Queue {
   readonly isComplete: boolean;
   readonly servers: number;
 }
-

@@ -14,6 +14,7 @@ import { AllowedFor } from '../auth/auth.decorator.js';
 import { BackendService } from '../shared/backend.service.js';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
 import { Operation } from '../shared/operation.decorator.js';
+import { ActionsService } from './actions.service.js';
 import { JsonStream } from './json-stream.js';
 import { pacedStream } from './paced-stream.js';
 import { remoteArchive } from './remote-archive.js';
@@ -22,6 +23,7 @@ import { remoteArchive } from './remote-archive.js';
 export class HistoryController {
   constructor(
     private readonly backend: BackendService,
+    private readonly runActions: ActionsService,
     @Inject(GATEWAY_OPTIONS) private readonly options: GatewayOptions,
   ) {}
 
@@ -30,6 +32,13 @@ export class HistoryController {
   @Operation('history_events', "A page of a run's events, from a `seq` on.")
   async events(@Param() { run }: RunParams, @Query() { from }: ListEventsQuery) {
     return this.backend.projector.events({ runId: await this.backend.runId(run), from });
+  }
+
+  @Get('runs/:run/actions')
+  @AllowedFor('terminals')
+  @Operation('history_actions', "What a run's agents did or tried: a page of those that changed from a `seq` on.")
+  async actions(@Param() { run }: RunParams, @Query() { from }: ListEventsQuery) {
+    return new JsonStream(await this.runActions.page(run, from));
   }
 
   @Get('runs/:run/replay')

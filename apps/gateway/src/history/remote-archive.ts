@@ -9,14 +9,17 @@ import type { BackendService } from '../shared/backend.service.js';
 /** A run's events from a projector, and its files from its runner, each a message at a time. */
 export async function remoteArchive(backend: BackendService, run: string): Promise<Archive> {
   const { head, runnerId } = await backend.projector.whereabouts({ run });
-  const journal = {
+  return storedRun(remoteJournal(backend), head, filesOn(backend.host(runnerId), head.stream));
+}
+
+export function remoteJournal(backend: BackendService) {
+  return {
     async read(runId: string, from: number) {
       // With all services in one process a page arrives without I/O, so reading a long run would block the supervisor.
       await letOthersRun();
       return backend.projector.stored({ runId, from });
     },
   };
-  return storedRun(journal, head, filesOn(backend.host(runnerId), head.stream));
 }
 
 function filesOn(host: RunnerHostApi, runId: string): RunFiles {

@@ -1,6 +1,7 @@
 import type { Fold } from '#archive/fold';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
+import { Actions } from '#domain/projections/actions';
 import { notices } from '#domain/projections/notices';
 import { viewChanges } from '#domain/projections/view-changes';
 import { agentView } from '#domain/projections/views/views';
@@ -11,6 +12,10 @@ export type Publish = (topic: string, tokens: readonly string[], message: object
 /** Publishes each event to dashboards, with the views that it changes and the notice that it raises. */
 export class EventPublisher implements FeedListener {
   private outages: ReadonlySet<string> = new Set();
+  private readonly actions = new Map<string, Actions>();
+
+  /** An action that began before this projector did may still change. */
+  readonly backlog = { handle: this.changedActions.bind(this) };
 
   constructor(private readonly publish: Publish) {}
 
@@ -19,6 +24,8 @@ export class EventPublisher implements FeedListener {
     const notice = notices.handle(event, before, after);
     this.publish('events', [after.id, event.type], event);
     for (const view of prompts) this.publish('prompts', [after.id, view.agentId], view);
+    for (const view of this.changedActions(event, before, after))
+      this.publish('actions', [after.id, view.agentId], view);
     for (const view of agents) this.publish('status', [after.id, view.agentId], view);
     if (notice) this.publish('notices', [after.id], notice);
   }
@@ -42,5 +49,14 @@ export class EventPublisher implements FeedListener {
       for (const session of run.sessions)
         this.publish('status', [run.id, session.agent.agentId], agentView(run, session, hasFailed));
     }
+  }
+
+  private changedActions(event: Envelope, before: Run | undefined, after: Run) {
+    const actions = (before && this.actions.get(after.id)) ?? new Actions();
+    if (after.endedAt === null) this.actions.set(after.id, actions);
+    else this.actions.delete(after.id);
+    const changed = actions.handle(event, before, after);
+    actions.takeOld();
+    return changed;
   }
 }

@@ -31,7 +31,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
   const privately = (...patterns: string[]) => patterns.map((pattern) => privateSubject(prefix, pattern));
   const to = (address: string, ...methods: string[]) => privately(...methods.map((method) => `${address}.${method}`));
   const inbox = (service: string) => `${inboxPrefix(prefix, service)}.>`;
-  const feed = ['events', 'prompts', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
+  const feed = ['events', 'prompts', 'actions', 'status', 'notices', 'heads'].map((topic) => `${prefix}.${topic}.>`);
   const queries = `${prefix}.query.>`;
   const [supervisors, runners] = [aliveSubject('supervisor'), aliveSubject('runner')];
 

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Launch } from '#agents';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { DEFAULT_SIZE, type LaunchSpec } from '#domain/launch';
 import { ignoringErrors } from '#platform/errors';
@@ -13,10 +14,10 @@ export function agentsOnPath(): AdapterName[] {
   return ADAPTER_NAMES.filter((name) => name !== 'generic' && isOnPath(name));
 }
 
-/** What the runner would warn of if it launched this, which it does not. Throws if the program cannot be run. */
-export async function launchWarnings(
-  agent: Pick<LaunchSpec, 'adapter' | 'argv' | 'cwd' | 'env'>,
-): Promise<readonly string[]> {
+/** What the runner would make of this launch, which is not made. Throws if the program cannot be run, or is refused. */
+export async function tryLaunch(
+  agent: Pick<LaunchSpec, 'adapter' | 'argv' | 'cwd' | 'env' | 'requireGate'>,
+): Promise<Pick<Launch, 'warnings' | 'coverage' | 'gate'>> {
   findProgram(agent.argv[0] ?? '', agent.cwd, agent.env);
   const { prepareLaunch } = await import('#agents');
   const spec = { ...agent, size: DEFAULT_SIZE, patterns: [], secrets: [], recordingBytesMax: 0 };
@@ -26,7 +27,7 @@ export async function launchWarnings(
   try {
     const launch = await prepareLaunch(spec, { clock: systemClock, privateDir, listener, dryRun: true });
     launch.close();
-    return launch.warnings;
+    return launch;
   } finally {
     await rm(privateDir, { recursive: true, force: true });
   }

@@ -1,6 +1,7 @@
 import type { AgentView } from '#domain/projections/views/views';
 import { useMe } from '../server/live.js';
 import { hrefs } from '../ui/routes.js';
+import { AgentCoverage } from './agent-coverage.js';
 import { AgentStatus } from './agent-status.js';
 
 export function AgentTiles({ agents }: { agents: readonly AgentView[] }) {
@@ -12,6 +13,7 @@ export function AgentTiles({ agents }: { agents: readonly AgentView[] }) {
           <a className="panel row spread" href={seesTerminals ? hrefs.agent(agent) : hrefs.run(agent.runId)}>
             <strong className="one-line">{agent.name}</strong>
             <AgentStatus agent={agent} />
+            <AgentCoverage agent={agent} />
           </a>
         </li>
       ))}

@@ -49,8 +49,10 @@ export function waitBetween(moment: Moment, next: Moment): number {
 export function agentStateAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): AgentState {
   const last = steps.findLast(({ agent }, index) => index <= step && agent?.id === agentId);
   const cast = casts.find(({ name }) => name === last?.agent?.recording);
-  if (!last?.agent || !cast) return { status: last?.agent?.status, atMs: 0 };
-  const { status } = last.agent;
+  const status = last?.agent?.coverage
+    ? `${last.agent.status} · coverage: ${last.agent.coverage}`
+    : last?.agent?.status;
+  if (!last?.agent || !cast) return { status, atMs: 0 };
   const atMs = at > last.at ? Math.max(last.agent.atMs, at - cast.startedAt) : last.agent.atMs;
   const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs + ROUNDING_MS ? cast.cut.why : undefined);
   return noScreen ? { status, atMs, noScreen } : { status, cast, atMs: atMs + ROUNDING_MS };

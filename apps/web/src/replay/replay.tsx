@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useMemo, useState } from 'react';
+import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import type { Story } from '#archive/story';
 import { PlanGraph } from '../plans/plan-graph.js';
 import { IconButton } from '../ui/icon.js';
@@ -6,12 +6,13 @@ import { CastPlayer } from './cast-player.js';
 import { momentsOf, agentStateAt, tasksAt, waitBetween } from './moments.js';
 import { formatOffset, Timeline } from './timeline.js';
 
-/** Plays a run's terminals and events in step. It shows the agent of the last event unless one is chosen. */
-export function Replay({ story }: { story: Story }) {
+/** Plays a run's terminals and events in step. It shows the agent of the last event unless one is chosen. It opens at `seq`, or at the end. */
+export function Replay({ story, seq }: { story: Story; seq?: number | undefined }) {
   const moments = useMemo(() => momentsOf(story), [story]);
   const rows = useMemo(() => moments.flatMap(({ event }, index) => (event ? { index, step: event } : [])), [moments]);
   const last = moments.length - 1;
-  const [position, setPosition] = useState(last);
+  const [position, setPosition] = useState(() => rows.findLast(({ step }) => step.seq <= (seq ?? 0))?.index ?? last);
+  const box = useRef<HTMLDivElement>(null);
   const [wantsToPlay, setWantsToPlay] = useState(false);
   const [chosenAgent, setChosenAgent] = useState('');
   const [player] = useState(() => new CastPlayer());
@@ -25,6 +26,9 @@ export function Replay({ story }: { story: Story }) {
   const agentId = chosenAgent || (lastAgent ?? story.agents[0]?.id ?? '');
   const agentState = useMemo(() => moment && agentStateAt(story, agentId, moment), [story, agentId, moment]);
 
+  useEffect(() => {
+    if (seq !== undefined) box.current?.scrollIntoView({ block: 'center' });
+  }, [seq]);
   useEffect(() => {
     if (agentState) player.show(agentState);
   }, [player, agentState]);
@@ -45,7 +49,7 @@ export function Replay({ story }: { story: Story }) {
   const time = formatOffset((moment?.at ?? story.startedAt) - story.startedAt);
 
   return (
-    <div className="replay">
+    <div className="replay" ref={box}>
       <div className="transport panel">
         <IconButton
           icon={playing ? 'pause' : 'play'}

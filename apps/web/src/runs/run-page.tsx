@@ -1,5 +1,8 @@
+import { useEffect, useState } from 'react';
 import { isAgentAlive } from '#domain/projections/views/describe-status';
 import type { RunView } from '#domain/projections/views/views';
+import { ActionsSection } from '../actions/actions-section.js';
+import { CoverageGap } from '../agents/agent-coverage.js';
 import { AgentList } from '../agents/agent-list.js';
 import { Verdict } from '../forensics/verdict.js';
 import { Loaded, Page } from '../page/page.js';
@@ -22,7 +25,8 @@ import { Verification } from './verification.js';
 
 const KEEP_DOWNLOAD_MS = 60_000;
 
-export function RunPage({ runId }: { runId: string }) {
+/** `seq` is the event at which the replay opens. */
+export function RunPage({ runId, seq }: { runId: string; seq?: number | undefined }) {
   const overview = useOverview();
   const live = overview?.runs.find((run) => run.runId === runId);
   const fetched = useFetched('/api/runs/{run}', { run: runId }, live?.status);
@@ -50,21 +54,33 @@ export function RunPage({ runId }: { runId: string }) {
     <Page title={`Run ${runId}`} badge={run && <RunStatus run={run} />} lead={lead} actions={actions}>
       {run?.plan && <PlanSection run={run} />}
       {live && agents.length > 0 && <AgentList agents={agents} />}
+      {!live && fetched.value?.agents.map((agent) => <CoverageGap key={agent.agentId} agent={agent} />)}
       {!run && <Loaded from={fetched}>{() => null}</Loaded>}
       {run && <Verification runId={runId} version={run.status} />}
-      {run && seesTerminals && <History run={run} />}
+      {run && seesTerminals && <History run={run} seq={seq} />}
       {run && !seesTerminals && <Note icon="lock">This server shows replays to operators only.</Note>}
     </Page>
   );
 }
 
-function History({ run: { runId, status } }: { run: RunView }) {
+function History({ run, seq }: { run: RunView; seq: number | undefined }) {
+  const { runId, status } = run;
+  // A link that is followed again changes no address, and must still move the replay.
+  const [choices, setChoices] = useState(0);
   const story = useFetched('/api/runs/{run}/replay', { run: runId }, status);
   const cases = useFetched('/api/runs/{run}/forensics', { run: runId }, status);
+  const { reload } = story;
+  const lacksEvent = (seq ?? 0) > (story.value?.steps.at(-1)?.seq ?? Infinity);
+  useEffect(() => {
+    if (lacksEvent) reload();
+  }, [lacksEvent, seq, reload]);
   return (
     <>
+      <ActionsSection run={run} onChoose={() => setChoices(choices + 1)} />
       <Section title="Replay" aside={status !== 'ended' && <button onClick={story.reload}>Load new events</button>}>
-        <Loaded from={story}>{(loaded) => <Replay story={loaded} />}</Loaded>
+        <Loaded from={story}>
+          {(loaded) => <Replay key={`${seq ?? ''} ${choices} ${lacksEvent}`} story={loaded} seq={seq} />}
+        </Loaded>
       </Section>
       {cases.value?.length !== 0 && (
         <Section title="Uncertain writes">

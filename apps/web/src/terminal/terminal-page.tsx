@@ -1,7 +1,9 @@
 import { useEffect, useState } from 'react';
 import type { ExitMessage } from '#contracts/api/socket';
+import { describeCoverage } from '#domain/projections/views/describe-coverage';
 import { isAgentAlive } from '#domain/projections/views/describe-status';
 import { AgentControls } from '../agents/agent-controls.js';
+import { AgentCoverage, CoverageGap } from '../agents/agent-coverage.js';
 import { AgentStatus } from '../agents/agent-status.js';
 import { Page } from '../page/page.js';
 import { PromptCard } from '../queue/prompt-card.js';
@@ -47,7 +49,14 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
   return (
     <Page
       title={agent?.name ?? agentId}
-      badge={agent && <AgentStatus agent={agent} />}
+      badge={
+        agent && (
+          <>
+            <AgentStatus agent={agent} />
+            <AgentCoverage agent={agent} />
+          </>
+        )
+      }
       lead={
         <>
           Run {run}
@@ -56,6 +65,7 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
       }
       actions={agent && <AgentControls agent={agent} />}
     >
+      {agent && <CoverageGap agent={agent} />}
       <div className="hand" role="status">
         {refusal ? (
           <Note tone="bad">{refusal}</Note>
@@ -86,9 +96,7 @@ export function TerminalPage({ runId, agentId }: AgentAddress) {
       </div>
       {mayAct && <KeyBar agent={{ runId, agentId }} attachment={attachment} holdsHand={holdsHand} disabled={!typing} />}
       {cardsOf(false)}
-      {agent?.notes.map((note) => (
-        <Note key={note}>{note}</Note>
-      ))}
+      {agent && !describeCoverage(agent)?.isGap && agent.notes.map((note) => <Note key={note}>{note}</Note>)}
     </Page>
   );
 }

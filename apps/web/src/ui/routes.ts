@@ -3,7 +3,7 @@ import { useSyncExternalStore } from 'react';
 export type Route =
   | { readonly page: 'queue'; readonly promptId?: string }
   | { readonly page: 'agents' | 'runs' | 'forensics' | 'statistics' | 'unknown' }
-  | { readonly page: 'run'; readonly runId: string }
+  | { readonly page: 'run'; readonly runId: string; readonly seq?: number }
   | { readonly page: 'terminal'; readonly runId: string; readonly agentId: string }
   | { readonly page: 'case'; readonly deliveryId: string };
 
@@ -15,6 +15,7 @@ export interface AgentAddress {
 export const hrefs = {
   prompt: (id: string) => `#/prompts/${encodeURIComponent(id)}`,
   run: (runId: string) => `#/runs/${encodeURIComponent(runId)}`,
+  event: (runId: string, seq: number): string => `${hrefs.run(runId)}/events/${seq}`,
   agent: ({ runId, agentId }: AgentAddress): string => `${hrefs.run(runId)}/agents/${encodeURIComponent(agentId)}`,
   delivery: (id: string) => `#/deliveries/${encodeURIComponent(id)}`,
 };
@@ -29,14 +30,15 @@ function onHashChange(listener: () => void): () => void {
 }
 
 function routeOf(hash: string): Route {
-  const [section, id, part, agentId] = segmentsOf(hash);
+  const [section, id, part, item] = segmentsOf(hash);
   if (!section) return { page: 'queue' };
   if (section === 'prompts') return { page: 'queue', promptId: id };
   if (section === 'agents' || section === 'statistics') return { page: section };
   if (section === 'deliveries') return id ? { page: 'case', deliveryId: id } : { page: 'forensics' };
   if (section !== 'runs') return { page: 'unknown' };
   if (!id) return { page: 'runs' };
-  return part === 'agents' && agentId ? { page: 'terminal', runId: id, agentId } : { page: 'run', runId: id };
+  if (part === 'events' && Number(item) > 0) return { page: 'run', runId: id, seq: Number(item) };
+  return part === 'agents' && item ? { page: 'terminal', runId: id, agentId: item } : { page: 'run', runId: id };
 }
 
 function segmentsOf(hash: string): string[] {

@@ -6,7 +6,7 @@ import type { PlanView } from '#domain/projections/views/plan-view';
 import type { Statistics } from '#domain/projections/views/statistics';
 import type { AgentView, PromptView, RunView } from '#domain/projections/views/views';
 import type { InstallationReport } from '../messages/health.js';
-import type { EventsPage, RunStatus } from '../messages/projector.js';
+import type { ActionsPage, EventsPage, RunStatus } from '../messages/projector.js';
 import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from './access.js';
 import type * as Http from './http.js';
@@ -60,6 +60,7 @@ export interface Routes {
   'POST /api/runs/{run}/unpause': { id: 'plans_unpause'; reply: Receipt };
 
   'GET /api/runs/{run}/events': { id: 'history_events'; query: ListEventsQuery; reply: EventsPage };
+  'GET /api/runs/{run}/actions': { id: 'history_actions'; query: ListEventsQuery; reply: ActionsPage };
   'GET /api/runs/{run}/replay': { id: 'history_replay'; reply: Story };
   'GET /api/runs/{run}/verify': { id: 'history_verify'; reply: Report };
   'GET /api/runs/{run}/forensics': { id: 'history_forensics'; reply: readonly Case[] };

@@ -1,5 +1,6 @@
 import { IsArray, IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#domain/limits';
+import type { ActionView } from '#domain/projections/views/action-view';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Statistics } from '#domain/projections/views/statistics';
@@ -47,6 +48,15 @@ export interface EventsPage {
   readonly events: readonly Envelope[];
   /** The run has ended and this page reaches the end of its journal. */
   readonly complete: boolean;
+}
+
+export interface ActionsPage {
+  /** Each that an event from `from` on has changed, as it now stands, in the order of `lastSeq`. */
+  readonly actions: readonly ActionView[];
+  /** The `from` that brings the next page, or later changes. */
+  readonly next: number;
+  /** The next page can be had at once. */
+  readonly more: boolean;
 }
 
 export type RunStatus = Omit<RunSnapshot, 'pending'>;

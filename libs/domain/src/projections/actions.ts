@@ -1,71 +1,70 @@
-import type { PromptKind, ShownQuestion } from '../question.js';
-import type { Reason } from '../reasons.js';
-import { hasRun, type ActionOutcome } from '../run/model/action.js';
+import type { PromptKind } from '../question.js';
+import { hasRun } from '../run/model/action.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { promptAbout, sessionOf, type Run } from '../run/model/state.js';
 import type { Projection } from './projection.js';
-
-/**
- * `unasked`: no rule covered it, and the agent went ahead by its own settings. `waiting`: it waits for an answer now.
- * `unknown`: someone answered by keys or with text, and the agent has not shown what that answer was.
- */
-export type ActionVerdict = 'allowed' | 'denied' | 'unasked' | 'waiting' | 'unknown';
-
-/** The story of one thing that an agent did or tried, however many hooks and dialogs it passed. */
-export interface ActionView extends ShownQuestion {
-  readonly runId: string;
-  /** Of the event that first reported it, as is `at`. */
-  readonly seq: number;
-  readonly at: string;
-  readonly agentId: string;
-  readonly actionId: string;
-  readonly kind: PromptKind;
-  /** The agent's own name for the tool. Null for a prompt that came with no tool call. */
-  readonly tool: string | null;
-  readonly subagent: boolean;
-  readonly verdict: ActionVerdict;
-  /** `policy`, or the name of the person who answered. Null if nobody did. */
-  readonly by: string | null;
-  readonly rule: string | null;
-  readonly reason: Reason | null;
-  /** The person answered in the agent's own dialog. */
-  readonly atTerminal: boolean;
-  /** Why the person denied it, in their words. */
-  readonly words: string | null;
-  /** Null while its end may still be reported. */
-  readonly outcome: ActionOutcome | null;
-  readonly exitCode: number | null;
-}
+import { type ActionVerdict, type ActionView, isListed } from './views/action-view.js';
 
 const UNANSWERED = { by: null, rule: null, reason: null, atTerminal: false, words: null, exitCode: null };
+const VERDICTS = {
+  allowed: 'allowed',
+  held: 'waiting',
+  stopped: 'denied',
+  unasked: 'unasked',
+  observed: 'unasked',
+} as const;
 /** These ask for information, and not for leave to act. */
 const NOT_ACTIONS: readonly PromptKind[] = ['question', 'credential'];
 
-/** A run's actions. Each event gives the views that it changed. Only the latest `keep` are remembered. */
+/** An action that has ended may still be corrected or explained, so this many are remembered after it. */
+const RECENT_ACTIONS = 1024;
+
+/** A run's actions. Each event gives the views that it changed. */
 export class Actions implements Projection<ActionView[]> {
   private readonly views = new Map<string, ActionView>();
-  /** The action of each prompt that was denied, for the explanation that follows once the prompt has gone. */
+  /** The action of each recent denial, for the explanation that follows once its prompt has gone. */
   private readonly denied = new Map<string, string>();
+  private seq = 0;
 
-  constructor(private readonly keep = Infinity) {}
-
+  /** Oldest first. */
   get all(): ActionView[] {
-    return [...this.views.values()];
+    return [...this.views.values()].filter((view) => isListed(view));
+  }
+
+  /** In the order of their last change, and with those that were withdrawn. */
+  changedFrom(seq: number): ActionView[] {
+    return [...this.views.values()]
+      .filter(({ lastSeq }) => lastSeq >= seq)
+      .sort((one, other) => one.lastSeq - other.lastSeq);
+  }
+
+  /** Forgets and returns old actions whose story is over, so that a long run takes bounded memory. */
+  takeOld(): ActionView[] {
+    if (this.views.size < 2 * RECENT_ACTIONS) return [];
+    const old = [...this.views.values()]
+      .slice(0, -RECENT_ACTIONS)
+      .filter(
+        ({ outcome, verdict, lastSeq }) =>
+          outcome !== null && verdict !== 'waiting' && lastSeq <= this.seq - RECENT_ACTIONS,
+      );
+    for (const { actionId } of old) this.views.delete(actionId);
+    return old;
   }
 
   handle(event: Envelope, before: Run | undefined, after: Run): ActionView[] {
     const { type, data } = event;
+    this.seq = event.seq;
     switch (type) {
       case 'ActionReported': {
-        const { actionId, tool, subagent, gate, rule, reason } = data;
-        const judged = gate === 'allowed' && { verdict: 'allowed' as const, by: 'policy', rule, reason };
-        const verdict = gate === 'held' ? 'waiting' : gate === 'stopped' ? 'denied' : 'unasked';
-        return this.add({ ...begun(event), actionId, tool, subagent, verdict, outcome: null, ...judged });
+        const { actionId, tool, subagent, gate, proposedAction, rule, reason } = data;
+        const verdict = VERDICTS[gate];
+        const why = (gate === 'allowed' || (gate === 'observed' && proposedAction === 'deny')) && { rule, reason };
+        const by = gate === 'allowed' ? 'policy' : null;
+        return this.add({ ...begun(event), actionId, tool, subagent, verdict, by, outcome: null, ...why });
       }
       case 'ActionEnded':
         return this.change(data.actionId, (view) => ({
-          ...(view.verdict === 'unknown' &&
-            data.outcome !== 'unknown' && { verdict: hasRun(data) ? 'allowed' : 'denied' }),
+          ...(view.verdict === 'unknown' && { verdict: shownBy(data) }),
           outcome: data.outcome,
           exitCode: data.exitCode,
         }));
@@ -75,11 +74,12 @@ export class Actions implements Projection<ActionView[]> {
         const isGone = sessionOf(after, data.agentId)?.actions.length === 0;
         return (isGone ? (open ?? []) : []).flatMap(({ id }) => this.change(id, () => ({ outcome: 'unknown' })));
       }
-      case 'PromptDetected':
+      case 'PromptDetected': {
         if (data.actionId || NOT_ACTIONS.includes(data.kind)) return [];
         // A dialog that is raised again is the same action.
-        if (data.notTakenOf !== null) this.views.delete(data.notTakenOf);
-        return this.add({ ...begun(event), actionId: data.promptId, verdict: 'waiting' });
+        const earlier = this.change(data.notTakenOf, ({ tool }) => (tool === null ? { verdict: 'withdrawn' } : {}));
+        return [...earlier, ...this.add({ ...begun(event), actionId: data.promptId, verdict: 'waiting' })];
+      }
       case 'DenialExplained':
         return this.change(this.denied.get(data.promptId), () => ({ words: data.words }));
       default: {
@@ -98,56 +98,53 @@ export class Actions implements Projection<ActionView[]> {
       case 'DecisionMade': {
         const { promptId, decision, actor, rule, reason } = data;
         if (reason === 'already_allowed') return [];
-        if (decision === 'deny') keepLatest(this.denied.set(promptId, id), this.keep);
+        if (decision === 'deny') this.noteDenial(promptId, id);
         const verdict = ({ allow: 'allowed', deny: 'denied', ask: 'unknown' } as const)[decision];
-        return this.change(id, () => ({ verdict, by: actor?.name ?? 'policy', rule, reason }));
+        return this.change(id, () => ({ verdict, by: actor?.name ?? 'policy', reason, ...(!actor && { rule }) }));
       }
       case 'DeliverySettled':
       case 'DeliveryReconciled':
         return data.finding?.verdict === 'not_written' ? this.change(id, () => ({ verdict: 'waiting', by: null })) : [];
+      // The agent may report the call's end before its dialog is seen to close.
       case 'PromptAnsweredAtTerminal':
-        return this.change(id, (view) => ({
-          // The agent may report the call's end before its dialog is seen to close.
-          verdict:
-            view.outcome === 'not_run'
-              ? 'denied'
-              : hasRun({ outcome: view.outcome ?? 'unknown' })
-                ? 'allowed'
-                : 'unknown',
-          by: data.actor.name,
-          atTerminal: true,
-        }));
-      case 'PromptWithdrawn': {
-        const view = this.views.get(id);
-        if (view?.verdict !== 'waiting') return [];
-        const changed = this.change(id, () => ({ verdict: held ? 'denied' : 'unknown' }));
-        // A dialog that merely went away may have been a repaint, and comes back as another prompt.
-        if (view.tool === null && !held && data.reason !== 'process_ended') this.views.delete(id);
-        return changed;
-      }
+        return this.change(id, (view) => ({ verdict: shownBy(view), by: data.actor.name, atTerminal: true }));
+      case 'PromptWithdrawn':
+        return this.change(id, (view) => {
+          if (view.verdict !== 'waiting') return {};
+          if (held) return { verdict: 'denied' };
+          return { verdict: view.tool === null && data.reason !== 'process_ended' ? 'withdrawn' : shownBy(view) };
+        });
       default:
         return [];
     }
   }
 
+  private noteDenial(promptId: string, actionId: string): void {
+    const [oldest] = this.denied.set(promptId, actionId).keys();
+    if (this.denied.size > RECENT_ACTIONS && oldest !== undefined) this.denied.delete(oldest);
+  }
+
   private add(view: ActionView): ActionView[] {
-    keepLatest(this.views.set(view.actionId, view), this.keep);
+    this.views.set(view.actionId, view);
     return [view];
   }
 
-  private change(id: string | undefined, change: (view: ActionView) => Partial<ActionView>): ActionView[] {
-    const view = id === undefined ? undefined : this.views.get(id);
-    return view ? this.add({ ...view, ...change(view) }) : [];
+  private change(id: string | null | undefined, change: (view: ActionView) => Partial<ActionView>): ActionView[] {
+    const view = this.views.get(id ?? '');
+    if (!view) return [];
+    const fields = change(view);
+    const differs = Object.entries(fields).some(([name, value]) => view[name as keyof ActionView] !== value);
+    return differs ? this.add({ ...view, ...fields, lastSeq: this.seq }) : [];
   }
+}
+
+/** The answer that a call's end shows it to have had. */
+function shownBy({ outcome }: Pick<ActionView, 'outcome'>): ActionVerdict {
+  return outcome === 'not_run' ? 'denied' : outcome !== null && hasRun({ outcome }) ? 'allowed' : 'unknown';
 }
 
 function begun({ runId, seq, at, data }: Extract<Envelope, { type: 'ActionReported' | 'PromptDetected' }>) {
   const { agentId, kind, summary, subject, toolCall } = data;
-  const asked = { runId, seq, at, agentId, kind, summary, subject, toolCall };
+  const asked = { runId, seq, at, lastSeq: seq, agentId, kind, summary, subject, toolCall };
   return { ...asked, tool: null, subagent: false, ...UNANSWERED, outcome: 'unknown' as const };
-}
-
-function keepLatest(map: Map<string, unknown>, count: number): void {
-  const [oldest] = map.keys();
-  if (map.size > count && oldest !== undefined) map.delete(oldest);
 }

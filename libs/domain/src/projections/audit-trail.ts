@@ -4,6 +4,7 @@ import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';
 import { outcomeOf, type Outcome } from '../run/model/finding.js';
 import { promptAbout, type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import { callEntry } from './audit/call-entry.js';
 import { type AuditEntry, SCHEMA_VERSION, SENSITIVE_SUMMARY } from './audit/entry.js';
 import { isFailedEnd } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -101,6 +102,8 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
       case 'RecordingFailed':
         return { kind: 'recording_finished', outcome: 'failed', reason: 'recording_failed' };
 
+      case 'ActionReported':
+        return callEntry(data);
       case 'PromptDetected':
         return merge(about(data, prompt), { kind: 'event_detected', outcome: 'detected', reason: 'event_detected' });
       case 'PromptEvaluated':

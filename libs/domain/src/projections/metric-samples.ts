@@ -1,6 +1,6 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import { promptAbout, isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
+import { actionOf, promptAbout, isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
 import { pendingPrompts } from './views/views.js';
 import { isGuardrailReason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -50,7 +50,10 @@ export const metricSamples = {
       case 'ActionReported':
         return [count('actions', { adapter, agent_id, kind: data.kind, gate: data.gate })];
       case 'ActionEnded':
-        return [count('actions_ended', { adapter, agent_id, outcome: data.outcome })];
+        // A second end only corrects the first.
+        return actionOf(session, data.actionId)
+          ? [count('actions_ended', { adapter, agent_id, outcome: data.outcome })]
+          : [];
       case 'PromptDetected': {
         const sensitive = String(data.kind === 'credential');
         return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];

@@ -4,6 +4,7 @@ import { type Run, type Session, sessionOf } from '../run/model/state.js';
 import { taskReasonInWords } from '../reasons.js';
 import type { Projection } from './projection.js';
 import { timeline, type Tone } from './timeline.js';
+import { describeCoverage } from './views/describe-coverage.js';
 import { describeStatus } from './views/describe-status.js';
 import { taskStatus, type TaskView } from './views/plan-view.js';
 import { positionInRecording } from './views/recording-position.js';
@@ -18,6 +19,8 @@ export interface Step {
   readonly agent?: {
     readonly id: string;
     readonly status: string;
+    /** What Belay saw of it, in a few words. */
+    readonly coverage?: string;
     readonly recording?: string;
     readonly atMs: number;
     readonly task?: TaskStanding;
@@ -36,9 +39,11 @@ export const playbackSteps = {
     const at = Date.parse(event.at);
     const session = 'agentId' in data ? sessionOf(after, data.agentId) : undefined;
     const { tone, text } = timeline.handle(event, before) ?? {};
-    const agent = session && {
+    const view = session && agentView(after, session, false);
+    const agent = view && {
       id: session.agent.agentId,
-      status: describeStatus(agentView(after, session, false)),
+      status: describeStatus(view),
+      coverage: describeCoverage(view)?.label,
       recording: session.recording?.name,
       // JSON has no Infinity.
       atMs: Math.min(positionInRecording(session, at), Number.MAX_SAFE_INTEGER),

@@ -1,7 +1,5 @@
 import {
   codeInWords,
-  coverageInWords,
-  outcomeInWords,
   endReasonInWords,
   findingInWords,
   reasonInWords,
@@ -12,12 +10,13 @@ import {
 } from '../reasons.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import { actionOf, promptAbout, type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import { promptAbout, type Prompt, type Run } from '../run/model/state.js';
+import { callLine, isToldByItsCall, type Line, type Tone, withItsSubject } from './call-lines.js';
 import type { Projection } from './projection.js';
 
 const TEXT_CHARS = 400;
 
-export type Tone = 'plain' | 'asks' | 'allowed' | 'denied' | 'trouble';
+export type { Tone };
 
 export interface TimelineEntry {
   readonly seq: number;
@@ -28,14 +27,13 @@ export interface TimelineEntry {
   readonly text: string;
 }
 
-type Line = readonly [Tone, string] | undefined;
-
 /** A run in words, a line for each event. Events that are only bookkeeping have none. */
 export const timeline = {
   handle(event: Envelope, before: Run | undefined): TimelineEntry | undefined {
     const { seq, at, data } = event;
     const agentId = 'agentId' in data ? data.agentId : null;
-    const line = actionLineOf(event, before) ?? lineOf(event, promptAbout(before, event));
+    if (isToldByItsCall(event, before)) return undefined;
+    const line = callLine(event, before) ?? withItsSubject(lineOf(event, promptAbout(before, event)), event, before);
     return line && { seq, at, agentId, tone: line[0], text: displayLine(line[1], TEXT_CHARS) };
   },
 } satisfies Projection<TimelineEntry | undefined>;
@@ -50,25 +48,6 @@ export function durationInWords(ms: number): string {
 }
 
 const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
-
-function actionLineOf({ type, data }: Envelope, before: Run | undefined): Line {
-  if (type === 'CoverageChanged')
-    return [
-      data.coverage === 'actions' ? 'plain' : 'trouble',
-      [coverageInWords(data.coverage), ...data.warnings].join(' '),
-    ];
-  if (type === 'ActionReported') {
-    const what = `${data.subagent ? 'A sub-agent calls' : 'Calls'} ${data.tool}: ${data.subject ?? data.summary}`;
-    if (data.gate === 'allowed')
-      return ['allowed', `${what} (allowed${data.rule === null ? '' : ` by rule "${data.rule}"`})`];
-    // A call that is held has the lines of its prompt.
-    return data.gate === 'held' ? undefined : ['plain', data.gate === 'stopped' ? `${what} (not released)` : what];
-  }
-  if (type !== 'ActionEnded') return undefined;
-  const action = before && actionOf(sessionOf(before, data.agentId), data.actionId);
-  if (action) return ['plain', `${outcomeInWords(data)}: ${action.summary}`];
-  return ['trouble', `${outcomeInWords(data)}, though it was taken for not run: call ${data.actionId}`];
-}
 
 /** `prompt` is the one that the event is about, as it stood before. */
 function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line {
@@ -131,7 +110,6 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'PromptEvaluated':
       return data.automatic ? undefined : ['asks', `Waits for a person. ${whyAsked(data)}`];
     case 'DecisionMade': {
-      if (data.reason === 'already_allowed') return ['allowed', 'Allowed, as a person had allowed this very call'];
       const who = data.actor?.name ?? (data.rule === null ? 'the policy' : `rule "${data.rule}"`);
       const why = data.by === 'policy' && data.rule === null ? `. ${reasonInWords(data.reason)}` : '';
       if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after()}`];
@@ -145,6 +123,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
         `Answered at the terminal${byWhom(data)}${after()}${prompt?.actionId ? '' : '; the choice is not known'}`,
       ];
     case 'DenialExplained': {
+      if (data.told === 'reply' && data.words === null) return undefined;
       const told = data.told === 'no' ? 'The agent was not told why' : 'The agent was told why';
       return ['plain', data.words === null ? told : `${told}: ${data.words}`];
     }

@@ -2,8 +2,11 @@ import { statSync } from 'node:fs';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
 import { findConfigFile } from '#config/config-file';
 import { readConfig } from '#config/read-config';
+import { tightenFor } from '#config/repository-config';
+import { coverageInWords } from '#domain/reasons';
 import { displayText } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import { deniesAtRisk } from '#domain/run/actions/coverage';
 import { inspectJournal } from '#journal/open';
 import { describeError } from '#platform/errors';
 import { journalOf } from '../../client/journal.js';
@@ -59,8 +62,9 @@ export async function doctor(settings: Settings): Promise<boolean> {
   await run('servers', () => checkServers(settings));
   const { agentsOnPath } = await serverPart('agentChecks');
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));
-  for (const agent of config.agents) await run(`agent ${agent.id}`, () => checkAgent(agent));
-  for (const name of unconfigured) await run(`agent ${name}`, () => checkAgent({ adapter: name, argv: [name] }));
+  for (const agent of config.agents) await run(`agent ${agent.id}`, () => checkAgent(agent, config));
+  for (const name of unconfigured)
+    await run(`agent ${name}`, () => checkAgent({ adapter: name, argv: [name] }, config));
   return ok;
 }
 
@@ -87,9 +91,25 @@ async function checkServers(settings: Settings): Promise<CheckResult[]> {
   return results.length > 0 ? results : [['ok', 'None is running. `belay run` starts one when it needs it.']];
 }
 
-async function checkAgent(agent: Pick<AgentConfig, 'adapter' | 'argv'> & Partial<AgentConfig>): Promise<CheckResult[]> {
+async function checkAgent(
+  agent: Pick<AgentConfig, 'adapter' | 'argv'> & Partial<AgentConfig>,
+  config: Config,
+): Promise<CheckResult[]> {
   const { adapter, argv, cwd = process.cwd(), env } = agent;
-  const { launchWarnings } = await serverPart('agentChecks');
-  const found = await launchWarnings({ adapter, argv, cwd, env: { ...callerEnvironment(), ...env } });
-  return found.length > 0 ? warnings(found) : [['ok', `It can be launched, and is read by the ${adapter} adapter.`]];
+  const { policy } = tightenFor(cwd, config.policy);
+  const { tryLaunch } = await serverPart('agentChecks');
+  const launch = await tryLaunch({
+    adapter,
+    argv,
+    cwd,
+    env: { ...callerEnvironment(), ...env },
+    requireGate: policy.requireGate,
+  });
+  const isGated = launch.gate !== undefined && launch.gate !== 'missing';
+  const coverage = isGated
+    ? `${coverageInWords('actions')} Its hook has to prove that at each launch.`
+    : coverageInWords(launch.coverage);
+  const summary = `It can be launched, and is read by the ${adapter} adapter. ${coverage}`;
+  if (launch.gate === 'missing') return warnings([summary, ...launch.warnings, ...deniesAtRisk(policy)]);
+  return [['ok', summary], ...warnings(launch.warnings)];
 }

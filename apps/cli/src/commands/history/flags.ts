@@ -1,14 +1,22 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#config/duration';
+import { PROMPT_KINDS } from '#domain/question';
 import type { ChainEnd } from '#journal';
-import { duration, RUN_OR_FILE, handledBy, RUN_ARGUMENT } from '../options.js';
+import { duration, RUN_OR_FILE, handledBy, RUN_ARGUMENT, wholeNumber } from '../options.js';
 import type { Moment } from './replay.js';
+import { isoTime, periodEdge } from './times.js';
 
 export function addHistoryCommands(program: Command): void {
   program
     .command('actions')
     .description("list what a run's agents did or tried, asked or not")
-    .argument('<run>', RUN_OR_FILE)
+    .argument('[run]', RUN_OR_FILE)
+    .option('--since <time>', 'from a date, a time, `yesterday`, or a duration ago such as 24h', periodEdge('start'))
+    .option('--until <time>', 'up to a time, or to the end of a day', periodEdge('end'))
+    .option('--match <text>', 'only those whose subject has this text, in any case')
+    .addOption(new Option('--kind <kind>', 'only those of this kind').choices(PROMPT_KINDS))
+    .option('--by <name>', 'only those that this person answered, or `policy`')
+    .option('--limit <n>', 'only the latest so many (default: all)', wholeNumber(0))
     .action(handledBy(async () => (await import('./actions.js')).listActions));
 
   program
@@ -64,15 +72,9 @@ function moment(given: string): Moment {
   if (/^0*[1-9]\d*$/.test(text)) return { seq: Number(text) };
   const afterStartMs = text.startsWith('+') ? parseDuration(text.slice(1)) : undefined;
   if (afterStartMs !== undefined) return { afterStartMs };
-  // Any other way to write a date is ambiguous.
-  const time = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/i.test(text) ? Date.parse(text.toUpperCase().replace(' ', 'T')) : NaN;
-  if (!Number.isNaN(time) && isInTheCalendar(text.slice(0, 10))) return { time };
+  const time = isoTime(text);
+  if (time !== undefined) return { time };
   throw new InvalidArgumentError('It must be a seq from 1, a time such as 2030-01-31T09:30:00Z, or +90s.');
-}
-
-/** `Date` would take 31 February for a day in March. */
-function isInTheCalendar(day: string): boolean {
-  return new Date(day).toISOString().startsWith(day);
 }
 
 function head(text: string): ChainEnd {

@@ -2,6 +2,7 @@ import { type Archive, foldArchive } from '#archive/archive';
 import { DeliveryHistories } from '#domain/projections/delivery-histories';
 import { pipe, type Projection } from '#domain/projections/projection';
 import { durationInWords, timeline, type TimelineEntry } from '#domain/projections/timeline';
+import { describeCoverage } from '#domain/projections/views/describe-coverage';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import { runSnapshot } from '#domain/projections/views/views';
 import { displayLine } from '#domain/redaction/display';
@@ -49,6 +50,7 @@ export async function replayRun(
     await printTable(snapshot.agents, {
       AGENT: ({ agentId }) => agentId,
       STATUS: describeStatus,
+      COVERAGE: (agent) => describeCoverage(agent)?.label ?? '',
       HAND: ({ holder }) => holder ?? '',
     });
     for (const prompt of snapshot.pending) printLine(`\n${promptCard(prompt, { answerable: false })}`);

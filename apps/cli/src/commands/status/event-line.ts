@@ -2,6 +2,7 @@ import {
   codeInWords,
   endReasonInWords,
   findingInWords,
+  outcomeInWords,
   reasonInWords,
   taskReasonInWords,
   whyAsked,
@@ -40,6 +41,14 @@ function detailOf({ type, data }: RunEvent): string {
       return data.activity;
     case 'ProcessExited':
       return data.signal ?? `exit code ${data.exitCode ?? 'unknown'}`;
+    case 'CoverageChanged':
+      return [data.coverage, ...data.warnings].join('. ');
+    case 'ActionReported':
+      return `${data.actionId} ${data.gate}${data.rule === null ? '' : ` (rule ${data.rule})`}, ${data.tool}: ${data.subject ?? data.summary}`;
+    case 'ActionEnded':
+      return `${data.actionId} ${outcomeInWords(data).toLowerCase()}`;
+    case 'DenialExplained':
+      return `${data.promptId} ${data.told === 'no' ? 'not told' : `told in a ${data.told}`}${data.words === null ? '' : `: ${data.words}`}`;
     case 'PromptDetected':
       return `${data.promptId} ${data.kind}: ${data.subject ?? data.summary}`;
     case 'PromptEvaluated':

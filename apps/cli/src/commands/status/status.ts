@@ -1,3 +1,4 @@
+import { describeCoverage } from '#domain/projections/views/describe-coverage';
 import { describeStatus } from '#domain/projections/views/describe-status';
 import type { AgentView, RunView } from '#domain/projections/views/views';
 import { endReasonInWords } from '#domain/reasons';
@@ -44,6 +45,7 @@ export async function showStatus(settings: Settings, run: string | undefined): P
     AGENT: ({ agentId }) => agentId,
     ADAPTER: ({ adapter }) => adapter,
     STATUS: describeStatus,
+    COVERAGE: (agent) => describeCoverage(agent)?.label ?? '',
     PID: ({ pid }) => String(pid ?? ''),
     HAND: ({ holder }) => holder ?? '',
   });
