@@ -1,4 +1,5 @@
 export type { AgentCall, CallListener, Held, HeldRequest } from './common/calls.js';
 export type { ProofDue, RequestListener } from './common/launch.js';
+export { endsWithTurn } from './common/task.js';
 export { prepareLaunch, type Launch } from './prepare-launch.js';
 export { loadAllAgents } from './registry.js';

@@ -7,7 +7,7 @@ import { describeError, ignoringErrors } from '#platform/errors';
 import type { Adapter, ChannelCapabilities } from '#terminal';
 import { CommandLine } from './common/command-line.js';
 import { LaunchRefused, type PreparedLaunch, type ProofDue, type RequestListener } from './common/launch.js';
-import { taskArguments } from './common/task.js';
+import { taskArguments, taskMessage } from './common/task.js';
 import { versionWarning } from './common/versions.js';
 import { loadAgent } from './registry.js';
 import type { PromptKind } from '#domain/question';
@@ -18,6 +18,8 @@ export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask' 
   readonly adapter: Adapter;
   readonly channel: ChannelCapabilities;
   readonly headless: boolean;
+  /** What a headless task reads on stdin. */
+  readonly input: string | undefined;
   /** What Belay sees of the agent until its gate has proved itself. */
   readonly coverage: Coverage;
   /** `missing` if the agent has a gate that could not be set up. Undefined if it has none, or needs none. */
@@ -96,13 +98,14 @@ export async function prepareLaunch(
     const confirmsCommands = screenHidesText && command !== undefined;
     const { argv, env } = prepared ?? spec;
     return {
-      argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec, agent.task)],
+      argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec, agent.task, headless)],
       env,
       warnings,
       reportsTurns: prepared?.reportsTurns,
       adapter: agent.screen,
       channel: { kinds: prepared?.hasChannel ? reports : [], confirmsCommands },
       headless,
+      input: headless ? taskMessage(spec) : undefined,
       // A gate's hooks also carry the agent's requests, so nothing is known to work until they have called in.
       coverage: prepared?.hasChannel && (gate ?? 'missing') === 'missing' ? 'prompts' : 'screen',
       gate,

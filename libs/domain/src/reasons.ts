@@ -130,6 +130,12 @@ const COVERAGES = {
 export const coverageInWords = (coverage: keyof typeof COVERAGES): string =>
   wordsFor(COVERAGES, coverage) ?? codeInWords(coverage);
 
+/** The line that a launch prints. A hook that has yet to call in proves nothing, so the line says so. */
+export function coverageAtLaunch(agent: { coverage: keyof typeof COVERAGES; awaitsGate: boolean }): string {
+  if (agent.awaitsGate) return `Coverage: actions, once the agent's hook calls in. ${COVERAGES.actions}`;
+  return `Coverage: ${agent.coverage}. ${coverageInWords(agent.coverage)}`;
+}
+
 const ACTION_OUTCOMES = {
   succeeded: 'Succeeded',
   failed: 'Failed',

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
+import { isHeadless } from '#agents/headless';
 import type { PlanBody } from '#contracts/api/http';
 import type { Config } from '#config/config';
 import { planHash } from '#config/plans/read-plan';
@@ -21,22 +22,24 @@ export interface Submission {
 }
 
 /** What the journal keeps of a plan, with the tasks that an earlier run has already done. */
-export function recordOf(
+export async function recordOf(
   plan: ValidPlan,
   workplace: Workplace,
   { body, config, earlier }: Submission,
-): Omit<PlanRecord, 'outputs'> {
+): Promise<Omit<PlanRecord, 'outputs'>> {
   const { repository, earlierOutputs } = workplace;
   const base = typeof repository === 'string' ? null : repository.base;
   const earlierTree = workplace.earlierTreeStands && earlier?.base === base ? earlier.isolation?.tree : undefined;
-  const tasks = plan.tasks.map((task) => {
+  const recording = plan.tasks.map(async (task) => {
     const { id, dependsOn, needs, grants, retrySafe, work } = task;
     const { adapter, argv, env } = agentOf(task, config);
-    const kind = 'argv' in work ? 'command' : adapter === 'generic' ? 'agent' : 'interactive';
+    const exitsByItself = adapter === 'generic' || (await isHeadless(argv, adapter));
+    const kind = 'argv' in work ? 'command' : exitsByItself ? 'agent' : 'interactive';
     const resolved = 'argv' in work ? task : { ...task, env, work: { ...work, agent: JSON.stringify(argv) } };
     const identity = hash('sha256', identityText(resolved, { cwd: join(body.cwd, task.cwd), base }));
     return { id, dependsOn, needs, grants, retrySafe, kind, identity } as const;
   });
+  const tasks = await Promise.all(recording);
   const earlierTasks = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
     id,
     identity,

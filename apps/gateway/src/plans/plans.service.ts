@@ -84,7 +84,7 @@ export class PlansService {
       cwd: body.cwd,
       earlier: earlier && { runId: earlier.runId, tree: earlier.isolation?.tree ?? null, taskIds },
     });
-    const record = recordOf(plan, workplace, submission);
+    const record = await recordOf(plan, workplace, submission);
     if (earlier && record.tasks.every(({ kept }) => kept)) throw new Refusal('nothing_to_resume');
 
     const repository = typeof workplace.repository === 'string' ? undefined : workplace.repository;

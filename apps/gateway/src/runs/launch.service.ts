@@ -14,7 +14,7 @@ import { logFailure } from '#platform/retry';
 import type { Caller } from '../auth/caller.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
-import { agentFor, manifestFor } from './manifest.js';
+import { agentFor, checkLaunchModes, manifestFor } from './manifest.js';
 
 /** Starts runs and agents: chooses the config that the caller may use, the runner, and each agent's policy. */
 @Injectable()
@@ -26,6 +26,7 @@ export class LaunchService {
 
   launch(caller: Caller, body: LaunchBody): Promise<Launched> {
     const config = this.configFor(caller, body.config);
+    checkLaunchModes(body);
     return this.start(caller, body.command ? [agentFor(body.command)] : config.agents, config, body);
   }
 
@@ -80,7 +81,7 @@ export class LaunchService {
     const agent = body?.command
       ? agentFor({ ...body.command, name: agentId })
       : config.agents.find(({ id }) => id === agentId);
-    return agent && manifestFor([agent], config, usesRequest ? body : { cwd });
+    return agent && manifestFor([agent], config, usesRequest ? { ...body, once: false, pipes: undefined } : { cwd });
   }
 
   /** The config's policy, tightened for each agent by the file in its own folder, which only its runner can read. */

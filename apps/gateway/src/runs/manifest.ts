@@ -4,20 +4,22 @@ import { recordingLimits } from '#config/recording-limits';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { LaunchManifest } from '#contracts/messages/common';
 import { adapterFor } from '#agents/adapter-for';
+import { TASK_ADAPTERS } from '#agents/registry';
 import { DEFAULT_SIZE } from '#domain/launch';
+import { Refusal } from '#domain/refusals';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
-export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed'> & Partial<Pick<LaunchBody, 'env'>>;
+export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed' | 'once' | 'pipes'> & Partial<Pick<LaunchBody, 'env'>>;
 
 export function manifestFor(
   agents: readonly AgentConfig[],
   config: Config,
-  { cwd, env, size, followed }: LaunchSettings,
+  { cwd, env, size, followed, once, pipes }: LaunchSettings,
 ): LaunchManifest {
   return {
     agents: agents.map(({ id, name, argv, adapter, ...agent }) => {
-      return { agentId: id, name, argv, adapter, env: agent.env, cwd: agent.cwd ?? cwd };
+      return { agentId: id, name, argv, adapter, env: agent.env, cwd: agent.cwd ?? cwd, ...(once && { once }), ...(pipes && { pipes }) };
     }),
     env: env ?? null,
     cwd,
@@ -28,6 +30,16 @@ export function manifestFor(
     size: size ?? DEFAULT_SIZE,
     followed: followed ?? false,
   };
+}
+
+/** Refuses a request for what its command cannot do. */
+export function checkLaunchModes({ command, once, pipes, followed }: LaunchBody): void {
+  if (pipes && !(command && followed)) throw new Refusal('request_invalid', '`pipes` needs `command` and `followed`.');
+  if (once && !(command && TASK_ADAPTERS.includes(agentFor(command).adapter)))
+    throw new Refusal(
+      'request_invalid',
+      `--once needs an agent whose turns Belay can follow: ${TASK_ADAPTERS.join(', ')}. Name one with --adapter, or leave --once out.`,
+    );
 }
 
 export function agentFor({ argv, name, adapter, labels }: CommandToRun): AgentConfig {

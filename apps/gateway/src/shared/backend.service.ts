@@ -44,7 +44,7 @@ export class BackendService {
     this.embeddedRunner = rpc.isInProcess ? runnerId : undefined;
   }
 
-  runner(runnerId: string): Pick<RunnerApi, 'output' | 'screen'> {
+  runner(runnerId: string): Pick<RunnerApi, 'output' | 'stdin' | 'screen'> {
     return this.rpc.to(runnerService(runnerId));
   }
 

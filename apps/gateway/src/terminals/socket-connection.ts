@@ -6,6 +6,7 @@ import {
   KeysMessage,
   ResizeMessage,
   type ServerMessage,
+  StdinMessage,
   WatchMessage,
 } from '#contracts/api/socket';
 import { refusalOf } from '#messaging/rpc/microservice';
@@ -30,6 +31,7 @@ const MESSAGES: Readonly<Record<ClientMessage['type'], readonly [Shape, Audience
   attach: [AttachMessage, 'terminals'],
   keys: [KeysMessage, 'operators'],
   resize: [ResizeMessage, 'operators'],
+  stdin: [StdinMessage, 'operators'],
   hand: [HandMessage, 'operators'],
 };
 
@@ -41,7 +43,8 @@ interface Services {
 
 /** One open socket: validates its messages, checks who may send them, and handles them one at a time. */
 export class SocketConnection implements Viewer {
-  isFollower = false;
+  /** Set for the follower, the one connection that may have the agent's own streams. */
+  private followed: { readonly runId: string; readonly agentId: string; readonly runnerId: string } | undefined;
   private attachment: Attachment | undefined;
   private removePresence: (() => void) | undefined;
   private expelled = false;
@@ -72,6 +75,10 @@ export class SocketConnection implements Viewer {
     socket.on('error', () => socket.terminate());
   }
 
+  get isFollower(): boolean {
+    return this.followed !== undefined;
+  }
+
   get isOpen(): boolean {
     return this.socket.readyState === this.socket.OPEN;
   }
@@ -96,6 +103,7 @@ export class SocketConnection implements Viewer {
       if (message.type === 'watch' || message.type === 'attach') await this.begin(message);
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') await this.attachment.type(message.keys);
+      else if (message.type === 'stdin') await this.sendStdin(message);
       else if (message.type === 'resize') await this.attachment.resize(message.size);
       else await this.attachment.changeHand(message);
     } catch (error) {
@@ -114,18 +122,29 @@ export class SocketConnection implements Viewer {
       return;
     }
     const { runId, agentId, follower, hold } = message;
+    if (message.stream && !follower) throw new Refusal('request_invalid', 'Only the follower can read a stream.');
     if (follower || hold) checkAudience(this.caller, 'operators');
     const { agents, runnerId, startedBy } = await backend.projector.status({ run: runId });
     if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
     // A follower gets every byte, so it can slow the agent down, and it replaces the run's previous follower.
     if (follower && startedBy !== actor.name)
       throw new Refusal('request_invalid', 'Only the token that launched a run can attach as its follower.');
-    this.isFollower = follower ?? false;
-    this.removePresence = presence.add({ ...actor, terminal: { runId, agentId } });
+    if (follower) this.followed = { runId, agentId, runnerId };
+    // A caller reads stdout on a second connection, and is present only once.
+    this.removePresence =
+      message.stream === 'stdout' ? () => undefined : presence.add({ ...actor, terminal: { runId, agentId } });
     this.attachment = new Attachment(message, actor, backend, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
     await this.send({ type: 'attached', connection: actor.connection });
     void streamOutput(message, runnerId, this, backend);
+  }
+
+  /** It goes straight to the runner, so it is never journaled and needs no supervisor. */
+  private async sendStdin({ offset, base64, end }: StdinMessage): Promise<void> {
+    if (!this.followed) throw new Refusal('request_invalid', "Only the follower can send an agent's stdin.");
+    const { runnerId, ...agent } = this.followed;
+    const taken = await this.services.backend.runner(runnerId).stdin({ ...agent, offset, base64, end });
+    await this.send({ type: 'stdin', ...taken });
   }
 
   private refuse(of: ClientMessage['type'], error: unknown): void {

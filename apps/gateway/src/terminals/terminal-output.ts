@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { Output } from '#contracts/messages/runner';
+import { DEFAULT_SIZE } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import { logFailure, pollUntil } from '#platform/retry';
 import type { BackendService } from '../shared/backend.service.js';
@@ -22,24 +23,29 @@ export async function streamOutput(
   viewer: Viewer,
   backend: BackendService,
 ): Promise<void> {
-  const { runId, agentId } = attach;
+  const { runId, agentId, stream } = attach;
   const follower = attach.follower ?? false;
   let from = attach.from ?? null;
   let knownExit = 0;
   let sentSize: Output['size'] | undefined;
   const read = (renewOnly = false) =>
-    backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly });
+    backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly, ...(stream && { stream }) });
 
   while (viewer.isOpen) {
     const output = await read().catch((error: unknown) => Refusal.from(error) ?? new Refusal('runner_unavailable'));
     if (output instanceof Refusal) {
+      if (stream && output.code === 'request_invalid')
+        return viewer.send({ type: 'refused', of: 'attach', code: output.code, message: output.message });
       const exit = output.code === 'agent_not_running' ? await exitOf(attach, null, backend) : undefined;
+      // The runner has forgotten an agent that ended, and with it whatever of the stream was still unread.
+      if (stream && exit && exit.status !== 'lost')
+        await viewer.send({ type: 'output', base64: '', offset: from ?? 0, redrawn: true, size: DEFAULT_SIZE });
       if (exit) return viewer.send(exit);
       await sleep(RETRY_MS);
       continue;
     }
     const { base64, offset, redrawn, size } = output;
-    if (base64 || size.cols !== sentSize?.cols || size.rows !== sentSize.rows) {
+    if (base64 || (stream && redrawn) || size.cols !== sentSize?.cols || size.rows !== sentSize.rows) {
       sentSize = size;
       // The runner keeps output only for a follower that keeps reading, so it is renewed while the send is blocked.
       const renew = () => void read(true).catch(logFailure(backend.log, 'Renewing a follower'));
@@ -68,7 +74,9 @@ async function exitOf(
     endReason = run?.endReason ?? null;
     if (agent?.restarting || (seen && agent && agent.process > seen.process)) return 'no_exit';
     if (agent && ['exited', 'stopped', 'failed', 'lost'].includes(agent.status)) {
-      return { type: 'exit', status: agent.status, exitCode: agent.exitCode, signal: agent.signal, endReason };
+      const { status, exitCode, signal, notes, turn, stopReason } = agent;
+      const more = { ...(notes.length > 0 && { notes }), ...(turn && { turn }), ...(stopReason && { stopReason }) };
+      return { type: 'exit', status, exitCode, signal, endReason, ...more };
     }
     if (!seen) return 'no_exit';
     return run?.journalFailed ? 'not_journaled' : undefined;

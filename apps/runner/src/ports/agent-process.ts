@@ -1,4 +1,4 @@
-import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
+import type { Exit, LaunchSpec, Stream, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
@@ -19,6 +19,14 @@ export interface WriteStep {
   send(deadlineMs: number): Promise<AmountWritten>;
 }
 
+/** The standard streams of a headless agent. */
+export interface ProcessPipes {
+  /** Undefined if its stdin is empty. `write` resolves once the pipe has taken the bytes, or is closed. */
+  readonly stdin: { readonly isClosed: boolean; write(bytes: Uint8Array, isLast: boolean): Promise<void> } | undefined;
+  /** Stops reading a stream while true. */
+  hold(stream: Stream, held: boolean): void;
+}
+
 /** A live process in its terminal, together with what is detected on its screen. */
 export interface AgentProcess {
   readonly pid: number;
@@ -30,6 +38,8 @@ export interface AgentProcess {
   readonly coverage: Coverage;
   /** When its gate will have proved itself, or that it is `missing`. Undefined for a program that has none. */
   readonly gate: ProofDue | 'missing' | undefined;
+  /** Only a headless agent has them. */
+  readonly pipes?: ProcessPipes;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   refresh(): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. `message` says why it is denied. */
@@ -62,6 +72,8 @@ export interface ProcessListener {
   turnUnfinished(): void;
   /** Output for viewers, without the terminal queries that were already answered. */
   output(bytes: Uint8Array): void;
+  /** What a headless agent wrote, byte for byte. It also comes as `output`. */
+  piped(stream: Stream, bytes: Uint8Array): void;
   /** Comes once, after the last output. */
   exited(exit: Exit): void;
 }

@@ -8,6 +8,7 @@ const fcntl = libc.func('int fcntl(int, int, ...)') as (fd: number, command: num
 const tcgetattr = libc.func('int tcgetattr(int, void *)') as (fd: number, termios: Buffer) => number;
 const tcgetpgrp = libc.func('int tcgetpgrp(int)') as (fd: number) => number;
 const read = libc.func('long read(int, void *, size_t)') as (fd: number, into: Buffer, count: number) => number;
+const mkfifo = libc.func('int mkfifo(const char *, unsigned int)') as (path: string, mode: number) => number;
 
 const F_SETFD = 2;
 const FD_CLOEXEC = 1;
@@ -62,6 +63,14 @@ export function foregroundGroup(fd: number): number | undefined {
 /** Reads what a non-blocking descriptor has, and returns the count. Node's read builds an error when it is 0. */
 export function readAvailable(fd: number, into: Buffer): number {
   return Math.max(0, read(fd, into, into.length));
+}
+
+/** Only this user may open it. Returns its path. */
+export function makeNamedPipe(path: string): string {
+  if (mkfifo(path, 0o600) === 0) return path;
+  throw new Error(
+    `The named pipe ${path} cannot be made (errno ${koffi.errno()}). Keep the data folder on a local disk with room.`,
+  );
 }
 
 export function closeOnExec(fd: number): void {

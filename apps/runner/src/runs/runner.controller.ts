@@ -12,6 +12,7 @@ import {
   PrepareOrder,
   ResizeOrder,
   type RunnerApi,
+  StdinOrder,
   StopOrder,
   WriteOrder,
 } from '#contracts/messages/runner';
@@ -85,6 +86,11 @@ export class RunnerController implements RunnerApi {
   @MessagePattern('output')
   output(@Payload() request: OutputRequest) {
     return this.runner.output(request);
+  }
+
+  @MessagePattern('stdin')
+  stdin(@Payload() order: StdinOrder) {
+    return this.runner.stdin(order);
   }
 
   @MessagePattern('screen')

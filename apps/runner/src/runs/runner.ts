@@ -13,6 +13,8 @@ import type {
   ProcessOrder,
   ResizeOrder,
   RunnerApi,
+  StdinOrder,
+  StdinTaken,
   StopOrder,
   WriteOrder,
 } from '#contracts/messages/runner';
@@ -139,7 +141,15 @@ export class Runner implements RunnerApi {
   }
 
   output(request: OutputRequest): Promise<Output> {
-    return this.session(request).output.read(request);
+    const session = this.session(request);
+    const output = request.stream ? session.streams?.outputs[request.stream] : session.output;
+    if (!output) throw new Refusal('request_invalid', 'This agent was not launched with `pipes`.');
+    return output.read(request);
+  }
+
+  stdin(order: StdinOrder): Promise<StdinTaken> {
+    const { spec, streams } = this.session(order);
+    return spec.pipes?.stdin && streams ? streams.writeStdin(order) : Promise.resolve({ offset: 0, closed: true });
   }
 
   screen(agent: OfAgent): Promise<string> {
@@ -202,7 +212,7 @@ export class Runner implements RunnerApi {
 
   private disposeOnceRead(run: HostedRun): void {
     this.ports.clock.after(KEEP_OUTPUT_MS, () => {
-      if (run.sessions.some(({ output }) => output.isWatched)) return this.disposeOnceRead(run);
+      if (run.sessions.some(({ isWatched }) => isWatched)) return this.disposeOnceRead(run);
       if (this.endedRuns.get(run.id) === run) this.endedRuns.delete(run.id);
       run.dispose();
     });
@@ -224,8 +234,8 @@ export class Runner implements RunnerApi {
 }
 
 function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: LaunchSpec['env']): LaunchSpec {
-  const { argv, cwd, adapter, task } = agent;
+  const { argv, cwd, adapter, task, once, pipes } = agent;
   const { size, patterns, secrets, recordingBytesMax } = manifest;
   const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
-  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task };
+  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task, once, pipes };
 }

@@ -1,4 +1,5 @@
 import { describeError } from '#platform/errors';
+import { endsWithTurn } from '#agents';
 import type { Actor } from '#domain/actor';
 import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
@@ -12,10 +13,14 @@ import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
 import { OutputBuffer } from './output-buffer.js';
 import { CallGate } from './call-gate.js';
+import { AttemptMonitor } from './attempt-monitor.js';
+import { CallerStreams } from './caller-streams.js';
 import { GateProof } from './gate-proof.js';
 
 /** Every reported change of activity is journaled, so one must last this long to be reported. */
 const ACTIVITY_SETTLE_MS = 400;
+
+const STDIN_SPENT = 'Its stdin is empty, since the piped input went to the process before it.';
 
 /** What a session needs of the run that it belongs to. */
 export interface RunContext {
@@ -37,6 +42,8 @@ export interface RunningProcess {
 /** One agent's terminal, through all the processes that are launched in it. */
 export class AgentSession {
   readonly output: OutputBuffer;
+  /** For a caller that reads a headless agent's streams, or the last message of one that runs once. */
+  readonly streams: CallerStreams | undefined;
   readonly secrets: { redactor: Redactor };
   readonly task: TaskAttempts | undefined;
   running: RunningProcess | null = null;
@@ -48,6 +55,7 @@ export class AgentSession {
   private latestNumber = 0;
   /** The latest process, kept after its exit so that its screen can still be read. */
   private latest: AgentProcess | null = null;
+  private turnMonitor: AttemptMonitor | undefined;
   private recorder: Recorder | undefined;
   private launching: Promise<void> = Promise.resolve();
   private stopping: Promise<boolean> | null = null;
@@ -65,9 +73,18 @@ export class AgentSession {
       size: () => this.spec.size,
       holdOutput: (held: boolean) => this.latest?.holdOutput(held),
     };
-    this.output = new OutputBuffer(ports.clock, source, followed);
+    this.output = new OutputBuffer(ports.clock, source, followed && !spec.pipes);
+    this.streams = followed && (spec.pipes ?? spec.once) ? new CallerStreams(ports.clock) : undefined;
     const context = { runId: run.id, agentId: id, secrets: this.secrets, report: run.report };
     this.task = spec.task && new TaskAttempts(spec.task, context, ports);
+  }
+
+  get isWatched(): boolean {
+    return this.output.isWatched || this.streams?.isWatched === true;
+  }
+
+  private get monitor(): AttemptMonitor | undefined {
+    return this.task?.monitor ?? this.turnMonitor;
   }
 
   updateSpec(spec: LaunchSpec): void {
@@ -115,6 +132,7 @@ export class AgentSession {
 
   dispose(): void {
     this.output.close();
+    this.streams?.close();
     this.latest?.dispose();
   }
 
@@ -128,19 +146,20 @@ export class AgentSession {
     try {
       await this.endLeftovers();
       const briefed = this.task ? await this.task.prepareAttempt(number, spec, dependencies) : spec;
-      const process = await this.ports.spawn({ ...briefed, requireGate }, this.listener(number, prompts, calls, proof));
-      this.task?.started({
-        process: number,
-        reportsTurns: () => (spec.task?.prompt && spec.adapter !== 'generic' ? process.reportsTurns : undefined),
-        hasOpenPrompt: () => prompts.open !== null || calls.isHolding,
-        screenText: () => process.screenText(),
-      });
+      const isStdinSpent = this.streams?.isStdinSpent;
+      const process = await this.ports.spawn(
+        { ...briefed, requireGate, ...(isStdinSpent && { pipes: { stdin: false } }) },
+        this.listener(number, prompts, calls, proof),
+      );
       this.latest?.dispose();
       this.latest = process;
       this.running = { number, process, prompts, calls, spec };
       this.output.processStarted();
+      this.streams?.processStarted(process.pipes);
+      this.watchAttempt(this.running);
       run.ledger.noteProcess(process.pid);
       const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
+      if (isStdinSpent) warnings.push(STDIN_SPENT);
       const recording = this.record(number, spec);
       const { pid, coverage, gate: due } = process;
       const gate = due && (due === 'missing' ? due : 'awaited');
@@ -151,6 +170,23 @@ export class AgentSession {
     } catch (error) {
       this.notStarted(number, describeError(error));
     }
+  }
+
+  private watchAttempt({ number, process, prompts, calls, spec }: RunningProcess): void {
+    const hasTurns = endsWithTurn(spec) && spec.adapter !== 'generic' && !process.pipes;
+    const attempt = {
+      process: number,
+      reportsTurns: () => (hasTurns ? process.reportsTurns : undefined),
+      hasOpenPrompt: () => prompts.open !== null || calls.isHolding,
+      screenText: () => process.screenText(),
+    };
+    if (this.task || !hasTurns) return this.task?.started(attempt);
+    const report = (turnEnded: Fact) => {
+      const message = this.secrets.redactor.redact(this.turnMonitor?.lastMessage ?? '');
+      if (message) this.streams?.outputs.stdout.append(Buffer.from(`${message}\n`));
+      this.run.report(turnEnded);
+    };
+    this.turnMonitor = new AttemptMonitor(undefined, { ...attempt, agentId: this.id, report }, this.ports.clock);
   }
 
   private applySize(): void {
@@ -181,29 +217,38 @@ export class AgentSession {
         gateProved: () => proof.proved(),
         called: (call) => {
           if (call.hold) proof.proved();
-          this.task?.monitor?.prompted();
+          this.monitor?.prompted();
+          this.monitor?.stirred();
           calls.called(call);
         },
-        callEnded: (id, result) => calls.ended(id, result),
+        callEnded: (id, result) => {
+          this.monitor?.stirred();
+          calls.ended(id, result);
+        },
         asked: (request) => calls.asked(request),
         abandoned: (held) => calls.abandoned(held),
       },
       opened: (prompt) => {
-        this.task?.monitor?.prompted();
+        this.monitor?.prompted();
         prompts.opened(prompt);
       },
-      turnEnded: (message) => this.task?.monitor?.turnEnded(message),
-      turnUnfinished: () => this.task?.monitor?.turnUnfinished(),
+      turnEnded: (message) => this.monitor?.turnEnded(message),
+      turnUnfinished: () => this.monitor?.turnUnfinished(),
       closed: (prompt) => prompts.closed(prompt),
       output: (bytes) => {
         this.output.append(bytes);
         this.recorder?.output(bytes);
-        this.task?.monitor?.output(bytes);
+        if (!this.latest?.pipes) this.monitor?.output(bytes);
+      },
+      piped: (stream, bytes) => {
+        this.streams?.outputs[stream].append(bytes);
+        if (stream === 'stdout') this.monitor?.output(bytes);
+        else this.monitor?.stirred();
       },
       activity: (activity) => {
         this.activity = activity;
         if (activity !== 'unknown') proof.reached(activity);
-        this.task?.monitor?.activity(activity);
+        this.monitor?.activity(activity);
         cancelActivity?.();
         if (activity === reported) return;
         cancelActivity = this.ports.clock.after(ACTIVITY_SETTLE_MS, () => {
@@ -215,7 +260,7 @@ export class AgentSession {
         prompts.clear();
         calls.end();
         proof.exited(exit.exitCode === 0);
-        this.task?.monitor?.end();
+        this.monitor?.end();
         const recording = this.recorder?.finish();
         this.recorder = undefined;
         if (recording) this.run.report({ type: 'Recorded', ...of, recording });
@@ -241,6 +286,7 @@ export class AgentSession {
     this.isAlive = false;
     this.running = null;
     this.output.processEnded({ process, ...exit });
+    this.streams?.processEnded({ process, ...exit });
   }
 }
 

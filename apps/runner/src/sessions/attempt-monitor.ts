@@ -35,20 +35,31 @@ export class AttemptMonitor {
   private needsReportedEnd = false;
   private finalText: string | undefined;
   private isOver = false;
-  private cancelSilence: Cancel;
+  private cancelSilence: Cancel | undefined;
   private cancelIdle: Cancel | undefined;
 
   constructor(
-    private readonly task: TaskLaunch,
+    /** Undefined for an agent that is no task, and may be silent for any time. */
+    task: TaskLaunch | undefined,
     private readonly attempt: Attempt,
     private readonly clock: Clock,
   ) {
     this.lastOutputAt = clock.now();
-    this.cancelSilence = clock.after(task.stallMs, () => this.checkSilence());
+    if (task) this.cancelSilence = clock.after(task.stallMs, () => this.checkSilence(task));
+  }
+
+  /** What the agent said last, if it has reported that. Plain, but not yet redacted. */
+  get lastMessage(): string {
+    return plainText(this.reportedEnd?.message ?? '').trimEnd();
+  }
+
+  /** A sign of life that is not the task's output. A headless agent may print nothing until it is done. */
+  stirred(): void {
+    this.lastOutputAt = this.clock.now();
   }
 
   output(bytes: Uint8Array): void {
-    this.lastOutputAt = this.clock.now();
+    this.stirred();
     this.chunks.push(bytes);
     this.bytes += bytes.length;
     if (this.bytes < 2 * OUTPUT_BYTES) return;
@@ -83,7 +94,7 @@ export class AttemptMonitor {
 
   end(): void {
     this.isOver = true;
-    this.cancelSilence();
+    this.cancelSilence?.();
     this.cancelIdle?.();
   }
 
@@ -100,11 +111,11 @@ export class AttemptMonitor {
     return `[Only the last ${OUTPUT_BYTES / 1024} KiB are kept here.]\n${plainText(end)}`;
   }
 
-  private checkSilence(): void {
-    const leftMs = this.lastOutputAt + this.task.stallMs - this.clock.now();
+  private checkSilence(task: TaskLaunch): void {
+    const leftMs = this.lastOutputAt + task.stallMs - this.clock.now();
     const { agentId, process } = this.attempt;
     if (leftMs <= 0 && !this.attempt.hasOpenPrompt()) this.attempt.report({ type: 'Silent', agentId, process });
-    this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence());
+    this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence(task));
   }
 
   private restartIdleTimer(): void {

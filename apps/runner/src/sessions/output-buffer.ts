@@ -32,6 +32,7 @@ export class OutputBuffer {
     private readonly clock: Clock,
     private readonly source: OutputSource,
     followed: boolean,
+    private readonly keptBytes = KEPT_BYTES,
   ) {
     this.follower = followed ? { offset: 0, readAt: clock.now() } : null;
     if (followed) this.renew();
@@ -89,7 +90,7 @@ export class OutputBuffer {
   }
 
   private trim(): void {
-    const keepFrom = Math.min(this.end - KEPT_BYTES, this.follower?.offset ?? Infinity);
+    const keepFrom = Math.min(this.end - this.keptBytes, this.follower?.offset ?? Infinity);
     for (let oldest; (oldest = this.chunks[0]) && this.start + oldest.length <= keepFrom; this.chunks.shift()) {
       this.start += oldest.length;
     }

@@ -5,7 +5,7 @@ import { withDeadline } from '#platform/retry';
 import { Detector, Screen } from '#terminal';
 import type { AmountWritten, Keystroke, TerminalState } from '#terminal';
 import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
-import type { Launch } from '#agents';
+import { endsWithTurn, type Launch } from '#agents';
 import { Pty } from '../pty/pty.js';
 
 /** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
@@ -96,7 +96,7 @@ export class PtyAgentProcess implements AgentProcess {
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {
     if (this.disposed) return Promise.resolve('none');
-    if (this.spec.task?.prompt && INTERRUPT.test(keys)) this.listener.turnUnfinished();
+    if (endsWithTurn(this.spec) && INTERRUPT.test(keys)) this.listener.turnUnfinished();
     // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
     this.detector.typed(keys, !keys.endsWith('\r') && this.pty.state().canonical);
     return this.pty.write(keys, deadlineMs);

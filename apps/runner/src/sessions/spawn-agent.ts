@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
 import { loadAllAgents, prepareLaunch, type RequestListener } from '#agents';
+import { HeadlessProcess } from './headless-process.js';
 import { PtyAgentProcess } from './pty-agent-process.js';
 
 /** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
@@ -34,6 +35,8 @@ export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: 
     // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
     await (lastTurn = lastTurn.then(() => nextTurn()));
     try {
+      if (launch.headless) return new HeadlessProcess(spec, launch, privateDir, listener);
+      if (spec.pipes) throw new Error('Only a headless agent has pipes. Upgrade this runner, or leave `pipes` out.');
       process = new PtyAgentProcess(spec, launch, clock, { ...listener, activity });
       return process;
     } catch (error) {

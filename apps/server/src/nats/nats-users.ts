@@ -26,7 +26,7 @@ export interface Scope {
   readonly stream?: string;
 }
 
-/** Each role's subjects. Only the gateway sends commands, only the supervisor has a runner write, and a dashboard reads. */
+/** Each role's subjects. Only the gateway sends commands, only the supervisor has a runner answer or type, and a dashboard reads. */
 export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scope = {}): Record<NatsRole, Permissions> {
   const privately = (...patterns: string[]) => patterns.map((pattern) => privateSubject(prefix, pattern));
   const to = (address: string, ...methods: string[]) => privately(...methods.map((method) => `${address}.${method}`));
@@ -49,7 +49,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
       publish: [
         ...to('supervisor.*', 'startRun', 'command', 'type', 'resize'),
         ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
-        ...to('runner.*', 'output', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
+        ...to('runner.*', 'output', 'stdin', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
         ...privately(PRESENCE_SUBJECT),
         health('gateway'),
         // For `belay doctor`. These show how the journal is stored, but none of its events.

@@ -17,8 +17,15 @@ export function lacksGrant({ task }: LaunchSpec, grant: Grant): boolean {
   return Boolean(task?.prompt && !task.grants.includes(grant));
 }
 
+/** A task's prompt, as an agent will take it for a message. A headless one reads it on stdin. */
+export function taskMessage({ task }: LaunchSpec): string | undefined {
+  if (!task?.prompt) return undefined;
+  // A leading / or ! starts one of the agent's commands or a shell command, and a lone word can be a subcommand.
+  return /^[\p{L}\p{N}]\S*\s+\S/u.test(task.prompt) ? task.prompt : LEAD_IN + task.prompt;
+}
+
 /** The arguments that end the command line of an agent's task. With no definition, the prompt is simply the last. */
-export function taskArguments(spec: LaunchSpec, definition: TaskDefinition | null): string[] {
+export function taskArguments(spec: LaunchSpec, definition: TaskDefinition | null, headless = false): string[] {
   const { task } = spec;
   if (!task?.prompt) return [];
   const { prompt } = task;
@@ -27,7 +34,5 @@ export function taskArguments(spec: LaunchSpec, definition: TaskDefinition | nul
   const withholding = (['edit', 'command'] as const)
     .filter((grant) => lacksGrant(spec, grant))
     .flatMap((grant) => definition.withholdingFlags[grant] ?? []);
-  // A leading / or ! starts one of the agent's commands or a shell command, and a lone word can be a subcommand.
-  const isPlain = /^[\p{L}\p{N}]\S*\s+\S/u.test(prompt);
-  return [...model, ...withholding, ...definition.firstMessage(isPlain ? prompt : LEAD_IN + prompt)];
+  return [...model, ...withholding, ...(headless ? [] : definition.firstMessage(taskMessage(spec) ?? prompt))];
 }

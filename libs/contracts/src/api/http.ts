@@ -7,7 +7,7 @@ import type { Resolution } from '#domain/run/model/events';
 import type { PromptView } from '#domain/projections/views/views';
 import { TOKEN_NAME } from './access.js';
 import { LABEL } from '../messages/runner-ids.js';
-import { IsAgentId, SizeDto } from '../messages/common.js';
+import { IsAgentId, PipesDto, SizeDto } from '../messages/common.js';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
 
 /** The body of every reply that is not a success. */
@@ -49,6 +49,10 @@ export class LaunchBody {
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs?: number | undefined;
   /** The caller will attach as the follower, so output is kept for it from the first byte. */
   @IsOptional() @IsBoolean() readonly followed?: boolean;
+  /** Ends the agent of `command`, and the run, when its first turn ends. Its last message is the follower's `stdout`. */
+  @IsOptional() @IsBoolean() readonly once?: boolean | undefined;
+  /** For a headless `command`: the follower will read its `stdout` and `stderr`, in place of its terminal. */
+  @IsOptional() @Holds(PipesDto) readonly pipes?: PipesDto | undefined;
 }
 
 export interface Launched {

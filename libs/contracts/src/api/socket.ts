@@ -1,11 +1,12 @@
-import { IsBoolean, IsIn, IsInt, IsOptional, IsString, Length, Matches, Min } from 'class-validator';
+import { IsBase64, IsBoolean, IsIn, IsInt, IsOptional, IsString, Length, Matches, Min } from 'class-validator';
 import { RUN_ID } from '#domain/ids';
-import type { Exit, TerminalSize } from '#domain/launch';
+import { type Exit, type Stream, STREAMS, type TerminalSize } from '#domain/launch';
 import type { RefusalCode } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
 import type { EndReason } from '#domain/reasons';
 import type { Overview } from './overview.js';
 import { SizeDto } from '../messages/common.js';
+import type { StdinTaken } from '../messages/runner.js';
 import { Holds } from '../validation/checks.js';
 
 /** Asks for the overview, now and whenever it changes. A socket either watches or attaches. */
@@ -23,6 +24,18 @@ export class AttachMessage {
   @IsOptional() @IsBoolean() readonly follower?: boolean;
   /** The offset at which an earlier connection left off. */
   @IsOptional() @IsInt() @Min(0) readonly from?: number | null;
+  /** For the follower: receives this stream byte for byte, in place of the terminal. `redrawn` then marks a gap. */
+  @IsOptional() @IsIn(STREAMS) readonly stream?: Stream;
+}
+
+/** From the follower: a piece of a headless agent's stdin. The agent starts with the first, which may be empty. */
+export class StdinMessage {
+  @IsIn(['stdin']) readonly type!: 'stdin';
+  /** How many bytes come before these. Repeat a piece until the reply's offset has passed it. */
+  @IsInt() @Min(0) readonly offset!: number;
+  @IsBase64() readonly base64!: string;
+  /** The end of the file follows. */
+  @IsBoolean() readonly end!: boolean;
 }
 
 export class KeysMessage {
@@ -44,12 +57,16 @@ export class HandMessage {
   @IsOptional() @IsString() readonly to?: string;
 }
 
-export type ClientMessage = WatchMessage | AttachMessage | KeysMessage | ResizeMessage | HandMessage;
+export type ClientMessage = WatchMessage | AttachMessage | KeysMessage | ResizeMessage | HandMessage | StdinMessage;
 
 export interface ExitMessage extends Exit {
   readonly type: 'exit';
   readonly status: AgentView['status'];
   readonly endReason: EndReason | null;
+  /** These are as in the agent's view, and are left out where that has none. */
+  readonly notes?: AgentView['notes'];
+  readonly turn?: AgentView['turn'];
+  readonly stopReason?: AgentView['stopReason'];
 }
 
 export type ServerMessage =
@@ -72,4 +89,5 @@ export type ServerMessage =
       readonly code: RefusalCode;
       readonly message: string;
     }
+  | ({ readonly type: 'stdin' } & StdinTaken)
   | ExitMessage;

@@ -15,7 +15,7 @@ import { type Actor, type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import type { HookSpec } from '#domain/run/model/hook';
 import { RUN_ID } from '#domain/ids';
-import type { TaskLaunch, TerminalSize } from '#domain/launch';
+import type { Pipes, TaskLaunch, TerminalSize } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX, TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
 import type { InterceptPattern } from '#domain/question';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
@@ -37,6 +37,11 @@ export class SizeDto implements TerminalSize {
   @IsInt() @Min(1) @Max(TERMINAL_CELLS_PER_SIDE_MAX) readonly rows!: number;
 }
 
+export class PipesDto implements Pipes {
+  /** The caller also sends the agent's stdin. Otherwise that is empty. */
+  @IsBoolean() readonly stdin!: boolean;
+}
+
 export class OfRun {
   @Matches(RUN_ID) readonly runId!: string;
 }
@@ -54,6 +59,9 @@ export class ManifestAgent {
   @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
   @IsIn(ADAPTER_NAMES) readonly adapter!: AdapterName;
   @IsOptional() @IsObject() readonly task?: TaskLaunch;
+  /** Left out unless it is used, as is `pipes`, since a runner refuses a field that it does not know. */
+  @IsOptional() @IsBoolean() readonly once?: boolean;
+  @IsOptional() @Holds(PipesDto) readonly pipes?: PipesDto;
 }
 
 /** How to launch a run's agents, with what they share given once. It holds secrets, so it is never stored. */

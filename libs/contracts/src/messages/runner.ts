@@ -1,6 +1,6 @@
-import { IsArray, IsBoolean, IsInt, IsObject, IsOptional, IsString, MaxLength, Min } from 'class-validator';
+import { IsArray, IsBoolean, IsIn, IsInt, IsObject, IsOptional, IsString, MaxLength, Min } from 'class-validator';
 import type { HookCall } from '#domain/run/model/hook';
-import type { Exit, TerminalSize } from '#domain/launch';
+import { type Exit, type Stream, STREAMS, type TerminalSize } from '#domain/launch';
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Dependency } from '#domain/run/plans/briefing';
 import type { PlanRecord } from '#domain/run/model/plan';
@@ -109,6 +109,23 @@ export class OutputRequest extends OfAgent {
   @IsInt() @Min(0) readonly knownExit!: number;
   /** Reads nothing, and only says that the reader is still there. */
   @IsOptional() @IsBoolean() readonly renewOnly?: boolean;
+  /** Reads this stream in place of the terminal. `redrawn` then says that some of it is gone. */
+  @IsOptional() @IsIn(STREAMS) readonly stream?: Stream;
+}
+
+export class StdinOrder extends OfAgent {
+  /** How many bytes come before these. A piece that is not the next is ignored. */
+  @IsInt() @Min(0) readonly offset!: number;
+  @IsString() readonly base64!: string;
+  /** The end of the file follows. */
+  @IsBoolean() readonly end!: boolean;
+}
+
+export interface StdinTaken {
+  /** Where the next piece begins. */
+  readonly offset: number;
+  /** No more is taken: the file has ended, or the agent reads no further. */
+  readonly closed: boolean;
 }
 
 export interface Output {
@@ -144,6 +161,8 @@ export interface RunnerApi {
   release(run: OfRun): Promise<void>;
   /** The agent's output from an offset. It waits a moment if there is nothing new. */
   output(request: OutputRequest): Promise<Output>;
+  /** A piece of a headless agent's stdin. It waits a moment if the pipe is full. */
+  stdin(order: StdinOrder): Promise<StdinTaken>;
   /** The screen as redacted text. */
   screen(agent: OfAgent): Promise<string>;
 }
@@ -167,6 +186,7 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       census: 1500,
       release: 2000,
       output: 4000,
+      stdin: 4000,
       screen: 2000,
     },
   };

@@ -1,10 +1,11 @@
 import { finishHook } from './hooks/hooks.js';
-import { recordOutputKept, recordSilence, recordTurnEnded } from './plans/plans.js';
+import { recordOutputKept, recordSilence } from './plans/plans.js';
 import type { DecisionDraft } from './evolve/decision-draft.js';
 import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
 import { dialogOf, promptOf, type Run, isAlive, type Session, sessionOf } from './model/state.js';
 import { freeHand } from './hand/hand.js';
 import { endRun } from './processes/processes.js';
+import { recordTurnEnded } from './processes/turns.js';
 import { awaitingPolicy, closePrompt, detectPrompt, escalateToPerson, firstEvaluation } from './prompts/prompts.js';
 import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';

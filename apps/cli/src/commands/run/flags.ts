@@ -6,7 +6,7 @@ export function addRunCommand(program: Command): void {
   withReportOptions(program.command('run'))
     .summary('supervise one command')
     .description(
-      'Supervise one command as a new run, in this directory and environment. Shows its terminal, and exits with its exit code. Ctrl-] detaches.',
+      'Supervise one command as a new run, in this directory and environment. Shows its terminal, and exits with its exit code. Ctrl-] detaches. A headless agent, such as `claude -p`, gets this stdin and stdout instead.',
     )
     .usage('[options] -- COMMAND...')
     .argument('<command...>', 'the program and its arguments')
@@ -17,6 +17,7 @@ export function addRunCommand(program: Command): void {
       ),
     )
     .option('--label <labels>', 'the labels that its runner must have, such as gpu,linux', labels)
+    .option('--once', "end the agent and the run when the agent's first turn ends")
     .option('--detach', 'print the id of the run and return at once')
     .option(
       '--prompt-timeout <duration>',

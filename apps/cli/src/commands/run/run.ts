@@ -1,19 +1,21 @@
-import { constants, hostname } from 'node:os';
+import { hostname } from 'node:os';
+import { adapterFor } from '#agents/adapter-for';
 import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
-import type { ExitMessage } from '#contracts/api/socket';
 import { Refusal } from '#domain/refusals';
-import { Failure } from '#platform/failure';
-import { optional } from '../../client/best-effort.js';
 import type { ChosenServer } from '../../client/choose-server.js';
 import type { Gateway } from '../../client/gateway.js';
 import { launchBody, terminalSize } from '../../client/launch-body.js';
 import type { Settings } from '../../client/settings.js';
-import { TerminalSession } from '../../client/terminal-session.js';
+import { isStdinPiped } from '../../client/stdin-sender.js';
 import { announceWaits } from '../../client/waiting-notices.js';
 import { printJson, printResult, printNotice } from '../../output/print.js';
 import { cancelOnSignals, type JobFlags, runJob } from '../job/job.js';
+import { joinAgent, type OfAgent } from './agent-io.js';
+import { exitCodeOf, signalExit } from './exit-code.js';
+import { Notes } from './notes.js';
 
 interface RunOptions extends JobFlags, Pick<CommandToRun, 'name' | 'adapter'> {
+  readonly once?: boolean;
   readonly label?: string[];
   readonly onLaunched?: (runId: string, gateway: Gateway) => Promise<void>;
 }
@@ -27,9 +29,12 @@ interface Job extends RunOptions {
 export async function run(settings: Settings, argv: string[], options: RunOptions): Promise<number> {
   const { name, adapter, label: labels, detach = false, promptTimeout: promptTimeoutMs } = options;
   const command = { argv, name, adapter, labels };
-  const attended = process.stdin.isTTY && !detach;
+  const headless = await isHeadlessCommand(command);
+  const attended = process.stdin.isTTY && !detach && !headless;
   const size = detach ? undefined : terminalSize();
-  const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach };
+  const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach,
+ // A headless agent ends with its turn anyway.
+ once: headless ? undefined : options.once, pipes: headless && !detach ? { stdin: isStdinPiped() } : undefined };
   const cancel = new AbortController();
   if (!detach) cancelOnSignals(cancel, signalExit);
   // As in any pipeline, the command ends when its reader does.
@@ -49,45 +54,42 @@ export async function run(settings: Settings, argv: string[], options: RunOption
   });
 }
 
+async function isHeadlessCommand({ argv, adapter = adapterFor(argv) }: CommandToRun): Promise<boolean> {
+  return adapter !== 'generic' && (await import('#agents/headless')).isHeadless(argv, adapter);
+}
+
 async function afterLaunch(settings: Settings, server: ChosenServer, launched: Launched, job: Job): Promise<number> {
-  const { runId } = launched;
+  const { runId, runnerId, machine, notices } = launched;
   const [agentId = ''] = launched.agentIds;
   await job.onLaunched?.(runId, server.gateway);
-  await printNotes(server.gateway, launched);
+  if (machine !== hostname())
+    printNotice(`Run ${runId} is on runner ${runnerId}, in the folder of this same path on ${machine}.`);
+  const notes = new Notes(server.gateway, runId);
+  notes.print(notices);
+  await notes.printAtLaunch();
   if (job.detach) {
     const hint = `${agentId} is running. See it with: belay attach ${agentId} --run ${runId}`;
     printResult(settings.json, { runId, agentId }, runId, hint);
     return 0;
   }
   if (settings.json) printJson({ runId, agentId });
-  return follow(settings, server, { runId, agentId }, job);
-}
-
-async function printNotes(gateway: Gateway, { runId, runnerId, machine, notices }: Launched): Promise<void> {
-  if (machine !== hostname())
-    printNotice(`Run ${runId} is on runner ${runnerId}, in the folder of this same path on ${machine}.`);
-  const status = await gateway.get('/api/runs/{run}', { run: runId }).catch(optional("Reading the run's notes"));
-  for (const note of [...notices, ...(status?.agents.flatMap(({ notes }) => notes) ?? [])]) printNotice(note);
+  return follow(settings, server, { runId, agentId }, notes, job);
 }
 
 async function follow(
   settings: Settings,
   { gateway, isPrivate }: ChosenServer,
-  agent: { readonly runId: string; readonly agentId: string },
+  agent: OfAgent,
+  notes: Notes,
   { body, cancelled, promptTimeout = Infinity }: Job,
 ): Promise<number> {
   const { runId, agentId } = agent;
   const endRun = () => gateway.post('/api/runs/{run}/end', { run: runId }).catch(isOverDespite);
-  // Piped input is not forwarded: it would be typed blindly at whatever the agent happens to ask.
-  const sendsKeys = process.stdin.isTTY;
-  const output = settings.json ? process.stderr : process.stdout;
-  const log = sendsKeys || output.isTTY ? undefined : new (await import('./clean-log.js')).CleanLog(output, body);
-  const screen = log ?? output;
-  const session = new TerminalSession(gateway, { attach: { ...agent, follower: true, from: 0 }, screen, sendsKeys });
+  const session = await joinAgent(gateway, agent, body, settings.json);
 
   const onCancel = () => {
     // Agents outlive a closed terminal, but not a job that was cancelled.
-    if (cancelled.reason === 'SIGHUP' && !isPrivate && !log) session.detach();
+    if (cancelled.reason === 'SIGHUP' && !isPrivate && session.showsTerminal) session.detach();
     else void endRun().then((ended) => ended || session.detach());
   };
   if (cancelled.aborted) onCancel();
@@ -98,18 +100,22 @@ async function follow(
   const journalDownFor = (ms: number) => {
     if (ms > promptTimeout) gaveUp ??= endRun();
   };
-  void announceWaits(settings, { gateway, runId, announcesPrompts: !sendsKeys, journalDownFor }, following.signal);
+  const announcesPrompts = !session.sendsKeys;
+  void announceWaits(settings, { gateway, runId, announcesPrompts, journalDownFor }, following.signal);
+  if (!session.showsTerminal) void notes.printAsTheyCome(following.signal);
 
-  const exit = await session.run().finally(() => {
-    following.abort();
-    return log?.close();
-  });
+  const exit = await session.run().catch(async (error: unknown) => {
+    // Nobody else can read a headless agent's output, or finish its input.
+    if (body.pipes) await endRun();
+    throw error;
+  }).finally(() => following.abort());
   if (exit === 'detached') {
     if (cancelled.aborted) return signalExit(String(cancelled.reason));
     process.stderr.write('\n');
     printNotice(`Detached. ${agentId} runs on; come back with: belay attach ${agentId} --run ${runId}`);
     return 0;
   }
+  notes.print(exit.notes);
   // The run of a stopped or lost agent stays live in case of `belay start`, but this command is about to exit.
   if (exit.endReason === null) await endRun();
   if (gaveUp)
@@ -117,8 +123,10 @@ async function follow(
       'audit_unavailable',
       'The journal was down for longer than --prompt-timeout, so the run was ended.',
     );
-  if (settings.json) printJson({ ...agent, status: exit.status, exitCode: exit.exitCode, signal: exit.signal });
-  return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit);
+  const { status, exitCode, signal, turn = null } = exit;
+  const once = body.once === true;
+  if (settings.json) printJson({ ...agent, status, exitCode, signal, ...(once && { turn, message: session.message() }) });
+  return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit, once);
 }
 
 /** Whether the run is over although the request to end it failed. */
@@ -129,15 +137,3 @@ function isOverDespite(error: unknown): boolean {
   return false;
 }
 
-function exitCodeOf({ status, exitCode, signal, endReason }: ExitMessage): number {
-  if (endReason === 'prompt_timeout')
-    throw new Failure('prompt_timeout', 'A prompt waited longer than --prompt-timeout, so the run was ended.');
-  if (status === 'lost')
-    throw new Failure('process_lost', 'The runner died and the agent with it, so how it ended is not known.');
-  return signal === null ? (exitCode ?? 1) : signalExit(signal);
-}
-
-/** The exit code that a shell gives a process which this signal killed. */
-function signalExit(signal: string): number {
-  return 128 + (Object.entries(constants.signals).find(([name]) => name === signal)?.[1] ?? 0);
-}

@@ -63,6 +63,10 @@ export interface AgentView {
   readonly pid: number | null;
   readonly exitCode: number | null;
   readonly signal: string | null;
+  /** How its first turn ended, if it is a task or was launched to end with that turn. */
+  readonly turn: Session['turn'];
+  /** Why its process was last told to stop. */
+  readonly stopReason: Session['stopReason'];
   readonly restarting: boolean;
   /** False once its launch spec was lost with a runner. */
   readonly launchable: boolean;
@@ -140,6 +144,8 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     pid: session.pid,
     exitCode: exit?.exitCode ?? null,
     signal: exit?.signal ?? null,
+    turn: session.turn,
+    stopReason: session.stopReason,
     restarting: session.restartFor !== null,
     launchable: session.launchable,
     holder: hand?.holder.name ?? null,

@@ -27,8 +27,6 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
     const attempt = {
       dispatchedAt: at,
       unattendedSince: at,
-      lastAnswer: null,
-      turn: null,
       stopReason: null,
       stoppedByPerson: false,
       wasSignalled: false,
@@ -48,12 +46,6 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
 
 function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }: RunEvent): Partial<Attempt> {
   switch (type) {
-    case 'DecisionMade':
-      return { lastAnswer: data.decision };
-    case 'PromptAnsweredAtTerminal':
-      return { lastAnswer: 'unknown' };
-    case 'TurnEnded':
-      return { turn: data.how };
     case 'StopRequested':
       return { stopReason: stopReason ?? data.reason, stoppedByPerson: stoppedByPerson || data.reason === 'stop' };
     case 'StopFailed':

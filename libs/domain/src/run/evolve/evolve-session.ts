@@ -14,7 +14,8 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
   switch (type) {
     case 'LaunchRequested': {
       const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
-      return changedSession(session, { ...NO_PROCESS, ...fresh, process: data.process, status: 'starting' });
+      const unended = { stopReason: null, turn: null, lastAnswer: null };
+      return changedSession(session, { ...NO_PROCESS, ...fresh, ...unended, process: data.process, status: 'starting' });
     }
     case 'ProcessStarted': {
       const status = session.status === 'starting' ? 'running' : session.status;
@@ -40,6 +41,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'StopRequested':
       return changedSession(session, {
         status: 'stopping',
+        stopReason: data.reason,
         restartFor: data.reason === 'restart' ? (data.actor ?? null) : null,
       });
     case 'StopFailed':
@@ -66,7 +68,10 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
 
     case 'ActionReported': {
       const { actionId: id, kind, summary, gate } = data;
-      return changedSession(session, { actions: [...session.actions, { id, kind, summary, gate, approvedBy: null }] });
+      return changedSession(session, {
+        actions: [...session.actions, { id, kind, summary, gate, approvedBy: null }],
+        lastAnswer: gate === 'allowed' || gate === 'unasked' ? null : session.lastAnswer,
+      });
     }
     case 'ActionEnded':
       return changedSession(session, { actions: session.actions.filter(({ id }) => id !== data.actionId) });
@@ -89,6 +94,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       return changedSession(rememberAnswer(session, promptOf(session, data.promptId), at), {
         prompts: promptsBut(session, data.promptId),
         automaticInARow: 0,
+        lastAnswer: 'unknown',
       });
     case 'PromptWithdrawn':
       return changedSession(session, { prompts: promptsBut(session, data.promptId) });
@@ -96,15 +102,15 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'DecisionMade': {
       const prompt = promptOf(session, data.promptId);
       const answers = { promptId: data.promptId, signature: prompt?.signature ?? '', decision: data.decision };
-      const delivery = newDelivery(session, run, data, answers);
+      const decided = { delivery: newDelivery(session, run, data, answers), lastAnswer: data.decision };
       if (data.by === 'human') {
         const actions = actionsAfter(session, prompt, data.decision === 'allow' ? (data.actor ?? null) : null);
-        return changedSession(session, { delivery, actions, automaticInARow: 0 });
+        return changedSession(session, { ...decided, actions, automaticInARow: 0 });
       }
-      if (data.reason === 'already_allowed') return changedSession(session, { delivery });
+      if (data.reason === 'already_allowed') return changedSession(session, decided);
       const { perMinute } = session.policy.limits;
       const automaticAt = perMinute > 0 ? [...session.automaticAt, at].slice(-perMinute) : session.automaticAt;
-      return changedSession(session, { delivery, automaticInARow: session.automaticInARow + 1, automaticAt });
+      return changedSession(session, { ...decided, automaticInARow: session.automaticInARow + 1, automaticAt });
     }
     case 'LineAccepted':
       return changedSession(session, {
@@ -147,12 +153,13 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         hand: null,
         holdEndedAt: session.hand?.mode === 'hold' ? at : session.holdEndedAt,
       });
+    case 'TurnEnded':
+      return changedSession(session, { turn: data.how });
     case 'DenialExplained':
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
     case 'TaskDispatched':
-    case 'TurnEnded':
     case 'TaskRequeued':
     case 'TaskEnded':
     case 'TaskOutputKept':

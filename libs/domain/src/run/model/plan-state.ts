@@ -1,5 +1,5 @@
 import type { DataOf } from './events.js';
-import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TurnEnd } from './plan.js';
+import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord } from './plan.js';
 import { isFrozen, type Run, type Session } from './state.js';
 
 export interface PlanProgress extends PlanRecord {
@@ -26,8 +26,6 @@ export interface Attempt {
   readonly dispatchedAt: number;
   /** When it last stopped waiting on a person. */
   readonly unattendedSince: number;
-  readonly lastAnswer: 'allow' | 'deny' | 'ask' | 'unknown' | null;
-  readonly turn: TurnEnd | null;
   /** Why it was first told to stop. */
   readonly stopReason: DataOf<'StopRequested'>['reason'] | null;
   /** A person has stopped it, even if it was being stopped already, so it is not tried again. */

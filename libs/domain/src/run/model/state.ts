@@ -2,6 +2,7 @@ import type { Actor } from '../../actor.js';
 import type { HookQueue } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { PlanProgress, Task } from './plan-state.js';
+import type { TurnEnd } from './plan.js';
 import type { Policy } from '../../policy/policy.js';
 import type { Action } from '../../policy/verdict.js';
 import type { Finding } from './finding.js';
@@ -9,6 +10,7 @@ import type { LedgerIdentity } from './ledger.js';
 import type {
   Activity,
   AgentIdentity,
+  DataOf,
   Evaluation,
   HandMode,
   Hosting,
@@ -58,6 +60,12 @@ export interface Session {
   readonly activity: Activity;
   readonly pid: number | null;
   readonly exit: Exit | null;
+  /** Why the process was last told to stop. */
+  readonly stopReason: DataOf<'StopRequested'>['reason'] | null;
+  /** How its first turn ended. That is reported only where something is to end with it. */
+  readonly turn: TurnEnd | null;
+  /** Null if nothing was answered, or a later call has gone ahead. */
+  readonly lastAnswer: Action | 'unknown' | null;
   /** What a user should know about the launch, or why it failed. */
   readonly notes: readonly string[];
   readonly recording: Recording | null;

@@ -18,12 +18,12 @@ export function outcome(status: TaskStatus, reason: TaskReason, exitCode: number
 
 /** What came of an attempt whose process is gone. A turn or an exit of its own outranks a stop that came with it. */
 export function outcomeOfAttempt(
-  { status, exit }: Session,
+  { status, exit, turn, lastAnswer }: Session,
   task: Task,
   attempt: Attempt,
   ending: EndReason | null,
 ): TaskOutcome {
-  const { turn, stopReason, wasSignalled, lastAnswer } = attempt;
+  const { stopReason, wasSignalled } = attempt;
   if (turn === 'finished') return outcome('succeeded', 'turn_ended');
   if (turn) return outcome('failed', turn === 'denied' ? 'denied' : 'turn_interrupted');
   if (status === 'lost') return outcome('failed', 'runner_lost');

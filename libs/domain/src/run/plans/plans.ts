@@ -3,7 +3,6 @@ import { requestStop } from '../processes/processes.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
 import type { Session } from '../model/state.js';
-import type { TurnEnd } from '../model/plan.js';
 import { waitsOnPerson, isOutputPending } from '../model/plan-state.js';
 
 /** A pause keeps new tasks from starting. Those that are running go on. */
@@ -19,24 +18,10 @@ export function pause(draft: DecisionDraft, { type, actor }: CommandOf<'Pause' |
 export function recordSilence(draft: DecisionDraft, session: Session, fact: number): void {
   const attempt = session.task?.attempt;
   const { plan } = draft.run;
-  if (!plan || attempt?.stopReason !== null || attempt.turn || session.status !== 'running') return;
+  if (!plan || attempt?.stopReason !== null || session.turn || session.status !== 'running') return;
   const isWaiting =
     waitsOnPerson(session) || session.delivery || draft.now - attempt.unattendedSince < plan.budget.stallMs;
   if (!isWaiting) requestStop(draft, session, { reason: 'stalled', fact });
-}
-
-export function recordTurnEnded(
-  draft: DecisionDraft,
-  { task }: Session,
-  { agentId, process, seenBy }: FactOf<'TurnEnded'>,
-  fact: number,
-): void {
-  if (task?.attempt?.turn !== null) return;
-  const { lastAnswer } = task.attempt;
-  // With no callback to say that it finished, the turn may have ended on a refusal that someone typed at the terminal.
-  const mayBeInterrupted = seenBy === 'silent_hook' || (seenBy === 'screen' && lastAnswer === 'unknown');
-  const how: TurnEnd = lastAnswer === 'deny' ? 'denied' : mayBeInterrupted ? 'interrupted' : 'finished';
-  draft.add({ type: 'TurnEnded', data: { agentId, process, how, fact } });
 }
 
 export function recordOutputKept(

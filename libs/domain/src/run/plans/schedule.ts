@@ -45,7 +45,7 @@ export function dependenciesOf(run: Run, { dependsOn }: Task): Dependency[] {
 
 function advanceAttempt(draft: DecisionDraft, session: Session, task: Task, attempt: Attempt, retries: number): void {
   if (isAlive(session)) {
-    const isDone = attempt.turn !== null && attempt.stopReason === null && session.status === 'running';
+    const isDone = session.turn !== null && attempt.stopReason === null && session.status === 'running';
     if (isDone && !session.delivery) requestStop(draft, session, { reason: 'turn_ended' });
     return;
   }

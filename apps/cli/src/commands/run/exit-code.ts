@@ -1,0 +1,28 @@
+import { constants } from 'node:os';
+import type { ExitMessage } from '#contracts/api/socket';
+import { taskReasonInWords, type TaskReason } from '#domain/reasons';
+import { Failure } from '#platform/failure';
+
+/** The exit code of `belay run`. It throws where the agent's own code would mislead. */
+export function exitCodeOf(exit: ExitMessage, once: boolean): number {
+  const { status, exitCode, signal, endReason, turn } = exit;
+  if (endReason === 'prompt_timeout')
+    throw new Failure('prompt_timeout', 'A prompt waited longer than --prompt-timeout, so the run was ended.');
+  if (exit.stopReason === 'gate_missing')
+    throw new Failure('gate_missing', "The agent's hook never called in, and the policy sets require_gate.");
+  if (turn === 'finished') return 0;
+  if (status === 'lost')
+    throw new Failure('process_lost', 'The runner died and the agent with it, so how it ended is not known.');
+  const own = signal === null ? (exitCode ?? 1) : signalExit(signal);
+  if (!once) return own;
+  const unfinished = status === 'stopped' ? 'it was stopped first' : `it exited first, with code ${own}`;
+  const why = turn ? inWords(turn === 'denied' ? 'denied' : 'turn_interrupted') : unfinished;
+  throw new Failure('turn_unfinished', `The agent did not finish: ${why}.`);
+}
+
+const inWords = (reason: TaskReason) => taskReasonInWords({ reason, exitCode: null, blockers: [] });
+
+/** The exit code that a shell gives a process which this signal killed. */
+export function signalExit(signal: string): number {
+  return 128 + (Object.entries(constants.signals).find(([name]) => name === signal)?.[1] ?? 0);
+}
