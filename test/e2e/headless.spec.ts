@@ -80,7 +80,7 @@ describe('a headless job that is its own server', () => {
     const { stdout, stderr } = await result();
     expect(String(stdout)).toBe('one\nkey correct-horse\nDo you want to proceed? [y/N] ');
     expect(stderr).toContain('said [REDACTED]\n');
-    const replay = (await user.belay(['replay', 'last'])).stdout;
+    const replay = (await user.belay(['replay', 'last', '--screen', 'claude'])).stdout;
     for (const line of [/^one$/m, /^key \[REDACTED]$/m, /^said \[REDACTED]$/m]) expect(replay).toMatch(line);
     const events = await user.events('last');
     expect(events.map(({ type }) => type)).not.toContain('PromptDetected');
@@ -149,7 +149,7 @@ describe('a headless job that is its own server', () => {
     const config = user.config({ agents: [{ id: 'quiet', command }] });
     expect(await user.belay(['plan', 'run', 'plan.yaml', ...config])).toMatchObject({ code: 0 });
     const { outputs } = (await user.events('last', 'RunStarted'))[0].data.plan;
-    const [kept] = readdirSync(outputs).filter((name) => name.startsWith('ask'));
+    const [kept] = readdirSync(outputs).filter((name) => name.startsWith('ask') && !name.endsWith('.briefing'));
     expect(readFileSync(join(outputs, kept), 'utf8')).toBe('SAY IT LOUD\n');
   });
 

@@ -26,7 +26,8 @@ export class FakeAgent {
       if (!world.faulty('hooksOff')) this.calls = new FakeCalls(this);
       life.after(world.chance.between(1, 500), () => this.alive && this.calls && listener.calls.gateProved());
     }
-    if (spec.task) this.#work(spec.task);
+    this.runsOnce = spec.once;
+    if (spec.task ?? spec.once) this.#work(spec.task ?? {});
     this.#live();
   }
 
@@ -98,7 +99,7 @@ export class FakeAgent {
     });
   }
 
-  /** A task prints for a while, and then ends, or falls silent for good. */
+  /** A task, or an agent that runs once, prints for a while, and then ends, or falls silent for good. */
   #work(task) {
     const { chance, healed } = this.world;
     this.life.after(chance.between(1, 1500), () => {

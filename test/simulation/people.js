@@ -45,7 +45,9 @@ export class People {
       runnerId: 'main',
       plan: record
         ? planOfTasks(record, this.#hooks)
-        : plan(['a', 'b', 'c'].slice(0, chance.between(1, 3)), this.#hooks),
+        : this.world.isOnce
+          ? plan(['a'], this.#hooks, { adapter: 'claude', once: true })
+          : plan(['a', 'b', 'c'].slice(0, chance.between(1, 3)), this.#hooks),
       execution: record && { record, isNewTree: false },
       policies,
       promptTimeoutMs: null,
@@ -140,7 +142,7 @@ function planOfTasks({ tasks, budget: { workers, stallMs } }, hooks) {
   return { ...rest, agents: launches, workers };
 }
 
-function plan(agentIds, hooks) {
+function plan(agentIds, hooks, launch = {}) {
   const agents = agentIds.map((agentId) => ({
     agentId,
     name: agentId,
@@ -148,6 +150,7 @@ function plan(agentIds, hooks) {
     cwd: '/',
     env: {},
     adapter: 'generic',
+    ...launch,
   }));
   return {
     agents,

@@ -22,6 +22,7 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
       ...['TaskRequeued', 'PlanPaused', 'plan completed', 'plan partial', 'plan cancelled', 'plan failed'],
       ...['call allowed', 'call unasked', 'call held', 'call stopped', 'ActionEnded', 'already_allowed'],
       ...['coverage actions', 'coverage screen', 'explanation', 'DenialExplained'],
+      ...['once finished', 'once denied'],
       ...['hook succeeded', 'hook timed_out', 'hook not_run', 'hook unknown'],
     ]),
   );

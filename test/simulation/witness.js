@@ -4,6 +4,7 @@ import { decodeEvent } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import { CallWitness } from './call-witness.js';
 import { HookWitness } from './hook-witness.js';
+import { OnceWitness } from './once-witness.js';
 import { PlanWitness } from './plan-witness.js';
 
 /** In everything that people type, and so in nothing that is stored. */
@@ -18,6 +19,7 @@ export class Witness {
   states = [undefined];
   counts = {};
   plan = new PlanWitness((holds, otherwise) => this.#must(holds, otherwise));
+  once = new OnceWitness((holds, otherwise) => this.#must(holds, otherwise));
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
   calls = new CallWitness((holds, otherwise) => this.#must(holds, otherwise));
   #epoch = 1;
@@ -49,11 +51,13 @@ export class Witness {
       const event = decodeEvent(stored);
       this.world.trace(`journal ${event.seq} ${event.type} ${JSON.stringify(event.data)}`);
       this.#count(kindOf(event));
+      if (event.type === 'TurnEnded' && !this.run.plan) this.#count(`once ${event.data.how}`);
       const breach = ruleBreaches.handle(event, this.run);
       this.#must(!breach, `verify would refuse event ${stored.seq}: ${breach}`);
       this.states.push(replay(this.run, event));
       this.#book(event);
       this.plan.book(event);
+      this.once.book(event);
       this.hooks.book(event);
       this.calls.book(event);
     }
@@ -78,6 +82,7 @@ export class Witness {
 
   spawned(agent) {
     this.plan.spawned(agent);
+    this.once.spawned(agent);
     this.hooks.spawned(agent);
     const session = this.#session(agent.agentId);
     this.#must(session.launchable, `${agent.agentId} was launched without a durable launch, or twice`);

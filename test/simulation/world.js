@@ -6,6 +6,7 @@ import { FakeAgent } from './agent.js';
 import { Bus } from './bus.js';
 import { Chance } from './chance.js';
 import { FakeLedgers, FaultyJournal } from './disk.js';
+import { ONCE_EVERY } from './once-witness.js';
 import { People } from './people.js';
 import { PLAN_EVERY, planPorts } from './plans.js';
 import { Life, Time } from './time.js';
@@ -53,6 +54,7 @@ export class World {
   constructor(seed, trace) {
     this.chance = new Chance(seed);
     this.isPlan = seed % PLAN_EVERY === 0;
+    this.isOnce = !this.isPlan && seed % ONCE_EVERY === 0;
     this.trace = trace ? (line) => trace(`${String(this.time.now % 1e6).padStart(6)} ${line}`) : () => {};
     this.witness = new Witness(this);
     this.bus = new Bus(this);
@@ -121,6 +123,7 @@ export class World {
       !this.#agents.some(({ alive, dialog, calls }) => alive && (dialog || calls?.waiting.size));
     await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog or a call was never answered, or a delivery never settled');
     if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, isOver, 'the plan never ended by itself');
+    if (witness.once.hasTurnEnded) await this.#until(SETTLE_WITHIN_MS, isOver, 'the run never ended after its turn');
 
     this.#every(
       () => 1000,

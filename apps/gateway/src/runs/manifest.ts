@@ -10,7 +10,8 @@ import { Refusal } from '#domain/refusals';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
-export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed' | 'once' | 'pipes'> & Partial<Pick<LaunchBody, 'env'>>;
+export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed' | 'once' | 'pipes'> &
+  Partial<Pick<LaunchBody, 'env'>>;
 
 export function manifestFor(
   agents: readonly AgentConfig[],
@@ -19,7 +20,16 @@ export function manifestFor(
 ): LaunchManifest {
   return {
     agents: agents.map(({ id, name, argv, adapter, ...agent }) => {
-      return { agentId: id, name, argv, adapter, env: agent.env, cwd: agent.cwd ?? cwd, ...(once && { once }), ...(pipes && { pipes }) };
+      return {
+        agentId: id,
+        name,
+        argv,
+        adapter,
+        env: agent.env,
+        cwd: agent.cwd ?? cwd,
+        ...(once && { once }),
+        ...(pipes && { pipes }),
+      };
     }),
     env: env ?? null,
     cwd,

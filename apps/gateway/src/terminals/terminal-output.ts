@@ -29,7 +29,9 @@ export async function streamOutput(
   let knownExit = 0;
   let sentSize: Output['size'] | undefined;
   const read = (renewOnly = false) =>
-    backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, renewOnly, ...(stream && { stream }) });
+    backend
+      .runner(runnerId)
+      .output({ runId, agentId, follower, from, knownExit, renewOnly, ...(stream && { stream }) });
 
   while (viewer.isOpen) {
     const output = await read().catch((error: unknown) => Refusal.from(error) ?? new Refusal('runner_unavailable'));

@@ -32,9 +32,15 @@ export async function run(settings: Settings, argv: string[], options: RunOption
   const headless = await isHeadlessCommand(command);
   const attended = process.stdin.isTTY && !detach && !headless;
   const size = detach ? undefined : terminalSize();
-  const body: LaunchBody = { ...launchBody(settings, command), promptTimeoutMs, size, followed: !detach,
- // A headless agent ends with its turn anyway.
- once: headless ? undefined : options.once, pipes: headless && !detach ? { stdin: isStdinPiped() } : undefined };
+  const body: LaunchBody = {
+    ...launchBody(settings, command),
+    promptTimeoutMs,
+    size,
+    followed: !detach,
+    // A headless agent ends with its turn anyway.
+    once: headless ? undefined : options.once,
+    pipes: headless && !detach ? { stdin: isStdinPiped() } : undefined,
+  };
   const cancel = new AbortController();
   if (!detach) cancelOnSignals(cancel, signalExit);
   // As in any pipeline, the command ends when its reader does.
@@ -104,11 +110,14 @@ async function follow(
   void announceWaits(settings, { gateway, runId, announcesPrompts, journalDownFor }, following.signal);
   if (!session.showsTerminal) void notes.printAsTheyCome(following.signal);
 
-  const exit = await session.run().catch(async (error: unknown) => {
-    // Nobody else can read a headless agent's output, or finish its input.
-    if (body.pipes) await endRun();
-    throw error;
-  }).finally(() => following.abort());
+  const exit = await session
+    .run()
+    .catch(async (error: unknown) => {
+      // Nobody else can read a headless agent's output, or finish its input.
+      if (body.pipes) await endRun();
+      throw error;
+    })
+    .finally(() => following.abort());
   if (exit === 'detached') {
     if (cancelled.aborted) return signalExit(String(cancelled.reason));
     process.stderr.write('\n');
@@ -125,7 +134,8 @@ async function follow(
     );
   const { status, exitCode, signal, turn = null } = exit;
   const once = body.once === true;
-  if (settings.json) printJson({ ...agent, status, exitCode, signal, ...(once && { turn, message: session.message() }) });
+  if (settings.json)
+    printJson({ ...agent, status, exitCode, signal, ...(once && { turn, message: session.message() }) });
   return cancelled.aborted ? signalExit(String(cancelled.reason)) : exitCodeOf(exit, once);
 }
 
@@ -136,4 +146,3 @@ function isOverDespite(error: unknown): boolean {
   if (refusal) printNotice(`The run could not be ended: ${refusal.message}`);
   return false;
 }
-

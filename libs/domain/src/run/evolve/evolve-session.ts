@@ -15,7 +15,13 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'LaunchRequested': {
       const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
       const unended = { stopReason: null, turn: null, lastAnswer: null };
-      return changedSession(session, { ...NO_PROCESS, ...fresh, ...unended, process: data.process, status: 'starting' });
+      return changedSession(session, {
+        ...NO_PROCESS,
+        ...fresh,
+        ...unended,
+        process: data.process,
+        status: 'starting',
+      });
     }
     case 'ProcessStarted': {
       const status = session.status === 'starting' ? 'running' : session.status;
