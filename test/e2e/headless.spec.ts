@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { BELAY, isAlive, SHAPES, until, useInstallation } from '../support/belay.js';
+import { BELAY, freeze, isAlive, SHAPES, until, useInstallation } from '../support/belay.js';
 import { addToken } from '../support/gateway.js';
 import { inTerminal } from '../support/terminal.js';
 
@@ -200,7 +200,30 @@ describe.each(SHAPES)('a headless job over --url, $shape', ({ flags }) => {
     expect(String((await result()).stdout)).toBe('first\nmine');
   });
 
+  it('does not give its stdin to the process of a restart', async () => {
+    const { child, result } = start(user, 'cat; test -e began || { touch began; sleep 600; }; echo again', { env });
+    child.stdin.end('input\n');
+    await until('the agent to begin', () => user.file('began') === '');
+    await server.json('restart', 'claude');
+    const { stdout, stderr, code } = await result();
+    expect([String(stdout), code]).toEqual(['input\nagain\n', 0]);
+    expect(stderr).toContain('Its stdin is empty');
+  });
+
   if (flags.length === 0) return;
+
+  it('fails rather than leave a gap, when the runner has given up on its reader', async () => {
+    const script = 'touch began; until test -e go; do sleep 0.05; done; seq 1000000; touch printed';
+    const finished = start(user, script, { env }).result();
+    await until('the agent to begin', () => user.file('began') === '');
+    const { gateway } = server.server.pids;
+    await freeze(gateway);
+    user.write('go');
+    await until('the agent to be let go', () => user.file('printed') === '').finally(() =>
+      process.kill(gateway, 'SIGCONT'),
+    );
+    expect(await finished).toMatchObject({ code: 1, stderr: expect.stringContaining('output_lost') });
+  });
 
   it('sends stdin once and in order while the supervisor and the gateway are killed', async () => {
     const parts = [0, 1, 2].map(() => randomBytes(MIB));

@@ -1,13 +1,12 @@
 import { describeError } from '#platform/errors';
 import { endsWithTurn } from '#agents';
 import type { Actor } from '#domain/actor';
-import type { Cancel } from '#domain/clock';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Activity, Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
-import type { AgentProcess, ProcessListener } from '../ports/agent-process.js';
+import type { AgentProcess } from '../ports/agent-process.js';
 import { TaskAttempts } from './task-attempts.js';
 import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
@@ -15,10 +14,8 @@ import { OutputBuffer } from './output-buffer.js';
 import { CallGate } from './call-gate.js';
 import { AttemptMonitor } from './attempt-monitor.js';
 import { CallerStreams } from './caller-streams.js';
+import { type Followers, processListener } from './process-listener.js';
 import { GateProof } from './gate-proof.js';
-
-/** Every reported change of activity is journaled, so one must last this long to be reported. */
-const ACTIVITY_SETTLE_MS = 400;
 
 const STDIN_SPENT = 'Its stdin is empty, since the piped input went to the process before it.';
 
@@ -83,10 +80,6 @@ export class AgentSession {
     return this.output.isWatched || this.streams?.isWatched === true;
   }
 
-  private get monitor(): AttemptMonitor | undefined {
-    return this.task?.monitor ?? this.turnMonitor;
-  }
-
   updateSpec(spec: LaunchSpec): void {
     this.spec = spec;
     for (const secret of secretsOf(spec)) this.secrets.redactor = this.secrets.redactor.with(secret);
@@ -143,13 +136,17 @@ export class AgentSession {
     const calls = new CallGate(context, this.ports);
     const prompts = new PromptReporter({ ...context, calls, markInRecording }, this.ports);
     const proof = new GateProof(context, this.ports.clock);
+    const monitor = () => this.task?.monitor ?? this.turnMonitor;
     try {
       await this.endLeftovers();
       const briefed = this.task ? await this.task.prepareAttempt(number, spec, dependencies) : spec;
       const isStdinSpent = this.streams?.isStdinSpent;
       const process = await this.ports.spawn(
         { ...briefed, requireGate, ...(isStdinSpent && { pipes: { stdin: false } }) },
-        this.listener(number, prompts, calls, proof),
+        processListener(
+          { ...context, prompts, calls, proof, monitor, session: this.listener(number) },
+          this.ports.clock,
+        ),
       );
       this.latest?.dispose();
       this.latest = process;
@@ -208,59 +205,16 @@ export class AgentSession {
     return { name: this.recorder.name, startedAt: this.recorder.startedAt };
   }
 
-  private listener(number: number, prompts: PromptReporter, calls: CallGate, proof: GateProof): ProcessListener {
+  private listener(number: number): Followers['session'] {
     const of = { agentId: this.id, process: number };
-    let reported: Activity = 'unknown';
-    let cancelActivity: Cancel | undefined;
     return {
-      calls: {
-        gateProved: () => proof.proved(),
-        called: (call) => {
-          if (call.hold) proof.proved();
-          this.monitor?.prompted();
-          this.monitor?.stirred();
-          calls.called(call);
-        },
-        callEnded: (id, result) => {
-          this.monitor?.stirred();
-          calls.ended(id, result);
-        },
-        asked: (request) => calls.asked(request),
-        abandoned: (held) => calls.abandoned(held),
-      },
-      opened: (prompt) => {
-        this.monitor?.prompted();
-        prompts.opened(prompt);
-      },
-      turnEnded: (message) => this.monitor?.turnEnded(message),
-      turnUnfinished: () => this.monitor?.turnUnfinished(),
-      closed: (prompt) => prompts.closed(prompt),
       output: (bytes) => {
         this.output.append(bytes);
         this.recorder?.output(bytes);
-        if (!this.latest?.pipes) this.monitor?.output(bytes);
       },
-      piped: (stream, bytes) => {
-        this.streams?.outputs[stream].append(bytes);
-        if (stream === 'stdout') this.monitor?.output(bytes);
-        else this.monitor?.stirred();
-      },
-      activity: (activity) => {
-        this.activity = activity;
-        if (activity !== 'unknown') proof.reached(activity);
-        this.monitor?.activity(activity);
-        cancelActivity?.();
-        if (activity === reported) return;
-        cancelActivity = this.ports.clock.after(ACTIVITY_SETTLE_MS, () => {
-          this.run.report({ type: 'ActivityChanged', ...of, activity: (reported = activity) });
-        });
-      },
+      piped: (stream, bytes) => this.streams?.outputs[stream].append(bytes),
+      activity: (activity) => (this.activity = activity),
       exited: (exit) => {
-        cancelActivity?.();
-        prompts.clear();
-        calls.end();
-        proof.exited(exit.exitCode === 0);
-        this.monitor?.end();
         const recording = this.recorder?.finish();
         this.recorder = undefined;
         if (recording) this.run.report({ type: 'Recorded', ...of, recording });

@@ -1,0 +1,81 @@
+import type { Cancel, Clock } from '#domain/clock';
+import type { Activity } from '#domain/run/model/events';
+import type { ProcessListener } from '../ports/agent-process.js';
+import type { AttemptMonitor } from './attempt-monitor.js';
+import type { CallGate } from './call-gate.js';
+import type { GateProof } from './gate-proof.js';
+import type { PromptReporter } from './prompt-reporter.js';
+import type { ProcessContext } from './question-reports.js';
+
+/** Every reported change of activity is journaled, so one must last this long to be reported. */
+const ACTIVITY_SETTLE_MS = 400;
+
+/** All that follows one process. */
+export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 'report'> {
+  readonly prompts: PromptReporter;
+  readonly calls: CallGate;
+  readonly proof: GateProof;
+  readonly monitor: () => AttemptMonitor | undefined;
+  readonly session: Pick<ProcessListener, 'output' | 'piped' | 'activity' | 'exited'>;
+}
+
+/** Hands each thing that a process does to those whom it concerns. */
+export function processListener(followers: Followers, clock: Clock): ProcessListener {
+  const { agentId, process, report, prompts, calls, proof, monitor, session } = followers;
+  let reported: Activity = 'unknown';
+  let cancelActivity: Cancel | undefined;
+  let isPiped = false;
+  return {
+    calls: {
+      gateProved: () => proof.proved(),
+      called: (call) => {
+        if (call.hold) proof.proved();
+        monitor()?.prompted();
+        monitor()?.stirred();
+        calls.called(call);
+      },
+      callEnded: (id, result) => {
+        monitor()?.stirred();
+        calls.ended(id, result);
+      },
+      asked: (request) => calls.asked(request),
+      abandoned: (held) => calls.abandoned(held),
+    },
+    opened: (prompt) => {
+      monitor()?.prompted();
+      prompts.opened(prompt);
+    },
+    turnEnded: (message) => monitor()?.turnEnded(message),
+    turnUnfinished: () => monitor()?.turnUnfinished(),
+    closed: (prompt) => prompts.closed(prompt),
+    output: (bytes) => {
+      session.output(bytes);
+      if (!isPiped) monitor()?.output(bytes);
+    },
+    piped: (stream, bytes) => {
+      isPiped = true;
+      session.piped(stream, bytes);
+      // A headless task's output is its stdout alone.
+      if (stream === 'stdout') monitor()?.output(bytes);
+      else monitor()?.stirred();
+    },
+    activity: (activity) => {
+      session.activity(activity);
+      if (activity !== 'unknown') proof.reached(activity);
+      monitor()?.activity(activity);
+      cancelActivity?.();
+      if (activity === reported) return;
+      cancelActivity = clock.after(ACTIVITY_SETTLE_MS, () => {
+        report({ type: 'ActivityChanged', agentId, process, activity: (reported = activity) });
+      });
+    },
+    exited: (exit) => {
+      cancelActivity?.();
+      prompts.clear();
+      calls.end();
+      proof.exited(exit.exitCode === 0);
+      monitor()?.end();
+      session.exited(exit);
+    },
+  };
+}
