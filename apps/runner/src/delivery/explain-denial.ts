@@ -61,6 +61,9 @@ export async function explainDenial(denied: Denied, writer: Writer): Promise<Tol
 
 /** It names the request, which some agents drop from their history. After an `@` an agent would attach a file unjudged. */
 function messageAbout({ question, denial }: Denied): string {
-  const request = displayLine(question.summary, SUMMARY_CHARS).replaceAll('@', '(at)');
-  return `Your request ${JSON.stringify(request)} was not carried out. ${displayLine(denial.message, Infinity)}`;
+  const request = JSON.stringify(displayLine(question.summary, SUMMARY_CHARS));
+  return `Your request ${request} was not carried out. ${displayLine(denial.message, Infinity)}`.replaceAll(
+    '@',
+    '(at)',
+  );
 }
