@@ -109,6 +109,25 @@ module.exports = {
       },
     ),
     forbid(
+      'acp-client-stays-small',
+      'One runs beside each ACP agent, so it loads only the SDK and these small modules.',
+      { path: '^libs/agents/src/acp/client/' },
+      {
+        dependencyTypesNot: ['type-only', 'core'],
+        pathNot: [
+          '^libs/agents/src/acp/(client/|messages\\.ts$)',
+          '^node_modules/@agentclientprotocol/',
+          '^libs/(domain/src/redaction/display|platform/src/errors)\\.ts$',
+        ],
+      },
+    ),
+    forbid(
+      'acp-sdk-in-the-client',
+      'No service loads the SDK, which builds all its schemas when it is imported.',
+      { pathNot: '^libs/agents/src/acp/client/' },
+      { path: '^node_modules/@agentclientprotocol/', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
       'journal-users',
       'The runner and the gateway never touch the journal.',
       { path: '^apps/(runner|gateway)/' },

@@ -17,13 +17,14 @@ export default defineConfig({
     resolve: { conditions: ['es2015', 'module', 'node'], mainFields: ['es2015', 'module', 'main'] },
   },
   build: {
-    ssr: 'dist/apps/cli/src/main.js',
+    ssr: true,
     outDir: 'dist/bin',
     target: 'node20',
     license: { fileName: 'LICENSES.md' },
     rolldownOptions: {
+      input: { belay: 'dist/apps/cli/src/main.js', 'acp-client': 'dist/libs/agents/src/acp/client/main.js' },
       external: UNUSED,
-      output: { keepNames: true, comments: false, entryFileNames: 'belay.js', chunkFileNames: '[name]-[hash].js' },
+      output: { keepNames: true, comments: false, entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },
   },
 });

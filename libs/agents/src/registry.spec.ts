@@ -42,7 +42,8 @@ describe('the registry', () => {
   });
 });
 
-describe.each([...agents])('the definition of %s', (name, agent) => {
+// `acp` is named after no program, and replaces the command with its own. Its folder has the tests of that.
+describe.each([...agents].filter(([name]) => name !== 'acp'))('the definition of %s', (name, agent) => {
   let root, launches;
   beforeEach(() => ([root, launches] = [mkdtempSync(join(tmpdir(), 'belay-agent-')), []]));
   afterEach(() => {

@@ -14,7 +14,10 @@ interface Entry<TakesTasks, Task> {
   readonly takesTasks: TakesTasks;
 }
 
-/** Each is named after its program. Every client command loads this file, so its imports must stay lazy. */
+/**
+ * Each is named after its program, but for `generic` and `acp`, which stand for many. Every client command loads this
+ * file, so its imports must stay lazy.
+ */
 const AGENTS = {
   generic: { load: () => import('./generic/index.js'), takesTasks: false },
   claude: { load: () => import('./claude/index.js'), takesTasks: true },
@@ -27,6 +30,7 @@ const AGENTS = {
   goose: { load: () => import('./goose/index.js'), takesTasks: false },
   interpreter: { load: () => import('./interpreter/index.js'), takesTasks: false, alias: 'open-interpreter' },
   zero: { load: () => import('./zero/index.js'), takesTasks: false },
+  acp: { load: () => import('./acp/index.js'), takesTasks: true },
 } satisfies Record<string, RegistryEntry>;
 
 export type AdapterName = keyof typeof AGENTS;
@@ -35,7 +39,7 @@ const entryOf = (name: AdapterName): RegistryEntry => AGENTS[name];
 
 export const ADAPTER_NAMES = Object.keys(AGENTS) as readonly AdapterName[];
 
-/** The agents that a task of a plan can name. */
+/** The adapters that can run a task of a plan. */
 export const TASK_ADAPTERS = ADAPTER_NAMES.filter((name) => entryOf(name).takesTasks);
 
 export const ADAPTER_ALIASES = ADAPTER_NAMES.flatMap((name) => {

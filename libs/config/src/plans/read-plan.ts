@@ -22,7 +22,9 @@ export function readPlan(file: TextFile, { params, limits, agents }: PlanContext
   const problems = new Problems(file.path, 'plan_invalid');
   const input = inputOf(file, problems);
   const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
-  const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...TASK_ADAPTERS])];
+  // `acp` is no program, so only the config can say which agent is meant.
+  const programs = TASK_ADAPTERS.filter((name) => name !== 'acp');
+  const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...programs])];
   const plan = validatePlan(input, params, {
     limits,
     agents: names,
