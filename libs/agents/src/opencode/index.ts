@@ -1,12 +1,13 @@
 import type { AgentDefinition } from '../common/definition.js';
+import { subcommandOf } from './command.js';
 import { prepareOpenCode } from './launch.js';
 import { opencodeScreen } from './screen.js';
 
 export default {
   screen: opencodeScreen,
   launch: prepareOpenCode,
-  channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
+  channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true, gates: true, denialEndsTurn: [] },
+  isHeadless: (command) => subcommandOf(command) === 'run',
   testedRelease: { package: 'opencode-ai', version: '1.19.5' },
   task: {
     // Without the space, OpenCode does not submit a message whose last word it offers to complete.

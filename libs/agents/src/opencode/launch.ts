@@ -1,55 +1,109 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
-import type { Choice, Question } from '#domain/question';
-import { mcpName, type AgentRequest } from '#terminal';
-import { bypassingProxy, type LaunchContext, type PrepareLaunch } from '../common/launch.js';
-import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
+import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
-import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
-import { OpenCodeApi } from './api.js';
-import { makeOpenCodeAsk } from './config.js';
-import { OpenCodeTurn } from './turn.js';
-import { DENIAL_MESSAGE, exactQuestion, pathsQuestion } from '../common/questions.js';
+import { appendToLists } from '../common/json.js';
+import { bypassingProxy, type LaunchContext, type PreparedLaunch, type PrepareLaunch } from '../common/launch.js';
 import { isAgentTask } from '../common/task.js';
+import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
+import { runsNoModel, subcommandOf } from './command.js';
+import { makeOpenCodeAsk, type AskingConfig } from './config.js';
+import { followRequests } from './follow-requests.js';
+import type { PluginSettings } from './plugin-source.js';
+import { servePlugin } from './plugin.js';
+import type { RunningCalls } from './requests.js';
+import { OpenCodeTurn } from './turn.js';
 
-/** With these flags and subcommands, OpenCode serves its API at the user's address or does not run its TUI. */
-const WITHOUT_CHANNEL = [
-  ...['--port', '--hostname', '--mdns', '--mini'],
-  ...'acp agent attach auth db debug export github import mcp models plugin pr providers run serve session stats uninstall upgrade web'.split(
-    ' ',
-  ),
-];
-
-/** A rejection ends the turn unless it has a message. */
-const replyOf = (choice: Choice, message = DENIAL_MESSAGE) =>
-  choice === 'allow' ? { reply: 'once' } : { reply: 'reject', message };
+const UNGATED = "OpenCode's tool calls are not judged, and a deny holds only for what it asks about.";
 
 export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
-  const { env, warnings, mcpServers } = await makeOpenCodeAsk(spec);
   const given = CommandLine.of(spec.argv, 'opencode');
-  if (given?.flag('--auto')) warnings.push(neverAsksWarning('--auto'));
-  const screenOnly = (why: string) => withoutChannel({ ...spec, env }, warnings, why);
-  if (!given) return screenOnly(AGENT_NOT_NAMED);
-  const obstacle = given.flag(...WITHOUT_CHANNEL);
-  if (obstacle)
-    return screenOnly(
-      `Belay cannot see the requests of "opencode ${obstacle}". Remove "${obstacle}" from the command.`,
-    );
+  if (given && runsNoModel(given)) return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
+  const config = await makeOpenCodeAsk(spec);
+  const auto = given?.flag('--auto', '--yolo', '--dangerously-skip-permissions');
+  const whyUngated = obstacleToPlugin(given, spec.env, config);
+  const neverAsks = [config.allows, auto].flatMap((cause) => cause ?? []);
+  const warnings = [...config.warnings, ...neverAsks.map(whyUngated ? neverAsksWarning : neverAsksButGatedWarning)];
 
+  const subcommand = given && subcommandOf(given);
+  const otherInterface = context.headless ? undefined : (subcommand ?? given?.flag('--mini'));
+  const usersAddress = given?.flag('--port', '--hostname', '--mdns');
+  const relays = given && !otherInterface && usersAddress ? 'relay' : 'ignore';
+  const requests = context.headless ? (auto ? 'ignore' : 'hold') : relays;
+  const running: RunningCalls = new Map();
+  const env = whyUngated ? config.env : await withPlugin(config, requests, running, context);
+
+  const launch = { argv: spec.argv, env, warnings };
+  const unseen = (word: string) =>
+    withoutChannel(
+      launch,
+      warnings,
+      `Belay cannot see the requests of "opencode ${word}". Remove "${word}" from the command.`,
+    );
+  let prepared: PreparedLaunch;
+  if (!given) prepared = withoutChannel(launch, warnings, AGENT_NOT_NAMED);
+  else if (context.headless) prepared = { ...launch, hasChannel: !whyUngated };
+  else if (otherInterface) prepared = unseen(otherInterface);
+  else if (usersAddress) prepared = whyUngated ? unseen(usersAddress) : { ...launch, hasChannel: true };
+  else prepared = { ...(await withApi({ ...spec, env }, given, { ...config, running }, context)), warnings };
+
+  if (whyUngated) return { ...prepared, warnings: [...prepared.warnings, `${UNGATED} ${whyUngated}`] };
+  // A server loads its plugins only once a client has come.
+  const isServer = ['acp', 'serve', 'web'].includes(subcommand ?? '');
+  return { ...prepared, gate: isServer ? 'working' : given && !otherInterface && !context.headless ? 'idle' : 'launch' };
+};
+
+/** Why OpenCode would not load Belay's plugin, and the fix. */
+function obstacleToPlugin(
+  given: CommandLine | undefined,
+  env: LaunchSpec['env'],
+  { content }: AskingConfig,
+): string | undefined {
+  if (given && (subcommandOf(given) === 'attach' || given.flag('--attach')))
+    return 'They run in the server that it attaches to. Start OpenCode under Belay without attaching.';
+  if (given?.flag('--pure')) return 'Its plugins are turned off by --pure. Remove that flag.';
+  if (/^(?:1|true|yes|y|on)$/i.test(env.OPENCODE_PURE ?? ''))
+    return 'Its plugins are turned off by OPENCODE_PURE. Unset that variable.';
+  return content ? undefined : 'Belay could not add its plugin to OPENCODE_CONFIG_CONTENT. Give it a JSON object.';
+}
+
+async function withPlugin(
+  { env, content, added, asks }: AskingConfig,
+  requests: PluginSettings['requests'],
+  running: RunningCalls,
+  context: LaunchContext,
+): Promise<LaunchSpec['env']> {
+  // Before it loads any plugin OpenCode installs a package, and offline its retries would take over a minute.
+  const retries = env.npm_config_fetch_retries;
+  // An OpenCode that a command starts may outlive this launch, and is no part of it.
+  const commandEnv = {
+    OPENCODE_CONFIG_CONTENT: env.OPENCODE_CONFIG_CONTENT ?? '',
+    npm_config_fetch_retries: retries ?? '',
+  };
+  const plugin = await servePlugin({ requests, added, asks, commandEnv }, running, context);
+  const OPENCODE_CONFIG_CONTENT = JSON.stringify(appendToLists(content, ['plugin'], plugin));
+  return { ...env, OPENCODE_CONFIG_CONTENT, npm_config_fetch_retries: retries ?? '0' };
+}
+
+async function withApi(
+  spec: LaunchSpec,
+  given: CommandLine,
+  known: { running: RunningCalls; mcpServers: readonly string[] },
+  context: LaunchContext,
+): Promise<Omit<PreparedLaunch, 'warnings'>> {
   const port = await freePort();
   const password = randomBytes(24).toString('hex');
   const turn = isAgentTask(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
-  followRequests({ port, auth: `opencode:${password}` }, mcpServers, turn, context);
+  followRequests({ port, auth: `opencode:${password}` }, known, turn, context);
   return {
     argv: given.with(`--port=${port}`, '--hostname=127.0.0.1').argv,
-    env: { ...bypassingProxy(env), OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password },
-    warnings,
+    env: { ...bypassingProxy(spec.env), OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password },
     reportsTurns: turn !== undefined,
     sendsTask: true,
     hasChannel: true,
   };
-};
+}
 
 async function freePort(): Promise<number> {
   const server = createServer();
@@ -57,88 +111,4 @@ async function freePort(): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await once(server.close(), 'close');
   return port;
-}
-
-function followRequests(
-  address: { port: number; auth: string },
-  mcpServers: readonly string[],
-  turn: OpenCodeTurn | undefined,
-  context: LaunchContext,
-): void {
-  const pending = new Map<unknown, { asked: JsonObject; request: AgentRequest }>();
-  /** The arguments of running tool calls, which a permission request does not repeat. */
-  const inputs = new Map<unknown, JsonObject>();
-  const withdraw = (id: unknown) => {
-    const request = pending.get(id)?.request;
-    pending.delete(id);
-    if (request) context.listener.withdrawn(request);
-  };
-  const ask = (asked: JsonObject) => {
-    const id = textIn(asked.id);
-    const question = openCodeQuestion(asked, mcpServers, inputs.get(objectIn(asked.tool).callID), context);
-    if (id === undefined || !question || pending.has(id)) return;
-    const request: AgentRequest = {
-      question,
-      reply: (choice, deadlineMs, message) => api.reply(id, replyOf(choice, message), deadlineMs),
-      release: () => pending.delete(id),
-    };
-    pending.set(id, { asked, request });
-    context.listener.requested(request);
-  };
-  const noteInput = ({ callID, state }: JsonObject) => {
-    const { status, input } = objectIn(state);
-    if (status !== 'running') inputs.delete(callID);
-    if (status !== 'running' || inputs.has(callID)) return;
-    inputs.set(callID, objectIn(input));
-    // The request can come a moment before its arguments.
-    for (const [id, { asked, request }] of [...pending]) {
-      if (objectIn(asked.tool).callID !== callID || !['mcp', 'command'].includes(request.question.kind)) continue;
-      withdraw(id);
-      ask(asked);
-    }
-  };
-  const api: OpenCodeApi = new OpenCodeApi(address, context.clock, {
-    connected: () => turn?.connected(api),
-    event(type, properties) {
-      turn?.event(api, type, properties);
-      if (type === 'permission.asked') ask(properties);
-      if (type === 'permission.replied') withdraw(properties.requestID);
-      if (type === 'message.part.updated') noteInput(objectIn(properties.part));
-    },
-    disconnected: () => [...pending.keys()].forEach(withdraw),
-  });
-  context.onClose(() => api.close());
-  api.follow();
-}
-
-function openCodeQuestion(
-  asked: JsonObject,
-  mcpServers: readonly string[],
-  input: JsonObject | undefined,
-  { ifOtherFolder }: LaunchContext,
-): Question | undefined {
-  const permission = textIn(asked.permission) ?? '';
-  const metadata = objectIn(asked.metadata);
-  if (permission === 'bash') {
-    // Only the call's arguments say where it runs.
-    return exactQuestion('command', textIn(metadata.command), {
-      exact: input !== undefined,
-      directory: ifOtherFolder(input?.workdir),
-    });
-  }
-  if (permission === 'webfetch') return exactQuestion('fetch', textIn(metadata.url));
-  if (permission === 'edit') {
-    const patched = listIn(metadata.files).map(objectIn);
-    const paths = patched.flatMap(({ filePath, movePath }) => (movePath ? [filePath, movePath] : [filePath]));
-    return pathsQuestion('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
-  }
-  // An MCP permission is named SERVER_TOOL. If two servers' names fit, the tool's name is unknown.
-  const [server, other] = new Set(mcpServers.filter((name) => permission.startsWith(`${name}_`)));
-  if (server === undefined || other !== undefined) return undefined;
-  const name = mcpName(server, permission.slice(server.length + 1));
-  return exactQuestion('mcp', name, { toolCall: input ? { name, arguments: input } : null });
-}
-
-function absolute(path: unknown): string | undefined {
-  return typeof path === 'string' && path.startsWith('/') ? path : undefined;
 }

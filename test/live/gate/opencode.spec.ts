@@ -1,0 +1,4 @@
+import { OPENCODE } from './opencode.js';
+import { describeGate } from './suite.js';
+
+describeGate(OPENCODE);
