@@ -43,9 +43,7 @@ export async function makeOpenCodeAsk(spec: LaunchSpec): Promise<AskingConfig> {
   if (!given || !content || configs.includes(undefined)) {
     return { env, content, added: { global: [], agent: [] }, asks: {}, warnings: [UNREADABLE_CONFIG], mcpServers: [] };
   }
-  const mcpServers = configs.flatMap((config) =>
-    Object.keys(objectIn(config?.mcp)).map(inToolName),
-  );
+  const mcpServers = configs.flatMap((config) => Object.keys(objectIn(config?.mcp)).map(inToolName));
   const configured = [
     ...configs.map((config) => turnedOff(config?.tools)),
     ...configs.map((config) => asTable(config?.permission)),

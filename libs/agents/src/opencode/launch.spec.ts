@@ -25,9 +25,57 @@ it('serves its API on loopback, behind a password that is in no argument', async
   expect(argv.join(' ')).not.toContain(env.OPENCODE_SERVER_PASSWORD);
 });
 
-it('has no exact command when it serves where the user said, since nothing then confirms the screen', async () => {
-  expect((await prepare('opencode', ['opencode', '--port', '4096'])).channel).toEqual({
+it('has no exact command where it serves at the address of the user and has no plugin to confirm the screen', async () => {
+  expect((await prepare('opencode', ['opencode', '--port', '4096', '--pure'])).channel).toEqual({
     kinds: [],
     confirmsCommands: true,
+  });
+});
+
+it("repeats the built-in agents' denies after its own asks, for a launch with no plugin", async () => {
+  write('opencode.json', { mcp: { db: {} } });
+  const { agent } = JSON.parse((await prepare('opencode', ['opencode', '--pure'])).env.OPENCODE_CONFIG_CONTENT);
+  expect(agent.plan.permission).toEqual({ 'edit *': 'deny' });
+  expect(agent.explore.permission).toEqual({ 'edit *': 'deny', 'db_**': 'deny' });
+});
+
+describe('its gate', () => {
+  const launch = (args, env = {}, more = {}) => prepare('opencode', ['opencode', ...args], env, more);
+
+  it.each([
+    [[], 'idle', false],
+    [['--port', '4096'], 'idle', false],
+    [['--prompt', 'run'], 'idle', false],
+    [['--agent', 'models'], 'idle', false],
+    [['--mini'], 'launch', false],
+    [['run', 'stats'], 'launch', true],
+    [['--print-logs', '--log-level', 'INFO', 'run', '--', '--help'], 'launch', true],
+    [['serve'], 'working', false],
+    [['--version'], undefined, false],
+    [['models'], undefined, false],
+    [['mcp', 'list', '--pure'], undefined, false],
+  ])('under %j is due at %s', async (args, gate, headless) => {
+    expect(await launch(args, {}, { requireGate: true })).toMatchObject({ gate, headless });
+  });
+
+  it.each([
+    [['--pure'], {}, /--pure\. Remove that flag/],
+    [['run', 'Go.'], { OPENCODE_PURE: 'true' }, /OPENCODE_PURE\. Unset/],
+    [['attach', 'http://127.0.0.1:1'], {}, /without attaching/],
+    [['run', '--attach=http://127.0.0.1:1', 'Go.'], {}, /without attaching/],
+    [[], { OPENCODE_CONFIG_CONTENT: '{' }, /OPENCODE_CONFIG_CONTENT\. Give it a JSON object/],
+  ])('is missing under %j %j, with the cause and the fix', async (args, env, why) => {
+    const { gate, warnings } = await launch(args, env);
+    expect([gate, warnings]).toEqual(['missing', expect.arrayContaining([expect.stringMatching(why)])]);
+    await expect(launch(args, env, { requireGate: true })).rejects.toThrow(why);
+  });
+
+  it("is added to the user's own plugins and settings", async () => {
+    const own = { model: 'a/b', plugin: ['mine'], agent: { plan: { model: 'a/c' } } };
+    const { env } = await launch([], { OPENCODE_CONFIG_CONTENT: JSON.stringify(own) });
+    expect(JSON.parse(env.OPENCODE_CONFIG_CONTENT)).toMatchObject({
+      ...own,
+      plugin: ['mine', expect.stringMatching(/^file:.*belay\.mjs$/)],
+    });
   });
 });

@@ -5,7 +5,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
 import { appendToLists } from '../common/json.js';
 import { bypassingProxy, type LaunchContext, type PreparedLaunch, type PrepareLaunch } from '../common/launch.js';
-import { isAgentTask } from '../common/task.js';
+import { endsWithTurn } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { runsNoModel, subcommandOf } from './command.js';
 import { makeOpenCodeAsk, type AskingConfig } from './config.js';
@@ -19,7 +19,8 @@ const UNGATED = "OpenCode's tool calls are not judged, and a deny holds only for
 
 export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'opencode');
-  if (given && runsNoModel(given)) return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
+  if (given && runsNoModel(given))
+    return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
   const config = await makeOpenCodeAsk(spec);
   const auto = given?.flag('--auto', '--yolo', '--dangerously-skip-permissions');
   const whyUngated = obstacleToPlugin(given, spec.env, config);
@@ -51,7 +52,10 @@ export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   if (whyUngated) return { ...prepared, warnings: [...prepared.warnings, `${UNGATED} ${whyUngated}`] };
   // A server loads its plugins only once a client has come.
   const isServer = ['acp', 'serve', 'web'].includes(subcommand ?? '');
-  return { ...prepared, gate: isServer ? 'working' : given && !otherInterface && !context.headless ? 'idle' : 'launch' };
+  return {
+    ...prepared,
+    gate: isServer ? 'working' : given && !otherInterface && !context.headless ? 'idle' : 'launch',
+  };
 };
 
 /** Why OpenCode would not load Belay's plugin, and the fix. */
@@ -94,7 +98,7 @@ async function withApi(
 ): Promise<Omit<PreparedLaunch, 'warnings'>> {
   const port = await freePort();
   const password = randomBytes(24).toString('hex');
-  const turn = isAgentTask(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
+  const turn = endsWithTurn(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
   followRequests({ port, auth: `opencode:${password}` }, known, turn, context);
   return {
     argv: given.with(`--port=${port}`, '--hostname=127.0.0.1').argv,

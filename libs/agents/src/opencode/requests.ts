@@ -42,10 +42,11 @@ export function requestQuestion(
   const permission = textIn(asked.permission) ?? '';
   const metadata = objectIn(asked.metadata);
   if (permission === 'external_directory') {
-    // For a read, the folder adds nothing to the path. A command may use any folder in any way.
+    // For a read, the folder adds nothing to the path. Any other use of it is for a person to allow.
     if (call?.tool === 'read') return call.question;
     const folders = listIn(metadata.directories ?? [metadata.parentDir]);
-    return pathsQuestion('trust', folders.map(absolute));
+    const question = pathsQuestion('trust', folders.map(absolute));
+    return question && { ...question, exact: false };
   }
   const isWholeCall = permission === call?.tool || (permission === 'edit' && call?.question.kind === 'edit');
   if (call && isWholeCall) {

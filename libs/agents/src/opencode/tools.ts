@@ -57,7 +57,9 @@ export function openCodeQuestion(use: ToolUse, context: Pick<LaunchContext, 'ifO
 export function mcpQuestion(tool: string, servers: readonly string[], args?: JsonObject): Question | undefined {
   const [server, other] = new Set(servers.filter((name) => tool.startsWith(`${name}_`)));
   if (server === undefined) return undefined;
-  return other === undefined ? mcpCall(mcpName(server, tool.slice(server.length + 1)), args) : unreadableCall('mcp', tool);
+  return other === undefined
+    ? mcpCall(mcpName(server, tool.slice(server.length + 1)), args)
+    : unreadableCall('mcp', tool);
 }
 
 /** A server's name, as it stands in the names of its tools. */

@@ -27,7 +27,7 @@ export class OpenCodeTurn {
 
   /** The task's prompt is sent once at most. If that fails the agent stays idle, and so the task fails. */
   connected(api: OpenCodeApi): void {
-    if (this.isBegun) return this.reportIfEnded(api);
+    if (this.isBegun || !this.spec.task) return this.reportIfEnded(api);
     this.isBegun = true;
     this.begin(api).catch((error: unknown) => {
       logFailure(log, 'Giving OpenCode its task', 'info')(error);
@@ -36,6 +36,8 @@ export class OpenCodeTurn {
   }
 
   event(api: OpenCodeApi, type: string, { sessionID, status }: JsonObject): void {
+    // With no task the TUI makes the session, which is at work before any of its sub-agents.
+    if (type === 'session.status' && !this.spec.task) this.session ??= textIn(sessionID);
     if (type !== 'session.status' || this.session === undefined || sessionID !== this.session) return;
     this.changes++;
     this.context.listener.turnUnfinished();
