@@ -1,7 +1,18 @@
-import { ADAPTER_NAMES, type AdapterName } from './registry.js';
+import { innerCommands } from '#domain/shell/inner-commands';
+import { ownProgramAt } from '#domain/shell/package-runners';
+import { speaksAcp } from './acp/command.js';
+import { findAgents } from './find-agents.js';
+import { adapterNamed, agentNamed } from './known-agents.js';
+import type { AdapterName } from './registry.js';
 
 /** The adapter that a command selects when none is given. */
-export function adapterFor([program = '']: readonly string[]): AdapterName {
-  const name = program.slice(program.lastIndexOf('/') + 1).toLowerCase();
-  return ADAPTER_NAMES.find((adapter) => adapter === name) ?? 'generic';
+export function adapterFor(argv: readonly string[]): AdapterName {
+  const commands = innerCommands(argv, { cwd: null, env: {}, locals: {} });
+  for (const { words } of commands) {
+    const [program = '', ...args] = words.slice(ownProgramAt(words)).map(({ text }) => text);
+    if (speaksAcp([agentNamed(program) ?? program, ...args])) return 'acp';
+  }
+  const [only, ...others] = findAgents({ argv });
+  if (!only || others.length > 0 || only.obstacle?.kind === 'unknown') return 'generic';
+  return adapterNamed(only.name) ?? 'generic';
 }

@@ -1,4 +1,5 @@
 import { prepare, write } from '../test/launch.js';
+import { isAtLeast } from './common/versions.js';
 
 const neverAsks = expect.stringContaining('without asking');
 
@@ -31,6 +32,21 @@ describe('the version', () => {
     write('pkg/package.json', { name: '@anthropic-ai/claude-code', version });
     expect((await prepare('claude', [write('pkg/bin/claude', '')])).warnings).toEqual(warnings);
   });
+
+  it('is the one that npx is told to fetch', async () => {
+    const warningsFor = async (version) =>
+      (await prepare('claude', ['npx', `@anthropic-ai/claude-code@${version}`])).warnings;
+    expect(await warningsFor('2.1.358')).toEqual([]);
+    expect(await warningsFor('latest')).toEqual([expect.stringContaining('unknown')]);
+  });
+
+  it.each([
+    ['2.1.200', true],
+    ['2.1.1000', true],
+    ['2.1.200-beta.1', true],
+    ['2.1.99', false],
+    [undefined, false],
+  ])('%s is at least 2.1.200: %s', (version, expected) => expect(isAtLeast(version, '2.1.200')).toBe(expected));
 
   it('is not claimed when it cannot be told', async () => {
     write('bin/claude', '');

@@ -5,11 +5,14 @@ import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import { describeError, ignoringErrors } from '#platform/errors';
 import type { Adapter, ChannelCapabilities } from '#terminal';
-import { CommandLine } from './common/command-line.js';
 import { LaunchRefused, type PreparedLaunch, type ProofDue, type RequestListener } from './common/launch.js';
 import { taskArguments, taskMessage } from './common/task.js';
 import { versionWarning } from './common/versions.js';
+import { commandOf } from './find-agents.js';
+import { adapterNamed } from './known-agents.js';
 import { loadAgent } from './registry.js';
+import { withoutGateWarning } from './unreachable.js';
+import { unwrap } from './unwrap.js';
 import type { PromptKind } from '#domain/question';
 import type { Coverage } from '#domain/run/model/action';
 import type { CallListener } from './common/calls.js';
@@ -47,10 +50,12 @@ const DEAF: CallListener = { gateProved: ignore, called: ignore, callEnded: igno
 
 /** Sets up an agent's flags and its channel for one launch, and leaves the user's own settings as they are. */
 export async function prepareLaunch(
-  spec: LaunchSpec,
+  given: LaunchSpec,
   { clock, privateDir, listener, calls = DEAF, inputShown = Promise.resolve(), dryRun }: LaunchOptions,
 ): Promise<Launch> {
-  const agent = await loadAgent(spec.adapter);
+  const agent = await loadAgent(given.adapter);
+  const unwrapped = unwrap(given);
+  const { spec, unreached } = unwrapped;
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
@@ -69,11 +74,15 @@ export async function prepareLaunch(
   };
   const whenIdle: (() => void)[] = [];
   const onIdle = (action: () => void) => whenIdle.push(action);
-  const command = CommandLine.of(spec.argv, spec.adapter);
+  const command = commandOf(spec.argv, spec.adapter);
   const headless = Boolean(command && agent.isHeadless?.(command));
-  const launchFolder = ['', '.', spec.cwd, await realpath(spec.cwd).catch(() => spec.cwd)];
-  const ifOtherFolder = (folder: unknown) =>
-    typeof folder === 'string' && !launchFolder.includes(folder) ? folder : undefined;
+  // Paths are judged from the folder of the launch, which a wrapper may have left.
+  const launchFolder = [given.cwd, await realpath(given.cwd).catch(() => given.cwd)];
+  const ifOtherFolder = (reported: unknown) => {
+    const folder = typeof reported === 'string' && reported !== '' && reported !== '.' ? reported : spec.cwd;
+    if (launchFolder.includes(folder)) return undefined;
+    return spec.cwd === given.cwd ? folder : resolve(spec.cwd, folder);
+  };
   try {
     const context = {
       clock,
@@ -87,19 +96,25 @@ export async function prepareLaunch(
       onIdle,
       onClose,
     };
-    const prepared = await agent.launch?.(spec, context);
-    const warnings = [...(prepared?.warnings ?? []), ...(await versionWarning(spec, agent.testedRelease))];
+    const prepared = unreached.length > 0 ? undefined : await agent.launch?.(spec, context);
     const { reports, screenHidesText, gates, denialEndsTurn } = agent.channel;
-    const gate = prepared?.gate === 'unneeded' ? undefined : (prepared?.gate ?? (gates ? 'missing' : undefined));
+    const causes = [...(prepared?.warnings ?? []), ...unwrapped.warnings];
+    const warnings = [
+      ...causes,
+      ...(!gates && adapterNamed(spec.adapter) ? [withoutGateWarning(spec.adapter)] : []),
+      ...(await versionWarning(spec, agent.testedRelease)),
+    ];
+    const gated = gates ? spec.adapter : await firstWithGate(unreached);
+    const gate = prepared?.gate === 'unneeded' ? undefined : (prepared?.gate ?? (gated ? 'missing' : undefined));
     if (gate === 'missing' && spec.requireGate)
       throw new LaunchRefused(
-        `${spec.adapter} was not launched, because the policy sets require_gate and its tool calls could not be judged. ${prepared?.warnings.at(-1) ?? ''}`,
+        `${gated} was not launched, because the policy sets require_gate and its tool calls could not be judged. ${causes.at(-1) ?? ''}`,
       );
     const confirmsCommands = screenHidesText && command !== undefined;
     const { argv, env } = prepared ?? spec;
+    const task = prepared?.sendsTask ? [] : taskArguments(spec, agent.task, headless);
     return {
-      argv: prepared?.sendsTask ? argv : [...argv, ...taskArguments(spec, agent.task, headless)],
-      env,
+      ...(await unwrapped.wrap({ argv: [...argv, ...task], env }, privateFile)),
       warnings,
       reportsTurns: prepared?.reportsTurns,
       adapter: agent.screen,
@@ -121,4 +136,9 @@ export async function prepareLaunch(
       { cause },
     );
   }
+}
+
+async function firstWithGate(adapters: readonly string[]): Promise<string | undefined> {
+  for (const name of adapters) if ((await loadAgent(name)).channel.gates) return name;
+  return undefined;
 }

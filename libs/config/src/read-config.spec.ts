@@ -213,3 +213,8 @@ it('the shipped JSON Schema is what `belay init --schema` prints', () => {
     jsonSchema(),
   );
 });
+
+it('finds the adapter of an agent behind a shell or a wrapper', () => {
+  const text = 'agents: [{ id: a, shell: "cd sub && claude" }, { id: b, command: [env, X=1, codex] }]';
+  expect(readConfig(text, '/config.yaml').agents.map(({ adapter }) => adapter)).toEqual(['claude', 'codex']);
+});

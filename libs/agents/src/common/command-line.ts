@@ -1,11 +1,15 @@
 import { basename } from 'node:path';
+import { ownProgramAt } from '#domain/shell/package-runners';
 
 /** An agent's own arguments, also behind a wrapper such as `npx` or `env`. */
 export class CommandLine {
   /** Undefined when no word names the agent, as with a wrapper script, whose arguments may mean something else. */
   static of(argv: readonly string[], agent: string): CommandLine | undefined {
-    const names = new RegExp(`(?:^|[-_.])${agent}(?:$|[-_.@])`, 'i');
-    const at = argv.findIndex((word, index) => names.test(basename(word)) && (index === 0 || !/^-|[\s=]/.test(word)));
+    const names = new RegExp(`(?:^|[-_.])${agent}(?:$|[-_.@=])`, 'i');
+    const from = ownProgramAt(argv.map((text) => ({ text })));
+    const at = argv.findIndex(
+      (word, index) => index >= from && names.test(basename(word)) && (index === from || !/^-|[\s=]/.test(word)),
+    );
     if (at < 0) return undefined;
     const end = argv.indexOf('--', at);
     const rest = end < 0 ? [] : argv.slice(end);

@@ -39,7 +39,10 @@ export function installedVersion(spec: LaunchSpec, packageName: string): Promise
 }
 
 async function readVersion({ adapter, argv, cwd, env }: LaunchSpec, packageName: string): Promise<string | undefined> {
-  let path = await realpath(findProgram(CommandLine.of(argv, adapter)?.program.at(-1) ?? '', cwd, env));
+  const words = CommandLine.of(argv, adapter)?.program ?? [];
+  const asked = words.find((word) => word.startsWith(`${packageName}@`));
+  if (asked) return VERSION.exec(asked.slice(packageName.length + 1))?.[1];
+  let path = await realpath(findProgram(words.at(-1) ?? '', cwd, env));
   for (let level = 0; level <= FOLDERS_ABOVE; level++, path = dirname(path)) {
     const manifest = await readSettings(join(path, 'package.json'));
     if (manifest?.name === packageName) return textIn(manifest.version);

@@ -10,6 +10,8 @@ export const INPUT = /^-$|(?:^|\/)(?:dev|proc|fd)\/|(?:^|\/)stdin$/;
 
 export const isShell = (program: string): boolean => BOURNE_SHELLS.has(program) || OTHER_SHELLS.has(program);
 
+export const quotesLikeBash = (program: string): boolean => BOURNE_SHELLS.has(program);
+
 /** Reads the options of a shell or of `set`. They are `plain` if they leave the meaning of later commands as it is. */
 export function readShellOptions(args: readonly Word[]): { letters: string; plain: boolean; operandsAt: number } {
   let letters = '';

@@ -7,6 +7,9 @@ export interface Wrapper {
   readonly permutes?: true;
   /** `NAME=value` words may come before the command. */
   readonly assigns?: true;
+  /** Options with which the command starts with no variables, and those that name one to remove. */
+  readonly clears?: string;
+  readonly unsets?: string;
   /** Options whose value is a script for a shell. */
   readonly script?: string;
   /** Options whose value is a file that it writes. */
@@ -51,7 +54,7 @@ export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>(
     // The shell's own
     builtin: PLAIN,
     command: { options: 'p v V', idle: 'v V' },
-    exec: { options: 'c l a=', opaque: 'a' },
+    exec: { options: 'c l a=', clears: 'c', opaque: 'a' },
     noglob: PLAIN,
     nocorrect: PLAIN,
     repeat: { options: '', operands: 1 },
@@ -62,6 +65,8 @@ export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>(
       options: `i 0 v u= C= S= a= ignore-environment null debug unset= chdir= split-string= argv0= block-signal?
         default-signal? ignore-signal? list-signal-handling`,
       assigns: true,
+      clears: 'i ignore-environment',
+      unsets: 'u unset',
       script: 'S split-string',
       opaque: 'S split-string a argv0',
       moves: 'C chdir',

@@ -64,7 +64,7 @@ function optionEffects(program: string, wrapper: Wrapper, given: Arguments): Eff
   if (program === 'script') effects.push({ writes: given.operands[0] ?? { text: 'typescript' } });
   if (program === 'env') {
     // Without PATH, a program is looked for elsewhere.
-    const unset = optionsNamed(given, 'u unset').map(({ value }) => value);
+    const unset = optionsNamed(given, wrapper.unsets).map(({ value }) => value);
     if (unset.some((name) => name?.expansion ?? name?.text === 'PATH')) effects.push({ assigns: 'PATH' });
   }
   if (has(wrapper.moves)) effects.push({ changes: 'directory' });
