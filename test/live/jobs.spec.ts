@@ -1,5 +1,8 @@
 import { until } from '../support/belay.js';
 import { CLAUDE } from './gate/claude.js';
+import { CODEX } from './gate/codex.js';
+import { GEMINI } from './gate/gemini.js';
+import { OPENCODE } from './gate/opencode.js';
 import { GatedAgent, PUSH, RULES } from './gate/suite.js';
 
 const lines = (text) => text.trimEnd().split('\n').map(JSON.parse);
@@ -7,6 +10,24 @@ const lines = (text) => text.trimEnd().split('\n').map(JSON.parse);
 /** Each agent's flags for JSON and for a first message, and where its JSON has the last message. */
 const AGENTS = [
   { ...CLAUDE, json: ['--output-format=json'], answer: (out) => JSON.parse(out).result, first: (text) => [text] },
+  {
+    ...CODEX,
+    json: ['--json'],
+    answer: (out) => lines(out).findLast(({ item }) => item?.type === 'agent_message').item.text,
+    first: (text) => [text],
+  },
+  {
+    ...GEMINI,
+    json: ['--output-format=json'],
+    answer: (out) => JSON.parse(out).response,
+    first: (text) => ['-i', text],
+  },
+  {
+    ...OPENCODE,
+    json: ['--format=json'],
+    answer: (out) => lines(out).findLast(({ type }) => type === 'text').part.text,
+    first: (text) => ['--prompt', text],
+  },
 ];
 
 let gated;

@@ -34,7 +34,10 @@ export async function joinAgent(gateway: Gateway, agent: OfAgent, body: LaunchBo
     return log;
   };
   const pieces: Buffer[] = [];
-  const gather = (bytes: Buffer, _: string, done: () => void) => void (pieces.push(bytes), done());
+  const gather = (bytes: Buffer, _: string, done: () => void) => {
+    pieces.push(bytes);
+    done();
+  };
   const sessions: Session[] = [];
   // Piped input goes only to a headless agent. At any other it would be typed blindly at whatever is being asked.
   const sendsKeys = !pipes && stdin.isTTY;
