@@ -5,6 +5,7 @@ import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step
 interface ResponsesRequest {
   readonly model?: string;
   readonly text?: { readonly format?: unknown };
+  readonly client_metadata?: Readonly<Record<string, string>>;
   readonly input?: readonly { readonly type?: string; readonly role?: string }[];
 }
 
@@ -12,25 +13,34 @@ const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`
 
 /**
  * A stand-in for the OpenAI Responses API, for a Codex model that reaches its tools through JavaScript. It plays the
- * step numbered by the replies already in the conversation, so retries and side requests never use one up.
+ * step numbered by the replies already in the conversation, so retries and side requests never use one up. A
+ * sub-agent that starts with no history plays `delegated`.
  */
-export function startResponsesModel(script: readonly Step[]): Promise<ScriptedModel> {
+export function startResponsesModel(script: readonly Step[], delegated: readonly Step[] = []): Promise<ScriptedModel> {
   return serveModel(async ({ route, body }, response) => {
     if (!route.endsWith('/responses')) return sendJson(response, 404, { error: { message: route } });
     const request = body as ResponsesRequest;
-    sendResponse(response, request, toItem(await partsOf(pickStep(script, request))));
+    const isDelegated = request.client_metadata?.['x-openai-subagent'] === 'collab_spawn';
+    sendResponse(response, request, toItem(await partsOf(pickStep(isDelegated ? delegated : script, request))));
   });
 }
 
 function pickStep(script: readonly Step[], { text, input = [] }: ResponsesRequest): Step {
   if (text?.format) return { say: '{"title":"Scripted run"}' };
   if (!input.some(({ type }) => type === 'additional_tools')) return { say: 'Scripted run' };
-  const replies = input.filter(({ role, type }) => role === 'assistant' || type === 'custom_tool_call');
+  const replies = input.filter(({ role, type }) => role === 'assistant' || type?.endsWith('_call'));
   return script[replies.length] ?? { say: 'Script finished.' };
 }
 
 /** One reply is one item, so several calls are started together from one piece of code. */
 function toItem(parts: readonly Part[]) {
+  // A tool that is named as `namespace.tool` cannot be reached from code.
+  const direct = parts.flatMap((part) => ('tool' in part ? part.tool : [])).find(({ name }) => name.includes('.'));
+  if (direct) {
+    const [namespace, name] = direct.name.split('.');
+    const call = { namespace, name, arguments: JSON.stringify(direct.input ?? {}) };
+    return { type: 'function_call', id: newId('fc'), call_id: newId('call'), ...call };
+  }
   const calls = parts.flatMap((part) => toCall(part) ?? []);
   if (calls.length > 0) {
     const input = `// @exec: {"yield_time_ms": 120000}\ntext(await Promise.allSettled([${calls.join(', ')}]));`;

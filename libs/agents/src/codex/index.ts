@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { prepareCodex } from './launch.js';
+import { isHeadless } from './arguments.js';
+import { PACKAGE, prepareCodex } from './launch.js';
 import { codexScreen } from './screen.js';
 
 export default {
@@ -8,11 +9,11 @@ export default {
   channel: {
     reports: ['command', 'edit', 'mcp'],
     screenHidesText: true,
-    gates: false,
+    gates: true,
     denialEndsTurn: ['command', 'edit'],
   },
-  isHeadless: null,
-  testedRelease: { package: '@openai/codex', version: '0.177.3' },
+  isHeadless,
+  testedRelease: { package: PACKAGE, version: '0.177.3' },
   task: {
     firstMessage: (message) => ['--', message],
     withholdingFlags: { edit: null, command: null },
