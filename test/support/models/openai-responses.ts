@@ -9,6 +9,9 @@ interface ResponsesRequest {
   readonly input?: readonly { readonly type?: string; readonly role?: string }[];
 }
 
+/** Codex tells the model so, and then refuses a command that asks to leave the sandbox. */
+const NEVER_ASKS = 'Approval policy is currently never';
+
 const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
 
 /**
@@ -21,7 +24,8 @@ export function startResponsesModel(script: readonly Step[], delegated: readonly
     if (!route.endsWith('/responses')) return sendJson(response, 404, { error: { message: route } });
     const request = body as ResponsesRequest;
     const isDelegated = request.client_metadata?.['x-openai-subagent'] === 'collab_spawn';
-    sendResponse(response, request, toItem(await partsOf(pickStep(isDelegated ? delegated : script, request))));
+    const parts = await partsOf(pickStep(isDelegated ? delegated : script, request));
+    sendResponse(response, request, toItem(parts, !JSON.stringify(request.input ?? []).includes(NEVER_ASKS)));
   });
 }
 
@@ -33,7 +37,7 @@ function pickStep(script: readonly Step[], { text, input = [] }: ResponsesReques
 }
 
 /** One reply is one item, so several calls are started together from one piece of code. */
-function toItem(parts: readonly Part[]) {
+function toItem(parts: readonly Part[], mayAsk: boolean) {
   // A tool that is named as `namespace.tool` cannot be reached from code.
   const direct = parts.flatMap((part) => ('tool' in part ? part.tool : [])).find(({ name }) => name.includes('.'));
   if (direct) {
@@ -41,7 +45,7 @@ function toItem(parts: readonly Part[]) {
     const call = { namespace, name, arguments: JSON.stringify(direct.input ?? {}) };
     return { type: 'function_call', id: newId('fc'), call_id: newId('call'), ...call };
   }
-  const calls = parts.flatMap((part) => toCall(part) ?? []);
+  const calls = parts.flatMap((part) => toCall(part, mayAsk) ?? []);
   if (calls.length > 0) {
     const input = `// @exec: {"yield_time_ms": 120000}\ntext(await Promise.allSettled([${calls.join(', ')}]));`;
     return { type: 'custom_tool_call', id: newId('ctc'), call_id: newId('call'), name: 'exec', input };
@@ -50,13 +54,13 @@ function toItem(parts: readonly Part[]) {
   return { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] };
 }
 
-function toCall(part: Part): string | undefined {
+function toCall(part: Part, mayAsk: boolean): string | undefined {
   const call = (name: string, input: unknown) => `tools.${name}(${JSON.stringify(input)})`;
   if ('say' in part) return undefined;
   if ('tool' in part) return call(part.tool.name, part.tool.input ?? {});
   // Codex asks only about a command that wants to leave its sandbox.
-  if ('shell' in part)
-    return call('exec_command', { cmd: part.shell, workdir: part.folder, sandbox_permissions: 'require_escalated' });
+  const asking = mayAsk && { sandbox_permissions: 'require_escalated' };
+  if ('shell' in part) return call('exec_command', { cmd: part.shell, workdir: part.folder, ...asking });
   const lines = part.write.content.replace(/\n$/, '').replace(/^/gm, '+');
   return call('apply_patch', `*** Begin Patch\n*** Add File: ${part.write.path}\n${lines}\n*** End Patch\n`);
 }

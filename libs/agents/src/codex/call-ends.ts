@@ -106,7 +106,7 @@ export class CallEnds {
 
   private completed(item: JsonObject): void {
     const id = textIn(item.id);
-    if (id === undefined) return;
+    if (id === undefined || item.status === undefined) return;
     for (const [child, { parent }] of this.open) if (parent === id) this.end(child, resultOf(item));
     this.end(id, resultOf(item));
   }
