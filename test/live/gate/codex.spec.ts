@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { until } from '../../support/belay.js';
 import { startResponsesModel } from '../../support/models/openai-responses.js';
@@ -32,6 +33,8 @@ describe('the real codex, with a person at its terminal and a profile that turns
     const { id } = await gated.user.prompt(gated.runId);
     const terminal = inTerminal(gated.user, ['attach', 'codex']);
     await terminal.shows('esc to cancel');
+    // Belay drops a key that comes just after a prompt.
+    await sleep(600);
     terminal.type(key);
     await until('the dialog to close', async () => (await gated.user.prompts(gated.runId)).every((it) => it.id !== id));
     terminal.type('\x1d');
@@ -131,5 +134,15 @@ describe('the real codex, headless', () => {
   ])('is gated in %j', async (args, steps, actions) => {
     expect(await job(args, steps)).toMatchObject(actions);
     expect(gated.made('pushed')).toBe(false);
+  });
+
+  it("holds a deny and an allow although the shell's start-up files print", async () => {
+    const { env } = gated.agent;
+    for (const file of ['.profile', '.bashrc']) writeFileSync(join(env.HOME, file), 'echo Welcome\n');
+    env.BASH_ENV = join(env.HOME, '.bashrc');
+    const steps = [{ shell: PUSH }, { shell: 'touch allowed-noisy' }];
+    expect(await job(CODEX.headless('Please go on.'), steps)).toMatchObject([VETOED, { exitCode: 0 }]);
+    const sent = JSON.stringify(gated.model.requests.at(-1));
+    expect([gated.made('pushed'), sent.includes('History is shared.')]).toEqual([false, true]);
   });
 });

@@ -2,7 +2,7 @@ import type { Question } from '#domain/question';
 import type { AgentRequest } from '#terminal';
 import { holdCall, holdRequest, type ReplyFormat } from '../common/callbacks/hold.js';
 import { PERMISSION_REPLY, permissionRequest } from '../common/callbacks/permission-request.js';
-import { relayTo, turnCallbackCommand } from '../common/callbacks/relay-command.js';
+import { relayTo, turnCallbackCommand, veto } from '../common/callbacks/relay-command.js';
 import { serveCallbacks, type Callback } from '../common/callbacks/server.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
 import { textIn, type JsonObject } from '../common/json.js';
@@ -57,9 +57,7 @@ function gate(id: string, callback: Callback, context: LaunchContext, ends: Call
     // Codex shows an `allow` as a failure of the hook, and asks all the same.
     if (choice === 'allow') return {};
     ends.forget(id);
-    return {
-      hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: message },
-    };
+    return veto(message);
   };
   const call = { id, tool: textIn(payload.tool_name) ?? '', subagent: Boolean(payload.agent_id) };
   ends.begun(id, payload);

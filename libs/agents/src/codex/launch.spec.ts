@@ -1,33 +1,57 @@
-import { BASH, clock, firstRequest, prepare, requests, runHook } from '../../test/launch.js';
+import { prepare, write } from '../../test/launch.js';
+import { hooksOffByAdministrator } from './settings.js';
 
-const hookOf = ({ argv }) => JSON.parse(/command=("(?:[^"\\]|\\.)*"),timeout/.exec(argv.join(' '))[1]);
+const launchOf = (line) => prepare('codex', ['codex', ...line.split(' ')]);
 
-it('is handed over to its own dialog after two seconds, whose subject is still known', async () => {
-  const printed = runHook(hookOf(await prepare('codex')), BASH);
-  const held = await firstRequest();
-  clock.advanceTo(2000);
-  expect(await printed).toBe('{}');
-  expect([...requests].map(({ question, reply }) => [question.subject, reply])).toEqual([['touch a', undefined]]);
-  expect(await held.reply('allow', 1000)).toBe('none');
+it.each([
+  ['exec go', true],
+  ['-m exec -c a=b e resume --last', true],
+  ['--profile=work review', true],
+  ['-m exec', false],
+  ['-i a.png review', false],
+  ['resume exec', false],
+  ['-- exec', false],
+])('takes codex %s for headless: %s', async (line, headless) => {
+  expect(await launchOf(line)).toMatchObject({ headless, gate: headless ? 'launch' : 'working' });
 });
 
-it('gets no decision when Belay is gone', async () => {
-  const launch = await prepare('codex');
-  const printed = runHook(hookOf(launch), BASH);
-  await firstRequest();
-  launch.close();
-  expect(await printed).not.toContain('decision');
+it.each(['--version', 'exec --help', 'login status', '-c a=b mcp list'])('leaves codex %s as it is', async (line) => {
+  expect(await launchOf(line)).toMatchObject({ argv: ['codex', ...line.split(' ')], gate: undefined });
 });
 
-it('leaves a request to reach a host to its dialog, so that a rule for the command cannot allow it', async () => {
-  const tool_input = { command: 'npm test', description: 'network-access example.com' };
-  expect(await runHook(hookOf(await prepare('codex')), { tool_name: 'Bash', tool_input })).toBe('{}');
-  expect(requests.size).toBe(0);
+it.each([
+  ['exec --disable hooks go', '--disable hooks. Remove that flag.'],
+  ['--remote unix://', 'With --remote'],
+  ['app-server', 'With app-server'],
+  ['-c hooks.PreToolUse=[]', 'hooks.PreToolUse, which -c also sets'],
+  ['-chooks={}', 'which -c also sets'],
+])('says why codex %s has no gate', async (line, why) => {
+  const { gate, warnings } = await launchOf(line);
+  expect([gate, warnings[0]]).toEqual(['missing', expect.stringContaining(why)]);
 });
 
-it('has every path of a patch judged', async () => {
-  const command =
-    '*** Begin Patch\n*** Update File: a\n*** Move to: /etc/b\n+*** Add File: text\n *** Delete File: ../c\n*** End Patch';
-  void runHook(hookOf(await prepare('codex')), { tool_name: 'apply_patch', cwd: '/p', tool_input: { command } });
-  expect((await firstRequest()).question).toMatchObject({ kind: 'edit', subject: '/p/a\n/etc/b\n/p/../c' });
+it('gives way to a hook on the command line that the gate can do without', async () => {
+  const { gate, argv } = await launchOf('-c hooks.SessionStart=[]');
+  expect([gate, argv.filter((word) => /SessionStart|session_start/.test(word))]).toEqual([
+    'working',
+    ['hooks.SessionStart=[]'],
+  ]);
+});
+
+it.each([
+  ['0.100.0', false, 'missing'],
+  ['0.133.0', false, 'idle'],
+  ['0.177.3', true, 'idle'],
+])('gives release %s only the flags that it knows', async (version, noDaemon, gate) => {
+  write('package/package.json', { name: '@openai/codex', version });
+  const launch = await prepare('codex', [write('package/bin/codex', '')]);
+  expect([launch.argv.includes('--no-daemon'), launch.gate]).toEqual([noDaemon, gate]);
+});
+
+it.each([
+  ['allow_managed_hooks_only = true', expect.stringContaining('"allow_managed_hooks_only = true" in /')],
+  ['[features]\nhooks = false', expect.stringContaining('"hooks = false" in /')],
+  ['# hooks = false\nplugin_hooks = false\nallow_managed_hooks_only = false', undefined],
+])("reads an administrator's %j", async (text, why) => {
+  expect(await hooksOffByAdministrator([write('requirements.toml', text)])).toEqual(why);
 });

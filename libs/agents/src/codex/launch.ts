@@ -34,7 +34,8 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
 
   const version = await installedVersion(spec, PACKAGE);
   // Codex's shared daemon would outlive a stop, and run hooks in the environment of whichever launch started it.
-  const standalone = isBefore(version, NO_DAEMON_SINCE) || given.flag('--no-daemon') ? given : given.with('--no-daemon');
+  const standalone =
+    isBefore(version, NO_DAEMON_SINCE) || given.flag('--no-daemon') ? given : given.with('--no-daemon');
   const command = lacksGrant(spec, 'edit') ? readOnly(standalone) : standalone;
   const reportsTurns = endsWithTurn(spec);
   const whyNoHooks = hooksOffByLaunch(given, version, reportsTurns) ?? (await hooksOffByAdministrator());
@@ -68,7 +69,9 @@ function hooksOffByLaunch(given: CommandLine, version: string | undefined, repor
   const disabled = given.values('--disable').find((feature) => feature === 'hooks' || feature === 'codex_hooks');
   if (disabled) return `Codex's hooks are turned off by --disable ${disabled}. Remove that flag.`;
   const taken = [...neededEvents(reportsTurns), 'state'].find((key) => setsHooksKey(settingsOf(given), key));
-  return taken && `Belay needs hooks.${taken}, which -c also sets. Move yours to Codex's config.toml, where both apply.`;
+  return (
+    taken && `Belay needs hooks.${taken}, which -c also sets. Move yours to Codex's config.toml, where both apply.`
+  );
 }
 
 /** The flag outranks the config's sandbox, and may be given only once. */

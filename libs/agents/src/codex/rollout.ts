@@ -13,7 +13,10 @@ export function resultOf({ type, status, exit_code: code, process_id: process, e
   // A command that Codex has killed has the code -1.
   if (typeof code === 'number' && code >= 0) return exitedWith(code);
   if (type === 'CommandExecution' && status === 'failed' && code === undefined && !process) return NOT_RUN;
-  return { outcome: status === 'failed' ? 'failed' : status === 'completed' ? 'succeeded' : 'finished', exitCode: null };
+  return {
+    outcome: status === 'failed' ? 'failed' : status === 'completed' ? 'succeeded' : 'finished',
+    exitCode: null,
+  };
 }
 
 /**

@@ -28,7 +28,8 @@ export async function neverAsksCause(command: CommandLine, { env }: LaunchSpec):
 export async function hooksOffByAdministrator(files = MANAGED_FILES): Promise<string | undefined> {
   for (const file of files) {
     const setting = HOOKS_OFF.exec((await readText(file)) ?? '')?.[1];
-    if (setting) return `Belay's hooks are turned off by "${setting}" in ${file}. Ask its administrator to remove that.`;
+    if (setting)
+      return `Belay's hooks are turned off by "${setting}" in ${file}. Ask its administrator to remove that.`;
   }
   return undefined;
 }

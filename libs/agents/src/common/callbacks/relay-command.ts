@@ -21,10 +21,23 @@ body=$(command -p cat) && exec 3<>/dev/tcp/127.0.0.1/${port} || return
 printf 'POST %s HTTP/1.0\r\ncontent-length: %d\r\n\r\n%s' ${pathname} "${'$'}{#body}" "$body" >&3 || return
 read -r -t ${deadlineS} _ status _ <&3 && [[ $status == 200 ]] || return
 while read -r -t 10 line <&3 && [[ $line != $'\r' ]]; do :; done
-read -r -t 10 reply <&3 && printf %s "$reply" || return
+read -r -t 10 reply <&3 || return
+if [[ $reply == '{"veto":"'*'"}' ]]; then
+  reason=${'$'}{reply:9:${'$'}{#reply}-11} quote='"'
+  trap 'exit 2' EXIT
+  printf %b "${'$'}{reason//\\$quote/$quote}" >&2
+  exit 2
+fi
+printf %s "$reply" || return
 trap - EXIT
 exit 0
 `;
+
+/**
+ * A reply with which the relay exits with 2 and gives the reason on stderr. Unlike JSON on stdout, that cannot be spoilt
+ * by what a start-up file of the agent's shell prints.
+ */
+export const veto = (reason: string): JsonObject => ({ veto: reason });
 
 const shellQuoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
