@@ -12,7 +12,8 @@ interface GenerateRequest {
 }
 
 const SHELL_TOOL = 'run_shell_command';
-const BLAND: Record<string, unknown> = { array: [], boolean: false, integer: 1, number: 1 };
+/** A number is 0, since Gemini ends a long turn if the model is confident that it is in a loop. */
+const BLAND: Record<string, unknown> = { array: [], boolean: false, integer: 1, number: 0 };
 
 /** A stand-in for the Gemini API. Steps are played once, in order, and side requests use up none. */
 export function startGeminiModel(script: readonly Step[]): Promise<ScriptedModel> {
@@ -20,7 +21,7 @@ export function startGeminiModel(script: readonly Step[]): Promise<ScriptedModel
   const pickStep = ({ tools = [], generationConfig = {} }: GenerateRequest): Step => {
     const schema = generationConfig.responseJsonSchema ?? generationConfig.responseSchema;
     if (schema) return { say: JSON.stringify(blandest(schema)) };
-    const isTurn = tools.some((tool) => tool.functionDeclarations?.some(({ name }) => name === SHELL_TOOL));
+    const isTurn = tools.some((tool) => tool.functionDeclarations?.length);
     return isTurn ? (steps.shift() ?? { say: 'Script finished.' }) : { say: 'Scripted run' };
   };
   return serveModel(async ({ route, body }, response) => {

@@ -1,19 +1,24 @@
 import type { CommandLine } from '../common/command-line.js';
-import { neverAsksWarning } from '../common/warnings.js';
+import { hasShortFlag } from './arguments.js';
 
 /** These fail if they are given `--approval-mode`. */
 const SUBCOMMANDS = 'auth channel extension extensions gemma hook hooks mcp models skill skills'.split(' ');
 
-/** Makes Gemini CLI or Qwen Code ask, unless the user has chosen a mode. Warns if that mode does not ask. */
-export function withApprovalMode(
-  given: CommandLine,
-  usersMode: string | undefined,
-): { command: CommandLine; warnings: string[] } {
-  const mode = given.flag('-y', '--yolo') ? 'yolo' : (given.value('--approval-mode') ?? usersMode);
-  if (given.flag(...SUBCOMMANDS)) return { command: given, warnings: [] };
-  if (mode === undefined) return { command: given.with('--approval-mode=default'), warnings: [] };
+export interface ApprovalMode {
+  readonly command: CommandLine;
+  readonly mode: string;
+  /** Names the mode if it does not ask, for a warning. */
+  readonly neverAsks: string[];
+}
+
+/** Makes Gemini CLI or Qwen Code ask, unless the user has chosen a mode. */
+export function withApprovalMode(given: CommandLine, usersMode: string | undefined): ApprovalMode {
+  const isYolo = given.flag('--yolo') ?? hasShortFlag(given, 'y');
+  const chosen = isYolo ? 'yolo' : (given.value('--approval-mode', '--approvalMode') ?? usersMode);
+  const mode = chosen ?? 'default';
   return {
-    command: given,
-    warnings: ['default', 'plan'].includes(mode) ? [] : [neverAsksWarning(`the approval mode ${mode}`)],
+    command: (chosen ?? given.flag(...SUBCOMMANDS)) ? given : given.with('--approval-mode=default'),
+    mode,
+    neverAsks: ['default', 'plan'].includes(mode) ? [] : [`the approval mode ${mode}`],
   };
 }

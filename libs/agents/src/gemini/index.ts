@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
+import { isHeadless } from './arguments.js';
 import { prepareGemini } from './launch.js';
 import { geminiScreen } from './screen.js';
 
@@ -8,10 +9,10 @@ export default {
   channel: {
     reports: ['command', 'edit', 'write', 'fetch', 'mcp'],
     screenHidesText: true,
-    gates: false,
+    gates: true,
     denialEndsTurn: ['command', 'edit', 'write', 'fetch', 'mcp'],
   },
-  isHeadless: null,
+  isHeadless,
   testedRelease: { package: '@google/gemini-cli', version: '0.72.0' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

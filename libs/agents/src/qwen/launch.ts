@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import type { PrepareLaunch } from '../common/launch.js';
-import { AGENT_NOT_NAMED, withoutChannel } from '../common/warnings.js';
+import { AGENT_NOT_NAMED, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { CommandLine } from '../common/command-line.js';
 import { worktreeTrustEnv } from '../gemini/folder-trust.js';
 import { withApprovalMode } from '../gemini/approval-mode.js';
@@ -17,7 +17,7 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'qwen');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
   const settings = spec.env.HOME ? await readSettings(join(spec.env.HOME, '.qwen/settings.json')) : undefined;
-  const { command, warnings } = withApprovalMode(given, textIn(objectIn(settings?.tools).approvalMode));
+  const { command, neverAsks } = withApprovalMode(given, textIn(objectIn(settings?.tools).approvalMode));
 
   const asks = await questionCallbackCommand(context, ({ tool_name: name, tool_input: input }) =>
     name === 'run_shell_command'
@@ -45,7 +45,7 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   return {
     argv: command.argv,
     env: { ...spec.env, ...trust, QWEN_CODE_SYSTEM_DEFAULTS_PATH: file },
-    warnings,
+    warnings: neverAsks.map(neverAsksWarning),
     reportsTurns,
     hasChannel: true,
   };
