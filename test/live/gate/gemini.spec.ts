@@ -120,7 +120,7 @@ describe('the real gemini, headless', () => {
   });
 
   it('runs nothing that Belay offered it if the hook does not load', async () => {
-    const wrapper = join(gated.agent.env.HOME, 'gemini-without-extensions');
+    const wrapper = join(gated.agent.env.HOME, 'gemini');
     const script = `#!/bin/sh\nrm -r "$HOME/.gemini/extensions"\nexec ${gated.agent.argv[0]} "$@"\n`;
     writeFileSync(wrapper, script, { mode: 0o755 });
     gated.agent.argv[0] = wrapper;

@@ -15,10 +15,13 @@ it('is made to ask', async () => {
   expect(await launch()).toMatchObject({ argv: ['gemini', '--approval-mode=default'], gate: 'idle' });
 });
 
-it.each([['mcp', 'list'], ['-d', 'extensions', 'list'], ['--version'], ['-h']])('leaves %j as it is', async (...args) => {
-  expect(await launch(...args)).toMatchObject({ argv: ['gemini', ...args], gate: undefined });
-  expect(existsSync(join(root, '.gemini'))).toBe(false);
-});
+it.each([['mcp', 'list'], ['-d', 'extensions', 'list'], ['--version'], ['-h']])(
+  'leaves %j as it is',
+  async (...args) => {
+    expect(await launch(...args)).toMatchObject({ argv: ['gemini', ...args], gate: undefined });
+    expect(existsSync(join(root, '.gemini'))).toBe(false);
+  },
+);
 
 it.each([
   [['-p', 'mcp'], true],

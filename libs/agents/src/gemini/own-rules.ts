@@ -27,7 +27,11 @@ export async function readOwnRules(
   const allowList = flagged.length > 0 ? flagged : fromSettings('tools.allowed');
   const allowedTools = allowList.map((entry) => entry.replace(/\(.*/s, '').replace(/^ShellTool$/, SHELL_TOOL));
 
-  const fromHome = (path: string) => resolve(cwd, path.replace(/^~(?=\/|$)/, () => dirname(settings.folder)));
+  const fromHome = (path: string) =>
+    resolve(
+      cwd,
+      path.replace(/^~(?=\/|$)/, () => dirname(settings.folder)),
+    );
   const system = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
   const admin = [join(system, 'policies'), ...listed(command, '--admin-policy'), ...fromSettings('adminPolicyPaths')];
   const own = await rulesIn([...policyPaths, ...admin].map(fromHome));

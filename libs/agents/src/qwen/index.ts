@@ -1,12 +1,13 @@
 import type { AgentDefinition } from '../common/definition.js';
+import { isHeadless } from '../gemini/arguments.js';
 import { prepareQwen } from './launch.js';
 import { qwenScreen } from './screen.js';
 
 export default {
   screen: qwenScreen,
   launch: prepareQwen,
-  channel: { reports: ['command'], screenHidesText: true, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
+  channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
+  isHeadless,
   testedRelease: { package: '@qwen-code/qwen-code', version: '0.15.10' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],
