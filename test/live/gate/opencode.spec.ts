@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { until } from '../../support/belay.js';
 import { inTerminal } from '../../support/terminal.js';
@@ -29,10 +30,11 @@ describe('the real opencode, with a person at its terminal', () => {
   });
   afterAll(() => gated.remove());
 
-  /** Keys are dropped for a moment after a dialog has opened, so this one is pressed until it has been taken. */
+  /** At a new dialog keys are dropped until the typist has paused, so this pauses and presses until one is taken. */
   async function pressInDialog(key) {
     const { id } = await gated.user.prompt(gated.runId);
     await until('a key to be taken', async () => {
+      await sleep(700);
       const bells = terminal.bells;
       terminal.type(key);
       return until('its effect', async () => {
@@ -102,7 +104,7 @@ describe('the real opencode', () => {
   afterEach(() => gated.remove());
 
   it.each([[[]], [['--pure']]])("keeps its Plan agent's deny of edits, under %j", async (flags) => {
-    gated.script = [{ write: { path: join(gated.agent.cwd, 'planned'), content: 'x' } }];
+    gated.script = [tool('write', { filePath: 'planned', content: 'x' })];
     await gated.launch(['run', '--agent=plan', '--auto', ...flags, 'Please go on.']);
     await gated.user.ended(gated.runId);
     expect([gated.isDone, gated.made('planned')]).toEqual([true, false]);

@@ -5,7 +5,7 @@ import { copilotScreen } from './screen.js';
 export default {
   screen: copilotScreen,
   launch: prepareCopilot,
-  channel: { reports: ['command'], screenHidesText: true, gates: false, denialEndsTurn: [] },
+  channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless: null,
   testedRelease: { package: '@github/copilot', version: '1.0.102' },
   task: {

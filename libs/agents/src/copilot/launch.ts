@@ -1,29 +1,34 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Question } from '#domain/question';
-import type { PrepareLaunch } from '../common/launch.js';
-import { AGENT_NOT_NAMED, enabledVariable, neverAsksWarning, withoutChannel } from '../common/warnings.js';
-import { CommandLine } from '../common/command-line.js';
-import { questionCallbackCommand, turnCallbackCommand } from '../common/callbacks/relay-command.js';
-import { objectIn, parseObject, readJsonLines, textIn, type JsonObject } from '../common/json.js';
-import { exactQuestion } from '../common/questions.js';
-import { isAgentTask } from '../common/task.js';
+import { HOLDING_HOOK_TIMEOUT_S, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
+import { CommandLine } from '../common/command-line.js';
+import { objectIn, readJsonLines, textIn, type JsonObject } from '../common/json.js';
+import type { PrepareLaunch } from '../common/launch.js';
+import { endsWithTurn } from '../common/task.js';
+import { AGENT_NOT_NAMED, enabledVariable, neverAsksButGatedWarning, withoutChannel } from '../common/warnings.js';
+import { gateCommands } from './hooks.js';
 
 const HOOK_TIMEOUT_S = 10;
+const RUNS_NO_MODEL = /^(?:-h|-v|--help|--version|completion|help|login|mcp|plugin|update|version)$/;
 
-/** Copilot's dialog leaves out escape sequences and what they enclose, so a callback must confirm its command. */
 export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'copilot');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
+  if (RUNS_NO_MODEL.test(spec.argv[given.program.length] ?? ''))
+    return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
   const cause =
     given.flag('--allow-all', '--allow-all-tools', '--yolo') ?? enabledVariable(spec.env, 'COPILOT_ALLOW_ALL');
 
-  const hookFor = (bash: string) => [{ type: 'command', bash, timeoutSec: HOOK_TIMEOUT_S }];
-  const reportsTurns = isAgentTask(spec);
+  const hookFor = (bash: string, timeoutSec = HOOK_TIMEOUT_S) => [{ type: 'command', bash, timeoutSec }];
+  const reportsTurns = endsWithTurn(spec);
   const turns = reportsTurns ? hookFor(await turnCallbackCommand(context, copilotTurn)) : undefined;
+  const { started, before, after } = await gateCommands(context);
   const hooks = {
-    preToolUse: hookFor(await questionCallbackCommand(context, copilotQuestion)),
+    sessionStart: hookFor(started),
+    preToolUse: hookFor(before, HOLDING_HOOK_TIMEOUT_S),
+    postToolUse: hookFor(after),
+    postToolUseFailure: hookFor(after),
     userPromptSubmitted: turns,
     agentStop: turns,
   };
@@ -34,9 +39,11 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   return {
     argv: given.with(`--plugin-dir=${plugin}`).argv,
     env: spec.env,
-    warnings: cause ? [neverAsksWarning(cause)] : [],
+    warnings: cause ? [neverAsksButGatedWarning(cause)] : [],
     reportsTurns,
     hasChannel: true,
+    // Its session starts with the first message.
+    gate: given.flag('-p', '--prompt') ? 'launch' : 'working',
   };
 };
 
@@ -47,9 +54,4 @@ async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<
     ({ type, agentId }) => type === 'assistant.message' && !agentId,
   );
   return { message: textIn(objectIn(last?.data).content) };
-}
-
-function copilotQuestion({ toolName, toolArgs }: JsonObject): Question | undefined {
-  const input = typeof toolArgs === 'string' ? parseObject(toolArgs) : objectIn(toolArgs);
-  return toolName === 'bash' ? exactQuestion('command', textIn(input?.command)) : undefined;
 }
