@@ -81,6 +81,14 @@ it('takes several in turn, a denial with its reason, and a long one only once it
   expect(await terminal.exited).toBe(0);
 });
 
+it('announces one in a terminal that cannot draw its card', async () => {
+  const args = ['run', ...config, '--', ...fakeClaude(user, ['touch a'])];
+  terminal = inTerminal(user, args, { env: { ...user.env, TERM: 'dumb' } });
+  await terminal.shows('A prompt waits');
+  await user.json('deny', (await waiting())[0].id);
+  expect(await terminal.exited).toBe(0);
+});
+
 it('announces each of several once in a job with no terminal', async () => {
   const job = user.spawn(['run', ...config, '--', ...fakeClaude(user, [['touch a', 'touch b']])]);
   const notices = () => job.stderr.match(/A prompt waits/g)?.length;

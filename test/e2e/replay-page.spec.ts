@@ -38,6 +38,7 @@ it('moves the terminals and the decisions together, from one file, with markup s
   await page.getByRole('button', { name: 'Waits for a person' }).click();
   await shows(`Show ${MARKUP}? [y/N]`, 'early');
   expect(await page.locator('.status').allInnerTexts()).toEqual(['waiting', 'running']);
+  expect(await page.locator('h2 small').allInnerTexts()).toEqual(Array(2).fill('coverage: screen only'));
   await page.getByRole('button', { name: 'Previous event' }).click();
   expect(await page.locator('[aria-current]').innerText()).toContain(MARKUP);
 

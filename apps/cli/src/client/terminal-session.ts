@@ -7,6 +7,7 @@ import type { TerminalSize } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import type { Gateway } from './gateway.js';
 import type { HeldCards } from './held-cards.js';
+import { isInteractive } from '../queue/display.js';
 import { terminalSize } from './launch-body.js';
 import { openSocket } from './socket.js';
 
@@ -44,7 +45,7 @@ export class TerminalSession {
 
   async run(): Promise<ExitMessage | 'detached'> {
     const { attach, screen, sendsKeys } = this.options;
-    if (sendsKeys && process.stdin.isTTY && screen.isTTY && process.env.TERM !== 'dumb')
+    if (sendsKeys && isInteractive(screen))
       this.cards = new (await import('./held-cards.js')).HeldCards(this.gateway, attach, screen);
     const restoreTerminal = this.takeTerminal();
     try {

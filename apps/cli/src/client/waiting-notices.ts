@@ -2,6 +2,7 @@ import type { PromptView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
 import { printNotice } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
+import { isInteractive } from '../queue/display.js';
 import { optional, sleepUnlessAborted } from './best-effort.js';
 import type { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
@@ -44,6 +45,8 @@ export async function announceWaits(settings: Settings, watch: WatchedRun, stop:
     process.stderr.write('\n');
     printNotice(message);
   };
+  // A person at the keyboard sees the agent's dialogs, but a held prompt only where its card can be drawn.
+  const announcesHeld = watch.announcesPrompts || !isInteractive(settings.json ? process.stderr : process.stdout);
   let wasFrozenBy: string | null = null;
   let healthyAt = Date.now();
   while (await sleepUnlessAborted(POLL_MS, stop)) {
@@ -51,12 +54,12 @@ export async function announceWaits(settings: Settings, watch: WatchedRun, stop:
       ?.agents[0];
     if (agent?.frozenBy === 'audit_unavailable') watch.journalDownFor(Date.now() - healthyAt);
     else healthyAt = Date.now();
-    const isWaiting = watch.announcesPrompts && agent?.status === 'waiting';
+    const isWaiting = announcesHeld && agent?.status === 'waiting';
     const frozenBy = agent?.frozenBy ?? null;
     if (frozenBy && frozenBy !== wasFrozenBy) announce(`${frozenBy}: ${new Refusal(frozenBy).message}`);
     if (agent) wasFrozenBy = frozenBy;
     for (const prompt of isWaiting && !frozenBy ? await waitingPrompts(gateway, runId) : []) {
-      if (announced.has(prompt.id)) continue;
+      if (announced.has(prompt.id) || !(prompt.held || watch.announcesPrompts)) continue;
       announced.add(prompt.id);
       announce(await promptNotice(settings, gateway, prompt));
     }

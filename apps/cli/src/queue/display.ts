@@ -9,6 +9,11 @@ export interface Display {
   ring(): void;
 }
 
+/** Whether cards can be drawn there, and answered by key. */
+export function isInteractive(output: { readonly isTTY?: boolean }): boolean {
+  return output.isTTY === true && process.stdin.isTTY && process.env.TERM !== 'dumb';
+}
+
 /** Draws on a terminal that was cleared. Call `forget` when something else may have changed what it shows. */
 export function terminalDisplay(
   terminal: Writable & { readonly columns?: number; readonly rows?: number },

@@ -26,7 +26,8 @@ let timer: number | undefined;
 
 const panels = story.agents.map(({ id, command }) => {
   const [status, screen] = [element('span', 'status'), element('div', 'screen')];
-  const card = element('article', '', element('h2', '', id, element('code', '', command), status), screen);
+  const coverage = element('small', '');
+  const card = element('article', '', element('h2', '', id, element('code', '', command), coverage, status), screen);
   byId('terminals').append(card);
   const player = new CastPlayer();
   player.mount(screen);
@@ -37,6 +38,7 @@ const panels = story.agents.map(({ id, command }) => {
       const agentState = agentStateAt(story, id, moment);
       const absence = agentState.noScreen && `no screen: ${agentState.noScreen}`;
       status.textContent = [agentState.status, absence].filter(Boolean).join(', ');
+      coverage.textContent = agentState.coverage ? `coverage: ${agentState.coverage}` : '';
       player.show(agentState);
     },
   };

@@ -19,6 +19,7 @@ export interface Moment {
 /** An agent's status at a moment, and the position in its recording. */
 export interface AgentState {
   readonly status?: string | undefined;
+  readonly coverage?: string | undefined;
   readonly cast?: StoryCast | undefined;
   readonly atMs: number;
   /** Why its screen cannot be shown for that moment. */
@@ -49,13 +50,11 @@ export function waitBetween(moment: Moment, next: Moment): number {
 export function agentStateAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): AgentState {
   const last = steps.findLast(({ agent }, index) => index <= step && agent?.id === agentId);
   const cast = casts.find(({ name }) => name === last?.agent?.recording);
-  const status = last?.agent?.coverage
-    ? `${last.agent.status} · coverage: ${last.agent.coverage}`
-    : last?.agent?.status;
-  if (!last?.agent || !cast) return { status, atMs: 0 };
+  const { status, coverage } = last?.agent ?? {};
+  if (!last?.agent || !cast) return { status, coverage, atMs: 0 };
   const atMs = at > last.at ? Math.max(last.agent.atMs, at - cast.startedAt) : last.agent.atMs;
   const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs + ROUNDING_MS ? cast.cut.why : undefined);
-  return noScreen ? { status, atMs, noScreen } : { status, cast, atMs: atMs + ROUNDING_MS };
+  return noScreen ? { status, coverage, atMs, noScreen } : { status, coverage, cast, atMs: atMs + ROUNDING_MS };
 }
 
 export function tasksAt({ tasks, steps }: Story, { step }: Moment): Story['tasks'] {

@@ -79,6 +79,7 @@ export function Replay({ story, seq }: { story: Story; seq?: number | undefined 
         <div className="screen-head">
           <span className="one-line">
             <strong>{agentId}</strong> · {agentState?.status ?? 'not started'}
+            {agentState?.coverage && ` · coverage: ${agentState.coverage}`}
             {agentState?.noScreen && ` · no screen: ${agentState.noScreen}`}
           </span>
           {story.agents.length > 1 && (

@@ -3,7 +3,7 @@ import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printNotice } from '../../output/print.js';
 import { changePrinter } from '../../queue/changes.js';
-import { terminalDisplay } from '../../queue/display.js';
+import { isInteractive, terminalDisplay } from '../../queue/display.js';
 import { keyReader } from '../../queue/keys.js';
 import { QueueController } from '../../queue/queue-controller.js';
 
@@ -14,16 +14,15 @@ const REDRAW_MS = 1000;
 
 /** `belay prompts --watch`. */
 export async function watchPrompts(settings: Settings): Promise<void> {
-  const { stdin, stdout, env } = process;
   const [server] = findServers(settings);
   // A wrong address or token fails here at once. Later it would look like an outage, and be waited out.
   if (settings.url !== undefined) await server?.get('/api/me');
-  const isInteractive = !settings.json && stdin.isTTY && stdout.isTTY && env.TERM !== 'dumb';
-  if (!isInteractive && !server) printNotice(`No server is running for ${settings.data.path} yet. Waiting for one.`);
+  const takesKeys = !settings.json && isInteractive(process.stdout);
+  if (!takesKeys && !server) printNotice(`No server is running for ${settings.data.path} yet. Waiting for one.`);
   let stop: (() => void) | undefined;
   await new Promise<void>((quit) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => quit());
-    stop = isInteractive ? runInteractively(settings, quit) : followQueue(settings, changePrinter(settings.json));
+    stop = takesKeys ? runInteractively(settings, quit) : followQueue(settings, changePrinter(settings.json));
   });
   stop?.();
 }
