@@ -12,7 +12,15 @@ afterEach(() => endRuns(user));
 describe.each(DEVICES)('on a $device', (device) => {
   it("answers an agent's several held calls, and follows its actions into the replay", async () => {
     const [one, two, go] = ['one', 'two', 'go'].map((name) => `${name}-${device.device}`);
-    const steps = ['true', MARKUP, 'rm x', [`touch ${one}`, `touch ${two}`], { waitFor: go }, 'echo late', { waitFor: 'never' }];
+    const steps = [
+      'true',
+      MARKUP,
+      'rm x',
+      [`touch ${one}`, `touch ${two}`],
+      { waitFor: go },
+      'echo late',
+      { waitFor: 'never' },
+    ];
     const runId = await user.start(fakeClaude(user, steps), config);
     const ann = await visit(device, `/runs/${runId}/agents/claude`);
     await ann.sees('coverage: all actions');
@@ -29,7 +37,9 @@ describe.each(DEVICES)('on a $device', (device) => {
     const rows = ann.page.getByRole('list', { name: 'Actions' }).getByRole('listitem');
     const current = (text) => ann.page.locator('.timeline [aria-current]', { hasText: text }).waitFor();
     expect(await rows.filter({ hasText: MARKUP }).innerText()).toMatch(/Exit code 2\s+unasked/);
-    expect(await rows.filter({ hasText: one }).innerText()).toMatch(/by owner · rule "careful" · “Use the other.”[^]*denied/);
+    expect(await rows.filter({ hasText: one }).innerText()).toMatch(
+      /by owner · rule "careful" · “Use the other.”[^]*denied/,
+    );
     await ann.page.getByRole('link', { name: 'rm x' }).click();
     await current('rm x');
     user.write(go);

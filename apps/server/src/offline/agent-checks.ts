@@ -11,7 +11,7 @@ import { systemClock } from '#platform/system';
 /** The agents that an adapter knows by name, and that can be run from here. */
 export function agentsOnPath(): AdapterName[] {
   const isOnPath = (name: string) => ignoringErrors(() => findProgram(name, '/', { PATH: process.env.PATH ?? '' }));
-  return ADAPTER_NAMES.filter((name) => name !== 'generic' && isOnPath(name));
+  return ADAPTER_NAMES.filter((name) => name !== 'generic' && name !== 'acp' && isOnPath(name));
 }
 
 /** What the runner would make of this launch, which is not made. Throws if the program cannot be run, or is refused. */
