@@ -93,7 +93,7 @@ export class Attachment {
       void this.screen?.draw(message.size);
       void this.screen?.draw(Uint8Array.from(atob(message.base64), (byte) => byte.charCodeAt(0)));
     }
-    if (message.type !== 'refused' || message.of === 'watch') return;
+    if (message.type !== 'refused' || message.of === 'watch' || message.of === 'stdin') return;
     if (message.of !== 'attach')
       toast({ tone: 'warn', title: REFUSAL_TITLES[message.of], text: refusalMessage(message) });
     else if (FINAL_REFUSALS.includes(message.code)) this.state.set({ refusal: refusalMessage(message) });
