@@ -3,7 +3,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
 import { appendToLists, objectIn, parseObject, readSettings, textIn, type JsonObject } from '../common/json.js';
 import type { PrepareLaunch } from '../common/launch.js';
-import { isAgentTask, lacksGrant } from '../common/task.js';
+import { endsWithTurn, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { withBelaysHooks } from './hooks.js';
 import { keepingHooksOn, whyHooksAreOff } from './hooks-off.js';
@@ -40,7 +40,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const whyOff = await whyHooksAreOff(given, spec.env, users);
   if (whyOff) return screenOnly(whyOff);
 
-  const reportsTurns = isAgentTask(spec);
+  const reportsTurns = endsWithTurn(spec);
   const hooks = await withBelaysHooks(settings.hooks, context, {
     reportsTurns,
     canBlockOnFailure: isAtLeast(version, '2.1.295'),

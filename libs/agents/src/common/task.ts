@@ -10,8 +10,6 @@ export function endsWithTurn({ task, once }: LaunchSpec): boolean {
   return Boolean(task?.prompt) || once === true;
 }
 
-export { endsWithTurn as isAgentTask };
-
 /** False for any launch that is not an agent's task, since only tasks have grants. */
 export function lacksGrant({ task }: LaunchSpec, grant: Grant): boolean {
   return Boolean(task?.prompt && !task.grants.includes(grant));
