@@ -15,6 +15,7 @@ const KEYWORDS = {
   max: (_schema, maximum) => ({ maximum }),
   isLength: (_schema, minLength, maxLength) => ({ minLength, maxLength }),
   matches: (_schema, pattern) => ({ pattern: pattern.source }),
+  isBase64: () => ({ contentEncoding: 'base64' }),
   isArgv: () => ({ minItems: 1, items: { type: 'string', pattern: NO_NUL } }),
   isEnvironment: () => ({ additionalProperties: { type: 'string', pattern: NO_NUL } }),
   isAbsolutePath: () => ({ pattern: `^/${NO_NUL.slice(1)}` }),
