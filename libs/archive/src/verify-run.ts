@@ -4,6 +4,7 @@ import { ruleBreaches } from '#domain/projections/rule-breaches';
 import { RecordingIndex } from '#domain/projections/recording-index';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
+import { beginsDelivery } from '#domain/run/model/ledger';
 import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
@@ -49,8 +50,9 @@ export async function verifyRun(
   expected: Expectations,
   progress: (events: number) => void,
 ): Promise<Report> {
-  const [verifier, index] = [new EventVerifier(archive.runId, expected.head, progress), new RecordingIndex()];
   const ledger = await lastSeqInLedger(archive).catch((error: unknown) => describeError(unlessRefused(error)));
+  const verifier = new EventVerifier(archive.runId, expected.head, ledger, progress);
+  const index = new RecordingIndex();
   const problem =
     (await firstProblemIn(archive, verifier, index)) ??
     unmetExpectation(verifier, expected) ??
@@ -98,6 +100,14 @@ export async function verifyRun(
     problems,
     notes,
   };
+}
+
+export function reportOfMissingRun(runId: string): Report {
+  const message =
+    'The data folder has files of this run, but the journal has none of its events, and it was not pruned. ' +
+    'Restore a backup that has it, or move its ledger and recordings away.';
+  const nothing = { events: 0, head: { seq: 0, hash: GENESIS_HASH }, sealedBy: null, keyTrusted: false, recordings: 0 };
+  return { runId, ok: false, ...nothing, problems: [{ seq: 1, code: 'run_missing', message }], notes: [] };
 }
 
 /** Rethrows a refusal: a service that does not answer, or a format that is too new, does not show that the run is damaged. */
@@ -174,6 +184,7 @@ class EventVerifier implements Projection {
   constructor(
     private readonly runId: string,
     private readonly expectedHead: ChainEnd | undefined,
+    private readonly lastSeqInLedger: number | string,
     private readonly progress: (events: number) => void,
   ) {}
 
@@ -188,6 +199,12 @@ class EventVerifier implements Projection {
     const event = decodeEvent(stored);
     if (event.seq !== seq || event.runId !== this.runId)
       throw new FailedCheck('event_misplaced', `Event ${seq} belongs to another run, or to another place in this one.`);
+    // A supervisor that knew nothing of a cut has filled the gap with other events.
+    if (seq === this.lastSeqInLedger && !beginsDelivery(event))
+      throw new FailedCheck(
+        'tail_cut',
+        `The runner's ledger has a delivery from event ${seq}, and that is now another event.`,
+      );
     const rule = ruleBreaches.handle(event, before);
     if (rule) throw new FailedCheck('rule_broken', `Event ${seq} (${event.type}) breaks the rule that ${rule}.`);
     this.body = stored.body;

@@ -75,8 +75,17 @@ export class DataFolder {
     return join(this.path, 'worktrees');
   }
 
+  /** Records each export, and each run that was pruned. */
+  get custodyFile(): string {
+    return join(this.path, 'custody.jsonl');
+  }
+
+  get ledgersFolder(): string {
+    return join(this.runnerFolder, 'ledgers');
+  }
+
   ledgerFile(runId: string): string {
-    return join(this.runnerFolder, 'ledgers', `${runId}.jsonl`);
+    return join(this.ledgersFolder, `${runId}.jsonl`);
   }
 
   /** Locks, addresses and a private NATS server's settings. */

@@ -38,9 +38,10 @@ export async function journalOf(settings: Settings): Promise<string> {
 
 /** Refuses with `run_unknown` when there is no journal yet. */
 export async function openReader(settings: Settings): Promise<JournalReader> {
-  return openJournalReader(await journalOf(settings)).catch((error: unknown) => {
-    throw errorCode(error) === 'journal_missing'
-      ? new Refusal('run_unknown', `There is no run yet in ${settings.data.path}.`)
-      : error;
+  const where = await journalOf(settings);
+  return openJournalReader(where).catch(async (error: unknown) => {
+    if (errorCode(error) !== 'journal_missing') throw error;
+    const lost = (await import('#archive/lost-journal')).refusalIfMissing(settings.data, where);
+    throw lost ?? new Refusal('run_unknown', `There is no run yet in ${settings.data.path}.`);
   });
 }

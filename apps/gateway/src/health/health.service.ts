@@ -9,6 +9,7 @@ import {
   type ServiceReport,
 } from '#contracts/messages/health';
 import { RpcClient } from '#messaging/rpc/rpc-client';
+import { describeError } from '#platform/errors';
 import { logFailure } from '#platform/retry';
 import { VERSION } from '#platform/version';
 import { BackendService } from '../shared/backend.service.js';
@@ -36,7 +37,11 @@ export class HealthService {
 
   /** The kinds of service that requests need and that have no ready instance. History can be read without a runner. */
   async unreadyServices(): Promise<('supervisor' | 'projector')[]> {
-    if (this.rpc.isInProcess) return (await this.liveRuns()) ? [] : ['projector'];
+    if (this.rpc.isInProcess) {
+      const failure = await this.options.checkSupervisor?.().then(() => undefined, describeError);
+      if (failure !== undefined) return ['supervisor'];
+      return (await this.liveRuns()) ? [] : ['projector'];
+    }
     const ready = this.recentReports().filter(
       ({ problems, silentMs }) => problems.length === 0 && silentMs < REPORT_LIFE_MS,
     );

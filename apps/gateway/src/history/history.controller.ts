@@ -10,7 +10,8 @@ import { IdParams, ListEventsQuery, RunParams } from '#contracts/api/parameters'
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
-import { AllowedFor } from '../auth/auth.decorator.js';
+import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
+import type { Caller } from '../auth/caller.js';
 import { BackendService } from '../shared/backend.service.js';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
 import { Operation } from '../shared/operation.decorator.js';
@@ -77,10 +78,20 @@ export class HistoryController {
   @Get('runs/:run/export')
   @AllowedFor('terminals')
   @Operation('history_export', 'A run with its recordings as one file.', 'application/jsonl')
-  async export(@Param() { run }: RunParams, @Res() response: Response): Promise<undefined> {
+  async export(
+    @CurrentUser() { actor }: Caller,
+    @Param() { run }: RunParams,
+    @Res() response: Response,
+  ): Promise<undefined> {
     const archive = await remoteArchive(this.backend, run);
     // Calls the runner before the first byte is sent, so that one that is down gives a refusal and not half a file.
     await lastSeqInLedger(archive);
+    try {
+      this.options.exported({ action: 'exported', runId: archive.runId, by: actor.name, to: 'http' });
+    } catch (error) {
+      // A full disk is a reason to export, so the log has to do.
+      this.backend.log.error('An export was not recorded', error, { runId: archive.runId, by: actor.name });
+    }
     response.attachment(`${archive.runId}.belay`).type('application/jsonl');
     const lines = exportLines(archive, { wrote: () => undefined, warn: () => undefined });
     // A failure breaks the connection, so the file lacks its last line, and a reader sees that it is incomplete.

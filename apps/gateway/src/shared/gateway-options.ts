@@ -1,3 +1,4 @@
+import type { Exported } from '#archive/custody';
 import type { Config } from '#config/config';
 import type { InfrastructureReport } from '#contracts/messages/health';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
@@ -25,4 +26,8 @@ export interface GatewayOptions {
   readonly sealKey: () => string | undefined;
   /** Looks at the journal, the NATS nodes and the certificates, for `belay doctor`. */
   readonly inspectInfrastructure: () => Promise<InfrastructureReport>;
+  /** Rejects if the supervisor in this process cannot use its journal. Missing where it has a process of its own. */
+  readonly checkSupervisor?: (() => Promise<unknown>) | undefined;
+  /** Records that a run is being exported. Throws if it cannot. */
+  readonly exported: (entry: Exported) => void;
 }

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { localUser, noteCustody } from '#archive/custody';
 import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import type { PlanRecord } from '#domain/run/model/plan';
 import { JournalDamaged, type JournalReader, readVerified } from '#journal';
@@ -34,6 +35,7 @@ export async function* pruneRuns(reader: JournalReader, options: PruneOptions): 
       if (journal) {
         // A run whose first event is damaged is pruned too, and only its worktree stays.
         const plan = await planOf(reader, runId).catch(() => undefined);
+        noteCustody(data, { action: 'pruned', runId, by: localUser(), head: { seq, hash: last.hash } });
         // The journal goes first. Files that a crash then leaves behind belong to no run, and break none.
         if ((await journal.remove(runId)) !== 'removed') continue;
         for (const file of filesOf(data, basename(runId))) await rm(file, { recursive: true, force: true });

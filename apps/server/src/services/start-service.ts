@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
+import { type Exported, noteCustody } from '#archive/custody';
 import { expectedSealOf, sealKeyOf } from '#archive/seal-key';
 import { outputsOf } from '#config/outputs';
 import { recordingLimits } from '#config/recording-limits';
 import type { ServiceName } from '#contracts/service-names';
 import { inboxPrefix } from '#contracts/subjects';
-import type { JournalReader } from '#journal';
-import { isJournalUrl, openJournal, openJournalReader } from '#journal/open';
+import type { Journal, JournalReader } from '#journal';
+import { isJournalUrl, openJournalReader } from '#journal/open';
 import type { Cluster } from '#messaging/cluster/cluster';
 import type { RunningService } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
@@ -15,6 +16,7 @@ import { serviceLog } from '#platform/log';
 import { retry } from '#platform/retry';
 import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
+import { openForSupervisor } from '../journal/open-for-supervisor.js';
 import { readCertificate } from './gateway-certificate.js';
 import type { ServerOptions } from './server-options.js';
 
@@ -26,8 +28,10 @@ export interface ServiceContext extends ServerOptions {
   readonly labels?: readonly string[] | undefined;
   readonly capacity?: number | undefined;
   readonly port: number;
-  /** Given where a service has a process of its own. The service adds a check for each store that it opens. */
+  /** The service adds a check for each store that it opens. */
   readonly readinessChecks?: ReadinessCheck[];
+  /** Given to a gateway whose supervisor shares its process, and so sends no health reports. */
+  readonly checkSupervisor?: () => Promise<unknown>;
 }
 
 function common(service: ServiceName, { transport, runnerId }: ServiceContext) {
@@ -63,7 +67,7 @@ export const startService = {
 
   async supervisor(context: ServiceContext): Promise<RunningService> {
     const cluster = await clusterOf('supervisor', context);
-    const journal = await openJournal(journalFor('supervisor', context));
+    const journal = await openForSupervisor(context.data, context.journal, journalFor('supervisor', context));
     context.readinessChecks?.push(journalCheck(journal));
     const sealKey = sealKeyOf(context.data);
     const { startSupervisor } = await import('../../../supervisor/src/index.js');
@@ -89,7 +93,7 @@ export const startService = {
   },
 
   async gateway(context: ServiceContext): Promise<RunningGateway> {
-    const { data, port, configFile, config } = context;
+    const { data, port, configFile, config, checkSupervisor } = context;
     const token = data.prepare();
     const tls = readCertificate(config.gateway);
     if (tls) writeFileSync(data.certificateFile, tls.cert, { mode: 0o600 });
@@ -105,17 +109,19 @@ export const startService = {
         tls?.cert,
       );
     const sealKey = () => expectedSealOf(data);
+    const exported = (entry: Exported) => noteCustody(data, entry);
     // A key that cannot be read is reported now, and not at the first `verify`.
     if (data.suppliedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', context), token, namedTokens, port, configFile, config, tls, sealKey };
-    return managed('gateway', await startGateway({ ...options, inspectInfrastructure }), () => cluster?.close());
+    const gateway = await startGateway({ ...options, inspectInfrastructure, checkSupervisor, exported });
+    return managed('gateway', gateway, () => cluster?.close());
   },
 };
 
 /** Reads a run that does not exist, which proves that the store answers and costs it next to nothing. */
-function journalCheck(journal: JournalReader): ReadinessCheck {
-  return { what: 'the journal', run: () => journal.read('readiness', 1, 1) };
+function journalCheck(journal: JournalReader & Pick<Journal, 'checkFiles'>): ReadinessCheck {
+  return { what: 'the journal', run: () => journal.read('readiness', 1, 1).then(() => journal.checkFiles?.()) };
 }
 
 /** Services form a cluster when any machine can reach their journal, and their NATS has a store for what they share. */

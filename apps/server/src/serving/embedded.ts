@@ -1,4 +1,5 @@
 import { inProcessTransport } from '#messaging/transport/in-process';
+import type { ReadinessCheck } from '../health/readiness-probe.js';
 import { type ServiceContext, startService } from '../services/start-service.js';
 import type { Server } from './server.js';
 
@@ -6,9 +7,11 @@ import type { Server } from './server.js';
 export async function startEmbedded(options: Omit<ServiceContext, 'transport'>): Promise<Server> {
   const context = { ...options, transport: inProcessTransport() };
   const runner = await startService.runner(context);
-  const supervisor = await startService.supervisor(context);
+  const readinessChecks: ReadinessCheck[] = [];
+  const supervisor = await startService.supervisor({ ...context, readinessChecks });
   const projector = await startService.projector(context);
-  const gateway = await startService.gateway(context);
+  const checkSupervisor = () => Promise.all(readinessChecks.map((check) => check.run()));
+  const gateway = await startService.gateway({ ...context, checkSupervisor });
   return {
     url: gateway.url,
     details: {},

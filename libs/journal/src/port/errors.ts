@@ -24,11 +24,29 @@ export class JournalRefused extends Error {
 
   constructor(
     readonly code:
-      'journal_missing' | 'not_a_journal' | 'journal_too_new' | 'journal_file_damaged' | 'journal_unusable',
+      | 'journal_missing'
+      | 'journal_lost'
+      | 'not_a_journal'
+      | 'journal_too_new'
+      | 'journal_file_damaged'
+      | 'journal_unusable',
     message: string,
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+}
+
+/** A file of an open journal is no longer what was opened, so nothing more is stored. */
+export class JournalDisplaced extends Error {
+  override readonly name = 'JournalDisplaced';
+  readonly code = 'journal_displaced';
+
+  constructor(file: string, how: string) {
+    super(
+      `${file} was ${how} while the journal was open. Move that very file back and use \`belay thaw\`, or else ` +
+        'stop the server, restore a backup if events are missing, and start it again.',
+    );
   }
 }
 

@@ -43,6 +43,8 @@ export interface Journal extends JournalReader {
   append(stream: string, commit: Commit): Promise<'appended' | 'conflict'>;
   /** Deletes a closed stream whole, and leaves an open one as it is. After a rejection it is safe to call again. */
   remove(stream: string): Promise<Removal>;
+  /** Throws if the store's files are no longer those that were opened. A store on a server has none. */
+  checkFiles?(): void;
 }
 
 export interface JournalReport {

@@ -7,7 +7,7 @@ import { hidesCommits } from './wal.js';
 /** "BLAY" in ASCII. It marks the file as a journal. */
 const APPLICATION_ID = 0x424c4159;
 const FORMAT_VERSION = 1;
-const PAGE_BYTES = 4096;
+export const PAGE_BYTES = 4096;
 /** Waiting for another process's lock blocks the event loop, so an append gives up early and its caller retries. */
 const BUSY_MS = 250;
 /** Opening waits longer, because services that start together all try to create the file. */
@@ -30,6 +30,7 @@ const SCHEMA = `
 export function openForWriting(path: string): Connection {
   const file = resolve(path);
   return retryWhileBusy(file, () => {
+    refuseIfOnlyLogIsLeft(file);
     createIfMissing(file);
     if (inspect(file) === 'blank') chmodSync(file, 0o600);
     const db = new Connection(file, { timeout: OPENING_BUSY_MS });
@@ -46,6 +47,7 @@ export function openForWriting(path: string): Connection {
 export function openForReading(path: string): Connection {
   const file = resolve(path);
   return retryWhileBusy(file, () => {
+    refuseIfOnlyLogIsLeft(file);
     if (!existsSync(file) || inspect(file) !== 'journal') {
       throw new JournalRefused('journal_missing', `There is no journal at ${file}. Check the path, or start a run.`);
     }
@@ -69,6 +71,18 @@ function prepareForWriting(db: Connection, file: string): void {
     db.exec('PRAGMA wal_checkpoint(FULL)');
   }
   db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
+}
+
+/** SQLite would delete the log, and begin a new database. A database has its first page before its log has any. */
+function refuseIfOnlyLogIsLeft(file: string): void {
+  const sizeOf = (path: string) => (existsSync(path) ? statSync(path).size : 0);
+  const log = `${existsSync(file) ? realpathSync(file) : file}-wal`;
+  if (sizeOf(log) === 0 || sizeOf(file) > 0) return;
+  throw new JournalRefused(
+    'journal_file_damaged',
+    `${file} is empty or missing, but its write-ahead log is there, so a journal was lost. Put the file back. ` +
+      `Or move ${log} away, and then use \`belay restore\` with a backup, or start afresh.`,
+  );
 }
 
 /** Created here to make it private. SQLite gives the -wal and -shm files the same permissions. */

@@ -213,6 +213,77 @@ describe('damage', () => {
   });
 });
 
+describe('whose files change while it is open', () => {
+  const log = () => `${file}-wal`;
+  const replace = (path) => (fs.copyFileSync(path, `${path}.copy`), fs.renameSync(`${path}.copy`, path));
+  let journal, older;
+
+  beforeEach(async () => {
+    journal = SqliteJournal.open(file);
+    await journal.append('a', pair(0));
+    older = { database: fs.readFileSync(file), log: fs.readFileSync(log()) };
+    await journal.append('large', { events: chain(EMPTY, [`"${'x'.repeat(50_000)}"`]) });
+    journal['db'].exec('PRAGMA wal_checkpoint(RESTART)');
+    await journal.append('a', pair(1));
+  });
+  afterEach(() => journal.close());
+
+  it.each([
+    ['its folder is removed', () => fs.rmSync(dirname(file), { recursive: true })],
+    ['its folder is moved', () => fs.renameSync(dirname(file), `${dirname(file)}.moved`)],
+    ['the database is removed', () => fs.rmSync(file)],
+    ['the database is replaced by a copy', () => replace(file)],
+    ['the database is emptied', () => fs.truncateSync(file)],
+    ['the database is overwritten by an older copy', () => fs.writeFileSync(file, older.database)],
+    ['the log is removed', () => fs.rmSync(log())],
+    ['the log is replaced by a copy', () => replace(log())],
+    ['the log is emptied', () => fs.truncateSync(log())],
+    ['the log is cut', () => fs.truncateSync(log(), 32 + FRAME_BYTES)],
+    ['the log is zeroed', () => fs.writeFileSync(log(), Buffer.alloc(fs.statSync(log()).size))],
+    ["the log's index is removed", () => fs.rmSync(`${file}-shm`)],
+  ])('stores nothing more once %s', async (_, change) => {
+    journal.checkFiles();
+    change();
+    for (let tries = 0; tries < 2; tries++)
+      await expect(journal.append('a', pair(2))).rejects.toMatchObject({ code: 'journal_displaced' });
+    expect(() => journal.checkFiles()).toThrow(file);
+  });
+
+  it('goes on once the file is moved back', async () => {
+    fs.renameSync(file, `${file}.away`);
+    await expect(journal.append('a', pair(2))).rejects.toMatchObject({ code: 'journal_displaced' });
+    fs.renameSync(`${file}.away`, file);
+    expect(await journal.append('a', pair(2))).toBe('appended');
+  });
+
+  it('saves the commits of a removed log when it is closed', async () => {
+    fs.rmSync(log());
+    await journal.close();
+    const copy = newFile();
+    fs.copyFileSync(file, copy);
+    expect(await verified(SqliteJournal.openReadOnly(copy))).toEqual(events.slice(0, 4));
+  });
+
+  it('takes neither a checkpoint nor a VACUUM by another program for a loss', async () => {
+    runSql(file, 'DELETE FROM events WHERE length(body) > 1000; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+    expect(await journal.append('a', pair(2))).toBe('appended');
+    expect(await journal.append('a', pair(3))).toBe('appended');
+  });
+
+  it.each([
+    ['empty', (copy) => fs.writeFileSync(copy, '')],
+    ['missing', () => undefined],
+  ])('is not begun anew if it is %s beside its log', (_, leave) => {
+    const copy = newFile();
+    leave(copy);
+    fs.writeFileSync(`${copy}-wal`, older.log);
+    const refusal = { code: 'journal_file_damaged', message: expect.stringContaining('belay restore') };
+    expect(refusalOf(() => SqliteJournal.open(copy))).toMatchObject(refusal);
+    expect(refusalOf(() => SqliteJournal.openReadOnly(copy))).toMatchObject(refusal);
+    expect(fs.readFileSync(`${copy}-wal`).equals(older.log)).toBe(true);
+  });
+});
+
 describe('with other processes', () => {
   const children = [];
 

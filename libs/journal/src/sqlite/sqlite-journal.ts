@@ -4,6 +4,7 @@ import { spanOf, type Span } from '../port/commit.js';
 import type { Commit, Journal, JournalReader, Removal } from '../port/journal.js';
 import { sqliteCode, type Connection, type Statement } from './connection.js';
 import { openForReading, openForWriting } from './file.js';
+import { OpenFiles } from './open-files.js';
 import { SqliteReader } from './sqlite-reader.js';
 
 type Outcome = 'appended' | 'conflict';
@@ -22,11 +23,12 @@ export class SqliteJournal extends SqliteReader implements Journal {
   private readonly addStream: Statement<[string]>;
   private readonly addEvent: Statement<[number | bigint, number, string, string]>;
   private readonly closeStream: Statement<[number, number | bigint]>;
+  private readonly files: OpenFiles;
   private waiting: Append[] = [];
 
   /** Creates the file if there is none. Throws `JournalRefused`. */
   static open(file: string): SqliteJournal {
-    return new SqliteJournal(openForWriting(file));
+    return new SqliteJournal(openForWriting(file), file);
   }
 
   /** The reader also sees later appends. Throws `JournalRefused`, also when there is no journal yet. */
@@ -34,7 +36,7 @@ export class SqliteJournal extends SqliteReader implements Journal {
     return new SqliteReader(openForReading(file));
   }
 
-  private constructor(db: Connection) {
+  private constructor(db: Connection, file: string) {
     super(db);
     this.head = db.prepare(
       `SELECT id, (SELECT max(seq) FROM events WHERE stream_id = id) AS seq, closed_at_seq AS closedAtSeq
@@ -43,6 +45,7 @@ export class SqliteJournal extends SqliteReader implements Journal {
     this.addStream = db.prepare('INSERT INTO streams (name) VALUES (?)');
     this.addEvent = db.prepare('INSERT INTO events (stream_id, seq, body, hash) VALUES (?, ?, ?, ?)');
     this.closeStream = db.prepare('UPDATE streams SET closed_at_seq = ? WHERE id = ? AND closed_at_seq IS NULL');
+    this.files = new OpenFiles(file, db);
   }
 
   append(stream: string, commit: Commit): Promise<Outcome> {
@@ -57,18 +60,26 @@ export class SqliteJournal extends SqliteReader implements Journal {
   remove(stream: string): Promise<Removal> {
     return this.whileOpen(() => {
       this.flush();
+      this.files.check();
       return this.db.transaction(() => this.delete(stream));
     });
   }
 
+  checkFiles(): void {
+    this.files.check();
+  }
+
   override close(): Promise<void> {
+    if (!this.db.isOpen) return Promise.resolve();
     this.flush();
     try {
-      // Moves all commits into the main file. SQLite does that only on a real close, which `Connection.close` may put off.
-      if (this.db.isOpen) this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      // Moves all commits into the main file, even from a log that was removed. SQLite does that only on a real close,
+      // which `Connection.close` may put off.
+      if (this.files.isLogWhole()) this.db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
     } catch (error) {
       logFailure(serviceLog('journal'), 'Emptying the write-ahead log')(error);
     }
+    this.files.close();
     return super.close();
   }
 
@@ -77,6 +88,7 @@ export class SqliteJournal extends SqliteReader implements Journal {
     if (appends.length === 0) return;
     this.waiting = [];
     try {
+      this.files.check();
       const stored = this.db.transaction(() => appends.map((append) => [append, this.store(append)] as const));
       for (const [append, outcome] of stored) append.resolve(outcome);
     } catch (error) {

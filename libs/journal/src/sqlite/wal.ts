@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readSync } from 'node:fs';
 
 // The layout is that of "The WAL File Format" in SQLite's description of its database files.
 const HEADER_BYTES = 32;
@@ -21,6 +21,20 @@ export function hidesCommits(walFile: string, pageBytes: number): boolean {
   // Read twice, because a frame that another process is still writing also looks damaged.
   const at = damagedFrame(walFile, pageBytes);
   return at !== undefined && at === damagedFrame(walFile, pageBytes);
+}
+
+/** Whether the open log still reaches as far as the last of the frames that were written in its present round. */
+export function holdsFrames(fd: number, frames: number, pageBytes: number): boolean {
+  if (frames <= 0) return true;
+  const frameBytes = FRAME_HEADER_BYTES + pageBytes;
+  const [header, frame] = [Buffer.allocUnsafe(HEADER_BYTES), Buffer.allocUnsafe(FRAME_HEADER_BYTES + 1)];
+  const end = HEADER_BYTES + frames * frameBytes;
+  const read =
+    readSync(fd, header, 0, HEADER_BYTES, 0) +
+    readSync(fd, frame, 0, FRAME_HEADER_BYTES, end - frameBytes) +
+    readSync(fd, frame, FRAME_HEADER_BYTES, 1, end - 1);
+  const hasSameSalt = header.compare(frame, 8, 16, 16, 24) === 0;
+  return read === header.length + frame.length && hasSameSalt && frame.readUInt32BE(0) > 0;
 }
 
 function damagedFrame(walFile: string, pageBytes: number): number | undefined {

@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import { Failure } from '#platform/failure';
 import type { StoreLocation } from '../../../../server/src/index.js';
+import { noteCopy } from '../../client/archive/note-copy.js';
 import { journalOf } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
@@ -11,6 +13,7 @@ export async function backup(settings: Settings, file: string, { prefix }: { pre
   const location = await locationOf(settings, prefix);
   const { lines, totals } = await (await serverPart('backup')).takeBackup(location, printNotice);
   const target = await writeWhole(file, lines, { source: location.journal, dataFolder: settings.data.path });
+  noteCopy(settings, { action: 'backed_up', to: file === '-' ? file : resolve(file) });
   reportWritten(target, settings.json, { file: target.name, ...totals }, `Wrote ${target.name}. ${inWords(totals)}`);
   return totals.damaged === 0;
 }

@@ -65,6 +65,12 @@ export function addHistoryCommands(program: Command): void {
     .requiredOption('--older-than <duration>', 'how long since their last event, such as 90d', duration)
     .option('--dry-run', 'only list them')
     .action(handledBy(async () => (await import('./prune.js')).prune));
+
+  program
+    .command('custody')
+    .description('list who exported, backed up or pruned runs, and when')
+    .argument('[run]', "a run's id, or the start of it (default: all)")
+    .action(handledBy(async () => (await import('./custody.js')).showCustody));
 }
 
 function moment(given: string): Moment {

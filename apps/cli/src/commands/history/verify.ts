@@ -1,10 +1,12 @@
+import { missingRuns } from '#archive/lost-journal';
 import { expectedSealOf, readPublicKey } from '#archive/seal-key';
-import { type Expectations, type Report, verifyRun } from '#archive/verify-run';
+import { type Expectations, type Report, reportOfMissingRun, verifyRun } from '#archive/verify-run';
 import { displayLine } from '#domain/redaction/display';
 import { isTooNew } from '#domain/run/model/envelope';
 import type { ChainEnd } from '#journal';
 import { Failure } from '#platform/failure';
 import { archivesOf, isFileName } from '../../client/archive/open-archive.js';
+import { journalOf, openReader } from '../../client/journal.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printResult } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
@@ -32,7 +34,10 @@ export async function verify(settings: Settings, runOrFile: string | undefined, 
       ok = false;
     }
   }
-  return ok;
+  if (runOrFile !== undefined || settings.url !== undefined) return ok;
+  const missing = await missingRuns(settings.data, await journalOf(settings), await openReader(settings));
+  for (const report of missing.map(reportOfMissingRun)) printResult(settings.json, report, inWords(report));
+  return ok && missing.length === 0;
 }
 
 /** The data folder's own runs must carry its seal. An export or another server's run may have come from anywhere. */

@@ -1,3 +1,4 @@
+import type { RunEvent } from './events.js';
 import { type Finding, notWritten } from './finding.js';
 
 /** The runner's log of writes is not synced, so a missing entry proves something only in the same file and boot. */
@@ -11,6 +12,11 @@ export interface LedgerEntry {
   readonly deliveryId: string;
   readonly at: number;
   readonly finding?: Finding;
+}
+
+/** Whether a delivery can take its number, and so its entries in the ledger, from this event. */
+export function beginsDelivery({ type }: Pick<RunEvent, 'type'>): boolean {
+  return type === 'DecisionMade' || type === 'LineAccepted';
 }
 
 /** What a delivery's entries prove, given the ledger that was journaled at its launch and the current one. */
