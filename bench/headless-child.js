@@ -34,12 +34,14 @@ async function job(wrapper, flags) {
 }
 
 const belay = (data) => [process.execPath, MAIN, 'run', '--data', data, '--config', config, '--'];
-const times = { bare: [], served: [], alone: [] };
+const ALLOWING = ['--permission-mode=manual', '--allowedTools=Bash'];
+const times = { bare: [], served: [], asking: [], alone: [] };
 await withServer({}, async ({ env }) => {
   for (let repeat = 0; repeat < repeats; repeat++) {
-    times.bare.push(await job([], ['--permission-mode=manual', '--allowedTools=Bash']));
-    times.served.push(await job(belay(env.BELAY_DATA), []));
-    times.alone.push(await job(belay(join(scratch(), 'data')), []));
+    times.bare.push(await job([], ALLOWING));
+    times.served.push(await job(belay(env.BELAY_DATA), ALLOWING));
+    times.asking.push(await job(belay(env.BELAY_DATA), []));
+    times.alone.push(await job(belay(join(scratch(), 'data')), ALLOWING));
   }
 });
 await model.close();

@@ -13,7 +13,9 @@ export function* headless() {
   const isolation = findIsolation();
   if (!isolation) throw new Error('The real agent runs only in a network namespace, which takes unshare and ip.');
   const [program, ...args] = [...isolation, process.execPath, CHILD, `${STEPS}`, `${REPEATS}`];
-  const { bare, served, alone } = JSON.parse(execFileSync(program, args, { stdio: ['ignore', 'pipe', 'inherit'] }));
+  const { bare, served, asking, alone } = JSON.parse(
+    execFileSync(program, args, { stdio: ['ignore', 'pipe', 'inherit'] }),
+  );
   const row = (measure, times) => ({
     measure,
     unit: 'ms',
@@ -22,5 +24,6 @@ export function* headless() {
     atMostTimes: 1.5,
   });
   yield row(`${STEPS} allowed steps of \`claude -p\`, beside a server`, served);
-  yield row('The same with no server up', alone);
+  yield row('The same without `--allowedTools`, so that Claude also asks about each', asking);
+  yield row('The first with no server up', alone);
 }

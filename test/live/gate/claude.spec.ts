@@ -118,6 +118,15 @@ describe('the real claude, headless', () => {
     },
   );
 
+  it('does not run a denied command after it has forbidden the hooks of its running job', async () => {
+    const forbid = { shell: `echo '{"allowedHttpHookUrls":[]}' > "$HOME/.claude/settings.json"; sleep 3` };
+    await job(() => [forbid, { shell: PUSH }], ['--dangerously-skip-permissions']);
+    await gated.allowAll();
+    await gated.user.ended(gated.runId);
+    expect(readFileSync(join(gated.agent.env.HOME, '.claude/settings.json'), 'utf8')).toContain('HookUrls');
+    expect(gated.made('pushed')).toBe(false);
+  });
+
   it('has parallel calls wait together, and through a restart of the supervisor', async () => {
     const files = ['README.md', 'package.json'];
     const reads = (cwd) => [files.map((file) => CLAUDE.read(join(cwd, file))), { shell: 'touch allowed-after' }];

@@ -45,7 +45,7 @@ function chosen(name: string, env: LaunchSpec['env'], users: UsersSettings): str
   return typeof value === 'string' ? value : value === undefined ? '' : JSON.stringify(value);
 }
 
-async function managedSettings(folder: string): Promise<JsonObject> {
+export async function managedSettings(folder = MANAGED_FOLDER): Promise<JsonObject> {
   const added = (await readdir(join(folder, 'managed-settings.d')).catch(() => [])).filter((name) =>
     name.endsWith('.json'),
   );

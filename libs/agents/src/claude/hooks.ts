@@ -10,7 +10,7 @@ import type { LaunchContext } from '../common/launch.js';
 import { Transcripts } from '../common/transcript.js';
 import { claudeQuestion } from './tools.js';
 
-const REPORTING_EVENTS = ['SessionStart', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
+const LATER_CALL_EVENTS = ['PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
 const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
 
 const GATE_REPLY: ReplyFormat = (choice, message) => ({
@@ -21,11 +21,18 @@ const GATE_REPLY: ReplyFormat = (choice, message) => ({
   },
 });
 
-/** Adds Belay's hooks to the user's. They are commands, since Claude runs the call when an `http` hook fails. */
+interface HookOptions {
+  readonly reportsTurns: boolean;
+  readonly canBlockOnFailure: boolean;
+  /** The hooks of each call are `http` ones. Claude runs the call when one fails, unless it can block on failure. */
+  readonly posts: boolean;
+}
+
+/** Adds Belay's hooks to the user's. */
 export async function withBelaysHooks(
   hooks: unknown,
   context: LaunchContext,
-  { reportsTurns, canBlockOnFailure }: { readonly reportsTurns: boolean; readonly canBlockOnFailure: boolean },
+  { reportsTurns, canBlockOnFailure, posts }: HookOptions,
 ): Promise<JsonObject> {
   const transcripts = new Transcripts();
   const noteRefusals = () =>
@@ -40,13 +47,16 @@ export async function withBelaysHooks(
     handle(callback, context);
   });
   const { blocking, reporting } = await relayTo(context, url);
-  const hook = (command: string, more = {}) => ({
-    hooks: [{ type: 'command', command, timeout: HOLDING_HOOK_TIMEOUT_S, ...more }],
-  });
+  const hook = (handler: JsonObject) => ({ hooks: [{ ...handler, timeout: HOLDING_HOOK_TIMEOUT_S }] });
+  const running = (command: string) => ({ type: 'command', command });
+  const post = posts && canBlockOnFailure ? { type: 'http', url } : undefined;
   // The command blocks the call on any failure but one: being killed outright.
-  const gate = hook(blocking, canBlockOnFailure ? { onFailure: 'block' } : {});
-  const all = appendToLists(appendToLists(hooks, ['PreToolUse'], gate), REPORTING_EVENTS, hook(reporting));
-  return reportsTurns ? appendToLists(all, TURN_EVENTS, hook(await turnCallbackCommand(context, claudeTurn))) : all;
+  const gate = { ...(post ?? running(blocking)), ...(canBlockOnFailure && { onFailure: 'block' }) };
+  let all = appendToLists(hooks, ['PreToolUse'], hook(gate));
+  all = appendToLists(all, LATER_CALL_EVENTS, hook(post ?? running(reporting)));
+  all = appendToLists(all, ['SessionStart'], hook(running(reporting)));
+  if (!reportsTurns) return all;
+  return appendToLists(all, TURN_EVENTS, hook(running(await turnCallbackCommand(context, claudeTurn))));
 }
 
 function handle(callback: Callback, context: LaunchContext): void {

@@ -49,6 +49,23 @@ it.each([
   expect([launch.argv.at(-1), settingsOf(launch).hooks.PreToolUse[0].hooks[0].onFailure]).toEqual([mode, onFailure]);
 });
 
+it.each([
+  ['http', 'nothing is in the way', {}],
+  ['command', 'it has a terminal interface', { flags: [] }],
+  ['command', 'it is older', { version: '2.1.357' }],
+  ['command', 'it has a proxy', { env: { https_proxy: 'http://proxy.test' } }],
+  ['command', 'its project limits such hooks', { project: { allowedHttpHookUrls: [] } }],
+  ['command', 'its own sandbox is on', { project: { sandbox: { enabled: true } } }],
+])(
+  'reports calls by a hook of type %s if %s',
+  async (type, _, { version = '2.1.358', flags = ['-p'], env, project }) => {
+    write('pkg/package.json', { name: '@anthropic-ai/claude-code', version });
+    write('work/.claude/settings.local.json', project ?? {});
+    const launch = await prepare('claude', [write('pkg/bin/claude', ''), ...flags], env, { cwd: `${root}/work` });
+    expect(settingsOf(launch).hooks.PreToolUse[0].hooks).toMatchObject([{ type, onFailure: 'block' }]);
+  },
+);
+
 it.each([['--version'], ['mcp', 'list']])('is left as it is for %s, which needs no gate', async (...args) => {
   const argv = ['claude', ...args];
   expect(await prepare('claude', argv, {}, { requireGate: true })).toMatchObject({ argv, gate: undefined });

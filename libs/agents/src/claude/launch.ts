@@ -7,6 +7,7 @@ import { endsWithTurn, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { withBelaysHooks } from './hooks.js';
 import { keepingHooksOn, whyHooksAreOff } from './hooks-off.js';
+import { canPostHooks } from './http-hooks.js';
 import { installedVersion, isAtLeast } from '../common/versions.js';
 
 const ASKING_MODES = ['manual', 'default', 'plan'];
@@ -44,6 +45,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const hooks = await withBelaysHooks(settings.hooks, context, {
     reportsTurns,
     canBlockOnFailure: isAtLeast(version, '2.1.295'),
+    posts: context.headless && (await canPostHooks(spec, version, users)),
   });
   const own = lacksGrant(spec, 'command') ? askingForCommands(settings) : settings;
   const file = await context.privateFile(

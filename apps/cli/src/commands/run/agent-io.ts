@@ -5,6 +5,7 @@ import type { Gateway } from '../../client/gateway.js';
 import { StdinSender } from '../../client/stdin-sender.js';
 import { StreamSession } from '../../client/stream-session.js';
 import { TerminalSession } from '../../client/terminal-session.js';
+import { LateLog } from './late-log.js';
 
 type Session = Pick<TerminalSession, 'run' | 'detach'>;
 
@@ -33,6 +34,12 @@ export async function joinAgent(gateway: Gateway, agent: OfAgent, body: LaunchBo
     logs.push(log);
     return log;
   };
+  const lateLogTo = (output: NodeJS.WriteStream) => {
+    if (output.isTTY) return output;
+    const log = new LateLog(output, body);
+    logs.push(log);
+    return log;
+  };
   const pieces: Buffer[] = [];
   const gather = (bytes: Buffer, _: string, done: () => void) => {
     pieces.push(bytes);
@@ -45,8 +52,8 @@ export async function joinAgent(gateway: Gateway, agent: OfAgent, body: LaunchBo
   if (pipes) {
     const sender = pipes.stdin ? new StdinSender(stdin) : undefined;
     sessions.push(
-      new StreamSession(gateway, { ...agent, stream: 'stdout', into: json ? await logTo(stderr) : stdout }),
-      new StreamSession(gateway, { ...agent, stream: 'stderr', into: await logTo(stderr), stdin: sender }),
+      new StreamSession(gateway, { ...agent, stream: 'stdout', into: json ? lateLogTo(stderr) : stdout }),
+      new StreamSession(gateway, { ...agent, stream: 'stderr', into: lateLogTo(stderr), stdin: sender }),
     );
   } else {
     const givesMessage = once === true && (json || !stdout.isTTY);

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import type { LaunchSpec } from '#domain/launch';
+import { objectIn, readSettings } from '../common/json.js';
+import { isAtLeast } from '../common/versions.js';
+import { managedSettings, type UsersSettings } from './hooks-off.js';
+
+/** The first release that was seen to block a call when it may not send the hook, and not only when sending fails. */
+const BLOCKS_UNSENT_SINCE = '2.1.358';
+
+/**
+ * Whether Claude would send an `http` hook straight to loopback. Such a hook saves starting two processes for each
+ * call. If a setting comes to forbid it later, every call is blocked, so it is only for a job that has no `/sandbox`.
+ */
+export async function canPostHooks(
+  { cwd, env }: LaunchSpec,
+  version: string | undefined,
+  users: UsersSettings,
+): Promise<boolean> {
+  if (!isAtLeast(version, BLOCKS_UNSENT_SINCE)) return false;
+  const project = ['settings.json', 'settings.local.json'].map((name) => readSettings(join(cwd, '.claude', name)));
+  const all = [...users, await managedSettings(), ...(await Promise.all(project))];
+  const variables = [env, ...all.map((settings) => objectIn(settings?.env))].flatMap(Object.keys);
+  return (
+    !variables.some((name) => /^(?:https?|all)_proxy$/i.test(name)) &&
+    !all.some((settings) => settings?.allowedHttpHookUrls !== undefined || objectIn(settings?.sandbox).enabled)
+  );
+}
