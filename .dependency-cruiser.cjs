@@ -37,7 +37,7 @@ module.exports = {
       'pure-domain',
       'The domain does no I/O and knows no framework.',
       { path: '^libs/domain/' },
-      { pathNot: '^libs/domain/|^node_modules/(unbash|re2js)/|^path(/posix)?$' },
+      { pathNot: '^libs/domain/|^node_modules/(unbash|re2js|ipaddr\\.js)/|^path(/posix)?$' },
     ),
     forbid(
       'terminal-only-reads',

@@ -1,4 +1,5 @@
 import { FakeCalls } from './calls.js';
+import { connect } from './connections.js';
 
 const SUBJECTS = ['safe 1', 'safe 2', 'safe 3', 'safe 4', 'safe 5', 'safe 6', 'bad 1', 'bad 2', 'other 1', 'other 2'];
 
@@ -26,6 +27,7 @@ export class FakeAgent {
       if (!world.faulty('hooksOff')) this.calls = new FakeCalls(this);
       life.after(world.chance.between(1, 500), () => this.alive && this.calls && listener.calls.gateProved());
     }
+    this.isConfined = world.chance.odds(0.3);
     this.runsOnce = spec.once;
     if (spec.task ?? spec.once) this.#work(spec.task ?? {});
     this.#live();
@@ -128,6 +130,7 @@ export class FakeAgent {
     this.life.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
       if (!this.alive || this.#isSilent || this.world.healed) return;
       if (chance.odds(0.006)) this.#exit({ exitCode: chance.between(0, 1), signal: null });
+      else if (this.isConfined && chance.odds(0.2)) connect(this);
       else if (this.calls && chance.odds(0.3)) this.calls.call();
       else if (!this.dialog) this.#ask(chance.odds(0.7));
       else if (chance.odds(0.15)) this.#ask(chance.odds(0.5));

@@ -19,6 +19,11 @@ export const GUARDS = {
     '$1 this.release(actionId);',
   ],
   'call-verdict': ['domain/src/run/actions/actions.js', /gate === 'allowed' \|\| gate === 'unasked'/, 'gate'],
+  'connection-journal-first': [
+    'runner/src/sessions/connection-gate.js',
+    /this\.answers\.get\(key\)/,
+    '(this.open.has(key) ? { allowed: true } : $&)',
+  ],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

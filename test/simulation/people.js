@@ -12,6 +12,8 @@ const RULES = [
   { name: 'safe', match: { questions: ['safe *'] }, action: 'allow' },
   { name: 'bad', match: { questions: ['bad *'] }, action: 'deny' },
   { name: 'careful', match: { questions: ['careful *'] }, action: 'ask' },
+  { name: 'safe hosts', match: { hosts: ['safe.test'] }, action: 'allow' },
+  { name: 'bad hosts', match: { hosts: ['bad.test'] }, action: 'deny' },
 ];
 const POLICIES = [
   {},

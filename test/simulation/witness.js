@@ -3,6 +3,7 @@ import { ruleBreaches } from '#domain/projections/rule-breaches';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import { CallWitness } from './call-witness.js';
+import { ConnectionWitness } from './connections.js';
 import { HookWitness } from './hook-witness.js';
 import { OnceWitness } from './once-witness.js';
 import { PlanWitness } from './plan-witness.js';
@@ -22,6 +23,10 @@ export class Witness {
   once = new OnceWitness((holds, otherwise) => this.#must(holds, otherwise));
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
   calls = new CallWitness((holds, otherwise) => this.#must(holds, otherwise));
+  connections = new ConnectionWitness(
+    (holds, otherwise) => this.#must(holds, otherwise),
+    (what) => this.#count(what),
+  );
   #epoch = 1;
   #hosting;
   #epochAtRunner = 0;
@@ -60,6 +65,7 @@ export class Witness {
       this.once.book(event);
       this.hooks.book(event);
       this.calls.book(event);
+      this.connections.book(event);
     }
   }
 
@@ -93,6 +99,14 @@ export class Witness {
 
   attempted(deliveryId) {
     this.#attempt = deliveryId;
+    const delivery = this.#deliveries.get(deliveryId);
+    const prompt = this.#prompts.get(delivery?.promptId);
+    if (prompt?.kind !== 'network') return;
+    // The runner itself takes the answer to a connection, so no agent reads it.
+    const session = this.#session(delivery.agentId);
+    const written = { taken: 'all', whole: true, question: prompt };
+    this.#checkDelivery(session, session.agent, { choice: delivery.decision }, written);
+    this.connections.answered(delivery);
   }
 
   /** Returns what to call when the write returns. */

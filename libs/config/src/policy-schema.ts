@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { commandPatternProblem } from '#domain/policy/command-pattern';
-import { hostOf } from '#domain/policy/hosts';
+import { normalHostPattern } from '#domain/policy/hosts';
 import { compileGlob } from '#domain/policy/path-glob';
 import { EVENT_TYPES, SUBJECT_MATCHERS, UNASKED } from '#domain/policy/policy';
 import { PROFILE_NAMES } from '#domain/policy/profiles';
@@ -22,7 +22,7 @@ const RULES_MAX = 5_000;
 const KINDS_READ: Record<(typeof SUBJECT_MATCHERS)[number], readonly PromptKind[]> = {
   commands: ['command'],
   paths: ['read', 'edit', 'write'],
-  hosts: ['fetch'],
+  hosts: ['fetch', 'network'],
   tools: ['mcp'],
   questions: ['confirm'],
 };
@@ -31,11 +31,11 @@ const action = z.enum(['allow', 'ask', 'deny']);
 const pattern = text.max(4096);
 
 const host = pattern
-  .regex(
-    /^(?:\*|(?:\*\.)?[^\s*/:@]+|\[[\da-fA-F:]+\])$/,
-    'must be a name such as example.com or *.example.com, with no scheme, port or path',
+  .refine(
+    (value) => normalHostPattern(value) !== undefined,
+    'must be a name such as example.com, *.example.com or example.com:443, or a range such as 10.0.0.0/8, with no scheme or path',
   )
-  .transform((name) => name.replace(/[^*.].*/, (domain) => hostOf(domain)?.name ?? domain));
+  .transform((value) => normalHostPattern(value) ?? value);
 
 const glob = checked(pattern, (value) => {
   if (value.startsWith('!')) return 'cannot be negated; put a rule for the exception before this one';
@@ -51,7 +51,7 @@ const match = z
     paths: listOf(glob).describe(
       "Globs for files that are read, edited, written or redirected into, from the agent's directory.",
     ),
-    hosts: listOf(host).describe('The host of a fetch: a name, or *.name for its subdomains.'),
+    hosts: listOf(host).describe('The host of a fetch or a connection: a name, *.name for its subdomains, either with :port, or a range of addresses.'),
     tools: listOf(pattern).describe('Names of MCP tools, with * as a wildcard.'),
     questions: listOf(pattern).describe('The whole line of a yes/no question, with * as a wildcard.'),
     kinds: listOf(z.enum(PROMPT_KINDS)),

@@ -10,6 +10,7 @@ export const PROMPT_KINDS = [
   'question',
   'credential',
   'other',
+  'network',
 ] as const;
 export type PromptKind = (typeof PROMPT_KINDS)[number];
 

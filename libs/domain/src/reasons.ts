@@ -31,6 +31,7 @@ const REASONS = {
   command_unreadable: 'Belay cannot tell what this command would run.',
   command_too_large: 'The command is too large to judge.',
   call_unreadable: 'Belay cannot read all of this call, so a rule that denies or asks might match it.',
+  private_address: 'It leads to this machine or a private network, and no rule names that address.',
   sensitive_event: 'The policy never answers a request for a credential.',
   dry_run: 'The policy is on a dry run, so it asks about everything.',
   engine_unavailable: 'The policy failed while it judged this.',

@@ -1,4 +1,5 @@
 import type { Exit, LaunchSpec, Stream, TerminalSize } from '#domain/launch';
+import type { Destination } from '#domain/network';
 import type { Answer } from '#domain/question';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
@@ -60,9 +61,28 @@ export interface AgentProcess {
   dispose(): void;
 }
 
+/** A connection that a confined process wants to make. */
+export interface ConnectionRequest {
+  readonly destination: Destination;
+  /** The name that led to this private address. */
+  readonly resolvedFrom?: string | undefined;
+  /** The agent calls this host by itself, `always` or only `at_start`, and works without it. No person is asked then. */
+  readonly ownCall?: 'always' | 'at_start' | undefined;
+  /** Aborts when the program stops waiting. */
+  readonly signal: AbortSignal;
+}
+
+export type ConnectionAnswer = { readonly allowed: true } | { readonly allowed: false; readonly message: string };
+
+export interface ConnectionListener {
+  /** An allow is in the journal by the time that this resolves. Never rejects. */
+  ask(request: ConnectionRequest): Promise<ConnectionAnswer>;
+}
+
 /** Nothing is reported before `spawn` has resolved. At most one dialog is open at a time. */
 export interface ProcessListener {
   readonly calls: CallListener;
+  readonly connections: ConnectionListener;
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;
   activity(activity: Activity): void;

@@ -31,6 +31,7 @@ export class HostedRun implements RunContext {
   private outageAt: number | null = null;
   private claimedAt: number;
   private promptCount = 0;
+  private policyReloads = 0;
 
   constructor(
     readonly id: string,
@@ -47,7 +48,10 @@ export class HostedRun implements RunContext {
         for (const session of this.sessions) session.running?.calls.release(actionId);
       }
       for (const promptId of leftToDialog) {
-        for (const session of this.sessions) session.running?.prompts.leaveToDialog(promptId);
+        for (const { running } of this.sessions) {
+          running?.prompts.leaveToDialog(promptId);
+          running?.calls.leaveUnanswered(promptId);
+        }
       }
     });
     this.claimedAt = ports.clock.now();
@@ -77,9 +81,13 @@ export class HostedRun implements RunContext {
     this.epoch = Math.max(this.epoch, epoch);
   }
 
-  claim({ epoch, outageAt }: Claim): void {
+  claim({ epoch, outageAt, policyReloads = 0 }: Claim): void {
     if (epoch < this.epoch) return;
     this.epoch = epoch;
+    if (policyReloads > this.policyReloads) {
+      this.policyReloads = policyReloads;
+      for (const session of this.sessions) session.running?.connections.forget();
+    }
     this.outageAt = outageAt ?? this.outageAt;
     this.claimedAt = this.ports.clock.now();
   }

@@ -12,6 +12,7 @@ import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
 import { OutputBuffer } from './output-buffer.js';
 import { CallGate } from './call-gate.js';
+import { ConnectionGate } from './connection-gate.js';
 import { AttemptMonitor } from './attempt-monitor.js';
 import { CallerStreams } from './caller-streams.js';
 import { type Followers, processListener } from './process-listener.js';
@@ -33,6 +34,7 @@ export interface RunningProcess {
   readonly process: AgentProcess;
   readonly prompts: PromptReporter;
   readonly calls: CallGate;
+  readonly connections: ConnectionGate;
   readonly spec: LaunchSpec;
 }
 
@@ -134,6 +136,7 @@ export class AgentSession {
     const markInRecording = () => this.recorder?.markPrompt() ?? null;
     const context = { agentId, process: number, spec, secrets, nextPromptId: run.nextPromptId, report: run.report };
     const calls = new CallGate(context, this.ports);
+    const connections = new ConnectionGate(calls, this.ports.clock);
     const prompts = new PromptReporter({ ...context, calls, markInRecording }, this.ports);
     const proof = new GateProof(context, this.ports.clock);
     const monitor = () => this.task?.monitor ?? this.turnMonitor;
@@ -144,13 +147,13 @@ export class AgentSession {
       const process = await this.ports.spawn(
         { ...briefed, requireGate, ...(isStdinSpent && { pipes: { stdin: false } }) },
         processListener(
-          { ...context, prompts, calls, proof, monitor, session: this.listener(number) },
+          { ...context, prompts, calls, connections, proof, monitor, session: this.listener(number) },
           this.ports.clock,
         ),
       );
       this.latest?.dispose();
       this.latest = process;
-      this.running = { number, process, prompts, calls, spec };
+      this.running = { number, process, prompts, calls, connections, spec };
       this.output.processStarted();
       this.streams?.processStarted(process.pipes);
       this.watchAttempt(this.running);

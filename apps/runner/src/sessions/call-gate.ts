@@ -79,13 +79,22 @@ export class CallGate {
     const action = this.actionFor(question, request.callId);
     this.dialogAnswered(action?.id);
     this.waiting.set(id, { id, held: request, question, resolvedPaths: described.surroundings, action });
-    const prompt = { promptId: id, guardMs: 0, notTakenOf: null, held: true, action };
+    const policyOnly = request.unanswered && true;
+    const prompt = { promptId: id, guardMs: 0, notTakenOf: null, held: true, action, policyOnly };
     this.context.report(truncatedToFit<PromptOpened>({ type: 'PromptOpened', ...described, ...prompt }));
   }
 
   /** Lets a call go on that the journal now has, and that nothing holds. A repeat does nothing. */
   release(actionId: string): void {
     if (this.waiting.delete(actionId)) this.open.get(actionId)?.call.hold?.release();
+  }
+
+  /** Ends a request that was for the policy alone, and that the policy did not answer. */
+  leaveUnanswered(promptId: string): void {
+    const prompt = this.waiting.get(promptId);
+    if (!prompt?.held.unanswered) return;
+    this.withdraw(prompt);
+    prompt.held.unanswered();
   }
 
   /** Each prompt takes one reply, whatever becomes of it. */

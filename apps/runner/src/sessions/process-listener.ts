@@ -3,6 +3,7 @@ import type { Activity } from '#domain/run/model/events';
 import type { ProcessListener } from '../ports/agent-process.js';
 import type { AttemptMonitor } from './attempt-monitor.js';
 import type { CallGate } from './call-gate.js';
+import type { ConnectionGate } from './connection-gate.js';
 import type { GateProof } from './gate-proof.js';
 import type { PromptReporter } from './prompt-reporter.js';
 import type { ProcessContext } from './question-reports.js';
@@ -14,6 +15,7 @@ const ACTIVITY_SETTLE_MS = 400;
 export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 'report'> {
   readonly prompts: PromptReporter;
   readonly calls: CallGate;
+  readonly connections: ConnectionGate;
   readonly proof: GateProof;
   readonly monitor: () => AttemptMonitor | undefined;
   readonly session: Pick<ProcessListener, 'output' | 'piped' | 'activity' | 'exited'>;
@@ -21,17 +23,19 @@ export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 
 
 /** Hands each thing that a process does to those whom it concerns. */
 export function processListener(followers: Followers, clock: Clock): ProcessListener {
-  const { agentId, process, report, prompts, calls, proof, monitor, session } = followers;
+  const { agentId, process, report, prompts, calls, connections, proof, monitor, session } = followers;
   let reported: Activity = 'unknown';
   let cancelActivity: Cancel | undefined;
   let isPiped = false;
   return {
+    connections,
     calls: {
       gateProved: () => proof.proved(),
       called: (call) => {
         if (call.hold) proof.proved();
         monitor()?.prompted();
         monitor()?.stirred();
+        connections.acted();
         calls.called(call);
       },
       callEnded: (id, result) => {
@@ -43,6 +47,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
     },
     opened: (prompt) => {
       monitor()?.prompted();
+      if (prompt.question.kind === 'command') connections.acted();
       prompts.opened(prompt);
     },
     turnEnded: (message) => monitor()?.turnEnded(message),
@@ -72,6 +77,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
     exited: (exit) => {
       cancelActivity?.();
       prompts.clear();
+      connections.end();
       calls.end();
       proof.exited(exit.exitCode === 0);
       monitor()?.end();

@@ -164,5 +164,6 @@ export class RunRegistry {
 }
 
 function claimOf({ handler }: OwnedRun): Claim {
-  return { runId: handler.run.id, epoch: handler.run.epoch, outageAt: handler.outageAt };
+  const { id: runId, epoch, policyReloads } = handler.run;
+  return { runId, epoch, outageAt: handler.outageAt, policyReloads };
 }

@@ -7,6 +7,7 @@ export const ASKS: Record<PromptKind, string> = {
   edit: 'wants to edit a file',
   write: 'wants to write a file',
   fetch: 'wants to fetch a page',
+  network: 'wants to connect to a host',
   mcp: 'wants to call a tool',
   trust: 'asks for your trust',
   confirm: 'asks you to confirm',

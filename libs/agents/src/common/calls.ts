@@ -5,6 +5,8 @@ import type { Reply } from '#terminal';
 /** Something for which the agent waits, with no dialog on its screen. */
 export interface Held {
   readonly reply: Reply;
+  /** If this is given, no person is asked, and it is called unless the policy answers. */
+  readonly unanswered?: (() => void) | undefined;
 }
 
 /** A tool call, as the agent reports it before it runs. */

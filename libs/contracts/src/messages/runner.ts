@@ -88,6 +88,8 @@ export interface Claim {
   readonly epoch: number;
   /** When the run's journal failed. The runner remembers it for the next supervisor, since the journal cannot. */
   readonly outageAt: number | null;
+  /** When this grows, the runner forgets which connections were allowed and denied. */
+  readonly policyReloads?: number;
 }
 
 export class CensusRequest {

@@ -65,6 +65,7 @@ export function blockedBy(
   }
   if (
     guardrails.sensitivePaths &&
+    question.kind !== 'network' &&
     (mentionsSensitivePath(text, question.kind) || namesSensitivePath() || paths().incomplete)
   ) {
     return 'sensitive_path_blocked';

@@ -3,6 +3,7 @@ import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import type { Reason } from '../reasons.js';
 import { explainUncovered } from './explain-uncovered.js';
 import { blockedBy } from './guardrails.js';
+import { namesHost, privateHostIn, type Host } from './hosts.js';
 import { judgeFiles } from './judge-files.js';
 import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
@@ -85,7 +86,10 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   const parts = given.parts.flatMap((part): PartVerdict[] => {
     const { kind, text, unreadable } = part;
     if (unreadable) return [{ kind, text, ...verdictOf('ask', unreadable.reason, null), why: unreadable.why }];
-    const own = firstMatch(rules, part, given, part.guessed ? undefined : policy.defaultAction);
+    const privateHost = privateHostIn(part, given.risk);
+    const own = privateHost
+      ? judgePrivateHost(rules, privateHost, part, given, policy.defaultAction)
+      : firstMatch(rules, part, given, part.guessed ? undefined : policy.defaultAction);
     const verdicts = [own, ...restrictions.map((rule) => firstMatch([rule], part, given))].filter(
       (verdict) => verdict !== undefined,
     );
@@ -141,6 +145,21 @@ function firstMatch(
   if (!uncovered) return byDefault;
   const why = explainUncovered(uncovered.commandPatterns ?? [], part.words ?? []);
   return { ...verdictOf('ask', 'option_not_covered', uncovered.name), why };
+}
+
+/** With no rule that names it, a private host is denied, or left to a person if the program spelled out its address. */
+function judgePrivateHost(
+  rules: readonly CompiledRule[],
+  host: Host,
+  part: Part,
+  given: MatchContext,
+  fallback: Action,
+): Verdict {
+  const naming = rules.filter((rule) => namesHost(rule.match.hosts, host) && rule.fit(part, given) === 'yes');
+  const counted = rules.filter((rule) => rule.action !== 'allow' || naming.includes(rule));
+  const verdict = firstMatch(counted, part, given);
+  if (verdict && (verdict.action === 'deny' || naming.some(({ action }) => action !== 'deny'))) return verdict;
+  return verdictOf(given.risk === 'high' || fallback === 'deny' ? 'deny' : 'ask', 'private_address', null);
 }
 
 /** An allow stands only if its rule matched on the subject or the risk is low, and only if the subject is exact. */

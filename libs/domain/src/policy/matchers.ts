@@ -3,7 +3,7 @@ import type { Risk } from '../question.js';
 import { type CommandPattern, parseCommandPattern } from './command-pattern.js';
 import { compileReach } from './glob-overlap.js';
 import type { ParsedQuestion } from './guardrails.js';
-import { fitsHost, hostOf } from './hosts.js';
+import { fitsHost, hostIn } from './hosts.js';
 import { matchLoosely } from './loose-match.js';
 import type { Part } from './parts.js';
 import { compileGlob, realPath, writtenPath } from './path-glob.js';
@@ -98,9 +98,9 @@ function* subjectMatchers(
     };
   }
   if (hosts) {
-    yield ({ kind, text }) => {
-      const host = kind === 'fetch' ? hostOf(text) : undefined;
-      return host !== undefined && (host.plain || !allows) && hosts.some((pattern) => fitsHost(pattern, host.name));
+    yield (part) => {
+      const host = hostIn(part);
+      return host !== undefined && (host.plain || !allows) && hosts.some((pattern) => fitsHost(pattern, host));
     };
   }
   if (tools) yield ({ kind, text }) => kind === 'mcp' && tools.some((pattern) => fitsWildcard(pattern, text));

@@ -86,7 +86,7 @@ export function namedPaths(question: Question, steps: readonly Step[]): NamedPat
     }
   }
   if (asksAboutFiles(question)) question.subject?.split('\n').forEach(add);
-  else if (question.kind !== 'command')
+  else if (question.kind !== 'command' && question.kind !== 'network')
     textOf(question)
       .split(/[\s"'`<>|;&(),]+/)
       .flatMap(withValues)

@@ -90,6 +90,8 @@ function matchesFor({ prompt: { question, agentId }, policy, resolved }: Backtes
     }
     case 'fetch':
       return [{ hosts: each(({ text }) => hostOf(text)?.name ?? text) }];
+    case 'network':
+      return [{ kinds: ['network'], hosts: each(({ text }) => text) }];
     case 'mcp':
       return [{ tools: each(({ text }) => text) }];
     case 'confirm':

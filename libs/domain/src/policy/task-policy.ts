@@ -13,7 +13,7 @@ const KINDS: Readonly<Record<Grant, readonly PromptKind[]>> = {
   read: ['read'],
   edit: ['edit', 'write'],
   command: ['command'],
-  fetch: ['fetch'],
+  fetch: ['fetch', 'network'],
   mcp: ['mcp'],
 };
 

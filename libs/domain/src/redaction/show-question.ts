@@ -16,6 +16,7 @@ const DEPTH_MAX = 16;
 export function showQuestion(question: Question, redactor: Redactor): ShownQuestion {
   const { kind, summary, subject, toolCall } = question;
   if (kind === 'credential') return { summary: 'Sensitive input required', subject: null, toolCall: null };
+  if (kind === 'network') return showConnection(question, redactor);
   const redact = (text: string) => (kind === 'command' ? redactCommand(text, redactor) : redactor.redact(text));
   const redacted = subject === null ? null : redact(subject);
   return {
@@ -23,6 +24,15 @@ export function showQuestion(question: Question, redactor: Redactor): ShownQuest
     subject: redacted === null ? null : displayText(redacted, SUBJECT_MAX),
     toolCall: toolCall && showToolCall(toolCall, redactor),
   };
+}
+
+/** A port is redacted apart from its host, or it would be taken for the value of a name such as `token.example`. */
+function showConnection({ summary, subject }: Question, redactor: Redactor): ShownQuestion {
+  const show = (text: string) => {
+    const pieces = text.split(/(?=:\d+$)/).map((piece) => redactor.redact(piece));
+    return displayLine(pieces.join(''), SUBJECT_MAX);
+  };
+  return { summary: show(summary), subject: subject && show(subject), toolCall: null };
 }
 
 /** A summary that quotes the subject shows it just as the subject does, even if it quotes only the start. */

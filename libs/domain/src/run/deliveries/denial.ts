@@ -21,6 +21,8 @@ function messageOf(policy: Policy, { by, rule, reason }: DataOf<'DecisionMade'>,
     return words === undefined ? `${denied}. ${NO_DETOUR}` : `${denied}, who says: ${words}`;
   }
   if (reason === 'unanswered') return `This was denied, because nobody answered in time. ${NO_DETOUR}`;
+  if (reason === 'private_address')
+    return `This was denied, because it is a private address that no \`hosts\` rule of the policy names. ${NO_DETOUR}`;
   if (rule === null) return `This was denied, because no rule of the policy allows it. ${NO_DETOUR}`;
   const why = [...policy.rules, ...policy.restrictions].find(({ name, action }) => name === rule && action === 'deny');
   const denied = `This was denied by the policy's rule "${rule}"`;

@@ -14,6 +14,7 @@ export function changedRun(run: Run, change: Partial<Run>): Run {
     startedAt: run.startedAt,
     startedBy: run.startedBy,
     promptTimeoutMs: run.promptTimeoutMs,
+    policyReloads: run.policyReloads,
     lastOutageAt: run.lastOutageAt,
     endReason: run.endReason,
     endedAt: run.endedAt,

@@ -108,7 +108,9 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'DecisionMade': {
       const prompt = promptOf(session, data.promptId);
       const answers = { promptId: data.promptId, signature: prompt?.signature ?? '', decision: data.decision };
-      const decided = { delivery: newDelivery(session, run, data, answers), lastAnswer: data.decision };
+      // A connection may be any program's, so its answer says nothing of how the agent's turn went.
+      const lastAnswer = prompt?.kind === 'network' ? session.lastAnswer : data.decision;
+      const decided = { delivery: newDelivery(session, run, data, answers), lastAnswer };
       if (data.by === 'human') {
         const actions = actionsAfter(session, prompt, data.decision === 'allow' ? (data.actor ?? null) : null);
         return changedSession(session, { ...decided, actions, automaticInARow: 0 });

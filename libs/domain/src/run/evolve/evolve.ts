@@ -47,7 +47,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
           policy: policyFor(session.agent, event.data, run.plan),
         }),
       );
-      return { sessions };
+      return { sessions, policyReloads: run.policyReloads + 1 };
     }
     case 'RunEndRequested':
       return { sessions: eachChanged(run, { restartFor: null }), endReason: event.data.reason };
@@ -87,6 +87,7 @@ export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number):
     startedAt: at,
     startedBy: started.actor,
     promptTimeoutMs: started.promptTimeoutMs,
+    policyReloads: 0,
     lastOutageAt: null,
     endReason: null,
     endedAt: null,

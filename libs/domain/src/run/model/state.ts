@@ -36,6 +36,8 @@ export interface Run {
   readonly startedAt: number;
   readonly startedBy: Actor;
   readonly promptTimeoutMs: number | null;
+  /** How many times its policy was replaced. */
+  readonly policyReloads: number;
   readonly lastOutageAt: number | null;
   /** Set from the moment the run begins to end. */
   readonly endReason: EndReason | null;
