@@ -52,7 +52,7 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     'call-verdict': /released against the policy/,
     'connection-journal-first': /connected to without a durable allow/,
     epoch: /old epoch/,
-    slot: /had the slot|while a write was out/,
+    slot: /had the slot|one write at a time|while a write was out/,
     fence: /after it was said not to be|said not to be written/,
   };
   expect([status, stdout]).toEqual([1, expect.stringMatching(caughtBy[guard])]);

@@ -45,6 +45,7 @@ const REASONS = {
   policy_changed: 'The policy was replaced before it had answered.',
   answer_not_taken: 'The agent did not take the first answer.',
   typed_at_terminal: 'Someone typed at this prompt in its terminal.',
+  allowed_call_ended: 'A person allowed a call like this, but that call has ended.',
   already_allowed: 'A person has allowed this very call.',
 
   // From an earlier answer to the same prompt.

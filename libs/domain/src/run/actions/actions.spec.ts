@@ -232,3 +232,16 @@ describe('a gate', () => {
     expect(run.facts(run.fact('GateSilent', { message: 'No hook.' }))).toEqual(['CoverageChanged', 'StopRequested']);
   });
 });
+
+it("does not repeat a person's allow at a dialog once the call that they allowed has ended", () => {
+  const run = new Scenario();
+  run.call('careful');
+  const actionId = run.promptId;
+  run.answer();
+  run.finding();
+  run.open('careful', { action: { id: actionId, isWhole: true }, guardMs: 300 });
+  expect(run.last('PromptEvaluated').reason).toBe('already_allowed');
+  run.facts(run.fact('CallEnded', { actionId, outcome: 'succeeded', exitCode: 0 }));
+  expect(run.wait(300)).toEqual(['PromptEvaluated']);
+  expect(run.pending.evaluation).toMatchObject({ automatic: false, reason: 'allowed_call_ended' });
+});

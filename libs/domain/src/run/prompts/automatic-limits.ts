@@ -1,5 +1,5 @@
 import { repeatWindowMs } from '../../policy/policy.js';
-import type { Prompt, Session } from '../model/state.js';
+import { actionOf, type Prompt, type Session } from '../model/state.js';
 import type { Reason } from '../../reasons.js';
 
 const MINUTE_MS = 60_000;
@@ -8,8 +8,10 @@ type JudgedPrompt = Pick<Prompt, 'signature' | 'held' | 'actionId' | 'evaluation
 
 /** Why the policy must leave to a person a prompt that it would otherwise answer. */
 export function sessionReasonToAsk(session: Session, prompt: JudgedPrompt, now: number): Reason | undefined {
-  // The limits bound what the policy decides, and this answer only repeats a person's.
-  const limit = prompt.evaluation?.reason === 'already_allowed' ? undefined : limitReached(session, now);
+  const repeatsPerson = prompt.evaluation?.reason === 'already_allowed';
+  if (repeatsPerson && !actionOf(session, prompt.actionId)) return 'allowed_call_ended';
+  // The limits bound what the policy decides, and not an answer that only repeats a person's.
+  const limit = repeatsPerson ? undefined : limitReached(session, now);
   if (limit) return limit;
   if (session.hand?.mode === 'hold' && !isVeto(prompt)) return 'operator_attached';
   // A tool call is reported once, so its prompt cannot be an earlier dialog that is still on the screen.
