@@ -37,6 +37,11 @@ export class CallWitness {
     this.#answered.add(summary);
   }
 
+  /** Such a call is never released, even if its agent survives the stop. */
+  cameDuringStop({ summary }) {
+    return this.#reported.get(summary)?.gate === 'stopped';
+  }
+
   /** Whether a person allowed the call that this prompt asks about, in just these words. */
   isApproved({ actionId, subject, exact }) {
     return exact && this.#approved.has(actionId) && this.#subjectOf.get(actionId) === subject;

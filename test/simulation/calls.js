@@ -27,6 +27,7 @@ export class FakeCalls {
   #hold(question, ifAllowed) {
     const { world, agent } = this;
     const hold = {
+      question,
       reply: (choice) =>
         agent.take({ choice }, { question }, (taken) => {
           if (taken !== 'none') world.witness.calls.replied(question);
@@ -54,7 +55,7 @@ export class FakeCalls {
       if (!agent.alive) return;
       const way = world.healed ? 'runs' : world.chance.pick(['runs', 'draws', 'asks']);
       const question = agent.question({ subject: call.question.subject, exact: true, takesText: false });
-      if (way === 'asks') this.listener.asked(Object.assign(this.#hold(question, end), { question }));
+      if (way === 'asks') this.listener.asked(this.#hold(question, end));
       else end();
       if (way === 'draws' && !agent.dialog) agent.show(question);
     });

@@ -118,9 +118,10 @@ export class World {
       () => !isOver(),
       () => people.tidyUp(),
     );
+    const isOwed = ({ question }) => !witness.calls.cameDuringStop(question);
     const isQuiet = () =>
       witness.unsettled.length === 0 &&
-      !this.#agents.some(({ alive, dialog, calls }) => alive && (dialog || calls?.waiting.size));
+      !this.#agents.some(({ alive, dialog, calls }) => alive && (dialog || [...(calls?.waiting ?? [])].some(isOwed)));
     await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog or a call was never answered, or a delivery never settled');
     if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, isOver, 'the plan never ended by itself');
     if (witness.once.hasTurnEnded) await this.#until(SETTLE_WITHIN_MS, isOver, 'the run never ended after its turn');

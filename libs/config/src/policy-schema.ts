@@ -51,7 +51,9 @@ const match = z
     paths: listOf(glob).describe(
       "Globs for files that are read, edited, written or redirected into, from the agent's directory.",
     ),
-    hosts: listOf(host).describe('The host of a fetch or a connection: a name, *.name for its subdomains, either with :port, or a range of addresses.'),
+    hosts: listOf(host).describe(
+      'The host of a fetch or a connection: a name, *.name for its subdomains, either with :port, or a range of addresses.',
+    ),
     tools: listOf(pattern).describe('Names of MCP tools, with * as a wildcard.'),
     questions: listOf(pattern).describe('The whole line of a yes/no question, with * as a wildcard.'),
     kinds: listOf(z.enum(PROMPT_KINDS)),
