@@ -24,7 +24,11 @@ export default defineConfig({
     target: 'node20',
     license: { fileName: 'LICENSES.md' },
     rolldownOptions: {
-      input: { belay: 'dist/apps/cli/src/main.js', 'acp-client': 'dist/libs/agents/src/acp/client/main.js' },
+      input: {
+        belay: 'dist/apps/cli/src/main.js',
+        'acp-client': 'dist/libs/agents/src/acp/client/main.js',
+        'sandbox-entry': 'dist/apps/runner/src/sandbox/entry.js',
+      },
       external: UNUSED,
       // So that importing one name from the terminal library's index does not load the emulator too.
       treeshake: { moduleSideEffects: [{ test: /dist\/libs\/terminal\//, sideEffects: false }] },

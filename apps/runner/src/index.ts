@@ -15,6 +15,7 @@ import { runHookProcess } from './hooks/hook-process.js';
 import { MACHINE, type Machine, MachineQueriesController } from './workspaces/machine-queries.controller.js';
 import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
+import { Sandboxes } from './sandbox/sandboxes.js';
 import { agentSpawner } from './sessions/spawn-agent.js';
 import { findProgram } from '#platform/find-program';
 import { RunnerController } from './runs/runner.controller.js';
@@ -43,6 +44,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   const rpc = new RpcClient(transport);
   await rpc.connect();
   const workspaces = new PlanWorkspaces(data.plansFolder, new Worktrees(data.worktreesFolder, systemEntropy));
+  const sandboxes = new Sandboxes(data);
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
@@ -51,7 +53,8 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     capacity,
     environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
     ledgers: new FileLedgers(join(data.runnerFolder, 'ledgers'), systemEntropy),
-    spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches') }),
+    spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches'), sandboxes }),
+    checkSandbox: (spec) => sandboxes.check(spec),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,
     workspaces,

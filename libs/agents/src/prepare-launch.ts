@@ -6,6 +6,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { describeError, ignoringErrors } from '#platform/errors';
 import type { Adapter, ChannelCapabilities } from '#terminal';
 import { LaunchRefused, type PreparedLaunch, type ProofDue, type RequestListener } from './common/launch.js';
+import { UNCONFINED, type AgentPlace } from './common/place.js';
 import { taskArguments, taskMessage } from './common/task.js';
 import { versionWarning } from './common/versions.js';
 import { commandOf } from './find-agents.js';
@@ -41,6 +42,7 @@ export interface LaunchOptions {
   readonly listener: RequestListener;
   readonly calls?: CallListener;
   readonly inputShown?: Promise<void>;
+  readonly place?: AgentPlace | undefined;
   /** The agent will not be started and only the warnings are wanted, so nothing is written outside `privateDir`. */
   readonly dryRun?: boolean;
 }
@@ -51,7 +53,15 @@ const DEAF: CallListener = { gateProved: ignore, called: ignore, callEnded: igno
 /** Sets up an agent's flags and its channel for one launch, and leaves the user's own settings as they are. */
 export async function prepareLaunch(
   given: LaunchSpec,
-  { clock, privateDir, listener, calls = DEAF, inputShown = Promise.resolve(), dryRun }: LaunchOptions,
+  {
+    clock,
+    privateDir,
+    listener,
+    calls = DEAF,
+    inputShown = Promise.resolve(),
+    place = UNCONFINED,
+    dryRun,
+  }: LaunchOptions,
 ): Promise<Launch> {
   const agent = await loadAgent(given.adapter);
   const unwrapped = unwrap(given);
@@ -59,18 +69,23 @@ export async function prepareLaunch(
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
   const close = () => closers.splice(0).forEach((action) => action());
-  const temporaryFolder = async (wanted: string, prefix: string) => {
-    const parent = dryRun ? privateDir : wanted;
+  const newFolder = async (parent: string, prefix: string) => {
     await mkdir(parent, { recursive: true, mode: 0o700 });
     const folder = await mkdtemp(resolve(parent, prefix));
     // Nothing listens at the address in its files by then, so a folder that cannot be removed is harmless.
     onClose(() => ignoringErrors(() => rmSync(folder, { recursive: true, force: true })));
     return folder;
   };
-  const privateFile = async (name: string, content: string) => {
-    const folder = await temporaryFolder(privateDir, 'launch-');
-    await writeFile(join(folder, name), content, { mode: 0o600 });
-    return join(folder, name);
+  const temporaryFolder = async (parent: string, prefix: string) => {
+    const folder = await newFolder((place.show ?? dryRun) ? privateDir : parent, prefix);
+    place.show?.(folder, parent);
+    return folder;
+  };
+  const privateFile = async (name: string, content: string, beside: Readonly<Record<string, string>> = {}) => {
+    const folder = await newFolder(privateDir, 'launch-');
+    for (const [each, text] of Object.entries({ ...beside, [name]: content }))
+      await writeFile(join(folder, each), text, { mode: 0o600 });
+    return place.pathOf(join(folder, name));
   };
   const whenIdle: (() => void)[] = [];
   const onIdle = (action: () => void) => whenIdle.push(action);
@@ -88,6 +103,7 @@ export async function prepareLaunch(
       clock,
       listener,
       calls,
+      place,
       headless,
       inputShown,
       ifOtherFolder,

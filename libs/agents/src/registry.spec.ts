@@ -120,6 +120,7 @@ describe('the compiler', () => {
     launch: 'null',
     channel: { reports: '[]', screenHidesText: 'false', gates: 'false', denialEndsTurn: '[]' },
     isHeadless: 'null',
+    files: 'null',
     testedRelease: { package: '"a"', version: '"1.0.0"' },
     task: { firstMessage: '() => []', withholdingFlags: { edit: 'null', command: 'null' } },
   };

@@ -3,6 +3,7 @@ import type { HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/run/plans/limits';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
 import type { InterceptPattern } from '#domain/question';
+import { NO_SANDBOX, type SandboxConfig } from '#domain/sandbox/settings';
 import { type GatewaySettings, LOOPBACK_GATEWAY } from './gateway-settings.js';
 import type { ConfigFile } from './schema.js';
 
@@ -21,6 +22,7 @@ export interface AgentConfig {
 /** `notifications`, `telemetry` and `recording` are kept as the file has them, except that durations are in ms. */
 export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
   readonly policy: Policy;
+  readonly sandbox: SandboxConfig;
   /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
   readonly journal?: string;
   readonly gateway: GatewaySettings;
@@ -36,6 +38,7 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
 
 export const DEFAULT_CONFIG: Config = {
   policy: ASK_EVERYTHING,
+  sandbox: NO_SANDBOX,
   gateway: LOOPBACK_GATEWAY,
   plans: DEFAULT_PLAN_LIMITS,
   hooks: [],

@@ -43,12 +43,14 @@ recording: { path: casts, retention_days: 0 }
 `;
 
 describe('a config', () => {
+  const DEFAULTS = { ...DEFAULT_CONFIG, sandbox: { ...DEFAULT_CONFIG.sandbox, hidden: ['/usr/config.yaml'] } };
+
   it('says so when it is empty, as a failed save leaves it', () => {
-    expect(read('')).toEqual({ ...DEFAULT_CONFIG, notices: [expect.stringContaining('is empty')] });
+    expect(read('')).toEqual({ ...DEFAULTS, notices: [expect.stringContaining('is empty')] });
   });
 
   it.each(['# nothing yet\n', '---\n', '{}', 'policies:\nagents:\n'])('%j is the defaults', (text) => {
-    expect(read(text)).toEqual(DEFAULT_CONFIG);
+    expect(read(text)).toEqual(DEFAULTS);
   });
 
   it("puts its own rules before the profile's, and its own values over the profile's", () => {

@@ -12,6 +12,7 @@ import { type GatewaySettings, isInTheClear, LOOPBACK_GATEWAY } from './gateway-
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
+import { sandboxOf } from './sandbox-settings.js';
 import type { ConfigFile } from './schema.js';
 
 type ResolvePath = (path: string) => string;
@@ -23,8 +24,12 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
   const absolute = (given: string) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
   const { journal, notifications, telemetry, recording } = file;
   const gateway = gatewayOf(file, absolute);
+  const store = journal && journalOf(journal.trim(), absolute);
+  const journalFiles = store?.startsWith('/') ? [store, `${store}-wal`, `${store}-shm`] : [];
+  const ownFiles = [resolve(path), ...journalFiles, ...(gateway.tls ? [gateway.tls.key] : [])];
   const config: Config = {
     policy: policyOf(file, absolute, problems),
+    sandbox: sandboxOf(file.sandbox ?? {}, path, ownFiles),
     gateway,
     agents: agentsOf(file, absolute, isLocal ? problems : undefined),
     plans: planLimitsOf(file),
@@ -40,7 +45,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
     ...(notifications && { notifications }),
     ...(telemetry && { telemetry }),
     ...(recording && { recording }),
-    ...(journal && { journal: journalOf(journal.trim(), absolute) }),
+    ...(store && { journal: store }),
   };
   problems.throwIfAny();
   return config;

@@ -2,16 +2,21 @@ import { type PlanLimits, tightenLimits } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import { tighten, type Setting } from '#domain/policy/tighten';
+import type { SandboxConfig } from '#domain/sandbox/settings';
 import { findRepositoryConfig, type TextFile } from './config-file.js';
 import { parseFile } from './parse-file.js';
 import { settingsIn } from './policy-settings.js';
 import { Problems, type KeyPath } from './problems.js';
+import { narrowBy } from './sandbox-settings.js';
 
 /** For each source of a config that may only tighten: the keys it may have beside `policies`, and why others are ignored. */
 const SOURCES = {
-  repository: { keys: ['version', '$schema', 'plans'], why: "a repository's config may only tighten the policy" },
+  repository: {
+    keys: ['version', '$schema', 'plans', 'sandbox'],
+    why: "a repository's config may only tighten the policy",
+  },
   caller: {
-    keys: ['version', '$schema', 'agents', 'secrets', 'plans'],
+    keys: ['version', '$schema', 'agents', 'secrets', 'plans', 'sandbox'],
     why: "this token may only tighten the server's policy",
   },
 };
@@ -66,6 +71,16 @@ export function tightenBy({ path, text }: TextFile, policy: Policy, source: keyo
   if (profileLoosens)
     notices.push(problems.describe(['policies', 'profile'], 'is ignored where it would loosen the policy'));
   return { policy: tightened.policy, notices };
+}
+
+export function narrowSandbox(
+  { path, text }: TextFile,
+  granted: SandboxConfig,
+  source: keyof typeof SOURCES,
+): { sandbox: SandboxConfig; notices: string[] } {
+  const problems = new Problems(path);
+  const why = `${source === 'caller' ? 'this token' : "a repository's config"} may only turn the sandbox on or narrow it`;
+  return narrowBy(parseFile(text, problems).sandbox ?? {}, path, granted, { problems, why });
 }
 
 export function tightenPlanLimits(

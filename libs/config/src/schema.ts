@@ -6,6 +6,7 @@ import { gateway } from './gateway-schema.js';
 import { notifications, recording, telemetry } from './output-schema.js';
 import { policies } from './policy-schema.js';
 import { hooks, plans } from './run-schema.js';
+import { sandbox } from './sandbox-settings.js';
 import { count, label, listOf, notBlank, regex, text, uniqueBy, variables, verbatim } from './values.js';
 
 const backend = z.enum(['pty', 'tmux', 'auto']).describe("Relayer's. Belay always uses a pseudo-terminal.");
@@ -47,6 +48,7 @@ export const configFile = z
     version: z.int().min(1).max(1, 'must be 1, the only version so far'),
     agents: z.array(agent).max(AGENTS_PER_RUN_MAX).superRefine(uniqueBy('id')).describe('What `belay up` starts.'),
     policies,
+    sandbox,
     intercept_patterns: z
       .array(interceptPattern)
       .max(1_000)

@@ -1,5 +1,6 @@
-import type { Grant } from './grants.js';
+import type { Grant, Isolation } from './grants.js';
 import type { InterceptPattern } from './question.js';
+import type { SandboxSettings } from './sandbox/settings.js';
 
 export interface TerminalSize {
   readonly cols: number;
@@ -26,6 +27,8 @@ export interface LaunchSpec {
   readonly pipes?: Pipes | undefined;
   /** Refuses the launch of an agent that has a gate, if that gate cannot be set up. */
   readonly requireGate?: boolean;
+  /** Absent for an agent that is not confined. */
+  readonly sandbox?: SandboxSettings | undefined;
 }
 
 /** The caller that launches a headless agent reads its stdout and stderr, in place of its terminal. */
@@ -46,6 +49,9 @@ export interface TaskLaunch {
   readonly stallMs: number;
   /** For a task in a worktree: the folder of the original checkout that matches its `cwd`. The runner sets it. */
   readonly origin?: string | undefined;
+  /** The runner sets this too, and the folder of the plan's outputs. */
+  readonly isolation?: Isolation | undefined;
+  readonly outputs?: string | undefined;
 }
 
 export interface Exit {

@@ -75,6 +75,7 @@ const MESSAGES = {
   runner_unavailable: 'The runner does not answer. Check that it and NATS are running.',
   runners_full: 'No runner has room for that many agents, so nothing was launched. End a run, or add a runner.',
   runtime_stopped: 'The run or its supervisor is shutting down, and takes nothing new.',
+  sandbox_unavailable: 'The agent was to be confined and cannot be, so nothing was launched. `belay doctor` says why.',
   server_unavailable: 'No Belay server is running here. Start one with `belay up` or `belay run`.',
   stop_unconfirmed: 'The process could not be ended, and nothing was started in its place. Look at it with `ps`.',
   supervisor_unavailable:

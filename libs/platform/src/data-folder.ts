@@ -58,6 +58,11 @@ export class DataFolder {
     return join(this.path, 'runner');
   }
 
+  /** Holds the private homes of confined agents, with their conversations. */
+  get homesFolder(): string {
+    return join(this.path, 'homes');
+  }
+
   get recordingsFolder(): string {
     return join(this.path, 'recordings');
   }
@@ -132,6 +137,10 @@ export class DataFolder {
 
   suppliedFile(name: keyof typeof SUPPLIED_BY): string | undefined {
     return [this.env[SUPPLIED_BY[name]]].find(Boolean);
+  }
+
+  suppliedFiles(): string[] {
+    return Object.values(SUPPLIED_BY).flatMap((variable) => this.env[variable] || []);
   }
 
   /** Where the server in a slot leaves its address for clients to find. */

@@ -27,7 +27,7 @@ export class PlansService {
   ) {}
 
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
-    const config = this.launches.configFor(caller, body.config);
+    const config = this.launches.configFor(caller, body.config, body.sandbox);
     const plan = admit(body, config);
     if (planWrites(plan) && body.approved !== planHash(plan)) {
       throw new Refusal(
@@ -89,8 +89,8 @@ export class PlansService {
 
     const repository = typeof workplace.repository === 'string' ? undefined : workplace.repository;
     const cwd = record.isolation && repository ? record.isolation.tree + repository.inside : body.cwd;
-    const agents = plan.tasks.map((task) => plannedTask(task, plan, cwd, config));
-    const { policies, notices } = await this.launches.policiesFor(runnerId, agents, config, record);
+    const tasks = plan.tasks.map((task) => plannedTask(task, plan, cwd, config));
+    const { policies, notices, agents } = await this.launches.applyRepositories(runnerId, tasks, config, record);
     const isNewTree = record.isolation?.tree === workplace.newTree;
     const { runId } = await this.backend.supervisor.startRun({
       actor: caller.actor,

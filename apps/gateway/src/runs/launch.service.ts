@@ -1,20 +1,26 @@
 import { Injectable } from '@nestjs/common';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
 import { readConfig } from '#config/read-config';
-import { tightenBy, tightenPlanLimits } from '#config/repository-config';
+import { narrowSandbox, tightenBy, tightenPlanLimits } from '#config/repository-config';
 import type { ConfigText, LaunchBody, Launched, Reloaded } from '#contracts/api/http';
-import type { LaunchManifest } from '#contracts/messages/common';
+import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import type { Receipt } from '#contracts/messages/supervisor';
 import { type PlacementRequest, rankRunners, type RunnerView } from '#domain/placement';
 import { configFoldersOf } from '#domain/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
+import type { AgentView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/model/events';
+import type { SandboxConfig } from '#domain/sandbox/settings';
 import { logFailure } from '#platform/retry';
 import type { Caller } from '../auth/caller.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
-import { agentFor, checkLaunchModes, manifestFor } from './manifest.js';
+import { agentFor, checkLaunchModes, confined, manifestFor } from './manifest.js';
+
+type PlanFolders = Pick<PlanRecord, 'cwd' | 'isolation'>;
+
+const SANDBOX_KEPT = "The sandbox stays on, since only the owner's token may turn it off.";
 
 /** Starts runs and agents: chooses the config that the caller may use, the runner, and each agent's policy. */
 @Injectable()
@@ -25,7 +31,7 @@ export class LaunchService {
   ) {}
 
   launch(caller: Caller, body: LaunchBody): Promise<Launched> {
-    const config = this.configFor(caller, body.config);
+    const config = this.configFor(caller, body.config, body.sandbox);
     checkLaunchModes(body);
     return this.start(caller, body.command ? [agentFor(body.command)] : config.agents, config, body);
   }
@@ -50,12 +56,12 @@ export class LaunchService {
       return await this.backend.command(run, command);
     } catch (error) {
       if (Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
-      const { agents, startedBy } = await this.backend.projector.status({ run });
+      const { runnerId, agents, startedBy } = await this.backend.projector.status({ run });
       // The command would run under that run's policy, which may be looser than the server's.
       if (body?.command && caller.launches === 'tightened' && startedBy !== caller.name)
         throw new Refusal('launch_forbidden', 'This token may put a command only into a run that it launched.');
       const agent = agents.find((view) => view.agentId === agentId);
-      const manifest = agent && this.manifestForOne(caller, agentId, agent.cwd, body);
+      const manifest = agent && (await this.manifestForOne(caller, runnerId, agent, body));
       if (!manifest) throw error;
       return this.backend.command(run, command, manifest);
     }
@@ -64,53 +70,78 @@ export class LaunchService {
   async reloadPolicy(caller: Caller, run: string, file: ConfigText): Promise<Reloaded> {
     const { runId, runnerId, agents, plan } = await this.backend.projector.status({ run });
     const record = plan ? await this.backend.projector.plan({ run: runId }) : undefined;
-    const { policies, notices } = await this.policiesFor(runnerId, agents, this.configFor(caller, file), record);
+    const { policies, notices } = await this.restrictionsFor(runnerId, agents, this.configFor(caller, file), record);
     await this.backend.command(runId, { type: 'ReloadPolicy', actor: caller.actor, ...policies });
     return { runId, notices };
   }
 
   /** An agent's launch spec: from the caller's request if that may be used, and otherwise from the server's config. */
-  private manifestForOne(
+  private async manifestForOne(
     caller: Caller,
-    agentId: string,
-    cwd: string,
+    runnerId: string,
+    { agentId, cwd, sandboxed }: AgentView,
     body: LaunchBody | undefined,
-  ): LaunchManifest | undefined {
+  ): Promise<LaunchManifest | undefined> {
     const usesRequest = body && (Boolean(body.command) || caller.launches === 'anything');
-    const config = usesRequest ? this.configFor(caller, body.config) : this.config.current();
+    const config = usesRequest ? this.configFor(caller, body.config, body.sandbox) : this.config.current();
     const agent = body?.command
       ? agentFor({ ...body.command, name: agentId })
       : config.agents.find(({ id }) => id === agentId);
-    return agent && manifestFor([agent], config, usesRequest ? { ...body, once: false, pipes: undefined } : { cwd });
+    if (!agent) return undefined;
+    const manifest = manifestFor([agent], config, usesRequest ? { ...body, once: false, pipes: undefined } : { cwd });
+    // The run's policy may allow what it does only because the agent is confined.
+    const sandbox = { ...config.sandbox, enabled: config.sandbox.enabled || sandboxed };
+    const { agents } = await this.applyRepositories(runnerId, manifest.agents, { ...config, sandbox });
+    return { ...manifest, agents };
   }
 
-  /** The config's policy, tightened for each agent by the file in its own folder, which only its runner can read. */
-  async policiesFor(
+  /** Gives each agent its policy and its sandbox: the config's, as the file in its own folder restricts them. */
+  async applyRepositories(runnerId: string, agents: readonly ManifestAgent[], config: Config, plan?: PlanFolders) {
+    const { policies, sandboxes, notices } = await this.restrictionsFor(runnerId, agents, config, plan);
+    return { policies, notices, agents: agents.map((agent) => confined(agent, sandboxes.get(agent.cwd))) };
+  }
+
+  /** Only a runner can read a repository's file. */
+  private async restrictionsFor(
     runnerId: string,
     agents: readonly { readonly agentId: string; readonly cwd: string }[],
     config: Config,
-    plan?: Pick<PlanRecord, 'cwd' | 'isolation'>,
+    plan?: PlanFolders,
   ) {
     const { policy } = config;
     const notices = [...config.notices];
     const tightened: Policies['tightened'][number][] = [];
+    const sandboxes = new Map<string, SandboxConfig>();
     for (const cwd of new Set(agents.map((agent) => agent.cwd))) {
-      let own = policy;
+      let [own, sandbox] = [policy, config.sandbox];
       for (const folder of plan ? configFoldersOf(plan, cwd) : [cwd]) {
         const { file } = await this.backend.host(runnerId).repositoryConfig({ cwd: folder });
         if (!file) continue;
         const result = tightenBy(file, own, 'repository');
-        notices.push(...result.notices);
-        own = result.policy;
+        const narrowed = narrowSandbox(file, sandbox, 'repository');
+        notices.push(...result.notices, ...narrowed.notices);
+        if (narrowed.sandbox.enabled && !sandbox.enabled) notices.push(`${file.path} turns the sandbox on.`);
+        [own, sandbox] = [result.policy, narrowed.sandbox];
       }
+      sandboxes.set(cwd, sandbox);
       if (own === policy) continue;
       for (const agent of agents) if (agent.cwd === cwd) tightened.push({ agentId: agent.agentId, policy: own });
     }
-    return { policies: { policy, tightened }, notices: [...new Set(notices)] };
+    return { policies: { policy, tightened }, sandboxes, notices: [...new Set(notices)] };
+  }
+
+  /** `confines` is the request's own choice for or against the sandbox, which outranks the config's. */
+  configFor(caller: Caller, file: ConfigText | undefined, confines?: boolean): Config {
+    const config = this.configOf(caller, file);
+    const { sandbox, notices } = config;
+    if (confines === false && sandbox.enabled && caller.launches !== 'anything')
+      return { ...config, notices: [...notices, SANDBOX_KEPT] };
+    const hidden = [...new Set([...sandbox.hidden, ...this.config.current().sandbox.hidden])];
+    return { ...config, sandbox: { ...sandbox, hidden, enabled: confines ?? sandbox.enabled } };
   }
 
   /** The owner's config replaces the server's. Anyone else's can only tighten it. */
-  configFor({ launches }: Caller, file: ConfigText | undefined): Config {
+  private configOf({ launches }: Caller, file: ConfigText | undefined): Config {
     if (launches === 'anything') return file ? readConfig(file.text, file.path, { isLocal: false }) : DEFAULT_CONFIG;
     if (launches !== 'tightened') throw new Refusal('launch_forbidden');
     const server = this.config.current();
@@ -118,10 +149,12 @@ export class LaunchService {
     const { agents, secrets } = readConfig(file.text, file.path, { isLocal: false });
     const plans = tightenPlanLimits(file, server.plans);
     const { policy, notices } = tightenBy(file, server.policy, 'caller');
+    const narrowed = narrowSandbox(file, server.sandbox, 'caller');
     return {
       ...server,
       policy,
-      notices: [...notices, ...plans.notices],
+      sandbox: { ...narrowed.sandbox, hidden: [...server.sandbox.hidden, file.path] },
+      notices: [...notices, ...narrowed.notices, ...plans.notices],
       plans: plans.limits,
       agents,
       secrets: [...server.secrets, ...secrets],
@@ -169,8 +202,9 @@ export class LaunchService {
     const need = { agents: agents.length, labels: agents.flatMap(({ labels }) => labels), machine: body?.machine };
     return this.onSomeRunner(need, undefined, async ({ runnerId, machine, cwd }) => {
       const manifest = manifestFor(agents, config, body ?? { cwd });
-      const { policies, notices } = await this.policiesFor(runnerId, manifest.agents, config);
-      const request = { actor, runnerId, plan: manifest, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
+      const { policies, notices, agents: own } = await this.applyRepositories(runnerId, manifest.agents, config);
+      const plan = { ...manifest, agents: own };
+      const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
       const { runId } = await this.backend.supervisor.startRun({ ...request, expiresAt: requestDeadline() });
       return { runId, runnerId, machine, agentIds: agents.map(({ id }) => id), notices };
     });

@@ -2,12 +2,13 @@ import { basename } from 'node:path';
 import type { AgentConfig, Config } from '#config/config';
 import { recordingLimits } from '#config/recording-limits';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
-import type { LaunchManifest } from '#contracts/messages/common';
+import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#agents/adapter-for';
 import { TASK_ADAPTERS } from '#agents/registry';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
+import type { SandboxConfig } from '#domain/sandbox/settings';
 
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
 export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed' | 'once' | 'pipes'> &
@@ -40,6 +41,12 @@ export function manifestFor(
     size: size ?? DEFAULT_SIZE,
     followed: followed ?? false,
   };
+}
+
+export function confined(agent: ManifestAgent, config: SandboxConfig | undefined): ManifestAgent {
+  if (!config) return agent;
+  const { enabled, ...sandbox } = config;
+  return enabled ? { ...agent, sandbox } : agent;
 }
 
 /** Refuses a request for what its command cannot do. */

@@ -97,5 +97,7 @@ export interface RunnerPorts {
   readonly record: (request: RecordingRequest) => Recorder;
   /** Throws an error that names the cause if the program or its folder is missing. */
   readonly checkLaunch: (spec: LaunchSpec) => void;
+  /** Rejects with a refusal that names the cause and the fix if this launch cannot be confined. */
+  readonly checkSandbox: (spec: LaunchSpec) => Promise<void>;
   readonly resolvePaths: (paths: readonly string[], spec: LaunchSpec) => ResolvedPaths;
 }

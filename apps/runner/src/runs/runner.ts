@@ -61,6 +61,7 @@ export class Runner implements RunnerApi {
   async prepare({ runId, plan: manifest }: PrepareOrder): Promise<Hosted> {
     const specs = manifest.agents.map((agent) => ({ agent, spec: specOf(agent, manifest, this.ports.environment) }));
     const agents = specs.map(({ agent, spec }) => this.checkAndDescribe(agent, spec, manifest.cwd));
+    for (const { spec } of specs) if (spec.sandbox) await this.ports.checkSandbox(spec);
     if (!this.runs.has(runId)) {
       await this.endOrphans(runId).catch(() => Promise.reject(new Refusal('stop_unconfirmed')));
     }
@@ -198,7 +199,7 @@ export class Runner implements RunnerApi {
     }
     const prompt = task?.prompt ? `: ${redactor.redact(task.prompt.trim())}` : '';
     const command = displayLine(redactCommand(commandLine(spec.argv), redactor) + prompt, COMMAND_CHARS);
-    return { agentId, name, adapter: spec.adapter, command, cwd: spec.cwd };
+    return { agentId, name, adapter: spec.adapter, command, cwd: spec.cwd, ...(spec.sandbox && { sandboxed: true }) };
   }
 
   /** Callers share one cleanup, so that a run is never hosted again while one could still end its new processes. */
@@ -234,8 +235,8 @@ export class Runner implements RunnerApi {
 }
 
 function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: LaunchSpec['env']): LaunchSpec {
-  const { argv, cwd, adapter, task, once, pipes } = agent;
+  const { argv, cwd, adapter, task, once, pipes, sandbox } = agent;
   const { size, patterns, secrets, recordingBytesMax } = manifest;
   const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
-  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task, once, pipes };
+  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task, once, pipes, sandbox };
 }

@@ -1,12 +1,20 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
-import { loadAllAgents, prepareLaunch, type RequestListener } from '#agents';
+import { loadAllAgents, prepareLaunch, type Launch, type RequestListener } from '#agents';
+import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { HeadlessProcess } from './headless-process.js';
 import { PtyAgentProcess } from './pty-agent-process.js';
 
-/** Starts real processes. What a launch must keep from other users goes under `privateDir` while it lives. */
-export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: string }): Spawn {
+interface SpawnerOptions {
+  readonly clock: Clock;
+  /** What a launch must keep from other users goes here while it lives. */
+  readonly privateDir: string;
+  readonly sandboxes: Sandboxes;
+}
+
+/** Starts real processes. */
+export function agentSpawner({ clock, privateDir, sandboxes }: SpawnerOptions): Spawn {
   // An upgrade may replace Belay's files under a running runner, so no agent's code is left to be loaded later.
   const agentsLoaded = loadAllAgents();
   let lastTurn: Promise<void> = Promise.resolve();
@@ -25,22 +33,33 @@ export function agentSpawner({ clock, privateDir }: { clock: Clock; privateDir: 
       listener.activity(seen);
     };
     await agentsLoaded;
-    const launch = await prepareLaunch(spec, {
-      clock,
-      privateDir,
-      listener: requests,
-      calls: listener.calls,
-      inputShown,
-    });
-    // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
-    await (lastTurn = lastTurn.then(() => nextTurn()));
+    const sandbox = spec.sandbox && (await sandboxes.open(spec, spec.sandbox));
+    let prepared: Launch | undefined;
+    const close = () => {
+      prepared?.close();
+      sandbox?.close();
+    };
     try {
-      if (launch.headless) return new HeadlessProcess(spec, launch, privateDir, listener);
+      prepared = await prepareLaunch(spec, {
+        clock,
+        privateDir: sandbox?.privateDir ?? privateDir,
+        place: sandbox?.place,
+        listener: requests,
+        calls: listener.calls,
+        inputShown,
+      });
+      const confined = await sandbox?.confine(prepared);
+      const warnings = [...prepared.warnings, ...(confined?.warnings ?? [])];
+      const launch = { ...prepared, ...confined, warnings, close };
+      // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
+      await (lastTurn = lastTurn.then(() => nextTurn()));
+      const record = { sandbox: confined?.record };
+      if (launch.headless) return Object.assign(new HeadlessProcess(spec, launch, privateDir, listener), record);
       if (spec.pipes) throw new Error('Only a headless agent has pipes. Upgrade this runner, or leave `pipes` out.');
       process = new PtyAgentProcess(spec, launch, clock, { ...listener, activity });
-      return process;
+      return Object.assign(process, record);
     } catch (error) {
-      launch.close();
+      close();
       throw error;
     }
   };

@@ -88,7 +88,7 @@ export class PlanWorkspaces implements Workspaces {
       PLAN_OUTPUTS: join(this.folder, runId),
     };
     const origin = isolation && join(isolation.checkout, relative(isolation.tree, spec.cwd));
-    const task = spec.task && { ...spec.task, origin };
+    const task = spec.task && { ...spec.task, origin, isolation, outputs: env.PLAN_OUTPUTS };
     return {
       ...spec,
       env,

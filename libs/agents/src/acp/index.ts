@@ -13,6 +13,7 @@ export default {
     denialEndsTurn: [],
   },
   isHeadless: null,
+  files: null,
   testedRelease: 'not-applicable',
   task: ACP_TASK,
 } satisfies AgentDefinition;

@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
 import { enabledVariable, warnIfNeverAsks } from '../common/warnings.js';
+import { aiderFiles } from './files.js';
 import { aiderScreen } from './screen.js';
 
 export default {
@@ -10,6 +11,7 @@ export default {
   ),
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
+  files: aiderFiles,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
+import { claudeFiles } from './files.js';
 import { prepareClaude, RELEASE } from './launch.js';
 import { claudeScreen } from './screen.js';
 
@@ -12,6 +13,7 @@ export default {
     denialEndsTurn: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   },
   isHeadless: (command) => command.flag('-p', '--print') !== undefined,
+  files: claudeFiles,
   testedRelease: RELEASE,
   task: {
     firstMessage: (message) => ['--', message],

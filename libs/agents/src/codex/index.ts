@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
 import { isHeadless } from './arguments.js';
+import { codexFiles } from './files.js';
 import { PACKAGE, prepareCodex } from './launch.js';
 import { codexScreen } from './screen.js';
 
@@ -13,6 +14,7 @@ export default {
     denialEndsTurn: ['command', 'edit'],
   },
   isHeadless,
+  files: codexFiles,
   testedRelease: { package: PACKAGE, version: '0.177.3' },
   task: {
     firstMessage: (message) => ['--', message],

@@ -45,7 +45,8 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
   const settings = settingsOf(given);
   const flags = hookFlags([...hooks].filter(([event]) => !setsHooksKey(settings, event)));
   // A wrapper may run Codex where the hooks cannot reach Belay, and it would list them all the same.
-  const canList = !context.headless && version !== undefined && given.program.length === 1;
+  // Nor may a second Codex read a confined one's project from outside the sandbox.
+  const canList = !context.headless && !spec.sandbox && version !== undefined && given.program.length === 1;
   const argv = [...given.program, ...flags, ...settings.flatMap((setting) => ['-c', setting])];
   if (canList) onFirstIdle(context, () => proveByHookList({ ...spec, argv }, hooks.get('PreToolUse'), context));
   return {

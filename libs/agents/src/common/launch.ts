@@ -2,6 +2,7 @@ import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import type { AgentRequest } from '#terminal';
 import type { CallListener } from './calls.js';
+import type { AgentPlace } from './place.js';
 
 /** Receives what an agent reports over its channel. */
 export interface RequestListener {
@@ -19,15 +20,16 @@ export interface LaunchContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
   readonly calls: CallListener;
+  readonly place: AgentPlace;
   /** The agent runs one job with no terminal interface, so it draws no dialogs. */
   readonly headless: boolean;
   /** Resolves when the agent is first seen to be idle. */
   readonly inputShown: Promise<void>;
   /** Takes the folder in which the agent says that a command will run, and drops it if the agent was launched there. */
   readonly ifOtherFolder: (folder: unknown) => string | undefined;
-  /** Writes a file that only this user can read and returns its path. It is removed when the agent exits. */
-  privateFile(name: string, content: string): Promise<string>;
-  /** Makes a new folder under `parent`, which is removed when the agent exits. */
+  /** Writes a file that only this user can read, with any `beside` it, until the agent exits. Returns the agent's path. */
+  privateFile(name: string, content: string, beside?: Readonly<Record<string, string>>): Promise<string>;
+  /** Makes a new folder that the agent finds under `parent` until it exits. Returns the path at which to fill it. */
   temporaryFolder(parent: string, prefix: string): Promise<string>;
   /** Runs the action whenever the agent is seen to become idle. */
   onIdle(action: () => void): void;

@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
+import { copilotFiles } from './files.js';
 import { prepareCopilot } from './launch.js';
 import { copilotScreen } from './screen.js';
 
@@ -7,6 +8,7 @@ export default {
   launch: prepareCopilot,
   channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless: null,
+  files: copilotFiles,
   testedRelease: { package: '@github/copilot', version: '1.0.102' },
   task: {
     firstMessage: (message) => [`--interactive=${message}`],

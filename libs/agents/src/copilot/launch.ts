@@ -1,5 +1,4 @@
-import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { HOLDING_HOOK_TIMEOUT_S, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
 import { CommandLine } from '../common/command-line.js';
@@ -32,10 +31,9 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
     userPromptSubmitted: turns,
     agentStop: turns,
   };
-  const plugin = dirname(
-    await context.privateFile('plugin.json', JSON.stringify({ name: 'belay', hooks: 'hooks.json' })),
-  );
-  await writeFile(join(plugin, 'hooks.json'), JSON.stringify({ version: 1, hooks }));
+  const manifest = JSON.stringify({ name: 'belay', hooks: 'hooks.json' });
+  const beside = { 'hooks.json': JSON.stringify({ version: 1, hooks }) };
+  const plugin = dirname(await context.privateFile('plugin.json', manifest, beside));
   return {
     argv: given.with(`--plugin-dir=${plugin}`).argv,
     env: spec.env,

@@ -42,9 +42,9 @@ export async function addExtension(
   const write = (file: string, content: JsonObject) => writeFile(join(folder, file), JSON.stringify(content));
   await mkdir(join(folder, 'hooks'));
   await write('hooks/hooks.json', { hooks });
-  if (needsSource) await write('.gemini-extension-install.json', { source: folder, type: 'local' });
+  if (needsSource) await write('.gemini-extension-install.json', { source: join(extensions, name), type: 'local' });
   await write('gemini-extension.json', { name, version: '1.0.0' });
-  for (const other of (await readdir(extensions)).filter(isLeftByADeadRunner)) {
+  for (const other of (await readdir(extensions).catch(() => [])).filter(isLeftByADeadRunner)) {
     await rm(join(extensions, other), { recursive: true, force: true });
   }
   return name;

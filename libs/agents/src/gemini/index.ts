@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
 import { isHeadless } from './arguments.js';
+import { geminiFiles } from './files.js';
 import { prepareGemini } from './launch.js';
 import { geminiScreen } from './screen.js';
 
@@ -13,6 +14,7 @@ export default {
     denialEndsTurn: ['command', 'edit', 'write', 'fetch', 'mcp'],
   },
   isHeadless,
+  files: geminiFiles,
   testedRelease: { package: '@google/gemini-cli', version: '0.72.0' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

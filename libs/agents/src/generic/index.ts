@@ -7,6 +7,7 @@ export default {
   launch: null,
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
+  files: null,
   testedRelease: 'not-applicable',
   task: null,
 } satisfies AgentDefinition;

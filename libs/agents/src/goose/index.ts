@@ -1,6 +1,7 @@
 import type { AgentDefinition } from '../common/definition.js';
 import type { PrepareLaunch } from '../common/launch.js';
 import { neverAsksWarning } from '../common/warnings.js';
+import { gooseFiles } from './files.js';
 import { gooseScreen } from './screen.js';
 
 /** By default Goose runs every tool without asking. */
@@ -15,6 +16,7 @@ export default {
   launch: makeGooseAsk,
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
+  files: gooseFiles,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -7,6 +7,7 @@ export default {
   launch: warnIfNeverAsks('interpreter', (command) => command.flag('-y', '--auto_run', '--os')),
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
+  files: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -7,6 +7,7 @@ import { serviceLog } from '#platform/log';
 import { logFailure } from '#platform/retry';
 import type { AmountWritten } from '#terminal';
 import { listIn, objectIn, parseObject, type JsonObject } from '../common/json.js';
+import type { AgentPlace } from '../common/place.js';
 
 const log = serviceLog('runner');
 
@@ -31,6 +32,7 @@ export class OpenCodeApi {
 
   constructor(
     private readonly address: { readonly port: number; readonly auth: string },
+    private readonly place: Pick<AgentPlace, 'connect'>,
     private readonly clock: Clock,
     private readonly listener: ApiListener,
   ) {}
@@ -116,7 +118,8 @@ export class OpenCodeApi {
 
   private request(method: string, path: string): ClientRequest {
     const headers = { 'content-type': 'application/json' };
-    const request = httpRequest({ host: '127.0.0.1', ...this.address, method, path, headers, agent: false });
+    const createConnection = () => this.place.connect(this.address.port);
+    const request = httpRequest({ host: '127.0.0.1', ...this.address, method, path, headers, createConnection });
     // An error is followed by a close, which is where it is handled.
     return request.on('error', () => undefined);
   }

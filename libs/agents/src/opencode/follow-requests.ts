@@ -48,7 +48,7 @@ export function followRequests(
       ask(asked);
     }
   };
-  const api: OpenCodeApi = new OpenCodeApi(address, context.clock, {
+  const api: OpenCodeApi = new OpenCodeApi(address, context.place, context.clock, {
     connected: () => turn?.connected(api),
     event(type, properties) {
       turn?.event(api, type, properties);

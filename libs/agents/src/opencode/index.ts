@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
 import { subcommandOf } from './command.js';
+import { opencodeFiles } from './files.js';
 import { prepareOpenCode } from './launch.js';
 import { opencodeScreen } from './screen.js';
 
@@ -8,6 +9,7 @@ export default {
   launch: prepareOpenCode,
   channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless: (command) => subcommandOf(command) === 'run',
+  files: opencodeFiles,
   testedRelease: { package: 'opencode-ai', version: '1.19.5' },
   task: {
     // Without the space, OpenCode does not submit a message whose last word it offers to complete.

@@ -1,6 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
 import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
 import { appendToLists } from '../common/json.js';
@@ -96,7 +94,7 @@ async function withApi(
   known: { running: RunningCalls; mcpServers: readonly string[] },
   context: LaunchContext,
 ): Promise<Omit<PreparedLaunch, 'warnings'>> {
-  const port = await freePort();
+  const port = await context.place.freePort();
   const password = randomBytes(24).toString('hex');
   const turn = endsWithTurn(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
   followRequests({ port, auth: `opencode:${password}` }, known, turn, context);
@@ -107,12 +105,4 @@ async function withApi(
     sendsTask: true,
     hasChannel: true,
   };
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

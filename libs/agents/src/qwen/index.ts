@@ -1,5 +1,6 @@
 import type { AgentDefinition } from '../common/definition.js';
 import { isHeadless } from '../gemini/arguments.js';
+import { qwenFiles } from './files.js';
 import { prepareQwen } from './launch.js';
 import { qwenScreen } from './screen.js';
 
@@ -8,6 +9,7 @@ export default {
   launch: prepareQwen,
   channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless,
+  files: qwenFiles,
   testedRelease: { package: '@qwen-code/qwen-code', version: '0.15.10' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

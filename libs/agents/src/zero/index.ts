@@ -10,6 +10,7 @@ export default {
   ),
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
+  files: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -53,6 +53,8 @@ export class LaunchBody {
   @IsOptional() @IsBoolean() readonly once?: boolean | undefined;
   /** For a headless `command`: the follower will read its `stdout` and `stderr`, in place of its terminal. */
   @IsOptional() @Holds(PipesDto) readonly pipes?: PipesDto | undefined;
+  /** Confines the agents or not, whatever the config says. Only the owner's token can turn the sandbox off. */
+  @IsOptional() @IsBoolean() readonly sandbox?: boolean | undefined;
 }
 
 export interface Launched {
@@ -80,6 +82,8 @@ export class PlanBody {
   @IsEnvironment() readonly env!: Readonly<Record<string, string>>;
   @IsOptional() @Holds(ConfigText) readonly config?: ConfigText | undefined;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs?: number | undefined;
+  /** Confines the agents or not, whatever the config says. Only the owner's token can turn the sandbox off. */
+  @IsOptional() @IsBoolean() readonly sandbox?: boolean | undefined;
 }
 
 export interface PlanLaunched extends Launched {

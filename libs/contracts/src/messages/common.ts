@@ -19,6 +19,7 @@ import type { Pipes, TaskLaunch, TerminalSize } from '#domain/launch';
 import { AGENT_ID_CHARS_MAX, TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
 import type { InterceptPattern } from '#domain/question';
 import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
+import { SandboxDto } from './sandbox.js';
 
 export function IsAgentId(): PropertyDecorator {
   return Matches(new RegExp(String.raw`^(?!\s)[^\p{Cc}]{1,${AGENT_ID_CHARS_MAX}}(?<!\s)$`, 'u'), {
@@ -62,6 +63,8 @@ export class ManifestAgent {
   /** Left out unless it is used, as is `pipes`, since a runner refuses a field that it does not know. */
   @IsOptional() @IsBoolean() readonly once?: boolean;
   @IsOptional() @Holds(PipesDto) readonly pipes?: PipesDto;
+  /** Only for a confined agent. A runner that cannot confine refuses the field, and so launches nothing. */
+  @IsOptional() @Holds(SandboxDto) readonly sandbox?: SandboxDto;
 }
 
 /** How to launch a run's agents, with what they share given once. It holds secrets, so it is never stored. */

@@ -32,6 +32,7 @@ class Started extends ProcessFact {
   @IsNullable() @IsObject() readonly recording!: FactOf<'Started'>['recording'];
   @IsOptional() @IsIn(COVERAGES) readonly coverage?: Coverage;
   @IsOptional() @IsIn(GATE_STATES) readonly gate?: GateState;
+  @IsOptional() @IsObject() readonly sandbox?: FactOf<'Started'>['sandbox'];
 }
 
 class Recorded extends ProcessFact {

@@ -83,9 +83,9 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
   const of = { agentId: fact.agentId, process: fact.process, fact: number };
   switch (fact.type) {
     case 'Started': {
-      const { pid, recording, coverage, gate } = fact;
+      const { pid, recording, coverage, gate, sandbox } = fact;
       const warnings = [...fact.warnings, ...(gate === 'missing' ? deniesAtRisk(session.policy) : [])];
-      const seen = { ...(coverage && { coverage }), ...(gate && { gate }) };
+      const seen = { ...(coverage && { coverage }), ...(gate && { gate }), ...(sandbox && { sandbox }) };
       return draft.add({ type: 'ProcessStarted', data: { ...of, pid, warnings, recording, ...seen } });
     }
     case 'GateProved':

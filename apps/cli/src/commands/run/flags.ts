@@ -18,6 +18,8 @@ export function addRunCommand(program: Command): void {
     )
     .option('--label <labels>', 'the labels that its runner must have, such as gpu,linux', labels)
     .option('--once', "end the agent and the run when the agent's first turn ends")
+    .option('--sandbox', 'confine it to this directory, whatever the config says')
+    .option('--no-sandbox', 'do not confine it')
     .option('--detach', 'print the id of the run and return at once')
     .option(
       '--prompt-timeout <duration>',

@@ -16,6 +16,7 @@ import { Notes } from './notes.js';
 
 interface RunOptions extends JobFlags, Pick<CommandToRun, 'name' | 'adapter'> {
   readonly once?: boolean;
+  readonly sandbox?: boolean;
   readonly label?: string[];
   readonly onLaunched?: (runId: string, gateway: Gateway) => Promise<void>;
 }
@@ -36,6 +37,7 @@ export async function run(settings: Settings, argv: string[], options: RunOption
     ...launchBody(settings, command),
     promptTimeoutMs,
     size,
+    sandbox: options.sandbox,
     followed: !detach,
     // A headless agent ends with its turn anyway.
     once: headless ? undefined : options.once,

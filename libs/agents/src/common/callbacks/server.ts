@@ -1,7 +1,5 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import type { AmountWritten } from '#terminal';
 import type { LaunchContext } from '../launch.js';
 import { parseObject, type JsonObject } from '../json.js';
@@ -37,11 +35,11 @@ export async function serveCallbacks(context: LaunchContext, handle: (callback: 
       .catch(() => response.destroy());
   });
   server.maxConnections = CONNECTIONS_MAX;
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await context.place.listen(server);
   // A failed accept must not end the runner. It loses one callback, which then blocks its call.
   server.on('error', () => undefined);
   context.onClose(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path.toString()}`;
+  return `http://127.0.0.1:${port}${path.toString()}`;
 }
 
 async function readPayload(request: IncomingMessage): Promise<JsonObject | undefined> {

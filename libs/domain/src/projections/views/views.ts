@@ -56,6 +56,8 @@ export interface AgentView {
   readonly coverage: Coverage;
   /** Its hook is set up. The coverage becomes `actions` once that hook has called in. */
   readonly awaitsGate: boolean;
+  /** It is confined. Each `ProcessStarted` event says what was mounted. */
+  readonly sandboxed: boolean;
   readonly frozen: boolean;
   readonly frozenBy: 'audit_unavailable' | 'delivery_uncertain' | null;
   readonly uncertainDeliveries: readonly string[];
@@ -137,6 +139,7 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     activity: session.activity,
     coverage: session.coverage,
     awaitsGate: session.awaitsGate,
+    sandboxed: agent.sandboxed ?? false,
     frozen: frozenBy !== null,
     frozenBy,
     uncertainDeliveries: session.uncertainDeliveries.map(({ delivery }) => delivery.id),

@@ -5,6 +5,7 @@ import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from './plan.js';
 import type { Policy } from '../../policy/policy.js';
 import type { Action, Verdict } from '../../policy/verdict.js';
 import type { Choice, Question, ShownQuestion } from '../../question.js';
+import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
 import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
@@ -17,6 +18,8 @@ export interface AgentIdentity {
   /** Redacted and only for reading. It is never executed. */
   readonly command: string;
   readonly cwd: string;
+  /** Every process of it is confined. Absent if none is. */
+  readonly sandboxed?: boolean;
 }
 
 export interface Policies {
@@ -138,6 +141,7 @@ interface EventData {
     recording: Recording | null;
     coverage?: Coverage;
     gate?: GateState;
+    sandbox?: SandboxRecord;
   };
   CoverageChanged: OfProcess & { coverage: Coverage; warnings: readonly string[] };
   RecordingFinished: OfProcess & FinishedRecording;

@@ -2,6 +2,7 @@ import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
+import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Activity, FinishedRecording, OfProcess, Recording, Told } from './events.js';
 import type { ActionResult, Coverage, GateState } from './action.js';
 
@@ -48,6 +49,7 @@ export type Fact =
       readonly recording: Recording | null;
       readonly coverage?: Coverage;
       readonly gate?: GateState;
+      readonly sandbox?: SandboxRecord;
     })
   | (OfProcess & { readonly type: 'Recorded'; readonly recording: FinishedRecording })
   | (OfProcess & { readonly type: 'NotRecorded'; readonly message: string })

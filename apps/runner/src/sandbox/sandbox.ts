@@ -1,0 +1,154 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import type { AgentFiles, AgentPlace } from '#agents';
+import type { LaunchSpec } from '#domain/launch';
+import { isInside } from '#domain/policy/path-glob';
+import { whyUnmountable } from '#domain/sandbox/access';
+import type { SandboxRecord } from '#domain/sandbox/record';
+import type { SandboxSettings } from '#domain/sandbox/settings';
+import { ignoringErrors } from '#platform/errors';
+import { packageFile } from '#platform/package-file';
+import { confining } from './bubblewrap.js';
+import { Loopback } from './loopback.js';
+import { Mounts, real } from './mounts.js';
+import { PrivateHome, type Rewrite } from './private-home.js';
+import type { Builder } from './probe.js';
+import { readOwnFile } from './own-file.js';
+import { hide, homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.js';
+import { LAUNCH_FOLDER, SETUP_FILE, type Setup } from './setup.js';
+import { belaysOwnPrograms, mountPrograms, mountSystem, toolchainsOf } from './toolchains.js';
+import { giveTo } from './user.js';
+import { variablesFor } from './variables.js';
+
+export interface SandboxParts {
+  readonly builder: Builder;
+  readonly files: AgentFiles;
+  readonly own: OwnFolders;
+  /** The folders for each launch's private files, and for the agents' homes. */
+  readonly launches: string;
+  readonly homes: string;
+  /** Belay's secrets that lie outside its data folder. */
+  readonly secretFiles: readonly string[];
+}
+
+export interface Confined extends Pick<LaunchSpec, 'argv' | 'env'> {
+  readonly record: SandboxRecord;
+  readonly warnings: readonly string[];
+}
+
+/** The walls around one process. All that it is to have is added before `confine`. */
+export class Sandbox {
+  readonly loopback = new Loopback();
+  /** The agent can read what is put here, at the path that `place` gives. */
+  readonly privateDir: string;
+  private readonly folder: string;
+  private readonly mounts = new Mounts();
+  private readonly workspace: string;
+  private readonly home: PrivateHome;
+  private readonly variables: Record<string, string | undefined> = {};
+  private readonly closers: (() => void)[] = [];
+
+  readonly place: AgentPlace = {
+    listen: (server) => Promise.resolve(this.loopback.listen('hooks', server)),
+    freePort: () => Promise.resolve(this.loopback.reservePort()),
+    connect: (port) => this.loopback.connect(port),
+    pathOf: (file) => join(LAUNCH_FOLDER, relative(this.privateDir, file)),
+    show: (folder, parent) => {
+      this.mounts.add(parent, 'private', 'home', null);
+      this.mounts.add(join(parent, basename(folder)), 'read', 'belay', folder);
+    },
+    readOwn: (path, read) => readOwnFile(this.mounts, path, read),
+  };
+
+  constructor(
+    private readonly spec: LaunchSpec,
+    private readonly settings: SandboxSettings,
+    private readonly parts: SandboxParts,
+  ) {
+    const { builder, files, own } = parts;
+    this.workspace = workspaceOf(spec, own);
+    const home = homeOf(spec);
+    const owner = {
+      agent: files.owner,
+      project: spec.task?.isolation?.checkout ?? this.workspace,
+      home,
+      user: builder.user,
+    };
+    this.home = new PrivateHome(parts.homes, owner, files.own?.inHome(home, spec.env));
+    mountSystem(this.mounts);
+    this.home.mount(this.mounts, spec.env);
+    mkdirSync(parts.launches, { recursive: true, mode: 0o700 });
+    this.folder = realpathSync(mkdtempSync(join(parts.launches, 'sandbox-')));
+    this.privateDir = join(this.folder, 'shared');
+    mkdirSync(this.privateDir, { mode: 0o700 });
+  }
+
+  /** These outrank the launch's own. Undefined removes one. */
+  setVariables(variables: Readonly<Record<string, string | undefined>>): void {
+    Object.assign(this.variables, variables);
+  }
+
+  /** Changes the agent's copy of each of its settings and logins. */
+  rewriteHomeFiles(rewrite: Rewrite): void {
+    this.home.rewrites.push(rewrite);
+  }
+
+  onClose(action: () => void): void {
+    this.closers.push(action);
+  }
+
+  /** The command and variables that run this one confined. */
+  async confine({ argv, env }: Pick<LaunchSpec, 'argv' | 'env'>): Promise<Confined> {
+    const { spec, mounts, folder, privateDir } = this;
+    const { builder } = this.parts;
+    const cwd = real(spec.cwd) ?? spec.cwd;
+    const warnings = await this.mountFiles();
+    const seeds = this.home.seed(mounts, privateDir, spec.task?.origin ?? cwd, {});
+    this.home.checkMountPoints(mounts);
+    const setup: Setup = { ...this.loopback.awaitHandover(privateDir), seeds };
+    writeFileSync(join(privateDir, SETUP_FILE), JSON.stringify(setup));
+    const filter = join(folder, 'filter');
+    writeFileSync(filter, builder.filter);
+    giveTo(builder.user, folder);
+
+    const entry = [process.execPath, packageFile('dist/bin/sandbox-entry.js'), ...argv];
+    return {
+      argv: confining({ ...builder, filter, mounts: mounts.all, cwd }, entry),
+      env: variablesFor({ ...env, HOME: homeOf(spec) }, cwd, builder.user, this.variables),
+      warnings,
+      record: {
+        user: builder.user.name,
+        mounts: mounts.all.map(({ path, access, purpose }) => ({ path, access, purpose })),
+        listeners: this.loopback.listeners,
+      },
+    };
+  }
+
+  /** Call once nothing runs inside. */
+  close(): void {
+    for (const action of this.closers.splice(0)) action();
+    this.loopback.close();
+    ignoringErrors(() => rmSync(this.folder, { recursive: true, force: true }));
+  }
+
+  private mountFiles(): Promise<string[]> {
+    const { spec, settings, mounts, workspace } = this;
+    const { own, files, secretFiles } = this.parts;
+    const home = homeOf(spec);
+    const warnings = mountRoots(mounts, workspace, settings, spec, own);
+    const isTooWide = (path: string) =>
+      [home, own.home, workspace, '/tmp'].some((inner) => isInside(path, inner)) ||
+      whyUnmountable(path, own) !== undefined;
+    const installation = files.own?.inHome(home, spec.env).installation ?? [];
+    mountPrograms(mounts, [...toolchainsOf(spec, home, mounts), ...installation], 'toolchain', isTooWide);
+    mountPrograms(mounts, belaysOwnPrograms(), 'belay', isTooWide);
+
+    const empty = join(this.folder, 'empty');
+    writeFileSync(empty, '');
+    const configs = ['/etc/belay', join(spec.env.XDG_CONFIG_HOME || join(home, '.config'), 'belay')];
+    hide(mounts, [own.data, ...configs, ...secretFiles, ...settings.hidden], workspace, empty);
+    if (spec.task?.outputs) mounts.add(spec.task.outputs, 'read', 'belay', real(spec.task.outputs));
+    mounts.add(LAUNCH_FOLDER, 'read', 'belay', this.privateDir);
+    return Promise.resolve(warnings);
+  }
+}

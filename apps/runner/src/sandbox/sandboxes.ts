@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { filesOf } from '#agents';
+import type { LaunchSpec } from '#domain/launch';
+import { Refusal } from '#domain/refusals';
+import type { SandboxSettings } from '#domain/sandbox/settings';
+import type { DataFolder } from '#platform/data-folder';
+import { describeError } from '#platform/errors';
+import { Mounts, real } from './mounts.js';
+import { probeSandbox, type Builder } from './probe.js';
+import { homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.js';
+import { Sandbox } from './sandbox.js';
+
+/** Makes this runner's sandboxes. */
+export class Sandboxes {
+  /** By the user that the config names. Only successes are kept, so that a fix needs no restart. */
+  private readonly builders = new Map<string | null, Promise<Builder>>();
+
+  constructor(private readonly data: DataFolder) {}
+
+  /** Finds out before a run begins what would keep this launch from being confined. */
+  async check(spec: LaunchSpec): Promise<void> {
+    const { sandbox: settings } = spec;
+    if (!settings) return;
+    try {
+      await this.builder(settings);
+      const own = this.ownFolders(spec);
+      // A task's worktree is made later, inside the data folder.
+      mountRoots(new Mounts(), spec.task ? spec.cwd : workspaceOf(spec, own), settings, spec, own);
+    } catch (error) {
+      throw new Refusal(
+        'sandbox_unavailable',
+        `Nothing was launched, since it cannot be confined. ${describeError(error)}`,
+      );
+    }
+  }
+
+  async open(spec: LaunchSpec, settings: SandboxSettings): Promise<Sandbox> {
+    return new Sandbox(spec, settings, {
+      builder: await this.builder(settings),
+      files: await filesOf(spec),
+      own: this.ownFolders(spec),
+      launches: join(this.data.runnerFolder, 'launches'),
+      homes: this.data.homesFolder,
+      secretFiles: this.data.suppliedFiles(),
+    });
+  }
+
+  private ownFolders(spec: LaunchSpec): OwnFolders {
+    return { home: real(homeOf(spec)) ?? homeOf(spec), data: real(this.data.path) ?? this.data.path };
+  }
+
+  private builder({ user }: SandboxSettings): Promise<Builder> {
+    const builder = this.builders.get(user) ?? probeSandbox(user);
+    this.builders.set(user, builder);
+    builder.catch(() => this.builders.delete(user));
+    return builder;
+  }
+}

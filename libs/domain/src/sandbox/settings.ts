@@ -1,0 +1,66 @@
+import { isInside } from '../policy/path-glob.js';
+
+/** A further path that a confined agent may use. */
+export interface Root {
+  readonly path: string;
+  /** For a path that an untrusted config chose: the granted path, out of which no link may lead it. */
+  readonly within?: string;
+}
+
+/** What a confined agent gets besides its workspace. All paths are absolute. */
+export interface SandboxSettings {
+  readonly read: readonly Root[];
+  readonly write: readonly Root[];
+  /** Belay's own files that the configs name, which stay absent even where a mounted folder holds them. */
+  readonly hidden: readonly string[];
+  /** Whom a runner that is root runs the agent as. */
+  readonly user: string | null;
+}
+
+export interface SandboxConfig extends SandboxSettings {
+  readonly enabled: boolean;
+}
+
+export const NO_SANDBOX: SandboxConfig = { enabled: false, read: [], write: [], hidden: [], user: null };
+
+/** The settings that a file states. One that it leaves out is absent, which is not the same as an empty list. */
+export interface WantedSandbox {
+  readonly enabled?: boolean | undefined;
+  readonly read?: readonly string[] | undefined;
+  readonly write?: readonly string[] | undefined;
+  readonly user?: string | undefined;
+}
+
+export interface Narrowed {
+  readonly sandbox: SandboxConfig;
+  /** What would have widened the sandbox and was left out: a key, and for a list the index of the entry. */
+  readonly ignored: readonly (readonly [key: string, index?: number])[];
+}
+
+/** Applies settings from a source that is not trusted. Whatever they say, the agent reaches nothing more. */
+export function narrow(granted: SandboxConfig, wanted: WantedSandbox): Narrowed {
+  const ignored: Narrowed['ignored'][number][] = [];
+  if (granted.enabled && wanted.enabled === false) ignored.push(['enabled']);
+  if (wanted.user !== undefined && wanted.user !== granted.user) ignored.push(['user']);
+
+  const kept = (key: 'read' | 'write', allowed: readonly Root[]) =>
+    wanted[key]?.flatMap((path, index): Root[] => {
+      const outer = allowed.find((root) => isInside(root.path, path));
+      if (!outer) ignored.push([key, index]);
+      return outer ? [outer.path === path ? outer : { path, within: outer.within ?? outer.path }] : [];
+    }) ?? granted[key];
+  const read = kept('read', [...granted.read, ...granted.write]);
+  const write = kept('write', granted.write);
+  // A path that is read-only inside a writable one is a restriction, which must be neither dropped nor stepped into.
+  const isRestriction = ({ path }: Root) => granted.write.some((root) => isInside(root.path, path));
+  const restrictions = granted.read.filter(isRestriction);
+  const isRestricted = (root: Root) =>
+    !granted.write.includes(root) && restrictions.some(({ path }) => isInside(path, root.path));
+  const sandbox = {
+    ...granted,
+    enabled: granted.enabled || wanted.enabled === true,
+    read: [...new Set([...read, ...restrictions])],
+    write: write.filter((root) => !isRestricted(root)),
+  };
+  return { sandbox, ignored };
+}
