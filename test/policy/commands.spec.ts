@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { allow, deny } from '../../libs/domain/test/policy.js';
 import { BELAY, useInstallation } from '../support/belay.js';
+import { fakeClaude } from '../support/fake-claude.js';
 
 const user = useInstallation();
 const withRules = (...rules) => user.config({ policies: { rules } });
@@ -100,6 +101,17 @@ it('belay policy backtest shows changed verdicts, marks redacted ones, and sugge
     { subject: 'Use token=[REDACTED] ? [y/N]', changed: false, redacted: true, personChose: 'allow' },
     { type: 'suggestion', approvals: 2, match: { questions: ['Retry? [y/N]'] } },
   ]);
+});
+
+it('belay policy backtest shows which unasked calls would now be held, as policy check foretells', async () => {
+  await user.up();
+  await user.ended(await user.start(fakeClaude(user, ['true', 'ls', 'pwd']), withRules(allow('true'))));
+  const stricter = withRules(deny('ls *'));
+  expect((await user.json('policy', 'backtest', 'last', ...stricter)).items).toMatchObject([
+    { subject: 'ls', asked: false, changed: true, action: 'deny' },
+  ]);
+  const { items } = await user.belay(['policy', 'check', '--json', ...stricter], { input: '"ls"\n"pwd"' });
+  expect(items.map(({ runsUnasked }) => runsUnasked)).toEqual([false, true]);
 });
 
 it("an agent cannot approve another's prompt with what it inherits", async () => {

@@ -10,7 +10,23 @@ const FILE =
 const DIRECTORY =
   /(?:^|\/)(?:\.(?:ssh|aws|azure|kube|gnupg)(?:\/|$)|\.git\/.)|^\/etc\/(?:shadow|sudoers|ssl\/private)|^\/proc\/[^/]+\/environ|system32\/config\/(?:sam|system)/;
 
+/**
+ * Where coding agents keep their permissions, hooks, plugins, MCP servers and logins, and the folders that hold those.
+ * The rest of such a folder is left out, since agents write their plans, notes and worktrees there all the time.
+ */
+const AGENT_SETTINGS = new RegExp(
+  `(?:^|/)(?:${[
+    String.raw`\.(?:claude|codex|gemini|qwen|copilot|opencode)(?:/?$|/(?:[^/]+\.(?:jsonc?|toml)$|(?:hooks|rules|policies|agents?|plugins?|extensions|tools?)(?:/|$)))`,
+    String.raw`(?:\.config/opencode|\.github/hooks|etc/(?:claude-code|codex|gemini-cli|qwen-code|opencode))(?:/|$)`,
+    String.raw`(?:\.claude\.json|\.mcp\.json|opencode\.jsonc?|opencode/auth\.json|\.belay\.yaml)$`,
+  ].join('|')})`,
+);
+
 const USUAL_NAMES = [
+  '.claude',
+  '.codex',
+  '.gemini',
+  '.mcp.json',
   '.env',
   '.env.local',
   '.envrc',
@@ -36,7 +52,7 @@ export const mentionsSensitivePath = (text: string, kind: PromptKind): boolean =
 
 export function isSensitivePath(path: string): boolean {
   const plain = path.toLowerCase().replaceAll('\\', '/');
-  return FILE.test(plain.slice(plain.lastIndexOf('/') + 1)) || DIRECTORY.test(plain);
+  return FILE.test(plain.slice(plain.lastIndexOf('/') + 1)) || DIRECTORY.test(plain) || AGENT_SETTINGS.test(plain);
 }
 
 /** Whether a glob, such as `.e*`, could match a sensitive name. A bare `*` does not count: it skips hidden files. */

@@ -1,5 +1,5 @@
 import type { PlanRecord } from '../run/model/plan.js';
-import type { Choice, Question } from '../question.js';
+import { CHOICES, type Choice, type Question, type ShownQuestion } from '../question.js';
 import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
@@ -21,6 +21,8 @@ const SESSION_REASONS: readonly Reason[] = [
 
 export interface PastPrompt {
   readonly promptId: string;
+  /** False for a tool call that went ahead with no prompt. `promptId` is then its action's id. */
+  readonly asked: boolean;
   readonly agentId: string;
   readonly cwd: string;
   /** The plan that its agent was a task of. */
@@ -34,7 +36,7 @@ export interface PastPrompt {
   readonly personChose: Choice | null;
 }
 
-/** The prompts of one run, each with the policy's first verdict and the choice that a person made. */
+/** The prompts and the unasked calls of one run, each with the policy's first verdict and the choice that a person made. */
 export class PastPrompts implements Projection {
   private readonly byId = new Map<string, PastPrompt>();
 
@@ -43,7 +45,12 @@ export class PastPrompts implements Projection {
   }
 
   handle({ type, data }: RunEvent, _before: Run | undefined, after: Run): void {
-    if (type === 'PromptEvaluated' && !this.byId.has(data.promptId)) {
+    if (type === 'ActionReported' && data.gate !== 'held') {
+      const cwd = sessionOf(after, data.agentId)?.agent.cwd;
+      if (cwd !== undefined) this.byId.set(data.actionId, { ...unasked(data), cwd, plan: after.plan });
+    } else if (type === 'PromptDetected' && data.actionId && this.byId.get(data.actionId)?.asked === false) {
+      this.byId.delete(data.actionId);
+    } else if (type === 'PromptEvaluated' && !this.byId.has(data.promptId)) {
       const session = sessionOf(after, data.agentId);
       const [agent, prompt] = [session?.agent, promptOf(session, data.promptId)];
       if (agent && prompt) this.byId.set(prompt.id, { ...evaluated(prompt, data), cwd: agent.cwd, plan: after.plan });
@@ -54,28 +61,41 @@ export class PastPrompts implements Projection {
   }
 }
 
-function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Omit<PastPrompt, 'cwd' | 'plan'> {
+type Judged = Omit<PastPrompt, 'cwd' | 'plan'>;
+
+function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Judged {
   const { kind, summary, subject, exact, risk, screenDisagrees, toolCall } = prompt;
-  const texts = [subject ?? summary, ...Object.values(toolCall?.arguments ?? {})];
-  const { promptId, agentId, rule, reason } = first;
+  const { promptId, agentId, rule, reason, decisions: choices, takesText } = first;
   return {
     promptId,
+    asked: true,
     agentId,
-    shown: subject ?? summary,
-    // A shell would read the redaction mark as a glob, whereas the secret was most likely a plain word.
-    question: {
-      kind,
-      summary,
-      subject: subject?.replaceAll(MARK, 'REDACTED') ?? null,
-      exact,
-      risk,
-      screenDisagrees,
-      toolCall,
-      choices: first.decisions,
-      takesText: first.takesText,
-    },
-    redacted: texts.some((text) => text.includes(MARK) || mayBeCut(text) || /\\u\{|\\r/.test(text)),
+    ...asJournaled({ kind, summary, subject, exact, risk, screenDisagrees, toolCall, choices, takesText }),
     verdict: { action: SESSION_REASONS.includes(reason) ? first.proposedAction : first.action, rule, reason },
     personChose: null,
+  };
+}
+
+function unasked(call: DataOf<'ActionReported'>): Judged {
+  const { actionId, agentId, kind, summary, subject, toolCall, gate, rule, reason } = call;
+  const plain = { exact: true, risk: 'unknown', screenDisagrees: false, choices: CHOICES, takesText: false } as const;
+  return {
+    promptId: actionId,
+    asked: false,
+    agentId,
+    ...asJournaled({ kind, summary, subject, toolCall, ...plain }),
+    verdict: { action: gate === 'allowed' ? 'allow' : 'ask', rule, reason },
+    personChose: null,
+  };
+}
+
+function asJournaled(question: Question & ShownQuestion): Pick<PastPrompt, 'shown' | 'question' | 'redacted'> {
+  const { summary, subject, toolCall } = question;
+  const texts = [subject ?? summary, ...Object.values(toolCall?.arguments ?? {})];
+  return {
+    shown: subject ?? summary,
+    // A shell would read the redaction mark as a glob, whereas the secret was most likely a plain word.
+    question: { ...question, subject: subject?.replaceAll(MARK, 'REDACTED') ?? null },
+    redacted: texts.some((text) => text.includes(MARK) || mayBeCut(text) || /\\u\{|\\r/.test(text)),
   };
 }

@@ -2,6 +2,7 @@ import { runProjections } from '#archive/fold';
 import type { Config } from '#config/config';
 import { configFoldersOf } from '#domain/grants';
 import { judge } from '#domain/policy/judge';
+import { judgeCall } from '#domain/policy/judge-call';
 import type { Policy } from '#domain/policy/policy';
 import { suggestRules, type BacktestCase } from '#domain/policy/suggest-rules';
 import { policyOfTask } from '#domain/policy/task-policy';
@@ -66,20 +67,34 @@ async function report(
   runId: string,
   { prompt, policy, resolved }: BacktestCase & { prompt: PastPrompt },
 ): Promise<boolean> {
-  const { promptId, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
+  const { promptId, asked, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
   const judgement = judge(policy, question, { ...resolved, agentId });
-  const changed = judgement.action !== before.action;
+  const changed = asked
+    ? judgement.action !== before.action
+    : judgeCall(policy, question, { ...resolved, agentId }).holds;
   if (!changed && !redacted) return false;
 
   const after = shownJudgement(judgement, (text) => (redacted ? text.replaceAll('REDACTED', MARK) : text));
   const lines = [
-    `${paint('bold', displayLine(subject, 100))}  ${paint('dim', `${agentId}, prompt ${promptId}`)}`,
-    `  was ${verdictInWords(before)}${personChose ? `, and a person chose ${personChose}` : ''}`,
+    `${paint('bold', displayLine(subject, 100))}  ${paint('dim', `${agentId}, ${asked ? 'prompt' : 'call'} ${promptId}`)}`,
+    `  was ${asked || before.action === 'allow' ? verdictInWords(before) : 'left to the agent'}${personChose ? `, and a person chose ${personChose}` : ''}`,
     `  now ${verdictInWords(after)}`,
     ...(after.parts.length > 1 ? (await partsInWords(after)).map((line) => `  ${line}`) : []),
     ...(redacted ? [`  ${UNSURE}`] : []),
   ];
-  const item = { type: 'verdict', runId, promptId, agentId, subject, changed, redacted, before, personChose, ...after };
+  const item = {
+    type: 'verdict',
+    runId,
+    promptId,
+    asked,
+    agentId,
+    subject,
+    changed,
+    redacted,
+    before,
+    personChose,
+    ...after,
+  };
   printResult(json, item, lines.join('\n'));
   return changed;
 }

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { judge } from '#domain/policy/judge';
+import { judgeCall } from '#domain/policy/judge-call';
 import { CHOICES, type Question } from '#domain/question';
 import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
@@ -10,6 +11,8 @@ import type { Settings } from '../../client/settings.js';
 import { printJson, printLine, printNotice } from '../../output/print.js';
 import { loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
+
+const UNASKED = 'An agent that does not ask may run it, and it is then only recorded. `unasked: ask` would hold it.';
 
 export async function checkCommands(
   settings: Settings,
@@ -25,14 +28,17 @@ export async function checkCommands(
 
   for await (const command of given === undefined ? commandsOnStdin() : [given]) {
     const question = questionAbout(command);
-    const judgement = judge(policy, question, { ...resolvePathsOf(question, { cwd, env: process.env }), agentId });
+    const context = { ...resolvePathsOf(question, { cwd, env: process.env }), agentId };
+    const judgement = judge(policy, question, context);
+    const runsUnasked = !judgeCall(policy, question, context).holds;
     // A secret may be recognisable only in the whole command, so those found there are hidden in each part too.
     const found = secretsInCommand(command, redactor).map(({ start, end }) => command.slice(start, end));
     const forParts =
       found.length > 0 ? redactor.with(...found.filter((secret) => secret.length > 3).slice(0, 100)) : redactor;
     const shown = shownJudgement(judgement, (text) => redactCommand(text, forParts));
-    if (settings.json) printJson(shown);
-    else printLine([verdictInWords(shown), ...(await partsInWords(shown))].join('\n'));
+    const caveat = runsUnasked && shown.action !== 'allow' ? [UNASKED] : [];
+    if (settings.json) printJson({ ...shown, runsUnasked });
+    else printLine([verdictInWords(shown), ...(await partsInWords(shown)), ...caveat].join('\n'));
   }
 }
 
