@@ -42,6 +42,8 @@ export interface Question {
   readonly toolCall: ToolCall | null;
   /** The subject came over the agent's structured channel, and the screen shows something else. */
   readonly screenDisagrees: boolean;
+  /** No question could be read: the program merely waits for its terminal. */
+  readonly silent?: boolean | undefined;
   /** Where a command will run, if the agent says that this is not where it was launched. */
   readonly directory?: string | undefined;
 }

@@ -53,6 +53,9 @@ const REASONS = {
   fallback_unsupported: 'Belay does not know which keys give the answer that was chosen.',
   paths_changed: 'An earlier answer was not sent, since one of its paths had come to lead somewhere else.',
   not_accepted: 'An earlier answer was not sent, since the agent was not ready for it.',
+  unread_input:
+    'An earlier answer was not sent, since the program would have read other input in front of it. Answer in its terminal.',
+  question_unsteady: 'An earlier answer was not sent, since the program keeps changing its question.',
   ledger_failed: 'An earlier answer was not sent, since the runner could not record the attempt on its disk.',
   prompt_open: 'An earlier answer was not sent, since another prompt had opened.',
 
@@ -92,6 +95,8 @@ const NOT_WRITTEN_REASONS = {
   paths_changed: 'A path no longer led where the policy had seen it lead, and the runner wrote nothing.',
   unsupported: 'The adapter has no keys for it, and the runner wrote nothing.',
   not_accepted: 'The agent was not ready for it, or its terminal took not one byte.',
+  unread_input: 'Other input would have been read in front of it, and the runner wrote nothing.',
+  question_unsteady: 'The question did not stand still, and the runner wrote nothing.',
   ledger_failed: 'The attempt could not be noted in the ledger, so the runner did not make it.',
   absent_from_ledger:
     'The runner died without trying it: it notes each attempt in its ledger first, and the intact ledger has none.',

@@ -16,6 +16,7 @@ export interface ReportedPrompt {
   readonly action: PromptOpened['action'];
   /** From when the agent can be relied on to take a key. */
   readonly readyAt: number;
+  readonly isSilent: boolean;
   answered: boolean;
   typedOver: boolean;
 }
@@ -43,12 +44,24 @@ export class PromptReporter {
   /** `notTaken` is the earlier prompt of a dialog that is still up after its answer. */
   opened(detected: DetectedPrompt, notTaken?: ReportedPrompt): void {
     this.clear();
-    const { question, guardMs, request } = detected;
+    const { guardMs, request } = detected;
+    // The first answer may stand in the program's line, where a second would be added to it.
+    const question =
+      notTaken && detected.question.takesText ? { ...detected.question, choices: [] } : detected.question;
     const id = this.context.nextPromptId();
     const described = this.describe(question);
     const action = notTaken ? notTaken.action : this.context.calls?.actionFor(question, request?.callId);
     const { surroundings: resolvedPaths, seenAt } = described;
-    this.open = { id, detected, resolvedPaths, action, readyAt: seenAt + guardMs, answered: false, typedOver: false };
+    this.open = {
+      id,
+      detected,
+      resolvedPaths,
+      action,
+      readyAt: seenAt + guardMs,
+      isSilent: question.silent ?? false,
+      answered: false,
+      typedOver: false,
+    };
     const fact: PromptOpened = {
       type: 'PromptOpened',
       ...described,
@@ -79,8 +92,17 @@ export class PromptReporter {
 
   /** Makes the text a secret if a credential is asked for. Call before the write, since an echo may follow. */
   redactIfCredential(text: string): void {
+    if (this.open?.detected.question.kind === 'credential') this.redact(text);
+  }
+
+  redact(text: string): void {
     const { secrets } = this.context;
-    if (this.open?.detected.question.kind === 'credential' && text) secrets.redactor = secrets.redactor.with(text);
+    if (text) secrets.redactor = secrets.redactor.with(text);
+  }
+
+  /** Whether a question is open. A silent wait is none: it may be all that a stalled or finished agent does. */
+  get isAsking(): boolean {
+    return this.open !== null && !this.open.isSilent;
   }
 
   /** An agent can ignore an answer that was written, so a dialog that is still up later is reported as a new prompt. */

@@ -2,7 +2,16 @@ import { mayAct } from '../actor.js';
 import type { HookCall } from '../run/model/hook.js';
 import { callsFor } from '../run/evolve/evolve-hooks.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
-import { actionOf, promptOf, isAlive, isFrozen, type Run, type Session, sessionOf } from '../run/model/state.js';
+import {
+  isAsking,
+  actionOf,
+  promptOf,
+  isAlive,
+  isFrozen,
+  type Run,
+  type Session,
+  sessionOf,
+} from '../run/model/state.js';
 import type { Projection } from './projection.js';
 import { isVeto } from '../run/prompts/automatic-limits.js';
 
@@ -36,7 +45,7 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
     case 'DecisionMade':
       return breachOfSlot(session) ?? breachByDecision(data, session);
     case 'LineAccepted':
-      return breachOfSlot(session) ?? (session.prompts.length > 0 ? 'no line is sent while a prompt waits' : undefined);
+      return breachOfSlot(session) ?? (isAsking(session) ? 'no line is sent while a prompt waits' : undefined);
     case 'DeliverySettled':
       return session.delivery?.id === data.deliveryId
         ? undefined

@@ -2,12 +2,18 @@ import { READING_REFUSALS } from '../../run/prompts/answerable.js';
 import type { PromptView } from './views.js';
 
 /** What a person must know before they answer. `toLook` says how to see the agent's screen. */
-export function warningsOf({ subject, exact, held, screenDisagrees, notTakenOf }: PromptView, toLook = ''): string[] {
+export function warningsOf(
+  { subject, exact, held, screenDisagrees, notTakenOf, takesText }: PromptView,
+  toLook = '',
+): string[] {
   if (held) return exact ? [] : ['Belay could not read all of this call, so it may do more than is shown.'];
   return [
     subject !== null && !exact && `This may be incomplete, as it was read off the screen. ${toLook}`,
     screenDisagrees && `The agent's screen shows something else. ${toLook}`,
-    notTakenOf !== null && 'This was answered once, but the dialog stayed. The first key may still be queued.',
+    notTakenOf !== null &&
+      (takesText
+        ? `This was answered once, but the question stayed. If it shows that answer, it wants only Enter. ${toLook}`
+        : 'This was answered once, but the dialog stayed. The first key may still be queued.'),
   ].flatMap((warning) => (warning ? warning.trimEnd() : []));
 }
 

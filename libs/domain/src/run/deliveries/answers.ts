@@ -4,7 +4,7 @@ import { isBlank, isOneLine } from '../model/input.js';
 import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
-import { isFrozen, promptOf, type Session } from '../model/state.js';
+import { isAsking, isFrozen, promptOf, type Session } from '../model/state.js';
 import { isDenyOnly } from '../prompts/answerable.js';
 import { slotRefusal } from './write-slot.js';
 
@@ -57,7 +57,7 @@ export function sendLine(draft: DecisionDraft, session: Session, command: Comman
   if (isBlank(text) || !isOneLine(text)) return 'line_invalid';
   if (isFrozen(session)) return 'delivery_uncertain';
   if (session.status !== 'running' || session.hand) return 'line_unavailable';
-  const refused = slotRefusal(draft, session) ?? (session.prompts.length > 0 ? 'line_prompt_pending' : undefined);
+  const refused = slotRefusal(draft, session) ?? (isAsking(session) ? 'line_prompt_pending' : undefined);
   if (refused) return refused;
   draft.add({
     type: 'LineAccepted',

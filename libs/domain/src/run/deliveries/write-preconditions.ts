@@ -12,7 +12,12 @@ export interface SessionSnapshot {
   readonly epoch: number;
   /** The running process, or null. */
   readonly process: number | null;
-  readonly prompt: { readonly id: string; readonly answered: boolean; readonly typedOver: boolean } | null;
+  readonly prompt: {
+    readonly id: string;
+    readonly answered: boolean;
+    readonly typedOver: boolean;
+    readonly isSilent?: boolean;
+  } | null;
 }
 
 interface WriteTarget {
@@ -27,7 +32,7 @@ export function reasonNotToWrite(
 ): NotWrittenReason | undefined {
   if (write.epoch < now.epoch) return 'old_epoch';
   if (write.process !== now.process) return 'process_gone';
-  if (write.promptId === null) return now.prompt ? 'prompt_open' : undefined;
+  if (write.promptId === null) return now.prompt && !now.prompt.isSilent ? 'prompt_open' : undefined;
   if (write.promptId !== now.prompt?.id) return 'prompt_gone';
   if (now.prompt.typedOver) return 'typed_over';
   return now.prompt.answered ? 'already_answered' : undefined;
@@ -41,5 +46,6 @@ export function reasonNotToType(
   if (keys.expiresAt < now.time) return 'fenced';
   if (keys.epoch < now.epoch) return 'old_epoch';
   if (keys.process !== now.process) return 'process_gone';
-  return keys.chatting && now.prompt && now.prompt.id !== keys.knownPromptId ? 'prompt_open' : undefined;
+  const isUnseen = now.prompt && !now.prompt.isSilent && now.prompt.id !== keys.knownPromptId;
+  return keys.chatting && isUnseen ? 'prompt_open' : undefined;
 }

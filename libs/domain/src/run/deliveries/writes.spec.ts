@@ -17,6 +17,7 @@ describe("the runner's last word", () => {
     ['typed_over', { ...now, prompt: { ...prompt, typedOver: true } }, write],
     ['already_answered', { ...now, prompt: { ...prompt, answered: true } }, write],
     ['prompt_open', now, { ...write, promptId: null }],
+    [undefined, { ...now, prompt: { ...prompt, isSilent: true } }, { ...write, promptId: null }],
     [undefined, { ...now, prompt: null }, { ...write, promptId: null }],
   ])('on a write is %s (%#)', (objection, terminal, order) => {
     expect(reasonNotToWrite(terminal, order)).toBe(objection);

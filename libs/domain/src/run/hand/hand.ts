@@ -89,7 +89,7 @@ export function typeKeys(draft: DecisionDraft, session: Session, command: Comman
 /** The rest of a sentence must not answer a dialog that just opened, so keys are dropped until the typist pauses. */
 function dropsChatKeys(draft: DecisionDraft, session: Session): boolean {
   const prompt = dialogOf(session);
-  if (!prompt || prompt.typedOverBy) return false;
+  if (!prompt || prompt.silent || prompt.typedOverBy) return false;
   const since = Math.max(prompt.evaluatedAt, keyboardOf(draft, session).droppedAt);
   return prompt.evaluation?.automatic === true || draft.now < since + DROP_KEYS_MS;
 }

@@ -96,6 +96,8 @@ export interface Session {
 }
 
 export interface Prompt extends PromptDetails, PromptOrigin {
+  /** No question could be read: the program merely waits for its terminal. */
+  readonly silent?: boolean | undefined;
   readonly id: string;
   readonly detectedAt: number;
   /** When the agent will take a key. */
@@ -176,4 +178,9 @@ export function phaseOf(prompt: Prompt, session: Session): PromptPhase {
   if (session.delivery?.answers?.promptId === prompt.id) return 'delivering';
   if (session.uncertainDeliveries.some(({ delivery }) => delivery.answers?.promptId === prompt.id)) return 'uncertain';
   return prompt.typedOverBy ? 'typed_at_terminal' : 'pending';
+}
+
+/** Whether a question is open that a line could answer by accident. A line is just what a silent wait is for. */
+export function isAsking({ prompts }: Session): boolean {
+  return prompts.some(({ silent }) => !silent);
 }

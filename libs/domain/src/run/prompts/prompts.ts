@@ -14,7 +14,11 @@ export function detectPrompt(draft: DecisionDraft, opened: PromptOpened, fact: n
   // The runner's clock may be ahead of the supervisor's.
   const readyAt = Math.min(opened.seenAt, draft.now) + opened.guardMs;
   const details = { kind, ...shown, exact, risk, screenDisagrees, signature, notTakenOf, recordedAtMs };
-  const origin = { ...(held && { held }), ...(action && { actionId: action.id }) };
+  const origin = {
+    ...(question.silent && { silent: true }),
+    ...(held && { held }),
+    ...(action && { actionId: action.id }),
+  };
   draft.add({ type: 'PromptDetected', data: { agentId, process, promptId, ...details, ...origin, readyAt, fact } });
 }
 
