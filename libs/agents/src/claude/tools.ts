@@ -24,7 +24,7 @@ const INERT =
 export function claudeQuestion(payload: JsonObject, context: LaunchContext): Question {
   const name = textIn(payload.tool_name) ?? '';
   const kind = name.startsWith('mcp__') ? 'mcp' : KINDS.get(name);
-  if (!kind) return otherTool(name, INERT.test(name));
+  if (!kind) return otherTool(name, INERT.test(name), payload.tool_input);
   return knownQuestion(kind, name, payload, context) ?? unreadableCall(kind, name);
 }
 

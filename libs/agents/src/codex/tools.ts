@@ -1,6 +1,7 @@
 import type { PromptKind, Question } from '#domain/question';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
+import { patchedPaths } from '../common/patch.js';
 import { exactQuestion, otherTool, pathFrom, pathsQuestion, unreadableCall } from '../common/questions.js';
 
 const KINDS: ReadonlyMap<string, PromptKind> = new Map([
@@ -12,13 +13,12 @@ const KINDS: ReadonlyMap<string, PromptKind> = new Map([
 /** These only plan, ask, wait or delegate. What a sub-agent then does is reported call by call. */
 const INERT =
   /^(?:collaboration|clock)?(?:(?:spawn|wait|interrupt|resume|close)_agent|list_agent(?:s|_models)|send_(?:input|message)|followup_task|update_plan|request_user_input(?:_async)?|tool_search|curr_time|sleep)$/;
-const PATCHED_PATH = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/gm;
 
 /** What a hook's tool call would do. */
 export function codexQuestion(payload: JsonObject, context: LaunchContext): Question {
   const name = textIn(payload.tool_name) ?? '';
   const kind = name.startsWith('mcp__') ? 'mcp' : KINDS.get(name);
-  if (!kind) return otherTool(name, INERT.test(name));
+  if (!kind) return otherTool(name, INERT.test(name), payload.tool_input);
   return knownQuestion(kind, name, payload, context) ?? unreadableCall(kind, name);
 }
 
@@ -38,10 +38,7 @@ function knownQuestion(kind: PromptKind, name: string, payload: JsonObject, cont
   // For a command, `cwd` is its `workdir`.
   if (kind === 'command')
     return exactQuestion(kind, textIn(input.command), { directory: context.ifOtherFolder(payload.cwd) });
-  const paths =
-    kind === 'read'
-      ? [textIn(input.path)]
-      : [...(textIn(input.command) ?? '').matchAll(PATCHED_PATH)].map(([, path = '']) => path.trim());
+  const paths = kind === 'read' ? [textIn(input.path)] : patchedPaths(textIn(input.command) ?? '');
   return pathsQuestion(
     kind,
     paths.map((path) => pathFrom(payload.cwd, path)),

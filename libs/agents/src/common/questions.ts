@@ -1,5 +1,7 @@
+import { commandsAndPathsIn } from '#domain/policy/named-in-arguments';
 import { CHOICES, type PromptKind, type Question } from '#domain/question';
 import { question, summaryOf } from '#terminal';
+import { objectIn } from './json.js';
 
 /** A question that came over a channel. Its subject is exact, because no screen has cut or wrapped it. */
 export function exactQuestion(
@@ -17,12 +19,17 @@ export function pathsQuestion(kind: PromptKind, paths: readonly (string | undefi
   return exactQuestion(kind, paths.join('\n'), { exact: !paths.some((path) => path?.includes('\n')) });
 }
 
-/** A call of a tool that is none of the kinds which rules name. `isInert` says that it touches nothing outside the agent. */
-export function otherTool(name: string, isInert: boolean): Question {
+/**
+ * A call of a tool that is none of the kinds which rules name. `isInert` says that it touches nothing outside the agent.
+ * Of its arguments, only those are kept that a deny might match.
+ */
+export function otherTool(name: string, isInert: boolean, given?: unknown): Question {
+  const named = isInert ? {} : commandsAndPathsIn(objectIn(given));
   return question('other', `Use ${name}`, {
     subject: name,
     exact: true,
     choices: CHOICES,
+    toolCall: Object.keys(named).length > 0 ? { name, arguments: named } : null,
     risk: isInert ? 'low' : 'unknown',
   });
 }

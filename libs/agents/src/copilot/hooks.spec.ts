@@ -53,6 +53,11 @@ it.each([
   ['github-mcp-server-get_file', {}, { exact: true, subject: 'mcp__github-mcp-server__get_file' }],
   ['my-db-connect', {}, { kind: 'mcp', exact: false }],
   ['apply_patch', '*** Begin Patch', { kind: 'edit', exact: false }],
+  ['apply_patch', '*** Begin Patch\n*** Update File: /a\n*** Move to: /b', { subject: '/a\n/b', exact: true }],
+  ['apply_patch', { input: '*** Begin Patch\n*** Delete File: /a' }, { kind: 'edit', subject: '/a', exact: true }],
+  ['str_replace_editor', { command: 'view', path: '/a' }, { kind: 'read', subject: '/a' }],
+  ['str_replace_editor', { command: 'insert', path: '/a' }, { kind: 'edit', subject: '/a' }],
+  ['powershell', { command: 'ls', note: 'x' }, { kind: 'other', toolCall: { arguments: { command: 'ls' } } }],
   ['sql', {}, { kind: 'other', risk: 'unknown' }],
 ])('reads a call of %s with %j', async (toolName, toolArgs, expected) => {
   void (await launch()).before({ toolName, toolArgs });

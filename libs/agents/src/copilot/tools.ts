@@ -2,6 +2,7 @@ import type { PromptKind, Question } from '#domain/question';
 import { mcpName } from '#terminal';
 import { objectIn, parseObject, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
+import { patchedPaths } from '../common/patch.js';
 import { exactQuestion, otherTool, pathFrom, pathsQuestion, unreadableCall } from '../common/questions.js';
 
 const KINDS: ReadonlyMap<string, PromptKind> = new Map([
@@ -12,7 +13,6 @@ const KINDS: ReadonlyMap<string, PromptKind> = new Map([
   ['glob', 'read'],
   ['create', 'write'],
   ['edit', 'edit'],
-  // These two are offered to some models only, and Belay does not know their arguments.
   ['apply_patch', 'edit'],
   ['str_replace_editor', 'edit'],
   ['web_fetch', 'fetch'],
@@ -34,15 +34,24 @@ export function copilotQuestion({ toolName, toolArgs, cwd }: JsonObject, context
     const exact = server === 'github-mcp-server' || !server.includes('-');
     return exactQuestion('mcp', name, { exact, toolCall: { name, arguments: args } }) ?? unreadableCall('mcp', tool);
   }
-  const kind = KINDS.get(tool);
-  if (!kind) return otherTool(tool, INERT.test(tool));
+  // This one tool reads, creates and edits.
+  const kind = KINDS.get(
+    tool === 'str_replace_editor' && /^(?:view|create)$/.test(String(args.command)) ? String(args.command) : tool,
+  );
+  if (!kind) return otherTool(tool, INERT.test(tool), args);
   const question =
     kind === 'command'
       ? exactQuestion(kind, textIn(args.command), { directory: context.ifOtherFolder(cwd) })
       : kind === 'fetch'
         ? exactQuestion(kind, textIn(args.url))
-        : pathsQuestion(kind, pathsOf(tool, args, cwd));
+        : pathsQuestion(kind, tool === 'apply_patch' ? pathsInPatch(toolArgs, args, cwd) : pathsOf(tool, args, cwd));
   return question ?? unreadableCall(kind, tool);
+}
+
+/** The patch is the whole input, or an argument for a model that can send only JSON. */
+function pathsInPatch(input: unknown, args: JsonObject, cwd: unknown): (string | undefined)[] {
+  const texts = [input, ...Object.values(args)].flatMap((each) => textIn(each) ?? []);
+  return texts.flatMap(patchedPaths).map((path) => pathFrom(cwd, path));
 }
 
 function pathsOf(tool: string, args: JsonObject, cwd: unknown): (string | undefined)[] {

@@ -31,6 +31,12 @@ async function released(payload) {
   return call;
 }
 
+it('reads a search under its older name', async () => {
+  await start();
+  const search = { tool_name: 'search_file_content', tool_input: { dir_path: '/p', include_pattern: '.env' } };
+  expect((await released(search)).question).toMatchObject({ kind: 'read', subject: '/p\n/p/.env' });
+});
+
 it('proves itself only from its own launch', async () => {
   await start();
   await hook('SessionStart', {}, {});

@@ -33,10 +33,12 @@ const TRAILER =
   /(?:\nExit Code: (\d{1,3}))?(\nSignal: \w+)?(?:\nBackground PIDs: [\d, ]+)?\nProcess Group PGID: \d+(?:\n<\/untrusted_context>)?$/;
 
 /** What a hook's tool call would do. */
-export function geminiQuestion(payload: JsonObject, context: LaunchContext): Question {
+export function geminiQuestion(given: JsonObject, context: LaunchContext): Question {
+  // Gemini still runs its search under an older name, and reports the name that the model used.
+  const payload = given.tool_name === 'search_file_content' ? { ...given, tool_name: 'grep_search' } : given;
   const name = textIn(payload.tool_name) ?? '';
   const kind = payload.mcp_context || name.startsWith('mcp_') ? 'mcp' : KINDS.get(name);
-  if (!kind) return otherTool(name, INERT.test(name));
+  if (!kind) return otherTool(name, INERT.test(name), payload.tool_input);
   return knownQuestion(kind, payload, context) ?? unreadableCall(kind, name);
 }
 

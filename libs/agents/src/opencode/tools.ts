@@ -50,7 +50,7 @@ export function openCodeQuestion(use: ToolUse, context: Pick<LaunchContext, 'ifO
   if (tool === 'task') return pathsQuestion('read', attachedFiles(use)) ?? otherTool(tool, true);
   const server = MCP_RESOURCES.test(tool) ? textIn(args.server) : undefined;
   if (server !== undefined) return mcpCall(mcpName(inToolName(server), tool), args);
-  return mcpQuestion(tool, use.mcpServers, args) ?? otherTool(tool, INERT.test(tool));
+  return mcpQuestion(tool, use.mcpServers, args) ?? otherTool(tool, INERT.test(tool), args);
 }
 
 /** An MCP tool is named SERVER_TOOL. If two servers' names fit, it is unknown which is called. */

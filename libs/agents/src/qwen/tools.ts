@@ -28,7 +28,7 @@ const TRAILER = /\nExit Code: (\d{1,3})\nSignal: (?:\(none\)|0)\nProcess Group P
 export function qwenQuestion(payload: JsonObject, context: LaunchContext): Question {
   const name = textIn(payload.tool_name) ?? '';
   const kind = name.startsWith('mcp__') ? 'mcp' : KINDS.get(name);
-  if (!kind) return otherTool(name, INERT.test(name));
+  if (!kind) return otherTool(name, INERT.test(name), payload.tool_input);
   return knownQuestion(kind, name, payload, context) ?? unreadableCall(kind, name);
 }
 

@@ -51,6 +51,29 @@ export function guardrailAgainst(
   }
 }
 
+/**
+ * What the rules and each restriction make of each part, with no default action. `judge` keeps one verdict for a part,
+ * and that may be the default's where a rule matches too.
+ */
+export function ruleVerdicts(
+  policy: Policy,
+  question: Question,
+  context: ResolvedPaths & { readonly agentId: string },
+): Verdict[] {
+  try {
+    const { rules, restrictions } = compile(policy);
+    const given = contextOf(question, context);
+    const lists = [rules, ...restrictions.map((rule) => [rule])];
+    const readable = given.parts.filter(({ unreadable }) => !unreadable);
+    return [
+      ...readable.flatMap((part) => lists.flatMap((list) => firstMatch(list, part, given) ?? [])),
+      ...judgeFiles(rules, restrictions, given).map(({ action, reason, rule }) => verdictOf(action, reason, rule)),
+    ];
+  } catch {
+    return [verdictOf('ask', 'engine_unavailable', null)];
+  }
+}
+
 function compile(policy: Policy): CompiledPolicy {
   const found = compiled.get(policy) ?? {
     rules: policy.rules.map(compileRule),
