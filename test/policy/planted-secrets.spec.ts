@@ -95,6 +95,36 @@ describe.each(SHAPES)('planted secrets, $shape', ({ flags }) => {
   });
 });
 
+describe('a card', () => {
+  const user = useInstallation();
+
+  it("keeps ordinary words and the line after a password prompt, and hides a webhook's URL and a short password", async () => {
+    const hook = 'q7Lw2Zx9Rk4Tb8Vn1Mc6Yd3H';
+    const env = {
+      ...user.env,
+      AWS_SECRET_ACCESS_KEY: 'test',
+      SECRETS_BRANCH: 'main',
+      CHAT_WEBHOOK_URL: `https://chat.example.test/hooks/${hook}`,
+    };
+    const script = `read -s -p "Password: " typed; echo; echo "WARNING this drops the production database"
+      read -p "Push the latest test to main, with $typed for the product, and tell $CHAT_WEBHOOK_URL? [y/N] " answer`;
+    await user.up();
+    const runId = await user.start(['bash', '-c', script], [], { env });
+    const credential = await user.prompt(runId, ({ kind }) => kind === 'credential');
+    await user.json('answer', credential.id, 'prod');
+    const prompt = await user.prompt(runId, ({ kind }) => kind === 'confirm');
+    const card = (await user.belay(['prompts', prompt.id])).stdout;
+    await user.json('allow', prompt.id);
+    await user.ended(runId);
+
+    expect(prompt.subject).toContain(
+      'Push the latest test to main, with [REDACTED] for the product, and tell https://chat.example.test/hooks/[REDACTED]? [y/N]',
+    );
+    expect(card).toContain('WARNING this drops the production database');
+    expect(filesIn(user.data)).not.toContain(hook);
+  });
+});
+
 function filesIn(folder) {
   const paths = readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
   return paths.map((path) => (statSync(path).isFile() ? readFileSync(path, 'latin1') : '')).join('\n');

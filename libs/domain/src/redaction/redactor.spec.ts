@@ -48,9 +48,9 @@ describe('known secrets', () => {
     const secret = {
       GITHUB_TOKEN: 'one1',
       PGPASSWORD: 'two2',
-      db_pass: 'three',
-      STRIPE_KEY: 'four',
-      DATABASE_URL: 'postgres://me:five@db/a',
+      db_pass: 'three3',
+      STRIPE_KEY: 'four4',
+      DATABASE_URL: 'postgres://me:five5@db/a',
     };
     const plain = {
       PWD: '/home',
@@ -62,7 +62,7 @@ describe('known secrets', () => {
       GIT_ASKPASS: '/bin/a',
       TOKEN: '',
     };
-    expect(secretsIn({ ...secret, ...plain })).toEqual(['one1', 'two2', 'three', 'four', 'five']);
+    expect(secretsIn({ ...secret, ...plain })).toEqual(['one1', 'two2', 'three3', 'four4', 'five5']);
   });
 });
 
@@ -134,6 +134,12 @@ it.each([
   'Cookie: ',
   'pin ',
   'token=$(',
+  'token=a.',
+  'token:',
+  'token is ',
+  'https://a/hooks/',
+  'https://a/aB1aB1aB1aB1/',
+  'cookie: a ',
 ])('a megabyte of %j is redacted to its end', (unit) => {
   const text = `${unit.repeat(2 ** 20 / unit.length)}\n\ntulip7`;
   expect(redact(text, 'tulip7', `${'a'.repeat(5_000)}b`).slice(-1)).toBe('█');

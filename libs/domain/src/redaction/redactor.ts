@@ -2,9 +2,12 @@ import { Dictionary } from './dictionary.js';
 import { INVISIBLE, percentDecoded, type Reading, type Readings, readingsOf, withoutInvisible } from './readings.js';
 import { holdsSecret } from './secret-names.js';
 import { labelledSecretsIn, tokensIn } from './credential-patterns.js';
+import { secretsInUrls } from './secret-urls.js';
 import { MARK, masked, type Span } from './spans.js';
+import { isCommonValue } from './value-forms.js';
+import { standingAlone } from './whole-words.js';
 
-/** A shorter value would be found in ordinary words, and hiding it there would give it away. */
+/** A shorter value would be found in ordinary text, and hiding it there would give it away. */
 const VARIABLE_LENGTH_MIN = 4;
 
 const FRAGMENT_LENGTH = 10;
@@ -13,13 +16,19 @@ const TOKEN_LIKE = /^(?=.*\d)(?=.*[a-z])[\w+/=.-]{16,2048}$/i;
 const PATH = /^\.{0,2}\/[a-z.]+\//;
 const PLAIN_WORDS = /^[a-z_/.-]+$/;
 
-/** The values in an environment that must never be shown: those of secret-named variables, and passwords in URLs. */
+/**
+ * The values in an environment that must never be shown: those of secret-named variables, and the credentials in URLs.
+ * A stand-in such as `test` or `postgres` is left out, since the word means something else nearly everywhere.
+ */
 export function secretsIn(env: Readonly<Record<string, string | undefined>>): string[] {
   const secrets = Object.entries(env).flatMap(([name, value = '']) => {
-    const inUrl = /^[\w+.:-]{1,32}:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1];
-    return [...(holdsSecret(name, value) ? [value] : []), ...(inUrl ? [inUrl] : [])];
+    const password = /^[\w+.:-]{1,32}:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1];
+    const line = `${name}=${value}`;
+    const inUrls = secretsInUrls(line).map(({ start, end }) => line.slice(start, end));
+    return [...(holdsSecret(name, value) ? [value] : []), ...(password ? [password] : []), ...inUrls];
   });
-  return [...new Set(secrets.filter((secret) => secret.trim().length >= VARIABLE_LENGTH_MIN))];
+  const isDistinct = (secret: string) => secret.length >= VARIABLE_LENGTH_MIN && !isCommonValue(secret);
+  return [...new Set(secrets.filter((secret) => isDistinct(secret.trim())))];
 }
 
 export interface SecretSpans {
@@ -63,7 +72,7 @@ export class Redactor {
         const { spans, unfinished } = this.#dictionary.search(reading.text);
         const end = reading.text.length;
         if (unfinished > 0) unfinishedEnds.push(() => reading.source({ start: end - unfinished, end }).start);
-        return spans.map(reading.source);
+        return standingAlone(spans, reading, text).map(reading.source);
       },
     );
     const found = (spansIn: (text: string) => Span[]) =>

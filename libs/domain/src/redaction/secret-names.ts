@@ -1,18 +1,34 @@
+import { isCommonValue, isSetting, looksGenerated, looksInvented } from './value-forms.js';
+
+/**
+ * How much a name says about its value, which its last word mostly decides.
+ * - `sure`: `password`, `apiKey`, `GITHUB_TOKEN`.
+ * - `often`: `token` and `pass`, which parsers and test runners use too, or a mention, as in `passwordField`.
+ * - `maybe`: `key`, `code`, `tokenStart`.
+ */
+export type Secrecy = 'sure' | 'often' | 'maybe' | 'no';
+
 const SECRET =
-  /passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|apikey|privatekey|accesskey|authorization|cookie$|token(?!s|i[sz])|(?:api|auth|access|refresh)tokens/;
-const SECRET_LAST_WORD = /^(?:(?!bypass|compass|askpass|surpass)[a-z]*pass|pwd|pin|otp|totp|bearer)$/;
+  /passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|apikey|privatekey|accesskey|authorization/;
+const MENTIONS_TOKEN = /token(?!s|i[sz])/;
+const SURE_ENDING =
+  /(?:passw(?:or)?ds?|passphrase|passcode|secrets?|(?:api|private|access|secret|auth|signing|encryption|master|license|account)keys?|(?:api|auth|access|refresh|bearer|session|secret|security|private|bot|github|gitlab|npm|slack|vault)tokens?|(?:db|smtp|mail|admin|user|root|store|key)(?:pass|pwd))$/;
+const OFTEN_LAST_WORD =
+  /^(?:(?!bypass|compass|askpass|surpass)[a-z]*pass|[a-z]*token|[a-z]*cookie|pwd|pin|otp|totp|bearer)$/;
 const SOMETIMES_SECRET = /^(?:key|sig|signature|auth|code)$/;
 
 /** Every name that the patterns above take holds one of these. */
 export const PIECE_OF_A_SECRETS_NAME = /pass|secret|credential|key|auth|cookie|token|pwd|pin|otp|bearer|sig|code/gi;
 
+/** Last words that leave a name's meaning to the word before them, as in `DB_PASSWORD_PROD`. */
+const QUALIFIER = /^(?:value|data|base|b|hex|plain|raw|prod|production|staging|dev|test|old|new|confirm|confirmation)$/;
 /** A name that ends like this says something about a secret, and does not hold it. */
 const ABOUT_A_SECRET =
-  /^(?:file|path|dir|name|count|limit|length|size|type|stdin|env|sock|helper|store|ttl|timeout|usage|budget|required|enabled|policy|url|endpoint|jar|prompt)$/;
+  /^(?:file|path|dir|name|count|limit|length|size|type|stdin|env|sock|helper|store|ttl|timeout|usage|budget|required|enabled|policy|url|endpoint|jar|prompt|branch|region|repo|host|port|mode|provider|backend|version|namespace|project|issuer|audience|algorithm)$/;
 const PLAIN_KEYS =
   /^(?:public|pub|primary|foreign|sort|cache|partition|unique|idempotency|object|row|hot|short|escape|enter)$/;
 
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   return (
     name
       .replace(/([a-z\d])([A-Z])/g, '$1 $2')
@@ -21,22 +37,24 @@ function wordsOf(name: string): string[] {
   );
 }
 
-/** `maybe` is a name such as `key` or `code`, which holds a secret only if the value looks like one. */
-export function secrecyOf(name: string): 'yes' | 'maybe' | 'no' {
+export function secrecyOf(name: string): Secrecy {
   const words = wordsOf(name);
-  const last = words.at(-1) ?? '';
+  while (words.length > 1 && QUALIFIER.test(words.at(-1) ?? '') && /pass|secret|token|key/i.test(name)) words.pop();
+  const [last = '', joined] = [words.at(-1), words.join('')];
   if (name === 'PWD' || ABOUT_A_SECRET.test(last)) return 'no';
-  if (SECRET.test(words.join('')) || SECRET_LAST_WORD.test(last) || words.includes('token')) return 'yes';
+  if (SURE_ENDING.test(joined)) return 'sure';
+  if (OFTEN_LAST_WORD.test(last) || SECRET.test(joined)) return 'often';
+  if (MENTIONS_TOKEN.test(joined) || words.includes('token')) return 'maybe';
   if (words.length === 1) return SOMETIMES_SECRET.test(last) ? 'maybe' : 'no';
-  if (last === 'key') return PLAIN_KEYS.test(words.at(-2) ?? '') ? 'no' : 'yes';
+  if (last === 'key') return PLAIN_KEYS.test(words.at(-2) ?? '') ? 'no' : 'often';
   return last === 'auth' || last === 'signature' ? 'maybe' : 'no';
 }
 
-/** Settings such as `USE_TOKEN=true` are no secrets, and hiding every `true` would make commands unreadable. */
-const isSetting = (value: string): boolean =>
-  /^(?:true|false|yes|no|on|off|null|none|undefined|auto|[01])$/i.test(value);
-
+/** For a name and a value that are known to be data, such as a variable, an option or a tool's argument. */
 export function holdsSecret(name: string, value: string): boolean {
   const secrecy = secrecyOf(name);
-  return secrecy !== 'no' && !isSetting(value) && value.length >= (secrecy === 'yes' ? 1 : 6);
+  if (secrecy === 'no' || value === '' || isSetting(value)) return false;
+  if (secrecy !== 'maybe') return true;
+  if (value.length < 6 || /\s/.test(value)) return false;
+  return looksGenerated(value) || looksInvented(value) || (/^[\w+/=-]+$/.test(value) && !isCommonValue(value));
 }

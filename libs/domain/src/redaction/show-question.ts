@@ -57,12 +57,12 @@ function redactValue(name: string, value: unknown, redactor: Redactor, depth: nu
   if (typeof value === 'string' || typeof value === 'number') {
     const text = String(value);
     // Tools often take a program as `code`, and a reader must see it.
-    const isSecret = holdsSecret(name, text) && (secrecyOf(name) === 'yes' || /^[\w+/=-]+$/.test(text));
+    const isSecret = holdsSecret(name, text) && (secrecyOf(name) !== 'maybe' || !/[\s(;|]/.test(text));
     const redacted = isSecret ? MARK : redactor.redact(text);
     return redacted === text ? value : redacted;
   }
   if (typeof value !== 'object' || value === null) return value;
-  if (secrecyOf(name) === 'yes') return MARK;
+  if (['sure', 'often'].includes(secrecyOf(name))) return MARK;
   if (depth >= DEPTH_MAX) return '…';
   if (Array.isArray(value)) {
     // In a list of arguments, the word before a value is its name.

@@ -1,0 +1,119 @@
+import { holdsSecret, type Secrecy, wordsOf } from './secret-names.js';
+import { hasOddDigits, isCommonValue, isSentence, looksGenerated, looksInvented } from './value-forms.js';
+import type { Glance } from './values.js';
+
+// A secret's name is followed by something in source code, in logs and in prose too. So the name alone decides nothing:
+// the less it says, and the less the syntax proves that data follows, the more the value must look like a secret.
+
+export interface Label {
+  readonly name: string;
+  readonly secrecy: Secrecy;
+  readonly separator: string | undefined;
+  /** The separator is `=` with no space before it, as a shell needs it. */
+  readonly isTight: boolean;
+  /** The line up to the name. */
+  readonly before: string;
+  /** What lies between the separator and the value. */
+  readonly gap: string;
+}
+
+/** What stands after a secret's name in a message or a declaration. */
+export const STATE_OR_TYPE =
+  /^(?:required|requested|needed|missing|unset|empty|prompt(?:ed)?|accepted|rejected|invalid|expired|incorrect|wrong|not|valid|set|an?|the|too|in|ok|done|failed|passed|updated|changed|unchanged|hidden|optional|authentication|field|policy|manager|reset|code|string|number|boolean|object|any|unknown|never|void|str|bytes|int|bool|char|text|buffer|function|this|self)\W*$/i;
+
+/** What follows the first name in a call, a member, an element, an operation or a list without spaces. */
+const CODE_GOES_ON = /^(?:[(<[]|[?!]?\.[A-Za-z_$#]|::|->|\}[,}]|[,:?][\w$.]{0,40}[:=,)}!]|[=!+-]=[^\s=]|[=!]==|=[\w$!{["'])/;
+
+export function isSecretUnder(label: Label, glance: Glance): boolean {
+  const { name, secrecy, separator, isTight, before, gap } = label;
+  const { value, after, isQuoted } = glance;
+  if (separator === undefined) return isSecretArgument(label, glance);
+  if (/[\r\n]/.test(gap) && !continuesBelow(label, glance)) return false;
+  // Only a variable, an option and a URL's query are written like this, so whatever follows is data.
+  const isData = isTight && (/^-|^[A-Z][A-Z\d_]*$/.test(name) || /(?<![?&])[?&]$/.test(before));
+  if (isData && (isQuoted || !after.startsWith('('))) return holdsSecret(name, value);
+  // A name in the middle of a path of names, as in `arn:aws:secretsmanager:eu-west-1`, has no value.
+  if (separator === ':' && gap === '' && /\w:$/.test(before) && !looksGenerated(value.split(':', 1)[0] ?? '')) return false;
+  if (!isQuoted && (isExpression(glance) || isTestResult(label, glance))) return false;
+  // In a statement a bare word is a variable, and a string that is added to another is only a prefix.
+  const isStatement = isQuoted ? /^["'] \+/.test(after) : gap !== '' && /^(?:;| [=?])/.test(after);
+  if (isStatement && secrecy !== 'sure') return looksGenerated(value, 20) && !value.includes('_');
+  if (looksGenerated(value) && !/\s/.test(value)) return true;
+  if (secrecy === 'maybe') return isTight && !isQuoted && value.length >= 6 && name !== 'code' && looksInvented(value);
+  if (STATE_OR_TYPE.test(value)) return false;
+  return isQuoted ? isSecretString(label, value) : isSecretWord(label, glance);
+}
+
+/** With only a space between them, as in `--token abc` or `aws configure set aws_secret_access_key abc`. */
+function isSecretArgument({ name, gap }: Label, { value, after }: Glance): boolean {
+  if (!name.startsWith('--')) {
+    const isKey = /^(?!0x|-|\w+_[A-Za-z]{3,}(?:_|$))[\w/+=-]{12,}$/.test(value) && !/^[(>]/.test(after);
+    return isKey && (looksInvented(value) || looksGenerated(value));
+  }
+  if (name.startsWith('--no-') || value.startsWith('-')) return false;
+  // A help text sets an option's description apart, and writes its value in capitals.
+  const isHelp = gap.length > 1 || /^[A-Z_]+$|^\[|^(?:option|flag)/.test(value) || isSentence(`${value.toLowerCase()} x`);
+  return (!isHelp || looksGenerated(value) || looksInvented(value)) && holdsSecret(name, value);
+}
+
+/** A value on a later line stands there alone, and either looks random or is indented under a key, as in YAML. */
+function continuesBelow({ name, before, gap }: Label, { value, after, isQuoted }: Glance): boolean {
+  if (!/^\S*[ \t]*(?:[\r\n]|$)/.test(after) || value.endsWith(':')) return false;
+  if (looksGenerated(value, 16) && /^[\w+/=.-]+$/.test(value)) return true;
+  const indent = gap.length - gap.search(/[ \t]*$/);
+  const isKey = /^[ \t-]*["']?$/.test(before) && !/^[A-Z][a-z]+$/.test(name);
+  return isKey && indent > before.length && (isQuoted || /[a-z\d]$/i.test(value) || hasOddDigits(value));
+}
+
+/** A password can hold any sign, so only signs between what reads as names make code. */
+function isExpression({ value, after }: Glance): boolean {
+  const [head = ''] = /^[@$#]?[\w$]*/.exec(value) ?? [];
+  const isOpening = /^(?:[[{!*/~]|[-+]{2}|-\d)/.test(value);
+  if (!isOpening && !CODE_GOES_ON.test(value.slice(head.length) + after)) return false;
+  if (after.startsWith('(') || value.length > 200) return !looksGenerated(head, 20) || value === head;
+  const runs = value.match(/[A-Za-z\d]{10,}/g) ?? [];
+  return !runs.some((run) => looksGenerated(run, 10)) && !(hasOddDigits(value) && /^(?:[\s"'&]|;?$)/.test(after));
+}
+
+/** Test runners write `PASS:` before a test's name and `pass:` before a count, where YAML has a password. */
+function isTestResult({ name, separator, before }: Label, { value, after }: Glance): boolean {
+  if (!/^x?pass$/i.test(name)) return false;
+  const isNestedKey = /^ +$/.test(before) && /^[ \t]*(?:[\r\n#]|$)/.test(after);
+  return /^\d{1,5}$/.test(value) || (separator === ':' && name !== 'pass' && !isNestedKey && !looksLikeKey(value));
+}
+
+const looksLikeKey = (value: string): boolean => !/^test/i.test(value) && !value.includes('.') && looksGenerated(value, 16);
+
+function isSecretString({ name, secrecy }: Label, value: string): boolean {
+  if (looksInvented(value) || /^\d{4,}$/.test(value)) return true;
+  if (isSentence(value) || /^[~^]?\d+\.\d+\.\d+$/.test(value) || repeats(name, value)) return false;
+  if (/^[A-Z]+(?:_[A-Z]+)+$/.test(value) && mentions(name, value)) return false;
+  return secrecy === 'sure' || (isPlainName(name) && !/key$/i.test(name) && isRareWords(value));
+}
+
+function isSecretWord({ name, secrecy, separator, isTight, before }: Label, { value, after }: Glance): boolean {
+  if (repeats(name, value)) return false;
+  if (looksInvented(value)) return true;
+  if (/^\d+\.?$/.test(value)) return value.length >= 4 && (secrecy === 'sure' || isPlainName(name));
+  if (/^(?:this|self)\./.test(name) || /\b(?:const|let|var) $/.test(before)) return false;
+  const isLast = /^(?:["'`]|[ \t]*(?:[\r\n#]|$))/.test(after);
+  const isPair = isTight && (isLast || /^[ &]|^;(?:\w[\w ]*=|["'])/.test(after) || before.endsWith(';'));
+  // Wherever code could go on after it, a word is a variable unless no program would name one so.
+  if (!isLast && !isPair) return secrecy === 'sure' && /^[,;)}]/.test(after) && isRareWords(value);
+  const isKeywordArgument = /^\s+$|[(,] ?$/.test(before);
+  if (secrecy !== 'sure') return isPlainName(name) && (isRareWords(value) || (isPair && !isKeywordArgument));
+  const isIdentifier = separator === ':' ? /^\w*[a-z][A-Z]\w*$/.test(value) : /^\w*(?:_|[a-z][A-Z])\w*$/.test(value);
+  const isVariable = isIdentifier && (mentions(name, value) || wordsOf(value).every(isCommonValue));
+  return isPair || !(isVariable || wordsOf(name).includes(value));
+}
+
+/** The value is its own name, as in `PASSWORD = 'password'` or `self.api_key = apiKey`. */
+const repeats = (name: string, value: string): boolean =>
+  /^[A-Za-z_-]+$/.test(value) && wordsOf(name.slice(name.lastIndexOf('.') + 1)).join('') === wordsOf(value).join('');
+
+const mentions = (name: string, value: string): boolean => wordsOf(value).includes(wordsOf(name).at(-1) ?? '');
+
+const isRareWords = (value: string): boolean => /^[a-z-]+$/.test(value) && !value.split('-').every(isCommonValue);
+
+/** `token`, `deploy_token` and `X-Token` are keys of a data file, whereas `lastToken` and `a.token` are a program's. */
+const isPlainName = (name: string): boolean => !/[a-z][A-Z]|\./.test(name);
