@@ -1,7 +1,7 @@
 import { namedValuesIn } from './named-values.js';
 import { secretsInUrls } from './secret-urls.js';
 import type { Span } from './spans.js';
-import { isCommonValue, isPlaceholder, looksGenerated, looksInvented } from './value-forms.js';
+import { couldDescribe, hasOddDigits, isCommonValue, isPlaceholder, looksGenerated, looksInvented } from './value-forms.js';
 import { allIn, endOf, glanceAt, valueAt, valuesOf } from './values.js';
 
 // Every pattern here starts at a fixed word or at the start of a run, and repeats nothing ambiguous, so that no
@@ -73,13 +73,16 @@ function isToldIn(text: string, found: RegExpExecArray): boolean {
   const [, label = '', verb] = found;
   const { value: written, after, isQuoted } = glanceAt(text, endOf(found));
   const value = written.replace(/[.,:!?]+$/, '');
-  if (/^[-./~[{*#]|^"|[.[{=:].*[\w\]}]$/.test(value) && !looksGenerated(value, 20)) return false;
+  const isPathOrCode = /^[-./~[{*#]|^"|[.[{=:].*[\w\]}]$/.test(value);
+  const isToldPassword = verb !== undefined && !value.includes('/') && (hasOddDigits(value) || /[a-z]\.\d/i.test(value));
+  if (isPathOrCode && !isToldPassword && !looksGenerated(value, 20)) return false;
   if (after.startsWith('(')) return false;
   if (looksInvented(value) || (looksGenerated(value, 16) && !value.includes(' '))) return true;
   if (/^\d{4,}$/.test(value)) return verb !== undefined || value.length >= 6 || /otp|pin|pass/i.test(label);
   const endsClause = isQuoted || value !== written || /^[ \t]*(?:[\r\n"']|$)/.test(after);
-  const describes = isCommonValue(value) || /(?:ed|ing|ble|ive|ent|ant|ary|ory|ect|ly|al|ic|ous)$/.test(value);
-  return verb !== undefined && endsClause && /^[A-Z]?[a-z-]+$/.test(value) && (!describes || (isQuoted && /pass/i.test(label)));
+  const isPassword = /pass/i.test(label);
+  const isWord = (isPassword ? /^[\p{L}_-]+$/u : /^[A-Z]?[a-z-]+$/).test(value);
+  return verb !== undefined && endsClause && isWord && (!couldDescribe(value) || (isQuoted && isPassword));
 }
 
 function matches(text: string, patterns: readonly RegExp[]): Span[] {

@@ -1,5 +1,5 @@
-import { holdsSecret, type Secrecy, wordsOf } from './secret-names.js';
-import { hasOddDigits, isCommonValue, isSentence, looksGenerated, looksInvented } from './value-forms.js';
+import { holdsSecret, PIECE_OF_A_SECRETS_NAME, type Secrecy, wordsOf } from './secret-names.js';
+import { couldDescribe, hasOddDigits, isCommonValue, isSentence, looksGenerated, looksInvented } from './value-forms.js';
 import type { Glance } from './values.js';
 
 // A secret's name is followed by something in source code, in logs and in prose too. So the name alone decides nothing:
@@ -24,6 +24,8 @@ export const STATE_OR_TYPE =
 /** What follows the first name in a call, a member, an element, an operation or a list without spaces. */
 const CODE_GOES_ON = /^(?:[(<[]|[?!]?\.[A-Za-z_$#]|::|->|\}[,}]|[,:?][\w$.]{0,40}[:=,)}!]|[=!+-]=[^\s=]|[=!]==|=[\w$!{["'])/;
 
+const ENDS_LINE = /^(?:["'`]|[ \t]*(?:[\r\n#]|$))/;
+
 export function isSecretUnder(label: Label, glance: Glance): boolean {
   const { name, secrecy, separator, isTight, before, gap } = label;
   const { value, after, isQuoted } = glance;
@@ -34,7 +36,7 @@ export function isSecretUnder(label: Label, glance: Glance): boolean {
   if (isData && (isQuoted || !after.startsWith('('))) return holdsSecret(name, value);
   // A name in the middle of a path of names, as in `arn:aws:secretsmanager:eu-west-1`, has no value.
   if (separator === ':' && gap === '' && /\w:$/.test(before) && !looksGenerated(value.split(':', 1)[0] ?? '')) return false;
-  if (!isQuoted && (isExpression(glance) || isTestResult(label, glance))) return false;
+  if (!isQuoted && (isExpression(label, glance) || isTestResult(label, glance))) return false;
   // In a statement a bare word is a variable, and a string that is added to another is only a prefix.
   const isStatement = isQuoted ? /^["'] \+/.test(after) : gap !== '' && /^(?:;| [=?])/.test(after);
   if (isStatement && secrecy !== 'sure') return looksGenerated(value, 20) && !value.includes('_');
@@ -52,7 +54,9 @@ function isSecretArgument({ name, gap }: Label, { value, after }: Glance): boole
   }
   if (name.startsWith('--no-') || value.startsWith('-')) return false;
   // A help text sets an option's description apart, and writes its value in capitals.
-  const isHelp = gap.length > 1 || /^[A-Z_]+$|^\[|^(?:option|flag)/.test(value) || isSentence(`${value.toLowerCase()} x`);
+  const isStandIn = /^[A-Z_]+$/.test(value) && namesSomething(name, value);
+  const isHelp =
+    gap.length > 1 || isStandIn || /^\[|^(?:option|flag)/.test(value) || isSentence(`${value.toLowerCase()} x`);
   return (!isHelp || looksGenerated(value) || looksInvented(value)) && holdsSecret(name, value);
 }
 
@@ -66,13 +70,19 @@ function continuesBelow({ name, before, gap }: Label, { value, after, isQuoted }
 }
 
 /** A password can hold any sign, so only signs between what reads as names make code. */
-function isExpression({ value, after }: Glance): boolean {
+function isExpression({ secrecy }: Label, { value, after }: Glance): boolean {
   const [head = ''] = /^[@$#]?[\w$]*/.exec(value) ?? [];
   const isOpening = /^(?:[[{!*/~]|[-+]{2}|-\d)/.test(value);
   if (!isOpening && !CODE_GOES_ON.test(value.slice(head.length) + after)) return false;
   if (after.startsWith('(') || value.length > 200) return !looksGenerated(head, 20) || value === head;
   const runs = value.match(/[A-Za-z\d]{10,}/g) ?? [];
-  return !runs.some((run) => looksGenerated(run, 10)) && !(hasOddDigits(value) && /^(?:[\s"'&]|;?$)/.test(after));
+  if (runs.some((run) => looksGenerated(run, 10))) return false;
+  const isWhole = /^(?:[\s"'&]|;?$)/.test(after);
+  if (secrecy !== 'sure' || !/^[\w.!*~@#%^+-]+$/.test(value)) return !(isWhole && hasOddDigits(value));
+  if (hasOddDigits(value) || /[a-z]\.\d|[a-z]\d+[.!]/i.test(value)) return !isWhole && !/^[,;)}\]]/.test(after);
+  // Code reads a password from a member that is named for it, or has more to say on the line.
+  const isMember = /^(?:this|self)\./.test(value) || value.search(PIECE_OF_A_SECRETS_NAME) >= 0;
+  return isMember || isOpening || !ENDS_LINE.test(after);
 }
 
 /** Test runners write `PASS:` before a test's name and `pass:` before a count, where YAML has a password. */
@@ -88,23 +98,36 @@ function isSecretString({ name, secrecy }: Label, value: string): boolean {
   if (looksInvented(value) || /^\d{4,}$/.test(value)) return true;
   if (isSentence(value) || /^[~^]?\d+\.\d+\.\d+$/.test(value) || repeats(name, value)) return false;
   if (/^[A-Z]+(?:_[A-Z]+)+$/.test(value) && mentions(name, value)) return false;
-  return secrecy === 'sure' || (isPlainName(name) && !/key$/i.test(name) && isRareWords(value));
+  return secrecy === 'sure' || ((isPlainName(name) || /token$/i.test(name)) && !/key$/i.test(name) && isRareWords(value));
 }
 
-function isSecretWord({ name, secrecy, separator, isTight, before }: Label, { value, after }: Glance): boolean {
+function isSecretWord(label: Label, glance: Glance): boolean {
+  const { name, secrecy, separator, isTight, before } = label;
+  const { value, after } = glance;
   if (repeats(name, value)) return false;
   if (looksInvented(value)) return true;
   if (/^\d+\.?$/.test(value)) return value.length >= 4 && (secrecy === 'sure' || isPlainName(name));
   if (/^(?:this|self)\./.test(name) || /\b(?:const|let|var) $/.test(before)) return false;
-  const isLast = /^(?:["'`]|[ \t]*(?:[\r\n#]|$))/.test(after);
+  const isLast = ENDS_LINE.test(after);
   const isPair = isTight && (isLast || /^[ &]|^;(?:\w[\w ]*=|["'])/.test(after) || before.endsWith(';'));
-  // Wherever code could go on after it, a word is a variable unless no program would name one so.
-  if (!isLast && !isPair) return secrecy === 'sure' && /^[,;)}]/.test(after) && isRareWords(value);
+  if (!isLast && !isPair) return isSecretInsideLine(label, glance);
   const isKeywordArgument = /^\s+$|[(,] ?$/.test(before);
-  if (secrecy !== 'sure') return isPlainName(name) && (isRareWords(value) || (isPair && !isKeywordArgument));
+  const isAssigned = isPair && !isKeywordArgument;
+  if (secrecy !== 'sure') return isPlainName(name) ? isRareWords(value) || isAssigned : isAssigned && isRareWords(value);
   const isIdentifier = separator === ':' ? /^\w*[a-z][A-Z]\w*$/.test(value) : /^\w*(?:_|[a-z][A-Z])\w*$/.test(value);
-  const isVariable = isIdentifier && (mentions(name, value) || wordsOf(value).every(isCommonValue));
+  const isVariable = isIdentifier && namesSomething(name, value);
   return isPair || !(isVariable || wordsOf(name).includes(value));
+}
+
+/** Wherever code or a sentence could go on after it, a word is a secret only if neither would use it so. */
+function isSecretInsideLine({ name, secrecy, separator, isTight, before }: Label, { value, after }: Glance): boolean {
+  if (!/^[,;)}\]]/.test(after))
+    return secrecy === 'sure' && separator === ':' && /^ \w/.test(after) && isRareWords(value) && !couldDescribe(value);
+  const isNoName = isRareWords(value) || /^[a-z]+(?:-[a-z]+)+$/i.test(value) || /^(?=.*[^ -~])\p{L}+$/u.test(value);
+  if (secrecy !== 'sure') return isTight && isPlainName(name) && isNoName && !mentions(name, value);
+  const couldBeCode = !isPlainName(name) || /\(|^\s+$/.test(before);
+  const isVariable = couldBeCode ? namesSomething(name, value) : isCommonValue(value);
+  return isNoName || (isTight && /^\w+$/.test(value) && !isVariable);
 }
 
 /** The value is its own name, as in `PASSWORD = 'password'` or `self.api_key = apiKey`. */
@@ -112,6 +135,10 @@ const repeats = (name: string, value: string): boolean =>
   /^[A-Za-z_-]+$/.test(value) && wordsOf(name.slice(name.lastIndexOf('.') + 1)).join('') === wordsOf(value).join('');
 
 const mentions = (name: string, value: string): boolean => wordsOf(value).includes(wordsOf(name).at(-1) ?? '');
+
+/** It reads as the name of a variable, or of an option's value in a help text. */
+const namesSomething = (name: string, value: string): boolean =>
+  mentions(name, value) || wordsOf(value).every(isCommonValue);
 
 const isRareWords = (value: string): boolean => /^[a-z-]+$/.test(value) && !value.split('-').every(isCommonValue);
 

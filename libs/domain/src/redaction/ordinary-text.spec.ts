@@ -57,6 +57,23 @@ it.each([
   expect(shown(text)).toBe(text);
 });
 
+it.each([
+  ['password=§', 'blue.heron'],
+  ['  password: §', 'blue.heron.99'],
+  ['{password: §, user: me}', '*Xk29!mq'],
+  ['{password: §}', 'pässwörter'],
+  ['password=§, user=me', 'my_secret_pw'],
+  ['connect(password=§, user=me)', 'CorrectHorseBattery'],
+  ['[token=§]', 'swordfish'],
+  ['{"deployToken": "§"}', 'swordfish'],
+  ['login --password §', 'SUPERSECRET'],
+  ['Using password: § for me', 'swordfish'],
+  ['the password is §', 'Summer.2024'],
+  ['the password is §', 'CorrectHorseBattery'],
+])('a password that looks like code or prose is hidden in %j: %s', (place, secret) => {
+  expect(shown(place.replace('§', secret))).toBe(place.replace('§', '█'));
+});
+
 describe("a variable's value", () => {
   it.each(['test', 'main', 'admin', 'Secret', 'password', 'postgres', 'production', 'localhost', '1234', '8080'])(
     'is not looked for when it is as common as %j, unless it is labelled',

@@ -50,6 +50,10 @@ export function isCommonValue(value: string): boolean {
   return /^(?:\d{1,3}|\d{1,2}(?:00|80|43)|12345?|(\d)\1+|v?\d{1,3}(?:\.\d{1,3}){1,3})$/.test(value);
 }
 
+/** A word that may say something about a secret, as `expired` does, and so need not be one. */
+export const couldDescribe = (word: string): boolean =>
+  isCommonValue(word) || /^[A-Z]?[a-z-]*(?:ed|ing|ble|ive|ent|ant|ary|ory|ect|ly|al|ic|ous)$/.test(word);
+
 /** Settings such as `USE_TOKEN=true` are no secrets, and hiding every `true` would make commands unreadable. */
 export const isSetting = (value: string): boolean =>
   /^(?:true|false|yes|no|on|off|null|nil|none|undefined|auto|[01])$/i.test(value);
