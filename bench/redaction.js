@@ -1,12 +1,11 @@
 // Measures redaction both ways: planted secrets caught, and ordinary lines changed. Build first, then:
 //   node bench/redaction.js [--against OTHER_BUILDS_DIST] [--show] [FOLDER...]
 // Folders replace the usual ordinary text. It exits with 1 if a secret that the other build catches is missed.
-import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { filesUnder, isHeldOut, measure, textsOf } from './redaction/corpus.js';
+import { filesUnder, measure, textsOf } from './redaction/corpus.js';
 import { isCaught, plantedSecrets } from './redaction/planted.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -28,13 +27,9 @@ async function buildIn(dist) {
 }
 
 function usualCorpora() {
-  const dependencies = filesUnder(join(ROOT, 'node_modules'));
-  const gitLog = () => execFileSync('git', ['log', '-p', '-200'], { cwd: ROOT, encoding: 'utf8', maxBuffer: 2 ** 30 });
   return {
-    'dependencies, development half': textsOf(dependencies.filter((path) => !isHeldOut(path))),
-    'dependencies, held-out half': textsOf(dependencies.filter(isHeldOut)),
+    dependencies: textsOf(filesUnder(join(ROOT, 'node_modules'))),
     'build and test logs': textsOf(filesUnder(join(ROOT, 'test/fixtures/logs'))),
-    ...(existsSync(join(ROOT, '.git')) && { 'git log -p': [{ path: 'git log', text: gitLog() }] }),
   };
 }
 

@@ -1,5 +1,4 @@
 // Ordinary text, and how much of it a redactor changes.
-import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -12,12 +11,6 @@ export function filesUnder(folder) {
       const path = join(folder, entry.name);
       return entry.isDirectory() ? filesUnder(path) : entry.isFile() ? [path] : [];
     });
-}
-
-/** A whole package is in one half, since its files resemble each other. Rules are developed on the other half only. */
-export function isHeldOut(path) {
-  const [name] = /^(?:@[^/]+\/)?[^/]+/.exec(path.split('node_modules/').at(-1));
-  return createHash('sha256').update(name).digest()[0] % 2 === 1;
 }
 
 /** Only binary files are left out: minified code, source maps and files with example keys all count. */

@@ -8,7 +8,7 @@ import { allIn, endOf, glanceAt, valueAt, valuesOf } from './values.js';
 // character is looked at more than a bounded number of times.
 
 const TOKENS = [
-  /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|whsec_|dop_v1_|ya29\.)[\w-]{8,}/dg,
+  /(?<![\w-])(?:sk-(?!ssh-|ecdsa-)|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|whsec_|dop_v1_|ya29\.)[\w-]{8,}/dg,
   /(?<![\w-])(?:(?:npm|hf|gsk)_[A-Za-z\d]{30,}|(?:pypi-|xai-|AIza)[\w-]{30,}|(?:AKIA|ASIA)[A-Z\d]{16}\b)/dg,
   /(?<![\w-])eyJ[\w-]*\.[\w-]+\.[\w-]*/dg,
 ];
@@ -51,8 +51,10 @@ export const tokensIn = (text: string): Span[] => matches(text, TOKENS);
 /** Where the text around a value says that it is a credential. */
 export function labelledSecretsIn(text: string): Span[] {
   const isFilledIn = ({ start, end }: Span) => !isPlaceholder(text.slice(start, end));
+  const endsAtRandom = ({ end }: Span) => looksGenerated(text.slice(text.lastIndexOf('.', end - 1) + 1, end));
   return [
-    ...matches(text, [...(DOTTED_END.test(text) ? [DOTTED_TOKEN] : []), PRIVATE_KEY]),
+    ...matches(text, DOTTED_END.test(text) ? [DOTTED_TOKEN] : []).filter(endsAtRandom),
+    ...matches(text, [PRIVATE_KEY]),
     ...matches(text, [...IN_CONTEXT, USER_AND_PASSWORD]).filter(isFilledIn),
     ...matches(text, [AFTER_SCHEME]).filter(({ start, end }) => !isWords(text.slice(start, end))),
     ...[...PASSWORD_OPTIONS, PIPED_PASSWORD].flatMap((pattern) =>

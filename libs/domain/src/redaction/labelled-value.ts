@@ -1,5 +1,5 @@
 import { holdsSecret, PIECE_OF_A_SECRETS_NAME, type Secrecy, wordsOf } from './secret-names.js';
-import { couldDescribe, hasOddDigits, isCommonValue, isSentence, looksGenerated, looksInvented } from './value-forms.js';
+import { couldDescribe, hasOddDigits, hasRandomCase, isCommonValue, isSentence, looksGenerated, looksInvented } from './value-forms.js';
 import type { Glance } from './values.js';
 
 // A secret's name is followed by something in source code, in logs and in prose too. So the name alone decides nothing:
@@ -19,7 +19,7 @@ export interface Label {
 
 /** What stands after a secret's name in a message or a declaration. */
 export const STATE_OR_TYPE =
-  /^(?:required|requested|needed|missing|unset|empty|prompt(?:ed)?|accepted|rejected|invalid|expired|incorrect|wrong|not|valid|set|an?|the|too|in|ok|done|failed|passed|updated|changed|unchanged|hidden|optional|authentication|field|policy|manager|reset|code|string|number|boolean|object|any|unknown|never|void|str|bytes|int|bool|char|text|buffer|function|this|self)\W*$/i;
+  /^(?:required|requested|needed|missing|unset|empty|prompt(?:ed)?|accepted|rejected|invalid|expired|incorrect|wrong|not|valid|set|an?|the|too|in|ok|done|failed|passed|updated|changed|unchanged|hidden|optional|authentication|field|policy|manager|reset|code|string|number|boolean|object|any|unknown|never|void|str|bytes|int|bool|char|text|buffer|function|this|self|same-origin|amd64|arm64|i386)\W*$/i;
 
 /** What follows the first name in a call, a member, an element, an operation or a list without spaces. */
 const CODE_GOES_ON = /^(?:[(<[]|[?!]?\.[A-Za-z_$#]|::|->|\}[,}]|[,:?][\w$.]{0,40}[:=,)}!]|[=!+-]=[^\s=]|[=!]==|=[\w$!{["'])/;
@@ -31,6 +31,11 @@ export function isSecretUnder(label: Label, glance: Glance): boolean {
   const { value, after, isQuoted } = glance;
   if (separator === undefined) return isSecretArgument(label, glance);
   if (/[\r\n]/.test(gap) && !continuesBelow(label, glance)) return false;
+  // A key of the keyboard, as in HTML's `accesskey="n"`, or a manual's `KEY1=VALUE1`.
+  if (/key\d?$/i.test(name) && /^(?:.$|val(?:ue)?\d?(?:[,:]|$))/i.test(value)) return false;
+  // The name is the end of a longer identifier, as in `"AWS::KMS::Key"`, or the value only names a resource.
+  if (separator === ':' && /(?:"[\w:]+:|\barn:\S*):$/.test(before)) return false;
+  if (/^arn:[\w*-]+:/.test(value)) return false;
   // Only a variable, an option and a URL's query are written like this, so whatever follows is data.
   const isData = isTight && (/^-|^[A-Z][A-Z\d_]*$/.test(name) || /(?<![?&])[?&]$/.test(before));
   if (isData && (isQuoted || !after.startsWith('('))) return holdsSecret(name, value);
@@ -40,7 +45,8 @@ export function isSecretUnder(label: Label, glance: Glance): boolean {
   // In a statement a bare word is a variable, and a string that is added to another is only a prefix.
   const isStatement = isQuoted ? /^["'] \+/.test(after) : gap !== '' && /^(?:;| [=?])/.test(after);
   if (isStatement && secrecy !== 'sure') return looksGenerated(value, 20) && !value.includes('_');
-  if (looksGenerated(value) && !/\s/.test(value)) return true;
+  if (secrecy === 'maybe' && /^[a-z]+=[^=]/.test(value)) return false;
+  if ((looksGenerated(value) && !/\s/.test(value)) || hasRandomCase(value)) return true;
   if (secrecy === 'maybe') return isTight && !isQuoted && value.length >= 6 && name !== 'code' && looksInvented(value);
   if (STATE_OR_TYPE.test(value)) return false;
   return isQuoted ? isSecretString(label, value) : isSecretWord(label, glance);
@@ -49,8 +55,9 @@ export function isSecretUnder(label: Label, glance: Glance): boolean {
 /** With only a space between them, as in `--token abc` or `aws configure set aws_secret_access_key abc`. */
 function isSecretArgument({ name, gap }: Label, { value, after }: Glance): boolean {
   if (!name.startsWith('--')) {
-    const isKey = /^(?!0x|-|\w+_[A-Za-z]{3,}(?:_|$))[\w/+=-]{12,}$/.test(value) && !/^[(>]/.test(after);
-    return isKey && (looksInvented(value) || looksGenerated(value));
+    if (!/^(?!0x|-)[\w/+=-]{12,}$/.test(value) || /^[(>]/.test(after)) return false;
+    const couldBeName = /^\w+_[A-Za-z]{3,}(?:_|$)/.test(value);
+    return couldBeName ? looksGenerated(value, 32) : looksInvented(value) || looksGenerated(value);
   }
   if (name.startsWith('--no-') || value.startsWith('-')) return false;
   // A help text sets an option's description apart, and writes its value in capitals.
@@ -89,7 +96,7 @@ function isExpression({ secrecy }: Label, { value, after }: Glance): boolean {
 function isTestResult({ name, separator, before }: Label, { value, after }: Glance): boolean {
   if (!/^x?pass$/i.test(name)) return false;
   const isNestedKey = /^ +$/.test(before) && /^[ \t]*(?:[\r\n#]|$)/.test(after);
-  return /^\d{1,5}$/.test(value) || (separator === ':' && name !== 'pass' && !isNestedKey && !looksLikeKey(value));
+  return /^\d{1,5}[:.]?$/.test(value) || (separator === ':' && name !== 'pass' && !isNestedKey && !looksLikeKey(value));
 }
 
 const looksLikeKey = (value: string): boolean => !/^test/i.test(value) && !value.includes('.') && looksGenerated(value, 16);

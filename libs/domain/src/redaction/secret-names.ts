@@ -28,6 +28,9 @@ const ABOUT_A_SECRET =
 const PLAIN_KEYS =
   /^(?:public|pub|primary|foreign|sort|cache|partition|unique|idempotency|object|row|hot|short|escape|enter)$/;
 
+/** Tokens that mark a place in a list or a version of something, and give no access. */
+const PLAIN_TOKENS = /\b(?:next|next page|pagination|continuation|starting|idempotency|client request|change|lock) token$/;
+
 export function wordsOf(name: string): string[] {
   return (
     name
@@ -41,7 +44,7 @@ export function secrecyOf(name: string): Secrecy {
   const words = wordsOf(name);
   while (words.length > 1 && QUALIFIER.test(words.at(-1) ?? '') && /pass|secret|token|key/i.test(name)) words.pop();
   const [last = '', joined] = [words.at(-1), words.join('')];
-  if (name === 'PWD' || ABOUT_A_SECRET.test(last)) return 'no';
+  if (name === 'PWD' || ABOUT_A_SECRET.test(last) || PLAIN_TOKENS.test(words.slice(-3).join(' '))) return 'no';
   if (SURE_ENDING.test(joined)) return 'sure';
   if (OFTEN_LAST_WORD.test(last) || SECRET.test(joined)) return 'often';
   if (MENTIONS_TOKEN.test(joined) || words.includes('token')) return 'maybe';

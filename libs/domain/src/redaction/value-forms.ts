@@ -30,9 +30,16 @@ export function looksGenerated(value: string, lengthMin = 12): boolean {
   return surprises >= 5 && surprises >= 0.4 * pairs;
 }
 
+/** Random letters can happen to read well, but about half of them are capitals, which a long name's never are. */
+export function hasRandomCase(value: string): boolean {
+  if (!/^[A-Za-z]{20,}$/.test(value)) return false;
+  const share = value.replace(/[a-z]/g, '').length / value.length;
+  return share >= 0.35 && share <= 0.7;
+}
+
 /** Digits that belong to a technical word, as in `Uint8Array`, or that number a variable, as in `token2`. */
 const NAMED_NUMBER =
-  /(?:int|win|float|char|utf|base|sha|md|pkcs|oauth|http|ipv|aes|rsa|\b[uifv])[-_]?(?:[1-8]|12|16|32|64|128|256|384|512)(?!\d)|x509|(?:token|key|cookie|pass|value|arg|\b[a-z])_?\d{1,2}\b|^0x[\da-f]{1,8}$|\$\d{0,3}$/gi;
+  /(?:int|win|float|char|utf|base|sha|\bmd|pkcs|oauth|http|ipv|aes|rsa|\b[uifv])[-_]?(?:[1-8]|12|16|32|64|128|256|384|512)(?!\d)|x509|(?:token|key|cookie|pass|value|arg|\b[a-z])_?\d{1,2}\b|^0x[\da-f]{1,8}$|\$\d{0,3}$/gi;
 
 /** Letters with digits or signs among them, as people make passwords up: `hunter2`, `p@ssword`. */
 export function looksInvented(value: string): boolean {
