@@ -28,7 +28,6 @@ jobs:
         image: kurrentplatform/kurrentdb:26.1.1
         env:
           KURRENTDB_INSECURE: 'true'
-          KURRENTDB_MAX_APPEND_SIZE: '16777216'
         ports: ['2113:2113']
         options: --health-cmd "curl --fail --silent http://127.0.0.1:2113/health/live" --health-interval 5s --health-retries 24
     steps:

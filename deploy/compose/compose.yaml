@@ -172,7 +172,6 @@ services:
     image: kurrentplatform/kurrentdb:26.1.1
     environment:
       KURRENTDB_INSECURE: 'true'
-      KURRENTDB_MAX_APPEND_SIZE: '16777216'
     volumes: ['kurrentdb:/var/lib/kurrentdb']
     networks: [services]
     healthcheck:

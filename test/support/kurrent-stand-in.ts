@@ -1,4 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { Metadata, Server, ServerCredentials, status } from '@grpc/grpc-js';
 
 const require = createRequire(import.meta.url);
@@ -7,27 +10,44 @@ const { StreamsService } = generated('streams_grpc_pb');
 const { ServerFeaturesService } = generated('serverfeatures_grpc_pb');
 const { SupportedMethod, SupportedMethods } = generated('serverfeatures_pb');
 const { BatchAppendResp, ReadReq, ReadResp, TombstoneResp } = generated('streams_pb');
-const { Empty, MaximumAppendSizeExceeded, StreamDeleted, WrongExpectedVersion } = generated('shared_pb');
+const { Empty, MaximumAppendSizeExceeded, StreamDeleted, Timeout, WrongExpectedVersion } = generated('shared_pb');
 const { Status } = generated('status_pb');
 const { Any } = createRequire(require.resolve('@kurrent/kurrentdb-client'))('google-protobuf/google/protobuf/any_pb');
+
+const BAD_LOGIN = { code: status.UNAUTHENTICATED, details: 'Bad gRPC response. HTTP status code: 401' };
 
 const nameOf = (identifier) => Buffer.from(identifier.getStreamName_asU8()).toString();
 
 /**
  * A KurrentDB in memory, as its documentation describes one: atomic appends against an expected revision, repeats
- * that succeed when their event ids match, a limit on an append's size, truncation by `$tb`, and tombstones. The real
- * client talks to it over gRPC. It shows how the store uses the protocol, and nothing about a real server.
+ * that succeed when their event ids match, a limit on an append's size, its deadline, truncation by `$tb`, tombstones,
+ * and a login over TLS. The real client talks to it over gRPC. It shows how the store uses the protocol, and nothing
+ * about a real server.
  */
 export class KurrentStandIn {
   maxAppendBytes = 1024 * 1024;
+  clockAheadMs = 0;
   port = 0;
+  #secured;
   #server;
   #streams = new Map();
   #deleted = new Set();
   #position = 0;
 
   get url() {
-    return `kurrentdb://127.0.0.1:${this.port}?tls=false`;
+    const tls = this.#secured ? `tlsCAFile=${this.#secured.certificate}` : 'tls=false';
+    return `kurrentdb://${this.#secured ? 'localhost' : '127.0.0.1'}:${this.port}?${tls}`;
+  }
+
+  /** From its next start it takes only this `user:password`. That needs TLS, whose files are made in the folder. */
+  requireLogin(login, folder) {
+    const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
+    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost'.split(' ');
+    const extensions = ['-addext', 'subjectAltName=DNS:localhost', '-addext', 'basicConstraints=CA:FALSE'];
+    execFileSync('openssl', [...request, ...extensions, '-keyout', key, '-out', certificate], { stdio: 'pipe' });
+    const pair = { private_key: readFileSync(key), cert_chain: readFileSync(certificate) };
+    const header = `Basic ${Buffer.from(login).toString('base64')}`;
+    this.#secured = { certificate, header, credentials: ServerCredentials.createSsl(null, [pair]) };
   }
 
   /** After a stop it comes back on the same port, with the same events. */
@@ -35,19 +55,23 @@ export class KurrentStandIn {
     this.#server = new Server({ 'grpc.max_receive_message_length': 16 * 1024 * 1024 });
     this.#server.addService(ServerFeaturesService, { getSupportedMethods: (_, reply) => reply(null, features()) });
     this.#server.addService(StreamsService, {
-      read: (call) => this.#read(call),
-      batchAppend: (call) => this.#batchAppend(call),
-      tombstone: (call, reply) => this.#tombstone(call, reply),
+      read: (call) => (this.#admits(call) ? this.#read(call) : call.emit('error', BAD_LOGIN)),
+      batchAppend: (call) => (this.#admits(call) ? this.#batchAppend(call) : call.emit('error', BAD_LOGIN)),
+      tombstone: (call, reply) => (this.#admits(call) ? this.#tombstone(call, reply) : reply(BAD_LOGIN)),
     });
     this.port = await new Promise((resolve, reject) => {
       const bound = (error, port) => (error ? reject(error) : resolve(port));
-      this.#server.bindAsync(`127.0.0.1:${this.port}`, ServerCredentials.createInsecure(), bound);
+      this.#server.bindAsync(`127.0.0.1:${this.port}`, this.#secured?.credentials ?? ServerCredentials.createInsecure(), bound);
     });
     return this;
   }
 
   stop() {
     this.#server.forceShutdown();
+  }
+
+  #admits({ metadata }) {
+    return !this.#secured || metadata.get('authorization')[0] === this.#secured.header;
   }
 
   #read(call) {
@@ -90,6 +114,7 @@ export class KurrentStandIn {
   #append({ options, proposed }) {
     const identifier = options.getStreamIdentifier();
     const name = nameOf(identifier);
+    if (options.getDeadline21100().toDate() <= Date.now() + this.clockAheadMs) return failure('Timeout', new Timeout());
     const bytes = proposed.reduce((sum, event) => sum + event.serializeBinary().length, 0);
     if (bytes > this.maxAppendBytes) {
       return failure(

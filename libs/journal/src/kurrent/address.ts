@@ -10,6 +10,7 @@ const CLIENT_OPTIONS = [
 export interface Address {
   /** For the client. It holds the password. */
   readonly connectionString: string;
+  readonly login: { readonly username: string; readonly password: string } | undefined;
   /** Holds no password, so it is safe to show. */
   readonly hosts: string;
   /** What the names of the journal's streams begin with. */
@@ -34,7 +35,16 @@ export function parseAddress(url: string): Address {
   }
   if (!/^\w{1,64}$/.test(name)) throw malformed('has a bad stream name. Use up to 64 letters, digits and _');
   options.push('nodePreference=leader');
-  return { connectionString: `kurrentdb${discover}://${login}${hosts}?${options.join('&')}`, hosts, name };
+  return { connectionString: `kurrentdb${discover}://${login}${hosts}?${options.join('&')}`, login: login ? decoded(login) : undefined, hosts, name };
+}
+
+function decoded(login: string): Address['login'] {
+  try {
+    const [username = '', password = ''] = login.slice(0, -1).split(':').map(decodeURIComponent);
+    return { username, password };
+  } catch {
+    throw malformed('has a % in its user or password that starts no escape. Write it as %25');
+  }
 }
 
 export function malformed(problem: string): JournalRefused {

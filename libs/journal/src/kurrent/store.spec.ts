@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { jsonEvent, KurrentDBClient } from '@kurrent/kurrentdb-client';
 import { KurrentStandIn } from '../../../../test/support/kurrent-stand-in.js';
 import { startRelay } from '../../../../test/support/relay.js';
@@ -54,6 +57,30 @@ describe('on the stand-in, the store', () => {
       expect(await readAll(journal, 'a')).toEqual(events.slice(0, 2));
     } finally {
       await relay.stop();
+    }
+  });
+
+  it("appends although its clock is a day behind the server's", async () => {
+    standIn.clockAheadMs = 24 * 60 * 60 * 1000;
+    journal = await openJournal(standIn.url);
+    expect(await journal.append('a', commit(1))).toBe('appended');
+  });
+
+  it('logs in with a percent-encoded user and password to read and to write, and not with a wrong one', async () => {
+    const [user, password] = ['ops@belay', 'p@ss:/%41 é?'];
+    const folder = mkdtempSync(join(tmpdir(), 'belay-kurrent-'));
+    try {
+      standIn.stop();
+      standIn.requireLogin(`${user}:${password}`, folder);
+      await standIn.start();
+      const withPassword = (text) => standIn.url.replace('//', `//${encodeURIComponent(user)}:${text}@`);
+      await expect(openJournal(withPassword('wrong'))).rejects.toThrow('the user and password');
+      await expect(openJournal(withPassword('100%'))).rejects.toThrow('Write it as %25');
+      journal = await openJournal(withPassword(encodeURIComponent(password)));
+      await journal.append('a', { events });
+      expect(await readAll(journal, 'a')).toEqual(events);
+    } finally {
+      rmSync(folder, { recursive: true });
     }
   });
 

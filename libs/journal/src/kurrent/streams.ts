@@ -18,6 +18,11 @@ import { type Address, malformed } from './address.js';
 const REQUEST_MS = 5_000;
 const LEADER = { requiresLeader: true };
 /**
+ * An append carries its deadline as a time of day, which the server compares with its own clock. So it gets one that no
+ * difference between clocks reaches, and `REQUEST_MS` bounds the wait here.
+ */
+const APPEND = { ...LEADER, deadline: 365 * 24 * 60 * 60 * 1000 };
+/**
  * The client queues messages once 16 are unsent, and if the connection then breaks, it rejects promises that nobody
  * holds, which ends the process. So few appends go at once, each as one message.
  */
@@ -36,8 +41,10 @@ export class Streams {
   read(stream: string, options: ReadStreamOptions): Promise<RecordedEvent[]> {
     return this.request(async (client) => {
       const events: RecordedEvent[] = [];
+      // The client reads through a native module, which would send the URL's password without decoding it.
+      const credentials = this.address.login;
       try {
-        for await (const { event } of client.readStream(stream, { ...options, ...LEADER }))
+        for await (const { event } of client.readStream(stream, { ...options, ...LEADER, ...(credentials && { credentials }) }))
           if (event) events.push(event);
         return events;
       } catch (error) {
@@ -52,7 +59,7 @@ export class Streams {
     const streamState = after === undefined ? NO_STREAM : BigInt(after);
     return this.inTurn(async (client) => {
       try {
-        await client.appendToStream(stream, events, { streamState, ...LEADER, ...ONE_MESSAGE });
+        await client.appendToStream(stream, events, { streamState, ...APPEND, ...ONE_MESSAGE });
         return (after ?? -1) + events.length;
       } catch (error) {
         if (error instanceof WrongExpectedVersionError || error instanceof StreamDeletedError) return 'lost';
@@ -75,7 +82,7 @@ export class Streams {
   }
 
   async truncate(stream: string, truncateBefore: number): Promise<void> {
-    await this.inTurn((client) => client.setStreamMetadata(stream, { truncateBefore }, LEADER));
+    await this.inTurn((client) => client.setStreamMetadata(stream, { truncateBefore }, APPEND));
   }
 
   async close(): Promise<void> {
