@@ -6,7 +6,7 @@ COPY . .
 RUN npm ci --ignore-scripts \
  && npm run build \
  && npm pack --ignore-scripts --pack-destination /tmp \
- && npm install --global --ignore-scripts --prefix /opt/belay /tmp/belay-*.tgz @kurrent/kurrentdb-client@1
+ && npm install --global --ignore-scripts --prefix /opt/belay /tmp/belay-*.tgz @kurrent/kurrentdb-client@1.3.1
 
 FROM node:22-bookworm-slim
 RUN apt-get update \

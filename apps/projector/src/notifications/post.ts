@@ -4,9 +4,11 @@ import { request as httpsRequest } from 'node:https';
 import { errorCode } from '#platform/errors';
 import type { Attempt } from '#domain/webhooks/attempt';
 import { type Message, requestFor } from '#domain/webhooks/message';
+import { attemptAnswered } from '#domain/webhooks/reply';
 import type { Webhook } from '#domain/webhooks/webhook';
 
 const SECRET_PREFIX = 'whsec_';
+const REPLY_CHARS_MAX = 8192;
 
 /** The signature that Standard Webhooks specifies. A secret without the `whsec_` prefix is used as the key as it is. */
 export function signature(secret: string, id: string, seconds: number, body: string): string {
@@ -18,34 +20,41 @@ export function signature(secret: string, id: string, seconds: number, body: str
 export function post(webhook: Webhook, message: Message, signal?: AbortSignal): Promise<Attempt> {
   return new Promise((resolve) => {
     let isConnected = false;
-    const fail = (cause: unknown) =>
-      resolve({
-        result: isConnected ? 'unanswered' : 'not_connected',
-        cause: typeof cause === 'string' ? cause : 'unknown',
-      });
+    let reply: { status: number; retryAfter: string | undefined; body: string } | undefined;
+    // Once the status has come, the request counts as answered, whatever becomes of the body.
+    const end = (cause: unknown) =>
+      resolve(
+        reply
+          ? attemptAnswered(webhook, reply)
+          : { result: isConnected ? 'unanswered' : 'not_connected', cause: typeof cause === 'string' ? cause : 'unknown' },
+      );
     try {
       const { url, body } = requestFor(webhook, message);
       const isSecure = new URL(url).protocol === 'https:';
       const request = (isSecure ? httpsRequest : httpRequest)(url, { method: 'POST', agent: false, signal });
       const timer = setTimeout(() => {
-        fail('timeout');
+        end('timeout');
         request.destroy();
       }, webhook.timeoutMs);
       request
         .on('socket', (socket) => socket.once(isSecure ? 'secureConnect' : 'connect', () => (isConnected = true)))
-        .on('error', (error) => fail(errorCode(error)))
-        .on('response', ({ statusCode = 0, headers }) => {
-          resolve({ result: 'answered', status: statusCode, retryAfter: headers['retry-after'] });
-          request.destroy();
+        .on('error', (error) => end(errorCode(error)))
+        .on('response', (response) => {
+          const read = (reply = { status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], body: '' });
+          // Only a refusal's body is wanted, for its reason.
+          if (read.status < 400) request.destroy();
+          response.setEncoding('utf8').on('data', (text: string) => {
+            if ((read.body += text).length > REPLY_CHARS_MAX) request.destroy();
+          });
         })
         .on('close', () => {
           clearTimeout(timer);
-          fail('closed');
+          end('closed');
         });
       setHeaders(request, webhook, message.id, body);
       request.end(body);
     } catch (error) {
-      fail(errorCode(error));
+      end(errorCode(error));
     }
   });
 }

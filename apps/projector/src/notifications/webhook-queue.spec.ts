@@ -65,6 +65,12 @@ it('waits for an answer no longer than its timeout', async () => {
   expect(logged.at(-1)[1].detail).toBe('no answer (timeout)');
 });
 
+it("logs a refusal's reason, even if its body never ends", async () => {
+  receiver.respond = (_, response) => response.writeHead(400).write('invalid_blocks');
+  queueOf(['a'], { timeoutMs: 1000 });
+  expect([await ended(1), logged.at(-1)[1].detail]).toEqual([['failed'], 'HTTP 400 (invalid_blocks)']);
+});
+
 it('follows no redirect', async () => {
   receiver.respond = (_, response) => response.writeHead(307, { location: receiver.url('/elsewhere') }).end();
   queueOf(['a']);

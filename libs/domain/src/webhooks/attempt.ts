@@ -9,7 +9,7 @@ export type WebhookOutcome = (typeof WEBHOOK_OUTCOMES)[number];
 
 /** The result of one request. A `cause` is a code and never an error's text, which could quote the URL. */
 export type Attempt =
-  | { readonly result: 'answered'; readonly status: number; readonly retryAfter: string | undefined }
+  | { readonly result: 'answered'; readonly status: number; readonly retryAfter: string | undefined; readonly reason: string | undefined }
   | { readonly result: 'not_connected' | 'unanswered'; readonly cause: string };
 
 export function outcomeOf(attempt: Attempt): WebhookOutcome {
@@ -21,7 +21,8 @@ export function describeAttempt(attempt: Attempt): string {
   if (attempt.result !== 'answered')
     return `${attempt.result === 'unanswered' ? 'no answer' : 'no connection'} (${attempt.cause})`;
   const isRedirect = attempt.status >= 300 && attempt.status < 400;
-  return `HTTP ${attempt.status}${isRedirect ? ', a redirect, which is not followed' : ''}`;
+  if (isRedirect) return `HTTP ${attempt.status}, a redirect, which is not followed`;
+  return `HTTP ${attempt.status}${attempt.reason === undefined ? '' : ` (${attempt.reason})`}`;
 }
 
 /** How long to wait before another try, or undefined for none. An unanswered request may have arrived, so is not retried. */

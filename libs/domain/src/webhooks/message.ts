@@ -1,5 +1,6 @@
 import { displayLine } from '../redaction/display.js';
 import type { Notice } from '../projections/notices.js';
+import { discordAddress, discordTakesLink } from './discord.js';
 import type { Severity, Webhook } from './webhook.js';
 import { reasonInWords } from '../reasons.js';
 
@@ -38,7 +39,8 @@ export function testMessage(id: string, at: string, base: string | undefined): M
 
 /** The URL and the JSON body. An agent's words go only into fields where the receiver reads no markup. */
 export function requestFor({ format, url }: Webhook, message: Message): { url: string; body: string } {
-  if (format !== 'ntfy') return { url, body: JSON.stringify({ generic, slack, discord }[format](message)) };
+  if (format === 'discord') return { url: discordAddress(url), body: JSON.stringify(discord(message)) };
+  if (format !== 'ntfy') return { url, body: JSON.stringify({ generic, slack }[format](message)) };
   const { root, topic } = ntfyAddress(url);
   return { url: root, body: JSON.stringify({ topic, ...ntfy(message) }) };
 }
@@ -92,10 +94,11 @@ function discord(message: Message): object {
   // Discord reads no markup in a code block, and only a backtick can end one.
   const description = ['```', chatText(message).replaceAll('`', 'ˋ'), '```'].join('\n');
   const { kind, severity, at, link } = message;
+  const linked = link === undefined || discordTakesLink(link) ? { url: link } : { footer: { text: link } };
   return {
     username: 'Belay',
     allowed_mentions: { parse: [] },
-    embeds: [{ title: TITLES[kind], url: link, description, color: COLOURS[severity], timestamp: at }],
+    embeds: [{ title: TITLES[kind], ...linked, description, color: COLOURS[severity], timestamp: at }],
   };
 }
 

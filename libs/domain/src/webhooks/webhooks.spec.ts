@@ -1,5 +1,6 @@
-import { outcomeOf, pauseAfter } from './attempt.js';
-import { messageFor, requestFor } from './message.js';
+import { describeAttempt, outcomeOf, pauseAfter } from './attempt.js';
+import { messageFor, requestFor, testMessage } from './message.js';
+import { attemptAnswered } from './reply.js';
 
 const WORDS = '<!channel> @everyone <@U1> ``` *now* [here](https://a.test) www.b.test & \\n';
 const LINK = 'https://belay.test/team/#/prompts/run00001-1';
@@ -84,4 +85,55 @@ describe('another try', () => {
   ])('is not made after %j', (attempt, outcome) => {
     expect([pauseAfter(attempt, 1, NOW), outcomeOf(attempt)]).toEqual([undefined, outcome]);
   });
+});
+
+describe('Discord', () => {
+  it.each([
+    ['https://discord.com/api/webhooks/1/a', 'https://discord.com/api/v10/webhooks/1/a?wait=true'],
+    [
+      'https://ptb.discordapp.com/api/v6/webhooks/1/a?thread_id=2&wait=false',
+      'https://ptb.discordapp.com/api/v10/webhooks/1/a?thread_id=2&wait=true',
+    ],
+    ['https://proxy.test/api/webhooks/1/a', 'https://proxy.test/api/webhooks/1/a?wait=true'],
+  ])('is asked to confirm the message, in a current version: %s', (given, used) => {
+    expect(sent('discord', given).url).toBe(used);
+  });
+
+  it.each([
+    ['https://discord.com/api/webhooks/1/a', '45', 45_000],
+    ['https://discord.com/api/webhooks/1/a', '3600', undefined],
+    ['https://proxy.test/api/webhooks/1/a', '6457', 6457],
+    ['https://proxy.test/api/webhooks/1/a', '2', 2000],
+  ])('at %s is waited for after Retry-After: %s', (url, retryAfter, pause) => {
+    const attempt = attemptAnswered({ format: 'discord', url, headers: {} }, { status: 429, retryAfter, body: '' });
+    expect(pauseAfter(attempt, 1, 0)).toBe(pause);
+  });
+
+  it.each([
+    ['http://buildbox:7420', false],
+    ['http://localhost:7420', false],
+    ['http://[::1]:7420', false],
+    ['http://buildbox.:7420', false],
+    ['http://buildbox.lan:7420', true],
+    ['http://10.0.0.5:7420', true],
+  ])('gets %s as a link only if it takes it, and else as text', (link, isTaken) => {
+    const { body } = requestFor({ format: 'discord', url: 'https://hook.test/' }, testMessage('a', 'now', link));
+    const [{ url, footer }] = JSON.parse(body).embeds;
+    expect([url, footer?.text]).toEqual(isTaken ? [link, undefined] : [undefined, link]);
+  });
+});
+
+it.each([
+  ['channel_is_archived', 'HTTP 400 (channel_is_archived)'],
+  ['{"message":"Invalid Webhook Token","code":50027}', 'HTTP 400 (Invalid Webhook Token, code 50027)'],
+  ['{"code":40301,"http":403,"error":"forbidden"}', 'HTTP 400 (forbidden, code 40301)'],
+  ['', 'HTTP 400'],
+  ['<html>Bad request</html>', 'HTTP 400'],
+  ['Cannot POST /api/webhooks/my-own-topic', 'HTTP 400'],
+  ['{"error":"no topic my-own-topic","code":7}', 'HTTP 400 (code 7)'],
+  ['bad key QzXvKrTw...', 'HTTP 400'],
+])("a refusal's reason is told, unless it could quote the request: %j", (body, told) => {
+  const headers = { authorization: 'Bearer QzXvKrTwMnBp' };
+  const webhook = { format: 'generic', url: 'https://hook.test/api/webhooks/my-own-topic', headers };
+  expect(describeAttempt(attemptAnswered(webhook, { status: 400, body }))).toBe(told);
 });
