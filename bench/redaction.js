@@ -35,9 +35,16 @@ function usualCorpora() {
 
 for (const folder of folders) if (!existsSync(folder)) refuse(`There is no folder ${folder}.`);
 if (!/^\d+$/.test(flags.seed)) refuse('--seed takes a whole number.');
-const builds = { now: await buildIn(join(ROOT, 'dist')), ...(flags.against && { other: await buildIn(flags.against) }) };
+const builds = {
+  now: await buildIn(join(ROOT, 'dist')),
+  ...(flags.against && { other: await buildIn(flags.against) }),
+};
 const columns = (cells) =>
-  Object.fromEntries(Object.keys(builds).flatMap((build, at) => Object.entries(cells(at)).map(([title, cell]) => [`${title} (${build})`, cell])));
+  Object.fromEntries(
+    Object.keys(builds).flatMap((build, at) =>
+      Object.entries(cells(at)).map(([title, cell]) => [`${title} (${build})`, cell]),
+    ),
+  );
 
 const planted = plantedSecrets(Number(flags.seed), 20).map((one) => ({
   ...one,
@@ -58,10 +65,12 @@ for (const { text, caught } of planted.filter(({ caught }) => !caught[0])) {
 }
 
 const redactors = Object.values(builds).map(({ Redactor }) => new Redactor([]));
-const corpora = folders.length > 0 ? Object.fromEntries(folders.map((one) => [one, textsOf(filesUnder(one))])) : usualCorpora();
+const corpora =
+  folders.length > 0 ? Object.fromEntries(folders.map((one) => [one, textsOf(filesUnder(one))])) : usualCorpora();
 const rows = Object.entries(corpora).map(([name, texts]) => {
   const { lines, bytes, results } = measure(redactors, texts);
-  if (flags.show) for (const { path, line } of results[0].changed) console.log(path, JSON.stringify(line.slice(0, 200)));
+  if (flags.show)
+    for (const { path, line } of results[0].changed) console.log(path, JSON.stringify(line.slice(0, 200)));
   const cells = (at) => ({
     changed: results[at].changed.length,
     'in 10,000': Number(((results[at].changed.length / lines) * 10_000).toFixed(2)),

@@ -61,7 +61,11 @@ export class KurrentStandIn {
     });
     this.port = await new Promise((resolve, reject) => {
       const bound = (error, port) => (error ? reject(error) : resolve(port));
-      this.#server.bindAsync(`127.0.0.1:${this.port}`, this.#secured?.credentials ?? ServerCredentials.createInsecure(), bound);
+      this.#server.bindAsync(
+        `127.0.0.1:${this.port}`,
+        this.#secured?.credentials ?? ServerCredentials.createInsecure(),
+        bound,
+      );
     });
     return this;
   }

@@ -26,7 +26,10 @@ export function post(webhook: Webhook, message: Message, signal?: AbortSignal): 
       resolve(
         reply
           ? attemptAnswered(webhook, reply)
-          : { result: isConnected ? 'unanswered' : 'not_connected', cause: typeof cause === 'string' ? cause : 'unknown' },
+          : {
+              result: isConnected ? 'unanswered' : 'not_connected',
+              cause: typeof cause === 'string' ? cause : 'unknown',
+            },
       );
     try {
       const { url, body } = requestFor(webhook, message);
@@ -40,7 +43,11 @@ export function post(webhook: Webhook, message: Message, signal?: AbortSignal): 
         .on('socket', (socket) => socket.once(isSecure ? 'secureConnect' : 'connect', () => (isConnected = true)))
         .on('error', (error) => end(errorCode(error)))
         .on('response', (response) => {
-          const read = (reply = { status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], body: '' });
+          const read = (reply = {
+            status: response.statusCode ?? 0,
+            retryAfter: response.headers['retry-after'],
+            body: '',
+          });
           // Only a refusal's body is wanted, for its reason.
           if (read.status < 400) request.destroy();
           response.setEncoding('utf8').on('data', (text: string) => {

@@ -1,7 +1,14 @@
 import { namedValuesIn } from './named-values.js';
 import { secretsInUrls } from './secret-urls.js';
 import type { Span } from './spans.js';
-import { couldDescribe, hasOddDigits, isCommonValue, isPlaceholder, looksGenerated, looksInvented } from './value-forms.js';
+import {
+  couldDescribe,
+  hasOddDigits,
+  isCommonValue,
+  isPlaceholder,
+  looksGenerated,
+  looksInvented,
+} from './value-forms.js';
 import { allIn, endOf, glanceAt, valueAt, valuesOf } from './values.js';
 
 // Every pattern here starts at a fixed word or at the start of a run, and repeats nothing ambiguous, so that no
@@ -19,7 +26,8 @@ const IN_CONTEXT = [
   /\bhttps?:\/\/([\w.~%-]{16,512})@/dg,
   /\b(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/([\w/-]+)/dg,
 ];
-const AFTER_SCHEME = /\b(?:Bearer|bearer(?=[ \t]+[\w.~+/-]{0,256}\d)|Basic(?=[ \t]+(?![a-z]+\b(?!=))[A-Za-z\d+/]{6}))[ \t]+([\w.~+/=-]{4,})/dg;
+const AFTER_SCHEME =
+  /\b(?:Bearer|bearer(?=[ \t]+[\w.~+/-]{0,256}\d)|Basic(?=[ \t]+(?![a-z]+\b(?!=))[A-Za-z\d+/]{6}))[ \t]+([\w.~+/=-]{4,})/dg;
 
 /** Three dotted parts also make a host or a file name, so without the usual start they must look random. */
 const DOTTED_TOKEN =
@@ -68,7 +76,8 @@ export function labelledSecretsIn(text: string): Span[] {
 
 /** `Bearer` and `Basic` are English too: `Bearer tokens`, `Basic HTTP/2 support`. */
 const isWords = (value: string): boolean =>
-  !looksGenerated(value, 6) && value.split(/[/+_-]|\.$/).every((word) => word === '' || isCommonValue(word) || /^[A-Z][A-Za-z]*$/.test(word));
+  !looksGenerated(value, 6) &&
+  value.split(/[/+_-]|\.$/).every((word) => word === '' || isCommonValue(word) || /^[A-Z][A-Za-z]*$/.test(word));
 
 /** In a sentence most words after `password is` describe it, so a plain word counts only if it ends the clause. */
 function isToldIn(text: string, found: RegExpExecArray): boolean {
@@ -76,7 +85,8 @@ function isToldIn(text: string, found: RegExpExecArray): boolean {
   const { value: written, after, isQuoted } = glanceAt(text, endOf(found));
   const value = written.replace(/[.,:!?]+$/, '');
   const isPathOrCode = /^[-./~[{*#]|^"|[.[{=:].*[\w\]}]$/.test(value);
-  const isToldPassword = verb !== undefined && !value.includes('/') && (hasOddDigits(value) || /[a-z]\.\d/i.test(value));
+  const isToldPassword =
+    verb !== undefined && !value.includes('/') && (hasOddDigits(value) || /[a-z]\.\d/i.test(value));
   if (isPathOrCode && !isToldPassword && !looksGenerated(value, 20)) return false;
   if (after.startsWith('(')) return false;
   if (looksInvented(value) || (looksGenerated(value, 16) && !value.includes(' '))) return true;

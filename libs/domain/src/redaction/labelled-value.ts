@@ -1,5 +1,13 @@
 import { holdsSecret, PIECE_OF_A_SECRETS_NAME, type Secrecy, wordsOf } from './secret-names.js';
-import { couldDescribe, hasOddDigits, hasRandomCase, isCommonValue, isSentence, looksGenerated, looksInvented } from './value-forms.js';
+import {
+  couldDescribe,
+  hasOddDigits,
+  hasRandomCase,
+  isCommonValue,
+  isSentence,
+  looksGenerated,
+  looksInvented,
+} from './value-forms.js';
 import type { Glance } from './values.js';
 
 // A secret's name is followed by something in source code, in logs and in prose too. So the name alone decides nothing:
@@ -22,7 +30,8 @@ export const STATE_OR_TYPE =
   /^(?:required|requested|needed|missing|unset|empty|prompt(?:ed)?|accepted|rejected|invalid|expired|incorrect|wrong|not|valid|set|an?|the|too|in|ok|done|failed|passed|updated|changed|unchanged|hidden|optional|authentication|field|policy|manager|reset|code|string|number|boolean|object|any|unknown|never|void|str|bytes|int|bool|char|text|buffer|function|this|self|same-origin|amd64|arm64|i386)\W*$/i;
 
 /** What follows the first name in a call, a member, an element, an operation or a list without spaces. */
-const CODE_GOES_ON = /^(?:[(<[]|[?!]?\.[A-Za-z_$#]|::|->|\}[,}]|[,:?][\w$.]{0,40}[:=,)}!]|[=!+-]=[^\s=]|[=!]==|=[\w$!{["'])/;
+const CODE_GOES_ON =
+  /^(?:[(<[]|[?!]?\.[A-Za-z_$#]|::|->|\}[,}]|[,:?][\w$.]{0,40}[:=,)}!]|[=!+-]=[^\s=]|[=!]==|=[\w$!{["'])/;
 
 const ENDS_LINE = /^(?:["'`]|[ \t]*(?:[\r\n#]|$))/;
 
@@ -40,7 +49,8 @@ export function isSecretUnder(label: Label, glance: Glance): boolean {
   const isData = isTight && (/^-|^[A-Z][A-Z\d_]*$/.test(name) || /(?<![?&])[?&]$/.test(before));
   if (isData && (isQuoted || !after.startsWith('('))) return holdsSecret(name, value);
   // A name in the middle of a path of names, as in `arn:aws:secretsmanager:eu-west-1`, has no value.
-  if (separator === ':' && gap === '' && /\w:$/.test(before) && !looksGenerated(value.split(':', 1)[0] ?? '')) return false;
+  if (separator === ':' && gap === '' && /\w:$/.test(before) && !looksGenerated(value.split(':', 1)[0] ?? ''))
+    return false;
   if (!isQuoted && (isExpression(label, glance) || isTestResult(label, glance))) return false;
   // In a statement a bare word is a variable, and a string that is added to another is only a prefix.
   const isStatement = isQuoted ? /^["'] \+/.test(after) : gap !== '' && /^(?:;| [=?])/.test(after);
@@ -86,10 +96,10 @@ function isExpression({ secrecy }: Label, { value, after }: Glance): boolean {
   if (runs.some((run) => looksGenerated(run, 10))) return false;
   const isWhole = /^(?:[\s"'&]|;?$)/.test(after);
   if (secrecy !== 'sure' || !/^[\w.!*~@#%^+-]+$/.test(value)) return !(isWhole && hasOddDigits(value));
-  if (hasOddDigits(value) || /[a-z]\.\d|[a-z]\d+[.!]/i.test(value)) return !isWhole && !/^[,;)}\]]/.test(after);
   // Code reads a password from a member that is named for it, or has more to say on the line.
   const isMember = /^(?:this|self)\./.test(value) || value.search(PIECE_OF_A_SECRETS_NAME) >= 0;
-  return isMember || isOpening || !ENDS_LINE.test(after);
+  const hasNumbers = hasOddDigits(value) || (!isMember && /[a-z]\.\d|[a-z]\d+[.!]/i.test(value));
+  return hasNumbers ? !isWhole && !/^[,;)}\]]/.test(after) : isMember || isOpening || !ENDS_LINE.test(after);
 }
 
 /** Test runners write `PASS:` before a test's name and `pass:` before a count, where YAML has a password. */
@@ -99,19 +109,23 @@ function isTestResult({ name, separator, before }: Label, { value, after }: Glan
   return /^\d{1,5}[:.]?$/.test(value) || (separator === ':' && name !== 'pass' && !isNestedKey && !looksLikeKey(value));
 }
 
-const looksLikeKey = (value: string): boolean => !/^test/i.test(value) && !value.includes('.') && looksGenerated(value, 16);
+const looksLikeKey = (value: string): boolean =>
+  !/^test/i.test(value) && !value.includes('.') && looksGenerated(value, 16);
 
 function isSecretString({ name, secrecy }: Label, value: string): boolean {
   if (looksInvented(value) || /^\d{4,}$/.test(value)) return true;
   if (isSentence(value) || /^[~^]?\d+\.\d+\.\d+$/.test(value) || repeats(name, value)) return false;
   if (/^[A-Z]+(?:_[A-Z]+)+$/.test(value) && mentions(name, value)) return false;
-  return secrecy === 'sure' || ((isPlainName(name) || /token$/i.test(name)) && !/key$/i.test(name) && isRareWords(value));
+  return (
+    secrecy === 'sure' || ((isPlainName(name) || /token$/i.test(name)) && !/key$/i.test(name) && isRareWords(value))
+  );
 }
 
 function isSecretWord(label: Label, glance: Glance): boolean {
   const { name, secrecy, separator, isTight, before } = label;
   const { value, after } = glance;
-  if (repeats(name, value)) return false;
+  if (repeats(name, value) || (value.includes('.') && repeats(name, value.slice(value.lastIndexOf('.') + 1))))
+    return false;
   if (looksInvented(value)) return true;
   if (/^\d+\.?$/.test(value)) return value.length >= 4 && (secrecy === 'sure' || isPlainName(name));
   if (/^(?:this|self)\./.test(name) || /\b(?:const|let|var) $/.test(before)) return false;
@@ -120,10 +134,11 @@ function isSecretWord(label: Label, glance: Glance): boolean {
   if (!isLast && !isPair) return isSecretInsideLine(label, glance);
   const isKeywordArgument = /^\s+$|[(,] ?$/.test(before);
   const isAssigned = isPair && !isKeywordArgument;
-  if (secrecy !== 'sure') return isPlainName(name) ? isRareWords(value) || isAssigned : isAssigned && isRareWords(value);
+  if (secrecy !== 'sure')
+    return isPlainName(name) ? isRareWords(value) || isAssigned : isAssigned && isRareWords(value);
   const isIdentifier = separator === ':' ? /^\w*[a-z][A-Z]\w*$/.test(value) : /^\w*(?:_|[a-z][A-Z])\w*$/.test(value);
   const isVariable = isIdentifier && namesSomething(name, value);
-  return isPair || !(isVariable || wordsOf(name).includes(value));
+  return wordsOf(name).includes(value) ? isAssigned : isPair || !isVariable;
 }
 
 /** Wherever code or a sentence could go on after it, a word is a secret only if neither would use it so. */

@@ -11,7 +11,8 @@ const REST_OF_LINE =
   /(?:[^\r\n'"`$|&<>;\\]|;(?= ?[\w.-]{1,64}=)|(?<==)"[\w ./+=:@-]{0,512}"(?=[,;\r\n]|$)|\$(?![({\w]))+/y;
 
 /** A file with a place in it, or a test, as in `src/token.ts:12` and `token.spec.ts: passed`. */
-const FILE_NAME = /\.(?:[cm]?[jt]sx?|json|ya?ml|py|rs|go|rb|java|kt|[ch](?:pp|c)?|cs|php|sh|md|txt|html|css|o|so(?:\.\d+)*)$/;
+const FILE_NAME =
+  /\.(?:[cm]?[jt]sx?|json|ya?ml|py|rs|go|rb|java|kt|[ch](?:pp|c)?|cs|php|sh|md|txt|html|css|o|so(?:\.\d+)*)$/;
 
 /** The values that stand under a secret's name, in a shell, a data file, a header, a URL or source code. */
 export const namedValuesIn = (text: string): Span[] => valuesOf(namesIn(text), (found) => namedValue(text, found));
@@ -23,7 +24,7 @@ function* namesIn(text: string): Generator<RegExpExecArray> {
     if (index < end) continue;
     let start = index;
     while (NAME_CHARACTER.test(text.charAt(start - 1))) start--;
-    for (end = index; NAME_CHARACTER.test(text.charAt(end)); ) end++;
+    for (end = index; NAME_CHARACTER.test(text.charAt(end));) end++;
     NAME.lastIndex = start;
     const found = NAME.exec(text);
     if (found) yield found;

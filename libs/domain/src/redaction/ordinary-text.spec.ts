@@ -62,6 +62,9 @@ it.each([
   '"encryptionKey": "arn:aws:secretsmanager:*:*:secret:app-a1b2c3"',
   'deploy --env KEY1=VALUE1,KEY2=VALUE2',
   'debug1: key type sk-ssh-ed25519',
+  'const privateKey = body2.private_key;',
+  '  clientSecret: config2.clientSecret,',
+  '    certificate_chain=cert, private_key=key',
   'Basic configuration, and Bearer tokens',
   'API_KEY=<your-key> or API_KEY=YOUR_API_KEY',
 ])('ordinary output stays whole: %s', (text) => {
@@ -153,7 +156,9 @@ describe('a URL', () => {
   it('in a variable makes its secret known, wherever that is printed', () => {
     const env = { CHAT_WEBHOOK_URL: `https://a.test/x/${HASH}`, NODE: `https://a.test/${KEY}` };
     expect(shown(`POST /x/${HASH} ${KEY}`, secretsIn(env))).toBe('POST /x/█ █');
-    expect(secretsIn({ COMMIT_URL: `https://a.test/a/b/commit/${HASH}`, TOKEN_URL: 'https://a.test/token' })).toEqual([]);
+    expect(secretsIn({ COMMIT_URL: `https://a.test/a/b/commit/${HASH}`, TOKEN_URL: 'https://a.test/token' })).toEqual(
+      [],
+    );
   });
 
   it.each([

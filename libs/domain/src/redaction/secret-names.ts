@@ -8,8 +8,7 @@ import { isCommonValue, isSetting, looksGenerated, looksInvented } from './value
  */
 export type Secrecy = 'sure' | 'often' | 'maybe' | 'no';
 
-const SECRET =
-  /passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|apikey|privatekey|accesskey|authorization/;
+const SECRET = /passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|apikey|privatekey|accesskey|authorization/;
 const MENTIONS_TOKEN = /token(?!s|i[sz])/;
 const SURE_ENDING =
   /(?:passw(?:or)?ds?|passphrase|passcode|secrets?|(?:api|private|access|secret|auth|signing|encryption|master|license|account)keys?|(?:api|auth|access|refresh|bearer|session|secret|security|private|bot|github|gitlab|npm|slack|vault)tokens?|(?:db|smtp|mail|admin|user|root|store|key)(?:pass|pwd))$/;
@@ -29,7 +28,8 @@ const PLAIN_KEYS =
   /^(?:public|pub|primary|foreign|sort|cache|partition|unique|idempotency|object|row|hot|short|escape|enter)$/;
 
 /** Tokens that mark a place in a list or a version of something, and give no access. */
-const PLAIN_TOKENS = /\b(?:next|next page|pagination|continuation|starting|idempotency|client request|change|lock) token$/;
+const PLAIN_TOKENS =
+  /\b(?:next|next page|pagination|continuation|starting|idempotency|client request|change|lock) token$/;
 
 export function wordsOf(name: string): string[] {
   return (

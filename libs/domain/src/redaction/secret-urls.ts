@@ -13,7 +13,8 @@ const GRANTS_ACCESS =
 const NAMES_CONTENT =
   /(?:\/(?:commits?|blob|tree|raw|compare|pull|archive|ipfs|objects|assets|badge|d)\/|sha\d*[-:=/]|(?:integrity|hash|checksum|digest|rev|ref|commit|etag|cursor|page|list|\bid|utm_\w+)=)$/i;
 /** A hash or a UUID, with or without a prefix, or a page's title or date before its number. */
-const HASH_OR_TITLE = /[\da-f]{12}|^(?:0x[\da-fA-F]+|[\dA-F-]+)$|(?:^|[-_+])[A-Z]?[a-z]{3,}[-_+][A-Z]?[a-z]{2,}[-_+]|^[a-z]{6,}-|-(?:19|20)\d{6}$|^(?:[^-_]{0,7}[-_])+[^-_]{0,7}$/;
+const HASH_OR_TITLE =
+  /[\da-f]{12}|^(?:0x[\da-fA-F]+|[\dA-F-]+)$|(?:^|[-_+])[A-Z]?[a-z]{3,}[-_+][A-Z]?[a-z]{2,}[-_+]|^[a-z]{6,}-|-(?:19|20)\d{6}$|^(?:[^-_]{0,7}[-_])+[^-_]{0,7}$/;
 
 /**
  * The parts of URLs that are themselves the credential, as a webhook's is. Hashes and UUIDs mostly name public things,

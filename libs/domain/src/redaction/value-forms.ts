@@ -1,7 +1,8 @@
 import { isCommonWord } from './common-words.js';
 
 /** For each letter from a to z, those that usually follow it. These 250 pairs make up 95% of technical English. */
-const USUAL_FOLLOWERS = `bcdgiklmnprstuvy aeilorsu acehiklortu adeilorsu abcdefgilmnopqrstvwx aefiloru aeghilnorsu aeiort
+const USUAL_FOLLOWERS =
+  `bcdgiklmnprstuvy aeilorsu acehiklortu adeilorsu abcdefgilmnopqrstvwx aefiloru aeghilnorsu aeiort
   abcdefglmnoprstvxz es eis adeilostuy abeimopsu acdefgiknostuvy abcdfgiklmnoprstuvw aeiloprstu u acdegiklmnorstuvy
   acefhilopstuy acehilorstuy abcegilmnprst aei aehinors eipt nps e`.split(/\s+/);
 
@@ -39,12 +40,17 @@ export function hasRandomCase(value: string): boolean {
 
 /** Digits that belong to a technical word, as in `Uint8Array`, or that number a variable, as in `token2`. */
 const NAMED_NUMBER =
-  /(?:int|win|float|char|utf|base|sha|\bmd|pkcs|oauth|http|ipv|aes|rsa|\b[uifv])[-_]?(?:[1-8]|12|16|32|64|128|256|384|512)(?!\d)|x509|(?:token|key|cookie|pass|value|arg|\b[a-z])_?\d{1,2}\b|^0x[\da-f]{1,8}$|\$\d{0,3}$/gi;
+  /(?:int|win|float|char|utf|base|sha|\bmd|pkcs|oauth|http|ipv|aes|rsa|\b[uifv])[-_]?(?:[1-8]|12|16|32|64|128|256|384|512)(?!\d)|x509|(?:token|key|cookie|pass|value|arg|credentials|config|data|\b[a-z])_?\d{1,2}\b|^0x[\da-f]{1,8}$|\$\d{0,3}$/gi;
 
 /** Letters with digits or signs among them, as people make passwords up: `hunter2`, `p@ssword`. */
 export function looksInvented(value: string): boolean {
   const rest = value.slice(0, JUDGED_CHARS).replace(NAMED_NUMBER, 'a');
-  return value.length >= 4 && /^[!-~\p{Script=Latin}\p{Script=Cyrillic}]+$/u.test(rest) && /\p{L}/u.test(rest) && /\d|[a-z](?:[!@#%^&$]|[*+~]\w)/i.test(rest);
+  return (
+    value.length >= 4 &&
+    /^[!-~\p{Script=Latin}\p{Script=Cyrillic}]+$/u.test(rest) &&
+    /\p{L}/u.test(rest) &&
+    /\d|[a-z](?:[!@#%^&$]|[*+~]\w)/i.test(rest)
+  );
 }
 
 /** Digits inside a word, or many of them after one, which a program's names hardly have: `w0rd`, `abc123`. */

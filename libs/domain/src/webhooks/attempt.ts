@@ -9,7 +9,12 @@ export type WebhookOutcome = (typeof WEBHOOK_OUTCOMES)[number];
 
 /** The result of one request. A `cause` is a code and never an error's text, which could quote the URL. */
 export type Attempt =
-  | { readonly result: 'answered'; readonly status: number; readonly retryAfter: string | undefined; readonly reason: string | undefined }
+  | {
+      readonly result: 'answered';
+      readonly status: number;
+      readonly retryAfter: string | undefined;
+      readonly reason: string | undefined;
+    }
   | { readonly result: 'not_connected' | 'unanswered'; readonly cause: string };
 
 export function outcomeOf(attempt: Attempt): WebhookOutcome {

@@ -35,7 +35,12 @@ export function parseAddress(url: string): Address {
   }
   if (!/^\w{1,64}$/.test(name)) throw malformed('has a bad stream name. Use up to 64 letters, digits and _');
   options.push('nodePreference=leader');
-  return { connectionString: `kurrentdb${discover}://${login}${hosts}?${options.join('&')}`, login: login ? decoded(login) : undefined, hosts, name };
+  return {
+    connectionString: `kurrentdb${discover}://${login}${hosts}?${options.join('&')}`,
+    login: login ? decoded(login) : undefined,
+    hosts,
+    name,
+  };
 }
 
 function decoded(login: string): Address['login'] {

@@ -44,7 +44,11 @@ export class Streams {
       // The client reads through a native module, which would send the URL's password without decoding it.
       const credentials = this.address.login;
       try {
-        for await (const { event } of client.readStream(stream, { ...options, ...LEADER, ...(credentials && { credentials }) }))
+        for await (const { event } of client.readStream(stream, {
+          ...options,
+          ...LEADER,
+          ...(credentials && { credentials }),
+        }))
           if (event) events.push(event);
         return events;
       } catch (error) {
