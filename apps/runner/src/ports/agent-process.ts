@@ -5,6 +5,7 @@ import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
 import type { CallListener, ProofDue } from '#agents';
 import type { Coverage } from '#domain/run/model/action';
+import type { SandboxRecord } from '#domain/sandbox/record';
 
 /** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */
 export interface WriteStep {
@@ -39,6 +40,8 @@ export interface AgentProcess {
   readonly coverage: Coverage;
   /** When its gate will have proved itself, or that it is `missing`. Undefined for a program that has none. */
   readonly gate: ProofDue | 'missing' | undefined;
+  /** What it was given, if it is confined. */
+  readonly sandbox?: SandboxRecord;
   /** Only a headless agent has them. */
   readonly pipes?: ProcessPipes;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
@@ -94,8 +97,8 @@ export interface ProcessListener {
   output(bytes: Uint8Array): void;
   /** What a headless agent wrote, byte for byte. It also comes as `output`. */
   piped(stream: Stream, bytes: Uint8Array): void;
-  /** Comes once, after the last output. */
-  exited(exit: Exit): void;
+  /** Comes once, after the last output. The warnings are about what a confined process has left in its workspace. */
+  exited(exit: Exit, warnings?: readonly string[]): void;
 }
 
 /** Resolves before the listener is first called, or rejects with an error that names the cause and the fix. */

@@ -49,6 +49,11 @@ export class Mounts {
     return this.placesOf(path).some(({ holder }) => holder.access === 'write');
   }
 
+  /** Whether a real path is the workspace, or one that the config names. */
+  isRoot(path: string): boolean {
+    return ['workspace', 'extra'].includes(this.byPath.get(path)?.purpose ?? '');
+  }
+
   /**
    * Mounts something else over a real path outside, wherever the sandbox shows it. The folders that lead there become
    * mounts too, since a mount can be moved away by renaming a folder above it, but cannot itself be renamed.
@@ -56,7 +61,7 @@ export class Mounts {
   cover(path: string, access: MountAccess, purpose: MountPurpose, source: string | null = path): void {
     for (const { place, holder } of this.placesOf(path)) {
       for (const folder of holder.access === 'write' ? foldersBetween(holder.path, place) : [])
-        this.add(folder, 'write', holder.purpose, join(holder.source ?? '', relative(holder.path, folder)));
+        this.add(folder, 'write', 'guarded', join(holder.source ?? '', relative(holder.path, folder)));
       this.add(place, access, purpose, source);
     }
   }

@@ -6,7 +6,7 @@ import { isInside } from '#domain/policy/path-glob';
 import { whyUnmountable } from '#domain/sandbox/access';
 import type { SandboxRecord } from '#domain/sandbox/record';
 import type { SandboxSettings } from '#domain/sandbox/settings';
-import { ignoringErrors } from '#platform/errors';
+import { describeError, ignoringErrors } from '#platform/errors';
 import { packageFile } from '#platform/package-file';
 import { confining } from './bubblewrap.js';
 import { Loopback } from './loopback.js';
@@ -17,8 +17,9 @@ import { readOwnFile } from './own-file.js';
 import { hide, homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.js';
 import { LAUNCH_FOLDER, SETUP_FILE, type Setup } from './setup.js';
 import { belaysOwnPrograms, mountPrograms, mountSystem, toolchainsOf } from './toolchains.js';
-import { giveTo } from './user.js';
+import { giveTo, warnIfNotTheirs } from './user.js';
 import { variablesFor } from './variables.js';
+import { WorkspaceGuard } from './workspace-guard.js';
 
 export interface SandboxParts {
   readonly builder: Builder;
@@ -43,6 +44,7 @@ export class Sandbox {
   readonly privateDir: string;
   private readonly folder: string;
   private readonly mounts = new Mounts();
+  private readonly guard = new WorkspaceGuard(this.mounts);
   private readonly workspace: string;
   private readonly home: PrivateHome;
   private readonly variables: Record<string, string | undefined> = {};
@@ -102,14 +104,14 @@ export class Sandbox {
     const { spec, mounts, folder, privateDir } = this;
     const { builder } = this.parts;
     const cwd = real(spec.cwd) ?? spec.cwd;
-    const warnings = await this.mountFiles();
-    const seeds = this.home.seed(mounts, privateDir, spec.task?.origin ?? cwd, {});
+    const { warnings, gitFiles } = await this.mountFiles();
+    const seeds = this.home.seed(mounts, privateDir, spec.task?.origin ?? cwd, gitFiles);
     this.home.checkMountPoints(mounts);
     const setup: Setup = { ...this.loopback.awaitHandover(privateDir), seeds };
     writeFileSync(join(privateDir, SETUP_FILE), JSON.stringify(setup));
     const filter = join(folder, 'filter');
     writeFileSync(filter, builder.filter);
-    giveTo(builder.user, folder);
+    for (const own of [folder, spec.task?.outputs]) if (own) giveTo(builder.user, own);
 
     const entry = [process.execPath, packageFile('dist/bin/sandbox-entry.js'), ...argv];
     return {
@@ -124,21 +126,33 @@ export class Sandbox {
     };
   }
 
-  /** Call once nothing runs inside. */
+  /** Call once nothing runs inside, and before `close`. Resolves to warnings about what the agent has left. */
+  inspect(): Promise<string[]> {
+    return this.guard
+      .finish()
+      .catch((error: unknown) => [
+        `The workspace could not be checked for new hooks and settings (${describeError(error)}).`,
+      ]);
+  }
+
   close(): void {
     for (const action of this.closers.splice(0)) action();
     this.loopback.close();
+    this.guard.close();
     ignoringErrors(() => rmSync(this.folder, { recursive: true, force: true }));
   }
 
-  private mountFiles(): Promise<string[]> {
+  private async mountFiles(): Promise<{ warnings: string[]; gitFiles: Record<string, string> }> {
     const { spec, settings, mounts, workspace } = this;
-    const { own, files, secretFiles } = this.parts;
+    const { builder, own, files, secretFiles } = this.parts;
     const home = homeOf(spec);
     const warnings = mountRoots(mounts, workspace, settings, spec, own);
-    const isTooWide = (path: string) =>
-      [home, own.home, workspace, '/tmp'].some((inner) => isInside(path, inner)) ||
-      whyUnmountable(path, own) !== undefined;
+    const isWide = (path: string) =>
+      [home, own.home, '/tmp'].some((inner) => isInside(path, inner)) || whyUnmountable(path, own) !== undefined;
+    const { user } = builder;
+    const gitFiles = await this.guard.mount({ spec, workspace, files, user, scratch: this.folder, isTooWide: isWide });
+    if (mounts.mayWrite(workspace)) warnings.push(...warnIfNotTheirs(user, workspace));
+    const isTooWide = (path: string) => isWide(path) || isInside(path, workspace);
     const installation = files.own?.inHome(home, spec.env).installation ?? [];
     mountPrograms(mounts, [...toolchainsOf(spec, home, mounts), ...installation], 'toolchain', isTooWide);
     mountPrograms(mounts, belaysOwnPrograms(), 'belay', isTooWide);
@@ -149,6 +163,6 @@ export class Sandbox {
     hide(mounts, [own.data, ...configs, ...secretFiles, ...settings.hidden], workspace, empty);
     if (spec.task?.outputs) mounts.add(spec.task.outputs, 'read', 'belay', real(spec.task.outputs));
     mounts.add(LAUNCH_FOLDER, 'read', 'belay', this.privateDir);
-    return Promise.resolve(warnings);
+    return { warnings, gitFiles };
   }
 }

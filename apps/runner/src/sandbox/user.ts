@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { lchownSync, readdirSync } from 'node:fs';
+import { lchownSync, readdirSync, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -28,6 +28,14 @@ export async function sandboxUser(wanted: string | null): Promise<SandboxUser> {
   if (Number(otherUid) === 0 || Number(otherGid) === 0)
     throw new Error(`\`sandbox.user\` is "${wanted}", who is root or in root's group. Name an unprivileged user.`);
   return { name, uid: Number(otherUid), gid: Number(otherGid), isOther: true };
+}
+
+export function warnIfNotTheirs({ name, uid, gid, isOther }: SandboxUser, workspace: string): string[] {
+  const owner = statSync(workspace);
+  const writes = owner.uid === uid || owner.mode & (owner.gid === gid ? 0o020 : 0o002);
+  return isOther && !writes
+    ? [`The agent runs as ${name}, who may not write ${workspace}. Give it to them with chown.`]
+    : [];
 }
 
 /** Hands over a folder that the runner has made, with all in it. Nothing confined may be using it yet. */

@@ -3,6 +3,7 @@ import { endsWithTurn } from '#agents';
 import type { Actor } from '#domain/actor';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
+import { displayLine } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Activity, Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
@@ -18,6 +19,7 @@ import { CallerStreams } from './caller-streams.js';
 import { type Followers, processListener } from './process-listener.js';
 import { GateProof } from './gate-proof.js';
 
+const WARNING_CHARS = 2000;
 const STDIN_SPENT = 'Its stdin is empty, since the piped input went to the process before it.';
 
 /** What a session needs of the run that it belongs to. */
@@ -161,9 +163,9 @@ export class AgentSession {
       const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
       if (isStdinSpent) warnings.push(STDIN_SPENT);
       const recording = this.record(number, spec);
-      const { pid, coverage, gate: due } = process;
+      const { pid, coverage, gate: due, sandbox } = process;
       const gate = due && (due === 'missing' ? due : 'awaited');
-      run.report({ type: 'Started', agentId, process: number, pid, warnings, recording, coverage, gate });
+      run.report({ type: 'Started', agentId, process: number, pid, warnings, recording, coverage, gate, sandbox });
       if (due && due !== 'missing') proof.await(due);
       // The terminal may have been resized while the process was being launched.
       if (this.spec.size !== spec.size) this.applySize();
@@ -217,11 +219,13 @@ export class AgentSession {
       },
       piped: (stream, bytes) => this.streams?.outputs[stream].append(bytes),
       activity: (activity) => (this.activity = activity),
-      exited: (exit) => {
+      exited: (exit, found = []) => {
         const recording = this.recorder?.finish();
         this.recorder = undefined;
         if (recording) this.run.report({ type: 'Recorded', ...of, recording });
-        this.run.report({ type: 'Exited', ...of, ...exit, signalled: this.stopping !== null });
+        const warnings = found.map((warning) => displayLine(this.secrets.redactor.redact(warning), WARNING_CHARS));
+        const signalled = this.stopping !== null;
+        this.run.report({ type: 'Exited', ...of, ...exit, signalled, ...(warnings.length > 0 && { warnings }) });
         this.ended(number, exit);
       },
     };

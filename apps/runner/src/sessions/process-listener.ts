@@ -74,14 +74,14 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
         report({ type: 'ActivityChanged', agentId, process, activity: (reported = activity) });
       });
     },
-    exited: (exit) => {
+    exited: (exit, warnings) => {
       cancelActivity?.();
       prompts.clear();
       connections.end();
       calls.end();
       proof.exited(exit.exitCode === 0);
       monitor()?.end();
-      session.exited(exit);
+      session.exited(exit, warnings);
     },
   };
 }

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
 import { loadAllAgents, prepareLaunch, type Launch, type RequestListener } from '#agents';
+import { confinedProcess } from '../sandbox/confined-process.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { HeadlessProcess } from './headless-process.js';
 import { PtyAgentProcess } from './pty-agent-process.js';
@@ -35,10 +36,6 @@ export function agentSpawner({ clock, privateDir, sandboxes }: SpawnerOptions): 
     await agentsLoaded;
     const sandbox = spec.sandbox && (await sandboxes.open(spec, spec.sandbox));
     let prepared: Launch | undefined;
-    const close = () => {
-      prepared?.close();
-      sandbox?.close();
-    };
     try {
       prepared = await prepareLaunch(spec, {
         clock,
@@ -50,16 +47,18 @@ export function agentSpawner({ clock, privateDir, sandboxes }: SpawnerOptions): 
       });
       const confined = await sandbox?.confine(prepared);
       const warnings = [...prepared.warnings, ...(confined?.warnings ?? [])];
-      const launch = { ...prepared, ...confined, warnings, close };
+      const launch = { ...prepared, ...confined, warnings };
       // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
       await (lastTurn = lastTurn.then(() => nextTurn()));
-      const record = { sandbox: confined?.record };
-      if (launch.headless) return Object.assign(new HeadlessProcess(spec, launch, privateDir, listener), record);
-      if (spec.pipes) throw new Error('Only a headless agent has pipes. Upgrade this runner, or leave `pipes` out.');
-      process = new PtyAgentProcess(spec, launch, clock, { ...listener, activity });
-      return Object.assign(process, record);
+      const start = (own: ProcessListener) => {
+        if (launch.headless) return new HeadlessProcess(spec, launch, privateDir, own);
+        if (spec.pipes) throw new Error('Only a headless agent has pipes. Upgrade this runner, or leave `pipes` out.');
+        return (process = new PtyAgentProcess(spec, launch, clock, { ...own, activity }));
+      };
+      return sandbox && confined ? confinedProcess(sandbox, confined, listener, start) : start(listener);
     } catch (error) {
-      close();
+      prepared?.close();
+      sandbox?.close();
       throw error;
     }
   };

@@ -4,15 +4,43 @@ import { promisify } from 'node:util';
 const TIMEOUT_MS = 25_000;
 
 /** Turns off the repository's git hooks and file monitor, which are programs that nobody has approved. */
-const SETTINGS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'];
+/** Root works on the repositories of the user whom it runs confined agents as. */
+const AS_ROOT = process.getuid?.() === 0 ? ['safe.directory=*'] : [];
 
-/** Runs git and resolves to its output, or rejects with the first line of its error. */
+/** Runs git and resolves to its output, or rejects with the first line of its error. No program that the repository names is run. */
 export async function git(cwd: string, ...args: string[]): Promise<string> {
+  return run(cwd, args[0] === 'rev-parse' ? [] : await withoutOwnFilters(cwd), args);
+}
+
+/** The changed files, a line each. Git would look into a nested repository under that one's own settings. */
+export function gitStatus(cwd: string, ...flags: string[]): Promise<string> {
+  return git(cwd, 'status', '--porcelain', '--ignore-submodules=dirty', ...flags);
+}
+
+/** Filters from the user's own config, as for Git LFS, still apply. */
+async function withoutOwnFilters(cwd: string): Promise<string[]> {
+  const keys = await run(cwd, [], ['config', '--list', '--show-scope', '--name-only', '-z']);
+  const names = Array.from(
+    keys.matchAll(/(?:^|\0)(?:local|worktree)\0filter\.([^\0]*)\.\w+(?=\0)/g),
+    ([, name = '']) => name,
+  );
+  if (names.some((name) => name.includes('=')))
+    throw new Error('one of its filters has a "=" in its name, and cannot be turned off');
+  return [...new Set(names)].flatMap((name) =>
+    ['clean=', 'smudge=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`),
+  );
+}
+
+async function run(cwd: string, settings: readonly string[], args: readonly string[]): Promise<string> {
   const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
-  const env = { PATH, HOME, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+  // A partial clone would fetch what it lacks, with a program that its config may name.
+  const offline = { GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0' };
+  const env = { PATH, HOME, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...offline };
+  const flags = [...SETTINGS, ...AS_ROOT, ...settings].flatMap((setting) => ['-c', setting]);
   try {
     const options = { env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 24 };
-    return (await promisify(execFile)('git', ['-C', cwd, ...SETTINGS, ...args], options)).stdout.replace(/\n$/, '');
+    return (await promisify(execFile)('git', ['-C', cwd, ...flags, ...args], options)).stdout.replace(/\n$/, '');
   } catch (cause) {
     const { code, killed, stderr } = cause as { code?: unknown; killed?: boolean; stderr?: string };
     let why = killed ? `git did not finish within ${TIMEOUT_MS / 1000} s` : stderr?.trim().split('\n')[0];

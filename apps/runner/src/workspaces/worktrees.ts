@@ -7,7 +7,7 @@ import type { Entropy } from '#domain/clock';
 import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
-import { git } from './git.js';
+import { git, gitStatus } from './git.js';
 
 /** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
 export class Worktrees {
@@ -25,7 +25,7 @@ export class Worktrees {
       Promise.reject(new Error('it has no commit yet')),
     );
     // This only feeds a warning, so a status that fails does not stop the plan.
-    const isDirty = (await git(cwd, 'status', '--porcelain').catch(() => '')) !== '';
+    const isDirty = (await gitStatus(cwd).catch(() => '')) !== '';
     return { checkout, base, isDirty, inside: realpathSync(cwd).slice(checkout.length) };
   }
 
@@ -71,8 +71,8 @@ export class Worktrees {
     try {
       this.takeLease(tree, tree);
       if ((await git(tree, 'rev-parse', 'HEAD')) !== base) return 'it has commits of its own';
-      // Both flags are explicit, since a repository's settings can hide untracked files and submodules.
-      const changes = await git(tree, 'status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none');
+      // A repository's settings can hide untracked files. Git itself refuses to remove a tree that has a submodule.
+      const changes = await gitStatus(tree, '--untracked-files=normal');
       if (changes !== '') return 'it has changes that are not committed';
       await git(checkout, 'worktree', 'remove', tree);
       return undefined;
@@ -86,7 +86,7 @@ export class Worktrees {
   /** As `git status` lists them. This is only a note in a task's output, so it is empty if git fails. */
   async changedFiles(runId: string): Promise<string> {
     const tree = this.treeByRun.get(runId);
-    return tree === undefined ? '' : git(tree, 'status', '--porcelain').catch(() => '');
+    return tree === undefined ? '' : gitStatus(tree).catch(() => '');
   }
 
   private takeLease(runId: string, tree: string): void {

@@ -34,7 +34,7 @@ export async function withBelaysHooks(
   context: LaunchContext,
   { reportsTurns, canBlockOnFailure, posts }: HookOptions,
 ): Promise<JsonObject> {
-  const transcripts = new Transcripts();
+  const transcripts = new Transcripts(context.place);
   const noteRefusals = () =>
     transcripts
       .newRecords()

@@ -44,7 +44,7 @@ export class CallEnds {
   follow({ transcript_path: path, agent_id: agent }: JsonObject): void {
     this.catchUp();
     if (typeof path !== 'string' || this.rollouts.has(path) || this.rollouts.size >= ROLLOUTS_MAX) return;
-    const file = new Transcripts();
+    const file = new Transcripts(this.context.place);
     file.follow(path);
     // What it holds already is the past of a conversation that was resumed or forked.
     file.newRecords();

@@ -43,12 +43,6 @@ export async function readText(path: string): Promise<string | undefined> {
   }
 }
 
-/** The objects in a file of JSON Lines. None when it cannot be read. */
-export async function readJsonLines(path: unknown): Promise<JsonObject[]> {
-  const text = typeof path === 'string' ? await readText(path) : undefined;
-  return (text ?? '').split('\n').map(parseObject).filter(isObject);
-}
-
 export async function readSettings(path: string): Promise<JsonObject | undefined> {
   return parseSettings((await readText(path)) ?? '');
 }

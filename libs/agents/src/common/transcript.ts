@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { ignoringErrors } from '#platform/errors';
 import { parseObject, type JsonObject } from './json.js';
+import type { AgentPlace } from './place.js';
 
 /** A resumed conversation may be long, and only its end is of interest. */
 const READ_BYTES_MAX = 4 * 1024 * 1024;
@@ -9,6 +10,8 @@ const FILES_MAX = 256;
 /** Reads what an agent has added to its transcripts, which are files of JSON Lines. */
 export class Transcripts {
   private readonly offsets = new Map<string, number>();
+
+  constructor(private readonly place: AgentPlace) {}
 
   follow(path: unknown): void {
     if (typeof path === 'string' && !this.offsets.has(path) && this.offsets.size < FILES_MAX) this.offsets.set(path, 0);
@@ -20,21 +23,35 @@ export class Transcripts {
   }
 
   private read(path: string, offset: number): JsonObject[] {
-    // Opening a pipe would otherwise wait for ever.
-    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      const { size } = fstatSync(file);
-      const from = Math.max(offset, size - READ_BYTES_MAX);
-      const bytes = Buffer.alloc(Math.max(size - from, 0));
-      const whole = bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from)).lastIndexOf('\n') + 1;
-      this.offsets.set(path, from + whole);
-      return bytes
-        .toString('utf8', 0, whole)
-        .split('\n')
-        .map(parseObject)
-        .filter((record) => record !== undefined);
-    } finally {
-      closeSync(file);
-    }
+    const { from, bytes } = readEnd(this.place, path, offset);
+    const whole = bytes.lastIndexOf('\n') + 1;
+    this.offsets.set(path, from + whole);
+    return recordsIn(bytes.subarray(0, whole));
   }
+}
+
+/** The records at the end of a transcript. None when it cannot be read. */
+export function readTranscript(place: AgentPlace, path: unknown): JsonObject[] {
+  return typeof path === 'string' ? (ignoringErrors(() => recordsIn(readEnd(place, path, 0).bytes)) ?? []) : [];
+}
+
+function readEnd(place: AgentPlace, path: string, offset: number): { from: number; bytes: Buffer } {
+  // Opening a pipe would otherwise wait for ever.
+  const file = place.readOwn(path, (own) => openSync(own, constants.O_RDONLY | constants.O_NONBLOCK));
+  try {
+    const { size } = fstatSync(file);
+    const from = Math.max(offset, size - READ_BYTES_MAX);
+    const bytes = Buffer.alloc(Math.max(size - from, 0));
+    return { from, bytes: bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from)) };
+  } finally {
+    closeSync(file);
+  }
+}
+
+function recordsIn(bytes: Buffer): JsonObject[] {
+  return bytes
+    .toString()
+    .split('\n')
+    .map(parseObject)
+    .filter((record) => record !== undefined);
 }

@@ -2,9 +2,11 @@ import { dirname } from 'node:path';
 import { HOLDING_HOOK_TIMEOUT_S, turnCallbackCommand } from '../common/callbacks/relay-command.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
 import { CommandLine } from '../common/command-line.js';
-import { objectIn, readJsonLines, textIn, type JsonObject } from '../common/json.js';
+import { objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { PrepareLaunch } from '../common/launch.js';
+import type { AgentPlace } from '../common/place.js';
 import { endsWithTurn } from '../common/task.js';
+import { readTranscript } from '../common/transcript.js';
 import { AGENT_NOT_NAMED, enabledVariable, neverAsksButGatedWarning, withoutChannel } from '../common/warnings.js';
 import { gateCommands } from './hooks.js';
 
@@ -46,9 +48,9 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
 };
 
 /** The callback does not carry the last message, so that is read from the transcript that it names. */
-async function copilotTurn({ stopReason, transcriptPath }: JsonObject): Promise<TurnReport> {
+function copilotTurn({ stopReason, transcriptPath }: JsonObject, place: AgentPlace): TurnReport {
   if (stopReason !== 'end_turn') return 'unfinished';
-  const last = (await readJsonLines(transcriptPath)).findLast(
+  const last = readTranscript(place, transcriptPath).findLast(
     ({ type, agentId }) => type === 'assistant.message' && !agentId,
   );
   return { message: textIn(objectIn(last?.data).content) };

@@ -15,13 +15,14 @@ const REPLY_DEADLINE_MS = 1000;
 /** Answers the callbacks of Gemini's hooks for one launch. */
 export class GeminiGate {
   private readonly open: OpenCalls;
-  private readonly stopped = new StoppedCalls();
+  private readonly stopped: StoppedCalls;
 
   constructor(
     private readonly context: LaunchContext,
     private readonly offer: Offer | undefined,
   ) {
     this.open = new OpenCalls(context);
+    this.stopped = new StoppedCalls(context.place);
     context.onIdle(() => this.noteStopped());
     context.onClose(() => this.noteStopped());
   }

@@ -1,9 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ignoringErrors } from '#platform/errors';
-import { listIn, objectIn, readJsonLines, textIn, type JsonObject } from '../common/json.js';
+import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { TurnReport } from '../common/callbacks/turns.js';
-import { Transcripts } from '../common/transcript.js';
+import type { AgentPlace } from '../common/place.js';
+import { readTranscript, Transcripts } from '../common/transcript.js';
 
 /** Any other call that was cancelled may have been interrupted as it ran. */
 const REFUSED = /^(?:\[Operation Cancelled\] Reason: User denied execution|Tool execution (?:blocked|denied|for ))/;
@@ -18,8 +19,12 @@ export interface StoppedCall {
 
 /** Gemini has no hook for a call that it refuses or that a person refuses in its dialog, but its transcripts say so. */
 export class StoppedCalls {
-  private readonly transcripts = new Transcripts();
+  private readonly transcripts: Transcripts;
   private latest: JsonObject = {};
+
+  constructor(private readonly place: AgentPlace) {
+    this.transcripts = new Transcripts(place);
+  }
 
   /** Takes any hook's payload. */
   follow({ transcript_path, session_id, cwd }: JsonObject): void {
@@ -48,14 +53,18 @@ export class StoppedCalls {
     const [main, session] = [textIn(this.latest.transcript_path), textIn(this.latest.session_id)];
     if (!main || !session) return;
     const folder = join(dirname(main), basename(session));
-    for (const file of ignoringErrors(() => readdirSync(folder)) ?? []) this.transcripts.follow(join(folder, file));
+    const files = ignoringErrors(() => this.place.readOwn(folder, (own) => readdirSync(own)));
+    for (const file of files ?? []) this.transcripts.follow(join(folder, file));
   }
 }
 
 /** `AfterAgent` also follows an error, and joins all of the turn's messages, so the ending is read from the transcript. */
-export async function geminiTurn({ hook_event_name: event, transcript_path: path }: JsonObject): Promise<TurnReport> {
+export function geminiTurn(
+  { hook_event_name: event, transcript_path: path }: JsonObject,
+  place: AgentPlace,
+): TurnReport {
   if (event !== 'AfterAgent') return 'unfinished';
-  const last = (await readJsonLines(path)).findLast(
+  const last = readTranscript(place, path).findLast(
     ({ type }) => type === 'user' || type === 'gemini' || type === 'error',
   );
   return last?.type === 'gemini' ? { message: textIn(last.content) } : 'unfinished';

@@ -51,6 +51,7 @@ class Exited extends ProcessFact {
   @IsNullable() @IsInt() readonly exitCode!: number | null;
   @IsNullable() @IsString() readonly signal!: string | null;
   @IsBoolean() readonly signalled!: boolean;
+  @IsOptional() @IsString({ each: true }) readonly warnings?: readonly string[];
 }
 
 class TurnEnded extends ProcessFact {

@@ -119,7 +119,7 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
         data: { ...of, reason: 'stop', actor: fact.actor, journaledLate: true },
       });
     case 'Exited': {
-      const { exitCode, signal, signalled } = fact;
+      const { exitCode, signal, signalled, warnings } = fact;
       for (const { id, typedOverBy } of session.prompts)
         closePrompt(
           draft,
@@ -127,7 +127,10 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
           id,
           session.status === 'running' && typedOverBy ? 'agent_withdrew' : 'process_ended',
         );
-      return draft.add({ type: 'ProcessExited', data: { ...of, exitCode, signal, signalled, reason: 'process_exit' } });
+      return draft.add({
+        type: 'ProcessExited',
+        data: { ...of, exitCode, signal, signalled, reason: 'process_exit', ...(warnings && { warnings }) },
+      });
     }
     case 'PromptClosed':
       return closePrompt(draft, session, fact.promptId, 'agent_withdrew', number);

@@ -56,6 +56,8 @@ function withRunOptions(command: Command): Command {
   return withReportOptions(command)
     .addOption(paramOption())
     .option('-y, --yes', 'approve the plan without being asked')
+    .option('--sandbox', 'confine each task, whatever the config says')
+    .option('--no-sandbox', 'do not confine them')
     .option('--detach', 'print the id of the run and return at once')
     .option('--prompt-timeout <duration>', 'stop the plan if a prompt waits longer, such as 90s or 10m', promptTimeout);
 }

@@ -21,6 +21,7 @@ const INTERRUPTED = 130;
 interface PlanFlags extends JobFlags {
   readonly param?: Params;
   readonly yes?: boolean;
+  readonly sandbox?: boolean;
 }
 
 interface Job extends JobFlags {
@@ -83,7 +84,7 @@ function submit(settings: Settings, flags: PlanFlags, find: () => Submission | P
 async function approvedBody(
   settings: Settings,
   { file, params, ...origin }: Submission,
-  { yes, detach = false, promptTimeout: promptTimeoutMs }: PlanFlags,
+  { yes, sandbox, detach = false, promptTimeout: promptTimeoutMs }: PlanFlags,
 ): Promise<PlanBody | undefined> {
   const { path, text, store } = file;
   const { plan, redactor } = admitLocally(settings, file, params, origin.cwd);
@@ -92,7 +93,17 @@ async function approvedBody(
   const needsApproval = store === 'project' || planWrites(plan);
   if (needsApproval && !yes && !(await isApproved())) return undefined;
   const { machine, env, config } = launchBody(settings);
-  return { machine, env, config, ...origin, plan: { path, text }, params, approved: planHash(plan), promptTimeoutMs };
+  return {
+    machine,
+    env,
+    config,
+    ...origin,
+    plan: { path, text },
+    params,
+    approved: planHash(plan),
+    promptTimeoutMs,
+    sandbox,
+  };
 }
 
 function cancelledBySignals(): AbortSignal {

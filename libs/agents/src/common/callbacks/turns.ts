@@ -1,12 +1,16 @@
 import type { LaunchContext } from '../launch.js';
 import { serveCallbacks } from './server.js';
 import type { JsonObject } from '../json.js';
+import type { AgentPlace } from '../place.js';
 
 /** The last message of a turn that has ended, or `unfinished`. */
 export type TurnReport = { readonly message: string | undefined } | 'unfinished';
 
 /** Undefined for a callback that says nothing of the turn. */
-export type ReadTurn = (payload: JsonObject) => TurnReport | undefined | Promise<TurnReport | undefined>;
+export type ReadTurn = (
+  payload: JsonObject,
+  place: AgentPlace,
+) => TurnReport | undefined | Promise<TurnReport | undefined>;
 
 /** The URL for callbacks about a task's turn. Each is answered only after it is read, which keeps them in order. */
 export function serveTurnCallbacks(context: LaunchContext, read: ReadTurn): Promise<string> {
@@ -16,7 +20,7 @@ export function serveTurnCallbacks(context: LaunchContext, read: ReadTurn): Prom
     const session = payload.session_id ?? payload.sessionId;
     mainSession ??= session;
     // Subagents send these callbacks too, and so may another agent that this one runs as a command.
-    const report = session === mainSession && !payload.agent_id ? await read(payload) : undefined;
+    const report = session === mainSession && !payload.agent_id ? await read(payload, context.place) : undefined;
     if (report === 'unfinished') listener.turnUnfinished();
     else if (report) listener.turnEnded(report.message);
   };

@@ -63,6 +63,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         ...NO_PROCESS,
         status: session.status === 'stopping' ? 'stopped' : 'exited',
         exit,
+        notes: [...session.notes, ...(data.warnings ?? [])],
       });
     }
     case 'ProcessLost':

@@ -154,7 +154,8 @@ interface EventData {
       journaledLate?: true;
     };
   StopFailed: OfProcess;
-  ProcessExited: OfProcess & Exit & { reason: 'process_exit' | 'process_exit_stale'; signalled?: boolean };
+  ProcessExited: OfProcess &
+    Exit & { reason: 'process_exit' | 'process_exit_stale'; signalled?: boolean; warnings?: readonly string[] };
   ProcessLost: OfProcess;
 
   ActionReported: OfProcess &

@@ -56,7 +56,7 @@ export type Fact =
   | (OfProcess & { readonly type: 'NotStarted'; readonly message: string })
   | (OfProcess & { readonly type: 'ActivityChanged'; readonly activity: Activity })
   /** `signalled` says that it was being stopped. */
-  | (OfProcess & Exit & { readonly type: 'Exited'; readonly signalled: boolean })
+  | (OfProcess & Exit & { readonly type: 'Exited'; readonly signalled: boolean; readonly warnings?: readonly string[] })
   | (OfProcess & { readonly type: 'Silent' })
   /** `hook`: the agent's callback said so. `silent_hook`: the agent went idle without making that callback. */
   | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
