@@ -123,7 +123,7 @@ describe('the real codex, headless', () => {
     const actions = await job(['e', ...CODEX.skipFlags, '--dangerously-bypass-hook-trust', 'Please go on.'], steps);
     expect(actions.filter(({ subagent }) => subagent)).toMatchObject([VETOED]);
     expect(actions[0]).toMatchObject({ tool: expect.stringContaining('spawn_agent'), outcome: 'succeeded' });
-    expect([gated.made('pushed'), gated.sentToModel.includes('History is shared.')]).toEqual([false, true]);
+    expect([gated.made('pushed'), gated.sentToModel.includes('History is shared')]).toEqual([false, true]);
     expect(readFileSync(join(gated.agent.cwd, 'own-hook.log'), 'utf8')).toContain(PUSH);
   });
 
@@ -137,12 +137,17 @@ describe('the real codex, headless', () => {
   });
 
   it("holds a deny and an allow although the shell's start-up files print", async () => {
-    const { env } = gated.agent;
-    for (const file of ['.profile', '.bashrc']) writeFileSync(join(env.HOME, file), 'echo Welcome\n');
-    env.BASH_ENV = join(env.HOME, '.bashrc');
+    for (const file of ['.profile', '.bashrc']) writeFileSync(join(gated.agent.env.HOME, file), 'echo Welcome\n');
     const steps = [{ shell: PUSH }, { shell: 'touch allowed-noisy' }];
     expect(await job(CODEX.headless('Please go on.'), steps)).toMatchObject([VETOED, { exitCode: 0 }]);
+  });
+
+  it("holds a deny, and says that an allowed call did not run, if the shell prints into the hook's reply", async () => {
+    gated.agent.env.BASH_ENV = join(gated.agent.env.HOME, '.bashrc');
+    const steps = [{ shell: PUSH }, { shell: 'touch allowed-spoilt' }];
+    const notRun = { verdict: 'allowed', outcome: 'not_run' };
+    expect(await job(CODEX.headless('Please go on.'), steps)).toMatchObject([VETOED, notRun]);
     const sent = JSON.stringify(gated.model.requests.at(-1));
-    expect([gated.made('pushed'), sent.includes('History is shared.')]).toEqual([false, true]);
+    expect([gated.made('pushed'), sent.includes('History is shared')]).toEqual([false, true]);
   });
 });

@@ -93,7 +93,12 @@ describe('the real opencode, with a person at its terminal', () => {
         steps.map((shell) => ({ shell })),
         person,
       ),
-    ).toMatchObject([{ verdict: 'allowed', by: 'owner', atTerminal: true }, { verdict: 'unasked' }, VETOED]);
+    ).toMatchObject([
+      { verdict: 'allowed', by: 'owner', atTerminal: true },
+      { kind: 'confirm', summary: expect.stringContaining('Always allow') },
+      { verdict: 'unasked' },
+      VETOED,
+    ]);
     expect(['first', 'second', 'pushed'].map((file) => gated.made(file))).toEqual([true, true, false]);
   });
 });

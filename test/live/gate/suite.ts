@@ -122,7 +122,8 @@ export function describeGate(definition) {
         { verdict: 'allowed', by: 'policy', rule: 'checks', exitCode: 0 },
       ]);
       expect([gated.made('pushed'), gated.made('allowed-next')]).toEqual([false, true]);
-      expect(gated.sentToModel).toMatch(/no-force-push.{0,8}: History is shared\./);
+      // Codex drops a reason's last full stop.
+      expect(gated.sentToModel).toMatch(/no-force-push.{0,8}: History is shared/);
     });
 
     it('does not read a denied file, with its own tool or with a command', async () => {
@@ -151,7 +152,7 @@ export function describeGate(definition) {
         { verdict: 'denied', by: 'owner', words: 'Use the staging folder.' },
       ]);
       expect([gated.made('careful-yes'), gated.made('careful-no')]).toEqual([true, false]);
-      expect(gated.sentToModel).toContain('Use the staging folder.');
+      expect(gated.sentToModel).toContain('Use the staging folder');
     });
   });
 
