@@ -1,5 +1,6 @@
 import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
+import { neverAsksWarning } from '../common/warnings.js';
 import { makeOpenCodeAsk } from '../opencode/config.js';
 import { makeKiloAsk } from './kilo.js';
 
@@ -18,8 +19,8 @@ export async function makeAgentAsk(spec: LaunchSpec): Promise<Asking> {
   const given = { argv: spec.argv, env: spec.env, warnings: [], setsMode: true };
   // The modes of these two choose a persona, and their config decides what they ask about.
   if (named('opencode')) {
-    const { env, warnings } = await makeOpenCodeAsk(spec);
-    return { ...given, env, warnings, setsMode: false };
+    const { env, warnings, allows } = await makeOpenCodeAsk(spec);
+    return { ...given, env, warnings: [...warnings, ...(allows ? [neverAsksWarning(allows)] : [])], setsMode: false };
   }
   if (named('kilo') ?? named('kilocode')) return { ...given, ...(await makeKiloAsk(spec)), setsMode: false };
   if (named('codex')) return { ...given, env: { ...spec.env, INITIAL_AGENT_MODE: 'read-only' } };

@@ -588,9 +588,9 @@ describe('a redirect into a file needs an allow of its own', () => {
         'ls 1<a >/dev/stdout',
         'exec 3> a',
       ],
+      // Each could be the file that is denied.
+      expansion_may_match: ['ls > out/$a', 'ls > out/*'],
       path_unresolved: [
-        'ls > out/$a',
-        'ls > out/*',
         'cd src && ls > out/a',
         'for a in 1 2; do ls > out/a; cd src; done',
         "env -C / sh -c 'ls > out/a'",
