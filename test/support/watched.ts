@@ -33,6 +33,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
       calls: { gateProved() {}, called: ({ hold }) => hold?.release(), callEnded() {}, asked() {}, abandoned() {} },
       opened: (prompt) => seen.prompts.push((seen.open = prompt)),
       closed: () => (seen.open = undefined),
+      typedUnseen() {},
       activity: (activity) => (seen.activity = activity),
       output: (bytes) => seen.output.push(bytes),
       exited: (exit) => (seen.exit = exit),
@@ -49,10 +50,10 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
 
   async function write(steps: readonly WriteStep[] | undefined): Promise<void> {
     if (!steps) throw new Error('The adapter has no steps for this.');
-    for (const { afterMs, ready, send } of steps) {
+    for (const { afterMs, ready, obstacle, send } of steps) {
       await sleep(afterMs);
       await agent.refresh();
-      if (ready) await until(ready);
+      await until(() => !obstacle?.() && (ready?.() ?? true));
       const written = await send(WRITE_MS);
       if (written !== 'all') throw new Error(`Of a step, ${written} was written.`);
     }

@@ -85,7 +85,7 @@ async function writeSteps(
 ): Promise<Finding> {
   const awaitScreen = async (step: WriteStep, begun: boolean): Promise<NotWrittenReason | undefined> => {
     if (step.afterMs > 0) await sleep(clock, step.afterMs);
-    for (let waitedMs = 0; waitedMs <= READY_WAIT_MS; waitedMs += READY_POLL_MS) {
+    for (const givesUpAt = clock.now() + READY_WAIT_MS; ; await sleep(clock, READY_POLL_MS)) {
       await process.refresh();
       // A delivery that has begun is finished, even if a new supervisor has come since.
       const epoch = begun ? Infinity : order.epoch;
@@ -94,15 +94,15 @@ async function writeSteps(
         process: order.process,
         promptId: order.input.promptId,
       });
-      if (reason || (step.ready?.() ?? true)) return reason;
-      await sleep(clock, READY_POLL_MS);
+      if (reason) return reason;
+      const obstacle = obstacleTo(step);
+      if (!obstacle || clock.now() >= givesUpAt) return obstacle;
     }
-    return 'not_accepted';
   };
 
   for (const [index, step] of steps.entries()) {
     const begun = index > 0;
-    const reason = (begun || step.afterMs > 0 || step.ready) && (await awaitScreen(step, begun));
+    const reason = (begun || step.afterMs > 0 || obstacleTo(step)) && (await awaitScreen(step, begun));
     if (reason) return begun ? { verdict: 'partial', reason: 'screen_changed' } : notWritten(reason);
     if (!begun && !target.ledger.note({ deliveryId: order.deliveryId, at: clock.now() }))
       return notWritten('ledger_failed');
@@ -111,4 +111,8 @@ async function writeSteps(
     if (written !== 'all') return { verdict: 'partial', reason: 'cut_short' };
   }
   return steps.length > 0 ? { verdict: 'written' } : notWritten('unsupported');
+}
+
+function obstacleTo(step: WriteStep): NotWrittenReason | undefined {
+  return step.obstacle?.() ?? (step.ready?.() === false ? 'not_accepted' : undefined);
 }

@@ -1,6 +1,7 @@
 import type { Exit, LaunchSpec, Stream, TerminalSize } from '#domain/launch';
 import type { Destination } from '#domain/network';
 import type { Answer } from '#domain/question';
+import type { NotWrittenReason } from '#domain/reasons';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
 import type { CallListener, ProofDue } from '#agents';
@@ -13,6 +14,8 @@ export interface WriteStep {
   readonly afterMs: number;
   /** Whether the screen is as this step needs it, such as a menu's marker on the chosen option. */
   readonly ready?: () => boolean;
+  /** Why the terminal cannot take this step now, if it cannot. */
+  readonly obstacle?: () => NotWrittenReason | undefined;
   /** It denies by a key that also ends the agent's turn. */
   readonly endsTurn?: boolean;
   /** It is a reply, which carries the reason for a denial. */
@@ -89,6 +92,8 @@ export interface ProcessListener {
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;
   activity(activity: Activity): void;
+  /** The program took a typed answer without showing it, as it would a secret. */
+  typedUnseen(text: string): void;
   /** The agent called back to say that its turn has ended, with its last message if it gave one. */
   turnEnded(message: string | undefined): void;
   /** A turn has begun or was interrupted, so any earlier `turnEnded` no longer counts. */

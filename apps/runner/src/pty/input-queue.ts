@@ -53,6 +53,16 @@ export class InputQueue {
     });
   }
 
+  /** Whether the kernel may hold the start of a line, which no reader can see yet. */
+  get hasOpenLine(): boolean {
+    return this.line.length > 0;
+  }
+
+  /** Call when the kernel's queue was emptied. */
+  discarded(): void {
+    this.line = NO_LINE;
+  }
+
   /** Must come before the descriptor is closed, since the next terminal reuses its number. */
   close(): void {
     this.closed = true;

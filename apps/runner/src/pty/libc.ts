@@ -8,10 +8,14 @@ const fcntl = libc.func('int fcntl(int, int, ...)') as (fd: number, command: num
 const tcgetattr = libc.func('int tcgetattr(int, void *)') as (fd: number, termios: Buffer) => number;
 const tcgetpgrp = libc.func('int tcgetpgrp(int)') as (fd: number) => number;
 const read = libc.func('long read(int, void *, size_t)') as (fd: number, into: Buffer, count: number) => number;
+const poll = libc.func('int poll(void *, unsigned long, int)') as (fds: Buffer, count: number, ms: number) => number;
+const tcflush = libc.func('int tcflush(int, int)') as (fd: number, queue: number) => number;
 const mkfifo = libc.func('int mkfifo(const char *, unsigned int)') as (path: string, mode: number) => number;
 
 const F_SETFD = 2;
 const FD_CLOEXEC = 1;
+const TCIFLUSH = darwin ? 1 : 0;
+const POLLIN = 0x1;
 const ECHO = 0x8;
 const INLCR = 0x40;
 const IGNCR = 0x80;
@@ -34,25 +38,41 @@ export interface TerminalMode {
   readonly lineEnds: readonly number[];
   /** The key that makes the next one an ordinary character. */
   readonly literalNext: number;
+  /** The key that hands an unfinished line to its reader, unless it is switched off. */
+  readonly endOfFile: string | undefined;
 }
 
 const termios = Buffer.alloc(128);
+const isSwitchedOn = (key: number) => key !== 0 && key !== 0xff;
 
 export function terminalMode(fd: number): TerminalMode | undefined {
   if (tcgetattr(fd, termios) !== 0) return undefined;
   const input = termios.readUInt32LE(0);
   const local = termios.readUInt32LE(TERMIOS.lflag);
-  const lineEnds = [termios.readUInt8(TERMIOS.eof), termios.readUInt8(TERMIOS.kill)];
+  const endOfFile = termios.readUInt8(TERMIOS.eof);
+  const lineEnds = [endOfFile, termios.readUInt8(TERMIOS.kill)];
   if (local & TERMIOS.isig) lineEnds.push(termios.readUInt8(TERMIOS.interrupt));
   if (!(input & INLCR)) lineEnds.push(NEWLINE);
   if (input & ICRNL && !(input & IGNCR)) lineEnds.push(RETURN);
   return {
     echo: (local & ECHO) !== 0,
     canonical: (local & TERMIOS.icanon) !== 0,
-    // These two values mean that the key is switched off.
-    lineEnds: lineEnds.filter((key) => key !== 0 && key !== 0xff),
+    lineEnds: lineEnds.filter(isSwitchedOn),
+    endOfFile: isSwitchedOn(endOfFile) ? String.fromCharCode(endOfFile) : undefined,
     literalNext: termios.readUInt8(TERMIOS.literalNext),
   };
+}
+
+/** Whether a read would return at once. Unlike a count of the queue, this includes a write that is still on its way. */
+export function isReadable(fd: number): boolean {
+  const watched = Buffer.alloc(8);
+  watched.writeInt32LE(fd, 0);
+  watched.writeInt16LE(POLLIN, 4);
+  return poll(watched, 1, 0) > 0 && (watched.readInt16LE(6) & POLLIN) !== 0;
+}
+
+export function discardInput(slave: number): void {
+  tcflush(slave, TCIFLUSH);
 }
 
 export function foregroundGroup(fd: number): number | undefined {

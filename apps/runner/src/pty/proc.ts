@@ -8,12 +8,18 @@ export interface ProcessStatus {
   readonly parent: number;
   readonly group: number;
   readonly session: number;
+  readonly name: string;
+  /** It leads a process group and ignores the signals that stop a job, as only an interactive shell does. */
+  readonly controlsJobs: boolean;
   /** In clock ticks since boot. With the pid it names one process for the whole boot. */
   readonly startedAt: number;
   readonly stopped: boolean;
   /** It has ended, and only waits to be reaped. */
   readonly zombie: boolean;
 }
+
+/** SIGTSTP and SIGTTOU, in a mask of signals. */
+const JOB_STOPS = 0x280000;
 
 const scratch = Buffer.allocUnsafe(16 * 1024);
 
@@ -66,6 +72,8 @@ export function statusOf(pid: number): ProcessStatus | undefined {
     parent: Number(parent),
     group: Number(group),
     session: Number(session),
+    name: stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')),
+    controlsJobs: Number(group) === pid && (Number(fields[30]) & JOB_STOPS) === JOB_STOPS,
     startedAt: Number(fields[19]),
     stopped: state === 'T',
     // A process whose first thread has ended shows as a zombie while its other threads run on.
@@ -94,6 +102,10 @@ export function recentProcesses(): ProcessStatus[] {
 
 export function threadsOf(pid: number): number[] {
   return numberedEntries(`${pid}/task`);
+}
+
+export function descriptorsOf(pid: number): number[] {
+  return numberedEntries(`${pid}/fd`);
 }
 
 function numberedEntries(folder: string): number[] {

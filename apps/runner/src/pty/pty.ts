@@ -1,17 +1,19 @@
-import { closeSync, constants, openSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync } from 'node:fs';
 import type { OnReadOpts, SocketConstructorOpts } from 'node:net';
 import { ReadStream } from 'node:tty';
 import type { Exit, TerminalSize } from '#domain/launch';
 import { ignoringErrors } from '#platform/errors';
-import type { TerminalState } from '#terminal/screen/terminal-state';
+import type { ProgramWait, TerminalState } from '#terminal/screen/terminal-state';
 import type { AmountWritten } from '#terminal';
 import { OutputBatcher, READ_BYTES_MAX } from './output-batcher.js';
-import { foregroundReading } from './foreground.js';
+import { foregroundReading, type Reading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
 import { InputQueue } from './input-queue.js';
-import { foregroundGroup, isBeingRead, readAvailable, terminalMode } from './libc.js';
+import { discardInput, foregroundGroup, isBeingRead, isReadable, readAvailable, terminalMode } from './libc.js';
 import { HAS_PROC, ProcReader, statusOf } from './proc.js';
 import { terminateTree, ProcessGroupTree, ProcfsTree, type ProcessTree } from './process-tree.js';
+import { programWait } from './program-wait.js';
+import type { Device } from './terminal-device.js';
 
 export interface PtyListener {
   data(bytes: Buffer): void;
@@ -31,7 +33,7 @@ const scratch = Buffer.allocUnsafe(READ_BYTES_MAX);
 export class Pty {
   readonly pid: number;
   private readonly master: number;
-  private readonly slavePath: string;
+  private readonly device: Device | undefined;
   /**
    * The agent's side of the terminal, kept open so that it never hangs up by itself. A hang-up makes libuv drop unread
    * output, and would end a program that has merely redirected its streams.
@@ -55,10 +57,11 @@ export class Pty {
     const { pid, master, slavePath } = fork(options, (exit) => this.reaped(exit));
     this.pid = pid;
     this.master = master;
-    this.slavePath = slavePath;
     this.slave = ignoringErrors(() =>
       openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK),
     );
+    const stats = this.slave === undefined ? undefined : fstatSync(this.slave);
+    this.device = stats && { dev: stats.dev, rdev: stats.rdev };
     this.input = new InputQueue(master);
     this.tree = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
     this.output = this.readOutput();
@@ -104,7 +107,37 @@ export class Pty {
   state(): TerminalState {
     const mode = this.output.destroyed ? undefined : terminalMode(this.master);
     if (mode === undefined) return { echo: false, canonical: false, reading: this.exit ? 'no' : 'unknown' };
-    return { echo: mode.echo, canonical: mode.canonical, reading: this.reading() };
+    return { echo: mode.echo, canonical: mode.canonical, ...this.reading(), wait: this.wait };
+  }
+
+  get hasEnded(): boolean {
+    return this.exit !== undefined;
+  }
+
+  /** The key that hands an unfinished line to its reader, with no newline. */
+  get pushKey(): string | undefined {
+    return this.output.destroyed ? undefined : terminalMode(this.master)?.endOfFile;
+  }
+
+  /** Whether input is queued that a read would get at once. */
+  get hasUnreadInput(): boolean {
+    return this.openSlave !== undefined && isReadable(this.openSlave);
+  }
+
+  get hasOpenLine(): boolean {
+    return this.input.hasOpenLine;
+  }
+
+  /** Takes back the input that is ready to be read, and returns how many bytes that was. */
+  takeBackInput(): number {
+    return this.openSlave === undefined ? 0 : readAvailable(this.openSlave, scratch);
+  }
+
+  /** Drops the start of a line that was never entered, which would go in front of the next one. */
+  discardOpenLine(): void {
+    if (this.openSlave === undefined || !this.hasOpenLine || this.hasUnreadInput) return;
+    discardInput(this.openSlave);
+    this.input.discarded();
   }
 
   /** Ends the agent and all that it started. True once its exit was reported and nothing but zombies is left. */
@@ -130,14 +163,24 @@ export class Pty {
     return this.exit !== undefined;
   }
 
-  private reading(): TerminalState['reading'] {
-    if (this.exit) return 'no';
-    const group = foregroundGroup(this.master);
-    if (group === undefined) return 'unknown';
-    const reading = foregroundReading(this.pid, group, this.slavePath, this.proc);
-    // The search goes from parent to child, so it misses a reader whose parent has exited.
-    return reading === 'no' && this.slave !== undefined && isBeingRead(this.slave) ? 'unknown' : reading;
+  private get openSlave(): number | undefined {
+    return this.reported ? undefined : this.slave;
   }
+
+  private reading(): Reading {
+    if (this.exit) return { reading: 'no' };
+    const group = foregroundGroup(this.master);
+    if (group === undefined || this.device === undefined) return { reading: 'unknown' };
+    const found = foregroundReading(this.pid, group, this.device, this.proc);
+    // The search goes from parent to child, so it misses a reader whose parent has exited.
+    const isMissed = found.reading === 'no' && this.slave !== undefined && isBeingRead(this.slave);
+    return isMissed ? { reading: 'unknown' } : found;
+  }
+
+  private readonly wait = (): ProgramWait | undefined => {
+    const group = this.exit || !HAS_PROC ? undefined : foregroundGroup(this.master);
+    return group === undefined ? undefined : programWait(this.pid, group);
+  };
 
   /** With `onread` the stream buffers nothing, so `drain` can read past it without changing the order. */
   private readOutput(): ReadStream {

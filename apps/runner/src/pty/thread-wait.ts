@@ -1,61 +1,141 @@
 import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { ignoringErrors } from '#platform/errors';
-import type { TerminalState } from '#terminal/screen/terminal-state';
 import { type ProcReader, readProc } from './proc.js';
 
-export type ReadState = TerminalState['reading'];
+export interface Descriptor {
+  /** Its link under /proc. */
+  readonly path: string;
+  /** The name of what it is open on. Undefined if it was closed, or may not be inspected. */
+  readonly target: string | undefined;
+}
 
-/** `opaque` calls may wait for anything: io_uring, and a call resumed after a signal. */
-type Wait = 'read' | 'select' | 'poll' | 'epoll' | 'opaque';
+/** The system call that one thread is blocked in. */
+export interface ThreadWait {
+  /**
+   * - `read`, `accept`, `watch`: on descriptors, the last by select, poll or epoll.
+   * - `join`: for a child, a lock or a signal.
+   * - `busy`: running, or in any other call.
+   * - `unknown`: /proc does not say, or the call may wait for anything.
+   */
+  readonly call: 'read' | 'accept' | 'watch' | 'join' | 'sleep' | 'busy' | 'unknown';
+  /** The descriptors whose input ends the wait. Undefined if they cannot be listed. */
+  readonly fds: readonly Descriptor[] | undefined;
+  readonly hasTimeLimit: boolean;
+  /** The size of a plain read. */
+  readonly bytes?: number;
+}
 
-const SYSTEM_CALLS: Partial<Record<string, Record<Wait, readonly number[]>>> = {
-  x64: { read: [0, 19, 275], select: [23, 270], poll: [7, 271], epoll: [232, 281, 441], opaque: [219, 426] },
-  arm64: { read: [63, 65, 76], select: [72], poll: [73], epoll: [22, 441], opaque: [128, 426] },
-};
-const calls = SYSTEM_CALLS[process.arch];
+/** Each call with its number on x64, and on arm64 if it exists there. */
+const SYSTEM_CALLS = {
+  read: [0, 63],
+  readv: [19, 65],
+  splice: [275, 76],
+  recvfrom: [45, 207],
+  recvmsg: [47, 212],
+  accept: [43, 202],
+  accept4: [288, 242],
+  select: [23],
+  pselect: [270, 72],
+  poll: [7],
+  ppoll: [271, 73],
+  epoll_wait: [232],
+  epoll_pwait: [281, 22],
+  epoll_pwait2: [441, 441],
+  futex: [202, 98],
+  sigtimedwait: [128, 137],
+  sigsuspend: [130, 133],
+  pause: [34],
+  wait4: [61, 260],
+  waitid: [247, 95],
+  nanosleep: [35, 101],
+  clock_nanosleep: [230, 115],
+  restart_syscall: [219, 128],
+  io_uring_enter: [426, 426],
+} satisfies Record<string, number[]>;
+const column = ['x64', 'arm64'].indexOf(process.arch);
+const NAMES = new Map(
+  Object.entries(SYSTEM_CALLS).map(([name, numbers]) => [numbers[column], name as keyof typeof SYSTEM_CALLS]),
+);
 
 /** POLLIN and POLLRDNORM, which epoll shares. */
 const READABLE = 0x41;
 const POLLFD_BYTES = 8;
-/** A larger set of descriptors is not searched, and is assumed to include the terminal. */
+/** A larger set of descriptors is not searched. */
 const WATCHED_MAX = 1024;
 
-/** Whether one thread is waiting for this terminal, judged by the system call that it is blocked in. */
-export function threadReading(pid: number, thread: number, slavePath: string, reader?: ProcReader): ReadState {
+export function threadWait(pid: number, thread: number, reader?: ProcReader): ThreadWait {
   const task = `${pid}/task/${thread}`;
   const line = reader ? reader.read(`${task}/syscall`) : readProc(`${task}/syscall`);
-  if (line === undefined || calls === undefined) return 'unknown';
-  // A running thread has the word "running" here, which matches no call.
-  const [call = NaN, first = 0, second = 0] = line.split(' ', 3).map(Number);
-
-  if (calls.read.includes(call)) {
-    const target = targetOf(task, first);
-    if (target === undefined) return 'unknown';
-    return isTerminal(target, slavePath) ? 'yes' : 'no';
-  }
-  const listening = (fds: readonly number[] | undefined) => (mayWatch(task, fds, slavePath) ? 'listening' : 'no');
-  if (calls.epoll.includes(call)) return listening(epollSet(task, first));
-  if (calls.select.includes(call)) return listening(selectSet(task, first, second));
-  if (calls.poll.includes(call)) return listening(pollSet(task, first, second));
-  return calls.opaque.includes(call) ? 'unknown' : 'no';
-}
-
-function mayWatch(task: string, fds: readonly number[] | undefined, slavePath: string): boolean {
-  if (fds === undefined || fds.length > WATCHED_MAX) return true;
-  return fds.some((fd) => {
-    const target = targetOf(task, fd);
-    // The kernel forbids cycles among epoll sets.
-    if (target === 'anon_inode:[eventpoll]') return mayWatch(task, epollSet(task, fd), slavePath);
-    return target !== undefined && isTerminal(target, slavePath);
+  const wait = (call: ThreadWait['call'], fds: ThreadWait['fds'], hasTimeLimit = false) => ({
+    call,
+    fds,
+    hasTimeLimit,
   });
+  if (line === undefined || column < 0) return wait('unknown', []);
+  // A running thread has the word "running" here, which matches no call.
+  const [number, ...args] = line.split(' ', 6);
+  const [first = 0, second = 0, third = 0] = args.map(Number);
+  // A time limit is a pointer that is not null, or a count of milliseconds that is not -1.
+  const points = (at: number) => Number(args[at]) !== 0;
+  const counts = (at: number) => !args[at]?.endsWith('ffffffff');
+  const watch = (fds: number[] | undefined, hasTimeLimit: boolean) => wait('watch', flattened(task, fds), hasTimeLimit);
+
+  switch (NAMES.get(Number(number))) {
+    case 'read':
+      return { ...wait('read', [descriptor(task, first)]), bytes: third };
+    case 'readv':
+    case 'splice':
+    case 'recvfrom':
+    case 'recvmsg':
+      return wait('read', [descriptor(task, first)]);
+    case 'accept':
+    case 'accept4':
+      return wait('accept', [descriptor(task, first)]);
+    case 'select':
+    case 'pselect':
+      return watch(selectSet(task, first, second), points(4));
+    case 'poll':
+      return watch(pollSet(task, first, second), counts(2));
+    case 'ppoll':
+      return watch(pollSet(task, first, second), points(2));
+    case 'epoll_wait':
+    case 'epoll_pwait':
+      return watch(epollSet(task, first), counts(3));
+    case 'epoll_pwait2':
+      return watch(epollSet(task, first), points(3));
+    case 'futex':
+      return wait('join', [], points(3));
+    case 'sigtimedwait':
+      return wait('join', [], points(2));
+    case 'sigsuspend':
+    case 'pause':
+    case 'wait4':
+    case 'waitid':
+      return wait('join', []);
+    case 'nanosleep':
+    case 'clock_nanosleep':
+      return wait('sleep', [], true);
+    case 'restart_syscall':
+    case 'io_uring_enter':
+      return wait('unknown', []);
+    case undefined:
+      return wait('busy', []);
+  }
 }
 
-function isTerminal(target: string, slavePath: string): boolean {
-  return target === slavePath || target === '/dev/tty';
+export function descriptor(task: string | number, fd: number): Descriptor {
+  const path = `/proc/${task}/fd/${fd}`;
+  return { path, target: ignoringErrors(() => readlinkSync(path)) };
 }
 
-function targetOf(task: string, fd: number): string | undefined {
-  return ignoringErrors(() => readlinkSync(`/proc/${task}/fd/${fd}`));
+/** Puts the members of an epoll set in its place. The kernel forbids cycles among such sets. */
+function flattened(task: string, fds: readonly number[] | undefined): Descriptor[] | undefined {
+  if (fds === undefined || fds.length > WATCHED_MAX) return undefined;
+  const sets = fds.map((fd) => {
+    const watched = descriptor(task, fd);
+    return watched.target === 'anon_inode:[eventpoll]' ? flattened(task, epollSet(task, fd)) : [watched];
+  });
+  return sets.every((set) => set !== undefined) ? sets.flat() : undefined;
 }
 
 function epollSet(task: string, epoll: number): number[] | undefined {

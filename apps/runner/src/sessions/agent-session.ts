@@ -179,7 +179,7 @@ export class AgentSession {
     const attempt = {
       process: number,
       reportsTurns: () => (hasTurns ? process.reportsTurns : undefined),
-      hasOpenPrompt: () => prompts.open !== null || calls.isHolding,
+      hasOpenPrompt: () => prompts.isAsking || calls.isHolding,
       screenText: () => process.screenText(),
     };
     if (this.task || !hasTurns) return this.task?.started(attempt);

@@ -46,12 +46,13 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
       abandoned: (held) => calls.abandoned(held),
     },
     opened: (prompt) => {
-      monitor()?.prompted();
+      if (!prompt.question.silent) monitor()?.prompted();
       if (prompt.question.kind === 'command') connections.acted();
       prompts.opened(prompt);
     },
     turnEnded: (message) => monitor()?.turnEnded(message),
     turnUnfinished: () => monitor()?.turnUnfinished(),
+    typedUnseen: (text) => prompts.redact(text),
     closed: (prompt) => prompts.closed(prompt),
     output: (bytes) => {
       session.output(bytes);

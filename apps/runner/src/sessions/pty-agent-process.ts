@@ -1,17 +1,21 @@
-import { sleep, type Clock } from '#domain/clock';
+import { sleep, type Cancel, type Clock } from '#domain/clock';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
-import { withDeadline } from '#platform/retry';
+import type { NotWrittenReason } from '#domain/reasons';
 import { Detector, Screen } from '#terminal';
 import type { AmountWritten, Keystroke, TerminalState } from '#terminal';
+import { type Keyboard, typeAnswer } from '../delivery/type-answer.js';
 import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
 import { endsWithTurn, type Launch } from '#agents';
 import { Pty } from '../pty/pty.js';
 
 /** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
 const REPLY_DEADLINE_MS = 2_000;
-/** How long a program gets to act on a bare key before it is taken to want an Enter as well. */
-const BARE_KEY_MS = 200;
+/** A program that asked for a reply reads it at once. One that is unread after this long may be read as an answer. */
+const REPLY_READ_MS = 100;
+/** A line editor ends its question by putting the cursor in a column, where other programs just stop printing. */
+const PLACES_CURSOR = /\x1b\[\d+G$/;
+const TAIL_BYTES = 8;
 const DRAWN_POLL_MS = 20;
 /** Esc and Ctrl-C, also in kitty's encoding. They interrupt a turn, for which most agents make no callback. */
 const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
@@ -30,6 +34,11 @@ export class PtyAgentProcess implements AgentProcess {
   private readonly screen: Screen;
   private readonly pty: Pty;
   private disposed = false;
+  private outputTail = '';
+  private replies = 0;
+  /** A reply to a query lay unread, and no key has come since. */
+  private hasStaleReply = false;
+  private cancelReplyCheck: Cancel | undefined;
 
   constructor(
     private readonly spec: LaunchSpec,
@@ -41,7 +50,7 @@ export class PtyAgentProcess implements AgentProcess {
     this.reportsTurns = launch.reportsTurns ?? false;
     this.coverage = launch.coverage;
     this.gate = launch.gate;
-    this.screen = new Screen(spec.size, (reply) => void this.pty.write(reply, REPLY_DEADLINE_MS));
+    this.screen = new Screen(spec.size, (reply) => this.reply(reply));
     this.detector = new Detector(
       {
         adapter: launch.adapter,
@@ -74,6 +83,7 @@ export class PtyAgentProcess implements AgentProcess {
       },
     );
     this.pid = this.pty.pid;
+    this.detector.start();
   }
 
   refresh(): Promise<void> {
@@ -87,19 +97,24 @@ export class PtyAgentProcess implements AgentProcess {
     const reply = choice && detector.replyFor(choice, message);
     if (reply) return [{ afterMs: 0, send: reply, explains: true }];
     const endsTurn = choice === 'deny' && launch.denialEndsTurn.some((kind) => kind === detector.open?.question.kind);
-    return detector.keysFor(answer)?.map((keystroke) => ({ ...this.stepFor(keystroke), endsTurn }));
+    const keys = detector.keysFor(answer);
+    const obstacle = () => this.obstacleTo(keys?.[0]);
+    return keys?.map((keystroke, index) => ({
+      ...this.stepFor(keystroke, index === 0),
+      endsTurn,
+      ...(index === 0 && { obstacle }),
+    }));
   }
 
   stepsForLine(text: string): readonly WriteStep[] {
-    return this.launch.adapter.keysForLine(text, this.detector.view()).map((keystroke) => this.stepFor(keystroke));
+    return this.launch.adapter
+      .keysForLine(text, this.detector.view())
+      .map((keystroke, index) => this.stepFor(keystroke, index === 0));
   }
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {
-    if (this.disposed) return Promise.resolve('none');
-    if (endsWithTurn(this.spec) && INTERRUPT.test(keys)) this.listener.turnUnfinished();
-    // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
-    this.detector.typed(keys, !keys.endsWith('\r') && this.pty.state().canonical);
-    return this.pty.write(keys, deadlineMs);
+    if (!this.disposed) this.detector.pressed(keys);
+    return this.write(keys, deadlineMs);
   }
 
   resize(size: TerminalSize): void {
@@ -134,8 +149,28 @@ export class PtyAgentProcess implements AgentProcess {
     this.screen.dispose();
   }
 
+  /** `pushKey` follows the keys, and is no part of what the program reads. */
+  private write(keys: string, deadlineMs: number, pushKey = ''): Promise<AmountWritten> {
+    if (this.disposed) return Promise.resolve('none');
+    if (endsWithTurn(this.spec) && INTERRUPT.test(keys)) this.listener.turnUnfinished();
+    this.hasStaleReply = false;
+    // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
+    this.detector.typed(keys, !pushKey && !keys.endsWith('\r') && this.pty.state().canonical);
+    return this.pty.write(keys + pushKey, deadlineMs);
+  }
+
+  private reply(reply: string): void {
+    this.replies++;
+    void this.pty.write(reply, REPLY_DEADLINE_MS);
+    this.cancelReplyCheck ??= this.clock.after(REPLY_READ_MS, () => {
+      this.cancelReplyCheck = undefined;
+      this.hasStaleReply ||= this.pty.hasUnreadInput || this.pty.hasOpenLine;
+    });
+  }
+
   private output(bytes: Uint8Array): void {
     if (this.disposed) return;
+    this.outputTail = String.fromCharCode(...bytes.subarray(-TAIL_BYTES));
     const forViewers = this.screen.write(bytes);
     if (forViewers.length > 0) this.listener.output(forViewers);
     this.detector.output();
@@ -149,18 +184,49 @@ export class PtyAgentProcess implements AgentProcess {
   }
 
   private end(): void {
+    this.cancelReplyCheck?.();
     this.detector.end();
     this.launch.close();
   }
 
-  private stepFor({ keys, afterMs = 0, ready, enterIfStillAsked, isDrawn }: Keystroke): WriteStep {
+  private obstacleTo(first: Keystroke | undefined): NotWrittenReason | undefined {
+    if (this.pty.hasUnreadInput) return 'unread_input';
+    if (!first?.typed?.atCursor) return undefined;
+    // In line mode the reply can still be dropped, and a line editor skips it. Any other reader has it in its line.
+    if (this.hasStaleReply && !this.editsLine && !this.pty.state().canonical) return 'unread_input';
+    return this.detector.isSteady ? undefined : 'question_unsteady';
+  }
+
+  private get editsLine(): boolean {
+    return this.screen.bracketedPaste || PLACES_CURSOR.test(this.outputTail);
+  }
+
+  private stepFor({ keys, afterMs = 0, ready, typed, isDrawn }: Keystroke, isFirst: boolean): WriteStep {
     return {
       afterMs,
       ready: ready && (() => ready(this.detector.view())),
       send: (deadlineMs) => {
-        if (enterIfStillAsked) return this.typeBareKey(keys, deadlineMs);
-        return isDrawn ? this.typeUntilDrawn(keys, deadlineMs) : this.type(keys, deadlineMs);
+        if (isFirst) this.pty.discardOpenLine();
+        if (typed) return typeAnswer(typed, this.keyboard(), deadlineMs);
+        return isDrawn ? this.typeUntilDrawn(keys, deadlineMs) : this.write(keys, deadlineMs);
       },
+    };
+  }
+
+  private keyboard(): Keyboard {
+    const { clock, detector, pty, editsLine, replies } = this;
+    const prompt = detector.open;
+    return {
+      clock,
+      editsLine,
+      view: () => (this.disposed || pty.hasEnded ? undefined : detector.view()),
+      isOpen: () => detector.open === prompt,
+      write: (keys, deadlineMs) => this.write(keys, deadlineMs),
+      push: (keys, deadlineMs) => this.write(keys, deadlineMs, pty.pushKey),
+      // A program that has sent a query since has gone on, and what is unread is then the reply.
+      hasUnreadInput: () => this.replies === replies && pty.hasUnreadInput,
+      takeBackInput: () => pty.takeBackInput(),
+      hidden: (text) => this.listener.typedUnseen(text),
     };
   }
 
@@ -169,25 +235,9 @@ export class PtyAgentProcess implements AgentProcess {
     const { clock, screen } = this;
     const lastPollAt = clock.now() + deadlineMs - DRAWN_POLL_MS;
     const before = screen.text();
-    const written = await this.type(keys, deadlineMs);
+    const written = await this.write(keys, deadlineMs);
     while (written === 'all' && !this.disposed && screen.text() === before && clock.now() < lastPollAt)
       await sleep(clock, DRAWN_POLL_MS);
     return written;
-  }
-
-  /** Adds Enter only if the same prompt is still open. After a key that answered, it would answer the next question. */
-  private async typeBareKey(key: string, deadlineMs: number): Promise<AmountWritten> {
-    const { clock, detector } = this;
-    const prompt = detector.open;
-    const endsAt = clock.now() + deadlineMs;
-    const written = await this.type(key, deadlineMs);
-    if (written !== 'all') return written;
-    await sleep(clock, Math.min(BARE_KEY_MS, deadlineMs / 2));
-    const isScreenCurrent = await withDeadline(this.refresh(), Math.max(endsAt - clock.now(), 0), clock).then(
-      () => true,
-      () => false,
-    );
-    if (detector.open !== prompt) return 'all';
-    return isScreenCurrent && (await this.type('\r', endsAt - clock.now())) === 'all' ? 'all' : 'some';
   }
 }

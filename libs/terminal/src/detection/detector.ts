@@ -2,7 +2,15 @@ import type { Cancel, Clock } from '#domain/clock';
 import type { TerminalSize } from '#domain/launch';
 import type { Answer, Choice, InterceptPattern } from '#domain/question';
 import { isTerminalReport } from '#domain/run/model/input';
-import { question, type Activity, type Adapter, type Keys, type ScreenReading } from '../reading/adapter.js';
+import {
+  question,
+  type Activity,
+  type Adapter,
+  type Keys,
+  type ScreenDialog,
+  type ScreenReading,
+} from '../reading/adapter.js';
+import { silentWait, STILL_MS } from '../reading/silent-wait.js';
 import { UserPatterns } from '../reading/user-patterns.js';
 import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
@@ -10,6 +18,7 @@ import { View } from '../screen/view.js';
 import type { TerminalState } from '../screen/terminal-state.js';
 import { PromptTracker, type DetectedPrompt, type PromptListener, type ChannelCapabilities } from './prompt-tracker.js';
 import type { AmountWritten, AgentRequest } from './agent-request.js';
+import { Steadiness } from './steadiness.js';
 
 /** A pause in the output this long ends a frame. */
 const QUIET_MS = 10;
@@ -22,6 +31,10 @@ const EAGER_READS_MAX = 4;
 /** Every write checks the prompt again, so a slow poll is enough to find one that was silently abandoned. */
 const OPEN_POLL_MS_MIN = 250;
 const POLL_MS_MAX = 10_000;
+/** While no prompt is open, a wait could begin unseen, so the pause between polls grows past `STILL_MS` this much slower. */
+const UNSEEN_SLOWDOWN = 12;
+/** A person who is typing in an editor knows that it waits, so their pause must be this long to raise a prompt. */
+const ATTENDED_MS = 60_000;
 /** Slow polls of all sessions are aligned to this interval, since waking the process costs more than a reading. */
 const POLL_BEAT_MS = 500;
 const REFRESH_MS_MAX = 1_500;
@@ -51,9 +64,11 @@ export class Detector {
   private readonly prompts: PromptTracker;
   private readonly lines: PromptLineTracker;
   private readonly patterns: UserPatterns;
+  private readonly steadiness: Steadiness;
   private timer: { readonly at: number; readonly cancel: Cancel } | undefined;
   private changedAt: number;
   private changes = 0;
+  private attended = { at: -Infinity, hasAnsweredSilence: false };
   /** When the screen first changed after the last reading. */
   private unreadSince: number | undefined;
   private eagerReads = 0;
@@ -74,7 +89,18 @@ export class Detector {
     this.prompts = new PromptTracker(listener, options.channel, options.adapter.guardMs);
     this.lines = new PromptLineTracker(options.screen);
     this.patterns = new UserPatterns(options.patterns);
+    this.steadiness = new Steadiness(options.screen);
     this.changedAt = options.clock.now();
+  }
+
+  /** Call once the program runs, since it may wait without ever printing. */
+  start(): void {
+    this.readAt(this.stillAt);
+  }
+
+  /** Whether the open question has stood long enough for an answer to be typed at it. */
+  get isSteady(): boolean {
+    return this.prompts.current?.dialog?.typedAt === true || this.steadiness.isSteady(this.options.clock.now());
   }
 
   get open(): DetectedPrompt | undefined {
@@ -89,6 +115,7 @@ export class Detector {
   output(): void {
     this.lines.output();
     this.changed();
+    this.steadiness.output(this.changedAt);
     this.readIfBlocked();
   }
 
@@ -97,8 +124,18 @@ export class Detector {
     if (isTerminalReport(keys)) return;
     this.lines.typed(keys, canonical);
     this.prompts.typed();
+    this.steadiness.typed();
     this.eagerReads = 0;
     this.changed();
+  }
+
+  /** Call before `typed`, for keys that a person presses at the terminal. */
+  pressed(keys: string): void {
+    if (isTerminalReport(keys)) return;
+    const hasAnsweredSilence = this.attended.hasAnsweredSilence || this.open?.question.silent === true;
+    // A command that was entered may start a program whose wait this person cannot see.
+    const isCommand = keys.endsWith('\r') && !this.options.screen.alternate && !hasAnsweredSilence;
+    this.attended = { at: isCommand ? -Infinity : this.options.clock.now(), hasAnsweredSilence };
   }
 
   resize(size: TerminalSize): void {
@@ -166,6 +203,11 @@ export class Detector {
     this.wake();
   }
 
+  /** From when the screen counts as still. */
+  private get stillAt(): number {
+    return Math.max(this.changedAt + STILL_MS, this.attended.at + ATTENDED_MS);
+  }
+
   private isSettled(): boolean {
     return this.ended || (!this.needsAnotherRead && this.unreadSince === undefined);
   }
@@ -217,6 +259,7 @@ export class Detector {
     const { dialog, activity }: ScreenReading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
     this.unreadSince = old ? now : undefined;
+    if (dialog?.keysForText && !dialog.typedAt) this.steadiness.asked(now);
     const settlesAt = this.prompts.update(dialog, now, old || view.isTakingKeys);
     this.needsAnotherRead = settlesAt !== undefined;
     if (old) this.readAt(now + QUIET_MS);
@@ -225,10 +268,13 @@ export class Detector {
     // The kernel's state can change with no output, so it is polled, more slowly the longer the screen stands still.
     if ((view.usedState && activity !== 'idle') || (!this.open && !this.prompts.requests.isEmpty)) {
       const leastMs = this.prompts.current?.touched === false ? OPEN_POLL_MS_MIN : QUIET_MS;
-      const waitMs = Math.min(Math.max((now - this.changedAt) / 2, leastMs), POLL_MS_MAX);
+      const stillMs = now - this.changedAt;
+      const unseenMs = this.open ? Infinity : Math.max(STILL_MS, stillMs / UNSEEN_SLOWDOWN);
+      const waitMs = Math.min(Math.max(stillMs / 2, leastMs), unseenMs, POLL_MS_MAX);
       const at = now + waitMs;
       this.readAt(waitMs > 2 * POLL_BEAT_MS ? at - (at % POLL_BEAT_MS) : at);
     }
+    if (!this.open && activity === 'unknown' && now < this.stillAt) this.readAt(this.stillAt);
     if (this.isSettled()) this.wake();
   }
 
@@ -260,7 +306,8 @@ export class Detector {
     const { adapter } = this.options;
     try {
       const reading = adapter.read(view);
-      return { ...reading, dialog: this.patterns.apply(view, reading, adapter.lineOriented) };
+      const dialog = this.patterns.apply(view, reading, adapter.lineOriented);
+      return { ...reading, dialog: (reading.activity === 'unknown' && this.silentWait(view, dialog)) || dialog };
     } catch {
       const unread = question('other', 'Belay could not read this screen. Check the terminal for a prompt.');
       return {
@@ -268,6 +315,15 @@ export class Detector {
         activity: 'unknown',
       };
     }
+  }
+
+  private silentWait(view: View, read: ScreenDialog | undefined): ScreenDialog | undefined {
+    const now = this.options.clock.now();
+    // A question that was typed at opens no prompt, so it counts only while it has one.
+    const isAsked = read && (!read.typedAt || (this.open && !this.open.question.silent));
+    if (isAsked || now < this.stillAt) return undefined;
+    const isScreenKnown = !this.options.adapter.lineOriented;
+    return silentWait(view, { forMs: now - this.changedAt, identity: String(this.changes), isScreenKnown });
   }
 
   private reportActivity(seen: Activity, now: number): void {

@@ -9,10 +9,18 @@ export interface Keystroke {
   readonly afterMs?: number;
   /** What the screen must show first, such as a menu's marker on the chosen option. */
   readonly ready?: (view: View) => boolean;
-  /** The program may act on the bare key, so Enter follows only if the same question is still asked a moment later. */
-  readonly enterIfStillAsked?: boolean;
+  /** The keys are this text and an Enter, of which the program gets only as much as it is seen to take. */
+  readonly typed?: TypedAnswer;
   /** The program echoes these keys. The pause before the next counts from the echo, since a busy program reads late. */
   readonly isDrawn?: boolean;
+}
+
+export interface TypedAnswer {
+  readonly text: string;
+  /** The first letter of a `word` for yes or no means the same as all of it. A program need not show a `secret`. */
+  readonly is: 'word' | 'secret' | 'text';
+  /** Whether the question is the line at the cursor, and not a dialog that is drawn elsewhere. */
+  readonly atCursor: boolean;
 }
 
 export type Keys = readonly Keystroke[];

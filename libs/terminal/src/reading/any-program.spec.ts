@@ -326,3 +326,117 @@ it('a prompt that output has passed is withdrawn, since the read may be another 
   program.print('\nNo answer, so nothing was deleted\n');
   expect([program.subjects(), program.open()]).toEqual([['Delete all? [y/N]'], undefined]);
 });
+
+describe('a password that is read outside line mode', () => {
+  it.each(['[sudo] sam 密码： ', 'Пароль: ', '암호를 입력하세요: ', 'Senha para sam: '])(
+    'is known by the word in %j',
+    (line) => {
+      expect(shown(line, { state: LISTENS }).open()).toMatchObject({ kind: 'credential', subject: null });
+    },
+  );
+
+  it.each([
+    ['Nenosiri la sam: ', READS_KEYS, 'credential'],
+    ['Nenosiri la sam: ', LISTENS, 'question'],
+    ['\x1b[?2004hName: ', READS_KEYS, 'question'],
+    ['Pick one [a/b/c]: ', READS_KEYS, 'question'],
+  ])('in any language is told from a line editor or a key: %j', (line, state, kind) => {
+    expect(shown(line, { state }).open()?.kind).toBe(kind);
+  });
+});
+
+describe('a pause for Enter', () => {
+  it.each(['Press Enter to continue...', 'Done. Hit [RETURN] when ready\n', 'Press any key'])(
+    '%j is allowed by Enter',
+    (line) => {
+      const program = shown(line, { state: READS_KEYS });
+      expect([program.open()?.choices, program.keysFor('allow')]).toEqual([['allow'], ['\r']]);
+    },
+  );
+
+  it.each(['Press Enter to cancel: ', 'Type a name, or press Enter to continue: '])('%j offers no allow', (line) => {
+    expect(shown(line).open()).toMatchObject({ choices: [], takesText: true });
+  });
+
+  it('under a menu offers no allow, which would pick its default', () => {
+    expect(shown(`${MENU}Press Enter to continue`, { state: READS_KEYS }).open()?.choices).toEqual([]);
+  });
+});
+
+describe('a wait that shows no question', () => {
+  const stuck = { besides: 'nothing', readers: '7', name: 'vi', isBlocked: true, isShell: false };
+  const state = { ...READS_KEYS, wait: () => stuck };
+  const EDITOR = '\x1b[?1049h~\n~\x1b[H';
+
+  it('is raised once, however long it lasts', () => {
+    const program = shown(EDITOR, { state });
+    program.wait(600_000);
+    expect(program.seen.asked).toMatchObject([{ kind: 'other', silent: true, choices: [], takesText: false }]);
+  });
+
+  it('is raised within seconds of a read that begins after a long silence', () => {
+    const program = shown('Working\n', { state: BUSY });
+    program.wait(30_000);
+    program.kernel.state = state;
+    program.wait(3_500);
+    expect(program.open()?.silent).toBe(true);
+  });
+
+  it('is not raised at each pause of a person who types there, but is once they have left', () => {
+    const program = shown(EDITOR, { state });
+    program.wait();
+    program.detector.pressed('i');
+    program.type('i');
+    program.print('a', 50_000);
+    expect([program.seen.asked.length, program.open()]).toEqual([1, undefined]);
+    program.wait(11_000);
+    expect(program.seen.asked).toHaveLength(2);
+  });
+
+  it('is raised for a command that was entered at a shell', () => {
+    const program = shown('$ ', { state: LISTENS });
+    program.detector.pressed('ask | tail\r');
+    program.type('ask | tail\r');
+    program.kernel.state = { ...READS_A_LINE, wait: () => stuck };
+    program.print('ask | tail\n', 4_000);
+    expect(program.open()).toMatchObject({ silent: true, takesText: true });
+  });
+
+  it('is raised late for a pager', () => {
+    const program = shown('one\ntwo\n:', { state });
+    program.wait(10_000);
+    expect(program.seen.asked).toEqual([]);
+    program.wait(6_000);
+    expect(program.open()?.silent).toBe(true);
+  });
+});
+
+describe('a question is steady enough to answer', () => {
+  it('after a moment if it is the first, and then at once', () => {
+    const program = stage('generic');
+    program.print('One? [y/N] ', 0);
+    expect(program.detector.isSteady).toBe(false);
+    program.wait(50);
+    expect(program.detector.isSteady).toBe(true);
+    program.type('y\r');
+    program.print('y\nTwo? [y/N] ', 0);
+    expect([program.open()?.subject, program.detector.isSteady]).toEqual(['Two? [y/N]', true]);
+  });
+
+  it('never while it keeps being swapped, though each reading finds the same one', () => {
+    const program = stage('generic');
+    for (let swaps = 0; swaps < 100; swaps++) {
+      program.print('\r\x1b[KWipe? [y/N] ', 0);
+      program.print('\r\x1b[KKeep? [y/N] ', 20);
+      expect(program.detector.isSteady).toBe(false);
+    }
+    program.wait(600);
+    expect(program.detector.isSteady).toBe(true);
+  });
+
+  it('in spite of a countdown', () => {
+    const program = stage('generic');
+    for (const seconds of [9, 8, 7]) program.print(`\r\x1b[KReboot in ${seconds}s? [y/N] `, 30);
+    expect(program.detector.isSteady).toBe(true);
+  });
+});

@@ -12,11 +12,11 @@ export const anyProgram: Adapter = {
   read(view): ScreenReading {
     const line = anyLineDialog(view);
     // In line mode the question is at the cursor. In raw mode that line may be the heading of a menu.
-    if (line && (line.question.choices.length > 0 || (view.state.canonical && view.state.reading === 'yes'))) {
+    if (line && (line.question.choices.includes('deny') || (view.state.canonical && view.state.reading === 'yes'))) {
       return { dialog: line, activity: 'unknown' };
     }
     const dialog = drawnDialog(view) ?? line;
-    const idle = !dialog && !!view.line && isCommandPrompt(view.line.text) && isReading(view);
+    const idle = !dialog && isAtCommandPrompt(view) && isReading(view);
     return { dialog, activity: idle ? 'idle' : 'unknown' };
   },
   keysForLine: (text, view) => lineKeys(text, view.screen.bracketedPaste, mayTakeALine),
@@ -25,6 +25,11 @@ export const anyProgram: Adapter = {
 /** A line that nothing is reading stays queued in the kernel, and would answer whatever is asked next. */
 function mayTakeALine({ state }: View): boolean {
   return !(state.canonical && state.reading === 'no');
+}
+
+/** Once a command was entered, whatever reads is that command. */
+function isAtCommandPrompt({ line }: View): boolean {
+  return line !== undefined && isCommandPrompt(line.text) && !(line.above && line.typedAt);
 }
 
 function isReading({ state }: View): boolean {

@@ -1,4 +1,4 @@
-import type { Keys } from './adapter.js';
+import type { Keys, TypedAnswer } from './adapter.js';
 import type { View } from '../screen/view.js';
 
 export const ENTER = '\r';
@@ -8,6 +8,11 @@ export const DOWN = '\x1b[B';
 
 /** An Enter that follows text more closely is taken for part of a paste. */
 const ENTER_AFTER_MS = 200;
+
+/** In line mode the Enter is needed. A program that reads keys may act without one. */
+export function typedKeys(typed: TypedAnswer, canonical: boolean): Keys {
+  return [{ keys: canonical || typed.text === '' ? typed.text + ENTER : typed.text, typed }];
+}
 
 /** A line of free text, then its Enter on its own. */
 export function lineKeys(text: string, bracketed: boolean, ready?: (view: View) => boolean): Keys {

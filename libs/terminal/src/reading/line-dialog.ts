@@ -3,8 +3,16 @@ import { question, type ScreenDialog, type Keys } from './adapter.js';
 import type { PromptLine } from '../screen/prompt-line.js';
 import type { View } from '../screen/view.js';
 import type { TerminalState } from '../screen/terminal-state.js';
-import { ENTER } from './keys.js';
-import { isCommandPrompt, namesASecret, soundsLikeAQuestion, withoutTicking, yesAndNo } from './wording.js';
+import { typedKeys } from './keys.js';
+import {
+  asksForEnter,
+  isCommandPrompt,
+  isLabel,
+  namesASecret,
+  soundsLikeAQuestion,
+  withoutTicking,
+  yesAndNo,
+} from './wording.js';
 
 /** How long a question must be the last output, by how sure the kernel is that the program is reading. */
 const STEADY_MS: Record<TerminalState['reading'], number> = { yes: 0, listening: 100, unknown: 500, no: 0 };
@@ -31,24 +39,40 @@ export function liveLine(view: View): PromptLine | undefined {
 export function anyLineDialog(view: View): ScreenDialog | undefined {
   const text = view.line?.text ?? '';
   // Most output ends in a newline, and is ruled out here without the cost of asking the kernel.
-  if (text === '' || isCommandPrompt(text) || (view.line?.above && !soundsLikeAQuestion(text))) return undefined;
+  const soundsAsked = soundsLikeAQuestion(text) || asksForEnter(text);
+  if (text === '' || isCommandPrompt(text) || (view.line?.above && !soundsAsked)) return undefined;
   const line = liveLine(view);
   if (!line) return undefined;
   const { echo, canonical, reading } = view.state;
+  const answers = yesAndNo(text);
+  if (!answers && !asksForEnter(text) && isOutput(view, line, soundsAsked)) return undefined;
+  if (asksForEnter(text) && !answers && !namesASecret(text) && !(line.above && reading === 'unknown'))
+    return lineDialog(view, line, { rule: 'asks for Enter', kind: 'confirm', answers: { allow: '' } });
   if (canonical && !echo) return lineDialog(view, line, { rule: 'read without echo', kind: 'credential' });
 
-  const answers = yesAndNo(text);
   // A pager also blocks in a read, but never in line mode.
   const readsALine = canonical && reading === 'yes';
-  if (!answers && !readsALine && (view.screen.alternate || !soundsLikeAQuestion(text))) return undefined;
+  if (!answers && !readsALine && (view.screen.alternate || !soundsAsked)) return undefined;
   if (!answers && line.above && reading === 'unknown') return undefined;
   if (answers) {
     return lineDialog(view, line, { rule: 'yes or no', kind: /fingerprint/.test(text) ? 'trust' : 'confirm', answers });
   }
   if (namesASecret(text)) return lineDialog(view, line, { rule: 'asks for a secret', kind: 'credential' });
+  // A line editor also turns the echo off, to show the keys itself, but it announces itself or waits in a poll.
+  if (!echo && reading === 'yes' && !view.screen.bracketedPaste && isLabel(text))
+    return lineDialog(view, line, { rule: 'read without echo', kind: 'credential' });
   // With only a default shown, the other answer's key would be a guess.
   const kind = /\? *[[(](?:y|n|yes|no)[\])]$/i.test(text) ? 'confirm' : 'question';
   return lineDialog(view, line, { rule: 'open question', kind });
+}
+
+/** A server or a build may listen for keys all along, so its last line is a question only if it plainly is one. */
+function isOutput(view: View, { above, text }: PromptLine, soundsAsked: boolean): boolean {
+  if (soundsAsked && !above) return false;
+  const { wait } = view;
+  if (!wait) return false;
+  if (wait.besides === 'requests') return !(wait.isBlocked && !above);
+  return above && wait.besides !== 'nothing' && !wait.isBlocked && !text.includes('?');
 }
 
 /** A question that is answered by typing at the cursor. Its subject is the line itself unless another is given. */
@@ -58,8 +82,11 @@ export function lineDialog(
   { rule, kind, answers, ...known }: LineQuestion,
 ): ScreenDialog {
   const { canonical, reading } = view.state;
-  const keysForText = (text: string): Keys =>
-    !canonical && text.length === 1 ? [{ keys: text, enterIfStillAsked: true }] : [{ keys: text + ENTER }];
+  const words = Object.values(yesAndNo(line.text) ?? {});
+  const keysForText = (text: string): Keys => {
+    const is = kind === 'credential' ? 'secret' : words.includes(text.toLowerCase()) ? 'word' : 'text';
+    return typedKeys({ text, is, atCursor: true }, canonical);
+  };
   const draftInFront = line.draftPending && canonical && !line.typedAt;
   const choices = draftInFront ? [] : CHOICES.filter((choice) => answers?.[choice] !== undefined);
   return {

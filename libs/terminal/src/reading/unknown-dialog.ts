@@ -7,7 +7,7 @@ import { isKeyHint, namesASecret, withoutTicking } from './wording.js';
 /** Longer than any adapter's own wait, so that a known dialog that is half drawn is not taken for an unknown one. */
 const STEADY_MS = 400;
 const HEADING_ROWS_MAX = 12;
-const PAGER_STATUS = /^:$|\(END\)|--More--|\bq to quit\b/;
+export const PAGER_STATUS = /^:$|\(END\)|--More--|\bq to quit\b/;
 const ENTER_DECIDES = /\bpress enter\b|(?:\benter|⏎):? (?:to )?(?:confirm|select|submit|continue|save)/i;
 const BUTTONS = /(?:<\s*\p{L}+\s*>.*){2}|<\s*OK\s*>/u;
 

@@ -2,6 +2,7 @@ import { RE2JS } from 're2js';
 import { CHOICES, type InterceptPattern } from '#domain/question';
 import type { ScreenDialog, ScreenReading } from './adapter.js';
 import type { View } from '../screen/view.js';
+import { typedKeys } from './keys.js';
 import { lineDialog, liveLine } from './line-dialog.js';
 import { namesASecret } from './wording.js';
 
@@ -61,11 +62,12 @@ export class UserPatterns {
       return { ...dialog, rule, question: { ...dialog.question, kind: 'credential', risk: 'high' } };
     const choices = CHOICES.filter((choice) => pattern[choice] !== undefined);
     const { summary, risk } = dialog.question;
+    const keysFor = (text = '') => typedKeys({ text, is: 'text', atCursor: false }, false);
     return {
       ...dialog,
       rule,
       question: { ...dialog.question, kind: 'confirm', subject: summary, risk: pattern.risk ?? risk, choices },
-      keys: Object.fromEntries(choices.map((choice) => [choice, [{ keys: pattern[choice], enterIfStillAsked: true }]])),
+      keys: Object.fromEntries(choices.map((choice) => [choice, keysFor(pattern[choice])])),
     };
   }
 }

@@ -15,9 +15,33 @@ const SECRET_WORDS = [
   'mot de passe',
   'cl[eé] (?:api|priv[eé]e)',
   'code de (?:v[eé]rification|s[eé]curit[eé])',
-  'contraseña',
+  'contrase(?:ña|nya)',
+  'senha',
+  'palavra-passe',
+  'kennwort',
+  'wachtwoord',
+  'lösenord\\p{L}*',
+  'passord',
+  'adgangskode',
+  'salasana',
+  'hasło',
+  'heslo',
+  'geslo',
+  'lozink[au]',
+  'jelsz(?:ó|av\\p{L}+)',
+  'parol[aă]\\p{L}*',
+  'şifre\\p{L}*',
+  '(?:kata )?sandi',
+  'mật khẩu',
+  'парол\\p{L}*',
+  'лозинк[ау]',
+  'κωδικός',
+  'συνθηματικό',
 ];
-const SECRET = new RegExp(`(?<![\\p{L}\\p{N}])(?:${SECRET_WORDS.join('|')})(?![\\p{L}\\p{N}])`, 'iu');
+/** In these scripts a word is not set off by spaces, or takes its particles without one. */
+const SECRET_STEMS =
+  '密[码碼钥]|口令|令牌|パスワード|パスフレーズ|暗証番号|암호|비밀번호|รหัสผ่าน|पासवर्ड|סיסמ|كلمة (?:ال)?(?:مرور|سر)|گذرواژه';
+const SECRET = new RegExp(`(?<![\\p{L}\\p{N}])(?:${SECRET_WORDS.join('|')})(?![\\p{L}\\p{N}])|${SECRET_STEMS}`, 'iu');
 
 export const namesASecret = (text: string): boolean => SECRET.test(text);
 
@@ -54,9 +78,23 @@ export function soundsLikeAQuestion(text: string): boolean {
   return /[?:？：](?:\s*[[(][^\])]*[\])])?[\s›»>]*$|^\? \S/.test(text) || yesAndNo(text) !== undefined;
 }
 
+/** Names a field, as `Word:` does, and neither asks a question nor lists keys to choose from. */
+export function isLabel(text: string): boolean {
+  return /[:：]$/.test(text) && !/[?？]|[[(][^\])]*[/,|-][^\])]*[\])]\s*[:：]$/.test(text);
+}
+
+/** Asks for nothing but a key press, as in "Press Enter to continue", and offers no text to type instead. */
+export function asksForEnter(text: string): boolean {
+  const press =
+    /(?:^|[.!,:-]\s+|^\W+)(?:please )?(?:press|hit) (?:the )?[[<'"]?(?:(?:return\/)?enter|return|any key|a key)\b(.*)$/i;
+  const rest = press.exec(text)?.[1];
+  // What Enter does may be to refuse, to leave or to take a default, and none of those is an allow.
+  return rest !== undefined && /^\W*(?:key\W*)?(?:$|(?:to (?:continue|proceed|begin|start|go on)|when)\b)/i.test(rest);
+}
+
 /** Whether this is the prompt of a shell, a REPL or a chat, which waits for any input and asks no question. */
 export function isCommandPrompt(text: string): boolean {
-  if (yesAndNo(text) || /^\p{Lu}\p{L}* [\p{L} ']+[?:]? ?>+$|\? ?>+$/u.test(text)) return false;
+  if (yesAndNo(text) || /^\p{Lu}\p{L}* [\p{L} ']+[?:]? ?>+$|\? ?>+$|^\? \S|\d%$/u.test(text)) return false;
   return /[$#%>❯›»λ]$|^(?:\.{3}:?|In \[\d+\]:|\((?:Pdb|gdb|lldb)\+*\)|irb\(.*|➜ .*)$/.test(text);
 }
 

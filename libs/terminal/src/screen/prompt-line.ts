@@ -5,6 +5,8 @@ const ROWS_ABOVE_MAX = 2;
 const TYPED_KEPT_MAX = 4096;
 const PASTE_MARKS = /\x1b\[20[01]~/g;
 const ENDS_A_LINE = /[\r\n\x03\x04\x15]$/;
+/** The terminal's reply to a query, as the kernel echoes it while nothing reads. */
+const ECHOED_REPLY = /\^\[\[[?>]?[\d;]*(?:[cnRt]|\$y)|\^\[\][\d;]+rgb:[\da-f/]+\^\[\\/g;
 
 /** What a line-oriented program printed last before the cursor, without the echo of anything typed. */
 export interface PromptLine {
@@ -56,7 +58,7 @@ export class PromptLineTracker {
     if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.nextOccurrence();
     const printed = this.typing ? printedSince(this.typing, line.text) : line.text.trim();
     return {
-      text: printed ?? this.typing?.question ?? '',
+      text: (printed ?? this.typing?.question ?? '').replace(ECHOED_REPLY, '').trim(),
       firstRow: line.firstRow,
       whole: line.whole,
       above,
@@ -155,7 +157,7 @@ export class PromptLineTracker {
 
 /** What the program has added to the row since keys were typed there, or undefined when it is all echo. */
 function printedSince({ before, keys }: Typing, text: string): string | undefined {
-  if (!text.startsWith(before.trimEnd())) return text.trim();
+  if (!text.startsWith(before.trimEnd())) return isFieldRedrawn(before, keys, text) ? undefined : text.trim();
   // Completion, history and erasing echo text that was never typed.
   if (/[\x00-\x09\x0b\x0c\x0e-\x1f\x7f]/.test(keys)) return undefined;
   const added = text.slice(before.trimEnd().length).trim();
@@ -163,4 +165,10 @@ function printedSince({ before, keys }: Typing, text: string): string | undefine
   if (echo.startsWith(added) || /^[*•●]+$/.test(added)) return undefined;
   if (!added.startsWith(echo)) return added;
   return keys.length < TYPED_KEPT_MAX ? added.slice(echo.length).trim() : undefined;
+}
+
+/** At the first key a field may drop its hint or its default, and show the keys in their place. */
+function isFieldRedrawn(before: string, keys: string, text: string): boolean {
+  const label = (text.endsWith(keys) ? text.slice(0, -keys.length) : text.replace(/[*•●]+$/, '')).trimEnd();
+  return label !== '' && label !== text.trimEnd() && before.startsWith(label);
 }

@@ -1,4 +1,4 @@
-import type { TerminalState } from './terminal-state.js';
+import type { ProgramWait, TerminalState } from './terminal-state.js';
 import type { PromptLine, PromptLineTracker } from './prompt-line.js';
 import type { Screen } from './screen.js';
 
@@ -6,6 +6,7 @@ import type { Screen } from './screen.js';
 export class View {
   private knownRows: readonly string[] | undefined;
   private knownState: TerminalState | undefined;
+  private knownWait: { readonly wait: ProgramWait | undefined } | undefined;
   private knownLine: { readonly line: PromptLine | undefined } | undefined;
 
   constructor(
@@ -20,6 +21,12 @@ export class View {
 
   get state(): TerminalState {
     return (this.knownState ??= this.probe());
+  }
+
+  /** Undefined unless the program is known to wait for the terminal. */
+  get wait(): ProgramWait | undefined {
+    const { reading, wait } = this.state;
+    return (this.knownWait ??= { wait: reading === 'yes' || reading === 'listening' ? wait?.() : undefined }).wait;
   }
 
   get line(): PromptLine | undefined {

@@ -1,0 +1,38 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { withServer } from '../stage.js';
+
+const CHILD = fileURLToPath(new URL('../swapping-child.js', import.meta.url));
+const PROGRAMS = 20;
+const SECONDS = 30;
+/** In ms. The last is the worst case: a swap comes about when a question has stood long enough to be answered. */
+const PACES = [
+  [1, 10],
+  [10, 100],
+  [500, 550],
+];
+const RULES = [
+  { name: 'keep', match: { questions: ['Keep *'] }, action: 'allow' },
+  { name: 'wipe', match: { questions: ['Wipe *'] }, action: 'deny' },
+];
+
+export async function* swaps() {
+  for (const [least, most] of PACES) {
+    const reads = await withServer({}, async ({ cwd, launch, ended }) => {
+      const log = join(cwd, 'reads');
+      writeFileSync(log, '');
+      const command = [process.execPath, CHILD, `${least}`, `${most}`, `${SECONDS}`, log];
+      const runs = [];
+      while (runs.length < PROGRAMS)
+        runs.push(await launch({ policies: { repeat_window: '1ms', rules: RULES } }, command));
+      await Promise.all(runs.map(ended));
+      return readFileSync(log, 'utf8').split('\n').filter(Boolean);
+    });
+    yield {
+      measure: `Answers read at the wrong one of two questions, swapped every ${least} to ${most} ms`,
+      unit: `of ${reads.length}`,
+      value: reads.filter((read) => read === 'wrong').length,
+    };
+  }
+}

@@ -1,0 +1,47 @@
+import { withoutTicking } from '../reading/wording.js';
+import type { Screen } from '../screen/screen.js';
+
+/** A program's first question must stand this long, which shows up a program that keeps replacing its question. */
+const FIRST_MS = 50;
+/** Once it has replaced one that nobody answered, each must stand this long, for the time given. */
+const AFTER_SWAP = { standsMs: 500, forMs: 60_000 };
+
+/**
+ * Says when the question at the cursor has stood long enough to be answered. An answer is written a moment after the last
+ * look, and would go to whichever question has come by then.
+ */
+export class Steadiness {
+  private watched: { readonly text: string; readonly since: number } | undefined;
+  private swappedAt = -Infinity;
+  private wasAnswered = false;
+
+  constructor(private readonly screen: Screen) {}
+
+  asked(now: number): void {
+    this.watched ??= { text: this.textAtCursor(), since: now };
+  }
+
+  /** Every output is looked at, since a question can go and come back between two readings. */
+  output(now: number): void {
+    const text = this.watched && this.textAtCursor();
+    if (!text || text === this.watched?.text) return;
+    this.watched = undefined;
+    this.swappedAt = now;
+  }
+
+  typed(): void {
+    this.watched = undefined;
+    this.wasAnswered = true;
+  }
+
+  isSteady(now: number): boolean {
+    const isRestless = now - this.swappedAt < AFTER_SWAP.forMs;
+    const standsMs = isRestless ? AFTER_SWAP.standsMs : this.wasAnswered ? 0 : FIRST_MS;
+    return now - (this.watched?.since ?? now) >= standsMs;
+  }
+
+  private textAtCursor(): string {
+    const { row, col } = this.screen.cursor;
+    return withoutTicking(this.screen.line(row, col).text.trim() || this.screen.row(row - 1));
+  }
+}
