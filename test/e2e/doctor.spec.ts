@@ -32,6 +32,9 @@ it('says, as status does, that an agent never asks or is an untested version, an
   expect(await findings(...user.config({ agents }))).toEqual(
     expect.arrayContaining([...warnings, expect.stringMatching(/^failed agent missing: .*not found/)]),
   );
+  expect(await findings(...user.config({ agents: [agents[1]] }))).toContainEqual(
+    expect.stringMatching(/^ok agent gemini/),
+  );
   expect([user.file('ran'), existsSync(join(user.root, '.gemini'))]).toEqual([undefined, false]);
 
   await user.start(reckless, ['--name', 'reckless']);

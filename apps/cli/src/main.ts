@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { describeError } from '#platform/errors';
 import { reportFailure } from './output/report-failure.js';
 import { programFor } from './program.js';
 
@@ -6,7 +7,7 @@ import { programFor } from './program.js';
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (process.stdout.listenerCount('error') > 1) return;
   if (error.code === 'EPIPE' || error.code === 'EIO') process.exit();
-  process.stderr.write(`belay: The output cannot be written: ${error.message}\n`);
+  process.stderr.write(`belay: The output cannot be written: ${describeError(error)}\n`);
   process.exit(1);
 });
 process.stderr.on('error', () => undefined);

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { adapterFor } from '#agents/adapter-for';
+import { REQUEST_BYTES_MAX } from '#domain/limits';
 import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, PLAN_SIZES } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
@@ -14,6 +15,8 @@ import { settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
 import { sandboxOf } from './sandbox-settings.js';
 import type { ConfigFile } from './schema.js';
+
+const ROOM_FOR_A_LAUNCH_KIB = 32;
 
 type ResolvePath = (path: string) => string;
 
@@ -38,6 +41,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
     secrets: file.secrets ?? [],
     notices: [
       ...(text.trim() === '' ? [`${path} is empty, so every prompt is asked.`] : []),
+      ...sizeNotice(text, path),
       ...idleKeysNotice(file, path),
       ...unknownAgentNotices(file, problems),
       ...settingNotices(file, gateway, problems),
@@ -49,6 +53,17 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
   };
   problems.throwIfAny();
   return config;
+}
+
+/** A server can read a larger file from its own disk, but a command sends its config with the launch. */
+function sizeNotice(text: string, path: string): string[] {
+  const kib = Math.ceil(Buffer.byteLength(JSON.stringify(text)) / 1024);
+  const kibMax = REQUEST_BYTES_MAX / 1024;
+  return kib > kibMax - ROOM_FOR_A_LAUNCH_KIB
+    ? [
+        `${path} takes ${kib} KiB of the ${kibMax} KiB that a launch may send with its command and environment. Make it smaller, or \`belay run\` can be refused.`,
+      ]
+    : [];
 }
 
 function journalOf(given: string, absolute: ResolvePath): string {

@@ -1,4 +1,19 @@
+const NO_ROOM = new Map([
+  ['ENOSPC', 'is full'],
+  ['EDQUOT', 'is at your quota'],
+]);
+
+/** Node's own words for a full disk are a code and the name of a system call. */
+export function describeFullDisk(error: unknown): string | undefined {
+  const state = NO_ROOM.get(String(errorCode(error)));
+  if (state === undefined) return undefined;
+  const { path } = error as { path?: string };
+  return path === undefined ? `the disk ${state}` : `the disk that holds ${path} ${state}`;
+}
+
 export function describeError(error: unknown): string {
+  const fullDisk = describeFullDisk(error);
+  if (fullDisk) return fullDisk;
   if (typeof error === 'object' && error !== null && 'message' in error) return String(error.message);
   return String(error);
 }

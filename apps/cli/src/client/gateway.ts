@@ -7,6 +7,7 @@ import { Refusal } from '#domain/refusals';
 import { describeError, errorCode, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { retry } from '#platform/retry';
+import { tooLarge } from './too-large.js';
 
 /** Longer than the gateway ever waits for a service. */
 const REPLY_WITHIN_MS = 90_000;
@@ -53,7 +54,7 @@ export class Gateway {
   post<Path extends PathOf<'POST'>>(path: Path, ...input: Args<`POST ${Path}`>): Promise<ReplyOf<`POST ${Path}`>>;
   post(path: string, input: AnyInput = {}): Promise<unknown> {
     const body = JSON.stringify(input.body ?? {});
-    if (Buffer.byteLength(body) > REQUEST_BYTES_MAX) return Promise.reject(new Refusal('request_too_large'));
+    if (Buffer.byteLength(body) > REQUEST_BYTES_MAX) return Promise.reject(tooLarge(input.body ?? {}));
     return this.withRetries('POST', input, () => this.exchange({ method: 'POST', path: fillPath(path, input) }, body));
   }
 

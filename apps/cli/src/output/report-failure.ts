@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { Refusal } from '#domain/refusals';
-import { describeError, errorCode } from '#platform/errors';
+import { describeError, describeFullDisk, errorCode } from '#platform/errors';
 
 const USAGE_CODES = [
   'usage',
@@ -34,6 +34,8 @@ export async function describeFailure(error: unknown): Promise<{ code: string; m
   const message = displayText(new Redactor(secretsIn(process.env)).redact(describeError(error)), 4000);
   if (error instanceof CommanderError)
     return { code: 'usage', message: `${message.replace(/^error: /, '')}\nSee \`belay --help\`.` };
+  if (describeFullDisk(error))
+    return { code: 'failed', message: `A file cannot be written, because ${message}. Free some space, and try again.` };
   if (message.includes('uv_cwd'))
     return { code: 'failed', message: 'The current folder no longer exists. Change to one that does.' };
   const code = errorCode(error);

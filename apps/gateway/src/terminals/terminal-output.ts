@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttachMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
-import type { Output } from '#contracts/messages/runner';
+import type { Output, OutputRequest } from '#contracts/messages/runner';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import { logFailure, pollUntil } from '#platform/retry';
@@ -28,13 +28,14 @@ export async function streamOutput(
   let from = attach.from ?? null;
   let knownExit = 0;
   let sentSize: Output['size'] | undefined;
-  const read = (renewOnly = false) =>
-    backend
-      .runner(runnerId)
-      .output({ runId, agentId, follower, from, knownExit, renewOnly, ...(stream && { stream }) });
+  const read = (extra: Pick<OutputRequest, 'renewOnly' | 'more'>) =>
+    backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, ...extra, ...(stream && { stream }) });
+  let isFailing = false;
 
   while (viewer.isOpen) {
-    const output = await read().catch((error: unknown) => Refusal.from(error) ?? new Refusal('runner_unavailable'));
+    const output = await readWhole(read).catch(
+      (error: unknown) => Refusal.from(error) ?? new Refusal('runner_unavailable'),
+    );
     if (output instanceof Refusal) {
       if (stream && output.code === 'request_invalid')
         return viewer.send({ type: 'refused', of: 'attach', code: output.code, message: output.message });
@@ -43,14 +44,18 @@ export async function streamOutput(
       if (stream && exit && exit.status !== 'lost')
         await viewer.send({ type: 'output', base64: '', offset: from ?? 0, redrawn: true, size: DEFAULT_SIZE });
       if (exit) return viewer.send(exit);
+      if (!isFailing && output.code !== 'agent_not_running')
+        backend.log.warn('A terminal cannot be read, and is tried again', { runId, agentId, code: output.code });
+      isFailing = true;
       await sleep(RETRY_MS);
       continue;
     }
+    isFailing = false;
     const { base64, offset, redrawn, size } = output;
     if (base64 || (stream && redrawn) || size.cols !== sentSize?.cols || size.rows !== sentSize.rows) {
       sentSize = size;
       // The runner keeps output only for a follower that keeps reading, so it is renewed while the send is blocked.
-      const renew = () => void read(true).catch(logFailure(backend.log, 'Renewing a follower'));
+      const renew = () => void read({ renewOnly: true }).catch(logFailure(backend.log, 'Renewing a follower'));
       const renewal = follower ? setInterval(renew, RENEW_MS) : undefined;
       await viewer.send({ type: 'output', base64, offset, redrawn, size });
       clearInterval(renewal);
@@ -61,6 +66,16 @@ export async function streamOutput(
     const exit = await exitOf(attach, output.exit, backend);
     if (exit) return viewer.send(exit);
   }
+}
+
+/** Joins a drawing's pieces, so that a viewer that reconnects never has half a screen. */
+async function readWhole(read: (extra: Pick<OutputRequest, 'more'>) => Promise<Output>): Promise<Output> {
+  let output = await read({});
+  while (output.more) {
+    const piece = await read({ more: output.more });
+    output = piece.redrawn ? piece : { ...piece, base64: output.base64 + piece.base64, redrawn: true };
+  }
+  return output;
 }
 
 /** The message for an exit that the runner has `seen`, once the views show it. There is none if the agent restarts. */

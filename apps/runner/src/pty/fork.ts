@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import { agentEnvironment } from './agent-environment.js';
 import { findProgram } from '#platform/find-program';
+import { whyNoTerminals } from '#platform/system-support';
 import { closeOnExec } from './libc.js';
 
 export type PtyOptions = Pick<LaunchSpec, 'argv' | 'cwd' | 'env' | 'size'>;
@@ -41,9 +42,11 @@ const { dir, module: binding } = loader.loadNativeModule('pty');
 const macHelper = resolve(dirname(loaderPath), dir, 'spawn-helper');
 
 const SAME_ID = -1;
+const UNSUPPORTED = whyNoTerminals();
 
 /** Starts a program on a new terminal, as the leader of a new POSIX session. */
 export function fork({ argv, cwd, env, size }: PtyOptions, reaped: (exit: Exit) => void): Forked {
+  if (UNSUPPORTED) throw new Error(UNSUPPORTED);
   const [program = '', ...args] = argv;
   const variables = Object.entries(agentEnvironment(env, resolve(cwd))).map(([name, value]) => `${name}=${value}`);
   if ([...argv, ...variables].some((text) => text.includes('\0'))) {

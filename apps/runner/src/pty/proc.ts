@@ -1,7 +1,7 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 import { ignoringErrors } from '#platform/errors';
 
-export const HAS_PROC = existsSync('/proc/self/stat');
+export { HAS_PROC } from '#platform/system-support';
 
 export interface ProcessStatus {
   readonly pid: number;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, ignoringErrors } from '#platform/errors';
+import { describeFullDisk, errorCode, ignoringErrors } from '#platform/errors';
 import { systemEntropy } from '#platform/system';
 import type { TerminalSize } from '#domain/launch';
 import type { FinishedRecording } from '#domain/run/model/events';
@@ -147,7 +147,7 @@ export class CastRecorder implements Recorder {
       work();
     } catch (error) {
       this.close();
-      const code = errorCode(error);
+      const code = describeFullDisk({ code: errorCode(error) }) ?? errorCode(error);
       this.request.failed(
         `The terminal recording failed (${typeof code === 'string' ? code : 'an internal error'}). The agent goes on, but its later output is not recorded.`,
       );

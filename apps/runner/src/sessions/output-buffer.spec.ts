@@ -62,3 +62,17 @@ it('lets the agent go on, and keeps nothing, once that terminal is gone', () => 
   jest.advanceTimersByTime(READER_LEASE_MS);
   expect([held, buffer.isWatched]).toEqual([false, false]);
 });
+
+it('gives a large screen in pieces of the moment when it was asked for, and anew to whoever comes back too late', async () => {
+  let letter = 'a';
+  const buffer = new OutputBuffer(systemClock, { drawing: () => letter.repeat(MIB), size: () => ({}) }, false);
+  const next = ({ more }) => buffer.read({ from: null, follower: false, knownExit: 0, more });
+  const [prompt, late] = [await next({}), await next({})];
+  letter = 'b';
+  const rest = await next(prompt);
+  expect(Buffer.from(prompt.base64 + rest.base64, 'base64').equals(Buffer.alloc(MIB, 'a'))).toBe(true);
+  expect([prompt.base64.length < MIB, rest.redrawn, rest.more]).toEqual([true, false, undefined]);
+  jest.advanceTimersByTime(READER_LEASE_MS);
+  const { redrawn, base64 } = await next(late);
+  expect([redrawn, atob(base64.slice(0, 4))]).toEqual([true, 'bbb']);
+});

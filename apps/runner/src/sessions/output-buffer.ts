@@ -1,6 +1,7 @@
 import type { Output, OutputRequest } from '#contracts/messages/runner';
 import type { Cancel, Clock } from '#domain/clock';
 import type { TerminalSize } from '#domain/launch';
+import { UnreadDrawings } from './unread-drawings.js';
 
 const KEPT_BYTES = 1024 * 1024;
 const REPLY_BYTES = 256 * 1024;
@@ -27,6 +28,7 @@ export class OutputBuffer {
   private held = false;
   private cancelLeaseCheck: Cancel | undefined;
   private readonly waiting = new Set<() => void>();
+  private readonly drawings: UnreadDrawings;
 
   constructor(
     private readonly clock: Clock,
@@ -34,6 +36,7 @@ export class OutputBuffer {
     followed: boolean,
     private readonly keptBytes = KEPT_BYTES,
   ) {
+    this.drawings = new UnreadDrawings(clock);
     this.follower = followed ? { offset: 0, readAt: clock.now() } : null;
     if (followed) this.renew();
   }
@@ -60,24 +63,28 @@ export class OutputBuffer {
     this.wakeReaders();
   }
 
-  async read({ from, follower, knownExit, renewOnly }: OutputRequest): Promise<Output> {
+  async read({ from, follower, knownExit, renewOnly, more }: OutputRequest): Promise<Output> {
     this.renew();
     if (follower) this.follower = { offset: from ?? this.end, readAt: this.clock.now() };
     this.trim();
     if (renewOnly)
       return { base64: '', offset: from ?? this.end, redrawn: false, size: this.source.size(), exit: null };
+    const piece = more && this.drawings.piece(more);
+    if (piece) return piece;
     if (from === this.end && (this.exit?.process ?? 0) <= knownExit) await this.nextChange();
     const redrawn = from === null || from < this.start || from > this.end;
     const bytes = redrawn ? Buffer.from(this.source.drawing()) : this.bytesFrom(from);
     const offset = redrawn ? this.end : from + bytes.length;
     const exit = offset === this.end ? this.exit : null;
-    return { base64: bytes.toString('base64'), offset, redrawn, size: this.source.size(), exit };
+    const output = { base64: bytes.toString('base64'), offset, redrawn, size: this.source.size(), exit };
+    return redrawn ? this.drawings.firstPiece(output) : output;
   }
 
   close(): void {
     this.cancelLeaseCheck?.();
     this.cancelLeaseCheck = undefined;
     this.chunks = [];
+    this.drawings.clear();
     this.start = this.end;
     this.wakeReaders();
   }

@@ -102,6 +102,11 @@ export interface CensusEntry extends Claim {
   readonly unclaimedMs: number;
 }
 
+export class DrawingPlace {
+  @IsInt() readonly id!: number;
+  @IsInt() @Min(0) readonly at!: number;
+}
+
 export class OutputRequest extends OfAgent {
   /** The offset to read from. Without one, or when that is gone, the reply draws the screen afresh. */
   @IsOptional() @IsInt() @Min(0) readonly from!: number | null;
@@ -113,6 +118,8 @@ export class OutputRequest extends OfAgent {
   @IsOptional() @IsBoolean() readonly renewOnly?: boolean;
   /** Reads this stream in place of the terminal. `redrawn` then says that some of it is gone. */
   @IsOptional() @IsIn(STREAMS) readonly stream?: Stream;
+  /** The `more` of the last reply. If that drawing is gone, the reply starts a new one. */
+  @IsOptional() @Holds(DrawingPlace) readonly more?: DrawingPlace;
 }
 
 export class StdinOrder extends OfAgent {
@@ -135,6 +142,8 @@ export interface Output {
   /** Where the next read begins. */
   readonly offset: number;
   readonly redrawn: boolean;
+  /** Set while this is only a piece of a drawing. Send it back to get the next. */
+  readonly more?: DrawingPlace;
   readonly size: TerminalSize;
   /** Set once the latest process is gone and all its output was read. */
   readonly exit: (Exit & { readonly process: number }) | null;

@@ -118,12 +118,25 @@ describe('a recording', () => {
     expect(cast.events[1]).toEqual({ atMs: 1500, type: 'resize', size: { cols: 30, rows: 6 } });
   });
 
+  it.each([undefined, 2])('may be one document, as version 1 is, indented by %s', (indent) => {
+    const stdout = [
+      [1, 'a'],
+      [0.5, 'b'],
+    ];
+    const { size, events } = parseCast(JSON.stringify({ version: 1, width: 20, height: 5, stdout }, null, indent));
+    expect([size, events[1]]).toEqual([
+      { cols: 20, rows: 5 },
+      { atMs: 1500, type: 'output', bytes: Buffer.from('b') },
+    ]);
+  });
+
   it('may end in half a line', () => {
     expect(parseCast(`${header}[1,"o","a"]\n[2,"o","b`).events).toHaveLength(1);
   });
 
   it.each([
     ['', 'line 1'],
+    ['{"version":1,"width":80,"height":24,"stdout":[[1]]}', 'frame 1'],
     ['{"version":2,"width":1e9,"height":24}', 'line 1'],
     [`${header}[1,"o"]\n`, 'line 2'],
     [`${header}[1,"o","a"]\n[2,"r","0x0"]\n`, 'line 3'],

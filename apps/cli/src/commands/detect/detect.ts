@@ -37,7 +37,7 @@ async function readCast(file: string): Promise<Cast> {
   } catch (error) {
     throw new Failure(
       'usage',
-      `${file} cannot be played: ${describeError(error)}. Give a recording in asciicast format.`,
+      `${file} cannot be played: ${describeError(error)}. Give a recording as asciinema writes it.`,
     );
   }
 }

@@ -9,6 +9,7 @@ import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { deniesAtRisk } from '#domain/run/actions/coverage';
 import { inspectJournal } from '#journal/open';
 import { describeError } from '#platform/errors';
+import { HAS_PROC, whyNoTerminals, WITHOUT_PROC } from '#platform/system-support';
 import { journalOf } from '../../client/journal.js';
 import { callerEnvironment } from '../../client/launch-body.js';
 import { serverPart } from '../../client/server-part.js';
@@ -57,6 +58,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
     config = readConfig(file.text, file.path);
     return [['ok', `${file.path} loads. Rules: ${config.policy.rules.length}.`], ...warnings(config.notices)];
   });
+  await run('system', checkSystem);
   await run('data folder', () => checkFolder(settings));
   await run('journal', async () => checkJournal(await inspectJournal(await journalOf(settings))));
   await run('servers', () => checkServers(settings));
@@ -66,6 +68,11 @@ export async function doctor(settings: Settings): Promise<boolean> {
   for (const name of unconfigured)
     await run(`agent ${name}`, () => checkAgent({ adapter: name, argv: [name] }, config));
   return ok;
+}
+
+function checkSystem(): CheckResult[] {
+  const problem = whyNoTerminals();
+  return problem ? [['failed', problem]] : warnings(HAS_PROC ? [] : [WITHOUT_PROC]);
 }
 
 function checkFolder({ data: { path } }: Settings): CheckResult[] {

@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { HAS_PROC } from '#platform/system-support';
 import type { Gateway } from '../../client/gateway.js';
 import { openHistory } from '../../client/history.js';
 import type { Settings } from '../../client/settings.js';
@@ -29,7 +30,11 @@ export async function demo(settings: Settings): Promise<number> {
   process.env.LC_ALL = 'C';
 
   printNotice(`This runs \`rm -i ${FILES.join(' ')}\` in ${folder}, under this policy:\n\n${CONFIG}`);
-  printNotice('The policy answers the first question. The second waits for you.');
+  printNotice(
+    HAS_PROC
+      ? 'The policy answers the first question. The second waits for you.'
+      : 'With /proc, as on Linux, the policy would answer the first question. Here both wait for you.',
+  );
   printNotice(
     `${process.stdin.isTTY ? 'Type y or n and Enter here, or answer' : 'Answer'} in the web app, or from another terminal with \`${belay} prompts\` and \`${belay} allow ID\`.\n`,
   );

@@ -1,6 +1,9 @@
+import { OWN_JETSTREAM } from '#config/config-file';
 import { readConfig } from '#config/read-config';
 import type { LaunchBody, Launched } from '#contracts/api/http';
+import { Failure } from '#platform/failure';
 import type { SharedServer, SharedServerOptions } from '../../../../server/src/index.js';
+import { chosenJournal } from '../../client/journal.js';
 import { launchBody } from '../../client/launch-body.js';
 import { serverOptionsOf } from '../../client/server-options.js';
 import { serverPart } from '../../client/server-part.js';
@@ -13,6 +16,11 @@ import { natsUrl } from './service.js';
 export async function up(given: Settings, flags: Omit<SharedServerOptions, 'onRestart'>): Promise<void> {
   const nats = flags.nats === undefined ? undefined : natsUrl(flags.nats);
   const settings = { ...given, nats: nats ?? given.nats };
+  if (flags.split && settings.nats === undefined && (await chosenJournal(settings)) === OWN_JETSTREAM)
+    throw new Failure(
+      'usage',
+      `The journal is "${OWN_JETSTREAM}", but the NATS server that --split starts stores nothing. Name one that has JetStream with --nats, or leave out the journal setting to keep the journal in the data folder.`,
+    );
   const configured = flags.background ? undefined : configuredLaunch(settings);
   const [options, { startSharedServer }] = await Promise.all([serverOptionsOf(settings), serverPart('sharedServer')]);
   const server = await startSharedServer(options, {
