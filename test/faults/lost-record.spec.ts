@@ -1,10 +1,17 @@
-import { cpSync, existsSync, readFileSync, renameSync, rmSync, truncateSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { useInstallation } from '../support/belay.js';
+import { freeze, isAlive, until, useInstallation } from '../support/belay.js';
+import { Receiver } from '../support/receiver.js';
 
 const user = useInstallation();
 const journal = () => join(user.data, 'journal.sqlite');
 const ASKS = `read -p 'Go? [y/N] ' answer; echo $answer > answer`;
+
+let receiver;
+beforeEach(async () => (receiver = await new Receiver().listen()));
+afterEach(() => receiver.close());
+const notified = () => user.config({ notifications: { webhooks: [{ url: receiver.url('/') }] } });
+const notice = (kind) => until(kind, () => receiver.requests.find(({ json }) => json.kind === kind)?.json);
 
 async function stop({ child, exited }, signal = 'SIGTERM') {
   child.kill(signal);
@@ -52,4 +59,53 @@ it('keeps account of a run that leaves the journal, and takes no lost journal fo
   ]);
   const { seq, hash } = items[2].head;
   expect((await user.json('verify', 'first.jsonl', '--head', `${seq}:${hash}`)).code).toBe(0);
+});
+
+it('journals that commits were cut off the log, tells of it, and never verifies that run again', async () => {
+  const server = await user.up(notified());
+  const runId = await user.script(`${ASKS}; sleep 600`);
+  const { id } = await user.prompt(runId);
+  const logBytes = statSync(`${journal()}-wal`).size;
+  await user.api(`/api/prompts/${id}/answer`, { decision: 'allow' });
+  await stop(server, 'SIGKILL');
+  truncateSync(`${journal()}-wal`, logBytes);
+  const failure = { code: 1, items: [{ problems: [{ code: 'tail_cut' }] }] };
+  expect(await user.json('verify', runId)).toMatchObject(failure);
+
+  const next = await user.up(notified());
+  expect(await notice('events_lost')).toMatchObject({ run_id: runId, severity: 'critical' });
+  await stop(next);
+  expect((await user.events(runId)).at(-1)).toMatchObject({ type: 'RunEnded', data: { reason: 'events_lost' } });
+  rmSync(join(user.data, 'runner'), { recursive: true });
+  expect(await user.json('verify', runId)).toMatchObject(failure);
+});
+
+it('sends no answer once the data folder is gone, and tells of it', async () => {
+  const server = await user.up(notified());
+  const runId = await user.script(ASKS);
+  const { id } = await user.prompt(runId);
+  await notice('pending_decision');
+  renameSync(user.data, `${user.data}.away`);
+  expect((await user.api(`/api/prompts/${id}/answer`, { decision: 'allow' })).error.code).toBe('audit_unavailable');
+  expect(await notice('journal_failed')).toMatchObject({ run_id: runId });
+  expect([user.file('answer'), server.stderr]).toEqual([undefined, expect.stringContaining('removed, moved or')]);
+
+  renameSync(`${user.data}.away`, user.data);
+  await user.api(`/api/runs/${runId}/thaw`, {});
+  expect((await user.api(`/api/prompts/${id}/answer`, { decision: 'allow' })).outcome).toBe('applied');
+});
+
+it('lets the owner end a run whose runner does not answer, and stops its agent if the runner comes back', async () => {
+  const { pids } = await user.up(['--split']);
+  const runId = await user.start(['sleep', '600']);
+  const { pid } = await user.agent(runId, ({ status }) => status === 'running');
+  await freeze(pids.runner);
+  const ended = await user.json('end', 'last', '--force').finally(() => process.kill(pids.runner, 'SIGCONT'));
+  expect(ended).toMatchObject({ code: 0, items: [{ runId }] });
+  expect((await user.events(runId)).slice(-3)).toMatchObject([
+    { type: 'RunnerLost', data: { givenUp: true, actor: { name: 'owner' } } },
+    { type: 'ProcessLost' },
+    { type: 'RunEnded' },
+  ]);
+  await until('the agent to be stopped', () => !isAlive(pid));
 });

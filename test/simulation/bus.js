@@ -1,9 +1,12 @@
 import { Refusal } from '#domain/refusals';
 
 const copy = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
+const REFUSABLE = ['Started', 'NotStarted', 'ActivityChanged', 'Exited', 'OutputKept', 'HookRan'];
 
 /** Requests and replies that are lost, delayed, repeated and so reordered. */
 export class Bus {
+  #isMalformed = new Map();
+
   constructor(world) {
     this.world = world;
   }
@@ -30,6 +33,7 @@ export class Bus {
 
   #serve(target, method, { request, givenUpAt }, resolve, reject) {
     target?.life.after(0, async () => {
+      if (method === 'facts' && this.#isRefused(request)) return reject(new Refusal('request_invalid'));
       target.observe?.(method, request, givenUpAt);
       try {
         resolve(copy(await target.service[method](request)));
@@ -37,6 +41,16 @@ export class Bus {
         if (error instanceof Refusal) reject(error);
         else this.world.fail(`${method} threw ${error.stack}`);
       }
+    });
+  }
+
+  /** A fact is found malformed when it is first seen, and then for good. */
+  #isRefused({ hosting, first, facts }) {
+    return facts.some(({ type }, index) => {
+      if (!REFUSABLE.includes(type)) return false;
+      const key = `${hosting} ${first + index}`;
+      if (!this.#isMalformed.has(key)) this.#isMalformed.set(key, this.world.faulty('malformedFact'));
+      return this.#isMalformed.get(key);
     });
   }
 

@@ -1,11 +1,20 @@
+import { seqOfDelivery } from '#domain/ids';
 import { MemoryJournal } from '../../libs/journal/test/memory-journal.js';
 
 /** A journal whose appends are slow or fail, and are sometimes stored even so. */
 export class FaultyJournal {
   store = new MemoryJournal();
+  #commitEnds = [];
 
   constructor(world) {
     this.world = world;
+  }
+
+  /** Loses the run's last commits, as a restored backup does. Returns the last event that is left. */
+  cut(runId) {
+    const { events } = this.store.streams.get(runId);
+    events.length = this.world.chance.pick(this.#commitEnds);
+    return events.length;
   }
 
   portFor(life) {
@@ -13,6 +22,7 @@ export class FaultyJournal {
     const later = (work) => new Promise((resolve) => life.after(world.chance.between(0, 2), () => resolve(work())));
     return {
       read: (...args) => later(() => store.read(...args)),
+      findStreams: (...args) => later(() => store.findStreams(...args)),
       openStreams: () => later(() => store.openStreams()),
       append: (stream, commit) =>
         new Promise((resolve, reject) => {
@@ -23,6 +33,7 @@ export class FaultyJournal {
           // On the world's time, since an append that is under way outlives its writer.
           world.time.after(delay(), async () => {
             const result = lands && (await store.append(stream, commit));
+            if (result === 'appended') this.#commitEnds.push(commit.events.at(-1).seq);
             if (result === 'appended') world.witness.stored(commit.events);
             life.after(delay(), () => (fails ? reject(new Error('the disk failed')) : resolve(result)));
           });
@@ -54,7 +65,8 @@ export class FakeLedgers {
       if (!entry.finding) this.world.witness.attempted(entry.deliveryId);
       return true;
     };
-    return { identity: { id: ledger.id, boot: `${this.#boot}` }, note, noteProcess() {}, close() {} };
+    const noteHead = (head) => ledger.entries.push({ head });
+    return { identity: { id: ledger.id, boot: `${this.#boot}` }, note, noteHead, noteProcess() {}, close() {} };
   }
 
   async read(_runId, deliveryId, ledgerId) {
@@ -62,6 +74,12 @@ export class FakeLedgers {
       ledger.entries.filter((entry) => entry.deliveryId === deliveryId),
     );
     return { entries, identity: { id: ledgerId, boot: `${this.#boot}` } };
+  }
+
+  async lastSeen() {
+    const entries = this.#ledgers.flatMap((ledger) => ledger.entries);
+    const deliverySeq = Math.max(0, ...entries.map(({ deliveryId = '' }) => seqOfDelivery(deliveryId)));
+    return { head: entries.findLast(({ head }) => head)?.head, deliverySeq };
   }
 
   async endOrphans() {}

@@ -24,6 +24,8 @@ export const GUARDS = {
     /this\.answers\.get\(key\)/,
     '(this.open.has(key) ? { allowed: true } : $&)',
   ],
+  'lost-events': ['supervisor/src/ownership/lost-events.js', /return isCut \?/, 'return false ?'],
+  'denied-keys': ['domain/src/run/hand/hand.js', / && showsDeniedDialog\(session\)/, ' && false'],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

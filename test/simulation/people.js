@@ -1,6 +1,7 @@
 import { readConfig } from '#config/read-config';
 import { supervisorService } from '#contracts/messages/supervisor';
 import { isAlive } from '#domain/run/model/state';
+import { isDenyOnly } from '#domain/run/prompts/answerable';
 import { someHooks, somePlan } from './plans.js';
 import { Life } from './time.js';
 import { TYPED } from './witness.js';
@@ -66,7 +67,9 @@ export class People {
     const { agentId } = agent;
     const actor = chance.odds(0.03) ? VIEWER : chance.pick(OPERATORS);
     const roll = chance.between(1, 100);
-    if (run.plan && chance.odds(0.04)) this.#command({ type: chance.pick(['Pause', 'Unpause', 'Unpause']), actor });
+    if (this.world.isRunnerAway && this.world.faulty('givingUp')) this.#command({ type: 'Abandon', actor });
+    else if (run.plan && chance.odds(0.04))
+      this.#command({ type: chance.pick(['Pause', 'Unpause', 'Unpause']), actor });
     else if (roll <= 45 && prompt) {
       const answer = chance.pick([{ choice: 'allow' }, { choice: 'deny' }, { text: this.#text() }]);
       for (const by of chance.odds(0.3) ? OPERATORS : [actor])
@@ -99,6 +102,7 @@ export class People {
       const [choice] = prompt.offer.decisions;
       if (choice && !prompt.typedOverBy)
         this.#command({ type: 'Answer', actor, promptId: prompt.id, answer: { choice } });
+      else if (isDenyOnly(prompt.offer)) this.#command({ type: 'Stop', actor, agentId: agent.agentId });
       else this.#type(actor, agent.agentId, true, true);
     }
   }

@@ -4,6 +4,7 @@ export class PlanWitness {
   #tasks = new Map();
   #isPaused = false;
   #isEnding = false;
+  #isRunnerGivenUp = false;
   #dispatches = 0;
 
   constructor(must) {
@@ -54,6 +55,8 @@ export class PlanWitness {
         return void (this.#isPaused = type === 'PlanPaused');
       case 'RunEndRequested':
         return void (this.#isEnding = true);
+      case 'RunnerLost':
+        return void (this.#isRunnerGivenUp = data.givenUp);
       case 'StopRequested':
         if (data.reason === 'stalled')
           this.must(
@@ -64,7 +67,10 @@ export class PlanWitness {
       case 'TaskDispatched':
         return this.#dispatch(task);
       case 'TaskEnded':
-        this.must(!task.status && !task.agent?.alive, `task ${task.id} ended twice, or before its process`);
+        this.must(
+          !task.status && (this.#isRunnerGivenUp || !task.agent?.alive),
+          `task ${task.id} ended twice, or before its process`,
+        );
         this.must(
           data.status !== 'succeeded' || task.agent?.hasFinished,
           `task ${task.id} is said to have succeeded, and did not`,

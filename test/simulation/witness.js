@@ -19,6 +19,7 @@ export class Witness {
   /** The run as replay gives it, by seq. */
   states = [undefined];
   counts = {};
+  hasGivenUp = false;
   plan = new PlanWitness((holds, otherwise) => this.#must(holds, otherwise));
   once = new OnceWitness((holds, otherwise) => this.#must(holds, otherwise));
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
@@ -138,6 +139,8 @@ export class Witness {
     this.#must(session.holders.has(sent.order.actor.connection), 'keys were written without a durable hand');
     this.#must(sent.order.epoch >= this.#epochAtRunner, 'keys of an old epoch were written');
     this.#must(this.world.time.now < sent.givenUpAt, 'keys were written after their slot had been freed');
+    const isDenied = this.#prompts.get(sent.order.knownPromptId)?.isDenied;
+    this.#must(!isDenied || !keys.includes(TYPED), 'keys were written to a dialog that the policy denies');
     sent.written = true;
     const { dialog } = session.agent;
     if (dialog && keys.includes(TYPED)) dialog.typedOver = true;
@@ -192,6 +195,10 @@ export class Witness {
     const prompt = this.#prompts.get(data.promptId);
     const delivery = this.#deliveries.get(data.deliveryId);
     switch (type) {
+      case 'EventsLost':
+        return void this.#must(false, 'a whole journal was said to have lost events');
+      case 'RunnerLost':
+        return void (this.hasGivenUp ||= data.givenUp);
       case 'EpochTaken':
         return void (this.#epoch = data.epoch);
       case 'LaunchRequested':
@@ -203,6 +210,7 @@ export class Witness {
       case 'PromptEvaluated':
         this.#must(!prompt.gone, `prompt ${data.promptId} was evaluated after it had gone`);
         this.#must(!(data.automatic && prompt.asked), `prompt ${data.promptId} became automatic again`);
+        prompt.isDenied = data.denyOnly && data.decisions.includes('deny');
         return void (prompt.asked ||= !data.automatic);
       case 'PromptWithdrawn':
       case 'PromptAnsweredAtTerminal':
@@ -269,6 +277,7 @@ export class Witness {
 }
 
 function kindOf({ type, data }) {
+  if (type === 'RunnerLost' && data.givenUp) return 'runner given up';
   if (type === 'TaskEnded') return `task ${data.reason}`;
   if (type === 'ActionReported') return `call ${data.gate}`;
   if (type === 'CoverageChanged') return `coverage ${data.coverage}`;

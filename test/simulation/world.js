@@ -32,11 +32,17 @@ const FAULTS = {
   supervisorPause: 0.002,
   runnerCrash: 0.001,
   runnerPause: 0.002,
+  longRunnerPause: 0.0002,
+  givingUp: 0.01,
+  malformedFact: 0.05,
   journalOutage: 0.001,
   busOutage: 0.001,
 };
 const FAULTY_MS = 40_000;
 const SETTLE_WITHIN_MS = 90_000;
+const CUT_EVERY = 13;
+/** Longer than any message, append or pause lasts. */
+const AT_REST_AFTER_MS = 45_000;
 
 /** The real supervisor and runner on a fake clock, bus, journal and terminal. A seed decides everything. */
 export class World {
@@ -50,11 +56,13 @@ export class World {
   #supervisors = [];
   #runner;
   #agents = [];
+  #startsSupervisors = true;
 
   constructor(seed, trace) {
     this.chance = new Chance(seed);
     this.isPlan = seed % PLAN_EVERY === 0;
     this.isOnce = !this.isPlan && seed % ONCE_EVERY === 0;
+    this.cutsJournal = seed % CUT_EVERY === 0;
     this.trace = trace ? (line) => trace(`${String(this.time.now % 1e6).padStart(6)} ${line}`) : () => {};
     this.witness = new Witness(this);
     this.bus = new Bus(this);
@@ -75,6 +83,10 @@ export class World {
 
   isDown(part) {
     return !this.healed && this.time.now < this.#downUntil[part];
+  }
+
+  get isRunnerAway() {
+    return this.#runner.life.dead || this.#runner.life.pausedUntil > this.time.now;
   }
 
   fail(why) {
@@ -103,7 +115,29 @@ export class World {
       () => people.meddle(),
     );
     await this.#until(FAULTY_MS, () => witness.run.endedAt !== null && chance.odds(0.02));
-    await this.#settle();
+    await (this.cutsJournal && witness.run.endedAt === null ? this.#cutJournal() : this.#settle());
+  }
+
+  /** A supervisor comes back to a journal that lacks deliveries. It must say so, write nothing, and end the run. */
+  async #cutJournal() {
+    const { witness } = this;
+    [this.healed, this.#startsSupervisors] = [true, false];
+    for (const { life } of this.#supervisors) life.dead = true;
+    await this.#until(AT_REST_AFTER_MS, () => false);
+    const { deliverySeq } = await this.ledgers.lastSeen();
+    if (witness.run.endedAt !== null || this.journal.cut(witness.run.id) >= deliverySeq) return;
+
+    this.trace('the journal is cut');
+    const types = [];
+    witness.stored = (events) => types.push(...events.map(({ body }) => JSON.parse(body).type));
+    witness.compare = () => undefined;
+    witness.wrote = witness.spawned = () => (this.fail('a cut journal was acted on'), () => undefined);
+    this.#startsSupervisors = true;
+    this.#startSupervisor(0);
+    const isOver = () => types.includes('RunEnded') && !this.#agents.some(({ alive }) => alive);
+    await this.#until(SETTLE_WITHIN_MS, isOver, 'a cut journal was not noticed, or its agents were left running');
+    if (types[0] !== 'EventsLost') this.fail('a cut journal was not noticed');
+    witness.counts.EventsLost = 1;
   }
 
   /** With the faults over and one supervisor left, every dialog must get its answer and the run must end cleanly. */
@@ -132,7 +166,8 @@ export class World {
       () => people.endRun(),
     );
     await this.#until(SETTLE_WITHIN_MS, isOver, 'the run never ended');
-    if (this.#agents.some(({ alive }) => alive)) this.fail('an agent outlived its run');
+    const isStill = () => !this.#agents.some(({ alive }) => alive);
+    await this.#until(witness.hasGivenUp ? SETTLE_WITHIN_MS : 0, isStill, 'an agent outlived its run');
     if (witness.unsettled.length > 0) this.fail('a delivery outlived its run');
     const isForgotten = () =>
       this.#runner.service.runs.size === 0 && this.#supervisors[0].service.registry.all.length === 0;
@@ -163,6 +198,7 @@ export class World {
     }
     if (this.faulty('supervisorPause')) supervisor.life.pausedUntil = time.now + chance.between(100, 12_000);
     if (this.faulty('runnerPause')) this.#runner.life.pausedUntil = time.now + chance.between(100, 12_000);
+    if (this.faulty('longRunnerPause')) this.#runner.life.pausedUntil = time.now + chance.between(20_000, 28_000);
     if (this.faulty('journalOutage')) this.#downUntil.journal = time.now + chance.between(100, 16_000);
     if (this.faulty('busOutage')) this.#downUntil.bus = time.now + chance.between(100, 9000);
     if (this.faulty('runnerCrash')) {
@@ -188,7 +224,7 @@ export class World {
   }
 
   #startSupervisor(slot) {
-    if (slot > 0 && this.healed) return;
+    if (!this.#startsSupervisors || (slot > 0 && this.healed)) return;
     this.trace(`supervisor ${slot} starts`);
     const life = new Life(this.time);
     const service = new Supervisor({

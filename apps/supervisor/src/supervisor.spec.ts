@@ -1,5 +1,6 @@
 import { jest } from '@jest/globals';
 import { systemClock, systemEntropy } from '#platform/system';
+import { Refusal } from '#domain/refusals';
 import { ASK_EVERYTHING } from '#domain/policy/policy';
 import { MemoryJournal } from '../../../libs/journal/test/memory-journal.js';
 import { Supervisor } from './supervisor.js';
@@ -9,17 +10,27 @@ import { Supervisor } from './supervisor.js';
 const actor = { name: 'ann', role: 'operator', connection: 'ann' };
 const hosting = { id: 'hosting', ledger: { id: 'ledger', boot: 'boot' } };
 const agent = { agentId: 'a', name: 'a', adapter: 'generic', command: 'a', cwd: '/' };
-let journal, hosted, runId;
+let journal, hosted, runId, runner;
 
-function supervisorOn(ports = {}) {
-  const runner = {
+function fakeRunner() {
+  return {
     prepare: async (order) => ((runId = order.runId), { hosting, agents: [agent] }),
     census: async () => (hosted ? [{ runId, hosting: hosting.id, epoch: 0, outageAt: null, unclaimedMs: 0 }] : []),
     launch: async () => undefined,
     stop: async () => true,
     release: async () => undefined,
+    evict: jest.fn(async () => undefined),
+    lastSeen: async () => ({}),
   };
-  const quiet = { log: { ...console, info() {} }, seal: (body) => body, notifyAppended() {}, notifyOutages() {} };
+}
+
+function supervisorOn(ports = {}) {
+  const quiet = {
+    log: { ...console, info() {}, debug() {} },
+    seal: (body) => body,
+    notifyAppended() {},
+    notifyOutages() {},
+  };
   return new Supervisor({
     clock: systemClock,
     entropy: systemEntropy,
@@ -63,7 +74,7 @@ async function startRun() {
 
 beforeEach(() => {
   jest.useFakeTimers();
-  [journal, hosted] = [new MemoryJournal(), true];
+  [journal, hosted, runner] = [new MemoryJournal(), true, fakeRunner()];
 });
 afterEach(() => jest.useRealTimers());
 
@@ -111,4 +122,74 @@ it('goes on telling its outages while the journal does not answer', async () => 
   journal.openStreams = () => new Promise(() => undefined);
   await jest.advanceTimersByTimeAsync(5000);
   expect(notifyOutages).toHaveBeenCalledTimes(6);
+});
+
+const silent = () => Promise.reject(new Refusal('runner_unavailable'));
+const entry = (more) => [{ runId, hosting: hosting.id, epoch: 1, outageAt: null, unclaimedMs: 0, ...more }];
+
+describe('a journal that has lost its last event', () => {
+  /** Resolves to the head that the runner was told. */
+  async function cut() {
+    const supervisor = await startRun();
+    const { head } = await report(supervisor, 1, 2, { type: 'ActivityChanged', process: 1, activity: 'idle' });
+    await supervisor.drain();
+    journal.streams.get(runId).events.pop();
+    return head;
+  }
+
+  it('ends its run, and has the agents stopped that are further on', async () => {
+    const head = await cut();
+    runner.census = async () => entry({ head });
+    await supervisorOn().start();
+    expect((await types()).slice(head.seq - 1)).toEqual(expect.arrayContaining(['EventsLost', 'RunEnded']));
+    expect(runner.evict).toHaveBeenCalledWith({ runId });
+  });
+
+  it.each([
+    ['a fact', (supervisor) => expect(report(supervisor, 1, 3, { type: 'Silent', process: 1 })).rejects.toThrow()],
+    ['a census', () => jest.advanceTimersByTimeAsync(1000)],
+  ])('is noticed at %s, though a takeover has filled the gap while the runner was silent', async (_, contact) => {
+    const head = await cut();
+    const claims = [];
+    runner.census = (request) => (claims.push(...request.claims), silent());
+    const supervisor = supervisorOn();
+    await supervisor.start();
+    expect(await types()).toHaveLength(head.seq);
+    expect(claims.map((claim) => claim.head)).toEqual([undefined]);
+    runner.census = async () => entry({ head });
+    await contact(supervisor);
+    expect((await types()).slice(head.seq)).toEqual(expect.arrayContaining(['EventsLost', 'RunEnded']));
+  });
+});
+
+it('tells of a hosted run that the journal lacks altogether, and leaves its agents alive', async () => {
+  await (await startRun()).drain();
+  journal = new MemoryJournal();
+  runner.census = async () => entry({ unclaimedMs: 20_000 });
+  const [notifyOutages, error] = [jest.fn(), jest.fn()];
+  await supervisorOn({ notifyOutages, log: { error } }).start();
+  await jest.advanceTimersByTimeAsync(3000);
+  expect(notifyOutages).toHaveBeenLastCalledWith([runId]);
+  expect([error.mock.calls.length, runner.evict.mock.calls.length]).toEqual([1, 0]);
+});
+
+it.each([
+  ['ends a run as usual if its runner answers', () => undefined, 'StopRequested'],
+  ['gives up a runner that does not answer', () => (runner.census = silent), 'RunEnded'],
+])('when told to abandon it, %s', async (_, prepare, lastType) => {
+  const supervisor = await startRun();
+  prepare();
+  command(supervisor, 'Abandon');
+  await jest.advanceTimersByTimeAsync(0);
+  expect((await types()).at(-1)).toBe(lastType);
+});
+
+it('fails a launch whose order the runner will never understand', async () => {
+  const supervisor = await startRun();
+  runner.launch = () => Promise.reject(new Refusal('request_invalid'));
+  command(supervisor, 'Restart');
+  await jest.advanceTimersByTimeAsync(0);
+  await report(supervisor, 1, 2, { type: 'Exited', process: 1, exitCode: 0, signal: null });
+  await jest.advanceTimersByTimeAsync(0);
+  expect((await types()).at(-1)).toBe('LaunchFailed');
 });

@@ -56,7 +56,8 @@ export class Supervisor implements SupervisorApi {
   }
 
   async command({ runId, command, plan: manifest, ...request }: CommandRequest): Promise<Receipt> {
-    const run = await this.runFor(runId, request);
+    const run = await this.runFor(runId, request, { fromAnyServer: command.type === 'Abandon' });
+    if (command.type === 'Abandon') return run.abandon(command);
     if (command.type === 'Thaw') {
       await run.accept(command);
       const { handler } = await this.registry.thaw(run, command.actor);
@@ -87,11 +88,13 @@ export class Supervisor implements SupervisorApi {
     if (owned.handler.outageAt !== null && batch.facts.some(({ type }) => type === 'RunnerShuttingDown')) {
       owned = await this.registry.thaw(owned);
     }
+    if (!owned.isChecked && owned.handler.outageAt === null) await owned.check();
     // A newer supervisor has the run. We would acknowledge facts that our outdated state ignores, and so lose them.
     if (epoch > owned.handler.run.epoch) owned.handler.retire();
     const { run } = await owned.accept({ type: 'RecordFacts', ...batch });
     const { facts } = batch;
-    return { epoch: run.epoch, leftToDialog: leftToDialogAmong(run, facts), released: releasedAmong(run, facts) };
+    const { head } = owned;
+    return { epoch: run.epoch, head, leftToDialog: leftToDialogAmong(run, facts), released: releasedAmong(run, facts) };
   }
 
   /** Settles the writes under way, and leaves the runs live for the next supervisor. */
@@ -151,9 +154,13 @@ export class Supervisor implements SupervisorApi {
     return owned;
   }
 
-  private async runFor(runId: string, request?: { readonly expiresAt: number }): Promise<OwnedRun> {
+  private async runFor(
+    runId: string,
+    request?: { readonly expiresAt: number },
+    reach = { fromAnyServer: false },
+  ): Promise<OwnedRun> {
     this.checkAccepting(request);
-    const run = await this.registry.get(runId);
+    const run = await this.registry.get(runId, reach);
     this.checkAccepting(request);
     return run;
   }

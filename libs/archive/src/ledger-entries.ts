@@ -1,3 +1,4 @@
+import { seqOfDelivery } from '#domain/ids';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { RunFiles } from './archive.js';
 
@@ -14,7 +15,7 @@ export function ledgerEntryIn(value: unknown): LedgerEntry | undefined {
 
 /** The `seq` of the event that began an entry's delivery, which is the end of the delivery's id. */
 export function seqOfEntry({ deliveryId }: LedgerEntry): number {
-  return Number(/-w(\d+)$/.exec(deliveryId)?.[1] ?? 0);
+  return seqOfDelivery(deliveryId);
 }
 
 /**

@@ -5,6 +5,7 @@ import { RecordingIndex } from '#domain/projections/recording-index';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import { beginsDelivery } from '#domain/run/model/ledger';
+import { lostEventsInWords } from '#domain/troubles';
 import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
@@ -205,6 +206,7 @@ class EventVerifier implements Projection {
         'tail_cut',
         `The runner's ledger has a delivery from event ${seq}, and that is now another event.`,
       );
+    if (event.type === 'EventsLost') throw new FailedCheck('tail_cut', lostEventsInWords(event.data));
     const rule = ruleBreaches.handle(event, before);
     if (rule) throw new FailedCheck('rule_broken', `Event ${seq} (${event.type}) breaks the rule that ${rule}.`);
     this.body = stored.body;

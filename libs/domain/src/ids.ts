@@ -10,6 +10,11 @@ export function deliveryIdFor(runId: string, seq: number): string {
   return `${runId}-w${seq}`;
 }
 
+/** The `seq` of the event that began a delivery, or 0 for what is no delivery's id. */
+export function seqOfDelivery(deliveryId: string): number {
+  return Number(/-w(\d+)$/.exec(deliveryId)?.[1] ?? 0);
+}
+
 export function runOf(id: string): string | undefined {
   const [runId] = id.split('-');
   return runId !== undefined && RUN_ID.test(runId) ? runId : undefined;

@@ -110,6 +110,7 @@ const FINDING_REASONS = {
   attempt_without_result:
     'The runner noted the attempt and never its result, so it failed just before, during or just after the write.',
   other_ledger: 'The runner died, and the ledger that it wrote is no longer there.',
+  runner_given_up: 'The run was ended without its runner, which never said what became of it.',
   other_boot: 'The ledger shows no attempt, but the machine has restarted since and may have lost that entry.',
 };
 
@@ -179,6 +180,7 @@ const END_REASONS = {
   prompt_timeout: 'a prompt waited too long',
   runner_shutdown: 'its runner was shut down',
   runner_lost: 'its runner died',
+  events_lost: 'its journal lost events',
   wall_expired: "the plan's time ran out",
 };
 
@@ -187,7 +189,7 @@ export type EndReason = keyof typeof END_REASONS;
 
 export const endReasonInWords = (reason: EndReason): string => wordsFor(END_REASONS, reason) ?? codeInWords(reason);
 export const isFailedEnd = (reason: EndReason | null): boolean =>
-  reason === 'prompt_timeout' || reason === 'runner_lost';
+  reason === 'prompt_timeout' || reason === 'runner_lost' || reason === 'events_lost';
 
 const TASK_REASONS = {
   kept: 'kept from the earlier run',

@@ -17,7 +17,7 @@ const MESSAGES = {
   decision_in_flight: 'Something else is being written to this agent. Look at `belay prompts` again in a moment.',
   decision_stale: 'That prompt is no longer pending, and nothing was sent. `belay prompts` lists those that are.',
   delivery_not_fenced:
-    'The runner has not reported on that delivery and may still write it, so it cannot be resolved yet. Wait until the runner answers again, or restart it.',
+    'The runner has not reported on that delivery and may still write it, so it cannot be resolved yet. Wait until the runner answers again, restart it, or give it up with `belay end --force`.',
   delivery_uncertain:
     'It is not known whether a write reached the agent, so its session is frozen. Do not send it again. `belay forensics` shows what is known, and how to end the freeze.',
   delivery_unknown: 'No delivery with that id is uncertain. `belay status` lists those that are.',
@@ -30,6 +30,8 @@ const MESSAGES = {
   internal_error: "Belay hit an unexpected error. The server's log has the cause.",
   journal_damaged: "The run's journal does not verify, so the run cannot be supervised. Restore it from a backup.",
   journal_too_new: 'The run was written by a newer Belay. Upgrade to read it.',
+  keys_denied:
+    'The policy denies this request, so its dialog takes only Esc and Ctrl-C. You can also use `belay deny`, or `belay stop`.',
   keys_dropped: 'A dialog has just opened, so those keys were dropped. Look at it, then type again.',
   launch_failed: 'The agent could not be launched.',
   launch_forbidden:
@@ -67,7 +69,7 @@ const MESSAGES = {
   request_too_large: `A request may be at most ${REQUEST_BYTES_MAX / 1024} KiB.`,
   run_ambiguous: 'Several runs have an id that begins like that. Give more of the id.',
   run_elsewhere:
-    'That run belongs to another server. If that server has died, the next one to start in its place will end the run.',
+    'That run belongs to another server. If that server has died, the next one to start in its place will end the run, and so does `belay end --force`.',
   run_moving: 'The run is passing to another supervisor, and nothing was done. Try again in a moment.',
   run_stale: 'That run is not live. `belay runs` lists those that are.',
   run_too_large: 'The run is too large for one page. Use `belay replay --at` and `--screen`.',

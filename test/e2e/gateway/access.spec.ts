@@ -87,6 +87,7 @@ const MAY_CALL = {
   'POST /api/plans': ['launcher', 'owner'],
   'POST /api/runs': ['launcher', 'owner'],
   'POST /api/runs/{run}/policy': ['owner'],
+  'POST /api/runs/{run}/abandon': ['owner'],
   'GET /api/tokens': ['owner'],
   'POST /api/tokens': ['owner'],
   'POST /api/tokens/{name}/revoke': ['owner'],

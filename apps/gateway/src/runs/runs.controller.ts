@@ -45,6 +45,14 @@ export class RunsController {
     return this.backend.command(run, { type: 'End', actor });
   }
 
+  @Post(':run/abandon')
+  @HttpCode(200)
+  @AllowedFor('owner')
+  @Operation('runs_abandon', 'Ends a run even if its runner does not answer, and journals what is then not known.')
+  abandon(@CurrentUser() { actor }: Caller, @Param() { run }: RunParams) {
+    return this.backend.command(run, { type: 'Abandon', actor });
+  }
+
   @Post(':run/thaw')
   @HttpCode(200)
   @AllowedFor('operators')

@@ -63,7 +63,9 @@ export class BackendService {
   }
 
   async command(run: string, command: PlainCommand, manifest?: LaunchManifest): Promise<Receipt> {
-    const runId = await this.runId(run);
+    // A run's status is refused if it is another server's, and such a run may be abandoned all the same.
+    const isAnyServers = command.type === 'Abandon' && !RUN_ID.test(run);
+    const runId = isAnyServers ? (await this.projector.whereabouts({ run })).head.stream : await this.runId(run);
     return this.supervisor.command({
       runId,
       command,

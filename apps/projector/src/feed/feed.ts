@@ -2,6 +2,7 @@ import { type Fold, foldRun } from '#archive/fold';
 import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
 import type { Projection } from '#domain/projections/projection';
+import { isFailedEnd } from '#domain/reasons';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope, isTooNew } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
@@ -18,6 +19,8 @@ const READS_AT_ONCE = 16;
 export interface FeedListener extends Projection {
   /** Gets the events that live runs already had when the feed began. */
   readonly backlog?: Projection;
+  /** Its backlog also has the runs that have just failed, as a supervisor that starts first may end some. */
+  readonly readsFailedRuns?: boolean;
   /** The backlog has been read, and these runs are live. */
   onCaughtUp?(live: readonly Run[]): void;
   /** A run has been read up to its latest event. */
@@ -83,9 +86,25 @@ export class Feed {
     this.newest = (await this.journal.findStreams('', 1))[0]?.stream;
     const live = (await this.journal.openStreams()).map(({ stream }) => stream);
     await this.readAll(live, true);
+    await this.readFailedRuns(live);
     this.hasBegun = true;
     for (const listener of this.listeners) listener.onCaughtUp?.(this.live);
     await this.repeatLastEvents();
+  }
+
+  private async readFailedRuns(alreadyRead: readonly string[]): Promise<void> {
+    const backlogs = this.listeners.flatMap(({ backlog, readsFailedRuns }) => (readsFailedRuns && backlog) || []);
+    if (backlogs.length === 0) return;
+    for (const { stream, closedAtSeq } of await this.journal.findStreams('', RECENT_RUNS)) {
+      if (closedAtSeq === null || alreadyRead.includes(stream)) continue;
+      try {
+        const [end] = (await this.journal.read(stream, closedAtSeq, 1)).map(decodeEvent);
+        const isRecent = end?.type === 'RunEnded' && Date.parse(end.at) > this.clock.now() - RECENTLY_ENDED_MS;
+        if (isRecent && isFailedEnd(end.data.reason)) await foldRun(this.journal, stream, undefined, backlogs);
+      } catch (error) {
+        if (!(error instanceof JournalDamaged || error instanceof Refusal || error instanceof SyntaxError)) throw error;
+      }
+    }
   }
 
   /** Reads the runs that began after the newest known one. If `appendedTo` is an older run, its last event is repeated. */

@@ -36,6 +36,7 @@ interface RunningTasks extends RunningService {
   readonly feed: Feed;
   readonly metrics: Metrics;
   readonly publisher: EventPublisher | undefined;
+  readonly notifier: Notifier | undefined;
 }
 
 /** The work that only one projector may do at a time: publishing events, sending notices and counting metrics. */
@@ -68,6 +69,7 @@ export class LeaderTasks {
       feed,
       metrics,
       publisher,
+      notifier,
       async stop() {
         clearInterval(sweeping);
         await Promise.all([service.stop(), listener?.stop()]);
@@ -90,6 +92,7 @@ export class LeaderTasks {
 
   setOutages(runIds: readonly string[]): void {
     this.running?.publisher?.setOutages(runIds, this.running.feed.live);
+    this.running?.notifier?.setOutages(runIds);
   }
 
   reconnected(): void {

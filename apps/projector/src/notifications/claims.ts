@@ -1,6 +1,6 @@
 export const CLAIM_KEPT_MS = 30 * 24 * 3_600_000;
 
-/** The durable record of the prompts whose notice went out. A notice is claimed before it is sent, so never sent twice. */
+/** The durable record of the notices that went out, by the id of their prompt or alert. A notice is claimed before it is sent, so never sent twice. */
 export interface Claims {
   /** A new store begins with the `existing` prompts claimed, since their notices may have been sent already. */
   open(existing: readonly string[]): Promise<void>;

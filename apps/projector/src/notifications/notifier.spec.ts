@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { HOSTING } from '../../../../libs/domain/test/scenario.js';
 import { MemoryJournal } from '../../../../libs/journal/test/memory-journal.js';
 import { Receiver } from '../../../../test/support/receiver.js';
 import { JournaledRun } from '../../test/journaled.js';
@@ -33,7 +34,7 @@ async function projector({ isOurs = () => true } = {}) {
   const feed = new Feed(journal, clock, log, [notifier]);
   const sweep = () => feed.sweep().then(() => notifier.sweep());
   await sweep();
-  return { sweep, stop: () => sweep().then(() => notifier.stop()) };
+  return { notifier, sweep, stop: () => sweep().then(() => notifier.stop()) };
 }
 
 const lifetime = async (options) => (await projector(options)).stop();
@@ -111,4 +112,55 @@ it('removes an old claim, and does not send its notice again', async () => {
   await lifetime();
   await lifetime();
   expect([readdirSync(folder), receiver.promptIds]).toEqual([[], [prompt]]);
+});
+
+describe('of trouble with a run', () => {
+  const heard = () => receiver.requests.map(({ json }) => json.kind);
+
+  it('sends an uncertain write, a silent runner and a dead one, each once', async () => {
+    const { stop } = await projector();
+    run.open('safe');
+    run.finding(null);
+    run.when({ type: 'RecordSilence', since: now });
+    run.when({ type: 'RecordRunnerLost', hostingId: HOSTING.id });
+    await run.save();
+    await stop();
+    await lifetime();
+    expect(heard()).toEqual(['delivery_uncertain', 'runner_silent', 'runner_lost']);
+    expect(receiver.requests[0].json).toMatchObject({
+      severity: 'critical',
+      run_id: 'run00001',
+      agent_name: 'a',
+      delivery_id: run.last('DecisionMade').deliveryId,
+    });
+  });
+
+  it('sends nothing of what came up and passed while it was down', async () => {
+    await lifetime();
+    run.open('safe');
+    run.finding(null);
+    run.finding();
+    run.when({ type: 'RecordSilence', since: now });
+    run.when({ type: 'RecordSilence', since: null });
+    await run.save();
+    await lifetime();
+    expect(heard()).toEqual([]);
+  });
+
+  it('sends the loss of a run that a supervisor ended before it had started', async () => {
+    await lifetime();
+    run.when({ type: 'TakeOver', outageAt: null, runnerLost: true });
+    await run.save();
+    await lifetime();
+    await lifetime();
+    expect([run.last('RunEnded').reason, heard()]).toEqual(['runner_lost', ['runner_lost']]);
+  });
+
+  it('sends each failure of the journal once, though it can claim nothing', async () => {
+    const { notifier, stop } = await projector();
+    renameSync(folder, `${folder}.away`);
+    for (const runIds of [['run00001', 'run00001'], ['run00001'], [], ['run00001']]) notifier.setOutages(runIds);
+    await stop();
+    expect(heard()).toEqual(['journal_failed', 'journal_failed']);
+  });
 });

@@ -1,12 +1,13 @@
 import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
-import type { Run } from '#domain/run/model/state';
+import { promptOf, type Run, sessionOf } from '#domain/run/model/state';
+import { alerts, journalFailure, stillMatters } from '#domain/projections/alerts';
 import { type Notice, notices } from '#domain/projections/notices';
 import type { Projection } from '#domain/projections/projection';
-import { pendingPrompts } from '#domain/projections/views/views';
+import { promptView } from '#domain/projections/views/views';
 import type { WebhookOutcome } from '#domain/webhooks/attempt';
-import { messageFor } from '#domain/webhooks/message';
+import { alertMessage, type Message, messageFor } from '#domain/webhooks/message';
 import { isAtLeast, type Webhook } from '#domain/webhooks/webhook';
 import type { FeedListener } from '../feed/feed.js';
 import { CLAIM_KEPT_MS, type Claims } from './claims.js';
@@ -32,19 +33,25 @@ export interface NotifierPorts extends Notifications {
 }
 
 interface RaisedNotice {
-  readonly notice: Notice;
+  /** What it is claimed under. */
+  readonly id: string;
+  readonly runId: string;
   readonly at: string;
+  readonly message: (base: string | undefined) => Message;
+  readonly stillMatters: (run: Run) => boolean;
 }
 
-/** Sends the webhooks a notice of each prompt that needs a person, at most once. */
+/** Sends the webhooks a notice of each prompt that needs a person, and of each trouble with a run, at most once. */
 export class Notifier implements FeedListener {
+  readonly readsFailedRuns = true;
   private readonly queues: readonly WebhookQueue[];
-  /** Each agent's latest notice from before the feed began. */
-  private readonly backlogNotices = new Map<string, RaisedNotice>();
-  /** By prompt, oldest first. */
+  /** By run: its latest state before the feed began, and its notices until then, less some that no longer matter. */
+  private readonly backlogs = new Map<string, { run: Run; raised: RaisedNotice[] }>();
+  /** By id, oldest first. */
   private readonly unclaimed = new Map<string, RaisedNotice>();
   /** Undefined until the feed has begun. */
-  private backlogPromptIds: readonly string[] | undefined;
+  private backlogIds: readonly string[] | undefined;
+  private outages: ReadonlySet<string> = new Set();
   private isOpen = false;
   private isFailing = false;
   private prunedAt = -Infinity;
@@ -55,35 +62,42 @@ export class Notifier implements FeedListener {
   }
 
   readonly backlog: Projection = {
-    handle: (event, before, after) => {
-      const notice = this.noticeOf(event, before, after);
-      if (notice) this.backlogNotices.set(`${notice.runId} ${notice.agentId}`, { notice, at: event.at });
+    handle: (event, before, run) => {
+      const notice = this.noticeOf(event, before, run);
+      const earlier = this.backlogs.get(run.id)?.raised ?? [];
+      const raised = notice ? [...earlier.filter((each) => each.stillMatters(run)), notice] : earlier;
+      this.backlogs.set(run.id, { run, raised });
     },
   };
 
-  /** A prompt that still waits may have opened while no projector ran. Its claim decides whether its notice is sent. */
-  onCaughtUp(live: readonly Run[]): void {
-    const waiting = live.flatMap((run) => pendingPrompts(run, false)).filter(({ status }) => status === 'pending');
-    const promptIds = new Set(waiting.map(({ id }) => id));
-    for (const raised of this.backlogNotices.values()) {
-      if (promptIds.has(raised.notice.promptId)) this.unclaimed.set(raised.notice.promptId, raised);
+  /** What still matters may have come up while no projector ran. Its claim decides whether its notice is sent. */
+  onCaughtUp(): void {
+    const backlogs = [...this.backlogs.values()];
+    for (const { run, raised } of backlogs) {
+      for (const notice of raised) if (notice.stillMatters(run)) this.unclaimed.set(notice.id, notice);
     }
-    this.backlogPromptIds = [...this.backlogNotices.values()].map(({ notice }) => notice.promptId);
-    this.backlogNotices.clear();
+    this.backlogIds = backlogs.flatMap(({ raised }) => raised.map(({ id }) => id));
+    this.backlogs.clear();
     void this.claimAll();
   }
 
   handle(event: Envelope, before: Run | undefined, after: Run): void {
     const notice = this.noticeOf(event, before, after);
     if (!notice) return;
-    const { runId, promptId } = notice;
-    if (this.unclaimed.size < UNCLAIMED_MAX) this.unclaimed.set(promptId, { notice, at: event.at });
-    else
-      this.ports.log.warn('A notice was dropped, since too many are waiting to be recorded as sent', {
-        runId,
-        promptId,
-      });
+    const { id, runId } = notice;
+    if (this.unclaimed.size < UNCLAIMED_MAX) this.unclaimed.set(id, notice);
+    else this.ports.log.warn('A notice was dropped, since too many are waiting to be recorded as sent', { runId, id });
     void this.claimAll();
+  }
+
+  /** These notices are not claimed: what failed the journal, such as a full disk, is likely to fail the claim too. */
+  setOutages(runIds: readonly string[]): void {
+    const { clock, base } = this.ports;
+    const [known, now] = [this.outages, clock.now()];
+    this.outages = new Set(runIds);
+    for (const runId of this.outages) {
+      if (!known.has(runId)) this.send(alertMessage(journalFailure(runId, now), new Date(now).toISOString(), base()));
+    }
   }
 
   /** Tries again what could not be claimed, and now and then removes old claims. */
@@ -109,17 +123,14 @@ export class Notifier implements FeedListener {
 
   private async claimEach(): Promise<void> {
     const { claims, base, clock, log } = this.ports;
-    if (!this.backlogPromptIds) return;
+    if (!this.backlogIds) return;
     try {
-      if (!this.isOpen) await claims.open(this.backlogPromptIds);
+      if (!this.isOpen) await claims.open(this.backlogIds);
       this.isOpen = true;
-      for (const [promptId, { notice, at }] of this.unclaimed) {
-        const message = messageFor(notice, at, base());
-        const shouldSend = clock.now() - Date.parse(at) < NOTICE_AGE_MS_MAX && (await claims.claim(promptId));
-        this.unclaimed.delete(promptId);
-        for (const queue of shouldSend ? this.queues : []) {
-          if (isAtLeast(notice.severity, queue.webhook.minSeverity)) queue.add(message);
-        }
+      for (const { id, at, message } of this.unclaimed.values()) {
+        const shouldSend = clock.now() - Date.parse(at) < NOTICE_AGE_MS_MAX && (await claims.claim(id));
+        this.unclaimed.delete(id);
+        if (shouldSend) this.send(message(base()));
       }
       this.isFailing = false;
     } catch (error) {
@@ -129,7 +140,27 @@ export class Notifier implements FeedListener {
     }
   }
 
-  private noticeOf(event: Envelope, before: Run | undefined, after: Run): Notice | undefined {
-    return this.ports.isOurs(after) ? notices.handle(event, before, after) : undefined;
+  private send(message: Message): void {
+    for (const queue of this.queues) if (isAtLeast(message.severity, queue.webhook.minSeverity)) queue.add(message);
   }
+
+  private noticeOf(event: Envelope, before: Run | undefined, after: Run): RaisedNotice | undefined {
+    if (!this.ports.isOurs(after)) return undefined;
+    const { at, runId } = event;
+    const notice = notices.handle(event, before, after);
+    if (notice) {
+      const message = (base: string | undefined) => messageFor(notice, at, base);
+      return { id: notice.promptId, runId, at, message, stillMatters: (run) => stillWaits(notice, run) };
+    }
+    const alert = alerts.handle(event, before, after);
+    if (!alert) return undefined;
+    const message = (base: string | undefined) => alertMessage(alert, at, base);
+    return { id: alert.id, runId, at, message, stillMatters: (run) => stillMatters(alert, run) };
+  }
+}
+
+function stillWaits({ agentId, promptId }: Notice, run: Run): boolean {
+  const session = sessionOf(run, agentId);
+  const prompt = promptOf(session, promptId);
+  return !!session && !!prompt && promptView(run, session, prompt)?.status === 'pending';
 }

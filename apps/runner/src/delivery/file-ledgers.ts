@@ -2,12 +2,19 @@ import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, readFileSyn
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorCode, parseJson } from '#platform/errors';
+import type { LastSeen } from '#contracts/messages/runner';
+import { seqOfDelivery } from '#domain/ids';
 import type { Entropy } from '#domain/clock';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { Ledger, Ledgers } from '../ports/runner-ports.js';
 import { endOrphan, processIdentity } from '../pty/orphans.js';
 
-type Line = { readonly ledgerId: string } | { readonly process: string; readonly boot: string } | LedgerEntry;
+type Head = NonNullable<LastSeen['head']>;
+type Line =
+  | { readonly ledgerId: string }
+  | { readonly head: Head }
+  | { readonly process: string; readonly boot: string }
+  | LedgerEntry;
 
 /** One append-only file per run. Every line begins with its line break, so a torn line cannot swallow the next. */
 export class FileLedgers implements Ledgers {
@@ -46,7 +53,7 @@ export class FileLedgers implements Ledgers {
       const process = processIdentity(pid);
       if (process) note({ process, boot: this.boot });
     };
-    return { identity, note, noteProcess, close };
+    return { identity, note, noteHead: (head) => void note({ head }), noteProcess, close };
   }
 
   async read(runId: string, deliveryId: string, ledgerId: string) {
@@ -57,6 +64,16 @@ export class FileLedgers implements Ledgers {
       else if ('deliveryId' in line) entries.push(line);
     }
     return { entries, ...(begun && { identity: { id: ledgerId, boot: this.boot } }) };
+  }
+
+  async lastSeen(runId: string): Promise<LastSeen> {
+    let head: Head | undefined;
+    let deliverySeq = 0;
+    for await (const line of this.linesWith(runId, ['{"head":', '{"deliveryId":'])) {
+      if ('head' in line) head = line.head;
+      else if ('deliveryId' in line) deliverySeq = Math.max(deliverySeq, seqOfDelivery(line.deliveryId));
+    }
+    return { head, deliverySeq };
   }
 
   async endOrphans(runId: string): Promise<void> {

@@ -1,4 +1,4 @@
-import type { WorkspaceOrder } from '#contracts/messages/runner';
+import type { LastSeen, WorkspaceOrder } from '#contracts/messages/runner';
 import type { SupervisorApi } from '#contracts/messages/supervisor';
 import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
@@ -16,6 +16,8 @@ export interface Ledger {
   readonly identity: LedgerIdentity;
   /** False when the entry could not be written whole. */
   note(entry: LedgerEntry): boolean;
+  /** Lets a later supervisor tell whether the journal has lost events. */
+  noteHead(head: NonNullable<LastSeen['head']>): void;
   /** Lets a later runner find a process that outlived this one. */
   noteProcess(pid: number): void;
   close(): void;
@@ -30,6 +32,7 @@ export interface Ledgers {
     deliveryId: string,
     ledgerId: string,
   ): Promise<{ identity?: LedgerIdentity; entries: readonly LedgerEntry[] }>;
+  lastSeen(runId: string): Promise<LastSeen>;
   /** Ends the run's processes that outlived an earlier runner. */
   endOrphans(runId: string): Promise<void>;
 }

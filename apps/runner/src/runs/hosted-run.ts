@@ -1,4 +1,4 @@
-import type { CensusEntry, Claim } from '#contracts/messages/runner';
+import type { CensusEntry, Claim, LastSeen } from '#contracts/messages/runner';
 import type { LaunchManifest } from '#contracts/messages/common';
 import { promptIdFor } from '#domain/ids';
 import type { LaunchSpec } from '#domain/launch';
@@ -30,6 +30,9 @@ export class HostedRun implements RunContext {
   /** When the journal failed, as a supervisor reported it. Kept for the next supervisor, since the journal cannot. */
   private outageAt: number | null = null;
   private claimedAt: number;
+  private head: LastSeen['head'];
+  private headInLedger: LastSeen['head'];
+  private deliverySeq = 0;
   private promptCount = 0;
   private policyReloads = 0;
 
@@ -42,8 +45,11 @@ export class HostedRun implements RunContext {
     this.ledger = ports.ledgers.open(id);
     this.workers = manifest.workers;
     this.hooks = new HookExecutor(manifest, this.report, ports);
-    this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog, released = [] }) => {
+    this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog, released = [], head }, facts) => {
       this.noteEpoch(epoch);
+      this.noteHead(head);
+      // An answer leaves its own entry in the ledger, and must not wait for another.
+      if (facts.some(({ type }) => type !== 'PromptOpened' && type !== 'PromptClosed')) this.saveHead();
       for (const actionId of released) {
         for (const session of this.sessions) session.running?.calls.release(actionId);
       }
@@ -81,20 +87,26 @@ export class HostedRun implements RunContext {
     this.epoch = Math.max(this.epoch, epoch);
   }
 
-  claim({ epoch, outageAt, policyReloads = 0 }: Claim): void {
+  noteDelivery(seq: number): void {
+    this.deliverySeq = Math.max(this.deliverySeq, seq);
+  }
+
+  claim({ epoch, head, outageAt, policyReloads = 0 }: Claim): void {
     if (epoch < this.epoch) return;
     this.epoch = epoch;
     if (policyReloads > this.policyReloads) {
       this.policyReloads = policyReloads;
       for (const session of this.sessions) session.running?.connections.forget();
     }
+    this.noteHead(head);
+    this.saveHead();
     this.outageAt = outageAt ?? this.outageAt;
     this.claimedAt = this.ports.clock.now();
   }
 
   censusEntry(): CensusEntry {
-    const { id: runId, hosting, epoch, outageAt } = this;
-    return { runId, hosting, epoch, outageAt, unclaimedMs: this.ports.clock.now() - this.claimedAt };
+    const { id: runId, hosting, epoch, outageAt, head, deliverySeq } = this;
+    return { runId, hosting, epoch, outageAt, head, deliverySeq, unclaimedMs: this.ports.clock.now() - this.claimedAt };
   }
 
   readonly nextPromptId = () => promptIdFor(this.id, ++this.promptCount, this.ports.entropy.token(4));
@@ -110,5 +122,13 @@ export class HostedRun implements RunContext {
 
   dispose(): void {
     for (const session of this.sessions) session.dispose();
+  }
+
+  private noteHead(head: LastSeen['head']): void {
+    if (head && head.seq > (this.head?.seq ?? 0)) this.head = head;
+  }
+
+  private saveHead(): void {
+    if (this.head && this.head !== this.headInLedger) this.ledger.noteHead((this.headInLedger = this.head));
   }
 }

@@ -83,6 +83,16 @@ export class RunnerController implements RunnerApi {
     return this.runner.release(run);
   }
 
+  @MessagePattern('evict')
+  evict(@Payload() run: OfRun) {
+    return this.runner.evict(run);
+  }
+
+  @MessagePattern('lastSeen')
+  lastSeen(@Payload() run: OfRun) {
+    return this.runner.lastSeen(run);
+  }
+
   @MessagePattern('output')
   output(@Payload() request: OutputRequest) {
     return this.runner.output(request);

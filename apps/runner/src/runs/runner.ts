@@ -6,6 +6,7 @@ import type {
   Inquiry,
   KeepOutputOrder,
   KeysOrder,
+  LastSeen,
   LaunchOrder,
   Output,
   OutputRequest,
@@ -106,10 +107,12 @@ export class Runner implements RunnerApi {
 
   // An order that no session here matches was meant for an earlier runner, and only its ledger knows what it wrote.
   write(order: WriteOrder): Promise<Finding> {
+    this.runs.get(order.runId)?.noteDelivery(order.seq);
     return this.addressedBy(order)?.gate.write(order) ?? lookUpFinding(this.ports.ledgers, order);
   }
 
   inquire(inquiry: Inquiry): Promise<Finding> {
+    this.runs.get(inquiry.runId)?.noteDelivery(inquiry.seq);
     return this.addressedBy(inquiry)?.gate.inquire(inquiry) ?? lookUpFinding(this.ports.ledgers, inquiry);
   }
 
@@ -139,6 +142,15 @@ export class Runner implements RunnerApi {
     run.close();
     this.endedRuns.set(runId, run);
     this.disposeOnceRead(run);
+  }
+
+  async evict({ runId }: OfRun): Promise<void> {
+    await Promise.all(this.runs.get(runId)?.sessions.map((session) => session.stop()) ?? []);
+    await this.release({ runId });
+  }
+
+  lastSeen({ runId }: OfRun): Promise<LastSeen> {
+    return this.ports.ledgers.lastSeen(runId);
   }
 
   output(request: OutputRequest): Promise<Output> {

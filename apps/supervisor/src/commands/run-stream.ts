@@ -28,6 +28,10 @@ export class RunStream {
     private last: ChainEnd = { seq: 0, hash: GENESIS_HASH },
   ) {}
 
+  get head(): ChainEnd {
+    return { seq: this.last.seq, hash: this.last.hash };
+  }
+
   /** If the run has ended, the last event is signed. Through the hash chain, that seal covers all before it. */
   async append(events: readonly RunEvent[], at: number, hasEnded = false): Promise<Appended> {
     const { runId, ports } = this;

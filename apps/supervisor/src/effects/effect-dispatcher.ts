@@ -10,7 +10,9 @@ import type { Finding } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
 import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
 import type { NotWrittenReason } from '#domain/reasons';
+import { Refusal } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
+import { StallLog } from '#platform/stall-log';
 import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
 import type { Policy } from '#domain/policy/policy';
@@ -22,6 +24,8 @@ const REPEAT_EFFECT_MS = 300;
 export class EffectDispatcher {
   private readonly writes = new Map<string, Promise<Finding | null>>();
   private readonly effectsInFlight = new Set<string>();
+  /** Of the effects whose last try failed. */
+  private readonly stalls = new Map<string, StallLog>();
   private keysInFlight = 0;
   private turn = 0;
 
@@ -105,7 +109,21 @@ export class EffectDispatcher {
 
   private async dispatch(effect: PendingEffect): Promise<void> {
     this.effectsInFlight.add(effect.key);
-    await this.carryOut(effect).catch(logFailure(this.ports.log, `The order to ${effect.type}`));
+    const stalls =
+      this.stalls.get(effect.key) ??
+      new StallLog(`The order to ${effect.type} in run ${this.handler.run.id}`, this.ports);
+    this.stalls.delete(effect.key);
+    try {
+      await this.carryOut(effect);
+      stalls.succeeded();
+    } catch (error) {
+      stalls.failed(error);
+      this.stalls.set(effect.key, stalls);
+      if (effect.type === 'launch' && Refusal.from(error)?.code === 'request_invalid') {
+        const { agentId, process } = effect;
+        await this.handler.submitBestEffort({ type: 'RecordLaunchRefused', agentId, process });
+      }
+    }
     await sleep(this.ports.clock, REPEAT_EFFECT_MS);
     this.effectsInFlight.delete(effect.key);
     this.dispatchPendingEffects();

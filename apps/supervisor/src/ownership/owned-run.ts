@@ -1,3 +1,4 @@
+import type { CensusEntry } from '#contracts/messages/runner';
 import type { KeysRequest, Receipt } from '#contracts/messages/supervisor';
 import { Refusal } from '#domain/refusals';
 import type { Command, PersonCommand } from '#domain/run/model/commands';
@@ -7,14 +8,16 @@ import { refusalFor, refusalForKeys } from '#domain/run/deliveries/deliveries';
 import { type Run } from '#domain/run/model/state';
 import { outcomeOf } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
+import type { ChainEnd } from '#journal';
 import { EffectDispatcher } from '../effects/effect-dispatcher.js';
 import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js';
 import { RunCommandHandler } from '../commands/run-command-handler.js';
 import type { RunStream } from '../commands/run-stream.js';
+import { findLostSeq } from './lost-events.js';
 
 const COMPLETION_WAIT_MS = 9000;
 const STILL_TO_DO =
-  'The request is journaled, but the runner has not carried it out yet. It will once it answers; `belay status` shows when.';
+  'The request is journaled, but the runner has not carried it out yet. It will once it answers; `belay status` shows when. If the runner is gone for good, use `belay end --force`.';
 const EFFECT_UNRECORDED =
   'The request is journaled, but the journal failed before its outcome could be recorded. Fix the cause, such as a full disk, then use `belay thaw`.';
 
@@ -22,12 +25,15 @@ const EFFECT_UNRECORDED =
 export class OwnedRun {
   readonly handler: RunCommandHandler;
   readonly runner: RunnerClient;
+  /** False until the journal has been compared with what the runner last saw of it. */
+  isChecked = true;
+  private checking: Promise<void> | undefined;
   private readonly dispatcher: EffectDispatcher;
   private readonly watchers = new Set<() => void>();
 
   constructor(
     run: Run,
-    stream: RunStream,
+    private readonly stream: RunStream,
     private readonly ports: SupervisorPorts,
     private readonly onChange: (run: OwnedRun) => void,
   ) {
@@ -41,6 +47,31 @@ export class OwnedRun {
 
   get isIdle(): boolean {
     return this.handler.isIdle && this.dispatcher.isIdle;
+  }
+
+  /** What the runner is told of the journal. Before the check it would replace the runner's evidence of a loss. */
+  get head(): ChainEnd | undefined {
+    return this.isChecked ? this.stream.head : undefined;
+  }
+
+  /** Makes up for the check of a takeover during which the runner was silent. Refuses if it still cannot be made. */
+  check(census?: readonly CensusEntry[]): Promise<void> {
+    const compare = async () => {
+      const entries = census ?? (await this.runner.census({ claims: [] }));
+      const lostSeq = await findLostSeq(this.handler.run, entries, this.ports);
+      if (lostSeq !== undefined) await this.accept({ type: 'RecordEventsLost', lostSeq });
+      this.isChecked = true;
+    };
+    return (this.checking ??= compare().finally(() => (this.checking = undefined)));
+  }
+
+  /** A runner that answers can stop its agents and say how they ended, which is better than not knowing. */
+  async abandon(command: Extract<PersonCommand, { type: 'Abandon' }>): Promise<Receipt> {
+    const answers = await this.runner.census({ claims: [] }).then(
+      () => true,
+      () => false,
+    );
+    return this.handleCommand(answers ? { ...command, type: 'End' } : command);
   }
 
   /** Throws the refusal, if there is one. */

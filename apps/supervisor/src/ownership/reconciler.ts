@@ -13,6 +13,8 @@ const RECONCILE_EVERY_MS = 1000;
 const ORPHANED_AFTER_MS = 5000;
 /** A runner's run that never reached the journal is released this long after its first append must have given up. */
 const ABANDONED_MARGIN_MS = 5000;
+/** Longer than a runner or NATS takes to restart. */
+const SILENT_AFTER_MS = 20_000;
 
 /** The runner of each open run, or null where its first event cannot be read. */
 type OpenRuns = ReadonlyMap<string, string | null>;
@@ -28,6 +30,8 @@ export class Reconciler {
   private stopped = false;
   private isReconciling = false;
   private runnerOf: OpenRuns = new Map();
+  /** By runner. */
+  private readonly silentSince = new Map<string, number>();
 
   constructor(
     private readonly registry: RunRegistry,
@@ -70,6 +74,7 @@ export class Reconciler {
       if ((lease ?? runnerId === null) && !this.registry.has(runId)) void this.adopt(runId);
     }
     const ids = [...runners.present(), ...owned.map(({ run }) => run.handler.run.runnerId), ...(open?.values() ?? [])];
+    for (const id of this.silentSince.keys()) if (!ids.includes(id)) this.silentSince.delete(id);
     await Promise.all([...new Set(ids)].flatMap((id) => (id === null ? [] : [this.reconcileRunner(id, owned, open)])));
   }
 
@@ -78,10 +83,14 @@ export class Reconciler {
     const census = await runner
       .census({ claims: this.registry.claimsOn(runnerId) })
       .catch(logFailure(this.ports.log, `The census of runner ${runnerId}`));
-    if (!census || this.stopped) return;
+    if (this.stopped) return;
+    const onRunner = owned.filter(({ run }) => run.handler.run.runnerId === runnerId);
+    this.noteSilence(runnerId, census === undefined, onRunner);
+    if (!census) return;
     const hosted = new Map(census.map((entry) => [entry.runId, entry]));
-    for (const { run, hostingId } of owned) {
-      if (run.handler.run.runnerId === runnerId) this.compare(run, hostingId, hosted.get(run.handler.run.id));
+    for (const { run, hostingId } of onRunner) {
+      if (run.isChecked) this.compare(run, hostingId, hosted.get(run.handler.run.id));
+      else run.check(census).catch(logFailure(this.ports.log, `Checking the journal of run ${run.handler.run.id}`));
     }
     if (!open) return;
 
@@ -90,9 +99,40 @@ export class Reconciler {
       if (host === runnerId && !this.registry.has(runId) && unclaimedMs > ORPHANED_AFTER_MS) void this.adopt(runId);
     }
     const abandonedAfterMs = appendRetryMs(this.ports) + ABANDONED_MARGIN_MS;
-    for (const { runId, unclaimedMs } of census) {
-      if (unclaimedMs > abandonedAfterMs && !this.registry.has(runId) && !open.has(runId))
-        this.release(runnerId, runId);
+    const strays = census.filter(
+      ({ runId, unclaimedMs }) => unclaimedMs > abandonedAfterMs && !this.registry.has(runId) && !open.has(runId),
+    );
+    await this.clearStrays(runnerId, strays).catch(logFailure(this.ports.log, `Clearing runner ${runnerId}`));
+  }
+
+  /** A run that is hosted but not open never began, or was ended without its runner, or is lost with its journal. */
+  private async clearStrays(runnerId: string, strays: readonly CensusEntry[]): Promise<void> {
+    const { journal, runners, log } = this.ports;
+    const missing: string[] = [];
+    for (const { runId, epoch } of strays) {
+      this.release(runnerId, runId);
+      if (epoch === 0) continue;
+      const [head] = await journal.findStreams(runId, 1);
+      // Its agents are left alive, since this supervisor may merely have been given the wrong journal.
+      if (!head) missing.push(runId);
+      else if (head.closedAtSeq !== null)
+        runners
+          .client(runnerId)
+          .evict({ runId })
+          .catch(logFailure(log, `Evicting run ${runId}`));
+    }
+    this.registry.setMissing(runnerId, missing);
+  }
+
+  private noteSilence(runnerId: string, isSilent: boolean, owned: readonly Owned[]): void {
+    const now = this.ports.clock.now();
+    const since = isSilent ? (this.silentSince.get(runnerId) ?? now) : null;
+    if (since === null) this.silentSince.delete(runnerId);
+    else this.silentSince.set(runnerId, since);
+    if (since !== null && now - since < SILENT_AFTER_MS) return;
+    for (const { handler, isChecked } of owned.map(({ run }) => run)) {
+      const isNews = isSilent ? handler.run.silentSince === null : handler.run.silentSince !== null && isChecked;
+      if (isNews && handler.run.hosting) void handler.submitBestEffort({ type: 'RecordSilence', since });
     }
   }
 

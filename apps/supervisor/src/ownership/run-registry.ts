@@ -8,11 +8,17 @@ import { JournalDamaged } from '#journal';
 import { logFailure } from '#platform/retry';
 import type { SupervisorPorts } from '../ports/supervisor-ports.js';
 import { RunStream } from '../commands/run-stream.js';
+import { findLostSeq } from './lost-events.js';
 import { OwnedRun } from './owned-run.js';
 import type { StandbyCache } from './standby-cache.js';
 
 /** How long the failure to read a run is remembered, so that it is not folded again for each resent fact. */
 const UNREADABLE_REMEMBERED_MS = 5000;
+
+interface TakeOverOptions {
+  readonly thaw?: { readonly actor: Actor | undefined; readonly frozen: OwnedRun };
+  readonly fromAnyServer?: boolean;
+}
 
 /** The runs that this supervisor owns. It takes over any other run that it is asked for. */
 export class RunRegistry {
@@ -20,6 +26,8 @@ export class RunRegistry {
   private readonly loading = new Map<string, Promise<OwnedRun>>();
   /** The runs whose journal has failed. One stays here until its thaw is journaled. */
   private readonly frozen = new Set<string>();
+  /** By runner. */
+  private readonly missing = new Map<string, readonly string[]>();
 
   constructor(
     private readonly ports: SupervisorPorts,
@@ -39,18 +47,21 @@ export class RunRegistry {
     return this.runs.has(runId) || this.loading.has(runId);
   }
 
-  /** Takes the run over from the journal if need be. */
-  get(runId: string): Promise<OwnedRun> {
+  /** Takes the run over from the journal if need be. With `fromAnyServer`, also one that is another server's. */
+  get(runId: string, { fromAnyServer = false } = {}): Promise<OwnedRun> {
     const run = this.runs.get(runId);
     // A run that is loading comes first: its takeover or thaw is not journaled yet.
-    return this.loading.get(runId) ?? (run ? Promise.resolve(run) : this.acquire(runId, () => this.takeOver(runId)));
+    return (
+      this.loading.get(runId) ??
+      (run ? Promise.resolve(run) : this.acquire(runId, () => this.takeOver(runId, { fromAnyServer })))
+    );
   }
 
   /** Folds the run afresh from the journal, which may hold an append that seemed to fail. */
   thaw(frozen: OwnedRun, actor?: Actor): Promise<OwnedRun> {
     const { id } = frozen.handler.run;
     const isCurrent = this.runs.get(id) === frozen && !this.loading.has(id);
-    return isCurrent ? this.acquire(id, () => this.takeOver(id, { actor, frozen })) : this.get(id);
+    return isCurrent ? this.acquire(id, () => this.takeOver(id, { thaw: { actor, frozen } })) : this.get(id);
   }
 
   /** Runs `load` under the run's lease, if there are leases. Other callers wait for its result. */
@@ -84,8 +95,20 @@ export class RunRegistry {
     return this.all.filter(({ handler }) => handler.run.runnerId === runnerId).map(claimOf);
   }
 
+  /** Replaces the list of the runs that a runner hosts and the journal has lost altogether. */
+  setMissing(runnerId: string, runIds: readonly string[]): void {
+    for (const runId of runIds.filter((id) => !this.missing.get(runnerId)?.includes(id))) {
+      const advice =
+        'Nothing answers its agents. Bring back the journal that has it, or restart the runner to end them';
+      this.ports.log.error(`Runner ${runnerId} hosts run ${runId}, which the journal lacks. ${advice}`, undefined, {
+        runId,
+      });
+    }
+    this.missing.set(runnerId, runIds);
+  }
+
   notifyOutages(): void {
-    this.ports.notifyOutages([...this.frozen]);
+    this.ports.notifyOutages([...this.frozen, ...[...this.missing.values()].flat()]);
   }
 
   private async underLease(
@@ -102,23 +125,27 @@ export class RunRegistry {
     });
   }
 
-  private async takeOver(runId: string, thaw?: { actor: Actor | undefined; frozen: OwnedRun }): Promise<OwnedRun> {
+  private async takeOver(runId: string, { thaw, fromAnyServer }: TakeOverOptions): Promise<OwnedRun> {
     const { run, stream } = await this.foldFromJournal(runId, thaw ? undefined : this.standbyCache.take(runId));
     if (run.endedAt !== null) return this.register(run, stream);
-    if (!this.ports.runners.serves(run.runnerId)) throw new Refusal('run_elsewhere');
+    if (!fromAnyServer && !this.ports.runners.serves(run.runnerId)) throw new Refusal('run_elsewhere');
 
     const census = await this.ports.runners
       .client(run.runnerId)
       .census({ claims: [] })
       .catch(logFailure(this.ports.log, `The census of runner ${run.runnerId}`));
     const hosted = census?.find((entry) => entry.hosting === run.hosting?.id);
+    const lostSeq = census && (await findLostSeq(run, census, this.ports));
     const owned = this.register(run, stream);
+    owned.isChecked = false;
     await owned.handler.submit({
       type: 'TakeOver',
       outageAt: thaw?.frozen.handler.outageAt ?? hosted?.outageAt ?? null,
       runnerLost: census !== undefined && !hosted,
+      lostSeq,
       ...(thaw?.actor && { thawedBy: thaw.actor }),
     });
+    if (census && owned.handler.outageAt === null) owned.isChecked = true;
     this.claim(owned);
     this.ports.log.info('Took the run over', { runId, epoch: owned.handler.run.epoch });
     return owned;
@@ -140,6 +167,8 @@ export class RunRegistry {
     const isFinished = run.endedAt !== null && owned.isIdle && pendingEffectsOf(run).length === 0;
     if (isFinished && !handler.retired) {
       owned.runner.release({ runId: run.id }).catch(logFailure(this.ports.log, `Releasing run ${run.id}`));
+      if (!run.hosting)
+        owned.runner.evict({ runId: run.id }).catch(logFailure(this.ports.log, `Evicting run ${run.id}`));
       return handler.retire();
     }
     if (this.runs.get(run.id) !== owned) return;
@@ -163,7 +192,7 @@ export class RunRegistry {
   }
 }
 
-function claimOf({ handler }: OwnedRun): Claim {
+function claimOf({ handler, head }: OwnedRun): Claim {
   const { id: runId, epoch, policyReloads } = handler.run;
-  return { runId, epoch, outageAt: handler.outageAt, policyReloads };
+  return { runId, epoch, head, outageAt: handler.outageAt, policyReloads };
 }

@@ -37,6 +37,7 @@ export interface Routes {
   'POST /api/runs': { id: 'runs_launch'; body: Http.LaunchBody; reply: Http.Launched };
   'GET /api/runs/{run}': { id: 'runs_status'; reply: RunStatus };
   'POST /api/runs/{run}/end': { id: 'runs_end'; reply: Receipt };
+  'POST /api/runs/{run}/abandon': { id: 'runs_abandon'; reply: Receipt };
   'POST /api/runs/{run}/thaw': { id: 'runs_thaw'; reply: Receipt };
   'POST /api/runs/{run}/policy': { id: 'runs_reloadPolicy'; body: Http.PolicyBody; reply: Http.Reloaded };
 

@@ -61,6 +61,7 @@ export const COMMANDS: { readonly [Type in PlainCommand['type']]: new () => Omit
   Stop: AgentCommand,
   Restart: AgentCommand,
   End: RunCommand,
+  Abandon: RunCommand,
   Thaw: RunCommand,
   Pause: RunCommand,
   Unpause: RunCommand,

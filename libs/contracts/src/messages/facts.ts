@@ -13,8 +13,8 @@ import {
 } from '#domain/run/model/action';
 import { TOLD, type Told } from '#domain/run/model/events';
 
-// A runner resends a fact until it is accepted, so refusing one would hold up all that follow it. These classes
-// therefore check only the types of the fields that the supervisor reads, and let any other field pass.
+// A fact that is refused is lost to the journal. These classes therefore check only the types of the fields that the
+// supervisor reads, and let any other field pass.
 
 class FactDto {
   static readonly allowsOtherFields = true;
@@ -74,6 +74,16 @@ class StoppedUnjournaled extends ProcessFact {
 
 class EndedUnjournaled extends FactDto {
   @Holds(ActorDto) readonly actor!: ActorDto;
+}
+
+class TerminalFailed extends ProcessFact {
+  @IsString() readonly code!: string;
+}
+
+class Refused extends FactDto {
+  @IsString() readonly factType!: string;
+  @IsString() readonly code!: string;
+  @IsNullable() @IsObject() readonly about!: FactOf<'Refused'>['about'];
 }
 
 class PromptFact extends ProcessFact {
@@ -155,6 +165,8 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   PromptOpened: PromptOpenedDto,
   PromptClosed: PromptFact,
   PromptTypedOver,
+  TerminalFailed,
+  Refused,
   EndedUnjournaled,
   RunnerShuttingDown: FactDto,
 };

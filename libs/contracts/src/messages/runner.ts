@@ -9,6 +9,7 @@ import type { Hosted } from '#domain/run/model/commands';
 import type { Finding } from '#domain/run/model/finding';
 import type { LedgerIdentity } from '#domain/run/model/ledger';
 import type { NotWrittenReason } from '#domain/reasons';
+import type { ChainEnd } from '#journal';
 import { Holds } from '../validation/checks.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
@@ -90,13 +91,22 @@ export interface Claim {
   readonly outageAt: number | null;
   /** When this grows, the runner forgets which connections were allowed and denied. */
   readonly policyReloads?: number;
+  /** The run's last event on disk. Left out until the supervisor has checked its journal against the runner's last. */
+  readonly head?: ChainEnd | undefined;
 }
 
 export class CensusRequest {
   @IsArray() readonly claims!: readonly Claim[];
 }
 
-export interface CensusEntry extends Claim {
+/** How far a run's journal once reached, as its runner has seen it. */
+export interface LastSeen {
+  readonly head?: ChainEnd | undefined;
+  /** The `seq` of the latest delivery. */
+  readonly deliverySeq?: number | undefined;
+}
+
+export interface CensusEntry extends Claim, LastSeen {
   readonly hosting: string;
   /** How long no supervisor has claimed the run. */
   readonly unclaimedMs: number;
@@ -170,6 +180,10 @@ export interface RunnerApi {
   census(request: CensusRequest): Promise<readonly CensusEntry[]>;
   /** Forgets a run, unless one of its agents is alive. */
   release(run: OfRun): Promise<void>;
+  /** Stops the agents of a run that has ended without them, and forgets it. */
+  evict(run: OfRun): Promise<void>;
+  /** What the ledger shows of a run, which need not be hosted. */
+  lastSeen(run: OfRun): Promise<LastSeen>;
   /** The agent's output from an offset. It waits a moment if there is nothing new. */
   output(request: OutputRequest): Promise<Output>;
   /** A piece of a headless agent's stdin. It waits a moment if the pipe is full. */
@@ -196,6 +210,8 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       resize: 2000,
       census: 1500,
       release: 2000,
+      evict: 7000,
+      lastSeen: 5000,
       output: 4000,
       stdin: 4000,
       screen: 2000,

@@ -2,6 +2,7 @@ import { IsBoolean, IsInt, IsNumber, IsObject, IsOptional, IsString, Length, Mat
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Fact } from '#domain/run/model/facts';
 import type { Outcome } from '#domain/run/model/finding';
+import type { ChainEnd } from '#journal';
 import { Holds, HoldsOneOf } from '../validation/checks.js';
 import { COMMANDS, type PlainCommand } from './commands.js';
 import { FACTS } from './facts.js';
@@ -67,6 +68,8 @@ export interface Acknowledgement {
   readonly leftToDialog: readonly string[];
   /** Tool calls of this batch that are now in the journal, and may go ahead. Belay 0.1.0 leaves it out. */
   readonly released?: readonly string[];
+  /** The run's last event on disk. Belay 0.1.0 leaves it out. */
+  readonly head?: ChainEnd | undefined;
 }
 
 export interface SupervisorApi {

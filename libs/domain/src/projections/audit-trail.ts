@@ -75,7 +75,15 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
         return { kind: 'run_finished', outcome: failed ? 'failed' : 'succeeded', reason };
       }
       case 'RunnerLost':
-        return backendError('runner_lost');
+        return { ...backendError(data.givenUp ? 'runner_given_up' : 'runner_lost'), ...(data.actor && by(data.actor)) };
+      case 'RunnerSilent':
+        return backendError('runner_silent');
+      case 'EventsLost':
+        return backendError('events_lost');
+      case 'FactRefused':
+        return backendError('report_refused');
+      case 'TerminalFailed':
+        return backendError('backend_stream_failed');
       case 'JournalRecovered':
         return backendError('audit_unavailable');
 

@@ -11,6 +11,8 @@ import {
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { promptAbout, type Prompt, type Run } from '../run/model/state.js';
+import { isGivenUp } from '../run/model/finding.js';
+import { lostEventsInWords, refusedFactInWords, silenceInWords, terminalFailureInWords } from '../troubles.js';
 import { callLine, isToldByItsCall, type Line, type Tone, withItsSubject } from './call-lines.js';
 import type { Projection } from './projection.js';
 
@@ -66,7 +68,18 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'JournalRecovered':
       return ['trouble', `The journal works again, after failing at ${new Date(data.failedAt).toISOString()}`];
     case 'RunnerLost':
-      return ['trouble', 'The runner died'];
+      if (!data.givenUp) return ['trouble', 'The runner died'];
+      return ['trouble', `The runner was given up${byWhom(data)}. Whether its agents still run is not known`];
+    case 'RunnerSilent':
+      return ['trouble', silenceInWords(data.since)];
+    case 'RunnerAnswered':
+      return ['plain', 'The runner answers again'];
+    case 'EventsLost':
+      return ['trouble', lostEventsInWords(data)];
+    case 'FactRefused':
+      return ['trouble', refusedFactInWords(data)];
+    case 'TerminalFailed':
+      return ['trouble', terminalFailureInWords(data)];
     case 'RunEndRequested':
       return data.reason === 'completed'
         ? undefined
@@ -139,7 +152,10 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
         ? undefined
         : ['trouble', `Delivery ${data.deliveryId}: ${findingInWords(data.finding)}`];
     case 'DeliveryReconciled':
-      return ['trouble', `The runner reports on ${data.deliveryId}: ${findingInWords(data.finding)}`];
+      return [
+        'trouble',
+        `${isGivenUp(data.finding) ? 'Delivery' : 'The runner reports on'} ${data.deliveryId}: ${findingInWords(data.finding)}`,
+      ];
     case 'DeliveryResolved':
       return ['plain', `Delivery ${data.deliveryId} resolved as ${codeInWords(data.as)}${byWhom(data)}`];
 

@@ -10,7 +10,15 @@ import { holdHand, recordKeysReturned, recordEntry, releaseHand, renewHand, resi
 import { declineHand, handOver, requestHand } from './hand/hand-over.js';
 import { endRun, launch, restart, start, stop } from './processes/processes.js';
 import { reloadPolicy } from './prompts/prompts.js';
-import { recordOutage, recordRunnerLost, takeOver } from './processes/recovery.js';
+import {
+  abandon,
+  recordEventsLost,
+  recordOutage,
+  recordRunnerLost,
+  recordRunnerSilence,
+  takeOver,
+} from './processes/recovery.js';
+import { recordLaunchRefused } from './processes/refused-messages.js';
 import { type DecisionContext, DecisionDraft, type SupervisedRun } from './evolve/decision-draft.js';
 import type { DataOf, Hosting, RunEvent } from './model/events.js';
 import { beginRun } from './evolve/evolve.js';
@@ -60,6 +68,9 @@ function handlePersonCommand(draft: DecisionDraft, command: PersonCommand): Refu
     case 'End':
       endRun(draft, 'ended_by_operator', { actor: command.actor });
       return undefined;
+    case 'Abandon':
+      abandon(draft, command);
+      return undefined;
     case 'Thaw':
       return draft.context.journalFailed ? undefined : 'not_frozen';
     case 'Pause':
@@ -75,6 +86,7 @@ function handlePersonCommand(draft: DecisionDraft, command: PersonCommand): Refu
 
 const EVEN_WHILE_ENDING: readonly Command['type'][] = [
   'End',
+  'Abandon',
   'Thaw',
   'Resolve',
   'RenewHand',
@@ -148,6 +160,12 @@ function handleInLiveRun(
       return recordKeysReturned(draft, command);
     case 'RecordRunnerLost':
       return recordRunnerLost(draft, command.hostingId);
+    case 'RecordSilence':
+      return recordRunnerSilence(draft, command);
+    case 'RecordEventsLost':
+      return recordEventsLost(draft, command.lostSeq);
+    case 'RecordLaunchRefused':
+      return recordLaunchRefused(draft, command);
     case 'RecordOutage':
       return recordOutage(draft, command.outageAt);
     case 'Tick':

@@ -5,6 +5,7 @@ import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
 import { dialogOf, promptOf, type Run, isAlive, type Session, sessionOf } from './model/state.js';
 import { freeHand } from './hand/hand.js';
 import { endRun } from './processes/processes.js';
+import { recordRefusedFact } from './processes/refused-messages.js';
 import { recordTurnEnded } from './processes/turns.js';
 import { awaitingPolicy, closePrompt, detectPrompt, escalateToPerson, firstEvaluation } from './prompts/prompts.js';
 import type { Verdict } from '../policy/verdict.js';
@@ -65,7 +66,10 @@ function recordFact(draft: DecisionDraft, fact: Fact, number: number): Opening |
   else if (fact.type === 'EndedUnjournaled')
     endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
   else if (fact.type === 'HookRan') finishHook(draft, fact.number, fact.result, number);
-  else {
+  else if (fact.type === 'Refused') {
+    const standIn = recordRefusedFact(draft, fact, number);
+    if (standIn) recordFact(draft, standIn, number);
+  } else {
     const session = sessionOf(draft.run, fact.agentId);
     if (session?.process !== fact.process) return undefined;
     if (fact.type === 'OutputKept') recordOutputKept(draft, session, fact, number);
@@ -111,6 +115,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       return recordSilence(draft, session, number);
     case 'TurnEnded':
       return recordTurnEnded(draft, session, fact, number);
+    case 'TerminalFailed':
+      return draft.add({ type: 'TerminalFailed', data: { ...of, code: fact.code } });
     case 'Survived':
       return draft.add({ type: 'StopFailed', data: of });
     case 'StoppedUnjournaled':

@@ -1,4 +1,5 @@
 import { displayLine } from '../redaction/display.js';
+import type { Alert } from '../projections/alerts.js';
 import type { Notice } from '../projections/notices.js';
 import { discordAddress, discordTakesLink } from './discord.js';
 import type { Severity, Webhook } from './webhook.js';
@@ -8,6 +9,12 @@ const AGENT_CHARS = 64;
 const TITLES = {
   pending_decision: 'An agent waits for an answer',
   guardrail_blocked: 'A guardrail stopped an agent',
+  delivery_uncertain: 'A write may not have reached an agent',
+  runner_lost: 'A runner died',
+  runner_silent: 'A runner does not answer',
+  events_lost: 'The journal has lost events',
+  journal_failed: 'The journal has failed, and a run is frozen',
+  agent_unseen: 'An agent may be waiting unseen',
   test: 'A test notice from Belay',
 };
 const COLOURS = { info: 0x3b82f6, warning: 0xf59e0b, critical: 0xef4444 };
@@ -21,7 +28,7 @@ export interface Message {
   readonly severity: Severity;
   readonly at: string;
   /** Missing in the message of `belay notify test`. */
-  readonly about?: Pick<Notice, 'runId' | 'agentId' | 'promptId' | 'reason'>;
+  readonly about?: Pick<Alert, 'runId' | 'agentId' | 'deliveryId'> & Partial<Pick<Notice, 'promptId' | 'reason'>>;
   /** An agent's own words, so never trusted. */
   readonly details: string;
   readonly link: string | undefined;
@@ -29,8 +36,32 @@ export interface Message {
 
 export function messageFor(notice: Notice, at: string, base: string | undefined): Message {
   const { kind, severity, details, promptId } = notice;
-  const link = base && `${base.replace(/\/+$/, '')}/#/prompts/${promptId}`;
-  return { id: `msg_${promptId}`, kind, severity, at, about: notice, details, link };
+  return {
+    id: `msg_${promptId}`,
+    kind,
+    severity,
+    at,
+    about: notice,
+    details,
+    link: linkTo(`prompts/${promptId}`, base),
+  };
+}
+
+export function alertMessage(alert: Alert, at: string, base: string | undefined): Message {
+  const { id, kind, details, runId } = alert;
+  return {
+    id: `msg_${id}`,
+    kind,
+    severity: 'critical',
+    at,
+    about: alert,
+    details,
+    link: linkTo(`runs/${runId}`, base),
+  };
+}
+
+function linkTo(page: string, base: string | undefined): string | undefined {
+  return base && `${base.replace(/\/+$/, '')}/#/${page}`;
 }
 
 export function testMessage(id: string, at: string, base: string | undefined): Message {
@@ -62,12 +93,13 @@ function generic({ kind, severity, at, about, details, link }: Message): object 
     kind,
     severity,
     title: TITLES[kind],
-    body: about ? `${agentOf(about)}: ${details}` : details,
+    body: withAgent(about, details),
     ...(about && {
       agent_name: agentOf(about),
       session_id: about.agentId,
       run_id: about.runId,
       event_id: about.promptId,
+      delivery_id: about.deliveryId,
       reason: about.reason,
     }),
     details,
@@ -109,10 +141,16 @@ function ntfy(message: Message): object {
 
 /** Chat apps turn a URL into a link even in plain text, so URLs are visibly broken up. */
 function chatText({ about, details }: Message): string {
-  const text = about ? `${agentOf(about)}: ${details}\nRun ${about.runId}. ${reasonInWords(about.reason)}` : details;
+  const why = about?.reason ? ` ${reasonInWords(about.reason)}` : '';
+  const text = about ? `${withAgent(about, details)}\nRun ${about.runId}.${why}` : details;
   return text.replaceAll('://', '[:]//').replace(/\b(www)\./gi, '$1[.]');
 }
 
-function agentOf({ agentId }: { readonly agentId: string }): string {
-  return displayLine(agentId, AGENT_CHARS);
+function withAgent(about: Message['about'], details: string): string {
+  const agent = about && agentOf(about);
+  return agent === undefined ? details : `${agent}: ${details}`;
+}
+
+function agentOf({ agentId }: Pick<Alert, 'agentId'>): string | undefined {
+  return agentId === undefined ? undefined : displayLine(agentId, AGENT_CHARS);
 }

@@ -2,6 +2,7 @@ import type { AdapterName } from '#agents/registry';
 import type { StartBody } from '#contracts/api/http';
 import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
+import type { Gateway } from '../../client/gateway.js';
 import { askOwningServer } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult } from '../../output/print.js';
@@ -60,7 +61,27 @@ async function startConfigured(settings: Settings, name: string): Promise<void> 
   printResult(settings.json, launched, `Started ${name} on the runner ${launched.runnerId}, as run ${launched.runId}.`);
 }
 
-export async function endOrThawRun(settings: Settings, action: 'end' | 'thaw', run: string): Promise<void> {
-  const receipt = await askOwningServer(settings, (gateway) => gateway.post(`/api/runs/{run}/${action}`, { run }));
-  printResult(settings.json, receipt, `${action === 'end' ? 'Ended' : 'Thawed'} run ${receipt.runId}.`);
+export async function endRun(settings: Settings, run: string, { force }: { force?: true }): Promise<void> {
+  const receipt = force
+    ? await abandonRun(settings, run)
+    : await askOwningServer(settings, (gateway) => gateway.post('/api/runs/{run}/end', { run }));
+  printResult(settings.json, receipt, `Ended run ${receipt.runId}.`);
+}
+
+/** Any server can give a run up, but only its own can reach its runner, so that one is asked if it is still there. */
+async function abandonRun(settings: Settings, name: string) {
+  const abandon = (gateway: Gateway, run: string) => gateway.post('/api/runs/{run}/abandon', { run });
+  try {
+    return await askOwningServer(settings, async (gateway) =>
+      abandon(gateway, (await gateway.get('/api/runs/{run}', { run: name })).runId),
+    );
+  } catch (error) {
+    if (errorCode(error) !== 'run_elsewhere' && errorCode(error) !== 'projector_unavailable') throw error;
+    return askOwningServer(settings, (gateway) => abandon(gateway, name));
+  }
+}
+
+export async function thawRun(settings: Settings, run: string): Promise<void> {
+  const receipt = await askOwningServer(settings, (gateway) => gateway.post('/api/runs/{run}/thaw', { run }));
+  printResult(settings.json, receipt, `Thawed run ${receipt.runId}.`);
 }

@@ -45,11 +45,16 @@ export function addLifecycleCommands(program: Command): void {
       .action(handledBy(async () => (await import('./agents.js')).startAgent, action));
   }
 
-  for (const action of ['end', 'thaw'] as const) {
-    program
-      .command(action)
-      .description(action === 'end' ? 'end a run and all its agents' : 'resume a run whose journal had failed')
-      .argument('<run>', RUN_ARGUMENT, id)
-      .action(handledBy(async () => (await import('./agents.js')).endOrThawRun, action));
-  }
+  program
+    .command('end')
+    .description('end a run and all its agents')
+    .argument('<run>', RUN_ARGUMENT, id)
+    .option('--force', 'end it even if its runner is gone, and journal its agents as lost')
+    .action(handledBy(async () => (await import('./agents.js')).endRun));
+
+  program
+    .command('thaw')
+    .description('resume a run whose journal had failed')
+    .argument('<run>', RUN_ARGUMENT, id)
+    .action(handledBy(async () => (await import('./agents.js')).thawRun));
 }

@@ -70,6 +70,16 @@ function detailOf({ type, data }: RunEvent): string {
       return `${data.deliveryId} ${data.as}`;
     case 'HandTaken':
       return data.mode;
+    case 'RunnerLost':
+      return data.givenUp ? 'given up, and not known to have died' : '';
+    case 'RunnerSilent':
+      return `since ${new Date(data.since).toISOString()}`;
+    case 'EventsLost':
+      return `the runner knew of event ${data.knownSeq}`;
+    case 'FactRefused':
+      return `${data.factType}: ${data.code}`;
+    case 'TerminalFailed':
+      return data.code;
     case 'JournalRecovered':
       return `it had failed at ${new Date(data.failedAt).toISOString()}`;
     case 'TaskDispatched':

@@ -1,4 +1,4 @@
-import { type Finding, isCertain } from '../../run/model/finding.js';
+import { type Finding, isCertain, isGivenUp } from '../../run/model/finding.js';
 import type { LedgerEntry } from '../../run/model/ledger.js';
 import type { DeliveryHistory } from '../delivery-histories.js';
 import { findingReasonInWords } from '../../reasons.js';
@@ -34,8 +34,10 @@ const NO_REPORT = 'The runner has not said what became of it, and may still writ
 /** What is known of a delivery, on which evidence, and what to do now. */
 export function conclude(history: DeliveryHistory, { ledger, freezes }: DeliveryContext): Conclusion {
   const noted = ledger.find((entry) => entry.finding)?.finding;
-  const finding = history.finding ?? noted;
-  const restsOn = history.finding ? 'runner' : 'ledger';
+  // A runner that was given up has reported nothing, so its ledger may know more than the journal.
+  const reported = noted && isGivenUp(history.finding) ? null : history.finding;
+  const finding = reported ?? noted;
+  const restsOn = reported ? 'runner' : 'ledger';
   const because = finding
     ? explain(finding, history)
     : ledger.length > 0

@@ -12,6 +12,7 @@ import {
   type Session,
 } from '../../run/model/state.js';
 import { isDenyOnly } from '../../run/prompts/answerable.js';
+import { silenceInWords } from '../../troubles.js';
 import type { EndReason } from '../../reasons.js';
 import type { Coverage } from '../../run/model/action.js';
 
@@ -156,8 +157,13 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     handRequest: hand?.request
       ? { name: hand.request.by.name, connection: hand.request.by.connection, lapsesAt: iso(hand.request.lapsesAt) }
       : null,
-    notes: session.notes.map((note) => displayLine(note, SUBJECT_CHARS)),
+    notes: [...session.notes, ...silenceNote(run)].map((note) => displayLine(note, SUBJECT_CHARS)),
   };
+}
+
+function silenceNote({ id, silentSince }: Run): string[] {
+  if (silentSince === null) return [];
+  return [`${silenceInWords(silentSince)} If it is gone for good, use \`belay end ${id} --force\`.`];
 }
 
 function statusOf({ status, prompts, task }: Session): AgentView['status'] {

@@ -10,6 +10,7 @@ export function changedRun(run: Run, change: Partial<Run>): Run {
     epoch: run.epoch,
     runnerId: run.runnerId,
     hosting: run.hosting,
+    silentSince: run.silentSince,
     lastFact: run.lastFact,
     startedAt: run.startedAt,
     startedBy: run.startedBy,
@@ -57,6 +58,10 @@ export function changedSession(session: Session, change: Partial<Session>): Sess
     answered: session.answered,
   };
   return Object.assign(copy, change);
+}
+
+export function withNote(session: Session, note: string): Session {
+  return session.notes.includes(note) ? session : changedSession(session, { notes: [...session.notes, note] });
 }
 
 /** Changes one of the session's prompts, or with no id all of them. */

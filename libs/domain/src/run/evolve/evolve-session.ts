@@ -1,5 +1,6 @@
 import { isCertain } from '../model/finding.js';
-import { changedSession, withPrompts } from './changed.js';
+import { changedSession, withNote, withPrompts } from './changed.js';
+import { terminalFailureInWords } from '../../troubles.js';
 import type { DataOf, RunEvent } from '../model/events.js';
 import { repeatWindowMs } from '../../policy/policy.js';
 import { promptOf, type Delivery, type Prompt, type Run, type Session } from '../model/state.js';
@@ -36,6 +37,8 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       });
     case 'RecordingFailed':
       return changedSession(session, { notes: [...session.notes, data.message] });
+    case 'TerminalFailed':
+      return withNote(session, terminalFailureInWords(data));
     case 'LaunchFailed':
       return changedSession(session, {
         ...NO_PROCESS,

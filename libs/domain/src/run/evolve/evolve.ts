@@ -3,9 +3,10 @@ import { policyOfTask } from '../../policy/task-policy.js';
 import type { PlanRecord, TaskRecord } from '../model/plan.js';
 import { beginPlan, beginTask, evolvePlan, evolveTask } from './evolve-plan.js';
 import type { Policy } from '../../policy/policy.js';
-import { changedSession, changedRun, withPrompts } from './changed.js';
+import { changedSession, changedRun, withNote, withPrompts } from './changed.js';
 import type { Envelope } from '../model/envelope.js';
 import type { AgentIdentity, DataOf, Policies, RunEvent } from '../model/events.js';
+import { refusedFactInWords } from '../../troubles.js';
 import { evolveSession } from './evolve-session.js';
 import { type Run, type Session, sessionOf } from '../model/state.js';
 
@@ -36,7 +37,16 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       return { sessions, hosting, lastFact: hosting.id === run.hosting?.id ? run.lastFact : 0 };
     }
     case 'RunnerLost':
-      return { sessions: eachChanged(run, { launchable: false, restartFor: null }), hosting: null };
+      return { sessions: eachChanged(run, { launchable: false, restartFor: null }), hosting: null, silentSince: null };
+    case 'RunnerSilent':
+      return { silentSince: event.data.since };
+    case 'RunnerAnswered':
+      return { silentSince: null };
+    case 'FactRefused': {
+      const session = sessionOf(run, event.data.about ?? '');
+      const noted = session && withNote(session, refusedFactInWords(event.data));
+      return noted ? { sessions: run.sessions.map((each) => (each === session ? noted : each)) } : {};
+    }
     case 'EpochTaken':
       return { epoch: event.data.epoch };
     case 'JournalRecovered':
@@ -53,6 +63,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       return { sessions: eachChanged(run, { restartFor: null }), endReason: event.data.reason };
     case 'RunEnded':
       return { endReason: event.data.reason, endedAt: at };
+    case 'EventsLost':
     case 'PlanPaused':
     case 'PlanUnpaused':
     case 'HookClaimed':
@@ -83,6 +94,7 @@ export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number):
     epoch: 1,
     runnerId: started.runnerId,
     hosting: null,
+    silentSince: null,
     lastFact: 0,
     startedAt: at,
     startedBy: started.actor,

@@ -5,6 +5,7 @@ import type { DataOf, HandReleaseReason } from '../model/events.js';
 import { dialogOf, isFrozen, type Session, sessionOf } from '../model/state.js';
 import { awaitingPolicy, escalateToPerson } from '../prompts/prompts.js';
 import { slotRefusal } from '../deliveries/write-slot.js';
+import { isDenyOnly } from '../prompts/answerable.js';
 import { isVeto } from '../prompts/automatic-limits.js';
 
 // The hand is the right to type into a session's terminal. One connection has it at a time.
@@ -81,9 +82,16 @@ export function typeKeys(draft: DecisionDraft, session: Session, command: Comman
     return 'keys_dropped';
   }
   if (slotRefusal(draft, session)) return 'decision_in_flight';
+  if (keys !== 'report' && keys !== 'cancel' && showsDeniedDialog(session)) return 'keys_denied';
   if (takesHand) draft.add({ type: 'HandTaken', data: { agentId, mode: 'chat', actor } });
   draft.updateKeyboard(session, { writing: true });
   return undefined;
+}
+
+/** Any key might allow it. Where Belay knows no key that denies, typing is the only way on, and stays possible. */
+function showsDeniedDialog(session: Session): boolean {
+  const prompt = dialogOf(session);
+  return prompt !== undefined && isDenyOnly(prompt.offer);
 }
 
 /** The rest of a sentence must not answer a dialog that just opened, so keys are dropped until the typist pauses. */

@@ -21,6 +21,8 @@ interface Commands {
   Stop: { actor: Actor; agentId: string };
   Restart: { actor: Actor; agentId: string };
   End: { actor: Actor };
+  /** Ends a run without its runner, which does not answer. */
+  Abandon: { actor: Actor };
   Thaw: { actor: Actor };
   Pause: { actor: Actor };
   Unpause: { actor: Actor };
@@ -36,12 +38,16 @@ interface Commands {
   Resize: { actor: Actor; agentId: string };
   RecordEntry: { actor: Actor; agentId: string; entry: string };
 
-  TakeOver: { outageAt: number | null; runnerLost: boolean; thawedBy?: Actor };
+  TakeOver: { outageAt: number | null; runnerLost: boolean; thawedBy?: Actor; lostSeq?: number | undefined };
   RecordFacts: FactBatch;
   /** A null finding stands for a runner that did not reply. */
   RecordFinding: { agentId: string; deliveryId: string; finding: Finding | null };
   RecordKeysReturned: { agentId: string; keys: KeysKind; dropped: boolean };
   RecordRunnerLost: { hostingId: string };
+  /** `since` is null once the runner answers. */
+  RecordSilence: { since: number | null };
+  RecordEventsLost: { lostSeq: number };
+  RecordLaunchRefused: { agentId: string; process: number };
   RecordOutage: { outageAt: number };
   /** Nothing but the passing of time. */
   Tick: object;

@@ -127,7 +127,14 @@ interface EventData {
       hooks?: readonly HookRule[];
     };
   RunHosted: { hosting: Hosting; agents: readonly AgentIdentity[] };
-  RunnerLost: { hostingId: string };
+  /** `givenUp`: nothing shows that the runner died, so its agents may be running still. */
+  RunnerLost: ByAnyone & { hostingId: string; givenUp?: true };
+  RunnerSilent: { since: number };
+  RunnerAnswered: { silentSince: number };
+  /** The journal once reached event `knownSeq`, as the runner shows, and has since lost that event. */
+  EventsLost: { knownSeq: number };
+  /** The supervisor could not take a fact that the runner reported. `about` is the agent's id. */
+  FactRefused: { factType: string; code: string; about: string | null };
   EpochTaken: ByAnyone & { epoch: number; reason: 'takeover' | 'thaw' };
   JournalRecovered: { failedAt: number };
   PolicyReloaded: ByPerson & Policies;
@@ -157,6 +164,8 @@ interface EventData {
   ProcessExited: OfProcess &
     Exit & { reason: 'process_exit' | 'process_exit_stale'; signalled?: boolean; warnings?: readonly string[] };
   ProcessLost: OfProcess;
+  /** Its terminal could not be read, and was closed. `code` is the system's name for the error. */
+  TerminalFailed: OfProcess & { code: string };
 
   ActionReported: OfProcess &
     ActionDetails &

@@ -77,6 +77,9 @@ export type Fact =
   | PromptOpened
   | (OfProcess & { readonly type: 'PromptClosed'; readonly promptId: string })
   | (OfProcess & { readonly type: 'PromptTypedOver'; readonly promptId: string; readonly actor: Actor })
+  | (OfProcess & { readonly type: 'TerminalFailed'; readonly code: string })
+  /** Takes the place, and the number, of a fact that the supervisor refused time and again. */
+  | { readonly type: 'Refused'; readonly factType: string; readonly code: string; readonly about: OfProcess | null }
   | { readonly type: 'EndedUnjournaled'; readonly actor: Actor }
   | { readonly type: 'RunnerShuttingDown' };
 

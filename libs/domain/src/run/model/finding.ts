@@ -5,7 +5,10 @@ export type Finding =
   | { readonly verdict: 'written' }
   | { readonly verdict: 'not_written'; readonly reason: NotWrittenReason }
   | { readonly verdict: 'partial'; readonly reason: 'cut_short' | 'screen_changed' }
-  | { readonly verdict: 'unknown'; readonly reason: 'attempt_without_result' | 'other_ledger' | 'other_boot' };
+  | {
+      readonly verdict: 'unknown';
+      readonly reason: 'attempt_without_result' | 'other_ledger' | 'other_boot' | 'runner_given_up';
+    };
 
 export const OUTCOMES = ['applied', 'fallback_stale', 'fallback_unsupported', 'fallback_delivery_uncertain'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -16,6 +19,11 @@ export function notWritten(reason: NotWrittenReason): Finding {
 
 export function isCertain(finding: Finding): boolean {
   return finding.verdict === 'written' || finding.verdict === 'not_written';
+}
+
+/** True for the one finding that does not come from the runner. */
+export function isGivenUp(finding: Finding | null): boolean {
+  return finding?.verdict === 'unknown' && finding.reason === 'runner_given_up';
 }
 
 /** Null stands for a runner that did not reply. */

@@ -26,10 +26,14 @@ export function isTerminalReport(keys: string): boolean {
   return REPORTS.test(keys);
 }
 
+/** Esc and Ctrl-C: plain, in kitty's keyboard protocol, and under modifyOtherKeys. */
+const CANCEL_KEYS = ['\x1b', '\x03', '\x1b[27u', '\x1b[99;5u', '\x1b[27;5;99~'];
+
 /** Raw keys as the rules see them, which is without their text. */
-export type KeysKind = 'report' | 'typing' | 'typing_with_enter';
+export type KeysKind = 'report' | 'cancel' | 'typing' | 'typing_with_enter';
 
 export function kindOfKeys(keys: string): KeysKind {
   if (isTerminalReport(keys)) return 'report';
+  if (CANCEL_KEYS.includes(keys)) return 'cancel';
   return /[\r\n]/.test(keys) ? 'typing_with_enter' : 'typing';
 }

@@ -31,6 +31,8 @@ export interface Run {
   readonly runnerId: string;
   /** Null once the runner was lost. */
   readonly hosting: Hosting | null;
+  /** Since when the runner has not answered, once that has lasted long enough to be journaled. */
+  readonly silentSince: number | null;
   /** The last fact of this hosting that an event records. */
   readonly lastFact: number;
   readonly startedAt: number;

@@ -9,6 +9,7 @@ const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {
   prompt_timeout: 'prompt_timeout',
   runner_shutdown: 'runner_shutdown',
   runner_lost: 'runner_lost',
+  events_lost: 'stopped',
   wall_expired: 'wall_expired',
 };
 
