@@ -19,15 +19,13 @@ function lineOf({ measure, unit, value, baseline: [against, base] = [], atMost, 
 
 await main(async () => {
   installAndBuild();
-  const modules = ['latency', 'output', 'sessions', 'journal', 'client', 'headless', 'soak'].map(
+  const modules = ['latency', 'output', 'sessions', 'journal', 'client', 'headless', 'sandbox', 'soak'].map(
     (name) => import(`./rows/${name}.js`),
   );
-  const { latency, output, flood, waiting, decisions, verify, recovery, client, headless, soak } = Object.assign(
-    {},
-    ...(await Promise.all(modules)),
-  );
+  const { latency, output, flood, waiting, decisions, verify, recovery, client, headless, sandbox, soak } =
+    Object.assign({}, ...(await Promise.all(modules)));
   const scalable = { waiting, decisions, verify, recovery, client };
-  const usual = { latency, output, flood, ...scalable, headless };
+  const usual = { latency, output, flood, ...scalable, headless, sandbox };
   const rows = { ...usual, soak };
 
   const { values, positionals } = parseArgs({

@@ -10,7 +10,7 @@ RUN npm ci --ignore-scripts \
 
 FROM node:22-bookworm-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates curl git openssl \
+ && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git openssl \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10002 --user-group belay-supervisor \
  && useradd --uid 10003 --user-group belay-projector \

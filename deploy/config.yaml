@@ -5,6 +5,9 @@ agents:
   - { id: hello, shell: 'read -p "Create hello.txt? [y/n] " answer && [ "$answer" = y ] && date > hello.txt' }
   # - { id: claude, command: [claude], cwd: /var/lib/belay-agents/project }
 
+# Needs bubblewrap on each runner, and a `cwd` for each agent.
+# sandbox: { enabled: true }
+
 policies:
   guardrails: { block_destructive: true }
   rules:

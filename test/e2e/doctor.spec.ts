@@ -10,7 +10,7 @@ const findings = async (...args) =>
 
 it('finds nothing wrong with a new installation, and creates nothing', async () => {
   const { code, items } = await user.json('doctor');
-  expect([code, items.map(({ status }) => status)]).toEqual([0, ['ok', 'ok', 'ok', 'ok']]);
+  expect([code, items.map(({ status }) => status)]).toEqual([0, ['ok', 'ok', 'ok', 'ok', 'ok']]);
   expect(readdirSync(user.root)).toEqual(['project']);
 });
 
@@ -63,7 +63,7 @@ it("states each agent's coverage, and fails for one that require_gate would refu
 
 it('fails on a config that does not load, and goes on to the other checks', async () => {
   const { code, items } = await user.json('doctor', ...user.config('polices: {}'));
-  expect([code, items[0].status, items.length]).toEqual([1, 'failed', 4]);
+  expect([code, items[0].status, items.length]).toEqual([1, 'failed', 5]);
 });
 
 it('keeps the journal in JetStream by one setting, and says that it cannot tell whether that syncs', async () => {

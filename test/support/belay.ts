@@ -61,7 +61,7 @@ export class Installation {
     this.data = join(root, 'data');
     this.cwd = join(root, 'project');
     this.env = {
-      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      PATH: `${dirname(process.execPath)}:/usr/bin:/bin${process.env.BWRAP ? `:${dirname(process.env.BWRAP)}` : ''}`,
       HOME: root,
       TERM: 'xterm-256color',
       LANG: 'C.UTF-8',

@@ -88,7 +88,7 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
 }
 
 function agentLine(agent: AgentView): string {
-  const line = `- ${codeSpan(agent.agentId)}, ${describeStatus(agent)}: ${codeSpan(agent.command)}`;
+  const line = `- ${codeSpan(agent.agentId)}, ${describeStatus(agent)}${agent.sandboxed ? ', sandboxed' : ''}: ${codeSpan(agent.command)}`;
   const coverage = describeCoverage(agent);
   return coverage?.isGap ? `${line} **${coverage.sentence}**` : line;
 }

@@ -202,7 +202,12 @@ describe('an error names the file, the line, the key and the cause', () => {
 });
 
 it.each([[[]], [['claude', 'codex']]])('the starter config for %j loads, with its examples too', (programs) => {
-  const text = starterConfig(programs, '/schema.json');
+  const text = starterConfig(programs, '/schema.json', true);
+  expect(read(text.replace(/# (?=read:|write:)/g, '')).sandbox).toMatchObject({
+    enabled: true,
+    read: [{}],
+    write: [{}],
+  });
   expect(read(text).agents.map(({ adapter }) => adapter)).toEqual(programs);
   const { policy } = read(text.replace(/# (?=- \{|unanswered)/g, ''));
   expect([policy.rules.length - read(text).policy.rules.length, policy.limits.denyUnansweredAfterMs]).toEqual([

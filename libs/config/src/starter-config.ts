@@ -1,11 +1,17 @@
 /** The config that `belay init` writes. Each commented example loads once its `# ` is removed. */
-export function starterConfig(programs: readonly string[], schemaPath: string): string {
+export function starterConfig(programs: readonly string[], schemaPath: string, confines: boolean): string {
   const agents = programs.map((program) => `  - { id: ${program}, command: [${program}] }`);
   return `# yaml-language-server: $schema=${schemaPath}
 
 # What \`belay up\` starts. \`belay run -- COMMAND\` needs no entry here.
 agents:
 ${agents.length > 0 ? agents.join('\n') : '  # - { id: claude, command: [claude] }'}
+
+# A confined agent can write only its project, sees no other, and reaches the network only through Belay.
+sandbox:
+  enabled: ${confines}${confines ? '' : ' # `belay doctor` says what this machine lacks for it.'}
+  # read: [~/src/shared-library]
+  # write: [~/.m2]
 
 policies:
   # Lets through what only looks at the project, such as ls, grep and git diff, with all guardrails on.

@@ -46,23 +46,30 @@ export async function probeSandbox(wantedUser: string | null): Promise<Builder> 
   return builder;
 }
 
-/** Runs a short command in a sandbox that holds the system and whatever `mounts` adds. Resolves to its output. */
-export async function runConfined(
-  builder: Builder,
-  argv: readonly string[],
-  { mounts = new Mounts(), timeout = TIMEOUT_MS } = {},
-): Promise<string> {
+/** Whether a program inside can make a sandbox of its own, as Codex does for each command. */
+export function canNest(builder: Builder): Promise<boolean> {
+  const inner = [builder.bwrap, '--unshare-user', '--unshare-pid', '--ro-bind', '/', '/', '--proc', '/proc'];
+  return runConfined(builder, [...inner, '/bin/sh', '-c', ':']).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Runs a short command in a sandbox that holds only the system. */
+async function runConfined(builder: Builder, argv: readonly string[]): Promise<void> {
+  const mounts = new Mounts();
   const folder = mkdtempSync(join(tmpdir(), 'belay-sandbox-'));
   try {
     const filter = join(folder, 'filter');
     writeFileSync(filter, builder.filter);
     mountSystem(mounts);
+    if (!mounts.shows(builder.bwrap)) mounts.add(builder.bwrap, 'read', 'toolchain');
     const [program = '', ...args] = confining({ ...builder, filter, mounts: mounts.all, cwd: '/' }, argv);
-    const options = { env: { PATH: SYSTEM_PATH }, timeout, killSignal: 'SIGKILL', maxBuffer: 2 ** 24 } as const;
-    return (await promisify(execFile)(program, args, options)).stdout;
+    const options = { env: { PATH: SYSTEM_PATH }, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
+    await promisify(execFile)(program, args, options);
   } catch (cause) {
     const { stderr, killed } = cause as { stderr?: string; killed?: boolean };
-    const said = killed ? `it did not finish within ${timeout / 1000} s` : stderr?.trim().split('\n')[0];
+    const said = killed ? `it did not finish within ${TIMEOUT_MS / 1000} s` : stderr?.trim().split('\n')[0];
     throw new Error(said || (stderr === undefined ? describeError(cause) : 'it gave no reason'), { cause });
   } finally {
     rmSync(folder, { recursive: true, force: true });

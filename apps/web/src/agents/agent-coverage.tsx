@@ -8,6 +8,7 @@ export function AgentCoverage({ agent }: { agent: AgentView }) {
   return (
     <span className="row" title={coverage.sentence}>
       <Badge tone={coverage.isGap ? 'bad' : 'plain'}>coverage: {coverage.label}</Badge>
+      {agent.sandboxed && <Badge tone="plain">sandboxed</Badge>}
     </span>
   );
 }

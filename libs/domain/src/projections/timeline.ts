@@ -13,6 +13,7 @@ import type { Envelope } from '../run/model/envelope.js';
 import { promptAbout, type Prompt, type Run } from '../run/model/state.js';
 import { isGivenUp } from '../run/model/finding.js';
 import { lostEventsInWords, refusedFactInWords, silenceInWords, terminalFailureInWords } from '../troubles.js';
+import { sandboxInWords } from '../sandbox/describe.js';
 import { callLine, isToldByItsCall, type Line, type Tone, withItsSubject } from './call-lines.js';
 import type { Projection } from './projection.js';
 
@@ -89,8 +90,10 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
 
     case 'LaunchRequested':
       return data.process > 1 ? ['plain', `Launched again${byWhom(data)}`] : undefined;
-    case 'ProcessStarted':
-      return ['plain', [`Started as pid ${data.pid}.`, ...data.warnings].join(' ').replace(/^([^.]*)\.$/, '$1')];
+    case 'ProcessStarted': {
+      const notes = [...(data.sandbox ? [sandboxInWords(data.sandbox)] : []), ...data.warnings];
+      return ['plain', [`Started as pid ${data.pid}.`, ...notes].join(' ').replace(/^([^.]*)\.$/, '$1')];
+    }
     case 'LaunchFailed':
     case 'RecordingFailed':
       return ['trouble', data.message];
@@ -108,6 +111,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
       return ['trouble', 'Could not be stopped, and is still running'];
     case 'ProcessExited': {
       const how = data.signal === null ? `Exited with code ${data.exitCode ?? 'unknown'}` : `Ended by ${data.signal}`;
+      if (data.warnings) return ['trouble', [`${how}.`, ...data.warnings].join(' ')];
       return ['plain', data.reason === 'process_exit_stale' ? `${how} (an earlier process, reported late)` : how];
     }
     case 'ProcessLost':

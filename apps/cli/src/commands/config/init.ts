@@ -17,7 +17,9 @@ export async function init(settings: Settings, flags: { print?: true; schema?: t
   }
   const agents = (await serverPart('agentChecks')).agentsOnPath();
   const schema = packageFile('deploy/config.schema.json');
-  const text = starterConfig(agents, schema);
+  const { probeSandbox } = await (await serverPart('offlineRunner')).loadSandboxProbe();
+  const obstacle = await probeSandbox(null).then(() => undefined, describeError);
+  const text = starterConfig(agents, schema, obstacle === undefined);
   if (flags.print) {
     printResult(settings.json, { text, agents }, text.trimEnd());
     return;
@@ -36,9 +38,10 @@ export async function init(settings: Settings, flags: { print?: true; schema?: t
     );
   }
   const found = agents.length > 0 ? `for ${agents.join(', ')}` : 'with no agents, since none is on PATH';
+  const sandbox = obstacle === undefined ? 'The sandbox is on.' : `The sandbox is off. ${obstacle}`;
   printResult(
     settings.json,
     { path, agents },
-    `Wrote ${path} ${found}.\nTry it: belay policy check 'git status && make'`,
+    `Wrote ${path} ${found}.\n${sandbox}\nTry it: belay policy check 'git status && make'`,
   );
 }

@@ -18,6 +18,7 @@ import type { Settings } from '../../client/settings.js';
 import { warningsAbout } from '../../output/agent-status.js';
 import { paint, printResult } from '../../output/print.js';
 import { type CheckResult, checkJournal } from './check-result.js';
+import { checkSandbox } from './check-sandbox.js';
 import { checkInstallation } from './installation.js';
 
 const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
@@ -61,6 +62,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
   await run('system', checkSystem);
   await run('data folder', () => checkFolder(settings));
   await run('journal', async () => checkJournal(await inspectJournal(await journalOf(settings))));
+  await run('sandbox', () => checkSandbox(config));
   await run('servers', () => checkServers(settings));
   const { agentsOnPath } = await serverPart('agentChecks');
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));

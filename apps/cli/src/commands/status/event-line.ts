@@ -11,6 +11,7 @@ import {
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { RunEvent } from '#domain/run/model/events';
+import { sandboxInWords } from '#domain/sandbox/describe';
 import { paint } from '../../output/print.js';
 
 const DETAIL_CHARS = 200;
@@ -31,7 +32,7 @@ function detailOf({ type, data }: RunEvent): string {
     case 'RunStarted':
       return data.agents.map(({ command }) => command).join('; ');
     case 'ProcessStarted':
-      return `pid ${data.pid}`;
+      return `pid ${data.pid}${data.sandbox ? `. ${sandboxInWords(data.sandbox)}` : ''}`;
     case 'LaunchFailed':
     case 'RecordingFailed':
       return data.message;
@@ -40,7 +41,7 @@ function detailOf({ type, data }: RunEvent): string {
     case 'ActivityChanged':
       return data.activity;
     case 'ProcessExited':
-      return data.signal ?? `exit code ${data.exitCode ?? 'unknown'}`;
+      return [data.signal ?? `exit code ${data.exitCode ?? 'unknown'}`, ...(data.warnings ?? [])].join('. ');
     case 'CoverageChanged':
       return [data.coverage, ...data.warnings].join('. ');
     case 'ActionReported':
