@@ -3,6 +3,7 @@ import { Module } from '@nestjs/common';
 import { startHeartbeat, ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import { runnerService } from '#contracts/messages/runner';
+import type { Destination } from '#domain/network';
 import type { DataFolder } from '#platform/data-folder';
 import type { Log } from '#platform/log';
 import { systemClock, systemEntropy } from '#platform/system';
@@ -15,6 +16,7 @@ import { runHookProcess } from './hooks/hook-process.js';
 import { MACHINE, type Machine, MachineQueriesController } from './workspaces/machine-queries.controller.js';
 import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
+import { OwnPorts } from './network/own-ports.js';
 import { Sandboxes } from './sandbox/sandboxes.js';
 import { agentSpawner } from './sessions/spawn-agent.js';
 import { findProgram } from '#platform/find-program';
@@ -32,6 +34,8 @@ export interface RunnerOptions {
   readonly labels: readonly string[];
   readonly capacity: number | null;
   readonly data: DataFolder;
+  /** Where Belay's services are, which no confined agent may reach. */
+  readonly ownAddresses: () => readonly Destination[];
 }
 
 export interface RunningRunner extends RunningService {
@@ -45,15 +49,17 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   await rpc.connect();
   const workspaces = new PlanWorkspaces(data.plansFolder, new Worktrees(data.worktreesFolder, systemEntropy));
   const sandboxes = new Sandboxes(data);
+  const environment = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
+  const network = { ownPorts: new OwnPorts(options.ownAddresses), environment };
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
     log,
     supervisor: supervisorRouter(rpc, new ServiceDiscovery(rpc, 'supervisor', runnerId), { waitsForTakeover: false }),
     capacity,
-    environment: Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value])),
+    environment,
     ledgers: new FileLedgers(join(data.runnerFolder, 'ledgers'), systemEntropy),
-    spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches'), sandboxes }),
+    spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches'), sandboxes, network }),
     checkSandbox: (spec) => sandboxes.check(spec),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,

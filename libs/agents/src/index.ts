@@ -6,3 +6,5 @@ export { filesOf, type AgentFiles } from './own-files.js';
 export { endsWithTurn } from './common/task.js';
 export { prepareLaunch, type Launch } from './prepare-launch.js';
 export { loadAllAgents } from './registry.js';
+export { KEY_HEADERS, ModelProviders, type Provider } from './common/model-providers.js';
+export { reroute } from './reroute.js';

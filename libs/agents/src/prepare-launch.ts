@@ -43,6 +43,8 @@ export interface LaunchOptions {
   readonly calls?: CallListener;
   readonly inputShown?: Promise<void>;
   readonly place?: AgentPlace | undefined;
+  /** Changes each private file, which may be a copy of the user's settings. */
+  readonly forInside?: ((text: string) => string) | undefined;
   /** The agent will not be started and only the warnings are wanted, so nothing is written outside `privateDir`. */
   readonly dryRun?: boolean;
 }
@@ -60,6 +62,7 @@ export async function prepareLaunch(
     calls = DEAF,
     inputShown = Promise.resolve(),
     place = UNCONFINED,
+    forInside = (text) => text,
     dryRun,
   }: LaunchOptions,
 ): Promise<Launch> {
@@ -84,7 +87,7 @@ export async function prepareLaunch(
   const privateFile = async (name: string, content: string, beside: Readonly<Record<string, string>> = {}) => {
     const folder = await newFolder(privateDir, 'launch-');
     for (const [each, text] of Object.entries({ ...beside, [name]: content }))
-      await writeFile(join(folder, each), text, { mode: 0o600 });
+      await writeFile(join(folder, each), forInside(text), { mode: 0o600 });
     return place.pathOf(join(folder, name));
   };
   const whenIdle: (() => void)[] = [];

@@ -121,6 +121,7 @@ describe('the compiler', () => {
     channel: { reports: '[]', screenHidesText: 'false', gates: 'false', denialEndsTurn: '[]' },
     isHeadless: 'null',
     files: 'null',
+    provider: 'null',
     testedRelease: { package: '"a"', version: '"1.0.0"' },
     task: { firstMessage: '() => []', withholdingFlags: { edit: 'null', command: 'null' } },
   };

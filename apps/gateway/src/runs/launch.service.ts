@@ -133,9 +133,10 @@ export class LaunchService {
   /** `confines` is the request's own choice for or against the sandbox, which outranks the config's. */
   configFor(caller: Caller, file: ConfigText | undefined, confines?: boolean): Config {
     const config = this.configOf(caller, file);
-    const { sandbox, notices } = config;
+    const { notices } = config;
+    const sandbox = { ...config.sandbox, hasUntrustedVariables: caller.launches !== 'anything' };
     if (confines === false && sandbox.enabled && caller.launches !== 'anything')
-      return { ...config, notices: [...notices, SANDBOX_KEPT] };
+      return { ...config, sandbox, notices: [...notices, SANDBOX_KEPT] };
     const hidden = [...new Set([...sandbox.hidden, ...this.config.current().sandbox.hidden])];
     return { ...config, sandbox: { ...sandbox, hidden, enabled: confines ?? sandbox.enabled } };
   }

@@ -13,7 +13,7 @@ import type { SandboxUser } from './user.js';
 
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'];
 
-/** Takes the path and the text of a file of the user's, and gives the text that the agent gets. */
+/** Takes the path and the text of a file of the user's, which is empty if there is none, and gives the text that the agent gets. */
 export type Rewrite = (path: string, text: string) => string;
 
 /** Whose home it is. No two projects share one, since it holds the conversations about them. */
@@ -62,11 +62,11 @@ export class PrivateHome {
     const seedOf = (path: string): Seed[] => {
       const stats = ignoringErrors(() => statSync(path));
       if (stats?.isDirectory()) return this.mountSettings(mounts, path);
-      if (!stats?.isFile()) return logins.includes(path) ? [] : [{ path, from: null }];
-      const own = this.forProject(path, decodeText(readFileSync(path)), cwd);
+      const own = stats?.isFile() ? this.forProject(path, decodeText(readFileSync(path)), cwd) : '';
       const text = this.rewrites.reduce((each, rewrite) => rewrite(path, each), own);
-      const lasts = logins.includes(path) && text === own;
-      return [{ path, from: copy(text), ...(lasts && { unlessNewerThan: stats.mtimeMs }) }];
+      const isLogin = logins.includes(path);
+      if (!stats?.isFile() && text === '') return isLogin ? [] : [{ path, from: null }];
+      return [{ path, from: copy(text), ...(isLogin && stats && { unlessNewerThan: stats.mtimeMs }) }];
     };
     const isPrivate = (path: string) => mounts.holding(path)?.purpose === 'home';
     return [

@@ -4,7 +4,7 @@ import type { AgentFiles, AgentPlace } from '#agents';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import { whyUnmountable } from '#domain/sandbox/access';
-import type { SandboxRecord } from '#domain/sandbox/record';
+import type { NetworkRecord, SandboxRecord } from '#domain/sandbox/record';
 import type { SandboxSettings } from '#domain/sandbox/settings';
 import { describeError, ignoringErrors } from '#platform/errors';
 import { packageFile } from '#platform/package-file';
@@ -64,7 +64,7 @@ export class Sandbox {
 
   constructor(
     private readonly spec: LaunchSpec,
-    private readonly settings: SandboxSettings,
+    readonly settings: SandboxSettings,
     private readonly parts: SandboxParts,
   ) {
     const { builder, files, own } = parts;
@@ -100,7 +100,7 @@ export class Sandbox {
   }
 
   /** The command and variables that run this one confined. */
-  async confine({ argv, env }: Pick<LaunchSpec, 'argv' | 'env'>): Promise<Confined> {
+  async confine({ argv, env }: Pick<LaunchSpec, 'argv' | 'env'>, network?: NetworkRecord): Promise<Confined> {
     const { spec, mounts, folder, privateDir } = this;
     const { builder } = this.parts;
     const cwd = real(spec.cwd) ?? spec.cwd;
@@ -122,6 +122,7 @@ export class Sandbox {
         user: builder.user.name,
         mounts: mounts.all.map(({ path, access, purpose }) => ({ path, access, purpose })),
         listeners: this.loopback.listeners,
+        network,
       },
     };
   }

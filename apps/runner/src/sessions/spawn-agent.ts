@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#domain/clock';
 import type { ProcessListener, Spawn } from '../ports/agent-process.js';
 import { loadAllAgents, prepareLaunch, type Launch, type RequestListener } from '#agents';
+import { connectSandbox, type NetworkParts } from '../network/sandbox-network.js';
 import { confinedProcess } from '../sandbox/confined-process.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { HeadlessProcess } from './headless-process.js';
@@ -12,10 +13,11 @@ interface SpawnerOptions {
   /** What a launch must keep from other users goes here while it lives. */
   readonly privateDir: string;
   readonly sandboxes: Sandboxes;
+  readonly network: Omit<NetworkParts, 'connections'>;
 }
 
 /** Starts real processes. */
-export function agentSpawner({ clock, privateDir, sandboxes }: SpawnerOptions): Spawn {
+export function agentSpawner({ clock, privateDir, sandboxes, network: parts }: SpawnerOptions): Spawn {
   // An upgrade may replace Belay's files under a running runner, so no agent's code is left to be loaded later.
   const agentsLoaded = loadAllAgents();
   let lastTurn: Promise<void> = Promise.resolve();
@@ -37,16 +39,18 @@ export function agentSpawner({ clock, privateDir, sandboxes }: SpawnerOptions): 
     const sandbox = spec.sandbox && (await sandboxes.open(spec, spec.sandbox));
     let prepared: Launch | undefined;
     try {
-      prepared = await prepareLaunch(spec, {
+      const network = sandbox && (await connectSandbox(sandbox, spec, { ...parts, connections: listener.connections }));
+      prepared = await prepareLaunch(network?.spec ?? spec, {
         clock,
         privateDir: sandbox?.privateDir ?? privateDir,
         place: sandbox?.place,
+        forInside: network?.forInside,
         listener: requests,
         calls: listener.calls,
         inputShown,
       });
-      const confined = await sandbox?.confine(prepared);
-      const warnings = [...prepared.warnings, ...(confined?.warnings ?? [])];
+      const confined = await sandbox?.confine(prepared, network?.record);
+      const warnings = [...prepared.warnings, ...(confined?.warnings ?? []), ...(network?.warnings ?? [])];
       const launch = { ...prepared, ...confined, warnings };
       // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
       await (lastTurn = lastTurn.then(() => nextTurn()));

@@ -18,6 +18,7 @@ import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
 import { openForSupervisor } from '../journal/open-for-supervisor.js';
 import { readCertificate } from './gateway-certificate.js';
+import { ownAddresses } from './own-addresses.js';
 import type { ServerOptions } from './server-options.js';
 
 const JOURNAL_WAIT = { what: 'opening the journal', forMs: Infinity, everyMs: 100 };
@@ -59,7 +60,13 @@ export const startService = {
     // Two runners of one id would each take the other's runs for lost.
     const unlock = lockOrFail(data, `${runnerId}-runner`);
     const { startRunner } = await import('../../../runner/src/index.js');
-    const runner = await startRunner({ ...common('runner', context), labels, capacity, data });
+    const runner = await startRunner({
+      ...common('runner', context),
+      labels,
+      capacity,
+      data,
+      ownAddresses: () => ownAddresses(context, context.transport.nats),
+    });
     const { keepRecordingsWithinLimits } = await import('../retention/expire-recordings.js');
     keepRecordingsWithinLimits(data.recordingsFolder, recordingLimits(config), journal, () => runner.runIds());
     return managed('runner', runner, unlock);

@@ -14,6 +14,7 @@ export default {
   },
   isHeadless: null,
   files: null,
+  provider: null,
   testedRelease: 'not-applicable',
   task: ACP_TASK,
 } satisfies AgentDefinition;

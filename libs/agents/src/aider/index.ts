@@ -12,6 +12,7 @@ export default {
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
   files: aiderFiles,
+  provider: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

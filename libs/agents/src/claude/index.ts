@@ -1,6 +1,7 @@
 import type { AgentDefinition } from '../common/definition.js';
 import { claudeFiles } from './files.js';
 import { prepareClaude, RELEASE } from './launch.js';
+import { claudeProvider } from './provider.js';
 import { claudeScreen } from './screen.js';
 
 export default {
@@ -14,6 +15,7 @@ export default {
   },
   isHeadless: (command) => command.flag('-p', '--print') !== undefined,
   files: claudeFiles,
+  provider: claudeProvider,
   testedRelease: RELEASE,
   task: {
     firstMessage: (message) => ['--', message],

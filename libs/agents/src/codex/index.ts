@@ -2,6 +2,7 @@ import type { AgentDefinition } from '../common/definition.js';
 import { isHeadless } from './arguments.js';
 import { codexFiles } from './files.js';
 import { PACKAGE, prepareCodex } from './launch.js';
+import { codexProvider } from './provider.js';
 import { codexScreen } from './screen.js';
 
 export default {
@@ -15,6 +16,7 @@ export default {
   },
   isHeadless,
   files: codexFiles,
+  provider: codexProvider,
   testedRelease: { package: PACKAGE, version: '0.177.3' },
   task: {
     firstMessage: (message) => ['--', message],

@@ -2,6 +2,7 @@ import type { PromptKind } from '#domain/question';
 import type { Adapter } from '#terminal';
 import type { PrepareLaunch } from './launch.js';
 import type { CommandLine } from './command-line.js';
+import type { ProviderDefinition } from './provider.js';
 import type { OwnFiles } from './own-files.js';
 
 /** All that Belay knows of one agent. No part is optional, because one that was forgotten could fail open. */
@@ -15,6 +16,8 @@ export interface AgentDefinition {
   readonly isHeadless: ((command: CommandLine) => boolean) | null;
   /** Null if Belay knows of none. Confined, it then starts with an empty home. */
   readonly files: OwnFiles | null;
+  /** Null if Belay knows of none. Confined, it then has its real key, and its provider is a prompt like any host. */
+  readonly provider: ProviderDefinition | null;
   /** A launch of any other release is warned of, as is every launch of an `untested` agent. */
   readonly testedRelease: TestedRelease | 'untested' | 'not-applicable';
   /** Null if it cannot be given a first message at its launch. A plan then cannot name it. */

@@ -9,6 +9,7 @@ export default {
   channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless: null,
   files: copilotFiles,
+  provider: null,
   testedRelease: { package: '@github/copilot', version: '1.0.102' },
   task: {
     firstMessage: (message) => [`--interactive=${message}`],

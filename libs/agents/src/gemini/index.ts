@@ -2,6 +2,7 @@ import type { AgentDefinition } from '../common/definition.js';
 import { isHeadless } from './arguments.js';
 import { geminiFiles } from './files.js';
 import { prepareGemini } from './launch.js';
+import { geminiProvider } from './provider.js';
 import { geminiScreen } from './screen.js';
 
 export default {
@@ -15,6 +16,7 @@ export default {
   },
   isHeadless,
   files: geminiFiles,
+  provider: geminiProvider,
   testedRelease: { package: '@google/gemini-cli', version: '0.72.0' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

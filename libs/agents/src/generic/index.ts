@@ -8,6 +8,7 @@ export default {
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
   files: null,
+  provider: null,
   testedRelease: 'not-applicable',
   task: null,
 } satisfies AgentDefinition;

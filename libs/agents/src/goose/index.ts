@@ -17,6 +17,7 @@ export default {
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
   files: gooseFiles,
+  provider: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

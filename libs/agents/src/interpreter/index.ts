@@ -8,6 +8,7 @@ export default {
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
   files: null,
+  provider: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -2,6 +2,7 @@ import type { AgentDefinition } from '../common/definition.js';
 import { subcommandOf } from './command.js';
 import { opencodeFiles } from './files.js';
 import { prepareOpenCode } from './launch.js';
+import { opencodeProvider } from './provider.js';
 import { opencodeScreen } from './screen.js';
 
 export default {
@@ -10,6 +11,7 @@ export default {
   channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless: (command) => subcommandOf(command) === 'run',
   files: opencodeFiles,
+  provider: opencodeProvider,
   testedRelease: { package: 'opencode-ai', version: '1.19.5' },
   task: {
     // Without the space, OpenCode does not submit a message whose last word it offers to complete.

@@ -10,6 +10,7 @@ export default {
   channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
   isHeadless,
   files: qwenFiles,
+  provider: null,
   testedRelease: { package: '@qwen-code/qwen-code', version: '0.15.10' },
   task: {
     firstMessage: (message) => [`--prompt-interactive=${message}`],

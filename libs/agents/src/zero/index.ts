@@ -11,6 +11,7 @@ export default {
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,
   files: null,
+  provider: null,
   testedRelease: 'untested',
   task: null,
 } satisfies AgentDefinition;

@@ -1,4 +1,4 @@
-import { IsOptional, IsString } from 'class-validator';
+import { IsBoolean, IsInt, IsOptional, IsString } from 'class-validator';
 import type { Root, SandboxSettings } from '#domain/sandbox/settings';
 import { Holds, IsAbsolutePath, IsNullable } from '../validation/checks.js';
 
@@ -13,4 +13,6 @@ export class SandboxDto implements SandboxSettings {
   @Holds(RootDto, { each: true }) readonly write!: readonly Root[];
   @IsString({ each: true }) readonly hidden!: readonly string[];
   @IsNullable() @IsString() readonly user!: string | null;
+  @IsInt({ each: true }) readonly ports!: readonly number[];
+  @IsOptional() @IsBoolean() readonly hasUntrustedVariables?: boolean;
 }

@@ -10,6 +10,17 @@ export interface MountRecord {
   readonly purpose: MountPurpose;
 }
 
+/** What a confined process could reach with no prompt. Every other connection is in the journal as one. */
+export interface NetworkRecord {
+  /** Each `host:port` to which Belay sent its requests for a model, and added its key. */
+  readonly providers: readonly string[];
+  /** Each `host:port` that it could connect to itself. */
+  readonly openHosts: readonly string[];
+  /** The ports of the runner's own loopback. */
+  readonly ports: readonly number[];
+  readonly upstreamProxy: string | null;
+}
+
 /** What one confined process was given. */
 export interface SandboxRecord {
   readonly user: string;
@@ -17,4 +28,5 @@ export interface SandboxRecord {
   readonly mounts: readonly MountRecord[];
   /** The ports on the sandbox's own loopback at which Belay listens. */
   readonly listeners: readonly { readonly name: string; readonly port: number }[];
+  readonly network?: NetworkRecord | undefined;
 }

@@ -15,13 +15,17 @@ export interface SandboxSettings {
   readonly hidden: readonly string[];
   /** Whom a runner that is root runs the agent as. */
   readonly user: string | null;
+  /** The ports of the runner's own loopback that it can connect to. */
+  readonly ports: readonly number[];
+  /** Its variables come from a token that is not the owner's, so they choose no upstream proxy and open no host. */
+  readonly hasUntrustedVariables?: boolean;
 }
 
 export interface SandboxConfig extends SandboxSettings {
   readonly enabled: boolean;
 }
 
-export const NO_SANDBOX: SandboxConfig = { enabled: false, read: [], write: [], hidden: [], user: null };
+export const NO_SANDBOX: SandboxConfig = { enabled: false, read: [], write: [], hidden: [], user: null, ports: [] };
 
 /** The settings that a file states. One that it leaves out is absent, which is not the same as an empty list. */
 export interface WantedSandbox {
@@ -29,6 +33,7 @@ export interface WantedSandbox {
   readonly read?: readonly string[] | undefined;
   readonly write?: readonly string[] | undefined;
   readonly user?: string | undefined;
+  readonly ports?: readonly number[] | undefined;
 }
 
 export interface Narrowed {
@@ -42,6 +47,9 @@ export function narrow(granted: SandboxConfig, wanted: WantedSandbox): Narrowed 
   const ignored: Narrowed['ignored'][number][] = [];
   if (granted.enabled && wanted.enabled === false) ignored.push(['enabled']);
   if (wanted.user !== undefined && wanted.user !== granted.user) ignored.push(['user']);
+  for (const [index, port] of wanted.ports?.entries() ?? []) {
+    if (!granted.ports.includes(port)) ignored.push(['ports', index]);
+  }
 
   const kept = (key: 'read' | 'write', allowed: readonly Root[]) =>
     wanted[key]?.flatMap((path, index): Root[] => {
@@ -61,6 +69,7 @@ export function narrow(granted: SandboxConfig, wanted: WantedSandbox): Narrowed 
     enabled: granted.enabled || wanted.enabled === true,
     read: [...new Set([...read, ...restrictions])],
     write: write.filter((root) => !isRestricted(root)),
+    ports: granted.ports.filter((port) => wanted.ports?.includes(port) ?? true),
   };
   return { sandbox, ignored };
 }
