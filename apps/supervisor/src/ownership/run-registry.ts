@@ -147,7 +147,8 @@ export class RunRegistry {
     });
     if (census && owned.handler.outageAt === null) owned.isChecked = true;
     this.claim(owned);
-    this.ports.log.info('Took the run over', { runId, epoch: owned.handler.run.epoch });
+    if (owned.handler.outageAt === null)
+      this.ports.log.info('Took the run over', { runId, epoch: owned.handler.run.epoch });
     return owned;
   }
 

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { Failure } from '#platform/failure';
 import type { StoreLocation } from '../../../../server/src/index.js';
 import { noteCopy } from '../../client/archive/note-copy.js';
@@ -13,7 +12,7 @@ export async function backup(settings: Settings, file: string, { prefix }: { pre
   const location = await locationOf(settings, prefix);
   const { lines, totals } = await (await serverPart('backup')).takeBackup(location, printNotice);
   const target = await writeWhole(file, lines, { source: location.journal, dataFolder: settings.data.path });
-  noteCopy(settings, { action: 'backed_up', to: file === '-' ? file : resolve(file) });
+  noteCopy(settings, file, { action: 'backed_up' });
   reportWritten(target, settings.json, { file: target.name, ...totals }, `Wrote ${target.name}. ${inWords(totals)}`);
   return totals.damaged === 0;
 }
@@ -24,7 +23,7 @@ export async function restore(settings: Settings, file: string, { prefix }: { pr
   printResult(settings.json, { file, ...totals }, `Restored ${file}. ${inWords(totals)}`);
   if (totals.live > 0)
     printNotice(
-      'If a supervisor ran after this backup was taken, restart the runners before you start one: their agents are further on than the restored journal.',
+      'A live run that went on after this backup was taken will be ended, and its agents stopped, once a supervisor starts.',
     );
 }
 

@@ -1,8 +1,7 @@
-import { resolve } from 'node:path';
 import { exportLines } from '#archive/export-lines';
 import { displayLine } from '#domain/redaction/display';
-import { noteCopy } from '../../client/archive/note-copy.js';
-import { isFileName, openArchive, protectedPaths } from '../../client/archive/open-archive.js';
+import { noteExport } from '../../client/archive/note-copy.js';
+import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
 import { printNotice } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
@@ -20,9 +19,7 @@ export async function exportRun(settings: Settings, run: string, { out: file }: 
     warn: (message) => printNotice(displayLine(message, 400)),
   });
   const target = await writeWhole(file, lines, await protectedPaths(settings, run)).finally(() => progress.end());
-  // A server records its own exports, and a copy of a file takes nothing out of the journal.
-  if (settings.url === undefined && !isFileName(run))
-    noteCopy(settings, { action: 'exported', runId: archive.runId, to: file === '-' ? file : resolve(file) });
+  noteExport(settings, run, archive.runId, file);
   reportWritten(
     target,
     settings.json,

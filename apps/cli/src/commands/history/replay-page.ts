@@ -2,13 +2,15 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { storyOf } from '#archive/story';
 import { packageFile } from '#platform/package-file';
+import { noteExport } from '../../client/archive/note-copy.js';
 import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Settings } from '../../client/settings.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
 /** Writes a run as one page that needs nothing else: it plays the terminals and the decisions together. */
 export async function writeReplayPage(settings: Settings, runOrFile: string, file: string): Promise<void> {
-  const story = await storyOf(await openArchive(settings, runOrFile));
+  const archive = await openArchive(settings, runOrFile);
+  const story = await storyOf(archive);
   const read = (name: string) => readFileSync(packageFile(`dist/replay-page/${name}`), 'utf8');
   const script = read('page.js');
   const allowed = `'sha256-${hash('sha256', script, 'base64')}'`;
@@ -21,6 +23,7 @@ export async function writeReplayPage(settings: Settings, runOrFile: string, fil
   };
   const page = read('page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? '');
   const target = await writeWhole(file, [page], await protectedPaths(settings, runOrFile));
+  noteExport(settings, runOrFile, archive.runId, file);
   reportWritten(
     target,
     settings.json,

@@ -9,6 +9,7 @@ import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { pollUntil } from '#platform/retry';
 import { fetchRun } from '../../client/archive/fetched-run.js';
+import { noteExport } from '../../client/archive/note-copy.js';
 import { openArchive, protectedPaths } from '../../client/archive/open-archive.js';
 import type { Started } from '../../client/choose-server.js';
 import type { Gateway } from '../../client/gateway.js';
@@ -82,6 +83,7 @@ async function writeExport(settings: Settings, file: string, archive: Archive): 
   const warn = (message: string) => printNotice(displayLine(message, 400));
   const lines = exportLines(archive, { wrote: () => undefined, warn });
   await writeWhole(file, lines, await protectedPaths(settings, archive.runId));
+  noteExport(settings, archive.runId, archive.runId, file);
 }
 
 function checkWritable(file: string): void {

@@ -12,7 +12,7 @@ export function exitCodeOf(exit: ExitMessage, once: boolean): number {
     throw new Failure('gate_missing', "The agent's hook never called in, and the policy sets require_gate.");
   if (turn === 'finished') return 0;
   if (status === 'lost')
-    throw new Failure('process_lost', 'The runner died and the agent with it, so how it ended is not known.');
+    throw new Failure('process_lost', 'The agent was lost with its runner, so how it ended is not known.');
   const own = signal === null ? (exitCode ?? 1) : signalExit(signal);
   if (!once) return own;
   const unfinished = status === 'stopped' ? 'it was stopped first' : `it exited first, with code ${own}`;
