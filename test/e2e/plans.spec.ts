@@ -164,10 +164,13 @@ describe('resume', () => {
     const first = await again(() => project.run());
     expect(first).toMatchObject({ code: 4, ran: ['make', 'test', 'lint'] });
     project.open('fixed');
+    const unasked = () => again(() => project.plan('resume'));
+    expect(await unasked()).toMatchObject({ ran: [], error: { code: 'plan_not_approved' } });
     const resumed = await again();
     expect(resumed).toMatchObject({ code: 0, ran: ['test'], resumes: first.runId, isolation: first.isolation });
     expect(output(resumed, 'test')).toMatch(/^built\n[^]*## Task make\n> built/);
     expect(await again()).toMatchObject({ code: 2, error: { code: 'nothing_to_resume' } });
+    expect(await unasked()).toMatchObject({ code: 2, error: { code: 'nothing_to_resume' } });
 
     project.edit([{ ...TASKS[0], env: { MODE: 'new' } }, ...TASKS.slice(1)]);
     expect(await again()).toMatchObject({ code: 0, ran: ['make', 'test'], isolation: first.isolation });

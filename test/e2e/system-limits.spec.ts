@@ -24,8 +24,12 @@ it('a screen that draws to more than a NATS message holds reaches a new viewer w
   expect(atob(base64).slice(-200)).toContain('Drawn? [y/N]');
 });
 
-it('doctor says what a system without /proc cannot do', async () => {
+it('doctor and a launch say what a system without /proc cannot do', async () => {
   expect(await withTmpfs('/proc', '4k', ['doctor'])).toMatch(/warning +system: This system has no \/proc/);
+  const config = user.config({ policies: { rules: [{ name: 'go', match: { questions: ['Go*'] }, action: 'allow' }] } });
+  const run = ['run', ...config, '--prompt-timeout', '1s', '--', 'bash', '-c', 'read -p "Go? [y/N] " a; echo $a > got'];
+  expect(await withTmpfs('/proc', '4k', run)).toContain('This system has no /proc');
+  expect(user.file('got')).not.toBe('y\n');
 });
 
 it('a full disk is called that', async () => {

@@ -29,7 +29,7 @@ export class PlansService {
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
     const config = this.launches.configFor(caller, body.config, body.sandbox);
     const plan = admit(body, config);
-    if (planWrites(plan) && body.approved !== planHash(plan)) {
+    if (!body.checkOnly && planWrites(plan) && body.approved !== planHash(plan)) {
       throw new Refusal(
         'plan_not_approved',
         `The plan can write, so it needs approval. Its hash, to send as "approved", is ${planHash(plan)}.`,
@@ -86,6 +86,7 @@ export class PlansService {
     });
     const record = await recordOf(plan, workplace, submission);
     if (earlier && record.tasks.every(({ kept }) => kept)) throw new Refusal('nothing_to_resume');
+    if (body.checkOnly) throw new Refusal('plan_not_approved', 'The plan was only checked, so nothing was started.');
 
     const repository = typeof workplace.repository === 'string' ? undefined : workplace.repository;
     const cwd = record.isolation && repository ? record.isolation.tree + repository.inside : body.cwd;

@@ -1,4 +1,5 @@
 import { sleep, type Cancel, type Clock } from '#domain/clock';
+import { HAS_PROC, WITHOUT_PROC } from '#platform/system-support';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { NotWrittenReason } from '#domain/reasons';
@@ -46,7 +47,7 @@ export class PtyAgentProcess implements AgentProcess {
     private readonly clock: Clock,
     private readonly listener: ProcessListener,
   ) {
-    this.warnings = launch.warnings;
+    this.warnings = HAS_PROC ? launch.warnings : [...launch.warnings, WITHOUT_PROC];
     this.reportsTurns = launch.reportsTurns ?? false;
     this.coverage = launch.coverage;
     this.gate = launch.gate;

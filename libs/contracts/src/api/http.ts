@@ -73,6 +73,8 @@ export class PlanBody {
   @IsOptional() @IsEnvironment() readonly params?: Readonly<Record<string, string>> | undefined;
   /** The hash of the admitted plan. A plan that can write does not start without it. */
   @IsOptional() @IsString() readonly approved?: string | undefined;
+  /** Starts nothing. It is refused as a launch would be, and with `plan_not_approved` if nothing else is in the way. */
+  @IsOptional() @IsBoolean() readonly checkOnly?: boolean | undefined;
   /** An ended run of this plan. Its tasks that succeeded and have not changed are not run again. */
   @IsOptional() @IsString() readonly resumes?: string | undefined;
   /** An ended run of this plan. Nothing of it is kept, and every task is run again. */

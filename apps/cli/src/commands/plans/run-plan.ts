@@ -5,7 +5,7 @@ import { planWrites } from '#domain/grants';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
-import type { ChosenServer } from '../../client/choose-server.js';
+import { type ChosenServer, launchOnServer } from '../../client/choose-server.js';
 import { launchBody } from '../../client/launch-body.js';
 import type { Settings } from '../../client/settings.js';
 import { printResult, printNotice } from '../../output/print.js';
@@ -88,12 +88,8 @@ async function approvedBody(
 ): Promise<PlanBody | undefined> {
   const { path, text, store } = file;
   const { plan, redactor } = admitLocally(settings, file, params, origin.cwd);
-  process.stderr.write(`${planCard(plan, { path, detached: detach, redactor })}\n\n`);
-  // A plan that was found by name in the repository may be anyone's, so its claim to only read is not trusted.
-  const needsApproval = store === 'project' || planWrites(plan);
-  if (needsApproval && !yes && !(await isApproved())) return undefined;
   const { machine, env, config } = launchBody(settings);
-  return {
+  const body = {
     machine,
     env,
     config,
@@ -104,6 +100,23 @@ async function approvedBody(
     promptTimeoutMs,
     sandbox,
   };
+  // A plan that was found by name in the repository may be anyone's, so its claim to only read is not trusted.
+  const asks = !yes && (store === 'project' || planWrites(plan));
+  if (asks && origin.resumes !== undefined) await checkResumable(settings, body);
+  process.stderr.write(`${planCard(plan, { path, detached: detach, redactor })}\n\n`);
+  return asks && !(await isApproved()) ? undefined : body;
+}
+
+/** Only the server knows what is left of a run. Any other refusal comes again at the launch, or is an older server's. */
+async function checkResumable(settings: Settings, body: PlanBody): Promise<void> {
+  await launchOnServer(settings, {
+    config: body.config,
+    outlivesUs: process.stdin.isTTY,
+    cancelled: new AbortController().signal,
+    send: (gateway) => gateway.post('/api/plans', { body: { ...body, approved: undefined, checkOnly: true } }),
+  }).catch((error: unknown) => {
+    if (['nothing_to_resume', 'plan_running'].includes(Refusal.from(error)?.code ?? '')) throw error;
+  });
 }
 
 function cancelledBySignals(): AbortSignal {
