@@ -19,13 +19,13 @@ function lineOf({ measure, unit, value, baseline: [against, base] = [], atMost, 
 
 await main(async () => {
   installAndBuild();
-  const modules = ['latency', 'output', 'sessions', 'journal', 'client', 'headless', 'sandbox', 'soak'].map(
+  const modules = ['latency', 'output', 'sessions', 'journal', 'client', 'headless', 'sandbox', 'proxy', 'soak'].map(
     (name) => import(`./rows/${name}.js`),
   );
-  const { latency, output, flood, waiting, decisions, verify, recovery, client, headless, sandbox, soak } =
+  const { latency, output, flood, waiting, decisions, verify, recovery, client, headless, sandbox, proxy, soak } =
     Object.assign({}, ...(await Promise.all(modules)));
   const scalable = { waiting, decisions, verify, recovery, client };
-  const usual = { latency, output, flood, ...scalable, headless, sandbox };
+  const usual = { latency, output, flood, ...scalable, headless, sandbox, proxy };
   const rows = { ...usual, soak };
 
   const { values, positionals } = parseArgs({

@@ -12,14 +12,14 @@ const SETTLE_MS = 20_000;
 const IS_ROOT = process.getuid() === 0;
 
 /** Launches a script in a git repository, so that the mounts and watchers for git are paid for too. */
-function launcher({ cwd: home, env, api }) {
+export function launcher({ cwd: home, env, api }, policies = {}) {
   const cwd = join(home, 'project');
   mkdirSync(cwd);
   const commit = 'git init -q && git -c user.name=a -c user.email=a@example.test commit -qm first --allow-empty';
   execFileSync('sh', ['-c', IS_ROOT ? `${commit} && chown -R nobody: .` : commit], { cwd });
   const config = {
     path: join(home, 'config.json'),
-    text: JSON.stringify({ sandbox: IS_ROOT ? { user: 'nobody' } : {} }),
+    text: JSON.stringify({ sandbox: IS_ROOT ? { user: 'nobody' } : {}, policies }),
   };
   const launch = async (script, sandbox) => {
     const body = {
