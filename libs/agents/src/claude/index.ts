@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
+import { isHeadless } from './arguments.js';
 import { claudeFiles } from './files.js';
 import { prepareClaude, RELEASE } from './launch.js';
 import { claudeProvider } from './provider.js';
@@ -13,7 +14,7 @@ export default {
     gates: true,
     denialEndsTurn: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   },
-  isHeadless: (command) => command.flag('-p', '--print') !== undefined,
+  isHeadless,
   files: claudeFiles,
   provider: claudeProvider,
   testedRelease: RELEASE,

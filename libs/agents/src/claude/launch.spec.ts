@@ -71,6 +71,20 @@ it.each([['--version'], ['mcp', 'list']])('is left as it is for %s, which needs 
   expect(await prepare('claude', argv, {}, { requireGate: true })).toMatchObject({ argv, gate: undefined });
 });
 
+it.each([['config'], ['-p', '--append-system-prompt', '-v', 'Go on.']])(
+  'has its gate for %s, which starts a session',
+  async (...args) => expect((await prepare('claude', ['claude', ...args])).gate).toMatch(/^(?:idle|launch)$/),
+);
+
+it.each([
+  [['-cp', 'Go on.'], true],
+  [['--print'], true],
+  [['-c', '--', '-p'], false],
+  [['--permission-mode=plan'], false],
+])('with %j is headless: %s', async (args, headless) =>
+  expect(await prepare('claude', ['claude', ...args])).toMatchObject({ headless }),
+);
+
 describe('with its hooks off', () => {
   it.each([
     ['--bare', ['--bare'], {}, {}],

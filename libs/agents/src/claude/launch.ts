@@ -5,22 +5,20 @@ import { appendToLists, objectIn, parseObject, readSettings, textIn, type JsonOb
 import type { PrepareLaunch } from '../common/launch.js';
 import { endsWithTurn, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
+import { runsNoModel } from './arguments.js';
 import { withBelaysHooks } from './hooks.js';
 import { keepingHooksOn, whyHooksAreOff } from './hooks-off.js';
 import { canPostHooks } from './http-hooks.js';
 import { installedVersion, isAtLeast } from '../common/versions.js';
 
 const ASKING_MODES = ['manual', 'default', 'plan'];
-/** These run no model. */
-const SUBCOMMANDS = 'auth config doctor install mcp plugin plugins setup-token update upgrade'.split(' ');
 
 export const RELEASE = { package: '@anthropic-ai/claude-code', version: '2.1.358' };
 
 export const prepareClaude: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'claude');
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
-  if (given.flag('-v', '--version', '-h', '--help') ?? SUBCOMMANDS.includes(given.argv[given.program.length] ?? ''))
-    return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
+  if (runsNoModel(given)) return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
   const version = await installedVersion(spec, RELEASE.package);
   const settings = await settingsFromFlag(given, spec.cwd);
   const skipFlag = given.flag('--dangerously-skip-permissions');

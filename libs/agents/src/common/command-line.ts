@@ -19,7 +19,8 @@ export class CommandLine {
   private constructor(
     /** The words that start the agent. */
     readonly program: readonly string[],
-    private readonly options: readonly string[],
+    /** The words after those, up to any `--`. */
+    readonly options: readonly string[],
     /** `--` and all that follows it. */
     private readonly rest: readonly string[],
   ) {}

@@ -41,10 +41,27 @@ it('vetoes a call that Qwen does not ask about', async () => {
   expect(JSON.parse((await ended).stdout)).toEqual({ decision: 'deny', reason: 'Why.' });
 });
 
+it('reads its settings where QWEN_HOME says', async () => {
+  write('elsewhere/settings.json', { disableAllHooks: true });
+  expect((await prepare('qwen', ['qwen'], { QWEN_HOME: '~/elsewhere' })).gate).toBe('missing');
+});
+
+it.each([
+  [['Fix it.'], true],
+  [['--yolo', '-m', 'coder', 'Fix it.'], true],
+  [['-p', 'Fix it.'], true],
+  [['-m', 'coder', '--add-dir', 'a', 'b'], false],
+  [['-i', 'Fix', 'it.'], false],
+  [['channel', 'start'], false],
+])('with %j is headless: %s', async (args, headless) =>
+  expect(await prepare('qwen', ['qwen', ...args])).toMatchObject({ headless }),
+);
+
 it.each([
   [['--bare'], {}, {}, '--bare'],
   [['-s'], {}, {}, '--sandbox'],
   [[], {}, { disableAllHooks: true }, 'disableAllHooks'],
+  [[], { ui: { enableSpeculation: true } }, {}, 'enableSpeculation'],
   [[], { hooks: {} }, { hooks: {} }, 'both have hooks'],
 ])('has no gate with %j, %j for the user and %j for the project', async (args, user, project, cause) => {
   write('.qwen/settings.json', user);

@@ -1,5 +1,5 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { isHeadless } from '../gemini/arguments.js';
+import { isHeadless } from './arguments.js';
 import { qwenFiles } from './files.js';
 import { prepareQwen } from './launch.js';
 import { qwenScreen } from './screen.js';

@@ -18,6 +18,7 @@ import { withApprovalMode } from '../gemini/approval-mode.js';
 import { hasShortFlag, runsNoModel } from '../gemini/arguments.js';
 import { commandHook } from '../gemini/command-hook.js';
 import { worktreeTrustEnv } from '../gemini/folder-trust.js';
+import { qwenFolder } from './files.js';
 import { QwenGate } from './gate.js';
 
 /** Whatever its settings say, Qwen waits 60 s for a hook and then runs the call. So a held call is refused sooner. */
@@ -32,7 +33,7 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
   if (runsNoModel(given, SUBCOMMANDS))
     return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
-  const home = join(spec.env.HOME ?? '/', '.qwen');
+  const home = qwenFolder(spec.env.HOME ?? '/', spec.env);
   const user = await readSettings(join(home, 'settings.json'));
   const { command, neverAsks } = withApprovalMode(given, textIn(objectIn(user?.tools).approvalMode));
 
@@ -84,6 +85,8 @@ function whyHooksAreOff(
   if (cause) return `Qwen's hooks are turned off by ${cause}. Remove that.`;
   if (user?.hooks && project?.hooks)
     return "Qwen leaves out Belay's hooks when ~/.qwen/settings.json and the project's .qwen/settings.json both have hooks. Move them into one of the two.";
+  if ([project, user, defaults].map((each) => objectIn(each?.ui).enableSpeculation).find((on) => on !== undefined))
+    return 'With ui.enableSpeculation in its settings.json, Qwen runs tools without its hooks. Remove that setting.';
   const isSandboxed =
     command.flag('--sandbox') ?? (hasShortFlag(command, 's') || !/^(?:0|false|)$/i.test(env.QWEN_SANDBOX ?? ''));
   return isSandboxed && !env.SANDBOX
