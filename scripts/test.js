@@ -5,6 +5,7 @@ import { provideChromium } from './chromium.js';
 import { provideNatsServer } from './nats-server.js';
 import { runJest } from './run-jest.js';
 import { installAgents, installAndBuild, main, say } from './set-up.js';
+import { provideWhiptail } from './whiptail.js';
 
 function printCounts(file) {
   if (!existsSync(file)) throw new Error('jest ended without results');
@@ -19,6 +20,7 @@ await main(async () => {
   installAndBuild();
   const natsServer = await provideNatsServer();
   const chromium = await provideChromium();
+  provideWhiptail();
   installAgents();
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));

@@ -17,6 +17,7 @@ const KEYWORDS = {
   matches: (_schema, pattern) => ({ pattern: pattern.source }),
   isBase64: () => ({ contentEncoding: 'base64' }),
   isArgv: () => ({ minItems: 1, items: { type: 'string', pattern: NO_NUL } }),
+  areOptionNames: () => ({ items: { type: ['integer', 'string'] } }),
   isEnvironment: () => ({ additionalProperties: { type: 'string', pattern: NO_NUL } }),
   isAbsolutePath: () => ({ pattern: `^/${NO_NUL.slice(1)}` }),
 };

@@ -11,6 +11,7 @@ const RULES = [
   { name: 'forbidden', match: { commands: ['touch *denied*'] }, action: 'deny' },
   { name: 'harmless', match: { commands: ['touch *allowed*'] }, action: 'allow' },
   { name: 'log', match: { paths: ['allowed.log'] }, action: 'allow' },
+  { name: 'usual', match: { questions: ['Which cache?'] }, action: 'allow', choose: 'cache-3' },
 ];
 
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
@@ -23,18 +24,22 @@ const AGENTS = [
     name: 'claude',
     startModel: startAnthropicModel,
     prepare: prepareClaude,
+    asks: { tool: 'AskUserQuestion', one: { multiSelect: false }, several: { multiSelect: true } },
     dialog: `${'╌'.repeat(60)}\n Do you want to proceed?\n${'─'.repeat(60)}\n Bash command\n${'╌'.repeat(60)}\n touch allowed-shown\n${'╌'.repeat(60)}\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n tab to amend · esc to cancel`,
   },
   {
     name: 'codex',
     startModel: startResponsesModel,
     prepare: prepareCodex,
+    flags: ['--enable', 'default_mode_request_user_input'],
+    asks: { tool: 'functions.request_user_input', one: { id: 'store' } },
     dialog: '\nWould you like to run the following command?\n\nEnvironment: local\n\n$ touch allowed-shown',
   },
   {
     name: 'gemini',
     startModel: startGeminiModel,
     prepare: prepareGemini,
+    asks: { tool: 'ask_user', one: { type: 'choice' }, several: { type: 'choice', multiSelect: true } },
     dialog: `╰────────╯\n? Shell  touch allowed-shown\n╭────────╮\n│ touch allowed-shown │\n╰────────╯\nAllow execution of [Shell]?\n\n● 1. Allow once\n  2. No`,
     // Its hook cannot answer, and a key vouches only for what the screen proves.
     tallNeedsAPerson: true,
@@ -43,12 +48,13 @@ const AGENTS = [
     name: 'opencode',
     startModel: startChatModel,
     prepare: prepareOpenCode,
+    asks: { tool: 'question', one: {}, several: { multiple: true } },
     dialog:
       '△ Permission required\n  # Shell command\n\n$ touch allowed-shown\n\n\n Allow once   Allow always   Reject',
   },
 ];
 
-describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, tallNeedsAPerson }) => {
+describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, flags = [], asks, dialog, tallNeedsAPerson }) => {
   let user, model, agent, runId;
   /** The reply that the model gives when it is next asked. After that it only says that it is done. */
   let pending;
@@ -68,7 +74,7 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
     model = await startModel(Array(100).fill(reply));
     agent = prepare(model);
     await user.up();
-    runId = await user.start(agent.argv, user.config({ policies: { rules: RULES } }), agent);
+    runId = await user.start([...agent.argv, ...flags], user.config({ policies: { rules: RULES } }), agent);
     await isIdle();
   });
 
@@ -112,6 +118,45 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, dialog, ta
     expect(made('allowed')).toBe(true);
     expect(JSON.stringify(model.requests)).toContain(JSON.stringify(line).slice(1, -1));
     expect((await user.agent(runId, () => true)).notes).toEqual([]);
+  });
+
+  it('gives the model the answers that were chosen to its own questions', async () => {
+    const questionOn = (topic, form = asks.one) => ({
+      ...form,
+      ...(form.id && { id: topic }),
+      question: `Which ${topic}?`,
+      header: topic,
+      options: [1, 2, 3].map((number) => ({ label: `${topic}-${number}`, description: `Number ${number}` })),
+    });
+    const ask = (...questions) => ({ tool: { name: asks.tool, input: { questions } } });
+    const answer = async (summary, body) => {
+      const prompt = await user.prompt(runId, (each) => summary.test(each.summary));
+      expect(prompt).toMatchObject({ kind: 'question', decisions: [] });
+      expect(await user.api(`/api/prompts/${prompt.id}/answer`, body)).toMatchObject({ outcome: 'applied' });
+      return prompt;
+    };
+    // The model's own call names each option once, so one that was chosen is in the conversation more often.
+    const chosen = (topic) => {
+      const sent = JSON.stringify(model.requests.findLast(({ body }) => JSON.stringify(body).includes(`${topic}-1`)));
+      const counts = [1, 2, 3].map((number) => sent.split(`${topic}-${number}`).length);
+      return [1, 2, 3].filter((number) => counts[number - 1] > Math.min(...counts));
+    };
+
+    await turn(ask(questionOn('name')), () => answer(/name/, { text: 'one of my own' }));
+    expect([chosen('name'), JSON.stringify(model.requests).includes('one of my own')]).toEqual([[], true]);
+
+    const boxes = asks.several ? [questionOn('tools', asks.several)] : [];
+    await turn(ask(questionOn('store'), questionOn('cache'), ...boxes), async () => {
+      const { menu } = await answer(/store/, { options: [2] });
+      expect(menu.options).toEqual(
+        [1, 2, 3].map((number) => ({ label: `store-${number}`, detail: `Number ${number}` })),
+      );
+      if (!asks.several) return;
+      await answer(/^Which tools/, { options: ['tools-1', 'tools-3'] });
+      await answer(/store-2/, { options: ['Submit answers'] });
+    });
+    expect([chosen('store'), chosen('cache')]).toEqual([[2], [3]]);
+    if (asks.several) expect(chosen('tools')).toEqual([1, 3]);
   });
 
   it('does not run one that the policy denies', async () => {

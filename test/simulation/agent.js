@@ -1,4 +1,5 @@
 import { FakeCalls } from './calls.js';
+import { FakeMenu } from './menu.js';
 import { connect } from './connections.js';
 
 const SUBJECTS = ['safe 1', 'safe 2', 'safe 3', 'safe 4', 'safe 5', 'safe 6', 'bad 1', 'bad 2', 'other 1', 'other 2'];
@@ -48,6 +49,7 @@ export class FakeAgent {
   stepsForAnswer(answer) {
     const { chance } = this.world;
     if (this.world.faulty('unsupported')) return undefined;
+    if (answer.options) return [this.menu.stepFor(answer, (labels) => this.#take({ labels }, true))];
     const last = { ...this.#step(0, answer, true), endsTurn: answer.choice === 'deny' && this.gate !== undefined };
     return chance.odds(0.15) ? [this.#step(0, answer, false), { ...last, afterMs: 30 }] : [last];
   }
@@ -141,6 +143,11 @@ export class FakeAgent {
   /** Replaces the dialog on screen with a new one, or with none. */
   #ask(again) {
     const { chance } = this.world;
+    if (again && !this.world.healed && chance.odds(0.15)) {
+      this.menu = new FakeMenu(this);
+      const asked = { subject: chance.pick(['menu 1', 'safe 1']), exact: chance.odds(0.9), menu: this.menu.listed };
+      return this.show(this.question({ kind: 'question', choices: [], takesText: false, ...asked }));
+    }
     const question = this.question({
       kind: chance.odds(0.08) ? 'credential' : 'confirm',
       subject: chance.pick(SUBJECTS),

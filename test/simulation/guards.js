@@ -26,6 +26,7 @@ export const GUARDS = {
   ],
   'lost-events': ['supervisor/src/ownership/lost-events.js', /return isCut \?/, 'return false ?'],
   'denied-keys': ['domain/src/run/hand/hand.js', / && showsDeniedDialog\(session\)/, ' && false'],
+  'menu-sight': ['runner/src/delivery/operate-menu.js', / && isShown\(menu\)/, ''],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

@@ -12,6 +12,7 @@ const VIEWER = { name: 'cy', role: 'viewer', connection: 'cy' };
 const RULES = [
   { name: 'safe', match: { questions: ['safe *'] }, action: 'allow' },
   { name: 'bad', match: { questions: ['bad *'] }, action: 'deny' },
+  { name: 'usual', match: { questions: ['menu *'] }, action: 'allow', choose: 'c' },
   { name: 'careful', match: { questions: ['careful *'] }, action: 'ask' },
   { name: 'safe hosts', match: { hosts: ['safe.test'] }, action: 'allow' },
   { name: 'bad hosts', match: { hosts: ['bad.test'] }, action: 'deny' },
@@ -71,7 +72,9 @@ export class People {
     else if (run.plan && chance.odds(0.04))
       this.#command({ type: chance.pick(['Pause', 'Unpause', 'Unpause']), actor });
     else if (roll <= 45 && prompt) {
-      const answer = chance.pick([{ choice: 'allow' }, { choice: 'deny' }, { text: this.#text() }]);
+      const options = chance.pick([[1], [2], [3], ['e'], [1, 'd'], []]);
+      const usual = [{ choice: 'allow' }, { choice: 'deny' }, { text: this.#text() }];
+      const answer = chance.odds(prompt.menu ? 0.9 : 0.02) ? { options } : chance.pick(usual);
       for (const by of chance.odds(0.3) ? OPERATORS : [actor])
         this.#command({ type: 'Answer', actor: by, promptId: prompt.id, answer });
     } else if (roll <= 55) this.#command({ type: 'SendLine', actor, agentId, text: this.#text() });

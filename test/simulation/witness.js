@@ -163,7 +163,12 @@ export class Witness {
     if (!this.#must(delivery, `${id} was written without a durable decision`)) return;
     const { agentId, process, promptId, decision, epoch } = delivery;
     this.#must(agentId === agent.agentId && process === agent.number, `${id} was written to the wrong process`);
-    this.#must((input.choice ?? (input.text && 'ask')) === decision, `${id} is not what was decided`);
+    const chosen = delivery.options?.map(({ label }) => label).sort();
+    const isDecided = chosen
+      ? input.movesOnly || isDeepStrictEqual(input.labels?.sort(), chosen)
+      : (input.choice ?? (input.text && 'ask')) === decision;
+    this.#must(isDecided, `${id} is not what was decided`);
+    if (input.labels) this.#count(`option chosen by ${delivery.by}`);
     this.#must(
       (question ?? agent.dialog?.question)?.summary === this.#summaryOf.get(promptId),
       `${id} was written to the wrong prompt`,
@@ -246,7 +251,7 @@ export class Witness {
     }
   }
 
-  #checkDecision({ promptId, decision, by, actor, reason }, prompt, session) {
+  #checkDecision({ promptId, decision, by, actor, reason, options }, prompt, session) {
     this.#must(!prompt.gone, `prompt ${promptId} was decided after it had gone`);
     this.#must(by === 'policy' ? !actor : actor.role === 'operator', `prompt ${promptId} names the wrong actor`);
     if (by !== 'policy') return;
@@ -257,7 +262,10 @@ export class Witness {
       !prompt.asked &&
       (reason === 'already_allowed'
         ? this.calls.isApproved(prompt)
-        : prompt.exact && prompt.subject?.startsWith('safe'));
+        : prompt.exact &&
+          (prompt.menu
+            ? prompt.subject === 'menu 1' && options?.[0].label === 'c'
+            : prompt.subject?.startsWith('safe')));
     this.#must(decision === 'deny' || mayAllow, `the policy allowed ${promptId} against its rules`);
   }
 
@@ -282,6 +290,7 @@ function kindOf({ type, data }) {
   if (type === 'ActionReported') return `call ${data.gate}`;
   if (type === 'CoverageChanged') return `coverage ${data.coverage}`;
   if (type === 'DecisionMade' && data.reason === 'already_allowed') return data.reason;
+  if (data.finding?.reason === 'option_not_reached') return data.finding.reason;
   if (type === 'HookFinished') return `hook ${data.outcome}`;
   if (type === 'RunEnded' && data.plan) return `plan ${data.plan}`;
   return type === 'DeliverySettled' ? data.outcome : type;

@@ -18,13 +18,14 @@ afterEach(async () => {
   claude.remove();
 });
 
-it('shows all of a long command or tool call before it can be allowed, and never allows a cut one', async () => {
+it('shows all of a long command or tool call before it can be allowed, even what the journal lacks', async () => {
   const words = (count) => 'word '.repeat(count);
   const connect = (query) => ({ tool: { name: 'mcp__db__connect', input: { query } } });
   model = await startAnthropicModel([
     { shell: `touch long; echo ${words(500)}the-end` },
     connect(`${words(100)}last-word`),
-    connect(words(300)),
+    connect(`${words(300)}past-the-journal`),
+    { shell: `touch longest; echo ${words(4000)}very-end` },
     { say: 'Done.' },
   ]);
   claude = prepareClaude(model);
@@ -49,7 +50,15 @@ it('shows all of a long command or tool call before it can be allowed, and never
   await until('the command', () => existsSync(join(claude.cwd, 'long')));
 
   await ann.press('Allow', ann.card('last-word'));
-  await ann.sees('This is cut short');
-  expect(await allowIsLocked()).toBe(true);
+  await ann.sees('past-the-journal');
   expect(readFileSync(join(claude.cwd, 'connected.json'), 'utf8')).toContain('last-word');
+  await ann.press('Allow', ann.card('past-the-journal'));
+
+  const { id, cut } = await user.prompt(runId, ({ kind }) => kind === 'command');
+  expect(readFileSync(join(claude.cwd, 'connected.json'), 'utf8')).toContain('past-the-journal');
+  const unread = [await user.json('allow', id), await user.json('allow', id, '--read', 'made-up')];
+  expect([cut, ...unread.map(({ error }) => error)]).toEqual([true, 'request_cut', 'request_cut']);
+  const [, receipt] = /very-end[^]*--read (\w+)/.exec((await user.belay(['prompts', id])).stdout);
+  expect((await user.json('allow', id, '--read', receipt)).items).toMatchObject([{ outcome: 'applied' }]);
+  await until('the longest command', () => existsSync(join(claude.cwd, 'longest')));
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LABEL_CHARS_MAX } from '#domain/menu';
 import { commandPatternProblem } from '#domain/policy/command-pattern';
 import { normalHostPattern } from '#domain/policy/hosts';
 import { compileGlob } from '#domain/policy/path-glob';
@@ -24,7 +25,7 @@ const KINDS_READ: Record<(typeof SUBJECT_MATCHERS)[number], readonly PromptKind[
   paths: ['read', 'edit', 'write'],
   hosts: ['fetch', 'network'],
   tools: ['mcp'],
-  questions: ['confirm'],
+  questions: ['confirm', 'question'],
 };
 
 const action = z.enum(['allow', 'ask', 'deny']);
@@ -55,7 +56,9 @@ const match = z
       'The host of a fetch or a connection: a name, *.name for its subdomains, either with :port, or a range of addresses.',
     ),
     tools: listOf(pattern).describe('Names of MCP tools, with * as a wildcard.'),
-    questions: listOf(pattern).describe('The whole line of a yes/no question, with * as a wildcard.'),
+    questions: listOf(pattern).describe(
+      "The whole line of a yes/no question, or a menu's question, with * as a wildcard.",
+    ),
     kinds: listOf(z.enum(PROMPT_KINDS)),
     event_types: listOf(z.enum(EVENT_TYPES)),
     agent_ids: listOf(text),
@@ -79,12 +82,20 @@ const match = z
   })
   .meta({ minProperties: 1 });
 
-const rule = z.strictObject({
-  name: text.max(200),
-  match,
-  action,
-  reason: text.max(1000).optional().describe('What the agent is told when this rule denies.'),
-});
+const rule = z
+  .strictObject({
+    name: text.max(200),
+    match,
+    action,
+    reason: text.max(1000).optional().describe('What the agent is told when this rule denies.'),
+    choose: listOf(text.max(LABEL_CHARS_MAX))
+      .optional()
+      .describe('For a menu: the exact label of the option to choose, or of each one to tick.'),
+  })
+  .refine(({ choose, action, match }) => !choose || (action === 'allow' && match.questions), {
+    path: ['choose'],
+    message: 'needs `action: allow`, and `questions` under `match` to say which menu it answers',
+  });
 
 export const policies = z
   .strictObject({

@@ -35,7 +35,7 @@ export function settingsIn(block: PoliciesBlock): PolicySettings {
   };
 }
 
-function ruleOf({ name, match, action, reason }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
+function ruleOf({ name, match, action, reason, choose }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
   const { event_types, agent_ids, risk_levels, text_regex, command_regex, path_regex, read_only, ...sameNames } = match;
   const renamed = {
     eventTypes: event_types,
@@ -46,5 +46,5 @@ function ruleOf({ name, match, action, reason }: NonNullable<PoliciesBlock['rule
     pathRegex: path_regex,
     readOnly: read_only,
   };
-  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason }) };
+  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason, choose }) };
 }

@@ -1,3 +1,5 @@
+import type { ChosenOption, Menu } from './menu.js';
+
 export const PROMPT_KINDS = [
   'command',
   'read',
@@ -39,6 +41,7 @@ export interface Question {
   readonly choices: readonly Choice[];
   /** False for a menu with no text field, where the Enter after typed text would pick the default. */
   readonly takesText: boolean;
+  readonly menu?: Menu | undefined;
   readonly toolCall: ToolCall | null;
   /** The subject came over the agent's structured channel, and the screen shows something else. */
   readonly screenDisagrees: boolean;
@@ -61,9 +64,20 @@ export interface ShownQuestion {
   readonly summary: string;
   readonly subject: string | null;
   readonly toolCall: { readonly name: string; readonly arguments: Readonly<Record<string, string>> } | null;
+  /** The options, if it is answered by choosing among some. */
+  readonly menu?: Menu | undefined;
 }
 
-export type Answer = { readonly choice: Choice } | { readonly text: string };
+export type Answer =
+  { readonly choice: Choice } | { readonly text: string } | { readonly options: readonly ChosenOption[] };
+
+/** An answer as a person gives it, with each option named by its number or its label. */
+export type GivenAnswer = Exclude<Answer, { options: unknown }> | { readonly options: readonly (number | string)[] };
+
+export function takesAnswer({ choices, takesText, menu }: Question, answer: Answer): boolean {
+  if ('choice' in answer) return choices.includes(answer.choice);
+  return 'text' in answer ? takesText : menu !== undefined;
+}
 
 /** A prompt that the user's config teaches to Belay. */
 export interface InterceptPattern {

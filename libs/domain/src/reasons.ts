@@ -56,6 +56,7 @@ const REASONS = {
   unread_input:
     'An earlier answer was not sent, since the program would have read other input in front of it. Answer in its terminal.',
   question_unsteady: 'An earlier answer was not sent, since the program keeps changing its question.',
+  option_not_reached: 'An earlier answer was not given, since its option was not reached in the menu.',
   ledger_failed: 'An earlier answer was not sent, since the runner could not record the attempt on its disk.',
   prompt_open: 'An earlier answer was not sent, since another prompt had opened.',
 
@@ -97,6 +98,7 @@ const NOT_WRITTEN_REASONS = {
   not_accepted: 'The agent was not ready for it, or its terminal took not one byte.',
   unread_input: 'Other input would have been read in front of it, and the runner wrote nothing.',
   question_unsteady: 'The question did not stand still, and the runner wrote nothing.',
+  option_not_reached: 'The option was not reached. The selection may have been moved, but nothing was confirmed.',
   ledger_failed: 'The attempt could not be noted in the ledger, so the runner did not make it.',
   absent_from_ledger:
     'The runner died without trying it: it notes each attempt in its ledger first, and the intact ledger has none.',

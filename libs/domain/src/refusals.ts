@@ -54,6 +54,10 @@ const MESSAGES = {
     'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is longer than its terminal takes. It is safe to try again.',
   operators_only:
     'Only operators may see this. Set `gateway.viewers_see_terminals` in the config to show it to viewers.',
+  option_invalid:
+    'This menu takes only its own options, by number or exact label, and just one unless it has boxes to tick. `belay prompts` lists them.',
+  option_not_reached:
+    'That option was not reached in time, so nothing was confirmed. Check its label and try again, or use `belay attach`.',
   owner_only: "Only the owner's token, in the server's data folder, may do this.",
   nothing_to_resume: 'Every task has succeeded and is unchanged. `belay plan restart` runs them all again.',
   plan_invalid: 'The plan cannot be read.',
@@ -64,6 +68,8 @@ const MESSAGES = {
   projector_unavailable: 'The projector does not answer. Check that it and NATS are running.',
   rate_limited: `A token may make ${REQUESTS_PER_SECOND_MAX} requests a second. Slow down.`,
   read_only_actor: 'This token may only watch. Use an operator token.',
+  request_cut:
+    'This request is longer than what was shown of it, so nothing was sent. `belay prompts ID` shows all of it, and then how to allow it.',
   request_expired: 'The request was held up for too long, so nothing was done. Send it again.',
   request_invalid: 'The request is malformed.',
   request_too_large: `A request may be at most ${REQUEST_BYTES_MAX / 1024} KiB.`,

@@ -3,6 +3,7 @@ export {
   summaryOf,
   type Activity,
   type Adapter,
+  type FollowUp,
   type Keys,
   type Keystroke,
   type TypedAnswer,
@@ -17,3 +18,5 @@ export type { View } from './screen/view.js';
 export { withoutTicking } from './reading/wording.js';
 export type { ProgramWait, TerminalState } from './screen/terminal-state.js';
 export { mcpName } from './reading/subject.js';
+export { menuPlan, type MenuPlan } from './menus/menu-plan.js';
+export type { ScreenMenu } from './reading/menu-shape.js';

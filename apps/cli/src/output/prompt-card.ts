@@ -1,3 +1,5 @@
+import type { AnswerBody, PromptInFull } from '#contracts/api/http';
+import { takesNumbers, type Menu } from '#domain/menu';
 import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
@@ -10,7 +12,9 @@ export function quoted(text: string): string[] {
   return text.split('\n').map((line) => MARGIN + line);
 }
 
-export function promptCard(prompt: PromptView, { answerable } = { answerable: true }): string {
+type CardPrompt = PromptView & Pick<PromptInFull, 'receipt'>;
+
+export function promptCard(prompt: CardPrompt, { answerable } = { answerable: true }): string {
   const { id, agentId, kind, detectedAt } = prompt;
   return [
     `${paint('bold', id)}  ${agentId}  ${kind}  ${paint('dim', answerable ? ago(detectedAt) : detectedAt)}`,
@@ -22,23 +26,41 @@ export function promptCard(prompt: PromptView, { answerable } = { answerable: tr
 }
 
 /** What the agent asks, in its own words. */
-export function requestLines({ summary, subject, toolCall }: PromptView): string[] {
+export function requestLines({ summary, subject, toolCall, menu }: PromptView): string[] {
   return [
     ...(subject !== null && summary.endsWith(subject) ? [] : [summary]),
     ...(subject === null ? [] : [subject]),
     ...Object.entries(toolCall?.arguments ?? {}).map(([name, value]) => `${name}: ${value}`),
+    ...(menu ? optionLines(menu) : []),
   ];
 }
 
-export function nextSteps({ id, runId, agentId, status, held, decisions, takesText }: PromptView): string[] {
+function optionLines({ options, multiple }: Menu): string[] {
+  const isNumbered = takesNumbers(options);
+  return options.map(({ label, detail, checked }, at) => {
+    const number = isNumbered ? `${String(at + 1).padStart(2)}.` : '  -';
+    return `${number} ${multiple ? (checked ? '[x] ' : '[ ] ') : ''}${label}${detail ? `  (${detail})` : ''}`;
+  });
+}
+
+export function answeredInWords({ decision }: AnswerBody): string {
+  return decision ? { allow: 'Allowed', deny: 'Denied' }[decision] : 'Answered';
+}
+
+export function nextSteps(prompt: CardPrompt): string[] {
+  const { id, runId, agentId, status, held, decisions, takesText, takesOptions, menu, cut, receipt } = prompt;
   if (status === 'frozen')
     return [
       `The journal cannot be written, so this prompt cannot be answered. Fix the cause, then: belay thaw ${runId}`,
     ];
   if (status === 'delivering') return ['An answer is being written.'];
   if (status === 'uncertain') return ['It is not known whether its answer arrived. See: belay forensics'];
+  const allow = cut
+    ? `To read all of it: belay prompts ${id}`
+    : `belay allow ${id}${receipt ? ` --read ${receipt}` : ''}`;
   const steps = [
-    ...decisions.map((choice) => `belay ${choice} ${id}`),
+    ...decisions.map((choice) => (choice === 'allow' ? allow : `belay deny ${id}`)),
+    ...(takesOptions && decisions.length === 0 ? [`belay choose ${id} OPTION${menu?.multiple ? '...' : ''}`] : []),
     ...(takesText ? [`belay answer ${id} [TEXT]`] : []),
   ];
   if (steps.length > 0) return steps;

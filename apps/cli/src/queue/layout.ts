@@ -26,7 +26,7 @@ export interface QueueState {
 }
 
 export interface Typing {
-  readonly of: 'answer' | 'credential' | 'reason';
+  readonly of: 'answer' | 'credential' | 'reason' | 'option' | 'options';
   text: string;
 }
 
@@ -67,7 +67,7 @@ export function layOut(state: QueueState, { cols, rows: height }: TerminalSize):
 }
 
 function uncutIn(inFull: PromptInFull | undefined): Partial<PromptView> {
-  return inFull ? { summary: inFull.summary, subject: inFull.subject, toolCall: inFull.toolCall } : {};
+  return inFull ? { summary: inFull.summary, subject: inFull.subject, toolCall: inFull.toolCall, cut: inFull.cut } : {};
 }
 
 function headRows({ waiting, problems, isComplete, servers }: Queue, cols: number): Row[] {
@@ -119,6 +119,8 @@ function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
     answer: `Answer: ${typing.text}`,
     // Not even the length of a credential is shown.
     credential: `Answer (not shown): ${typing.text ? '********' : ''}`,
+    option: `Option, by number or label: ${typing.text}`,
+    options: `Options to tick, with commas between: ${typing.text}`,
     reason: `Deny, and tell the agent: ${typing.text}`,
   }[typing.of];
   return [...notices, ...wrapped(`${typed}_`, cols).slice(-3)];

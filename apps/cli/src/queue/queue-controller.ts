@@ -3,6 +3,7 @@ import { mayAct } from '#domain/actor';
 import { readingRefusalInWords } from '#domain/projections/views/warnings';
 import { type AnswerKind, readingRefusal } from '#domain/run/prompts/answerable';
 import type { Colour } from '../output/print.js';
+import { answeredInWords } from '../output/prompt-card.js';
 import { describeFailure } from '../output/report-failure.js';
 import { fingerprint } from './changes.js';
 import type { Display } from './display.js';
@@ -10,10 +11,11 @@ import type { Key } from './keys.js';
 import { answersTo, type Layout, layOut, type Typing } from './layout.js';
 import type { Queue, WaitingPrompt } from './queue.js';
 import type { Row } from './rows.js';
+import { startChoosing, typedAnswer } from './typed-answer.js';
 
 /** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
-const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', d: 'deny', r: 'deny', t: 'type' };
+const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', c: 'choose', d: 'deny', r: 'deny', t: 'type' };
 
 /** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
 export class QueueController {
@@ -125,8 +127,9 @@ export class QueueController {
       return this.setNotice(readingRefusalInWords(refused, selected.prompt));
     }
     this.notice = undefined;
-    const { id: to, kind } = selected.prompt;
-    if (answer === 'type') this.typing = { to, of: kind === 'credential' ? kind : 'answer', text: '' };
+    const { id: to, kind, menu } = selected.prompt;
+    if (answer === 'choose') this.typing = menu && { to, ...startChoosing(menu) };
+    else if (answer === 'type') this.typing = { to, of: kind === 'credential' ? kind : 'answer', text: '' };
     else if (name === 'r') this.typing = { to, of: 'reason', text: '' };
     else void this.send(selected, { decision: answer });
   }
@@ -137,19 +140,18 @@ export class QueueController {
     if (name !== 'enter' && name !== 'escape') return;
     this.typing = undefined;
     this.delayAnswers();
-    const answer: AnswerBody =
-      typing.of === 'reason' ? { decision: 'deny', reason: typing.text.trim() || undefined } : { text: typing.text };
+    const answer = typedAnswer(typing, this.selected?.prompt.menu);
     if (name === 'enter' && this.selected && typing.to !== undefined) void this.send(this.selected, answer);
     else this.setNotice('Nothing was sent.');
   }
 
   private async send({ prompt: { id, agentId }, gateway }: WaitingPrompt, answer: AnswerBody): Promise<void> {
+    const body = { ...answer, receipt: this.fetched?.receipt };
     this.sending.add(id);
     this.setNotice(`Sending the answer to ${id}…`, 'dim');
     try {
-      await gateway.post('/api/prompts/{id}/answer', { id, body: answer, waits: false });
-      const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
-      this.setNotice(`${what} ${id} of ${agentId}.`, 'green');
+      await gateway.post('/api/prompts/{id}/answer', { id, body, waits: false });
+      this.setNotice(`${answeredInWords(answer)} ${id} of ${agentId}.`, 'green');
     } catch (error) {
       await this.showFailure(id, error);
     }

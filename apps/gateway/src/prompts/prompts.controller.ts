@@ -1,6 +1,8 @@
+import { hash } from 'node:crypto';
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
 import { AnswerBody, ResolveBody } from '#contracts/api/http';
 import { runOf } from '#domain/ids';
+import type { PromptView } from '#domain/projections/views/views';
 import { Refusal, type RefusalCode } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
 import { IdParams } from '#contracts/api/parameters';
@@ -10,6 +12,8 @@ import type { Caller } from '../auth/caller.js';
 import { allPages } from '../shared/all-pages.js';
 import { BackendService } from '../shared/backend.service.js';
 import { Operation } from '../shared/operation.decorator.js';
+
+const RECEIPT_CHARS = 8;
 
 @Controller('api')
 export class PromptsController {
@@ -32,23 +36,27 @@ export class PromptsController {
     const { runnerId } = await this.backend.projector.whereabouts({ run: runId });
     const runner = this.backend.runner(runnerId);
     const screen = await runner.screen({ runId, agentId }).catch(logFailure(this.backend.log, 'Reading a screen'));
-    return { ...view, screen: screen ?? null };
+    return { ...view, ...(await this.wholeRequest(view)), screen: screen ?? null };
   }
 
   @Post('prompts/:id/answer')
   @HttpCode(200)
   @AllowedFor('operators')
   @Operation('prompts_answer', 'Answers a prompt, at most once.')
-  answer(
+  async answer(
     @CurrentUser() { actor }: Caller,
     @Param() { id: promptId }: IdParams,
-    @Body() { decision, text, reason }: AnswerBody,
+    @Body() { decision, text, options, reason, receipt }: AnswerBody,
   ) {
-    if (decision !== undefined && text !== undefined) {
-      throw new Refusal('request_invalid', 'An answer has a decision or a text, never both.');
+    if ([decision, text, options].filter((given) => given !== undefined).length > 1) {
+      throw new Refusal('request_invalid', 'An answer has only one of a decision, a text, and options.');
     }
-    const answer = decision ? { choice: decision } : { text: text ?? '' };
-    return this.commandAbout(promptId, 'decision_stale', { type: 'Answer', actor, promptId, answer, words: reason });
+    const answer = decision ? { choice: decision } : options ? { options } : { text: text ?? '' };
+    const isReceiptChecked = receipt !== undefined && decision !== 'deny';
+    const whole = isReceiptChecked && (await this.wholeRequest(await this.backend.projector.prompt({ id: promptId })));
+    const shown = whole && whole.receipt === receipt && { wasShownWhole: true };
+    const command = { type: 'Answer', actor, promptId, answer, words: reason, ...shown } as const;
+    return this.commandAbout(promptId, 'decision_stale', command);
   }
 
   @Post('deliveries/:id/resolve')
@@ -57,6 +65,18 @@ export class PromptsController {
   @Operation('prompts_resolve', 'Records what became of an uncertain write.')
   resolve(@CurrentUser() { actor }: Caller, @Param() { id: deliveryId }: IdParams, @Body() { as }: ResolveBody) {
     return this.commandAbout(deliveryId, 'delivery_unknown', { type: 'Resolve', actor, deliveryId, as });
+  }
+
+  /** All of a request that the journal has cut, which only its runner still has. */
+  private async wholeRequest({ id: promptId, runId, agentId, cut }: PromptView) {
+    if (!cut) return undefined;
+    const { runnerId } = await this.backend.projector.whereabouts({ run: runId });
+    const asked = this.backend.runner(runnerId).request({ runId, agentId, promptId });
+    const whole = await asked.catch(logFailure(this.backend.log, 'Reading a request'));
+    if (!whole) return undefined;
+    const { subject, toolCall } = whole;
+    const receipt = hash('sha256', JSON.stringify([promptId, subject, toolCall])).slice(0, RECEIPT_CHARS);
+    return { subject, toolCall, cut: false, receipt };
   }
 
   /** Sends a command to the run of a prompt or delivery. If there is no such run, the refusal is about that id. */

@@ -44,7 +44,7 @@ export class BackendService {
     this.embeddedRunner = rpc.isInProcess ? runnerId : undefined;
   }
 
-  runner(runnerId: string): Pick<RunnerApi, 'output' | 'stdin' | 'screen'> {
+  runner(runnerId: string): Pick<RunnerApi, 'output' | 'stdin' | 'screen' | 'request'> {
     return this.rpc.to(runnerService(runnerId));
   }
 

@@ -3,6 +3,7 @@ import type { WriteOrder } from '#contracts/messages/runner';
 import { sleep } from '#domain/clock';
 import { type Finding, notWritten } from '#domain/run/model/finding';
 import { reasonNotToWrite, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
+import { takesAnswer } from '#domain/question';
 import type { NotWrittenReason } from '#domain/reasons';
 import type { WriteStep } from '../ports/agent-process.js';
 import type { RunningProcess } from '../sessions/agent-session.js';
@@ -64,13 +65,13 @@ function stepsFor(
   const { question, resolvedPaths } = held ?? { ...prompts.open, ...prompts.open?.detected };
   if (!question || !resolvedPaths) return 'prompt_gone';
   const { answer, byPolicy, denial } = input;
-  if ('text' in answer ? !question.takesText : !question.choices.includes(answer.choice)) return 'unsupported';
+  if (!takesAnswer(question, answer)) return 'unsupported';
   // A symbolic link may have changed since the policy judged where it leads.
   const allowedByPolicy = byPolicy && 'choice' in answer && answer.choice === 'allow';
   if (allowedByPolicy && !isDeepStrictEqual(resolvePaths(Object.keys(resolvedPaths.paths), spec), resolvedPaths))
     return 'paths_changed';
   if (!held) return process.stepsForAnswer(answer, denial?.message) ?? 'unsupported';
-  if ('text' in answer) return 'unsupported';
+  if (!('choice' in answer)) return 'unsupported';
   const send = (deadlineMs: number) => calls.reply(held, answer.choice, deadlineMs, denial?.message);
   return [{ afterMs: 0, send, explains: true }];
 }
@@ -108,6 +109,8 @@ async function writeSteps(
       return notWritten('ledger_failed');
     const written = await step.send(WRITE_DEADLINE_MS);
     if (written === 'none' && !begun) return notWritten('not_accepted');
+    if (written === 'option_not_reached') return notWritten(written);
+    if (written === 'screen_changed') return { verdict: 'partial', reason: written };
     if (written !== 'all') return { verdict: 'partial', reason: 'cut_short' };
   }
   return steps.length > 0 ? { verdict: 'written' } : notWritten('unsupported');

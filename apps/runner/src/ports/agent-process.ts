@@ -8,6 +8,9 @@ import type { CallListener, ProofDue } from '#agents';
 import type { Coverage } from '#domain/run/model/action';
 import type { SandboxRecord } from '#domain/sandbox/record';
 
+/** A step that operates a menu may also stop short of confirming: with nothing changed, or with that in doubt. */
+export type StepResult = AmountWritten | 'option_not_reached' | 'screen_changed';
+
 /** One step of an answer or a line: keys for the terminal, or a reply over the agent's structured channel. */
 export interface WriteStep {
   /** The pause before this step. */
@@ -20,8 +23,8 @@ export interface WriteStep {
   readonly endsTurn?: boolean;
   /** It is a reply, which carries the reason for a denial. */
   readonly explains?: boolean;
-  /** Resolves by the deadline, and never rejects. */
-  send(deadlineMs: number): Promise<AmountWritten>;
+  /** Resolves by the deadline, or for a menu by its own, and never rejects. */
+  send(deadlineMs: number): Promise<StepResult>;
 }
 
 /** The standard streams of a headless agent. */

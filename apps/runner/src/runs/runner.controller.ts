@@ -8,6 +8,7 @@ import {
   KeepOutputOrder,
   KeysOrder,
   LaunchOrder,
+  OfPrompt,
   OutputRequest,
   PrepareOrder,
   ResizeOrder,
@@ -106,5 +107,10 @@ export class RunnerController implements RunnerApi {
   @MessagePattern('screen')
   screen(@Payload() agent: OfAgent) {
     return this.runner.screen(agent);
+  }
+
+  @MessagePattern('request')
+  request(@Payload() prompt: OfPrompt) {
+    return this.runner.request(prompt);
   }
 }

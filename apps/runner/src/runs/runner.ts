@@ -9,6 +9,7 @@ import type {
   LastSeen,
   LaunchOrder,
   Output,
+  OfPrompt,
   OutputRequest,
   PrepareOrder,
   ProcessOrder,
@@ -19,6 +20,8 @@ import type {
   StopOrder,
   WriteOrder,
 } from '#contracts/messages/runner';
+import type { ShownQuestion } from '#domain/question';
+import { wholeRequest } from '../sessions/whole-request.js';
 import type { LaunchManifest, OfAgent, OfRun, ManifestAgent } from '#contracts/messages/common';
 import { describeError } from '#platform/errors';
 import { pollUntil } from '#platform/retry';
@@ -167,6 +170,10 @@ export class Runner implements RunnerApi {
 
   screen(agent: OfAgent): Promise<string> {
     return Promise.resolve(this.session(agent).screen());
+  }
+
+  request(prompt: OfPrompt): Promise<ShownQuestion | null> {
+    return Promise.resolve(wholeRequest(this.session(prompt), prompt.promptId));
   }
 
   /** Ends every agent, and waits a few seconds for the supervisor to journal that and release the runs. */

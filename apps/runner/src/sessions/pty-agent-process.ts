@@ -3,8 +3,10 @@ import { HAS_PROC, WITHOUT_PROC } from '#platform/system-support';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { NotWrittenReason } from '#domain/reasons';
-import { Detector, Screen } from '#terminal';
+import { Detector, menuPlan, Screen } from '#terminal';
 import type { AmountWritten, Keystroke, TerminalState } from '#terminal';
+import { confirmFollowUp } from '../delivery/confirm-follow-up.js';
+import { type MenuTerminal, operateMenu } from '../delivery/operate-menu.js';
 import { type Keyboard, typeAnswer } from '../delivery/type-answer.js';
 import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
 import { endsWithTurn, type Launch } from '#agents';
@@ -100,6 +102,8 @@ export class PtyAgentProcess implements AgentProcess {
     const endsTurn = choice === 'deny' && launch.denialEndsTurn.some((kind) => kind === detector.open?.question.kind);
     const keys = detector.keysFor(answer);
     const obstacle = () => this.obstacleTo(keys?.[0]);
+    const plan = !keys && detector.menu && menuPlan(answer, detector.open?.question.menu);
+    if (plan) return [{ afterMs: 0, obstacle, send: () => operateMenu(plan, this.menuTerminal(), this.clock) }];
     return keys?.map((keystroke, index) => ({
       ...this.stepFor(keystroke, index === 0),
       endsTurn,
@@ -202,15 +206,33 @@ export class PtyAgentProcess implements AgentProcess {
     return this.screen.bracketedPaste || PLACES_CURSOR.test(this.outputTail);
   }
 
-  private stepFor({ keys, afterMs = 0, ready, typed, isDrawn }: Keystroke, isFirst: boolean): WriteStep {
+  private stepFor({ keys, afterMs = 0, ready, typed, isDrawn, followUp }: Keystroke, isFirst: boolean): WriteStep {
     return {
       afterMs,
       ready: ready && (() => ready(this.detector.view())),
       send: (deadlineMs) => {
         if (isFirst) this.pty.discardOpenLine();
         if (typed) return typeAnswer(typed, this.keyboard(), deadlineMs);
+        if (followUp) {
+          const finish = (written: AmountWritten) =>
+            written === 'all' ? confirmFollowUp(followUp, this.keyboard()) : written;
+          return this.write(keys, deadlineMs).then(finish);
+        }
         return isDrawn ? this.typeUntilDrawn(keys, deadlineMs) : this.write(keys, deadlineMs);
       },
+    };
+  }
+
+  private menuTerminal(): MenuTerminal {
+    const { detector, pty } = this;
+    const prompt = detector.open;
+    return {
+      read: () => this.refresh().then(() => (detector.open === prompt ? detector.menu : undefined)),
+      press: (keys, deadlineMs) => {
+        detector.movedInMenu();
+        return pty.write(keys, deadlineMs);
+      },
+      confirm: (keys, deadlineMs) => this.write(keys, deadlineMs),
     };
   }
 

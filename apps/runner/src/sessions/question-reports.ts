@@ -36,8 +36,14 @@ export function questionReports(context: ProcessContext, ports: ReportPorts): (q
 }
 
 /** Lets the supervisor recognise a repeated question without storing its text. */
-function sign({ kind, summary, subject, toolCall }: Question, key: string): string {
-  const whole = JSON.stringify([kind, subject ?? summary, toolCall]);
+function sign({ kind, summary, subject, toolCall, menu }: Question, key: string): string {
+  const whole = JSON.stringify([
+    kind,
+    subject ?? summary,
+    toolCall,
+    menu?.multiple,
+    menu?.options.map(({ label }) => label),
+  ]);
   // A keyed hash that is truncated is safe from length extension, and takes a fifth of an HMAC's time.
   return hash('sha256', key + whole, 'buffer').toString('hex', 0, 12);
 }

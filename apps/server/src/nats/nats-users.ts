@@ -49,7 +49,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
       publish: [
         ...to('supervisor.*', 'startRun', 'command', 'type', 'resize'),
         ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
-        ...to('runner.*', 'output', 'stdin', 'screen', ...Object.keys(runnerHostService('*').timeoutsMs)),
+        ...to('runner.*', 'output', 'stdin', 'screen', 'request', ...Object.keys(runnerHostService('*').timeoutsMs)),
         ...privately(PRESENCE_SUBJECT),
         health('gateway'),
         // For `belay doctor`. These show how the journal is stored, but none of its events.

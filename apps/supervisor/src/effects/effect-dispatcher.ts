@@ -160,10 +160,13 @@ function inputOf({ type, data }: RunEvent, command: Command, policy: Policy): Wr
   if (type !== 'DecisionMade') return undefined;
   const { promptId, decision } = data;
   const byPolicy = data.by === 'policy';
+  if (data.options) return { promptId, answer: { options: data.options }, byPolicy };
   if (decision === 'allow') return { promptId, answer: { choice: decision }, byPolicy };
   if (decision === 'deny') {
     const words = !byPolicy && command.type === 'Answer' ? command.words : undefined;
     return { promptId, answer: { choice: decision }, byPolicy, denial: denialOf(policy, data, words) };
   }
-  return command.type === 'Answer' ? { promptId, answer: command.answer, byPolicy: false } : undefined;
+  return command.type === 'Answer' && 'text' in command.answer
+    ? { promptId, answer: command.answer, byPolicy: false }
+    : undefined;
 }

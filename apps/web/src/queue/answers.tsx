@@ -1,12 +1,13 @@
 import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState } from 'react';
-import type { AnswerBody } from '#contracts/api/http';
+import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import type { PromptView } from '#domain/projections/views/views';
-import type { Choice, ShownQuestion } from '#domain/question';
+import type { Choice } from '#domain/question';
 import { type AnswerKind, offeredAnswers, readingRefusal } from '#domain/run/prompts/answerable';
 import { useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { Icon } from '../ui/icon.js';
 import { toast } from '../ui/toasts.js';
+import { MenuForm } from './menu-options.js';
 import { KEYS, useAnswerKeys } from './use-answer-keys.js';
 import { useSteady } from './use-steady.js';
 
@@ -18,12 +19,12 @@ const WORDS = {
 interface AnswersProps {
   prompt: PromptView;
   /** The whole request, which the card shows once it is fetched. */
-  inFull: ShownQuestion | undefined;
+  inFull: PromptInFull | undefined;
   card: RefObject<HTMLElement | null>;
 }
 
 export function Answers({ prompt, inFull, card }: AnswersProps) {
-  const { id, agentId, kind, status, decisions, takesText } = prompt;
+  const { id, agentId, kind, status, decisions, takesText, takesOptions, menu } = prompt;
   const command = useCommand();
   const [answered, setAnswered] = useState(false);
   const box = useRef<HTMLDivElement>(null);
@@ -36,7 +37,8 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
   const accepts = (wanted: AnswerKind) =>
     open && offeredAnswers(prompt).includes(wanted) && !readingRefusal(wanted, reading);
 
-  const answer = async (body: AnswerBody, done: string) => {
+  const answer = async (given: AnswerBody, done: string) => {
+    const body = { ...given, receipt: inFull?.receipt };
     if (!(await command.send(`Your answer to ${agentId}`, '/api/prompts/{id}/answer', { id, body }))) return;
     setAnswered(true);
     toast({ tone: 'good', title: `${done}: ${agentId}` });
@@ -65,7 +67,10 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
           ))}
         </div>
       )}
-      {decisions.includes('deny') && kind !== 'credential' && !takesText && (
+      {menu && takesOptions && decisions.length === 0 && (
+        <MenuForm menu={menu} open={accepts('choose')} onChoose={(options) => void answer({ options }, 'Answered')} />
+      )}
+      {decisions.includes('deny') && !menu && kind !== 'credential' && !takesText && (
         <form className="inline-form" autoComplete="off" onSubmit={denyWithReason}>
           <input ref={reason} aria-label="Reason for a denial" placeholder="If you deny: tell the agent why" required />
         </form>

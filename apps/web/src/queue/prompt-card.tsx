@@ -4,7 +4,6 @@ import { readingRefusalInWords, warningsOf } from '#domain/projections/views/war
 import type { ShownQuestion } from '#domain/question';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
 import { mayBeCut } from '#domain/redaction/display';
-import { isCutShort } from '#domain/run/prompts/answerable';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Elapsed } from '../ui/format.js';
@@ -13,6 +12,7 @@ import { Badge, Note } from '../ui/note.js';
 import { hrefs } from '../ui/routes.js';
 import { ScreenText } from '../ui/screen-text.js';
 import { Answers } from './answers.js';
+import { OptionList } from './menu-options.js';
 import { ASKS, whyUnanswerable } from './prompt-words.js';
 
 /** An agent's callback can report a prompt before its dialog is drawn, so the screen is fetched a second time. */
@@ -36,7 +36,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
   const showsScreen = leadsToTerminal && kind !== 'credential' && !prompt.held;
   const { value: full, failure, reload } = useFetched('/api/prompts/{id}', { id }, status);
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
-  const cut = full !== undefined && isCutShort(full);
+  const cut = full?.cut === true;
   const guarded = isGuardrailReason(evaluation.reason);
   const terminal = hrefs.agent(prompt);
 
@@ -101,6 +101,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
       )}
       {unanswerable ? (
         <div className="answers">
+          {prompt.menu && <OptionList menu={prompt.menu} />}
           <Note icon="lock">{unanswerable}</Note>
         </div>
       ) : (

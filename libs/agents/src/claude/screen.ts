@@ -6,6 +6,7 @@ import { flow, isRule, ruledInputBox, trimBlank, type Rows } from '#terminal/rea
 import { nameIn, subjectIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
 import { answeredBy } from '../common/dialogs.js';
+import { modelsQuestion } from './question.js';
 
 const DASHES = /^╌{8,}$/;
 const GUTTER = /^ │(?: |$)/;
@@ -90,12 +91,13 @@ export const claudeScreen = tableAdapter({
   guardMs: 300,
   steadyMs: 40,
   panel,
+  modelsQuestion,
   inputBox: {
     isShown: ({ rows }) => inputBoxTop(rows) >= 0,
     isWorking: ({ rows, screen }) => /^[◐◑]/.test(screen.title) || flow(rows.slice(-2)).includes('esc to interrupt'),
   },
   dialogs: [
-    { name: 'question', kind: 'question', says: /^Ask · / },
+    { name: 'question', kind: 'question', says: /^Ask\b/ },
     ...answeredBy(ANSWER_KEYS, [
       { name: 'command', kind: 'command', says: /^Bash command .* Do you want to proceed\?$/, subject: command },
       { name: 'read', kind: 'read', says: /^Read file .* Do you want to proceed\?$/, subject: fileRead },

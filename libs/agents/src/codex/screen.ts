@@ -6,6 +6,7 @@ import { flow, isBlank, trimBlank } from '#terminal/reading/rows';
 import { mcpName, nameIn, subjectIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
 import { answeredBy } from '../common/dialogs.js';
+import { modelsQuestion } from './question.js';
 
 const HEADING = /^ {2}(?:Would you like to |Allow the \S+ |Folder access$|Hooks need review$)/;
 const FOOTER = /^ {2}(?:Press )?enter\b/;
@@ -68,6 +69,7 @@ export const codexScreen = tableAdapter({
   guardMs: 0,
   steadyMs: 30,
   panel,
+  modelsQuestion,
   inputBox: {
     isShown: hasInputBox,
     isWorking: ({ rows, screen }) =>

@@ -5,6 +5,7 @@ import { flow, lastBox, trimBlank, type Rows } from '#terminal/reading/rows';
 import { subjectIn, type Subject } from '#terminal/reading/subject';
 import { namesASecret, soundsLikeAQuestion, yesAndNo } from '#terminal/reading/wording';
 import type { View } from '#terminal/screen/view';
+import { modelsQuestion } from './question.js';
 import { heading, ANSWER_KEYS, SHARED_DIALOGS } from './shared-dialogs.js';
 
 const HIDDEN = /^\.\.\. .*hidden.* \.\.\.$/;
@@ -59,6 +60,10 @@ export const geminiScreen = tableAdapter({
   steadyMs: 50,
   inexactSteadyMs: 400,
   panel,
+  modelsQuestion: ({ rows }) => {
+    const box = lastBox(rows, 1);
+    return box && !hasInputBox(rows) ? modelsQuestion(box) : undefined;
+  },
   inputBox: {
     isShown: ({ rows }) => hasInputBox(rows),
     isWorking: ({ rows, screen }) => /^[✦⏲✋]/.test(screen.title) || flow(rows.slice(-12)).includes('(esc to cancel,'),

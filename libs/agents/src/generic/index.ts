@@ -1,9 +1,10 @@
+import { withWidgets } from '#terminal/menus/with-widgets';
 import { anyProgram } from '#terminal/reading/any-program';
 import type { AgentDefinition } from '../common/definition.js';
 
 /** Stands for every program that has no definition of its own. */
 export default {
-  screen: anyProgram,
+  screen: withWidgets(anyProgram),
   launch: null,
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
   isHeadless: null,

@@ -1,10 +1,12 @@
 import { tableAdapter, type KeyRule, type Panel } from '#terminal/reading/dialog-table';
-import { isSelected, press } from '#terminal/reading/key-rules';
+import { isSelected } from '#terminal/reading/key-rules';
 import { ENTER, ESCAPE } from '#terminal/reading/keys';
 import { numberedMenu, type Option } from '#terminal/reading/menu';
-import { flow, isBlank, trimBlank } from '#terminal/reading/rows';
+import type { ScreenMenu } from '#terminal/reading/menu-shape';
+import { flow, isBlank, trimBlank, type Rows } from '#terminal/reading/rows';
 import { nameIn, subjectIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
+import { modelsQuestion } from './question.js';
 
 const EDGE = /^ {2}┃/;
 const TEXT_COL = 5;
@@ -31,15 +33,24 @@ function buttons({ screen }: View, row: number, text: string): Option[] {
 }
 
 /** The panel takes the place of the input box, so nothing stands under it. */
-function panel(view: View): Panel | undefined {
+function panelRows(view: View): { top: number; inside: Rows } | undefined {
   const { rows, screen } = view;
   const end = rows.findLastIndex((row) => EDGE.test(row)) + 1;
   if (end === 0) return undefined;
   const top = rows.slice(0, end).findLastIndex((row) => !EDGE.test(row)) + 1;
   const right = rightEdge(view, top);
   if (rows.slice(end).some((_, below) => !isBlank(screen.cells(end + below, 0, right)))) return undefined;
-  const inside = rows.slice(top, end).map((_, row) => screen.cells(top + row, TEXT_COL, right).trimEnd());
+  return { top, inside: rows.slice(top, end).map((_, row) => screen.cells(top + row, TEXT_COL, right).trimEnd()) };
+}
 
+function questionMenu(view: View): ScreenMenu | undefined {
+  const { top = 0, inside = [] } = panelRows(view) ?? {};
+  const backgroundAt = (row: number) => view.screen.style(top + row, TEXT_COL).background;
+  return modelsQuestion(inside, (row) => backgroundAt(row) !== backgroundAt(0));
+}
+
+function panel(view: View): Panel | undefined {
+  const { top = 0, inside = [] } = panelRows(view) ?? {};
   const at = inside.findLastIndex((row) => BUTTONS.test(row));
   if (at >= 0 && inside[1]?.startsWith('△')) {
     const options = buttons(view, top + at, BUTTONS.exec(inside[at] ?? '')?.[0] ?? '');
@@ -82,7 +93,21 @@ function lastStepReads({ rows }: View): boolean {
 
 /** Digits do nothing, and Enter picks whatever is selected, so it is sent only while that is "Allow once". */
 const allow: KeyRule = (_, reread) => [{ keys: ENTER, ready: (view) => isSelected(reread(view), ALLOW_ONCE) }];
-const ANSWER_KEYS = { allow, deny: press(ESCAPE) };
+
+function asksForAReason(view: View): boolean {
+  const inside = trimBlank(panelRows(view)?.inside ?? []);
+  const hasButtons = inside.some((row) => BUTTONS.test(row));
+  return inside[0] === '△ Reject permission' && /enter confirm +esc cancel$/.test(inside.at(-1) ?? '') && !hasButtons;
+}
+
+const hasInputBox = ({ rows }: View): boolean => rows.some((row) => /^ *╹▀{8}|ctrl\+p commands/.test(row));
+
+/** Kilo, a fork, asks for a reason after Esc, and denies nothing until that panel is confirmed. */
+const deny: KeyRule = ({ body }, reread) => {
+  const isPast = (view: View) => hasInputBox(view) || flow(reread(view)?.body ?? body) !== flow(body);
+  return [{ keys: ESCAPE, followUp: { keys: ENTER, isShown: asksForAReason, isPast } }];
+};
+const ANSWER_KEYS = { allow, deny };
 const asks = (title: string) => new RegExp(`^△ Permission required ${title}`);
 const outside = { says: asks('← Access external directory'), subject: titled('directory', false), ...ANSWER_KEYS };
 
@@ -91,8 +116,9 @@ export const opencodeScreen = tableAdapter({
   // OpenCode draws a panel before its subject, and shows an answered one again for a moment.
   steadyMs: 150,
   panel,
+  modelsQuestion: questionMenu,
   inputBox: {
-    isShown: ({ rows }) => rows.some((row) => /^ *╹▀{8}|ctrl\+p commands/.test(row)),
+    isShown: hasInputBox,
     isWorking: ({ rows }) => /\besc (?:again to )?interrupt/.test(flow(rows.slice(-3))),
   },
   dialogs: [

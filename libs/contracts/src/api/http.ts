@@ -8,7 +8,7 @@ import type { PromptView } from '#domain/projections/views/views';
 import { TOKEN_NAME } from './access.js';
 import { LABEL } from '../messages/runner-ids.js';
 import { IsAgentId, PipesDto, SizeDto } from '../messages/common.js';
-import { Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
+import { AreOptionNames, Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
 
 /** The body of every reply that is not a success. */
 export interface Refused {
@@ -103,10 +103,16 @@ export class PolicyBody {
   @Holds(ConfigText) readonly config!: ConfigText;
 }
 
-/** Either a decision or a text. */
+/** One of a decision, a text, and options. */
 export class AnswerBody {
-  @ValidateIf(({ text }: AnswerBody) => typeof text !== 'string') @IsIn(CHOICES) readonly decision?: Choice;
+  @ValidateIf(({ text, options }: AnswerBody) => typeof text !== 'string' && !options)
+  @IsIn(CHOICES)
+  readonly decision?: Choice;
   @IsOptional() @IsString() readonly text?: string;
+  /** For a menu: the option to choose, or all that are to be ticked. Each is its number, from 1, or its label. */
+  @IsOptional() @IsArray() @AreOptionNames() readonly options?: readonly (number | string)[];
+  /** For a prompt that is `cut`: the receipt that came with all of it. */
+  @IsOptional() @IsString() readonly receipt?: string | undefined;
   /** With a denial: one line that tells the agent why. It is journaled, redacted. */
   @IsOptional() @IsString() readonly reason?: string;
 }
@@ -124,6 +130,8 @@ export class ResolveBody {
 export interface PromptInFull extends PromptView {
   /** Redacted. Null for a credential, or when the runner does not answer. */
   readonly screen: string | null;
+  /** Given with a request that is longer than the journal keeps, and here whole. Any answer but a denial must carry it. */
+  readonly receipt?: string;
 }
 
 export interface ConfiguredAgent {

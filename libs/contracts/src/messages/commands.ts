@@ -1,18 +1,21 @@
-import { IsIn, IsOptional, IsString, ValidateIf } from 'class-validator';
-import { type Answer, type Choice, CHOICES } from '#domain/question';
+import { IsArray, IsBoolean, IsIn, IsOptional, IsString, ValidateIf } from 'class-validator';
+import { type Choice, CHOICES, type GivenAnswer } from '#domain/question';
 import type { CommandOf, PersonCommand } from '#domain/run/model/commands';
 import type { Resolution } from '#domain/run/model/events';
-import { Holds } from '../validation/checks.js';
+import { AreOptionNames, Holds } from '../validation/checks.js';
 import { ActorDto } from './common.js';
 import { AgentPolicyDto, PolicyDto } from './policy.js';
 
 /** Keys and a terminal's size never reach the domain, so those two commands have requests of their own. */
 export type PlainCommand = Exclude<PersonCommand, { type: 'Type' | 'Resize' }>;
 
-/** Either a choice or a text. */
+/** A choice, a text, or options. */
 export class AnswerDto {
-  @ValidateIf(({ text }: AnswerDto) => typeof text !== 'string') @IsIn(CHOICES) readonly choice?: Choice;
+  @ValidateIf(({ text, options }: AnswerDto) => typeof text !== 'string' && !options)
+  @IsIn(CHOICES)
+  readonly choice?: Choice;
   @IsOptional() @IsString() readonly text?: string;
+  @IsOptional() @IsArray() @AreOptionNames() readonly options?: readonly (number | string)[];
 }
 
 class RunCommand {
@@ -26,8 +29,9 @@ class AgentCommand extends RunCommand {
 
 class AnswerCommand extends RunCommand {
   @IsString() readonly promptId!: string;
-  @Holds(AnswerDto) readonly answer!: Answer;
+  @Holds(AnswerDto) readonly answer!: GivenAnswer;
   @IsOptional() @IsString() readonly words?: string;
+  @IsOptional() @IsBoolean() readonly wasShownWhole?: boolean;
 }
 
 class SendLineCommand extends AgentCommand {

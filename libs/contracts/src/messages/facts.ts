@@ -105,6 +105,7 @@ class QuestionDto implements Question {
   @IsBoolean() readonly takesText!: boolean;
   @IsNullable() @IsObject() readonly toolCall!: Question['toolCall'];
   @IsBoolean() readonly screenDisagrees!: boolean;
+  @IsOptional() @IsObject() readonly menu?: Question['menu'];
   @IsOptional() @IsString() readonly directory?: string | undefined;
 }
 

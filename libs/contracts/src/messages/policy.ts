@@ -38,6 +38,7 @@ class RuleDto implements Rule {
   @Holds(MatchDto) readonly match!: Match;
   @IsIn(ACTIONS) readonly action!: Action;
   @IsOptional() @IsString() readonly reason?: string;
+  @IsOptional() @IsString({ each: true }) readonly choose?: readonly string[];
 }
 
 class GuardrailsDto implements Guardrails {

@@ -4,7 +4,7 @@ import { type Exit, type Stream, STREAMS, type TerminalSize } from '#domain/laun
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Dependency } from '#domain/run/plans/briefing';
 import type { PlanRecord } from '#domain/run/model/plan';
-import type { Answer } from '#domain/question';
+import type { Answer, ShownQuestion } from '#domain/question';
 import type { Hosted } from '#domain/run/model/commands';
 import type { Finding } from '#domain/run/model/finding';
 import type { LedgerIdentity } from '#domain/run/model/ledger';
@@ -77,6 +77,10 @@ export class KeysOrder extends ProcessOrder {
   @IsInt() readonly expiresAt!: number;
   @IsBoolean() readonly chatting!: boolean;
   @IsOptional() @IsString() readonly knownPromptId!: string | null;
+}
+
+export class OfPrompt extends OfAgent {
+  @IsString() readonly promptId!: string;
 }
 
 export class ResizeOrder extends OfAgent {
@@ -190,6 +194,8 @@ export interface RunnerApi {
   stdin(order: StdinOrder): Promise<StdinTaken>;
   /** The screen as redacted text. */
   screen(agent: OfAgent): Promise<string>;
+  /** All that an open prompt asks, redacted. Null if it has closed, or is too large for one message. */
+  request(prompt: OfPrompt): Promise<ShownQuestion | null>;
 }
 
 export function runnerService(runnerId: string): Service<RunnerApi> {
@@ -215,6 +221,7 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       output: 4000,
       stdin: 4000,
       screen: 2000,
+      request: 4000,
     },
   };
 }

@@ -81,6 +81,14 @@ export function IsEnvironment(): PropertyDecorator {
   );
 }
 
+export function AreOptionNames(): PropertyDecorator {
+  return Satisfies(
+    'areOptionNames',
+    'a list of whole numbers and labels',
+    (value) => Array.isArray(value) && value.every((name) => typeof name === 'string' || Number.isInteger(name)),
+  );
+}
+
 export function IsAbsolutePath(): PropertyDecorator {
   return Satisfies('isAbsolutePath', 'an absolute path', (value) => isSystemText(value) && value.startsWith('/'));
 }

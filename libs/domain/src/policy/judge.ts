@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import type { Reason } from '../reasons.js';
+import { withChoice } from './chosen-options.js';
 import { explainUncovered } from './explain-uncovered.js';
 import { blockedBy } from './guardrails.js';
 import { namesHost, privateHostIn, type Host } from './hosts.js';
@@ -126,7 +127,7 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   parts.push(...files.values());
 
   // Of two asks, one about a file says more.
-  const { action, rule, reason } = strictest([...files.values(), ...parts]);
+  const { action, rule, reason, options } = strictest([...files.values(), ...parts]);
   const proposedAction = parts
     .map((part) => part.proposedAction)
     .reduce((a, b) => (STRICTNESS[b] > STRICTNESS[a] ? b : a));
@@ -135,7 +136,9 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   if (action === 'ask' && proposedAction === 'allow') return asked(reason);
   const blocked = action === 'allow' ? blockedBy(policy.guardrails, blockedPatterns, given) : undefined;
   if (blocked) return asked(blocked);
-  return policy.dryRun ? asked('dry_run') : { action, proposedAction, rule, reason, parts };
+  return policy.dryRun
+    ? asked('dry_run')
+    : { action, proposedAction, rule, reason, parts, ...(options && { options }) };
 }
 
 function verdictOf(action: Action, reason: Reason, rule: string | null): Verdict {
@@ -159,7 +162,8 @@ function firstMatch(
     if (fit === 'uncovered') uncovered ??= rule;
     if (fit !== 'yes') continue;
     if (rule.action === 'allow' && mayBeStopped) return mayBeStopped;
-    return askUnlessSafeToAllow(verdictOf(rule.action, 'rule_match', rule.name), rule.readsSubject, given);
+    const verdict = askUnlessSafeToAllow(verdictOf(rule.action, 'rule_match', rule.name), rule.readsSubject, given);
+    return verdict.action === 'allow' ? withChoice(verdict, rule, given.question) : verdict;
   }
   if (fallback === undefined) return mayBeStopped;
   const byDefault = askUnlessSafeToAllow(verdictOf(fallback, 'default_action', null), false, given);

@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import type { Risk } from '../question.js';
 import { type CommandPattern, parseCommandPattern } from './command-pattern.js';
+import { canAnswer } from './chosen-options.js';
 import { compileReach } from './glob-overlap.js';
 import type { ParsedQuestion } from './guardrails.js';
 import { fitsHost, hostIn } from './hosts.js';
@@ -39,6 +40,7 @@ export function compileRule(rule: Rule): CompiledRule {
   const matchers = [
     ...filters(rule.match),
     ...subjectMatchers(rule.match, commandPatterns, allows),
+    ...questionMatchers(rule),
     ...textMatchers(rule.match, !allows && !readsSubject),
     ...pathRegexMatchers(rule, readsSubject),
   ];
@@ -63,7 +65,7 @@ function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match)
 }
 
 function* subjectMatchers(
-  { paths, hosts, tools, questions }: Match,
+  { paths, hosts, tools }: Match,
   commands: CompiledRule['commandPatterns'],
   allows: boolean,
 ): Generator<Matcher> {
@@ -104,8 +106,13 @@ function* subjectMatchers(
     };
   }
   if (tools) yield ({ kind, text }) => kind === 'mcp' && tools.some((pattern) => fitsWildcard(pattern, text));
-  if (questions)
-    yield ({ kind, text }) => kind === 'confirm' && questions.some((pattern) => fitsWildcard(pattern, text));
+}
+
+function* questionMatchers(rule: Rule): Generator<Matcher> {
+  const { questions } = rule.match;
+  if (!questions) return;
+  yield ({ text }, { question }) =>
+    canAnswer(rule, question) && questions.some((pattern) => fitsWildcard(pattern, text));
 }
 
 /** `readsWhole` is for a deny or an ask with no subject matcher, which matches the whole command as well as each part. */

@@ -30,6 +30,8 @@ export interface Rule {
   readonly action: Action;
   /** What the agent is told when this rule denies. */
   readonly reason?: string;
+  /** The labels of the options that this allow chooses. It then matches only a menu that has them. */
+  readonly choose?: readonly string[];
 }
 
 /** Checks that turn an allow into an ask, whichever rule gave it. */

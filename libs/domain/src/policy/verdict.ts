@@ -1,3 +1,4 @@
+import type { ChosenOption } from '../menu.js';
 import type { PromptKind } from '../question.js';
 import type { Reason } from '../reasons.js';
 
@@ -12,6 +13,8 @@ export interface Verdict {
   readonly reason: Reason;
   /** What the reason means for this very command, in sentences. It may quote the command, unredacted. */
   readonly why?: string;
+  /** What an allow chooses from a menu. */
+  readonly options?: readonly ChosenOption[];
 }
 
 export interface PartVerdict extends Verdict {

@@ -64,13 +64,13 @@ export class PastPrompts implements Projection {
 type Judged = Omit<PastPrompt, 'cwd' | 'plan'>;
 
 function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Judged {
-  const { kind, summary, subject, exact, risk, screenDisagrees, toolCall } = prompt;
+  const { kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu } = prompt;
   const { promptId, agentId, rule, reason, decisions: choices, takesText } = first;
   return {
     promptId,
     asked: true,
     agentId,
-    ...asJournaled({ kind, summary, subject, exact, risk, screenDisagrees, toolCall, choices, takesText }),
+    ...asJournaled({ kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu, choices, takesText }),
     verdict: { action: SESSION_REASONS.includes(reason) ? first.proposedAction : first.action, rule, reason },
     personChose: null,
   };

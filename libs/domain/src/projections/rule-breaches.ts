@@ -87,16 +87,18 @@ function breachOfSlot(session: Session): string | undefined {
 }
 
 function breachByDecision(
-  { promptId, decision, by, actor, reason }: DataOf<'DecisionMade'>,
+  { promptId, decision, by, actor, reason, options }: DataOf<'DecisionMade'>,
   session: Session,
 ): string | undefined {
   const prompt = promptOf(session, promptId);
   if (!prompt?.evaluation) return 'a decision answers a pending prompt';
   if (prompt.offer.denyOnly && decision === 'allow') return 'nobody allows what the policy denies';
+  if (options && !prompt.menu) return 'only a menu is answered with options';
   if (by === 'human') return actor && mayAct(actor) ? undefined : "a person's decision names an operator";
   if (reason === 'already_allowed' && !actionOf(session, prompt.actionId)?.approvedBy)
     return "an answer that repeats a person's follows theirs";
   if (session.hand?.mode === 'hold' && !isVeto(prompt)) return 'the policy answers nothing in a held terminal';
   const due = reason === 'unanswered' ? 'deny' : prompt.evaluation.action;
-  return decision === due && decision !== 'ask' ? undefined : "the policy's decision is its evaluation";
+  const isAsChosen = JSON.stringify(options) === JSON.stringify(prompt.evaluation.options);
+  return decision === due && decision !== 'ask' && isAsChosen ? undefined : "the policy's decision is its evaluation";
 }

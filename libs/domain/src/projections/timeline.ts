@@ -8,6 +8,7 @@ import {
   whyAsked,
   withdrawalInWords,
 } from '../reasons.js';
+import { chosenInWords } from '../menu.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { promptAbout, type Prompt, type Run } from '../run/model/state.js';
@@ -129,6 +130,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'DecisionMade': {
       const who = data.actor?.name ?? (data.rule === null ? 'the policy' : `rule "${data.rule}"`);
       const why = data.by === 'policy' && data.rule === null ? `. ${reasonInWords(data.reason)}` : '';
+      if (data.options) return ['plain', `Answered with ${chosenInWords(data.options)} by ${who}${after()}`];
       if (data.decision === 'ask') return ['plain', `Answered with typed text by ${who}${after()}`];
       return data.decision === 'allow'
         ? ['allowed', `Allowed by ${who}${after()}${why}`]

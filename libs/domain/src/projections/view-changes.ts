@@ -24,7 +24,7 @@ export const viewChanges = {
       if (differ(agent, agentView(after, was, journalFailed))) agents.push(agent);
       const [now, earlier] = [promptViews(after, session), promptViews(after, was)];
       for (const view of earlier.filter((each) => !sameAs(each, now)))
-        prompts.push({ ...view, status: 'closed', decisions: [], takesText: false });
+        prompts.push({ ...view, status: 'closed', decisions: [], takesText: false, takesOptions: false });
       prompts.push(...now.filter((view) => differ(view, sameAs(view, earlier))));
     }
     return { agents, prompts };

@@ -1,3 +1,4 @@
+import { LABEL_CHARS_MAX, type Menu } from '../menu.js';
 import type { Question, ShownQuestion, ToolCall } from '../question.js';
 import { displayLine, displayText } from './display.js';
 import { redactCommand } from './redact-command.js';
@@ -13,17 +14,28 @@ const ARGUMENTS_MAX = 32;
 const DEPTH_MAX = 16;
 
 /** Redacts first and cuts afterwards, since half a secret is no longer recognised. */
-export function showQuestion(question: Question, redactor: Redactor): ShownQuestion {
-  const { kind, summary, subject, toolCall } = question;
+export function showQuestion(question: Question, redactor: Redactor, { uncut = false } = {}): ShownQuestion {
+  const { kind, summary, subject, toolCall, menu } = question;
   if (kind === 'credential') return { summary: 'Sensitive input required', subject: null, toolCall: null };
   if (kind === 'network') return showConnection(question, redactor);
   const redact = (text: string) => (kind === 'command' ? redactCommand(text, redactor) : redactor.redact(text));
   const redacted = subject === null ? null : redact(subject);
   return {
     summary: displayLine(redactSummary(summary, subject, redacted, redactor), SUMMARY_MAX),
-    subject: redacted === null ? null : displayText(redacted, SUBJECT_MAX),
-    toolCall: toolCall && showToolCall(toolCall, redactor),
+    subject: redacted === null ? null : displayText(redacted, uncut ? Infinity : SUBJECT_MAX),
+    toolCall: toolCall && showToolCall(toolCall, redactor, uncut),
+    ...(menu && { menu: showMenu(menu, redactor) }),
   };
+}
+
+function showMenu(menu: Menu, redactor: Redactor): Menu {
+  const show = (text: string) => displayLine(redactor.redact(text), LABEL_CHARS_MAX);
+  const options = menu.options.map(({ label, detail, ...rest }) => ({
+    label: show(label),
+    ...(detail !== undefined && { detail: show(detail) }),
+    ...rest,
+  }));
+  return { ...menu, options };
 }
 
 /** A port is redacted apart from its host, or it would be taken for the value of a name such as `token.example`. */
@@ -42,14 +54,22 @@ function redactSummary(summary: string, subject: string | null, redacted: string
   return at < 0 ? redactor.redact(summary) : redactor.redact(summary.slice(0, at)) + (redacted ?? '');
 }
 
-function showToolCall({ name, arguments: given }: ToolCall, redactor: Redactor): ShownQuestion['toolCall'] {
-  const showName = (text: string) => displayLine(redactor.redact(text), NAME_MAX);
+function showToolCall(
+  { name, arguments: given }: ToolCall,
+  redactor: Redactor,
+  uncut: boolean,
+): ShownQuestion['toolCall'] {
+  const bound = (max: number) => (uncut ? Infinity : max);
+  const showName = (text: string) => displayLine(redactor.redact(text), bound(NAME_MAX));
   const entries = Object.entries(given);
-  const shown = entries.slice(0, ARGUMENTS_MAX).map(([key, value]): [string, string] => {
+  const shown = entries.slice(0, bound(ARGUMENTS_MAX)).map(([key, value]): [string, string] => {
     const safe = redactValue(key, value, redactor, 0);
-    return [showName(key), displayText(typeof safe === 'string' ? safe : JSON.stringify(safe ?? null), ARGUMENT_MAX)];
+    return [
+      showName(key),
+      displayText(typeof safe === 'string' ? safe : JSON.stringify(safe ?? null), bound(ARGUMENT_MAX)),
+    ];
   });
-  if (entries.length > ARGUMENTS_MAX) shown.push(['…', `${entries.length - ARGUMENTS_MAX} more`]);
+  if (entries.length > shown.length) shown.push(['…', `${entries.length - ARGUMENTS_MAX} more`]);
   return { name: showName(name), arguments: Object.fromEntries(shown) };
 }
 

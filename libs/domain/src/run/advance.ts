@@ -5,6 +5,7 @@ import type { Choice } from '../question.js';
 import type { DecisionDraft, SupervisedRun } from './evolve/decision-draft.js';
 import { repeatWindowMs } from '../policy/policy.js';
 import { sessionReasonToAsk } from './prompts/automatic-limits.js';
+import type { Evaluation } from './model/events.js';
 import { hasDeliveryInFlight, isAlive, isFrozen, phaseOf, type Prompt, type Run, type Session } from './model/state.js';
 import { nextDeliveryId } from './deliveries/answers.js';
 import { closeHandRequest, handLapsesAt, freeHand } from './hand/hand.js';
@@ -81,16 +82,19 @@ function lastAnswerAt({ answered }: Session, signature: string): number {
 function letPolicyAnswer(draft: DecisionDraft, session: Session, prompt: Prompt): void {
   const { agent } = session;
   if (!prompt.evaluation) return;
-  const decideAs = (decision: Choice, rule: string | null, reason: Reason) => {
+  const decideAs = (decision: Choice, rule: string | null, reason: Reason, options?: Evaluation['options']) => {
     const delivery = { agentId: agent.agentId, promptId: prompt.id, deliveryId: nextDeliveryId(draft) };
-    draft.add({ type: 'DecisionMade', data: { ...delivery, decision, by: 'policy', rule, reason } });
+    draft.add({
+      type: 'DecisionMade',
+      data: { ...delivery, decision, by: 'policy', rule, reason, ...(options && { options }) },
+    });
   };
-  const { action, rule, reason } = prompt.evaluation;
+  const { action, rule, reason, options } = prompt.evaluation;
   if (action === 'ask') return decideAs('deny', null, 'unanswered');
   // Checked again, since while the prompt waited a limit may have been reached, or someone may have taken the terminal.
   const reasonToAsk = sessionReasonToAsk(session, prompt, draft.now);
   if (reasonToAsk) escalateToPerson(draft, session, prompt, reasonToAsk);
-  else decideAs(action, rule, reason);
+  else decideAs(action, rule, reason, options);
 }
 
 function endIfOver(draft: DecisionDraft): void {

@@ -11,6 +11,7 @@ import {
   type ScreenReading,
 } from '../reading/adapter.js';
 import { silentWait, STILL_MS } from '../reading/silent-wait.js';
+import type { ScreenMenu } from '../reading/menu-shape.js';
 import { UserPatterns } from '../reading/user-patterns.js';
 import { PromptLineTracker } from '../screen/prompt-line.js';
 import type { Screen } from '../screen/screen.js';
@@ -107,12 +108,18 @@ export class Detector {
     return this.prompts.current?.prompt;
   }
 
+  /** The open prompt's menu, as it was last read. */
+  get menu(): ScreenMenu | undefined {
+    return this.prompts.current?.dialog?.menu;
+  }
+
   view(): View {
     return new View(this.options.screen, this.lines, this.options.probe);
   }
 
   /** Call after each write to the screen. */
   output(): void {
+    if (this.options.adapter.lineOriented) this.prompts.closeConfirmedMenu();
     this.lines.output();
     this.changed();
     this.steadiness.output(this.changedAt);
@@ -124,6 +131,7 @@ export class Detector {
     if (isTerminalReport(keys)) return;
     this.lines.typed(keys, canonical);
     this.prompts.typed();
+    this.prompts.operatedMenu(keys.endsWith(this.menu?.keys.confirm ?? '\r'));
     this.steadiness.typed();
     this.eagerReads = 0;
     this.changed();
@@ -136,6 +144,11 @@ export class Detector {
     // A command that was entered may start a program whose wait this person cannot see.
     const isCommand = keys.endsWith('\r') && !this.options.screen.alternate && !hasAnsweredSilence;
     this.attended = { at: isCommand ? -Infinity : this.options.clock.now(), hasAnsweredSilence };
+  }
+
+  /** Call in place of `typed`, for keys that move or tick in the open menu and so cannot answer it. */
+  movedInMenu(): void {
+    this.prompts.operatedMenu(false);
   }
 
   resize(size: TerminalSize): void {
@@ -173,7 +186,7 @@ export class Detector {
   /** The keys that give this answer to the open prompt, if the adapter knows them. */
   keysFor(answer: Answer): Keys | undefined {
     const { prompt, dialog } = this.prompts.current ?? {};
-    if (!prompt || !dialog) return undefined;
+    if (!prompt || !dialog || 'options' in answer) return undefined;
     if ('text' in answer) return prompt.question.takesText ? dialog.keysForText?.(answer.text) : undefined;
     // The request may be forged and a key acts on the dialog, so a key allows only what the screen shows exactly.
     const shownExactly = dialog.question.exact && dialog.question.subject === prompt.question.subject;

@@ -1,5 +1,6 @@
 import type { PromptKind, Question } from '#domain/question';
 import type { ScreenDialog } from '../reading/adapter.js';
+import { haveSameOptions } from '../reading/menu-shape.js';
 import { mergeQuestion, type AgentRequest } from './agent-request.js';
 import { OpenRequests } from './open-requests.js';
 
@@ -50,6 +51,8 @@ interface Tracked {
   /** Keys or a reply were sent, so if the dialog disappears it was answered and is not merely being repainted. */
   touched: boolean;
   missingSince: number | undefined;
+  /** What the last keys did to its menu. After a move the list may have scrolled, and is still the same menu. */
+  menuKeys?: 'moved' | 'confirmed';
 }
 
 /** Decides, from one reading of the screen after another, when a prompt opens and when it closes. */
@@ -88,6 +91,16 @@ export class PromptTracker {
     if (!this.open?.dialog) return;
     this.open.touched = true;
     if (this.open.prompt.request) this.requests.release(this.open.prompt.request);
+  }
+
+  /** `confirms` says that these keys hand in the menu's answer. */
+  operatedMenu(confirms: boolean): void {
+    if (this.open?.dialog?.menu) this.open.menuKeys = confirms ? 'confirmed' : 'moved';
+  }
+
+  /** A prompt library draws nothing unasked, so what follows a confirmation is another prompt, even if it looks the same. */
+  closeConfirmedMenu(): void {
+    if (this.open?.menuKeys === 'confirmed') this.close();
   }
 
   replied(request: AgentRequest): void {
@@ -208,8 +221,9 @@ function looksAlike(one: ScreenDialog, other: ScreenDialog): boolean {
   return one.identity === other.identity && one.question.kind === other.question.kind;
 }
 
-function isSameDialog({ prompt, dialog: before }: Tracked, dialog: ScreenDialog, relayout: boolean): boolean {
+function isSameDialog({ prompt, dialog: before, menuKeys }: Tracked, dialog: ScreenDialog, relayout: boolean): boolean {
   if (before?.question.kind !== dialog.question.kind) return false;
+  if (menuKeys !== 'moved' && !relayout && !haveSameOptions(before.menu, dialog.menu)) return false;
   const byKey = !prompt.request?.reply;
   if (!relayout) {
     // A longer command can start with the row that was exact, so the same words without exactness are another dialog.

@@ -1,6 +1,7 @@
 import type { Choice, PromptKind, Question } from '#domain/question';
 import type { Activity } from '#domain/run/model/events';
 import type { View } from '../screen/view.js';
+import type { ScreenMenu } from './menu-shape.js';
 
 export type { Activity };
 
@@ -13,6 +14,15 @@ export interface Keystroke {
   readonly typed?: TypedAnswer;
   /** The program echoes these keys. The pause before the next counts from the echo, since a busy program reads late. */
   readonly isDrawn?: boolean;
+  readonly followUp?: FollowUp;
+}
+
+/** A second panel that a key may lead to. The answer is not given until that is confirmed too. */
+export interface FollowUp {
+  readonly keys: string;
+  readonly isShown: (view: View) => boolean;
+  /** The program has gone on without it. */
+  readonly isPast: (view: View) => boolean;
 }
 
 export interface TypedAnswer {
@@ -34,6 +44,8 @@ export interface ScreenDialog {
   readonly identity: string;
   readonly keys: Partial<Record<Choice, Keys>>;
   readonly keysForText?: (text: string) => Keys;
+  /** A widget that is answered by moving its selection or filling in its field, and not by keys known beforehand. */
+  readonly menu?: ScreenMenu;
   /** How long it must stay unchanged before it opens a prompt. */
   readonly steadyMs: number;
   /** Keys were typed at it, so it keeps a prompt open but never opens one. */

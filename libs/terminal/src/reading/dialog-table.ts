@@ -4,6 +4,8 @@ import type { View } from '../screen/view.js';
 import { lineKeys } from './keys.js';
 import { anyLineDialog } from './line-dialog.js';
 import type { Option } from './menu.js';
+import { menuDialog } from './menu-dialog.js';
+import type { ScreenMenu } from './menu-shape.js';
 import { flow, lastParagraph, type Rows } from './rows.js';
 import type { Subject } from './subject.js';
 import { unknownDialog } from './unknown-dialog.js';
@@ -42,6 +44,8 @@ export interface DialogTable extends Pick<Adapter, 'guardMs'> {
   readonly inexactSteadyMs?: number;
   /** Finds the active dialog. It must not match text in the conversation that imitates one. */
   readonly panel: (view: View) => Panel | undefined;
+  /** Reads a multiple-choice question that the model asks. It is never taken for one of the agent's own dialogs. */
+  readonly modelsQuestion?: (view: View) => ScreenMenu | undefined;
   /** The box in which a user types to the agent. Absent if its look is not known. */
   readonly inputBox?: {
     readonly isShown: (view: View) => boolean;
@@ -61,6 +65,8 @@ export function tableAdapter(table: DialogTable): Adapter {
     read(view) {
       const panel = table.panel(view);
       const known = panel && knownDialog(table, panel, view);
+      const asked = !known || known.question.kind === 'question' ? table.modelsQuestion?.(view) : undefined;
+      if (asked) return { dialog: menuDialog('question', asked), activity: 'unknown' };
       if (known) return { dialog: known, activity: 'unknown' };
       if (panel) return { dialog: unknownPanel(panel), activity: 'unknown' };
       if (inputBox?.isShown(view)) {

@@ -7,7 +7,7 @@ export const UP = '\x1b[A';
 export const DOWN = '\x1b[B';
 
 /** An Enter that follows text more closely is taken for part of a paste. */
-const ENTER_AFTER_MS = 200;
+export const ENTER_AFTER_MS = 200;
 
 /** In line mode the Enter is needed. A program that reads keys may act without one. */
 export function typedKeys(typed: TypedAnswer, canonical: boolean): Keys {

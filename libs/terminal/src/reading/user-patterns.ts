@@ -25,6 +25,7 @@ export class UserPatterns {
   apply(view: View, reading: ScreenReading, lineOriented: boolean): ScreenDialog | undefined {
     const { dialog } = reading;
     if (this.patterns.length === 0) return dialog;
+    if (dialog?.menu && lineOriented) return this.applyToDialog(dialog);
     if (dialog?.question.kind === 'other' && dialog.question.choices.length === 0) return this.applyToDialog(dialog);
     const ownLine = dialog?.question.subject === view.line?.text || dialog?.question.kind === 'credential';
     if (dialog ? !(dialog.keysForText && ownLine) : !lineOriented && reading.activity !== 'unknown') return dialog;
@@ -62,11 +63,20 @@ export class UserPatterns {
       return { ...dialog, rule, question: { ...dialog.question, kind: 'credential', risk: 'high' } };
     const choices = CHOICES.filter((choice) => pattern[choice] !== undefined);
     const { summary, risk } = dialog.question;
+    if (dialog.menu && choices.length === 0)
+      return { ...dialog, rule, question: { ...dialog.question, risk: pattern.risk ?? risk } };
     const keysFor = (text = '') => typedKeys({ text, is: 'text', atCursor: false }, false);
     return {
       ...dialog,
       rule,
-      question: { ...dialog.question, kind: 'confirm', subject: summary, risk: pattern.risk ?? risk, choices },
+      question: {
+        ...dialog.question,
+        kind: 'confirm',
+        subject: summary,
+        exact: false,
+        risk: pattern.risk ?? risk,
+        choices,
+      },
       keys: Object.fromEntries(choices.map((choice) => [choice, keysFor(pattern[choice])])),
     };
   }

@@ -41,7 +41,8 @@ describe('recordings of real agents', () => {
       expect((goneAtMs ?? 0) / 1000).toBeLessThan(label.goneAt + 1);
       expect(family(question.kind)).toBe(family(label.kind));
       if (!PERMISSIONS.includes(label.kind)) {
-        expect(question.exact).toBe(false);
+        expect(question.exact ? question.subject : undefined).toBe(label.menu?.question);
+        expect(question.menu?.options.map((option) => option.label)).toEqual(label.menu?.options);
         if (label.kind === 'question' || label.kind === 'other') expect(question.choices).toEqual([]);
         continue;
       }

@@ -15,6 +15,7 @@ const WRAPPED_ROWS_MAX = 32;
 const LOG_BYTES_MIN = 1024;
 const NEWLINE = 0x0a;
 const CURSOR_VISIBLE = 25;
+const GREY = 8;
 const SGR_MOUSE = 1006;
 
 export interface Cursor {
@@ -26,6 +27,12 @@ export interface Cursor {
 export interface CellStyle {
   readonly bold: boolean;
   readonly inverse: boolean;
+  readonly underline: boolean;
+  /** In the grey that prompt libraries use for what is disabled. */
+  readonly grey: boolean;
+  /** Dim or grey. */
+  readonly faint: boolean;
+  readonly coloured: boolean;
   /** An opaque value, only for comparing with another cell's. */
   readonly background: number;
 }
@@ -161,7 +168,27 @@ export class Screen {
 
   style(row: number, col: number): CellStyle {
     const cell = this.bufferRow(row)?.getCell(col);
-    return { bold: !!cell?.isBold(), inverse: !!cell?.isInverse(), background: cell?.getBgColor() ?? -1 };
+    const grey = !!cell?.isFgPalette() && cell.getFgColor() === GREY;
+    return {
+      bold: !!cell?.isBold(),
+      inverse: !!cell?.isInverse(),
+      underline: !!cell?.isUnderline(),
+      grey,
+      faint: grey || !!cell?.isDim(),
+      coloured: cell?.isFgDefault() === false,
+      background: cell?.getBgColor() ?? -1,
+    };
+  }
+
+  /** A whole row, with a style for each index of its text, which wide characters make differ from its columns. */
+  styledRow(row: number): { readonly text: string; readonly styles: readonly CellStyle[] } {
+    const line = this.bufferRow(row);
+    const cells = Array.from({ length: this.terminal.cols }, (_, col) => {
+      const cell = line?.getCell(col);
+      return cell?.getWidth() === 0 ? '' : cell?.getChars() || ' ';
+    });
+    const styles = cells.flatMap(({ length }, col) => Array<CellStyle>(length).fill(this.style(row, col)));
+    return { text: cells.join(''), styles };
   }
 
   mark(row: number): RowMark {

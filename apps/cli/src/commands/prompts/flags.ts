@@ -13,6 +13,7 @@ export function addPromptCommands(program: Command): void {
     .command('allow')
     .description('allow what a prompt asks, this once')
     .argument('<id>', 'from `belay prompts`', id)
+    .option('--read <receipt>', 'for a long request: the receipt that `belay prompts ID` prints after all of it')
     .action(handledBy(async () => (await import('./prompts.js')).decide, 'allow'));
 
   program
@@ -21,6 +22,14 @@ export function addPromptCommands(program: Command): void {
     .argument('<id>', 'from `belay prompts`', id)
     .option('--reason <text>', 'one line that tells the agent why, or what to do instead')
     .action(handledBy(async () => (await import('./prompts.js')).decide, 'deny'));
+
+  program
+    .command('choose')
+    .description("choose among the options of a prompt's menu")
+    .argument('<id>', 'from `belay prompts`', id)
+    .argument('[option...]', 'its number or its label; in a menu of boxes, all that are to be ticked')
+    .option('--none', 'tick none of the boxes')
+    .action(handledBy(async () => (await import('./prompts.js')).choose));
 
   program
     .command('answer')

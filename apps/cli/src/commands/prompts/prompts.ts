@@ -1,4 +1,5 @@
 import type { AnswerBody } from '#contracts/api/http';
+import { numberOrLabel } from '#domain/menu';
 import type { Choice } from '#domain/question';
 import { Refusal } from '#domain/refusals';
 import type { Resolution } from '#domain/run/model/events';
@@ -6,7 +7,7 @@ import { Failure } from '#platform/failure';
 import { allRunsAreOver, askOwningServer, findServers, listFromAll } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { paint, printJson, printLine, printResult, printNotice } from '../../output/print.js';
-import { promptCard, quoted } from '../../output/prompt-card.js';
+import { answeredInWords, promptCard, quoted } from '../../output/prompt-card.js';
 
 export async function listPrompts(settings: Settings, id: string | undefined, { watch }: { watch?: true }) {
   if (watch && id !== undefined) throw new Failure('usage', '--watch follows all prompts, so it takes no id.');
@@ -28,9 +29,17 @@ export function decide(
   settings: Settings,
   decision: Choice,
   id: string,
-  { reason }: { reason?: string },
+  { reason, read }: { reason?: string; read?: string },
 ): Promise<void> {
-  return answerPrompt(settings, id, { decision, reason });
+  return answerPrompt(settings, id, { decision, reason, receipt: read });
+}
+
+export async function choose(settings: Settings, id: string, words: string[], { none }: { none?: true }) {
+  if (words.length > 0 === Boolean(none))
+    throw new Failure('usage', `Name an option that \`belay prompts ${id}\` lists, or pass --none to tick no box.`);
+  if (await allRunsAreOver(settings)) throw new Refusal('decision_stale');
+  const { menu } = await askOwningServer(settings, (gateway) => gateway.get('/api/prompts/{id}', { id }));
+  return answerPrompt(settings, id, { options: words.map((word) => (menu ? numberOrLabel(menu, word) : word)) });
 }
 
 export async function answerWithText(settings: Settings, id: string, given: string | undefined): Promise<void> {
@@ -43,7 +52,7 @@ async function answerPrompt(settings: Settings, id: string, answer: AnswerBody):
   const receipt = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/prompts/{id}/answer', { id, body: answer }),
   );
-  const what = { allow: 'Allowed', deny: 'Denied', text: 'Answered' }[answer.decision ?? 'text'];
+  const what = answeredInWords(answer);
   printResult(settings.json, receipt, `${what}. Delivery ${receipt.deliveryId ?? ''} was handed to the agent.`);
 }
 

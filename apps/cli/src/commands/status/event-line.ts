@@ -1,3 +1,4 @@
+import { chosenInWords } from '#domain/menu';
 import {
   codeInWords,
   endReasonInWords,
@@ -60,7 +61,7 @@ function detailOf({ type, data }: RunEvent): string {
     case 'PromptWithdrawn':
       return withdrawalInWords(data.reason);
     case 'DecisionMade':
-      return `${data.deliveryId} ${data.decision === 'ask' ? 'typed text' : data.decision}${data.by === 'policy' ? ' by policy' : ''}`;
+      return `${data.deliveryId} ${data.options ? `chose ${chosenInWords(data.options)}` : data.decision === 'ask' ? 'typed text' : data.decision}${data.by === 'policy' ? ' by policy' : ''}`;
     case 'LineAccepted':
       return data.deliveryId;
     case 'DeliverySettled':

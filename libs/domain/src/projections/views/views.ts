@@ -37,6 +37,10 @@ export interface PromptView extends ShownQuestion, Pick<Question, 'kind' | 'exac
   readonly status: PromptPhase | 'frozen';
   readonly decisions: readonly Choice[];
   readonly takesText: boolean;
+  /** It can be answered by choosing from `menu`. */
+  readonly takesOptions: boolean;
+  /** The journal lacks part of the request, so only someone who has fetched all of it can allow it. */
+  readonly cut: boolean;
   readonly evaluation: Evaluation;
   readonly detectedAt: string;
 }
@@ -207,6 +211,8 @@ export function promptView(run: Run, session: Session, prompt: Prompt, { uncut =
     status,
     decisions: atTerminal ? [] : offer.decisions,
     takesText: !atTerminal && offer.takesText && !isDenyOnly(offer),
+    takesOptions: !atTerminal && prompt.menu !== undefined && !isDenyOnly(offer),
+    cut: prompt.cut,
     evaluation: {
       ...evaluation,
       rule: evaluation.rule === null ? null : displayLine(evaluation.rule, LABEL_CHARS),
@@ -216,7 +222,7 @@ export function promptView(run: Run, session: Session, prompt: Prompt, { uncut =
   };
 }
 
-function displayed({ summary, subject, toolCall }: Prompt, uncut: boolean): ShownQuestion {
+function displayed({ summary, subject, toolCall, menu }: Prompt, uncut: boolean): ShownQuestion {
   const bound = (chars: number) => (uncut ? Infinity : chars);
   const argument = ([name, value]: [string, string]) =>
     [displayLine(name, bound(LABEL_CHARS)), displayText(value, bound(DETAIL_CHARS))] as const;
@@ -227,5 +233,6 @@ function displayed({ summary, subject, toolCall }: Prompt, uncut: boolean): Show
       name: displayLine(toolCall.name, DETAIL_CHARS),
       arguments: Object.fromEntries(Object.entries(toolCall.arguments).map(argument)),
     },
+    ...(menu && { menu }),
   };
 }

@@ -2,13 +2,12 @@ import { READING_REFUSALS } from '../../run/prompts/answerable.js';
 import type { PromptView } from './views.js';
 
 /** What a person must know before they answer. `toLook` says how to see the agent's screen. */
-export function warningsOf(
-  { subject, exact, held, screenDisagrees, notTakenOf, takesText }: PromptView,
-  toLook = '',
-): string[] {
+export function warningsOf(prompt: PromptView, toLook = ''): string[] {
+  const { subject, exact, held, screenDisagrees, notTakenOf, takesText, menu } = prompt;
   if (held) return exact ? [] : ['Belay could not read all of this call, so it may do more than is shown.'];
   return [
     subject !== null && !exact && `This may be incomplete, as it was read off the screen. ${toLook}`,
+    menu?.hasMore && 'The list may go on beyond these. Name any other option by its exact label.',
     screenDisagrees && `The agent's screen shows something else. ${toLook}`,
     notTakenOf !== null &&
       (takesText
@@ -18,8 +17,8 @@ export function warningsOf(
 }
 
 /** Why a queue does not send an answer. A held prompt has no dialog in which the rest of it could be read. */
-export function readingRefusalInWords(refusal: keyof typeof READING_REFUSALS, { id, held }: PromptView): string {
+export function readingRefusalInWords(refusal: keyof typeof READING_REFUSALS, { held }: PromptView): string {
   return refusal === 'cut_short' && held
-    ? `This is too long to be shown whole, so it can only be denied here. To allow it unread: belay allow ${id}`
+    ? 'This is cut short, since all of it cannot be shown, so it can only be denied.'
     : READING_REFUSALS[refusal];
 }

@@ -1,10 +1,12 @@
 import { deliveryIdFor } from '../../ids.js';
-import type { Answer } from '../../question.js';
+import { chooseFrom, meaningOf } from '../../menu.js';
+import type { Answer, GivenAnswer } from '../../question.js';
+import type { RefusalCode } from '../../refusals.js';
 import { isBlank, isOneLine } from '../model/input.js';
 import type { CommandOf, Refused } from '../model/commands.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { Offer } from '../model/events.js';
-import { isAsking, isFrozen, promptOf, type Session } from '../model/state.js';
+import { isAsking, isFrozen, promptOf, type Prompt, type Session } from '../model/state.js';
 import { isDenyOnly } from '../prompts/answerable.js';
 import { slotRefusal } from './write-slot.js';
 
@@ -12,7 +14,8 @@ export function nextDeliveryId({ run }: DecisionDraft): string {
   return deliveryIdFor(run.id, run.seq + 1);
 }
 
-export function answer(draft: DecisionDraft, { actor, promptId, answer, words }: CommandOf<'Answer'>): Refused {
+export function answer(draft: DecisionDraft, command: CommandOf<'Answer'>): Refused {
+  const { actor, promptId, answer, words, wasShownWhole } = command;
   if ('text' in answer && isBlank(answer.text)) return 'empty_decision';
   if ('text' in answer && !isOneLine(answer.text)) return 'answer_invalid';
   if (words !== undefined && !('choice' in answer && answer.choice === 'deny' && !isBlank(words) && isOneLine(words)))
@@ -23,31 +26,48 @@ export function answer(draft: DecisionDraft, { actor, promptId, answer, words }:
   if (isFrozen(session)) return 'delivery_uncertain';
   if (session.status !== 'running') return 'agent_stopping';
   const { offer, typedOverBy } = prompt;
-  const refused = slotRefusal(draft, session) ?? (typedOverBy ? 'typed_at_terminal' : offerRefusal(offer, answer));
+  const refused = slotRefusal(draft, session) ?? (typedOverBy ? 'typed_at_terminal' : undefined);
   if (refused) return refused;
+  const meant = meantBy(answer, prompt);
+  if (typeof meant === 'string') return meant;
+  const choice = 'choice' in meant ? meant.choice : undefined;
+  const isUnread = prompt.cut && choice !== 'deny' && !wasShownWhole;
+  const notOffered = offerRefusal(offer, meant) ?? (isUnread ? 'request_cut' : undefined);
+  if (notOffered) return notOffered;
 
-  const typed = 'text' in answer;
   draft.add({
     type: 'DecisionMade',
     data: {
       agentId: session.agent.agentId,
       promptId,
       deliveryId: nextDeliveryId(draft),
-      // Only the agent knows what typed text means, so it is never read as allow or deny.
-      decision: typed ? 'ask' : answer.choice,
+      // Only the agent knows what typed text or an option means, so neither is read as allow or deny.
+      decision: choice ?? 'ask',
       by: 'human',
       rule: null,
-      reason: typed && offer.denyOnly ? 'typed_over_policy_deny' : 'decision_selected',
+      reason: !choice && offer.denyOnly ? 'typed_over_policy_deny' : 'decision_selected',
       actor,
+      ...('options' in meant && { options: meant.options }),
     },
   });
   return undefined;
 }
 
+/** At a menu with no text field, text that is the label of a listed option chooses that option. */
+function meantBy(given: GivenAnswer, { menu, offer }: Prompt): Answer | RefusalCode {
+  if ('choice' in given || ('text' in given && (!menu || offer.takesText))) return given;
+  if (!menu) return 'unsupported_decision';
+  const options =
+    'text' in given ? chooseFrom({ ...menu, hasMore: false }, [given.text]) : chooseFrom(menu, given.options);
+  if (!options) return 'option_invalid';
+  const choice = meaningOf(menu, options);
+  return choice ? { choice } : { options };
+}
+
 function offerRefusal(offer: Offer, answer: Answer): Refused {
   if ('choice' in answer) return offer.decisions.includes(answer.choice) ? undefined : 'unsupported_decision';
   if (isDenyOnly(offer)) return 'deny_only';
-  return offer.takesText ? undefined : 'unsupported_decision';
+  return 'options' in answer || offer.takesText ? undefined : 'unsupported_decision';
 }
 
 export function sendLine(draft: DecisionDraft, session: Session, command: CommandOf<'SendLine'>): Refused {

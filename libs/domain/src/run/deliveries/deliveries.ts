@@ -85,6 +85,8 @@ export function refusalFor(finding: Finding | null, isLine: boolean): Refused {
     case 'prompt_gone':
     case 'already_answered':
       return 'decision_stale';
+    case 'option_not_reached':
+      return 'option_not_reached';
     case 'prompt_open':
       return 'line_prompt_pending';
     case 'typed_over':

@@ -80,6 +80,8 @@ function changedPrompt(prompt: Prompt, change: Partial<Prompt>): Prompt {
     summary: prompt.summary,
     subject: prompt.subject,
     toolCall: prompt.toolCall,
+    menu: prompt.menu,
+    cut: prompt.cut,
     exact: prompt.exact,
     risk: prompt.risk,
     screenDisagrees: prompt.screenDisagrees,

@@ -1,3 +1,4 @@
+import { isCutShort } from '../../redaction/cut-short.js';
 import { isCertain } from '../model/finding.js';
 import { changedSession, withNote, withPrompts } from './changed.js';
 import { terminalFailureInWords } from '../../troubles.js';
@@ -90,7 +91,8 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       return changedSession(session, { prompts: [...session.prompts, newPrompt(data, at)] });
     case 'PromptEvaluated': {
       const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
-      const evaluation = { action, proposedAction, rule, reason, automatic, dryRun };
+      const chosen = data.options && { options: data.options };
+      const evaluation = { action, proposedAction, rule, reason, automatic, dryRun, ...chosen };
       const offer = { decisions, takesText, denyOnly };
       return withPrompts(session, { evaluation, evaluatedAt: at, offer }, data.promptId);
     }
@@ -187,6 +189,8 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
     summary,
     subject,
     toolCall,
+    menu: data.menu,
+    cut: data.cut ?? isCutShort(data),
     exact,
     risk,
     screenDisagrees,

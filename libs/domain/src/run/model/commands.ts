@@ -1,5 +1,5 @@
 import type { Actor } from '../../actor.js';
-import type { Answer } from '../../question.js';
+import type { GivenAnswer } from '../../question.js';
 import type { RefusalCode } from '../../refusals.js';
 import type { Finding } from './finding.js';
 import type { KeysKind } from './input.js';
@@ -13,8 +13,8 @@ export interface Hosted {
 }
 
 interface Commands {
-  /** `words` tell the agent why it is denied. */
-  Answer: { actor: Actor; promptId: string; answer: Answer; words?: string | undefined };
+  /** `words` tell the agent why it is denied. With `wasShownWhole`, the person has fetched all of a cut request. */
+  Answer: { actor: Actor; promptId: string; answer: GivenAnswer; words?: string | undefined; wasShownWhole?: boolean };
   SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
   Resolve: { actor: Actor; deliveryId: string; as: Resolution };
   Start: { actor: Actor; agentId: string; hosted?: Hosted };

@@ -1,6 +1,7 @@
 import type { Actor } from '../../actor.js';
 import type { HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
+import type { ChosenOption } from '../../menu.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from './plan.js';
 import type { Policy } from '../../policy/policy.js';
 import type { Action, Verdict } from '../../policy/verdict.js';
@@ -49,7 +50,7 @@ export interface FinishedRecording {
   readonly truncated: boolean;
 }
 
-export interface Evaluation extends Pick<Verdict, 'action' | 'proposedAction' | 'rule' | 'reason'> {
+export interface Evaluation extends Pick<Verdict, 'action' | 'proposedAction' | 'rule' | 'reason' | 'options'> {
   readonly automatic: boolean;
   readonly dryRun: boolean;
 }
@@ -173,7 +174,14 @@ interface EventData {
   /** A second one corrects the first, if a call that was taken for not run turns out to have run. */
   ActionEnded: OfProcess & ActionResult & { actionId: string };
 
-  PromptDetected: OfPrompt & OfProcess & PromptDetails & Partial<PromptOrigin> & { readyAt: number };
+  PromptDetected: OfPrompt &
+    OfProcess &
+    PromptDetails &
+    Partial<PromptOrigin> & {
+      readyAt: number;
+      /** Given as false if the request is whole although it ends in an ellipsis. */
+      cut?: boolean;
+    };
   PromptEvaluated: OfPrompt & Evaluation & Offer;
   PromptTypedOver: OfPrompt & ByPerson;
   PromptAnsweredAtTerminal: OfPrompt & ByPerson;
@@ -182,7 +190,14 @@ interface EventData {
   // `OfPrompt` goes first: both have `promptId`, and the OpenAPI document takes the first, which is never null.
   DecisionMade: OfPrompt &
     OfDelivery &
-    ByAnyone & { decision: Action; by: 'policy' | 'human'; rule: string | null; reason: Reason };
+    ByAnyone & {
+      decision: Action;
+      by: 'policy' | 'human';
+      rule: string | null;
+      reason: Reason;
+      /** What was chosen from a menu. Only the agent knows what that means, so a person's decision is then `ask`. */
+      options?: readonly ChosenOption[];
+    };
   /** `words` are those of the person who denied it, redacted. */
   DenialExplained: OfPrompt & { words: string | null; told: Told };
   LineAccepted: OfDelivery & ByPerson & { requestId?: string };

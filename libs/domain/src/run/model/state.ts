@@ -102,6 +102,8 @@ export interface Prompt extends PromptDetails, PromptOrigin {
   readonly silent?: boolean | undefined;
   readonly id: string;
   readonly detectedAt: number;
+  /** The journal lacks the end of its subject, or part of its tool's arguments. */
+  readonly cut: boolean;
   /** When the agent will take a key. */
   readonly readyAt: number;
   /** Null until the policy has judged it. Only then is the prompt pending. */

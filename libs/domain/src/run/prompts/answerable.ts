@@ -1,25 +1,26 @@
 import type { Choice, ShownQuestion } from '../../question.js';
+import { isCutShort } from '../../redaction/cut-short.js';
 import { mayBeCut } from '../../redaction/display.js';
 import type { Offer } from '../model/events.js';
 
-// What a queue of prompts asks before it sends a person's answer. Only a client knows what it has shown, so the
-// supervisor cannot check that. The web app loads this file, so it stays small.
+// What a queue of prompts asks before it sends a person's answer. Only a client knows what has been in sight on its
+// screen, so the supervisor cannot check that. The web app loads this file, so it stays small.
 
-export type AnswerKind = Choice | 'type';
+export type AnswerKind = Choice | 'type' | 'choose';
 
 /** Typed text could mean yes, so a request that the policy denies takes none if it can simply be denied. */
 export function isDenyOnly({ denyOnly, decisions }: Offer): boolean {
   return denyOnly && decisions.includes('deny');
 }
 
-export function offeredAnswers(prompt: Omit<Offer, 'denyOnly'> & { readonly status: string }): AnswerKind[] {
+export function offeredAnswers(
+  prompt: Omit<Offer, 'denyOnly'> & { readonly status: string; readonly takesOptions: boolean },
+): AnswerKind[] {
   if (prompt.status !== 'pending') return [];
-  return prompt.takesText ? [...prompt.decisions, 'type'] : [...prompt.decisions];
-}
-
-/** Whether a request lacks the end of its subject or of a tool's argument, or lacks some of the arguments. */
-export function isCutShort({ subject, toolCall }: Omit<ShownQuestion, 'summary'>): boolean {
-  return [subject ?? '', ...Object.entries(toolCall?.arguments ?? {}).flat()].some(mayBeCut);
+  const { decisions, takesOptions, takesText } = prompt;
+  // A menu that has decisions has only Yes and No, which those already are.
+  const chooses = takesOptions && decisions.length === 0;
+  return [...decisions, ...(chooses ? (['choose'] as const) : []), ...(takesText ? (['type'] as const) : [])];
 }
 
 /** Whether a list's short form of a request may lack some of it. The summary counts only if there is no subject. */
@@ -34,13 +35,13 @@ export const READING_REFUSALS = {
 
 /**
  * Nobody should agree to what they have not read to its end, so until then a request can only be denied. `inFull` is
- * all that the journal holds of it, once that is fetched, and even that may be cut short.
+ * all that can be had of it, once that is fetched, and even that may be cut short.
  */
 export function readingRefusal(
   answer: AnswerKind,
-  { inFull, wasSeenWhole }: { readonly inFull: ShownQuestion | undefined; readonly wasSeenWhole: boolean },
+  { inFull, wasSeenWhole }: { readonly inFull: { readonly cut: boolean } | undefined; readonly wasSeenWhole: boolean },
 ): keyof typeof READING_REFUSALS | undefined {
   if (answer === 'deny') return undefined;
-  if (inFull && isCutShort(inFull)) return 'cut_short';
+  if (inFull?.cut) return 'cut_short';
   return wasSeenWhole ? undefined : 'not_read';
 }

@@ -1,6 +1,7 @@
 import { judge } from '../../policy/judge.js';
 import type { Verdict } from '../../policy/verdict.js';
 import type { Reason, WithdrawalReason } from '../../reasons.js';
+import { isCutShort } from '../../redaction/cut-short.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { CommandOf } from '../model/commands.js';
 import type { Evaluation, Offer } from '../model/events.js';
@@ -8,13 +9,18 @@ import type { PromptOpened } from '../model/facts.js';
 import { actionOf, phaseOf, promptOf, type Prompt, type Session } from '../model/state.js';
 import { sessionReasonToAsk } from './automatic-limits.js';
 
+/** A request this short is never cut, however much of it has to be escaped. */
+const NEVER_CUT_CHARS = 1000;
+
 export function detectPrompt(draft: DecisionDraft, opened: PromptOpened, fact: number): void {
   const { agentId, process, promptId, question, shown, signature, notTakenOf, recordedAtMs, held, action } = opened;
   const { kind, exact, risk, screenDisagrees } = question;
   // The runner's clock may be ahead of the supervisor's.
   const readyAt = Math.min(opened.seenAt, draft.now) + opened.guardMs;
   const details = { kind, ...shown, exact, risk, screenDisagrees, signature, notTakenOf, recordedAtMs };
+  const hasOwnEllipsis = isCutShort(shown) && !shown.toolCall && (question.subject ?? '').length < NEVER_CUT_CHARS;
   const origin = {
+    ...(hasOwnEllipsis && { cut: false }),
     ...(question.silent && { silent: true }),
     ...(held && { held }),
     ...(action && { actionId: action.id }),
@@ -30,14 +36,14 @@ export function firstEvaluation(
   verdict: Verdict = judge(session.policy, opened.question, { ...opened.surroundings, agentId: opened.agentId }),
 ): Evaluation & Offer {
   const { question } = opened;
-  const { action, proposedAction, rule, reason } = verdict;
+  const { action, proposedAction, rule, reason, options } = verdict;
   const denyOnly = action === 'deny';
   const decisions = question.choices.filter((choice) => !denyOnly || choice === 'deny');
   const { dryRun } = session.policy;
   const judged: Evaluation =
     !denyOnly && isAlreadyAllowed(session, opened)
       ? { action: 'allow', proposedAction, rule: null, reason: 'already_allowed', automatic: true, dryRun }
-      : { action, proposedAction, rule, reason, automatic: action !== 'ask', dryRun };
+      : { action, proposedAction, rule, reason, automatic: action !== 'ask', dryRun, ...(options && { options }) };
   const reasonToAsk = initialReasonToAsk(now, session, opened, judged);
   return { ...(reasonToAsk ? asked(judged, reasonToAsk) : judged), decisions, takesText: question.takesText, denyOnly };
 }
@@ -62,8 +68,8 @@ function initialReasonToAsk(
   return sessionReasonToAsk(session, prompt, now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
 }
 
-function asked(evaluation: Evaluation, reason: Reason): Evaluation {
-  return { ...evaluation, action: 'ask', automatic: false, reason };
+function asked({ proposedAction, rule, dryRun }: Evaluation, reason: Reason): Evaluation {
+  return { action: 'ask', proposedAction, rule, reason, automatic: false, dryRun };
 }
 
 /** Leaves a pending prompt to a person from now on. `narrowed` takes answers off its offer. */
