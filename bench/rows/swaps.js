@@ -22,7 +22,7 @@ export async function* swaps() {
     const reads = await withServer({}, async ({ cwd, launch, ended }) => {
       const log = join(cwd, 'reads');
       writeFileSync(log, '');
-      const command = [process.execPath, CHILD, `${least}`, `${most}`, `${SECONDS}`, log];
+      const command = { argv: [process.execPath, CHILD, `${least}`, `${most}`, `${SECONDS}`, log] };
       const runs = [];
       while (runs.length < PROGRAMS)
         runs.push(await launch({ policies: { repeat_window: '1ms', rules: RULES } }, command));

@@ -17,6 +17,8 @@ export interface Keyboard {
   view(): View | undefined;
   /** Whether the prompt that is being answered is still open. */
   isOpen(): boolean;
+  /** Reads the latest output, and says whether the question at the cursor has stood still through it. */
+  isSteady(): boolean;
   write(keys: string, deadlineMs: number): Promise<AmountWritten>;
   /** In line mode, hands these keys to the reader with no newline. */
   push(keys: string, deadlineMs: number): Promise<AmountWritten>;
@@ -47,8 +49,11 @@ export async function typeAnswer(answer: TypedAnswer, keyboard: Keyboard, deadli
   const { canonical, reading, readsBytes = Infinity } = view.state;
   const endsAt = keyboard.clock.now() + deadlineMs;
   const line = answer.text + ENTER;
-  if (answer.text !== '' && (!canonical || readsBytes < Buffer.byteLength(line)))
-    return new KeyByKey(answer, keyboard, view, endsAt).type();
+  const isReadInParts = answer.text !== '' && (!canonical || readsBytes < Buffer.byteLength(line));
+  const keyByKey = isReadInParts ? new KeyByKey(answer, keyboard, view, endsAt) : undefined;
+  // Last, since noting the attempt and asking the kernel have both taken time.
+  if (answer.atCursor && !keyboard.isSteady()) return 'none';
+  if (keyByKey) return keyByKey.type();
   const written = await keyboard.write(line, deadlineMs);
   return written !== 'all' || reading === 'yes' ? written : awaitRead(line, keyboard, endsAt);
 }

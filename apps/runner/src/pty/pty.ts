@@ -114,6 +114,10 @@ export class Pty {
     return this.exit !== undefined;
   }
 
+  get isCanonical(): boolean {
+    return !this.output.destroyed && terminalMode(this.master)?.canonical === true;
+  }
+
   /** The key that hands an unfinished line to its reader, with no newline. */
   get pushKey(): string | undefined {
     return this.output.destroyed ? undefined : terminalMode(this.master)?.endOfFile;

@@ -160,7 +160,7 @@ export class PtyAgentProcess implements AgentProcess {
     if (endsWithTurn(this.spec) && INTERRUPT.test(keys)) this.listener.turnUnfinished();
     this.hasStaleReply = false;
     // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
-    this.detector.typed(keys, !pushKey && !keys.endsWith('\r') && this.pty.state().canonical);
+    this.detector.typed(keys, !pushKey && !keys.endsWith('\r') && this.pty.isCanonical);
     return this.pty.write(keys + pushKey, deadlineMs);
   }
 
@@ -198,7 +198,7 @@ export class PtyAgentProcess implements AgentProcess {
     if (this.pty.hasUnreadInput) return 'unread_input';
     if (!first?.typed?.atCursor) return undefined;
     // In line mode the reply can still be dropped, and a line editor skips it. Any other reader has it in its line.
-    if (this.hasStaleReply && !this.editsLine && !this.pty.state().canonical) return 'unread_input';
+    if (this.hasStaleReply && !this.editsLine && !this.pty.isCanonical) return 'unread_input';
     return this.detector.isSteady ? undefined : 'question_unsteady';
   }
 
@@ -244,6 +244,10 @@ export class PtyAgentProcess implements AgentProcess {
       editsLine,
       view: () => (this.disposed || pty.hasEnded ? undefined : detector.view()),
       isOpen: () => detector.open === prompt,
+      isSteady: () => {
+        pty.drain();
+        return detector.open === prompt && detector.isSteady;
+      },
       write: (keys, deadlineMs) => this.write(keys, deadlineMs),
       push: (keys, deadlineMs) => this.write(keys, deadlineMs, pty.pushKey),
       // A program that has sent a query since has gone on, and what is unread is then the reply.
