@@ -23,10 +23,15 @@ export class Steadiness {
 
   /** Every output is looked at, since a question can go and come back between two readings. */
   output(now: number): void {
-    const text = this.watched && this.textAtCursor();
-    if (!text || text === this.watched?.text) return;
-    this.watched = undefined;
-    this.swappedAt = now;
+    if (!this.watched) return;
+    const [before, text] = [this.watched.text, this.textAtCursor()];
+    if (text && withoutTicking(text) !== withoutTicking(before)) {
+      this.watched = undefined;
+      this.swappedAt = now;
+    } else if (text) {
+      // Output that leaves the same text may have held another question in between. A countdown's tick has not.
+      this.watched = { text, since: text === before ? now : this.watched.since };
+    }
   }
 
   typed(): void {
@@ -42,6 +47,6 @@ export class Steadiness {
 
   private textAtCursor(): string {
     const { row, col } = this.screen.cursor;
-    return withoutTicking(this.screen.line(row, col).text.trim() || this.screen.row(row - 1));
+    return this.screen.line(row, col).text.trim() || this.screen.row(row - 1);
   }
 }

@@ -434,6 +434,12 @@ describe('a question is steady enough to answer', () => {
     expect(program.detector.isSteady).toBe(true);
   });
 
+  it('nor when the swaps arrive in pairs', () => {
+    const program = stage('generic');
+    for (let swaps = 0; swaps < 100; swaps++) program.print('\r\x1b[KWipe? [y/N] \r\x1b[KKeep? [y/N] ', 20);
+    expect(program.detector.isSteady).toBe(false);
+  });
+
   it('in spite of a countdown', () => {
     const program = stage('generic');
     for (const seconds of [9, 8, 7]) program.print(`\r\x1b[KReboot in ${seconds}s? [y/N] `, 30);
