@@ -19,14 +19,36 @@ function lineOf({ measure, unit, value, baseline: [against, base] = [], atMost, 
 
 await main(async () => {
   installAndBuild();
-  const modules = ['latency', 'output', 'sessions', 'journal', 'client', 'headless', 'sandbox', 'proxy', 'soak'].map(
-    (name) => import(`./rows/${name}.js`),
-  );
-  const { latency, output, flood, waiting, decisions, verify, recovery, client, headless, sandbox, proxy, soak } =
-    Object.assign({}, ...(await Promise.all(modules)));
+  const modules = [
+    'latency',
+    'output',
+    'sessions',
+    'journal',
+    'client',
+    'headless',
+    'swaps',
+    'sandbox',
+    'proxy',
+    'soak',
+  ].map((name) => import(`./rows/${name}.js`));
+  const {
+    latency,
+    output,
+    flood,
+    waiting,
+    decisions,
+    verify,
+    recovery,
+    client,
+    headless,
+    sandbox,
+    proxy,
+    soak,
+    swaps,
+  } = Object.assign({}, ...(await Promise.all(modules)));
   const scalable = { waiting, decisions, verify, recovery, client };
   const usual = { latency, output, flood, ...scalable, headless, sandbox, proxy };
-  const rows = { ...usual, soak };
+  const rows = { ...usual, soak, swaps };
 
   const { values, positionals } = parseArgs({
     options: { scale: { type: 'string', default: '1' } },

@@ -4,6 +4,8 @@ import { appendFileSync, readSync, writeSync } from 'node:fs';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 
 const QUESTIONS = ['Keep it? [y/N] ', 'Wipe it? [y/N] '];
+/** Without these, a slow pace would have each question answered long before its swap. */
+const QUICK_TURNS = 100;
 
 if (isMainThread) {
   const [least, most, seconds, log] = process.argv.slice(2);
@@ -19,7 +21,7 @@ if (isMainThread) {
   for (let turn = 0, endsAt = Date.now() + seconds * 1000; Date.now() < endsAt; turn++) {
     writeSync(1, `\r\x1b[K${QUESTIONS[turn % 2]}`);
     Atomics.store(shown, 0, turn % 2);
-    Atomics.wait(sleeper, 0, 0, least + Math.random() * (most - least));
+    Atomics.wait(sleeper, 0, 0, turn < QUICK_TURNS ? 10 : least + Math.random() * (most - least));
   }
   process.kill(process.pid, 'SIGKILL');
 }
