@@ -12,6 +12,7 @@ import { RpcClient } from '#messaging/rpc/rpc-client';
 import { MAIN_RUNNER, RUN_ID } from '#domain/ids';
 import type { Log } from '#platform/log';
 import { GATEWAY_OPTIONS, type GatewayOptions } from './gateway-options.js';
+import { suitingOlderSupervisors } from './older-supervisors.js';
 
 /** A supervisor refuses a request that is older than this. The sender waits longer, so it receives that refusal. */
 const REQUEST_LIFE_MS = 8000;
@@ -38,7 +39,9 @@ export class BackendService {
       supervisors: new ServiceDiscovery(rpc, 'supervisor', runnerId),
       runners: new ServiceDiscovery(rpc, 'runner', runnerId),
     };
-    this.supervisor = supervisorRouter(rpc, this.discovery.supervisors, { waitsForTakeover: true });
+    this.supervisor = suitingOlderSupervisors(
+      supervisorRouter(rpc, this.discovery.supervisors, { waitsForTakeover: true }),
+    );
     this.projector = rpc.to(projectorService);
     this.log = log;
     this.embeddedRunner = rpc.isInProcess ? runnerId : undefined;

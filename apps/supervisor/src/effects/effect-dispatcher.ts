@@ -1,5 +1,6 @@
 import type { Inquiry, WriteOrder } from '#contracts/messages/runner';
 import type { KeysRequest } from '#contracts/messages/supervisor';
+import { basicActor } from '#domain/actor';
 import { sleep } from '#domain/clock';
 import type { Command } from '#domain/run/model/commands';
 import type { Decision } from '#domain/run/decide';
@@ -70,7 +71,7 @@ export class EffectDispatcher {
       epoch: run.epoch,
     };
     const hand = {
-      actor,
+      actor: basicActor(actor),
       chatting: session?.hand?.mode === 'chat',
       knownPromptId: (session && dialogOf(session)?.id) ?? null,
     };

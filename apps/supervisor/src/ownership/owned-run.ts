@@ -1,5 +1,6 @@
 import type { CensusEntry } from '#contracts/messages/runner';
 import type { KeysRequest, Receipt } from '#contracts/messages/supervisor';
+import { basicActor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import type { Command, PersonCommand } from '#domain/run/model/commands';
 import { type Completion, completionOf } from '#domain/run/completion';
@@ -137,7 +138,7 @@ export class OwnedRun {
       runId,
       epoch,
       hosting: hosting.id,
-      unjournaledBy: command.actor,
+      unjournaledBy: basicActor(command.actor),
       endsRun: command.type === 'End',
     };
     const stopped = await Promise.all(

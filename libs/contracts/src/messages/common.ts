@@ -11,7 +11,16 @@ import {
   Max,
   Min,
 } from 'class-validator';
-import { type Actor, type Role, ROLES } from '#domain/actor';
+import {
+  type Account,
+  type Actor,
+  ACTOR_NAME_CHARS_MAX,
+  type AnsweredNotice,
+  NOTICE_MEANS,
+  type Role,
+  ROLES,
+  type UnixUser,
+} from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import type { HookSpec } from '#domain/run/model/hook';
 import { RUN_ID } from '#domain/ids';
@@ -27,10 +36,29 @@ export function IsAgentId(): PropertyDecorator {
   });
 }
 
+class AccountDto implements Account {
+  @IsString() readonly issuer!: string;
+  @IsString() readonly subject!: string;
+}
+
+class UnixUserDto implements UnixUser {
+  @IsInt() @Min(0) readonly uid!: number;
+  @IsOptional() @IsString() readonly name!: string | null;
+}
+
+class AnsweredNoticeDto implements AnsweredNotice {
+  @IsString() readonly id!: string;
+  @IsString() readonly webhook!: string;
+  @IsIn(NOTICE_MEANS) readonly by!: AnsweredNotice['by'];
+}
+
 export class ActorDto implements Actor {
-  @Length(1, 64) readonly name!: string;
+  @Length(1, ACTOR_NAME_CHARS_MAX) readonly name!: string;
   @IsIn(ROLES) readonly role!: Role;
   @Length(1, 64) readonly connection!: string;
+  @IsOptional() @Holds(AccountDto) readonly account?: Account | undefined;
+  @IsOptional() @Holds(UnixUserDto) readonly unixUser?: UnixUser | undefined;
+  @IsOptional() @Holds(AnsweredNoticeDto) readonly notice?: AnsweredNotice | undefined;
 }
 
 export class SizeDto implements TerminalSize {

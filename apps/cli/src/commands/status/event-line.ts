@@ -1,3 +1,4 @@
+import { actorInWords } from '#domain/actor';
 import { chosenInWords } from '#domain/menu';
 import {
   codeInWords,
@@ -23,7 +24,7 @@ const safe = (text: string) => displayLine(text, DETAIL_CHARS);
 export function describeEvent(event: Envelope): string {
   const { seq, at, type, data } = event;
   const agent = 'agentId' in data ? `${data.agentId}: ` : '';
-  const actor = 'actor' in data && data.actor ? ` by ${safe(data.actor.name)}` : '';
+  const actor = 'actor' in data && data.actor ? ` by ${safe(actorInWords(data.actor))}` : '';
   const detail = safe(`${agent}${detailOf(event)}`).replace(/: $/, '');
   return `${paint('dim', safe(`${String(seq).padStart(4)}  ${at}`))}  ${safe(type).padEnd(18)}  ${detail}${actor}`.trimEnd();
 }
