@@ -41,6 +41,6 @@ it.each(rowsIn('docs/reference/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\|
   },
 );
 
-it.each(rowsIn('docs/reference/security.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
+it.each(rowsIn('docs/reference/redaction.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
   expect(new Redactor([]).redact(text)).toBe(shown);
 });
