@@ -6,11 +6,11 @@ import { withServer } from '../stage.js';
 const CHILD = fileURLToPath(new URL('../swapping-child.js', import.meta.url));
 const PROGRAMS = 20;
 const SECONDS = 30;
-/** In ms. The last is the worst case: a swap comes about when a question has stood long enough to be answered. */
+/** How long each question stays, in ms. */
 const PACES = [
   [1, 10],
-  [10, 100],
   [500, 550],
+  [1, 3000],
 ];
 const RULES = [
   { name: 'keep', match: { questions: ['Keep *'] }, action: 'allow' },

@@ -434,6 +434,14 @@ describe('a question is steady enough to answer', () => {
     expect(program.detector.isSteady).toBe(true);
   });
 
+  it('nor just when the next of a series of slow swaps is due', () => {
+    const program = stage('generic');
+    for (const verb of ['Keep', 'Wipe', 'Keep']) program.print(`\r\x1b[K${verb}? [y/N] `, 520);
+    expect(program.detector.isSteady).toBe(false);
+    program.wait(600);
+    expect(program.detector.isSteady).toBe(true);
+  });
+
   it('nor when the swaps arrive in pairs', () => {
     const program = stage('generic');
     for (let swaps = 0; swaps < 100; swaps++) program.print('\r\x1b[KWipe? [y/N] \r\x1b[KKeep? [y/N] ', 20);
