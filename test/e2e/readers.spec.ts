@@ -67,6 +67,14 @@ it('counts a wait that shows no question for the prompt timeout', async () => {
   expect((await user.ended(runId)).at(-1).data.reason).toBe('prompt_timeout');
 });
 
+it('still takes a line while a program waits with no question', async () => {
+  const runId = await user.script('exec cat >lines', ['--name', 'silent']);
+  expect(await user.prompt(runId)).toMatchObject({ kind: 'other', takesText: true });
+  expect((await user.json('send', 'silent', 'hello')).items).toMatchObject([{ outcome: 'applied' }]);
+  await until('the line', () => user.file('lines') === 'hello\n');
+  await user.json('end', runId);
+});
+
 it.each([
   ['by its label', '[sudo] sam 密码： ', 'credential'],
   ['by not being shown', 'Was nun? ', 'question'],

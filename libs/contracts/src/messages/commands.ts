@@ -32,6 +32,7 @@ class AnswerCommand extends RunCommand {
   @Holds(AnswerDto) readonly answer!: GivenAnswer;
   @IsOptional() @IsString() readonly words?: string;
   @IsOptional() @IsBoolean() readonly wasShownWhole?: boolean;
+  @IsOptional() @IsBoolean() readonly isEnter?: boolean;
 }
 
 class SendLineCommand extends AgentCommand {

@@ -129,6 +129,11 @@ describe('lines', () => {
     expect(run.line()).toBe('line_prompt_pending');
   });
 
+  it('takes a line while the program waits with no question', () => {
+    run.open('other', { question: { silent: true } });
+    expect(run.line()).toEqual(['LineAccepted']);
+  });
+
   it('refuses a line while the hand is held, or the process is not running', () => {
     run.ask('HoldHand');
     expect(run.line()).toBe('line_unavailable');

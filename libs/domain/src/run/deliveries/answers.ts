@@ -16,7 +16,7 @@ export function nextDeliveryId({ run }: DecisionDraft): string {
 
 export function answer(draft: DecisionDraft, command: CommandOf<'Answer'>): Refused {
   const { actor, promptId, answer, words, wasShownWhole } = command;
-  if ('text' in answer && isBlank(answer.text)) return 'empty_decision';
+  if ('text' in answer && isBlank(answer.text) && !command.isEnter) return 'empty_decision';
   if ('text' in answer && !isOneLine(answer.text)) return 'answer_invalid';
   if (words !== undefined && !('choice' in answer && answer.choice === 'deny' && !isBlank(words) && isOneLine(words)))
     return 'reason_invalid';

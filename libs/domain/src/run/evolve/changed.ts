@@ -88,6 +88,7 @@ function changedPrompt(prompt: Prompt, change: Partial<Prompt>): Prompt {
     signature: prompt.signature,
     notTakenOf: prompt.notTakenOf,
     recordedAtMs: prompt.recordedAtMs,
+    silent: prompt.silent,
     held: prompt.held,
     actionId: prompt.actionId,
     detectedAt: prompt.detectedAt,

@@ -197,6 +197,7 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
     signature,
     notTakenOf,
     recordedAtMs: data.recordedAtMs,
+    ...(data.silent && { silent: true }),
     held: data.held ?? false,
     actionId: data.actionId ?? null,
     detectedAt: at,

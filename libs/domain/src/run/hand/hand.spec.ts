@@ -226,6 +226,11 @@ describe('chatting', () => {
     expect(chat()).toEqual(['HandTaken']);
   });
 
+  it('is not dropped at a program that merely waits for keys', () => {
+    run.open('other', { question: { silent: true } });
+    expect(chat()).toEqual(['HandTaken']);
+  });
+
   it('cannot take a hand that someone else holds', () => {
     run.ask('HoldHand', { actor: BO });
     expect(chat()).toBe('not_holder');

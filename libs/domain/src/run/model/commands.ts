@@ -14,7 +14,15 @@ export interface Hosted {
 
 interface Commands {
   /** `words` tell the agent why it is denied. With `wasShownWhole`, the person has fetched all of a cut request. */
-  Answer: { actor: Actor; promptId: string; answer: GivenAnswer; words?: string | undefined; wasShownWhole?: boolean };
+  Answer: {
+    actor: Actor;
+    promptId: string;
+    answer: GivenAnswer;
+    words?: string | undefined;
+    wasShownWhole?: boolean;
+    /** The empty text is meant. */
+    isEnter?: boolean;
+  };
   SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
   Resolve: { actor: Actor; deliveryId: string; as: Resolution };
   Start: { actor: Actor; agentId: string; hosted?: Hosted };

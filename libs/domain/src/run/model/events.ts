@@ -62,7 +62,8 @@ export interface Offer {
   readonly denyOnly: boolean;
 }
 
-export interface PromptDetails extends ShownQuestion, Pick<Question, 'kind' | 'exact' | 'risk' | 'screenDisagrees'> {
+export interface PromptDetails
+  extends ShownQuestion, Pick<Question, 'kind' | 'exact' | 'risk' | 'screenDisagrees' | 'silent'> {
   /** A hash by which a repeated question is known. It is keyed per process, so it reveals nothing of the subject. */
   readonly signature: string;
   /** The id of an earlier prompt, if this is its dialog, still on screen after it was answered. */

@@ -98,8 +98,6 @@ export interface Session {
 }
 
 export interface Prompt extends PromptDetails, PromptOrigin {
-  /** No question could be read: the program merely waits for its terminal. */
-  readonly silent?: boolean | undefined;
   readonly id: string;
   readonly detectedAt: number;
   /** The journal lacks the end of its subject, or part of its tool's arguments. */
