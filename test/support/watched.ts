@@ -55,7 +55,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
       await agent.refresh();
       await until(() => !obstacle?.() && (ready?.() ?? true));
       const written = await send(WRITE_MS);
-      if (written !== 'all') throw new Error(`Of a step, ${written} was written.`);
+      if (written !== 'all') throw new Error(`Of a step, ${written} was written. The screen:\n${agent.screenText()}`);
     }
   }
 

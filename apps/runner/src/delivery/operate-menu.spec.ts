@@ -102,6 +102,20 @@ it('confirms nothing if an option is not in the list, and can then choose anothe
   }
 });
 
+it('lets a person choose from a list with a pointer in any other style', async () => {
+  const script = String.raw`stty raw -echo; at=0; names=(Plain Spicy Sweet)
+    while printf '\033[?25l\033[H\033[JFlavour:'; do
+      for i in 0 1 2; do [ $i = $at ] && mark='>' || mark=' '; printf '\r\n%s %s' "$mark" ${'${names[i]}'}; done
+      read -rsN1 key; [ "$key" = $'\033' ] || break
+      read -rsN2 key; at=$((at + 1))
+    done; echo $at >got`;
+  program = await watch({ argv: ['bash', '-c', script] });
+  const question = await program.next();
+  expect(question).toMatchObject({ kind: 'other', exact: false, takesText: false });
+  expect(await send(question, ['Sweet'])).toBe('all');
+  expect(await program.until(() => got()[0])).toBe('2');
+});
+
 it('withholds Enter from a menu whose selection does not move', async () => {
   const draw = String.raw`printf '\033[?25l? Pick one\r\n❯ Plain\r\n  Sweet'`;
   program = await watch({ argv: ['bash', '-c', `stty raw -echo; ${draw}; exec cat >keys`] });

@@ -3,8 +3,11 @@ import { lineDialog } from '../reading/line-dialog.js';
 import { menuDialog } from '../reading/menu-dialog.js';
 import type { View } from '../screen/view.js';
 import { cursesMenu } from './curses-box.js';
+import { optionList } from './option-list.js';
 import { ONE_KEY_CONFIRM, questionMarkMenu } from './question-mark.js';
 import { railMenu } from './rail.js';
+import { screenMenu } from './screen-menu.js';
+import { styledLines } from './styled-lines.js';
 
 const READERS = { 'rail widget': railMenu, 'box widget': cursesMenu, 'question mark widget': questionMarkMenu };
 
@@ -13,10 +16,25 @@ export function withWidgets(adapter: Adapter): Adapter {
   return {
     ...adapter,
     read(view) {
-      const dialog = widgetDialog(view) ?? oneKeyConfirm(view);
-      return dialog ? { dialog, activity: 'unknown' } : adapter.read(view);
+      const dialog = mayShowAWidget(view) ? (widgetDialog(view) ?? oneKeyConfirm(view)) : undefined;
+      if (dialog) return { dialog, activity: 'unknown' };
+      const reading = adapter.read(view);
+      return reading.dialog?.rule === 'menu' ? { ...reading, dialog: withOptions(reading.dialog, view) } : reading;
     },
   };
+}
+
+/** Spares a plain question the cost of reading the whole screen. */
+function mayShowAWidget({ screen }: View): boolean {
+  return !screen.cursor.visible || screen.alternate || screen.line(screen.cursor.row).text.startsWith('? ');
+}
+
+/** A list with a pointer, in no known style. Where its question begins is a guess, so only a person may choose. */
+function withOptions(dialog: ScreenDialog, view: View): ScreenDialog {
+  const options = view.state.canonical ? [] : (optionList(styledLines(view, 0))?.options ?? []);
+  if (options.length < 2 || !options.some(({ focused }) => focused)) return dialog;
+  const menu = screenMenu(dialog.question.summary, options);
+  return { ...dialog, menu, question: { ...dialog.question, menu: menuDialog(dialog.rule, menu).question.menu } };
 }
 
 function widgetDialog(view: View): ScreenDialog | undefined {

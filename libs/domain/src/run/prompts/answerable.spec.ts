@@ -1,9 +1,13 @@
+import { isCutShort } from '../../redaction/cut-short.js';
 import { Redactor } from '../../redaction/redactor.js';
 import { showQuestion } from '../../redaction/show-question.js';
 import { asking } from '../../../test/policy.js';
 import { mayBeShortened, offeredAnswers, readingRefusal } from './answerable.js';
 
-const shown = (...question) => showQuestion(asking(...question), new Redactor([]));
+function shown(...question) {
+  const journaled = showQuestion(asking(...question), new Redactor([]));
+  return { ...journaled, cut: isCutShort(journaled) };
+}
 const calling = (args) => shown('mcp', 'tool', { toolCall: { name: 'tool', arguments: args } });
 const refusals = (reading) => ['allow', 'type', 'deny'].map((answer) => readingRefusal(answer, reading));
 
@@ -18,7 +22,7 @@ it.each([
   ['a long command', shown('command', 'x'.repeat(20_000))],
   ['a long argument', calling({ text: 'x'.repeat(2000) })],
   ['too many arguments', calling(Object.fromEntries(Array.from({ length: 33 }, (_, at) => [`a${at}`, 'x'])))],
-])('takes only a denial of %s, which even the journal holds cut short', (_, inFull) => {
+])('takes only a denial of %s, if only what the journal holds of it can be had', (_, inFull) => {
   expect(refusals({ inFull, wasSeenWhole: true })).toEqual(['cut_short', 'cut_short', undefined]);
   expect(mayBeShortened(inFull)).toBe(true);
 });
