@@ -124,6 +124,7 @@ describe('roles', () => {
     keys: [() => ({ keys: 'x' }), OPERATORS],
     resize: [() => ({ size: { cols: 80, rows: 24 } }), OPERATORS],
     hand: [() => ({ action: 'take' }), OPERATORS],
+    stdin: [() => ({ offset: 0, base64: '', end: false }), OPERATORS],
   };
 
   it.each(types)('the message %s is taken from those whom it should', async (type) => {

@@ -105,6 +105,8 @@ export interface ProcessListener {
   output(bytes: Uint8Array): void;
   /** What a headless agent wrote, byte for byte. It also comes as `output`. */
   piped(stream: Stream, bytes: Uint8Array): void;
+  /** Its terminal could not be read, and is closed. */
+  terminalFailed(code: string): void;
   /** Comes once, after the last output. The warnings are about what a confined process has left in its workspace. */
   exited(exit: Exit, warnings?: readonly string[]): void;
 }

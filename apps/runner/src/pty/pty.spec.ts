@@ -388,3 +388,17 @@ withProc('orphans', () => {
     expect(processIdentity(agent.pty.pid)).toBeNull();
   });
 });
+
+it('reports a terminal that cannot be read, and no exit while its program lives', async () => {
+  const heard = [];
+  const pty = new Pty(
+    { argv: ['sh', '-c', 'trap "" HUP; echo up; sleep 600'], cwd, env: process.env, size: { cols: 80, rows: 24 } },
+    { data: () => heard.push('data'), failed: (code) => heard.push(code), exit: () => heard.push('exit') },
+  );
+  started.push(pty);
+  await until(() => heard.length > 0);
+  // The kernel cannot be made to fail a read, so the stream is failed as Node would fail it.
+  pty['output'].destroy(Object.assign(new Error('read ENOMEM'), { code: 'ENOMEM' }));
+  await until(() => heard.includes('ENOMEM'));
+  expect([heard.includes('exit'), await pty.write('y', PATIENT)]).toEqual([false, 'none']);
+});

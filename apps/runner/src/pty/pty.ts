@@ -17,6 +17,8 @@ import type { Device } from './terminal-device.js';
 
 export interface PtyListener {
   data(bytes: Buffer): void;
+  /** The terminal could not be read, and is closed. The program may live on. `code` names the error. */
+  failed(code: string): void;
   /** Comes once, after the last data. */
   exit(exit: Exit): void;
 }
@@ -196,7 +198,11 @@ export class Pty {
     const output = new ReadStream(this.master, options);
     // The stream closes the descriptor when reading ends, as it does where a hang-up revokes the terminal.
     const hungUp = () => this.input.close();
-    output.on('end', hungUp).on('error', hungUp);
+    output.on('end', hungUp).on('error', (error: NodeJS.ErrnoException) => {
+      hungUp();
+      // EIO is how a terminal reports a hang-up.
+      if (error.code !== 'EIO' && !this.exit) this.listener.failed(error.code ?? 'unknown');
+    });
     // Unlike `resume`, this leaves nothing for the next tick, which would undo a pause that came first.
     output.read(0);
     return output;

@@ -45,6 +45,7 @@ export class HeadlessProcess implements AgentProcess {
         {
           // What is written to `/dev/tty`, such as a request for a password, must reach the caller too.
           data: (bytes) => this.piped('stderr', bytes),
+          failed: (code) => listener.terminalFailed(code),
           exit: (exit) => {
             this.end();
             if (!this.disposed) listener.exited(exit);

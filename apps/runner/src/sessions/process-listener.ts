@@ -75,6 +75,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
         report({ type: 'ActivityChanged', agentId, process, activity: (reported = activity) });
       });
     },
+    terminalFailed: (code) => report({ type: 'TerminalFailed', agentId, process, code }),
     exited: (exit, warnings) => {
       cancelActivity?.();
       prompts.clear();

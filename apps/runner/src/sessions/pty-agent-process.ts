@@ -79,6 +79,7 @@ export class PtyAgentProcess implements AgentProcess {
       { argv: launch.argv, env: launch.env, cwd: spec.cwd, size: spec.size },
       {
         data: (bytes) => this.output(bytes),
+        failed: (code) => listener.terminalFailed(code),
         exit: (exit) => {
           this.end();
           if (!this.disposed) listener.exited(exit);
