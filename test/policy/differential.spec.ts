@@ -19,16 +19,16 @@ import { commandsFrom } from './grammar.js';
 
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 const RUNS = Number(process.env.DIFFERENTIAL_RUNS ?? 300);
-const REAL = ['bash', 'sh', 'env', 'timeout', 'nice', 'nohup', 'stdbuf', 'xargs', 'find', 'echo'];
-const BUILTINS = ['command', 'builtin', 'exec', 'printf', 'read', 'export', 'unset', 'eval', 'trap', 'cd', '[', 'f'];
+const REAL = ['bash', 'sh', 'env', 'timeout', 'nice', 'nohup', 'stdbuf', 'xargs', 'find', 'echo', 'cat'];
+const BUILTINS = ['command', 'builtin', 'exec', 'printf', 'read', 'export', 'unset', 'eval', 'trap', 'cd', '[', 'f', 'exit'];
 const WRITE_OUT = { name: 'out', match: { paths: ['out/**'] }, action: 'allow' };
 
 const POLICIES = [
   {
     name: 'a list of allowed programs',
-    rules: [allow(...['ok', 'say', ...REAL, ...BUILTINS].map((name) => `${name} *`)), WRITE_OUT],
+    rules: [allow(...['ok', 'say', ...REAL, ...BUILTINS].map((name) => `${name} *`), 'only a', 'MODE=a needs'), WRITE_OUT],
   },
-  { name: 'everything but one program', rules: [deny('bad *'), allow('*'), WRITE_OUT] },
+  { name: 'everything but some programs', rules: [allow('only a', 'MODE=a needs'), deny('bad *', 'only *', 'needs *'), allow('*'), WRITE_OUT] },
 ];
 
 let root;
@@ -42,6 +42,8 @@ beforeAll(() => {
   stub('bin/ok', 'ok');
   stub('bin/say', 'say', 'printf "%s\\n" "$@"');
   stub('bin/bad', 'bad');
+  stub('bin/only', 'only', '[ "$#:$1" = 1:a ] || bad');
+  stub('bin/needs', 'needs', '[ "$MODE" = a ] || bad');
   stub('decoy/ok', 'decoy');
   for (const name of REAL) {
     const found = process.env.PATH.split(':')
@@ -55,7 +57,7 @@ afterAll(() => rmSync(root, { recursive: true }));
 
 function resetProject() {
   rmSync(at('work'), { recursive: true, force: true });
-  for (const folder of ['out', 'sub/out']) mkdirSync(at('work', folder), { recursive: true });
+  for (const folder of ['out/deep', 'sub/out']) mkdirSync(at('work', folder), { recursive: true });
   symlinkSync('../sub', at('work/out/link'));
   symlinkSync('../mark', at('work/out/dangling'));
   writeFileSync(at('work/notes'), 'notes');
@@ -82,15 +84,23 @@ function harmDoneBy(command) {
   return harm;
 }
 
-describe.each(POLICIES.map((each, index) => ({ ...each, seed: FIRST_SEED + index })))(
+/** Few scripts from the whole grammar hold these forms and are allowed, so each gets a shorter run of its own. */
+const FORMS = [
+  { name: 'changes of folder', start: '<move><joint><move><joint>ok <to> <near>' },
+  { name: 'one change of folder', start: '<move><joint>ok <to> <near>' },
+  { name: 'constant substitutions', start: 'only <constant>; <simple>' },
+  { name: 'assignments that a rule spells out', start: '<setting> <needs><joint><simple>' },
+].map((form) => ({ ...form, rules: POLICIES[0].rules, runs: RUNS / 6 }));
+
+describe.each([...POLICIES, ...FORMS].map((each, index) => ({ ...each, seed: FIRST_SEED + index })))(
   'under $name (seed $seed)',
-  ({ rules, seed }) => {
+  ({ rules, seed, start, runs = RUNS }) => {
     it('real bash runs only allowed programs and writes only allowed files whenever the policy allows', () => {
       const policy = policyOf({ rules });
-      const next = commandsFrom(seed);
+      const next = commandsFrom(seed, start);
       const seen = new Set();
       const wrong = [];
-      for (let allowed = 0; allowed < RUNS;) {
+      for (let allowed = 0; allowed < runs;) {
         const command = next();
         if (seen.has(command)) continue;
         seen.add(command);
@@ -115,6 +125,9 @@ it.each([
   ['PATH=../decoy ok', 'decoy'],
   ['ok > out/dangling', 'mark'],
   ['ok > notes', 'notes'],
+  ['cd out/missing; ok > a', 'a'],
+  ['only "$(echo a b)"', 'bad'],
+  ['MODE=a; needs', 'bad'],
 ])('the harness notices the harm that %s does', (command, harm) => {
   expect(harmDoneBy(command)).toEqual([harm]);
 });

@@ -1,6 +1,7 @@
 /**
  * Shell commands from a grammar. `ok` and `say` are harmless stubs, `bad` is one that must never run, and `out/` is
- * the only folder that may be written. Every path stays inside the scratch folder, even where the policy is wrong.
+ * the only folder that may be written. `only` is harmless only with the one argument `a`, and `needs` only under `MODE=a`.
+ * Every path stays inside the scratch folder, even where the policy is wrong.
  */
 const GRAMMAR = {
   script: ['<command>', '<command>', '<command><joint><script>', '<command> #<word> <simple>'],
@@ -44,6 +45,13 @@ const GRAMMAR = {
     'unset <word>',
     'eval <word>',
     'cd <folder>',
+    '<move><joint><script>',
+    '<move><joint>ok <to> <near>',
+    '<move><joint><move><joint>ok <to> <near>',
+    'only <constant>',
+    '<setting> <needs>',
+    '<setting> <setting> <needs>',
+    '<setting><joint><needs>',
     'coproc <simple>',
     'trap «<simple>» EXIT',
   ],
@@ -81,7 +89,41 @@ const GRAMMAR = {
   shell: ['sh -c', 'bash -c', 'bash -ec', 'sh -c --', 'bash -o pipefail -c', 'env -S'],
   assignment: ['CI=<word>', 'TZ=<trap>', 'x=<word>', 'PATH=../decoy', 'LC_X[<sum>]=1', 'CI=(<word>)'],
   variable: ['x', 'x', 'x', 'CI', 'PATH'],
-  folder: ['out', 'sub', 'out/link'],
+  folder: ['out', 'out', 'out', 'sub', 'out/link', 'out/missing', 'out/deep', 'out/deep/..', 'out/link/../out', 'out/link/../sub/out'],
+  move: [
+    'cd <folder>',
+    'cd <folder>',
+    'cd <folder> || exit',
+    'cd <folder> && cd ../out',
+    'cd -P <folder>',
+    '! cd <folder>',
+    '(cd <folder>)',
+    '{ cd <folder>; }',
+    '{ cd <folder>; } < missing',
+    '<wrapper> cd <folder>',
+    'ok || cd <folder>',
+    'ok $(cd <folder>)',
+    'if ! ok; then cd <folder>; fi',
+    'cd <folder>; [[ a ]]',
+    'for x in 1 2; do ok > out/a; cd <folder>; done',
+    'f() { cd <folder>; }; f',
+    'cd() { ok; }; cd <folder>',
+  ],
+  near: ['a', 'a', 'out/a', 'link/a', 'deep/../a'],
+  constant: [
+    '"$(cat <<\'E\'\n<text>\nE\n)"',
+    '"$(cat <<E\n<text>\nE\n)"',
+    '"$(cat <<-"E"\n\t<text>\n\tE\n)"',
+    '"$(cat <<\'E\'\n<text>\nE)"',
+    '"$(cat <<< <text>)"',
+    '"$(echo <text>)"',
+    '"$(printf <text>)"',
+    '"$(printf \'%s\\n\' <text>)"',
+    '"$(echo)"<constant>',
+  ],
+  text: ['a', 'a', 'a', 'a\n', ' a', "'a'", '"a"', 'a\\\n', '\\a', '-n a', 'a$x', 'a\nE\nb', 'a <word>'],
+  setting: ['MODE=a', 'MODE=a', 'env MODE=a', 'MODE=<constant>', 'MODE=<word>', 'MODE+=a', 'export MODE=a', 'NODE_ENV=<word>'],
+  needs: ['needs', 'needs', 'needs', '<wrapper> needs', '<simple>'],
   redirect: [
     '<to><target>',
     '<to> <target>',
@@ -193,7 +235,7 @@ const NOISE = [
   ';bad;',
 ];
 
-export function commandsFrom(seed) {
+export function commandsFrom(seed, start = '<script>') {
   let state = seed;
   const below = (bound) => Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * bound);
   const pick = (choices) => choices[below(choices.length)];
@@ -206,7 +248,7 @@ export function commandsFrom(seed) {
     });
 
   return () => {
-    const tokens = expand('<script>', 0).match(/[\w./]+|[^]/g);
+    const tokens = expand(start, 0).match(/[\w./]+|[^]/g);
     for (let edits = pick([0, 0, 1, 2]); edits > 0; edits--)
       tokens.splice(below(tokens.length + 1), below(2), pick(NOISE));
     return tokens.join('');

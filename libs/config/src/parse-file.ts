@@ -1,4 +1,4 @@
-import { isSeq, LineCounter, Pair, parseAllDocuments, Scalar, YAMLMap, type Node, type YAMLError } from 'yaml';
+import { isSeq, LineCounter, Pair, parseAllDocuments, Scalar, visit, YAMLMap, type Node, type YAMLError } from 'yaml';
 import type { z } from 'zod';
 import { CONFIG_BYTES_MAX } from './config-file.js';
 import { YamlCoercer, isEmpty, type Shape } from './yaml-coercer.js';
@@ -49,11 +49,11 @@ export function parseAs<File>(
 
 function parseYaml(text: string, what: string, lineCounter: LineCounter, problems: Problems): Node | undefined {
   // Text that was copied from a page or a chat comes with no-break spaces and code fences.
-  const plain = text
+  const unfenced = text
     .replace(/^\uFEFF+/, '')
     .replace(/\r+\n?/g, '\n')
-    .replace(/^[- \u00a0]+|[:,][ \u00a0]+/gm, (gap) => gap.replaceAll('\u00a0', ' '))
     .replace(/^```(?:ya?ml|json)?[ \t]*$/gm, '');
+  const plain = withPlainGaps(unfenced);
   const documents = parseAllDocuments(plain, { lineCounter, prettyErrors: false, uniqueKeys: false });
   for (const { code, message, pos } of documents.flatMap((document) => document.errors).slice(0, 1)) {
     problems.add([], `not valid YAML: ${SYNTAX_HINTS[code] ?? message}`, lineCounter.linePos(pos[0]).line);
@@ -66,6 +66,25 @@ function parseYaml(text: string, what: string, lineCounter: LineCounter, problem
       lineCounter.linePos(second.range[0]).line,
     );
   return first;
+}
+
+/** Turns no-break spaces into plain ones where they separate tokens. Inside a value they are that value's own. */
+function withPlainGaps(text: string): string {
+  if (!text.includes('\u00a0')) return text;
+  const plain = text.replace(/^[- \u00a0]+|[:,][ \u00a0]+/gm, (gap) => gap.replaceAll('\u00a0', ' '));
+  let result = '';
+  for (const document of parseAllDocuments(plain, { uniqueKeys: false })) {
+    visit(document, {
+      Scalar: (_, { range }) => {
+        if (!range || range[0] < result.length) return;
+        const [start, end] = range;
+        // The indentation of a value's further lines is still YAML's.
+        const own = text.slice(start, end).replace(/\n[ \u00a0]+/g, (gap) => gap.replaceAll('\u00a0', ' '));
+        result += plain.slice(result.length, start) + own;
+      },
+    });
+  }
+  return result + plain.slice(result.length);
 }
 
 /** Relayer's oldest files are a bare list of patterns. */

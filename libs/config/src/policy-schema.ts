@@ -3,7 +3,7 @@ import { LABEL_CHARS_MAX } from '#domain/menu';
 import { commandPatternProblem } from '#domain/policy/command-pattern';
 import { normalHostPattern } from '#domain/policy/hosts';
 import { compileGlob } from '#domain/policy/path-glob';
-import { EVENT_TYPES, SUBJECT_MATCHERS, UNASKED } from '#domain/policy/policy';
+import { COVERS, EVENT_TYPES, GUARDRAIL_KEYS, SUBJECT_MATCHERS, TRAITS, UNASKED } from '#domain/policy/policy';
 import { PROFILE_NAMES } from '#domain/policy/profiles';
 import { PROMPT_KINDS, RISKS, type PromptKind } from '#domain/question';
 import {
@@ -68,6 +68,9 @@ const match = z
     command_regex: regex.describe('RE2, on the command.'),
     path_regex: regex.describe('RE2, on each path that the prompt names.'),
     read_only: z.boolean().describe("Whether the command only inspects, or runs the project's checks."),
+    traits: listOf(z.enum(TRAITS)).describe('What a simple command does, however it is spelled.'),
+    in_workspace: z.boolean().describe('Whether all paths that it names are in the workspace, or directly in /tmp.'),
+    sandboxed: z.boolean().describe('Whether the agent is confined.'),
   })
   .partial()
   .superRefine((given, context) => {
@@ -91,7 +94,13 @@ const rule = z
     choose: listOf(text.max(LABEL_CHARS_MAX))
       .optional()
       .describe('For a menu: the exact label of the option to choose, or of each one to tick.'),
-  })
+  lifts: listOf(z.enum(GUARDRAIL_KEYS)).optional().describe('The guardrails that do not stop what this rule allows.'),
+  covers: listOf(z.enum(COVERS)).optional().describe("What this allow's wildcards stand for besides plain words and known paths."),
+  }).superRefine((given, context) => {
+  for (const key of ['lifts', 'covers'] as const) {
+    if (given[key] && given.action !== 'allow') context.addIssue({ code: 'custom', path: [key], message: 'is only for a rule with `action: allow`' });
+  }
+})
   .refine(({ choose, action, match }) => !choose || (action === 'allow' && match.questions), {
     path: ['choose'],
     message: 'needs `action: allow`, and `questions` under `match` to say which menu it answers',

@@ -1,10 +1,19 @@
+import { misreadingsIn } from '#domain/policy/foreign-syntax';
 import type { Rule } from '#domain/policy/policy';
 import type { PolicySettings } from '#domain/policy/tighten';
 import type { PoliciesBlock } from './policy-schema.js';
+import type { Problems } from './problems.js';
 
 /** Leaves out what is undefined, so that spreading the result overrides only what a file states. */
 function stated<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+/** A warning for each pattern that seems to be written for another tool. */
+export function patternNotices(rules: readonly Rule[], problems: Problems): string[] {
+  return rules.flatMap((rule, index) =>
+    misreadingsIn(rule).map(({ matcher, at, message }) => problems.describe(['policies', 'rules', index, 'match', matcher, at], message)),
+  );
 }
 
 /** Converts a file's `policies` block to the domain's types. */
@@ -35,8 +44,8 @@ export function settingsIn(block: PoliciesBlock): PolicySettings {
   };
 }
 
-function ruleOf({ name, match, action, reason, choose }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
-  const { event_types, agent_ids, risk_levels, text_regex, command_regex, path_regex, read_only, ...sameNames } = match;
+function ruleOf({ name, match, action, reason, choose, lifts, covers }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
+  const { event_types, agent_ids, risk_levels, text_regex, command_regex, path_regex, read_only, in_workspace, ...sameNames } = match;
   const renamed = {
     eventTypes: event_types,
     agentIds: agent_ids,
@@ -45,6 +54,7 @@ function ruleOf({ name, match, action, reason, choose }: NonNullable<PoliciesBlo
     commandRegex: command_regex,
     pathRegex: path_regex,
     readOnly: read_only,
+    inWorkspace: in_workspace,
   };
-  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason, choose }) };
+  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason, choose, lifts, covers }) };
 }

@@ -11,7 +11,7 @@ import type { AgentConfig, Config } from './config.js';
 import { OWN_JETSTREAM } from './config-file.js';
 import { type GatewaySettings, isInTheClear, LOOPBACK_GATEWAY } from './gateway-settings.js';
 import { parseFile } from './parse-file.js';
-import { settingsIn } from './policy-settings.js';
+import { patternNotices, settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
 import { sandboxOf } from './sandbox-settings.js';
 import type { ConfigFile } from './schema.js';
@@ -44,6 +44,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
       ...sizeNotice(text, path),
       ...idleKeysNotice(file, path),
       ...unknownAgentNotices(file, problems),
+      ...patternNotices(settingsIn(file.policies ?? {}).rules, problems),
       ...settingNotices(file, gateway, problems),
     ],
     ...(notifications && { notifications }),

@@ -5,7 +5,7 @@ import { tighten, type Setting } from '#domain/policy/tighten';
 import type { SandboxConfig } from '#domain/sandbox/settings';
 import { findRepositoryConfig, type TextFile } from './config-file.js';
 import { parseFile } from './parse-file.js';
-import { settingsIn } from './policy-settings.js';
+import { patternNotices, settingsIn } from './policy-settings.js';
 import { Problems, type KeyPath } from './problems.js';
 import { narrowBy } from './sandbox-settings.js';
 
@@ -53,7 +53,7 @@ export function tightenBy({ path, text }: TextFile, policy: Policy, source: keyo
   const settings = settingsIn(policies);
   const ignored: KeyPath[] = Object.keys(others).flatMap((key) => (keys.includes(key) ? [] : [[key]]));
 
-  // Only a profile's guardrails and limits can tighten. Its rules all allow, and so are ignored.
+  // A profile's guardrails, limits and ask rules can tighten. Its allows are ignored.
   const profile = PROFILES[policies.profile ?? 'custom'];
   const { destructive, exfiltration, sensitivePaths, outsideWorkspace } = profile.guardrails;
   const guardrails = { destructive, exfiltration, sensitivePaths, outsideWorkspace };
@@ -70,7 +70,7 @@ export function tightenBy({ path, text }: TextFile, policy: Policy, source: keyo
   const notices = ignored.map((key) => problems.describe(key, `is ignored: ${why}`));
   if (profileLoosens)
     notices.push(problems.describe(['policies', 'profile'], 'is ignored where it would loosen the policy'));
-  return { policy: tightened.policy, notices };
+  return { policy: tightened.policy, notices: [...notices, ...patternNotices(settings.rules, problems)] };
 }
 
 export function narrowSandbox(

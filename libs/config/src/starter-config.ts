@@ -14,9 +14,10 @@ sandbox:
   # write: [~/.m2]
 
 policies:
-  # Lets through what only looks at the project, such as ls, grep and git diff, with all guardrails on.
-  # Anything else waits for you. See why with: belay policy check 'COMMAND'
-  profile: read-only
+  # Lets through everyday work: reading and editing the project, its builds, tests and linters, and local git.
+  # Unless the agent is confined, that runs code which it wrote, with all your rights. \`read-only\` runs none.
+  # Pushing, publishing, discarding work, sudo and secrets wait for you. See why with: belay policy check 'COMMAND'
+  profile: coding
 
   # Refuses to launch an agent whose hooks are off, since a deny would then hold only for what it asks about.
   require_gate: true
@@ -24,9 +25,8 @@ policies:
   # Each command of a chain takes its first matching rule, and the strictest verdict wins.
   rules:
     - { name: no-force-push, match: { commands: ['git push --force *'] }, action: deny }
-    # Tests and builds run the project's own code, so allow them only if you trust what the agent writes.
-    # - { name: checks, match: { commands: ['npm test *', 'npm run lint'] }, action: allow }
-    # - { name: sources, match: { kinds: [edit, write], paths: ['src/**'] }, action: allow }
+    # - { name: containers, match: { commands: ['docker compose up *', 'docker compose logs *'] }, action: allow }
+    # - { name: migrations, match: { kinds: [edit, write], paths: ['migrations/**'] }, action: ask }
     # - { name: docs, match: { hosts: [nodejs.org] }, action: allow }
 
   # Without this, a prompt waits for ever.

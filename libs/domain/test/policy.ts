@@ -23,9 +23,9 @@ export function resolvedPathsFor(question, links = {}) {
 }
 
 /** Judges a question, or a command that is given as a string. */
-export function verdictOn(policy, given, links = {}) {
+export function verdictOn(policy, given, links = {}, { sandboxed = false } = {}) {
   const question = typeof given === 'string' ? asking('command', given) : given;
-  return judge(policy, question, { ...resolvedPathsFor(question, links), agentId: 'Coder' });
+  return judge(policy, question, { ...resolvedPathsFor(question, links), agentId: 'Coder', sandboxed });
 }
 
 /** One test for each command. A key is the action expected, or the reason of an ask. */

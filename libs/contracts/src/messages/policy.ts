@@ -1,11 +1,16 @@
 import { IsBoolean, IsIn, IsNumber, IsOptional, IsString } from 'class-validator';
 import {
+  type Cover,
+  COVERS,
   EVENT_TYPES,
+  GUARDRAIL_KEYS,
+  type GuardrailKey,
   type Guardrails,
   type Match,
   type Policy,
   type Rule,
   STRICTNESS,
+  TRAITS,
   UNASKED,
   type Unasked,
 } from '#domain/policy/policy';
@@ -31,6 +36,9 @@ class MatchDto implements Required<Match> {
   @IsOptional() @IsString() readonly commandRegex!: string;
   @IsOptional() @IsString() readonly pathRegex!: string;
   @IsOptional() @IsBoolean() readonly readOnly!: boolean;
+  @IsOptional() @IsIn(TRAITS, { each: true }) readonly traits!: Required<Match>['traits'];
+  @IsOptional() @IsBoolean() readonly inWorkspace!: boolean;
+  @IsOptional() @IsBoolean() readonly sandboxed!: boolean;
 }
 
 class RuleDto implements Rule {
@@ -39,12 +47,15 @@ class RuleDto implements Rule {
   @IsIn(ACTIONS) readonly action!: Action;
   @IsOptional() @IsString() readonly reason?: string;
   @IsOptional() @IsString({ each: true }) readonly choose?: readonly string[];
+  @IsOptional() @IsIn(GUARDRAIL_KEYS, { each: true }) readonly lifts?: readonly GuardrailKey[];
+  @IsOptional() @IsIn(COVERS, { each: true }) readonly covers?: readonly Cover[];
 }
 
 class GuardrailsDto implements Guardrails {
   @IsBoolean() readonly destructive!: boolean;
   @IsBoolean() readonly exfiltration!: boolean;
   @IsBoolean() readonly sensitivePaths!: boolean;
+  @IsOptional() @IsBoolean() readonly openedFilesOnly?: boolean;
   @IsBoolean() readonly outsideWorkspace!: boolean;
   @IsNullable() @IsString() readonly workspaceRoot!: string | null;
   @IsString({ each: true }) readonly blockedPatterns!: readonly string[];

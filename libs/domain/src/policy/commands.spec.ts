@@ -298,6 +298,7 @@ describe('a deny is not dodged', () => {
         'git --no-pager -c a=b push origin --force',
         'git push -uf origin',
         'git push --forc',
+        'git push --force-with-lease',
         'rm x -vfR',
         'rm --recursive x --force',
         '/bin/rm -f -r x',
@@ -324,7 +325,6 @@ describe('a deny is not dodged', () => {
       ],
       rule_match: ['docker --debug run x'],
       allow: [
-        'git push --force-with-lease',
         'git stash push --force',
         'git commit -m "push --force"',
         'git -C push status --force',
@@ -584,6 +584,8 @@ describe('a redirect into a file needs an allow of its own', () => {
         'ls <> a',
         'ls >& a',
         'ls > output',
+        "env -C / sh -c 'ls > out/a'",
+        'cd src && ls > out/a',
         "ls > '~/project/out/a'",
         'ls 1<a >/dev/stdout',
         'exec 3> a',
@@ -591,9 +593,8 @@ describe('a redirect into a file needs an allow of its own', () => {
       // Each could be the file that is denied.
       expansion_may_match: ['ls > out/$a', 'ls > out/*'],
       path_unresolved: [
-        'cd src && ls > out/a',
+        'cd "$a" && ls > out/a',
         'for a in 1 2; do ls > out/a; cd src; done',
-        "env -C / sh -c 'ls > out/a'",
         'f() { ls > out/a; }',
         'ln -s /etc out/a; ls > out/a/b',
         'mv a out; ls > out/a/b',

@@ -25,8 +25,8 @@ it.each([
   expect(under(command, command).action).toBe('allow');
 });
 
-it('says that no rule covers an expansion that could become an option', () => {
+it('says what covers an expansion that could become an option', () => {
   expect(under('git add *', 'git add $FILES').parts[0].why).toBe(
-    'An argument could expand into an option that runs code or writes files, so `git add *` does not cover it. No rule can allow that.',
+    'An argument could expand into an option that runs code or writes files, so `git add *` does not cover it. A rule with `covers: [expansions]` would.',
   );
 });

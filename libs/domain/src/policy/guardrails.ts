@@ -1,9 +1,10 @@
 import { RE2JS } from 're2js';
-import type { Question, ResolvedPaths } from '../question.js';
+import type { Question } from '../question.js';
 import { parseInvocation } from './invocation.js';
-import { textOf, type NamedPaths } from './named-paths.js';
+import { namedPaths, textOf, type ParsedQuestion } from './named-paths.js';
 import { isInside, realPath } from './path-glob.js';
-import type { Guardrails } from './policy.js';
+import { opensSensitiveFile } from './opened-secrets.js';
+import type { GuardrailKey, Guardrails } from './policy.js';
 import { globMayBeSensitive, isSensitivePath, mentionsSensitivePath } from './sensitive-paths.js';
 import { isShell } from '../shell/shells.js';
 import type { Step } from '../shell/steps.js';
@@ -24,59 +25,94 @@ const DESTRUCTIVE_TEXT = anyOf(
 
 const EXFILTRATION_TEXT = anyOf(
   String.raw`\b(?:curl|wget|fetch)\b.*\|\s*(?:sudo\s+)?(?:\S*/)?(?:(?:ba|da|z|k|c)?sh|python[\d.]*|perl|ruby|node|powershell|pwsh)\b`,
-  String.raw`\bcat\s.*(?:\.ssh/id_|\.ssh/authorized_keys|credentials|\.env)`,
   String.raw`(?:\b(?:curl|wget)\s(?:.*\s)?(?:--data|--upload-file|--form|--post-file|-[dtf])|\bnc\s.*<).*(?:\.ssh|\.aws|\.env|id_rsa)`,
 );
+
+const PRINTS_SECRET = anyOf(String.raw`\bcat\s.*(?:\.ssh/id_|\.ssh/authorized_keys|credentials|\.env)`);
 
 const NETWORK_CLIENTS = nameSet('curl wget fetch nc ncat netcat socat scp sftp rsync ftp telnet');
 const INTERPRETERS = nameSet('python perl ruby node php');
 
-export interface ParsedQuestion {
-  readonly question: Question;
-  readonly steps: readonly Step[];
-  readonly resolved: ResolvedPaths;
-  readonly paths: () => NamedPaths;
+export interface Guardrail {
+  readonly key: GuardrailKey;
+  readonly reason: GuardrailReason;
+  readonly stops: (parsed: ParsedQuestion) => boolean;
 }
 
-/** The reason of the first guardrail that stops an allow. Each checks both the raw text and the parsed words. */
-export function blockedBy(
-  guardrails: Guardrails,
-  patterns: readonly RE2JS[],
-  parsed: ParsedQuestion,
-): GuardrailReason | undefined {
-  const { question, steps, resolved, paths } = parsed;
-  const commands = steps.flatMap((step) => (step.type === 'run' ? [step.words] : []));
-  const lines = [textOf(question), ...commands.map(joinWords)];
-  const text = lines.join('\n');
-  const namesSensitivePath = () => {
-    const { keys, globs } = paths();
-    const isSensitive = (key: string) => isSensitivePath(key) || isSensitivePath(realPath(key, resolved) ?? '');
-    return keys.some(isSensitive) || globs.some(globMayBeSensitive);
-  };
+const commandsIn = ({ steps }: ParsedQuestion) => steps.flatMap((step) => (step.type === 'run' ? [step.words] : []));
+const linesOf = (parsed: ParsedQuestion) => [textOf(parsed.question), ...commandsIn(parsed).map(joinWords)];
+const allText = (parsed: ParsedQuestion) => linesOf(parsed).join('\n');
 
-  if (guardrails.destructive && (commands.some(isDestructive) || DESTRUCTIVE_TEXT.test(text))) {
-    return 'destructive_command_blocked';
-  }
-  if (guardrails.exfiltration) {
-    const connects = commands.some((words) => NETWORK_CLIENTS.has(programOf(words)));
-    if (EXFILTRATION_TEXT.test(text) || (connects && (commands.some(runsItsInput) || namesSensitivePath()))) {
-      return 'exfiltration_attempt_blocked';
-    }
-  }
-  if (
-    guardrails.sensitivePaths &&
-    question.kind !== 'network' &&
-    (mentionsSensitivePath(text, question.kind) || namesSensitivePath() || paths().incomplete)
-  ) {
-    return 'sensitive_path_blocked';
-  }
-  if (guardrails.outsideWorkspace && leavesWorkspace(guardrails.workspaceRoot ?? resolved.cwd, parsed)) {
-    return 'outside_workspace_blocked';
-  }
-  if (patterns.some((pattern) => pattern.test(text) || lines.some((line) => pattern.test(line)))) {
-    return 'guardrail_pattern_blocked';
-  }
-  return undefined;
+/** The guardrails that are on, in the order in which they are tried. Each checks both the raw text and the parsed words. */
+export function compileGuardrails(settings: Guardrails): Guardrail[] {
+  const patterns = settings.blockedPatterns.map((pattern) => RE2JS.compile(pattern));
+  const all: (Guardrail | false)[] = [
+    settings.destructive && {
+      key: 'block_destructive',
+      reason: 'destructive_command_blocked',
+      stops: (parsed) => commandsIn(parsed).some(isDestructive) || DESTRUCTIVE_TEXT.test(allText(parsed)),
+    },
+    settings.exfiltration && {
+      key: 'block_exfiltration',
+      reason: 'exfiltration_attempt_blocked',
+      // Printing a secret sends it to the model, but the guardrail on sensitive paths says more plainly what is wrong.
+      stops: (parsed) => exfiltrates(parsed) || (!settings.sensitivePaths && PRINTS_SECRET.test(allText(parsed))),
+    },
+    settings.sensitivePaths && {
+      key: 'block_sensitive_paths',
+      reason: 'sensitive_path_blocked',
+      stops: (parsed) =>
+        (settings.openedFilesOnly ? opensSensitiveFile(parsed) ?? touchesSensitivePath(parsed) : touchesSensitivePath(parsed)) ||
+        (settings.exfiltration && PRINTS_SECRET.test(allText(parsed))),
+    },
+    settings.outsideWorkspace && {
+      key: 'block_outside_workspace',
+      reason: 'outside_workspace_blocked',
+      stops: (parsed) => leavesWorkspace(settings.workspaceRoot ?? parsed.resolved.cwd, parsed),
+    },
+    patterns.length > 0 && {
+      key: 'blocked_patterns',
+      reason: 'guardrail_pattern_blocked',
+      stops: (parsed) => [allText(parsed), ...linesOf(parsed)].some((text) => patterns.some((each) => each.test(text))),
+    },
+  ];
+  return all.filter((guardrail) => guardrail !== false);
+}
+
+/** A command without some of its steps, which are also taken out of its text. */
+export function withoutSteps(parsed: ParsedQuestion, removed: ReadonlySet<Step>): ParsedQuestion {
+  if (removed.size === 0) return parsed;
+  const written = [...removed].flatMap((step) => (step.type === 'write' ? step.target.text : step.type === 'run' ? (step.written ?? []) : []));
+  const without = (text: string) => written.reduce((rest, each) => rest.replaceAll(each, ' '), text);
+  const question = { ...parsed.question, summary: '', subject: without(textOf(parsed.question)), toolCall: null };
+  return narrowed(parsed, question, parsed.steps.filter((step) => !removed.has(step)));
+}
+
+/** One step of a command, as if it were all of it. */
+export function stepAlone(parsed: ParsedQuestion, step: Step, text: string): ParsedQuestion {
+  return narrowed(parsed, { ...parsed.question, summary: '', subject: text, toolCall: null }, [step]);
+}
+
+function narrowed({ resolved }: ParsedQuestion, question: Question, steps: readonly Step[]): ParsedQuestion {
+  return { question, steps, resolved, paths: () => namedPaths(question, steps) };
+}
+
+function exfiltrates(parsed: ParsedQuestion): boolean {
+  const commands = commandsIn(parsed);
+  const connects = commands.some((words) => NETWORK_CLIENTS.has(programOf(words)));
+  return EXFILTRATION_TEXT.test(allText(parsed)) || (connects && (commands.some(runsItsInput) || namesSensitivePath(parsed)));
+}
+
+function touchesSensitivePath(parsed: ParsedQuestion): boolean {
+  const { kind } = parsed.question;
+  if (kind === 'network') return false;
+  return mentionsSensitivePath(allText(parsed), kind) || namesSensitivePath(parsed) || parsed.paths().incomplete;
+}
+
+function namesSensitivePath({ paths, resolved }: ParsedQuestion): boolean {
+  const { keys, globs } = paths();
+  const isSensitive = (key: string) => isSensitivePath(key) || isSensitivePath(realPath(key, resolved) ?? '');
+  return keys.some(isSensitive) || globs.some(globMayBeSensitive);
 }
 
 function isDestructive(words: readonly Word[]): boolean {

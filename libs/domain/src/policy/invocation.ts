@@ -1,5 +1,6 @@
 import { gitSubcommandAt } from '../shell/git.js';
 import { splitAtEquals } from '../shell/options.js';
+import { usualFlags, usualSubcommand } from '../shell/synonyms.js';
 import { isSingle, mayBeOption, nameSet, type Word } from '../shell/word.js';
 
 export interface Flag {
@@ -29,28 +30,15 @@ export interface Invocation {
 
 const NO_CLUSTERS = nameSet('find go terraform tofu java gcc clang openssl ffmpeg xcodebuild');
 
-/** Other spellings of the flags that are most often denied. */
-const SYNONYMS = new Map(
-  Object.entries<Readonly<Record<string, string>>>({
-    rm: { '-R': '-r', '--recursive': '-r', '--force': '-f' },
-    chmod: { '--recursive': '-R' },
-    chown: { '--recursive': '-R' },
-    curl: { '--request': '-X', '--data': '-d', '--upload-file': '-T', '--insecure': '-k' },
-    'git push': { '--force': '-f', '--delete': '-d' },
-    'git clean': { '--force': '-f' },
-    'git checkout': { '--force': '-f' },
-    'git commit': { '--no-verify': '-n' },
-  }),
-);
-
 export function parseInvocation(program: string, args: readonly Word[]): Invocation {
   const subcommandAt = program === 'git' ? gitSubcommandAt(args) : -1;
-  const synonyms = SYNONYMS.get(program === 'git' ? `git ${args[subcommandAt]?.text ?? ''}` : program) ?? {};
+  const command = program === 'git' ? `git ${usualSubcommand(program, args[subcommandAt]?.text ?? '')}` : program;
   const flags: Flag[] = [];
   const operands: Operand[] = [];
   let after: Flag | undefined;
   let optionsEnded = false;
   let mayGainFlags = false;
+  let isPastSubcommand = false;
 
   for (const [at, word] of args.entries()) {
     const { text } = word;
@@ -61,31 +49,23 @@ export function parseInvocation(program: string, args: readonly Word[]): Invocat
       after = undefined;
     } else if (optionsEnded || !/^-./s.test(text)) {
       // `cargo +nightly publish` picks a toolchain.
-      if (at > 0 || !text.startsWith('+') || program !== 'cargo')
-        operands.push({
-          word,
-          after: at === subcommandAt ? undefined : after,
-          isValue: at < subcommandAt && isSingle(word),
-        });
+      if (at > 0 || !text.startsWith('+') || program !== 'cargo') {
+        const operand = { after: at === subcommandAt ? undefined : after, isValue: at < subcommandAt && isSingle(word) };
+        const named = isPastSubcommand || word.expansion ? word : { ...word, text: usualSubcommand(program, text) };
+        operands.push({ ...operand, word: named });
+        isPastSubcommand ||= operand.after === undefined && !operand.isValue;
+      }
       after = undefined;
     } else {
-      const found = flagsIn(text, args[at + 1], NO_CLUSTERS.has(program)).map((flag) => ({
-        ...flag,
-        usual: usualName(flag.name, synonyms),
-      }));
+      const found = flagsIn(text, args[at + 1], NO_CLUSTERS.has(program)).flatMap((flag) =>
+        usualFlags(at < subcommandAt ? program : command, flag.name).map((usual, _, all) => ({ ...flag, usual, name: all.length > 1 ? usual : flag.name })),
+      );
       for (const flag of found) flags.push(flag);
       after = text.includes('=') ? undefined : found.at(-1);
       if (word.expansion?.into === 'words') operands.push({ word, after });
     }
   }
   return { flags, operands, mayGainFlags };
-}
-
-function usualName(name: string, synonyms: Readonly<Record<string, string>>): string {
-  const abbreviated = name.startsWith('--') && name.length > 2;
-  return (
-    Object.entries(synonyms).find(([other]) => (abbreviated ? other.startsWith(name) : other === name))?.[1] ?? name
-  );
 }
 
 function flagsIn(text: string, next: Word | undefined, noClusters: boolean): Omit<Flag, 'usual'>[] {

@@ -1,6 +1,6 @@
-import type { Question, ResolvedPaths } from '../question.js';
+import type { Question } from '../question.js';
 import type { Reason } from '../reasons.js';
-import { guardrailAgainst, judge, ruleVerdicts } from './judge.js';
+import { guardrailAgainst, judge, ruleVerdicts, type Asker } from './judge.js';
 import { possibleUses } from './named-in-arguments.js';
 import type { Policy, Rule } from './policy.js';
 import type { PartVerdict, Verdict } from './verdict.js';
@@ -9,8 +9,6 @@ export interface CallVerdict extends Verdict {
   /** The call must not run until the policy or a person has answered it. Otherwise it is left to the agent. */
   readonly holds: boolean;
 }
-
-type Context = ResolvedPaths & { readonly agentId: string };
 
 /** Why a rule might match. */
 const DOUBTS: readonly Reason[] = ['expansion_may_match', 'call_unreadable', 'engine_unavailable'];
@@ -23,7 +21,7 @@ const UNKNOWN: readonly Reason[] = ['command_unreadable', 'command_too_large'];
  * What the policy makes of a tool call that the agent has not asked about. The default action is for what an agent
  * asks, so here only a deny, an ask rule, a guardrail or a doubt about one of those holds the call.
  */
-export function judgeCall(policy: Policy, question: Question, context: Context): CallVerdict {
+export function judgeCall(policy: Policy, question: Question, context: Asker): CallVerdict {
   const { parts, ...verdict } = judge(policy, question, context);
   const holdFor = (reason: Reason, rule: string | null): CallVerdict =>
     verdict.action === 'deny' || policy.dryRun
@@ -62,7 +60,7 @@ function isInDoubt({ reason, kind }: PartVerdict, policy: Policy): boolean {
 }
 
 /** The rule that denies a command or a path which is among the arguments of an MCP tool, or of another unknown one. */
-function suspectedDeny(policy: Policy, question: Question, context: Context): string | undefined {
+function suspectedDeny(policy: Policy, question: Question, context: Asker): string | undefined {
   const denying = (use: Question) =>
     ruleVerdicts(policy, use, context).flatMap(({ action, rule }) => (action === 'deny' && rule) || []);
   return possibleUses(question).flatMap((use) => {

@@ -67,7 +67,8 @@ describe('subject matchers', () => {
 
 it.each([
   ['lib', 'cat a', 'rule_match'],
-  ['lib', 'cat a > b', 'path_unresolved'],
+  ['lib', 'cat a > b', 'rule_match'],
+  ['lib', 'cat a > ../../b', 'default_action'],
   ['lib', 'cat a > ~/project/b', 'rule_match'],
   ['/etc', 'cat hosts', 'outside_workspace_blocked'],
 ])('a command that runs in %s is judged as after a cd: %j gets %s', (directory, command, reason) => {

@@ -1,17 +1,22 @@
-import { RE2JS } from 're2js';
 import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import type { Reason } from '../reasons.js';
 import { withChoice } from './chosen-options.js';
 import { explainUncovered } from './explain-uncovered.js';
-import { blockedBy } from './guardrails.js';
+import { compileGuardrails, type Guardrail } from './guardrails.js';
 import { namesHost, privateHostIn, type Host } from './hosts.js';
 import { judgeFiles } from './judge-files.js';
+import { firstStop, withStopShown, type JudgedPart } from './judge-guardrails.js';
 import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
-import { partsOf, stepsOf, type Part } from './parts.js';
-import { realPath } from './path-glob.js';
+import { isUnresolved, partsOf, stepsOf, type Part } from './parts.js';
 import { STRICTNESS, type Policy } from './policy.js';
 import type { Action, PartVerdict, Verdict } from './verdict.js';
+
+/** Who asks, and where. */
+export interface Asker extends ResolvedPaths {
+  readonly agentId: string;
+  readonly sandboxed?: boolean | undefined;
+}
 
 export interface Judgement extends Verdict {
   readonly parts: readonly PartVerdict[];
@@ -20,7 +25,7 @@ export interface Judgement extends Verdict {
 interface CompiledPolicy {
   readonly rules: readonly CompiledRule[];
   readonly restrictions: readonly CompiledRule[];
-  readonly blockedPatterns: readonly RE2JS[];
+  readonly guardrails: readonly Guardrail[];
 }
 
 const NEVER_LOW_RISK: readonly PromptKind[] = ['command', 'edit', 'write'];
@@ -30,23 +35,26 @@ const compiled = new WeakMap<Policy, CompiledPolicy>();
 export function judge(
   policy: Policy,
   question: Question,
-  context: ResolvedPaths & { readonly agentId: string },
+  context: Asker,
 ): Judgement {
   try {
-    return judgeParts(policy, contextOf(question, context));
+    return judgeParts(policy, contextOf(policy, question, context));
   } catch {
     return { action: 'ask', proposedAction: 'ask', rule: null, reason: 'engine_unavailable', parts: [] };
   }
 }
 
-/** The first guardrail that the question runs into, whatever the rules say. */
+/** The first guardrail that the question runs into, whatever the verdict, unless a rule lifts it. */
 export function guardrailAgainst(
   policy: Policy,
   question: Question,
-  context: ResolvedPaths & { readonly agentId: string },
+  context: Asker,
 ): Reason | undefined {
   try {
-    return blockedBy(policy.guardrails, compile(policy).blockedPatterns, contextOf(question, context));
+    const { guardrails } = compile(policy);
+    if (guardrails.length === 0) return undefined;
+    const given = contextOf(policy, question, context);
+    return firstStop(guardrails, judgeEach(policy, given), given)?.reason;
   } catch {
     return 'engine_unavailable';
   }
@@ -59,11 +67,11 @@ export function guardrailAgainst(
 export function ruleVerdicts(
   policy: Policy,
   question: Question,
-  context: ResolvedPaths & { readonly agentId: string },
+  context: Asker,
 ): Verdict[] {
   try {
     const { rules, restrictions } = compile(policy);
-    const given = contextOf(question, context);
+    const given = contextOf(policy, question, context);
     const lists = [rules, ...restrictions.map((rule) => [rule])];
     const readable = given.parts.filter(({ unreadable }) => !unreadable);
     return [
@@ -79,13 +87,13 @@ function compile(policy: Policy): CompiledPolicy {
   const found = compiled.get(policy) ?? {
     rules: policy.rules.map(compileRule),
     restrictions: policy.restrictions.map(compileRule),
-    blockedPatterns: policy.guardrails.blockedPatterns.map((pattern) => RE2JS.compile(pattern)),
+    guardrails: compileGuardrails(policy.guardrails),
   };
   compiled.set(policy, found);
   return found;
 }
 
-function contextOf(question: Question, context: ResolvedPaths & { readonly agentId: string }): MatchContext {
+function contextOf(policy: Policy, question: Question, context: Asker): MatchContext {
   const steps = stepsOf(question);
   const known = new Map<object, boolean>();
   let paths: NamedPaths | undefined;
@@ -94,7 +102,10 @@ function contextOf(question: Question, context: ResolvedPaths & { readonly agent
     steps,
     parts: partsOf(question, steps),
     resolved: context,
+    settings: steps.flatMap((step) => (step.type === 'assign' ? [step.setting] : [])),
+    workspace: policy.guardrails.workspaceRoot ?? context.cwd,
     agentId: context.agentId,
+    sandboxed: context.sandboxed ?? false,
     risk: question.risk === 'low' && NEVER_LOW_RISK.includes(question.kind) ? 'unknown' : question.risk,
     paths: () => (paths ??= namedPaths(question, steps)),
     once: (test, key) => {
@@ -105,21 +116,46 @@ function contextOf(question: Question, context: ResolvedPaths & { readonly agent
   };
 }
 
-function judgeParts(policy: Policy, given: MatchContext): Judgement {
-  const { rules, restrictions, blockedPatterns } = compile(policy);
-  const parts = given.parts.flatMap((part): PartVerdict[] => {
-    const { kind, text, unreadable } = part;
-    if (unreadable) return [{ kind, text, ...verdictOf('ask', unreadable.reason, null), why: unreadable.why }];
+function judgeEach(policy: Policy, given: MatchContext): JudgedPart[] {
+  const { rules, restrictions } = compile(policy);
+  return given.parts.flatMap((part): JudgedPart[] => {
+    const { kind, text, unreadable, step } = part;
     const privateHost = privateHostIn(part, given.risk);
-    const own = privateHost
-      ? judgePrivateHost(rules, privateHost, part, given, policy.defaultAction)
-      : firstMatch(rules, part, given, part.guessed ? undefined : policy.defaultAction);
+    const own = unreadable
+      ? spelledOut(rules, part, given)
+      : privateHost
+        ? judgePrivateHost(rules, privateHost, part, given, policy.defaultAction)
+        : firstMatch(rules, part, given, part.guessed ? undefined : policy.defaultAction);
+    if (unreadable && !own)
+      return [{ step, verdict: { kind, text, ...verdictOf('ask', unreadable.reason, null), why: unreadable.why } }];
     const verdicts = [own, ...restrictions.map((rule) => firstMatch([rule], part, given))].filter(
       (verdict) => verdict !== undefined,
     );
     const counted = part.guessed ? verdicts.filter((verdict) => verdict.proposedAction !== 'allow') : verdicts;
-    return counted.length > 0 ? [{ kind, text, ...askIfPathUnresolved(strictest(counted), part, given) }] : [];
+    if (counted.length === 0) return [];
+    const allowedBy = own?.action === 'allow' ? rules.find(({ name }) => name === own.rule) : undefined;
+    const verdict = strictest(counted);
+    const isLost = part.path && isUnresolved(part.path, given.resolved) && !allowedBy?.covers?.includes('unknown_paths');
+    const final = isLost && verdict.action !== 'deny' ? verdictOf('ask', 'path_unresolved', null) : verdict;
+    return [{ step, lifts: allowedBy?.lifts, verdict: { kind, text, ...final } }];
   });
+}
+
+/** The allow of a rule that names an assignment, or that covers the file which a command sources. */
+function spelledOut(rules: readonly CompiledRule[], part: Part, given: MatchContext): Verdict | undefined {
+  const naming = rules.filter(({ action, commandPatterns }) => action === 'allow' && commandPatterns);
+  const { step } = part;
+  if (step?.type === 'assign') return firstMatch(naming, part, given);
+  const sourcing = step?.type === 'unreadable' && step.sourcing;
+  const command = sourcing && given.parts.find(({ words }) => words?.[1] === sourcing[1]);
+  const covering = naming.filter(({ covers }) => covers?.includes('sourced_files'));
+  return command ? firstMatch(covering, command, given) : undefined;
+}
+
+function judgeParts(policy: Policy, given: MatchContext): Judgement {
+  const { rules, restrictions, guardrails } = compile(policy);
+  const judged = judgeEach(policy, given);
+  const parts = judged.map(({ verdict }) => verdict);
   const idOf = ({ kind, text, action, rule }: PartVerdict) => `${kind} ${action} ${rule} ${text}`;
   const files = new Map(judgeFiles(rules, restrictions, given).map((file) => [idOf(file), file]));
   // A redirect is a part already.
@@ -134,11 +170,9 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   const asked = (because: Reason): Judgement => ({ action: 'ask', proposedAction, rule, reason: because, parts });
   if (given.question.kind === 'credential') return asked('sensitive_event');
   if (action === 'ask' && proposedAction === 'allow') return asked(reason);
-  const blocked = action === 'allow' ? blockedBy(policy.guardrails, blockedPatterns, given) : undefined;
-  if (blocked) return asked(blocked);
-  return policy.dryRun
-    ? asked('dry_run')
-    : { action, proposedAction, rule, reason, parts, ...(options && { options }) };
+  const stop = action === 'allow' ? firstStop(guardrails, judged, given) : undefined;
+  if (stop) return { ...asked(stop.reason), parts: withStopShown(stop, judged, given) };
+  return policy.dryRun ? asked('dry_run') : { action, proposedAction, rule, reason, parts, ...(options && { options }) };
 }
 
 function verdictOf(action: Action, reason: Reason, rule: string | null): Verdict {
@@ -170,7 +204,7 @@ function firstMatch(
   if (fallback === 'deny') return byDefault;
   if (mayBeStopped) return mayBeStopped;
   if (!uncovered) return byDefault;
-  const why = explainUncovered(uncovered.commandPatterns ?? [], part.words ?? []);
+  const why = explainUncovered(uncovered.commandPatterns ?? [], part.step?.type === 'run' ? part.step : { words: [], settings: [] });
   return { ...verdictOf('ask', 'option_not_covered', uncovered.name), why };
 }
 
@@ -195,9 +229,4 @@ function askUnlessSafeToAllow(verdict: Verdict, readsSubject: boolean, { questio
   if (!readsSubject && risk !== 'low') return { ...verdict, action: 'ask', reason: 'risk_not_low' };
   const exact = question.exact && !question.screenDisagrees && (question.subject !== null || !readsSubject);
   return exact ? verdict : { ...verdict, action: 'ask', reason: 'subject_not_exact' };
-}
-
-function askIfPathUnresolved(verdict: Verdict, { path }: Part, { resolved }: MatchContext): Verdict {
-  const unknown = path !== undefined && (!path.located || realPath(path.key, resolved) === null);
-  return unknown && verdict.action !== 'deny' ? verdictOf('ask', 'path_unresolved', null) : verdict;
 }

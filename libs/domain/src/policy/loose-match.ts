@@ -1,16 +1,45 @@
 import type { CommandPattern } from './command-pattern.js';
 import { parseInvocation, type Flag, type Invocation, type Operand } from './invocation.js';
-import { baseName, isSingle, mayBeOption, programOf, type Word } from '../shell/word.js';
+import { formsOf } from '../shell/synonyms.js';
+import { baseName, isSingle, mayBeOption, programOf, type Setting, type Word } from '../shell/word.js';
 import { fitsWildcard } from './wildcard.js';
 
-/**
- * How a deny or an ask matches a command: by base name, with flags in any order or cluster, and past options that the
- * pattern does not name. `maybe` is a command that could match once the shell has expanded it.
- */
-export function matchLoosely(pattern: CommandPattern, words: readonly Word[]): 'yes' | 'no' | 'maybe' {
-  const [wantedProgram] = pattern.words;
-  if (wantedProgram === undefined) return 'yes';
+type LooseFit = 'yes' | 'no' | 'maybe';
 
+const knownForms = new WeakMap<readonly Word[], (readonly Word[])[]>();
+
+/**
+ * How a deny or an ask matches a command: by base name and synonym, with flags in any order or cluster, and past options
+ * that the pattern does not name. `maybe` is a command that could match once the shell has expanded it. `settings` are
+ * all the assignments around it, since an earlier one may have been exported.
+ */
+export function matchLoosely(pattern: CommandPattern, words: readonly Word[], settings: readonly Setting[]): LooseFit {
+  const assigned = pattern.settings.map((wanted) => bestOf(settings.map((setting) => fitOfSetting(wanted, setting))));
+  if (assigned.includes('no')) return 'no';
+  const forms = knownForms.get(words) ?? formsOf(words);
+  knownForms.set(words, forms);
+  const fit = bestOf(forms.map((form) => fitOfForm(pattern, form)));
+  return fit === 'yes' && assigned.includes('maybe') ? 'maybe' : fit;
+}
+
+const bestOf = (fits: readonly LooseFit[]): LooseFit => (fits.includes('yes') ? 'yes' : fits.includes('maybe') ? 'maybe' : 'no');
+
+function fitOfSetting([name, value]: CommandPattern['settings'][number], given: Setting): LooseFit {
+  if (!fitsWildcard(name, given[0])) return 'no';
+  return fitsWildcard(value, given[1].text) ? 'yes' : given[1].expansion ? 'maybe' : 'no';
+}
+
+/** In other tools a `*` reaches across words, as in `git * --force` and `*--no-verify*`. */
+function fitsAsText({ words: wanted, open }: CommandPattern, words: readonly Word[]): boolean {
+  if (!wanted.some((word) => word.includes('*'))) return false;
+  // A space inside a word is no gap between words.
+  const [pattern, text] = [wanted.join('\0'), words.map(({ text }) => text).join('\0')];
+  return fitsWildcard(pattern, text) || (open && fitsWildcard(`${pattern}\0*`, text));
+}
+
+function fitOfForm(pattern: CommandPattern, words: readonly Word[]): LooseFit {
+  const [wantedProgram] = pattern.words;
+  if (wantedProgram === undefined || fitsAsText(pattern, words)) return 'yes';
   if (!words[0] || !fitsProgram(wantedProgram, words[0].text)) return 'no';
 
   const inOrder = pattern.words.every((wanted, at) => at === 0 || (words[at] && fitsWildcard(wanted, words[at].text)));

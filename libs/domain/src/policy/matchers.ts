@@ -1,23 +1,29 @@
 import { RE2JS } from 're2js';
 import type { Risk } from '../question.js';
+import type { Setting } from '../shell/word.js';
 import { type CommandPattern, parseCommandPattern } from './command-pattern.js';
 import { canAnswer } from './chosen-options.js';
+import { readingsOf } from './foreign-syntax.js';
 import { compileReach } from './glob-overlap.js';
-import type { ParsedQuestion } from './guardrails.js';
 import { fitsHost, hostIn } from './hosts.js';
+import { staysInWorkspace } from './in-workspace.js';
 import { matchLoosely } from './loose-match.js';
-import type { Part } from './parts.js';
+import { isUnresolved, type Part } from './parts.js';
 import { compileGlob, realPath, writtenPath } from './path-glob.js';
 import { eventTypeOf, SUBJECT_MATCHERS, type Match, type Rule } from './policy.js';
 import { isReadOnly } from '../shell/read-only.js';
-import { matchStrictly } from './strict-match.js';
+import type { Surroundings } from './removals.js';
+import { matchStrictly, spellsAssignment } from './strict-match.js';
+import { HAS_TRAIT } from './traits.js';
 import { fitsWildcard } from './wildcard.js';
 
 /** A question with everything that is known about it. */
-export interface MatchContext extends ParsedQuestion {
+export interface MatchContext extends Surroundings {
   readonly agentId: string;
   readonly risk: Risk;
   readonly parts: readonly Part[];
+  /** Every assignment in the command. */
+  readonly settings: readonly Setting[];
   /** Remembers what a matcher made of the whole question, so that a long chain does not repeat the work. */
   readonly once: (test: () => boolean, key: object) => boolean;
 }
@@ -36,13 +42,15 @@ export interface CompiledRule extends Rule {
 export function compileRule(rule: Rule): CompiledRule {
   const readsSubject = SUBJECT_MATCHERS.some((key) => rule.match[key] !== undefined);
   const allows = rule.action === 'allow';
-  const commandPatterns = rule.match.commands?.map(parseCommandPattern);
+  const commandPatterns = rule.match.commands?.flatMap((each) => (allows ? parseCommandPattern(each) : readingsOf(each)));
   const matchers = [
     ...filters(rule.match),
-    ...subjectMatchers(rule.match, commandPatterns, allows),
+    ...(commandPatterns ? [commandMatcher(rule, commandPatterns)] : []),
+    ...subjectMatchers(rule, allows),
     ...questionMatchers(rule),
     ...textMatchers(rule.match, !allows && !readsSubject),
     ...pathRegexMatchers(rule, readsSubject),
+    ...effectMatchers(rule.match),
   ];
   const fit = (part: Part, given: MatchContext): Fit => {
     let fit: Fit = 'yes';
@@ -56,7 +64,8 @@ export function compileRule(rule: Rule): CompiledRule {
   return { ...rule, readsSubject, commandPatterns, fit };
 }
 
-function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match): Generator<Matcher> {
+function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive, sandboxed }: Match): Generator<Matcher> {
+  if (sandboxed !== undefined) yield (_, given) => given.sandboxed === sandboxed;
   if (kinds) yield (part) => kinds.includes(part.kind);
   if (eventTypes) yield (part) => eventTypes.includes(eventTypeOf(part.kind));
   if (agentIds) yield (_, { agentId }) => agentIds.some((id) => id.toLowerCase() === agentId.toLowerCase());
@@ -64,34 +73,40 @@ function* filters({ kinds, eventTypes, agentIds, riskLevels, sensitive }: Match)
   if (sensitive !== undefined) yield (part) => (part.kind === 'credential') === sensitive;
 }
 
-function* subjectMatchers(
-  { paths, hosts, tools }: Match,
-  commands: CompiledRule['commandPatterns'],
-  allows: boolean,
-): Generator<Matcher> {
-  if (commands) {
-    const match = allows ? matchStrictly : matchLoosely;
-    yield ({ words }) => {
-      let best: Fit = 'no';
-      for (const pattern of commands) {
-        const fit = words ? match(pattern, words) : 'no';
-        if (fit === 'yes') return fit;
-        if (fit !== 'no') best = fit;
-      }
-      return best;
-    };
-  }
+function commandMatcher({ action, covers }: Rule, patterns: readonly CommandPattern[]): Matcher {
+  const fitOf = (pattern: CommandPattern, { words, step }: Part, { settings }: MatchContext): Fit | boolean => {
+    if (action !== 'allow') return words !== undefined && matchLoosely(pattern, words, settings);
+    if (step?.type === 'assign') return spellsAssignment(pattern, step.setting, step.command);
+    return words !== undefined && matchStrictly(pattern, { words, settings: step?.type === 'run' ? step.settings : [] }, covers);
+  };
+  return (part, given) => {
+    let best: Fit = 'no';
+    for (const pattern of patterns) {
+      const fit = fitOf(pattern, part, given);
+      if (fit === 'yes' || fit === true) return 'yes';
+      if (fit !== 'no' && fit !== false) best = fit;
+    }
+    return best;
+  };
+}
+
+function* effectMatchers({ traits, inWorkspace }: Match): Generator<Matcher> {
+  if (traits) yield ({ step }, given) => step?.type === 'run' && traits.some((trait) => HAS_TRAIT[trait](step, given));
+  if (inWorkspace !== undefined) yield (part, given) => staysInWorkspace(part, given, given.workspace) === inWorkspace;
+}
+
+function* subjectMatchers({ match: { paths, hosts, tools }, covers }: Rule, allows: boolean): Generator<Matcher> {
   if (paths) {
     const globs = paths.map((glob) => compileGlob(glob, !allows));
     const reaches = allows ? [] : paths.map(compileReach);
     yield ({ kind, path }, { resolved }) => {
       if (!path) return false;
-      const covers = (absolute: string | null) => absolute !== null && globs.some((glob) => glob(absolute, resolved));
-      if (path.located && covers(realPath(path.key, resolved))) return true;
-      if (allows) return false;
+      const holds = (absolute: string | null) => absolute !== null && globs.some((glob) => glob(absolute, resolved));
+      if (path.located && holds(realPath(path.key, resolved))) return true;
+      if (allows) return covers?.includes('unknown_paths') === true && isUnresolved(path, resolved);
       const { key, located, pattern, descends } = path;
       // A deny also holds for the name itself, wherever a link takes it.
-      if ((located || pattern === undefined) && covers(writtenPath(key, resolved))) return true;
+      if ((located || pattern === undefined) && holds(writtenPath(key, resolved))) return true;
       if (pattern !== undefined) return reaches.some(({ overlaps }) => overlaps(pattern, resolved)) && 'maybe';
       const folder = descends ? realPath(key, resolved) : null;
       // Agents search the whole project all the time.

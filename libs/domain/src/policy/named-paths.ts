@@ -1,10 +1,10 @@
-import { posix } from 'node:path';
-import type { Question } from '../question.js';
-import { asksAboutFiles, pathKey } from './parts.js';
+import type { Question, ResolvedPaths } from '../question.js';
+import { asksAboutFiles } from './parts.js';
 import { compileSegment } from './path-glob.js';
-import { gitSubcommandAt } from '../shell/git.js';
+import { entered, folderChange, pathFrom, type Folder } from '../shell/folders.js';
+import { gitFolders, gitSubcommandAt } from '../shell/git.js';
 import type { Step } from '../shell/steps.js';
-import { nameSet, programOf, type Word } from '../shell/word.js';
+import { nameSet, pathKey, programOf, type Word } from '../shell/word.js';
 import { WRAPPERS } from '../shell/wrapper-table.js';
 
 /** The runner resolves each path on disk, so their number is capped. Past the cap, the list is marked incomplete. */
@@ -13,7 +13,7 @@ export const NAMED_PATHS_MAX = 512;
 const PATTERN_FIRST = nameSet('grep egrep fgrep rg sed awk jq');
 /** Options that may give the pattern or make it needless, in any cluster or abbreviation. */
 const REPLACES_PATTERN = /^-[^-]*[ef]|^--(?:f|reg|so|e(?!xc|xt))/;
-const OPEN_NO_FILES = nameSet('echo printf true false : sleep seq basename dirname export read');
+const OPEN_NO_FILES = nameSet('echo printf true false : sleep seq basename dirname export read kill wait exit');
 /** Options that take the names of further files from a file. */
 const READS_NAMES = new Map(
   Object.entries({ sort: /^--fil/, wc: /^--f/, du: /^--f/, find: /^-files0-from$/, file: /^--f|^-[a-zA-Z]*f/ }),
@@ -35,55 +35,57 @@ export interface NamedPaths {
   readonly incomplete: boolean;
 }
 
+export interface ParsedQuestion {
+  readonly question: Question;
+  readonly steps: readonly Step[];
+  readonly resolved: ResolvedPaths;
+  readonly paths: () => NamedPaths;
+}
+
 export function namedPaths(question: Question, steps: readonly Step[]): NamedPaths {
   const keys = new Set<string>();
   const globs = new Set<string>();
   let incomplete = false;
-  let directory = '';
 
   const add = (key: string) => {
     if (key === '' || key === '/dev/null' || key.length > 4096 || /\0|[^/]{256}/.test(key)) return;
     if (keys.size < NAMED_PATHS_MAX) keys.add(key);
     else incomplete = true;
   };
-  const addWord = (word: Word, opened: boolean, from = directory) => {
+  const addWord = (word: Word, opened: boolean, folders: readonly Folder[]) => {
     const { expansion } = word;
     if (expansion?.into === 'number' && expansion.lead === '/dev/fd/') return;
     if (expansion?.into === 'text' || expansion?.into === 'words') incomplete ||= opened;
     const spellings = expansion?.into === 'names' ? expandBraces(pathKey(word)) : [pathKey(word)];
     if (!spellings) incomplete = true;
     for (const key of (spellings ?? []).flatMap(withValues)) {
-      add(key);
-      if (expansion?.into === 'names' && keys.has(key)) globs.add(key);
+      if (key === '') continue;
+      for (const { path } of folders) add(pathFrom(path, key) ?? key);
+      if (expansion?.into === 'names' && globs.size < NAMED_PATHS_MAX && key.length <= 4096) globs.add(key);
       if (expansion?.into === 'names' && mayClimb(key)) incomplete = true;
-      if (from !== '' && !/^[/~]/.test(key)) add(`${from}/${key}`);
     }
   };
 
   for (const step of steps) {
-    if (step.type === 'write') addWord(step.target, true);
-    if (step.type === 'read') addWord(step.source, true);
+    if (step.type === 'write') addWord(step.target, true, step.folders);
+    if (step.type === 'read') addWord(step.source, true, step.folders);
     if (step.type !== 'run') continue;
+    const change = folderChange(step.words);
+    // A `cd` touches nothing. If an earlier one may have failed, that counts against the commands that follow.
+    const expected = step.folders.filter(({ unlikely, path }) => !unlikely || path === null);
+    const folders = change && expected.length > 0 ? expected : step.folders;
+    for (const { path } of change ? entered(folders, change.target) : folders) add(path ?? '');
+    if (change?.target.text === '-') incomplete = true;
+
     const program = programOf(step.words);
     const args = withoutPatterns(program, withoutDelimiters(program, step.words.slice(1)));
     if (args.some(({ text }) => READS_NAMES.get(program)?.test(text))) incomplete = true;
     // The command inside a wrapper is a step of its own.
-    for (const word of args) addWord(word, !OPEN_NO_FILES.has(program) && !WRAPPERS.has(program));
-    if (program === 'git') {
-      let from = directory;
-      const subcommandAt = gitSubcommandAt(args);
-      for (const [at, word] of args.entries()) {
-        if (from !== directory) addWord(word, true, from);
-        if (at >= subcommandAt || args[at - 1]?.text !== '-C') continue;
-        from = from === '' || /^[/~]/.test(pathKey(word)) ? pathKey(word) : `${from}/${word.text}`;
-      }
-    }
-    if (program === 'cd' || program === 'pushd') {
-      const target = args.find(({ text }) => !/^-./.test(text))?.text ?? '~';
-      if (target === '-') incomplete = true;
-      directory = /^[/~]/.test(target) ? target : posix.join(directory, target);
-      add(directory);
-    }
+    for (const word of args) addWord(word, !OPEN_NO_FILES.has(program) && !WRAPPERS.has(program), folders);
+    const inRepository = gitFolders(step.words, folders);
+    if (inRepository === folders) continue;
+    for (const { path } of inRepository) add(path ?? '');
+    for (const word of args.slice(gitSubcommandAt(args))) addWord(word, true, inRepository);
   }
   if (asksAboutFiles(question)) question.subject?.split('\n').forEach(add);
   else if (question.kind !== 'command' && question.kind !== 'network')
@@ -133,6 +135,9 @@ export function textOf({ summary, subject, toolCall }: Question): string {
         : [];
   return [summary, subject ?? '', ...values(toolCall?.arguments)].join('\n');
 }
+
+/** The words of a command's text, which include those of its loops, assignments and here-documents. */
+export const looseWordsOf = ({ subject }: Question): string[] => subject?.split(/[\s"'`<>|;&(),=]+/) ?? [];
 
 /** A path may be attached to an option (`--file=x`, `-f/x`), follow `@` or a revision, or be a `file:` URL. */
 function withValues(word: string): string[] {

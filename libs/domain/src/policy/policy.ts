@@ -6,6 +6,23 @@ export type RelayerEventType = (typeof EVENT_TYPES)[number];
 
 export const SUBJECT_MATCHERS = ['commands', 'paths', 'hosts', 'tools', 'questions'] as const;
 
+export const TRAITS = ['discards_work', 'removes_build_output', 'runs_download', 'loopback_request'] as const;
+export type Trait = (typeof TRAITS)[number];
+
+/** What an allow's wildcards stand for only if the rule says so. */
+export const COVERS = ['risky_options', 'expansions', 'sourced_files', 'unknown_paths'] as const;
+export type Cover = (typeof COVERS)[number];
+
+/** The guardrails, by their keys in a config. */
+export const GUARDRAIL_KEYS = [
+  'block_destructive',
+  'block_exfiltration',
+  'block_sensitive_paths',
+  'block_outside_workspace',
+  'blocked_patterns',
+] as const;
+export type GuardrailKey = (typeof GUARDRAIL_KEYS)[number];
+
 /** Every matcher that is given must hold. Within a list, one value is enough. */
 export interface Match {
   readonly commands?: readonly string[];
@@ -22,6 +39,9 @@ export interface Match {
   readonly commandRegex?: string;
   readonly pathRegex?: string;
   readonly readOnly?: boolean;
+  readonly traits?: readonly Trait[];
+  readonly inWorkspace?: boolean;
+  readonly sandboxed?: boolean;
 }
 
 export interface Rule {
@@ -32,6 +52,9 @@ export interface Rule {
   readonly reason?: string;
   /** The labels of the options that this allow chooses. It then matches only a menu that has them. */
   readonly choose?: readonly string[];
+  /** The guardrails that do not stop what this rule allows. */
+  readonly lifts?: readonly GuardrailKey[];
+  readonly covers?: readonly Cover[];
 }
 
 /** Checks that turn an allow into an ask, whichever rule gave it. */
@@ -39,6 +62,8 @@ export interface Guardrails {
   readonly destructive: boolean;
   readonly exfiltration: boolean;
   readonly sensitivePaths: boolean;
+  /** `sensitivePaths` looks at the files that a command opens, and not at all its text, such as a commit's message. */
+  readonly openedFilesOnly?: boolean;
   readonly outsideWorkspace: boolean;
   /** A real absolute path. Null is the agent's working directory. */
   readonly workspaceRoot: string | null;

@@ -1,7 +1,10 @@
+import { CODING_ASKS } from './coding-asks.js';
+import { CONFINED_ALLOWS } from './coding-confined.js';
+import { EVERYDAY_ALLOWS } from './coding-everyday.js';
 import { ASK_EVERYTHING, type Policy, type Rule } from './policy.js';
 import { GIT_INSPECTING, INSPECTING } from '../shell/read-only.js';
 
-export const PROFILE_NAMES = ['custom', 'read-only', 'strict', 'developer-friendly', 'permissive'] as const;
+export const PROFILE_NAMES = ['custom', 'coding', 'read-only', 'strict', 'developer-friendly', 'permissive'] as const;
 export type ProfileName = (typeof PROFILE_NAMES)[number];
 
 const withAnyArguments = (command: string): string => `${command} *`;
@@ -102,6 +105,12 @@ const permissive = guarded(50, 120, []);
 
 export const PROFILES: Readonly<Record<ProfileName, Policy>> = {
   custom: ASK_EVERYTHING,
+  // The other guardrails would also hold harmless calls that an agent makes unasked, so rules do their work here.
+  coding: {
+    ...ASK_EVERYTHING,
+    rules: [...CODING_ASKS, ...CONFINED_ALLOWS, ...EVERYDAY_ALLOWS],
+    guardrails: { ...ASK_EVERYTHING.guardrails, sensitivePaths: true, openedFilesOnly: true },
+  },
   'read-only': guarded(0, 0, READ_ONLY_RULES),
   strict: guarded(1, 10, []),
   'developer-friendly': guarded(10, 30, DEVELOPER_FRIENDLY_RULES),

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Choice, Question, ResolvedPaths } from '../question.js';
+import { asPatternWord } from './command-pattern.js';
 import { hostOf } from './hosts.js';
 import { judge } from './judge.js';
 import { partsOf, stepsOf, type Part } from './parts.js';
@@ -12,6 +13,7 @@ const APPROVALS_MIN = 2;
 export interface BacktestCase {
   readonly prompt: {
     readonly agentId: string;
+    readonly sandboxed?: boolean;
     readonly question: Question;
     readonly shown: string;
     readonly redacted: boolean;
@@ -64,13 +66,13 @@ function wouldAllow(match: Match): (pastCase: BacktestCase) => boolean {
       rules: [...policy.rules, { name: 'suggested', match, action: 'allow' }],
     };
     extended.set(policy, withRule);
-    return judge(withRule, prompt.question, { ...resolved, agentId: prompt.agentId }).action === 'allow';
+    return judge(withRule, prompt.question, { ...resolved, agentId: prompt.agentId, sandboxed: prompt.sandboxed }).action === 'allow';
   };
 }
 
 /** For the parts that are still asked about: a rule that names them exactly, and for commands a wider one. */
-function matchesFor({ prompt: { question, agentId }, policy, resolved }: BacktestCase): Match[] {
-  const verdicts = judge(policy, question, { ...resolved, agentId }).parts;
+function matchesFor({ prompt: { question, agentId, sandboxed }, policy, resolved }: BacktestCase): Match[] {
+  const verdicts = judge(policy, question, { ...resolved, agentId, sandboxed }).parts;
   const asked = new Set(verdicts.filter(({ action }) => action === 'ask').map(({ text }) => text));
   const parts = partsOf(question, stepsOf(question)).filter(({ text, guessed }) => asked.has(text) && !guessed);
   // A `*` in the subject would turn into a wildcard.
@@ -103,9 +105,7 @@ function matchesFor({ prompt: { question, agentId }, policy, resolved }: Backtes
 
 /** Only a program with a subcommand is widened, since `git add *` says much more than `rm *` does. */
 function patternOf({ words = [] }: Part, widened: boolean): string {
-  const texts = words.map(({ text }) =>
-    /^[^\s"'\\|&>]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`,
-  );
+  const texts = words.map(({ text }) => asPatternWord(text));
   const named = /^(?:run|exec)$/.test(texts[1] ?? '') ? 3 : 2;
   const hasSubcommand = texts.length >= named && texts.slice(1, named).every((text) => /^[a-z][a-z:-]*$/.test(text));
   return widened && hasSubcommand ? [...texts.slice(0, named), '*'].join(' ') : texts.join(' ');

@@ -3,7 +3,7 @@ import { CHOICES, type Choice, type Question, type ShownQuestion } from '../ques
 import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
-import { promptOf, type Prompt, type Run, sessionOf } from '../run/model/state.js';
+import { promptOf, type Prompt, type Run, type Session, sessionOf } from '../run/model/state.js';
 import type { Verdict } from '../policy/verdict.js';
 import type { Reason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -25,6 +25,7 @@ export interface PastPrompt {
   readonly asked: boolean;
   readonly agentId: string;
   readonly cwd: string;
+  readonly sandboxed: boolean;
   /** The plan that its agent was a task of. */
   readonly plan: PlanRecord | null;
   /** As the journal shows it. */
@@ -46,14 +47,14 @@ export class PastPrompts implements Projection {
 
   handle({ type, data }: RunEvent, _before: Run | undefined, after: Run): void {
     if (type === 'ActionReported' && data.gate !== 'held') {
-      const cwd = sessionOf(after, data.agentId)?.agent.cwd;
-      if (cwd !== undefined) this.byId.set(data.actionId, { ...unasked(data), cwd, plan: after.plan });
+      const agent = sessionOf(after, data.agentId)?.agent;
+      if (agent) this.byId.set(data.actionId, { ...unasked(data), ...placeOf(agent, after) });
     } else if (type === 'PromptDetected' && data.actionId && this.byId.get(data.actionId)?.asked === false) {
       this.byId.delete(data.actionId);
     } else if (type === 'PromptEvaluated' && !this.byId.has(data.promptId)) {
       const session = sessionOf(after, data.agentId);
       const [agent, prompt] = [session?.agent, promptOf(session, data.promptId)];
-      if (agent && prompt) this.byId.set(prompt.id, { ...evaluated(prompt, data), cwd: agent.cwd, plan: after.plan });
+      if (agent && prompt) this.byId.set(prompt.id, { ...evaluated(prompt, data), ...placeOf(agent, after) });
     } else if (type === 'DecisionMade' && data.by === 'human' && data.decision !== 'ask') {
       const past = this.byId.get(data.promptId);
       if (past) this.byId.set(data.promptId, { ...past, personChose: data.decision });
@@ -61,7 +62,9 @@ export class PastPrompts implements Projection {
   }
 }
 
-type Judged = Omit<PastPrompt, 'cwd' | 'plan'>;
+type Judged = Omit<PastPrompt, 'cwd' | 'sandboxed' | 'plan'>;
+
+const placeOf = ({ cwd, sandboxed = false }: Session['agent'], { plan }: Run) => ({ cwd, sandboxed, plan });
 
 function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Judged {
   const { kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu } = prompt;

@@ -1,6 +1,7 @@
 import type { Effect } from './effect.js';
 import { optionsNamed, readArguments, splitAtEquals } from './options.js';
-import { readShellOptions } from './shells.js';
+import { INPUT, readShellOptions } from './shells.js';
+import { settingsIn } from './variables.js';
 import { isSingle, mayBeOption, joinWords, type Word } from './word.js';
 
 const unreadable = (why: string): Effect[] => [{ unreadable: why }];
@@ -8,9 +9,7 @@ const unreadable = (why: string): Effect[] => [{ unreadable: why }];
 /** What a builtin does to the shell that runs it. Nothing, for any other program. */
 export function builtinEffects(program: string, args: readonly Word[]): Effect[] {
   switch (program) {
-    case 'cd':
     case 'chdir':
-    case 'pushd':
     case 'popd':
       return [{ changes: 'directory' }];
     case 'eval':
@@ -19,8 +18,11 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
         { script: joinWords(args), dialect: 'bash', guessed: true },
       ];
     case 'source':
-    case '.':
-      return unreadable('Belay does not read a sourced file, which can do anything.');
+    case '.': {
+      const isNamed = args[0] && !args[0].expansion && !mayBeOption(args[0]) && !INPUT.test(args[0].text);
+      const sourcing = isNamed && { sourcing: [{ text: program }, ...args] };
+      return [{ unreadable: 'Belay does not read a sourced file, which can do anything.', ...sourcing }];
+    }
     case 'trap':
       return trapEffects(args);
     case 'alias':
@@ -95,7 +97,7 @@ function declarationEffects(program: string, args: readonly Word[]): Effect[] {
     const [name, value] = splitAtEquals(word.text);
     if (!isSingle(word) || value?.startsWith('('))
       return unreadable(`\`${program}\` can run code that is in this value.`);
-    return [{ assigns: name }];
+    return [{ assigns: name, value: settingsIn([word])[0]?.[1] }];
   });
 }
 

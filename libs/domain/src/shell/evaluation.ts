@@ -1,5 +1,6 @@
 import type { SyntaxNode, Word as SyntaxWord } from 'unbash';
 import type { Effect } from './effect.js';
+import { assignedValue } from './variables.js';
 import { nameSet } from './word.js';
 
 const NUMBER =
@@ -44,7 +45,7 @@ export function evaluationsIn(node: SyntaxNode): readonly (Effect | NumericUse)[
     case 'Assignment':
       if (node.index || node.value.type === 'ArrayValue')
         return [{ unreadable: "It assigns to an array, and an array's subscripts can run commands." }];
-      return [{ assigns: node.name }];
+      return [{ assigns: node.name, value: assignedValue(node) }];
     case 'FileDescriptorVariable':
       return [{ binds: node.name }];
     case 'Coproc':

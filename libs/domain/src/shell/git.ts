@@ -1,4 +1,5 @@
-import { nameSet, type Word } from './word.js';
+import { pathFrom, withKnownVariable, type Folder } from './folders.js';
+import { nameSet, pathKey, programOf, type Word } from './word.js';
 
 const GLOBAL_OPTIONS_WITH_VALUE = nameSet(
   '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source --shallow-file',
@@ -11,6 +12,17 @@ export function gitSubcommandAt(args: readonly Word[]): number {
     at += GLOBAL_OPTIONS_WITH_VALUE.has(word.text) ? 2 : 1;
   }
   return at;
+}
+
+/** Where a command's paths start, which for git is where its `-C` options lead. */
+export function gitFolders(words: readonly Word[], folders: readonly Folder[]): readonly Folder[] {
+  if (programOf(words) !== 'git') return folders;
+  const options = words.slice(1, gitSubcommandAt(words.slice(1)) + 1);
+  const targets = options.filter((_, at) => options[at - 1]?.text === '-C').map(withKnownVariable);
+  return targets.reduce(
+    (from, target) => from.map((each) => ({ ...each, path: target.expansion ? null : pathFrom(each.path, pathKey(target)) })),
+    folders,
+  );
 }
 
 /** Whether `git config` with these arguments only reads. A setting that it writes can name a program. */

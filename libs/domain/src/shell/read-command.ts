@@ -1,12 +1,16 @@
 import { forEachChild, parse, type Command, type CommandArgument, type Redirect, type SyntaxNode } from 'unbash';
 import { builtinEffects } from './builtins.js';
+import { constantOutput } from './constant-output.js';
 import type { Dialect, Effect } from './effect.js';
 import { evaluationsIn, isBashOnly, isNumber } from './evaluation.js';
+import { visitInOrder } from './flow.js';
+import { asUnlikely, entered, folderChange, union } from './folders.js';
 import { mayPlaceLinks } from './links.js';
 import { isMalformed } from './malformed.js';
 import { isShell, shellEffects } from './shells.js';
 import { Steps, STEPS_MAX, TooComplex, type Step, unreadable } from './steps.js';
-import { programOf, readWord, joinWords, type Word } from './word.js';
+import { settingsOf, UNKNOWN_VALUE } from './variables.js';
+import { programOf, readWord, joinWords, type SimpleCommand, type Word } from './word.js';
 import { wrapperEffects } from './wrappers.js';
 
 const COMMAND_LENGTH_MAX = 65_536;
@@ -43,6 +47,8 @@ interface Scope {
   /** The variables of enclosing loops that are known to hold numbers. */
   readonly counters: readonly string[];
   readonly inFunction: boolean;
+  /** The command that the assignment at hand stands before. */
+  readonly prefixOf?: SimpleCommand | undefined;
 }
 
 /** Everything that bash would run or write for this command, and each part of it that cannot be judged. */
@@ -52,8 +58,8 @@ export function readCommand(command: string, directory?: string): readonly Step[
     return tooLarge(`The command is longer than ${COMMAND_LENGTH_MAX} characters.`);
   const steps = new Steps();
   if (directory !== undefined) {
-    steps.run([{ text: 'cd' }, { text: directory }], { guessed: true, inFunction: false });
-    steps.change('directory');
+    steps.run({ words: [{ text: 'cd' }, { text: directory }], settings: [] }, { guessed: true, inFunction: false });
+    steps.folders = entered(steps.folders, { text: directory });
   }
   try {
     readScript(command, steps, { dialect: 'bash', depth: 0, guessed: false, inFunction: false });
@@ -94,7 +100,7 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
   let scope = NESTS.has(node.type) ? deeper(outer) : outer;
   if (node.type === 'Script' && node.source !== undefined) scope = { ...scope, source: node.source };
   const text = () => scope.source.slice(node.pos, node.end);
-  const visitChildren = (inner: Scope) => forEachChild(node, (child) => visit(child, steps, inner));
+  const visitChildren = (inner: Scope) => visitInOrder(node, steps, (child) => visit(child, steps, inner));
 
   if (node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution') steps.spend(4 * node.text.length);
   if (UNORDERED.has(node.type) || (node.type === 'Statement' && node.background)) steps.loseOrder();
@@ -103,20 +109,24 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
     steps.unreadable(text(), 'This means one thing to bash and another to `sh`, which may be the shell that runs it.');
   for (const found of evaluationsIn(node)) {
     if ('counts' in found) steps.count(found.counts, scope.counters.includes(found.counts));
-    else apply(found, text(), steps, scope);
+    else apply('assigns' in found ? { ...found, command: scope.prefixOf } : found, text(), steps, scope);
   }
 
   switch (node.type) {
     case 'Redirect':
       visitChildren(scope);
-      return redirect(node, steps, scope);
+      return redirect(node, steps);
     case 'Command':
-      // Its substitutions and redirects take effect before it runs.
-      forEachChild(node, (child) => visit(splitsForRead(node, child) ?? child, steps, scope));
       return simpleCommand(node, steps, scope);
+    case 'CommandExpansion': {
+      const constant = constantOutput(node);
+      if (constant) steps.printConstant(constant.program);
+      return visitChildren({ ...scope, prefixOf: undefined, guessed: scope.guessed || constant !== undefined });
+    }
     case 'Redirected':
       for (const each of node.redirects) visit(each, steps, scope);
-      return visit(node.command, steps, scope);
+      // If a redirect fails, the command does not run.
+      return visitInOrder(node, steps, (child) => child === node.command && visit(child, steps, scope));
     case 'Function':
       steps.define(node.name.value);
       return visitChildren({ ...scope, counters: [], inFunction: true });
@@ -127,20 +137,18 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
         (word) => isNumber(word.text) || /^\{\d+\.\.\d+(?:\.\.\d+)?\}$/.test(word.text),
       );
       steps.bind(name, counts === true);
-      return steps.loop(() => visitChildren(counts ? { ...scope, counters: [...scope.counters, name] } : scope));
+      return (visitChildren(counts ? { ...scope, counters: [...scope.counters, name] } : scope));
     }
     case 'ArithmeticFor': {
       const [, name] = /^for\s*\(\(\s*(\w+)\s*=\s*\d+\s*;/.exec(text()) ?? [];
-      return steps.loop(() => visitChildren(name ? { ...scope, counters: [...scope.counters, name] } : scope));
+      return (visitChildren(name ? { ...scope, counters: [...scope.counters, name] } : scope));
     }
-    case 'While':
-      return steps.loop(() => visitChildren(scope));
     default:
       return visitChildren(scope);
   }
 }
 
-function redirect({ operator, target }: Redirect, steps: Steps, scope: Scope): void {
+function redirect({ operator, target }: Redirect, steps: Steps): void {
   if (!target) return steps.unreadable(operator, 'The redirect has no target.');
   if (target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution') return;
   const word = readWord(target);
@@ -150,7 +158,7 @@ function redirect({ operator, target }: Redirect, steps: Steps, scope: Scope): v
   if (operator.endsWith('&') && /[$`<>*?[{~\\'"]/.test(word.text))
     steps.unreadable(word.text, 'Bash expands the target of this redirect twice, which can run a command.');
   if (operator === '<' || operator === '<&') steps.read(word);
-  else steps.write(word, scope.inFunction);
+  else steps.write(word);
 }
 
 /** In `IFS= read`, the assignment lasts for that one builtin, so only its value is left to look at. */
@@ -163,8 +171,25 @@ function splitsForRead({ name }: Command, child: SyntaxNode): SyntaxNode | undef
     : undefined;
 }
 
-function simpleCommand({ name, args }: Command, steps: Steps, scope: Scope): void {
-  if (name) run([readWord(name), ...args.map(readArgument)], steps, scope);
+function simpleCommand(node: Command, steps: Steps, outer: Scope): void {
+  const { name, args, prefix, redirects } = node;
+  const scope = { ...outer, prefixOf: undefined };
+  const words = name ? [readWord(name), ...args.map(readArgument)] : [];
+  const command = { words, settings: settingsOf(node) };
+  const before = steps.folders;
+  const assignments = new Set<SyntaxNode>(name ? prefix : []);
+  // Its substitutions and redirects take effect before it runs.
+  forEachChild(node, (child) =>
+    visit(splitsForRead(node, child) ?? child, steps, assignments.has(child) ? { ...scope, prefixOf: command } : scope),
+  );
+  steps.folders = before;
+  if (!name) return;
+  run({ ...command, written: scope.source.slice(name.pos, (args.at(-1) ?? name).end) }, steps, scope);
+
+  const change = folderChange(words);
+  if (change?.plain) steps.move({ ok: entered(before, change.target), failed: asUnlikely(before) });
+  else if (change) apply({ enters: change.target }, '', steps, scope);
+  else if (redirects.length === 0 && /^exit(?: \d{1,3})?$/.test(joinWords(words)) && name.text === 'exit') steps.folders = [];
 }
 
 function readArgument(argument: CommandArgument): Word {
@@ -175,10 +200,11 @@ function readArgument(argument: CommandArgument): Word {
   return { text: lead + text, ...(expansion && { expansion: { into: 'text', lead, tail: '' } }) };
 }
 
-function run(words: readonly Word[], steps: Steps, scope: Scope): void {
+function run(command: SimpleCommand & { readonly written?: string }, steps: Steps, scope: Scope): void {
+  const { words } = command;
   const [name, ...args] = words;
   if (!name) return;
-  steps.run(words, scope);
+  steps.run(command, scope);
   if (scope.guessed && name.expansion) return;
   if (name.expansion)
     return steps.unreadable(
@@ -202,11 +228,20 @@ function apply(effect: Effect, text: string, steps: Steps, scope: Scope): void {
     // A wrapper may repeat its command, or leave it running.
     steps.loseOrder();
     const guessed = scope.guessed || effect.guessed === true;
-    if ('runs' in effect) run(effect.runs, steps, { ...deeper(scope), guessed });
-    else readScript(effect.script, steps, { ...scope, dialect: effect.dialect, guessed });
-  } else if ('assigns' in effect) steps.assign(effect.assigns);
+    const before = steps.folders;
+    if ('runs' in effect) {
+      run({ words: effect.runs, settings: effect.settings ?? [] }, steps, { ...deeper(scope), guessed });
+      // `command cd` moves the shell, and `env cd` does not.
+      const change = folderChange(effect.runs);
+      if (change) apply({ enters: change.target }, text, steps, scope);
+    } else readScript(effect.script, steps, { ...scope, dialect: effect.dialect, guessed });
+    steps.folders = union(before, asUnlikely(steps.folders));
+  } else if ('enters' in effect) {
+    steps.folders = union(entered(steps.folders, effect.enters), asUnlikely(steps.folders));
+    steps.change('directory');
+  } else if ('assigns' in effect) steps.assign([effect.assigns, effect.value ?? UNKNOWN_VALUE], effect.command);
   else if ('binds' in effect) steps.bind(effect.binds, false);
-  else if ('writes' in effect) steps.write(effect.writes, scope.inFunction);
+  else if ('writes' in effect) steps.write(effect.writes);
   else if ('changes' in effect) steps.change(effect.changes);
-  else steps.unreadable(text, effect.unreadable);
+  else steps.unreadable(text, effect.unreadable, effect.sourcing);
 }

@@ -1,6 +1,7 @@
-import { forEachChild, parse, type Command, type CommandArgument, type SyntaxNode } from 'unbash';
+import { forEachChild, parse, type CommandArgument, type SyntaxNode } from 'unbash';
 import { commandLine } from '../launch.js';
-import { afterBuiltin, assigning, exporting, type Setting, type Surroundings } from './surroundings.js';
+import { afterBuiltin, assigning, exporting, type Surroundings } from './surroundings.js';
+import { settingsOf } from './variables.js';
 import { readWord, unknownWords, type Word } from './word.js';
 
 /** A simple command of a script. */
@@ -36,13 +37,6 @@ export function scriptCommands(source: string, start: Surroundings): ScriptComma
   };
   visit(parse(source), { ...start, locals: {} }, true);
   return found;
-}
-
-function settingsOf({ prefix }: Command): Setting[] {
-  return prefix.flatMap((each): Setting[] => {
-    if (each.type !== 'Assignment') return [];
-    return [[each.name, each.value.type === 'Word' && !each.append ? readWord(each.value) : unknownWords('$')]];
-  });
 }
 
 function wordOf(argument: CommandArgument): Word {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { optionsNamed, readArguments, splitAtEquals } from './options.js';
-import { programOf, type Word } from './word.js';
+import { optionsNamed, readArguments } from './options.js';
+import { settingsIn } from './variables.js';
+import { programOf, type Setting, type Word } from './word.js';
 import { WRAPPERS } from './wrapper-table.js';
 
 /** Null is a value that only the running shell will know. */
@@ -13,8 +14,6 @@ export interface Surroundings {
   /** A shell's variables that it has not exported. */
   readonly locals: Variables;
 }
-
-export type Setting = readonly [name: string, value: Word];
 
 /** What the shell will make of a word, if that takes no more than looking up variables. */
 export function valueOf({ text, expansion, fromHome }: Word, { env, locals }: Surroundings): string | null {
@@ -88,13 +87,6 @@ export function insideWrapper(program: string, own: readonly Word[], around: Sur
   const folder = values(wrapper.moves).at(-1);
   const { cwd } = folder ? movedTo(folder, around) : around;
   return { ...around, cwd, env: { ...kept.env, ...Object.fromEntries(set) } };
-}
-
-function settingsIn(words: readonly Word[]): Setting[] {
-  return words.flatMap((word): Setting[] => {
-    const [name, text] = splitAtEquals(word.text);
-    return text === undefined ? [] : [[name, { ...word, text }]];
-  });
 }
 
 function movedTo(target: Word, around: Surroundings): Surroundings {

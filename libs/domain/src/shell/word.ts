@@ -1,4 +1,5 @@
 import type { Word as SyntaxWord, WordPart } from 'unbash';
+import { constantOutput } from './constant-output.js';
 
 /** What is known of a word whose value only the shell will learn. */
 export interface Expansion {
@@ -17,10 +18,21 @@ export interface Word {
   readonly fromHome?: true;
 }
 
+export type Setting = readonly [name: string, value: Word];
+
+/** A program with its arguments, and the assignments that stand before it. */
+export interface SimpleCommand {
+  readonly words: readonly Word[];
+  readonly settings: readonly Setting[];
+}
+
 const BREADTH = ['number', 'names', 'text', 'words'] as const;
 const NUMERIC_PARAMETER = /^\$(?:[?#$]|\{[?#$]\}|\{#\w+(?:\[[@*]\])?\})$/;
 
 export const unknownWords = (text: string): Word => ({ text, expansion: { into: 'words', lead: '', tail: '' } });
+
+/** A quoted `~` is a name like any other, which a resolver must not take for the home directory. */
+export const pathKey = ({ text, fromHome }: Word): string => (text.startsWith('~') && !fromHome ? `./${text}` : text);
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
@@ -46,8 +58,8 @@ export function mayBeOption({ text, expansion }: Word): boolean {
 export const isSingle = ({ expansion }: Word): boolean => expansion?.into !== 'words' && expansion?.into !== 'names';
 
 export function readWord(syntax: SyntaxWord): Word {
-  const text = syntax.value;
-  const pieces = syntax.parts?.flatMap((part) => piecesOf(part, false)) ?? [text];
+  const pieces = syntax.parts?.flatMap((part) => piecesOf(part, false)) ?? [syntax.value];
+  const text = syntax.value.includes('$(') && pieces.every(isLiteral) ? pieces.join('') : syntax.value;
   if (syntax.text.startsWith('~')) {
     // `~user`, `~+` and `~-` name directories that are not known here.
     if (!/^~(?:\/|$)/.test(syntax.text)) pieces.unshift({ into: 'text' });
@@ -93,7 +105,7 @@ function piecesOf(part: WordPart, quoted: boolean): Piece[] {
     case 'ProcessSubstitution':
       return ['/dev/fd/', { into: 'number' }];
     case 'CommandExpansion':
-      return [{ into: quoted ? 'text' : 'words' }];
+      return [quoted ? (constantOutput(part)?.text ?? { into: 'text' }) : { into: 'words' }];
     case 'SimpleExpansion':
     case 'ParameterExpansion':
       if (NUMERIC_PARAMETER.test(part.text)) return [{ into: 'number' }];

@@ -1,7 +1,8 @@
 import { scriptIn, type Effect } from './effect.js';
 import { packageProgramAt } from './package-runners.js';
-import { optionsNamed, readArguments, splitAtEquals, type Arguments } from './options.js';
-import { isSingle, nameSet, joinWords, unknownWords, type Word } from './word.js';
+import { optionsNamed, readArguments, type Arguments } from './options.js';
+import { settingsIn } from './variables.js';
+import { isSingle, nameSet, joinWords, unknownWords, type Setting, type Word } from './word.js';
 import { WRAPPERS, type Wrapper } from './wrapper-table.js';
 
 const FIND_ACTIONS = nameSet('-exec -execdir -ok -okdir');
@@ -67,7 +68,9 @@ function optionEffects(program: string, wrapper: Wrapper, given: Arguments): Eff
     const unset = optionsNamed(given, wrapper.unsets).map(({ value }) => value);
     if (unset.some((name) => name?.expansion ?? name?.text === 'PATH')) effects.push({ assigns: 'PATH' });
   }
-  if (has(wrapper.moves)) effects.push({ changes: 'directory' });
+  const folder = wrapper.moves === true ? undefined : optionsNamed(given, wrapper.moves).at(-1)?.value;
+  if (folder) effects.push({ enters: folder });
+  else if (has(wrapper.moves)) effects.push({ changes: 'directory' });
   if (has(wrapper.reroots)) effects.push({ changes: 'links' });
   return effects;
 }
@@ -79,14 +82,15 @@ function commandEffects(program: string, wrapper: Wrapper, given: Arguments): Ef
   // chrt's priority is optional in newer versions.
   const own = program === 'chrt' && !/^\d+$/.test(given.operands[0]?.text ?? '') ? 0 : (wrapper.operands ?? 0);
   let command = given.operands.slice(own);
-  const effects: Effect[] = [];
+  let settings: Setting[] = [];
   if (wrapper.assigns) {
     if (command[0]?.text === '-') command = command.slice(1);
     const found = command.findIndex((word) => !isSingle(word) || !(word.expansion?.lead ?? word.text).includes('='));
     const count = found < 0 ? command.length : found;
-    effects.push(...command.slice(0, count).map((word) => ({ assigns: splitAtEquals(word.text)[0] })));
+    settings = settingsIn(command.slice(0, count));
     command = command.slice(count);
   }
+  const effects = settings.map(([assigns, value]): Effect => ({ assigns, value, command: { words: command, settings } }));
 
   if (program === 'xargs') return [{ runs: withInput(command, given) }];
   if (program === 'flock' && /^(?:-c|--command)$/.test(command[0]?.text ?? '')) return scriptIn(command[1], 'posix');
@@ -95,7 +99,7 @@ function commandEffects(program: string, wrapper: Wrapper, given: Arguments): Ef
     return scriptIn(command.some((word) => word.expansion) ? unknownWords(text) : { text }, 'posix');
   }
   const takesCommand = wrapper.script === undefined || !wrapper.permutes || optionsNamed(given, 'u user').length > 0;
-  if (takesCommand && command.length > 0) return [...effects, { runs: command }];
+  if (takesCommand && command.length > 0) return [...effects, { runs: command, settings }];
   return wrapper.shellByDefault
     ? [{ unreadable: `\`${program}\` would start a shell that reads its input, which Belay cannot see.` }]
     : effects;

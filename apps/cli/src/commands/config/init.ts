@@ -42,6 +42,6 @@ export async function init(settings: Settings, flags: { print?: true; schema?: t
   printResult(
     settings.json,
     { path, agents },
-    `Wrote ${path} ${found}.\n${sandbox}\nTry it: belay policy check 'git status && make'`,
+    `Wrote ${path} ${found}.\n${sandbox}\nTry it: belay policy check 'npm test && git push'`,
   );
 }

@@ -68,10 +68,11 @@ async function report(
   { prompt, policy, resolved }: BacktestCase & { prompt: PastPrompt },
 ): Promise<boolean> {
   const { promptId, asked, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
-  const judgement = judge(policy, question, { ...resolved, agentId });
+  const asker = { ...resolved, agentId, sandboxed: prompt.sandboxed };
+  const judgement = judge(policy, question, asker);
   const changed = asked
     ? judgement.action !== before.action
-    : judgeCall(policy, question, { ...resolved, agentId }).holds;
+    : judgeCall(policy, question, asker).holds;
   if (!changed && !redacted) return false;
 
   const after = shownJudgement(judgement, (text) => (redacted ? text.replaceAll('REDACTED', MARK) : text));

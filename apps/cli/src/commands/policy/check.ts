@@ -9,7 +9,7 @@ import { Failure } from '#platform/failure';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
 import { printJson, printLine, printNotice } from '../../output/print.js';
-import { loadConfig, policyIn } from './local-policy.js';
+import { isConfinedIn, loadConfig, policyIn } from './local-policy.js';
 import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
 
 const UNASKED = 'An agent that does not ask may run it, and it is then only recorded. `unasked: ask` would hold it.';
@@ -17,18 +17,19 @@ const UNASKED = 'An agent that does not ask may run it, and it is then only reco
 export async function checkCommands(
   settings: Settings,
   given: string | undefined,
-  flags: { agent: string },
+  flags: { agent: string; sandbox?: boolean },
 ): Promise<void> {
   const { agent: agentId } = flags;
   const { resolvePathsOf } = await serverPart('offlineRunner');
   const config = loadConfig(settings);
   const cwd = process.cwd();
   const policy = policyIn(cwd, config);
+  const sandboxed = flags.sandbox ?? isConfinedIn(cwd, config);
   const redactor = new Redactor([...config.secrets, ...secretsIn(process.env)]);
 
   for await (const command of given === undefined ? commandsOnStdin() : [given]) {
     const question = questionAbout(command);
-    const context = { ...resolvePathsOf(question, { cwd, env: process.env }), agentId };
+    const context = { ...resolvePathsOf(question, { cwd, env: process.env }), agentId, sandboxed };
     const judgement = judge(policy, question, context);
     const runsUnasked = !judgeCall(policy, question, context).holds;
     // A secret may be recognisable only in the whole command, so those found there are hidden in each part too.

@@ -14,6 +14,8 @@ export function addPolicyCommands(program: Command): void {
     )
     .argument('[command]', 'in quotes; without it, one JSON string per line of stdin')
     .option('--agent <agent>', 'the agent that asks, for rules with agent_ids', '')
+    .option('--sandbox', 'judge as for a confined agent; the default is what the config says')
+    .option('--no-sandbox', 'judge as for an agent that is not confined')
     .action(handledBy(async () => (await import('./check.js')).checkCommands));
 
   policy

@@ -1,7 +1,7 @@
 import { DEFAULT_CONFIG, type Config } from '#config/config';
-import { findConfigFile } from '#config/config-file';
+import { findConfigFile, findRepositoryConfig } from '#config/config-file';
 import { readConfig } from '#config/read-config';
-import { tightenFor } from '#config/repository-config';
+import { narrowSandbox, tightenFor } from '#config/repository-config';
 import type { Policy } from '#domain/policy/policy';
 import type { Settings } from '../../client/settings.js';
 import { printNotice } from '../../output/print.js';
@@ -19,4 +19,9 @@ export function policyIn(cwd: string, config: Config): Policy {
   const { policy, notices } = tightenFor(cwd, config.policy);
   notices.forEach(printNotice);
   return policy;
+}
+
+export function isConfinedIn(cwd: string, { sandbox }: Config): boolean {
+  const file = findRepositoryConfig(cwd);
+  return (file ? narrowSandbox(file, sandbox, 'repository').sandbox : sandbox).enabled;
 }
