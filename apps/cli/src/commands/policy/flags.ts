@@ -4,7 +4,7 @@ import { id, RUN_ARGUMENT, runOption, handledBy } from '../options.js';
 export function addPolicyCommands(program: Command): void {
   const policy = program
     .command('policy')
-    .description('try a policy on a command or on past runs, or load it into a live run');
+    .description('try a policy on a command or on past runs, import one, or load one into a live run');
 
   policy
     .command('check')
@@ -26,6 +26,13 @@ export function addPolicyCommands(program: Command): void {
     )
     .argument('<run...>', RUN_ARGUMENT)
     .action(handledBy(async () => (await import('./backtest.js')).backtest));
+
+  policy
+    .command('import')
+    .summary("print another tool's permissions as rules")
+    .description("Print another tool's permissions as rules for your config, with what could not be carried over. Changes no file.")
+    .argument('<file>', "Claude Code's settings.json, Codex's .rules, or opencode.json")
+    .action(handledBy(async () => (await import('./import.js')).importPolicy));
 
   policy
     .command('reload')
