@@ -55,11 +55,20 @@ it('belay init writes a working config for the agents on PATH, and never overwri
   const { items } = await user.belay(['init', '--json'], { env: { ...user.env, PATH: join(user.root, 'bin') } });
   expect(items).toEqual([{ path, agents: ['aider'] }]);
   expect((await user.json('policy', 'check', 'git status | head')).items).toMatchObject([{ action: 'allow' }]);
+  const inline = async (flag) => (await user.json('policy', 'check', flag, 'node -e 1')).items[0].action;
+  expect([await inline('--sandbox'), await inline('--no-sandbox')]).toEqual(['allow', 'ask']);
 
   const written = readFileSync(path, 'utf8');
   expect(JSON.parse(readFileSync(/\$schema=(.*)/.exec(written)[1], 'utf8')).title).toBe('Belay configuration');
   expect(await user.json('init')).toMatchObject({ code: 1, error: 'config_exists' });
   expect(readFileSync(path, 'utf8')).toBe(written);
+});
+
+it('belay policy import prints a config that loads, and says what it left out', async () => {
+  user.write('settings.json', '\uFEFF{"permissions": {"deny": ["Bash(git push:*)"], "allow": ["WebSearch"]}}\r\n');
+  const { stdout, stderr } = await user.belay(['policy', 'import', 'settings.json']);
+  expect([stdout, stderr]).toEqual([expect.stringContaining('# - WebSearch'), expect.stringContaining('Not carried over: 1')]);
+  expect((await user.json('policy', 'check', 'git push', ...user.config(stdout))).items).toMatchObject([{ action: 'deny' }]);
 });
 
 it('belay policy reload changes the policy of a live run, unless the file is broken', async () => {

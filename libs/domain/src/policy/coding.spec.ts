@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
+import { readConfig } from '#config/read-config';
+import { starterConfig } from '#config/starter-config';
 import { DAYS } from '../../test/days.js';
 import { allow, asking, deny, policyOf, resolvedPathsFor } from '../../test/policy.js';
 import { judgeCall } from './judge-call.js';
 
-const CODING = policyOf({ profile: 'coding' });
+const { policy: CODING } = readConfig(starterConfig([], '/schema.json', false), 'config.yaml');
 const WORKDAY = JSON.parse(readFileSync(new URL('../../../../test/fixtures/workday.json', import.meta.url), 'utf8'));
 
 function verdictOn(given, sandboxed, policy = CODING, links = {}) {
