@@ -25,6 +25,8 @@ const REMOTE = under(
 
 const RELEASE = oneOf('deploy publish release');
 const TASK_RUNNER = oneOf('npm pnpm yarn bun deno turbo nx make just task rake tox nox gradlew? mvnw?');
+/** What follows a `--` is for the task, and names none. */
+const BEFORE_DASHES = String.raw`(?:(?:[^-\s]|-[^-\s]|--\S)\S* )*`;
 const SCRIPT_RUNNER = oneOf(String.raw`(?:ba|z)?sh node tsx python[\d.]*`);
 
 const SECRET_VARIABLE = String.raw`(?i)(?:\$\{?|^printenv )\w*${oneOf('token secret passw(?:or)?d api_?key private_key')}`;
@@ -35,7 +37,7 @@ export const CODING_ASKS: readonly Rule[] = [
   ask('cloud', { commands: REMOTE }),
   ask('release-task', {
     commands: ['*'],
-    commandRegex: String.raw`^(?:\S*/)?${TASK_RUNNER} (?:\S+ )*(?:[\w.-]*:|\w+-)*${RELEASE}(?:[:A-Z_-][\w:-]*)?(?: |$)`,
+    commandRegex: String.raw`^(?:\S*/)?${TASK_RUNNER} ${BEFORE_DASHES}(?:[\w.-]*:|\w+-)*${RELEASE}(?:[:A-Z_-][\w:-]*)?(?: |$)`,
   }),
   ask('release-script', {
     commands: ['*'],

@@ -11,7 +11,7 @@ export const CONFINED_ALLOWS: readonly Rule[] = [
     name: 'coding-confined-commands',
     match: { sandboxed: true, commands: ['*', '*=*'] },
     action: 'allow',
-    covers: ['risky_options', 'sourced_files'],
+    covers: ['risky_options', 'arithmetic', 'sourced_files'],
   },
   { name: 'coding-confined-files', match: { sandboxed: true, paths: ['/**'] }, action: 'allow', covers: ['unknown_paths'] },
   {

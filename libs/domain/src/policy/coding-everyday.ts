@@ -19,7 +19,7 @@ const whole = (...alternatives: string[]): Match => ({ commandRegex: `^(?:${alte
 const SHELL = [
   ...under('', 'echo printf pwd true false : sleep seq basename dirname which type uname whoami id nproc'),
   ...under('', 'wait jobs read exit break continue deactivate pgrep ps lsof ss netstat free uptime'),
-  ...starting('command -v, set -*, set +*, export *=*, date +*, date -u +*'),
+  ...starting('command -v, set -*, set +*, date +*, date -u +*'),
   'date',
   'date -u',
 ];
@@ -28,7 +28,7 @@ const FILES = [
   ...under('', [...INSPECTING, 'awk paste rev fold od xxd hexdump strings fd yq cloc tokei shasum sha1sum pushd popd'].join(' ')),
   ...under('', 'mkdir touch cp mv rm rmdir tee chmod mktemp'),
   ...['sed', 'sed -E', 'sed -r', 'sed -n', 'sed -e *'].flatMap((sed) => under(sed, '-i* --in-place*')),
-  ...starting('sed -Ei, sed -ri, tar -t*'),
+  ...starting('sed -Ei, sed -ri, tar -t*, unzip -l, jar tf'),
 ];
 
 const GIT = [
@@ -99,9 +99,10 @@ const ASSIGNMENTS = `PYTHONPATH=* PYTHONWARNINGS=* DJANGO_SETTINGS_MODULE=* FLAS
 
 /** Everyday work in the workspace. Tests and builds run the project's code, which the agent can change. */
 export const EVERYDAY_ALLOWS: readonly Rule[] = [
-  allow('files', { paths: ['/**'], inWorkspace: true }),
+  allow('files', { paths: ['/**'], inWorkspace: true }, 'unknown_paths'),
   allow('shell', { commands: SHELL }),
   allow('variables', { commands: ASSIGNMENTS.split(/\s+/) }),
+  allow('export', { commands: ['export *'], commandRegex: String.raw`^export \w+=` }),
   allow('versions', { commands: ['*'], ...VERSIONS }),
   local('file-commands', { commands: FILES }),
   local('wrappers', { commands: WRAPPERS }),

@@ -141,6 +141,10 @@ it('what reaches further is allowed only when confined, and is otherwise left to
       curl http://localhost@a.test/
       curl -x a.test localhost
       kill -9 -1
+      ln -s /etc a && echo b > a/c
+      echo a > "$OUT"
+      cd "$DIR" && echo a > b
+      export
       env
       printenv`.split(/\n +/),
     asking('write', '~/.claude/plans/a.md'),
@@ -151,6 +155,18 @@ it('what reaches further is allowed only when confined, and is otherwise left to
   expect(steps.filter((step) => verdictOn(step, false).action === 'allow')).toEqual([]);
   expect(held(steps, false)).toEqual([]);
 });
+
+it('allows loops that count only when confined', () => {
+  const steps = ['i=0; while [ $i -lt 5 ]; do i=$((i + 1)); done', 'echo $(( $(wc -l < a) * 2 ))'];
+  expect([notAllowed(steps, true), notAllowed(steps, false)]).toEqual([[], steps]);
+});
+
+it.each([
+  'export PYTHONPATH=$PWD/src && pytest',
+  "rg -l a | xargs sed -i 's/a/b/g'",
+  'git stash && go test ./... > out.txt',
+  'npm test -- --testNamePattern publish',
+])('allows %s', (step) => expect(verdictOn(step, false).action).toBe('allow'));
 
 it('asks about other hosts and tools, confined too', () => {
   const steps = [asking('network', 'github.com:443'), asking('network', 'pypi.org:22'), asking('mcp', 'mcp__a__b')];

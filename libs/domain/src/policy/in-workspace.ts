@@ -28,7 +28,9 @@ export function staysInWorkspace({ step, path }: Part, parsed: ParsedQuestion, w
     const isScratch = key.startsWith('/tmp/') && posix.dirname(real) === '/tmp' && !/[*?[]/.test(key);
     return isInside(workspace, real) || (isScratch && !holds(workspace) && !holds(realPath(HOME, resolved)));
   };
-  if (path) return path.located && isOwn(path.key);
+  // A link that an earlier step might make, as `git stash pop` can, is not held against a path.
+  const isNamed = step?.type === 'write' && !step.target.expansion && step.folders.every((folder) => folder.path !== null);
+  if (path) return (path.located || isNamed) && isOwn(path.key);
   if (step?.type !== 'run' || !isInside(workspace, resolved.cwd)) return false;
 
   const { keys, incomplete } = namedPaths(question, [asExpected(step)]);

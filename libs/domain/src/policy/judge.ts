@@ -9,7 +9,7 @@ import { firstStop, withStopShown, type JudgedPart } from './judge-guardrails.js
 import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
 import { isUnresolved, partsOf, stepsOf, type Part } from './parts.js';
-import { STRICTNESS, type Policy } from './policy.js';
+import { STRICTNESS, type Cover, type Policy } from './policy.js';
 import type { Action, PartVerdict, Verdict } from './verdict.js';
 
 /** Who asks, and where. */
@@ -141,15 +141,16 @@ function judgeEach(policy: Policy, given: MatchContext): JudgedPart[] {
   });
 }
 
-/** The allow of a rule that names an assignment, or that covers the file which a command sources. */
+/** The allow of a rule that names an assignment, or that covers what is unknown of a part. */
 function spelledOut(rules: readonly CompiledRule[], part: Part, given: MatchContext): Verdict | undefined {
   const naming = rules.filter(({ action, commandPatterns }) => action === 'allow' && commandPatterns);
   const { step } = part;
   if (step?.type === 'assign') return firstMatch(naming, part, given);
-  const sourcing = step?.type === 'unreadable' && step.sourcing;
-  const command = sourcing && given.parts.find(({ words }) => words?.[1] === sourcing[1]);
-  const covering = naming.filter(({ covers }) => covers?.includes('sourced_files'));
-  return command ? firstMatch(covering, command, given) : undefined;
+  if (step?.type !== 'unreadable') return undefined;
+  const covering = (cover: Cover) => naming.filter(({ covers }) => covers?.includes(cover));
+  if (step.arithmetic) return firstMatch(covering('arithmetic'), { ...part, words: [] }, given);
+  const command = step.sourcing && given.parts.find(({ words }) => words?.[1] === step.sourcing?.[1]);
+  return command ? firstMatch(covering('sourced_files'), command, given) : undefined;
 }
 
 function judgeParts(policy: Policy, given: MatchContext): Judgement {

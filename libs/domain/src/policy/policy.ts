@@ -10,7 +10,7 @@ export const TRAITS = ['discards_work', 'removes_build_output', 'runs_download',
 export type Trait = (typeof TRAITS)[number];
 
 /** What an allow's wildcards stand for only if the rule says so. */
-export const COVERS = ['risky_options', 'expansions', 'sourced_files', 'unknown_paths'] as const;
+export const COVERS = ['risky_options', 'expansions', 'arithmetic', 'sourced_files', 'unknown_paths'] as const;
 export type Cover = (typeof COVERS)[number];
 
 /** The guardrails, by their keys in a config. */

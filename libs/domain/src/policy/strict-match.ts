@@ -20,7 +20,8 @@ export function matchStrictly(pattern: CommandPattern, { words, settings }: Simp
 
   if (!covers.includes('expansions') && mayExpandIntoRisk(words)) return 'uncovered';
   const isLiteral = !pattern.open && !pattern.words.some((wanted) => wanted.includes('*'));
-  if (!isLiteral && !riskyWords(words).every((at) => spellsOut(pattern.words[at], words, at))) return 'uncovered';
+  const asWritten = covers.includes('expansions') ? words.map(({ text }) => ({ text })) : words;
+  if (!isLiteral && !riskyWords(asWritten).every((at) => spellsOut(pattern.words[at], asWritten, at))) return 'uncovered';
 
   // `bash *` does not cover `bash x.sh`: the pattern must name the script. A lone `*` does, as it covers `./x.sh` too.
   const script = scriptFileAt(programOf(words), words.slice(1));

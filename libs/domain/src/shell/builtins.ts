@@ -72,7 +72,7 @@ export function builtinEffects(program: string, args: readonly Word[]): Effect[]
     case 'test':
     case '[':
       return testsSubscript(args)
-        ? unreadable('This may test an array element, whose subscript can run a command.')
+        ? [{ unreadable: 'This may test an array element, whose subscript can run a command.', arithmetic: true }]
         : [];
     default:
       return [];

@@ -3,6 +3,14 @@ import type { Setting, SimpleCommand, Word } from './word.js';
 /** `posix` is a shell that may not be bash, and so reads some of bash's syntax as something else. */
 export type Dialect = 'bash' | 'posix';
 
+/** Set if all that is unknown of a command is something that a rule may choose to accept. */
+export interface Doubt {
+  /** What is in the file that this `source` command names. */
+  readonly sourcing?: readonly Word[] | undefined;
+  /** Whether a value that bash reads as a number holds a subscript, which can run a command. */
+  readonly arithmetic?: true | undefined;
+}
+
 /** Something that a simple command brings about besides running its own program. */
 export type Effect =
   /** With `guessed`, this is only a best guess at what runs: a rule can deny it, but none has to allow it. */
@@ -17,8 +25,8 @@ export type Effect =
   | { readonly enters: Word }
   /** After this, a relative path (`directory`) or any path (`links`) may lead somewhere else. */
   | { readonly changes: 'directory' | 'links' }
-  /** Tells a person, in a sentence, why the command cannot be judged. `sourcing` is a `source` of a named file. */
-  | { readonly unreadable: string; readonly sourcing?: readonly Word[] };
+  /** Tells a person, in a sentence, why the command cannot be judged. */
+  | ({ readonly unreadable: string } & Doubt);
 
 export function scriptIn(word: Word | undefined, dialect: Dialect): Effect[] {
   if (!word) return [{ unreadable: 'The script that it should run is missing.' }];

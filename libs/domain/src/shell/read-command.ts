@@ -243,5 +243,5 @@ function apply(effect: Effect, text: string, steps: Steps, scope: Scope): void {
   else if ('binds' in effect) steps.bind(effect.binds, false);
   else if ('writes' in effect) steps.write(effect.writes);
   else if ('changes' in effect) steps.change(effect.changes);
-  else steps.unreadable(text, effect.unreadable, effect.sourcing);
+  else steps.unreadable(text, effect.unreadable, { sourcing: effect.sourcing, arithmetic: effect.arithmetic });
 }

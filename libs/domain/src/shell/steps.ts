@@ -1,3 +1,4 @@
+import type { Doubt } from './effect.js';
 import { ANYWHERE, eitherWay, START, union, type Folder, type Outcome } from './folders.js';
 import { isHarmlessToAssign, isHarmlessToBind, UNKNOWN_VALUE } from './variables.js';
 import type { Setting, SimpleCommand, Word } from './word.js';
@@ -23,16 +24,9 @@ export type Step =
   | { readonly type: 'read'; readonly source: Word; readonly folders: readonly Folder[] }
   /** With a `command`, it lasts only for that. */
   | { readonly type: 'assign'; readonly setting: Setting; readonly harmless: boolean; readonly command?: SimpleCommand | undefined }
-  | {
-      readonly type: 'unreadable';
-      readonly text: string;
-      readonly reason: UnreadableReason;
-      readonly why: string;
-      /** The command, if all that is unknown is what the file that it sources holds. */
-      readonly sourcing?: readonly Word[] | undefined;
-    };
+  | ({ readonly type: 'unreadable'; readonly text: string; readonly reason: UnreadableReason; readonly why: string } & Doubt);
 
-export function unreadable(text: string, why: string, reason: UnreadableReason = 'command_unreadable'): Step {
+export function unreadable(text: string, why: string, reason: UnreadableReason = 'command_unreadable'): Step & { type: 'unreadable' } {
   return { type: 'unreadable', text, reason, why };
 }
 
@@ -149,8 +143,8 @@ export class Steps {
     this.folders = union(before, this.folders);
   }
 
-  unreadable(text: string, why: string, sourcing?: readonly Word[]): void {
-    this.add({ type: 'unreadable', text, reason: 'command_unreadable', why, sourcing });
+  unreadable(text: string, why: string, doubt: Doubt = {}): void {
+    this.add({ ...unreadable(text, why), ...doubt });
   }
 
   finish(): readonly Step[] {
@@ -167,7 +161,7 @@ export class Steps {
     });
     for (const name of this.counters) {
       if (this.holdText.has(name))
-        steps.push(unreadable(name, 'Arithmetic on this variable can run a command, as it may hold text.'));
+        steps.push({ ...unreadable(name, 'Arithmetic on this variable can run a command, as it may hold text.'), arithmetic: true });
     }
     for (const name of this.functions) {
       if (this.calledInFunctions.has(name)) steps.push(unreadable(name, 'The function may call itself without end.'));
