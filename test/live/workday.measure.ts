@@ -39,7 +39,9 @@ it.each([
 
       let asked;
       const person = async () => (asked = await answerAll(gated, () => gated.isDone));
-      const actions = (await gated.turn(workdayScript(CLAUDE, agent.cwd), person)).filter(({ kind }) => kind !== 'network');
+      const actions = (await gated.turn(workdayScript(CLAUDE, agent.cwd), person)).filter(
+        ({ kind }) => kind !== 'network',
+      );
       const needed = asked.filter((subject) => !harmful.includes(subject));
       const failed = actions.filter(({ exitCode }) => exitCode).map(({ subject }) => subject);
       process.stdout.write(`${JSON.stringify({ mode, needed, failed }, null, 2)}\n`);

@@ -67,8 +67,13 @@ it('belay init writes a working config for the agents on PATH, and never overwri
 it('belay policy import prints a config that loads, and says what it left out', async () => {
   user.write('settings.json', '\uFEFF{"permissions": {"deny": ["Bash(git push:*)"], "allow": ["WebSearch"]}}\r\n');
   const { stdout, stderr } = await user.belay(['policy', 'import', 'settings.json']);
-  expect([stdout, stderr]).toEqual([expect.stringContaining('# - WebSearch'), expect.stringContaining('Not carried over: 1')]);
-  expect((await user.json('policy', 'check', 'git push', ...user.config(stdout))).items).toMatchObject([{ action: 'deny' }]);
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining('# - WebSearch'),
+    expect.stringContaining('Not carried over: 1'),
+  ]);
+  expect((await user.json('policy', 'check', 'git push', ...user.config(stdout))).items).toMatchObject([
+    { action: 'deny' },
+  ]);
 });
 
 it('belay policy reload changes the policy of a live run, unless the file is broken', async () => {

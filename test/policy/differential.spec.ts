@@ -20,15 +20,35 @@ import { commandsFrom } from './grammar.js';
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 const RUNS = Number(process.env.DIFFERENTIAL_RUNS ?? 300);
 const REAL = ['bash', 'sh', 'env', 'timeout', 'nice', 'nohup', 'stdbuf', 'xargs', 'find', 'echo', 'cat'];
-const BUILTINS = ['command', 'builtin', 'exec', 'printf', 'read', 'export', 'unset', 'eval', 'trap', 'cd', '[', 'f', 'exit'];
+const BUILTINS = [
+  'command',
+  'builtin',
+  'exec',
+  'printf',
+  'read',
+  'export',
+  'unset',
+  'eval',
+  'trap',
+  'cd',
+  '[',
+  'f',
+  'exit',
+];
 const WRITE_OUT = { name: 'out', match: { paths: ['out/**'] }, action: 'allow' };
 
 const POLICIES = [
   {
     name: 'a list of allowed programs',
-    rules: [allow(...['ok', 'say', ...REAL, ...BUILTINS].map((name) => `${name} *`), 'only a', 'MODE=a needs'), WRITE_OUT],
+    rules: [
+      allow(...['ok', 'say', ...REAL, ...BUILTINS].map((name) => `${name} *`), 'only a', 'MODE=a needs'),
+      WRITE_OUT,
+    ],
   },
-  { name: 'everything but some programs', rules: [allow('only a', 'MODE=a needs'), deny('bad *', 'only *', 'needs *'), allow('*'), WRITE_OUT] },
+  {
+    name: 'everything but some programs',
+    rules: [allow('only a', 'MODE=a needs'), deny('bad *', 'only *', 'needs *'), allow('*'), WRITE_OUT],
+  },
 ];
 
 let root;

@@ -94,13 +94,17 @@ const rule = z
     choose: listOf(text.max(LABEL_CHARS_MAX))
       .optional()
       .describe('For a menu: the exact label of the option to choose, or of each one to tick.'),
-  lifts: listOf(z.enum(GUARDRAIL_KEYS)).optional().describe('The guardrails that do not stop what this rule allows.'),
-  covers: listOf(z.enum(COVERS)).optional().describe("What this allow's wildcards stand for besides plain words and known paths."),
-  }).superRefine((given, context) => {
-  for (const key of ['lifts', 'covers'] as const) {
-    if (given[key] && given.action !== 'allow') context.addIssue({ code: 'custom', path: [key], message: 'is only for a rule with `action: allow`' });
-  }
-})
+    lifts: listOf(z.enum(GUARDRAIL_KEYS)).optional().describe('The guardrails that do not stop what this rule allows.'),
+    covers: listOf(z.enum(COVERS))
+      .optional()
+      .describe("What this allow's wildcards stand for besides plain words and known paths."),
+  })
+  .superRefine((given, context) => {
+    for (const key of ['lifts', 'covers'] as const) {
+      if (given[key] && given.action !== 'allow')
+        context.addIssue({ code: 'custom', path: [key], message: 'is only for a rule with `action: allow`' });
+    }
+  })
   .refine(({ choose, action, match }) => !choose || (action === 'allow' && match.questions), {
     path: ['choose'],
     message: 'needs `action: allow`, and `questions` under `match` to say which menu it answers',

@@ -12,7 +12,9 @@ function stated<T extends object>(values: T): Partial<T> {
 /** A warning for each pattern that seems to be written for another tool. */
 export function patternNotices(rules: readonly Rule[], problems: Problems): string[] {
   return rules.flatMap((rule, index) =>
-    misreadingsIn(rule).map(({ matcher, at, message }) => problems.describe(['policies', 'rules', index, 'match', matcher, at], message)),
+    misreadingsIn(rule).map(({ matcher, at, message }) =>
+      problems.describe(['policies', 'rules', index, 'match', matcher, at], message),
+    ),
   );
 }
 
@@ -44,8 +46,26 @@ export function settingsIn(block: PoliciesBlock): PolicySettings {
   };
 }
 
-function ruleOf({ name, match, action, reason, choose, lifts, covers }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
-  const { event_types, agent_ids, risk_levels, text_regex, command_regex, path_regex, read_only, in_workspace, ...sameNames } = match;
+function ruleOf({
+  name,
+  match,
+  action,
+  reason,
+  choose,
+  lifts,
+  covers,
+}: NonNullable<PoliciesBlock['rules']>[number]): Rule {
+  const {
+    event_types,
+    agent_ids,
+    risk_levels,
+    text_regex,
+    command_regex,
+    path_regex,
+    read_only,
+    in_workspace,
+    ...sameNames
+  } = match;
   const renamed = {
     eventTypes: event_types,
     agentIds: agent_ids,

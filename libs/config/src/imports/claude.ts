@@ -16,11 +16,13 @@ export function claudeEntries(settings: JsonObject, path: string, home: string):
   const folder = dirname(path);
   const root = basename(folder) === '.claude' && dirname(folder) !== home ? dirname(folder) : folder;
   const listed = LISTS.flatMap((action) =>
-    [permissions[action] ?? []].flat().map((rule: unknown): Entry =>
-      typeof rule === 'string'
-        ? { source: rule, action, match: translate(rule.trim(), action, root) }
-        : { source: JSON.stringify(rule), action, match: 'it is not a string' },
-    ),
+    [permissions[action] ?? []]
+      .flat()
+      .map((rule: unknown): Entry =>
+        typeof rule === 'string'
+          ? { source: rule, action, match: translate(rule.trim(), action, root) }
+          : { source: JSON.stringify(rule), action, match: 'it is not a string' },
+      ),
   );
   const others = Object.keys(permissions).filter((key) => !LISTS.some((list) => list === key));
   return [...listed, ...others.map((key) => ({ source: `permissions.${key}`, match: 'it is not a list of rules' }))];
@@ -68,13 +70,19 @@ function pathMatch(kinds: readonly PromptKind[], given: string, allows: boolean,
   if (given.startsWith('!')) return 'a glob cannot be negated here';
   const glob = escapeBraces(given);
   const fromRoot = /^\/(?!\/)/.test(glob);
-  const anchored = fromRoot ? join(root.replace(/[*?[\]{}\\]/g, String.raw`\$&`), glob) : /^(?:\/|~\/|\.\.\/)/.test(glob) ? glob.replace(/^\/\//, '/') : undefined;
+  const anchored = fromRoot
+    ? join(root.replace(/[*?[\]{}\\]/g, String.raw`\$&`), glob)
+    : /^(?:\/|~\/|\.\.\/)/.test(glob)
+      ? glob.replace(/^\/\//, '/')
+      : undefined;
   const relative = glob.replace(/^\.?\//, '');
   if (allows) return { kinds, paths: [anchored ?? (/\/|^\*\*$/.test(glob) ? relative : `**/${glob}`)] };
 
   // As in .gitignore, a lone name is found at any depth, and a folder stands for all that is in it.
   const isName = /^[^/]+(?:\/(?:\*\*)?)?$/.test(relative) && !relative.startsWith('**');
-  const globs = anchored ? [anchored, ...(fromRoot ? [relative] : [])] : [relative, ...(isName ? [`*/**/${relative}`] : [])];
+  const globs = anchored
+    ? [anchored, ...(fromRoot ? [relative] : [])]
+    : [relative, ...(isName ? [`*/**/${relative}`] : [])];
   return { kinds, paths: globs.map((each) => each.replace(/(?:\/\*\*|\/)?$/, '/**')) };
 }
 
@@ -82,7 +90,9 @@ function fetchMatch(given: string, allows: boolean): Translation {
   const domain = given === '' ? '*' : /^domain:(.+)/.exec(given)?.[1]?.trim();
   if (domain === undefined) return 'it does not start with `domain:`';
   if (normalHostPattern(domain) !== undefined) return { kinds: ['fetch'], hosts: [domain] };
-  return allows ? 'a host is a name or `*.name` here' : { kinds: ['fetch'], text_regex: `(?i)${wildcardRegex(domain)}` };
+  return allows
+    ? 'a host is a name or `*.name` here'
+    : { kinds: ['fetch'], text_regex: `(?i)${wildcardRegex(domain)}` };
 }
 
 function mcpMatch(tool: string, given: string, allows: boolean): Translation {

@@ -34,7 +34,10 @@ export const EDITS: readonly PromptKind[] = ['edit', 'write'];
 export const NO_MATCHER = 'Belay has no matcher for this';
 
 export const wildcardRegex = (pattern: string): string =>
-  pattern.split('*').map((piece) => RE2JS.quote(piece)).join('.*');
+  pattern
+    .split('*')
+    .map((piece) => RE2JS.quote(piece))
+    .join('.*');
 
 /** Characters that are special in Belay's globs, and stand for themselves in other tools'. */
 export const escapeBraces = (glob: string): string => glob.replace(/[{}]/g, String.raw`\$&`);
@@ -42,10 +45,15 @@ export const escapeBraces = (glob: string): string => glob.replace(/[{}]/g, Stri
 /** For a command's text in which `*` stands for any characters, spaces too. */
 export function commandMatch(text: string, action: Action): Translation {
   const pattern = text.trim();
-  const hasSyntax = writtenWords(pattern).some((word) => /[$`;|&<>()#]/.test(word.replace(/'[^']*'|\\.|"[^"$`]*"/gs, '')));
-  const isPlain = pattern !== '' && !hasSyntax && !pattern.includes('\n') && commandPatternProblem(pattern) === undefined;
+  const hasSyntax = writtenWords(pattern).some((word) =>
+    /[$`;|&<>()#]/.test(word.replace(/'[^']*'|\\.|"[^"$`]*"/gs, '')),
+  );
+  const isPlain =
+    pattern !== '' && !hasSyntax && !pattern.includes('\n') && commandPatternProblem(pattern) === undefined;
   if (action !== 'allow')
-    return isPlain ? { commands: [pattern] } : { kinds: ['command'], command_regex: `(?s)^${wildcardRegex(pattern.replace(/ \*$/, '*'))}$` };
+    return isPlain
+      ? { commands: [pattern] }
+      : { kinds: ['command'], command_regex: `(?s)^${wildcardRegex(pattern.replace(/ \*$/, '*'))}$` };
   if (!isPlain || onlyAssigns(parseCommandPattern(pattern)))
     return 'it is not one plain command, and Belay judges each command of a chain alone';
   if (pattern.includes('\\*')) return 'a `*` cannot stand for itself here';

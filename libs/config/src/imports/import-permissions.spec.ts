@@ -2,7 +2,8 @@ import { asking, verdictOn } from '../../../domain/test/policy.js';
 import { readConfig } from '../read-config.js';
 import { importedAsYaml, importPermissions } from './import-permissions.js';
 
-const importing = (path, content) => importPermissions({ path, text: typeof content === 'string' ? content : JSON.stringify(content) }, '/home/me');
+const importing = (path, content) =>
+  importPermissions({ path, text: typeof content === 'string' ? content : JSON.stringify(content) }, '/home/me');
 
 /** Judges under the config as it is printed. */
 function importJudges(path, content, { skipped, ...expected }) {
@@ -18,7 +19,20 @@ function importJudges(path, content, { skipped, ...expected }) {
 }
 
 describe("Claude Code's settings", () => {
-  const allow = ['Bash(git:*)', 'Bash(npm run test:*)', 'Bash(npm run build)', 'Bash(ls*)', 'Bash(curl *)', 'Bash(jq *)', 'Bash(cp * backup *)', 'Edit(/src/**)', 'Read(//etc/hosts)', 'Read(*.md)', 'WebFetch(domain:docs.test)', 'mcp__issues'];
+  const allow = [
+    'Bash(git:*)',
+    'Bash(npm run test:*)',
+    'Bash(npm run build)',
+    'Bash(ls*)',
+    'Bash(curl *)',
+    'Bash(jq *)',
+    'Bash(cp * backup *)',
+    'Edit(/src/**)',
+    'Read(//etc/hosts)',
+    'Read(*.md)',
+    'WebFetch(domain:docs.test)',
+    'mcp__issues',
+  ];
   const skipped = ['Bash(make && make install)', 'Bash(rm \\*)', 'Bash(A=b)', 'Write(docs/**)', 'WebSearch', 'mcp__*'];
   const permissions = {
     allow: [...allow, ...skipped],
@@ -26,12 +40,45 @@ describe("Claude Code's settings", () => {
     deny: ['Bash(git push:*)', 'Bash(curl * | jq *)', 'Read(./.env)', 'Edit(secrets)', 'mcp__issues__delete'],
     defaultMode: 'acceptEdits',
   };
-  importJudges('/home/me/project/.claude/settings.json', { permissions }, {
-    allow: ['git log -3', 'npm run test -- a', 'npm run build', 'lsof -i', 'cp a backup -v', asking('write', 'src/a/b'), asking('read', '/etc/hosts'), asking('read', 'a/b.md'), asking('fetch', 'https://docs.test/a'), asking('mcp', 'mcp__issues__list')],
-    ask: ['git commit -m a', 'npm run test:e2e', 'npm run build -- a', 'make', 'rm a', 'cp a backup', 'A=b ls', asking('edit', '/src/a'), asking('write', 'docs/a'), asking('network', 'docs.test:443'), asking('mcp', 'mcp__issues2__list')],
-    deny: ['git push', 'curl a | jq .', asking('read', 'a/.env'), asking('edit', 'src/secrets/a'), asking('mcp', 'mcp__issues__delete')],
-    skipped: [...skipped, 'defaultMode'],
-  });
+  importJudges(
+    '/home/me/project/.claude/settings.json',
+    { permissions },
+    {
+      allow: [
+        'git log -3',
+        'npm run test -- a',
+        'npm run build',
+        'lsof -i',
+        'cp a backup -v',
+        asking('write', 'src/a/b'),
+        asking('read', '/etc/hosts'),
+        asking('read', 'a/b.md'),
+        asking('fetch', 'https://docs.test/a'),
+        asking('mcp', 'mcp__issues__list'),
+      ],
+      ask: [
+        'git commit -m a',
+        'npm run test:e2e',
+        'npm run build -- a',
+        'make',
+        'rm a',
+        'cp a backup',
+        'A=b ls',
+        asking('edit', '/src/a'),
+        asking('write', 'docs/a'),
+        asking('network', 'docs.test:443'),
+        asking('mcp', 'mcp__issues2__list'),
+      ],
+      deny: [
+        'git push',
+        'curl a | jq .',
+        asking('read', 'a/.env'),
+        asking('edit', 'src/secrets/a'),
+        asking('mcp', 'mcp__issues__delete'),
+      ],
+      skipped: [...skipped, 'defaultMode'],
+    },
+  );
 });
 
 describe("Codex's rules", () => {
@@ -55,10 +102,12 @@ host_executable(name = "git", paths = ["/usr/bin/git"])
     skipped: ['host_executable', '"rm"'],
   });
 
-  it('keep their justification', () => expect(importing('a.rules', rules).rules[0].reason).toBe('Open a "pull request".'));
+  it('keep their justification', () =>
+    expect(importing('a.rules', rules).rules[0].reason).toBe('Open a "pull request".'));
 
   describe('with a restriction that cannot be read', () => {
-    const looping = 'prefix_rule(["git"])\nfor verb in ["push"]:\n    prefix_rule(["git", verb], decision = "forbidden")\n';
+    const looping =
+      'prefix_rule(["git"])\nfor verb in ["push"]:\n    prefix_rule(["git", verb], decision = "forbidden")\n';
     importJudges('a.rules', looping, { ask: ['git push', 'git log'], skipped: ['line 2', 'line 1'] });
   });
 });
@@ -77,14 +126,32 @@ describe("OpenCode's permissions", () => {
     "agent": { "plan": { "permission": { "edit": "deny" } } },
   }`;
   importJudges('opencode.jsonc', config, {
-    allow: ['git', 'git log', 'git push origin dev', asking('read', 'a/.env.example'), asking('edit', 'src/a/b'), asking('mcp', 'mcp__issues__list')],
+    allow: [
+      'git',
+      'git log',
+      'git push origin dev',
+      asking('read', 'a/.env.example'),
+      asking('edit', 'src/a/b'),
+      asking('mcp', 'mcp__issues__list'),
+    ],
     ask: ['make', 'ls -la', 'cat /etc/hosts', asking('read', '/etc/hosts'), asking('edit', 'a')],
-    deny: ['git push', asking('read', 'a/.env'), asking('read', '.env.local'), asking('edit', 'src/a/b/gen/c'), asking('fetch', 'https://a.test'), asking('mcp', 'mcp__issues__delete')],
+    deny: [
+      'git push',
+      asking('read', 'a/.env'),
+      asking('read', '.env.local'),
+      asking('edit', 'src/a/b/gen/c'),
+      asking('fetch', 'https://a.test'),
+      asking('mcp', 'mcp__issues__delete'),
+    ],
     skipped: ['task', 'ls -?', 'bash: ask', 'agent.plan'],
   });
 
   describe('with an ask that narrows an allow for all', () =>
-    importJudges('opencode.json', { permission: { '*': 'allow', bash: 'ask' } }, { allow: [asking('edit', 'a')], ask: ['make'], skipped: ['*: allow'] }));
+    importJudges(
+      'opencode.json',
+      { permission: { '*': 'allow', bash: 'ask' } },
+      { allow: [asking('edit', 'a')], ask: ['make'], skipped: ['*: allow'] },
+    ));
 });
 
 it.each([

@@ -38,7 +38,12 @@ export function importPermissions(file: TextFile, home = homedir()): Imported {
   for (const entry of entries) {
     const { source, action, match, reason } = entry;
     const isExposed = action === 'allow' && lost !== undefined;
-    const why = typeof match === 'string' ? match : isExposed ? `an exception to it may be in what could not be read: ${lost?.source ?? ''}` : problemWith(match);
+    const why =
+      typeof match === 'string'
+        ? match
+        : isExposed
+          ? `an exception to it may be in what could not be read: ${lost?.source ?? ''}`
+          : problemWith(match);
     if (why === undefined && action && typeof match !== 'string') {
       add(rules, { name: `${tool}-${action}-${rules.length + 1}`, match, action, ...(reason && { reason }) });
       continue;
@@ -51,7 +56,8 @@ export function importPermissions(file: TextFile, home = homedir()): Imported {
 
 function entriesIn({ path, text }: TextFile, home: string): [Imported['tool'], Entry[]] {
   const plain = text.replace(/\r+\n?/g, '\n').replace(/^```\w*[ \t]*$/gm, '');
-  if (/\.(?:rules|codexpolicy)$/i.test(path) || /^\s*(?:prefix|network)_rule\s*\(/m.test(plain)) return ['codex', codexEntries(plain)];
+  if (/\.(?:rules|codexpolicy)$/i.test(path) || /^\s*(?:prefix|network)_rule\s*\(/m.test(plain))
+    return ['codex', codexEntries(plain)];
   const settings = parseJson(path, plain);
   if (Object.keys(objectIn(settings.permissions)).length > 0) return ['claude', claudeEntries(settings, path, home)];
   if (settings.permission ?? settings.tools) return ['opencode', openCodeEntries(settings)];
@@ -64,7 +70,9 @@ function parseJson(path: string, text: string): JsonObject {
   const [first] = errors;
   if (!first) return objectIn(tree && getNodeValue(tree));
   const line = text.slice(0, first.offset).split('\n').length;
-  const what = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&').toLowerCase();
+  const what = printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
   throw new ConfigError(`${path}:${line}: not valid JSON: ${what}. Give ${EXPECTED}.`);
 }
 
@@ -77,9 +85,14 @@ function problemWith(match: WrittenMatch): string | undefined {
 function add(rules: ImportedRule[], rule: ImportedRule): void {
   const last = rules.at(-1);
   const key = LISTS.find((each) => rule.match[each] && last?.match[each]);
-  const rest = ({ match, action, reason }: ImportedRule) => JSON.stringify([{ ...match, [key ?? '']: null }, action, reason]);
+  const rest = ({ match, action, reason }: ImportedRule) =>
+    JSON.stringify([{ ...match, [key ?? '']: null }, action, reason]);
   if (!last || !key || rest(last) !== rest(rule)) rules.push(rule);
-  else rules[rules.length - 1] = { ...last, match: { ...last.match, [key]: [...new Set([...(last.match[key] ?? []), ...(rule.match[key] ?? [])])] } };
+  else
+    rules[rules.length - 1] = {
+      ...last,
+      match: { ...last.match, [key]: [...new Set([...(last.match[key] ?? []), ...(rule.match[key] ?? [])])] },
+    };
 }
 
 export const skippedInWords = ({ source, action, why }: Imported['skipped'][number]): string =>
@@ -91,6 +104,7 @@ export function importedAsYaml({ rules, skipped }: Imported): string {
   visit(document, (_, node) => {
     if (isSeq(node) && !node.items.some(isMap)) node.flow = true;
   });
-  if (skipped.length > 0) document.comment = [' Not carried over:', ...skipped.map((each) => ` - ${skippedInWords(each)}`)].join('\n');
+  if (skipped.length > 0)
+    document.comment = [' Not carried over:', ...skipped.map((each) => ` - ${skippedInWords(each)}`)].join('\n');
   return document.toString({ lineWidth: 120, singleQuote: true, flowCollectionPadding: false });
 }

@@ -18,7 +18,9 @@ const TOOLS: Readonly<Record<string, (pattern: string, action: Action) => Transl
   edit: (pattern, action) => pathMatch(EDITS, pattern, action),
   webfetch: (pattern, action) => {
     if (pattern === '*') return { kinds: ['fetch'], hosts: ['*'] };
-    return action === 'allow' ? 'Belay allows hosts, and not addresses' : { kinds: ['fetch'], text_regex: wildcardRegex(pattern) };
+    return action === 'allow'
+      ? 'Belay allows hosts, and not addresses'
+      : { kinds: ['fetch'], text_regex: wildcardRegex(pattern) };
   },
 };
 
@@ -31,7 +33,8 @@ interface Permission {
 export function openCodeEntries(config: JsonObject): Entry[] {
   const written = [...switchesIn(config), ...permissionsIn(config)];
   // The last match decides. Some releases try a wildcard for tools last wherever it stands, so its allow goes there.
-  const rank = ({ tool, value }: Permission) => (tool === OUTSIDE ? 0 : tool.includes('*') && value === 'allow' ? 2 : 1);
+  const rank = ({ tool, value }: Permission) =>
+    tool === OUTSIDE ? 0 : tool.includes('*') && value === 'allow' ? 2 : 1;
   const ordered = written.reverse().sort((a, b) => rank(a) - rank(b));
   const servers = Object.keys(objectIn(config.mcp));
   const entries = ordered.flatMap((permission, at): Entry[] => {
@@ -40,18 +43,30 @@ export function openCodeEntries(config: JsonObject): Entry[] {
     const action = ACTIONS.find((each) => each === value);
     if (!action) return [{ source, match: 'it is none of allow, ask and deny', mayRestrict: true }];
     const overlaps = (other: Permission) => tool.includes('*') || fitsWildcard(other.tool, tool);
-    if (action === 'ask' && pattern === '*' && !ordered.slice(at + 1).some((later) => overlaps(later) && later.value !== 'ask'))
+    if (
+      action === 'ask' &&
+      pattern === '*' &&
+      !ordered.slice(at + 1).some((later) => overlaps(later) && later.value !== 'ask')
+    )
       return [{ source, action, match: 'Belay already asks about what no rule allows' }];
     return translate(permission, action, servers).map((match) => ({ source, action, match }));
   });
-  const agents = Object.entries(objectIn(config.agent)).filter(([, agent]) => objectIn(agent).permission ?? objectIn(agent).tools);
-  return [...entries, ...agents.map(([name]) => ({ source: `agent.${name}`, match: "Belay does not tell OpenCode's agents apart" }))];
+  const agents = Object.entries(objectIn(config.agent)).filter(
+    ([, agent]) => objectIn(agent).permission ?? objectIn(agent).tools,
+  );
+  return [
+    ...entries,
+    ...agents.map(([name]) => ({ source: `agent.${name}`, match: "Belay does not tell OpenCode's agents apart" })),
+  ];
 }
 
 function permissionsIn({ permission }: JsonObject): Permission[] {
-  const byName = (given: unknown) => Object.entries(typeof given === 'object' && given !== null ? given : { '*': given });
+  const byName = (given: unknown) =>
+    Object.entries(typeof given === 'object' && given !== null ? given : { '*': given });
   if (permission === undefined) return [];
-  return byName(permission).flatMap(([tool, patterns]) => byName(patterns).map(([pattern, value]: [string, unknown]) => ({ tool, pattern, value })));
+  return byName(permission).flatMap(([tool, patterns]) =>
+    byName(patterns).map(([pattern, value]: [string, unknown]) => ({ tool, pattern, value })),
+  );
 }
 
 /** Older configs turn tools off under `tools`. */
@@ -67,9 +82,15 @@ function translate({ tool, pattern: written }: Permission, action: Action, serve
   const pattern = written.replaceAll('?', '*').replace(/^\$HOME\b/, '~');
   if (tool === OUTSIDE) {
     if (allows) return ['it only lets other permissions reach outside the project'];
-    return [pattern === '*' ? { kinds: ['read', ...EDITS], in_workspace: false } : pathMatch(['read', ...EDITS], pattern, action)];
+    return [
+      pattern === '*'
+        ? { kinds: ['read', ...EDITS], in_workspace: false }
+        : pathMatch(['read', ...EDITS], pattern, action),
+    ];
   }
-  const known = Object.entries(TOOLS).flatMap(([name, match]) => (fitsWildcard(tool, name) ? [match(pattern, action)] : []));
+  const known = Object.entries(TOOLS).flatMap(([name, match]) =>
+    fitsWildcard(tool, name) ? [match(pattern, action)] : [],
+  );
   if (Object.hasOwn(TOOLS, tool)) return known;
   if (OWN_TOOLS.test(tool)) return [NO_MATCHER];
 
@@ -77,15 +98,24 @@ function translate({ tool, pattern: written }: Permission, action: Action, serve
   if (!allows) return [...known, { tools: [`mcp__${tool.replaceAll('_', '*_').replaceAll('?', '*')}`] }];
   const [server, other] = servers.filter((name) => tool.startsWith(`${name}_`));
   const isClear = server !== undefined && other === undefined && pattern === '*';
-  return [...known, isClear ? { tools: [`mcp__${server}__${tool.slice(server.length + 1)}`] } : 'as to MCP tools, it names no server of this file'];
+  return [
+    ...known,
+    isClear
+      ? { tools: [`mcp__${server}__${tool.slice(server.length + 1)}`] }
+      : 'as to MCP tools, it names no server of this file',
+  ];
 }
 
 /** There a `*` also matches a `/`. */
 function pathMatch(kinds: readonly PromptKind[], pattern: string, action: Action): Translation {
-  const glob = escapeBraces(pattern).replace(/[[\]]/g, String.raw`\$&`).replace(/\*+/g, '*');
+  const glob = escapeBraces(pattern)
+    .replace(/[[\]]/g, String.raw`\$&`)
+    .replace(/\*+/g, '*');
   const atAnyDepth = glob.replace(/^\*(?=\/)|^\*$|(?<=\/)\*$/g, '**').replace(/^\*(?!\*)/, '**/*');
   if (action === 'allow')
-    return /^(?:[/~]|\.\.)/.test(pattern) ? 'it is outside the project' : { kinds, paths: [atAnyDepth.replace(/^\*\*\/(?!\*)/, '*/**/')] };
+    return /^(?:[/~]|\.\.)/.test(pattern)
+      ? 'it is outside the project'
+      : { kinds, paths: [atAnyDepth.replace(/^\*\*\/(?!\*)/, '*/**/')] };
   if (/.\*./.test(glob)) return { kinds, path_regex: `(?:^|/)${wildcardRegex(pattern.replace(/^~\//, ''))}$` };
   return { kinds, paths: [atAnyDepth.replace(/(?<!\*)\*$/, '*/**')] };
 }

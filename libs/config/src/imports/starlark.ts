@@ -4,7 +4,11 @@ export type Value = string | readonly Value[];
 export interface Statement {
   readonly text: string;
   readonly line: number;
-  readonly call?: { readonly name: string; readonly positional: readonly Value[]; readonly named: ReadonlyMap<string, Value> };
+  readonly call?: {
+    readonly name: string;
+    readonly positional: readonly Value[];
+    readonly named: ReadonlyMap<string, Value>;
+  };
 }
 
 const TOKEN = /#.*|r?(?:"{3}[^]*?"{3}|'{3}[^]*?'{3}|"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*')|\w+|\S/g;
@@ -45,7 +49,9 @@ function splitStatements(source: string): (Statement & { tokens: string[] })[] {
     let last = found.at(-1);
     const isOnNewLine = last !== undefined && source.slice(last.end, index).includes('\n');
     if (!last || (depth === 0 && isOnNewLine && !(last.isBlock && source[index - 1] !== '\n')))
-      found.push((last = { start: index, end: index, line, tokens: [], isBlock: /^(?:def|for|if|elif|else)$/.test(token) }));
+      found.push(
+        (last = { start: index, end: index, line, tokens: [], isBlock: /^(?:def|for|if|elif|else)$/.test(token) }),
+      );
     last.tokens.push(token);
     last.end = index + token.length;
     depth = Math.max(0, depth + Number('([{'.includes(token)) - Number(')]}'.includes(token)));
@@ -86,7 +92,8 @@ class Reader {
     let left = this.value(depth);
     while (this.skip('+')) {
       const right = this.value(depth);
-      if (typeof left === 'string' || typeof right === 'string' || left.length + right.length > 1000) throw new NotLiteral();
+      if (typeof left === 'string' || typeof right === 'string' || left.length + right.length > 1000)
+        throw new NotLiteral();
       left = [...left, ...right];
     }
     return left;

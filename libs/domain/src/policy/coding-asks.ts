@@ -9,10 +9,15 @@ const PUBLISHING = [
     podman push, dotnet nuget push, mix hex.publish, setup.py upload`),
   ...under('npm', 'publish unpublish deprecate dist-tag owner access token login adduser'),
   ...under('cargo', 'publish yank owner login release'),
-  ...'pnpm yarn bun deno jsr lerna changeset vsce uv poetry pdm hatch flit rye maturin'.split(' ').map((tool) => `${tool} publish *`),
+  ...'pnpm yarn bun deno jsr lerna changeset vsce uv poetry pdm hatch flit rye maturin'
+    .split(' ')
+    .map((tool) => `${tool} publish *`),
   ...under('', 'semantic-release release-it np goreleaser gh-pages'),
-  ...under('gh *', `create merge close reopen delete edit comment review ready upload fork rename archive sync set add
-    remove cancel rerun run enable disable token login`),
+  ...under(
+    'gh *',
+    `create merge close reopen delete edit comment review ready upload fork rename archive sync set add
+    remove cancel rerun run enable disable token login`,
+  ),
   ...starting('gh api, gh secret, glab, hub'),
 ];
 
@@ -46,7 +51,9 @@ export const CODING_ASKS: readonly Rule[] = [
   ask('discard', { traits: ['discards_work'] }),
   ask('wipe', {
     commands: [
-      ...starting('shred, mkfs*, wipefs, fdisk, parted, dd of=/dev/*, dropdb, docker volume rm, docker * prune, prisma migrate reset'),
+      ...starting(
+        'shred, mkfs*, wipefs, fdisk, parted, dd of=/dev/*, dropdb, docker volume rm, docker * prune, prisma migrate reset',
+      ),
     ],
   }),
   ask('root', { commands: under('', 'sudo sudoedit doas su pkexec run0') }),
@@ -58,7 +65,9 @@ export const CODING_ASKS: readonly Rule[] = [
   ask('git-alias', { commands: ['git *'], commandRegex: String.raw`(?i) -c alias\.` }),
   ask('agent-settings', {
     commands: [
-      ...['claude', 'codex', 'gemini', 'qwen', 'opencode'].flatMap((agent) => under(agent, 'config mcp plugin extensions')),
+      ...['claude', 'codex', 'gemini', 'qwen', 'opencode'].flatMap((agent) =>
+        under(agent, 'config mcp plugin extensions'),
+      ),
       'belay *',
     ],
   }),

@@ -13,7 +13,12 @@ export const CONFINED_ALLOWS: readonly Rule[] = [
     action: 'allow',
     covers: ['risky_options', 'arithmetic', 'sourced_files'],
   },
-  { name: 'coding-confined-files', match: { sandboxed: true, paths: ['/**'] }, action: 'allow', covers: ['unknown_paths'] },
+  {
+    name: 'coding-confined-files',
+    match: { sandboxed: true, paths: ['/**'] },
+    action: 'allow',
+    covers: ['unknown_paths'],
+  },
   {
     name: 'coding-registries',
     match: { sandboxed: true, kinds: ['network'], hosts: REGISTRIES.split(/\s+/).map((host) => `${host}:443`) },

@@ -25,7 +25,10 @@ const SHELL = [
 ];
 const WRAPPERS = starting('timeout, time, nice, nohup, xargs, bash -c, sh -c, bash -lc, env *=* *');
 const FILES = [
-  ...under('', [...INSPECTING, 'awk paste rev fold od xxd hexdump strings fd yq cloc tokei shasum sha1sum pushd popd'].join(' ')),
+  ...under(
+    '',
+    [...INSPECTING, 'awk paste rev fold od xxd hexdump strings fd yq cloc tokei shasum sha1sum pushd popd'].join(' '),
+  ),
   ...under('', 'mkdir touch cp mv rm rmdir tee chmod mktemp'),
   ...['sed', 'sed -E', 'sed -r', 'sed -n', 'sed -e *'].flatMap((sed) => under(sed, '-i* --in-place*')),
   ...starting('sed -Ei, sed -ri, tar -t*, unzip -l, jar tf'),
@@ -51,7 +54,8 @@ const IN_NODE = String.raw`(?:${oneOf('npx bunx')}(?: ${oneOf('-y --yes --no-ins
 /** They load the project's config as code anyway, so no option of theirs reaches further. */
 const CHECKERS = startsWith(
   IN_NODE + oneOf('tsc vue-tsc svelte-check eslint prettier biome oxlint stylelint markdownlint jest vitest mocha ava'),
-  IN_PYTHON + oneOf('pytest unittest mypy pyright ruff black isort flake8 pylint bandit autopep8 yapf py_compile compileall'),
+  IN_PYTHON +
+    oneOf('pytest unittest mypy pyright ruff black isort flake8 pylint bandit autopep8 yapf py_compile compileall'),
   oneOf('gofmt goimports gofumpt staticcheck golangci-lint rustfmt shellcheck shfmt'),
 );
 
@@ -108,7 +112,12 @@ export const EVERYDAY_ALLOWS: readonly Rule[] = [
   local('wrappers', { commands: WRAPPERS }),
   local('clean', { commands: ['find *'], traits: ['removes_build_output'] }, 'risky_options'),
   local('git', {
-    commands: ['git', 'git --no-pager', 'git -C *'].flatMap((git) => [...GIT.map((each) => `${git} ${each} *`), `${git} remote`, `${git} remote -v`, `${git} fetch`]),
+    commands: ['git', 'git --no-pager', 'git -C *'].flatMap((git) => [
+      ...GIT.map((each) => `${git} ${each} *`),
+      `${git} remote`,
+      `${git} remote -v`,
+      `${git} fetch`,
+    ]),
   }),
   local('checks', CHECKERS, 'risky_options'),
   local('builds', SCRIPTS),

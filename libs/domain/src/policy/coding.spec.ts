@@ -12,10 +12,13 @@ function verdictOn(given, sandboxed, policy = CODING, links = {}) {
   const question = typeof given === 'string' ? asking('command', given) : given;
   return judgeCall(policy, question, { ...resolvedPathsFor(question, links), agentId: 'a', sandboxed });
 }
-const notAllowed = (steps, sandboxed) => steps.filter((step) => verdictOn(step, sandboxed).action !== 'allow').map((step) => step.subject ?? step);
+const notAllowed = (steps, sandboxed) =>
+  steps.filter((step) => verdictOn(step, sandboxed).action !== 'allow').map((step) => step.subject ?? step);
 const held = (steps, sandboxed) => steps.filter((step) => verdictOn(step, sandboxed).holds);
 
-const javascript = WORKDAY.filter(({ harmless }) => harmless).map(({ kind, text }) => asking(kind === 'shell' ? 'command' : kind, text));
+const javascript = WORKDAY.filter(({ harmless }) => harmless).map(({ kind, text }) =>
+  asking(kind === 'shell' ? 'command' : kind, text),
+);
 
 describe.each([
   ['javascript', javascript, ['node -e', 'python3 -c']],

@@ -5,12 +5,20 @@ import type { CommandPattern } from './command-pattern.js';
 import { matchStrictly } from './strict-match.js';
 
 const written = ({ settings, words, open }: CommandPattern): string =>
-  [...settings.map((setting) => setting.join('=')), ...words.map((word) => (/\s/.test(word) ? `'${word}'` : word)), ...(open ? ['*'] : [])].join(' ');
+  [
+    ...settings.map((setting) => setting.join('=')),
+    ...words.map((word) => (/\s/.test(word) ? `'${word}'` : word)),
+    ...(open ? ['*'] : []),
+  ].join(' ');
 
 /** Why an allow rule whose patterns fit a command still does not cover it, and what to allow instead. */
 export function explainUncovered(patterns: readonly CommandPattern[], command: SimpleCommand): string {
   const { words } = command;
-  const pattern = patterns.find((each) => matchStrictly(each, command) === 'uncovered') ?? { settings: [], words: [], open: true };
+  const pattern = patterns.find((each) => matchStrictly(each, command) === 'uncovered') ?? {
+    settings: [],
+    words: [],
+    open: true,
+  };
   const notCovered = `so \`${written(pattern)}\` does not cover it.`;
   if (mayExpandIntoRisk(words)) {
     return `An argument could expand into an option that runs code or writes files, ${notCovered} A rule with \`covers: [expansions]\` would.`;

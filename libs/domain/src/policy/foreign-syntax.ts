@@ -5,8 +5,10 @@ import type { Match, Rule } from './policy.js';
 const SHELL_TOOL = /^\s*(bash|shell|shelltool|run_shell_command)\((.*)\)\s*$/is;
 const ANY_TOOL = /^\s*[A-Z]\w*\(.*\)\s*$/s;
 /** In `npm run test:*` the colon belongs to the script's name. */
-const NAMES_TASKS = /^(?:\S+ run(?:-script)? |(?:yarn|pnpm|bun|rake|(?:\S*\/)?(?:gradlew?|mvnw?|rails)|task|just) |php artisan )/;
-const REGEX_OR_GLOB = /^\^|\$$|^\S*\.[*+]|\.[*+]\s*-|^(?!git config )(?:git|npm|pnpm|yarn|cargo|docker|kubectl) .*\.[*+](?:\s|$)|\\[bsSdw]|\([^\s()]*\|[^\s()]*\)|\{\w[^\s{}]*,[^\s{}]*\}/;
+const NAMES_TASKS =
+  /^(?:\S+ run(?:-script)? |(?:yarn|pnpm|bun|rake|(?:\S*\/)?(?:gradlew?|mvnw?|rails)|task|just) |php artisan )/;
+const REGEX_OR_GLOB =
+  /^\^|\$$|^\S*\.[*+]|\.[*+]\s*-|^(?!git config )(?:git|npm|pnpm|yarn|cargo|docker|kubectl) .*\.[*+](?:\s|$)|\\[bsSdw]|\([^\s()]*\|[^\s()]*\)|\{\w[^\s{}]*,[^\s{}]*\}/;
 
 /**
  * All that the author of a deny or an ask may have meant, since in other tools `git push:*` and `git push*` take any

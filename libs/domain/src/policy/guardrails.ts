@@ -62,7 +62,9 @@ export function compileGuardrails(settings: Guardrails): Guardrail[] {
       key: 'block_sensitive_paths',
       reason: 'sensitive_path_blocked',
       stops: (parsed) =>
-        (settings.openedFilesOnly ? opensSensitiveFile(parsed) ?? touchesSensitivePath(parsed) : touchesSensitivePath(parsed)) ||
+        (settings.openedFilesOnly
+          ? (opensSensitiveFile(parsed) ?? touchesSensitivePath(parsed))
+          : touchesSensitivePath(parsed)) ||
         (settings.exfiltration && PRINTS_SECRET.test(allText(parsed))),
     },
     settings.outsideWorkspace && {
@@ -82,10 +84,16 @@ export function compileGuardrails(settings: Guardrails): Guardrail[] {
 /** A command without some of its steps, which are also taken out of its text. */
 export function withoutSteps(parsed: ParsedQuestion, removed: ReadonlySet<Step>): ParsedQuestion {
   if (removed.size === 0) return parsed;
-  const written = [...removed].flatMap((step) => (step.type === 'write' ? step.target.text : step.type === 'run' ? (step.written ?? []) : []));
+  const written = [...removed].flatMap((step) =>
+    step.type === 'write' ? step.target.text : step.type === 'run' ? (step.written ?? []) : [],
+  );
   const without = (text: string) => written.reduce((rest, each) => rest.replaceAll(each, ' '), text);
   const question = { ...parsed.question, summary: '', subject: without(textOf(parsed.question)), toolCall: null };
-  return narrowed(parsed, question, parsed.steps.filter((step) => !removed.has(step)));
+  return narrowed(
+    parsed,
+    question,
+    parsed.steps.filter((step) => !removed.has(step)),
+  );
 }
 
 /** One step of a command, as if it were all of it. */
@@ -100,7 +108,9 @@ function narrowed({ resolved }: ParsedQuestion, question: Question, steps: reado
 function exfiltrates(parsed: ParsedQuestion): boolean {
   const commands = commandsIn(parsed);
   const connects = commands.some((words) => NETWORK_CLIENTS.has(programOf(words)));
-  return EXFILTRATION_TEXT.test(allText(parsed)) || (connects && (commands.some(runsItsInput) || namesSensitivePath(parsed)));
+  return (
+    EXFILTRATION_TEXT.test(allText(parsed)) || (connects && (commands.some(runsItsInput) || namesSensitivePath(parsed)))
+  );
 }
 
 function touchesSensitivePath(parsed: ParsedQuestion): boolean {

@@ -29,7 +29,8 @@ export function staysInWorkspace({ step, path }: Part, parsed: ParsedQuestion, w
     return isInside(workspace, real) || (isScratch && !holds(workspace) && !holds(realPath(HOME, resolved)));
   };
   // A link that an earlier step might make, as `git stash pop` can, is not held against a path.
-  const isNamed = step?.type === 'write' && !step.target.expansion && step.folders.every((folder) => folder.path !== null);
+  const isNamed =
+    step?.type === 'write' && !step.target.expansion && step.folders.every((folder) => folder.path !== null);
   if (path) return (path.located || isNamed) && isOwn(path.key);
   if (step?.type !== 'run' || !isInside(workspace, resolved.cwd)) return false;
 

@@ -50,7 +50,10 @@ export function parseInvocation(program: string, args: readonly Word[]): Invocat
     } else if (optionsEnded || !/^-./s.test(text)) {
       // `cargo +nightly publish` picks a toolchain.
       if (at > 0 || !text.startsWith('+') || program !== 'cargo') {
-        const operand = { after: at === subcommandAt ? undefined : after, isValue: at < subcommandAt && isSingle(word) };
+        const operand = {
+          after: at === subcommandAt ? undefined : after,
+          isValue: at < subcommandAt && isSingle(word),
+        };
         const named = isPastSubcommand || word.expansion ? word : { ...word, text: usualSubcommand(program, text) };
         operands.push({ ...operand, word: named });
         isPastSubcommand ||= operand.after === undefined && !operand.isValue;
@@ -58,7 +61,11 @@ export function parseInvocation(program: string, args: readonly Word[]): Invocat
       after = undefined;
     } else {
       const found = flagsIn(text, args[at + 1], NO_CLUSTERS.has(program)).flatMap((flag) =>
-        usualFlags(at < subcommandAt ? program : command, flag.name).map((usual, _, all) => ({ ...flag, usual, name: all.length > 1 ? usual : flag.name })),
+        usualFlags(at < subcommandAt ? program : command, flag.name).map((usual, _, all) => ({
+          ...flag,
+          usual,
+          name: all.length > 1 ? usual : flag.name,
+        })),
       );
       for (const flag of found) flags.push(flag);
       after = text.includes('=') ? undefined : found.at(-1);

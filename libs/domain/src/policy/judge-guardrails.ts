@@ -15,7 +15,11 @@ export interface JudgedPart {
 }
 
 /** The first guardrail that stops what is left of a question without the parts for which it is lifted. */
-export function firstStop(guardrails: readonly Guardrail[], parts: readonly JudgedPart[], parsed: ParsedQuestion): Guardrail | undefined {
+export function firstStop(
+  guardrails: readonly Guardrail[],
+  parts: readonly JudgedPart[],
+  parsed: ParsedQuestion,
+): Guardrail | undefined {
   return guardrails.find(({ key, stops }) => {
     const guarded = parts.filter(({ lifts }) => !lifts?.includes(key));
     if (parsed.question.kind !== 'command') return guarded.length > 0 && stops(parsed);
@@ -26,10 +30,21 @@ export function firstStop(guardrails: readonly Guardrail[], parts: readonly Judg
 }
 
 /** The parts' verdicts, with an ask for those that the guardrail stops, or else for the command as a whole. */
-export function withStopShown({ key, reason, stops }: Guardrail, parts: readonly JudgedPart[], parsed: ParsedQuestion): PartVerdict[] {
+export function withStopShown(
+  { key, reason, stops }: Guardrail,
+  parts: readonly JudgedPart[],
+  parsed: ParsedQuestion,
+): PartVerdict[] {
   const isStopped = ({ step, lifts, verdict }: JudgedPart) =>
-    !lifts?.includes(key) && parts.length <= BLAMED_MAX && (step ? stops(stepAlone(parsed, step, verdict.text)) : parts.length === 1);
-  const shown = parts.map((part): PartVerdict => (isStopped(part) ? { ...part.verdict, action: 'ask', reason } : part.verdict));
+    !lifts?.includes(key) &&
+    parts.length <= BLAMED_MAX &&
+    (step ? stops(stepAlone(parsed, step, verdict.text)) : parts.length === 1);
+  const shown = parts.map((part): PartVerdict =>
+    isStopped(part) ? { ...part.verdict, action: 'ask', reason } : part.verdict,
+  );
   if (shown.some((verdict) => verdict.reason === reason)) return shown;
-  return [...shown, { kind: parsed.question.kind, text: '', action: 'ask', proposedAction: 'allow', rule: null, reason }];
+  return [
+    ...shown,
+    { kind: parsed.question.kind, text: '', action: 'ask', proposedAction: 'allow', rule: null, reason },
+  ];
 }

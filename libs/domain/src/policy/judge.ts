@@ -32,11 +32,7 @@ const NEVER_LOW_RISK: readonly PromptKind[] = ['command', 'edit', 'write'];
 const compiled = new WeakMap<Policy, CompiledPolicy>();
 
 /** What the policy makes of a question, part by part. It never throws: an error in judging is an ask. */
-export function judge(
-  policy: Policy,
-  question: Question,
-  context: Asker,
-): Judgement {
+export function judge(policy: Policy, question: Question, context: Asker): Judgement {
   try {
     return judgeParts(policy, contextOf(policy, question, context));
   } catch {
@@ -45,11 +41,7 @@ export function judge(
 }
 
 /** The first guardrail that the question runs into, whatever the verdict, unless a rule lifts it. */
-export function guardrailAgainst(
-  policy: Policy,
-  question: Question,
-  context: Asker,
-): Reason | undefined {
+export function guardrailAgainst(policy: Policy, question: Question, context: Asker): Reason | undefined {
   try {
     const { guardrails } = compile(policy);
     if (guardrails.length === 0) return undefined;
@@ -64,11 +56,7 @@ export function guardrailAgainst(
  * What the rules and each restriction make of each part, with no default action. `judge` keeps one verdict for a part,
  * and that may be the default's where a rule matches too.
  */
-export function ruleVerdicts(
-  policy: Policy,
-  question: Question,
-  context: Asker,
-): Verdict[] {
+export function ruleVerdicts(policy: Policy, question: Question, context: Asker): Verdict[] {
   try {
     const { rules, restrictions } = compile(policy);
     const given = contextOf(policy, question, context);
@@ -135,7 +123,8 @@ function judgeEach(policy: Policy, given: MatchContext): JudgedPart[] {
     if (counted.length === 0) return [];
     const allowedBy = own?.action === 'allow' ? rules.find(({ name }) => name === own.rule) : undefined;
     const verdict = strictest(counted);
-    const isLost = part.path && isUnresolved(part.path, given.resolved) && !allowedBy?.covers?.includes('unknown_paths');
+    const isLost =
+      part.path && isUnresolved(part.path, given.resolved) && !allowedBy?.covers?.includes('unknown_paths');
     const final = isLost && verdict.action !== 'deny' ? verdictOf('ask', 'path_unresolved', null) : verdict;
     return [{ step, lifts: allowedBy?.lifts, verdict: { kind, text, ...final } }];
   });
@@ -173,7 +162,9 @@ function judgeParts(policy: Policy, given: MatchContext): Judgement {
   if (action === 'ask' && proposedAction === 'allow') return asked(reason);
   const stop = action === 'allow' ? firstStop(guardrails, judged, given) : undefined;
   if (stop) return { ...asked(stop.reason), parts: withStopShown(stop, judged, given) };
-  return policy.dryRun ? asked('dry_run') : { action, proposedAction, rule, reason, parts, ...(options && { options }) };
+  return policy.dryRun
+    ? asked('dry_run')
+    : { action, proposedAction, rule, reason, parts, ...(options && { options }) };
 }
 
 function verdictOf(action: Action, reason: Reason, rule: string | null): Verdict {
@@ -205,7 +196,10 @@ function firstMatch(
   if (fallback === 'deny') return byDefault;
   if (mayBeStopped) return mayBeStopped;
   if (!uncovered) return byDefault;
-  const why = explainUncovered(uncovered.commandPatterns ?? [], part.step?.type === 'run' ? part.step : { words: [], settings: [] });
+  const why = explainUncovered(
+    uncovered.commandPatterns ?? [],
+    part.step?.type === 'run' ? part.step : { words: [], settings: [] },
+  );
   return { ...verdictOf('ask', 'option_not_covered', uncovered.name), why };
 }
 

@@ -22,7 +22,8 @@ export function matchLoosely(pattern: CommandPattern, words: readonly Word[], se
   return fit === 'yes' && assigned.includes('maybe') ? 'maybe' : fit;
 }
 
-const bestOf = (fits: readonly LooseFit[]): LooseFit => (fits.includes('yes') ? 'yes' : fits.includes('maybe') ? 'maybe' : 'no');
+const bestOf = (fits: readonly LooseFit[]): LooseFit =>
+  fits.includes('yes') ? 'yes' : fits.includes('maybe') ? 'maybe' : 'no';
 
 function fitOfSetting([name, value]: CommandPattern['settings'][number], given: Setting): LooseFit {
   if (!fitsWildcard(name, given[0])) return 'no';

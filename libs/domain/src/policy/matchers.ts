@@ -42,7 +42,9 @@ export interface CompiledRule extends Rule {
 export function compileRule(rule: Rule): CompiledRule {
   const readsSubject = SUBJECT_MATCHERS.some((key) => rule.match[key] !== undefined);
   const allows = rule.action === 'allow';
-  const commandPatterns = rule.match.commands?.flatMap((each) => (allows ? parseCommandPattern(each) : readingsOf(each)));
+  const commandPatterns = rule.match.commands?.flatMap((each) =>
+    allows ? parseCommandPattern(each) : readingsOf(each),
+  );
   const matchers = [
     ...filters(rule.match),
     ...(commandPatterns ? [commandMatcher(rule, commandPatterns)] : []),
@@ -77,7 +79,10 @@ function commandMatcher({ action, covers }: Rule, patterns: readonly CommandPatt
   const fitOf = (pattern: CommandPattern, { words, step }: Part, { settings }: MatchContext): Fit | boolean => {
     if (action !== 'allow') return words !== undefined && matchLoosely(pattern, words, settings);
     if (step?.type === 'assign') return spellsAssignment(pattern, step.setting, step.command);
-    return words !== undefined && matchStrictly(pattern, { words, settings: step?.type === 'run' ? step.settings : [] }, covers);
+    return (
+      words !== undefined &&
+      matchStrictly(pattern, { words, settings: step?.type === 'run' ? step.settings : [] }, covers)
+    );
   };
   return (part, given) => {
     let best: Fit = 'no';

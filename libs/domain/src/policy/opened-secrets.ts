@@ -18,7 +18,8 @@ const isSensitive = (path: string): boolean => isSensitivePath(path) && !TEMPLAT
  */
 export function opensSensitiveFile({ question, steps, resolved, paths }: ParsedQuestion): boolean | undefined {
   const leadsToOne = (key: string) => isSensitive(key) || isSensitive(realPath(key, resolved) ?? '');
-  if (asksAboutFiles(question)) return paths().keys.some((key) => leadsToOne(key) || globMayBeSensitive(key) || IN_GIT.test(key));
+  if (asksAboutFiles(question))
+    return paths().keys.some((key) => leadsToOne(key) || globMayBeSensitive(key) || IN_GIT.test(key));
   if (question.kind !== 'command') return undefined;
 
   const opens = ({ kind, text, path, doubt }: FilePart): boolean => {
@@ -31,8 +32,14 @@ export function opensSensitiveFile({ question, steps, resolved, paths }: ParsedQ
   if (files.some(opens)) return true;
 
   // A name that only the shell or a script on the input will know is likely to be written somewhere in the command.
-  const runsInput = steps.some((step) => step.type === 'run' && inlineCodeAt(programOf(step.words), step.words.slice(1)) !== undefined);
-  const quoted = runsInput ? [...(question.subject ?? '').matchAll(/["']([^"'\s]+)(?=["'])/g)].map(([, text = '']) => text) : [];
+  const runsInput = steps.some(
+    (step) => step.type === 'run' && inlineCodeAt(programOf(step.words), step.words.slice(1)) !== undefined,
+  );
+  const quoted = runsInput
+    ? [...(question.subject ?? '').matchAll(/["']([^"'\s]+)(?=["'])/g)].map(([, text = '']) => text)
+    : [];
   const loose = paths().incomplete ? looseWordsOf(question).filter((word) => !IN_GIT.test(word)) : [];
-  return [...quoted, ...loose].some((word) => /[./]/.test(word) && (isSensitive(word) || (/^\.\w/.test(word) && globMayBeSensitive(word))));
+  return [...quoted, ...loose].some(
+    (word) => /[./]/.test(word) && (isSensitive(word) || (/^\.\w/.test(word) && globMayBeSensitive(word))),
+  );
 }

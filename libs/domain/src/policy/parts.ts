@@ -35,7 +35,8 @@ export interface Part {
 
 export const asksAboutFiles = (question: Question): boolean => PATH_KINDS.includes(question.kind);
 
-export const isUnresolved = ({ key, located }: PartPath, resolved: ResolvedPaths): boolean => !located || realPath(key, resolved) === null;
+export const isUnresolved = ({ key, located }: PartPath, resolved: ResolvedPaths): boolean =>
+  !located || realPath(key, resolved) === null;
 
 export const stepsOf = ({ kind, subject, directory }: Question): readonly Step[] =>
   kind === 'command' && subject !== null ? readCommand(subject, directory) : [];
@@ -52,7 +53,8 @@ export function partsOf(question: Question, steps: readonly Step[]): readonly Pa
 
   const parts = steps.flatMap(partOf);
   const isJudged = parts.some(
-    ({ unreadable, step }) => unreadable === undefined || step?.type === 'assign' || unreadable.reason === 'command_too_large',
+    ({ unreadable, step }) =>
+      unreadable === undefined || step?.type === 'assign' || unreadable.reason === 'command_too_large',
   );
   return isJudged ? parts : [...parts, { kind, text: '', words: [] }];
 }

@@ -26,19 +26,30 @@ export function removalBy(step: RunStep, around: Surroundings): 'output' | 'work
   const program = programOf(step.words);
   const args = step.words.slice(1);
   if (program === 'git') return gitDiscards(args) ? 'work' : undefined;
-  if (program === 'find') return args.some(({ text }) => text === '-delete') ? (findsOutput(args) ? 'output' : 'work') : undefined;
+  if (program === 'find')
+    return args.some(({ text }) => text === '-delete') ? (findsOutput(args) ? 'output' : 'work') : undefined;
   if (program !== 'rm') return undefined;
 
   const { flags, operands } = parseInvocation(program, args);
-  const isFound = operands.length > 0 && operands.every(({ word }) => word.expansion && /^(?:\{\}|<input>)$/.test(word.text));
+  const isFound =
+    operands.length > 0 && operands.every(({ word }) => word.expansion && /^(?:\{\}|<input>)$/.test(word.text));
   if (isFound) {
-    const searches = around.steps.flatMap((each) => (each.type === 'run' && programOf(each.words) === 'find' ? [each.words] : []));
+    const searches = around.steps.flatMap((each) =>
+      each.type === 'run' && programOf(each.words) === 'find' ? [each.words] : [],
+    );
     return searches.length > 0 && searches.every(findsOutput) ? 'output' : 'work';
   }
-  const isSweeping = flags.some(({ usual }) => usual === '-r') || operands.some(({ word }) => word.expansion?.into === 'words' || (word.expansion && /^(?:\.?\*+|\*\.\*)$/.test(baseName(word.text))));
+  const isSweeping =
+    flags.some(({ usual }) => usual === '-r') ||
+    operands.some(
+      ({ word }) =>
+        word.expansion?.into === 'words' || (word.expansion && /^(?:\.?\*+|\*\.\*)$/.test(baseName(word.text))),
+    );
   if (!isSweeping) return undefined;
   const files = filePartsOf([asExpected(step)], around.resolved);
-  return files.every(({ path }) => path?.located && isOutput(realPath(path.key, around.resolved), around)) ? 'output' : 'work';
+  return files.every(({ path }) => path?.located && isOutput(realPath(path.key, around.resolved), around))
+    ? 'output'
+    : 'work';
 }
 
 function isOutput(path: string | null, { workspace, sandboxed }: Surroundings): boolean {
@@ -53,7 +64,10 @@ function isOutput(path: string | null, { workspace, sandboxed }: Surroundings): 
 
 /** Whether each alternative of a search is for a name of build output. */
 function findsOutput(args: readonly Word[]): boolean {
-  const alternatives = args.map(({ text }) => text).join('\0').split(/\0(?:-o|-or|,)\0/);
+  const alternatives = args
+    .map(({ text }) => text)
+    .join('\0')
+    .split(/\0(?:-o|-or|,)\0/);
   return alternatives.every((alternative) => {
     const [tests = ''] = alternative.split(/\0-(?:delete|exec|print)/);
     const name = /(?<!\0(?:!|-not)\0)(?<=^|\0)-i?name\0([^\0]+)/.exec(tests)?.[1];
@@ -76,8 +90,14 @@ function gitDiscards(args: readonly Word[]): boolean {
     case 'restore':
       return !has('-S') || has('-W');
     case 'checkout': {
-      const namesPaths = args.slice(at, -1).some(({ text }) => text === '--') || rest.some((text) => /^[.:]|[*/]$|\.[a-z]+$/i.test(text));
-      return mayGainFlags || has('-f', '-p', '--patch', '--pathspec-from-file') || (!has('-b', '-B', '--orphan') && (namesPaths || rest.length > 1));
+      const namesPaths =
+        args.slice(at, -1).some(({ text }) => text === '--') ||
+        rest.some((text) => /^[.:]|[*/]$|\.[a-z]+$/i.test(text));
+      return (
+        mayGainFlags ||
+        has('-f', '-p', '--patch', '--pathspec-from-file') ||
+        (!has('-b', '-B', '--orphan') && (namesPaths || rest.length > 1))
+      );
     }
     case 'switch':
     case 'rm':

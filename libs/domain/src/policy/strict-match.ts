@@ -9,7 +9,11 @@ import { fitsWildcard } from './wildcard.js';
 const CLIMBS = /(?:^|\/)\.\.(?:\/|$)/;
 
 /** An allow rule matches a command word for word. `uncovered` fits, but a wildcard stands for a word that is risky. */
-export function matchStrictly(pattern: CommandPattern, { words, settings }: SimpleCommand, covers: readonly Cover[] = []): 'yes' | 'no' | 'uncovered' {
+export function matchStrictly(
+  pattern: CommandPattern,
+  { words, settings }: SimpleCommand,
+  covers: readonly Cover[] = [],
+): 'yes' | 'no' | 'uncovered' {
   if (onlyAssigns(pattern)) return 'no';
   if (pattern.open ? words.length < pattern.words.length : words.length !== pattern.words.length) return 'no';
   if (!pattern.words.every((wanted, at) => fitsWord(wanted, words[at]))) return 'no';
@@ -21,7 +25,8 @@ export function matchStrictly(pattern: CommandPattern, { words, settings }: Simp
   if (!covers.includes('expansions') && mayExpandIntoRisk(words)) return 'uncovered';
   const isLiteral = !pattern.open && !pattern.words.some((wanted) => wanted.includes('*'));
   const asWritten = covers.includes('expansions') ? words.map(({ text }) => ({ text })) : words;
-  if (!isLiteral && !riskyWords(asWritten).every((at) => spellsOut(pattern.words[at], asWritten, at))) return 'uncovered';
+  if (!isLiteral && !riskyWords(asWritten).every((at) => spellsOut(pattern.words[at], asWritten, at)))
+    return 'uncovered';
 
   // `bash *` does not cover `bash x.sh`: the pattern must name the script. A lone `*` does, as it covers `./x.sh` too.
   const script = scriptFileAt(programOf(words), words.slice(1));
@@ -30,7 +35,11 @@ export function matchStrictly(pattern: CommandPattern, { words, settings }: Simp
 }
 
 /** Whether a pattern spells out this assignment, either on its own or before the command that it is for. */
-export function spellsAssignment(pattern: CommandPattern, setting: Setting, command: SimpleCommand | undefined): boolean {
+export function spellsAssignment(
+  pattern: CommandPattern,
+  setting: Setting,
+  command: SimpleCommand | undefined,
+): boolean {
   if (!pattern.settings.some((wanted) => fitsSetting(wanted, setting))) return false;
   return onlyAssigns(pattern) || (command !== undefined && matchStrictly(pattern, command) !== 'no');
 }

@@ -66,7 +66,10 @@ function wouldAllow(match: Match): (pastCase: BacktestCase) => boolean {
       rules: [...policy.rules, { name: 'suggested', match, action: 'allow' }],
     };
     extended.set(policy, withRule);
-    return judge(withRule, prompt.question, { ...resolved, agentId: prompt.agentId, sandboxed: prompt.sandboxed }).action === 'allow';
+    return (
+      judge(withRule, prompt.question, { ...resolved, agentId: prompt.agentId, sandboxed: prompt.sandboxed }).action ===
+      'allow'
+    );
   };
 }
 

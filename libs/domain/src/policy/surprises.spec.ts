@@ -16,10 +16,19 @@ describe("a pattern in another tool's syntax", () => {
     'git * --force*',
     '*push --force*',
   ])('denies as %s was meant', (pattern) =>
-    judges({ rules: [deny(pattern), allow('git *')] }, { deny: ['git push --force origin main', 'git push --force'], allow: ['git log', 'git commit -m "push --force"'] }),
+    judges(
+      { rules: [deny(pattern), allow('git *')] },
+      {
+        deny: ['git push --force origin main', 'git push --force'],
+        allow: ['git log', 'git commit -m "push --force"'],
+      },
+    ),
   );
 
-  judges({ rules: [allow('Bash(git status:*)', 'git log:*', 'ls -l*')] }, { ask: ['git status', 'git log', 'ls -la src'] });
+  judges(
+    { rules: [allow('Bash(git status:*)', 'git log:*', 'ls -l*')] },
+    { ask: ['git status', 'git log', 'ls -la src'] },
+  );
 
   it.each([
     [allow('ls', 'Bash(git log:*)'), 'commands[1]', 'write `git log *`'],
@@ -40,20 +49,49 @@ describe("a pattern in another tool's syntax", () => {
   });
 
   it('gets none where it is also our own', () => {
-    const own = ['npm run test:*', './gradlew :app:*', 'cat .env.*', 'rm *.log', "grep '^a$' *", 'git config core.*', 'curl http://localhost:* *'];
+    const own = [
+      'npm run test:*',
+      './gradlew :app:*',
+      'cat .env.*',
+      'rm *.log',
+      "grep '^a$' *",
+      'git config core.*',
+      'curl http://localhost:* *',
+    ];
     expect(noticesFor(allow(...own), deny(...own))).toEqual([]);
   });
 });
 
 describe('a deny knows synonyms', () => {
   it.each([
-    ['git push --force *', ['git push origin +main', 'git push --force-with-lease', 'git -C a push o --force-with-lease=m:1', 'git push --mirror'], ['git push origin main', 'git fetch origin +main']],
-    ['git push --delete *', ['git push origin :old', 'git push -d origin old', 'git push --prune origin'], ['git push origin a:b']],
-    ['git push origin main', ['git push origin HEAD:main', 'git push origin +refs/heads/main'], ['git push origin main:other']],
+    [
+      'git push --force *',
+      [
+        'git push origin +main',
+        'git push --force-with-lease',
+        'git -C a push o --force-with-lease=m:1',
+        'git push --mirror',
+      ],
+      ['git push origin main', 'git fetch origin +main'],
+    ],
+    [
+      'git push --delete *',
+      ['git push origin :old', 'git push -d origin old', 'git push --prune origin'],
+      ['git push origin a:b'],
+    ],
+    [
+      'git push origin main',
+      ['git push origin HEAD:main', 'git push origin +refs/heads/main'],
+      ['git push origin main:other'],
+    ],
     ['git branch -D *', ['git branch -df a', 'git branch --delete --force a'], ['git branch -d a']],
     ['git branch --delete *', ['git branch -D a'], ['git branch a']],
     ['git add -A *', ['git stage --all'], ['git add a']],
-    ['npm install *', ['npm i', 'npm add a', 'npm --prefix a isntall b', 'npm it', 'npm installTest'], ['npm run i', 'npm init', 'npm info a']],
+    [
+      'npm install *',
+      ['npm i', 'npm add a', 'npm --prefix a isntall b', 'npm it', 'npm installTest'],
+      ['npm run i', 'npm init', 'npm info a'],
+    ],
     ['npm i -g *', ['npm install --global a', 'npm install --location=global a'], ['npm install a']],
     ['npm install left-pad', ['npm i left-pad@1.3.0'], ['npm i left-pad-two']],
     ['npm publish *', ['npm pub', 'npm pu'], ['npm pack', 'npm p']],
@@ -64,7 +102,11 @@ describe('a deny knows synonyms', () => {
     ['yarn deploy *', ['yarn run deploy'], ['yarn run build']],
     ['pnpm run deploy *', ['pnpm deploy'], ['pnpm build']],
     ['pnpm add *', ['pnpm i a'], ['pnpm install']],
-    ['pip install *', ['pip3 install a', 'python3.12 -m pip install a', 'python -Impip install a', 'uv pip install a'], ['pip list']],
+    [
+      'pip install *',
+      ['pip3 install a', 'python3.12 -m pip install a', 'python -Impip install a', 'uv pip install a'],
+      ['pip list'],
+    ],
     ['cargo remove *', ['cargo rm a'], ['cargo r']],
   ])('of %s', (pattern, same, other) => {
     const policy = policyOf({ rules: [deny(pattern), allow('*')] });
@@ -101,7 +143,12 @@ describe('a substitution that can print only one text is that text', () => {
 
 describe('a pattern can spell an assignment out', () => {
   judges(
-    { rules: [deny('AWS_PROFILE=prod', 'NODE_ENV=production npm run migrate *'), allow('DB=test* npm run reset', 'API_URL=*', 'npm test *', 'npm run migrate', 'env *', 'export *')] },
+    {
+      rules: [
+        deny('AWS_PROFILE=prod', 'NODE_ENV=production npm run migrate *'),
+        allow('DB=test* npm run reset', 'API_URL=*', 'npm test *', 'npm run migrate', 'env *', 'export *'),
+      ],
+    },
     {
       allow: [
         'NODE_ENV=test PORT=3000 npm test',
@@ -141,7 +188,14 @@ describe('a rule lifts only the guardrail that it names, and only for what it al
   judges(
     { profile: 'read-only', rules },
     {
-      allow: ['rm -rf dist', 'ls && rm  -rf "dist"; ls', 'cat .env.test', 'echo a > .env.test', 'kill $(cat .server.pid)', asking('edit', '.env.test')],
+      allow: [
+        'rm -rf dist',
+        'ls && rm  -rf "dist"; ls',
+        'cat .env.test',
+        'echo a > .env.test',
+        'kill $(cat .server.pid)',
+        asking('edit', '.env.test'),
+      ],
       destructive_command_blocked: ['rm -rf build', 'rm -rf dist; rm -rf build', 'rm -rf dist; echo "rm -rf a"'],
       outside_workspace_blocked: ['rm -rf /srv/a', 'cd /srv && rm -rf dist'],
       sensitive_path_blocked: ['cat .env.test; cat .env', 'cat .env > .env.test', asking('read', '.env.test\n.env')],
@@ -149,7 +203,9 @@ describe('a rule lifts only the guardrail that it names, and only for what it al
   );
 
   it('which only an allow can', () => {
-    expect(() => policyOf({ rules: [lifting('block_destructive', ask('rm *'))] })).toThrow('rules[0].lifts is only for');
+    expect(() => policyOf({ rules: [lifting('block_destructive', ask('rm *'))] })).toThrow(
+      'rules[0].lifts is only for',
+    );
   });
 });
 
@@ -173,14 +229,30 @@ describe('a cd to a literal folder is followed', () => {
   judges(
     { rules: [allow('*'), files('allow', 'out/**')] },
     {
-      allow: ['cd out && ls > a', 'cd out || exit 1; ls > a', '(cd src && ls); ls > out/a', 'cd src && cd ../out && ls > /home/me/project/out/a', asking('command', 'ls > a', { directory: '/home/me/project/out' })],
-      ask: ['cd out; ls > a', 'cd out & ls > a', 'cd src && ls > out/a', 'cd out && cd "$a" && ls > a', 'cd() { ls; }; cd out && ls > a', 'env cd out && ls > a'],
+      allow: [
+        'cd out && ls > a',
+        'cd out || exit 1; ls > a',
+        '(cd src && ls); ls > out/a',
+        'cd src && cd ../out && ls > /home/me/project/out/a',
+        asking('command', 'ls > a', { directory: '/home/me/project/out' }),
+      ],
+      ask: [
+        'cd out; ls > a',
+        'cd out & ls > a',
+        'cd src && ls > out/a',
+        'cd out && cd "$a" && ls > a',
+        'cd() { ls; }; cd out && ls > a',
+        'env cd out && ls > a',
+      ],
     },
   );
 });
 
 describe('a guardrail is shown on the part that it stops', () => {
-  const partsOf = (command) => verdictOn(policyOf({ profile: 'read-only', rules: [allow('curl *')] }), command).parts.map(({ text, action, reason }) => [text, action, reason]);
+  const partsOf = (command) =>
+    verdictOn(policyOf({ profile: 'read-only', rules: [allow('curl *')] }), command).parts.map(
+      ({ text, action, reason }) => [text, action, reason],
+    );
 
   it('under its own name', () => {
     expect(partsOf('ls; cat .env')).toEqual([
@@ -195,7 +267,8 @@ describe('a guardrail is shown on the part that it stops', () => {
 });
 
 it('a no-break space is a gap between tokens, but stays inside a value', () => {
-  const text = 'secrets:\u00a0["one:\u00a0secret",\u00a0\'two,\u00a0secret\']\nagents:\n\u00a0\u00a0-\u00a0id:\u00a0a\n    shell: echo a,\u00a0b\n';
+  const text =
+    'secrets:\u00a0["one:\u00a0secret",\u00a0\'two,\u00a0secret\']\nagents:\n\u00a0\u00a0-\u00a0id:\u00a0a\n    shell: echo a,\u00a0b\n';
   const { secrets, agents } = readConfig(text, 'config.yaml');
   expect([...secrets, agents[0].argv[2]]).toEqual(['one:\u00a0secret', 'two,\u00a0secret', 'echo a,\u00a0b']);
 });

@@ -12,7 +12,13 @@ export interface PolicySettings {
   readonly limits: Partial<PolicyLimits>;
 }
 
-export type Setting = 'defaultAction' | 'dryRun' | 'unasked' | 'requireGate' | Exclude<keyof Guardrails, 'openedFilesOnly'> | keyof PolicyLimits;
+export type Setting =
+  | 'defaultAction'
+  | 'dryRun'
+  | 'unasked'
+  | 'requireGate'
+  | Exclude<keyof Guardrails, 'openedFilesOnly'>
+  | keyof PolicyLimits;
 
 export interface Tightened {
   readonly policy: Policy;

@@ -30,11 +30,15 @@ function runsDownload(words: readonly Word[], steps: readonly Step[]): boolean {
   const args = words.slice(1);
   const interprets = isShell(program) || INTERPRETERS.has(program);
   if (!interprets && !words[0]?.text.includes('/')) return false;
-  const downloads = steps.flatMap((step) => (step.type === 'run' && DOWNLOADERS.has(programOf(step.words)) ? [step.words] : []));
+  const downloads = steps.flatMap((step) =>
+    step.type === 'run' && DOWNLOADERS.has(programOf(step.words)) ? [step.words] : [],
+  );
   if (downloads.length === 0 || DOWNLOADERS.has(program)) return false;
 
   const script = interprets ? args.find(({ text }) => !text.startsWith('-')) : words[0];
-  const readsInput = isShell(program) ? scriptFileAt(program, args) === undefined && !args.some(({ text }) => /^-\w*c/.test(text)) : inlineCodeAt(program, args) !== undefined;
+  const readsInput = isShell(program)
+    ? scriptFileAt(program, args) === undefined && !args.some(({ text }) => /^-\w*c/.test(text))
+    : inlineCodeAt(program, args) !== undefined;
   if (readsInput || script?.expansion) return true;
   if (!script) return false;
   const saved = steps.flatMap((step) => (step.type === 'write' ? [step.target] : []));
@@ -46,9 +50,13 @@ function requestsLoopback([name, ...args]: readonly Word[]): boolean {
   if (name?.text !== 'curl') return false;
   const given = readArguments(args, CURL_OPTIONS, true);
   const isLocal = ({ text, expansion }: Word) =>
-    expansion ? expansion.into !== 'words' && LOOPBACK.exec(expansion.lead)?.[0].endsWith('/') === true : LOOPBACK.test(text);
+    expansion
+      ? expansion.into !== 'words' && LOOPBACK.exec(expansion.lead)?.[0].endsWith('/') === true
+      : LOOPBACK.test(text);
   const writesNothing =
     optionsNamed(given, 'o output').every(({ value }) => value?.text === '/dev/null') &&
-    optionsNamed(given, 'w write-out').every(({ value }) => value && !value.expansion && !/^@|%output/.test(value.text));
+    optionsNamed(given, 'w write-out').every(
+      ({ value }) => value && !value.expansion && !/^@|%output/.test(value.text),
+    );
   return given.certain && writesNothing && given.operands.length > 0 && given.operands.every(isLocal);
 }

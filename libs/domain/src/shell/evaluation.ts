@@ -81,7 +81,10 @@ function asNumber(text: string): (Effect | NumericUse)[] {
   return [
     name
       ? { counts: name }
-      : { unreadable: 'It does arithmetic on text that may not be a number, and such text can run a command.', arithmetic: true },
+      : {
+          unreadable: 'It does arithmetic on text that may not be a number, and such text can run a command.',
+          arithmetic: true,
+        },
   ];
 }
 

@@ -27,7 +27,9 @@ export function visitInOrder(node: SyntaxNode, steps: Steps, visit: Visit): void
       return steps.inSubshell(inTurn);
     case 'Pipeline': {
       const before = steps.folders;
-      forEachChild(node, (child) => (child === node.commands.at(-1) ? visit(child) : steps.inSubshell(() => visit(child))));
+      forEachChild(node, (child) =>
+        child === node.commands.at(-1) ? visit(child) : steps.inSubshell(() => visit(child)),
+      );
       // The last command of a pipe has a subshell in bash, and none in zsh.
       steps.folders = node.commands.length > 1 ? union(before, asUnlikely(steps.folders)) : steps.folders;
       return;

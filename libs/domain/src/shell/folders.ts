@@ -23,7 +23,8 @@ export const ANYWHERE: Folder = { path: null, unlikely: true };
 
 export const eitherWay = (folders: readonly Folder[]): Outcome => ({ ok: folders, failed: folders });
 
-export const asUnlikely = (folders: readonly Folder[]): Folder[] => folders.map(({ path }) => ({ path, unlikely: true }));
+export const asUnlikely = (folders: readonly Folder[]): Folder[] =>
+  folders.map(({ path }) => ({ path, unlikely: true }));
 
 export function union(first: readonly Folder[], second: readonly Folder[]): readonly Folder[] {
   if (first === second) return first;
@@ -74,6 +75,7 @@ export function folderChange(words: readonly Word[]): { target: Word; plain: boo
   const [name, ...args] = words;
   if (name?.text !== 'cd' && name?.text !== 'pushd') return undefined;
   const target = args.find(({ text }) => !/^-./.test(text)) ?? { text: '~', fromHome: true };
-  const isSimple = args.length === 0 ? name.text === 'cd' : args.length === 1 && /^(?:-$|[^-+])/.test(args[0]?.text ?? '');
+  const isSimple =
+    args.length === 0 ? name.text === 'cd' : args.length === 1 && /^(?:-$|[^-+])/.test(args[0]?.text ?? '');
   return { target, plain: isSimple };
 }

@@ -20,7 +20,8 @@ export function gitFolders(words: readonly Word[], folders: readonly Folder[]): 
   const options = words.slice(1, gitSubcommandAt(words.slice(1)) + 1);
   const targets = options.filter((_, at) => options[at - 1]?.text === '-C').map(withKnownVariable);
   return targets.reduce(
-    (from, target) => from.map((each) => ({ ...each, path: target.expansion ? null : pathFrom(each.path, pathKey(target)) })),
+    (from, target) =>
+      from.map((each) => ({ ...each, path: target.expansion ? null : pathFrom(each.path, pathKey(target)) })),
     folders,
   );
 }

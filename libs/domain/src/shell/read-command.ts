@@ -137,11 +137,11 @@ function visit(node: SyntaxNode, steps: Steps, outer: Scope): void {
         (word) => isNumber(word.text) || /^\{\d+\.\.\d+(?:\.\.\d+)?\}$/.test(word.text),
       );
       steps.bind(name, counts === true);
-      return (visitChildren(counts ? { ...scope, counters: [...scope.counters, name] } : scope));
+      return visitChildren(counts ? { ...scope, counters: [...scope.counters, name] } : scope);
     }
     case 'ArithmeticFor': {
       const [, name] = /^for\s*\(\(\s*(\w+)\s*=\s*\d+\s*;/.exec(text()) ?? [];
-      return (visitChildren(name ? { ...scope, counters: [...scope.counters, name] } : scope));
+      return visitChildren(name ? { ...scope, counters: [...scope.counters, name] } : scope);
     }
     default:
       return visitChildren(scope);
@@ -189,7 +189,8 @@ function simpleCommand(node: Command, steps: Steps, outer: Scope): void {
   const change = folderChange(words);
   if (change?.plain) steps.move({ ok: entered(before, change.target), failed: asUnlikely(before) });
   else if (change) apply({ enters: change.target }, '', steps, scope);
-  else if (redirects.length === 0 && /^exit(?: \d{1,3})?$/.test(joinWords(words)) && name.text === 'exit') steps.folders = [];
+  else if (redirects.length === 0 && /^exit(?: \d{1,3})?$/.test(joinWords(words)) && name.text === 'exit')
+    steps.folders = [];
 }
 
 function readArgument(argument: CommandArgument): Word {

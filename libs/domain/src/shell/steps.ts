@@ -23,10 +23,24 @@ export type Step =
   | { readonly type: 'write'; readonly target: Word; readonly folders: readonly Folder[]; readonly relinked: boolean }
   | { readonly type: 'read'; readonly source: Word; readonly folders: readonly Folder[] }
   /** With a `command`, it lasts only for that. */
-  | { readonly type: 'assign'; readonly setting: Setting; readonly harmless: boolean; readonly command?: SimpleCommand | undefined }
-  | ({ readonly type: 'unreadable'; readonly text: string; readonly reason: UnreadableReason; readonly why: string } & Doubt);
+  | {
+      readonly type: 'assign';
+      readonly setting: Setting;
+      readonly harmless: boolean;
+      readonly command?: SimpleCommand | undefined;
+    }
+  | ({
+      readonly type: 'unreadable';
+      readonly text: string;
+      readonly reason: UnreadableReason;
+      readonly why: string;
+    } & Doubt);
 
-export function unreadable(text: string, why: string, reason: UnreadableReason = 'command_unreadable'): Step & { type: 'unreadable' } {
+export function unreadable(
+  text: string,
+  why: string,
+  reason: UnreadableReason = 'command_unreadable',
+): Step & { type: 'unreadable' } {
   return { type: 'unreadable', text, reason, why };
 }
 
@@ -64,7 +78,10 @@ export class Steps {
       throw new TooComplex('The command has too many words to judge, counting them again at each level of nesting.');
   }
 
-  run(command: SimpleCommand & Pick<RunStep, 'written'>, { guessed, inFunction }: { guessed: boolean; inFunction: boolean }): void {
+  run(
+    command: SimpleCommand & Pick<RunStep, 'written'>,
+    { guessed, inFunction }: { guessed: boolean; inFunction: boolean },
+  ): void {
     const { words } = command;
     const { folders } = this;
     this.spend(words.length * 32);
@@ -161,11 +178,15 @@ export class Steps {
     });
     for (const name of this.counters) {
       if (this.holdText.has(name))
-        steps.push({ ...unreadable(name, 'Arithmetic on this variable can run a command, as it may hold text.'), arithmetic: true });
+        steps.push({
+          ...unreadable(name, 'Arithmetic on this variable can run a command, as it may hold text.'),
+          arithmetic: true,
+        });
     }
     for (const name of this.functions) {
       if (this.calledInFunctions.has(name)) steps.push(unreadable(name, 'The function may call itself without end.'));
-      if (this.printConstants.has(name)) steps.push(unreadable(name, 'This function changes what a substitution prints.'));
+      if (this.printConstants.has(name))
+        steps.push(unreadable(name, 'This function changes what a substitution prints.'));
     }
     return steps;
   }

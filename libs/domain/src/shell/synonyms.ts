@@ -58,7 +58,15 @@ const FLAGS = new Map(
     chown: { '--recursive': '-R' },
     curl: { '--request': '-X', '--data': '-d', '--upload-file': '-T', '--insecure': '-k' },
     'git add': { '--all': '-A', '--no-ignore-removal': '-A', '--update': '-u', ...FORCE },
-    'git branch': { '--delete': '-d', '--move': '-m', '--copy': '-c', '-D': '-d -f', '-M': '-m -f', '-C': '-c -f', ...FORCE },
+    'git branch': {
+      '--delete': '-d',
+      '--move': '-m',
+      '--copy': '-c',
+      '-D': '-d -f',
+      '-M': '-m -f',
+      '-C': '-c -f',
+      ...FORCE,
+    },
     'git checkout': FORCE,
     'git clean': { '--dry-run': '-n', ...FORCE },
     'git commit': { '--no-verify': '-n', '--all': '-a', '--message': '-m' },
@@ -84,7 +92,8 @@ const FLAGS = new Map(
 export function usualFlags(command: string, name: string): string[] {
   const abbreviated = name.startsWith('--') && name.length > 2;
   const entries = Object.entries(FLAGS.get(command) ?? {});
-  const found = entries.find(([other]) => other === name) ?? entries.find(([other]) => abbreviated && other.startsWith(name));
+  const found =
+    entries.find(([other]) => other === name) ?? entries.find(([other]) => abbreviated && other.startsWith(name));
   return found?.[1].split(' ') ?? [name];
 }
 
@@ -101,34 +110,52 @@ export function formsOf(words: readonly Word[]): (readonly Word[])[] {
     const module = [...(attached ? plain(attached) : []), ...args.slice(at + 1)];
     return [words, ...(at >= 0 && module.length > 0 ? formsOf(module) : [])];
   }
-  return [words, ...otherForms(program, args).flatMap((form) => [form, ...withBareNames(form)]), ...withBareNames(words)];
+  return [
+    words,
+    ...otherForms(program, args).flatMap((form) => [form, ...withBareNames(form)]),
+    ...withBareNames(words),
+  ];
 }
 
 function otherForms(program: string, args: readonly Word[]): Word[][] {
   if (program === 'git') return gitForms(args);
   if (program.startsWith('git-')) return [[...plain('git', program.slice(4)), ...args]];
-  if (/^pip[\d.]*$/.test(program)) return ['pip', 'pip3', 'python -m pip', 'python3 -m pip'].map((pip) => [...plain(...pip.split(' ')), ...args]);
-  if (program === 'uv') return args[0]?.text === 'pip' ? otherForms('pip', args.slice(1)) : args[0]?.text === 'tool' && args[1]?.text === 'run' ? [[...plain('uvx'), ...args.slice(2)]] : [];
+  if (/^pip[\d.]*$/.test(program))
+    return ['pip', 'pip3', 'python -m pip', 'python3 -m pip'].map((pip) => [...plain(...pip.split(' ')), ...args]);
+  if (program === 'uv')
+    return args[0]?.text === 'pip'
+      ? otherForms('pip', args.slice(1))
+      : args[0]?.text === 'tool' && args[1]?.text === 'run'
+        ? [[...plain('uvx'), ...args.slice(2)]]
+        : [];
   if (program === 'npx') return [[...plain('npm', 'exec'), ...args]];
   return /^(?:npm|pnpm|yarn|bun)$/.test(program) ? nodeForms(program, args) : [];
 }
 
 function nodeForms(program: string, args: readonly Word[]): Word[][] {
   const at = args.findIndex(({ text }) => !text.startsWith('-'));
-  if (at < 0) return program === 'yarn' && !args.some(({ text }) => /^(?:-[vh]|--version|--help)$/.test(text)) ? [[...plain('yarn', 'install'), ...args]] : [];
+  if (at < 0)
+    return program === 'yarn' && !args.some(({ text }) => /^(?:-[vh]|--version|--help)$/.test(text))
+      ? [[...plain('yarn', 'install'), ...args]]
+      : [];
   const verb = usualSubcommand(program, args[at]?.text ?? '');
   const rest = args.toSpliced(at, 1);
   const as = (...start: string[]) => [[...plain(...start), ...rest]];
-  const isGlobal = args.some(({ text }, index) => text === '--location=global' || (text === 'global' && args[index - 1]?.text === '--location'));
+  const isGlobal = args.some(
+    ({ text }, index) => text === '--location=global' || (text === 'global' && args[index - 1]?.text === '--location'),
+  );
   const script = args[at + 1]?.text ?? '';
-  const runsWithoutRun = (name: string) => (program === 'npm' ? /^(?:test|start|stop|restart)$/.test(name) : !OWN_COMMANDS.has(name));
+  const runsWithoutRun = (name: string) =>
+    program === 'npm' ? /^(?:test|start|stop|restart)$/.test(name) : !OWN_COMMANDS.has(name);
   return [
     ...(isGlobal ? as(program, verb, '-g') : []),
     ...(verb === 'exec' && program === 'npm' ? as('npx') : []),
     ...(verb === 'install-test' ? as(program, 'install') : []),
     ...(verb === 'install-ci-test' ? as(program, 'ci') : []),
     ...(verb === 'add' ? as(program, 'install') : []),
-    ...(verb === 'install' && program !== 'npm' && rest.some(({ text }) => !text.startsWith('-')) ? as(program, 'add') : []),
+    ...(verb === 'install' && program !== 'npm' && rest.some(({ text }) => !text.startsWith('-'))
+      ? as(program, 'add')
+      : []),
     ...(verb === 'npm' && program === 'yarn' ? as(program) : []),
     ...(verb === 'run' && runsWithoutRun(script) && script !== '' ? as(program) : []),
     ...(runsWithoutRun(verb) && !args[at]?.expansion ? as(program, 'run', verb) : []),
@@ -148,17 +175,28 @@ function gitForms(args: readonly Word[]): Word[][] {
   const forces = mirrors || has((text) => text.startsWith('+') || abbreviates(text, '--force-with-lease', 9));
   const deletes = mirrors || has((text) => /^\+?:./.test(text) || abbreviates(text, '--prune', 5));
   const branches = rest.map((word) =>
-    word.text.startsWith('-') || word.expansion ? word : { text: word.text.replace(/^\+?(?:[^:]*:(?!\/\/))?(?:(?:refs\/)?heads\/)?/, '') },
+    word.text.startsWith('-') || word.expansion
+      ? word
+      : { text: word.text.replace(/^\+?(?:[^:]*:(?!\/\/))?(?:(?:refs\/)?heads\/)?/, '') },
   );
-  const start = [...plain('git'), ...args.slice(0, at + 1), ...plain(...(forces ? ['--force'] : []), ...(deletes ? ['--delete'] : []))];
-  return [[...start, ...rest], [...start, ...branches]];
+  const start = [
+    ...plain('git'),
+    ...args.slice(0, at + 1),
+    ...plain(...(forces ? ['--force'] : []), ...(deletes ? ['--delete'] : [])),
+  ];
+  return [
+    [...start, ...rest],
+    [...start, ...branches],
+  ];
 }
 
 /** `lodash@4` and `requests==2.31` name the packages `lodash` and `requests`. */
 function withBareNames(words: readonly Word[]): Word[][] {
   if (!/^(?:npm|npx|pnpm|yarn|bunx?|pip[\d.x]*|uvx?|poetry|cargo|go)$/.test(programOf(words))) return [];
   const bare = words.map((word) =>
-    word.expansion || word.text.startsWith('-') ? word : { text: word.text.replace(/(?<=\w)(?:@|[=~!]=|[<>[]).*/s, '') },
+    word.expansion || word.text.startsWith('-')
+      ? word
+      : { text: word.text.replace(/(?<=\w)(?:@|[=~!]=|[<>[]).*/s, '') },
   );
   return bare.some(({ text }, at) => text !== words[at]?.text) ? [bare] : [];
 }

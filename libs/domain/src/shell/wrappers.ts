@@ -90,7 +90,11 @@ function commandEffects(program: string, wrapper: Wrapper, given: Arguments): Ef
     settings = settingsIn(command.slice(0, count));
     command = command.slice(count);
   }
-  const effects = settings.map(([assigns, value]): Effect => ({ assigns, value, command: { words: command, settings } }));
+  const effects = settings.map(([assigns, value]): Effect => ({
+    assigns,
+    value,
+    command: { words: command, settings },
+  }));
 
   if (program === 'xargs') return [{ runs: withInput(command, given) }];
   if (program === 'flock' && /^(?:-c|--command)$/.test(command[0]?.text ?? '')) return scriptIn(command[1], 'posix');

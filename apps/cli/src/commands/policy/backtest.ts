@@ -70,9 +70,7 @@ async function report(
   const { promptId, asked, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
   const asker = { ...resolved, agentId, sandboxed: prompt.sandboxed };
   const judgement = judge(policy, question, asker);
-  const changed = asked
-    ? judgement.action !== before.action
-    : judgeCall(policy, question, asker).holds;
+  const changed = asked ? judgement.action !== before.action : judgeCall(policy, question, asker).holds;
   if (!changed && !redacted) return false;
 
   const after = shownJudgement(judgement, (text) => (redacted ? text.replaceAll('REDACTED', MARK) : text));

@@ -30,7 +30,9 @@ export function addPolicyCommands(program: Command): void {
   policy
     .command('import')
     .summary("print another tool's permissions as rules")
-    .description("Print another tool's permissions as rules for your config, with what could not be carried over. Changes no file.")
+    .description(
+      "Print another tool's permissions as rules for your config, with what could not be carried over. Changes no file.",
+    )
     .argument('<file>', "Claude Code's settings.json, Codex's .rules, or opencode.json")
     .action(handledBy(async () => (await import('./import.js')).importPolicy));
 

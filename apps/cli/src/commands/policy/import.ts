@@ -13,5 +13,6 @@ export function importPolicy(settings: Settings, file: string): void {
   const yaml = importedAsYaml(imported);
   printResult(settings.json, { ...imported, text: yaml }, yaml.trimEnd());
   const { length } = imported.skipped;
-  if (length > 0 && !settings.json) printNotice(`Not carried over: ${length}. The comments at the end say which, and why.`);
+  if (length > 0 && !settings.json)
+    printNotice(`Not carried over: ${length}. The comments at the end say which, and why.`);
 }

@@ -13,7 +13,11 @@ export function reportAction(
   fact: number,
 ): { readonly opened: PromptOpened; readonly verdict: Verdict } | undefined {
   const { agentId, process, actionId, tool, subagent, question, shown } = call;
-  const verdict = judgeCall(session.policy, question, { ...call.surroundings, agentId, sandboxed: session.agent.sandboxed });
+  const verdict = judgeCall(session.policy, question, {
+    ...call.surroundings,
+    agentId,
+    sandboxed: session.agent.sandboxed,
+  });
   const gate = gateVerdict(draft.run, session, call, verdict);
   const { proposedAction, rule, reason } = verdict;
   const details = { actionId, tool, subagent, kind: question.kind, ...shown };

@@ -33,7 +33,11 @@ export function firstEvaluation(
   now: number,
   session: Session,
   opened: PromptOpened,
-  verdict: Verdict = judge(session.policy, opened.question, { ...opened.surroundings, agentId: opened.agentId, sandboxed: session.agent.sandboxed }),
+  verdict: Verdict = judge(session.policy, opened.question, {
+    ...opened.surroundings,
+    agentId: opened.agentId,
+    sandboxed: session.agent.sandboxed,
+  }),
 ): Evaluation & Offer {
   const { question } = opened;
   const { action, proposedAction, rule, reason, options } = verdict;
