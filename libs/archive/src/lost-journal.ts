@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { RUN_ID } from '#domain/ids';
 import { type JournalReader, JournalRefused } from '#journal';
-import { isJournalUrl } from '#journal/open';
 import type { DataFolder } from '#platform/data-folder';
 import { ignoringErrors } from '#platform/errors';
 import { custodyEntries } from './custody.js';
@@ -32,7 +31,7 @@ export function refusalIfMissing(data: DataFolder, where: string): JournalRefuse
   if (!wasUsed || left.length === 0) return undefined;
   return new JournalRefused(
     'journal_lost',
-    `The journal ${isJournalUrl(where) ? 'on the server' : where} is empty or missing, but ${data.path} has files ` +
+    `The journal ${isAbsolute(where) ? where : 'on the server'} is empty or missing, but ${data.path} has files ` +
       'of its runs. Put it back, or use `belay restore` with a backup. To go on without those runs, move ' +
       `${left.join(' and ')} away, or choose another folder with --data.`,
   );
