@@ -53,6 +53,24 @@ it.each(PROGRAMS)('$file reads the answers that the journal has for it, and noth
   expect(dataOf('PromptDetected').filter(({ notTakenOf }) => notTakenOf)).toEqual([]);
 });
 
+it('gives no Enter to a program that may have acted on the key, and lets a person give it', async () => {
+  const script = `
+    let line = '';
+    setInterval(() => {}, 200);
+    process.stdout.write('Keep going? [y/N] ');
+    process.stdin.setRawMode(true).on('data', (key) => {
+      fs.writeFileSync('asked', (line += key));
+      process.stdout.write(key);
+    });`;
+  const runId = await user.start(['node', '-e', script], policy);
+  const again = await user.prompt(runId);
+  expect(again).toMatchObject({ decisions: [], takesText: true, evaluation: { reason: 'answer_not_taken' } });
+  expect(user.file('asked')).toBe('y');
+  expect((await user.json('answer', again.id, '--enter')).items).toMatchObject([{ outcome: 'applied' }]);
+  await until('the Enter', () => user.file('asked') === 'y\r');
+  await user.json('end', runId);
+});
+
 it('writes nothing behind a reply that a program has read into its line, and says why', async () => {
   const script = String.raw`stty -icanon -echo; printf '\033[c'; sleep 1; read -p 'Drop all? [Y/n] ' a; : >dropped`;
   const runId = await user.script(script, policy);

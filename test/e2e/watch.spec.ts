@@ -68,6 +68,19 @@ it('answers nothing that has just come, with a key that is held down, or from a 
   expect(user.file('held')).toBe('n\nn\n');
 });
 
+it('presses only Enter, at a pause and for a default', async () => {
+  const { runId } = await launch(
+    user,
+    'read -p "Press Enter to continue..." a; read -p "Name: " b; echo "<$a$b>" >entered',
+  );
+  await watch().shows('Press Enter');
+  await press('a', shown('Allowed'));
+  await terminal.shows('│ Name:');
+  await press('e', shown('Answered'));
+  await untilEnded(user, runId);
+  expect(user.file('entered')).toBe('<>\n');
+});
+
 it('masks a credential, and keeps what is typed at a prompt that has gone from the next', async () => {
   const script = `read -r -s -p "Password: "; echo; read -r -s -p "Passphrase: "; echo "$REPLY" > typed`;
   const { runId } = await launch(user, script);

@@ -22,7 +22,8 @@ const MESSAGES = {
     'It is not known whether a write reached the agent, so its session is frozen. Do not send it again. `belay forensics` shows what is known, and how to end the freeze.',
   delivery_unknown: 'No delivery with that id is uncertain. `belay status` lists those that are.',
   deny_only: 'The policy denies this request, so it can only be denied. Use `belay deny`.',
-  empty_decision: "A blank answer would pick the prompt's default, so it is not sent. Type the answer out.",
+  empty_decision:
+    "A blank answer would pick the prompt's default, so it is not sent. Type the answer out, or press only Enter with `belay answer ID --enter`.",
   forbidden: 'The Origin or Host header of this request is not one that the server accepts.',
   hand_held: 'Someone else holds this terminal. Wait until they release it, or ask them for it in the web app.',
   hand_not_requested: 'That request for the terminal is no longer open.',

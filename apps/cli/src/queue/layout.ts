@@ -129,6 +129,7 @@ function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
 function keyRows({ selected, inFull, typing, coversAgent }: QueueState, cols: number): Row[] {
   const offered = selected ? answersTo(selected) : [];
   const answers = offered.map((answer) => `${answer.charAt(0)} ${answer}`);
+  if (offered.includes('type')) answers.push('e only Enter');
   if (offered.includes('deny')) answers.push('r deny with a reason');
   const moves = inFull ? ['↑↓ scroll', 'Esc back'] : ['↑↓ move', 'Enter show all'];
   const leave = !coversAgent ? ['q quit'] : inFull ? [] : ['Esc put aside (Ctrl-\\ brings it back)'];

@@ -15,7 +15,14 @@ import { startChoosing, typedAnswer } from './typed-answer.js';
 
 /** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
-const ANSWERS: Readonly<Record<string, AnswerKind>> = { a: 'allow', c: 'choose', d: 'deny', r: 'deny', t: 'type' };
+const ANSWERS: Readonly<Record<string, AnswerKind>> = {
+  a: 'allow',
+  c: 'choose',
+  d: 'deny',
+  e: 'type',
+  r: 'deny',
+  t: 'type',
+};
 
 /** The queue in front of one person: what is selected, what they have had time to see, and what their keys do. */
 export class QueueController {
@@ -129,6 +136,7 @@ export class QueueController {
     this.notice = undefined;
     const { id: to, kind, menu } = selected.prompt;
     if (answer === 'choose') this.typing = menu && { to, ...startChoosing(menu) };
+    else if (name === 'e') void this.send(selected, { enter: true });
     else if (answer === 'type') this.typing = { to, of: kind === 'credential' ? kind : 'answer', text: '' };
     else if (name === 'r') this.typing = { to, of: 'reason', text: '' };
     else void this.send(selected, { decision: answer });

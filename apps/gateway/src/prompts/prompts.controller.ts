@@ -46,16 +46,24 @@ export class PromptsController {
   async answer(
     @CurrentUser() { actor }: Caller,
     @Param() { id: promptId }: IdParams,
-    @Body() { decision, text, options, reason, receipt }: AnswerBody,
+    @Body() { decision, text, options, enter, reason, receipt }: AnswerBody,
   ) {
-    if ([decision, text, options].filter((given) => given !== undefined).length > 1) {
-      throw new Refusal('request_invalid', 'An answer has only one of a decision, a text, and options.');
+    if ([decision, text, options, enter].filter((given) => given !== undefined).length > 1) {
+      throw new Refusal('request_invalid', 'An answer has only one of a decision, a text, options, and Enter.');
     }
     const answer = decision ? { choice: decision } : options ? { options } : { text: text ?? '' };
     const isReceiptChecked = receipt !== undefined && decision !== 'deny';
     const whole = isReceiptChecked && (await this.wholeRequest(await this.backend.projector.prompt({ id: promptId })));
     const shown = whole && whole.receipt === receipt && { wasShownWhole: true };
-    const command = { type: 'Answer', actor, promptId, answer, words: reason, ...shown } as const;
+    const command = {
+      type: 'Answer',
+      actor,
+      promptId,
+      answer,
+      words: reason,
+      ...(enter && { isEnter: true }),
+      ...shown,
+    } as const;
     return this.commandAbout(promptId, 'decision_stale', command);
   }
 

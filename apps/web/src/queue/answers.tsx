@@ -82,6 +82,16 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
           onAnswer={(text) => void answer({ text }, 'Answered')}
         />
       )}
+      {takesText && decisions.length === 0 && (
+        <div className="choices">
+          <button
+            aria-disabled={!accepts('type')}
+            onClick={() => accepts('type') && void answer({ enter: true }, 'Answered')}
+          >
+            Press only Enter
+          </button>
+        </div>
+      )}
       <p className="delivering" role="status">
         {delivering && 'An answer is being written…'}
       </p>

@@ -103,12 +103,14 @@ export class PolicyBody {
   @Holds(ConfigText) readonly config!: ConfigText;
 }
 
-/** One of a decision, a text, and options. */
+/** One of a decision, a text, options, and Enter. */
 export class AnswerBody {
-  @ValidateIf(({ text, options }: AnswerBody) => typeof text !== 'string' && !options)
+  @ValidateIf(({ text, options, enter }: AnswerBody) => typeof text !== 'string' && !options && !enter)
   @IsIn(CHOICES)
   readonly decision?: Choice;
   @IsOptional() @IsString() readonly text?: string;
+  /** For a prompt that takes text: press only Enter, which a blank text does not do. */
+  @IsOptional() @IsIn([true]) readonly enter?: true;
   /** For a menu: the option to choose, or all that are to be ticked. Each is its number, from 1, or its label. */
   @IsOptional() @IsArray() @AreOptionNames() readonly options?: readonly (number | string)[];
   /** For a prompt that is `cut`: the receipt that came with all of it. */

@@ -36,6 +36,7 @@ export function addPromptCommands(program: Command): void {
     .description('type an answer to a prompt')
     .argument('<id>', 'from `belay prompts`', id)
     .argument('[text]', TEXT_ARGUMENT)
+    .option('--enter', 'press only Enter, to take a default or to finish a line')
     .exitOverride(hideUnknownOption)
     .action(handledBy(async () => (await import('./prompts.js')).answerWithText));
 }

@@ -42,7 +42,14 @@ export async function choose(settings: Settings, id: string, words: string[], { 
   return answerPrompt(settings, id, { options: words.map((word) => (menu ? numberOrLabel(menu, word) : word)) });
 }
 
-export async function answerWithText(settings: Settings, id: string, given: string | undefined): Promise<void> {
+export async function answerWithText(
+  settings: Settings,
+  id: string,
+  given: string | undefined,
+  { enter }: { enter?: true },
+): Promise<void> {
+  if (enter && given !== undefined) throw new Failure('usage', '--enter presses only Enter, so it takes no text.');
+  if (enter) return answerPrompt(settings, id, { enter });
   const text = await (await import('../typed-text.js')).typedText(given, 'answer_invalid');
   return answerPrompt(settings, id, { text });
 }
