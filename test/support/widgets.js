@@ -31,6 +31,7 @@ const LIBRARIES = {
       text: ask('text', { initial: 'vanilla' }),
       number: ask('number'),
       password: ask('password', { message: 'Password' }),
+      invisible: ask('invisible', { message: 'Password' }),
       unknown: ask('date'),
     };
   },

@@ -31,9 +31,11 @@ const CASES = {
   password: { asked: { kind: 'credential', takesText: true }, answer: { text: 'open sesame' }, gets: 'open sesame' },
 };
 
+CASES.invisible = CASES.password;
+
 const COMMON = ['select', 'select', 'described', 'wrapped', 'search', 'checkbox', 'text', 'password'];
 const LIBRARIES = {
-  prompts: [...COMMON, 'scrolling', 'toggle', 'confirm', 'number'],
+  prompts: [...COMMON, 'invisible', 'scrolling', 'toggle', 'confirm', 'number'],
   enquirer: [...COMMON, 'toggle', 'confirm', 'number'],
   inquirer: [...COMMON, 'scrolling', 'bounded', 'numbered', 'confirm', 'number'],
   clack: [...COMMON, 'scrolling', 'grouped', 'toggle', 'placeholder'],

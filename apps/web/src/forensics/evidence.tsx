@@ -7,7 +7,7 @@ import { ScreenText } from '../ui/screen-text.js';
 import { Section } from '../ui/section.js';
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
-const SENT = { allow: 'Allow', deny: 'Deny', ask: 'A typed answer' } as const;
+const SENT = { allow: 'Allow', deny: 'Deny', ask: 'A typed answer or an option' } as const;
 
 export function Evidence({ evidence }: Pick<Case, 'evidence'>) {
   const { decision, outcome, finding, resolution, ledger, screenBefore, screenAfter, noScreens, afterwards } = evidence;

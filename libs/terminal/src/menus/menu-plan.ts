@@ -143,7 +143,11 @@ function* fillIn(start: ScreenMenu, text: string): MenuPlan {
   // Anywhere but in the field, the letters of the text would be commands.
   if (menu.field?.text === undefined) return undefined;
   if (menu.field.text !== '') yield { keys: CLEAR_LINE, isShown: ({ field }) => field?.text === '' };
-  return yield { keys: text, pauseMs: ENTER_AFTER_MS, isShown: ({ field }) => echoes(field?.text ?? '', text) };
+  return yield {
+    keys: text,
+    pauseMs: ENTER_AFTER_MS,
+    isShown: ({ field }) => field?.mayShowNothing === true || echoes(field?.text ?? '', text),
+  };
 }
 
 /** A field may wrap the text, mask it, or show only its end. */

@@ -1,6 +1,6 @@
 import type { ScreenMenu, ScreenOption } from '../reading/menu-shape.js';
 import { flow } from '../reading/rows.js';
-import { isKeyHint, namesASecret } from '../reading/wording.js';
+import { isKeyHint, namesASecret, yesAndNo } from '../reading/wording.js';
 import type { View } from '../screen/view.js';
 import { optionList } from './option-list.js';
 import { ROW_KEYS, screenMenu } from './screen-menu.js';
@@ -26,7 +26,7 @@ export function questionMarkMenu(view: View): ScreenMenu | undefined {
   // A visible cursor further down belongs to whatever came after the question.
   if (cursor.visible && cursor.row >= (rest[0]?.row ?? Infinity)) return undefined;
   if (rest.length > 0) return list(first, rest, cursor.visible);
-  return (cursor.visible ? undefined : oneLine(first)) ?? field(first);
+  return (cursor.visible ? undefined : oneLine(first)) ?? field(first, cursor.visible);
 }
 
 function list(first: StyledLine, rest: readonly StyledLine[], hasCursor: boolean): ScreenMenu | undefined {
@@ -71,17 +71,17 @@ function oneLine(line: StyledLine): ScreenMenu | undefined {
   return screenMenu(heading, hasUnderline ? options : [], { isHeadingWhole, keys: ROW_KEYS });
 }
 
-/** Enquirer's text field, where the cursor does not mark the end of the question. A placeholder starts with a block. */
-function field(line: StyledLine): ScreenMenu | undefined {
+/** A text field after a delimiter. Its placeholder is grey, or starts with a block that stands for the cursor. */
+function field(line: StyledLine, hasCursor: boolean): ScreenMenu | undefined {
   const { heading, tail, isHeadingWhole } = headingOf([line]);
   const start = line.text.length - tail.length;
-  const isField = line.text.slice(0, start).trimEnd().endsWith(' ‣') && !ONE_KEY_CONFIRM.test(line.text);
-  if (!isField || namesASecret(heading)) return undefined;
-  const placeholder = line.styles.slice(start).findIndex(({ background }) => background >= 0);
-  return screenMenu(heading, [], {
-    isHeadingWhole,
-    field: { text: placeholder < 0 ? tail : tail.slice(0, placeholder) },
-  });
+  const placeholder = line.styles.slice(start).findIndex(({ background, grey }) => background >= 0 || grey);
+  const isField = hasCursor || (line.text.includes(' ‣') && !ONE_KEY_CONFIRM.test(line.text));
+  if (!isField || !/ [›‣] ?$/.test(line.text.slice(0, start)) || yesAndNo(line.text)) return undefined;
+  // Without colours, a placeholder cannot be told from text that was typed.
+  if (!line.styles[0]?.coloured) return undefined;
+  const text = placeholder < 0 ? tail : tail.slice(0, placeholder);
+  return screenMenu(heading, [], { isHeadingWhole, field: { text, mayShowNothing: namesASecret(heading) } });
 }
 
 /** The question ends at the library's own delimiter, which unlike the question is not bold. */

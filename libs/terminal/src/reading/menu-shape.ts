@@ -19,6 +19,8 @@ export interface MenuKeys {
 export interface TextField {
   /** What it holds, without any placeholder. Undefined until it is opened. */
   readonly text: string | undefined;
+  /** It is for a secret, of which not even a mask may be drawn. */
+  readonly mayShowNothing?: boolean;
   /** The key that opens it, once its option is selected. */
   readonly opensWith?: string;
 }

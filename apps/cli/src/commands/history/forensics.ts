@@ -80,7 +80,7 @@ function inWords({ deliveryId, agentId, verdict, restsOn, because, next, evidenc
 }
 
 function decisionInWords({ decision: { decision, actor, rule, reason, seq, at } }: Evidence): string {
-  const what = decision === null ? 'a line' : decision === 'ask' ? 'typed text' : decision;
+  const what = decision === null ? 'a line' : decision === 'ask' ? 'typed text or an option' : decision;
   const who = actor ?? (rule === null ? 'the policy' : `the policy (${rule})`);
   const why = actor === null && rule === null && reason ? `. ${reasonInWords(reason)}` : '';
   return displayText(`${what} by ${who}, event ${seq}, ${at}${why}`, 400);
