@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
+import { oidc } from './oidc-settings.js';
 import { text } from './values.js';
 
 const origin = text
@@ -18,5 +19,6 @@ export const gateway = z
     other_urls: z.array(origin).describe('Other names that it is reached by, such as that of a tunnel.'),
     tls: z.strictObject({ cert: text, key: text }).describe('PEM files.'),
     viewers_see_terminals: z.boolean().describe('Opens terminals, screens, replays and events to viewers.'),
+    oidc,
   })
   .partial();

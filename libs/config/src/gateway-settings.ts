@@ -1,3 +1,15 @@
+import type { ClaimRules } from '#domain/people';
+
+export interface OidcSettings extends ClaimRules {
+  readonly issuer: string;
+  readonly clientId: string;
+  /** A public client has neither. The file's path is absolute. */
+  readonly clientSecret: string | undefined;
+  readonly clientSecretFile: string | undefined;
+  readonly scopes: readonly string[] | undefined;
+  readonly sessionMs: number;
+}
+
 export interface GatewaySettings {
   /** An IP address. */
   readonly listen: string;
@@ -7,6 +19,7 @@ export interface GatewaySettings {
   /** Absolute paths. */
   readonly tls: { readonly cert: string; readonly key: string } | undefined;
   readonly viewersSeeTerminals: boolean;
+  readonly oidc?: OidcSettings;
 }
 
 export const LOOPBACK_GATEWAY: GatewaySettings = {

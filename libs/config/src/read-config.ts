@@ -10,6 +10,7 @@ import { PROFILES } from '#domain/policy/profiles';
 import type { AgentConfig, Config } from './config.js';
 import { OWN_JETSTREAM } from './config-file.js';
 import { type GatewaySettings, isInTheClear, LOOPBACK_GATEWAY } from './gateway-settings.js';
+import { oidcOf } from './oidc-settings.js';
 import { parseFile } from './parse-file.js';
 import { patternNotices, settingsIn } from './policy-settings.js';
 import { Problems } from './problems.js';
@@ -29,7 +30,11 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
   const gateway = gatewayOf(file, absolute);
   const store = journal && journalOf(journal.trim(), absolute);
   const journalFiles = store?.startsWith('/') ? [store, `${store}-wal`, `${store}-shm`] : [];
-  const ownFiles = [resolve(path), ...journalFiles, ...(gateway.tls ? [gateway.tls.key] : [])];
+  const ownFiles = [
+    resolve(path),
+    ...journalFiles,
+    ...[gateway.tls?.key ?? [], gateway.oidc?.clientSecretFile ?? []].flat(),
+  ];
   const config: Config = {
     policy: policyOf(file, absolute, problems),
     sandbox: sandboxOf(file.sandbox ?? {}, path, ownFiles),
@@ -75,7 +80,8 @@ function journalOf(given: string, absolute: ResolvePath): string {
 function gatewayOf({ gateway = {} }: ConfigFile, absolute: ResolvePath): GatewaySettings {
   const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
   const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
-  return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals };
+  const signIn = gateway.oidc && { oidc: oidcOf(gateway.oidc, absolute) };
+  return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals, ...signIn };
 }
 
 function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {

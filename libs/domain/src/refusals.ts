@@ -59,6 +59,7 @@ const MESSAGES = {
     'This menu takes only its own options, by number or exact label, and just one unless it has boxes to tick. `belay prompts` lists them.',
   option_not_reached:
     'That option was not reached in time, so nothing was confirmed. Check its label and try again, or use `belay attach`.',
+  notice_stale: 'This notice was used already, has expired, or may no longer answer. Sign in to Belay to answer.',
   owner_only: "Only the owner's token, in the server's data folder, may do this.",
   nothing_to_resume: 'Every task has succeeded and is unchanged. `belay plan restart` runs them all again.',
   plan_invalid: 'The plan cannot be read.',
@@ -90,6 +91,7 @@ const MESSAGES = {
   supervisor_unavailable:
     'The supervisor did not answer, so it is not known whether it acted. Look at `belay prompts` and `belay status` before you try again.',
   task_of_plan: 'A task is started only by its plan. `belay plan resume` runs it again once the plan has ended.',
+  sign_in_failed: 'The sign-in did not succeed. Try again.',
   token_name_taken: 'A token has that name already. Choose another, or revoke that one first.',
   token_unknown: 'No token has that name. `belay token list` lists them.',
   tokens_unavailable: "The named tokens cannot be reached in NATS. The owner's token still works.",

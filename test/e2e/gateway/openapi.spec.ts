@@ -89,6 +89,8 @@ it('describes what every route and the socket really take and give', async () =>
   await call('POST /api/configured-agents/{agent}/start');
   await call('POST /api/session/end', undefined, undefined, (await call('POST /api/session')).token);
   for (const path of ['sign-in-links', 'tokens/{name}/revoke']) await call(`POST /api/${path}`);
+  await call('POST /api/sign-in/start', undefined, 'sign_in_failed');
+  await call('POST /api/sign-in/finish', { ticket: '', query: '' }, 'sign_in_failed');
   expect(called).toEqual(new Set(ROUTES.keys()));
 
   terminal.send({ type: 'watch' });

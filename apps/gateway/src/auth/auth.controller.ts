@@ -64,14 +64,17 @@ export class AuthController {
   @Post('tokens')
   @AllowedFor('owner')
   @Operation('access_addToken', 'Adds a named token. This is the only time that it is shown.')
-  addToken(@Body() { name, role, launch }: TokenBody) {
-    return this.tokens.add(name, role, launch ?? false);
+  addToken(@Body() { name, role, launch, expiresInMs }: TokenBody) {
+    return this.tokens.add(name, role, launch ?? false, expiresInMs);
   }
 
   @Post('tokens/:name/revoke')
   @HttpCode(200)
   @AllowedFor('owner')
-  @Operation('access_revokeToken', 'Revokes a named token, with its sessions and its open sockets.')
+  @Operation(
+    'access_revokeToken',
+    'Revokes a named token, with its sessions and its open sockets. Also signs out a person of that name.',
+  )
   async revokeToken(@Param() { name }: NameParams) {
     await this.tokens.revoke(name);
     return { name };

@@ -8,6 +8,9 @@ export const AllowedFor = Reflector.createDecorator<Audience | 'anyone'>();
 /** The route needs no token. It has no `@CurrentUser()`, and its body is not read. */
 export const Public = () => AllowedFor('anyone');
 
+/** For a public route whose body holds the secret that lets its sender in. */
+export const ReadsSmallBody = Reflector.createDecorator<undefined, true>({ transform: () => true });
+
 export const CurrentUser = createParamDecorator(
   (_: unknown, context) => context.switchToHttp().getRequest<AuthenticatedRequest>().user,
 );

@@ -100,6 +100,61 @@ describe('a session', () => {
   });
 });
 
+describe('a token that expires', () => {
+  it('stops with its sessions, codes and sockets, and says when', async () => {
+    const { token, expiresAt } = await tokens.add('ann', 'operator', false, 60_000);
+    const session = await tokens.openSession(token);
+    const { code } = await tokens.newCode(await tokens.bearerOf(token));
+    expect(session.expiresAt).toBe(expiresAt);
+    clock.time += 59_999;
+    for (const secret of [token, session.token]) await auth.checkStillValid(request(secret));
+    clock.time += 1;
+    await expect(auth.authenticate(request(token))).rejects.toThrow(`expired at ${expiresAt}`);
+    for (const secret of [token, session.token])
+      await expect(auth.checkStillValid(request(secret))).rejects.toEqual(refusal('unauthorized'));
+    for (const secret of [token, code])
+      await expect(tokens.openSession(secret)).rejects.toEqual(refusal('unauthorized'));
+  });
+
+  it('gives up its name only then', async () => {
+    await tokens.add('ann', 'viewer', false, 1000);
+    await expect(tokens.add('Ann', 'viewer', false)).rejects.toEqual(refusal('token_name_taken'));
+    clock.time += 1000;
+    await tokens.add('Ann', 'operator', false);
+    expect(await tokens.list()).toEqual([
+      { name: 'Ann', role: 'operator', launch: false, createdAt: expect.any(String) },
+    ]);
+  });
+
+  it('is stored where release 0.1.0, which would never end it, does not look', async () => {
+    await tokens.add('brief', 'viewer', false, 1000);
+    await tokens.add('lasting', 'viewer', false);
+    expect(JSON.parse(stored)).toMatchObject({ version: 1, tokens: [{ name: 'lasting' }] });
+  });
+});
+
+describe("a person's session", () => {
+  const ANN = { name: 'ann@x.test', account: { issuer: 'https://id.test', subject: '1' }, groups: ['ops'] };
+  const withRole = (role) => new TokenService('right', document, { clock, entropy: systemEntropy, roleOf: () => role });
+
+  it("has the role that today's config gives, and none without a provider", async () => {
+    const { token } = await tokens.openSessionFor(ANN, DAY_MS);
+    expect(await withRole('operator').bearerOf(token)).toMatchObject({ account: ANN.account, launches: 'configured' });
+    expect(await withRole('viewer').bearerOf(token)).toMatchObject({ role: 'viewer', launches: 'nothing' });
+    expect(await tokens.bearerOf(token)).toBeUndefined();
+  });
+
+  it('ends on time, or when its name is revoked', async () => {
+    const service = withRole('operator');
+    const [brief, long] = [await service.openSessionFor(ANN, 1000), await service.openSessionFor(ANN, DAY_MS)];
+    clock.time += 1000;
+    expect(await service.bearerOf(brief.token)).toBeUndefined();
+    await expect(service.newCode(await service.bearerOf(long.token))).rejects.toEqual(refusal('request_invalid'));
+    await service.revoke('Ann@x.test');
+    expect(await service.bearerOf(long.token)).toBeUndefined();
+  });
+});
+
 describe('behind a configured name', () => {
   const config = { ...LOOPBACK_GATEWAY, url: 'https://belay.example', otherUrls: ['http://localhost:9000'] };
   const check = (host, origin) => () =>

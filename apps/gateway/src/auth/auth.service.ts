@@ -9,6 +9,7 @@ import { REQUESTS_PER_SECOND_MAX } from '#domain/limits';
 import { Refusal } from '#domain/refusals';
 import type { Caller } from './caller.js';
 import type { TokenService } from './token.service.js';
+import { unixUserOf } from './unix-user.js';
 
 const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
 
@@ -41,11 +42,15 @@ export class AuthService {
     const token = tokenIn(request);
     const bearer = token ? await this.tokens.bearerOf(token) : undefined;
     if (!bearer) throw new Refusal('unauthorized');
-    const { name, role, key } = bearer;
+    const { name, role, key, account } = bearer;
     this.limitRate(key);
     // Anyone can read a connection's name in the journal, so it is a hash, from which nobody can pose as that connection.
     const secret = request.headers[CONNECTION_HEADER]?.toString() ?? randomUUID();
-    const actor = { name, role, connection: hash('sha256', `${token} ${secret}`).slice(0, 12) };
+    const connection = hash('sha256', `${token} ${secret}`).slice(0, 12);
+    // The look-up takes the kernel some milliseconds, so it is spared where nothing is journaled.
+    const mayBeJournaled = request.method === 'POST' || request.headers.upgrade !== undefined;
+    const unixUser = mayBeJournaled && !account && (await unixUserOf(request.socket));
+    const actor = { name, role, connection, ...(account && { account }), ...(unixUser && { unixUser }) };
     return { ...bearer, actor, seesTerminals: role === 'operator' || this.config.viewersSeeTerminals };
   }
 

@@ -1,44 +1,41 @@
 import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import type { BrowserSession, Identity, NewToken, TokenInfo } from '#contracts/api/access';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
-import type { Role } from '#domain/actor';
+import { type Account, OWNER, type Role } from '#domain/actor';
 import type { Clock, Entropy } from '#domain/clock';
+import type { Person } from '#domain/people';
 import { Refusal } from '#domain/refusals';
-import { parseJson } from '#platform/errors';
+import { type Pass, readTokens, type StoredToken, type StoredTokens, writeTokens } from './stored-tokens.js';
 
-const OWNER = 'owner';
 const TOKENS_MAX = 1000;
 const SECRET_CHARS = 48;
 
-/** A pass is a secret that stands in for a token for a while: a one-time sign-in code, or a browser's session. */
 const PASSES = {
   codes: { prefix: 'code_', chars: SECRET_CHARS / 2, lifeMs: 10 * 60_000 },
   sessions: { prefix: 'session.', chars: SECRET_CHARS, lifeMs: 14 * 24 * 3_600_000 },
 };
 /** For each kind of pass. The oldest is dropped, so that no bearer can make the stored document grow for ever. */
 const PASSES_PER_TOKEN_MAX = 50;
+/** A provider may have any number of people, and in a cluster the document must fit in one NATS message. */
+const SIGNED_IN_SESSIONS_MAX = 1000;
 
-interface TokenRecord extends Pick<TokenInfo, 'name' | 'role' | 'launch'> {
-  readonly sha256: string;
-}
-
-interface Pass {
-  readonly hmac: string;
-  /** The hash of the token that it stands for. */
-  readonly of: string;
-  readonly expiresAt: number;
-}
-
-interface Stored extends Readonly<Record<keyof typeof PASSES, readonly Pass[]>> {
-  readonly version: 1;
-  readonly tokens: readonly (TokenRecord & TokenInfo)[];
-}
+type PassKind = keyof typeof PASSES;
+type TokenRecord = Omit<StoredToken, 'createdAt'>;
 
 export interface Bearer extends Omit<Identity, 'seesTerminals'> {
-  /** The hash of the token, also when a session stands in for it. */
+  /** The hash of the token, also when a session stands in for it, or that of the account. */
   readonly key: string;
-  /** Set only for a session. */
-  readonly expiresAt?: number;
+  readonly isSession: boolean;
+  /** Infinity for a token that never expires. */
+  readonly expiresAt: number;
+  readonly account?: Account;
+}
+
+interface TokenPorts {
+  readonly clock: Clock;
+  readonly entropy: Entropy;
+  /** The role that today's config gives someone who signed in earlier, if any. */
+  readonly roleOf?: (person: Person) => Role | undefined;
 }
 
 /**
@@ -52,7 +49,7 @@ export class TokenService {
   constructor(
     private readonly ownerToken: string,
     private readonly document: SharedDocument,
-    private readonly ports: { readonly clock: Clock; readonly entropy: Entropy },
+    private readonly ports: TokenPorts,
   ) {
     this.owner = { name: OWNER, role: 'operator', launch: true, sha256: digest(ownerToken) };
   }
@@ -62,48 +59,60 @@ export class TokenService {
     return this.ports.clock.now() < this.lastCodeExpiresAt;
   }
 
+  /** Throws for a token that has expired, so that its bearer learns why it stopped working. */
   async bearerOf(token: string): Promise<Bearer | undefined> {
     if (token.startsWith(PASSES.sessions.prefix)) {
       const session = this.passIn((await this.read()).sessions, token);
-      const key = session && (await this.find(session.of));
-      return key && { ...bearer(key, 'configured'), expiresAt: session.expiresAt };
+      const bearer = session && (await this.bearerBehind(session));
+      return bearer && { ...bearer, isSession: true, expiresAt: session.expiresAt };
     }
     const key = await this.find(digest(token));
+    if (key && this.hasExpired(key))
+      throw new Refusal(
+        'unauthorized',
+        `This token expired at ${key.expiresAt ?? ''}. The owner makes a new one with \`belay token add\`.`,
+      );
     return key && bearer(key, key === this.owner ? 'anything' : key.launch ? 'tightened' : 'configured');
   }
 
   async list(): Promise<TokenInfo[]> {
-    const { tokens } = await this.read();
-    return tokens.map(({ name, role, launch, createdAt }) => ({ name, role, launch, createdAt }));
+    return (await this.read()).tokens.map(infoOf);
   }
 
-  async add(name: string, role: Role, launch: boolean): Promise<NewToken> {
+  /** An expired token gives up its name. */
+  async add(name: string, role: Role, launch: boolean, expiresInMs?: number): Promise<NewToken> {
     if (launch && role !== 'operator')
       throw new Refusal('request_invalid', 'Only a token with the role operator can be allowed to launch commands.');
     const token = `belay_${this.ports.entropy.token(SECRET_CHARS)}`;
-    const info = { name, role, launch, createdAt: new Date(this.ports.clock.now()).toISOString() };
+    const now = this.ports.clock.now();
+    const expiry = expiresInMs !== undefined && { expiresAt: iso(now + expiresInMs) };
+    const added = { name, role, launch, createdAt: iso(now), ...expiry, sha256: digest(token) };
     await this.change((stored) => {
-      if ([this.owner, ...stored.tokens].some((key) => isNamed(key, name))) throw new Refusal('token_name_taken');
-      if (stored.tokens.length >= TOKENS_MAX)
+      const kept = stored.tokens.filter((key) => !(isNamed(key, name) && this.hasExpired(key)));
+      if ([this.owner, ...kept].some((key) => isNamed(key, name))) throw new Refusal('token_name_taken');
+      if (kept.length >= TOKENS_MAX)
         throw new Refusal('request_invalid', `A server has at most ${TOKENS_MAX} tokens. Revoke one first.`);
-      return { ...stored, tokens: [...stored.tokens, { ...info, sha256: digest(token) }] };
+      return { ...stored, tokens: [...kept, added] };
     });
-    return { ...info, token };
+    return { ...infoOf(added), token };
   }
 
+  /** Also signs out a person of that name. */
   revoke(name: string): Promise<void> {
     return this.change((stored) => {
-      if (!stored.tokens.some((key) => isNamed(key, name))) throw new Refusal('token_unknown');
-      return { ...stored, tokens: stored.tokens.filter((key) => !isNamed(key, name)) };
+      const tokens = stored.tokens.filter((key) => !isNamed(key, name));
+      const sessions = stored.sessions.filter(({ person }) => !person || !isNamed(person, name));
+      if (tokens.length === stored.tokens.length && sessions.length === stored.sessions.length)
+        throw new Refusal('token_unknown');
+      return { ...stored, tokens, sessions };
     });
   }
 
   /** A sign-in code is safe to put in a link, since it opens one session and is then spent. */
-  async newCode({ key, expiresAt: until }: Bearer): Promise<{ code: string; expiresAt: number }> {
+  async newCode(from: Bearer): Promise<{ code: string; expiresAt: number }> {
     // A session that could make codes could renew itself for ever.
-    if (until !== undefined)
-      throw new Refusal('request_invalid', 'A sign-in link is made with a token, not a session.');
-    const { secret, expiresAt } = await this.issue('codes', key);
+    if (from.isSession) throw new Refusal('request_invalid', 'A sign-in link is made with a token, not a session.');
+    const { secret, expiresAt } = await this.issue('codes', { of: from.key, expiresAt: this.endOf('codes', from) });
     this.lastCodeExpiresAt = expiresAt;
     return { code: secret, expiresAt };
   }
@@ -112,9 +121,14 @@ export class TokenService {
   async openSession(secret: string): Promise<BrowserSession> {
     const from = secret.startsWith(PASSES.codes.prefix) ? await this.redeem(secret) : await this.bearerOf(secret);
     if (!from) throw new Refusal('unauthorized');
-    const session =
-      from.expiresAt === undefined ? await this.issue('sessions', from.key) : { secret, expiresAt: from.expiresAt };
-    return { token: session.secret, expiresAt: new Date(session.expiresAt).toISOString() };
+    if (from.isSession) return sessionOf({ secret, expiresAt: from.expiresAt });
+    return sessionOf(await this.issue('sessions', { of: from.key, expiresAt: this.endOf('sessions', from) }));
+  }
+
+  /** For someone whom the provider has just vouched for. */
+  async openSessionFor(person: Person, lifeMs: number): Promise<BrowserSession> {
+    const of = `account:${digest(JSON.stringify([person.account.issuer, person.account.subject]))}`;
+    return sessionOf(await this.issue('sessions', { of, expiresAt: this.ports.clock.now() + lifeMs, person }));
   }
 
   async endSession(secret: string): Promise<void> {
@@ -125,23 +139,36 @@ export class TokenService {
 
   private async redeem(code: string): Promise<Bearer | undefined> {
     const spent = new Refusal('unauthorized', 'That link was used already, or has expired. `belay web` makes another.');
-    const key = await this.find(await this.withdraw('codes', code, spent));
-    return key && bearer(key, 'configured');
+    return this.bearerBehind({ of: await this.withdraw('codes', code, spent) });
   }
 
-  private async issue(kind: keyof typeof PASSES, of: string): Promise<{ secret: string; expiresAt: number }> {
-    const { prefix, chars, lifeMs } = PASSES[kind];
+  private async bearerBehind({ of, person }: Pick<Pass, 'of' | 'person'>): Promise<Bearer | undefined> {
+    if (!person) {
+      const key = await this.find(of);
+      return key && bearer(key, 'configured');
+    }
+    const role = this.ports.roleOf?.(person);
+    return role && { ...bearer({ name: person.name, role, sha256: of }, 'configured'), account: person.account };
+  }
+
+  /** No pass outlives its token. */
+  private endOf(kind: PassKind, from: Bearer): number {
+    return Math.min(this.ports.clock.now() + PASSES[kind].lifeMs, from.expiresAt);
+  }
+
+  private async issue(kind: PassKind, pass: Omit<Pass, 'hmac'>): Promise<{ secret: string; expiresAt: number }> {
+    const { prefix, chars } = PASSES[kind];
     const secret = prefix + this.ports.entropy.token(chars);
-    const added = { hmac: this.hmacOf(secret), of, expiresAt: this.ports.clock.now() + lifeMs };
     await this.change((stored) => {
-      const own = [...stored[kind].filter((pass) => pass.of === of), added].slice(-PASSES_PER_TOKEN_MAX);
-      return { ...stored, [kind]: [...stored[kind].filter((pass) => pass.of !== of), ...own] };
+      const all = [...stored[kind], { hmac: this.hmacOf(secret), ...pass }];
+      const own = keepingNewest(all, PASSES_PER_TOKEN_MAX, ({ of }) => of === pass.of);
+      return { ...stored, [kind]: keepingNewest(own, SIGNED_IN_SESSIONS_MAX, ({ person }) => person !== undefined) };
     });
-    return { secret, expiresAt: added.expiresAt };
+    return { secret, expiresAt: pass.expiresAt };
   }
 
   /** Resolves to the hash of the token that the pass stood for. */
-  private async withdraw(kind: keyof typeof PASSES, secret: string, ifUnknown: Refusal): Promise<string> {
+  private async withdraw(kind: PassKind, secret: string, ifUnknown: Refusal): Promise<string> {
     let of = '';
     await this.change((stored) => {
       const pass = this.passIn(stored[kind], secret);
@@ -162,40 +189,50 @@ export class TokenService {
     return createHmac('sha256', this.ownerToken).update(secret).digest('hex');
   }
 
+  /** A time that cannot be read counts as past. */
+  private hasExpired(key: TokenRecord): boolean {
+    return !(expiryOf(key) > this.ports.clock.now());
+  }
+
   /** The owner is checked first, and so gets in even when the named tokens cannot be read. */
   private async find(sha256: string): Promise<TokenRecord | undefined> {
     const matches = (key: TokenRecord) => isSame(key.sha256, sha256);
     return matches(this.owner) ? this.owner : (await this.read()).tokens.find(matches);
   }
 
-  private async read(): Promise<Stored> {
-    return this.unexpired(await this.document.read());
+  private async read(): Promise<StoredTokens> {
+    return readTokens(await this.document.read(), this.ports.clock.now());
   }
 
-  private change(edit: (stored: Stored) => Stored): Promise<void> {
-    return this.document.change((text) => `${JSON.stringify(edit(this.unexpired(text)), null, 2)}\n`);
-  }
-
-  private unexpired(text: string | undefined): Stored {
-    const stored = parse(text);
-    const lasts = ({ expiresAt }: Pass) => expiresAt > this.ports.clock.now();
-    return { ...stored, codes: stored.codes.filter(lasts), sessions: stored.sessions.filter(lasts) };
+  private change(edit: (stored: StoredTokens) => StoredTokens): Promise<void> {
+    return this.document.change((text) => writeTokens(edit(readTokens(text, this.ports.clock.now()))));
   }
 }
 
-function parse(text: string | undefined): Stored {
-  if (text === undefined) return { version: 1, tokens: [], codes: [], sessions: [] };
-  const stored = (parseJson(text.trimStart()) ?? {}) as Partial<Stored>;
-  if (stored.version === 1 && [stored.tokens, stored.codes, stored.sessions].every(Array.isArray))
-    return stored as Stored;
-  throw new Refusal('tokens_unavailable', 'The named tokens are damaged, or from a newer Belay. Restore tokens.json.');
+function bearer(key: Omit<TokenRecord, 'launch'>, mayLaunch: Identity['launches']): Bearer {
+  const { name, role, sha256 } = key;
+  const launches = role === 'operator' ? mayLaunch : 'nothing';
+  return { name, role, key: sha256, launches, isSession: false, expiresAt: expiryOf(key) };
 }
 
-function bearer({ name, role, sha256 }: TokenRecord, launches: Identity['launches']): Bearer {
-  return { name, role, key: sha256, launches: role === 'operator' ? launches : 'nothing' };
+function infoOf({ name, role, launch, createdAt, expiresAt }: StoredToken): TokenInfo {
+  return { name, role, launch, createdAt, ...(expiresAt && { expiresAt }) };
 }
 
+/** Drops the oldest of the passes that count, until `max` of them are left. */
+function keepingNewest(passes: readonly Pass[], max: number, counts: (pass: Pass) => boolean): Pass[] {
+  const dropped = passes.filter(counts).slice(0, -max);
+  return passes.filter((pass) => !dropped.includes(pass));
+}
+
+const iso = (at: number) => new Date(at).toISOString();
+const expiryOf = ({ expiresAt }: Pick<TokenRecord, 'expiresAt'>) =>
+  expiresAt === undefined ? Infinity : Date.parse(expiresAt);
+const sessionOf = (pass: { secret: string; expiresAt: number }) => ({
+  token: pass.secret,
+  expiresAt: iso(pass.expiresAt),
+});
 const digest = (secret: string) => hash('sha256', secret);
-const isNamed = (key: TokenRecord, name: string) => key.name.toLowerCase() === name.toLowerCase();
+const isNamed = (key: { readonly name: string }, name: string) => key.name.toLowerCase() === name.toLowerCase();
 const isSame = (one: string, other: string) =>
   timingSafeEqual(hash('sha256', one, 'buffer'), hash('sha256', other, 'buffer'));

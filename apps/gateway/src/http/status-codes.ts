@@ -15,7 +15,7 @@ export const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[
     ],
   ],
   [401, ['unauthorized']],
-  [403, ['forbidden', 'read_only_actor', 'operators_only', 'owner_only', 'launch_forbidden']],
+  [403, ['forbidden', 'read_only_actor', 'operators_only', 'owner_only', 'launch_forbidden', 'sign_in_failed']],
   [404, ['not_found', 'run_unknown', 'agent_unknown', 'delivery_unknown', 'token_unknown']],
   [413, ['request_too_large']],
   [429, ['rate_limited']],

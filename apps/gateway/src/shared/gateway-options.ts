@@ -1,5 +1,6 @@
 import type { Exported } from '#archive/custody';
 import type { Config } from '#config/config';
+import type { OidcSettings } from '#config/gateway-settings';
 import type { InfrastructureReport } from '#contracts/messages/health';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import type { Transport } from '#messaging/transport/transport';
@@ -22,6 +23,8 @@ export interface GatewayOptions {
   readonly config: Config;
   /** The contents of the files that `gateway.tls` names. */
   readonly tls: { readonly cert: string; readonly key: string } | undefined;
+  /** `gateway.oidc`, with the client's secret read from its file. */
+  readonly oidc: OidcSettings | undefined;
   /** The public key that this installation's seals are checked against, if the gateway was given it. */
   readonly sealKey: () => string | undefined;
   /** Looks at the journal, the NATS nodes and the certificates, for `belay doctor`. */

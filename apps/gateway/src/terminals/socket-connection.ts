@@ -127,7 +127,7 @@ export class SocketConnection implements Viewer {
     const { agents, runnerId, startedBy } = await backend.projector.status({ run: runId });
     if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
     // A follower gets every byte, so it can slow the agent down, and it replaces the run's previous follower.
-    if (follower && startedBy !== actor.name)
+    if (follower && (startedBy !== actor.name || actor.account))
       throw new Refusal('request_invalid', 'Only the token that launched a run can attach as its follower.');
     if (follower) this.followed = { runId, agentId, runnerId };
     // A caller reads stdout on a second connection, and is present only once.

@@ -18,6 +18,7 @@ import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
 import { openForSupervisor } from '../journal/open-for-supervisor.js';
 import { readCertificate } from './gateway-certificate.js';
+import { withClientSecret } from './oidc-secret.js';
 import { ownAddresses } from './own-addresses.js';
 import type { ServerOptions } from './server-options.js';
 
@@ -103,6 +104,7 @@ export const startService = {
     const { data, port, configFile, config, checkSupervisor } = context;
     const token = data.prepare();
     const tls = readCertificate(config.gateway);
+    const oidc = withClientSecret(config.gateway);
     if (tls) writeFileSync(data.certificateFile, tls.cert, { mode: 0o600 });
     const cluster = await clusterOf('gateway', context);
     const namedTokens = cluster
@@ -121,7 +123,7 @@ export const startService = {
     if (data.suppliedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', context), token, namedTokens, port, configFile, config, tls, sealKey };
-    const gateway = await startGateway({ ...options, inspectInfrastructure, checkSupervisor, exported });
+    const gateway = await startGateway({ ...options, oidc, inspectInfrastructure, checkSupervisor, exported });
     return managed('gateway', gateway, () => cluster?.close());
   },
 };

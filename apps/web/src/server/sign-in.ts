@@ -2,6 +2,7 @@ import { Store } from '../ui/store.js';
 import { asFailure, request, sessionToken } from './api.js';
 
 const LINK_PREFIX = '#code=';
+const BEGUN_KEY = 'belay.sign-in';
 const SIGN_OUT_WITHIN_MS = 3000;
 const SIGN_OUT_UNCONFIRMED =
   'This browser is signed out, but the server did not confirm it, so the session may still be open there until it expires.';
@@ -23,6 +24,38 @@ export async function signIn(secret: string, ifRefused: string): Promise<void> {
   } catch (error) {
     const { code, message } = asFailure(error);
     signingIn.set({ busy: false, problem: code === 'unauthorized' ? ifRefused : message });
+  }
+}
+
+/** Leaves for the provider's page. The ticket stays in this tab, so no other browser can finish the sign-in. */
+export async function signInWithProvider(): Promise<void> {
+  signingIn.set({ busy: true });
+  try {
+    const { url, ticket } = await request('POST /api/sign-in/start', {});
+    sessionStorage.setItem(BEGUN_KEY, JSON.stringify({ ticket, page: location.hash }));
+    location.assign(url);
+    // The Back button may bring this page back just as it was left.
+    signingIn.set({ busy: false });
+  } catch (error) {
+    signingIn.set({ busy: false, problem: asFailure(error).message });
+  }
+}
+
+/** If the provider has just sent the browser back, signs in and goes on to the page that was first asked for. */
+export async function finishProviderSignIn(): Promise<void> {
+  const query = location.search;
+  if (!new URLSearchParams(query).has('state')) return;
+  signingIn.set({ busy: true });
+  try {
+    const { ticket = '', page = '' } = JSON.parse(sessionStorage.getItem(BEGUN_KEY) ?? '{}') as Partial<
+      Record<string, string>
+    >;
+    sessionStorage.removeItem(BEGUN_KEY);
+    history.replaceState(null, '', `/${page}`);
+    sessionToken.set((await request('POST /api/sign-in/finish', { body: { ticket, query } })).token);
+    signingIn.set({ busy: false });
+  } catch (error) {
+    signingIn.set({ busy: false, problem: asFailure(error).message });
   }
 }
 

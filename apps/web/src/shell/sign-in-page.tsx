@@ -1,27 +1,23 @@
-import { signIn, signingIn } from '../server/sign-in.js';
+import { signIn, signingIn, signInWithProvider } from '../server/sign-in.js';
+import { useFetched } from '../server/use-fetched.js';
 import { Sentence } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 import { useStore } from '../ui/store.js';
 
 export function SignInPage() {
   const { busy, problem } = useStore(signingIn);
+  const provider = useFetched('/api/sign-in', {}).value?.provider;
   const submit = (form: FormData) => {
-    void signIn((form.get('token') as string).trim(), 'That token is wrong, or has been revoked.');
+    void signIn(
+      (form.get('token') as string).trim(),
+      'That token is wrong, or has been revoked. It may also have expired.',
+    );
   };
   return (
     <main className="sign-in">
       <form className="panel padded stack" action={submit}>
         <img src="/icon.svg" alt="" />
-        <div>
-          <h1>Sign in to Belay</h1>
-          <p className="muted">
-            Run <code>belay web</code> for a link that signs you in, or paste a token.
-          </p>
-        </div>
-        <label className="field">
-          Token
-          <input name="token" type="password" autoComplete="off" required autoFocus />
-        </label>
+        <h1>Sign in to Belay</h1>
         {problem && (
           <div role="alert">
             <Note tone="bad">
@@ -29,7 +25,19 @@ export function SignInPage() {
             </Note>
           </div>
         )}
-        <button className="primary" disabled={busy}>
+        {provider && (
+          <button type="button" className="primary" disabled={busy} onClick={() => void signInWithProvider()}>
+            Continue with {provider}
+          </button>
+        )}
+        <p className="muted">
+          {provider ? 'Or run' : 'Run'} <code>belay web</code> for a link that signs you in, or paste a token.
+        </p>
+        <label className="field">
+          Token
+          <input name="token" type="password" autoComplete="off" required autoFocus />
+        </label>
+        <button className={provider ? undefined : 'primary'} disabled={busy}>
           {busy ? 'Signing in…' : 'Sign in'}
         </button>
       </form>

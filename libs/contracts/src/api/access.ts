@@ -29,6 +29,18 @@ export interface SignInLink {
   readonly expiresAt: string;
 }
 
+export interface SignInProvider {
+  /** The provider's host, or null if people sign in only with tokens. */
+  readonly provider: string | null;
+}
+
+export interface SignInStart {
+  /** The provider's page, which sends the browser back to the root of the web app. */
+  readonly url: string;
+  /** A secret that the browser keeps until then. */
+  readonly ticket: string;
+}
+
 /** A browser cannot set a socket's headers, so it offers two subprotocols: this one, and its token after the prefix. */
 export const SOCKET_PROTOCOL = 'belay';
 export const TOKEN_PROTOCOL_PREFIX = 'bearer.';
@@ -38,6 +50,8 @@ export interface TokenInfo {
   readonly role: Role;
   readonly launch: boolean;
   readonly createdAt: string;
+  /** Missing if it never expires. */
+  readonly expiresAt?: string;
 }
 
 export interface NewToken extends TokenInfo {
@@ -45,3 +59,4 @@ export interface NewToken extends TokenInfo {
 }
 
 export const TOKEN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.@+-]{0,63}$/u;
+export const TOKEN_LIFE_MS_MAX = 3650 * 24 * 3_600_000;

@@ -1,11 +1,11 @@
-import { IsArray, IsBoolean, IsIn, IsInt, IsOptional, IsString, Matches, Min, ValidateIf } from 'class-validator';
+import { IsArray, IsBoolean, IsIn, IsInt, IsOptional, IsString, Matches, Max, Min, ValidateIf } from 'class-validator';
 import { type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { type Choice, CHOICES } from '#domain/question';
 import type { RefusalCode } from '#domain/refusals';
 import type { Resolution } from '#domain/run/model/events';
 import type { PromptView } from '#domain/projections/views/views';
-import { TOKEN_NAME } from './access.js';
+import { TOKEN_LIFE_MS_MAX, TOKEN_NAME } from './access.js';
 import { LABEL } from '../messages/runner-ids.js';
 import { IsAgentId, PipesDto, SizeDto } from '../messages/common.js';
 import { AreOptionNames, Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
@@ -147,4 +147,12 @@ export class TokenBody {
   @IsIn(ROLES) readonly role!: Role;
   /** Lets an operator run any command, under a policy no looser than the server's. */
   @IsOptional() @IsBoolean() readonly launch?: boolean;
+  /** Without it, the token lasts until it is revoked. */
+  @IsOptional() @IsInt() @Min(1) @Max(TOKEN_LIFE_MS_MAX) readonly expiresInMs?: number | undefined;
+}
+
+export class SignInBody {
+  @IsString() readonly ticket!: string;
+  /** The query of the address that the provider sent the browser back to. */
+  @IsString() readonly query!: string;
 }

@@ -8,7 +8,7 @@ import type { AgentView, PromptView, RunView } from '#domain/projections/views/v
 import type { InstallationReport } from '../messages/health.js';
 import type { ActionsPage, EventsPage, RunStatus } from '../messages/projector.js';
 import type { Receipt } from '../messages/supervisor.js';
-import type { BrowserSession, Me, NewToken, SignInLink, TokenInfo } from './access.js';
+import type { BrowserSession, Me, NewToken, SignInLink, SignInProvider, SignInStart, TokenInfo } from './access.js';
 import type * as Http from './http.js';
 import type { DaysQuery, ListEventsQuery, ListRunsQuery } from './parameters.js';
 
@@ -29,6 +29,9 @@ export interface Routes {
   'POST /api/session': { id: 'access_openSession'; reply: BrowserSession };
   'POST /api/session/end': { id: 'access_endSession'; reply: Pick<Me, 'name'> };
   'POST /api/sign-in-links': { id: 'access_signInLink'; reply: SignInLink };
+  'GET /api/sign-in': { id: 'access_signInProvider'; reply: SignInProvider };
+  'POST /api/sign-in/start': { id: 'access_startSignIn'; reply: SignInStart };
+  'POST /api/sign-in/finish': { id: 'access_finishSignIn'; body: Http.SignInBody; reply: BrowserSession };
   'GET /api/tokens': { id: 'access_tokens'; reply: readonly TokenInfo[] };
   'POST /api/tokens': { id: 'access_addToken'; body: Http.TokenBody; reply: NewToken };
   'POST /api/tokens/{name}/revoke': { id: 'access_revokeToken'; reply: Pick<TokenInfo, 'name'> };

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { ROLES } from '#domain/actor';
-import { handledBy } from '../options.js';
+import { duration, handledBy } from '../options.js';
 
 export function addAccessCommands(program: Command): void {
   program
@@ -20,6 +20,7 @@ export function addAccessCommands(program: Command): void {
       ).choices(ROLES),
     )
     .option('--launch', "let an operator run any command, under a policy no looser than the server's")
+    .option('--expires <duration>', 'how long it lasts, such as 12h or 30d (default: until it is revoked)', duration)
     .action(handledBy(async () => (await import('./tokens.js')).addToken));
   token
     .command('list')
@@ -27,7 +28,7 @@ export function addAccessCommands(program: Command): void {
     .action(handledBy(async () => (await import('./tokens.js')).listTokens));
   token
     .command('revoke')
-    .description('revoke a token, and close its browser sessions and terminals')
+    .description('revoke a token or sign a person out, and close their browser sessions and terminals')
     .argument('<name>')
     .action(handledBy(async () => (await import('./tokens.js')).revokeToken));
 }

@@ -1,4 +1,4 @@
-import { type NewToken, TOKEN_NAME, type TokenInfo } from '#contracts/api/access';
+import { type NewToken, TOKEN_LIFE_MS_MAX, TOKEN_NAME, type TokenInfo } from '#contracts/api/access';
 import type { Role } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
@@ -11,21 +11,27 @@ import { printList } from '../../output/table.js';
 
 interface Tokens {
   list(): Promise<readonly TokenInfo[]>;
-  add(name: string, role: Role, launch: boolean): Promise<NewToken>;
+  add(name: string, role: Role, launch: boolean, expiresInMs: number | undefined): Promise<NewToken>;
   revoke(name: string): Promise<unknown>;
 }
 
 export async function addToken(
   settings: Settings,
   given: string,
-  flags: { role?: Role; launch?: true },
+  flags: { role?: Role; launch?: true; expires?: number },
 ): Promise<void> {
   const name = given.trim();
-  const { launch = false, role = launch ? 'operator' : 'viewer' } = flags;
+  const { expires, launch = false, role = launch ? 'operator' : 'viewer' } = flags;
   if (!TOKEN_NAME.test(name)) throw new Failure('usage', "A token's name is 1 to 64 letters, digits and _.@+-.");
   if (launch && role !== 'operator') throw new Failure('usage', 'Only an operator can have --launch.');
-  const added = await (await tokensOf(settings)).add(name, role, launch);
-  const hint = `That is the ${role} token of ${name}. It is stored hashed, and cannot be shown again.`;
+  if (expires !== undefined && (expires < 1 || expires > TOKEN_LIFE_MS_MAX))
+    throw new Failure(
+      'usage',
+      '--expires must be longer than 0 and at most 3650d. Leave it out for a token that lasts.',
+    );
+  const added = await (await tokensOf(settings)).add(name, role, launch, expires);
+  const until = added.expiresAt ? `, good until ${added.expiresAt}` : '';
+  const hint = `That is the ${role} token of ${name}${until}. It is stored hashed, and cannot be shown again.`;
   printResult(settings.json, added, added.token, hint);
 }
 
@@ -34,13 +40,19 @@ export async function listTokens(settings: Settings): Promise<void> {
     NAME: ({ name }) => name,
     ROLE: ({ role, launch }) => (launch ? `${role}, may launch` : role),
     ADDED: ({ createdAt }) => ago(createdAt),
+    EXPIRES: ({ expiresAt }) => expiryInWords(expiresAt),
   });
+}
+
+function expiryInWords(expiresAt: string | undefined): string {
+  if (expiresAt === undefined) return 'never';
+  return Date.parse(expiresAt) > Date.now() ? expiresAt : `expired ${ago(expiresAt)}`;
 }
 
 export async function revokeToken(settings: Settings, given: string): Promise<void> {
   const name = given.trim();
   await (await tokensOf(settings)).revoke(name);
-  printResult(settings.json, { name }, `Revoked the token of ${name}.`);
+  printResult(settings.json, { name }, `Revoked the token and the sessions of ${name}.`);
 }
 
 async function tokensOf(settings: Settings): Promise<Tokens> {
@@ -48,7 +60,8 @@ async function tokensOf(settings: Settings): Promise<Tokens> {
   if (gateway) {
     return {
       list: () => gateway.get('/api/tokens'),
-      add: (name, role, launch) => gateway.post('/api/tokens', { body: { name, role, launch } }),
+      add: (name, role, launch, expiresInMs) =>
+        gateway.post('/api/tokens', { body: { name, role, launch, expiresInMs } }),
       revoke: (name) => gateway.post('/api/tokens/{name}/revoke', { name }),
     };
   }
