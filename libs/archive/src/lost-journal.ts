@@ -54,7 +54,7 @@ export async function missingRuns(data: DataFolder, where: string, journal: Jour
 }
 
 function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
+  return ignoringErrors(() => readdirSync(folder)) ?? [];
 }
 
 function notesFolder(data: DataFolder): string {
