@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { withoutBrackets } from '#domain/network';
+import { connectWithLargeReads, lendReads } from './large-reads.js';
 import type { Route } from './router.js';
 import { tunnelThrough } from './upstream.js';
 
@@ -12,7 +13,7 @@ const ADDRESS_ATTEMPT_MS = 2000;
 export async function dialFirstHop({ firstHop, addresses, proxy }: Route, signal: AbortSignal): Promise<Socket> {
   const all = addresses.map(withoutBrackets).map((address) => ({ address, family: isIP(address) }));
   const lookup: LookupFunction = (_name, _options, done) => setImmediate(done, null, all);
-  const socket = connect({
+  const socket = connectWithLargeReads({
     host: withoutBrackets(firstHop.host),
     port: firstHop.port,
     lookup,
@@ -59,6 +60,10 @@ export function join(one: Socket, other: Socket): void {
     [other, one],
   ] as const) {
     from.allowHalfOpen = true;
+    lendReads(from, (piece, done) => {
+      to.write(piece, done);
+      return to.writableLength === 0;
+    });
     const close = () => (from.readableEnded ? to.destroySoon() : to.destroy());
     if (from.destroyed) close();
     else from.once('close', close).pipe(to);

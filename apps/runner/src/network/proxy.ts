@@ -1,10 +1,10 @@
 import type { IncomingMessage, Server } from 'node:http';
 import type { Socket } from 'node:net';
-import { pipeline } from 'node:stream/promises';
 import { destinationOf, destinationOfUrl, type Destination } from '#domain/network';
 import { Blocked, replyTo } from './blocked.js';
 import { dial, join } from './dial.js';
 import { endToEnd, serveInside, writeHeadOf, type Forwarder } from './forward.js';
+import { relayBody } from './relay-body.js';
 import type { FindRoute } from './router.js';
 
 /** The HTTP proxy that is a confined program's only way out. It does not look inside a tunnel. */
@@ -16,7 +16,7 @@ export function proxyServer(findRoute: FindRoute, forwarder: Forwarder): Server 
     const route = await findRoute({ destination, isPlain: url.protocol === 'http:', signal });
     const response = await forwarder.send(incoming, { url, route, headers: endToEnd(incoming.headers), signal });
     writeHeadOf(response, response.headers, reply);
-    await pipeline(response, reply);
+    await relayBody(response, reply);
   });
   return server.on('connect', ({ url = '' }: IncomingMessage, client: Socket, head: Buffer) => {
     client.on('error', () => undefined).unshift(head);

@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ModelProviders } from '#agents';
 import { listening, mockProxy, mockSite } from '../../../../test/support/mock-hosts.js';
 import { Forwarder } from './forward.js';
@@ -60,6 +61,31 @@ describe('the proxy', () => {
     const asking = Buffer.from(`CONNECT site.test:${echo.port} HTTP/1.1\r\n\r\n`);
     const got = await exchange(proxy, Buffer.concat([asking, payload]));
     expect(got.equals(Buffer.concat([Buffer.from(ESTABLISHED), payload]))).toBe(true);
+  });
+
+  it.each(['CONNECT', 'GET'])('keeps a download whole for a slow reader, by %s', async (method) => {
+    const payload = randomBytes(24_000_000);
+    const site = await kept(mockSite((_, reply) => reply.end(payload)));
+    const client = connect((await startProxy()).port, '127.0.0.1');
+    const get = (target) => `GET ${target} HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n`;
+    client.write(method === 'GET' ? get(site.url) : `CONNECT 127.0.0.1:${site.port} HTTP/1.1\r\n\r\n${get('/')}`);
+    const pieces = [];
+    for await (const piece of client) if (pieces.push(piece) % 8 === 0) await sleep(3);
+    expect(Buffer.concat(pieces).subarray(-payload.length).equals(payload)).toBe(true);
+  });
+
+  it('ends a large reply at its length, cuts it if the site does, and sends no body for HEAD', async () => {
+    const length = 5_000_000;
+    const answer = ({ url, method }, reply) => {
+      reply.writeHead(200, { 'content-length': length });
+      if (method === 'HEAD') reply.end();
+      else if (url === '/cut') reply.write('x'.repeat(length - 1), () => reply.socket.end());
+      else reply.end('x'.repeat(length));
+    };
+    const [proxy, site] = [await startProxy(), await kept(mockSite(answer))];
+    for (const method of ['GET', 'HEAD', 'GET'])
+      expect((await send(proxy, site.url, { method })).body.length).toBe(method === 'GET' ? length : 0);
+    await expect(send(proxy, `${site.url}/cut`)).rejects.toThrow('aborted');
   });
 
   it('sends a plain request to the host of its URL alone, and without the headers of the hop', async () => {

@@ -1,0 +1,37 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { finished, pipeline } from 'node:stream/promises';
+import { lendReads } from './large-reads.js';
+
+const LARGE_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Sends a response's body on. A large one of known length goes past the HTTP parser, which would copy every piece.
+ * The parser then never sees it end, so its connection is not used again.
+ */
+export async function relayBody(response: IncomingMessage, reply: ServerResponse): Promise<void> {
+  let left = Number(response.headers['content-length'] ?? 0);
+  if (left < LARGE_BYTES || response.complete) return pipeline(response, reply);
+  const { socket } = response;
+  const send = (piece: Buffer, done: () => void) => {
+    if (left <= 0) return;
+    reply.write(piece.subarray(0, left), done);
+    left -= piece.length;
+    if (left > 0) return;
+    reply.end();
+    response.destroy();
+  };
+  response.on('data', (piece: Buffer) => {
+    response.pause();
+    send(piece, () => response.resume());
+  });
+  lendReads(socket, (piece, done) => {
+    // What the parser has read already must go first.
+    const isNext = response.readableLength === 0;
+    if (isNext) send(piece, done);
+    else socket.emit('data', piece);
+    return !isNext;
+  });
+  await finished(response).catch((error: unknown) => {
+    if (left > 0) throw error;
+  });
+}
