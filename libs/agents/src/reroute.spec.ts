@@ -87,6 +87,12 @@ it.each([
     OPENAI,
     { argv: ['sh', '-c', 'cd . && codex exec hi'], env: { CODEX_API_KEY: KEY } },
   ],
+  [
+    'codex',
+    'its login, behind a wrapper script',
+    OPENAI,
+    { argv: ['./run.sh'], files: { '.codex/config.toml': '', '.codex/auth.json': { OPENAI_API_KEY: KEY } } },
+  ],
   ['codex', "a provider's variable", CORP, { env: { MINE: KEY }, files: codexConfig('env_key = "MINE"') }],
   ['codex', "a provider's token", CORP, { files: codexConfig(`experimental_bearer_token = "${KEY}"`) }],
   ['codex', "a provider's header", CORP, { files: codexConfig(`http_headers = { Authorization = "Bearer ${KEY}" }`) }],

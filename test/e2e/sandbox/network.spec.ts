@@ -36,7 +36,7 @@ it('asks a person once for many connections, connects only then, and tells the p
   const { runId } = await user.launch(cwd, script, { env });
   const first = await user.prompt(runId);
   expect(first).toMatchObject({ kind: 'network', subject: 'site.test:80', held: true });
-  expect((await user.belay(['prompts'])).stdout).toContain(`network  `);
+  expect((await user.belay(['prompts'])).stdout).toMatch(/network .*\n.* site.test:80\n.*holds for every connection/);
   expect(upstream.asked).toEqual([]);
   await user.json('allow', first.id);
   const second = await user.prompt(runId, ({ subject }) => subject === 'other.test:80');
@@ -103,6 +103,19 @@ describe("an agent's key", () => {
     expect(site.requests.map(({ headers }) => headers['x-api-key'])).toEqual([KEY]);
     const unconfined = await user.run(user.project(), 'printenv ANTHROPIC_API_KEY', { ...options(), sandbox: false });
     expect(unconfined.printed).toBe(KEY);
+  });
+
+  it("is not sent from the owner's files to an address that another token chose", async () => {
+    const { token } = (await user.json('token', 'add', 'visitor', '--role', 'operator', '--launch')).items[0];
+    const cwd = user.project();
+    const CLAUDE_CONFIG_DIR = user.project({ 'settings.json': JSON.stringify({ env: { ANTHROPIC_API_KEY: KEY } }) });
+    const asking = `curl -s -d '{}' -H 'x-api-key: belay-placeholder-any' $ANTHROPIC_BASE_URL/v1/messages`;
+    const launch = { adapter: 'claude', env: { CLAUDE_CONFIG_DIR, ANTHROPIC_BASE_URL: site.url } };
+    await user.run(cwd, asking, launch);
+    const { runId } = await user.launch(cwd, asking, { ...launch, token });
+    await user.json('allow', (await user.prompt(runId)).id);
+    await user.exited(runId);
+    expect(site.requests.map(({ headers }) => headers['x-api-key'])).toEqual([KEY, 'belay-placeholder-any']);
   });
 
   it("opens no host, and chooses no proxy, for a token that is not the owner's", async () => {

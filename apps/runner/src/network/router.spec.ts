@@ -13,7 +13,7 @@ const NAMES = {
 };
 
 /** A router dials nothing, and this one's resolver is the table above. */
-function setUp({ allowed = (_place) => true, env = {} } = {}) {
+function setUp({ allowed = () => true, env = {} } = {}) {
   const steps = [];
   const ask = async ({ destination, resolvedFrom }) => {
     const place = hostAndPort(destination);

@@ -61,6 +61,12 @@ export async function connectSandbox(
     port === HTTPS_PORT && hosts.includes(host);
   const standingOfProvider = (destination: Destination) =>
     hasUntrustedVariables ? (isAmong(agent.vendorHosts, destination) ? 'open' : undefined) : 'chosen';
+  if (hasUntrustedVariables) {
+    // Its variables could name any address, and the runner's files may hold a key that is not the caller's.
+    const callers = [...given.argv, ...Object.values(given.env)].join('\n');
+    const isVendor = ({ protocol, host }: URL) => protocol === 'https:' && agent.vendorHosts.includes(host);
+    providers.sendOnly((url, key) => isVendor(url) || callers.includes(key));
+  }
   const toProvider: FindRoute = (request) =>
     router.route({ ...request, standing: standingOfProvider(request.destination) });
   const toAnyHost: FindRoute = (request) =>

@@ -22,7 +22,7 @@ const kept = async (starting) => open[open.push(await starting) - 1];
 afterEach(() => open.splice(0).forEach((each) => each.close()));
 
 /** `site.test` is loopback, and no other name resolves. */
-function routerWith({ ask = async (_request) => ({ allowed: true }), env = {} } = {}) {
+function routerWith({ ask = async () => ({ allowed: true }), env = {} } = {}) {
   const resolve = async (name) => (name === 'site.test' ? ['127.0.0.1'] : []);
   const ownPorts = { known: () => [], includeLocal: async () => false };
   return new Router({ connections: { ask }, upstream: new UpstreamProxies(env), ownPorts, resolve });

@@ -51,8 +51,11 @@ export const codexProvider: ProviderDefinition = {
     const inside =
       (usesKey || baseUrl) && providers.serve('openai_base_url', baseUrl ?? API_URL, usesKey ? ownKeys : {});
     const isBuiltIn = (config.model_provider ?? 'openai') === 'openai';
+    // A wrapper script may not pass options on.
+    const needsSetting = inside && !command && config.openai_base_url === undefined;
     return {
       variables,
+      edits: needsSetting ? { [join(folder, 'config.toml')]: (text) => `openai_base_url = "${inside}"\n${text}` } : {},
       options: inside ? ['-c', `openai_base_url="${inside}"`] : [],
       openHosts: usesChatGpt || (isBuiltIn && !inside) ? LOGIN_HOSTS : [],
     };

@@ -71,6 +71,13 @@ export class ModelProviders {
     return placeholder;
   }
 
+  /** A key that fails the test stays out of the sandbox, and is not sent to that provider either. */
+  sendOnly(maySend: (url: URL, key: string) => boolean): void {
+    for (const { url, keys } of this.#providers.values()) {
+      for (const [placeholder, key] of keys) if (!maySend(url, key)) keys.delete(placeholder);
+    }
+  }
+
   isPlaceholder(value: string): boolean {
     return value.includes(PREFIX);
   }

@@ -4,6 +4,7 @@ import type { PromptView } from './views.js';
 /** What a person must know before they answer. `toLook` says how to see the agent's screen. */
 export function warningsOf(prompt: PromptView, toLook = ''): string[] {
   const { subject, exact, held, screenDisagrees, notTakenOf, takesText, menu } = prompt;
+  if (prompt.kind === 'network') return ['Your answer holds for every connection there, until the agent ends.'];
   if (held) return exact ? [] : ['Belay could not read all of this call, so it may do more than is shown.'];
   return [
     subject !== null && !exact && `This may be incomplete, as it was read off the screen. ${toLook}`,
