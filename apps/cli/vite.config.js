@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { defineConfig } from 'vite';
+import { defineConfig, minifySync } from 'vite';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 /** Optional packages that Nest imports only for transports that Belay does not use. */
@@ -7,11 +7,31 @@ const UNUSED = /^(?:@grpc\/|@nestjs\/websockets|amqp|ioredis|kafkajs|mqtt)/;
 /** These, with all that they import, are loaded by every everyday command, and would otherwise be some twenty chunks. */
 const EVERYDAY = /dist\/apps\/cli\/src\/(?:program|client\/servers|output\/(?:report-failure|prompt-card))\.js$/;
 
+/** Belay's own code stays readable, for its stack traces. */
+const minifyLibraries = {
+  name: 'minify-libraries',
+  generateBundle(_options, bundle) {
+    for (const chunk of Object.values(bundle)) {
+      if (chunk.type !== 'chunk' || !chunk.moduleIds.every((id) => id.includes('/node_modules/'))) continue;
+      // Nest tells its providers apart by their classes' names.
+      const options = { module: true, compress: false, mangle: { keepNames: true } };
+      chunk.code = minifySync(chunk.fileName, chunk.code, options).code;
+    }
+  },
+};
+
+/** Express's body parser brings tables of East Asian encodings, though it refuses any JSON that is not Unicode. */
+const dropEncodingTables = {
+  name: 'drop-encoding-tables',
+  load: (id) => (id.includes('/iconv-lite/encodings/tables/') ? '[]' : undefined),
+};
+
 // Node takes a millisecond to find and load each module, and a server has 1,700. So the compiler's output is bundled
 // with every library but the package's `dependencies`, in chunks that each command loads as it needs them.
 export default defineConfig({
   logLevel: 'warn',
   publicDir: false,
+  plugins: [minifyLibraries, dropEncodingTables],
   ssr: {
     noExternal: true,
     external: Object.keys({ ...dependencies, ...peerDependencies }),

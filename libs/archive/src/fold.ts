@@ -1,9 +1,10 @@
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Projection } from '#domain/projections/projection';
+import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
-import { type ChainEnd, type JournalReader, readVerified } from '#journal';
+import { type ChainEnd, JournalDamaged, type JournalReader, readVerified } from '#journal';
 
 /** SQLite reads without yielding to the event loop, so after a page this long other work is given a turn. */
 const LONG_PAGE_EVENTS = 500;
@@ -50,4 +51,9 @@ export function foldRun(
   projections: readonly Projection[] = [],
 ): Promise<Fold | undefined> {
   return runProjections({ pages: readVerified(journal, runId, from?.last), decode: decodeEvent }, projections, from);
+}
+
+/** Throws the error again, as a refusal that a client can be given if it is about damage to the journal. */
+export function explainDamage(error: unknown): never {
+  throw error instanceof JournalDamaged ? new Refusal('journal_damaged', error.message) : error;
 }

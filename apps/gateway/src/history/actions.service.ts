@@ -1,10 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { type Fold, foldRun } from '#archive/fold';
+import { explainDamage, type Fold, foldRun } from '#archive/fold';
 import type { ActionsPage } from '#contracts/messages/projector';
 import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { Actions } from '#domain/projections/actions';
-import { Refusal } from '#domain/refusals';
-import { JournalDamaged } from '#journal';
 import { BackendService } from '../shared/backend.service.js';
 import { remoteJournal } from './remote-archive.js';
 
@@ -46,7 +44,7 @@ export class ActionsService {
     setTimeout(forget, KEPT_MS).unref();
     return reading.catch((error: unknown) => {
       forget();
-      throw error instanceof JournalDamaged ? new Refusal('journal_damaged', error.message) : error;
+      return explainDamage(error);
     });
   }
 }

@@ -1,4 +1,4 @@
-import { foldRun } from '#archive/fold';
+import { explainDamage, foldRun } from '#archive/fold';
 import { findRun } from '#archive/find-run';
 import type {
   EventsQuery,
@@ -20,7 +20,7 @@ import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
 import { agentView, pendingPrompts, promptView, runSnapshot, runView } from '#domain/projections/views/views';
-import { JournalDamaged, type JournalReader, type StreamHead } from '#journal';
+import { type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
 import { StatisticsCache } from './statistics-cache.js';
 import { promptOf } from '#domain/run/model/state';
@@ -146,10 +146,6 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     if (!run) throw new Refusal('journal_damaged');
     return { ...run, seq };
   }
-}
-
-function explainDamage(error: unknown): never {
-  throw error instanceof JournalDamaged ? new Refusal('journal_damaged', error.message) : error;
 }
 
 function pageOf<Item>(all: readonly Item[], from: number): Page<Item> {
