@@ -12,7 +12,7 @@ beforeAll(async () => {
   ({ runId } = await user.up(user.config({ agents: [{ id: 'asker', shell }] })));
   await user.json('allow', (await user.prompt(runId)).id);
   await user.ended(runId);
-  await launch(user, 'exec cat', 'idler');
+  await launch(user, 'exec sleep 600', 'idler');
 });
 
 describe.each(DEVICES)('on a $device', (device) => {

@@ -17,7 +17,7 @@ it('reconnects at both sizes with no ghost prompt, no old answer and no old key'
   const ghost = await user.prompt(await launch(user, `printf 'Ghost? [y/N] '; read answer`));
   const typed = await launch(
     user,
-    'echo before; until [ -e outage ]; do sleep 0.05; done; echo during; exec cat > typed',
+    'echo before; until [ -e outage ]; do sleep 0.05; done; echo during; sleep 600 & exec cat > typed',
   );
   const visitors = [await visit(DESKTOP), await visit(PHONE)];
   const typist = await visit(DESKTOP, `/runs/${typed}/agents/bash`);

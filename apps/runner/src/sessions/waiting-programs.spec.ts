@@ -11,7 +11,12 @@ async function start(argv) {
   const program = await watch({ argv });
   started.push(program);
   const file = (name) => existsSync(join(program.cwd, name)) && readFileSync(join(program.cwd, name), 'utf8');
-  return { ...program, got: () => program.until(() => file('got')) };
+  const write = async (answer, deadlineMs) => {
+    const [step] = program.agent.stepsForAnswer(answer);
+    await program.until(() => !step.obstacle());
+    return step.send(deadlineMs);
+  };
+  return { ...program, write, got: () => program.until(() => file('got')) };
 }
 const bash = (script) => ['bash', '-c', script];
 const node = (script) => [process.execPath, '-e', script];
@@ -102,18 +107,18 @@ describe('an answer', () => {
   });
 
   it.concurrent('is reported as cut short when the program takes only its start', async () => {
-    const { next, agent, got } = await start(bash('read -n2 -p "Code? " a; read -t 1 b; echo "$a,$b" >got'));
+    const { next, write, got } = await start(bash('read -n2 -p "Code? " a; read -t 1 b; echo "$a,$b" >got'));
     await next();
-    expect(await agent.stepsForAnswer({ text: 'abcd' })[0].send(20_000)).toBe('some');
+    expect(await write({ text: 'abcd' }, 20_000)).toBe('some');
     expect(await got()).toBe('ab,\n');
   });
 
   it.concurrent('is taken back when nothing reads it', async () => {
     const watchOnly = `$| = 1; print 'Go? [y/N] '; vec($in, 0, 1) = 1; select($in, undef, undef, undef)`;
     const script = `perl -e "$0"; until [ -e go ]; do sleep 0.05; done; read -t 0.1 a; echo "<$a>" >got`;
-    const { next, agent, got, cwd } = await start([...bash(script), watchOnly]);
+    const { next, write, got, cwd } = await start([...bash(script), watchOnly]);
     await next();
-    expect(await agent.stepsForAnswer({ choice: 'allow' })[0].send(300)).toBe('none');
+    expect(await write({ choice: 'allow' }, 300)).toBe('none');
     writeFileSync(join(cwd, 'go'), '');
     expect(await got()).toBe('<>\n');
   });

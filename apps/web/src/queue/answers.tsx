@@ -82,7 +82,7 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
           onAnswer={(text) => void answer({ text }, 'Answered')}
         />
       )}
-      {takesText && decisions.length === 0 && (
+      {takesText && decisions.length === 0 && kind !== 'credential' && (
         <div className="choices">
           <button
             aria-disabled={!accepts('type')}
