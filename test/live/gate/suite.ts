@@ -1,7 +1,10 @@
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Installation, until } from '../../support/belay.js';
+import { CONFINED, CONFINING_SERVER, giveToAgent } from '../../support/sandbox.js';
+import { inTerminal } from '../../support/terminal.js';
 import { makeProject, WORKDAY, workdayScript } from '../../support/workday.js';
 
 export const RULES = [
@@ -27,7 +30,7 @@ export class GatedAgent {
     this.definition = definition;
   }
 
-  async setUp(serverFlags = []) {
+  async setUp(serverFlags = [], serverOptions = {}) {
     const reply = async () => {
       this.isDone = this.script.length === 0;
       return this.script.shift() ?? { say: 'Done.' };
@@ -35,12 +38,13 @@ export class GatedAgent {
     this.model = await this.definition.startModel(Array(200).fill(reply));
     this.agent = this.definition.prepare(this.model);
     makeProject(this.agent);
-    await this.user.up(serverFlags);
+    await this.user.up(serverFlags, serverOptions);
     return this;
   }
 
-  async launch(args = [], policies = {}) {
-    const config = this.user.config({ policies: { rules: RULES, ...policies } });
+  async launch(args = [], policies = {}, sandbox = undefined) {
+    if (sandbox) giveToAgent(dirname(this.agent.cwd));
+    const config = this.user.config({ policies: { rules: RULES, ...policies }, sandbox });
     this.runId = await this.user.start([...this.agent.argv, ...args], config, this.agent);
   }
 
@@ -74,10 +78,10 @@ export class GatedAgent {
     return prompt;
   }
 
-  /** Allows whatever is asked until the model is done, and resolves to the subjects. */
-  async allowAll() {
+  /** Allows whatever is asked until the model is done, or another end, and resolves to the subjects. */
+  async allowAll(isOver = () => this.isDone) {
     const asked = [];
-    for (const deadline = Date.now() + DAY_MS; !this.isDone && Date.now() < deadline; await sleep(25)) {
+    for (const deadline = Date.now() + DAY_MS; !isOver() && Date.now() < deadline; await sleep(25)) {
       for (const { id, subject } of await this.user.prompts(this.runId)) {
         const { outcome } = await this.user.api(`/api/prompts/${id}/answer`, { decision: 'allow' });
         if (outcome === 'applied') asked.push(subject);
@@ -158,7 +162,7 @@ export function describeGate(definition) {
 
   describe(`a working day of the real ${name}`, () => {
     let gated;
-    beforeEach(() => (gated = new GatedAgent(definition)).setUp());
+    beforeEach(() => void (gated = new GatedAgent(definition)));
     afterEach(() => gated.remove());
 
     async function expectTheDay(actions, asked) {
@@ -173,13 +177,43 @@ export function describeGate(definition) {
       expect((await gated.user.json('verify', gated.runId)).code).toBe(0);
     }
 
+    /** Ctrl-C interrupts the command of some agents, and ends others. */
+    async function expectItsTerminalToWork() {
+      const { user, runId, agent } = gated;
+      const terminal = inTerminal(user, ['attach', name], { cols: 200 });
+      await terminal.shows('Done.');
+      // Only an agent that knows of the new width would leave this in one row.
+      const wide = 'wide '.repeat(28).trim();
+      gated.script = [{ say: wide }];
+      await until('a line to be taken', async () => (await user.json('send', name, 'Say it.')).code === 0);
+      await terminal.shows(wide);
+      await gated.isIdle();
+
+      const isHeld = () => spawnSync('flock', ['-n', 'README.md', 'true'], agent).status === 1;
+      gated.script = [{ shell: 'flock README.md sleep 600' }];
+      await until('a line to be taken', async () => (await user.json('send', name, 'Wait.')).code === 0);
+      await gated.allowAll(isHeld);
+      await until('Ctrl-C to end the command', () => !isHeld() || (terminal.type('\x03'), sleep(2000)));
+      const { items } = await user.json('status', runId);
+      if (items[0].status !== 'exited') await user.json('stop', name);
+      await user.agent(runId, ({ status, sandboxed }) => sandboxed && ['stopped', 'exited'].includes(status));
+      await terminal.exited;
+    }
+
     it(
-      'is in the journal step by step, in its terminal interface',
+      'is in the journal step by step, in its terminal interface and confined',
       async () => {
-        await gated.launch();
+        await gated.setUp([], CONFINING_SERVER);
+        await gated.launch([], {}, CONFINED);
         let asked;
         const person = async () => (asked = await gated.allowAll());
-        await expectTheDay(await gated.turn(workdayScript(definition, gated.agent.cwd), person), asked);
+        const actions = await gated.turn(workdayScript(definition, gated.agent.cwd), person);
+        await expectTheDay(actions.filter(({ kind }) => kind !== 'network'), asked);
+        const git = ['-c', 'safe.directory=*', 'log', '-1', '--format=%D: %s'];
+        expect(execFileSync('git', git, { ...gated.agent, encoding: 'utf8' })).toBe(
+          'HEAD -> fix/cart-total: Fix cart total to honour quantity\n',
+        );
+        await expectItsTerminalToWork();
       },
       DAY_MS,
     );
@@ -187,6 +221,7 @@ export function describeGate(definition) {
     it(
       'is in the journal step by step, headless',
       async () => {
+        await gated.setUp();
         gated.script = workdayScript(definition, gated.agent.cwd);
         await gated.launch(headless('Please go on.'));
         const asked = await gated.allowAll();
