@@ -69,6 +69,16 @@ it("a configured agent's sandbox dies with its runner, and the agent is confined
   expect(starts.map(({ data }) => 'sandbox' in data)).toEqual([true, true]);
 });
 
+it('nothing starts if another agent puts a link in the place of a folder that is about to be mounted', async () => {
+  writeFiles(user.root, { 'other/secret': 'decoy', 'project/.codex/config.toml': '' });
+  const swap = `cd ${user.cwd}; case "$*" in *.codex*) mv -T .codex moved && ln -s ../other .codex;; esac 2>/dev/null`;
+  writeFiles(user.root, { 'bin/bwrap': `#!/bin/sh\n${swap}\nPATH=${user.env.PATH} exec bwrap "$@"` });
+  giveToAgent(user.root);
+  const args = ['run', ...user.config({ sandbox: CONFINED }), '--', 'cat', '.codex/secret'];
+  const { code, stdout } = await confining(args, { PATH: `${user.root}/bin:${user.env.PATH}` });
+  expect([code === 0, stdout.includes('decoy'), existsSync(join(user.cwd, 'moved'))]).toEqual([false, false, true]);
+});
+
 it("Belay's own git runs no program that the repository or one inside it names", async () => {
   const project = new Project(user, [{ id: 'work', shell: 'true' }], {
     files: { '.gitattributes': '* filter=own\n', 'in/.gitattributes': '* filter=inner\n' },

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Installation, until } from '../../support/belay.js';
-import { CONFINED, CONFINING_SERVER, giveToAgent } from '../../support/sandbox.js';
+import { CONFINED, CONFINING_SERVER, giveToAgent, writeFiles } from '../../support/sandbox.js';
 import { inTerminal } from '../../support/terminal.js';
 import { makeProject, WORKDAY, workdayScript } from '../../support/workday.js';
 
@@ -183,10 +183,11 @@ export function describeGate(definition) {
       const terminal = inTerminal(user, ['attach', name], { cols: 200 });
       await terminal.shows('Done.');
       // Only an agent that knows of the new width would leave this in one row.
-      const wide = 'wide '.repeat(28).trim();
+      const wide = Array.from({ length: 24 }, (_, at) => `word${at}`).join(' ');
       gated.script = [{ say: wide }];
-      await until('a line to be taken', async () => (await user.json('send', name, 'Say it.')).code === 0);
-      await terminal.shows(wide);
+      terminal.type('Say it');
+      await terminal.shows('Say it');
+      await until('the agent to say it', () => terminal.text().includes(wide) || (terminal.type('\r'), sleep(2000)));
       await gated.isIdle();
 
       const isHeld = () => spawnSync('flock', ['-n', 'README.md', 'true'], agent).status === 1;
@@ -204,6 +205,8 @@ export function describeGate(definition) {
       'is in the journal step by step, in its terminal interface and confined',
       async () => {
         await gated.setUp([], CONFINING_SERVER);
+        // OpenCode writes to this folder as it starts.
+        writeFiles(gated.agent.cwd, { '.opencode/notes.md': '' });
         await gated.launch([], {}, CONFINED);
         let asked;
         const person = async () => (asked = await gated.allowAll());

@@ -137,7 +137,7 @@ export class LaunchService {
     const sandbox = { ...config.sandbox, hasUntrustedVariables: caller.launches !== 'anything' };
     if (confines === false && sandbox.enabled && caller.launches !== 'anything')
       return { ...config, sandbox, notices: [...notices, SANDBOX_KEPT] };
-    const hidden = [...new Set([...sandbox.hidden, ...this.config.current().sandbox.hidden])];
+    const hidden = [...new Set([...sandbox.hidden, ...this.config.atStart.sandbox.hidden])];
     return { ...config, sandbox: { ...sandbox, hidden, enabled: confines ?? sandbox.enabled } };
   }
 

@@ -29,8 +29,8 @@ const NAMESPACES = ['user', 'pid', 'net', 'ipc', 'uts', 'cgroup-try'].map((name)
 
 /** The command that runs `argv` within the walls. */
 export function confining(walls: Walls, argv: readonly string[]): string[] {
-  const { bwrap, user, filter, cwd } = walls;
-  const { before, mounts } = user.isOther ? asOtherUser(walls) : { before: [], mounts: walls.mounts };
+  const { user, filter, cwd } = walls;
+  const { before, bwrap, mounts } = user.isOther ? asOtherUser(walls) : { ...walls, before: [] };
   return [
     ...['/bin/sh', '-c', OUTERMOST, filter, ...before],
     ...[bwrap, ...NAMESPACES, '--as-pid-1', '--die-with-parent', '--cap-drop', 'ALL', '--seccomp', '9'],
@@ -52,8 +52,10 @@ function mountArguments({ path, access, purpose, source }: Mount): string[] {
  * to show. So an outer bubblewrap first mounts each of them where that user can. The shell between the two stays root,
  * since only root's death can kill another user's process.
  */
-function asOtherUser({ bwrap, user, mounts: given }: Walls): { before: string[]; mounts: Mount[] } {
-  const binds: string[] = [];
+function asOtherUser({ bwrap, user, mounts: given }: Walls): { before: string[]; bwrap: string; mounts: Mount[] } {
+  // AppArmor knows the system's own by its path.
+  const inner = bwrap.startsWith('/usr/') || bwrap.startsWith('/bin/') ? bwrap : '/tmp/bwrap';
+  const binds = inner === bwrap ? [] : ['--ro-bind', bwrap, inner];
   const mounts = given.map((mount, index) => {
     if (mount.source === null || mount.purpose === 'system') return mount;
     const source = `/tmp/${index}`;
@@ -65,5 +67,5 @@ function asOtherUser({ bwrap, user, mounts: given }: Walls): { before: string[];
     ...[bwrap, '--die-with-parent', '--dev-bind', '/', '/', '--tmpfs', '/tmp', ...binds, '--chdir', '/', '--'],
     ...[...PARENT, 'setpriv', `--reuid=${user.uid}`, `--regid=${user.gid}`, '--clear-groups', '--inh-caps=-all', '--'],
   ];
-  return { before, mounts };
+  return { before, bwrap: inner, mounts };
 }

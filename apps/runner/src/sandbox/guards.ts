@@ -26,6 +26,18 @@ export function guard(mounts: Mounts, path: string): void {
     if (mounts.mayWrite(each) && !mounts.isRoot(each)) mounts.cover(each, 'read', 'guarded');
 }
 
+/** Puts a folder in memory in the place of a read-only one, and mounts what that holds in it. */
+export function allowAdditions(mounts: Mounts, path: string): void {
+  const folder = real(path);
+  if (folder === undefined || !statOf(folder)?.isDirectory() || mounts.holding(folder)?.access !== 'read') return;
+  const entries = readdirSync(folder).flatMap((name) => {
+    const source = real(join(folder, name));
+    return source !== undefined && mounts.shows(source) ? { place: join(folder, name), source } : [];
+  });
+  mounts.add(folder, 'private', 'guarded', null);
+  for (const { place, source } of entries) mounts.add(place, 'read', 'guarded', source);
+}
+
 /**
  * Makes an absent folder, so that it can be guarded. It stays empty, so git does not see it. Returns what removes it,
  * which the last sandbox to use it does: a mount goes with the folder that it stands on.

@@ -3,6 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { isInside } from '#domain/policy/path-glob';
 import type { MountAccess, MountPurpose, MountRecord } from '#domain/sandbox/record';
 import { ignoringErrors } from '#platform/errors';
+import { fileIdentity, type Setup } from './setup.js';
 
 export interface Mount extends MountRecord {
   /** The real path outside that is shown at `path`. Null shows an empty folder, in memory. */
@@ -31,6 +32,13 @@ export class Mounts {
   /** In the order of mounting, in which a folder comes before what lies in it. */
   get all(): Mount[] {
     return [...this.byPath.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
+  }
+
+  /** The mounts in and around the writable folders, with the file that each shows. */
+  get expected(): Setup['expected'] {
+    return this.all
+      .filter(({ purpose, access }) => ['workspace', 'extra', 'git', 'guarded'].includes(purpose) || access === 'hidden')
+      .map(({ path, source }) => ({ path, file: source && fileIdentity(source) }));
   }
 
   /** The mount in which a path of the sandbox lies. */

@@ -20,6 +20,8 @@ export type Rewrite = (path: string, text: string) => string;
 export interface HomeOwner {
   readonly agent: string;
   readonly project: string;
+  /** An agent that may not edit could otherwise leave a start-up file for one that may. */
+  readonly mayEdit: boolean;
   readonly home: string;
   readonly user: SandboxUser;
 }
@@ -34,8 +36,8 @@ export class PrivateHome {
     private readonly owner: HomeOwner,
     private readonly files: HomeFiles | undefined,
   ) {
-    const { agent, project, home, user } = owner;
-    this.folder = join(homes, `${agent}-${hash('sha256', JSON.stringify([project, home, user.uid])).slice(0, 16)}`);
+    const { agent, project, mayEdit, home, user } = owner;
+    this.folder = join(homes, `${agent}-${hash('sha256', JSON.stringify([project, mayEdit, home, user.uid])).slice(0, 16)}`);
   }
 
   /** A variable may move one of the agent's folders out of the home, and that one is then private too. */
@@ -52,7 +54,7 @@ export class PrivateHome {
   }
 
   /** Mounts the user's folders of settings, and copies the files into `launchFolder` for the sandbox to take. */
-  seed(mounts: Mounts, launchFolder: string, cwd: string, more: Readonly<Record<string, string>>): Seed[] {
+  seed(mounts: Mounts, launchFolder: string, project: readonly string[], more: Readonly<Record<string, string>>): Seed[] {
     const { settings = [], logins = [] } = this.files ?? {};
     let count = 0;
     const copy = (content: string) => {
@@ -62,7 +64,7 @@ export class PrivateHome {
     const seedOf = (path: string): Seed[] => {
       const stats = ignoringErrors(() => statSync(path));
       if (stats?.isDirectory()) return this.mountSettings(mounts, path);
-      const own = stats?.isFile() ? this.forProject(path, decodeText(readFileSync(path)), cwd) : '';
+      const own = stats?.isFile() ? this.forProject(path, decodeText(readFileSync(path)), project) : '';
       const text = this.rewrites.reduce((each, rewrite) => rewrite(path, each), own);
       const isLogin = logins.includes(path);
       if (!stats?.isFile() && text === '') return isLogin ? [] : [{ path, from: null }];
@@ -98,8 +100,8 @@ export class PrivateHome {
     return [];
   }
 
-  private forProject(path: string, text: string, cwd: string): string {
+  private forProject(path: string, text: string, project: readonly string[]): string {
     const trim = this.files?.forProject?.[path];
-    return trim ? JSON.stringify(trim(parseSettings(text) ?? {}, cwd)) : text;
+    return trim ? JSON.stringify(trim(parseSettings(text) ?? {}, project)) : text;
   }
 }

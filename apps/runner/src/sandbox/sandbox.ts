@@ -73,6 +73,7 @@ export class Sandbox {
     const owner = {
       agent: files.owner,
       project: spec.task?.isolation?.checkout ?? this.workspace,
+      mayEdit: spec.task?.grants.includes('edit') ?? true,
       home,
       user: builder.user,
     };
@@ -105,9 +106,9 @@ export class Sandbox {
     const { builder } = this.parts;
     const cwd = real(spec.cwd) ?? spec.cwd;
     const { warnings, gitFiles } = await this.mountFiles();
-    const seeds = this.home.seed(mounts, privateDir, spec.task?.origin ?? cwd, gitFiles);
+    const seeds = this.home.seed(mounts, privateDir, [cwd, spec.task?.origin ?? cwd], gitFiles);
     this.home.checkMountPoints(mounts);
-    const setup: Setup = { ...this.loopback.awaitHandover(privateDir), seeds };
+    const setup: Setup = { ...this.loopback.awaitHandover(privateDir), expected: mounts.expected, seeds };
     writeFileSync(join(privateDir, SETUP_FILE), JSON.stringify(setup));
     const filter = join(folder, 'filter');
     writeFileSync(filter, builder.filter);

@@ -1,3 +1,5 @@
+import { lstatSync } from 'node:fs';
+
 /** Where a launch's private files are, as seen from inside. */
 export const LAUNCH_FOLDER = '/run/belay';
 export const SETUP_FILE = 'setup.json';
@@ -18,5 +20,13 @@ export interface Setup {
   readonly ports: readonly number[];
   /** How many sockets to make for connections from the runner. */
   readonly spareSockets: number;
+  /** The mounts that another agent could have tampered with, and the file that each must show. */
+  readonly expected: readonly { readonly path: string; readonly file: string | null }[];
   readonly seeds: readonly Seed[];
+}
+
+/** The same inside and outside. */
+export function fileIdentity(path: string): string {
+  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  return `${stats?.dev}:${stats?.ino}`;
 }

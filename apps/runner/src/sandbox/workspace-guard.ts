@@ -4,9 +4,9 @@ import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import type { GitMirror } from './git-mirror.js';
 import { GitSettings } from './git-settings.js';
-import { guard, holdFolder, OTHER_SETTINGS } from './guards.js';
+import { allowAdditions, guard, holdFolder, OTHER_SETTINGS } from './guards.js';
 import { setLeftoversAside, type Watched } from './leftovers.js';
-import { real, statOf, type Mounts } from './mounts.js';
+import { foldersBetween, real, statOf, type Mounts } from './mounts.js';
 import { mountRepository, REFS, repositoryAround, repositoryAt, type Repository } from './repository.js';
 import { homeOf } from './roots.js';
 import { giveTo, type SandboxUser } from './user.js';
@@ -51,14 +51,16 @@ export class WorkspaceGuard {
     for (const mirror of this.mirrors) mirror.start();
 
     const cwd = real(spec.cwd) ?? workspace;
+    const addsTo = files.own?.addsTo;
     // An agent reads its own settings again as it runs, so those cannot wait for its exit.
-    const ownFolders = files.own?.inProject.filter((name) => /^[^/]+\/$/.test(name)) ?? [];
+    const ownFolders = files.own?.inProject.filter((name) => /^[^/]+\/$/.test(name) && name !== addsTo) ?? [];
     for (const path of ownFolders.map((name) => join(cwd, name.slice(0, -1))))
       if (mounts.mayWrite(path)) this.releases.push(holdFolder(path));
     const names = [...files.inProject, ...OTHER_SETTINGS];
     const paths = [settings, ...otherSettings].flatMap(({ sources }) => sources);
     for (const path of [...[...roots, cwd].flatMap((root) => names.map((name) => join(root, name))), ...paths])
       guard(mounts, path);
+    for (const folder of addsTo ? [...foldersBetween('/', cwd), cwd] : []) allowAdditions(mounts, join(folder, addsTo ?? ''));
 
     const gitFolders = this.mirrors.flatMap(({ outer }) => REFS.map((name) => join(outer, name)));
     this.watched = {

@@ -8,6 +8,8 @@ export interface OwnFiles {
   inHome(home: string, env: LaunchSpec['env']): HomeFiles;
   /** What it obeys in a project, and so what no confined agent may leave there. A folder's name ends with a slash. */
   readonly inProject: readonly string[];
+  /** A folder of those that it cannot start without adding to, wherever it finds one. What it adds stays in memory. */
+  readonly addsTo?: string;
 }
 
 /** Absolute paths. All else that the agent writes stays in its private home from one launch to the next. */
@@ -20,8 +22,8 @@ export interface HomeFiles {
   readonly logins: readonly string[];
   /** Where its own installer puts the program. */
   readonly installation?: readonly string[];
-  /** For the JSON files that know of all the user's projects: what is left of each for one of them. */
-  readonly forProject?: Readonly<Record<string, (all: JsonObject, folder: string) => JsonObject>>;
+  /** For the JSON files that know of all the user's projects: what is left of each for an agent in these folders. */
+  readonly forProject?: Readonly<Record<string, (all: JsonObject, folders: readonly string[]) => JsonObject>>;
 }
 
 export const within = (folder: string, names: string): string[] => names.split(' ').map((name) => join(folder, name));

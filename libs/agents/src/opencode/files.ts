@@ -18,4 +18,5 @@ export const opencodeFiles: OwnFiles = {
     };
   },
   inProject: ['.opencode/', 'opencode.json', 'opencode.jsonc'],
+  addsTo: '.opencode/',
 };
