@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { provideBubblewrap } from './bubblewrap.js';
 import { provideChromium } from './chromium.js';
 import { provideNatsServer } from './nats-server.js';
 import { runJest } from './run-jest.js';
@@ -21,13 +22,19 @@ await main(async () => {
   const natsServer = await provideNatsServer();
   const chromium = await provideChromium();
   provideWhiptail();
+  const bwrap = provideBubblewrap();
   installAgents();
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));
   const results = join(folder, 'results.json');
   try {
     const args = ['--json', `--outputFile=${results}`, ...process.argv.slice(2)];
-    process.exitCode = await runJest(args, { ...process.env, NATS_SERVER: natsServer, CHROMIUM: chromium });
+    process.exitCode = await runJest(args, {
+      ...process.env,
+      NATS_SERVER: natsServer,
+      CHROMIUM: chromium,
+      BWRAP: bwrap,
+    });
     printCounts(results);
   } finally {
     rmSync(folder, { recursive: true });

@@ -69,14 +69,14 @@ it("a configured agent's sandbox dies with its runner, and the agent is confined
   expect(starts.map(({ data }) => 'sandbox' in data)).toEqual([true, true]);
 });
 
-it('nothing starts if another agent puts a link in the place of a folder that is about to be mounted', async () => {
+it('nothing starts if another agent replaces a folder that is about to be mounted', async () => {
   writeFiles(user.root, { 'other/secret': 'decoy', 'project/.codex/config.toml': '' });
-  const swap = `cd ${user.cwd}; case "$*" in *.codex*) mv -T .codex moved && ln -s ../other .codex;; esac 2>/dev/null`;
+  const swap = `case "$*" in *.codex*) (cd ${user.cwd} && mv .codex moved && mv ../other .codex) 2>/dev/null;; esac`;
   writeFiles(user.root, { 'bin/bwrap': `#!/bin/sh\n${swap}\nPATH=${user.env.PATH} exec bwrap "$@"` });
   giveToAgent(user.root);
   const args = ['run', ...user.config({ sandbox: CONFINED }), '--', 'cat', '.codex/secret'];
   const { code, stdout } = await confining(args, { PATH: `${user.root}/bin:${user.env.PATH}` });
-  expect([code === 0, stdout.includes('decoy'), existsSync(join(user.cwd, 'moved'))]).toEqual([false, false, true]);
+  expect([code, stdout]).toEqual([127, expect.stringContaining('.codex was replaced as it was being mounted')]);
 });
 
 it("Belay's own git runs no program that the repository or one inside it names", async () => {

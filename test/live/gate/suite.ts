@@ -211,7 +211,10 @@ export function describeGate(definition) {
         let asked;
         const person = async () => (asked = await gated.allowAll());
         const actions = await gated.turn(workdayScript(definition, gated.agent.cwd), person);
-        await expectTheDay(actions.filter(({ kind }) => kind !== 'network'), asked);
+        await expectTheDay(
+          actions.filter(({ kind }) => kind !== 'network'),
+          asked,
+        );
         const git = ['-c', 'safe.directory=*', 'log', '-1', '--format=%D: %s'];
         expect(execFileSync('git', git, { ...gated.agent, encoding: 'utf8' })).toBe(
           'HEAD -> fix/cart-total: Fix cart total to honour quantity\n',

@@ -4,7 +4,15 @@ import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describeError } from '#platform/errors';
 import { findProgram } from '#platform/find-program';
-import { fileIdentity, HANDOVER_SOCKET, LAUNCH_FOLDER, SETUP_FILE, VARIABLE_PREFIX, type Seed, type Setup } from './setup.js';
+import {
+  fileIdentity,
+  HANDOVER_SOCKET,
+  LAUNCH_FOLDER,
+  SETUP_FILE,
+  VARIABLE_PREFIX,
+  type Seed,
+  type Setup,
+} from './setup.js';
 import { execute, listenOnLoopback, sendDescriptors, tcpSocket } from './system-calls.js';
 
 /** This is done from inside, where a link that an earlier agent left in the home leads nowhere else. */
@@ -22,14 +30,21 @@ function plant({ path, from, unlessNewerThan = Infinity }: Seed): void {
 
 /** Bubblewrap mounts by name, and another agent in the same folder may have put a link under that name meanwhile. */
 function checkMounts(expected: Setup['expected']): void {
-  const unescaped = (path = '') => path.replaceAll(/\\(\d{3})/g, (_, code: string) => String.fromCodePoint(Number.parseInt(code, 8)));
-  const points = readFileSync('/proc/self/mountinfo', 'utf8').split('\n').map((line) => unescaped(line.split(' ')[4]));
-  const changed = expected.find(({ path, file }) => !points.includes(path) || (file !== null && file !== fileIdentity(path)));
+  const unescaped = (path = '') =>
+    path.replaceAll(/\\(\d{3})/g, (_, code: string) => String.fromCodePoint(Number.parseInt(code, 8)));
+  const points = readFileSync('/proc/self/mountinfo', 'utf8')
+    .split('\n')
+    .map((line) => unescaped(line.split(' ')[4]));
+  const changed = expected.find(
+    ({ path, file }) => !points.includes(path) || (file !== null && file !== fileIdentity(path)),
+  );
   if (changed) throw new Error(`${changed.path} was replaced as it was being mounted. Launch the agent again.`);
 }
 
 function start(argv: readonly string[]): never {
-  const { ports, spareSockets, expected, seeds } = JSON.parse(readFileSync(join(LAUNCH_FOLDER, SETUP_FILE), 'utf8')) as Setup;
+  const { ports, spareSockets, expected, seeds } = JSON.parse(
+    readFileSync(join(LAUNCH_FOLDER, SETUP_FILE), 'utf8'),
+  ) as Setup;
   checkMounts(expected);
   const sockets = [...ports.map(listenOnLoopback), ...Array.from({ length: spareSockets }, tcpSocket)];
   sendDescriptors(join(LAUNCH_FOLDER, HANDOVER_SOCKET), sockets);

@@ -37,7 +37,9 @@ export class Mounts {
   /** The mounts in and around the writable folders, with the file that each shows. */
   get expected(): Setup['expected'] {
     return this.all
-      .filter(({ purpose, access }) => ['workspace', 'extra', 'git', 'guarded'].includes(purpose) || access === 'hidden')
+      .filter(
+        ({ purpose, access }) => ['workspace', 'extra', 'git', 'guarded'].includes(purpose) || access === 'hidden',
+      )
       .map(({ path, source }) => ({ path, file: source && fileIdentity(source) }));
   }
 

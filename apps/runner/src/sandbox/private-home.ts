@@ -37,7 +37,10 @@ export class PrivateHome {
     private readonly files: HomeFiles | undefined,
   ) {
     const { agent, project, mayEdit, home, user } = owner;
-    this.folder = join(homes, `${agent}-${hash('sha256', JSON.stringify([project, mayEdit, home, user.uid])).slice(0, 16)}`);
+    this.folder = join(
+      homes,
+      `${agent}-${hash('sha256', JSON.stringify([project, mayEdit, home, user.uid])).slice(0, 16)}`,
+    );
   }
 
   /** A variable may move one of the agent's folders out of the home, and that one is then private too. */
@@ -54,7 +57,12 @@ export class PrivateHome {
   }
 
   /** Mounts the user's folders of settings, and copies the files into `launchFolder` for the sandbox to take. */
-  seed(mounts: Mounts, launchFolder: string, project: readonly string[], more: Readonly<Record<string, string>>): Seed[] {
+  seed(
+    mounts: Mounts,
+    launchFolder: string,
+    project: readonly string[],
+    more: Readonly<Record<string, string>>,
+  ): Seed[] {
     const { settings = [], logins = [] } = this.files ?? {};
     let count = 0;
     const copy = (content: string) => {

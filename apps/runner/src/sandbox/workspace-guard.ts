@@ -60,7 +60,8 @@ export class WorkspaceGuard {
     const paths = [settings, ...otherSettings].flatMap(({ sources }) => sources);
     for (const path of [...[...roots, cwd].flatMap((root) => names.map((name) => join(root, name))), ...paths])
       guard(mounts, path);
-    for (const folder of addsTo ? [...foldersBetween('/', cwd), cwd] : []) allowAdditions(mounts, join(folder, addsTo ?? ''));
+    for (const folder of addsTo ? [...foldersBetween('/', cwd), cwd] : [])
+      allowAdditions(mounts, join(folder, addsTo ?? ''));
 
     const gitFolders = this.mirrors.flatMap(({ outer }) => REFS.map((name) => join(outer, name)));
     this.watched = {

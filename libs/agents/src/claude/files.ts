@@ -23,6 +23,8 @@ export const claudeFiles: OwnFiles = {
 
 /** Claude trusts a folder if it trusts one above it. */
 function withoutOtherProjects(state: JsonObject, folders: readonly string[]): JsonObject {
-  const projects = Object.entries(objectIn(state.projects)).filter(([path]) => folders.some((folder) => isInside(path, folder)));
+  const projects = Object.entries(objectIn(state.projects)).filter(([path]) =>
+    folders.some((folder) => isInside(path, folder)),
+  );
   return { ...state, projects: Object.fromEntries(projects), githubRepoPaths: undefined };
 }
