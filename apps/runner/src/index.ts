@@ -23,6 +23,7 @@ import { findProgram } from '#platform/find-program';
 import { RunnerController } from './runs/runner.controller.js';
 import { Runner } from './runs/runner.js';
 import { resolvePaths } from './workspaces/resolve-paths.js';
+import { projectOf } from './workspaces/project.js';
 
 @Module({ controllers: [RunnerController, MachineQueriesController] })
 class RunnerModule {}
@@ -61,6 +62,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     ledgers: new FileLedgers(join(data.runnerFolder, 'ledgers'), systemEntropy),
     spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches'), sandboxes, network }),
     checkSandbox: (spec) => sandboxes.check(spec),
+    projectOf: (folder) => projectOf(folder, runnerId),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,
     workspaces,

@@ -11,6 +11,7 @@ const LOADERS = {
   // The services' own logic, for commands that work while no server is up.
   agentChecks: () => import('./offline/agent-checks.js'),
   offlineTokens: () => import('./offline/tokens.js'),
+  offlineProjectRules: () => import('./offline/project-rules.js'),
   offlineRunner: () => import('../../runner/src/offline.js'),
   offlineProjector: () => import('../../projector/src/offline.js'),
 };

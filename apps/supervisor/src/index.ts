@@ -16,6 +16,7 @@ import { seal } from '#journal/seal';
 import { AppendNotifier } from './commands/append-notifier.js';
 import { SupervisorController } from './supervisor.controller.js';
 import { Supervisor } from './supervisor.js';
+import type { SharedDocument } from '#messaging/cluster/shared-document';
 
 @Module({ controllers: [SupervisorController] })
 class SupervisorModule {}
@@ -26,13 +27,14 @@ export interface SupervisorOptions {
   /** The id of the runner in the same process, if there is one. */
   readonly runnerId: string;
   readonly journal: Journal;
+  readonly projectRules: SharedDocument;
   /** An Ed25519 private key. */
   readonly sealKey: KeyObject;
   readonly cluster: Cluster | undefined;
 }
 
 export async function startSupervisor(options: SupervisorOptions): Promise<RunningService> {
-  const { transport, log, runnerId, journal, sealKey, cluster } = options;
+  const { transport, log, runnerId, journal, projectRules, sealKey, cluster } = options;
   const id = transport.nats ? systemEntropy.token(12) : runnerId;
   const rpc = new RpcClient(transport);
   await rpc.connect();
@@ -47,6 +49,7 @@ export async function startSupervisor(options: SupervisorOptions): Promise<Runni
     entropy: systemEntropy,
     log,
     journal,
+    projectRules,
     lease,
     runners: {
       serves: runnersServed(transport, runnerId),

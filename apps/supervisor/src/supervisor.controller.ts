@@ -3,6 +3,7 @@ import { MessagePattern, Payload } from '@nestjs/microservices';
 import {
   CommandRequest,
   FactsReport,
+  ForgetRequest,
   KeysRequest,
   ResizeRequest,
   StartRunRequest,
@@ -32,6 +33,16 @@ export class SupervisorController implements SupervisorApi {
   @MessagePattern('resize')
   resize(@Payload() request: ResizeRequest) {
     return this.supervisor.resize(request);
+  }
+
+  @MessagePattern('projectRules')
+  projectRules() {
+    return this.supervisor.projectRules();
+  }
+
+  @MessagePattern('forgetProjectRule')
+  forgetProjectRule(@Payload() request: ForgetRequest) {
+    return this.supervisor.forgetProjectRule(request);
   }
 
   @MessagePattern('facts')

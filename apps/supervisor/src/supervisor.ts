@@ -2,6 +2,7 @@ import type {
   Acknowledgement,
   CommandRequest,
   FactsReport,
+  ForgetRequest,
   KeysRequest,
   Receipt,
   ResizeRequest,
@@ -20,6 +21,9 @@ import type { OwnedRun } from './ownership/owned-run.js';
 import { StandbyCache } from './ownership/standby-cache.js';
 import { releasedAmong } from '#domain/run/actions/actions';
 import { leftToDialogAmong } from '#domain/run/record-facts';
+import { mayAct } from '#domain/actor';
+import { ProjectRuleStore } from './remembered/project-rule-store.js';
+import { ProjectRuleSync } from './remembered/project-rule-sync.js';
 
 const RUN_ID_LENGTH = 8;
 /** How long stopping may take: a write's timeout, and then the journal's retries. */
@@ -29,12 +33,16 @@ const DRAIN_MS = 17_000;
 export class Supervisor implements SupervisorApi {
   private readonly registry: RunRegistry;
   private readonly reconciler: Reconciler;
+  private readonly ruleStore: ProjectRuleStore;
+  private readonly ruleSync: ProjectRuleSync;
   private draining = false;
 
   constructor(private readonly ports: SupervisorPorts) {
     const standbyCache = new StandbyCache(ports.journal);
     this.registry = new RunRegistry(ports, standbyCache);
-    this.reconciler = new Reconciler(this.registry, standbyCache, ports);
+    this.ruleStore = new ProjectRuleStore(ports.projectRules);
+    this.ruleSync = new ProjectRuleSync(this.ruleStore, ports.log);
+    this.reconciler = new Reconciler(this.registry, standbyCache, this.ruleSync, ports);
   }
 
   /** Takes over the runs that the journal has open. */
@@ -58,6 +66,7 @@ export class Supervisor implements SupervisorApi {
   async command({ runId, command, plan: manifest, ...request }: CommandRequest): Promise<Receipt> {
     const run = await this.runFor(runId, request, { fromAnyServer: command.type === 'Abandon' });
     if (command.type === 'Abandon') return run.abandon(command);
+    if (command.type === 'Answer' && command.remember === 'project') return this.ruleSync.answerAndRemember(run, command);
     if (command.type === 'Thaw') {
       await run.accept(command);
       const { handler } = await this.registry.thaw(run, command.actor);
@@ -82,6 +91,19 @@ export class Supervisor implements SupervisorApi {
     await run.runner.resize({ runId, agentId, size });
   }
 
+  async projectRules() {
+    return (await this.ruleStore.read()).rules;
+  }
+
+  /** Other supervisors find that it is gone before they next judge by it. */
+  async forgetProjectRule({ ruleId, actor, ...request }: ForgetRequest) {
+    if (!mayAct(actor)) throw new Refusal('read_only_actor');
+    this.checkAccepting(request);
+    const rule = await this.ruleStore.forget(ruleId, actor, this.ports.clock.now());
+    if (rule) await Promise.all(this.registry.all.map((run) => this.ruleSync.sync(run)));
+    return { rule: rule ?? null };
+  }
+
   async facts({ runId, epoch, ...batch }: FactsReport): Promise<Acknowledgement> {
     let owned = await this.runFor(runId);
     // Only the runner remembers an outage across supervisors, and it is stopping, so the outage is journaled now.
@@ -91,6 +113,7 @@ export class Supervisor implements SupervisorApi {
     if (!owned.isChecked && owned.handler.outageAt === null) await owned.check();
     // A newer supervisor has the run. We would acknowledge facts that our outdated state ignores, and so lose them.
     if (epoch > owned.handler.run.epoch) owned.handler.retire();
+    if (this.ruleSync.isNeededFor(owned, batch.facts)) await this.ruleSync.sync(owned);
     const { run } = await owned.accept({ type: 'RecordFacts', ...batch });
     const { facts } = batch;
     const { head } = owned;
@@ -150,6 +173,7 @@ export class Supervisor implements SupervisorApi {
       );
     }
     const owned = this.registry.register(run, stream);
+    await this.ruleSync.sync(owned);
     await owned.handler.submitBestEffort({ type: 'Tick' });
     return owned;
   }

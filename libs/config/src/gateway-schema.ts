@@ -19,6 +19,7 @@ export const gateway = z
     other_urls: z.array(origin).describe('Other names that it is reached by, such as that of a tunnel.'),
     tls: z.strictObject({ cert: text, key: text }).describe('PEM files.'),
     viewers_see_terminals: z.boolean().describe('Opens terminals, screens, replays and events to viewers.'),
+    operators_remember: z.boolean().describe('Lets every operator remember an allow for a project, as the owner may.'),
     oidc,
   })
   .partial();

@@ -19,6 +19,7 @@ export interface GatewaySettings {
   /** Absolute paths. */
   readonly tls: { readonly cert: string; readonly key: string } | undefined;
   readonly viewersSeeTerminals: boolean;
+  readonly operatorsRemember?: boolean;
   readonly oidc?: OidcSettings;
 }
 

@@ -20,6 +20,7 @@ import {
 } from './values.js';
 
 const RULES_MAX = 5_000;
+const APPROVALS_MAX = 10;
 const KINDS_READ: Record<(typeof SUBJECT_MATCHERS)[number], readonly PromptKind[]> = {
   commands: ['command'],
   paths: ['read', 'edit', 'write'],
@@ -98,8 +99,11 @@ const rule = z
     covers: listOf(z.enum(COVERS))
       .optional()
       .describe("What this allow's wildcards stand for besides plain words and known paths."),
+    approvals: z.int().min(1).max(APPROVALS_MAX).optional().describe('For an ask: how many different people must allow.'),
   })
   .superRefine((given, context) => {
+    if (given.approvals !== undefined && given.action !== 'ask')
+      context.addIssue({ code: 'custom', path: ['approvals'], message: 'is only for a rule with `action: ask`' });
     for (const key of ['lifts', 'covers'] as const) {
       if (given[key] && given.action !== 'allow')
         context.addIssue({ code: 'custom', path: [key], message: 'is only for a rule with `action: allow`' });

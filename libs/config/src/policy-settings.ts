@@ -54,6 +54,7 @@ function ruleOf({
   choose,
   lifts,
   covers,
+  approvals,
 }: NonNullable<PoliciesBlock['rules']>[number]): Rule {
   const {
     event_types,
@@ -76,5 +77,5 @@ function ruleOf({
     readOnly: read_only,
     inWorkspace: in_workspace,
   };
-  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason, choose, lifts, covers }) };
+  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason, choose, lifts, covers, approvals }) };
 }

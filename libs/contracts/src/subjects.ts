@@ -28,7 +28,7 @@ export function aliveSubject(kind: Replicated): string {
 export const PRESENCE_SUBJECT = 'presence';
 
 /** A cluster's key-value buckets. Each belongs to one service. */
-export type Bucket = 'supervisors' | 'projectors' | 'notices' | 'tokens';
+export type Bucket = 'supervisors' | 'projectors' | 'notices' | 'tokens' | 'remembered';
 
 export function bucketName(prefix: string, bucket: Bucket): string {
   return `${prefix.replaceAll('.', '_')}-${bucket}`;

@@ -10,6 +10,10 @@ export function deliveryIdFor(runId: string, seq: number): string {
   return `${runId}-w${seq}`;
 }
 
+export function ruleIdFor(runId: string, seq: number): string {
+  return `${runId}-r${seq}`;
+}
+
 /** The `seq` of the event that began a delivery, or 0 for what is no delivery's id. */
 export function seqOfDelivery(deliveryId: string): number {
   return Number(/-w(\d+)$/.exec(deliveryId)?.[1] ?? 0);

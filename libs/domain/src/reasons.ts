@@ -47,6 +47,7 @@ const REASONS = {
   typed_at_terminal: 'Someone typed at this prompt in its terminal.',
   allowed_call_ended: 'A person allowed a call like this, but that call has ended.',
   already_allowed: 'A person has allowed this very call.',
+  remembered: 'A person allowed this before, and had that remembered.',
 
   // From an earlier answer to the same prompt.
   delivery_uncertain: 'It is not known whether an earlier answer reached the agent.',

@@ -9,6 +9,10 @@ const MESSAGES = {
   agent_still_running: 'The agent is still running. Stop it first, or use `belay restart`.',
   agent_stopping: 'The agent is being stopped, so it takes no answer.',
   agent_unknown: 'No live run has an agent of that name. `belay status` lists them.',
+  already_approved: 'You have allowed this already, and it needs someone else now. You can still deny it.',
+  approvals_needed:
+    'Several people must allow this, so it takes no typed answer, option or key but Esc and Ctrl-C. Each uses `belay allow` or the web app.',
+  approver_unnamed: 'Several people must allow this, and a notice does not say who you are. Sign in to allow it.',
   reason_invalid: `A reason goes with a denial only, and must be ${ONE_LINE}.`,
   answer_invalid: `A typed answer must be ${ONE_LINE}.`,
   audit_unavailable:
@@ -51,6 +55,8 @@ const MESSAGES = {
   not_frozen:
     'There is nothing to thaw: the journal of this run has not failed. A session frozen by an uncertain write needs `belay resolve`.',
   not_holder: 'This connection does not hold the terminal.',
+  not_rememberable:
+    'Nothing was sent, as no remembered rule could allow this: a rule or a guardrail asks about it, or it cannot be written down exactly. Allow it once, or write a rule in the config.',
   not_written:
     'Nothing was sent: the agent was not ready for it, its terminal is full, or the line is longer than its terminal takes. It is safe to try again.',
   operators_only:
@@ -67,14 +73,20 @@ const MESSAGES = {
   plan_not_isolated: 'The plan can write, and no git worktree could be made for it.',
   plan_running:
     'That plan is still running, and goes on by itself after a crash of its supervisor. `belay plan show --follow` follows it.',
+  project_unknown: "This agent's runner is too old to say which project it is in. Remember it for the run, or upgrade.",
   projector_unavailable: 'The projector does not answer. Check that it and NATS are running.',
   rate_limited: `A token may make ${REQUESTS_PER_SECOND_MAX} requests a second. Slow down.`,
   read_only_actor: 'This token may only watch. Use an operator token.',
+  remember_forbidden:
+    "Only the owner may remember for a project, unless the server's config sets `gateway.operators_remember`. Nothing was sent. You can remember it for the run.",
   request_cut:
     'This request is longer than what was shown of it, so nothing was sent. `belay prompts ID` shows all of it, and then how to allow it.',
   request_expired: 'The request was held up for too long, so nothing was done. Send it again.',
   request_invalid: 'The request is malformed.',
   request_too_large: `A request may be at most ${REQUEST_BYTES_MAX / 1024} KiB.`,
+  rule_unknown: 'No remembered rule has that id. `belay policy remembered` lists them.',
+  rules_unavailable:
+    "The projects' remembered rules cannot be reached. Check the data folder, or in a cluster that the supervisor's NATS user is from this release of `belay credentials`.",
   run_ambiguous: 'Several runs have an id that begins like that. Give more of the id.',
   run_elsewhere:
     'That run belongs to another server. If that server has died, the next one to start in its place will end the run, and so does `belay end --force`.',
@@ -96,6 +108,7 @@ const MESSAGES = {
   token_unknown: 'No token has that name. `belay token list` lists them.',
   tokens_unavailable: "The named tokens cannot be reached in NATS. The owner's token still works.",
   too_many_agents: `A run may have at most ${AGENTS_PER_RUN_MAX} agents. Split them over several runs.`,
+  too_many_rules: 'No more rules can be remembered for projects, so nothing was sent. Use `belay policy forget`.',
   typed_at_terminal: 'Someone typed at this prompt in its terminal. Finish answering it there, with `belay attach`.',
   unauthorized: 'The token is missing or wrong. Set BELAY_TOKEN, or use the data folder of the server.',
   unsupported_decision: 'This prompt does not take that answer. `belay prompts` shows what it offers.',

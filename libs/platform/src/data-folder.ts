@@ -53,6 +53,11 @@ export class DataFolder {
     return join(this.path, 'tokens.json');
   }
 
+  /** The rules that people had remembered for projects. */
+  get rememberedFile(): string {
+    return join(this.path, 'remembered.json');
+  }
+
   /** Holds the write ledgers, and the private files that a launch hands to its agent. */
   get runnerFolder(): string {
     return join(this.path, 'runner');

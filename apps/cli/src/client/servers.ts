@@ -59,7 +59,7 @@ function noServer({ data }: Settings): Refusal {
   );
 }
 
-type ListPath = '/api/agents' | '/api/prompts' | '/api/runners';
+type ListPath = '/api/agents' | '/api/prompts' | '/api/runners' | '/api/policy/remembered';
 
 export interface Listed<Item> {
   readonly item: Item;

@@ -4,6 +4,7 @@ import type { PromptView } from '#domain/projections/views/views';
 import { warningsOf } from '#domain/projections/views/warnings';
 import { whyAsked } from '#domain/reasons';
 import { ago, paint } from './print.js';
+import { matchInWords } from '#domain/projections/views/describe-remembered';
 
 /** Every line of an agent's text gets this margin, so that it cannot pass for one of Belay's. */
 export const MARGIN = '  │ ';
@@ -21,8 +22,14 @@ export function promptCard(prompt: CardPrompt, { answerable } = { answerable: tr
     ...requestLines(prompt).flatMap(quoted),
     ...warningsOf(prompt, `See: belay prompts ${id}`).map((warning) => paint('yellow', `  ! ${warning}`)),
     paint('dim', `  ${whyAsked(prompt.evaluation)}`),
-    ...(answerable ? [`  ${nextSteps(prompt).join('  |  ')}`] : []),
+    ...(answerable ? [`  ${nextSteps(prompt).join('  |  ')}`, ...proposalLines(prompt)] : []),
   ].join('\n');
+}
+
+function proposalLines({ proposal, status }: PromptView): string[] {
+  if (!proposal || status !== 'pending') return [];
+  const lead = '  With --remember run or --remember project, an allow also lets agents';
+  return [paint('dim', lead), ...proposal.map((match) => MARGIN + matchInWords(match))];
 }
 
 /** What the agent asks, in its own words. */
@@ -64,6 +71,7 @@ export function nextSteps(prompt: CardPrompt): string[] {
     ...(takesText ? [`belay answer ${id} [TEXT]`] : []),
   ];
   if (steps.length > 0) return steps;
+  if (prompt.approvals && !held) return [`It can only be cancelled, with Esc or Ctrl-C: belay attach ${agentId}`];
   return [
     held
       ? `It takes no answer. To end it: belay stop ${agentId}`

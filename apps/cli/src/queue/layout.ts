@@ -9,6 +9,8 @@ import { ago } from '../output/print.js';
 import { requestLines, MARGIN, nextSteps } from '../output/prompt-card.js';
 import type { Queue, WaitingPrompt } from './queue.js';
 import { clipped, type Row, wrapped } from './rows.js';
+import { type RememberScope, scopesWithin } from '#domain/policy/remembered-rule';
+import { matchInWords } from '#domain/projections/views/describe-remembered';
 
 const PROBLEMS_MAX = 3;
 const KEY_GAP = '   ';
@@ -26,7 +28,7 @@ export interface QueueState {
 }
 
 export interface Typing {
-  readonly of: 'answer' | 'credential' | 'reason' | 'option' | 'options';
+  readonly of: 'answer' | 'credential' | 'reason' | 'option' | 'options' | 'scope';
   text: string;
 }
 
@@ -42,6 +44,11 @@ export interface Layout {
 /** The answers that this user can give to a prompt. Each is chosen by its first letter. */
 export function answersTo({ prompt, me }: WaitingPrompt): AnswerKind[] {
   return mayAct(me) ? offeredAnswers(prompt) : [];
+}
+
+/** The scopes for which this user can have a prompt remembered. Each is chosen by its first letter. */
+export function scopesFor(waiting: WaitingPrompt | undefined): RememberScope[] {
+  return waiting?.prompt.proposal && answersTo(waiting).includes('allow') ? scopesWithin(waiting.me.remembers) : [];
 }
 
 export function layOut(state: QueueState, { cols, rows: height }: TerminalSize): Layout {
@@ -112,9 +119,13 @@ function screenRows({ screen }: PromptInFull, cols: number): Row[] {
   return [{ text: '' }, clipped('Its screen:', cols, 'dim'), ...wrapped(screen.trimEnd(), cols, { margin: MARGIN })];
 }
 
-function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
+function noticeRows({ typing, notice, selected }: QueueState, cols: number): Row[] {
   const notices = wrapped(notice?.text ?? '', cols, { colour: notice?.colour });
   if (!typing) return notices;
+  if (typing.of === 'scope') {
+    const rules = (selected?.prompt.proposal ?? []).flatMap((match) => wrapped(matchInWords(match), cols, { margin: MARGIN }));
+    return [...notices, ...wrapped('Allow this, and from now on let agents', cols), ...rules];
+  }
   const typed = {
     answer: `Answer: ${typing.text}`,
     // Not even the length of a credential is shown.
@@ -129,11 +140,13 @@ function noticeRows({ typing, notice }: QueueState, cols: number): Row[] {
 function keyRows({ selected, inFull, typing, coversAgent }: QueueState, cols: number): Row[] {
   const offered = selected ? answersTo(selected) : [];
   const answers = offered.map((answer) => `${answer.charAt(0)} ${answer}`);
+  const scopes = scopesFor(selected).map((scope) => `${scope.charAt(0)} for this ${scope}`);
+  if (scopes.length > 0) answers.push('m allow and remember');
   if (offered.includes('type')) answers.push('e only Enter');
   if (offered.includes('deny')) answers.push('r deny with a reason');
   const moves = inFull ? ['↑↓ scroll', 'Esc back'] : ['↑↓ move', 'Enter show all'];
   const leave = !coversAgent ? ['q quit'] : inFull ? [] : ['Esc put aside (Ctrl-\\ brings it back)'];
-  const keys = typing ? ['Enter send', 'Esc cancel'] : [...answers, ...(selected ? moves : []), ...leave];
+  const keys = typing ? [...(typing.of === 'scope' ? scopes : ['Enter send']), 'Esc cancel'] : [...answers, ...(selected ? moves : []), ...leave];
   const lines: string[] = [];
   for (const key of keys) {
     const last = lines.at(-1);

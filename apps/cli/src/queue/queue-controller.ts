@@ -8,10 +8,11 @@ import { describeFailure } from '../output/report-failure.js';
 import { fingerprint } from './changes.js';
 import type { Display } from './display.js';
 import type { Key } from './keys.js';
-import { answersTo, type Layout, layOut, type Typing } from './layout.js';
+import { answersTo, type Layout, layOut, scopesFor, type Typing } from './layout.js';
 import type { Queue, WaitingPrompt } from './queue.js';
 import type { Row } from './rows.js';
 import { startChoosing, typedAnswer } from './typed-answer.js';
+import { countedInWords } from '#domain/projections/views/describe-approvals';
 
 /** How long a prompt is on screen before a key answers it: longer than a reflex, and than the pause before a key that is held down repeats. */
 const TIME_TO_SEE_MS = 750;
@@ -20,6 +21,7 @@ const ANSWERS: Readonly<Record<string, AnswerKind>> = {
   c: 'choose',
   d: 'deny',
   e: 'type',
+  m: 'allow',
   r: 'deny',
   t: 'type',
 };
@@ -62,7 +64,8 @@ export class QueueController {
 
   handleKey(key: Key): void {
     if (key.name === 'interrupt') return this.quit();
-    if (this.typing) this.type(key, this.typing);
+    if (this.typing?.of === 'scope') this.chooseScope(key);
+    else if (this.typing) this.type(key, this.typing);
     else this.command(key);
     this.draw();
   }
@@ -125,9 +128,9 @@ export class QueueController {
       return this.setNotice(
         mayAct(selected.me) ? 'This prompt does not take that answer.' : 'This token may only watch.',
       );
-    if (this.drawn.fingerprint === '') return this.setNotice('The terminal is too small to show the prompt.');
-    if (!isAlone || performance.now() < this.answerableAt)
-      return this.setNotice('Too soon, so nothing was sent. Read the prompt, then press the key again.');
+    if (name === 'm' && scopesFor(selected).length === 0) return this.setNotice('No remembered rule could allow this.');
+    const unseen = this.whyUnseen(isAlone);
+    if (unseen) return this.setNotice(unseen);
     const refused = readingRefusal(answer, { inFull: this.fetched, wasSeenWhole: this.drawn.wasSeenWhole });
     if (refused) {
       if (refused === 'not_read' && !this.inFull) void this.showInFull();
@@ -136,10 +139,33 @@ export class QueueController {
     this.notice = undefined;
     const { id: to, kind, menu } = selected.prompt;
     if (answer === 'choose') this.typing = menu && { to, ...startChoosing(menu) };
+    else if (name === 'm') this.typing = { to, of: 'scope', text: '' };
     else if (name === 'e') void this.send(selected, { enter: true });
     else if (answer === 'type') this.typing = { to, of: kind === 'credential' ? kind : 'answer', text: '' };
     else if (name === 'r') this.typing = { to, of: 'reason', text: '' };
     else void this.send(selected, { decision: answer });
+  }
+
+  private whyUnseen(isAlone: boolean): string | undefined {
+    if (this.drawn.fingerprint === '') return 'The terminal is too small to show the prompt.';
+    const isTooSoon = !isAlone || performance.now() < this.answerableAt;
+    return isTooSoon ? 'Too soon, so nothing was sent. Read the prompt, then press the key again.' : undefined;
+  }
+
+  /** The rule that would be remembered is on screen, and must have been there long enough to be read. */
+  private chooseScope({ name, isAlone }: Key): void {
+    const { selected } = this;
+    const remember = scopesFor(selected).find((scope) => scope.charAt(0) === name);
+    const unseen = this.whyUnseen(isAlone);
+    this.delayAnswers();
+    if (name === 'escape' || !selected || this.typing?.to === undefined) {
+      this.typing = undefined;
+      return this.setNotice('Nothing was sent.');
+    }
+    if (!remember) return;
+    if (unseen) return this.setNotice(unseen);
+    this.typing = undefined;
+    void this.send(selected, { decision: 'allow', remember });
   }
 
   private type({ name, text }: Key, typing: NonNullable<QueueController['typing']>): void {
@@ -158,8 +184,9 @@ export class QueueController {
     this.sending.add(id);
     this.setNotice(`Sending the answer to ${id}…`, 'dim');
     try {
-      await gateway.post('/api/prompts/{id}/answer', { id, body, waits: false });
-      this.setNotice(`${answeredInWords(answer)} ${id} of ${agentId}.`, 'green');
+      const { approvalsMissing } = await gateway.post('/api/prompts/{id}/answer', { id, body, waits: false });
+      const kept = answer.remember ? ` It is remembered for the ${answer.remember}.` : '';
+      this.setNotice(approvalsMissing ? countedInWords(approvalsMissing) : `${answeredInWords(answer)} ${id} of ${agentId}.${kept}`, 'green');
     } catch (error) {
       await this.showFailure(id, error);
     }

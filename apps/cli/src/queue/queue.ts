@@ -1,11 +1,12 @@
 import type { Me } from '#contracts/api/access';
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
 import type { PromptView } from '#domain/projections/views/views';
+import type { Receipt } from '#contracts/messages/supervisor';
 
 /** The routes that a queue calls, at the server that has the prompt. */
 export interface PromptServer {
   get(path: '/api/prompts/{id}', input: { id: string }): Promise<PromptInFull>;
-  post(path: '/api/prompts/{id}/answer', input: { id: string; body: AnswerBody; waits: false }): Promise<unknown>;
+  post(path: '/api/prompts/{id}/answer', input: { id: string; body: AnswerBody; waits: false }): Promise<Receipt>;
 }
 
 export interface WaitingPrompt {

@@ -8,6 +8,7 @@ import { AllowedFor, CurrentUser, Public } from './auth.decorator.js';
 import { tokenIn } from './auth.service.js';
 import type { Caller } from './caller.js';
 import { TokenService } from './token.service.js';
+import { rememberRightOf } from '#domain/policy/remembered-rule';
 
 @Controller('api')
 export class AuthController {
@@ -19,10 +20,11 @@ export class AuthController {
   @Get('me')
   @AllowedFor('viewers')
   @Operation('access_me', "Who the token's bearer is, and what they may do.")
-  me(@CurrentUser() { name, role, launches, seesTerminals }: Caller) {
+  me(@CurrentUser() { name, role, launches, seesTerminals, actor }: Caller) {
     const { enabled = true, bell = true, desktop = true } = this.config.atStart.notifications ?? {};
     const alerts = { bell: enabled && bell, desktop: enabled && desktop };
-    return { name, role, launches, seesTerminals, alerts, publicUrl: this.config.atStart.gateway.url };
+    const remembers = rememberRightOf(actor, this.config.atStart.gateway);
+    return { name, role, launches, seesTerminals, remembers, alerts, publicUrl: this.config.atStart.gateway.url };
   }
 
   @Post('session')

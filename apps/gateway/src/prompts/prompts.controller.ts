@@ -12,12 +12,14 @@ import type { Caller } from '../auth/caller.js';
 import { allPages } from '../shared/all-pages.js';
 import { BackendService } from '../shared/backend.service.js';
 import { Operation } from '../shared/operation.decorator.js';
+import { rememberRightOf, scopesWithin } from '#domain/policy/remembered-rule';
+import { GatewayConfig } from '../shared/gateway-config.js';
 
 const RECEIPT_CHARS = 8;
 
 @Controller('api')
 export class PromptsController {
-  constructor(private readonly backend: BackendService) {}
+  constructor(private readonly backend: BackendService, private readonly config: GatewayConfig) {}
 
   @Get('prompts')
   @AllowedFor('viewers')
@@ -46,11 +48,14 @@ export class PromptsController {
   async answer(
     @CurrentUser() { actor }: Caller,
     @Param() { id: promptId }: IdParams,
-    @Body() { decision, text, options, enter, reason, receipt }: AnswerBody,
+    @Body() { decision, text, options, enter, reason, receipt, remember }: AnswerBody,
   ) {
     if ([decision, text, options, enter].filter((given) => given !== undefined).length > 1) {
       throw new Refusal('request_invalid', 'An answer has only one of a decision, a text, options, and Enter.');
     }
+    if (remember && decision !== 'allow') throw new Refusal('request_invalid', 'Only an allow can be remembered.');
+    if (remember && !scopesWithin(rememberRightOf(actor, this.config.atStart.gateway)).includes(remember))
+      throw new Refusal('remember_forbidden');
     const answer = decision ? { choice: decision } : options ? { options } : { text: text ?? '' };
     const isReceiptChecked = receipt !== undefined && decision !== 'deny';
     const whole = isReceiptChecked && (await this.wholeRequest(await this.backend.projector.prompt({ id: promptId })));
@@ -62,6 +67,7 @@ export class PromptsController {
       answer,
       words: reason,
       ...(enter && { isEnter: true }),
+      ...(remember && { remember }),
       ...shown,
     } as const;
     return this.commandAbout(promptId, 'decision_stale', command);

@@ -18,6 +18,7 @@ export function suitingOlderSupervisors(supervisor: Commands): Commands {
       return as(basicActor(actor));
     });
   return {
+    ...supervisor,
     startRun: (request) => send(request.actor, (actor) => supervisor.startRun({ ...request, actor })),
     type: (request) => send(request.actor, (actor) => supervisor.type({ ...request, actor })),
     resize: (request) => send(request.actor, (actor) => supervisor.resize({ ...request, actor })),

@@ -10,6 +10,7 @@ import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording } from '#domain/run/model/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Spawn } from './agent-process.js';
+import type { Project } from '#domain/policy/remembered-rule';
 
 /** One run's record of write attempts. It holds ids, times and findings, never bytes. */
 export interface Ledger {
@@ -102,5 +103,6 @@ export interface RunnerPorts {
   readonly checkLaunch: (spec: LaunchSpec) => void;
   /** Rejects with a refusal that names the cause and the fix if this launch cannot be confined. */
   readonly checkSandbox: (spec: LaunchSpec) => Promise<void>;
+  readonly projectOf: (folder: string) => Project;
   readonly resolvePaths: (paths: readonly string[], spec: LaunchSpec) => ResolvedPaths;
 }

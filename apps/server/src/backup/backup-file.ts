@@ -6,7 +6,8 @@ import { describeError, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 const FORMAT = 'belay-backup';
-const VERSION = 1;
+/** Version 2 adds the remembered rules. A backup without any is written as version 1, which every release restores. */
+const VERSION = 2;
 
 const header = z.object({ format: z.literal(FORMAT), version: z.number() });
 const entry = z.union([
@@ -14,12 +15,13 @@ const entry = z.union([
   /** Follows a run's events. `events: 0` means that the run is not to be restored. */
   z.strictObject({ run: z.string(), events: z.int(), closedAtSeq: z.int().nullable() }),
   z.strictObject({ tokens: z.string() }),
+  z.strictObject({ remembered: z.string() }),
 ]);
 
 export type Entry = z.infer<typeof entry>;
 
 /** JSON Lines: a header, the entries, and a checksum of all that comes before it. */
-export async function* backupLines(entries: AsyncIterable<Entry>): AsyncGenerator<string> {
+export async function* backupLines(entries: AsyncIterable<Entry>, { hasRules = false } = {}): AsyncGenerator<string> {
   const sum = createHash('sha256');
   const line = (value: object) => {
     // Some readers, Node's among them, end a line at these two.
@@ -27,7 +29,7 @@ export async function* backupLines(entries: AsyncIterable<Entry>): AsyncGenerato
     sum.update(text);
     return text;
   };
-  yield line({ format: FORMAT, version: VERSION, takenAt: new Date().toISOString() });
+  yield line({ format: FORMAT, version: hasRules ? VERSION : 1, takenAt: new Date().toISOString() });
   for await (const each of entries) yield line(each);
   yield `${JSON.stringify({ sha256: sum.digest('hex') })}\n`;
 }
@@ -73,7 +75,7 @@ function checkHeader(file: string, value: unknown): void {
   if (data.version > VERSION) {
     throw new Failure(
       'backup_too_new',
-      `${file} is in backup format ${data.version}, and this Belay knows only format ${VERSION}. Upgrade Belay.`,
+      `${file} is in backup format ${data.version}, and this Belay reads up to format ${VERSION}. Upgrade Belay.`,
     );
   }
 }

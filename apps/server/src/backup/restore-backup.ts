@@ -15,6 +15,7 @@ type Heads = ReadonlyMap<string, Pick<StoredEvent, 'seq' | 'hash'>>;
 interface Contents {
   readonly runs: ReadonlyMap<string, { readonly events: number; readonly closedAtSeq: number | null }>;
   readonly tokens: string | undefined;
+  readonly remembered: string | undefined;
 }
 
 /** The journal must be empty or hold only the start of this backup. It is only appended to, so a retry is safe. */
@@ -30,12 +31,14 @@ export async function restoreBackup(file: string, location: StoreLocation, warn:
   }
   const journal = await openJournal(location.journal);
   await copy(file, contents, present, journal).finally(() => journal.close());
-  const { tokens } = contents;
-  if (tokens !== undefined) {
+  for (const [name, what] of [['tokens', 'named tokens'], ['remembered', 'remembered rules']] as const) {
+    const text = contents[name];
+    if (text === undefined) continue;
     location.data.ensureExists();
-    const document = await stores.tokens();
-    await document.change((existing) => existing ?? tokens);
-    if ((await document.read()) !== tokens) warn("There are named tokens here already, so the backup's were left out.");
+    const document = await stores[name]();
+    // What is here is newer, and may lack a token or a rule that was taken away since.
+    await document.change((existing) => existing ?? text);
+    if ((await document.read()) !== text) warn(`There are ${what} here already, so the backup's were left out.`);
   }
 
   const runs = [...contents.runs.values()];
@@ -61,9 +64,11 @@ async function checkBackup(file: string, present: Heads): Promise<Contents> {
   const runs = new Map<string, { events: number; closedAtSeq: number | null }>();
   const foreign = new Set(present.keys());
   let tokens: string | undefined;
+  let remembered: string | undefined;
   let last = { seq: 0, hash: GENESIS_HASH };
   for await (const entry of entriesIn(file)) {
     if ('tokens' in entry) tokens = entry.tokens;
+    else if ('remembered' in entry) remembered = entry.remembered;
     else if ('events' in entry) {
       if (entry.events > 0) runs.set(entry.run, entry);
       last = { seq: 0, hash: GENESIS_HASH };
@@ -78,7 +83,7 @@ async function checkBackup(file: string, present: Heads): Promise<Contents> {
     }
   }
   const [example] = foreign;
-  if (example === undefined) return { runs, tokens };
+  if (example === undefined) return { runs, tokens, remembered };
   throw new Failure(
     'journal_not_empty',
     `The journal has events that the backup lacks, as in the run ${example}, so nothing was restored. Restore into a new journal.`,

@@ -2,18 +2,20 @@ import { aliveSubject, privateSubject } from '#contracts/subjects';
 import { isJournalUrl } from '#journal/open';
 import { Cluster } from '#messaging/cluster/cluster';
 import { kvDocument } from '#messaging/cluster/kv-document';
+import { clusterRules } from '../documents/cluster-rules.js';
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import type { DataFolder } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import type { Log } from '#platform/log';
 import { DeadlineExceeded, withDeadline } from '#platform/retry';
-import { tokensFile } from '../tokens/tokens-file.js';
+import { rememberedFile, tokensFile } from '../documents/document-file.js';
 
 const NATS_WITHIN_MS = 45_000;
+const RULES_WITHIN_MS = 10_000;
 /** Three of a supervisor's heartbeats. */
 const LISTEN_MS = 1500;
 
-/** Where an installation keeps what a backup holds: the journal, and the named tokens in NATS or the data folder. */
+/** Where an installation keeps what a backup holds: the journal, and the named tokens and remembered rules in NATS or the data folder. */
 export interface StoreLocation {
   readonly data: DataFolder;
   readonly journal: string;
@@ -32,6 +34,11 @@ export class Stores {
   async tokens(): Promise<SharedDocument> {
     const bucket = (await this.cluster())?.bucket('tokens');
     return bucket ? kvDocument(await withNatsDeadline(bucket)) : tokensFile(this.location.data);
+  }
+
+  async remembered(): Promise<SharedDocument> {
+    const cluster = await this.cluster();
+    return cluster ? clusterRules(cluster, RULES_WITHIN_MS) : rememberedFile(this.location.data);
   }
 
   async hasSupervisor(): Promise<boolean> {

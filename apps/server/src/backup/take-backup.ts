@@ -11,16 +11,22 @@ type Warn = (message: string) => void;
 /** The lines of a backup, read from the journal as they are taken. The totals are complete after the last line. */
 export async function takeBackup(location: StoreLocation, warn: Warn) {
   const reader = await openJournalReader(location.journal);
-  const tokens = await (await new Stores(location, warn).tokens()).read();
+  const stores = new Stores(location, warn);
+  const tokens = await (await stores.tokens()).read();
+  const remembered = await (await stores.remembered()).read().catch((error: unknown) => {
+    warn(`The remembered rules cannot be read (${describeError(error)}), so this backup lacks them.`);
+    return undefined;
+  });
   // Each run is copied up to its head as listed here, which is the end of a commit whatever is appended meanwhile.
   const heads = (await reader.findStreams('', Number.MAX_SAFE_INTEGER)).toReversed();
   const totals = { runs: 0, live: 0, events: 0, damaged: 0 };
   async function* entries(): AsyncGenerator<Entry> {
     if (tokens !== undefined) yield { tokens };
+    if (remembered !== undefined) yield { remembered };
     for (const head of heads) yield* entriesOf(reader, head, totals, warn);
     await reader.close();
   }
-  return { lines: backupLines(entries()), totals };
+  return { lines: backupLines(entries(), { hasRules: remembered !== undefined }), totals };
 }
 
 /** One damaged run must not cost the backup of all the others. */

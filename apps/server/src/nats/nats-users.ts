@@ -47,7 +47,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
   return {
     gateway: {
       publish: [
-        ...to('supervisor.*', 'startRun', 'command', 'type', 'resize'),
+        ...to('supervisor.*', 'startRun', 'command', 'type', 'resize', 'projectRules', 'forgetProjectRule'),
         ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
         ...to('runner.*', 'output', 'stdin', 'screen', 'request', ...Object.keys(runnerHostService('*').timeoutsMs)),
         ...privately(PRESENCE_SUBJECT),
@@ -68,7 +68,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
         ...inCluster((journal) => [
           `belay-journal.${journal}.>`,
           ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET'),
-          ...buckets('supervisors'),
+          ...buckets('supervisors', 'remembered'),
         ]),
       ],
       subscribe: [...to('supervisor', '>'), ...privately(runners), inbox('supervisor'), health('supervisor')],
@@ -110,7 +110,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
           `belay-journal.${journal}.>`,
           ...streamApi(journal, 'INFO', 'CREATE', 'MSG.GET', 'PURGE'),
           NODE_SETTINGS_SUBJECT,
-          ...buckets('tokens'),
+          ...buckets('tokens', 'remembered'),
         ]),
       ],
       subscribe: [inbox('admin'), ...privately(supervisors)],

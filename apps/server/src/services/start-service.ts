@@ -79,7 +79,10 @@ export const startService = {
     context.readinessChecks?.push(journalCheck(journal));
     const sealKey = sealKeyOf(context.data);
     const { startSupervisor } = await import('../../../supervisor/src/index.js');
-    const supervisor = await startSupervisor({ ...common('supervisor', context), journal, sealKey, cluster });
+    const projectRules = cluster
+      ? await (await import('../documents/cluster-rules.js')).clusterRules(cluster)
+      : (await import('../documents/document-file.js')).rememberedFile(context.data);
+    const supervisor = await startSupervisor({ ...common('supervisor', context), journal, projectRules, sealKey, cluster });
     return managed('supervisor', supervisor, () => Promise.all([journal.close(), cluster?.close()]));
   },
 
@@ -109,7 +112,7 @@ export const startService = {
     const cluster = await clusterOf('gateway', context);
     const namedTokens = cluster
       ? (await import('#messaging/cluster/kv-document')).kvDocument(await cluster.bucket('tokens'))
-      : (await import('../tokens/tokens-file.js')).tokensFile(data);
+      : (await import('../documents/document-file.js')).tokensFile(data);
     context.readinessChecks?.push({ what: 'the named tokens', run: () => namedTokens.read() });
     const inspectInfrastructure = async () =>
       (await import('../health/infrastructure-report.js')).inspectInfrastructure(

@@ -18,6 +18,7 @@ import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
 import type { Policy } from '#domain/policy/policy';
 import { denialOf } from '#domain/run/deliveries/denial';
+import { guardsUnseenDialogs } from '#domain/run/hand/hand';
 
 const REPEAT_EFFECT_MS = 300;
 
@@ -72,7 +73,7 @@ export class EffectDispatcher {
     };
     const hand = {
       actor: basicActor(actor),
-      chatting: session?.hand?.mode === 'chat',
+      chatting: session !== undefined && guardsUnseenDialogs(session),
       knownPromptId: (session && dialogOf(session)?.id) ?? null,
     };
     const expiresAt = this.ports.clock.now() + KEYS_LIFE_MS;

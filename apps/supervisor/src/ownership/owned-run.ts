@@ -3,7 +3,7 @@ import type { KeysRequest, Receipt } from '#contracts/messages/supervisor';
 import { basicActor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import type { Command, PersonCommand } from '#domain/run/model/commands';
-import { type Completion, completionOf } from '#domain/run/completion';
+import { type Completion, completionOf, resultOfInput } from '#domain/run/completion';
 import type { Decision } from '#domain/run/decide';
 import { refusalFor, refusalForKeys } from '#domain/run/deliveries/deliveries';
 import { type Run } from '#domain/run/model/state';
@@ -83,11 +83,18 @@ export class OwnedRun {
   }
 
   async handleCommand(command: PersonCommand): Promise<Receipt> {
+    const before = this.handler.run;
     const decision = await this.accept(command);
+    const forgotten = command.type === 'ForgetRule' && before.remembered.find(({ id }) => id === command.ruleId);
+    return { ...(await this.receiptFor(command, decision)), ...(forgotten && { forgotten }) };
+  }
+
+  /** Waits for the effect of a command that was accepted. Call it at once, while its delivery is still under way. */
+  async receiptFor(command: PersonCommand, decision: Decision): Promise<Receipt> {
     const runId = decision.run.id;
-    const [first] = decision.events;
-    if ((command.type === 'Answer' || command.type === 'SendLine') && first && 'deliveryId' in first.data) {
-      return { runId, ...(await this.delivered(first.data.deliveryId, command.type === 'SendLine')) };
+    if (command.type === 'Answer' || command.type === 'SendLine') {
+      const { deliveryId, ...more } = resultOfInput(command, decision);
+      return { runId, ...more, ...(deliveryId && (await this.delivered(deliveryId, command.type === 'SendLine'))) };
     }
     if (this.handler.outageAt !== null && (command.type === 'Stop' || command.type === 'End')) {
       await this.stopUnjournaled(command);

@@ -2,6 +2,7 @@ import type { RunnerApi } from '#contracts/messages/runner';
 import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
 import type { Journal } from '#journal';
+import type { SharedDocument } from '#messaging/cluster/shared-document';
 
 export type RunnerClient = Omit<RunnerApi, 'output' | 'screen'>;
 
@@ -11,6 +12,8 @@ export interface SupervisorPorts {
   readonly entropy: Entropy;
   readonly log: Log;
   readonly journal: Journal;
+  /** Holds the rules that are remembered for projects. */
+  readonly projectRules: SharedDocument;
   readonly runners: {
     /** The supervisor takes the runs of these runners, and leaves the others in a shared journal alone. */
     serves(runnerId: string): boolean;

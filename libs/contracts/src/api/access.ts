@@ -1,4 +1,5 @@
 import type { Role } from '#domain/actor';
+import type { RememberRight } from '#domain/policy/remembered-rule';
 
 /** What a token's bearer may do. The gateway enforces it, and a client only uses it to hide what would be refused. */
 export interface Identity {
@@ -11,6 +12,8 @@ export interface Identity {
 }
 
 export interface Me extends Identity {
+  /** The widest scope for which the bearer may have an allow remembered. */
+  readonly remembers?: RememberRight;
   /** How the server's config wants a browser or a terminal to call attention to a prompt. */
   readonly alerts: { readonly bell: boolean; readonly desktop: boolean };
   /** Where people reach the web app, if the server's config says. */

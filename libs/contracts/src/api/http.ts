@@ -9,6 +9,7 @@ import { TOKEN_LIFE_MS_MAX, TOKEN_NAME } from './access.js';
 import { LABEL } from '../messages/runner-ids.js';
 import { IsAgentId, PipesDto, SizeDto } from '../messages/common.js';
 import { AreOptionNames, Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
+import { REMEMBER_SCOPES, type RememberScope } from '#domain/policy/remembered-rule';
 
 /** The body of every reply that is not a success. */
 export interface Refused {
@@ -117,6 +118,8 @@ export class AnswerBody {
   @IsOptional() @IsString() readonly receipt?: string | undefined;
   /** With a denial: one line that tells the agent why. It is journaled, redacted. */
   @IsOptional() @IsString() readonly reason?: string;
+  /** With an allow: keeps the rules of the prompt's `proposal`, for its run or for its project. */
+  @IsOptional() @IsIn(REMEMBER_SCOPES) readonly remember?: RememberScope | undefined;
 }
 
 export class LineBody {

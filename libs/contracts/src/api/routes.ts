@@ -11,6 +11,7 @@ import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, SignInProvider, SignInStart, TokenInfo } from './access.js';
 import type * as Http from './http.js';
 import type { DaysQuery, ListEventsQuery, ListRunsQuery } from './parameters.js';
+import type { RememberedRule } from '#domain/policy/remembered-rule';
 
 /**
  * The HTTP API by method and path, from which clients are typed and the OpenAPI document takes its schemas. `id` is the
@@ -57,6 +58,8 @@ export interface Routes {
   'GET /api/prompts/{id}': { id: 'prompts_show'; reply: Http.PromptInFull };
   'POST /api/prompts/{id}/answer': { id: 'prompts_answer'; body: Http.AnswerBody; reply: Receipt };
   'POST /api/deliveries/{id}/resolve': { id: 'prompts_resolve'; body: Http.ResolveBody; reply: Receipt };
+  'GET /api/policy/remembered': { id: 'policy_remembered'; reply: readonly RememberedRule[] };
+  'POST /api/policy/remembered/{id}/forget': { id: 'policy_forget'; reply: RememberedRule };
 
   'POST /api/plans': { id: 'plans_launch'; body: Http.PlanBody; reply: Http.PlanLaunched };
   'GET /api/runs/{run}/plan': { id: 'plans_show'; reply: PlanView };

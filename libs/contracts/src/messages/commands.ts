@@ -5,6 +5,7 @@ import type { Resolution } from '#domain/run/model/events';
 import { AreOptionNames, Holds } from '../validation/checks.js';
 import { ActorDto } from './common.js';
 import { AgentPolicyDto, PolicyDto } from './policy.js';
+import { REMEMBER_SCOPES, type RememberScope } from '#domain/policy/remembered-rule';
 
 /** Keys and a terminal's size never reach the domain, so those two commands have requests of their own. */
 export type PlainCommand = Exclude<PersonCommand, { type: 'Type' | 'Resize' }>;
@@ -33,6 +34,11 @@ class AnswerCommand extends RunCommand {
   @IsOptional() @IsString() readonly words?: string;
   @IsOptional() @IsBoolean() readonly wasShownWhole?: boolean;
   @IsOptional() @IsBoolean() readonly isEnter?: boolean;
+  @IsOptional() @IsIn(REMEMBER_SCOPES) readonly remember?: RememberScope;
+}
+
+class ForgetRuleCommand extends RunCommand {
+  @IsString() readonly ruleId!: string;
 }
 
 class SendLineCommand extends AgentCommand {
@@ -71,6 +77,7 @@ export const COMMANDS: { readonly [Type in PlainCommand['type']]: new () => Omit
   Pause: RunCommand,
   Unpause: RunCommand,
   ReloadPolicy: ReloadPolicyCommand,
+  ForgetRule: ForgetRuleCommand,
   HoldHand: AgentCommand,
   RenewHand: AgentCommand,
   ReleaseHand: AgentCommand,

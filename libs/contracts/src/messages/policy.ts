@@ -46,6 +46,7 @@ class RuleDto implements Rule {
   @Holds(MatchDto) readonly match!: Match;
   @IsIn(ACTIONS) readonly action!: Action;
   @IsOptional() @IsString() readonly reason?: string;
+  @IsOptional() @IsNumber() readonly approvals?: number;
   @IsOptional() @IsString({ each: true }) readonly choose?: readonly string[];
   @IsOptional() @IsIn(GUARDRAIL_KEYS, { each: true }) readonly lifts?: readonly GuardrailKey[];
   @IsOptional() @IsIn(COVERS, { each: true }) readonly covers?: readonly Cover[];

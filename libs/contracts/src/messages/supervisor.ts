@@ -11,6 +11,7 @@ import { RUNNER_ID } from './runner-ids.js';
 import type { WorkspaceOrder } from './runner.js';
 import type { Service } from './service.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
+import type { RememberedRule } from '#domain/policy/remembered-rule';
 
 export class StartRunRequest {
   @Matches(RUNNER_ID) readonly runnerId!: string;
@@ -56,10 +57,21 @@ export class FactsReport extends OfRun {
   @HoldsOneOf(FACTS, { each: true }) readonly facts!: readonly Fact[];
 }
 
+export class ForgetRequest {
+  @IsString() readonly ruleId!: string;
+  @Holds(ActorDto) readonly actor!: ActorDto;
+  @IsNumber() readonly expiresAt!: number;
+}
+
 export interface Receipt {
   readonly runId: string;
   readonly deliveryId?: string;
   readonly outcome?: Outcome;
+  /** After an allow that was counted, and sent nothing yet: how many more people must allow. */
+  readonly approvalsMissing?: number;
+  /** The rules that an allow added. */
+  readonly remembered?: readonly RememberedRule[];
+  readonly forgotten?: RememberedRule;
 }
 
 export interface Acknowledgement {
@@ -78,6 +90,9 @@ export interface SupervisorApi {
   command(request: CommandRequest): Promise<Receipt>;
   type(request: KeysRequest): Promise<void>;
   resize(request: ResizeRequest): Promise<void>;
+  projectRules(query: object): Promise<readonly RememberedRule[]>;
+  /** `rule` is null if no project has it. */
+  forgetProjectRule(request: ForgetRequest): Promise<{ readonly rule: RememberedRule | null }>;
   /** Resolving acknowledges the facts: what they caused is on disk. */
   facts(report: FactsReport): Promise<Acknowledgement>;
 }
@@ -87,6 +102,6 @@ export function supervisorService(id: string): Service<SupervisorApi> {
     address: `supervisor.${id}`,
     unavailable: 'supervisor_unavailable',
     // A command may wait out the journal's ten seconds of retries, and then a stop's grace. A start may wait for a worktree.
-    timeoutsMs: { startRun: 55_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500 },
+    timeoutsMs: { startRun: 55_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500, projectRules: 4000, forgetProjectRule: 20_000 },
   };
 }

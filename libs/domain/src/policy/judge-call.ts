@@ -53,7 +53,7 @@ function objects({ action, reason, rule }: Verdict, policy: Policy): boolean {
 }
 
 /** Whether too little is known of a part to say that no such rule matches. */
-function isInDoubt({ reason, kind }: PartVerdict, policy: Policy): boolean {
+export function isInDoubt({ reason, kind }: PartVerdict, policy: Policy): boolean {
   const stoppers = stoppersOf(policy);
   if (reason === 'path_unresolved') return stoppers.some(({ match }) => match.paths ?? match.pathRegex);
   return UNKNOWN.includes(reason) && kind === 'command' && stoppers.some(mayMatchCommand);

@@ -9,7 +9,7 @@ import { firstStop, withStopShown, type JudgedPart } from './judge-guardrails.js
 import { compileRule, type MatchContext, type CompiledRule } from './matchers.js';
 import { namedPaths, type NamedPaths } from './named-paths.js';
 import { isUnresolved, partsOf, stepsOf, type Part } from './parts.js';
-import { STRICTNESS, type Cover, type Policy } from './policy.js';
+import { STRICTNESS, type Cover, type Policy, type Rule } from './policy.js';
 import type { Action, PartVerdict, Verdict } from './verdict.js';
 
 /** Who asks, and where. */
@@ -30,6 +30,8 @@ interface CompiledPolicy {
 
 const NEVER_LOW_RISK: readonly PromptKind[] = ['command', 'edit', 'write'];
 const compiled = new WeakMap<Policy, CompiledPolicy>();
+/** Policies that are made from another share most of its rules. */
+const compiledRules = new WeakMap<Rule, CompiledRule>();
 
 /** What the policy makes of a question, part by part. It never throws: an error in judging is an ask. */
 export function judge(policy: Policy, question: Question, context: Asker): Judgement {
@@ -73,11 +75,17 @@ export function ruleVerdicts(policy: Policy, question: Question, context: Asker)
 
 function compile(policy: Policy): CompiledPolicy {
   const found = compiled.get(policy) ?? {
-    rules: policy.rules.map(compileRule),
-    restrictions: policy.restrictions.map(compileRule),
+    rules: policy.rules.map(compileOnce),
+    restrictions: policy.restrictions.map(compileOnce),
     guardrails: compileGuardrails(policy.guardrails),
   };
   compiled.set(policy, found);
+  return found;
+}
+
+function compileOnce(rule: Rule): CompiledRule {
+  const found = compiledRules.get(rule) ?? compileRule(rule);
+  compiledRules.set(rule, found);
   return found;
 }
 

@@ -55,6 +55,8 @@ export interface Rule {
   /** The guardrails that do not stop what this rule allows. */
   readonly lifts?: readonly GuardrailKey[];
   readonly covers?: readonly Cover[];
+  /** For an ask: how many different people must allow. */
+  readonly approvals?: number;
 }
 
 /** Checks that turn an allow into an ask, whichever rule gave it. */

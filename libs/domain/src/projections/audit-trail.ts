@@ -137,6 +137,8 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
           data.actor && byConnected(data.actor),
           { delivery_id: data.deliveryId },
         );
+        const approvers = prompt?.approvals?.given.map(({ name }) => name).join(', ');
+        if (approvers) merge(decided, { metadata: { ...decided.metadata, approved_by: approvers } });
         this.decisions.set(data.deliveryId, decided);
         const reason = data.by === 'policy' ? 'decision_selected' : data.reason;
         return merge({ kind: 'decision' }, decided, { rule: data.rule ?? undefined, outcome: 'in_flight', reason });

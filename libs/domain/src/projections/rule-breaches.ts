@@ -1,4 +1,7 @@
-import { mayAct } from '../actor.js';
+import { isDeepStrictEqual } from 'node:util';
+import { isSamePerson, mayAct } from '../actor.js';
+import { ruleNameOf } from '../policy/remembered-rule.js';
+import { isApproved } from '../run/prompts/approvals.js';
 import type { HookCall } from '../run/model/hook.js';
 import { callsFor } from '../run/evolve/evolve-hooks.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
@@ -29,6 +32,8 @@ export const ruleBreaches = {
     }
     if (type === 'EpochTaken') return data.epoch === run.epoch + 1 ? undefined : 'each epoch follows the last';
     if (type === 'HookClaimed') return isDue(data.call, run) ? undefined : 'a hook is claimed once, in its turn';
+    if ((type === 'PromptEvaluated' || type === 'ActionReported') && data.reason === 'remembered' && !run.remembered.some((rule) => ruleNameOf(rule) === data.rule))
+      return 'a remembered rule allows only after it was made, and until it is forgotten';
     if (!('agentId' in data)) return undefined;
     const session = sessionOf(run, data.agentId);
     return session ? breachInSession(event, session) : 'an event names an agent of its run';
@@ -44,6 +49,17 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
   switch (type) {
     case 'DecisionMade':
       return breachOfSlot(session) ?? breachByDecision(data, session);
+    case 'ApprovalsRequired':
+      return data.needed > (promptOf(session, data.promptId)?.approvals?.needed ?? 1) ? undefined : 'a prompt never comes to need fewer people';
+    case 'ApprovalGiven': {
+      const given = promptOf(session, data.promptId)?.approvals?.given;
+      const isNew = given?.every((earlier) => !isSamePerson(earlier, data.actor));
+      return isNew && mayAct(data.actor) && !data.actor.notice ? undefined : 'each approval is by another named operator';
+    }
+    case 'RuleRemembered': {
+      const isProposed = promptOf(session, data.promptId)?.proposal?.some((match) => isDeepStrictEqual(match, data.remembered.match));
+      return isProposed && mayAct(data.actor) ? undefined : 'an operator has only a proposed rule remembered';
+    }
     case 'LineAccepted':
       return breachOfSlot(session) ?? (isAsking(session) ? 'no line is sent while a prompt waits' : undefined);
     case 'DeliverySettled':
@@ -94,8 +110,11 @@ function breachByDecision(
   if (!prompt?.evaluation) return 'a decision answers a pending prompt';
   if (prompt.offer.denyOnly && decision === 'allow') return 'nobody allows what the policy denies';
   if (options && !prompt.menu) return 'only a menu is answered with options';
+  const { approvals } = prompt;
+  if (approvals && decision !== 'deny' && reason !== 'already_allowed' && !(decision === 'allow' && isApproved(approvals)))
+    return 'what needs several people is allowed only after the last of them';
   if (by === 'human') return actor && mayAct(actor) ? undefined : "a person's decision names an operator";
-  if (reason === 'already_allowed' && !actionOf(session, prompt.actionId)?.approvedBy)
+  if (reason === 'already_allowed' && (actionOf(session, prompt.actionId)?.approvedBy.length ?? 0) < (approvals?.needed ?? 1))
     return "an answer that repeats a person's follows theirs";
   if (session.hand?.mode === 'hold' && !isVeto(prompt)) return 'the policy answers nothing in a held terminal';
   const due = reason === 'unanswered' ? 'deny' : prompt.evaluation.action;

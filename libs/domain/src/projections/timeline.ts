@@ -17,6 +17,7 @@ import { lostEventsInWords, refusedFactInWords, silenceInWords, terminalFailureI
 import { sandboxInWords } from '../sandbox/describe.js';
 import { callLine, isToldByItsCall, type Line, type Tone, withItsSubject } from './call-lines.js';
 import type { Projection } from './projection.js';
+import { matchInWords } from './views/describe-remembered.js';
 
 const TEXT_CHARS = 400;
 
@@ -65,6 +66,18 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
       return ['plain', `Run started${byWhom(data)}: ${data.agents.map(({ command }) => command).join('; ')}`];
     case 'PolicyReloaded':
       return ['plain', `Policy replaced${byWhom(data)}`];
+    case 'RuleRemembered': {
+      const { id, scope, match } = data.remembered;
+      return ['plain', `Rule ${id} remembered for the ${scope}${byWhom(data)}, to ${matchInWords(match)}`];
+    }
+    case 'ProjectRulesLoaded':
+      return ['plain', `Rules remembered for the project now hold: ${data.rules.map(({ id }) => id).join(', ')}`];
+    case 'RuleForgotten':
+      return ['plain', `Rule ${data.ruleId} ${data.actor ? `forgotten${byWhom(data)}` : 'is no longer found'}`];
+    case 'ApprovalsRequired':
+      return ['asks', `Rule "${data.rule}" needs ${data.needed} different people to allow it`];
+    case 'ApprovalGiven':
+      return ['plain', `Approved${byWhom(data)}${after()}`];
     case 'EpochTaken':
       return ['trouble', data.reason === 'thaw' ? `Thawed${byWhom(data)}` : 'A new supervisor took the run over'];
     case 'JournalRecovered':

@@ -1,6 +1,7 @@
 import { Refusal } from '../refusals.js';
-import type { PersonCommand } from './model/commands.js';
-import { isAlive, type Run, type Session, sessionOf } from './model/state.js';
+import type { CommandOf, PersonCommand } from './model/commands.js';
+import type { RunEvent } from './model/events.js';
+import { isAlive, promptAbout, type Run, type Session, sessionOf } from './model/state.js';
 
 /** Undefined while the runner has yet to carry the request out. */
 export type Completion = 'done' | Refusal | undefined;
@@ -25,6 +26,21 @@ export function completionOf(command: PersonCommand, accepted: Run, now: Run): C
         'launch_failed',
         'The restart was cancelled by a stop, the end of the run or the loss of its runner, so the agent is not running.',
       );
+}
+
+/** What a person's accepted answer or line led to. Its events may be followed by the policy's answer to another prompt. */
+export function resultOfInput(command: CommandOf<'Answer'> | CommandOf<'SendLine'>, { run, events }: { readonly run: Run; readonly events: readonly RunEvent[] }) {
+  const [deliveryId] = events.flatMap(({ type, data }) => (type === 'LineAccepted' || (type === 'DecisionMade' && data.by === 'human') ? data.deliveryId : []));
+  const approvals = deliveryId === undefined && events[0] && promptAbout(run, events[0])?.approvals;
+  return {
+    deliveryId,
+    ...(approvals && { approvalsMissing: approvals.needed - approvals.given.length }),
+    ...('remember' in command && command.remember && { remembered: rememberedIn(events) }),
+  };
+}
+
+export function rememberedIn(events: readonly RunEvent[]) {
+  return events.flatMap(({ type, data }) => (type === 'RuleRemembered' ? data.remembered : []));
 }
 
 /** A new run has begun once no agent is still starting, unless none of them could be launched. */

@@ -23,6 +23,7 @@ import { type DecisionContext, DecisionDraft, type SupervisedRun } from './evolv
 import type { DataOf, Hosting, RunEvent } from './model/events.js';
 import { beginRun } from './evolve/evolve.js';
 import { sessionOf } from './model/state.js';
+import { forgetRunRule, syncProjectRules } from './prompts/remembered.js';
 
 export interface Decision extends SupervisedRun {
   readonly events: readonly RunEvent[];
@@ -79,6 +80,8 @@ function handlePersonCommand(draft: DecisionDraft, command: PersonCommand): Refu
     case 'ReloadPolicy':
       reloadPolicy(draft, command);
       return undefined;
+    case 'ForgetRule':
+      return forgetRunRule(draft, command);
     default:
       return handleAgentCommand(draft, command);
   }
@@ -168,6 +171,8 @@ function handleInLiveRun(
       return recordLaunchRefused(draft, command);
     case 'RecordOutage':
       return recordOutage(draft, command.outageAt);
+    case 'SyncProjectRules':
+      return syncProjectRules(draft, command);
     case 'Tick':
       return;
   }

@@ -7,7 +7,7 @@ import { freeHand } from './hand/hand.js';
 import { endRun } from './processes/processes.js';
 import { recordRefusedFact } from './processes/refused-messages.js';
 import { recordTurnEnded } from './processes/turns.js';
-import { awaitingPolicy, closePrompt, detectPrompt, escalateToPerson, firstEvaluation } from './prompts/prompts.js';
+import { awaitingPolicy, closePrompt, detectPrompt, escalateToPerson, evaluatePrompt, firstEvaluation } from './prompts/prompts.js';
 import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';
 import { deniesAtRisk, recordGate } from './actions/coverage.js';
@@ -39,10 +39,8 @@ export function recordFacts(draft: DecisionDraft, { hosting, first, facts }: Fac
   for (const { opened: fact, verdict } of opened) {
     const { agentId, promptId } = fact;
     const session = sessionOf(draft.run, agentId);
-    if (!session || !promptOf(session, promptId)) continue;
-    const evaluation = firstEvaluation(draft.now, session, fact, verdict);
-    if (fact.policyOnly && !evaluation.automatic) closePrompt(draft, session, promptId, 'left_to_dialog');
-    else draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation } });
+    const prompt = promptOf(session, promptId);
+    if (session && prompt) evaluatePrompt(draft, session, prompt, fact, verdict);
   }
 }
 
@@ -153,7 +151,7 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
 function openPrompt(draft: DecisionDraft, session: Session, opening: Opening, number: number): Opening | undefined {
   const { opened } = opening;
   // The agent will draw a dialog for what the policy does not answer, and that dialog is the prompt.
-  if (opened.policyOnly && !firstEvaluation(draft.now, session, opened).automatic) return undefined;
+  if (opened.policyOnly && !firstEvaluation(draft, session, opened).automatic) return undefined;
   if (!opened.held) {
     closePrompt(draft, session, dialogOf(session)?.id, 'replaced');
     // A hand that was taken just by typing is freed, so that the policy can answer the dialog.

@@ -64,6 +64,8 @@ export function supervisorRouter(
     command: (request) => route(request.runId, (supervisor) => supervisor.command(request)),
     type: (request) => route(request.runId, (supervisor) => supervisor.type(request)),
     resize: (request) => route(request.runId, (supervisor) => supervisor.resize(request)),
+    projectRules: (query) => route(undefined, (supervisor) => supervisor.projectRules(query)),
+    forgetProjectRule: (request) => route(undefined, (supervisor) => supervisor.forgetProjectRule(request)),
     facts: (report) => route(report.runId, (supervisor) => supervisor.facts(report)),
   };
 }

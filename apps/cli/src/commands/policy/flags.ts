@@ -37,6 +37,17 @@ export function addPolicyCommands(program: Command): void {
     .action(handledBy(async () => (await import('./import.js')).importPolicy));
 
   policy
+    .command('remembered')
+    .description('list the rules that people had remembered, for projects and for live runs')
+    .action(handledBy(async () => (await import('./remembered.js')).listRemembered));
+
+  policy
+    .command('forget')
+    .description('remove a remembered rule, also from live runs')
+    .argument('<id>', 'from `belay policy remembered`', id)
+    .action(handledBy(async () => (await import('./remembered.js')).forgetRule));
+
+  policy
     .command('reload')
     .description("load --config's policy into a live run")
     .argument('[run]', `${RUN_ARGUMENT}; needed if several runs are live`, id)

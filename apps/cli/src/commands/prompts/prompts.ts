@@ -8,6 +8,9 @@ import { allRunsAreOver, askOwningServer, findServers, listFromAll } from '../..
 import type { Settings } from '../../client/settings.js';
 import { paint, printJson, printLine, printResult, printNotice } from '../../output/print.js';
 import { answeredInWords, promptCard, quoted } from '../../output/prompt-card.js';
+import type { RememberScope } from '#domain/policy/remembered-rule';
+import { countedInWords } from '#domain/projections/views/describe-approvals';
+import { matchInWords, scopeInWords } from '#domain/projections/views/describe-remembered';
 
 export async function listPrompts(settings: Settings, id: string | undefined, { watch }: { watch?: true }) {
   if (watch && id !== undefined) throw new Failure('usage', '--watch follows all prompts, so it takes no id.');
@@ -29,9 +32,9 @@ export function decide(
   settings: Settings,
   decision: Choice,
   id: string,
-  { reason, read }: { reason?: string; read?: string },
+  { reason, read, remember }: { reason?: string; read?: string; remember?: RememberScope },
 ): Promise<void> {
-  return answerPrompt(settings, id, { decision, reason, receipt: read });
+  return answerPrompt(settings, id, { decision, reason, receipt: read, remember });
 }
 
 export async function choose(settings: Settings, id: string, words: string[], { none }: { none?: true }) {
@@ -59,8 +62,12 @@ async function answerPrompt(settings: Settings, id: string, answer: AnswerBody):
   const receipt = await askOwningServer(settings, (gateway) =>
     gateway.post('/api/prompts/{id}/answer', { id, body: answer }),
   );
-  const what = answeredInWords(answer);
-  printResult(settings.json, receipt, `${what}. Delivery ${receipt.deliveryId ?? ''} was handed to the agent.`);
+  const { deliveryId, approvalsMissing, remembered = [] } = receipt;
+  const lines = [
+    approvalsMissing ? countedInWords(approvalsMissing) : `${answeredInWords(answer)}. Delivery ${deliveryId ?? ''} was handed to the agent.`,
+    ...remembered.map((rule) => `Remembered as ${rule.id} for ${scopeInWords(rule)}, to ${matchInWords(rule.match)}`),
+  ];
+  printResult(settings.json, receipt, lines.join('\n'));
 }
 
 export async function resolveDelivery(settings: Settings, deliveryId: string, flags: { as: string }): Promise<void> {

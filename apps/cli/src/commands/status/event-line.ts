@@ -15,6 +15,7 @@ import type { Envelope } from '#domain/run/model/envelope';
 import type { RunEvent } from '#domain/run/model/events';
 import { sandboxInWords } from '#domain/sandbox/describe';
 import { paint } from '../../output/print.js';
+import { matchInWords } from '#domain/projections/views/describe-remembered';
 
 const DETAIL_CHARS = 200;
 
@@ -59,6 +60,16 @@ function detailOf({ type, data }: RunEvent): string {
       return data.rule === null
         ? `${data.action}: ${reasonInWords(data.reason)}`
         : `${data.action} (rule ${data.rule})`;
+    case 'ApprovalsRequired':
+      return `${data.promptId} needs ${data.needed} people (rule ${data.rule})`;
+    case 'ApprovalGiven':
+      return data.promptId;
+    case 'RuleRemembered':
+      return `${data.remembered.id} for the ${data.remembered.scope}, to ${matchInWords(data.remembered.match)}`;
+    case 'ProjectRulesLoaded':
+      return data.rules.map(({ id }) => id).join(', ');
+    case 'RuleForgotten':
+      return data.ruleId;
     case 'PromptWithdrawn':
       return withdrawalInWords(data.reason);
     case 'DecisionMade':

@@ -15,6 +15,8 @@ import { isDenyOnly } from '../../run/prompts/answerable.js';
 import { silenceInWords } from '../../troubles.js';
 import type { EndReason } from '../../reasons.js';
 import type { Coverage } from '../../run/model/action.js';
+import type { Match } from '../../policy/policy.js';
+import type { RememberedRule } from '../../policy/remembered-rule.js';
 
 const SUMMARY_CHARS = 120;
 const LABEL_CHARS = 64;
@@ -42,6 +44,10 @@ export interface PromptView extends ShownQuestion, Pick<Question, 'kind' | 'exac
   /** The journal lacks part of the request, so only someone who has fetched all of it can allow it. */
   readonly cut: boolean;
   readonly evaluation: Evaluation;
+  /** The rules that an allow can have remembered. Absent if no remembered rule could allow it. */
+  readonly proposal?: readonly Match[];
+  /** Set if several different people must allow it. `by` names those who have. */
+  readonly approvals?: { readonly needed: number; readonly rule: string; readonly by: readonly string[] };
   readonly detectedAt: string;
 }
 
@@ -103,6 +109,8 @@ export interface RunSnapshot extends RunView {
   readonly agents: readonly AgentView[];
   /** The prompts that wait on a person. */
   readonly pending: readonly PromptView[];
+  /** The rules that are remembered for this run alone, if there are any. */
+  readonly remembered?: readonly RememberedRule[];
 }
 
 const iso = (at: number) => new Date(at).toISOString();
@@ -125,7 +133,8 @@ export function runView(run: Run): RunView {
 /** `journalFailed` comes from the caller, since a journal cannot record its own failure. */
 export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
   const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
-  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run, journalFailed) };
+  const remembered = run.remembered.filter(({ scope }) => scope === 'run');
+  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run, journalFailed), ...(remembered.length > 0 && { remembered }) };
 }
 
 export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
@@ -190,9 +199,10 @@ export function promptViews(run: Run, session: Session): PromptView[] {
 export function promptView(run: Run, session: Session, prompt: Prompt, { uncut = false } = {}): PromptView | undefined {
   const { agent } = session;
   if (!prompt.evaluation) return undefined;
-  const { evaluation, offer } = prompt;
+  const { evaluation, offer, proposal, approvals } = prompt;
   const status = phaseOf(prompt, session);
   const atTerminal = prompt.typedOverBy !== null;
+  const takesAnyAnswer = !atTerminal && !isDenyOnly(offer) && !approvals;
   const heldUp = atTerminal ? 'typed_at_terminal' : status === 'uncertain' ? 'delivery_uncertain' : undefined;
   return {
     id: prompt.id,
@@ -210,14 +220,16 @@ export function promptView(run: Run, session: Session, prompt: Prompt, { uncut =
     actionId: prompt.actionId,
     status,
     decisions: atTerminal ? [] : offer.decisions,
-    takesText: !atTerminal && offer.takesText && !isDenyOnly(offer),
-    takesOptions: !atTerminal && prompt.menu !== undefined && !isDenyOnly(offer),
+    takesText: takesAnyAnswer && offer.takesText,
+    takesOptions: takesAnyAnswer && prompt.menu !== undefined,
     cut: prompt.cut,
     evaluation: {
       ...evaluation,
       rule: evaluation.rule === null ? null : displayLine(evaluation.rule, LABEL_CHARS),
       ...(heldUp && { automatic: false, reason: heldUp }),
     },
+    ...(takesAnyAnswer && proposal && { proposal }),
+    ...(approvals && { approvals: { needed: approvals.needed, rule: displayLine(approvals.rule, LABEL_CHARS), by: approvals.given.map(({ name }) => name) } }),
     detectedAt: iso(prompt.detectedAt),
   };
 }

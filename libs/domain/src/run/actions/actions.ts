@@ -4,6 +4,7 @@ import type { GateVerdict } from '../model/action.js';
 import type { CallReported, Fact, PromptOpened } from '../model/facts.js';
 import { actionOf, sessionOf, type Run, type Session } from '../model/state.js';
 import type { Verdict } from '../../policy/verdict.js';
+import { judgeInSession } from '../prompts/judge-in-session.js';
 
 /** Journals a tool call with the policy's verdict. If the call must wait, returns the prompt that it becomes. */
 export function reportAction(
@@ -13,11 +14,7 @@ export function reportAction(
   fact: number,
 ): { readonly opened: PromptOpened; readonly verdict: Verdict } | undefined {
   const { agentId, process, actionId, tool, subagent, question, shown } = call;
-  const verdict = judgeCall(session.policy, question, {
-    ...call.surroundings,
-    agentId,
-    sandboxed: session.agent.sandboxed,
-  });
+  const verdict = judgeInSession(judgeCall, draft.run, session, call);
   const gate = gateVerdict(draft.run, session, call, verdict);
   const { proposedAction, rule, reason } = verdict;
   const details = { actionId, tool, subagent, kind: question.kind, ...shown };

@@ -9,17 +9,20 @@ import type { Offer } from '../model/events.js';
 import { isAsking, isFrozen, promptOf, type Prompt, type Session } from '../model/state.js';
 import { isDenyOnly } from '../prompts/answerable.js';
 import { slotRefusal } from './write-slot.js';
+import { approve, quorumRefusal } from '../prompts/approvals.js';
+import { releaseRememberedPrompts, remember, rememberRefusal } from '../prompts/remembered.js';
 
 export function nextDeliveryId({ run }: DecisionDraft): string {
   return deliveryIdFor(run.id, run.seq + 1);
 }
 
 export function answer(draft: DecisionDraft, command: CommandOf<'Answer'>): Refused {
-  const { actor, promptId, answer, words, wasShownWhole } = command;
+  const { actor, promptId, answer, words, wasShownWhole, remember: scope } = command;
   if ('text' in answer && isBlank(answer.text) && !command.isEnter) return 'empty_decision';
   if ('text' in answer && !isOneLine(answer.text)) return 'answer_invalid';
   if (words !== undefined && !('choice' in answer && answer.choice === 'deny' && !isBlank(words) && isOneLine(words)))
     return 'reason_invalid';
+  if (scope && !('choice' in answer && answer.choice === 'allow')) return 'request_invalid';
   const session = draft.run.sessions.find((each) => promptOf(each, promptId));
   const prompt = promptOf(session, promptId);
   if (!session || !prompt) return 'decision_stale';
@@ -34,7 +37,11 @@ export function answer(draft: DecisionDraft, command: CommandOf<'Answer'>): Refu
   const isUnread = prompt.cut && choice !== 'deny' && !wasShownWhole;
   const notOffered = offerRefusal(offer, meant) ?? (isUnread ? 'request_cut' : undefined);
   if (notOffered) return notOffered;
+  const notCounted = (scope && rememberRefusal(session, prompt, scope)) ?? quorumRefusal(prompt, choice, actor);
+  if (notCounted) return notCounted;
 
+  if (choice === 'allow' && !approve(draft, session, prompt, actor)) return undefined;
+  if (scope) remember(draft, session, prompt, scope, actor);
   draft.add({
     type: 'DecisionMade',
     data: {
@@ -50,6 +57,7 @@ export function answer(draft: DecisionDraft, command: CommandOf<'Answer'>): Refu
       ...('options' in meant && { options: meant.options }),
     },
   });
+  if (scope) releaseRememberedPrompts(draft);
   return undefined;
 }
 

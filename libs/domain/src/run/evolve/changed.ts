@@ -16,6 +16,7 @@ export function changedRun(run: Run, change: Partial<Run>): Run {
     startedBy: run.startedBy,
     promptTimeoutMs: run.promptTimeoutMs,
     policyReloads: run.policyReloads,
+    remembered: run.remembered,
     lastOutageAt: run.lastOutageAt,
     endReason: run.endReason,
     endedAt: run.endedAt,
@@ -96,6 +97,8 @@ function changedPrompt(prompt: Prompt, change: Partial<Prompt>): Prompt {
     evaluation: prompt.evaluation,
     evaluatedAt: prompt.evaluatedAt,
     offer: prompt.offer,
+    proposal: prompt.proposal,
+    approvals: prompt.approvals,
     typedOverBy: prompt.typedOverBy,
     overtakenBy: prompt.overtakenBy,
   };

@@ -10,6 +10,7 @@ import type { Actor } from '../../actor.js';
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
 
 const NO_PROCESS = { pid: null, prompts: [], actions: [], awaitsGate: false, activity: 'unknown' } as const;
+const DENY_ONLY = { decisions: ['deny'], takesText: false, denyOnly: true } as const;
 
 /** `run.seq` is already that of the event. */
 export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
@@ -80,7 +81,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'ActionReported': {
       const { actionId: id, kind, summary, gate } = data;
       return changedSession(session, {
-        actions: [...session.actions, { id, kind, summary, gate, approvedBy: null }],
+        actions: [...session.actions, { id, kind, summary, gate, approvedBy: [] }],
         lastAnswer: gate === 'allowed' || gate === 'unasked' ? null : session.lastAnswer,
       });
     }
@@ -94,7 +95,16 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       const chosen = data.options && { options: data.options };
       const evaluation = { action, proposedAction, rule, reason, automatic, dryRun, ...chosen };
       const offer = { decisions, takesText, denyOnly };
-      return withPrompts(session, { evaluation, evaluatedAt: at, offer }, data.promptId);
+      return withPrompts(session, { evaluation, evaluatedAt: at, offer, proposal: data.proposal }, data.promptId);
+    }
+    case 'ApprovalsRequired': {
+      const given = promptOf(session, data.promptId)?.approvals?.given ?? [];
+      return withPrompts(session, { approvals: { needed: data.needed, rule: data.rule, given } }, data.promptId);
+    }
+    case 'ApprovalGiven': {
+      const approvals = promptOf(session, data.promptId)?.approvals;
+      if (!approvals) return session;
+      return withPrompts(session, { approvals: { ...approvals, given: [...approvals.given, data.actor] } }, data.promptId);
     }
     case 'PromptTypedOver': {
       const prompt = promptOf(session, data.promptId);
@@ -118,8 +128,12 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       const lastAnswer = prompt?.kind === 'network' ? session.lastAnswer : data.decision;
       const decided = { delivery: newDelivery(session, run, data, answers), lastAnswer };
       if (data.by === 'human') {
-        const actions = actionsAfter(session, prompt, data.decision === 'allow' ? (data.actor ?? null) : null);
-        return changedSession(session, { ...decided, actions, automaticInARow: 0 });
+        const approvers = prompt?.approvals?.given ?? (data.actor ? [data.actor] : []);
+        const actions = actionsAfter(session, prompt, data.decision === 'allow' ? approvers : []);
+        // One deny settles it, even if that deny turns out not to have been written.
+        const isVetoed = prompt?.approvals && data.decision === 'deny';
+        const settled = isVetoed ? withPrompts(session, { offer: DENY_ONLY }, data.promptId) : session;
+        return changedSession(settled, { ...decided, actions, automaticInARow: 0 });
       }
       if (data.reason === 'already_allowed') return changedSession(session, decided);
       const { perMinute } = session.policy.limits;
@@ -170,6 +184,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'TurnEnded':
       return changedSession(session, { turn: data.how });
     case 'DenialExplained':
+    case 'RuleRemembered':
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':
@@ -205,6 +220,8 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
     evaluation: null,
     evaluatedAt: at,
     offer: { decisions: [], takesText: false, denyOnly: false },
+    proposal: undefined,
+    approvals: null,
     typedOverBy: null,
     overtakenBy: null,
   };
@@ -229,7 +246,7 @@ function promptsBut({ prompts }: Session, promptId: string | undefined): Prompt[
   return prompts.filter(({ id }) => id !== promptId);
 }
 
-function actionsAfter({ actions }: Session, prompt: Prompt | undefined, approvedBy: Actor | null): Session['actions'] {
+function actionsAfter({ actions }: Session, prompt: Prompt | undefined, approvedBy: readonly Actor[]): Session['actions'] {
   if (!prompt?.held || prompt.id !== prompt.actionId) return actions;
   return actions.map((action) => (action.id === prompt.actionId ? { ...action, approvedBy } : action));
 }

@@ -59,6 +59,16 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       );
       return { sessions, policyReloads: run.policyReloads + 1 };
     }
+    case 'RuleRemembered':
+      return { remembered: [...run.remembered, event.data.remembered] };
+    case 'ProjectRulesLoaded':
+      return { remembered: [...run.remembered, ...event.data.rules] };
+    case 'RuleForgotten':
+      return {
+        remembered: run.remembered.filter(({ id }) => id !== event.data.ruleId),
+        sessions: run.sessions.map((session) => withPrompts(session, { overtakenBy: 'policy_changed' })),
+        policyReloads: run.policyReloads + 1,
+      };
     case 'RunEndRequested':
       return { sessions: eachChanged(run, { restartFor: null }), endReason: event.data.reason };
     case 'RunEnded':
@@ -100,6 +110,7 @@ export function beginRun(id: string, started: DataOf<'RunStarted'>, at: number):
     startedBy: started.actor,
     promptTimeoutMs: started.promptTimeoutMs,
     policyReloads: 0,
+    remembered: [],
     lastOutageAt: null,
     endReason: null,
     endedAt: null,

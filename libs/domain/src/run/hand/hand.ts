@@ -7,6 +7,7 @@ import { awaitingPolicy, escalateToPerson } from '../prompts/prompts.js';
 import { slotRefusal } from '../deliveries/write-slot.js';
 import { isDenyOnly } from '../prompts/answerable.js';
 import { isVeto } from '../prompts/automatic-limits.js';
+import { hasQuorumRules } from '../../policy/approvals-needed.js';
 
 // The hand is the right to type into a session's terminal. One connection has it at a time.
 
@@ -82,10 +83,17 @@ export function typeKeys(draft: DecisionDraft, session: Session, command: Comman
     return 'keys_dropped';
   }
   if (slotRefusal(draft, session)) return 'decision_in_flight';
-  if (keys !== 'report' && keys !== 'cancel' && showsDeniedDialog(session)) return 'keys_denied';
+  const mayAnswer = keys !== 'report' && keys !== 'cancel';
+  if (mayAnswer && showsDeniedDialog(session)) return 'keys_denied';
+  if (mayAnswer && dialogOf(session)?.approvals) return 'approvals_needed';
   if (takesHand) draft.add({ type: 'HandTaken', data: { agentId, mode: 'chat', actor } });
   draft.updateKeyboard(session, { writing: true });
   return undefined;
+}
+
+/** Whether the runner must drop keys at a dialog that the supervisor has not judged yet, or has seen answered. */
+export function guardsUnseenDialogs({ hand, policy }: Session): boolean {
+  return hand?.mode === 'chat' || hasQuorumRules(policy);
 }
 
 /** Any key might allow it. Where Belay knows no key that denies, typing is the only way on, and stays possible. */

@@ -36,7 +36,7 @@ export interface OpenAction {
   readonly summary: string;
   readonly gate: GateVerdict;
   /** Who allowed it while it was held, so that the agent's own question about it needs no second answer. */
-  readonly approvedBy: Actor | null;
+  readonly approvedBy: readonly Actor[];
 }
 
 export const hasRun = ({ outcome }: Pick<ActionResult, 'outcome'>): boolean =>

@@ -5,6 +5,7 @@ import type { Finding } from './finding.js';
 import type { KeysKind } from './input.js';
 import type { AgentIdentity, Hosting, Policies, Resolution } from './events.js';
 import type { FactBatch } from './facts.js';
+import type { ProjectRules, RememberScope } from '../../policy/remembered-rule.js';
 
 /** The runner's reply once it holds launch specs. */
 export interface Hosted {
@@ -22,6 +23,8 @@ interface Commands {
     wasShownWhole?: boolean;
     /** The empty text is meant. */
     isEnter?: boolean;
+    /** With an allow: also keeps the rules that were proposed with the prompt. */
+    remember?: RememberScope;
   };
   SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
   Resolve: { actor: Actor; deliveryId: string; as: Resolution };
@@ -35,6 +38,7 @@ interface Commands {
   Pause: { actor: Actor };
   Unpause: { actor: Actor };
   ReloadPolicy: Policies & { actor: Actor };
+  ForgetRule: { actor: Actor; ruleId: string };
   HoldHand: { actor: Actor; agentId: string };
   RenewHand: { actor: Actor; agentId: string };
   ReleaseHand: { actor: Actor; agentId: string };
@@ -57,6 +61,7 @@ interface Commands {
   RecordEventsLost: { lostSeq: number };
   RecordLaunchRefused: { agentId: string; process: number };
   RecordOutage: { outageAt: number };
+  SyncProjectRules: ProjectRules;
   /** Nothing but the passing of time. */
   Tick: object;
 }

@@ -61,6 +61,11 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   ActionReported: 2,
   ActionEnded: 2,
   DenialExplained: 2,
+  RuleRemembered: 2,
+  ProjectRulesLoaded: 2,
+  RuleForgotten: 2,
+  ApprovalsRequired: 2,
+  ApprovalGiven: 2,
 };
 
 /**

@@ -3,7 +3,9 @@ import type { HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { ChosenOption } from '../../menu.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TurnEnd } from './plan.js';
-import type { Policy } from '../../policy/policy.js';
+import type { Quorum } from '../../policy/approvals-needed.js';
+import type { Match, Policy } from '../../policy/policy.js';
+import type { Project, RememberedRule } from '../../policy/remembered-rule.js';
 import type { Action, Verdict } from '../../policy/verdict.js';
 import type { Choice, Question, ShownQuestion } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
@@ -21,6 +23,8 @@ export interface AgentIdentity {
   readonly cwd: string;
   /** Every process of it is confined. Absent if none is. */
   readonly sandboxed?: boolean;
+  /** Absent if its runner is of release 0.1.0. */
+  readonly project?: Project;
 }
 
 export interface Policies {
@@ -140,6 +144,11 @@ interface EventData {
   EpochTaken: ByAnyone & { epoch: number; reason: 'takeover' | 'thaw' };
   JournalRecovered: { failedAt: number };
   PolicyReloaded: ByPerson & Policies;
+  RuleRemembered: OfPrompt & ByPerson & { remembered: RememberedRule };
+  /** Rules that were remembered in other runs, and that hold in this one from now on. */
+  ProjectRulesLoaded: { rules: readonly RememberedRule[] };
+  /** With no actor, a project's rule was not found in its store, or that could not be read. */
+  RuleForgotten: ByAnyone & { ruleId: string };
   RunEndRequested: ByAnyone & { reason: EndReason; journaledLate?: true };
   RunEnded: { reason: EndReason; plan?: PlanStatus };
 
@@ -183,7 +192,11 @@ interface EventData {
       /** Given as false if the request is whole although it ends in an ellipsis. */
       cut?: boolean;
     };
-  PromptEvaluated: OfPrompt & Evaluation & Offer;
+  /** `proposal` holds the rules that a person can have remembered with an allow. */
+  PromptEvaluated: OfPrompt & Evaluation & Offer & { proposal?: readonly Match[] };
+  ApprovalsRequired: OfPrompt & Quorum;
+  /** One of the several allows that a prompt needs. The decision follows the last. */
+  ApprovalGiven: OfPrompt & ByPerson;
   PromptTypedOver: OfPrompt & ByPerson;
   PromptAnsweredAtTerminal: OfPrompt & ByPerson;
   PromptWithdrawn: OfPrompt & { reason: WithdrawalReason };

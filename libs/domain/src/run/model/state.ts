@@ -3,7 +3,9 @@ import type { HookQueue } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { PlanProgress, Task } from './plan-state.js';
 import type { TurnEnd } from './plan.js';
-import type { Policy } from '../../policy/policy.js';
+import type { Quorum } from '../../policy/approvals-needed.js';
+import type { Match, Policy } from '../../policy/policy.js';
+import type { RememberedRule } from '../../policy/remembered-rule.js';
 import type { Action } from '../../policy/verdict.js';
 import type { Finding } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
@@ -38,8 +40,10 @@ export interface Run {
   readonly startedAt: number;
   readonly startedBy: Actor;
   readonly promptTimeoutMs: number | null;
-  /** How many times its policy was replaced. */
+  /** How many times its policy was replaced, or a remembered rule forgotten. */
   readonly policyReloads: number;
+  /** Its own, and a copy of those of its agents' projects. */
+  readonly remembered: readonly RememberedRule[];
   readonly lastOutageAt: number | null;
   /** Set from the moment the run begins to end. */
   readonly endReason: EndReason | null;
@@ -108,9 +112,17 @@ export interface Prompt extends PromptDetails, PromptOrigin {
   readonly evaluation: Evaluation | null;
   readonly evaluatedAt: number;
   readonly offer: Offer;
+  /** The rules that would allow it, if it waits only because none does. */
+  readonly proposal: readonly Match[] | undefined;
+  /** Null if one person's allow is enough. */
+  readonly approvals: Approvals | null;
   readonly typedOverBy: Actor | null;
   /** Why the policy may not answer a second time, if its first answer turns out not to have been written. */
   readonly overtakenBy: 'operator_attached' | 'policy_changed' | null;
+}
+
+export interface Approvals extends Quorum {
+  readonly given: readonly Actor[];
 }
 
 export interface Delivery {

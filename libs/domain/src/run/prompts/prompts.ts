@@ -8,6 +8,9 @@ import type { Evaluation, Offer } from '../model/events.js';
 import type { PromptOpened } from '../model/facts.js';
 import { actionOf, phaseOf, promptOf, type Prompt, type Session } from '../model/state.js';
 import { sessionReasonToAsk } from './automatic-limits.js';
+import { quorumFor } from '../../policy/approvals-needed.js';
+import { requireApprovals, requireApprovalsOfOpenPrompts } from './approvals.js';
+import { askerOf, judgeInSession, proposalFor } from './judge-in-session.js';
 
 /** A request this short is never cut, however much of it has to be escaped. */
 const NEVER_CUT_CHARS = 1000;
@@ -30,14 +33,10 @@ export function detectPrompt(draft: DecisionDraft, opened: PromptOpened, fact: n
 
 /** What the policy and the session's history make of a new prompt. Only this sees the unredacted question. */
 export function firstEvaluation(
-  now: number,
+  { run, now }: DecisionDraft,
   session: Session,
   opened: PromptOpened,
-  verdict: Verdict = judge(session.policy, opened.question, {
-    ...opened.surroundings,
-    agentId: opened.agentId,
-    sandboxed: session.agent.sandboxed,
-  }),
+  verdict: Verdict = judgeInSession(judge, run, session, opened),
 ): Evaluation & Offer {
   const { question } = opened;
   const { action, proposedAction, rule, reason, options } = verdict;
@@ -52,10 +51,23 @@ export function firstEvaluation(
   return { ...(reasonToAsk ? asked(judged, reasonToAsk) : judged), decisions, takesText: question.takesText, denyOnly };
 }
 
-/** A person allowed this call while it was held, and the agent now asks about exactly that. */
-function isAlreadyAllowed(session: Session, { action, question }: PromptOpened): boolean {
-  const isSame = action?.isWhole === true && question.exact && !question.screenDisagrees;
-  return isSame && Boolean(actionOf(session, action.id)?.approvedBy);
+/** Journals the first evaluation, after how many people the prompt needs and with what they could have remembered. */
+export function evaluatePrompt(draft: DecisionDraft, session: Session, prompt: Prompt, opened: PromptOpened, verdict: Verdict = judgeInSession(judge, draft.run, session, opened)): void {
+  const { agentId, promptId, question, policyOnly } = opened;
+  if (verdict.action === 'ask' && !policyOnly) requireApprovals(draft, session, prompt, question, askerOf(session, opened));
+  const evaluation = firstEvaluation(draft, draft.latest(session), opened, verdict);
+  if (policyOnly && !evaluation.automatic) return closePrompt(draft, session, promptId, 'left_to_dialog');
+  const isAskedByPolicy = verdict.action === 'ask' && evaluation.reason === verdict.reason;
+  const proposal = isAskedByPolicy ? proposalFor(session, opened) : undefined;
+  draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation, ...(proposal && { proposal }) } });
+}
+
+/** Enough people allowed this call while it was held, and the agent now asks about exactly that. */
+function isAlreadyAllowed(session: Session, opened: PromptOpened): boolean {
+  const { action, question } = opened;
+  if (!action?.isWhole || !question.exact || question.screenDisagrees) return false;
+  const approvers = actionOf(session, action.id)?.approvedBy.length ?? 0;
+  return approvers > 0 && approvers >= (quorumFor(session.policy, question, askerOf(session, opened))?.needed ?? 1);
 }
 
 function initialReasonToAsk(
@@ -118,5 +130,6 @@ export function reloadPolicy(draft: DecisionDraft, { actor, policy, tightened }:
   // The unredacted question is not kept, so the new policy cannot judge what the old one was about to answer.
   for (const session of draft.run.sessions) {
     for (const prompt of awaitingPolicy(session)) escalateToPerson(draft, session, prompt, 'policy_changed');
+    requireApprovalsOfOpenPrompts(draft, session);
   }
 }
