@@ -2,7 +2,19 @@ import { FakeCalls } from './calls.js';
 import { FakeMenu } from './menu.js';
 import { connect } from './connections.js';
 
-const SUBJECTS = ['safe 1', 'safe 2', 'safe 3', 'safe 4', 'safe 5', 'safe 6', 'bad 1', 'bad 2', 'other 1', 'other 2'];
+const SUBJECTS = [
+  'safe 1',
+  'safe 2',
+  'safe 3',
+  'safe 4',
+  'safe 5',
+  'safe 6',
+  'bad 1',
+  'bad 2',
+  'other 1',
+  'other 2',
+  'risky 1',
+];
 
 /** A program in a terminal that asks, withdraws, ignores answers, reads slowly and exits, all at random. */
 export class FakeAgent {
@@ -36,6 +48,11 @@ export class FakeAgent {
 
   get longestSilenceMs() {
     return Math.max(this.#longestSilenceMs, this.life.now() - this.#printedAt);
+  }
+
+  /** The dialog that the runner knows of. */
+  get reported() {
+    return this.#shown;
   }
 
   screenText() {

@@ -1,4 +1,4 @@
-const SUBJECTS = ['safe 1', 'safe 2', 'bad 1', 'careful 1', 'careful 2', 'other 1', 'other 2'];
+const SUBJECTS = ['safe 1', 'safe 2', 'bad 1', 'careful 1', 'careful 2', 'other 1', 'other 2', 'risky 1'];
 const AT_ONCE_MAX = 4;
 
 /** The tool calls of a fake agent. They come in parallel, and the agent may ask about one again or give up on it. */

@@ -27,7 +27,7 @@ export class ConnectionWitness {
   }
 
   book({ type, data }) {
-    if (type === 'PolicyReloaded') this.#reloads++;
+    if (type === 'PolicyReloaded' || type === 'RuleForgotten') this.#reloads++;
     if (type === 'PromptWithdrawn') this.#open.delete(this.#keyOf.get(data.promptId));
     if (type === 'DecisionMade' && data.decision === 'allow' && this.#keyOf.has(data.promptId)) {
       const isDenied = /bad\.test|localhost|10\.0\.0\.1/.test(this.#keyOf.get(data.promptId));

@@ -26,6 +26,8 @@ export const GUARDS = {
   ],
   'lost-events': ['supervisor/src/ownership/lost-events.js', /return isCut \?/, 'return false ?'],
   'denied-keys': ['domain/src/run/hand/hand.js', / && showsDeniedDialog\(session\)/, ' && false'],
+  approvals: ['domain/src/run/prompts/approvals.js', /given\.length >= needed/, 'given.length >= 1'],
+  'approval-keys': ['domain/src/run/hand/hand.js', / \|\| hasQuorumRules\(policy\)/, ''],
   'menu-sight': ['runner/src/delivery/operate-menu.js', / && isShown\(menu\)/, ''],
   fence: [
     'runner/src/delivery/write-gate.js',

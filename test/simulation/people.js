@@ -17,14 +17,18 @@ const RULES = [
   { name: 'safe hosts', match: { hosts: ['safe.test'] }, action: 'allow' },
   { name: 'bad hosts', match: { hosts: ['bad.test'] }, action: 'deny' },
 ];
+const TWO_PEOPLE = { name: 'risky', match: { questions: ['risky *'] }, action: 'ask', approvals: 2 };
 const POLICIES = [
-  {},
+  { rules: RULES },
   {},
   { max_consecutive_auto_decisions: 3 },
   { unasked: 'ask', require_gate: true },
   { rate_limit_per_minute: 8 },
   { unanswered: { after: '3s', action: 'deny' } },
-].map((limits) => readConfig(JSON.stringify({ policies: { rules: RULES, ...limits } }), '/policy.yaml').policy);
+].map(
+  (limits) =>
+    readConfig(JSON.stringify({ policies: { rules: [...RULES, TWO_PEOPLE], ...limits } }), '/policy.yaml').policy,
+);
 
 /** Whoever is on the far side of the gateway. They act on views that may be out of date, and get in each other's way. */
 export class People {
@@ -71,12 +75,14 @@ export class People {
     if (this.world.isRunnerAway && this.world.faulty('givingUp')) this.#command({ type: 'Abandon', actor });
     else if (run.plan && chance.odds(0.04))
       this.#command({ type: chance.pick(['Pause', 'Unpause', 'Unpause']), actor });
+    else if (run.remembered.length > 0 && chance.odds(0.04)) this.#forget(actor, chance.pick(run.remembered));
     else if (roll <= 45 && prompt) {
       const options = chance.pick([[1], [2], [3], ['e'], [1, 'd'], []]);
       const usual = [{ choice: 'allow' }, { choice: 'deny' }, { text: this.#text() }];
       const answer = chance.odds(prompt.menu ? 0.9 : 0.02) ? { options } : chance.pick(usual);
+      const remember = answer.choice === 'allow' && chance.odds(0.4) ? chance.pick(['run', 'project']) : undefined;
       for (const by of chance.odds(0.3) ? OPERATORS : [actor])
-        this.#command({ type: 'Answer', actor: by, promptId: prompt.id, answer });
+        this.#command({ type: 'Answer', actor: by, promptId: prompt.id, answer, remember });
     } else if (roll <= 55) this.#command({ type: 'SendLine', actor, agentId, text: this.#text() });
     else if (roll <= 70) this.#type(actor, agentId, chance.odds(0.5), chance.odds(0.8));
     else if (roll <= 80)
@@ -104,14 +110,21 @@ export class People {
       if (!prompt || hand) continue;
       const [choice] = prompt.offer.decisions;
       if (choice && !prompt.typedOverBy)
-        this.#command({ type: 'Answer', actor, promptId: prompt.id, answer: { choice } });
-      else if (isDenyOnly(prompt.offer)) this.#command({ type: 'Stop', actor, agentId: agent.agentId });
+        for (const by of prompt.approvals ? OPERATORS : [actor])
+          this.#command({ type: 'Answer', actor: by, promptId: prompt.id, answer: { choice } });
+      else if (isDenyOnly(prompt.offer) || prompt.approvals)
+        this.#command({ type: 'Stop', actor, agentId: agent.agentId });
       else this.#type(actor, agent.agentId, true, true);
     }
   }
 
   endRun() {
     this.#command({ type: 'End', actor: OPERATORS[0] });
+  }
+
+  #forget(actor, { id: ruleId, scope }) {
+    if (scope === 'run') this.#command({ type: 'ForgetRule', actor, ruleId });
+    else this.#ask('forgetProjectRule', { actor, ruleId });
   }
 
   #type(actor, agentId, enter, chat) {

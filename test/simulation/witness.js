@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { ruleBreaches } from '#domain/projections/rule-breaches';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
+import { ApprovalWitness } from './approval-witness.js';
 import { CallWitness } from './call-witness.js';
 import { ConnectionWitness } from './connections.js';
 import { HookWitness } from './hook-witness.js';
 import { OnceWitness } from './once-witness.js';
 import { PlanWitness } from './plan-witness.js';
+import { RememberedWitness } from './remembered.js';
 
 /** In everything that people type, and so in nothing that is stored. */
 export const TYPED = 'TYPED';
@@ -25,6 +27,14 @@ export class Witness {
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
   calls = new CallWitness((holds, otherwise) => this.#must(holds, otherwise));
   connections = new ConnectionWitness(
+    (holds, otherwise) => this.#must(holds, otherwise),
+    (what) => this.#count(what),
+  );
+  approvals = new ApprovalWitness(
+    (holds, otherwise) => this.#must(holds, otherwise),
+    (what) => this.#count(what),
+  );
+  remembered = new RememberedWitness(
     (holds, otherwise) => this.#must(holds, otherwise),
     (what) => this.#count(what),
   );
@@ -67,6 +77,8 @@ export class Witness {
       this.hooks.book(event);
       this.calls.book(event);
       this.connections.book(event);
+      this.approvals.book(event);
+      this.remembered.book(event);
     }
   }
 
@@ -141,6 +153,7 @@ export class Witness {
     this.#must(this.world.time.now < sent.givenUpAt, 'keys were written after their slot had been freed');
     const isDenied = this.#prompts.get(sent.order.knownPromptId)?.isDenied;
     this.#must(!isDenied || !keys.includes(TYPED), 'keys were written to a dialog that the policy denies');
+    if (keys.includes(TYPED)) this.approvals.typedAt(session.agent.reported);
     sent.written = true;
     const { dialog } = session.agent;
     if (dialog && keys.includes(TYPED)) dialog.typedOver = true;
@@ -214,6 +227,7 @@ export class Witness {
         return void this.#prompts.set(data.promptId, { ...data });
       case 'PromptEvaluated':
         this.#must(!prompt.gone, `prompt ${data.promptId} was evaluated after it had gone`);
+        prompt.asked &&= data.reason !== 'remembered';
         this.#must(!(data.automatic && prompt.asked), `prompt ${data.promptId} became automatic again`);
         prompt.isDenied = data.denyOnly && data.decisions.includes('deny');
         return void (prompt.asked ||= !data.automatic);
@@ -258,6 +272,11 @@ export class Witness {
     const isVeto = prompt.held && decision === 'deny';
     this.#must(isVeto || session.hand?.mode !== 'hold', `the policy answered ${promptId} in a held terminal`);
     this.#must(prompt.kind !== 'credential', `the policy answered credential prompt ${promptId}`);
+    if (reason === 'remembered')
+      return void this.#must(
+        !prompt.asked && /^(?:other|risky)/.test(prompt.subject),
+        `${promptId} was allowed as remembered against the policy`,
+      );
     const mayAllow =
       !prompt.asked &&
       (reason === 'already_allowed'

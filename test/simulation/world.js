@@ -9,6 +9,7 @@ import { FakeLedgers, FaultyJournal } from './disk.js';
 import { ONCE_EVERY } from './once-witness.js';
 import { People } from './people.js';
 import { PLAN_EVERY, planPorts } from './plans.js';
+import { FakeRuleStore } from './remembered.js';
 import { Life, Time } from './time.js';
 import { Witness } from './witness.js';
 
@@ -20,6 +21,7 @@ const FAULTS = {
   append: 0.1,
   slowDisk: 0.01,
   ledger: 0.03,
+  ruleStore: 0.03,
   blocked: 0.06,
   deaf: 0.1,
   unsupported: 0.05,
@@ -68,6 +70,7 @@ export class World {
     this.bus = new Bus(this);
     this.journal = new FaultyJournal(this);
     this.ledgers = new FakeLedgers(this);
+    this.ruleStore = new FakeRuleStore(this);
     this.people = new People(this);
     this.log = {
       debug() {},
@@ -232,6 +235,7 @@ export class World {
       entropy: this.chance,
       log: this.log,
       journal: this.journal.portFor(life),
+      projectRules: this.ruleStore.portFor(life),
       runners: {
         serves: () => true,
         present: () => ['main'],
@@ -259,6 +263,7 @@ export class World {
       ledgers: this.ledgers,
       ...planPorts(this, life),
       checkLaunch() {},
+      projectOf: (root) => ({ runner: 'main', root }),
       resolvePaths: () => ({ cwd: '/', paths: {} }),
       spawn: async (spec, listener) => {
         await new Promise((resolve) => life.after(this.chance.between(0, 30), resolve));

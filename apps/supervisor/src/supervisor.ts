@@ -66,7 +66,8 @@ export class Supervisor implements SupervisorApi {
   async command({ runId, command, plan: manifest, ...request }: CommandRequest): Promise<Receipt> {
     const run = await this.runFor(runId, request, { fromAnyServer: command.type === 'Abandon' });
     if (command.type === 'Abandon') return run.abandon(command);
-    if (command.type === 'Answer' && command.remember === 'project') return this.ruleSync.answerAndRemember(run, command);
+    if (command.type === 'Answer' && command.remember === 'project')
+      return this.ruleSync.answerAndRemember(run, command);
     if (command.type === 'Thaw') {
       await run.accept(command);
       const { handler } = await this.registry.thaw(run, command.actor);

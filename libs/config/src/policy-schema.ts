@@ -99,7 +99,12 @@ const rule = z
     covers: listOf(z.enum(COVERS))
       .optional()
       .describe("What this allow's wildcards stand for besides plain words and known paths."),
-    approvals: z.int().min(1).max(APPROVALS_MAX).optional().describe('For an ask: how many different people must allow.'),
+    approvals: z
+      .int()
+      .min(1)
+      .max(APPROVALS_MAX)
+      .optional()
+      .describe('For an ask: how many different people must allow.'),
   })
   .superRefine((given, context) => {
     if (given.approvals !== undefined && given.action !== 'ask')

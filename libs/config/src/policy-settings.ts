@@ -77,5 +77,10 @@ function ruleOf({
     readOnly: read_only,
     inWorkspace: in_workspace,
   };
-  return { name, match: { ...sameNames, ...stated(renamed) }, action, ...stated({ reason, choose, lifts, covers, approvals }) };
+  return {
+    name,
+    match: { ...sameNames, ...stated(renamed) },
+    action,
+    ...stated({ reason, choose, lifts, covers, approvals }),
+  };
 }

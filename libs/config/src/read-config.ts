@@ -81,7 +81,15 @@ function gatewayOf({ gateway = {} }: ConfigFile, absolute: ResolvePath): Gateway
   const { listen = LOOPBACK_GATEWAY.listen, url, other_urls = [], tls, viewers_see_terminals = false } = gateway;
   const files = tls && { cert: absolute(tls.cert), key: absolute(tls.key) };
   const signIn = gateway.oidc && { oidc: oidcOf(gateway.oidc, absolute) };
-  return { listen, url, otherUrls: other_urls, tls: files, viewersSeeTerminals: viewers_see_terminals, ...signIn, ...(gateway.operators_remember && { operatorsRemember: true }) };
+  return {
+    listen,
+    url,
+    otherUrls: other_urls,
+    tls: files,
+    viewersSeeTerminals: viewers_see_terminals,
+    ...signIn,
+    ...(gateway.operators_remember && { operatorsRemember: true }),
+  };
 }
 
 function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {

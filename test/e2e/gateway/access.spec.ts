@@ -76,6 +76,8 @@ const MAY_CALL = {
   'GET /api/deliveries/{id}': OPERATORS,
   'GET /api/installation': OPERATORS,
   'GET /api/runners': OPERATORS,
+  'GET /api/policy/remembered': OPERATORS,
+  'POST /api/policy/remembered/{id}/forget': OPERATORS,
   'POST /api/configured-agents/{agent}/start': OPERATORS,
   'POST /api/deliveries/{id}/resolve': OPERATORS,
   'POST /api/prompts/{id}/answer': OPERATORS,

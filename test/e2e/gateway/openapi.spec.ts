@@ -69,7 +69,11 @@ it('describes what every route and the socket really take and give', async () =>
   await watcher.sees(({ prompts, present }) => prompts.length === 1 && present.length === 2);
   await call('POST /api/tokens', { name: 'ann', role: 'viewer' });
   await getAll(/^GET (?!.*(deliveries|plan))/);
-  values.id = (await call('POST /api/prompts/{id}/answer', { decision: 'allow' })).deliveryId;
+  const allowed = await call('POST /api/prompts/{id}/answer', { decision: 'allow', remember: 'project' });
+  await call('GET /api/policy/remembered');
+  values.id = allowed.remembered[0].id;
+  await call('POST /api/policy/remembered/{id}/forget');
+  values.id = allowed.deliveryId;
   await call('POST /api/deliveries/{id}/resolve', { as: 'written' }, 'delivery_unknown');
   await call('POST /api/runs/{run}/policy', { config: { path: '/policy.yaml', text: 'policies: {profile: strict}' } });
   await call('POST /api/runs/{run}/thaw', undefined, 'not_frozen');

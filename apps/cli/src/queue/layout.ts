@@ -123,7 +123,9 @@ function noticeRows({ typing, notice, selected }: QueueState, cols: number): Row
   const notices = wrapped(notice?.text ?? '', cols, { colour: notice?.colour });
   if (!typing) return notices;
   if (typing.of === 'scope') {
-    const rules = (selected?.prompt.proposal ?? []).flatMap((match) => wrapped(matchInWords(match), cols, { margin: MARGIN }));
+    const rules = (selected?.prompt.proposal ?? []).flatMap((match) =>
+      wrapped(matchInWords(match), cols, { margin: MARGIN }),
+    );
     return [...notices, ...wrapped('Allow this, and from now on let agents', cols), ...rules];
   }
   const typed = {
@@ -146,7 +148,9 @@ function keyRows({ selected, inFull, typing, coversAgent }: QueueState, cols: nu
   if (offered.includes('deny')) answers.push('r deny with a reason');
   const moves = inFull ? ['↑↓ scroll', 'Esc back'] : ['↑↓ move', 'Enter show all'];
   const leave = !coversAgent ? ['q quit'] : inFull ? [] : ['Esc put aside (Ctrl-\\ brings it back)'];
-  const keys = typing ? [...(typing.of === 'scope' ? scopes : ['Enter send']), 'Esc cancel'] : [...answers, ...(selected ? moves : []), ...leave];
+  const keys = typing
+    ? [...(typing.of === 'scope' ? scopes : ['Enter send']), 'Esc cancel']
+    : [...answers, ...(selected ? moves : []), ...leave];
   const lines: string[] = [];
   for (const key of keys) {
     const last = lines.at(-1);

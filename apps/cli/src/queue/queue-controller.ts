@@ -186,7 +186,10 @@ export class QueueController {
     try {
       const { approvalsMissing } = await gateway.post('/api/prompts/{id}/answer', { id, body, waits: false });
       const kept = answer.remember ? ` It is remembered for the ${answer.remember}.` : '';
-      this.setNotice(approvalsMissing ? countedInWords(approvalsMissing) : `${answeredInWords(answer)} ${id} of ${agentId}.${kept}`, 'green');
+      this.setNotice(
+        approvalsMissing ? countedInWords(approvalsMissing) : `${answeredInWords(answer)} ${id} of ${agentId}.${kept}`,
+        'green',
+      );
     } catch (error) {
       await this.showFailure(id, error);
     }

@@ -19,7 +19,10 @@ const RECEIPT_CHARS = 8;
 
 @Controller('api')
 export class PromptsController {
-  constructor(private readonly backend: BackendService, private readonly config: GatewayConfig) {}
+  constructor(
+    private readonly backend: BackendService,
+    private readonly config: GatewayConfig,
+  ) {}
 
   @Get('prompts')
   @AllowedFor('viewers')

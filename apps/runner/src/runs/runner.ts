@@ -219,7 +219,15 @@ export class Runner implements RunnerApi {
     const prompt = task?.prompt ? `: ${redactor.redact(task.prompt.trim())}` : '';
     const command = displayLine(redactCommand(commandLine(spec.argv), redactor) + prompt, COMMAND_CHARS);
     const project = this.ports.projectOf(task ? runCwd : spec.cwd);
-    return { agentId, name, adapter: spec.adapter, command, cwd: spec.cwd, project, ...(spec.sandbox && { sandboxed: true }) };
+    return {
+      agentId,
+      name,
+      adapter: spec.adapter,
+      command,
+      cwd: spec.cwd,
+      project,
+      ...(spec.sandbox && { sandboxed: true }),
+    };
   }
 
   /** Callers share one cleanup, so that a run is never hosted again while one could still end its new processes. */

@@ -31,7 +31,10 @@ export async function restoreBackup(file: string, location: StoreLocation, warn:
   }
   const journal = await openJournal(location.journal);
   await copy(file, contents, present, journal).finally(() => journal.close());
-  for (const [name, what] of [['tokens', 'named tokens'], ['remembered', 'remembered rules']] as const) {
+  for (const [name, what] of [
+    ['tokens', 'named tokens'],
+    ['remembered', 'remembered rules'],
+  ] as const) {
     const text = contents[name];
     if (text === undefined) continue;
     location.data.ensureExists();

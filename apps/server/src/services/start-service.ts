@@ -82,7 +82,13 @@ export const startService = {
     const projectRules = cluster
       ? await (await import('../documents/cluster-rules.js')).clusterRules(cluster)
       : (await import('../documents/document-file.js')).rememberedFile(context.data);
-    const supervisor = await startSupervisor({ ...common('supervisor', context), journal, projectRules, sealKey, cluster });
+    const supervisor = await startSupervisor({
+      ...common('supervisor', context),
+      journal,
+      projectRules,
+      sealKey,
+      cluster,
+    });
     return managed('supervisor', supervisor, () => Promise.all([journal.close(), cluster?.close()]));
   },
 

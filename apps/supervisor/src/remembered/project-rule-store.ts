@@ -43,7 +43,10 @@ export const NO_PROJECT_RULES: ProjectRules = { rules: [], forgotten: [] };
 
 /** The rules that are remembered beyond a run. They outlive the journals that tell how they were made. */
 export class ProjectRuleStore {
-  private last: { readonly text: string | undefined; readonly value: ProjectRules } = { text: undefined, value: NO_PROJECT_RULES };
+  private last: { readonly text: string | undefined; readonly value: ProjectRules } = {
+    text: undefined,
+    value: NO_PROJECT_RULES,
+  };
 
   constructor(private readonly document: SharedDocument) {}
 
@@ -52,7 +55,8 @@ export class ProjectRuleStore {
   }
 
   async checkRoom(): Promise<void> {
-    if (Buffer.byteLength(JSON.stringify((await this.read()).rules)) > RULES_BYTES_MAX) throw new Refusal('too_many_rules');
+    if (Buffer.byteLength(JSON.stringify((await this.read()).rules)) > RULES_BYTES_MAX)
+      throw new Refusal('too_many_rules');
   }
 
   add(added: readonly RememberedRule[]): Promise<void> {
@@ -71,7 +75,9 @@ export class ProjectRuleStore {
   }
 
   private change(edit: (before: ProjectRules) => ProjectRules): Promise<void> {
-    return this.document.change((text) => `${JSON.stringify({ version: 1, ...edit(this.parse(text)) })}\n`).catch(unavailable);
+    return this.document
+      .change((text) => `${JSON.stringify({ version: 1, ...edit(this.parse(text)) })}\n`)
+      .catch(unavailable);
   }
 
   private parse(text: string | undefined): ProjectRules {
@@ -80,7 +86,10 @@ export class ProjectRuleStore {
     const { data } = stored.safeParse(parseJson(text.trimStart()));
     if (!data) {
       const fix = 'Restore remembered.json in the data folder, or remove it to forget them all.';
-      throw new Refusal('rules_unavailable', `The projects' remembered rules are damaged, or from a newer Belay. ${fix}`);
+      throw new Refusal(
+        'rules_unavailable',
+        `The projects' remembered rules are damaged, or from a newer Belay. ${fix}`,
+      );
     }
     this.last = { text, value: { rules: data.rules as RememberedRule[], forgotten: data.forgotten } };
     return this.last.value;

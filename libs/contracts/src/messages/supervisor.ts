@@ -102,6 +102,14 @@ export function supervisorService(id: string): Service<SupervisorApi> {
     address: `supervisor.${id}`,
     unavailable: 'supervisor_unavailable',
     // A command may wait out the journal's ten seconds of retries, and then a stop's grace. A start may wait for a worktree.
-    timeoutsMs: { startRun: 55_000, command: 20_000, type: 12_000, resize: 4000, facts: 1500, projectRules: 4000, forgetProjectRule: 20_000 },
+    timeoutsMs: {
+      startRun: 55_000,
+      command: 20_000,
+      type: 12_000,
+      resize: 4000,
+      facts: 1500,
+      projectRules: 4000,
+      forgetProjectRule: 20_000,
+    },
   };
 }

@@ -24,10 +24,13 @@ export function quorumFor(policy: Policy, question: Question, asker: Asker): Quo
     const earlier = policy.rules.slice(0, Math.max(0, policy.rules.indexOf(rule)));
     const alone = { ...policy, rules: [...earlier.filter(({ action }) => action === 'allow'), rule], restrictions: [] };
     return (
-      ruleVerdicts(alone, question, asker).some((verdict) => verdict.rule === rule.name || verdict.reason === 'engine_unavailable') ||
-      judge(alone, question, asker).parts.some((part) => isInDoubt(part, alone))
+      ruleVerdicts(alone, question, asker).some(
+        (verdict) => verdict.rule === rule.name || verdict.reason === 'engine_unavailable',
+      ) || judge(alone, question, asker).parts.some((part) => isInDoubt(part, alone))
     );
   };
   const quorums = [...policy.rules, ...policy.restrictions].filter(needsSeveral).filter(applies);
-  return quorums.map(({ name, approvals = 1 }) => ({ needed: approvals, rule: name })).sort((a, b) => b.needed - a.needed)[0];
+  return quorums
+    .map(({ name, approvals = 1 }) => ({ needed: approvals, rule: name }))
+    .sort((a, b) => b.needed - a.needed)[0];
 }

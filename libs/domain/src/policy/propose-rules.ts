@@ -27,10 +27,15 @@ export function proposeRules(policy: Policy, question: Question, asker: Asker): 
   const asked = judge(policy, question, asker).parts.flatMap(({ action, text }) => (action === 'ask' ? text : []));
   const parts = partsOf(question, stepsOf(question)).filter(({ text, guessed }) => asked.includes(text) && !guessed);
   // What is safe behind walls may not be so without them.
-  const matches = parts.flatMap((part) => exactMatch(part, asker) ?? []).map((match) => (asker.sandboxed ? { ...match, sandboxed: true } : match));
+  const matches = parts
+    .flatMap((part) => exactMatch(part, asker) ?? [])
+    .map((match) => (asker.sandboxed ? { ...match, sandboxed: true } : match));
   const distinct = [...new Map(matches.map((match) => [JSON.stringify(match), match])).values()];
   if (distinct.length === 0 || distinct.length > RULES_MAX) return undefined;
-  const extended = withAllows(policy, distinct.map((match) => ({ name: 'proposed', match, action: 'allow' })));
+  const extended = withAllows(
+    policy,
+    distinct.map((match) => ({ name: 'proposed', match, action: 'allow' })),
+  );
   return judgeCall(extended, question, asker).action === 'allow' ? distinct : undefined;
 }
 
@@ -39,11 +44,15 @@ function exactMatch(part: Part, resolved: ResolvedPaths): Match | undefined {
   if (path) {
     const real = path.located ? realPath(path.key, resolved) : null;
     // A file that was written is edited next.
-    return real === null ? undefined : { kinds: kind === 'read' ? [kind] : ['edit', 'write'], paths: [globFor(real, resolved.cwd)] };
+    return real === null
+      ? undefined
+      : { kinds: kind === 'read' ? [kind] : ['edit', 'write'], paths: [globFor(real, resolved.cwd)] };
   }
   if (step?.type === 'run') return literal(patternFor(step), (pattern) => ({ commands: [pattern] }));
   if (step?.type === 'assign')
-    return literal(patternFor(step.command ?? { words: [], settings: [step.setting] }), (pattern) => ({ commands: [pattern] }));
+    return literal(patternFor(step.command ?? { words: [], settings: [step.setting] }), (pattern) => ({
+      commands: [pattern],
+    }));
   if (kind === 'mcp') return literal(text, (tool) => ({ tools: [tool] }));
   if (kind === 'confirm') return literal(text, (line) => ({ questions: [line] }));
   const host = hostIn(part);

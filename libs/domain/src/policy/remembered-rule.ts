@@ -36,7 +36,10 @@ export interface ProjectRules {
 /** The widest scope for which someone may remember. */
 export type RememberRight = 'nothing' | RememberScope;
 
-export function rememberRightOf(actor: Actor, { operatorsRemember = false }: { readonly operatorsRemember?: boolean }): RememberRight {
+export function rememberRightOf(
+  actor: Actor,
+  { operatorsRemember = false }: { readonly operatorsRemember?: boolean },
+): RememberRight {
   if (!mayAct(actor) || actor.notice) return 'nothing';
   return operatorsRemember || (actor.name === OWNER && !actor.account) ? 'project' : 'run';
 }

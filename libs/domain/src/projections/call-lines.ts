@@ -46,7 +46,7 @@ export function isToldByItsCall(event: Envelope, before: Run | undefined): boole
   const action = before && actionOf(sessionOf(before, data.agentId), prompt?.actionId);
   if (!action) return false;
   if (action.id === data.promptId) return type === 'PromptDetected';
-  return action.summary === prompt?.summary && (action.gate === 'allowed' || action.approvedBy !== null);
+  return action.summary === prompt?.summary && (action.gate === 'allowed' || action.approvedBy.length > 0);
 }
 
 /** A line about a prompt names it, if other prompts or calls of its agent are open. */

@@ -32,7 +32,11 @@ export const ruleBreaches = {
     }
     if (type === 'EpochTaken') return data.epoch === run.epoch + 1 ? undefined : 'each epoch follows the last';
     if (type === 'HookClaimed') return isDue(data.call, run) ? undefined : 'a hook is claimed once, in its turn';
-    if ((type === 'PromptEvaluated' || type === 'ActionReported') && data.reason === 'remembered' && !run.remembered.some((rule) => ruleNameOf(rule) === data.rule))
+    if (
+      (type === 'PromptEvaluated' || type === 'ActionReported') &&
+      data.reason === 'remembered' &&
+      !run.remembered.some((rule) => ruleNameOf(rule) === data.rule)
+    )
       return 'a remembered rule allows only after it was made, and until it is forgotten';
     if (!('agentId' in data)) return undefined;
     const session = sessionOf(run, data.agentId);
@@ -50,14 +54,20 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
     case 'DecisionMade':
       return breachOfSlot(session) ?? breachByDecision(data, session);
     case 'ApprovalsRequired':
-      return data.needed > (promptOf(session, data.promptId)?.approvals?.needed ?? 1) ? undefined : 'a prompt never comes to need fewer people';
+      return data.needed > (promptOf(session, data.promptId)?.approvals?.needed ?? 1)
+        ? undefined
+        : 'a prompt never comes to need fewer people';
     case 'ApprovalGiven': {
       const given = promptOf(session, data.promptId)?.approvals?.given;
       const isNew = given?.every((earlier) => !isSamePerson(earlier, data.actor));
-      return isNew && mayAct(data.actor) && !data.actor.notice ? undefined : 'each approval is by another named operator';
+      return isNew && mayAct(data.actor) && !data.actor.notice
+        ? undefined
+        : 'each approval is by another named operator';
     }
     case 'RuleRemembered': {
-      const isProposed = promptOf(session, data.promptId)?.proposal?.some((match) => isDeepStrictEqual(match, data.remembered.match));
+      const isProposed = promptOf(session, data.promptId)?.proposal?.some((match) =>
+        isDeepStrictEqual(match, data.remembered.match),
+      );
       return isProposed && mayAct(data.actor) ? undefined : 'an operator has only a proposed rule remembered';
     }
     case 'LineAccepted':
@@ -111,10 +121,18 @@ function breachByDecision(
   if (prompt.offer.denyOnly && decision === 'allow') return 'nobody allows what the policy denies';
   if (options && !prompt.menu) return 'only a menu is answered with options';
   const { approvals } = prompt;
-  if (approvals && decision !== 'deny' && reason !== 'already_allowed' && !(decision === 'allow' && isApproved(approvals)))
+  if (
+    approvals &&
+    decision !== 'deny' &&
+    reason !== 'already_allowed' &&
+    !(decision === 'allow' && isApproved(approvals))
+  )
     return 'what needs several people is allowed only after the last of them';
   if (by === 'human') return actor && mayAct(actor) ? undefined : "a person's decision names an operator";
-  if (reason === 'already_allowed' && (actionOf(session, prompt.actionId)?.approvedBy.length ?? 0) < (approvals?.needed ?? 1))
+  if (
+    reason === 'already_allowed' &&
+    (actionOf(session, prompt.actionId)?.approvedBy.length ?? 0) < (approvals?.needed ?? 1)
+  )
     return "an answer that repeats a person's follows theirs";
   if (session.hand?.mode === 'hold' && !isVeto(prompt)) return 'the policy answers nothing in a held terminal';
   const due = reason === 'unanswered' ? 'deny' : prompt.evaluation.action;

@@ -29,8 +29,13 @@ export function completionOf(command: PersonCommand, accepted: Run, now: Run): C
 }
 
 /** What a person's accepted answer or line led to. Its events may be followed by the policy's answer to another prompt. */
-export function resultOfInput(command: CommandOf<'Answer'> | CommandOf<'SendLine'>, { run, events }: { readonly run: Run; readonly events: readonly RunEvent[] }) {
-  const [deliveryId] = events.flatMap(({ type, data }) => (type === 'LineAccepted' || (type === 'DecisionMade' && data.by === 'human') ? data.deliveryId : []));
+export function resultOfInput(
+  command: CommandOf<'Answer'> | CommandOf<'SendLine'>,
+  { run, events }: { readonly run: Run; readonly events: readonly RunEvent[] },
+) {
+  const [deliveryId] = events.flatMap(({ type, data }) =>
+    type === 'LineAccepted' || (type === 'DecisionMade' && data.by === 'human') ? data.deliveryId : [],
+  );
   const approvals = deliveryId === undefined && events[0] && promptAbout(run, events[0])?.approvals;
   return {
     deliveryId,

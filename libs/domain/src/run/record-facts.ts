@@ -7,7 +7,14 @@ import { freeHand } from './hand/hand.js';
 import { endRun } from './processes/processes.js';
 import { recordRefusedFact } from './processes/refused-messages.js';
 import { recordTurnEnded } from './processes/turns.js';
-import { awaitingPolicy, closePrompt, detectPrompt, escalateToPerson, evaluatePrompt, firstEvaluation } from './prompts/prompts.js';
+import {
+  awaitingPolicy,
+  closePrompt,
+  detectPrompt,
+  escalateToPerson,
+  evaluatePrompt,
+  firstEvaluation,
+} from './prompts/prompts.js';
 import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';
 import { deniesAtRisk, recordGate } from './actions/coverage.js';

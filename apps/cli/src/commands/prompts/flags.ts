@@ -14,7 +14,12 @@ export function addPromptCommands(program: Command): void {
     .description('allow what a prompt asks, this once or from now on')
     .argument('<id>', 'from `belay prompts`', id)
     .option('--read <receipt>', 'for a long request: the receipt that `belay prompts ID` prints after all of it')
-    .addOption(new Option('--remember <scope>', 'also keep the rule that `belay prompts` shows with it').choices(['run', 'project']))
+    .addOption(
+      new Option('--remember <scope>', 'also keep the rule that `belay prompts` shows with it').choices([
+        'run',
+        'project',
+      ]),
+    )
     .action(handledBy(async () => (await import('./prompts.js')).decide, 'allow'));
 
   program

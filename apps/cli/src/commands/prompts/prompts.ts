@@ -64,7 +64,9 @@ async function answerPrompt(settings: Settings, id: string, answer: AnswerBody):
   );
   const { deliveryId, approvalsMissing, remembered = [] } = receipt;
   const lines = [
-    approvalsMissing ? countedInWords(approvalsMissing) : `${answeredInWords(answer)}. Delivery ${deliveryId ?? ''} was handed to the agent.`,
+    approvalsMissing
+      ? countedInWords(approvalsMissing)
+      : `${answeredInWords(answer)}. Delivery ${deliveryId ?? ''} was handed to the agent.`,
     ...remembered.map((rule) => `Remembered as ${rule.id} for ${scopeInWords(rule)}, to ${matchInWords(rule.match)}`),
   ];
   printResult(settings.json, receipt, lines.join('\n'));

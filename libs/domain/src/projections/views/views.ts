@@ -134,7 +134,13 @@ export function runView(run: Run): RunView {
 export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
   const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
   const remembered = run.remembered.filter(({ scope }) => scope === 'run');
-  return { ...runView(run), journalFailed, agents, pending: pendingPrompts(run, journalFailed), ...(remembered.length > 0 && { remembered }) };
+  return {
+    ...runView(run),
+    journalFailed,
+    agents,
+    pending: pendingPrompts(run, journalFailed),
+    ...(remembered.length > 0 && { remembered }),
+  };
 }
 
 export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
@@ -229,7 +235,13 @@ export function promptView(run: Run, session: Session, prompt: Prompt, { uncut =
       ...(heldUp && { automatic: false, reason: heldUp }),
     },
     ...(takesAnyAnswer && proposal && { proposal }),
-    ...(approvals && { approvals: { needed: approvals.needed, rule: displayLine(approvals.rule, LABEL_CHARS), by: approvals.given.map(({ name }) => name) } }),
+    ...(approvals && {
+      approvals: {
+        needed: approvals.needed,
+        rule: displayLine(approvals.rule, LABEL_CHARS),
+        by: approvals.given.map(({ name }) => name),
+      },
+    }),
     detectedAt: iso(prompt.detectedAt),
   };
 }

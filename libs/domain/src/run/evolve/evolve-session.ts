@@ -104,7 +104,11 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'ApprovalGiven': {
       const approvals = promptOf(session, data.promptId)?.approvals;
       if (!approvals) return session;
-      return withPrompts(session, { approvals: { ...approvals, given: [...approvals.given, data.actor] } }, data.promptId);
+      return withPrompts(
+        session,
+        { approvals: { ...approvals, given: [...approvals.given, data.actor] } },
+        data.promptId,
+      );
     }
     case 'PromptTypedOver': {
       const prompt = promptOf(session, data.promptId);
@@ -246,7 +250,11 @@ function promptsBut({ prompts }: Session, promptId: string | undefined): Prompt[
   return prompts.filter(({ id }) => id !== promptId);
 }
 
-function actionsAfter({ actions }: Session, prompt: Prompt | undefined, approvedBy: readonly Actor[]): Session['actions'] {
+function actionsAfter(
+  { actions }: Session,
+  prompt: Prompt | undefined,
+  approvedBy: readonly Actor[],
+): Session['actions'] {
   if (!prompt?.held || prompt.id !== prompt.actionId) return actions;
   return actions.map((action) => (action.id === prompt.actionId ? { ...action, approvedBy } : action));
 }

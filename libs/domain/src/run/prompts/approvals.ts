@@ -9,7 +9,13 @@ import { type Approvals, promptOf, type Prompt, type Session } from '../model/st
 export const isApproved = ({ needed, given }: Approvals): boolean => given.length >= needed;
 
 /** Journals that a prompt needs several people, if the policy says so. A prompt never comes to need fewer. */
-export function requireApprovals(draft: DecisionDraft, session: Session, prompt: Prompt, question: Question, asker: Asker): void {
+export function requireApprovals(
+  draft: DecisionDraft,
+  session: Session,
+  prompt: Prompt,
+  question: Question,
+  asker: Asker,
+): void {
   // A silent wait asks for nothing that could be approved.
   const quorum = question.silent ? undefined : quorumFor(session.policy, question, asker);
   if (!quorum || quorum.needed <= (prompt.approvals?.needed ?? 1)) return;
@@ -36,7 +42,12 @@ export function quorumRefusal({ approvals }: Prompt, choice: Choice | undefined,
 }
 
 /** Journals one person's allow, and says whether that was the last that is needed. */
-export function approve(draft: DecisionDraft, session: Session, { id: promptId, approvals }: Prompt, actor: Actor): boolean {
+export function approve(
+  draft: DecisionDraft,
+  session: Session,
+  { id: promptId, approvals }: Prompt,
+  actor: Actor,
+): boolean {
   if (!approvals || isApproved(approvals)) return true;
   draft.add({ type: 'ApprovalGiven', data: { agentId: session.agent.agentId, promptId, actor } });
   const after = promptOf(draft.latest(session), promptId)?.approvals;

@@ -52,9 +52,16 @@ export function firstEvaluation(
 }
 
 /** Journals the first evaluation, after how many people the prompt needs and with what they could have remembered. */
-export function evaluatePrompt(draft: DecisionDraft, session: Session, prompt: Prompt, opened: PromptOpened, verdict: Verdict = judgeInSession(judge, draft.run, session, opened)): void {
+export function evaluatePrompt(
+  draft: DecisionDraft,
+  session: Session,
+  prompt: Prompt,
+  opened: PromptOpened,
+  verdict: Verdict = judgeInSession(judge, draft.run, session, opened),
+): void {
   const { agentId, promptId, question, policyOnly } = opened;
-  if (verdict.action === 'ask' && !policyOnly) requireApprovals(draft, session, prompt, question, askerOf(session, opened));
+  if (verdict.action === 'ask' && !policyOnly)
+    requireApprovals(draft, session, prompt, question, askerOf(session, opened));
   const evaluation = firstEvaluation(draft, draft.latest(session), opened, verdict);
   if (policyOnly && !evaluation.automatic) return closePrompt(draft, session, promptId, 'left_to_dialog');
   const isAskedByPolicy = verdict.action === 'ask' && evaluation.reason === verdict.reason;

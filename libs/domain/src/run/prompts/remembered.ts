@@ -2,7 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Actor } from '../../actor.js';
 import { ruleIdFor } from '../../ids.js';
 import type { Match } from '../../policy/policy.js';
-import { holdsIn, type ProjectRules, type RememberedRule, type RememberScope, ruleNameOf } from '../../policy/remembered-rule.js';
+import {
+  holdsIn,
+  type ProjectRules,
+  type RememberedRule,
+  type RememberScope,
+  ruleNameOf,
+} from '../../policy/remembered-rule.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { CommandOf, Refused } from '../model/commands.js';
 import { phaseOf, type Prompt, type Run, type Session } from '../model/state.js';
@@ -18,7 +24,13 @@ export function rememberRefusal({ agent }: Session, { proposal, approvals }: Pro
 }
 
 /** Journals each rule that was proposed with the prompt, unless it already holds as widely. */
-export function remember(draft: DecisionDraft, session: Session, prompt: Prompt, scope: RememberScope, actor: Actor): void {
+export function remember(
+  draft: DecisionDraft,
+  session: Session,
+  prompt: Prompt,
+  scope: RememberScope,
+  actor: Actor,
+): void {
   const { agentId, project = null } = session.agent;
   const known = rememberedFor(draft.run, session).filter((rule) => scope === 'run' || rule.scope === scope);
   const made = { by: actor.name, at: new Date(draft.now).toISOString(), runId: draft.run.id, promptId: prompt.id };
@@ -42,7 +54,12 @@ export function releaseRememberedPrompts(draft: DecisionDraft): void {
       const covering = proposal?.map((match) => withMatch(rules, match)) ?? [];
       const [first] = covering;
       if (!first || covering.includes(undefined) || overtakenBy || phaseOf(prompt, session) !== 'pending') continue;
-      const verdict = { action: 'allow', proposedAction: 'allow', rule: ruleNameOf(first), reason: 'remembered' } as const;
+      const verdict = {
+        action: 'allow',
+        proposedAction: 'allow',
+        rule: ruleNameOf(first),
+        reason: 'remembered',
+      } as const;
       const evaluation = { ...verdict, automatic: true, dryRun: false, ...offer };
       draft.add({ type: 'PromptEvaluated', data: { agentId: session.agent.agentId, promptId, ...evaluation } });
     }
