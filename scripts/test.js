@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { provideBubblewrap } from './bubblewrap.js';
 import { provideChromium } from './chromium.js';
 import { provideNatsServer } from './nats-server.js';
+import { provideNtfy } from './ntfy.js';
 import { runJest } from './run-jest.js';
 import { installAgents, installAndBuild, main, say } from './set-up.js';
 import { provideWhiptail } from './whiptail.js';
@@ -23,6 +24,7 @@ await main(async () => {
   const chromium = await provideChromium();
   provideWhiptail();
   const bwrap = provideBubblewrap();
+  const ntfy = provideNtfy();
   installAgents();
 
   const folder = mkdtempSync(join(tmpdir(), 'belay-results-'));
@@ -34,6 +36,7 @@ await main(async () => {
       NATS_SERVER: natsServer,
       CHROMIUM: chromium,
       BWRAP: bwrap,
+      NTFY: ntfy,
     });
     printCounts(results);
   } finally {

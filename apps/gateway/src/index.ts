@@ -4,6 +4,7 @@ import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
 import { localUrl } from '#config/gateway-settings';
+import { NOTICE_ANSWER_PATH } from '#domain/webhooks/answers';
 import { nestLogger, type RunningService } from '#messaging/rpc/microservice';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import { pollUntil } from '#platform/retry';
@@ -38,7 +39,10 @@ export async function startGateway(options: GatewayOptions): Promise<RunningGate
   // Middleware and not a guard, since it covers the web app's files and unknown routes too.
   app.use((request: Request, response: Response, next: NextFunction) => {
     response.set(SAFETY_HEADERS);
-    auth.checkOrigin(request);
+    // ntfy's web app posts a button's pass from its own origin. The pass is all that lets that request in.
+    const isButton = request.method === 'POST' && request.path === NOTICE_ANSWER_PATH;
+    if (isButton) response.set('Access-Control-Allow-Origin', '*');
+    auth.checkOrigin(request, { fromAnyPage: isButton });
     next();
   });
   serveWebApp(app);

@@ -3,6 +3,8 @@ import type { Cluster } from '#messaging/cluster/cluster';
 import type { Outputs } from '#config/outputs';
 import { runnersServed } from '#contracts/messages/runner-ids';
 import { projectorService } from '#contracts/messages/projector';
+import type { Webhook } from '#domain/webhooks/webhook';
+import { systemClock, systemEntropy } from '#platform/system';
 import type { Log } from '#platform/log';
 import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
@@ -11,10 +13,12 @@ import { LeaderTasks } from './leader/leader-tasks.js';
 import { BroadcastsController } from './leader/broadcasts.controller.js';
 import { CLAIM_KEPT_MS } from './notifications/claims.js';
 import { FileClaims } from './notifications/file-claims.js';
+import { PassStore } from './notifications/pass-store.js';
+import { PassesController } from './notifications/passes.controller.js';
 import { QueriesController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
 
-@Module({ controllers: [QueriesController, BroadcastsController] })
+@Module({ controllers: [QueriesController, BroadcastsController, PassesController] })
 class ProjectorModule {}
 
 export interface ProjectorOptions {
@@ -22,7 +26,9 @@ export interface ProjectorOptions {
   readonly log: Log;
   readonly runnerId: string;
   readonly journal: JournalReader;
-  readonly outputs: Outputs;
+  readonly outputs: Omit<Outputs, 'webhooks'>;
+  /** Reads them from the config again. */
+  readonly webhooks: () => readonly Webhook[];
   /** In a cluster the projectors elect a leader, and keep the claims of notices in NATS instead of `claimsFolder`. */
   readonly cluster: Cluster | undefined;
   readonly claimsFolder: string;
@@ -38,6 +44,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   const claims = cluster
     ? new (await import('./notifications/kv-claims.js')).KvClaims(await cluster.bucket('notices', CLAIM_KEPT_MS))
     : new FileClaims(options.claimsFolder);
+  const passes = new PassStore(claims, { clock: systemClock, entropy: systemEntropy });
   const election = cluster && (await (await import('./leader/leader-election.js')).LeaderElection.join(cluster, log));
   const leaderTasks = new LeaderTasks({
     transport,
@@ -51,8 +58,9 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
       }),
     scrapeAddress: outputs.scrapeAddress,
     notifications: {
-      webhooks: outputs.webhooks,
+      webhooks: options.webhooks,
       claims,
+      passes,
       base: () => outputs.publicUrl ?? localUrl(),
     },
   });
@@ -60,6 +68,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   await (election ? election.campaign(leaderTasks) : leaderTasks.start());
   const providers = [
     { provide: Projector, useValue: projector },
+    { provide: PassStore, useValue: passes },
     { provide: LeaderTasks, useValue: leaderTasks },
   ];
   const service = await serve({ module: ProjectorModule, providers }, transport.server(projectorService.address), log);

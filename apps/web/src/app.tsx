@@ -2,6 +2,7 @@ import { useEffect } from 'react';
 import { AgentsPage } from './agents/agents-page.js';
 import { CasePage } from './forensics/case-page.js';
 import { ForensicsPage } from './forensics/forensics-page.js';
+import { NoticePage } from './notice/notice-page.js';
 import { Empty, Page } from './page/page.js';
 import { QueuePage } from './queue/queue-page.js';
 import { RunPage } from './runs/run-page.js';
@@ -17,11 +18,12 @@ import { useStore } from './ui/store.js';
 
 export function App() {
   const token = useStore(sessionToken);
-  return token === null ? <SignInPage /> : <SignedIn key={token} />;
+  const route = useRoute();
+  if (route.page === 'notice') return <NoticePage key={route.pass} promptId={route.promptId} pass={route.pass} />;
+  return token === null ? <SignInPage /> : <SignedIn key={token} route={route} />;
 }
 
-function SignedIn() {
-  const route = useRoute();
+function SignedIn({ route }: { route: Route }) {
   useEffect(() => watchServer(), []);
   return (
     <Shell route={route}>

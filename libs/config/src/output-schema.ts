@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ntfyAddress } from '#domain/webhooks/message';
-import { SEVERITIES, WEBHOOK_FORMATS } from '#domain/webhooks/webhook';
+import { OPTIONAL_KINDS, SEVERITIES, WEBHOOK_FORMATS } from '#domain/webhooks/webhook';
 import { count, duration, verbatim } from './values.js';
 
 const severity = z.enum(SEVERITIES);
@@ -11,6 +11,7 @@ const isWebAddress = (url = ''): boolean => /^https?:\/\/[^/]/i.test(url) && URL
 const WEB_ADDRESS = 'must be an http or https URL';
 const POSITIVE = 'must be longer than 0';
 
+const ANSWER_WITHIN_MS_MAX = 3_600_000;
 const NTFY_TOPIC = /^[\w-]{1,64}$/;
 const SECRET = /^(?:whsec_[A-Za-z\d+/]{2,}={0,2}$|(?!whsec_).)/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -38,6 +39,9 @@ export const notifications = z
           format: z.enum(WEBHOOK_FORMATS),
           secret: trimmed.describe('Signs a generic webhook, as Standard Webhooks describes.'),
           min_severity: severity,
+          also: z.array(z.enum(OPTIONAL_KINDS)).describe('Notices to send besides those that need someone.'),
+          answers: z.boolean().describe('Lets whoever reads a notice allow or deny its prompt, with no token.'),
+          answer_within: duration.describe('How long a notice can answer. 10m unless set, and at most 1h.'),
           timeout: duration,
           headers,
         })
@@ -48,9 +52,14 @@ export const notifications = z
   .superRefine(({ enabled = true, webhooks = [] }, context) => {
     const need = requirements(context);
     if (!enabled) return;
-    for (const [at, { url = '', format = 'generic', secret, timeout, headers = {} }] of webhooks.entries()) {
+    for (const [
+      at,
+      { url = '', format = 'generic', secret, timeout, answer_within = 1, headers = {} },
+    ] of webhooks.entries()) {
       need(isWebAddress(url), WEB_ADDRESS, 'webhooks', at, 'url');
       need(timeout !== 0, POSITIVE, 'webhooks', at, 'timeout');
+      const isShort = answer_within > 0 && answer_within <= ANSWER_WITHIN_MS_MAX;
+      need(isShort, `${POSITIVE}, and at most 1h`, 'webhooks', at, 'answer_within');
       if (format === 'ntfy' && isWebAddress(url))
         need(NTFY_TOPIC.test(ntfyAddress(url).topic), 'must end with the topic', 'webhooks', at, 'url');
       if (secret !== undefined) {

@@ -15,6 +15,7 @@ it.each([
   [{ format: 'ntfy' }, 'url must end with the topic'],
   [{ format: 'slack', secret: 'key' }, 'secret signs only the generic format'],
   [{ secret: 'whsec_not base64' }, 'secret must be text, or whsec_ and then base64'],
+  [{ answers: true, answer_within: '2h' }, 'answer_within must be longer than 0, and at most 1h'],
   [{ secret: ' ' }, 'secret must be text'],
   [{ headers: { 'X Team': 'a' } }, 'is not a valid HTTP header name'],
   [{ headers: { 'X-Team': 'a\r\nX-Other: b' } }, 'must be one line of ASCII'],

@@ -1,6 +1,8 @@
 import { isAtLeast, type Webhook } from '#domain/webhooks/webhook';
 import type { Config } from './config.js';
 
+const ANSWER_WITHIN_MS = 10 * 60_000;
+
 export interface ScrapeAddress {
   /** Undefined for every interface. */
   readonly host: string | undefined;
@@ -22,17 +24,17 @@ export function outputsOf(config: Config): Outputs {
 
 function webhooksOf({ notifications = {} }: Config): Webhook[] {
   const { enabled = true, min_severity: overall = 'info', webhooks = [] } = notifications;
-  return (enabled ? webhooks : []).map(
-    ({ name, url = '', format = 'generic', min_severity = 'warning', timeout = 5000, headers = {}, secret }, at) => ({
-      name: name || `webhook ${at + 1}`,
-      url,
-      format,
-      minSeverity: isAtLeast(min_severity, overall) ? min_severity : overall,
-      timeoutMs: timeout,
-      headers,
-      secret,
-    }),
-  );
+  return (enabled ? webhooks : []).map(({ name = '', min_severity = 'warning', ...given }, at) => ({
+    name: name || `webhook ${at + 1}`,
+    url: given.url ?? '',
+    format: given.format ?? 'generic',
+    minSeverity: isAtLeast(min_severity, overall) ? min_severity : overall,
+    timeoutMs: given.timeout ?? 5000,
+    headers: given.headers ?? {},
+    secret: given.secret,
+    also: given.also ?? [],
+    answerWithinMs: given.answers ? (given.answer_within ?? ANSWER_WITHIN_MS) : undefined,
+  }));
 }
 
 /** Where metrics are served with no token, if anywhere. It is on loopback unless the config names another address. */

@@ -54,6 +54,8 @@ const MAY_CALL = {
   'GET /api/sign-in': ANYONE,
   'POST /api/sign-in/start': ANYONE,
   'POST /api/sign-in/finish': ANYONE,
+  'POST /api/notice/prompt': ANYONE,
+  'POST /api/notice/answer': ANYONE,
   'POST /api/session': TOKENS,
   'POST /api/session/end': TOKENS,
   'POST /api/sign-in-links': TOKENS,

@@ -95,6 +95,8 @@ it('describes what every route and the socket really take and give', async () =>
   for (const path of ['sign-in-links', 'tokens/{name}/revoke']) await call(`POST /api/${path}`);
   await call('POST /api/sign-in/start', undefined, 'sign_in_failed');
   await call('POST /api/sign-in/finish', { ticket: '', query: '' }, 'sign_in_failed');
+  await call('POST /api/notice/prompt', { pass: '' }, 'notice_stale');
+  await call('POST /api/notice/answer', { pass: '', decision: 'deny' }, 'notice_stale');
   expect(called).toEqual(new Set(ROUTES.keys()));
 
   terminal.send({ type: 'watch' });

@@ -27,7 +27,9 @@ export class AuthService {
   }
 
   /** Keeps out other web pages: by `Origin`, and by `Host` those that rebind a DNS name of theirs to this address. */
-  checkOrigin({ headers: { host = '', origin }, socket: { localAddress = '', localPort = 0 } }: IncomingMessage): void {
+  checkOrigin({ headers, socket }: IncomingMessage, { fromAnyPage = false } = {}): void {
+    const { host = '', origin } = headers;
+    const { localAddress = '', localPort = 0 } = socket;
     const address = localAddress.replace(/^::ffff:(?=\d+\.)/, '');
     const own = [...LOOPBACK_NAMES, isIPv6(address) ? `[${address}]` : address]
       .map((name) => URL.parse(`${this.config.tls ? 'https' : 'http'}://${name}:${localPort}`))
@@ -35,7 +37,7 @@ export class AuthService {
     const isKnownHost = own ?? this.configuredUrls.some((url) => url.host === host.toLowerCase());
     // A proxy may put its upstream's name in Host, so a configured origin goes with any known one.
     const isOwnOrigin = origin === undefined || [own, ...this.configuredUrls].some((url) => url?.origin === origin);
-    if (!isKnownHost || !isOwnOrigin) throw new Refusal('forbidden');
+    if (!isKnownHost || !(isOwnOrigin || fromAnyPage)) throw new Refusal('forbidden');
   }
 
   async authenticate(request: IncomingMessage): Promise<Caller> {

@@ -5,6 +5,7 @@ import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
 import { agentsSeenBy } from '../auth/visibility.js';
 import { BackendService } from '../shared/backend.service.js';
+import { GatewayConfig } from '../shared/gateway-config.js';
 import { Operation } from '../shared/operation.decorator.js';
 import { LaunchService } from './launch.service.js';
 
@@ -13,6 +14,7 @@ export class RunsController {
   constructor(
     private readonly backend: BackendService,
     private readonly launches: LaunchService,
+    private readonly config: GatewayConfig,
   ) {}
 
   @Get()
@@ -65,7 +67,8 @@ export class RunsController {
   @HttpCode(200)
   @AllowedFor('owner')
   @Operation('runs_reloadPolicy', "Replaces a run's policy. Only the owner may, since the new one can be looser.")
-  reloadPolicy(@CurrentUser() caller: Caller, @Param() { run }: RunParams, @Body() body: PolicyBody) {
-    return this.launches.reloadPolicy(caller, run, body.config);
+  async reloadPolicy(@CurrentUser() caller: Caller, @Param() { run }: RunParams, @Body() body: PolicyBody) {
+    const { runId, notices } = await this.launches.reloadPolicy(caller, run, body.config);
+    return { runId, notices: [...notices, ...this.config.idleWebhookNotices(body.config)] };
   }
 }

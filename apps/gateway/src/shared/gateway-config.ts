@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
-import { readTextFile } from '#config/config-file';
+import { readTextFile, type TextFile } from '#config/config-file';
+import { outputsOf } from '#config/outputs';
 import { readConfig } from '#config/read-config';
 import { GATEWAY_OPTIONS, type GatewayOptions } from './gateway-options.js';
 
@@ -17,5 +18,12 @@ export class GatewayConfig {
     const { configFile } = this.options;
     const text = readTextFile(configFile);
     return text === undefined ? this.atStart : readConfig(text, configFile, { isLocal: false });
+  }
+
+  /** Webhooks are the server's, so those of any other file that a run is put under have no effect. */
+  idleWebhookNotices({ path, text }: TextFile): string[] {
+    const { configFile } = this.options;
+    if (path === configFile || outputsOf(readConfig(text, path, { isLocal: false })).webhooks.length === 0) return [];
+    return [`The webhooks in ${path} are not used. This server takes its webhooks from ${configFile}.`];
   }
 }

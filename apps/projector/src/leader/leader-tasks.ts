@@ -36,7 +36,7 @@ interface RunningTasks extends RunningService {
   readonly feed: Feed;
   readonly metrics: Metrics;
   readonly publisher: EventPublisher | undefined;
-  readonly notifier: Notifier | undefined;
+  readonly notifier: Notifier;
 }
 
 /** The work that only one projector may do at a time: publishing events, sending notices and counting metrics. */
@@ -52,10 +52,13 @@ export class LeaderTasks {
     const isOurs = (run: Run) => projector.isOurs(run);
     const metrics = new Metrics(clock, isOurs);
     const publisher = publish && new EventPublisher(publish);
-    const notifier =
-      notifications.webhooks.length > 0
-        ? new Notifier({ ...notifications, clock, log, isOurs, ended: (outcome) => metrics.webhookEnded(outcome) })
-        : undefined;
+    const notifier = new Notifier({
+      ...notifications,
+      clock,
+      log,
+      isOurs,
+      ended: (outcome) => metrics.webhookEnded(outcome),
+    });
     const listeners = [metrics, publisher, notifier].filter((listener) => !!listener);
     const feed = new Feed(journal, clock, log, listeners);
     const exporter = new MetricsExporter(projector, feed, metrics);
@@ -63,8 +66,8 @@ export class LeaderTasks {
     const service = await serve(module, transport.server(projectorService.address), log);
     const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, exporter, log));
     await feed.sweep();
-    await notifier?.claimAll();
-    const sweeping = setInterval(() => void feed.sweep().then(() => notifier?.sweep()), SWEEP_MS);
+    await notifier.claimAll();
+    const sweeping = setInterval(() => void feed.sweep().then(() => notifier.sweep()), SWEEP_MS);
     this.running = {
       feed,
       metrics,
@@ -74,7 +77,7 @@ export class LeaderTasks {
         clearInterval(sweeping);
         await Promise.all([service.stop(), listener?.stop()]);
         await feed.sweep();
-        await notifier?.stop();
+        await notifier.stop();
       },
     };
   }
@@ -92,7 +95,7 @@ export class LeaderTasks {
 
   setOutages(runIds: readonly string[]): void {
     this.running?.publisher?.setOutages(runIds, this.running.feed.live);
-    this.running?.notifier?.setOutages(runIds);
+    this.running?.notifier.setOutages(runIds, this.running.feed.live);
   }
 
   reconnected(): void {

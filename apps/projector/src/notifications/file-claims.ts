@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorCode } from '#platform/errors';
 import { CLAIM_KEPT_MS, type Claims } from './claims.js';
 
-/** An empty file for each claim. Only one process can create a file, whatever else shares the folder. */
+/** A file for each claim. Only one process can create a file, whatever else shares the folder. */
 export class FileClaims implements Claims {
   constructor(private readonly folder: string) {}
 
@@ -24,15 +24,22 @@ export class FileClaims implements Claims {
     }
   }
 
-  async claim(promptId: string): Promise<boolean> {
+  async claim(id: string, note = ''): Promise<boolean> {
     try {
-      await writeFile(fileOf(this.folder, promptId), '', { flag: 'wx', mode: 0o600, flush: true });
+      await writeFile(fileOf(this.folder, id), note, { flag: 'wx', mode: 0o600, flush: true });
     } catch (error) {
       if (errorCode(error) === 'EEXIST') return false;
       throw error;
     }
     await sync(this.folder);
     return true;
+  }
+
+  noteOf(id: string): Promise<string | undefined> {
+    return readFile(fileOf(this.folder, id), 'utf8').catch((error: unknown) => {
+      if (errorCode(error) === 'ENOENT') return undefined;
+      throw error;
+    });
   }
 
   async prune(now: number): Promise<void> {

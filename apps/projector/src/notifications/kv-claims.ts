@@ -15,8 +15,12 @@ export class KvClaims implements Claims {
     await this.prune();
   }
 
-  async claim(promptId: string): Promise<boolean> {
-    return (await replace(this.kv, `prompt.${promptId}`, 'claimed', 0)) !== undefined;
+  async claim(id: string, note = 'claimed'): Promise<boolean> {
+    return (await replace(this.kv, `prompt.${id}`, note, 0)) !== undefined;
+  }
+
+  async noteOf(id: string): Promise<string | undefined> {
+    return valueOf(await this.kv.get(`prompt.${id}`));
   }
 
   async prune(): Promise<void> {

@@ -25,12 +25,19 @@ afterEach(async () => {
   rmSync(root, { recursive: true });
 });
 
-async function projector({ isOurs = () => true } = {}) {
+async function projector({ isOurs = () => true, also = [] } = {}) {
   const log = { debug() {}, info() {}, warn() {}, error: (message) => errors.push(message) };
   const clock = { now: () => now };
-  const webhook = { url: receiver.url('/'), format: 'generic', minSeverity: 'info', timeoutMs: 30_000, headers: {} };
+  const webhook = {
+    url: receiver.url('/'),
+    format: 'generic',
+    minSeverity: 'info',
+    timeoutMs: 30_000,
+    headers: {},
+    also,
+  };
   const claims = new FileClaims(folder);
-  const notifier = new Notifier({ webhooks: [webhook], claims, base() {}, clock, log, isOurs, ended() {} });
+  const notifier = new Notifier({ webhooks: () => [webhook], claims, base() {}, clock, log, isOurs, ended() {} });
   const feed = new Feed(journal, clock, log, [notifier]);
   const sweep = () => feed.sweep().then(() => notifier.sweep());
   await sweep();
@@ -159,8 +166,22 @@ describe('of trouble with a run', () => {
   it('sends each failure of the journal once, though it can claim nothing', async () => {
     const { notifier, stop } = await projector();
     renameSync(folder, `${folder}.away`);
-    for (const runIds of [['run00001', 'run00001'], ['run00001'], [], ['run00001']]) notifier.setOutages(runIds);
+    for (const runIds of [['run00001', 'run00001'], ['run00001'], [], ['run00001']]) notifier.setOutages(runIds, []);
     await stop();
     expect(heard()).toEqual(['journal_failed', 'journal_failed']);
   });
+});
+
+it.each([
+  [[], []],
+  [
+    ['denied'],
+    [{ kind: 'denied', severity: 'warning', project: 'project', details: 'bad idea\nDenied by the rule "bad".' }],
+  ],
+])('tells of a denial only a webhook that asks for %j, and not again after a restart', async (also, expected) => {
+  const { stop } = await projector({ also });
+  await ask('bad idea');
+  await stop();
+  await lifetime({ also });
+  expect(receiver.requests.map(({ json }) => json)).toMatchObject(expected);
 });

@@ -1,16 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Log } from '#platform/log';
 import type { Clock } from '#domain/clock';
 import type { Envelope } from '#domain/run/model/envelope';
-import { promptOf, type Run, sessionOf } from '#domain/run/model/state';
-import { alerts, journalFailure, stillMatters } from '#domain/projections/alerts';
-import { type Notice, notices } from '#domain/projections/notices';
+import type { Run } from '#domain/run/model/state';
+import { journalFailure } from '#domain/projections/alerts';
 import type { Projection } from '#domain/projections/projection';
-import { promptView } from '#domain/projections/views/views';
 import type { WebhookOutcome } from '#domain/webhooks/attempt';
-import { alertMessage, type Message, messageFor } from '#domain/webhooks/message';
-import { isAtLeast, type Webhook } from '#domain/webhooks/webhook';
+import { alertMessage, answering, type Message, projectOf } from '#domain/webhooks/message';
+import { wants, type Webhook } from '#domain/webhooks/webhook';
 import type { FeedListener } from '../feed/feed.js';
 import { CLAIM_KEPT_MS, type Claims } from './claims.js';
+import type { PassStore } from './pass-store.js';
+import { noticeRaisedBy, type RaisedNotice } from './raised-notice.js';
 import { WebhookQueue } from './webhook-queue.js';
 
 const UNCLAIMED_MAX = 10_000;
@@ -19,8 +20,10 @@ const NOTICE_AGE_MS_MAX = CLAIM_KEPT_MS / 2;
 const PRUNE_EVERY_MS = 3_600_000;
 
 export interface Notifications {
-  readonly webhooks: readonly Webhook[];
+  /** As the config has them now, or last had them when it could be read. */
+  readonly webhooks: () => readonly Webhook[];
   readonly claims: Claims;
+  readonly passes: PassStore;
   /** The web app's address, which a server may learn only after its projector has started. */
   readonly base: () => string | undefined;
 }
@@ -32,19 +35,11 @@ export interface NotifierPorts extends Notifications {
   readonly ended: (outcome: WebhookOutcome) => void;
 }
 
-interface RaisedNotice {
-  /** What it is claimed under. */
-  readonly id: string;
-  readonly runId: string;
-  readonly at: string;
-  readonly message: (base: string | undefined) => Message;
-  readonly stillMatters: (run: Run) => boolean;
-}
-
-/** Sends the webhooks a notice of each prompt that needs a person, and of each trouble with a run, at most once. */
+/** Sends the webhooks each notice that they want, at most once. */
 export class Notifier implements FeedListener {
-  readonly readsFailedRuns = true;
-  private readonly queues: readonly WebhookQueue[];
+  private queues: readonly WebhookQueue[] = [];
+  /** The queues of webhooks that a reload has changed or removed, until each has closed. */
+  private readonly closing = new Set<Promise<void>>();
   /** By run: its latest state before the feed began, and its notices until then, less some that no longer matter. */
   private readonly backlogs = new Map<string, { run: Run; raised: RaisedNotice[] }>();
   /** By id, oldest first. */
@@ -58,7 +53,11 @@ export class Notifier implements FeedListener {
   private claiming: Promise<void> | undefined;
 
   constructor(private readonly ports: NotifierPorts) {
-    this.queues = ports.webhooks.map((webhook) => new WebhookQueue(webhook, ports.log, ports.ended));
+    this.reload();
+  }
+
+  get readsFailedRuns(): boolean {
+    return this.queues.length > 0;
   }
 
   readonly backlog: Projection = {
@@ -82,7 +81,9 @@ export class Notifier implements FeedListener {
   }
 
   handle(event: Envelope, before: Run | undefined, after: Run): void {
-    const notice = this.noticeOf(event, before, after);
+    // These are the moments at which the policy is read from the config.
+    if (event.type === 'RunStarted' || event.type === 'PolicyReloaded') this.reload();
+    const notice = this.queues.length > 0 && this.noticeOf(event, before, after);
     if (!notice) return;
     const { id, runId } = notice;
     if (this.unclaimed.size < UNCLAIMED_MAX) this.unclaimed.set(id, notice);
@@ -91,12 +92,14 @@ export class Notifier implements FeedListener {
   }
 
   /** These notices are not claimed: what failed the journal, such as a full disk, is likely to fail the claim too. */
-  setOutages(runIds: readonly string[]): void {
+  setOutages(runIds: readonly string[], live: readonly Run[]): void {
     const { clock, base } = this.ports;
     const [known, now] = [this.outages, clock.now()];
     this.outages = new Set(runIds);
-    for (const runId of this.outages) {
-      if (!known.has(runId)) this.send(alertMessage(journalFailure(runId, now), new Date(now).toISOString(), base()));
+    for (const runId of runIds.filter((id) => !known.has(id))) {
+      const run = live.find(({ id }) => id === runId);
+      const message = alertMessage(journalFailure(runId, now), new Date(now).toISOString(), base());
+      for (const queue of this.queuesFor(message)) queue.add({ ...message, project: run && projectOf(run, undefined) });
     }
   }
 
@@ -113,7 +116,7 @@ export class Notifier implements FeedListener {
 
   async stop(): Promise<void> {
     await this.claimAll();
-    await Promise.all(this.queues.map((queue) => queue.close()));
+    await Promise.all([...this.closing, ...this.queues.map((queue) => queue.close())]);
   }
 
   /** Resolves once all that waits is claimed, or the store has failed. */
@@ -123,14 +126,19 @@ export class Notifier implements FeedListener {
 
   private async claimEach(): Promise<void> {
     const { claims, base, clock, log } = this.ports;
+    // Without webhooks no store is made, and nothing is kept for those that a reload may bring.
+    if (this.queues.length === 0) return this.unclaimed.clear();
     if (!this.backlogIds) return;
     try {
       if (!this.isOpen) await claims.open(this.backlogIds);
       this.isOpen = true;
-      for (const { id, at, message } of this.unclaimed.values()) {
-        const shouldSend = clock.now() - Date.parse(at) < NOTICE_AGE_MS_MAX && (await claims.claim(id));
-        this.unclaimed.delete(id);
-        if (shouldSend) this.send(message(base()));
+      for (const notice of this.unclaimed.values()) {
+        const message = notice.message(base());
+        const isDue = this.queuesFor(message).length > 0 && clock.now() - Date.parse(notice.at) < NOTICE_AGE_MS_MAX;
+        const shouldSend = isDue && (await claims.claim(notice.id));
+        this.unclaimed.delete(notice.id);
+        if (!shouldSend) continue;
+        for (const queue of this.queuesFor(message)) queue.add(await this.withAnswers(message, notice, queue.webhook));
       }
       this.isFailing = false;
     } catch (error) {
@@ -140,27 +148,39 @@ export class Notifier implements FeedListener {
     }
   }
 
-  private send(message: Message): void {
-    for (const queue of this.queues) if (isAtLeast(message.severity, queue.webhook.minSeverity)) queue.add(message);
+  /** A notice whose passes cannot be stored still goes out, as one that cannot answer. */
+  private async withAnswers(message: Message, notice: RaisedNotice, webhook: Webhook): Promise<Message> {
+    const base = this.ports.base();
+    const answers = webhook.answerWithinMs !== undefined && notice.answers?.();
+    if (!answers || base === undefined) return message;
+    try {
+      return answering(message, base, await this.ports.passes.issue(webhook, message, answers), answers.request);
+    } catch (error) {
+      this.ports.log.error('A notice is sent without a way to answer', error, { webhook: webhook.name });
+      return message;
+    }
+  }
+
+  /** A webhook that has not changed keeps its queue, with what waits in it. */
+  private reload(): void {
+    const { webhooks, log, ended } = this.ports;
+    const old = new Set(this.queues);
+    this.queues = webhooks().map((webhook) => {
+      const kept = [...old].find((queue) => isDeepStrictEqual(queue.webhook, webhook));
+      if (kept) old.delete(kept);
+      return kept ?? new WebhookQueue(webhook, log, ended);
+    });
+    for (const queue of old) {
+      const closed: Promise<void> = queue.close().finally(() => this.closing.delete(closed));
+      this.closing.add(closed);
+    }
+  }
+
+  private queuesFor(message: Message): WebhookQueue[] {
+    return this.queues.filter(({ webhook }) => wants(webhook, message));
   }
 
   private noticeOf(event: Envelope, before: Run | undefined, after: Run): RaisedNotice | undefined {
-    if (!this.ports.isOurs(after)) return undefined;
-    const { at, runId } = event;
-    const notice = notices.handle(event, before, after);
-    if (notice) {
-      const message = (base: string | undefined) => messageFor(notice, at, base);
-      return { id: notice.promptId, runId, at, message, stillMatters: (run) => stillWaits(notice, run) };
-    }
-    const alert = alerts.handle(event, before, after);
-    if (!alert) return undefined;
-    const message = (base: string | undefined) => alertMessage(alert, at, base);
-    return { id: alert.id, runId, at, message, stillMatters: (run) => stillMatters(alert, run) };
+    return this.ports.isOurs(after) ? noticeRaisedBy(event, before, after) : undefined;
   }
-}
-
-function stillWaits({ agentId, promptId }: Notice, run: Run): boolean {
-  const session = sessionOf(run, agentId);
-  const prompt = promptOf(session, promptId);
-  return !!session && !!prompt && promptView(run, session, prompt)?.status === 'pending';
 }

@@ -49,7 +49,7 @@ export class WebhookQueue {
 
   private async send(message: Message): Promise<void> {
     if (this.closed.signal.aborted) {
-      this.end(message, 'dropped', { detail: 'the projector is stopping' });
+      this.end(message, 'dropped', { detail: 'the projector is stopping, or the webhook was changed' });
       return;
     }
     for (let tries = 1; ; tries++) {

@@ -1,4 +1,5 @@
 import { healthSubject } from '#contracts/messages/health';
+import { noticePassesService } from '#contracts/messages/notice-passes';
 import { projectorService } from '#contracts/messages/projector';
 import { runnerHostService } from '#contracts/messages/runner-host';
 import type { ServiceName } from '#contracts/service-names';
@@ -48,7 +49,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
     gateway: {
       publish: [
         ...to('supervisor.*', 'startRun', 'command', 'type', 'resize', 'projectRules', 'forgetProjectRule'),
-        ...to('projector', ...Object.keys(projectorService.timeoutsMs)),
+        ...to('projector', ...Object.keys({ ...projectorService.timeoutsMs, ...noticePassesService.timeoutsMs })),
         ...to('runner.*', 'output', 'stdin', 'screen', 'request', ...Object.keys(runnerHostService('*').timeoutsMs)),
         ...privately(PRESENCE_SUBJECT),
         health('gateway'),

@@ -17,6 +17,7 @@ import { retry } from '#platform/retry';
 import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
 import { openForSupervisor } from '../journal/open-for-supervisor.js';
+import { currentWebhooks } from './current-webhooks.js';
 import { readCertificate } from './gateway-certificate.js';
 import { withClientSecret } from './oidc-secret.js';
 import { ownAddresses } from './own-addresses.js';
@@ -103,6 +104,7 @@ export const startService = {
       journal,
       cluster,
       outputs: outputsOf(config),
+      webhooks: currentWebhooks(context, serviceLog('projector')),
       claimsFolder: data.claimsFolder(runnerId),
       localUrl: () => data.servers().find(({ slot }) => slot === runnerId)?.url,
     });

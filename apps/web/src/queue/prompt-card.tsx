@@ -1,9 +1,7 @@
 import { useEffect, useId, useRef } from 'react';
 import type { AgentView, PromptView } from '#domain/projections/views/views';
 import { readingRefusalInWords, warningsOf } from '#domain/projections/views/warnings';
-import type { ShownQuestion } from '#domain/question';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
-import { mayBeCut } from '#domain/redaction/display';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Elapsed } from '../ui/format.js';
@@ -14,6 +12,7 @@ import { ScreenText } from '../ui/screen-text.js';
 import { Answers } from './answers.js';
 import { OptionList } from './menu-options.js';
 import { ASKS, whyUnanswerable } from './prompt-words.js';
+import { Subject } from './subject.js';
 
 /** An agent's callback can report a prompt before its dialog is drawn, so the screen is fetched a second time. */
 const REFETCH_AFTER_MS = 1500;
@@ -108,28 +107,5 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
         <Answers prompt={prompt} inFull={full} card={card} />
       )}
     </article>
-  );
-}
-
-/** What the agent asks for. It wraps and never scrolls, so that nobody allows a part that is out of sight. */
-function Subject({ question: { summary, subject, toolCall } }: { question: ShownQuestion }) {
-  const repeatsSubject =
-    subject && (mayBeCut(summary) ? summary.includes(subject.slice(0, 40)) : summary.endsWith(subject));
-  return (
-    <div className="subject">
-      {!repeatsSubject && <p>{summary}</p>}
-      {subject !== null && <pre>{subject}</pre>}
-      {toolCall && toolCall.name !== subject && <pre>{toolCall.name}</pre>}
-      {toolCall && Object.keys(toolCall.arguments).length > 0 && (
-        <dl>
-          {Object.entries(toolCall.arguments).map(([name, value]) => (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
-      )}
-    </div>
   );
 }

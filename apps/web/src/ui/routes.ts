@@ -7,6 +7,13 @@ export type Route =
   | { readonly page: 'terminal'; readonly runId: string; readonly agentId: string }
   | { readonly page: 'case'; readonly deliveryId: string };
 
+/** The link in a notice, which needs no sign-in. */
+export interface NoticeRoute {
+  readonly page: 'notice';
+  readonly promptId: string;
+  readonly pass: string;
+}
+
 export interface AgentAddress {
   readonly runId: string;
   readonly agentId: string;
@@ -20,7 +27,7 @@ export const hrefs = {
   delivery: (id: string) => `#/deliveries/${encodeURIComponent(id)}`,
 };
 
-export function useRoute(): Route {
+export function useRoute(): Route | NoticeRoute {
   return routeOf(useSyncExternalStore(onHashChange, () => location.hash));
 }
 
@@ -29,9 +36,10 @@ function onHashChange(listener: () => void): () => void {
   return () => removeEventListener('hashchange', listener);
 }
 
-function routeOf(hash: string): Route {
+function routeOf(hash: string): Route | NoticeRoute {
   const [section, id, part, item] = segmentsOf(hash);
   if (!section) return { page: 'queue' };
+  if (section === 'prompts' && id && part === 'notice' && item) return { page: 'notice', promptId: id, pass: item };
   if (section === 'prompts') return { page: 'queue', promptId: id };
   if (section === 'agents' || section === 'statistics') return { page: section };
   if (section === 'deliveries') return id ? { page: 'case', deliveryId: id } : { page: 'forensics' };

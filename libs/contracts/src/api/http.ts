@@ -122,6 +122,24 @@ export class AnswerBody {
   @IsOptional() @IsIn(REMEMBER_SCOPES) readonly remember?: RememberScope | undefined;
 }
 
+export class NoticeBody {
+  /** The secret in a notice's link or button. */
+  @IsString() readonly pass!: string;
+}
+
+export class NoticeAnswerBody extends NoticeBody {
+  @IsIn(CHOICES) readonly decision!: Choice;
+}
+
+export interface NoticePrompt {
+  readonly prompt: PromptView;
+  readonly project: string | null;
+  /** What the link may still answer. */
+  readonly decisions: readonly Choice[];
+  readonly webhook: string;
+  readonly expiresAt: string;
+}
+
 export class LineBody {
   @IsString() readonly text!: string;
   /** Chosen by the sender. A request that repeats the id of the agent's last line is refused, so no line is sent twice. */

@@ -57,6 +57,8 @@ export interface Routes {
   'GET /api/prompts': { id: 'prompts_list'; reply: readonly PromptView[] };
   'GET /api/prompts/{id}': { id: 'prompts_show'; reply: Http.PromptInFull };
   'POST /api/prompts/{id}/answer': { id: 'prompts_answer'; body: Http.AnswerBody; reply: Receipt };
+  'POST /api/notice/prompt': { id: 'prompts_showByNotice'; body: Http.NoticeBody; reply: Http.NoticePrompt };
+  'POST /api/notice/answer': { id: 'prompts_answerByNotice'; body: Http.NoticeAnswerBody; reply: Receipt };
   'POST /api/deliveries/{id}/resolve': { id: 'prompts_resolve'; body: Http.ResolveBody; reply: Receipt };
   'GET /api/policy/remembered': { id: 'policy_remembered'; reply: readonly RememberedRule[] };
   'POST /api/policy/remembered/{id}/forget': { id: 'policy_forget'; reply: RememberedRule };

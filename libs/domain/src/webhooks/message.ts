@@ -1,6 +1,10 @@
 import { displayLine } from '../redaction/display.js';
 import type { Alert } from '../projections/alerts.js';
 import type { Notice } from '../projections/notices.js';
+import type { OutcomeNotice } from '../projections/outcomes.js';
+import type { Choice } from '../question.js';
+import { type Run, sessionOf } from '../run/model/state.js';
+import { NOTICE_ANSWER_PATH } from './answers.js';
 import { discordAddress, discordTakesLink } from './discord.js';
 import type { Severity, Webhook } from './webhook.js';
 import { reasonInWords } from '../reasons.js';
@@ -15,8 +19,11 @@ const TITLES = {
   events_lost: 'The journal has lost events',
   journal_failed: 'The journal has failed, and a run is frozen',
   agent_unseen: 'An agent may be waiting unseen',
+  denied: 'A request was denied',
+  run_ended: 'A run has ended',
   test: 'A test notice from Belay',
 };
+const BUTTONS = { allow: 'Allow', deny: 'Deny' };
 const COLOURS = { info: 0x3b82f6, warning: 0xf59e0b, critical: 0xef4444 };
 const NTFY_PRIORITIES = { info: 3, warning: 4, critical: 5 };
 
@@ -32,6 +39,20 @@ export interface Message {
   /** An agent's own words, so never trusted. */
   readonly details: string;
   readonly link: string | undefined;
+  readonly project?: string | undefined;
+  /** Each posts its pass to the URL. */
+  readonly buttons?: readonly { readonly decision: Choice; readonly url: string; readonly pass: string }[];
+}
+
+/** The secrets that let one webhook's notice answer its prompt. */
+export interface NoticePasses extends Partial<Record<Choice, string>> {
+  readonly link: string;
+}
+
+/** The name of the folder that a plan or an agent was started in. A plan's tasks may run in a copy of it. */
+export function projectOf(run: Run, agentId: string | undefined): string | undefined {
+  const folder = run.plan?.cwd ?? (sessionOf(run, agentId ?? '') ?? run.sessions[0])?.agent.cwd;
+  return folder && displayLine(folder.split('/').findLast(Boolean) ?? folder, AGENT_CHARS);
 }
 
 export function messageFor(notice: Notice, at: string, base: string | undefined): Message {
@@ -60,6 +81,22 @@ export function alertMessage(alert: Alert, at: string, base: string | undefined)
   };
 }
 
+export function outcomeMessage(outcome: OutcomeNotice, at: string, base: string | undefined): Message {
+  const { id, kind, severity, details, runId } = outcome;
+  return { id: `msg_${id}`, kind, severity, at, about: outcome, details, link: linkTo(`runs/${runId}`, base) };
+}
+
+/** The link's pass is in the fragment, which no server, proxy or preview is sent. `request` replaces the summary. */
+export function answering(message: Message, base: string, passes: NoticePasses, request: string | undefined): Message {
+  const url = base.replace(/\/+$/, '') + NOTICE_ANSWER_PATH;
+  const buttons = (['allow', 'deny'] as const).flatMap((decision) => {
+    const pass = passes[decision];
+    return pass === undefined ? [] : { decision, url, pass };
+  });
+  const link = linkTo(`prompts/${message.about?.promptId ?? ''}/notice/${passes.link}`, base);
+  return { ...message, link, buttons, ...(passes.allow && request && { details: request }) };
+}
+
 function linkTo(page: string, base: string | undefined): string | undefined {
   return base && `${base.replace(/\/+$/, '')}/#/${page}`;
 }
@@ -85,7 +122,7 @@ export function ntfyAddress(url: string): { root: string; topic: string } {
   return { root: root.href, topic };
 }
 
-function generic({ kind, severity, at, about, details, link }: Message): object {
+function generic({ kind, severity, at, about, details, link, project }: Message): object {
   return {
     source: 'belay',
     version: '1.0',
@@ -102,6 +139,7 @@ function generic({ kind, severity, at, about, details, link }: Message): object 
       delivery_id: about.deliveryId,
       reason: about.reason,
     }),
+    project,
     details,
     url: link,
   };
@@ -134,15 +172,32 @@ function discord(message: Message): object {
   };
 }
 
+/** A button sets no header, so that ntfy's web app can send it from its own origin with no preflight. */
 function ntfy(message: Message): object {
-  const { kind, severity, link } = message;
-  return { title: TITLES[kind], message: chatText(message), priority: NTFY_PRIORITIES[severity], click: link };
+  const { kind, severity, link, buttons = [] } = message;
+  const actions = buttons.map(({ decision, url, pass }) => ({
+    action: 'http',
+    label: BUTTONS[decision],
+    url,
+    method: 'POST',
+    body: JSON.stringify({ pass, decision }),
+    clear: true,
+  }));
+  const lacksAllow = buttons.length > 0 && !buttons.some(({ decision }) => decision === 'allow');
+  return {
+    title: TITLES[kind],
+    message: chatText(message) + (lacksAllow ? '\nOpen this notice to see all of the request.' : ''),
+    priority: NTFY_PRIORITIES[severity],
+    click: link,
+    ...(actions.length > 0 && { actions }),
+  };
 }
 
 /** Chat apps turn a URL into a link even in plain text, so URLs are visibly broken up. */
-function chatText({ about, details }: Message): string {
+function chatText({ about, details, project }: Message): string {
   const why = about?.reason ? ` ${reasonInWords(about.reason)}` : '';
-  const text = about ? `${withAgent(about, details)}\nRun ${about.runId}.${why}` : details;
+  const where = project === undefined ? '' : ` in ${project}`;
+  const text = about ? `${withAgent(about, details)}\nRun ${about.runId}${where}.${why}` : details;
   return text.replaceAll('://', '[:]//').replace(/\b(www)\./gi, '$1[.]');
 }
 
