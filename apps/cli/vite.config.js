@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { defineConfig, minifySync } from 'vite';
+import { build, defineConfig, minifySync } from 'vite';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 /** Optional packages that Nest imports only for transports that Belay does not use. */
@@ -26,12 +26,23 @@ const dropEncodingTables = {
   load: (id) => (id.includes('/iconv-lite/encodings/tables/') ? '[]' : undefined),
 };
 
+/** Every confined launch waits for this program, which starts soonest as one CommonJS file that shares no chunk. */
+const sandboxEntry = {
+  name: 'sandbox-entry',
+  async writeBundle() {
+    const output = { format: 'cjs', comments: false, entryFileNames: 'sandbox-entry.cjs' };
+    const options = { outDir: 'dist/bin', emptyOutDir: false, target: 'node20', rolldownOptions: { output } };
+    const ssr = 'dist/apps/runner/src/sandbox/entry.js';
+    await build({ configFile: false, logLevel: 'warn', publicDir: false, build: { ssr, ...options } });
+  },
+};
+
 // Node takes a millisecond to find and load each module, and a server has 1,700. So the compiler's output is bundled
 // with every library but the package's `dependencies`, in chunks that each command loads as it needs them.
 export default defineConfig({
   logLevel: 'warn',
   publicDir: false,
-  plugins: [minifyLibraries, dropEncodingTables],
+  plugins: [minifyLibraries, dropEncodingTables, sandboxEntry],
   ssr: {
     noExternal: true,
     external: Object.keys({ ...dependencies, ...peerDependencies }),
@@ -47,7 +58,6 @@ export default defineConfig({
       input: {
         belay: 'dist/apps/cli/src/main.js',
         'acp-client': 'dist/libs/agents/src/acp/client/main.js',
-        'sandbox-entry': 'dist/apps/runner/src/sandbox/entry.js',
       },
       external: UNUSED,
       // So that importing one name from the terminal library's index does not load the emulator too.

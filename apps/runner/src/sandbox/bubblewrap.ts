@@ -21,8 +21,8 @@ const OUTERMOST = `trap '' HUP INT QUIT TERM; exec "$@" 9<"$0"`;
 const PARENT = ['/bin/sh', '-c', 'exec 8>&2 2>/dev/null; (exec "$@" 2>&8 8>&-); exit $?', 'sh'];
 /** A program opens `/dev/stdout` anew, for which it must own the terminal or the pipe. */
 const GIVE_STREAMS = `for fd in 0 1 2; do
-  if [ -t $fd ] || [ -p /dev/fd/$fd ]; then chown "$0" /proc/$$/fd/$fd; fi
-done; exec "$@"`;
+  if [ -t $fd ] || [ -p /dev/fd/$fd ]; then streams="$streams /proc/$$/fd/$fd"; fi
+done; [ -z "$streams" ] || chown "$0" $streams; exec "$@"`;
 
 /** There is no `--new-session`, which would cut the agent off from its terminal's signals and size. */
 const NAMESPACES = ['user', 'pid', 'net', 'ipc', 'uts', 'cgroup-try'].map((name) => `--unshare-${name}`);

@@ -114,7 +114,7 @@ export class Sandbox {
     writeFileSync(filter, builder.filter);
     for (const own of [folder, spec.task?.outputs]) if (own) giveTo(builder.user, own);
 
-    const entry = [process.execPath, packageFile('dist/bin/sandbox-entry.js'), ...argv];
+    const entry = [process.execPath, packageFile('dist/bin/sandbox-entry.cjs'), ...argv];
     return {
       argv: confining({ ...builder, filter, mounts: mounts.all, cwd }, entry),
       env: variablesFor({ ...env, HOME: homeOf(spec) }, cwd, builder.user, this.variables),
