@@ -34,7 +34,7 @@ export class ApprovalWitness {
 
   /** Keys that could answer are written while the runner knows of this dialog, whether or not the supervisor does. */
   typedAt(dialog) {
-    const needsTwo = this.#hasAlwaysHadRule && isRisky(dialog?.question.subject);
+    const needsTwo = this.#hasAlwaysHadRule && dialog?.question.kind === 'confirm' && isRisky(dialog.question.subject);
     this.must(!needsTwo, 'keys were written to a dialog that needs two approvals');
   }
 }
