@@ -28,7 +28,7 @@ export const GUARDS = {
   'denied-keys': ['domain/src/run/hand/hand.js', / && showsDeniedDialog\(session\)/, ' && false'],
   approvals: ['domain/src/run/prompts/approvals.js', /given\.length >= needed/, 'given.length >= 1'],
   'approval-keys': ['domain/src/run/hand/hand.js', / \|\| hasQuorumRules\(policy\)/, ''],
-  'menu-sight': ['runner/src/delivery/operate-menu.js', / && isShown\(menu\)/, ''],
+  'menu-sight': ['runner/src/keyboard/operate-menu.js', / && isShown\(menu\)/, ''],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

@@ -1,5 +1,5 @@
 import { menuPlan } from '#terminal/menus/menu-plan';
-import { operateMenu } from '../../dist/apps/runner/src/delivery/operate-menu.js';
+import { operateMenu } from '../../dist/apps/runner/src/keyboard/operate-menu.js';
 
 const LABELS = ['a', 'b', 'c', 'd', 'e'];
 const KEYS = { previous: 'up', next: 'down', tick: 'space', confirm: 'enter' };
