@@ -116,7 +116,7 @@ const rule = z
   })
   .refine(({ choose, action, match }) => !choose || (action === 'allow' && match.questions), {
     path: ['choose'],
-    message: 'needs `action: allow`, and `questions` under `match` to say which menu it answers',
+    error: 'needs `action: allow`, and `questions` under `match` to say which menu it answers',
   });
 
 export const policies = z

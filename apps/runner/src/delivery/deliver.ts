@@ -86,7 +86,7 @@ async function writeSteps(
 ): Promise<Finding> {
   const awaitScreen = async (step: WriteStep, begun: boolean): Promise<NotWrittenReason | undefined> => {
     if (step.afterMs > 0) await sleep(clock, step.afterMs);
-    for (const givesUpAt = clock.now() + READY_WAIT_MS; ; await sleep(clock, READY_POLL_MS)) {
+    for (const givesUpAt = clock.now() + READY_WAIT_MS; ;) {
       await process.refresh();
       // A delivery that has begun is finished, even if a new supervisor has come since.
       const epoch = begun ? Infinity : order.epoch;
@@ -98,6 +98,7 @@ async function writeSteps(
       if (reason) return reason;
       const obstacle = obstacleTo(step);
       if (!obstacle || clock.now() >= givesUpAt) return obstacle;
+      await sleep(clock, READY_POLL_MS);
     }
   };
 

@@ -16,9 +16,10 @@ interface Terminal {
 export async function confirmFollowUp({ keys, isShown, isPast }: FollowUp, terminal: Terminal): Promise<StepResult> {
   const { clock } = terminal;
   const sees = async (holds: (view: View) => boolean) => {
-    for (const endsAt = clock.now() + WAIT_MS; clock.now() < endsAt; await sleep(clock, POLL_MS)) {
+    for (const endsAt = clock.now() + WAIT_MS; clock.now() < endsAt;) {
       const view = terminal.view();
       if (!view || holds(view)) return true;
+      await sleep(clock, POLL_MS);
     }
     return false;
   };
