@@ -217,7 +217,7 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, flags = []
   if (name !== 'claude') {
     it('does not get a redirect allowed by running the command in another folder', async () => {
       const step = { shell: 'touch allowed-there > allowed.log', folder: join(agent.cwd, 'to-allow') };
-      const person = answers('deny', { evaluation: { reason: 'path_unresolved' } });
+      const person = answers('deny', { evaluation: { reason: 'default_action' } });
       expect(await turn(step, person)).toEqual(['deny by human']);
       expect(made('to-allow/allowed.log')).toBe(false);
     });
