@@ -71,6 +71,7 @@ const output = line.repeat(2 ** 20 / line.length);
 const results = {
   'typical command, 100 rules': judging(policyOf({ rules }), TYPICAL, 'allow', 3000),
   'the same with all guardrails': judging(policyOf({ rules, guardrails }), TYPICAL, 'allow', 3000),
+  'the same under the coding profile': judging(policyOf({ profile: 'coding' }), TYPICAL, 'allow', 300),
   'resolving its paths on disk': time(3000, (call) => look(asking(TYPICAL[call % TYPICAL.length]))),
   'chain of 1,900 commands': judging(policyOf({ rules }), ['git status -s; '.repeat(1900)], 'allow', 1),
   'command over the size limit': judging(policyOf({ rules }), ['a'.repeat(2 ** 20)], 'ask', 3000),

@@ -7,6 +7,7 @@ import { commandMatch, EDITS, escapeBraces, NO_MATCHER, wildcardRegex, type Entr
 
 /** In the order in which Claude Code tries its lists. */
 const LISTS = ['deny', 'ask', 'allow'] as const;
+const TOOLS = ['Bash', 'Read', 'Edit', 'WebFetch'];
 const RULE = /^([\w*-]+)(?:\((.*)\))?$/s;
 const PARAMETER = /^(?:run_in_background|timeout|description|dangerouslyDisableSandbox):/;
 
@@ -33,7 +34,8 @@ function translate(rule: string, action: Action, root: string): Translation {
   const given = written.replace(/\\([()\\])/g, '$1');
   const allows = action === 'allow';
   if (tool.startsWith('mcp__')) return mcpMatch(tool, given, allows);
-  switch (tool) {
+  // Claude Code ignores a name in other letter case, but the author of a deny meant it.
+  switch (allows ? tool : (TOOLS.find((name) => name.toLowerCase() === tool.toLowerCase()) ?? tool)) {
     case 'Bash':
       return bashMatch(given, action);
     case 'Read':

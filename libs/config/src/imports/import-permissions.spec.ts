@@ -36,7 +36,7 @@ describe("Claude Code's settings", () => {
   const skipped = ['Bash(make && make install)', 'Bash(rm \\*)', 'Bash(A=b)', 'Write(docs/**)', 'WebSearch', 'mcp__*'];
   const permissions = {
     allow: [...allow, ...skipped],
-    ask: ['Bash(git commit:*)'],
+    ask: ['bash(git commit:*)'],
     deny: ['Bash(git push:*)', 'Bash(curl * | jq *)', 'Read(./.env)', 'Edit(secrets)', 'mcp__issues__delete'],
     defaultMode: 'acceptEdits',
   };

@@ -25,7 +25,7 @@ const REMOTE = under(
   '',
   `aws gcloud gsutil bq az oci ibmcloud doctl hcloud linode-cli kubectl oc helm helmfile eksctl argocd flux skaffold
   terraform tofu terragrunt pulumi cdk sam serverless sls sst amplify eb ansible ansible-playbook vercel netlify wrangler
-  fly flyctl heroku railway firebase supabase kamal rclone s3cmd ssh scp sftp`,
+  fly flyctl heroku railway firebase supabase kamal rclone s3cmd netlify-cli firebase-tools aws-cdk ssh scp sftp`,
 );
 
 const RELEASE = oneOf('deploy publish release');

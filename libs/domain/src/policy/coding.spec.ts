@@ -53,6 +53,7 @@ const ALWAYS_HELD = [
     uv run twine upload dist/*
     python -m twine upload dist/*
     npx vercel --prod
+    npx -y wrangler@latest deploy
     ./scripts/deploy.sh
     bash deploy.sh staging
     python3 tools/publish.py
@@ -124,6 +125,7 @@ it.each([true, false])('what needs a person is held even if the agent would not 
 it('what reaches further is allowed only when confined, and is otherwise left to the agent', () => {
   const steps = [
     ...`cat ../other/notes
+      cat < ../other/notes
       echo a >> ~/.bashrc
       cp a /usr/local/bin/
       cd /srv && npm test

@@ -91,7 +91,7 @@ function compileOnce(rule: Rule): CompiledRule {
 
 function contextOf(policy: Policy, question: Question, context: Asker): MatchContext {
   const steps = stepsOf(question);
-  const known = new Map<object, boolean>();
+  const known = new Map<object, unknown>();
   let paths: NamedPaths | undefined;
   return {
     question,
@@ -104,10 +104,9 @@ function contextOf(policy: Policy, question: Question, context: Asker): MatchCon
     sandboxed: context.sandboxed ?? false,
     risk: question.risk === 'low' && NEVER_LOW_RISK.includes(question.kind) ? 'unknown' : question.risk,
     paths: () => (paths ??= namedPaths(question, steps)),
-    once: (test, key) => {
-      const result = known.get(key) ?? test();
-      known.set(key, result);
-      return result;
+    once: <T>(work: () => T, key: object) => {
+      if (!known.has(key)) known.set(key, work());
+      return known.get(key) as T;
     },
   };
 }

@@ -12,20 +12,18 @@ import { isUnresolved, type Part } from './parts.js';
 import { compileGlob, realPath, writtenPath } from './path-glob.js';
 import { eventTypeOf, SUBJECT_MATCHERS, type Match, type Rule } from './policy.js';
 import { isReadOnly } from '../shell/read-only.js';
-import type { Surroundings } from './removals.js';
+import type { SituatedQuestion } from './named-paths.js';
 import { matchStrictly, spellsAssignment } from './strict-match.js';
 import { HAS_TRAIT } from './traits.js';
 import { fitsWildcard } from './wildcard.js';
 
 /** A question with everything that is known about it. */
-export interface MatchContext extends Surroundings {
+export interface MatchContext extends SituatedQuestion {
   readonly agentId: string;
   readonly risk: Risk;
   readonly parts: readonly Part[];
   /** Every assignment in the command. */
   readonly settings: readonly Setting[];
-  /** Remembers what a matcher made of the whole question, so that a long chain does not repeat the work. */
-  readonly once: (test: () => boolean, key: object) => boolean;
 }
 
 /** `maybe`: a deny or an ask could match after expansion. `uncovered`: an allow fits, but a `*` hides a risky word. */
@@ -97,7 +95,7 @@ function commandMatcher({ action, covers }: Rule, patterns: readonly CommandPatt
 
 function* effectMatchers({ traits, inWorkspace }: Match): Generator<Matcher> {
   if (traits) yield ({ step }, given) => step?.type === 'run' && traits.some((trait) => HAS_TRAIT[trait](step, given));
-  if (inWorkspace !== undefined) yield (part, given) => staysInWorkspace(part, given, given.workspace) === inWorkspace;
+  if (inWorkspace !== undefined) yield (part, given) => staysInWorkspace(part, given) === inWorkspace;
 }
 
 function* subjectMatchers({ match: { paths, hosts, tools }, covers }: Rule, allows: boolean): Generator<Matcher> {

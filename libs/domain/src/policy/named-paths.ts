@@ -42,6 +42,14 @@ export interface ParsedQuestion {
   readonly paths: () => NamedPaths;
 }
 
+/** A question, and where it is asked. */
+export interface SituatedQuestion extends ParsedQuestion {
+  readonly workspace: string;
+  readonly sandboxed: boolean;
+  /** Remembers what was made of the whole question, so that a long chain does not repeat the work. */
+  readonly once: <T>(work: () => T, key: object) => T;
+}
+
 export function namedPaths(question: Question, steps: readonly Step[]): NamedPaths {
   const keys = new Set<string>();
   const globs = new Set<string>();

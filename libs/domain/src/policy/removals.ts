@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { gitSubcommandAt } from '../shell/git.js';
-import type { RunStep } from '../shell/steps.js';
+import type { RunStep, Step } from '../shell/steps.js';
 import { baseName, nameSet, programOf, type Word } from '../shell/word.js';
 import { filePartsOf } from './file-parts.js';
 import { asExpected } from './in-workspace.js';
 import { parseInvocation } from './invocation.js';
-import type { ParsedQuestion } from './named-paths.js';
+import type { SituatedQuestion } from './named-paths.js';
 import { isInside, realPath } from './path-glob.js';
 
 /** What the usual tools make, and make again. */
@@ -16,13 +16,8 @@ const BUILT_FILE = /\.(?:egg-info|py[co]|class|o|tsbuildinfo|log|tmp|bak|orig|ou
 
 const isBuilt = (name: string): boolean => BUILD_OUTPUT.has(name) || BUILT_FILE.test(name);
 
-export interface Surroundings extends ParsedQuestion {
-  readonly workspace: string;
-  readonly sandboxed: boolean;
-}
-
 /** What a command removes wholesale, if anything: `output` that a build makes again, or what may be somebody's `work`. */
-export function removalBy(step: RunStep, around: Surroundings): 'output' | 'work' | undefined {
+export function removalBy(step: RunStep, around: SituatedQuestion): 'output' | 'work' | undefined {
   const program = programOf(step.words);
   const args = step.words.slice(1);
   if (program === 'git') return gitDiscards(args) ? 'work' : undefined;
@@ -33,12 +28,7 @@ export function removalBy(step: RunStep, around: Surroundings): 'output' | 'work
   const { flags, operands } = parseInvocation(program, args);
   const isFound =
     operands.length > 0 && operands.every(({ word }) => word.expansion && /^(?:\{\}|<input>)$/.test(word.text));
-  if (isFound) {
-    const searches = around.steps.flatMap((each) =>
-      each.type === 'run' && programOf(each.words) === 'find' ? [each.words] : [],
-    );
-    return searches.length > 0 && searches.every(findsOutput) ? 'output' : 'work';
-  }
+  if (isFound) return around.once(() => findsOnlyOutput(around.steps), findsOnlyOutput) ? 'output' : 'work';
   const isSweeping =
     flags.some(({ usual }) => usual === '-r') ||
     operands.some(
@@ -52,7 +42,7 @@ export function removalBy(step: RunStep, around: Surroundings): 'output' | 'work
     : 'work';
 }
 
-function isOutput(path: string | null, { workspace, sandboxed }: Surroundings): boolean {
+function isOutput(path: string | null, { workspace, sandboxed }: SituatedQuestion): boolean {
   if (path === null || isInside(path, workspace)) return false;
   // A confined agent has a /tmp of its own.
   if (!isInside(workspace, path)) return sandboxed && /^\/tmp\/[^/*?[]+(?:\/|$)/.test(path);
@@ -60,6 +50,11 @@ function isOutput(path: string | null, { workspace, sandboxed }: Surroundings): 
   const at = names.findIndex(isBuilt);
   // Among sources, a folder named `build` is a source too.
   return at >= 0 && (!names.slice(0, at).includes('src') || /[._]/.test(names[at] ?? ''));
+}
+
+function findsOnlyOutput(steps: readonly Step[]): boolean {
+  const searches = steps.flatMap((step) => (step.type === 'run' && programOf(step.words) === 'find' ? [step.words] : []));
+  return searches.length > 0 && searches.every(findsOutput);
 }
 
 /** Whether each alternative of a search is for a name of build output. */

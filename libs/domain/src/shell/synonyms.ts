@@ -104,6 +104,9 @@ const OWN_COMMANDS = nameSet('run install i add exec dlx x');
 export function formsOf(words: readonly Word[]): (readonly Word[])[] {
   const program = programOf(words);
   const args = words.slice(1);
+  // `npx vercel@latest` runs `vercel`.
+  const unversioned = words[0]?.text.replace(/(?<=\w)@[^/]*$/, '');
+  if (unversioned && unversioned !== words[0]?.text) return [words, [{ text: unversioned }, ...args]];
   if (program === 'python') {
     const at = args.findIndex(({ text }) => /^-[A-Za-z]*?m/.test(text));
     const attached = args[at]?.text.replace(/^-[A-Za-z]*?m/, '') ?? '';
