@@ -194,6 +194,7 @@ describe('what cannot be read is asked, even when everything is allowed', () => 
     ['open', `echo ${'"$('.repeat(20_000)}`],
     ['wordy', `rm ${'a '.repeat(30_000)}`],
     ['wrapped', `${'env '.repeat(10_000)}ls`],
+    ['restless', 'cd a; '.repeat(100)],
     ['chained', 'ls;'.repeat(5_000)],
   ])('a command that is too %s is asked about', (_, command) => {
     expect(verdictOn(policyOf(ALL_BUT_SHRED), command)).toMatchObject({ action: 'ask', reason: 'command_too_large' });

@@ -6,7 +6,18 @@ import { fitsWildcard } from './wildcard.js';
 
 type LooseFit = 'yes' | 'no' | 'maybe';
 
+// A command meets many patterns, and a pattern many commands.
 const knownForms = new WeakMap<readonly Word[], (readonly Word[])[]>();
+const knownInvocations = new WeakMap<object, { program: string; invocation: Invocation }>();
+
+function invocationOf(program: string, words: readonly (Word | string)[]): Invocation {
+  const known = knownInvocations.get(words);
+  if (known?.program === program) return known.invocation;
+  const args = words.slice(1).map((word) => (typeof word === 'string' ? { text: word } : word));
+  const invocation = parseInvocation(program, args);
+  knownInvocations.set(words, { program, invocation });
+  return invocation;
+}
 
 /**
  * How a deny or an ask matches a command: by base name and synonym, with flags in any order or cluster, and past options
@@ -47,11 +58,7 @@ function fitOfForm(pattern: CommandPattern, words: readonly Word[]): LooseFit {
   if (inOrder && (pattern.open || words.length === pattern.words.length)) return 'yes';
 
   const program = programOf(words);
-  const wanted = parseInvocation(
-    program,
-    pattern.words.slice(1).map((text) => ({ text })),
-  );
-  const given = parseInvocation(program, words.slice(1));
+  const [wanted, given] = [invocationOf(program, pattern.words), invocationOf(program, words)];
   if (fits(wanted, given, pattern.open, false)) return 'yes';
   return words.some((word) => word.expansion ?? word.fromHome) && fits(wanted, given, pattern.open, true)
     ? 'maybe'

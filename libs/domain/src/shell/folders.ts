@@ -3,6 +3,8 @@ import { pathKey, type Word } from './word.js';
 
 /** Past this many, a command could be in any folder. */
 const FOLDERS_MAX = 12;
+/** A longer one is taken for unknown, so that a chain of `cd` cannot make every later path slow to judge. */
+const PATH_MAX = 512;
 
 /** A folder in which a command may run. */
 export interface Folder {
@@ -41,7 +43,7 @@ export function entered(folders: readonly Folder[], given: Word): readonly Folde
   const target = withKnownVariable(given);
   const reached = folders.flatMap(({ path, unlikely }): Folder[] => {
     const written = target.expansion || target.text === '-' ? null : pathFrom(path, pathKey(target));
-    if (written === null) return [{ path: null, unlikely }];
+    if (written === null || written.length > PATH_MAX) return [{ path: null, unlikely }];
     // Bash takes `link/..` for the folder that holds the link, and follows the link if that leads nowhere.
     const logical = tidy(written);
     const mayFollowLink = written.split('/').includes('..') && !/^(?:\.\.(?:\/|$))*$/.test(logical);

@@ -6,6 +6,8 @@ import type { Setting, SimpleCommand, Word } from './word.js';
 export const STEPS_MAX = 2_000;
 /** Wrappers and nested scripts are read once for each level, so their total is bounded too. */
 const WORK_MAX = 500_000;
+/** Each `cd` may fail, and every later path is then judged from one more folder. */
+const MOVES_MAX = 64;
 
 export type UnreadableReason = 'command_unreadable' | 'command_too_large' | 'unsafe_assignment';
 
@@ -142,7 +144,7 @@ export class Steps {
   /** The shell itself changes its folder. */
   move(outcome: Outcome): void {
     this.outcome = outcome;
-    this.moves++;
+    if (++this.moves > MOVES_MAX) throw new TooComplex(`The command changes its folder more than ${MOVES_MAX} times.`);
   }
 
   /** A `cd` in a subshell ends with it. */
