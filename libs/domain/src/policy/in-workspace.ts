@@ -35,7 +35,8 @@ export function staysInWorkspace({ step, path }: Part, around: SituatedQuestion)
   if (step?.type !== 'run' || !isInside(workspace, resolved.cwd)) return false;
 
   // A redirect for input is no part of its own, so it counts for every command.
-  const readsOutside = () => !namedPaths(question, steps.filter(({ type }) => type === 'read').map(asExpected)).keys.every(isOwn);
+  const readsOutside = () =>
+    !namedPaths(question, steps.filter(({ type }) => type === 'read').map(asExpected)).keys.every(isOwn);
   if (once(readsOutside, staysInWorkspace)) return false;
   const { keys, incomplete } = namedPaths(question, [asExpected(step)]);
   if (!keys.every(isOwn)) return false;

@@ -95,7 +95,8 @@ function commandMatcher({ action, covers }: Rule, patterns: readonly CommandPatt
 
 function* effectMatchers({ traits, inWorkspace }: Match): Generator<Matcher> {
   if (traits) yield ({ step }, given) => step?.type === 'run' && traits.some((trait) => HAS_TRAIT[trait](step, given));
-  if (inWorkspace !== undefined) yield (part, given) => given.once(() => staysInWorkspace(part, given), part) === inWorkspace;
+  if (inWorkspace !== undefined)
+    yield (part, given) => given.once(() => staysInWorkspace(part, given), part) === inWorkspace;
 }
 
 function* subjectMatchers({ match: { paths, hosts, tools }, covers }: Rule, allows: boolean): Generator<Matcher> {

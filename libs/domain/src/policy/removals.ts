@@ -53,7 +53,9 @@ function isOutput(path: string | null, { workspace, sandboxed }: SituatedQuestio
 }
 
 function findsOnlyOutput(steps: readonly Step[]): boolean {
-  const searches = steps.flatMap((step) => (step.type === 'run' && programOf(step.words) === 'find' ? [step.words] : []));
+  const searches = steps.flatMap((step) =>
+    step.type === 'run' && programOf(step.words) === 'find' ? [step.words] : [],
+  );
   return searches.length > 0 && searches.every(findsOutput);
 }
 

@@ -21,13 +21,19 @@ const LOOPBACK = /^(?:https?:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])
 export const HAS_TRAIT: Readonly<Record<Trait, (step: RunStep, around: SituatedQuestion) => boolean>> = {
   discards_work: (step, around) => removalBy(step, around) === 'work',
   removes_build_output: (step, around) => removalBy(step, around) === 'output',
-  runs_download: ({ words }, { steps, once }) => runsDownload(words, once(() => downloadsIn(steps), downloadsIn)),
+  runs_download: ({ words }, { steps, once }) =>
+    runsDownload(
+      words,
+      once(() => downloadsIn(steps), downloadsIn),
+    ),
   loopback_request: ({ words }) => requestsLoopback(words),
 };
 
 /** The names under which a command may save what it downloads. Undefined if it downloads nothing. */
 function downloadsIn(steps: readonly Step[]): ReadonlySet<string> | undefined {
-  const downloads = steps.flatMap((step) => (step.type === 'run' && DOWNLOADERS.has(programOf(step.words)) ? [step.words] : []));
+  const downloads = steps.flatMap((step) =>
+    step.type === 'run' && DOWNLOADERS.has(programOf(step.words)) ? [step.words] : [],
+  );
   if (downloads.length === 0) return undefined;
   const saved = steps.flatMap((step) => (step.type === 'write' ? [step.target] : []));
   const named = [...downloads.filter((each) => !requestsLoopback(each)).flatMap((each) => each.slice(1)), ...saved];
@@ -39,13 +45,16 @@ function runsDownload(words: readonly Word[], downloaded: ReadonlySet<string> | 
   const program = programOf(words);
   const args = words.slice(1);
   if (!downloaded || DOWNLOADERS.has(program)) return false;
-  if (!isShell(program) && !INTERPRETERS.has(program)) return words[0]?.text.includes('/') === true && downloaded.has(baseName(words[0].text));
+  if (!isShell(program) && !INTERPRETERS.has(program))
+    return words[0]?.text.includes('/') === true && downloaded.has(baseName(words[0].text));
 
   const readsInput = isShell(program)
     ? scriptFileAt(program, args) === undefined && !args.some(({ text }) => /^-\w*c/.test(text))
     : inlineCodeAt(program, args) !== undefined;
   const script = args.find(({ text }) => !text.startsWith('-'));
-  return readsInput || (script !== undefined && (script.expansion !== undefined || downloaded.has(baseName(script.text))));
+  return (
+    readsInput || (script !== undefined && (script.expansion !== undefined || downloaded.has(baseName(script.text))))
+  );
 }
 
 function requestsLoopback([name, ...args]: readonly Word[]): boolean {
