@@ -1,6 +1,6 @@
 import type { Grant, Isolation } from './grants.js';
 import type { InterceptPattern } from './question.js';
-import type { SandboxSettings } from './sandbox/settings.js';
+import type { SandboxSettings } from './sandbox-settings.js';
 
 export interface TerminalSize {
   readonly cols: number;

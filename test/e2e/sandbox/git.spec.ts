@@ -37,7 +37,7 @@ describe('a confined agent', () => {
     const cwd = repository();
     const { runId } = await user.launch(
       cwd,
-      `touch inner; git add inner; until git status -sb | grep -q theirs && git config our.key; do sleep 0.05; done
+      `touch inner; git add inner; until git branch --show-current | grep -q theirs && git config our.key; do sleep 0.05; done
        git config core.pager decoy`,
     );
     await until('the file to be staged', () => user.shell(cwd, 'git ls-files inner'));

@@ -91,7 +91,7 @@ it("Belay's own git runs no program that the repository or one inside it names",
     ['commit', '-qm', 'Inner'],
   ])
     project.git('-C', 'in', ...args);
-  project.git('config', 'advice.addEmbeddedRepo', 'false');
+  project.git('add', '--no-warn-embedded-repo', 'in');
   project.commit();
   for (const key of ['clean', 'smudge']) project.git('config', `filter.own.${key}`, `echo own >> ${mark}; cat`);
   project.git('-C', 'in', 'config', 'filter.inner.clean', `echo inner >> ${mark}; cat`);

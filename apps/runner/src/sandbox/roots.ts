@@ -4,7 +4,7 @@ import { isAbsolute, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import { mayWriteWorkspace, whyReadOnly, whyUnmountable } from '#domain/sandbox/access';
-import type { Root, SandboxSettings } from '#domain/sandbox/settings';
+import type { Root, SandboxSettings } from '#domain/sandbox-settings';
 import { real, type Mounts } from './mounts.js';
 
 export interface OwnFolders {

@@ -5,7 +5,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import { whyUnmountable } from '#domain/sandbox/access';
 import type { NetworkRecord, SandboxRecord } from '#domain/sandbox/record';
-import type { SandboxSettings } from '#domain/sandbox/settings';
+import type { SandboxSettings } from '#domain/sandbox-settings';
 import { describeError, ignoringErrors } from '#platform/errors';
 import { packageFile } from '#platform/package-file';
 import { confining } from './bubblewrap.js';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { filesOf } from '#agents';
 import type { LaunchSpec } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
-import type { SandboxSettings } from '#domain/sandbox/settings';
+import type { SandboxSettings } from '#domain/sandbox-settings';
 import type { DataFolder } from '#platform/data-folder';
 import { describeError } from '#platform/errors';
 import { Mounts, real } from './mounts.js';

@@ -1,5 +1,5 @@
 import { IsBoolean, IsInt, IsOptional, IsString } from 'class-validator';
-import type { Root, SandboxSettings } from '#domain/sandbox/settings';
+import type { Root, SandboxSettings } from '#domain/sandbox-settings';
 import { Holds, IsAbsolutePath, IsNullable } from '../validation/checks.js';
 
 class RootDto implements Root {
