@@ -53,7 +53,7 @@ it('restores nothing from a file that is cut, changed, newer or no backup', asyn
   const spoilt = [
     text.slice(0, text.lastIndexOf('{')),
     text.replace('"closedAtSeq":3', '"closedAtSeq":2'),
-    text.replace('"version":1', '"version":2'),
+    text.replace('"version":1', '"version":3'),
     'hello',
   ];
   const refusals = spoilt.map(async (bytes, index) => {

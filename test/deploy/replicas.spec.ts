@@ -90,3 +90,24 @@ it('shares tokens and presence among gateways, and a revocation at one closes th
   );
   owner.socket.close();
 });
+
+it("shares a project's remembered rules among gateways, and keeps them to the runner that has the project", async () => {
+  await allIdle();
+  const { cwd, env } = cluster.user;
+  const argv = ['bash', '-c', 'read -r -p "Tidy? [y/N] " answer; echo "$answer" >> tidied'];
+  const start = async (labels) => (await cluster.api('/api/runs', { command: { argv, labels }, cwd, env })).runId;
+  const { id } = await cluster.prompt(await start(['gpu']));
+  const { remembered } = await cluster.api(`/api/prompts/${id}/answer`, { decision: 'allow', remember: 'project' }, 'east');
+  expect(remembered).toMatchObject([{ project: { runner: 'big', root: cwd } }]);
+  expect(await cluster.api('/api/policy/remembered', undefined, 'west')).toEqual(remembered);
+  await allIdle();
+  await start(['gpu']);
+  await until('an answer by the rule', () => cluster.user.file('tidied') === 'y\ny\n');
+  await allIdle();
+  const busy = await launch(['gpu']);
+  const runId = await start();
+  await cluster.prompt(runId);
+  await end([busy, { runId }]);
+  await cluster.api(`/api/policy/remembered/${remembered[0].id}/forget`, {}, 'west');
+  expect(await cluster.api('/api/policy/remembered', undefined, 'east')).toEqual([]);
+});

@@ -52,6 +52,19 @@ it('asks a person once for many connections, connects only then, and tells the p
   ]);
 });
 
+it('connects by a remembered rule in the next run, and asks again there once that is forgotten', async () => {
+  const cwd = user.project();
+  const first = await user.launch(cwd, 'curl -s site.test', { env });
+  const body = { decision: 'allow', remember: 'project' };
+  const { remembered } = await user.api(`/api/prompts/${(await user.prompt(first.runId)).id}/answer`, body);
+  expect(remembered).toMatchObject([{ match: { kinds: ['network'], hosts: ['site.test:80'], sandboxed: true } }]);
+  const { runId } = await user.launch(cwd, 'while curl -sf site.test; do touch reached; sleep 0.1; done', { env });
+  await user.appears(join(cwd, 'reached'));
+  await user.api(`/api/policy/remembered/${remembered[0].id}/forget`, {});
+  await user.json('deny', (await user.prompt(runId)).id);
+  await user.exited(runId);
+});
+
 it('judges a host again once the policy is replaced', async () => {
   const cwd = user.project();
   const script = 'until curl -sf site.test; do sleep 0.1; done >printed.log';

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type RefObject, type SubmitEvent, useRef, useState } from 'react';
 import type { AnswerBody, PromptInFull } from '#contracts/api/http';
+import { countedInWords } from '#domain/projections/views/describe-approvals';
 import type { PromptView } from '#domain/projections/views/views';
 import type { Choice } from '#domain/question';
 import { type AnswerKind, offeredAnswers, readingRefusal } from '#domain/run/prompts/answerable';
@@ -8,6 +9,7 @@ import { useCommand } from '../server/use-command.js';
 import { Icon } from '../ui/icon.js';
 import { toast } from '../ui/toasts.js';
 import { MenuForm } from './menu-options.js';
+import { Remember } from './remember.js';
 import { KEYS, useAnswerKeys } from './use-answer-keys.js';
 import { useSteady } from './use-steady.js';
 
@@ -39,7 +41,9 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
 
   const answer = async (given: AnswerBody, done: string) => {
     const body = { ...given, receipt: inFull?.receipt };
-    if (!(await command.send(`Your answer to ${agentId}`, '/api/prompts/{id}/answer', { id, body }))) return;
+    const receipt = await command.send(`Your answer to ${agentId}`, '/api/prompts/{id}/answer', { id, body });
+    if (!receipt) return;
+    if (receipt.approvalsMissing) return toast({ tone: 'good', title: countedInWords(receipt.approvalsMissing) });
     setAnswered(true);
     toast({ tone: 'good', title: `${done}: ${agentId}` });
   };
@@ -91,6 +95,13 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
             Press only Enter
           </button>
         </div>
+      )}
+      {prompt.proposal && (
+        <Remember
+          proposal={prompt.proposal}
+          open={accepts('allow')}
+          onRemember={(remember) => void answer({ decision: 'allow', remember }, `Allowed, and remembered for the ${remember}`)}
+        />
       )}
       <p className="delivering" role="status">
         {delivering && 'An answer is being written…'}

@@ -9,11 +9,11 @@ export function matchPhrases({ commands, paths, hosts, tools, questions, kinds, 
     ['run exactly', commands],
     [kind === 'read' ? 'read' : 'make any change to', paths],
     [kind === 'network' ? 'connect to' : 'fetch any page from', hosts],
-    ['call, with any arguments,', tools],
+    ['make any call to', tools],
     ['get a yes to', questions],
   ];
   const [verb, values = []] = phrases.find(([, given]) => given) ?? ['do'];
-  return { verb: sandboxed ? `while confined, ${verb}` : verb, subject: displayLine(values.join(', '), Infinity) };
+  return { verb: sandboxed ? `${verb} (if confined)` : verb, subject: displayLine(values.join(', '), Infinity) };
 }
 
 export function matchInWords(match: Match): string {

@@ -1,8 +1,13 @@
 import { READING_REFUSALS } from '../../run/prompts/answerable.js';
 import type { PromptView } from './views.js';
+import { approvalsInWords } from './describe-approvals.js';
 
 /** What a person must know before they answer. `toLook` says how to see the agent's screen. */
 export function warningsOf(prompt: PromptView, toLook = ''): string[] {
+  return [...(prompt.approvals ? [approvalsInWords(prompt.approvals)] : []), ...requestWarnings(prompt, toLook)];
+}
+
+function requestWarnings(prompt: PromptView, toLook: string): string[] {
   const { subject, exact, held, screenDisagrees, notTakenOf, takesText, menu } = prompt;
   if (prompt.kind === 'network') return ['Your answer holds for every connection there, until the agent ends.'];
   if (held) return exact ? [] : ['Belay could not read all of this call, so it may do more than is shown.'];
