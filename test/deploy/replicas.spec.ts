@@ -97,7 +97,11 @@ it("shares a project's remembered rules among gateways, and keeps them to the ru
   const argv = ['bash', '-c', 'read -r -p "Tidy? [y/N] " answer; echo "$answer" >> tidied'];
   const start = async (labels) => (await cluster.api('/api/runs', { command: { argv, labels }, cwd, env })).runId;
   const { id } = await cluster.prompt(await start(['gpu']));
-  const { remembered } = await cluster.api(`/api/prompts/${id}/answer`, { decision: 'allow', remember: 'project' }, 'east');
+  const { remembered } = await cluster.api(
+    `/api/prompts/${id}/answer`,
+    { decision: 'allow', remember: 'project' },
+    'east',
+  );
   expect(remembered).toMatchObject([{ project: { runner: 'big', root: cwd } }]);
   expect(await cluster.api('/api/policy/remembered', undefined, 'west')).toEqual(remembered);
   await allIdle();

@@ -15,7 +15,14 @@ const isAllowedUnasked = async (runId) => (await user.agent(runId, ({ status }) 
 
 it('keeps a rule for a repository and its worktrees, beyond its run and in a backup, until it is forgotten', async () => {
   const [tree, inside, impostor] = ['tree', 'project/inside', 'impostor'].map((name) => join(user.root, name));
-  execFileSync('sh', ['-ec', `git init -q; git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a; git worktree add -q ${tree}`], { cwd: user.cwd });
+  execFileSync(
+    'sh',
+    [
+      '-ec',
+      `git init -q; git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a; git worktree add -q ${tree}`,
+    ],
+    { cwd: user.cwd },
+  );
   for (const folder of [inside, impostor]) mkdirSync(folder);
   writeFileSync(join(impostor, '.git'), readFileSync(join(tree, '.git')));
   await user.up(['--split']);
@@ -25,8 +32,12 @@ it('keeps a rule for a repository and its worktrees, beyond its run and in a bac
 
   const { token } = await user.api('/api/tokens', { name: 'ann', role: 'operator' });
   const body = { decision: 'allow', remember: 'project' };
-  expect((await ask(user.server, token, 'POST', `/api/prompts/${id}/answer`, { body })).code).toBe('remember_forbidden');
-  expect((await user.belay(['allow', id, '--remember', 'project'])).stdout).toContain(`for the project ${user.cwd}, to get a yes`);
+  expect((await ask(user.server, token, 'POST', `/api/prompts/${id}/answer`, { body })).code).toBe(
+    'remember_forbidden',
+  );
+  expect((await user.belay(['allow', id, '--remember', 'project'])).stdout).toContain(
+    `for the project ${user.cwd}, to get a yes`,
+  );
   expect(await isAllowedUnasked(await launch(inside))).toBe(true);
   await user.prompt(await launch(impostor));
 

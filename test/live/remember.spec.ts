@@ -47,8 +47,13 @@ it("holds the real Claude's call for two people, one of them at its terminal, an
     expect(gated.made('deployed')).toBe(false);
     await user.belay(['allow', id, '--url', user.server.url], { env: { ...user.env, BELAY_TOKEN: token } });
   };
-  expect(await gated.turn([{ shell: 'touch deployed' }], people)).toMatchObject([{ verdict: 'allowed', exitCode: 0 }]);
+  expect(await gated.turn([{ shell: 'touch deployed' }], people)).toMatchObject([
+    { verdict: 'allowed', approvedBy: ['owner', 'ann'], exitCode: 0 },
+  ]);
   await until('the file', () => gated.made('deployed'));
-  expect((await user.events(gated.runId, 'ApprovalGiven')).map(({ data }) => data.actor.name)).toEqual(['owner', 'ann']);
+  expect((await user.events(gated.runId, 'ApprovalGiven')).map(({ data }) => data.actor.name)).toEqual([
+    'owner',
+    'ann',
+  ]);
   expect((await user.json('verify', gated.runId)).items).toMatchObject([{ ok: true }]);
 });

@@ -19,7 +19,14 @@ import { Refusal } from '#domain/refusals';
 import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
 import type { Run } from '#domain/run/model/state';
-import { agentView, pendingPrompts, promptView, runSnapshot, runView } from '#domain/projections/views/views';
+import {
+  agentView,
+  pendingPrompts,
+  promptView,
+  rememberedField,
+  runSnapshot,
+  runView,
+} from '#domain/projections/views/views';
 import { type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
 import { StatisticsCache } from './statistics-cache.js';
@@ -59,7 +66,12 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
   async status({ run: name }: RunQuery) {
     const run = await this.fold(name);
     if (run.endedAt === null && !this.isOurs(run)) throw new Refusal('run_elsewhere');
-    return { ...runView(run), journalFailed: this.outages.has(run.id), agents: this.agentsOf(run) };
+    return {
+      ...runView(run),
+      journalFailed: this.outages.has(run.id),
+      agents: this.agentsOf(run),
+      ...rememberedField(run),
+    };
   }
 
   async snapshot(name: string) {

@@ -100,7 +100,9 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
         <Remember
           proposal={prompt.proposal}
           open={accepts('allow')}
-          onRemember={(remember) => void answer({ decision: 'allow', remember }, `Allowed, and remembered for the ${remember}`)}
+          onRemember={(remember) =>
+            void answer({ decision: 'allow', remember }, `Allowed, and remembered for the ${remember}`)
+          }
         />
       )}
       <p className="delivering" role="status">

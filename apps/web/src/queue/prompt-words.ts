@@ -17,7 +17,14 @@ export const ASKS: Record<PromptKind, string> = {
 };
 
 /** Why the prompt cannot be answered from its card, or undefined if it can. */
-export function whyUnanswerable({ status, held, decisions, takesText, takesOptions, approvals }: PromptView): string | undefined {
+export function whyUnanswerable({
+  status,
+  held,
+  decisions,
+  takesText,
+  takesOptions,
+  approvals,
+}: PromptView): string | undefined {
   if (status === 'frozen') return 'The journal cannot be written, so this cannot be answered.';
   if (status === 'uncertain') return 'This was answered, but it is not known whether the answer reached the agent.';
   if (decisions.length > 0 || takesText || takesOptions) return undefined;

@@ -19,7 +19,7 @@ it.each([
   ['edit', '/home/me/project/app/[id]/{a,b}.ts', [change(String.raw`app/\[id\]/\{a,b\}.ts`)]],
   ['write', '../notes/*.md', [change(String.raw`/home/me/notes/\*.md`)]],
   ['read', 'README.md', [{ kinds: ['read'], paths: ['README.md'] }]],
-  ['fetch', 'https://docs.example.com/a?b', [{ kinds: ['fetch'], hosts: ['docs.example.com'] }]],
+  ['fetch', 'https://docs.example.com/a?b', [{ kinds: ['fetch'], hosts: ['docs.example.com:443'] }]],
   ['fetch', 'http://localhost:3000/', [{ kinds: ['fetch'], hosts: ['localhost:3000'] }]],
   ['network', 'example.com:443', [{ kinds: ['network'], hosts: ['example.com:443'] }]],
   ['mcp', 'mcp__docs__search', [{ tools: ['mcp__docs__search'] }]],

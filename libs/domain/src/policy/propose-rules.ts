@@ -13,7 +13,6 @@ import type { Match, Policy } from './policy.js';
 /** More than this is not read before it is agreed to. */
 const RULES_MAX = 8;
 const SUBJECT_CHARS_MAX = 1000;
-const WEB_PORTS = [80, 443];
 
 /**
  * The narrowest rules that would allow a question which the policy asks about: one for each part that it does not allow
@@ -56,9 +55,8 @@ function exactMatch(part: Part, resolved: ResolvedPaths): Match | undefined {
   if (kind === 'mcp') return literal(text, (tool) => ({ tools: [tool] }));
   if (kind === 'confirm') return literal(text, (line) => ({ questions: [line] }));
   const host = hostIn(part);
-  if (!host) return undefined;
-  const isAnyPage = host.port === undefined || (kind === 'fetch' && WEB_PORTS.includes(host.port));
-  return literal(isAnyPage ? host.name : `${host.name}:${host.port}`, (name) => ({ kinds: [kind], hosts: [name] }));
+  if (host?.port === undefined) return undefined;
+  return literal(`${host.name}:${host.port}`, (address) => ({ kinds: [kind], hosts: [address] }));
 }
 
 /** No pattern can say that a `*` stands for itself. */

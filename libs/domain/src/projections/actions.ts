@@ -95,6 +95,10 @@ export class Actions implements Projection<ActionView[]> {
         return data.automatic
           ? []
           : this.change(id, () => ({ verdict: 'waiting', by: null, rule: data.rule, reason: data.reason }));
+      case 'ApprovalGiven':
+        return this.change(id, ({ approvedBy = [] }) => ({
+          approvedBy: [...new Set([...approvedBy, data.actor.name])],
+        }));
       case 'DecisionMade': {
         const { promptId, decision, actor, rule, reason } = data;
         if (reason === 'already_allowed') return [];

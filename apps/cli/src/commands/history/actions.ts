@@ -18,7 +18,7 @@ const COLUMNS: Columns<ActionView> = {
   TIME: ({ at }) => cell(at.replace(/\.\d+/, '')),
   AGENT: ({ agentId }) => cell(agentId),
   VERDICT: ({ verdict }) => verdict,
-  BY: ({ by }) => cell(by),
+  BY: ({ by, verdict, approvedBy }) => cell(verdict === 'allowed' && approvedBy ? approvedBy.join(', ') : by),
   RULE: ({ rule }) => cell(rule),
   RESULT: (action) => cell(resultInWords(action)),
   KIND: ({ kind }) => cell(kind),

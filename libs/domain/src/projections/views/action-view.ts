@@ -26,6 +26,8 @@ export interface ActionView extends ShownQuestion {
   readonly verdict: ActionVerdict;
   /** `policy`, or the name of the person who answered. Null if nobody did. */
   readonly by: string | null;
+  /** For what needed several people: all who allowed it. */
+  readonly approvedBy?: readonly string[];
   /** The rule that decided it or had a person asked. For a call that nothing could hold, the one that denies it. */
   readonly rule: string | null;
   readonly reason: Reason | null;
@@ -57,7 +59,8 @@ export function isListed(action: ActionView, { since, until, match, kind, by, ve
     at < (until ?? Infinity) &&
     (match === undefined || (action.subject ?? action.summary).toLowerCase().includes(match.toLowerCase())) &&
     (kind === undefined || action.kind === kind) &&
-    (by === undefined || action.by?.toLowerCase() === by.toLowerCase()) &&
+    (by === undefined ||
+      [action.by, ...(action.approvedBy ?? [])].some((name) => name?.toLowerCase() === by.toLowerCase())) &&
     (verdict === undefined || action.verdict === verdict)
   );
 }

@@ -133,14 +133,18 @@ export function runView(run: Run): RunView {
 /** `journalFailed` comes from the caller, since a journal cannot record its own failure. */
 export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
   const agents = run.sessions.map((session) => agentView(run, session, journalFailed));
-  const remembered = run.remembered.filter(({ scope }) => scope === 'run');
   return {
     ...runView(run),
     journalFailed,
     agents,
     pending: pendingPrompts(run, journalFailed),
-    ...(remembered.length > 0 && { remembered }),
+    ...rememberedField(run),
   };
+}
+
+export function rememberedField(run: Run): Pick<RunSnapshot, 'remembered'> {
+  const remembered = run.remembered.filter(({ scope }) => scope === 'run');
+  return remembered.length > 0 ? { remembered } : {};
 }
 
 export function agentView(run: Run, session: Session, journalFailed: boolean): AgentView {
