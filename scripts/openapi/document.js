@@ -21,6 +21,7 @@ const AUDIENCES = {
   viewers: 'For every token.',
   terminals: 'For operators, and for viewers under `gateway.viewers_see_terminals`.',
   operators: 'For operators.',
+  ownerOrBrowser: "For the owner's token, and a browser's session that was made from it.",
   owner: "For the owner's token.",
 };
 

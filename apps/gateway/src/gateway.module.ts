@@ -7,13 +7,23 @@ import { JsonBodyInterceptor } from './http/json-body.interceptor.js';
 import { RefusalFilter } from './http/refusal.filter.js';
 import { RequestPipe } from './http/request.pipe.js';
 import { PlansModule } from './plans/plans.module.js';
+import { PolicyModule } from './policy/policy.module.js';
 import { PromptsModule } from './prompts/prompts.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { GATEWAY_OPTIONS, type GatewayOptions } from './shared/gateway-options.js';
 import { TerminalsModule } from './terminals/terminals.module.js';
 
 @Module({
-  imports: [HealthModule, AuthModule, RunsModule, PromptsModule, PlansModule, HistoryModule, TerminalsModule],
+  imports: [
+    HealthModule,
+    AuthModule,
+    RunsModule,
+    PromptsModule,
+    PolicyModule,
+    PlansModule,
+    HistoryModule,
+    TerminalsModule,
+  ],
   providers: [
     { provide: APP_INTERCEPTOR, useClass: JsonBodyInterceptor },
     { provide: APP_PIPE, useClass: RequestPipe },

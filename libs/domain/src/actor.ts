@@ -42,6 +42,11 @@ export interface Actor {
   readonly notice?: AnsweredNotice | undefined;
 }
 
+/** A provider may give one of its people the same name. */
+export function isOwner({ name, account }: Actor): boolean {
+  return name === OWNER && !account;
+}
+
 export function mayAct(actor: Pick<Actor, 'role'>): boolean {
   return actor.role === 'operator';
 }

@@ -27,6 +27,12 @@ export interface ToolCall {
   readonly arguments: Readonly<Record<string, unknown>>;
 }
 
+/** What an edit or a write would do: replace some text, set a file's whole content, or apply a patch. */
+export type Change =
+  | { readonly before: string; readonly after: string; readonly everywhere?: boolean }
+  | { readonly content: string }
+  | { readonly patch: string };
+
 /** What an agent asks, as its adapter read it. It is unredacted, so it is never stored or shown. */
 export interface Question {
   readonly kind: PromptKind;
@@ -49,6 +55,8 @@ export interface Question {
   readonly silent?: boolean | undefined;
   /** Where a command will run, if the agent says that this is not where it was launched. */
   readonly directory?: string | undefined;
+  /** Only for a person to read. It stays with the runner, so no rule sees it and no journal keeps it. */
+  readonly changes?: readonly Change[] | undefined;
 }
 
 /** What the pure policy cannot look up for itself, as the runner found it. */

@@ -17,7 +17,9 @@ const MESSAGES = {
   answer_invalid: `A typed answer must be ${ONE_LINE}.`,
   audit_unavailable:
     'The journal cannot be written, so the run is frozen and nothing was sent. Fix the cause, such as a full disk, then use `belay thaw`. `belay stop` still works.',
+  config_changed: "The config's policy was changed on disk since it was read, so nothing was saved. Read it again.",
   config_invalid: 'The config cannot be read.',
+  config_not_saved: 'The config cannot be written, and is as it was.',
   decision_in_flight: 'Something else is being written to this agent. Look at `belay prompts` again in a moment.',
   decision_stale: 'That prompt is no longer pending, and nothing was sent. `belay prompts` lists those that are.',
   delivery_not_fenced:

@@ -76,6 +76,12 @@ it('describes what every route and the socket really take and give', async () =>
   values.id = allowed.deliveryId;
   await call('POST /api/deliveries/{id}/resolve', { as: 'written' }, 'delivery_unknown');
   await call('POST /api/runs/{run}/policy', { config: { path: '/policy.yaml', text: 'policies: {profile: strict}' } });
+  for (const path of ['policy', 'runs/{run}/agents/{agent}/policy'])
+    await call(`POST /api/${path}/check`, { command: 'ls | wc' });
+  const draft = { text: '"policies": {"default_action": "deny"}' };
+  await call('POST /api/policy/backtest', draft);
+  const { version } = await call('GET /api/policy/source');
+  await call('POST /api/policy/source', { text: '"policies": {}', version, reload: [values.run] });
   await call('POST /api/runs/{run}/thaw', undefined, 'not_frozen');
   await call('POST /api/runs/{run}/agents/{agent}/stop');
   await call('POST /api/runs/{run}/agents/{agent}/start', {});

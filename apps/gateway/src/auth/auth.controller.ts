@@ -1,8 +1,10 @@
-import { Body, Controller, Get, HttpCode, Param, Post, Req } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Inject, Param, Post, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { TokenBody } from '#contracts/api/http';
 import { NameParams } from '#contracts/api/parameters';
+import { isOwner } from '#domain/actor';
 import { GatewayConfig } from '../shared/gateway-config.js';
+import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
 import { Operation } from '../shared/operation.decorator.js';
 import { AllowedFor, CurrentUser, Public } from './auth.decorator.js';
 import { tokenIn } from './auth.service.js';
@@ -15,6 +17,7 @@ export class AuthController {
   constructor(
     private readonly tokens: TokenService,
     private readonly config: GatewayConfig,
+    @Inject(GATEWAY_OPTIONS) private readonly options: GatewayOptions,
   ) {}
 
   @Get('me')
@@ -24,7 +27,17 @@ export class AuthController {
     const { enabled = true, bell = true, desktop = true } = this.config.atStart.notifications ?? {};
     const alerts = { bell: enabled && bell, desktop: enabled && desktop };
     const remembers = rememberRightOf(actor, this.config.atStart.gateway);
-    return { name, role, launches, seesTerminals, remembers, alerts, publicUrl: this.config.atStart.gateway.url };
+    const server = { publicUrl: this.config.atStart.gateway.url, isOnDemand: this.options.isOnDemand };
+    return {
+      name,
+      role,
+      launches,
+      seesTerminals,
+      remembers,
+      alerts,
+      ...(isOwner(actor) && { isOwner: true }),
+      ...server,
+    };
   }
 
   @Post('session')

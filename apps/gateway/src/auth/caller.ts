@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Identity } from '#contracts/api/access';
-import { type Actor, mayAct } from '#domain/actor';
+import { type Actor, isOwner, mayAct } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import type { Bearer } from './token.service.js';
 
@@ -12,12 +12,13 @@ export interface Caller extends Bearer, Identity {
 export type AuthenticatedRequest = IncomingMessage & { user?: Caller };
 
 /** Each includes those after it. `terminals` is the operators, and the viewers too if the config says so. */
-export type Audience = 'viewers' | 'terminals' | 'operators' | 'owner';
+export type Audience = 'viewers' | 'terminals' | 'operators' | 'ownerOrBrowser' | 'owner';
 
 export function checkAudience(caller: Caller, audience: Audience): void {
   if (audience === 'viewers') return;
   if (audience === 'terminals') {
     if (!caller.seesTerminals) throw new Refusal('operators_only');
   } else if (!mayAct(caller.actor)) throw new Refusal('read_only_actor');
+  if (audience === 'ownerOrBrowser' && !isOwner(caller.actor)) throw new Refusal('owner_only');
   if (audience === 'owner' && caller.launches !== 'anything') throw new Refusal('owner_only');
 }

@@ -7,6 +7,7 @@ import { Refusal, type RefusalCode } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
 import { IdParams } from '#contracts/api/parameters';
 import type { PlainCommand } from '#contracts/messages/commands';
+import type { WholeRequest } from '#contracts/messages/runner';
 import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
 import { allPages } from '../shared/all-pages.js';
@@ -16,6 +17,8 @@ import { rememberRightOf, scopesWithin } from '#domain/policy/remembered-rule';
 import { GatewayConfig } from '../shared/gateway-config.js';
 
 const RECEIPT_CHARS = 8;
+/** Of these, the runner knows more than the journal ever keeps. */
+const DETAILED_KINDS: readonly PromptView['kind'][] = ['edit', 'write', 'credential'];
 
 @Controller('api')
 export class PromptsController {
@@ -37,11 +40,13 @@ export class PromptsController {
   async show(@CurrentUser() { seesTerminals }: Caller, @Param() { id }: IdParams) {
     const view = await this.backend.projector.prompt({ id });
     const { runId, agentId, kind } = view;
-    if (kind === 'credential' || !seesTerminals) return { ...view, screen: null };
+    if (!seesTerminals) return { ...view, screen: null };
+    const request = view.cut || DETAILED_KINDS.includes(kind) ? await this.requestOf(view) : undefined;
+    if (kind === 'credential') return { ...view, asks: request?.asks, screen: null };
     const { runnerId } = await this.backend.projector.whereabouts({ run: runId });
     const runner = this.backend.runner(runnerId);
     const screen = await runner.screen({ runId, agentId }).catch(logFailure(this.backend.log, 'Reading a screen'));
-    return { ...view, ...(await this.wholeRequest(view)), screen: screen ?? null };
+    return { ...view, ...(view.cut && uncut(id, request)), changes: request?.changes, screen: screen ?? null };
   }
 
   @Post('prompts/:id/answer')
@@ -61,7 +66,8 @@ export class PromptsController {
       throw new Refusal('remember_forbidden');
     const answer = decision ? { choice: decision } : options ? { options } : { text: text ?? '' };
     const isReceiptChecked = receipt !== undefined && decision !== 'deny';
-    const whole = isReceiptChecked && (await this.wholeRequest(await this.backend.projector.prompt({ id: promptId })));
+    const view = isReceiptChecked && (await this.backend.projector.prompt({ id: promptId }));
+    const whole = view && view.cut && uncut(promptId, await this.requestOf(view));
     const shown = whole && whole.receipt === receipt && { wasShownWhole: true };
     const command = {
       type: 'Answer',
@@ -84,16 +90,10 @@ export class PromptsController {
     return this.commandAbout(deliveryId, 'delivery_unknown', { type: 'Resolve', actor, deliveryId, as });
   }
 
-  /** All of a request that the journal has cut, which only its runner still has. */
-  private async wholeRequest({ id: promptId, runId, agentId, cut }: PromptView) {
-    if (!cut) return undefined;
+  private async requestOf({ id: promptId, runId, agentId }: PromptView) {
     const { runnerId } = await this.backend.projector.whereabouts({ run: runId });
     const asked = this.backend.runner(runnerId).request({ runId, agentId, promptId });
-    const whole = await asked.catch(logFailure(this.backend.log, 'Reading a request'));
-    if (!whole) return undefined;
-    const { subject, toolCall } = whole;
-    const receipt = hash('sha256', JSON.stringify([promptId, subject, toolCall])).slice(0, RECEIPT_CHARS);
-    return { subject, toolCall, cut: false, receipt };
+    return (await asked.catch(logFailure(this.backend.log, 'Reading a request'))) ?? undefined;
   }
 
   /** Sends a command to the run of a prompt or delivery. If there is no such run, the refusal is about that id. */
@@ -104,4 +104,12 @@ export class PromptsController {
       throw Refusal.from(error)?.code === 'run_stale' ? new Refusal(ifUnknown) : error;
     });
   }
+}
+
+/** All of a request that the journal has cut, which only its runner still has. */
+function uncut(promptId: string, whole: WholeRequest | undefined) {
+  if (!whole) return undefined;
+  const { subject, toolCall } = whole;
+  const receipt = hash('sha256', JSON.stringify([promptId, subject, toolCall])).slice(0, RECEIPT_CHARS);
+  return { subject, toolCall, cut: false, receipt };
 }

@@ -5,6 +5,7 @@ import { narrowSandbox, tightenBy, tightenPlanLimits } from '#config/repository-
 import type { ConfigText, LaunchBody, Launched, Reloaded } from '#contracts/api/http';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import type { Receipt } from '#contracts/messages/supervisor';
+import type { Actor } from '#domain/actor';
 import { type PlacementRequest, rankRunners, type RunnerView } from '#domain/placement';
 import { configFoldersOf } from '#domain/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
@@ -67,11 +68,11 @@ export class LaunchService {
     }
   }
 
-  async reloadPolicy(caller: Caller, run: string, file: ConfigText): Promise<Reloaded> {
+  async putUnder(config: Config, run: string, actor: Actor): Promise<Reloaded> {
     const { runId, runnerId, agents, plan } = await this.backend.projector.status({ run });
     const record = plan ? await this.backend.projector.plan({ run: runId }) : undefined;
-    const { policies, notices } = await this.restrictionsFor(runnerId, agents, this.configFor(caller, file), record);
-    await this.backend.command(runId, { type: 'ReloadPolicy', actor: caller.actor, ...policies });
+    const { policies, notices } = await this.restrictionsFor(runnerId, agents, config, record);
+    await this.backend.command(runId, { type: 'ReloadPolicy', actor, ...policies });
     return { runId, notices };
   }
 

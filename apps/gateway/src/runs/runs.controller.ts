@@ -68,7 +68,8 @@ export class RunsController {
   @AllowedFor('owner')
   @Operation('runs_reloadPolicy', "Replaces a run's policy. Only the owner may, since the new one can be looser.")
   async reloadPolicy(@CurrentUser() caller: Caller, @Param() { run }: RunParams, @Body() body: PolicyBody) {
-    const { runId, notices } = await this.launches.reloadPolicy(caller, run, body.config);
+    const config = this.launches.configFor(caller, body.config);
+    const { runId, notices } = await this.launches.putUnder(config, run, caller.actor);
     return { runId, notices: [...notices, ...this.config.idleWebhookNotices(body.config)] };
   }
 }

@@ -17,6 +17,8 @@ export interface GatewayOptions {
   readonly namedTokens: SharedDocument;
   /** 0 picks a free port. */
   readonly port: number;
+  /** A command started the server, on any free port. */
+  readonly isOnDemand?: boolean;
   /** The file need not exist. */
   readonly configFile: string;
   /** The config as it was when the server started. */

@@ -1,4 +1,4 @@
-import type { AttachMessage, ClientMessage, HandMessage } from '#contracts/api/socket';
+import type { AttachMessage, ClientMessage, HandMessage, ResizeMessage } from '#contracts/api/socket';
 import type { SizeDto } from '#contracts/messages/common';
 import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';
@@ -17,6 +17,7 @@ export class Attachment {
   private typing: Promise<void> | undefined;
   private size: SizeDto | undefined;
   private sizedAt = 0;
+  private sizeAfterHand: SizeDto | undefined;
 
   constructor(
     private readonly target: AttachMessage,
@@ -41,26 +42,40 @@ export class Attachment {
     if (this.keys.length > QUEUED_CHARS_MAX) await this.typing;
   }
 
-  /** The size of a client that does not hold the hand is routinely refused, so no refusal is passed on to it. */
-  async resize(size: SizeDto): Promise<void> {
-    const { runId, agentId } = this.target;
-    this.size = size;
-    await this.backend.supervisor
-      .resize({ runId, agentId, actor: this.actor, size })
-      .catch(logFailure(this.backend.log, 'Resizing a terminal'));
+  async resize({ size, afterwards }: ResizeMessage): Promise<void> {
+    if (afterwards) this.sizeAfterHand ??= afterwards;
+    else this.size = size;
+    await this.sendSize(size);
   }
 
   /** Waits for the keys that were typed before the message. Giving up the hand also forgets this client's size. */
   async changeHand(message: HandMessage): Promise<void> {
     await this.typing;
+    const givesUp = message.action === 'release' || message.action === 'grant';
+    if (givesUp) await this.restoreSize();
     await this.hand.act(message);
-    if (message.action === 'release' || message.action === 'grant') this.size = undefined;
+    if (givesUp) this.size = undefined;
   }
 
   async end(): Promise<void> {
     await this.typing;
+    await this.restoreSize();
     await this.hand.end();
     if (!this.target.follower) await this.record('TerminalDetached');
+  }
+
+  /** Call while the hand is still held, since only its holder may resize. */
+  private async restoreSize(): Promise<void> {
+    if (this.sizeAfterHand) await this.sendSize(this.sizeAfterHand);
+    this.sizeAfterHand = undefined;
+  }
+
+  /** The size of a client that does not hold the hand is routinely refused, so no refusal is passed on to it. */
+  private async sendSize(size: SizeDto): Promise<void> {
+    const { runId, agentId } = this.target;
+    await this.backend.supervisor
+      .resize({ runId, agentId, actor: this.actor, size })
+      .catch(logFailure(this.backend.log, 'Resizing a terminal'));
   }
 
   private async sendKeys(): Promise<void> {
@@ -89,7 +104,7 @@ export class Attachment {
       // Typing takes the hand, and the terminal has the size of whoever holds the hand.
       if (this.size && Date.now() > this.sizedAt + RESIZE_EVERY_MS) {
         this.sizedAt = Date.now();
-        await this.resize(this.size);
+        await this.sendSize(this.size);
       }
     }
   }

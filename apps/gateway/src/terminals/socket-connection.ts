@@ -104,7 +104,7 @@ export class SocketConnection implements Viewer {
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') await this.attachment.type(message.keys);
       else if (message.type === 'stdin') await this.sendStdin(message);
-      else if (message.type === 'resize') await this.attachment.resize(message.size);
+      else if (message.type === 'resize') await this.attachment.resize(message);
       else await this.attachment.changeHand(message);
     } catch (error) {
       this.refuse(message?.type ?? 'attach', error);

@@ -19,8 +19,8 @@ import type {
   StdinTaken,
   StopOrder,
   WriteOrder,
+  WholeRequest,
 } from '#contracts/messages/runner';
-import type { ShownQuestion } from '#domain/question';
 import { wholeRequest } from '../sessions/whole-request.js';
 import type { LaunchManifest, OfAgent, OfRun, ManifestAgent } from '#contracts/messages/common';
 import { describeError } from '#platform/errors';
@@ -172,7 +172,7 @@ export class Runner implements RunnerApi {
     return Promise.resolve(this.session(agent).screen());
   }
 
-  request(prompt: OfPrompt): Promise<ShownQuestion | null> {
+  request(prompt: OfPrompt): Promise<WholeRequest | null> {
     return Promise.resolve(wholeRequest(this.session(prompt), prompt.promptId));
   }
 

@@ -132,6 +132,14 @@ export class CallGate {
     return found && { id: found.actionId, isWhole: found === whole };
   }
 
+  /** What a call would change, unless a dialog about it could as well be about another call on the same file. */
+  changesOf(actionId: string | undefined): Question['changes'] {
+    const question = actionId === undefined ? undefined : this.open.get(actionId)?.call.question;
+    const isAlike = (other: OpenCall) =>
+      other.actionId !== actionId && !other.wasAsked && other.call.question.subject === question?.subject;
+    return [...this.open.values()].some(isAlike) ? undefined : question?.changes;
+  }
+
   dialogAnswered(actionId: string | undefined): void {
     const open = actionId === undefined ? undefined : this.open.get(actionId);
     if (open) open.wasAsked = true;

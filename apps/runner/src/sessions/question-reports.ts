@@ -26,13 +26,18 @@ export function questionReports(context: ProcessContext, ports: ReportPorts): (q
   return (question) => ({
     agentId: context.agentId,
     process: context.process,
-    question,
+    question: withoutChanges(question),
     seenAt: ports.clock.now(),
     surroundings: ports.resolvePaths(pathsNeeded(question), context.spec),
     shown: showQuestion(question, context.secrets.redactor),
     signature: sign(question, signingKey),
     recordedAtMs: null,
   });
+}
+
+/** A file's content is no part of any decision, and could be far larger than a message. */
+function withoutChanges(question: Question): Question {
+  return question.changes ? { ...question, changes: undefined } : question;
 }
 
 /** Lets the supervisor recognise a repeated question without storing its text. */

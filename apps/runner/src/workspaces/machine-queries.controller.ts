@@ -8,6 +8,7 @@ import type { Page } from '#contracts/messages/projector';
 import {
   FolderQuery,
   LedgerQuery,
+  PathsQuery,
   RecordingQuery,
   type RunnerHostApi,
   WorkplaceQuery,
@@ -16,6 +17,7 @@ import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { RunnerView } from '#domain/placement';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { PlanWorkspaces } from './plan-workspaces.js';
+import { resolvePaths } from './resolve-paths.js';
 
 const PIECE_BYTES = 384 * 1024;
 
@@ -42,6 +44,11 @@ export class MachineQueriesController implements RunnerHostApi {
   @MessagePattern('repositoryConfig')
   repositoryConfig(@Payload() { cwd }: FolderQuery) {
     return Promise.resolve({ file: findRepositoryConfig(cwd) ?? null });
+  }
+
+  @MessagePattern('paths')
+  paths(@Payload() { cwd, paths }: PathsQuery) {
+    return Promise.resolve(resolvePaths(paths, { cwd, env: process.env }));
   }
 
   @MessagePattern('workplace')

@@ -12,11 +12,13 @@ export interface ServerOptions {
   /** The config's path, even if there is no such file. */
   readonly configFile: string;
   readonly config: Config;
+  /** A command started it, on any free port. */
+  readonly isOnDemand?: boolean;
 }
 
 /** For a server that a command starts on demand. The config's addresses are left free for `belay up`. */
 export function onLoopback(options: ServerOptions): ServerOptions {
   const { config } = options;
   const gateway = { ...LOOPBACK_GATEWAY, viewersSeeTerminals: config.gateway.viewersSeeTerminals };
-  return { ...options, config: { ...config, telemetry: {}, gateway } };
+  return { ...options, isOnDemand: true, config: { ...config, telemetry: {}, gateway } };
 }

@@ -3,6 +3,7 @@ import { CHOICES, type PromptKind, type Question } from '#domain/question';
 import type { ActionResult } from '#domain/run/model/action';
 import { mcpName, question, summaryOf } from '#terminal';
 import { exitedWith, NOT_RUN } from '../common/calls.js';
+import { replacement, withChanges } from '../common/changes.js';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { exactQuestion, pathFrom, pathsQuestion } from '../common/questions.js';
@@ -60,7 +61,8 @@ function knownQuestion(kind: PromptKind, call: JsonObject, source: Source): Ques
   const named = [...diffs, ...listIn(call.locations).map(objectIn)].map(({ path }) => pathFrom(source.cwd, path));
   const paths = [...new Set(named)];
   const creates = kind === 'edit' && diffs.length > 0 && diffs.every(({ oldText }) => !oldText);
-  const asked = pathsQuestion(creates ? 'write' : kind, paths);
+  const changes = diffs.flatMap(({ oldText, newText }) => replacement(oldText ?? '', newText));
+  const asked = withChanges(pathsQuestion(creates ? 'write' : kind, paths), changes);
   // A search picks its own files, a move has two ends, and some agents describe a command as a read.
   const isPartial = call.kind === 'search' || (call.kind === 'move' && paths.length < 2) || 'command' in input;
   return asked && isPartial ? { ...asked, exact: false } : asked;

@@ -1,5 +1,6 @@
-import type { PromptKind, Question } from '#domain/question';
-import { objectIn, textIn, type JsonObject } from '../common/json.js';
+import type { Change, PromptKind, Question } from '#domain/question';
+import { replacement, wholeFile, withChanges } from '../common/changes.js';
+import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { exactQuestion, otherTool, pathFrom, pathsQuestion, unreadableCall } from '../common/questions.js';
 
@@ -41,9 +42,19 @@ function knownQuestion(kind: PromptKind, name: string, payload: JsonObject, cont
     });
   }
   if (name !== 'Grep' && name !== 'Glob')
-    return pathsQuestion(kind, [pathFrom(cwd, input.file_path ?? input.notebook_path)]);
+    return withChanges(
+      pathsQuestion(kind, [pathFrom(cwd, input.file_path ?? input.notebook_path)]),
+      changesOf(name, input),
+    );
   const searched = pathFrom(cwd, input.path) ?? textIn(cwd);
   // A search that picks its files by name reads those files.
   const picked = name === 'Grep' && textIn(input.glob) ? [pathFrom(searched, input.glob)] : [];
   return pathsQuestion(kind, [searched, ...picked]);
+}
+
+function changesOf(name: string, input: JsonObject): Change[] {
+  if (name === 'Write') return wholeFile(input.content);
+  if (name === 'NotebookEdit') return input.edit_mode === 'delete' ? [] : replacement('', input.new_source);
+  const edits = name === 'MultiEdit' ? listIn(input.edits).map(objectIn) : [input];
+  return edits.flatMap((edit) => replacement(edit.old_string, edit.new_string, edit.replace_all));
 }

@@ -1,4 +1,5 @@
 import type { PromptKind, Question } from '#domain/question';
+import { patching, withChanges } from '../common/changes.js';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { patchedPaths } from '../common/patch.js';
@@ -39,8 +40,6 @@ function knownQuestion(kind: PromptKind, name: string, payload: JsonObject, cont
   if (kind === 'command')
     return exactQuestion(kind, textIn(input.command), { directory: context.ifOtherFolder(payload.cwd) });
   const paths = kind === 'read' ? [textIn(input.path)] : patchedPaths(textIn(input.command) ?? '');
-  return pathsQuestion(
-    kind,
-    paths.map((path) => pathFrom(payload.cwd, path)),
-  );
+  const located = paths.map((path) => pathFrom(payload.cwd, path));
+  return withChanges(pathsQuestion(kind, located), patching(input.command));
 }

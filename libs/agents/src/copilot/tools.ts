@@ -1,5 +1,6 @@
-import type { PromptKind, Question } from '#domain/question';
+import type { Change, PromptKind, Question } from '#domain/question';
 import { mcpName } from '#terminal';
+import { patching, replacement, wholeFile, withChanges } from '../common/changes.js';
 import { objectIn, parseObject, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { patchedPaths } from '../common/patch.js';
@@ -45,7 +46,12 @@ export function copilotQuestion({ toolName, toolArgs, cwd }: JsonObject, context
       : kind === 'fetch'
         ? exactQuestion(kind, textIn(args.url))
         : pathsQuestion(kind, tool === 'apply_patch' ? pathsInPatch(toolArgs, args, cwd) : pathsOf(tool, args, cwd));
-  return question ?? unreadableCall(kind, tool);
+  return withChanges(question, changesOf(tool, kind, toolArgs, args)) ?? unreadableCall(kind, tool);
+}
+
+function changesOf(tool: string, kind: PromptKind, input: unknown, args: JsonObject): Change[] {
+  if (tool === 'apply_patch') return (Object.keys(args).length > 0 ? Object.values(args) : [input]).flatMap(patching);
+  return kind === 'write' ? wholeFile(args.file_text) : replacement(args.old_str ?? '', args.new_str ?? '');
 }
 
 /** The patch is the whole input, or an argument for a model that can send only JSON. */

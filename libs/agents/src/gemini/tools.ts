@@ -5,6 +5,7 @@ import type { ActionResult } from '#domain/run/model/action';
 import { ignoringErrors } from '#platform/errors';
 import { mcpName } from '#terminal';
 import { exitedWith } from '../common/calls.js';
+import { replacement, wholeFile, withChanges } from '../common/changes.js';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { exactQuestion, otherTool, pathsQuestion, unreadableCall } from '../common/questions.js';
@@ -78,7 +79,10 @@ function fileQuestion(kind: PromptKind, tool: unknown, input: JsonObject, cwd: s
   // When a relative path leads nowhere, Gemini edits any file in the project whose path ends with it.
   const isSearchedFor =
     tool === 'replace' && path && input.old_string !== '' && !isAbsolute(path) && !existsSync(resolve(cwd, path));
-  return about([path], !isSearchedFor);
+  const everywhere = Boolean(input.allow_multiple) || Number(input.expected_replacements) > 1;
+  const changes =
+    tool === 'replace' ? replacement(input.old_string, input.new_string, everywhere) : wholeFile(input.content);
+  return withChanges(about([path], !isSearchedFor), changes);
 }
 
 /** Gemini drops NULs, may drop a leading `@`, decodes `%2e` and its like, and takes `..` before it follows any link. */
@@ -106,7 +110,10 @@ export function dialogQuestion(payload: JsonObject): Question | undefined {
     case 'exec':
       return exactQuestion('command', textIn(details.command));
     case 'edit':
-      return pathsQuestion(details.originalContent ? 'edit' : 'write', [textIn(details.filePath)]);
+      return withChanges(
+        pathsQuestion(details.originalContent ? 'edit' : 'write', [textIn(details.filePath)]),
+        replacement(details.originalContent ?? '', details.newContent),
+      );
     case 'info':
       return pathsQuestion('fetch', listIn(details.urls).map(textIn));
     case 'mcp':

@@ -1,4 +1,5 @@
 import type { Choice, Question } from '#domain/question';
+import { patching, withChanges } from '../common/changes.js';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { DENIAL_MESSAGE, exactQuestion, pathsQuestion } from '../common/questions.js';
@@ -64,7 +65,8 @@ export function requestQuestion(
   if (permission === 'edit') {
     const patched = listIn(metadata.files).map(objectIn);
     const paths = patched.flatMap(({ filePath, movePath }) => (movePath ? [filePath, movePath] : [filePath]));
-    return pathsQuestion('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
+    const question = pathsQuestion('edit', (patched.length > 0 ? paths : [metadata.filepath]).map(absolute));
+    return withChanges(question, patching(metadata.diff));
   }
   return mcpQuestion(permission, mcpServers, input);
 }

@@ -1,6 +1,7 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import type { PromptKind, Question } from '#domain/question';
+import type { Change, PromptKind, Question } from '#domain/question';
 import { mcpName } from '#terminal';
+import { patching, replacement, wholeFile, withChanges } from '../common/changes.js';
 import { textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { exactQuestion, otherTool, pathsQuestion, unreadableCall } from '../common/questions.js';
@@ -44,7 +45,7 @@ export function openCodeQuestion(use: ToolUse, context: Pick<LaunchContext, 'ifO
     return exactQuestion(kind, textIn(args.command), { directory }) ?? unreadableCall(kind, tool);
   }
   if (kind === 'fetch') return exactQuestion(kind, textIn(args.url)) ?? unreadableCall(kind, tool);
-  if (kind) return pathsQuestion(kind, pathsOf(use)) ?? unreadableCall(kind, tool);
+  if (kind) return withChanges(pathsQuestion(kind, pathsOf(use)), changesOf(use)) ?? unreadableCall(kind, tool);
   // The releases that have this tool run the calls in it without their hooks.
   if (tool === 'batch') return unreadableCall('other', tool);
   if (tool === 'task') return pathsQuestion('read', attachedFiles(use)) ?? otherTool(tool, true);
@@ -68,6 +69,11 @@ export const inToolName = (server: string): string => server.replace(/[^\w-]/g, 
 function mcpCall(name: string, args: JsonObject | undefined): Question {
   const toolCall = args ? { name, arguments: args } : null;
   return exactQuestion('mcp', name, { toolCall }) ?? unreadableCall('mcp', name);
+}
+
+function changesOf({ tool, args }: ToolUse): Change[] {
+  if (tool === 'apply_patch') return patching(args.patchText);
+  return tool === 'write' ? wholeFile(args.content) : replacement(args.oldString, args.newString, args.replaceAll);
 }
 
 function pathsOf({ tool, args, directory }: ToolUse): (string | undefined)[] {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { PromptKind, Question } from '#domain/question';
 import type { ActionResult } from '#domain/run/model/action';
 import { exitedWith } from '../common/calls.js';
+import { replacement, wholeFile, withChanges } from '../common/changes.js';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { exactQuestion, otherTool, pathFrom, pathsQuestion, unreadableCall } from '../common/questions.js';
@@ -48,7 +49,10 @@ function knownQuestion(kind: PromptKind, name: string, payload: JsonObject, cont
   const picked = name === 'grep_search' ? (pathFrom(path, input.glob) ?? []) : [];
   // Qwen takes a shell's backslashes out of a path, and some of its tools take `..` before they follow any link.
   const plain = path.replace(/\\(\W)/g, '$1');
-  return pathsQuestion(kind, [...new Set([path, plain, plain.startsWith('/') ? resolve(plain) : [], picked].flat())]);
+  const paths = [...new Set([path, plain, plain.startsWith('/') ? resolve(plain) : [], picked].flat())];
+  const changes =
+    kind === 'edit' ? replacement(input.old_string, input.new_string, input.replace_all) : wholeFile(input.content);
+  return withChanges(pathsQuestion(kind, paths), changes);
 }
 
 /** A command that fails is no error to Qwen, and its code is only in the text. */

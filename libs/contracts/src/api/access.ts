@@ -14,6 +14,10 @@ export interface Identity {
 export interface Me extends Identity {
   /** The widest scope for which the bearer may have an allow remembered. */
   readonly remembers?: RememberRight;
+  /** The bearer is the owner, by that token or by a browser's session that was made from it. */
+  readonly isOwner?: boolean;
+  /** A command started this server. Once it stops, the next one has another address. */
+  readonly isOnDemand?: boolean;
   /** How the server's config wants a browser or a terminal to call attention to a prompt. */
   readonly alerts: { readonly bell: boolean; readonly desktop: boolean };
   /** Where people reach the web app, if the server's config says. */

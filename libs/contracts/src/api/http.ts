@@ -6,6 +6,7 @@ import type { RefusalCode } from '#domain/refusals';
 import type { Resolution } from '#domain/run/model/events';
 import type { PromptView } from '#domain/projections/views/views';
 import { TOKEN_LIFE_MS_MAX, TOKEN_NAME } from './access.js';
+import type { RequestDetails } from '../messages/runner.js';
 import { LABEL } from '../messages/runner-ids.js';
 import { IsAgentId, PipesDto, SizeDto } from '../messages/common.js';
 import { AreOptionNames, Holds, IsAbsolutePath, IsArgv, IsEnvironment } from '../validation/checks.js';
@@ -150,7 +151,7 @@ export class ResolveBody {
   @IsIn(['written', 'not_written']) readonly as!: Resolution;
 }
 
-export interface PromptInFull extends PromptView {
+export interface PromptInFull extends PromptView, RequestDetails {
   /** Redacted. Null for a credential, or when the runner does not answer. */
   readonly screen: string | null;
   /** Given with a request that is longer than the journal keeps, and here whole. Any answer but a denial must carry it. */

@@ -5,11 +5,13 @@ import type { RunnerView } from '#domain/placement';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { Statistics } from '#domain/projections/views/statistics';
 import type { AgentView, PromptView, RunView } from '#domain/projections/views/views';
+import type { CheckedCommand } from '#domain/trials/check-command';
 import type { InstallationReport } from '../messages/health.js';
 import type { ActionsPage, EventsPage, RunStatus } from '../messages/projector.js';
 import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, SignInProvider, SignInStart, TokenInfo } from './access.js';
 import type * as Http from './http.js';
+import type * as Policy from './policy.js';
 import type { DaysQuery, ListEventsQuery, ListRunsQuery } from './parameters.js';
 import type { RememberedRule } from '#domain/policy/remembered-rule';
 
@@ -60,6 +62,18 @@ export interface Routes {
   'POST /api/notice/prompt': { id: 'prompts_showByNotice'; body: Http.NoticeBody; reply: Http.NoticePrompt };
   'POST /api/notice/answer': { id: 'prompts_answerByNotice'; body: Http.NoticeAnswerBody; reply: Receipt };
   'POST /api/deliveries/{id}/resolve': { id: 'prompts_resolve'; body: Http.ResolveBody; reply: Receipt };
+
+  'GET /api/policy': { id: 'policy_show'; reply: Policy.PolicyInForce };
+  'POST /api/policy/check': { id: 'policy_check'; body: Policy.CheckBody; reply: CheckedCommand };
+  'GET /api/runs/{run}/agents/{agent}/policy': { id: 'policy_showOfAgent'; reply: Policy.PolicyInForce };
+  'POST /api/runs/{run}/agents/{agent}/policy/check': {
+    id: 'policy_checkForAgent';
+    body: Policy.CommandBody;
+    reply: CheckedCommand;
+  };
+  'GET /api/policy/source': { id: 'policy_source'; reply: Policy.PolicySource };
+  'POST /api/policy/backtest': { id: 'policy_backtest'; body: Policy.DraftBody; reply: Policy.Backtest };
+  'POST /api/policy/source': { id: 'policy_save'; body: Policy.SavePolicyBody; reply: Policy.PolicySaved };
   'GET /api/policy/remembered': { id: 'policy_remembered'; reply: readonly RememberedRule[] };
   'POST /api/policy/remembered/{id}/forget': { id: 'policy_forget'; reply: RememberedRule };
 

@@ -46,6 +46,8 @@ export class KeysMessage {
 export class ResizeMessage {
   @IsIn(['resize']) readonly type!: 'resize';
   @Holds(SizeDto) readonly size!: SizeDto;
+  /** The size to go back to when this connection gives up the hand or closes. */
+  @IsOptional() @Holds(SizeDto) readonly afterwards?: SizeDto;
 }
 
 const HAND_ACTIONS = ['take', 'release', 'request', 'grant', 'decline'] as const;

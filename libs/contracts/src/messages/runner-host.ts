@@ -1,5 +1,6 @@
 import { IsInt, IsOptional, IsString, Matches, Min } from 'class-validator';
 import type { RunnerView } from '#domain/placement';
+import type { ResolvedPaths } from '#domain/question';
 import { TASK_ID } from '#domain/run/plans/validate-task';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import { Holds, IsAbsolutePath } from '../validation/checks.js';
@@ -10,6 +11,10 @@ import { OfRun } from './common.js';
 
 export class FolderQuery {
   @IsAbsolutePath() readonly cwd!: string;
+}
+
+export class PathsQuery extends FolderQuery {
+  @IsString({ each: true }) readonly paths!: readonly string[];
 }
 
 export class EarlierRun extends OfRun {
@@ -59,6 +64,8 @@ export interface RunnerHostApi {
   repositoryConfig(
     query: FolderQuery,
   ): Promise<{ readonly file: { readonly path: string; readonly text: string } | null }>;
+  /** Where paths lead from a folder, with `~` as the runner's home. */
+  paths(query: PathsQuery): Promise<ResolvedPaths>;
   workplace(query: WorkplaceQuery): Promise<Workplace>;
   /** One piece of a recording's file. It is empty at the end of the file. */
   recording(query: RecordingQuery): Promise<{ readonly base64: string } | { readonly absent: 'expired' | 'missing' }>;
@@ -70,6 +77,13 @@ export function runnerHostService(runnerId: string): Service<RunnerHostApi> {
   return {
     address,
     unavailable,
-    timeoutsMs: { describe: 4000, repositoryConfig: 4000, workplace: 15_000, recording: 5000, ledger: 8000 },
+    timeoutsMs: {
+      describe: 4000,
+      repositoryConfig: 4000,
+      paths: 4000,
+      workplace: 15_000,
+      recording: 5000,
+      ledger: 8000,
+    },
   };
 }

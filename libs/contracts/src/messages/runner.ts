@@ -5,6 +5,7 @@ import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Dependency } from '#domain/run/plans/briefing';
 import type { PlanRecord } from '#domain/run/model/plan';
 import type { Answer, ShownQuestion } from '#domain/question';
+import type { ShownChanges } from '#domain/redaction/show-changes';
 import type { Hosted } from '#domain/run/model/commands';
 import type { Finding } from '#domain/run/model/finding';
 import type { LedgerIdentity } from '#domain/run/model/ledger';
@@ -163,6 +164,16 @@ export interface Output {
   readonly exit: (Exit & { readonly process: number }) | null;
 }
 
+/** What is shown of an open prompt, and never journaled. */
+export interface RequestDetails {
+  /** What an edit or a write would change, redacted, if the agent has reported that. */
+  readonly changes?: ShownChanges | undefined;
+  /** The question that asks for a credential, redacted. */
+  readonly asks?: string | undefined;
+}
+
+export type WholeRequest = ShownQuestion & RequestDetails;
+
 export interface RunnerApi {
   /** Takes launch specs, and checks that their programs and folders exist. */
   prepare(order: PrepareOrder): Promise<Hosted>;
@@ -195,7 +206,7 @@ export interface RunnerApi {
   /** The screen as redacted text. */
   screen(agent: OfAgent): Promise<string>;
   /** All that an open prompt asks, redacted. Null if it has closed, or is too large for one message. */
-  request(prompt: OfPrompt): Promise<ShownQuestion | null>;
+  request(prompt: OfPrompt): Promise<WholeRequest | null>;
 }
 
 export function runnerService(runnerId: string): Service<RunnerApi> {

@@ -1,4 +1,4 @@
-import { type Actor, mayAct, OWNER } from '../actor.js';
+import { type Actor, isOwner, mayAct } from '../actor.js';
 import type { Match } from './policy.js';
 
 export const REMEMBER_SCOPES = ['run', 'project'] as const;
@@ -41,7 +41,7 @@ export function rememberRightOf(
   { operatorsRemember = false }: { readonly operatorsRemember?: boolean },
 ): RememberRight {
   if (!mayAct(actor) || actor.notice) return 'nothing';
-  return operatorsRemember || (actor.name === OWNER && !actor.account) ? 'project' : 'run';
+  return operatorsRemember || isOwner(actor) ? 'project' : 'run';
 }
 
 export function scopesWithin(right: RememberRight = 'nothing'): RememberScope[] {

@@ -28,6 +28,11 @@ export function showQuestion(question: Question, redactor: Redactor, { uncut = f
   };
 }
 
+/** For whoever is to type the credential. It is never stored, since the line may hold the start of the answer. */
+export function showCredentialQuestion({ summary }: Question, redactor: Redactor): string {
+  return displayLine(redactor.redact(summary), SUMMARY_MAX);
+}
+
 function showMenu(menu: Menu, redactor: Redactor): Menu {
   const show = (text: string) => displayLine(redactor.redact(text), LABEL_CHARS_MAX);
   const options = menu.options.map(({ label, detail, ...rest }) => ({

@@ -1,18 +1,14 @@
 import { createInterface } from 'node:readline';
-import { judge } from '#domain/policy/judge';
-import { judgeCall } from '#domain/policy/judge-call';
-import { CHOICES, type Question } from '#domain/question';
-import { redactCommand, secretsInCommand } from '#domain/redaction/redact-command';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
+import { RUNS_UNASKED } from '#domain/trials/caveats';
+import { checkCommand, questionAbout } from '#domain/trials/check-command';
 import { parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
 import { printJson, printLine, printNotice } from '../../output/print.js';
 import { isConfinedIn, loadConfig, policyIn } from './local-policy.js';
-import { partsInWords, shownJudgement, verdictInWords } from './verdict-words.js';
-
-const UNASKED = 'An agent that does not ask may run it, and it is then only recorded. `unasked: ask` would hold it.';
+import { partsInWords, verdictInWords } from './verdict-words.js';
 
 export async function checkCommands(
   settings: Settings,
@@ -28,33 +24,12 @@ export async function checkCommands(
   const redactor = new Redactor([...config.secrets, ...secretsIn(process.env)]);
 
   for await (const command of given === undefined ? commandsOnStdin() : [given]) {
-    const question = questionAbout(command);
-    const context = { ...resolvePathsOf(question, { cwd, env: process.env }), agentId, sandboxed };
-    const judgement = judge(policy, question, context);
-    const runsUnasked = !judgeCall(policy, question, context).holds;
-    // A secret may be recognisable only in the whole command, so those found there are hidden in each part too.
-    const found = secretsInCommand(command, redactor).map(({ start, end }) => command.slice(start, end));
-    const forParts =
-      found.length > 0 ? redactor.with(...found.filter((secret) => secret.length > 3).slice(0, 100)) : redactor;
-    const shown = shownJudgement(judgement, (text) => redactCommand(text, forParts));
-    const caveat = runsUnasked && shown.action !== 'allow' ? [UNASKED] : [];
-    if (settings.json) printJson({ ...shown, runsUnasked });
+    const asker = { ...resolvePathsOf(questionAbout(command), { cwd, env: process.env }), agentId, sandboxed };
+    const shown = checkCommand({ policy, remembered: [] }, command, asker, redactor);
+    const caveat = shown.runsUnasked && shown.action !== 'allow' ? [RUNS_UNASKED] : [];
+    if (settings.json) printJson(shown);
     else printLine([verdictInWords(shown), ...(await partsInWords(shown)), ...caveat].join('\n'));
   }
-}
-
-function questionAbout(subject: string): Question {
-  return {
-    kind: 'command',
-    summary: 'Run a command',
-    subject,
-    exact: true,
-    risk: 'unknown',
-    choices: CHOICES,
-    takesText: false,
-    toolCall: null,
-    screenDisagrees: false,
-  };
 }
 
 async function* commandsOnStdin(): AsyncGenerator<string> {

@@ -5,20 +5,9 @@ import { displayLine } from '#domain/redaction/display';
 import { paint } from '../../output/print.js';
 import { widthMeasure } from '../../output/table.js';
 
-const PART_CHARS = 200;
 const LABEL_COLUMNS_MAX = 48;
 const WHY_CHARS = 400;
 const COLOURS = { allow: 'green', ask: 'yellow', deny: 'red' } as const;
-
-/** A judgement that is safe to print. */
-export function shownJudgement(judgement: Judgement, redact: (text: string) => string): Judgement {
-  const parts = judgement.parts.map((part) => ({
-    ...part,
-    text: displayLine(redact(part.text), PART_CHARS),
-    ...(part.why && { why: displayLine(redact(part.why), WHY_CHARS) }),
-  }));
-  return { ...judgement, parts };
-}
 
 export function verdictInWords({ action, rule, reason, why }: Omit<Verdict, 'proposedAction'>): string {
   const byRule = rule === null ? '' : ` (rule ${displayLine(rule, 64)})`;
