@@ -12,6 +12,8 @@ const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found
 const PAGES = [
   'README.md',
   'docs/how-to/move-from-relayer.md',
+  'docs/how-to/import-permissions.md',
+  'docs/reference/coding-profile.md',
   ...['agents', 'config', 'journal', 'monitoring', 'policy'].map((name) => `docs/reference/${name}.md`),
 ];
 
