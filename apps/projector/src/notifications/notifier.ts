@@ -96,7 +96,7 @@ export class Notifier implements FeedListener {
     const { clock, base } = this.ports;
     const [known, now] = [this.outages, clock.now()];
     this.outages = new Set(runIds);
-    for (const runId of runIds.filter((id) => !known.has(id))) {
+    for (const runId of [...this.outages].filter((id) => !known.has(id))) {
       const run = live.find(({ id }) => id === runId);
       const message = alertMessage(journalFailure(runId, now), new Date(now).toISOString(), base());
       for (const queue of this.queuesFor(message)) queue.add({ ...message, project: run && projectOf(run, undefined) });
