@@ -1,4 +1,4 @@
-import type { ClaimRules } from '#domain/people';
+import type { ClaimRules } from '#domain/sign-in/people';
 
 export interface OidcSettings extends ClaimRules {
   readonly issuer: string;

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
-import { roleOf } from '#domain/people';
+import { roleOf } from '#domain/sign-in/people';
 import { systemClock, systemEntropy } from '#platform/system';
 import { GATEWAY_OPTIONS, type GatewayOptions } from '../shared/gateway-options.js';
 import { SharedModule } from '../shared/shared.module.js';

@@ -3,7 +3,7 @@ import type { ClientAuth, Configuration } from 'openid-client';
 import type { OidcSettings } from '#config/gateway-settings';
 import type { SignInStart } from '#contracts/api/access';
 import type { Clock } from '#domain/clock';
-import { claimAt, type Person, personFrom } from '#domain/people';
+import { claimAt, type Person, personFrom } from '#domain/sign-in/people';
 import { displayLine } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import { describeError } from '#platform/errors';

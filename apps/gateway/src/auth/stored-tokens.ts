@@ -1,5 +1,5 @@
 import type { TokenInfo } from '#contracts/api/access';
-import type { Person } from '#domain/people';
+import type { Person } from '#domain/sign-in/people';
 import { Refusal } from '#domain/refusals';
 import { parseJson } from '#platform/errors';
 

@@ -3,7 +3,7 @@ import type { BrowserSession, Identity, NewToken, TokenInfo } from '#contracts/a
 import type { SharedDocument } from '#messaging/cluster/shared-document';
 import { type Account, OWNER, type Role } from '#domain/actor';
 import type { Clock, Entropy } from '#domain/clock';
-import type { Person } from '#domain/people';
+import type { Person } from '#domain/sign-in/people';
 import { Refusal } from '#domain/refusals';
 import { type Pass, readTokens, type StoredToken, type StoredTokens, writeTokens } from './stored-tokens.js';
 

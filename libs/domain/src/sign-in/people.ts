@@ -1,6 +1,6 @@
-import { type Account, ACTOR_NAME_CHARS_MAX, NOTICE_NAME_PREFIX, OWNER, type Role } from './actor.js';
-import { displayLine } from './redaction/display.js';
-import { Refusal } from './refusals.js';
+import { type Account, ACTOR_NAME_CHARS_MAX, NOTICE_NAME_PREFIX, OWNER, type Role } from '../actor.js';
+import { displayLine } from '../redaction/display.js';
+import { Refusal } from '../refusals.js';
 
 /** How the claims of an OpenID provider become a name and a role. */
 export interface ClaimRules {
