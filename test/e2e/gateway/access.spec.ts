@@ -37,9 +37,10 @@ beforeAll(async () => {
   tokens.operator = (await user.json('token', 'add', 'otto', '--role', 'operator')).items[0].token;
   tokens.launcher = (await user.json('token', 'add', 'lena', '--launch')).items[0].token;
   tokens.owner = server.token;
-  tokens.ownersBrowser = await signIn(server.token);
   idle = await launch(user, 'sleep 600');
 });
+// One of the routes ends a session, and a token keeps only its newest.
+beforeEach(async () => (tokens.ownersBrowser = await signIn(server.token)));
 
 const DENIALS = ['unauthorized', 'read_only_actor', 'operators_only', 'owner_only', 'launch_forbidden'];
 const OPERATORS = ['operator', 'launcher', 'owner', 'ownersBrowser'];
@@ -125,8 +126,7 @@ async function isLetIn(server, token, route) {
 describe('roles', () => {
   it.each([...ROUTES.keys()])('%s lets in those whom it should', async (route) => {
     const letIn = [];
-    const callers = { ...tokens, ownersBrowser: await signIn(server.token) };
-    for (const who of ANYONE) if (await isLetIn(server, callers[who], route)) letIn.push(who);
+    for (const who of ANYONE) if (await isLetIn(server, tokens[who], route)) letIn.push(who);
     expect(letIn).toEqual(MAY_CALL[route]);
   });
 
@@ -205,7 +205,7 @@ describe('roles', () => {
       const history = ['actions', 'events', 'export', 'forensics', 'replay'].map(
         (what) => `GET /api/runs/{run}/${what}`,
       );
-      expect(gained).toEqual(['GET /api/deliveries/{id}', ...history]);
+      expect(gained).toEqual(['GET /api/deliveries/{id}', 'GET /api/policy/remembered', ...history]);
 
       const agent = await launch(open, 'echo on-the-screen; exec cat > read');
       const viewer = await attach(open.server, token, agent);

@@ -95,6 +95,7 @@ it('describes what every route and the socket really take and give', async () =>
   values.run = (await call('POST /api/plans', { plan, cwd: user.cwd, env: user.env })).runId;
   for (const action of ['pause', 'unpause']) await call(`POST /api/runs/{run}/${action}`);
   await getAll(/^GET .*(plan|events)$/);
+  await call('POST /api/runs/{run}/abandon');
   values.agent = 'idle';
   await call('POST /api/configured-agents/{agent}/start');
   await call('POST /api/session/end', undefined, undefined, (await call('POST /api/session')).token);

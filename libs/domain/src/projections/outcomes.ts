@@ -29,7 +29,9 @@ export const outcomes = {
       const hasFailed =
         isFailedEnd(data.reason) || (data.plan ? data.plan !== 'completed' : after.sessions.some(endedBadly));
       const ends = data.plan ? [`The plan's status: ${data.plan}.`] : agentEnds(after.sessions);
-      const details = [`${endReasonInWords(data.reason).replace(/^./, (first) => first.toUpperCase())}.`, ...ends].join(' ');
+      const details = [`${endReasonInWords(data.reason).replace(/^./, (first) => first.toUpperCase())}.`, ...ends].join(
+        ' ',
+      );
       return { id: `${runId}-ended`, kind: 'run_ended', severity: hasFailed ? 'warning' : 'info', runId, details };
     }
     if (type !== 'DecisionMade' || data.decision !== 'deny') return undefined;
