@@ -218,7 +218,7 @@ describe('control', () => {
     ]);
     expect([resume.error, restart.error, project.ran]).toEqual(['plan_running', 'plan_running', ['a']]);
     expect(runs.stdout).toMatch(new RegExp(`${runId} +\\w+ \\(paused\\) .* plan plan: a, b, c`));
-    expect(status.stdout).toMatch(/ a +generic +succeeded\n.* b +generic +queued\n/);
+    expect(status.stdout).toMatch(/ a +generic +succeeded +screen only\n.* b +generic +queued\n/);
 
     await project.plan('unpause', runId);
     await project.reaches('b');

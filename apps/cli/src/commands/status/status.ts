@@ -46,7 +46,7 @@ export async function showStatus(settings: Settings, run: string | undefined): P
     ADAPTER: ({ adapter }) => adapter,
     STATUS: describeStatus,
     COVERAGE: (agent) => describeCoverage(agent)?.label ?? '',
-    SANDBOX: ({ sandboxed }) => (sandboxed ? 'yes' : 'no'),
+    SANDBOX: ({ sandboxed }) => (sandboxed ? 'confined' : ''),
     PID: ({ pid }) => String(pid ?? ''),
     HAND: ({ holder }) => holder ?? '',
   });
