@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { Redactor } from '#domain/redaction/redactor';
 import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
 import { filesUnder, measure, textsOf } from '../../bench/redaction/corpus.js';
-import { isCaught, plantedSecrets, seeded } from '../../bench/redaction/planted.js';
+import { isCaught, plantedSecrets } from '../../bench/redaction/planted.js';
 
 const filesIn = (folder) => filesUnder(fileURLToPath(new URL(`../../${folder}`, import.meta.url)));
 
@@ -17,12 +17,12 @@ it('every planted secret is caught, in text and in a coloured stream of small ch
   expect(planted.filter((one) => !isCaught({ Redactor, TerminalRedactor }, one))).toEqual([]);
 });
 
-it('fewer than 1 line in 10,000 is changed in a sample of the dependencies', () => {
-  const random = seeded(1);
-  const { lines, changed } = changedIn(filesIn('node_modules').filter(() => random() < 0.1));
-  expect(lines).toBeGreaterThan(200_000);
+// A few files hold most of the changed lines, so a sample would pass or fail by whether it drew them.
+it('fewer than 1 line in 10,000 is changed in the dependencies', () => {
+  const { lines, changed } = changedIn(filesIn('node_modules'));
+  expect(lines).toBeGreaterThan(2_000_000);
   expect(changed.length / lines).toBeLessThan(1 / 10_000);
-});
+}, 300_000);
 
 it('real build and test logs change only where they print a string as a password or a secret', () => {
   const { lines, changed } = changedIn(filesIn('test/fixtures/logs'));

@@ -79,6 +79,11 @@ describe.each(Object.entries(LIBRARIES))('the real %s', (library, names) => {
   });
 });
 
+it.each(Object.keys(LIBRARIES))('takes the default of a field of %s for an Enter alone', async (library) => {
+  await widgets(library, ['text']);
+  await play([{ name: 'text', asked: TEXT, answer: { text: '' }, gets: 'vanilla' }], JSON.parse);
+});
+
 it.each([
   ['prompts', 'unknown', {}],
   ['enquirer', 'unknown', {}],
@@ -145,6 +150,7 @@ it('gets from each box of the real whiptail just the value that was chosen', asy
     },
     { name: '--radiolist Pick 12 40 3 a Apple ON b Pear OFF c Fig OFF', asked, lists: fruit, choose: [2], gets: 'b 0' },
     { name: '--inputbox Pick 8 30 vanilla', asked: TEXT, answer: { text: 'mint' }, gets: 'mint 0' },
+    { name: '--inputbox Again 8 30 vanilla', asked: TEXT, answer: { text: '' }, gets: 'vanilla 0' },
     { name: '--passwordbox Password 8 30', ...CASES.password, gets: 'open sesame 0' },
   ];
   const script = cases.map(({ name }) => `whiptail ${name} 2>>got; echo " $?" >>got`).join('\n');

@@ -132,7 +132,8 @@ class KeyByKey {
       const { wait, state } = view;
       const { question, field } = this.sightOf(view);
       const isOtherReader = wait && this.reader && wait.readers !== this.reader.readers;
-      // A program that is busy may be halfway through a repaint.
+      // A program that is busy, or shows no line, may be halfway through a repaint.
+      if (this.answer.atCursor && !view.line && !isOtherReader) return void (wasSeen = false);
       if (state.reading !== 'no' && (question !== this.asked.question || isOtherReader)) return false;
       if (state.reading === 'no' && view.line?.above && question !== this.asked.question) return false;
       if (wait?.besides === 'timer') timerSince ??= clock.now();

@@ -25,6 +25,7 @@ const SERVE = `net.createServer().listen(0, '127.0.0.1');`;
 describe('a program that stands still', () => {
   it.concurrent.each([
     ['asks behind a pipe', bash(`(printf 'Install? [Y/n] '; read a) | tail -5`), 'bash', true],
+    ['last printed a line that ends as a prompt does', bash(`echo 'By Sam <sam@a.test>'; head -1`), 'head', true],
     ['has printed nothing', ['cat'], 'cat', true],
     ['last printed a percentage', bash(`printf '100%%'; read -n1`), 'bash', false],
     ['reads in an event loop', node(`console.log('Ready'); process.stdin.resume()`), 'node', false],
@@ -44,6 +45,11 @@ describe('a program that stands still', () => {
   it.concurrent.each([
     ['a server', node(`${SERVE} process.stdin.resume(); console.log('Routes loaded:')`)],
     ['a server with a thread that reads', node(`${SERVE} fs.read(0, () => {}); process.stdout.write('Routes loaded')`)],
+    [
+      'a server that reads while it is still starting',
+      node(`fs.read(0, () => {}); process.stdout.write('Routes loaded');
+        for (const end = Date.now() + 200; Date.now() < end; ); ${SERVE}`),
+    ],
     ['a watcher', node(`fs.watch('.'); process.stdin.setRawMode(true).resume(); console.log('Files loaded:')`)],
     ['a poller', node(`setInterval(() => {}, 60000); process.stdin.resume(); console.log('Jobs loaded:')`)],
     ['a build', node(`child_process.spawn('sleep', ['600']); process.stdin.resume(); console.log('Steps loaded:')`)],
@@ -104,6 +110,38 @@ describe('an answer', () => {
     await next();
     await answer({ text });
     expect(await got()).toBe(text);
+  });
+
+  it.concurrent.each([
+    ['is busy', 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40); draw()'],
+    ['listens', 'setTimeout(draw, 40)'],
+  ])('reaches a field whole that %s between erasing its line and drawing it again', async (_, later) => {
+    const field = String.raw`let text = ''; const draw = () => process.stdout.write('Name: ' + text);
+      console.log('New project'); draw();
+      process.stdin.setRawMode(true).on('data', (key) => {
+        if (key == '\r') return fs.writeFileSync('got', text);
+        text += key; process.stdout.write('\r\x1b[K'); ${later};
+      })`;
+    const { next, answer, got, seen } = await start(node(field));
+    await next();
+    await answer({ text: 'mint' });
+    expect(await got()).toBe('mint');
+    expect(seen.prompts).toHaveLength(1);
+  });
+
+  it.concurrent('of one key is not added to when the question is erased and asked again', async () => {
+    const script = String.raw`let keys = ''; const ask = () => process.stdout.write('Next? (yes/no) ');
+      console.log('Files'); ask();
+      process.stdin.setRawMode(true).on('data', (key) => {
+        if ((keys += key).length > 1) fs.writeFileSync('got', keys);
+        process.stdout.write('\r\x1b[K'); setTimeout(ask, 500);
+      })`;
+    const { next, answer, got } = await start(node(script));
+    for (const choice of ['allow', 'deny']) {
+      expect((await next()).subject).toBe('Next? (yes/no)');
+      await answer({ choice });
+    }
+    expect(await got()).toBe('yn');
   });
 
   it.concurrent('is reported as cut short when the program takes only its start', async () => {

@@ -51,6 +51,7 @@ export function isSecretUnder(label: Label, glance: Glance): boolean {
   // A name in the middle of a path of names, as in `arn:aws:secretsmanager:eu-west-1`, has no value.
   if (separator === ':' && gap === '' && /\w:$/.test(before) && !looksGenerated(value.split(':', 1)[0] ?? ''))
     return false;
+  if (!isQuoted && secrecy === 'sure' && isFieldOfRecord(label, glance)) return true;
   if (!isQuoted && (isExpression(label, glance) || isTestResult(label, glance))) return false;
   // In a statement a bare word is a variable, and a string that is added to another is only a prefix.
   const isStatement = isQuoted ? /^["'] \+/.test(after) : gap !== '' && /^(?:;| [=?])/.test(after);
@@ -86,8 +87,24 @@ function continuesBelow({ name, before, gap }: Label, { value, after, isQuoted }
   return isKey && indent > before.length && (isQuoted || /[a-z\d]$/i.test(value) || hasOddDigits(value));
 }
 
+/** Neither code nor a sentence is written as a log line, a printed struct or a connection string is. */
+function isFieldOfRecord({ name, separator, isTight, before, gap }: Label, { value, after }: Glance): boolean {
+  if (!/^[\w.!*~@#%^+-]{3,}$/.test(value) || STATE_OR_TYPE.test(value) || repeats(name, value)) return false;
+  if (isTight) return /^ \w+=/.test(after) || (/^[A-Z][a-z]+$/.test(name) && /\w=[^;]*;$/.test(before));
+  if (separator !== ':') return false;
+  if (gap === '')
+    return (
+      /^ \w+:\S/.test(after) || (/[{[]\w+:\S* (?:\w+:\S* )*$/.test(before) && /^[}\]]?$/.test(after.charAt(0).trim()))
+    );
+  const isInList = /^[^{([]*\w: [^\s{([]+ $/.test(before) && /^,? \w+: /.test(after);
+  const isSetApart = /^ (?:\([a-z]|\|(?: *$| \w+:))/.test(after) && /(?:^|[A-Za-z|] )$/.test(before);
+  return (isInList || isSetApart) && !namesSomething(name, value) && !couldDescribe(value);
+}
+
 /** A password can hold any sign, so only signs between what reads as names make code. */
 function isExpression({ secrecy }: Label, { value, after }: Glance): boolean {
+  // Nobody negates a class, and a tag in YAML has something after it.
+  if (/^![A-Z][a-z]+$/.test(value)) return !ENDS_LINE.test(after);
   const [head = ''] = /^[@$#]?[\w$]*/.exec(value) ?? [];
   const isOpening = /^(?:[[{!*/~]|[-+]{2}|-\d)/.test(value);
   if (!isOpening && !CODE_GOES_ON.test(value.slice(head.length) + after)) return false;
@@ -116,6 +133,7 @@ function isSecretString({ name, secrecy }: Label, value: string): boolean {
   if (looksInvented(value) || /^\d{4,}$/.test(value)) return true;
   if (isSentence(value) || /^[~^]?\d+\.\d+\.\d+$/.test(value) || repeats(name, value)) return false;
   if (/^[A-Z]+(?:_[A-Z]+)+$/.test(value) && mentions(name, value)) return false;
+  if (isShortForPassword(name, value)) return true;
   return (
     secrecy === 'sure' || ((isPlainName(name) || /token$/i.test(name)) && !/key$/i.test(name) && isRareWords(value))
   );
@@ -134,11 +152,13 @@ function isSecretWord(label: Label, glance: Glance): boolean {
   if (!isLast && !isPair) return isSecretInsideLine(label, glance);
   const isKeywordArgument = /^\s+$|[(,] ?$/.test(before);
   const isAssigned = isPair && !isKeywordArgument;
+  if (isShortForPassword(name, value) && separator === ':') return true;
   if (secrecy !== 'sure')
     return isPlainName(name) ? isRareWords(value) || isAssigned : isAssigned && isRareWords(value);
   const isIdentifier = separator === ':' ? /^\w*[a-z][A-Z]\w*$/.test(value) : /^\w*(?:_|[a-z][A-Z])\w*$/.test(value);
-  const isVariable = isIdentifier && namesSomething(name, value);
-  return wordsOf(name).includes(value) ? isAssigned : isPair || !isVariable;
+  const isPhrase = /passw/i.test(name) && /^(?:[A-Z][a-z]+){3,}$/.test(value);
+  const isVariable = isIdentifier && !isPhrase && namesSomething(name, value);
+  return wordsOf(name).at(-1) === value ? isAssigned : isPair || !isVariable;
 }
 
 /** Wherever code or a sentence could go on after it, a word is a secret only if neither would use it so. */
@@ -155,6 +175,10 @@ function isSecretInsideLine({ name, secrecy, separator, isTight, before }: Label
 /** The value is its own name, as in `PASSWORD = 'password'` or `self.api_key = apiKey`. */
 const repeats = (name: string, value: string): boolean =>
   /^[A-Za-z_-]+$/.test(value) && wordsOf(name.slice(name.lastIndexOf('.') + 1)).join('') === wordsOf(value).join('');
+
+/** `pass` and `pwd` also label a result and a folder, but not with words like these. */
+const isShortForPassword = (name: string, value: string): boolean =>
+  /^(?:pass|pwd)$/.test(name) && /^[A-Za-z]+$/.test(value) && !namesSomething(name, value);
 
 const mentions = (name: string, value: string): boolean => wordsOf(value).includes(wordsOf(name).at(-1) ?? '');
 

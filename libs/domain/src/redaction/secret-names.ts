@@ -11,7 +11,7 @@ export type Secrecy = 'sure' | 'often' | 'maybe' | 'no';
 const SECRET = /passw(?:or)?d|passphrase|passcode|secret(?!ar)|credential|apikey|privatekey|accesskey|authorization/;
 const MENTIONS_TOKEN = /token(?!s|i[sz])/;
 const SURE_ENDING =
-  /(?:passw(?:or)?ds?|passphrase|passcode|secrets?|(?:api|private|access|secret|auth|signing|encryption|master|license|account)keys?|(?:api|auth|access|refresh|bearer|session|secret|security|private|bot|github|gitlab|npm|slack|vault)tokens?|(?:db|smtp|mail|admin|user|root|store|key)(?:pass|pwd))$/;
+  /(?:passw(?:or)?ds?|passphrase|passcode|secrets?|(?:api|private|access|secret|auth|signing|encryption|master|license|account|jwt|hmac|wifi)keys?|(?:api|auth|access|refresh|bearer|session|secret|security|private|bot|github|gitlab|npm|slack|vault)tokens?|(?:db|smtp|mail|admin|user|root|store|key|auth|ssh|sudo|become|ftp|sql|redis|wifi)(?:pass|pwd))$/;
 const OFTEN_LAST_WORD =
   /^(?:(?!bypass|compass|askpass|surpass)[a-z]*pass|[a-z]*token|[a-z]*cookie|pwd|pin|otp|totp|bearer)$/;
 const SOMETIMES_SECRET = /^(?:key|sig|signature|auth|code)$/;

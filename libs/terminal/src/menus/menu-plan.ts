@@ -134,6 +134,8 @@ function* tickExactly(start: ScreenMenu, listed: Menu, chosen: readonly ChosenOp
 }
 
 function* fillIn(start: ScreenMenu, text: string): MenuPlan {
+  // Enter alone takes the field as it stands. In a list it would hand in an option that nobody chose.
+  if (text === '') return start.field && start.options.length === 0 ? start : undefined;
   let menu = start.hasMore || withRole('field')(start) >= 0 ? yield* moveTo(start, withRole('field')) : start;
   if (!menu?.field) return undefined;
   const { opensWith } = menu.field;

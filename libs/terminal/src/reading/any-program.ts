@@ -5,6 +5,9 @@ import { unknownDialog } from './unknown-dialog.js';
 import { isCommandPrompt } from './wording.js';
 import type { View } from '../screen/view.js';
 
+/** A prompt of signs alone, such as `>>>`. */
+const BARE_PROMPT_CHARS = 3;
+
 /** The adapter for any program. It goes by the screen, the terminal's mode, and whether the program is reading. */
 export const anyProgram: Adapter = {
   guardMs: 0,
@@ -27,9 +30,12 @@ function mayTakeALine({ state }: View): boolean {
   return !(state.canonical && state.reading === 'no');
 }
 
-/** Once a command was entered, whatever reads is that command. */
-function isAtCommandPrompt({ line }: View): boolean {
-  return line !== undefined && isCommandPrompt(line.text) && !(line.above && line.typedAt);
+function isAtCommandPrompt(view: View): boolean {
+  const { line } = view;
+  if (!line || !isCommandPrompt(line.text)) return false;
+  if (!line.above) return true;
+  // Once a command was entered, whatever reads is that command. Finished output can end as a prompt does: `<a@b.test>`.
+  return !line.typedAt && (line.text.length <= BARE_PROMPT_CHARS || view.wait?.isShell === true);
 }
 
 function isReading({ state }: View): boolean {

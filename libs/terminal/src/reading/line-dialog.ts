@@ -72,6 +72,8 @@ function isOutput(view: View, { above, text }: PromptLine, soundsAsked: boolean)
   const { wait } = view;
   if (!wait) return false;
   if (wait.besides === 'requests') return !(wait.isBlocked && !above);
+  // A server's reading thread can be ready before the thread that is to listen.
+  if (!above && wait.besides === 'work' && !wait.isBlocked) return view.state.reading === 'yes' && view.state.echo;
   return above && wait.besides !== 'nothing' && !wait.isBlocked && !text.includes('?');
 }
 

@@ -32,6 +32,8 @@ interface Typing {
   readonly cursorAbove: boolean;
   keys: string;
   outputSince: boolean;
+  /** The row was seen blank since the last key. */
+  wasErased?: boolean;
 }
 
 /** Follows the cursor's row, to tell a question from the echo of keys and from the same words asked again. */
@@ -53,6 +55,10 @@ export class PromptLineTracker {
     const found = this.find();
     if (!found) return undefined;
     const { line, above } = found;
+    if (above && this.typing && this.isErased(this.typing)) {
+      this.typing.wasErased = true;
+      return undefined;
+    }
     this.followEcho(line);
     this.follow(line.firstRow);
     if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.nextOccurrence();
@@ -80,6 +86,7 @@ export class PromptLineTracker {
     if (this.typing) {
       this.typing.keys = (this.typing.keys + keys).slice(0, TYPED_KEPT_MAX);
       this.typing.outputSince = false;
+      this.typing.wasErased = false;
     }
     this.beforeResize &&= { ...this.beforeResize, typedAt: true };
     this.lastKeys = ((ENDS_A_LINE.test(this.lastKeys) && keys !== '\r' ? '' : this.lastKeys) + keys).slice(-80);
@@ -105,6 +112,11 @@ export class PromptLineTracker {
       if (this.screen.row(above) !== '') return { line: this.screen.line(above), above: true };
     }
     return undefined;
+  }
+
+  /** The row that is being typed at is blank, as it is halfway through a repaint. What stands above it is no question. */
+  private isErased({ keys }: Typing): boolean {
+    return !ENDS_A_LINE.test(keys) && this.mark?.row() === this.screen.cursor.row;
   }
 
   private typeOnEmptyRow(keys: string): void {
@@ -145,7 +157,7 @@ export class PromptLineTracker {
   /** The program took the keys, and has drawn the bare question on the same row once more. */
   private askedAgain(typing: Typing, text: string, above: boolean, blockedReading: () => boolean): boolean {
     if (!typing.outputSince || above || typing.cursorAbove || text !== typing.before) return false;
-    return /[\r\n]$/.test(typing.keys) || blockedReading();
+    return /[\r\n]$/.test(typing.keys) || typing.wasErased === true || blockedReading();
   }
 
   /** Keys typed ahead are echoed later and elsewhere, and a program such as `cat` prints them back. */

@@ -1,4 +1,5 @@
 import { ANN, HOSTING, Scenario } from '../../../test/scenario.js';
+import { alerts } from '../../projections/alerts.js';
 import { timeline } from '../../projections/timeline.js';
 import { kindOfKeys } from '../model/input.js';
 
@@ -66,6 +67,27 @@ it('journals a terminal that cannot be read as a failure, and not as an exit', (
   const run = new Scenario();
   expect(run.facts(run.fact('TerminalFailed', { code: 'ENOMEM' }))).toEqual(['TerminalFailed']);
   expect(run.agent).toMatchObject({ status: 'running', notes: [expect.stringContaining('ENOMEM')] });
+});
+
+it('alerts that an agent may wait unseen: once for reports that keep being refused, and for a failed terminal', () => {
+  const run = new Scenario();
+  const alertFor = (fact) => {
+    const before = run.state.run;
+    const [type] = run.facts(fact);
+    return alerts.handle({ type, data: run.last(type) }, before, run.state.run);
+  };
+  const refused = {
+    type: 'Refused',
+    factType: 'PromptOpened',
+    code: 'request_invalid',
+    about: { agentId: 'a', process: 1 },
+  };
+  const unseen = (words) => ({ kind: 'agent_unseen', agentId: 'a', details: expect.stringContaining(words) });
+  expect([refused, refused, run.fact('TerminalFailed', { code: 'ENOMEM' })].map(alertFor)).toMatchObject([
+    unseen('PromptOpened'),
+    undefined,
+    unseen('ENOMEM'),
+  ]);
 });
 
 describe('a dialog that the policy denies, in a held terminal', () => {
