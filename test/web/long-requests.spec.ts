@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { until, useInstallation } from '../support/belay.js';
 import { startAnthropicModel } from '../support/models/anthropic.js';
 import { prepareClaude } from '../support/real-agent.js';
-import { DESKTOP, useVisitors } from './visitor.js';
+import { DESKTOP, PHONE, useVisitors } from './visitor.js';
 
 const MCP_SERVER = {
   command: process.execPath,
@@ -61,4 +61,39 @@ it('shows all of a long command or tool call before it can be allowed, even what
   const [, receipt] = /very-end[^]*--read (\w+)/.exec((await user.belay(['prompts', id])).stdout);
   expect((await user.json('allow', id, '--read', receipt)).items).toMatchObject([{ outcome: 'applied' }]);
   await until('the longest command', () => existsSync(join(claude.cwd, 'longest')));
+});
+
+it("shows a write's content and an edit's diff, redacted, and journals neither", async () => {
+  const secret = 'sk-ant-api03-Zp3Yh6Bc1Jd5Qs0FvK8q2LmZ7xTn4Rw9';
+  const content = [
+    `key = "${secret}"`,
+    ...Array.from({ length: 70 }, (_, at) => `<b>line ${at}</b>`),
+    'retries = 1',
+    '',
+  ].join('\n');
+  const script = [];
+  model = await startAnthropicModel(script);
+  claude = prepareClaude(model);
+  const path = join(claude.cwd, 'settings.toml');
+  const input = { file_path: path, old_string: '69</b>\nretries = 1', new_string: '69</b>\nretries = 5' };
+  script.push({ write: { path, content } }, { tool: { name: 'Edit', input } }, { say: 'Done.' });
+  await user.up();
+  // The write is asked in the agent's own dialog, and the edit is held before there is one.
+  const rules = [{ name: 'edits', match: { kinds: ['edit'] }, action: 'ask' }];
+  const runId = await user.start(claude.argv, user.config({ policies: { rules } }), claude);
+  const [ann, bo] = [await visit(DESKTOP), await visit(PHONE)];
+  await user.agent(runId, ({ activity }) => activity === 'idle');
+  await user.json('send', 'claude', 'Please begin.');
+
+  const changes = (visitor, text) => visitor.page.getByRole('group', { name: 'Changes' }).filter({ hasText: text });
+  expect(await changes(ann, 'line 0').innerText()).toContain(
+    content.replace(secret, '[REDACTED]').trim().replace(/^/gm, '+'),
+  );
+  expect(await ann.barriers()).toEqual([]);
+  await ann.press('Allow');
+  expect(await changes(bo, 'retries = 5').innerText()).toBe(' 69</b>\n-retries = 1\n+retries = 5');
+  expect(await bo.barriers()).toEqual([]);
+  await bo.press('Allow');
+  await until('the edit', () => readFileSync(path, 'utf8').includes('retries = 5'));
+  expect(JSON.stringify(await user.api(`/api/runs/${runId}/events`))).not.toMatch(/retries|line 69/);
 });

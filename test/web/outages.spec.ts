@@ -58,6 +58,25 @@ it('reconnects at both sizes with no ghost prompt, no old answer and no old key'
   expect(await written(user, 'typed')).toBe('new\n');
 });
 
+it('drops keys while it says so, and tells the holder that a restart took the hand', async () => {
+  const ann = await visit(PHONE, `/runs/${await launch(user, 'sleep 600 & exec cat > held')}/agents/bash`);
+  await ann.press('Take the hand');
+  await ann.sees('You have the hand.');
+  stall('projector');
+  try {
+    await ann.sees('keys are dropped');
+    await ann.page.keyboard.type('old\n');
+  } finally {
+    process.kill(user.server.pids.projector, 'SIGCONT');
+  }
+  await ann.sees('You have the hand.');
+  await ann.page.keyboard.type('new\n');
+  expect(await written(user, 'held')).toBe('new\n');
+  await user.kill('gateway');
+  await ann.sees('You have lost the hand');
+  await ann.sees(/Type at any time|owner has the hand/);
+});
+
 it('says on every page that the journal has failed, and thaws the run', async () => {
   await user.prompt(await launch(user, asking('Deploy?', 'thawed')));
   const ann = await visit(DESKTOP);

@@ -1,5 +1,7 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { until, useInstallation } from '../support/belay.js';
-import { addToken, asking, DESKTOP, DEVICES, endRuns, launch, useVisitors, written } from './visitor.js';
+import { addToken, asking, DESKTOP, DEVICES, endRuns, launch, PHONE, useVisitors, written } from './visitor.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 const user = useInstallation({ shared: true });
@@ -43,9 +45,64 @@ describe.each(DEVICES)('on a $device', (device) => {
     await vic.sees('This token sees no terminals');
 
     await user.json('token', 'revoke', device.device);
-    await vic.sees('Sign in to Belay');
+    await vic.sees('You were signed out');
     expect(await user.prompts(runId)).toMatchObject([{ id, status: 'pending' }]);
   });
+});
+
+it('filters and groups a long queue at both sizes, and moves through all of it by key', async () => {
+  const folders = ['shop', 'blog'].map((name) => join(user.cwd, 'a-long-way-down'.repeat(6), name));
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
+  const agents = Array.from({ length: 22 }, (_, at) => ({
+    id: `job${at}`,
+    name: `Worker ${at}`,
+    cwd: folders[at % 2],
+    command: ['bash', '-c', `read -p 'Ship part ${at}? [y/N] '; exec cat`],
+  }));
+  const config = { path: join(user.cwd, 'many.yaml'), text: JSON.stringify({ agents }) };
+  await user.api('/api/runs', { cwd: user.cwd, env: user.env, config });
+  await until('all prompts', async () => (await user.api('/api/prompts')).length === 22);
+
+  let ann;
+  const counts = (count) =>
+    until(`${count} cards`, async () => (await ann.page.getByRole('article').count()) === count);
+  for (const device of [PHONE, DESKTOP]) {
+    await ann?.page.close();
+    ann = await visit(device);
+    await ann.page.getByLabel('Filter the queue').fill('SHIP worker 2?');
+    await counts(2);
+    await ann.page.getByLabel('Folder').selectOption({ label: 'shop (11)' });
+    await ann.page.getByLabel('Filter the queue').fill('0?');
+    await counts(3);
+    await ann.sees('The filter hides 19 waiting prompts.');
+    await ann.press('Show all');
+    await ann.press('Group');
+    await counts(20);
+    const headings = ann.page.locator('main > h2');
+    expect(await headings.allInnerTexts()).toEqual(folders.toSorted());
+    const [end, room] = await Promise.all(
+      ['bdi', '.folder'].map((part) => headings.locator(part).first().boundingBox()),
+    );
+    expect(end.x + end.width).toBeLessThanOrEqual(room.x + room.width + 1);
+    expect(await ann.page.locator('.screen').count()).toBe(0);
+    await ann.press('show screen', ann.page.getByRole('article').first());
+    await ann.page.getByRole('group', { name: 'Screen' }).getByText('Ship part').waitFor();
+    if (device === PHONE) expect(await ann.barriers()).toEqual([]);
+  }
+
+  await ann.press('Group');
+  const ids = (await user.api('/api/prompts')).map(({ id }) => id);
+  const selected = () => ann.page.evaluate('document.activeElement.dataset.id');
+  await ann.page.getByRole('article').nth(19).focus();
+  await ann.page.keyboard.press('j');
+  expect(await selected()).toBe(ids[20]);
+  const name = await ann.page.locator('article:focus h2 bdi').innerText();
+  await ann.page.locator('.deny kbd').waitFor();
+  await ann.page.keyboard.press('d');
+  await ann.sees(`Denied: ${name}`);
+  await counts(21);
+  await ann.page.keyboard.press('j');
+  expect(await selected()).toBe(ids[21]);
 });
 
 it('answers by key only the card that was selected and seen', async () => {
@@ -94,16 +151,52 @@ it('takes no click on a card that has just slid into place', async () => {
   expect(await written(user, 'lower')).toBe('n\n');
 });
 
-it('masks a credential, and keeps it out of the page', async () => {
-  await user.prompt(await launch(user, `read -s -p 'Password: ' secret; echo "$secret" > secret`));
-  const ann = await visit(DESKTOP);
-  const field = ann.page.getByLabel('Credential', { exact: true });
-  await field.fill('correct horse');
-  expect([await field.getAttribute('type'), await field.getAttribute('autocomplete')]).toEqual(['password', 'off']);
-  expect(await ann.page.content()).not.toContain('correct horse');
-  expect(await ann.page.getByRole('article').getByRole('button').allInnerTexts()).toEqual(['Send']);
+it.each(DEVICES)(
+  'shows the question for each credential on a $device, and keeps the answers out of the page',
+  async (device) => {
+    const script = `read -s -p 'Current password: ' old; echo; read -s -p 'New password: ' new; echo "$old/$new" > secret-${device.device}`;
+    const { runId } = await user.prompt(await launch(user, script));
+    const ann = await visit(device);
+    const field = ann.page.getByLabel('Credential', { exact: true });
+    await ann.card('Current password:').waitFor();
+    await field.fill('correct horse');
+    expect([await field.getAttribute('type'), await field.getAttribute('autocomplete')]).toEqual(['password', 'off']);
+    expect(await ann.page.content()).not.toContain('correct horse');
+    expect(await ann.page.getByRole('article').getByRole('button').allInnerTexts()).toEqual(['Send']);
+    await ann.press('Send');
+    await ann.card('New password:').waitFor();
+
+    await ann.go(`/runs/${runId}/agents/bash`);
+    await ann.sees('Type at any time');
+    const line = ann.page.getByLabel('Line', { exact: true });
+    await line.fill('battery staple');
+    expect(await line.getAttribute('type')).toBe('password');
+    await ann.press('Send line');
+    await ann.sees('Answer the prompt first.');
+    expect(await line.inputValue()).toBe('');
+    await field.fill('battery staple');
+    await ann.press('Send');
+    expect(await written(user, `secret-${device.device}`)).toBe('correct horse/battery staple\n');
+    expect(JSON.stringify(await user.events(runId, 'PromptDetected'))).not.toContain('New password');
+  },
+);
+
+it('keeps a refused answer on a phone, covers no field with its toast, and leaves that to nobody else', async () => {
+  await user.prompt(await launch(user, `read -p 'Your name? ' name`));
+  const ann = await visit(PHONE);
+  const field = ann.page.getByLabel('Typed answer');
+  await field.fill('x'.repeat(5000));
   await ann.press('Send');
-  expect(await written(user, 'secret')).toBe('correct horse\n');
+  await ann.sees('at most 4096 bytes');
+  expect(await field.inputValue()).toHaveLength(5000);
+  const [toasts, page] = await Promise.all(['.toasts', 'main'].map((part) => ann.page.locator(part).boundingBox()));
+  expect(toasts.y + toasts.height).toBeLessThanOrEqual(page.y);
+
+  await ann.page.getByRole('button', { name: 'People here' }).click();
+  await ann.press('Sign out');
+  await ann.signIn(user.server.token);
+  await field.waitFor();
+  expect(await ann.page.getByRole('log').innerText()).toBe('');
 });
 
 it('signs in once by a link, which leaves the address bar, and keeps only a session', async () => {
@@ -119,6 +212,10 @@ it('signs in once by a link, which leaves the address bar, and keeps only a sess
   await bo.page.goto(url);
   await bo.sees('That link has been used');
   expect(await bo.barriers()).toEqual([]);
+  await bo.signIn((await user.json('web')).items[0].url);
+  await bo.sees('Nothing is waiting');
+  await bo.page.goto(url);
+  await bo.page.getByRole('log').getByText('That link has been used').waitFor();
 });
 
 it('ends its session on the server when it signs out, and says so if it could not', async () => {

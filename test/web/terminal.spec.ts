@@ -1,5 +1,5 @@
 import { until, useInstallation } from '../support/belay.js';
-import { addToken, DESKTOP, DEVICES, endRuns, launch, PHONE, useVisitors, written } from './visitor.js';
+import { addToken, asking, DESKTOP, DEVICES, endRuns, launch, PHONE, useVisitors, written } from './visitor.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const user = useInstallation({ shared: true });
@@ -35,6 +35,60 @@ describe.each(DEVICES)('on a $device', (device) => {
     await ann.sees('1 of 2');
     expect(await ann.barriers()).toEqual([]);
   });
+
+  it("keeps a prompt's card in sight, where it takes keys, and finds a match that is out of sight", async () => {
+    const file = `pinned-${device.device}`;
+    const script = `yes ${'z'.repeat(20)} | head -51; printf '%110sfar\\n'; ${asking('Go on?', file)}; exec cat`;
+    const ann = await visit(device, `/runs/${await launch(user, script)}/agents/bash`);
+    await ann.screenShows('Go on');
+    await ann.page.getByRole('searchbox').fill('far');
+    const [match, { width }] = [
+      await ann.page.locator('.xterm-find-result-decoration').first().boundingBox(),
+      device.viewport,
+    ];
+    expect(match.x + match.width).toBeLessThan(width);
+    if (device === DESKTOP) {
+      await ann.page.getByRole('searchbox').fill('z');
+      await ann.sees(/^1 of 1000\+|^1000\+ found/);
+      await ann.press('Previous match');
+      await ann.sees('1000+ found');
+      await ann.page.getByRole('searchbox').fill('');
+    }
+
+    await ann.page.evaluate('document.activeElement.blur(), scrollTo(0, 9999)');
+    const [header, card] = await Promise.all(['header', 'article'].map((part) => ann.page.locator(part).boundingBox()));
+    expect(card.y).toBeGreaterThan(header.height);
+    await ann.page.keyboard.press('j');
+    await ann.page.locator('.deny kbd').waitFor();
+    await ann.page.keyboard.press('d');
+    expect(await written(user, file)).toBe('n\n');
+  });
+
+  it('shows terminals side by side, and gives keys and answers to the right one', async () => {
+    const [left, right] = ['left', 'right'].map((side) => `${side}-${device.device}`);
+    await launch(user, `echo from-left; exec cat > ${left}`, 'left');
+    await launch(user, `${asking('Right?', right)}; exec cat`, 'right');
+    const ann = await visit(device, '/agents');
+    await ann.page.getByRole('link', { name: 'Side by side' }).click();
+    const tile = (name) => ann.page.getByRole('region', { name });
+    await tile('left').getByText('from-left').waitFor();
+    await ann.card('Right?').waitFor();
+    const [one, other] = await Promise.all(['left', 'right'].map((name) => tile(name).boundingBox()));
+    expect(one.y === other.y).toBe(device === DESKTOP);
+    expect(await ann.barriers()).toEqual([]);
+
+    await tile('left').locator('.emulator').click();
+    await ann.page.keyboard.type('y\n');
+    await holds(left, 'y\n');
+    await ann.press('Deny', tile('right'));
+    await holds(right, 'n\n');
+    await ann.press('Close the terminal of left');
+    await ann.page.reload();
+    await ann.page.getByLabel('Add a terminal').waitFor();
+    expect(await ann.page.getByRole('region').count()).toBe(1);
+    await ann.page.getByLabel('Add a terminal').selectOption({ index: 1 });
+    await tile('left').waitFor();
+  });
 });
 
 it("sends nothing for a watcher, and changes the agent's size only when the holder asks", async () => {
@@ -54,6 +108,7 @@ it("sends nothing for a watcher, and changes the agent's size only when the hold
   await ann.press('Take the hand');
   await ann.sees('You have the hand.');
   expect(sent).toEqual(['attach', 'hand']);
+  expect(await ann.page.locator('.xterm textarea:focus').count()).toBe(1);
   expect(await written(user, 'size')).toBe('40 120\n');
 
   await ann.press('Fit to my window');
@@ -61,6 +116,15 @@ it("sends nothing for a watcher, and changes the agent's size only when the hold
   const [rows, cols] = user.file('size').split(' ').map(Number);
   expect(cols).toBeLessThan(120);
   await until('the screen to follow', async () => (await ann.page.locator('.xterm-rows > div').count()) === rows);
+  await ann.press('Release');
+  await holds('size', '40 120\n');
+
+  await ann.press('Take the hand');
+  await ann.page.locator('.xterm-rows > div').nth(39).waitFor();
+  await ann.press('Fit to my window');
+  await until('a new size', () => user.file('size') !== '40 120\n');
+  await ann.go('/');
+  await holds('size', '40 120\n');
 });
 
 it('lets a finger scroll a terminal that is wider than the phone', async () => {
@@ -90,6 +154,7 @@ it('passes the hand between two browsers by request, decline and grant', async (
   await bo.press('Ask for the hand');
   await bo.sees('You have asked for it.');
   await ann.press('Decline');
+  await bo.sees('ann declined to pass you the hand.');
   await bo.press('Ask for the hand');
   await ann.sees('bo asks for the hand.');
   await ann.press('Grant');
@@ -108,6 +173,10 @@ it('starts a configured agent, restarts it and stops it', async () => {
   await ann.screenShows('ready');
   expect(ann.page.url()).toMatch(/agents\/a%20helper%2F1$/);
   await holds('starts', 'started\n'.repeat(2));
+  await ann.go('/agents');
+  await ann.button('Start another').waitFor();
+  await ann.page.getByRole('link', { name: 'Already running' }).click();
+  await ann.page.locator('.emulator').waitFor();
   await ann.confirm('Restart');
   await holds('starts', 'started\n'.repeat(3));
   await ann.confirm('Stop');

@@ -4,6 +4,7 @@ import { CasePage } from './forensics/case-page.js';
 import { ForensicsPage } from './forensics/forensics-page.js';
 import { NoticePage } from './notice/notice-page.js';
 import { Empty, Page } from './page/page.js';
+import { PolicyPage } from './policy/policy-page.js';
 import { QueuePage } from './queue/queue-page.js';
 import { RunPage } from './runs/run-page.js';
 import { RunsPage } from './runs/runs-page.js';
@@ -13,6 +14,7 @@ import { Shell } from './shell/shell.js';
 import { SignInPage } from './shell/sign-in-page.js';
 import { StatisticsPage } from './statistics/statistics-page.js';
 import { TerminalPage } from './terminal/terminal-page.js';
+import { TerminalsPage } from './terminal/terminals-page.js';
 import { hrefs, type Route, useRoute } from './ui/routes.js';
 import { useStore } from './ui/store.js';
 
@@ -35,11 +37,12 @@ function SignedIn({ route }: { route: Route }) {
 function RoutedPage({ route }: { route: Route }) {
   const me = useMe();
   if (!me) return <Page title="Connecting…" />;
-  if (!me.seesTerminals && ['terminal', 'forensics', 'case'].includes(route.page)) {
+  if (!me.seesTerminals && ['terminal', 'terminals', 'policy', 'forensics', 'case'].includes(route.page)) {
     return (
       <Page title="For operators">
         <Empty icon="lock" title="This token sees no terminals">
-          Terminals, screens, replays and forensics can hold secrets, so this server shows them to operators only.
+          Terminals, screens, replays, forensics and the policy can hold secrets, so this server shows them to operators
+          only.
         </Empty>
       </Page>
     );
@@ -51,6 +54,10 @@ function RoutedPage({ route }: { route: Route }) {
       return <AgentsPage />;
     case 'terminal':
       return <TerminalPage key={hrefs.agent(route)} runId={route.runId} agentId={route.agentId} />;
+    case 'terminals':
+      return <TerminalsPage named={route.agents} />;
+    case 'policy':
+      return <PolicyPage />;
     case 'runs':
       return <RunsPage />;
     case 'run':

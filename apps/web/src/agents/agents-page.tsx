@@ -1,8 +1,10 @@
 import type { ConfiguredAgent } from '#contracts/api/http';
+import { isAgentAlive } from '#domain/projections/views/describe-status';
 import { Empty, Loaded, NoOverview, Page } from '../page/page.js';
 import { useKnownOverview, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
+import { ConfirmButton } from '../ui/dialog.js';
 import { Elapsed } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { hrefs } from '../ui/routes.js';
@@ -12,9 +14,14 @@ import { AgentList } from './agent-list.js';
 
 export function AgentsPage() {
   const overview = useKnownOverview();
-  const launches = useMe()?.launches ?? 'nothing';
+  const { launches = 'nothing', seesTerminals } = useMe() ?? {};
+  const sideBySide = seesTerminals && overview?.agents.some(isAgentAlive) && (
+    <a className="button" href={hrefs.terminals([])}>
+      <Icon name="columns" /> Side by side
+    </a>
+  );
   return (
-    <Page title="Agents" lead="The agents of every live run.">
+    <Page title="Agents" lead="The agents of every live run." actions={sideBySide}>
       {!overview && <NoOverview />}
       {overview?.runs.length === 0 && (
         <Empty icon="terminal" title="No agent is running">
@@ -42,6 +49,7 @@ export function AgentsPage() {
 function ConfiguredAgents() {
   const configured = useFetched('/api/configured-agents', {});
   const { locked, send } = useCommand();
+  const live = useKnownOverview()?.agents.filter(isAgentAlive);
   const start = async ({ id, name }: ConfiguredAgent) => {
     const launched = await send(`Start ${name}`, '/api/configured-agents/{agent}/start', { agent: id });
     if (!launched) return;
@@ -58,17 +66,38 @@ function ConfiguredAgents() {
             </p>
           ) : (
             <ul className="tiles">
-              {agents.map((agent) => (
-                <li key={agent.id} className="panel row spread">
-                  <div className="grow">
-                    <strong>{agent.name}</strong>
-                    <p className="muted small">{agent.adapter}</p>
-                  </div>
-                  <button aria-label={`Start ${agent.name}`} disabled={locked} onClick={() => void start(agent)}>
-                    <Icon name="play" /> Start
-                  </button>
-                </li>
-              ))}
+              {agents.map((agent) => {
+                const running = live?.find(({ agentId }) => agentId === agent.id);
+                return (
+                  <li key={agent.id} className="panel row spread">
+                    <div className="grow">
+                      <strong>{agent.name}</strong>
+                      <p className="muted small">
+                        {running ? <a href={hrefs.agent(running)}>Already running</a> : agent.adapter}
+                      </p>
+                    </div>
+                    {running ? (
+                      <ConfirmButton
+                        question={`Start a second ${agent.name}?`}
+                        consequence={`One is running in run ${running.runId}. Both may then work on the same files.`}
+                        verb="Start another"
+                        disabled={locked}
+                        onConfirm={() => void start(agent)}
+                      >
+                        Start another
+                      </ConfirmButton>
+                    ) : (
+                      <button
+                        aria-label={`Start ${agent.name}`}
+                        disabled={locked || !live}
+                        onClick={() => void start(agent)}
+                      >
+                        <Icon name="play" /> Start
+                      </button>
+                    )}
+                  </li>
+                );
+              })}
             </ul>
           )
         }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { connection, knownOverview } from '../server/live.js';
+import { connection, knownOverview, useMe } from '../server/live.js';
 import type { Fetched } from '../server/use-fetched.js';
 import { Sentence } from '../ui/format.js';
 import { Icon, type IconName } from '../ui/icon.js';
@@ -53,10 +53,14 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
 
 /** Shown in place of live data while there is none, so that an outage never looks like an empty list. */
 export function NoOverview() {
-  if (useStore(connection) === 'connecting') return <p className="loading">Connecting…</p>;
+  const [state, me] = [useStore(connection), useMe()];
+  if (state === 'connecting') return <p className="loading">Connecting…</p>;
   return (
     <Empty icon="warning" title="Live data is unavailable">
-      Belay hides what may be out of date. This page updates by itself when the server answers again.
+      Belay hides what may be out of date.{' '}
+      {state === 'lost' && me?.isOnDemand
+        ? 'If this server has stopped, this page will not come back.'
+        : 'This page updates by itself when the server answers again at this address.'}
     </Empty>
   );
 }

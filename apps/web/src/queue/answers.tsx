@@ -20,13 +20,15 @@ const WORDS = {
 
 interface AnswersProps {
   prompt: PromptView;
+  /** The agent's, as the card has it. */
+  name: string;
   /** The whole request, which the card shows once it is fetched. */
   inFull: PromptInFull | undefined;
   card: RefObject<HTMLElement | null>;
 }
 
-export function Answers({ prompt, inFull, card }: AnswersProps) {
-  const { id, agentId, kind, status, decisions, takesText, takesOptions, menu } = prompt;
+export function Answers({ prompt, name, inFull, card }: AnswersProps) {
+  const { id, kind, status, decisions, takesText, takesOptions, menu } = prompt;
   const command = useCommand();
   const [answered, setAnswered] = useState(false);
   const box = useRef<HTMLDivElement>(null);
@@ -41,11 +43,11 @@ export function Answers({ prompt, inFull, card }: AnswersProps) {
 
   const answer = async (given: AnswerBody, done: string) => {
     const body = { ...given, receipt: inFull?.receipt };
-    const receipt = await command.send(`Your answer to ${agentId}`, '/api/prompts/{id}/answer', { id, body });
+    const receipt = await command.send(`Your answer to ${name}`, '/api/prompts/{id}/answer', { id, body });
     if (!receipt) return;
     if (receipt.approvalsMissing) return toast({ tone: 'good', title: countedInWords(receipt.approvalsMissing) });
     setAnswered(true);
-    toast({ tone: 'good', title: `${done}: ${agentId}` });
+    toast({ tone: 'good', title: `${done}: ${name}` });
   };
   const choose = (decision: Choice) => {
     const words = decision === 'deny' && reason.current?.value.trim();
@@ -124,7 +126,8 @@ function TypedAnswer({ secret, open, onAnswer }: { secret: boolean; open: boolea
     event.preventDefault();
     if (!open || !field.current) return;
     onAnswer(field.current.value);
-    event.currentTarget.reset();
+    // Other text stays, in case the answer is refused.
+    if (secret) event.currentTarget.reset();
   };
   return (
     <form className="inline-form" autoComplete="off" onSubmit={submit}>

@@ -1,15 +1,16 @@
-import { useEffect, useId, useRef } from 'react';
+import { useEffect, useId, useRef, useState } from 'react';
 import type { AgentView, PromptView } from '#domain/projections/views/views';
 import { readingRefusalInWords, warningsOf } from '#domain/projections/views/warnings';
 import { isGuardrailReason, whyAsked } from '#domain/reasons';
 import { useMayAct, useMe } from '../server/live.js';
 import { useFetched } from '../server/use-fetched.js';
-import { Elapsed } from '../ui/format.js';
+import { Elapsed, Folder } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Badge, Note } from '../ui/note.js';
 import { hrefs } from '../ui/routes.js';
 import { ScreenText } from '../ui/screen-text.js';
 import { Answers } from './answers.js';
+import { Changes } from './changes.js';
 import { OptionList } from './menu-options.js';
 import { ASKS, whyUnanswerable } from './prompt-words.js';
 import { Subject } from './subject.js';
@@ -24,16 +25,29 @@ interface PromptCardProps {
   linked?: boolean;
   /** The live terminal is on the same page. */
   besideTerminal?: boolean;
+  /** The screen is left out until it is asked for. */
+  compact?: boolean;
 }
 
-export function PromptCard({ prompt, agent, linked = false, besideTerminal = false }: PromptCardProps) {
+export function PromptCard({
+  prompt,
+  agent,
+  linked = false,
+  besideTerminal = false,
+  compact = false,
+}: PromptCardProps) {
   const { id, runId, agentId, kind, risk, evaluation, status, detectedAt } = prompt;
   const card = useRef<HTMLElement>(null);
   const titleId = useId();
   const mayAct = useMayAct();
   const leadsToTerminal = useMe()?.seesTerminals === true && !besideTerminal;
-  const showsScreen = leadsToTerminal && kind !== 'credential' && !prompt.held;
+  const [wantsScreen, setWantsScreen] = useState(false);
   const { value: full, failure, reload } = useFetched('/api/prompts/{id}', { id }, status);
+  const hasScreen = leadsToTerminal && kind !== 'credential' && !prompt.held;
+  const needsScreen = !prompt.exact || prompt.screenDisagrees || kind === 'other';
+  const showsScreen =
+    hasScreen && (wantsScreen || linked || (full?.changes ? prompt.screenDisagrees : needsScreen || !compact));
+  const name = agent?.name ?? agentId;
   const unanswerable = whyUnanswerable(prompt) ?? (mayAct ? undefined : 'This token may only watch.');
   const cut = full?.cut === true;
   const guarded = isGuardrailReason(evaluation.reason);
@@ -53,17 +67,18 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
       className={`prompt panel ${showsScreen ? 'with-screen' : ''} ${linked ? 'linked' : ''}`}
       tabIndex={-1}
       aria-labelledby={titleId}
+      data-id={id}
       data-terminal={terminal}
     >
       <div className="question">
         <div>
           <div className="row spread">
             <h2 id={titleId}>
-              <bdi>{agent?.name ?? agentId}</bdi> <span>{ASKS[kind]}</span>
+              <bdi>{name}</bdi> <span>{ASKS[kind]}</span>
             </h2>
             {risk === 'high' && <Badge tone="bad">High risk</Badge>}
           </div>
-          <p className="muted small one-line">
+          <p className="muted small">
             Waiting <Elapsed at={detectedAt} /> · run <a href={hrefs.run(runId)}>{runId}</a>
             {leadsToTerminal && !showsScreen && (
               <>
@@ -71,10 +86,21 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
                 · <a href={terminal}>terminal</a>
               </>
             )}
-            {agent?.cwd && ` · ${agent.cwd}`}
+            {hasScreen && !showsScreen && (
+              <>
+                {' '}
+                ·{' '}
+                <button className="link" onClick={() => setWantsScreen(true)}>
+                  show screen
+                </button>
+              </>
+            )}
+            {!besideTerminal && agent?.cwd && <Folder path={agent.cwd} />}
           </p>
         </div>
         {kind !== 'credential' && <Subject question={full ?? prompt} />}
+        {full?.asks && <Subject question={{ summary: full.asks, subject: null, toolCall: null }} />}
+        {full?.changes && <Changes changes={full.changes} />}
         <p className={`why ${guarded ? 'guarded' : ''}`}>
           <Icon name={guarded ? 'warning' : 'info'} />
           <span>{whyAsked(evaluation)}</span>
@@ -104,7 +130,7 @@ export function PromptCard({ prompt, agent, linked = false, besideTerminal = fal
           <Note icon="lock">{unanswerable}</Note>
         </div>
       ) : (
-        <Answers prompt={prompt} inFull={full} card={card} />
+        <Answers prompt={prompt} name={name} inFull={full} card={card} />
       )}
     </article>
   );

@@ -1,19 +1,26 @@
-import { useState } from 'react';
+import { Fragment, useState } from 'react';
 import type { Overview } from '#contracts/api/overview';
 import { AgentTiles } from '../agents/agent-tiles.js';
 import { Empty, NoOverview, Page } from '../page/page.js';
 import { useKnownOverview } from '../server/live.js';
-import { pluralize } from '../ui/format.js';
+import { Folder, pluralize } from '../ui/format.js';
 import { Note } from '../ui/note.js';
-import { useShortcuts } from '../ui/shortcuts.js';
+import { isSameAgent } from '../ui/routes.js';
+import { Store, useStore } from '../ui/store.js';
 import { PromptCard } from './prompt-card.js';
+import { folderOf, matches, NO_FILTER, QueueFilter } from './queue-filter.js';
+import { useCardSelection } from './use-card-selection.js';
 
 /** Each card makes the server read an agent's screen, so only this many are shown at first. */
 const CARDS_AT_ONCE = 20;
+/** With more cards than this, each shows its agent's screen only if it must, or when asked to. */
+const FULL_CARDS_MAX = 3;
+
+/** It outlasts a visit to a terminal, but not the tab, where it could hide tomorrow's prompts. */
+const chosenFilter = new Store(NO_FILTER);
 
 export function QueuePage({ linkedId }: { linkedId?: string | undefined }) {
   const overview = useKnownOverview();
-  useShortcuts({ j: () => select(1), k: () => select(-1), t: openSelectedTerminal });
   const waiting = overview?.prompts.length ?? 0;
   const lead =
     waiting > 0 ? `${pluralize(waiting, 'prompt')} waiting, oldest first.` : 'Prompts that need a person to answer.';
@@ -26,7 +33,15 @@ export function QueuePage({ linkedId }: { linkedId?: string | undefined }) {
 
 function Queue({ overview: { prompts, agents }, linkedId }: { overview: Overview; linkedId: string | undefined }) {
   const [limit, setLimit] = useState(CARDS_AT_ONCE);
-  const shown = prompts.filter(({ id }, index) => index < limit || id === linkedId);
+  const showMore = () => setLimit(limit + CARDS_AT_ONCE);
+  useCardSelection(showMore);
+  const filter = useStore(chosenFilter);
+  const all = prompts.map((prompt) => ({ prompt, agent: agents.find((agent) => isSameAgent(agent, prompt)) }));
+  const matching = all.filter((waiting) => matches(filter, waiting) || waiting.prompt.id === linkedId);
+  // A group keeps its place as its oldest prompts go.
+  if (filter.byFolder) matching.sort((one, other) => folderOf(one).localeCompare(folderOf(other)));
+  const shown = matching.filter(({ prompt }, index) => index < limit || prompt.id === linkedId);
+  const folders = shown.map(folderOf);
   return (
     <>
       {linkedId && !prompts.some(({ id }) => id === linkedId) && (
@@ -37,18 +52,31 @@ function Queue({ overview: { prompts, agents }, linkedId }: { overview: Overview
           A prompt shows here as soon as an agent asks something that the policy does not answer.
         </Empty>
       )}
-      {shown.map((prompt) => (
-        <PromptCard
-          key={prompt.id}
-          prompt={prompt}
-          agent={agents.find(({ runId, agentId }) => runId === prompt.runId && agentId === prompt.agentId)}
-          linked={prompt.id === linkedId}
-        />
+      {(all.length > 1 || filter !== NO_FILTER) && (
+        <QueueFilter all={all} filter={filter} onChange={(changed) => chosenFilter.set(changed)} />
+      )}
+      {matching.length < all.length && (
+        <Note action={<button onClick={() => chosenFilter.set(NO_FILTER)}>Show all</button>}>
+          The filter hides {pluralize(all.length - matching.length, 'waiting prompt')}.
+        </Note>
+      )}
+      {shown.map(({ prompt, agent }, at) => (
+        <Fragment key={prompt.id}>
+          {filter.byFolder && agent?.cwd && folders[at] !== folders[at - 1] && (
+            <h2>
+              <Folder path={agent.cwd} />
+            </h2>
+          )}
+          <PromptCard
+            prompt={prompt}
+            agent={agent}
+            linked={prompt.id === linkedId}
+            compact={matching.length > FULL_CARDS_MAX}
+          />
+        </Fragment>
       ))}
-      {shown.length < prompts.length && (
-        <button onClick={() => setLimit(limit + CARDS_AT_ONCE)}>
-          Show more ({prompts.length - shown.length} not shown)
-        </button>
+      {shown.length < matching.length && (
+        <button onClick={showMore}>Show more ({matching.length - shown.length} not shown)</button>
       )}
       {agents.length > 0 && (
         <section className="stack">
@@ -58,22 +86,4 @@ function Queue({ overview: { prompts, agents }, linkedId }: { overview: Overview
       )}
     </>
   );
-}
-
-/** The selected card is the one with the focus, so when it goes, the selection does not pass to the next card. */
-const selectedCard = () => document.activeElement?.closest<HTMLElement>('.prompt');
-
-function select(step: 1 | -1): void {
-  const cards = [...document.querySelectorAll<HTMLElement>('.prompt')];
-  const selected = selectedCard();
-  const next = selected
-    ? (cards[cards.indexOf(selected) + step] ?? selected)
-    : (cards.find((card) => card.matches('.linked')) ?? cards[0]);
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: next.offsetHeight > innerHeight * 0.7 ? 'start' : 'center' });
-}
-
-function openSelectedTerminal(): void {
-  const terminal = selectedCard()?.dataset.terminal;
-  if (terminal) location.hash = terminal;
 }

@@ -28,7 +28,10 @@ export function useSteady(element: RefObject<HTMLElement | null>): boolean {
     wait();
 
     const listening = new AbortController();
-    addEventListener('scroll', () => (lastTop = top()), listening);
+    const scrolled = ({ target }: Event) => {
+      if (target instanceof Node && target.contains(element.current)) lastTop = top();
+    };
+    addEventListener('scroll', scrolled, { signal: listening.signal, capture: true });
     document.addEventListener('visibilitychange', restart, listening);
     const layout = new ResizeObserver(checkMoved);
     for (const part of document.querySelectorAll('main, header')) layout.observe(part);

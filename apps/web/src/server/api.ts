@@ -1,13 +1,17 @@
 import { type AnyInput, fillPath } from '#contracts/api/fill-path';
 import type { Refused } from '#contracts/api/http';
 import type { InputOf, ReplyOf, Route } from '#contracts/api/routes';
-import { persistentStore } from '../ui/store.js';
+import { persistentStore, Store } from '../ui/store.js';
 import { refusalMessage } from './refusal-messages.js';
 
 const REPLY_WITHIN_MS = 60_000;
 
 /** This browser's token. It is not a cookie, because a cookie would be sent to every port on localhost. */
 export const sessionToken = persistentStore('belay.session');
+
+/** Set when the server stops taking this browser's session, until someone signs in again. */
+export const sessionRefused = new Store(false);
+sessionToken.subscribe(() => sessionToken.get() !== null && sessionRefused.set(false));
 
 /** The server's refusal. The code `no_reply` means that no answer came, so the request's outcome is unknown. */
 export class Failure extends Error {
@@ -52,7 +56,10 @@ export async function fetchRoute(route: Route, input: AnyInput, options: Request
     signal: signal ?? AbortSignal.any([outstanding.signal, AbortSignal.timeout(REPLY_WITHIN_MS)]),
   });
   if (response.ok) return response;
-  if (response.status === 401 && bearer === sessionToken.get()) sessionToken.set(null);
+  if (response.status === 401 && bearer !== null && bearer === sessionToken.get()) {
+    sessionRefused.set(true);
+    sessionToken.set(null);
+  }
   const { error } = (await response.json()) as Refused;
   throw new Failure(error.code, refusalMessage(error), error.deliveryId);
 }

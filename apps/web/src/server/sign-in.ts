@@ -1,7 +1,9 @@
 import { Store } from '../ui/store.js';
-import { asFailure, request, sessionToken } from './api.js';
+import { toast } from '../ui/toasts.js';
+import { asFailure, request, sessionRefused, sessionToken } from './api.js';
 
 const LINK_PREFIX = '#code=';
+const LINK_SPENT = 'That link has been used or has expired. Get another with `belay web`.';
 const BEGUN_KEY = 'belay.sign-in';
 const SIGN_OUT_WITHIN_MS = 3000;
 const SIGN_OUT_UNCONFIRMED =
@@ -11,6 +13,15 @@ export const signingIn = new Store<{ readonly busy: boolean; readonly problem?: 
 
 /** Exchanges a token or a one-time code for a session. The secret itself is never stored. */
 export async function signIn(secret: string, ifRefused: string): Promise<void> {
+  const [, linkCode] = secret.split(LINK_PREFIX);
+  if (linkCode !== undefined) return signIn(linkCode, LINK_SPENT);
+  if (/^https?:/i.test(secret)) {
+    signingIn.set({
+      busy: false,
+      problem: 'That is an address with no code in it. Paste a token, or all of the link that `belay web` prints.',
+    });
+    return;
+  }
   // `fetch` throws on other characters in a header, which would look like a server that does not answer.
   if (!/^[!-~]+$/.test(secret)) {
     signingIn.set({ busy: false, problem: ifRefused });
@@ -23,7 +34,10 @@ export async function signIn(secret: string, ifRefused: string): Promise<void> {
     signingIn.set({ busy: false });
   } catch (error) {
     const { code, message } = asFailure(error);
-    signingIn.set({ busy: false, problem: code === 'unauthorized' ? ifRefused : message });
+    const problem = code === 'unauthorized' ? ifRefused : message;
+    const isSignedIn = sessionToken.get() !== null;
+    if (isSignedIn) toast({ tone: 'bad', title: 'You are still signed in as before', text: problem });
+    signingIn.set({ busy: false, ...(!isSignedIn && { problem }) });
   }
 }
 
@@ -67,6 +81,7 @@ export async function signOut(): Promise<void> {
     (error: unknown) => (asFailure(error).code === 'unauthorized' ? undefined : SIGN_OUT_UNCONFIRMED),
   );
   signingIn.set({ busy: false, problem });
+  sessionRefused.set(false);
   sessionToken.set(null);
 }
 
@@ -75,7 +90,7 @@ export function redeemSignInLinks(): void {
     if (!location.hash.startsWith(LINK_PREFIX)) return;
     const code = location.hash.slice(LINK_PREFIX.length);
     history.replaceState(null, '', '#/');
-    void signIn(code, 'That link has been used or has expired. Get another with `belay web`.');
+    void signIn(code, LINK_SPENT);
   };
   addEventListener('hashchange', redeem);
   redeem();

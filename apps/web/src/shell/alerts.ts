@@ -1,7 +1,7 @@
 import type { Me } from '#contracts/api/access';
 import type { PromptView } from '#domain/projections/views/views';
 import { connection, identity, knownOverview } from '../server/live.js';
-import { hrefs } from '../ui/routes.js';
+import { hrefs, isSameAgent } from '../ui/routes.js';
 import { persistentStore } from '../ui/store.js';
 import { toast } from '../ui/toasts.js';
 
@@ -27,18 +27,20 @@ export function alertToPrompts(): () => void {
     if (!overview) return;
     const before = known;
     const notificationOf = (prompt: PromptView) =>
-      !before || before.has(prompt.id) ? before?.get(prompt.id) : announce(prompt);
+      !before || before.has(prompt.id)
+        ? before?.get(prompt.id)
+        : announce(prompt, overview.agents.find((agent) => isSameAgent(agent, prompt))?.name);
     known = new Map(overview.prompts.map((prompt) => [prompt.id, notificationOf(prompt)]));
     for (const [id, shown] of before ?? []) if (!known.has(id)) void shown?.then((stale) => stale?.close());
   });
 }
 
-async function announce(prompt: PromptView): Promise<Notification | undefined> {
+async function announce(prompt: PromptView, name = prompt.agentId): Promise<Notification | undefined> {
   const alerts = identity.get()?.alerts;
   if (!alerts || alertsWanted.get() === null || prompt.status === 'typed_at_terminal') return undefined;
   if (!(await claim(prompt.id))) return undefined;
   if (alerts.bell) ring();
-  return alerts.desktop ? notify(prompt) : undefined;
+  return alerts.desktop ? notify(prompt, name) : undefined;
 }
 
 /** Resolves to true in only one of the browser's tabs, so that a prompt is announced once. */
@@ -52,9 +54,9 @@ function claim(promptId: string): Promise<boolean> {
   });
 }
 
-function notify({ id, agentId, summary }: PromptView): Notification | undefined {
+function notify({ id, summary }: PromptView, name: string): Notification | undefined {
   try {
-    const notification = new Notification(`${agentId} is waiting`, { body: summary, tag: id, icon: '/icon.svg' });
+    const notification = new Notification(`${name} is waiting`, { body: summary, tag: id, icon: '/icon.svg' });
     notification.onclick = () => {
       focus();
       location.hash = hrefs.prompt(id);

@@ -3,6 +3,7 @@ import type { Overview } from '#contracts/api/overview';
 import type { AgentView } from '#domain/projections/views/views';
 import { connection, useMayAct, useMe } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
+import { Sentence } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { hrefs } from '../ui/routes.js';
 import { useStore } from '../ui/store.js';
@@ -13,16 +14,26 @@ const UNAVAILABLE: Record<Overview['unavailable'][number], string> = {
   runner: 'If you answer one of its agents, Belay cannot tell whether the answer arrived.',
 };
 
+const SERVER_MAY_BE_GONE =
+  'Prompts may be waiting. A command started this server, and the next one will have another address. Run `belay web` for a new link.';
+
 /** Outages and frozen agents, shown on every page while they last. */
 export function Banners() {
   const state = useStore(connection);
+  const isOnDemand = useMe()?.isOnDemand;
   const { agents = [], unavailable = [] } = typeof state === 'string' ? {} : state;
   const frozenBy = (cause: AgentView['frozenBy']) => agents.filter((agent) => agent.frozenBy === cause);
   const failedRuns = new Set(frozenBy('audit_unavailable').map(({ runId }) => runId));
   return (
     <div className="banners" role="alert">
       {state === 'lost' && (
-        <Banner title="Connection lost.">Prompts may be waiting. Nothing is sent while Belay reconnects.</Banner>
+        <Banner title="Connection lost.">
+          {isOnDemand ? (
+            <Sentence text={SERVER_MAY_BE_GONE} />
+          ) : (
+            'Prompts may be waiting. Nothing is sent while Belay reconnects.'
+          )}
+        </Banner>
       )}
       {unavailable.map((service) => (
         <Banner key={service} title={`${service === 'runner' ? 'A' : 'The'} ${service} does not answer.`}>

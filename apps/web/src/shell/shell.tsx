@@ -14,7 +14,8 @@ import { ThemeSwitch } from './theme.js';
 
 const SECTIONS: readonly { name: string; href: string; icon: IconName; pages: readonly Route['page'][] }[] = [
   { name: 'Queue', href: '#/', icon: 'queue', pages: ['queue'] },
-  { name: 'Agents', href: '#/agents', icon: 'terminal', pages: ['agents', 'terminal'] },
+  { name: 'Agents', href: '#/agents', icon: 'terminal', pages: ['agents', 'terminal', 'terminals'] },
+  { name: 'Policy', href: '#/policy', icon: 'shield', pages: ['policy'] },
   { name: 'Runs', href: '#/runs', icon: 'history', pages: ['runs', 'run'] },
   { name: 'Forensics', href: '#/deliveries', icon: 'search', pages: ['forensics', 'case'] },
   { name: 'Statistics', href: '#/statistics', icon: 'chart', pages: ['statistics'] },
@@ -28,7 +29,7 @@ export function Shell({ route: { page }, children }: { route: Route; children: R
   useEffect(() => () => scrollTo(0, 0), [page]);
   return (
     <>
-      <header className="top">
+      <header className="top" ref={publishHeight}>
         <div className="top-bar">
           <a className="brand" href="#/">
             <img src="/icon.svg" alt="" />
@@ -48,22 +49,31 @@ export function Shell({ route: { page }, children }: { route: Route; children: R
           </div>
         </div>
         <Banners />
+        <Toasts />
       </header>
       <main className="stack">
         <ErrorBoundary key={page}>{children}</ErrorBoundary>
       </main>
-      <Toasts />
       {helpShown && <Help onClose={() => setHelpShown(false)} />}
     </>
   );
 }
 
+/** Banners change the header's height, and whatever sticks below it must not slide under it. */
+function publishHeight(header: HTMLElement): () => void {
+  const size = new ResizeObserver(() =>
+    document.documentElement.style.setProperty('--header', `${header.offsetHeight}px`),
+  );
+  size.observe(header);
+  return () => size.disconnect();
+}
+
 function Sections({ page }: { page: Route['page'] }) {
   const waiting = useOverview()?.prompts.length ?? 0;
-  const seesForensics = useMe()?.seesTerminals !== false;
+  const seesAll = useMe()?.seesTerminals !== false;
   return (
     <nav aria-label="Sections">
-      {SECTIONS.filter(({ pages }) => seesForensics || !pages.includes('forensics')).map(
+      {SECTIONS.filter(({ pages }) => seesAll || !(pages.includes('forensics') || pages.includes('policy'))).map(
         ({ name, href, icon, pages }) => (
           <a key={name} href={href} aria-current={pages.includes(page) ? 'page' : undefined}>
             <Icon name={icon} />

@@ -1,11 +1,16 @@
+import { sessionRefused } from '../server/api.js';
 import { signIn, signingIn, signInWithProvider } from '../server/sign-in.js';
 import { useFetched } from '../server/use-fetched.js';
 import { Sentence } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 import { useStore } from '../ui/store.js';
 
+const SIGNED_OUT =
+  'You were signed out, because your session expired or its token was revoked. If you cannot sign in again, ask the owner.';
+
 export function SignInPage() {
-  const { busy, problem } = useStore(signingIn);
+  const wasRefused = useStore(sessionRefused);
+  const { busy, problem = wasRefused ? SIGNED_OUT : undefined } = useStore(signingIn);
   const provider = useFetched('/api/sign-in', {}).value?.provider;
   const submit = (form: FormData) => {
     void signIn(

@@ -31,19 +31,25 @@ export class Attachment {
   private retry: number | undefined;
   private offset: number | null = null;
   private holdsHand = false;
+  private mayType = false;
+  /** The last thing that this page asked to do with the hand. */
+  lastHandAction: HandMessage['action'] | undefined;
 
-  constructor(private readonly agent: AgentAddress) {}
+  constructor(
+    readonly agent: AgentAddress,
+    private readonly isTile: boolean,
+  ) {}
 
   /** For a `ref`: draws in the element until the returned function is called. */
   readonly mount = (host: HTMLDivElement): (() => void) => {
-    const screen = (this.screen = new Screen(host));
+    const screen = (this.screen = new Screen(host, this.isTile));
     this.offset = null;
     onTyping(screen.terminal, () => this.holdsHand, this.type);
     return () => screen.dispose();
   };
 
   readonly type = (keys: string): void => {
-    if (this.state.get().connection) this.socket?.send({ type: 'keys', keys });
+    if (this.mayType && this.state.get().connection) this.socket?.send({ type: 'keys', keys });
   };
 
   attach(): void {
@@ -67,16 +73,26 @@ export class Attachment {
 
   permit({ typing, holdsHand }: { typing: boolean; holdsHand: boolean }): void {
     this.holdsHand = holdsHand;
+    this.mayType = typing;
     if (this.screen) this.screen.terminal.options.disableStdin = !typing;
   }
 
   hand(action: HandMessage['action'], to?: string): void {
+    this.lastHandAction = action;
     this.socket?.send({ type: 'hand', action, to });
+    if (action === 'take') this.focus();
   }
 
-  /** Asks the server to resize the agent's terminal. The screen here follows once that has happened. */
+  focus(): void {
+    this.screen?.terminal.focus();
+  }
+
+  /** Asks the server to resize the agent's terminal while the hand is held. The screen here follows once that has happened. */
   fitToWindow(): void {
-    if (this.holdsHand && this.screen) this.socket?.send({ type: 'resize', size: this.screen.comfortableSize() });
+    if (!this.holdsHand || !this.screen) return;
+    const { cols, rows } = this.screen.terminal;
+    this.socket?.send({ type: 'resize', size: this.screen.comfortableSize(), afterwards: { cols, rows } });
+    this.focus();
   }
 
   private attachLater(): void {

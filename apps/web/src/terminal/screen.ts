@@ -4,7 +4,9 @@ import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import type { TerminalSize } from '#domain/launch';
 
-const FONT_PX = { min: 10, max: 13 };
+const FONT_PX = { min: 10, minInTile: 8, max: 13 };
+/** A search counts no further. */
+export const MATCHES_MAX = 1000;
 /** The size of a character cell in common monospace fonts, as a multiple of the font size. */
 const CELL = { width: 0.61, height: 1.35 };
 const SCROLLBAR_PX = 14;
@@ -17,12 +19,15 @@ const MATCH_COLOURS = {
 
 /** An emulator sized like the agent's terminal. Its font shrinks to fit the host, which scrolls as a last resort. */
 export class Screen {
-  readonly search = new SearchAddon();
+  readonly search = new SearchAddon({ highlightLimit: MATCHES_MAX });
   readonly terminal: Terminal;
   private readonly fit = new FitAddon();
   private readonly layout = new ResizeObserver(() => requestAnimationFrame(() => this.scale()));
 
-  constructor(private readonly host: HTMLElement) {
+  constructor(
+    private readonly host: HTMLElement,
+    private readonly isTile = false,
+  ) {
     const { fontFamily, backgroundColor, color } = getComputedStyle(host);
     this.terminal = new Terminal({
       allowProposedApi: true,
@@ -61,6 +66,11 @@ export class Screen {
     const options = { incremental, decorations: MATCH_COLOURS };
     if (direction === 'next') this.search.findNext(text, options);
     else this.search.findPrevious(text, options);
+    // xterm scrolls to the match's row, but the host is what scrolls sideways.
+    const column = this.terminal.getSelectionPosition()?.start.x;
+    if (column === undefined) return;
+    const { scrollWidth, clientWidth } = this.host;
+    this.host.scrollLeft = ((column + text.length / 2) / this.terminal.cols) * scrollWidth - clientWidth / 2;
   }
 
   /** The size that would fill the host's width and most of the window's height, in a font that is easy to read. */
@@ -86,7 +96,10 @@ export class Screen {
   private scale(): void {
     if (!this.host.isConnected) return;
     const fitting = Math.floor((this.host.clientWidth - SCROLLBAR_PX) / this.terminal.cols / CELL.width);
-    this.terminal.options.fontSize = Math.min(Math.max(fitting, FONT_PX.min), FONT_PX.max);
+    this.terminal.options.fontSize = Math.min(
+      Math.max(fitting, this.isTile ? FONT_PX.minInTile : FONT_PX.min),
+      FONT_PX.max,
+    );
   }
 
   /** Whether xterm handles the key. Tab goes to the agent, so Ctrl-] moves the focus out of the terminal. */

@@ -2,6 +2,7 @@ import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { IconButton } from '../ui/icon.js';
 import { useShortcuts } from '../ui/shortcuts.js';
 import type { Attachment } from './attachment.js';
+import { MATCHES_MAX } from './screen.js';
 
 export function SearchBox({ attachment }: { attachment: Attachment }) {
   const field = useRef<HTMLInputElement>(null);
@@ -21,10 +22,9 @@ export function SearchBox({ attachment }: { attachment: Attachment }) {
   const onKey = ({ key, shiftKey }: KeyboardEvent) => {
     if (key === 'Enter') find(shiftKey ? 'previous' : 'next');
   };
-  const { resultIndex, resultCount } = found;
   return (
     <div className="search" role="search">
-      <span role="status">{text && (resultCount > 0 ? `${resultIndex + 1} of ${resultCount}` : 'No match')}</span>
+      <span role="status">{text && foundInWords(found)}</span>
       <input
         ref={field}
         type="search"
@@ -38,4 +38,11 @@ export function SearchBox({ attachment }: { attachment: Attachment }) {
       <IconButton className="" icon="down" label="Next match" onClick={() => find('next')} />
     </div>
   );
+}
+
+/** The index is -1 for a match that lies past those that were counted. */
+function foundInWords({ resultIndex, resultCount }: { resultIndex: number; resultCount: number }): string {
+  if (resultCount === 0) return 'No match';
+  const count = `${resultCount}${resultCount === MATCHES_MAX ? '+' : ''}`;
+  return resultIndex < 0 ? `${count} found` : `${resultIndex + 1} of ${count}`;
 }

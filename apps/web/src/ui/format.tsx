@@ -24,6 +24,15 @@ export function DateTime({ at }: { at: string }) {
   return <time dateTime={at}>{DATE_TIME.format(new Date(at))}</time>;
 }
 
+/** A path that is cut at its start if it does not fit, since its end tells one project from another. */
+export function Folder({ path }: { path: string }) {
+  return (
+    <span className="folder one-line" title={path}>
+      <bdi dir="ltr">{path}</bdi>
+    </span>
+  );
+}
+
 /** Shows what is between backticks as code. Use it for Belay's own messages, never for an agent's text. */
 export function Sentence({ text }: { text: string }) {
   return text.split('`').map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));

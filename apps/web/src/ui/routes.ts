@@ -2,7 +2,8 @@ import { useSyncExternalStore } from 'react';
 
 export type Route =
   | { readonly page: 'queue'; readonly promptId?: string }
-  | { readonly page: 'agents' | 'runs' | 'forensics' | 'statistics' | 'unknown' }
+  | { readonly page: 'agents' | 'runs' | 'forensics' | 'statistics' | 'policy' | 'unknown' }
+  | { readonly page: 'terminals'; readonly agents: readonly AgentAddress[] }
   | { readonly page: 'run'; readonly runId: string; readonly seq?: number }
   | { readonly page: 'terminal'; readonly runId: string; readonly agentId: string }
   | { readonly page: 'case'; readonly deliveryId: string };
@@ -19,11 +20,17 @@ export interface AgentAddress {
   readonly agentId: string;
 }
 
+export function isSameAgent(one: AgentAddress, other: AgentAddress | null): boolean {
+  return one.runId === other?.runId && one.agentId === other.agentId;
+}
+
 export const hrefs = {
   prompt: (id: string) => `#/prompts/${encodeURIComponent(id)}`,
   run: (runId: string) => `#/runs/${encodeURIComponent(runId)}`,
   event: (runId: string, seq: number): string => `${hrefs.run(runId)}/events/${seq}`,
   agent: ({ runId, agentId }: AgentAddress): string => `${hrefs.run(runId)}/agents/${encodeURIComponent(agentId)}`,
+  terminals: (agents: readonly AgentAddress[]): string =>
+    ['#/terminals', ...agents.flatMap(({ runId, agentId }) => [runId, agentId]).map(encodeURIComponent)].join('/'),
   delivery: (id: string) => `#/deliveries/${encodeURIComponent(id)}`,
 };
 
@@ -41,12 +48,19 @@ function routeOf(hash: string): Route | NoticeRoute {
   if (!section) return { page: 'queue' };
   if (section === 'prompts' && id && part === 'notice' && item) return { page: 'notice', promptId: id, pass: item };
   if (section === 'prompts') return { page: 'queue', promptId: id };
-  if (section === 'agents' || section === 'statistics') return { page: section };
+  if (section === 'agents' || section === 'statistics' || section === 'policy') return { page: section };
+  if (section === 'terminals') return { page: section, agents: agentsIn(segmentsOf(hash).slice(1)) };
   if (section === 'deliveries') return id ? { page: 'case', deliveryId: id } : { page: 'forensics' };
   if (section !== 'runs') return { page: 'unknown' };
   if (!id) return { page: 'runs' };
   if (part === 'events' && Number(item) > 0) return { page: 'run', runId: id, seq: Number(item) };
   return part === 'agents' && item ? { page: 'terminal', runId: id, agentId: item } : { page: 'run', runId: id };
+}
+
+function agentsIn([runId, agentId, ...rest]: string[]): AgentAddress[] {
+  if (!runId || !agentId) return [];
+  const first = { runId, agentId };
+  return [first, ...agentsIn(rest).filter((other) => !isSameAgent(first, other))];
 }
 
 function segmentsOf(hash: string): string[] {

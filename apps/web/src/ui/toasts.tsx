@@ -1,3 +1,4 @@
+import { useEffect } from 'react';
 import { Sentence } from './format.js';
 import { IconButton } from './icon.js';
 import { Note, type Tone } from './note.js';
@@ -26,6 +27,8 @@ export function toast(added: Toast): void {
 }
 
 export function Toasts() {
+  // They are for whoever was signed in, and the next person may be another.
+  useEffect(() => toasts.set([]), []);
   return (
     <div className="toasts" role="log" aria-label="Outcomes">
       {useStore(toasts).map(({ id, tone, title, text, link }) => (
