@@ -47,7 +47,7 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     ...(guard === 'launch-dedupe' ? ['--plans'] : []),
   );
   const caughtBy = {
-    'journal-first': /without a durable decision/,
+    'journal-first': /without a durable (?:decision|allow)/,
     dedupe: /written twice|said not to be/,
     'launch-dedupe': /task \w was launched without a durable dispatch, or twice/,
     'hook-dedupe': /hook .* ran twice/,

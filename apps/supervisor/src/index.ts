@@ -16,7 +16,7 @@ import { seal } from '#journal/seal';
 import { AppendNotifier } from './commands/append-notifier.js';
 import { SupervisorController } from './supervisor.controller.js';
 import { Supervisor } from './supervisor.js';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 
 @Module({ controllers: [SupervisorController] })
 class SupervisorModule {}

@@ -1,6 +1,6 @@
 import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import type { BrowserSession, Identity, NewToken, TokenInfo } from '#contracts/api/access';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 import { type Account, OWNER, type Role } from '#domain/actor';
 import type { Clock, Entropy } from '#domain/clock';
 import type { Person } from '#domain/sign-in/people';

@@ -2,7 +2,7 @@ import type { Exported } from '#archive/custody';
 import type { Config } from '#config/config';
 import type { OidcSettings } from '#config/gateway-settings';
 import type { InfrastructureReport } from '#contracts/messages/health';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 import type { Transport } from '#messaging/transport/transport';
 import type { Log } from '#platform/log';
 

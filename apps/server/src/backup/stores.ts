@@ -3,7 +3,7 @@ import { isJournalUrl } from '#journal/open';
 import { Cluster } from '#messaging/cluster/cluster';
 import { kvDocument } from '#messaging/cluster/kv-document';
 import { clusterRules } from '../documents/cluster-rules.js';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 import type { DataFolder } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import type { Log } from '#platform/log';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '#messaging/cluster/cluster';
 import { kvDocument } from '#messaging/cluster/kv-document';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 
 /**
  * The remembered rules of a cluster. NATS users that were made by an earlier release may not open their bucket, and a

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 import type { DataFolder } from '#platform/data-folder';
 import { errorCode } from '#platform/errors';
 import { lockOrFail, tryLock } from '#platform/lock';

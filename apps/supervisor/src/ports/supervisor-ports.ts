@@ -2,7 +2,7 @@ import type { RunnerApi } from '#contracts/messages/runner';
 import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
 import type { Journal } from '#journal';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 
 export type RunnerClient = Omit<RunnerApi, 'output' | 'screen'>;
 

@@ -3,7 +3,7 @@ import { type Actor, ROLES } from '#domain/actor';
 import type { ProjectRules, RememberedRule } from '#domain/policy/remembered-rule';
 import { PROMPT_KINDS } from '#domain/question';
 import { Refusal } from '#domain/refusals';
-import type { SharedDocument } from '#messaging/cluster/shared-document';
+import type { SharedDocument } from '#platform/shared-document';
 import { parseJson } from '#platform/errors';
 
 /** With the record of what was forgotten, the document still fits in one NATS message. */

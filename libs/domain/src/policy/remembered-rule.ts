@@ -54,3 +54,9 @@ export function holdsIn({ project }: RememberedRule, agentsProject: Project | un
 
 /** What evaluations and decisions call it. */
 export const ruleNameOf = ({ id }: Pick<RememberedRule, 'id'>): string => `remembered:${id}`;
+
+/** The order of the keys does not count, since storing a rule may change it. */
+export function isSameMatch(one: Match, other: Match): boolean {
+  const spelt = (match: Match) => JSON.stringify(match, Object.keys(match).sort());
+  return spelt(one) === spelt(other);
+}

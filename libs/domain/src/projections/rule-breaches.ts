@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { isSamePerson, mayAct } from '../actor.js';
-import { ruleNameOf } from '../policy/remembered-rule.js';
+import { isSameMatch, ruleNameOf } from '../policy/remembered-rule.js';
 import { isApproved } from '../run/prompts/approvals.js';
 import type { HookCall } from '../run/model/hook.js';
 import { callsFor } from '../run/evolve/evolve-hooks.js';
@@ -66,7 +65,7 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
     }
     case 'RuleRemembered': {
       const isProposed = promptOf(session, data.promptId)?.proposal?.some((match) =>
-        isDeepStrictEqual(match, data.remembered.match),
+        isSameMatch(match, data.remembered.match),
       );
       return isProposed && mayAct(data.actor) ? undefined : 'an operator has only a proposed rule remembered';
     }

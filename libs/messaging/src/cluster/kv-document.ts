@@ -1,6 +1,6 @@
 import type { KV } from '@nats-io/kv';
 import { Refusal } from '#domain/refusals';
-import type { SharedDocument } from './shared-document.js';
+import type { SharedDocument } from '#platform/shared-document';
 import { replace, valueOf } from './cluster.js';
 
 const KEY = 'document';

@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Actor } from '../../actor.js';
 import { ruleIdFor } from '../../ids.js';
 import type { Match } from '../../policy/policy.js';
 import {
+  isSameMatch,
   holdsIn,
   type ProjectRules,
   type RememberedRule,
@@ -16,7 +16,7 @@ import { rememberedFor } from './judge-in-session.js';
 import { awaitingPolicy, escalateToPerson } from './prompts.js';
 
 const withMatch = (rules: readonly RememberedRule[], wanted: Match) =>
-  rules.find(({ match }) => isDeepStrictEqual(match, wanted));
+  rules.find(({ match }) => isSameMatch(match, wanted));
 
 export function rememberRefusal({ agent }: Session, { proposal, approvals }: Prompt, scope: RememberScope): Refused {
   if (!proposal || approvals) return 'not_rememberable';
