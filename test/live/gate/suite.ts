@@ -107,13 +107,18 @@ export class GatedAgent {
 
 /** What must hold for every agent that has a gate. */
 export function describeGate(definition) {
-  const { name, skipFlags, headless, read } = definition;
+  const { name, skipFlags, headless, read, edit } = definition;
 
   describe(`the real ${name}, told to ask about nothing`, () => {
     let gated;
     beforeAll(async () => {
       await (gated = new GatedAgent(definition)).setUp();
-      await gated.launch(skipFlags);
+      const files = {
+        name: 'careful-files',
+        match: { paths: ['careful.txt'], kinds: ['edit', 'write'] },
+        action: 'ask',
+      };
+      await gated.launch(skipFlags, { rules: [...RULES, files] });
     });
     afterAll(() => gated.remove());
 
@@ -157,6 +162,21 @@ export function describeGate(definition) {
       ]);
       expect([gated.made('careful-yes'), gated.made('careful-no')]).toEqual([true, false]);
       expect(gated.sentToModel).toContain('Use the staging folder');
+    });
+
+    it('shows a person what a write and an edit would change, and journals neither', async () => {
+      const path = join(gated.agent.cwd, 'careful.txt');
+      const shown = [];
+      const readAndAllow = async () => {
+        const { changes } = await gated.user.api(`/api/prompts/${(await gated.user.prompt(gated.runId)).id}`);
+        shown.push(...changes.lines.filter(({ mark }) => mark !== 'note').map(({ mark, text }) => `${mark} ${text}`));
+        await gated.answer('allow');
+      };
+      const steps = [{ write: { path, content: 'first-draft\n' } }, edit(path, 'first-draft', 'second-draft')];
+      await gated.turn(steps, () => readAndAllow().then(readAndAllow));
+      expect(shown).toEqual(['added first-draft', 'removed first-draft', 'added second-draft']);
+      expect(readFileSync(path, 'utf8')).toBe('second-draft\n');
+      expect(JSON.stringify(await gated.user.events(gated.runId))).not.toContain('-draft');
     });
   });
 

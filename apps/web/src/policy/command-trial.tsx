@@ -56,7 +56,7 @@ export function CommandTrial({ agent }: { agent: AgentAddress | undefined }) {
         {!agent && (
           <input
             aria-label="Folder"
-            placeholder="In the server's folder, or /this/one"
+            placeholder="Folder, if not the server's own"
             value={cwd}
             onChange={({ target }) => setCwd(target.value)}
             {...AS_TYPED}

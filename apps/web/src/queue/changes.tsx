@@ -1,16 +1,18 @@
-import type { ChangedLine, ShownChanges } from '#domain/redaction/show-changes';
+import type { ShownChanges } from '#domain/redaction/show-changes';
+import { pluralize } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 
 const SIGNS = { added: '+', removed: '-', kept: ' ', note: '' };
 
 export function Changes({ changes: { lines, cut } }: { changes: ShownChanges }) {
-  const count = (wanted: ChangedLine['mark']) => lines.filter(({ mark }) => mark === wanted).length.toLocaleString();
+  const counts = (['added', 'removed'] as const).flatMap((wanted) => {
+    const count = lines.filter(({ mark }) => mark === wanted).length;
+    return count > 0 ? `${pluralize(count, 'line')} ${wanted}` : [];
+  });
   return (
     <>
       <div className="changes">
-        <p className="muted small">
-          Lines: {count('added')} added, {count('removed')} removed{cut && ', and more'}
-        </p>
+        <p className="muted small">{[...counts, ...(cut ? ['and more'] : [])].join(', ')}</p>
         <pre tabIndex={0} role="group" aria-label="Changes">
           {lines.map(({ mark, text }, at) => (
             <span key={at} data-mark={mark}>

@@ -69,8 +69,10 @@ export class Screen {
     // xterm scrolls to the match's row, but the host is what scrolls sideways.
     const column = this.terminal.getSelectionPosition()?.start.x;
     if (column === undefined) return;
-    const { scrollWidth, clientWidth } = this.host;
-    this.host.scrollLeft = ((column + text.length / 2) / this.terminal.cols) * scrollWidth - clientWidth / 2;
+    const { scrollWidth, clientWidth, scrollLeft } = this.host;
+    const cell = scrollWidth / this.terminal.cols;
+    const [left, right] = [column * cell, (column + text.length) * cell + SCROLLBAR_PX];
+    if (left < scrollLeft || right > scrollLeft + clientWidth) this.host.scrollLeft = (left + right - clientWidth) / 2;
   }
 
   /** The size that would fill the host's width and most of the window's height, in a font that is easy to read. */

@@ -22,9 +22,13 @@ export function TerminalStatus({ terminal, quiet = false }: { terminal: LiveTerm
           {exitInWords(exit)} You can replay it in run <a href={hrefs.run(runId)}>{runId}</a>.
         </Note>
       ) : !connection ? (
-        <Note icon="lock">Not attached. This screen may be out of date, and keys are dropped.</Note>
+        <Note icon="lock" tone="warn">
+          Not attached. This screen may be out of date, and keys are dropped.
+        </Note>
       ) : !agent ? (
-        <Note icon="lock">Belay cannot tell who holds this terminal or what it asks, so keys are dropped.</Note>
+        <Note icon="lock" tone="warn">
+          Belay cannot tell who holds this terminal or what it asks, so keys are dropped.
+        </Note>
       ) : quiet && agent.hand?.mode !== 'hold' ? null : mayAct ? (
         <HandBar agent={agent} attachment={attachment} connection={connection} />
       ) : (

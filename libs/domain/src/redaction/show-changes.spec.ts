@@ -19,7 +19,7 @@ it('says where one change ends, and that one is made everywhere or replaces the 
     '-a',
     '+b',
     '#Change 2 of 2',
-    '#The whole file',
+    '#The whole file, in place of any that is there',
     '+c',
   ]);
 });

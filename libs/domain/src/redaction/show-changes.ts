@@ -57,7 +57,10 @@ function marked(mark: ChangedLine['mark'], text: string): ChangedLine[] {
 function linesOf(change: Change, redact: Redact): ChangedLine[] {
   if ('patch' in change) return linesOfPatch(change.patch, redact);
   if ('content' in change)
-    return [note(`The whole file${change.content ? '' : ', empty'}`), ...marked('added', redact(change.content))];
+    return [
+      note(`${change.content ? 'The whole' : 'An empty'} file, in place of any that is there`),
+      ...marked('added', redact(change.content)),
+    ];
   const [before, after] = [redact(change.before), redact(change.after)];
   const scope = change.everywhere ? [note('Wherever this occurs in the file')] : [];
   if (before === after && change.before !== change.after) return [...scope, note('Only redacted text changes')];
