@@ -91,7 +91,7 @@ export class ProjectRuleStore {
         `The projects' remembered rules are damaged, or from a newer Belay. ${fix}`,
       );
     }
-    this.last = { text, value: { rules: data.rules as RememberedRule[], forgotten: data.forgotten } };
+    this.last = { text, value: { rules: data.rules, forgotten: data.forgotten } };
     return this.last.value;
   }
 }
