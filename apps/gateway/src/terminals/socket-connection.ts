@@ -11,6 +11,7 @@ import {
 } from '#contracts/api/socket';
 import { refusalOf } from '#messaging/rpc/microservice';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
+import { basicActor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
 import { ignoringErrors } from '#platform/errors';
 import { type Audience, type Caller, checkAudience } from '../auth/caller.js';
@@ -117,7 +118,7 @@ export class SocketConnection implements Viewer {
     if (this.removePresence)
       throw new Refusal('request_invalid', 'This socket already watches or is attached. Open another socket.');
     if (message.type === 'watch') {
-      this.removePresence = presence.add({ ...actor, terminal: null });
+      this.removePresence = presence.add({ ...basicActor(actor), terminal: null });
       void overviews.stream(this.caller, this);
       return;
     }
@@ -132,7 +133,9 @@ export class SocketConnection implements Viewer {
     if (follower) this.followed = { runId, agentId, runnerId };
     // A caller reads stdout on a second connection, and is present only once.
     this.removePresence =
-      message.stream === 'stdout' ? () => undefined : presence.add({ ...actor, terminal: { runId, agentId } });
+      message.stream === 'stdout'
+        ? () => undefined
+        : presence.add({ ...basicActor(actor), terminal: { runId, agentId } });
     this.attachment = new Attachment(message, actor, backend, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
     await this.send({ type: 'attached', connection: actor.connection });

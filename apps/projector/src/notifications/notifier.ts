@@ -127,8 +127,8 @@ export class Notifier implements FeedListener {
   private async claimEach(): Promise<void> {
     const { claims, base, clock, log } = this.ports;
     // Without webhooks no store is made, and nothing is kept for those that a reload may bring.
-    if (this.queues.length === 0) return this.unclaimed.clear();
-    if (!this.backlogIds) return;
+    if (this.queues.length === 0) this.unclaimed.clear();
+    if (this.queues.length === 0 || !this.backlogIds) return;
     try {
       if (!this.isOpen) await claims.open(this.backlogIds);
       this.isOpen = true;
