@@ -4,11 +4,12 @@ import { useInstallation } from '../support/belay.js';
 import { PHONE, useVisitors } from './visitor.js';
 
 const user = useInstallation();
-const visit = useVisitors(user);
+const started = {};
+const visit = useVisitors(started);
 
 it('does not promise that a server which a command started will come back', async () => {
   const [{ url }] = (await user.json('web')).items;
-  user.server = { url };
+  started.server = { url };
   const ann = await visit(PHONE, '/', url);
   await ann.sees('Nothing is waiting');
   process.kill(JSON.parse(readFileSync(join(user.data, 'servers', 'main.json'), 'utf8')).pid);

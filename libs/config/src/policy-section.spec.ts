@@ -1,5 +1,6 @@
 import { policySectionOf, withPolicySection } from './policy-section.js';
 import { readConfig } from './read-config.js';
+import { starterConfig } from './starter-config.js';
 
 const file = (text) => ({ path: '/config.yaml', text });
 const HEAD = '# Mine\nsecrets:   [hush-hush-hush]  # spaced\n';
@@ -41,4 +42,11 @@ it.each([
   ],
 ])('refuses an edit of %j that reaches another key: %j', (text, edited) => {
   expect(() => withPolicySection(file(text), edited)).toThrow(expect.objectContaining({ code: 'config_invalid' }));
+});
+
+it('changes nothing of the starter config when its policy is saved as it is', () => {
+  const starter = file(starterConfig());
+  const { text } = policySectionOf(starter);
+  expect(text).toMatch(/^policies:[^]*profile: coding/);
+  expect(withPolicySection(starter, text)).toBe(starter.text);
 });
