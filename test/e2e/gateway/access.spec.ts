@@ -202,10 +202,10 @@ describe('roles', () => {
       const gained = [];
       for (const route of ROUTES.keys())
         if (!MAY_CALL[route].includes('viewer') && (await isLetIn(open.server, token, route))) gained.push(route);
-      const history = ['actions', 'events', 'export', 'forensics', 'replay'].map(
+      const history = ['actions', 'agents/{agent}/policy', 'events', 'export', 'forensics', 'replay'].map(
         (what) => `GET /api/runs/{run}/${what}`,
       );
-      expect(gained).toEqual(['GET /api/deliveries/{id}', 'GET /api/policy/remembered', ...history]);
+      expect(gained).toEqual(['GET /api/deliveries/{id}', 'GET /api/policy', 'GET /api/policy/remembered', ...history]);
 
       const agent = await launch(open, 'echo on-the-screen; exec cat > read');
       const viewer = await attach(open.server, token, agent);

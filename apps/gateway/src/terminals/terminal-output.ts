@@ -29,7 +29,9 @@ export async function streamOutput(
   let knownExit = 0;
   let sentSize: Output['size'] | undefined;
   const read = (extra: Pick<OutputRequest, 'renewOnly' | 'more'>) =>
-    backend.runner(runnerId).output({ runId, agentId, follower, from, knownExit, ...extra, ...(stream && { stream }) });
+    backend
+      .runner(runnerId)
+      .output({ runId, agentId, follower, from, knownExit, renewOnly: false, ...extra, ...(stream && { stream }) });
   let isFailing = false;
 
   while (viewer.isOpen) {
