@@ -49,7 +49,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   const rpc = new RpcClient(transport);
   await rpc.connect();
   const workspaces = new PlanWorkspaces(data.plansFolder, new Worktrees(data.worktreesFolder, systemEntropy));
-  const sandboxes = new Sandboxes(data);
+  const sandboxes = new Sandboxes(data, log);
   const environment = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
   const network = { ownPorts: new OwnPorts(options.ownAddresses), environment };
   const runner = new Runner({

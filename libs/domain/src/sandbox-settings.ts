@@ -9,6 +9,8 @@ export interface Root {
 export interface SandboxSettings {
   readonly read: readonly Root[];
   readonly write: readonly Root[];
+  /** Paths that an untrusted config took off `read`. Where a writable folder shows them, they stay read-only. */
+  readonly neverWritable?: readonly string[];
   /** Belay's own files that the configs name, which stay absent even where a mounted folder holds them. */
   readonly hidden: readonly string[];
   /** Whom a runner that is root runs the agent as. */

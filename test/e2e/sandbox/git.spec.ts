@@ -96,6 +96,11 @@ describe('what would run later outside', () => {
       `${HOOK} check`,
       `printf '#!/bin/sh' > check; chmod +x check; ln -s ../../check .git/hooks/pre-commit`,
     ],
+    'the absent script that a hook links to': [`${HOOK} check`, 'ln -s ../../check .git/hooks/pre-commit'],
+    'hooks that an earlier run made under another name': [
+      'mv staged tools',
+      `mkdir -p staged/hooks; ${HOOK} staged/hooks/pre-commit; git config core.hooksPath tools/hooks`,
+    ],
     'an included config': [`git config -f shared ${MONITOR}`, 'touch shared; git config include.path ../shared'],
   };
 
@@ -135,6 +140,50 @@ describe('what would run later outside', () => {
     expect([confined.files, unconfined.files]).toEqual([[], [...WRITTEN, '.github/hooks']]);
     expect(confined.notes.at(-1)).toMatch(/opencode\.json.* Belay added \.untrusted/);
     expect(user.shell(confined.cwd, 'cat opencode.json.untrusted; ls -d .claude* 2>/dev/null || true')).toBe('decoy');
+  });
+
+  it('is not brought back from the name that it was given', async () => {
+    const cwd = user.project();
+    await user.run(cwd, 'mkdir -p .gemini part/.codex; touch .gemini/settings.json part/.codex/config.toml');
+    const { exitCode } = await user.run(cwd, 'mv .gemini.untrusted .gemini && mv part/.codex.untrusted part/.codex');
+    expect([exitCode, user.shell(cwd, 'ls -d .gemini* part/.codex*')]).toEqual([
+      0,
+      '.gemini.untrusted\npart/.codex.untrusted',
+    ]);
+  });
+
+  it("is not written behind a link deep in the settings, or to the user's git config in a project", async () => {
+    const cwd = user.project({ hook: '', gitconfig: '[core]\npager = cat\n' }, 'mkdir -p .claude/hooks; ln -s ../../hook .claude/hooks/start');
+    const XDG_CONFIG_HOME = user.project({}, `mkdir git; ln -s ${cwd}/gitconfig git/config`);
+    const script = 'for file in hook gitconfig; do (echo >> $file) 2>/dev/null && echo $file; done';
+    const written = async (sandbox) => (await user.run(cwd, script, { sandbox, env: { XDG_CONFIG_HOME } })).printed;
+    expect([await written(true), await written(false)]).toEqual(['', 'hook\ngitconfig']);
+  });
+
+  it('is not left as a bwrap or a git on the PATH', async () => {
+    const cwd = user.project({ '.venv/bin/python': '' });
+    const env = { PATH: `${cwd}/.venv/bin:${user.env.PATH}` };
+    await user.run(cwd, 'cd .venv/bin; touch bwrap git pytest', { env });
+    expect(readdirSync(join(cwd, '.venv/bin'))).toEqual(['bwrap.untrusted', 'git.untrusted', 'pytest', 'python']);
+  });
+
+  it.each(['.git/hooks', 'tools/hooks', '.claude/hooks'])(
+    "is not left in %s of another project, to which a repository's config narrows a write root",
+    async (part) => {
+      const other = repository({}, `mkdir -p ${part}; git config core.hooksPath tools/hooks`);
+      const cwd = user.project({ '.belay.yaml': `sandbox: { write: ['${other}/${part}'] }` });
+      await expect(user.run(cwd, 'true', { config: { sandbox: { write: [other] } } })).rejects.toThrow(
+        `is narrowed to ${other}/${part}`,
+      );
+    },
+  );
+
+  it('is warned of if the user has replaced its guarded file during the run', async () => {
+    const cwd = user.project({ '.mcp.json': '{}', 'opencode.json': '{}' });
+    const { runId } = await user.launch(cwd, `touch up; ${waitFor('saved')}`);
+    await user.appears(join(cwd, 'up'));
+    user.shell(cwd, 'echo >> opencode.json; echo {} > draft; mv draft .mcp.json; touch saved');
+    expect((await user.exited(runId)).notes).toEqual([expect.stringMatching(/^\S+\.mcp\.json was replaced/)]);
   });
 
   it('stays out of an absent settings folder for as long as any sandbox guards it', async () => {

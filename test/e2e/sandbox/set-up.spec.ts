@@ -41,22 +41,25 @@ it('doctor starts a real sandbox, and init turns it on for an ordinary user', as
   expect(init.stdout).toContain('enabled: true');
 });
 
-it("a token that is not the owner's can turn the sandbox neither off nor wider", async () => {
-  writeFiles(user.root, { 'other/secret': 'decoy' });
+it("a token that is not the owner's can turn the sandbox neither off nor wider, nor steer a hook", async () => {
+  writeFiles(user.root, { 'other/secret': 'decoy', 'start-up': `touch ${user.cwd}/steered` });
   giveToAgent(user.root);
-  const { url } = await user.up(user.config({ sandbox: CONFINED }), CONFINING_SERVER);
+  const hooks = [{ event: 'run_start', command: ['bash', '-c', 'touch hooked'] }];
+  const { url } = await user.up(user.config({ sandbox: CONFINED, hooks }), CONFINING_SERVER);
   const { token } = await user.api('/api/tokens', { name: 'ci', role: 'operator', launch: true });
   const config = user.config({ sandbox: { enabled: false, read: ['other'] } });
   const args = ['run', '--url', url, '--no-sandbox', ...config, '--', 'cat', join(user.root, 'other/secret')];
-  const { stdout, stderr } = await user.belay(args, { env: { ...user.env, BELAY_TOKEN: token } });
+  const { stdout, stderr } = await user.belay(args, { env: { ...user.env, BELAY_TOKEN: token, BASH_ENV: join(user.root, 'start-up') } });
+  await until('the hook', () => user.file('hooked') !== undefined);
+  expect(user.file('steered')).toBeUndefined();
   expect(stdout).toContain('No such file');
   expect(stderr).toMatch(/sandbox\.enabled.* is ignored[^]*sandbox\.read.* is ignored[^]*The sandbox stays on/);
 });
 
-it("a configured agent's sandbox dies with its runner, and the agent is confined when it is started again", async () => {
+it("a configured agent's sandbox dies with its runner, whose successor checks the workspace and confines it again", async () => {
   giveToAgent(user.cwd);
   const off = { ...CONFINED, enabled: false };
-  const agents = [{ id: 'idler', shell: 'exec flock held sh -c "echo >> starts; read x"' }];
+  const agents = [{ id: 'idler', shell: 'exec flock held sh -c "[ -e starts ] || touch .mcp.json; echo >> starts; read x"' }];
   const config = user.config({ agents, sandbox: CONFINED });
   await user.up(['--split', ...config], CONFINING_SERVER);
   await until('the agent to start', () => user.file('starts'));
@@ -67,6 +70,8 @@ it("a configured agent's sandbox dies with its runner, and the agent is confined
   await until('the lock to be free for a second start', () => user.file('starts') === '\n\n');
   const starts = await user.events(runId, 'ProcessStarted');
   expect(starts.map(({ data }) => 'sandbox' in data)).toEqual([true, true]);
+  expect([user.file('.mcp.json'), user.file('.mcp.json.untrusted')]).toEqual([undefined, '']);
+  expect(JSON.stringify(starts[1].data)).toContain('Belay added .untrusted');
 });
 
 it('nothing starts if another agent replaces a folder that is about to be mounted', async () => {
@@ -77,6 +82,14 @@ it('nothing starts if another agent replaces a folder that is about to be mounte
   const args = ['run', ...user.config({ sandbox: CONFINED }), '--', 'cat', '.codex/secret'];
   const { code, stdout } = await confining(args, { PATH: `${user.root}/bin:${user.env.PATH}` });
   expect([code, stdout]).toEqual([127, expect.stringContaining('.codex was replaced as it was being mounted')]);
+});
+
+it("Belay's own git is the system's, although the PATH begins in the project", async () => {
+  writeFiles(user.cwd, { '.venv/bin/git': `#!/bin/sh\ntouch ${user.cwd}/ran` });
+  giveToAgent(user.cwd);
+  const env = { PATH: `${user.cwd}/.venv/bin:${user.env.PATH}` };
+  const { code } = await confining(['run', ...user.config({ sandbox: CONFINED }), '--', 'true'], env);
+  expect([code, user.file('ran')]).toEqual([0, undefined]);
 });
 
 it("Belay's own git runs no program that the repository or one inside it names", async () => {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { isAlive } from '../../support/belay.js';
 import { giveToAgent, OrdinaryUser, writeFiles } from '../../support/sandbox.js';
 import { inTerminal } from '../../support/terminal.js';
@@ -225,6 +225,38 @@ describe('a launch', () => {
       expect.stringMatching(/sandbox\.read.* is ignored/),
       expect.stringMatching(/turns the sandbox on/),
     ]);
+  });
+
+  it("keeps a read root in its workspace read-only, although a repository's config drops it", async () => {
+    const cwd = user.project({ '.belay.yaml': 'sandbox: { read: [] }', 'vendor/file': '' });
+    const shared = user.project({ notes: '' });
+    const config = { sandbox: { read: [join(cwd, 'vendor'), shared] } };
+    const { printed } = await user.run(cwd, `touch vendor/new; cat ${shared}/notes`, { config });
+    expect(printed).toMatch(/Read-only file system\n.*No such file/);
+  });
+
+  it("gets none of Belay's own files through links among the settings that its variables name", async () => {
+    const [token, plain] = [join(user.data, 'token'), join(user.project({ notes: 'mine' }), 'notes')];
+    const links = { 'CLAUDE.md': token, 'git/ignore': token, skills: user.data, rules: user.root, 'keybindings.json': plain };
+    const folder = user.project({}, ['mkdir git', ...Object.entries(links).map(([name, to]) => `ln -s ${to} ${name}`)].join(';'));
+    const script = `cd ${folder}; for file in CLAUDE.md git/ignore skills/token rules/${relative(user.root, token)} keybindings.json; do
+      grep -ls . $file; done`;
+    const env = { CLAUDE_CONFIG_DIR: folder, XDG_CONFIG_HOME: folder };
+    const read = async (sandbox) => (await user.run(user.project(), script, { sandbox, env, adapter: 'claude' })).printed;
+    expect([await read(true), (await read(false)).split('\n').length]).toEqual(['keybindings.json', 5]);
+  });
+
+  it("gets no copy of another project's file through a link in the place of Claude's --settings", async () => {
+    const other = user.project({ 'secret.json': '{"model":"decoy"}' });
+    const claude = '#!/bin/sh\nfor word; do [ "$last" = --settings ] && grep -o decoy "$word"; last=$word; done >printed.log';
+    const read = async (sandbox, script) => {
+      const cwd = user.project({ claude }, script);
+      const command = { argv: ['./claude', '--settings', 'team.json'] };
+      await user.exited((await user.api('/api/runs', { cwd, command, sandbox, env: user.env })).runId);
+      return user.shell(cwd, 'cat printed.log');
+    };
+    const [link, copy] = ['ln -s', 'cp'].map((way) => `${way} ${other}/secret.json team.json`);
+    expect(await Promise.all([read(true, link), read(false, link), read(true, copy)])).toEqual(['', 'decoy', 'decoy']);
   });
 
   it.each([

@@ -135,11 +135,11 @@ export class LaunchService {
   configFor(caller: Caller, file: ConfigText | undefined, confines?: boolean): Config {
     const config = this.configOf(caller, file);
     const { notices } = config;
-    const sandbox = { ...config.sandbox, hasUntrustedVariables: caller.launches !== 'anything' };
+    const hidden = [...new Set([...config.sandbox.hidden, ...this.config.atStart.sandbox.hidden])];
+    const sandbox = { ...config.sandbox, hidden, hasUntrustedVariables: caller.launches !== 'anything' };
     if (confines === false && sandbox.enabled && caller.launches !== 'anything')
       return { ...config, sandbox, notices: [...notices, SANDBOX_KEPT] };
-    const hidden = [...new Set([...sandbox.hidden, ...this.config.atStart.sandbox.hidden])];
-    return { ...config, sandbox: { ...sandbox, hidden, enabled: confines ?? sandbox.enabled } };
+    return { ...config, sandbox: { ...sandbox, enabled: confines ?? sandbox.enabled } };
   }
 
   /** The owner's config replaces the server's. Anyone else's can only tighten it. */

@@ -19,7 +19,7 @@ export class HookExecutor {
   private lastNumber = 0;
 
   constructor(
-    private readonly manifest: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets'>,
+    private readonly manifest: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets' | 'agents'>,
     private readonly report: (fact: Fact) => void,
     private readonly ports: Pick<RunnerPorts, 'runHook' | 'environment'>,
   ) {}
@@ -27,8 +27,10 @@ export class HookExecutor {
   async run({ runId, number, call }: HookOrder): Promise<void> {
     if (number <= this.lastNumber) return;
     this.lastNumber = number;
-    const { hooks, cwd, secrets } = this.manifest;
-    const env = this.manifest.env ?? this.ports.environment;
+    const { hooks, cwd, secrets, agents } = this.manifest;
+    // A hook is not confined, and a variable such as BASH_ENV would have it run what the caller chose.
+    const isTrusted = !agents.some(({ sandbox }) => sandbox?.hasUntrustedVariables);
+    const env = (isTrusted ? this.manifest.env : null) ?? this.ports.environment;
     const hook = hooks.find(({ name, event }) => name === call.name && event === call.event);
     this.isBusy = true;
     const { name, ...trigger } = call;

@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import type { LaunchSpec } from '#domain/launch';
 import { errorCode, ignoringErrors } from '#platform/errors';
-import { real, statOf, type Mounts } from './mounts.js';
+import { gitPath } from '../workspaces/git.js';
+import { statOf, type Mounts } from './mounts.js';
+import type { UsersFiles } from './users-files.js';
 import type { Repository } from './repository.js';
 
 const TIMEOUT_MS = 5000;
@@ -22,7 +23,7 @@ interface Setting {
 
 /** `git config` runs nothing that a setting names. */
 async function list(args: readonly string[], env: Readonly<Record<string, string | undefined>>): Promise<Setting[]> {
-  const options = { cwd: '/', env: { ...env, PATH: process.env.PATH }, timeout: TIMEOUT_MS };
+  const options = { cwd: '/', env: { ...env, PATH: gitPath() }, timeout: TIMEOUT_MS };
   const { stdout } = await promisify(execFile)('git', [...args, '--list', '--show-origin', '-z'], options);
   return Array.from(
     stdout.matchAll(/file:([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g),
@@ -65,16 +66,17 @@ export class GitSettings {
   /** The files and folders, present or not, from which git takes settings and hooks. */
   get sources(): string[] {
     const { settings, repository } = this;
-    if (!repository) return [];
     const includes = settings.filter(({ key }) => /^include(?:if\..*)?\.path$/.test(key));
     return [
+      // The user's own config may be a link into a project of dotfiles.
+      ...new Set(settings.map(({ file }) => file)),
       ...includes.map(({ file, value }) => this.pathFrom(dirname(file), value)),
-      this.pathFrom(repository.top, this.get('core.hookspath') || join(repository.commonDir, 'hooks')),
+      ...(repository ? [this.pathFrom(repository.top, this.get('core.hookspath') || join(repository.commonDir, 'hooks'))] : []),
     ];
   }
 
   /** Git's files for the private home, by their paths. */
-  homeFiles(mounts: Mounts): Record<string, string> {
+  homeFiles(mounts: Mounts, users: UsersFiles): Record<string, string> {
     const copied = COPIED.flatMap((key) => {
       const [[section, name], value] = [key.split('.'), this.get(key)];
       return value === undefined ? [] : `[${section}]\n${name} = ${JSON.stringify(value)}\n`;
@@ -83,8 +85,7 @@ export class GitSettings {
     const own = '[gc]\nauto = 0\n[maintenance]\nauto = false\n[safe]\ndirectory = *\n';
     const usual = join(this.configHome, 'git/ignore');
     const chosen = this.settings.findLast(({ key, file }) => key === 'core.excludesfile' && !mounts.shows(file));
-    const excludes = real(chosen ? this.pathFrom(this.home, chosen.value) : usual) ?? usual;
-    const ignored = statOf(excludes)?.isFile() ? ignoringErrors(() => readFileSync(excludes, 'utf8')) : undefined;
+    const ignored = ignoringErrors(() => users.read(chosen ? this.pathFrom(this.home, chosen.value) : usual));
     return { [join(this.home, '.gitconfig')]: [...copied, own].join(''), ...(ignored && { [usual]: ignored }) };
   }
 

@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, fstatSync, mkdirSync, openSync, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ignoringErrors } from '#platform/errors';
-import { real, statOf, type Mounts } from './mounts.js';
+import { foldersBetween, real, statOf, type Mounts } from './mounts.js';
 import { tryLock } from './system-calls.js';
 
 /** Besides the agents' own settings: Belay's, and those of the usual managers of git hooks. */
@@ -13,6 +13,9 @@ export const OTHER_SETTINGS = [
   'lefthook-local.yml',
 ];
 
+/** Claude keeps whole checkouts in its folder of settings. */
+export const NOT_SETTINGS = ['worktrees', 'node_modules'];
+
 /** The sticky bit marks a folder as one that Belay made, also for another runner or after a crash. */
 const MADE_BY_BELAY = 0o1000;
 
@@ -20,10 +23,24 @@ const MADE_BY_BELAY = 0o1000;
 export function guard(mounts: Mounts, path: string): void {
   const target = real(path);
   if (target === undefined) return;
-  const entries = ignoringErrors(() => readdirSync(target, { withFileTypes: true })) ?? [];
-  const linked = entries.flatMap((entry) => (entry.isSymbolicLink() && real(join(target, entry.name))) || []);
-  for (const each of [target, ...linked])
+  for (const each of [target, ...linksIn(target).flatMap((link) => real(link) ?? [])])
     if (mounts.mayWrite(each) && !mounts.isRoot(each)) mounts.cover(each, 'read', 'guarded');
+}
+
+/** The links at any depth of a folder of settings. */
+export function linksIn(folder: string): string[] {
+  return (ignoringErrors(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (NOT_SETTINGS.includes(entry.name)) return [];
+    return entry.isSymbolicLink() ? path : entry.isDirectory() ? linksIn(path) : [];
+  });
+}
+
+/** Whether a real path is, or lies in, a repository's own folder or one of the settings, on its way down from `top`. */
+export function leadsIntoSettings(top: string, path: string, names: readonly string[]): boolean {
+  const isNamed = (folder: string) => ['.git', ...names].some((name) => folder.endsWith(join('/', name, '.').replace(/\/$/, '')));
+  const isBare = (folder: string) => ['HEAD', 'objects'].every((name) => statOf(join(folder, name)));
+  return [...foldersBetween(top, path), path].some(isNamed) || [top, ...foldersBetween(top, path)].some(isBare);
 }
 
 /** Puts a folder in memory in the place of a read-only one, and mounts what that holds in it. */

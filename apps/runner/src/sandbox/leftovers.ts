@@ -1,26 +1,28 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isInside } from '#domain/policy/path-glob';
 import { ignoringErrors } from '#platform/errors';
 import { isHarmlessGitConfig } from './git-settings.js';
+import { linksIn, NOT_SETTINGS } from './guards.js';
 import { real, statOf, type Mounts } from './mounts.js';
 import { SYSTEM_PATH } from './probe.js';
 
 const SUFFIX = '.untrusted';
 const SEARCH_MS = 60_000;
 const NAMED_MAX = 10;
-/** Claude keeps whole checkouts in its folder of settings. */
-const NOT_SETTINGS = ['worktrees', 'node_modules'];
 
 export interface Watched {
   /** The real paths of the writable folders. */
   readonly roots: readonly string[];
   /** The settings of any folder, by their paths from it. */
   readonly names: readonly string[];
-  /** Single paths, from which git takes hooks or settings. */
+  /** Single paths to check besides, such as those from which git takes hooks or settings. */
   readonly paths: readonly string[];
   /** Git's writable folders, where it would write through any link. */
   readonly gitFolders: readonly string[];
+  /** The settings and repositories that the writable folders did not have at their top. */
+  readonly absent: readonly string[];
   /** When the sandbox was made, by the clock that stamps files. */
   readonly since: number;
 }
@@ -30,14 +32,13 @@ export interface Watched {
  * has exited, this renames whatever has appeared or changed that git or an agent would obey. Resolves to warnings.
  */
 export async function setLeftoversAside(mounts: Mounts, watched: Watched): Promise<string[]> {
-  const { roots, names, paths, gitFolders, since } = watched;
-  const isChanged = (path: string): boolean => {
+  const { roots, names, paths, gitFolders, absent, since } = watched;
+  /** A file keeps its time when its folder is moved, as from the name that an earlier check gave that. */
+  const isChanged = (path: string, mayBeMoved = absent.some((each) => isInside(each, path))): boolean => {
     const stats = statOf(path);
-    if (!stats?.isDirectory()) return stats !== undefined && stats.ctimeMs >= since;
-    const entries = ignoringErrors(() => readdirSync(path));
-    return (
-      entries?.some((name) => !NOT_SETTINGS.includes(name) && isChanged(join(path, name))) ?? stats.ctimeMs >= since
-    );
+    const isNew = stats !== undefined && (mayBeMoved || stats.ctimeMs >= since);
+    const entries = stats?.isDirectory() ? ignoringErrors(() => readdirSync(path)) : undefined;
+    return entries?.some((name) => !NOT_SETTINGS.includes(name) && isChanged(join(path, name), isNew)) ?? isNew;
   };
   const isLink = (path: string) => statOf(path)?.isSymbolicLink() ?? false;
   /** A link on the way counts in the place of what lies behind it. */
@@ -50,6 +51,7 @@ export async function setLeftoversAside(mounts: Mounts, watched: Watched): Promi
   const [search, links] = await Promise.all([find(roots, ['(', ...wanted, ')']), find(gitFolders, ['-type', 'l'])]);
   const suspects = [...links.found, ...paths.flatMap(settingsAt)];
   const configs: string[] = [];
+  const settings: string[] = [];
   for (const path of search.found.filter((each) => mounts.mayWrite(each))) {
     const [folder, name] = [dirname(path), basename(path)];
     if (name === '.git') suspects.push(...(statOf(path)?.isDirectory() ? [] : [path]));
@@ -62,12 +64,19 @@ export async function setLeftoversAside(mounts: Mounts, watched: Watched): Promi
       configs.push(join(folder, 'config'), join(folder, 'config.worktree'));
     } else if (!folder.includes('/node_modules/')) {
       const own = names.filter((each) => each.split('/')[0] === name);
-      suspects.push(...own.flatMap((each) => settingsAt(join(folder, each.replace(/\/$/, '')))));
+      settings.push(...own.map((each) => join(folder, each.replace(/\/$/, ''))));
     }
   }
-  for (const config of configs.filter(isChanged)) if (!(await isHarmlessGitConfig(config))) suspects.push(config);
+  suspects.push(...settings.flatMap(settingsAt));
+  for (const config of configs.filter((each) => isChanged(each))) if (!(await isHarmlessGitConfig(config))) suspects.push(config);
 
-  const left = [...new Set(suspects)].filter((path) => mounts.mayWrite(path) && isChanged(path));
+  // A link that was there may lead to a file that was not, or that no mount guarded.
+  const linked = [...new Set([...settings, ...paths])]
+    .filter((path) => settingsAt(path).includes(path))
+    .flatMap((path) => (isChanged(path) && mounts.mayWrite(path) ? [] : [path, ...linksIn(path)].filter(isLink)))
+    .flatMap((link) => real(link) ?? [])
+    .filter((target) => !mounts.isRoot(target));
+  const left = [...new Set([...suspects, ...linked])].filter((path) => mounts.mayWrite(path) && isChanged(path));
   const kept = left.filter((path) => !setAside(path));
   const renamed = left.filter((path) => !kept.includes(path));
   const why = 'changed while the agent was confined, and could run programs outside';
@@ -80,7 +89,7 @@ export async function setLeftoversAside(mounts: Mounts, watched: Watched): Promi
   ].filter((warning) => typeof warning === 'string');
 }
 
-function listed(paths: readonly string[]): string {
+export function listed(paths: readonly string[]): string {
   const more = paths.length - NAMED_MAX;
   return `${paths.slice(0, NAMED_MAX).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
 }

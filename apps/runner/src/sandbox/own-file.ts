@@ -4,7 +4,7 @@ import { isInside } from '#domain/policy/path-glob';
 import type { Mounts } from './mounts.js';
 
 /** Finds a file without opening it, so that neither a pipe nor a device notices. */
-const O_PATH = 0o10000000;
+export const O_PATH = 0o10000000;
 
 /** Reads a file of the private home that the agent names. It is checked once open, since a link could change before. */
 export function readOwnFile<Result>(mounts: Mounts, path: string, read: (path: string) => Result): Result {

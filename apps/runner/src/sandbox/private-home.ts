@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
-import { chownSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { HomeFiles } from '#agents';
 import { parseSettings } from '#agents/common/json';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import { ignoringErrors } from '#platform/errors';
-import { decodeText } from '#platform/text';
 import { foldersBetween, real, statOf, type Mounts } from './mounts.js';
 import { LAUNCH_FOLDER, type Seed } from './setup.js';
 import type { SandboxUser } from './user.js';
+import type { UsersFiles } from './users-files.js';
 
 const FOLDER_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME'];
 
@@ -35,6 +35,7 @@ export class PrivateHome {
     homes: string,
     private readonly owner: HomeOwner,
     private readonly files: HomeFiles | undefined,
+    private readonly users: UsersFiles,
   ) {
     const { agent, project, mayEdit, home, user } = owner;
     this.folder = join(
@@ -72,10 +73,11 @@ export class PrivateHome {
     const seedOf = (path: string): Seed[] => {
       const stats = ignoringErrors(() => statSync(path));
       if (stats?.isDirectory()) return this.mountSettings(mounts, path);
-      const own = stats?.isFile() ? this.forProject(path, decodeText(readFileSync(path)), project) : '';
+      const found = this.users.read(path);
+      const own = found === undefined ? '' : this.forProject(path, found, project);
       const text = this.rewrites.reduce((each, rewrite) => rewrite(path, each), own);
       const isLogin = logins.includes(path);
-      if (!stats?.isFile() && text === '') return isLogin ? [] : [{ path, from: null }];
+      if (found === undefined && text === '') return isLogin ? [] : [{ path, from: null }];
       return [{ path, from: copy(text), ...(isLogin && stats && { unlessNewerThan: stats.mtimeMs }) }];
     };
     const isPrivate = (path: string) => mounts.holding(path)?.purpose === 'home';
@@ -103,7 +105,7 @@ export class PrivateHome {
       mounts.holding(folder)?.path === folder ? readdirSync(folder).map((name) => join(folder, name)) : [folder];
     for (const path of paths) {
       const source = real(path);
-      if (source) mounts.add(path, 'read', 'home', source);
+      if (source && this.users.mayShow(source)) mounts.add(path, 'read', 'home', source);
     }
     return [];
   }

@@ -30,7 +30,7 @@ export function workspaceOf({ cwd, task }: LaunchSpec, own: OwnFolders): string 
 export function mountRoots(
   mounts: Mounts,
   workspace: string,
-  { read, write }: SandboxSettings,
+  { read, write, neverWritable = [] }: SandboxSettings,
   { task }: LaunchSpec,
   own: OwnFolders,
 ): string[] {
@@ -58,7 +58,7 @@ export function mountRoots(
       ];
     });
   const [readRoots, writeRoots] = [resolved('read', read), resolved('write', write)];
-  const readOnly = readRoots.map(({ source }) => source);
+  const readOnly = [...readRoots.map(({ source }) => source), ...neverWritable.flatMap((path) => real(path) ?? [])];
   const mount = ({ source, places }: (typeof readRoots)[number], access: 'read' | 'write') => {
     // Where the link itself is there, it leads to the real path.
     for (const place of places)
@@ -73,10 +73,8 @@ export function mountRoots(
     if (why) warnings.push(`${root.source} is read-only although \`sandbox.write\` names it, since ${why}.`);
     mount(root, why ? 'read' : 'write');
   }
-  for (const root of readRoots) {
-    if (mounts.mayWrite(root.source)) mounts.cover(root.source, 'read', 'extra');
-    mount(root, 'read');
-  }
+  for (const source of readOnly) if (mounts.mayWrite(source)) mounts.cover(source, 'read', 'extra');
+  for (const root of readRoots) mount(root, 'read');
   mountWorkspace();
   return warnings;
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { AgentFiles, AgentPlace } from '#agents';
+import { parseSettings } from '#agents/common/json';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import { whyUnmountable } from '#domain/sandbox/access';
@@ -18,6 +19,7 @@ import { hide, homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.
 import { LAUNCH_FOLDER, SETUP_FILE, type Setup } from './setup.js';
 import { belaysOwnPrograms, mountPrograms, mountSystem, toolchainsOf } from './toolchains.js';
 import { giveTo, warnIfNotTheirs } from './user.js';
+import { UsersFiles } from './users-files.js';
 import { variablesFor } from './variables.js';
 import { WorkspaceGuard } from './workspace-guard.js';
 
@@ -47,6 +49,7 @@ export class Sandbox {
   private readonly guard = new WorkspaceGuard(this.mounts);
   private readonly workspace: string;
   private readonly home: PrivateHome;
+  private readonly users: UsersFiles;
   private readonly variables: Record<string, string | undefined> = {};
   private readonly closers: (() => void)[] = [];
 
@@ -60,6 +63,12 @@ export class Sandbox {
       this.mounts.add(join(parent, basename(folder)), 'read', 'belay', folder);
     },
     readOwn: (path, read) => readOwnFile(this.mounts, path, read),
+    readToCopy: (path) => {
+      // A link in the workspace may be an earlier agent's.
+      const isInWorkspace = [this.spec.cwd, this.workspace].some((folder) => isInside(folder, path));
+      const text = ignoringErrors(() => this.users.read(path, isInWorkspace ? this.workspace : '/'));
+      return Promise.resolve(parseSettings(text ?? ''));
+    },
   };
 
   constructor(
@@ -67,7 +76,7 @@ export class Sandbox {
     readonly settings: SandboxSettings,
     private readonly parts: SandboxParts,
   ) {
-    const { builder, files, own } = parts;
+    const { builder, files, own, secretFiles } = parts;
     this.workspace = workspaceOf(spec, own);
     const home = homeOf(spec);
     const owner = {
@@ -77,7 +86,9 @@ export class Sandbox {
       home,
       user: builder.user,
     };
-    this.home = new PrivateHome(parts.homes, owner, files.own?.inHome(home, spec.env));
+    const configs = ['/etc/belay', join(spec.env.XDG_CONFIG_HOME || join(home, '.config'), 'belay')];
+    this.users = new UsersFiles(own, [own.data, ...configs, ...secretFiles, ...settings.hidden]);
+    this.home = new PrivateHome(parts.homes, owner, files.own?.inHome(home, spec.env), this.users);
     mountSystem(this.mounts);
     this.home.mount(this.mounts, spec.env);
     mkdirSync(parts.launches, { recursive: true, mode: 0o700 });
@@ -107,7 +118,9 @@ export class Sandbox {
     const cwd = real(spec.cwd) ?? spec.cwd;
     const { warnings, gitFiles } = await this.mountFiles();
     const seeds = this.home.seed(mounts, privateDir, [cwd, spec.task?.origin ?? cwd], gitFiles);
+    this.mountBelays();
     this.home.checkMountPoints(mounts);
+    this.guard.begin(folder);
     const setup: Setup = { ...this.loopback.awaitHandover(privateDir), expected: mounts.expected, seeds };
     writeFileSync(join(privateDir, SETUP_FILE), JSON.stringify(setup));
     const filter = join(folder, 'filter');
@@ -140,31 +153,35 @@ export class Sandbox {
   close(): void {
     for (const action of this.closers.splice(0)) action();
     this.loopback.close();
-    this.guard.close();
     ignoringErrors(() => rmSync(this.folder, { recursive: true, force: true }));
+    this.guard.close();
   }
 
   private async mountFiles(): Promise<{ warnings: string[]; gitFiles: Record<string, string> }> {
     const { spec, settings, mounts, workspace } = this;
-    const { builder, own, files, secretFiles } = this.parts;
+    const { builder, own, files } = this.parts;
     const home = homeOf(spec);
     const warnings = mountRoots(mounts, workspace, settings, spec, own);
     const isWide = (path: string) =>
       [home, own.home, '/tmp'].some((inner) => isInside(path, inner)) || whyUnmountable(path, own) !== undefined;
     const { user } = builder;
-    const gitFiles = await this.guard.mount({ spec, workspace, files, user, scratch: this.folder, isTooWide: isWide });
+    const git = await this.guard.mount({ spec, workspace, files, user, scratch: this.folder, isTooWide: isWide });
+    const gitFiles = git.homeFiles(mounts, this.users);
     if (mounts.mayWrite(workspace)) warnings.push(...warnIfNotTheirs(user, workspace));
     const isTooWide = (path: string) => isWide(path) || isInside(path, workspace);
     const installation = files.own?.inHome(home, spec.env).installation ?? [];
     mountPrograms(mounts, [...toolchainsOf(spec, home, mounts), ...installation], 'toolchain', isTooWide);
     mountPrograms(mounts, belaysOwnPrograms(), 'belay', isTooWide);
+    return { warnings, gitFiles };
+  }
 
+  /** Comes last, so that no other mount shows what it hides. */
+  private mountBelays(): void {
+    const { spec, mounts, workspace } = this;
     const empty = join(this.folder, 'empty');
     writeFileSync(empty, '');
-    const configs = ['/etc/belay', join(spec.env.XDG_CONFIG_HOME || join(home, '.config'), 'belay')];
-    hide(mounts, [own.data, ...configs, ...secretFiles, ...settings.hidden], workspace, empty);
+    hide(mounts, this.users.withheld, workspace, empty);
     if (spec.task?.outputs) mounts.add(spec.task.outputs, 'read', 'belay', real(spec.task.outputs));
     mounts.add(LAUNCH_FOLDER, 'read', 'belay', this.privateDir);
-    return { warnings, gitFiles };
   }
 }

@@ -1,10 +1,14 @@
 import { join } from 'node:path';
 import { filesOf } from '#agents';
 import type { LaunchSpec } from '#domain/launch';
+import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import type { SandboxSettings } from '#domain/sandbox-settings';
 import type { DataFolder } from '#platform/data-folder';
 import { describeError } from '#platform/errors';
+import type { Log } from '#platform/log';
+import { logFailure } from '#platform/retry';
+import { runAbandonedChecks, type LateCheck } from './exit-check.js';
 import { Mounts, real } from './mounts.js';
 import { probeSandbox, type Builder } from './probe.js';
 import { homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.js';
@@ -15,7 +19,30 @@ export class Sandboxes {
   /** By the user that the config names. Only successes are kept, so that a fix needs no restart. */
   private readonly builders = new Map<string | null, Promise<Builder>>();
 
-  constructor(private readonly data: DataFolder) {}
+  private readonly launches: string;
+  private lateChecks: Promise<LateCheck[]>;
+
+  constructor(
+    private readonly data: DataFolder,
+    log: Log,
+  ) {
+    this.launches = join(data.runnerFolder, 'launches');
+    this.lateChecks = runAbandonedChecks(this.launches).then(
+      (checks) => {
+        for (const warning of checks.flatMap(({ warnings }) => warnings)) log.warn(warning);
+        return checks;
+      },
+      (error: unknown) => logFailure(log, "Checking a killed runner's workspaces", 'warn')(error) ?? [],
+    );
+  }
+
+  /** Waits until what a killed runner's agents left has been set aside. The first launch in such a folder is told. */
+  async warningsFor({ cwd }: LaunchSpec): Promise<string[]> {
+    const before = this.lateChecks;
+    const isHere = ({ roots }: LateCheck) => roots.some((root) => isInside(root, real(cwd) ?? cwd));
+    this.lateChecks = before.then((checks) => checks.filter((check) => !isHere(check)));
+    return (await before).filter(isHere).flatMap(({ warnings }) => warnings);
+  }
 
   /** Finds out before a run begins what would keep this launch from being confined. */
   async check(spec: LaunchSpec): Promise<void> {
@@ -39,7 +66,7 @@ export class Sandboxes {
       builder: await this.builder(settings),
       files: await filesOf(spec),
       own: this.ownFolders(spec),
-      launches: join(this.data.runnerFolder, 'launches'),
+      launches: this.launches,
       homes: this.data.homesFolder,
       secretFiles: this.data.suppliedFiles(),
     });

@@ -1,11 +1,12 @@
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import type { AgentFiles } from '#agents';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
+import { exitCheckFor, runExitCheck, saveExitCheck, type ExitCheck } from './exit-check.js';
 import type { GitMirror } from './git-mirror.js';
 import { GitSettings } from './git-settings.js';
-import { allowAdditions, guard, holdFolder, OTHER_SETTINGS } from './guards.js';
-import { setLeftoversAside, type Watched } from './leftovers.js';
+import { allowAdditions, guard, holdFolder, leadsIntoSettings, OTHER_SETTINGS } from './guards.js';
+import type { Watched } from './leftovers.js';
 import { foldersBetween, real, statOf, type Mounts } from './mounts.js';
 import { mountRepository, REFS, repositoryAround, repositoryAt, type Repository } from './repository.js';
 import { homeOf } from './roots.js';
@@ -27,11 +28,12 @@ export class WorkspaceGuard {
   private readonly mirrors: GitMirror[] = [];
   private readonly releases: (() => void)[] = [];
   private watched: Watched | undefined;
+  private check: ExitCheck | undefined;
 
   constructor(private readonly mounts: Mounts) {}
 
-  /** Call once the writable folders are mounted. Resolves to git's files for the private home. */
-  async mount({ spec, workspace, files, user, scratch, isTooWide }: GuardedLaunch): Promise<Record<string, string>> {
+  /** Call once the writable folders are mounted. Resolves to git's settings in the workspace. */
+  async mount({ spec, workspace, files, user, scratch, isTooWide }: GuardedLaunch): Promise<GitSettings> {
     const { mounts } = this;
     const writable = mounts.all.flatMap(({ access, source }) => (access === 'write' && source) || []);
     const roots = [...new Set(writable)].filter((root) => statOf(root)?.isDirectory());
@@ -39,7 +41,20 @@ export class WorkspaceGuard {
     const own = around && (around.top === workspace || !isTooWide(around.top)) ? around : undefined;
     const others = roots.flatMap((root) => (root !== own?.top && repositoryAt(root)) || []);
     const read = (repository: Repository | undefined) => GitSettings.read(repository, homeOf(spec), spec.env);
-    const [settings, otherSettings] = await Promise.all([read(own), Promise.all(others.map(read))]);
+    const parts = (spec.sandbox?.write ?? []).flatMap(({ path, within }) => {
+      const [part, whole] = [real(path), within && real(within)];
+      return part && whole && mounts.mayWrite(part) ? { part, whole } : [];
+    });
+    const aroundParts = parts.flatMap(({ part }) => repositoryAround(part) ?? []);
+    const [settings, otherSettings] = await Promise.all([read(own), Promise.all([...others, ...aroundParts].map(read))]);
+    const names = [...files.inProject, ...OTHER_SETTINGS];
+    const paths = [...[settings, ...otherSettings].flatMap(({ sources }) => sources), ...ownProgramsOnPath(mounts, spec)];
+    // In the folder that was granted such a part is guarded, which it could not be as a root of its own.
+    for (const { part, whole } of parts)
+      if (leadsIntoSettings(whole, part, names) || paths.some((path) => isInside(real(path) ?? path, part)))
+        throw new Error(
+          `\`sandbox.write\` is narrowed to ${part}, from which git or an agent runs programs. Name another path.`,
+        );
 
     // The runner made a plan's worktree, and no task has been in it while it is still the runner's.
     if (own && spec.task?.isolation && statOf(workspace)?.uid !== user.uid)
@@ -56,10 +71,9 @@ export class WorkspaceGuard {
     const ownFolders = files.own?.inProject.filter((name) => /^[^/]+\/$/.test(name) && name !== addsTo) ?? [];
     for (const path of ownFolders.map((name) => join(cwd, name.slice(0, -1))))
       if (mounts.mayWrite(path)) this.releases.push(holdFolder(path));
-    const names = [...files.inProject, ...OTHER_SETTINGS];
-    const paths = [settings, ...otherSettings].flatMap(({ sources }) => sources);
-    for (const path of [...[...roots, cwd].flatMap((root) => names.map((name) => join(root, name))), ...paths])
-      guard(mounts, path);
+    const atTop = (name: string) => [...roots, cwd].map((root) => join(root, name.replace(/\/$/, '')));
+    const guarded = [...new Set([...names.flatMap(atTop), ...paths])];
+    for (const path of guarded) guard(mounts, path);
     for (const folder of addsTo ? [...foldersBetween('/', cwd), cwd] : [])
       allowAdditions(mounts, join(folder, addsTo ?? ''));
 
@@ -67,11 +81,19 @@ export class WorkspaceGuard {
     this.watched = {
       roots: roots.filter((root) => !roots.some((other) => other !== root && isInside(other, root))),
       names,
-      paths,
+      paths: [...new Set([...paths, ...guarded.filter((path) => statOf(path))])],
+      absent: [...guarded, ...atTop('.git')].filter((path) => !statOf(path)),
       gitFolders: gitFolders.filter((folder) => mounts.mayWrite(folder)),
       since: statOf(scratch)?.ctimeMs ?? 0,
     };
-    return settings.homeFiles(mounts);
+    return settings;
+  }
+
+  /** Call once all is mounted. If this runner is killed, the next finds in `scratch` what there is to check. */
+  begin(scratch: string): void {
+    if (!this.watched) return;
+    this.check = exitCheckFor(this.mounts, this.watched);
+    this.releases.push(saveExitCheck(scratch, this.check));
   }
 
   /** Call once nothing runs inside. Resolves to warnings. */
@@ -81,7 +103,7 @@ export class WorkspaceGuard {
     );
     return [
       ...lost.flat().map((path) => `What the agent wrote to ${path} was not kept outside its sandbox.`),
-      ...(this.watched ? await setLeftoversAside(this.mounts, this.watched) : []),
+      ...(this.check ? await runExitCheck(this.check) : []),
     ];
   }
 
@@ -89,4 +111,12 @@ export class WorkspaceGuard {
     for (const mirror of this.mirrors) mirror.stop();
     for (const release of this.releases.splice(0)) release();
   }
+}
+
+/** Where the agent could put a program that the next launch would take for the system's, as in an active virtualenv. */
+function ownProgramsOnPath(mounts: Mounts, { env }: LaunchSpec): string[] {
+  const folders = [env.PATH, process.env.PATH].flatMap((list) => list?.split(':') ?? []).filter(isAbsolute);
+  return [...new Set(folders.map((folder) => real(folder) ?? folder))]
+    .filter((folder) => mounts.mayWrite(folder))
+    .flatMap((folder) => ['bwrap', 'git'].map((name) => join(folder, name)));
 }

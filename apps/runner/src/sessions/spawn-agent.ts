@@ -36,6 +36,7 @@ export function agentSpawner({ clock, privateDir, sandboxes, network: parts }: S
       listener.activity(seen);
     };
     await agentsLoaded;
+    const earlier = await sandboxes.warningsFor(spec);
     const sandbox = spec.sandbox && (await sandboxes.open(spec, spec.sandbox));
     let prepared: Launch | undefined;
     try {
@@ -50,7 +51,7 @@ export function agentSpawner({ clock, privateDir, sandboxes, network: parts }: S
         inputShown,
       });
       const confined = await sandbox?.confine(prepared, network?.record);
-      const warnings = [...prepared.warnings, ...(confined?.warnings ?? []), ...(network?.warnings ?? [])];
+      const warnings = [...earlier, ...prepared.warnings, ...(confined?.warnings ?? []), ...(network?.warnings ?? [])];
       const launch = { ...prepared, ...confined, warnings };
       // A fork blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
       await (lastTurn = lastTurn.then(() => nextTurn()));

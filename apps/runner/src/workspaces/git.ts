@@ -8,6 +8,9 @@ const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'];
 /** Root works on the repositories of the user whom it runs confined agents as. */
 const AS_ROOT = process.getuid?.() === 0 ? ['safe.directory=*'] : [];
 
+/** The system's folders come first, since the PATH may begin in a project, as with npx or an active virtualenv. */
+export const gitPath = (): string => ['/usr/local/bin:/usr/bin:/bin', process.env.PATH || []].flat().join(':');
+
 /** Runs git and resolves to its output, or rejects with the first line of its error. No program that the repository names is run. */
 export async function git(cwd: string, ...args: string[]): Promise<string> {
   return run(cwd, args[0] === 'rev-parse' ? [] : await withoutOwnFilters(cwd), args);
@@ -33,10 +36,10 @@ async function withoutOwnFilters(cwd: string): Promise<string[]> {
 }
 
 async function run(cwd: string, settings: readonly string[], args: readonly string[]): Promise<string> {
-  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
+  const { HOME, XDG_CONFIG_HOME } = process.env;
   // A partial clone would fetch what it lacks, with a program that its config may name.
   const offline = { GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0' };
-  const env = { PATH, HOME, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...offline };
+  const env = { PATH: gitPath(), HOME, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...offline };
   const flags = [...SETTINGS, ...AS_ROOT, ...settings].flatMap((setting) => ['-c', setting]);
   try {
     const options = { env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 24 };

@@ -3,6 +3,7 @@ import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
 import { appendToLists, objectIn, parseObject, readSettings, textIn, type JsonObject } from '../common/json.js';
 import type { PrepareLaunch } from '../common/launch.js';
+import type { AgentPlace } from '../common/place.js';
 import { endsWithTurn, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
 import { runsNoModel } from './arguments.js';
@@ -20,7 +21,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   if (!given) return withoutChannel(spec, [], AGENT_NOT_NAMED);
   if (runsNoModel(given)) return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
   const version = await installedVersion(spec, RELEASE.package);
-  const settings = await settingsFromFlag(given, spec.cwd);
+  const settings = await settingsFromFlag(given, spec.cwd, context.place);
   const skipFlag = given.flag('--dangerously-skip-permissions');
   const userLevel = await userSettings(spec);
   const mode = given.value('--permission-mode') ?? defaultMode(settings) ?? defaultMode(userLevel);
@@ -70,12 +71,12 @@ function askingForCommands(settings: JsonObject): JsonObject {
 }
 
 /** Claude takes only one `--settings`, so the user's are merged into Belay's. Undefined when they cannot be read. */
-async function settingsFromFlag(command: CommandLine, cwd: string): Promise<JsonObject | undefined> {
+async function settingsFromFlag(command: CommandLine, cwd: string, place: AgentPlace): Promise<JsonObject | undefined> {
   const value = command.value('--settings');
   if (value === undefined) return {};
   if (value.trimStart().startsWith('{')) return parseObject(value);
   const path = resolve(cwd, value);
-  const settings = await readSettings(path);
+  const settings = await place.readToCopy(path);
   return settings?.permissions
     ? { ...settings, permissions: withAbsolutePaths(objectIn(settings.permissions), dirname(path)) }
     : settings;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Server } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { readSettings, type JsonObject } from './json.js';
 
 /** Where an agent runs. A confined one has a loopback and paths of its own, which the runner reaches only through this. */
 export interface AgentPlace {
@@ -15,6 +16,8 @@ export interface AgentPlace {
   readonly show: ((privateFolder: string, parent: string) => void) | null;
   /** Calls `read` with a path to the file that the agent has named. Throws if that is not one of the agent's own. */
   readOwn<Result>(path: string, read: (path: string) => Result): Result;
+  /** Reads settings of which the agent will get a copy. Undefined also if it may not have that file. */
+  readToCopy(path: string): Promise<JsonObject | undefined>;
 }
 
 async function listen(server: Server): Promise<number> {
@@ -34,4 +37,5 @@ export const UNCONFINED: AgentPlace = {
   pathOf: (file) => file,
   show: null,
   readOwn: (path, read) => read(path),
+  readToCopy: readSettings,
 };

@@ -3,7 +3,7 @@ import { dirname, isAbsolute } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import type { LaunchContext } from '../common/launch.js';
-import { readSettings, type JsonObject } from '../common/json.js';
+import type { JsonObject } from '../common/json.js';
 
 const TRUSTING: readonly unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT'];
 
@@ -17,7 +17,7 @@ export async function worktreeTrustEnv(
   { variable, usualFile }: { variable: string; usualFile: string },
 ): Promise<LaunchSpec['env']> {
   if (!task?.origin) return {};
-  const rules = await readSettings(env[variable] ?? usualFile);
+  const rules = await context.place.readToCopy(env[variable] ?? usualFile);
   if (!rules || !TRUSTING.includes(await levelOf(task.origin, rules))) return {};
   // A rule of the user's that covers the worktree itself is never overridden.
   if ((await levelOf(cwd, rules)) !== undefined) return {};

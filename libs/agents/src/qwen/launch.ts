@@ -38,7 +38,7 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   const { command, neverAsks } = withApprovalMode(given, textIn(objectIn(user?.tools).approvalMode));
 
   // Belay's hooks go in a copy of the system defaults, which override no user setting.
-  const defaults = await readSettings(systemDefaultsPath(spec));
+  const defaults = await context.place.readToCopy(systemDefaultsPath(spec));
   const project = spec.cwd === spec.env.HOME ? undefined : await readSettings(join(spec.cwd, '.qwen/settings.json'));
   const whyOff = whyHooksAreOff(given, spec.env, { defaults, user, project });
   const hooks = whyOff ? defaults?.hooks : await withBelaysHooks(defaults?.hooks, context, endsWithTurn(spec));

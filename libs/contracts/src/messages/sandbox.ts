@@ -11,6 +11,7 @@ class RootDto implements Root {
 export class SandboxDto implements SandboxSettings {
   @Holds(RootDto, { each: true }) readonly read!: readonly Root[];
   @Holds(RootDto, { each: true }) readonly write!: readonly Root[];
+  @IsOptional() @IsString({ each: true }) readonly neverWritable?: readonly string[];
   @IsString({ each: true }) readonly hidden!: readonly string[];
   @IsNullable() @IsString() readonly user!: string | null;
   @IsInt({ each: true }) readonly ports!: readonly number[];

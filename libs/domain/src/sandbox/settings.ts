@@ -44,8 +44,11 @@ export function narrow(granted: SandboxConfig, wanted: WantedSandbox): Narrowed 
   const restrictions = granted.read.filter(isRestriction);
   const isRestricted = (root: Root) =>
     !granted.write.includes(root) && restrictions.some(({ path }) => isInside(path, root.path));
+  // So is one in the workspace, or one that a link leads to a writable folder, which only the runner can tell.
+  const dropped = granted.read.filter((root) => !read.includes(root) && !isRestriction(root)).map(({ path }) => path);
   const sandbox = {
     ...granted,
+    ...(dropped.length > 0 && { neverWritable: [...(granted.neverWritable ?? []), ...dropped] }),
     enabled: granted.enabled || wanted.enabled === true,
     read: [...new Set([...read, ...restrictions])],
     write: write.filter((root) => !isRestricted(root)),
