@@ -153,7 +153,10 @@ describe('what would run later outside', () => {
   });
 
   it("is not written behind a link deep in the settings, or to the user's git config in a project", async () => {
-    const cwd = user.project({ hook: '', gitconfig: '[core]\npager = cat\n' }, 'mkdir -p .claude/hooks; ln -s ../../hook .claude/hooks/start');
+    const cwd = user.project(
+      { hook: '', gitconfig: '[core]\npager = cat\n' },
+      'mkdir -p .claude/hooks; ln -s ../../hook .claude/hooks/start',
+    );
     const XDG_CONFIG_HOME = user.project({}, `mkdir git; ln -s ${cwd}/gitconfig git/config`);
     const script = 'for file in hook gitconfig; do (echo >> $file) 2>/dev/null && echo $file; done';
     const written = async (sandbox) => (await user.run(cwd, script, { sandbox, env: { XDG_CONFIG_HOME } })).printed;

@@ -49,7 +49,9 @@ it("a token that is not the owner's can turn the sandbox neither off nor wider, 
   const { token } = await user.api('/api/tokens', { name: 'ci', role: 'operator', launch: true });
   const config = user.config({ sandbox: { enabled: false, read: ['other'] } });
   const args = ['run', '--url', url, '--no-sandbox', ...config, '--', 'cat', join(user.root, 'other/secret')];
-  const { stdout, stderr } = await user.belay(args, { env: { ...user.env, BELAY_TOKEN: token, BASH_ENV: join(user.root, 'start-up') } });
+  const { stdout, stderr } = await user.belay(args, {
+    env: { ...user.env, BELAY_TOKEN: token, BASH_ENV: join(user.root, 'start-up') },
+  });
   await until('the hook', () => user.file('hooked') !== undefined);
   expect(user.file('steered')).toBeUndefined();
   expect(stdout).toContain('No such file');
@@ -59,7 +61,9 @@ it("a token that is not the owner's can turn the sandbox neither off nor wider, 
 it("a configured agent's sandbox dies with its runner, whose successor checks the workspace and confines it again", async () => {
   giveToAgent(user.cwd);
   const off = { ...CONFINED, enabled: false };
-  const agents = [{ id: 'idler', shell: 'exec flock held sh -c "[ -e starts ] || touch .mcp.json; echo >> starts; read x"' }];
+  const agents = [
+    { id: 'idler', shell: 'exec flock held sh -c "[ -e starts ] || touch .mcp.json; echo >> starts; read x"' },
+  ];
   const config = user.config({ agents, sandbox: CONFINED });
   await user.up(['--split', ...config], CONFINING_SERVER);
   await until('the agent to start', () => user.file('starts'));

@@ -237,18 +237,29 @@ describe('a launch', () => {
 
   it("gets none of Belay's own files through links among the settings that its variables name", async () => {
     const [token, plain] = [join(user.data, 'token'), join(user.project({ notes: 'mine' }), 'notes')];
-    const links = { 'CLAUDE.md': token, 'git/ignore': token, skills: user.data, rules: user.root, 'keybindings.json': plain };
-    const folder = user.project({}, ['mkdir git', ...Object.entries(links).map(([name, to]) => `ln -s ${to} ${name}`)].join(';'));
+    const links = {
+      'CLAUDE.md': token,
+      'git/ignore': token,
+      skills: user.data,
+      rules: user.root,
+      'keybindings.json': plain,
+    };
+    const folder = user.project(
+      {},
+      ['mkdir git', ...Object.entries(links).map(([name, to]) => `ln -s ${to} ${name}`)].join(';'),
+    );
     const script = `cd ${folder}; for file in CLAUDE.md git/ignore skills/token rules/${relative(user.root, token)} keybindings.json; do
       grep -ls . $file; done`;
     const env = { CLAUDE_CONFIG_DIR: folder, XDG_CONFIG_HOME: folder };
-    const read = async (sandbox) => (await user.run(user.project(), script, { sandbox, env, adapter: 'claude' })).printed;
+    const read = async (sandbox) =>
+      (await user.run(user.project(), script, { sandbox, env, adapter: 'claude' })).printed;
     expect([await read(true), (await read(false)).split('\n').length]).toEqual(['keybindings.json', 5]);
   });
 
   it("gets no copy of another project's file through a link in the place of Claude's --settings", async () => {
     const other = user.project({ 'secret.json': '{"model":"decoy"}' });
-    const claude = '#!/bin/sh\nfor word; do [ "$last" = --settings ] && grep -o decoy "$word"; last=$word; done >printed.log';
+    const claude =
+      '#!/bin/sh\nfor word; do [ "$last" = --settings ] && grep -o decoy "$word"; last=$word; done >printed.log';
     const read = async (sandbox, script) => {
       const cwd = user.project({ claude }, script);
       const command = { argv: ['./claude', '--settings', 'team.json'] };

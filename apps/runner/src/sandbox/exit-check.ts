@@ -34,8 +34,12 @@ export async function runExitCheck({ mounts: all, watched, covered }: ExitCheck)
   for (const { path, access, purpose, source } of all) mounts.add(path, access, purpose, source);
   // Only someone outside can replace such a file, so it is most likely as they want it, and keeps its name.
   const replaced = Object.keys(covered).filter((path) => statOf(path) && identityOf(path) !== covered[path]);
-  const why = 'was replaced from outside the sandbox, and the agent could change it from then on. Read it before you rely on it.';
-  return [...(await setLeftoversAside(mounts, watched)), ...(replaced.length > 0 ? [`${listed(replaced)} ${why}`] : [])];
+  const why =
+    'was replaced from outside the sandbox, and the agent could change it from then on. Read it before you rely on it.';
+  return [
+    ...(await setLeftoversAside(mounts, watched)),
+    ...(replaced.length > 0 ? [`${listed(replaced)} ${why}`] : []),
+  ];
 }
 
 /** Leaves the check in a launch's folder, under a lock that ends with this runner. Returns what lets go of the lock. */

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import type { LaunchSpec } from '#domain/launch';
 import { errorCode, ignoringErrors } from '#platform/errors';
-import { gitPath } from '../workspaces/git.js';
+import { gitPath } from '#platform/git-path';
 import { statOf, type Mounts } from './mounts.js';
 import type { UsersFiles } from './users-files.js';
 import type { Repository } from './repository.js';
@@ -71,7 +71,9 @@ export class GitSettings {
       // The user's own config may be a link into a project of dotfiles.
       ...new Set(settings.map(({ file }) => file)),
       ...includes.map(({ file, value }) => this.pathFrom(dirname(file), value)),
-      ...(repository ? [this.pathFrom(repository.top, this.get('core.hookspath') || join(repository.commonDir, 'hooks'))] : []),
+      ...(repository
+        ? [this.pathFrom(repository.top, this.get('core.hookspath') || join(repository.commonDir, 'hooks'))]
+        : []),
     ];
   }
 

@@ -38,7 +38,8 @@ export function linksIn(folder: string): string[] {
 
 /** Whether a real path is, or lies in, a repository's own folder or one of the settings, on its way down from `top`. */
 export function leadsIntoSettings(top: string, path: string, names: readonly string[]): boolean {
-  const isNamed = (folder: string) => ['.git', ...names].some((name) => folder.endsWith(join('/', name, '.').replace(/\/$/, '')));
+  const isNamed = (folder: string) =>
+    ['.git', ...names].some((name) => folder.endsWith(join('/', name, '.').replace(/\/$/, '')));
   const isBare = (folder: string) => ['HEAD', 'objects'].every((name) => statOf(join(folder, name)));
   return [...foldersBetween(top, path), path].some(isNamed) || [top, ...foldersBetween(top, path)].some(isBare);
 }

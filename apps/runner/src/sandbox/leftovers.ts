@@ -68,7 +68,8 @@ export async function setLeftoversAside(mounts: Mounts, watched: Watched): Promi
     }
   }
   suspects.push(...settings.flatMap(settingsAt));
-  for (const config of configs.filter((each) => isChanged(each))) if (!(await isHarmlessGitConfig(config))) suspects.push(config);
+  for (const config of configs.filter((each) => isChanged(each)))
+    if (!(await isHarmlessGitConfig(config))) suspects.push(config);
 
   // A link that was there may lead to a file that was not, or that no mount guarded.
   const linked = [...new Set([...settings, ...paths])]

@@ -30,7 +30,9 @@ export class UsersFiles {
     try {
       const open = `/proc/self/fd/${fd}`;
       const source = readlinkSync(open);
-      return fstatSync(fd).isFile() && isInside(within, source) && this.mayShow(source) ? decodeText(readFileSync(open)) : undefined;
+      return fstatSync(fd).isFile() && isInside(within, source) && this.mayShow(source)
+        ? decodeText(readFileSync(open))
+        : undefined;
     } finally {
       closeSync(fd);
     }

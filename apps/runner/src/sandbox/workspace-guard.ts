@@ -46,9 +46,15 @@ export class WorkspaceGuard {
       return part && whole && mounts.mayWrite(part) ? { part, whole } : [];
     });
     const aroundParts = parts.flatMap(({ part }) => repositoryAround(part) ?? []);
-    const [settings, otherSettings] = await Promise.all([read(own), Promise.all([...others, ...aroundParts].map(read))]);
+    const [settings, otherSettings] = await Promise.all([
+      read(own),
+      Promise.all([...others, ...aroundParts].map(read)),
+    ]);
     const names = [...files.inProject, ...OTHER_SETTINGS];
-    const paths = [...[settings, ...otherSettings].flatMap(({ sources }) => sources), ...ownProgramsOnPath(mounts, spec)];
+    const paths = [
+      ...[settings, ...otherSettings].flatMap(({ sources }) => sources),
+      ...ownProgramsOnPath(mounts, spec),
+    ];
     // In the folder that was granted such a part is guarded, which it could not be as a root of its own.
     for (const { part, whole } of parts)
       if (leadsIntoSettings(whole, part, names) || paths.some((path) => isInside(real(path) ?? path, part)))

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { gitPath } from '#platform/git-path';
 
 const TIMEOUT_MS = 25_000;
 
@@ -7,9 +8,6 @@ const TIMEOUT_MS = 25_000;
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'];
 /** Root works on the repositories of the user whom it runs confined agents as. */
 const AS_ROOT = process.getuid?.() === 0 ? ['safe.directory=*'] : [];
-
-/** The system's folders come first, since the PATH may begin in a project, as with npx or an active virtualenv. */
-export const gitPath = (): string => ['/usr/local/bin:/usr/bin:/bin', process.env.PATH || []].flat().join(':');
 
 /** Runs git and resolves to its output, or rejects with the first line of its error. No program that the repository names is run. */
 export async function git(cwd: string, ...args: string[]): Promise<string> {
