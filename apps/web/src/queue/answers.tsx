@@ -45,9 +45,9 @@ export function Answers({ prompt, name, inFull, card }: AnswersProps) {
     const body = { ...given, receipt: inFull?.receipt };
     const receipt = await command.send(`Your answer to ${name}`, '/api/prompts/{id}/answer', { id, body });
     if (!receipt) return;
-    if (receipt.approvalsMissing) return toast({ tone: 'good', title: countedInWords(receipt.approvalsMissing) });
-    setAnswered(true);
-    toast({ tone: 'good', title: `${done}: ${name}` });
+    const { approvalsMissing } = receipt;
+    setAnswered(!approvalsMissing);
+    toast({ tone: 'good', title: approvalsMissing ? countedInWords(approvalsMissing) : `${done}: ${name}` });
   };
   const choose = (decision: Choice) => {
     const words = decision === 'deny' && reason.current?.value.trim();
