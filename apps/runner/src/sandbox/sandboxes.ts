@@ -32,7 +32,10 @@ export class Sandboxes {
         for (const warning of checks.flatMap(({ warnings }) => warnings)) log.warn(warning);
         return checks;
       },
-      (error: unknown) => logFailure(log, "Checking a killed runner's workspaces", 'warn')(error) ?? [],
+      (error: unknown) => {
+        logFailure(log, "Checking a killed runner's workspaces", 'warn')(error);
+        return [];
+      },
     );
   }
 
