@@ -179,7 +179,7 @@ describe('the client alone', () => {
 it.each([
   ['its turn ends', [say('All done.')], 0],
   ['its turn ends at a limit', [{ reply: { result: { stopReason: 'max_tokens' } } }], 1],
-  ['it exits during its turn', [{ exit: 3 }], 3],
+  ['it exits during its turn', [{ exit: 3 }], 1],
 ])('ends a job of one turn when %s', async (_, turn, exitCode) => {
   const args = ['run', '--once', '--adapter', 'acp', '--', ...agent({ turns: [turn] })];
   expect([(await user.belay(args, withMessage())).code, prompts()]).toEqual([exitCode, ['Go on.']]);
