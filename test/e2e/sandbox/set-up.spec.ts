@@ -41,19 +41,18 @@ it('doctor starts a real sandbox, and init turns it on for an ordinary user', as
   expect(init.stdout).toContain('enabled: true');
 });
 
-it("a token that is not the owner's can turn the sandbox neither off nor wider, nor steer a hook", async () => {
-  writeFiles(user.root, { 'other/secret': 'decoy', 'start-up': `touch ${user.cwd}/steered` });
+it("a token that is not the owner's can turn the sandbox neither off nor wider, nor give a hook its variables", async () => {
+  writeFiles(user.root, { 'other/secret': 'decoy' });
   giveToAgent(user.root);
-  const hooks = [{ event: 'run_start', command: ['bash', '-c', 'touch hooked'] }];
+  const hooks = [{ event: 'run_start', command: ['sh', '-c', 'echo "${CHOSEN-unset}" > hooked'] }];
   const { url } = await user.up(user.config({ sandbox: CONFINED, hooks }), CONFINING_SERVER);
   const { token } = await user.api('/api/tokens', { name: 'ci', role: 'operator', launch: true });
   const config = user.config({ sandbox: { enabled: false, read: ['other'] } });
   const args = ['run', '--url', url, '--no-sandbox', ...config, '--', 'cat', join(user.root, 'other/secret')];
   const { stdout, stderr } = await user.belay(args, {
-    env: { ...user.env, BELAY_TOKEN: token, BASH_ENV: join(user.root, 'start-up') },
+    env: { ...user.env, BELAY_TOKEN: token, CHOSEN: 'by the caller' },
   });
-  await until('the hook', () => user.file('hooked') !== undefined);
-  expect(user.file('steered')).toBeUndefined();
+  expect(await until('the hook', () => user.file('hooked'))).toBe('unset\n');
   expect(stdout).toContain('No such file');
   expect(stderr).toMatch(/sandbox\.enabled.* is ignored[^]*sandbox\.read.* is ignored[^]*The sandbox stays on/);
 });
