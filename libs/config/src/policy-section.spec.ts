@@ -45,7 +45,7 @@ it.each([
 });
 
 it('changes nothing of the starter config when its policy is saved as it is', () => {
-  const starter = file(starterConfig());
+  const starter = file(starterConfig(['claude'], '/schema.json', true));
   const { text } = policySectionOf(starter);
   expect(text).toMatch(/^policies:[^]*profile: coding/);
   expect(withPolicySection(starter, text)).toBe(starter.text);

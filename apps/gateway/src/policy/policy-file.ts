@@ -64,7 +64,7 @@ function write({ path, text }: TextFile): void {
     if (existsSync(path)) replaceFile(realpathSync(path), text, statSync(path).mode & 0o777);
     else replaceFile(path, text, 0o600);
   } catch (error) {
-    const cause = errorCode(error) ?? 'unknown error';
+    const cause = String(errorCode(error));
     throw new Refusal(
       'config_not_saved',
       `${path} cannot be written (${cause}), and is as it was. The server needs room, and the right to write in its folder.`,

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { AgentView } from '#domain/projections/views/views';
 import { serverTime } from '../ui/format.js';
 import type { LiveTerminal } from './use-terminal.js';
@@ -12,22 +12,22 @@ export function useHandNews({ attachment, connection, agent, holdsHand, exit }: 
   const asked = connection !== undefined && agent?.handRequest?.connection === connection;
   // While attached with no word of the agent, nothing is known to have changed.
   const standing = connection && !agent ? 'unknown' : holdsHand ? 'holds' : asked ? 'asked' : 'none';
-  const last = useRef<{ standing: typeof standing; agent?: AgentView | undefined }>({ standing: 'none' });
+  const [last, setLast] = useState({ standing, agent });
 
-  const onChange = useEffectEvent(() => {
-    const before = last.current;
-    if (standing === 'unknown' || standing === before.standing) return;
-    last.current = { standing, agent };
+  if (standing !== 'unknown' && standing !== last.standing) {
+    setLast({ standing, agent });
     const gaveUp = attachment.lastHandAction === 'release' || attachment.lastHandAction === 'grant';
-    if (standing === 'holds' && before.standing === 'asked') attachment.focus();
-    if (standing !== 'none' || gaveUp || exit) setNews(undefined);
-    else if (before.standing === 'asked') setNews(requestEndInWords(before.agent, connection ? agent : undefined));
+    if (standing !== 'none' || gaveUp || exit || last.standing === 'unknown') setNews(undefined);
+    else if (last.standing === 'asked') setNews(requestEndInWords(last.agent, connection ? agent : undefined));
     else
       setNews(
-        `You have lost the hand${connection ? '' : ', because the connection broke'}. Until someone takes it, the policy answers again.`,
+        `You have lost the hand${connection ? '' : ', because the connection broke'}. Once it is free, the policy answers again.`,
       );
-  });
-  useEffect(() => onChange(), [standing]);
+  }
+  const hasHand = last.standing === 'holds';
+  useEffect(() => {
+    if (hasHand && attachment.lastHandAction === 'request') attachment.focus();
+  }, [attachment, hasHand]);
   return { news, dismiss: () => setNews(undefined) };
 }
 
