@@ -134,7 +134,15 @@ export const startService = {
     if (data.suppliedFile('seal.pub')) sealKey();
     const { startGateway } = await import('../../../gateway/src/index.js');
     const options = { ...common('gateway', context), token, namedTokens, port, configFile, config, tls, sealKey };
-    const gateway = await startGateway({ ...options, oidc, inspectInfrastructure, checkSupervisor, exported });
+    const { isOnDemand } = context;
+    const gateway = await startGateway({
+      ...options,
+      isOnDemand,
+      oidc,
+      inspectInfrastructure,
+      checkSupervisor,
+      exported,
+    });
     return managed('gateway', gateway, () => cluster?.close());
   },
 };
