@@ -152,7 +152,8 @@ export class Conversation {
 
   private async work(): Promise<void> {
     while (this.open && this.messages.length > 0) {
-      const turn = (this.turn = { isCancelled: false });
+      const turn = { isCancelled: false };
+      this.turn = turn;
       this.terminal.show('working');
       await this.runner.tell({ type: 'turn_started' });
       let stop = await this.prompt(this.messages.splice(0, 1), turn);

@@ -52,10 +52,12 @@ export async function openSession(
   const keepAsking = async (mode: string | undefined) => {
     if (!setsMode || CAREFUL_MODES.includes(mode ?? '')) return;
     const asking = ASKING_MODES.find((id) => modes.offered.includes(id));
-    if (asking === undefined)
-      return warn(
+    if (asking === undefined) {
+      warn(
         "The agent offers no mode that is known to ask, so it may act without asking. Check the agent's own permission settings.",
       );
+      return;
+    }
     await modes
       .set(asking)
       .catch(
