@@ -33,6 +33,7 @@ function translate(rule: string, action: Action, root: string): Translation {
   const [, tool = '', written = ''] = RULE.exec(rule) ?? [];
   const given = written.replace(/\\([()\\])/g, '$1');
   const allows = action === 'allow';
+  if (allows && /\(\s*\)$/.test(rule)) return 'Claude Code ignores a rule with empty parentheses';
   if (tool.startsWith('mcp__')) return mcpMatch(tool, given, allows);
   // Claude Code ignores a name in other letter case, but the author of a deny meant it.
   switch (allows ? tool : (TOOLS.find((name) => name.toLowerCase() === tool.toLowerCase()) ?? tool)) {
@@ -62,6 +63,7 @@ function bashMatch(given: string, action: Action): Translation {
   if (PARAMETER.test(given)) return NO_MATCHER;
   const prefix = /^(.+):\*$/s.exec(given)?.[1];
   if (action !== 'allow') return commandMatch(given.replace(/:\*$/, ' *'), action);
+  if (/:\*./s.test(given)) return 'Claude Code ignores a rule with `:*` before its end';
   if (prefix?.includes('*')) return 'a `*` cannot stand for itself here';
   // After another wildcard, a last one needs a word.
   return commandMatch(prefix ? `${prefix} *` : /\*.* \*$/s.test(given) ? `${given} *` : given, action);

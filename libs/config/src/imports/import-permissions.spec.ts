@@ -33,7 +33,8 @@ describe("Claude Code's settings", () => {
     'WebFetch(domain:docs.test)',
     'mcp__issues',
   ];
-  const skipped = ['Bash(make && make install)', 'Bash(rm \\*)', 'Bash(A=b)', 'Write(docs/**)', 'WebSearch', 'mcp__*'];
+  const ignored = ['Bash()', 'Edit()', 'WebFetch()', 'Bash(npm run db:* --force)', 'mcp__*'];
+  const skipped = ['Bash(make && make install)', 'Bash(rm \\*)', 'Bash(A=b)', 'Write(docs/**)', 'WebSearch', ...ignored];
   const permissions = {
     allow: [...allow, ...skipped],
     ask: ['bash(git commit:*)'],
