@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Question, ResolvedPaths } from '../question.js';
-import type { SimpleCommand } from '../shell/word.js';
+import { inlineCodeAt } from '../shell/interpreters.js';
+import { programOf, type SimpleCommand } from '../shell/word.js';
 import { asPatternWord } from './command-pattern.js';
 import { hostIn } from './hosts.js';
 import { judge, type Asker } from './judge.js';
@@ -47,6 +48,9 @@ function exactMatch(part: Part, resolved: ResolvedPaths): Match | undefined {
       ? undefined
       : { kinds: kind === 'read' ? [kind] : ['edit', 'write'], paths: [globFor(real, resolved.cwd)] };
   }
+  // A rule for a bare `python3` would allow whatever code is piped into it.
+  const words = (step?.type === 'assign' ? step.command?.words : part.words) ?? [];
+  if (inlineCodeAt(programOf(words), words.slice(1)) !== undefined) return undefined;
   if (step?.type === 'run') return literal(patternFor(step), (pattern) => ({ commands: [pattern] }));
   if (step?.type === 'assign')
     return literal(patternFor(step.command ?? { words: [], settings: [step.setting] }), (pattern) => ({
