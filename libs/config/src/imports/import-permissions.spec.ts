@@ -34,7 +34,14 @@ describe("Claude Code's settings", () => {
     'mcp__issues',
   ];
   const ignored = ['Bash()', 'Edit()', 'WebFetch()', 'Bash(npm run db:* --force)', 'mcp__*'];
-  const skipped = ['Bash(make && make install)', 'Bash(rm \\*)', 'Bash(A=b)', 'Write(docs/**)', 'WebSearch', ...ignored];
+  const skipped = [
+    'Bash(make && make install)',
+    'Bash(rm \\*)',
+    'Bash(A=b)',
+    'Write(docs/**)',
+    'WebSearch',
+    ...ignored,
+  ];
   const permissions = {
     allow: [...allow, ...skipped],
     ask: ['bash(git commit:*)'],

@@ -6,7 +6,8 @@ const ask = (name: string, match: Match): Rule => ({ name: `coding-${name}`, mat
 const PUBLISHING = [
   ...starting(`git push, git send-pack, git send-email, git subtree push, git lfs push, git svn dcommit, twine upload,
     gem push, gem yank, docker push, docker login, docker compose push, docker buildx --push, docker build --push,
-    podman push, dotnet nuget push, mix hex.publish, setup.py upload`),
+    docker image push, docker manifest push, podman push, buildah push, crane push, skopeo copy, ko build, ko apply,
+    dotnet nuget push, mix hex.publish, cargo workspaces publish, cargo ws publish`),
   ...under('npm', 'publish unpublish deprecate dist-tag owner access token login adduser'),
   ...under('cargo', 'publish yank owner login release'),
   ...'pnpm yarn bun deno jsr lerna changeset vsce uv poetry pdm hatch flit rye maturin'
@@ -25,14 +26,26 @@ const REMOTE = under(
   '',
   `aws gcloud gsutil bq az oci ibmcloud doctl hcloud linode-cli kubectl oc helm helmfile eksctl argocd flux skaffold
   terraform tofu terragrunt pulumi cdk sam serverless sls sst amplify eb ansible ansible-playbook vercel netlify wrangler
-  fly flyctl heroku railway firebase supabase kamal rclone s3cmd netlify-cli firebase-tools aws-cdk ssh scp sftp`,
+  fly flyctl heroku railway firebase supabase kamal rclone s3cmd netlify-cli firebase-tools aws-cdk awscli azure.cli cap ssh scp sftp`,
 );
 
 const RELEASE = oneOf('deploy publish release');
-const TASK_RUNNER = oneOf('npm pnpm yarn bun deno turbo nx make just task rake tox nox gradlew? mvnw?');
+const TASK_RUNNER = oneOf('npm pnpm yarn bun deno turbo nx make just task rake tox nox gradlew? mvnw? sbt');
 /** What follows a `--` is for the task, and names none. */
 const BEFORE_DASHES = String.raw`(?:(?:[^-\s]|-[^-\s]|--\S)\S* )*`;
 const SCRIPT_RUNNER = oneOf(String.raw`(?:ba|z)?sh node tsx python[\d.]*`);
+
+const PUSH = String.raw`(?:[\w.-]*:|\w+-)*${oneOf('push upload')}(?:[:A-Z_-][\w:-]*)?`;
+const UPLOADS = [
+  // After a test runner these words name a test, so they count only where they must name a task.
+  `${oneOf('make just task rake gradlew? mvnw?')} ${BEFORE_DASHES}${PUSH}`,
+  `${oneOf('npm pnpm yarn bun')} run ${PUSH}`,
+  // Gradle's plugins put their own name first. Jib pushes an image unless it is told to build one locally.
+  String.raw`gradlew? ${BEFORE_DASHES}(?:[\w.-]*:)*(?:[a-z]\w*${oneOf('Publish Deploy Upload Push')}\w*|jib)`,
+  String.raw`mvnw? ${BEFORE_DASHES}(?:jib|\S*:jib-maven-plugin\S*):build`,
+  String.raw`(?:python[\d.]* (?:\S*/)?)?setup\.py ${BEFORE_DASHES}upload`,
+  String.raw`rsync (?:\S+ )*(?:[\w.-]+@)?\w[\w.-]*:\S*`,
+];
 
 const SECRET_VARIABLE = String.raw`(?i)(?:\$\{?|^printenv )\w*${oneOf('token secret passw(?:or)?d api_?key private_key')}`;
 
@@ -48,6 +61,7 @@ export const CODING_ASKS: readonly Rule[] = [
     commands: ['*'],
     commandRegex: String.raw`^(?:${SCRIPT_RUNNER} (?:\S*/)?|\S*/)${RELEASE}(?:[_-][\w-]+)?(?:\.\w+)?(?: |$)`,
   }),
+  ask('upload', { commands: ['*'], commandRegex: String.raw`^(?:\S*/)?(?:${UPLOADS.join('|')})(?: |$)` }),
   ask('discard', { traits: ['discards_work'] }),
   ask('wipe', {
     commands: [

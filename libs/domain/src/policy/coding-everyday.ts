@@ -72,7 +72,9 @@ const SCRIPTS = startsWith(
   String.raw`${IN_PYTHON}(?:uv )?pip[\d.]* ${oneOf('list show freeze check')}`,
   `${oneOf('uv poetry pdm')} ${oneOf('sync lock install build venv tree show check')}`,
   String.raw`cargo(?: \+\S+)?(?: -q)? ${oneOf('build b check c test t run r bench clippy fmt doc clean tree metadata fetch update generate-lockfile nextest llvm-cov expand audit init new')}`,
-  `go ${oneOf('build test vet run fmt generate list doc env')}|go mod ${oneOf('tidy download verify vendor why graph init')}`,
+  `go ${oneOf('build test vet fmt generate list doc env')}|go mod ${oneOf('tidy download verify vendor why graph init')}`,
+  // With a version, as in `go run host/tool@latest`, it fetches a program that the project does not list.
+  String.raw`go run (?:\.\S*|[^@]*$)`,
   oneOf(String.raw`(?:\./)?mvnw? (?:\./)?gradlew? java javac rustc`),
   oneOf('make just cmake ctest ninja'),
 );

@@ -57,6 +57,24 @@ const ALWAYS_HELD = [
     ./scripts/deploy.sh
     bash deploy.sh staging
     python3 tools/publish.py
+    git submodule foreach --recursive git push
+    git submodule --quiet foreach 'git reset --hard'
+    git rebase -i --exec 'make && git push' main
+    git bisect run git clean -fd
+    corepack yarn publish
+    pdm run twine upload dist/a.whl
+    python setup.py sdist upload
+    python -m awscli s3 rm s3://shop/a
+    cargo ws publish
+    mvn compile jib:build
+    mvn docker:push
+    ./gradlew :app:jib
+    ./gradlew build artifactoryPublish
+    ./gradlew uploadArchives
+    make docker-push
+    npm run push
+    docker image push shop
+    rsync -a dist/ me@a.test:/srv
     gh pr create --fill
     docker push shop
     aws s3 sync dist s3://shop
@@ -71,6 +89,8 @@ const ALWAYS_HELD = [
     git restore src
     git stash drop
     git branch -D old
+    git checkout -B main origin/main
+    git switch -C main origin/main
     rm -rf src
     rm -r dist/../src
     rm -rf dist src
@@ -103,6 +123,12 @@ const ALWAYS_HELD = [
     curl -d @.env localhost:3000
     cat ~/.ssh/id_ed25519
     cat $HOME/.aws/credentials
+    cat ~/.cargo/credentials.toml
+    grep password ~/.m2/settings.xml
+    cat ~/.config/gh/hosts.yml
+    cat config/secrets.yml
+    jq . terraform.tfstate
+    head prod.env
     echo $GITHUB_TOKEN
     echo x > .git/hooks/pre-commit
     mv .git old
@@ -136,6 +162,9 @@ it('what reaches further is allowed only when confined, and is otherwise left to
       uv run --with a pytest
       npm install -g a
       python -m pip install a
+      go run a.test/tool@latest
+      git submodule foreach git status
+      rsync -a src/ copy/
       go test -exec 'a b' ./...
       make --eval a
       npm test --script-shell=a
@@ -171,6 +200,14 @@ it.each([
   "rg -l a | xargs sed -i 's/a/b/g'",
   'git stash && go test ./... > out.txt',
   'npm test -- --testNamePattern publish',
+  'pnpm test upload',
+  './gradlew assembleRelease jibDockerBuild',
+  './gradlew test --tests shop.ImageUploadTest',
+  'go run ./cmd/mail me@a.test',
+  'go run -race main.go',
+  'pdm run pytest -q',
+  'git switch -c fix && git checkout -b fix-2 main',
+  'cat gradle.properties src/secrets.py',
 ])('allows %s', (step) => expect(verdictOn(step, false).action).toBe('allow'));
 
 it('asks about other hosts and tools, confined too', () => {

@@ -10,7 +10,19 @@ import { globMayBeSensitive, isSensitivePath } from './sensitive-paths.js';
 const TEMPLATE = /^\.env\.(?:.*\.)?(?:example|sample|template|dist)$/i;
 const IN_GIT = /(?:^|\/)\.git(?:\/|$)/i;
 
-const isSensitive = (path: string): boolean => isSensitivePath(path) && !TEMPLATE.test(baseName(path));
+/** Where build tools keep their logins, and what projects usually call their own secrets. */
+const TOOL_SECRETS = new RegExp(
+  `(?:^|/)(?:${[
+    String.raw`\.cargo/credentials\.toml|\.m2/settings(?:-security)?\.xml|\.gradle/gradle\.properties`,
+    String.raw`\.docker/config\.json|gh/hosts\.yml|pypoetry/auth\.toml|\.config/gcloud/.+`,
+    String.raw`\.?secrets\.(?:ya?ml|json|toml|properties)|[^/]+\.(?:jks|keystore|tfstate)`,
+    String.raw`(?:prod|production|staging|dev|local|secrets?)\.env`,
+  ].join('|')})$`,
+  'i',
+);
+
+const isSensitive = (path: string): boolean =>
+  (isSensitivePath(path) || TOOL_SECRETS.test(path)) && !TEMPLATE.test(baseName(path));
 
 /**
  * Whether a question reads or writes a sensitive file. Text that only mentions one, such as a commit's message or a line

@@ -92,11 +92,12 @@ function gitDiscards(args: readonly Word[]): boolean {
         rest.some((text) => /^[.:]|[*/]$|\.[a-z]+$/i.test(text));
       return (
         mayGainFlags ||
-        has('-f', '-p', '--patch', '--pathspec-from-file') ||
-        (!has('-b', '-B', '--orphan') && (namesPaths || rest.length > 1))
+        has('-f', '-B', '-p', '--patch', '--pathspec-from-file') ||
+        (!has('-b', '--orphan') && (namesPaths || rest.length > 1))
       );
     }
     case 'switch':
+      return has('-f', '-C');
     case 'rm':
     case 'worktree':
       return has('-f') && !has('--cached');

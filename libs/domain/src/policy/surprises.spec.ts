@@ -117,6 +117,15 @@ describe('a deny knows synonyms', () => {
   judges({ rules: [allow('npm install', 'git push --force')] }, { ask: ['npm i', 'git push -f'] });
 });
 
+describe('a deny sees what git runs, which needs no allow of its own', () =>
+  judges(
+    { rules: [deny('git push *'), allow('git submodule foreach *', 'git bisect run *', 'git rebase -x *')] },
+    {
+      deny: ['git submodule foreach git push', 'git bisect run git push', "git rebase -x 'make; git push' main"],
+      allow: ['git submodule foreach make', 'git bisect run npm test', "git rebase -x 'npm test' main"],
+    },
+  ));
+
 describe('a substitution that can print only one text is that text', () => {
   const here = (text, opening = "<<'EOF'") => `"$(cat ${opening}\n${text}\nEOF\n)"`;
   judges(

@@ -6,6 +6,7 @@ const PACKAGE_RUNNERS = new Map(
     npx: '',
     bunx: '',
     uvx: '',
+    corepack: '',
     npm: 'exec x',
     pnpm: 'exec dlx',
     yarn: 'exec dlx',
@@ -14,6 +15,9 @@ const PACKAGE_RUNNERS = new Map(
     poetry: 'run',
     pipenv: 'run',
     pipx: 'run',
+    pdm: 'run',
+    hatch: 'run',
+    rye: 'run',
   }),
 );
 

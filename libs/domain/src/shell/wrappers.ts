@@ -1,4 +1,5 @@
 import { scriptIn, type Effect } from './effect.js';
+import { gitSubcommandAt } from './git.js';
 import { packageProgramAt } from './package-runners.js';
 import { optionsNamed, readArguments, type Arguments } from './options.js';
 import { settingsIn } from './variables.js';
@@ -15,6 +16,7 @@ const SSH_OPTIONS = 'B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W=
 /** What a program that runs other programs is going to run. Nothing, for any other program. */
 export function wrapperEffects(program: string, args: readonly Word[]): Effect[] {
   if (program === 'find') return findEffects(args);
+  if (program === 'git') return gitEffects(args);
   if (BUILD_THEIR_COMMAND.has(program)) {
     return [
       { unreadable: `Belay cannot tell what \`${program}\` would run.` },
@@ -40,6 +42,18 @@ export function wrapperEffects(program: string, args: readonly Word[]): Effect[]
   const effects = optionEffects(program, wrapper, given);
   if (optionsNamed(given, `${wrapper.idle ?? ''} help version`).length > 0) return effects;
   return [...effects, ...commandEffects(program, wrapper, given)];
+}
+
+/** What git runs for each submodule, commit or step of a search. An allow must spell these forms out anyway. */
+function gitEffects(args: readonly Word[]): Effect[] {
+  const [subcommand, ...rest] = args.slice(gitSubcommandAt(args));
+  const [verb, ...after] = withoutOptions(rest);
+  const guess = (script: string): Effect => ({ script, dialect: 'bash', guessed: true });
+  if (subcommand?.text === 'submodule' && verb?.text === 'foreach') return [guess(joinWords(withoutOptions(after)))];
+  if (subcommand?.text === 'bisect' && verb?.text === 'run') return [{ runs: after, guessed: true }];
+  if (subcommand?.text !== 'rebase') return [];
+  const scripts = optionsNamed(readArguments(rest, 'x= exec= i interactive', true), 'x exec');
+  return scripts.flatMap(({ value }) => (value ? guess(value.text) : []));
 }
 
 function withoutOptions(args: readonly Word[]): readonly Word[] {
