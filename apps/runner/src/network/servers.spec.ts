@@ -74,6 +74,20 @@ describe('the proxy', () => {
     expect(Buffer.concat(pieces).subarray(-payload.length).equals(payload)).toBe(true);
   });
 
+  it('keeps apart two tunnelled downloads whose readers take turns at being slow', async () => {
+    const proxy = await startProxy();
+    const download = async (pausesEvery) => {
+      const payload = randomBytes(16_000_000);
+      const site = await kept(listening(createServer((socket) => socket.end(payload))));
+      const client = connect(proxy.port, '127.0.0.1');
+      client.write(`CONNECT 127.0.0.1:${site.port} HTTP/1.1\r\n\r\n`);
+      const pieces = [];
+      for await (const piece of client) if (pieces.push(piece) % pausesEvery === 0) await sleep(3);
+      return Buffer.concat(pieces).subarray(ESTABLISHED.length).equals(payload);
+    };
+    expect(await Promise.all([download(5), download(13)])).toEqual([true, true]);
+  });
+
   it('ends a large reply at its length, cuts it if the site does, and sends no body for HEAD', async () => {
     const length = 5_000_000;
     const answer = ({ url, method }, reply) => {
