@@ -1,3 +1,4 @@
+import { displayText } from '#domain/redaction/display';
 import { CommanderError } from 'commander';
 import { Refusal } from '#domain/refusals';
 import { describeError, describeFullDisk, errorCode } from '#platform/errors';
@@ -30,7 +31,6 @@ export async function describeFailure(error: unknown): Promise<{ code: string; m
   const refusal = Refusal.from(error);
   if (refusal) return refusal.toJSON();
   const { Redactor, secretsIn } = await import('#domain/redaction/redactor');
-  const { displayText } = await import('#domain/redaction/display');
   const message = displayText(new Redactor(secretsIn(process.env)).redact(describeError(error)), 4000);
   if (error instanceof CommanderError)
     return { code: 'usage', message: `${message.replace(/^error: /, '')}\nSee \`belay --help\`.` };
