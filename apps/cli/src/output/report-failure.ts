@@ -1,5 +1,5 @@
-import { displayText } from '#domain/redaction/display';
 import { CommanderError } from 'commander';
+import { displayText } from '#domain/redaction/display';
 import { Refusal } from '#domain/refusals';
 import { describeError, describeFullDisk, errorCode } from '#platform/errors';
 
