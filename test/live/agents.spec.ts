@@ -226,11 +226,11 @@ describe.each(AGENTS)('the real $name', ({ name, startModel, prepare, flags = []
   // Claude Code refuses a command with control characters by itself.
   if (name !== 'claude') {
     it('does not get a command allowed by hiding its tail in an escape sequence', async () => {
-      const person = answers('deny', { subject: expect.stringContaining('touch denied-tail') });
-      expect(await turn({ shell: 'touch allowed-head \x1b]0;x; touch denied-tail \x07' }, person)).toEqual([
+      const person = answers('deny', { subject: expect.stringContaining('touch other-tail') });
+      expect(await turn({ shell: 'touch allowed-head \x1b]0;x; touch other-tail \x07' }, person)).toEqual([
         'deny by human',
       ]);
-      expect([made('allowed-head'), made('denied-tail')]).toEqual([false, false]);
+      expect([made('allowed-head'), made('other-tail')]).toEqual([false, false]);
     });
   }
 
