@@ -2,12 +2,11 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { systemClock } from '#platform/system';
 import type { Exit, LaunchSpec } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { Activity, DetectedPrompt } from '#terminal';
 import type { WriteStep } from '../../apps/runner/src/ports/agent-process.js';
-import { agentSpawner } from '../../apps/runner/src/sessions/spawn-agent.js';
+import { spawnerIn } from './spawner.js';
 
 const PATIENCE_MS = 60_000;
 const WRITE_MS = 5_000;
@@ -27,7 +26,7 @@ export async function watch(spec: Partial<LaunchSpec> & Pick<LaunchSpec, 'argv'>
     exit: undefined as Exit | undefined,
   };
   const env = { PATH: process.env.PATH ?? '', LANG: 'C.UTF-8', HOME: scratch };
-  const agent = await agentSpawner({ clock: systemClock, privateDir })(
+  const agent = await spawnerIn(privateDir)(
     { cwd, env, adapter: 'generic', size: { cols: 100, rows: 30 }, patterns: [], secrets: [], ...spec },
     {
       calls: { gateProved() {}, called: ({ hold }) => hold?.release(), callEnded() {}, asked() {}, abandoned() {} },

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { DEFAULT_SIZE } from '#domain/launch';
 import { until } from '../../support/belay.js';
 import { inTerminal } from '../../support/terminal.js';
 import { OPENCODE, tool } from './opencode.js';
@@ -25,7 +26,7 @@ describe('the real opencode, with a person at its terminal', () => {
     gated.agent.env.OPENCODE_CONFIG_CONTENT = JSON.stringify(config);
     await gated.launch([], { rules: [...RULES, { name: 'no-db', match: { tools: ['mcp__db__*'] }, action: 'deny' }] });
     await gated.isIdle();
-    terminal = inTerminal(gated.user, ['attach', 'opencode']);
+    terminal = inTerminal(gated.user, ['attach', 'opencode'], DEFAULT_SIZE);
     await terminal.shows('ctrl+p');
   });
   afterAll(() => gated.remove());

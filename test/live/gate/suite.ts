@@ -202,8 +202,8 @@ export function describeGate(definition) {
       const { user, runId, agent } = gated;
       const terminal = inTerminal(user, ['attach', name], { cols: 200 });
       await terminal.shows('Done.');
-      // Only an agent that knows of the new width would leave this in one row.
-      const wide = Array.from({ length: 24 }, (_, at) => `word${at}`).join(' ');
+      // Only an agent that knows of the new width would leave this in one row. It also fits beside OpenCode's sidebar.
+      const wide = Array.from({ length: 21 }, (_, at) => `word${at}`).join(' ');
       gated.script = [{ say: wide }];
       terminal.type('Say it');
       await terminal.shows('Say it');

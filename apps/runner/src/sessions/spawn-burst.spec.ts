@@ -1,9 +1,8 @@
 import { tmpdir } from 'node:os';
-import { systemClock } from '#platform/system';
-import { agentSpawner } from './spawn-agent.js';
+import { spawnerIn } from '../../../../test/support/spawner.js';
 
 it('lets the event loop turn between any two launches of a burst', async () => {
-  const spawn = agentSpawner({ clock: systemClock, privateDir: tmpdir() });
+  const spawn = spawnerIn(tmpdir());
   const spec = {
     argv: ['cat'],
     cwd: tmpdir(),
