@@ -3,6 +3,7 @@ import { VERSION } from '#platform/version';
 import { addTerminalCommands } from './commands/agents/flags.js';
 import { addCommonOptions } from './commands/options.js';
 import { addPromptCommands } from './commands/prompts/flags.js';
+import { addRunCommand } from './commands/run/flags.js';
 import { addStatusCommands } from './commands/status/flags.js';
 
 const EXAMPLES = `
@@ -33,6 +34,7 @@ function bareProgram(): Command {
 /** Each command loads its own code only when it runs, and an everyday one starts without loading the others' flags. */
 export async function programFor(args: readonly string[]): Promise<Command> {
   const everyday = bareProgram();
+  addRunCommand(everyday);
   addPromptCommands(everyday);
   addTerminalCommands(everyday);
   addStatusCommands(everyday);
