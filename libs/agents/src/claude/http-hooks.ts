@@ -9,7 +9,8 @@ const BLOCKS_UNSENT_SINCE = '2.1.358';
 
 /**
  * Whether Claude would send an `http` hook straight to loopback. Such a hook saves starting two processes for each
- * call. If a setting comes to forbid it later, every call is blocked, so it is only for a job that has no `/sandbox`.
+ * call. Use it only for a headless job: in a terminal the user can turn on Claude's own sandbox at any time, which may
+ * stop the hook from being sent, and so block every call.
  */
 export async function canPostHooks(
   { cwd, env }: LaunchSpec,
