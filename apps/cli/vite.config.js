@@ -45,7 +45,8 @@ export default defineConfig({
   plugins: [minifyLibraries, dropEncodingTables, sandboxEntry],
   ssr: {
     noExternal: true,
-    external: Object.keys({ ...dependencies, ...peerDependencies }),
+    // prom-client imports OpenTelemetry's API in every server, so that is bundled, and installed only for the SDK.
+    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => name !== '@opentelemetry/api'),
     // Prefers a library's ES module build, from which the bundler can drop unused code.
     resolve: { conditions: ['es2015', 'module', 'node'], mainFields: ['es2015', 'module', 'main'] },
   },
