@@ -16,6 +16,7 @@ function declare(signature: string): Call {
 const socket = declare('int socket(int, int, int)');
 const bind = declare('int bind(int, void *, int)');
 const listen = declare('int listen(int, int)');
+const setsockopt = declare('int setsockopt(int, int, int, const char *, int)');
 const connect = declare('int connect(int, void *, int)');
 const sendmsg = declare('long sendmsg(int, void *, int)');
 const recvmsg = declare('long recvmsg(int, void *, int)');
@@ -27,10 +28,13 @@ const execve = declare('int execve(const char *, const char **, const char **)')
 const [AF_UNIX, AF_INET] = [1, 2];
 const [SOCK_STREAM, SOCK_DGRAM, SOCK_NONBLOCK, SOCK_CLOEXEC] = [1, 2, 0x800, 0x80000];
 const [SOL_SOCKET, SCM_RIGHTS, MSG_CMSG_CLOEXEC] = [1, 1, 0x40000000];
+const [IPPROTO_TCP, TCP_CONGESTION] = [6, 13];
 const [F_SETFD, F_DUPFD_CLOEXEC] = [2, 1030];
 const [LOCK_SH, LOCK_EX, LOCK_NB] = [1, 2, 4];
 const [SIGPIPE, SIGXFSZ, SIG_DFL] = [13, 25, 0];
 const BACKLOG = 1024;
+/** Every Linux has it. The host's own choice may be BBR, whose pacing halves a download's rate over loopback. */
+const UNPACED = 'reno';
 const CONTROL_HEADER_BYTES = 16;
 /** The most that one message can carry. */
 export const DESCRIPTORS_MAX = 253;
@@ -57,6 +61,7 @@ export const tcpSocket = (): number => newSocket(AF_INET, SOCK_STREAM);
 
 export function listenOnLoopback(port: number): number {
   const fd = tcpSocket();
+  setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, UNPACED, UNPACED.length);
   checked(bind(fd, ...loopbackAddress(port)), `Binding port ${port}`);
   checked(listen(fd, BACKLOG), `Listening on port ${port}`);
   return fd;
