@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { withoutBrackets } from '#domain/network';
-import { connectWithLargeReads, lendReads } from './large-reads.js';
+import { connectLending, lendReads } from './lent-reads.js';
 import type { Route } from './router.js';
+import { splice } from './splice.js';
 import { tunnelThrough } from './upstream.js';
 
 /** Node's own 250 ms gives up on an address that is merely far away. */
@@ -13,7 +14,7 @@ const ADDRESS_ATTEMPT_MS = 2000;
 export async function dialFirstHop({ firstHop, addresses, proxy }: Route, signal: AbortSignal): Promise<Socket> {
   const all = addresses.map(withoutBrackets).map((address) => ({ address, family: isIP(address) }));
   const lookup: LookupFunction = (_name, _options, done) => setImmediate(done, null, all);
-  const socket = connectWithLargeReads({
+  const socket = connectLending({
     host: withoutBrackets(firstHop.host),
     port: firstHop.port,
     lookup,
@@ -61,7 +62,10 @@ export function join(one: Socket, other: Socket): void {
   ] as const) {
     from.allowHalfOpen = true;
     lendReads(from, (piece, done) => {
-      to.write(piece, done);
+      const whenSent = () => to.writableLength === 0 && done();
+      to.write(piece, whenSent);
+      const { rest } = splice(from, to);
+      if (rest.length > 0) to.write(rest, whenSent);
       return to.writableLength === 0;
     });
     const close = () => (from.readableEnded ? to.destroySoon() : to.destroy());

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished, pipeline } from 'node:stream/promises';
-import { lendReads } from './large-reads.js';
+import { lendReads } from './lent-reads.js';
+import { splice } from './splice.js';
 
 const LARGE_BYTES = 4 * 1024 * 1024;
 
@@ -26,10 +27,20 @@ export async function relayBody(response: IncomingMessage, reply: ServerResponse
   });
   lendReads(socket, (piece, done) => {
     // What the parser has read already must go first.
-    const isNext = response.readableLength === 0;
-    if (isNext) send(piece, done);
-    else socket.emit('data', piece);
-    return !isNext;
+    if (response.readableLength > 0) {
+      socket.emit('data', piece);
+      return true;
+    }
+    const whenSent = () => reply.writableLength === 0 && done();
+    // Left to itself, a reply holds a write back until the next tick.
+    reply.cork();
+    send(piece, whenSent);
+    reply.uncork();
+    // The last byte is left for `send`, which ends the reply.
+    const { moved, rest } = splice(socket, reply.socket, left - 1);
+    left -= moved;
+    if (rest.length > 0) send(rest, whenSent);
+    return reply.writableLength === 0;
   });
   await finished(response).catch((error: unknown) => {
     if (left > 0) throw error;
