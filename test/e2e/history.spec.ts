@@ -93,7 +93,7 @@ describe('a run that has ended', () => {
 
   it('is told, shown and listed from its export alone', async () => {
     const { stdout } = await user.belay(['replay', exported, ...elsewhere()]);
-    expect(stdout).toMatch(/Asks \(confirm\): Fetch it\?.*\n.*Allowed by rule "fetch" after \d+ ms\n/);
+    expect(stdout).toMatch(/Asks \(confirm\): Fetch it\?.*\n.*Allowed by rule "fetch" after \d+ ms \(Fetch it\?.*\)\n/);
     expect(stdout).toMatch(/Ship it\?.*\n.*Waits for a person\. No rule covers this\.\n.*Denied by owner after /);
     expect((await user.json('events', exported, ...elsewhere())).items).toEqual(events);
     const [{ deliveries }] = (await user.json('replay', exported, ...elsewhere())).items;

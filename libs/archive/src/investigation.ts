@@ -1,12 +1,12 @@
 import { DeliveryHistories, type DeliveryHistory } from '#domain/projections/delivery-histories';
-import { conclude, type Conclusion, wasEverUncertain } from '#domain/projections/forensics/conclusion';
+import { conclude, type Conclusion, standingOf, wasEverUncertain } from '#domain/projections/forensics/conclusion';
 import { positionInRecording } from '#domain/projections/views/recording-position';
 import { timeline, type TimelineEntry } from '#domain/projections/timeline';
 import type { Projection } from '#domain/projections/projection';
 import { RecordingIndex } from '#domain/projections/recording-index';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Recording } from '#domain/run/model/events';
-import { isFrozen, type Run, sessionOf } from '#domain/run/model/state';
+import { type Run, sessionOf } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import { type Archive, foldArchive } from './archive.js';
 import { screensOf } from './screens.js';
@@ -61,11 +61,6 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
     const { deliveryId: id, promptId, agentId, outcome, finding, resolution } = history;
     const { seq, at, decision, subject, by, actor, rule, reason } = history;
     const [aftermath, ledger = []] = [aftermaths.byDelivery.get(id), ledgers.get(id)];
-    const session = sessionOf(run, agentId);
-    const freezes =
-      session !== undefined &&
-      isFrozen(session) &&
-      session.uncertainDeliveries.some(({ delivery }) => delivery.id === id);
     const evidence = {
       decision: { seq, at, decision, subject, by, actor, rule, reason },
       outcome,
@@ -75,7 +70,7 @@ export async function investigate(archive: Archive, deliveryId?: string): Promis
       ...(await screensAround(archive, aftermath, ledger, recordings)),
       afterwards: aftermath?.afterwards ?? [],
     };
-    const conclusion = conclude(history, { ledger, freezes });
+    const conclusion = conclude(history, { ledger, ...standingOf(history, run) });
     cases.push({ runId: run.id, deliveryId: id, promptId, agentId, ...conclusion, evidence });
   }
   return { run, cases };

@@ -53,7 +53,13 @@ it('counts decisions by hour, waits, rules and uncertain deliveries', async () =
       { rule: 'bad', count: 1 },
     ],
     uncertain: [
-      { runId: 'run00001', deliveryId: run.last('DeliverySettled').deliveryId, at: new Date(NOW).toISOString() },
+      {
+        runId: 'run00001',
+        deliveryId: run.last('DeliverySettled').deliveryId,
+        agentId: 'b',
+        at: new Date(NOW).toISOString(),
+        open: true,
+      },
     ],
     complete: true,
   });

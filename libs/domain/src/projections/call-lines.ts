@@ -49,11 +49,12 @@ export function isToldByItsCall(event: Envelope, before: Run | undefined): boole
   return action.summary === prompt?.summary && (action.gate === 'allowed' || action.approvedBy.length > 0);
 }
 
-/** A line about a prompt names it, if other prompts or calls of its agent are open. */
+/** An answer names its prompt, since it is often read alone. So does any line about a prompt while others are open. */
 export function withItsSubject(line: Line, event: Envelope, before: Run | undefined): Line {
   const prompt = promptAbout(before, event);
   const session = before && 'agentId' in event.data ? sessionOf(before, event.data.agentId) : undefined;
   if (!line || !prompt || !session) return line;
   const hasOthers = session.prompts.length > 1 || session.actions.some(({ id }) => id !== prompt.actionId);
-  return hasOthers ? [line[0], `${line[1]} (${prompt.summary})`] : line;
+  const isAnswer = ['DecisionMade', 'ApprovalGiven', 'PromptAnsweredAtTerminal'].includes(event.type);
+  return isAnswer || hasOthers ? [line[0], `${line[1]} (${prompt.summary})`] : line;
 }

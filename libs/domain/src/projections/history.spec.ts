@@ -2,7 +2,9 @@ import { project } from '../../test/project.js';
 import { ANN, Scenario, VIEWER } from '../../test/scenario.js';
 import { ruleBreaches } from './rule-breaches.js';
 import { DeliveryHistories } from './delivery-histories.js';
-import { conclude, wasEverUncertain } from './forensics/conclusion.js';
+import { conclude, standingOf, wasEverUncertain } from './forensics/conclusion.js';
+import { RunStatistics } from './run-statistics.js';
+import { timeline } from './timeline.js';
 
 let run;
 beforeEach(() => (run = new Scenario()));
@@ -72,4 +74,45 @@ it('sends nobody to a terminal for part of a line whose process has ended', () =
     because: expect.stringContaining('the process ended'),
     next: expect.stringMatching(/^The process that got part of it has ended.*belay resolve d/),
   });
+});
+
+it.each([
+  ['its prompt waits', () => undefined, /safe to send again/],
+  ['its prompt has gone', () => run.close(), /prompt .* no longer waits/],
+  ['its agent is dead', () => run.exit(), /process .* has ended/],
+])('advises on an answer that was not written while %s', async (_, then, advice) => {
+  const deliveries = new DeliveryHistories(wasEverUncertain);
+  run.open('risky');
+  run.answer();
+  run.finding(null);
+  run.finding({ verdict: 'not_written', reason: 'fenced' });
+  then();
+  await project(run, deliveries);
+  const [history] = deliveries.all;
+  expect(conclude(history, { ledger: [], ...standingOf(history, run.state) }).next).toMatch(advice);
+});
+
+it('keeps an uncertain write open past the end of its run, until it is resolved', async () => {
+  const open = async () => {
+    const statistics = new RunStatistics();
+    await project(run, statistics);
+    return statistics.uncertain.map((each) => each.open);
+  };
+  run.open('safe');
+  run.finding(null);
+  run.finding();
+  run.close();
+  run.line();
+  run.finding({ verdict: 'partial', reason: 'cut_short' });
+  run.exit('a');
+  run.exit('b');
+  expect([run.last('RunEnded'), await open()]).toEqual([expect.anything(), [false, true]]);
+  run.resolve();
+  expect(await open()).toEqual([false, false]);
+});
+
+it('says what a person has answered', async () => {
+  run.open('risky');
+  run.answer();
+  expect((await project(run, timeline)).at(-1).text).toMatch(/^Allowed by ann after .*\(.*risky\)$/);
 });

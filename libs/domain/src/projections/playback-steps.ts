@@ -24,6 +24,8 @@ export interface Step {
     readonly recording?: string;
     readonly atMs: number;
     readonly task?: TaskStanding;
+    /** Its screen now shows what it had to say, which a full-screen agent clears when it exits. */
+    readonly turnEnded?: true;
   };
 }
 
@@ -48,6 +50,7 @@ export const playbackSteps = {
       // JSON has no Infinity.
       atMs: Math.min(positionInRecording(session, at), Number.MAX_SAFE_INTEGER),
       ...(session.task && { task: taskStanding(session, session.task) }),
+      ...(event.type === 'TurnEnded' && { turnEnded: true as const }),
     };
     return (agent ?? text) ? { seq, at, tone, text, agent } : undefined;
   },

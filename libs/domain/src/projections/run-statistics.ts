@@ -1,5 +1,6 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
+import { isCertain } from '../run/model/finding.js';
 import { type Run, promptAbout } from '../run/model/state.js';
 import type { DecisionCounts, Statistics } from './views/statistics.js';
 import type { Projection } from './projection.js';
@@ -33,7 +34,12 @@ export class RunStatistics implements Projection {
 
   handle(event: Envelope, before: Run | undefined): void {
     if (event.type === 'DeliverySettled' && event.data.outcome === 'fallback_delivery_uncertain') {
-      this.uncertain.push({ runId: event.runId, deliveryId: event.data.deliveryId, at: event.at });
+      const { deliveryId, agentId } = event.data;
+      this.uncertain.push({ runId: event.runId, deliveryId, agentId, at: event.at, open: true });
+    }
+    if (event.type === 'DeliveryResolved' || (event.type === 'DeliveryReconciled' && isCertain(event.data.finding))) {
+      for (const [index, each] of this.uncertain.entries())
+        if (each.deliveryId === event.data.deliveryId) this.uncertain[index] = { ...each, open: false };
     }
     if (event.type !== 'DecisionMade' && event.type !== 'PromptAnsweredAtTerminal') return;
     // The person's own answer was counted.
@@ -79,7 +85,7 @@ export function statisticsOf(runs: readonly RunStatistics[], since: number, comp
       .map(([rule, count]) => ({ rule: displayLine(rule, RULE_CHARS), count })),
     uncertain: runs
       .flatMap(({ uncertain }) => uncertain.filter(({ at }) => Date.parse(at) >= since))
-      .sort((one, other) => other.at.localeCompare(one.at))
+      .sort((one, other) => Number(other.open) - Number(one.open) || other.at.localeCompare(one.at))
       .slice(0, UNCERTAIN_MAX),
     complete,
   };

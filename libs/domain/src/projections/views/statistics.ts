@@ -14,8 +14,15 @@ export interface Statistics {
   readonly waits: readonly { readonly upToMs: number | null; readonly count: number }[];
   /** The rules that decided most often, in descending order. */
   readonly rules: readonly { readonly rule: string; readonly count: number }[];
-  /** The deliveries that were ever uncertain, newest first. */
-  readonly uncertain: readonly { readonly runId: string; readonly deliveryId: string; readonly at: string }[];
+  /** The deliveries that were ever uncertain, newest first, with those that are still open before the rest. */
+  readonly uncertain: readonly {
+    readonly runId: string;
+    readonly deliveryId: string;
+    readonly agentId: string;
+    readonly at: string;
+    /** Neither its runner nor an operator has yet said whether it was written. The end of its run does not close it. */
+    readonly open: boolean;
+  }[];
   /** False when there were more runs in the period than are read for one answer. */
   readonly complete: boolean;
 }
