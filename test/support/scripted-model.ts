@@ -22,8 +22,21 @@ export interface ScriptedModel {
   readonly url: string;
   /** All that the agent has sent, which includes what its tools returned. */
   readonly requests: readonly ModelRequest[];
+  /** The tokens of all its replies so far, those to side requests included. */
+  readonly served: Tokens;
   close(): Promise<void>;
 }
+
+/** `inputTokens` leaves out cached ones. */
+export type Tokens = Record<'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens', number>;
+
+/** Gives the tokens of the next reply, and counts them as served. No two replies have the same. */
+export type Charge = (options?: { writesCache: boolean }) => Tokens;
+
+/** A step on which the model fails with this HTTP status. */
+export const failsWith = (status: number) => () => Promise.reject(Object.assign(new Error('Scripted'), { status }));
+
+const ERROR_TYPES = { 401: 'authentication_error', 404: 'not_found_error', 429: 'rate_limit_error' };
 
 export async function partsOf(step: Step): Promise<readonly Part[]> {
   return [typeof step === 'function' ? await step() : step].flat();
@@ -35,23 +48,37 @@ export function sendJson(response: ServerResponse, status: number, body: object)
 
 /** Serves one vendor's protocol on a free loopback port. */
 export async function serveModel(
-  answer: (request: ModelRequest, response: ServerResponse) => Promise<void>,
+  answer: (request: ModelRequest, response: ServerResponse, charge: Charge) => Promise<void>,
 ): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
+  const served = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
+  const charge: Charge = (options) => {
+    const tokens = {
+      inputTokens: 1000 + requests.length,
+      outputTokens: 50,
+      cacheReadTokens: 4000,
+      cacheWriteTokens: options?.writesCache ? 200 : 0,
+    };
+    for (const name of Object.keys(served)) served[name] += tokens[name];
+    return tokens;
+  };
   const server = createServer(async (incoming, response) => {
     try {
       const body: unknown = JSON.parse((await text(incoming)) || '{}');
       const request = { route: `${incoming.method} ${incoming.url?.split('?')[0]}`, body };
       requests.push(request);
-      await answer(request, response);
+      await answer(request, response, charge);
     } catch (error) {
-      sendJson(response, 400, { type: 'error', error: { type: 'invalid_request_error', message: String(error) } });
+      const { status = 400 } = error;
+      const type = ERROR_TYPES[status] ?? 'invalid_request_error';
+      sendJson(response, status, { type: 'error', error: { type, code: error.status, message: String(error) } });
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    served,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step } from '../scripted-model.js';
+import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step, type Tokens } from '../scripted-model.js';
 
 interface MessagesRequest {
   readonly model?: string;
@@ -12,19 +12,18 @@ interface MessagesRequest {
 
 type Block = { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: object };
 
-const USAGE = { input_tokens: 10, output_tokens: 10 };
-
 /**
  * A stand-in for the Anthropic Messages API. It plays the step numbered by the replies already in the conversation,
  * so retries and side requests never use one up, and a new conversation starts over.
  */
 export function startAnthropicModel(script: readonly Step[]): Promise<ScriptedModel> {
-  return serveModel(async ({ route, body }, response) => {
+  return serveModel(async ({ route, body }, response, charge) => {
     if (route === 'POST /v1/messages') {
       const request = body as MessagesRequest;
-      sendMessage(response, request, (await partsOf(pickStep(script, request))).map(toBlock));
+      const blocks = (await partsOf(pickStep(script, request))).map(toBlock);
+      sendMessage(response, request, blocks, charge({ writesCache: true }));
     } else if (route === 'POST /v1/messages/count_tokens') {
-      sendJson(response, 200, { input_tokens: USAGE.input_tokens });
+      sendJson(response, 200, { input_tokens: 10 });
     } else {
       sendJson(response, 404, { type: 'error', error: { type: 'not_found_error', message: route } });
     }
@@ -53,16 +52,23 @@ function toBlock(part: Part): Block {
   return call(part.tool.name, part.tool.input ?? {});
 }
 
-function sendMessage(response: ServerResponse, request: MessagesRequest, blocks: readonly Block[]): void {
+function sendMessage(response: ServerResponse, request: MessagesRequest, blocks: readonly Block[], tokens: Tokens): void {
+  const usage = {
+    input_tokens: tokens.inputTokens,
+    output_tokens: tokens.outputTokens,
+    cache_read_input_tokens: tokens.cacheReadTokens,
+    cache_creation_input_tokens: tokens.cacheWriteTokens,
+  };
   const callsTool = blocks.some(({ type }) => type === 'tool_use');
   const stop = { stop_reason: callsTool ? 'tool_use' : 'end_turn', stop_sequence: null };
-  const message = { id: newId('msg'), type: 'message', role: 'assistant', model: request.model, usage: USAGE };
+  const message = { id: newId('msg'), type: 'message', role: 'assistant', model: request.model, usage };
   if (!request.stream) return sendJson(response, 200, { ...message, ...stop, content: blocks });
 
   response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
   const emit = (type: string, data = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  emit('message_start', { message: { ...message, content: [], stop_reason: null, stop_sequence: null } });
+  // As in the real API, the output is not counted until the end.
+  emit('message_start', { message: { ...message, usage: { ...usage, output_tokens: 1 }, content: [], stop_reason: null, stop_sequence: null } });
   for (const [index, block] of blocks.entries()) {
     const [empty, delta] =
       block.type === 'text'
@@ -72,7 +78,7 @@ function sendMessage(response: ServerResponse, request: MessagesRequest, blocks:
     emit('content_block_delta', { index, delta });
     emit('content_block_stop', { index });
   }
-  emit('message_delta', { delta: stop, usage: USAGE });
+  emit('message_delta', { delta: stop, usage });
   emit('message_stop');
   response.end();
 }

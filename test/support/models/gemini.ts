@@ -24,14 +24,21 @@ export function startGeminiModel(script: readonly Step[]): Promise<ScriptedModel
     const isTurn = tools.some((tool) => tool.functionDeclarations?.length);
     return isTurn ? (steps.shift() ?? { say: 'Script finished.' }) : { say: 'Scripted run' };
   };
-  return serveModel(async ({ route, body }, response) => {
+  return serveModel(async ({ route, body }, response, charge) => {
     const method = /:(streamGenerateContent|generateContent|countTokens)$/.exec(route)?.[1];
     if (!method) return sendJson(response, 404, { error: { code: 404, message: route } });
     if (method === 'countTokens') return sendJson(response, 200, { totalTokens: 10 });
     const parts = (await partsOf(pickStep(body as GenerateRequest))).map(toPart);
+    const { inputTokens, outputTokens, cacheReadTokens } = charge();
     const reply = {
       candidates: [{ index: 0, content: { role: 'model', parts }, finishReason: 'STOP' }],
-      usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 10, totalTokenCount: 20 },
+      usageMetadata: {
+        promptTokenCount: inputTokens + cacheReadTokens,
+        cachedContentTokenCount: cacheReadTokens,
+        candidatesTokenCount: outputTokens - 20,
+        thoughtsTokenCount: 20,
+        totalTokenCount: inputTokens + cacheReadTokens + outputTokens,
+      },
     };
     if (method === 'generateContent') return sendJson(response, 200, reply);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`data: ${JSON.stringify(reply)}\n\n`);

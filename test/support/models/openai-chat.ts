@@ -26,7 +26,7 @@ const SIDE_REQUEST = /Managed memory directory:/;
 /** A stand-in for the OpenAI Chat Completions API. Steps are played once, in order, and side requests use up none. */
 export function startChatModel(script: readonly Step[]): Promise<ScriptedModel> {
   const steps = [...script];
-  return serveModel(async ({ route, body }, response) => {
+  return serveModel(async ({ route, body }, response, charge) => {
     if (route.endsWith('/models'))
       return sendJson(response, 200, { object: 'list', data: [{ id: 'scripted', object: 'model' }] });
     if (!route.endsWith('/chat/completions')) return sendJson(response, 404, { error: { message: route } });
@@ -41,7 +41,14 @@ export function startChatModel(script: readonly Step[]): Promise<ScriptedModel> 
       tools,
     );
     const finish_reason = message.tool_calls ? 'tool_calls' : 'stop';
-    const usage = { prompt_tokens: 10, completion_tokens: 10, total_tokens: 20 };
+    const { inputTokens, outputTokens, cacheReadTokens } = charge();
+    const usage = {
+      prompt_tokens: inputTokens + cacheReadTokens,
+      prompt_tokens_details: { cached_tokens: cacheReadTokens },
+      completion_tokens: outputTokens,
+      completion_tokens_details: { reasoning_tokens: 20 },
+      total_tokens: inputTokens + cacheReadTokens + outputTokens,
+    };
     const head = { id: `chatcmpl-${randomUUID()}`, created: Math.floor(Date.now() / 1000), model: request.model };
     if (!request.stream) {
       return sendJson(response, 200, {

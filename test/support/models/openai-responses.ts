@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step } from '../scripted-model.js';
+import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step, type Tokens } from '../scripted-model.js';
 
 interface ResponsesRequest {
   readonly model?: string;
@@ -20,12 +20,12 @@ const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`
  * sub-agent that starts with no history plays `delegated`.
  */
 export function startResponsesModel(script: readonly Step[], delegated: readonly Step[] = []): Promise<ScriptedModel> {
-  return serveModel(async ({ route, body }, response) => {
+  return serveModel(async ({ route, body }, response, charge) => {
     if (!route.endsWith('/responses')) return sendJson(response, 404, { error: { message: route } });
     const request = body as ResponsesRequest;
     const isDelegated = request.client_metadata?.['x-openai-subagent'] === 'collab_spawn';
     const parts = await partsOf(pickStep(isDelegated ? delegated : script, request));
-    sendResponse(response, request, toItem(parts, !JSON.stringify(request.input ?? []).includes(NEVER_ASKS)));
+    sendResponse(response, request, toItem(parts, !JSON.stringify(request.input ?? []).includes(NEVER_ASKS)), charge());
   });
 }
 
@@ -65,7 +65,7 @@ function toCall(part: Part, mayAsk: boolean): string | undefined {
   return call('apply_patch', `*** Begin Patch\n*** Add File: ${part.write.path}\n${lines}\n*** End Patch\n`);
 }
 
-function sendResponse(response: ServerResponse, { model }: ResponsesRequest, item: ReturnType<typeof toItem>): void {
+function sendResponse(response: ServerResponse, { model }: ResponsesRequest, item: ReturnType<typeof toItem>, tokens: Tokens): void {
   const head = { id: newId('resp'), object: 'response', model };
   const emit = (type: string, data: object) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
@@ -81,7 +81,14 @@ function sendResponse(response: ServerResponse, { model }: ResponsesRequest, ite
     });
   }
   emit('response.output_item.done', { output_index: 0, item });
-  const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+  const { inputTokens, outputTokens, cacheReadTokens } = tokens;
+  const usage = {
+    input_tokens: inputTokens + cacheReadTokens,
+    input_tokens_details: { cached_tokens: cacheReadTokens },
+    output_tokens: outputTokens,
+    output_tokens_details: { reasoning_tokens: 20 },
+    total_tokens: inputTokens + cacheReadTokens + outputTokens,
+  };
   emit('response.completed', { response: { ...head, status: 'completed', output: [item], usage } });
   response.end();
 }
