@@ -185,6 +185,9 @@ const END_REASONS = {
   runner_lost: 'its runner died',
   events_lost: 'its journal lost events',
   wall_expired: "the plan's time ran out",
+  token_limit: 'it reached its limit of tokens',
+  cost_limit: 'it reached its limit of cost',
+  unpriced: 'it has a limit of cost, and ran a model that has no price',
 };
 
 /** Why a run ended. */
@@ -192,9 +195,20 @@ export type EndReason = keyof typeof END_REASONS;
 
 export const endReasonInWords = (reason: EndReason): string => wordsFor(END_REASONS, reason) ?? codeInWords(reason);
 export const isFailedEnd = (reason: EndReason | null): boolean =>
-  reason === 'prompt_timeout' || reason === 'runner_lost' || reason === 'events_lost';
+  reason === 'prompt_timeout' || reason === 'runner_lost' || reason === 'events_lost' || isSpendLimit(reason);
+export const isSpendLimit = (reason: string | null): boolean =>
+  reason === 'token_limit' || reason === 'cost_limit' || reason === 'unpriced' || reason === 'task_token_limit';
+
+const PROVIDER_ERRORS = {
+  transient: 'its provider was busy or failing',
+  model_refused: 'its provider refused the model',
+  account: 'its provider refused the key or the account',
+};
+
+export const errorInWords = (kind: string): string => wordsFor(PROVIDER_ERRORS, kind) ?? 'the cause is not known';
 
 const TASK_REASONS = {
+  ...PROVIDER_ERRORS,
   kept: 'kept from the earlier run',
   exited: 'ended by a signal',
   turn_ended: '',
@@ -208,6 +222,10 @@ const TASK_REASONS = {
   stopped: 'stopped by a person',
   prompt_timeout: END_REASONS.prompt_timeout,
   wall_expired: END_REASONS.wall_expired,
+  task_token_limit: 'it reached max_tokens_per_task',
+  token_limit: 'its share of max_tokens was spent',
+  cost_limit: 'its share of max_cost was spent',
+  unpriced: 'max_cost cannot be kept, since a model ran that has no price',
   launch_cap: 'the run reached its limit of launches',
   blocked: 'blocked by',
 };

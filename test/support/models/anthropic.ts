@@ -1,6 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step, type Tokens } from '../scripted-model.js';
+import {
+  partsOf,
+  sendJson,
+  serveModel,
+  type Part,
+  type ScriptedModel,
+  type Step,
+  type Tokens,
+} from '../scripted-model.js';
 
 interface MessagesRequest {
   readonly model?: string;
@@ -52,7 +60,12 @@ function toBlock(part: Part): Block {
   return call(part.tool.name, part.tool.input ?? {});
 }
 
-function sendMessage(response: ServerResponse, request: MessagesRequest, blocks: readonly Block[], tokens: Tokens): void {
+function sendMessage(
+  response: ServerResponse,
+  request: MessagesRequest,
+  blocks: readonly Block[],
+  tokens: Tokens,
+): void {
   const usage = {
     input_tokens: tokens.inputTokens,
     output_tokens: tokens.outputTokens,
@@ -68,7 +81,9 @@ function sendMessage(response: ServerResponse, request: MessagesRequest, blocks:
   const emit = (type: string, data = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   // As in the real API, the output is not counted until the end.
-  emit('message_start', { message: { ...message, usage: { ...usage, output_tokens: 1 }, content: [], stop_reason: null, stop_sequence: null } });
+  emit('message_start', {
+    message: { ...message, usage: { ...usage, output_tokens: 1 }, content: [], stop_reason: null, stop_sequence: null },
+  });
   for (const [index, block] of blocks.entries()) {
     const [empty, delta] =
       block.type === 'text'

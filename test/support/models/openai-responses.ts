@@ -1,6 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import { partsOf, sendJson, serveModel, type Part, type ScriptedModel, type Step, type Tokens } from '../scripted-model.js';
+import {
+  partsOf,
+  sendJson,
+  serveModel,
+  type Part,
+  type ScriptedModel,
+  type Step,
+  type Tokens,
+} from '../scripted-model.js';
 
 interface ResponsesRequest {
   readonly model?: string;
@@ -65,7 +73,12 @@ function toCall(part: Part, mayAsk: boolean): string | undefined {
   return call('apply_patch', `*** Begin Patch\n*** Add File: ${part.write.path}\n${lines}\n*** End Patch\n`);
 }
 
-function sendResponse(response: ServerResponse, { model }: ResponsesRequest, item: ReturnType<typeof toItem>, tokens: Tokens): void {
+function sendResponse(
+  response: ServerResponse,
+  { model }: ResponsesRequest,
+  item: ReturnType<typeof toItem>,
+  tokens: Tokens,
+): void {
   const head = { id: newId('resp'), object: 'response', model };
   const emit = (type: string, data: object) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);

@@ -12,6 +12,7 @@ import {
   type GateState,
 } from '#domain/run/model/action';
 import { TOLD, type Told } from '#domain/run/model/events';
+import { ERROR_CLASSES, type ErrorClass, type ModelUsage } from '#domain/run/model/usage';
 
 // A fact that is refused is lost to the journal. These classes therefore check only the types of the fields that the
 // supervisor reads, and let any other field pass.
@@ -140,6 +141,26 @@ class CallEnded extends ProcessFact {
   @IsNullable() @IsInt() readonly exitCode!: number | null;
 }
 
+class ModelUsageDto implements ModelUsage {
+  static readonly allowsOtherFields = true;
+  @IsString() readonly model!: string;
+  @IsInt() @Min(0) readonly requests!: number;
+  @IsInt() @Min(0) readonly inputTokens!: number;
+  @IsInt() @Min(0) readonly outputTokens!: number;
+  @IsInt() @Min(0) readonly cacheReadTokens!: number;
+  @IsInt() @Min(0) readonly cacheWriteTokens!: number;
+  @IsNullable() @IsInt() @Min(0) readonly costMicros!: number | null;
+}
+
+class UsageReported extends ProcessFact {
+  @Holds(ModelUsageDto, { each: true }) readonly models!: readonly ModelUsageDto[];
+}
+
+class TurnFailed extends ProcessFact {
+  @IsIn(ERROR_CLASSES) readonly class!: ErrorClass;
+  @IsString() readonly code!: string;
+}
+
 class DenialExplained extends PromptFact {
   @IsNullable() @IsString() readonly words!: string | null;
   @IsIn(TOLD) readonly told!: Told;
@@ -162,6 +183,8 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   GateSilent: Failed,
   CallReported,
   CallEnded,
+  UsageReported,
+  TurnFailed,
   DenialExplained,
   PromptOpened: PromptOpenedDto,
   PromptClosed: PromptFact,

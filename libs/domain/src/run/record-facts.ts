@@ -18,6 +18,7 @@ import {
 import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';
 import { deniesAtRisk, recordGate } from './actions/coverage.js';
+import { recordUsage } from './usage/record-usage.js';
 
 type ProcessFact = Exclude<
   Extract<Fact, { agentId: string }>,
@@ -100,6 +101,10 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
     case 'GateProved':
     case 'GateSilent':
       return recordGate(draft, session, fact, number);
+    case 'UsageReported':
+      return recordUsage(draft, session, fact, number);
+    case 'TurnFailed':
+      return draft.add({ type: 'TurnFailed', data: { ...of, class: fact.class, code: fact.code } });
     case 'CallEnded': {
       const { actionId, outcome, exitCode } = fact;
       return draft.add({ type: 'ActionEnded', data: { ...of, actionId, outcome, exitCode } });

@@ -3,6 +3,7 @@ import type { Run, Session } from '../../run/model/state.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TaskStatus } from '../../run/model/plan.js';
 import { hasOutput, type Task } from '../../run/model/plan-state.js';
 import { taskReasonInWords, taskStatusInWords, type TaskReason } from '../../reasons.js';
+import { usageOfAll, type UsageView } from './usage-view.js';
 
 const SUMMARY_CHARS = 200;
 
@@ -22,6 +23,8 @@ export interface TaskView
   readonly since: string | null;
   /** Whether the runner has its output, in `<outputs>/<id>.txt`. */
   readonly hasOutput: boolean;
+  /** What all its attempts have spent. */
+  readonly usage: UsageView;
 }
 
 export interface PlanSummary {
@@ -34,6 +37,7 @@ export interface PlanView extends PlanSummary, Omit<PlanRecord, 'tasks'> {
   readonly runId: string;
   readonly seq: number;
   readonly tasks: readonly TaskView[];
+  readonly usage: UsageView;
   /** How long the attempts that have ended would take one after another. */
   readonly sequentialMs: number;
   /** The chain of dependent tasks that took longest. */
@@ -93,6 +97,7 @@ export function planView(run: Run): PlanView | undefined {
     outputs,
     resumes,
     tasks,
+    usage: usageOfAll(run.sessions),
     sequentialMs,
     criticalPath: longest.ids,
     criticalPathMs: longest.ms,
@@ -120,6 +125,7 @@ function taskView(session: Session, task: Task): TaskView {
     durationMs,
     since: attempt && new Date(attempt.dispatchedAt).toISOString(),
     hasOutput: hasOutput(task),
+    usage: usageOfAll([session]),
   };
 }
 

@@ -17,6 +17,7 @@ import type { EndReason } from '../../reasons.js';
 import type { Coverage } from '../../run/model/action.js';
 import type { Match } from '../../policy/policy.js';
 import type { RememberedRule } from '../../policy/remembered-rule.js';
+import { usageOfAll, type UsageView } from './usage-view.js';
 
 const SUMMARY_CHARS = 120;
 const LABEL_CHARS = 64;
@@ -80,6 +81,8 @@ export interface AgentView {
   readonly turn: Session['turn'];
   /** Why its process was last told to stop. */
   readonly stopReason: Session['stopReason'];
+  /** What all its processes have spent. */
+  readonly usage: UsageView;
   readonly restarting: boolean;
   /** False once its launch spec was lost with a runner. */
   readonly launchable: boolean;
@@ -107,6 +110,7 @@ export interface RunView {
 export interface RunSnapshot extends RunView {
   readonly journalFailed: boolean;
   readonly agents: readonly AgentView[];
+  readonly usage: UsageView;
   /** The prompts that wait on a person. */
   readonly pending: readonly PromptView[];
   /** The rules that are remembered for this run alone, if there are any. */
@@ -137,6 +141,7 @@ export function runSnapshot(run: Run, journalFailed = false): RunSnapshot {
     ...runView(run),
     journalFailed,
     agents,
+    usage: usageOfAll(run.sessions),
     pending: pendingPrompts(run, journalFailed),
     ...rememberedField(run),
   };
@@ -173,6 +178,7 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     signal: exit?.signal ?? null,
     turn: session.turn,
     stopReason: session.stopReason,
+    usage: usageOfAll([session]),
     restarting: session.restartFor !== null,
     launchable: session.launchable,
     holder: hand?.holder.name ?? null,

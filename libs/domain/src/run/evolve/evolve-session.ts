@@ -6,6 +6,7 @@ import type { DataOf, RunEvent } from '../model/events.js';
 import { repeatWindowMs } from '../../policy/policy.js';
 import { promptOf, type Delivery, type Prompt, type Run, type Session } from '../model/state.js';
 import type { Actor } from '../../actor.js';
+import { usageOf } from '../usage/totals.js';
 
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
 
@@ -17,11 +18,13 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
   switch (type) {
     case 'LaunchRequested': {
       const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
-      const unended = { stopReason: null, turn: null, lastAnswer: null };
+      const unended = { stopReason: null, turn: null, error: null, lastAnswer: null };
       return changedSession(session, {
         ...NO_PROCESS,
         ...fresh,
         ...unended,
+        usage: [],
+        earlierUsage: usageOf(session),
         process: data.process,
         status: 'starting',
       });
@@ -77,6 +80,11 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         status: 'lost',
         lostProcesses: [...session.lostProcesses, data.process],
       });
+
+    case 'UsageReported':
+      return changedSession(session, { usage: data.models });
+    case 'TurnFailed':
+      return changedSession(session, { error: data.class });
 
     case 'ActionReported': {
       const { actionId: id, kind, summary, gate } = data;

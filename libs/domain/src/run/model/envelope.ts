@@ -60,6 +60,8 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   CoverageChanged: 2,
   ActionReported: 2,
   ActionEnded: 2,
+  UsageReported: 2,
+  TurnFailed: 2,
   DenialExplained: 2,
   RuleRemembered: 2,
   ProjectRulesLoaded: 2,

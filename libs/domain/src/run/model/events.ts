@@ -13,6 +13,7 @@ import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
 import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
 import type { ActionResult, Coverage, GateState, GateVerdict } from './action.js';
+import type { ErrorClass, ModelUsage, Spending } from './usage.js';
 
 export interface AgentIdentity {
   readonly agentId: string;
@@ -131,6 +132,7 @@ interface EventData {
       promptTimeoutMs: number | null;
       plan?: PlanRecord;
       hooks?: readonly HookRule[];
+      spending?: Spending;
     };
   RunHosted: { hosting: Hosting; agents: readonly AgentIdentity[] };
   /** `givenUp`: nothing shows that the runner died, so its agents may be running still. */
@@ -177,6 +179,11 @@ interface EventData {
   ProcessLost: OfProcess;
   /** Its terminal could not be read, and was closed. `code` is the system's name for the error. */
   TerminalFailed: OfProcess & { code: string };
+
+  /** All that the process has spent so far, its sub-agents included. It replaces the process's last report. */
+  UsageReported: OfProcess & { models: readonly ModelUsage[] };
+  /** A turn ended on an error of the model's provider. `code` is the agent's own name for it, or the HTTP status. */
+  TurnFailed: OfProcess & { class: ErrorClass; code: string };
 
   ActionReported: OfProcess &
     ActionDetails &

@@ -5,6 +5,7 @@ import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Activity, FinishedRecording, OfProcess, Recording, Told } from './events.js';
 import type { ActionResult, Coverage, GateState } from './action.js';
+import type { ErrorClass, ModelUsage } from './usage.js';
 
 /** A question, as the runner reports it. */
 export interface ReportedQuestion extends OfProcess {
@@ -66,6 +67,9 @@ export type Fact =
   | (OfProcess & { readonly type: 'StoppedUnjournaled'; readonly actor: Actor })
   | (OfProcess & { readonly type: 'GateProved' })
   | (OfProcess & { readonly type: 'GateSilent'; readonly message: string })
+  /** The process's totals, with the cost that the agent gave. */
+  | (OfProcess & { readonly type: 'UsageReported'; readonly models: readonly ModelUsage[] })
+  | (OfProcess & { readonly type: 'TurnFailed'; readonly class: ErrorClass; readonly code: string })
   | CallReported
   | (OfProcess & ActionResult & { readonly type: 'CallEnded'; readonly actionId: string })
   | (OfProcess & {

@@ -24,6 +24,7 @@ import type {
 } from './events.js';
 import type { EndReason } from '../../reasons.js';
 import type { Coverage, OpenAction } from './action.js';
+import type { ErrorClass, ModelUsage, Spending } from './usage.js';
 
 /** A run's state, folded from its events. Finished prompts and deliveries are dropped, so it stays small. */
 export interface Run {
@@ -40,6 +41,7 @@ export interface Run {
   readonly startedAt: number;
   readonly startedBy: Actor;
   readonly promptTimeoutMs: number | null;
+  readonly spending: Spending;
   /** How many times its policy was replaced, or a remembered rule forgotten. */
   readonly policyReloads: number;
   /** Its own, and a copy of those of its agents' projects. */
@@ -72,6 +74,11 @@ export interface Session {
   readonly stopReason: DataOf<'StopRequested'>['reason'] | null;
   /** How its first turn ended. That is reported only where something is to end with it. */
   readonly turn: TurnEnd | null;
+  /** The error on which this process's latest failed turn ended. */
+  readonly error: ErrorClass | null;
+  /** What this process has spent, and what those before it had. */
+  readonly usage: readonly ModelUsage[];
+  readonly earlierUsage: readonly ModelUsage[];
   /** Null if nothing was answered, or a later call has gone ahead. */
   readonly lastAnswer: Action | 'unknown' | null;
   /** What a user should know about the launch, or why it failed. */

@@ -11,6 +11,9 @@ const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {
   runner_lost: 'runner_lost',
   events_lost: 'stopped',
   wall_expired: 'wall_expired',
+  token_limit: 'token_limit',
+  cost_limit: 'cost_limit',
+  unpriced: 'unpriced',
 };
 
 export function outcome(status: TaskStatus, reason: TaskReason, exitCode: number | null = null): TaskOutcome {
@@ -19,13 +22,15 @@ export function outcome(status: TaskStatus, reason: TaskReason, exitCode: number
 
 /** What came of an attempt whose process is gone. A turn or an exit of its own outranks a stop that came with it. */
 export function outcomeOfAttempt(
-  { status, exit, turn, lastAnswer }: Session,
+  { status, exit, turn, lastAnswer, error }: Session,
   task: Task,
   attempt: Attempt,
   ending: EndReason | null,
 ): TaskOutcome {
   const { stopReason, wasSignalled } = attempt;
   if (turn === 'finished') return outcome('succeeded', 'turn_ended');
+  const hasFailed = turn === 'interrupted' || (exit && !wasSignalled && exit.exitCode !== 0);
+  if (hasFailed && error && error !== 'unknown') return outcome('failed', error, wasSignalled ? null : exit?.exitCode);
   if (turn) return outcome('failed', turn === 'denied' ? 'denied' : 'turn_interrupted');
   if (status === 'lost') return outcome('failed', 'runner_lost');
   if (status === 'failed') return outcome('failed', 'launch_failed');

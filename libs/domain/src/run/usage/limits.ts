@@ -1,0 +1,21 @@
+import type { ModelUsage, SpendLimits } from '../model/usage.js';
+import { MICROS_PER_USD, sumOf, tokensIn } from './totals.js';
+
+const DOLLARS = /^\$?(\d{1,9}(?:\.\d{1,6})?|\.\d{1,6})$/;
+
+/** An amount such as `5`, `0.50` or `$2.50`, in millionths of a dollar. */
+export function parseDollars(text: string): number | undefined {
+  const amount = DOLLARS.exec(text.trim())?.[1];
+  return amount === undefined ? undefined : Math.round(Number(amount) * MICROS_PER_USD);
+}
+
+/** A limit on cost cannot be kept once a model without a price has run, so that counts as reaching it. */
+export function limitReached(
+  spent: readonly ModelUsage[],
+  { maxTokens = Infinity, maxCostMicros }: SpendLimits,
+): 'token_limit' | 'cost_limit' | 'unpriced' | undefined {
+  if (sumOf(spent, tokensIn) >= maxTokens) return 'token_limit';
+  if (maxCostMicros === undefined) return undefined;
+  if (sumOf(spent, ({ costMicros }) => costMicros ?? 0) >= maxCostMicros) return 'cost_limit';
+  return spent.some(({ costMicros }) => costMicros === null) ? 'unpriced' : undefined;
+}
