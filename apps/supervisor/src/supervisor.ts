@@ -136,7 +136,7 @@ export class Supervisor implements SupervisorApi {
 
   private async begin(
     runId: string,
-    { actor, runnerId, plan: manifest, execution, policies, promptTimeoutMs }: StartRunRequest,
+    { actor, runnerId, plan: manifest, execution, policies, promptTimeoutMs, spending }: StartRunRequest,
   ): Promise<OwnedRun> {
     const { runners, clock } = this.ports;
     const runner = runners.client(runnerId);
@@ -158,6 +158,7 @@ export class Supervisor implements SupervisorApi {
       policy,
       tightened,
       promptTimeoutMs: promptTimeoutMs ?? null,
+      ...(spending && { spending }),
       ...(execution && { plan: { ...execution.record, outputs: outputs ?? '' } }),
       ...(manifest.hooks.length > 0 && {
         hooks: manifest.hooks.map(({ name, event, agent }) => ({ name, event, agent })),

@@ -1,3 +1,4 @@
+import type { Metering } from '#domain/run/model/usage';
 import type { AgentDefinition, TaskDefinition } from './common/definition.js';
 
 /**
@@ -7,6 +8,8 @@ import type { AgentDefinition, TaskDefinition } from './common/definition.js';
 export type RegistryEntry = (Entry<true, TaskDefinition> | Entry<false, null>) & {
   /** Another name that a config file may use for it. */
   readonly alias?: string;
+  /** Left out if it does not report its usage as it works, so that no limit on its spend can be kept. */
+  readonly metering?: Metering;
 };
 
 interface Entry<TakesTasks, Task> {
@@ -20,11 +23,11 @@ interface Entry<TakesTasks, Task> {
  */
 const AGENTS = {
   generic: { load: () => import('./generic/index.js'), takesTasks: false },
-  claude: { load: () => import('./claude/index.js'), takesTasks: true },
-  codex: { load: () => import('./codex/index.js'), takesTasks: true },
-  gemini: { load: () => import('./gemini/index.js'), takesTasks: true },
-  qwen: { load: () => import('./qwen/index.js'), takesTasks: true },
-  opencode: { load: () => import('./opencode/index.js'), takesTasks: true },
+  claude: { load: () => import('./claude/index.js'), takesTasks: true, metering: 'cost' },
+  codex: { load: () => import('./codex/index.js'), takesTasks: true, metering: 'tokens' },
+  gemini: { load: () => import('./gemini/index.js'), takesTasks: true, metering: 'tokens' },
+  qwen: { load: () => import('./qwen/index.js'), takesTasks: true, metering: 'tokens' },
+  opencode: { load: () => import('./opencode/index.js'), takesTasks: true, metering: 'cost' },
   copilot: { load: () => import('./copilot/index.js'), takesTasks: true },
   aider: { load: () => import('./aider/index.js'), takesTasks: false },
   goose: { load: () => import('./goose/index.js'), takesTasks: false },
@@ -41,6 +44,8 @@ export const ADAPTER_NAMES = Object.keys(AGENTS) as readonly AdapterName[];
 
 /** The adapters that can run a task of a plan. */
 export const TASK_ADAPTERS = ADAPTER_NAMES.filter((name) => entryOf(name).takesTasks);
+
+export const meteringOf = (name: AdapterName): Metering => entryOf(name).metering ?? null;
 
 export const ADAPTER_ALIASES = ADAPTER_NAMES.flatMap((name) => {
   const { alias } = entryOf(name);

@@ -1,5 +1,6 @@
 import type { AdapterName } from '#agents/registry';
 import type { HookSpec } from '#domain/run/model/hook';
+import type { Price } from '#domain/run/model/usage';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits } from '#domain/run/plans/limits';
 import { ASK_EVERYTHING, type Policy } from '#domain/policy/policy';
 import type { InterceptPattern } from '#domain/question';
@@ -26,6 +27,7 @@ export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'tel
   /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */
   readonly journal?: string;
   readonly gateway: GatewaySettings;
+  readonly prices: readonly Price[];
   readonly plans: PlanLimits;
   readonly hooks: readonly HookSpec[];
   readonly agents: readonly AgentConfig[];
@@ -40,6 +42,7 @@ export const DEFAULT_CONFIG: Config = {
   policy: ASK_EVERYTHING,
   sandbox: NO_SANDBOX,
   gateway: LOOPBACK_GATEWAY,
+  prices: [],
   plans: DEFAULT_PLAN_LIMITS,
   hooks: [],
   agents: [],

@@ -40,6 +40,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
     sandbox: sandboxOf(file.sandbox ?? {}, path, ownFiles),
     gateway,
     agents: agentsOf(file, absolute, isLocal ? problems : undefined),
+    prices: file.prices ?? [],
     plans: planLimitsOf(file),
     hooks: hooksOf(file, absolute, problems),
     patterns: file.intercept_patterns ?? [],

@@ -5,6 +5,7 @@ import { RISKS } from '#domain/question';
 import { gateway } from './gateway-schema.js';
 import { notifications, recording, telemetry } from './output-schema.js';
 import { policies } from './policy-schema.js';
+import { prices } from './prices.js';
 import { hooks, plans } from './run-schema.js';
 import { sandbox } from './sandbox-settings.js';
 import { count, label, listOf, notBlank, regex, text, uniqueBy, variables, verbatim } from './values.js';
@@ -57,6 +58,7 @@ export const configFile = z
     journal: notBlank.describe(
       "A SQLite file's path, a nats:// or kurrentdb:// URL, or `jetstream` for the services' own NATS. By default it is in the data folder.",
     ),
+    prices,
     plans,
     hooks,
     gateway,

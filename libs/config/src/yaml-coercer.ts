@@ -87,6 +87,10 @@ export class YamlCoercer {
       const number = typeof node.value === 'number' ? node.value : written;
       return Number.isInteger(number) ? number : wrong('must be a whole number');
     }
+    if (shape.type === 'number')
+      return /^\$?(?:\d+\.?\d*|\.\d+)$/.test(word)
+        ? Number(word.replace('$', ''))
+        : wrong('must be a number such as 3 or 0.25');
     if (!shape.enum) return text;
     const choices = shape.enum.map(String);
     const name = word.replace(/[_ ]/g, '-');

@@ -27,6 +27,8 @@ export interface LaunchSpec {
   readonly pipes?: Pipes | undefined;
   /** Refuses the launch of an agent that has a gate, if that gate cannot be set up. */
   readonly requireGate?: boolean;
+  /** A limit on its spend must be kept, so its usage is reported at once, and it is not launched unmetered. */
+  readonly limited?: boolean | undefined;
   /** Absent for an agent that is not confined. */
   readonly sandbox?: SandboxSettings | undefined;
 }

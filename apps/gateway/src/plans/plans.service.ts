@@ -11,6 +11,7 @@ import { Refusal } from '#domain/refusals';
 import type { Caller } from '../auth/caller.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { manifestFor } from '../runs/manifest.js';
+import { spendingOf } from '../runs/spending.js';
 import { LaunchService } from '../runs/launch.service.js';
 import { recordOf, type Submission } from './plan-record.js';
 import { agentOf, plannedTask } from './plan-tasks.js';
@@ -100,6 +101,7 @@ export class PlansService {
       execution: { record, isNewTree },
       policies,
       promptTimeoutMs: body.promptTimeoutMs ?? null,
+      ...spendingOf(config),
       expiresAt: requestDeadline(),
     });
     notices.push(...ignored, ...(isNewTree && repository?.isDirty ? [UNCOMMITTED_NOTICE] : []));

@@ -18,6 +18,7 @@ import type { Caller } from '../auth/caller.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
 import { agentFor, checkLaunchModes, confined, manifestFor } from './manifest.js';
+import { limitsOf, spendingOf } from './spending.js';
 
 type PlanFolders = Pick<PlanRecord, 'cwd' | 'isolation'>;
 
@@ -201,13 +202,18 @@ export class LaunchService {
   ): Promise<Launched> {
     if (agents.length === 0)
       throw new Refusal('request_invalid', 'There is no command to run, and the config has no agents.');
+    const spending = spendingOf(config, limitsOf(body, agents, config));
     const need = { agents: agents.length, labels: agents.flatMap(({ labels }) => labels), machine: body?.machine };
     return this.onSomeRunner(need, undefined, async ({ runnerId, machine, cwd }) => {
       const manifest = manifestFor(agents, config, body ?? { cwd });
       const { policies, notices, agents: own } = await this.applyRepositories(runnerId, manifest.agents, config);
       const plan = { ...manifest, agents: own };
       const request = { actor, runnerId, plan, policies, promptTimeoutMs: body?.promptTimeoutMs ?? null };
-      const { runId } = await this.backend.supervisor.startRun({ ...request, expiresAt: requestDeadline() });
+      const { runId } = await this.backend.supervisor.startRun({
+        ...request,
+        ...spending,
+        expiresAt: requestDeadline(),
+      });
       return { runId, runnerId, machine, agentIds: agents.map(({ id }) => id), notices };
     });
   }

@@ -11,13 +11,16 @@ import { AGENT_ID_CHARS_MAX } from '#domain/limits';
 import type { SandboxConfig } from '#domain/sandbox/settings';
 
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
-export type LaunchSettings = Pick<LaunchBody, 'cwd' | 'size' | 'followed' | 'once' | 'pipes'> &
+export type LaunchSettings = Pick<
+  LaunchBody,
+  'cwd' | 'size' | 'followed' | 'once' | 'pipes' | 'maxTokens' | 'maxCostUsd'
+> &
   Partial<Pick<LaunchBody, 'env'>>;
 
 export function manifestFor(
   agents: readonly AgentConfig[],
   config: Config,
-  { cwd, env, size, followed, once, pipes }: LaunchSettings,
+  { cwd, env, size, followed, once, pipes, maxTokens, maxCostUsd }: LaunchSettings,
 ): LaunchManifest {
   return {
     agents: agents.map(({ id, name, argv, adapter, ...agent }) => {
@@ -30,6 +33,7 @@ export function manifestFor(
         cwd: agent.cwd ?? cwd,
         ...(once && { once }),
         ...(pipes && { pipes }),
+        ...((maxTokens ?? maxCostUsd) && { limited: true }),
       };
     }),
     env: env ?? null,

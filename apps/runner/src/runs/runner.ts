@@ -263,8 +263,8 @@ export class Runner implements RunnerApi {
 }
 
 function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: LaunchSpec['env']): LaunchSpec {
-  const { argv, cwd, adapter, task, once, pipes, sandbox } = agent;
+  const { argv, cwd, adapter, task, once, pipes, sandbox, limited } = agent;
   const { size, patterns, secrets, recordingBytesMax } = manifest;
   const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
-  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task, once, pipes, sandbox };
+  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task, once, pipes, sandbox, limited };
 }

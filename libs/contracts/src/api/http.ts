@@ -1,4 +1,16 @@
-import { IsArray, IsBoolean, IsIn, IsInt, IsOptional, IsString, Matches, Max, Min, ValidateIf } from 'class-validator';
+import {
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsNumber,
+  IsOptional,
+  IsString,
+  Matches,
+  Max,
+  Min,
+  ValidateIf,
+} from 'class-validator';
 import { type Role, ROLES } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
 import { type Choice, CHOICES } from '#domain/question';
@@ -49,6 +61,10 @@ export class LaunchBody {
   @IsOptional() @Holds(ConfigText) readonly config?: ConfigText | undefined;
   @IsOptional() @Holds(SizeDto) readonly size?: SizeDto | undefined;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs?: number | undefined;
+  /** Ends the run once its agents have spent this many tokens, cached ones included. */
+  @IsOptional() @IsInt() @Min(1) readonly maxTokens?: number | undefined;
+  /** The same for their estimated cost, in dollars. */
+  @IsOptional() @IsNumber() @Min(0.000001) readonly maxCostUsd?: number | undefined;
   /** The caller will attach as the follower, so output is kept for it from the first byte. */
   @IsOptional() @IsBoolean() readonly followed?: boolean;
   /** Ends the agent of `command`, and the run, when its first turn ends. Its last message is the follower's `stdout`. */

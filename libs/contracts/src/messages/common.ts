@@ -91,6 +91,8 @@ export class ManifestAgent {
   /** Left out unless it is used, as is `pipes`, since a runner refuses a field that it does not know. */
   @IsOptional() @IsBoolean() readonly once?: boolean;
   @IsOptional() @Holds(PipesDto) readonly pipes?: PipesDto;
+  /** Only under a limit on spend. A runner that cannot meter refuses the field, and so launches nothing. */
+  @IsOptional() @IsBoolean() readonly limited?: boolean;
   /** Only for a confined agent. A runner that cannot confine refuses the field, and so launches nothing. */
   @IsOptional() @Holds(SandboxDto) readonly sandbox?: SandboxDto;
 }

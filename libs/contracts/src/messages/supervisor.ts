@@ -3,6 +3,7 @@ import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Fact } from '#domain/run/model/facts';
 import type { Outcome } from '#domain/run/model/finding';
 import type { ChainEnd } from '#journal';
+import type { Spending } from '#domain/run/model/usage';
 import { Holds, HoldsOneOf } from '../validation/checks.js';
 import { COMMANDS, type PlainCommand } from './commands.js';
 import { FACTS } from './facts.js';
@@ -25,6 +26,8 @@ export class StartRunRequest {
   };
   @Holds(PoliciesDto) readonly policies!: PoliciesDto;
   @IsOptional() @IsInt() @Min(1) readonly promptTimeoutMs!: number | null;
+  /** Left out unless it is used, since a supervisor refuses a field that it does not know. */
+  @IsOptional() @IsObject() readonly spending?: Spending;
   @IsNumber() readonly expiresAt!: number;
 }
 

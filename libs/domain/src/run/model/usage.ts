@@ -24,6 +24,9 @@ export interface Price {
   readonly cacheWrite: number;
 }
 
+/** What an agent reports as it works. One that reports `cost` reports tokens too. */
+export type Metering = 'cost' | 'tokens' | null;
+
 export interface SpendLimits {
   /** Counts tokens of all four kinds. */
   readonly maxTokens?: number | undefined;

@@ -1,4 +1,4 @@
-import type { ModelUsage, SpendLimits } from '../model/usage.js';
+import type { Metering, ModelUsage, Price, SpendLimits } from '../model/usage.js';
 import { MICROS_PER_USD, sumOf, tokensIn } from './totals.js';
 
 const DOLLARS = /^\$?(\d{1,9}(?:\.\d{1,6})?|\.\d{1,6})$/;
@@ -18,4 +18,16 @@ export function limitReached(
   if (maxCostMicros === undefined) return undefined;
   if (sumOf(spent, ({ costMicros }) => costMicros ?? 0) >= maxCostMicros) return 'cost_limit';
   return spent.some(({ costMicros }) => costMicros === null) ? 'unpriced' : undefined;
+}
+
+/** What keeps an agent from being held to these limits, and the fix. It goes after the agent's name. */
+export function whyUnenforceable(
+  { maxTokens, maxCostMicros }: SpendLimits,
+  metering: Metering,
+  prices: readonly Price[],
+): string | undefined {
+  if ((maxTokens ?? maxCostMicros) === undefined) return undefined;
+  if (metering === null) return 'does not report its usage as it works. Remove the limit';
+  const lacksPrice = maxCostMicros !== undefined && metering === 'tokens' && prices.length === 0;
+  return lacksPrice ? 'reports no cost. Add its models to `prices` in the config, or limit its tokens' : undefined;
 }
