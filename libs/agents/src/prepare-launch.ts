@@ -10,6 +10,7 @@ import { UNCONFINED, type AgentPlace } from './common/place.js';
 import { taskArguments, taskMessage } from './common/task.js';
 import { versionWarning } from './common/versions.js';
 import { commandOf } from './find-agents.js';
+import { isHeadless } from './headless.js';
 import { adapterNamed } from './known-agents.js';
 import { loadAgent } from './registry.js';
 import { withoutGateWarning } from './unreachable.js';
@@ -93,7 +94,7 @@ export async function prepareLaunch(
   const whenIdle: (() => void)[] = [];
   const onIdle = (action: () => void) => whenIdle.push(action);
   const command = commandOf(spec.argv, spec.adapter);
-  const headless = Boolean(command && agent.isHeadless?.(command));
+  const headless = await isHeadless(spec.argv, spec.adapter);
   // Paths are judged from the folder of the launch, which a wrapper may have left.
   const launchFolder = [given.cwd, await realpath(given.cwd).catch(() => given.cwd)];
   const ifOtherFolder = (reported: unknown) => {

@@ -119,7 +119,6 @@ describe('the compiler', () => {
     screen: 'anyProgram',
     launch: 'null',
     channel: { reports: '[]', screenHidesText: 'false', gates: 'false', denialEndsTurn: '[]' },
-    isHeadless: 'null',
     files: 'null',
     provider: 'null',
     testedRelease: { package: '"a"', version: '"1.0.0"' },

@@ -1,4 +1,5 @@
 import type { Metering } from '#domain/run/model/usage';
+import type { CommandLine } from './common/command-line.js';
 import type { AgentDefinition, TaskDefinition } from './common/definition.js';
 
 /**
@@ -8,6 +9,8 @@ import type { AgentDefinition, TaskDefinition } from './common/definition.js';
 export type RegistryEntry = (Entry<true, TaskDefinition> | Entry<false, null>) & {
   /** Another name that a config file may use for it. */
   readonly alias?: string;
+  /** Tells whether arguments run one job with no terminal interface. Missing if Belay supervises no such mode. */
+  readonly loadArguments?: () => Promise<{ isHeadless(command: CommandLine): boolean }>;
   /** Left out if it does not report its usage as it works, so that no limit on its spend can be kept. */
   readonly metering?: Metering;
 };
@@ -23,11 +26,36 @@ interface Entry<TakesTasks, Task> {
  */
 const AGENTS = {
   generic: { load: () => import('./generic/index.js'), takesTasks: false },
-  claude: { load: () => import('./claude/index.js'), takesTasks: true, metering: 'cost' },
-  codex: { load: () => import('./codex/index.js'), takesTasks: true, metering: 'tokens' },
-  gemini: { load: () => import('./gemini/index.js'), takesTasks: true, metering: 'tokens' },
-  qwen: { load: () => import('./qwen/index.js'), takesTasks: true, metering: 'tokens' },
-  opencode: { load: () => import('./opencode/index.js'), takesTasks: true, metering: 'cost' },
+  claude: {
+    load: () => import('./claude/index.js'),
+    loadArguments: () => import('./claude/arguments.js'),
+    takesTasks: true,
+    metering: 'cost',
+  },
+  codex: {
+    load: () => import('./codex/index.js'),
+    loadArguments: () => import('./codex/arguments.js'),
+    takesTasks: true,
+    metering: 'tokens',
+  },
+  gemini: {
+    load: () => import('./gemini/index.js'),
+    loadArguments: () => import('./gemini/arguments.js'),
+    takesTasks: true,
+    metering: 'tokens',
+  },
+  qwen: {
+    load: () => import('./qwen/index.js'),
+    loadArguments: () => import('./qwen/arguments.js'),
+    takesTasks: true,
+    metering: 'tokens',
+  },
+  opencode: {
+    load: () => import('./opencode/index.js'),
+    loadArguments: () => import('./opencode/command.js'),
+    takesTasks: true,
+    metering: 'cost',
+  },
   copilot: { load: () => import('./copilot/index.js'), takesTasks: true },
   aider: { load: () => import('./aider/index.js'), takesTasks: false },
   goose: { load: () => import('./goose/index.js'), takesTasks: false },
@@ -52,14 +80,21 @@ export const ADAPTER_ALIASES = ADAPTER_NAMES.flatMap((name) => {
   return alias === undefined ? [] : [[alias, name] as const];
 });
 
-export async function loadAgent(name: string): Promise<AgentDefinition> {
+export function entryNamed(name: string): RegistryEntry {
   const known = ADAPTER_NAMES.find((adapter) => adapter === name);
   if (!known) throw new Error(`There is no adapter named "${name}". Choose one of ${ADAPTER_NAMES.join(', ')}.`);
-  return (await entryOf(known).load()).default;
+  return entryOf(known);
+}
+
+export async function loadAgent(name: string): Promise<AgentDefinition> {
+  return (await entryNamed(name).load()).default;
 }
 
 export async function loadAllAgents(): Promise<ReadonlyMap<string, AgentDefinition>> {
   const agents = new Map<string, AgentDefinition>();
-  for (const name of ADAPTER_NAMES) agents.set(name, await loadAgent(name));
+  for (const name of ADAPTER_NAMES) {
+    agents.set(name, await loadAgent(name));
+    await entryOf(name).loadArguments?.();
+  }
   return agents;
 }

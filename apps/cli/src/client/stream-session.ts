@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
+import type { WebSocket } from 'ws';
 import type { ClientMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { Stream } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
@@ -108,7 +108,7 @@ export class StreamSession {
   }
 
   private send(message: ClientMessage): void {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    if (this.socket && this.socket.readyState === this.socket.OPEN) this.socket.send(JSON.stringify(message));
   }
 
   private finish(outcome: NonNullable<StreamSession['outcome']>): void {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
+import type { WebSocket } from 'ws';
 import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { TerminalSize } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
@@ -149,7 +149,7 @@ export class TerminalSession {
   };
 
   private send(message: ClientMessage): boolean {
-    const isOpen = this.socket?.readyState === WebSocket.OPEN;
+    const isOpen = this.socket !== undefined && this.socket.readyState === this.socket.OPEN;
     if (isOpen) this.socket?.send(JSON.stringify(message));
     if (message.type === 'attach' && this.options.sendsKeys) process.stdin.resume();
     return isOpen;

@@ -12,7 +12,6 @@ export default {
     gates: false,
     denialEndsTurn: [],
   },
-  isHeadless: null,
   files: null,
   provider: null,
   testedRelease: 'not-applicable',

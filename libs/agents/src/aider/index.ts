@@ -10,7 +10,6 @@ export default {
     (command, env) => command.flag('--yes-always', '--yes') ?? enabledVariable(env, 'AIDER_YES_ALWAYS'),
   ),
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
   files: aiderFiles,
   provider: null,
   testedRelease: 'untested',

@@ -1,5 +1,4 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { isHeadless } from './arguments.js';
 import { claudeFiles } from './files.js';
 import { prepareClaude, RELEASE } from './launch.js';
 import { claudeProvider } from './provider.js';
@@ -14,7 +13,6 @@ export default {
     gates: true,
     denialEndsTurn: ['command', 'read', 'edit', 'write', 'fetch', 'mcp'],
   },
-  isHeadless,
   files: claudeFiles,
   provider: claudeProvider,
   testedRelease: RELEASE,

@@ -1,5 +1,4 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { isHeadless } from './arguments.js';
 import { codexFiles } from './files.js';
 import { PACKAGE, prepareCodex } from './launch.js';
 import { codexProvider } from './provider.js';
@@ -14,7 +13,6 @@ export default {
     gates: true,
     denialEndsTurn: ['command', 'edit'],
   },
-  isHeadless,
   files: codexFiles,
   provider: codexProvider,
   testedRelease: { package: PACKAGE, version: '0.177.3' },

@@ -1,7 +1,6 @@
 import type { PromptKind } from '#domain/question';
 import type { Adapter } from '#terminal';
 import type { PrepareLaunch } from './launch.js';
-import type { CommandLine } from './command-line.js';
 import type { ProviderDefinition } from './provider.js';
 import type { OwnFiles } from './own-files.js';
 
@@ -12,8 +11,6 @@ export interface AgentDefinition {
   /** Makes the agent ask before it acts, and opens its channel. Null launches the command as it was given. */
   readonly launch: PrepareLaunch | null;
   readonly channel: ChannelDefinition;
-  /** Whether these arguments run one job with no terminal interface. Null if Belay supervises no such mode. */
-  readonly isHeadless: ((command: CommandLine) => boolean) | null;
   /** Null if Belay knows of none. Confined, it then starts with an empty home. */
   readonly files: OwnFiles | null;
   /** Null if Belay knows of none. Confined, it then has its real key, and its provider is a prompt like any host. */

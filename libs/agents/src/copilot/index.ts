@@ -7,7 +7,6 @@ export default {
   screen: copilotScreen,
   launch: prepareCopilot,
   channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
-  isHeadless: null,
   files: copilotFiles,
   provider: null,
   testedRelease: { package: '@github/copilot', version: '1.0.102' },

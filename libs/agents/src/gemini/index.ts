@@ -1,5 +1,4 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { isHeadless } from './arguments.js';
 import { geminiFiles } from './files.js';
 import { prepareGemini } from './launch.js';
 import { geminiProvider } from './provider.js';
@@ -14,7 +13,6 @@ export default {
     gates: true,
     denialEndsTurn: ['command', 'edit', 'write', 'fetch', 'mcp'],
   },
-  isHeadless,
   files: geminiFiles,
   provider: geminiProvider,
   testedRelease: { package: '@google/gemini-cli', version: '0.72.0' },

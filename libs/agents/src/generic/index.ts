@@ -7,7 +7,6 @@ export default {
   screen: withWidgets(anyProgram),
   launch: null,
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
   files: null,
   provider: null,
   testedRelease: 'not-applicable',

@@ -15,7 +15,6 @@ export default {
   screen: gooseScreen,
   launch: makeGooseAsk,
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
   files: gooseFiles,
   provider: null,
   testedRelease: 'untested',

@@ -6,7 +6,6 @@ export default {
   screen: interpreterScreen,
   launch: warnIfNeverAsks('interpreter', (command) => command.flag('-y', '--auto_run', '--os')),
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
   files: null,
   provider: null,
   testedRelease: 'untested',

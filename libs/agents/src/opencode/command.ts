@@ -25,6 +25,10 @@ export function subcommandOf(command: CommandLine): string | undefined {
   return [...WITH_MODEL, ...WITHOUT_MODEL].find((name) => name === first);
 }
 
+export function isHeadless(command: CommandLine): boolean {
+  return subcommandOf(command) === 'run';
+}
+
 export function runsNoModel(command: CommandLine): boolean {
   const onlyPrints = optionsOf(command).some(
     (word, at, all) => /^(?:-h|-v|--help|--version)$/.test(word) && all[at + 1] !== 'false',

@@ -1,5 +1,4 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { subcommandOf } from './command.js';
 import { opencodeFiles } from './files.js';
 import { prepareOpenCode } from './launch.js';
 import { opencodeProvider } from './provider.js';
@@ -9,7 +8,6 @@ export default {
   screen: opencodeScreen,
   launch: prepareOpenCode,
   channel: { reports: ['command', 'edit', 'fetch', 'mcp'], screenHidesText: true, gates: true, denialEndsTurn: [] },
-  isHeadless: (command) => subcommandOf(command) === 'run',
   files: opencodeFiles,
   provider: opencodeProvider,
   testedRelease: { package: 'opencode-ai', version: '1.19.5' },

@@ -1,5 +1,4 @@
 import type { AgentDefinition } from '../common/definition.js';
-import { isHeadless } from './arguments.js';
 import { qwenFiles } from './files.js';
 import { prepareQwen } from './launch.js';
 import { qwenScreen } from './screen.js';
@@ -8,7 +7,6 @@ export default {
   screen: qwenScreen,
   launch: prepareQwen,
   channel: { reports: ['command'], screenHidesText: true, gates: true, denialEndsTurn: [] },
-  isHeadless,
   files: qwenFiles,
   provider: null,
   testedRelease: { package: '@qwen-code/qwen-code', version: '0.15.10' },

@@ -9,7 +9,6 @@ export default {
     (command) => command.flag('--skip-permissions-unsafe') ?? (command.value('--auto') === 'high' && '--auto high'),
   ),
   channel: { reports: [], screenHidesText: false, gates: false, denialEndsTurn: [] },
-  isHeadless: null,
   files: null,
   provider: null,
   testedRelease: 'untested',
