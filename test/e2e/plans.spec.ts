@@ -147,6 +147,39 @@ describe('outputs', () => {
   });
 });
 
+describe('a review', () => {
+  const FIX = writer('fix', 'cat "$PLAN_BRIEFING" >> told; echo x >> tries; echo "try $(wc -l < tries)"');
+
+  it('that rejects fails the plan, and the report has the last words of each task', async () => {
+    const says = 'echo "::error $API_TOKEN leaks"; echo "VERDICT: REJECT"';
+    const project = new Project(user, [FIX, { ...reader('review', says), review: true, send_back_to: 'fix' }]);
+    project.env.API_TOKEN = 'sesame-0123456789';
+    const { code, stdout } = await project.belay('plan', 'run', project.file, '--yes');
+    const [, runId] = /\(run (\w+)\)/.exec(stdout);
+    expect(code).toBe(4);
+    expect(stdout).toMatch(/fix +succeeded .*round 3\n +│ try 3\n/);
+    expect(stdout).toMatch(
+      /review +failed .*rejected the work, round 3, sent fix back 2 of 2 times\n +│ ::error \[RED/,
+    );
+    expect(await user.api(`/api/runs/${runId}/plan/last-words`)).toEqual([
+      { taskId: 'fix', lines: ['try 3'] },
+      { taskId: 'review', lines: ['::error [REDACTED] leaks', 'VERDICT: REJECT'] },
+    ]);
+    expect(JSON.stringify(await user.api(`/api/runs/${runId}/events?from=2`))).not.toContain('try 3');
+    expect((await project.belay('verify', runId)).code).toBe(0);
+  });
+
+  it('that is a command sends work back by its exit code, also to a task that a resume kept', async () => {
+    const check = reader('check', 'test $(wc -l < tries) = 2 || { echo "too few"; exit 1; }', 'fix');
+    const project = new Project(user, [FIX, check]);
+    expect((await project.run()).code).toBe(4);
+    project.edit([FIX, { ...check, send_back_to: 'fix' }]);
+    const { code, report } = await project.resume();
+    expect([code, output(report, 'fix')]).toEqual([0, 'try 2\n']);
+    expect(read(report.isolation.tree, 'told')).toMatch(/Findings of check\n> too few\n\n.*report of fix\n> try 1\n/);
+  });
+});
+
 describe('resume', () => {
   const TASKS = [
     writer('make', `${MARK}; echo built | tee built`),

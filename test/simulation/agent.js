@@ -134,7 +134,10 @@ export class FakeAgent {
         this.#fallSilent();
         this.hasFinished = true;
         this.listener.activity('idle');
-        this.listener.turnEnded('done');
+        this.said = task.review
+          ? chance.pick(['VERDICT: APPROVE', 'VERDICT: REJECT', 'VERDICT: REJECT', 'Hm'])
+          : 'done';
+        this.listener.turnEnded(this.said);
       }
     });
   }
@@ -203,6 +206,7 @@ export class FakeAgent {
   #exit(exit) {
     if (!this.alive) return;
     this.alive = false;
+    this.exitCode = exit.exitCode;
     this.hasFinished ||= exit.exitCode === 0;
     this.dialog = null;
     this.listener.exited(exit);

@@ -156,10 +156,10 @@ function planOfTasks({ tasks, budget: { workers, stallMs } }, hooks) {
     tasks.map(({ id }) => id),
     hooks,
   );
-  const launches = tasks.map(({ kind, grants }, at) => ({
+  const launches = tasks.map(({ kind, grants, review }, at) => ({
     ...agents[at],
     ...(kind === 'interactive' && { adapter: 'claude' }),
-    task: { prompt: kind === 'command' ? null : 'Go', model: null, grants, stallMs },
+    task: { prompt: kind === 'command' ? null : 'Go', model: null, grants, stallMs, review },
   }));
   return { ...rest, agents: launches, workers };
 }

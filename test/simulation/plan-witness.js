@@ -24,6 +24,11 @@ export class PlanWitness {
       others.every(({ status, agent }) => status && !agent?.alive),
       `task ${id} was launched before its dependencies had ended`,
     );
+    const dependents = [...this.#tasks.values()].filter((each) => each.dependsOn.includes(id));
+    this.must(
+      dependents.every(({ status, agent }) => !agent?.alive && status !== 'succeeded'),
+      `task ${id} was launched under a task that rests on its earlier work`,
+    );
     const isMet =
       needs === 'all'
         ? others.every(({ status }) => status === 'succeeded')
@@ -34,7 +39,7 @@ export class PlanWitness {
   outputWritten(id) {
     const task = this.#tasks.get(id);
     this.must(
-      ['succeeded', 'cancelled'].includes(task.status),
+      ['succeeded', 'cancelled'].includes(task.status) || (task.status && (task.review || task.sendBack)),
       `the output of ${id} was kept while it was ${task.status}`,
     );
     this.must(!task.hasOutput, `the output of ${id} was kept twice`);
@@ -48,7 +53,7 @@ export class PlanWitness {
     switch (type) {
       case 'RunStarted':
         for (const each of data.plan.tasks)
-          this.#tasks.set(each.id, { ...each, attempts: 0, status: each.kept ? 'succeeded' : undefined });
+          this.#tasks.set(each.id, { ...each, attempts: 0, sentBack: 0, status: each.kept ? 'succeeded' : undefined });
         return;
       case 'PlanPaused':
       case 'PlanUnpaused':
@@ -75,7 +80,13 @@ export class PlanWitness {
           data.status !== 'succeeded' || task.agent?.hasFinished,
           `task ${task.id} is said to have succeeded, and did not`,
         );
+        this.must(
+          data.status !== 'succeeded' || !task.review || task.agent.said === 'VERDICT: APPROVE',
+          `review ${task.id} is said to have succeeded, and did not approve`,
+        );
         return void (task.status = data.status);
+      case 'TaskReopened':
+        return this.#reopen(task, data);
       case 'RunEnded': {
         const statuses = [...this.#tasks.values()].map(({ status }) => status);
         this.must(!statuses.includes(undefined), 'the plan ended before one of its tasks');
@@ -85,6 +96,19 @@ export class PlanWitness {
         );
       }
     }
+  }
+
+  #reopen(task, { work, rejections }) {
+    this.must(!this.#isEnding, `task ${task.id} was reopened in a plan that was ending`);
+    this.must(task.status && task.status !== 'cancelled', `task ${task.id} was reopened while it was ${task.status}`);
+    if (task.id === work) {
+      for (const review of rejections.map(({ taskId }) => this.#tasks.get(taskId))) {
+        const { said, exitCode } = review.agent;
+        this.must(review.review ? said === 'VERDICT: REJECT' : exitCode > 0, `${review.id} did not reject ${work}`);
+        this.must(review.sentBack++ < review.sendBack.times, `${review.id} sent work back too often`);
+      }
+    }
+    Object.assign(task, { status: undefined, attempts: 0, hasOutput: false, isStopped: false });
   }
 
   #dispatch(task) {

@@ -17,6 +17,10 @@ export function somePlan(chance) {
     identity: id,
     kept: at === 0 && ids.length > 1 && chance.odds(0.1),
   }));
+  for (const task of tasks.filter(({ dependsOn }) => dependsOn.length > 0 && chance.odds(0.6))) {
+    task.sendBack = { to: chance.pick(task.dependsOn), times: chance.between(0, 2) };
+  }
+  for (const task of tasks) if (task.kind === 'interactive' && (task.sendBack || chance.odds(0.4))) task.review = true;
   const workers = chance.between(1, 3);
   const budget = {
     workers,

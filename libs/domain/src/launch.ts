@@ -49,6 +49,8 @@ export interface TaskLaunch {
   readonly model: string | null;
   readonly grants: readonly Grant[];
   readonly stallMs: number;
+  /** It must end with a stated verdict. */
+  readonly review?: boolean | undefined;
   /** For a task in a worktree: the folder of the original checkout that matches its `cwd`. The runner sets it. */
   readonly origin?: string | undefined;
   /** The runner sets this too, and the folder of the plan's outputs. */

@@ -23,9 +23,20 @@ export class PlanScenario extends Scenario {
       ...{ name: plan.name, description: '', source: 'plan.yaml', cwd: '/repo', hash: '', params: {}, base: null },
       ...{ isolation, outputs: '/outputs', resumes: null },
       budget: { ...plan.budget, requestedWorkers: plan.budget.workers },
-      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, work }) => {
+      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, review, sendBack, work }) => {
         const kind = 'argv' in work ? 'command' : 'interactive';
-        return { id, dependsOn, needs, grants, retrySafe, kind, identity: id, kept: kept.includes(id) };
+        return {
+          id,
+          dependsOn,
+          needs,
+          grants,
+          retrySafe,
+          review,
+          sendBack,
+          kind,
+          identity: id,
+          kept: kept.includes(id),
+        };
       }),
     };
     super({ ...options, agents: plan.tasks.map(({ id }) => id), plan: record, started: false });
@@ -50,6 +61,13 @@ export class PlanScenario extends Scenario {
 
   exit(agentId, exitCode = 0) {
     return this.facts(this.fact('Exited', { agentId, exitCode, signal: null, signalled: false }));
+  }
+
+  /** An agent ends its turn, and a review may state a verdict first. */
+  says(agentId, verdict?) {
+    if (verdict) this.facts(this.fact('VerdictGiven', { agentId, verdict }));
+    this.facts(this.fact('TurnEnded', { agentId, seenBy: 'hook' }));
+    return this.dies(agentId);
   }
 
   /** Its process ends on the signal that stops it. */

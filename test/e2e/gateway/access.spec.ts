@@ -68,6 +68,7 @@ const MAY_CALL = {
   'GET /api/runs': TOKENS,
   'GET /api/runs/{run}': TOKENS,
   'GET /api/runs/{run}/plan': TOKENS,
+  'GET /api/runs/{run}/plan/last-words': OPERATORS,
   'GET /api/runs/{run}/verify': TOKENS,
   'GET /api/statistics': TOKENS,
   'GET /metrics': TOKENS,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '#config/config';
-import type { ManifestAgent } from '#contracts/messages/common';
+import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#agents/adapter-for';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
@@ -13,9 +13,13 @@ export function agentOf({ work, env }: ValidTask, { agents }: Config) {
 }
 
 export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string, config: Config): ManifestAgent {
-  const { id, grants } = task;
+  const { id, grants, review } = task;
   const { argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
-  const launch = { prompt, model, grants, stallMs: budget.stallMs };
+  const launch = { prompt, model, grants, stallMs: budget.stallMs, review };
   return { agentId: id, name: id, argv, adapter, env, cwd: join(cwd, task.cwd), task: launch };
+}
+
+export function planVersionOf({ tasks }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {
+  return tasks.some(({ review, sendBack }) => review ?? sendBack) ? { planVersion: 2 } : {};
 }

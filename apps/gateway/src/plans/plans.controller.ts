@@ -29,6 +29,13 @@ export class PlansController {
     return planSeenBy(caller, await this.backend.projector.plan({ run }));
   }
 
+  @Get('runs/:run/plan/last-words')
+  @AllowedFor('terminals')
+  @Operation('plans_last_words', "The last lines of each task's output, redacted.")
+  lastWords(@Param() { run }: RunParams) {
+    return this.plans.lastWords(run);
+  }
+
   @Post('runs/:run/pause')
   @HttpCode(200)
   @AllowedFor('operators')

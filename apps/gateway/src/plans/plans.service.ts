@@ -5,6 +5,7 @@ import type { PlanBody, PlanLaunched } from '#contracts/api/http';
 import { planHash, readPlan } from '#config/plans/read-plan';
 import type { RunnerView } from '#domain/placement';
 import { planWrites } from '#domain/grants';
+import type { LastWords } from '#domain/run/plans/last-words';
 import type { ValidPlan } from '#domain/run/model/plan';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
@@ -14,7 +15,7 @@ import { manifestFor } from '../runs/manifest.js';
 import { spendingOf } from '../runs/spending.js';
 import { LaunchService } from '../runs/launch.service.js';
 import { recordOf, type Submission } from './plan-record.js';
-import { agentOf, plannedTask } from './plan-tasks.js';
+import { agentOf, plannedTask, planVersionOf } from './plan-tasks.js';
 
 const UNCOMMITTED_NOTICE =
   'The checkout has changes that are not committed. The worktree is made from HEAD, so the tasks do not see them.';
@@ -44,6 +45,16 @@ export class PlansService {
     return this.launches.onSomeRunner(need, runnerId, (runner) =>
       this.start(caller, runner, { body, config, earlier }),
     );
+  }
+
+  async lastWords(run: string): Promise<LastWords[]> {
+    const { projector } = this.backend;
+    const [{ runId, tasks }, { runnerId }] = await Promise.all([
+      projector.plan({ run }),
+      projector.whereabouts({ run }),
+    ]);
+    const taskIds = tasks.filter(({ hasOutput }) => hasOutput).map(({ id }) => id);
+    return this.backend.host(runnerId).lastWords({ runId, taskIds });
   }
 
   /** Checks the run that the request resumes or restarts, and returns it only if it is resumed. */
@@ -97,7 +108,7 @@ export class PlansService {
     const { runId } = await this.backend.supervisor.startRun({
       actor: caller.actor,
       runnerId,
-      plan: { ...manifestFor([], config, body), agents, workers: record.budget.workers },
+      plan: { ...manifestFor([], config, body), agents, workers: record.budget.workers, ...planVersionOf(plan) },
       execution: { record, isNewTree },
       policies,
       promptTimeoutMs: body.promptTimeoutMs ?? null,

@@ -19,6 +19,8 @@ export interface Attempt {
   hasOpenPrompt(): boolean;
   screenText(): string;
   report(fact: Fact): void;
+  /** Takes its last message, or all that it printed, just before the end of its turn or its exit is reported. */
+  concluded?(text: string): void;
 }
 
 /** Monitors one attempt at a task: reports long silence and the end of the agent's turn, and collects its output. */
@@ -96,6 +98,7 @@ export class AttemptMonitor {
     this.isOver = true;
     this.cancelSilence?.();
     this.cancelIdle?.();
+    if (this.attempt.reportsTurns() === undefined) this.attempt.concluded?.(this.text());
   }
 
   /** An interactive agent's last message or screen, or else all that was printed. Plain, but not yet redacted. */
@@ -137,6 +140,7 @@ export class AttemptMonitor {
     if (this.attempt.hasOpenPrompt()) return this.restartIdleTimer();
     this.finalText = this.reportedEnd?.message ?? this.attempt.screenText();
     const seenBy = this.reportedEnd ? 'hook' : reportsTurns || this.needsReportedEnd ? 'silent_hook' : 'screen';
+    this.attempt.concluded?.(this.text());
     this.attempt.report({ type: 'TurnEnded', agentId, process, seenBy });
   }
 }

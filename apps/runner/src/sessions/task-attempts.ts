@@ -1,6 +1,7 @@
 import { describeError } from '#platform/errors';
 import type { LaunchSpec, TaskLaunch } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
+import { verdictIn } from '#domain/run/plans/verdict';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
 import type { RunnerPorts } from '../ports/runner-ports.js';
@@ -20,7 +21,7 @@ export class TaskAttempts {
   /** Monitors the latest attempt that started. */
   monitor: AttemptMonitor | undefined;
   private monitoredProcess = 0;
-  private isOutputSaved = false;
+  private savedProcess = 0;
 
   constructor(
     private readonly task: TaskLaunch,
@@ -34,16 +35,17 @@ export class TaskAttempts {
     return this.ports.workspaces.writeBriefing(runId, { agentId, process }, spec, dependencies);
   }
 
-  started(attempt: Omit<Attempt, 'agentId' | 'report'>): void {
+  started(attempt: Omit<Attempt, 'agentId' | 'report' | 'concluded'>): void {
     const { agentId, report } = this.context;
     this.monitoredProcess = attempt.process;
-    this.monitor = new AttemptMonitor(this.task, { ...attempt, agentId, report }, this.ports.clock);
+    const concluded = (text: string) => this.conclude(attempt.process, text);
+    this.monitor = new AttemptMonitor(this.task, { ...attempt, agentId, report, concluded }, this.ports.clock);
   }
 
   /** Saves the output for the tasks that depend on this one. A repeated order does nothing. */
   async keepOutput(process: number, isComplete: boolean): Promise<void> {
-    if (this.isOutputSaved) return;
-    this.isOutputSaved = true;
+    if (process <= this.savedProcess) return;
+    this.savedProcess = process;
     const { runId, agentId, secrets } = this.context;
     // A retry that was stopped before it started has no output, and must not pass on that of the attempt that failed.
     const own = (this.monitoredProcess === process ? this.monitor?.text().trimEnd() : undefined) ?? '';
@@ -59,5 +61,12 @@ export class TaskAttempts {
       (error: unknown) => ({ chars: null, problem: describeError(error) }),
     );
     this.context.report({ type: 'OutputKept', agentId, process, ...result });
+  }
+
+  /** Reports what follows from an attempt's last message, which itself never reaches the journal. */
+  private conclude(process: number, text: string): void {
+    const { agentId, report } = this.context;
+    const verdict = this.task.review ? verdictIn(text) : undefined;
+    if (verdict) report({ type: 'VerdictGiven', agentId, process, verdict });
   }
 }

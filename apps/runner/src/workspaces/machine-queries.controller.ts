@@ -8,6 +8,7 @@ import type { Page } from '#contracts/messages/projector';
 import {
   FolderQuery,
   LedgerQuery,
+  OfTasks,
   PathsQuery,
   RecordingQuery,
   type RunnerHostApi,
@@ -54,6 +55,11 @@ export class MachineQueriesController implements RunnerHostApi {
   @MessagePattern('workplace')
   workplace(@Payload() query: WorkplaceQuery) {
     return this.machine.workspaces.inspect(query);
+  }
+
+  @MessagePattern('lastWords')
+  lastWords(@Payload() query: OfTasks) {
+    return this.machine.workspaces.lastWords(query);
   }
 
   @MessagePattern('recording')

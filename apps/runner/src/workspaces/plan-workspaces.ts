@@ -1,12 +1,15 @@
-import { constants, existsSync, realpathSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { existsSync, realpathSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
+import { outputFileIn, readLastWords, readOutput } from '#archive/task-outputs';
 import type { WorkspaceOrder } from '#contracts/messages/runner';
-import type { Workplace, WorkplaceQuery } from '#contracts/messages/runner-host';
+import type { OfTasks, Workplace, WorkplaceQuery } from '#contracts/messages/runner-host';
 import { describeError } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
 import { briefingOf, type Dependency } from '#domain/run/plans/briefing';
+import { instructionsFor } from '#domain/run/plans/instructions';
+import type { LastWords } from '#domain/run/plans/last-words';
 import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
@@ -19,6 +22,8 @@ const GIT_LOCATION_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)
 /** Each plan's worktree, and the outputs and briefings that its tasks pass to each other. */
 export class PlanWorkspaces implements Workspaces {
   private readonly trees = new Map<string, Isolation>();
+  /** The tasks of each run whose output was saved here. */
+  private readonly saved = new Map<string, Set<string>>();
 
   constructor(
     private readonly folder: string,
@@ -41,7 +46,7 @@ export class PlanWorkspaces implements Workspaces {
     try {
       await mkdir(outputs, { recursive: true, mode: 0o700 });
       for (const { id } of tasks.filter(({ kept }) => kept)) {
-        await createFile(this.outputFile(runId, id), await readWithoutFollowing(this.outputFile(resumes ?? '', id)));
+        await this.saveOutput(runId, id, await readOutput(this.outputFile(resumes ?? '', id)));
       }
     } catch (error) {
       throw new Refusal('launch_failed', `The folder for the plan's outputs cannot be made: ${describeError(error)}`);
@@ -72,7 +77,7 @@ export class PlanWorkspaces implements Workspaces {
         ...dependency,
         file,
         // The briefing says so if an output cannot be read, and the task still runs.
-        text: dependency.hasOutput ? await readWithoutFollowing(file).catch(() => undefined) : undefined,
+        text: dependency.hasOutput ? await readOutput(file).catch(() => undefined) : undefined,
       };
     });
     const briefing = briefingOf(await Promise.all(reports));
@@ -89,38 +94,42 @@ export class PlanWorkspaces implements Workspaces {
     };
     const origin = isolation && join(isolation.checkout, relative(isolation.tree, spec.cwd));
     const task = spec.task && { ...spec.task, origin, isolation, outputs: env.PLAN_OUTPUTS };
-    return {
-      ...spec,
-      env,
-      task: task?.prompt && briefing ? { ...task, prompt: `${task.prompt}\n\n${escapeMentions(briefing)}` } : task,
-    };
+    if (!task?.prompt) return { ...spec, env, task };
+    const prompt = [task.prompt, escapeMentions(briefing), instructionsFor(task)].filter(Boolean).join('\n\n');
+    return { ...spec, env, task: { ...task, prompt } };
   }
 
   changedFiles(runId: string): Promise<string> {
     return this.worktrees.changedFiles(runId);
   }
 
-  saveOutput(runId: string, taskId: string, text: string): Promise<void> {
-    return createFile(this.outputFile(runId, taskId), text);
+  /** The output of a later round replaces that of the one before. */
+  async saveOutput(runId: string, taskId: string, text: string): Promise<void> {
+    const [file, saved = new Set<string>()] = [this.outputFile(runId, taskId), this.saved.get(runId)];
+    this.saved.set(runId, saved);
+    if (saved.delete(taskId)) await rm(file, { force: true });
+    await createFile(file, text);
+    saved.add(taskId);
+  }
+
+  lastWords({ runId, taskIds }: OfTasks): Promise<LastWords[]> {
+    return readLastWords(join(this.folder, runId), taskIds);
   }
 
   release(runId: string): void {
     this.trees.delete(runId);
+    this.saved.delete(runId);
     this.worktrees.release(runId);
   }
 
   private outputFile(runId: string, taskId: string): string {
-    return join(this.folder, runId, `${taskId}.txt`);
+    return outputFileIn(join(this.folder, runId), taskId);
   }
 }
 
 /** Fails if the path exists, so a link that a task planted there is never followed. */
 function createFile(file: string, text: string): Promise<void> {
   return writeFile(file, text, { flag: 'wx', mode: 0o600, flush: true });
-}
-
-function readWithoutFollowing(file: string): Promise<string> {
-  return readFile(file, { encoding: 'utf8', flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
 }
 
 /** Several agents attach any file that a message names as `@path`, which another task's output must not do. */

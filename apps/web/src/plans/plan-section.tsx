@@ -1,4 +1,4 @@
-import type { PlanView } from '#domain/projections/views/plan-view';
+import { type PlanView, roundsInWords } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { taskReasonInWords } from '#domain/reasons';
 import { Loaded } from '../page/page.js';
@@ -10,10 +10,12 @@ import { Icon } from '../ui/icon.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { PlanGraph } from './plan-graph.js';
+import { TaskResults } from './task-results.js';
 
 export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunView }) {
   const fetched = useFetched('/api/runs/{run}/plan', { run: runId }, seq);
-  const linksToTerminals = useMe()?.seesTerminals && status !== 'ended';
+  const seesTerminals = useMe()?.seesTerminals;
+  const linksToTerminals = seesTerminals && status !== 'ended';
   const pause = status === 'live' && <Pause runId={runId} paused={plan?.paused ?? false} />;
   return (
     <Section title={`Plan ${plan?.name ?? ''}`} aside={pause}>
@@ -24,11 +26,14 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
               label="Tasks"
               tasks={view.tasks.map((task) => ({
                 ...task,
-                detail: taskReasonInWords(task) || (task.status === 'succeeded' ? duration(task.durationMs) : ''),
+                detail:
+                  [...roundsInWords(task), taskReasonInWords(task)].filter(Boolean).join(', ') ||
+                  (task.status === 'succeeded' ? duration(task.durationMs) : ''),
                 href: linksToTerminals && task.attempts > 0 ? hrefs.agent({ runId, agentId: task.id }) : undefined,
               }))}
             />
             <p className="muted small">{detailsOf(view).join(' · ')}</p>
+            {seesTerminals && <TaskResults plan={view} />}
           </>
         )}
       </Loaded>

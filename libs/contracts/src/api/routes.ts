@@ -2,6 +2,7 @@ import type { Case } from '#archive/investigation';
 import type { Story } from '#archive/story';
 import type { Report } from '#archive/verify-run';
 import type { RunnerView } from '#domain/placement';
+import type { LastWords } from '#domain/run/plans/last-words';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { Statistics } from '#domain/projections/views/statistics';
 import type { AgentView, PromptView, RunView } from '#domain/projections/views/views';
@@ -79,6 +80,7 @@ export interface Routes {
 
   'POST /api/plans': { id: 'plans_launch'; body: Http.PlanBody; reply: Http.PlanLaunched };
   'GET /api/runs/{run}/plan': { id: 'plans_show'; reply: PlanView };
+  'GET /api/runs/{run}/plan/last-words': { id: 'plans_last_words'; reply: readonly LastWords[] };
   'POST /api/runs/{run}/pause': { id: 'plans_pause'; reply: Receipt };
   'POST /api/runs/{run}/unpause': { id: 'plans_unpause'; reply: Receipt };
 

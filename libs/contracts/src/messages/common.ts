@@ -108,6 +108,8 @@ export class LaunchManifest {
   @IsAbsolutePath() readonly cwd!: string;
   /** How many of the agents run at once, if not all. */
   @IsOptional() @IsInt() @Min(1) readonly workers?: number;
+  /** Only for a plan that release 0.1.0 would run without its checks. Its services refuse the field, and launch nothing. */
+  @IsOptional() @IsIn([2]) readonly planVersion?: 2;
   @IsArray() readonly patterns!: readonly InterceptPattern[];
   @IsString({ each: true }) readonly secrets!: readonly string[];
   @IsInt() @Min(0) readonly recordingBytesMax!: number;

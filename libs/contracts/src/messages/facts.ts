@@ -11,6 +11,7 @@ import {
   type Coverage,
   type GateState,
 } from '#domain/run/model/action';
+import { REVIEW_VERDICTS, type ReviewVerdict } from '#domain/run/model/plan';
 import { TOLD, type Told } from '#domain/run/model/events';
 import { ERROR_CLASSES, type ErrorClass, type ModelUsage } from '#domain/run/model/usage';
 
@@ -57,6 +58,10 @@ class Exited extends ProcessFact {
 
 class TurnEnded extends ProcessFact {
   @IsIn(['hook', 'screen', 'silent_hook']) readonly seenBy!: FactOf<'TurnEnded'>['seenBy'];
+}
+
+class VerdictGiven extends ProcessFact {
+  @IsIn(REVIEW_VERDICTS) readonly verdict!: ReviewVerdict;
 }
 
 class OutputKept extends ProcessFact {
@@ -175,6 +180,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   Exited,
   Silent: ProcessFact,
   TurnEnded,
+  VerdictGiven,
   OutputKept,
   HookRan,
   Survived: ProcessFact,

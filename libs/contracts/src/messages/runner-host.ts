@@ -1,6 +1,7 @@
 import { IsInt, IsOptional, IsString, Matches, Min } from 'class-validator';
 import type { RunnerView } from '#domain/placement';
 import type { ResolvedPaths } from '#domain/question';
+import type { LastWords } from '#domain/run/plans/last-words';
 import { TASK_ID } from '#domain/run/plans/validate-task';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import { Holds, IsAbsolutePath } from '../validation/checks.js';
@@ -17,9 +18,12 @@ export class PathsQuery extends FolderQuery {
   @IsString({ each: true }) readonly paths!: readonly string[];
 }
 
-export class EarlierRun extends OfRun {
-  @IsOptional() @IsAbsolutePath() readonly tree!: string | null;
+export class OfTasks extends OfRun {
   @Matches(TASK_ID, { each: true }) readonly taskIds!: readonly string[];
+}
+
+export class EarlierRun extends OfTasks {
+  @IsOptional() @IsAbsolutePath() readonly tree!: string | null;
 }
 
 export class WorkplaceQuery extends FolderQuery {
@@ -67,6 +71,7 @@ export interface RunnerHostApi {
   /** Where paths lead from a folder, with `~` as the runner's home. */
   paths(query: PathsQuery): Promise<ResolvedPaths>;
   workplace(query: WorkplaceQuery): Promise<Workplace>;
+  lastWords(query: OfTasks): Promise<LastWords[]>;
   /** One piece of a recording's file. It is empty at the end of the file. */
   recording(query: RecordingQuery): Promise<{ readonly base64: string } | { readonly absent: 'expired' | 'missing' }>;
   ledger(query: LedgerQuery): Promise<Page<LedgerEntry>>;
@@ -82,6 +87,7 @@ export function runnerHostService(runnerId: string): Service<RunnerHostApi> {
       repositoryConfig: 4000,
       paths: 4000,
       workplace: 15_000,
+      lastWords: 5000,
       recording: 5000,
       ledger: 8000,
     },

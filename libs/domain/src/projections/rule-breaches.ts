@@ -92,8 +92,11 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
         : 'a task has one attempt at a time, and none after its end';
     case 'TaskEnded':
       return session.task?.outcome === null && !isAlive(session) ? undefined : 'a task ends once, after its process';
+    case 'TaskReopened':
+      return session.task?.outcome ? undefined : 'only a task that has ended is reopened';
     case 'LaunchRequested':
-      if (session.task && session.task.attempts !== data.process) return 'a task is launched after its dispatch';
+      if (session.task && session.task.earlierAttempts + session.task.attempts !== data.process)
+        return 'a task is launched after its dispatch';
       return !isAlive(session) && data.process === session.process + 1
         ? undefined
         : 'an agent has one process at a time';

@@ -185,6 +185,10 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
       return ['plain', 'Its turn ended'];
     case 'TaskRequeued':
       return ['plain', 'Task queued for another attempt'];
+    case 'TaskReopened':
+      return data.agentId === data.work
+        ? ['denied', `Its work was sent back by ${data.rejections.map(({ taskId }) => taskId).join(', ')}`]
+        : ['plain', `Task queued again, to follow ${data.work}`];
     case 'TaskEnded': {
       const tone = data.status === 'succeeded' ? 'allowed' : data.status === 'failed' ? 'denied' : 'plain';
       return [tone, [`Task ${taskStatusInWords(data.status)}`, taskReasonInWords(data)].filter(Boolean).join(': ')];

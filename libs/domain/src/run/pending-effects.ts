@@ -3,6 +3,7 @@ import type { HookCall } from './model/hook.js';
 import type { Dependency } from './plans/briefing.js';
 import { isOutputPending } from './model/plan-state.js';
 import { dependenciesOf } from './plans/schedule.js';
+import { findingsFor } from './plans/send-back.js';
 import type { Delivery, Run } from './model/state.js';
 
 type OfHostedProcess = OfProcess & { readonly hosting: string };
@@ -40,12 +41,12 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
     if (hosting && status === 'starting')
       effects.push({
         ...order('launch'),
-        dependencies: task ? dependenciesOf(run, task) : [],
+        dependencies: task ? [...findingsFor(run, task), ...dependenciesOf(run, task)] : [],
         requireGate: policy.requireGate ?? false,
       });
     if (hosting && status === 'stopping') effects.push(order('stop'));
     if (task && isOutputPending(task, run))
-      effects.push({ ...order('keepOutput'), isComplete: task.outcome?.status === 'succeeded' });
+      effects.push({ ...order('keepOutput'), isComplete: task.outcome?.status !== 'cancelled' });
     if (delivery && delivery.epoch < epoch) inquire(delivery);
     for (const uncertain of uncertainDeliveries) if (uncertain.finding === null) inquire(uncertain.delivery);
   }

@@ -125,6 +125,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       return recordSilence(draft, session, number);
     case 'TurnEnded':
       return recordTurnEnded(draft, session, fact, number);
+    case 'VerdictGiven':
+      return draft.add({ type: 'VerdictGiven', data: { ...of, verdict: fact.verdict } });
     case 'TerminalFailed':
       return draft.add({ type: 'TerminalFailed', data: { ...of, code: fact.code } });
     case 'Survived':

@@ -53,9 +53,10 @@ function limitInWords(ms: number): string {
   return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;
 }
 
-function heading({ id, dependsOn, needs, grants }: ValidTask): string {
+function heading({ id, dependsOn, needs, grants, review, sendBack }: ValidTask): string {
   const after = dependsOn.length > 0 ? `  after ${dependsOn.join(needs === 'any' ? ' or ' : ', ')}` : '';
-  return `${id}${after}  [${grants.join(', ') || 'no grants'}]`;
+  const notes = [review && 'a review', sendBack && `sends ${sendBack.to} back up to ${sendBack.times} times`];
+  return `${id}${after}  [${grants.join(', ') || 'no grants'}]  ${notes.filter(Boolean).join(', ')}`.trimEnd();
 }
 
 /** Variables can change what a program does, so their names are shown too. */

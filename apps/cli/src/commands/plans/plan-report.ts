@@ -1,9 +1,11 @@
 import { commandLine } from '#domain/launch';
 import { durationInWords } from '#domain/projections/timeline';
-import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
+import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
+import type { LastWords } from '#domain/run/plans/last-words';
 import { type Colour, paint } from '../../output/print.js';
+import { MARGIN } from '../../output/prompt-card.js';
 
 const PATH_CHARS = 1000;
 const COLOURS: Partial<Record<TaskView['status'], Colour>> = {
@@ -24,13 +26,14 @@ export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] =
       attempts > 0 && durationInWords(tookMs),
       attempts > 1 && `attempt ${attempts}`,
       taskReasonInWords(task),
+      ...roundsInWords(task),
     ];
     const state = paint(COLOURS[status] ?? 'dim', taskStatusInWords(status).padEnd(stateWidth));
     return `  ${id.padEnd(width)}  ${state}  ${details.filter(Boolean).join(', ')}`.trimEnd();
   });
 }
 
-export function planReport(plan: PlanView): string {
+export function planReport(plan: PlanView, lastWords: readonly LastWords[]): string {
   const { runId, name, status, paused, tasks, cutByBudget, isolation, outputs } = plan;
   const succeeded = tasks.filter((task) => task.status === 'succeeded').length;
   const verdict = status === 'not_finished' ? `not finished${paused ? ', and paused' : ''}` : status;
@@ -42,7 +45,10 @@ export function planReport(plan: PlanView): string {
       ? [paint('yellow', `Tasks that the budget cut short or never started: ${cutByBudget.join(', ')}`)]
       : []),
     '',
-    ...taskLines(tasks),
+    ...taskLines(tasks).flatMap((line, at) => [
+      line,
+      ...quoted(lastWords.find(({ taskId }) => taskId === tasks[at]?.id)),
+    ]),
     '',
     ...timesOf(plan),
     ...(isolation?.tree ? [`Worktree: ${shown(isolation.tree)}`] : []),
@@ -52,6 +58,11 @@ export function planReport(plan: PlanView): string {
   ]
     .join('\n')
     .trimEnd();
+}
+
+/** No quoted line can pass for one of the report's own, or for a command to the CI system that reads it. */
+function quoted(words: LastWords | undefined): string[] {
+  return words?.lines.map((line) => `  ${MARGIN}${line}`) ?? [];
 }
 
 function timesOf(plan: PlanView): string[] {

@@ -10,7 +10,7 @@ import { printResult } from '../../output/print.js';
 import { printList } from '../../output/table.js';
 import { admitLocally, type Params } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
-import { lastLinesOfFailed } from './last-lines.js';
+import { lastLinesOfFailed, lastWordsOf } from './last-lines.js';
 import { planCard } from './plan-card.js';
 import { planReport } from './plan-report.js';
 import { findPlan, PLAN_NAME, requirePlan, savedPlans, savePlan } from './saved-plans.js';
@@ -24,7 +24,12 @@ export function exitCodeOf({ status }: PlanView): number {
 export async function printPlan(settings: Settings, plan: PlanView): Promise<void> {
   const lastLines = await lastLinesOfFailed(settings, plan);
   if (settings.json && lastLines) process.stderr.write(`${lastLines}\n`);
-  printResult(settings.json, plan, [lastLines, planReport(plan)].filter(Boolean).join('\n\n'));
+  const lastWords = await lastWordsOf(settings, plan);
+  printResult(
+    settings.json,
+    { ...plan, lastWords },
+    [lastLines, planReport(plan, lastWords)].filter(Boolean).join('\n\n'),
+  );
 }
 
 /** A run's report, or the card of a plan that has not run. Resolves to the exit code. */

@@ -100,6 +100,10 @@ function detailOf({ type, data }: RunEvent): string {
       return `attempt ${data.attempt}`;
     case 'TurnEnded':
       return data.how;
+    case 'VerdictGiven':
+      return data.verdict;
+    case 'TaskReopened':
+      return `${data.work} was rejected by ${data.rejections.map(({ taskId }) => taskId).join(', ')}`;
     case 'TaskEnded':
       return [codeInWords(data.status), taskReasonInWords(data)].filter(Boolean).join(': ');
     case 'TaskOutputKept':

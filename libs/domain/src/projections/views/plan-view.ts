@@ -9,13 +9,15 @@ const SUMMARY_CHARS = 200;
 
 export interface TaskView
   extends
-    Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity'>,
+    Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity' | 'review' | 'sendBack'>,
+    Pick<Task, 'round' | 'verdict' | 'sentBack'>,
     Pick<TaskOutcome, 'exitCode' | 'blockers'> {
   /** Redacted. */
   readonly summary: string;
   /** A `waiting` task waits for a person, and a `queued` one for its dependencies or a free worker. */
   readonly status: TaskStatus | 'queued' | 'running' | 'waiting';
   readonly reason: TaskReason | null;
+  /** In this round. */
   readonly attempts: number;
   /** The total time of the attempts that have ended. */
   readonly durationMs: number;
@@ -68,6 +70,14 @@ export function taskSummary({ task }: Session): TaskSummary | null {
   const { status } = task.outcome;
   const reason = taskReasonInWords(task.outcome);
   return { status, inWords: `${taskStatusInWords(status)}${reason && ` (${reason})`}` };
+}
+
+/** How often the task has run and has sent work back. Empty for one that has run once. */
+export function roundsInWords({ round, sentBack, sendBack }: TaskView): string[] {
+  return [
+    ...(round > 1 ? [`round ${round}`] : []),
+    ...(sendBack && sentBack > 0 ? [`sent ${sendBack.to} back ${sentBack} of ${sendBack.times} times`] : []),
+  ];
 }
 
 export function taskStatus({ prompts }: Session, { outcome, attempt }: Task): TaskView['status'] {
@@ -126,6 +136,11 @@ function taskView(session: Session, task: Task): TaskView {
     since: attempt && new Date(attempt.dispatchedAt).toISOString(),
     hasOutput: hasOutput(task),
     usage: usageOfAll([session]),
+    review: task.review,
+    sendBack: task.sendBack,
+    round: task.round,
+    verdict: task.verdict,
+    sentBack: task.sentBack,
   };
 }
 

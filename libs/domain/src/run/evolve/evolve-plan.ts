@@ -1,6 +1,6 @@
-import type { RunEvent } from '../model/events.js';
+import type { DataOf, RunEvent } from '../model/events.js';
 import type { PlanRecord, TaskRecord } from '../model/plan.js';
-import { type Attempt, waitsOnPerson, type PlanProgress, type Task } from '../model/plan-state.js';
+import { type Attempt, hasOutput, waitsOnPerson, type PlanProgress, type Task } from '../model/plan-state.js';
 import type { Run, Session } from '../model/state.js';
 
 export function beginPlan(record: PlanRecord, at: number): PlanProgress {
@@ -12,7 +12,12 @@ export function beginTask(record: TaskRecord): Task {
   // A task that is kept from an earlier run has its output already: it was copied before this run began.
   return {
     ...record,
+    round: 1,
     attempts: 0,
+    earlierAttempts: 0,
+    verdict: null,
+    sentBack: 0,
+    rework: null,
     durationMs: 0,
     attempt: null,
     outcome: record.kept ? outcome : null,
@@ -31,9 +36,11 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
       stoppedByPerson: false,
       wasSignalled: false,
     };
-    return { ...task, attempts: data.attempt, attempt };
+    return { ...task, attempts: data.attempt, attempt, verdict: null };
   }
   if (type === 'TaskRequeued') return { ...task, attempt: null, durationMs: data.durationMs };
+  if (type === 'VerdictGiven') return { ...task, verdict: data.verdict };
+  if (type === 'TaskReopened') return reopened(task, data);
   if (type === 'TaskOutputKept') return { ...task, output: { chars: data.chars } };
   if (type === 'TaskEnded') {
     const { status, reason, exitCode, blockers, durationMs } = data;
@@ -42,6 +49,22 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
   if (!task.attempt) return task;
   const attended = waitsOnPerson(before) && { unattendedSince: at };
   return { ...task, attempt: { ...task.attempt, ...attended, ...attemptChange(task.attempt, event) } };
+}
+
+function reopened(task: Task, { work, rejections }: DataOf<'TaskReopened'>): Task {
+  const hasRun = task.kept || task.attempts > 0;
+  return {
+    ...task,
+    kept: false,
+    round: task.round + Number(hasRun),
+    attempts: 0,
+    earlierAttempts: task.earlierAttempts + task.attempts,
+    verdict: null,
+    sentBack: task.sentBack + Number(rejections.some(({ taskId }) => taskId === task.id)),
+    rework: task.id === work ? { rejections, hasEarlierOutput: hasOutput(task) } : null,
+    outcome: null,
+    output: null,
+  };
 }
 
 function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }: RunEvent): Partial<Attempt> {

@@ -202,6 +202,8 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'TerminalDetached':
     case 'TaskDispatched':
     case 'TaskRequeued':
+    case 'TaskReopened':
+    case 'VerdictGiven':
     case 'TaskEnded':
     case 'TaskOutputKept':
       return session;

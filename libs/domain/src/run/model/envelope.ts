@@ -68,6 +68,8 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   RuleForgotten: 2,
   ApprovalsRequired: 2,
   ApprovalGiven: 2,
+  VerdictGiven: 2,
+  TaskReopened: 2,
 };
 
 /**

@@ -1,5 +1,6 @@
 import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
+import type { ReviewVerdict } from './plan.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
@@ -61,6 +62,7 @@ export type Fact =
   | (OfProcess & { readonly type: 'Silent' })
   /** `hook`: the agent's callback said so. `silent_hook`: the agent went idle without making that callback. */
   | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
+  | (OfProcess & { readonly type: 'VerdictGiven'; readonly verdict: ReviewVerdict })
   | (OfProcess & { readonly type: 'OutputKept'; readonly chars: number | null; readonly problem: string | null })
   | { readonly type: 'HookRan'; readonly number: number; readonly result: HookResult }
   | (OfProcess & { readonly type: 'Survived' })

@@ -1,5 +1,5 @@
 import type { DataOf } from './events.js';
-import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord } from './plan.js';
+import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TaskRecord } from './plan.js';
 import { isFrozen, type Run, type Session } from './state.js';
 
 export interface PlanProgress extends PlanRecord {
@@ -12,7 +12,17 @@ export interface PlanProgress extends PlanRecord {
 }
 
 export interface Task extends TaskRecord {
+  /** Counts from 1, and rises each time that the task runs again because work was sent back. */
+  readonly round: number;
+  /** In this round. */
   readonly attempts: number;
+  readonly earlierAttempts: number;
+  /** What the latest attempt has stated, if it is a review. */
+  readonly verdict: ReviewVerdict | null;
+  /** How often it has sent work back. */
+  readonly sentBack: number;
+  /** Set if this round is to mend what others have rejected. */
+  readonly rework: { readonly rejections: readonly Rejection[]; readonly hasEarlierOutput: boolean } | null;
   /** The total of the attempts that are over. */
   readonly durationMs: number;
   /** Set from a dispatch until that attempt's result is journaled. */
@@ -47,8 +57,16 @@ export function hasOutput({ kept, output }: Task): boolean {
   return kept || typeof output?.chars === 'number';
 }
 
+/** Whether the task found fault with the work: in so many words, or as a command that sends work back, by its exit code. */
+export function hasRejected({ kind, sendBack, outcome }: Task): boolean {
+  const hasFailedCheck = kind === 'command' && sendBack && outcome?.reason === 'exited' && outcome.exitCode;
+  return outcome?.reason === 'rejected' || Boolean(hasFailedCheck);
+}
+
 /** Whether the runner has yet to keep the output of a task that has ended. */
-export function isOutputPending({ outcome, attempts, output }: Task, { hosting }: Run): boolean {
-  const isKept = outcome?.status === 'succeeded' || (outcome?.status === 'cancelled' && attempts > 0);
-  return isKept && output === null && hosting !== null;
+export function isOutputPending(task: Task, { hosting }: Run): boolean {
+  const { outcome, attempts, output } = task;
+  if (!outcome || output !== null || hosting === null) return false;
+  const hasFindings = hasRejected(task) || outcome.reason === 'no_verdict';
+  return outcome.status === 'succeeded' || (outcome.status === 'cancelled' && attempts > 0) || hasFindings;
 }

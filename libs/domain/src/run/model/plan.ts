@@ -8,6 +8,15 @@ export type TaskWork =
   | { readonly agent: string; readonly prompt: string; readonly model: string | null }
   | { readonly argv: readonly string[] };
 
+export const REVIEW_VERDICTS = ['approved', 'rejected'] as const;
+export type ReviewVerdict = (typeof REVIEW_VERDICTS)[number];
+
+/** Where a task sends the work that it rejects, and how often at most. */
+export interface SendBack {
+  readonly to: string;
+  readonly times: number;
+}
+
 /** It holds prompts, commands and variables as they were given, so it is never journaled. */
 export interface ValidTask {
   readonly id: string;
@@ -20,6 +29,10 @@ export interface ValidTask {
   /** Relative to the folder that the plan was started in, and never above it. */
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
+  // What follows is absent unless it is used, so that the hash which a client of release 0.1.0 approves still matches.
+  /** It must end with a stated verdict. */
+  readonly review?: true;
+  readonly sendBack?: SendBack;
 }
 
 export interface Budget {
@@ -41,7 +54,10 @@ export interface ValidPlan {
 }
 
 /** A task as the journal knows it. Its session has the same id. */
-export interface TaskRecord extends Pick<ValidTask, 'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe'> {
+export interface TaskRecord extends Pick<
+  ValidTask,
+  'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe' | 'review' | 'sendBack'
+> {
   /** An `interactive` agent never exits by itself, so its task ends with its turn. */
   readonly kind: 'command' | 'agent' | 'interactive';
   /** A hash of all that decides its result. */
@@ -78,6 +94,12 @@ export interface TaskOutcome {
   readonly exitCode: number | null;
   /** The dependencies that did not succeed, if it was skipped because of them. */
   readonly blockers: readonly string[];
+}
+
+/** A task that sent work back, and whether what it found was kept. */
+export interface Rejection {
+  readonly taskId: string;
+  readonly hasOutput: boolean;
 }
 
 export type PlanStatus = 'completed' | 'partial' | 'cancelled' | 'failed';

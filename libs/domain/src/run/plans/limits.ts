@@ -7,6 +7,7 @@ export type PlanSize = keyof typeof PLAN_SIZES;
 
 export const WORKERS_MAX = 16;
 export const RETRIES_MAX = 3;
+export const SEND_BACKS = { usual: 2, max: 10 } as const;
 export const STALL_SECONDS_MIN = 30;
 export const DEFAULT_BUDGET = { workers: 1, wallMs: 3_600_000, stallMs: 180_000, retries: 1 } as const;
 

@@ -24,3 +24,10 @@ export function inDependencyOrder<Task extends Node>(tasks: readonly Task[]): { 
   }
   return { cycle: path };
 }
+
+/** The task with this id, and all that depend on it, also by way of others. `tasks` are in dependency order. */
+export function withDependents<Task extends Node>(tasks: readonly Task[], id: string): Task[] {
+  const ids = new Set([id]);
+  for (const task of tasks) if (task.dependsOn.some((other) => ids.has(other))) ids.add(task.id);
+  return tasks.filter((task) => ids.has(task.id));
+}

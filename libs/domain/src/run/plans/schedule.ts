@@ -4,6 +4,8 @@ import { isAlive, type Run, type Session, sessionOf } from '../model/state.js';
 import type { Dependency } from './briefing.js';
 import { canWrite } from '../../grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
+import { sendBackRejectedWork } from './send-back.js';
+import { withVerdict } from './verdict.js';
 import type { TaskOutcome } from '../model/plan.js';
 import { type Attempt, hasOutput, isOutputPending, type Task, wallEndsAt } from '../model/plan-state.js';
 
@@ -17,10 +19,11 @@ export function schedule(draft: DecisionDraft): void {
     const { task } = session;
     if (task?.attempt) advanceAttempt(draft, session, task, task.attempt, plan.budget.retries);
   }
+  const held = sendBackRejectedWork(draft);
   // Tasks come after their dependencies, so one pass skips everything that depends on a failure.
   for (const session of draft.run.sessions) {
     const { task } = session;
-    if (task && !task.attempt && !task.outcome) advanceQueuedTask(draft, session, task);
+    if (task && !task.attempt && !task.outcome && !held.has(task.id)) advanceQueuedTask(draft, session, task);
   }
 }
 
@@ -50,7 +53,7 @@ function advanceAttempt(draft: DecisionDraft, session: Session, task: Task, atte
     return;
   }
   const { endReason } = draft.run;
-  const result = outcomeOfAttempt(session, task, attempt, endReason);
+  const result = withVerdict(outcomeOfAttempt(session, task, attempt, endReason), task);
   const durationMs = task.durationMs + draft.now - attempt.dispatchedAt;
   const mayRetry = task.attempts <= retries && (task.retrySafe || !canWrite(task.grants));
   if (result.reason === 'stalled' && mayRetry && !attempt.stoppedByPerson && endReason === null) {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from '../../grants.js';
-import type { PlanLimits } from './limits.js';
+import { type PlanLimits, SEND_BACKS } from './limits.js';
 import { missingParamMessage, type Params } from './params.js';
 import type { ValidTask, Needs, TaskWork } from '../model/plan.js';
 
@@ -22,6 +22,9 @@ export interface TaskInput {
   readonly writes?: boolean;
   readonly grants?: readonly Grant[];
   readonly retry_safe?: boolean;
+  readonly review?: boolean;
+  readonly send_back_to?: string;
+  readonly max_send_backs?: number;
   readonly cwd?: string;
   readonly env?: Readonly<Record<string, string>>;
   readonly labels?: readonly string[];
@@ -65,7 +68,28 @@ export function validateTask(
   const work = workOf(task, context, refuse);
   const grants = grantsOf(task, context.limits, refuse);
   const env = { ...(task.prompt === undefined && context.params.values), ...task.env };
-  return work && { id, work, dependsOn: [...new Set(dependsOn)], needs, grants, retrySafe, cwd, env };
+  const reviewing = reviewOf(task, all, refuse);
+  if (reviewing.sendBack) dependsOn.push(reviewing.sendBack.to);
+  return work && { id, work, dependsOn: [...new Set(dependsOn)], needs, grants, retrySafe, cwd, env, ...reviewing };
+}
+
+/** An agent can reject work only by a verdict. A command also does so by its exit code. */
+function reviewOf(task: TaskInput, all: readonly TaskInput[], refuse: Refuse): Pick<ValidTask, 'review' | 'sendBack'> {
+  const { send_back_to: name, max_send_backs: times = SEND_BACKS.usual } = task;
+  const needsVerdict = name !== undefined && task.prompt !== undefined;
+  const review = (task.review ?? needsVerdict) ? ({ review: true } as const) : {};
+  if (name === undefined) {
+    if (task.max_send_backs !== undefined) refuse('max_send_backs', 'is for a task with `send_back_to`');
+    return review;
+  }
+  const target = all.find((each) => isSame(each.id, name));
+  if (!target) refuse('send_back_to', `is "${name}", which is not a task of this plan`);
+  else if (target === task) refuse('send_back_to', `is "${name}", and a task cannot send work back to itself`);
+  if (needsVerdict && task.review === false)
+    refuse('review', 'is false, but an agent that sends work back is a review');
+  if (times < 0 || times > SEND_BACKS.max)
+    refuse('max_send_backs', `is ${times}, and must be from 0 to ${SEND_BACKS.max}`);
+  return { ...review, sendBack: { to: target?.id ?? name, times } };
 }
 
 function workOf(
