@@ -61,7 +61,7 @@ function RoutedPage({ route }: { route: Route }) {
     case 'runs':
       return <RunsPage />;
     case 'run':
-      return <RunPage key={route.runId} runId={route.runId} seq={route.seq} />;
+      return <RunPage key={route.runId} runId={route.runId} />;
     case 'forensics':
       return <ForensicsPage />;
     case 'case':

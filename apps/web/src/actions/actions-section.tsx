@@ -19,8 +19,7 @@ const TONES: Partial<Record<ActionVerdict, Tone>> = {
   unknown: 'plain',
 };
 
-/** `onChoose` is called as a row's link to its moment in the replay is followed. */
-export function ActionsSection({ run, onChoose }: { run: RunView; onChoose: () => void }) {
+export function ActionsSection({ run }: { run: RunView }) {
   const fetched = useActions(run.runId, run.seq);
   const [match, setMatch] = useState('');
   const [verdict, setVerdict] = useState('');
@@ -59,7 +58,6 @@ export function ActionsSection({ run, onChoose }: { run: RunView; onChoose: () =
                   key={action.actionId}
                   action={action}
                   namesAgent={run.agentIds.length > 1}
-                  onChoose={onChoose}
                 />
               ))}
             </ul>
@@ -73,15 +71,7 @@ export function ActionsSection({ run, onChoose }: { run: RunView; onChoose: () =
   );
 }
 
-function ActionRow({
-  action,
-  namesAgent,
-  onChoose,
-}: {
-  action: ActionView;
-  namesAgent: boolean;
-  onChoose: () => void;
-}) {
+function ActionRow({ action, namesAgent }: { action: ActionView; namesAgent: boolean }) {
   const { runId, seq, at, agentId, tool, kind, subagent, subject, summary, verdict, by, atTerminal, rule, words } =
     action;
   const details = [
@@ -95,7 +85,7 @@ function ActionRow({
   return (
     <li className="linked-row action">
       <div className="grow">
-        <a className="mono" href={hrefs.event(runId, seq)} onClick={onChoose}>
+        <a className="mono" href={hrefs.event(runId, seq)}>
           {subject ?? summary}
         </a>
         <p className="muted small">{details.filter(Boolean).join(' · ')}</p>

@@ -6,7 +6,7 @@ import type { Resolution } from '#domain/run/model/events';
 import { Loaded, Page } from '../page/page.js';
 import { useMayAct, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
-import { useFetched } from '../server/use-fetched.js';
+import { useFetched, useRefresh } from '../server/use-fetched.js';
 import { ConfirmButton } from '../ui/dialog.js';
 import { Sentence } from '../ui/format.js';
 import { Note } from '../ui/note.js';
@@ -27,10 +27,12 @@ export function CasePage({ deliveryId }: { deliveryId: string }) {
   const runId = runOf(deliveryId);
   const uncertainAgent = overview?.agents.find(({ uncertainDeliveries }) => uncertainDeliveries.includes(deliveryId));
   const fetched = useFetched('/api/deliveries/{id}', { id: deliveryId }, uncertainAgent?.seq);
+  useRefresh(fetched, !uncertainAgent && fetched.value !== undefined && awaitsResolution(fetched.value.evidence));
   const mayAct = useMayAct();
   const lead = runId && fetched.value && (
     <>
-      To {fetched.value.agentId}, in run <a href={hrefs.run(runId)}>{runId}</a>
+      To {fetched.value.agentId}, in run <a href={hrefs.run(runId)}>{runId}</a> ·{' '}
+      <a href={hrefs.event(runId, fetched.value.evidence.decision.seq)}>See it in the replay</a>
     </>
   );
   return (

@@ -1,4 +1,5 @@
-export const NODE = { width: 184, height: 64 };
+/** A node grows taller than this to hold its text. */
+export const NODE = { width: 208, height: 64 };
 const GAP = { x: 56, y: 14 };
 
 export interface GraphNode {
@@ -10,7 +11,7 @@ export interface GraphNode {
  * Puts each task one column after its last dependency. An edge that skips columns gets a row of its own in each, so
  * that it never seems to end at a task which it only passes. `tasks` must list each task after its dependencies.
  */
-export function layOut(tasks: readonly GraphNode[]) {
+export function layOut(tasks: readonly GraphNode[], nodeHeights: readonly number[]) {
   const heights: number[] = [];
   const reserve = (column: number, height: number) => {
     const y = heights[column] ?? 0;
@@ -18,10 +19,10 @@ export function layOut(tasks: readonly GraphNode[]) {
     return { column, x: column * (NODE.width + GAP.x), y };
   };
   const places = new Map<string, ReturnType<typeof reserve>>();
-  for (const { id, dependsOn } of tasks) {
+  for (const [index, { id, dependsOn }] of tasks.entries()) {
     places.set(
       id,
-      reserve(Math.max(0, ...dependsOn.map((other) => (places.get(other)?.column ?? 0) + 1)), NODE.height),
+      reserve(Math.max(0, ...dependsOn.map((other) => (places.get(other)?.column ?? 0) + 1)), nodeHeights[index] ?? NODE.height),
     );
   }
 

@@ -1,4 +1,4 @@
-import { type PlanView, roundsInWords } from '#domain/projections/views/plan-view';
+import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { taskReasonInWords } from '#domain/reasons';
 import { Loaded } from '../page/page.js';
@@ -7,6 +7,7 @@ import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
 import { pluralize, duration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
+import { OnceButton } from '../ui/once-button.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { PlanGraph } from './plan-graph.js';
@@ -15,7 +16,6 @@ import { TaskResults } from './task-results.js';
 export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunView }) {
   const fetched = useFetched('/api/runs/{run}/plan', { run: runId }, seq);
   const seesTerminals = useMe()?.seesTerminals;
-  const linksToTerminals = seesTerminals && status !== 'ended';
   const pause = status === 'live' && <Pause runId={runId} paused={plan?.paused ?? false} />;
   return (
     <Section title={`Plan ${plan?.name ?? ''}`} aside={pause}>
@@ -23,13 +23,13 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
         {(view) => (
           <>
             <PlanGraph
-              label="Tasks"
+              label={status === 'ended' ? 'Tasks as they ended' : 'Tasks now'}
               tasks={view.tasks.map((task) => ({
                 ...task,
                 detail:
                   [...roundsInWords(task), taskReasonInWords(task)].filter(Boolean).join(', ') ||
                   (task.status === 'succeeded' ? duration(task.durationMs) : ''),
-                href: linksToTerminals && task.attempts > 0 ? hrefs.agent({ runId, agentId: task.id }) : undefined,
+                link: seesTerminals ? linkTo(task, runId) : undefined,
               }))}
             />
             <p className="muted small">{detailsOf(view).join(' · ')}</p>
@@ -41,13 +41,19 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
   );
 }
 
-function detailsOf({ paused, budget, criticalPath, elapsedMs, isolation, resumes }: PlanView): string[] {
+function linkTo({ id: agentId, status, attempts }: TaskView, runId: string) {
+  if (status === 'running' || status === 'waiting') return { text: 'Terminal', href: hrefs.agent({ runId, agentId }) };
+  return attempts > 0 ? { text: 'Output', href: hrefs.moment(runId, { agentId }) } : undefined;
+}
+
+function detailsOf({ paused, budget, criticalPath, elapsedMs, isolation, resumes, outputs }: PlanView): string[] {
   return [
     paused && 'Paused: no new task starts, and running ones carry on',
     pluralize(budget.workers, 'worker'),
     resumes && `resumes run ${resumes}`,
     elapsedMs !== null && criticalPath.length > 0 && `critical path ${criticalPath.join(' → ')}`,
     isolation?.tree && `worktree ${isolation.tree}`,
+    outputs && `whole outputs in ${outputs}`,
   ].filter((detail): detail is string => Boolean(detail));
 }
 
@@ -57,8 +63,8 @@ function Pause({ runId, paused }: { runId: string; paused: boolean }) {
   const verb = paused ? 'Unpause' : 'Pause';
   const path = paused ? '/api/runs/{run}/unpause' : '/api/runs/{run}/pause';
   return (
-    <button disabled={locked} onClick={() => void send(`${verb} the plan`, path, { run: runId })}>
+    <OnceButton disabled={locked} onPress={() => send(`${verb} the plan`, path, { run: runId })}>
       <Icon name={paused ? 'play' : 'pause'} /> {verb} plan
-    </button>
+    </OnceButton>
   );
 }

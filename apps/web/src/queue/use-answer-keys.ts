@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
 import type { Choice } from '#domain/question';
 import { isShortcut } from '../ui/shortcuts.js';
-import { TIME_TO_SEE_MS } from './use-steady.js';
+import { TIME_TO_SEE_MS } from '../ui/once-button.js';
 
 export const KEYS: Record<Choice, string> = { allow: 'a', deny: 'd' };
 

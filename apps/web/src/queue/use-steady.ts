@@ -1,7 +1,5 @@
 import { type RefObject, useEffect, useLayoutEffect, useRef, useState } from 'react';
-
-/** Long enough for a person to notice a change and hold back a press that was meant for something else. */
-export const TIME_TO_SEE_MS = 700;
+import { TIME_TO_SEE_MS } from '../ui/once-button.js';
 
 /** False while an element has only just appeared, or been moved by anything but the user's own scrolling. */
 export function useSteady(element: RefObject<HTMLElement | null>): boolean {

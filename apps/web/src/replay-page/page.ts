@@ -2,8 +2,11 @@
 import '@xterm/xterm/css/xterm.css';
 import './page.css';
 import type { Story } from '#archive/story';
+import { addressOf, positionOf } from '../replay/address.js';
 import { CastPlayer } from '../replay/cast-player.js';
 import { type Moment, momentsOf, agentStateAt, waitBetween } from '../replay/moments.js';
+import { momentCaption, stepCaption } from '../replay/times.js';
+import { formatAddress, parseAddress } from '../ui/moment-address.js';
 
 function byId(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -46,47 +49,61 @@ const panels = story.agents.map(({ id, command }) => {
 
 const rows = moments.flatMap(({ event }, index) => {
   if (!event) return [];
-  const sinceStart = `+${((event.at - story.startedAt) / 1000).toFixed(1)} s`;
-  const when = element('small', '', [event.seq, sinceStart, event.agent?.id].filter(Boolean).join(' · '));
+  const when = element('small', '', stepCaption(event, story.startedAt));
   const button = element('button', event.tone ?? '', when, event.text ?? '');
-  button.addEventListener('click', () => pauseAt(index));
+  button.addEventListener('click', () => choose(index));
   return { index, item: byId('timeline').appendChild(element('li', '', button)) };
 });
 
-function goTo(index: number): void {
+function goTo(index: number, agentId = moments[index]?.event?.agent?.id): void {
   const moment = moments[index];
   if (!moment) return;
   scrubber.valueAsNumber = index;
-  byId('when').textContent = `event ${story.steps[moment.step]?.seq ?? ''} · ${new Date(moment.at).toISOString()}`;
+  byId('when').textContent = momentCaption(story.steps[moment.step]?.seq, moment.at);
   document.querySelector('[aria-current]')?.removeAttribute('aria-current');
   const item = rows.findLast((row) => row.index <= index)?.item;
   item?.setAttribute('aria-current', 'step');
   item?.scrollIntoView({ block: 'nearest' });
-  panels.find(({ id }) => id === moment.event?.agent?.id)?.card.scrollIntoView({ block: 'nearest' });
+  panels.find(({ id }) => id === agentId)?.card.scrollIntoView({ block: 'nearest' });
   for (const panel of panels) panel.show(moment);
 }
 
-function pauseAt(index = position()): void {
+function pauseAt(index = position(), agentId?: string): void {
   clearTimeout(timer);
   timer = undefined;
   byId('play').textContent = 'Play';
-  goTo(index);
+  goTo(index, agentId);
+}
+
+/** Puts the moment in the page's address. */
+function choose(index = position()): void {
+  pauseAt(index);
+  const moment = moments[index];
+  if (moment) history.replaceState(null, '', `#${formatAddress(addressOf(story, moment))}`);
+}
+
+function followAddress(): void {
+  const address = parseAddress(location.hash.slice(1));
+  pauseAt(address ? positionOf(story, moments, address) : 0, address?.agentId);
 }
 
 function playFrom(index: number): void {
   const [moment, next] = moments.slice(index, index + 2);
-  if (!moment || !next) return pauseAt(index);
+  if (!moment || !next) return choose(index);
   goTo(index);
   byId('play').textContent = 'Pause';
   timer = window.setTimeout(() => playFrom(index + 1), waitBetween(moment, next));
 }
 
+// Browsers refuse to change the address as often as a dragged scrubber moves, so that waits until it is let go.
 scrubber.addEventListener('input', () => pauseAt());
+scrubber.addEventListener('change', () => choose());
 byId('play').addEventListener('click', () =>
-  timer ? pauseAt() : playFrom(position() === moments.length - 1 ? 0 : position()),
+  timer ? choose() : playFrom(position() === moments.length - 1 ? 0 : position()),
 );
-byId('back').addEventListener('click', () => pauseAt(rows.findLast(({ index }) => index < position())?.index));
-byId('forward').addEventListener('click', () => pauseAt(rows.find(({ index }) => index > position())?.index));
+byId('back').addEventListener('click', () => choose(rows.findLast(({ index }) => index < position())?.index));
+byId('forward').addEventListener('click', () => choose(rows.find(({ index }) => index > position())?.index));
 byId('run').textContent = story.runId;
 document.title = `Belay replay ${story.runId}`;
-goTo(0);
+addEventListener('hashchange', followAddress);
+followAddress();

@@ -16,6 +16,7 @@ export class CastPlayer {
   readonly mount = (host: HTMLElement | null): (() => void) | undefined => {
     if (!host) return undefined;
     const screen = (this.screen = new Screen(host));
+    screen.keepLastLineInSight();
     return () => {
       this.screen = undefined;
       screen.dispose();

@@ -2,19 +2,37 @@ import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import type { Story } from '#archive/story';
 import { PlanGraph } from '../plans/plan-graph.js';
 import { IconButton } from '../ui/icon.js';
+import type { MomentAddress } from '../ui/moment-address.js';
+import { addressOf, positionOf } from './address.js';
 import { CastPlayer } from './cast-player.js';
 import { momentsOf, agentStateAt, tasksAt, waitBetween } from './moments.js';
-import { formatOffset, Timeline } from './timeline.js';
+import { Timeline } from './timeline.js';
+import { formatOffset, momentCaption } from './times.js';
+import { useShownAddress } from './use-address.js';
 
-/** Plays a run's terminals and events in step. It shows the agent of the last event unless one is chosen. It opens at `seq`, or at the end. */
-export function Replay({ story, seq }: { story: Story; seq?: number | undefined }) {
+/** What the viewer has changed since they followed the link `from`. */
+interface Choices {
+  readonly from: MomentAddress | undefined;
+  readonly position?: number;
+  readonly agentId?: string;
+  readonly wantsToPlay?: boolean;
+}
+
+/** Plays a run's terminals and events in step, from `linked` or at the end. It shows the last event's agent unless one is chosen. */
+export function Replay({ story, linked }: { story: Story; linked: MomentAddress | undefined }) {
   const moments = useMemo(() => momentsOf(story), [story]);
   const rows = useMemo(() => moments.flatMap(({ event }, index) => (event ? { index, step: event } : [])), [moments]);
   const last = moments.length - 1;
-  const [position, setPosition] = useState(() => rows.findLast(({ step }) => step.seq <= (seq ?? 0))?.index ?? last);
+  const opening = useMemo(() => (linked ? positionOf(story, moments, linked) : last), [story, moments, linked, last]);
+  const [latest, setLatest] = useState<Choices>();
+  const choices = latest?.from === linked ? latest : undefined;
+  const { position = opening, agentId: chosenAgent = linked?.agentId ?? '', wantsToPlay = false } = choices ?? {};
+  const choose = useCallback(
+    (change: Omit<Choices, 'from'>) =>
+      setLatest((before) => ({ ...(before?.from === linked && before), from: linked, ...change })),
+    [linked],
+  );
   const box = useRef<HTMLDivElement>(null);
-  const [wantsToPlay, setWantsToPlay] = useState(false);
-  const [chosenAgent, setChosenAgent] = useState('');
   const [player] = useState(() => new CastPlayer());
   const { mount } = player;
 
@@ -26,26 +44,24 @@ export function Replay({ story, seq }: { story: Story; seq?: number | undefined 
   const agentId = chosenAgent || (lastAgent ?? story.agents[0]?.id ?? '');
   const agentState = useMemo(() => moment && agentStateAt(story, agentId, moment), [story, agentId, moment]);
 
+  useShownAddress(story.runId, choices && moment && { ...addressOf(story, moment), agentId: chosenAgent });
   useEffect(() => {
-    if (seq !== undefined) box.current?.scrollIntoView({ block: 'center' });
-  }, [seq]);
+    if (linked) box.current?.scrollIntoView({ block: 'start' });
+  }, [linked]);
   useEffect(() => {
     if (agentState) player.show(agentState);
   }, [player, agentState]);
   useEffect(() => {
     if (!playing || !moment) return undefined;
-    const timer = setTimeout(() => setPosition(position + 1), waitBetween(moment, next));
+    const timer = setTimeout(() => choose({ position: position + 1 }), waitBetween(moment, next));
     return () => clearTimeout(timer);
-  }, [playing, position, moment, next]);
+  }, [playing, position, moment, next, choose]);
 
-  const pauseAt = useCallback((index: number | undefined) => {
-    setWantsToPlay(false);
-    if (index !== undefined) setPosition(index);
-  }, []);
-  const togglePlay = () => {
-    if (!next) setPosition(0);
-    setWantsToPlay(!playing);
-  };
+  const pauseAt = useCallback(
+    (index: number | undefined) => choose({ wantsToPlay: false, ...(index !== undefined && { position: index }) }),
+    [choose],
+  );
+  const togglePlay = () => choose({ position: next ? position : 0, wantsToPlay: !playing });
   const time = formatOffset((moment?.at ?? story.startedAt) - story.startedAt);
 
   return (
@@ -73,17 +89,17 @@ export function Replay({ story, seq }: { story: Story; seq?: number | undefined 
           onChange={({ target }) => pauseAt(target.valueAsNumber)}
         />
         <span className="mono small muted">{time}</span>
+        <p className="small muted">{moment && momentCaption(story.steps[moment.step]?.seq, moment.at)}</p>
       </div>
-      {moment && story.tasks.length > 0 && <PlanGraph label="Tasks at this moment" tasks={tasksAt(story, moment)} />}
       <div className="screen">
         <div className="screen-head">
-          <span className="one-line">
+          <span>
             <strong>{agentId}</strong> · {agentState?.status ?? 'not started'}
             {agentState?.coverage && ` · coverage: ${agentState.coverage}`}
             {agentState?.noScreen && ` · no screen: ${agentState.noScreen}`}
           </span>
           {story.agents.length > 1 && (
-            <select aria-label="Agent" value={chosenAgent} onChange={({ target }) => setChosenAgent(target.value)}>
+            <select aria-label="Agent" value={chosenAgent} onChange={({ target }) => choose({ agentId: target.value })}>
               <option value="">Follow the events</option>
               {story.agents.map(({ id }) => (
                 <option key={id}>{id}</option>
@@ -96,6 +112,7 @@ export function Replay({ story, seq }: { story: Story; seq?: number | undefined 
         </div>
       </div>
       <Timeline rows={rows} current={current} startedAt={story.startedAt} onChoose={pauseAt} />
+      {moment && story.tasks.length > 0 && <PlanGraph label="Tasks at this moment" tasks={tasksAt(story, moment)} />}
     </div>
   );
 }

@@ -1,7 +1,9 @@
-import { memo, useEffect, useRef } from 'react';
+import { memo, useEffect, useMemo, useRef, useState } from 'react';
 import type { Step } from '#domain/projections/playback-steps';
+import { pluralize } from '../ui/format.js';
+import { stepCaption } from './times.js';
 
-/** A run may have a hundred thousand events, so only this many on each side of the current one are in the page. */
+/** A run may have a hundred thousand events, so only this many on each side of the current one are listed at first. */
 const ROWS_AROUND = 200;
 
 interface TimelineProps {
@@ -12,13 +14,29 @@ interface TimelineProps {
   onChoose: (index: number) => void;
 }
 
-export function formatOffset(ms: number): string {
-  const tenths = Math.max(0, Math.floor(ms / 100));
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, '0')}`;
-}
-
 export const Timeline = memo(function Timeline({ rows, current, startedAt, onChoose }: TimelineProps) {
   const list = useRef<HTMLOListElement>(null);
+  const [match, setMatch] = useState('');
+  const matching = useMemo(() => {
+    const words = match.toLowerCase().split(/\s+/);
+    const textOf = ({ agent, text }: Step) => `${agent?.id ?? ''} ${text ?? ''}`.toLowerCase();
+    return rows.filter(({ step }) => words.every((word) => textOf(step).includes(word)));
+  }, [rows, match]);
+  const position = rows[current]?.index ?? 0;
+  const middle = matching.findLastIndex(({ index }) => index <= position);
+  const [paged, setPaged] = useState<{ match: string; middle: number; to: number }>();
+  const centre = paged?.match === match && paged.middle === middle ? paged.to : middle;
+  const [start, end] = [Math.max(0, centre - ROWS_AROUND), Math.min(matching.length, centre + ROWS_AROUND)];
+  const more = (count: number, side: string, to: number) =>
+    count > 0 && (
+      // Keyed, so that the browser keeps the rows in place and not the button.
+      <li key={`${side} ${count}`}>
+        <button className="more" onClick={() => setPaged({ match, middle, to })}>
+          Show more of the {pluralize(count, `${side} event`)}
+        </button>
+      </li>
+    );
+
   // Not `scrollIntoView`, which would move the page as well.
   useEffect(() => {
     const box = list.current;
@@ -31,26 +49,33 @@ export const Timeline = memo(function Timeline({ rows, current, startedAt, onCho
     });
     layout.observe(box);
     return () => layout.disconnect();
-  }, [current]);
+  }, [current, match]);
 
   return (
     <div className="timeline-box panel">
+      <input
+        type="search"
+        aria-label="Filter the events"
+        placeholder={`Filter ${pluralize(rows.length, 'event')}`}
+        value={match}
+        onChange={({ target }) => setMatch(target.value)}
+      />
       <ol ref={list} className="timeline" aria-label="Events">
-        {rows.slice(Math.max(0, current - ROWS_AROUND), current + ROWS_AROUND).map(({ index, step }) => (
+        {matching.length === 0 && <li className="padded muted">No event matches.</li>}
+        {more(start, 'earlier', start)}
+        {matching.slice(start, end).map(({ index, step }) => (
           <li key={step.seq}>
             <button
               className={`event ${step.tone ?? ''}`}
-              aria-current={index === rows[current]?.index ? 'step' : undefined}
+              aria-current={index === position ? 'step' : undefined}
               onClick={() => onChoose(index)}
             >
-              <span className="muted small">
-                {formatOffset(step.at - startedAt)}
-                {step.agent && ` · ${step.agent.id}`}
-              </span>
+              <span className="muted small">{stepCaption(step, startedAt)}</span>
               {step.text}
             </button>
           </li>
         ))}
+        {more(matching.length - end, 'later', end)}
       </ol>
     </div>
   );

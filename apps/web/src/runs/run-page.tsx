@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect } from 'react';
 import { isAgentAlive } from '#domain/projections/views/describe-status';
 import type { RunView } from '#domain/projections/views/views';
 import { ActionsSection } from '../actions/actions-section.js';
@@ -8,6 +8,7 @@ import { Verdict } from '../forensics/verdict.js';
 import { Loaded, Page } from '../page/page.js';
 import { PlanSection } from '../plans/plan-section.js';
 import { Replay } from '../replay/replay.js';
+import { useLinkedMoment } from '../replay/use-address.js';
 import { asFailure, fetchRoute } from '../server/api.js';
 import { useMayAct, useMe, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
@@ -17,6 +18,7 @@ import { DateTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { LinkedRow } from '../ui/linked-row.js';
 import { Note } from '../ui/note.js';
+import { OnceButton } from '../ui/once-button.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { toast } from '../ui/toasts.js';
@@ -25,8 +27,7 @@ import { Verification } from './verification.js';
 
 const KEEP_DOWNLOAD_MS = 60_000;
 
-/** `seq` is the event at which the replay opens. */
-export function RunPage({ runId, seq }: { runId: string; seq?: number | undefined }) {
+export function RunPage({ runId }: { runId: string }) {
   const overview = useOverview();
   const live = overview?.runs.find((run) => run.runId === runId);
   const fetched = useFetched('/api/runs/{run}', { run: runId }, live?.status);
@@ -43,9 +44,9 @@ export function RunPage({ runId, seq }: { runId: string; seq?: number | undefine
   const actions = run && (
     <>
       {seesTerminals && (
-        <button onClick={() => void download(runId)}>
+        <OnceButton onPress={() => download(runId)}>
           <Icon name="download" /> Export
-        </button>
+        </OnceButton>
       )}
       {live && <EndRun runId={runId} />}
     </>
@@ -56,31 +57,38 @@ export function RunPage({ runId, seq }: { runId: string; seq?: number | undefine
       {live && agents.length > 0 && <AgentList agents={agents} />}
       {!live && fetched.value?.agents.map((agent) => <CoverageGap key={agent.agentId} agent={agent} />)}
       {!run && <Loaded from={fetched}>{() => null}</Loaded>}
-      {run && <Verification runId={runId} version={run.status} />}
-      {run && seesTerminals && <History run={run} seq={seq} />}
+      {run && <Verification run={run} />}
+      {run && seesTerminals && <History run={run} />}
       {run && !seesTerminals && <Note icon="lock">This server shows replays to operators only.</Note>}
     </Page>
   );
 }
 
-function History({ run, seq }: { run: RunView; seq: number | undefined }) {
+function History({ run }: { run: RunView }) {
   const { runId, status } = run;
-  // A link that is followed again changes no address, and must still move the replay.
-  const [choices, setChoices] = useState(0);
+  const linked = useLinkedMoment();
+  const seq = linked?.seq;
   const story = useFetched('/api/runs/{run}/replay', { run: runId }, status);
-  const cases = useFetched('/api/runs/{run}/forensics', { run: runId }, status);
+  const uncertain = useOverview()
+    ?.agents.flatMap((agent) => (agent.runId === runId ? agent.uncertainDeliveries : []))
+    .join();
+  const cases = useFetched('/api/runs/{run}/forensics', { run: runId }, `${status} ${uncertain ?? ''}`);
   const { reload } = story;
-  const lacksEvent = (seq ?? 0) > (story.value?.steps.at(-1)?.seq ?? Infinity);
+  // A live run has gone on since its replay was fetched, and a task's output is the last that it printed.
+  const lacksMoment = linked && status !== 'ended' && (seq ?? Infinity) > (story.value?.steps.at(-1)?.seq ?? Infinity);
   useEffect(() => {
-    if (lacksEvent) reload();
-  }, [lacksEvent, seq, reload]);
+    if (lacksMoment) reload();
+  }, [lacksMoment, linked, reload]);
   return (
     <>
-      <ActionsSection run={run} onChoose={() => setChoices(choices + 1)} />
+      <ActionsSection run={run} />
       <Section title="Replay" aside={status !== 'ended' && <button onClick={story.reload}>Load new events</button>}>
-        <Loaded from={story}>
-          {(loaded) => <Replay key={`${seq ?? ''} ${choices} ${lacksEvent}`} story={loaded} seq={seq} />}
-        </Loaded>
+        {status === 'ended' && (seq ?? 0) > run.seq && (
+          <Note tone="warn">
+            This run has no event {seq}. Its last is event {run.seq}.
+          </Note>
+        )}
+        <Loaded from={story}>{(loaded) => <Replay story={loaded} linked={linked} />}</Loaded>
       </Section>
       {cases.value?.length !== 0 && (
         <Section title="Uncertain writes">

@@ -35,3 +35,14 @@ export function useFetched<Path extends PathOf<'GET'>>(
   const reload = useCallback(() => setReloads((count) => count + 1), []);
   return { ...(result?.key === key && result), reload };
 }
+
+const REFRESH_MS = 3000;
+
+/** Fetches again every few seconds while `wanted`, for what can change with no word from the server, such as an ended run. */
+export function useRefresh({ value, failure, reload }: Fetched<unknown>, wanted: boolean): void {
+  useEffect(() => {
+    if (!wanted) return undefined;
+    const timer = setTimeout(reload, REFRESH_MS);
+    return () => clearTimeout(timer);
+  }, [wanted, value, failure, reload]);
+}

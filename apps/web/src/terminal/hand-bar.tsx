@@ -11,9 +11,10 @@ interface HandBarProps {
 
 /** Shows who has the hand, which is the sole right to type, with buttons to take, request or release it. */
 export function HandBar({ agent: { hand, holder, handRequest }, attachment, connection }: HandBarProps) {
-  // Keyed, so that a press which began on one action cannot end on the one that took its place.
+  // Keyed, so that a press which began on one action cannot end on the one that took its place. Nor does the second
+  // half of a double click count, which would give back the hand that the first half took.
   const button = (text: string, action: HandMessage['action'], to?: string) => (
-    <button key={`${action} ${to ?? ''}`} onClick={() => attachment.hand(action, to)}>
+    <button key={`${action} ${to ?? ''}`} onClick={({ detail }) => detail < 2 && attachment.hand(action, to)}>
       {text}
     </button>
   );

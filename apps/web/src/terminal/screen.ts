@@ -3,6 +3,7 @@ import { SearchAddon } from '@xterm/addon-search';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import type { TerminalSize } from '#domain/launch';
+import { scrollBackByTouch, showLastLine } from './scrolling.js';
 
 const FONT_PX = { min: 10, minInTile: 8, max: 13 };
 /** A search counts no further. */
@@ -44,6 +45,7 @@ export class Screen {
     this.terminal.attachCustomKeyEventHandler((event) => this.handlesKey(event));
     this.terminal.open(host);
     this.layout.observe(host);
+    scrollBackByTouch(this.terminal, host);
   }
 
   /** Resolves once it is drawn. A resize waits for earlier output, which was meant for the old size. */
@@ -60,6 +62,15 @@ export class Screen {
   /** Resets by escape sequence, not by `terminal.reset()`, so that it comes after output that is still queued. */
   clear(): Promise<void> {
     return this.draw('\x18\x1bc');
+  }
+
+  /** For a host that may be lower than the terminal. Call it once. */
+  keepLastLineInSight(): void {
+    const show = () => showLastLine(this.terminal, this.host);
+    this.terminal.onWriteParsed(show);
+    // A terminal that is out of sight takes its size only once it is painted.
+    const size = new ResizeObserver(show);
+    if (this.terminal.element) size.observe(this.terminal.element);
   }
 
   find(text: string, direction: 'next' | 'previous', incremental = false): void {

@@ -1,10 +1,11 @@
 import { useSyncExternalStore } from 'react';
+import { formatAddress, type MomentAddress } from './moment-address.js';
 
 export type Route =
   | { readonly page: 'queue'; readonly promptId?: string }
   | { readonly page: 'agents' | 'runs' | 'forensics' | 'statistics' | 'policy' | 'unknown' }
   | { readonly page: 'terminals'; readonly agents: readonly AgentAddress[] }
-  | { readonly page: 'run'; readonly runId: string; readonly seq?: number }
+  | { readonly page: 'run'; readonly runId: string }
   | { readonly page: 'terminal'; readonly runId: string; readonly agentId: string }
   | { readonly page: 'case'; readonly deliveryId: string };
 
@@ -27,7 +28,8 @@ export function isSameAgent(one: AgentAddress, other: AgentAddress | null): bool
 export const hrefs = {
   prompt: (id: string) => `#/prompts/${encodeURIComponent(id)}`,
   run: (runId: string) => `#/runs/${encodeURIComponent(runId)}`,
-  event: (runId: string, seq: number): string => `${hrefs.run(runId)}/events/${seq}`,
+  event: (runId: string, seq: number): string => hrefs.moment(runId, { seq }),
+  moment: (runId: string, address: MomentAddress): string => `${hrefs.run(runId)}/events/${formatAddress(address)}`,
   agent: ({ runId, agentId }: AgentAddress): string => `${hrefs.run(runId)}/agents/${encodeURIComponent(agentId)}`,
   terminals: (agents: readonly AgentAddress[]): string =>
     ['#/terminals', ...agents.flatMap(({ runId, agentId }) => [runId, agentId]).map(encodeURIComponent)].join('/'),
@@ -53,7 +55,6 @@ function routeOf(hash: string): Route | NoticeRoute {
   if (section === 'deliveries') return id ? { page: 'case', deliveryId: id } : { page: 'forensics' };
   if (section !== 'runs') return { page: 'unknown' };
   if (!id) return { page: 'runs' };
-  if (part === 'events' && Number(item) > 0) return { page: 'run', runId: id, seq: Number(item) };
   return part === 'agents' && item ? { page: 'terminal', runId: id, agentId: item } : { page: 'run', runId: id };
 }
 

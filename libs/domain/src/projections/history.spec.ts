@@ -89,7 +89,7 @@ it.each([
   then();
   await project(run, deliveries);
   const [history] = deliveries.all;
-  expect(conclude(history, { ledger: [], ...standingOf(history, run.state) }).next).toMatch(advice);
+  expect(conclude(history, { ledger: [], ...standingOf(history, run.state.run) }).next).toMatch(advice);
 });
 
 it('keeps an uncertain write open past the end of its run, until it is resolved', async () => {

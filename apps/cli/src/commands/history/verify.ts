@@ -57,7 +57,7 @@ function inWords({ runId, ok, events, head, sealedBy, keyTrusted, recordings, pr
   const seal = sealedBy === null ? [] : [`  sealed by ${sealedBy}${keyTrusted ? ', a trusted key' : ''}`];
   const verdict = ok
     ? [
-        `${runId}  ${sealedBy === null ? paint('yellow', 'ok, unsealed') : paint('green', 'ok')}: ${events} events, ${recordings} recording${recordings === 1 ? '' : 's'}`,
+        `${runId}  ${sealedBy === null ? paint('yellow', 'ok, unsealed') : paint(notes.length > 0 ? 'yellow' : 'green', 'ok')}: ${events} events, ${recordings} recording${recordings === 1 ? '' : 's'}`,
         `  head ${head.seq}:${head.hash}`,
         ...seal,
       ]
