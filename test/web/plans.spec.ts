@@ -29,16 +29,16 @@ it.each(DEVICES)("draws a plan's graph live and in replay, and pauses it, on a $
     const states = () => nodes.evaluateAll((items) => items.map(({ dataset }) => dataset.status).join(' '));
     return until(`${label} to be ${expected}`, async () => (await states()) === expected);
   };
-  await shows('Tasks', 'waiting succeeded queued queued');
-  expect(await ann.page.getByRole('group', { name: 'Tasks', exact: true }).locator('path').count()).toBe(3);
+  await shows('Tasks now', 'waiting succeeded queued queued');
+  expect(await ann.page.getByRole('group', { name: 'Tasks now', exact: true }).locator('path').count()).toBe(3);
   expect(await ann.barriers()).toEqual([]);
 
   await ann.press('Pause plan');
   await ann.sees('Paused');
   await user.api(`/api/prompts/${(await user.prompt(runId)).id}/answer`, { decision: 'allow' });
-  await shows('Tasks', 'succeeded succeeded queued queued');
+  await shows('Tasks now', 'succeeded succeeded queued queued');
   await ann.press('Unpause plan');
-  await shows('Tasks', 'succeeded succeeded failed dependency_failed');
+  await shows('Tasks as they ended', 'succeeded succeeded failed dependency_failed');
   await ann.sees('exit code 3');
   await ann.sees('partial');
 

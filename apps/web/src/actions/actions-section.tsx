@@ -54,11 +54,7 @@ export function ActionsSection({ run }: { run: RunView }) {
           actions.length > 0 && (
             <ul className="panel list" aria-label="Actions">
               {actions.slice(0, limit).map((action) => (
-                <ActionRow
-                  key={action.actionId}
-                  action={action}
-                  namesAgent={run.agentIds.length > 1}
-                />
+                <ActionRow key={action.actionId} action={action} namesAgent={run.agentIds.length > 1} />
               ))}
             </ul>
           )

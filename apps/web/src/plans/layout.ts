@@ -22,7 +22,10 @@ export function layOut(tasks: readonly GraphNode[], nodeHeights: readonly number
   for (const [index, { id, dependsOn }] of tasks.entries()) {
     places.set(
       id,
-      reserve(Math.max(0, ...dependsOn.map((other) => (places.get(other)?.column ?? 0) + 1)), nodeHeights[index] ?? NODE.height),
+      reserve(
+        Math.max(0, ...dependsOn.map((other) => (places.get(other)?.column ?? 0) + 1)),
+        nodeHeights[index] ?? NODE.height,
+      ),
     );
   }
 

@@ -4,7 +4,14 @@ import type { Terminal } from '@xterm/xterm';
 export function showLastLine({ buffer, rows }: Terminal, host: HTMLElement): void {
   const { active } = buffer;
   let used = rows;
-  while (used > 0 && !active.getLine(active.baseY + used - 1)?.translateToString(true).trim()) used--;
+  while (
+    used > 0 &&
+    !active
+      .getLine(active.baseY + used - 1)
+      ?.translateToString(true)
+      .trim()
+  )
+    used--;
   host.toggleAttribute('data-empty', used === 0);
   host.scrollTop = (host.scrollHeight * (used + 1)) / rows - host.clientHeight;
 }

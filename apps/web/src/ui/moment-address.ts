@@ -14,7 +14,8 @@ export function formatAddress({ seq, afterMs, agentId }: MomentAddress): string 
 
 export function parseAddress(text: string): MomentAddress | undefined {
   try {
-    const [whole, seq, afterMs = 0, agentId] = /^(?:(\d+)(?:\+(\d+))?|end)(?:\/(.+))?$/s.exec(decodeURIComponent(text)) ?? [];
+    const [whole, seq, afterMs = 0, agentId] =
+      /^(?:(\d+)(?:\+(\d+))?|end)(?:\/(.+))?$/s.exec(decodeURIComponent(text)) ?? [];
     return whole ? { seq: seq ? Number(seq) : undefined, afterMs: Number(afterMs), agentId } : undefined;
   } catch {
     return undefined;
