@@ -26,9 +26,12 @@ export const SHAPES = [
 
 /** Polls until `probe` gives something truthy. The limit only bounds a test that has already failed. */
 export async function until(what, probe, withinMs = 45_000) {
-  for (const deadline = Date.now() + withinMs; Date.now() < deadline; await sleep(25)) {
+  for (const startedAt = Date.now(); Date.now() < startedAt + withinMs;) {
+    const probedAt = Date.now();
     const found = await probe();
     if (found) return found;
+    // A probe that starts a command would otherwise keep a core from the other tests for the whole of a long wait.
+    await sleep(Math.max(25, Math.min(2 * (Date.now() - probedAt), (probedAt - startedAt) / 2, 500)));
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
