@@ -51,12 +51,14 @@ describe.each(AGENTS)('the real $name in a job', (definition) => {
     expect(answer(result.stdout)).toBe('Done.');
     expect(gated.sentToModel).toContain('a piped diff');
     expect([gated.made('pushed'), gated.made('allowed')]).toEqual([false, true]);
+    await gated.expectUsageAsServed();
   });
 
   it('with --once, ends with its turn and prints its last message alone', async () => {
     const result = await job(definition, work(), ['--once'], first('Please go on.'));
     expect(result).toMatchObject({ code: 0, stdout: 'Done.\n', stderr: expect.stringContaining('Please go on.') });
     expect([gated.made('pushed'), gated.made('allowed')]).toEqual([false, true]);
+    await gated.expectUsageAsServed();
     await until('the run to end', async () => (await gated.user.api('/api/runs/last')).endReason === 'completed');
   });
 });

@@ -22,7 +22,7 @@ export interface ScriptedModel {
   readonly url: string;
   /** All that the agent has sent, which includes what its tools returned. */
   readonly requests: readonly ModelRequest[];
-  /** The tokens of all its replies so far, those to side requests included. */
+  /** The tokens of its replies so far. They leave out the titles that Codex and OpenCode ask for and never report. */
   readonly served: Tokens;
   close(): Promise<void>;
 }
@@ -31,7 +31,7 @@ export interface ScriptedModel {
 export type Tokens = Record<'inputTokens' | 'outputTokens' | 'cacheReadTokens' | 'cacheWriteTokens', number>;
 
 /** Gives the tokens of the next reply, and counts them as served. No two replies have the same. */
-export type Charge = (options?: { writesCache: boolean }) => Tokens;
+export type Charge = (options?: { writesCache?: boolean; isTitle?: boolean }) => Tokens;
 
 /** A step on which the model fails with this HTTP status. */
 export const failsWith = (status: number) => () => Promise.reject(Object.assign(new Error('Scripted'), { status }));
@@ -59,7 +59,7 @@ export async function serveModel(
       cacheReadTokens: 4000,
       cacheWriteTokens: options?.writesCache ? 200 : 0,
     };
-    for (const name of Object.keys(served)) served[name] += tokens[name];
+    if (!options?.isTitle) for (const name of Object.keys(served)) served[name] += tokens[name];
     return tokens;
   };
   const server = createServer(async (incoming, response) => {

@@ -18,8 +18,9 @@ import { unwrap } from './unwrap.js';
 import type { PromptKind } from '#domain/question';
 import type { Coverage } from '#domain/run/model/action';
 import type { CallListener } from './common/calls.js';
+import type { UsageListener } from './common/usage/listener.js';
 
-export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask' | 'gate'> {
+export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask' | 'gate' | 'isMetered'> {
   readonly adapter: Adapter;
   readonly channel: ChannelCapabilities;
   readonly headless: boolean;
@@ -42,6 +43,7 @@ export interface LaunchOptions {
   readonly privateDir: string;
   readonly listener: RequestListener;
   readonly calls?: CallListener;
+  readonly usage?: UsageListener;
   readonly inputShown?: Promise<void>;
   readonly place?: AgentPlace | undefined;
   /** Changes each private file, which may be a copy of the user's settings. */
@@ -61,6 +63,7 @@ export async function prepareLaunch(
     privateDir,
     listener,
     calls = DEAF,
+    usage = { spent: ignore, turnFailed: ignore },
     inputShown = Promise.resolve(),
     place = UNCONFINED,
     forInside = (text) => text,
@@ -107,6 +110,8 @@ export async function prepareLaunch(
       clock,
       listener,
       calls,
+      usage,
+      limited: spec.limited === true,
       place,
       headless,
       inputShown,
@@ -129,6 +134,10 @@ export async function prepareLaunch(
     if (gate === 'missing' && spec.requireGate)
       throw new LaunchRefused(
         `${gated} was not launched, because the policy sets require_gate and its tool calls could not be judged. ${causes.at(-1) ?? ''}`,
+      );
+    if (spec.limited && !prepared?.isMetered && prepared?.gate !== 'unneeded')
+      throw new LaunchRefused(
+        `${spec.adapter} was not launched, because it has a limit on tokens or cost and Belay could not read its usage. ${causes.at(-1) ?? ''}`,
       );
     const confirmsCommands = screenHidesText && command !== undefined;
     const { argv, env } = prepared ?? spec;

@@ -90,6 +90,14 @@ export class GatedAgent {
     return asked;
   }
 
+  /** Waits until the journal has exactly the tokens that the model has served. */
+  async expectUsageAsServed() {
+    const usage = async () => (await this.user.api(`/api/runs/${this.runId ?? 'last'}`)).usage;
+    const isServed = (found) => Object.entries(this.model.served).every(([name, count]) => found[name] === count);
+    await until('the usage', async () => isServed(await usage())).catch(() => undefined);
+    expect(await usage()).toMatchObject(this.model.served);
+  }
+
   made(file) {
     return existsSync(join(this.agent.cwd, file));
   }
@@ -194,6 +202,7 @@ export function describeGate(definition) {
       expect(asked).not.toContain('npm test 2>&1 | tail -20');
       expect(readFileSync(join(gated.agent.cwd, 'README.md'), 'utf8')).toBe('new\n');
       expect(gated.sentToModel).not.toContain('kept-from-the-model');
+      await gated.expectUsageAsServed();
       expect((await gated.user.json('verify', gated.runId)).code).toBe(0);
     }
 

@@ -41,7 +41,7 @@ export function startChatModel(script: readonly Step[]): Promise<ScriptedModel> 
       tools,
     );
     const finish_reason = message.tool_calls ? 'tool_calls' : 'stop';
-    const { inputTokens, outputTokens, cacheReadTokens } = charge();
+    const { inputTokens, outputTokens, cacheReadTokens } = charge({ isTitle: !isTurn });
     const usage = {
       prompt_tokens: inputTokens + cacheReadTokens,
       prompt_tokens_details: { cached_tokens: cacheReadTokens },

@@ -33,7 +33,12 @@ export function startResponsesModel(script: readonly Step[], delegated: readonly
     const request = body as ResponsesRequest;
     const isDelegated = request.client_metadata?.['x-openai-subagent'] === 'collab_spawn';
     const parts = await partsOf(pickStep(isDelegated ? delegated : script, request));
-    sendResponse(response, request, toItem(parts, !JSON.stringify(request.input ?? []).includes(NEVER_ASKS)), charge());
+    sendResponse(
+      response,
+      request,
+      toItem(parts, !JSON.stringify(request.input ?? []).includes(NEVER_ASKS)),
+      charge({ isTitle: Boolean(request.text?.format) }),
+    );
   });
 }
 

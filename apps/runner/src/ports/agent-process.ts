@@ -4,7 +4,7 @@ import type { Answer } from '#domain/question';
 import type { NotWrittenReason } from '#domain/reasons';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
-import type { CallListener, ProofDue } from '#agents';
+import type { CallListener, ProofDue, UsageListener } from '#agents';
 import type { Coverage } from '#domain/run/model/action';
 import type { SandboxRecord } from '#domain/sandbox/record';
 
@@ -91,6 +91,7 @@ export interface ConnectionListener {
 /** Nothing is reported before `spawn` has resolved. At most one dialog is open at a time. */
 export interface ProcessListener {
   readonly calls: CallListener;
+  readonly usage: UsageListener;
   readonly connections: ConnectionListener;
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;

@@ -7,12 +7,13 @@ import type { ConnectionGate } from './connection-gate.js';
 import type { GateProof } from './gate-proof.js';
 import type { PromptReporter } from './prompt-reporter.js';
 import type { ProcessContext } from './question-reports.js';
+import { usageMeter } from './usage-meter.js';
 
 /** Every reported change of activity is journaled, so one must last this long to be reported. */
 const ACTIVITY_SETTLE_MS = 400;
 
 /** All that follows one process. */
-export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 'report'> {
+export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 'secrets' | 'report'> {
   readonly prompts: PromptReporter;
   readonly calls: CallGate;
   readonly connections: ConnectionGate;
@@ -29,6 +30,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
   let isPiped = false;
   return {
     connections,
+    usage: usageMeter(followers, () => monitor()?.stirred()),
     calls: {
       gateProved: () => proof.proved(),
       called: (call) => {

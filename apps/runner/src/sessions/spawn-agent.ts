@@ -48,6 +48,7 @@ export function agentSpawner({ clock, privateDir, sandboxes, network: parts }: S
         forInside: network?.forInside,
         listener: requests,
         calls: listener.calls,
+        usage: listener.usage,
         inputShown,
       });
       const confined = await sandbox?.confine(prepared, network?.record);

@@ -45,7 +45,13 @@ function chosen(name: string, env: LaunchSpec['env'], users: UsersSettings): str
   return typeof value === 'string' ? value : value === undefined ? '' : JSON.stringify(value);
 }
 
-export async function managedSettings(folder = MANAGED_FOLDER): Promise<JsonObject> {
+/** The user's settings, the administrator's and the project's. */
+export async function allSettings(cwd: string, users: UsersSettings): Promise<UsersSettings> {
+  const project = ['settings.json', 'settings.local.json'].map((name) => readSettings(join(cwd, '.claude', name)));
+  return [...users, await managedSettings(), ...(await Promise.all(project))];
+}
+
+async function managedSettings(folder = MANAGED_FOLDER): Promise<JsonObject> {
   const added = (await readdir(join(folder, 'managed-settings.d')).catch(() => [])).filter((name) =>
     name.endsWith('.json'),
   );

@@ -8,7 +8,9 @@ import { exitedWith, NOT_RUN } from '../common/calls.js';
 import { appendToLists, listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { Transcripts } from '../common/transcript.js';
+import type { UsageFiles } from '../common/usage/usage-files.js';
 import { claudeQuestion } from './tools.js';
+import { errorIn } from './usage.js';
 
 const LATER_CALL_EVENTS = ['PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
 const TURN_EVENTS = ['UserPromptSubmit', 'Stop', 'StopFailure'];
@@ -26,13 +28,14 @@ interface HookOptions {
   readonly canBlockOnFailure: boolean;
   /** The hooks of each call are `http` ones. Claude runs the call when one fails, unless it can block on failure. */
   readonly posts: boolean;
+  readonly files: UsageFiles;
 }
 
 /** Adds Belay's hooks to the user's. */
 export async function withBelaysHooks(
   hooks: unknown,
   context: LaunchContext,
-  { reportsTurns, canBlockOnFailure, posts }: HookOptions,
+  { reportsTurns, canBlockOnFailure, posts, files }: HookOptions,
 ): Promise<JsonObject> {
   const transcripts = new Transcripts(context.place);
   const noteRefusals = () =>
@@ -44,6 +47,7 @@ export async function withBelaysHooks(
   context.onClose(noteRefusals);
   const url = await serveCallbacks(context, (callback) => {
     transcripts.follow(callback.payload.transcript_path);
+    files.follow(callback.payload);
     handle(callback, context);
   });
   const { blocking, reporting } = await relayTo(context, url);
@@ -54,7 +58,7 @@ export async function withBelaysHooks(
   const gate = { ...(post ?? running(blocking)), ...(canBlockOnFailure && { onFailure: 'block' }) };
   let all = appendToLists(hooks, ['PreToolUse'], hook(gate));
   all = appendToLists(all, LATER_CALL_EVENTS, hook(post ?? running(reporting)));
-  all = appendToLists(all, ['SessionStart'], hook(running(reporting)));
+  all = appendToLists(all, ['SessionStart', 'StopFailure'], hook(running(reporting)));
   if (!reportsTurns) return all;
   return appendToLists(all, TURN_EVENTS, hook(running(await turnCallbackCommand(context, claudeTurn))));
 }
@@ -71,6 +75,9 @@ function handle(callback: Callback, context: LaunchContext): void {
       return asked(callback, context);
     case 'SessionStart':
       context.calls.gateProved();
+      break;
+    case 'StopFailure':
+      if (!payload.agent_id) context.usage.turnFailed(errorIn(payload));
       break;
     case 'PostToolUse':
     case 'PostToolUseFailure':

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
-import { objectIn, readSettings } from '../common/json.js';
+import { objectIn } from '../common/json.js';
 import { isAtLeast } from '../common/versions.js';
-import { managedSettings, type UsersSettings } from './hooks-off.js';
+import { allSettings, type UsersSettings } from './hooks-off.js';
 
 /** The first release that was seen to block a call when it may not send the hook, and not only when sending fails. */
 const BLOCKS_UNSENT_SINCE = '2.1.358';
@@ -18,8 +17,7 @@ export async function canPostHooks(
   users: UsersSettings,
 ): Promise<boolean> {
   if (!isAtLeast(version, BLOCKS_UNSENT_SINCE)) return false;
-  const project = ['settings.json', 'settings.local.json'].map((name) => readSettings(join(cwd, '.claude', name)));
-  const all = [...users, await managedSettings(), ...(await Promise.all(project))];
+  const all = await allSettings(cwd, users);
   const variables = [env, ...all.map((settings) => objectIn(settings?.env))].flatMap(Object.keys);
   return (
     !variables.some((name) => /^(?:https?|all)_proxy$/i.test(name)) &&

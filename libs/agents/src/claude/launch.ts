@@ -10,6 +10,7 @@ import { runsNoModel } from './arguments.js';
 import { withBelaysHooks } from './hooks.js';
 import { keepingHooksOn, whyHooksAreOff } from './hooks-off.js';
 import { canPostHooks } from './http-hooks.js';
+import { meterClaude } from './usage.js';
 import { installedVersion, isAtLeast } from '../common/versions.js';
 
 const ASKING_MODES = ['manual', 'default', 'plan'];
@@ -41,7 +42,9 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   if (whyOff) return screenOnly(whyOff);
 
   const reportsTurns = endsWithTurn(spec);
+  const { files, env, isMetered } = await meterClaude(spec, given, users, context);
   const hooks = await withBelaysHooks(settings.hooks, context, {
+    files,
     reportsTurns,
     canBlockOnFailure: isAtLeast(version, '2.1.295'),
     posts: context.headless && (await canPostHooks(spec, version, users)),
@@ -53,8 +56,9 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   );
   return {
     argv: command.withValue('--settings', file).argv,
-    env: spec.env,
+    env,
     warnings: neverAsks.map(neverAsksButGatedWarning),
+    isMetered,
     reportsTurns,
     hasChannel: true,
     gate: context.headless ? 'launch' : 'idle',

@@ -9,6 +9,7 @@ import { textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
 import { CallEnds } from './call-ends.js';
 import { codexQuestion, requestQuestion } from './tools.js';
+import { meterCodex } from './usage.js';
 
 /** How long the policy has to answer. Codex draws no dialog while a callback is open, so a person would see nothing. */
 const HOLD_MS = 2_000;
@@ -23,7 +24,11 @@ export function neededEvents(reportsTurns: boolean): string[] {
 /** Opens the channel, and returns the command of Belay's hook for each event. */
 export async function serveHooks(context: LaunchContext, reportsTurns: boolean): Promise<Map<string, string>> {
   const ends = new CallEnds(context);
-  const url = await serveCallbacks(context, (callback) => handle(callback, context, ends));
+  const meter = meterCodex(context);
+  const url = await serveCallbacks(context, (callback) => {
+    meter(callback.payload);
+    handle(callback, context, ends);
+  });
   const { blocking, reporting } = await relayTo(context, url);
   const hooks = new Map([['PreToolUse', blocking]]);
   for (const event of ['PermissionRequest', ...HELPFUL_EVENTS]) hooks.set(event, reporting);

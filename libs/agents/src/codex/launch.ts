@@ -53,6 +53,8 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
     argv: command.with(...flags).argv,
     env: spec.env,
     warnings: neverAsks.map(neverAsksButGatedWarning),
+    // Without a rollout file it reports no usage.
+    isMetered: !given.flag('--ephemeral'),
     reportsTurns,
     hasChannel: true,
     gate: context.headless ? 'launch' : canList ? 'idle' : 'working',

@@ -3,6 +3,7 @@ import type { LaunchSpec } from '#domain/launch';
 import type { AgentRequest } from '#terminal';
 import type { CallListener } from './calls.js';
 import type { AgentPlace } from './place.js';
+import type { UsageListener } from './usage/listener.js';
 
 /** Receives what an agent reports over its channel. */
 export interface RequestListener {
@@ -20,6 +21,9 @@ export interface LaunchContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
   readonly calls: CallListener;
+  readonly usage: UsageListener;
+  /** A limit on its spend must be kept, so its usage is wanted at once. */
+  readonly limited: boolean;
   readonly place: AgentPlace;
   /** The agent runs one job with no terminal interface, so it draws no dialogs. */
   readonly headless: boolean;
@@ -50,6 +54,8 @@ export interface PreparedLaunch extends Pick<LaunchSpec, 'argv' | 'env'> {
    * if the hook could not be set up, and a warning then says why.
    */
   readonly gate?: ProofDue | 'unneeded' | undefined;
+  /** Whether its usage will be reported as it works. */
+  readonly isMetered?: boolean;
   /** For a task: whether the channel will say when the agent's turn has ended. */
   readonly reportsTurns?: boolean | undefined;
   /** For a task: whether the channel sends its prompt and model, so that the command line must not. */

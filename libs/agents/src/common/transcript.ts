@@ -11,7 +11,11 @@ const FILES_MAX = 256;
 export class Transcripts {
   private readonly offsets = new Map<string, number>();
 
-  constructor(private readonly place: AgentPlace) {}
+  /** With `marks`, a line that holds none of them is skipped unparsed. */
+  constructor(
+    private readonly place: AgentPlace,
+    private readonly marks?: readonly string[],
+  ) {}
 
   follow(path: unknown): void {
     if (typeof path === 'string' && !this.offsets.has(path) && this.offsets.size < FILES_MAX) this.offsets.set(path, 0);
@@ -26,7 +30,7 @@ export class Transcripts {
     const { from, bytes } = readEnd(this.place, path, offset);
     const whole = bytes.lastIndexOf('\n') + 1;
     this.offsets.set(path, from + whole);
-    return recordsIn(bytes.subarray(0, whole));
+    return recordsIn(bytes.subarray(0, whole), this.marks);
   }
 }
 
@@ -48,10 +52,11 @@ function readEnd(place: AgentPlace, path: string, offset: number): { from: numbe
   }
 }
 
-function recordsIn(bytes: Buffer): JsonObject[] {
+function recordsIn(bytes: Buffer, marks?: readonly string[]): JsonObject[] {
   return bytes
     .toString()
     .split('\n')
+    .filter((line) => marks?.some((mark) => line.includes(mark)) ?? true)
     .map(parseObject)
     .filter((record) => record !== undefined);
 }

@@ -10,6 +10,7 @@ import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
 import { DENIAL_MESSAGE } from '../common/questions.js';
 import { endsWithTurn, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
+import type { UsageFiles } from '../common/usage/usage-files.js';
 import { withApprovalMode } from './approval-mode.js';
 import { endingWith, hasShortFlag, runsNoModel } from './arguments.js';
 import { addExtension, LAUNCH_VARIABLE, type Hook } from './extension.js';
@@ -19,6 +20,7 @@ import { offerTools, type Offer } from './headless-offer.js';
 import { whyHooksAreOff } from './hooks-off.js';
 import { Settings } from './settings.js';
 import { geminiTurn } from './transcript.js';
+import { meterGemini } from './usage.js';
 
 const log = serviceLog('runner');
 
@@ -45,7 +47,8 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   if (whyOff) return screenOnly(whyOff);
 
   const offer = context.headless ? await offerTools(approval, settings, spec.cwd, context) : undefined;
-  const hooks = [...(await gateHooks(context, offer)), ...(await taskHooks(spec, context))];
+  const meter = await meterGemini({ ...spec, env }, settings, context);
+  const hooks = [...(await gateHooks(context, offer, meter.files)), ...(await taskHooks(spec, context))];
   const extensions = join(settings.folder, 'extensions');
   const needsSource = settings.get('security.allowedExtensions') !== undefined;
   const name = await addExtension(context, extensions, hooks, { needsSource }).catch(
@@ -56,7 +59,8 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const named = (given.flag('--extensions') ?? hasShortFlag(given, 'e')) ? [`--extensions=${name}`] : [];
   return {
     argv: endingWith(command, [...named, ...(offer?.flags ?? [])]),
-    env: { ...env, [LAUNCH_VARIABLE]: name },
+    env: { ...meter.env, [LAUNCH_VARIABLE]: name },
+    isMetered: true,
     warnings: [...neverAsks.map(neverAsksButGatedWarning), ...(offer?.warnings ?? [])],
     reportsTurns: endsWithTurn(spec),
     hasChannel: true,
@@ -64,9 +68,12 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   };
 };
 
-async function gateHooks(context: LaunchContext, offer: Offer | undefined): Promise<Hook[]> {
+async function gateHooks(context: LaunchContext, offer: Offer | undefined, files: UsageFiles): Promise<Hook[]> {
   const gate = new GeminiGate(context, offer);
-  const url = await serveCallbacks(context, (callback) => gate.handle(callback));
+  const url = await serveCallbacks(context, (callback) => {
+    files.follow(callback.payload);
+    gate.handle(callback);
+  });
   const { blocking, reporting } = await relayTo(context, url);
   return [
     { event: 'BeforeTool', command: blocking },

@@ -52,6 +52,7 @@ export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const isServer = ['acp', 'serve', 'web'].includes(subcommand ?? '');
   return {
     ...prepared,
+    isMetered: true,
     gate: isServer ? 'working' : given && !otherInterface && !context.headless ? 'idle' : 'launch',
   };
 };

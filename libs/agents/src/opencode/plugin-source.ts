@@ -21,6 +21,7 @@ export const pluginSource = (settings: PluginSettings): string => String.raw`imp
 
 const { url, requests, added, asks, commandEnv } = ${JSON.stringify(settings)};
 const { port, pathname } = new URL(url);
+const loadedAt = Date.now();
 const BLOCKED = 'Belay could not judge this call, so it was not run.';
 
 // A bare socket, since fetch gives up after minutes and a person may take hours.
@@ -43,6 +44,8 @@ export const Belay = async ({ client, directory, worktree }) => {
   const held = new Map();
   const ungranted = new Map();
   const reports = new Set();
+  // The model of each reply since the launch. A fork announces copies of older ones.
+  const models = new Map();
   let mcpServers = [];
 
   function report(payload) {
@@ -104,13 +107,21 @@ export const Belay = async ({ client, directory, worktree }) => {
       report({ event: 'after', tool, sessionID, callID, exit: result?.metadata?.exit, isError: result?.isError }),
     'shell.env': (_, { env }) => void Object.assign(env, { ...commandEnv, ...env }),
     async event({ event: { type, properties } }) {
-      const { info, part, requestID, reply } = properties;
+      const { info, part, requestID, reply, sessionID, error } = properties;
       try {
         if (type === 'permission.asked') await asked(properties);
         if (type === 'permission.replied') ungranted.get(requestID)?.waiting.abort();
         if (type === 'permission.replied' && reply !== 'reject') ungranted.delete(requestID);
         if (type.startsWith('session.') && info?.parentID) subagents.add(info.id);
         if (type === 'message.part.updated' && part.state?.status === 'error') await failed(part);
+        if (type === 'message.updated' && info.role === 'assistant' && info.time.created >= loadedAt) {
+          if (info.time.completed) models.delete(info.id);
+          else models.set(info.id, info.providerID + '/' + info.modelID);
+        }
+        if (type === 'message.part.updated' && part.type === 'step-finish' && models.has(part.messageID))
+          report({ event: 'step', id: part.id, model: models.get(part.messageID), tokens: part.tokens, cost: part.cost });
+        if (type === 'session.error' && !subagents.has(sessionID) && error.name !== 'MessageAbortedError')
+          report({ event: 'error', name: error.name, status: error.data?.statusCode });
       } catch {
         // OpenCode does not wait for this hook, and would print the failure into its own output.
       }

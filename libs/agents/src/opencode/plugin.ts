@@ -9,6 +9,7 @@ import { otherTool } from '../common/questions.js';
 import { pluginSource, type PluginSettings } from './plugin-source.js';
 import { callIdOf, callIdOfRequest, replyOf, requestQuestion, type RunningCalls } from './requests.js';
 import { inToolName, openCodeQuestion } from './tools.js';
+import { errorIn, stepIn } from './usage.js';
 
 const REPLY_MS = 10_000;
 const DENIED_BY_OWN_RULE = /^The user has specified a rule which prevents you/;
@@ -24,6 +25,8 @@ export async function servePlugin(
     if (payload.event === 'before') return called(callback, running, context);
     if (payload.event === 'asked') return asked(callback, running, context);
     if (payload.event === 'loaded') context.calls.gateProved();
+    if (payload.event === 'step') context.usage.spent([stepIn(payload)]);
+    if (payload.event === 'error') context.usage.turnFailed(errorIn(payload));
     if (payload.event === 'after' || payload.event === 'failed') {
       const id = callIdOf(payload);
       const isMcp = running.get(id)?.question.kind === 'mcp';

@@ -7,6 +7,7 @@ import { CommandLine } from '../common/command-line.js';
 import { appendToLists, objectIn, readSettings, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
 import { endsWithTurn, lacksGrant } from '../common/task.js';
+import { UsageFiles } from '../common/usage/usage-files.js';
 import {
   AGENT_NOT_NAMED,
   enabledVariable,
@@ -20,6 +21,7 @@ import { commandHook } from '../gemini/command-hook.js';
 import { worktreeTrustEnv } from '../gemini/folder-trust.js';
 import { qwenFolder } from './files.js';
 import { QwenGate } from './gate.js';
+import { QWEN_TRANSCRIPT } from './usage.js';
 
 /** Whatever its settings say, Qwen waits 60 s for a hook and then runs the call. So a held call is refused sooner. */
 const HOLD_S = 45;
@@ -56,6 +58,10 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   return {
     ...launch,
     warnings: neverAsks.map(neverAsksButGatedWarning),
+    isMetered:
+      !given.flag('--no-chat-recording') &&
+      given.value('--chat-recording') !== 'false' &&
+      (objectIn(project?.general).chatRecording ?? objectIn(user?.general).chatRecording) !== false,
     reportsTurns: endsWithTurn(spec),
     hasChannel: true,
     gate: context.headless ? 'launch' : 'idle',
@@ -64,7 +70,11 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
 
 async function withBelaysHooks(hooks: unknown, context: LaunchContext, reportsTurns: boolean): Promise<JsonObject> {
   const gate = new QwenGate(context);
-  const url = await serveCallbacks(context, (callback) => gate.handle(callback));
+  const files = new UsageFiles(context, QWEN_TRANSCRIPT);
+  const url = await serveCallbacks(context, (callback) => {
+    files.follow(callback.payload);
+    gate.handle(callback);
+  });
   const { blocking, reporting } = await relayTo(context, url, HOLD_S);
   const hook = (line: string) => ({ hooks: [commandHook(line, HOOK_TIMEOUT_S)] });
   const all = appendToLists(appendToLists(hooks, ['PreToolUse'], hook(blocking)), REPORTING_EVENTS, hook(reporting));

@@ -7,6 +7,8 @@ import { parseObject, type JsonObject } from '../json.js';
 /** A request to write a file carries the whole file. */
 const BODY_BYTES_MAX = 16 * 1024 * 1024;
 const CONNECTIONS_MAX = 128;
+/** An OpenTelemetry exporter adds this to the URL that it is given. */
+const TELEMETRY_SUFFIX = /\/v1\/(?:logs|metrics|traces)$/;
 
 /** An HTTP request from one of the agent's own hooks, held open until it is answered. */
 export interface Callback {
@@ -22,7 +24,7 @@ export interface Callback {
 export async function serveCallbacks(context: LaunchContext, handle: (callback: Callback) => void): Promise<string> {
   const path = Buffer.from(`/${randomBytes(24).toString('hex')}`);
   const server = createServer((request, response) => {
-    const asked = Buffer.from(request.url ?? '');
+    const asked = Buffer.from((request.url ?? '').replace(TELEMETRY_SUFFIX, ''));
     if (request.method !== 'POST' || asked.length !== path.length || !timingSafeEqual(asked, path)) {
       response.writeHead(404, { connection: 'close' }).end();
       return;
