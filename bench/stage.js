@@ -66,7 +66,7 @@ export function usageOf(pid) {
 }
 
 /** Runs `work` beside a real `belay up`, with the journal synced and with detection and recording on, as by default. */
-export async function withServer({ split = false, data = join(scratch(), 'data') }, work) {
+export async function withServer({ split = false, data = join(scratch(), 'data'), program = MAIN }, work) {
   const cwd = scratch();
   const env = {
     ...ENV,
@@ -76,7 +76,7 @@ export async function withServer({ split = false, data = join(scratch(), 'data')
     ...(split && { NATS_SERVER: await provideNatsServer() }),
   };
   const flags = process.env.BENCH_NODE_FLAGS?.split(' ') ?? [];
-  const args = [...flags, MAIN, 'up', '--json', '--port', '0', ...(split ? ['--split'] : [])];
+  const args = [...flags, program, 'up', '--json', '--port', '0', ...(split ? ['--split'] : [])];
   const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const end = () => child.kill();

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { ALLOW_ALL, timed, until, usageOf, withServer } from '../stage.js';
+import { ALLOW_ALL, quantile, timed, until, usageOf, withServer } from '../stage.js';
 
 const EMPTY_TERMINALS = fileURLToPath(new URL('../empty-terminals.js', import.meta.url));
 const WAITING = 500;
@@ -12,6 +12,7 @@ const DECIDING = 100;
 const SETTLE_MS = 60_000;
 const IDLE_MS = 60_000;
 const WATCH_MS = 10_000;
+const REPEATS = 3;
 
 /** As runs of at most `perRun` agents, each a bash with this script. */
 export async function launchMany({ launch }, count, perRun, script, config = {}) {
@@ -60,11 +61,10 @@ export async function* waiting(scale) {
 }
 
 /** Each asks again as soon as it has its answer, which it counts by a byte in a file. */
-export async function* decisions(scale) {
-  const count = DECIDING * scale;
+function decisionsASecond(count, program) {
   const script = `until [ -e go ]; do sleep 1; done
     for ((n = 0; ; n++)); do read -p "#$n Proceed? [y/N] "; [ "$REPLY" = y ] && printf . >> answers; done`;
-  const value = await withServer({}, async (server) => {
+  return withServer({ program }, async (server) => {
     await launchMany(server, count, DECIDING, script, ALLOW_ALL);
     for (const file of ['answers', 'go']) writeFileSync(join(server.cwd, file), '');
     const answers = () => statSync(join(server.cwd, 'answers')).size;
@@ -73,5 +73,19 @@ export async function* decisions(scale) {
     const ms = await timed(() => sleep(WATCH_MS));
     return (1000 * (answers() - before)) / ms;
   });
-  yield { measure: `Decisions read by ${count} sessions`, unit: 'a second', value, atLeast: 2000 };
+}
+
+/** BENCH_AGAINST names the `belay.js` of a build to compare with, which then takes turns with this one. */
+export async function* decisions(scale) {
+  const count = DECIDING * scale;
+  const row = { measure: `Decisions read by ${count} sessions`, unit: 'a second' };
+  const other = process.env.BENCH_AGAINST;
+  if (!other) return yield { ...row, value: await decisionsASecond(count), atLeast: 2000 };
+  const [ours, theirs] = [[], []];
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    ours.push(await decisionsASecond(count));
+    theirs.push(await decisionsASecond(count, resolve(other)));
+  }
+  const baseline = ['the other build', quantile(theirs, 0.5)];
+  yield { ...row, value: quantile(ours, 0.5), baseline, atLeastTimes: 1.5 };
 }
