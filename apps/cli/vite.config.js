@@ -58,6 +58,7 @@ export default defineConfig({
     rolldownOptions: {
       input: {
         belay: 'dist/apps/cli/src/main.js',
+        'recording-worker': 'dist/apps/runner/src/recording/worker.js',
         'acp-client': 'dist/libs/agents/src/acp/client/main.js',
       },
       external: UNUSED,

@@ -13,11 +13,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { connect } from '@nats-io/transport-node';
 import { chain, GENESIS_HASH } from '#journal';
 import { seal } from '#journal/seal';
 import { until, useInstallation } from '../support/belay.js';
 import { runSql } from '../support/sqlite.js';
+import { unpacked } from '../support/stored-text.js';
 
 const SCRIPT = String.raw`
 echo "<script>alert(1)</script> key=$API_TOKEN"
@@ -72,7 +74,7 @@ describe('a run that has ended', () => {
     const fingerprint = () =>
       [
         'journal.sqlite',
-        ...readdirSync(user.data, { recursive: true }).filter((path) => /\.(cast|jsonl)$/.test(path)),
+        ...readdirSync(user.data, { recursive: true }).filter((path) => /\.(cast\.gz|jsonl)$/.test(path)),
       ].map((path) =>
         createHash('sha256')
           .update(readFileSync(join(user.data, path)))
@@ -303,7 +305,9 @@ describe('a run that has ended', () => {
         seq,
         code: 'recording_missing',
       });
-      expect(await firstProblem(lines().map((line) => line.replace('yyn', 'yyy')))).toMatchObject({
+      const changed = (base64) => gzipSync(gunzipSync(Buffer.from(base64, 'base64')).toString().replace('yyn', 'yyy'));
+      const change = (line) => line.replace(/(?<="base64":")[^"]+/, (base64) => changed(base64).toString('base64'));
+      expect(await firstProblem(lines().map(change))).toMatchObject({
         seq,
         code: 'recording_changed',
       });
@@ -391,7 +395,7 @@ describe('recordings', () => {
   const user = useInstallation();
   const castOf = (runId) => {
     const folder = join(user.data, 'recordings', runId);
-    return readFileSync(join(folder, readdirSync(folder)[0]), 'utf8');
+    return unpacked(join(folder, readdirSync(folder)[0])).toString();
   };
 
   it('show the latest screen of a live run, and hold no input', async () => {
@@ -404,6 +408,36 @@ describe('recordings', () => {
     await user.json('answer', id, 'tern-8812-slate');
     await shows('Password:\ngot [REDACTED]\n');
     expect(castOf(runId)).not.toMatch(/tern|,"i",/);
+  });
+
+  it('are whole past 16 MB, in segments that an export, a cast and the replay route carry', async () => {
+    await user.up();
+    const runId = await user.script(`seq -f '%.0f ${'-'.repeat(92)}' 200000; echo the end`);
+    const segments = (await user.ended(runId)).filter(({ type }) => type === 'RecordingSegmentClosed');
+    expect(segments.length).toBeGreaterThan(2);
+    await user.json('export', runId, '--out', 'run.jsonl');
+    for (const source of [runId, 'run.jsonl']) {
+      expect((await user.json('verify', source)).items).toMatchObject([{ ok: true, recordings: 1, notes: [] }]);
+      expect((await user.belay(['replay', source, '--screen', 'bash'])).stdout).toMatch(/\n200000 -+\nthe end\n$/);
+    }
+    await user.json('export', 'run.jsonl', '--cast', 'bash', '--out', 'run.cast');
+    const [header, ...frames] = user
+      .file('run.cast')
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect([header.version, new Set(frames.map(([, code]) => code))]).toEqual([2, new Set(['o'])]);
+    expect(
+      frames
+        .map(([, , text]) => text)
+        .join('')
+        .split('\r\n'),
+    ).toHaveLength(200_002);
+
+    const [cast] = (await user.api(`/api/runs/${runId}/replay?inlineBytes=0`)).casts;
+    expect([cast.frames, cast.segments.length]).toEqual([[], segments.length]);
+    const last = await user.api(`/api/runs/${runId}/recordings/${cast.name}?segment=${segments.length - 1}`);
+    expect(last.frames.at(-1)[1]).toContain('the end');
   });
 
   it('stop at their cap while the agent goes on, and can be switched off', async () => {

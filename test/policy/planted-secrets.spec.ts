@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { SHAPES, until, useInstallation } from '../support/belay.js';
 import { startAnthropicModel } from '../support/models/anthropic.js';
 import { prepareClaude } from '../support/real-agent.js';
+import { unpacked } from '../support/stored-text.js';
 
 const SECRETS = {
   environment: 'heron-4471-quartz',
@@ -127,7 +128,7 @@ describe('a card', () => {
 
 function filesIn(folder) {
   const paths = readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
-  return paths.map((path) => (statSync(path).isFile() ? readFileSync(path, 'latin1') : '')).join('\n');
+  return paths.map((path) => (statSync(path).isFile() ? unpacked(path).toString('latin1') : '')).join('\n');
 }
 
 async function listenTo(natsUrl) {

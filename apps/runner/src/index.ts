@@ -11,6 +11,7 @@ import { RpcClient } from '#messaging/rpc/rpc-client';
 import { type RunningService, serve } from '#messaging/rpc/microservice';
 import type { Transport } from '#messaging/transport/transport';
 import { CastRecorder } from './recording/cast-recorder.js';
+import { RecordingThread } from './recording/recording-thread.js';
 import { FileLedgers } from './delivery/file-ledgers.js';
 import { runHookProcess } from './hooks/hook-process.js';
 import { MACHINE, type Machine, MachineQueriesController } from './workspaces/machine-queries.controller.js';
@@ -35,6 +36,7 @@ export interface RunnerOptions {
   readonly labels: readonly string[];
   readonly capacity: number | null;
   readonly data: DataFolder;
+  readonly storedRecordingBytesMax: number;
   /** Where Belay's services are, which no confined agent may reach. */
   readonly ownAddresses: () => readonly Destination[];
 }
@@ -52,6 +54,8 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   const sandboxes = new Sandboxes(data, log);
   const environment = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
   const network = { ownPorts: new OwnPorts(options.ownAddresses), environment };
+  const thread = new RecordingThread(log);
+  const recordings = { folder: data.recordingsFolder, storedBytesMax: options.storedRecordingBytesMax, thread };
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
@@ -67,7 +71,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     resolvePaths,
     workspaces,
     runHook: runHookProcess,
-    record: (request) => new CastRecorder(data.recordingsFolder, request),
+    record: (request) => new CastRecorder(recordings, request),
   });
   const describe = () => ({ runnerId, labels, capacity, agents: runner.agentCount });
   const providers = [
@@ -82,6 +86,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     async stop() {
       stopHeartbeat();
       await runner.shutDown();
+      await thread.close();
       await service.stop();
       await rpc.close();
     },

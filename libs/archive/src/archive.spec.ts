@@ -5,7 +5,11 @@ import { screensOf } from './screens.js';
 describe('a recording that stops before its process', () => {
   const CAST = '{"version":2,"width":20,"height":5}\n[1,"o","one"]\n[2,"o"," two"]\n';
   const screens = (text, cut) =>
-    screensOf({ recording: async () => Buffer.from(text) }, { recording: { name: 'a' }, cut }, [1500, 2000, 2001]);
+    screensOf(
+      { recording: async () => [Buffer.from(text)] },
+      { recording: { name: 'a' }, segments: [], cut },
+      [1500, 2000, 2001],
+    );
 
   it.each([
     ['failed', CAST, 'failed', /failed/],

@@ -1,6 +1,4 @@
-import { hash } from 'node:crypto';
 import type { Projection } from '#domain/projections/projection';
-import type { IndexedRecording } from '#domain/projections/recording-index';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Run } from '#domain/run/model/state';
 import type { LedgerEntry } from '#domain/run/model/ledger';
@@ -9,9 +7,12 @@ import { checkedReader } from './checked-reader.js';
 import { ArchiveError } from './errors.js';
 import { runProjections } from './fold.js';
 
+export type RecordingContent = AsyncIterable<Buffer> | 'expired' | 'missing';
+
 /** What the runner keeps of one run, beside the journal. */
 export interface RunFiles {
-  recording(name: string): Promise<Buffer | 'expired' | 'missing'>;
+  /** A recording's file from an offset on, which is read only as far as it is taken. */
+  recording(name: string, from: number): Promise<RecordingContent>;
   /** The entries of the runner's write ledger, for one delivery or for all. */
   ledger(deliveryId?: string): AsyncIterable<LedgerEntry>;
 }
@@ -41,8 +42,4 @@ export async function foldArchive(
   const fold = await runProjections({ pages: archive.events(), decode }, projections);
   if (!fold) throw new ArchiveError('before_the_run', `Run ${archive.runId} had not begun by then.`);
   return fold.run;
-}
-
-export function failsItsHash(bytes: Buffer, { sha256 }: IndexedRecording): boolean {
-  return sha256 !== undefined && hash('sha256', bytes) !== sha256;
 }

@@ -5,7 +5,7 @@ import type { StoredEvent } from '#journal';
  * Each kind of line is known by its first key, so that a reader can skip lines without parsing them.
  */
 export const FORMAT = 'belay-export';
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export interface Header {
   readonly format: typeof FORMAT;
@@ -14,7 +14,10 @@ export interface Header {
   readonly exportedAt: string;
 }
 
-export type RecordingLine = { readonly recording: string } & ({ readonly text: string } | { readonly expired: true });
+/** A compressed recording goes as its bytes, each piece with its offset. A plain one, from Belay 0.1.0, goes as text. */
+export type RecordingLine = { readonly recording: string } & (
+  { readonly from: number; readonly base64: string } | { readonly text: string } | { readonly expired: true }
+);
 
 export interface EndLine {
   /** `cut` is set if the run's store showed that its last events are missing. */

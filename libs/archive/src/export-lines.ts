@@ -1,12 +1,12 @@
+import { StringDecoder } from 'node:string_decoder';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type StoredEvent } from '#journal';
+import { COMPRESSED_SUFFIX } from '#terminal/recording/segment';
 import type { Archive } from './archive.js';
 import { checkedReader } from './checked-reader.js';
 import { type EndLine, eventLine, FORMAT, FORMAT_VERSION, type Header, type RecordingLine } from './export-format.js';
 import { lastSeqInLedger, seqOfEntry } from './ledger-entries.js';
-
-const PIECE_CHARS = 64 * 1024;
 
 export interface ExportListener {
   wrote(what: 'events' | 'recordings', count: number): void;
@@ -89,14 +89,21 @@ function recordingStartedBy(stored: StoredEvent): string | undefined {
 }
 
 async function* recordingLines(archive: Archive, recording: string, listener: ExportListener): AsyncGenerator<string> {
-  const bytes = await archive.recording(recording);
-  if (bytes === 'expired') yield line({ recording, expired: true });
-  if (typeof bytes === 'string') {
-    listener.warn(`Recording ${recording} is ${bytes}, so the export lacks it.`);
+  const content = await archive.recording(recording, 0);
+  if (content === 'expired') yield line({ recording, expired: true });
+  if (typeof content === 'string') {
+    listener.warn(`Recording ${recording} is ${content}, so the export lacks it.`);
     return;
   }
-  const text = bytes.toString();
-  for (let at = 0; at < text.length; at += PIECE_CHARS)
-    yield line({ recording, text: text.slice(at, at + PIECE_CHARS) });
+  const decoder = new StringDecoder();
+  let from = 0;
+  for await (const piece of content) {
+    const isCompressed = recording.endsWith(COMPRESSED_SUFFIX);
+    yield line({
+      recording,
+      ...(isCompressed ? { from, base64: piece.toString('base64') } : { text: decoder.write(piece) }),
+    });
+    from += piece.length;
+  }
   listener.wrote('recordings', 1);
 }

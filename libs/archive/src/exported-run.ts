@@ -5,15 +5,8 @@ import { parseJson } from '#domain/json';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';
 import { ArchiveError } from './errors.js';
-import {
-  LINE_PREFIXES,
-  type EndLine,
-  FORMAT,
-  FORMAT_VERSION,
-  type Header,
-  type RecordingLine,
-  storedEventIn,
-} from './export-format.js';
+import { LINE_PREFIXES, type EndLine, FORMAT, FORMAT_VERSION, type Header, storedEventIn } from './export-format.js';
+import { ExportedRecordings } from './exported-recordings.js';
 import { ledgerEntryIn } from './ledger-entries.js';
 
 /** Far above the largest event. Without it, a file with no line breaks would be read into memory whole. */
@@ -28,6 +21,7 @@ export async function exportedRun(file: string): Promise<Archive> {
     if (value === undefined) throw damaged(file, 'has a line that is not JSON, so it was cut or changed');
     return value;
   };
+  const recordings = new ExportedRecordings(file, () => piecesOf(file), parsed);
   return {
     runId,
     size: undefined,
@@ -52,15 +46,7 @@ export async function exportedRun(file: string): Promise<Archive> {
         throw new JournalDamaged('journal_gap', runId, Math.min(end.events, count) + 1);
     },
 
-    async recording(name) {
-      const pieces: RecordingLine[] = [];
-      for await (const line of linesBeginning(file, `${LINE_PREFIXES.recording}${JSON.stringify(name)},`))
-        pieces.push(parsed(line) as RecordingLine);
-      if (pieces.length === 0) return 'missing';
-      return pieces.some((piece) => 'expired' in piece)
-        ? 'expired'
-        : Buffer.from(pieces.map((piece) => ('text' in piece ? piece.text : '')).join(''));
-    },
+    recording: (name, from) => recordings.read(name, from),
 
     async *ledger(deliveryId) {
       const ofDelivery = deliveryId === undefined ? '' : `{"deliveryId":${JSON.stringify(deliveryId)},`;

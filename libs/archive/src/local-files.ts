@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { open, readFile } from 'node:fs/promises';
+import { createReadStream, existsSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { parseJson } from '#domain/json';
 import type { RunFiles } from './archive.js';
@@ -27,9 +27,11 @@ export function locateRecording(
 /** A run's recordings and ledger on this machine's disk. */
 export function localFiles(locations: RunFileLocations, runId: string): RunFiles {
   return {
-    async recording(name) {
+    recording(name, start) {
       const found = locateRecording(locations, runId, name);
-      return 'absent' in found ? found.absent : readFile(found.file);
+      return Promise.resolve(
+        'absent' in found ? found.absent : createReadStream(found.file, { start, highWaterMark: 2 ** 18 }),
+      );
     },
 
     async *ledger(deliveryId) {

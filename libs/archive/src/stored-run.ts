@@ -13,7 +13,7 @@ export function storedRun(
     runId,
     size: seq,
     closed: closedAtSeq !== null,
-    recording: (name) => files.recording(name),
+    recording: (name, from) => files.recording(name, from),
     ledger: (deliveryId) => files.ledger(deliveryId),
 
     async *events() {

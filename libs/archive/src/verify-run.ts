@@ -9,9 +9,10 @@ import { lostEventsInWords } from '#domain/troubles';
 import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
-import { type Archive, failsItsHash } from './archive.js';
+import type { Archive } from './archive.js';
 import { runProjections } from './fold.js';
 import { lastSeqInLedger } from './ledger-entries.js';
+import { verifyRecording } from './verify-recording.js';
 
 const PROGRESS_EVERY_EVENTS = 1000;
 
@@ -68,23 +69,10 @@ export async function verifyRun(
 
   let recordings = 0;
   for (const indexed of index.all) {
-    const { seq, sha256, cut } = indexed;
-    const { name } = indexed.recording;
-    const bytes = await archive.recording(name).catch((error: unknown) => (unlessRefused(error), 'missing' as const));
-    if (cut === 'capped') notes.push(`Recording ${name} reached its size cap, and holds nothing after that.`);
-    if (cut === 'failed') notes.push(`Recording ${name} failed, so it is not whole and has no hash.`);
-    else if (sha256 === undefined)
-      notes.push(`Recording ${name} was not checked: the events that were read do not say that it was finished.`);
-    else if (bytes === 'expired') notes.push(`Recording ${name} has expired, so it was not checked.`);
-    else if (bytes === 'missing')
-      problems.push({ seq, code: 'recording_missing', message: `Recording ${name} is missing.` });
-    else if (!failsItsHash(bytes, indexed)) recordings++;
-    else
-      problems.push({
-        seq,
-        code: 'recording_changed',
-        message: `Recording ${name} does not match its hash in the journal.`,
-      });
+    const found = await verifyRecording(archive, indexed);
+    notes.push(...found.notes);
+    if (found.problem) problems.push({ seq: indexed.seq, ...found.problem });
+    if (found.isIntact) recordings++;
   }
   const keyTrusted = sealKey !== null && sealKey === expected.key?.value;
   if (sealKey !== null && !keyTrusted && problems.length === 0) {

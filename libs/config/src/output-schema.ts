@@ -112,7 +112,7 @@ export const recording = z
     retention_days: count.max(3_650),
   })
   .partial()
-  .superRefine(({ max_file_size_mb = 16, max_total_size_mb = 512 }, context) => {
+  .superRefine(({ max_file_size_mb = 0, max_total_size_mb = 512 }, context) => {
     const need = requirements(context);
     need(max_total_size_mb >= max_file_size_mb, 'must be at least `max_file_size_mb`', 'max_total_size_mb');
   });

@@ -12,3 +12,5 @@ export const SUBJECT_CHARS_MAX = 100_000;
 export const PAGE_ITEMS_MAX = 1000;
 export const REQUESTS_PER_SECOND_MAX = 2000;
 export const TERMINAL_CELLS_PER_SIDE_MAX = 1000;
+/** A character with its combining marks, in UTF-16 units. The longest emoji has 15. */
+export const CELL_CHARS_MAX = 32;

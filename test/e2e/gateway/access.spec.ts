@@ -15,6 +15,7 @@ import {
   watch,
 } from '../../support/gateway.js';
 import { DOCUMENT, ROUTES } from '../../support/openapi.js';
+import { unpacked } from '../../support/stored-text.js';
 
 const ASK = 'read -r -p "Go? [y/N] "';
 const CONFIG = {
@@ -77,6 +78,7 @@ const MAY_CALL = {
   'GET /api/runs/{run}/export': OPERATORS,
   'GET /api/runs/{run}/forensics': OPERATORS,
   'GET /api/runs/{run}/replay': OPERATORS,
+  'GET /api/runs/{run}/recordings/{name}': OPERATORS,
   'GET /api/deliveries/{id}': OPERATORS,
   'GET /api/installation': OPERATORS,
   'GET /api/runners': OPERATORS,
@@ -434,7 +436,7 @@ describe('the gateway', () => {
     const files = readdirSync(user.data, { recursive: true }).filter((name) =>
       statSync(join(user.data, name)).isFile(),
     );
-    const holding = (token) => files.filter((name) => readFileSync(join(user.data, name)).includes(token));
+    const holding = (token) => files.filter((name) => unpacked(join(user.data, name)).includes(token));
     expect(Object.values(tokens).flatMap(holding)).toEqual(['token']);
     expect(statSync(join(user.data, 'tokens.json')).mode & 0o777).toBe(0o600);
     expect(server.stderr).not.toBe('');

@@ -4,9 +4,16 @@ import type { Response } from 'express';
 import { exportLines } from '#archive/export-lines';
 import { investigate } from '#archive/investigation';
 import { lastSeqInLedger } from '#archive/ledger-entries';
-import { storyOf } from '#archive/story';
+import { segmentsOf, storyOf } from '#archive/story';
 import { verifyRun } from '#archive/verify-run';
-import { IdParams, ListEventsQuery, RunParams } from '#contracts/api/parameters';
+import {
+  IdParams,
+  ListEventsQuery,
+  RecordingParams,
+  ReplayQuery,
+  RunParams,
+  SegmentQuery,
+} from '#contracts/api/parameters';
 import { runOf } from '#domain/ids';
 import { Refusal } from '#domain/refusals';
 import { logFailure } from '#platform/retry';
@@ -45,8 +52,16 @@ export class HistoryController {
   @Get('runs/:run/replay')
   @AllowedFor('terminals')
   @Operation('history_replay', "A run's timeline and recordings, to be played together.")
-  async replay(@Param() { run }: RunParams) {
-    return new JsonStream(await storyOf(await remoteArchive(this.backend, run)));
+  async replay(@Param() { run }: RunParams, @Query() { inlineBytes }: ReplayQuery) {
+    return new JsonStream(await storyOf(await remoteArchive(this.backend, run), inlineBytes));
+  }
+
+  @Get('runs/:run/recordings/:name')
+  @AllowedFor('terminals')
+  @Operation('history_segment', 'One segment of a recording, which plays by itself.')
+  async segment(@Param() { run, name }: RecordingParams, @Query() { segment }: SegmentQuery) {
+    const read = await segmentsOf(await remoteArchive(this.backend, run));
+    return new JsonStream(await read(name, segment));
   }
 
   @Get('runs/:run/verify')

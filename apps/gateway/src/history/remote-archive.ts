@@ -24,16 +24,17 @@ export function remoteJournal(backend: BackendService) {
 
 function filesOn(host: RunnerHostApi, runId: string): RunFiles {
   return {
-    async recording(name) {
-      const pieces: Buffer[] = [];
-      for (let from = 0; ;) {
-        const piece = await host.recording({ runId, name, from });
-        if ('absent' in piece) return piece.absent;
-        const bytes = Buffer.from(piece.base64, 'base64');
-        pieces.push(bytes);
-        if (bytes.length === 0) return Buffer.concat(pieces);
-        from += bytes.length;
-      }
+    async recording(name, start) {
+      const first = await host.recording({ runId, name, from: start });
+      if ('absent' in first) return first.absent;
+      return (async function* () {
+        let piece: Awaited<ReturnType<RunnerHostApi['recording']>> = first;
+        for (let from = start; 'base64' in piece && piece.base64 !== '';) {
+          const bytes = Buffer.from(piece.base64, 'base64');
+          yield bytes;
+          piece = await host.recording({ runId, name, from: (from += bytes.length) });
+        }
+      })();
     },
 
     async *ledger(deliveryId) {

@@ -7,7 +7,7 @@ import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
 import type { ResolvedPaths } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
-import type { FinishedRecording, Recording } from '#domain/run/model/events';
+import type { FinishedRecording, Recording, RecordingSegment } from '#domain/run/model/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Spawn } from './agent-process.js';
 import type { Project } from '#domain/policy/remembered-rule';
@@ -47,7 +47,7 @@ export interface Recorder extends Recording {
   output(bytes: Uint8Array): void;
   resize(size: TerminalSize): void;
   /** Undefined if the recording has failed. */
-  finish(): FinishedRecording | undefined;
+  finish(): Promise<FinishedRecording | undefined>;
 }
 
 export interface RecordingRequest {
@@ -55,7 +55,12 @@ export interface RecordingRequest {
   readonly agentId: string;
   readonly process: number;
   readonly spec: LaunchSpec;
+  /** A recording that an earlier runner began, to go on with in a new segment. */
+  readonly resumed?: Recording | undefined;
   readonly redactor: () => Redactor;
+  /** The program prints faster than it can be recorded, or no longer does. */
+  readonly holdOutput: (held: boolean) => void;
+  readonly segmentClosed: (segment: RecordingSegment) => void;
   /** Called at most once, and never before `RunnerPorts.record` has returned. Nothing more is recorded after it. */
   readonly failed: (message: string) => void;
 }

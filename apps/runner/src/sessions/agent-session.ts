@@ -5,7 +5,7 @@ import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
 import { displayLine } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
-import type { Activity, Recording } from '#domain/run/model/events';
+import type { Activity, FinishedRecording, Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
 import type { AgentProcess } from '../ports/agent-process.js';
 import { TaskAttempts } from './task-attempts.js';
@@ -18,6 +18,7 @@ import { AttemptMonitor } from './attempt-monitor.js';
 import { CallerStreams } from './caller-streams.js';
 import { type Followers, processListener } from './process-listener.js';
 import { GateProof } from './gate-proof.js';
+import { Holds } from './holds.js';
 
 const WARNING_CHARS = 2000;
 const STDIN_SPENT = 'Its stdin is empty, since the piped input went to the process before it.';
@@ -58,6 +59,9 @@ export class AgentSession {
   private latest: AgentProcess | null = null;
   private turnMonitor: AttemptMonitor | undefined;
   private recorder: Recorder | undefined;
+  private readonly holds = new Holds<'follower' | 'recording'>((held) => this.latest?.holdOutput(held));
+  /** The report of an exit, which waits for the recording to be finished. */
+  private exiting: Promise<void> | undefined;
   private launching: Promise<void> = Promise.resolve();
   private stopping: Promise<boolean> | null = null;
 
@@ -72,7 +76,7 @@ export class AgentSession {
     const source = {
       drawing: () => this.latest?.screenDrawing() ?? '',
       size: () => this.spec.size,
-      holdOutput: (held: boolean) => this.latest?.holdOutput(held),
+      holdOutput: (held: boolean) => this.holds.set('follower', held),
     };
     this.output = new OutputBuffer(ports.clock, source, followed && !spec.pipes);
     this.streams = followed && (spec.pipes ?? spec.once) ? new CallerStreams(ports.clock) : undefined;
@@ -156,6 +160,7 @@ export class AgentSession {
       this.latest?.dispose();
       this.latest = process;
       this.running = { number, process, prompts, calls, connections, spec };
+      this.holds.clear();
       this.output.processStarted();
       this.streams?.processStarted(process.pipes);
       this.watchAttempt(this.running);
@@ -205,6 +210,8 @@ export class AgentSession {
       ...of,
       spec,
       redactor: () => this.secrets.redactor,
+      holdOutput: (held) => this.holds.set('recording', held),
+      segmentClosed: (segment) => this.run.report({ type: 'SegmentRecorded', ...of, segment }),
       failed,
     });
     return { name: this.recorder.name, startedAt: this.recorder.startedAt };
@@ -220,20 +227,24 @@ export class AgentSession {
       piped: (stream, bytes) => this.streams?.outputs[stream].append(bytes),
       activity: (activity) => (this.activity = activity),
       exited: (exit, found = []) => {
-        const recording = this.recorder?.finish();
-        this.recorder = undefined;
-        if (recording) this.run.report({ type: 'Recorded', ...of, recording });
         const warnings = found.map((warning) => displayLine(this.secrets.redactor.redact(warning), WARNING_CHARS));
         const signalled = this.stopping !== null;
-        this.run.report({ type: 'Exited', ...of, ...exit, signalled, ...(warnings.length > 0 && { warnings }) });
-        this.ended(number, exit);
+        const report = (recording?: FinishedRecording) => {
+          if (recording) this.run.report({ type: 'Recorded', ...of, recording });
+          this.run.report({ type: 'Exited', ...of, ...exit, signalled, ...(warnings.length > 0 && { warnings }) });
+          this.ended(number, exit);
+        };
+        this.running = null;
+        if (this.recorder) this.exiting = this.recorder.finish().then(report);
+        else report();
+        this.recorder = undefined;
       },
     };
   }
 
   private async end(number: number): Promise<boolean> {
     await this.launching;
-    if (!this.running || (await this.running.process.stop())) return true;
+    if (!this.running || (await this.running.process.stop())) return this.exiting?.then(() => true) ?? true;
     this.run.report({ type: 'Survived', agentId: this.id, process: number });
     return false;
   }

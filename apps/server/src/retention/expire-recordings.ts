@@ -36,7 +36,7 @@ async function expireRecordings(
   const live = await liveRuns();
   const recordings = [];
   for (const runId of runIds.filter((name) => !live.has(name))) {
-    for (const name of (await readdir(join(folder, runId))).filter((file) => file.endsWith('.cast'))) {
+    for (const name of (await readdir(join(folder, runId))).filter((file) => /\.cast(?:\.gz)?$/.test(file))) {
       const path = join(folder, runId, name);
       const { size, mtimeMs } = await stat(path);
       recordings.push({ path, size, mtimeMs });

@@ -67,6 +67,7 @@ export const startService = {
       labels,
       capacity,
       data,
+      storedRecordingBytesMax: recordingLimits(config).storedFileBytes,
       ownAddresses: () => ownAddresses(context, context.transport.nats),
     });
     const { keepRecordingsWithinLimits } = await import('../retention/expire-recordings.js');

@@ -5,6 +5,7 @@ import type { Story } from '#archive/story';
 import { addressOf, positionOf } from '../replay/address.js';
 import { CastPlayer } from '../replay/cast-player.js';
 import { type Moment, momentsOf, agentStateAt, waitBetween } from '../replay/moments.js';
+import { embeddedSegment } from './embedded-segments.js';
 import { momentCaption, stepCaption } from '../replay/times.js';
 import { formatAddress, parseAddress } from '../ui/moment-address.js';
 
@@ -32,7 +33,7 @@ const panels = story.agents.map(({ id, command }) => {
   const coverage = element('small', '');
   const card = element('article', '', element('h2', '', id, element('code', '', command), coverage, status), screen);
   byId('terminals').append(card);
-  const player = new CastPlayer();
+  const player = new CastPlayer(embeddedSegment);
   player.mount(screen);
   return {
     id,

@@ -1,8 +1,10 @@
-import type { Story, StoryCast } from '#archive/story';
+import type { SegmentTimes, Story, StoryCast } from '#archive/story';
 import type { Step } from '#domain/projections/playback-steps';
 
 /** Output is grouped into scrubber positions at least this far apart. */
 const FRAME_MS = 100;
+/** The times of a segment's output are not known until it is loaded, so it gets up to this many even positions. */
+const SEGMENT_POSITIONS = 600;
 /** Playback shortens any longer pause to this. */
 const WAIT_MS_MAX = 1000;
 const ROUNDING_MS = 0.0005;
@@ -27,8 +29,10 @@ export interface AgentState {
 }
 
 export function momentsOf({ steps, casts }: Story): Moment[] {
-  const printed = casts.flatMap(({ startedAt, frames }) =>
-    frames.map(([atMs]) => Math.ceil((startedAt + atMs) / FRAME_MS) * FRAME_MS),
+  const printed = casts.flatMap(({ startedAt, frames, segments = [] }) =>
+    [...frames.map(([atMs]) => atMs), ...segments.flatMap(positionsIn)].map(
+      (atMs) => Math.ceil((startedAt + atMs) / FRAME_MS) * FRAME_MS,
+    ),
   );
   const times = [...new Set(printed)].sort((one, other) => other - one);
   const moments: Moment[] = [];
@@ -41,6 +45,11 @@ export function momentsOf({ steps, casts }: Story): Moment[] {
     }
   }
   return moments;
+}
+
+function positionsIn({ fromMs, untilMs }: SegmentTimes): number[] {
+  const gaps = Math.max(1, Math.min(SEGMENT_POSITIONS, Math.ceil((untilMs - fromMs) / FRAME_MS)));
+  return Array.from({ length: gaps + 1 }, (_, gap) => fromMs + ((untilMs - fromMs) * gap) / gaps);
 }
 
 export function waitBetween(moment: Moment, next: Moment): number {

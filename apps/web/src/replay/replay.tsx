@@ -5,6 +5,7 @@ import { IconButton } from '../ui/icon.js';
 import type { MomentAddress } from '../ui/moment-address.js';
 import { addressOf, positionOf } from './address.js';
 import { CastPlayer } from './cast-player.js';
+import { fetchedSegments } from './fetched-segments.js';
 import { momentsOf, agentStateAt, tasksAt, waitBetween } from './moments.js';
 import { Timeline } from './timeline.js';
 import { formatOffset, momentCaption } from './times.js';
@@ -33,7 +34,7 @@ export function Replay({ story, linked }: { story: Story; linked: MomentAddress 
     [linked],
   );
   const box = useRef<HTMLDivElement>(null);
-  const [player] = useState(() => new CastPlayer());
+  const [player] = useState(() => new CastPlayer(fetchedSegments(story.runId)));
   const { mount } = player;
 
   const [moment, next] = [moments[position], moments[position + 1]];

@@ -7,6 +7,7 @@ import { AgentList } from '../agents/agent-list.js';
 import { Verdict } from '../forensics/verdict.js';
 import { Loaded, Page } from '../page/page.js';
 import { PlanSection } from '../plans/plan-section.js';
+import { INLINE_BYTES } from '../replay/fetched-segments.js';
 import { Replay } from '../replay/replay.js';
 import { useLinkedMoment } from '../replay/use-address.js';
 import { asFailure, fetchRoute } from '../server/api.js';
@@ -68,7 +69,7 @@ function History({ run }: { run: RunView }) {
   const { runId, status } = run;
   const linked = useLinkedMoment();
   const seq = linked?.seq;
-  const story = useFetched('/api/runs/{run}/replay', { run: runId }, status);
+  const story = useFetched('/api/runs/{run}/replay', { run: runId, query: { inlineBytes: INLINE_BYTES } }, status);
   const uncertain = useOverview()
     ?.agents.flatMap((agent) => (agent.runId === runId ? agent.uncertainDeliveries : []))
     .join();

@@ -1,4 +1,4 @@
-import { IsInt, IsString, Max, Min } from 'class-validator';
+import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { STATISTICS_DAYS_MAX } from '../messages/projector.js';
 
@@ -17,6 +17,10 @@ export class RunAgentParams extends RunParams {
   @IsString() readonly agent!: string;
 }
 
+export class RecordingParams extends RunParams {
+  @IsString() readonly name!: string;
+}
+
 export class IdParams {
   @IsString() readonly id!: string;
 }
@@ -32,6 +36,16 @@ export class ListRunsQuery {
 export class ListEventsQuery {
   /** The first `seq`. */
   @IsInt() @Min(1) readonly from: number = 1;
+}
+
+export class ReplayQuery {
+  /** Once the reply holds this much output, it only lists the segments of the rest. Without it, it holds all. */
+  @IsOptional() @IsInt() @Min(0) readonly inlineBytes?: number;
+}
+
+export class SegmentQuery {
+  /** Its `index` in the run's replay. */
+  @IsInt() @Min(0) readonly segment: number = 0;
 }
 
 export class DaysQuery {

@@ -1,5 +1,5 @@
 import type { Case } from '#archive/investigation';
-import type { Story } from '#archive/story';
+import type { Story, StorySegment } from '#archive/story';
 import type { Report } from '#archive/verify-run';
 import type { RunnerView } from '#domain/placement';
 import type { LastWords } from '#domain/run/plans/last-words';
@@ -13,7 +13,7 @@ import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, SignInProvider, SignInStart, TokenInfo } from './access.js';
 import type * as Http from './http.js';
 import type * as Policy from './policy.js';
-import type { DaysQuery, ListEventsQuery, ListRunsQuery } from './parameters.js';
+import type { DaysQuery, ListEventsQuery, ListRunsQuery, ReplayQuery, SegmentQuery } from './parameters.js';
 import type { RememberedRule } from '#domain/policy/remembered-rule';
 
 /**
@@ -86,7 +86,8 @@ export interface Routes {
 
   'GET /api/runs/{run}/events': { id: 'history_events'; query: ListEventsQuery; reply: EventsPage };
   'GET /api/runs/{run}/actions': { id: 'history_actions'; query: ListEventsQuery; reply: ActionsPage };
-  'GET /api/runs/{run}/replay': { id: 'history_replay'; reply: Story };
+  'GET /api/runs/{run}/replay': { id: 'history_replay'; query: ReplayQuery; reply: Story };
+  'GET /api/runs/{run}/recordings/{name}': { id: 'history_segment'; query: SegmentQuery; reply: StorySegment };
   'GET /api/runs/{run}/verify': { id: 'history_verify'; reply: Report };
   'GET /api/runs/{run}/forensics': { id: 'history_forensics'; reply: readonly Case[] };
   'GET /api/deliveries/{id}': { id: 'history_delivery'; reply: Case };

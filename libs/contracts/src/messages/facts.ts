@@ -37,6 +37,10 @@ class Started extends ProcessFact {
   @IsOptional() @IsObject() readonly sandbox?: FactOf<'Started'>['sandbox'];
 }
 
+class SegmentRecorded extends ProcessFact {
+  @IsObject() readonly segment!: FactOf<'SegmentRecorded'>['segment'];
+}
+
 class Recorded extends ProcessFact {
   @IsObject() readonly recording!: FactOf<'Recorded'>['recording'];
 }
@@ -173,6 +177,7 @@ class DenialExplained extends PromptFact {
 
 export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Type>, 'type'> } = {
   Started,
+  SegmentRecorded,
   Recorded,
   NotRecorded: Failed,
   NotStarted: Failed,

@@ -56,6 +56,11 @@ export class Redactor {
     return unknown.length > 0 ? new Redactor([...this.#secrets, ...unknown]) : this;
   }
 
+  /** For making the same redactor on another thread. */
+  knownSecrets(): readonly string[] {
+    return this.#secrets;
+  }
+
   redact(text: string): string {
     const { certain, guessed } = this.find(readingsOf(text));
     return masked(text, [...certain, ...guessed]);

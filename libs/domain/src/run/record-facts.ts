@@ -113,6 +113,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       const { agentId, promptId, words, told } = fact;
       return draft.add({ type: 'DenialExplained', data: { agentId, promptId, words, told, fact: number } });
     }
+    case 'SegmentRecorded':
+      return draft.add({ type: 'RecordingSegmentClosed', data: { ...of, segment: fact.segment } });
     case 'Recorded':
       return draft.add({ type: 'RecordingFinished', data: { ...of, ...fact.recording } });
     case 'NotRecorded':

@@ -1,28 +1,46 @@
-import { setImmediate as letOthersRun } from 'node:timers/promises';
+import { takingTurns } from '#platform/turns';
 import { Screen } from '../screen/screen.js';
-import type { Cast } from './cast.js';
+import type { CastEvent } from './cast.js';
+import type { Segment } from './segment.js';
 
-/** A recording's times are kept to the microsecond, as text. */
-const ROUNDING_MS = 0.0005;
-/** Yields to the event loop after this much output, since a server has prompts to answer meanwhile. */
-const BYTES_PER_TURN = 256 * 1024;
+/** Output is joined up to this length, since the screen skips what scrolls away within one write. */
+const WRITE_BYTES = 1024 * 1024;
 
-/** The screen as text at each of these times, which must be in order. */
-export async function screensAt(cast: Cast, timesMs: readonly number[]): Promise<string[]> {
-  const screen = new Screen(cast.size);
-  let next = 0;
-  let played = 0;
-  const screens: string[] = [];
-  for (const atMs of timesMs) {
-    for (let event; (event = cast.events[next]) && event.atMs <= atMs + ROUNDING_MS; next++) {
-      if (event.type === 'output') screen.write(event.bytes);
-      if (event.type === 'resize') screen.resize(event.size);
-      if (event.type !== 'output' || (played += event.bytes.length) < BYTES_PER_TURN) continue;
-      played = 0;
-      await letOthersRun();
-    }
-    screens.push(screen.text().trimEnd());
-  }
+/** The screen as text once a segment has been played up to a time. */
+export function screenAt(segment: Segment, untilMs: number): Promise<string> {
+  return played(segment, untilMs, (screen) => screen.text().trimEnd());
+}
+
+/** What is left of a segment once all of it has been played. */
+export function endOfSegment(segment: Segment): Promise<Segment> {
+  const atMs = segment.events.at(-1)?.atMs ?? segment.atMs;
+  return played(segment, atMs, (screen) => ({ size: screen.size, drawing: screen.drawing(), atMs, events: [] }));
+}
+
+async function played<Seen>({ size, drawing, events }: Segment, untilMs: number, look: (screen: Screen) => Seen) {
+  const screen = new Screen(size);
+  const start: CastEvent = { type: 'output', atMs: 0, bytes: Buffer.from(drawing) };
+  await drawEvents(screen, [start, ...events.filter(({ atMs }) => atMs <= untilMs)]);
+  const seen = look(screen);
   screen.dispose();
-  return screens;
+  return seen;
+}
+
+/** Lets the thread's other work run in between, and gives up once the screen is no longer wanted. */
+export async function drawEvents(screen: Screen, events: readonly CastEvent[], isWanted = () => true): Promise<void> {
+  const turn = takingTurns();
+  let output: Uint8Array[] = [];
+  let bytes = 0;
+  for (const [index, event] of events.entries()) {
+    if (event.type === 'resize') screen.resize(event.size);
+    if (event.type === 'output') {
+      output.push(event.bytes);
+      if ((bytes += event.bytes.length) < WRITE_BYTES && events[index + 1]?.type === 'output') continue;
+    }
+    const steps = screen.steps(Buffer.concat(output));
+    [output, bytes] = [[], 0];
+    do await turn();
+    while (isWanted() && !steps.next().done);
+    if (!isWanted()) return;
+  }
 }

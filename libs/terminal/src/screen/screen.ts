@@ -6,6 +6,8 @@ import { answerColourQueries } from './colour-queries.js';
 import { OutputFilter } from './output-filter.js';
 import { endOfPlainLog } from './plain-log.js';
 import { withoutScrolledAway } from './scrolled-away.js';
+import { endOfStep } from './steps.js';
+import { limitCells, unserializedState } from './xterm-internals.js';
 
 /** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
 const SCROLLBACK_ROWS = 200;
@@ -14,6 +16,8 @@ const WRAPPED_ROWS_MAX = 32;
 /** A shorter write is not searched for plain lines that could be skipped. */
 const LOG_BYTES_MIN = 1024;
 const NEWLINE = 0x0a;
+const NOTHING = new Uint8Array();
+const HYPERLINK = 8;
 const CURSOR_VISIBLE = 25;
 const GREY = 8;
 const SGR_MOUSE = 1006;
@@ -84,21 +88,35 @@ export class Screen {
     });
     answerColourQueries(this.terminal, reply);
     this.trackModes();
+    limitCells(this.terminal);
+    // xterm would keep the address of every link that was ever drawn in a row, and nothing here follows one.
+    this.terminal.parser.registerOscHandler(HYPERLINK, () => true);
   }
 
   /** Returns what viewers may be shown of these bytes. */
   write(bytes: Uint8Array): Uint8Array {
+    return Buffer.concat([...this.steps(bytes)]);
+  }
+
+  /** Draws a little for each item that is taken, and gives what viewers may be shown of it. */
+  *steps(bytes: Uint8Array): Generator<Uint8Array, void> {
     const logAt = bytes.length < LOG_BYTES_MIN ? 0 : bytes.indexOf(NEWLINE) + 1;
-    if (logAt === 0) return this.filtered(bytes);
-    const first = this.filtered(bytes.subarray(0, logAt));
-    const logEnd = this.filter.isHolding || this.hasMargins ? logAt : endOfPlainLog(bytes, logAt);
-    const log = bytes.subarray(logAt, logEnd);
+    yield* this.filtered(bytes.subarray(0, logAt));
+    const maySkip = logAt > 0 && !this.filter.isHolding && !this.hasMargins;
+    const log = bytes.subarray(logAt, maySkip ? endOfPlainLog(bytes, logAt) : logAt);
     const { rows } = this.terminal;
-    this.parse(withoutScrolledAway(log, rows, rows + SCROLLBACK_ROWS));
-    const last = this.filtered(bytes.subarray(logEnd));
-    const isUnchanged =
-      Buffer.compare(first, bytes.subarray(0, logAt)) === 0 && Buffer.compare(last, bytes.subarray(logEnd)) === 0;
-    return isUnchanged ? bytes : Buffer.concat([first, log, last]);
+    const kept = withoutScrolledAway(log, rows, rows + SCROLLBACK_ROWS);
+    for (const step of this.inSteps(kept)) {
+      this.parse(step);
+      yield kept === log ? step : NOTHING;
+    }
+    if (kept !== log) yield log;
+    yield* this.filtered(bytes.subarray(logAt + log.length));
+  }
+
+  /** The output so far ends inside a sequence or a character. */
+  get isMidSequence(): boolean {
+    return this.filter.isHolding;
   }
 
   resize({ cols, rows }: TerminalSize): void {
@@ -210,17 +228,24 @@ export class Screen {
   /** Escape sequences that bring a fresh terminal of this size to this state. */
   drawing(): string {
     const modes = [...this.modes].map(([mode, on]) => `\x1b[?${mode}${on ? 'h' : 'l'}`);
-    return this.serializer.serialize() + modes.join('');
+    return this.serializer.serialize() + unserializedState(this.terminal) + modes.join('');
   }
 
   dispose(): void {
     this.terminal.dispose();
   }
 
-  private filtered(bytes: Uint8Array): Uint8Array {
-    const { forScreen, forViewers } = this.filter.take(bytes);
-    this.parse(forScreen);
-    return forViewers;
+  private *inSteps(bytes: Uint8Array): Generator<Uint8Array, void> {
+    for (let from = 0; from < bytes.length;)
+      yield bytes.subarray(from, (from = endOfStep(bytes, from, this.terminal.cols)));
+  }
+
+  private *filtered(bytes: Uint8Array): Generator<Uint8Array, void> {
+    for (const step of this.inSteps(bytes)) {
+      const { forScreen, forViewers } = this.filter.take(step);
+      this.parse(forScreen);
+      yield forViewers;
+    }
   }
 
   private parse(bytes: Uint8Array): void {

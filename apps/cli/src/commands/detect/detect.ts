@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { constants, gunzipSync } from 'node:zlib';
 import { loadAgent, type AdapterName } from '#agents/registry';
 import { findConfigFile } from '#config/config-file';
 import { CHOICES } from '#domain/question';
@@ -6,6 +7,7 @@ import { displayLine, displayText } from '#domain/redaction/display';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { parseCast, play, type Cast, type Detection, type Playback } from '#terminal';
+import { COMPRESSED_SUFFIX } from '#terminal/recording/segment';
 import type { Settings } from '../../client/settings.js';
 import { paint, printJson, printLine } from '../../output/print.js';
 import { printTable } from '../../output/table.js';
@@ -33,7 +35,9 @@ export async function detect(settings: Settings, files: string[], flags: { adapt
 
 async function readCast(file: string): Promise<Cast> {
   try {
-    return parseCast(await readFile(file, 'utf8'));
+    const bytes = await readFile(file);
+    const isCompressed = file.toLowerCase().endsWith(COMPRESSED_SUFFIX);
+    return parseCast((isCompressed ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes).toString());
   } catch (error) {
     throw new Failure(
       'usage',

@@ -7,7 +7,12 @@ import { printNotice } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { reportWritten, writeWhole } from '../../output/whole-file.js';
 
-export async function exportRun(settings: Settings, run: string, { out: file }: { out: string }): Promise<void> {
+export async function exportRun(
+  settings: Settings,
+  run: string,
+  { out: file, cast }: { out: string; cast?: string },
+): Promise<void> {
+  if (cast !== undefined) return (await import('./export-cast.js')).exportCast(settings, run, cast, file);
   const archive = await openArchive(settings, run);
   const written = { runId: archive.runId, file, events: 0, recordings: 0 };
   const progress = new Progress(`Exporting ${archive.runId}`, archive.size);

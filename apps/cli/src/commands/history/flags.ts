@@ -57,6 +57,7 @@ export function addHistoryCommands(program: Command): void {
     .description('write a run with its recordings as one file')
     .argument('<run>', RUN_ARGUMENT)
     .requiredOption('--out <file>', 'where to write it, or - for stdout')
+    .option('--cast <agent>', "write only that agent's terminal, or a recording by its name, for asciinema")
     .action(handledBy(async () => (await import('./export.js')).exportRun));
 
   program

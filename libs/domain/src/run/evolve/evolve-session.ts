@@ -197,6 +197,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       return changedSession(session, { turn: data.how });
     case 'DenialExplained':
     case 'RuleRemembered':
+    case 'RecordingSegmentClosed':
     case 'RecordingFinished':
     case 'TerminalAttached':
     case 'TerminalDetached':

@@ -57,6 +57,7 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   EventsLost: 2,
   FactRefused: 2,
   TerminalFailed: 2,
+  RecordingSegmentClosed: 2,
   CoverageChanged: 2,
   ActionReported: 2,
   ActionEnded: 2,

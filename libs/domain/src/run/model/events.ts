@@ -47,6 +47,19 @@ export interface Recording {
   readonly startedAt: number;
 }
 
+/** A part of a recording that plays by itself, from the screen that it holds. */
+export interface RecordingSegment {
+  /** Its offset and length in the recording's file, and the hash of those bytes. */
+  readonly from: number;
+  readonly bytes: number;
+  readonly sha256: string;
+  /** The times of its first and last output. */
+  readonly fromMs: number;
+  readonly untilMs: number;
+  /** Its runner was lost, and the next one hashed what it found on the disk. */
+  readonly recovered?: true;
+}
+
 export interface FinishedRecording {
   readonly name: string;
   readonly sha256: string;
@@ -164,6 +177,7 @@ interface EventData {
     sandbox?: SandboxRecord;
   };
   CoverageChanged: OfProcess & { coverage: Coverage; warnings: readonly string[] };
+  RecordingSegmentClosed: OfProcess & { segment: RecordingSegment };
   RecordingFinished: OfProcess & FinishedRecording;
   RecordingFailed: OfProcess & { message: string };
   LaunchFailed: OfProcess & { message: string };

@@ -4,7 +4,7 @@ import type { ReviewVerdict } from './plan.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
-import type { Activity, FinishedRecording, OfProcess, Recording, Told } from './events.js';
+import type { Activity, FinishedRecording, OfProcess, Recording, RecordingSegment, Told } from './events.js';
 import type { ActionResult, Coverage, GateState } from './action.js';
 import type { ErrorClass, ModelUsage } from './usage.js';
 
@@ -53,6 +53,7 @@ export type Fact =
       readonly gate?: GateState;
       readonly sandbox?: SandboxRecord;
     })
+  | (OfProcess & { readonly type: 'SegmentRecorded'; readonly segment: RecordingSegment })
   | (OfProcess & { readonly type: 'Recorded'; readonly recording: FinishedRecording })
   | (OfProcess & { readonly type: 'NotRecorded'; readonly message: string })
   | (OfProcess & { readonly type: 'NotStarted'; readonly message: string })
