@@ -5,6 +5,8 @@ import { displayLine } from '#domain/redaction/display';
 import type { ActionView } from '#domain/projections/views/action-view';
 import { describeCoverage } from '#domain/projections/views/describe-coverage';
 import { describeStatus } from '#domain/projections/views/describe-status';
+import { countInWords, modelsInWords, omissionsOf, spendInWords } from '#domain/projections/views/describe-usage';
+import type { UsageView } from '#domain/projections/views/usage-view';
 import { RunStatistics, statisticsOf } from '#domain/projections/run-statistics';
 import type { DecisionCounts } from '#domain/projections/views/statistics';
 import { type AgentView, runSnapshot } from '#domain/projections/views/views';
@@ -42,7 +44,7 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
     { handle: ({ seq, hash }) => void (head = `${seq}:${hash}`) },
   ]);
   countCalls(actions.all);
-  const { agents, endReason, plan } = runSnapshot(run);
+  const { agents, endReason, plan, usage } = runSnapshot(run);
   const { hours } = statisticsOf([statistics], 0, true);
   const count = (what: keyof DecisionCounts) => hours.reduce((sum, hour) => sum + hour[what], 0);
   const lines = entries.map(({ at, agentId, text }) =>
@@ -60,6 +62,7 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
     `${outcome} The run ${ending}.`,
     '',
     ...agents.map(agentLine),
+    ...spendLine(usage),
     ...(calls.size > 0
       ? [
           `- Tool calls: ${[...calls].map(([verdict, count]) => `${count} ${verdict}`).join(', ')}. See \`belay actions\`.`,
@@ -85,6 +88,13 @@ export async function markdownSummary(archive: Archive, outcome: string): Promis
     `The journal's head, for \`belay verify --head\`: \`${head}\``,
     '',
   ].join('\n');
+}
+
+function spendLine(usage: UsageView): string[] {
+  if (usage.totalTokens === null) return usage.unmeasured > 0 ? ['- Spend: unmeasured.'] : [];
+  const kinds = `${countInWords(usage.inputTokens)} input, ${countInWords(usage.outputTokens)} output, ${countInWords(usage.cacheReadTokens)} read from the cache and ${countInWords(usage.cacheWriteTokens)} written to it`;
+  const spent = `- Spend: ${spendInWords(usage)}, on ${codeSpan(modelsInWords(usage))}: ${kinds}.`;
+  return [[spent, ...omissionsOf(usage, codeSpan)].join(' ')];
 }
 
 function agentLine(agent: AgentView): string {

@@ -187,7 +187,7 @@ const END_REASONS = {
   wall_expired: "the plan's time ran out",
   token_limit: 'it reached its limit of tokens',
   cost_limit: 'it reached its limit of cost',
-  unpriced: 'it has a limit of cost, and ran a model that has no price',
+  unpriced: "it has a limit of cost, and ran a model that is not in the config's prices",
 };
 
 /** Why a run ended. */

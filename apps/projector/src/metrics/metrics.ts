@@ -7,7 +7,7 @@ import { WEBHOOK_OUTCOMES, type WebhookOutcome } from '#domain/webhooks/attempt'
 import { OUTCOMES } from '#domain/run/model/finding';
 import type { FeedListener } from '../feed/feed.js';
 
-/** Agents and rules are named by users. Past this many series of a metric, a new name is counted as `OTHER`. */
+/** Agents, rules and models are named by users. Past this many series of a metric, a new name is counted as `OTHER`. */
 const SERIES_MAX = 200;
 /** Lower, since each series of a histogram has a line for every bucket. */
 const HISTOGRAM_SERIES_MAX = 50;
@@ -64,7 +64,7 @@ export class Metrics implements FeedListener {
     if (!this.isOurs(after)) return;
     this.lag.observe(Math.max(0, this.clock.now() - Date.parse(event.at)) / 1000);
     for (const sample of metricSamples.handle(event, before)) {
-      if ('counts' in sample) this.counters.get(sample.counts)?.(sample.labels);
+      if ('counts' in sample) this.counters.get(sample.counts)?.(sample.labels, sample.by);
       else this.decisionTime.observe(this.decisionSeries(sample.labels), sample.decidedAfterMs / 1000);
     }
   }
@@ -99,6 +99,7 @@ function seriesWithin(max: number): (labels: Labels) => Labels {
     const key = JSON.stringify(labels);
     if (known.size < max) known.add(key);
     if (known.has(key)) return labels;
-    return { ...labels, ...('agent_id' in labels && { agent_id: OTHER }), ...('rule' in labels && { rule: OTHER }) };
+    const named = ['agent_id', 'rule', 'model'].filter((name) => name in labels);
+    return { ...labels, ...Object.fromEntries(named.map((name) => [name, OTHER])) };
   };
 }

@@ -42,7 +42,9 @@ const panels = story.agents.map(({ id, command }) => {
       const agentState = agentStateAt(story, id, moment);
       const absence = agentState.noScreen && `no screen: ${agentState.noScreen}`;
       status.textContent = [agentState.status, absence].filter(Boolean).join(', ');
-      coverage.textContent = agentState.coverage ? `coverage: ${agentState.coverage}` : '';
+      coverage.textContent = [agentState.coverage && `coverage: ${agentState.coverage}`, agentState.spend]
+        .filter(Boolean)
+        .join(' · ');
       player.show(agentState);
     },
   };

@@ -22,6 +22,7 @@ export interface Moment {
 export interface AgentState {
   readonly status?: string | undefined;
   readonly coverage?: string | undefined;
+  readonly spend?: string | undefined;
   readonly cast?: StoryCast | undefined;
   readonly atMs: number;
   /** Why its screen cannot be shown for that moment. */
@@ -59,11 +60,13 @@ export function waitBetween(moment: Moment, next: Moment): number {
 export function agentStateAt({ steps, casts }: Story, agentId: string, { at, step }: Moment): AgentState {
   const last = steps.findLast(({ agent }, index) => index <= step && agent?.id === agentId);
   const cast = casts.find(({ name }) => name === last?.agent?.recording);
-  const { status, coverage } = last?.agent ?? {};
-  if (!last?.agent || !cast) return { status, coverage, atMs: 0 };
+  const { status, coverage, spend } = last?.agent ?? {};
+  if (!last?.agent || !cast) return { status, coverage, spend, atMs: 0 };
   const atMs = at > last.at ? Math.max(last.agent.atMs, at - cast.startedAt) : last.agent.atMs;
   const noScreen = cast.absent ?? (cast.cut && atMs > cast.cut.atMs + ROUNDING_MS ? cast.cut.why : undefined);
-  return noScreen ? { status, coverage, atMs, noScreen } : { status, coverage, cast, atMs: atMs + ROUNDING_MS };
+  return noScreen
+    ? { status, coverage, spend, atMs, noScreen }
+    : { status, coverage, spend, cast, atMs: atMs + ROUNDING_MS };
 }
 
 export function tasksAt({ tasks, steps }: Story, { step }: Moment): Story['tasks'] {

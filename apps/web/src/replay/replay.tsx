@@ -97,6 +97,7 @@ export function Replay({ story, linked }: { story: Story; linked: MomentAddress 
           <span>
             <strong>{agentId}</strong> · {agentState?.status ?? 'not started'}
             {agentState?.coverage && ` · coverage: ${agentState.coverage}`}
+            {agentState?.spend && ` · ${agentState.spend}`}
             {agentState?.noScreen && ` · no screen: ${agentState.noScreen}`}
           </span>
           {story.agents.length > 1 && (

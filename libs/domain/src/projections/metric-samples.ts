@@ -1,6 +1,8 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { actionOf, promptAbout, isAlive, isFrozen, type Run, sessionOf } from '../run/model/state.js';
+import type { ModelUsage } from '../run/model/usage.js';
+import { addedBy, MICROS_PER_USD } from '../run/usage/totals.js';
 import { pendingPrompts } from './views/views.js';
 import { isGuardrailReason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -21,12 +23,15 @@ export const COUNTERS = {
   recording_events: ['Recordings begun and ended.', 'action', 'agent_id'],
   actions: ['Tool calls that agents reported, by what the gate did.', 'adapter', 'agent_id', 'kind', 'gate'],
   actions_ended: ['Tool calls, by how they ended.', 'adapter', 'agent_id', 'outcome'],
+  tokens: ['Tokens that agents reported. `input` leaves out cached ones.', 'adapter', 'agent_id', 'model', 'kind'],
+  cost_usd: ['Estimated cost, of the models that have a price.', 'adapter', 'agent_id', 'model'],
+  turn_failures: ["Turns that ended on an error of the model's provider.", 'adapter', 'agent_id', 'class'],
   deliveries: ['Answers and lines, by how their write was settled.', 'outcome'],
 } as const;
 type CounterName = keyof typeof COUNTERS;
 
 export type MetricSample =
-  | { readonly counts: CounterName; readonly labels: Labels }
+  | { readonly counts: CounterName; readonly labels: Labels; readonly by?: number }
   | { readonly decidedAfterMs: number; readonly labels: Labels };
 
 /** What each event adds to the metrics. Each series rests on one kind of event, so nothing is counted twice. */
@@ -54,6 +59,10 @@ export const metricSamples = {
         return actionOf(session, data.actionId)
           ? [count('actions_ended', { adapter, agent_id, outcome: data.outcome })]
           : [];
+      case 'UsageReported':
+        return addedBy(data.models, session).flatMap((added) => usageSamples(added, { adapter, agent_id }));
+      case 'TurnFailed':
+        return [count('turn_failures', { adapter, agent_id, class: data.class })];
       case 'PromptDetected': {
         const sensitive = String(data.kind === 'credential');
         return [count('events_detected', { adapter, agent_id, event_type: data.kind, risk: data.risk, sensitive })];
@@ -92,6 +101,20 @@ export const metricSamples = {
     }
   },
 } satisfies Projection<MetricSample[]>;
+
+function usageSamples({ model, costMicros, ...tokens }: ModelUsage, agent: Labels): MetricSample[] {
+  const labels = { ...agent, model };
+  const kinds = {
+    input: tokens.inputTokens,
+    output: tokens.outputTokens,
+    cache_read: tokens.cacheReadTokens,
+    cache_write: tokens.cacheWriteTokens,
+  };
+  return [
+    ...Object.entries(kinds).map(([kind, by]): MetricSample => ({ counts: 'tokens', labels: { ...labels, kind }, by })),
+    ...(costMicros === null ? [] : [{ counts: 'cost_usd', labels, by: costMicros / MICROS_PER_USD } as const]),
+  ];
+}
 
 /** Gauges come from the state of the live runs, not from sums of events, so a restart does not skew them. */
 export function gaugesOf(live: readonly Run[], outages: ReadonlySet<string>) {

@@ -6,6 +6,7 @@ import type { Projection } from './projection.js';
 import { timeline, type Tone } from './timeline.js';
 import { describeCoverage } from './views/describe-coverage.js';
 import { describeStatus } from './views/describe-status.js';
+import { spendInWords } from './views/describe-usage.js';
 import { taskStatus, type TaskView } from './views/plan-view.js';
 import { positionInRecording } from './views/recording-position.js';
 import { agentView } from './views/views.js';
@@ -21,6 +22,8 @@ export interface Step {
     readonly status: string;
     /** What Belay saw of it, in a few words. */
     readonly coverage?: string;
+    /** What it had spent, in a few words. */
+    readonly spend?: string;
     readonly recording?: string;
     readonly atMs: number;
     readonly task?: TaskStanding;
@@ -46,6 +49,7 @@ export const playbackSteps = {
       id: session.agent.agentId,
       status: describeStatus(view),
       coverage: describeCoverage(view)?.label,
+      ...(view.usage.totalTokens !== null && { spend: spendInWords(view.usage) }),
       recording: session.recording?.name,
       // JSON has no Infinity.
       atMs: Math.min(positionInRecording(session, at), Number.MAX_SAFE_INTEGER),

@@ -1,6 +1,7 @@
 import {
   codeInWords,
   endReasonInWords,
+  errorInWords,
   findingInWords,
   reasonInWords,
   taskReasonInWords,
@@ -11,12 +12,14 @@ import {
 import { chosenInWords } from '../menu.js';
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
-import { promptAbout, type Prompt, type Run } from '../run/model/state.js';
+import { promptAbout, type Prompt, type Run, sessionOf } from '../run/model/state.js';
 import { isGivenUp } from '../run/model/finding.js';
 import { lostEventsInWords, refusedFactInWords, silenceInWords, terminalFailureInWords } from '../troubles.js';
 import { sandboxInWords } from '../sandbox/describe.js';
 import { callLine, isToldByItsCall, type Line, type Tone, withItsSubject } from './call-lines.js';
 import type { Projection } from './projection.js';
+import { usageInWords } from './views/describe-usage.js';
+import { usageView } from './views/usage-view.js';
 import { matchInWords } from './views/describe-remembered.js';
 
 const TEXT_CHARS = 400;
@@ -39,9 +42,17 @@ export const timeline = {
     const agentId = 'agentId' in data ? data.agentId : null;
     if (isToldByItsCall(event, before)) return undefined;
     const line = callLine(event, before) ?? withItsSubject(lineOf(event, promptAbout(before, event)), event, before);
-    return line && { seq, at, agentId, tone: line[0], text: displayLine(line[1], TEXT_CHARS) };
+    return (
+      line && { seq, at, agentId, tone: line[0], text: displayLine(line[1], TEXT_CHARS) + spendAtExit(event, before) }
+    );
   },
 } satisfies Projection<TimelineEntry | undefined>;
+
+function spendAtExit({ type, data }: Envelope, before: Run | undefined): string {
+  const hasEnded = type === 'ProcessLost' || (type === 'ProcessExited' && data.reason === 'process_exit');
+  const spent = hasEnded && before ? (sessionOf(before, data.agentId)?.usage ?? []) : [];
+  return spent.length > 0 ? ` (${usageInWords(usageView(spent))})` : '';
+}
 
 export function durationInWords(ms: number): string {
   if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
@@ -181,6 +192,8 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'PlanPaused':
     case 'PlanUnpaused':
       return ['plain', `Plan ${type === 'PlanPaused' ? 'paused' : 'unpaused'}${byWhom(data)}`];
+    case 'TurnFailed':
+      return ['trouble', `Its turn failed: ${errorInWords(data.class)} (${data.code})`];
     case 'TurnEnded':
       return ['plain', 'Its turn ended'];
     case 'TaskRequeued':

@@ -16,6 +16,7 @@ import { paint, printJson, printLine } from '../../output/print.js';
 import { Progress } from '../../output/progress.js';
 import { promptCard } from '../../output/prompt-card.js';
 import { printTable } from '../../output/table.js';
+import { spendColumns } from '../../output/spend-columns.js';
 
 export type Moment = { readonly seq: number } | { readonly time: number } | { readonly afterStartMs: number };
 
@@ -52,6 +53,7 @@ export async function replayRun(
       STATUS: describeStatus,
       COVERAGE: (agent) => describeCoverage(agent)?.label ?? '',
       HAND: ({ holder }) => holder ?? '',
+      ...spendColumns(snapshot.agents),
     });
     for (const prompt of snapshot.pending) printLine(`\n${promptCard(prompt, { answerable: false })}`);
   }

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { ExitMessage } from '#contracts/api/socket';
-import { taskReasonInWords, type TaskReason } from '#domain/reasons';
+import { endReasonInWords, isSpendLimit, taskReasonInWords, type TaskReason } from '#domain/reasons';
 import { Failure } from '#platform/failure';
 
 /** The exit code of `belay run`. It throws where the agent's own code would mislead. */
@@ -8,8 +8,16 @@ export function exitCodeOf(exit: ExitMessage, once: boolean): number {
   const { status, exitCode, signal, endReason, turn } = exit;
   if (endReason === 'prompt_timeout')
     throw new Failure('prompt_timeout', 'A prompt waited longer than --prompt-timeout, so the run was ended.');
+  if (endReason && isSpendLimit(endReason))
+    throw new Failure(
+      endReason,
+      `The run was ended, because ${endReasonInWords(endReason)}. \`belay usage last\` shows what it spent.`,
+    );
   if (exit.stopReason === 'gate_missing')
-    throw new Failure('gate_missing', "The agent's hook never called in, and the policy sets require_gate.");
+    throw new Failure(
+      'gate_missing',
+      "The agent's hook never called in, and require_gate or a limit on its spend needs it.",
+    );
   if (turn === 'finished') return 0;
   if (status === 'lost')
     throw new Failure('process_lost', 'The agent was lost with its runner, so how it ended is not known.');

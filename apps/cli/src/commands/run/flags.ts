@@ -1,6 +1,8 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ADAPTER_NAMES } from '#agents/registry';
-import { promptTimeout, labels, withReportOptions, handledBy } from '../options.js';
+import { parseDollars } from '#domain/run/usage/limits';
+import { MICROS_PER_USD } from '#domain/run/usage/totals';
+import { promptTimeout, labels, withReportOptions, handledBy, wholeNumber } from '../options.js';
 
 export function addRunCommand(program: Command): void {
   withReportOptions(program.command('run'))
@@ -26,6 +28,12 @@ export function addRunCommand(program: Command): void {
       'end the run with exit code 1 if a prompt waits longer, such as 90s or 10m',
       promptTimeout,
     )
+    .option(
+      '--max-tokens <n>',
+      'end the run with exit code 1 at this many tokens, cached ones included',
+      wholeNumber(1),
+    )
+    .option('--max-cost <usd>', 'end the run with exit code 1 at this estimated cost, in dollars', dollars)
     .action(handledBy(async () => (await import('./run.js')).run));
 }
 
@@ -34,4 +42,10 @@ export function addDemoCommand(program: Command): void {
     .command('demo')
     .description('try Belay on ordinary programs in a scratch folder')
     .action(handledBy(async () => (await import('./demo.js')).demo));
+}
+
+function dollars(text: string): number {
+  const micros = parseDollars(text);
+  if (!micros) throw new InvalidArgumentError('It must be an amount of dollars above 0, such as 5 or 0.50.');
+  return micros / MICROS_PER_USD;
 }

@@ -17,6 +17,8 @@ import { Notes } from './notes.js';
 interface RunOptions extends JobFlags, Pick<CommandToRun, 'name' | 'adapter'> {
   readonly once?: boolean;
   readonly sandbox?: boolean;
+  readonly maxTokens?: number;
+  readonly maxCost?: number;
   readonly label?: string[];
   readonly onLaunched?: (runId: string, gateway: Gateway) => Promise<void>;
 }
@@ -38,6 +40,8 @@ export async function run(settings: Settings, argv: string[], options: RunOption
     promptTimeoutMs,
     size,
     sandbox: options.sandbox,
+    maxTokens: options.maxTokens,
+    maxCostUsd: options.maxCost,
     followed: !detach,
     // A headless agent ends with its turn anyway.
     once: headless ? undefined : options.once,

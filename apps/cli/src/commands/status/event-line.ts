@@ -16,6 +16,8 @@ import type { RunEvent } from '#domain/run/model/events';
 import { sandboxInWords } from '#domain/sandbox/describe';
 import { paint } from '../../output/print.js';
 import { matchInWords } from '#domain/projections/views/describe-remembered';
+import { usageInWords } from '#domain/projections/views/describe-usage';
+import { usageView } from '#domain/projections/views/usage-view';
 
 const DETAIL_CHARS = 200;
 
@@ -51,6 +53,10 @@ function detailOf({ type, data }: RunEvent): string {
       return `${data.actionId} ${data.gate}${data.rule === null ? '' : ` (rule ${data.rule})`}, ${data.tool}: ${data.subject ?? data.summary}`;
     case 'ActionEnded':
       return `${data.actionId} ${outcomeInWords(data).toLowerCase()}`;
+    case 'UsageReported':
+      return usageInWords(usageView(data.models));
+    case 'TurnFailed':
+      return `${data.class} (${data.code})`;
     case 'DenialExplained':
       return `${data.promptId} ${data.told === 'no' ? 'not told' : `told in a ${data.told}`}${data.words === null ? '' : `: ${data.words}`}`;
     case 'PromptDetected':

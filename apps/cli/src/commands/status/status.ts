@@ -9,6 +9,7 @@ import type { Settings } from '../../client/settings.js';
 import { warningsAbout } from '../../output/agent-status.js';
 import { ago, printNotice } from '../../output/print.js';
 import { printList } from '../../output/table.js';
+import { spendColumns } from '../../output/spend-columns.js';
 
 const AGENTS_NAMED = 4;
 const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
@@ -49,6 +50,7 @@ export async function showStatus(settings: Settings, run: string | undefined): P
     SANDBOX: ({ sandboxed }) => (sandboxed ? 'confined' : ''),
     PID: ({ pid }) => String(pid ?? ''),
     HAND: ({ holder }) => holder ?? '',
+    ...spendColumns(agents),
   });
   if (settings.json) return;
   for (const warning of new Set(agents.flatMap(warningsAbout))) printNotice(warning);

@@ -3,11 +3,11 @@ import type { UsageView } from './usage-view.js';
 
 const MODELS_CHARS = 200;
 
-export const UNMEASURED = 'unmeasured';
+const UNMEASURED = 'unmeasured';
 
 /** With commas. It avoids `Intl`, whose first use slows a command's start. */
-export function countInWords(count: number | null): string {
-  return count === null ? UNMEASURED : String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
+export function countInWords(count: number | null, ifNone = UNMEASURED): string {
+  return count === null ? ifNone : String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
 
 /** An amount under a dollar keeps four places, so that a short job does not read as free. */
@@ -34,14 +34,28 @@ export function spendInWords(usage: UsageView | undefined): string {
   return `${countInWords(usage.totalTokens)} tokens${usage.costUsd === null ? '' : `, about ${costInWords(usage)}`}`;
 }
 
+/** As `spendInWords`, with the models that ran. */
+export function usageInWords(usage: UsageView): string {
+  return `${spendInWords(usage)}${usage.models.length > 0 ? `, on ${modelsInWords(usage)}` : ''}`;
+}
+
+/** The columns of a table of usage, by their headings. */
+export const USAGE_COLUMNS: Readonly<Record<string, (usage: UsageView) => string>> = {
+  Input: ({ inputTokens }) => countInWords(inputTokens),
+  Output: ({ outputTokens }) => countInWords(outputTokens, ''),
+  'Cache read': ({ cacheReadTokens }) => countInWords(cacheReadTokens, ''),
+  'Cache write': ({ cacheWriteTokens }) => countInWords(cacheWriteTokens, ''),
+  'Est. cost': (usage) => (usage.totalTokens === null ? '' : costInWords(usage)),
+};
+
 /** A sentence for each thing that a total leaves out. */
-export function omissionsOf({ unmeasured, unpriced }: UsageView): string[] {
+export function omissionsOf({ unmeasured, unpriced }: UsageView, quote = (names: string) => names): string[] {
   const agents =
     unmeasured === 1 ? '1 agent reported no usage, and is' : `${unmeasured} agents reported no usage, and are`;
   return [
     ...(unmeasured > 0 ? [`${agents} left out.`] : []),
     ...(unpriced.length > 0
-      ? [`The cost leaves out ${modelsInWords({ models: unpriced })}, for which the config had no price.`]
+      ? [`The cost leaves out ${quote(modelsInWords({ models: unpriced }))}, for which the config had no price.`]
       : []),
   ];
 }

@@ -3,9 +3,11 @@ import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
 import type { Session } from '../model/state.js';
 import { requestStop } from '../processes/processes.js';
+import { hasSpendLimit } from '../usage/limits.js';
 
 const NAMES_MAX = 10;
 const STOPPED = 'The agent was stopped, because the policy sets require_gate.';
+const UNMETERED = 'The agent was stopped, because its limit on tokens or cost could not be kept.';
 const LATE = "The agent's hook has called in after all, so each tool call is judged from here on.";
 
 /** Names the denies that a launch with no gate cannot enforce. */
@@ -30,8 +32,10 @@ export function recordGate(
     const warnings = session.awaitsGate ? [] : [LATE];
     return draft.add({ type: 'CoverageChanged', data: { ...of, coverage: 'actions', warnings } });
   }
-  const stops = session.policy.requireGate === true && session.status === 'running';
-  const warnings = [report.message, ...(stops ? [STOPPED] : deniesAtRisk(session.policy))];
+  // Its hooks also name the files that hold its usage.
+  const whyNeeded = session.policy.requireGate ? STOPPED : hasSpendLimit(draft.run) && UNMETERED;
+  const stops = session.status === 'running' && whyNeeded;
+  const warnings = [report.message, ...(stops ? [stops] : deniesAtRisk(session.policy))];
   draft.add({ type: 'CoverageChanged', data: { ...of, coverage: 'screen', warnings } });
   if (stops) requestStop(draft, session, { reason: 'gate_missing' });
 }

@@ -38,6 +38,9 @@ export interface Spending extends SpendLimits {
   readonly prices: readonly Price[];
 }
 
+export const USAGE_GROUPS = ['run', 'agent', 'model', 'person', 'day'] as const;
+export type UsageGroup = (typeof USAGE_GROUPS)[number];
+
 /** A passing fault of the provider, a model that it does not serve, a fault of the key or the bill, or anything else. */
 export const ERROR_CLASSES = ['transient', 'model_refused', 'account', 'unknown'] as const;
 export type ErrorClass = (typeof ERROR_CLASSES)[number];

@@ -1,3 +1,4 @@
+import type { Run } from '../model/state.js';
 import type { Metering, ModelUsage, Price, SpendLimits } from '../model/usage.js';
 import { MICROS_PER_USD, sumOf, tokensIn } from './totals.js';
 
@@ -7,6 +8,10 @@ const DOLLARS = /^\$?(\d{1,9}(?:\.\d{1,6})?|\.\d{1,6})$/;
 export function parseDollars(text: string): number | undefined {
   const amount = DOLLARS.exec(text.trim())?.[1];
   return amount === undefined ? undefined : Math.round(Number(amount) * MICROS_PER_USD);
+}
+
+export function hasSpendLimit({ spending }: Run): boolean {
+  return (spending.maxTokens ?? spending.maxCostMicros) !== undefined;
 }
 
 /** A limit on cost cannot be kept once a model without a price has run, so that counts as reaching it. */

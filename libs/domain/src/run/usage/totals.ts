@@ -21,17 +21,18 @@ export function byModel(usage: readonly ModelUsage[]): ModelUsage[] {
   return [...totals.values()];
 }
 
-/** What all of an agent's processes have spent. */
+/** What all of an agent's processes have spent. A model has an entry for each process that used it. */
 export function usageOf({ earlierUsage, usage }: Session): ModelUsage[] {
-  return byModel([...earlierUsage, ...usage]);
+  return [...earlierUsage, ...usage];
 }
 
-/** What a process's cumulative report adds to its last one. */
+/** What a process's cumulative report adds to its last one. A cost that is known only now is added whole. */
 export function addedBy(report: readonly ModelUsage[], { usage }: Session): ModelUsage[] {
   return report
     .map((now) => {
       const before = usage.find(({ model }) => model === now.model);
-      return before ? combined(now, before, (one, other) => Math.max(0, one - other)) : now;
+      if (!before) return now;
+      return combined(now, { ...before, costMicros: before.costMicros ?? 0 }, (one, other) => Math.max(0, one - other));
     })
     .filter((added) => added.requests + tokensIn(added) + (added.costMicros ?? 0) > 0);
 }
