@@ -103,7 +103,7 @@ module.exports = {
           '^apps/web/',
           '^node_modules/(react|react-dom|@xterm)/',
           '^libs/contracts/src/api/(access|fill-path)\\.ts$',
-          '^libs/domain/src/(actor|ids|reasons|policy/remembered-rule|redaction/display|run/model/input|run/prompts/answerable|trials/caveats)\\.ts$',
+          '^libs/domain/src/(actor|ids|reasons|policy/remembered-rule|redaction/display|run/model/(input|plain-keys)|run/prompts/answerable|trials/caveats)\\.ts$',
           '^libs/domain/src/projections/(forensics/conclusion|views/(action-view|describe-[a-z]+|warnings))\\.ts$',
         ],
       },

@@ -182,3 +182,30 @@ it('starts a configured agent, restarts it and stops it', async () => {
   await ann.confirm('Stop');
   await ann.sees('The agent was stopped.');
 });
+
+it('takes a long paste whole, and raises no prompt for its echo', async () => {
+  const text = Array.from({ length: 600 }, (_, line) => `${line}:\tIs this the line you meant? [y/N] Name:\n`).join('');
+  const runId = await launch(user, 'echo ready; exec cat > big.txt');
+  const ann = await visit(DESKTOP, `/runs/${runId}/agents/bash`);
+  await ann.screenShows('ready');
+  await ann.sees('Type at any time');
+  await ann.page.locator('.xterm-helper-textarea').evaluate((field, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', pasted);
+    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+  }, text);
+  await holds('big.txt', text);
+  await user.agent(runId, ({ hand }) => hand === null);
+  const prompts = await user.events(runId, 'PromptDetected');
+  expect(prompts.filter(({ data }) => !data.silent)).toEqual([]);
+});
+
+it("forgets the last process's mouse mode at a restart", async () => {
+  const script = `[ -e restarted ] && echo second || printf '\\033[?1049h\\033[?1002;1006hfirst'; touch restarted; exec cat`;
+  const runId = await launch(user, script);
+  const ann = await visit(DESKTOP, `/runs/${runId}/agents/bash`);
+  await ann.page.locator('.xterm.enable-mouse-events').waitFor();
+  await user.api(`/api/runs/${runId}/agents/bash/restart`, {});
+  await ann.screenShows('second');
+  expect(await ann.page.locator('.xterm.enable-mouse-events').count()).toBe(0);
+});

@@ -9,6 +9,12 @@ export interface TerminalSize {
 
 export const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 40 };
 
+/**
+ * In a launch's environment: the `TERM` of the person's terminal that will follow it directly. It is a variable and no
+ * field, since an older service drops a variable of Belay's, where it would refuse the launch for a field.
+ */
+export const DIRECT_TERMINAL = 'BELAY_TERMINAL';
+
 /** How to launch an agent. It holds secrets, so it lives in the runner's memory and is never journaled. */
 export interface LaunchSpec {
   readonly argv: readonly string[];

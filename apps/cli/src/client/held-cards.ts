@@ -89,7 +89,7 @@ export class HeldCards {
     return queue;
   }
 
-  private putAllAside(): void {
+  putAllAside(): void {
     this.putAside = new Set(this.waiting().map(({ prompt }) => prompt.id));
     this.close();
   }

@@ -3,6 +3,7 @@ import { findConfigFile } from '#config/config-file';
 import type { CommandToRun, LaunchBody } from '#contracts/api/http';
 import type { TerminalSize } from '#domain/launch';
 import { TERMINAL_CELLS_PER_SIDE_MAX } from '#domain/limits';
+import { checkOnlyUtf8 } from './only-utf8.js';
 import type { Settings } from './settings.js';
 
 export function callerEnvironment(): Record<string, string> {
@@ -12,6 +13,7 @@ export function callerEnvironment(): Record<string, string> {
 
 /** A launch in the caller's directory and environment, under the caller's config. */
 export function launchBody(settings: Settings, command?: CommandToRun): LaunchBody {
+  checkOnlyUtf8();
   return {
     command,
     machine: hostname(),

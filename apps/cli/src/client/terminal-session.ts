@@ -5,20 +5,21 @@ import type { WebSocket } from 'ws';
 import type { AttachMessage, ClientMessage, ExitMessage, ServerMessage } from '#contracts/api/socket';
 import type { TerminalSize } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
+import { plainKeys } from '#domain/run/model/plain-keys';
+import { TerminalModes } from '#terminal/direct/terminal-modes';
+import { OutputFilter } from '#terminal/screen/output-filter';
 import type { Gateway } from './gateway.js';
 import type { HeldCards } from './held-cards.js';
 import { isInteractive } from '../queue/display.js';
 import { terminalSize } from './launch-body.js';
+import { setRawMode } from './raw-mode.js';
 import { openSocket } from './socket.js';
+import { TerminalInput } from './terminal-input.js';
 
 const RECONNECT_MS = 200;
 const RECONNECT_WITHIN_MS = 30_000;
-/** Ctrl-], also as the kitty and xterm keyboard protocols spell it. */
-const DETACH = /\x1d|\x1b\[93(?::\d*)*;5(?::\d)?u|\x1b\[27;5;93~/;
 const CLEAR = '\x1b[H\x1b[2J';
-/** Switches off what an agent may have left on: the mouse, focus reports, bracketed paste and its colours. */
-const RESTORE = '\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[?2026l\x1b[?1l\x1b[?25h\x1b[0m';
-const SCREEN_SWITCH = /\x1b\[\?1049[hl]/g;
+const NOT_TEXT = 'Your terminal sent bytes that are not UTF-8, which were dropped. Set it to UTF-8.';
 
 export interface TerminalOptions {
   readonly attach: Omit<AttachMessage, 'type'>;
@@ -32,7 +33,11 @@ export class TerminalSession {
   private cards: HeldCards | undefined;
   private from: number | null;
   private outcome: ExitMessage | 'detached' | Refusal | undefined;
-  private onAlternateScreen = false;
+  private readonly modes = new TerminalModes();
+  private readonly sequences = new OutputFilter((sequence) => this.modes.take(sequence));
+  /** A gateway of release 0.1.0 refuses these. */
+  private asTerminal: Pick<AttachMessage, 'direct' | 'suspends'> | undefined;
+  private isSuspended = false;
   private explainedCode = '';
   private attachedAt: number | undefined;
 
@@ -40,18 +45,22 @@ export class TerminalSession {
     private readonly gateway: Gateway,
     private readonly options: TerminalOptions,
   ) {
-    this.from = options.attach.from ?? null;
+    const { attach, screen, sendsKeys } = options;
+    this.from = attach.from ?? null;
+    if (sendsKeys && isInteractive(screen))
+      this.asTerminal = { suspends: true, direct: attach.follower === true || attach.hold === true };
   }
 
   async run(): Promise<ExitMessage | 'detached'> {
-    const { attach, screen, sendsKeys } = this.options;
-    if (sendsKeys && isInteractive(screen))
-      this.cards = new (await import('./held-cards.js')).HeldCards(this.gateway, attach, screen);
+    const { attach, screen } = this.options;
+    if (this.asTerminal) this.cards = new (await import('./held-cards.js')).HeldCards(this.gateway, attach, screen);
     const restoreTerminal = this.takeTerminal();
     try {
       for (let lostAt = Date.now(); !this.outcome;) {
         const before = this.attachedAt;
         await this.connect();
+        const wasSuspended = this.isSuspended;
+        if (wasSuspended) this.suspend();
         if (this.attachedAt !== before) lostAt = Date.now();
         if (Date.now() - lostAt > RECONNECT_WITHIN_MS || !this.gateway.mayReturn()) {
           this.outcome ??= new Refusal(
@@ -59,7 +68,7 @@ export class TerminalSession {
             'The connection to the server was lost. `belay status` shows what became of the agent.',
           );
         }
-        if (this.socket) await sleep(RECONNECT_MS);
+        if (this.socket && !wasSuspended) await sleep(RECONNECT_MS);
       }
     } finally {
       this.cards?.stop();
@@ -77,7 +86,7 @@ export class TerminalSession {
     const socket = await openSocket(this.gateway, (refusal) => this.finish(refusal));
     if (this.outcome) socket.terminate();
     else this.socket = socket;
-    socket.on('open', () => this.send({ type: 'attach', ...this.options.attach, from: this.from }));
+    socket.on('open', () => this.send({ type: 'attach', ...this.options.attach, ...this.asTerminal, from: this.from }));
     socket.on('message', (data: Buffer) => this.handleMessage(JSON.parse(data.toString()) as ServerMessage));
     await new Promise((resolve) => socket.once('close', resolve));
   }
@@ -95,10 +104,14 @@ export class TerminalSession {
       case 'refused':
         if (message.of === 'keys') return this.refusedKeys(message);
         if (message.of === 'resize') return;
+        if (message.code === 'request_invalid' && this.asTerminal) return void (this.asTerminal = undefined);
         // After a reconnection these are waited out, since a server that has just restarted may lack a service yet.
         if (this.attachedAt === undefined || !/_unavailable$|^run_moving$/.test(message.code))
           this.finish(new Refusal(message.code, message.message));
         return;
+      case 'suspended':
+        this.isSuspended = true;
+        return this.socket?.close();
       case 'exit':
         return this.finish(message);
       default:
@@ -108,12 +121,11 @@ export class TerminalSession {
 
   private show(bytes: Buffer, { redrawn, size }: { readonly redrawn: boolean; readonly size: TerminalSize }): void {
     const { screen } = this.options;
-    const write = (output: Buffer) => this.cards?.screen.write(output, size) ?? screen.write(output);
-    if (screen.isTTY) {
-      if (redrawn) write(Buffer.from(CLEAR));
-      const switched = bytes.toString('latin1').match(SCREEN_SWITCH)?.at(-1);
-      if (switched) this.onAlternateScreen = switched.endsWith('h');
-    }
+    const write = (output: Buffer) => {
+      if (screen.isTTY) this.sequences.take(output);
+      return this.cards?.screen.write(output, size) ?? screen.write(output);
+    };
+    if (screen.isTTY && redrawn) write(Buffer.from(this.resetting() + CLEAR));
     const { socket } = this;
     if (write(bytes) || !socket || socket.isPaused) return;
     socket.pause();
@@ -135,12 +147,36 @@ export class TerminalSession {
     if (this.options.screen.isTTY) this.options.screen.write('\x07');
   }
 
-  private readonly onKeys = (typed: string): void => {
-    const detachAt = typed.search(DETACH);
-    const keys = detachAt < 0 ? typed : typed.slice(0, detachAt);
-    if (keys && !this.cards?.takeKeys(keys) && !this.send({ type: 'keys', keys })) this.ring();
-    if (detachAt >= 0) this.detach();
-  };
+  private readonly input = new TerminalInput({
+    keys: (keys) => {
+      if (!this.cards?.takeKeys(plainKeys(keys)) && !this.send({ type: 'keys', keys })) this.ring();
+    },
+    reports: (reports) => {
+      if (this.asTerminal?.direct) this.send({ type: 'reports', reports });
+    },
+    detach: () => this.detach(),
+    notText: () => this.refusedKeys({ code: 'not_utf8', message: NOT_TEXT }),
+  });
+
+  /** Gives the shell back, as the agent would have. It returns after `fg`, or at once where no shell controls jobs. */
+  private suspend(): void {
+    const { screen } = this.options;
+    this.isSuspended = false;
+    this.cards?.putAllAside();
+    const setting = this.modes.setting();
+    screen.write(this.resetting());
+    setRawMode(false);
+    process.kill(0, 'SIGTSTP');
+    setRawMode(true);
+    screen.write(setting);
+    // The alternate screen has lost what was on it.
+    if (this.modes.isAlternate) this.from = null;
+  }
+
+  private resetting(): string {
+    const cancel = this.sequences.isHolding ? '\x18' : '';
+    return cancel + this.modes.resetting();
+  }
 
   private readonly sendSize = (): void => {
     const size = terminalSize();
@@ -169,20 +205,19 @@ export class TerminalSession {
     const { stdin, stdout } = process;
     const { screen, sendsKeys } = this.options;
     const isRaw = sendsKeys && stdin.isTTY;
-    if (isRaw) stdin.setRawMode(true);
+    if (isRaw) setRawMode(true);
     // Keys wait in stdin until the first connection is made.
     if (sendsKeys)
       stdin
         .pause()
-        .setEncoding('utf8')
-        .on('data', this.onKeys)
+        .on('data', this.input.take)
         .on('error', () => undefined);
     stdout.on('resize', this.sendSize);
     return () => {
       stdout.off('resize', this.sendSize);
-      if (isRaw) stdin.setRawMode(false);
-      if (sendsKeys) stdin.off('data', this.onKeys).pause();
-      if (screen.isTTY) screen.write(`${this.onAlternateScreen ? '\x1b[?1049l' : ''}${RESTORE}`);
+      if (screen.isTTY) screen.write(this.resetting());
+      if (isRaw) setRawMode(false);
+      if (sendsKeys) stdin.off('data', this.input.take).pause();
     };
   }
 }

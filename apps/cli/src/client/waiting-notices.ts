@@ -1,6 +1,5 @@
 import type { PromptView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
-import { printNotice } from '../output/print.js';
 import { promptCard } from '../output/prompt-card.js';
 import { isInteractive } from '../queue/display.js';
 import { optional, sleepUnlessAborted } from './best-effort.js';
@@ -42,8 +41,8 @@ export async function announceWaits(settings: Settings, watch: WatchedRun, stop:
   const announced = new Set<string>();
   const announce = (message: string) => {
     if (stop.aborted) return;
-    process.stderr.write('\n');
-    printNotice(message);
+    const notice = `\nbelay: ${message}\n`;
+    process.stderr.write(process.stdin.isRaw ? notice.replaceAll('\n', '\r\n') : notice);
   };
   // A person at the keyboard sees the agent's dialogs, but a held prompt only where its card can be drawn.
   const announcesHeld = watch.announcesPrompts || !isInteractive(settings.json ? process.stderr : process.stdout);

@@ -1,4 +1,4 @@
-import type { AttachMessage, ClientMessage, HandMessage, ResizeMessage } from '#contracts/api/socket';
+import type { AttachMessage, HandMessage, RefusedMessage, ResizeMessage } from '#contracts/api/socket';
 import type { SizeDto } from '#contracts/messages/common';
 import { type Actor, mayAct } from '#domain/actor';
 import { KEYS_CHARS_MAX } from '#domain/limits';
@@ -23,7 +23,7 @@ export class Attachment {
     private readonly target: AttachMessage,
     private readonly actor: Actor,
     private readonly backend: BackendService,
-    private readonly refuse: (of: ClientMessage['type'], error: unknown) => void,
+    private readonly refuse: (of: RefusedMessage, error: unknown) => void,
   ) {
     this.hand = new HandLease(target, actor, backend, (refusal) => refuse(target.hold ? 'attach' : 'hand', refusal));
   }
@@ -40,6 +40,11 @@ export class Attachment {
     this.keys += keys;
     this.typing ??= this.sendKeys().finally(() => (this.typing = undefined));
     if (this.keys.length > QUEUED_CHARS_MAX) await this.typing;
+  }
+
+  /** Resolves once the keys so far are written or refused. */
+  async typed(): Promise<void> {
+    await this.typing;
   }
 
   async resize({ size, afterwards }: ResizeMessage): Promise<void> {

@@ -4,6 +4,8 @@ import {
   type ClientMessage,
   HandMessage,
   KeysMessage,
+  type RefusedMessage,
+  ReportsMessage,
   ResizeMessage,
   type ServerMessage,
   StdinMessage,
@@ -18,6 +20,7 @@ import { type Audience, type Caller, checkAudience } from '../auth/caller.js';
 import { refusalSeenBy } from '../auth/visibility.js';
 import type { BackendService } from '../shared/backend.service.js';
 import { Attachment } from './attachment.js';
+import { OutputReader } from './output-reader.js';
 import type { PresenceService } from './presence.service.js';
 import type { OverviewService } from './overview.service.js';
 import { streamOutput, type Viewer } from './terminal-output.js';
@@ -31,6 +34,7 @@ const MESSAGES: Readonly<Record<ClientMessage['type'], readonly [Shape, Audience
   watch: [WatchMessage, 'viewers'],
   attach: [AttachMessage, 'terminals'],
   keys: [KeysMessage, 'operators'],
+  reports: [ReportsMessage, 'operators'],
   resize: [ResizeMessage, 'operators'],
   stdin: [StdinMessage, 'operators'],
   hand: [HandMessage, 'operators'],
@@ -47,6 +51,7 @@ export class SocketConnection implements Viewer {
   /** Set for the follower, the one connection that may have the agent's own streams. */
   private followed: { readonly runId: string; readonly agentId: string; readonly runnerId: string } | undefined;
   private attachment: Attachment | undefined;
+  private reader: OutputReader | undefined;
   private removePresence: (() => void) | undefined;
   private expelled = false;
   private backlog = 0;
@@ -70,7 +75,7 @@ export class SocketConnection implements Viewer {
     socket.on('close', () => {
       void this.queue.then(() => {
         this.removePresence?.();
-        return this.attachment?.end();
+        return Promise.all([this.reader?.tell({ leaves: true }), this.attachment?.end()]);
       });
     });
     socket.on('error', () => socket.terminate());
@@ -104,11 +109,12 @@ export class SocketConnection implements Viewer {
       if (message.type === 'watch' || message.type === 'attach') await this.begin(message);
       else if (!this.attachment) throw new Refusal('request_invalid', 'Attach to a terminal first.');
       else if (message.type === 'keys') await this.attachment.type(message.keys);
+      else if (message.type === 'reports') await this.sendReports(message);
       else if (message.type === 'stdin') await this.sendStdin(message);
       else if (message.type === 'resize') await this.attachment.resize(message);
       else await this.attachment.changeHand(message);
     } catch (error) {
-      this.refuse(message?.type ?? 'attach', error);
+      if (message?.type !== 'reports') this.refuse(message?.type ?? 'attach', error);
     }
   }
 
@@ -124,6 +130,8 @@ export class SocketConnection implements Viewer {
     }
     const { runId, agentId, follower, hold } = message;
     if (message.stream && !follower) throw new Refusal('request_invalid', 'Only the follower can read a stream.');
+    if (message.direct && !follower && !hold)
+      throw new Refusal('request_invalid', 'Only the follower or a holder can have the output unfiltered.');
     if (follower || hold) checkAudience(this.caller, 'operators');
     const { agents, runnerId, startedBy } = await backend.projector.status({ run: runId });
     if (!agents.some((agent) => agent.agentId === agentId)) throw new Refusal('agent_unknown');
@@ -139,7 +147,14 @@ export class SocketConnection implements Viewer {
     this.attachment = new Attachment(message, actor, backend, (of, error) => this.refuse(of, error));
     await this.attachment.begin();
     await this.send({ type: 'attached', connection: actor.connection });
-    void streamOutput(message, runnerId, this, backend);
+    this.reader = new OutputReader(message, actor, backend.runner(runnerId), backend.log);
+    void streamOutput(message, this.reader, this, backend);
+  }
+
+  /** They wait behind the keys, so that the release of a key never comes before its press. */
+  private async sendReports({ reports }: ReportsMessage): Promise<void> {
+    await this.attachment?.typed();
+    await this.reader?.tell({ reports });
   }
 
   /** It goes straight to the runner, so it is never journaled and needs no supervisor. */
@@ -150,7 +165,7 @@ export class SocketConnection implements Viewer {
     await this.send({ type: 'stdin', ...taken });
   }
 
-  private refuse(of: ClientMessage['type'], error: unknown): void {
+  private refuse(of: RefusedMessage, error: unknown): void {
     const { code, message } = refusalSeenBy(this.caller, refusalOf(error, this.services.backend.log));
     // Without this limit, a client that sends and never reads would fill this process's memory with refusals.
     if (this.socket.bufferedAmount < UNREAD_BYTES_MAX) void this.send({ type: 'refused', of, code, message });

@@ -5,6 +5,7 @@ import { DEFAULT_SIZE } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import { logFailure, pollUntil } from '#platform/retry';
 import type { BackendService } from '../shared/backend.service.js';
+import type { OutputReader } from './output-reader.js';
 
 const RETRY_MS = 250;
 const RENEW_MS = 3000;
@@ -19,7 +20,7 @@ export interface Viewer {
 /** Sends an agent's output to one viewer, through restarts, until the agent is down for good or the viewer leaves. */
 export async function streamOutput(
   attach: AttachMessage,
-  runnerId: string,
+  reader: OutputReader,
   viewer: Viewer,
   backend: BackendService,
 ): Promise<void> {
@@ -29,9 +30,7 @@ export async function streamOutput(
   let knownExit = 0;
   let sentSize: Output['size'] | undefined;
   const read = (extra: Pick<OutputRequest, 'renewOnly' | 'more'>) =>
-    backend
-      .runner(runnerId)
-      .output({ runId, agentId, follower, from, knownExit, renewOnly: false, ...extra, ...(stream && { stream }) });
+    reader.read({ from, knownExit, renewOnly: false, ...extra });
   let isFailing = false;
 
   while (viewer.isOpen) {
@@ -63,6 +62,7 @@ export async function streamOutput(
       clearInterval(renewal);
     }
     from = offset;
+    if (output.suspended && attach.suspends) await viewer.send({ type: 'suspended' });
     if (!output.exit) continue;
     knownExit = output.exit.process;
     const exit = await exitOf(attach, output.exit, backend);

@@ -1,6 +1,7 @@
 import type { Inquiry, KeysOrder, WriteOrder } from '#contracts/messages/runner';
 import { type Finding, notWritten } from '#domain/run/model/finding';
 import { isTerminalReport } from '#domain/run/model/input';
+import { plainKeys } from '#domain/run/model/plain-keys';
 import { reasonNotToType, type SessionSnapshot } from '#domain/run/deliveries/write-preconditions';
 import { findingFromLedger } from '#domain/run/model/ledger';
 import type { NotWrittenReason } from '#domain/reasons';
@@ -66,7 +67,8 @@ export class WriteGate {
       const reason = reasonNotToType(this.snapshot(null), { ...order, chatting: order.chatting && typing });
       if (reason || !running) return reason ?? 'process_gone';
       if (typing) this.writes++;
-      if (typing) running.prompts.typedOver(order.actor, order.keys);
+      if (typing) running.prompts.typedOver(order.actor, plainKeys(order.keys));
+      this.session.terminals.typist = order.actor.connection;
       return (await running.process.type(order.keys, WRITE_DEADLINE_MS)) === 'all' ? 'written' : 'not_accepted';
     });
   }

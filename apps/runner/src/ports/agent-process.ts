@@ -5,6 +5,8 @@ import type { NotWrittenReason } from '#domain/reasons';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
 import type { CallListener, ProofDue, UsageListener } from '#agents';
+import type { Answerer } from '#terminal/direct/queries';
+import type { TerminalModes } from '#terminal/direct/terminal-modes';
 import type { Coverage } from '#domain/run/model/action';
 import type { SandboxRecord } from '#domain/sandbox/record';
 
@@ -35,6 +37,24 @@ export interface ProcessPipes {
   hold(stream: Stream, held: boolean): void;
 }
 
+/** The part of a process that deals with people's own terminals. */
+export interface ProcessTerminal {
+  readonly modes: Pick<TerminalModes, 'setting' | 'resetting'>;
+  /** Takes what the terminal that answers its queries has said by itself. */
+  reported(reports: string): void;
+  /** Has the emulator answer the queries that were left to a terminal. */
+  answerQueries(): void;
+  /** Continues the process if it is stopped. */
+  wake(): void;
+}
+
+export interface TerminalListener {
+  answerer(): Answerer;
+  /** Output as the process printed it. It is given at the same moment as its filtered form. */
+  printed(bytes: Uint8Array): void;
+  suspended(): void;
+}
+
 /** A live process in its terminal, together with what is detected on its screen. */
 export interface AgentProcess {
   readonly pid: number;
@@ -50,6 +70,8 @@ export interface AgentProcess {
   readonly sandbox?: SandboxRecord;
   /** Only a headless agent has them. */
   readonly pipes?: ProcessPipes;
+  /** A headless agent has none. */
+  readonly terminal?: ProcessTerminal;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   refresh(): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. `message` says why it is denied. */
@@ -93,6 +115,7 @@ export interface ProcessListener {
   readonly calls: CallListener;
   readonly usage: UsageListener;
   readonly connections: ConnectionListener;
+  readonly terminal?: TerminalListener;
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;
   activity(activity: Activity): void;

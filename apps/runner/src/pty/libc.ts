@@ -25,8 +25,28 @@ const RETURN = 0x0d;
 
 /** Byte offsets into `struct termios`, and the flags that differ between systems. */
 const TERMIOS = darwin
-  ? { lflag: 24, icanon: 0x100, isig: 0x80, eof: 32, kill: 37, interrupt: 40, literalNext: 46, lineBytesMax: 1023 }
-  : { lflag: 12, icanon: 0x2, isig: 0x1, eof: 21, kill: 20, interrupt: 17, literalNext: 32, lineBytesMax: 4095 };
+  ? {
+      lflag: 24,
+      icanon: 0x100,
+      isig: 0x80,
+      eof: 32,
+      kill: 37,
+      interrupt: 40,
+      suspend: 42,
+      literalNext: 46,
+      lineBytesMax: 1023,
+    }
+  : {
+      lflag: 12,
+      icanon: 0x2,
+      isig: 0x1,
+      eof: 21,
+      kill: 20,
+      interrupt: 17,
+      suspend: 27,
+      literalNext: 32,
+      lineBytesMax: 4095,
+    };
 
 /** In canonical mode the kernel silently drops what a line holds beyond this. */
 export const LINE_BYTES_MAX = TERMIOS.lineBytesMax;
@@ -40,6 +60,8 @@ export interface TerminalMode {
   readonly literalNext: number;
   /** The key that hands an unfinished line to its reader, unless it is switched off. */
   readonly endOfFile: string | undefined;
+  /** The key that sends SIGTSTP, unless keys send no signals. */
+  readonly suspend: string | undefined;
 }
 
 const termios = Buffer.alloc(128);
@@ -54,7 +76,9 @@ export function terminalMode(fd: number): TerminalMode | undefined {
   if (local & TERMIOS.isig) lineEnds.push(termios.readUInt8(TERMIOS.interrupt));
   if (!(input & INLCR)) lineEnds.push(NEWLINE);
   if (input & ICRNL && !(input & IGNCR)) lineEnds.push(RETURN);
+  const suspend = local & TERMIOS.isig ? termios.readUInt8(TERMIOS.suspend) : 0;
   return {
+    suspend: isSwitchedOn(suspend) ? String.fromCharCode(suspend) : undefined,
     echo: (local & ECHO) !== 0,
     canonical: (local & TERMIOS.icanon) !== 0,
     lineEnds: lineEnds.filter(isSwitchedOn),

@@ -11,6 +11,9 @@ export interface ProcessStatus {
   readonly name: string;
   /** It leads a process group and ignores the signals that stop a job, as only an interactive shell does. */
   readonly controlsJobs: boolean;
+  readonly ignoresSuspend: boolean;
+  /** It has a handler for SIGCONT. */
+  readonly awaitsContinue: boolean;
   /** In clock ticks since boot. With the pid it names one process for the whole boot. */
   readonly startedAt: number;
   readonly stopped: boolean;
@@ -20,6 +23,8 @@ export interface ProcessStatus {
 
 /** SIGTSTP and SIGTTOU, in a mask of signals. */
 const JOB_STOPS = 0x280000;
+const SIGTSTP = 0x80000;
+const SIGCONT = 0x20000;
 
 const scratch = Buffer.allocUnsafe(16 * 1024);
 
@@ -74,6 +79,8 @@ export function statusOf(pid: number): ProcessStatus | undefined {
     session: Number(session),
     name: stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')),
     controlsJobs: Number(group) === pid && (Number(fields[30]) & JOB_STOPS) === JOB_STOPS,
+    ignoresSuspend: (Number(fields[30]) & SIGTSTP) !== 0,
+    awaitsContinue: (Number(fields[31]) & SIGCONT) !== 0,
     startedAt: Number(fields[19]),
     stopped: state === 'T',
     // A process whose first thread has ended shows as a zombie while its other threads run on.

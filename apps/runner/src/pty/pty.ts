@@ -9,7 +9,15 @@ import { OutputBatcher, READ_BYTES_MAX } from './output-batcher.js';
 import { foregroundReading, type Reading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
 import { InputQueue } from './input-queue.js';
-import { discardInput, foregroundGroup, isBeingRead, isReadable, readAvailable, terminalMode } from './libc.js';
+import {
+  discardInput,
+  foregroundGroup,
+  isBeingRead,
+  isReadable,
+  readAvailable,
+  terminalMode,
+  type TerminalMode,
+} from './libc.js';
 import { HAS_PROC, ProcReader, statusOf } from './proc.js';
 import { terminateTree, ProcessGroupTree, ProcfsTree, type ProcessTree } from './process-tree.js';
 import { programWait } from './program-wait.js';
@@ -114,6 +122,12 @@ export class Pty {
 
   get hasEnded(): boolean {
     return this.exit !== undefined;
+  }
+
+  /** Undefined unless the program's own process group is in the foreground, and not a job of a shell in it. */
+  get ownMode(): TerminalMode | undefined {
+    const isOwn = !this.exit && !this.output.destroyed && foregroundGroup(this.master) === this.pid;
+    return isOwn ? terminalMode(this.master) : undefined;
   }
 
   get isCanonical(): boolean {

@@ -158,7 +158,7 @@ export class Runner implements RunnerApi {
 
   output(request: OutputRequest): Promise<Output> {
     const session = this.session(request);
-    const output = request.stream ? session.streams?.outputs[request.stream] : session.output;
+    const output = request.stream ? session.streams?.outputs[request.stream] : session.terminals;
     if (!output) throw new Refusal('request_invalid', 'This agent was not launched with `pipes`.');
     return output.read(request);
   }

@@ -1,7 +1,7 @@
 import { describeError } from '#platform/errors';
 import { endsWithTurn } from '#agents';
 import type { Actor } from '#domain/actor';
-import type { Exit, LaunchSpec, TerminalSize } from '#domain/launch';
+import { DIRECT_TERMINAL, type Exit, type LaunchSpec, type TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
 import { displayLine } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
@@ -11,7 +11,7 @@ import type { AgentProcess } from '../ports/agent-process.js';
 import { TaskAttempts } from './task-attempts.js';
 import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
-import { OutputBuffer } from './output-buffer.js';
+import { SessionTerminals } from './session-terminals.js';
 import { CallGate } from './call-gate.js';
 import { ConnectionGate } from './connection-gate.js';
 import { AttemptMonitor } from './attempt-monitor.js';
@@ -43,7 +43,7 @@ export interface RunningProcess {
 
 /** One agent's terminal, through all the processes that are launched in it. */
 export class AgentSession {
-  readonly output: OutputBuffer;
+  readonly terminals: SessionTerminals;
   /** For a caller that reads a headless agent's streams, or the last message of one that runs once. */
   readonly streams: CallerStreams | undefined;
   readonly secrets: { redactor: Redactor };
@@ -78,14 +78,15 @@ export class AgentSession {
       size: () => this.spec.size,
       holdOutput: (held: boolean) => this.holds.set('follower', held),
     };
-    this.output = new OutputBuffer(ports.clock, source, followed && !spec.pipes);
+    const follower = DIRECT_TERMINAL in spec.env ? 'terminal' : 'reader';
+    this.terminals = new SessionTerminals(ports.clock, source, followed && !spec.pipes ? follower : undefined);
     this.streams = followed && (spec.pipes ?? spec.once) ? new CallerStreams(ports.clock) : undefined;
     const context = { runId: run.id, agentId: id, secrets: this.secrets, report: run.report };
     this.task = spec.task && new TaskAttempts(spec.task, context, ports);
   }
 
   get isWatched(): boolean {
-    return this.output.isWatched || this.streams?.isWatched === true;
+    return this.terminals.buffers.some(({ isWatched }) => isWatched) || this.streams?.isWatched === true;
   }
 
   updateSpec(spec: LaunchSpec): void {
@@ -124,7 +125,7 @@ export class AgentSession {
     if (size.cols === this.spec.size.cols && size.rows === this.spec.size.rows) return;
     this.spec = { ...this.spec, size };
     this.applySize();
-    this.output.wakeReaders();
+    for (const buffer of this.terminals.buffers) buffer.wakeReaders();
   }
 
   screen(): string {
@@ -132,7 +133,7 @@ export class AgentSession {
   }
 
   dispose(): void {
-    this.output.close();
+    for (const buffer of this.terminals.buffers) buffer.close();
     this.streams?.close();
     this.latest?.dispose();
   }
@@ -161,7 +162,7 @@ export class AgentSession {
       this.latest = process;
       this.running = { number, process, prompts, calls, connections, spec };
       this.holds.clear();
-      this.output.processStarted();
+      this.terminals.processStarted(process.terminal);
       this.streams?.processStarted(process.pipes);
       this.watchAttempt(this.running);
       run.ledger.noteProcess(process.pid);
@@ -220,8 +221,9 @@ export class AgentSession {
   private listener(number: number): Followers['session'] {
     const of = { agentId: this.id, process: number };
     return {
+      terminal: this.terminals,
       output: (bytes) => {
-        this.output.append(bytes);
+        this.terminals.filtered.append(bytes);
         this.recorder?.output(bytes);
       },
       piped: (stream, bytes) => this.streams?.outputs[stream].append(bytes),
@@ -257,7 +259,7 @@ export class AgentSession {
   private ended(process: number, exit: Exit): void {
     this.isAlive = false;
     this.running = null;
-    this.output.processEnded({ process, ...exit });
+    for (const buffer of this.terminals.buffers) buffer.processEnded({ process, ...exit });
     this.streams?.processEnded({ process, ...exit });
   }
 }

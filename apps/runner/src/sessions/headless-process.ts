@@ -120,7 +120,9 @@ export class HeadlessProcess implements AgentProcess {
   private show(bytes: Buffer): void {
     if (this.disposed) return;
     const forViewers = this.screen.write(bytes);
-    if (forViewers.length > 0) this.listener.output(forViewers);
+    if (forViewers.length === 0) return;
+    this.listener.terminal?.printed(forViewers);
+    this.listener.output(forViewers);
   }
 
   private end(): void {

@@ -45,6 +45,10 @@ export class OutputBuffer {
     return this.cancelLeaseCheck !== undefined;
   }
 
+  endsAt(offset: number | null): boolean {
+    return offset === this.end;
+  }
+
   append(bytes: Uint8Array): void {
     this.end += bytes.length;
     if (this.isWatched) this.chunks.push(bytes);

@@ -19,7 +19,7 @@ export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 
   readonly connections: ConnectionGate;
   readonly proof: GateProof;
   readonly monitor: () => AttemptMonitor | undefined;
-  readonly session: Pick<ProcessListener, 'output' | 'piped' | 'activity' | 'exited'>;
+  readonly session: Pick<ProcessListener, 'terminal' | 'output' | 'piped' | 'activity' | 'exited'>;
 }
 
 /** Hands each thing that a process does to those whom it concerns. */
@@ -31,6 +31,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
   return {
     connections,
     usage: usageMeter(followers, () => monitor()?.stirred()),
+    terminal: session.terminal,
     calls: {
       gateProved: () => proof.proved(),
       called: (call) => {

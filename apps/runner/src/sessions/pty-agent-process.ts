@@ -3,14 +3,19 @@ import { HAS_PROC, WITHOUT_PROC } from '#platform/system-support';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Answer } from '#domain/question';
 import type { NotWrittenReason } from '#domain/reasons';
+import { plainKeys } from '#domain/run/model/plain-keys';
+import { Queries } from '#terminal/direct/queries';
+import { splitReports } from '#terminal/direct/reports';
+import { TerminalModes } from '#terminal/direct/terminal-modes';
 import { Detector, menuPlan, Screen } from '#terminal';
 import type { AmountWritten, Keystroke, TerminalState } from '#terminal';
 import { confirmFollowUp } from '../keyboard/confirm-follow-up.js';
 import { type MenuTerminal, operateMenu } from '../keyboard/operate-menu.js';
 import { type Keyboard, typeAnswer } from '../keyboard/type-answer.js';
-import type { AgentProcess, ProcessListener, WriteStep } from '../ports/agent-process.js';
+import type { AgentProcess, ProcessListener, ProcessTerminal, WriteStep } from '../ports/agent-process.js';
 import { endsWithTurn, type Launch } from '#agents';
 import { Pty } from '../pty/pty.js';
+import { Suspension } from '../pty/suspension.js';
 
 /** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
 const REPLY_DEADLINE_MS = 2_000;
@@ -20,8 +25,8 @@ const REPLY_READ_MS = 100;
 const PLACES_CURSOR = /\x1b\[\d+G$/;
 const TAIL_BYTES = 8;
 const DRAWN_POLL_MS = 20;
-/** Esc and Ctrl-C, also in kitty's encoding. They interrupt a turn, for which most agents make no callback. */
-const INTERRUPT = /^(?:\x1b|\x03|\x1b\[(?:27|99;5)u)+$/;
+/** Esc and Ctrl-C interrupt a turn, for which most agents make no callback. */
+const INTERRUPT = /^[\x1b\x03]+$/;
 
 /**
  * A PTY, the screen that it draws and the detector that watches it. Each read is parsed before the next is made, so
@@ -34,6 +39,9 @@ export class PtyAgentProcess implements AgentProcess {
   readonly coverage: AgentProcess['coverage'];
   readonly gate: AgentProcess['gate'];
   readonly detector: Detector;
+  readonly terminal: ProcessTerminal;
+  private readonly queries: Queries;
+  private readonly suspension: Suspension;
   private readonly screen: Screen;
   private readonly pty: Pty;
   private disposed = false;
@@ -53,7 +61,17 @@ export class PtyAgentProcess implements AgentProcess {
     this.reportsTurns = launch.reportsTurns ?? false;
     this.coverage = launch.coverage;
     this.gate = launch.gate;
-    this.screen = new Screen(spec.size, (reply) => this.reply(reply));
+    const modes = new TerminalModes();
+    const answerer = () => listener.terminal?.answerer() ?? 'emulator';
+    const queries = (this.queries = new Queries(clock, answerer, (reply) => this.reply(reply)));
+    this.screen = new Screen(
+      spec.size,
+      (reply) => queries.fromEmulator(reply),
+      (sequence) => {
+        modes.take(sequence);
+        queries.printed(sequence);
+      },
+    );
     this.detector = new Detector(
       {
         adapter: launch.adapter,
@@ -87,6 +105,13 @@ export class PtyAgentProcess implements AgentProcess {
       },
     );
     this.pid = this.pty.pid;
+    this.suspension = new Suspension(this.pty, modes, clock, () => listener.terminal?.suspended());
+    this.terminal = {
+      modes,
+      reported: (reports) => this.reported(reports),
+      answerQueries: () => queries.terminalLeft(),
+      wake: () => this.suspension.wake(true),
+    };
     this.detector.start();
   }
 
@@ -119,7 +144,8 @@ export class PtyAgentProcess implements AgentProcess {
   }
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {
-    if (!this.disposed) this.detector.pressed(keys);
+    if (!this.disposed) this.detector.pressed(plainKeys(keys));
+    this.suspension.pressed(keys);
     return this.write(keys, deadlineMs);
   }
 
@@ -158,11 +184,20 @@ export class PtyAgentProcess implements AgentProcess {
   /** `pushKey` follows the keys, and is no part of what the program reads. */
   private write(keys: string, deadlineMs: number, pushKey = ''): Promise<AmountWritten> {
     if (this.disposed) return Promise.resolve('none');
-    if (endsWithTurn(this.spec) && INTERRUPT.test(keys)) this.listener.turnUnfinished();
+    const plain = plainKeys(keys);
+    if (endsWithTurn(this.spec) && INTERRUPT.test(plain)) this.listener.turnUnfinished();
     this.hasStaleReply = false;
+    this.suspension.wake();
     // Only keys that leave a line unfinished need the terminal's mode, and an answer should not wait for it.
-    this.detector.typed(keys, !pushKey && !keys.endsWith('\r') && this.pty.isCanonical);
+    this.detector.typed(plain, !pushKey && !plain.endsWith('\r') && this.pty.isCanonical);
     return this.pty.write(keys + pushKey, deadlineMs);
+  }
+
+  private reported(reports: string): void {
+    const isAsking = this.detector.isAskingUntouched;
+    // A program that does not tell a key's release from its press would take it for an answer.
+    for (const report of splitReports(reports).reports)
+      if (!isAsking || plainKeys(report) !== '') this.queries.fromTerminal(report);
   }
 
   private reply(reply: string): void {
@@ -178,6 +213,7 @@ export class PtyAgentProcess implements AgentProcess {
     if (this.disposed) return;
     this.outputTail = String.fromCharCode(...bytes.subarray(-TAIL_BYTES));
     const forViewers = this.screen.write(bytes);
+    this.listener.terminal?.printed(bytes);
     if (forViewers.length > 0) this.listener.output(forViewers);
     this.detector.output();
   }
@@ -186,10 +222,11 @@ export class PtyAgentProcess implements AgentProcess {
   private probe(): TerminalState {
     const state = this.pty.state();
     if (state.reading !== 'no') this.pty.drain();
-    return state;
+    return this.queries.isReplyDue ? { ...state, reading: 'no' } : state;
   }
 
   private end(): void {
+    this.queries.terminalLeft();
     this.cancelReplyCheck?.();
     this.detector.end();
     this.launch.close();

@@ -9,6 +9,8 @@ import { onTyping } from './keyboard.js';
 import { Screen } from './screen.js';
 
 const RETRY_MS = 1000;
+/** A paste can be larger than a message may be. */
+const PIECE = /.{1,32768}/gsu;
 const FINAL_REFUSALS: readonly RefusalCode[] = ['agent_unknown', 'run_unknown', 'operators_only', 'request_invalid'];
 const REFUSAL_TITLES = {
   keys: 'Keys were not sent',
@@ -49,7 +51,8 @@ export class Attachment {
   };
 
   readonly type = (keys: string): void => {
-    if (this.mayType && this.state.get().connection) this.socket?.send({ type: 'keys', keys });
+    if (!this.mayType || !this.state.get().connection) return;
+    for (const piece of keys.match(PIECE) ?? []) this.socket?.send({ type: 'keys', keys: piece });
   };
 
   attach(): void {

@@ -26,6 +26,10 @@ export class AttachMessage {
   @IsOptional() @IsInt() @Min(0) readonly from?: number | null;
   /** For the follower: receives this stream byte for byte, in place of the terminal. `redrawn` then marks a gap. */
   @IsOptional() @IsIn(STREAMS) readonly stream?: Stream;
+  /** For a follower or a holder that is a terminal: receives the output unfiltered, and sends its replies as `reports`. */
+  @IsOptional() @IsBoolean() readonly direct?: boolean;
+  /** Is sent `suspended` when its Ctrl-Z suspends the agent. Otherwise the agent is continued at once. */
+  @IsOptional() @IsBoolean() readonly suspends?: boolean;
 }
 
 /** From the follower: a piece of a headless agent's stdin. The agent starts with the first, which may be empty. */
@@ -41,6 +45,12 @@ export class StdinMessage {
 export class KeysMessage {
   @IsIn(['keys']) readonly type!: 'keys';
   @Length(1) readonly keys!: string;
+}
+
+/** What a `direct` terminal says by itself, such as the reply to a query. It needs no hand, and holds no key. */
+export class ReportsMessage {
+  @IsIn(['reports']) readonly type!: 'reports';
+  @Length(1) readonly reports!: string;
 }
 
 export class ResizeMessage {
@@ -59,7 +69,11 @@ export class HandMessage {
   @IsOptional() @IsString() readonly to?: string;
 }
 
-export type ClientMessage = WatchMessage | AttachMessage | KeysMessage | ResizeMessage | HandMessage | StdinMessage;
+export type ClientMessage =
+  WatchMessage | AttachMessage | KeysMessage | ReportsMessage | ResizeMessage | HandMessage | StdinMessage;
+
+/** Reports that are not taken are dropped without a word. */
+export type RefusedMessage = Exclude<ClientMessage['type'], 'reports'>;
 
 export interface ExitMessage extends Exit {
   readonly type: 'exit';
@@ -87,9 +101,11 @@ export type ServerMessage =
     }
   | {
       readonly type: 'refused';
-      readonly of: ClientMessage['type'];
+      readonly of: RefusedMessage;
       readonly code: RefusalCode;
       readonly message: string;
     }
+  /** The agent stands still until someone attaches or types. */
+  | { readonly type: 'suspended' }
   | ({ readonly type: 'stdin' } & StdinTaken)
   | ExitMessage;

@@ -122,6 +122,18 @@ export class DrawingPlace {
   @IsInt() @Min(0) readonly at!: number;
 }
 
+/** A reader who may type. What it says rides on `output`, for which a gateway's NATS user already has the right. */
+export class TerminalReader {
+  @IsString() readonly connection!: string;
+  /** It is a person's own terminal, which gets the output unfiltered and answers the program's queries. */
+  @IsOptional() @IsIn(['launcher', 'holder']) readonly direct?: 'launcher' | 'holder' | undefined;
+  /** Continues a program that is suspended. */
+  @IsOptional() @IsBoolean() readonly wakes?: boolean;
+  /** What a direct terminal has said by itself. Any key in it is dropped. */
+  @IsOptional() @IsString() readonly reports?: string;
+  @IsOptional() @IsBoolean() readonly leaves?: boolean;
+}
+
 export class OutputRequest extends OfAgent {
   /** The offset to read from. Without one, or when that is gone, the reply draws the screen afresh. */
   @IsOptional() @IsInt() @Min(0) readonly from!: number | null;
@@ -135,6 +147,7 @@ export class OutputRequest extends OfAgent {
   @IsOptional() @IsIn(STREAMS) readonly stream?: Stream;
   /** The `more` of the last reply. If that drawing is gone, the reply starts a new one. */
   @IsOptional() @Holds(DrawingPlace) readonly more?: DrawingPlace;
+  @IsOptional() @Holds(TerminalReader) readonly reader?: TerminalReader;
 }
 
 export class StdinOrder extends OfAgent {
@@ -160,6 +173,8 @@ export interface Output {
   /** Set while this is only a piece of a drawing. Send it back to get the next. */
   readonly more?: DrawingPlace;
   readonly size: TerminalSize;
+  /** The reader's own Ctrl-Z has suspended the program. It is said once. */
+  readonly suspended?: true;
   /** Set once the latest process is gone and all its output was read. */
   readonly exit: (Exit & { readonly process: number }) | null;
 }

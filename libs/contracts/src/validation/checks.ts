@@ -52,9 +52,9 @@ function Nested(problemsOf: (value: unknown) => string[], each: boolean): Proper
   });
 }
 
-/** Text that can be handed to the operating system, which ends a string at a NUL. */
+/** Text that can be handed to the operating system, which ends a string at a NUL. Half a character has no UTF-8. */
 function isSystemText(value: unknown): value is string {
-  return typeof value === 'string' && !value.includes('\0');
+  return typeof value === 'string' && !value.includes('\0') && value.isWellFormed();
 }
 
 function Satisfies(name: string, what: string, validate: (value: unknown) => boolean): PropertyDecorator {
@@ -64,7 +64,7 @@ function Satisfies(name: string, what: string, validate: (value: unknown) => boo
 export function IsArgv(): PropertyDecorator {
   return Satisfies(
     'isArgv',
-    'a program and its arguments, as a list of strings with no NUL',
+    'a program and its arguments, as a list of whole Unicode strings with no NUL',
     (value) => Array.isArray(value) && value.every(isSystemText) && Boolean(value[0]?.trim()),
   );
 }
@@ -72,7 +72,7 @@ export function IsArgv(): PropertyDecorator {
 export function IsEnvironment(): PropertyDecorator {
   return Satisfies(
     'isEnvironment',
-    'an object of strings with no NUL',
+    'an object of whole Unicode strings with no NUL',
     (value) =>
       typeof value === 'object' &&
       value !== null &&

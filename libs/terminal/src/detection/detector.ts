@@ -108,6 +108,11 @@ export class Detector {
     return this.prompts.current?.prompt;
   }
 
+  /** Whether a question is open at which nobody has typed. */
+  get isAskingUntouched(): boolean {
+    return this.prompts.current?.touched === false && !this.prompts.current.prompt.question.silent;
+  }
+
   /** The open prompt's menu, as it was last read. */
   get menu(): ScreenMenu | undefined {
     return this.prompts.current?.dialog?.menu;

@@ -37,6 +37,9 @@ export class OutputFilter {
   /** An unfinished sequence or character, kept for the next read. It is Latin-1, so one character is one byte. */
   private held = '';
 
+  /** `onSequence` gets each whole sequence, other than a colour, a move or an erasure. */
+  constructor(private readonly onSequence?: (sequence: string) => void) {}
+
   /** The output so far ends inside a sequence or a character. */
   get isHolding(): boolean {
     return this.held !== '';
@@ -57,6 +60,7 @@ export class OutputFilter {
       const whole = isWhole(sequence);
       if (!whole && from === text.length && found !== '\x05') unfinished = bounded(found);
       const kept = whole && found.length <= SEQUENCE_BYTES_MAX ? controls + limited(sequence) : '';
+      if (kept) this.onSequence?.(sequence);
       forScreen += plain + kept;
       forViewers += plain + (kept && controls + drawingPart(limited(sequence)));
     }

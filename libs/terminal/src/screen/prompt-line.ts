@@ -3,6 +3,8 @@ import type { Line, RowMark, Screen } from './screen.js';
 /** How far above an empty cursor line a question may stand. */
 const ROWS_ABOVE_MAX = 2;
 const TYPED_KEPT_MAX = 4096;
+/** More than a terminal takes in before its program reads. */
+const AHEAD_KEPT_MAX = 32 * 1024;
 const PASTE_MARKS = /\x1b\[20[01]~/g;
 const ENDS_A_LINE = /[\r\n\x03\x04\x15]$/;
 /** The terminal's reply to a query, as the kernel echoes it while nothing reads. */
@@ -45,6 +47,8 @@ export class PromptLineTracker {
   private occurrence = 0;
   private draftPending = false;
   private lastKeys = '';
+  /** The keys since a line was typed before the one above it was read, as in a paste. Blanks are left out. */
+  private typedAhead = '';
   private beforeResize: PromptLine | undefined;
 
   constructor(private readonly screen: Screen) {}
@@ -63,13 +67,14 @@ export class PromptLineTracker {
     this.follow(line.firstRow);
     if (this.typing && this.askedAgain(this.typing, line.text, above, blockedReading)) this.nextOccurrence();
     const printed = this.typing ? printedSince(this.typing, line.text) : line.text.trim();
+    const isEcho = printed === undefined || this.repeatsKeys(printed) || this.wasTypedAhead(line);
     return {
       text: (printed ?? this.typing?.question ?? '').replace(ECHOED_REPLY, '').trim(),
       firstRow: line.firstRow,
       whole: line.whole,
       above,
       atEnd: this.screen.cells(this.screen.cursor.row, this.screen.cursor.col).trim() === '',
-      typedAt: printed === undefined || this.repeatsKeys(printed),
+      typedAt: isEcho,
       occurrence: this.occurrence,
       draftPending: this.draftPending,
     };
@@ -78,6 +83,9 @@ export class PromptLineTracker {
   typed(rawKeys: string, canonical: boolean): void {
     const keys = rawKeys.replace(PASTE_MARKS, '');
     const line = this.read(() => false);
+    if (line && !line.typedAt) this.typedAhead = '';
+    if (this.typedAhead || /[\r\n][^\r\n]/.test(keys))
+      this.typedAhead = ((this.typedAhead || '\n') + withoutBlanks(keys)).slice(-AHEAD_KEPT_MAX);
     if (!line || line.above) this.typeOnEmptyRow(keys);
     if (line && !(line.typedAt && this.typing)) {
       const before = this.find()?.line.text ?? '';
@@ -165,6 +173,18 @@ export class PromptLineTracker {
     const keys = this.lastKeys.trim();
     return keys.length > 1 && /[?:\])]$/.test(keys) && text.endsWith(keys);
   }
+
+  /** The echo of a paste can pause anywhere, and a program that prints the lines back can break into it. */
+  private wasTypedAhead({ text, whole }: Line): boolean {
+    if (!this.typedAhead) return false;
+    const shown = withoutBlanks(text);
+    return this.typedAhead.includes(whole ? `\n${shown}` : shown) || this.typedAhead.endsWith(shown);
+  }
+}
+
+/** A tab is echoed as spaces. */
+function withoutBlanks(text: string): string {
+  return text.replace(/[ \t]+/g, '').replaceAll('\r', '\n');
 }
 
 /** What the program has added to the row since keys were typed there, or undefined when it is all echo. */

@@ -62,14 +62,19 @@ export class Screen {
   title = '';
   private readonly terminal: Terminal;
   private readonly buffers: Terminal['buffer'];
-  private readonly filter = new OutputFilter();
+  private readonly filter: OutputFilter;
   private readonly serializer = new serialize.SerializeAddon();
   /** The modes that xterm neither exposes nor serializes. */
   private readonly modes = new Map<number, boolean>();
   /** A scrolling region was set. Lines outside it overwrite each other, so none may be skipped as scrolled away. */
   private hasMargins = false;
 
-  constructor(size: TerminalSize, reply: (text: string) => void = () => undefined) {
+  constructor(
+    size: TerminalSize,
+    reply: (text: string) => void = () => undefined,
+    onSequence?: (sequence: string) => void,
+  ) {
+    this.filter = new OutputFilter(onSequence);
     this.terminal = new xterm.Terminal({
       cols: size.cols,
       rows: size.rows,

@@ -23,6 +23,16 @@ export interface AgentIo extends Session {
   message(): string | null;
 }
 
+/** Whether stdout is kept for the agent's last message. */
+function givesMessage(once: boolean | undefined, json: boolean): boolean {
+  return once === true && (json || !process.stdout.isTTY);
+}
+
+/** Where an agent's terminal is shown. */
+export function screenFor(once: boolean | undefined, json: boolean): NodeJS.WriteStream {
+  return json || givesMessage(once, json) ? process.stderr : process.stdout;
+}
+
 /** With `--json`, stdout holds Belay's own lines alone, and all that the agent prints goes to stderr. */
 export async function joinAgent(gateway: Gateway, agent: OfAgent, body: LaunchBody, json: boolean): Promise<AgentIo> {
   const { stdin, stdout, stderr } = process;
@@ -56,12 +66,11 @@ export async function joinAgent(gateway: Gateway, agent: OfAgent, body: LaunchBo
       new StreamSession(gateway, { ...agent, stream: 'stderr', into: lateLogTo(stderr), stdin: sender }),
     );
   } else {
-    const givesMessage = once === true && (json || !stdout.isTTY);
-    const output = json || givesMessage ? stderr : stdout;
+    const output = screenFor(once, json);
     const screen = sendsKeys ? output : await logTo(output);
     sessions.push(new TerminalSession(gateway, { attach: { ...agent, follower: true, from: 0 }, screen, sendsKeys }));
     const into = json ? new Writable({ write: gather }) : stdout;
-    if (givesMessage) sessions.push(new StreamSession(gateway, { ...agent, stream: 'stdout', into }));
+    if (givesMessage(once, json)) sessions.push(new StreamSession(gateway, { ...agent, stream: 'stdout', into }));
   }
 
   const detach = () => sessions.forEach((session) => session.detach());

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { adapterFor } from '#agents/adapter-for';
 import type { CommandToRun, LaunchBody, Launched } from '#contracts/api/http';
+import { DIRECT_TERMINAL } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import type { ChosenServer } from '../../client/choose-server.js';
 import type { Gateway } from '../../client/gateway.js';
@@ -9,8 +10,9 @@ import type { Settings } from '../../client/settings.js';
 import { isStdinPiped } from '../../client/stdin-sender.js';
 import { announceWaits } from '../../client/waiting-notices.js';
 import { printJson, printResult, printNotice } from '../../output/print.js';
+import { isInteractive } from '../../queue/display.js';
 import { cancelOnSignals, type JobFlags, runJob } from '../job/job.js';
-import { joinAgent, type OfAgent } from './agent-io.js';
+import { joinAgent, type OfAgent, screenFor } from './agent-io.js';
 import { exitCodeOf, signalExit } from './exit-code.js';
 import { Notes } from './notes.js';
 
@@ -35,8 +37,11 @@ export async function run(settings: Settings, argv: string[], options: RunOption
   const headless = await isHeadlessCommand(command);
   const attended = process.stdin.isTTY && !detach && !headless;
   const size = detach ? undefined : terminalSize();
+  const { env, ...own } = launchBody(settings, command);
+  const isDirect = attended && isInteractive(screenFor(options.once, settings.json));
   const body: LaunchBody = {
-    ...launchBody(settings, command),
+    ...own,
+    env: isDirect ? { ...env, [DIRECT_TERMINAL]: env.TERM ?? '' } : env,
     promptTimeoutMs,
     size,
     sandbox: options.sandbox,

@@ -1,4 +1,4 @@
-import { OWN_JETSTREAM } from '#config/config-file';
+import { findConfigFile, OWN_JETSTREAM } from '#config/config-file';
 import { readConfig } from '#config/read-config';
 import type { LaunchBody, Launched } from '#contracts/api/http';
 import { Failure } from '#platform/failure';
@@ -48,10 +48,10 @@ export async function up(given: Settings, flags: Omit<SharedServerOptions, 'onRe
 
 /** The request that starts the config's agents, if it has any. It is made first, so that a bad config starts nothing. */
 function configuredLaunch(settings: Settings): LaunchBody | undefined {
-  const body = launchBody(settings);
-  const config = body.config && readConfig(body.config.text, body.config.path);
+  const file = findConfigFile(settings.config, process.env);
+  const config = file && readConfig(file.text, file.path);
   config?.notices.forEach(printNotice);
-  return config && config.agents.length > 0 ? body : undefined;
+  return config && config.agents.length > 0 ? launchBody(settings) : undefined;
 }
 
 function printReady({ data }: Settings, { address, details }: SharedServer, launched: Launched | undefined): void {

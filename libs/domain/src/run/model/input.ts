@@ -1,4 +1,5 @@
 import { TEXT_BYTES_MAX } from '../../limits.js';
+import { plainKeys } from './plain-keys.js';
 
 export function isBlank(text: string): boolean {
   return /^ *$/.test(text) || (text.trim() === '' && isOneLine(text));
@@ -26,14 +27,19 @@ export function isTerminalReport(keys: string): boolean {
   return REPORTS.test(keys);
 }
 
-/** Esc and Ctrl-C: plain, in kitty's keyboard protocol, and under modifyOtherKeys. */
-const CANCEL_KEYS = ['\x1b', '\x03', '\x1b[27u', '\x1b[99;5u', '\x1b[27;5;99~'];
+const ONE_KEY = /^(?:[\x03\x1b]|\x1b\[[\d:;]+[u~])$/;
+
+/** Esc or Ctrl-C, in any encoding. */
+export function isCancelKey(keys: string): boolean {
+  return ONE_KEY.test(keys) && ['\x1b', '\x03'].includes(plainKeys(keys));
+}
 
 /** Raw keys as the rules see them, which is without their text. */
 export type KeysKind = 'report' | 'cancel' | 'typing' | 'typing_with_enter';
 
 export function kindOfKeys(keys: string): KeysKind {
   if (isTerminalReport(keys)) return 'report';
-  if (CANCEL_KEYS.includes(keys)) return 'cancel';
-  return /[\r\n]/.test(keys) ? 'typing_with_enter' : 'typing';
+  if (isCancelKey(keys)) return 'cancel';
+  // Keys that go on after an Enter are a paste, or the start of the next line, so their typist has not finished.
+  return /[\r\n]$/.test(plainKeys(keys)) ? 'typing_with_enter' : 'typing';
 }
