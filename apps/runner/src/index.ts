@@ -19,6 +19,7 @@ import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
 import { OwnPorts } from './network/own-ports.js';
 import { Sandboxes } from './sandbox/sandboxes.js';
+import { GitTrees } from './snapshots/git-trees.js';
 import { agentSpawner } from './sessions/spawn-agent.js';
 import { findProgram } from '#platform/find-program';
 import { RunnerController } from './runs/runner.controller.js';
@@ -37,6 +38,7 @@ export interface RunnerOptions {
   readonly capacity: number | null;
   readonly data: DataFolder;
   readonly storedRecordingBytesMax: number;
+  readonly takesSnapshots: boolean;
   /** Where Belay's services are, which no confined agent may reach. */
   readonly ownAddresses: () => readonly Destination[];
 }
@@ -52,6 +54,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   await rpc.connect();
   const workspaces = new PlanWorkspaces(data.plansFolder, new Worktrees(data.worktreesFolder, systemEntropy));
   const sandboxes = new Sandboxes(data, log);
+  const trees = options.takesSnapshots ? new GitTrees(data, runnerId, sandboxes, log) : undefined;
   const environment = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
   const network = { ownPorts: new OwnPorts(options.ownAddresses), environment };
   const thread = new RecordingThread(log);
@@ -70,6 +73,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
     resolvePaths,
     workspaces,
+    trees,
     runHook: runHookProcess,
     record: (request) => new CastRecorder(recordings, request),
   });
@@ -87,6 +91,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
       stopHeartbeat();
       await runner.shutDown();
       await thread.close();
+      await trees?.close();
       await service.stop();
       await rpc.close();
     },

@@ -13,6 +13,8 @@ export type RecordingContent = AsyncIterable<Buffer> | 'expired' | 'missing';
 export interface RunFiles {
   /** A recording's file from an offset on, which is read only as far as it is taken. */
   recording(name: string, from: number): Promise<RecordingContent>;
+  /** A patch as it is stored, unchecked. Undefined if it is missing. */
+  patch(sha256: string): Promise<Buffer | undefined>;
   /** The entries of the runner's write ledger, for one delivery or for all. */
   ledger(deliveryId?: string): AsyncIterable<LedgerEntry>;
 }

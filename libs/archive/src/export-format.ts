@@ -1,7 +1,7 @@
 import type { StoredEvent } from '#journal';
 
 /**
- * An export is JSON Lines: a header, the events, the ledger's entries, the recordings in pieces, and an end line.
+ * An export is JSON Lines: a header, the events, the ledger's entries, the patches, the recordings in pieces, and an end line.
  * Each kind of line is known by its first key, so that a reader can skip lines without parsing them.
  */
 export const FORMAT = 'belay-export';
@@ -19,12 +19,23 @@ export type RecordingLine = { readonly recording: string } & (
   { readonly from: number; readonly base64: string } | { readonly text: string } | { readonly expired: true }
 );
 
+export interface PatchLine {
+  readonly patch: string;
+  readonly text: string;
+}
+
 export interface EndLine {
   /** `cut` is set if the run's store showed that its last events are missing. */
   readonly end: { readonly events: number; readonly cut?: true };
 }
 
-export const LINE_PREFIXES = { header: '{"format":', ledger: '{"ledger":', recording: '{"recording":', end: '{"end":' };
+export const LINE_PREFIXES = {
+  header: '{"format":',
+  ledger: '{"ledger":',
+  patch: '{"patch":',
+  recording: '{"recording":',
+  end: '{"end":',
+};
 
 const HASH_MEMBER = ',"hash":"';
 const HASH_MEMBER_CHARS = 75;

@@ -3,17 +3,28 @@ import { Refusal } from '#domain/refusals';
 import { decodeEvent } from '#domain/run/model/envelope';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import { COMPRESSED_SUFFIX } from '#terminal/recording/segment';
+import { ignoringErrors } from '#platform/errors';
 import type { Archive } from './archive.js';
 import { checkedReader } from './checked-reader.js';
-import { type EndLine, eventLine, FORMAT, FORMAT_VERSION, type Header, type RecordingLine } from './export-format.js';
+import {
+  type EndLine,
+  eventLine,
+  FORMAT,
+  FORMAT_VERSION,
+  type Header,
+  type PatchLine,
+  type RecordingLine,
+} from './export-format.js';
 import { lastSeqInLedger, seqOfEntry } from './ledger-entries.js';
+
+const PIECE_CHARS = 64 * 1024;
 
 export interface ExportListener {
   wrote(what: 'events' | 'recordings', count: number): void;
   warn(message: string): void;
 }
 
-const line = (value: Header | RecordingLine | EndLine | { ledger: object }) => `${JSON.stringify(value)}\n`;
+const line = (value: Header | PatchLine | RecordingLine | EndLine | { ledger: object }) => `${JSON.stringify(value)}\n`;
 
 /** The events go out as they are stored, sound or not, so that a damaged run can be handed over as evidence too. */
 export async function* exportLines(archive: Archive, listener: ExportListener): AsyncGenerator<string> {
@@ -21,7 +32,7 @@ export async function* exportLines(archive: Archive, listener: ExportListener): 
   yield line({ format: FORMAT, version: FORMAT_VERSION, runId, exportedAt: new Date().toISOString() });
 
   const ledgerSeq = await lastSeqInLedger(archive);
-  const { events, last, recordings, brokeOff, unsoundAt } = yield* eventLines(archive, listener);
+  const { events, last, recordings, patches, brokeOff, unsoundAt } = yield* eventLines(archive, listener);
   const lastSeq = last?.seq ?? 0;
   // The export must not look sounder than the store that it came from.
   const cut = brokeOff || ledgerSeq > lastSeq || (archive.closed && !last?.body.includes(',"seal":{'));
@@ -33,6 +44,7 @@ export async function* exportLines(archive: Archive, listener: ExportListener): 
 
   // A live run's ledger may have gained entries for events that were appended after the export read them.
   for await (const ledger of archive.ledger()) if (seqOfEntry(ledger) <= lastSeq) yield line({ ledger });
+  for (const patch of patches) yield* patchLines(archive, patch, listener);
   for (const recording of recordings) yield* recordingLines(archive, recording, listener);
   yield line({ end: { events, ...(cut && { cut }) } });
 }
@@ -41,12 +53,13 @@ interface Exported {
   events: number;
   last?: StoredEvent;
   readonly recordings: string[];
+  readonly patches: Set<string>;
   brokeOff: boolean;
   unsoundAt?: number;
 }
 
 async function* eventLines(archive: Archive, listener: ExportListener): AsyncGenerator<string, Exported> {
-  const exported: Exported = { events: 0, recordings: [], brokeOff: false };
+  const exported: Exported = { events: 0, recordings: [], patches: new Set(), brokeOff: false };
   const check = checkedReader(archive.runId);
   try {
     for await (const page of archive.events()) {
@@ -56,6 +69,8 @@ async function* eventLines(archive: Archive, listener: ExportListener): AsyncGen
         if (exported.unsoundAt === undefined && isDamage(() => check(stored))) exported.unsoundAt = exported.events;
         const name = recordingStartedBy(stored);
         if (name !== undefined) exported.recordings.push(name);
+        const patch = patchNamedBy(stored);
+        if (patch !== undefined) exported.patches.add(patch);
       }
       yield page.map((stored) => `${eventLine(stored)}\n`).join('');
       listener.wrote('events', page.length);
@@ -86,6 +101,17 @@ function recordingStartedBy(stored: StoredEvent): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+function patchNamedBy(stored: StoredEvent): string | undefined {
+  const event = stored.body.includes('"type":"SnapshotTaken"') ? ignoringErrors(() => decodeEvent(stored)) : undefined;
+  return event?.type === 'SnapshotTaken' ? event.data.patch?.sha256 : undefined;
+}
+
+async function* patchLines(archive: Archive, patch: string, listener: ExportListener): AsyncGenerator<string> {
+  const text = (await archive.patch(patch))?.toString() ?? '';
+  if (text === '') listener.warn(`Patch ${patch} is missing, so the export lacks it.`);
+  for (let at = 0; at < text.length; at += PIECE_CHARS) yield line({ patch, text: text.slice(at, at + PIECE_CHARS) });
 }
 
 async function* recordingLines(archive: Archive, recording: string, listener: ExportListener): AsyncGenerator<string> {

@@ -5,13 +5,22 @@ import { parseJson } from '#domain/json';
 import { JournalDamaged, type StoredEvent } from '#journal';
 import type { Archive } from './archive.js';
 import { ArchiveError } from './errors.js';
-import { LINE_PREFIXES, type EndLine, FORMAT, FORMAT_VERSION, type Header, storedEventIn } from './export-format.js';
+import {
+  LINE_PREFIXES,
+  type EndLine,
+  FORMAT,
+  FORMAT_VERSION,
+  type Header,
+  type PatchLine,
+  storedEventIn,
+} from './export-format.js';
 import { ExportedRecordings } from './exported-recordings.js';
 import { ledgerEntryIn } from './ledger-entries.js';
 
 /** Far above the largest event. Without it, a file with no line breaks would be read into memory whole. */
 const LINE_BYTES_MAX = 64 * 2 ** 20;
 const HEADER_BYTES_MAX = 4096;
+const FILE_PREFIXES = [LINE_PREFIXES.ledger, LINE_PREFIXES.patch, LINE_PREFIXES.recording];
 
 /** A run in one exported file. It is read again for each question, so that memory does not grow with it. */
 export async function exportedRun(file: string): Promise<Archive> {
@@ -36,8 +45,7 @@ export async function exportedRun(file: string): Promise<Archive> {
           if (isFirst) isFirst = false;
           else if (line.startsWith(LINE_PREFIXES.end))
             end = line.endsWith('}}') ? (parsed(line) as EndLine).end : undefined;
-          else if (!line.startsWith(LINE_PREFIXES.ledger) && !line.startsWith(LINE_PREFIXES.recording))
-            page.push(storedEventIn(line, ++count));
+          else if (!FILE_PREFIXES.some((prefix) => line.startsWith(prefix))) page.push(storedEventIn(line, ++count));
         }
         if (page.length > 0) yield page;
       }
@@ -47,6 +55,13 @@ export async function exportedRun(file: string): Promise<Archive> {
     },
 
     recording: (name, from) => recordings.read(name, from),
+
+    async patch(sha256) {
+      let text = '';
+      for await (const line of linesBeginning(file, `${LINE_PREFIXES.patch}${JSON.stringify(sha256)},`))
+        text += (parsed(line) as PatchLine).text;
+      return text === '' ? undefined : Buffer.from(text);
+    },
 
     async *ledger(deliveryId) {
       const ofDelivery = deliveryId === undefined ? '' : `{"deliveryId":${JSON.stringify(deliveryId)},`;

@@ -1,5 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { parseJson } from '#domain/json';
 import type { RunFiles } from './archive.js';
@@ -11,7 +11,16 @@ export const EXPIRED_SUFFIX = '.expired';
 export interface RunFileLocations {
   /** Holds a subfolder for each run. */
   readonly recordingsFolder: string;
+  readonly patchesFolder: string;
   ledgerFile(runId: string): string;
+}
+
+export function patchFile(
+  { patchesFolder }: Pick<RunFileLocations, 'patchesFolder'>,
+  runId: string,
+  sha256: string,
+): string {
+  return join(patchesFolder, basename(runId), `${basename(sha256)}.json`);
 }
 
 export function locateRecording(
@@ -32,6 +41,11 @@ export function localFiles(locations: RunFileLocations, runId: string): RunFiles
       return Promise.resolve(
         'absent' in found ? found.absent : createReadStream(found.file, { start, highWaterMark: 2 ** 18 }),
       );
+    },
+
+    async patch(sha256) {
+      const file = patchFile(locations, runId, sha256);
+      return existsSync(file) ? readFile(file) : undefined;
     },
 
     async *ledger(deliveryId) {

@@ -14,6 +14,7 @@ export function storedRun(
     size: seq,
     closed: closedAtSeq !== null,
     recording: (name, from) => files.recording(name, from),
+    patch: (sha256) => files.patch(sha256),
     ledger: (deliveryId) => files.ledger(deliveryId),
 
     async *events() {

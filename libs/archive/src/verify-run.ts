@@ -2,6 +2,7 @@ import { describeError, errorCode } from '#platform/errors';
 import type { Projection } from '#domain/projections/projection';
 import { ruleBreaches } from '#domain/projections/rule-breaches';
 import { RecordingIndex } from '#domain/projections/recording-index';
+import { SnapshotIndex } from '#domain/projections/snapshot-index';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, type Envelope } from '#domain/run/model/envelope';
 import { beginsDelivery } from '#domain/run/model/ledger';
@@ -10,6 +11,7 @@ import type { Run } from '#domain/run/model/state';
 import { type ChainEnd, GENESIS_HASH, JournalDamaged, link, type StoredEvent } from '#journal';
 import { sealedBy } from '#journal/seal';
 import type { Archive } from './archive.js';
+import { checkedPatch, PATCH_PROBLEMS } from './changes.js';
 import { runProjections } from './fold.js';
 import { lastSeqInLedger } from './ledger-entries.js';
 import { verifyRecording } from './verify-recording.js';
@@ -55,8 +57,9 @@ export async function verifyRun(
   const ledger = await lastSeqInLedger(archive).catch((error: unknown) => describeError(unlessRefused(error)));
   const verifier = new EventVerifier(archive.runId, expected.head, ledger, progress);
   const index = new RecordingIndex();
+  const snapshots = new SnapshotIndex();
   const problem =
-    (await firstProblemIn(archive, verifier, index)) ??
+    (await firstProblemIn(archive, verifier, index, snapshots)) ??
     unmetExpectation(verifier, expected) ??
     signOfTruncation(archive, verifier, ledger);
   const problems = problem ? [problem] : [];
@@ -73,6 +76,12 @@ export async function verifyRun(
     notes.push(...found.notes);
     if (found.problem) problems.push({ seq: indexed.seq, ...found.problem });
     if (found.isIntact) recordings++;
+  }
+  for (const [sha256, seq] of snapshots.patches) {
+    const code = await checkedPatch(archive, sha256).catch(
+      (error: unknown) => (unlessRefused(error), 'patch_missing' as const),
+    );
+    if (typeof code === 'string') problems.push({ seq, code, message: `Patch ${sha256} ${PATCH_PROBLEMS[code]}.` });
   }
   const keyTrusted = sealKey !== null && sealKey === expected.key?.value;
   if (sealKey !== null && !keyTrusted && problems.length === 0) {
@@ -108,10 +117,10 @@ function unlessRefused(error: unknown): unknown {
 async function firstProblemIn(
   archive: Archive,
   verifier: EventVerifier,
-  recordings: RecordingIndex,
+  ...indexes: Projection[]
 ): Promise<Problem | undefined> {
   try {
-    await runProjections({ pages: archive.events(), decode: verifier.decode }, [verifier, recordings]);
+    await runProjections({ pages: archive.events(), decode: verifier.decode }, [verifier, ...indexes]);
     return undefined;
   } catch (error) {
     const seq = verifier.head.seq + 1;

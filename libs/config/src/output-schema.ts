@@ -104,6 +104,9 @@ export const recording = z
   .strictObject({
     enabled: z.boolean(),
     path: trimmed,
+    changes: z
+      .boolean()
+      .describe('Keep what agents change in a git repository, for `belay diff`. The default is `enabled`.'),
     record_input: z.boolean(),
     redact: z.boolean(),
     max_file_size_mb: count.min(1),

@@ -72,6 +72,11 @@ export class DataFolder {
     return join(this.path, 'recordings');
   }
 
+  /** Holds what each run changed in its repositories. */
+  get patchesFolder(): string {
+    return join(this.path, 'patches');
+  }
+
   /** Records which prompts have been sent to the webhooks. */
   claimsFolder(slot: string): string {
     return join(this.path, 'notices', slot);

@@ -77,6 +77,7 @@ const MAY_CALL = {
   'GET /api/runs/{run}/events': OPERATORS,
   'GET /api/runs/{run}/export': OPERATORS,
   'GET /api/runs/{run}/forensics': OPERATORS,
+  'GET /api/runs/{run}/diff': OPERATORS,
   'GET /api/runs/{run}/replay': OPERATORS,
   'GET /api/runs/{run}/recordings/{name}': OPERATORS,
   'GET /api/deliveries/{id}': OPERATORS,
@@ -205,7 +206,7 @@ describe('roles', () => {
       const gained = [];
       for (const route of ROUTES.keys())
         if (!MAY_CALL[route].includes('viewer') && (await isLetIn(open.server, token, route))) gained.push(route);
-      const history = ['actions', 'agents/{agent}/policy', 'events', 'export', 'forensics', 'replay'].map(
+      const history = ['actions', 'agents/{agent}/policy', 'diff', 'events', 'export', 'forensics', 'replay'].map(
         (what) => `GET /api/runs/{run}/${what}`,
       );
       expect(gained).toEqual(['GET /api/deliveries/{id}', 'GET /api/policy', 'GET /api/policy/remembered', ...history]);

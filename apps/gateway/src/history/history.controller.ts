@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { Controller, Get, Inject, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
+import { changesOf } from '#archive/changes';
 import { exportLines } from '#archive/export-lines';
 import { investigate } from '#archive/investigation';
 import { lastSeqInLedger } from '#archive/ledger-entries';
@@ -62,6 +63,13 @@ export class HistoryController {
   async segment(@Param() { run, name }: RecordingParams, @Query() { segment }: SegmentQuery) {
     const read = await segmentsOf(await remoteArchive(this.backend, run));
     return new JsonStream(await read(name, segment));
+  }
+
+  @Get('runs/:run/diff')
+  @AllowedFor('terminals')
+  @Operation('history_diff', "What changed in a run's repositories, file by file, up to their latest snapshots.")
+  async diff(@Param() { run }: RunParams) {
+    return new JsonStream(await changesOf(await remoteArchive(this.backend, run)));
   }
 
   @Get('runs/:run/verify')

@@ -37,6 +37,16 @@ function filesOn(host: RunnerHostApi, runId: string): RunFiles {
       })();
     },
 
+    async patch(name) {
+      let [whole, read] = [Buffer.alloc(0), -1];
+      while (whole.length > read) {
+        const piece = await host.patch({ runId, name, from: (read = whole.length) });
+        if ('absent' in piece) return undefined;
+        whole = Buffer.concat([whole, Buffer.from(piece.base64, 'base64')]);
+      }
+      return whole;
+    },
+
     async *ledger(deliveryId) {
       for (let from: number | null = 0; from !== null;) {
         const page: Page<LedgerEntry> = await host.ledger({ runId, deliveryId, from });

@@ -10,6 +10,7 @@ import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording, RecordingSegment } from '#domain/run/model/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Spawn } from './agent-process.js';
+import type { WorkingTrees } from './working-trees.js';
 import type { Project } from '#domain/policy/remembered-rule';
 
 /** One run's record of write attempts. It holds ids, times and findings, never bytes. */
@@ -100,6 +101,8 @@ export interface RunnerPorts {
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
   readonly workspaces: Workspaces;
+  /** Absent if no snapshots are taken. */
+  readonly trees?: WorkingTrees | undefined;
   /** Never rejects. */
   readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
   /** Never throws, since a recording must not stop an agent. */

@@ -7,6 +7,7 @@ import { type RunContext, AgentSession } from '../sessions/agent-session.js';
 import { FactOutbox } from './fact-outbox.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
 import { HookExecutor } from '../hooks/hook-executor.js';
+import { RunSnapshots } from '../snapshots/run-snapshots.js';
 import { WriteGate } from '../delivery/write-gate.js';
 
 export interface GatedSession {
@@ -23,6 +24,7 @@ export class HostedRun implements RunContext {
   /** The newest supervisor epoch seen in any order, claim or acknowledgement. */
   epoch = 0;
   readonly hooks: HookExecutor;
+  readonly snapshots: RunSnapshots | undefined;
   /** For a plan, how many of its tasks run at once. */
   readonly workers: number | undefined;
   isPreparingWorkspace = false;
@@ -45,6 +47,7 @@ export class HostedRun implements RunContext {
     this.ledger = ports.ledgers.open(id);
     this.workers = manifest.workers;
     this.hooks = new HookExecutor(manifest, this.report, ports);
+    this.snapshots = ports.trees && new RunSnapshots(this, ports.trees, ports.clock);
     this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog, released = [], head }, facts) => {
       this.noteEpoch(epoch);
       this.noteHead(head);
@@ -117,6 +120,7 @@ export class HostedRun implements RunContext {
   close(): void {
     this.outbox.close();
     this.ledger.close();
+    this.snapshots?.close();
     if (this.workers !== undefined) this.ports.workspaces.release(this.id);
   }
 

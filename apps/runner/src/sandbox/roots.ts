@@ -26,6 +26,23 @@ export function workspaceOf({ cwd, task }: LaunchSpec, own: OwnFolders): string 
   return workspace;
 }
 
+export function holdsMoreThanAProject(path: string, spec: LaunchSpec, own: OwnFolders): boolean {
+  return (
+    [homeOf(spec), own.home, '/tmp'].some((inner) => isInside(path, inner)) || whyUnmountable(path, own) !== undefined
+  );
+}
+
+/** Belay's own files and folders, which no confined agent sees. */
+export function withheldFrom(
+  spec: LaunchSpec,
+  { hidden }: SandboxSettings,
+  own: OwnFolders,
+  secretFiles: readonly string[],
+): string[] {
+  const configs = ['/etc/belay', join(spec.env.XDG_CONFIG_HOME || join(homeOf(spec), '.config'), 'belay')];
+  return [own.data, ...configs, ...secretFiles, ...hidden];
+}
+
 /** Mounts the workspace and the config's further paths, and returns warnings. */
 export function mountRoots(
   mounts: Mounts,

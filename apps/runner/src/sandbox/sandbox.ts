@@ -4,7 +4,6 @@ import type { AgentFiles, AgentPlace } from '#agents';
 import { parseSettings } from '#agents/common/json';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
-import { whyUnmountable } from '#domain/sandbox/access';
 import type { NetworkRecord, SandboxRecord } from '#domain/sandbox/record';
 import type { SandboxSettings } from '#domain/sandbox-settings';
 import { describeError, ignoringErrors } from '#platform/errors';
@@ -15,7 +14,15 @@ import { Mounts, real } from './mounts.js';
 import { PrivateHome, type Rewrite } from './private-home.js';
 import type { Builder } from './probe.js';
 import { readOwnFile } from './own-file.js';
-import { hide, homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.js';
+import {
+  hide,
+  holdsMoreThanAProject,
+  homeOf,
+  mountRoots,
+  withheldFrom,
+  workspaceOf,
+  type OwnFolders,
+} from './roots.js';
 import { LAUNCH_FOLDER, SETUP_FILE, type Setup } from './setup.js';
 import { belaysOwnPrograms, mountPrograms, mountSystem, toolchainsOf } from './toolchains.js';
 import { giveTo, warnIfNotTheirs } from './user.js';
@@ -86,8 +93,7 @@ export class Sandbox {
       home,
       user: builder.user,
     };
-    const configs = ['/etc/belay', join(spec.env.XDG_CONFIG_HOME || join(home, '.config'), 'belay')];
-    this.users = new UsersFiles(own, [own.data, ...configs, ...secretFiles, ...settings.hidden]);
+    this.users = new UsersFiles(own, withheldFrom(spec, settings, own, secretFiles));
     this.home = new PrivateHome(parts.homes, owner, files.own?.inHome(home, spec.env), this.users);
     mountSystem(this.mounts);
     this.home.mount(this.mounts, spec.env);
@@ -162,8 +168,7 @@ export class Sandbox {
     const { builder, own, files } = this.parts;
     const home = homeOf(spec);
     const warnings = mountRoots(mounts, workspace, settings, spec, own);
-    const isWide = (path: string) =>
-      [home, own.home, '/tmp'].some((inner) => isInside(path, inner)) || whyUnmountable(path, own) !== undefined;
+    const isWide = (path: string) => holdsMoreThanAProject(path, spec, own);
     const { user } = builder;
     const git = await this.guard.mount({ spec, workspace, files, user, scratch: this.folder, isTooWide: isWide });
     const gitFiles = git.homeFiles(mounts, this.users);

@@ -5,13 +5,15 @@ import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import type { SandboxSettings } from '#domain/sandbox-settings';
 import type { DataFolder } from '#platform/data-folder';
-import { describeError } from '#platform/errors';
+import { describeError, ignoringErrors } from '#platform/errors';
 import type { Log } from '#platform/log';
 import { logFailure } from '#platform/retry';
 import { runAbandonedChecks, type LateCheck } from './exit-check.js';
+import { type GitWalls, gitWalls } from './git-walls.js';
 import { Mounts, real } from './mounts.js';
 import { probeSandbox, type Builder } from './probe.js';
-import { homeOf, mountRoots, workspaceOf, type OwnFolders } from './roots.js';
+import type { Repository } from './repository.js';
+import { holdsMoreThanAProject, homeOf, mountRoots, withheldFrom, workspaceOf, type OwnFolders } from './roots.js';
 import { Sandbox } from './sandbox.js';
 
 /** Makes this runner's sandboxes. */
@@ -73,6 +75,22 @@ export class Sandboxes {
       homes: this.data.homesFolder,
       secretFiles: this.data.suppliedFiles(),
     });
+  }
+
+  /** Whether a confined launch is shown the repository around its workspace. */
+  sees(spec: LaunchSpec, top: string): boolean {
+    const own = this.ownFolders(spec);
+    return top === ignoringErrors(() => workspaceOf(spec, own)) || !holdsMoreThanAProject(top, spec, own);
+  }
+
+  async wallsForGit(
+    spec: LaunchSpec,
+    settings: SandboxSettings,
+    repository: Repository,
+    gitFolder: string,
+  ): Promise<GitWalls> {
+    const withheld = withheldFrom(spec, settings, this.ownFolders(spec), this.data.suppliedFiles());
+    return gitWalls(await this.builder(settings), repository, gitFolder, withheld);
   }
 
   private ownFolders(spec: LaunchSpec): OwnFolders {

@@ -8,6 +8,7 @@ import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Activity, FinishedRecording, Recording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
 import type { AgentProcess } from '../ports/agent-process.js';
+import type { RunSnapshots } from '../snapshots/run-snapshots.js';
 import { TaskAttempts } from './task-attempts.js';
 import type { Ledger, Recorder, RunnerPorts } from '../ports/runner-ports.js';
 import { PromptReporter } from './prompt-reporter.js';
@@ -27,6 +28,7 @@ const STDIN_SPENT = 'Its stdin is empty, since the piped input went to the proce
 export interface RunContext {
   readonly id: string;
   readonly ledger: Ledger;
+  readonly snapshots?: RunSnapshots | undefined;
   readonly nextPromptId: () => string;
   readonly report: (fact: Fact) => void;
 }
@@ -151,7 +153,8 @@ export class AgentSession {
       await this.endLeftovers();
       const briefed = this.task ? await this.task.prepareAttempt(number, spec, dependencies) : spec;
       const isStdinSpent = this.streams?.isStdinSpent;
-      const process = await this.ports.spawn(
+      const spawn = run.snapshots?.around(this.ports.spawn, context) ?? this.ports.spawn;
+      const process = await spawn(
         { ...briefed, requireGate, ...(isStdinSpent && { pipes: { stdin: false } }) },
         processListener(
           { ...context, prompts, calls, connections, proof, monitor, session: this.listener(number) },

@@ -19,6 +19,16 @@ export function gitStatus(cwd: string, ...flags: string[]): Promise<string> {
   return git(cwd, 'status', '--porcelain', '--ignore-submodules=dirty', ...flags);
 }
 
+/** All that is set for a folder, the weakest first. `isOwn` is true of what its repository sets. */
+export async function gitSettings(cwd: string): Promise<{ key: string; value: string; isOwn: boolean }[]> {
+  const all = await run(cwd, [], ['config', '--list', '--show-scope', '-z']);
+  return Array.from(all.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g), ([, scope, key = '', value = 'true']) => ({
+    key,
+    value,
+    isOwn: scope === 'local' || scope === 'worktree',
+  }));
+}
+
 /** Filters from the user's own config, as for Git LFS, still apply. */
 async function withoutOwnFilters(cwd: string): Promise<string[]> {
   const keys = await run(cwd, [], ['config', '--list', '--show-scope', '--name-only', '-z']);
@@ -43,9 +53,13 @@ async function run(cwd: string, settings: readonly string[], args: readonly stri
     const options = { env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 24 };
     return (await promisify(execFile)('git', ['-C', cwd, ...flags, ...args], options)).stdout.replace(/\n$/, '');
   } catch (cause) {
-    const { code, killed, stderr } = cause as { code?: unknown; killed?: boolean; stderr?: string };
-    let why = killed ? `git did not finish within ${TIMEOUT_MS / 1000} s` : stderr?.trim().split('\n')[0];
-    if (code === 'ENOENT') why = 'git is not installed';
-    throw new Error(why?.replace(/^fatal: /, '') || 'git failed', { cause });
+    throw gitFailure(cause, TIMEOUT_MS);
   }
+}
+
+export function gitFailure(cause: unknown, timeoutMs: number): Error {
+  const { code, killed, stderr } = cause as { code?: unknown; killed?: boolean; stderr?: string };
+  let why = killed ? `git did not finish within ${timeoutMs / 1000} s` : stderr?.trim().split('\n')[0];
+  if (code === 'ENOENT') why = 'git is not installed';
+  return new Error(why?.replace(/^fatal: /, '') || 'git failed', { cause });
 }

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { Controller, Inject } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
-import { locateRecording, localFiles, type RunFileLocations } from '#archive/local-files';
+import { locateRecording, localFiles, patchFile, type RunFileLocations } from '#archive/local-files';
 import { findRepositoryConfig } from '#config/config-file';
 import type { Page } from '#contracts/messages/projector';
 import {
@@ -65,12 +66,13 @@ export class MachineQueriesController implements RunnerHostApi {
   @MessagePattern('recording')
   async recording(@Payload() { runId, name, from }: RecordingQuery) {
     const found = locateRecording(this.machine.locations, runId, name);
-    if ('absent' in found) return found;
-    const file = await open(found.file);
-    const { buffer, bytesRead } = await file
-      .read(Buffer.alloc(PIECE_BYTES), { position: from })
-      .finally(() => file.close());
-    return { base64: buffer.toString('base64', 0, bytesRead) };
+    return 'absent' in found ? found : pieceOf(found.file, from);
+  }
+
+  @MessagePattern('patch')
+  async patch(@Payload() { runId, name, from }: RecordingQuery) {
+    const file = patchFile(this.machine.locations, runId, name);
+    return existsSync(file) ? pieceOf(file, from) : { absent: 'missing' as const };
   }
 
   @MessagePattern('ledger')
@@ -83,4 +85,12 @@ export class MachineQueriesController implements RunnerHostApi {
     }
     return { items, next: null };
   }
+}
+
+async function pieceOf(path: string, from: number): Promise<{ base64: string }> {
+  const file = await open(path);
+  const { buffer, bytesRead } = await file
+    .read(Buffer.alloc(PIECE_BYTES), { position: from })
+    .finally(() => file.close());
+  return { base64: buffer.toString('base64', 0, bytesRead) };
 }

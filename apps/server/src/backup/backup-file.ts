@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
+import { RUN_ID } from '#domain/ids';
 import { describeError, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 const FORMAT = 'belay-backup';
-/** Version 2 adds the remembered rules. A backup without any is written as version 1, which every release restores. */
+/** Version 2 adds the remembered rules and the patches. A backup with neither is written as version 1, which every release restores. */
 const VERSION = 2;
 
 const header = z.object({ format: z.literal(FORMAT), version: z.number() });
@@ -14,6 +15,7 @@ const entry = z.union([
   z.strictObject({ run: z.string(), seq: z.int(), body: z.string(), hash: z.string() }),
   /** Follows a run's events. `events: 0` means that the run is not to be restored. */
   z.strictObject({ run: z.string(), events: z.int(), closedAtSeq: z.int().nullable() }),
+  z.strictObject({ run: z.string().regex(RUN_ID), patch: z.string().regex(/^[\da-f]{64}$/), text: z.string() }),
   z.strictObject({ tokens: z.string() }),
   z.strictObject({ remembered: z.string() }),
 ]);
@@ -21,7 +23,10 @@ const entry = z.union([
 export type Entry = z.infer<typeof entry>;
 
 /** JSON Lines: a header, the entries, and a checksum of all that comes before it. */
-export async function* backupLines(entries: AsyncIterable<Entry>, { hasRules = false } = {}): AsyncGenerator<string> {
+export async function* backupLines(
+  entries: AsyncIterable<Entry>,
+  { needsVersion2 = false } = {},
+): AsyncGenerator<string> {
   const sum = createHash('sha256');
   const line = (value: object) => {
     // Some readers, Node's among them, end a line at these two.
@@ -29,7 +34,7 @@ export async function* backupLines(entries: AsyncIterable<Entry>, { hasRules = f
     sum.update(text);
     return text;
   };
-  yield line({ format: FORMAT, version: hasRules ? VERSION : 1, takenAt: new Date().toISOString() });
+  yield line({ format: FORMAT, version: needsVersion2 ? VERSION : 1, takenAt: new Date().toISOString() });
   for await (const each of entries) yield line(each);
   yield `${JSON.stringify({ sha256: sum.digest('hex') })}\n`;
 }

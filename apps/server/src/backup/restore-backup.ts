@@ -4,6 +4,7 @@ import { openJournal, openJournalReader } from '#journal/open';
 import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { entriesIn } from './backup-file.js';
+import { restorePatches } from './patches.js';
 import { type StoreLocation, Stores } from './stores.js';
 
 /** Well below what any store takes in one commit. */
@@ -31,6 +32,7 @@ export async function restoreBackup(file: string, location: StoreLocation, warn:
   }
   const journal = await openJournal(location.journal);
   await copy(file, contents, present, journal).finally(() => journal.close());
+  await restorePatches(file, location.data, contents.runs);
   for (const [name, what] of [
     ['tokens', 'named tokens'],
     ['remembered', 'remembered rules'],
@@ -75,7 +77,7 @@ async function checkBackup(file: string, present: Heads): Promise<Contents> {
     else if ('events' in entry) {
       if (entry.events > 0) runs.set(entry.run, entry);
       last = { seq: 0, hash: GENESIS_HASH };
-    } else {
+    } else if ('body' in entry) {
       if (entry.seq !== last.seq + 1 || entry.hash !== link(last.hash, entry.body))
         throw new Failure(
           'backup_damaged',

@@ -3,6 +3,7 @@ import { openJournalReader } from '#journal/open';
 import { readVerified } from '#journal/read-verified';
 import { describeError } from '#platform/errors';
 import { backupLines, type Entry } from './backup-file.js';
+import { patchEntries, runsWithPatches } from './patches.js';
 import { type StoreLocation, Stores } from './stores.js';
 
 type Totals = Record<'runs' | 'live' | 'events' | 'damaged', number>;
@@ -19,14 +20,19 @@ export async function takeBackup(location: StoreLocation, warn: Warn) {
   });
   // Each run is copied up to its head as listed here, which is the end of a commit whatever is appended meanwhile.
   const heads = (await reader.findStreams('', Number.MAX_SAFE_INTEGER)).toReversed();
+  const patched = runsWithPatches(
+    location.data,
+    heads.map(({ stream }) => stream),
+  );
   const totals = { runs: 0, live: 0, events: 0, damaged: 0 };
   async function* entries(): AsyncGenerator<Entry> {
     if (tokens !== undefined) yield { tokens };
     if (remembered !== undefined) yield { remembered };
     for (const head of heads) yield* entriesOf(reader, head, totals, warn);
+    for (const run of patched) yield* patchEntries(location.data, run);
     await reader.close();
   }
-  return { lines: backupLines(entries(), { hasRules: remembered !== undefined }), totals };
+  return { lines: backupLines(entries(), { needsVersion2: remembered !== undefined || patched.size > 0 }), totals };
 }
 
 /** One damaged run must not cost the backup of all the others. */

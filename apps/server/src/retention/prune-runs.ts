@@ -51,7 +51,8 @@ export async function* pruneRuns(reader: JournalReader, options: PruneOptions): 
 }
 
 function filesOf(data: DataFolder, runId: string): string[] {
-  return [join(data.recordingsFolder, runId), join(data.plansFolder, runId), data.ledgerFile(runId)];
+  const folders = [data.recordingsFolder, data.patchesFolder, data.plansFolder];
+  return [...folders.map((folder) => join(folder, runId)), data.ledgerFile(runId)];
 }
 
 /** A newer Belay's run may own files that this one would leave behind. Damage is no reason to keep a run. */

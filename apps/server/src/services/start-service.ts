@@ -68,6 +68,7 @@ export const startService = {
       capacity,
       data,
       storedRecordingBytesMax: recordingLimits(config).storedFileBytes,
+      takesSnapshots: config.recording?.changes ?? config.recording?.enabled ?? true,
       ownAddresses: () => ownAddresses(context, context.transport.nats),
     });
     const { keepRecordingsWithinLimits } = await import('../retention/expire-recordings.js');

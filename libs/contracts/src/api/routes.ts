@@ -1,5 +1,6 @@
 import type { Case } from '#archive/investigation';
 import type { Story, StorySegment } from '#archive/story';
+import type { RunChanges } from '#archive/changes';
 import type { Report } from '#archive/verify-run';
 import type { RunnerView } from '#domain/placement';
 import type { LastWords } from '#domain/run/plans/last-words';
@@ -88,6 +89,7 @@ export interface Routes {
   'GET /api/runs/{run}/actions': { id: 'history_actions'; query: ListEventsQuery; reply: ActionsPage };
   'GET /api/runs/{run}/replay': { id: 'history_replay'; query: ReplayQuery; reply: Story };
   'GET /api/runs/{run}/recordings/{name}': { id: 'history_segment'; query: SegmentQuery; reply: StorySegment };
+  'GET /api/runs/{run}/diff': { id: 'history_diff'; reply: RunChanges };
   'GET /api/runs/{run}/verify': { id: 'history_verify'; reply: Report };
   'GET /api/runs/{run}/forensics': { id: 'history_forensics'; reply: readonly Case[] };
   'GET /api/deliveries/{id}': { id: 'history_delivery'; reply: Case };

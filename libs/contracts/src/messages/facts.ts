@@ -13,6 +13,7 @@ import {
 } from '#domain/run/model/action';
 import { REVIEW_VERDICTS, type ReviewVerdict } from '#domain/run/model/plan';
 import { TOLD, type Told } from '#domain/run/model/events';
+import { type Snapshot, SNAPSHOT_MOMENTS, type SnapshotMoment } from '#domain/run/model/snapshot';
 import { ERROR_CLASSES, type ErrorClass, type ModelUsage } from '#domain/run/model/usage';
 
 // A fact that is refused is lost to the journal. These classes therefore check only the types of the fields that the
@@ -47,6 +48,15 @@ class Recorded extends ProcessFact {
 
 class Failed extends ProcessFact {
   @IsString() readonly message!: string;
+}
+
+class SnapshotTaken extends ProcessFact {
+  @IsObject() readonly snapshot!: Snapshot;
+}
+
+class SnapshotFailed extends Failed {
+  @IsIn(SNAPSHOT_MOMENTS) readonly moment!: SnapshotMoment;
+  @IsString() readonly root!: string;
 }
 
 class ActivityChanged extends ProcessFact {
@@ -180,6 +190,8 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   SegmentRecorded,
   Recorded,
   NotRecorded: Failed,
+  SnapshotTaken,
+  SnapshotFailed,
   NotStarted: Failed,
   ActivityChanged,
   Exited,

@@ -74,6 +74,8 @@ export interface RunnerHostApi {
   lastWords(query: OfTasks): Promise<LastWords[]>;
   /** One piece of a recording's file. It is empty at the end of the file. */
   recording(query: RecordingQuery): Promise<{ readonly base64: string } | { readonly absent: 'expired' | 'missing' }>;
+  /** One piece of the patch whose hash is `name`, likewise. */
+  patch(query: RecordingQuery): Promise<{ readonly base64: string } | { readonly absent: 'missing' }>;
   ledger(query: LedgerQuery): Promise<Page<LedgerEntry>>;
 }
 
@@ -89,6 +91,7 @@ export function runnerHostService(runnerId: string): Service<RunnerHostApi> {
       workplace: 15_000,
       lastWords: 5000,
       recording: 5000,
+      patch: 5000,
       ledger: 8000,
     },
   };

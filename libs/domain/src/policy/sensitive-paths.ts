@@ -50,9 +50,16 @@ const USUAL_NAMES = [
 export const mentionsSensitivePath = (text: string, kind: PromptKind): boolean =>
   IN_TEXT.test(kind === 'command' ? text.replace(IN_SOURCE_CODE, '') : text);
 
+const plainPath = (path: string): string => path.toLowerCase().replaceAll('\\', '/');
+
+/** Whether its name or its folder says that it holds secrets. */
+export function isSecretFile(path: string): boolean {
+  const plain = plainPath(path);
+  return FILE.test(plain.slice(plain.lastIndexOf('/') + 1)) || DIRECTORY.test(plain);
+}
+
 export function isSensitivePath(path: string): boolean {
-  const plain = path.toLowerCase().replaceAll('\\', '/');
-  return FILE.test(plain.slice(plain.lastIndexOf('/') + 1)) || DIRECTORY.test(plain) || AGENT_SETTINGS.test(plain);
+  return isSecretFile(path) || AGENT_SETTINGS.test(plainPath(path));
 }
 
 /** Whether a glob, such as `.e*`, could match a sensitive name. A bare `*` does not count: it skips hidden files. */

@@ -17,6 +17,7 @@ import { isGivenUp } from '../run/model/finding.js';
 import { lostEventsInWords, refusedFactInWords, silenceInWords, terminalFailureInWords } from '../troubles.js';
 import { sandboxInWords } from '../sandbox/describe.js';
 import { callLine, isToldByItsCall, type Line, type Tone, withItsSubject } from './call-lines.js';
+import { failedSnapshotInWords } from '../run/model/snapshot.js';
 import type { Projection } from './projection.js';
 import { usageInWords } from './views/describe-usage.js';
 import { usageView } from './views/usage-view.js';
@@ -122,6 +123,8 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'LaunchFailed':
     case 'RecordingFailed':
       return ['trouble', data.message];
+    case 'SnapshotFailed':
+      return ['trouble', failedSnapshotInWords(data)];
     case 'RecordingFinished':
       return data.truncated
         ? ['trouble', 'Its recording reached its size cap, and lacks the output after that']

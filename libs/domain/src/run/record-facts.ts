@@ -119,6 +119,12 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       return draft.add({ type: 'RecordingFinished', data: { ...of, ...fact.recording } });
     case 'NotRecorded':
       return draft.add({ type: 'RecordingFailed', data: { ...of, message: fact.message } });
+    case 'SnapshotTaken':
+      return draft.add({ type: 'SnapshotTaken', data: { ...of, ...fact.snapshot } });
+    case 'SnapshotFailed': {
+      const { moment, root, message } = fact;
+      return draft.add({ type: 'SnapshotFailed', data: { ...of, moment, root, message } });
+    }
     case 'NotStarted':
       return draft.add({ type: 'LaunchFailed', data: { ...of, message: fact.message } });
     case 'ActivityChanged':

@@ -34,6 +34,13 @@ export function addHistoryCommands(program: Command): void {
     .action(handledBy(async () => (await import('./replay.js')).replayRun));
 
   program
+    .command('diff')
+    .description("print what changed in a run's git repository, as a patch")
+    .argument('<run>', RUN_OR_FILE)
+    .option('--stat', 'only list the files, with their added and removed lines')
+    .action(handledBy(async () => (await import('./diff.js')).showDiff));
+
+  program
     .command('forensics')
     .description('explain each write that may not have reached its agent, or the one named')
     .argument('[run]', `${RUN_OR_FILE}; or a delivery (default: all runs)`)

@@ -13,6 +13,7 @@ import {
 import { displayLine } from '#domain/redaction/display';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { RunEvent } from '#domain/run/model/events';
+import { failedSnapshotInWords } from '#domain/run/model/snapshot';
 import { sandboxInWords } from '#domain/sandbox/describe';
 import { paint } from '../../output/print.js';
 import { matchInWords } from '#domain/projections/views/describe-remembered';
@@ -41,6 +42,10 @@ function detailOf({ type, data }: RunEvent): string {
     case 'LaunchFailed':
     case 'RecordingFailed':
       return data.message;
+    case 'SnapshotTaken':
+      return `${data.moment}: tree ${data.tree}${data.patch ? `, changed files: ${data.patch.files}` : ''}`;
+    case 'SnapshotFailed':
+      return failedSnapshotInWords(data);
     case 'RecordingFinished':
       return `${data.name}${data.truncated ? ', cut at its cap' : ''}`;
     case 'ActivityChanged':

@@ -199,6 +199,8 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'RuleRemembered':
     case 'RecordingSegmentClosed':
     case 'RecordingFinished':
+    case 'SnapshotTaken':
+    case 'SnapshotFailed':
     case 'TerminalAttached':
     case 'TerminalDetached':
     case 'TaskDispatched':

@@ -58,6 +58,8 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   FactRefused: 2,
   TerminalFailed: 2,
   RecordingSegmentClosed: 2,
+  SnapshotTaken: 2,
+  SnapshotFailed: 2,
   CoverageChanged: 2,
   ActionReported: 2,
   ActionEnded: 2,

@@ -11,6 +11,7 @@ import type { Choice, Question, ShownQuestion } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
+import type { FailedSnapshot, Snapshot } from './snapshot.js';
 import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
 import type { ActionResult, Coverage, GateState, GateVerdict } from './action.js';
 import type { ErrorClass, ModelUsage, Spending } from './usage.js';
@@ -180,6 +181,8 @@ interface EventData {
   RecordingSegmentClosed: OfProcess & { segment: RecordingSegment };
   RecordingFinished: OfProcess & FinishedRecording;
   RecordingFailed: OfProcess & { message: string };
+  SnapshotTaken: OfProcess & Snapshot;
+  SnapshotFailed: OfProcess & FailedSnapshot;
   LaunchFailed: OfProcess & { message: string };
   ActivityChanged: OfProcess & { activity: Activity };
   StopRequested: OfProcess &

@@ -6,6 +6,7 @@ import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Activity, FinishedRecording, OfProcess, Recording, RecordingSegment, Told } from './events.js';
 import type { ActionResult, Coverage, GateState } from './action.js';
+import type { FailedSnapshot, Snapshot } from './snapshot.js';
 import type { ErrorClass, ModelUsage } from './usage.js';
 
 /** A question, as the runner reports it. */
@@ -56,6 +57,8 @@ export type Fact =
   | (OfProcess & { readonly type: 'SegmentRecorded'; readonly segment: RecordingSegment })
   | (OfProcess & { readonly type: 'Recorded'; readonly recording: FinishedRecording })
   | (OfProcess & { readonly type: 'NotRecorded'; readonly message: string })
+  | (OfProcess & { readonly type: 'SnapshotTaken'; readonly snapshot: Snapshot })
+  | (OfProcess & FailedSnapshot & { readonly type: 'SnapshotFailed' })
   | (OfProcess & { readonly type: 'NotStarted'; readonly message: string })
   | (OfProcess & { readonly type: 'ActivityChanged'; readonly activity: Activity })
   /** `signalled` says that it was being stopped. */
