@@ -25,6 +25,7 @@ await main(async () => {
     'sessions',
     'journal',
     'client',
+    'search',
     'headless',
     'swaps',
     'sandbox',
@@ -40,13 +41,14 @@ await main(async () => {
     verify,
     recovery,
     client,
+    search,
     headless,
     sandbox,
     proxy,
     soak,
     swaps,
   } = Object.assign({}, ...(await Promise.all(modules)));
-  const scalable = { waiting, decisions, verify, recovery, client };
+  const scalable = { waiting, decisions, verify, recovery, client, search };
   const usual = { latency, output, flood, ...scalable, headless, sandbox, proxy };
   const rows = { ...usual, soak, swaps };
 

@@ -59,6 +59,7 @@ export default defineConfig({
       input: {
         belay: 'dist/apps/cli/src/main.js',
         'recording-worker': 'dist/apps/runner/src/recording/worker.js',
+        'index-thread': 'dist/apps/projector/src/search/index-thread.js',
         'acp-client': 'dist/libs/agents/src/acp/client/main.js',
       },
       external: UNUSED,

@@ -15,7 +15,7 @@ const FINISHED_RUNS = 1000;
 const HEAP_MIB = 64;
 
 /** A data folder whose journal was filled by `fill`. */
-async function folderWith(fill) {
+export async function folderWith(fill) {
   const data = join(scratch(), 'data');
   mkdirSync(data);
   const journal = SqliteJournal.open(join(data, 'journal.sqlite'));

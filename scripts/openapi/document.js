@@ -72,10 +72,14 @@ export async function describeApi() {
   };
 }
 
-function describeParameters(shape, { properties }) {
+function describeParameters(shape, { properties, required = [] }) {
   const defaults = new shape();
   for (const [name, schema] of Object.entries(properties))
-    ApiProperty({ ...schema, default: defaults[name], required: defaults[name] === undefined })(shape.prototype, name);
+    ApiProperty({
+      ...schema,
+      default: defaults[name],
+      required: required.includes(name) && defaults[name] === undefined,
+    })(shape.prototype, name);
 }
 
 /** Applies Swagger's decorators here, and not in the controllers, so that no server has to load Swagger. */

@@ -60,7 +60,8 @@ it.each([
 });
 
 it.each([
-  ['', 'Name a run'],
+  ['--file /', 'must name a file'],
+  ['--verdict fine', 'Allowed choices'],
   ['last --since soon', 'It must be a date'],
   ['last --since 1h --until 2h', 'must be before'],
 ])('refuses %j', async (args, message) => {

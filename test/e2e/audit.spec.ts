@@ -24,12 +24,12 @@ describe("over Belay's journal,", () => {
 
   it('shows who decided what, in the order of time across runs', async () => {
     expect((await json('--kind', 'decision')).items).toMatchObject([
-      { run_id: denied, agent_id: 'wiper', decision: 'deny', decision_by: 'policy', rule: 'no' },
-      { run_id: allowed, agent_id: 'deployer', decision: 'allow', decision_by: 'human' },
+      { run_id: denied, agent_id: 'wiper', decision: 'deny', decision_by: 'policy', rule: 'no', outcome: 'applied' },
+      { run_id: allowed, agent_id: 'deployer', decision: 'allow', decision_by: 'human', outcome: 'applied' },
     ]);
     expect((await json('--limit', '1')).items).toMatchObject([{ run_id: allowed, kind: 'run_finished' }]);
     const { stdout } = await audit('show', '--run', 'last', '--kind', 'decision');
-    expect(stdout).toMatch(/^TIME.*\n.* wiper +decision +deny +policy +in_flight .*Wipe the disk.*\n$/);
+    expect(stdout).toMatch(/^TIME.*\n.* wiper +decision +deny +policy +no +applied .*Wipe the disk.*\n$/);
   });
 
   it('writes a file that passes as one of Relayer, with the same counts', async () => {

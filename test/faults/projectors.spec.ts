@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { natsPermissions } from '../../apps/server/src/nats/nats-users.js';
@@ -26,7 +27,8 @@ function start(service, natsUser, ...flags) {
 
 /** Each has a data folder of its own, as on another machine. */
 async function startProjector() {
-  const projector = await start('projector', 'projector', '--data', join(user.root, `projector-${projectors.length}`));
+  const data = join(user.root, `projector-${projectors.length}`);
+  const projector = Object.assign(await start('projector', 'projector', '--data', data), { data });
   projectors.push(projector);
   return projector;
 }
@@ -114,4 +116,19 @@ it('doubles no notice when the active projector is killed, paused past its lease
   expect([first, third].flatMap(errorsOf)).toEqual([]);
   // A read that the pause caught in flight has timed out on waking.
   expect(errorsOf(second).filter((line) => JSON.parse(line).error !== 'timeout')).toEqual([]);
+});
+
+it('has each projector build an index of its own from JetStream, and give the same answers', async () => {
+  const pair = [await startProjector(), await startProjector()];
+  const waiting = await user.api('/api/prompts');
+  const search = () => user.api('/api/actions?match=go+on&verdict=waiting');
+  const first = await search();
+  expect(first.actions.map(({ actionId }) => actionId).reverse()).toEqual(waiting.map(({ id }) => id));
+  // A query goes to either.
+  await until('both to answer', async () => {
+    expect(await search()).toEqual(first);
+    return pair.every(({ data }) => readdirSync(data).some((name) => name.startsWith('index-')));
+  });
+  await user.api(`/api/prompts/${waiting[0].id}/answer`, { decision: 'deny' });
+  for (let asked = 0; asked < 6; asked++) expect((await search()).actions).toEqual(first.actions.slice(0, -1));
 });

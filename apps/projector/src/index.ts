@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import type { Cluster } from '#messaging/cluster/cluster';
 import type { Outputs } from '#config/outputs';
-import { runnersServed } from '#contracts/messages/runner-ids';
+import { isJobRunner, runnersServed } from '#contracts/messages/runner-ids';
 import { projectorService } from '#contracts/messages/projector';
 import type { Webhook } from '#domain/webhooks/webhook';
 import { systemClock, systemEntropy } from '#platform/system';
@@ -17,8 +17,10 @@ import { PassStore } from './notifications/pass-store.js';
 import { PassesController } from './notifications/passes.controller.js';
 import { QueriesController } from './queries/queries.controller.js';
 import { Projector } from './queries/projector.js';
+import { SearchController } from './search/search.controller.js';
+import { type IndexPlace, ThreadedIndex } from './search/threaded-index.js';
 
-@Module({ controllers: [QueriesController, BroadcastsController, PassesController] })
+@Module({ controllers: [QueriesController, SearchController, BroadcastsController, PassesController] })
 class ProjectorModule {}
 
 export interface ProjectorOptions {
@@ -26,6 +28,7 @@ export interface ProjectorOptions {
   readonly log: Log;
   readonly runnerId: string;
   readonly journal: JournalReader;
+  readonly index: IndexPlace;
   readonly outputs: Omit<Outputs, 'webhooks'>;
   /** Reads them from the config again. */
   readonly webhooks: () => readonly Webhook[];
@@ -66,7 +69,10 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
   });
   dashboards?.onReconnect(() => leaderTasks.reconnected());
   await (election ? election.campaign(leaderTasks) : leaderTasks.start());
+  const index = new ThreadedIndex(options.index, log);
+  if (!isJobRunner(runnerId)) index.keepUp();
   const providers = [
+    { provide: ThreadedIndex, useValue: index },
     { provide: Projector, useValue: projector },
     { provide: PassStore, useValue: passes },
     { provide: LeaderTasks, useValue: leaderTasks },
@@ -76,7 +82,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
     async stop() {
       await service.stop();
       await (election ? election.leave() : leaderTasks.stop());
-      await dashboards?.close();
+      await Promise.all([dashboards?.close(), index.stop()]);
     },
   };
 }

@@ -12,6 +12,7 @@ const LOADERS = {
   agentChecks: () => import('./offline/agent-checks.js'),
   offlineTokens: () => import('./offline/tokens.js'),
   offlineProjectRules: () => import('./offline/project-rules.js'),
+  offlineIndex: () => import('./offline/run-index.js'),
   offlineRunner: () => import('../../runner/src/offline.js'),
   offlineProjector: () => import('../../projector/src/offline.js'),
 };

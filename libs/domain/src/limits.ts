@@ -10,6 +10,8 @@ export const REQUEST_BYTES_MAX = 512 * 1024;
 export const SUBJECT_CHARS_MAX = 100_000;
 /** Of a list that is read a page at a time. */
 export const PAGE_ITEMS_MAX = 1000;
+/** Of a text or a path that is searched for. */
+export const SEARCH_CHARS_MAX = 1000;
 export const REQUESTS_PER_SECOND_MAX = 2000;
 export const TERMINAL_CELLS_PER_SIDE_MAX = 1000;
 /** A character with its combining marks, in UTF-16 units. The longest emoji has 15. */

@@ -37,6 +37,7 @@ const MESSAGES = {
   internal_error: "Belay hit an unexpected error. The server's log has the cause.",
   journal_damaged: "The run's journal does not verify, so the run cannot be supervised. Restore it from a backup.",
   journal_too_new: 'The run was written by a newer Belay. Upgrade to read it.',
+  index_unavailable: 'The index of runs is still being built, or another process has it locked. Try again in a moment.',
   keys_denied:
     'The policy denies this request, so its dialog takes only Esc and Ctrl-C. You can also use `belay deny`, or `belay stop`.',
   keys_dropped: 'A dialog has just opened, so those keys were dropped. Look at it, then type again.',

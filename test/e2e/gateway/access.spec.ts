@@ -67,6 +67,7 @@ const MAY_CALL = {
   'GET /api/prompts': TOKENS,
   'GET /api/prompts/{id}': TOKENS,
   'GET /api/runs': TOKENS,
+  'GET /api/actions': OPERATORS,
   'GET /api/runs/{run}': TOKENS,
   'GET /api/runs/{run}/plan': TOKENS,
   'GET /api/runs/{run}/plan/last-words': OPERATORS,
@@ -209,7 +210,13 @@ describe('roles', () => {
       const history = ['actions', 'agents/{agent}/policy', 'diff', 'events', 'export', 'forensics', 'replay'].map(
         (what) => `GET /api/runs/{run}/${what}`,
       );
-      expect(gained).toEqual(['GET /api/deliveries/{id}', 'GET /api/policy', 'GET /api/policy/remembered', ...history]);
+      expect(gained).toEqual([
+        'GET /api/actions',
+        'GET /api/deliveries/{id}',
+        'GET /api/policy',
+        'GET /api/policy/remembered',
+        ...history,
+      ]);
 
       const agent = await launch(open, 'echo on-the-screen; exec cat > read');
       const viewer = await attach(open.server, token, agent);

@@ -1,11 +1,16 @@
 import type { Identity } from '#contracts/api/access';
 import type { PlanView } from '#domain/projections/views/plan-view';
+import type { RunListing } from '#domain/projections/views/run-listing';
 import { Refusal } from '#domain/refusals';
 import type { AgentView } from '#domain/projections/views/views';
 
 /** A caller who may not see terminals learns nothing of the machine either: no command line, path, process or version. */
 export function agentsSeenBy({ seesTerminals }: Identity, agents: readonly AgentView[]): readonly AgentView[] {
   return seesTerminals ? agents : agents.map((agent) => ({ ...agent, command: '', cwd: '', pid: null, notes: [] }));
+}
+
+export function runsSeenBy({ seesTerminals }: Identity, runs: readonly RunListing[]): readonly RunListing[] {
+  return seesTerminals ? runs : runs.map((run) => ({ ...run, command: '', cwd: '' }));
 }
 
 export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanView {

@@ -13,6 +13,7 @@ import {
   RecordingParams,
   ReplayQuery,
   RunParams,
+  SearchActionsQuery,
   SegmentQuery,
 } from '#contracts/api/parameters';
 import { runOf } from '#domain/ids';
@@ -35,6 +36,13 @@ export class HistoryController {
     private readonly runActions: ActionsService,
     @Inject(GATEWAY_OPTIONS) private readonly options: GatewayOptions,
   ) {}
+
+  @Get('actions')
+  @AllowedFor('terminals')
+  @Operation('history_search', 'What agents did or tried in all runs: a page of those that pass every filter.')
+  search(@Query() query: SearchActionsQuery) {
+    return this.backend.projector.searchActions(query);
+  }
 
   @Get('runs/:run/events')
   @AllowedFor('terminals')

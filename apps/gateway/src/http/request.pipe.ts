@@ -8,16 +8,22 @@ export class RequestPipe implements PipeTransform {
 
   transform(value: unknown, metadata: ArgumentMetadata): unknown {
     const given =
-      metadata.type === 'query' ? numbersIn(value as Record<string, unknown>, metadata.metatype as Shape) : value;
+      metadata.type === 'query' ? fieldsIn(value as Record<string, unknown>, metadata.metatype as Shape) : value;
     this.shapes.transform(given, metadata);
     return metadata.type === 'body' ? withoutNulls(given) : given;
   }
 }
 
-/** Every field of a query's class is a number with a default. A parameter that the class lacks is ignored. */
-function numbersIn(query: Record<string, unknown>, shape: Shape): object {
-  const defaults = Object.entries(new shape());
-  return Object.fromEntries(defaults.map(([name, byDefault]) => [name, Number(query[name] ?? byDefault)]));
+/** Each field of a query's class is a number or text. A parameter that the class lacks is ignored. */
+function fieldsIn(query: Record<string, unknown>, shape: Shape): object {
+  const defaults = new shape();
+  const fields = Object.entries(defaults).flatMap(([name, byDefault]: [string, unknown]): [string, unknown][] => {
+    const value = query[name] ?? byDefault;
+    if (value === undefined) return [];
+    if (Reflect.getMetadata('design:type', defaults, name) === Number) return [[name, Number(value)]];
+    return value === '' ? [] : [[name, value]];
+  });
+  return Object.fromEntries(fields);
 }
 
 /** Generated clients send null for a field that they leave out. The validators let it through, and no handler expects it. */

@@ -39,6 +39,7 @@ export const STATUS_CODES: readonly (readonly [number, readonly RefusalCode[]])[
       'supervisor_unavailable',
       'runner_unavailable',
       'projector_unavailable',
+      'index_unavailable',
       'tokens_unavailable',
       'rules_unavailable',
       'run_moving',

@@ -1,13 +1,15 @@
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { LaunchBody, PolicyBody } from '#contracts/api/http';
 import { ListRunsQuery, RunParams } from '#contracts/api/parameters';
+import { Refusal } from '#domain/refusals';
 import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
-import { agentsSeenBy } from '../auth/visibility.js';
+import { agentsSeenBy, runsSeenBy } from '../auth/visibility.js';
 import { BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
 import { Operation } from '../shared/operation.decorator.js';
 import { LaunchService } from './launch.service.js';
+import { listRuns } from './list-runs.js';
 
 @Controller('api/runs')
 export class RunsController {
@@ -19,9 +21,11 @@ export class RunsController {
 
   @Get()
   @AllowedFor('viewers')
-  @Operation('runs_list', 'Lists runs, newest first.')
-  list(@Query() { limit }: ListRunsQuery) {
-    return this.backend.projector.runs({ limit });
+  @Operation('runs_list', 'Lists runs, newest first. A full page may have more after it.')
+  async list(@CurrentUser() caller: Caller, @Query() query: ListRunsQuery) {
+    // A search would show by its hits what the commands are.
+    if (query.match !== undefined && !caller.seesTerminals) throw new Refusal('operators_only');
+    return runsSeenBy(caller, await listRuns(this.backend.projector, query));
   }
 
   @Post()

@@ -2,16 +2,15 @@ import { explainDamage, foldRun } from '#archive/fold';
 import { findRun } from '#archive/find-run';
 import type {
   EventsQuery,
+  IndexApi,
   Page,
   PageQuery,
   ProjectorApi,
   PromptQuery,
   RunQuery,
   RunsQuery,
-  StatisticsQuery,
 } from '#contracts/messages/projector';
 import type { Log } from '#platform/log';
-import { systemClock } from '#platform/system';
 import { MAIN_RUNNER, runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX, PAGE_ITEMS_MAX } from '#domain/limits';
 import { planView } from '#domain/projections/views/plan-view';
@@ -30,15 +29,13 @@ import {
 } from '#domain/projections/views/views';
 import { type JournalReader, type StreamHead } from '#journal';
 import { LiveRuns } from './live-runs.js';
-import { StatisticsCache } from './statistics-cache.js';
 import { promptOf } from '#domain/run/model/state';
 
 /** Answers queries about runs from the journal alone. It stores nothing, so it can be restarted at any time. */
-export class Projector implements Omit<ProjectorApi, 'metrics'> {
+export class Projector implements Omit<ProjectorApi, 'metrics' | keyof IndexApi> {
   /** The runs whose journal has failed. */
   outages: ReadonlySet<string> = new Set();
   private readonly folds: LiveRuns;
-  private readonly statisticsCache: StatisticsCache;
 
   /** Several servers may share a journal. The live runs of a runner that this one does not serve are left to the others. */
   constructor(
@@ -47,7 +44,6 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     private readonly serves: (runnerId: string) => boolean = () => true,
   ) {
     this.folds = new LiveRuns(journal, log);
-    this.statisticsCache = new StatisticsCache(journal, systemClock);
   }
 
   async runs({ limit }: RunsQuery) {
@@ -106,10 +102,6 @@ export class Projector implements Omit<ProjectorApi, 'metrics'> {
     const { stream, seq, closedAtSeq } = await findRun(this.journal, runId);
     const { items } = pageOf(await this.journal.read(stream, from, PAGE_ITEMS_MAX), 0);
     return { events: items.map(decodeEvent), complete: closedAtSeq !== null && from + items.length > seq };
-  }
-
-  statistics({ days }: StatisticsQuery) {
-    return this.statisticsCache.over(days);
   }
 
   async liveRuns(): Promise<Run[]> {

@@ -2,17 +2,17 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import {
   EventsQuery,
+  type IndexApi,
   PageQuery,
   type ProjectorApi,
   PromptQuery,
   RunQuery,
   RunsQuery,
-  StatisticsQuery,
 } from '#contracts/messages/projector';
 import { Projector } from './projector.js';
 
 @Controller()
-export class QueriesController implements Omit<ProjectorApi, 'metrics'> {
+export class QueriesController implements Omit<ProjectorApi, 'metrics' | keyof IndexApi> {
   constructor(private readonly projector: Projector) {}
 
   @MessagePattern('runs')
@@ -58,11 +58,6 @@ export class QueriesController implements Omit<ProjectorApi, 'metrics'> {
   @MessagePattern('stored')
   stored(@Payload() query: EventsQuery) {
     return this.projector.stored(query);
-  }
-
-  @MessagePattern('statistics')
-  statistics(@Payload() query: StatisticsQuery) {
-    return this.projector.statistics(query);
   }
 
   @MessagePattern('events')

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { localUser, noteCustody } from '#archive/custody';
@@ -6,6 +7,8 @@ import type { PlanRecord } from '#domain/run/model/plan';
 import { JournalDamaged, type JournalReader, readVerified } from '#journal';
 import { openJournal } from '#journal/open';
 import type { DataFolder } from '#platform/data-folder';
+import { indexFileOf } from '../journal/index-file-of.js';
+import { openIndex } from '../offline/run-index.js';
 import { planOf, pruneWorktrees } from './prune-worktrees.js';
 
 export interface PruneOptions {
@@ -47,6 +50,8 @@ export async function* pruneRuns(reader: JournalReader, options: PruneOptions): 
     }
   }
   await journal?.close();
+  if (journal && existsSync(indexFileOf(data, options.journal)))
+    await (await openIndex(data, options.journal, reader)).sweep();
   if (plansByWorktree.size > 0) yield* pruneWorktrees(data, reader, plansByWorktree.values());
 }
 

@@ -16,6 +16,7 @@ import { serviceLog } from '#platform/log';
 import { retry } from '#platform/retry';
 import type { RunningGateway } from '../../../gateway/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
+import { indexFileOf } from '../journal/index-file-of.js';
 import { openForSupervisor } from '../journal/open-for-supervisor.js';
 import { currentWebhooks } from './current-webhooks.js';
 import { readCertificate } from './gateway-certificate.js';
@@ -107,6 +108,7 @@ export const startService = {
       cluster,
       outputs: outputsOf(config),
       webhooks: currentWebhooks(context, serviceLog('projector')),
+      index: { journal: journalFor('projector', context), file: indexFileOf(data, context.journal) },
       claimsFolder: data.claimsFolder(runnerId),
       localUrl: () => data.servers().find(({ slot }) => slot === runnerId)?.url,
     });

@@ -9,6 +9,8 @@ export interface AnyInput {
 export function fillPath(template: string, input: AnyInput): string {
   const escape = (value: unknown) => encodeURIComponent(String(value).toWellFormed());
   const path = template.replace(/\{(\w+)\}/g, (_, name: string) => escape(input[name]));
-  const query = Object.entries(input.query ?? {}).map(([name, value]) => `${name}=${escape(value)}`);
+  const query = Object.entries(input.query ?? {}).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${escape(value)}`,
+  );
   return query.length > 0 ? `${path}?${query.join('&')}` : path;
 }

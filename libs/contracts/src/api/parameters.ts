@@ -1,6 +1,7 @@
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
-import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { STATISTICS_DAYS_MAX } from '../messages/projector.js';
+
+export { ListRunsQuery, SearchActionsQuery } from '../messages/search.js';
 
 // A name or id of any form is valid in a path. One that matches nothing is refused as unknown, and not as malformed.
 
@@ -27,10 +28,6 @@ export class IdParams {
 
 export class NameParams {
   @IsString() readonly name!: string;
-}
-
-export class ListRunsQuery {
-  @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit: number = 50;
 }
 
 export class ListEventsQuery {

@@ -6,15 +6,24 @@ import type { RunnerView } from '#domain/placement';
 import type { LastWords } from '#domain/run/plans/last-words';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import type { Statistics } from '#domain/projections/views/statistics';
-import type { AgentView, PromptView, RunView } from '#domain/projections/views/views';
+import type { RunListing } from '#domain/projections/views/run-listing';
+import type { AgentView, PromptView } from '#domain/projections/views/views';
 import type { CheckedCommand } from '#domain/trials/check-command';
 import type { InstallationReport } from '../messages/health.js';
 import type { ActionsPage, EventsPage, RunStatus } from '../messages/projector.js';
+import type { FoundActions } from '../messages/search.js';
 import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, SignInProvider, SignInStart, TokenInfo } from './access.js';
 import type * as Http from './http.js';
 import type * as Policy from './policy.js';
-import type { DaysQuery, ListEventsQuery, ListRunsQuery, ReplayQuery, SegmentQuery } from './parameters.js';
+import type {
+  DaysQuery,
+  ListEventsQuery,
+  ListRunsQuery,
+  ReplayQuery,
+  SearchActionsQuery,
+  SegmentQuery,
+} from './parameters.js';
 import type { RememberedRule } from '#domain/policy/remembered-rule';
 
 /**
@@ -41,7 +50,7 @@ export interface Routes {
   'POST /api/tokens': { id: 'access_addToken'; body: Http.TokenBody; reply: NewToken };
   'POST /api/tokens/{name}/revoke': { id: 'access_revokeToken'; reply: Pick<TokenInfo, 'name'> };
 
-  'GET /api/runs': { id: 'runs_list'; query: ListRunsQuery; reply: readonly RunView[] };
+  'GET /api/runs': { id: 'runs_list'; query: ListRunsQuery; reply: readonly RunListing[] };
   'POST /api/runs': { id: 'runs_launch'; body: Http.LaunchBody; reply: Http.Launched };
   'GET /api/runs/{run}': { id: 'runs_status'; reply: RunStatus };
   'POST /api/runs/{run}/end': { id: 'runs_end'; reply: Receipt };
@@ -85,6 +94,7 @@ export interface Routes {
   'POST /api/runs/{run}/pause': { id: 'plans_pause'; reply: Receipt };
   'POST /api/runs/{run}/unpause': { id: 'plans_unpause'; reply: Receipt };
 
+  'GET /api/actions': { id: 'history_search'; query: SearchActionsQuery; reply: FoundActions };
   'GET /api/runs/{run}/events': { id: 'history_events'; query: ListEventsQuery; reply: EventsPage };
   'GET /api/runs/{run}/actions': { id: 'history_actions'; query: ListEventsQuery; reply: ActionsPage };
   'GET /api/runs/{run}/replay': { id: 'history_replay'; query: ReplayQuery; reply: Story };

@@ -6,6 +6,7 @@ import type { Envelope } from '#domain/run/model/envelope';
 import type { Statistics } from '#domain/projections/views/statistics';
 import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/projections/views/views';
 import type { StoredEvent, StreamHead } from '#journal';
+import type { FoundActions, FoundRuns, ListRunsQuery, SearchActionsQuery } from './search.js';
 import type { Service } from './service.js';
 import { OfRun } from './common.js';
 
@@ -61,8 +62,15 @@ export interface ActionsPage {
 
 export type RunStatus = Omit<RunSnapshot, 'pending'>;
 
-export interface ProjectorApi {
-  /** Newest first. */
+/** What the index answers: queries over all the journal's runs, whichever server had them. */
+export interface IndexApi {
+  searchActions(query: SearchActionsQuery): Promise<FoundActions>;
+  searchRuns(query: ListRunsQuery): Promise<FoundRuns>;
+  statistics(query: StatisticsQuery): Promise<Statistics>;
+}
+
+export interface ProjectorApi extends IndexApi {
+  /** Newest first, from only their first and last events. */
   runs(query: RunsQuery): Promise<readonly RunView[]>;
   status(query: RunQuery): Promise<RunStatus>;
   /** The agents of all live runs. */
@@ -79,8 +87,6 @@ export interface ProjectorApi {
   whereabouts(query: RunQuery): Promise<{ readonly head: StreamHead; readonly runnerId: string }>;
   /** A page of events as they are stored, unchecked. */
   stored(query: EventsQuery): Promise<readonly StoredEvent[]>;
-  /** Over all the journal's runs, whichever server had them. */
-  statistics(query: StatisticsQuery): Promise<Statistics>;
   /** In Prometheus's text format 0.0.4. */
   metrics(query: object): Promise<string>;
 }
@@ -99,6 +105,8 @@ export const projectorService: Service<ProjectorApi> = {
     live: 5000,
     whereabouts: 5000,
     stored: 8000,
+    searchActions: 15_000,
+    searchRuns: 8000,
     statistics: 15_000,
     metrics: 5000,
   },

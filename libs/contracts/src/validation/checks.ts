@@ -1,4 +1,4 @@
-import { ValidateBy, ValidateIf, validateSync } from 'class-validator';
+import { isISO8601, ValidateBy, ValidateIf, validateSync } from 'class-validator';
 
 /** A DTO class. A field that it does not declare is refused, unless it allows others. */
 export type Shape = (new () => object) & { readonly allowsOtherFields?: boolean };
@@ -86,6 +86,14 @@ export function AreOptionNames(): PropertyDecorator {
     'areOptionNames',
     'a list of whole numbers and labels',
     (value) => Array.isArray(value) && value.every((name) => typeof name === 'string' || Number.isInteger(name)),
+  );
+}
+
+export function IsTime(): PropertyDecorator {
+  return Satisfies(
+    'isTime',
+    'a time such as 2030-01-31T09:30:00Z',
+    (value) => isISO8601(value, { strict: true }) && !Number.isNaN(Date.parse(String(value))),
   );
 }
 

@@ -1,3 +1,4 @@
+import { type Actor, isOwner } from '../actor.js';
 import type { PromptKind } from '../question.js';
 import { hasRun } from '../run/model/action.js';
 import type { Envelope } from '../run/model/envelope.js';
@@ -60,7 +61,7 @@ export class Actions implements Projection<ActionView[]> {
         const verdict = VERDICTS[gate];
         const why = (gate === 'allowed' || (gate === 'observed' && proposedAction === 'deny')) && { rule, reason };
         const by = gate === 'allowed' ? 'policy' : null;
-        return this.add({ ...begun(event), actionId, tool, subagent, verdict, by, outcome: null, ...why });
+        return this.add({ ...begun(event, after), actionId, tool, subagent, verdict, by, outcome: null, ...why });
       }
       case 'ActionEnded':
         return this.change(data.actionId, (view) => ({
@@ -78,7 +79,7 @@ export class Actions implements Projection<ActionView[]> {
         if (data.actionId || NOT_ACTIONS.includes(data.kind)) return [];
         // A dialog that is raised again is the same action.
         const earlier = this.change(data.notTakenOf, ({ tool }) => (tool === null ? { verdict: 'withdrawn' } : {}));
-        return [...earlier, ...this.add({ ...begun(event), actionId: data.promptId, verdict: 'waiting' })];
+        return [...earlier, ...this.add({ ...begun(event, after), actionId: data.promptId, verdict: 'waiting' })];
       }
       case 'DenialExplained':
         return this.change(this.denied.get(data.promptId), () => ({ words: data.words }));
@@ -104,14 +105,14 @@ export class Actions implements Projection<ActionView[]> {
         if (reason === 'already_allowed') return [];
         if (decision === 'deny') this.noteDenial(promptId, id);
         const verdict = ({ allow: 'allowed', deny: 'denied', ask: 'unknown' } as const)[decision];
-        return this.change(id, () => ({ verdict, by: actor?.name ?? 'policy', reason, ...(!actor && { rule }) }));
+        return this.change(id, () => ({ verdict, ...answerer(actor), reason, ...(!actor && { rule }) }));
       }
       case 'DeliverySettled':
       case 'DeliveryReconciled':
         return data.finding?.verdict === 'not_written' ? this.change(id, () => ({ verdict: 'waiting', by: null })) : [];
       // The agent may report the call's end before its dialog is seen to close.
       case 'PromptAnsweredAtTerminal':
-        return this.change(id, (view) => ({ verdict: shownBy(view), by: data.actor.name, atTerminal: true }));
+        return this.change(id, (view) => ({ verdict: shownBy(view), ...answerer(data.actor), atTerminal: true }));
       case 'PromptWithdrawn':
         return this.change(id, (view) => {
           if (view.verdict !== 'waiting') return {};
@@ -142,13 +143,29 @@ export class Actions implements Projection<ActionView[]> {
   }
 }
 
+function answerer(actor: Actor | undefined): Pick<ActionView, 'by' | 'unixUser'> {
+  return {
+    by: actor?.name ?? 'policy',
+    unixUser: actor && isOwner(actor) ? (actor.unixUser?.name ?? undefined) : undefined,
+  };
+}
+
 /** The answer that a call's end shows it to have had. */
 function shownBy({ outcome }: Pick<ActionView, 'outcome'>): ActionVerdict {
   return outcome === 'not_run' ? 'denied' : outcome !== null && hasRun({ outcome }) ? 'allowed' : 'unknown';
 }
 
-function begun({ runId, seq, at, data }: Extract<Envelope, { type: 'ActionReported' | 'PromptDetected' }>) {
+function begun({ runId, seq, at, data }: Extract<Envelope, { type: 'ActionReported' | 'PromptDetected' }>, run: Run) {
   const { agentId, kind, summary, subject, toolCall } = data;
+  const { cwd = '', project } = sessionOf(run, agentId)?.agent ?? {};
   const asked = { runId, seq, at, lastSeq: seq, agentId, kind, summary, subject, toolCall };
-  return { ...asked, tool: null, subagent: false, ...UNANSWERED, outcome: 'unknown' as const };
+  return {
+    ...asked,
+    cwd,
+    project: project?.root ?? null,
+    tool: null,
+    subagent: false,
+    ...UNANSWERED,
+    outcome: 'unknown' as const,
+  };
 }

@@ -2,6 +2,7 @@ import { project } from '../../test/project.js';
 import { notWritten, Scenario } from '../../test/scenario.js';
 import { readEntry } from './audit/entry.js';
 import { EntryChecker } from './audit/entry-checker.js';
+import { SettledDecisions } from './audit/settled-decisions.js';
 import { AuditTrail } from './audit-trail.js';
 
 /** The entries of a scenario's steps, as a reader of their JSON gets them. All must pass Relayer's checks. */
@@ -102,5 +103,26 @@ it('tells an agent that was stopped from one that failed', async () => {
   expect(entries.slice(0, 2)).toMatchObject([
     { agent_id: 'a', outcome: 'finished', reason: 'operator_stop', operator: 'ann' },
     { agent_id: 'b', outcome: 'failed', reason: 'process_exit', metadata: { exit_code: '3' } },
+  ]);
+});
+
+it('gives each decision its rule and the last word on its delivery, and keeps the order', async () => {
+  const entries = await entriesOf((run) => {
+    run.open('careful?');
+    run.answer();
+    run.finding(null);
+    run.finding(notWritten('fenced'));
+    run.close();
+    run.open('bad?');
+    run.finding();
+    run.open('safe?');
+  });
+  const settled = new SettledDecisions();
+  const given = [...entries.flatMap((entry) => (settled.add(entry), settled.takeSettled())), ...settled.takeAll()];
+  expect(given.map(({ sequence }) => sequence)).toEqual(entries.map(({ sequence }) => sequence));
+  expect(given.filter(({ kind }) => kind === 'decision').map(({ rule, outcome }) => [rule, outcome])).toEqual([
+    ['careful', 'fallback_stale'],
+    ['bad', 'applied'],
+    ['safe', 'in_flight'],
   ]);
 });

@@ -141,7 +141,9 @@ export class AuditTrail implements Projection<AuditEntry | undefined> {
         if (approvers) merge(decided, { metadata: { ...decided.metadata, approved_by: approvers } });
         this.decisions.set(data.deliveryId, decided);
         const reason = data.by === 'policy' ? 'decision_selected' : data.reason;
-        return merge({ kind: 'decision' }, decided, { rule: data.rule ?? undefined, outcome: 'in_flight', reason });
+        // A person decides what a rule has asked them about.
+        const rule = data.rule ?? (data.actor && prompt?.evaluation?.rule) ?? undefined;
+        return merge({ kind: 'decision' }, decided, { rule, outcome: 'in_flight', reason });
       }
       case 'LineAccepted':
         return { ...write(data), ...by(data.actor), outcome: 'in_flight', reason: 'operator_input_started' };

@@ -3,6 +3,7 @@ import { displayLine } from '../redaction/display.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
 import { promptAbout, type Run, type Session } from '../run/model/state.js';
 import type { Projection } from './projection.js';
+import { endedBadly } from './views/run-listing.js';
 
 const SUMMARY_CHARS = 120;
 const NAME_CHARS = 64;
@@ -48,10 +49,6 @@ function whoDenied({ actor, rule, reason }: DataOf<'DecisionMade'>): string {
     ? `Denied by the policy. ${reasonInWords(reason)}`
     : `Denied by the rule "${displayLine(rule, NAME_CHARS)}".`;
 }
-
-/** An agent that was told to stop has not failed by doing so. */
-const endedBadly = ({ exit, stopReason }: Session) =>
-  stopReason === 'gate_missing' || (stopReason === null && exit?.exitCode !== 0);
 
 function agentEnds(sessions: readonly Session[]): string[] {
   const ends = sessions.slice(0, AGENTS_LISTED).map(({ agent, exit, status, stopReason }) => {

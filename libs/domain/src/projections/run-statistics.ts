@@ -1,36 +1,44 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { isCertain } from '../run/model/finding.js';
-import { type Run, promptAbout } from '../run/model/state.js';
+import { type Prompt, type Run, promptAbout } from '../run/model/state.js';
 import type { DecisionCounts, Statistics } from './views/statistics.js';
 import type { Projection } from './projection.js';
 
 const HOUR_MS = 3_600_000;
 const WAIT_BOUNDS_MS = [5000, 15_000, 60_000, 300_000, 900_000, HOUR_MS, null];
 const RULES_MAX = 20;
-const RULE_CHARS = 64;
+const PEOPLE_MAX = 100;
 const UNCERTAIN_MAX = 100;
+const NAME_CHARS = 64;
+const NO_DECISIONS: Record<string, number> & DecisionCounts = {
+  allowedByPolicy: 0,
+  deniedByPolicy: 0,
+  allowedByPerson: 0,
+  deniedByPerson: 0,
+  typed: 0,
+};
+const ANSWERS = { allow: 'allowed', deny: 'denied', ask: 'typed' } as const;
+const PERSON_DECISIONS = { allow: 'allowedByPerson', deny: 'deniedByPerson', ask: 'typed' } as const;
 
-type DecisionKind = keyof DecisionCounts;
+/** What is counted: decisions by their kind, waits by their bucket, rules and each kind of answer by name. */
+type Counter = 'decision' | 'wait' | 'rule' | 'timedOut' | (typeof ANSWERS)[keyof typeof ANSWERS];
+type Tally = readonly [hour: number, counter: Counter, key: string, count: number];
 
-/** What was decided in one hour. */
-class HourlyCounts {
-  readonly counts = { allowedByPolicy: 0, deniedByPolicy: 0, allowedByPerson: 0, deniedByPerson: 0, typed: 0 };
-  /** How many prompts waited for a person, by the upper bound of the wait's bucket. */
-  readonly waits = new Map<number | null, number>();
-  readonly rules = new Map<string, number>();
-
-  add(other: HourlyCounts): void {
-    for (const key of Object.keys(this.counts) as DecisionKind[]) this.counts[key] += other.counts[key];
-    for (const [bound, count] of other.waits) increase(this.waits, bound, count);
-    for (const [rule, count] of other.rules) increase(this.rules, rule, count);
-  }
+/** Plain data, so that it can be stored. */
+export interface RunFigures {
+  readonly tallies: readonly Tally[];
+  readonly uncertain: Statistics['uncertain'];
 }
 
 /** One run's decisions by the hour, and its uncertain deliveries. It grows with the run's hours, not with its events. */
-export class RunStatistics implements Projection {
-  readonly hours = new Map<number, HourlyCounts>();
+export class RunStatistics implements Projection, RunFigures {
+  private readonly counted = new Map<string, Tally>();
   readonly uncertain: Statistics['uncertain'][number][] = [];
+
+  get tallies(): Tally[] {
+    return [...this.counted.values()];
+  }
 
   handle(event: Envelope, before: Run | undefined): void {
     if (event.type === 'DeliverySettled' && event.data.outcome === 'fallback_delivery_uncertain') {
@@ -41,21 +49,42 @@ export class RunStatistics implements Projection {
       for (const [index, each] of this.uncertain.entries())
         if (each.deliveryId === event.data.deliveryId) this.uncertain[index] = { ...each, open: false };
     }
-    if (event.type !== 'DecisionMade' && event.type !== 'PromptAnsweredAtTerminal') return;
     // The person's own answer was counted.
     if (event.type === 'DecisionMade' && event.data.reason === 'already_allowed') return;
-    const at = Date.parse(event.at);
-    const { counts, waits, rules } = countsAt(this.hours, startOfHour(at));
-    if (event.type === 'DecisionMade' && event.data.by === 'policy') {
-      counts[event.data.decision === 'allow' ? 'allowedByPolicy' : 'deniedByPolicy']++;
-      if (event.data.rule !== null) increase(rules, event.data.rule, 1);
-      return;
+    if (before) this.countAnswers(event, before);
+  }
+
+  private countAnswers(event: Envelope, before: Run): void {
+    const { type, data } = event;
+    const count = (counter: Counter, key = '') => {
+      const hour = startOfHour(Date.parse(event.at));
+      const id = `${hour} ${counter} ${key}`;
+      this.counted.set(id, [hour, counter, key, (this.counted.get(id)?.[3] ?? 0) + 1]);
+    };
+    const waited = ({ detectedAt }: Prompt) => Date.parse(event.at) - detectedAt;
+    const countWait = (prompt: Prompt | undefined) =>
+      prompt && count('wait', `${WAIT_BOUNDS_MS.find((bound) => bound !== null && waited(prompt) <= bound) ?? null}`);
+
+    if (type === 'RunEndRequested' && data.reason === 'prompt_timeout') {
+      for (const prompt of before.sessions.flatMap(({ prompts }) => prompts)) {
+        if (waited(prompt) < (before.promptTimeoutMs ?? 0)) continue;
+        count('timedOut');
+        countWait(prompt);
+      }
+    } else if (type === 'ApprovalGiven') count('allowed', data.actor.name);
+    else if (type === 'DecisionMade' && data.by === 'policy') {
+      count('decision', data.decision === 'allow' ? 'allowedByPolicy' : 'deniedByPolicy');
+      if (data.rule !== null) count('rule', data.rule);
+      if (data.reason !== 'unanswered') return;
+      count('timedOut');
+      countWait(promptAbout(before, event));
+    } else if (type === 'DecisionMade' || type === 'PromptAnsweredAtTerminal') {
+      const [decision, prompt] = [type === 'DecisionMade' ? data.decision : 'ask', promptAbout(before, event)];
+      count('decision', PERSON_DECISIONS[decision]);
+      countWait(prompt);
+      // Each of several approvals was counted when it was given.
+      if (data.actor && !(decision === 'allow' && prompt?.approvals)) count(ANSWERS[decision], data.actor.name);
     }
-    const decision = event.type === 'DecisionMade' ? event.data.decision : 'ask';
-    counts[({ allow: 'allowedByPerson', deny: 'deniedByPerson', ask: 'typed' } as const)[decision]]++;
-    const prompt = promptAbout(before, event);
-    if (!prompt) return;
-    increase(waits, WAIT_BOUNDS_MS.find((bound) => bound !== null && at - prompt.detectedAt <= bound) ?? null, 1);
   }
 }
 
@@ -64,27 +93,42 @@ export function periodStart(now: number, days: number): number {
   return startOfHour(now) - (days * 24 - 1) * HOUR_MS;
 }
 
-export function statisticsOf(runs: readonly RunStatistics[], since: number, complete: boolean): Statistics {
-  const hours = new Map<number, HourlyCounts>();
-  const total = new HourlyCounts();
-  for (const run of runs) {
-    for (const [hour, hourly] of run.hours) {
-      if (hour < since) continue;
-      countsAt(hours, hour).add(hourly);
-      total.add(hourly);
-    }
+export function statisticsOf(runs: readonly RunFigures[], since: number, complete: boolean): Statistics {
+  const hours = new Map<number, Record<string, number> & DecisionCounts>();
+  const totals = new Map<Counter, Map<string, number>>();
+  for (const [hour, counter, key, count] of runs.flatMap(({ tallies }) => tallies)) {
+    if (hour < since) continue;
+    const total = totals.get(counter) ?? new Map<string, number>();
+    totals.set(counter, total.set(key, (total.get(key) ?? 0) + count));
+    if (counter !== 'decision') continue;
+    const counts = hours.get(hour) ?? NO_DECISIONS;
+    hours.set(hour, { ...counts, [key]: (counts[key] ?? 0) + count });
   }
+  const total = (counter: Counter, key = '') => totals.get(counter)?.get(key) ?? 0;
+  const busiest = (...counters: Counter[]) => {
+    const sum = (key: string) => counters.reduce((count, counter) => count + total(counter, key), 0);
+    const keys = new Set(counters.flatMap((counter) => [...(totals.get(counter)?.keys() ?? [])]));
+    return [...keys].sort((one, other) => sum(other) - sum(one) || one.localeCompare(other));
+  };
   return {
     hours: [...hours]
       .sort(([one], [other]) => one - other)
-      .map(([hour, { counts }]) => ({ at: new Date(hour).toISOString(), ...counts })),
-    waits: WAIT_BOUNDS_MS.map((upToMs) => ({ upToMs, count: total.waits.get(upToMs) ?? 0 })),
-    rules: [...total.rules]
-      .sort(([oneRule, one], [otherRule, other]) => other - one || oneRule.localeCompare(otherRule))
+      .map(([hour, counts]) => ({ at: new Date(hour).toISOString(), ...counts })),
+    waits: WAIT_BOUNDS_MS.map((upToMs) => ({ upToMs, count: total('wait', `${upToMs}`) })),
+    timedOut: total('timedOut'),
+    rules: busiest('rule')
       .slice(0, RULES_MAX)
-      .map(([rule, count]) => ({ rule: displayLine(rule, RULE_CHARS), count })),
+      .map((rule) => ({ rule: displayLine(rule, NAME_CHARS), count: total('rule', rule) })),
+    people: busiest('allowed', 'denied', 'typed')
+      .slice(0, PEOPLE_MAX)
+      .map((name) => ({
+        name: displayLine(name, NAME_CHARS),
+        allowed: total('allowed', name),
+        denied: total('denied', name),
+        typed: total('typed', name),
+      })),
     uncertain: runs
-      .flatMap(({ uncertain }) => uncertain.filter(({ at }) => Date.parse(at) >= since))
+      .flatMap(({ uncertain }) => uncertain.filter(({ at, open }) => open || Date.parse(at) >= since))
       .sort((one, other) => Number(other.open) - Number(one.open) || other.at.localeCompare(one.at))
       .slice(0, UNCERTAIN_MAX),
     complete,
@@ -93,14 +137,4 @@ export function statisticsOf(runs: readonly RunStatistics[], since: number, comp
 
 function startOfHour(at: number): number {
   return at - (at % HOUR_MS);
-}
-
-function countsAt(hours: Map<number, HourlyCounts>, hour: number): HourlyCounts {
-  const hourly = hours.get(hour) ?? new HourlyCounts();
-  hours.set(hour, hourly);
-  return hourly;
-}
-
-function increase<Key>(counts: Map<Key, number>, key: Key, by: number): void {
-  counts.set(key, (counts.get(key) ?? 0) + by);
 }

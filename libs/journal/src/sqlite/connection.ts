@@ -8,6 +8,7 @@ export interface Statement<Parameters extends unknown[], Row = never> {
   run(...parameters: Parameters): { lastInsertRowid: number | bigint };
   get(...parameters: Parameters): Row | undefined;
   all(...parameters: Parameters): Row[];
+  iterate(...parameters: Parameters): IterableIterator<Row>;
 }
 
 /** The name of SQLite's primary result code, such as SQLITE_BUSY, if the error came from SQLite. */
@@ -22,9 +23,10 @@ export class Connection {
   private readonly db: DatabaseSyncInstance;
   private readonly statements = new Map<string, StatementSyncInstance>();
 
-  /** `timeout` is how many milliseconds to wait for another connection's lock. */
-  constructor(file: string, { readOnly = false, timeout }: { readOnly?: boolean; timeout: number }) {
-    this.db = new DatabaseSync(new URL(`?mode=${readOnly ? 'ro' : 'rw'}`, pathToFileURL(file)), { readOnly, timeout });
+  /** With no file the database is in memory. `timeout` is how many milliseconds to wait for another connection's lock. */
+  constructor(file: string | undefined, { readOnly = false, timeout }: { readOnly?: boolean; timeout: number }) {
+    const location = file === undefined ? ':memory:' : new URL(`?mode=${readOnly ? 'ro' : 'rw'}`, pathToFileURL(file));
+    this.db = new DatabaseSync(location, { readOnly, timeout });
   }
 
   get isOpen(): boolean {

@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Archive } from '#archive/archive';
 import { exportedRun } from '#archive/exported-run';
-import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { describeError } from '#platform/errors';
 import { Failure } from '#platform/failure';
-import { printNotice } from '../../output/print.js';
 import type { Gateway } from '../gateway.js';
+import { findRuns, openSearch } from '../search.js';
 import { askOwningServer } from '../servers.js';
 import type { Settings } from '../settings.js';
 
@@ -21,10 +20,7 @@ export function fetchedRun(settings: Settings, run: string): Promise<Archive> {
 
 /** The runs share one scratch file, so each can be read only until the next is asked for. */
 export async function* fetchedRuns(settings: Settings): AsyncGenerator<Archive, void> {
-  const runs = await askOwningServer(settings, (gateway) =>
-    gateway.get('/api/runs', { query: { limit: PAGE_ITEMS_MAX } }),
-  );
-  if (runs.length === PAGE_ITEMS_MAX) printNotice(`Only the newest ${PAGE_ITEMS_MAX} runs are read over --url.`);
+  const { runs } = await findRuns(await openSearch(settings), { limit: Infinity });
   for (const { runId } of runs.toReversed()) yield await fetchedRun(settings, runId);
 }
 

@@ -1,4 +1,5 @@
 import { type AuditEntry, TEXT_FIELDS } from '#domain/projections/audit/entry';
+import { csvCell } from '#domain/redaction/csv';
 import { displayLine } from '#domain/redaction/display';
 import { Table } from '../../output/table.js';
 
@@ -7,8 +8,6 @@ export type Format = (entries: readonly AuditEntry[]) => string[] | Promise<stri
 
 const CELL_CHARS_MAX = 40;
 const ABOUT_CHARS_MAX = 120;
-/** Excel's limit for a cell, less room for quotes and apostrophes. */
-const CSV_CHARS_MAX = 32_000;
 
 const COLUMNS: Readonly<Record<string, (entry: AuditEntry) => string | undefined>> = {
   TIME: ({ timestamp }) => timestamp?.replace(/\.\d+/, ''),
@@ -17,6 +16,7 @@ const COLUMNS: Readonly<Record<string, (entry: AuditEntry) => string | undefined
   KIND: (entry) => entry.kind,
   DECISION: (entry) => entry.decision,
   ACTOR: ({ decision_by: by, operator }) => (by === 'human' && operator ? `${by} (${operator})` : by),
+  RULE: (entry) => entry.rule,
   OUTCOME: (entry) => entry.outcome,
   REASON: (entry) => entry.reason,
   ABOUT: (entry) => entry.subject ?? entry.summary,
@@ -48,16 +48,4 @@ export function csv(): Format {
     hasHeadings = true;
     return lines;
   };
-}
-
-/**
- * A spreadsheet runs text that begins like a formula, and rounds an id that looks like a number, even in quotes. An
- * apostrophe stops both. Where the separator is a semicolon, a cell also begins after each of those.
- */
-function csvCell(value: AuditEntry[keyof AuditEntry]): string {
-  if (typeof value !== 'string' && typeof value !== 'object') return `${value ?? ''}`;
-  const text = displayLine(typeof value === 'string' ? value : JSON.stringify(value), CSV_CHARS_MAX)
-    .replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'")
-    .replace(/^(?=\s*[\d.][\d\s.,:/e%+-]*$)/i, "'");
-  return `"${text.replaceAll('"', '""')}"`;
 }

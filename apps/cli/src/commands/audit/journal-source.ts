@@ -1,5 +1,6 @@
 import { everyRun, findRun } from '#archive/find-run';
 import { type Fold, runProjections } from '#archive/fold';
+import { SettledDecisions } from '#domain/projections/audit/settled-decisions';
 import { AuditTrail } from '#domain/projections/audit-trail';
 import type { AuditEntry } from '#domain/projections/audit/entry';
 import { pipe } from '#domain/projections/projection';
@@ -31,21 +32,21 @@ export class JournalSource implements Source {
 
   async *entries(report: (issue: Issue) => void): AsyncGenerator<readonly AuditEntry[]> {
     for await (const head of this.runs()) {
-      const entries: AuditEntry[] = [];
-      const trail = pipe(new AuditTrail(), (entry) => entries.push(entry));
+      const entries = new SettledDecisions();
+      const trail = pipe(new AuditTrail(), (entry) => entries.add(entry));
       let fold: Fold | undefined;
       let line = 0;
       const decode = (stored: StoredEvent) => ((line = stored.seq), decodeEvent(stored));
       try {
         for await (const page of this.intact(head, report)) {
           fold = await runProjections({ pages: [page], decode }, [trail], fold);
-          yield entries.splice(0);
+          yield entries.takeSettled();
         }
       } catch (error) {
         if (!isTooNew(error)) throw error;
-        yield entries;
         report({ run_id: head.stream, line, message: error.message });
       }
+      yield entries.takeAll();
     }
   }
 

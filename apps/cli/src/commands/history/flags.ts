@@ -1,21 +1,26 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#config/duration';
 import { PROMPT_KINDS } from '#domain/question';
+import { ACTION_VERDICTS } from '#domain/run/model/action';
 import type { ChainEnd } from '#journal';
 import { duration, RUN_OR_FILE, handledBy, RUN_ARGUMENT, wholeNumber } from '../options.js';
+import { searchText, withPeriod } from '../search-options.js';
+import { isoTime } from '../times.js';
 import type { Moment } from './replay.js';
-import { isoTime, periodEdge } from './times.js';
 
 export function addHistoryCommands(program: Command): void {
-  program
-    .command('actions')
-    .description("list what a run's agents did or tried, asked or not")
-    .argument('[run]', RUN_OR_FILE)
-    .option('--since <time>', 'from a date, a time, `yesterday`, or a duration ago such as 24h', periodEdge('start'))
-    .option('--until <time>', 'up to a time, or to the end of a day', periodEdge('end'))
-    .option('--match <text>', 'only those whose subject has this text, in any case')
+  withPeriod(program.command('actions'))
+    .description('list what agents did or tried, asked or not')
+    .argument('[run]', `${RUN_OR_FILE} (default: all runs)`)
+    .option('--match <text>', 'only those whose subject has this text, in any case', searchText)
+    .option('--file <path>', 'only those that name this file or folder, by whatever path', searchText)
+    .option('--dir <path>', 'only those of agents that worked in this folder or project', searchText)
     .addOption(new Option('--kind <kind>', 'only those of this kind').choices(PROMPT_KINDS))
-    .option('--by <name>', 'only those that this person answered, or `policy`')
+    .addOption(new Option('--verdict <verdict>', 'only those with this verdict').choices(ACTION_VERDICTS))
+    .option('--by <name>', 'only those that this person answered, or `policy`', searchText)
+    .option('--rule <name>', 'only those that this rule decided, or asked a person about', searchText)
+    .option('--agent <agent>', "only this agent's", searchText)
+    .option('--csv', 'print CSV in which a spreadsheet will run no formula')
     .option('--limit <n>', 'only the latest so many (default: all)', wholeNumber(0))
     .action(handledBy(async () => (await import('./actions.js')).listActions));
 

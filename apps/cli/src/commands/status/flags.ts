@@ -1,13 +1,19 @@
-import type { Command } from 'commander';
-import { PAGE_ITEMS_MAX } from '#domain/limits';
+import { type Command, Option } from 'commander';
+import { RUN_OUTCOMES } from '#domain/run/model/run-outcome';
+import { searchText, withPeriod } from '../search-options.js';
 import { id, RUN_ARGUMENT, RUN_OR_FILE, wholeNumber, handledBy } from '../options.js';
 
 export function addStatusCommands(program: Command): void {
-  program
-    .command('runs')
+  withPeriod(program.command('runs'))
     .description('list runs, newest first')
-    .option('--limit <count>', 'how many runs to list', wholeNumber(1, PAGE_ITEMS_MAX), 100)
-    .action(handledBy(async () => (await import('./status.js')).listRuns));
+    .option(
+      '--match <text>',
+      'only those with this text in their id, command, folder, plan, agents or starter',
+      searchText,
+    )
+    .addOption(new Option('--outcome <outcome>', 'only those that stand so').choices(RUN_OUTCOMES))
+    .option('--limit <count>', 'how many runs to list', wholeNumber(1), 100)
+    .action(handledBy(async () => (await import('./runs.js')).listRuns));
 
   program
     .command('runners')

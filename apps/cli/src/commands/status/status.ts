@@ -1,42 +1,16 @@
 import { describeCoverage } from '#domain/projections/views/describe-coverage';
 import { describeStatus } from '#domain/projections/views/describe-status';
-import type { AgentView, RunView } from '#domain/projections/views/views';
-import { endReasonInWords } from '#domain/reasons';
+import type { AgentView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
 import { openHistory } from '../../client/history.js';
 import { askOwningServer, findServers, mayBeOnAnotherServer, listFromAll, unendedRuns } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
 import { warningsAbout } from '../../output/agent-status.js';
-import { ago, printNotice } from '../../output/print.js';
+import { printNotice } from '../../output/print.js';
 import { printList } from '../../output/table.js';
 import { spendColumns } from '../../output/spend-columns.js';
 
-const AGENTS_NAMED = 4;
 const NONE_LIVE = 'No run is live. `belay status last` shows the latest.';
-
-export async function listRuns(settings: Settings, { limit }: { limit: number }): Promise<void> {
-  const runs = await (await openHistory(settings)).runs({ limit });
-  await printList(settings.json, runs, 'There is no run yet. Start one with `belay run -- COMMAND`.', {
-    RUN: ({ runId }) => runId,
-    STATUS: runInWords,
-    STARTED: ({ startedAt }) => ago(startedAt),
-    EVENTS: ({ seq }) => String(seq),
-    AGENTS: ({ agentIds, plan }) => {
-      const more = agentIds.length - AGENTS_NAMED;
-      const named = agentIds.slice(0, AGENTS_NAMED).join(', ');
-      return `${plan ? `plan ${plan.name}: ` : ''}${named}${more > 0 ? ` and ${more} more` : ''}`;
-    },
-  });
-}
-
-/** A plan's run is `completed` once nothing is left to do, which says nothing of how its tasks fared. */
-function runInWords({ status, endReason, plan }: RunView): string {
-  const ofPlan = plan?.paused ? 'paused' : plan?.status !== 'not_finished' && plan?.status;
-  const details = [ofPlan, endReason && !(plan && endReason === 'completed') && endReasonInWords(endReason)]
-    .filter(Boolean)
-    .join(', ');
-  return details ? `${status} (${details})` : status;
-}
 
 export async function showStatus(settings: Settings, run: string | undefined): Promise<void> {
   if (run === undefined && findServers(settings).length === 0) return printNoServer(settings);

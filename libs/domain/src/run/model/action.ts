@@ -19,6 +19,9 @@ export type GateState = (typeof GATE_STATES)[number];
  */
 export type GateVerdict = 'allowed' | 'unasked' | 'held' | 'stopped' | 'observed';
 
+/** What a list of actions says of each. */
+export const ACTION_VERDICTS = ['allowed', 'denied', 'unasked', 'waiting', 'unknown'] as const;
+
 /** `finished`: it ran, and the agent does not say how it went. */
 export const ACTION_OUTCOMES = ['succeeded', 'failed', 'finished', 'not_run', 'unknown'] as const;
 export type ActionOutcome = (typeof ACTION_OUTCOMES)[number];
