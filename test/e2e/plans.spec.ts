@@ -180,6 +180,34 @@ describe('a review', () => {
   });
 });
 
+describe('the branch', () => {
+  it('has unfinished work under another name, and after a resume, which repeats no setup, the result to merge', async () => {
+    const project = new Project(
+      user,
+      {
+        setup: `${MARK}; echo tool > installed`,
+        branch: 'fix/readme',
+        tasks: [writer('edit', 'cat installed >> README.md'), reader('test', 'test -e "$MARKS/fixed"', 'edit')],
+      },
+      { files: { '.gitignore': 'installed\n' } },
+    );
+    const before = project.git('rev-parse', 'HEAD');
+    const failed = await project.belay('plan', 'run', project.file, '--yes');
+    expect(failed.stdout).toMatch(/Branch belay\/plan-\w+-unfinished: 1 file changed[^]*It is unfinished/);
+    expect(failed.stdout).not.toContain('git merge');
+
+    project.open('fixed');
+    const { code, stdout } = await project.belay('plan', 'resume', project.file, '--yes');
+    expect([code, project.ran]).toEqual([0, ['setup']]);
+    expect(stdout).toContain(
+      'Branch fix/readme: 1 file changed, +1 -0\n  │ +1 -0  README.md\nMerge it: git merge fix/readme',
+    );
+    expect([project.git('rev-parse', 'HEAD'), project.git('status', '--porcelain', '--ignored')]).toEqual([before, '']);
+    project.git('merge', 'fix/readme');
+    expect(read(project.cwd, 'README.md')).toBe('hello\ntool\n');
+  });
+});
+
 describe('resume', () => {
   const TASKS = [
     writer('make', `${MARK}; echo built | tee built`),

@@ -98,6 +98,31 @@ describe('the real Claude Code as a task', () => {
     expect(JSON.parse(logged)).toMatchObject({ event: 'run_stop', runId: plan.runId, plan: 'completed' });
   });
 
+  it('has a rejected change sent back, mends it with the findings, and ends on a branch', async () => {
+    const asked = () => JSON.stringify(model.requests.findLast(({ body }) => body.tools?.length).body.messages);
+    const first = async () => {
+      const name = asked().includes('> sum.js has no test') ? 'sum.test.js' : 'sum.js';
+      if (!asked().includes('Review sum.js')) return inWorktree(name, 'sum\n')();
+      const approves = existsSync(join(worktree(), 'sum.test.js')) && asked().includes('`VERDICT: APPROVE`');
+      return { say: approves ? 'It adds.\n\n**VERDICT: APPROVE**' : 'sum.js has no test.\n\nVERDICT: REJECT' };
+    };
+    await setUp('claude', [first, { say: 'sum.js is written.' }]);
+    const tasks = [
+      { id: 'fix', agent: 'claude', prompt: 'Write sum.js', writes: true },
+      { id: 'review', agent: 'claude', prompt: 'Review sum.js', send_back_to: 'fix' },
+    ];
+    const file = writeInHome('plan.yaml', { branch: 'sum', tasks });
+    const plan = await runFile(file, ...user.config({ policies: { rules: RULES } }), '--prompt-timeout', '30s');
+
+    expect(plan).toMatchObject({
+      code: 0,
+      tasks: [{ round: 2 }, { round: 2, sentBack: 1, verdict: 'approved' }],
+      lastWords: [{ lines: ['sum.js is written.'] }, { lines: ['It adds.', '**VERDICT: APPROVE**'] }],
+      committed: { branch: { name: 'sum', files: 2 } },
+    });
+    expect([git('show', 'sum:sum.test.js'), changesInCheckout()]).toEqual(['sum\n', '']);
+  });
+
   it('fails when its turn ends on a denial', async () => {
     await setUp('claude', [{ shell: 'touch allowed' }, { shell: 'touch denied' }, { say: 'All done.' }]);
     const plan = await runTask({ agent: 'claude', writes: true, prompt: '!touch typed' });

@@ -1,7 +1,7 @@
 import { Refusal } from '#domain/refusals';
 
 const copy = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
-const REFUSABLE = ['Started', 'NotStarted', 'ActivityChanged', 'Exited', 'OutputKept', 'HookRan'];
+const REFUSABLE = ['Started', 'NotStarted', 'ActivityChanged', 'Exited', 'OutputKept', 'WorkCommitted', 'HookRan'];
 
 /** Requests and replies that are lost, delayed, repeated and so reordered. */
 export class Bus {

@@ -6,6 +6,9 @@ export class PlanWitness {
   #isEnding = false;
   #isRunnerGivenUp = false;
   #dispatches = 0;
+  #isCommitted = false;
+  #isCommitJournaled = false;
+  #isRunnerLost = false;
 
   constructor(must) {
     this.must = must;
@@ -46,6 +49,20 @@ export class PlanWitness {
     task.hasOutput = true;
   }
 
+  committed(name) {
+    const tasks = [...this.#tasks.values()];
+    this.must(!this.#isCommitted, "the plan's work was committed twice");
+    this.must(
+      tasks.every(({ status, agent }) => status && !agent?.alive),
+      "the plan's work was committed before its tasks had ended",
+    );
+    this.must(
+      (name === 'asked') === tasks.every(({ status }) => status === 'succeeded'),
+      `the plan's work went to the wrong branch, ${name}`,
+    );
+    this.#isCommitted = true;
+  }
+
   book({ type, data }) {
     if (type === 'RunStarted') this.#plan = data.plan;
     if (!this.#plan) return;
@@ -60,7 +77,10 @@ export class PlanWitness {
         return void (this.#isPaused = type === 'PlanPaused');
       case 'RunEndRequested':
         return void (this.#isEnding = true);
+      case 'WorkCommitted':
+        return void (this.#isCommitJournaled = true);
       case 'RunnerLost':
+        this.#isRunnerLost = true;
         return void (this.#isRunnerGivenUp = data.givenUp);
       case 'StopRequested':
         if (data.reason === 'stalled')
@@ -90,6 +110,10 @@ export class PlanWitness {
       case 'RunEnded': {
         const statuses = [...this.#tasks.values()].map(({ status }) => status);
         this.must(!statuses.includes(undefined), 'the plan ended before one of its tasks');
+        this.must(
+          !this.#plan.delivery || this.#isCommitJournaled || this.#isRunnerLost,
+          'the plan ended before its work was committed',
+        );
         this.must(
           (data.plan === 'completed') === statuses.every((status) => status === 'succeeded'),
           `the plan is wrongly said to be ${data.plan}`,

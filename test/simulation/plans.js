@@ -4,6 +4,8 @@ import { GRANTS } from '#domain/grants';
 /** One seed in this many runs a plan. */
 export const PLAN_EVERY = 3;
 
+const ISOLATION = { checkout: '/checkout', tree: '/tree' };
+
 /** A graph of tasks, with limits short enough to be reached while the faults last. */
 export function somePlan(chance) {
   const ids = [...'abcdef'].slice(0, chance.between(1, 6));
@@ -31,7 +33,8 @@ export function somePlan(chance) {
     launches: chance.odds(0.15) ? chance.between(1, 4) : 200,
   };
   const nowhere = { source: '/plan', cwd: '/', base: null, isolation: null, resumes: null };
-  return { name: 'plan', description: '', hash: '', params: {}, budget, tasks, ...nowhere };
+  const onBranch = chance.odds(0.5) && { base: 'base', isolation: ISOLATION, delivery: { branch: 'asked' } };
+  return { name: 'plan', description: '', hash: '', params: {}, budget, tasks, ...nowhere, ...onBranch };
 }
 
 export function someHooks(chance) {
@@ -53,6 +56,12 @@ export function planPorts(world, life) {
         witness.plan.outputWritten(taskId);
         await within(10);
         if (world.faulty('ledger')) throw new Error('the disk failed');
+      },
+      async commit({ names: [name] }) {
+        witness.plan.committed(name);
+        await within(3000);
+        if (world.faulty('ledger')) throw new Error('the disk failed');
+        return { name, commit: 'commit', files: 0, added: 0, removed: 0, changes: [] };
       },
       release() {},
     },

@@ -19,7 +19,7 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
       ...['exited', 'turn_ended', 'stalled', 'stopped', 'blocked', 'wall_expired', 'launch_cap', 'runner_lost'].map(
         (reason) => `task ${reason}`,
       ),
-      ...['task approved', 'task rejected', 'task no_verdict', 'TaskReopened'],
+      ...['task approved', 'task rejected', 'task no_verdict', 'TaskReopened', 'WorkCommitted'],
       ...['TaskRequeued', 'PlanPaused', 'plan completed', 'plan partial', 'plan cancelled', 'plan failed'],
       ...['call allowed', 'call unasked', 'call held', 'call stopped', 'ActionEnded', 'already_allowed'],
       ...['coverage actions', 'coverage screen', 'explanation', 'DenialExplained'],

@@ -17,13 +17,16 @@ export const ISOLATION = { checkout: '/repo', tree: '/trees/1' };
 
 /** A run of a plan. As the runner would, it starts what is launched and keeps what is owed, unless it is told to `lag`. */
 export class PlanScenario extends Scenario {
-  constructor(tasks, { budget, limits, kept = [], isolation = null, lag = false, ...options } = {}) {
-    const plan = validated({ budget, tasks }, { limits });
+  constructor(
+    tasks,
+    { budget, setup, record: more, limits, kept = [], isolation = null, lag = false, ...options } = {},
+  ) {
+    const plan = validated({ budget, setup, tasks }, { limits });
     const record = {
       ...{ name: plan.name, description: '', source: 'plan.yaml', cwd: '/repo', hash: '', params: {}, base: null },
       ...{ isolation, outputs: '/outputs', resumes: null },
       budget: { ...plan.budget, requestedWorkers: plan.budget.workers },
-      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, review, sendBack, work }) => {
+      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, review, sendBack, added, work }) => {
         const kind = 'argv' in work ? 'command' : 'interactive';
         return {
           id,
@@ -33,11 +36,13 @@ export class PlanScenario extends Scenario {
           retrySafe,
           review,
           sendBack,
+          added,
           kind,
           identity: id,
           kept: kept.includes(id),
         };
       }),
+      ...more,
     };
     super({ ...options, agents: plan.tasks.map(({ id }) => id), plan: record, started: false });
     this.lag = lag;

@@ -15,6 +15,7 @@ export function runsSeenBy({ seesTerminals }: Identity, runs: readonly RunListin
 
 export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanView {
   if (seesTerminals) return plan;
+  const { branch, problem } = plan.committed ?? {};
   const isolation = plan.isolation && { checkout: '', tree: '' };
   return {
     ...plan,
@@ -23,6 +24,10 @@ export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanVie
     outputs: '',
     params: {},
     isolation,
+    committed: plan.committed && {
+      branch: branch ? { ...branch, changes: [] } : null,
+      problem: problem ? 'git failed' : null,
+    },
     tasks: plan.tasks.map((task) => ({ ...task, summary: '' })),
   };
 }

@@ -31,13 +31,13 @@ export async function recordOf(
   const base = typeof repository === 'string' ? null : repository.base;
   const earlierTree = workplace.earlierTreeStands && earlier?.base === base ? earlier.isolation?.tree : undefined;
   const recording = plan.tasks.map(async (task) => {
-    const { id, dependsOn, needs, grants, retrySafe, review, sendBack, work } = task;
+    const { id, dependsOn, needs, grants, retrySafe, review, sendBack, added, work } = task;
     const { adapter, argv, env } = agentOf(task, config);
     const exitsByItself = adapter === 'generic' || (await isHeadless(argv, adapter));
     const kind = 'argv' in work ? 'command' : exitsByItself ? 'agent' : 'interactive';
     const resolved = 'argv' in work ? task : { ...task, env, work: { ...work, agent: JSON.stringify(argv) } };
     const identity = hash('sha256', identityText(resolved, { cwd: join(body.cwd, task.cwd), base }));
-    return { id, dependsOn, needs, grants, retrySafe, review, sendBack, kind, identity } as const;
+    return { id, dependsOn, needs, grants, retrySafe, review, sendBack, added, kind, identity } as const;
   });
   const tasks = await Promise.all(recording);
   const earlierTasks = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
@@ -70,6 +70,7 @@ export async function recordOf(
     isolation: planWrites(plan)
       ? { checkout: checkoutOf(workplace, body.cwd), tree: earlierTree ?? workplace.newTree }
       : null,
+    ...(planWrites(plan) && workplace.makesBranches && { delivery: { branch: plan.branch ?? null } }),
     resumes: earlier?.runId ?? null,
     tasks: tasks.map((task) => ({ ...task, kept: kept.has(task.id) })),
   };

@@ -20,6 +20,7 @@ export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string,
   return { agentId: id, name: id, argv, adapter, env, cwd: join(cwd, task.cwd), task: launch };
 }
 
-export function planVersionOf({ tasks }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {
-  return tasks.some(({ review, sendBack }) => review ?? sendBack) ? { planVersion: 2 } : {};
+export function planVersionOf({ tasks, branch }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {
+  const isNewer = branch !== undefined || tasks.some(({ review, sendBack, added }) => review ?? sendBack ?? added);
+  return isNewer ? { planVersion: 2 } : {};
 }

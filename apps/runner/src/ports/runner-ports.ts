@@ -5,6 +5,7 @@ import type { Clock, Entropy } from '#domain/clock';
 import type { HookResult, HookSpec } from '#domain/run/model/hook';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
+import type { CommitRequest, PlanBranch } from '#domain/run/model/plan-branch';
 import type { ResolvedPaths } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording, RecordingSegment } from '#domain/run/model/events';
@@ -80,6 +81,8 @@ export interface Workspaces {
   /** The files that have changed in the run's worktree, a line each. */
   changedFiles(runId: string): Promise<string>;
   saveOutput(runId: string, taskId: string, text: string): Promise<void>;
+  /** Puts the worktree's files on a new branch. Null if nothing has changed. */
+  commit(request: CommitRequest): Promise<PlanBranch | null>;
   /** Drops the lease on the run's worktree, and leaves the tree. */
   release(runId: string): void;
 }

@@ -2,6 +2,8 @@ import type { CensusEntry, Claim, LastSeen } from '#contracts/messages/runner';
 import type { LaunchManifest } from '#contracts/messages/common';
 import { promptIdFor } from '#domain/ids';
 import type { LaunchSpec } from '#domain/launch';
+import type { CommitRequest } from '#domain/run/model/plan-branch';
+import { commitAndDescribe } from './commit-work.js';
 import type { Fact } from '#domain/run/model/facts';
 import { type RunContext, AgentSession } from '../sessions/agent-session.js';
 import { FactOutbox } from './fact-outbox.js';
@@ -36,6 +38,7 @@ export class HostedRun implements RunContext {
   private headInLedger: LastSeen['head'];
   private deliverySeq = 0;
   private promptCount = 0;
+  private hasCommitted = false;
   private policyReloads = 0;
 
   constructor(
@@ -84,6 +87,12 @@ export class HostedRun implements RunContext {
       this.isPreparingWorkspace = false;
       this.claimedAt = this.ports.clock.now();
     });
+  }
+
+  async commitWork(request: CommitRequest): Promise<void> {
+    if (this.hasCommitted) return;
+    this.hasCommitted = true;
+    this.report({ type: 'WorkCommitted', ...(await commitAndDescribe(request, this.sessions, this.ports)) });
   }
 
   noteEpoch(epoch: number): void {

@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import {
   CensusRequest,
+  CommitOrder,
   WorkspaceOrder,
   HookOrder,
   Inquiry,
@@ -42,6 +43,11 @@ export class RunnerController implements RunnerApi {
   @MessagePattern('keepOutput')
   keepOutput(@Payload() order: KeepOutputOrder) {
     return this.runner.keepOutput(order);
+  }
+
+  @MessagePattern('commitWork')
+  commitWork(@Payload() order: CommitOrder) {
+    return this.runner.commitWork(order);
   }
 
   @MessagePattern('runHook')

@@ -1,6 +1,7 @@
 import type {
   CensusEntry,
   CensusRequest,
+  CommitOrder,
   WorkspaceOrder,
   HookOrder,
   Inquiry,
@@ -92,6 +93,12 @@ export class Runner implements RunnerApi {
 
   async keepOutput(order: KeepOutputOrder): Promise<void> {
     await this.addressedBy(order)?.session.task?.keepOutput(order.process, order.isComplete);
+  }
+
+  commitWork({ runId, hosting, request }: CommitOrder): Promise<void> {
+    const run = this.runs.get(runId);
+    if (run?.hosting === hosting) void run.commitWork(request);
+    return Promise.resolve();
   }
 
   runHook(order: HookOrder): Promise<void> {

@@ -14,6 +14,17 @@ export async function git(cwd: string, ...args: string[]): Promise<string> {
   return run(cwd, args[0] === 'rev-parse' ? [] : await withoutOwnFilters(cwd), args);
 }
 
+export interface GitOptions {
+  readonly env?: Readonly<Record<string, string>>;
+  readonly input?: string;
+  /** Of the input and the output. With `latin1`, a file's name that is not UTF-8 passes through whole. */
+  readonly encoding?: 'utf8' | 'latin1';
+}
+
+export async function gitWith(cwd: string, options: GitOptions, ...args: string[]): Promise<string> {
+  return run(cwd, await withoutOwnFilters(cwd), args, options);
+}
+
 /** The changed files, a line each. Git would look into a nested repository under that one's own settings. */
 export function gitStatus(cwd: string, ...flags: string[]): Promise<string> {
   return git(cwd, 'status', '--porcelain', '--ignore-submodules=dirty', ...flags);
@@ -43,15 +54,23 @@ async function withoutOwnFilters(cwd: string): Promise<string[]> {
   );
 }
 
-async function run(cwd: string, settings: readonly string[], args: readonly string[]): Promise<string> {
+async function run(
+  cwd: string,
+  settings: readonly string[],
+  args: readonly string[],
+  { env: more, input = '', encoding = 'utf8' }: GitOptions = {},
+): Promise<string> {
   const { HOME, XDG_CONFIG_HOME } = process.env;
   // A partial clone would fetch what it lacks, with a program that its config may name.
   const offline = { GIT_ALLOW_PROTOCOL: 'none', GIT_TERMINAL_PROMPT: '0' };
   const env = { PATH: gitPath(), HOME, XDG_CONFIG_HOME, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...offline };
   const flags = [...SETTINGS, ...AS_ROOT, ...settings].flatMap((setting) => ['-c', setting]);
   try {
-    const options = { env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 24 };
-    return (await promisify(execFile)('git', ['-C', cwd, ...flags, ...args], options)).stdout.replace(/\n$/, '');
+    const options = { env: { ...env, ...more }, encoding, timeout: TIMEOUT_MS, maxBuffer: 2 ** 24 };
+    const running = promisify(execFile)('git', ['-C', cwd, ...flags, ...args], options);
+    // Git's exit says what went wrong if it stops reading.
+    running.child.stdin?.on('error', () => undefined).end(input, encoding);
+    return (await running).stdout.replace(/\n$/, '');
   } catch (cause) {
     throw gitFailure(cause, TIMEOUT_MS);
   }

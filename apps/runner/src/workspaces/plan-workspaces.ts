@@ -10,10 +10,12 @@ import type { LaunchSpec } from '#domain/launch';
 import { briefingOf, type Dependency } from '#domain/run/plans/briefing';
 import { instructionsFor } from '#domain/run/plans/instructions';
 import type { LastWords } from '#domain/run/plans/last-words';
+import type { CommitRequest, PlanBranch } from '#domain/run/model/plan-branch';
 import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
 import type { Workspaces } from '../ports/runner-ports.js';
+import { commitToBranch } from './commit-to-branch.js';
 import type { Worktrees } from './worktrees.js';
 
 /** A task that inherited these would run git on the user's checkout and not on the plan's worktree. */
@@ -36,6 +38,7 @@ export class PlanWorkspaces implements Workspaces {
       cpus: availableParallelism(),
       repository,
       newTree: this.worktrees.newPath(),
+      makesBranches: true,
       earlierTreeStands: earlier?.tree ? await this.worktrees.isWorktree(earlier.tree) : false,
       earlierOutputs: earlier?.taskIds.filter((taskId) => existsSync(this.outputFile(earlier.runId, taskId))) ?? [],
     };
@@ -110,6 +113,11 @@ export class PlanWorkspaces implements Workspaces {
     if (saved.delete(taskId)) await rm(file, { force: true });
     await createFile(file, text);
     saved.add(taskId);
+  }
+
+  async commit(request: CommitRequest): Promise<PlanBranch | null> {
+    if (!(await this.worktrees.isWorktree(request.tree))) throw new Error('git no longer knows the worktree');
+    return commitToBranch(request);
   }
 
   lastWords({ runId, taskIds }: OfTasks): Promise<LastWords[]> {

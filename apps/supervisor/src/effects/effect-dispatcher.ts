@@ -142,6 +142,7 @@ export class EffectDispatcher {
     }
     const { hosting } = effect;
     if (effect.type === 'runHook') return runner.runHook({ runId, hosting, number: effect.number, call: effect.call });
+    if (effect.type === 'commitWork') return runner.commitWork({ runId, hosting, request: effect.request });
     const order = { runId, epoch, hosting, agentId: effect.agentId, process: effect.process };
     if (effect.type === 'launch') {
       const { dependencies: informants, requireGate } = effect;

@@ -10,6 +10,7 @@ import { Icon } from '../ui/icon.js';
 import { OnceButton } from '../ui/once-button.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
+import { PlanBranch } from './plan-branch.js';
 import { PlanGraph } from './plan-graph.js';
 import { TaskResults } from './task-results.js';
 
@@ -33,6 +34,7 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
               }))}
             />
             <p className="muted small">{detailsOf(view).join(' · ')}</p>
+            <PlanBranch plan={view} />
             {seesTerminals && <TaskResults plan={view} />}
           </>
         )}

@@ -38,6 +38,10 @@ export const planFile = z
     description: verbatim.max(2000),
     params: z.array(text).describe('Parameters that must be given, besides those that the plan shows it uses.'),
     labels: z.array(label),
+    setup: notBlank.describe('A script for /bin/sh -c that prepares a fresh worktree, before any task.'),
+    branch: text.describe(
+      "The branch for the completed plan's work. Belay chooses a name unless this is set and free.",
+    ),
     budget: z
       .strictObject({
         max_workers: whole,

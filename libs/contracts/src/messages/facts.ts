@@ -83,6 +83,11 @@ class OutputKept extends ProcessFact {
   @IsNullable() @IsString() readonly problem!: string | null;
 }
 
+class WorkCommitted extends FactDto {
+  @IsNullable() @IsObject() readonly branch!: FactOf<'WorkCommitted'>['branch'];
+  @IsNullable() @IsString() readonly problem!: string | null;
+}
+
 class HookRan extends FactDto {
   @IsInt() readonly number!: number;
   @IsObject() readonly result!: FactOf<'HookRan'>['result'];
@@ -199,6 +204,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   TurnEnded,
   VerdictGiven,
   OutputKept,
+  WorkCommitted,
   HookRan,
   Survived: ProcessFact,
   StoppedUnjournaled,

@@ -45,6 +45,8 @@ export interface Workplace {
   readonly repository: Repository | string;
   /** An unused path for a worktree. */
   readonly newTree: string;
+  /** Absent from a runner of release 0.1.0. */
+  readonly makesBranches?: true;
   readonly earlierTreeStands: boolean;
   /** The tasks whose output is still there. */
   readonly earlierOutputs: readonly string[];

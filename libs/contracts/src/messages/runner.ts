@@ -3,6 +3,7 @@ import type { HookCall } from '#domain/run/model/hook';
 import { type Exit, type Stream, STREAMS, type TerminalSize } from '#domain/launch';
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Dependency } from '#domain/run/plans/briefing';
+import type { CommitRequest } from '#domain/run/model/plan-branch';
 import type { PlanRecord } from '#domain/run/model/plan';
 import type { Answer, ShownQuestion } from '#domain/question';
 import type { ShownChanges } from '#domain/redaction/show-changes';
@@ -42,6 +43,11 @@ export class LaunchOrder extends ProcessOrder {
 
 export class KeepOutputOrder extends ProcessOrder {
   @IsBoolean() readonly isComplete!: boolean;
+}
+
+export class CommitOrder extends OfRun {
+  @IsString() readonly hosting!: string;
+  @IsObject() readonly request!: CommitRequest;
 }
 
 export class HookOrder extends OfRun {
@@ -197,6 +203,8 @@ export interface RunnerApi {
   launch(order: LaunchOrder): Promise<void>;
   /** Writes an ended task's output to its file, and reports that as a fact. */
   keepOutput(order: KeepOutputOrder): Promise<void>;
+  /** Puts a plan's work on a branch, once however often the order is repeated, and reports that as a fact. */
+  commitWork(order: CommitOrder): Promise<void>;
   /** Runs a hook once, however often the order is repeated, and reports its result as a fact. */
   runHook(order: HookOrder): Promise<void>;
   /** Resolves to whether the process is gone. */
@@ -233,6 +241,7 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       furnish: 30_000,
       launch: 3000,
       keepOutput: 3000,
+      commitWork: 3000,
       runHook: 3000,
       stop: 7000,
       // Above the runner's own deadlines, and well below the ten seconds in which a write must be reported as uncertain.

@@ -1,3 +1,4 @@
+import { commitInWords } from './views/describe-branch.js';
 import {
   codeInWords,
   endReasonInWords,
@@ -211,6 +212,8 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     }
     case 'TaskOutputKept':
       return data.problem === null ? undefined : ['trouble', `Its output could not be kept: ${data.problem}`];
+    case 'WorkCommitted':
+      return [data.problem === null ? 'plain' : 'trouble', commitInWords(data)];
     case 'HookFinished': {
       const code = data.exitCode ? ` with exit code ${data.exitCode}` : '';
       return data.outcome === 'succeeded'

@@ -1,5 +1,7 @@
 import type { OfProcess } from './model/events.js';
 import type { HookCall } from './model/hook.js';
+import type { CommitRequest } from './model/plan-branch.js';
+import { pendingCommit } from './plans/branch.js';
 import type { Dependency } from './plans/briefing.js';
 import { isOutputPending } from './model/plan-state.js';
 import { dependenciesOf } from './plans/schedule.js';
@@ -20,6 +22,7 @@ export type PendingEffect = { readonly key: string } & (
     })
   | (OfHostedProcess & { readonly type: 'stop' })
   | (OfHostedProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
+  | { readonly type: 'commitWork'; readonly hosting: string; readonly request: CommitRequest }
   | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
   | { readonly type: 'runHook'; readonly hosting: string; readonly number: number; readonly call: HookCall }
 );
@@ -50,6 +53,8 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
     if (delivery && delivery.epoch < epoch) inquire(delivery);
     for (const uncertain of uncertainDeliveries) if (uncertain.finding === null) inquire(uncertain.delivery);
   }
+  const request = pendingCommit(run);
+  if (request && hosting) effects.push({ type: 'commitWork', key: 'commit', hosting: hosting.id, request });
   if (claim?.hosting) effects.push({ type: 'runHook', key: `hook ${claim.number}`, ...claim, hosting: claim.hosting });
   return effects;
 }

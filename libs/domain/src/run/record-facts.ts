@@ -1,4 +1,5 @@
 import { finishHook } from './hooks/hooks.js';
+import { recordCommit } from './plans/branch.js';
 import { recordOutputKept, recordSilence } from './plans/plans.js';
 import type { DecisionDraft } from './evolve/decision-draft.js';
 import type { Fact, FactBatch, PromptOpened } from './model/facts.js';
@@ -72,6 +73,7 @@ function recordFact(draft: DecisionDraft, fact: Fact, number: number): Opening |
   else if (fact.type === 'EndedUnjournaled')
     endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
   else if (fact.type === 'HookRan') finishHook(draft, fact.number, fact.result, number);
+  else if (fact.type === 'WorkCommitted') recordCommit(draft, fact, number);
   else if (fact.type === 'Refused') {
     const standIn = recordRefusedFact(draft, fact, number);
     if (standIn) recordFact(draft, standIn, number);

@@ -21,7 +21,7 @@ it("shows the name, the budget as admission read it, and each task's dependencie
   ).toMatchInlineSnapshot(`
    "Plan release: 2 tasks, from plan.yaml
      workers: up to 2   wall: 30 min   stall: 3 min   retries: 1   tokens and cost: no limit
-     It WRITES, in a git worktree made from HEAD.
+     It WRITES, in a git worktree made from HEAD, and commits its work to a new branch.
 
      fix  [read, edit, command]
        │ claude: Fix the build

@@ -33,7 +33,7 @@ export function planCard(plan: ValidPlan, { path, detached, redactor, whole = fa
     ...(description.trim() ? [`  ${line(redactor.redact(description.trim()))}`] : []),
     `  workers: up to ${budget.workers}   wall: ${wall}   stall: ${limitInWords(budget.stallMs)}   retries: ${budget.retries}   tokens and cost: no limit`,
     writes
-      ? '  It WRITES, in a git worktree made from HEAD.'
+      ? `  It WRITES, in a git worktree made from HEAD, and commits its work to ${plan.branch === undefined ? 'a new branch' : `the new branch ${plan.branch}`}.`
       : '  It says that it only reads, and runs in this folder.',
     ...(labels.length > 0 ? [`  It needs a runner with: ${labels.join(', ')}`] : []),
     ...(detached ? ['  It runs DETACHED, with nobody watching.'] : []),

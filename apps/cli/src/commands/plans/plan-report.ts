@@ -1,5 +1,6 @@
 import { commandLine } from '#domain/launch';
 import { durationInWords } from '#domain/projections/timeline';
+import { branchAdviceOf, commitInWords, diffstatOf } from '#domain/projections/views/describe-branch';
 import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
@@ -53,6 +54,7 @@ export function planReport(plan: PlanView, lastWords: readonly LastWords[]): str
     ...timesOf(plan),
     ...(isolation?.tree ? [`Worktree: ${shown(isolation.tree)}`] : []),
     ...(outputs && tasks.some(({ hasOutput }) => hasOutput) ? [`Outputs: ${shown(outputs)}`] : []),
+    ...branchOf(plan),
     ...(failed ? [`See why: belay replay ${runId} --screen ${failed.id}`] : []),
     ...(status === 'completed' || status === 'not_finished' ? [] : [`Run what is left: belay plan resume ${runId}`]),
   ]
@@ -63,6 +65,12 @@ export function planReport(plan: PlanView, lastWords: readonly LastWords[]): str
 /** No quoted line can pass for one of the report's own, or for a command to the CI system that reads it. */
 function quoted(words: LastWords | undefined): string[] {
   return words?.lines.map((line) => `  ${MARGIN}${line}`) ?? [];
+}
+
+function branchOf(plan: PlanView): string[] {
+  const { committed } = plan;
+  if (!committed) return [];
+  return ['', commitInWords(committed), ...diffstatOf(committed).map((line) => MARGIN + line), ...branchAdviceOf(plan)];
 }
 
 function timesOf(plan: PlanView): string[] {

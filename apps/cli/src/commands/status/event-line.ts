@@ -1,3 +1,4 @@
+import { commitInWords } from '#domain/projections/views/describe-branch';
 import { actorInWords } from '#domain/actor';
 import { chosenInWords } from '#domain/menu';
 import {
@@ -119,6 +120,8 @@ function detailOf({ type, data }: RunEvent): string {
       return [codeInWords(data.status), taskReasonInWords(data)].filter(Boolean).join(': ');
     case 'TaskOutputKept':
       return data.problem ?? `${data.chars ?? 0} characters`;
+    case 'WorkCommitted':
+      return commitInWords(data);
     case 'HookClaimed':
       return [data.call.name, data.call.process?.agentId].filter(Boolean).join(', for ');
     case 'HookFinished':

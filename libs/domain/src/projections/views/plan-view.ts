@@ -1,6 +1,7 @@
 import { displayLine } from '../../redaction/display.js';
 import type { Run, Session } from '../../run/model/state.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TaskStatus } from '../../run/model/plan.js';
+import type { CommitResult } from '../../run/model/plan-branch.js';
 import { hasOutput, type Task } from '../../run/model/plan-state.js';
 import { taskReasonInWords, taskStatusInWords, type TaskReason } from '../../reasons.js';
 import { usageOfAll, type UsageView } from './usage-view.js';
@@ -9,7 +10,7 @@ const SUMMARY_CHARS = 200;
 
 export interface TaskView
   extends
-    Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity' | 'review' | 'sendBack'>,
+    Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity' | 'review' | 'sendBack' | 'added'>,
     Pick<Task, 'round' | 'verdict' | 'sentBack'>,
     Pick<TaskOutcome, 'exitCode' | 'blockers'> {
   /** Redacted. */
@@ -51,6 +52,8 @@ export interface PlanView extends PlanSummary, Omit<PlanRecord, 'tasks'> {
   readonly elapsedMs: number | null;
   /** The tasks that a budget cut short or kept from starting. */
   readonly cutByBudget: readonly string[];
+  /** The branch with its work. Null until the runner has made one, or has said why not. */
+  readonly committed: CommitResult | null;
 }
 
 export function planSummary({ plan }: Run): PlanSummary | null {
@@ -106,6 +109,8 @@ export function planView(run: Run): PlanView | undefined {
     isolation,
     outputs,
     resumes,
+    delivery: plan.delivery,
+    committed: plan.committed,
     tasks,
     usage: usageOfAll(run.sessions),
     sequentialMs,
@@ -136,6 +141,7 @@ function taskView(session: Session, task: Task): TaskView {
     since: attempt && new Date(attempt.dispatchedAt).toISOString(),
     hasOutput: hasOutput(task),
     usage: usageOfAll([session]),
+    added: task.added,
     review: task.review,
     sendBack: task.sendBack,
     round: task.round,

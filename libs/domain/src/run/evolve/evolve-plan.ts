@@ -4,7 +4,7 @@ import { type Attempt, hasOutput, waitsOnPerson, type PlanProgress, type Task } 
 import type { Run, Session } from '../model/state.js';
 
 export function beginPlan(record: PlanRecord, at: number): PlanProgress {
-  return { ...record, paused: false, launches: 0, spentMs: 0, spendingSince: at, status: null };
+  return { ...record, paused: false, launches: 0, spentMs: 0, spendingSince: at, status: null, committed: null };
 }
 
 export function beginTask(record: TaskRecord): Task {
@@ -84,6 +84,7 @@ function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }:
 /** `run` already has the event's effect on its sessions. */
 export function evolvePlan(plan: PlanProgress, { type, data }: RunEvent, run: Run, at: number): PlanProgress {
   if (type === 'RunEnded') return { ...plan, paused: false, status: data.plan ?? null };
+  if (type === 'WorkCommitted') return { ...plan, committed: { branch: data.branch, problem: data.problem } };
   const paused = type === 'PlanPaused' || (plan.paused && type !== 'PlanUnpaused' && type !== 'RunEndRequested');
   const launches = plan.launches + Number(type === 'TaskDispatched');
   const isSpending = !paused || run.sessions.some(({ task }) => task?.attempt);

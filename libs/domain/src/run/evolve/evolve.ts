@@ -76,6 +76,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
     case 'EventsLost':
     case 'PlanPaused':
     case 'PlanUnpaused':
+    case 'WorkCommitted':
     case 'HookClaimed':
     case 'HookFinished':
       return {};

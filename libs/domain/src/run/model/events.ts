@@ -3,6 +3,7 @@ import type { HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { ChosenOption } from '../../menu.js';
 import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TurnEnd } from './plan.js';
+import type { CommitResult } from './plan-branch.js';
 import type { Quorum } from '../../policy/approvals-needed.js';
 import type { Match, Policy } from '../../policy/policy.js';
 import type { Project, RememberedRule } from '../../policy/remembered-rule.js';
@@ -261,6 +262,7 @@ interface EventData {
   /** The task is to run again, since it is or depends on `work`, the task whose result was rejected. */
   TaskReopened: OfAgent & { work: string; rejections: readonly Rejection[] };
   TaskOutputKept: OfAgent & { chars: number | null; problem: string | null };
+  WorkCommitted: CommitResult;
 
   HookClaimed: { call: HookCall };
   HookFinished: HookResult & { claim: number; name: string };

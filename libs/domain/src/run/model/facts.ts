@@ -1,5 +1,6 @@
 import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
+import type { CommitResult } from './plan-branch.js';
 import type { ReviewVerdict } from './plan.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
@@ -68,6 +69,7 @@ export type Fact =
   | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
   | (OfProcess & { readonly type: 'VerdictGiven'; readonly verdict: ReviewVerdict })
   | (OfProcess & { readonly type: 'OutputKept'; readonly chars: number | null; readonly problem: string | null })
+  | (CommitResult & { readonly type: 'WorkCommitted' })
   | { readonly type: 'HookRan'; readonly number: number; readonly result: HookResult }
   | (OfProcess & { readonly type: 'Survived' })
   | (OfProcess & { readonly type: 'StoppedUnjournaled'; readonly actor: Actor })

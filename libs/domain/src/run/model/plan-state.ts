@@ -1,5 +1,6 @@
 import type { DataOf } from './events.js';
 import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TaskRecord } from './plan.js';
+import type { CommitResult } from './plan-branch.js';
 import { isFrozen, type Run, type Session } from './state.js';
 
 export interface PlanProgress extends PlanRecord {
@@ -9,6 +10,8 @@ export interface PlanProgress extends PlanRecord {
   readonly spentMs: number;
   readonly spendingSince: number | null;
   readonly status: PlanStatus | null;
+  /** Null until the runner reports on the plan's branch. */
+  readonly committed: CommitResult | null;
 }
 
 export interface Task extends TaskRecord {

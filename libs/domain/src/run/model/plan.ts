@@ -33,6 +33,8 @@ export interface ValidTask {
   /** It must end with a stated verdict. */
   readonly review?: true;
   readonly sendBack?: SendBack;
+  /** Set if it is not among the plan's own `tasks`. */
+  readonly added?: 'setup';
 }
 
 export interface Budget {
@@ -51,12 +53,14 @@ export interface ValidPlan {
   readonly labels: readonly string[];
   /** Each task comes after all that it depends on. */
   readonly tasks: readonly ValidTask[];
+  /** The name for the branch with its result. Absent unless it gives one. */
+  readonly branch?: string;
 }
 
 /** A task as the journal knows it. Its session has the same id. */
 export interface TaskRecord extends Pick<
   ValidTask,
-  'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe' | 'review' | 'sendBack'
+  'id' | 'dependsOn' | 'needs' | 'grants' | 'retrySafe' | 'review' | 'sendBack' | 'added'
 > {
   /** An `interactive` agent never exits by itself, so its task ends with its turn. */
   readonly kind: 'command' | 'agent' | 'interactive';
@@ -79,6 +83,8 @@ export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {
   readonly base: string | null;
   /** Null for a plan that only reads, which runs where it was started. */
   readonly isolation: Isolation | null;
+  /** Set if its work is to end on a branch. A runner of release 0.1.0 makes none. */
+  readonly delivery?: { readonly branch: string | null };
   /** The runner's folder with a file of each task's output. */
   readonly outputs: string;
   readonly resumes: string | null;

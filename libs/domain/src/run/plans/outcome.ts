@@ -56,7 +56,9 @@ export function outcomeOfWaiting({ attempts }: Task, why: EndReason | 'launch_ca
 
 /** The `plan` field of a run's end. It is left out for a run that is not a plan. */
 export function planStatusField({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
-  return plan ? { plan: planStatusOf(sessions.map(({ task }) => task?.outcome?.status)) } : {};
+  // A setup that went well is no part of the work.
+  const counted = sessions.filter(({ task }) => task?.added !== 'setup' || task.outcome?.status !== 'succeeded');
+  return plan ? { plan: planStatusOf(counted.map(({ task }) => task?.outcome?.status)) } : {};
 }
 
 function planStatusOf(statuses: readonly (TaskStatus | undefined)[]): PlanStatus {

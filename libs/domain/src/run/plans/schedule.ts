@@ -1,6 +1,7 @@
 import { endRun, launch, requestStop, relaunchRefusal } from '../processes/processes.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import { isAlive, type Run, type Session, sessionOf } from '../model/state.js';
+import { haveTasksEnded, pendingCommit } from './branch.js';
 import type { Dependency } from './briefing.js';
 import { canWrite } from '../../grants.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
@@ -32,14 +33,14 @@ export function planActsAt({ plan, endReason, sessions }: Run): number | undefin
 }
 
 export function isPlanOver(run: Run): boolean {
-  return run.sessions.every(({ task }) => !task || (task.outcome !== null && !isOutputPending(task, run)));
+  return haveTasksEnded(run) && !pendingCommit(run);
 }
 
 /** The dependencies that have something to pass on, in the order in which they were declared. */
 export function dependenciesOf(run: Run, { dependsOn }: Task): Dependency[] {
   return dependsOn.flatMap((taskId) => {
     const task = sessionOf(run, taskId)?.task;
-    if (!task) return [];
+    if (!task || task.added === 'setup') return [];
     const isComplete = task.outcome?.status === 'succeeded';
     const passesOutputOn = isComplete || (task.outcome?.status === 'cancelled' && task.output?.chars);
     return passesOutputOn ? [{ taskId, isComplete, hasOutput: hasOutput(task) }] : [];

@@ -1,5 +1,8 @@
 import { type ValidationContext, validateTask, type KeyPath, type TaskInput } from './validate-task.js';
 import { DEFAULT_BUDGET, RETRIES_MAX, PLAN_SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
+import { planWrites } from '../../grants.js';
+import { isBranchName } from './branch.js';
+import { validateSetup, withSetup } from './setup.js';
 import { inDependencyOrder } from './order.js';
 import { missingParamMessage, PARAM_NAME, Params } from './params.js';
 import type { ValidPlan, ValidTask, Budget } from '../model/plan.js';
@@ -12,6 +15,8 @@ export interface PlanInput {
   readonly description?: string;
   readonly params?: readonly string[];
   readonly labels?: readonly string[];
+  readonly setup?: string;
+  readonly branch?: string;
   readonly budget?: {
     readonly max_workers?: number;
     readonly max_wall_seconds?: number;
@@ -37,8 +42,8 @@ export function validatePlan(
     given.refuse(path, message);
   };
   const context = { ...given, params, refuse };
-  const { tasks: written = [] } = input;
-  if (!validateSize(written.length, context)) return undefined;
+  const { tasks: written = [], setup, branch } = input;
+  if (!validateSize(written.length && written.length + Number(setup !== undefined), context)) return undefined;
 
   const description = params.fill(input.description ?? '', (name) =>
     refuse(['description'], missingParamMessage(name)),
@@ -49,20 +54,36 @@ export function validatePlan(
   }
   const budget = validateBudget(input.budget ?? {}, context);
   const tasks = written.flatMap((task, at) => validateTask(task, at, written, context) ?? []);
+  const preparing = validateSetup(setup, written, context);
+  if (branch !== undefined && !isBranchName(branch))
+    refuse(['branch'], `is "${branch}", and must be a name such as fix/login, of letters, digits, _, . and -`);
+  else if (branch !== undefined && setup === undefined && !planWrites({ tasks }))
+    refuse(['branch'], 'is for a plan that writes, and no task of this one can');
   for (const name of params.unused) refuse([], `the parameter "${name}" is given, and nothing in the plan uses it`);
   if (refused.length > 0) return undefined;
 
   const ordered = orderOf(tasks, context);
   const labels = [...new Set([input, ...written].flatMap((each) => each.labels ?? []))];
-  return ordered && deepFreeze({ name: input.name, description, budget, labels, tasks: ordered });
+  return (
+    ordered &&
+    deepFreeze({
+      name: input.name,
+      description,
+      budget,
+      labels,
+      tasks: withSetup(preparing, ordered),
+      ...(branch && { branch }),
+    })
+  );
 }
 
 /** The parameters that a plan declares, fills in or reads. */
-export function paramsUsedBy({ description = '', params: declared = [], tasks = [] }: PlanInput): string[] {
+export function paramsUsedBy({ description = '', params: declared = [], setup = '', tasks = [] }: PlanInput): string[] {
   const params = new Params({});
   for (const name of declared) params.use(name);
   for (const text of [description, ...tasks.map(({ prompt = '' }) => prompt)]) params.fill(text, () => undefined);
   for (const { command = [], shell = '' } of tasks) params.useThoseReadBy([...command, shell].join(' '));
+  params.useThoseReadBy(setup);
   return params.names;
 }
 

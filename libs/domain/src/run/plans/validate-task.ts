@@ -42,6 +42,12 @@ type Refuse = (field: string | KeyPath, message: string) => void;
 
 const isSame = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
 
+/** An id for a task that Belay adds: the one that is wanted, with a number after it if that is taken. */
+export function freeId(wanted: string, tasks: readonly { readonly id: string }[], number = 1): string {
+  const id = number === 1 ? wanted : `${wanted}-${number}`;
+  return tasks.some((task) => isSame(task.id, id)) ? freeId(wanted, tasks, number + 1) : id;
+}
+
 export function validateTask(
   task: TaskInput,
   at: number,

@@ -16,6 +16,7 @@ export function recordRefusedFact(
   const { claim } = draft.run.hooks;
   if (factType === 'HookRan' && claim)
     return { type: factType, number: claim.number, result: { outcome: 'unknown', exitCode: null, output: '' } };
+  if (factType === 'WorkCommitted') return { type: factType, branch: null, problem: REFUSED };
   const session = about && sessionOf(draft.run, about.agentId);
   if (!session || session.process !== about.process) return undefined;
   switch (factType) {

@@ -1,0 +1,91 @@
+import { cp, rm } from 'node:fs/promises';
+import type { CommitRequest, FileChange, PlanBranch } from '#domain/run/model/plan-branch';
+import { git, gitWith } from './git.js';
+
+const IDENTITY = ['-c', 'user.name=Belay', '-c', 'user.email=belay@localhost'];
+
+/**
+ * Commits a worktree's files on top of its HEAD, to a new branch. Its HEAD, its index and every other branch stay as
+ * they are. Null if the files are those of `base`.
+ */
+export async function commitToBranch({
+  checkout,
+  tree,
+  base,
+  names,
+  message,
+}: CommitRequest): Promise<PlanBranch | null> {
+  const [ours, theirs] = await Promise.all([checkout, tree].map((folder) => gitPath(folder, '--git-common-dir')));
+  if (ours !== theirs) throw new Error('the worktree now belongs to another repository');
+  const files = await writeTree(tree);
+  const [head = '', headFiles, baseFiles] = (
+    await git(tree, 'rev-parse', 'HEAD', 'HEAD^{tree}', `${base}^{tree}`)
+  ).split('\n');
+  if (files === baseFiles) return null;
+  const commit =
+    files === headFiles
+      ? head
+      : await gitWith(
+          checkout,
+          { input: `${message}\n` },
+          ...IDENTITY,
+          'commit-tree',
+          '--no-gpg-sign',
+          '-p',
+          head,
+          files,
+        );
+  const changes = await changesBetween(checkout, base, commit);
+  const total = (count: 'added' | 'removed') => changes.reduce((sum, change) => sum + (change[count] ?? 0), 0);
+  const name = await createBranch(checkout, names, commit);
+  return { name, commit, files: changes.length, added: total('added'), removed: total('removed'), changes };
+}
+
+function gitPath(folder: string, ...which: string[]): Promise<string> {
+  return git(folder, 'rev-parse', '--path-format=absolute', ...which);
+}
+
+/** Does the work of `git add -A` in a copy of the index. That command would run a nested repository's own programs. */
+async function writeTree(tree: string): Promise<string> {
+  const index = `${tree}.index`;
+  const inCopy = (input: string, ...args: string[]) =>
+    gitWith(tree, { env: { GIT_INDEX_FILE: index }, input, encoding: 'latin1' }, ...args);
+  const changed = (filter: string) =>
+    inCopy('', 'diff-files', '-z', '--name-only', '--ignore-submodules=dirty', `--diff-filter=${filter}`);
+  try {
+    // Git trusts what an index says of a file only if the index is the newer of the two.
+    await cp(await gitPath(tree, '--git-path', 'index'), index, { preserveTimestamps: true, dereference: true });
+    await inCopy(await changed('D'), 'update-index', '-z', '--force-remove', '--stdin');
+    const added = await inCopy('', 'ls-files', '-z', '--others', '--exclude-standard');
+    await inCopy((await changed('d')) + added, 'update-index', '-z', '--add', '--replace', '--stdin');
+    return await inCopy('', 'write-tree');
+  } finally {
+    await rm(index, { force: true });
+  }
+}
+
+async function changesBetween(checkout: string, base: string, commit: string): Promise<FileChange[]> {
+  const flags = ['-r', '-z', '--numstat', '--no-renames', '--no-ext-diff', '--no-textconv'];
+  const counts = await git(checkout, 'diff-tree', ...flags, base, commit);
+  const count = (text = '-') => (text === '-' ? null : Number(text));
+  return Array.from(counts.matchAll(/([\d-]+)\t([\d-]+)\t([^\0]*)\0/gy), ([, added, removed, path = '']) => ({
+    path,
+    added: count(added),
+    removed: count(removed),
+  }));
+}
+
+async function createBranch(
+  checkout: string,
+  [name = '', ...others]: readonly string[],
+  commit: string,
+): Promise<string> {
+  try {
+    // With an empty old value, git refuses to move a branch that exists.
+    await git(checkout, ...IDENTITY, 'update-ref', '--no-deref', `refs/heads/${name}`, commit, '');
+    return name;
+  } catch (error) {
+    if (others.length === 0) throw error;
+    return createBranch(checkout, others, commit);
+  }
+}
