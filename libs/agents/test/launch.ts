@@ -7,13 +7,14 @@ import { until } from '../../../test/support/belay.js';
 import { prepareLaunch } from '../src/prepare-launch.js';
 
 // Importing this file gives each test an empty home in `root`, and records what its launches report.
-export let root, clock, requests, gate;
+export let root, clock, requests, gate, usage;
 let launches;
 
 beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), 'belay-launch-'));
   [clock, requests, launches] = [new VirtualClock(), new Set(), []];
   gate = { isProved: false, calls: [], ended: [], asked: [], abandoned: [] };
+  usage = { replies: new Map(), errors: [] };
 });
 afterEach(() => {
   for (const launch of launches) launch.close();
@@ -36,7 +37,11 @@ export async function prepare(adapter, argv = [adapter], env = {}, more = {}) {
     asked: (request) => gate.asked.push(request),
     abandoned: (held) => gate.abandoned.push(held),
   };
-  launches.push(await prepareLaunch(spec, { clock, privateDir: join(root, 'private'), listener, calls }));
+  const meter = {
+    spent: (replies) => replies.forEach(({ id, ...reply }) => usage.replies.set(id, reply)),
+    turnFailed: (error) => usage.errors.push(error),
+  };
+  launches.push(await prepareLaunch(spec, { clock, privateDir: join(root, 'private'), listener, calls, usage: meter }));
   return launches.at(-1);
 }
 

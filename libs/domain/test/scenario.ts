@@ -44,11 +44,18 @@ export class Scenario {
   #facts = 0;
   #prompts = 0;
 
-  constructor({ policies = {}, promptTimeoutMs = null, started = true, agents = ['a', 'b'], ...more } = {}) {
+  constructor({
+    policies = {},
+    promptTimeoutMs = null,
+    started = true,
+    agents = ['a', 'b'],
+    adapters = {},
+    ...more
+  } = {}) {
     const data = {
       actor: ANN,
       runnerId: 'main',
-      agents: agents.map(identity),
+      agents: agents.map((agentId) => ({ ...identity(agentId), adapter: adapters[agentId] ?? 'generic' })),
       policy: policyOf(policies),
       tightened: [],
       promptTimeoutMs,
