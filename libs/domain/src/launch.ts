@@ -1,4 +1,5 @@
 import type { Grant, Isolation } from './grants.js';
+import { TERMINAL_CELLS_MAX } from './limits.js';
 import type { InterceptPattern } from './question.js';
 import type { SandboxSettings } from './sandbox-settings.js';
 
@@ -14,6 +15,11 @@ export const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 40 };
  * field, since an older service drops a variable of Belay's, where it would refuse the launch for a field.
  */
 export const DIRECT_TERMINAL = 'BELAY_TERMINAL';
+
+/** A larger terminal keeps its width, since that decides where lines wrap, and is given fewer rows. */
+export function withinAreaLimit({ cols, rows }: TerminalSize): TerminalSize {
+  return { cols, rows: Math.min(rows, Math.floor(TERMINAL_CELLS_MAX / cols)) };
+}
 
 /** How to launch an agent. It holds secrets, so it lives in the runner's memory and is never journaled. */
 export interface LaunchSpec {

@@ -14,5 +14,7 @@ export const PAGE_ITEMS_MAX = 1000;
 export const SEARCH_CHARS_MAX = 1000;
 export const REQUESTS_PER_SECOND_MAX = 2000;
 export const TERMINAL_CELLS_PER_SIDE_MAX = 1000;
+/** Reading a screen, or drawing it for a viewer, cannot be done in turns, and takes longer the more cells it has. */
+export const TERMINAL_CELLS_MAX = 128_000;
 /** A character with its combining marks, in UTF-16 units. The longest emoji has 15. */
 export const CELL_CHARS_MAX = 32;

@@ -1,11 +1,24 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-
 /** How long one piece of long work may hold the thread. */
-const TURN_MS = 4;
+export const TURN_MS = 3;
+
+const waiting: (() => void)[] = [];
+
+/** Runs the work after all that asked before it. One runs in each round of the event loop, however many wait. */
+export function inTurn(work: () => void): void {
+  if (waiting.push(work) === 1) setImmediate(runFirst);
+}
+
+function runFirst(): void {
+  const work = waiting.shift();
+  if (waiting.length > 0) setImmediate(runFirst);
+  work?.();
+}
 
 /** For long work on a thread that has more to do. Await the returned function often: it lets others run when it is time. */
 export function takingTurns(): () => Promise<void> | undefined {
   let since = performance.now();
   return () =>
-    performance.now() - since < TURN_MS ? undefined : nextTurn().then(() => void (since = performance.now()));
+    performance.now() - since < TURN_MS
+      ? undefined
+      : new Promise<void>(inTurn).then(() => void (since = performance.now()));
 }

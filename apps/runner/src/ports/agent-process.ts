@@ -80,7 +80,8 @@ export interface AgentProcess {
   stepsForLine(text: string): readonly WriteStep[] | undefined;
   /** Writes a person's raw keys. */
   type(keys: string, deadlineMs: number): Promise<AmountWritten>;
-  resize(size: TerminalSize): void;
+  /** `resized` is called in order with the output, unless a later resize has overtaken this one. */
+  resize(size: TerminalSize, resized?: () => void): void;
   /** Stops reading output while true, so that a slow reader loses none. */
   holdOutput(held: boolean): void;
   /** The screen as plain text. It is still there after the exit. */

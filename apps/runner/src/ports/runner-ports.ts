@@ -52,13 +52,21 @@ export interface Recorder extends Recording {
   finish(): Promise<FinishedRecording | undefined>;
 }
 
+/** How far a recording has been written. */
+export interface RecordingProgress {
+  /** How much of the process's output is in the file. Once nothing more is recorded, it is larger than any. */
+  readonly outputBytes: number;
+  readonly fileBytes: number;
+}
+
 export interface RecordingRequest {
   readonly runId: string;
   readonly agentId: string;
   readonly process: number;
   readonly spec: LaunchSpec;
-  /** A recording that an earlier runner began, to go on with in a new segment. */
-  readonly resumed?: Recording | undefined;
+  /** A recording that an earlier runner began, to go on with in a new segment. Give it the output since that progress. */
+  readonly resumed?: (Recording & { readonly progress: RecordingProgress }) | undefined;
+  readonly progressed?: (progress: RecordingProgress) => void;
   readonly redactor: () => Redactor;
   /** The program prints faster than it can be recorded, or no longer does. */
   readonly holdOutput: (held: boolean) => void;

@@ -100,9 +100,10 @@ export class Pty {
     return true;
   }
 
-  /** Has no effect during a stop, since an agent that is blocked printing could not exit. */
-  pause(): void {
-    if (this.stopping === undefined) this.output.pause();
+  /** Only a pause that will end by itself has effect during a stop, since an agent that is blocked printing could not exit. */
+  pause(endsByItself = false): void {
+    if (this.stopping === undefined || endsByItself) this.output.pause();
+    else this.resume();
   }
 
   resume(): void {

@@ -3,7 +3,7 @@ import { systemEntropy } from '#platform/system';
 import type { TerminalSize } from '#domain/launch';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording } from '#domain/run/model/events';
-import type { Recorder, RecordingRequest } from '../ports/runner-ports.js';
+import type { Recorder, RecordingProgress, RecordingRequest } from '../ports/runner-ports.js';
 import type { Batch, Entry, Progress, RecordingPlan } from './messages.js';
 import type { RecordingThread } from './recording-thread.js';
 
@@ -28,6 +28,7 @@ export class CastRecorder implements Recorder {
   private readonly finished: Promise<FinishedRecording | undefined>;
   private settle: (recording?: FinishedRecording) => void = () => undefined;
   private state: 'recording' | 'capped' | 'over' = 'recording';
+  private progress: RecordingProgress = { outputBytes: 0, fileBytes: 0 };
   private unsentPlan: RecordingPlan | undefined;
   private sentRedactor: Redactor | undefined;
   private entries: Entry[] = [];
@@ -47,10 +48,11 @@ export class CastRecorder implements Recorder {
     this.origin = performance.now() - (now - this.startedAt);
     this.unsentPlan = {
       ...{ name: this.name, startedAt: this.startedAt, folder: join(folder, runId), title: agentId, size: spec.size },
-      ...{ textBytesMax: spec.recordingBytesMax, storedBytesMax, isResumed: resumed !== undefined },
+      ...{ textBytesMax: spec.recordingBytesMax, storedBytesMax, resumedAt: resumed?.progress },
     };
     this.finished = new Promise((resolve) => (this.settle = resolve));
     this.post = thread.open((progress) => this.heard(progress));
+    if (resumed) this.progress = resumed.progress;
     // The terminal may have another size by now.
     if (resumed) this.resize(spec.size);
     this.sendSoon();
@@ -117,8 +119,10 @@ export class CastRecorder implements Recorder {
   }
 
   private heard(progress: Progress): void {
-    if ('written' in progress) this.unwritten(-progress.written);
-    else if ('segment' in progress) this.request.segmentClosed(progress.segment);
+    if ('written' in progress) {
+      this.unwritten(-progress.taken);
+      this.request.progressed?.((this.progress = progress.written));
+    } else if ('segment' in progress) this.request.segmentClosed(progress.segment);
     else if ('finished' in progress) this.settle(progress.finished);
     else if ('failed' in progress) this.fail(progress.failed);
     else if (this.state === 'recording') this.state = 'capped';
@@ -127,6 +131,7 @@ export class CastRecorder implements Recorder {
   private fail(cause: string): void {
     this.state = 'over';
     this.unwritten(-this.unwrittenBytes);
+    this.request.progressed?.({ ...this.progress, outputBytes: Number.MAX_SAFE_INTEGER });
     this.request.failed(
       `The terminal recording failed (${cause}). The agent goes on, but its later output is not recorded.`,
     );

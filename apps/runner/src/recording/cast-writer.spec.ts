@@ -23,7 +23,8 @@ function recording({ textBytes = 200, indexed = { recording: { name: NAME }, seg
   const caps = { textBytesMax: Infinity, storedBytesMax: Infinity };
   const writer = new CastWriter(
     { name: NAME, startedAt: 0, folder: join(root, 'run'), size: { cols: 40, rows: 6 }, ...caps, ...plan },
-    ({ segment, finished, failed }) => {
+    ({ written, segment, finished, failed }) => {
+      if (written) indexed.progress = written;
       if (segment) indexed.segments.push(segment);
       if (finished) Object.assign(indexed, finished, finished.truncated && { cut: 'capped' });
       if (failed) Object.assign(indexed, { cut: 'failed' });
@@ -135,7 +136,11 @@ it('hides a secret that straddles segments, and one that only the screen shows w
 it.each(['textBytesMax', 'storedBytesMax'])('stops at its %s, under a later runner too', async (cap) => {
   const lost = recording({ [cap]: 1500 });
   await lost.count(1, 10);
-  const { count, end, lastLines, verify } = recording({ [cap]: 1500, isResumed: true, indexed: lost.indexed });
+  const { count, end, lastLines, verify } = recording({
+    [cap]: 1500,
+    resumedAt: lost.indexed.progress,
+    indexed: lost.indexed,
+  });
   await count(11, 200);
   await end();
   const stored = readFileSync(file());
@@ -170,7 +175,7 @@ describe('a recording whose runner was lost', () => {
     ['when the report of a segment was lost too', () => lost.indexed.segments.pop()],
   ])('is taken over %s, and verifies', async (_, mishap) => {
     mishap();
-    const { count, end, lastLines, verify } = recording({ isResumed: true, indexed: lost.indexed });
+    const { count, end, lastLines, verify } = recording({ resumedAt: lost.indexed.progress, indexed: lost.indexed });
     await count(22, 30);
     await end();
     const seconds = Array.from({ length: 29 }, (_, at) => at + 2);
@@ -178,12 +183,24 @@ describe('a recording whose runner was lost', () => {
     expect(await verify()).toEqual({ isIntact: true, notes: [expect.stringContaining('lost its runner')] });
   });
 
+  it('says from where the next runner must repeat the output, and then hides a secret that was half printed', async () => {
+    const { outputBytes } = lost.indexed.progress;
+    await lost.print(22_000, 'é --password Zq81');
+    expect(lost.indexed.progress.outputBytes).toBe(outputBytes + Buffer.byteLength('é --password '));
+    const { print, lastLines } = recording({ resumedAt: lost.indexed.progress, indexed: lost.indexed });
+    await print(23_000, 'Zq81xk22Lm\r\n');
+    expect(await lastLines(23)).toEqual(['line 21,é --password [REDACTED]']);
+  });
+
   it.each([
     ['had finished it', () => lost.end()],
-    ['had yet to write it', () => [rmSync(file()), lost.indexed.segments.splice(0)]],
+    [
+      'had reported nothing of it',
+      () => Object.assign(lost.indexed, { segments: [], progress: { outputBytes: 0, fileBytes: 0 } }),
+    ],
   ])('is taken over if that runner %s', async (_, mishap) => {
     await mishap();
-    const { count, end, lastLines, verify } = recording({ isResumed: true, indexed: lost.indexed });
+    const { count, end, lastLines, verify } = recording({ resumedAt: lost.indexed.progress, indexed: lost.indexed });
     await count(22, 23);
     await end();
     expect([await lastLines(23), await verify()]).toEqual([['line 22,line 23'], { isIntact: true, notes: [] }]);

@@ -23,8 +23,7 @@ const SEGMENT = { textBytes: 4 * 1024 * 1024, ms: 10 * 60_000 };
 const PIECE_BYTES = 48 * 1024;
 /** Room kept under a cap for the mark that says that it was reached, and for the end of the segment. */
 const RESERVED_BYTES = 256;
-/** Written output is acknowledged in amounts of at least this, so that a trickle costs no messages. */
-const ACKNOWLEDGED_BYTES = 64 * 1024;
+const CONTEXT_FRAMES = 1024;
 
 interface Event {
   readonly atMs: number;
@@ -34,12 +33,14 @@ interface Event {
 /** Redacts, compresses and writes one recording, a batch at a time. */
 export class CastWriter {
   private redactor = new Redactor([]);
-  private readonly frames = new RedactedFrames(() => this.redactor);
+  private frames = new RedactedFrames(() => this.redactor);
   private screen: SegmentScreen;
   private file: SegmentFile | undefined;
   private state: 'recording' | 'capped' | 'over' = 'recording';
   private queue = Promise.resolve();
-  private unacknowledged = 0;
+  /** How much output has been taken, and how much of that is in the file. */
+  private takenBytes: number;
+  private writtenBytes: number;
   /** The times of the open segment's first event, and of the recording's last. */
   private fromMs: number | undefined;
   private lastMs = 0;
@@ -52,6 +53,7 @@ export class CastWriter {
     private readonly segment = SEGMENT,
   ) {
     this.screen = new SegmentScreen(plan.size);
+    this.takenBytes = this.writtenBytes = plan.resumedAt?.outputBytes ?? 0;
   }
 
   /** Never rejects. */
@@ -68,30 +70,40 @@ export class CastWriter {
     const events = this.state === 'recording' ? await this.redacted(batch) : [];
     if (events[0] && this.isSegmentDue(file, events[0].atMs)) await this.startSegment(file, this.screen);
     this.append(file, events);
-    if (batch.next === 'end') return this.finish(file);
-    await this.screen.drawIfDue(batch.next === 'more');
-    if ((this.unacknowledged += batch.bytes.length) < ACKNOWLEDGED_BYTES) return;
-    this.tell({ written: this.unacknowledged });
-    this.unacknowledged = 0;
+    this.writtenBytes = (this.takenBytes += batch.bytes.length) - this.frames.heldBytes;
+    this.tellProgress(file, batch.bytes.length);
+    if (batch.next === 'end') this.finish(file);
+    else await this.screen.drawIfDue(batch.next === 'more');
+  }
+
+  /** A later runner cuts the file back to the last of these, so one must come before each hash of what it covers. */
+  private tellProgress(file: SegmentFile, taken = 0): void {
+    const outputBytes = this.state === 'recording' ? this.writtenBytes : Number.MAX_SAFE_INTEGER;
+    this.tell({ written: { outputBytes, fileBytes: file.bytes }, taken });
   }
 
   private async open(): Promise<SegmentFile> {
-    const { folder, name, size, startedAt, title, isResumed } = this.plan;
+    const { folder, name, size, startedAt, title, resumedAt } = this.plan;
     const file = (this.file = new SegmentFile(join(folder, name)));
-    if (isResumed) await this.resume(file);
+    if (resumedAt) await this.resume(file, resumedAt.fileBytes);
     if (file.bytes === 0)
       file.append(Buffer.from(headerLine(size, { timestamp: Math.floor(startedAt / 1000), title })));
     return file;
   }
 
-  private async resume(file: SegmentFile): Promise<void> {
-    const { text, isOpen } = await file.recover();
+  private async resume(file: SegmentFile, fileBytes: number): Promise<void> {
+    const { text, isOpen } = await file.recover(fileBytes);
     if (text.length === 0) return;
     const last = await parseSegment(text);
     const frames = framesOf(last);
     this.lastMs = frames.at(-1)?.[0] ?? last.atMs;
     if (isOpen) [this.fromMs, this.isRecovered] = [frames[0]?.[0] ?? last.atMs, true];
     if (text.subarray(-CAP_MARK.length).toString() === CAP_MARK) return this.capped();
+    // What was written last may be the label of a secret that is still to come.
+    const printed = frames
+      .slice(-CONTEXT_FRAMES)
+      .flatMap(([, content]) => (typeof content === 'string' ? content : []));
+    this.frames = new RedactedFrames(() => this.redactor, printed.join(''));
     const screen = new SegmentScreen(last.size);
     screen.add(last.drawing);
     for (const [, content] of frames) screen.add(content);
@@ -139,6 +151,7 @@ export class CastWriter {
   private closeSegment(file: SegmentFile): void {
     const stored = file.closeSegment();
     const times = { fromMs: this.fromMs ?? this.lastMs, untilMs: this.lastMs };
+    this.tellProgress(file);
     if (stored) this.tell({ segment: { ...stored, ...times, ...(this.isRecovered && { recovered: true }) } });
     [this.fromMs, this.isRecovered] = [undefined, false];
   }
@@ -181,6 +194,7 @@ export class CastWriter {
     // The hash of the file is that of its only segment too.
     if (file.segmentTextBytes === file.textBytes && !this.isRecovered) file.closeSegment();
     else this.closeSegment(file);
+    this.tellProgress(file);
     const truncated = this.state === 'capped';
     this.close();
     this.tell({ finished: { name: this.plan.name, sha256: file.sha256(), bytes: file.bytes, truncated } });

@@ -1,5 +1,6 @@
 import type { TerminalSize } from '#domain/launch';
 import type { FinishedRecording, Recording, RecordingSegment } from '#domain/run/model/events';
+import type { RecordingProgress } from '../ports/runner-ports.js';
 
 // What the runner's thread and the recording thread tell each other.
 
@@ -10,8 +11,8 @@ export interface RecordingPlan extends Recording {
   /** The caps before and after compression. */
   readonly textBytesMax: number;
   readonly storedBytesMax: number;
-  /** An earlier runner began it. */
-  readonly isResumed: boolean;
+  /** How far an earlier runner is known to have got. */
+  readonly resumedAt?: RecordingProgress | undefined;
 }
 
 /** `length` is how many of the batch's bytes were printed then. */
@@ -29,7 +30,8 @@ export interface Batch {
 }
 
 export type Progress =
-  | { readonly written: number }
+  /** `taken` is how many more of the batches' bytes have been dealt with. */
+  | { readonly written: RecordingProgress; readonly taken: number }
   | { readonly segment: RecordingSegment }
   | { readonly capped: true }
   | { readonly finished: FinishedRecording }

@@ -14,8 +14,14 @@ export class RedactedFrames {
   private readonly held: Frame[] = [];
   private heldChars = 0;
 
-  constructor(redactor: () => Redactor) {
-    this.redactor = new TerminalRedactor(redactor);
+  /** `before` is the output that this goes on from. */
+  constructor(redactor: () => Redactor, before = '') {
+    this.redactor = new TerminalRedactor(redactor, before);
+  }
+
+  /** How much of what was pushed has not come out yet. Bytes that are not UTF-8 are counted as their replacement. */
+  get heldBytes(): number {
+    return this.held.reduce((bytes, { text }) => bytes + Buffer.byteLength(text), 0);
   }
 
   push(atMs: number, bytes: Uint8Array): Frame[] {

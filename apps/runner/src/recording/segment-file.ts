@@ -42,24 +42,26 @@ export class SegmentFile {
     return this.member.textBytes;
   }
 
-  /** Takes over what an earlier writer left. Returns the whole lines of its last segment, and whether that is open. */
-  async recover(): Promise<{ text: Buffer; isOpen: boolean }> {
+  /** Takes over what an earlier writer left, up to a length. Returns the text of its last segment, and whether that is open. */
+  async recover(length: number): Promise<{ text: Buffer; isOpen: boolean }> {
+    ftruncateSync(this.fd, Math.min(length, fstatSync(this.fd).size));
     const from = await this.findLastMember();
     const tail = this.read(from, fstatSync(this.fd).size - from);
     const closed = ignoringErrors(() => (tail.length > 0 ? gunzipSync(tail) : undefined));
-    const written = closed ?? gunzipSync(tail, { finishFlush: constants.Z_SYNC_FLUSH });
-    const text = written.subarray(0, written.lastIndexOf('\n') + 1);
-    this.bytes = from + (closed ? tail.length : 0);
-    if (this.bytes > 0)
-      for await (const piece of createReadStream(this.path, { end: this.bytes - 1 })) this.hash.update(piece as Buffer);
-    this.member = newMember(this.bytes);
-    if (closed) this.textBytes += closed.length;
-    else {
-      // Its last write may be torn, and nothing could follow that.
-      ftruncateSync(this.fd, from);
-      this.append(text);
+    const text = closed ?? gunzipSync(tail, { finishFlush: constants.Z_SYNC_FLUSH });
+    this.bytes = from + tail.length;
+    this.textBytes += text.length;
+    for await (const piece of createReadStream(this.path)) this.hash.update(piece as Buffer);
+    this.member = newMember(closed ? this.bytes : from);
+    if (!closed) {
+      this.member.hash.update(tail);
+      Object.assign(this.member, {
+        crc: crc32(text),
+        textBytes: text.length,
+        window: Buffer.from(text.subarray(-WINDOW_BYTES)),
+      });
     }
-    return { text, isOpen: !closed && text.length > 0 };
+    return { text, isOpen: !closed };
   }
 
   append(text: Buffer): void {

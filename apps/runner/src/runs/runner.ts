@@ -27,7 +27,7 @@ import type { LaunchManifest, OfAgent, OfRun, ManifestAgent } from '#contracts/m
 import { describeError } from '#platform/errors';
 import { pollUntil } from '#platform/retry';
 import { sleep } from '#domain/clock';
-import { commandLine, type LaunchSpec } from '#domain/launch';
+import { commandLine, type LaunchSpec, withinAreaLimit } from '#domain/launch';
 import { hasRoom } from '#domain/placement';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
@@ -131,7 +131,7 @@ export class Runner implements RunnerApi {
   }
 
   resize(order: ResizeOrder): Promise<void> {
-    this.session(order).resize(order.size);
+    this.session(order).resize(withinAreaLimit(order.size));
     return Promise.resolve();
   }
 
@@ -273,5 +273,19 @@ function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: Launc
   const { argv, cwd, adapter, task, once, pipes, sandbox, limited } = agent;
   const { size, patterns, secrets, recordingBytesMax } = manifest;
   const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
-  return { argv, cwd, env, adapter, size, patterns, secrets, recordingBytesMax, task, once, pipes, sandbox, limited };
+  return {
+    argv,
+    cwd,
+    env,
+    adapter,
+    size: withinAreaLimit(size),
+    patterns,
+    secrets,
+    recordingBytesMax,
+    task,
+    once,
+    pipes,
+    sandbox,
+    limited,
+  };
 }

@@ -201,8 +201,8 @@ export class AgentSession {
   }
 
   private applySize(): void {
-    this.running?.process.resize(this.spec.size);
-    this.recorder?.resize(this.spec.size);
+    const { size } = this.spec;
+    this.running?.process.resize(size, () => this.recorder?.resize(size));
   }
 
   private record(process: number, spec: LaunchSpec): Recording | null {

@@ -1,10 +1,13 @@
 import type { Launch } from '#agents';
+import { systemClock } from '#platform/system';
 import { type LaunchSpec, type Stream, STREAMS, type TerminalSize } from '#domain/launch';
 import { findProgram } from '#platform/find-program';
 import { type AmountWritten, Screen } from '#terminal';
 import type { AgentProcess, ProcessListener, ProcessPipes } from '../ports/agent-process.js';
 import { NamedPipes } from '../pty/named-pipes.js';
 import { Pty } from '../pty/pty.js';
+import { Holds } from './holds.js';
+import { ScreenFeed } from './screen-feed.js';
 import { WholeLines } from './whole-lines.js';
 
 /**
@@ -19,12 +22,14 @@ export class HeadlessProcess implements AgentProcess {
   readonly gate: AgentProcess['gate'];
   readonly pipes: ProcessPipes;
   private readonly screen: Screen;
+  private readonly feed: ScreenFeed;
   private readonly pty: Pty;
   private readonly named: NamedPipes;
   private readonly lines = {
-    stdout: new WholeLines((bytes) => this.show(bytes)),
-    stderr: new WholeLines((bytes) => this.show(bytes)),
+    stdout: new WholeLines((bytes) => this.feed.add(bytes)),
+    stderr: new WholeLines((bytes) => this.feed.add(bytes)),
   };
+  private readonly holds = { stdout: this.holdsOn('stdout'), stderr: this.holdsOn('stderr') };
   private isStopping = false;
   private disposed = false;
 
@@ -48,7 +53,9 @@ export class HeadlessProcess implements AgentProcess {
           failed: (code) => listener.terminalFailed(code),
           exit: (exit) => {
             this.end();
-            if (!this.disposed) listener.exited(exit);
+            this.feed.afterwards(() => {
+              if (!this.disposed) listener.exited(exit);
+            });
           },
         },
       );
@@ -58,10 +65,17 @@ export class HeadlessProcess implements AgentProcess {
     }
     this.pid = this.pty.pid;
     this.screen = new Screen(size);
-    const { stdin, outputs } = this.named;
+    this.feed = new ScreenFeed(this.screen, {
+      drawn: (_, forViewers) => this.show(forViewers),
+      behind: (isBehind) => {
+        for (const stream of STREAMS) this.holds[stream].set('screen', isBehind);
+        if (isBehind) this.pty.pause(true);
+        else this.pty.resume();
+      },
+    });
+    const { stdin } = this.named;
     if (input !== undefined) void stdin?.write(Buffer.from(input), true);
-    // An agent that is blocked printing could not exit.
-    this.pipes = { stdin, hold: (stream, held) => outputs[stream].hold(held && !this.isStopping) };
+    this.pipes = { stdin, hold: (stream, held) => this.holds[stream].set('caller', held) };
   }
 
   refresh(): Promise<void> {
@@ -81,14 +95,17 @@ export class HeadlessProcess implements AgentProcess {
     return this.pty.write(keys, deadlineMs);
   }
 
-  resize(size: TerminalSize): void {
-    if (this.disposed) return;
-    this.screen.resize(size);
-    this.pty.resize(size);
+  resize(size: TerminalSize, resized?: () => void): void {
+    this.feed.resize(() => {
+      if (this.disposed) return;
+      this.screen.resize(size);
+      this.pty.resize(size);
+      resized?.();
+    });
   }
 
   holdOutput(held: boolean): void {
-    for (const stream of STREAMS) this.pipes.hold(stream, held);
+    for (const stream of STREAMS) this.holds[stream].set('session', held);
   }
 
   screenText(): string {
@@ -102,7 +119,7 @@ export class HeadlessProcess implements AgentProcess {
   stop(): Promise<boolean> {
     this.isStopping = true;
     this.holdOutput(false);
-    return this.pty.stop();
+    return this.pty.stop().finally(() => this.feed.finish(systemClock));
   }
 
   dispose(): void {
@@ -117,12 +134,13 @@ export class HeadlessProcess implements AgentProcess {
     this.lines[stream].add(bytes);
   }
 
-  private show(bytes: Buffer): void {
-    if (this.disposed) return;
-    const forViewers = this.screen.write(bytes);
-    if (forViewers.length === 0) return;
-    this.listener.terminal?.printed(forViewers);
-    this.listener.output(forViewers);
+  private show(forViewers: Uint8Array): void {
+    if (!this.disposed && forViewers.length > 0) this.listener.output(forViewers);
+  }
+
+  private holdsOn(stream: Stream): Holds<'caller' | 'session' | 'screen'> {
+    // An agent that is blocked printing could not exit, so during a stop it waits only for the screen.
+    return new Holds((held) => this.named.outputs[stream].hold(this.isStopping ? this.feed.isBehind : held));
   }
 
   private end(): void {

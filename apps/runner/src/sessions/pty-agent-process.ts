@@ -15,6 +15,7 @@ import { type Keyboard, typeAnswer } from '../keyboard/type-answer.js';
 import type { AgentProcess, ProcessListener, ProcessTerminal, WriteStep } from '../ports/agent-process.js';
 import { endsWithTurn, type Launch } from '#agents';
 import { Pty } from '../pty/pty.js';
+import { ScreenFeed } from './screen-feed.js';
 import { Suspension } from '../pty/suspension.js';
 
 /** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
@@ -25,12 +26,14 @@ const REPLY_READ_MS = 100;
 const PLACES_CURSOR = /\x1b\[\d+G$/;
 const TAIL_BYTES = 8;
 const DRAWN_POLL_MS = 20;
+/** How long a write waits for a screen that is behind its output. */
+const CATCH_UP_MS = 500;
 /** Esc and Ctrl-C interrupt a turn, for which most agents make no callback. */
 const INTERRUPT = /^[\x1b\x03]+$/;
 
 /**
- * A PTY, the screen that it draws and the detector that watches it. Each read is parsed before the next is made, so
- * a program that prints faster than we parse is held back by its terminal.
+ * A PTY, the screen that it draws and the detector that watches it. Nothing is read while the screen is behind, so a
+ * program that prints faster than we draw is held back by its terminal.
  */
 export class PtyAgentProcess implements AgentProcess {
   readonly pid: number;
@@ -43,7 +46,9 @@ export class PtyAgentProcess implements AgentProcess {
   private readonly queries: Queries;
   private readonly suspension: Suspension;
   private readonly screen: Screen;
+  private readonly feed: ScreenFeed;
   private readonly pty: Pty;
+  private isHeld = false;
   private disposed = false;
   private outputTail = '';
   private replies = 0;
@@ -72,6 +77,10 @@ export class PtyAgentProcess implements AgentProcess {
         queries.printed(sequence);
       },
     );
+    this.feed = new ScreenFeed(this.screen, {
+      drawn: (bytes, forViewers) => this.output(bytes, forViewers),
+      behind: () => this.holdOutput(this.isHeld),
+    });
     this.detector = new Detector(
       {
         adapter: launch.adapter,
@@ -79,7 +88,7 @@ export class PtyAgentProcess implements AgentProcess {
         clock,
         patterns: spec.patterns,
         probe: () => this.probe(),
-        catchUp: () => this.pty.catchUp(),
+        catchUp: () => this.pty.catchUp() && !this.feed.isBehind,
         channel: launch.channel,
       },
       {
@@ -96,12 +105,13 @@ export class PtyAgentProcess implements AgentProcess {
     this.pty = new Pty(
       { argv: launch.argv, env: launch.env, cwd: spec.cwd, size: spec.size },
       {
-        data: (bytes) => this.output(bytes),
+        data: (bytes) => this.feed.add(bytes),
         failed: (code) => listener.terminalFailed(code),
-        exit: (exit) => {
-          this.end();
-          if (!this.disposed) listener.exited(exit);
-        },
+        exit: (exit) =>
+          this.feed.afterwards(() => {
+            this.end();
+            if (!this.disposed) listener.exited(exit);
+          }),
       },
     );
     this.pid = this.pty.pid;
@@ -116,8 +126,12 @@ export class PtyAgentProcess implements AgentProcess {
   }
 
   refresh(): Promise<void> {
-    this.pty.drain();
-    return this.detector.refresh();
+    if (!this.feed.isBehind) this.pty.drain();
+    if (!this.feed.isBehind) return this.detector.refresh();
+    return this.feed.caughtUp(this.clock, CATCH_UP_MS).then((hasCaughtUp) => {
+      if (hasCaughtUp) this.drawPending();
+      return this.detector.refresh();
+    });
   }
 
   stepsForAnswer(answer: Answer, message?: string): readonly WriteStep[] | undefined {
@@ -140,7 +154,10 @@ export class PtyAgentProcess implements AgentProcess {
   stepsForLine(text: string): readonly WriteStep[] {
     return this.launch.adapter
       .keysForLine(text, this.detector.view())
-      .map((keystroke, index) => this.stepFor(keystroke, index === 0));
+      .map((keystroke, index) => ({
+        ...this.stepFor(keystroke, index === 0),
+        obstacle: () => this.obstacleInScreen(),
+      }));
   }
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {
@@ -149,17 +166,21 @@ export class PtyAgentProcess implements AgentProcess {
     return this.write(keys, deadlineMs);
   }
 
-  resize(size: TerminalSize): void {
-    const { cols, rows } = this.screen.size;
-    if (this.disposed || (size.cols === cols && size.rows === rows)) return;
+  resize(size: TerminalSize, resized?: () => void): void {
     // What was printed for the old size is drawn at the old size.
-    this.pty.drain();
-    this.detector.resize(size);
-    this.pty.resize(size);
+    if (!this.feed.isBehind) this.pty.drain();
+    this.feed.resize(() => {
+      const { cols, rows } = this.screen.size;
+      if (this.disposed || (size.cols === cols && size.rows === rows)) return;
+      this.detector.resize(size);
+      this.pty.resize(size);
+      resized?.();
+    });
   }
 
   holdOutput(held: boolean): void {
-    if (held) this.pty.pause();
+    this.isHeld = held;
+    if (held || this.feed.isBehind) this.pty.pause(this.feed.isBehind);
     else this.pty.resume();
   }
 
@@ -172,7 +193,7 @@ export class PtyAgentProcess implements AgentProcess {
   }
 
   stop(): Promise<boolean> {
-    return this.pty.stop();
+    return this.pty.stop().finally(() => this.feed.finish(this.clock));
   }
 
   dispose(): void {
@@ -209,10 +230,9 @@ export class PtyAgentProcess implements AgentProcess {
     });
   }
 
-  private output(bytes: Uint8Array): void {
+  private output(bytes: Uint8Array, forViewers: Uint8Array): void {
     if (this.disposed) return;
     this.outputTail = String.fromCharCode(...bytes.subarray(-TAIL_BYTES));
-    const forViewers = this.screen.write(bytes);
     this.listener.terminal?.printed(bytes);
     if (forViewers.length > 0) this.listener.output(forViewers);
     this.detector.output();
@@ -221,8 +241,19 @@ export class PtyAgentProcess implements AgentProcess {
   /** The state is read before the output: a program that waits has printed all of its question. */
   private probe(): TerminalState {
     const state = this.pty.state();
-    if (state.reading !== 'no') this.pty.drain();
+    if (state.reading !== 'no' && !this.feed.isBehind) this.pty.drain();
+    if (this.feed.isBehind) return { ...state, reading: 'no' };
     return this.queries.isReplyDue ? { ...state, reading: 'no' } : state;
+  }
+
+  private drawPending(): void {
+    this.pty.drain();
+    this.feed.hurry();
+  }
+
+  /** Output that has yet to be drawn may hold another question. */
+  private obstacleInScreen(): NotWrittenReason | undefined {
+    return this.feed.isBehind ? 'question_unsteady' : undefined;
   }
 
   private end(): void {
@@ -234,6 +265,7 @@ export class PtyAgentProcess implements AgentProcess {
 
   private obstacleTo(first: Keystroke | undefined): NotWrittenReason | undefined {
     if (this.pty.hasUnreadInput) return 'unread_input';
+    if (this.feed.isBehind) return this.obstacleInScreen();
     if (!first?.typed?.atCursor) return undefined;
     // In line mode the reply can still be dropped, and a line editor skips it. Any other reader has it in its line.
     if (this.hasStaleReply && !this.editsLine && !this.pty.isCanonical) return 'unread_input';
@@ -265,7 +297,8 @@ export class PtyAgentProcess implements AgentProcess {
     const { detector, pty } = this;
     const prompt = detector.open;
     return {
-      read: () => this.refresh().then(() => (detector.open === prompt ? detector.menu : undefined)),
+      read: () =>
+        this.refresh().then(() => (detector.open === prompt && !this.feed.isBehind ? detector.menu : undefined)),
       press: (keys, deadlineMs) => {
         detector.movedInMenu();
         return pty.write(keys, deadlineMs);
@@ -283,8 +316,8 @@ export class PtyAgentProcess implements AgentProcess {
       view: () => (this.disposed || pty.hasEnded ? undefined : detector.view()),
       isOpen: () => detector.open === prompt,
       isSteady: () => {
-        pty.drain();
-        return detector.open === prompt && detector.isSteady;
+        this.drawPending();
+        return !this.feed.isBehind && detector.open === prompt && detector.isSteady;
       },
       write: (keys, deadlineMs) => this.write(keys, deadlineMs),
       push: (keys, deadlineMs) => this.write(keys, deadlineMs, pty.pushKey),

@@ -22,12 +22,17 @@ const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}|[ -/]{0,4})$/;
  * else may still turn into a secret. Cursor movements, colours and line breaks are kept, so the result still plays.
  */
 export class TerminalRedactor {
-  #context = '';
+  #context: string;
   #held = '';
   #scanAt = 0;
 
-  /** The redactor is fetched for each scan, since an agent gains secrets while it runs. */
-  constructor(private readonly redactor: () => Redactor) {}
+  /** The redactor is fetched for each scan, since an agent gains secrets while it runs. `before` is the output that this goes on from. */
+  constructor(
+    private readonly redactor: () => Redactor,
+    before = '',
+  ) {
+    this.#context = before.slice(-REACH);
+  }
 
   /** How many characters of what was pushed have not come out yet. */
   get held(): number {

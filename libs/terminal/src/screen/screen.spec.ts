@@ -128,3 +128,23 @@ describe('what viewers get', () => {
     fc.assert(property, { seed: 20261225, numRuns: 600 });
   });
 });
+
+describe('what a program can make a screen cost', () => {
+  it.each([
+    ['written', (marks) => marks],
+    ['repeated', (marks) => `${marks}\x1b[3b`],
+  ])('a cell takes no more combining marks than its limit, when they are %s', (_, printed) => {
+    const screen = new Screen({ cols: 20, rows: 2 });
+    screen.write(Buffer.from(printed(`e${'\u0301'.repeat(20_000)}`)));
+    expect(screen.cells(0, 0, 1)).toBe(`e${'\u0301'.repeat(31)}`);
+    expect(screen.text().length).toBeLessThanOrEqual(4 * 32);
+  });
+
+  it.each(['\x1bc', '\x1b[2J', '\u009b2J', '\x1b#8', '\x1b[999S', '\x1b[999L', '\x1b[?1049h', 'x\x1b[999b'])(
+    'each %j is a step of its own',
+    (sequence) => {
+      const steps = new Screen({ cols: 20, rows: 2 }).steps(Buffer.from(sequence.repeat(5)));
+      expect([...steps]).toHaveLength(5);
+    },
+  );
+});

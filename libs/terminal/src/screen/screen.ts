@@ -50,6 +50,12 @@ export interface Line {
   readonly whole: boolean;
 }
 
+/** How many more bytes of a write have been drawn, and what viewers may be shown of them. */
+export interface Step {
+  readonly count: number;
+  readonly forViewers: Uint8Array;
+}
+
 /** Follows a row as it scrolls. */
 export interface RowMark {
   /** Undefined once the row was cleared or dropped, or while the other screen is shown. */
@@ -60,6 +66,8 @@ export interface RowMark {
 /** The terminal as a person would see it. Writes are parsed at once, so it is never behind its output. */
 export class Screen {
   title = '';
+  /** Later output is only filtered. */
+  isFrozen = false;
   private readonly terminal: Terminal;
   private readonly buffers: Terminal['buffer'];
   private readonly filter: OutputFilter;
@@ -100,11 +108,11 @@ export class Screen {
 
   /** Returns what viewers may be shown of these bytes. */
   write(bytes: Uint8Array): Uint8Array {
-    return Buffer.concat([...this.steps(bytes)]);
+    return Buffer.concat(Array.from(this.steps(bytes), ({ forViewers }) => forViewers));
   }
 
-  /** Draws a little for each item that is taken, and gives what viewers may be shown of it. */
-  *steps(bytes: Uint8Array): Generator<Uint8Array, void> {
+  /** Draws a little for each step that is taken. */
+  *steps(bytes: Uint8Array): Generator<Step, void> {
     const logAt = bytes.length < LOG_BYTES_MIN ? 0 : bytes.indexOf(NEWLINE) + 1;
     yield* this.filtered(bytes.subarray(0, logAt));
     const maySkip = logAt > 0 && !this.filter.isHolding && !this.hasMargins;
@@ -113,9 +121,9 @@ export class Screen {
     const kept = withoutScrolledAway(log, rows, rows + SCROLLBACK_ROWS);
     for (const step of this.inSteps(kept)) {
       this.parse(step);
-      yield kept === log ? step : NOTHING;
+      yield kept === log ? { count: step.length, forViewers: step } : { count: 0, forViewers: NOTHING };
     }
-    if (kept !== log) yield log;
+    if (kept !== log) yield { count: log.length, forViewers: log };
     yield* this.filtered(bytes.subarray(logAt + log.length));
   }
 
@@ -125,6 +133,9 @@ export class Screen {
   }
 
   resize({ cols, rows }: TerminalSize): void {
+    // xterm rewraps all rows before it drops those that no longer fit, which in one go could be 500 times as many.
+    for (let between = this.terminal.cols >> 2; between > cols; between >>= 2)
+      this.terminal.resize(between, this.terminal.rows);
     this.terminal.resize(cols, rows);
   }
 
@@ -237,6 +248,7 @@ export class Screen {
   }
 
   dispose(): void {
+    this.isFrozen = true;
     this.terminal.dispose();
   }
 
@@ -245,16 +257,16 @@ export class Screen {
       yield bytes.subarray(from, (from = endOfStep(bytes, from, this.terminal.cols)));
   }
 
-  private *filtered(bytes: Uint8Array): Generator<Uint8Array, void> {
+  private *filtered(bytes: Uint8Array): Generator<Step, void> {
     for (const step of this.inSteps(bytes)) {
       const { forScreen, forViewers } = this.filter.take(step);
       this.parse(forScreen);
-      yield forViewers;
+      yield { count: step.length, forViewers };
     }
   }
 
   private parse(bytes: Uint8Array): void {
-    if (bytes.length === 0) return;
+    if (bytes.length === 0 || this.isFrozen) return;
     // xterm parses a write at once only if it follows input. Otherwise it waits for a timer, which costs a millisecond.
     this.terminal.input('', true);
     this.terminal.write(bytes);
