@@ -27,6 +27,7 @@ await main(async () => {
     'client',
     'search',
     'headless',
+    'snapshots',
     'swaps',
     'sandbox',
     'proxy',
@@ -45,11 +46,12 @@ await main(async () => {
     headless,
     sandbox,
     proxy,
+    snapshots,
     soak,
     swaps,
   } = Object.assign({}, ...(await Promise.all(modules)));
   const scalable = { waiting, decisions, verify, recovery, client, search };
-  const usual = { latency, output, flood, ...scalable, headless, sandbox, proxy };
+  const usual = { latency, output, flood, ...scalable, headless, sandbox, proxy, snapshots };
   const rows = { ...usual, soak, swaps };
 
   const { values, positionals } = parseArgs({

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { natsPermissions } from '../../apps/server/src/nats/nats-users.js';
 import { Installation, until } from '../support/belay.js';
+import { Collector } from '../support/collector.js';
 import { startJetStream } from '../support/jetstream.js';
 import { Receiver } from '../support/receiver.js';
 
@@ -10,7 +11,7 @@ const ASK = 'read -r -p "Go on? [y/N] " answer';
 const ACTIVE = 'now publishes';
 const STANDBY = 'now only answers';
 
-let user, receiver, jetStream, dashboard, config;
+let user, receiver, collector, jetStream, dashboard, config;
 const projectors = [];
 const published = [];
 
@@ -42,6 +43,7 @@ const toldOf = async (runId) =>
 beforeAll(async () => {
   user = new Installation();
   receiver = await new Receiver().listen();
+  collector = await new Collector().listen();
   const users = [
     { user: 'others', password: 'password' },
     { user: 'projector', password: 'password', permissions: natsPermissions('belay', { stream: 'BELAY' }).projector },
@@ -49,6 +51,7 @@ beforeAll(async () => {
   jetStream = await startJetStream({ syncAlways: true, config: `authorization: ${JSON.stringify({ users })}` });
   config = user.config({
     gateway: { url: 'https://belay.test' },
+    telemetry: collector.telemetry(),
     notifications: { webhooks: [{ url: receiver.url('/') }] },
   });
   dashboard = await connect({ servers: new URL(jetStream.url).host, user: 'others', pass: 'password' });
@@ -65,10 +68,10 @@ afterAll(async () => {
   for (const { child } of projectors) child.kill('SIGCONT');
   await dashboard?.close();
   await user.remove();
-  await Promise.all([receiver.close(), jetStream?.stop()]);
+  await Promise.all([receiver.close(), collector.close(), jetStream?.stop()]);
 });
 
-it('doubles no notice when the active projector is killed, paused past its lease, or stopped', async () => {
+it('doubles no notice or span when the active projector is killed, paused past its lease, or stopped', async () => {
   const runIds = [];
   const ask = async () => {
     const { runId } = await user.api('/api/runs', {
@@ -101,6 +104,8 @@ it('doubles no notice when the active projector is killed, paused past its lease
   const { event_id: toldByThird } = await toldOf(await ask());
   second.child.kill('SIGCONT');
   await says(second, STANDBY);
+  await user.api(`/api/runs/${runIds[0]}/end`, {});
+  await user.ended(runIds[0]);
 
   third.child.kill();
   await third.exited;
@@ -110,6 +115,8 @@ it('doubles no notice when the active projector is killed, paused past its lease
   await dashboard.flush();
 
   expect(receiver.requests.map(({ json }) => json.run_id)).toEqual(runIds);
+  // The run began under the first projector, and ended under the third.
+  expect(collector.spans(runIds[0]).map(({ name }) => name)).toEqual(['wait confirm', 'agent bash', 'run']);
   expect(published).toContain(toldByThird);
   expect(published).toEqual([...new Set(published)]);
   const errorsOf = ({ stderr }) => stderr.split('\n').filter((line) => line.includes('"level":"error"'));

@@ -49,6 +49,7 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
     : new FileClaims(options.claimsFolder);
   const passes = new PassStore(claims, { clock: systemClock, entropy: systemEntropy });
   const election = cluster && (await (await import('./leader/leader-election.js')).LeaderElection.join(cluster, log));
+  const maySend = () => election?.mayPublish() ?? true;
   const leaderTasks = new LeaderTasks({
     transport,
     journal,
@@ -57,9 +58,11 @@ export async function startProjector(options: ProjectorOptions): Promise<Running
     publish:
       dashboards &&
       ((...message) => {
-        if (election?.mayPublish() ?? true) dashboards.publish(...message);
+        if (maySend()) dashboards.publish(...message);
       }),
     scrapeAddress: outputs.scrapeAddress,
+    otlp: outputs.otlp,
+    maySend,
     notifications: {
       webhooks: options.webhooks,
       claims,

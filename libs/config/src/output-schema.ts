@@ -80,7 +80,15 @@ export const telemetry = z
     environment: trimmed,
     prometheus: z.strictObject({ enabled: z.boolean(), address: trimmed, path: trimmed }).partial(),
     otlp: z
-      .strictObject({ enabled: z.boolean(), endpoint: trimmed, headers, export_interval: duration, timeout: duration })
+      .strictObject({
+        enabled: z.boolean(),
+        endpoint: trimmed,
+        traces: z.boolean(),
+        traces_endpoint: trimmed,
+        headers,
+        export_interval: duration,
+        timeout: duration,
+      })
       .partial(),
   })
   .partial()
@@ -94,7 +102,8 @@ export const telemetry = z
       need(!prometheus.path || prometheus.path.startsWith('/'), 'must start with /', 'prometheus', 'path');
     }
     if (otlp.enabled) {
-      need(otlp.endpoint === undefined || isWebAddress(otlp.endpoint), WEB_ADDRESS, 'otlp', 'endpoint');
+      for (const key of ['endpoint', 'traces_endpoint'] as const)
+        need(otlp[key] === undefined || isWebAddress(otlp[key]), WEB_ADDRESS, 'otlp', key);
       need(otlp.export_interval !== 0, POSITIVE, 'otlp', 'export_interval');
       need(otlp.timeout !== 0, POSITIVE, 'otlp', 'timeout');
     }

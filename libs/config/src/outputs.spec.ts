@@ -39,8 +39,22 @@ it.each([
   expect(outputsOf(read({ telemetry })).scrapeAddress).toEqual(address);
 });
 
-it('says that OTLP has no effect', () => {
-  expect(read({ telemetry: { enabled: true, otlp: { enabled: true } } }).notices).toEqual([
-    expect.stringMatching(/no effect.*telemetry\.otlp/),
-  ]);
+const otlpOf = (otlp, enabled = true) => outputsOf(read({ telemetry: { enabled, otlp } })).otlp;
+
+it.each([
+  [{}, 'http://localhost:4318/v1/metrics', 'http://localhost:4318/v1/traces'],
+  [{ endpoint: 'https://c.test' }, 'https://c.test/v1/metrics', 'https://c.test/v1/traces'],
+  [
+    { endpoint: 'http://c.test/otlp/v1/metrics?t=1' },
+    'http://c.test/otlp/v1/metrics?t=1',
+    'http://c.test/otlp/v1/traces?t=1',
+  ],
+  [{ endpoint: 'http://c.test/m', traces_endpoint: 'http://t.test/t' }, 'http://c.test/m', 'http://t.test/t'],
+  [{ endpoint: 'http://c.test/m', traces: false }, 'http://c.test/m', undefined],
+])('finds where to push metrics and traces in %j', (otlp, metricsUrl, tracesUrl) => {
+  expect(otlpOf({ enabled: true, ...otlp })).toMatchObject({ metricsUrl, tracesUrl });
+});
+
+it('pushes nothing unless both switches are on', () => {
+  expect([otlpOf({ enabled: true }, false), otlpOf({ endpoint: 'http://c.test' })]).toEqual([undefined, undefined]);
 });

@@ -10,16 +10,33 @@ export interface ScrapeAddress {
   readonly path: string;
 }
 
+export interface OtlpSettings {
+  readonly metricsUrl: string;
+  /** Undefined if traces are off. */
+  readonly tracesUrl: string | undefined;
+  readonly headers: Record<string, string>;
+  readonly intervalMs: number;
+  readonly timeoutMs: number;
+  readonly serviceName: string;
+  readonly environment: string;
+}
+
 /** A server's webhooks and metrics, with the config's defaults filled in. */
 export interface Outputs {
   readonly webhooks: readonly Webhook[];
   /** Where people reach the web app, if the config says. */
   readonly publicUrl?: string | undefined;
   readonly scrapeAddress?: ScrapeAddress | undefined;
+  readonly otlp?: OtlpSettings | undefined;
 }
 
 export function outputsOf(config: Config): Outputs {
-  return { webhooks: webhooksOf(config), publicUrl: config.gateway.url, scrapeAddress: scrapeAddressOf(config) };
+  return {
+    webhooks: webhooksOf(config),
+    publicUrl: config.gateway.url,
+    scrapeAddress: scrapeAddressOf(config),
+    otlp: otlpOf(config),
+  };
 }
 
 function webhooksOf({ notifications = {} }: Config): Webhook[] {
@@ -43,4 +60,22 @@ function scrapeAddressOf({ telemetry = {} }: Config): ScrapeAddress | undefined 
   if (!telemetry.enabled || !enabled) return undefined;
   const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(address || '127.0.0.1:9090') ?? [];
   return { host: host || undefined, port: Number(port), path: path || '/metrics' };
+}
+
+function otlpOf({ telemetry = {} }: Config): OtlpSettings | undefined {
+  const { enabled, service_name = 'belay', environment = 'production', otlp = {} } = telemetry;
+  if (!enabled || !otlp.enabled) return undefined;
+  const metrics = new URL(otlp.endpoint ?? 'http://localhost:4318');
+  if (metrics.pathname === '/') metrics.pathname = '/v1/metrics';
+  const traces = new URL(metrics);
+  traces.pathname = `${/^(.*)\/v1\/metrics\/?$/.exec(metrics.pathname)?.[1] ?? ''}/v1/traces`;
+  return {
+    metricsUrl: metrics.href,
+    tracesUrl: otlp.traces === false ? undefined : (otlp.traces_endpoint ?? traces.href),
+    headers: otlp.headers ?? {},
+    intervalMs: otlp.export_interval ?? 15_000,
+    timeoutMs: otlp.timeout ?? 5000,
+    serviceName: service_name,
+    environment,
+  };
 }

@@ -166,7 +166,7 @@ function* settingNotices({ plans }: ConfigFile, gateway: GatewaySettings, proble
 }
 
 function idleKeysNotice(file: ConfigFile, path: string): string[] {
-  const { backend, agents = [], sessions, audit, recording = {}, telemetry = {} } = file;
+  const { backend, agents = [], sessions, audit, recording = {} } = file;
   const backends = [backend, ...agents.map((agent) => agent.backend)];
   const idle = [
     backends.some((each) => each === 'tmux' || each === 'auto') &&
@@ -176,7 +176,6 @@ function idleKeysNotice(file: ConfigFile, path: string): string[] {
     recording.path && '`recording.path` (recordings are in the data folder)',
     recording.record_input && '`recording.record_input` (input is never recorded)',
     recording.redact === false && '`recording.redact` (recordings are always redacted)',
-    telemetry.otlp?.enabled && '`telemetry.otlp` (metrics are scraped, never pushed)',
   ].filter((entry) => typeof entry === 'string');
   return idle.length > 0 ? [`${path}: these keys have no effect in Belay: ${idle.join(', ')}.`] : [];
 }

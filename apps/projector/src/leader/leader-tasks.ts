@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import type { ScrapeAddress } from '#config/outputs';
+import type { OtlpSettings, ScrapeAddress } from '#config/outputs';
 import { type AppendedEvent, projectorService } from '#contracts/messages/projector';
 import type { Log } from '#platform/log';
 import { systemClock } from '#platform/system';
@@ -30,6 +30,9 @@ export interface LeaderPorts {
   readonly publish: Publish | undefined;
   readonly notifications: Notifications;
   readonly scrapeAddress: ScrapeAddress | undefined;
+  readonly otlp: OtlpSettings | undefined;
+  /** False while this projector's lease is in doubt. */
+  readonly maySend: () => boolean;
 }
 
 interface RunningTasks extends RunningService {
@@ -39,7 +42,7 @@ interface RunningTasks extends RunningService {
   readonly notifier: Notifier;
 }
 
-/** The work that only one projector may do at a time: publishing events, sending notices and counting metrics. */
+/** The work that only one projector may do at a time: publishing events, sending notices and traces, and counting metrics. */
 export class LeaderTasks {
   private running: RunningTasks | undefined;
 
@@ -47,7 +50,7 @@ export class LeaderTasks {
 
   /** Each start begins afresh, at the journal's end. */
   async start(): Promise<void> {
-    const { transport, journal, log, projector, publish, notifications, scrapeAddress } = this.ports;
+    const { transport, journal, log, projector, publish, notifications, scrapeAddress, otlp, maySend } = this.ports;
     const clock = systemClock;
     const isOurs = (run: Run) => projector.isOurs(run);
     const metrics = new Metrics(clock, isOurs);
@@ -59,9 +62,11 @@ export class LeaderTasks {
       isOurs,
       ended: (outcome) => metrics.webhookEnded(outcome),
     });
-    const listeners = [metrics, publisher, notifier].filter((listener) => !!listener);
+    const series = () => exporter.series();
+    const telemetry = otlp && (await import('../telemetry/otlp.js')).startOtlp(otlp, { log, isOurs, maySend, series });
+    const listeners = [metrics, publisher, notifier, telemetry?.tracer].filter((listener) => !!listener);
     const feed = new Feed(journal, clock, log, listeners);
-    const exporter = new MetricsExporter(projector, feed, metrics);
+    const exporter: MetricsExporter = new MetricsExporter(projector, feed, metrics);
     const module = { module: MetricsModule, providers: [{ provide: MetricsExporter, useValue: exporter }] };
     const service = await serve(module, transport.server(projectorService.address), log);
     const listener = scrapeAddress && (await listenForScrapes(scrapeAddress, exporter, log));
@@ -78,6 +83,7 @@ export class LeaderTasks {
         await Promise.all([service.stop(), listener?.stop()]);
         await feed.sweep();
         await notifier.stop();
+        await telemetry?.stop();
       },
     };
   }

@@ -16,7 +16,9 @@ async function linesAfter(play, { outages = [], isOurs = () => true, ...options 
   play(run);
   await run.save();
   await feed.sweep();
-  return (await metrics.text({ ...gaugesOf(feed.live, new Set(outages)), projector_lag_events: 0 })).split('\n');
+  return (
+    await metrics.registryWith({ ...gaugesOf(feed.live, new Set(outages)), projector_lag_events: 0 }).metrics()
+  ).split('\n');
 }
 
 it('counts a guardrail, a withdrawal, a line and the hand', async () => {

@@ -26,6 +26,14 @@ const GAUGES: Readonly<Record<keyof Gauges, string>> = {
   projector_lag_events: 'Events of live runs that the projector has not yet processed.',
 };
 
+/** A metric as the registry gives it in JSON, whose own types lack a histogram's `metricName`. */
+export interface MetricSeries {
+  readonly name: string;
+  readonly help: string;
+  readonly type: unknown;
+  readonly values: readonly { metricName?: string; labels: Partial<Record<string, string | number>>; value: number }[];
+}
+
 /** Prometheus metrics. Counters begin at zero, and count the events that the feed brings from then on. */
 export class Metrics implements FeedListener {
   private readonly registry = new Registry();
@@ -77,9 +85,10 @@ export class Metrics implements FeedListener {
     this.webhooks({ outcome });
   }
 
-  text(values: Gauges): Promise<string> {
+  /** The registry, with these values in its gauges. */
+  registryWith(values: Gauges): Registry {
     for (const [name, gauge] of this.gauges) gauge.set(values[name]);
-    return this.registry.metrics();
+    return this.registry;
   }
 
   private counter(name: string, help: string, ...labelNames: string[]): (labels: Labels, by?: number) => void {

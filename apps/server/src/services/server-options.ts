@@ -20,5 +20,6 @@ export interface ServerOptions {
 export function onLoopback(options: ServerOptions): ServerOptions {
   const { config } = options;
   const gateway = { ...LOOPBACK_GATEWAY, viewersSeeTerminals: config.gateway.viewersSeeTerminals };
-  return { ...options, isOnDemand: true, config: { ...config, telemetry: {}, gateway } };
+  const telemetry = { ...config.telemetry, prometheus: { enabled: false } };
+  return { ...options, isOnDemand: true, config: { ...config, telemetry, gateway } };
 }

@@ -18,7 +18,7 @@ export async function startJobServer(options: ServerOptions) {
 
 /** A job that was killed leaves its run open. Serving in its slot for a moment ends that run as lost. */
 export async function endRunsOfDeadJobs(options: ServerOptions): Promise<void> {
-  const config = { ...onLoopback(options).config, notifications: {} };
+  const config = { ...onLoopback(options).config, notifications: {}, telemetry: {} };
   for (const { slot, journal } of options.data.deadServers()) {
     if (slot !== MAIN_SLOT) await (await serveInSlot({ ...options, config, journal }, slot))?.stop();
   }

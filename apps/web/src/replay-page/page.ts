@@ -5,22 +5,11 @@ import type { Story } from '#archive/story';
 import { addressOf, positionOf } from '../replay/address.js';
 import { CastPlayer } from '../replay/cast-player.js';
 import { type Moment, momentsOf, agentStateAt, waitBetween } from '../replay/moments.js';
+import { showChanges } from './changes.js';
+import { byId, element } from './dom.js';
 import { embeddedSegment } from './embedded-segments.js';
 import { momentCaption, stepCaption } from '../replay/times.js';
 import { formatAddress, parseAddress } from '../ui/moment-address.js';
-
-function byId(id: string): HTMLElement {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`The page has no #${id}.`);
-  return found;
-}
-
-/** Strings are appended as text, so an agent's output is never parsed as HTML. */
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
 
 const story = JSON.parse(byId('story').textContent) as Story;
 const moments = momentsOf(story);
@@ -106,6 +95,7 @@ byId('play').addEventListener('click', () =>
 );
 byId('back').addEventListener('click', () => choose(rows.findLast(({ index }) => index < position())?.index));
 byId('forward').addEventListener('click', () => choose(rows.find(({ index }) => index > position())?.index));
+showChanges();
 byId('run').textContent = story.runId;
 document.title = `Belay replay ${story.runId}`;
 addEventListener('hashchange', followAddress);

@@ -23,6 +23,7 @@ import { OnceButton } from '../ui/once-button.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { toast } from '../ui/toasts.js';
+import { ChangesSection } from './changes-section.js';
 import { RunStatus } from './run-status.js';
 import { Verification } from './verification.js';
 
@@ -91,6 +92,7 @@ function History({ run }: { run: RunView }) {
         )}
         <Loaded from={story}>{(loaded) => <Replay story={loaded} linked={linked} />}</Loaded>
       </Section>
+      <ChangesSection run={run} />
       {cases.value?.length !== 0 && (
         <Section title="Uncertain writes">
           <Loaded from={cases}>

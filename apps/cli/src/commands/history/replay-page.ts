@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { Archive } from '#archive/archive';
+import { changesOf } from '#archive/changes';
 import { segmentsOf, type Story, storyOf, tooLarge } from '#archive/story';
 import { packageFile } from '#platform/package-file';
 import { noteExport } from '../../client/archive/note-copy.js';
@@ -24,8 +25,8 @@ export async function writeReplayPage(settings: Settings, runOrFile: string, fil
   const parts: Record<string, string> = {
     head: `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src ${allowed}">
 <style>${read('page.css')}</style>`,
-    // No "<" is left in the data, so nothing that an agent printed can end its element.
-    scripts: `<script type="application/json" id="story">${JSON.stringify(story).replaceAll('<', String.raw`\u003c`)}</script>
+    scripts: `${dataElement('story', story)}
+${dataElement('run-changes', await changesOf(archive))}
 ${await segmentElements(archive, story)}<script>${script}</script>`,
   };
   const page = read('page.html').replaceAll(/<!-- (\w+) -->/g, (_, name: string) => parts[name] ?? '');
@@ -37,6 +38,11 @@ ${await segmentElements(archive, story)}<script>${script}</script>`,
     { runId: story.runId, file },
     `Wrote the replay of run ${story.runId} to ${target.name}.`,
   );
+}
+
+/** No "<" is left in the data, so nothing that an agent wrote can end its element. */
+function dataElement(id: string, data: object): string {
+  return `<script type="application/json" id="${id}">${JSON.stringify(data).replaceAll('<', String.raw`\u003c`)}</script>`;
 }
 
 async function segmentElements(archive: Archive, { casts }: Story): Promise<string> {
