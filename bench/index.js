@@ -25,6 +25,7 @@ await main(async () => {
     'sessions',
     'journal',
     'client',
+    'terminal',
     'search',
     'headless',
     'snapshots',
@@ -42,6 +43,8 @@ await main(async () => {
     verify,
     recovery,
     client,
+    echo,
+    start,
     search,
     headless,
     sandbox,
@@ -51,7 +54,7 @@ await main(async () => {
     swaps,
   } = Object.assign({}, ...(await Promise.all(modules)));
   const scalable = { waiting, decisions, verify, recovery, client, search };
-  const usual = { latency, output, flood, ...scalable, headless, sandbox, proxy, snapshots };
+  const usual = { latency, output, flood, ...scalable, echo, start, headless, sandbox, proxy, snapshots };
   const rows = { ...usual, soak, swaps };
 
   const { values, positionals } = parseArgs({

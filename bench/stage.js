@@ -41,6 +41,7 @@ export async function until(probe, everyMs = 20) {
 }
 
 const PRIVATE_TMUX = ['-S', join(root, 'tmux'), '-f', '/dev/null'];
+export const TMUX = ['tmux', ...PRIVATE_TMUX];
 const runTmux = (...args) => execFileSync('tmux', [...PRIVATE_TMUX, ...args], { encoding: 'utf8' });
 const endTmux = () => runTmux('kill-server');
 

@@ -139,13 +139,14 @@ describe('the gateway', () => {
   });
 
   it('serves client commands that never load Nest or pino', async () => {
-    const hook = join(user.root, 'no-nest.mjs');
-    const refuse = `export const resolve = (name, context, next) => { if (/^(@nestjs|pino|prom-client)/.test(name)) throw Error(name); return next(name, context) }`;
+    const hook = join(user.root, 'no-nest.cjs');
     writeFileSync(
       hook,
-      `(await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(refuse)}`)})`,
+      `const [fs, read] = [require('fs'), require('fs').readFileSync];
+      fs.readFileSync = (path, ...more) => /\\/(nest|pino)-[^/]*cjs$/.test(path) ? refuse(path) : read(path, ...more);
+      const refuse = (path) => (console.error(path), process.exit(9));`,
     );
-    const env = { ...user.env, NODE_OPTIONS: `--import=${hook}` };
+    const env = { ...user.env, NODE_OPTIONS: `--require=${hook}` };
     for (const args of [
       ['run', '--', 'true'],
       ['prompts'],
@@ -156,6 +157,6 @@ describe('the gateway', () => {
     ]) {
       expect([args, (await user.belay(args, { env })).code]).toEqual([args, 0]);
     }
-    expect((await user.belay(['up', '--port', '0', '--data', 'other'], { env })).stderr).toMatch(/@nestjs|pino/);
+    expect((await user.belay(['up', '--port', '0', '--data', 'other'], { env })).stderr).toMatch(/\/(nest|pino)-/);
   });
 });

@@ -8,7 +8,7 @@ import { pollUntil } from '#platform/retry';
 import { journalInEnvironment } from './journal.js';
 import type { Settings } from './settings.js';
 
-const READY_WAIT = { what: 'waiting for the server', forMs: 60_000, everyMs: 25 };
+const READY_WAIT = { what: 'waiting for the server', forMs: 60_000, everyMs: 4 };
 
 /** Starts a shared server that stops when its last run ends. If another command starts one first, that one is used. */
 export async function startInBackground(settings: Settings): Promise<ServerAddress> {

@@ -1,6 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { isIPv6 } from 'node:net';
 import { TOKEN_PROTOCOL_PREFIX } from '#contracts/api/access';
 import type { GatewaySettings } from '#config/gateway-settings';
 import { CONNECTION_HEADER } from '#contracts/api/connection-header';
@@ -31,7 +30,7 @@ export class AuthService {
     const { host = '', origin } = headers;
     const { localAddress = '', localPort = 0 } = socket;
     const address = localAddress.replace(/^::ffff:(?=\d+\.)/, '');
-    const own = [...LOOPBACK_NAMES, isIPv6(address) ? `[${address}]` : address]
+    const own = [...LOOPBACK_NAMES, address.includes(':') ? `[${address}]` : address]
       .map((name) => URL.parse(`${this.config.tls ? 'https' : 'http'}://${name}:${localPort}`))
       .find((url) => url?.host === host.toLowerCase());
     const isKnownHost = own ?? this.configuredUrls.some((url) => url.host === host.toLowerCase());

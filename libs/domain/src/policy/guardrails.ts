@@ -11,7 +11,11 @@ import type { Step } from '../shell/steps.js';
 import { nameSet, programOf, joinWords, type Word } from '../shell/word.js';
 import type { GuardrailReason } from '../reasons.js';
 
-const anyOf = (...patterns: string[]) => RE2JS.compile(`(?i)${patterns.join('|')}`);
+/** Compiled at its first use, since every server would otherwise wait for that as it starts. */
+function anyOf(...patterns: string[]): { test(text: string): boolean } {
+  let compiled: RE2JS | undefined;
+  return { test: (text) => (compiled ??= RE2JS.compile(`(?i)${patterns.join('|')}`)).test(text) };
+}
 
 const DESTRUCTIVE_TEXT = anyOf(
   String.raw`\brm\s+(?:-\S+\s+)*(?:-[a-z]*(?:r[a-z]*f|f[a-z]*r)|-[a-z]*[rf][a-z]*\s+["']?[/~*])`,

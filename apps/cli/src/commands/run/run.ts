@@ -16,6 +16,8 @@ import { joinAgent, type OfAgent, screenFor } from './agent-io.js';
 import { exitCodeOf, signalExit } from './exit-code.js';
 import { Notes } from './notes.js';
 
+const LAUNCH_SENT_MS = 10;
+
 interface RunOptions extends JobFlags, Pick<CommandToRun, 'name' | 'adapter'> {
   readonly once?: boolean;
   readonly sandbox?: boolean;
@@ -52,6 +54,9 @@ export async function run(settings: Settings, argv: string[], options: RunOption
     once: headless ? undefined : options.once,
     pipes: headless && !detach ? { stdin: isStdinPiped() } : undefined,
   };
+  // Once the launch is on its way, this process has time to load what it will show the terminal with.
+  if (isDirect)
+    setTimeout(() => void Promise.all([import('../../client/held-cards.js'), import('ws')]), LAUNCH_SENT_MS);
   const cancel = new AbortController();
   if (!detach) cancelOnSignals(cancel, signalExit);
   // As in any pipeline, the command ends when its reader does.
