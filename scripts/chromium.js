@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import { installFromDebian, onPath } from './debian.js';
 import { ROOT } from './set-up.js';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+/** It has no windows to make, so a page costs it a third of what it costs the whole browser. */
+const SHELL = 'chromium-headless-shell';
+const NAMES = [SHELL, 'chromium', 'chromium-browser', 'google-chrome'];
 
-/** The path of a Chromium: from CHROMIUM or PATH, else Debian's when run as root, else Playwright's own build. */
+/** The path of a Chromium: CHROMIUM, else Debian's headless one when run as root, else one on PATH, else Playwright's own. */
 export async function provideChromium() {
-  const found = process.env.CHROMIUM || onPath(NAMES);
-  if (found) return found;
-  installFromDebian('chromium');
+  if (process.env.CHROMIUM) return process.env.CHROMIUM;
+  if (!onPath([SHELL])) installFromDebian(SHELL);
   if (onPath(NAMES)) return onPath(NAMES);
   process.env.PLAYWRIGHT_BROWSERS_PATH = join(ROOT, '.cache/browsers');
   const fetched = (await import('playwright-core')).chromium.executablePath();

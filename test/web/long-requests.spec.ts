@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { until, useInstallation } from '../support/belay.js';
 import { startAnthropicModel } from '../support/models/anthropic.js';
 import { prepareClaude } from '../support/real-agent.js';
-import { DESKTOP, PHONE, useVisitors } from './visitor.js';
+import { DESKTOP, useVisitors } from './visitor.js';
 
 const MCP_SERVER = {
   command: process.execPath,
@@ -42,7 +42,7 @@ it('shows all of a long command or tool call before it can be allowed, even what
     return ann.button('Allow').isDisabled();
   };
   await ann.sees('could not be fetched');
-  expect(await allowIsLocked()).toBe(true);
+  await ann.atEachSize(async () => expect(await allowIsLocked()).toBe(true));
   await ann.page.unrouteAll();
   // The card fetches the request again by itself, which may remove the button before it is clicked.
   await ann.button('Try again').evaluateAll((buttons) => buttons.forEach((button) => button.click()));
@@ -51,6 +51,7 @@ it('shows all of a long command or tool call before it can be allowed, even what
 
   await ann.press('Allow', ann.card('last-word'));
   await ann.sees('past-the-journal');
+  await ann.checkEachSize();
   expect(readFileSync(join(claude.cwd, 'connected.json'), 'utf8')).toContain('last-word');
   await ann.press('Allow', ann.card('past-the-journal'));
 
@@ -81,7 +82,7 @@ it("shows a write's content and an edit's diff, redacted, and journals neither",
   // The write is asked in the agent's own dialog, and the edit is held before there is one.
   const rules = [{ name: 'edits', match: { kinds: ['edit'] }, action: 'ask' }];
   const runId = await user.start(claude.argv, user.config({ policies: { rules } }), claude);
-  const [ann, bo] = [await visit(DESKTOP), await visit(PHONE)];
+  const ann = await visit(DESKTOP);
   await user.agent(runId, ({ activity }) => activity === 'idle');
   await user.json('send', 'claude', 'Please begin.');
 
@@ -89,11 +90,12 @@ it("shows a write's content and an edit's diff, redacted, and journals neither",
   expect(await changes(ann, 'line 0').innerText()).toContain(
     content.replace(secret, '[REDACTED]').trim().replace(/^/gm, '+'),
   );
-  expect(await ann.barriers()).toEqual([]);
+  await ann.checkEachSize();
   await ann.press('Allow');
-  expect(await changes(bo, 'retries = 5').innerText()).toBe(' 69</b>\n-retries = 1\n+retries = 5');
-  expect(await bo.barriers()).toEqual([]);
-  await bo.press('Allow');
+  expect(await changes(ann, 'retries = 5').innerText()).toBe(' 69</b>\n-retries = 1\n+retries = 5');
+  await ann.checkEachSize();
+  await ann.page.setViewportSize(DESKTOP.viewport);
+  await ann.press('Allow');
   await until('the edit', () => readFileSync(path, 'utf8').includes('retries = 5'));
   expect(JSON.stringify(await user.api(`/api/runs/${runId}/events`))).not.toMatch(/retries|line 69/);
 });

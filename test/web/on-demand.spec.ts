@@ -15,4 +15,5 @@ it('does not promise that a server which a command started will come back', asyn
   process.kill(JSON.parse(readFileSync(join(user.data, 'servers', 'main.json'), 'utf8')).pid);
   await ann.sees('the next one will have another address');
   await ann.sees('this page will not come back');
+  await ann.checkEachSize();
 });

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { until, useInstallation } from '../support/belay.js';
+import { eventsOf, untilEnded } from '../support/gateway.js';
 import { blockJournal } from '../support/journal-lock.js';
 import { asking, DESKTOP, DEVICES, endRuns, launch, PHONE, useVisitors, written } from './visitor.js';
 
@@ -35,7 +36,7 @@ it('reconnects at both sizes with no ghost prompt, no old answer and no old key'
       expect(await visitor.page.title()).toBe('(?) Queue · Belay');
       expect(await visitor.page.getByRole('article').count()).toBe(0);
     }
-    await typist.sees('Not attached.');
+    await typist.atEachSize(() => typist.sees('Not attached.'));
     await typist.page.locator('.emulator').click();
     await typist.page.keyboard.type('old\n');
     process.kill(pid, 'SIGKILL');
@@ -58,26 +59,40 @@ it('reconnects at both sizes with no ghost prompt, no old answer and no old key'
   expect(await written(user, 'typed')).toBe('new\n');
 });
 
-it('drops keys while it says so, and tells the holder that a restart took the hand', async () => {
-  const ann = await visit(PHONE, `/runs/${await launch(user, 'sleep 600 & exec cat > held')}/agents/bash`);
-  await ann.press('Take the hand');
-  await ann.sees('You have the hand.');
+it('drops keys at both sizes while it says so, and tells the holder that a restart took the hand', async () => {
+  const holders = [];
+  for (const device of DEVICES) {
+    const runId = await launch(user, `sleep 600 & exec cat > held-${device.device}`);
+    holders.push(await visit(device, `/runs/${runId}/agents/bash`));
+  }
+  const inBoth = (steps) => Promise.all(holders.map(steps));
+  await inBoth(async (ann) => {
+    await ann.press('Take the hand');
+    await ann.sees('You have the hand.');
+  });
   stall('projector');
   try {
-    await ann.sees('keys are dropped');
-    await ann.page.keyboard.type('old\n');
+    await inBoth(async (ann) => {
+      await ann.sees('keys are dropped');
+      await ann.page.keyboard.type('old\n');
+      expect(await ann.barriers()).toEqual([]);
+    });
   } finally {
     process.kill(user.server.pids.projector, 'SIGCONT');
   }
-  await ann.sees('You have the hand.');
-  await ann.page.keyboard.type('new\n');
-  expect(await written(user, 'held')).toBe('new\n');
+  await inBoth(async (ann, at) => {
+    await ann.sees('You have the hand.');
+    await ann.page.keyboard.type('new\n');
+    expect(await written(user, `held-${DEVICES[at].device}`)).toBe('new\n');
+  });
   await user.kill('gateway');
-  await ann.sees('You have lost the hand');
-  await ann.sees(/Type at any time|owner has the hand/);
+  await inBoth(async (ann) => {
+    await ann.sees('You have lost the hand');
+    await ann.sees(/Type at any time|owner has the hand/);
+  });
 });
 
-it('says on every page that the journal has failed, and thaws the run', async () => {
+it('says on every page at both sizes that the journal has failed, and thaws the run', async () => {
   await user.prompt(await launch(user, asking('Deploy?', 'thawed')));
   const ann = await visit(DESKTOP);
   await ann.button('Allow').click({ trial: true });
@@ -87,6 +102,10 @@ it('says on every page that the journal has failed, and thaws the run', async ()
     await ann.sees('An answer is being written');
     expect(await ann.button('Deny').isDisabled()).toBe(true);
     await ann.sees('so this cannot be answered');
+    await ann.atEachSize(async () => {
+      await ann.button('Thaw').click({ trial: true });
+      expect(await ann.barriers()).toEqual([]);
+    });
     await ann.go('/statistics');
     await banner(ann, 'The journal has failed').waitFor();
   } finally {
@@ -142,11 +161,32 @@ it('shows a frozen session at both sizes, and resolves its uncertain write', asy
   await inBoth(async ({ ann, name, runId }) => {
     await ann.button('It was written').waitFor();
     expect(await ann.barriers()).toEqual([]);
-    await ann.confirm('It was not written', 'Record');
+
+    // The end of the run settles nothing, and the lost agent's recording stays unchecked.
+    await user.api(`/api/runs/${runId}/end`, {});
+    await untilEnded(user, runId);
+    const { agents } = await user.api(`/api/runs/${runId}`);
+    const [deliveryId] = agents[0].uncertainDeliveries;
+    const listed = (title) => ann.page.getByRole('list', { name: title }).getByRole('link', { name: deliveryId });
+    await ann.go(`/runs/${runId}`);
+    await ann.sees('Verified only in part.');
+    await ann.sees(/Recording .* not checked/);
+    expect(await ann.barriers()).toEqual([]);
+    await ann.go('/deliveries');
+    await listed('Still uncertain').waitFor();
+    expect(await ann.barriers()).toEqual([]);
+    await listed('Still uncertain').click();
+
+    // On the desktop it is resolved elsewhere, while the page stands open.
+    await ann.button('It was written').waitFor();
+    if (name === 'phone') await ann.confirm('It was not written', 'Record');
+    else await user.api(`/api/deliveries/${deliveryId}/resolve`, { as: 'not_written' });
     await ann.sees('owner looked, and recorded it as not written');
-    expect(await user.events(runId, 'DeliveryResolved')).toMatchObject([
+    expect(await eventsOf(user, runId, 'DeliveryResolved')).toMatchObject([
       { data: { as: 'not_written', actor: { name: 'owner' } } },
     ]);
-    expect(user.file(name)).toBeUndefined();
+    expect([user.file(name), await ann.button('It was written').count()]).toEqual([undefined, 0]);
+    await ann.go('/deliveries');
+    await listed('Settled').waitFor();
   });
 });

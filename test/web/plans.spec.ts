@@ -1,14 +1,16 @@
 import { until, useInstallation } from '../support/belay.js';
+import { rowsInSight } from '../support/browser.js';
 import { DEVICES, useVisitors } from './visitor.js';
 
+const LONG_ID = 'test-the-checkout-against-the-staging-database';
 const PLAN = {
   name: 'release',
   budget: { max_workers: 2 },
   tasks: [
     { id: 'fix', shell: 'printf "Go on? [y/N] "; read answer' },
-    { id: 'lint', shell: 'true' },
-    { id: 'test', shell: 'exit 3', depends_on: ['fix'] },
-    { id: 'deploy', shell: 'true', depends_on: ['test', 'lint'] },
+    { id: 'lint', shell: 'echo nothing to mend' },
+    { id: LONG_ID, shell: 'exit 3', depends_on: ['fix'] },
+    { id: 'deploy', shell: 'true', depends_on: [LONG_ID, 'lint'] },
   ].map((task) => ({ ...task, writes: false })),
 };
 
@@ -33,14 +35,30 @@ it.each(DEVICES)("draws a plan's graph live and in replay, and pauses it, on a $
   expect(await ann.page.getByRole('group', { name: 'Tasks now', exact: true }).locator('path').count()).toBe(3);
   expect(await ann.barriers()).toEqual([]);
 
+  // The second click comes as soon as the button has turned into its opposite.
+  await ann.button('Pause plan').evaluate((button) => {
+    new globalThis.MutationObserver((_, observer) => {
+      if (!button.textContent.includes('Unpause')) return;
+      observer.disconnect();
+      button.click();
+    }).observe(button, { childList: true, characterData: true, subtree: true });
+  });
   await ann.press('Pause plan');
   await ann.sees('Paused');
+  await ann.button('Unpause plan').click({ trial: true });
+  expect(ann.posts).toEqual(['/api/session', `/api/runs/${runId}/pause`]);
   await user.api(`/api/prompts/${(await user.prompt(runId)).id}/answer`, { decision: 'allow' });
   await shows('Tasks now', 'succeeded succeeded queued queued');
   await ann.press('Unpause plan');
   await shows('Tasks as they ended', 'succeeded succeeded failed dependency_failed');
   await ann.sees('exit code 3');
   await ann.sees('partial');
+  const isCut = (parts) => parts.some((part) => part.scrollWidth > part.clientWidth + 1);
+  expect(await ann.page.locator('.graph li > :not(.after)').evaluateAll(isCut)).toBe(false);
+  await ann.page.getByRole('link', { name: 'Output of lint' }).click();
+  await until('its output', async () => (await rowsInSight(ann.page)).includes('nothing to mend'));
+  expect(await ann.page.locator('figcaption').allInnerTexts()).toEqual(['Tasks as they ended', 'Tasks at this moment']);
+  expect(await ann.barriers()).toEqual([]);
 
   await ann.page.getByRole('button', { name: 'Plan ended' }).click();
   await shows('Tasks at this moment', 'succeeded succeeded failed dependency_failed');

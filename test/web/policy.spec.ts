@@ -99,16 +99,22 @@ it.each(DEVICES)(
   },
 );
 
-it("shows an operator an agent's own policy and the remembered rules, and no editor", async () => {
-  const { id } = await user.prompt(await launch(user, `${asking('Rebuild?', 'rebuilt')}; exec cat`));
-  await user.api(`/api/prompts/${id}/answer`, { decision: 'allow', remember: 'project' });
-  const bo = await visit(DESKTOP, '/policy', await addToken(user, 'bo', 'operator'));
-  await bo.sees('no-push');
-  await bo.page.getByLabel('Whose policy').selectOption({ index: 1 });
-  await bo.sees('There are no rules.');
-  expect(await tried(bo, 'git push')).toMatch(/^ask/);
-  await bo.page.getByRole('list', { name: 'Remembered rules' }).getByText('Rebuild?').waitFor();
-  await bo.confirm('Forget');
-  await bo.sees('Nothing is remembered.');
-  expect(await bo.page.getByLabel('The policy, in YAML').count()).toBe(0);
+it("shows an operator an agent's own policy and the remembered rules, and no editor, at both sizes", async () => {
+  const bo = await visit(DESKTOP, '/', await addToken(user, 'bo', 'operator'));
+  await bo.atEachSize(async ({ device }) => {
+    const { id } = await user.prompt(await launch(user, `${asking(`Rebuild ${device}?`, 'rebuilt')}; exec cat`));
+    await user.api(`/api/prompts/${id}/answer`, { decision: 'allow', remember: 'project' });
+    await bo.go('/policy');
+    await bo.sees('no-push');
+    await bo.page.getByLabel('Whose policy').selectOption({ index: 1 });
+    await bo.sees('There are no rules.');
+    expect(await tried(bo, 'git push')).toMatch(/^ask/);
+    await bo.page.getByRole('list', { name: 'Remembered rules' }).getByText(`Rebuild ${device}?`).waitFor();
+    expect(await bo.barriers()).toEqual([]);
+    await bo.confirm('Forget');
+    await bo.sees('Nothing is remembered.');
+    expect(await user.api('/api/policy/remembered')).toEqual([]);
+    expect(await bo.page.getByLabel('The policy, in YAML').count()).toBe(0);
+    await bo.go('/');
+  });
 });

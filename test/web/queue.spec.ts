@@ -87,7 +87,7 @@ it('filters and groups a long queue at both sizes, and moves through all of it b
     expect(await ann.page.locator('.screen').count()).toBe(0);
     await ann.press('show screen', ann.page.getByRole('article').first());
     await ann.page.getByRole('group', { name: 'Screen' }).getByText('Ship part').waitFor();
-    if (device === PHONE) expect(await ann.barriers()).toEqual([]);
+    expect(await ann.barriers()).toEqual([]);
   }
 
   await ann.press('Group');
@@ -181,27 +181,33 @@ it.each(DEVICES)(
   },
 );
 
-it('keeps a refused answer on a phone, covers no field with its toast, and leaves that to nobody else', async () => {
+it('keeps a refused answer at both sizes, covers no field with its toast, and leaves that to nobody else', async () => {
   await user.prompt(await launch(user, `read -p 'Your name? ' name`));
   const ann = await visit(PHONE);
   const field = ann.page.getByLabel('Typed answer');
-  await field.fill('x'.repeat(5000));
-  await ann.press('Send');
-  await ann.sees('at most 4096 bytes');
-  expect(await field.inputValue()).toHaveLength(5000);
-  const [toasts, page] = await Promise.all(['.toasts', 'main'].map((part) => ann.page.locator(part).boundingBox()));
-  expect(toasts.y + toasts.height).toBeLessThanOrEqual(page.y);
+  await ann.atEachSize(async (device) => {
+    await field.fill('x'.repeat(5000));
+    await ann.press('Send');
+    await ann.sees('at most 4096 bytes');
+    expect(await field.inputValue()).toHaveLength(5000);
+    const [toasts, page, card] = await Promise.all(
+      ['.toasts', 'main', 'article'].map((part) => ann.page.locator(part).boundingBox()),
+    );
+    if (device === PHONE) expect(toasts.y + toasts.height).toBeLessThanOrEqual(page.y);
+    else expect(toasts.y).toBeGreaterThanOrEqual(card.y + card.height);
+    expect(await ann.barriers()).toEqual([]);
 
-  await ann.page.getByRole('button', { name: 'People here' }).click();
-  await ann.press('Sign out');
-  await ann.signIn(user.server.token);
-  await field.waitFor();
-  expect(await ann.page.getByRole('log').innerText()).toBe('');
+    await ann.page.getByRole('button', { name: 'People here' }).click();
+    await ann.press('Sign out');
+    await ann.signIn(user.server.token);
+    await field.waitFor();
+    expect(await ann.page.getByRole('log').innerText()).toBe('');
+  });
 });
 
-it('signs in once by a link, which leaves the address bar, and keeps only a session', async () => {
+it.each(DEVICES)('signs in once by a link on a $device, which leaves the address bar, and keeps only a session', async (device) => {
   const [{ url }] = (await user.json('web')).items;
-  const [ann, bo] = [await visit(DESKTOP, '/', null), await visit(DESKTOP, '/', null)];
+  const [ann, bo] = [await visit(device, '/', null), await visit(device, '/', null)];
   await ann.page.goto('about:blank');
   await ann.page.goto(url);
   await ann.sees('Nothing is waiting');

@@ -1,4 +1,5 @@
 import { until, useInstallation } from '../support/belay.js';
+import { swipe } from '../support/browser.js';
 import { addToken, asking, DESKTOP, DEVICES, endRuns, launch, PHONE, useVisitors, written } from './visitor.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -47,13 +48,11 @@ describe.each(DEVICES)('on a $device', (device) => {
       device.viewport,
     ];
     expect(match.x + match.width).toBeLessThan(width);
-    if (device === DESKTOP) {
-      await ann.page.getByRole('searchbox').fill('z');
+    await ann.page.getByRole('searchbox').fill('z');
       await ann.sees(/^1 of 1000\+|^1000\+ found/);
       await ann.press('Previous match');
       await ann.sees('1000+ found');
       await ann.page.getByRole('searchbox').fill('');
-    }
 
     await ann.page.evaluate('document.activeElement.blur(), scrollTo(0, 9999)');
     const [header, card] = await Promise.all(['header', 'article'].map((part) => ann.page.locator(part).boundingBox()));
@@ -111,16 +110,22 @@ it("sends nothing for a watcher, and changes the agent's size only when the hold
   expect(await ann.page.locator('.xterm textarea:focus').count()).toBe(1);
   expect(await written(user, 'size')).toBe('40 120\n');
 
-  await ann.press('Fit to my window');
-  await until('a new size', () => user.file('size') !== '40 120\n');
-  const [rows, cols] = user.file('size').split(' ').map(Number);
-  expect(cols).toBeLessThan(120);
-  await until('the screen to follow', async () => (await ann.page.locator('.xterm-rows > div').count()) === rows);
-  await ann.press('Release');
-  await holds('size', '40 120\n');
+  const fitsAndGivesBack = async () => {
+    await ann.press('Fit to my window');
+    await until('a new size', () => user.file('size') !== '40 120\n');
+    const [rows, cols] = user.file('size').split(' ').map(Number);
+    await until('the screen to follow', async () => (await ann.page.locator('.xterm-rows > div').count()) === rows);
+    await ann.press('Release');
+    await holds('size', '40 120\n');
+    await ann.button('Take the hand').dblclick({ delay: 100 });
+    await ann.page.locator('.xterm-rows > div').nth(39).waitFor();
+    return cols;
+  };
+  const widths = [];
+  await ann.atEachSize(async () => widths.push(await fitsAndGivesBack()));
+  expect(widths[0]).toBeGreaterThan(120);
+  expect(widths[1]).toBeLessThan(50);
 
-  await ann.press('Take the hand');
-  await ann.page.locator('.xterm-rows > div').nth(39).waitFor();
   await ann.press('Fit to my window');
   await until('a new size', () => user.file('size') !== '40 120\n');
   await ann.go('/');
@@ -131,12 +136,7 @@ it('lets a finger scroll a terminal that is wider than the phone', async () => {
   const ann = await visit(PHONE, `/runs/${await launch(user, 'seq -s " " 40; exec cat')}/agents/bash`);
   await ann.screenShows('40');
   const { y } = await ann.page.locator('.emulator').boundingBox();
-  const finger = await ann.page.context().newCDPSession(ann.page);
-  const touch = (type, x) =>
-    finger.send('Input.dispatchTouchEvent', { type, touchPoints: x ? [{ x, y: y + 100 }] : [] });
-  await touch('touchStart', 300);
-  for (const x of [250, 200, 150, 100]) await touch('touchMove', x);
-  await touch('touchEnd');
+  await swipe(ann.page, { x: 300, y: y + 100 }, { x: 100, y: y + 100 });
   const scrolled = () => ann.page.locator('.emulator > div').evaluate((host) => host.scrollLeft);
   expect(await until('the screen to move', scrolled)).toBeGreaterThan(0);
 });
@@ -145,42 +145,56 @@ it('passes the hand between two browsers by request, decline and grant', async (
   const path = `/runs/${await launch(user, 'exec cat > shared')}/agents/bash`;
   const ann = await visit(DESKTOP, path, await addToken(user, 'ann', 'operator'));
   const bo = await visit(PHONE, path, await addToken(user, 'bo', 'operator'));
+  const people = { ann, bo };
   await ann.sees('Watching: ann, bo');
   await ann.press('Take the hand');
-  await bo.sees('ann has the hand.');
-  await bo.press('Enter');
-  await bo.sees('Keys were not sent');
 
-  await bo.press('Ask for the hand');
-  await bo.sees('You have asked for it.');
-  await ann.press('Decline');
-  await bo.sees('ann declined to pass you the hand.');
-  await bo.press('Ask for the hand');
-  await ann.sees('bo asks for the hand.');
-  await ann.press('Grant');
-  await ann.sees('bo has the hand.');
-  await bo.sees('You have the hand.');
-  await bo.page.getByLabel('Line', { exact: true }).fill('from bo');
-  await bo.press('Send line');
-  expect(await written(user, 'shared')).toBe('from bo\n');
-  await bo.press('Release');
-  await ann.sees('Type at any time');
+  let typed = '';
+  for (const [from, to] of [
+    ['ann', 'bo'],
+    ['bo', 'ann'],
+  ]) {
+    const [holder, asker] = [people[from], people[to]];
+    await asker.sees(`${from} has the hand.`);
+    await asker.press('Enter');
+    await asker.sees('Keys were not sent');
+
+    await asker.press('Ask for the hand');
+    await asker.sees('You have asked for it.');
+    await holder.press('Decline');
+    await asker.sees(`${from} declined to pass you the hand.`);
+    await asker.press('Ask for the hand');
+    await holder.sees(`${to} asks for the hand.`);
+    expect(await holder.barriers()).toEqual([]);
+    await holder.press('Grant');
+    await holder.sees(`${to} has the hand.`);
+    await asker.sees('You have the hand.');
+    await asker.page.getByLabel('Line', { exact: true }).fill(`from ${to}`);
+    await asker.press('Send line');
+    await holds('shared', (typed += `from ${to}\n`));
+  }
+  await ann.press('Release');
+  await bo.sees('Type at any time');
 });
 
-it('starts a configured agent, restarts it and stops it', async () => {
-  const ann = await visit(PHONE, '/agents');
-  await ann.press('Start a helper/1');
-  await ann.screenShows('ready');
-  expect(ann.page.url()).toMatch(/agents\/a%20helper%2F1$/);
-  await holds('starts', 'started\n'.repeat(2));
-  await ann.go('/agents');
-  await ann.button('Start another').waitFor();
-  await ann.page.getByRole('link', { name: 'Already running' }).click();
-  await ann.page.locator('.emulator').waitFor();
-  await ann.confirm('Restart');
-  await holds('starts', 'started\n'.repeat(3));
-  await ann.confirm('Stop');
-  await ann.sees('The agent was stopped.');
+it('starts a configured agent, restarts it and stops it, at both sizes', async () => {
+  const ann = await visit(PHONE);
+  let starts = 1;
+  await ann.atEachSize(async () => {
+    await ann.go('/agents');
+    await ann.press('Start a helper/1');
+    await ann.screenShows('ready');
+    expect(ann.page.url()).toMatch(/agents\/a%20helper%2F1$/);
+    await holds('starts', 'started\n'.repeat(++starts));
+    await ann.go('/agents');
+    await ann.button('Start another').waitFor();
+    await ann.page.getByRole('link', { name: 'Already running' }).click();
+    await ann.page.locator('.emulator').waitFor();
+    await ann.confirm('Restart');
+    await holds('starts', 'started\n'.repeat(++starts));
+    await ann.confirm('Stop');
+    await ann.sees('The agent was stopped.');
+  });
 });
 
 it('takes a long paste whole, and raises no prompt for its echo', async () => {

@@ -1,6 +1,9 @@
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { until } from '../support/belay.js';
 import { launchBrowser } from '../support/browser.js';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 export const DESKTOP = { device: 'desktop', viewport: { width: 1280, height: 900 } };
 export const PHONE = { device: 'phone', viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
@@ -35,6 +38,19 @@ class Visitor {
 
   go(path) {
     return this.page.goto(`${this.origin}/#${path}`);
+  }
+
+  /** Takes the steps at each size in this one page, which is cheaper than a page for each. Ends at the phone's. */
+  async atEachSize(steps) {
+    for (const device of DEVICES) {
+      await this.page.setViewportSize(device.viewport);
+      await steps(device);
+    }
+  }
+
+  /** Fails unless the page as it stands is free of barriers at each size. */
+  checkEachSize() {
+    return this.atEachSize(async ({ device }) => expect([device, await this.barriers()]).toEqual([device, []]));
   }
 
   async signIn(token) {
@@ -73,7 +89,7 @@ class Visitor {
 
   /** What axe finds in either theme, and whether the page is wider than its window. */
   async barriers() {
-    if (await this.page.evaluate('!window.axe')) await this.page.evaluate(axe.source);
+    if (await this.page.evaluate('!window.axe')) await this.page.evaluate(AXE);
     const found = [];
     // A theme changes only colours.
     for (const [colorScheme, rules] of [
@@ -116,9 +132,7 @@ export function useVisitors(user) {
   };
 }
 
-export async function addToken(user, name, role) {
-  return (await user.json('token', 'add', name, '--role', role)).items[0].token;
-}
+export { addToken } from '../support/gateway.js';
 
 /** Starts a script as an agent called `name`, more quickly than the command line does. */
 export async function launch(user, script, name = 'bash') {
