@@ -3,7 +3,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { until, useInstallation } from '../support/belay.js';
-import { ask } from '../support/gateway.js';
+import { fakeClaude } from '../support/fake-claude.js';
+import { ask, untilEnded } from '../support/gateway.js';
 
 const BACKUP = fileURLToPath(new URL('../fixtures/backups/2.jsonl', import.meta.url));
 const user = useInstallation();
@@ -75,6 +76,31 @@ it('lets an operator remember for a run, and for a project if the config says so
   const third = await launch(user.cwd);
   expect((await remember(third, 'project')).code).toBe('rules_unavailable');
   expect(await user.prompts(third)).toHaveLength(1);
+});
+
+it('counts remembered rules in a check and a backtest, in their own project only', async () => {
+  await user.up();
+  const steps = ['touch a', 'touch a', 'touch b', 'touch b'];
+  const config = user.config({ policies: { unasked: 'ask' } });
+  const runId = await user.start(fakeClaude(user, steps), config);
+  for (const [subject, remember] of Object.entries({ 'touch a': 'project', 'touch b': 'run' })) {
+    const { id } = await user.prompt(runId, (prompt) => prompt.subject === subject);
+    await user.api(`/api/prompts/${id}/answer`, { decision: 'allow', remember });
+  }
+  await untilEnded(user, runId);
+
+  const verdicts = async (cwd) => [
+    (await user.belay(['policy', 'check', '--json', 'touch a'], { cwd })).items[0].reason,
+    (await user.api('/api/policy/check', { command: 'touch a', cwd })).reason,
+  ];
+  expect(await verdicts(user.cwd)).toEqual(['remembered', 'remembered']);
+  expect(await verdicts(user.root)).toEqual(['default_action', 'default_action']);
+  const changes = async () =>
+    (await user.json('policy', 'backtest', runId, ...config)).items.map((each) => [each.subject, each.action]);
+  expect(await changes()).toEqual([['touch a', 'allow']]);
+  const [{ id }] = await user.api('/api/policy/remembered');
+  await user.api(`/api/policy/remembered/${id}/forget`, {});
+  expect(await changes()).toEqual([['touch a', 'ask']]);
 });
 
 it('restores the rules of a backup in format 2, and forgets one with no server up', async () => {

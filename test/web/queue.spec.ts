@@ -205,24 +205,27 @@ it('keeps a refused answer at both sizes, covers no field with its toast, and le
   });
 });
 
-it.each(DEVICES)('signs in once by a link on a $device, which leaves the address bar, and keeps only a session', async (device) => {
-  const [{ url }] = (await user.json('web')).items;
-  const [ann, bo] = [await visit(device, '/', null), await visit(device, '/', null)];
-  await ann.page.goto('about:blank');
-  await ann.page.goto(url);
-  await ann.sees('Nothing is waiting');
-  expect(ann.page.url()).toBe(`${ann.origin}/#/`);
-  const kept = await ann.page.evaluate('({ ...localStorage, cookie: document.cookie })');
-  expect(kept).toEqual({ 'belay.session': expect.stringMatching(/^session\./), cookie: '' });
+it.each(DEVICES)(
+  'signs in once by a link on a $device, which leaves the address bar, and keeps only a session',
+  async (device) => {
+    const [{ url }] = (await user.json('web')).items;
+    const [ann, bo] = [await visit(device, '/', null), await visit(device, '/', null)];
+    await ann.page.goto('about:blank');
+    await ann.page.goto(url);
+    await ann.sees('Nothing is waiting');
+    expect(ann.page.url()).toBe(`${ann.origin}/#/`);
+    const kept = await ann.page.evaluate('({ ...localStorage, cookie: document.cookie })');
+    expect(kept).toEqual({ 'belay.session': expect.stringMatching(/^session\./), cookie: '' });
 
-  await bo.page.goto(url);
-  await bo.sees('That link has been used');
-  expect(await bo.barriers()).toEqual([]);
-  await bo.signIn((await user.json('web')).items[0].url);
-  await bo.sees('Nothing is waiting');
-  await bo.page.goto(url);
-  await bo.page.getByRole('log').getByText('That link has been used').waitFor();
-});
+    await bo.page.goto(url);
+    await bo.sees('That link has been used');
+    expect(await bo.barriers()).toEqual([]);
+    await bo.signIn((await user.json('web')).items[0].url);
+    await bo.sees('Nothing is waiting');
+    await bo.page.goto(url);
+    await bo.page.getByRole('log').getByText('That link has been used').waitFor();
+  },
+);
 
 it('ends its session on the server when it signs out, and says so if it could not', async () => {
   const ann = await visit(DESKTOP);

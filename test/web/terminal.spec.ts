@@ -49,10 +49,10 @@ describe.each(DEVICES)('on a $device', (device) => {
     ];
     expect(match.x + match.width).toBeLessThan(width);
     await ann.page.getByRole('searchbox').fill('z');
-      await ann.sees(/^1 of 1000\+|^1000\+ found/);
-      await ann.press('Previous match');
-      await ann.sees('1000+ found');
-      await ann.page.getByRole('searchbox').fill('');
+    await ann.sees(/^1 of 1000\+|^1000\+ found/);
+    await ann.press('Previous match');
+    await ann.sees('1000+ found');
+    await ann.page.getByRole('searchbox').fill('');
 
     await ann.page.evaluate('document.activeElement.blur(), scrollTo(0, 9999)');
     const [header, card] = await Promise.all(['header', 'article'].map((part) => ann.page.locator(part).boundingBox()));

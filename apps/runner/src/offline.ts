@@ -1,5 +1,6 @@
 // The parts of the runner that work without a running service. Importing this file loads neither Nest nor a native module.
 export { hardenProcess } from './pty/process-hardening.js';
+export { projectOf } from './workspaces/project.js';
 export { resolvePathsOf } from './workspaces/resolve-paths.js';
 
 /** Loaded on demand, so that `belay policy check` starts without the code for git. */

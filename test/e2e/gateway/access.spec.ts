@@ -291,6 +291,16 @@ describe('launching', () => {
     expect((await user.api(`/api/runs/${json.runId}`)).startedBy).toBe('otto');
   });
 
+  it('starts a configured agent once, however quickly it is asked again', async () => {
+    writeFileSync(configFile, JSON.stringify({ ...CONFIG, agents: [{ id: 'single', shell: 'exec cat' }] }));
+    const start = () => user.api('/api/configured-agents/single/start', {});
+    const replies = [...(await Promise.all([start(), start()])), await start()];
+    expect(replies.flatMap(({ error }) => error?.code ?? [])).toEqual(Array(2).fill('agent_still_running'));
+    const second = await user.api('/api/configured-agents/single/start?ifRunning=start', {});
+    for (const { runId } of [replies.find(({ runId }) => runId), second])
+      expect((await user.api(`/api/runs/${runId}/end`, {})).error).toBeUndefined();
+  });
+
   it('takes null for a field that is optional', async () => {
     const command = { argv: ['true'], name: null, adapter: null, labels: null };
     const body = launchBody(user, '', { command, config: null, size: null, followed: null, machine: null });

@@ -97,6 +97,9 @@ it('describes what every route and the socket really take and give', async () =>
   await getAll(/^GET .*(plan|events)$/);
   await call('POST /api/runs/{run}/abandon');
   values.agent = 'idle';
+  await call('POST /api/configured-agents/{agent}/start', undefined, 'agent_still_running');
+  await user.api(`/api/runs/${server.runId}/end`, {});
+  await untilEnded(user, server.runId);
   await call('POST /api/configured-agents/{agent}/start');
   await call('POST /api/session/end', undefined, undefined, (await call('POST /api/session')).token);
   for (const path of ['sign-in-links', 'tokens/{name}/revoke']) await call(`POST /api/${path}`);

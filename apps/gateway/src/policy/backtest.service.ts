@@ -6,6 +6,7 @@ import { tightenBy } from '#config/repository-config';
 import type { Backtest } from '#contracts/api/policy';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Policy } from '#domain/policy/policy';
+import type { RememberedRule } from '#domain/policy/remembered-rule';
 import { type PastPrompt, PastPrompts } from '#domain/projections/past-prompts';
 import type { Projection } from '#domain/projections/projection';
 import { refusalOf } from '#messaging/rpc/microservice';
@@ -30,6 +31,10 @@ export class BacktestService {
   async backtest(draft: Config): Promise<Backtest> {
     const notices = [...draft.notices];
     const found: Backtest['verdicts'][number][] = [];
+    const stored = await this.backend.supervisor.projectRules({}).catch((error: unknown) => {
+      notices.push(`The rules remembered for projects were left out. ${refusalOf(error, this.backend.log).message}`);
+      return [];
+    });
     let [judged, runs] = [0, 0];
     for (const { runId, runnerId } of await this.backend.projector.runs({ limit: RUNS_MAX })) {
       if (judged === REQUESTS_MAX) break;
@@ -37,7 +42,9 @@ export class BacktestService {
         const past = new PastPrompts();
         await readRun(this.backend, runId, [past]);
         const prompts = past.all.reverse().slice(0, REQUESTS_MAX - judged);
-        found.push(...(await this.judgeAll(prompts, runnerId, draft.policy)).map((each) => ({ runId, ...each })));
+        found.push(
+          ...(await this.judgeAll(prompts, runnerId, draft.policy, stored)).map((each) => ({ runId, ...each })),
+        );
         judged += prompts.length;
         runs++;
       } catch (error) {
@@ -49,7 +56,12 @@ export class BacktestService {
     return { notices, judged, runs, changes: changed.length, verdicts, live: await this.liveRuns() };
   }
 
-  private async judgeAll(prompts: readonly PastPrompt[], runnerId: string, draft: Policy) {
+  private async judgeAll(
+    prompts: readonly PastPrompt[],
+    runnerId: string,
+    draft: Policy,
+    stored: readonly RememberedRule[],
+  ) {
     const host = this.backend.host(runnerId);
     const tighten = async (cwd: string, policy: Policy) => {
       const { file } = await host.repositoryConfig({ cwd });
@@ -61,7 +73,7 @@ export class BacktestService {
       const policy = policies.get(prompt.agentId) ?? (await policyAt(prompt, draft, tighten));
       policies.set(prompt.agentId, policy);
       const resolved = await host.paths({ cwd: prompt.cwd, paths: pathsNeeded(prompt.question) });
-      found.push(judgeAgain({ prompt, policy, resolved }));
+      found.push(judgeAgain({ prompt, policy, resolved }, stored));
       // With all services in one process nothing above waits for I/O, and live prompts must not wait for this.
       await letOthersRun();
     }

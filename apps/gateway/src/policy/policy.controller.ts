@@ -3,6 +3,7 @@ import { narrowSandbox, tightenBy } from '#config/repository-config';
 import { RunAgentParams } from '#contracts/api/parameters';
 import { CheckBody, CommandBody } from '#contracts/api/policy';
 import { pathsNeeded } from '#domain/policy/paths-needed';
+import { rulesOfProject } from '#domain/policy/remembered-rule';
 import { Redactor } from '#domain/redaction/redactor';
 import { Refusal } from '#domain/refusals';
 import { sessionOf } from '#domain/run/model/state';
@@ -43,18 +44,23 @@ export class PolicyController {
   @Post('policy/check')
   @HttpCode(200)
   @AllowedFor('operators')
-  @Operation('policy_check', "Judges a command by the server's config and the folder's own. It runs nothing.")
+  @Operation(
+    'policy_check',
+    "Judges a command by the server's config, the folder's own, and its project's remembered rules. It runs nothing.",
+  )
   async check(@Body() { command, cwd }: CheckBody) {
     const config = this.config.current();
     const [runner] = await this.launches.runners();
     if (!runner) throw new Refusal('runner_unavailable');
     const folder = { cwd: cwd ?? runner.cwd };
-    const { file } = await this.backend.host(runner.runnerId).repositoryConfig(folder);
+    const { file, project } = await this.backend.host(runner.runnerId).repositoryConfig(folder);
     const { policy } = file ? tightenBy(file, config.policy, 'repository') : config;
     const { sandbox } = file ? narrowSandbox(file, config.sandbox, 'repository') : config;
     const resolved = await this.resolve(runner.runnerId, folder.cwd, command);
     const asker = { ...resolved, agentId: '', sandboxed: sandbox.enabled };
-    return checkCommand({ policy, remembered: [] }, command, asker, new Redactor([]));
+    // As in a run, a rule that cannot be read allows nothing.
+    const remembered = rulesOfProject(await this.backend.supervisor.projectRules({}).catch(() => []), project);
+    return checkCommand({ policy, remembered }, command, asker, new Redactor([]));
   }
 
   @Post(`${AGENT}/policy/check`)

@@ -1,6 +1,6 @@
-import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { LineBody, StartBody } from '#contracts/api/http';
-import { AgentParams, RunAgentParams } from '#contracts/api/parameters';
+import { AgentParams, RunAgentParams, StartConfiguredQuery } from '#contracts/api/parameters';
 import { AllowedFor, CurrentUser } from '../auth/auth.decorator.js';
 import type { Caller } from '../auth/caller.js';
 import { agentsSeenBy } from '../auth/visibility.js';
@@ -50,9 +50,13 @@ export class AgentsController {
 
   @Post('configured-agents/:agent/start')
   @AllowedFor('operators')
-  @Operation('agents_startConfigured', "Starts an agent of the server's config as a new run.")
-  startConfigured(@CurrentUser() caller: Caller, @Param() { agent }: AgentParams) {
-    return this.launches.launchConfigured(caller, agent);
+  @Operation('agents_startConfigured', "Starts an agent of the server's config as a new run, unless it is running.")
+  startConfigured(
+    @CurrentUser() caller: Caller,
+    @Param() { agent }: AgentParams,
+    @Query() { ifRunning }: StartConfiguredQuery,
+  ) {
+    return this.launches.launchConfigured(caller, agent, ifRunning === 'start');
   }
 
   @Post(`${AGENT}/lines`)

@@ -9,12 +9,14 @@ import type { Actor } from '#domain/actor';
 import { type PlacementRequest, rankRunners, type RunnerView } from '#domain/placement';
 import { configFoldersOf } from '#domain/grants';
 import type { PlanRecord } from '#domain/run/model/plan';
+import { isAgentAlive } from '#domain/projections/views/describe-status';
 import type { AgentView } from '#domain/projections/views/views';
 import { Refusal } from '#domain/refusals';
 import type { Policies } from '#domain/run/model/events';
 import type { SandboxConfig } from '#domain/sandbox/settings';
 import { logFailure } from '#platform/retry';
 import type { Caller } from '../auth/caller.js';
+import { allPages } from '../shared/all-pages.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
 import { agentFor, checkLaunchModes, confined, manifestFor } from './manifest.js';
@@ -27,6 +29,9 @@ const SANDBOX_KEPT = "The sandbox stays on, since only the owner's token may tur
 /** Starts runs and agents: chooses the config that the caller may use, the runner, and each agent's policy. */
 @Injectable()
 export class LaunchService {
+  /** The configured agents that are being launched, which the projector cannot list yet. */
+  private readonly starting = new Set<string>();
+
   constructor(
     private readonly backend: BackendService,
     private readonly config: GatewayConfig,
@@ -38,11 +43,24 @@ export class LaunchService {
     return this.start(caller, body.command ? [agentFor(body.command)] : config.agents, config, body);
   }
 
-  launchConfigured(caller: Caller, id: string): Promise<Launched> {
+  async launchConfigured(caller: Caller, id: string, another: boolean): Promise<Launched> {
     const config = this.config.current();
     const agent = config.agents.find((each) => each.id.toLowerCase() === id.toLowerCase());
     if (!agent) throw new Refusal('agent_unknown', "The server's config has no agent of that name.");
-    return this.start(caller, [agent], config, undefined);
+    if (another) return this.start(caller, [agent], config, undefined);
+    const refusal = (why: string) =>
+      new Refusal('agent_still_running', `That agent is ${why}. To start a second one, add ?ifRunning=start.`);
+    if (this.starting.has(agent.id)) throw refusal('being started already');
+    this.starting.add(agent.id);
+    try {
+      const copy = (await allPages((page) => this.backend.projector.agents(page))).find(
+        (view) => isAgentAlive(view) && view.agentId === agent.id && view.cwd === (agent.cwd ?? view.cwd),
+      );
+      if (copy) throw refusal(`running already, in run ${copy.runId}`);
+      return await this.start(caller, [agent], config, undefined);
+    } finally {
+      this.starting.delete(agent.id);
+    }
   }
 
   /** Starts or restarts an agent of a run. If its runner has lost the launch spec, a new one is sent along. */

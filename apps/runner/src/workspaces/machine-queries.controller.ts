@@ -19,6 +19,7 @@ import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { RunnerView } from '#domain/placement';
 import type { LedgerEntry } from '#domain/run/model/ledger';
 import type { PlanWorkspaces } from './plan-workspaces.js';
+import { projectOf } from './project.js';
 import { resolvePaths } from './resolve-paths.js';
 
 const PIECE_BYTES = 384 * 1024;
@@ -45,7 +46,8 @@ export class MachineQueriesController implements RunnerHostApi {
 
   @MessagePattern('repositoryConfig')
   repositoryConfig(@Payload() { cwd }: FolderQuery) {
-    return Promise.resolve({ file: findRepositoryConfig(cwd) ?? null });
+    const project = projectOf(cwd, this.machine.describe().runnerId);
+    return Promise.resolve({ file: findRepositoryConfig(cwd) ?? null, project });
   }
 
   @MessagePattern('paths')

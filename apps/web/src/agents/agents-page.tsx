@@ -50,8 +50,11 @@ function ConfiguredAgents() {
   const configured = useFetched('/api/configured-agents', {});
   const { locked, send } = useCommand();
   const live = useKnownOverview()?.agents.filter(isAgentAlive);
-  const start = async ({ id, name }: ConfiguredAgent) => {
-    const launched = await send(`Start ${name}`, '/api/configured-agents/{agent}/start', { agent: id });
+  const start = async ({ id, name }: ConfiguredAgent, ifRunning: 'refuse' | 'start') => {
+    const launched = await send(`Start ${name}`, '/api/configured-agents/{agent}/start', {
+      agent: id,
+      query: { ifRunning },
+    });
     if (!launched) return;
     for (const text of launched.notices) toast({ tone: 'warn', title: name, text });
     location.assign(hrefs.agent({ runId: launched.runId, agentId: launched.agentIds[0] ?? id }));
@@ -82,7 +85,7 @@ function ConfiguredAgents() {
                         consequence={`One is running in run ${running.runId}. Both may then work on the same files.`}
                         verb="Start another"
                         disabled={locked}
-                        onConfirm={() => void start(agent)}
+                        onConfirm={() => void start(agent, 'start')}
                       >
                         Start another
                       </ConfirmButton>
@@ -90,7 +93,7 @@ function ConfiguredAgents() {
                       <button
                         aria-label={`Start ${agent.name}`}
                         disabled={locked || !live}
-                        onClick={() => void start(agent)}
+                        onClick={() => void start(agent, 'refuse')}
                       >
                         <Icon name="play" /> Start
                       </button>

@@ -16,9 +16,11 @@ export function PlanGraph({ label, tasks }: { label: string; tasks: readonly Gra
   const list = useRef<HTMLOListElement>(null);
   const [heights, setHeights] = useState<number[]>([]);
   useLayoutEffect(() => {
-    const measured = [...(list.current?.querySelectorAll('li') ?? [])].map(({ offsetHeight }) => offsetHeight);
-    setHeights((before) => (before.join() === measured.join() ? before : measured));
-  }, [tasks]);
+    const nodes = [...(list.current?.querySelectorAll('li') ?? [])];
+    const sizes = new ResizeObserver(() => setHeights(nodes.map(({ offsetHeight }) => offsetHeight)));
+    for (const node of nodes) sizes.observe(node);
+    return () => sizes.disconnect();
+  }, [tasks.length]);
   const { width, height, places, edges } = layOut(tasks, heights);
   const succeeded = new Set(tasks.filter(({ status }) => status === 'succeeded').map(({ id }) => id));
   return (
@@ -48,7 +50,7 @@ export function PlanGraph({ label, tasks }: { label: string; tasks: readonly Gra
                   )}
                 </div>
                 {detail && <span className="muted small">{detail}</span>}
-                {dependsOn.length > 0 && <span className="unseen">after {dependsOn.join(', ')}</span>}
+                {dependsOn.length > 0 && <span className="after muted small">after {dependsOn.join(', ')}</span>}
               </li>
             ))}
           </ol>

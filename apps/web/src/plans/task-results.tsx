@@ -2,6 +2,7 @@ import { type PlanView, roundsInWords } from '#domain/projections/views/plan-vie
 import { taskReasonInWords } from '#domain/reasons';
 import { useFetched } from '../server/use-fetched.js';
 import { Badge } from '../ui/note.js';
+import { Section } from '../ui/section.js';
 
 /** Each task's verdict, rounds and last words. Only for those who may see terminals. */
 export function TaskResults({ plan: { runId, tasks } }: { plan: PlanView }) {
@@ -13,17 +14,19 @@ export function TaskResults({ plan: { runId, tasks } }: { plan: PlanView }) {
   });
   if (results.length === 0) return null;
   return (
-    <ul className="panel task-results" aria-label="Last words">
-      {results.map(({ task, lines }) => (
-        <li key={task.id}>
-          <strong>{task.id}</strong>{' '}
-          {task.verdict && <Badge tone={task.verdict === 'approved' ? 'good' : 'bad'}>{task.verdict}</Badge>}{' '}
-          <span className="muted small">
-            {[!task.verdict && taskReasonInWords(task), ...roundsInWords(task)].filter(Boolean).join(', ')}
-          </span>
-          <pre>{lines.join('\n')}</pre>
-        </li>
-      ))}
-    </ul>
+    <Section title="Last words">
+      <ul className="panel task-results" aria-label="Last words">
+        {results.map(({ task, lines }) => (
+          <li key={task.id}>
+            <strong>{task.id}</strong>{' '}
+            {task.verdict && <Badge tone={task.verdict === 'approved' ? 'good' : 'bad'}>{task.verdict}</Badge>}{' '}
+            <span className="muted small">
+              {[!task.verdict && taskReasonInWords(task), ...roundsInWords(task)].filter(Boolean).join(', ')}
+            </span>
+            <pre>{lines.join('\n')}</pre>
+          </li>
+        ))}
+      </ul>
+    </Section>
   );
 }

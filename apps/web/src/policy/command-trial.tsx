@@ -34,7 +34,7 @@ export function CommandTrial({ agent }: { agent: AgentAddress | undefined }) {
   return (
     <Section
       title="Try a command"
-      aside={<p className="muted small">Nothing is run. Remembered rules count only for a chosen agent.</p>}
+      aside={<p className="muted small">Nothing is run. Remembered rules count too.</p>}
       panel
     >
       <form className="trial row" autoComplete="off" onSubmit={submit}>

@@ -6,6 +6,7 @@ import { Note } from '../ui/note.js';
 import { ActionBadge } from './verdict.js';
 
 const RULES_AT_ONCE = 8;
+const VALUE_CHARS = 60;
 const VALUES_AT_ONCE = 6;
 
 export function RulesInForce({ policy, notices }: PolicyInForce) {
@@ -92,6 +93,7 @@ function Settings({ policy: { defaultAction, unasked, requireGate, guardrails, l
 function RuleRow({ rule, isRestriction, wanted }: { rule: Rule; isRestriction: boolean; wanted: string }) {
   const { name, action, match, ...more } = rule;
   const [isOpen, setOpen] = useState(false);
+  const isLong = (value: string) => value.length > VALUE_CHARS;
   const isWanted = (value: string) => Number(value.toLowerCase().includes(wanted));
   return (
     <li className="rule">
@@ -107,11 +109,11 @@ function RuleRow({ rule, isRestriction, wanted }: { rule: Rule; isRestriction: b
             <p key={key} className="small">
               <span className="muted">{key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}</span>{' '}
               {values.slice(0, isOpen ? undefined : VALUES_AT_ONCE).map((value, at) => (
-                <code key={at}>{value}</code>
+                <code key={at}>{isOpen || !isLong(value) ? value : `${value.slice(0, VALUE_CHARS)}…`}</code>
               ))}
-              {!isOpen && values.length > VALUES_AT_ONCE && (
+              {!isOpen && (values.length > VALUES_AT_ONCE || values.some(isLong)) && (
                 <button className="link" onClick={() => setOpen(true)}>
-                  and {values.length - VALUES_AT_ONCE} more
+                  {values.length > VALUES_AT_ONCE ? `and ${values.length - VALUES_AT_ONCE} more` : 'show all'}
                 </button>
               )}
             </p>

@@ -47,7 +47,8 @@ export function Answers({ prompt, name, inFull, card }: AnswersProps) {
     if (!receipt) return;
     const { approvalsMissing } = receipt;
     setAnswered(!approvalsMissing);
-    toast({ tone: 'good', title: approvalsMissing ? countedInWords(approvalsMissing) : `${done}: ${name}` });
+    if (approvalsMissing) toast({ tone: 'plain', title: name, text: countedInWords(approvalsMissing) });
+    else toast({ tone: 'good', title: `${done}: ${name}` });
   };
   const choose = (decision: Choice) => {
     const words = decision === 'deny' && reason.current?.value.trim();

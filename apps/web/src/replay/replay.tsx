@@ -46,9 +46,7 @@ export function Replay({ story, linked }: { story: Story; linked: MomentAddress 
   const agentState = useMemo(() => moment && agentStateAt(story, agentId, moment), [story, agentId, moment]);
 
   useShownAddress(story.runId, choices && moment && { ...addressOf(story, moment), agentId: chosenAgent });
-  useEffect(() => {
-    if (linked) box.current?.scrollIntoView({ block: 'start' });
-  }, [linked]);
+  useEffect(() => (linked && box.current ? holdInSight(box.current) : undefined), [linked]);
   useEffect(() => {
     if (agentState) player.show(agentState);
   }, [player, agentState]);
@@ -117,4 +115,17 @@ export function Replay({ story, linked }: { story: Story; linked: MomentAddress 
       {moment && story.tasks.length > 0 && <PlanGraph label="Tasks at this moment" tasks={tasksAt(story, moment)} />}
     </div>
   );
+}
+
+/** Scrolls to it, and again as the sections above it load, until the viewer does anything. Returns a way to stop. */
+function holdInSight(box: HTMLElement): () => void {
+  const layout = new ResizeObserver(() => box.scrollIntoView({ block: 'start' }));
+  layout.observe(box.closest('main') ?? box);
+  const listening = new AbortController();
+  const stop = () => {
+    layout.disconnect();
+    listening.abort();
+  };
+  for (const type of ['pointerdown', 'keydown', 'wheel']) addEventListener(type, stop, listening);
+  return stop;
 }

@@ -25,12 +25,12 @@ export const Timeline = memo(function Timeline({ rows, current, startedAt, onCho
   const position = rows[current]?.index ?? 0;
   const middle = matching.findLastIndex(({ index }) => index <= position);
   const [paged, setPaged] = useState<{ match: string; middle: number; to: number }>();
-  const centre = paged?.match === match && paged.middle === middle ? paged.to : middle;
+  if (paged && (paged.match !== match || paged.middle !== middle)) setPaged(undefined);
+  const centre = paged?.to ?? middle;
   const [start, end] = [Math.max(0, centre - ROWS_AROUND), Math.min(matching.length, centre + ROWS_AROUND)];
   const more = (count: number, side: string, to: number) =>
     count > 0 && (
-      // Keyed, so that the browser keeps the rows in place and not the button.
-      <li key={`${side} ${count}`}>
+      <li>
         <button className="more" onClick={() => setPaged({ match, middle, to })}>
           Show more of the {pluralize(count, `${side} event`)}
         </button>
@@ -40,7 +40,7 @@ export const Timeline = memo(function Timeline({ rows, current, startedAt, onCho
   // Not `scrollIntoView`, which would move the page as well.
   useEffect(() => {
     const box = list.current;
-    const row = box?.querySelector<HTMLElement>('[aria-current]');
+    const row = box?.querySelector<HTMLElement>('[data-centre]');
     if (!box || !row) return undefined;
     // The observer fires at once, and again whenever the terminal beside the list changes the list's height.
     const layout = new ResizeObserver(() => {
@@ -49,7 +49,7 @@ export const Timeline = memo(function Timeline({ rows, current, startedAt, onCho
     });
     layout.observe(box);
     return () => layout.disconnect();
-  }, [current, match]);
+  }, [centre, match]);
 
   return (
     <div className="timeline-box panel">
@@ -64,7 +64,7 @@ export const Timeline = memo(function Timeline({ rows, current, startedAt, onCho
         {matching.length === 0 && <li className="padded muted">No event matches.</li>}
         {more(start, 'earlier', start)}
         {matching.slice(start, end).map(({ index, step }) => (
-          <li key={step.seq}>
+          <li key={step.seq} data-centre={index === matching[centre]?.index || undefined}>
             <button
               className={`event ${step.tone ?? ''}`}
               aria-current={index === position ? 'step' : undefined}

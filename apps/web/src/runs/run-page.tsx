@@ -57,7 +57,10 @@ export function RunPage({ runId }: { runId: string }) {
     <Page title={`Run ${runId}`} badge={run && <RunStatus run={run} />} lead={lead} actions={actions}>
       {run?.plan && <PlanSection run={run} />}
       {live && agents.length > 0 && <AgentList agents={agents} />}
-      {!live && fetched.value?.agents.map((agent) => <CoverageGap key={agent.agentId} agent={agent} />)}
+      {!live && fetched.value?.plan === null && (
+        <AgentList agents={fetched.value.agents} ended={run?.status === 'ended'} />
+      )}
+      {!live && run?.plan && fetched.value?.agents.map((agent) => <CoverageGap key={agent.agentId} agent={agent} />)}
       {!run && <Loaded from={fetched}>{() => null}</Loaded>}
       {run && <Verification run={run} />}
       {run && seesTerminals && <History run={run} />}
@@ -83,17 +86,7 @@ function History({ run }: { run: RunView }) {
   }, [lacksMoment, linked, reload]);
   return (
     <>
-      <ActionsSection run={run} />
-      <Section title="Replay" aside={status !== 'ended' && <button onClick={story.reload}>Load new events</button>}>
-        {status === 'ended' && (seq ?? 0) > run.seq && (
-          <Note tone="warn">
-            This run has no event {seq}. Its last is event {run.seq}.
-          </Note>
-        )}
-        <Loaded from={story}>{(loaded) => <Replay story={loaded} linked={linked} />}</Loaded>
-      </Section>
-      <ChangesSection run={run} />
-      {cases.value?.length !== 0 && (
+      {Boolean(cases.value?.length ?? cases.failure) && (
         <Section title="Uncertain writes">
           <Loaded from={cases}>
             {(found) => (
@@ -108,6 +101,16 @@ function History({ run }: { run: RunView }) {
           </Loaded>
         </Section>
       )}
+      <ActionsSection run={run} />
+      <Section title="Replay" aside={status !== 'ended' && <button onClick={story.reload}>Load new events</button>}>
+        {status === 'ended' && (seq ?? 0) > run.seq && (
+          <Note tone="warn">
+            This run has no event {seq}. Its last is event {run.seq}.
+          </Note>
+        )}
+        <Loaded from={story}>{(loaded) => <Replay story={loaded} linked={linked} />}</Loaded>
+      </Section>
+      <ChangesSection run={run} />
     </>
   );
 }

@@ -6,7 +6,7 @@ import { Note } from '../ui/note.js';
 
 const HEADLINES = {
   bad: 'This run failed verification.',
-  plain: 'Intact so far.',
+  plain: 'Verified so far.',
   warn: 'Verified only in part.',
   good: 'Verified.',
 };

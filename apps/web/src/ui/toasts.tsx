@@ -29,6 +29,12 @@ export function toast(added: Toast): void {
 export function Toasts() {
   // They are for whoever was signed in, and the next person may be another.
   useEffect(() => toasts.set([]), []);
+  // The page that a toast links to says more, and stays up to date.
+  useEffect(() => {
+    const onArrival = () => toasts.set(toasts.get().filter(({ link }) => link?.href !== location.hash));
+    addEventListener('hashchange', onArrival);
+    return () => removeEventListener('hashchange', onArrival);
+  }, []);
   return (
     <div className="toasts" role="log" aria-label="Outcomes">
       {useStore(toasts).map(({ id, tone, title, text, link }) => (

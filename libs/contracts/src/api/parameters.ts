@@ -1,4 +1,4 @@
-import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
+import { IsIn, IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { STATISTICS_DAYS_MAX } from '../messages/projector.js';
 
 export { ListRunsQuery, SearchActionsQuery } from '../messages/search.js';
@@ -33,6 +33,11 @@ export class NameParams {
 export class ListEventsQuery {
   /** The first `seq`. */
   @IsInt() @Min(1) readonly from: number = 1;
+}
+
+export class StartConfiguredQuery {
+  /** What to do if the agent is running already. */
+  @IsIn(['refuse', 'start']) readonly ifRunning: 'refuse' | 'start' = 'refuse';
 }
 
 export class ReplayQuery {

@@ -18,6 +18,7 @@ import type * as Http from './http.js';
 import type * as Policy from './policy.js';
 import type {
   DaysQuery,
+  StartConfiguredQuery,
   ListEventsQuery,
   ListRunsQuery,
   ReplayQuery,
@@ -61,7 +62,11 @@ export interface Routes {
   'GET /api/agents': { id: 'agents_list'; reply: readonly AgentView[] };
   'GET /api/runners': { id: 'agents_runners'; reply: readonly Omit<RunnerView, 'cwd'>[] };
   'GET /api/configured-agents': { id: 'agents_configured'; reply: readonly Http.ConfiguredAgent[] };
-  'POST /api/configured-agents/{agent}/start': { id: 'agents_startConfigured'; reply: Http.Launched };
+  'POST /api/configured-agents/{agent}/start': {
+    id: 'agents_startConfigured';
+    query: StartConfiguredQuery;
+    reply: Http.Launched;
+  };
   'POST /api/runs/{run}/agents/{agent}/lines': { id: 'agents_sendLine'; body: Http.LineBody; reply: Receipt };
   'POST /api/runs/{run}/agents/{agent}/stop': { id: 'agents_stop'; reply: Receipt };
   'POST /api/runs/{run}/agents/{agent}/start': { id: 'agents_start'; body?: Http.StartBody; reply: Receipt };

@@ -1,5 +1,6 @@
 import { IsInt, IsOptional, IsString, Matches, Min } from 'class-validator';
 import type { RunnerView } from '#domain/placement';
+import type { Project } from '#domain/policy/remembered-rule';
 import type { ResolvedPaths } from '#domain/question';
 import type { LastWords } from '#domain/run/plans/last-words';
 import { TASK_ID } from '#domain/run/plans/validate-task';
@@ -66,10 +67,10 @@ export class LedgerQuery extends OfRun {
 /** Read-only queries about a runner's machine and files, which no other service can reach. */
 export interface RunnerHostApi {
   describe(query: object): Promise<RunnerView>;
-  /** The config that came with the repository in a folder. */
+  /** The config that came with the repository in a folder, and the folder's project, which release 0.1.0 leaves out. */
   repositoryConfig(
     query: FolderQuery,
-  ): Promise<{ readonly file: { readonly path: string; readonly text: string } | null }>;
+  ): Promise<{ readonly file: { readonly path: string; readonly text: string } | null; readonly project?: Project }>;
   /** Where paths lead from a folder, with `~` as the runner's home. */
   paths(query: PathsQuery): Promise<ResolvedPaths>;
   workplace(query: WorkplaceQuery): Promise<Workplace>;

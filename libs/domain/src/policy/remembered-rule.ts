@@ -52,6 +52,11 @@ export function holdsIn({ project }: RememberedRule, agentsProject: Project | un
   return project === null || (project.runner === agentsProject?.runner && project.root === agentsProject.root);
 }
 
+/** Those of a list that any new run in a project would start with. */
+export function rulesOfProject(rules: readonly RememberedRule[], project: Project | undefined): RememberedRule[] {
+  return rules.filter((rule) => rule.scope === 'project' && holdsIn(rule, project));
+}
+
 /** What evaluations and decisions call it. */
 export const ruleNameOf = ({ id }: Pick<RememberedRule, 'id'>): string => `remembered:${id}`;
 

@@ -4,6 +4,7 @@ import { mayBeCut } from '../redaction/display.js';
 import { MARK } from '../redaction/spans.js';
 import type { DataOf, RunEvent } from '../run/model/events.js';
 import { promptOf, type Prompt, type Run, type Session, sessionOf } from '../run/model/state.js';
+import type { Project, RememberedRule } from '../policy/remembered-rule.js';
 import type { Verdict } from '../policy/verdict.js';
 import type { Reason } from '../reasons.js';
 import type { Projection } from './projection.js';
@@ -28,6 +29,9 @@ export interface PastPrompt {
   readonly sandboxed: boolean;
   /** The plan that its agent was a task of. */
   readonly plan: PlanRecord | null;
+  readonly project: Project | undefined;
+  /** The rules that were remembered for its run alone, when it was asked. */
+  readonly runRules: readonly RememberedRule[];
   /** As the journal shows it. */
   readonly shown: string;
   readonly question: Question;
@@ -62,9 +66,11 @@ export class PastPrompts implements Projection {
   }
 }
 
-type Judged = Omit<PastPrompt, 'cwd' | 'sandboxed' | 'plan'>;
+type Judged = Omit<PastPrompt, 'cwd' | 'sandboxed' | 'plan' | 'project' | 'runRules'>;
 
-const placeOf = ({ cwd, sandboxed = false }: Session['agent'], { plan }: Run) => ({ cwd, sandboxed, plan });
+function placeOf({ cwd, sandboxed = false, project }: Session['agent'], { plan, remembered }: Run) {
+  return { cwd, sandboxed, plan, project, runRules: remembered.filter(({ scope }) => scope === 'run') };
+}
 
 function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Judged {
   const { kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu } = prompt;

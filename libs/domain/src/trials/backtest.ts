@@ -1,7 +1,9 @@
 import { configFoldersOf } from '../grants.js';
 import { judge, type Judgement } from '../policy/judge.js';
 import { judgeCall } from '../policy/judge-call.js';
+import { judgeRemembered } from '../policy/judge-remembered.js';
 import type { Policy } from '../policy/policy.js';
+import { type RememberedRule, rulesOfProject } from '../policy/remembered-rule.js';
 import type { BacktestCase } from '../policy/suggest-rules.js';
 import { policyOfTask } from '../policy/task-policy.js';
 import type { PastPrompt } from '../projections/past-prompts.js';
@@ -29,12 +31,16 @@ export async function policyAt(
   return policyOfTask(policy, plan, agentId);
 }
 
-/** Undefined if the verdict is sure to stay as it was. */
-export function judgeAgain({ prompt, policy, resolved }: BacktestCase & { prompt: PastPrompt }): Rejudged | undefined {
+/** Undefined if the verdict is sure to stay as it was. `stored` holds the rules that are remembered today. */
+export function judgeAgain(
+  { prompt, policy, resolved }: BacktestCase & { prompt: PastPrompt },
+  stored: readonly RememberedRule[],
+): Rejudged | undefined {
   const { promptId, asked, agentId, question, shown: subject, redacted, verdict: before, personChose } = prompt;
   const asker = { ...resolved, agentId, sandboxed: prompt.sandboxed };
-  const judgement = judge(policy, question, asker);
-  const changed = asked ? judgement.action !== before.action : judgeCall(policy, question, asker).holds;
+  const rules = { policy, remembered: [...prompt.runRules, ...rulesOfProject(stored, prompt.project)] };
+  const judgement = judgeRemembered(judge, rules, question, asker);
+  const changed = asked ? judgement.action !== before.action : judgeRemembered(judgeCall, rules, question, asker).holds;
   if (!changed && !redacted) return undefined;
   const after = shownJudgement(judgement, (text) => (redacted ? text.replaceAll('REDACTED', MARK) : text));
   return { promptId, asked, agentId, subject, changed, redacted, before, personChose, ...after };

@@ -11,6 +11,7 @@ import type { Settings } from '../../client/settings.js';
 import { paint, printResult, printNotice } from '../../output/print.js';
 import { id } from '../options.js';
 import { loadConfig, policyIn } from './local-policy.js';
+import { rememberedOrNone } from './remembered.js';
 import { partsInWords, verdictInWords } from './verdict-words.js';
 
 export async function backtest(settings: Settings, given: readonly string[]): Promise<void> {
@@ -22,7 +23,8 @@ export async function backtest(settings: Settings, given: readonly string[]): Pr
   const policies = new Map<string, Policy>();
   const cases: BacktestCase[] = [];
   const tighten = (folder: string, policy: Policy) => policyIn(folder, { ...config, policy });
-  let changes = 0;
+  const stored = await rememberedOrNone(settings);
+  let [judged, changes] = [0, 0];
 
   for (const runId of runIds) {
     const past = new PastPrompts();
@@ -33,8 +35,10 @@ export async function backtest(settings: Settings, given: readonly string[]): Pr
       const policy = policies.get(key) ?? (await policyAt(prompt, config.policy, tighten));
       policies.set(key, policy);
       const pastCase = { prompt, policy, resolved: resolvePathsOf(question, { cwd, env: process.env }) };
-      cases.push(pastCase);
-      const rejudged = judgeAgain(pastCase);
+      const rejudged = judgeAgain(pastCase, stored);
+      judged++;
+      // An approval that a remembered rule has taken over needs no second rule.
+      if (rejudged?.reason !== 'remembered' || prompt.personChose !== 'allow') cases.push(pastCase);
       if (rejudged) await report(settings, runId, rejudged);
       if (rejudged?.changed) changes++;
     }
@@ -46,7 +50,7 @@ export async function backtest(settings: Settings, given: readonly string[]): Pr
     const words = `A rule could take over ${approvals} approvals, such as that of ${displayLine(example, 100)}\n${rule}`;
     printResult(settings.json, { type: 'suggestion', ...suggestion }, words);
   }
-  printNotice(`Verdicts that would change: ${changes} of ${cases.length}. ${BACKTEST_LIMITS}`);
+  printNotice(`Verdicts that would change: ${changes} of ${judged}. ${BACKTEST_LIMITS}`);
 }
 
 async function report({ json }: Settings, runId: string, after: Rejudged): Promise<void> {

@@ -1,4 +1,6 @@
 import { createInterface } from 'node:readline';
+import { MAIN_RUNNER } from '#domain/ids';
+import { rulesOfProject } from '#domain/policy/remembered-rule';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import { RUNS_UNASKED } from '#domain/trials/caveats';
 import { checkCommand, questionAbout } from '#domain/trials/check-command';
@@ -8,6 +10,7 @@ import { serverPart } from '../../client/server-part.js';
 import type { Settings } from '../../client/settings.js';
 import { printJson, printLine, printNotice } from '../../output/print.js';
 import { isConfinedIn, loadConfig, policyIn } from './local-policy.js';
+import { rememberedOrNone } from './remembered.js';
 import { partsInWords, verdictInWords } from './verdict-words.js';
 
 export async function checkCommands(
@@ -16,16 +19,17 @@ export async function checkCommands(
   flags: { agent: string; sandbox?: boolean },
 ): Promise<void> {
   const { agent: agentId } = flags;
-  const { resolvePathsOf } = await serverPart('offlineRunner');
+  const { projectOf, resolvePathsOf } = await serverPart('offlineRunner');
   const config = loadConfig(settings);
   const cwd = process.cwd();
   const policy = policyIn(cwd, config);
+  const remembered = rulesOfProject(await rememberedOrNone(settings), projectOf(cwd, MAIN_RUNNER));
   const sandboxed = flags.sandbox ?? isConfinedIn(cwd, config);
   const redactor = new Redactor([...config.secrets, ...secretsIn(process.env)]);
 
   for await (const command of given === undefined ? commandsOnStdin() : [given]) {
     const asker = { ...resolvePathsOf(questionAbout(command), { cwd, env: process.env }), agentId, sandboxed };
-    const shown = checkCommand({ policy, remembered: [] }, command, asker, redactor);
+    const shown = checkCommand({ policy, remembered }, command, asker, redactor);
     const caveat = shown.runsUnasked && shown.action !== 'allow' ? [RUNS_UNASKED] : [];
     if (settings.json) printJson(shown);
     else printLine([verdictInWords(shown), ...(await partsInWords(shown)), ...caveat].join('\n'));

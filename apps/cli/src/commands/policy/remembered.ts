@@ -3,6 +3,7 @@ import { OWNER } from '#domain/actor';
 import type { RememberedRule } from '#domain/policy/remembered-rule';
 import { matchInWords, scopeInWords } from '#domain/projections/views/describe-remembered';
 import { Refusal } from '#domain/refusals';
+import { describeError } from '#platform/errors';
 import { journalOf } from '../../client/journal.js';
 import { serverPart } from '../../client/server-part.js';
 import { askOwningServer, findServers, listFromAll } from '../../client/servers.js';
@@ -10,8 +11,7 @@ import type { Settings } from '../../client/settings.js';
 import { ago, paint, printJson, printLine, printNotice, printResult } from '../../output/print.js';
 
 export async function listRemembered(settings: Settings): Promise<void> {
-  const rules =
-    findServers(settings).length > 0 ? await fromServers(settings) : (await (await storeOf(settings)).read()).rules;
+  const rules = await allRemembered(settings);
   if (settings.json) rules.forEach(printJson);
   else if (rules.length === 0) printNotice('Nothing is remembered. `belay allow ID --remember project` adds a rule.');
   else printLine(rules.map(ruleLines).join('\n'));
@@ -23,6 +23,18 @@ export async function forgetRule(settings: Settings, id: string): Promise<void> 
       ? await askOwningServer(settings, (gateway) => gateway.post('/api/policy/remembered/{id}/forget', { id }))
       : await forgetOffline(settings, id);
   printResult(settings.json, rule, `Forgotten for ${scopeInWords(rule)}: ${matchInWords(rule.match)}`);
+}
+
+/** For a trial of the policy. As in a run, a rule that cannot be read allows nothing. */
+export function rememberedOrNone(settings: Settings): Promise<readonly RememberedRule[]> {
+  return allRemembered(settings).catch((error: unknown) => {
+    printNotice(`Remembered rules are left out, since they cannot be read. ${describeError(error)}`);
+    return [];
+  });
+}
+
+async function allRemembered(settings: Settings): Promise<readonly RememberedRule[]> {
+  return findServers(settings).length > 0 ? fromServers(settings) : (await (await storeOf(settings)).read()).rules;
 }
 
 /** The servers of one data folder each list all the projects' rules. */
