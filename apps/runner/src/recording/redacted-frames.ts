@@ -48,7 +48,7 @@ export class RedactedFrames {
       this.heldChars -= text.length;
       lastAtMs = frame.atMs;
       // From the first redaction on, the pieces no longer line up, and the rest is one frame.
-      intact &&= rest.startsWith(text);
+      intact &&= rest.slice(0, text.length) === text;
       if (!intact || !text) continue;
       frames.push({ atMs: frame.atMs, text });
       rest = rest.slice(text.length);

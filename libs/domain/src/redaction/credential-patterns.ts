@@ -1,5 +1,6 @@
 import { namedValuesIn } from './named-values.js';
 import { secretsInUrls } from './secret-urls.js';
+import { PIECE_OF_A_SECRETS_NAME } from './secret-names.js';
 import type { Span } from './spans.js';
 import {
   couldDescribe,
@@ -52,6 +53,15 @@ const PIPED_PASSWORD =
 
 const PROSE =
   /\b(password|passwd|passphrase|secret|token|api[ _-]?key|private[ _-]?key|credential|otp|pin)(?: (?:value|code|required))?( (?:is|was))?:? +/gi;
+
+/** Whatever a pattern here finds has one of these, a piece of a secret's name, or a dotted end. A new pattern needs its own. */
+const CUE =
+  /sk-|k_(?:li|te)|gh[pousr]_|_pat_|glpat-|xox|xapp-|whsec_|dop_v1|ya29|npm_|hf_|gsk_|pypi-|xai-|AIza|A[KS]IA|eyJ|:\/\/|hooks|Basic|mysql|mariadb|login|redis-|curl|sudo -/;
+
+/** False only if `tokensIn` and `labelledSecretsIn` find nothing, even with colours left in. It is several times quicker. */
+export function mayHoldCredential(text: string): boolean {
+  return text.search(PIECE_OF_A_SECRETS_NAME) >= 0 || CUE.test(text) || DOTTED_END.test(text);
+}
 
 /** Single words that a vendor's prefix or a JWT's header marks as credentials. */
 export const tokensIn = (text: string): Span[] => matches(text, TOKENS);

@@ -12,6 +12,8 @@ export const INVISIBLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\p{Cf}]/gu;
 export const ESCAPE_SEQUENCE =
   /(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[ -/]{0,4}[0-~]/g;
 
+const OTHER_THAN_COLOUR = /\x9b|\x1b(?!\[[\d;]{0,64}[mK])/;
+
 const PERCENT_ESCAPE =
   /%[0-7][\da-f]|%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%f[0-4](?:%[89ab][\da-f]){3}/gi;
 
@@ -25,16 +27,21 @@ export const withoutEscapes = (reading: Reading): Reading => rewritten(reading, 
 
 export interface Readings {
   readonly written: Reading;
-  readonly visible: Reading;
+  /** Without invisible characters. It is made when it is first asked for. */
+  readonly visible: () => Reading;
   /** Without invisible characters or escape sequences. */
   readonly plain: Reading;
+  /** Colours and erasures in a row are all that `plain` lacks, as in most logs. */
+  readonly isOnlyColoured: boolean;
 }
 
 export function readingsOf(text: string): Readings {
   const written = asWritten(text);
-  const visible = withoutInvisible(written);
   const unescaped = withoutEscapes(written);
-  return { written, visible, plain: unescaped === written ? visible : withoutInvisible(unescaped) };
+  const plain = withoutInvisible(unescaped);
+  let visible = unescaped === written ? plain : undefined;
+  const isOnlyColoured = plain === unescaped && !OTHER_THAN_COLOUR.test(text);
+  return { written, visible: () => (visible ??= withoutInvisible(written)), plain, isOnlyColoured };
 }
 
 /** Full-screen programs often move the cursor to the right instead of printing a space. */

@@ -1,7 +1,7 @@
 import { Dictionary } from './dictionary.js';
 import { INVISIBLE, percentDecoded, type Reading, type Readings, readingsOf, withoutInvisible } from './readings.js';
 import { holdsSecret } from './secret-names.js';
-import { labelledSecretsIn, tokensIn } from './credential-patterns.js';
+import { labelledSecretsIn, mayHoldCredential, tokensIn } from './credential-patterns.js';
 import { secretsInUrls } from './secret-urls.js';
 import { MARK, masked, type Span } from './spans.js';
 import { isCommonValue } from './value-forms.js';
@@ -45,9 +45,11 @@ export class Redactor {
   // `#` fields, so that logging or serialising a redactor shows no secret.
   readonly #secrets: readonly string[];
   readonly #dictionary: Dictionary;
+  readonly #hasBracket: boolean;
 
   constructor(secrets: readonly string[]) {
     this.#secrets = secrets;
+    this.#hasBracket = secrets.some((secret) => secret.includes('['));
     this.#dictionary = new Dictionary([...new Set(secrets.flatMap(spellingsOf))], secrets.flatMap(fragmentsOf));
   }
 
@@ -67,12 +69,14 @@ export class Redactor {
   }
 
   /** Known secrets are also looked for in the `further` readings of the text. */
-  find({ written, visible, plain }: Readings, further: readonly Reading[] = []): SecretSpans {
+  find({ written, visible, plain, isOnlyColoured }: Readings, further: readonly Reading[] = []): SecretSpans {
     const { text } = written;
     const decoded = percentDecoded(plain);
 
     const unfinishedEnds: (() => number)[] = [];
-    const known = [...new Set([written, visible, plain, decoded, withoutInvisible(decoded), ...further])].flatMap(
+    // Taking the escape out of a colour brings together only what has the bracket that follows it.
+    const joined = isOnlyColoured && !this.#hasBracket ? plain : visible();
+    const known = [...new Set([written, joined, plain, decoded, decoded === plain ? plain : withoutInvisible(decoded), ...further])].flatMap(
       (reading) => {
         const { spans, unfinished } = this.#dictionary.search(reading.text);
         const end = reading.text.length;
@@ -80,8 +84,9 @@ export class Redactor {
         return standingAlone(spans, reading, text).map(reading.source);
       },
     );
+    const searched = isOnlyColoured && !mayHoldCredential(plain.text) ? [] : [...new Set([visible(), plain])];
     const found = (spansIn: (text: string) => Span[]) =>
-      [...new Set([visible, plain])].flatMap((reading) => spansIn(reading.text).map(reading.source));
+      searched.flatMap((reading) => spansIn(reading.text).map(reading.source));
     const unfinishedAt = () => Math.min(text.length, ...unfinishedEnds.map((start) => start()));
     return {
       certain: [...outsideMarks(text, known), ...found(tokensIn)],

@@ -82,7 +82,7 @@ export class TerminalRedactor {
     const text = boundary ? withoutUnfinishedEscape(output) : output;
     const readings = readingsOf(text);
     const { written, plain } = readings;
-    const moved = withMovesAsSpaces(written);
+    const moved = readings.isOnlyColoured ? written : withMovesAsSpaces(written);
     const spaced = moved === written ? plain : withoutInvisible(withoutEscapes(moved));
     const { certain, guessed, unfinishedAt } = this.redactor().find(readings, [spaced, withRowsJoined(plain)]);
     const onlySpaced = spaced === plain ? [] : [...tokensIn(spaced.text), ...labelledSecretsIn(spaced.text)];
