@@ -22,6 +22,8 @@ await main(async () => {
   const modules = [
     'latency',
     'output',
+    'bystander',
+    'recording',
     'sessions',
     'journal',
     'client',
@@ -38,6 +40,8 @@ await main(async () => {
     latency,
     output,
     flood,
+    bystander,
+    recording,
     waiting,
     decisions,
     verify,
@@ -54,7 +58,20 @@ await main(async () => {
     swaps,
   } = Object.assign({}, ...(await Promise.all(modules)));
   const scalable = { waiting, decisions, verify, recovery, client, search };
-  const usual = { latency, output, flood, ...scalable, echo, start, headless, sandbox, proxy, snapshots };
+  const usual = {
+    latency,
+    output,
+    flood,
+    bystander,
+    recording,
+    ...scalable,
+    echo,
+    start,
+    headless,
+    sandbox,
+    proxy,
+    snapshots,
+  };
   const rows = { ...usual, soak, swaps };
 
   const { values, positionals } = parseArgs({

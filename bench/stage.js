@@ -93,14 +93,14 @@ export async function withServer({ split = false, data = join(scratch(), 'data')
     if (reply.error) throw new Error(`${path}: ${reply.error.message}`);
     return reply;
   }
-  async function launch(config, command) {
-    const path = join(cwd, 'config.json');
-    writeFileSync(path, JSON.stringify(config));
-    return (await api('/api/runs', { cwd, env: ENV, command, config: { path, text: JSON.stringify(config) } })).runId;
+  async function launch(config, command, more = {}) {
+    const file = { path: join(cwd, 'config.json'), text: typeof config === 'string' ? config : JSON.stringify(config) };
+    writeFileSync(file.path, file.text);
+    return (await api('/api/runs', { cwd, env: ENV, command, config: file, ...more })).runId;
   }
   const ended = (runId) => until(async () => (await api(`/api/runs/${runId}`)).status === 'ended', 50);
   try {
-    return await work({ cwd, env, pids, api, launch, ended });
+    return await work({ cwd, env, url, token, pids, api, launch, ended });
   } finally {
     end();
     await exited;

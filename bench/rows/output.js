@@ -25,7 +25,7 @@ export async function* output() {
     return tmuxSignal('done');
   };
   const tmuxRates = [];
-  const { rates, whole } = await withServer({}, async ({ launch, ended }) => {
+  const rates = await withServer({}, async ({ launch, ended }) => {
     const under = (config, adapter) => rate(async () => ended(await launch(config, { argv: ['cat', file], adapter })));
     const samples = ADAPTER_NAMES.map(() => []);
     for (let repeat = 0; repeat < REPEATS; repeat++) {
@@ -34,17 +34,15 @@ export async function* output() {
         samples[index].push(await under({}, adapter));
       }
     }
-    const byAdapter = ADAPTER_NAMES.map((adapter, index) => [adapter, quantile(samples[index], 0.5)]);
-    return { rates: byAdapter, whole: await under({ recording: { max_file_size_mb: 4 * MEGABYTES } }, 'generic') };
+    return ADAPTER_NAMES.map((adapter, index) => [adapter, quantile(samples[index], 0.5)]);
   });
   const baseline = ['detached tmux', quantile(tmuxRates, 0.5)];
   const [slowest, value] = rates.reduce((worst, each) => (each[1] < worst[1] ? each : worst));
   yield {
-    measure: `Output of one session, slowest adapter (${slowest})`,
+    measure: `Output of one session, recorded whole, slowest adapter (${slowest})`,
     unit: 'MB/s',
     value,
     baseline,
     atLeastTimes: 1.5,
   };
-  yield { measure: "The same with the recording's cap lifted", unit: 'MB/s', value: whole, baseline };
 }

@@ -9,6 +9,9 @@ import {
   StartRunRequest,
   type SupervisorApi,
 } from '#contracts/messages/supervisor';
+import { compileInSteps } from '#domain/policy/judge';
+import type { Policies } from '#domain/run/model/events';
+import { finishInTurns } from '#platform/turns';
 import { Supervisor } from './supervisor.js';
 
 @Controller()
@@ -16,12 +19,14 @@ export class SupervisorController implements SupervisorApi {
   constructor(private readonly supervisor: Supervisor) {}
 
   @MessagePattern('startRun')
-  startRun(@Payload() request: StartRunRequest) {
+  async startRun(@Payload() request: StartRunRequest) {
+    await this.compile(request.policies);
     return this.supervisor.startRun(request);
   }
 
   @MessagePattern('command')
-  command(@Payload() request: CommandRequest) {
+  async command(@Payload() request: CommandRequest) {
+    if (request.command.type === 'ReloadPolicy') await this.compile(request.command);
     return this.supervisor.command(request);
   }
 
@@ -48,5 +53,10 @@ export class SupervisorController implements SupervisorApi {
   @MessagePattern('facts')
   facts(@Payload() report: FactsReport) {
     return this.supervisor.facts(report);
+  }
+
+  /** A large policy would otherwise hold up every run at its first prompt. */
+  private async compile({ policy, tightened }: Policies): Promise<void> {
+    for (const each of [policy, ...tightened.map((agent) => agent.policy)]) await finishInTurns(compileInSteps(each));
   }
 }

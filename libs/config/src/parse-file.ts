@@ -1,17 +1,30 @@
-import { isSeq, LineCounter, Pair, parseAllDocuments, Scalar, visit, YAMLMap, type Node, type YAMLError } from 'yaml';
+import {
+  Composer,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Pair,
+  Parser,
+  Scalar,
+  visit,
+  YAMLMap,
+  type Node,
+  type YAMLError,
+} from 'yaml';
 import type { z } from 'zod';
 import { CONFIG_BYTES_MAX } from './config-file.js';
 import { YamlCoercer, isEmpty, type Shape } from './yaml-coercer.js';
 import type { Problems } from './problems.js';
 import { configFile, jsonSchema, type ConfigFile } from './schema.js';
+import { resetRegexAllowance } from './values.js';
 
 const SYNTAX_HINTS: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
   BAD_DQ_ESCAPE: 'a backslash in double quotes starts an escape; put a regex in single quotes',
   BAD_ALIAS: 'a value that starts with * or & must be in quotes',
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
-  RESOURCE_EXHAUSTION: 'the file is nested too deeply',
 };
+const DEPTH_MAX = 64;
 
 const shapes = new Map<z.ZodType, Shape>();
 
@@ -36,6 +49,7 @@ export function parseAs<File>(
   shapes.set(schema, shape);
   const value = new YamlCoercer(root, lines, problems).coerce(what === 'config' ? withRootKey(root) : root, shape, []);
   problems.throwIfAny();
+  resetRegexAllowance();
   const result = schema.safeParse(value ?? {}, { error: messageFor });
   if (result.success) return result.data;
   for (const issue of result.error.issues) {
@@ -53,8 +67,8 @@ function parseYaml(text: string, what: string, lineCounter: LineCounter, problem
     .replace(/^\uFEFF+/, '')
     .replace(/\r+\n?/g, '\n')
     .replace(/^```(?:ya?ml|json)?[ \t]*$/gm, '');
-  const plain = withPlainGaps(unfenced);
-  const documents = parseAllDocuments(plain, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const plain = withPlainGaps(unfenced, problems);
+  const documents = documentsIn(plain, problems, lineCounter);
   for (const { code, message, pos } of documents.flatMap((document) => document.errors).slice(0, 1)) {
     problems.add([], `not valid YAML: ${SYNTAX_HINTS[code] ?? message}`, lineCounter.linePos(pos[0]).line);
   }
@@ -68,12 +82,28 @@ function parseYaml(text: string, what: string, lineCounter: LineCounter, problem
   return first;
 }
 
+/** As yaml's `parseAllDocuments`, but it stops where the text is nested too deeply, and not seconds later. */
+function documentsIn(text: string, problems: Problems, lines = new LineCounter()) {
+  const parser = new Parser(lines.addNewLine);
+  function* tokens() {
+    lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length <= DEPTH_MAX) continue;
+      problems.add([], `it is nested too deeply: ${DEPTH_MAX} levels are the most`, lines.linePos(parser.offset).line);
+      throw problems.error();
+    }
+    yield* parser.end();
+  }
+  return [...new Composer({ uniqueKeys: false }).compose(tokens())];
+}
+
 /** Turns no-break spaces into plain ones where they separate tokens. Inside a value they are that value's own. */
-function withPlainGaps(text: string): string {
+function withPlainGaps(text: string, problems: Problems): string {
   if (!text.includes('\u00a0')) return text;
   const plain = text.replace(/^[- \u00a0]+|[:,][ \u00a0]+/gm, (gap) => gap.replaceAll('\u00a0', ' '));
   let result = '';
-  for (const document of parseAllDocuments(plain, { uniqueKeys: false })) {
+  for (const document of documentsIn(plain, problems)) {
     visit(document, {
       Scalar: (_, { range }) => {
         if (!range || range[0] < result.length) return;

@@ -186,6 +186,17 @@ describe('an error names the file, the line, the key and the cause', () => {
       /at most 512/,
     ],
     ['deep nesting', '['.repeat(200_000), /nested too deeply/],
+    ['deep nesting around a no-break space', `a:\u00a0${'{a: '.repeat(100_000)}`, /nested too deeply/],
+    [
+      'a huge regex',
+      `policies: { guardrails: { blocked_patterns: ['${'(abcdefghij){1000}'.repeat(2)}'] } }`,
+      /\[0\] has more than 20000 instructions/,
+    ],
+    [
+      'too many large regexes',
+      `policies: { guardrails: { blocked_patterns: [${"'a{1000}', ".repeat(800)}] } }`,
+      /\[249\] takes the file's regexes past/,
+    ],
     ['deep block nesting', '- '.repeat(200_000), /nested too deeply/],
     [
       'aliases that explode',

@@ -33,9 +33,25 @@ export function problemOf(what: string, compile: () => unknown): string | undefi
   }
 }
 
-export const regex = checked(notBlank.max(4096), (pattern) =>
-  problemOf('RE2 expression', () => RE2JS.compile(pattern)),
-);
+/** A regex is compiled in one go on the thread that answers, and every one of a file is kept in memory for its run. */
+const INSTRUCTIONS_MAX = { each: 20_000, file: 250_000 };
+let instructionsLeft = INSTRUCTIONS_MAX.file;
+
+/** Call before each file is checked. */
+export function resetRegexAllowance(): void {
+  instructionsLeft = INSTRUCTIONS_MAX.file;
+}
+
+export const regex = checked(notBlank.max(4096), (pattern) => {
+  // The file is refused already, and compiling the rest would only delay that.
+  if (instructionsLeft < 0) return undefined;
+  let size = 0;
+  const problem = problemOf('RE2 expression', () => (size = RE2JS.compile(pattern).programSize()));
+  const advice = 'A counted repeat such as {500} takes that many times its part, so write + or * instead';
+  if ((instructionsLeft -= size) < 0)
+    return `takes the file's regexes past ${INSTRUCTIONS_MAX.file} instructions. ${advice}`;
+  return size > INSTRUCTIONS_MAX.each ? `has more than ${INSTRUCTIONS_MAX.each} instructions. ${advice}` : problem;
+});
 
 export const duration = z
   .string()

@@ -22,3 +22,8 @@ export function takingTurns(): () => Promise<void> | undefined {
       ? undefined
       : new Promise<void>(inTurn).then(() => void (since = performance.now()));
 }
+
+export async function finishInTurns(steps: Iterator<unknown>): Promise<void> {
+  const turn = takingTurns();
+  while (!steps.next().done) await turn();
+}

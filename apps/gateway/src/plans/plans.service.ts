@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
-import { tightenPlanLimits } from '#config/repository-config';
+import { readAside } from '#config/read-aside';
 import type { PlanBody, PlanLaunched } from '#contracts/api/http';
-import { planHash, readPlan } from '#config/plans/read-plan';
+import { planHash } from '#config/plans/read-plan';
 import type { RunnerView } from '#domain/placement';
 import { planWrites } from '#domain/grants';
 import type { LastWords } from '#domain/run/plans/last-words';
@@ -29,8 +29,8 @@ export class PlansService {
   ) {}
 
   async launch(caller: Caller, body: PlanBody): Promise<PlanLaunched> {
-    const config = this.launches.configFor(caller, body.config, body.sandbox);
-    const plan = admit(body, config);
+    const config = await this.launches.configFor(caller, body.config, body.sandbox);
+    const plan = await admit(body, config);
     if (!body.checkOnly && planWrites(plan) && body.approved !== planHash(plan)) {
       throw new Refusal(
         'plan_not_approved',
@@ -89,8 +89,8 @@ export class PlansService {
     const { body, config, earlier } = submission;
     const host = this.backend.host(runnerId);
     const { file } = await host.repositoryConfig({ cwd: body.cwd });
-    const { limits, notices: ignored } = tightenPlanLimits(file, config.plans);
-    const plan = admit(body, { ...config, plans: limits, notices: [...config.notices, ...ignored] });
+    const { limits, notices: ignored } = await readAside('tightenPlanLimits', file, config.plans);
+    const plan = await admit(body, { ...config, plans: limits, notices: [...config.notices, ...ignored] });
     const taskIds = earlier?.tasks.map(({ id }) => id) ?? [];
     const workplace = await host.workplace({
       cwd: body.cwd,
@@ -122,9 +122,9 @@ export class PlansService {
 }
 
 /** A refusal also lists the config's ignored settings, since one of them may be why the plan is refused. */
-function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): ValidPlan {
+async function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): Promise<ValidPlan> {
   try {
-    return readPlan(plan, { params, limits, agents });
+    return await readAside('plan', plan, { params, limits, agents });
   } catch (error) {
     const refusal = Refusal.from(error);
     throw refusal ? new Refusal(refusal.code, [refusal.message, ...notices].join('\n')) : error;

@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
-import { tightenBy } from '#config/repository-config';
+import { readAside } from '#config/read-aside';
 import type { Backtest } from '#contracts/api/policy';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Policy } from '#domain/policy/policy';
@@ -65,7 +65,7 @@ export class BacktestService {
     const host = this.backend.host(runnerId);
     const tighten = async (cwd: string, policy: Policy) => {
       const { file } = await host.repositoryConfig({ cwd });
-      return file ? tightenBy(file, policy, 'repository').policy : policy;
+      return file ? (await readAside('tightenBy', file, policy, 'repository')).policy : policy;
     };
     const policies = new Map<string, Policy>();
     const found = [];

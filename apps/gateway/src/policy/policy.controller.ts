@@ -1,5 +1,5 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { narrowSandbox, tightenBy } from '#config/repository-config';
+import { readAside } from '#config/read-aside';
 import { RunAgentParams } from '#contracts/api/parameters';
 import { CheckBody, CommandBody } from '#contracts/api/policy';
 import { pathsNeeded } from '#domain/policy/paths-needed';
@@ -54,8 +54,8 @@ export class PolicyController {
     if (!runner) throw new Refusal('runner_unavailable');
     const folder = { cwd: cwd ?? runner.cwd };
     const { file, project } = await this.backend.host(runner.runnerId).repositoryConfig(folder);
-    const { policy } = file ? tightenBy(file, config.policy, 'repository') : config;
-    const { sandbox } = file ? narrowSandbox(file, config.sandbox, 'repository') : config;
+    const { policy } = file ? await readAside('tightenBy', file, config.policy, 'repository') : config;
+    const { sandbox } = file ? await readAside('narrowSandbox', file, config.sandbox, 'repository') : config;
     const resolved = await this.resolve(runner.runnerId, folder.cwd, command);
     const asker = { ...resolved, agentId: '', sandboxed: sandbox.enabled };
     // As in a run, a rule that cannot be read allows nothing.

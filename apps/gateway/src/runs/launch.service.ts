@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
-import { readConfig } from '#config/read-config';
-import { narrowSandbox, tightenBy, tightenPlanLimits } from '#config/repository-config';
+import { readAside } from '#config/read-aside';
 import type { ConfigText, LaunchBody, Launched, Reloaded } from '#contracts/api/http';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import type { Receipt } from '#contracts/messages/supervisor';
@@ -37,8 +36,8 @@ export class LaunchService {
     private readonly config: GatewayConfig,
   ) {}
 
-  launch(caller: Caller, body: LaunchBody): Promise<Launched> {
-    const config = this.configFor(caller, body.config, body.sandbox);
+  async launch(caller: Caller, body: LaunchBody): Promise<Launched> {
+    const config = await this.configFor(caller, body.config, body.sandbox);
     checkLaunchModes(body);
     return this.start(caller, body.command ? [agentFor(body.command)] : config.agents, config, body);
   }
@@ -103,7 +102,7 @@ export class LaunchService {
     body: LaunchBody | undefined,
   ): Promise<LaunchManifest | undefined> {
     const usesRequest = body && (Boolean(body.command) || caller.launches === 'anything');
-    const config = usesRequest ? this.configFor(caller, body.config, body.sandbox) : this.config.current();
+    const config = usesRequest ? await this.configFor(caller, body.config, body.sandbox) : this.config.current();
     const agent = body?.command
       ? agentFor({ ...body.command, name: agentId })
       : config.agents.find(({ id }) => id === agentId);
@@ -137,8 +136,8 @@ export class LaunchService {
       for (const folder of plan ? configFoldersOf(plan, cwd) : [cwd]) {
         const { file } = await this.backend.host(runnerId).repositoryConfig({ cwd: folder });
         if (!file) continue;
-        const result = tightenBy(file, own, 'repository');
-        const narrowed = narrowSandbox(file, sandbox, 'repository');
+        const result = await readAside('tightenBy', file, own, 'repository');
+        const narrowed = await readAside('narrowSandbox', file, sandbox, 'repository');
         notices.push(...result.notices, ...narrowed.notices);
         if (narrowed.sandbox.enabled && !sandbox.enabled) notices.push(`${file.path} turns the sandbox on.`);
         [own, sandbox] = [result.policy, narrowed.sandbox];
@@ -151,8 +150,8 @@ export class LaunchService {
   }
 
   /** `confines` is the request's own choice for or against the sandbox, which outranks the config's. */
-  configFor(caller: Caller, file: ConfigText | undefined, confines?: boolean): Config {
-    const config = this.configOf(caller, file);
+  async configFor(caller: Caller, file: ConfigText | undefined, confines?: boolean): Promise<Config> {
+    const config = await this.configOf(caller, file);
     const { notices } = config;
     const hidden = [...new Set([...config.sandbox.hidden, ...this.config.atStart.sandbox.hidden])];
     const sandbox = { ...config.sandbox, hidden, hasUntrustedVariables: caller.launches !== 'anything' };
@@ -162,15 +161,15 @@ export class LaunchService {
   }
 
   /** The owner's config replaces the server's. Anyone else's can only tighten it. */
-  private configOf({ launches }: Caller, file: ConfigText | undefined): Config {
-    if (launches === 'anything') return file ? readConfig(file.text, file.path, { isLocal: false }) : DEFAULT_CONFIG;
+  private async configOf({ launches }: Caller, file: ConfigText | undefined): Promise<Config> {
+    if (launches === 'anything') return file ? await readAside('config', file) : DEFAULT_CONFIG;
     if (launches !== 'tightened') throw new Refusal('launch_forbidden');
     const server = this.config.current();
     if (!file) return { ...server, agents: [], notices: [] };
-    const { agents, secrets } = readConfig(file.text, file.path, { isLocal: false });
-    const plans = tightenPlanLimits(file, server.plans);
-    const { policy, notices } = tightenBy(file, server.policy, 'caller');
-    const narrowed = narrowSandbox(file, server.sandbox, 'caller');
+    const { agents, secrets } = await readAside('config', file);
+    const plans = await readAside('tightenPlanLimits', file, server.plans);
+    const { policy, notices } = await readAside('tightenBy', file, server.policy, 'caller');
+    const narrowed = await readAside('narrowSandbox', file, server.sandbox, 'caller');
     return {
       ...server,
       policy,

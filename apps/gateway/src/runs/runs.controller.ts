@@ -72,8 +72,8 @@ export class RunsController {
   @AllowedFor('owner')
   @Operation('runs_reloadPolicy', "Replaces a run's policy. Only the owner may, since the new one can be looser.")
   async reloadPolicy(@CurrentUser() caller: Caller, @Param() { run }: RunParams, @Body() body: PolicyBody) {
-    const config = this.launches.configFor(caller, body.config);
+    const config = await this.launches.configFor(caller, body.config);
     const { runId, notices } = await this.launches.putUnder(config, run, caller.actor);
-    return { runId, notices: [...notices, ...this.config.idleWebhookNotices(body.config)] };
+    return { runId, notices: [...notices, ...(await this.config.idleWebhookNotices(body.config))] };
   }
 }

@@ -19,6 +19,8 @@ import {
   WriteOrder,
 } from '#contracts/messages/runner';
 import { OfAgent, OfRun } from '#contracts/messages/common';
+import { finishInTurns } from '#platform/turns';
+import { compilePatterns } from '#terminal/reading/user-patterns';
 import { Runner } from './runner.js';
 
 @Controller()
@@ -26,7 +28,8 @@ export class RunnerController implements RunnerApi {
   constructor(private readonly runner: Runner) {}
 
   @MessagePattern('prepare')
-  prepare(@Payload() order: PrepareOrder) {
+  async prepare(@Payload() order: PrepareOrder) {
+    await finishInTurns(compilePatterns(order.plan.patterns));
     return this.runner.prepare(order);
   }
 

@@ -1,10 +1,8 @@
-import { IsBoolean, IsIn, IsNumber, IsOptional, IsString } from 'class-validator';
+import { IsBoolean, IsIn, IsNumber, isObject, IsOptional, IsString } from 'class-validator';
 import {
-  type Cover,
   COVERS,
   EVENT_TYPES,
   GUARDRAIL_KEYS,
-  type GuardrailKey,
   type Guardrails,
   type Match,
   type Policy,
@@ -16,40 +14,70 @@ import {
 } from '#domain/policy/policy';
 import type { Action, PolicyLimits } from '#domain/policy/verdict';
 import { PROMPT_KINDS, RISKS } from '#domain/question';
-import { Holds, IsNullable } from '../validation/checks.js';
+import { Holds, IsNullable, Nested } from '../validation/checks.js';
 
 const ACTIONS = Object.keys(STRICTNESS);
 
+type Check = (value: unknown) => boolean;
+
+const isText: Check = (value) => typeof value === 'string';
+const isBoolean: Check = (value) => typeof value === 'boolean';
+const oneOf =
+  (values: readonly unknown[]): Check =>
+  (value) =>
+    values.includes(value);
+const listOf =
+  (check: Check): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(check);
+const texts = listOf(isText);
+
+// Rules are checked from tables, since class-validator takes seconds for the thousands that a policy may have.
+
 /** A matcher that this build does not know is refused, since ignoring it would widen its rule. */
-class MatchDto implements Required<Match> {
-  @IsOptional() @IsString({ each: true }) readonly commands!: string[];
-  @IsOptional() @IsString({ each: true }) readonly paths!: string[];
-  @IsOptional() @IsString({ each: true }) readonly hosts!: string[];
-  @IsOptional() @IsString({ each: true }) readonly tools!: string[];
-  @IsOptional() @IsString({ each: true }) readonly questions!: string[];
-  @IsOptional() @IsIn(PROMPT_KINDS, { each: true }) readonly kinds!: Required<Match>['kinds'];
-  @IsOptional() @IsIn(EVENT_TYPES, { each: true }) readonly eventTypes!: Required<Match>['eventTypes'];
-  @IsOptional() @IsString({ each: true }) readonly agentIds!: string[];
-  @IsOptional() @IsIn(RISKS, { each: true }) readonly riskLevels!: Required<Match>['riskLevels'];
-  @IsOptional() @IsBoolean() readonly sensitive!: boolean;
-  @IsOptional() @IsString() readonly textRegex!: string;
-  @IsOptional() @IsString() readonly commandRegex!: string;
-  @IsOptional() @IsString() readonly pathRegex!: string;
-  @IsOptional() @IsBoolean() readonly readOnly!: boolean;
-  @IsOptional() @IsIn(TRAITS, { each: true }) readonly traits!: Required<Match>['traits'];
-  @IsOptional() @IsBoolean() readonly inWorkspace!: boolean;
-  @IsOptional() @IsBoolean() readonly sandboxed!: boolean;
+const MATCH: Readonly<Record<keyof Match, Check>> = {
+  commands: texts,
+  paths: texts,
+  hosts: texts,
+  tools: texts,
+  questions: texts,
+  kinds: listOf(oneOf(PROMPT_KINDS)),
+  eventTypes: listOf(oneOf(EVENT_TYPES)),
+  agentIds: texts,
+  riskLevels: listOf(oneOf(RISKS)),
+  sensitive: isBoolean,
+  textRegex: isText,
+  commandRegex: isText,
+  pathRegex: isText,
+  readOnly: isBoolean,
+  traits: listOf(oneOf(TRAITS)),
+  inWorkspace: isBoolean,
+  sandboxed: isBoolean,
+};
+
+const RULE: Readonly<Record<keyof Rule, Check>> = {
+  name: isText,
+  match: isObject,
+  action: isText,
+  reason: isText,
+  approvals: Number.isFinite,
+  choose: texts,
+  lifts: listOf(oneOf(GUARDRAIL_KEYS)),
+  covers: listOf(oneOf(COVERS)),
+};
+
+function problemsIn(value: object, checks: Readonly<Record<string, Check>>): string[] {
+  return Object.entries(value).flatMap(([key, field]) => {
+    if (!Object.hasOwn(checks, key)) return `property ${key} should not exist`;
+    return field === undefined || checks[key]?.(field) ? [] : `${key} has a value that it does not take`;
+  });
 }
 
-class RuleDto implements Rule {
-  @IsString() readonly name!: string;
-  @Holds(MatchDto) readonly match!: Match;
-  @IsIn(ACTIONS) readonly action!: Action;
-  @IsOptional() @IsString() readonly reason?: string;
-  @IsOptional() @IsNumber() readonly approvals?: number;
-  @IsOptional() @IsString({ each: true }) readonly choose?: readonly string[];
-  @IsOptional() @IsIn(GUARDRAIL_KEYS, { each: true }) readonly lifts?: readonly GuardrailKey[];
-  @IsOptional() @IsIn(COVERS, { each: true }) readonly covers?: readonly Cover[];
+function problemsWithRule(rule: unknown): string[] {
+  if (!isObject<Partial<Rule>>(rule) || !isObject(rule.match) || !isText(rule.name))
+    return ['a rule needs a name and a match'];
+  if (!ACTIONS.includes(rule.action ?? '')) return [`action must be one of ${ACTIONS.join(', ')}`];
+  return [...problemsIn(rule, RULE), ...problemsIn(rule.match, MATCH)];
 }
 
 class GuardrailsDto implements Guardrails {
@@ -70,9 +98,9 @@ class LimitsDto implements PolicyLimits {
 }
 
 export class PolicyDto implements Policy {
-  @Holds(RuleDto, { each: true }) readonly rules!: readonly Rule[];
+  @Nested(problemsWithRule, true) readonly rules!: readonly Rule[];
   @IsIn(ACTIONS) readonly defaultAction!: Action;
-  @Holds(RuleDto, { each: true }) readonly restrictions!: readonly Rule[];
+  @Nested(problemsWithRule, true) readonly restrictions!: readonly Rule[];
   @Holds(GuardrailsDto) readonly guardrails!: Guardrails;
   @Holds(LimitsDto) readonly limits!: PolicyLimits;
   @IsBoolean() readonly dryRun!: boolean;

@@ -38,7 +38,8 @@ export function IsNullable(): PropertyDecorator {
   return ValidateIf((_, value) => value !== null);
 }
 
-function Nested(problemsOf: (value: unknown) => string[], each: boolean): PropertyDecorator {
+/** The property, or with `each` every item of it, has none of the problems that a function looks for. */
+export function Nested(problemsOf: (value: unknown) => string[], each: boolean): PropertyDecorator {
   const problems = (value: unknown) => {
     if (!each) return problemsOf(value);
     return Array.isArray(value) ? value.flatMap(problemsOf) : ['a list is expected'];

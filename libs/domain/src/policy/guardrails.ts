@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { mapInSteps } from '../steps.js';
 import type { Question } from '../question.js';
 import { parseInvocation } from './invocation.js';
 import { namedPaths, textOf, type ParsedQuestion } from './named-paths.js';
@@ -48,8 +49,8 @@ const linesOf = (parsed: ParsedQuestion) => [textOf(parsed.question), ...command
 const allText = (parsed: ParsedQuestion) => linesOf(parsed).join('\n');
 
 /** The guardrails that are on, in the order in which they are tried. Each checks both the raw text and the parsed words. */
-export function compileGuardrails(settings: Guardrails): Guardrail[] {
-  const patterns = settings.blockedPatterns.map((pattern) => RE2JS.compile(pattern));
+export function* compileGuardrails(settings: Guardrails): Generator<void, Guardrail[]> {
+  const patterns = yield* mapInSteps(settings.blockedPatterns, (pattern) => RE2JS.compile(pattern));
   const all: (Guardrail | false)[] = [
     settings.destructive && {
       key: 'block_destructive',

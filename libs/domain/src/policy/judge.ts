@@ -1,5 +1,6 @@
 import type { PromptKind, Question, ResolvedPaths } from '../question.js';
 import type { Reason } from '../reasons.js';
+import { finish } from '../steps.js';
 import { withChoice } from './chosen-options.js';
 import { explainUncovered } from './explain-uncovered.js';
 import { compileGuardrails, type Guardrail } from './guardrails.js';
@@ -73,20 +74,30 @@ export function ruleVerdicts(policy: Policy, question: Question, context: Asker)
   }
 }
 
-function compile(policy: Policy): CompiledPolicy {
+/** Does ahead of time what the first judgement by a policy would have to do in one go. */
+export function* compileInSteps(policy: Policy): Generator<void, CompiledPolicy> {
   const found = compiled.get(policy) ?? {
-    rules: policy.rules.map(compileOnce),
-    restrictions: policy.restrictions.map(compileOnce),
-    guardrails: compileGuardrails(policy.guardrails),
+    rules: yield* compileRules(policy.rules),
+    restrictions: yield* compileRules(policy.restrictions),
+    guardrails: yield* compileGuardrails(policy.guardrails),
   };
   compiled.set(policy, found);
   return found;
 }
 
-function compileOnce(rule: Rule): CompiledRule {
-  const found = compiledRules.get(rule) ?? compileRule(rule);
-  compiledRules.set(rule, found);
-  return found;
+function compile(policy: Policy): CompiledPolicy {
+  return compiled.get(policy) ?? finish(compileInSteps(policy));
+}
+
+function* compileRules(rules: readonly Rule[]): Generator<void, CompiledRule[]> {
+  const all: CompiledRule[] = [];
+  for (const rule of rules) {
+    const found = compiledRules.get(rule) ?? (yield* compileRule(rule));
+    compiledRules.set(rule, found);
+    all.push(found);
+    yield;
+  }
+  return all;
 }
 
 function contextOf(policy: Policy, question: Question, context: Asker): MatchContext {

@@ -1,15 +1,16 @@
 import { RE2JS } from 're2js';
 import type { Risk } from '../question.js';
+import { mapInSteps } from '../steps.js';
 import type { Setting } from '../shell/word.js';
 import { type CommandPattern, parseCommandPattern } from './command-pattern.js';
 import { canAnswer } from './chosen-options.js';
 import { readingsOf } from './foreign-syntax.js';
-import { compileReach } from './glob-overlap.js';
+import { compileReach, type GlobReach } from './glob-overlap.js';
 import { fitsHost, hostIn } from './hosts.js';
 import { staysInWorkspace } from './in-workspace.js';
 import { matchLoosely } from './loose-match.js';
 import { isUnresolved, type Part } from './parts.js';
-import { compileGlob, realPath, writtenPath } from './path-glob.js';
+import { compileGlob, type PathTest, realPath, writtenPath } from './path-glob.js';
 import { eventTypeOf, SUBJECT_MATCHERS, type Match, type Rule } from './policy.js';
 import { isReadOnly } from '../shell/read-only.js';
 import type { SituatedQuestion } from './named-paths.js';
@@ -37,16 +38,20 @@ export interface CompiledRule extends Rule {
   readonly fit: (part: Part, given: MatchContext) => Fit;
 }
 
-export function compileRule(rule: Rule): CompiledRule {
+/** It pauses after each pattern, since a rule may have thousands. */
+export function* compileRule(rule: Rule): Generator<void, CompiledRule> {
   const readsSubject = SUBJECT_MATCHERS.some((key) => rule.match[key] !== undefined);
   const allows = rule.action === 'allow';
-  const commandPatterns = rule.match.commands?.flatMap((each) =>
-    allows ? parseCommandPattern(each) : readingsOf(each),
-  );
+  const { commands, paths = [] } = rule.match;
+  const commandPatterns =
+    commands &&
+    (yield* mapInSteps(commands, (each) => (allows ? [parseCommandPattern(each)] : readingsOf(each)))).flat();
+  const globs = yield* mapInSteps(paths, (glob) => compileGlob(glob, !allows));
+  const reaches = allows ? [] : yield* mapInSteps(paths, compileReach);
   const matchers = [
     ...filters(rule.match),
     ...(commandPatterns ? [commandMatcher(rule, commandPatterns)] : []),
-    ...subjectMatchers(rule, allows),
+    ...subjectMatchers(rule, allows, globs, reaches),
     ...questionMatchers(rule),
     ...textMatchers(rule.match, !allows && !readsSubject),
     ...pathRegexMatchers(rule, readsSubject),
@@ -99,10 +104,13 @@ function* effectMatchers({ traits, inWorkspace }: Match): Generator<Matcher> {
     yield (part, given) => given.once(() => staysInWorkspace(part, given), part) === inWorkspace;
 }
 
-function* subjectMatchers({ match: { paths, hosts, tools }, covers }: Rule, allows: boolean): Generator<Matcher> {
+function* subjectMatchers(
+  { match: { paths, hosts, tools }, covers }: Rule,
+  allows: boolean,
+  globs: readonly PathTest[],
+  reaches: readonly GlobReach[],
+): Generator<Matcher> {
   if (paths) {
-    const globs = paths.map((glob) => compileGlob(glob, !allows));
-    const reaches = allows ? [] : paths.map(compileReach);
     yield ({ kind, path }, { resolved }) => {
       if (!path) return false;
       const holds = (absolute: string | null) => absolute !== null && globs.some((glob) => glob(absolute, resolved));

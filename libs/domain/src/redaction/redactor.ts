@@ -76,14 +76,14 @@ export class Redactor {
     const unfinishedEnds: (() => number)[] = [];
     // Taking the escape out of a colour brings together only what has the bracket that follows it.
     const joined = isOnlyColoured && !this.#hasBracket ? plain : visible();
-    const known = [...new Set([written, joined, plain, decoded, decoded === plain ? plain : withoutInvisible(decoded), ...further])].flatMap(
-      (reading) => {
-        const { spans, unfinished } = this.#dictionary.search(reading.text);
-        const end = reading.text.length;
-        if (unfinished > 0) unfinishedEnds.push(() => reading.source({ start: end - unfinished, end }).start);
-        return standingAlone(spans, reading, text).map(reading.source);
-      },
-    );
+    const known = [
+      ...new Set([written, joined, plain, decoded, decoded === plain ? plain : withoutInvisible(decoded), ...further]),
+    ].flatMap((reading) => {
+      const { spans, unfinished } = this.#dictionary.search(reading.text);
+      const end = reading.text.length;
+      if (unfinished > 0) unfinishedEnds.push(() => reading.source({ start: end - unfinished, end }).start);
+      return standingAlone(spans, reading, text).map(reading.source);
+    });
     const searched = isOnlyColoured && !mayHoldCredential(plain.text) ? [] : [...new Set([visible(), plain])];
     const found = (spansIn: (text: string) => Span[]) =>
       searched.flatMap((reading) => spansIn(reading.text).map(reading.source));

@@ -1,5 +1,6 @@
 import { RE2JS } from 're2js';
 import { CHOICES, type InterceptPattern } from '#domain/question';
+import { finish, mapInSteps } from '#domain/steps';
 import type { ScreenDialog, ScreenReading } from './adapter.js';
 import type { View } from '../screen/view.js';
 import { typedKeys } from './keys.js';
@@ -10,12 +11,23 @@ interface Compiled extends InterceptPattern {
   readonly expression: RE2JS;
 }
 
+const compiled = new WeakMap<readonly InterceptPattern[], readonly Compiled[]>();
+
+/** All the processes of a launch share the result. */
+export function* compilePatterns(patterns: readonly InterceptPattern[]): Generator<void, readonly Compiled[]> {
+  const found =
+    compiled.get(patterns) ??
+    (yield* mapInSteps(patterns, (pattern) => ({ ...pattern, expression: RE2JS.compile(pattern.pattern) })));
+  compiled.set(patterns, found);
+  return found;
+}
+
 /** Recognises the prompts that a user's config describes by pattern. */
 export class UserPatterns {
   private readonly patterns: readonly Compiled[];
 
   constructor(patterns: readonly InterceptPattern[]) {
-    this.patterns = patterns.map((pattern) => ({ ...pattern, expression: RE2JS.compile(pattern.pattern) }));
+    this.patterns = finish(compilePatterns(patterns));
   }
 
   /**
