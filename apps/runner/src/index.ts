@@ -77,6 +77,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     runHook: runHookProcess,
     record: (request) => new CastRecorder(recordings, request),
   });
+  await trees?.removeLeftovers();
   const describe = () => ({ runnerId, labels, capacity, agents: runner.agentCount });
   const providers = [
     { provide: Runner, useValue: runner },

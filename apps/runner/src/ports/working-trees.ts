@@ -2,14 +2,12 @@ import type { ChangedFile } from '#domain/changes/patch';
 import type { LaunchSpec } from '#domain/launch';
 import type { AgentOfRun } from '#domain/run/model/snapshot';
 
-/** A working tree at one moment. */
+/** A working tree at one moment, as plain data. */
 export interface TreeState {
   /** Git's hash of it. */
   readonly tree: string;
   /** Equal for two states between which nothing changed, even in what the tree leaves out. */
   readonly key: string;
-  /** The files that differ from an earlier state of the same `WorkingTree`, unredacted. */
-  changesSince(earlier: TreeState): Promise<readonly ChangedFile[]>;
 }
 
 /** A process's time in a working tree. */
@@ -20,9 +18,11 @@ export interface Visit {
   end(): Promise<void>;
 }
 
-/** Its states can be compared until it is released. */
+/** Its states can be compared until it is released, by this runner or by one that takes over its runs. */
 export interface WorkingTree {
   visit(agent: AgentOfRun): Visit;
+  /** The files that differ, unredacted. `to` is from this runner. */
+  changes(from: TreeState, to: TreeState): Promise<readonly ChangedFile[]>;
   release(): void;
 }
 

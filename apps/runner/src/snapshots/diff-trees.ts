@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type ChangedFile, FILE_PATCH_BYTES_MAX, type LeftOut } from '#domain/changes/patch';
+import { commandLine } from '#domain/launch';
 import { OUTPUT_BYTES_MAX, type ShadowGit } from './shadow-git.js';
 
 const SUBMODULE_MODE = '160000';
@@ -25,12 +26,11 @@ export async function diffTrees(
 ): Promise<ChangedFile[]> {
   // The lines that name a renamed file take no prefix.
   const names = prefix ? ['--no-renames', `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`] : ['-M'];
-  const output = await git(['diff-tree', '-r', '-z', '--raw', '--numstat', '-p', ...names, from, to], {
-    mayBeCut: true,
-  });
+  const diff = commandLine(['git', 'diff-tree', '-r', '-z', '--raw', '--numstat', '-p', ...names, from, to]);
+  const output = await git(diff, { mayBeCut: true });
   const entries = entriesIn(output).filter(({ path, isNew }) => isShown(path, isNew));
   const input = entries.map(({ path }) => `${path}\0`).join('');
-  const attributes = fieldsOf(await git(['check-attr', '-z', '--stdin', 'filter'], { input }));
+  const attributes = fieldsOf(await git('git check-attr -z --stdin filter', { input }));
   return entries.map((entry, at) => {
     const { path, from: earlier, added, removed, patch = '' } = entry;
     const file = { path: prefix + textOf(path), from: earlier && textOf(earlier), added, removed };

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { patchFile } from '#archive/local-files';
+import type { ChangedFile } from '#domain/changes/patch';
 import type { LaunchSpec } from '#domain/launch';
 import type { DataFolder } from '#platform/data-folder';
 import type { Log } from '#platform/log';
@@ -10,16 +11,13 @@ import type { WorkingTree, WorkingTrees } from '../ports/working-trees.js';
 import { real } from '../sandbox/mounts.js';
 import { repositoryAround } from '../sandbox/repository.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
-import { ShadowRepository } from './shadow-repository.js';
+import { ShadowRepository, type State } from './shadow-repository.js';
 import { Visits } from './visits.js';
 
 /** Runs that work in one tree share its snapshots, so that many launches cost little more than one. */
 export class GitTrees implements WorkingTrees {
   private readonly inUse = new Map<string, { readonly tree: SharedTree; users: number }>();
   private readonly folder: string;
-  private opened = 0;
-  /** What a killed runner left holds copies of files, unredacted. */
-  private readonly cleared: Promise<void>;
   private removing: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -29,7 +27,6 @@ export class GitTrees implements WorkingTrees {
     private readonly log: Log,
   ) {
     this.folder = join(data.runnerFolder, 'snapshots', runnerId);
-    this.cleared = this.remove(this.folder);
   }
 
   rootOf(spec: LaunchSpec): string | undefined {
@@ -38,11 +35,11 @@ export class GitTrees implements WorkingTrees {
   }
 
   open(spec: LaunchSpec, root: string): WorkingTree {
-    const key = JSON.stringify([root, spec.sandbox?.user, spec.sandbox?.hidden]);
+    const key = hash('sha1', JSON.stringify([root, spec.sandbox?.user, spec.sandbox?.hidden]));
     const visits = new Visits(join(this.data.runnerFolder, 'visits'), root);
-    const folder = join(this.folder, String(++this.opened));
+    const folder = join(this.folder, key);
     const shared = this.inUse.get(key) ?? {
-      tree: new SharedTree(folder, () => this.shadowOf(spec, root, folder), visits),
+      tree: new SharedTree(() => this.shadowOf(spec, root, folder), visits),
       users: 0,
     };
     this.inUse.set(key, shared);
@@ -59,10 +56,11 @@ export class GitTrees implements WorkingTrees {
           end: () => visit.end().catch(logFailure(this.log, 'Noting that an agent has left its repository')),
         };
       },
+      changes: (from, to) => shared.tree.changes(from as State, to as State),
       release: () => {
         if (--shared.users > 0) return;
         this.inUse.delete(key);
-        const removed = shared.tree.idle().then(() => this.remove(shared.tree.folder));
+        const removed = shared.tree.idle().then(() => this.remove(folder));
         this.removing = Promise.all([this.removing, removed]);
       },
     };
@@ -78,14 +76,19 @@ export class GitTrees implements WorkingTrees {
     return sha256;
   }
 
+  /** Removes the unredacted copies that an earlier runner left, except for those of the trees that are open again. */
+  async removeLeftovers(): Promise<void> {
+    const names = await readdir(this.folder).catch(() => []);
+    for (const name of names.filter((each) => !this.inUse.has(each))) await this.remove(join(this.folder, name));
+  }
+
   /** Resolves once nothing is left of the trees that were released. */
   async close(): Promise<void> {
     await this.removing;
   }
 
   private async shadowOf(spec: LaunchSpec, root: string, folder: string): Promise<ShadowRepository> {
-    await this.cleared;
-    await this.remove(folder);
+    await this.removing;
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const confine = spec.sandbox && this.sandboxes.wallsForGit.bind(this.sandboxes, spec, spec.sandbox);
     return ShadowRepository.create(root, folder, { confine, dataFolder: real(this.data.path) ?? this.data.path });
@@ -103,7 +106,6 @@ class SharedTree {
   private next: ReturnType<SharedTree['take']> | undefined;
 
   constructor(
-    readonly folder: string,
     private readonly createShadow: () => Promise<ShadowRepository>,
     private readonly visits: Visits,
   ) {}
@@ -113,6 +115,11 @@ class SharedTree {
     this.next = this.last.then(() => this.take());
     this.last = this.next.catch(() => undefined);
     return this.next;
+  }
+
+  async changes(from: State, to: State): Promise<ChangedFile[]> {
+    if (!this.shadow) throw new Error('this runner has taken no snapshot of it');
+    return this.shadow.changes(from, to);
   }
 
   idle(): Promise<unknown> {

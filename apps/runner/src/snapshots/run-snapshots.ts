@@ -145,7 +145,7 @@ export class RunSnapshots {
         const { state, sharedWith } = taken.value;
         const isBase = followed.base === undefined;
         const patch = await this.patchUpTo(state, followed, redactor);
-        const files = start && (await state.changesSince(start));
+        const files = start && (await followed.tree.changes(start, state));
         const paths = files?.slice(0, CHANGED_PATHS_MAX).map(({ path }) => shown(path)) ?? [];
         const changed = files && { count: files.length, paths };
         const snapshot = { moment, root, tree: state.tree, isBase, patch, changed, sharedWith };
@@ -163,7 +163,7 @@ export class RunSnapshots {
 
   private async patchUpTo(state: TreeState, followed: Followed, redactor: Redactor): Promise<StoredPatch | null> {
     if (followed.latest?.key === state.key) return followed.latest.patch;
-    const files = await state.changesSince((followed.base ??= state));
+    const files = await followed.tree.changes((followed.base ??= state), state);
     let patch = null;
     if (files.length > 0) {
       const text = JSON.stringify(await this.redacted(files, redactor));

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { constants, rmSync } from 'node:fs';
-import { mkdir, open, readdir, utimes, writeFile } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { mkdir, open, readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { gitPath } from '#platform/git-path';
@@ -9,6 +9,8 @@ import type { Repository } from '../sandbox/repository.js';
 import { gitFailure, gitSettings } from '../workspaces/git.js';
 
 const TIMEOUT_MS = 15_000;
+/** The exit code of `timeout`. */
+const TIMED_OUT = 124;
 export const OUTPUT_BYTES_MAX = 32 * 2 ** 20;
 const COPIED_BYTES_MAX = 512 * 2 ** 20;
 /** The settings that say how files are read. None of them names a program. */
@@ -29,8 +31,11 @@ const OWN = [
   'splitIndex = false',
 ];
 
-/** Git's output, with a character for each byte, since neither paths nor files need be UTF-8. */
-export type ShadowGit = (args: readonly string[], options?: { input?: string; mayBeCut?: boolean }) => Promise<string>;
+/**
+ * Runs a shell script of git commands at the top of the working tree. Each fork of the runner holds up its thread, so
+ * commands that go together share one. The output has a character for each byte, since paths and files need not be UTF-8.
+ */
+export type ShadowGit = (script: string, options?: { input?: string; mayBeCut?: boolean }) => Promise<string>;
 
 export type Confine = (repository: Repository, gitFolder: string) => Promise<GitWalls>;
 
@@ -44,6 +49,8 @@ export async function shadowGit(
   confine: Confine | undefined,
 ): Promise<ShadowGit> {
   await Promise.all(['objects/info', 'refs', 'info'].map((name) => mkdir(join(folder, name), { recursive: true })));
+  // An earlier runner may have left the folder, whose objects are still needed.
+  await Promise.all(['index', 'index.lock'].map((name) => rm(join(folder, name), { force: true })));
   await Promise.all([
     writeFile(join(folder, 'HEAD'), 'ref: refs/heads/none\n'),
     writeFile(join(folder, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`),
@@ -55,24 +62,15 @@ export async function shadowGit(
     ...{ PATH: gitPath(), LC_ALL: 'C', GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' },
     ...{ GIT_DIR: walls?.gitFolder ?? folder, GIT_WORK_TREE: repository.top },
   };
-  const options = {
-    env,
-    encoding: 'latin1',
-    timeout: TIMEOUT_MS,
-    killSignal: 'SIGKILL',
-    maxBuffer: OUTPUT_BYTES_MAX,
-  } as const;
-  return (args, { input = '', mayBeCut = false } = {}) =>
+  const options = { env, cwd: '/', encoding: 'latin1', maxBuffer: OUTPUT_BYTES_MAX } as const;
+  return (script, { input = '', mayBeCut = false } = {}) =>
     new Promise((resolve, reject) => {
-      const argv = ['git', '-C', repository.top, ...args];
+      // Unlike Node's own limit, `timeout` ends the script's children too.
+      const argv = ['timeout', `${TIMEOUT_MS / 1000}`, 'sh', '-ec', `cd "$GIT_WORK_TREE"\n${script}`];
       const [program = '', ...rest] = walls?.command(argv) ?? argv;
       const child = execFile(program, rest, options, (error, stdout, stderr) => {
         if (!error || (mayBeCut && error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')) resolve(stdout);
-        else {
-          // A git that was killed leaves its lock, which would fail every later snapshot.
-          rmSync(join(folder, 'index.lock'), { force: true });
-          reject(gitFailure(Object.assign(error, { stderr }), TIMEOUT_MS));
-        }
+        else reject(gitFailure(Object.assign(error, { stderr, killed: error.code === TIMED_OUT }), TIMEOUT_MS));
       });
       child.stdin?.on('error', () => undefined).end(input, 'latin1');
     });

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { constants } from 'node:fs';
-import { mkdtemp } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { ChangedFile } from '#domain/changes/patch';
+import { commandLine } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
 import type { TreeState } from '../ports/working-trees.js';
 import { real } from '../sandbox/mounts.js';
@@ -20,15 +20,29 @@ interface Options {
   readonly dataFolder: string;
 }
 
-interface State extends TreeState {
-  readonly skipped: ReadonlyMap<string, Skipped>;
-  readonly nested: ReadonlyMap<string, State>;
+export interface State extends TreeState {
+  readonly skipped: readonly (readonly [path: string, Skipped])[];
+  readonly nested: readonly (readonly [path: string, State])[];
+}
+
+const WRITE_TREE = 'git write-tree --missing-ok';
+
+/**
+ * Prints the untracked files, the changed ones with their status, and perhaps the index's tree, with an empty field
+ * between the three. `git add` and `git status` would run git in each submodule, under that one's own settings.
+ */
+function scanScript(pathspec: string, wantsTree: boolean): string {
+  return `git diff-files --name-status -z --ignore-submodules=dirty -- ${pathspec} >"$GIT_DIR/changed" & changed=$!
+    { ${wantsTree ? WRITE_TREE : ':'} || :; } >"$GIT_DIR/tree" 2>/dev/null &
+    git ls-files --others --exclude-standard -z -- ${pathspec}
+    wait $changed; wait
+    printf '\\0'; cat "$GIT_DIR/changed"; printf '\\0'; cat "$GIT_DIR/tree"`;
 }
 
 /** Snapshots one working tree into a git folder of Belay's own. Call `snapshot` once at a time. */
 export class ShadowRepository {
-  /** Of the index as it stands, if that is known. */
-  private tree: string | undefined;
+  /** Of the index as it stands. Empty if that is not known. */
+  private tree = '';
   private readonly nested = new Map<string, ShadowRepository>();
   /** Runs that started together and end together ask for the same. */
   private lastChanges: { readonly key: string; readonly files: Promise<ChangedFile[]> } | undefined;
@@ -46,19 +60,17 @@ export class ShadowRepository {
   static async create(top: string, folder: string, options: Options, prefix = '', room = { nested: NESTED_MAX }) {
     const repository = real(top) === top ? repositoryAt(top) : undefined;
     if (!repository) throw new Error('it is no longer a git repository');
-    const git = await shadowGit(repository, await mkdtemp(join(folder, 'git-')), options.confine);
+    const git = await shadowGit(repository, join(folder, hash('sha1', prefix)), options.confine);
     return new ShadowRepository(top, folder, git, options, prefix, room);
   }
 
   async snapshot(): Promise<State> {
     const { top, git, options } = this;
     const own = isInside(top, options.dataFolder) ? [`:(exclude,literal)${relative(top, options.dataFolder)}`] : [];
-    // Not `git add` or `git status`, which would run git in each submodule, under that one's own settings.
-    const [statuses, others, submodules] = await Promise.all([
-      git(['diff-files', '--name-status', '-z', '--ignore-submodules=dirty', '--', ...own]).then(fieldsOf),
-      git(['ls-files', '--others', '--exclude-standard', '-z', '--', ...own]).then(fieldsOf),
-      this.submodules(),
-    ]);
+    const [scan, submodules] = await Promise.all([git(scanScript(commandLine(own), !this.tree)), this.submodules()]);
+    const parts = scan.split(/(?<![^\0])\0/);
+    const [others = [], statuses = []] = parts.map(fieldsOf);
+    this.tree ||= parts[2]?.trim() ?? '';
     const tracked = (isRemoved: boolean) =>
       statuses.filter((_, at) => at % 2 === 1 && (statuses[at - 1] === 'D') === isRemoved);
     const { paths, skipped } = await selectFiles(
@@ -67,9 +79,9 @@ export class ShadowRepository {
       others.filter((path) => !path.endsWith('/')),
     );
     // Git refuses to look at a file whose folder has become a link, so it is not asked to.
-    await this.updateIndex(['--force-remove'], tracked(true));
-    await this.updateIndex(['--add', '--remove', '--replace'], paths);
-    const tree = (this.tree ??= (await git(['write-tree', '--missing-ok'])).trim());
+    await this.updateIndex('--force-remove', tracked(true), paths.length === 0);
+    await this.updateIndex('--add --remove --replace', paths, true);
+    const tree = (this.tree ||= (await git(WRITE_TREE)).trim());
 
     const nested = new Map<string, State>();
     for (const path of new Set([...submodules, ...others.filter((each) => each.endsWith('/'))])) {
@@ -77,18 +89,15 @@ export class ShadowRepository {
       if (state) nested.set(path, state);
       else skipped.set(path, { why: 'repository', version: '' });
     }
-    const key = hash(
-      'sha1',
-      JSON.stringify([tree, [...skipped], Array.from(nested, ([path, each]) => path + each.key)]),
-    );
-    const state: State = { tree, key, skipped, nested, changesSince: (from) => this.changes(from as State, state) };
-    return state;
+    const content = { tree, skipped: [...skipped], nested: [...nested] };
+    return { ...content, key: hash('sha1', JSON.stringify(content)) };
   }
 
-  private async updateIndex(flags: readonly string[], paths: readonly string[]): Promise<void> {
+  private async updateIndex(flags: string, paths: readonly string[], isLast: boolean): Promise<void> {
     if (paths.length === 0) return;
-    this.tree = undefined;
-    await this.git(['update-index', ...flags, '-z', '--stdin'], { input: `${paths.join('\0')}\0` });
+    this.tree = '';
+    const script = `git update-index ${flags} -z --stdin\n${isLast ? WRITE_TREE : ''}`;
+    this.tree = (await this.git(script, { input: `${paths.join('\0')}\0` })).trim();
   }
 
   /** Those that are checked out. */
@@ -113,7 +122,7 @@ export class ShadowRepository {
     return this.nested.get(path)?.snapshot();
   }
 
-  private changes(from: State, to: State): Promise<ChangedFile[]> {
+  changes(from: State, to: State): Promise<ChangedFile[]> {
     if (from.key === to.key) return Promise.resolve([]);
     const key = from.key + to.key;
     if (this.lastChanges?.key === key) return this.lastChanges.files;
@@ -123,15 +132,22 @@ export class ShadowRepository {
     return files;
   }
 
-  private async compare(from: State, to: State): Promise<ChangedFile[]> {
+  private async compare(earlier: State, later: State): Promise<ChangedFile[]> {
+    const [from, to] = [withMaps(earlier), withMaps(later)];
     const gaps = new Map<string, Skipped['why']>();
     for (const [path, { why }] of [...from.skipped, ...to.skipped])
       if (from.skipped.get(path)?.version !== to.skipped.get(path)?.version) gaps.set(path, why);
     const inner: ChangedFile[][] = [];
     for (const path of new Set([...from.nested.keys(), ...to.nested.keys()])) {
       const [before, after] = [from.nested.get(path), to.nested.get(path)];
-      const files = before && (await after?.changesSince(before).catch(() => undefined));
-      if (files) inner.push([...files]);
+      const files =
+        before &&
+        after &&
+        (await this.nested
+          .get(path)
+          ?.changes(before, after)
+          .catch(() => undefined));
+      if (files) inner.push(files);
       else gaps.set(path, 'repository');
     }
     // What the earlier tree lacks only because it was skipped is not new.
@@ -151,3 +167,5 @@ export class ShadowRepository {
     return [...leftOut, ...own, ...inner.flat()].sort((one, other) => (one.path < other.path ? -1 : 1));
   }
 }
+
+const withMaps = ({ tree, skipped, nested }: State) => ({ tree, skipped: new Map(skipped), nested: new Map(nested) });
