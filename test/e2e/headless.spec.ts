@@ -140,7 +140,7 @@ describe('a headless job that is its own server', () => {
   });
 
   it('runs as a task, which reads its prompt on stdin and passes on its stdout alone', async () => {
-    const command = [claudeOf(user), '-p', 'echo noise >&2; tr a-z A-Z'];
+    const command = [claudeOf(user), '-p', 'echo noise >&2; sed -n 1p | tr a-z A-Z'];
     const tasks = [
       { id: 'ask', agent: 'quiet', prompt: 'say it loud', writes: false },
       { id: 'tell', command, depends_on: ['ask'], writes: false },

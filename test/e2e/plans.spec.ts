@@ -399,11 +399,9 @@ describe('saved plans', () => {
       project.plan('run', 'review'),
       project.plan('save', project.file, '--name', 'review'),
     ]);
-    expect(list.items.map(({ store, shadowed }) => `${store} ${shadowed}`)).toEqual([
-      'project false',
-      'user true',
-      'built-in true',
-    ]);
+    expect(
+      list.items.filter(({ name }) => name === 'review').map(({ store, shadowed }) => `${store} ${shadowed}`),
+    ).toEqual(['project false', 'user true', 'built-in true']);
     expect([unapproved.error, twice.error]).toEqual(['plan_not_approved', 'plan_not_saved']);
   });
 

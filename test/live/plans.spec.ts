@@ -13,7 +13,7 @@ const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import
 /** It allows every file, so only a grant or the worktree can be what stops an edit. */
 const RULES = [
   { name: 'forbidden', match: { commands: ['touch denied'] }, action: 'deny' },
-  { name: 'usual', match: { commands: ['touch *'] }, action: 'allow' },
+  { name: 'usual', match: { commands: ['touch *', 'npm test'] }, action: 'allow' },
   { name: 'files', match: { paths: ['/**'] }, action: 'allow' },
 ];
 const AGENTS = {
@@ -52,6 +52,8 @@ async function setUp(name, script, options?) {
   model = await AGENTS[name].startModel(script);
   agent = AGENTS[name].prepare(model, options);
   writeFileSync(join(agent.cwd, 'README.md'), 'A project.\n');
+  const test = 'echo "--- PASS: TestNotes (4.20s)"; echo printed-only';
+  writeFileSync(join(agent.cwd, 'package.json'), JSON.stringify({ scripts: { test } }));
   git('init', '--quiet');
   git('add', '.');
   git('-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', 'commit', '--quiet', '--message', 'Begin');
@@ -176,24 +178,30 @@ describe('the real Claude Code as a task', () => {
 });
 
 it.each([
+  { name: 'claude', chosen: 'claude-of-my-choice', settings: '.claude.json' },
   { name: 'codex', chosen: 'gpt-6-luna', settings: '.codex/config.toml' },
   { name: 'gemini', chosen: 'gemini-of-my-choice', settings: '.gemini/trustedFolders.json' },
   { name: 'opencode', chosen: 'local/other', settings: '.config/opencode/opencode.json' },
 ])(
-  'has the real $name write in the worktree unattended, and keeps its last message',
+  'has the real $name write in the worktree unattended, keeps its last message, and disputes a timing in it',
   async ({ name, chosen, settings }) => {
-    await setUp(name, [inWorktree('notes.txt', 'noted\n'), { say: 'I took a note.' }]);
+    await setUp(name, [inWorktree('notes.txt', 'noted\n'), { shell: 'npm test' }, { say: 'TestNotes took 0.1s.' }]);
     const prompt = '/help me take a note on @README.md';
     const plan = await runTask({ agent: name, writes: true, model: chosen, prompt }, '--prompt-timeout', '30s');
 
     expect(plan).toMatchObject({ code: 0, status: 'completed' });
-    expect(await decisions(plan)).toEqual(['allow by policy']);
+    expect(new Set(await decisions(plan))).toEqual(new Set(['allow by policy']));
+    expect(plan.tasks[0].conflicts).toEqual([
+      { name: 'TestNotes', claimedMs: 100, printedMs: [4200], command: 'npm test' },
+    ]);
+    expect(JSON.stringify(await user.ended(plan.runId))).not.toContain('printed-only');
     expect(read(worktree(), 'notes.txt')).toBe('noted\n');
-    expect(read(plan.outputs, 'work.txt')).toBe('I took a note.\n');
+    expect(read(plan.outputs, 'work.txt')).toBe('TestNotes took 0.1s.\n');
     expect(changesInCheckout()).toBe('');
     expect(read(agent.env.HOME, settings)).not.toContain(worktree());
     const sent = model.requests.findLast(({ body }) => JSON.stringify(body).includes('notes.txt'));
     expect(JSON.stringify(sent.body)).toContain(prompt);
+    expect(JSON.stringify(sent.body)).toContain('Report only numbers that you measured');
     expect(sent.body.model ?? sent.route).toContain(chosen.split('/').at(-1));
   },
 );

@@ -57,7 +57,7 @@ export class PlanWitness {
       "the plan's work was committed before its tasks had ended",
     );
     this.must(
-      (name === 'asked') === tasks.every(({ status }) => status === 'succeeded'),
+      (name === 'asked') === tasks.every(({ status, added }) => added || status === 'succeeded'),
       `the plan's work went to the wrong branch, ${name}`,
     );
     this.#isCommitted = true;
@@ -115,7 +115,8 @@ export class PlanWitness {
           'the plan ended before its work was committed',
         );
         this.must(
-          (data.plan === 'completed') === statuses.every((status) => status === 'succeeded'),
+          (data.plan === 'completed') ===
+            [...this.#tasks.values()].every(({ status, added }) => added || status === 'succeeded'),
           `the plan is wrongly said to be ${data.plan}`,
         );
       }

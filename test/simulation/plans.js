@@ -23,6 +23,7 @@ export function somePlan(chance) {
     task.sendBack = { to: chance.pick(task.dependsOn), times: chance.between(0, 2) };
   }
   for (const task of tasks) if (task.kind === 'interactive' && (task.sendBack || chance.odds(0.4))) task.review = true;
+  if (tasks.length > 1 && tasks.at(-1).review) tasks.at(-1).added = 'verifier';
   const workers = chance.between(1, 3);
   const budget = {
     workers,

@@ -94,8 +94,9 @@ function gatewayOf({ gateway = {} }: ConfigFile, absolute: ResolvePath): Gateway
 }
 
 function planLimitsOf({ plans = {} }: ConfigFile): PlanLimits {
-  const { enabled = true, size = '', grants = DEFAULT_PLAN_LIMITS.grants, max_launches } = plans;
+  const { enabled = true, size = '', grants = DEFAULT_PLAN_LIMITS.grants, max_launches, ...choices } = plans;
   return {
+    ...choices,
     enabled,
     size: sizeNamed(size) ?? DEFAULT_PLAN_LIMITS.size,
     grants,

@@ -9,6 +9,7 @@ export const plans = z
     enabled: z.boolean(),
     size: text.describe('Caps the tasks of a plan: small 5, medium 20, large 50, or unrestricted.'),
     grants: z.array(z.enum(GRANTS)).meta(EXACT).describe('The most that a task may be granted.'),
+    verify: z.boolean().describe('Add a verifier to each plan of several tasks that has none.'),
     max_launches: count.describe('In one run of a plan, retries included. 200 unless set.'),
   })
   .partial();

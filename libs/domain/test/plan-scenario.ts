@@ -5,9 +5,12 @@ import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { ANN, Scenario } from './scenario.js';
 
 /** A plan's file as an object, through the real reader. */
-export function validated(file, { params = {}, limits = {}, agents = [] } = {}) {
+export function validated(file, { params = {}, limits = {}, agents = [], ...more } = {}) {
   const text = typeof file === 'string' ? file : JSON.stringify(file);
-  return readPlan({ path: 'plan.yaml', text }, { params, limits: { ...DEFAULT_PLAN_LIMITS, ...limits }, agents });
+  return readPlan(
+    { path: 'plan.yaml', text },
+    { params, limits: { ...DEFAULT_PLAN_LIMITS, ...limits }, agents, ...more },
+  );
 }
 
 /** A command that only reads. */
@@ -42,6 +45,7 @@ export class PlanScenario extends Scenario {
           kept: kept.includes(id),
         };
       }),
+      adjusted: plan.adjusted,
       ...more,
     };
     super({ ...options, agents: plan.tasks.map(({ id }) => id), plan: record, started: false });

@@ -28,7 +28,7 @@ export function planSeenBy({ seesTerminals }: Identity, plan: PlanView): PlanVie
       branch: branch ? { ...branch, changes: [] } : null,
       problem: problem ? 'git failed' : null,
     },
-    tasks: plan.tasks.map((task) => ({ ...task, summary: '' })),
+    tasks: plan.tasks.map((task) => ({ ...task, summary: '', conflicts: [] })),
   };
 }
 

@@ -71,6 +71,7 @@ export async function recordOf(
       ? { checkout: checkoutOf(workplace, body.cwd), tree: earlierTree ?? workplace.newTree }
       : null,
     ...(planWrites(plan) && workplace.makesBranches && { delivery: { branch: plan.branch ?? null } }),
+    adjusted: plan.adjusted && { notes: plan.adjusted.notes, verifierLeftOut: plan.adjusted.verifierLeftOut },
     resumes: earlier?.runId ?? null,
     tasks: tasks.map((task) => ({ ...task, kept: kept.has(task.id) })),
   };

@@ -90,7 +90,7 @@ export class PlansService {
     const host = this.backend.host(runnerId);
     const { file } = await host.repositoryConfig({ cwd: body.cwd });
     const { limits, notices: ignored } = await readAside('tightenPlanLimits', file, config.plans);
-    const plan = await admit(body, { ...config, plans: limits, notices: [...config.notices, ...ignored] });
+    const plan = await admit(body, { ...config, plans: limits, notices: [...config.notices, ...ignored] }, earlier);
     const taskIds = earlier?.tasks.map(({ id }) => id) ?? [];
     const workplace = await host.workplace({
       cwd: body.cwd,
@@ -117,14 +117,18 @@ export class PlansService {
     });
     notices.push(...ignored, ...(isNewTree && repository?.isDirty ? [UNCOMMITTED_NOTICE] : []));
     const agentIds = agents.map(({ agentId }) => agentId);
-    return { runId, runnerId, machine, agentIds, status: 'not_finished', notices };
+    return { runId, runnerId, machine, agentIds, status: 'not_finished', notices, adjustments: plan.adjusted?.notes };
   }
 }
 
 /** A refusal also lists the config's ignored settings, since one of them may be why the plan is refused. */
-async function admit({ plan, params = {} }: PlanBody, { plans: limits, agents, notices }: Config): Promise<ValidPlan> {
+async function admit(
+  { plan, params = {} }: PlanBody,
+  { plans: limits, agents, notices }: Config,
+  resumed?: PlanView,
+): Promise<ValidPlan> {
   try {
-    return await readAside('plan', plan, { params, limits, agents });
+    return await readAside('plan', plan, { params, limits, agents, resumed });
   } catch (error) {
     const refusal = Refusal.from(error);
     throw refusal ? new Refusal(refusal.code, [refusal.message, ...notices].join('\n')) : error;

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Cancel, Clock } from '#domain/clock';
 import type { TaskLaunch } from '#domain/launch';
+import { TimingCheck } from '#domain/timings/timing-check';
 import type { Fact } from '#domain/run/model/facts';
 import type { Activity } from '#domain/run/model/events';
 
@@ -20,11 +21,12 @@ export interface Attempt {
   screenText(): string;
   report(fact: Fact): void;
   /** Takes its last message, or all that it printed, just before the end of its turn or its exit is reported. */
-  concluded?(text: string): void;
+  concluded?(text: string, timings: TimingCheck): void;
 }
 
 /** Monitors one attempt at a task: reports long silence and the end of the agent's turn, and collects its output. */
 export class AttemptMonitor {
+  private readonly timings = new TimingCheck();
   private lastOutputAt: number;
   private chunks: Uint8Array[] = [];
   private bytes = 0;
@@ -70,6 +72,11 @@ export class AttemptMonitor {
     this.isCut = true;
   }
 
+  /** One of the agent's commands has run. */
+  ran(command: string, printed: string | undefined): void {
+    this.timings.ran(command, printed && plainText(printed));
+  }
+
   /** A prompt shows that the agent has started work and has not finished. */
   prompted(): void {
     this.hasWorked = true;
@@ -98,7 +105,7 @@ export class AttemptMonitor {
     this.isOver = true;
     this.cancelSilence?.();
     this.cancelIdle?.();
-    if (this.attempt.reportsTurns() === undefined) this.attempt.concluded?.(this.text());
+    if (this.attempt.reportsTurns() === undefined) this.attempt.concluded?.(this.text(), this.timings);
   }
 
   /** An interactive agent's last message or screen, or else all that was printed. Plain, but not yet redacted. */
@@ -140,7 +147,7 @@ export class AttemptMonitor {
     if (this.attempt.hasOpenPrompt()) return this.restartIdleTimer();
     this.finalText = this.reportedEnd?.message ?? this.attempt.screenText();
     const seenBy = this.reportedEnd ? 'hook' : reportsTurns || this.needsReportedEnd ? 'silent_hook' : 'screen';
-    this.attempt.concluded?.(this.text());
+    this.attempt.concluded?.(this.text(), this.timings);
     this.attempt.report({ type: 'TurnEnded', agentId, process, seenBy });
   }
 }

@@ -122,6 +122,12 @@ export class CallGate {
     else if (misreported !== undefined && hasRun(result) && this.notRun.delete(id)) this.reportEnd(misreported, result);
   }
 
+  /** What the open call with this id of the agent's runs, if it is a command. */
+  commandOf(id: string): string | null {
+    const question = [...this.open.values()].find(({ call }) => call.id === id)?.call.question;
+    return question?.kind === 'command' ? question.subject : null;
+  }
+
   /** The call that the agent asks about: the one with this id, or else the oldest that it could be. */
   actionFor(question: Question, callId: string | undefined): PromptOpened['action'] {
     if (this.open.size === 0) return undefined;

@@ -41,7 +41,9 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
         connections.acted();
         calls.called(call);
       },
-      callEnded: (id, result) => {
+      callEnded: (id, result, printed) => {
+        const command = result.outcome === 'not_run' ? undefined : calls.commandOf(id);
+        if (command) monitor()?.ran(command, printed);
         monitor()?.stirred();
         calls.ended(id, result);
       },

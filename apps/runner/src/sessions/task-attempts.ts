@@ -2,12 +2,16 @@ import { describeError } from '#platform/errors';
 import type { LaunchSpec, TaskLaunch } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
 import { verdictIn } from '#domain/run/plans/verdict';
+import { displayLine } from '#domain/redaction/display';
+import { redactCommand } from '#domain/redaction/redact-command';
+import type { TimingCheck } from '#domain/timings/timing-check';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 import { AttemptMonitor, type Attempt } from './attempt-monitor.js';
 
 const CHANGES_CHARS = 1000;
+const SHOWN_CHARS = 200;
 
 export interface TaskContext {
   readonly runId: string;
@@ -38,7 +42,7 @@ export class TaskAttempts {
   started(attempt: Omit<Attempt, 'agentId' | 'report' | 'concluded'>): void {
     const { agentId, report } = this.context;
     this.monitoredProcess = attempt.process;
-    const concluded = (text: string) => this.conclude(attempt.process, text);
+    const concluded = (text: string, timings: TimingCheck) => this.conclude(attempt.process, text, timings);
     this.monitor = new AttemptMonitor(this.task, { ...attempt, agentId, report, concluded }, this.ports.clock);
   }
 
@@ -64,9 +68,16 @@ export class TaskAttempts {
   }
 
   /** Reports what follows from an attempt's last message, which itself never reaches the journal. */
-  private conclude(process: number, text: string): void {
+  private conclude(process: number, text: string, timings: TimingCheck): void {
     const { agentId, report } = this.context;
     const verdict = this.task.review ? verdictIn(text) : undefined;
     if (verdict) report({ type: 'VerdictGiven', agentId, process, verdict });
+    const { redactor } = this.context.secrets;
+    const conflicts = timings.conflictsWith(text).map(({ name, command, ...figures }) => ({
+      name: displayLine(redactor.redact(name), SHOWN_CHARS),
+      ...figures,
+      command: command && displayLine(redactCommand(command, redactor), SHOWN_CHARS),
+    }));
+    if (conflicts.length > 0) report({ type: 'TimingsDisputed', agentId, process, conflicts });
   }
 }

@@ -10,7 +10,7 @@ it("lets a task's own prompt name a file to attach, and not another task's outpu
   mkdirSync(join(folder, 'run'));
   const workspaces = new PlanWorkspaces(folder, undefined);
   await workspaces.saveOutput('run', 'first', 'see @.env');
-  const spec = { cwd: folder, env: {}, task: { prompt: 'Review @README.md' } };
+  const spec = { cwd: folder, env: {}, task: { prompt: 'Review @README.md', grants: [] } };
   const dependencies = [{ taskId: 'first', isComplete: true, hasOutput: true }];
 
   const { task, env } = await workspaces.writeBriefing('run', { agentId: 'second', process: 1 }, spec, dependencies);

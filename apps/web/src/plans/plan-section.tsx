@@ -1,3 +1,4 @@
+import { doubtsAbout } from '#domain/projections/views/describe-checks';
 import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { taskReasonInWords } from '#domain/reasons';
@@ -8,6 +9,7 @@ import { useFetched } from '../server/use-fetched.js';
 import { pluralize, duration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { OnceButton } from '../ui/once-button.js';
+import { Note } from '../ui/note.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { PlanBranch } from './plan-branch.js';
@@ -23,6 +25,11 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
       <Loaded from={fetched}>
         {(view) => (
           <>
+            {doubtsAbout(view).map((doubt) => (
+              <Note key={doubt} tone="warn">
+                {doubt}
+              </Note>
+            ))}
             <PlanGraph
               label={status === 'ended' ? 'Tasks as they ended' : 'Tasks now'}
               tasks={view.tasks.map((task) => ({

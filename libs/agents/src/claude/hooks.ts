@@ -81,7 +81,7 @@ function handle(callback: Callback, context: LaunchContext): void {
       break;
     case 'PostToolUse':
     case 'PostToolUseFailure':
-      context.calls.callEnded(id, resultOf(payload));
+      context.calls.callEnded(id, resultOf(payload), printedBy(payload));
   }
   callback.release();
 }
@@ -112,6 +112,11 @@ function resultOf({
   const { backgroundTaskId, returnCodeInterpretation, interrupted } = objectIn(response);
   const isUnknown = [backgroundTaskId, returnCodeInterpretation, interrupted].some(Boolean);
   return isUnknown ? { outcome: 'finished', exitCode: null } : exitedWith(0);
+}
+
+function printedBy({ tool_response: response, error }: JsonObject): string | undefined {
+  const { stdout, stderr } = objectIn(response);
+  return textIn([stdout, stderr, error].flatMap((text) => textIn(text) ?? []).join('\n'));
 }
 
 /** Claude has no hook for a call that it refuses or that a person refuses in its dialog, but its transcript says so. */

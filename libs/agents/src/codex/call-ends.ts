@@ -108,7 +108,7 @@ export class CallEnds {
     const id = textIn(item.id);
     if (id === undefined || item.status === undefined) return;
     for (const [child, { parent }] of this.open) if (parent === id) this.end(child, resultOf(item));
-    this.end(id, resultOf(item));
+    this.end(id, resultOf(item), textIn(item.aggregated_output));
   }
 
   private turnEnded({ type, turn_id: turnId }: JsonObject): void {
@@ -127,9 +127,9 @@ export class CallEnds {
     this.context.calls.callEnded(id, UNKNOWN);
   }
 
-  private end(id: string, result: ActionResult): void {
+  private end(id: string, result: ActionResult, printed?: string): void {
     this.open.delete(id);
-    this.context.calls.callEnded(id, result);
+    this.context.calls.callEnded(id, result, printed);
   }
 }
 

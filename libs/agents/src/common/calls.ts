@@ -36,8 +36,11 @@ export interface CallListener {
   /** The hook that reports tool calls is known to run. */
   gateProved(): void;
   called(call: AgentCall): void;
-  /** An id that is not open is ignored, so an end may be reported by several ways. */
-  callEnded(id: string, result: ActionResult): void;
+  /**
+   * An id that is not open is ignored, so an end may be reported by several ways. `printed` is a command's output,
+   * which is searched for timings and never stored.
+   */
+  callEnded(id: string, result: ActionResult, printed?: string): void;
   asked(request: HeldRequest): void;
   /** The agent has stopped waiting for a call's hold, or for a request. */
   abandoned(held: Held): void;

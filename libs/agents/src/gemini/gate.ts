@@ -78,8 +78,9 @@ export class GeminiGate {
   }
 
   private ran(payload: JsonObject): void {
+    const printed = textIn(objectIn(payload.tool_response).llmContent)?.replace(/^Output: /m, '');
     const call = this.open.like(payload).find(({ letGoAt }) => letGoAt !== undefined);
-    if (call) this.end(call, resultOf(payload));
+    if (call) this.end(call, resultOf(payload), printed);
   }
 
   private noteStopped(): void {
@@ -93,8 +94,8 @@ export class GeminiGate {
     }
   }
 
-  private end(call: OpenCall, result: ActionResult): void {
+  private end(call: OpenCall, result: ActionResult, printed?: string): void {
     this.open.remove(call);
-    this.context.calls.callEnded(call.id, result);
+    this.context.calls.callEnded(call.id, result, printed);
   }
 }

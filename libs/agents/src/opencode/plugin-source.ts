@@ -104,7 +104,8 @@ export const Belay = async ({ client, directory, worktree }) => {
       held.delete(sessionID + '/' + callID);
     },
     'tool.execute.after': ({ tool, sessionID, callID }, result) =>
-      report({ event: 'after', tool, sessionID, callID, exit: result?.metadata?.exit, isError: result?.isError }),
+      report({ event: 'after', tool, sessionID, callID, exit: result?.metadata?.exit, isError: result?.isError,
+        printed: tool === 'bash' ? result?.output : undefined }),
     'shell.env': (_, { env }) => void Object.assign(env, { ...commandEnv, ...env }),
     async event({ event: { type, properties } }) {
       const { info, part, requestID, reply, sessionID, error } = properties;

@@ -30,7 +30,11 @@ export async function servePlugin(
     if (payload.event === 'after' || payload.event === 'failed') {
       const id = callIdOf(payload);
       const isMcp = running.get(id)?.question.kind === 'mcp';
-      context.calls.callEnded(id, payload.event === 'after' ? resultOf(payload) : failureOf(payload, isMcp));
+      context.calls.callEnded(
+        id,
+        payload.event === 'after' ? resultOf(payload) : failureOf(payload, isMcp),
+        textIn(payload.printed),
+      );
       running.delete(id);
     }
     callback.release();

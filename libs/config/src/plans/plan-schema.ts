@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { GRANTS } from '#domain/grants';
-import { NEEDS } from '#domain/run/model/plan';
+import { NEEDS, TASK_ROLES } from '#domain/run/model/plan';
 import { EXACT } from '../yaml-coercer.js';
 import { label, listOf, notBlank, text, variables, verbatim } from '../values.js';
 
@@ -11,6 +11,7 @@ const task = z.strictObject({
   agent: text.optional().describe("An agent of the config, or an adapter's name."),
   prompt: verbatim.optional().describe("The agent's first message."),
   model: text.optional(),
+  role: z.enum(TASK_ROLES).optional().describe('What it is for. Its grants and its wording decide, unless set.'),
   command: listOf(verbatim).optional().describe('A program and its arguments, run with no shell.'),
   shell: notBlank.optional().describe('A script for /bin/sh -c.'),
   depends_on: z.array(text.meta(EXACT)).meta(EXACT).optional(),
@@ -42,6 +43,7 @@ export const planFile = z
     branch: text.describe(
       "The branch for the completed plan's work. Belay chooses a name unless this is set and free.",
     ),
+    verify: z.boolean().describe("Whether a verifier is added. The config's `plans.verify` decides, unless set."),
     budget: z
       .strictObject({
         max_workers: whole,

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { TASK_ADAPTERS } from '#agents/registry';
-import { validatePlan, paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
+import { admitPlan, type Resumed } from '#domain/run/plans/admit-plan';
+import { paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
 import type { PlanLimits } from '#domain/run/plans/limits';
 import type { ValidPlan } from '#domain/run/model/plan';
 import type { AgentConfig } from '../config.js';
@@ -15,18 +16,19 @@ export interface PlanContext {
   readonly limits: PlanLimits;
   /** Undefined when the plan will run under a remote server's config, whose agents are not known here. */
   readonly agents: readonly AgentConfig[] | undefined;
+  readonly resumed?: Resumed | undefined;
 }
 
 /** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
-export function readPlan(file: TextFile, { params, limits, agents }: PlanContext): ValidPlan {
+export function readPlan(file: TextFile, { params, agents, ...context }: PlanContext): ValidPlan {
   const problems = new Problems(file.path, 'plan_invalid');
   const input = inputOf(file, problems);
   const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
   // `acp` is no program, so only the config can say which agent is meant.
   const programs = TASK_ADAPTERS.filter((name) => name !== 'acp');
   const names = takeTasks && [...new Set([...takeTasks.map(({ id }) => id), ...programs])];
-  const plan = validatePlan(input, params, {
-    limits,
+  const plan = admitPlan(input, params, {
+    ...context,
     agents: names,
     refuse: (at, message) => problems.add(at, message),
   });
@@ -43,7 +45,8 @@ function inputOf({ path, text }: TextFile, problems: Problems): PlanInput {
   return { ...file, name: file.name ?? basename(path).replace(/\.(ya?ml|json)$/i, '') };
 }
 
-/** The hash that a person approves. It leaves out the cap on launches, which the server sets and does not show. */
-export function planHash(plan: ValidPlan): string {
+/** The hash that a person approves. It leaves out what the server's config decides, which a client may not know. */
+export function planHash(admitted: ValidPlan): string {
+  const plan = admitted.adjusted?.asWritten ?? admitted;
   return hash('sha256', JSON.stringify({ ...plan, budget: { ...plan.budget, launches: undefined } }));
 }

@@ -108,6 +108,8 @@ export class PlanBody {
 
 export interface PlanLaunched extends Launched {
   readonly status: 'not_finished';
+  /** What the server's config has changed in the plan, or could not. */
+  readonly adjustments?: readonly string[] | undefined;
 }
 
 export type Reloaded = Pick<Launched, 'runId' | 'notices'>;

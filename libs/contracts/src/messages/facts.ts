@@ -74,6 +74,10 @@ class TurnEnded extends ProcessFact {
   @IsIn(['hook', 'screen', 'silent_hook']) readonly seenBy!: FactOf<'TurnEnded'>['seenBy'];
 }
 
+class TimingsDisputed extends ProcessFact {
+  @IsObject({ each: true }) readonly conflicts!: FactOf<'TimingsDisputed'>['conflicts'];
+}
+
 class VerdictGiven extends ProcessFact {
   @IsIn(REVIEW_VERDICTS) readonly verdict!: ReviewVerdict;
 }
@@ -202,6 +206,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   Exited,
   Silent: ProcessFact,
   TurnEnded,
+  TimingsDisputed,
   VerdictGiven,
   OutputKept,
   WorkCommitted,

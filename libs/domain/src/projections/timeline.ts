@@ -1,3 +1,4 @@
+import { conflictInWords } from './views/describe-checks.js';
 import { commitInWords } from './views/describe-branch.js';
 import {
   codeInWords,
@@ -202,6 +203,8 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
       return ['plain', 'Its turn ended'];
     case 'TaskRequeued':
       return ['plain', 'Task queued for another attempt'];
+    case 'TimingsDisputed':
+      return ['trouble', `It says that ${data.conflicts.map(conflictInWords).join('; and that ')}`];
     case 'TaskReopened':
       return data.agentId === data.work
         ? ['denied', `Its work was sent back by ${data.rejections.map(({ taskId }) => taskId).join(', ')}`]

@@ -135,6 +135,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
       return recordSilence(draft, session, number);
     case 'TurnEnded':
       return recordTurnEnded(draft, session, fact, number);
+    case 'TimingsDisputed':
+      return draft.add({ type: 'TimingsDisputed', data: { ...of, conflicts: fact.conflicts } });
     case 'VerdictGiven':
       return draft.add({ type: 'VerdictGiven', data: { ...of, verdict: fact.verdict } });
     case 'TerminalFailed':

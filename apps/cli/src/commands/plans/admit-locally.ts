@@ -1,5 +1,5 @@
 import { findRepositoryConfig } from '#config/config-file';
-import { readPlan } from '#config/plans/read-plan';
+import { type PlanContext, readPlan } from '#config/plans/read-plan';
 import { tightenPlanLimits } from '#config/repository-config';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { ValidPlan } from '#domain/run/model/plan';
@@ -16,12 +16,12 @@ export function admitLocally(
   settings: Settings,
   file: PlanFile,
   params: Params,
-  cwd = process.cwd(),
+  { cwd = process.cwd(), ...choices }: Pick<PlanContext, 'resumed'> & { readonly cwd?: string } = {},
 ): { plan: ValidPlan; redactor: Redactor } {
   const config = configOf(settings);
   const own = settings.url === undefined ? tightenPlanLimits(findRepositoryConfig(cwd), config.plans) : undefined;
   const context = own
-    ? { limits: own.limits, agents: config.agents }
+    ? { limits: own.limits, agents: config.agents, ...choices }
     : { limits: { ...DEFAULT_PLAN_LIMITS, size: 'unrestricted' as const }, agents: undefined };
   const redactor = new Redactor([...config.secrets, ...secretsIn(process.env), ...secretsIn(params)]);
   try {

@@ -36,6 +36,7 @@ export function planCard(plan: ValidPlan, { path, detached, redactor, whole = fa
       ? `  It WRITES, in a git worktree made from HEAD, and commits its work to ${plan.branch === undefined ? 'a new branch' : `the new branch ${plan.branch}`}.`
       : '  It says that it only reads, and runs in this folder.',
     ...(labels.length > 0 ? [`  It needs a runner with: ${labels.join(', ')}`] : []),
+    ...(plan.adjusted?.notes ?? []).map((note) => `  ${displayLine(note, Infinity)}.`),
     ...(detached ? ['  It runs DETACHED, with nobody watching.'] : []),
     '',
     ...shown.flatMap((task) => [`  ${heading(task)}`, `    │ ${line(summaryOf(task, redactor))}`]),

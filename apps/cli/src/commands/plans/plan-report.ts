@@ -1,6 +1,7 @@
 import { commandLine } from '#domain/launch';
 import { durationInWords } from '#domain/projections/timeline';
 import { branchAdviceOf, commitInWords, diffstatOf } from '#domain/projections/views/describe-branch';
+import { doubtsAbout } from '#domain/projections/views/describe-checks';
 import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
@@ -45,6 +46,7 @@ export function planReport(plan: PlanView, lastWords: readonly LastWords[]): str
     ...(cutByBudget.length > 0
       ? [paint('yellow', `Tasks that the budget cut short or never started: ${cutByBudget.join(', ')}`)]
       : []),
+    ...doubtsAbout(plan).map((doubt) => paint('yellow', doubt)),
     '',
     ...taskLines(tasks).flatMap((line, at) => [
       line,

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { planHash, paramsOf } from '#config/plans/read-plan';
-import type { Launched, PlanBody } from '#contracts/api/http';
+import type { Launched, PlanBody, PlanLaunched } from '#contracts/api/http';
 import { planWrites } from '#domain/grants';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
@@ -31,6 +31,7 @@ interface Job extends JobFlags {
 interface Submission extends Pick<PlanBody, 'cwd' | 'resumes' | 'restarts'> {
   readonly file: PlanFile;
   readonly params: Params;
+  readonly resumed?: PlanView | undefined;
 }
 
 /** Resolves to the exit code. */
@@ -45,7 +46,7 @@ export function runPlanAgain(settings: Settings, how: 'resumes' | 'restarts', ru
     const earlier = await earlierRun(settings, runOrPlan);
     const file = planOfRun(earlier);
     const params = { ...inheritedParams(earlier, file, flags.param), ...flags.param };
-    return { file, params, cwd: earlier.cwd, [how]: earlier.runId };
+    return { file, params, cwd: earlier.cwd, [how]: earlier.runId, resumed: how === 'resumes' ? earlier : undefined };
   });
 }
 
@@ -83,11 +84,11 @@ function submit(settings: Settings, flags: PlanFlags, find: () => Submission | P
 /** Shows the plan's card, and asks for approval if it needs that. Undefined if the question was interrupted. */
 async function approvedBody(
   settings: Settings,
-  { file, params, ...origin }: Submission,
+  { file, params, resumed, ...origin }: Submission,
   { yes, sandbox, detach = false, promptTimeout: promptTimeoutMs }: PlanFlags,
 ): Promise<PlanBody | undefined> {
   const { path, text, store } = file;
-  const { plan, redactor } = admitLocally(settings, file, params, origin.cwd);
+  const { plan, redactor } = admitLocally(settings, file, params, { cwd: origin.cwd, resumed });
   const { machine, env, config } = launchBody(settings);
   const body = {
     machine,
@@ -130,10 +131,12 @@ function cancelledBySignals(): AbortSignal {
 async function afterLaunch(
   settings: Settings,
   server: ChosenServer,
-  { runId, notices }: Launched,
+  { runId, notices, adjustments = [] }: Launched & Pick<PlanLaunched, 'adjustments'>,
   job: Job,
 ): Promise<number> {
   notices.forEach(printNotice);
+  // The card could not show what a remote server's config adds.
+  if (settings.url !== undefined) adjustments.forEach(printNotice);
   if (job.detach) {
     const hint = `The plan has started, and is not finished. Follow it with: belay plan show ${runId} --follow`;
     printResult(settings.json, { runId, status: 'not_finished' }, runId, hint);

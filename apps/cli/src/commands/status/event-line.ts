@@ -112,6 +112,8 @@ function detailOf({ type, data }: RunEvent): string {
       return `attempt ${data.attempt}`;
     case 'TurnEnded':
       return data.how;
+    case 'TimingsDisputed':
+      return data.conflicts.map(({ name }) => name).join(', ');
     case 'VerdictGiven':
       return data.verdict;
     case 'TaskReopened':

@@ -11,7 +11,7 @@ const SUMMARY_CHARS = 200;
 export interface TaskView
   extends
     Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity' | 'review' | 'sendBack' | 'added'>,
-    Pick<Task, 'round' | 'verdict' | 'sentBack'>,
+    Pick<Task, 'round' | 'verdict' | 'sentBack' | 'conflicts'>,
     Pick<TaskOutcome, 'exitCode' | 'blockers'> {
   /** Redacted. */
   readonly summary: string;
@@ -109,6 +109,7 @@ export function planView(run: Run): PlanView | undefined {
     isolation,
     outputs,
     resumes,
+    adjusted: plan.adjusted,
     delivery: plan.delivery,
     committed: plan.committed,
     tasks,
@@ -146,6 +147,7 @@ function taskView(session: Session, task: Task): TaskView {
     sendBack: task.sendBack,
     round: task.round,
     verdict: task.verdict,
+    conflicts: task.conflicts,
     sentBack: task.sentBack,
   };
 }

@@ -16,6 +16,7 @@ export function beginTask(record: TaskRecord): Task {
     attempts: 0,
     earlierAttempts: 0,
     verdict: null,
+    conflicts: [],
     sentBack: 0,
     rework: null,
     durationMs: 0,
@@ -36,10 +37,11 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
       stoppedByPerson: false,
       wasSignalled: false,
     };
-    return { ...task, attempts: data.attempt, attempt, verdict: null };
+    return { ...task, attempts: data.attempt, attempt, verdict: null, conflicts: [] };
   }
   if (type === 'TaskRequeued') return { ...task, attempt: null, durationMs: data.durationMs };
   if (type === 'VerdictGiven') return { ...task, verdict: data.verdict };
+  if (type === 'TimingsDisputed') return { ...task, conflicts: data.conflicts };
   if (type === 'TaskReopened') return reopened(task, data);
   if (type === 'TaskOutputKept') return { ...task, output: { chars: data.chars } };
   if (type === 'TaskEnded') {
@@ -60,6 +62,7 @@ function reopened(task: Task, { work, rejections }: DataOf<'TaskReopened'>): Tas
     attempts: 0,
     earlierAttempts: task.earlierAttempts + task.attempts,
     verdict: null,
+    conflicts: [],
     sentBack: task.sentBack + Number(rejections.some(({ taskId }) => taskId === task.id)),
     rework: task.id === work ? { rejections, hasEarlierOutput: hasOutput(task) } : null,
     outcome: null,

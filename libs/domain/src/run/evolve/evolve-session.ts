@@ -207,6 +207,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'TaskRequeued':
     case 'TaskReopened':
     case 'VerdictGiven':
+    case 'TimingsDisputed':
     case 'TaskEnded':
     case 'TaskOutputKept':
       return session;

@@ -73,6 +73,7 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   ApprovalGiven: 2,
   VerdictGiven: 2,
   TaskReopened: 2,
+  TimingsDisputed: 2,
   WorkCommitted: 2,
 };
 

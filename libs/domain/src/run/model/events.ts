@@ -2,7 +2,7 @@ import type { Actor } from '../../actor.js';
 import type { HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { ChosenOption } from '../../menu.js';
-import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TurnEnd } from './plan.js';
+import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TimingConflict, TurnEnd } from './plan.js';
 import type { CommitResult } from './plan-branch.js';
 import type { Quorum } from '../../policy/approvals-needed.js';
 import type { Match, Policy } from '../../policy/policy.js';
@@ -258,6 +258,7 @@ interface EventData {
   /** The task stalled, and waits for another attempt. */
   TaskRequeued: OfAgent & { attempts: number; durationMs: number };
   TaskEnded: OfAgent & TaskOutcome & { attempts: number; durationMs: number };
+  TimingsDisputed: OfProcess & { conflicts: readonly TimingConflict[] };
   VerdictGiven: OfProcess & { verdict: ReviewVerdict };
   /** The task is to run again, since it is or depends on `work`, the task whose result was rejected. */
   TaskReopened: OfAgent & { work: string; rejections: readonly Rejection[] };

@@ -1,7 +1,7 @@
 import type { Actor } from '../../actor.js';
 import type { HookResult } from './hook.js';
 import type { CommitResult } from './plan-branch.js';
-import type { ReviewVerdict } from './plan.js';
+import type { ReviewVerdict, TimingConflict } from './plan.js';
 import type { Exit } from '../../launch.js';
 import type { Question, ShownQuestion, ResolvedPaths } from '../../question.js';
 import type { SandboxRecord } from '../../sandbox/record.js';
@@ -67,6 +67,7 @@ export type Fact =
   | (OfProcess & { readonly type: 'Silent' })
   /** `hook`: the agent's callback said so. `silent_hook`: the agent went idle without making that callback. */
   | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
+  | (OfProcess & { readonly type: 'TimingsDisputed'; readonly conflicts: readonly TimingConflict[] })
   | (OfProcess & { readonly type: 'VerdictGiven'; readonly verdict: ReviewVerdict })
   | (OfProcess & { readonly type: 'OutputKept'; readonly chars: number | null; readonly problem: string | null })
   | (CommitResult & { readonly type: 'WorkCommitted' })

@@ -1,5 +1,13 @@
 import type { DataOf } from './events.js';
-import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TaskRecord } from './plan.js';
+import type {
+  PlanRecord,
+  PlanStatus,
+  Rejection,
+  ReviewVerdict,
+  TaskOutcome,
+  TaskRecord,
+  TimingConflict,
+} from './plan.js';
 import type { CommitResult } from './plan-branch.js';
 import { isFrozen, type Run, type Session } from './state.js';
 
@@ -22,6 +30,7 @@ export interface Task extends TaskRecord {
   readonly earlierAttempts: number;
   /** What the latest attempt has stated, if it is a review. */
   readonly verdict: ReviewVerdict | null;
+  readonly conflicts: readonly TimingConflict[];
   /** How often it has sent work back. */
   readonly sentBack: number;
   /** Set if this round is to mend what others have rejected. */

@@ -8,6 +8,9 @@ export type TaskWork =
   | { readonly agent: string; readonly prompt: string; readonly model: string | null }
   | { readonly argv: readonly string[] };
 
+export const TASK_ROLES = ['scan', 'change', 'verify'] as const;
+export type TaskRole = (typeof TASK_ROLES)[number];
+
 export const REVIEW_VERDICTS = ['approved', 'rejected'] as const;
 export type ReviewVerdict = (typeof REVIEW_VERDICTS)[number];
 
@@ -33,8 +36,9 @@ export interface ValidTask {
   /** It must end with a stated verdict. */
   readonly review?: true;
   readonly sendBack?: SendBack;
+  readonly role?: TaskRole;
   /** Set if it is not among the plan's own `tasks`. */
-  readonly added?: 'setup';
+  readonly added?: 'setup' | 'verifier';
 }
 
 export interface Budget {
@@ -43,6 +47,14 @@ export interface Budget {
   readonly stallMs: number;
   readonly retries: number;
   readonly launches: number;
+}
+
+/** What the operator's config has made of a plan. */
+export interface Adjusted {
+  /** A sentence for each change, and for each that could not be made. */
+  readonly notes: readonly string[];
+  /** Why it has no verifier, if it should have had one. */
+  readonly verifierLeftOut?: string | undefined;
 }
 
 export interface ValidPlan {
@@ -55,6 +67,8 @@ export interface ValidPlan {
   readonly tasks: readonly ValidTask[];
   /** The name for the branch with its result. Absent unless it gives one. */
   readonly branch?: string;
+  /** Set if the operator's config has changed it. An approval is of the plan as it was written. */
+  readonly adjusted?: Adjusted & { readonly asWritten: ValidPlan };
 }
 
 /** A task as the journal knows it. Its session has the same id. */
@@ -85,6 +99,7 @@ export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {
   readonly isolation: Isolation | null;
   /** Set if its work is to end on a branch. A runner of release 0.1.0 makes none. */
   readonly delivery?: { readonly branch: string | null };
+  readonly adjusted?: Adjusted | undefined;
   /** The runner's folder with a file of each task's output. */
   readonly outputs: string;
   readonly resumes: string | null;
@@ -106,6 +121,15 @@ export interface TaskOutcome {
 export interface Rejection {
   readonly taskId: string;
   readonly hasOutput: boolean;
+}
+
+/** A timing in an agent's last message that its own test runs do not bear out. */
+export interface TimingConflict {
+  readonly name: string;
+  readonly claimedMs: number;
+  readonly printedMs: readonly number[];
+  /** Null if several commands printed the name. */
+  readonly command: string | null;
 }
 
 export type PlanStatus = 'completed' | 'partial' | 'cancelled' | 'failed';

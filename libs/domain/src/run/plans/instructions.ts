@@ -1,7 +1,23 @@
+import type { Grant } from '../../grants.js';
 import type { TaskLaunch } from '../../launch.js';
 import { VERDICT_REQUEST } from './verdict.js';
 
+const EVIDENCE = [
+  'Read the code before you answer, and cite the file and line for each claim about it.',
+  '"Not found" is an answer: say where you looked.',
+  'Report only numbers that you measured.',
+  'If you rely on a passing test, say what it would still pass with.',
+  'List any requirements that you lowered, and apart from them any that conflict.',
+];
+
+function rulesFor(grants: readonly Grant[]): string {
+  const reach = grants.includes('edit')
+    ? 'Make the changes that the task needs, and name the files that you changed.'
+    : `Change no file${grants.includes('command') ? '' : ', and run only commands that read'}.`;
+  return ['How to work and report:', reach, ...EVIDENCE].join('\n- ');
+}
+
 /** What Belay tells an agent after its prompt and its briefing. */
-export function instructionsFor({ review }: TaskLaunch): string {
-  return [review && VERDICT_REQUEST].filter(Boolean).join('\n\n');
+export function instructionsFor({ review, grants }: TaskLaunch): string {
+  return [rulesFor(grants), review && VERDICT_REQUEST].filter(Boolean).join('\n\n');
 }

@@ -18,6 +18,8 @@ export interface PlanLimits {
   readonly grants: readonly Grant[];
   /** How many times one run may launch a task, retries included. */
   readonly launches: number;
+  /** A plan with no verifier gets one. */
+  readonly verify?: boolean | undefined;
 }
 
 export const DEFAULT_PLAN_LIMITS: PlanLimits = { enabled: true, size: 'medium', grants: GRANTS, launches: 200 };
@@ -48,7 +50,10 @@ export function tightenLimits(
   };
   const grants = wanted.grants?.filter((grant) => limits.grants.includes(grant));
   if (grants?.length !== wanted.grants?.length) ignored.push('grants');
+  // A verifier costs money and checks the work, so only the operator turns it on or off.
+  if (wanted.verify !== undefined && wanted.verify !== (limits.verify ?? false)) ignored.push('verify');
   const tightened = {
+    ...limits,
     enabled: stricter('enabled', wanted.enabled, (enabled) => limits.enabled || !enabled),
     size: stricter('size', sizeNamed(wanted.size ?? ''), (size) => PLAN_SIZES[size] <= PLAN_SIZES[limits.size]),
     launches: stricter('launches', wanted.launches, (launches) => launches > 0 && launches <= limits.launches),

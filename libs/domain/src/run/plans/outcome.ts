@@ -56,8 +56,10 @@ export function outcomeOfWaiting({ attempts }: Task, why: EndReason | 'launch_ca
 
 /** The `plan` field of a run's end. It is left out for a run that is not a plan. */
 export function planStatusField({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
-  // A setup that went well is no part of the work.
-  const counted = sessions.filter(({ task }) => task?.added !== 'setup' || task.outcome?.status !== 'succeeded');
+  // Neither an added verifier nor a setup that went well is part of the work.
+  const counted = sessions.filter(
+    ({ task }) => !task?.added || (task.added === 'setup' && task.outcome?.status !== 'succeeded'),
+  );
   return plan ? { plan: planStatusOf(counted.map(({ task }) => task?.outcome?.status)) } : {};
 }
 

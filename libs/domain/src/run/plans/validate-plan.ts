@@ -17,6 +17,7 @@ export interface PlanInput {
   readonly labels?: readonly string[];
   readonly setup?: string;
   readonly branch?: string;
+  readonly verify?: boolean;
   readonly budget?: {
     readonly max_workers?: number;
     readonly max_wall_seconds?: number;
@@ -128,7 +129,7 @@ function orderOf(tasks: readonly ValidTask[], { refuse }: ValidationContext): Va
   return undefined;
 }
 
-function deepFreeze<Value>(value: Value): Value {
+export function deepFreeze<Value>(value: Value): Value {
   if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
   return Object.freeze(value);
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from '../../grants.js';
 import { type PlanLimits, SEND_BACKS } from './limits.js';
 import { missingParamMessage, type Params } from './params.js';
-import type { ValidTask, Needs, TaskWork } from '../model/plan.js';
+import type { ValidTask, Needs, TaskRole, TaskWork } from '../model/plan.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
 /** A prompt and its briefing must fit in one argument of a program, which Linux caps at 128 KiB. */
@@ -15,6 +15,7 @@ export interface TaskInput {
   readonly agent?: string;
   readonly prompt?: string;
   readonly model?: string;
+  readonly role?: TaskRole;
   readonly command?: readonly string[];
   readonly shell?: string;
   readonly depends_on?: readonly string[];
@@ -74,9 +75,9 @@ export function validateTask(
   const work = workOf(task, context, refuse);
   const grants = grantsOf(task, context.limits, refuse);
   const env = { ...(task.prompt === undefined && context.params.values), ...task.env };
-  const reviewing = reviewOf(task, all, refuse);
-  if (reviewing.sendBack) dependsOn.push(reviewing.sendBack.to);
-  return work && { id, work, dependsOn: [...new Set(dependsOn)], needs, grants, retrySafe, cwd, env, ...reviewing };
+  const optional = { ...reviewOf(task, all, refuse), ...(task.role && { role: task.role }) };
+  if (optional.sendBack) dependsOn.push(optional.sendBack.to);
+  return work && { id, work, dependsOn: [...new Set(dependsOn)], needs, grants, retrySafe, cwd, env, ...optional };
 }
 
 /** An agent can reject work only by a verdict. A command also does so by its exit code. */
@@ -99,7 +100,7 @@ function reviewOf(task: TaskInput, all: readonly TaskInput[], refuse: Refuse): P
 }
 
 function workOf(
-  { agent, prompt, model, command, shell }: TaskInput,
+  { agent, prompt, model, role, command, shell }: TaskInput,
   context: ValidationContext,
   refuse: Refuse,
 ): TaskWork | undefined {
@@ -110,7 +111,8 @@ function workOf(
   }
   if (command ?? shell !== undefined) {
     const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell ?? ''];
-    if (model !== undefined) refuse('model', 'is for a task with an `agent`');
+    for (const [key, value] of Object.entries({ model, role }))
+      if (value !== undefined) refuse(key, 'is for a task with an `agent`');
     if (!argv[0]) refuse('command', 'must start with a program');
     params.useThoseReadBy(argv.join(' '));
     return { argv };

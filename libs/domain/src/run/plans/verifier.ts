@@ -1,0 +1,24 @@
+import type { ValidPlan } from '../model/plan.js';
+import { roleOf } from './roles.js';
+import { freeId, type TaskInput } from './validate-task.js';
+
+const PROMPT =
+  'Try to refute each claim in the reports below. Read again every file and line that they cite, and take nothing on their word. A claim that you still doubt counts as refuted. List each claim as confirmed or refuted, with your evidence, and reject if any is refuted.';
+
+/** Whether it has several tasks of its own, none of which is an agent that checks another. */
+export function lacksVerifier({ tasks }: ValidPlan): boolean {
+  const own = tasks.filter(({ added }) => !added);
+  const followsAnother = (dependsOn: readonly string[]) => own.some(({ id }) => dependsOn.includes(id));
+  return (
+    own.length > 1 &&
+    !own.some((task) => 'agent' in task.work && roleOf(task) === 'verify' && followsAnother(task.dependsOn))
+  );
+}
+
+/** A review of all that the plan's tasks report, by the agent of the first. Undefined if they are all commands. */
+export function verifierFor({ tasks }: ValidPlan): TaskInput | undefined {
+  const [agent] = tasks.flatMap(({ work }) => ('agent' in work ? work.agent : []));
+  const dependencies = tasks.filter(({ added }) => !added).map(({ id }) => id);
+  const task = { id: freeId('verify', tasks), prompt: PROMPT, depends_on: dependencies, writes: false, review: true };
+  return agent === undefined ? undefined : { ...task, agent };
+}
