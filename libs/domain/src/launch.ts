@@ -61,6 +61,8 @@ export interface TaskLaunch {
   readonly model: string | null;
   readonly grants: readonly Grant[];
   readonly stallMs: number;
+  /** Its cap on tokens, which its agent is told. */
+  readonly maxTokens?: number | undefined;
   /** It must end with a stated verdict. */
   readonly review?: boolean | undefined;
   /** For a task in a worktree: the folder of the original checkout that matches its `cwd`. The runner sets it. */

@@ -196,8 +196,11 @@ export type EndReason = keyof typeof END_REASONS;
 export const endReasonInWords = (reason: EndReason): string => wordsFor(END_REASONS, reason) ?? codeInWords(reason);
 export const isFailedEnd = (reason: EndReason | null): boolean =>
   reason === 'prompt_timeout' || reason === 'runner_lost' || reason === 'events_lost' || isSpendLimit(reason);
-export const isSpendLimit = (reason: string | null): boolean =>
-  reason === 'token_limit' || reason === 'cost_limit' || reason === 'unpriced' || reason === 'task_token_limit';
+
+const SPEND_LIMITS = ['token_limit', 'task_token_limit', 'cost_limit', 'unpriced'] as const;
+export type SpendLimitReason = (typeof SPEND_LIMITS)[number];
+export const isSpendLimit = (reason: string | null): reason is SpendLimitReason =>
+  SPEND_LIMITS.some((limit) => limit === reason);
 
 const PROVIDER_ERRORS = {
   transient: 'its provider was busy or failing',
@@ -225,6 +228,7 @@ const TASK_REASONS = {
   stopped: 'stopped by a person',
   prompt_timeout: END_REASONS.prompt_timeout,
   wall_expired: END_REASONS.wall_expired,
+  incomplete: 'its agent said that it was blocked',
   task_token_limit: 'it reached max_tokens_per_task',
   token_limit: 'its share of max_tokens was spent',
   cost_limit: 'its share of max_cost was spent',

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Config } from '#config/config';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#agents/adapter-for';
+import { limitsSpend } from '#domain/run/usage/limits';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
 /** How a task is launched. One that names an agent of the config gets that agent's command, variables and labels. */
@@ -16,8 +17,8 @@ export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string,
   const { id, grants, review } = task;
   const { argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
-  const launch = { prompt, model, grants, stallMs: budget.stallMs, review };
-  return { agentId: id, name: id, argv, adapter, env, cwd: join(cwd, task.cwd), task: launch };
+  const launch = { prompt, model, grants, stallMs: budget.stallMs, maxTokens: budget.maxTokensPerTask, review };
+  return { agentId: id, name: id, argv, adapter, env, cwd: join(cwd, task.cwd), task: launch, ...(limitsSpend(budget) && adapter !== 'generic' && { limited: true }) };
 }
 
 export function planVersionOf({ tasks, branch }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {

@@ -167,7 +167,7 @@ export class AgentSession {
       this.holds.clear();
       this.terminals.processStarted(process.terminal);
       this.streams?.processStarted(process.pipes);
-      this.watchAttempt(this.running);
+      this.watchAttempt(this.running, proof);
       run.ledger.noteProcess(process.pid);
       const warnings = process.warnings.map((warning) => secrets.redactor.redact(warning));
       if (isStdinSpent) warnings.push(STDIN_SPENT);
@@ -183,12 +183,14 @@ export class AgentSession {
     }
   }
 
-  private watchAttempt({ number, process, prompts, calls, spec }: RunningProcess): void {
+  private watchAttempt({ number, process, prompts, calls, spec }: RunningProcess, proof: GateProof): void {
     const hasTurns = endsWithTurn(spec) && spec.adapter !== 'generic' && !process.pipes;
     const attempt = {
       process: number,
       reportsTurns: () => (hasTurns ? process.reportsTurns : undefined),
       hasOpenPrompt: () => prompts.isAsking || calls.isHolding,
+      hasHooks: () => proof.isProved && !process.pipes,
+      isRunningCommand: () => calls.isRunningCommand,
       screenText: () => process.screenText(),
     };
     if (this.task || !hasTurns) return this.task?.started(attempt);
@@ -249,6 +251,7 @@ export class AgentSession {
 
   private async end(number: number): Promise<boolean> {
     await this.launching;
+    this.task?.monitor?.stopping();
     if (!this.running || (await this.running.process.stop())) return this.exiting?.then(() => true) ?? true;
     this.run.report({ type: 'Survived', agentId: this.id, process: number });
     return false;

@@ -18,6 +18,9 @@ export interface Attempt {
   /** Whether the agent calls back when a turn has ended. Undefined for a program that exits when it is done. */
   reportsTurns(): boolean | undefined;
   hasOpenPrompt(): boolean;
+  /** Its hooks tell of its progress, so a spinner or a clock on its screen is none. */
+  hasHooks(): boolean;
+  isRunningCommand(): boolean;
   screenText(): string;
   report(fact: Fact): void;
   /** Takes its last message, or all that it printed, just before the end of its turn or its exit is reported. */
@@ -38,6 +41,7 @@ export class AttemptMonitor {
   /** A turn was begun or interrupted, so an end that only the screen shows is reported as doubtful. */
   private needsReportedEnd = false;
   private finalText: string | undefined;
+  private screenAtStop: string | undefined;
   private isOver = false;
   private cancelSilence: Cancel | undefined;
   private cancelIdle: Cancel | undefined;
@@ -63,7 +67,7 @@ export class AttemptMonitor {
   }
 
   output(bytes: Uint8Array): void {
-    this.stirred();
+    if (!this.attempt.hasHooks()) this.stirred();
     this.chunks.push(bytes);
     this.bytes += bytes.length;
     if (this.bytes < 2 * OUTPUT_BYTES) return;
@@ -92,6 +96,7 @@ export class AttemptMonitor {
 
   /** The user's own settings for the agent may make it go on, so this counts only once the agent stays idle. */
   turnEnded(message: string | undefined): void {
+    this.stirred();
     this.reportedEnd = { message };
     this.restartIdleTimer();
   }
@@ -99,6 +104,11 @@ export class AttemptMonitor {
   turnUnfinished(): void {
     this.needsReportedEnd = true;
     this.prompted();
+  }
+
+  /** A full-screen agent clears what it had said as it exits. */
+  stopping(): void {
+    this.screenAtStop ??= this.attempt.screenText();
   }
 
   end(): void {
@@ -110,7 +120,7 @@ export class AttemptMonitor {
 
   /** An interactive agent's last message or screen, or else all that was printed. Plain, but not yet redacted. */
   text(): string {
-    if (this.attempt.reportsTurns() !== undefined) return plainText(this.finalText ?? this.attempt.screenText());
+    if (this.attempt.reportsTurns() !== undefined) return plainText(this.finalText ?? this.screenAtStop ?? this.attempt.screenText());
     const printed = Buffer.concat(this.chunks);
     if (!this.isCut && printed.length <= OUTPUT_BYTES) return plainText(printed.toString());
     // From a line's start, so that no secret is cut in half and missed.
@@ -124,7 +134,8 @@ export class AttemptMonitor {
   private checkSilence(task: TaskLaunch): void {
     const leftMs = this.lastOutputAt + task.stallMs - this.clock.now();
     const { agentId, process } = this.attempt;
-    if (leftMs <= 0 && !this.attempt.hasOpenPrompt()) this.attempt.report({ type: 'Silent', agentId, process });
+    const isBusy = this.attempt.hasOpenPrompt() || this.attempt.isRunningCommand();
+    if (leftMs <= 0 && !isBusy) this.attempt.report({ type: 'Silent', agentId, process });
     this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence(task));
   }
 

@@ -50,6 +50,10 @@ export class CallGate {
     return this.waiting.size > 0;
   }
 
+  get isRunningCommand(): boolean {
+    return [...this.open.values()].some(({ call }) => call.question.kind === 'command' || call.question.kind === 'mcp');
+  }
+
   heldPrompt(promptId: string | null): HeldPrompt | undefined {
     return promptId === null ? undefined : this.waiting.get(promptId);
   }

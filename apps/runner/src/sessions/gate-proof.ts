@@ -19,6 +19,10 @@ export class GateProof {
     private readonly clock: Clock,
   ) {}
 
+  get isProved(): boolean {
+    return this.state === 'proved';
+  }
+
   await(due: ProofDue): void {
     [this.state, this.due] = ['awaited', due];
     this.reached('launch');

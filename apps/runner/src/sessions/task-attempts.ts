@@ -1,6 +1,7 @@
 import { describeError } from '#platform/errors';
 import type { LaunchSpec, TaskLaunch } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
+import { hasGivenUp } from '#domain/run/plans/giving-up';
 import { verdictIn } from '#domain/run/plans/verdict';
 import { displayLine } from '#domain/redaction/display';
 import { redactCommand } from '#domain/redaction/redact-command';
@@ -54,7 +55,7 @@ export class TaskAttempts {
     // A retry that was stopped before it started has no output, and must not pass on that of the attempt that failed.
     const own = (this.monitoredProcess === process ? this.monitor?.text().trimEnd() : undefined) ?? '';
     this.monitor = undefined;
-    const changes = isComplete || !own ? '' : (await this.ports.workspaces.changedFiles(runId)).slice(0, CHANGES_CHARS);
+    const changes = isComplete || this.monitoredProcess !== process ? '' : (await this.ports.workspaces.changedFiles(runId)).slice(0, CHANGES_CHARS);
     const text = secrets.redactor.redact(
       [changes && `Changed in the shared worktree when it was cancelled:\n${changes}\n`, own]
         .filter(Boolean)
@@ -71,6 +72,7 @@ export class TaskAttempts {
   private conclude(process: number, text: string, timings: TimingCheck): void {
     const { agentId, report } = this.context;
     const verdict = this.task.review ? verdictIn(text) : undefined;
+    if (this.task.prompt !== null && hasGivenUp(text)) report({ type: 'TaskGaveUp', agentId, process });
     if (verdict) report({ type: 'VerdictGiven', agentId, process, verdict });
     const { redactor } = this.context.secrets;
     const conflicts = timings.conflictsWith(text).map(({ name, command, ...figures }) => ({

@@ -9,6 +9,8 @@ const TONES: Partial<Record<TaskView['status'], Tone>> = { waiting: 'warn', succ
 interface GraphTask extends GraphNode {
   readonly status: TaskView['status'];
   readonly detail: string;
+  /** Its model, calls and spend. */
+  readonly work?: string;
   readonly link?: { readonly text: string; readonly href: string } | undefined;
 }
 
@@ -34,7 +36,7 @@ export function PlanGraph({ label, tasks }: { label: string; tasks: readonly Gra
             ))}
           </svg>
           <ol ref={list}>
-            {tasks.map(({ id, dependsOn, status, detail, link }) => (
+            {tasks.map(({ id, dependsOn, status, detail, work, link }) => (
               <li
                 key={id}
                 data-status={status}
@@ -50,6 +52,7 @@ export function PlanGraph({ label, tasks }: { label: string; tasks: readonly Gra
                   )}
                 </div>
                 {detail && <span className="muted small">{detail}</span>}
+                {work && <span className="muted small">{work}</span>}
                 {dependsOn.length > 0 && <span className="after muted small">after {dependsOn.join(', ')}</span>}
               </li>
             ))}

@@ -1,4 +1,5 @@
 import { doubtsAbout } from '#domain/projections/views/describe-checks';
+import { limitsInWords, workInWords } from '#domain/projections/views/describe-usage';
 import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { taskReasonInWords } from '#domain/reasons';
@@ -37,6 +38,7 @@ export function PlanSection({ run: { runId, seq, status, plan } }: { run: RunVie
                 detail:
                   [...roundsInWords(task), taskReasonInWords(task)].filter(Boolean).join(', ') ||
                   (task.status === 'succeeded' ? duration(task.durationMs) : ''),
+                work: workInWords(task).join(' · '),
                 link: seesTerminals ? linkTo(task, runId) : undefined,
               }))}
             />
@@ -59,6 +61,7 @@ function detailsOf({ paused, budget, criticalPath, elapsedMs, isolation, resumes
   return [
     paused && 'Paused: no new task starts, and running ones carry on',
     pluralize(budget.workers, 'worker'),
+    limitsInWords(budget) && `limit: ${limitsInWords(budget)}`,
     resumes && `resumes run ${resumes}`,
     elapsedMs !== null && criticalPath.length > 0 && `critical path ${criticalPath.join(' → ')}`,
     isolation?.tree && `worktree ${isolation.tree}`,

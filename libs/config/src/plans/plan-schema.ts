@@ -50,9 +50,9 @@ export const planFile = z
         max_wall_seconds: whole,
         stall_seconds: whole,
         max_retries: whole,
-        max_tokens: whole,
+        max_tokens: whole.describe('For the whole plan, cached ones included.'),
         max_tokens_per_task: whole,
-        max_cost: text,
+        max_cost: text.describe('In dollars, as estimated.'),
       })
       .partial(),
     tasks: z.array(task),

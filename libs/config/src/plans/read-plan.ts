@@ -1,10 +1,13 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
-import { TASK_ADAPTERS } from '#agents/registry';
+import { adapterFor } from '#agents/adapter-for';
+import { meteringOf, TASK_ADAPTERS } from '#agents/registry';
 import { admitPlan, type Resumed } from '#domain/run/plans/admit-plan';
 import { paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
 import type { PlanLimits } from '#domain/run/plans/limits';
-import type { ValidPlan } from '#domain/run/model/plan';
+import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
+import type { Price, SpendLimits } from '#domain/run/model/usage';
+import { whyUnenforceable } from '#domain/run/usage/limits';
 import type { AgentConfig } from '../config.js';
 import type { TextFile } from '../config-file.js';
 import { parseAs } from '../parse-file.js';
@@ -16,11 +19,12 @@ export interface PlanContext {
   readonly limits: PlanLimits;
   /** Undefined when the plan will run under a remote server's config, whose agents are not known here. */
   readonly agents: readonly AgentConfig[] | undefined;
+  readonly prices?: readonly Price[];
   readonly resumed?: Resumed | undefined;
 }
 
 /** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
-export function readPlan(file: TextFile, { params, agents, ...context }: PlanContext): ValidPlan {
+export function readPlan(file: TextFile, { params, agents, prices = [], ...context }: PlanContext): ValidPlan {
   const problems = new Problems(file.path, 'plan_invalid');
   const input = inputOf(file, problems);
   const takeTasks = agents?.filter(({ adapter }) => adapter === 'generic' || TASK_ADAPTERS.includes(adapter));
@@ -30,10 +34,17 @@ export function readPlan(file: TextFile, { params, agents, ...context }: PlanCon
   const plan = admitPlan(input, params, {
     ...context,
     agents: names,
+    whyUnlimited: agents && ((task, wanted) => whyUnlimited(task, wanted, agents, prices)),
     refuse: (at, message) => problems.add(at, message),
   });
   if (plan) return plan;
   throw problems.error();
+}
+
+function whyUnlimited({ work }: ValidTask, limits: SpendLimits, agents: readonly AgentConfig[], prices: readonly Price[]) {
+  const configured = 'agent' in work ? agents.find(({ id }) => id.toLowerCase() === work.agent) : undefined;
+  const adapter = configured?.adapter ?? adapterFor('argv' in work ? work.argv : [work.agent]);
+  return 'argv' in work && adapter === 'generic' ? undefined : whyUnenforceable(limits, meteringOf(adapter), prices);
 }
 
 export function paramsOf(file: TextFile): string[] {

@@ -219,6 +219,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   CallEnded,
   UsageReported,
   TurnFailed,
+  TaskGaveUp: ProcessFact,
   DenialExplained,
   PromptOpened: PromptOpenedDto,
   PromptClosed: PromptFact,

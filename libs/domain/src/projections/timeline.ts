@@ -5,7 +5,9 @@ import {
   endReasonInWords,
   errorInWords,
   findingInWords,
+  isSpendLimit,
   reasonInWords,
+  type TaskReason,
   taskReasonInWords,
   taskStatusInWords,
   whyAsked,
@@ -66,6 +68,7 @@ export function durationInWords(ms: number): string {
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+const taskReasonOf = (reason: TaskReason) => taskReasonInWords({ reason, exitCode: null, blockers: [] });
 const byWhom = ({ actor }: { readonly actor?: { readonly name: string } }) => (actor ? ` by ${actor.name}` : '');
 
 /** `prompt` is the one that the event is about, as it stood before. */
@@ -133,6 +136,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
         : undefined;
     case 'StopRequested':
       if (data.reason === 'gate_missing') return undefined;
+      if (isSpendLimit(data.reason)) return ['trouble', `Stopped: ${taskReasonOf(data.reason)}`];
       if (data.reason === 'stalled') return ['trouble', 'Silent for too long, so it is stopped'];
       return data.reason === 'run_end' || data.reason === 'turn_ended'
         ? undefined
@@ -202,7 +206,7 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'TurnEnded':
       return ['plain', 'Its turn ended'];
     case 'TaskRequeued':
-      return ['plain', 'Task queued for another attempt'];
+      return ['plain', `Task queued for another attempt: ${taskReasonOf(data.reason ?? 'stalled')}`];
     case 'TimingsDisputed':
       return ['trouble', `It says that ${data.conflicts.map(conflictInWords).join('; and that ')}`];
     case 'TaskReopened':

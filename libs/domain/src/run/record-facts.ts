@@ -19,6 +19,7 @@ import {
 import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';
 import { deniesAtRisk, recordGate } from './actions/coverage.js';
+import { stopTasksPastLimits } from './plans/spend.js';
 import { recordUsage } from './usage/record-usage.js';
 
 type ProcessFact = Exclude<
@@ -104,7 +105,11 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
     case 'GateSilent':
       return recordGate(draft, session, fact, number);
     case 'UsageReported':
-      return recordUsage(draft, session, fact, number);
+      recordUsage(draft, session, fact, number);
+      // At once, so that no call which follows in the same batch is let go.
+      return stopTasksPastLimits(draft);
+    case 'TaskGaveUp':
+      return draft.add({ type: 'TaskGaveUp', data: of });
     case 'TurnFailed':
       return draft.add({ type: 'TurnFailed', data: { ...of, class: fact.class, code: fact.code } });
     case 'CallEnded': {

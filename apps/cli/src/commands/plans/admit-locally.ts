@@ -21,7 +21,7 @@ export function admitLocally(
   const config = configOf(settings);
   const own = settings.url === undefined ? tightenPlanLimits(findRepositoryConfig(cwd), config.plans) : undefined;
   const context = own
-    ? { limits: own.limits, agents: config.agents, ...choices }
+    ? { limits: own.limits, agents: config.agents, prices: config.prices, ...choices }
     : { limits: { ...DEFAULT_PLAN_LIMITS, size: 'unrestricted' as const }, agents: undefined };
   const redactor = new Redactor([...config.secrets, ...secretsIn(process.env), ...secretsIn(params)]);
   try {

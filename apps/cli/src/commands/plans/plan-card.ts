@@ -5,6 +5,8 @@ import { redactCommand } from '#domain/redaction/redact-command';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
+import { smallTotalWarning } from '#domain/run/plans/validate-spend';
+import { limitsInWords } from '#domain/projections/views/describe-usage';
 
 /** Few enough that the card fits on one screen with the question that follows it. */
 const TASKS_SHOWN = 12;
@@ -24,6 +26,7 @@ export function planCard(plan: ValidPlan, { path, detached, redactor, whole = fa
   const shown = whole ? tasks : tasks.slice(0, TASKS_SHOWN);
   const line = (text: string) => displayLine(text, whole ? Infinity : SUMMARY_CHARS);
   const wall = `${limitInWords(budget.wallMs)}${budget.wallMs === DEFAULT_BUDGET.wallMs ? ' (the default)' : ''}`;
+  const warning = smallTotalWarning(plan);
   const writes = planWrites(plan);
   const isCut =
     !whole &&
@@ -31,7 +34,8 @@ export function planCard(plan: ValidPlan, { path, detached, redactor, whole = fa
   return [
     `Plan ${line(name)}: ${tasks.length} task${tasks.length === 1 ? '' : 's'}, from ${line(path)}`,
     ...(description.trim() ? [`  ${line(redactor.redact(description.trim()))}`] : []),
-    `  workers: up to ${budget.workers}   wall: ${wall}   stall: ${limitInWords(budget.stallMs)}   retries: ${budget.retries}   tokens and cost: no limit`,
+    `  workers: up to ${budget.workers}   wall: ${wall}   stall: ${limitInWords(budget.stallMs)}   retries: ${budget.retries}   tokens and cost: ${limitsInWords(budget) || 'no limit'}`,
+    ...(warning ? [`  WARNING: ${warning}`] : []),
     writes
       ? `  It WRITES, in a git worktree made from HEAD, and commits its work to ${plan.branch === undefined ? 'a new branch' : `the new branch ${plan.branch}`}.`
       : '  It says that it only reads, and runs in this folder.',

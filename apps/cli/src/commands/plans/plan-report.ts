@@ -2,6 +2,7 @@ import { commandLine } from '#domain/launch';
 import { durationInWords } from '#domain/projections/timeline';
 import { branchAdviceOf, commitInWords, diffstatOf } from '#domain/projections/views/describe-branch';
 import { doubtsAbout } from '#domain/projections/views/describe-checks';
+import { planSpendInWords, workInWords } from '#domain/projections/views/describe-usage';
 import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
@@ -29,6 +30,7 @@ export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] =
       attempts > 1 && `attempt ${attempts}`,
       taskReasonInWords(task),
       ...roundsInWords(task),
+      ...workInWords(task),
     ];
     const state = paint(COLOURS[status] ?? 'dim', taskStatusInWords(status).padEnd(stateWidth));
     return `  ${id.padEnd(width)}  ${state}  ${details.filter(Boolean).join(', ')}`.trimEnd();
@@ -54,6 +56,7 @@ export function planReport(plan: PlanView, lastWords: readonly LastWords[]): str
     ]),
     '',
     ...timesOf(plan),
+    ...[planSpendInWords(plan)].filter(Boolean),
     ...(isolation?.tree ? [`Worktree: ${shown(isolation.tree)}`] : []),
     ...(outputs && tasks.some(({ hasOutput }) => hasOutput) ? [`Outputs: ${shown(outputs)}`] : []),
     ...branchOf(plan),

@@ -1,21 +1,10 @@
 import { displayLine } from '../../redaction/display.js';
+import type { Budget } from '../../run/model/plan.js';
+import { MICROS_PER_USD } from '../../run/usage/totals.js';
+import { countInWords, dollarsInWords, UNMEASURED } from '../../run/usage/amounts.js';
 import type { UsageView } from './usage-view.js';
 
 const MODELS_CHARS = 200;
-
-const UNMEASURED = 'unmeasured';
-
-/** With commas. It avoids `Intl`, whose first use slows a command's start. */
-export function countInWords(count: number | null, ifNone = UNMEASURED): string {
-  return count === null ? ifNone : String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
-}
-
-/** An amount under a dollar keeps four places, so that a short job does not read as free. */
-export function dollarsInWords(usd: number): string {
-  if (usd > 0 && usd < 0.0001) return '<$0.0001';
-  const [whole = '', fraction = ''] = usd.toFixed(usd < 1 ? 4 : 2).split('.');
-  return `$${countInWords(Number(whole))}.${fraction.replace(/(?<=..)0+$/, '')}`;
-}
 
 /** A total that leaves something out ends in a plus sign. */
 export function costInWords({ costUsd, totalTokens, unpriced, unmeasured }: UsageView): string {
@@ -58,4 +47,29 @@ export function omissionsOf({ unmeasured, unpriced }: UsageView, quote = (names:
       ? [`The cost leaves out ${quote(modelsInWords({ models: unpriced }))}, for which the config had no price.`]
       : []),
   ];
+}
+
+/** A task's model, calls and spend, as far as it has any. A server of release 0.1.0 sends none of them. */
+export function workInWords({ calls = 0, usage }: { readonly calls?: number; readonly usage?: UsageView }): string[] {
+  const called = calls > 0 && `${countInWords(calls)} call${calls === 1 ? '' : 's'}`;
+  return [usage && modelsInWords(usage), called, spendInWords(usage)].filter((words): words is string => Boolean(words));
+}
+
+/** A plan's limits on spend. Empty if it has none. */
+export function limitsInWords({ maxTokens, maxTokensPerTask, maxCostMicros }: Budget): string {
+  return [
+    maxTokens && `${countInWords(maxTokens)} tokens`,
+    maxTokensPerTask && `${countInWords(maxTokensPerTask)} tokens a task`,
+    maxCostMicros && dollarsInWords(maxCostMicros / MICROS_PER_USD),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** A plan's total beside its limits, and what the total leaves out. Empty if no task calls a model. */
+export function planSpendInWords({ usage, budget }: { readonly usage?: UsageView; readonly budget: Budget }): string {
+  const [spent, limits] = [spendInWords(usage), limitsInWords(budget)];
+  if (!usage || !spent) return '';
+  const omissions = usage.totalTokens === null ? [] : omissionsOf(usage);
+  return [`Spend: ${spent}${limits && ` (limit: ${limits})`}.`, ...omissions].join(' ');
 }

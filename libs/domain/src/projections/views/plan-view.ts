@@ -3,7 +3,7 @@ import type { Run, Session } from '../../run/model/state.js';
 import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TaskStatus } from '../../run/model/plan.js';
 import type { CommitResult } from '../../run/model/plan-branch.js';
 import { hasOutput, type Task } from '../../run/model/plan-state.js';
-import { taskReasonInWords, taskStatusInWords, type TaskReason } from '../../reasons.js';
+import { isSpendLimit, taskReasonInWords, taskStatusInWords, type TaskReason } from '../../reasons.js';
 import { usageOfAll, type UsageView } from './usage-view.js';
 
 const SUMMARY_CHARS = 200;
@@ -26,6 +26,8 @@ export interface TaskView
   readonly since: string | null;
   /** Whether the runner has its output, in `<outputs>/<id>.txt`. */
   readonly hasOutput: boolean;
+  /** How many tool calls it has made. */
+  readonly calls: number;
   /** What all its attempts have spent. */
   readonly usage: UsageView;
 }
@@ -119,7 +121,7 @@ export function planView(run: Run): PlanView | undefined {
     criticalPathMs: longest.ms,
     speedUpCeiling: longest.ms > 0 ? sequentialMs / longest.ms : null,
     elapsedMs: run.endedAt === null ? null : run.endedAt - run.startedAt,
-    cutByBudget: tasks.filter(({ reason }) => reason === 'wall_expired' || reason === 'launch_cap').map(({ id }) => id),
+    cutByBudget: tasks.filter(({ reason }) => reason === 'wall_expired' || reason === 'launch_cap' || isSpendLimit(reason)).map(({ id }) => id),
   };
 }
 
@@ -141,6 +143,7 @@ function taskView(session: Session, task: Task): TaskView {
     durationMs,
     since: attempt && new Date(attempt.dispatchedAt).toISOString(),
     hasOutput: hasOutput(task),
+    calls: task.calls,
     usage: usageOfAll([session]),
     added: task.added,
     review: task.review,

@@ -4,7 +4,7 @@ import { type Attempt, hasOutput, waitsOnPerson, type PlanProgress, type Task } 
 import type { Run, Session } from '../model/state.js';
 
 export function beginPlan(record: PlanRecord, at: number): PlanProgress {
-  return { ...record, paused: false, launches: 0, spentMs: 0, spendingSince: at, status: null, committed: null };
+  return { ...record, paused: false, launches: 0, transientRetries: 0, spentMs: 0, spendingSince: at, status: null, committed: null };
 }
 
 export function beginTask(record: TaskRecord): Task {
@@ -15,6 +15,8 @@ export function beginTask(record: TaskRecord): Task {
     round: 1,
     attempts: 0,
     earlierAttempts: 0,
+    retriedFor: [],
+    calls: 0,
     verdict: null,
     conflicts: [],
     sentBack: 0,
@@ -36,10 +38,14 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
       stopReason: null,
       stoppedByPerson: false,
       wasSignalled: false,
+      gaveUp: false,
     };
     return { ...task, attempts: data.attempt, attempt, verdict: null, conflicts: [] };
   }
-  if (type === 'TaskRequeued') return { ...task, attempt: null, durationMs: data.durationMs };
+  if (type === 'TaskRequeued') {
+    const retriedFor = [...task.retriedFor, data.reason ?? 'stalled'];
+    return { ...task, attempt: null, durationMs: data.durationMs, retriedFor };
+  }
   if (type === 'VerdictGiven') return { ...task, verdict: data.verdict };
   if (type === 'TimingsDisputed') return { ...task, conflicts: data.conflicts };
   if (type === 'TaskReopened') return reopened(task, data);
@@ -50,7 +56,8 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
   }
   if (!task.attempt) return task;
   const attended = waitsOnPerson(before) && { unattendedSince: at };
-  return { ...task, attempt: { ...task.attempt, ...attended, ...attemptChange(task.attempt, event) } };
+  const calls = task.calls + Number(type === 'ActionReported' && data.kind !== 'network');
+  return { ...task, calls, attempt: { ...task.attempt, ...attended, ...attemptChange(task.attempt, event) } };
 }
 
 function reopened(task: Task, { work, rejections }: DataOf<'TaskReopened'>): Task {
@@ -61,6 +68,7 @@ function reopened(task: Task, { work, rejections }: DataOf<'TaskReopened'>): Tas
     round: task.round + Number(hasRun),
     attempts: 0,
     earlierAttempts: task.earlierAttempts + task.attempts,
+    retriedFor: [],
     verdict: null,
     conflicts: [],
     sentBack: task.sentBack + Number(rejections.some(({ taskId }) => taskId === task.id)),
@@ -77,6 +85,8 @@ function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }:
     case 'StopFailed':
       // The process survived, so whatever asked for the stop may ask again.
       return { stopReason: null };
+    case 'TaskGaveUp':
+      return { gaveUp: true };
     case 'ProcessExited':
       return { wasSignalled: data.signalled ?? false };
     default:
@@ -88,6 +98,8 @@ function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }:
 export function evolvePlan(plan: PlanProgress, { type, data }: RunEvent, run: Run, at: number): PlanProgress {
   if (type === 'RunEnded') return { ...plan, paused: false, status: data.plan ?? null };
   if (type === 'WorkCommitted') return { ...plan, committed: { branch: data.branch, problem: data.problem } };
+  if (type === 'TaskRequeued' && data.reason === 'transient')
+    plan = { ...plan, transientRetries: plan.transientRetries + 1 };
   const paused = type === 'PlanPaused' || (plan.paused && type !== 'PlanUnpaused' && type !== 'RunEndRequested');
   const launches = plan.launches + Number(type === 'TaskDispatched');
   const isSpending = !paused || run.sessions.some(({ task }) => task?.attempt);

@@ -204,6 +204,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
     case 'TerminalAttached':
     case 'TerminalDetached':
     case 'TaskDispatched':
+    case 'TaskGaveUp':
     case 'TaskRequeued':
     case 'TaskReopened':
     case 'VerdictGiven':

@@ -65,6 +65,7 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   ActionEnded: 2,
   UsageReported: 2,
   TurnFailed: 2,
+  TaskGaveUp: 2,
   DenialExplained: 2,
   RuleRemembered: 2,
   ProjectRulesLoaded: 2,

@@ -13,7 +13,7 @@ import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
 import type { FailedSnapshot, Snapshot } from './snapshot.js';
-import type { EndReason, Reason, WithdrawalReason } from '../../reasons.js';
+import type { EndReason, Reason, SpendLimitReason, TaskReason, WithdrawalReason } from '../../reasons.js';
 import type { ActionResult, Coverage, GateState, GateVerdict } from './action.js';
 import type { ErrorClass, ModelUsage, Spending } from './usage.js';
 
@@ -188,7 +188,7 @@ interface EventData {
   ActivityChanged: OfProcess & { activity: Activity };
   StopRequested: OfProcess &
     ByAnyone & {
-      reason: 'stop' | 'restart' | 'run_end' | 'stalled' | 'turn_ended' | 'gate_missing';
+      reason: 'stop' | 'restart' | 'run_end' | 'stalled' | 'turn_ended' | 'gate_missing' | SpendLimitReason;
       journaledLate?: true;
     };
   StopFailed: OfProcess;
@@ -255,8 +255,10 @@ interface EventData {
   PlanUnpaused: ByPerson;
   TaskDispatched: OfAgent & { attempt: number };
   TurnEnded: OfProcess & { how: TurnEnd };
-  /** The task stalled, and waits for another attempt. */
-  TaskRequeued: OfAgent & { attempts: number; durationMs: number };
+  /** Its agent's last line says that it is blocked. */
+  TaskGaveUp: OfProcess;
+  /** The task waits for another attempt. With no `reason`, it stalled. */
+  TaskRequeued: OfAgent & { attempts: number; durationMs: number; reason?: TaskReason };
   TaskEnded: OfAgent & TaskOutcome & { attempts: number; durationMs: number };
   TimingsDisputed: OfProcess & { conflicts: readonly TimingConflict[] };
   VerdictGiven: OfProcess & { verdict: ReviewVerdict };

@@ -79,6 +79,7 @@ export type Fact =
   /** The process's totals, with the cost that the agent gave. */
   | (OfProcess & { readonly type: 'UsageReported'; readonly models: readonly ModelUsage[] })
   | (OfProcess & { readonly type: 'TurnFailed'; readonly class: ErrorClass; readonly code: string })
+  | (OfProcess & { readonly type: 'TaskGaveUp' })
   | CallReported
   | (OfProcess & ActionResult & { readonly type: 'CallEnded'; readonly actionId: string })
   | (OfProcess & {

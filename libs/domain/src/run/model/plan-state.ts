@@ -1,3 +1,4 @@
+import type { TaskReason } from '../../reasons.js';
 import type { DataOf } from './events.js';
 import type {
   PlanRecord,
@@ -14,6 +15,7 @@ import { isFrozen, type Run, type Session } from './state.js';
 export interface PlanProgress extends PlanRecord {
   readonly paused: boolean;
   readonly launches: number;
+  readonly transientRetries: number;
   /** The time budget used before `spendingSince`, which is null while the plan is paused with nothing running. */
   readonly spentMs: number;
   readonly spendingSince: number | null;
@@ -28,6 +30,10 @@ export interface Task extends TaskRecord {
   /** In this round. */
   readonly attempts: number;
   readonly earlierAttempts: number;
+  /** Why each earlier attempt of this round failed. */
+  readonly retriedFor: readonly TaskReason[];
+  /** How many tool calls it has made in all. */
+  readonly calls: number;
   /** What the latest attempt has stated, if it is a review. */
   readonly verdict: ReviewVerdict | null;
   readonly conflicts: readonly TimingConflict[];
@@ -54,6 +60,8 @@ export interface Attempt {
   readonly stoppedByPerson: boolean;
   /** Its process ended because Belay signalled it. */
   readonly wasSignalled: boolean;
+  /** Its agent has said that it is blocked. */
+  readonly gaveUp: boolean;
 }
 
 export function waitsOnPerson(session: Session): boolean {
@@ -79,6 +87,6 @@ export function hasRejected({ kind, sendBack, outcome }: Task): boolean {
 export function isOutputPending(task: Task, { hosting }: Run): boolean {
   const { outcome, attempts, output } = task;
   if (!outcome || output !== null || hosting === null) return false;
-  const hasFindings = hasRejected(task) || outcome.reason === 'no_verdict';
+  const hasFindings = hasRejected(task) || outcome.reason === 'no_verdict' || outcome.reason === 'incomplete';
   return outcome.status === 'succeeded' || (outcome.status === 'cancelled' && attempts > 0) || hasFindings;
 }

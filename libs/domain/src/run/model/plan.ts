@@ -1,5 +1,6 @@
 import type { TaskReason } from '../../reasons.js';
 import type { Grant, Isolation } from '../../grants.js';
+import type { SpendLimits } from './usage.js';
 
 export const NEEDS = ['all', 'any'] as const;
 export type Needs = (typeof NEEDS)[number];
@@ -41,7 +42,9 @@ export interface ValidTask {
   readonly added?: 'setup' | 'verifier';
 }
 
-export interface Budget {
+/** Each limit on spend is absent unless it is set. */
+export interface Budget extends SpendLimits {
+  readonly maxTokensPerTask?: number;
   readonly workers: number;
   readonly wallMs: number;
   readonly stallMs: number;

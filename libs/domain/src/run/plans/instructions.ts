@@ -1,5 +1,7 @@
 import type { Grant } from '../../grants.js';
 import type { TaskLaunch } from '../../launch.js';
+import { countInWords } from '../usage/amounts.js';
+import { BLOCKED_REQUEST } from './giving-up.js';
 import { VERDICT_REQUEST } from './verdict.js';
 
 const EVIDENCE = [
@@ -18,6 +20,9 @@ function rulesFor(grants: readonly Grant[]): string {
 }
 
 /** What Belay tells an agent after its prompt and its briefing. */
-export function instructionsFor({ review, grants }: TaskLaunch): string {
-  return [rulesFor(grants), review && VERDICT_REQUEST].filter(Boolean).join('\n\n');
+export function instructionsFor({ review, grants, maxTokens }: TaskLaunch): string {
+  const cap =
+    maxTokens &&
+    `You will be stopped once this task has used ${countInWords(maxTokens)} tokens, counting the whole input of every request, cached or not. Keep your reading narrow, and answer before then.`;
+  return [rulesFor(grants), cap, BLOCKED_REQUEST, review && VERDICT_REQUEST].filter(Boolean).join('\n\n');
 }

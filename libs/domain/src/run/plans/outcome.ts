@@ -1,6 +1,6 @@
 import type { Run, Session } from '../model/state.js';
 import type { PlanStatus, TaskOutcome, TaskStatus } from '../model/plan.js';
-import type { EndReason, TaskReason } from '../../reasons.js';
+import { type EndReason, isSpendLimit, type SpendLimitReason, type TaskReason } from '../../reasons.js';
 import type { Attempt, Task } from '../model/plan-state.js';
 
 const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {
@@ -42,15 +42,16 @@ export function outcomeOfAttempt(
       ? outcome('failed', 'denied', exitCode)
       : outcome('succeeded', 'exited', exitCode);
   }
+  if (isSpendLimit(stopReason)) return outcome('cancelled', stopReason);
   if (stopReason === 'stalled') return outcome('failed', 'stalled');
   return outcome('cancelled', stopReason !== 'stop' && ending ? STOPPED_FOR[ending] : 'stopped');
 }
 
 /** What becomes of a task that was still queued when the plan had to end. */
-export function outcomeOfWaiting({ attempts }: Task, why: EndReason | 'launch_cap'): TaskOutcome {
-  // It was queued for a retry, so it has already stalled once.
-  if (attempts > 0) return outcome('failed', 'stalled');
-  if (why === 'launch_cap' || why === 'wall_expired') return outcome('budget_exhausted', why);
+export function outcomeOfWaiting({ retriedFor }: Task, why: EndReason | SpendLimitReason | 'launch_cap'): TaskOutcome {
+  const failure = retriedFor.at(-1);
+  if (failure) return outcome('failed', failure);
+  if (why === 'launch_cap' || why === 'wall_expired' || isSpendLimit(why)) return outcome('budget_exhausted', why);
   return outcome('cancelled', STOPPED_FOR[why]);
 }
 

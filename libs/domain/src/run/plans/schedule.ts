@@ -3,7 +3,9 @@ import type { DecisionDraft } from '../evolve/decision-draft.js';
 import { isAlive, type Run, type Session, sessionOf } from '../model/state.js';
 import { haveTasksEnded, pendingCommit } from './branch.js';
 import type { Dependency } from './briefing.js';
-import { canWrite } from '../../grants.js';
+import { unlessGivenUp } from './giving-up.js';
+import { earnsRetry } from './retries.js';
+import { limitReachedBy, stopTasksPastLimits } from './spend.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import { sendBackRejectedWork } from './send-back.js';
 import { withVerdict } from './verdict.js';
@@ -18,9 +20,11 @@ export function schedule(draft: DecisionDraft): void {
   if ((planActsAt(draft.run) ?? Infinity) <= draft.now) endRun(draft, 'wall_expired');
   for (const session of sessions) {
     const { task } = session;
-    if (task?.attempt) advanceAttempt(draft, session, task, task.attempt, plan.budget.retries);
+    if (task?.attempt) advanceAttempt(draft, session, task, task.attempt);
   }
   const held = sendBackRejectedWork(draft);
+  // Work that is sent back changes the shares.
+  stopTasksPastLimits(draft);
   // Tasks come after their dependencies, so one pass skips everything that depends on a failure.
   for (const session of draft.run.sessions) {
     const { task } = session;
@@ -47,18 +51,18 @@ export function dependenciesOf(run: Run, { dependsOn }: Task): Dependency[] {
   });
 }
 
-function advanceAttempt(draft: DecisionDraft, session: Session, task: Task, attempt: Attempt, retries: number): void {
+function advanceAttempt(draft: DecisionDraft, session: Session, task: Task, attempt: Attempt): void {
   if (isAlive(session)) {
     const isDone = session.turn !== null && attempt.stopReason === null && session.status === 'running';
     if (isDone && !session.delivery) requestStop(draft, session, { reason: 'turn_ended' });
     return;
   }
   const { endReason } = draft.run;
-  const result = withVerdict(outcomeOfAttempt(session, task, attempt, endReason), task);
+  const result = withVerdict(unlessGivenUp(outcomeOfAttempt(session, task, attempt, endReason), attempt), task);
   const durationMs = task.durationMs + draft.now - attempt.dispatchedAt;
-  const mayRetry = task.attempts <= retries && (task.retrySafe || !canWrite(task.grants));
-  if (result.reason === 'stalled' && mayRetry && !attempt.stoppedByPerson && endReason === null) {
-    draft.add({ type: 'TaskRequeued', data: { agentId: task.id, attempts: task.attempts, durationMs } });
+  const { reason } = result;
+  if (earnsRetry(draft.run, session, task, attempt, reason)) {
+    draft.add({ type: 'TaskRequeued', data: { agentId: task.id, attempts: task.attempts, durationMs, reason } });
   } else endTask(draft, { ...task, durationMs }, result);
 }
 
@@ -72,6 +76,8 @@ function advanceQueuedTask(draft: DecisionDraft, session: Session, task: Task): 
   const isBlocked = blockers.length > 0 && (task.needs === 'all' || dependenciesOf(run, task).length === 0);
   if (isBlocked) return endTask(draft, task, { ...outcome('dependency_failed', 'blocked'), blockers });
 
+  const limit = limitReachedBy(run, session);
+  if (limit) return endTask(draft, task, outcomeOfWaiting(task, limit));
   const { budget, paused, launches } = run.plan;
   if (launches >= budget.launches) return endTask(draft, task, outcomeOfWaiting(task, 'launch_cap'));
   // A worker is busy until its output is kept, or a later task would overtake the one that waits for that output.

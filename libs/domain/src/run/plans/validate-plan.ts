@@ -3,6 +3,7 @@ import { DEFAULT_BUDGET, RETRIES_MAX, PLAN_SIZES, STALL_SECONDS_MIN, WORKERS_MAX
 import { planWrites } from '../../grants.js';
 import { isBranchName } from './branch.js';
 import { validateSetup, withSetup } from './setup.js';
+import { type SpendInput, validateSpend } from './validate-spend.js';
 import { inDependencyOrder } from './order.js';
 import { missingParamMessage, PARAM_NAME, Params } from './params.js';
 import type { ValidPlan, ValidTask, Budget } from '../model/plan.js';
@@ -18,14 +19,11 @@ export interface PlanInput {
   readonly setup?: string;
   readonly branch?: string;
   readonly verify?: boolean;
-  readonly budget?: {
+  readonly budget?: SpendInput & {
     readonly max_workers?: number;
     readonly max_wall_seconds?: number;
     readonly stall_seconds?: number;
     readonly max_retries?: number;
-    readonly max_tokens?: number;
-    readonly max_tokens_per_task?: number;
-    readonly max_cost?: string;
   };
   readonly tasks?: readonly TaskInput[];
 }
@@ -53,8 +51,8 @@ export function validatePlan(
     if (!PARAM_NAME.test(name)) refuse(['params', at], `is "${name}", which is not a name for a variable`);
     else if (!params.use(name)) refuse(['params', at], missingParamMessage(name));
   }
-  const budget = validateBudget(input.budget ?? {}, context);
   const tasks = written.flatMap((task, at) => validateTask(task, at, written, context) ?? []);
+  const budget = { ...validateBudget(input.budget ?? {}, context), ...validateSpend(input.budget ?? {}, tasks, context) };
   const preparing = validateSetup(setup, written, context);
   if (branch !== undefined && !isBranchName(branch))
     refuse(['branch'], `is "${branch}", and must be a name such as fix/login, of letters, digits, _, . and -`);
@@ -105,13 +103,6 @@ function validateBudget(budget: NonNullable<PlanInput['budget']>, { limits, refu
   };
   const duration = (key: 'max_wall_seconds' | 'stall_seconds', min: number) =>
     budget[key] ? within(key, budget[key], min, SECONDS_MAX) * 1000 : undefined;
-  for (const key of ['max_tokens', 'max_tokens_per_task', 'max_cost'] as const) {
-    if (Number(budget[key] ?? 0) === 0) continue;
-    refuse(
-      ['budget', key],
-      `is ${budget[key] ?? ''}, but Belay cannot meter tokens or cost yet, and will not run a plan whose limit it cannot enforce. Remove the key`,
-    );
-  }
   return {
     workers: within('max_workers', budget.max_workers ?? DEFAULT_BUDGET.workers, 1, WORKERS_MAX),
     wallMs: duration('max_wall_seconds', 1) ?? DEFAULT_BUDGET.wallMs,

@@ -3,6 +3,7 @@ import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from '../.
 import { type PlanLimits, SEND_BACKS } from './limits.js';
 import { missingParamMessage, type Params } from './params.js';
 import type { ValidTask, Needs, TaskRole, TaskWork } from '../model/plan.js';
+import type { SpendLimits } from '../model/usage.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
 /** A prompt and its briefing must fit in one argument of a program, which Linux caps at 128 KiB. */
@@ -35,6 +36,8 @@ export interface ValidationContext {
   readonly limits: PlanLimits;
   /** The names that `agent` may have. Undefined where they are not known, and are left to the server. */
   readonly agents: readonly string[] | undefined;
+  /** What keeps a task's agent from being held to a limit. Undefined where the agents are not known. */
+  readonly whyUnlimited?: ((task: ValidTask, limits: SpendLimits) => string | undefined) | undefined;
   readonly params: Params;
   readonly refuse: (path: KeyPath, message: string) => void;
 }

@@ -10,8 +10,12 @@ export function parseDollars(text: string): number | undefined {
   return amount === undefined ? undefined : Math.round(Number(amount) * MICROS_PER_USD);
 }
 
-export function hasSpendLimit({ spending }: Run): boolean {
-  return (spending.maxTokens ?? spending.maxCostMicros) !== undefined;
+export function hasSpendLimit({ spending, plan }: Run): boolean {
+  return limitsSpend(plan?.budget ?? spending);
+}
+
+export function limitsSpend(limits: SpendLimits & { readonly maxTokensPerTask?: number }): boolean {
+  return (limits.maxTokens ?? limits.maxTokensPerTask ?? limits.maxCostMicros) !== undefined;
 }
 
 /** A limit on cost cannot be kept once a model without a price has run, so that counts as reaching it. */
