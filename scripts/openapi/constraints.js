@@ -15,6 +15,7 @@ const KEYWORDS = {
   max: (_schema, maximum) => ({ maximum }),
   isLength: (_schema, minLength, maxLength) => ({ minLength, maxLength }),
   maxLength: (_schema, maxLength) => ({ maxLength }),
+  isTimeZone: () => ({}),
   isTime: () => ({ format: 'date-time' }),
   matches: (_schema, pattern) => ({ pattern: pattern.source }),
   isBase64: () => ({ contentEncoding: 'base64' }),

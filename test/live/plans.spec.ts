@@ -7,6 +7,7 @@ import { startAnthropicModel } from '../support/models/anthropic.js';
 import { startGeminiModel } from '../support/models/gemini.js';
 import { startChatModel } from '../support/models/openai-chat.js';
 import { startResponsesModel } from '../support/models/openai-responses.js';
+import { failsWith } from '../support/scripted-model.js';
 import { prepareClaude, prepareCodex, prepareGemini, prepareOpenCode } from '../support/real-agent.js';
 
 const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
@@ -44,6 +45,7 @@ const inWorktree = (name, content) => async () => [
   { say: 'Writing.' },
   { write: { path: join(worktree(), name), content } },
 ];
+const killThenSay = (say) => () => user.kill('supervisor').then(() => ({ say }));
 const decisions = async ({ runId }) =>
   (await user.events(runId, 'DecisionMade')).map(({ data }) => `${data.decision} by ${data.by}`);
 
@@ -78,16 +80,13 @@ function runTask(task, ...flags) {
 
 describe('the real Claude Code as a task', () => {
   it('completes the example in a worktree, although the supervisor is killed between the edit and its check', async () => {
-    const killThenEnd = async () => {
-      await user.kill('supervisor');
-      return { say: 'I began the changelog.' };
-    };
-    await setUp('claude', [inWorktree('CHANGELOG.md', '# Changes\n'), killThenEnd]);
+    await setUp('claude', [inWorktree('CHANGELOG.md', '# Changes\n'), killThenSay('I began the changelog.')]);
     const { supervisor } = user.server.pids;
     const plan = await runFile(example('changelog.plan.yaml'), '--config', example('changelog.config.yaml'));
 
     expect(plan).toMatchObject({ code: 0, status: 'completed', tasks: [{ attempts: 1 }, { attempts: 1 }] });
     expect(user.server.pids.supervisor).not.toBe(supervisor);
+    expect(plan.usage).toMatchObject({ ...model.served, costUsd: expect.any(Number), unpriced: [] });
     expect(await decisions(plan)).toEqual(['allow by policy']);
     expect(read(worktree(), 'CHANGELOG.md')).toBe('# Changes\n');
     expect(read(plan.outputs, 'write.txt')).toBe('I began the changelog.\n');
@@ -165,6 +164,43 @@ describe('the real Claude Code as a task', () => {
     expect(existsSync(join(worktree(), 'continued'))).toBe(true);
   });
 
+  describe('under a budget', () => {
+    const runWithin = (budget, task = {}) => {
+      const tasks = [{ id: 'work', agent: 'claude', prompt: 'Do the work.', ...task }];
+      agent.env.CLAUDE_CODE_MAX_RETRIES = '0';
+      return runFile(writeInHome('plan.yaml', { budget, tasks }), ...user.config({ policies: { rules: RULES } }));
+    };
+
+    it('is stopped within a few requests of its cap, and passes on what it said and changed', async () => {
+      await setUp('claude', Array.from({ length: 100 }, (_, at) => [{ say: 'Still at it.' }, { shell: `touch step-${at}` }]));
+      const plan = await runWithin({ max_tokens_per_task: 50_000 }, { writes: true });
+
+      expect(plan).toMatchObject({ cutByBudget: ['work'], tasks: [{ status: 'cancelled', reason: 'task_token_limit' }] });
+      expect(plan.usage.totalTokens).toBeGreaterThanOrEqual(50_000);
+      // A reply is about 5,300 tokens.
+      expect(Object.values(model.served).reduce((sum, count) => sum + count)).toBeLessThan(70_000);
+      expect(read(plan.outputs, 'work.txt')).toMatch(/step-0[^]*Still at it/);
+      expect(JSON.stringify(model.requests)).toContain('50,000 tokens');
+    });
+
+    it('is retried after a 429 and after it gives up, and not after a 401', async () => {
+      const replies = [failsWith(429), async () => ({ say: 'I cannot.\nSTATUS: BLOCKED' }), failsWith(401)];
+      await setUp('claude', [() => (replies.length > 1 ? replies.shift() : replies[0])()]);
+      const plan = await runWithin({});
+
+      expect(plan.tasks).toMatchObject([{ status: 'failed', reason: 'account', attempts: 3 }]);
+      const retries = await user.events(plan.runId, 'TaskRequeued');
+      expect(retries.map(({ data }) => data.reason)).toEqual(['transient', 'incomplete']);
+    });
+
+    it('stalls when its model never answers, although its spinner turns', async () => {
+      await setUp('claude', [() => new Promise(() => undefined)]);
+      const plan = await runWithin({ stall_seconds: 30, max_retries: 0 });
+
+      expect(plan.tasks).toMatchObject([{ status: 'failed', reason: 'stalled' }]);
+    });
+  });
+
   it('asks a person to trust the worktree of a checkout that is not trusted', async () => {
     await setUp('claude', [{ say: 'All done.' }], { trusted: false });
     const { runId } = await runTask({ agent: 'claude', writes: true }, '--detach');
@@ -183,9 +219,9 @@ it.each([
   { name: 'gemini', chosen: 'gemini-of-my-choice', settings: '.gemini/trustedFolders.json' },
   { name: 'opencode', chosen: 'local/other', settings: '.config/opencode/opencode.json' },
 ])(
-  'has the real $name write in the worktree unattended, keeps its last message, and disputes a timing in it',
+  'has the real $name write in the worktree unattended, keeps its last message and its usage across a killed supervisor, and disputes a timing',
   async ({ name, chosen, settings }) => {
-    await setUp(name, [inWorktree('notes.txt', 'noted\n'), { shell: 'npm test' }, { say: 'TestNotes took 0.1s.' }]);
+    await setUp(name, [inWorktree('notes.txt', 'noted\n'), { shell: 'npm test' }, killThenSay('TestNotes took 0.1s.')]);
     const prompt = '/help me take a note on @README.md';
     const plan = await runTask({ agent: name, writes: true, model: chosen, prompt }, '--prompt-timeout', '30s');
 
@@ -195,6 +231,7 @@ it.each([
       { name: 'TestNotes', claimedMs: 100, printedMs: [4200], command: 'npm test' },
     ]);
     expect(JSON.stringify(await user.ended(plan.runId))).not.toContain('printed-only');
+    expect(plan.usage).toMatchObject({ ...model.served, models: [chosen] });
     expect(read(worktree(), 'notes.txt')).toBe('noted\n');
     expect(read(plan.outputs, 'work.txt')).toBe('TestNotes took 0.1s.\n');
     expect(changesInCheckout()).toBe('');

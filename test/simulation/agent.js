@@ -1,6 +1,7 @@
 import { FakeCalls } from './calls.js';
 import { FakeMenu } from './menu.js';
 import { connect } from './connections.js';
+import { spend } from './spending.js';
 
 const SUBJECTS = [
   'safe 1',
@@ -26,6 +27,7 @@ export class FakeAgent {
   #shown = null;
   /** For a task: it has exited 0, or said that its turn is over. */
   hasFinished = false;
+  tokens = 0;
   reportsTurns = true;
   coverage = 'screen';
   #isSilent = false;
@@ -127,9 +129,11 @@ export class FakeAgent {
       if (!this.alive) return;
       [this.#longestSilenceMs, this.#printedAt] = [this.longestSilenceMs, this.life.now()];
       this.listener.output(Buffer.from('working\n'));
-      if (chance.odds(0.03)) this.#fallSilent();
+      spend(this);
+      if (chance.odds(0.03)) this.#hang();
       else if (!chance.odds(healed ? 0.5 : 0.12)) this.#work(task);
       else if (task.prompt === null) this.#exit({ exitCode: Number(chance.odds(0.15)), signal: null });
+      else if (task.prompt && chance.odds(0.2)) this.#failTurn();
       else {
         this.#fallSilent();
         this.hasFinished = true;
@@ -137,9 +141,24 @@ export class FakeAgent {
         this.said = task.review
           ? chance.pick(['VERDICT: APPROVE', 'VERDICT: REJECT', 'VERDICT: REJECT', 'Hm'])
           : 'done';
+        if (task.prompt && !task.review && chance.odds(0.4)) [this.said, this.hasFinished] = ['STATUS: BLOCKED', false];
         this.listener.turnEnded(this.said);
       }
     });
+  }
+
+  /** Its model never answers. With hooks it has a spinner, which is no progress. */
+  #hang() {
+    this.#fallSilent();
+    const spin = () => this.life.after(2000, () => this.alive && (this.listener.output(Buffer.from('*')), spin()));
+    if (this.calls && !this.runsOnce) spin();
+  }
+
+  #failTurn() {
+    this.#fallSilent();
+    this.error = this.world.chance.pick(['transient', 'transient', 'transient', 'account', 'unknown']);
+    this.listener.usage.turnFailed({ class: this.error, code: 'code' });
+    this.#exit({ exitCode: 1, signal: null });
   }
 
   #fallSilent() {

@@ -29,6 +29,8 @@ export const GUARDS = {
   approvals: ['domain/src/run/prompts/approvals.js', /given\.length >= needed/, 'given.length >= 1'],
   'approval-keys': ['domain/src/run/hand/hand.js', / \|\| hasQuorumRules\(policy\)/, ''],
   'menu-sight': ['runner/src/keyboard/operate-menu.js', / && isShown\(menu\)/, ''],
+  'usage-dedupe': ['runner/src/sessions/usage-meter.js', /replies\.set\(id,/, 'replies.set(Symbol(),'],
+  'spend-limit': ['domain/src/run/plans/schedule.js', /limitReachedBy\(run, session\)/, 'undefined'],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

@@ -6,6 +6,7 @@ export class PlanWitness {
   #isEnding = false;
   #isRunnerGivenUp = false;
   #dispatches = 0;
+  #transientRetries = 0;
   #isCommitted = false;
   #isCommitJournaled = false;
   #isRunnerLost = false;
@@ -42,7 +43,7 @@ export class PlanWitness {
   outputWritten(id) {
     const task = this.#tasks.get(id);
     this.must(
-      ['succeeded', 'cancelled'].includes(task.status) || (task.status && (task.review || task.sendBack)),
+      ['succeeded', 'cancelled'].includes(task.status) || (task.status && (task.review || task.sendBack || task.agent.said === 'STATUS: BLOCKED')),
       `the output of ${id} was kept while it was ${task.status}`,
     );
     this.must(!task.hasOutput, `the output of ${id} was kept twice`);
@@ -70,7 +71,7 @@ export class PlanWitness {
     switch (type) {
       case 'RunStarted':
         for (const each of data.plan.tasks)
-          this.#tasks.set(each.id, { ...each, attempts: 0, sentBack: 0, status: each.kept ? 'succeeded' : undefined });
+          this.#tasks.set(each.id, { ...each, attempts: 0, retried: [], sentBack: 0, status: each.kept ? 'succeeded' : undefined });
         return;
       case 'PlanPaused':
       case 'PlanUnpaused':
@@ -91,6 +92,8 @@ export class PlanWitness {
         return void (task.isStopped ||= data.reason === 'stop');
       case 'TaskDispatched':
         return this.#dispatch(task);
+      case 'TaskRequeued':
+        return this.#requeue(task, data.reason);
       case 'TaskEnded':
         this.must(
           !task.status && (this.#isRunnerGivenUp || !task.agent?.alive),
@@ -133,15 +136,27 @@ export class PlanWitness {
         this.must(review.sentBack++ < review.sendBack.times, `${review.id} sent work back too often`);
       }
     }
-    Object.assign(task, { status: undefined, attempts: 0, hasOutput: false, isStopped: false });
+    Object.assign(task, { status: undefined, attempts: 0, retried: [], hasOutput: false, isStopped: false });
+  }
+
+  #requeue(task, reason) {
+    const earned = {
+      stalled: this.#plan.budget.retries,
+      transient: Number(task.agent.error === 'transient' && this.#transientRetries < 2),
+      incomplete: Number(task.agent.said === 'STATUS: BLOCKED'),
+    };
+    const mayRepeat = task.retrySafe || task.grants.length === 1;
+    const used = task.retried.filter((earlier) => earlier === reason).length;
+    this.must(mayRepeat && used < earned[reason], `task ${task.id} was retried too often`);
+    task.retried.push(reason);
+    this.#transientRetries += Number(reason === 'transient');
   }
 
   #dispatch(task) {
-    const { retries, launches } = this.#plan.budget;
-    const mayRepeat = task.retrySafe || task.grants.length === 1;
+    const { launches } = this.#plan.budget;
     this.must(!this.#isPaused && !this.#isEnding, `task ${task.id} was dispatched in a plan that was paused or ending`);
     this.must(!task.status && !task.isStopped, `task ${task.id} was dispatched after it had ended or was stopped`);
-    this.must(task.attempts++ <= (mayRepeat ? retries : 0), `task ${task.id} was retried too often`);
+    this.must(task.attempts++ === task.retried.length, `task ${task.id} was run again without a retry`);
     this.must(++this.#dispatches <= launches, 'the cap on launches was passed');
     task.isDispatched = true;
   }

@@ -32,6 +32,8 @@ export function somePlan(chance) {
     stallMs: 3000,
     retries: chance.between(0, 2),
     launches: chance.odds(0.15) ? chance.between(1, 4) : 200,
+    ...(chance.odds(0.25) && { maxTokens: chance.between(50, 1000) }),
+    ...(chance.odds(0.2) && { maxTokensPerTask: chance.between(50, 300) }),
   };
   const nowhere = { source: '/plan', cwd: '/', base: null, isolation: null, resumes: null };
   const onBranch = chance.odds(0.5) && { base: 'base', isolation: ISOLATION, delivery: { branch: 'asked' } };

@@ -20,7 +20,8 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
         (reason) => `task ${reason}`,
       ),
       ...['task approved', 'task rejected', 'task no_verdict', 'TaskReopened', 'WorkCommitted'],
-      ...['TaskRequeued', 'PlanPaused', 'plan completed', 'plan partial', 'plan cancelled', 'plan failed'],
+      ...['UsageReported', 'task token_limit', 'task task_token_limit', 'task transient', 'task incomplete'],
+      ...['retry stalled', 'retry transient', 'retry incomplete', 'PlanPaused', 'plan completed', 'plan partial', 'plan cancelled', 'plan failed'],
       ...['call allowed', 'call unasked', 'call held', 'call stopped', 'ActionEnded', 'already_allowed'],
       ...['coverage actions', 'coverage screen', 'explanation', 'DenialExplained'],
       ...['connection allow', 'connection deny'],
@@ -45,7 +46,7 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     '500',
     '--without',
     guard,
-    ...(guard === 'launch-dedupe' ? ['--plans'] : []),
+    ...(['launch-dedupe', 'spend-limit'].includes(guard) ? ['--plans'] : []),
   );
   const caughtBy = {
     'journal-first': /without a durable (?:decision|allow)/,
@@ -60,6 +61,8 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     approvals: /allowed without two approvals/,
     'approval-keys': /a dialog that needs two approvals/,
     'menu-sight': /is not what was decided/,
+    'usage-dedupe': /was counted twice/,
+    'spend-limit': /started past its limit/,
     epoch: /old epoch/,
     slot: /had the slot|one write at a time|while a write was out/,
     fence: /after it was said not to be|said not to be written/,

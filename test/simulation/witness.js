@@ -9,6 +9,7 @@ import { HookWitness } from './hook-witness.js';
 import { OnceWitness } from './once-witness.js';
 import { PlanWitness } from './plan-witness.js';
 import { RememberedWitness } from './remembered.js';
+import { SpendWitness } from './spending.js';
 
 /** In everything that people type, and so in nothing that is stored. */
 export const TYPED = 'TYPED';
@@ -23,6 +24,7 @@ export class Witness {
   counts = {};
   hasGivenUp = false;
   plan = new PlanWitness((holds, otherwise) => this.#must(holds, otherwise));
+  spending = new SpendWitness((holds, otherwise) => this.#must(holds, otherwise));
   once = new OnceWitness((holds, otherwise) => this.#must(holds, otherwise));
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
   calls = new CallWitness((holds, otherwise) => this.#must(holds, otherwise));
@@ -73,6 +75,7 @@ export class Witness {
       this.states.push(replay(this.run, event));
       this.#book(event);
       this.plan.book(event);
+      this.spending.book(event, this.states.at(-2), this.run);
       this.once.book(event);
       this.hooks.book(event);
       this.calls.book(event);
@@ -107,6 +110,7 @@ export class Witness {
     this.#must(session.launchable, `${agent.agentId} was launched without a durable launch, or twice`);
     this.#must(!session.agent?.alive, `${agent.agentId} has two processes`);
     agent.number = session.process;
+    this.spending.spawned(agent);
     Object.assign(session, { launchable: false, agent });
   }
 
@@ -306,6 +310,7 @@ export class Witness {
 function kindOf({ type, data }) {
   if (type === 'RunnerLost' && data.givenUp) return 'runner given up';
   if (type === 'TaskEnded') return `task ${data.reason}`;
+  if (type === 'TaskRequeued') return `retry ${data.reason}`;
   if (type === 'ActionReported') return `call ${data.gate}`;
   if (type === 'CoverageChanged') return `coverage ${data.coverage}`;
   if (type === 'DecisionMade' && data.reason === 'already_allowed') return data.reason;

@@ -8,6 +8,8 @@ const fileOf = (flag) =>
   process.argv.includes(flag) ? JSON.parse(readFileSync(process.argv[process.argv.indexOf(flag) + 1], 'utf8')) : {};
 const { hooks } = fileOf('--settings');
 
+const transcript_path = `${process.argv[process.argv.indexOf('--steps') + 1]}.${process.pid}.jsonl`;
+
 /** Resolves to the hook's decision, if it made one. */
 function hook(event, payload) {
   const command = hooks?.[event].at(-1).hooks[0].command ?? 'cat > /dev/null';
@@ -16,7 +18,7 @@ function hook(event, payload) {
       const blocked = { permissionDecision: 'deny', permissionDecisionReason: stderr };
       resolve(failure ? blocked : JSON.parse(stdout || '{}').hookSpecificOutput);
     });
-    child.stdin.end(JSON.stringify({ hook_event_name: event, cwd: process.cwd(), ...payload }));
+    child.stdin.end(JSON.stringify({ hook_event_name: event, cwd: process.cwd(), transcript_path, ...payload }));
   });
 }
 
@@ -32,7 +34,10 @@ if (process.stdin.isTTY) process.stdin.setRawMode(true).on('data', (keys) => app
 await hook('SessionStart');
 for (const step of fileOf('--steps')) {
   if (step.print) process.stdout.write(step.print);
-  else if (step.waitFor) while (!existsSync(step.waitFor)) await sleep(20);
+  else if (step.usage) {
+    const message = { id: randomUUID(), model: step.model, usage: step.usage };
+    appendFileSync(transcript_path, `${JSON.stringify({ type: 'assistant', message })}\n`);
+  } else if (step.waitFor) while (!existsSync(step.waitFor)) await sleep(20);
   else await Promise.all([step].flat().map(call));
 }
 process.exit(0);

@@ -73,6 +73,7 @@ const MAY_CALL = {
   'GET /api/runs/{run}/plan/last-words': OPERATORS,
   'GET /api/runs/{run}/verify': TOKENS,
   'GET /api/statistics': TOKENS,
+  'GET /api/usage': TOKENS,
   'GET /metrics': TOKENS,
   'GET /api/runs/{run}/actions': OPERATORS,
   'GET /api/runs/{run}/events': OPERATORS,

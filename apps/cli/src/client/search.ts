@@ -1,5 +1,5 @@
 import type { IndexApi } from '#contracts/messages/projector';
-import type { ListRunsQuery } from '#contracts/messages/search';
+import type { IndexGaps, ListRunsQuery } from '#contracts/messages/search';
 import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { RunListing, UnreadableRun } from '#domain/projections/views/run-listing';
 import { Refusal } from '#domain/refusals';
@@ -13,7 +13,7 @@ import type { Settings } from './settings.js';
 const SLOW_MS = 2000;
 
 /** Queries over all runs. Each waits until the index has read them. */
-export type Search = Pick<IndexApi, 'searchActions' | 'searchRuns'>;
+export type Search = Pick<IndexApi, 'searchActions' | 'searchRuns' | 'usage'>;
 
 /** A period as the flags give it, in milliseconds. */
 export interface Period {
@@ -64,15 +64,18 @@ export async function findRuns(search: Search | undefined, query: ListRunsQuery)
   return { runs, unreadable: [...unreadable.values()] };
 }
 
+/** A server waits some seconds for its index before it answers with a part. */
+async function whole<Found extends IndexGaps>(ask: () => Promise<Found>): Promise<Found> {
+  for (;;) {
+    const found = await ask();
+    if (found.unread === 0) return found;
+  }
+}
+
 function searchAt(gateway: Gateway): Search {
   return {
-    async searchActions(query) {
-      // A server waits some seconds for its index before it answers with a part.
-      for (;;) {
-        const found = await gateway.get('/api/actions', { query });
-        if (found.unread === 0) return found;
-      }
-    },
+    searchActions: (query) => whole(() => gateway.get('/api/actions', { query })),
+    usage: (query) => whole(() => gateway.get('/api/usage', { query })),
     async searchRuns(query) {
       const runs = await gateway.get('/api/runs', { query });
       const { match, outcome, since, until, before } = query;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Controller, Get, Header, Query } from '@nestjs/common';
-import { DaysQuery } from '#contracts/api/parameters';
+import { DaysQuery, UsageQuery } from '#contracts/api/parameters';
 import { Refusal } from '#domain/refusals';
 import { AllowedFor, Public } from '../auth/auth.decorator.js';
 import { BackendService } from '../shared/backend.service.js';
@@ -49,6 +49,13 @@ export class HealthController {
   @Operation('monitoring_statistics', 'Decisions and waiting times over the last days.')
   statistics(@Query() { days }: DaysQuery) {
     return this.backend.projector.statistics({ days });
+  }
+
+  @Get('api/usage')
+  @AllowedFor('viewers')
+  @Operation('monitoring_usage', 'Tokens and estimated cost in all runs, by run, agent, model, person or day.')
+  usage(@Query() query: UsageQuery) {
+    return this.backend.projector.usage(query);
   }
 
   @Get('metrics')

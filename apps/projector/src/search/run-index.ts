@@ -1,5 +1,5 @@
 import type { IndexApi, StatisticsQuery } from '#contracts/messages/projector';
-import type { IndexGaps, ListRunsQuery, SearchActionsQuery } from '#contracts/messages/search';
+import type { IndexGaps, ListRunsQuery, SearchActionsQuery, UsageQuery } from '#contracts/messages/search';
 import type { Clock } from '#domain/clock';
 import { periodStart, statisticsOf } from '#domain/projections/run-statistics';
 import type { JournalReader } from '#journal';
@@ -14,8 +14,9 @@ import { Indexer } from './indexer.js';
 import { ALL_RUNS, gapsIn, rangeOf, type RunRange, runRows, RUNS_SCHEMA, searchRuns } from './runs-table.js';
 import { figuresSince, statisticsTable } from './statistics-table.js';
 import { Sweeper } from './sweeper.js';
+import { searchUsage, usageTable } from './usage-table.js';
 
-const TABLES = [actionsTable, statisticsTable];
+const TABLES = [actionsTable, statisticsTable, usageTable];
 /** Another release may make other rows of the same events. */
 const SCHEMA = [`-- Belay ${VERSION}\n`, RUNS_SCHEMA, ...TABLES.map(({ schema }) => schema)].join(';');
 /** To list the runs of a store on a server takes requests for each, so that is not done for every query. */
@@ -52,6 +53,10 @@ export class RunIndex implements IndexApi {
 
   searchRuns(query: ListRunsQuery) {
     return this.answer((db, gaps) => ({ ...searchRuns(db, query), ...gaps }), { range: (db) => rangeOf(db, query) });
+  }
+
+  usage(query: UsageQuery) {
+    return this.answer((db, gaps) => ({ ...searchUsage(db, query), ...gaps }));
   }
 
   statistics({ days }: StatisticsQuery) {

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { type IndexApi, StatisticsQuery } from '#contracts/messages/projector';
-import { ListRunsQuery, SearchActionsQuery } from '#contracts/messages/search';
+import { ListRunsQuery, SearchActionsQuery, UsageQuery } from '#contracts/messages/search';
 import { ThreadedIndex } from './threaded-index.js';
 
 @Controller()
@@ -16,6 +16,11 @@ export class SearchController implements IndexApi {
   @MessagePattern('searchRuns')
   searchRuns(@Payload() query: ListRunsQuery) {
     return this.index.ask('searchRuns', query);
+  }
+
+  @MessagePattern('usage')
+  usage(@Payload() query: UsageQuery) {
+    return this.index.ask('usage', query);
   }
 
   @MessagePattern('statistics')

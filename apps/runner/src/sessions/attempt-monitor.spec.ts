@@ -9,6 +9,8 @@ function monitoring(reportsTurns = true) {
     process: 1,
     reportsTurns: () => reportsTurns,
     hasOpenPrompt: () => false,
+    hasHooks: () => reportsTurns,
+    isRunningCommand: () => false,
     screenText: () => 'the screen',
     report: ({ seenBy }) => ends.push(seenBy),
   };

@@ -1,11 +1,13 @@
 import { Life, Time } from '../../../../test/simulation/time.js';
+import { question } from '#terminal';
+import { spent } from '../../../../libs/domain/test/usage.js';
 import { AgentSession } from './agent-session.js';
 
 const STALL_MS = 30_000;
 const PREPARES_MS = 40_000;
 
 /** A command task on a fake clock, which takes longer to prepare than it may be silent. */
-function commandTask() {
+function commandTask({ gate = undefined, changes = '' } = {}) {
   const time = new Time();
   const clock = new Life(time);
   const task = { facts: [], listeners: [], kept: [] };
@@ -17,18 +19,19 @@ function commandTask() {
     size: { cols: 80, rows: 24 },
     recordingBytesMax: 0,
   };
-  const run = { id: 'run', ledger: { noteProcess() {} }, report: (fact) => task.facts.push(fact.type) };
+  const run = { id: 'run', ledger: { noteProcess() {} }, nextPromptId: () => 'run-1', report: (fact) => task.facts.push(fact.type) };
   const ports = {
     clock,
     entropy: { token: () => 'token' },
+    resolvePaths: () => ({ cwd: '/', paths: {} }),
     workspaces: {
       writeBriefing: (_run, _of, given) => new Promise((resolve) => clock.after(PREPARES_MS, () => resolve(given))),
-      changedFiles: async () => '',
+      changedFiles: async () => changes,
       saveOutput: async (_run, _task, text) => void task.kept.push(text),
     },
     spawn: async (_, listener) => {
       task.listeners.push(listener);
-      return { pid: 1, warnings: [], stop: async () => true, dispose() {} };
+      return { pid: 1, warnings: [], gate, screenText: () => '', stop: async () => true, dispose() {} };
     },
   };
   const agent = new AgentSession('a', { ...spec, task: { prompt: null, stallMs: STALL_MS } }, false, run, ports);
@@ -77,4 +80,46 @@ it('a retry that was stopped before it started passes on nothing of the attempt 
   await agent.stop(2);
   await agent.task.keepOutput(2, false);
   expect(kept).toEqual(['']);
+});
+
+it('a task that was cancelled before it said anything passes on the files that it changed', async () => {
+  const { agent, launch, exit, kept } = commandTask({ changes: ' M src/sum.js' });
+  await launch(1);
+  exit();
+  await agent.task.keepOutput(1, false);
+  expect(kept).toEqual([expect.stringContaining(' M src/sum.js')]);
+});
+
+describe('the stall limit of an agent whose hooks work', () => {
+  const call = (kind) => ({ id: '1', tool: 'Tool', subagent: false, hold: null, question: question(kind, 'Call') });
+  async function working() {
+    const task = commandTask({ gate: 'launch' });
+    await task.launch(1);
+    task.listeners[0].calls.gateProved();
+    await task.wait(STALL_MS - 1);
+    return { ...task, listener: task.listeners[0] };
+  }
+
+  it('is not reset by a spinner', async () => {
+    const { print, wait } = await working();
+    print('⠋');
+    expect(await wait(1)).toBe(true);
+  });
+
+  it.each([
+    ['usage', ({ usage }) => usage.spent([{ id: '1', ...spent(1) }])],
+    ['a call that starts a sub-agent', ({ calls }) => calls.called(call('other'))],
+  ])('is reset by %s', async (_, act) => {
+    const { listener, wait } = await working();
+    act(listener);
+    expect([await wait(STALL_MS - 1), await wait(1)]).toEqual([false, true]);
+  });
+
+  it('waits for a running command', async () => {
+    const { listener, wait } = await working();
+    listener.calls.called(call('command'));
+    expect(await wait(3 * STALL_MS)).toBe(false);
+    listener.calls.callEnded('1', { outcome: 'succeeded', exitCode: 0 });
+    expect([await wait(STALL_MS - 1), await wait(1)]).toEqual([false, true]);
+  });
 });

@@ -1,3 +1,4 @@
+import { spendInWords } from '#domain/projections/views/describe-usage';
 import type { AgentView } from '#domain/projections/views/views';
 import { useMe } from '../server/live.js';
 import { Badge } from '../ui/note.js';
@@ -20,6 +21,7 @@ export function AgentList({ agents, ended }: { agents: readonly AgentView[]; end
               <strong>{seesTerminals ? <a href={hrefOf(agent)}>{agent.name}</a> : agent.name}</strong>
               <AgentStatus agent={agent} />
               <AgentCoverage agent={agent} />
+              <span className="muted small">{spendInWords(agent.usage)}</span>
               {agent.holder !== null && <Badge>{agent.holder} holds the terminal</Badge>}
             </div>
             <p className={`muted small mono ${ended ? '' : 'one-line'}`}>{agent.command || agent.adapter}</p>

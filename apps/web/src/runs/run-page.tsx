@@ -24,6 +24,7 @@ import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { toast } from '../ui/toasts.js';
 import { ChangesSection } from './changes-section.js';
+import { RunSpend } from '../usage/run-spend.js';
 import { RunStatus } from './run-status.js';
 import { Verification } from './verification.js';
 
@@ -62,6 +63,7 @@ export function RunPage({ runId }: { runId: string }) {
       )}
       {!live && run?.plan && fetched.value?.agents.map((agent) => <CoverageGap key={agent.agentId} agent={agent} />)}
       {!run && <Loaded from={fetched}>{() => null}</Loaded>}
+      {run && <RunSpend run={run} />}
       {run && <Verification run={run} />}
       {run && seesTerminals && <History run={run} />}
       {run && !seesTerminals && <Note icon="lock">This server shows replays to operators only.</Note>}

@@ -12,10 +12,12 @@ interface BarChartProps {
   axis: string;
   series: readonly { readonly key: string; readonly name: string }[];
   columns: readonly Column[];
+  /** For amounts that are not counts, and may be far below 1. */
+  inWords?: (amount: number) => string;
 }
 
 /** Stacked bars, and the same figures as a table. */
-export function BarChart({ title, axis, series, columns }: BarChartProps) {
+export function BarChart({ title, axis, series, columns, inWords }: BarChartProps) {
   const [width, setWidth] = useState(0);
   const measure = useCallback((box: HTMLDivElement) => {
     const layout = new ResizeObserver(() => setWidth(box.clientWidth));
@@ -23,7 +25,8 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
     return () => layout.disconnect();
   }, []);
 
-  const tick = roundStep(Math.max(...columns.map(({ counts }) => sum(counts))) / 4);
+  const tick = roundStep(Math.max(inWords ? 0.01 : 1, ...columns.map(({ counts }) => sum(counts) / 4)));
+  const exact = inWords ?? ((count: number) => count.toLocaleString());
   const y = (count: number) => PLOT.top + PLOT.height * (1 - count / (tick * 4));
   const slot = Math.max(1, (width - PLOT.left) / columns.length);
   const bar = Math.min(slot * 0.7, BAR_PX_MAX);
@@ -47,7 +50,7 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
             <g key={step} transform={`translate(0 ${y(step * tick)})`}>
               <line x1={PLOT.left} x2={width} />
               <text x={PLOT.left - 8} dy="0.32em" textAnchor="end">
-                {(step * tick).toLocaleString(undefined, { notation: 'compact' })}
+                {inWords?.(step * tick).replace(/\.00$/, '') ?? (step * tick).toLocaleString(undefined, { notation: 'compact' })}
               </text>
             </g>
           ))}
@@ -59,7 +62,7 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
                 return (
                   count > 0 && (
                     <rect key={key} data-series={key} x={-bar / 2} y={top} width={bar} height={y(0) - y(count)}>
-                      <title>{`${label}, ${name}: ${count}`}</title>
+                      <title>{`${label}, ${name}: ${exact(count)}`}</title>
                     </rect>
                   )
                 );
@@ -90,7 +93,7 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
               <tr key={column}>
                 <th scope="row">{label}</th>
                 {counts.map((count, index) => (
-                  <td key={index}>{count}</td>
+                  <td key={index}>{exact(count)}</td>
                 ))}
               </tr>
             ))}
@@ -101,8 +104,8 @@ export function BarChart({ title, axis, series, columns }: BarChartProps) {
   );
 }
 
-/** Rounds up to a whole number that reads well on an axis, such as 3, 20 or 500. */
+/** Rounds up to a number that reads well on an axis, such as 3, 20 or 500. */
 function roundStep(least: number): number {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
+  const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 3, 4, 5, 6, 8].find((factor) => factor * power >= least) ?? 10);
 }

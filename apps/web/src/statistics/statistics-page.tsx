@@ -6,6 +6,7 @@ import { serverTime } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 import { Section } from '../ui/section.js';
 import { useStore } from '../ui/store.js';
+import { SpendCharts } from '../usage/spend-charts.js';
 import { BarChart } from './bar-chart.js';
 import { decisionColumns, DECISIONS, median, sum, waitColumns } from './columns.js';
 
@@ -25,8 +26,9 @@ export function StatisticsPage() {
     </div>
   );
   return (
-    <Page title="Statistics" lead="Who decided what, and how long agents waited for a person." actions={periods}>
+    <Page title="Statistics" lead="Who decided what, how long agents waited, and what they spent." actions={periods}>
       <Loaded from={fetched}>{(statistics) => <Figures statistics={statistics} days={days} />}</Loaded>
+      <SpendCharts key={days} days={days} />
     </Page>
   );
 }

@@ -22,7 +22,7 @@ const task = z.strictObject({
     .meta(EXACT)
     .optional()
     .describe('What the policy may allow it, in place of `writes`.'),
-  retry_safe: z.boolean().optional().describe('It may be run again after a stall, although it writes.'),
+  retry_safe: z.boolean().optional().describe('It may be retried, although it writes.'),
   review: z.boolean().optional().describe('It fails unless its last line is `VERDICT: APPROVE`.'),
   send_back_to: text.optional().describe('The task that it reviews, which runs again with the findings if it rejects.'),
   max_send_backs: whole.optional().describe('2 unless set, and at most 10.'),

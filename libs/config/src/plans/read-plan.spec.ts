@@ -176,12 +176,34 @@ describe('limits', () => {
     expect(refusalOf(withBudget(field))).toMatch(`must be from ${range}`);
   });
 
-  it.each(['max_tokens: 500000', 'max_tokens_per_task: "50000"', 'max_cost: 2.5', 'max_cost: $5'])(
-    '{%s} cannot be metered, so the plan is refused and never run without it',
-    (field) => {
-      expect(refusalOf(withBudget(field))).toMatch(/cannot meter tokens or cost/);
-    },
-  );
+  const agents = (budget, agent = 'claude') => ({
+    budget,
+    tasks: [task('test'), ...['a', 'b', 'c'].map((id) => ({ id, agent, prompt: 'Look.' }))],
+  });
+
+  it('on tokens and cost are absent unless they are set, and 0 sets none', () => {
+    const set = { max_tokens: 150_000, max_tokens_per_task: '50000', max_cost: '$2.50' };
+    const { budget } = validated(agents(set));
+    expect(budget).toMatchObject({ maxTokens: 150_000, maxTokensPerTask: 50_000, maxCostMicros: 2_500_000 });
+    expect(planHash(validated(agents({ max_tokens: 0, max_cost: 0 })))).toBe(planHash(validated(agents({}))));
+  });
+
+  it.each([
+    [{ max_tokens: 149_999 }, 'is 149,999, less than 3 agent tasks × 50,000 = 150,000'],
+    [{ max_tokens_per_task: 49_999 }, 'needs at least 50,000'],
+    [{ max_tokens: 200_000, max_tokens_per_task: 200_001 }, 'is 200,001, more than the 200,000 of max_tokens'],
+    [{ max_tokens: 200_000, max_tokens_per_task: 70_000 }, 'less than 3 agent tasks × 70,000 = 210,000'],
+    [{ max_tokens_per_task: 2 ** 52 }, '3 agent tasks × 4,503,599,627,370,496 is more than can be counted'],
+    [{ max_cost: '2,50' }, 'must be an amount of dollars'],
+  ])('%j is refused with its arithmetic', (budget, why) => expect(refusalOf(agents(budget))).toContain(why));
+
+  it.each([
+    ['max_tokens', 500_000, 'copilot', 'does not report its usage'],
+    ['max_tokens_per_task', 500_000, 'copilot', 'does not report its usage'],
+    ['max_cost', 5, 'codex', 'reports no cost'],
+  ])('%s of %s is refused by name for %s', (key, limit, agent, why) => {
+    expect(refusalOf(agents({ [key]: limit }, agent))).toMatch(new RegExp(`${key}.*the task "a" ${why}`));
+  });
 });
 
 describe('grants', () => {

@@ -1,7 +1,7 @@
 import { IsIn, IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
 import { STATISTICS_DAYS_MAX } from '../messages/projector.js';
 
-export { ListRunsQuery, SearchActionsQuery } from '../messages/search.js';
+export { ListRunsQuery, SearchActionsQuery, UsageQuery } from '../messages/search.js';
 
 // A name or id of any form is valid in a path. One that matches nothing is refused as unknown, and not as malformed.
 

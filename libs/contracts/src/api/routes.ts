@@ -11,7 +11,7 @@ import type { AgentView, PromptView } from '#domain/projections/views/views';
 import type { CheckedCommand } from '#domain/trials/check-command';
 import type { InstallationReport } from '../messages/health.js';
 import type { ActionsPage, EventsPage, RunStatus } from '../messages/projector.js';
-import type { FoundActions } from '../messages/search.js';
+import type { FoundActions, FoundUsage } from '../messages/search.js';
 import type { Receipt } from '../messages/supervisor.js';
 import type { BrowserSession, Me, NewToken, SignInLink, SignInProvider, SignInStart, TokenInfo } from './access.js';
 import type * as Http from './http.js';
@@ -24,6 +24,7 @@ import type {
   ReplayQuery,
   SearchActionsQuery,
   SegmentQuery,
+  UsageQuery,
 } from './parameters.js';
 import type { RememberedRule } from '#domain/policy/remembered-rule';
 
@@ -38,6 +39,7 @@ export interface Routes {
   'GET /api/installation': { id: 'monitoring_report'; reply: InstallationReport };
   'GET /api/openapi.json': { id: 'monitoring_openApi'; reply: unknown };
   'GET /api/statistics': { id: 'monitoring_statistics'; query: DaysQuery; reply: Statistics };
+  'GET /api/usage': { id: 'monitoring_usage'; query: UsageQuery; reply: FoundUsage };
   'GET /metrics': { id: 'monitoring_metrics'; reply: string };
 
   'GET /api/me': { id: 'access_me'; reply: Me };

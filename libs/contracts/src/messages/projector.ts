@@ -6,7 +6,7 @@ import type { Envelope } from '#domain/run/model/envelope';
 import type { Statistics } from '#domain/projections/views/statistics';
 import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/projections/views/views';
 import type { StoredEvent, StreamHead } from '#journal';
-import type { FoundActions, FoundRuns, ListRunsQuery, SearchActionsQuery } from './search.js';
+import type { FoundActions, FoundRuns, FoundUsage, ListRunsQuery, SearchActionsQuery, UsageQuery } from './search.js';
 import type { Service } from './service.js';
 import { OfRun } from './common.js';
 
@@ -66,6 +66,7 @@ export type RunStatus = Omit<RunSnapshot, 'pending'>;
 export interface IndexApi {
   searchActions(query: SearchActionsQuery): Promise<FoundActions>;
   searchRuns(query: ListRunsQuery): Promise<FoundRuns>;
+  usage(query: UsageQuery): Promise<FoundUsage>;
   statistics(query: StatisticsQuery): Promise<Statistics>;
 }
 
@@ -107,6 +108,7 @@ export const projectorService: Service<ProjectorApi> = {
     stored: 8000,
     searchActions: 15_000,
     searchRuns: 8000,
+    usage: 15_000,
     statistics: 15_000,
     metrics: 5000,
   },

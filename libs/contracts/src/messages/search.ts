@@ -1,7 +1,9 @@
-import { IsIn, IsInt, IsOptional, IsString, Matches, Max, MaxLength, Min } from 'class-validator';
+import { IsIn, IsInt, IsOptional, IsString, IsTimeZone, Matches, Max, MaxLength, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX, SEARCH_CHARS_MAX } from '#domain/limits';
 import type { ActionView } from '#domain/projections/views/action-view';
 import type { RunListing, UnreadableRun } from '#domain/projections/views/run-listing';
+import type { UsageReport } from '#domain/projections/views/usage-report';
+import { USAGE_GROUPS, type UsageGroup } from '#domain/run/model/usage';
 import { PROMPT_KINDS, type PromptKind } from '#domain/question';
 import { ACTION_VERDICTS } from '#domain/run/model/action';
 import { RUN_OUTCOMES, type RunOutcome } from '#domain/run/model/run-outcome';
@@ -45,6 +47,16 @@ export class ListRunsQuery extends SearchQuery {
   @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit: number = 50;
 }
 
+export class UsageQuery extends SearchQuery {
+  /** By default `run`. */
+  @IsOptional() @IsIn(USAGE_GROUPS) readonly by?: UsageGroup;
+  /** The time zone of the days, such as `Europe/Paris`. By default UTC. */
+  @IsOptional() @IsTimeZone() readonly zone?: string;
+  /** How many rows to skip. */
+  @IsInt() @Min(0) readonly from: number = 0;
+  @IsInt() @Min(1) @Max(PAGE_ITEMS_MAX) readonly limit: number = 100;
+}
+
 /** What an answer from the index leaves out. */
 export interface IndexGaps {
   /** How many runs the index has yet to read. Ask again for the rest. */
@@ -63,4 +75,9 @@ export interface FoundRuns extends IndexGaps {
   readonly runs: readonly RunListing[];
   /** The page was cut to fit in a message. */
   readonly isCut: boolean;
+}
+
+export interface FoundUsage extends UsageReport, IndexGaps {
+  /** There are more rows. `total` covers them all. */
+  readonly more: boolean;
 }

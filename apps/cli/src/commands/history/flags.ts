@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '#config/duration';
 import { PROMPT_KINDS } from '#domain/question';
 import { ACTION_VERDICTS } from '#domain/run/model/action';
+import { USAGE_GROUPS } from '#domain/run/model/usage';
 import type { ChainEnd } from '#journal';
 import { duration, RUN_OR_FILE, handledBy, RUN_ARGUMENT, wholeNumber } from '../options.js';
 import { searchText, withPeriod } from '../search-options.js';
@@ -23,6 +24,12 @@ export function addHistoryCommands(program: Command): void {
     .option('--csv', 'print CSV in which a spreadsheet will run no formula')
     .option('--limit <n>', 'only the latest so many (default: all)', wholeNumber(0))
     .action(handledBy(async () => (await import('./actions.js')).listActions));
+
+  withPeriod(program.command('usage'))
+    .description('show the tokens that agents spent, and their estimated cost')
+    .argument('[run]', `${RUN_OR_FILE} (default: all runs)`)
+    .addOption(new Option('--by <group>', 'what each row is (default: run, or for one run agent)').choices(USAGE_GROUPS))
+    .action(handledBy(async () => (await import('./usage.js')).showUsage));
 
   program
     .command('replay')

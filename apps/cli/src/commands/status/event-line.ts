@@ -133,6 +133,6 @@ function detailOf({ type, data }: RunEvent): string {
     case 'RunEnded':
       return data.plan ? `plan ${data.plan}` : endReasonInWords(data.reason);
     default:
-      return 'reason' in data ? codeInWords(data.reason) : '';
+      return 'reason' in data && data.reason ? codeInWords(data.reason) : '';
   }
 }
