@@ -19,7 +19,13 @@ beforeAll(async () => {
   await (user = new Installation()).up();
   config = user.config({ policies: { rules: RULES }, prices: PRICES });
   first = (await run([reply('large'), reply('<b>small</b>')], '--summary', join(user.cwd, 'summary.md'))).items[0];
-  second = await run([reply('large'), 'true', reply('large'), 'echo > late'], '--max-cost', '$0.01', '--name', 'capped');
+  second = await run(
+    [reply('large'), 'true', reply('large'), 'echo > late'],
+    '--max-cost',
+    '$0.01',
+    '--name',
+    'capped',
+  );
 });
 afterAll(() => user.remove());
 

@@ -172,10 +172,16 @@ describe('the real Claude Code as a task', () => {
     };
 
     it('is stopped within a few requests of its cap, and passes on what it said and changed', async () => {
-      await setUp('claude', Array.from({ length: 100 }, (_, at) => [{ say: 'Still at it.' }, { shell: `touch step-${at}` }]));
+      await setUp(
+        'claude',
+        Array.from({ length: 100 }, (_, at) => [{ say: 'Still at it.' }, { shell: `touch step-${at}` }]),
+      );
       const plan = await runWithin({ max_tokens_per_task: 50_000 }, { writes: true });
 
-      expect(plan).toMatchObject({ cutByBudget: ['work'], tasks: [{ status: 'cancelled', reason: 'task_token_limit' }] });
+      expect(plan).toMatchObject({
+        cutByBudget: ['work'],
+        tasks: [{ status: 'cancelled', reason: 'task_token_limit' }],
+      });
       expect(plan.usage.totalTokens).toBeGreaterThanOrEqual(50_000);
       // A reply is about 5,300 tokens.
       expect(Object.values(model.served).reduce((sum, count) => sum + count)).toBeLessThan(70_000);

@@ -43,7 +43,8 @@ export class PlanWitness {
   outputWritten(id) {
     const task = this.#tasks.get(id);
     this.must(
-      ['succeeded', 'cancelled'].includes(task.status) || (task.status && (task.review || task.sendBack || task.agent.said === 'STATUS: BLOCKED')),
+      ['succeeded', 'cancelled'].includes(task.status) ||
+        (task.status && (task.review || task.sendBack || task.agent.said === 'STATUS: BLOCKED')),
       `the output of ${id} was kept while it was ${task.status}`,
     );
     this.must(!task.hasOutput, `the output of ${id} was kept twice`);
@@ -71,7 +72,13 @@ export class PlanWitness {
     switch (type) {
       case 'RunStarted':
         for (const each of data.plan.tasks)
-          this.#tasks.set(each.id, { ...each, attempts: 0, retried: [], sentBack: 0, status: each.kept ? 'succeeded' : undefined });
+          this.#tasks.set(each.id, {
+            ...each,
+            attempts: 0,
+            retried: [],
+            sentBack: 0,
+            status: each.kept ? 'succeeded' : undefined,
+          });
         return;
       case 'PlanPaused':
       case 'PlanUnpaused':

@@ -25,13 +25,11 @@ it.each(DEVICES)("shows a run's spend as it grows, and that of all runs, on a $d
   await page.getByRole('table', { name: 'Spend by agent' }).getByText('2,000,000').waitFor();
   await visitor.sees('The cost leaves out <img src=x>');
   expect(await visitor.barriers()).toEqual([]);
-  if (process.env.SHOTS) await page.screenshot({ path: `/tmp/s/usage-run-${device.device}.png`, fullPage: true });
 
   await page.getByRole('link', { name: 'Statistics' }).click();
   await page.getByRole('img', { name: 'Estimated cost, as bars' }).locator('rect').waitFor();
   await page.getByRole('table', { name: 'Spend by model' }).getByText('no price').waitFor();
   expect(await visitor.barriers()).toEqual([]);
-  if (process.env.SHOTS) await page.screenshot({ path: `/tmp/s/usage-stat-${device.device}.png`, fullPage: true });
   await visitor.press('Run');
   await page.getByRole('table', { name: 'Spend by run' }).getByRole('link', { name: runId }).waitFor();
 });

@@ -18,7 +18,16 @@ export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string,
   const { argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
   const launch = { prompt, model, grants, stallMs: budget.stallMs, maxTokens: budget.maxTokensPerTask, review };
-  return { agentId: id, name: id, argv, adapter, env, cwd: join(cwd, task.cwd), task: launch, ...(limitsSpend(budget) && adapter !== 'generic' && { limited: true }) };
+  return {
+    agentId: id,
+    name: id,
+    argv,
+    adapter,
+    env,
+    cwd: join(cwd, task.cwd),
+    task: launch,
+    ...(limitsSpend(budget) && adapter !== 'generic' && { limited: true }),
+  };
 }
 
 export function planVersionOf({ tasks, branch }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {

@@ -120,7 +120,8 @@ export class AttemptMonitor {
 
   /** An interactive agent's last message or screen, or else all that was printed. Plain, but not yet redacted. */
   text(): string {
-    if (this.attempt.reportsTurns() !== undefined) return plainText(this.finalText ?? this.screenAtStop ?? this.attempt.screenText());
+    if (this.attempt.reportsTurns() !== undefined)
+      return plainText(this.finalText ?? this.screenAtStop ?? this.attempt.screenText());
     const printed = Buffer.concat(this.chunks);
     if (!this.isCut && printed.length <= OUTPUT_BYTES) return plainText(printed.toString());
     // From a line's start, so that no secret is cut in half and missed.

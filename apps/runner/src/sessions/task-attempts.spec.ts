@@ -19,7 +19,12 @@ function commandTask({ gate = undefined, changes = '' } = {}) {
     size: { cols: 80, rows: 24 },
     recordingBytesMax: 0,
   };
-  const run = { id: 'run', ledger: { noteProcess() {} }, nextPromptId: () => 'run-1', report: (fact) => task.facts.push(fact.type) };
+  const run = {
+    id: 'run',
+    ledger: { noteProcess() {} },
+    nextPromptId: () => 'run-1',
+    report: (fact) => task.facts.push(fact.type),
+  };
   const ports = {
     clock,
     entropy: { token: () => 'token' },

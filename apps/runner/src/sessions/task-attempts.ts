@@ -55,7 +55,10 @@ export class TaskAttempts {
     // A retry that was stopped before it started has no output, and must not pass on that of the attempt that failed.
     const own = (this.monitoredProcess === process ? this.monitor?.text().trimEnd() : undefined) ?? '';
     this.monitor = undefined;
-    const changes = isComplete || this.monitoredProcess !== process ? '' : (await this.ports.workspaces.changedFiles(runId)).slice(0, CHANGES_CHARS);
+    const changes =
+      isComplete || this.monitoredProcess !== process
+        ? ''
+        : (await this.ports.workspaces.changedFiles(runId)).slice(0, CHANGES_CHARS);
     const text = secrets.redactor.redact(
       [changes && `Changed in the shared worktree when it was cancelled:\n${changes}\n`, own]
         .filter(Boolean)

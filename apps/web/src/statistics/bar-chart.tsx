@@ -50,7 +50,8 @@ export function BarChart({ title, axis, series, columns, inWords }: BarChartProp
             <g key={step} transform={`translate(0 ${y(step * tick)})`}>
               <line x1={PLOT.left} x2={width} />
               <text x={PLOT.left - 8} dy="0.32em" textAnchor="end">
-                {inWords?.(step * tick).replace(/\.00$/, '') ?? (step * tick).toLocaleString(undefined, { notation: 'compact' })}
+                {inWords?.(step * tick).replace(/\.00$/, '') ??
+                  (step * tick).toLocaleString(undefined, { notation: 'compact' })}
               </text>
             </g>
           ))}

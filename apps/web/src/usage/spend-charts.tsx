@@ -72,7 +72,9 @@ export function SpendCharts({ days }: { days: number }) {
 
 function Gaps({ found: { unread, unreadable } }: { found: FoundUsage }) {
   if (unread + unreadable.length === 0) return null;
-  return <Note tone="warn">Some runs {unread > 0 ? 'are still being' : 'cannot be'} read, so the spend is too low.</Note>;
+  return (
+    <Note tone="warn">Some runs {unread > 0 ? 'are still being' : 'cannot be'} read, so the spend is too low.</Note>
+  );
 }
 
 function Breakdown({ since, version }: { since: string; version: number }) {

@@ -41,7 +41,12 @@ export function readPlan(file: TextFile, { params, agents, prices = [], ...conte
   throw problems.error();
 }
 
-function whyUnlimited({ work }: ValidTask, limits: SpendLimits, agents: readonly AgentConfig[], prices: readonly Price[]) {
+function whyUnlimited(
+  { work }: ValidTask,
+  limits: SpendLimits,
+  agents: readonly AgentConfig[],
+  prices: readonly Price[],
+) {
   const configured = 'agent' in work ? agents.find(({ id }) => id.toLowerCase() === work.agent) : undefined;
   const adapter = configured?.adapter ?? adapterFor('argv' in work ? work.argv : [work.agent]);
   return 'argv' in work && adapter === 'generic' ? undefined : whyUnenforceable(limits, meteringOf(adapter), prices);

@@ -28,7 +28,9 @@ export function addHistoryCommands(program: Command): void {
   withPeriod(program.command('usage'))
     .description('show the tokens that agents spent, and their estimated cost')
     .argument('[run]', `${RUN_OR_FILE} (default: all runs)`)
-    .addOption(new Option('--by <group>', 'what each row is (default: run, or for one run agent)').choices(USAGE_GROUPS))
+    .addOption(
+      new Option('--by <group>', 'what each row is (default: run, or for one run agent)').choices(USAGE_GROUPS),
+    )
     .action(handledBy(async () => (await import('./usage.js')).showUsage));
 
   program

@@ -23,7 +23,9 @@ export async function showUsage(
 ): Promise<boolean> {
   const zone = by === 'day' ? new Intl.DateTimeFormat().resolvedOptions().timeZone : undefined;
   const selection = { by, zone, ...periodQuery(period) };
-  const found = await (runOrFile === undefined ? inAllRuns(settings, selection) : inRun(settings, runOrFile, selection));
+  const found = await (runOrFile === undefined
+    ? inAllRuns(settings, selection)
+    : inRun(settings, runOrFile, selection));
   const { rows, unreadable = [] } = found;
   if (settings.json) rows.forEach(printJson);
   else if (rows.length === 0) printNotice('No agent that calls a model has run in that time.');

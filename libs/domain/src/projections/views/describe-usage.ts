@@ -52,7 +52,9 @@ export function omissionsOf({ unmeasured, unpriced }: UsageView, quote = (names:
 /** A task's model, calls and spend, as far as it has any. A server of release 0.1.0 sends none of them. */
 export function workInWords({ calls = 0, usage }: { readonly calls?: number; readonly usage?: UsageView }): string[] {
   const called = calls > 0 && `${countInWords(calls)} call${calls === 1 ? '' : 's'}`;
-  return [usage && modelsInWords(usage), called, spendInWords(usage)].filter((words): words is string => Boolean(words));
+  return [usage && modelsInWords(usage), called, spendInWords(usage)].filter((words): words is string =>
+    Boolean(words),
+  );
 }
 
 /** A plan's limits on spend. Empty if it has none. */

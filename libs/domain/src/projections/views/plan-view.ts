@@ -121,7 +121,9 @@ export function planView(run: Run): PlanView | undefined {
     criticalPathMs: longest.ms,
     speedUpCeiling: longest.ms > 0 ? sequentialMs / longest.ms : null,
     elapsedMs: run.endedAt === null ? null : run.endedAt - run.startedAt,
-    cutByBudget: tasks.filter(({ reason }) => reason === 'wall_expired' || reason === 'launch_cap' || isSpendLimit(reason)).map(({ id }) => id),
+    cutByBudget: tasks
+      .filter(({ reason }) => reason === 'wall_expired' || reason === 'launch_cap' || isSpendLimit(reason))
+      .map(({ id }) => id),
   };
 }
 

@@ -4,7 +4,16 @@ import { type Attempt, hasOutput, waitsOnPerson, type PlanProgress, type Task } 
 import type { Run, Session } from '../model/state.js';
 
 export function beginPlan(record: PlanRecord, at: number): PlanProgress {
-  return { ...record, paused: false, launches: 0, transientRetries: 0, spentMs: 0, spendingSince: at, status: null, committed: null };
+  return {
+    ...record,
+    paused: false,
+    launches: 0,
+    transientRetries: 0,
+    spentMs: 0,
+    spendingSince: at,
+    status: null,
+    committed: null,
+  };
 }
 
 export function beginTask(record: TaskRecord): Task {

@@ -35,7 +35,10 @@ describe("an error of a task's provider", () => {
 
   it('earns two in a plan, however many tasks fail at once', () => {
     const ids = ['a', 'b', 'c', 'd'];
-    const plan = new PlanScenario(ids.map((id) => agent(id)), { budget: { max_workers: 4 } });
+    const plan = new PlanScenario(
+      ids.map((id) => agent(id)),
+      { budget: { max_workers: 4 } },
+    );
     const failure = (agentId) => [
       plan.fact('TurnFailed', { agentId, class: 'transient', code: '429' }),
       plan.fact('Exited', { agentId, exitCode: 1, signal: null, signalled: false }),

@@ -10,7 +10,9 @@ const finishes = (plan, agentId) => {
   plan.dies(agentId);
 };
 const stopping = ({ state }) =>
-  state.run.sessions.filter(({ status }) => status === 'stopping').map(({ task: { id }, stopReason }) => `${id} ${stopReason}`);
+  state.run.sessions
+    .filter(({ status }) => status === 'stopping')
+    .map(({ task: { id }, stopReason }) => `${id} ${stopReason}`);
 
 describe("a plan's total", () => {
   it.each([1, 2, 3])('stops the running tasks and starts no other, with %i workers', (max_workers) => {
@@ -79,7 +81,9 @@ describe("a plan's total", () => {
 
 describe('the reserve', () => {
   const fanIn = () =>
-    new PlanScenario([agent('a'), agent('b'), agent('c'), agent('sum', 'a', 'b', 'c')], { budget: { max_tokens: 400_000 } });
+    new PlanScenario([agent('a'), agent('b'), agent('c'), agent('sum', 'a', 'b', 'c')], {
+      budget: { max_tokens: 400_000 },
+    });
 
   it('cannot be touched by the first tasks, even if they overshoot, and runs out by itself', () => {
     const plan = fanIn();
@@ -130,5 +134,9 @@ describe("a task's cap", () => {
 it('warns of a total that is allowed and looks too small', () => {
   const warning = (max_tokens) =>
     smallTotalWarning(validated({ budget: { max_tokens }, tasks: [agent('a'), agent('b', 'a'), task('c')] }));
-  expect([warning(559_999), warning(560_000), warning(0)]).toEqual([expect.stringContaining('560,000'), undefined, undefined]);
+  expect([warning(559_999), warning(560_000), warning(0)]).toEqual([
+    expect.stringContaining('560,000'),
+    undefined,
+    undefined,
+  ]);
 });

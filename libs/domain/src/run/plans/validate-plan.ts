@@ -52,7 +52,10 @@ export function validatePlan(
     else if (!params.use(name)) refuse(['params', at], missingParamMessage(name));
   }
   const tasks = written.flatMap((task, at) => validateTask(task, at, written, context) ?? []);
-  const budget = { ...validateBudget(input.budget ?? {}, context), ...validateSpend(input.budget ?? {}, tasks, context) };
+  const budget = {
+    ...validateBudget(input.budget ?? {}, context),
+    ...validateSpend(input.budget ?? {}, tasks, context),
+  };
   const preparing = validateSetup(setup, written, context);
   if (branch !== undefined && !isBranchName(branch))
     refuse(['branch'], `is "${branch}", and must be a name such as fix/login, of letters, digits, _, . and -`);

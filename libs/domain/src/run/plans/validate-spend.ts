@@ -45,7 +45,8 @@ export function validateSpend(input: SpendInput, tasks: readonly ValidTask[], co
     max_cost: micros && { maxCostMicros: micros },
   };
   for (const [key, limit] of Object.entries(wanted)) {
-    const [task, why] = tasks.map((each) => [each, limit && context.whyUnlimited?.(each, limit)] as const).find(([, why]) => why) ?? [];
+    const [task, why] =
+      tasks.map((each) => [each, limit && context.whyUnlimited?.(each, limit)] as const).find(([, why]) => why) ?? [];
     if (task) context.refuse(['budget', key], `cannot be kept, since the agent of the task "${task.id}" ${why}`);
   }
   return {
