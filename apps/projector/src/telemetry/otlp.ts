@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { HrTime } from '@opentelemetry/api';
+import { type ExportResult, ExportResultCode } from '@opentelemetry/core';
 import { OTLPMetricExporter } from '@opentelemetry/exporter-metrics-otlp-http';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { defaultResource, resourceFromAttributes } from '@opentelemetry/resources';
 import { MeterProvider, type MetricProducer, PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
-import { BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace';
+import { BatchSpanProcessor } from '@opentelemetry/sdk-trace';
 import type { OtlpSettings } from '#config/outputs';
 import type { Run } from '#domain/run/model/state';
 import { describeError, errorCode } from '#platform/errors';
@@ -19,8 +20,6 @@ import { RunTracer } from './run-tracer.js';
 const LAST_EXPORT_MS = 2000;
 const SPAN_DELAY_MS = 5000;
 const QUEUED_SPANS_MAX = 20_000;
-
-type Done = Parameters<SpanExporter['export']>[1];
 
 export interface OtlpPorts {
   readonly log: Log;
@@ -81,7 +80,7 @@ function now(): HrTime {
 }
 
 /** Makes an exporter send only for the leader, and log when it begins to fail, which the SDK keeps to itself. */
-function watched<Items, Exporter extends { export(items: Items, done: Done): void }>(
+function watched<Exporter extends { export(items: never, done: (result: ExportResult) => void): void }>(
   exporter: Exporter,
   what: string,
   { log, maySend }: OtlpPorts,
@@ -89,7 +88,7 @@ function watched<Items, Exporter extends { export(items: Items, done: Done): voi
   const send = exporter.export.bind(exporter);
   let isFailing = false;
   exporter.export = (items, done) => {
-    if (!maySend()) return done({ code: 0 });
+    if (!maySend()) return done({ code: ExportResultCode.SUCCESS });
     send(items, (result) => {
       const { error } = result;
       if (error && !isFailing)

@@ -24,11 +24,12 @@ afterEach(() => rmSync(root, { recursive: true, force: true }));
 /** Starts a process that does nothing by itself. `script` runs the moment that it is spawned. */
 async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees } = {}) {
   const facts = [];
-  const snapshots = new RunSnapshots({ id: runId, report: (fact) => facts.push(fact) }, on, systemClock);
+  const sessions = [[], ['known-hush-value']].map((known) => ({ secrets: { redactor: new Redactor(known) } }));
+  const snapshots = new RunSnapshots({ id: runId, sessions, report: (fact) => facts.push(fact) }, on, systemClock);
   let listener, exited;
   const hasExited = new Promise((resolve) => (exited = resolve));
   const spawn = async (_, given) => (bash(cwd, script), (listener = given), { stop: async () => true });
-  const visitor = { agentId: 'agent', process: 1, secrets: { redactor: new Redactor(['known-hush-value']) } };
+  const visitor = { agentId: 'agent', process: 1 };
   await snapshots.around(spawn, visitor)({ cwd }, { exited, turnEnded() {} });
   return {
     listener,
@@ -149,7 +150,7 @@ it('names what it leaves out, and is silent about what is large and unchanged', 
   expect(patch.toString().match(/^diff/gm)).toHaveLength(2);
 });
 
-it("leaves out Belay's data folder, and redacts what the agent's launch knows", async () => {
+it("leaves out Belay's data folder, and redacts what any agent of the run knows", async () => {
   data = new DataFolder(join(top, 'data'), {});
   trees = new GitTrees(data, 'main', {}, log);
   const { files, last } = await changes(COMMITTED, 'echo owner >data/token; echo known-hush-value >known-hush-value');

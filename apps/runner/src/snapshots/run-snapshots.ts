@@ -20,24 +20,22 @@ const CHARS_AT_ONCE = 64 * 1024;
 const CHANGED_PATHS_MAX = 100;
 const TEXT_CHARS = 500;
 
-interface Secrets {
-  readonly redactor: Redactor;
+/** What snapshots need of their run. */
+interface SnapshotRun {
+  readonly id: string;
+  readonly report: (fact: Fact) => void;
+  /** One patch holds what all of them wrote, so it hides the secrets of each. */
+  readonly sessions: readonly { readonly secrets: { readonly redactor: Redactor } }[];
 }
 
 /** One repository that the run works in. */
 interface Followed {
   readonly root: string;
   readonly tree: WorkingTree;
-  /** Of each agent that has worked in it, since one patch holds what all of them wrote. */
-  readonly secrets: Set<Secrets>;
   base?: TreeState;
   latest?: { readonly key: string; readonly patch: StoredPatch | null };
   /** Snapshots are reported in the order in which they were asked for. */
   reporting: Promise<unknown>;
-}
-
-interface Visitor extends OfProcess {
-  readonly secrets: Secrets;
 }
 
 /** Snapshots the repositories that one run works in, and reports what has changed in each. */
@@ -46,13 +44,13 @@ export class RunSnapshots {
   private storedChars = 0;
 
   constructor(
-    private readonly run: { readonly id: string; readonly report: (fact: Fact) => void },
+    private readonly run: SnapshotRun,
     private readonly trees: WorkingTrees,
     private readonly clock: Clock,
   ) {}
 
   /** Makes a process start only after its first snapshot, and its exit count only after its last. */
-  around(spawn: Spawn, visitor: Visitor): Spawn {
+  around(spawn: Spawn, visitor: OfProcess): Spawn {
     return (spec, listener) => {
       const root = this.trees.rootOf(spec);
       return root === undefined
@@ -72,7 +70,6 @@ export class RunSnapshots {
     const followed = known ?? {
       root,
       tree: this.trees.open(spec, root),
-      secrets: new Set(),
       reporting: Promise.resolve(),
     };
     this.byRoot.set(key, followed);
@@ -81,12 +78,11 @@ export class RunSnapshots {
 
   private async spawnIn(
     followed: Followed,
-    visitor: Visitor,
+    visitor: OfProcess,
     spec: LaunchSpec,
     listener: ProcessListener,
     spawn: Spawn,
   ): Promise<AgentProcess> {
-    followed.secrets.add(visitor.secrets);
     const visit = followed.tree.visit({ runId: this.run.id, agentId: visitor.agentId });
     const take = (moment: SnapshotMoment, start?: TreeState) => this.take(followed, visitor, visit, moment, start);
     const start = await take('start');
@@ -128,7 +124,7 @@ export class RunSnapshots {
   /** Never rejects, since a snapshot must not stop an agent. */
   private take(
     followed: Followed,
-    { agentId, process, secrets }: Visitor,
+    { agentId, process }: OfProcess,
     visit: Visit,
     moment: SnapshotMoment,
     start: TreeState | undefined,
@@ -136,9 +132,9 @@ export class RunSnapshots {
     const of = { agentId, process };
     const { root } = followed;
     const report = async ([, taken]: [unknown, PromiseSettledResult<Awaited<ReturnType<Visit['snapshot']>>>]) => {
-      const redactor = secrets.redactor.with(
-        ...new Set([...followed.secrets].flatMap((each) => each.redactor.knownSecrets())),
-      );
+      const redactor = this.run.sessions
+        .map(({ secrets }) => secrets.redactor)
+        .reduce((all, each) => all.with(...each.knownSecrets()));
       const shown = (text: string) => displayLine(redactor.redact(text), TEXT_CHARS);
       try {
         if (taken.status === 'rejected') throw taken.reason;

@@ -1,13 +1,13 @@
 import './changes.css';
 import type { RunChanges } from '#archive/changes';
+import type { ChangedFile } from '#domain/changes/patch';
 import {
-  type ChangedFile,
   countsInWords,
   linesToShow,
   omissionInWords,
   pathInWords,
   totalsInWords,
-} from '#domain/changes/patch';
+} from '#domain/projections/views/describe-changes';
 import { displayLine } from '#domain/redaction/display';
 import { byId, element } from './dom.js';
 

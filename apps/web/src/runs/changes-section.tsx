@@ -1,13 +1,13 @@
 import { useState } from 'react';
 import type { TreeChanges } from '#archive/changes';
+import type { ChangedFile } from '#domain/changes/patch';
 import {
-  type ChangedFile,
   countsInWords,
   linesToShow,
   omissionInWords,
   pathInWords,
   totalsInWords,
-} from '#domain/changes/patch';
+} from '#domain/projections/views/describe-changes';
 import type { RunView } from '#domain/projections/views/views';
 import { displayLine } from '#domain/redaction/display';
 import { Loaded } from '../page/page.js';

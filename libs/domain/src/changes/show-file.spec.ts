@@ -1,5 +1,4 @@
 import { Redactor } from '../redaction/redactor.js';
-import { linesToShow } from './patch.js';
 import { showFile } from './show-file.js';
 
 const HEADER = 'diff --git a/f b/f\nindex 1..2 100644\n--- a/f\n+++ b/f\n';
@@ -31,12 +30,4 @@ it('drops the earlier line that git quotes, cut short, above a hunk, and changes
 
 it.each([{ path: 'app/.ENV.local' }, { path: 'tls/site.key' }, { from: '.npmrc' }])('leaves out all of %j', (file) => {
   expect(shown('@@ -1 +1 @@\n-a\n+b\n', file)).toMatchObject({ patch: '', leftOut: 'secret', added: 1 });
-});
-
-it("gives a page each line with its mark, and lets no line pass for git's header", () => {
-  expect(linesToShow({ patch: `${HEADER}@@ -1 +1 @@\n--- a\n+x\rindex \u001b[2J\n` })).toEqual([
-    { mark: 'note', text: '@@ -1 +1 @@' },
-    { mark: 'removed', text: '--- a' },
-    { mark: 'added', text: String.raw`+x\rindex \u{1B}[2J` },
-  ]);
 });

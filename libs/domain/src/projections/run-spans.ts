@@ -1,7 +1,7 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { PlanStatus } from '../run/model/plan.js';
-import { actionOf, isAlive, promptOf, type Prompt, type Run, type Session, sessionOf } from '../run/model/state.js';
+import { actionOf, isAlive, promptOf, type Prompt, type Run, type Session } from '../run/model/state.js';
 import { isFailedEnd } from '../reasons.js';
 import { Actions } from './actions.js';
 import type { Projection } from './projection.js';

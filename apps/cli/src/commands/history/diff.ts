@@ -1,5 +1,6 @@
 import { changesOf, type TreeChanges } from '#archive/changes';
-import { type ChangedFile, countsInWords, omissionInWords, pathInWords, totalsInWords } from '#domain/changes/patch';
+import type { ChangedFile } from '#domain/changes/patch';
+import { countsInWords, omissionInWords, pathInWords, totalsInWords } from '#domain/projections/views/describe-changes';
 import { displayLine, displayText } from '#domain/redaction/display';
 import { Failure } from '#platform/failure';
 import { openArchive } from '../../client/archive/open-archive.js';
