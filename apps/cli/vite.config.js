@@ -42,14 +42,17 @@ const dropUnreached = {
     id.endsWith('/redact.util.js') ? code.replace(/^ +(?:Headers|FormData),$/gm, '') : undefined,
 };
 
-/** Every confined launch waits for this program, which starts soonest as one CommonJS file that shares no chunk. */
-const sandboxEntry = {
-  name: 'sandbox-entry',
+/** Programs of their own, each one CommonJS file that shares no chunk. So they start soonest, and load nothing later. */
+const PROGRAMS = { 'sandbox-entry': 'sandbox/entry.js', keeper: 'keeper/main.js' };
+const smallPrograms = {
+  name: 'small-programs',
   async writeBundle() {
-    const output = { format: 'cjs', comments: false, entryFileNames: 'sandbox-entry.cjs' };
-    const options = { outDir: 'dist/bin', emptyOutDir: false, target: 'node20', rolldownOptions: { output } };
-    const ssr = 'dist/apps/runner/src/sandbox/entry.js';
-    await build({ configFile: false, logLevel: 'warn', publicDir: false, build: { ssr, ...options } });
+    for (const [name, source] of Object.entries(PROGRAMS)) {
+      const output = { format: 'cjs', comments: false, entryFileNames: `${name}.cjs` };
+      const options = { outDir: 'dist/bin', emptyOutDir: false, target: 'node20', rolldownOptions: { output } };
+      const ssr = `dist/apps/runner/src/${source}`;
+      await build({ configFile: false, logLevel: 'warn', publicDir: false, build: { ssr, ...options } });
+    }
   },
 };
 
@@ -82,7 +85,7 @@ const throughLoader = {
 export default defineConfig({
   logLevel: 'warn',
   publicDir: false,
-  plugins: [throughLoader, minifyLibraries, dropUnreached, sandboxEntry],
+  plugins: [throughLoader, minifyLibraries, dropUnreached, smallPrograms],
   ssr: {
     noExternal: true,
     // prom-client imports OpenTelemetry's API in every server, so that is bundled, and installed only for the SDK.

@@ -225,24 +225,24 @@ describe.each(SHAPES)('a headless job over --url, $shape', ({ flags }) => {
     expect(await finished).toMatchObject({ code: 1, stderr: expect.stringContaining('output_lost') });
   });
 
-  it('sends stdin once and in order while the supervisor and the gateway are killed', async () => {
-    const parts = [0, 1, 2].map(() => randomBytes(MIB));
+  it('sends stdin once and in order while the supervisor, the gateway and the runner are killed', async () => {
+    const parts = [0, 1, 2, 3].map(() => randomBytes(MIB));
     const { child, result } = start(user, 'touch began; cat', { env });
     const finished = result();
     await until('the agent to begin', () => user.file('began') === '');
-    for (const [at, service] of ['supervisor', 'gateway'].entries()) {
+    for (const [at, service] of ['supervisor', 'gateway', 'runner'].entries()) {
       child.stdin.write(parts[at]);
       await server.kill(service);
     }
-    child.stdin.end(parts[2]);
+    child.stdin.end(parts[3]);
     const { stdout, code } = await finished;
     expect([digest(stdout), code]).toEqual([digest(Buffer.concat(parts)), 0]);
   });
 
-  it('fails when its runner dies, and its orphan is ended', async () => {
+  it('fails when its runner and the keeper die, and its orphan is ended', async () => {
     const { result } = start(user, 'trap "" HUP; echo $$ > pid; sleep 600', { env });
     const pid = Number(await until('the pid', () => user.file('pid')));
-    await server.kill('runner');
+    await server.loseRunner();
     expect(await result()).toMatchObject({ code: 1, stderr: expect.stringContaining('process_lost') });
     await until('the orphan to be ended', () => !isAlive(pid));
   });

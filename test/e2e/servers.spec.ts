@@ -94,11 +94,11 @@ describe('with no server up', () => {
   });
 });
 
-it('ends as lost what a server that was killed had left open', async () => {
+it('ends as lost what a server that was killed with its keeper had left open', async () => {
   const first = await user.up();
   const runId = await user.script(ASK);
   await user.prompt(runId);
-  first.child.kill('SIGKILL');
+  await user.killWithKeeper(first.child.pid);
   await first.exited;
   expect((await user.belay(['status'])).stderr).toMatch(new RegExp(`^belay: No server.*not ended: ${runId}`));
   await user.up();
@@ -150,7 +150,7 @@ describe('belay up --split', () => {
   it('leaves no service behind when it is killed', async () => {
     const { pids, child } = await user.up(['--split']);
     child.kill('SIGKILL');
-    await until('the services to leave', () => !Object.values(pids).some(isAlive));
+    await until('the services to leave', () => ![...Object.values(pids), user.keeperPid].some(isAlive));
     expect(existsSync(`/proc/${child.pid}/fd/0`)).toBe(false);
   });
 });

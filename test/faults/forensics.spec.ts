@@ -84,7 +84,7 @@ it('says unknown while the runner is stalled, and what happened once it goes on'
 
 it('says not written when the runner was killed before its attempt, also from an export on another machine', async () => {
   const { runId } = await answerStalledRunner();
-  await user.kill('runner');
+  await user.loseRunner();
   await proven(runId);
   await until('the end', async () => (await user.json('end', runId)).code === 0);
   await user.json('export', runId, '--out', 'run.jsonl');
@@ -97,7 +97,7 @@ it('says not written when the runner was killed before its attempt, also from an
 it('says unknown when the ledger went with the runner, and seals the ended run again over a resolution', async () => {
   const { runId, deliveryId } = await answerStalledRunner();
   rmSync(join(user.data, 'runner', 'ledgers'), { recursive: true });
-  await user.kill('runner');
+  await user.loseRunner();
   expect(await proven(runId)).toMatchObject({
     verdict: 'unknown',
     next: expect.stringContaining(`belay resolve ${deliveryId}`),

@@ -13,8 +13,8 @@ afterEach(() => receiver.close());
 const notified = () => user.config({ notifications: { webhooks: [{ url: receiver.url('/') }] } });
 const notice = (kind) => until(kind, () => receiver.requests.find(({ json }) => json.kind === kind)?.json);
 
-async function stop({ child, exited }, signal = 'SIGTERM') {
-  child.kill(signal);
+async function stop({ child, exited }) {
+  child.kill('SIGTERM');
   await exited;
 }
 
@@ -67,7 +67,8 @@ it('journals that commits were cut off the log, tells of it, and never verifies 
   const { id } = await user.prompt(runId);
   const logBytes = statSync(`${journal()}-wal`).size;
   await user.api(`/api/prompts/${id}/answer`, { decision: 'allow' });
-  await stop(server, 'SIGKILL');
+  await user.killWithKeeper(server.child.pid);
+  await server.exited;
   truncateSync(`${journal()}-wal`, logBytes);
   const failure = { code: 1, items: [{ problems: [{ code: 'tail_cut' }] }] };
   expect(await user.json('verify', runId)).toMatchObject(failure);

@@ -20,7 +20,7 @@ it('shows the same pending prompts from a projector that was killed and started 
   expect((await user.json('prompts')).items).toEqual(before);
 });
 
-it('keeps the agent and its prompt, which is answered once, through the death of every service but the runner', async () => {
+it('keeps the agent and its prompt, which is answered once, through the death of every other service', async () => {
   const runId = await user.script(ASK);
   const { id } = await user.prompt(runId);
   const { runner } = user.server.pids;
@@ -86,14 +86,14 @@ describe('a runner that stalls', () => {
   });
 });
 
-describe('a runner that is killed', () => {
+describe('a runner that is killed with its keeper', () => {
   it('ends its sessions as lost, with the write in flight uncertain until the ledger is read', async () => {
     const runId = await user.script(ASK);
     const { id } = await user.prompt(runId);
     signalRunner('SIGSTOP');
     const answer = user.json('allow', id);
     await until('the decision', async () => (await user.events(runId, 'DecisionMade'))[0]);
-    await user.kill('runner');
+    await user.loseRunner();
     expect((await answer).error).toBe('delivery_uncertain');
     await user.agent(runId, ({ status, uncertainDeliveries }) => status === 'lost' && uncertainDeliveries.length === 0);
     expect(await outcomes(runId)).toEqual(['fallback_delivery_uncertain', 'not_written']);
@@ -103,7 +103,7 @@ describe('a runner that is killed', () => {
   it('leaves no agent behind that ignored the hang-up, and starts it again only when told how', async () => {
     const runId = await user.script('trap "" HUP; echo $$ > pid; exec sleep 600');
     const pid = Number(await until('the agent', () => user.file('pid')));
-    await user.kill('runner');
+    await user.loseRunner();
     await user.agent(runId, ({ status }) => status === 'lost');
     await until('the survivor to be ended', () => !isAlive(pid));
     expect((await user.json('start', 'bash')).error).toBe('launch_spec_lost');

@@ -54,13 +54,13 @@ it('doubles, strays and invents nothing while 1,000 prompts flow and the service
   expect(events.filter(({ type }) => type === 'EpochTaken').length).toBeGreaterThanOrEqual(8);
 }, 400_000);
 
-it('stays truthful when the runner is killed again and again while prompts flow', async () => {
+it('stays truthful when the runner and the keeper are killed again and again while prompts flow', async () => {
   await user.up(['--split']);
   const config = user.config({ policies: { rules: RULES } });
   for (const agent of ['first', 'second', 'third']) {
     const runId = await user.start([process.execPath, COUNTER, '1000', `${agent}.log`], ['--name', agent, ...config]);
     await until('some answers', () => logOf(user, agent).length >= 5);
-    await user.kill('runner');
+    await user.loseRunner();
     await user.agent(runId, ({ status }) => status === 'lost');
     await user.json('end', runId);
     // An answer may be in the terminal, still unread, at the moment when the terminal goes.

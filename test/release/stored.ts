@@ -57,7 +57,7 @@ export async function writeStored(user, archive) {
   await until("the first task's output", async () => (await user.events(plan, 'TaskOutputKept')).length > 0);
   await user.agent(plan, ({ agentId, status }) => agentId === 'check' && status === 'running');
   await user.json('backup', join(user.root, 'backup.jsonl'));
-  server.child.kill('SIGKILL');
+  await user.killWithKeeper(server.child.pid);
   await server.exited;
 
   // The dead server's address is left out, since its process id will be someone else's.

@@ -1,6 +1,7 @@
 import { FakeCalls } from './calls.js';
 import { FakeMenu } from './menu.js';
 import { connect } from './connections.js';
+import { Life } from './time.js';
 import { spend } from './spending.js';
 
 const SUBJECTS = [
@@ -34,18 +35,54 @@ export class FakeAgent {
   #printedAt;
   #longestSilenceMs = 0;
 
-  constructor(world, life, spec, listener) {
-    Object.assign(this, { world, life, listener, agentId: spec.argv[0], pid: ++world.pids });
-    this.#printedAt = life.now();
+  /** What it has told its runners, other than its dialog, its waiting calls and its exit. */
+  #told = [];
+  #exited;
+  #ownLife;
+
+  /** `runner` has the `life`, the `listener` and the `notes` of the runner that started it. */
+  constructor(world, spec, runner) {
+    Object.assign(this, { world, ...runner, agentId: spec.argv[0], pid: ++world.pids });
+    this.#printedAt = world.time.now;
+    const pausedUntil = () => (this.life.dead ? 0 : this.life.pausedUntil);
+    this.#ownLife = Object.defineProperty(new Life(world.time), 'pausedUntil', { get: pausedUntil });
     if (world.chance.odds(0.5)) {
       this.gate = 'launch';
       if (!world.faulty('hooksOff')) this.calls = new FakeCalls(this);
-      life.after(world.chance.between(1, 500), () => this.alive && this.calls && listener.calls.gateProved());
+      this.after(world.chance.between(1, 500), () => this.calls && this.tell(({ calls }) => calls.gateProved()));
     }
     this.isConfined = world.chance.odds(0.3);
     this.runsOnce = spec.once;
     if (spec.task ?? spec.once) this.#work(spec.task ?? {});
     this.#live();
+  }
+
+  /** Its own timers outlive a runner, and wait for one that is paused. */
+  after(ms, action) {
+    this.#ownLife.after(ms, () => this.alive && action());
+  }
+
+  /** If no runner is there, or this one dies before it has noted that, the next one hears it. */
+  tell(news) {
+    const count = this.#told.push(news);
+    if (this.life.dead) return;
+    news(this.listener);
+    this.notes.set('heard', count);
+  }
+
+  adoptedBy(runner, hasEnded) {
+    this.goOn = () => {
+      if (hasEnded) return;
+      Object.assign(this, runner);
+      this.#shown = null;
+      this.world.witness.survived(
+        this.#exited ? 'exit' : this.calls?.waiting.size ? 'call' : this.dialog ? 'dialog' : 'agent',
+      );
+      for (const news of this.#told.splice(this.notes.get('heard') ?? 0)) this.tell(news);
+      this.calls?.reportWaiting();
+      if (this.#exited) this.listener.exited(this.#exited);
+    };
+    return this;
   }
 
   get longestSilenceMs() {
@@ -84,11 +121,13 @@ export class FakeAgent {
 
   stop() {
     if (!this.alive) return Promise.resolve(true);
+    const { life, world } = this;
     return new Promise((resolve) => {
-      this.life.after(this.world.chance.between(1, 3000), () => {
-        if (this.alive && this.world.faulty('unkillable')) return resolve(false);
-        this.#exit({ exitCode: null, signal: 'SIGTERM' });
-        resolve(true);
+      if (life.dead) return;
+      this.#ownLife.after(world.chance.between(1, 3000), () => {
+        const survives = this.alive && world.faulty('unkillable');
+        if (!survives) this.#exit({ exitCode: null, signal: 'SIGTERM' });
+        if (!life.dead) resolve(!survives);
       });
     });
   }
@@ -106,13 +145,14 @@ export class FakeAgent {
       if (!completes || taken !== 'all' || !this.dialog || this.world.faulty('deaf')) return;
       this.#ask(this.world.chance.odds(0.3));
       if (input.choice === 'deny' && this.gate)
-        this.life.after(100, () => this.alive && this.listener.activity('idle'));
+        this.after(100, () => this.tell((listener) => listener.activity('idle')));
     });
   }
 
   /** Reads one write: keys for its terminal, or with a `question` the reply to that. */
   take(input, { completes = true, question }, act) {
     const { world } = this;
+    if (this.life.dead) return new Promise(() => undefined);
     const blocked = world.faulty('blocked');
     const taken = !this.alive ? 'none' : blocked ? world.chance.pick(['none', 'some']) : 'all';
     const returned = world.witness.wrote(this, input, { taken, whole: completes && taken === 'all', question });
@@ -125,10 +165,9 @@ export class FakeAgent {
   /** A task, or an agent that runs once, prints for a while, and then ends, or falls silent for good. */
   #work(task) {
     const { chance, healed } = this.world;
-    this.life.after(chance.between(1, 1500), () => {
-      if (!this.alive) return;
+    this.after(chance.between(1, 1500), () => {
       [this.#longestSilenceMs, this.#printedAt] = [this.longestSilenceMs, this.life.now()];
-      this.listener.output(Buffer.from('working\n'));
+      this.tell((listener) => listener.output(Buffer.from('working\n')));
       spend(this);
       if (chance.odds(0.03)) this.#hang();
       else if (!chance.odds(healed ? 0.5 : 0.12)) this.#work(task);
@@ -137,12 +176,12 @@ export class FakeAgent {
       else {
         this.#fallSilent();
         this.hasFinished = true;
-        this.listener.activity('idle');
+        this.tell((listener) => listener.activity('idle'));
         this.said = task.review
           ? chance.pick(['VERDICT: APPROVE', 'VERDICT: REJECT', 'VERDICT: REJECT', 'Hm'])
           : 'done';
         if (task.prompt && !task.review && chance.odds(0.4)) [this.said, this.hasFinished] = ['STATUS: BLOCKED', false];
-        this.listener.turnEnded(this.said);
+        this.tell((listener) => listener.turnEnded(this.said));
       }
     });
   }
@@ -150,14 +189,14 @@ export class FakeAgent {
   /** Its model never answers. With hooks it has a spinner, which is no progress. */
   #hang() {
     this.#fallSilent();
-    const spin = () => this.life.after(2000, () => this.alive && (this.listener.output(Buffer.from('*')), spin()));
+    const spin = () => this.after(2000, () => (this.tell((listener) => listener.output(Buffer.from('*'))), spin()));
     if (this.calls && !this.runsOnce) spin();
   }
 
   #failTurn() {
     this.#fallSilent();
     this.error = this.world.chance.pick(['transient', 'transient', 'transient', 'account', 'unknown']);
-    this.listener.usage.turnFailed({ class: this.error, code: 'code' });
+    this.tell(({ usage }) => usage.turnFailed({ class: this.error, code: 'code' }));
     this.#exit({ exitCode: 1, signal: null });
   }
 
@@ -168,8 +207,8 @@ export class FakeAgent {
 
   #live() {
     const { chance } = this.world;
-    this.life.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
-      if (!this.alive || this.#isSilent || this.world.healed) return;
+    this.after(chance.between(1, chance.odds(0.5) ? 60 : 1500), () => {
+      if (this.#isSilent || this.world.healed) return;
       if (chance.odds(0.006)) this.#exit({ exitCode: chance.between(0, 1), signal: null });
       else if (this.isConfined && chance.odds(0.2)) connect(this);
       else if (this.calls && chance.odds(0.3)) this.calls.call();
@@ -212,11 +251,11 @@ export class FakeAgent {
   show(question) {
     const { chance } = this.world;
     this.dialog = question && { question, guardMs: chance.pick([0, 0, 300]) };
-    this.life.after(chance.between(0, 20), () => this.#show());
+    this.after(chance.between(0, 20), () => this.#show());
   }
 
   #show() {
-    if (this.#shown === this.dialog || !this.alive) return;
+    if (this.#shown === this.dialog || !this.alive || this.life.dead) return;
     if (this.#shown) this.listener.closed(this.#shown);
     this.#shown = this.dialog;
     if (this.dialog) this.listener.opened(this.dialog);
@@ -228,6 +267,7 @@ export class FakeAgent {
     this.exitCode = exit.exitCode;
     this.hasFinished ||= exit.exitCode === 0;
     this.dialog = null;
-    this.listener.exited(exit);
+    this.#exited = exit;
+    if (!this.life.dead) this.listener.exited(exit);
   }
 }

@@ -24,6 +24,7 @@ export class Bus {
           const reply = (settle) => (value) => this.#carry(caller, () => (cancel(), settle(value)));
           const sent = { request: copy(request), givenUpAt: caller.now() + timeoutMs };
           const arrive = () => this.#serve(locate(), method, sent, reply(resolve), reply(reject));
+          if (caller.dead) return;
           this.#carry(this.world.time, arrive);
           if (repeats && this.world.faulty('repeat')) this.#carry(this.world.time, arrive);
         }),
@@ -36,7 +37,8 @@ export class Bus {
       if (method === 'facts' && this.#isRefused(request)) return reject(new Refusal('request_invalid'));
       target.observe?.(method, request, givenUpAt);
       try {
-        resolve(copy(await target.service[method](request)));
+        const reply = await target.service[method](request);
+        if (!target.life.dead) resolve(copy(reply));
       } catch (error) {
         if (error instanceof Refusal) reject(error);
         else this.world.fail(`${method} threw ${error.stack}`);

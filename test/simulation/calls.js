@@ -8,7 +8,12 @@ export class FakeCalls {
 
   /** `agent` can `take` a write, and `show` a dialog. */
   constructor(agent) {
-    Object.assign(this, { agent, world: agent.world, listener: agent.listener.calls });
+    Object.assign(this, { agent, world: agent.world });
+  }
+
+  /** To a runner that has taken the agent over. */
+  reportWaiting() {
+    for (const hold of this.waiting) hold.report();
   }
 
   call() {
@@ -18,27 +23,37 @@ export class FakeCalls {
     const call = { id: question.summary, tool: 'Tool', subagent: false, question };
     const hold = this.#hold(question, () => this.#goOn(call));
     hold.release = () => {
+      // As the hook's server does before each reply.
+      agent.notes.flush();
+      if (agent.life.dead) return;
       world.witness.calls.released(agent, question);
       if (this.waiting.delete(hold)) this.#goOn(call);
     };
-    this.listener.called({ ...call, hold });
+    this.#report(hold, (calls) => calls.called({ ...call, hold }));
+  }
+
+  #report(hold, tell) {
+    hold.report = () => this.agent.life.dead || tell(this.agent.listener.calls);
+    hold.report();
   }
 
   #hold(question, ifAllowed) {
     const { world, agent } = this;
     const hold = {
       question,
-      reply: (choice) =>
-        agent.take({ choice }, { question }, (taken) => {
+      reply: (choice) => {
+        agent.notes.flush();
+        return agent.take({ choice }, { question }, (taken) => {
           if (taken !== 'none') world.witness.calls.replied(question);
           // A reply that was cut short closes the hook's connection, which blocks the call.
           if (this.waiting.delete(hold) && taken === 'all' && choice === 'allow') ifAllowed();
-        }),
+        });
+      },
     };
     this.waiting.add(hold);
     if (world.faulty('impatient')) {
-      agent.life.after(world.chance.between(1, 3000), () => {
-        if (agent.alive && this.waiting.delete(hold)) this.listener.abandoned(hold);
+      agent.after(world.chance.between(1, 3000), () => {
+        if (this.waiting.delete(hold) && !agent.life.dead) agent.listener.calls.abandoned(hold);
       });
     }
     return hold;
@@ -47,15 +62,15 @@ export class FakeCalls {
   #goOn(call) {
     const { world, agent } = this;
     const end = () => {
-      agent.life.after(world.chance.between(1, 2000), () => {
-        if (agent.alive) this.listener.callEnded(call.id, { outcome: 'succeeded', exitCode: 0 });
+      agent.after(world.chance.between(1, 2000), () => {
+        agent.tell(({ calls }) => calls.callEnded(call.id, { outcome: 'succeeded', exitCode: 0 }));
       });
     };
-    agent.life.after(world.chance.between(0, 30), () => {
-      if (!agent.alive) return;
+    agent.after(world.chance.between(0, 30), () => {
       const way = world.healed ? 'runs' : world.chance.pick(['runs', 'draws', 'asks']);
       const question = agent.question({ subject: call.question.subject, exact: true, takesText: false });
-      if (way === 'asks') this.listener.asked(this.#hold(question, end));
+      const request = way === 'asks' && this.#hold(question, end);
+      if (request) this.#report(request, (calls) => calls.asked(request));
       else end();
       if (way === 'draws' && !agent.dialog) agent.show(question);
     });

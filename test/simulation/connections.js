@@ -3,13 +3,14 @@ const HOSTS = ['safe.test', 'safe.test', 'bad.test', 'other.test', 'localhost', 
 /** Has a fake agent ask for a connection, which it may give up on. Nothing is dialled. */
 export function connect(agent) {
   const { world, life, listener } = agent;
+  if (life.dead) return;
   const { chance } = world;
   const destination = { host: chance.pick(HOSTS), port: chance.between(1, 2) };
   const resolvedFrom = destination.host === '10.0.0.1' ? 'safe.test' : undefined;
   const waiting = new AbortController();
   const ownCall = chance.odds(0.15) ? 'always' : undefined;
   void listener.connections.ask({ destination, resolvedFrom, ownCall, signal: waiting.signal }).then(({ allowed }) => {
-    if (allowed) world.witness.connections.opened(agent, `${destination.host}:${destination.port}`);
+    if (allowed && !life.dead) world.witness.connections.opened(agent, `${destination.host}:${destination.port}`);
   });
   if (world.faulty('impatient')) life.after(chance.between(1, 3000), () => waiting.abort());
 }
@@ -39,6 +40,11 @@ export class ConnectionWitness {
     this.must(!this.#answers.has(key) || this.#reloads > 0, `${key} was asked about again`);
     this.#open.add(key);
     this.#keyOf.set(data.promptId, key);
+  }
+
+  /** Connections end with their runner, and the next one asks again. */
+  runnerStarted() {
+    this.#answers.clear();
   }
 
   /** The runner has taken this journaled decision. */

@@ -56,16 +56,26 @@ export class FakeLedgers {
     for (const ledger of this.#ledgers) ledger.entries.length = this.world.chance.between(0, ledger.entries.length);
   }
 
-  open() {
-    const ledger = { id: this.world.chance.token(8), entries: [] };
+  portFor(life) {
+    return {
+      open: (_runId, earlier) => this.#open(life, earlier),
+      read: (...args) => this.read(...args),
+      lastSeen: () => this.lastSeen(),
+      endOrphans: async () => undefined,
+    };
+  }
+
+  #open(life, earlier) {
+    const ledger = { id: earlier?.id ?? this.world.chance.token(8), entries: [] };
     this.#ledgers.push(ledger);
     const note = (entry) => {
+      if (life.dead) return false;
       if (this.world.faulty('ledger')) return false;
       ledger.entries.push(entry);
       if (!entry.finding) this.world.witness.attempted(entry.deliveryId);
       return true;
     };
-    const noteHead = (head) => ledger.entries.push({ head });
+    const noteHead = (head) => life.dead || ledger.entries.push({ head });
     return { identity: { id: ledger.id, boot: `${this.#boot}` }, note, noteHead, noteProcess() {}, close() {} };
   }
 
@@ -81,6 +91,4 @@ export class FakeLedgers {
     const deliverySeq = Math.max(0, ...entries.map(({ deliveryId = '' }) => seqOfDelivery(deliveryId)));
     return { head: entries.findLast(({ head }) => head)?.head, deliverySeq };
   }
-
-  async endOrphans() {}
 }

@@ -31,6 +31,9 @@ export const GUARDS = {
   'menu-sight': ['runner/src/keyboard/operate-menu.js', / && isShown\(menu\)/, ''],
   'usage-dedupe': ['runner/src/sessions/usage-meter.js', /replies\.set\(id,/, 'replies.set(Symbol(),'],
   'spend-limit': ['domain/src/run/plans/schedule.js', /limitReachedBy\(run, session\)/, 'undefined'],
+  'noted-delivery': ['runner/src/delivery/write-gate.js', /session\.notes\.get\('deliverySeq'\)/, 'undefined'],
+  'noted-answer': ['runner/src/sessions/prompt-reporter.js', /answered \|\| ahead !== undefined/, 'false'],
+  'noted-hold': ['runner/src/sessions/call-gate.js', /call\.hold && this\.holdAgain/, 'false && this.holdAgain'],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

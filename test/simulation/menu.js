@@ -33,6 +33,7 @@ export class FakeMenu {
           : undefined;
       },
       press: async (key) => {
+        if (life.dead) return new Promise(() => undefined);
         if (!world.faulty('deaf')) this.#pending.push(key);
         life.after(world.chance.between(1, world.chance.odds(0.9) ? 30 : 900), () => this.#takeKey());
         return 'all';
@@ -43,6 +44,7 @@ export class FakeMenu {
       },
     };
     const send = () => {
+      if (life.dead) return new Promise(() => undefined);
       world.witness.wrote(agent, { movesOnly: true }, { taken: 'none', whole: false })();
       return operateMenu(menuPlan(answer, this.listed), terminal, life);
     };

@@ -51,6 +51,12 @@ export class PlanWitness {
     task.hasOutput = true;
   }
 
+  /** What the last runner had begun and not reported, the next may do again. */
+  runnerStarted() {
+    this.#isCommitted = this.#isCommitJournaled;
+    for (const task of this.#tasks.values()) task.hasOutput &&= task.isOutputJournaled;
+  }
+
   committed(name) {
     const tasks = [...this.#tasks.values()];
     this.must(!this.#isCommitted, "the plan's work was committed twice");
@@ -85,6 +91,8 @@ export class PlanWitness {
         return void (this.#isPaused = type === 'PlanPaused');
       case 'RunEndRequested':
         return void (this.#isEnding = true);
+      case 'TaskOutputKept':
+        return void (task.isOutputJournaled = true);
       case 'WorkCommitted':
         return void (this.#isCommitJournaled = true);
       case 'RunnerLost':
@@ -143,7 +151,14 @@ export class PlanWitness {
         this.must(review.sentBack++ < review.sendBack.times, `${review.id} sent work back too often`);
       }
     }
-    Object.assign(task, { status: undefined, attempts: 0, retried: [], hasOutput: false, isStopped: false });
+    Object.assign(task, {
+      status: undefined,
+      attempts: 0,
+      retried: [],
+      hasOutput: false,
+      isOutputJournaled: false,
+      isStopped: false,
+    });
   }
 
   #requeue(task, reason) {

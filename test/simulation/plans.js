@@ -56,20 +56,21 @@ export function planPorts(world, life) {
       writeBriefing: (_runId, _of, spec) => within(10).then(() => spec),
       changedFiles: async () => '',
       async saveOutput(_runId, taskId) {
-        witness.plan.outputWritten(taskId);
+        if (!life.dead) witness.plan.outputWritten(taskId);
         await within(10);
         if (world.faulty('ledger')) throw new Error('the disk failed');
       },
       async commit({ names: [name] }) {
-        witness.plan.committed(name);
+        if (!life.dead) witness.plan.committed(name);
         await within(3000);
         if (world.faulty('ledger')) throw new Error('the disk failed');
         return { name, commit: 'commit', files: 0, added: 0, removed: 0, changes: [] };
       },
+      resume() {},
       release() {},
     },
     async runHook({ payload }) {
-      const returned = witness.hooks.ran(payload, life);
+      const returned = life.dead || witness.hooks.ran(payload, life);
       await within(chance.odds(0.2) ? 2000 : 20);
       returned();
       return { outcome: chance.pick(['succeeded', 'failed', 'timed_out']), exitCode: null, output: '' };

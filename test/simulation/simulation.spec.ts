@@ -37,6 +37,7 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
       ...['EventsLost', 'FactRefused', 'RunnerSilent', 'RunnerAnswered', 'runner given up'],
       ...['option chosen by policy', 'option chosen by human', 'option_not_reached'],
       ...['allowed by two', 'allowed as remembered', 'RuleForgotten', 'ProjectRulesLoaded'],
+      ...['agent survived', 'dialog survived', 'call survived', 'exit survived'],
       ...['once finished', 'once denied'],
       ...['hook succeeded', 'hook timed_out', 'hook not_run', 'hook unknown'],
     ]),

@@ -13,7 +13,7 @@ export function spend(agent) {
   const reply = { id: String(agent.tokens), model: chance.pick(['large', 'small']), requests: 1, inputTokens, ...none };
   const reports = chance.pick([[reply], [reply], [reply, reply], [{ ...reply, inputTokens: 1 }, reply]]);
   agent.tokens += inputTokens;
-  for (const report of reports) agent.listener.usage.spent([report]);
+  for (const report of reports) agent.tell(({ usage }) => usage.spent([report]));
 }
 
 /** Holds the journal's usage against what the agents really spent, and a plan's launches against its limits. */

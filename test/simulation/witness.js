@@ -93,6 +93,14 @@ export class Witness {
 
   runnerStarted() {
     for (const session of this.#sessions.values()) session.writing = false;
+    this.#attempt = undefined;
+    this.connections.runnerStarted();
+    this.plan.runnerStarted();
+  }
+
+  /** Counts what a runner has taken over from the one before. */
+  survived(what) {
+    this.#count(`${what} survived`);
   }
 
   runnerHeard(method, request, givenUpAt, hosting) {
@@ -220,6 +228,7 @@ export class Witness {
       case 'EventsLost':
         return void this.#must(false, 'a whole journal was said to have lost events');
       case 'RunnerLost':
+        this.#must(data.givenUp || this.world.hasLostKeeper, 'agents were lost although their keeper lived');
         return void (this.hasGivenUp ||= data.givenUp);
       case 'EpochTaken':
         return void (this.#epoch = data.epoch);

@@ -2,10 +2,10 @@ import { runnerService } from '#contracts/messages/runner';
 import { supervisorService } from '#contracts/messages/supervisor';
 import { Runner } from '../../dist/apps/runner/src/runs/runner.js';
 import { Supervisor } from '../../dist/apps/supervisor/src/supervisor.js';
-import { FakeAgent } from './agent.js';
 import { Bus } from './bus.js';
 import { Chance } from './chance.js';
 import { FakeLedgers, FaultyJournal } from './disk.js';
+import { FakeKeeper } from './keeper.js';
 import { ONCE_EVERY } from './once-witness.js';
 import { People } from './people.js';
 import { PLAN_EVERY, planPorts } from './plans.js';
@@ -32,7 +32,9 @@ const FAULTS = {
   supervisorCrash: 0.004,
   supervisorDrain: 0.002,
   supervisorPause: 0.002,
-  runnerCrash: 0.001,
+  runnerCrash: 0.003,
+  crashAtNote: 0.02,
+  keeperCrash: 0.0007,
   runnerPause: 0.002,
   longRunnerPause: 0.0002,
   givingUp: 0.01,
@@ -51,13 +53,13 @@ export class World {
   time = new Time();
   failure;
   healed = false;
+  hasLostKeeper = false;
   pids = 0;
   questions = 0;
   #odds = {};
   #downUntil = { bus: 0, journal: 0 };
   #supervisors = [];
   #runner;
-  #agents = [];
   #startsSupervisors = true;
 
   constructor(seed, trace) {
@@ -70,6 +72,7 @@ export class World {
     this.bus = new Bus(this);
     this.journal = new FaultyJournal(this);
     this.ledgers = new FakeLedgers(this);
+    this.keeper = new FakeKeeper(this);
     this.ruleStore = new FakeRuleStore(this);
     this.people = new People(this);
     this.log = {
@@ -137,7 +140,7 @@ export class World {
     witness.wrote = witness.spawned = () => (this.fail('a cut journal was acted on'), () => undefined);
     this.#startsSupervisors = true;
     this.#startSupervisor(0);
-    const isOver = () => types.includes('RunEnded') && !this.#agents.some(({ alive }) => alive);
+    const isOver = () => types.includes('RunEnded') && !this.keeper.agents.some(({ alive }) => alive);
     await this.#until(SETTLE_WITHIN_MS, isOver, 'a cut journal was not noticed, or its agents were left running');
     if (types[0] !== 'EventsLost') this.fail('a cut journal was not noticed');
     witness.counts.EventsLost = 1;
@@ -158,9 +161,14 @@ export class World {
     const isOwed = ({ question }) => !witness.calls.cameDuringStop(question);
     const isQuiet = () =>
       witness.unsettled.length === 0 &&
-      !this.#agents.some(({ alive, dialog, calls }) => alive && (dialog || [...(calls?.waiting ?? [])].some(isOwed)));
+      !this.keeper.agents.some(
+        ({ alive, dialog, calls }) => alive && (dialog || [...(calls?.waiting ?? [])].some(isOwed)),
+      );
     await this.#until(SETTLE_WITHIN_MS, isQuiet, 'a dialog or a call was never answered, or a delivery never settled');
-    if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, isOver, 'the plan never ended by itself');
+    // A task that outlived SIGKILL with a call that is never released waits for a person to stop it again.
+    const isStuck = () =>
+      this.keeper.agents.some(({ alive, calls }) => alive && ![...(calls?.waiting ?? [])].every(isOwed));
+    if (this.isPlan) await this.#until(SETTLE_WITHIN_MS, () => isOver() || isStuck(), 'the plan never ended by itself');
     if (witness.once.hasTurnEnded) await this.#until(SETTLE_WITHIN_MS, isOver, 'the run never ended after its turn');
 
     this.#every(
@@ -169,7 +177,7 @@ export class World {
       () => people.endRun(),
     );
     await this.#until(SETTLE_WITHIN_MS, isOver, 'the run never ended');
-    const isStill = () => !this.#agents.some(({ alive }) => alive);
+    const isStill = () => !this.keeper.agents.some(({ alive }) => alive);
     await this.#until(witness.hasGivenUp ? SETTLE_WITHIN_MS : 0, isStill, 'an agent outlived its run');
     if (witness.unsettled.length > 0) this.fail('a delivery outlived its run');
     const isForgotten = () =>
@@ -204,9 +212,11 @@ export class World {
     if (this.faulty('longRunnerPause')) this.#runner.life.pausedUntil = time.now + chance.between(20_000, 28_000);
     if (this.faulty('journalOutage')) this.#downUntil.journal = time.now + chance.between(100, 16_000);
     if (this.faulty('busOutage')) this.#downUntil.bus = time.now + chance.between(100, 9000);
-    if (this.faulty('runnerCrash')) {
-      this.#kill('runner', this.#runner, () => this.#startRunner());
-      for (const agent of this.#agents) agent.alive = false;
+    if (this.faulty('runnerCrash')) this.#kill('runner', this.#runner, () => this.#startRunner());
+    if (this.faulty('keeperCrash')) {
+      this.#kill('runner, with its keeper,', this.#runner, () => this.#startRunner());
+      this.keeper.die();
+      this.hasLostKeeper = true;
       if (chance.odds(0.3)) this.ledgers.reboot();
     }
   }
@@ -260,22 +270,17 @@ export class World {
       log: { debug() {}, info() {}, warn() {}, error: (message, cause) => this.fail(`${message}: ${cause?.stack}`) },
       supervisor: this.bus.link(life, supervisorService('any'), () => this.anySupervisor()),
       capacity: null,
-      ledgers: this.ledgers,
+      ledgers: this.ledgers.portFor(life),
       ...planPorts(this, life),
       checkLaunch() {},
       projectOf: (root) => ({ runner: 'main', root }),
       resolvePaths: () => ({ cwd: '/', paths: {} }),
-      spawn: async (spec, listener) => {
-        await new Promise((resolve) => life.after(this.chance.between(0, 30), resolve));
-        if (this.faulty('unlaunchable')) throw new Error('no such program');
-        const agent = new FakeAgent(this, life, spec, listener);
-        this.#agents.push(agent);
-        this.witness.spawned(agent);
-        return agent;
-      },
+      ...this.keeper.portsFor(life, () => this.#kill('runner', { life }, () => this.#startRunner())),
     });
     const observe = (method, request, givenUpAt) =>
       this.witness.runnerHeard(method, request, givenUpAt, [...service.runs.values()][0]?.hosting);
     this.#runner = { life, service, observe };
+    // It takes no time here, so no order can come in between.
+    void service.takeOver(this.keeper.runIds);
   }
 }

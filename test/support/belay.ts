@@ -137,8 +137,8 @@ export class Installation {
       const lines = createInterface({ input: up.child.stdout }).once('line', (line) => {
         resolve(JSON.parse(line));
         lines.on('line', (later) => {
-          const { restarted, pid } = JSON.parse(later);
-          up.pids[restarted] = pid;
+          const { restarted, pid, pids } = JSON.parse(later);
+          if (up.pids) Object.assign(up.pids, pids ?? { [restarted]: pid });
         });
       });
       void up.exited.then(() => reject(new Error(`belay up exited before it was ready: ${up.stderr}`)));
@@ -153,6 +153,27 @@ export class Installation {
     const pid = pids[service];
     process.kill(pid, 'SIGKILL');
     await until(`a new ${service}`, () => pids[service] !== pid);
+  }
+
+  get keeperPid() {
+    return Number.parseInt(readFileSync(join(this.data, 'servers', 'main.keeper.pid'), 'utf8'));
+  }
+
+  /** Kills this process and the keeper at one moment, as a reboot does, so that the agents are lost. */
+  async killWithKeeper(pid) {
+    const keeper = this.keeperPid;
+    await freeze(pid);
+    process.kill(keeper, 'SIGKILL');
+    await until('the keeper to die', () => !isAlive(keeper));
+    process.kill(pid, 'SIGKILL');
+  }
+
+  /** Like `kill('runner')`, but the agents are lost. */
+  async loseRunner() {
+    const { pids } = this.server;
+    const pid = pids.runner;
+    await this.killWithKeeper(pid);
+    await until('a new runner', () => pids.runner !== pid);
   }
 
   /** Starts a detached run, and resolves to its id. */
@@ -219,6 +240,7 @@ export class Installation {
     const pids = [...new Set([...servers, ...children.map(({ pid }) => pid)])].filter(isAlive);
     for (const pid of pids) process.kill(pid, 'SIGTERM');
     await until('the servers to leave', () => !pids.some(isAlive));
+    // A keeper that still holds agents ends them once its socket is gone.
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -7,5 +7,5 @@ import { agentSpawner } from '../../apps/runner/src/sessions/spawn-agent.js';
 /** The runner's own way to start a process, for launches that are not confined. */
 export function spawnerIn(privateDir) {
   const sandboxes = new Sandboxes(new DataFolder(privateDir, {}), serviceLog('runner'));
-  return agentSpawner({ clock: systemClock, privateDir, sandboxes });
+  return agentSpawner({ clock: systemClock, privateDir, sandboxes }).spawn;
 }

@@ -155,7 +155,7 @@ it('shows a frozen session at both sizes, and resolves its uncertain write', asy
     // With its ledger gone, the next runner can prove nothing.
     rmSync(join(user.data, 'runner', 'ledgers'), { recursive: true });
   } finally {
-    await user.kill('runner');
+    await user.loseRunner();
   }
 
   await inBoth(async ({ ann, name, runId }) => {

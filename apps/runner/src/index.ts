@@ -3,6 +3,7 @@ import { Module } from '@nestjs/common';
 import { startHeartbeat, ServiceDiscovery } from '#messaging/discovery/service-discovery';
 import { supervisorRouter } from '#messaging/discovery/supervisor-router';
 import { runnerService } from '#contracts/messages/runner';
+import { JOB_RUNNER_PREFIX } from '#contracts/messages/runner-ids';
 import type { Destination } from '#domain/network';
 import type { DataFolder } from '#platform/data-folder';
 import type { Log } from '#platform/log';
@@ -15,6 +16,8 @@ import { RecordingThread } from './recording/recording-thread.js';
 import { FileLedgers } from './delivery/file-ledgers.js';
 import { runHookProcess } from './hooks/hook-process.js';
 import { MACHINE, type Machine, MachineQueriesController } from './workspaces/machine-queries.controller.js';
+import { canKeep, Keeper } from './keeper/keeper.js';
+import { endProcess } from './pty/orphans.js';
 import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
 import { OwnPorts } from './network/own-ports.js';
@@ -26,6 +29,9 @@ import { RunnerController } from './runs/runner.controller.js';
 import { Runner } from './runs/runner.js';
 import { resolvePaths } from './workspaces/resolve-paths.js';
 import { projectOf } from './workspaces/project.js';
+
+/** How long agents wait for the next runner. */
+const AGENTS_WAIT_MS = 10 * 60_000;
 
 @Module({ controllers: [RunnerController, MachineQueriesController] })
 class RunnerModule {}
@@ -46,10 +52,15 @@ export interface RunnerOptions {
 export interface RunningRunner extends RunningService {
   /** The ids of the runs that this runner hosts. */
   runIds(): readonly string[];
+  /** Stops taking orders, and leaves the agents running. The process must end next. */
+  handOver(): Promise<void>;
 }
 
 export async function startRunner(options: RunnerOptions): Promise<RunningRunner> {
   const { transport, log, runnerId, labels, capacity, data } = options;
+  // Nobody takes over from a job that serves itself, so its agents must not outlive it.
+  const hasKeeper = !runnerId.startsWith(JOB_RUNNER_PREFIX) && canKeep();
+  const keeper = hasKeeper ? await Keeper.attach({ data, runnerId, aloneMs: AGENTS_WAIT_MS, log }) : undefined;
   const rpc = new RpcClient(transport);
   await rpc.connect();
   const workspaces = new PlanWorkspaces(data.plansFolder, new Worktrees(data.worktreesFolder, systemEntropy));
@@ -67,7 +78,15 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     capacity,
     environment,
     ledgers: new FileLedgers(join(data.runnerFolder, 'ledgers'), systemEntropy),
-    spawn: agentSpawner({ clock: systemClock, privateDir: join(data.runnerFolder, 'launches'), sandboxes, network }),
+    ...agentSpawner({
+      clock: systemClock,
+      log,
+      privateDir: join(data.runnerFolder, 'launches'),
+      sandboxes,
+      network,
+      keeper,
+    }),
+    notesOf: keeper && ((runId) => keeper.notesOf(runId)),
     checkSandbox: (spec) => sandboxes.check(spec),
     projectOf: (folder) => projectOf(folder, runnerId),
     checkLaunch: ({ argv: [program = ''], cwd, env }) => void findProgram(program, cwd, env),
@@ -77,6 +96,9 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     runHook: runHookProcess,
     record: (request) => new CastRecorder(recordings, request),
   });
+  // A census that lacked one of these runs would prove it lost.
+  await runner.takeOver(keeper?.leftRunIds ?? []);
+  await keeper?.dropUnclaimed(endProcess);
   await trees?.removeLeftovers();
   const describe = () => ({ runnerId, labels, capacity, agents: runner.agentCount });
   const providers = [
@@ -95,6 +117,12 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
       await trees?.close();
       await service.stop();
       await rpc.close();
+      keeper?.close();
+    },
+    async handOver() {
+      stopHeartbeat();
+      await service.stop();
+      await runner.handOver();
     },
   };
 }

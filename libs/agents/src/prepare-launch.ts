@@ -4,9 +4,10 @@ import { join, resolve } from 'node:path';
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import { describeError, ignoringErrors } from '#platform/errors';
+import { Notes } from '#platform/notes';
 import type { Adapter, ChannelCapabilities } from '#terminal';
 import { LaunchRefused, type PreparedLaunch, type ProofDue, type RequestListener } from './common/launch.js';
-import { UNCONFINED, type AgentPlace } from './common/place.js';
+import { unconfinedWith, type AgentPlace } from './common/place.js';
 import { taskArguments, taskMessage } from './common/task.js';
 import { versionWarning } from './common/versions.js';
 import { commandOf } from './find-agents.js';
@@ -33,6 +34,8 @@ export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask' 
   readonly denialEndsTurn: readonly PromptKind[];
   /** Call whenever the agent is seen to become idle. */
   idle(): void;
+  /** For a launch that was prepared again: begins to serve, and first reports each callback that still waits. */
+  goOn(): void;
   /** Closes the channel and removes its files. */
   close(): void;
 }
@@ -50,6 +53,11 @@ export interface LaunchOptions {
   readonly forInside?: ((text: string) => string) | undefined;
   /** The agent will not be started and only the warnings are wanted, so nothing is written outside `privateDir`. */
   readonly dryRun?: boolean;
+  /** These let the next runner prepare the launch again. They are cleared when it is closed. */
+  readonly notes?: Notes | undefined;
+  /** An earlier runner launched the agent, with these notes. */
+  readonly isResumed?: boolean | undefined;
+  readonly ownerPid?: number | undefined;
 }
 
 const ignore = () => undefined;
@@ -65,9 +73,12 @@ export async function prepareLaunch(
     calls = DEAF,
     usage = { spent: ignore, turnFailed: ignore },
     inputShown = Promise.resolve(),
-    place = UNCONFINED,
+    place: confined,
     forInside = (text) => text,
-    dryRun,
+    notes = Notes.NONE,
+    isResumed = false,
+    dryRun = isResumed,
+    ownerPid = process.pid,
   }: LaunchOptions,
 ): Promise<Launch> {
   const agent = await loadAgent(given.adapter);
@@ -75,17 +86,27 @@ export async function prepareLaunch(
   const { spec, unreached } = unwrapped;
   const closers: (() => void)[] = [];
   const onClose = (action: () => void) => closers.push(action);
-  const close = () => closers.splice(0).forEach((action) => action());
+  const whenResumed: (() => void)[] = [];
+  const onResume = (action: () => void) => isResumed && whenResumed.push(action);
+  const place = confined ?? unconfinedWith(notes.at('sockets'), onResume);
+  const folders = [...(notes.get<string[]>('folders') ?? [])];
+  const inUse = folders.length;
+  // No agent reads such a folder by then, so one that cannot be removed is harmless.
+  const remove = (folder: string) => ignoringErrors(() => rmSync(folder, { recursive: true, force: true }));
+  const close = () => {
+    closers.splice(0).forEach((action) => action());
+    folders.splice(0).forEach(remove);
+    notes.clear();
+  };
   const newFolder = async (parent: string, prefix: string) => {
     await mkdir(parent, { recursive: true, mode: 0o700 });
     const folder = await mkdtemp(resolve(parent, prefix));
-    // Nothing listens at the address in its files by then, so a folder that cannot be removed is harmless.
-    onClose(() => ignoringErrors(() => rmSync(folder, { recursive: true, force: true })));
+    folders.push(folder);
     return folder;
   };
   const temporaryFolder = async (parent: string, prefix: string) => {
     const folder = await newFolder((place.show ?? dryRun) ? privateDir : parent, prefix);
-    place.show?.(folder, parent);
+    if (!isResumed) place.show?.(folder, parent);
     return folder;
   };
   const privateFile = async (name: string, content: string, beside: Readonly<Record<string, string>> = {}) => {
@@ -113,12 +134,15 @@ export async function prepareLaunch(
       usage,
       limited: spec.limited === true,
       place,
+      notes: notes.at('agent'),
+      ownerPid,
       headless,
       inputShown,
       ifOtherFolder,
       privateFile,
       temporaryFolder,
       onIdle,
+      onResume,
       onClose,
     };
     const prepared = unreached.length > 0 ? undefined : await agent.launch?.(spec, context);
@@ -131,7 +155,7 @@ export async function prepareLaunch(
     ];
     const gated = gates ? spec.adapter : await firstWithGate(unreached);
     const gate = prepared?.gate === 'unneeded' ? undefined : (prepared?.gate ?? (gated ? 'missing' : undefined));
-    if (gate === 'missing' && spec.requireGate)
+    if (gate === 'missing' && spec.requireGate && !isResumed)
       throw new LaunchRefused(
         `${gated} was not launched, because the policy sets require_gate and its tool calls could not be judged. ${causes.at(-1) ?? ''}`,
       );
@@ -142,17 +166,28 @@ export async function prepareLaunch(
     const confirmsCommands = screenHidesText && command !== undefined;
     const { argv, env } = prepared ?? spec;
     const task = prepared?.sendsTask ? [] : taskArguments(spec, agent.task, headless);
+    const wrapped = await unwrapped.wrap({ argv: [...argv, ...task], env }, privateFile);
+    if (isResumed) folders.splice(inUse).forEach(remove);
+    notes.set('folders', [...folders]);
+    // The user's settings may have changed since the agent read them.
+    const asLaunched = notes.once<Pick<Launch, 'warnings' | 'reportsTurns' | 'channel' | 'coverage' | 'gate'>>(
+      'asLaunched',
+      () => ({
+        warnings,
+        reportsTurns: prepared?.reportsTurns,
+        channel: { kinds: prepared?.hasChannel ? reports : [], confirmsCommands },
+        // A gate's hooks also carry the agent's requests, so nothing is known to work until they have called in.
+        coverage: prepared?.hasChannel && (gate ?? 'missing') === 'missing' ? 'prompts' : 'screen',
+        gate,
+      }),
+    );
     return {
-      ...(await unwrapped.wrap({ argv: [...argv, ...task], env }, privateFile)),
-      warnings,
-      reportsTurns: prepared?.reportsTurns,
+      ...wrapped,
+      ...asLaunched,
       adapter: agent.screen,
-      channel: { kinds: prepared?.hasChannel ? reports : [], confirmsCommands },
       headless,
       input: headless ? taskMessage(spec) : undefined,
-      // A gate's hooks also carry the agent's requests, so nothing is known to work until they have called in.
-      coverage: prepared?.hasChannel && (gate ?? 'missing') === 'missing' ? 'prompts' : 'screen',
-      gate,
+      goOn: () => whenResumed.splice(0).forEach((action) => action()),
       denialEndsTurn,
       idle: () => whenIdle.forEach((action) => action()),
       close,

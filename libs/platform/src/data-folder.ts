@@ -26,6 +26,8 @@ export interface ServerAddress {
   readonly identity: string | undefined;
   /** Where it keeps its journal. */
   readonly journal: string;
+  /** Only a server that takes SIGUSR2 as the order to restart has this. Its pid then stays the same. */
+  readonly restarts?: { readonly startedAt: number; readonly isOnDemand: boolean };
 }
 
 /** Where one user's journal, ledgers, token and servers' addresses live. All of it is private to that user. */
@@ -106,6 +108,21 @@ export class DataFolder {
   /** Locks, addresses and a private NATS server's settings. */
   serverFile(name: string): string {
     return join(this.path, 'servers', name);
+  }
+
+  /** Where a runner finds the keeper that holds its agents. */
+  keeperSocket(runnerId: string): string {
+    return this.serverFile(`${runnerId}.keeper`);
+  }
+
+  noteKeeper(runnerId: string, pid: number): void {
+    writeFileSync(this.serverFile(`${runnerId}.keeper.pid`), `${pid}\n${identityOf(pid) ?? ''}\n`, { mode: 0o600 });
+  }
+
+  /** The pid of this runner's keeper, if it lives. Without its runner it lives only while it holds a run. */
+  keeperOf(runnerId: string): number | undefined {
+    const [pid = '', identity] = this.read(join('servers', `${runnerId}.keeper.pid`))?.split('\n') ?? [];
+    return identity && identityOf(Number(pid)) === identity ? Number(pid) : undefined;
   }
 
   /** A copy of the shared server's certificate, if it has one. */

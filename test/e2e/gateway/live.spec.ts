@@ -208,7 +208,7 @@ it('keeps a job that runs over --url going through a restart of the gateway', as
 it("lets no launcher put a command into another's run, whose policy may be looser", async () => {
   const { runId } = await launch(user, 'sleep 600');
   await user.agent(runId, ({ status }) => status === 'running');
-  await user.kill('runner');
+  await user.loseRunner();
   await user.agent(runId, ({ status }) => status === 'lost');
   const body = { launch: launchBody(user, 'true') };
   const start = async (token) =>

@@ -57,7 +57,7 @@ it("a token that is not the owner's can turn the sandbox neither off nor wider, 
   expect(stderr).toMatch(/sandbox\.enabled.* is ignored[^]*sandbox\.read.* is ignored[^]*The sandbox stays on/);
 });
 
-it("a configured agent's sandbox dies with its runner, whose successor checks the workspace and confines it again", async () => {
+it("a configured agent's sandbox dies with the keeper, and the next runner checks the workspace and confines it again", async () => {
   giveToAgent(user.cwd);
   const off = { ...CONFINED, enabled: false };
   const agents = [
@@ -67,7 +67,7 @@ it("a configured agent's sandbox dies with its runner, whose successor checks th
   await user.up(['--split', ...config], CONFINING_SERVER);
   await until('the agent to start', () => user.file('starts'));
   const [{ runId }] = await user.api('/api/agents');
-  await user.kill('runner');
+  await user.loseRunner();
   await user.agent(runId, ({ status }) => status === 'lost');
   await user.json('start', 'idler', ...user.config({ agents, sandbox: off }));
   await until('the lock to be free for a second start', () => user.file('starts') === '\n\n');

@@ -23,17 +23,23 @@ type Input<R extends Route> = InputOf<R> & {
 /** The input may be left out if none of it is required. */
 type Args<R extends Route> = Partial<Input<R>> extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
 
+/** A server on this machine, whose process can be checked. */
+export interface LocalServer {
+  isRunning(): boolean;
+  /** For one that has died: the URL of the server that has its agents by now, or else whether they wait for one. */
+  successor(): Promise<string | boolean>;
+}
+
 /** A client of one gateway's HTTP API, typed by route. */
 export class Gateway {
   readonly headers: Readonly<Record<string, string>>;
 
   private hasAnswered = false;
 
-  /** `isRunning` is given for a server on this machine, whose process can be checked. */
   constructor(
-    readonly url: string,
+    public url: string,
     token: string,
-    private readonly isRunning?: () => boolean,
+    private readonly local?: LocalServer,
     private readonly certificateFile?: string,
   ) {
     // This id only distinguishes clients that share a token. It need not be secret, so node:crypto is not loaded for it.
@@ -43,7 +49,14 @@ export class Gateway {
 
   /** Whether a refused connection is worth another try, as while the gateway is being restarted. */
   mayReturn(): boolean {
-    return this.isRunning?.() ?? this.hasAnswered;
+    return this.local?.isRunning() ?? this.hasAnswered;
+  }
+
+  /** Whether a lost terminal is worth another try. If another server has taken the agents over, this turns to it. */
+  async mayReconnect(): Promise<boolean> {
+    const found = this.mayReturn() || (await this.local?.successor());
+    if (typeof found === 'string') this.url = found;
+    return Boolean(found);
   }
 
   get<Path extends PathOf<'GET'>>(path: Path, ...input: Args<`GET ${Path}`>): Promise<ReplyOf<`GET ${Path}`>>;

@@ -1,14 +1,35 @@
 import type { ReplyOf } from '#contracts/api/routes';
 import { Refusal } from '#domain/refusals';
-import { isRunning, type ServerAddress } from '#platform/data-folder';
+import { isRunning, MAIN_SLOT, type ServerAddress } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import { printNotice } from '../output/print.js';
 import { optional } from './best-effort.js';
 import { Gateway } from './gateway.js';
 import type { Settings } from './settings.js';
 
-export function gatewayAt(address: ServerAddress, { data }: Settings): Gateway {
-  return new Gateway(address.url, data.token() ?? '', () => isRunning(address), data.certificateFile);
+export function gatewayAt(given: ServerAddress, settings: Settings): Gateway {
+  const { data } = settings;
+  let address = given;
+  const successor = async () => {
+    if (address.slot !== MAIN_SLOT || data.keeperOf(MAIN_SLOT) === undefined) return false;
+    const next = data.sharedServer() ?? (await replaceCrashedServer(settings).catch(optional('Starting a server')));
+    address = next ?? address;
+    return next?.url ?? true;
+  };
+  return new Gateway(
+    given.url,
+    data.token() ?? '',
+    { isRunning: () => isRunning(address), successor },
+    data.certificateFile,
+  );
+}
+
+/** Nobody else would start a server again that a command had started on demand, and whose agents wait for one. */
+async function replaceCrashedServer(settings: Settings): Promise<ServerAddress | undefined> {
+  const { data } = settings;
+  const hasCrashed = data.deadServers().some(({ restarts }) => restarts?.isOnDemand);
+  if (!hasCrashed || data.keeperOf(MAIN_SLOT) === undefined) return undefined;
+  return (await import('./background-server.js')).startInBackground(settings);
 }
 
 /** The server named by --url, or else all that share the data folder. */
@@ -33,6 +54,7 @@ export function gatewayAtUrl(url: string, settings: Settings): Gateway {
 
 /** Leaves out a stalled server, such as a suspended job's, so that it does not block commands to the others. */
 async function responsiveServers(settings: Settings): Promise<Gateway[]> {
+  if (settings.url === undefined) await replaceCrashedServer(settings);
   const gateways = findServers(settings);
   if (gateways.length < 2) return gateways;
   const stalled = await Promise.all(gateways.map((gateway) => gateway.isStalled()));

@@ -43,7 +43,7 @@ export class StreamSession {
       const before = this.attachments;
       await this.connect();
       if (this.attachments !== before) lostAt = Date.now();
-      if (Date.now() - lostAt > RECONNECT_WITHIN_MS || !this.gateway.mayReturn())
+      if (Date.now() - lostAt > RECONNECT_WITHIN_MS || !(await this.gateway.mayReconnect()))
         this.finish(new Refusal('server_unavailable', LOST));
       if (this.socket) await sleep(RECONNECT_MS);
     }

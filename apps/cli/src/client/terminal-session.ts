@@ -62,7 +62,7 @@ export class TerminalSession {
         const wasSuspended = this.isSuspended;
         if (wasSuspended) this.suspend();
         if (this.attachedAt !== before) lostAt = Date.now();
-        if (Date.now() - lostAt > RECONNECT_WITHIN_MS || !this.gateway.mayReturn()) {
+        if (Date.now() - lostAt > RECONNECT_WITHIN_MS || !(await this.gateway.mayReconnect())) {
           this.outcome ??= new Refusal(
             'server_unavailable',
             'The connection to the server was lost. `belay status` shows what became of the agent.',

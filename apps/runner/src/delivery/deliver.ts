@@ -20,6 +20,8 @@ export interface DeliveryTarget {
   /** The session, with the prompt of this id if it is held, and otherwise with its dialog. */
   snapshot(promptId: string | null): SessionSnapshot;
   readonly ledger: Ledger;
+  /** Called just before the ledger is told that a write begins. */
+  attempting(): void;
   /** Called once a denial was written whole. */
   denied(denied: Denied): void;
 }
@@ -46,6 +48,7 @@ export async function deliver(order: WriteOrder, target: DeliveryTarget, ports: 
   if (input.promptId !== null && 'text' in input.answer) running.prompts.redactIfCredential(input.answer.text);
   const finding = await writeSteps(steps, order, running, target, ports);
   if (dialog && finding.verdict !== 'not_written') running.prompts.answered(dialog);
+  else if (dialog) running.prompts.note();
   const question = held?.question ?? dialog?.detected.question;
   if (input.promptId !== null && input.denial && question && finding.verdict === 'written') {
     const { promptId, denial } = input;
@@ -106,6 +109,7 @@ async function writeSteps(
     const begun = index > 0;
     const reason = (begun || step.afterMs > 0 || obstacleTo(step)) && (await awaitScreen(step, begun));
     if (reason) return begun ? { verdict: 'partial', reason: 'screen_changed' } : notWritten(reason);
+    if (!begun) target.attempting();
     if (!begun && !target.ledger.note({ deliveryId: order.deliveryId, at: clock.now() }))
       return notWritten('ledger_failed');
     const written = await step.send(WRITE_DEADLINE_MS);

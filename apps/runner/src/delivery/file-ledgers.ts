@@ -5,7 +5,7 @@ import { errorCode, parseJson } from '#platform/errors';
 import type { LastSeen } from '#contracts/messages/runner';
 import { seqOfDelivery } from '#domain/ids';
 import type { Entropy } from '#domain/clock';
-import type { LedgerEntry } from '#domain/run/model/ledger';
+import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Ledger, Ledgers } from '../ports/runner-ports.js';
 import { endOrphan, processIdentity } from '../pty/orphans.js';
 
@@ -29,7 +29,7 @@ export class FileLedgers implements Ledgers {
     this.boot = existsSync(bootFile) ? readFileSync(bootFile, 'utf8').trim() : entropy.uuid();
   }
 
-  open(runId: string): Ledger {
+  open(runId: string, earlier?: LedgerIdentity): Ledger {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     let fd: number | undefined = openSync(this.fileOf(runId), 'a', 0o600);
     const close = () => {
@@ -44,8 +44,9 @@ export class FileLedgers implements Ledgers {
         return false;
       }
     };
-    const identity = { id: this.entropy.uuid(), boot: this.boot };
-    if (!note({ ledgerId: identity.id })) {
+    // A ledger that goes on is not begun again, so that one that was removed meanwhile proves nothing.
+    const identity = earlier ?? { id: this.entropy.uuid(), boot: this.boot };
+    if (!earlier && !note({ ledgerId: identity.id })) {
       close();
       throw new Error(`${this.fileOf(runId)} cannot be written. Is the disk full?`);
     }

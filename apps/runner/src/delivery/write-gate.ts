@@ -12,6 +12,10 @@ import type { Fact } from '#domain/run/model/facts';
 import { logFailure } from '#platform/retry';
 import { explainDenial, type Denied } from './explain-denial.js';
 
+interface Attempt extends Pick<Inquiry, 'seq' | 'deliveryId'> {
+  readonly promptId: string | null;
+}
+
 /** What the ledger on disk proves about a delivery that is no longer in memory. */
 export async function lookUpFinding(ledgers: Ledgers, { runId, deliveryId, ledger }: Inquiry): Promise<Finding> {
   const { identity, entries } = await ledgers.read(runId, deliveryId, ledger.id);
@@ -23,8 +27,9 @@ export async function lookUpFinding(ledgers: Ledgers, { runId, deliveryId, ledge
  * are numbered in order, so the latest number is enough to recognise a repeat.
  */
 export class WriteGate {
-  private latest: { readonly seq: number; readonly finding: Promise<Finding> } | null = null;
-  private lastTurn = { epoch: 0, turn: 0 };
+  /** An earlier runner's has no finding. */
+  private latest: { readonly seq: number; readonly finding?: Promise<Finding> };
+  private lastTurn: { readonly epoch: number; readonly turn: number };
   /** Counts the deliveries and the typing that have begun. */
   private writes = 0;
   private queue: Promise<unknown> = Promise.resolve();
@@ -33,7 +38,21 @@ export class WriteGate {
     private readonly session: AgentSession,
     private readonly run: { readonly epoch: number; readonly ledger: Ledger; report(fact: Fact): void },
     private readonly ports: RunnerPorts,
-  ) {}
+  ) {
+    this.latest = { seq: session.notes.get('deliverySeq') ?? 0 };
+    this.lastTurn = session.notes.get('lastTurn') ?? { epoch: 0, turn: 0 };
+  }
+
+  /** Goes on with an earlier runner's session. Writes wait until it is known what is on its screen. */
+  async takeOver(): Promise<void> {
+    const { session } = this;
+    await session.takeOver();
+    const attempt = session.notes.get<Attempt>('attempt');
+    // A hold is struck from the notes before its reply is written, so one that is still there has had none.
+    if (attempt?.seq === this.latest.seq && session.running?.calls.heldPrompt(attempt.promptId))
+      void this.settleOnce(attempt, () => Promise.resolve(notWritten('fenced')));
+    void this.enqueue(() => session.findEarlierPrompt());
+  }
 
   write(order: WriteOrder): Promise<Finding> {
     this.advanceTurn(order);
@@ -41,6 +60,13 @@ export class WriteGate {
       running: () => this.session.running,
       snapshot: (promptId) => this.snapshot(promptId),
       ledger: this.run.ledger,
+      attempting: () => {
+        const prompts = this.session.running?.prompts;
+        if (prompts?.open?.id === order.input.promptId) prompts.note({ answered: true });
+        const { seq, deliveryId, input } = order;
+        this.session.notes.set('attempt', { seq, deliveryId, promptId: input.promptId } satisfies Attempt);
+        this.noteSeq(seq);
+      },
       denied: (denied) => void this.afterDenial(denied),
     };
     return (
@@ -68,7 +94,8 @@ export class WriteGate {
       if (reason || !running) return reason ?? 'process_gone';
       if (typing) this.writes++;
       if (typing) running.prompts.typedOver(order.actor, plainKeys(order.keys));
-      this.session.terminals.typist = order.actor.connection;
+      this.session.output.terminals.typist = order.actor.connection;
+      this.session.notes.flush();
       return (await running.process.type(order.keys, WRITE_DEADLINE_MS)) === 'all' ? 'written' : 'not_accepted';
     });
   }
@@ -95,18 +122,28 @@ export class WriteGate {
   }
 
   private knownFinding(delivery: Inquiry): Promise<Finding> | undefined {
-    if (!this.latest || delivery.seq > this.latest.seq) return undefined;
-    return delivery.seq === this.latest.seq
-      ? this.latest.finding
-      : this.enqueue(() => lookUpFinding(this.ports.ledgers, delivery));
+    const { seq, finding } = this.latest;
+    if (delivery.seq > seq) return undefined;
+    if (delivery.seq === seq && finding) return finding;
+    return this.enqueue(async () => {
+      const found = await lookUpFinding(this.ports.ledgers, delivery);
+      // The supervisor takes a mere absence to mean that the process is gone too.
+      return 'reason' in found && found.reason === 'absent_from_ledger' ? notWritten('fenced') : found;
+    });
   }
 
-  private settleOnce({ seq, deliveryId }: Inquiry, settle: () => Promise<Finding>): Promise<Finding> {
+  private noteSeq(seq: number): void {
+    this.session.notes.set('deliverySeq', seq);
+    this.session.notes.flush();
+  }
+
+  private settleOnce({ seq, deliveryId }: Omit<Attempt, 'promptId'>, settle: () => Promise<Finding>): Promise<Finding> {
     const finding = this.enqueue(async () => {
       const found = await settle().catch((error: unknown): Finding => {
         this.ports.log.error(`Delivery ${deliveryId} failed, and may have been partly written`, error, { deliveryId });
         return { verdict: 'unknown', reason: 'attempt_without_result' };
       });
+      this.noteSeq(seq);
       this.run.ledger.note({ deliveryId, at: this.ports.clock.now(), finding: found });
       return found;
     });
@@ -117,7 +154,7 @@ export class WriteGate {
   /** A supervisor numbers its writes by `turn`. False if this one is not newer than all that came before. */
   private advanceTurn({ epoch, turn }: { readonly epoch: number; readonly turn: number }): boolean {
     const isNext = epoch > this.lastTurn.epoch || (epoch === this.lastTurn.epoch && turn > this.lastTurn.turn);
-    if (isNext) this.lastTurn = { epoch, turn };
+    if (isNext) this.session.notes.set('lastTurn', (this.lastTurn = { epoch, turn }));
     return isNext;
   }
 

@@ -4,6 +4,7 @@ import { HOOK_OUTPUT_CHARS, type HookResult } from '#domain/run/model/hook';
 import { displayText } from '#domain/redaction/display';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
+import { Notes } from '#platform/notes';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 
 const UNKNOWN_HOOK: HookResult = {
@@ -12,17 +13,27 @@ const UNKNOWN_HOOK: HookResult = {
   output: 'The config no longer has this hook.',
 };
 
+const CUT_OFF: HookResult = { outcome: 'unknown', exitCode: null, output: 'The runner was restarted while it ran.' };
+
 /** Runs the lifecycle hooks of one run, and reports each result. An order that is repeated runs nothing. */
 export class HookExecutor {
   isBusy = false;
   /** A run's hook orders are numbered in rising order. */
-  private lastNumber = 0;
+  private lastNumber: number;
 
   constructor(
     private readonly manifest: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets' | 'agents'>,
     private readonly report: (fact: Fact) => void,
     private readonly ports: Pick<RunnerPorts, 'runHook' | 'environment'>,
-  ) {}
+    private readonly notes = Notes.NONE,
+  ) {
+    this.lastNumber = notes.get('last') ?? 0;
+  }
+
+  /** Reports a hook that an earlier runner left running. It is never run again. */
+  takeOver(): void {
+    if (this.notes.get('isBusy')) this.finish(this.lastNumber, CUT_OFF);
+  }
 
   async run({ runId, number, call }: HookOrder): Promise<void> {
     if (number <= this.lastNumber) return;
@@ -33,12 +44,20 @@ export class HookExecutor {
     const env = (isTrusted ? this.manifest.env : null) ?? this.ports.environment;
     const hook = hooks.find(({ name, event }) => name === call.name && event === call.event);
     this.isBusy = true;
+    this.notes.set('last', number);
+    this.notes.set('isBusy', true);
+    this.notes.flush();
     const { name, ...trigger } = call;
     const result = hook
       ? await this.ports.runHook({ ...hook, cwd, env, payload: { hook: name, runId, ...trigger } })
       : UNKNOWN_HOOK;
-    this.isBusy = false;
     const tail = new Redactor([...secrets, ...secretsIn(env)]).redact(result.output).trim().slice(-HOOK_OUTPUT_CHARS);
-    this.report({ type: 'HookRan', number, result: { ...result, output: displayText(tail, HOOK_OUTPUT_CHARS) } });
+    this.finish(number, { ...result, output: displayText(tail, HOOK_OUTPUT_CHARS) });
+  }
+
+  private finish(number: number, result: HookResult): void {
+    this.isBusy = false;
+    this.notes.set('isBusy', undefined);
+    this.report({ type: 'HookRan', number, result });
   }
 }

@@ -8,6 +8,7 @@ import type { CallListener, ProofDue, UsageListener } from '#agents';
 import type { Answerer } from '#terminal/direct/queries';
 import type { TerminalModes } from '#terminal/direct/terminal-modes';
 import type { Coverage } from '#domain/run/model/action';
+import type { Notes } from '#platform/notes';
 import type { SandboxRecord } from '#domain/sandbox/record';
 
 /** A step that operates a menu may also stop short of confirming: with nothing changed, or with that in doubt. */
@@ -32,7 +33,14 @@ export interface WriteStep {
 /** The standard streams of a headless agent. */
 export interface ProcessPipes {
   /** Undefined if its stdin is empty. `write` resolves once the pipe has taken the bytes, or is closed. */
-  readonly stdin: { readonly isClosed: boolean; write(bytes: Uint8Array, isLast: boolean): Promise<void> } | undefined;
+  readonly stdin:
+    | {
+        readonly isClosed: boolean;
+        /** The rest of a write that an earlier runner began. */
+        readonly resumed?: Promise<void> | undefined;
+        write(bytes: Buffer, isLast: boolean): Promise<void>;
+      }
+    | undefined;
   /** Stops reading a stream while true. */
   hold(stream: Stream, held: boolean): void;
 }
@@ -55,6 +63,16 @@ export interface TerminalListener {
   suspended(): void;
 }
 
+/** The end of some output, and how much of it the process had printed before that. */
+export interface OutputTail {
+  readonly offset: number;
+  readonly bytes: Buffer;
+}
+
+/** `shown` is what the listener gets as `output`, and `printed` what its `terminal` gets. */
+export type OutputKind = 'shown' | 'printed' | Stream;
+export type EarlierOutput = Readonly<Record<OutputKind, OutputTail>>;
+
 /** A live process in its terminal, together with what is detected on its screen. */
 export interface AgentProcess {
   readonly pid: number;
@@ -72,6 +90,10 @@ export interface AgentProcess {
   readonly pipes?: ProcessPipes;
   /** A headless agent has none. */
   readonly terminal?: ProcessTerminal;
+  /** For an adopted process: what the earlier runner's listener was given, at least from its `neededFrom`. */
+  earlierOutput?(): EarlierOutput | undefined;
+  /** An adopted process reports nothing until this is called. It then first reports each call that still waits. */
+  goOn?(): void;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
   refresh(): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. `message` says why it is denied. */
@@ -128,6 +150,8 @@ export interface ProcessListener {
   turnUnfinished(): void;
   /** Output for viewers, without the terminal queries that were already answered. */
   output(bytes: Uint8Array): void;
+  /** From where in its output the next runner would need it. */
+  readonly neededFrom?: (() => Readonly<Record<'shown' | 'printed', number>>) | undefined;
   /** What a headless agent wrote, byte for byte. It also comes as `output`. */
   piped(stream: Stream, bytes: Uint8Array): void;
   /** Its terminal could not be read, and is closed. */
@@ -137,4 +161,20 @@ export interface ProcessListener {
 }
 
 /** Resolves before the listener is first called, or rejects with an error that names the cause and the fix. */
-export type Spawn = (spec: LaunchSpec, listener: ProcessListener) => Promise<AgentProcess>;
+export type Spawn = (spec: LaunchSpec, listener: ProcessListener, notes?: ProcessNotes) => Promise<AgentProcess>;
+
+/**
+ * Gives what takes over the process that an earlier runner spawned with these notes, or undefined if it never came to
+ * that. A process that cannot be taken over is ended, and reported so.
+ */
+export type Adopter = (notes: ProcessNotes) => Spawn | undefined;
+
+export interface ProcessNotes {
+  /** Cleared once its exit is reported. */
+  readonly live: Notes;
+  /** These stay for as long as its screen can be read. */
+  readonly output: Notes;
+  /** Whether each was reported. */
+  readonly hasStarted: boolean;
+  readonly hasEnded: boolean;
+}

@@ -2,6 +2,7 @@ import type { LastSeen, WorkspaceOrder } from '#contracts/messages/runner';
 import type { SupervisorApi } from '#contracts/messages/supervisor';
 import type { Log } from '#platform/log';
 import type { Clock, Entropy } from '#domain/clock';
+import type { Isolation } from '#domain/grants';
 import type { HookResult, HookSpec } from '#domain/run/model/hook';
 import type { LaunchSpec, TerminalSize } from '#domain/launch';
 import type { Dependency } from '#domain/run/plans/briefing';
@@ -10,7 +11,8 @@ import type { ResolvedPaths } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { FinishedRecording, Recording, RecordingSegment } from '#domain/run/model/events';
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
-import type { Spawn } from './agent-process.js';
+import type { Notes } from '#platform/notes';
+import type { Adopter, Spawn } from './agent-process.js';
 import type { WorkingTrees } from './working-trees.js';
 import type { Project } from '#domain/policy/remembered-rule';
 
@@ -27,8 +29,8 @@ export interface Ledger {
 }
 
 export interface Ledgers {
-  /** Begins a ledger for the run. Those of earlier runners stay readable. */
-  open(runId: string): Ledger;
+  /** Begins a ledger for the run, or goes on with this one. Those of earlier runners stay readable. */
+  open(runId: string, identity?: LedgerIdentity): Ledger;
   /** The identity is missing when there is no such ledger. */
   read(
     runId: string,
@@ -79,6 +81,8 @@ export interface RecordingRequest {
 export interface Workspaces {
   /** Creates the outputs folder, and the worktree if the plan needs one. Resolves to the outputs folder. */
   prepare(order: WorkspaceOrder): Promise<string>;
+  /** Takes over the files of a plan that an earlier runner had prepared. */
+  resume(runId: string, isolation: Isolation | undefined): void;
   /** Writes the dependencies' outputs to a briefing file, and returns the spec of an attempt that is given them. */
   writeBriefing(
     runId: string,
@@ -111,6 +115,9 @@ export interface RunnerPorts {
   readonly environment: LaunchSpec['env'];
   readonly ledgers: Ledgers;
   readonly spawn: Spawn;
+  readonly adopter: Adopter;
+  /** Undefined for a runner that nobody can take over from. */
+  readonly notesOf?: ((runId: string) => Notes) | undefined;
   readonly workspaces: Workspaces;
   /** Absent if no snapshots are taken. */
   readonly trees?: WorkingTrees | undefined;

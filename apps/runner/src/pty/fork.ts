@@ -44,16 +44,21 @@ const macHelper = resolve(dirname(loaderPath), dir, 'spawn-helper');
 const SAME_ID = -1;
 const UNSUPPORTED = whyNoTerminals();
 
-/** Starts a program on a new terminal, as the leader of a new POSIX session. */
-export function fork({ argv, cwd, env, size }: PtyOptions, reaped: (exit: Exit) => void): Forked {
-  if (UNSUPPORTED) throw new Error(UNSUPPORTED);
-  const [program = '', ...args] = argv;
+/** Throws an error that names the cause and the fix if it cannot be started. */
+export function programOf({ argv, cwd, env }: PtyOptions) {
   const variables = Object.entries(agentEnvironment(env, resolve(cwd))).map(([name, value]) => `${name}=${value}`);
   if ([...argv, ...variables].some((text) => text.includes('\0'))) {
     throw new Error('An argument or variable holds a NUL character, where the system would cut it short. Remove it.');
   }
-  findProgram(program, cwd, env);
+  return { file: findProgram(argv[0] ?? '', cwd, env), argv, variables };
+}
 
+/** Starts a program on a new terminal, as the leader of a new POSIX session. */
+export function fork(options: PtyOptions, reaped: (exit: Exit) => void): Forked {
+  if (UNSUPPORTED) throw new Error(UNSUPPORTED);
+  const { argv, cwd, size } = options;
+  const [program = '', ...args] = argv;
+  const { variables } = programOf(options);
   const { cols, rows } = size;
   const child = binding.fork(program, args, variables, cwd, cols, rows, SAME_ID, SAME_ID, true, macHelper, (...how) =>
     reaped(toExit(...how)),
@@ -66,7 +71,7 @@ export function setSize(master: number, { cols, rows }: TerminalSize): void {
   binding.resize(master, cols, rows, 0, 0);
 }
 
-function toExit(code: number, signal: number): Exit {
+export function toExit(code: number, signal: number): Exit {
   if (signal === 0) return { exitCode: code, signal: null };
   const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
   return { exitCode: null, signal: name ?? `SIG${signal}` };

@@ -16,6 +16,7 @@ const F_SETFD = 2;
 const FD_CLOEXEC = 1;
 const TCIFLUSH = darwin ? 1 : 0;
 const POLLIN = 0x1;
+const POLLOUT = 0x4;
 const ECHO = 0x8;
 const INLCR = 0x40;
 const IGNCR = 0x80;
@@ -93,6 +94,11 @@ export function isReadable(fd: number): boolean {
   watched.writeInt32LE(fd, 0);
   watched.writeInt16LE(POLLIN, 4);
   return poll(watched, 1, 0) > 0 && (watched.readInt16LE(6) & POLLIN) !== 0;
+}
+
+/** Whether a write would return at once, if only with an error. */
+export function isWritable(fd: number): boolean {
+  return poll(Buffer.from(Int32Array.of(fd, POLLOUT).buffer), 1, 0) > 0;
 }
 
 export function discardInput(slave: number): void {

@@ -14,9 +14,13 @@ export function processIdentity(pid: number): string | null {
  */
 export async function endOrphan(identity: string): Promise<void> {
   const pid = Number.parseInt(identity, 10);
-  const leader = statusOf(pid);
   if (processIdentity(pid) !== identity) return;
-  if (!(await terminateTree(new ProcfsTree(leader, pid)))) {
+  if (!(await endProcess(pid))) {
     throw new Error(`Process ${pid}, or one that it started, outlived SIGKILL. End it by hand.`);
   }
+}
+
+/** Ends a process that is known to be an agent, with all that it started. False if one outlives SIGKILL. */
+export function endProcess(pid: number): Promise<boolean> {
+  return terminateTree(new ProcfsTree(statusOf(pid), pid));
 }

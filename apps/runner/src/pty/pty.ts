@@ -8,6 +8,8 @@ import type { AmountWritten } from '#terminal';
 import { OutputBatcher, READ_BYTES_MAX } from './output-batcher.js';
 import { foregroundReading, type Reading } from './foreground.js';
 import { fork, setSize, type PtyOptions } from './fork.js';
+import type { Intake } from '../keeper/kept-output.js';
+import { childOf, type Kept, keptTerminal, watchExit } from './kept-terminal.js';
 import { InputQueue } from './input-queue.js';
 import {
   discardInput,
@@ -54,17 +56,24 @@ export class Pty {
   private readonly tree: ProcessTree;
   private readonly batcher = new OutputBatcher((bytes) => this.listener.data(bytes));
   private readonly proc = new ProcReader();
+  private readonly intake: Intake | undefined;
   private exit: Exit | undefined;
+  private isReading = false;
   private reported = false;
   private stopping: Promise<boolean> | undefined;
   private onReaped: (() => void) | undefined;
 
-  /** Throws an error that names the cause and the fix when the program cannot be started. */
+  /**
+   * Throws an error that names the cause and the fix when the program cannot be started. One that an earlier runner
+   * started is left alone until `goOn`.
+   */
   constructor(
     options: PtyOptions,
     private readonly listener: PtyListener,
+    private readonly kept?: Kept,
   ) {
-    const { pid, master, slavePath } = fork(options, (exit) => this.reaped(exit));
+    const { pid, master, slavePath } = kept ? keptTerminal(options, kept) : fork(options, (exit) => this.reaped(exit));
+    this.intake = kept?.output?.intake('terminal');
     this.pid = pid;
     this.master = master;
     this.slave = ignoringErrors(() =>
@@ -73,8 +82,22 @@ export class Pty {
     const stats = this.slave === undefined ? undefined : fstatSync(this.slave);
     this.device = stats && { dev: stats.dev, rdev: stats.rdev };
     this.input = new InputQueue(master);
-    this.tree = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
+    // If it ended while no runner was there, a process with its pid is a stranger.
+    const isReused = kept?.isResumed && childOf(kept)?.status !== undefined && statusOf(pid) !== undefined;
+    if (isReused) this.tree = new ProcfsTree(undefined, -1);
+    else this.tree = HAS_PROC ? new ProcfsTree(statusOf(pid), pid) : new ProcessGroupTree(pid);
     this.output = this.readOutput();
+    if (!kept?.isResumed) this.goOn();
+  }
+
+  /** Hands the listener what an earlier runner had read and not handled, and then all that follows. */
+  goOn(): void {
+    const left = this.intake?.left();
+    this.isReading = true;
+    if (left?.length) this.listener.data(left);
+    // Unlike `resume`, this leaves nothing for the next tick, which would undo a pause that came first.
+    if (!this.output.isPaused()) this.output.read(0);
+    if (this.kept) watchExit(this.kept, (exit) => (exit ? this.reaped(exit) : this.endUnwatched()));
   }
 
   /** Never rejects, and writes nothing after the deadline. A line too long for the terminal is refused whole. */
@@ -84,8 +107,8 @@ export class Pty {
 
   /** Hands the listener the output that is readable now, even while paused. */
   drain(): void {
-    for (let total = 0; total < DRAIN_BYTES_MAX && !this.output.destroyed;) {
-      const count = readAvailable(this.master, scratch);
+    for (let total = 0; total < DRAIN_BYTES_MAX && this.isReading && !this.output.destroyed;) {
+      const count = readAvailable(this.master, this.intake?.inbox ?? scratch);
       if (count === 0) break;
       total += count;
       this.deliver(count);
@@ -209,7 +232,8 @@ export class Pty {
       this.deliver(count);
       return true;
     };
-    const options: SocketConstructorOpts & { onread: OnReadOpts } = { onread: { buffer: scratch, callback } };
+    const buffer = this.intake?.inbox ?? scratch;
+    const options: SocketConstructorOpts & { onread: OnReadOpts } = { onread: { buffer, callback } };
     const output = new ReadStream(this.master, options);
     // The stream closes the descriptor when reading ends, as it does where a hang-up revokes the terminal.
     const hungUp = () => this.input.close();
@@ -218,13 +242,19 @@ export class Pty {
       // EIO is how a terminal reports a hang-up.
       if (error.code !== 'EIO' && !this.exit) this.listener.failed(error.code ?? 'unknown');
     });
-    // Unlike `resume`, this leaves nothing for the next tick, which would undo a pause that came first.
-    output.read(0);
     return output;
   }
 
   private deliver(count: number): void {
+    this.intake?.took(count, scratch);
     this.batcher.add(scratch.subarray(0, count));
+  }
+
+  /** Without its parent the process's exit would go unseen, and it could not outlive this runner as was promised. */
+  private endUnwatched(): void {
+    this.listener.failed('keeper_lost');
+    this.input.close();
+    void terminateTree(this.tree).then(() => this.reaped({ exitCode: null, signal: null }));
   }
 
   private reaped(exit: Exit): void {

@@ -20,6 +20,7 @@ async function deliver(facts, refusalOf) {
   };
   const log = { debug() {}, info() {}, warn: (message) => warnings.push(message) };
   const outbox = new FactOutbox({ id: 'run' }, { clock: new Life(time), log, supervisor }, () => undefined);
+  outbox.open();
   for (const each of facts) outbox.report(each);
   await new Promise(setImmediate);
   while (await time.step(start + 60_000));

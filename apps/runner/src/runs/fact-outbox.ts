@@ -1,5 +1,6 @@
 import type { Acknowledgement } from '#contracts/messages/supervisor';
 import { describeError } from '#platform/errors';
+import { Notes } from '#platform/notes';
 import { StallLog } from '#platform/stall-log';
 import { sleep } from '#domain/clock';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
@@ -17,10 +18,11 @@ const FACT_BYTES_MAX = 1_000_000;
 
 /** Numbers a run's facts and resends them, oldest first, until the supervisor acknowledges them. */
 export class FactOutbox {
-  private readonly facts: Fact[] = [];
+  private readonly facts: Fact[];
   /** The number of the oldest unacknowledged fact. */
-  private firstNumber = 1;
-  private sending = false;
+  private firstNumber: number;
+  /** Also true until `open`. */
+  private sending = true;
   private closed = false;
   /** The facts up to this number go one at a time, to find the one for which their batch was refused. */
   private singlyThrough = 0;
@@ -32,11 +34,21 @@ export class FactOutbox {
     private readonly run: { readonly id: string; readonly hosting: string; readonly epoch: number },
     private readonly ports: Pick<RunnerPorts, 'clock' | 'log' | 'supervisor'>,
     private readonly acknowledged: (acknowledgement: Acknowledgement, facts: readonly Fact[]) => void,
+    private readonly notes = Notes.NONE,
   ) {
+    this.firstNumber = notes.get('first') ?? 1;
+    const count = notes.names.filter((name) => name !== 'first').length;
+    this.facts = Array.from({ length: count }).flatMap((_, at) => notes.get<Fact>(`${this.firstNumber + at}`) ?? []);
     this.stalls = new StallLog(`Sending the facts of run ${run.id}`, ports);
   }
 
+  /** Begins to send. An acknowledgement may release a call, so each that an earlier runner held must be found first. */
+  open(): void {
+    void this.send();
+  }
+
   report(fact: Fact): void {
+    this.notes.set(`${this.firstNumber + this.facts.length}`, fact);
     this.facts.push(fact);
     if (!this.sending) void this.send();
   }
@@ -51,6 +63,8 @@ export class FactOutbox {
     await Promise.resolve();
     while (this.facts.length > 0 && !this.closed) {
       const facts = this.nextBatch();
+      // The supervisor skips a number that it has seen, so the next runner must not give it to another fact.
+      this.notes.flush();
       try {
         const { id: runId, hosting, epoch } = this.run;
         const acknowledgement = await this.ports.supervisor.facts({
@@ -60,9 +74,10 @@ export class FactOutbox {
           first: this.firstNumber,
           facts,
         });
-        this.passOver(facts.length);
         this.stalls.succeeded();
+        // In this order, a runner that dies between two releases leaves the next one to hear of them again.
         this.acknowledged(acknowledgement, facts);
+        this.passOver(facts.length);
       } catch (error) {
         this.stalls.failed(error);
         this.noteRefusal(facts, error);
@@ -74,7 +89,8 @@ export class FactOutbox {
 
   private passOver(count: number): void {
     this.facts.splice(0, count);
-    this.firstNumber += count;
+    for (let left = count; left > 0; left--) this.notes.set(`${this.firstNumber++}`, undefined);
+    this.notes.set('first', this.firstNumber);
     this.refusals = 0;
   }
 
@@ -91,6 +107,7 @@ export class FactOutbox {
     if (fact.type === 'Refused') return this.passOver(1);
     const about = 'agentId' in fact ? { agentId: fact.agentId, process: fact.process } : null;
     this.facts[0] = { type: 'Refused', factType: fact.type, code, about };
+    this.notes.set(`${this.firstNumber}`, this.facts[0]);
     this.refusals = 0;
   }
 

@@ -5,6 +5,9 @@ import type { LaunchSpec } from '#domain/launch';
 import type { CommitRequest } from '#domain/run/model/plan-branch';
 import { commitAndDescribe } from './commit-work.js';
 import type { Fact } from '#domain/run/model/facts';
+import type { Isolation } from '#domain/grants';
+import type { LedgerIdentity } from '#domain/run/model/ledger';
+import type { Notes } from '#platform/notes';
 import { type RunContext, AgentSession } from '../sessions/agent-session.js';
 import { FactOutbox } from './fact-outbox.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
@@ -17,14 +20,27 @@ export interface GatedSession {
   readonly gate: WriteGate;
 }
 
+/** Raise it when an earlier runner would misread the notes, which then refuses them. Go on reading all earlier ones. */
+const NOTES_VERSION = 1;
+
+type RunManifest = Pick<LaunchManifest, 'hooks' | 'cwd' | 'env' | 'secrets' | 'agents' | 'workers'>;
+
+/** What never changes in a hosting. */
+interface Origin {
+  readonly version: number;
+  readonly hosting: string;
+  readonly ledger: LedgerIdentity;
+  readonly manifest: RunManifest;
+}
+
 /** One run on this runner: its sessions, its write ledger, its hooks and its unacknowledged facts. */
 export class HostedRun implements RunContext {
-  /** Identifies this runner process's hold on the run, so that orders meant for an earlier one can be told apart. */
+  /** Identifies this hold on the run, which the next runner takes over unless the agents were lost. */
   readonly hosting: string;
   readonly ledger: Ledger;
   readonly byAgentId = new Map<string, GatedSession>();
   /** The newest supervisor epoch seen in any order, claim or acknowledgement. */
-  epoch = 0;
+  epoch: number;
   readonly hooks: HookExecutor;
   readonly snapshots: RunSnapshots | undefined;
   /** For a plan, how many of its tasks run at once. */
@@ -32,41 +48,68 @@ export class HostedRun implements RunContext {
   isPreparingWorkspace = false;
   private readonly outbox: FactOutbox;
   /** When the journal failed, as a supervisor reported it. Kept for the next supervisor, since the journal cannot. */
-  private outageAt: number | null = null;
+  private outageAt: number | null;
   private claimedAt: number;
   private head: LastSeen['head'];
   private headInLedger: LastSeen['head'];
   private deliverySeq = 0;
-  private promptCount = 0;
+  private promptCount: number;
   private hasCommitted = false;
   private policyReloads = 0;
 
   constructor(
     readonly id: string,
-    manifest: LaunchManifest,
+    manifest: RunManifest,
     private readonly ports: RunnerPorts,
+    readonly notes: Notes,
   ) {
-    this.hosting = ports.entropy.token(16);
-    this.ledger = ports.ledgers.open(id);
+    const origin = notes.get<Origin>('origin');
+    this.hosting = origin?.hosting ?? ports.entropy.token(16);
+    this.ledger = ports.ledgers.open(id, origin?.ledger);
+    const { hosting, ledger } = this;
+    notes.once<Origin>('origin', () => ({ version: NOTES_VERSION, hosting, ledger: ledger.identity, manifest }));
+    this.epoch = notes.get('epoch') ?? 0;
+    this.outageAt = notes.get('outageAt') ?? null;
+    this.promptCount = notes.get('promptCount') ?? 0;
     this.workers = manifest.workers;
-    this.hooks = new HookExecutor(manifest, this.report, ports);
+    this.hooks = new HookExecutor(manifest, this.report, ports, notes.at('hooks'));
     this.snapshots = ports.trees && new RunSnapshots(this, ports.trees, ports.clock);
-    this.outbox = new FactOutbox(this, ports, ({ epoch, leftToDialog, released = [], head }, facts) => {
-      this.noteEpoch(epoch);
-      this.noteHead(head);
-      // An answer leaves its own entry in the ledger, and must not wait for another.
-      if (facts.some(({ type }) => type !== 'PromptOpened' && type !== 'PromptClosed')) this.saveHead();
-      for (const actionId of released) {
-        for (const session of this.sessions) session.running?.calls.release(actionId);
-      }
-      for (const promptId of leftToDialog) {
-        for (const { running } of this.sessions) {
-          running?.prompts.leaveToDialog(promptId);
-          running?.calls.leaveUnanswered(promptId);
+    this.outbox = new FactOutbox(
+      this,
+      ports,
+      ({ epoch, leftToDialog, released = [], head }, facts) => {
+        this.noteEpoch(epoch);
+        this.noteHead(head);
+        // An answer leaves its own entry in the ledger, and must not wait for another.
+        if (facts.some(({ type }) => type !== 'PromptOpened' && type !== 'PromptClosed')) this.saveHead();
+        for (const actionId of released) {
+          for (const session of this.sessions) session.running?.calls.release(actionId);
         }
-      }
-    });
+        for (const promptId of leftToDialog) {
+          for (const { running } of this.sessions) {
+            running?.prompts.leaveToDialog(promptId);
+            running?.calls.leaveUnanswered(promptId);
+          }
+        }
+      },
+      notes.at('facts'),
+    );
+    if (!origin) this.outbox.open();
     this.claimedAt = ports.clock.now();
+  }
+
+  /** Goes on with a run from the notes that an earlier runner left. Undefined if it had only begun to host it. */
+  static async takeOver(id: string, ports: RunnerPorts, notes: Notes): Promise<HostedRun | undefined> {
+    const origin = notes.get<Origin>('origin');
+    if (!origin) return undefined;
+    if (origin.version > NOTES_VERSION) throw new Error('A later release of Belay was hosting it.');
+    const run = new HostedRun(id, origin.manifest, ports, notes);
+    if (run.workers !== undefined) ports.workspaces.resume(id, notes.get<Isolation>('isolation'));
+    for (const { agentId, spec, followed } of AgentSession.notedIn(notes)) run.setLaunchSpec(agentId, spec, followed);
+    await Promise.all(Array.from(run.byAgentId.values(), ({ gate }) => gate.takeOver()));
+    run.hooks.takeOver();
+    run.outbox.open();
+    return run;
   }
 
   get sessions(): AgentSession[] {
@@ -90,13 +133,15 @@ export class HostedRun implements RunContext {
   }
 
   async commitWork(request: CommitRequest): Promise<void> {
-    if (this.hasCommitted) return;
+    if (this.hasCommitted || this.notes.get('hasCommitted')) return;
     this.hasCommitted = true;
     this.report({ type: 'WorkCommitted', ...(await commitAndDescribe(request, this.sessions, this.ports)) });
+    this.notes.set('hasCommitted', true);
   }
 
   noteEpoch(epoch: number): void {
     this.epoch = Math.max(this.epoch, epoch);
+    this.notes.set('epoch', this.epoch);
   }
 
   noteDelivery(seq: number): void {
@@ -105,7 +150,7 @@ export class HostedRun implements RunContext {
 
   claim({ epoch, head, outageAt, policyReloads = 0 }: Claim): void {
     if (epoch < this.epoch) return;
-    this.epoch = epoch;
+    this.noteEpoch(epoch);
     if (policyReloads > this.policyReloads) {
       this.policyReloads = policyReloads;
       for (const session of this.sessions) session.running?.connections.forget();
@@ -113,6 +158,7 @@ export class HostedRun implements RunContext {
     this.noteHead(head);
     this.saveHead();
     this.outageAt = outageAt ?? this.outageAt;
+    this.notes.set('outageAt', this.outageAt);
     this.claimedAt = this.ports.clock.now();
   }
 
@@ -121,13 +167,17 @@ export class HostedRun implements RunContext {
     return { runId, hosting, epoch, outageAt, head, deliverySeq, unclaimedMs: this.ports.clock.now() - this.claimedAt };
   }
 
-  readonly nextPromptId = () => promptIdFor(this.id, ++this.promptCount, this.ports.entropy.token(4));
+  readonly nextPromptId = () => {
+    this.notes.set('promptCount', ++this.promptCount);
+    return promptIdFor(this.id, this.promptCount, this.ports.entropy.token(4));
+  };
 
   readonly report = (fact: Fact) => this.outbox.report(fact);
 
   /** The screens stay until `dispose`, so that viewers can read to the end. */
   close(): void {
     this.outbox.close();
+    this.notes.clear();
     this.ledger.close();
     this.snapshots?.close();
     if (this.workers !== undefined) this.ports.workspaces.release(this.id);

@@ -25,6 +25,7 @@ import type {
 import { wholeRequest } from '../sessions/whole-request.js';
 import type { LaunchManifest, OfAgent, OfRun, ManifestAgent } from '#contracts/messages/common';
 import { describeError } from '#platform/errors';
+import { Notes } from '#platform/notes';
 import { pollUntil } from '#platform/retry';
 import { sleep } from '#domain/clock';
 import { commandLine, type LaunchSpec, withinAreaLimit } from '#domain/launch';
@@ -36,7 +37,8 @@ import type { Hosted } from '#domain/run/model/commands';
 import type { AgentIdentity } from '#domain/run/model/events';
 import type { Finding } from '#domain/run/model/finding';
 import type { NotWrittenReason } from '#domain/reasons';
-import { type AgentSession, redactorFor } from '../sessions/agent-session.js';
+import type { AgentSession } from '../sessions/agent-session.js';
+import { redactorFor } from '../sessions/session-secrets.js';
 import { HostedRun, type GatedSession } from './hosted-run.js';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 import { lookUpFinding } from '../delivery/write-gate.js';
@@ -63,6 +65,21 @@ export class Runner implements RunnerApi {
     return [...this.runs.keys()];
   }
 
+  /** Goes on with the runs that an earlier runner left. Call it before any order is taken. */
+  async takeOver(runIds: readonly string[]): Promise<void> {
+    const { ports } = this;
+    const takeOver = async (runId: string) => {
+      const notes = ports.notesOf?.(runId) ?? Notes.NONE;
+      const run = await HostedRun.takeOver(runId, ports, notes).catch((error: unknown) => {
+        ports.log.error(`Run ${runId} cannot be taken over, so its agents are ended`, error, { runId });
+      });
+      if (!run) return notes.clear();
+      this.runs.set(runId, run);
+      ports.log.info('Took the run over from the last runner', { runId });
+    };
+    await Promise.all(runIds.map(takeOver));
+  }
+
   async prepare({ runId, plan: manifest }: PrepareOrder): Promise<Hosted> {
     const specs = manifest.agents.map((agent) => ({ agent, spec: specOf(agent, manifest, this.ports.environment) }));
     const agents = specs.map(({ agent, spec }) => this.checkAndDescribe(agent, spec, manifest.cwd));
@@ -83,6 +100,7 @@ export class Runner implements RunnerApi {
   async furnish(order: WorkspaceOrder): Promise<string> {
     const run = this.runs.get(order.runId);
     if (!run) throw new Refusal('runner_unavailable');
+    run.notes.set('isolation', order.plan.isolation ?? undefined);
     return run.whilePreparingWorkspace(this.ports.workspaces.prepare(order));
   }
 
@@ -164,15 +182,17 @@ export class Runner implements RunnerApi {
   }
 
   output(request: OutputRequest): Promise<Output> {
-    const session = this.session(request);
-    const output = request.stream ? session.streams?.outputs[request.stream] : session.terminals;
+    const { streams, terminals } = this.session(request).output;
+    const output = request.stream ? streams?.outputs[request.stream] : terminals;
     if (!output) throw new Refusal('request_invalid', 'This agent was not launched with `pipes`.');
     return output.read(request);
   }
 
   stdin(order: StdinOrder): Promise<StdinTaken> {
-    const { spec, streams } = this.session(order);
-    return spec.pipes?.stdin && streams ? streams.writeStdin(order) : Promise.resolve({ offset: 0, closed: true });
+    const { spec, output } = this.session(order);
+    return spec.pipes?.stdin && output.streams
+      ? output.streams.writeStdin(order)
+      : Promise.resolve({ offset: 0, closed: true });
   }
 
   screen(agent: OfAgent): Promise<string> {
@@ -200,12 +220,21 @@ export class Runner implements RunnerApi {
     for (const run of this.runs.values()) run.close();
   }
 
+  /** Lets the writes and hooks under way finish, and leaves the agents to the next runner. Take no orders meanwhile. */
+  async handOver(): Promise<void> {
+    const runs = [...this.runs.values()];
+    await Promise.all(runs.flatMap((run) => Array.from(run.byAgentId.values(), ({ gate }) => gate.idle())));
+    while (runs.some(({ hooks }) => hooks.isBusy)) await sleep(this.ports.clock, SHUTDOWN_WAIT.everyMs);
+  }
+
   private startHosting(runId: string, manifest: LaunchManifest): HostedRun {
+    const notes = this.ports.notesOf?.(runId) ?? Notes.NONE;
     try {
-      const run = new HostedRun(runId, manifest, this.ports);
+      const run = new HostedRun(runId, manifest, this.ports, notes);
       this.runs.set(runId, run);
       return run;
     } catch (error) {
+      notes.clear();
       throw new Refusal(
         'launch_failed',
         `The write ledger cannot be opened, so nothing was launched: ${describeError(error)}`,
@@ -248,7 +277,7 @@ export class Runner implements RunnerApi {
 
   private disposeOnceRead(run: HostedRun): void {
     this.ports.clock.after(KEEP_OUTPUT_MS, () => {
-      if (run.sessions.some(({ isWatched }) => isWatched)) return this.disposeOnceRead(run);
+      if (run.sessions.some(({ output }) => output.isWatched)) return this.disposeOnceRead(run);
       if (this.endedRuns.get(run.id) === run) this.endedRuns.delete(run.id);
       run.dispose();
     });

@@ -5,7 +5,7 @@ import type { Confined, Sandbox } from './sandbox.js';
 /** Starts a process whose exit, and so whose stop, counts only once its sandbox has been inspected and taken down. */
 export function confinedProcess(
   sandbox: Sandbox,
-  { record }: Confined,
+  { record }: Pick<Confined, 'record'>,
   listener: ProcessListener,
   start: (listener: ProcessListener) => AgentProcess,
 ): AgentProcess {
@@ -18,5 +18,10 @@ export function confinedProcess(
   };
   const process = start({ ...listener, exited });
   const stop = process.stop.bind(process);
-  return Object.assign(process, { sandbox: record, stop: () => stop().finally(() => reported) });
+  const resumed = process.goOn?.bind(process);
+  const goOn = () => {
+    sandbox.loopback.resume();
+    resumed?.();
+  };
+  return Object.assign(process, { sandbox: record, goOn, stop: () => stop().finally(() => reported) });
 }

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ignoringErrors } from '#platform/errors';
+import type { Notes } from '#platform/notes';
 import { listed, setLeftoversAside, type Watched } from './leftovers.js';
 import { Mounts, statOf, type Mount } from './mounts.js';
 import { tryLock } from './system-calls.js';
@@ -42,14 +43,23 @@ export async function runExitCheck({ mounts: all, watched, covered }: ExitCheck)
   ];
 }
 
-/** Leaves the check in a launch's folder, under a lock that ends with this runner. Returns what lets go of the lock. */
-export function saveExitCheck(folder: string, check: ExitCheck): () => void {
+/** Leaves the check in a launch's folder, under a lock that ends with this runner and its keeper. Returns what lets go of this runner's part. */
+export function saveExitCheck(folder: string, check: ExitCheck, notes: Notes): () => void {
   const draft = join(folder, `${FILE}.draft`);
   writeFileSync(draft, JSON.stringify(check), { mode: 0o600 });
   const fd = openSync(draft, 'r');
   tryLock(fd, 'exclusive');
+  notes.hold('exitCheck', [fd]);
   renameSync(draft, join(folder, FILE));
   return () => closeSync(fd);
+}
+
+/** Takes over the check that an earlier runner saved, and its lock. */
+export function takeExitCheck(folder: string, notes: Notes): { check: ExitCheck; release: () => void } {
+  const [fd] = notes.take('exitCheck') ?? [];
+  const check = JSON.parse(readFileSync(join(folder, FILE), 'utf8')) as ExitCheck;
+  if (fd === undefined || check.version > VERSION) throw new Error('The check of its workspace cannot be taken over.');
+  return { check, release: () => closeSync(fd) };
 }
 
 export interface LateCheck {

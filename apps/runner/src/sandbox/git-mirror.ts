@@ -3,6 +3,7 @@ import { readFileSync, renameSync, rmSync, watch, writeFileSync, type FSWatcher 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoringErrors } from '#platform/errors';
+import { Notes } from '#platform/notes';
 
 const GATHER_MS = 2;
 const RETRY_MS = 50;
@@ -19,22 +20,27 @@ function versionOf(path: string): string | undefined {
   return stats?.isFile() ? `${stats.ino} ${stats.mtimeNs} ${stats.size}` : undefined;
 }
 
+type Versions = Readonly<Record<'outer' | 'inner', string | undefined>>;
+
 /**
  * Keeps a copy of the files at the top of a git folder. To commit, git must make files there, and an agent that could
  * would also make a `commondir` or replace `config`. So the sandbox gets the copy, and only `returned` names go back.
  */
 export class GitMirror {
-  private readonly known = new Map<string, { outer: string | undefined; inner: string | undefined }>();
+  private known = new Map<string, Versions>();
+  private notes = Notes.NONE;
   private watchers: FSWatcher[] = [];
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly outer: string,
-    private readonly inner: string,
-    private readonly returned: RegExp | null,
+    readonly inner: string,
+    readonly returned: RegExp | null,
   ) {}
 
-  start(): void {
+  /** The notes tell the next runner which side of each file has changed since it was last copied. */
+  start(notes = Notes.NONE): void {
+    [this.notes, this.known] = [notes, new Map(notes.values<Versions>())];
     this.watchers = [this.outer, this.inner].map((folder) =>
       watch(folder, () => this.syncIn(GATHER_MS)).on('error', () => undefined),
     );
@@ -59,6 +65,11 @@ export class GitMirror {
     for (const watcher of this.watchers.splice(0)) watcher.close();
   }
 
+  private note(name: string, versions: Versions): void {
+    this.known.set(name, versions);
+    this.notes.set(name, versions);
+  }
+
   private syncIn(ms: number): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
@@ -79,12 +90,12 @@ export class GitMirror {
       const goesOut = isReturned(name) && inner !== last?.inner && (outer === last?.outer || name !== 'packed-refs');
       if (goesOut) {
         const copied = ignoringErrors(() => ({ outer: copy(name, this.inner, this.outer) }));
-        if (copied) this.known.set(name, { ...copied, inner });
+        if (copied) this.note(name, { ...copied, inner });
         return !copied;
       }
       if (outer === last?.outer) return false;
       const copied = ignoringErrors(() => ({ inner: copy(name, this.outer, this.inner) }));
-      if (copied) this.known.set(name, { ...copied, outer });
+      if (copied) this.note(name, { ...copied, outer });
       return false;
     });
   }

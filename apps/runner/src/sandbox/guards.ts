@@ -1,6 +1,7 @@
 import { chmodSync, closeSync, fstatSync, mkdirSync, openSync, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ignoringErrors } from '#platform/errors';
+import type { Notes } from '#platform/notes';
 import { foldersBetween, real, statOf, type Mounts } from './mounts.js';
 import { tryLock } from './system-calls.js';
 
@@ -60,18 +61,19 @@ export function allowAdditions(mounts: Mounts, path: string): void {
  * Makes an absent folder, so that it can be guarded. It stays empty, so git does not see it. Returns what removes it,
  * which the last sandbox to use it does: a mount goes with the folder that it stands on.
  */
-export function holdFolder(path: string): () => void {
+export function holdFolder(path: string, notes: Notes): () => void {
   if (!statOf(path) && real(dirname(path)) === dirname(path)) {
     // If the user cannot write here, neither can the agent.
     if (ignoringErrors(() => mkdirSync(path, { recursive: true }))) chmodSync(path, MADE_BY_BELAY | 0o755);
   }
   const stats = statOf(path);
   if (!stats?.isDirectory() || !(stats.mode & MADE_BY_BELAY)) return () => undefined;
-  const fd = openSync(path, 'r');
+  const fd = notes.take(path)?.[0] ?? openSync(path, 'r');
   if (!tryLock(fd, 'shared') || fstatSync(fd).nlink === 0) {
     closeSync(fd);
     throw new Error(`Another sandbox was just removing ${path}. Launch the agent again.`);
   }
+  notes.hold(path, [fd]);
   return () => {
     if (tryLock(fd, 'exclusive')) ignoringErrors(() => rmdirSync(path));
     closeSync(fd);

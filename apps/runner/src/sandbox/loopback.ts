@@ -2,6 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import { Socket, type Server } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { SandboxRecord } from '#domain/sandbox/record';
+import type { Notes } from '#platform/notes';
 import { HANDOVER_SOCKET, type Setup } from './setup.js';
 import { datagramSocketAt, DESCRIPTORS_MAX, disconnect, duplicate } from './system-calls.js';
 import { receiveDescriptors, startConnecting } from './system-calls.js';
@@ -22,6 +23,8 @@ export class Loopback {
   private readonly spare: number[] = [];
   private stopWaiting: (() => void) | undefined;
   private isClosed = false;
+
+  constructor(private readonly notes: Notes) {}
 
   /** Call before the launch. Returns the port, at which the server listens from before the agent starts to its exit. */
   listen(name: string, server: Server, port = this.unusedPort()): number {
@@ -67,16 +70,20 @@ export class Loopback {
     } finally {
       closeSync(directory);
     }
-    const timer = setInterval(() => {
-      const fds = receiveDescriptors(receiver);
-      if (fds) this.take(fds);
-    }, HANDOVER_POLL_MS);
-    this.stopWaiting = () => {
-      this.stopWaiting = undefined;
-      clearInterval(timer);
-      closeSync(receiver);
-    };
-    return { ports: [...this.servers.keys()], spareSockets: this.spareSockets };
+    const ports = [...this.servers.keys()];
+    this.notes.set('ports', ports);
+    this.notes.hold('handover', [receiver]);
+    this.receive(receiver, ports);
+    return { ports, spareSockets: this.spareSockets };
+  }
+
+  /** In place of `awaitHandover`, for a sandbox that an earlier runner made. Connections have waited meanwhile. */
+  resume(): void {
+    const ports = this.notes.get<number[]>('ports') ?? [];
+    const [fds, [receiver] = []] = [this.notes.take('sockets'), this.notes.take('handover')];
+    if (receiver !== undefined) this.receive(receiver, ports);
+    for (const spare of fds?.slice(ports.length) ?? []) disconnect(spare);
+    if (fds) this.take(fds, ports);
   }
 
   close(): void {
@@ -86,13 +93,37 @@ export class Loopback {
     for (const fd of this.spare.splice(0)) closeSync(fd);
   }
 
-  private take(fds: number[]): void {
+  private receive(receiver: number, ports: readonly number[]): void {
+    const timer = setInterval(() => {
+      const fds = receiveDescriptors(receiver);
+      if (fds) this.take(fds, ports);
+    }, HANDOVER_POLL_MS);
+    this.stopWaiting = () => {
+      this.stopWaiting = undefined;
+      clearInterval(timer);
+      closeSync(receiver);
+      this.notes.release('handover');
+    };
+  }
+
+  private take(fds: readonly number[], ports: readonly number[]): void {
+    this.notes.hold('sockets', fds);
     this.stopWaiting?.();
-    for (const { server } of this.servers.values()) {
-      const fd = fds.shift();
-      if (fd !== undefined) server.listen({ fd });
+    for (const [index, fd] of fds.slice(0, ports.length).entries()) {
+      // A port that this runner does not serve must refuse, and not leave its callers waiting.
+      const server = this.servers.get(ports[index] ?? 0)?.server;
+      if (server) server.listen({ fd });
+      else {
+        disconnect(fd);
+        closeSync(fd);
+      }
     }
-    this.spare.push(...fds);
+    this.spare.push(...fds.slice(ports.length));
+  }
+
+  /** The same for each runner that takes the sandbox over. */
+  portFor(name: string): number {
+    return this.notes.once(`port of ${name}`, () => this.unusedPort());
   }
 
   private unusedPort(): number {

@@ -7,6 +7,7 @@ import { isInside } from '#domain/policy/path-glob';
 import type { NetworkRecord, SandboxRecord } from '#domain/sandbox/record';
 import type { SandboxSettings } from '#domain/sandbox-settings';
 import { describeError, ignoringErrors } from '#platform/errors';
+import type { Notes } from '#platform/notes';
 import { packageFile } from '#platform/package-file';
 import { confining } from './bubblewrap.js';
 import { Loopback } from './loopback.js';
@@ -39,6 +40,8 @@ export interface SandboxParts {
   readonly homes: string;
   /** Belay's secrets that lie outside its data folder. */
   readonly secretFiles: readonly string[];
+  /** With these the next runner takes the sandbox over. They are cleared when it is closed. */
+  readonly notes: Notes;
 }
 
 export interface Confined extends Pick<LaunchSpec, 'argv' | 'env'> {
@@ -48,12 +51,12 @@ export interface Confined extends Pick<LaunchSpec, 'argv' | 'env'> {
 
 /** The walls around one process. All that it is to have is added before `confine`. */
 export class Sandbox {
-  readonly loopback = new Loopback();
+  readonly loopback: Loopback;
   /** The agent can read what is put here, at the path that `place` gives. */
   readonly privateDir: string;
   private readonly folder: string;
   private readonly mounts = new Mounts();
-  private readonly guard = new WorkspaceGuard(this.mounts);
+  private readonly guard: WorkspaceGuard;
   private readonly workspace: string;
   private readonly home: PrivateHome;
   private readonly users: UsersFiles;
@@ -61,7 +64,7 @@ export class Sandbox {
   private readonly closers: (() => void)[] = [];
 
   readonly place: AgentPlace = {
-    listen: (server) => Promise.resolve(this.loopback.listen('hooks', server)),
+    listen: (server, name) => Promise.resolve(this.loopback.listen('hooks', server, this.loopback.portFor(name))),
     freePort: () => Promise.resolve(this.loopback.reservePort()),
     connect: (port) => this.loopback.connect(port),
     pathOf: (file) => join(LAUNCH_FOLDER, relative(this.privateDir, file)),
@@ -83,7 +86,9 @@ export class Sandbox {
     readonly settings: SandboxSettings,
     private readonly parts: SandboxParts,
   ) {
-    const { builder, files, own, secretFiles } = parts;
+    const { builder, files, own, secretFiles, notes } = parts;
+    this.loopback = new Loopback(notes);
+    this.guard = new WorkspaceGuard(this.mounts, notes);
     this.workspace = workspaceOf(spec, own);
     const home = homeOf(spec);
     const owner = {
@@ -98,9 +103,9 @@ export class Sandbox {
     mountSystem(this.mounts);
     this.home.mount(this.mounts, spec.env);
     mkdirSync(parts.launches, { recursive: true, mode: 0o700 });
-    this.folder = realpathSync(mkdtempSync(join(parts.launches, 'sandbox-')));
+    this.folder = notes.once('folder', () => realpathSync(mkdtempSync(join(parts.launches, 'sandbox-'))));
     this.privateDir = join(this.folder, 'shared');
-    mkdirSync(this.privateDir, { mode: 0o700 });
+    mkdirSync(this.privateDir, { recursive: true, mode: 0o700 });
   }
 
   /** These outrank the launch's own. Undefined removes one. */
@@ -134,17 +139,32 @@ export class Sandbox {
     for (const own of [folder, spec.task?.outputs]) if (own) giveTo(builder.user, own);
 
     const entry = [process.execPath, packageFile('dist/bin/sandbox-entry.cjs'), ...argv];
+    const record: SandboxRecord = {
+      user: builder.user.name,
+      mounts: mounts.all.map(({ path, access, purpose }) => ({ path, access, purpose })),
+      listeners: this.loopback.listeners,
+      network,
+    };
+    this.parts.notes.set('confined', { record, warnings });
     return {
       argv: confining({ ...builder, filter, mounts: mounts.all, cwd }, entry),
       env: variablesFor({ ...env, HOME: homeOf(spec) }, cwd, builder.user, this.variables),
       warnings,
-      record: {
-        user: builder.user.name,
-        mounts: mounts.all.map(({ path, access, purpose }) => ({ path, access, purpose })),
-        listeners: this.loopback.listeners,
-        network,
-      },
+      record,
     };
+  }
+
+  /** Call first for a sandbox that an earlier runner made. Its walls have stood meanwhile. */
+  resume(): void {
+    this.guard.resume(this.folder);
+  }
+
+  /** In place of `confine` for such a sandbox. Throws if its keys would now go to a provider that it was not given. */
+  asConfined(network: NetworkRecord | undefined): Pick<Confined, 'record' | 'warnings'> {
+    const confined = this.parts.notes.get<Pick<Confined, 'record' | 'warnings'>>('confined');
+    const added = network?.providers.find((provider) => !confined?.record.network?.providers.includes(provider));
+    if (!confined || added) throw new Error(`Its settings now name another model provider, ${added ?? ''}.`);
+    return confined;
   }
 
   /** Call once nothing runs inside, and before `close`. Resolves to warnings about what the agent has left. */
@@ -159,6 +179,7 @@ export class Sandbox {
   close(): void {
     for (const action of this.closers.splice(0)) action();
     this.loopback.close();
+    this.parts.notes.clear();
     ignoringErrors(() => rmSync(this.folder, { recursive: true, force: true }));
     this.guard.close();
   }

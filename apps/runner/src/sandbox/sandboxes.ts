@@ -7,6 +7,7 @@ import type { SandboxSettings } from '#domain/sandbox-settings';
 import type { DataFolder } from '#platform/data-folder';
 import { describeError, ignoringErrors } from '#platform/errors';
 import type { Log } from '#platform/log';
+import { Notes } from '#platform/notes';
 import { logFailure } from '#platform/retry';
 import { runAbandonedChecks, type LateCheck } from './exit-check.js';
 import { type GitWalls, gitWalls } from './git-walls.js';
@@ -41,7 +42,12 @@ export class Sandboxes {
     );
   }
 
-  /** Waits until what a killed runner's agents left has been set aside. The first launch in such a folder is told. */
+  /** Resolves once what a killed runner's agents left has been set aside. */
+  async checked(): Promise<void> {
+    await this.lateChecks;
+  }
+
+  /** The first launch in a folder where something was set aside is told. */
   async warningsFor({ cwd }: LaunchSpec): Promise<string[]> {
     const before = this.lateChecks;
     const isHere = ({ roots }: LateCheck) => roots.some((root) => isInside(root, real(cwd) ?? cwd));
@@ -66,7 +72,7 @@ export class Sandboxes {
     }
   }
 
-  async open(spec: LaunchSpec, settings: SandboxSettings): Promise<Sandbox> {
+  async open(spec: LaunchSpec, settings: SandboxSettings, notes = Notes.NONE): Promise<Sandbox> {
     return new Sandbox(spec, settings, {
       builder: await this.builder(settings),
       files: await filesOf(spec),
@@ -74,6 +80,7 @@ export class Sandboxes {
       launches: this.launches,
       homes: this.data.homesFolder,
       secretFiles: this.data.suppliedFiles(),
+      notes,
     });
   }
 

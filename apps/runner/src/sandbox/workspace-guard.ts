@@ -2,8 +2,9 @@ import { isAbsolute, join } from 'node:path';
 import type { AgentFiles } from '#agents';
 import type { LaunchSpec } from '#domain/launch';
 import { isInside } from '#domain/policy/path-glob';
-import { exitCheckFor, runExitCheck, saveExitCheck, type ExitCheck } from './exit-check.js';
-import type { GitMirror } from './git-mirror.js';
+import type { Notes } from '#platform/notes';
+import { exitCheckFor, runExitCheck, saveExitCheck, takeExitCheck, type ExitCheck } from './exit-check.js';
+import { GitMirror } from './git-mirror.js';
 import { GitSettings } from './git-settings.js';
 import { allowAdditions, guard, holdFolder, leadsIntoSettings, OTHER_SETTINGS } from './guards.js';
 import type { Watched } from './leftovers.js';
@@ -23,6 +24,11 @@ export interface GuardedLaunch {
   readonly isTooWide: (path: string) => boolean;
 }
 
+interface NotedGuard {
+  readonly mirrors: readonly { readonly outer: string; readonly inner: string; readonly returned?: string }[];
+  readonly heldFolders: readonly string[];
+}
+
 /** Lets an agent work and commit in its writable folders, and leave nothing there that git or an agent would run. */
 export class WorkspaceGuard {
   private readonly mirrors: GitMirror[] = [];
@@ -30,7 +36,10 @@ export class WorkspaceGuard {
   private watched: Watched | undefined;
   private check: ExitCheck | undefined;
 
-  constructor(private readonly mounts: Mounts) {}
+  constructor(
+    private readonly mounts: Mounts,
+    private readonly notes: Notes,
+  ) {}
 
   /** Call once the writable folders are mounted. Resolves to git's settings in the workspace. */
   async mount({ spec, workspace, files, user, scratch, isTooWide }: GuardedLaunch): Promise<GitSettings> {
@@ -69,14 +78,15 @@ export class WorkspaceGuard {
     if (own) this.mirrors.push(...mountRepository(mounts, own, access, scratch));
     for (const other of others.filter(({ commonDir }) => commonDir !== own?.commonDir))
       this.mirrors.push(...mountRepository(mounts, other, 'write', scratch));
-    for (const mirror of this.mirrors) mirror.start();
 
     const cwd = real(spec.cwd) ?? workspace;
     const addsTo = files.own?.addsTo;
     // An agent reads its own settings again as it runs, so those cannot wait for its exit.
     const ownFolders = files.own?.inProject.filter((name) => /^[^/]+\/$/.test(name) && name !== addsTo) ?? [];
-    for (const path of ownFolders.map((name) => join(cwd, name.slice(0, -1))))
-      if (mounts.mayWrite(path)) this.releases.push(holdFolder(path));
+    const heldFolders = ownFolders.map((name) => join(cwd, name.slice(0, -1))).filter((path) => mounts.mayWrite(path));
+    const mirrors = this.mirrors.map(({ outer, inner, returned }) => ({ outer, inner, returned: returned?.source }));
+    this.notes.set('guard', { mirrors, heldFolders } satisfies NotedGuard);
+    this.start(heldFolders);
     const atTop = (name: string) => [...roots, cwd].map((root) => join(root, name.replace(/\/$/, '')));
     const guarded = [...new Set([...names.flatMap(atTop), ...paths])];
     for (const path of guarded) guard(mounts, path);
@@ -95,11 +105,23 @@ export class WorkspaceGuard {
     return settings;
   }
 
-  /** Call once all is mounted. If this runner is killed, the next finds in `scratch` what there is to check. */
+  /** Call once all is mounted. If this runner and its keeper are killed, the next finds in `scratch` what there is to check. */
   begin(scratch: string): void {
     if (!this.watched) return;
     this.check = exitCheckFor(this.mounts, this.watched);
-    this.releases.push(saveExitCheck(scratch, this.check));
+    this.releases.push(saveExitCheck(scratch, this.check, this.notes));
+  }
+
+  /** In place of `mount` and `begin`, for a sandbox that an earlier runner made. */
+  resume(scratch: string): void {
+    const { check, release } = takeExitCheck(scratch, this.notes);
+    this.check = check;
+    this.releases.push(release);
+    for (const { path, access, purpose, source } of check.mounts) this.mounts.add(path, access, purpose, source);
+    const { mirrors = [], heldFolders = [] } = this.notes.get<NotedGuard>('guard') ?? {};
+    for (const { outer, inner, returned } of mirrors)
+      this.mirrors.push(new GitMirror(outer, inner, returned === undefined ? null : new RegExp(returned)));
+    this.start(heldFolders);
   }
 
   /** Call once nothing runs inside. Resolves to warnings. */
@@ -116,6 +138,11 @@ export class WorkspaceGuard {
   close(): void {
     for (const mirror of this.mirrors) mirror.stop();
     for (const release of this.releases.splice(0)) release();
+  }
+
+  private start(heldFolders: readonly string[]): void {
+    for (const mirror of this.mirrors) mirror.start(this.notes.at(mirror.inner));
+    for (const path of heldFolders) this.releases.push(holdFolder(path, this.notes));
   }
 }
 

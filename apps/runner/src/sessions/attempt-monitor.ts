@@ -4,8 +4,9 @@ import type { TaskLaunch } from '#domain/launch';
 import { TimingCheck } from '#domain/timings/timing-check';
 import type { Fact } from '#domain/run/model/facts';
 import type { Activity } from '#domain/run/model/events';
+import type { Notes } from '#platform/notes';
 
-const OUTPUT_BYTES = 1024 * 1024;
+export const OUTPUT_BYTES = 1024 * 1024;
 const REPEAT_SILENCE_MS = 1000;
 /** Idleness ends a turn only after this long: agents pause between steps, and a callback can trail the repaint. */
 const IDLE_FOR_MS = 5000;
@@ -15,6 +16,7 @@ const IDLE_AFTER_REPORT_MS = 500;
 export interface Attempt {
   readonly agentId: string;
   readonly process: number;
+  readonly notes?: Notes;
   /** Whether the agent calls back when a turn has ended. Undefined for a program that exits when it is done. */
   reportsTurns(): boolean | undefined;
   hasOpenPrompt(): boolean;
@@ -34,12 +36,12 @@ export class AttemptMonitor {
   private chunks: Uint8Array[] = [];
   private bytes = 0;
   private isCut = false;
-  private hasWorked = false;
+  private hasWorked: boolean;
   private lastActivity: Activity = 'unknown';
   /** Set when the agent calls back that its turn has ended, and cleared if it prompts or starts another. */
   private reportedEnd: { readonly message: string | undefined } | undefined;
   /** A turn was begun or interrupted, so an end that only the screen shows is reported as doubtful. */
-  private needsReportedEnd = false;
+  private needsReportedEnd: boolean;
   private finalText: string | undefined;
   private screenAtStop: string | undefined;
   private isOver = false;
@@ -53,6 +55,13 @@ export class AttemptMonitor {
     private readonly clock: Clock,
   ) {
     this.lastOutputAt = clock.now();
+    const { notes } = attempt;
+    this.hasWorked = notes?.get('hasWorked') ?? false;
+    this.needsReportedEnd = notes?.get('needsReportedEnd') ?? false;
+    this.reportedEnd = notes?.get('reportedEnd');
+    this.finalText = notes?.get('finalText');
+    this.screenAtStop = notes?.get('screenAtStop');
+    this.restartIdleTimer();
     if (task) this.cancelSilence = clock.after(task.stallMs, () => this.checkSilence(task));
   }
 
@@ -66,8 +75,10 @@ export class AttemptMonitor {
     this.lastOutputAt = this.clock.now();
   }
 
-  output(bytes: Uint8Array): void {
+  /** `isCut` says that some output before this is missing. */
+  output(bytes: Uint8Array, isCut = false): void {
     if (!this.attempt.hasHooks()) this.stirred();
+    this.isCut ||= isCut;
     this.chunks.push(bytes);
     this.bytes += bytes.length;
     if (this.bytes < 2 * OUTPUT_BYTES) return;
@@ -108,7 +119,7 @@ export class AttemptMonitor {
 
   /** A full-screen agent clears what it had said as it exits. */
   stopping(): void {
-    this.screenAtStop ??= this.attempt.screenText();
+    this.attempt.notes?.set('screenAtStop', (this.screenAtStop ??= this.attempt.screenText()));
   }
 
   end(): void {
@@ -142,7 +153,9 @@ export class AttemptMonitor {
 
   private restartIdleTimer(): void {
     this.cancelIdle?.();
-    const { lastActivity, reportedEnd } = this;
+    const { lastActivity, reportedEnd, hasWorked, needsReportedEnd } = this;
+    for (const [name, value] of Object.entries({ reportedEnd, hasWorked, needsReportedEnd }))
+      this.attempt.notes?.set(name, value);
     // After a callback, a screen of unknown activity counts too, or an unreadable one would hold the task for ever.
     const mayBeOver = reportedEnd ? lastActivity !== 'working' : lastActivity === 'idle' && this.hasWorked;
     if (!mayBeOver || this.isOver || this.finalText !== undefined) return;
@@ -158,6 +171,7 @@ export class AttemptMonitor {
     if (reportsTurns === undefined) return;
     if (this.attempt.hasOpenPrompt()) return this.restartIdleTimer();
     this.finalText = this.reportedEnd?.message ?? this.attempt.screenText();
+    this.attempt.notes?.set('finalText', this.finalText);
     const seenBy = this.reportedEnd ? 'hook' : reportsTurns || this.needsReportedEnd ? 'silent_hook' : 'screen';
     this.attempt.concluded?.(this.text(), this.timings);
     this.attempt.report({ type: 'TurnEnded', agentId, process, seenBy });

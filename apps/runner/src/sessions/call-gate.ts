@@ -5,7 +5,15 @@ import { displayLine } from '#domain/redaction/display';
 import { hasRun, type ActionResult } from '#domain/run/model/action';
 import type { CallReported, PromptOpened } from '#domain/run/model/facts';
 import { couldShow, sameKind, type AmountWritten } from '#terminal';
-import { questionReports, truncatedToFit, type ProcessContext, type ReportPorts } from './question-reports.js';
+import type { Notes } from '#platform/notes';
+import {
+  digestOf,
+  questionReports,
+  truncatedToFit,
+  withoutChanges,
+  type ProcessContext,
+  type ReportPorts,
+} from './question-reports.js';
 
 /** Some calls never report their end. Past this many, the oldest that is not held is given up as unknown. */
 const OPEN_MAX = 256;
@@ -17,7 +25,7 @@ interface OpenCall {
   readonly actionId: string;
   readonly call: AgentCall;
   /** The agent has asked about it and had its answer, so a later dialog in the same words is about another call. */
-  wasAsked: boolean;
+  readonly wasAsked: boolean;
 }
 
 /** A call or a request for which the agent waits. Its id is that of its prompt, if it becomes one. */
@@ -29,6 +37,13 @@ export interface HeldPrompt {
   readonly action: PromptOpened['action'];
 }
 
+/** A held prompt, as the next runner needs it to know its call or request when that comes again. */
+interface NotedHold extends Omit<HeldPrompt, 'held' | 'question'> {
+  readonly digest: string;
+  /** Undefined for a request. */
+  readonly tool: string | undefined;
+}
+
 /** Reports a process's tool calls, and keeps each waiting until the supervisor releases it or orders a reply. */
 export class CallGate {
   /** By action id, oldest first. */
@@ -36,6 +51,9 @@ export class CallGate {
   private readonly waiting = new Map<string, HeldPrompt>();
   /** The action id of each call that was reported as not run, by the agent's id, in case it ran after all. */
   private readonly notRun = new Map<string, string>();
+  /** What an earlier runner held, until it is found to wait still or known not to. */
+  private readonly earlier = new Map<string, NotedHold>();
+  private readonly notes: Readonly<Record<'open' | 'waiting', Notes>>;
   private readonly describe;
   private isOver = false;
 
@@ -44,6 +62,15 @@ export class CallGate {
     ports: ReportPorts,
   ) {
     this.describe = questionReports(context, ports);
+    this.notes = { open: context.notes.at('calls'), waiting: context.notes.at('holds') };
+    for (const [id, call] of this.notes.open.values<OpenCall>()) this.open.set(id, call);
+    for (const [id, hold] of this.notes.waiting.values<NotedHold>()) this.earlier.set(id, hold);
+  }
+
+  /** Call once an adopted process has reported again all that it still waits for. */
+  withdrawEarlier(): void {
+    for (const hold of this.earlier.values()) this.withdraw(hold);
+    this.earlier.clear();
   }
 
   get isHolding(): boolean {
@@ -60,15 +87,17 @@ export class CallGate {
 
   called(call: AgentCall): void {
     if (this.isOver) return;
+    const resumed = call.hold && this.holdAgain(call.hold, call.question, call.tool);
+    if (resumed) return this.keepOpen({ actionId: resumed, call, wasAsked: false });
     const oldest = this.open.size < OPEN_MAX ? undefined : [...this.open.keys()].find((id) => !this.waiting.has(id));
     this.close(oldest, UNKNOWN);
     const { question, subagent, hold } = call;
     const actionId = this.context.nextPromptId();
     const described = this.describe(question);
-    this.open.set(actionId, { actionId, call, wasAsked: false });
+    this.keepOpen({ actionId, call, wasAsked: false });
     if (hold) {
       const action = { id: actionId, isWhole: true };
-      this.waiting.set(actionId, { id: actionId, held: hold, question, resolvedPaths: described.surroundings, action });
+      this.hold({ id: actionId, held: hold, question, resolvedPaths: described.surroundings, action }, call.tool);
     }
     const tool = displayLine(this.context.secrets.redactor.redact(call.tool), TOOL_CHARS);
     const fact: CallReported = { type: 'CallReported', ...described, actionId, tool, subagent, waits: hold !== null };
@@ -76,13 +105,13 @@ export class CallGate {
   }
 
   asked(request: HeldRequest): void {
-    if (this.isOver) return;
     const { question } = request;
+    if (this.isOver || this.holdAgain(request, question)) return;
     const id = this.context.nextPromptId();
     const described = this.describe(question);
     const action = this.actionFor(question, request.callId);
     this.dialogAnswered(action?.id);
-    this.waiting.set(id, { id, held: request, question, resolvedPaths: described.surroundings, action });
+    this.hold({ id, held: request, question, resolvedPaths: described.surroundings, action });
     const policyOnly = request.unanswered && true;
     const prompt = { promptId: id, guardMs: 0, notTakenOf: null, held: true, action, policyOnly };
     this.context.report(truncatedToFit<PromptOpened>({ type: 'PromptOpened', ...described, ...prompt }));
@@ -90,7 +119,7 @@ export class CallGate {
 
   /** Lets a call go on that the journal now has, and that nothing holds. A repeat does nothing. */
   release(actionId: string): void {
-    if (this.waiting.delete(actionId)) this.open.get(actionId)?.call.hold?.release();
+    if (this.endHold(actionId)) this.open.get(actionId)?.call.hold?.release();
   }
 
   /** Ends a request that was for the policy alone, and that the policy did not answer. */
@@ -103,7 +132,7 @@ export class CallGate {
 
   /** Each prompt takes one reply, whatever becomes of it. */
   async reply(prompt: HeldPrompt, choice: Choice, deadlineMs: number, message?: string): Promise<AmountWritten> {
-    if (!this.waiting.delete(prompt.id)) return 'none';
+    if (!this.endHold(prompt.id)) return 'none';
     const written = await prompt.held.reply(choice, deadlineMs, message);
     if (written === 'none') this.withdraw(prompt);
     else if (written === 'all' && choice === 'deny' && prompt.action?.isWhole) this.refused(prompt.action.id);
@@ -152,22 +181,56 @@ export class CallGate {
 
   dialogAnswered(actionId: string | undefined): void {
     const open = actionId === undefined ? undefined : this.open.get(actionId);
-    if (open) open.wasAsked = true;
+    if (open && !open.wasAsked) this.keepOpen({ ...open, wasAsked: true });
   }
 
   /** Call when the process has ended. A call that was still held has not run. */
   end(): void {
-    const held = new Set([...this.waiting.values()].map(({ action }) => action?.id));
+    const held = new Set([...this.waiting.values(), ...this.earlier.values()].map(({ action }) => action?.id));
     // The process's exit withdraws their prompts.
     this.waiting.clear();
+    this.earlier.clear();
     for (const actionId of this.open.keys()) this.close(actionId, held.has(actionId) ? NOT_RUN : UNKNOWN);
     this.isOver = true;
     this.notRun.clear();
   }
 
-  private withdraw({ id, action }: HeldPrompt): void {
+  private keepOpen(open: OpenCall): void {
+    const { call } = open;
+    this.open.set(open.actionId, open);
+    this.notes.open.set(open.actionId, {
+      ...open,
+      call: { ...call, question: withoutChanges(call.question), hold: null },
+    });
+  }
+
+  private hold(prompt: HeldPrompt, tool?: string): void {
+    const { id, question, resolvedPaths, action } = prompt;
+    const { waiting } = this.notes;
+    this.waiting.set(id, prompt);
+    if (waiting.areKept)
+      waiting.set(id, { id, resolvedPaths, action, tool, digest: digestOf(question) } satisfies NotedHold);
+  }
+
+  /** Returns the id under which an earlier runner has reported this, if one has. */
+  private holdAgain(held: Held, question: Question, tool?: string): string | undefined {
+    const digest = this.earlier.size > 0 && digestOf(question);
+    const noted = [...this.earlier.values()].find((each) => each.digest === digest && each.tool === tool);
+    if (!noted) return undefined;
+    const { id, resolvedPaths, action } = noted;
+    this.earlier.delete(id);
+    this.waiting.set(id, { id, held, question, resolvedPaths, action });
+    return id;
+  }
+
+  private endHold(id: string): boolean {
+    this.notes.waiting.set(id, undefined);
+    return this.waiting.delete(id);
+  }
+
+  private withdraw({ id, action }: Pick<HeldPrompt, 'id' | 'action'>): void {
     const { agentId, process } = this.context;
-    this.waiting.delete(id);
+    this.endHold(id);
     this.context.report({ type: 'PromptClosed', agentId, process, promptId: id });
     if (action?.id === id) this.close(id, NOT_RUN);
   }
@@ -176,6 +239,7 @@ export class CallGate {
     const open = actionId === undefined ? undefined : this.open.get(actionId);
     if (!open) return;
     this.open.delete(open.actionId);
+    this.notes.open.set(open.actionId, undefined);
     // The agent has ended the call without waiting for its hook.
     const held = this.waiting.get(open.actionId);
     if (held) this.withdraw(held);

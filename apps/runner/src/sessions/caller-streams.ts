@@ -1,6 +1,7 @@
 import type { StdinOrder, StdinTaken } from '#contracts/messages/runner';
 import type { Clock } from '#domain/clock';
 import { DEFAULT_SIZE, type Exit, type Stream } from '#domain/launch';
+import type { Notes } from '#platform/notes';
 import { withDeadline } from '#platform/retry';
 import type { ProcessPipes } from '../ports/agent-process.js';
 import { OutputBuffer } from './output-buffer.js';
@@ -13,12 +14,17 @@ const STDIN_WAIT_MS = 2000;
 export class CallerStreams {
   readonly outputs: Readonly<Record<Stream, OutputBuffer>>;
   /** Whether a process has been given the caller's stdin. No later one is. */
-  isStdinSpent = false;
+  isStdinSpent: boolean;
   private pipes: ProcessPipes | undefined;
-  private stdinOffset = 0;
+  private stdinOffset: number;
   private writing: Promise<void> | undefined;
 
-  constructor(private readonly clock: Clock) {
+  constructor(
+    private readonly clock: Clock,
+    private readonly notes: Notes,
+  ) {
+    this.isStdinSpent = notes.get('isStdinSpent') ?? false;
+    this.stdinOffset = notes.get('stdinOffset') ?? 0;
     const buffer = (stream: Stream) => {
       const holdOutput = (held: boolean) => this.pipes?.hold(stream, held);
       return new OutputBuffer(clock, { drawing: () => '', size: () => DEFAULT_SIZE, holdOutput }, true, KEPT_BYTES);
@@ -33,6 +39,8 @@ export class CallerStreams {
   processStarted(pipes: ProcessPipes | undefined): void {
     this.pipes = pipes;
     this.isStdinSpent ||= pipes?.stdin !== undefined;
+    this.notes.set('isStdinSpent', this.isStdinSpent);
+    this.writing ??= pipes?.stdin?.resumed?.finally(() => (this.writing = undefined));
     for (const output of Object.values(this.outputs)) output.processStarted();
   }
 
@@ -47,7 +55,7 @@ export class CallerStreams {
     if (this.writing) await withDeadline(this.writing, STDIN_WAIT_MS, this.clock).catch(() => undefined);
     if (stdin && isOpen() && !this.writing && offset === this.stdinOffset) {
       const bytes = Buffer.from(base64, 'base64');
-      this.stdinOffset += bytes.length;
+      this.notes.set('stdinOffset', (this.stdinOffset += bytes.length));
       this.writing = stdin.write(bytes, end).finally(() => (this.writing = undefined));
       return { offset: this.stdinOffset, closed: end };
     }

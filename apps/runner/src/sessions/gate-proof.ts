@@ -15,7 +15,7 @@ export class GateProof {
   private readonly timers = new Map<ProofDue, Cancel>();
 
   constructor(
-    private readonly context: Pick<ProcessContext, 'agentId' | 'process' | 'report'>,
+    private readonly context: Pick<ProcessContext, 'agentId' | 'process' | 'report' | 'notes'>,
     private readonly clock: Clock,
   ) {}
 
@@ -24,7 +24,7 @@ export class GateProof {
   }
 
   await(due: ProofDue): void {
-    [this.state, this.due] = ['awaited', due];
+    [this.state, this.due] = [this.context.notes.get('gateProof') ?? 'awaited', due];
     this.reached('launch');
   }
 
@@ -58,6 +58,7 @@ export class GateProof {
 
   private settle(state: GateProof['state']): void {
     this.state = state;
+    this.context.notes.set('gateProof', state);
     for (const cancel of this.timers.values()) cancel();
     this.timers.clear();
   }

@@ -49,6 +49,22 @@ export class OutputBuffer {
     return offset === this.end;
   }
 
+  get endOffset(): number {
+    return this.end;
+  }
+
+  /** From where a follower may yet ask for output. */
+  get neededFrom(): number {
+    return this.follower ? this.start : this.end;
+  }
+
+  /** Goes on from where an earlier runner's was, with the last of its output. */
+  resume(offset: number, bytes: Uint8Array): void {
+    this.start = this.end = offset;
+    if (this.follower) this.follower.offset = offset;
+    this.append(bytes);
+  }
+
   append(bytes: Uint8Array): void {
     this.end += bytes.length;
     if (this.isWatched) this.chunks.push(bytes);

@@ -13,21 +13,22 @@ import { usageMeter } from './usage-meter.js';
 const ACTIVITY_SETTLE_MS = 400;
 
 /** All that follows one process. */
-export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 'secrets' | 'report'> {
+export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 'secrets' | 'report' | 'notes'> {
   readonly prompts: PromptReporter;
   readonly calls: CallGate;
   readonly connections: ConnectionGate;
   readonly proof: GateProof;
   readonly monitor: () => AttemptMonitor | undefined;
-  readonly session: Pick<ProcessListener, 'terminal' | 'output' | 'piped' | 'activity' | 'exited'>;
+  readonly session: Pick<ProcessListener, 'terminal' | 'output' | 'neededFrom' | 'piped' | 'activity' | 'exited'>;
 }
 
 /** Hands each thing that a process does to those whom it concerns. */
 export function processListener(followers: Followers, clock: Clock): ProcessListener {
   const { agentId, process, report, prompts, calls, connections, proof, monitor, session } = followers;
-  let reported: Activity = 'unknown';
+  const { notes } = followers;
+  let reported = notes.get<Activity>('activity') ?? 'unknown';
   let cancelActivity: Cancel | undefined;
-  let isPiped = false;
+  let isPiped = notes.get<boolean>('isPiped') ?? false;
   return {
     connections,
     usage: usageMeter(followers, () => monitor()?.stirred()),
@@ -63,8 +64,9 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
       session.output(bytes);
       if (!isPiped) monitor()?.output(bytes);
     },
+    neededFrom: session.neededFrom,
     piped: (stream, bytes) => {
-      isPiped = true;
+      notes.set('isPiped', (isPiped = true));
       session.piped(stream, bytes);
       // A headless task's output is its stdout alone.
       if (stream === 'stdout') monitor()?.output(bytes);
@@ -77,6 +79,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
       cancelActivity?.();
       if (activity === reported) return;
       cancelActivity = clock.after(ACTIVITY_SETTLE_MS, () => {
+        notes.set('activity', activity);
         report({ type: 'ActivityChanged', agentId, process, activity: (reported = activity) });
       });
     },

@@ -1,18 +1,20 @@
 import { jest } from '@jest/globals';
 import { systemClock, systemEntropy } from '#platform/system';
-import { Redactor } from '#domain/redaction/redactor';
+import { Notes } from '#platform/notes';
 import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
 import { PromptReporter } from './prompt-reporter.js';
+import { SessionSecrets } from './session-secrets.js';
 
 const actor = { name: 'ann', role: 'operator', connection: 'ann' };
 let facts, secrets;
 
 function reporter() {
-  [facts, secrets] = [[], { redactor: new Redactor([]) }];
+  [facts, secrets] = [[], new SessionSecrets(Notes.NONE)];
   const context = {
     agentId: 'a',
     process: 1,
     secrets,
+    notes: Notes.NONE,
     nextPromptId: () => `p${facts.length}`,
     markInRecording: () => null,
   };

@@ -1,12 +1,19 @@
 import type { Actor } from '#domain/actor';
 import type { Cancel } from '#domain/clock';
 import { TEXT_BYTES_MAX } from '#domain/limits';
-import type { ResolvedPaths } from '#domain/question';
+import type { Question, ResolvedPaths } from '#domain/question';
 import type { PromptOpened } from '#domain/run/model/facts';
 import { NOT_TAKEN_AFTER_MS } from '#domain/run/deliveries/write-preconditions';
-import type { DetectedPrompt } from '#terminal';
+import { couldShow, sameKind, type DetectedPrompt } from '#terminal';
 import type { CallGate } from './call-gate.js';
-import { questionReports, truncatedToFit, type ProcessContext, type ReportPorts } from './question-reports.js';
+import {
+  digestOf,
+  questionReports,
+  truncatedToFit,
+  withoutChanges,
+  type ProcessContext,
+  type ReportPorts,
+} from './question-reports.js';
 
 /** A detected prompt once it is reported to the supervisor, with what is checked before an answer is written. */
 export interface ReportedPrompt {
@@ -21,6 +28,12 @@ export interface ReportedPrompt {
   typedOver: boolean;
 }
 
+/** The open prompt, as the next runner needs it. `answered` counts from before the first byte. */
+interface NotedPrompt extends Pick<ReportedPrompt, 'id' | 'resolvedPaths' | 'action' | 'answered' | 'typedOver'> {
+  readonly question: Question;
+  readonly digest: string;
+}
+
 export interface PromptContext extends ProcessContext {
   readonly calls?: Pick<CallGate, 'actionFor' | 'dialogAnswered'>;
   markInRecording(): number | null;
@@ -32,22 +45,33 @@ export class PromptReporter {
   private readonly describe;
   private cancelNotTaken: Cancel | undefined;
   private typist: Actor | undefined;
-  private typedSecret = '';
+  private typedSecret: string;
+  /** What an earlier runner had open, until it is found on the screen or known to be gone. */
+  private earlier: NotedPrompt | undefined;
 
   constructor(
     private readonly context: PromptContext,
     private readonly ports: ReportPorts,
   ) {
     this.describe = questionReports(context, ports);
+    this.earlier = context.notes.get('prompt');
+    this.typist = context.notes.get('typist');
+    this.typedSecret = context.notes.get('typedSecret') ?? '';
   }
 
   /** `notTaken` is the earlier prompt of a dialog that is still up after its answer. */
   opened(detected: DetectedPrompt, notTaken?: ReportedPrompt): void {
+    const { earlier } = this;
+    const isAlike = earlier && couldBeSame(detected.question, earlier.question);
+    if (earlier && (earlier.digest === digestOf(detected.question) || (isAlike && earlier.answered)))
+      return this.reopen(earlier, detected);
+    this.closeEarlier();
     this.clear();
     const { guardMs, request } = detected;
+    // The earlier runner may have known of a request that disputes the screen.
+    const seen = isAlike && !earlier.question.exact ? { ...detected.question, exact: false } : detected.question;
     // The first answer may stand in the program's line, where a second would be added to it.
-    const question =
-      notTaken && detected.question.takesText ? { ...detected.question, choices: [] } : detected.question;
+    const question = notTaken && seen.takesText ? { ...seen, choices: [] } : seen;
     const id = this.context.nextPromptId();
     const described = this.describe(question);
     const action = notTaken ? notTaken.action : this.context.calls?.actionFor(question, request?.callId);
@@ -73,7 +97,30 @@ export class PromptReporter {
       policyOnly: request?.beforeDialog ? true : undefined,
       recordedAtMs: this.context.markInRecording(),
     };
+    this.note();
     this.context.report(truncatedToFit(fact));
+  }
+
+  /** Call once an adopted process's screen has been read. */
+  closeEarlier(): void {
+    if (!this.earlier) return;
+    const { agentId, process } = this.context;
+    this.context.report({ type: 'PromptClosed', agentId, process, promptId: this.earlier.id });
+    this.clear();
+  }
+
+  /** Tells the next runner of the open prompt as it is now. */
+  note(ahead?: { readonly answered: true }): void {
+    const { notes } = this.context;
+    if (!this.open || !notes.areKept) return;
+    const { id, detected, resolvedPaths, action, answered, typedOver } = this.open;
+    const state = { answered: answered || ahead !== undefined, typedOver };
+    const before = notes.get<NotedPrompt>('prompt');
+    if (before?.id === id && before.answered === state.answered && before.typedOver === typedOver) return;
+    const digest = before?.id === id ? before.digest : digestOf(detected.question);
+    const question = withoutChanges(detected.question);
+    notes.set('prompt', { id, question, digest, resolvedPaths, action, ...state } satisfies NotedPrompt);
+    notes.set('typist', this.typist);
   }
 
   closed(detected: DetectedPrompt): void {
@@ -96,8 +143,7 @@ export class PromptReporter {
   }
 
   redact(text: string): void {
-    const { secrets } = this.context;
-    if (text) secrets.redactor = secrets.redactor.with(text);
+    if (text) this.context.secrets.add(text);
   }
 
   /** Whether a question is open. A silent wait is none: it may be all that a stalled or finished agent does. */
@@ -110,6 +156,7 @@ export class PromptReporter {
     prompt.answered = true;
     this.context.calls?.dialogAnswered(prompt.action?.id);
     if (this.open !== prompt) return;
+    this.note();
     this.cancelNotTaken = this.ports.clock.after(NOT_TAKEN_AFTER_MS, () => {
       const { typist } = this;
       this.opened(prompt.detected, prompt);
@@ -125,6 +172,7 @@ export class PromptReporter {
     if (prompt.typedOver) return;
     prompt.typedOver = true;
     this.typist = actor;
+    this.note();
     const { agentId, process } = this.context;
     this.context.report({ type: 'PromptTypedOver', agentId, process, promptId: prompt.id, actor });
   }
@@ -135,6 +183,17 @@ export class PromptReporter {
     this.typist = undefined;
     this.cancelNotTaken?.();
     this.open = null;
+    this.earlier = undefined;
+    for (const name of ['prompt', 'typist', 'typedSecret']) this.context.notes.set(name, undefined);
+  }
+
+  /** The prompt keeps its id. If it has had an answer it gets no other, unless it is raised anew for a person. */
+  private reopen({ id, resolvedPaths, action, answered, typedOver }: NotedPrompt, detected: DetectedPrompt): void {
+    const readyAt = this.ports.clock.now() + detected.guardMs;
+    const isSilent = detected.question.silent ?? false;
+    this.open = { id, detected, resolvedPaths, action, readyAt, isSilent, answered, typedOver };
+    this.earlier = undefined;
+    if (answered) this.answered(this.open);
   }
 
   /** Rebuilds a credential from raw keys, backspaces included, so that it can be redacted. */
@@ -144,5 +203,10 @@ export class PromptReporter {
       if (key === '\x7f' || key === '\b') this.typedSecret = this.typedSecret.replace(/.$/u, '');
       else this.typedSecret = key < ' ' ? '' : (this.typedSecret + key).slice(-TEXT_BYTES_MAX);
     }
+    this.context.notes.set('typedSecret', this.typedSecret);
   }
+}
+
+function couldBeSame(one: Question, other: Question): boolean {
+  return sameKind(one, other) && (couldShow(one, other) || couldShow(other, one));
 }

@@ -7,6 +7,7 @@ import { plainKeys } from '#domain/run/model/plain-keys';
 import { Queries } from '#terminal/direct/queries';
 import { splitReports } from '#terminal/direct/reports';
 import { TerminalModes } from '#terminal/direct/terminal-modes';
+import { OutputFilter } from '#terminal/screen/output-filter';
 import { Detector, menuPlan, Screen } from '#terminal';
 import type { AmountWritten, Keystroke, TerminalState } from '#terminal';
 import { confirmFollowUp } from '../keyboard/confirm-follow-up.js';
@@ -14,9 +15,11 @@ import { type MenuTerminal, operateMenu } from '../keyboard/operate-menu.js';
 import { type Keyboard, typeAnswer } from '../keyboard/type-answer.js';
 import type { AgentProcess, ProcessListener, ProcessTerminal, WriteStep } from '../ports/agent-process.js';
 import { endsWithTurn, type Launch } from '#agents';
+import type { Kept } from '../pty/kept-terminal.js';
 import { Pty } from '../pty/pty.js';
 import { ScreenFeed } from './screen-feed.js';
 import { Suspension } from '../pty/suspension.js';
+import { KeptScreen } from './kept-screen.js';
 
 /** A reply to a terminal query, such as for the cursor's position, is dropped if it cannot be written in this time. */
 const REPLY_DEADLINE_MS = 2_000;
@@ -24,6 +27,7 @@ const REPLY_DEADLINE_MS = 2_000;
 const REPLY_READ_MS = 100;
 /** A line editor ends its question by putting the cursor in a column, where other programs just stop printing. */
 const PLACES_CURSOR = /\x1b\[\d+G$/;
+const ESCAPE = 0x1b;
 const TAIL_BYTES = 8;
 const DRAWN_POLL_MS = 20;
 /** How long a write waits for a screen that is behind its output. */
@@ -43,10 +47,12 @@ export class PtyAgentProcess implements AgentProcess {
   readonly gate: AgentProcess['gate'];
   readonly detector: Detector;
   readonly terminal: ProcessTerminal;
+  private readonly modes = new TerminalModes();
   private readonly queries: Queries;
   private readonly suspension: Suspension;
   private readonly screen: Screen;
   private readonly feed: ScreenFeed;
+  private readonly keptScreen: KeptScreen | undefined;
   private readonly pty: Pty;
   private isHeld = false;
   private disposed = false;
@@ -61,22 +67,29 @@ export class PtyAgentProcess implements AgentProcess {
     private readonly launch: Launch,
     private readonly clock: Clock,
     private readonly listener: ProcessListener,
+    private readonly kept?: Kept,
   ) {
     this.warnings = HAS_PROC ? launch.warnings : [...launch.warnings, WITHOUT_PROC];
     this.reportsTurns = launch.reportsTurns ?? false;
     this.coverage = launch.coverage;
     this.gate = launch.gate;
-    const modes = new TerminalModes();
+    const { modes } = this;
+    let isRedrawing = true;
     const answerer = () => listener.terminal?.answerer() ?? 'emulator';
     const queries = (this.queries = new Queries(clock, answerer, (reply) => this.reply(reply)));
     this.screen = new Screen(
       spec.size,
       (reply) => queries.fromEmulator(reply),
       (sequence) => {
+        if (isRedrawing) return;
         modes.take(sequence);
         queries.printed(sequence);
       },
     );
+    this.keptScreen = kept?.output && new KeptScreen(kept.output, this.screen, listener);
+    isRedrawing = false;
+    // Some of these are in nothing that viewers are shown, and so not in what the screen was redrawn from.
+    new OutputFilter((sequence) => modes.take(sequence)).take(Buffer.from(kept?.notes.get<string>('modes') ?? ''));
     this.feed = new ScreenFeed(this.screen, {
       drawn: (bytes, forViewers) => this.output(bytes, forViewers),
       behind: () => this.holdOutput(this.isHeld),
@@ -113,6 +126,7 @@ export class PtyAgentProcess implements AgentProcess {
             if (!this.disposed) listener.exited(exit);
           }),
       },
+      kept,
     );
     this.pid = this.pty.pid;
     this.suspension = new Suspension(this.pty, modes, clock, () => listener.terminal?.suspended());
@@ -122,7 +136,17 @@ export class PtyAgentProcess implements AgentProcess {
       answerQueries: () => queries.terminalLeft(),
       wake: () => this.suspension.wake(true),
     };
-    this.detector.start();
+    if (!kept?.isResumed) this.detector.start();
+  }
+
+  earlierOutput() {
+    return this.keptScreen?.earlier;
+  }
+
+  goOn(): void {
+    this.launch.goOn();
+    this.pty.goOn();
+    if (!this.pty.hasEnded) this.detector.output();
   }
 
   refresh(): Promise<void> {
@@ -152,12 +176,10 @@ export class PtyAgentProcess implements AgentProcess {
   }
 
   stepsForLine(text: string): readonly WriteStep[] {
-    return this.launch.adapter
-      .keysForLine(text, this.detector.view())
-      .map((keystroke, index) => ({
-        ...this.stepFor(keystroke, index === 0),
-        obstacle: () => this.obstacleInScreen(),
-      }));
+    return this.launch.adapter.keysForLine(text, this.detector.view()).map((keystroke, index) => ({
+      ...this.stepFor(keystroke, index === 0),
+      obstacle: () => this.obstacleInScreen(),
+    }));
   }
 
   type(keys: string, deadlineMs: number): Promise<AmountWritten> {
@@ -173,6 +195,7 @@ export class PtyAgentProcess implements AgentProcess {
       const { cols, rows } = this.screen.size;
       if (this.disposed || (size.cols === cols && size.rows === rows)) return;
       this.detector.resize(size);
+      this.keptScreen?.resized();
       this.pty.resize(size);
       resized?.();
     });
@@ -199,6 +222,7 @@ export class PtyAgentProcess implements AgentProcess {
   dispose(): void {
     this.disposed = true;
     this.end();
+    this.keptScreen?.close();
     this.screen.dispose();
   }
 
@@ -233,6 +257,8 @@ export class PtyAgentProcess implements AgentProcess {
   private output(bytes: Uint8Array, forViewers: Uint8Array): void {
     if (this.disposed) return;
     this.outputTail = String.fromCharCode(...bytes.subarray(-TAIL_BYTES));
+    this.keptScreen?.drawn('terminal', bytes.length, forViewers);
+    if (bytes.includes(ESCAPE)) this.kept?.notes.set('modes', this.modes.setting());
     this.listener.terminal?.printed(bytes);
     if (forViewers.length > 0) this.listener.output(forViewers);
     this.detector.output();

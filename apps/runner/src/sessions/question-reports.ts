@@ -3,17 +3,20 @@ import type { LaunchSpec } from '#domain/launch';
 import { REQUEST_BYTES_MAX, SUBJECT_CHARS_MAX } from '#domain/limits';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Question } from '#domain/question';
-import type { Redactor } from '#domain/redaction/redactor';
 import { showQuestion } from '#domain/redaction/show-question';
 import type { Fact, ReportedQuestion } from '#domain/run/model/facts';
+import type { Notes } from '#platform/notes';
 import type { RunnerPorts } from '../ports/runner-ports.js';
+import type { SessionSecrets } from './session-secrets.js';
 
 /** What the reporters of one process need of its session. */
 export interface ProcessContext {
   readonly agentId: string;
   readonly process: number;
   readonly spec: LaunchSpec;
-  readonly secrets: { redactor: Redactor };
+  readonly secrets: SessionSecrets;
+  /** For the next runner, until the process has ended. */
+  readonly notes: Notes;
   nextPromptId(): string;
   report(fact: Fact): void;
 }
@@ -22,7 +25,7 @@ export type ReportPorts = Pick<RunnerPorts, 'clock' | 'entropy' | 'resolvePaths'
 
 /** Returns a function that describes a question to the supervisor, both raw and redacted. */
 export function questionReports(context: ProcessContext, ports: ReportPorts): (question: Question) => ReportedQuestion {
-  const signingKey = ports.entropy.token(32);
+  const signingKey = context.notes.once('signingKey', () => ports.entropy.token(32));
   return (question) => ({
     agentId: context.agentId,
     process: context.process,
@@ -36,8 +39,13 @@ export function questionReports(context: ProcessContext, ports: ReportPorts): (q
 }
 
 /** A file's content is no part of any decision, and could be far larger than a message. */
-function withoutChanges(question: Question): Question {
+export function withoutChanges(question: Question): Question {
   return question.changes ? { ...question, changes: undefined } : question;
+}
+
+/** Lets the next runner recognise the very same question, with all that it would change. */
+export function digestOf(question: Question): string {
+  return hash('sha256', JSON.stringify(question), 'base64');
 }
 
 /** Lets the supervisor recognise a repeated question without storing its text. */

@@ -18,7 +18,7 @@ export class SessionTerminals implements TerminalListener {
   readonly filtered: OutputBuffer;
   /** The connection that typed last. */
   typist: string | undefined;
-  private readonly unfiltered: OutputBuffer;
+  readonly unfiltered: OutputBuffer;
   /** A launcher has no connection until its first read. */
   private readonly direct: Partial<Record<Direct, { readonly connection?: string; readonly seenAt: number }>> = {};
   private process: ProcessTerminal | undefined;

@@ -1,3 +1,4 @@
+import { Notes } from '#platform/notes';
 import { Life, Time } from '../../../../test/simulation/time.js';
 import { question } from '#terminal';
 import { spent } from '../../../../libs/domain/test/usage.js';
@@ -21,6 +22,7 @@ function commandTask({ gate = undefined, changes = '' } = {}) {
   };
   const run = {
     id: 'run',
+    notes: Notes.NONE,
     ledger: { noteProcess() {} },
     nextPromptId: () => 'run-1',
     report: (fact) => task.facts.push(fact.type),

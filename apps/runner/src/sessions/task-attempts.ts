@@ -8,6 +8,7 @@ import { redactCommand } from '#domain/redaction/redact-command';
 import type { TimingCheck } from '#domain/timings/timing-check';
 import type { Redactor } from '#domain/redaction/redactor';
 import type { Fact } from '#domain/run/model/facts';
+import type { Notes } from '#platform/notes';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 import { AttemptMonitor, type Attempt } from './attempt-monitor.js';
 
@@ -18,6 +19,7 @@ export interface TaskContext {
   readonly runId: string;
   readonly agentId: string;
   readonly secrets: { readonly redactor: Redactor };
+  readonly notes: Notes;
   readonly report: (fact: Fact) => void;
 }
 
@@ -26,13 +28,15 @@ export class TaskAttempts {
   /** Monitors the latest attempt that started. */
   monitor: AttemptMonitor | undefined;
   private monitoredProcess = 0;
-  private savedProcess = 0;
+  private savedProcess: number;
 
   constructor(
     private readonly task: TaskLaunch,
     private readonly context: TaskContext,
     private readonly ports: Pick<RunnerPorts, 'clock' | 'workspaces'>,
-  ) {}
+  ) {
+    this.savedProcess = context.notes.get('savedProcess') ?? 0;
+  }
 
   prepareAttempt(process: number, spec: LaunchSpec, dependencies: readonly Dependency[]): Promise<LaunchSpec> {
     const { runId, agentId } = this.context;
@@ -68,6 +72,7 @@ export class TaskAttempts {
       () => ({ chars: text.length, problem: null }),
       (error: unknown) => ({ chars: null, problem: describeError(error) }),
     );
+    this.context.notes.set('savedProcess', process);
     this.context.report({ type: 'OutputKept', agentId, process, ...result });
   }
 

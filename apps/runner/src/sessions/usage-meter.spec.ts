@@ -1,12 +1,16 @@
 import { Redactor } from '#domain/redaction/redactor';
 import { spent } from '../../../../libs/domain/test/usage.js';
+import { Notes } from '#platform/notes';
 import { usageMeter } from './usage-meter.js';
 
 let meter, facts, progress;
 beforeEach(() => {
   [facts, progress] = [[], 0];
   const secrets = { redactor: new Redactor(['a-secret-value']) };
-  meter = usageMeter({ agentId: 'a', process: 1, secrets, report: (fact) => facts.push(fact) }, () => progress++);
+  meter = usageMeter(
+    { agentId: 'a', process: 1, notes: Notes.NONE, secrets, report: (fact) => facts.push(fact) },
+    () => progress++,
+  );
 });
 const reply = (id, tokens, more) => ({ id, ...spent(tokens, more) });
 

@@ -14,23 +14,33 @@ const REPLIES_KEPT = 10_000;
 
 /** Adds up one process's replies, each once, and reports its totals whenever they change. */
 export function usageMeter(
-  { agentId, process, secrets, report }: Pick<ProcessContext, 'agentId' | 'process' | 'secrets' | 'report'>,
+  {
+    agentId,
+    process,
+    secrets,
+    notes,
+    report,
+  }: Pick<ProcessContext, 'agentId' | 'process' | 'secrets' | 'notes' | 'report'>,
   onProgress: () => void,
 ): UsageListener {
-  const replies = new Map<string, ModelUsage>();
+  const noted = notes.at('replies');
+  const replies = new Map(noted.values<ModelUsage>());
   const names = new Map<string, string>();
-  let older: readonly ModelUsage[] = [];
-  let reported: readonly ModelUsage[] = [];
+  let older = notes.get<readonly ModelUsage[]>('olderReplies') ?? [];
+  let reported: readonly ModelUsage[] = byModel([...older, ...replies.values()]);
   const shown = (text: string) => displayLine(secrets.redactor.redact(text), NAME_CHARS);
   const keep = ({ id, ...reply }: Spent) => {
     if (!names.has(reply.model) && names.size < MODELS_MAX) names.set(reply.model, shown(reply.model));
     // A provider that counts nothing sends zeros, which would read as measured.
     if (tokensIn(reply) > 0 || reply.costMicros)
       replies.set(id, { ...reply, model: names.get(reply.model) ?? OTHER_MODELS });
+    noted.set(id, replies.get(id));
     const [oldest] = replies;
     if (!oldest || replies.size <= REPLIES_KEPT) return;
     older = byModel([...older, oldest[1]]);
     replies.delete(oldest[0]);
+    noted.set(oldest[0], undefined);
+    notes.set('olderReplies', older);
   };
   return {
     spent(batch) {

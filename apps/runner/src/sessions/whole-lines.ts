@@ -8,7 +8,8 @@ export class WholeLines {
   private held: Buffer[] = [];
   private heldBytes = 0;
 
-  constructor(private readonly emit: (bytes: Buffer) => void) {}
+  /** `count` is how many of the bytes that were added these stand for. */
+  constructor(private readonly emit: (bytes: Buffer, count: number) => void) {}
 
   add(bytes: Buffer): void {
     const end = Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1;
@@ -20,7 +21,7 @@ export class WholeLines {
   flush(): void {
     const text = Buffer.concat(this.held).toString('latin1');
     [this.held, this.heldBytes] = [[], 0];
-    if (text) this.emit(Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1'));
+    if (text) this.emit(Buffer.from(text.replaceAll('\n', '\r\n'), 'latin1'), text.length);
   }
 
   private hold(bytes: Buffer): void {

@@ -26,6 +26,8 @@ export class PlanWorkspaces implements Workspaces {
   private readonly trees = new Map<string, Isolation>();
   /** The tasks of each run whose output was saved here. */
   private readonly saved = new Map<string, Set<string>>();
+  /** In these runs any file may be one that an earlier runner had written, or begun to. */
+  private readonly resumed = new Set<string>();
 
   constructor(
     private readonly folder: string,
@@ -61,6 +63,13 @@ export class PlanWorkspaces implements Workspaces {
     return outputs;
   }
 
+  resume(runId: string, isolation: Isolation | undefined): void {
+    this.resumed.add(runId);
+    if (!isolation) return;
+    this.worktrees.takeLease(runId, isolation.tree);
+    this.trees.set(runId, isolation);
+  }
+
   async writeBriefing(
     runId: string,
     { agentId, process }: { agentId: string; process: number },
@@ -85,6 +94,7 @@ export class PlanWorkspaces implements Workspaces {
     });
     const briefing = briefingOf(await Promise.all(reports));
     const file = join(this.folder, runId, `${agentId}.${process}.briefing`);
+    if (this.resumed.has(runId)) await rm(file, { force: true });
     await createFile(file, briefing && `${briefing}\n`);
     const inherited = Object.entries(spec.env).filter(
       ([name]) => tree === undefined || !GIT_LOCATION_VARIABLE.test(name),
@@ -110,7 +120,7 @@ export class PlanWorkspaces implements Workspaces {
   async saveOutput(runId: string, taskId: string, text: string): Promise<void> {
     const [file, saved = new Set<string>()] = [this.outputFile(runId, taskId), this.saved.get(runId)];
     this.saved.set(runId, saved);
-    if (saved.delete(taskId)) await rm(file, { force: true });
+    if (saved.delete(taskId) || this.resumed.has(runId)) await rm(file, { force: true });
     await createFile(file, text);
     saved.add(taskId);
   }
@@ -127,6 +137,7 @@ export class PlanWorkspaces implements Workspaces {
   release(runId: string): void {
     this.trees.delete(runId);
     this.saved.delete(runId);
+    this.resumed.delete(runId);
     this.worktrees.release(runId);
   }
 

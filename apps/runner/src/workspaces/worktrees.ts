@@ -89,7 +89,7 @@ export class Worktrees {
     return tree === undefined ? '' : gitStatus(tree).catch(() => '');
   }
 
-  private takeLease(runId: string, tree: string): void {
+  takeLease(runId: string, tree: string): void {
     const file = `${tree}.lease`;
     if ([...this.treeByRun.values()].includes(tree) || isHeldByAnother(file)) throw new Refusal('plan_running');
     try {

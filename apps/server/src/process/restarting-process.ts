@@ -31,10 +31,10 @@ export class RestartingProcess {
     if (cause !== undefined) throw this.spec.startFailure(cause);
   }
 
-  async stop(): Promise<void> {
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     this.stopping = true;
     clearTimeout(this.retry);
-    this.child?.kill('SIGTERM');
+    this.child?.kill(signal);
     this.child?.kill('SIGCONT');
     const overdue = setTimeout(() => this.child?.kill('SIGKILL'), STOP_WITHIN_MS);
     await this.exited;

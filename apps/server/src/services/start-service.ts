@@ -15,6 +15,7 @@ import { lockOrFail } from '#platform/lock';
 import { serviceLog } from '#platform/log';
 import { retry } from '#platform/retry';
 import type { RunningGateway } from '../../../gateway/src/index.js';
+import type { RunningRunner } from '../../../runner/src/index.js';
 import type { ReadinessCheck } from '../health/readiness-probe.js';
 import { indexFileOf } from '../journal/index-file-of.js';
 import { openForSupervisor } from '../journal/open-for-supervisor.js';
@@ -58,7 +59,7 @@ function managed<Service extends RunningService>(name: ServiceName, service: Ser
 
 /** Starts each service with its stores and files. A service's code is loaded only by a process that runs it. */
 export const startService = {
-  async runner(context: ServiceContext): Promise<RunningService> {
+  async runner(context: ServiceContext): Promise<RunningRunner> {
     const { data, config, journal, runnerId, labels = [], capacity = null } = context;
     // Two runners of one id would each take the other's runs for lost.
     const unlock = lockOrFail(data, `${runnerId}-runner`);

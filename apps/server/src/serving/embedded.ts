@@ -19,5 +19,9 @@ export async function startEmbedded(options: Omit<ServiceContext, 'transport'>):
     async stop() {
       for (const service of [runner, supervisor, gateway, projector]) await service.stop();
     },
+    async handOver() {
+      for (const service of [gateway, supervisor, projector]) await service.stop();
+      await runner.handOver();
+    },
   };
 }

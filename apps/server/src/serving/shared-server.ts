@@ -8,10 +8,12 @@ import { freePort } from '../process/free-port.js';
 import { readCertificate } from '../services/gateway-certificate.js';
 import { onLoopback, type ServerOptions } from '../services/server-options.js';
 import { endRunsOfDeadJobs } from './job-server.js';
-import { nextSignal, publish, type Server } from './server.js';
+import { type Ending, nextSignal, publish, type Server } from './server.js';
 import type { SplitOptions } from './split.js';
 
 const IDLE_POLL_MS = 250;
+/** Tells a restarted server which port its clients know. */
+const PORT_VARIABLE = 'BELAY_RESTARTED_ON_PORT';
 /** Whoever started a background server needs a moment to find it. */
 const FIRST_RUN_WITHIN_MS = 3000;
 
@@ -21,12 +23,16 @@ export interface SharedServerOptions extends SplitOptions {
   readonly background?: boolean;
 }
 
-export interface SharedServer extends Pick<Server, 'details' | 'stop'> {
+export interface SharedServer extends Pick<Server, 'details' | 'stop' | 'handOver'> {
   readonly address: ServerAddress;
   readonly token: string;
   readonly publicUrl: string | undefined;
   /** Resolves at a signal, or once a background server is idle. */
-  untilTimeToStop(): Promise<void>;
+  untilTimeToStop(): Promise<Ending>;
+  /** Becomes whichever build is installed now, with the same pid and port, and leaves the agents running. */
+  restart(): Promise<never>;
+  /** It took the place of a server that was told to restart. */
+  readonly isRestarted: boolean;
 }
 
 /** The one server of a data folder that all commands share, embedded or split. */
@@ -40,13 +46,26 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
   const signalled = nextSignal();
   await startLogging('server');
   await endRunsOfDeadJobs(options);
-  const port = await freePort(shape.port, config.gateway.listen);
+  const earlierPort = Number(process.env[PORT_VARIABLE]);
+  const port = await freePort(earlierPort || shape.port, config.gateway.listen);
   const server =
     shape.split || shape.nats !== undefined
       ? await (await import('./split.js')).startSplit(options, { ...shape, port })
       : await (await import('./embedded.js')).startEmbedded({ ...options, port, runnerId: MAIN_SLOT });
+  const restarts = { startedAt: Date.now(), isOnDemand: shape.background ?? false };
+  // Loaded now, since an upgrade may have replaced Belay's files by the time of a restart.
+  const { runAgain } = await (await import('../../../runner/src/offline.js')).loadRunAgain();
+  const place = { slot: MAIN_SLOT, journal: journalSetting ?? journal };
   return {
-    ...publish(data, server, { slot: MAIN_SLOT, journal: journalSetting ?? journal, unlock }),
+    ...publish(data, server, { ...place, restarts, unlock }),
+    isRestarted: earlierPort > 0,
+    handOver: () => server.handOver(),
+    async restart() {
+      // The address stays, so that clients wait for this process and start no other server.
+      publish(data, server, place);
+      await server.handOver();
+      return runAgain({ [PORT_VARIABLE]: String(port) });
+    },
     token,
     details: server.details,
     publicUrl: config.gateway.url,
@@ -54,8 +73,9 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
   };
 }
 
-async function untilIdle(server: Server): Promise<void> {
+async function untilIdle(server: Server): Promise<Ending> {
   const failed = logFailure(serviceLog('belay'), 'Asking whether the server is idle');
   await sleep(FIRST_RUN_WITHIN_MS);
   while (!(await server.isIdle?.().catch(failed))) await sleep(IDLE_POLL_MS);
+  return 'stop';
 }

@@ -24,6 +24,9 @@ export interface SingleServiceOptions extends Pick<
   readonly onReady: (gateway: { url: string; token: string | undefined } | undefined) => void;
 }
 
+/** EX_TEMPFAIL, at which a service manager that restarts only after failures does so too. */
+const EXIT_TO_RESTART = 75;
+
 /** Runs one service over NATS until it is told to stop, whether a person, a service manager or `belay up` started it. */
 export async function runSingleService(
   name: ServiceName,
@@ -48,7 +51,7 @@ export async function runSingleService(
   if (name === 'runner' && !hasParent) await checkNoOtherRunner(nats, runner.runnerId);
   const transport = natsTransport(nats, name === 'runner' ? `runner.${runner.runnerId}` : name);
   const readinessChecks: ReadinessCheck[] = [];
-  const starting = startService[name]({
+  const starting: Promise<Awaited<ReturnType<(typeof startService)[ServiceName]>>> = startService[name]({
     ...options,
     ...runner,
     transport,
@@ -69,9 +72,11 @@ export async function runSingleService(
   if (hasParent) process.send?.('ready');
   else onReady(url === undefined ? undefined : { url, token });
 
-  await Promise.race([signalled, orphaned]);
+  // A parent that is gone without a word has crashed, and the next one will want the agents.
+  const ending = (await Promise.race([signalled, orphaned])) ?? 'restart';
   probe.stopping();
-  await (published ?? service).stop();
+  await (ending === 'restart' && 'handOver' in service ? service.handOver() : (published ?? service).stop());
+  if (ending === 'restart') process.exitCode = EXIT_TO_RESTART;
 }
 
 async function optionsFromParent(data: DataFolder): Promise<ServerOptions> {

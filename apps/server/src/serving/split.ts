@@ -46,16 +46,19 @@ export async function startSplit(
   };
   const services = SERVICE_NAMES.map((name) => [name, serviceProcess(name)] as const);
   const all = broker ? [...services, ['nats', broker.process] as const] : services;
-  const stop = async () => {
-    for (const [, child] of all) await child.stop();
+  const stop = async (toRunner: NodeJS.Signals = 'SIGTERM') => {
+    for (const [name, child] of all) await child.stop(name === 'runner' ? toRunner : 'SIGTERM');
   };
 
-  const overdue = setTimeout(() => void stop(), READY_WITHIN_MS);
+  // A start that fails must not end the runs that the runner has taken over.
+  const handOver = () => stop('SIGUSR2');
+
+  const overdue = setTimeout(() => void handOver(), READY_WITHIN_MS);
   try {
     await broker?.process.start();
     await Promise.all(services.map(([, child]) => child.start()));
   } catch (error) {
-    await stop();
+    await handOver();
     throw error;
   } finally {
     clearTimeout(overdue);
@@ -65,6 +68,7 @@ export async function startSplit(
     url: localUrl(options.config.gateway, port),
     details: { ...(broker && { natsUrl: broker.urlFor('dashboard') }), pids },
     stop,
+    handOver,
   };
 }
 

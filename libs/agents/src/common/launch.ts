@@ -1,5 +1,6 @@
 import type { Clock } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
+import type { Notes } from '#platform/notes';
 import type { AgentRequest } from '#terminal';
 import type { CallListener } from './calls.js';
 import type { AgentPlace } from './place.js';
@@ -16,7 +17,10 @@ export interface RequestListener {
   turnUnfinished(): void;
 }
 
-/** What an agent's definition may use to prepare one launch. */
+/**
+ * What an agent's definition may use to prepare one launch. A runner that takes a live agent over prepares its launch
+ * again, and uses only what that serves and follows: the command and the files are thrown away.
+ */
 export interface LaunchContext {
   readonly clock: Clock;
   readonly listener: RequestListener;
@@ -25,6 +29,10 @@ export interface LaunchContext {
   /** A limit on its spend must be kept, so its usage is wanted at once. */
   readonly limited: boolean;
   readonly place: AgentPlace;
+  /** For whatever must be the same when the launch is prepared again, such as a password. */
+  readonly notes: Notes;
+  /** A process that lives for as long as the agent may. */
+  readonly ownerPid: number;
   /** The agent runs one job with no terminal interface, so it draws no dialogs. */
   readonly headless: boolean;
   /** Resolves when the agent is first seen to be idle. */
@@ -37,6 +45,8 @@ export interface LaunchContext {
   temporaryFolder(parent: string, prefix: string): Promise<string>;
   /** Runs the action whenever the agent is seen to become idle. */
   onIdle(action: () => void): void;
+  /** Runs the action if this launch was prepared again, once the listeners may be called. */
+  onResume(action: () => void): void;
   /** Runs the action when the agent has exited, or could not be started. */
   onClose(action: () => void): void;
 }

@@ -12,13 +12,14 @@ import { copilotQuestion } from './tools.js';
 export async function gateCommands(context: LaunchContext) {
   /** Hooks carry no call id, so an end goes to the latest like call. An earlier one may have been refused unseen. */
   const running = new Map<string, string[]>();
-  const relay = async (handle: (callback: Callback) => void) => relayTo(context, await serveCallbacks(context, handle));
+  const relay = async (name: string, handle: (callback: Callback) => void) =>
+    relayTo(context, await serveCallbacks(context, handle, name));
 
-  const started = await relay((callback) => {
+  const started = await relay('started', (callback) => {
     context.calls.gateProved();
     callback.release();
   });
-  const before = await relay((callback) => {
+  const before = await relay('before', (callback) => {
     const { payload } = callback;
     const [id, question] = [randomUUID(), copilotQuestion(payload, context)];
     const goOn = () => {
@@ -39,7 +40,7 @@ export async function gateCommands(context: LaunchContext) {
       callback.release();
     });
   });
-  const after = await relay((callback) => {
+  const after = await relay('after', (callback) => {
     const key = keyOf(callback.payload);
     const id = running.get(key)?.pop();
     if (running.get(key)?.length === 0) running.delete(key);

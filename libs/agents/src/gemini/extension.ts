@@ -30,7 +30,7 @@ export async function addExtension(
   wanted: readonly Hook[],
   { needsSource }: { needsSource: boolean },
 ): Promise<string> {
-  const folder = await context.temporaryFolder(extensions, `belay-${process.pid}-`);
+  const folder = await context.temporaryFolder(extensions, `belay-${context.ownerPid}-`);
   const name = basename(folder);
   const hooks = wanted.reduce<JsonObject>((all, { event, matcher, command: line }) => {
     const command = `case "$${LAUNCH_VARIABLE}" in ${name}) ${line};; esac`;

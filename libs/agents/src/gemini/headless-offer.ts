@@ -38,7 +38,7 @@ export async function offerTools(
   const tools = (HIDDEN.get(mode) ?? []).filter((tool) => !own.govern(tool));
   if (tools.length === 0) return undefined;
 
-  const secret = `belay-${randomBytes(16).toString('hex')}`;
+  const secret = context.notes.once('permit', () => `belay-${randomBytes(16).toString('hex')}`);
   const paths = [...usual, await context.privateFile('offer.toml', ruleFor(tools, secret))];
   const replaced = given.length > 0 ? undefined : settings.get('policyPaths');
   if (replaced) return declined(`Give the policyPaths of ${replaced.file} with --policy.`);

@@ -95,8 +95,11 @@ async function withApi(
   known: { running: RunningCalls; mcpServers: readonly string[] },
   context: LaunchContext,
 ): Promise<Omit<PreparedLaunch, 'warnings'>> {
-  const port = await context.place.freePort();
-  const password = randomBytes(24).toString('hex');
+  const free = await context.place.freePort();
+  const { port, password } = context.notes.once('api', () => ({
+    port: free,
+    password: randomBytes(24).toString('hex'),
+  }));
   const turn = endsWithTurn(spec) ? new OpenCodeTurn(spec, given, context) : undefined;
   followRequests({ port, auth: `opencode:${password}` }, known, turn, context);
   return {

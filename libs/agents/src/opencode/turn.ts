@@ -15,7 +15,7 @@ const log = serviceLog('runner');
  */
 export class OpenCodeTurn {
   private session: string | undefined;
-  private isBegun = false;
+  private isBegun: boolean;
   /** Counts the session's changes of status, so that a response from before the latest one is dropped. */
   private changes = 0;
 
@@ -23,7 +23,10 @@ export class OpenCodeTurn {
     private readonly spec: LaunchSpec,
     private readonly command: CommandLine,
     private readonly context: LaunchContext,
-  ) {}
+  ) {
+    this.isBegun = context.notes.get('isTaskBegun') ?? false;
+    this.session = context.notes.get('turnSession');
+  }
 
   /** The task's prompt is sent once at most. If that fails the agent stays idle, and so the task fails. */
   connected(api: OpenCodeApi): void {
@@ -37,7 +40,8 @@ export class OpenCodeTurn {
 
   event(api: OpenCodeApi, type: string, { sessionID, status }: JsonObject): void {
     // With no task the TUI makes the session, which is at work before any of its sub-agents.
-    if (type === 'session.status' && !this.spec.task) this.session ??= textIn(sessionID);
+    if (type === 'session.status' && !this.spec.task)
+      this.context.notes.set('turnSession', (this.session ??= textIn(sessionID)));
     if (type !== 'session.status' || this.session === undefined || sessionID !== this.session) return;
     this.changes++;
     this.context.listener.turnUnfinished();
@@ -53,6 +57,8 @@ export class OpenCodeTurn {
     const sessionID = textIn(objectIn(await api.call('POST', '/session', { permission })).id);
     if (sessionID === undefined) throw new Error('OpenCode did not create a session.');
     this.session = sessionID;
+    this.context.notes.set('turnSession', sessionID);
+    this.context.notes.set('isTaskBegun', true);
     await api.call('POST', '/tui/select-session', { sessionID });
     const [providerID, ...name] = (spec.task?.model ?? command.value('-m', '--model'))?.split('/') ?? [];
     await api.call('POST', `/session/${encodeURIComponent(sessionID)}/prompt_async`, {

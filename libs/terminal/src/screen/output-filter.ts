@@ -45,6 +45,10 @@ export class OutputFilter {
     return this.held !== '';
   }
 
+  get heldBytes(): number {
+    return this.held.length;
+  }
+
   take(bytes: Uint8Array): FilteredOutput {
     const raw = this.held + Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
     const partial = PART_OF_A_CHARACTER.exec(raw.slice(-3))?.[0] ?? '';

@@ -161,6 +161,11 @@ export class Screen {
     return this.terminal.modes.synchronizedOutputMode;
   }
 
+  /** How many of the last bytes are the start of a sequence or a character, and so not yet drawn. */
+  get unfinishedBytes(): number {
+    return this.filter.heldBytes;
+  }
+
   get scrolledRows(): number {
     return this.buffers.active.baseY;
   }

@@ -28,6 +28,12 @@ export function addUpCommand(program: Command): void {
     )
     .option('--nats <url>', 'run each service as its own process over a NATS server of your own')
     .addOption(prefixOption())
+    .addOption(
+      new Option(
+        '--restart',
+        'restart the server that is up, as the build and the config are now, and leave its agents running',
+      ).conflicts(['port', 'split', 'nats', 'prefix']),
+    )
     .addOption(new Option('--background').hideHelp())
     .action(handledBy(async () => (await import('./up.js')).up));
 }

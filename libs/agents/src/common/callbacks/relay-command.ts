@@ -73,10 +73,14 @@ export async function questionCallbackCommand(
   context: LaunchContext,
   read: (payload: JsonObject) => Question | undefined,
 ): Promise<string> {
-  const url = await serveCallbacks(context, (callback) => {
-    const question = read(callback.payload);
-    if (question) context.listener.requested({ question, release: () => undefined });
-    callback.release();
-  });
+  const url = await serveCallbacks(
+    context,
+    (callback) => {
+      const question = read(callback.payload);
+      if (question) context.listener.requested({ question, release: () => undefined });
+      callback.release();
+    },
+    'questions',
+  );
   return (await relayTo(context, url)).reporting;
 }

@@ -15,18 +15,22 @@ export type ReadTurn = (
 /** The URL for callbacks about a task's turn. Each is answered only after it is read, which keeps them in order. */
 export function serveTurnCallbacks(context: LaunchContext, read: ReadTurn): Promise<string> {
   const { listener } = context;
-  let mainSession: unknown;
+  let mainSession: unknown = context.notes.get('mainSession');
   const handle = async (payload: JsonObject) => {
     const session = payload.session_id ?? payload.sessionId;
-    mainSession ??= session;
+    context.notes.set('mainSession', (mainSession ??= session));
     // Subagents send these callbacks too, and so may another agent that this one runs as a command.
     const report = session === mainSession && !payload.agent_id ? await read(payload, context.place) : undefined;
     if (report === 'unfinished') listener.turnUnfinished();
     else if (report) listener.turnEnded(report.message);
   };
-  return serveCallbacks(context, (callback) => {
-    void handle(callback.payload)
-      .catch(() => listener.turnUnfinished())
-      .finally(() => callback.release());
-  });
+  return serveCallbacks(
+    context,
+    (callback) => {
+      void handle(callback.payload)
+        .catch(() => listener.turnUnfinished())
+        .finally(() => callback.release());
+    },
+    'turns',
+  );
 }

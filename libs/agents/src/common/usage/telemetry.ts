@@ -15,16 +15,20 @@ export async function serveTelemetry(
   context: LaunchContext,
   read: (attributes: JsonObject) => readonly Spent[],
 ): Promise<TelemetryEndpoint> {
-  let state: 'awaited' | 'heard' | 'abandoned' = 'awaited';
-  const url = await serveCallbacks(context, (callback) => {
-    callback.release();
-    const records = within(within(within([callback.payload], 'resourceLogs'), 'scopeLogs'), 'logRecords');
-    if (state === 'abandoned' || records.length === 0) return;
-    state = 'heard';
-    context.usage.spent(records.map(attributesOf).flatMap(read));
-  });
+  let state = context.notes.get<'awaited' | 'heard' | 'abandoned'>('telemetry') ?? 'awaited';
+  const url = await serveCallbacks(
+    context,
+    (callback) => {
+      callback.release();
+      const records = within(within(within([callback.payload], 'resourceLogs'), 'scopeLogs'), 'logRecords');
+      if (state === 'abandoned' || records.length === 0) return;
+      context.notes.set('telemetry', (state = 'heard'));
+      context.usage.spent(records.map(attributesOf).flatMap(read));
+    },
+    'telemetry',
+  );
   const abandon = () => {
-    if (state === 'awaited') state = 'abandoned';
+    if (state === 'awaited') context.notes.set('telemetry', (state = 'abandoned'));
     return state === 'abandoned';
   };
   return { url, delay: context.limited ? '1' : '300', abandon };

@@ -44,7 +44,9 @@ export class UsageFiles {
     private readonly format: UsageFormat,
     private telemetry?: Telemetry,
   ) {
-    this.launchedAt = context.clock.now();
+    this.launchedAt = context.notes.once('launchedAt', () => context.clock.now());
+    // They are read from their starts again, and the meter knows each reply by its id.
+    for (const path of context.notes.at('transcripts').names) this.add(path);
     context.onClose(() => {
       this.cancelTimer?.();
       if (this.isTheSource()) context.usage.spent([...this.read(), ...(format.atExit?.() ?? [])]);
@@ -77,6 +79,7 @@ export class UsageFiles {
     const file = new Transcripts(this.context.place, this.format.marks);
     file.follow(path);
     this.files.set(path, file);
+    this.context.notes.at('transcripts').set(path, true);
   }
 
   private read(): Spent[] {
