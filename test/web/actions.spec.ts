@@ -38,7 +38,7 @@ describe.each(DEVICES)('on a $device', (device) => {
     const current = (text) => ann.page.locator('.timeline [aria-current]', { hasText: text }).waitFor();
     expect(await rows.filter({ hasText: MARKUP }).innerText()).toMatch(/Exit code 2\s+unasked/);
     expect(await rows.filter({ hasText: one }).innerText()).toMatch(
-      /by owner · rule "careful" · “Use the other.”[^]*denied/,
+      /by owner \(.+\) · rule "careful" · “Use the other.”[^]*denied/,
     );
     await ann.page.getByRole('link', { name: 'rm x' }).click();
     await current('rm x');

@@ -67,21 +67,6 @@ it('counts the decision in the table of its chart', async () => {
   expect(counts.filter((row) => row !== '0,0,0,0,0')).toEqual(['0,1,0,0,0']);
 });
 
-it('asks for no more runs than the server lists', async () => {
-  const ann = await visit(DESKTOP);
-  await ann.page.route('**/api/runs?*', async (route) => {
-    const response = await route.fetch();
-    if (!response.ok()) return route.fulfill({ response });
-    const [run] = await response.json();
-    const length = Number(new URL(route.request().url()).searchParams.get('limit'));
-    return route.fulfill({ json: Array.from({ length }, (_, at) => ({ ...run, runId: `run${at}` })) });
-  });
-  await ann.go('/runs');
-  for (let presses = 0; presses < 5; presses++) await ann.page.getByText('Show older runs').click();
-  await ann.page.getByText(/newest 1,000|malformed/).waitFor();
-  expect(await ann.page.locator('.list li').count()).toBe(1000);
-});
-
 it('exports a run that verifies, and keeps a chosen theme', async () => {
   const ann = await visit(DESKTOP, `/runs/${runId}`);
   const [download] = await Promise.all([ann.page.waitForEvent('download'), ann.press('Export')]);

@@ -8,6 +8,7 @@ import { PolicyPage } from './policy/policy-page.js';
 import { QueuePage } from './queue/queue-page.js';
 import { RunPage } from './runs/run-page.js';
 import { RunsPage } from './runs/runs-page.js';
+import { SearchPage } from './search/search-page.js';
 import { sessionToken } from './server/api.js';
 import { useMe, watchServer } from './server/live.js';
 import { Shell } from './shell/shell.js';
@@ -37,11 +38,11 @@ function SignedIn({ route }: { route: Route }) {
 function RoutedPage({ route }: { route: Route }) {
   const me = useMe();
   if (!me) return <Page title="Connecting…" />;
-  if (!me.seesTerminals && ['terminal', 'terminals', 'policy', 'forensics', 'case'].includes(route.page)) {
+  if (!me.seesTerminals && ['terminal', 'terminals', 'policy', 'search', 'forensics', 'case'].includes(route.page)) {
     return (
       <Page title="For operators">
         <Empty icon="lock" title="This token sees no terminals">
-          Terminals, screens, replays, forensics and the policy can hold secrets, so this server shows them to operators
+          Terminals, screens, replays, actions, forensics and the policy can hold secrets, so this server shows them to operators
           only.
         </Empty>
       </Page>
@@ -59,7 +60,9 @@ function RoutedPage({ route }: { route: Route }) {
     case 'policy':
       return <PolicyPage />;
     case 'runs':
-      return <RunsPage />;
+      return <RunsPage filters={route.filters} />;
+    case 'search':
+      return <SearchPage filters={route.filters} />;
     case 'run':
       return <RunPage key={route.runId} runId={route.runId} />;
     case 'forensics':

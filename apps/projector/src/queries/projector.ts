@@ -15,6 +15,7 @@ import { MAIN_RUNNER, runOf } from '#domain/ids';
 import { REQUEST_BYTES_MAX, PAGE_ITEMS_MAX } from '#domain/limits';
 import { planView } from '#domain/projections/views/plan-view';
 import { usageOfAll } from '#domain/projections/views/usage-view';
+import { outcomeFields } from '#domain/projections/views/run-listing';
 import { Refusal } from '#domain/refusals';
 import { decodeEvent, isTooNew } from '#domain/run/model/envelope';
 import { replay } from '#domain/run/evolve/evolve';
@@ -65,6 +66,7 @@ export class Projector implements Omit<ProjectorApi, 'metrics' | keyof IndexApi>
     if (run.endedAt === null && !this.isOurs(run)) throw new Refusal('run_elsewhere');
     return {
       ...runView(run),
+      ...outcomeFields(run),
       journalFailed: this.outages.has(run.id),
       agents: this.agentsOf(run),
       usage: usageOfAll(run.sessions),

@@ -10,7 +10,8 @@ import { PlanSection } from '../plans/plan-section.js';
 import { INLINE_BYTES } from '../replay/fetched-segments.js';
 import { Replay } from '../replay/replay.js';
 import { useLinkedMoment } from '../replay/use-address.js';
-import { asFailure, fetchRoute } from '../server/api.js';
+import { fetchRoute } from '../server/api.js';
+import { download } from '../server/download.js';
 import { useMayAct, useMe, useOverview } from '../server/live.js';
 import { useCommand } from '../server/use-command.js';
 import { useFetched } from '../server/use-fetched.js';
@@ -22,13 +23,10 @@ import { Note } from '../ui/note.js';
 import { OnceButton } from '../ui/once-button.js';
 import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
-import { toast } from '../ui/toasts.js';
 import { ChangesSection } from './changes-section.js';
 import { RunSpend } from '../usage/run-spend.js';
 import { RunStatus } from './run-status.js';
 import { Verification } from './verification.js';
-
-const KEEP_DOWNLOAD_MS = 60_000;
 
 export function RunPage({ runId }: { runId: string }) {
   const overview = useOverview();
@@ -47,7 +45,7 @@ export function RunPage({ runId }: { runId: string }) {
   const actions = run && (
     <>
       {seesTerminals && (
-        <OnceButton onPress={() => download(runId)}>
+        <OnceButton onPress={() => exportRun(runId)}>
           <Icon name="download" /> Export
         </OnceButton>
       )}
@@ -133,13 +131,7 @@ function EndRun({ runId }: { runId: string }) {
   );
 }
 
-/** The file is fetched first, because a plain link cannot send the token. */
-async function download(runId: string): Promise<void> {
-  try {
-    const href = URL.createObjectURL(await (await fetchRoute('GET /api/runs/{run}/export', { run: runId })).blob());
-    Object.assign(document.createElement('a'), { href, download: `${runId}.belay` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
-  } catch (error) {
-    toast({ tone: 'bad', title: `Export run ${runId}`, text: asFailure(error).message });
-  }
+function exportRun(run: string): Promise<void> {
+  const content = async () => (await fetchRoute('GET /api/runs/{run}/export', { run })).blob();
+  return download(`Export run ${run}`, `${run}.belay`, content);
 }

@@ -1,44 +1,45 @@
-import { useState } from 'react';
-import type { RunView } from '#domain/projections/views/views';
+import type { RunListing } from '#domain/projections/views/run-listing';
+import { RUN_OUTCOMES } from '#domain/run/model/run-outcome';
+import { type Field, FilterForm, PERIOD, queryOf } from '../lists/filter-form.js';
+import { ListPage } from '../lists/list-page.js';
 import { Empty, Loaded, Page } from '../page/page.js';
-import { useOverview } from '../server/live.js';
-import { useFetched } from '../server/use-fetched.js';
-import { pluralize, duration, DateTime, Elapsed } from '../ui/format.js';
+import { useMe, useOverview } from '../server/live.js';
+import { useFetched, useRefresh } from '../server/use-fetched.js';
+import { pluralize, duration, DateTime, Elapsed, Folder } from '../ui/format.js';
 import { LinkedRow } from '../ui/linked-row.js';
-import { hrefs } from '../ui/routes.js';
+import { type Filters, hrefs } from '../ui/routes.js';
 import { RunStatus } from './run-status.js';
 
-const RUNS_AT_ONCE = 50;
-/** The server refuses a longer list. */
-const RUNS_MAX = 1000;
+const ROWS = 50;
+const TEXT: Field = { name: 'match', label: 'Text', placeholder: 'Command, folder, agent, person or id' };
+const OUTCOME: Field = { name: 'outcome', label: 'Outcome', choices: RUN_OUTCOMES };
 
-export function RunsPage() {
-  const [limit, setLimit] = useState(RUNS_AT_ONCE);
+export function RunsPage({ filters }: { filters: Filters }) {
   const live = useOverview()?.runs.map(({ runId, status }) => runId + status);
-  const fetched = useFetched('/api/runs', { query: { limit } }, live?.join());
+  // The one too many shows that there is another page.
+  const fetched = useFetched('/api/runs', { query: { ...queryOf(filters), limit: ROWS + 1 } }, live?.join());
+  useRefresh(fetched, fetched.failure?.code === 'index_unavailable');
+  const fields = useMe()?.seesTerminals ? [TEXT, OUTCOME] : [OUTCOME];
+  const pageBefore = (before: string | undefined) => hrefs.list('runs', { ...filters, before });
   return (
     <Page title="Runs" lead="Every run in the journal, newest first.">
+      <FilterForm page="runs" filters={filters} fields={fields} more={PERIOD} onRepeat={fetched.reload} />
       <Loaded from={fetched}>
         {(runs) =>
           runs.length === 0 ? (
-            <Empty icon="history" title="No run yet">
+            <Empty icon="history" title={Object.keys(filters).length > 0 ? 'No run matches' : 'No run yet'}>
               Each run is kept here, to replay and to verify.
             </Empty>
           ) : (
-            <>
-              <ul className="panel list">
-                {runs.map((run) => (
-                  <RunRow key={run.runId} run={run} />
-                ))}
-              </ul>
-              {runs.length === RUNS_MAX ? (
-                <p className="muted">These are the newest {pluralize(RUNS_MAX, 'run')}.</p>
-              ) : (
-                runs.length === limit && (
-                  <button onClick={() => setLimit(Math.min(limit * 2, RUNS_MAX))}>Show older runs</button>
-                )
-              )}
-            </>
+            <ListPage
+              label="Runs"
+              newest={filters.before && pageBefore(undefined)}
+              older={runs.length > ROWS ? pageBefore(runs[ROWS - 1]?.runId) : undefined}
+            >
+              {runs.slice(0, ROWS).map((run) => (
+                <RunRow key={run.runId} run={run} />
+              ))}
+            </ListPage>
           )
         }
       </Loaded>
@@ -46,14 +47,22 @@ export function RunsPage() {
   );
 }
 
-function RunRow({ run }: { run: RunView }) {
-  const { runId, agentIds, startedAt, startedBy, endedAt, seq } = run;
+function RunRow({ run }: { run: RunListing }) {
+  const { runId, agentIds, status, startedAt, startedBy, endedAt, seq, command, cwd } = run;
   const name = run.plan ? `Plan ${run.plan.name}` : agentIds.join(', ');
   return (
     <LinkedRow id={runId} href={hrefs.run(runId)} name={name} badge={<RunStatus run={run} />}>
-      <DateTime at={startedAt} /> by {startedBy} ·{' '}
-      {endedAt === null ? <Elapsed at={startedAt} /> : duration(Date.parse(endedAt) - Date.parse(startedAt))}{' '}
-      <span className="wide-only">· {pluralize(seq, 'event')}</span>
+      {command && <span className="run-command mono one-line">{command}</span>}
+      {cwd && <Folder path={cwd} />}
+      <DateTime at={startedAt} /> by {startedBy}
+      {endedAt !== null && ` · ${duration(Date.parse(endedAt) - Date.parse(startedAt))}`}
+      {status !== 'ended' && (
+        <>
+          {' · '}
+          <Elapsed at={startedAt} />
+        </>
+      )}
+      <span className="wide-only"> · {pluralize(seq, 'event')}</span>
     </LinkedRow>
   );
 }

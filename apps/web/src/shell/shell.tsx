@@ -17,9 +17,11 @@ const SECTIONS: readonly { name: string; href: string; icon: IconName; pages: re
   { name: 'Agents', href: '#/agents', icon: 'terminal', pages: ['agents', 'terminal', 'terminals'] },
   { name: 'Policy', href: '#/policy', icon: 'shield', pages: ['policy'] },
   { name: 'Runs', href: '#/runs', icon: 'history', pages: ['runs', 'run'] },
-  { name: 'Forensics', href: '#/deliveries', icon: 'search', pages: ['forensics', 'case'] },
+  { name: 'Search', href: '#/search', icon: 'search', pages: ['search'] },
+  { name: 'Forensics', href: '#/deliveries', icon: 'warning', pages: ['forensics', 'case'] },
   { name: 'Statistics', href: '#/statistics', icon: 'chart', pages: ['statistics'] },
 ];
+const FOR_OPERATORS: readonly Route['page'][] = ['policy', 'search', 'forensics'];
 
 export function Shell({ route: { page }, children }: { route: Route; children: ReactNode }) {
   const [helpShown, setHelpShown] = useState(false);
@@ -73,7 +75,7 @@ function Sections({ page }: { page: Route['page'] }) {
   const seesAll = useMe()?.seesTerminals !== false;
   return (
     <nav aria-label="Sections">
-      {SECTIONS.filter(({ pages }) => seesAll || !(pages.includes('forensics') || pages.includes('policy'))).map(
+      {SECTIONS.filter(({ pages }) => seesAll || !pages.some((each) => FOR_OPERATORS.includes(each))).map(
         ({ name, href, icon, pages }) => (
           <a key={name} href={href} aria-current={pages.includes(page) ? 'page' : undefined}>
             <Icon name={icon} />

@@ -1,9 +1,12 @@
 import { useState } from 'react';
 import type { Statistics } from '#domain/projections/views/statistics';
+import { IndexGaps } from '../lists/index-gaps.js';
 import { Empty, Loaded, Page } from '../page/page.js';
-import { useFetched } from '../server/use-fetched.js';
+import { useMe } from '../server/live.js';
+import { useFetched, useRefresh } from '../server/use-fetched.js';
 import { serverTime } from '../ui/format.js';
 import { Note } from '../ui/note.js';
+import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { useStore } from '../ui/store.js';
 import { SpendCharts } from '../usage/spend-charts.js';
@@ -16,6 +19,7 @@ const WAITS = [{ key: 'waits', name: 'Prompts' }];
 export function StatisticsPage() {
   const [days, setDays] = useState(7);
   const fetched = useFetched('/api/statistics', { query: { days } });
+  useRefresh(fetched, true);
   const periods = (
     <div className="segments" role="group" aria-label="Period">
       {PERIODS.map((period) => (
@@ -34,12 +38,12 @@ export function StatisticsPage() {
 }
 
 function Figures({ statistics, days }: { statistics: Statistics; days: number }) {
-  const { hours, rules, uncertain, complete } = statistics;
+  const { hours, rules, uncertain, complete, timedOut = 0, people = [], unread, unreadable } = statistics;
   const decisions = decisionColumns(statistics, days, useStore(serverTime));
   const waits = waitColumns(statistics);
   const total = sum(decisions.flatMap(({ counts }) => counts));
   const byPolicy = sum(hours.map((hour) => hour.allowedByPolicy + hour.deniedByPolicy));
-  if (total === 0 && complete) {
+  if (total + timedOut === 0 && complete) {
     return (
       <Empty icon="chart" title="No decision in this period">
         The charts fill as the policy and people answer prompts.
@@ -50,11 +54,13 @@ function Figures({ statistics, days }: { statistics: Statistics; days: number })
     Decisions: total.toLocaleString(),
     'By the policy': `${Math.round((100 * byPolicy) / Math.max(1, total))}%`,
     'Median wait': median(waits)?.label ?? 'None',
+    'Timed out': timedOut.toLocaleString(),
     'Uncertain writes': uncertain.length.toLocaleString(),
   };
   return (
     <>
-      {!complete && <Note tone="warn">There were too many runs to read them all, so these figures are too low.</Note>}
+      <IndexGaps unread={unread} unreadable={unreadable} />
+      {!complete && !unreadable && <Note tone="warn">Not all runs were read, so these figures are too low.</Note>}
       <dl className="headlines">
         {Object.entries(headlines).map(([name, figure]) => (
           <div key={name} className="panel padded">
@@ -68,7 +74,37 @@ function Figures({ statistics, days }: { statistics: Statistics; days: number })
         <BarChart title="Waiting for a person" axis="Wait" series={WAITS} columns={waits} />
         <BusiestRules rules={rules} />
       </div>
+      {people.length > 0 && <People people={people} />}
     </>
+  );
+}
+
+function People({ people }: Required<Pick<Statistics, 'people'>>) {
+  const maySearch = useMe()?.seesTerminals;
+  return (
+    <Section title="Who answered" panel>
+      <table aria-label="Who answered">
+        <thead>
+          <tr>
+            {['Person', 'Allowed', 'Denied', 'Typed'].map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {people.map(({ name, allowed, denied, typed }) => (
+            <tr key={name}>
+              <th scope="row">{maySearch ? <a href={hrefs.list('search', { by: name })}>{name}</a> : name}</th>
+              {[allowed, denied, typed].map((count, column) => (
+                <td key={column}>{count.toLocaleString()}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Section>
   );
 }
 

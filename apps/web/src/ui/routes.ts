@@ -3,11 +3,15 @@ import { formatAddress, type MomentAddress } from './moment-address.js';
 
 export type Route =
   | { readonly page: 'queue'; readonly promptId?: string }
-  | { readonly page: 'agents' | 'runs' | 'forensics' | 'statistics' | 'policy' | 'unknown' }
+  | { readonly page: 'runs' | 'search'; readonly filters: Filters }
+  | { readonly page: 'agents' | 'forensics' | 'statistics' | 'policy' | 'unknown' }
   | { readonly page: 'terminals'; readonly agents: readonly AgentAddress[] }
   | { readonly page: 'run'; readonly runId: string }
   | { readonly page: 'terminal'; readonly runId: string; readonly agentId: string }
   | { readonly page: 'case'; readonly deliveryId: string };
+
+/** What a list is narrowed to, and where its page begins. */
+export type Filters = Readonly<Record<string, string | undefined>>;
 
 /** The link in a notice, which needs no sign-in. */
 export interface NoticeRoute {
@@ -27,6 +31,10 @@ export function isSameAgent(one: AgentAddress, other: AgentAddress | null): bool
 
 export const hrefs = {
   prompt: (id: string) => `#/prompts/${encodeURIComponent(id)}`,
+  list(page: 'runs' | 'search', filters: Filters = {}): string {
+    const query = new URLSearchParams(Object.entries(filters).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+    return query.size > 0 ? `#/${page}?${query.toString()}` : `#/${page}`;
+  },
   run: (runId: string) => `#/runs/${encodeURIComponent(runId)}`,
   event: (runId: string, seq: number): string => hrefs.moment(runId, { seq }),
   moment: (runId: string, address: MomentAddress): string => `${hrefs.run(runId)}/events/${formatAddress(address)}`,
@@ -46,6 +54,8 @@ function onHashChange(listener: () => void): () => void {
 }
 
 function routeOf(hash: string): Route | NoticeRoute {
+  const [, list, query] = /^#\/(runs|search)\/?(\?.*)?$/.exec(hash) ?? [];
+  if (list === 'runs' || list === 'search') return { page: list, filters: Object.fromEntries(new URLSearchParams(query)) };
   const [section, id, part, item] = segmentsOf(hash);
   if (!section) return { page: 'queue' };
   if (section === 'prompts' && id && part === 'notice' && item) return { page: 'notice', promptId: id, pass: item };
@@ -53,8 +63,7 @@ function routeOf(hash: string): Route | NoticeRoute {
   if (section === 'agents' || section === 'statistics' || section === 'policy') return { page: section };
   if (section === 'terminals') return { page: section, agents: agentsIn(segmentsOf(hash).slice(1)) };
   if (section === 'deliveries') return id ? { page: 'case', deliveryId: id } : { page: 'forensics' };
-  if (section !== 'runs') return { page: 'unknown' };
-  if (!id) return { page: 'runs' };
+  if (section !== 'runs' || !id) return { page: 'unknown' };
   return part === 'agents' && item ? { page: 'terminal', runId: id, agentId: item } : { page: 'run', runId: id };
 }
 

@@ -2,6 +2,7 @@ import { IsArray, IsInt, IsNumber, IsString, Max, Min } from 'class-validator';
 import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { ActionView } from '#domain/projections/views/action-view';
 import type { PlanView } from '#domain/projections/views/plan-view';
+import type { RunListing } from '#domain/projections/views/run-listing';
 import type { Envelope } from '#domain/run/model/envelope';
 import type { Statistics } from '#domain/projections/views/statistics';
 import type { AgentView, PromptView, RunSnapshot, RunView } from '#domain/projections/views/views';
@@ -60,7 +61,7 @@ export interface ActionsPage {
   readonly more: boolean;
 }
 
-export type RunStatus = Omit<RunSnapshot, 'pending'>;
+export interface RunStatus extends Omit<RunSnapshot, 'pending'>, Pick<RunListing, 'outcome' | 'outcomeInWords'> {}
 
 /** What the index answers: queries over all the journal's runs, whichever server had them. */
 export interface IndexApi {

@@ -24,14 +24,17 @@ export interface RunListing extends RunView {
 
 export function runListing(run: Run): Required<RunListing> {
   const agent = run.sessions[0]?.agent;
-  const [outcome, outcomeInWords] = outcomeOf(run);
   return {
     ...runView(run),
     command: displayLine(run.plan ? '' : (agent?.command ?? ''), TEXT_CHARS),
     cwd: displayLine(run.plan?.cwd ?? agent?.cwd ?? '', TEXT_CHARS),
-    outcome,
-    outcomeInWords,
+    ...outcomeFields(run),
   };
+}
+
+export function outcomeFields(run: Run): { outcome: RunOutcome; outcomeInWords: string } {
+  const [outcome, outcomeInWords] = outcomeOf(run);
+  return { outcome, outcomeInWords };
 }
 
 /** `isClosed` is the store's word on whether it has ended. How it ended is not known. */
