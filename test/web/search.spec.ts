@@ -116,6 +116,10 @@ it('names people and a damaged run in the statistics, which keep up', async () =
 it('offers a viewer no search of commands', async () => {
   const vera = await visit(DESKTOP, '/runs', await addToken(user, 'vera', 'viewer'));
   await hasRows(rowsOf(vera, 'Runs'), 50);
-  const offers = [vera.page.getByLabel('Text'), vera.page.getByRole('link', { name: 'Search' }), vera.page.getByText('bash -c')];
+  const offers = [
+    vera.page.getByLabel('Text'),
+    vera.page.getByRole('link', { name: 'Search' }),
+    vera.page.getByText('bash -c'),
+  ];
   expect(await Promise.all(offers.map((offer) => offer.count()))).toEqual([0, 0, 0]);
 });

@@ -42,8 +42,8 @@ function RoutedPage({ route }: { route: Route }) {
     return (
       <Page title="For operators">
         <Empty icon="lock" title="This token sees no terminals">
-          Terminals, screens, replays, actions, forensics and the policy can hold secrets, so this server shows them to operators
-          only.
+          Terminals, screens, replays, actions, forensics and the policy can hold secrets, so this server shows them to
+          operators only.
         </Empty>
       </Page>
     );

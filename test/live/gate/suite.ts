@@ -183,6 +183,8 @@ export function describeGate(definition) {
       const steps = [{ write: { path, content: 'first-draft\n' } }, edit(path, 'first-draft', 'second-draft')];
       await gated.turn(steps, () => readAndAllow().then(readAndAllow));
       expect(shown).toEqual(['added first-draft', 'removed first-draft', 'added second-draft']);
+      const touched = await gated.user.json('actions', '--file', path, '--by', 'owner', '--since', '7d');
+      expect(touched.items).toMatchObject(steps.map(() => ({ runId: gated.runId, verdict: 'allowed' })));
       expect(readFileSync(path, 'utf8')).toBe('second-draft\n');
       expect(JSON.stringify(await gated.user.events(gated.runId))).not.toContain('-draft');
     });

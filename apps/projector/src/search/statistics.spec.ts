@@ -80,6 +80,17 @@ it('counts a prompt that timed out, whether that ended its run or denied it', as
   expect([timedOut, waits.filter(({ count }) => count > 0)]).toEqual([2, [{ upToMs: 60_000, count: 2 }]]);
 });
 
+it('counts a call that the policy released once, though the agent then asks about it', async () => {
+  const run = new JournaledRun(stage.journal, 'run00001', NOW);
+  run.call('safe 1');
+  run.call('safe 2');
+  run.open('safe 2', { action: { id: run.promptId, isWhole: true } });
+  run.finding();
+  await run.save();
+  expect(run.last('DecisionMade')).toMatchObject({ by: 'policy', decision: 'allow' });
+  expect(await over(1)).toMatchObject({ hours: [{ allowedByPolicy: 2 }], rules: [{ rule: 'safe', count: 2 }] });
+});
+
 it('names each of several people who approved, once', async () => {
   const rules = [{ name: 'two', match: { questions: ['*'] }, action: 'ask', approvals: 2 }];
   const run = new JournaledRun(stage.journal, 'run00001', NOW, { policies: { rules } });

@@ -47,7 +47,11 @@ export function ActionsSection({ run }: { run: RunView }) {
           actions.length > 0 && (
             <ul className="panel list" aria-label="Actions">
               {actions.slice(0, limit).map((action) => (
-                <ActionRow key={action.actionId} action={action} among={run.agentIds.length > 1 ? 'agents' : undefined} />
+                <ActionRow
+                  key={action.actionId}
+                  action={action}
+                  among={run.agentIds.length > 1 ? 'agents' : undefined}
+                />
               ))}
             </ul>
           )

@@ -10,7 +10,9 @@ interface ListPageProps {
 
 /** One page of a long list. A browser restores its place too early, before the rows have come, so this does it. */
 export function ListPage({ label, newest, older, children }: ListPageProps) {
-  useLayoutEffect(() => scrollTo(0, (history.state as { scrollY?: number } | null)?.scrollY ?? 0), []);
+  useLayoutEffect(() => {
+    scrollTo(0, (history.state as { scrollY?: number } | null)?.scrollY ?? 0);
+  }, []);
   return (
     <div className="stack" onClickCapture={() => history.replaceState({ scrollY }, '')}>
       <ul className="panel list" aria-label={label}>

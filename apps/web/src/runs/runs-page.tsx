@@ -11,7 +11,7 @@ import { type Filters, hrefs } from '../ui/routes.js';
 import { RunStatus } from './run-status.js';
 
 const ROWS = 50;
-const TEXT: Field = { name: 'match', label: 'Text', placeholder: 'Command, folder, agent, person or id' };
+const TEXT: Field = { name: 'match', label: 'Text', placeholder: 'Command, folder, person or id' };
 const OUTCOME: Field = { name: 'outcome', label: 'Outcome', choices: RUN_OUTCOMES };
 
 export function RunsPage({ filters }: { filters: Filters }) {

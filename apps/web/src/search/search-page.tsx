@@ -20,13 +20,13 @@ const ROWS = 50;
 const CSV_PAGE_ROWS = 1000;
 const FIELDS: readonly Field[] = [
   { name: 'match', label: 'Text', placeholder: 'git push' },
-  { name: 'file', label: 'File', placeholder: 'src/app.ts, or its whole path' },
+  { name: 'file', label: 'File', placeholder: 'src/app.ts' },
 ];
 const MORE: readonly Field[] = [
   ...PERIOD,
   { name: 'verdict', label: 'Verdict', choices: ACTION_VERDICTS },
   { name: 'kind', label: 'Kind', choices: PROMPT_KINDS },
-  { name: 'by', label: 'Answered by', placeholder: 'A name, or policy' },
+  { name: 'by', label: 'Answered by', placeholder: 'Name or policy' },
   { name: 'rule', label: 'Rule' },
   { name: 'agent', label: 'Agent' },
   { name: 'dir', label: 'Project or folder', placeholder: '/its/whole/path' },
@@ -46,7 +46,11 @@ export function SearchPage({ filters }: { filters: Filters }) {
     </OnceButton>
   );
   return (
-    <Page title="Search" lead="What agents did or tried in all runs, newest first. Each leads to its replay." actions={csv}>
+    <Page
+      title="Search"
+      lead="What agents did or tried in all runs, newest first. Each leads to its replay."
+      actions={csv}
+    >
       <FilterForm page="search" filters={filters} fields={FIELDS} more={MORE} onRepeat={fetched.reload} />
       <Loaded from={fetched}>
         {({ actions, next, ...gaps }) => (
@@ -57,7 +61,11 @@ export function SearchPage({ filters }: { filters: Filters }) {
                 A search finds what an agent reported or asked, and not what a program that it ran went on to do.
               </Empty>
             ) : (
-              <ListPage label="Actions" newest={filters.from && pageFrom(undefined)} older={next ? pageFrom(next) : undefined}>
+              <ListPage
+                label="Actions"
+                newest={filters.from && pageFrom(undefined)}
+                older={next ? pageFrom(next) : undefined}
+              >
                 {actions.map((action) => (
                   <ActionRow key={`${action.runId} ${action.seq}`} action={action} among="runs" />
                 ))}
@@ -73,10 +81,11 @@ export function SearchPage({ filters }: { filters: Filters }) {
 /** Every hit, oldest first. The byte order mark tells Excel that it is UTF-8. */
 async function csvOf(query: Query): Promise<Blob> {
   const parts = [new Blob([`\uFEFF${ACTION_CSV_HEADINGS}\n`])];
-  for (let from: string | null | undefined; from !== null; ) {
+  for (let from: string | null | undefined; from !== null;) {
     const input: InputOf<'GET /api/actions'> = { query: { ...query, order: 'oldest', limit: CSV_PAGE_ROWS, from } };
     const { actions, next, unread } = await request('GET /api/actions', input);
-    if (unread > 0) throw new Failure('index_unavailable', 'The index has yet to read some runs. Try again in a moment.');
+    if (unread > 0)
+      throw new Failure('index_unavailable', 'The index has yet to read some runs. Try again in a moment.');
     const linkTo = (runId: string, seq: number) => new URL(hrefs.event(runId, seq), location.href).href;
     parts.push(new Blob(actions.map((action) => `${actionCsvLine(action, linkTo(action.runId, action.seq))}\n`)));
     from = next;

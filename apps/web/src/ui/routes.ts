@@ -32,7 +32,9 @@ export function isSameAgent(one: AgentAddress, other: AgentAddress | null): bool
 export const hrefs = {
   prompt: (id: string) => `#/prompts/${encodeURIComponent(id)}`,
   list(page: 'runs' | 'search', filters: Filters = {}): string {
-    const query = new URLSearchParams(Object.entries(filters).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+    const query = new URLSearchParams(
+      Object.entries(filters).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+    );
     return query.size > 0 ? `#/${page}?${query.toString()}` : `#/${page}`;
   },
   run: (runId: string) => `#/runs/${encodeURIComponent(runId)}`,
@@ -55,7 +57,8 @@ function onHashChange(listener: () => void): () => void {
 
 function routeOf(hash: string): Route | NoticeRoute {
   const [, list, query] = /^#\/(runs|search)\/?(\?.*)?$/.exec(hash) ?? [];
-  if (list === 'runs' || list === 'search') return { page: list, filters: Object.fromEntries(new URLSearchParams(query)) };
+  if (list === 'runs' || list === 'search')
+    return { page: list, filters: Object.fromEntries(new URLSearchParams(query)) };
   const [section, id, part, item] = segmentsOf(hash);
   if (!section) return { page: 'queue' };
   if (section === 'prompts' && id && part === 'notice' && item) return { page: 'notice', promptId: id, pass: item };

@@ -1,7 +1,7 @@
 import { displayLine } from '../redaction/display.js';
 import type { Envelope } from '../run/model/envelope.js';
 import { isCertain } from '../run/model/finding.js';
-import { type Prompt, type Run, promptAbout } from '../run/model/state.js';
+import { actionOf, type Prompt, type Run, promptAbout, sessionOf } from '../run/model/state.js';
 import type { DecisionCounts, Statistics } from './views/statistics.js';
 import type { Projection } from './projection.js';
 
@@ -61,6 +61,10 @@ export class RunStatistics implements Projection, RunFigures {
       const id = `${hour} ${counter} ${key}`;
       this.counted.set(id, [hour, counter, key, (this.counted.get(id)?.[3] ?? 0) + 1]);
     };
+    const countByPolicy = (isAllowed: boolean, rule: string | null) => {
+      count('decision', isAllowed ? 'allowedByPolicy' : 'deniedByPolicy');
+      if (rule !== null) count('rule', rule);
+    };
     const waited = ({ detectedAt }: Prompt) => Date.parse(event.at) - detectedAt;
     const countWait = (prompt: Prompt | undefined) =>
       prompt && count('wait', `${WAIT_BOUNDS_MS.find((bound) => bound !== null && waited(prompt) <= bound) ?? null}`);
@@ -71,10 +75,13 @@ export class RunStatistics implements Projection, RunFigures {
         count('timedOut');
         countWait(prompt);
       }
-    } else if (type === 'ApprovalGiven') count('allowed', data.actor.name);
+    } else if (type === 'ActionReported' && data.gate === 'allowed') countByPolicy(true, data.rule);
+    else if (type === 'ApprovalGiven') count('allowed', data.actor.name);
     else if (type === 'DecisionMade' && data.by === 'policy') {
-      count('decision', data.decision === 'allow' ? 'allowedByPolicy' : 'deniedByPolicy');
-      if (data.rule !== null) count('rule', data.rule);
+      const call = actionOf(sessionOf(before, data.agentId), promptAbout(before, event)?.actionId);
+      // The agent asks about a call that was counted when the policy released it.
+      if (call?.gate === 'allowed' && data.decision === 'allow') return;
+      countByPolicy(data.decision === 'allow', data.rule);
       if (data.reason !== 'unanswered') return;
       count('timedOut');
       countWait(promptAbout(before, event));
