@@ -85,7 +85,7 @@ describe.each(DEVICES)('on a $device', (device) => {
     expect(await rows.filter({ hasText: 'stored11' }).innerText()).toMatch(/damaged$/);
 
     await ann.page.getByLabel('Text').fill('overwrite');
-    await ann.page.getByLabel('Outcome').selectOption('failed');
+    await ann.page.getByLabel('Outcome', { exact: true }).selectOption('failed');
     await hasRows(rows, 1);
     expect(await rows.innerText()).toMatch(new RegExp(`^${failed}[^]*bash -c[^]*${user.cwd}[^]*exit code 3$`));
     expect(await ann.barriers()).toEqual([]);
