@@ -45,7 +45,7 @@ export function FilterForm({ page, filters, fields, more, onRepeat }: FilterForm
   const search = (values: Filters) => {
     const wanted = hrefs.list(page, Object.fromEntries([...fields, ...more].map(({ name }) => [name, values[name]])));
     if (wanted === address) onRepeat();
-    else location.hash = wanted;
+    else location.assign(wanted);
   };
   const control = ({ name, label, type, placeholder, choices }: Field) => {
     const common = { id: id + name, value: draft.values[name] ?? '' };
