@@ -54,13 +54,15 @@ describe('a job in a repository', () => {
   });
 });
 
-it('says over NATS and HTTP that a run is live, who shared its tree, and that its runner was lost', async () => {
+it('says over NATS and HTTP that a run is live, and who shared its tree, and keeps its base past a killed runner', async () => {
   const user = new Installation();
   try {
     bash(user.cwd, COMMITTED);
     const { url, token } = await user.up(['--split']);
+    user.write('a.txt', 'never committed\n');
     const live = await user.script('sleep 600');
-    await user.agent(live, ({ status }) => status === 'running');
+    const lost = await user.start(['sleep', '600'], ['--name', 'lost']);
+    for (const runId of [live, lost]) await user.agent(runId, ({ status }) => status === 'running');
     const other = await user.script('seq 90000 99999 | sed s/$/-------------------------------------/ >long.txt');
     await user.ended(other);
     const remote = await user.belay(['diff', other, '--stat', '--url', url], {
@@ -68,12 +70,24 @@ it('says over NATS and HTTP that a run is live, who shared its tree, and that it
     });
     expect(remote).toMatchObject({
       stdout: 'long.txt  +10000 -0\n1 file changed, +10000 -0\n',
-      stderr: expect.stringMatching(new RegExp(`Several agents shared .*: bash, bash of run ${live}`)),
+      stderr: expect.stringMatching(new RegExp(`Several agents shared .*: bash, .*bash of run ${live}`)),
     });
-    const notes = async () => (await user.api(`/api/runs/${live}/diff`)).notes?.join();
-    expect(await notes()).toContain('still running');
+    const notes = async (runId) => (await user.api(`/api/runs/${runId}/diff`)).notes?.join();
+    expect(await notes(live)).toContain('still running');
+
+    user.write('a.txt', 'changed\n');
     await user.kill('runner');
-    await until('the loss', async () => (await notes())?.includes('No snapshot was taken at the end of bash'));
+    await until('the run to be ended', async () => (await user.json('end', live)).code === 0);
+    const snapshots = (await user.ended(live)).filter(({ type }) => type === 'SnapshotTaken');
+    expect(snapshots.map(({ data }) => data)).toMatchObject([
+      { isBase: true },
+      { changed: { paths: ['a.txt', 'long.txt'] } },
+    ]);
+    expect((await user.belay(['diff', live])).stdout).toContain('-never committed\n+changed\n');
+
+    await user.loseRunner();
+    await until('the loss', async () => (await notes(lost))?.includes('No snapshot was taken at the end of lost'));
+    expect(readdirSync(join(user.data, 'runner/snapshots/main'))).toEqual([]);
   } finally {
     await user.remove();
   }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { patchFile } from '#archive/local-files';
 import { Redactor } from '#domain/redaction/redactor';
 import { DataFolder } from '#platform/data-folder';
+import { Notes } from '#platform/notes';
 import { systemClock } from '#platform/system';
 import { until } from '../../../../test/support/belay.js';
 import { bash, COMMITTED, contentsOf } from '../../../../test/support/repository.js';
@@ -25,7 +26,11 @@ afterEach(() => rmSync(root, { recursive: true, force: true }));
 async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees } = {}) {
   const facts = [];
   const sessions = [[], ['known-hush-value']].map((known) => ({ secrets: { redactor: new Redactor(known) } }));
-  const snapshots = new RunSnapshots({ id: runId, sessions, report: (fact) => facts.push(fact) }, on, systemClock);
+  const snapshots = new RunSnapshots(
+    { id: runId, sessions, notes: Notes.NONE, report: (fact) => facts.push(fact) },
+    on,
+    systemClock,
+  );
   let listener, exited;
   const hasExited = new Promise((resolve) => (exited = resolve));
   const spawn = async (_, given) => (bash(cwd, script), (listener = given), { stop: async () => true });

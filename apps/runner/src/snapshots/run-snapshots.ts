@@ -8,6 +8,7 @@ import type { OfProcess } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
 import type { SnapshotMoment, StoredPatch } from '#domain/run/model/snapshot';
 import { describeError } from '#platform/errors';
+import type { Notes } from '#platform/notes';
 import type { AgentProcess, ProcessListener, Spawn } from '../ports/agent-process.js';
 import type { TreeState, Visit, WorkingTree, WorkingTrees } from '../ports/working-trees.js';
 
@@ -24,6 +25,7 @@ const TEXT_CHARS = 500;
 interface SnapshotRun {
   readonly id: string;
   readonly report: (fact: Fact) => void;
+  readonly notes: Notes;
   /** One patch holds what all of them wrote, so it hides the secrets of each. */
   readonly sessions: readonly { readonly secrets: { readonly redactor: Redactor } }[];
 }
@@ -32,7 +34,9 @@ interface SnapshotRun {
 interface Followed {
   readonly root: string;
   readonly tree: WorkingTree;
-  base?: TreeState;
+  /** For the next runner: how the tree was opened, its `base`, and the state at the start of each live process. */
+  readonly notes: Notes;
+  base: TreeState | undefined;
   latest?: { readonly key: string; readonly patch: StoredPatch | null };
   /** Snapshots are reported in the order in which they were asked for. */
   reporting: Promise<unknown>;
@@ -47,7 +51,13 @@ export class RunSnapshots {
     private readonly run: SnapshotRun,
     private readonly trees: WorkingTrees,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    const noted = run.notes.at('trees');
+    for (const key of noted.names) {
+      const opened = noted.at(key).get<{ spec: LaunchSpec; root: string }>('opened');
+      if (opened) this.follow(opened.spec, opened.root);
+    }
+  }
 
   /** Makes a process start only after its first snapshot, and its exit count only after its last. */
   around(spawn: Spawn, visitor: OfProcess): Spawn {
@@ -67,9 +77,14 @@ export class RunSnapshots {
   private follow(spec: LaunchSpec, root: string): Followed {
     const key = `${Boolean(spec.sandbox)} ${root}`;
     const known = this.byRoot.get(key);
-    const followed = known ?? {
+    if (known) return known;
+    const notes = this.run.notes.at('trees').at(key);
+    notes.once('opened', () => ({ spec, root }));
+    const followed = {
       root,
       tree: this.trees.open(spec, root),
+      notes,
+      base: notes.get<TreeState>('base'),
       reporting: Promise.resolve(),
     };
     this.byRoot.set(key, followed);
@@ -85,7 +100,11 @@ export class RunSnapshots {
   ): Promise<AgentProcess> {
     const visit = followed.tree.visit({ runId: this.run.id, agentId: visitor.agentId });
     const take = (moment: SnapshotMoment, start?: TreeState) => this.take(followed, visitor, visit, moment, start);
-    const start = await take('start');
+    const name = `${visitor.process} ${visitor.agentId}`;
+    // A process that an earlier runner started has had its first snapshot.
+    const { start } = followed.notes.get<{ start?: TreeState }>(name) ?? { start: await take('start') };
+    followed.notes.set(name, { start });
+    const leave = () => visit.end().then(() => followed.notes.set(name, undefined));
 
     let hasWorked = false;
     let cancelIdle: Cancel | undefined;
@@ -110,11 +129,11 @@ export class RunSnapshots {
       exited: (...exit) => {
         cancelIdle?.();
         ending = take('end', start)
-          .then(() => visit.end())
+          .then(leave)
           .then(() => listener.exited(...exit));
       },
     }).catch(async (error: unknown) => {
-      await visit.end();
+      await leave();
       throw error;
     });
     const stop = process.stop.bind(process);
@@ -145,6 +164,7 @@ export class RunSnapshots {
         const paths = files?.slice(0, CHANGED_PATHS_MAX).map(({ path }) => shown(path)) ?? [];
         const changed = files && { count: files.length, paths };
         const snapshot = { moment, root, tree: state.tree, isBase, patch, changed, sharedWith };
+        followed.notes.set('base', followed.base);
         this.run.report({ type: 'SnapshotTaken', ...of, snapshot });
         return state;
       } catch (error) {

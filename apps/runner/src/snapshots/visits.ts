@@ -30,14 +30,17 @@ export class Visits {
     const since = Date.now();
     const file = join(this.folder, [this.tree, runId, encodeURIComponent(agentId), since, process.pid].join(' '));
     const isOther = (visit: Visit) => visit.until > since && (visit.runId !== runId || visit.agentId !== agentId);
+    const begun = mkdir(this.folder, { recursive: true, mode: 0o700 }).then(() => writeFile(file, '', { mode: 0o600 }));
+    // A failure is reported by the first snapshot, which may be a while away.
+    begun.catch(() => undefined);
     return {
-      begun: mkdir(this.folder, { recursive: true, mode: 0o700 }).then(() => writeFile(file, '', { mode: 0o600 })),
+      begun,
       othersAmong: (all: readonly Visit[]): AgentOfRun[] =>
         all
           .filter(isOther)
           .slice(0, NAMED_MAX)
           .map((other) => ({ runId: other.runId, agentId: other.agentId })),
-      end: () => rename(file, `${file} ${Date.now()}`),
+      end: () => begun.then(() => rename(file, `${file} ${Date.now()}`)),
     };
   }
 
