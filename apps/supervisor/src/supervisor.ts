@@ -74,9 +74,10 @@ export class Supervisor implements SupervisorApi {
       if (handler.outageAt !== null) throw new Refusal('audit_unavailable');
       return { runId };
     }
-    return run.handleCommand(command).catch(async (error: unknown) => {
-      const starts = command.type === 'Start' || command.type === 'Restart';
-      if (!starts || !manifest || Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
+    if (!manifest || (command.type !== 'Start' && command.type !== 'Restart')) return run.handleCommand(command);
+    // The runner is given the new launch spec only once nothing else stands in the way.
+    return run.handleCommand({ ...command, type: 'Start', awaitsSpec: true }).catch(async (error: unknown) => {
+      if (Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
       const hosted = await run.runner.prepare({ runId, plan: manifest });
       return run.handleCommand({ ...command, type: 'Start', hosted });
     });

@@ -1,6 +1,7 @@
 import type { Metering } from '#domain/run/model/usage';
 import type { CommandLine } from './common/command-line.js';
 import type { AgentDefinition, TaskDefinition } from './common/definition.js';
+import type { Resumption } from './common/resumption.js';
 
 /**
  * What flags, schemas and plans need to know of an agent without loading its code. The compiler holds `takesTasks` to
@@ -9,8 +10,8 @@ import type { AgentDefinition, TaskDefinition } from './common/definition.js';
 export type RegistryEntry = (Entry<true, TaskDefinition> | Entry<false, null>) & {
   /** Another name that a config file may use for it. */
   readonly alias?: string;
-  /** Tells whether arguments run one job with no terminal interface. Missing if Belay supervises no such mode. */
-  readonly loadArguments?: () => Promise<{ isHeadless(command: CommandLine): boolean }>;
+  /** Tells whether arguments run one job with no terminal interface, and how they resume a conversation, if Belay knows. */
+  readonly loadArguments?: () => Promise<{ isHeadless(command: CommandLine): boolean; resumption?: Resumption }>;
   /** Left out if it does not report its usage as it works, so that no limit on its spend can be kept. */
   readonly metering?: Metering;
 };

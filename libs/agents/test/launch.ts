@@ -32,6 +32,7 @@ export async function prepare(adapter, argv = [adapter], env = {}, more = {}) {
   const listener = { requested: (request) => requests.add(request), withdrawn: (request) => requests.delete(request) };
   const calls = {
     gateProved: () => (gate.isProved = true),
+    conversing: () => undefined,
     called: (call) => gate.calls.push(call),
     callEnded: (id, result) => gate.ended.push({ id, ...result }),
     asked: (request) => gate.asked.push(request),

@@ -26,3 +26,6 @@ export function runOf(id: string): string | undefined {
 
 /** The runner of a data folder's shared server, and any that was given no other id. */
 export const MAIN_RUNNER = 'main';
+
+/** An agent's id for a conversation. It goes on a command line, where it must not pass for a flag. */
+export const CONVERSATION_ID = /^\w[\w-]{0,127}$/;

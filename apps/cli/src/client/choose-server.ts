@@ -55,7 +55,12 @@ export function launchOnServer(settings: Settings, launch: Launch): Promise<Star
   return retry(attempt, { what: 'launching', forMs: Infinity, everyMs: RETRY_MS, retryIf: () => mayRetry });
 }
 
-async function chooseServer(settings: Settings, { config, outlivesUs }: Launch): Promise<ChosenServer> {
+/** The server of --url or of the data folder, which is started in the background if none is up. */
+export async function sharedGateway(settings: Settings, config: Launch['config']): Promise<Gateway> {
+  return (await chooseServer(settings, { config, outlivesUs: true })).gateway;
+}
+
+async function chooseServer(settings: Settings, { config, outlivesUs }: Pick<Launch, 'config' | 'outlivesUs'>): Promise<ChosenServer> {
   const shared = (gateway: Gateway) => ({ gateway, isPrivate: false, release: () => Promise.resolve() });
   if (settings.url !== undefined) return shared(gatewayAtUrl(settings.url, settings));
   const address = settings.data.sharedServer();

@@ -84,7 +84,7 @@ export class AgentsController {
   @AllowedFor('operators')
   @Operation('agents_start', 'Starts an agent that has stopped.')
   start(@CurrentUser() caller: Caller, @Param() { run, agent }: RunAgentParams, @Body() body?: StartBody) {
-    return this.launches.startAgain('Start', caller, run, agent, body?.launch);
+    return this.launches.startAgain('Start', caller, run, agent, body);
   }
 
   @Post(`${AGENT}/restart`)
@@ -92,6 +92,6 @@ export class AgentsController {
   @AllowedFor('operators')
   @Operation('agents_restart', 'Stops an agent, and starts it again.')
   restart(@CurrentUser() caller: Caller, @Param() { run, agent }: RunAgentParams, @Body() body?: StartBody) {
-    return this.launches.startAgain('Restart', caller, run, agent, body?.launch);
+    return this.launches.startAgain('Restart', caller, run, agent, body);
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
 import { readAside } from '#config/read-aside';
-import type { ConfigText, LaunchBody, Launched, Reloaded } from '#contracts/api/http';
+import type { ConfigText, LaunchBody, Launched, Reloaded, StartBody } from '#contracts/api/http';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import type { Receipt } from '#contracts/messages/supervisor';
 import type { Actor } from '#domain/actor';
@@ -68,22 +68,25 @@ export class LaunchService {
     caller: Caller,
     run: string,
     agentId: string,
-    body: LaunchBody | undefined,
+    { launch: body, replaces }: StartBody = {},
   ): Promise<Receipt> {
     const command = { type, actor: caller.actor, agentId };
-    try {
-      return await this.backend.command(run, command);
-    } catch (error) {
-      if (Refusal.from(error)?.code !== 'launch_spec_lost') throw error;
+    const withNewSpec = async (lacking: Refusal) => {
       const { runnerId, agents, startedBy } = await this.backend.projector.status({ run });
       // The command would run under that run's policy, which may be looser than the server's.
       if (body?.command && caller.launches === 'tightened' && startedBy !== caller.name)
         throw new Refusal('launch_forbidden', 'This token may put a command only into a run that it launched.');
       const agent = agents.find((view) => view.agentId === agentId);
       const manifest = agent && (await this.manifestForOne(caller, runnerId, agent, body));
-      if (!manifest) throw error;
+      if (!manifest) throw lacking;
       return this.backend.command(run, command, manifest);
-    }
+    };
+    if (replaces) return withNewSpec(new Refusal('agent_unknown'));
+    return this.backend.command(run, command).catch((error: unknown) => {
+      const refusal = Refusal.from(error);
+      if (refusal?.code !== 'launch_spec_lost') throw error;
+      return withNewSpec(refusal);
+    });
   }
 
   async putUnder(config: Config, run: string, actor: Actor): Promise<Reloaded> {

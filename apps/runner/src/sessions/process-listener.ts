@@ -1,4 +1,5 @@
 import type { Cancel, Clock } from '#domain/clock';
+import { CONVERSATION_ID } from '#domain/ids';
 import type { Activity } from '#domain/run/model/events';
 import type { ProcessListener } from '../ports/agent-process.js';
 import type { AttemptMonitor } from './attempt-monitor.js';
@@ -29,12 +30,17 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
   let reported = notes.get<Activity>('activity') ?? 'unknown';
   let cancelActivity: Cancel | undefined;
   let isPiped = notes.get<boolean>('isPiped') ?? false;
+  let conversationId: string | undefined;
   return {
     connections,
     usage: usageMeter(followers, () => monitor()?.stirred()),
     terminal: session.terminal,
     calls: {
       gateProved: () => proof.proved(),
+      conversing: (id = '') => {
+        if (id === conversationId || !CONVERSATION_ID.test(id)) return;
+        report({ type: 'ConversationStarted', agentId, process, conversationId: (conversationId = id) });
+      },
       called: (call) => {
         if (call.hold) proof.proved();
         monitor()?.prompted();

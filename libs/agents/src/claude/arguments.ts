@@ -1,4 +1,5 @@
 import type { CommandLine } from '../common/command-line.js';
+import type { Resumption } from '../common/resumption.js';
 
 /** Only those that the tested release has, since Claude takes any other word for a prompt. */
 const SUBCOMMANDS = 'auth doctor install mcp plugin plugins setup-token update upgrade'.split(' ');
@@ -17,3 +18,11 @@ export function runsNoModel({ options }: CommandLine): boolean {
   });
   return onlyPrints || SUBCOMMANDS.includes(options[0] ?? '');
 }
+
+export const resumption: Resumption = {
+  naming: (id) => ['--resume', id],
+  choosing: /^(?:-[cr]|--(?:continue|resume|session-id|fork-session|from-pr|teleport))$/,
+  switches:
+    /^(?:-c|-c?p|--(?:(?:allow-)?dangerously-skip-permissions|allow-account-switch|ax-screen-reader|bare|brief|chrome|continue|disable-slash-commands|exclude-[\w-]+|fork-session|forward-subagent-text|ide|include-[\w-]+|no-[\w-]+|print|replay-user-messages|restricted|safe-mode|strict-mcp-config|tmux|verbose))$/,
+  lists: /^--(?:add-dir|(?:dis)?allowed(?:T|-t)ools|betas|file|mcp-config|tools)$/,
+};

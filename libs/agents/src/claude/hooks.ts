@@ -75,6 +75,7 @@ function handle(callback: Callback, context: LaunchContext): void {
       return asked(callback, context);
     case 'SessionStart':
       context.calls.gateProved();
+      context.calls.conversing(textIn(payload.session_id));
       break;
     case 'StopFailure':
       if (!payload.agent_id) context.usage.turnFailed(errorIn(payload));

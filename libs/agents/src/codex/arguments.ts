@@ -1,4 +1,5 @@
 import type { CommandLine } from '../common/command-line.js';
+import type { Resumption } from '../common/resumption.js';
 
 const TAKES_VALUE =
   /^(?:-[acmpsC]|--(?:add-dir|ask-for-approval|cd|config|disable|enable|env|local-provider|model|profile|remote|remote-auth-token-env|sandbox))$/;
@@ -42,3 +43,13 @@ export function settingsOf(command: CommandLine): string[] {
   const attached = command.argv.slice(command.program.length).flatMap((word) => /^-c(\w.*=.*)/s.exec(word)?.[1] ?? []);
   return [...command.values('-c', '--config'), ...attached];
 }
+
+export const resumption: Resumption = {
+  naming: (id) => ['resume', id],
+  choosing: /^--(?:last|all|include-non-interactive)$/,
+  prompting: /^(?:-i|--image)$/,
+  switches:
+    /^--(?:all|approve-for-me|dangerously-[\w-]+|ephemeral|full-auto|ignore-[\w-]+|include-non-interactive|json|last|no-[\w-]+|oss|search|skip-git-repo-check|strict-config|trust|worktree|yolo)$/,
+  lists: /^(?:-i|--image)$/,
+  subcommand: HEADLESS,
+};

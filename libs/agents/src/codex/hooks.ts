@@ -52,6 +52,7 @@ function handle(callback: Callback, context: LaunchContext, ends: CallEnds): voi
       break;
     default:
       context.calls.gateProved();
+      if (!payload.agent_id) context.calls.conversing(textIn(payload.session_id));
   }
   callback.release();
 }

@@ -35,6 +35,8 @@ export interface HeldRequest extends Held {
 export interface CallListener {
   /** The hook that reports tool calls is known to run. */
   gateProved(): void;
+  /** The agent names the conversation that it holds. It may do so again and again. */
+  conversing(id: string | undefined): void;
   called(call: AgentCall): void;
   /**
    * An id that is not open is ignored, so an end may be reported by several ways. `printed` is a command's output,

@@ -1,4 +1,5 @@
 import type { CommandLine } from '../common/command-line.js';
+import type { Resumption } from '../common/resumption.js';
 
 /** With one of these first, Gemini runs no model. */
 const SUBCOMMANDS = /^(?:extensions?|gemma|hooks?|mcp|models|skills?)$/;
@@ -38,3 +39,11 @@ export function listed(command: CommandLine, ...flags: string[]): string[] {
 export function endingWith(command: CommandLine, options: readonly string[]): string[] {
   return command.argv.toSpliced(command.program.length + optionsOf(command).length, 0, ...options);
 }
+
+export const resumption: Resumption = {
+  naming: (id) => ['--resume', id],
+  choosing: /^(?:-r|--(?:resume|session-id|session-file))$/,
+  prompting: /^(?:-i|--prompt-interactive)$/,
+  switches: /^(?:-[dsy]+|--(?:accept-raw-output-risk|debug|no-[\w-]+|raw-output|sandbox|screen-reader|skip-trust|yolo))$/,
+  lists: /^(?:-e|--(?:(?:admin-)?policy|allowed-[\w-]+|extensions|include-directories))$/,
+};

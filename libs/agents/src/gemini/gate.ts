@@ -42,6 +42,7 @@ export class GeminiGate {
         break;
       case 'SessionStart':
         this.context.calls.gateProved();
+        this.context.calls.conversing(textIn(payload.session_id));
     }
     callback.release();
   }

@@ -1,4 +1,5 @@
 import type { CommandLine } from '../common/command-line.js';
+import type { Resumption } from '../common/resumption.js';
 
 const WITHOUT_MODEL =
   'agent auth completion console db debug export import mcp models plug plugin providers session stats uninstall upgrade'.split(
@@ -35,3 +36,13 @@ export function runsNoModel(command: CommandLine): boolean {
   );
   return onlyPrints || WITHOUT_MODEL.includes(subcommandOf(command) ?? '');
 }
+
+export const resumption: Resumption = {
+  naming: (id) => ['--session', id],
+  choosing: /^(?:-[cs]|--(?:continue|session|fork))$/,
+  prompting: /^--prompt$/,
+  switches: SWITCH,
+  lists: /^--cors$/,
+  subcommand: /^run$/,
+  takesFolder: true,
+};

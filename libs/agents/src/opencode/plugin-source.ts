@@ -106,6 +106,7 @@ export const Belay = async ({ client, directory, worktree }) => {
     'tool.execute.after': ({ tool, sessionID, callID }, result) =>
       report({ event: 'after', tool, sessionID, callID, exit: result?.metadata?.exit, isError: result?.isError,
         printed: tool === 'bash' ? result?.output : undefined }),
+    'chat.message': ({ sessionID }) => void (subagents.has(sessionID) || report({ event: 'message', sessionID })),
     'shell.env': (_, { env }) => void Object.assign(env, { ...commandEnv, ...env }),
     async event({ event: { type, properties } }) {
       const { info, part, requestID, reply, sessionID, error } = properties;

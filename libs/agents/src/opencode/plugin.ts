@@ -25,6 +25,7 @@ export async function servePlugin(
     if (payload.event === 'before') return called(callback, running, context);
     if (payload.event === 'asked') return asked(callback, running, context);
     if (payload.event === 'loaded') context.calls.gateProved();
+    if (payload.event === 'message') context.calls.conversing(textIn(payload.sessionID));
     if (payload.event === 'step') context.usage.spent([stepIn(payload)]);
     if (payload.event === 'error') context.usage.turnFailed(errorIn(payload));
     if (payload.event === 'after' || payload.event === 'failed') {

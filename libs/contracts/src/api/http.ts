@@ -115,8 +115,10 @@ export interface PlanLaunched extends Launched {
 export type Reloaded = Pick<Launched, 'runId' | 'notices'>;
 
 export class StartBody {
-  /** Used only if the runner has lost the agent's launch spec. */
+  /** Used only if the runner has lost the agent's launch spec, or with `replaces`. */
   @IsOptional() @Holds(LaunchBody) readonly launch?: LaunchBody | undefined;
+  /** For an agent that is down: `launch` takes the place of the spec that its runner has. */
+  @IsOptional() @IsBoolean() readonly replaces?: boolean;
 }
 
 export class PolicyBody {

@@ -1,4 +1,5 @@
-import { IsBoolean, IsIn, IsInt, IsNumber, IsObject, IsOptional, IsString, Min } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsNumber, IsObject, IsOptional, IsString, Min , Matches } from 'class-validator';
+import { CONVERSATION_ID } from '#domain/ids';
 import { type Choice, CHOICES, PROMPT_KINDS, type PromptKind, type Question, type Risk, RISKS } from '#domain/question';
 import type { Fact, FactOf, PromptOpened } from '#domain/run/model/facts';
 import { Holds, IsNullable } from '../validation/checks.js';
@@ -184,6 +185,10 @@ class UsageReported extends ProcessFact {
   @Holds(ModelUsageDto, { each: true }) readonly models!: readonly ModelUsageDto[];
 }
 
+class ConversationStarted extends ProcessFact {
+  @Matches(CONVERSATION_ID) readonly conversationId!: string;
+}
+
 class TurnFailed extends ProcessFact {
   @IsIn(ERROR_CLASSES) readonly class!: ErrorClass;
   @IsString() readonly code!: string;
@@ -214,6 +219,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   Survived: ProcessFact,
   StoppedUnjournaled,
   GateProved: ProcessFact,
+  ConversationStarted,
   GateSilent: Failed,
   CallReported,
   CallEnded,

@@ -104,6 +104,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
     case 'GateProved':
     case 'GateSilent':
       return recordGate(draft, session, fact, number);
+    case 'ConversationStarted':
+      return draft.add({ type: 'ConversationStarted', data: { ...of, conversationId: fact.conversationId } });
     case 'UsageReported':
       recordUsage(draft, session, fact, number);
       // At once, so that no call which follows in the same batch is let go.

@@ -29,8 +29,9 @@ export async function startAgent(
   action: 'start' | 'restart',
   name: string,
   argv: readonly string[],
-  flags: RunFlag,
+  flags: RunFlag & { readonly resume?: true },
 ): Promise<void> {
+  if (flags.resume) return (await import('./resume.js')).resumeAgent(settings, name, argv, flags);
   const mayBeConfigured =
     action === 'start' && settings.url !== undefined && flags.run === undefined && argv.length === 0;
   const found = await findAgent(settings, name, flags).catch((error: unknown) => {

@@ -32,7 +32,7 @@ export function addLifecycleCommands(program: Command): void {
     .action(handledBy(async () => (await import('./agents.js')).stopAgent));
 
   for (const action of ['start', 'restart'] as const) {
-    program
+    const command = program
       .command(action)
       .description(
         action === 'start'
@@ -43,6 +43,7 @@ export function addLifecycleCommands(program: Command): void {
       .argument('[command...]', 'its command, needed only if its runner has died since and --config lacks the agent')
       .addOption(runOption())
       .action(handledBy(async () => (await import('./agents.js')).startAgent, action));
+    if (action === 'start') command.option('--resume', 'continue its last conversation, even if its run has ended');
   }
 
   program

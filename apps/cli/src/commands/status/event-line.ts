@@ -59,6 +59,8 @@ function detailOf({ type, data }: RunEvent): string {
       return `${data.actionId} ${data.gate}${data.rule === null ? '' : ` (rule ${data.rule})`}, ${data.tool}: ${data.subject ?? data.summary}`;
     case 'ActionEnded':
       return `${data.actionId} ${outcomeInWords(data).toLowerCase()}`;
+    case 'ConversationStarted':
+      return data.conversationId;
     case 'UsageReported':
       return usageInWords(usageView(data.models));
     case 'TurnFailed':

@@ -68,6 +68,8 @@ export interface AgentView {
   readonly coverage: Coverage;
   /** Its hook is set up. The coverage becomes `actions` once that hook has called in. */
   readonly awaitsGate: boolean;
+  /** The agent's own id for its last conversation, if it has named one. */
+  readonly conversationId: string | null;
   /** It is confined. Each `ProcessStarted` event says what was mounted. */
   readonly sandboxed: boolean;
   readonly frozen: boolean;
@@ -168,6 +170,7 @@ export function agentView(run: Run, session: Session, journalFailed: boolean): A
     activity: session.activity,
     coverage: session.coverage,
     awaitsGate: session.awaitsGate,
+    conversationId: session.conversationId,
     sandboxed: agent.sandboxed ?? false,
     frozen: frozenBy !== null,
     frozenBy,

@@ -51,6 +51,7 @@ export function changedSession(session: Session, change: Partial<Session>): Sess
     lostProcesses: session.lostProcesses,
     coverage: session.coverage,
     awaitsGate: session.awaitsGate,
+    conversationId: session.conversationId,
     prompts: session.prompts,
     actions: session.actions,
     delivery: session.delivery,

@@ -81,6 +81,8 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         lostProcesses: [...session.lostProcesses, data.process],
       });
 
+    case 'ConversationStarted':
+      return changedSession(session, { conversationId: data.conversationId });
     case 'UsageReported':
       return changedSession(session, { usage: data.models });
     case 'TurnFailed':

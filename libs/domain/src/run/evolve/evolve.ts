@@ -162,6 +162,7 @@ function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | und
     lostProcesses: [],
     coverage: 'screen',
     awaitsGate: false,
+    conversationId: null,
     prompts: [],
     actions: [],
     delivery: null,

@@ -28,7 +28,7 @@ interface Commands {
   };
   SendLine: { actor: Actor; agentId: string; text: string; requestId?: string | undefined };
   Resolve: { actor: Actor; deliveryId: string; as: Resolution };
-  Start: { actor: Actor; agentId: string; hosted?: Hosted };
+  Start: { actor: Actor; agentId: string; hosted?: Hosted; readonly awaitsSpec?: true };
   Stop: { actor: Actor; agentId: string };
   Restart: { actor: Actor; agentId: string };
   End: { actor: Actor };

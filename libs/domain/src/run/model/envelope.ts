@@ -64,6 +64,7 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   ActionReported: 2,
   ActionEnded: 2,
   UsageReported: 2,
+  ConversationStarted: 2,
   TurnFailed: 2,
   TaskGaveUp: 2,
   DenialExplained: 2,

@@ -200,6 +200,8 @@ interface EventData {
 
   /** All that the process has spent so far, its sub-agents included. It replaces the process's last report. */
   UsageReported: OfProcess & { models: readonly ModelUsage[] };
+  /** The agent's own id for the conversation that it now holds, by which it can be resumed. */
+  ConversationStarted: OfProcess & { conversationId: string };
   /** A turn ended on an error of the model's provider. `code` is the agent's own name for it, or the HTTP status. */
   TurnFailed: OfProcess & { class: ErrorClass; code: string };
 

@@ -75,6 +75,7 @@ export type Fact =
   | (OfProcess & { readonly type: 'Survived' })
   | (OfProcess & { readonly type: 'StoppedUnjournaled'; readonly actor: Actor })
   | (OfProcess & { readonly type: 'GateProved' })
+  | (OfProcess & { readonly type: 'ConversationStarted'; readonly conversationId: string })
   | (OfProcess & { readonly type: 'GateSilent'; readonly message: string })
   /** The process's totals, with the cost that the agent gave. */
   | (OfProcess & { readonly type: 'UsageReported'; readonly models: readonly ModelUsage[] })

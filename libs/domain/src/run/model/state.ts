@@ -91,6 +91,8 @@ export interface Session {
   readonly coverage: Coverage;
   /** Its hook is set up, and has yet to prove that it runs. */
   readonly awaitsGate: boolean;
+  /** The last that any of its processes has named. */
+  readonly conversationId: string | null;
   /** Oldest first. At most one is a dialog on the screen, and the others are held. */
   readonly prompts: readonly Prompt[];
   readonly actions: readonly OpenAction[];

@@ -26,7 +26,7 @@ export function relaunchRefusal(draft: DecisionDraft, session: Session): Refused
   return slotRefusal(draft, session) ?? (hasDeliveryInFlight(session) ? 'delivery_uncertain' : undefined);
 }
 
-export function start(draft: DecisionDraft, session: Session, { actor, hosted }: CommandOf<'Start'>): Refused {
+export function start(draft: DecisionDraft, session: Session, { actor, hosted, awaitsSpec }: CommandOf<'Start'>): Refused {
   if (session.task) return 'task_of_plan';
   if (isAlive(session)) return 'agent_still_running';
   const refused = relaunchRefusal(draft, session);
@@ -36,7 +36,7 @@ export function start(draft: DecisionDraft, session: Session, { actor, hosted }:
     // The launch spec went to another runner process than the journal names. The next census shows which is gone.
     if (hosting && hosting.id !== hosted.hosting.id) return 'runner_unavailable';
     draft.add({ type: 'RunHosted', data: { hosting: hosted.hosting, agents: hosted.agents } });
-  } else if (!session.launchable) return 'launch_spec_lost';
+  } else if (awaitsSpec ?? !session.launchable) return 'launch_spec_lost';
   launch(draft, session, actor);
   return undefined;
 }
