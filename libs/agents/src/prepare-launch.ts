@@ -61,7 +61,14 @@ export interface LaunchOptions {
 }
 
 const ignore = () => undefined;
-const DEAF: CallListener = { gateProved: ignore, conversing: ignore, called: ignore, callEnded: ignore, asked: ignore, abandoned: ignore };
+const DEAF: CallListener = {
+  gateProved: ignore,
+  conversing: ignore,
+  called: ignore,
+  callEnded: ignore,
+  asked: ignore,
+  abandoned: ignore,
+};
 
 /** Sets up an agent's flags and its channel for one launch, and leaves the user's own settings as they are. */
 export async function prepareLaunch(

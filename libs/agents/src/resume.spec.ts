@@ -8,7 +8,11 @@ it.each([
   ['claude', shown('claude', '--add-dir', 'a', "b's", '-r', 'old', '--', 'go'), "claude --add-dir a b's --resume ID"],
   ['claude', shown('npx', 'claude', '--session-id=old', 'key [REDACTED]\\n'), 'npx claude --resume ID'],
   ['claude', { given: ['claude', '-c', '-p', 'more'] }, 'claude -p --resume ID more'],
-  ['codex', shown('codex', '-s', 'read-only', 'resume', 'old', '--search', 'go'), 'codex -s read-only --search resume ID'],
+  [
+    'codex',
+    shown('codex', '-s', 'read-only', 'resume', 'old', '--search', 'go'),
+    'codex -s read-only --search resume ID',
+  ],
   ['codex', { given: ['codex', 'exec', '--json', 'more'] }, 'codex exec --json resume ID more'],
   ['gemini', { earlier: ['gemini', '-y', '-i', 'go', '-m', 'm'] }, 'gemini -y -m m --resume ID'],
   ['opencode', shown('opencode', 'web-app', '--prompt', 'go'), 'opencode --session ID web-app'],

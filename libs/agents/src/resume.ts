@@ -11,10 +11,15 @@ const QUOTING = /'([^']*)'|\\(')/g;
 export type NotResumed = 'unsupported' | 'wrapped' | 'headless' | 'hidden';
 
 /** A command that is given now, one that has run before, or the journal's redacted line for that. */
-export type Origin = { readonly given: readonly string[] } | { readonly earlier: readonly string[] } | { readonly shown: string };
+export type Origin =
+  { readonly given: readonly string[] } | { readonly earlier: readonly string[] } | { readonly shown: string };
 
 /** The command that continues a conversation. The message of a command that has run before is not sent again. */
-export async function commandToResume(adapter: string, conversationId: string, origin: Origin): Promise<string[] | NotResumed> {
+export async function commandToResume(
+  adapter: string,
+  conversationId: string,
+  origin: Origin,
+): Promise<string[] | NotResumed> {
   const agent = await entryNamed(adapter).loadArguments?.();
   if (!agent?.resumption) return 'unsupported';
   if ('shown' in origin && mayBeCut(origin.shown)) return 'hidden';

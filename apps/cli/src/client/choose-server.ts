@@ -60,7 +60,10 @@ export async function sharedGateway(settings: Settings, config: Launch['config']
   return (await chooseServer(settings, { config, outlivesUs: true })).gateway;
 }
 
-async function chooseServer(settings: Settings, { config, outlivesUs }: Pick<Launch, 'config' | 'outlivesUs'>): Promise<ChosenServer> {
+async function chooseServer(
+  settings: Settings,
+  { config, outlivesUs }: Pick<Launch, 'config' | 'outlivesUs'>,
+): Promise<ChosenServer> {
   const shared = (gateway: Gateway) => ({ gateway, isPrivate: false, release: () => Promise.resolve() });
   if (settings.url !== undefined) return shared(gatewayAtUrl(settings.url, settings));
   const address = settings.data.sharedServer();

@@ -87,7 +87,7 @@ export class WriteGate {
     // Keys that arrive twice or out of order could land on a screen that their sender never saw.
     if (!this.advanceTurn(order)) return Promise.resolve('fenced');
     return this.enqueue(async () => {
-      await this.session.running?.process.refresh();
+      await this.session.running?.process.refresh('keys');
       const { running } = this.session;
       const typing = !isTerminalReport(order.keys);
       const reason = reasonNotToType(this.snapshot(null), { ...order, chatting: order.chatting && typing });

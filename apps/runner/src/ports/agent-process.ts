@@ -95,7 +95,7 @@ export interface AgentProcess {
   /** An adopted process reports nothing until this is called. It then first reports each call that still waits. */
   goOn?(): void;
   /** Reads and parses all that the process has printed, so that the listener is up to date when it resolves. */
-  refresh(): Promise<void>;
+  refresh(before?: 'keys'): Promise<void>;
   /** Undefined when the adapter cannot encode this answer to the open question. `message` says why it is denied. */
   stepsForAnswer(answer: Answer, message?: string): readonly WriteStep[] | undefined;
   /** Undefined when the agent takes no free text. */

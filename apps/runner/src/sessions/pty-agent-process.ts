@@ -149,9 +149,9 @@ export class PtyAgentProcess implements AgentProcess {
     if (!this.pty.hasEnded) this.detector.output();
   }
 
-  refresh(): Promise<void> {
+  refresh(before?: 'keys'): Promise<void> {
     if (!this.feed.isBehind) this.pty.drain();
-    if (!this.feed.isBehind) return this.detector.refresh();
+    if (!this.feed.isBehind) return before ? this.detector.refreshForKeys() : this.detector.refresh();
     return this.feed.caughtUp(this.clock, CATCH_UP_MS).then((hasCaughtUp) => {
       if (hasCaughtUp) this.drawPending();
       return this.detector.refresh();

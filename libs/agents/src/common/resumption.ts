@@ -17,7 +17,12 @@ export interface Resumption {
 }
 
 /** The command, changed to continue the conversation. Unless it `keepsMessage`, none is sent. */
-export function resuming(command: CommandLine, how: Resumption, conversationId: string, keepsMessage: boolean): string[] {
+export function resuming(
+  command: CommandLine,
+  how: Resumption,
+  conversationId: string,
+  keepsMessage: boolean,
+): string[] {
   const isMessage = ([word = '']: string[]) => (isFlag(word) ? how.prompting?.test(nameOf(word)) : !how.takesFolder);
   const groups = grouped(command.options, how).filter(
     (group) => !how.choosing.test(nameOf(group[0] ?? '')) && (keepsMessage || !isMessage(group)),
@@ -34,7 +39,8 @@ function grouped(words: readonly string[], { switches, lists }: Resumption): str
   for (const word of words) {
     const last = groups.at(-1) ?? [];
     const [flag = ''] = last;
-    const isOpen = isFlag(flag) && !flag.includes('=') && !switches.test(flag) && (last.length === 1 || lists.test(flag));
+    const isOpen =
+      isFlag(flag) && !flag.includes('=') && !switches.test(flag) && (last.length === 1 || lists.test(flag));
     if (isOpen && !isFlag(word)) last.push(word);
     else groups.push([word]);
   }

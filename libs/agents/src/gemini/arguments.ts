@@ -44,6 +44,7 @@ export const resumption: Resumption = {
   naming: (id) => ['--resume', id],
   choosing: /^(?:-r|--(?:resume|session-id|session-file))$/,
   prompting: /^(?:-i|--prompt-interactive)$/,
-  switches: /^(?:-[dsy]+|--(?:accept-raw-output-risk|debug|no-[\w-]+|raw-output|sandbox|screen-reader|skip-trust|yolo))$/,
+  switches:
+    /^(?:-[dsy]+|--(?:accept-raw-output-risk|debug|no-[\w-]+|raw-output|sandbox|screen-reader|skip-trust|yolo))$/,
   lists: /^(?:-e|--(?:(?:admin-)?policy|allowed-[\w-]+|extensions|include-directories))$/,
 };

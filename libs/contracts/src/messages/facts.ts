@@ -1,4 +1,4 @@
-import { IsBoolean, IsIn, IsInt, IsNumber, IsObject, IsOptional, IsString, Min , Matches } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsNumber, IsObject, IsOptional, IsString, Min, Matches } from 'class-validator';
 import { CONVERSATION_ID } from '#domain/ids';
 import { type Choice, CHOICES, PROMPT_KINDS, type PromptKind, type Question, type Risk, RISKS } from '#domain/question';
 import type { Fact, FactOf, PromptOpened } from '#domain/run/model/facts';

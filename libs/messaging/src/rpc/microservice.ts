@@ -13,16 +13,16 @@ import { type Observable, throwError } from 'rxjs';
 import { Refusal } from '#domain/refusals';
 import { describeError } from '#platform/errors';
 import type { Log } from '#platform/log';
-import { WriteOrder } from '#contracts/messages/runner';
-import { FactsReport } from '#contracts/messages/supervisor';
+import { KeysOrder, OutputRequest, WriteOrder } from '#contracts/messages/runner';
+import { FactsReport, KeysRequest } from '#contracts/messages/supervisor';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
 import type { TransportServer } from '../transport/transport.js';
 
 /**
- * Checking these two takes about 0.1 ms of each answer. Services build them from typed values, and neither is a
+ * Checking these takes about 0.1 ms of each answer and each key. Services build them from typed values, and none is a
  * client's request, so they are checked only when they come from another process.
  */
-const TRUSTED_IN_PROCESS: readonly unknown[] = [FactsReport, WriteOrder];
+const TRUSTED_IN_PROCESS: readonly unknown[] = [FactsReport, WriteOrder, KeysRequest, KeysOrder, OutputRequest];
 
 /** Only a log line depends on this text. If Nest changes it, Nest's own words are logged. */
 const NEST_DISCONNECTED = 'NatsError: type: "disconnect".';

@@ -73,6 +73,9 @@ export class Detector {
   /** When the screen first changed after the last reading. */
   private unreadSince: number | undefined;
   private eagerReads = 0;
+  /** A person's last keys did not end a line. */
+  private isMidLine = false;
+  private waitsAtTypedLine = false;
   private reading = false;
   private needsAnotherRead = false;
   private ended = false;
@@ -138,13 +141,16 @@ export class Detector {
     this.prompts.typed();
     this.prompts.operatedMenu(keys.endsWith(this.menu?.keys.confirm ?? '\r'));
     this.steadiness.typed();
-    this.eagerReads = 0;
+    // What follows a key in the middle of a line is its echo, which should not wait for a reading.
+    this.eagerReads = this.isMidLine ? EAGER_READS_MAX : 0;
+    this.isMidLine = false;
     this.changed();
   }
 
   /** Call before `typed`, for keys that a person presses at the terminal. */
   pressed(keys: string): void {
     if (isTerminalReport(keys)) return;
+    this.isMidLine = !keys.endsWith('\r');
     const hasAnsweredSilence = this.attended.hasAnsweredSilence || this.open?.question.silent === true;
     // A command that was entered may start a program whose wait this person cannot see.
     const isCommand = keys.endsWith('\r') && !this.options.screen.alternate && !hasAnsweredSilence;
@@ -212,6 +218,11 @@ export class Detector {
     cancel();
   }
 
+  /** As `refresh`, before a person's keys. Those that go on with a line need no new reading if nothing has changed. */
+  refreshForKeys(): Promise<void> {
+    return this.waitsAtTypedLine && !this.open && this.isSettled() ? Promise.resolve() : this.refresh();
+  }
+
   /** Call when the process has ended. Closes its prompt and releases its requests. */
   end(): void {
     this.ended = true;
@@ -277,6 +288,7 @@ export class Detector {
     const { dialog, activity }: ScreenReading = old ? { activity: 'unknown' } : result;
     const now = this.options.clock.now();
     this.unreadSince = old ? now : undefined;
+    this.waitsAtTypedLine = view.waitsAtTypedLine;
     if (dialog?.keysForText && !dialog.typedAt) this.steadiness.asked(now);
     const settlesAt = this.prompts.update(dialog, now, old || view.isTakingKeys);
     this.needsAnotherRead = settlesAt !== undefined;

@@ -39,6 +39,12 @@ export class View {
     return this.knownState?.reading === 'no' && line !== undefined && line.typedAt && !line.above;
   }
 
+  /** The program was seen to wait at a line that has been typed at, which is no new question until it prints again. */
+  get waitsAtTypedLine(): boolean {
+    const [line, reading] = [this.knownLine?.line, this.knownState?.reading];
+    return (reading === 'yes' || reading === 'listening') && line !== undefined && line.typedAt && !line.above;
+  }
+
   /** Whether the reading used the kernel's state, which can change without any output. */
   get usedState(): boolean {
     return this.knownState !== undefined;

@@ -42,12 +42,18 @@ export async function resumeAgent(settings: Settings, name: string, given: reado
   const { runId: resumes, agentId, conversationId, cwd } = earlier.agent;
   const launch = await launchFor(earlier.agent, given, own);
   const started = earlier.isRunLive
-    ? await gateway.post('/api/runs/{run}/agents/{agent}/start', { run: resumes, agent: agentId, body: { launch, replaces: true } })
+    ? await gateway.post('/api/runs/{run}/agents/{agent}/start', {
+        run: resumes,
+        agent: agentId,
+        body: { launch, replaces: true },
+      })
     : await gateway.post('/api/runs', { body: launch });
   if ('notices' in started) started.notices.forEach(printNotice);
   const { runId } = started;
   await checkOpened(settings, gateway, runId, agentId);
-  const policy = earlier.isRunLive ? '' : ` Its policy is ${own.config ? `that of ${own.config.path}` : 'the default'}.`;
+  const policy = earlier.isRunLive
+    ? ''
+    : ` Its policy is ${own.config ? `that of ${own.config.path}` : 'the default'}.`;
   printResult(
     settings.json,
     { runId, agentId, conversationId, resumes },
@@ -71,10 +77,20 @@ async function findEarlier(gateway: Gateway, name: string, { run }: RunFlag): Pr
     if (agent?.conversationId && agent.cwd === process.cwd()) break;
   }
   const here = found.filter(({ agent }) => agent.cwd === process.cwd());
-  const chosen = (here.length > 0 ? here : found).find(({ agent }) => agent.conversationId ?? isAgentAlive(agent)) ?? here[0] ?? found[0];
-  if (!chosen) throw new Refusal('agent_unknown', `No recent run has an agent ${name}. \`belay runs\` lists the runs, and --run names one.`);
+  const chosen =
+    (here.length > 0 ? here : found).find(({ agent }) => agent.conversationId ?? isAgentAlive(agent)) ??
+    here[0] ??
+    found[0];
+  if (!chosen)
+    throw new Refusal(
+      'agent_unknown',
+      `No recent run has an agent ${name}. \`belay runs\` lists the runs, and --run names one.`,
+    );
   if (isAgentAlive(chosen.agent))
-    throw new Refusal('agent_still_running', `${name} is running in run ${chosen.agent.runId}. Attach to it, or name another run with --run.`);
+    throw new Refusal(
+      'agent_still_running',
+      `${name} is running in run ${chosen.agent.runId}. Attach to it, or name another run with --run.`,
+    );
   return chosen;
 }
 
@@ -86,8 +102,10 @@ async function launchFor(agent: AgentView, given: readonly string[], own: Launch
   const argv = await commandToResume(adapter, conversationId ?? '', origin);
   const cannot = (why: string) => new Failure('not_resumable', `${agentId} cannot be resumed. ${why}`);
   if (argv === 'unsupported') throw cannot('Belay resumes only Claude Code, Codex, Gemini CLI and OpenCode.');
-  if (!conversationId) throw cannot("It has not named a conversation to Belay. Use `belay run` with the agent's own way to resume.");
-  if (typeof argv === 'string') throw cannot(`${WHY_NOT[argv]} Give the command: belay start ${agentId} --resume -- ${adapter} ...`);
+  if (!conversationId)
+    throw cannot("It has not named a conversation to Belay. Use `belay run` with the agent's own way to resume.");
+  if (typeof argv === 'string')
+    throw cannot(`${WHY_NOT[argv]} Give the command: belay start ${agentId} --resume -- ${adapter} ...`);
   const command = { argv, name: agentId, adapter: adapter as AdapterName, labels: configured?.labels };
   // An agent that was confined stays so, and has its conversations in its private home.
   return { ...own, command, cwd, env: { ...own.env, ...configured?.env }, ...(sandboxed && { sandbox: true }) };
@@ -102,7 +120,10 @@ async function checkOpened(settings: Settings, gateway: Gateway, run: string, ag
   if (!agent || isAgentAlive(agent) || agent.exitCode === 0) return;
   const screen = await lastScreen(settings, run, agentId).catch(optional('Reading its screen'));
   const words = displayLine((screen ?? '').replaceAll(/\s+/g, ' ').trim().slice(-LAST_WORDS_CHARS), LAST_WORDS_CHARS);
-  throw new Failure('not_resumable', `${agentId} was started as run ${run}, and failed at once. Its last words: ${words || 'none'}`);
+  throw new Failure(
+    'not_resumable',
+    `${agentId} was started as run ${run}, and failed at once. Its last words: ${words || 'none'}`,
+  );
 }
 
 async function lastScreen(settings: Settings, runId: string, agentId: string): Promise<string> {

@@ -26,7 +26,11 @@ export function relaunchRefusal(draft: DecisionDraft, session: Session): Refused
   return slotRefusal(draft, session) ?? (hasDeliveryInFlight(session) ? 'delivery_uncertain' : undefined);
 }
 
-export function start(draft: DecisionDraft, session: Session, { actor, hosted, awaitsSpec }: CommandOf<'Start'>): Refused {
+export function start(
+  draft: DecisionDraft,
+  session: Session,
+  { actor, hosted, awaitsSpec }: CommandOf<'Start'>,
+): Refused {
   if (session.task) return 'task_of_plan';
   if (isAlive(session)) return 'agent_still_running';
   const refused = relaunchRefusal(draft, session);
