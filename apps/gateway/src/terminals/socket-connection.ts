@@ -14,6 +14,7 @@ import {
 import { refusalOf } from '#messaging/rpc/microservice';
 import { problemsWith, type Shape } from '#contracts/validation/checks';
 import { basicActor } from '#domain/actor';
+import { takingTurns } from '#platform/turns';
 import { Refusal } from '#domain/refusals';
 import { ignoringErrors } from '#platform/errors';
 import { type Audience, type Caller, checkAudience } from '../auth/caller.js';
@@ -63,13 +64,17 @@ export class SocketConnection implements Viewer {
     private readonly caller: Caller,
     private readonly services: Services,
   ) {
+    const turn = takingTurns();
     socket.on('message', (data, isBinary) => {
       // Backpressure: a paste that comes faster than the agent reads must wait in the client, and not in this process.
       if (++this.backlog === BACKLOG_MESSAGES_MAX) socket.pause();
       this.queue = this.queue
         .then(() => this.handle(isBinary ? undefined : parse(data)))
         .then(() => {
-          if (--this.backlog === 0) socket.resume();
+          // With all services in one process a message may need no I/O, and a burst of them would hold up every prompt.
+          if (--this.backlog > 0) return turn();
+          socket.resume();
+          return undefined;
         });
     });
     socket.on('close', () => {

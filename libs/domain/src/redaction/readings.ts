@@ -12,7 +12,7 @@ export const INVISIBLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\p{Cf}]/gu;
 export const ESCAPE_SEQUENCE =
   /(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[ -/]{0,4}[0-~]/g;
 
-const OTHER_THAN_COLOUR = /\x9b|\x1b(?!\[[\d;]{0,64}[mK])/;
+const COLOUR = /\x1b\[[\d;]{0,64}[mK]/g;
 
 const PERCENT_ESCAPE =
   /%[0-7][\da-f]|%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%f[0-4](?:%[89ab][\da-f]){3}/gi;
@@ -37,10 +37,10 @@ export interface Readings {
 
 export function readingsOf(text: string): Readings {
   const written = asWritten(text);
-  const unescaped = withoutEscapes(written);
-  const plain = withoutInvisible(unescaped);
-  let visible = unescaped === written ? plain : undefined;
-  const isOnlyColoured = plain === unescaped && !OTHER_THAN_COLOUR.test(text);
+  const uncoloured = rewritten(written, COLOUR, '');
+  const isOnlyColoured = uncoloured.text.search(INVISIBLE) < 0;
+  const plain = isOnlyColoured ? uncoloured : withoutInvisible(withoutEscapes(written));
+  let visible = /[\x1b\x9b]/.test(text) ? undefined : plain;
   return { written, visible: () => (visible ??= withoutInvisible(written)), plain, isOnlyColoured };
 }
 
