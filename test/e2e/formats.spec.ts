@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { useInstallation } from '../support/belay.js';
@@ -8,8 +8,8 @@ import { runSql } from '../support/sqlite.js';
 const FORMATS = fileURLToPath(new URL('../fixtures/formats', import.meta.url));
 const user = useInstallation();
 
-describe.each(readdirSync(FORMATS))('what format %s stored', (format) => {
-  const file = (name) => join(FORMATS, format, name);
+describe('what format 1 stored', () => {
+  const file = (name) => join(FORMATS, '1', name);
   const [replayed, investigated] = ['replay.json', 'forensics.json'].map((name) =>
     JSON.parse(readFileSync(file(name), 'utf8')),
   );
@@ -58,4 +58,17 @@ it('a plan with hooks that format 1 stored still verifies, and gives the same re
   expect((await user.belay(['replay', file('export.jsonl')])).stdout).toMatch(
     /Hook announce ran[^]*Hook tidy: failed with exit code 3/,
   );
+});
+
+it('what format 2 stored opens whole: a recording in segments, one of them taken over from a lost runner, and a patch', async () => {
+  const file = (name) => join(FORMATS, '2', name);
+  const replayed = JSON.parse(readFileSync(file('replay.json'), 'utf8'));
+  cpSync(file('data'), user.data, { recursive: true });
+  for (const source of [file('export.jsonl'), replayed.runId]) {
+    expect((await user.json('verify', source, '--key', file('data/seal.pub'))).items).toMatchObject([
+      { ok: true, events: replayed.seq, recordings: 1, notes: [expect.stringContaining('lost its runner')] },
+    ]);
+    expect((await user.json('replay', source, '--screen', 'builder')).items).toMatchObject([replayed]);
+    expect((await user.belay(['diff', source])).stdout).toContain('+built');
+  }
 });

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { labelledSecretsIn, mayHoldCredential, tokensIn } from '#domain/redaction/credential-patterns';
 import { Redactor } from '#domain/redaction/redactor';
 import { TerminalRedactor } from '#domain/redaction/terminal-redactor';
 import { filesUnder, measure, textsOf } from '../../bench/redaction/corpus.js';
@@ -15,6 +16,13 @@ it('every planted secret is caught, in text and in a coloured stream of small ch
   const planted = plantedSecrets(1, 1);
   expect(planted.length).toBeGreaterThan(1_000);
   expect(planted.filter((one) => !isCaught({ Redactor, TerminalRedactor }, one))).toEqual([]);
+});
+
+it('the quick test for credentials passes over no text in which the patterns find one', () => {
+  const texts = plantedSecrets(1, 1).map(({ text }) => text);
+  const found = texts.filter((text) => tokensIn(text).length + labelledSecretsIn(text).length > 0);
+  expect(found.length).toBeGreaterThan(1_000);
+  expect(found.filter((text) => !mayHoldCredential(text))).toEqual([]);
 });
 
 // A few files hold most of the changed lines, so a sample would pass or fail by whether it drew them.

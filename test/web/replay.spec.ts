@@ -60,9 +60,34 @@ it.each([
   ann.trouble = ann.trouble.filter((each) => !each.startsWith('a request to file:'));
 });
 
+describe('a recording of several segments', () => {
+  let longRunId;
+  beforeAll(async () => {
+    const flood = `seq -f '%.0f ${'-'.repeat(92)}' 100000`;
+    longRunId = await launch(user, `echo the start; ${flood}; read -p 'Halfway? [y/N] '; ${flood}; echo the end`);
+    await user.api(`/api/prompts/${(await user.prompt(longRunId)).id}/answer`, { decision: 'allow' });
+    await untilEnded(user, longRunId);
+    await user.json('replay', longRunId, '--html', 'long.html');
+  });
+
+  it.each([
+    { name: 'the app', address: () => `${user.server.url}/#/runs/${longRunId}` },
+    { name: 'the standalone page', address: () => pathToFileURL(join(user.cwd, 'long.html')).href },
+  ])('opens at any moment in $name', async ({ address }) => {
+    const ann = await visit(DESKTOP);
+    await ann.sees('Nothing is waiting');
+    await ann.page.goto(address());
+    for (const [name, rows] of [['Run ended', /100000 -+\s*\nthe end/], ['Waits for a person', /100000 -+\s*\nHalfway\?/]]) {
+      await ann.page.getByRole('button', { name }).click();
+      await until(`the rows ${rows}`, async () => rows.test((await rowsInSight(ann.page)).join('\n')));
+    }
+    ann.trouble = ann.trouble.filter((each) => !each.startsWith('a request to file:'));
+  });
+});
+
 it('says at both sizes how many events it leaves out, finds one among them, and exports once for two clicks', async () => {
   const ann = await visit(DESKTOP);
-  await ann.page.route('**/replay', async (route) => {
+  await ann.page.route(/\/replay\?/, async (route) => {
     const story = await (await route.fetch()).json();
     const { seq, at } = story.steps.at(-1);
     const more = Array.from({ length: 450 }, (_, index) => ({ seq: seq + 1 + index, at, text: `Filler ${index}` }));

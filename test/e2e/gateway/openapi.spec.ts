@@ -94,7 +94,7 @@ it('describes what every route and the socket really take and give', async () =>
   const plan = { path: `${user.cwd}/plan.yaml`, text: JSON.stringify({ name: 'waiting', tasks }) };
   values.run = (await call('POST /api/plans', { plan, cwd: user.cwd, env: user.env })).runId;
   for (const action of ['pause', 'unpause']) await call(`POST /api/runs/{run}/${action}`);
-  await getAll(/^GET .*(plan|events)$/);
+  await getAll(/^GET .*(plan|last-words|events)$/);
   await call('POST /api/runs/{run}/abandon');
   values.agent = 'idle';
   await call('POST /api/configured-agents/{agent}/start', undefined, 'agent_still_running');

@@ -11,6 +11,8 @@ import { limitCells, unserializedState } from './xterm-internals.js';
 
 /** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
 const SCROLLBACK_ROWS = 200;
+/** A drawing is made in one go, so that of a large terminal has less of its scrollback. */
+const DRAWN_CELLS_MAX = 64_000;
 /** A line that wraps over more rows is not a question, and joining it for every reading would cost too much. */
 const WRAPPED_ROWS_MAX = 32;
 /** A shorter write is not searched for plain lines that could be skipped. */
@@ -249,7 +251,9 @@ export class Screen {
   /** Escape sequences that bring a fresh terminal of this size to this state. */
   drawing(): string {
     const modes = [...this.modes].map(([mode, on]) => `\x1b[?${mode}${on ? 'h' : 'l'}`);
-    return this.serializer.serialize() + unserializedState(this.terminal) + modes.join('');
+    const { cols, rows } = this.terminal;
+    const scrollback = Math.max(0, Math.floor(DRAWN_CELLS_MAX / cols) - rows);
+    return this.serializer.serialize({ scrollback }) + unserializedState(this.terminal) + modes.join('');
   }
 
   dispose(): void {
