@@ -23,10 +23,18 @@ it('answers a prompt beside output that takes minutes to draw, and then stops it
 });
 
 it('judges by the last of 5,000 rules, and names the line of a mistake among them', async () => {
-  const rules = Array.from({ length: 4999 }, (_, at) => `    - { name: r${at}, match: { commands: [t${at}] }, action: deny }`);
+  const rules = Array.from(
+    { length: 4999 },
+    (_, at) => `    - { name: r${at}, match: { commands: [t${at}] }, action: deny }`,
+  );
   const config = (action) => ({
     path: '/large.yaml',
-    text: ['policies:', '  rules:', ...rules, `    - { name: last, match: { questions: ['*'] }, action: ${action} }`].join('\n'),
+    text: [
+      'policies:',
+      '  rules:',
+      ...rules,
+      `    - { name: last, match: { questions: ['*'] }, action: ${action} }`,
+    ].join('\n'),
   });
   await untilEnded(user, await launch('read -r -p "Go on? [y/N] " a; echo "$a" > last', { config: config('allow') }));
   expect(user.file('last')).toBe('y\n');

@@ -77,7 +77,10 @@ describe('a recording of several segments', () => {
     const ann = await visit(DESKTOP);
     await ann.sees('Nothing is waiting');
     await ann.page.goto(address());
-    for (const [name, rows] of [['Run ended', /100000 -+\s*\nthe end/], ['Waits for a person', /100000 -+\s*\nHalfway\?/]]) {
+    for (const [name, rows] of [
+      ['Run ended', /100000 -+\s*\nthe end/],
+      ['Waits for a person', /100000 -+\s*\nHalfway\?/],
+    ]) {
       await ann.page.getByRole('button', { name }).click();
       await until(`the rows ${rows}`, async () => rows.test((await rowsInSight(ann.page)).join('\n')));
     }

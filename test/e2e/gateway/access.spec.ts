@@ -208,9 +208,17 @@ describe('roles', () => {
       const gained = [];
       for (const route of ROUTES.keys())
         if (!MAY_CALL[route].includes('viewer') && (await isLetIn(open.server, token, route))) gained.push(route);
-      const history = ['actions', 'agents/{agent}/policy', 'diff', 'events', 'export', 'forensics', 'plan/last-words', 'recordings/{name}', 'replay'].map(
-        (what) => `GET /api/runs/{run}/${what}`,
-      );
+      const history = [
+        'actions',
+        'agents/{agent}/policy',
+        'diff',
+        'events',
+        'export',
+        'forensics',
+        'plan/last-words',
+        'recordings/{name}',
+        'replay',
+      ].map((what) => `GET /api/runs/{run}/${what}`);
       expect(gained).toEqual([
         'GET /api/actions',
         'GET /api/deliveries/{id}',
