@@ -7,13 +7,14 @@ export const serverTime = new Store(Date.now());
 
 export const pluralize = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 
+/** No line breaks between a number and its unit. */
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
-  if (seconds < 60) return `${seconds} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
-  if (seconds >= 48 * 3600) return `${Math.floor(seconds / 86_400)} days`;
+  if (seconds < 60) return `${seconds}\u00a0s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}\u00a0min`;
+  if (seconds >= 48 * 3600) return `${Math.floor(seconds / 86_400)}\u00a0days`;
   const minutes = Math.floor(seconds / 60) % 60;
-  return `${Math.floor(seconds / 3600)} h${minutes > 0 ? ` ${minutes} min` : ''}`;
+  return `${Math.floor(seconds / 3600)}\u00a0h${minutes > 0 ? ` ${minutes}\u00a0min` : ''}`;
 }
 
 export function Elapsed({ at }: { at: string }) {
