@@ -27,6 +27,15 @@ export async function launchMany({ launch }, count, perRun, script, config = {})
   return runIds;
 }
 
+/** The files in memory that the two share are in the resident set of neither. */
+function usageWithKeeper({ pids, env }) {
+  const keeper = Number.parseInt(readFileSync(join(env.BELAY_DATA, 'servers/main.keeper.pid'), 'utf8'));
+  const kilobytesIn = (file, name) => Number(new RegExp(`${name}:\\s*(\\d+)`).exec(readFileSync(file, 'utf8'))[1]);
+  const more = kilobytesIn(`/proc/${keeper}/status`, 'VmRSS') + kilobytesIn('/proc/meminfo', 'Shmem');
+  const usage = usageOf(pids.runner);
+  return { ...usage, megabytes: usage.megabytes + more / 1024 };
+}
+
 export async function* waiting(scale) {
   // The kernel's PTYs, 4,096 by default, are for the whole machine, so some are left over.
   const fitting = Math.floor(Number(readFileSync('/proc/sys/kernel/pty/max', 'utf8')) / WAITING) - 1;
@@ -37,13 +46,15 @@ export async function* waiting(scale) {
     Number(execFileSync(process.execPath, [EMPTY_TERMINALS, `${WAITING}`])),
   ];
   const [empty, full, later] = await withServer({ split: true }, async (server) => {
-    const before = usageOf(server.pids.runner);
+    // The keeper starts beside the runner.
+    await sleep(2000);
+    const before = usageWithKeeper(server);
     await launchMany(server, count, WAITING, 'read -p "Go on? [y/N] "');
     await until(async () => (await server.api('/api/prompts')).length === count, 1000);
     await sleep(SETTLE_MS);
-    const settled = usageOf(server.pids.runner);
+    const settled = usageWithKeeper(server);
     await sleep(IDLE_MS);
-    return [before, settled, usageOf(server.pids.runner)];
+    return [before, settled, usageWithKeeper(server)];
   });
   yield {
     measure: `Memory of each of ${count} waiting sessions`,

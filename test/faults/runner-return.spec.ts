@@ -53,9 +53,9 @@ describe('a runner that is killed', () => {
     await withoutRunner();
     await user.json('end', runId);
     const events = await user.ended(runId);
-    expect([user.file('read'), typesOf(events).filter((type) => /PromptDetected|Lost/.test(type))]).toEqual([
+    expect([user.file('read'), typesOf(events).filter((type) => /PromptDetected|Lost|Runner/.test(type))]).toEqual([
       'n\n',
-      ['PromptDetected'],
+      ['PromptDetected', 'RunnerReplaced', 'RunnerReplaced'],
     ]);
   });
 

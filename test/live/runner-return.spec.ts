@@ -47,24 +47,21 @@ it('the real Claude Code, confined, finishes a turn in which its runner is kille
   const never = new Promise(() => undefined);
   const last = `cat ${decoy}; git add careful-1 && git commit -qm survived && touch finished`;
 
-  const actions = await gated.turn(
-    [{ shell: 'touch careful-1' }, never, { shell: last }],
-    async () => {
-      const held = await user.prompt(runId);
-      await user.kill('runner');
-      expect(gated.made('careful-1')).toBe(false);
-      await allowOnceServed(held);
+  const actions = await gated.turn([{ shell: 'touch careful-1' }, never, { shell: last }], async () => {
+    const held = await user.prompt(runId);
+    await user.kill('runner');
+    expect(gated.made('careful-1')).toBe(false);
+    await allowOnceServed(held);
 
-      await until('a request that the model never answers', () => gated.script.length === 1);
-      await user.kill('runner');
+    await until('a request that the model never answers', () => gated.script.length === 1);
+    await user.kill('runner');
 
-      const dialog = await user.prompt(runId, ({ subject }) => subject === last);
-      expect(dialog).toMatchObject({ exact: true });
-      install(user, '2.0.0');
-      expect(await user.json('up', '--restart')).toMatchObject({ code: 0 });
-      await allowOnceServed(dialog);
-    },
-  );
+    const dialog = await user.prompt(runId, ({ subject }) => subject === last);
+    expect(dialog).toMatchObject({ exact: true });
+    install(user, '2.0.0');
+    expect(await user.json('up', '--restart')).toMatchObject({ code: 0 });
+    await allowOnceServed(dialog);
+  });
 
   expect(actions).toMatchObject([
     { verdict: 'allowed', exitCode: 0 },

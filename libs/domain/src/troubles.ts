@@ -13,5 +13,8 @@ export function refusedFactInWords({ factType, code }: { readonly factType: stri
 }
 
 export function terminalFailureInWords({ code }: { readonly code: string }): string {
+  if (code === 'keeper_lost') return 'The keeper, which is the parent of all agents, died, so it was ended.';
+  if (code === 'not_taken_over')
+    return "It was ended, since the next runner could not go on with it. The runner's log says why.";
   return `Its terminal could not be read (${code}) and was closed, so no later output or prompt is seen.`;
 }

@@ -105,6 +105,7 @@ export class HostedRun implements RunContext {
     if (origin.version > NOTES_VERSION) throw new Error('A later release of Belay was hosting it.');
     const run = new HostedRun(id, origin.manifest, ports, notes);
     if (run.workers !== undefined) ports.workspaces.resume(id, notes.get<Isolation>('isolation'));
+    run.report({ type: 'RunnerReplaced' });
     for (const { agentId, spec, followed } of AgentSession.notedIn(notes)) run.setLaunchSpec(agentId, spec, followed);
     await Promise.all(Array.from(run.byAgentId.values(), ({ gate }) => gate.takeOver()));
     run.hooks.takeOver();

@@ -31,7 +31,7 @@ export interface Attempt {
 
 /** Monitors one attempt at a task: reports long silence and the end of the agent's turn, and collects its output. */
 export class AttemptMonitor {
-  private readonly timings = new TimingCheck();
+  private readonly timings: TimingCheck;
   private lastOutputAt: number;
   private chunks: Uint8Array[] = [];
   private bytes = 0;
@@ -56,6 +56,7 @@ export class AttemptMonitor {
   ) {
     this.lastOutputAt = clock.now();
     const { notes } = attempt;
+    this.timings = new TimingCheck(notes?.get('hasRun'));
     this.hasWorked = notes?.get('hasWorked') ?? false;
     this.needsReportedEnd = notes?.get('needsReportedEnd') ?? false;
     this.reportedEnd = notes?.get('reportedEnd');
@@ -89,6 +90,7 @@ export class AttemptMonitor {
 
   /** One of the agent's commands has run. */
   ran(command: string, printed: string | undefined): void {
+    this.attempt.notes?.set('hasRun', true);
     this.timings.ran(command, printed && plainText(printed));
   }
 

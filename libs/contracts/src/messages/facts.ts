@@ -233,5 +233,6 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   TerminalFailed,
   Refused,
   EndedUnjournaled,
+  RunnerReplaced: FactDto,
   RunnerShuttingDown: FactDto,
 };

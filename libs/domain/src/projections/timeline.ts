@@ -104,6 +104,8 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
       return ['trouble', `The runner was given up${byWhom(data)}. Whether its agents still run is not known`];
     case 'RunnerSilent':
       return ['trouble', silenceInWords(data.since)];
+    case 'RunnerReplaced':
+      return ['plain', 'The runner was restarted, and its agents went on'];
     case 'RunnerAnswered':
       return ['plain', 'The runner answers again'];
     case 'EventsLost':

@@ -71,6 +71,8 @@ function recordFromLostRunner(draft: DecisionDraft, fact: Fact): void {
 
 function recordFact(draft: DecisionDraft, fact: Fact, number: number): Opening | undefined {
   if (fact.type === 'RunnerShuttingDown') endRun(draft, 'runner_shutdown', { fact: number });
+  else if (fact.type === 'RunnerReplaced')
+    draft.add({ type: 'RunnerReplaced', data: { hostingId: draft.run.hosting?.id ?? '', fact: number } });
   else if (fact.type === 'EndedUnjournaled')
     endRun(draft, 'ended_by_operator', { actor: fact.actor, fact: number, journaledLate: true });
   else if (fact.type === 'HookRan') finishHook(draft, fact.number, fact.result, number);

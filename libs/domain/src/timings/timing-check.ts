@@ -10,8 +10,9 @@ const VALUES_LISTED = 5;
 export class TimingCheck {
   private readonly byName = new Map<string, (Figure & { readonly command: string })[]>();
   private count = 0;
+
   /** A run that was not seen may have printed just what is claimed. */
-  private hasMissedRun = false;
+  constructor(private hasMissedRun = false) {}
 
   /** `output` is undefined if the agent did not report it. */
   ran(command: string, output: string | undefined): void {

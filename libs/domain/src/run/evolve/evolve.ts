@@ -40,6 +40,8 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
       return { sessions: eachChanged(run, { launchable: false, restartFor: null }), hosting: null, silentSince: null };
     case 'RunnerSilent':
       return { silentSince: event.data.since };
+    case 'RunnerReplaced':
+      return {};
     case 'RunnerAnswered':
       return { silentSince: null };
     case 'FactRefused': {

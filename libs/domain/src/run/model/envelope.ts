@@ -54,6 +54,7 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   HookFinished: 1,
   RunnerSilent: 2,
   RunnerAnswered: 2,
+  RunnerReplaced: 2,
   EventsLost: 2,
   FactRefused: 2,
   TerminalFailed: 2,

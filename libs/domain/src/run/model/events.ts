@@ -154,6 +154,8 @@ interface EventData {
   RunnerLost: ByAnyone & { hostingId: string; givenUp?: true };
   RunnerSilent: { since: number };
   RunnerAnswered: { silentSince: number };
+  /** The runner died or was restarted, and the next one has gone on with the same hosting. */
+  RunnerReplaced: { hostingId: string };
   /** The journal once reached event `knownSeq`, as the runner shows, and has since lost that event. */
   EventsLost: { knownSeq: number };
   /** The supervisor could not take a fact that the runner reported. `about` is the agent's id. */

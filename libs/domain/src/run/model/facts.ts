@@ -96,6 +96,7 @@ export type Fact =
   /** Takes the place, and the number, of a fact that the supervisor refused time and again. */
   | { readonly type: 'Refused'; readonly factType: string; readonly code: string; readonly about: OfProcess | null }
   | { readonly type: 'EndedUnjournaled'; readonly actor: Actor }
+  | { readonly type: 'RunnerReplaced' }
   | { readonly type: 'RunnerShuttingDown' };
 
 export type FactOf<Type extends Fact['type']> = Extract<Fact, { type: Type }>;
