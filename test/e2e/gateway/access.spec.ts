@@ -300,12 +300,12 @@ describe('launching', () => {
     expect((await user.api(`/api/runs/${json.runId}`)).startedBy).toBe('otto');
   });
 
-  it('starts a configured agent once, however quickly it is asked again', async () => {
+  it('starts a configured agent once if asked to, however quickly, and otherwise again as it always has', async () => {
     writeFileSync(configFile, JSON.stringify({ ...CONFIG, agents: [{ id: 'single', shell: 'exec cat' }] }));
-    const start = () => user.api('/api/configured-agents/single/start', {});
+    const start = () => user.api('/api/configured-agents/single/start?ifRunning=refuse', {});
     const replies = [...(await Promise.all([start(), start()])), await start()];
     expect(replies.flatMap(({ error }) => error?.code ?? [])).toEqual(Array(2).fill('agent_still_running'));
-    const second = await user.api('/api/configured-agents/single/start?ifRunning=start', {});
+    const second = await user.api('/api/configured-agents/single/start', {});
     for (const { runId } of [replies.find(({ runId }) => runId), second])
       expect((await user.api(`/api/runs/${runId}/end`, {})).error).toBeUndefined();
   });

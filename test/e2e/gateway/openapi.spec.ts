@@ -97,7 +97,6 @@ it('describes what every route and the socket really take and give', async () =>
   await getAll(/^GET .*(plan|last-words|events)$/);
   await call('POST /api/runs/{run}/abandon');
   values.agent = 'idle';
-  await call('POST /api/configured-agents/{agent}/start', undefined, 'agent_still_running');
   await user.api(`/api/runs/${server.runId}/end`, {});
   await untilEnded(user, server.runId);
   await call('POST /api/configured-agents/{agent}/start');

@@ -50,7 +50,7 @@ export class AgentsController {
 
   @Post('configured-agents/:agent/start')
   @AllowedFor('operators')
-  @Operation('agents_startConfigured', "Starts an agent of the server's config as a new run, unless it is running.")
+  @Operation('agents_startConfigured', "Starts an agent of the server's config as a new run.")
   startConfigured(
     @CurrentUser() caller: Caller,
     @Param() { agent }: AgentParams,

@@ -48,7 +48,7 @@ export class LaunchService {
     if (!agent) throw new Refusal('agent_unknown', "The server's config has no agent of that name.");
     if (another) return this.start(caller, [agent], config, undefined);
     const refusal = (why: string) =>
-      new Refusal('agent_still_running', `That agent is ${why}. To start a second one, add ?ifRunning=start.`);
+      new Refusal('agent_still_running', `That agent is ${why}, so no second one was started.`);
     if (this.starting.has(agent.id)) throw refusal('being started already');
     this.starting.add(agent.id);
     try {

@@ -37,7 +37,7 @@ export class ListEventsQuery {
 
 export class StartConfiguredQuery {
   /** What to do if the agent is running already. */
-  @IsIn(['refuse', 'start']) readonly ifRunning: 'refuse' | 'start' = 'refuse';
+  @IsIn(['refuse', 'start']) readonly ifRunning: 'refuse' | 'start' = 'start';
 }
 
 export class ReplayQuery {
