@@ -7,8 +7,8 @@ import { startAnthropicModel } from '../support/models/anthropic.js';
 import { startGeminiModel } from '../support/models/gemini.js';
 import { startChatModel } from '../support/models/openai-chat.js';
 import { startResponsesModel } from '../support/models/openai-responses.js';
-import { failsWith } from '../support/scripted-model.js';
 import { prepareClaude, prepareCodex, prepareGemini, prepareOpenCode } from '../support/real-agent.js';
+import { failsWith } from '../support/scripted-model.js';
 
 const example = (name) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
 /** It allows every file, so only a grant or the worktree can be what stops an edit. */
@@ -122,6 +122,25 @@ describe('the real Claude Code as a task', () => {
       committed: { branch: { name: 'sum', files: 2 } },
     });
     expect([git('show', 'sum:sum.test.js'), changesInCheckout()]).toEqual(['sum\n', '']);
+  });
+
+  it('falls back from a pin that is refused, keeps its effort, and has doctor condemn that pin alone', async () => {
+    const isRetired = () => model.requests.at(-1).body.model === 'claude-retired';
+    await setUp('claude', [async () => (isRetired() ? failsWith(404)() : { say: 'OK' })]);
+    const config = user.config({ plans: { models: { claude: { change: 'claude-retired', scan: 'claude-served' } } } });
+    const file = writeInHome('plan.yaml', {
+      tasks: [{ id: 'work', agent: 'claude', prompt: 'Do the work.', writes: true, effort: 'low' }],
+    });
+    const { code, stdout } = await user.belay(['plan', 'run', file, '--yes', ...config], agent);
+    const { body } = model.requests.findLast((request) => request.body.tools?.length);
+    expect([code, body.output_config.effort]).toEqual([0, 'low']);
+    expect(stdout).toContain(`on the default model since claude-retired was refused, ${body.model}`);
+
+    const { items } = await user.belay(['doctor', '--models', '--json', ...config], agent);
+    expect(items.filter(({ check }) => check === 'models of claude')).toMatchObject([
+      { status: 'ok', message: 'claude-served answers.' },
+      { status: 'failed', message: expect.stringContaining('does not serve claude-retired') },
+    ]);
   });
 
   it('fails when its turn ends on a denial', async () => {

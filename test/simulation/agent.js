@@ -52,6 +52,7 @@ export class FakeAgent {
       this.after(world.chance.between(1, 500), () => this.calls && this.tell(({ calls }) => calls.gateProved()));
     }
     this.isConfined = world.chance.odds(0.3);
+    this.model = spec.task?.model;
     this.runsOnce = spec.once;
     if (spec.task ?? spec.once) this.#work(spec.task ?? {});
     this.#live();
@@ -169,7 +170,8 @@ export class FakeAgent {
       [this.#longestSilenceMs, this.#printedAt] = [this.longestSilenceMs, this.life.now()];
       this.tell((listener) => listener.output(Buffer.from('working\n')));
       spend(this);
-      if (chance.odds(0.03)) this.#hang();
+      if (task.model && chance.odds(0.4)) this.#failTurn('model_refused');
+      else if (chance.odds(0.03)) this.#hang();
       else if (!chance.odds(healed ? 0.5 : 0.12)) this.#work(task);
       else if (task.prompt === null) this.#exit({ exitCode: Number(chance.odds(0.15)), signal: null });
       else if (task.prompt && chance.odds(0.2)) this.#failTurn();
@@ -193,9 +195,9 @@ export class FakeAgent {
     if (this.calls && !this.runsOnce) spin();
   }
 
-  #failTurn() {
+  #failTurn(error) {
     this.#fallSilent();
-    this.error = this.world.chance.pick(['transient', 'transient', 'transient', 'account', 'unknown']);
+    this.error = error ?? this.world.chance.pick(['transient', 'transient', 'transient', 'account', 'unknown']);
     this.tell(({ usage }) => usage.turnFailed({ class: this.error, code: 'code' }));
     this.#exit({ exitCode: 1, signal: null });
   }

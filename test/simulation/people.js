@@ -156,10 +156,10 @@ function planOfTasks({ tasks, budget: { workers, stallMs } }, hooks) {
     tasks.map(({ id }) => id),
     hooks,
   );
-  const launches = tasks.map(({ kind, grants, review }, at) => ({
+  const launches = tasks.map(({ kind, grants, review, assignment }, at) => ({
     ...agents[at],
     ...(kind === 'interactive' && { adapter: 'claude' }),
-    task: { prompt: kind === 'command' ? null : 'Go', model: null, grants, stallMs, review },
+    task: { prompt: kind === 'command' ? null : 'Go', model: assignment?.model ?? null, grants, stallMs, review },
   }));
   return { ...rest, agents: launches, workers };
 }

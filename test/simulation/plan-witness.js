@@ -20,7 +20,9 @@ export class PlanWitness {
     if (!task) return;
     const { id, dependsOn, needs } = task;
     this.must(task.isDispatched, `task ${id} was launched without a durable dispatch, or twice`);
-    Object.assign(task, { isDispatched: false, agent });
+    Object.assign(task, { isDispatched: false, agent, hasCalled: false });
+    const model = task.hasFallenBack ? null : (task.assignment?.model ?? null);
+    this.must(agent.model === model, `task ${id} was launched on the model ${agent.model}`);
     const running = [...this.#tasks.values()].filter((each) => each.agent?.alive);
     this.must(running.length <= this.#plan.budget.workers, `task ${id} was launched with no worker free`);
     const others = dependsOn.map((other) => this.#tasks.get(other));
@@ -107,6 +109,8 @@ export class PlanWitness {
         return void (task.isStopped ||= data.reason === 'stop');
       case 'TaskDispatched':
         return this.#dispatch(task);
+      case 'ActionReported':
+        return void (task.hasCalled ||= data.kind !== 'network');
       case 'TaskRequeued':
         return this.#requeue(task, data.reason);
       case 'TaskEnded':
@@ -165,12 +169,15 @@ export class PlanWitness {
     const earned = {
       stalled: this.#plan.budget.retries,
       transient: Number(task.agent.error === 'transient' && this.#transientRetries < 2),
+      model_refused: Number(task.agent.error === reason && task.assignment?.fallsBack && !task.hasFallenBack),
       incomplete: Number(task.agent.said === 'STATUS: BLOCKED'),
     };
-    const mayRepeat = task.retrySafe || task.grants.length === 1;
+    const hasDoneNothing = reason === 'model_refused' && task.agent.calls && !task.hasCalled;
+    const mayRepeat = task.retrySafe || task.grants.length === 1 || hasDoneNothing;
     const used = task.retried.filter((earlier) => earlier === reason).length;
     this.must(mayRepeat && used < earned[reason], `task ${task.id} was retried too often`);
     task.retried.push(reason);
+    task.hasFallenBack ||= reason === 'model_refused';
     this.#transientRetries += Number(reason === 'transient');
   }
 

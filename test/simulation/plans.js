@@ -24,6 +24,8 @@ export function somePlan(chance) {
   }
   for (const task of tasks) if (task.kind === 'interactive' && (task.sendBack || chance.odds(0.4))) task.review = true;
   if (tasks.length > 1 && tasks.at(-1).review) tasks.at(-1).added = 'verifier';
+  for (const task of tasks.filter(({ kind }) => kind === 'interactive' && chance.odds(0.3)))
+    task.assignment = { model: 'pinned', fallsBack: chance.odds(0.8) };
   const workers = chance.between(1, 3);
   const budget = {
     workers,

@@ -25,6 +25,7 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
         'retry stalled',
         'retry transient',
         'retry incomplete',
+        'retry model_refused',
         'PlanPaused',
         'plan completed',
         'plan partial',

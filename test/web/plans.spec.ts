@@ -1,5 +1,6 @@
 import { until, useInstallation } from '../support/belay.js';
 import { rowsInSight } from '../support/browser.js';
+import { Project } from '../support/plans.js';
 import { DEVICES, useVisitors } from './visitor.js';
 
 const LONG_ID = 'test-the-checkout-against-the-staging-database';
@@ -66,4 +67,24 @@ it.each(DEVICES)("draws a plan's graph live and in replay, and pauses it, on a $
   await shows('Tasks at this moment', 'waiting succeeded queued queued');
   await ann.page.getByRole('slider').press('Home');
   await shows('Tasks at this moment', 'queued queued queued queued');
+});
+
+it.each(DEVICES)("shows a plan's verdicts, rounds and branch on a $device", async (device) => {
+  const says = 'test $(wc -l < tries) = 2 && echo "VERDICT: APPROVE" || echo "VERDICT: REJECT"';
+  const project = new Project(user, {
+    branch: 'fix/tries',
+    tasks: [
+      { id: 'fix', shell: 'echo again >> tries; echo "<b>Mended</b>"' },
+      { id: 'review', shell: says, review: true, send_back_to: 'fix', writes: false },
+    ],
+  });
+  const ann = await visit(device, `/runs/${await project.start()}`);
+  await ann.sees('Merge it: git merge fix/tries');
+  await ann.sees('Branch fix/tries: 1 file changed, +2 -0');
+  const words = ann.page.getByRole('list', { name: 'Last words' });
+  await words.getByText('VERDICT: APPROVE').waitFor();
+  expect(await words.innerText()).toMatch(
+    /fix round 2\s+<b>Mended<\/b>\s+review\s+approved\s+round 2, sent fix back 1 of 2 times/i,
+  );
+  expect(await ann.barriers()).toEqual([]);
 });

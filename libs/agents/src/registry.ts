@@ -14,6 +14,7 @@ export type RegistryEntry = (Entry<true, TaskDefinition> | Entry<false, null>) &
   readonly loadArguments?: () => Promise<{ isHeadless(command: CommandLine): boolean; resumption?: Resumption }>;
   /** Left out if it does not report its usage as it works, so that no limit on its spend can be kept. */
   readonly metering?: Metering;
+  readonly takesEffort?: true;
 };
 
 interface Entry<TakesTasks, Task> {
@@ -31,6 +32,7 @@ const AGENTS = {
     load: () => import('./claude/index.js'),
     loadArguments: () => import('./claude/arguments.js'),
     takesTasks: true,
+    takesEffort: true,
     metering: 'cost',
   },
   codex: {
@@ -75,6 +77,8 @@ export const ADAPTER_NAMES = Object.keys(AGENTS) as readonly AdapterName[];
 export const TASK_ADAPTERS = ADAPTER_NAMES.filter((name) => entryOf(name).takesTasks);
 
 export const meteringOf = (name: AdapterName): Metering => entryOf(name).metering ?? null;
+
+export const takesEffort = (name: AdapterName): boolean => entryOf(name).takesEffort ?? false;
 
 export const ADAPTER_ALIASES = ADAPTER_NAMES.flatMap((name) => {
   const { alias } = entryOf(name);

@@ -1,4 +1,4 @@
-import { type PlanLimits, tightenLimits } from '#domain/run/plans/limits';
+import { DEFAULT_PLAN_LIMITS, type PlanLimits, tightenLimits } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
 import { tighten, type Setting } from '#domain/policy/tighten';
@@ -92,6 +92,10 @@ export function tightenPlanLimits(
   const { max_launches: launches, ...wanted } = parseFile(file.text, problems).plans ?? {};
   const { limits, ignored } = tightenLimits(given, { ...wanted, launches });
   const paths = ignored.map((key) => ['plans', key === 'launches' ? 'max_launches' : key]);
-  const notices = paths.map((path) => problems.describe(path, 'is ignored where it would loosen the limits on plans'));
+  const why = (key = '') =>
+    key in DEFAULT_PLAN_LIMITS || key === 'max_launches'
+      ? 'is ignored where it would loosen the limits on plans'
+      : "is ignored, since only the operator's own config may set it";
+  const notices = paths.map((path) => problems.describe(path, why(path[1])));
   return { limits, notices };
 }

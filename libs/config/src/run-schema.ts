@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { HOOK_EVENTS } from '#domain/run/model/hook';
 import { GRANTS } from '#domain/grants';
+import { budget, effort } from './plans/plan-schema.js';
 import { EXACT } from './yaml-coercer.js';
 import { count, listOf, positiveDuration, text, verbatim } from './values.js';
 
@@ -10,6 +11,13 @@ export const plans = z
     size: text.describe('Caps the tasks of a plan: small 5, medium 20, large 50, or unrestricted.'),
     grants: z.array(z.enum(GRANTS)).meta(EXACT).describe('The most that a task may be granted.'),
     verify: z.boolean().describe('Add a verifier to each plan of several tasks that has none.'),
+    models: z
+      .record(text, z.strictObject({ scan: text, change: text, verify: text }).partial())
+      .describe("By agent, the model for each role. A task's own `model` wins."),
+    profiles: z
+      .record(text, z.strictObject({ budget, verify: z.boolean(), effort }).partial())
+      .describe('By name, values for what a plan leaves unset.'),
+    profile: text.describe('The profile for a plan that is run without --profile, or `off`.'),
     max_launches: count.describe('In one run of a plan, retries included. 200 unless set.'),
   })
   .partial();

@@ -59,6 +59,7 @@ export interface TaskLaunch {
   /** An agent's first message. Null for a command. */
   readonly prompt: string | null;
   readonly model: string | null;
+  readonly effort?: string | undefined;
   readonly grants: readonly Grant[];
   readonly stallMs: number;
   /** Its cap on tokens, which its agent is told. */

@@ -1,5 +1,6 @@
 import { readPlan } from '#config/plans/read-plan';
 import { DEFAULT_PLAN_LIMITS } from '../src/run/plans/limits.js';
+import { assignmentOf } from '../src/run/plans/models.js';
 import { planView } from '../src/projections/views/plan-view.js';
 import { pendingEffectsOf } from '../src/run/pending-effects.js';
 import { ANN, Scenario } from './scenario.js';
@@ -22,14 +23,14 @@ export const ISOLATION = { checkout: '/repo', tree: '/trees/1' };
 export class PlanScenario extends Scenario {
   constructor(
     tasks,
-    { budget, setup, record: more, limits, kept = [], isolation = null, lag = false, ...options } = {},
+    { budget, setup, model_fallback, record: more, limits, kept = [], isolation = null, lag = false, ...options } = {},
   ) {
-    const plan = validated({ budget, setup, tasks }, { limits });
+    const plan = validated({ budget, setup, model_fallback, tasks }, { limits });
     const record = {
       ...{ name: plan.name, description: '', source: 'plan.yaml', cwd: '/repo', hash: '', params: {}, base: null },
       ...{ isolation, outputs: '/outputs', resumes: null },
       budget: { ...plan.budget, requestedWorkers: plan.budget.workers },
-      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, review, sendBack, added, work }) => {
+      tasks: plan.tasks.map(({ id, dependsOn, needs, grants, retrySafe, review, sendBack, added, work }, at) => {
         const kind = 'argv' in work ? 'command' : 'interactive';
         return {
           id,
@@ -41,6 +42,7 @@ export class PlanScenario extends Scenario {
           sendBack,
           added,
           kind,
+          assignment: assignmentOf(plan.tasks[at], plan),
           identity: id,
           kept: kept.includes(id),
         };

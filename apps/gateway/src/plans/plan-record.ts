@@ -8,6 +8,7 @@ import type { Workplace } from '#contracts/messages/runner-host';
 import { planWrites } from '#domain/grants';
 import { effectiveWorkers } from '#domain/run/plans/limits';
 import type { ValidPlan, PlanRecord } from '#domain/run/model/plan';
+import { assignmentOf } from '#domain/run/plans/models';
 import { identityText, keptTasks } from '#domain/run/plans/resume';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Redactor, secretsIn } from '#domain/redaction/redactor';
@@ -37,7 +38,19 @@ export async function recordOf(
     const kind = 'argv' in work ? 'command' : exitsByItself ? 'agent' : 'interactive';
     const resolved = 'argv' in work ? task : { ...task, env, work: { ...work, agent: JSON.stringify(argv) } };
     const identity = hash('sha256', identityText(resolved, { cwd: join(body.cwd, task.cwd), base }));
-    return { id, dependsOn, needs, grants, retrySafe, review, sendBack, added, kind, identity } as const;
+    return {
+      id,
+      dependsOn,
+      needs,
+      grants,
+      retrySafe,
+      review,
+      sendBack,
+      added,
+      kind,
+      identity,
+      assignment: assignmentOf(task, plan),
+    } as const;
   });
   const tasks = await Promise.all(recording);
   const earlierTasks = earlier?.tasks.map(({ id, identity, status, hasOutput }) => ({
@@ -71,7 +84,11 @@ export async function recordOf(
       ? { checkout: checkoutOf(workplace, body.cwd), tree: earlierTree ?? workplace.newTree }
       : null,
     ...(planWrites(plan) && workplace.makesBranches && { delivery: { branch: plan.branch ?? null } }),
-    adjusted: plan.adjusted && { notes: plan.adjusted.notes, verifierLeftOut: plan.adjusted.verifierLeftOut },
+    adjusted: plan.adjusted && {
+      notes: plan.adjusted.notes,
+      verifierLeftOut: plan.adjusted.verifierLeftOut,
+      profile: plan.adjusted.profile,
+    },
     resumes: earlier?.runId ?? null,
     tasks: tasks.map((task) => ({ ...task, kept: kept.has(task.id) })),
   };

@@ -14,10 +14,10 @@ export function agentOf({ work, env }: ValidTask, { agents }: Config) {
 }
 
 export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string, config: Config): ManifestAgent {
-  const { id, grants, review } = task;
+  const { id, grants, review, effort } = task;
   const { argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};
-  const launch = { prompt, model, grants, stallMs: budget.stallMs, maxTokens: budget.maxTokensPerTask, review };
+  const launch = { prompt, model, effort, grants, stallMs: budget.stallMs, maxTokens: budget.maxTokensPerTask, review };
   return {
     agentId: id,
     name: id,
@@ -31,6 +31,7 @@ export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string,
 }
 
 export function planVersionOf({ tasks, branch }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {
-  const isNewer = branch !== undefined || tasks.some(({ review, sendBack, added }) => review ?? sendBack ?? added);
+  const isNewer =
+    branch !== undefined || tasks.some(({ review, sendBack, added, effort }) => review ?? sendBack ?? added ?? effort);
   return isNewer ? { planVersion: 2 } : {};
 }

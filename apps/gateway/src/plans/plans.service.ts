@@ -123,12 +123,12 @@ export class PlansService {
 
 /** A refusal also lists the config's ignored settings, since one of them may be why the plan is refused. */
 async function admit(
-  { plan, params = {} }: PlanBody,
+  { plan, params = {}, profile }: PlanBody,
   { plans: limits, agents, prices, notices }: Config,
   resumed?: PlanView,
 ): Promise<ValidPlan> {
   try {
-    return await readAside('plan', plan, { params, limits, agents, prices, resumed });
+    return await readAside('plan', plan, { params, limits, agents, prices, resumed, profile });
   } catch (error) {
     const refusal = Refusal.from(error);
     throw refusal ? new Refusal(refusal.code, [refusal.message, ...notices].join('\n')) : error;

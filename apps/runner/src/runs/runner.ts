@@ -105,8 +105,9 @@ export class Runner implements RunnerApi {
   }
 
   async launch(order: LaunchOrder): Promise<void> {
-    if (!this.isShuttingDown)
-      await this.addressedBy(order)?.session.launch(order.process, order.informants, order.requireGate);
+    const session = this.isShuttingDown ? undefined : this.addressedBy(order)?.session;
+    if (order.onDefaultModel) session?.task?.fallBack();
+    await session?.launch(order.process, order.informants, order.requireGate);
   }
 
   async keepOutput(order: KeepOutputOrder): Promise<void> {

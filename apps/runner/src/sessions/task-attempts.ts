@@ -29,6 +29,7 @@ export class TaskAttempts {
   monitor: AttemptMonitor | undefined;
   private monitoredProcess = 0;
   private savedProcess: number;
+  private hasFallenBack = false;
 
   constructor(
     private readonly task: TaskLaunch,
@@ -41,7 +42,13 @@ export class TaskAttempts {
   prepareAttempt(process: number, spec: LaunchSpec, dependencies: readonly Dependency[]): Promise<LaunchSpec> {
     const { runId, agentId } = this.context;
     this.monitor = undefined;
-    return this.ports.workspaces.writeBriefing(runId, { agentId, process }, spec, dependencies);
+    const own = this.hasFallenBack ? { ...spec, task: { ...this.task, model: null } } : spec;
+    return this.ports.workspaces.writeBriefing(runId, { agentId, process }, own, dependencies);
+  }
+
+  /** Leaves the choice of a model to the agent, from the next attempt on. */
+  fallBack(): void {
+    this.hasFallenBack = true;
   }
 
   started(attempt: Omit<Attempt, 'agentId' | 'report' | 'concluded'>): void {

@@ -55,6 +55,12 @@ it('moves no branch that exists', async () => {
   expect(inCheckout('git log --format=%s main')).toBe('Begin');
 });
 
+it('makes one branch, however often it is asked', async () => {
+  const { commit } = worked('echo 2 > edited');
+  const first = await commit('result', 'other');
+  expect(await commit('result', 'other')).toEqual(first);
+});
+
 it('runs no program that the worktree, its repository or a nested one names', async () => {
   const { commit, ran, inTree } = worked(String.raw`
     printf '#!/bin/sh\necho "$0 $1" >> %s\ncat' "$RAN" > ../spy; chmod +x ../spy; spy=$(realpath ../spy)

@@ -37,8 +37,8 @@ export async function commitToBranch({
         );
   const changes = await changesBetween(checkout, base, commit);
   const total = (count: 'added' | 'removed') => changes.reduce((sum, change) => sum + (change[count] ?? 0), 0);
-  const name = await createBranch(checkout, names, commit);
-  return { name, commit, files: changes.length, added: total('added'), removed: total('removed'), changes };
+  const branch = await createBranch(checkout, names, commit);
+  return { ...branch, files: changes.length, added: total('added'), removed: total('removed'), changes };
 }
 
 function gitPath(folder: string, ...which: string[]): Promise<string> {
@@ -79,12 +79,17 @@ async function createBranch(
   checkout: string,
   [name = '', ...others]: readonly string[],
   commit: string,
-): Promise<string> {
+): Promise<Pick<PlanBranch, 'name' | 'commit'>> {
+  const ref = `refs/heads/${name}`;
   try {
     // With an empty old value, git refuses to move a branch that exists.
-    await git(checkout, ...IDENTITY, 'update-ref', '--no-deref', `refs/heads/${name}`, commit, '');
-    return name;
+    await git(checkout, ...IDENTITY, 'update-ref', '--no-deref', ref, commit, '');
+    return { name, commit };
   } catch (error) {
+    // A runner that was killed before it could report may have made this very branch.
+    const contentOf = (revision: string) => git(checkout, 'rev-parse', `${revision}^{tree}`, `${revision}^@`);
+    if ((await contentOf(ref).catch(() => undefined)) === (await contentOf(commit)))
+      return { name, commit: await git(checkout, 'rev-parse', ref) };
     if (others.length === 0) throw error;
     return createBranch(checkout, others, commit);
   }

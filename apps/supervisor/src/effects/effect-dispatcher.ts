@@ -145,8 +145,13 @@ export class EffectDispatcher {
     if (effect.type === 'commitWork') return runner.commitWork({ runId, hosting, request: effect.request });
     const order = { runId, epoch, hosting, agentId: effect.agentId, process: effect.process };
     if (effect.type === 'launch') {
-      const { dependencies: informants, requireGate } = effect;
-      return runner.launch({ ...order, informants, ...(requireGate && { requireGate }) });
+      const { dependencies: informants, requireGate, onDefaultModel } = effect;
+      return runner.launch({
+        ...order,
+        informants,
+        ...(requireGate && { requireGate }),
+        ...(onDefaultModel && { onDefaultModel }),
+      });
     }
     return effect.type === 'stop' ? runner.stop(order) : runner.keepOutput({ ...order, isComplete: effect.isComplete });
   }

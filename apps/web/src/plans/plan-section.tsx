@@ -1,6 +1,7 @@
 import { doubtsAbout } from '#domain/projections/views/describe-checks';
 import { limitsInWords, workInWords } from '#domain/projections/views/describe-usage';
-import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
+import { roundsInWords } from '#domain/projections/views/describe-task';
+import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
 import type { RunView } from '#domain/projections/views/views';
 import { taskReasonInWords } from '#domain/reasons';
 import { Loaded } from '../page/page.js';

@@ -1,4 +1,5 @@
-import { type PlanView, roundsInWords } from '#domain/projections/views/plan-view';
+import { askedModelInWords, roundsInWords } from '#domain/projections/views/describe-task';
+import type { PlanView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords } from '#domain/reasons';
 import { useFetched } from '../server/use-fetched.js';
 import { Badge } from '../ui/note.js';
@@ -21,7 +22,9 @@ export function TaskResults({ plan: { runId, tasks } }: { plan: PlanView }) {
             <strong>{task.id}</strong>{' '}
             {task.verdict && <Badge tone={task.verdict === 'approved' ? 'good' : 'bad'}>{task.verdict}</Badge>}{' '}
             <span className="muted small">
-              {[!task.verdict && taskReasonInWords(task), ...roundsInWords(task)].filter(Boolean).join(', ')}
+              {[!task.verdict && taskReasonInWords(task), ...roundsInWords(task), ...askedModelInWords(task)]
+                .filter(Boolean)
+                .join(', ')}
             </span>
             <pre>{lines.join('\n')}</pre>
           </li>

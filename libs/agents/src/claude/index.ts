@@ -18,6 +18,7 @@ export default {
   testedRelease: RELEASE,
   task: {
     firstMessage: (message) => ['--', message],
+    effortFlag: '--effort',
     withholdingFlags: { edit: '--disallowedTools=Edit,Write,NotebookEdit', command: null },
   },
 } satisfies AgentDefinition;

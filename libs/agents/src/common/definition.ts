@@ -47,6 +47,8 @@ export interface TestedRelease {
 export interface TaskDefinition {
   /** The last arguments of its command line, which start an interactive session with this message. */
   readonly firstMessage: (message: string) => string[];
+  /** The flag that sets how much the model reasons, if it has one. Its entry in the registry must say so too. */
+  readonly effortFlag?: string;
   /**
    * For each grant, the flag that withholds it, whatever the user's own settings allow. Null where no flag can, and
    * `launch` must withhold it instead.

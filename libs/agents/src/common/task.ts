@@ -32,5 +32,11 @@ export function taskArguments(spec: LaunchSpec, definition: TaskDefinition | nul
   const withholding = (['edit', 'command'] as const)
     .filter((grant) => lacksGrant(spec, grant))
     .flatMap((grant) => definition.withholdingFlags[grant] ?? []);
-  return [...model, ...withholding, ...(headless ? [] : definition.firstMessage(taskMessage(spec) ?? prompt))];
+  const effort = task.effort && definition.effortFlag ? [`${definition.effortFlag}=${task.effort}`] : [];
+  return [
+    ...model,
+    ...effort,
+    ...withholding,
+    ...(headless ? [] : definition.firstMessage(taskMessage(spec) ?? prompt)),
+  ];
 }

@@ -1,16 +1,31 @@
 import { z } from 'zod';
 import { GRANTS } from '#domain/grants';
-import { NEEDS, TASK_ROLES } from '#domain/run/model/plan';
+import { EFFORTS, NEEDS, TASK_ROLES } from '#domain/run/model/plan';
 import { EXACT } from '../yaml-coercer.js';
 import { label, listOf, notBlank, text, variables, verbatim } from '../values.js';
 
 const whole = z.int().meta(EXACT);
+
+export const budget = z
+  .strictObject({
+    max_workers: whole,
+    max_wall_seconds: whole,
+    stall_seconds: whole,
+    max_retries: whole,
+    max_tokens: whole.describe('For the whole plan, cached ones included.'),
+    max_tokens_per_task: whole,
+    max_cost: text.describe('In dollars, as estimated.'),
+  })
+  .partial();
+
+export const effort = z.enum(EFFORTS).describe('How much the model reasons, for an agent that can be told.');
 
 const task = z.strictObject({
   id: text,
   agent: text.optional().describe("An agent of the config, or an adapter's name."),
   prompt: verbatim.optional().describe("The agent's first message."),
   model: text.optional(),
+  effort: effort.optional(),
   role: z.enum(TASK_ROLES).optional().describe('What it is for. Its grants and its wording decide, unless set.'),
   command: listOf(verbatim).optional().describe('A program and its arguments, run with no shell.'),
   shell: notBlank.optional().describe('A script for /bin/sh -c.'),
@@ -44,17 +59,9 @@ export const planFile = z
       "The branch for the completed plan's work. Belay chooses a name unless this is set and free.",
     ),
     verify: z.boolean().describe("Whether a verifier is added. The config's `plans.verify` decides, unless set."),
-    budget: z
-      .strictObject({
-        max_workers: whole,
-        max_wall_seconds: whole,
-        stall_seconds: whole,
-        max_retries: whole,
-        max_tokens: whole.describe('For the whole plan, cached ones included.'),
-        max_tokens_per_task: whole,
-        max_cost: text.describe('In dollars, as estimated.'),
-      })
-      .partial(),
+    effort,
+    model_fallback: z.boolean().describe("A task whose own `model` is refused is tried once on its agent's default."),
+    budget,
     tasks: z.array(task),
   })
   .partial()

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { adapterFor } from '#agents/adapter-for';
-import { meteringOf, TASK_ADAPTERS } from '#agents/registry';
+import { meteringOf, TASK_ADAPTERS, takesEffort } from '#agents/registry';
 import { admitPlan, type Resumed } from '#domain/run/plans/admit-plan';
 import { paramsUsedBy, type PlanInput } from '#domain/run/plans/validate-plan';
 import type { PlanLimits } from '#domain/run/plans/limits';
@@ -21,6 +21,7 @@ export interface PlanContext {
   readonly agents: readonly AgentConfig[] | undefined;
   readonly prices?: readonly Price[];
   readonly resumed?: Resumed | undefined;
+  readonly profile?: string | undefined;
 }
 
 /** Throws `plan_invalid` with the file, line and field of everything that is wrong. */
@@ -34,6 +35,8 @@ export function readPlan(file: TextFile, { params, agents, prices = [], ...conte
   const plan = admitPlan(input, params, {
     ...context,
     agents: names,
+    takesEffort: (name) =>
+      takesEffort(agents?.find(({ id }) => id.toLowerCase() === name)?.adapter ?? adapterFor([name])),
     whyUnlimited: agents && ((task, wanted) => whyUnlimited(task, wanted, agents, prices)),
     refuse: (at, message) => problems.add(at, message),
   });

@@ -93,6 +93,8 @@ export class PlanBody {
   @IsOptional() @IsString() readonly approved?: string | undefined;
   /** Starts nothing. It is refused as a launch would be, and with `plan_not_approved` if nothing else is in the way. */
   @IsOptional() @IsBoolean() readonly checkOnly?: boolean | undefined;
+  /** One of the config's `plans.profiles`, or `off`. */
+  @IsOptional() @IsString() readonly profile?: string | undefined;
   /** An ended run of this plan. Its tasks that succeeded and have not changed are not run again. */
   @IsOptional() @IsString() readonly resumes?: string | undefined;
   /** An ended run of this plan. Nothing of it is kept, and every task is run again. */

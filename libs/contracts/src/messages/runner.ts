@@ -39,6 +39,8 @@ export class LaunchOrder extends ProcessOrder {
   @IsArray() readonly informants!: readonly Dependency[];
   /** Only ever true or absent. A runner that does not know it refuses the order, and so launches nothing. */
   @IsOptional() @IsBoolean() readonly requireGate?: boolean;
+  /** Likewise. The task's model was refused, so none is named. */
+  @IsOptional() @IsBoolean() readonly onDefaultModel?: boolean;
 }
 
 export class KeepOutputOrder extends ProcessOrder {

@@ -19,6 +19,7 @@ export type PendingEffect = { readonly key: string } & (
       readonly type: 'launch';
       readonly dependencies: readonly Dependency[];
       readonly requireGate: boolean;
+      readonly onDefaultModel: boolean;
     })
   | (OfHostedProcess & { readonly type: 'stop' })
   | (OfHostedProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
@@ -46,6 +47,7 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
         ...order('launch'),
         dependencies: task ? [...findingsFor(run, task), ...dependenciesOf(run, task)] : [],
         requireGate: policy.requireGate ?? false,
+        onDefaultModel: task?.hasFallenBack ?? false,
       });
     if (hosting && status === 'stopping') effects.push(order('stop'));
     if (task && isOutputPending(task, run))

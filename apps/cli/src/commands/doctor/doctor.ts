@@ -12,6 +12,7 @@ import { describeError } from '#platform/errors';
 import { HAS_PROC, whyNoTerminals, WITHOUT_PROC } from '#platform/system-support';
 import { journalOf } from '../../client/journal.js';
 import { callerEnvironment } from '../../client/launch-body.js';
+import { configOf } from '../../client/server-options.js';
 import { serverPart } from '../../client/server-part.js';
 import { findServers } from '../../client/servers.js';
 import type { Settings } from '../../client/settings.js';
@@ -25,8 +26,8 @@ const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red' } as const;
 
 const warnings = (messages: readonly string[]) => messages.map((message): CheckResult => ['warning', message]);
 
-/** Checks the installation and changes nothing. Resolves to whether no check failed. */
-export async function doctor(settings: Settings): Promise<boolean> {
+/** Checks the installation and changes nothing, but that trying models is a run. Resolves to whether no check failed. */
+export async function doctor(settings: Settings, { models }: { models?: true }): Promise<boolean> {
   const redactor = new Redactor(secretsIn(callerEnvironment()));
   let ok = true;
   const run = async (check: string, find: () => CheckResult[] | Promise<CheckResult[]>) => {
@@ -41,6 +42,14 @@ export async function doctor(settings: Settings): Promise<boolean> {
     }
   };
 
+  const checkModels = async ({ plans }: Config) => {
+    const pinned = Object.entries(plans.models ?? {});
+    if (pinned.length === 0) await run('models', () => [['ok', 'The config pins none.']]);
+    const { tryPins } = await import('./try-pins.js');
+    for (const [agent, pins] of pinned)
+      await run(`models of ${agent}`, () => tryPins(settings, agent, Object.values(pins)));
+  };
+
   // With --url the gateway's installation is checked, and not this machine's config and data folder.
   const [gateway] = settings.url === undefined ? [] : findServers(settings);
   if (gateway) {
@@ -49,6 +58,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
       typeof report === 'string' ? { gateway: [['failed', report]] } : checkInstallation(report, Date.now());
     for (const [check, results] of Object.entries(checks)) await run(check, () => results);
     if (typeof report !== 'string' && report.liveRuns !== null) await run('agents', () => checkServers(settings));
+    if (models) await checkModels(configOf(settings));
     return ok;
   }
 
@@ -69,6 +79,7 @@ export async function doctor(settings: Settings): Promise<boolean> {
   for (const agent of config.agents) await run(`agent ${agent.id}`, () => checkAgent(agent, config));
   for (const name of unconfigured)
     await run(`agent ${name}`, () => checkAgent({ adapter: name, argv: [name] }, config));
+  if (models) await checkModels(config);
   return ok;
 }
 

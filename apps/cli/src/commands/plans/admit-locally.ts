@@ -16,7 +16,7 @@ export function admitLocally(
   settings: Settings,
   file: PlanFile,
   params: Params,
-  { cwd = process.cwd(), ...choices }: Pick<PlanContext, 'resumed'> & { readonly cwd?: string } = {},
+  { cwd = process.cwd(), ...choices }: Pick<PlanContext, 'resumed' | 'profile'> & { readonly cwd?: string } = {},
 ): { plan: ValidPlan; redactor: Redactor } {
   const config = configOf(settings);
   const own = settings.url === undefined ? tightenPlanLimits(findRepositoryConfig(cwd), config.plans) : undefined;

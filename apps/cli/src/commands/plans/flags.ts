@@ -3,6 +3,7 @@ import { PARAM_NAME } from '#domain/run/plans/params';
 import { promptTimeout, withReportOptions, handledBy } from '../options.js';
 
 const RUN = "a run's id or `last`, or a plan's file or name for its latest run here";
+const PROFILE = "fill in what the plan leaves unset from one of the config's `plans.profiles`, or `off`";
 
 export function addPlanCommands(program: Command): void {
   const plan = program.command('plan').description('run a graph of agent and command tasks as one supervised run');
@@ -36,6 +37,7 @@ export function addPlanCommands(program: Command): void {
     .description("show a run's report, or what a plan would run")
     .argument('[run-or-plan]', "a run's id or `last`, or a plan's file or name", 'last')
     .addOption(paramOption())
+    .option('--profile <name>', PROFILE)
     .option('--follow', 'show its progress until it ends, and exit as `plan run` would')
     .action(handledBy(async () => (await import('./plans.js')).showPlan));
   plan
@@ -55,6 +57,7 @@ export function addPlanCommands(program: Command): void {
 function withRunOptions(command: Command): Command {
   return withReportOptions(command)
     .addOption(paramOption())
+    .option('--profile <name>', PROFILE)
     .option('-y, --yes', 'approve the plan without being asked')
     .option('--sandbox', 'confine each task, whatever the config says')
     .option('--no-sandbox', 'do not confine them')

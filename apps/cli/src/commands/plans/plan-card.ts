@@ -65,14 +65,16 @@ function heading({ id, dependsOn, needs, grants, review, sendBack }: ValidTask):
 }
 
 /** Variables can change what a program does, so their names are shown too. */
-function summaryOf({ work, cwd, env }: ValidTask, redactor: Redactor): string {
+function summaryOf({ work, cwd, env, effort, isPinned }: ValidTask, redactor: Redactor): string {
   const setting = [
     ...(cwd === '.' ? [] : [`in ${cwd}`]),
     ...(Object.keys(env).length > 0 ? [`with ${Object.keys(env).join(', ')}`] : []),
   ];
   const where = setting.length > 0 ? `(${setting.join('; ')}) ` : '';
-  if (!('argv' in work))
-    return `${where}${work.agent}${work.model === null ? '' : ` (${work.model})`}: ${redactor.redact(work.prompt.trim())}`;
+  if (!('argv' in work)) {
+    const choices = [work.model, isPinned && 'pinned', effort && `${effort} effort`].filter(Boolean).join(', ');
+    return `${where}${work.agent}${choices && ` (${choices})`}: ${redactor.redact(work.prompt.trim())}`;
+  }
   const [program, flag, script] = work.argv;
   const isScript = program === '/bin/sh' && flag === '-c' && work.argv.length === 3;
   return `${where}$ ${redactCommand(isScript ? (script ?? '').trim() : commandLine(work.argv), redactor)}`;

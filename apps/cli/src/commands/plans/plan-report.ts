@@ -3,7 +3,8 @@ import { durationInWords } from '#domain/projections/timeline';
 import { branchAdviceOf, commitInWords, diffstatOf } from '#domain/projections/views/describe-branch';
 import { doubtsAbout } from '#domain/projections/views/describe-checks';
 import { planSpendInWords, workInWords } from '#domain/projections/views/describe-usage';
-import { type PlanView, roundsInWords, type TaskView } from '#domain/projections/views/plan-view';
+import { askedModelInWords, roundsInWords } from '#domain/projections/views/describe-task';
+import type { PlanView, TaskView } from '#domain/projections/views/plan-view';
 import { taskReasonInWords, taskStatusInWords } from '#domain/reasons';
 import { displayLine } from '#domain/redaction/display';
 import type { LastWords } from '#domain/run/plans/last-words';
@@ -30,6 +31,7 @@ export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] =
       attempts > 1 && `attempt ${attempts}`,
       taskReasonInWords(task),
       ...roundsInWords(task),
+      ...askedModelInWords(task),
       ...workInWords(task),
     ];
     const state = paint(COLOURS[status] ?? 'dim', taskStatusInWords(status).padEnd(stateWidth));

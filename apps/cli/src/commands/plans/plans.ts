@@ -33,11 +33,15 @@ export async function printPlan(settings: Settings, plan: PlanView): Promise<voi
 }
 
 /** A run's report, or the card of a plan that has not run. Resolves to the exit code. */
-export async function showPlan(settings: Settings, runOrPlan: string, flags: { param?: Params; follow?: true }) {
-  const { param: params = {}, follow } = flags;
+export async function showPlan(
+  settings: Settings,
+  runOrPlan: string,
+  flags: { param?: Params; follow?: true; profile?: string },
+) {
+  const { param: params = {}, follow, profile } = flags;
   const file = namedPlan(runOrPlan);
   if (file && !follow) {
-    const { plan, redactor } = admitLocally(settings, file, params);
+    const { plan, redactor } = admitLocally(settings, file, params, { profile });
     const tasks = plan.tasks.map(({ id, dependsOn, needs, grants }) => ({ id, dependsOn, needs, grants }));
     const card = planCard(plan, { path: file.path, detached: false, redactor, whole: true });
     const result = { name: plan.name, source: file.path, hash: planHash(plan), budget: plan.budget, tasks };

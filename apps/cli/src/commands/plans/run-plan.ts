@@ -22,6 +22,7 @@ interface PlanFlags extends JobFlags {
   readonly param?: Params;
   readonly yes?: boolean;
   readonly sandbox?: boolean;
+  readonly profile?: string;
 }
 
 interface Job extends JobFlags {
@@ -85,10 +86,10 @@ function submit(settings: Settings, flags: PlanFlags, find: () => Submission | P
 async function approvedBody(
   settings: Settings,
   { file, params, resumed, ...origin }: Submission,
-  { yes, sandbox, detach = false, promptTimeout: promptTimeoutMs }: PlanFlags,
+  { yes, sandbox, profile, detach = false, promptTimeout: promptTimeoutMs }: PlanFlags,
 ): Promise<PlanBody | undefined> {
   const { path, text, store } = file;
-  const { plan, redactor } = admitLocally(settings, file, params, { cwd: origin.cwd, resumed });
+  const { plan, redactor } = admitLocally(settings, file, params, { cwd: origin.cwd, resumed, profile });
   const { machine, env, config } = launchBody(settings);
   const body = {
     machine,
@@ -100,6 +101,7 @@ async function approvedBody(
     approved: planHash(plan),
     promptTimeoutMs,
     sandbox,
+    profile,
   };
   // A plan that was found by name in the repository may be anyone's, so its claim to only read is not trusted.
   const asks = !yes && (store === 'project' || planWrites(plan));

@@ -10,8 +10,11 @@ const SUMMARY_CHARS = 200;
 
 export interface TaskView
   extends
-    Pick<TaskRecord, 'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity' | 'review' | 'sendBack' | 'added'>,
-    Pick<Task, 'round' | 'verdict' | 'sentBack' | 'conflicts'>,
+    Pick<
+      TaskRecord,
+      'id' | 'kind' | 'dependsOn' | 'needs' | 'grants' | 'identity' | 'review' | 'sendBack' | 'added' | 'assignment'
+    >,
+    Pick<Task, 'round' | 'verdict' | 'sentBack' | 'conflicts' | 'hasFallenBack'>,
     Pick<TaskOutcome, 'exitCode' | 'blockers'> {
   /** Redacted. */
   readonly summary: string;
@@ -77,14 +80,6 @@ export function taskSummary({ task }: Session): TaskSummary | null {
   return { status, inWords: `${taskStatusInWords(status)}${reason && ` (${reason})`}` };
 }
 
-/** How often the task has run and has sent work back. Empty for one that has run once. */
-export function roundsInWords({ round, sentBack, sendBack }: TaskView): string[] {
-  return [
-    ...(round > 1 ? [`round ${round}`] : []),
-    ...(sendBack && sentBack > 0 ? [`sent ${sendBack.to} back ${sentBack} of ${sendBack.times} times`] : []),
-  ];
-}
-
 export function taskStatus({ prompts }: Session, { outcome, attempt }: Task): TaskView['status'] {
   const waits = prompts.some(({ evaluation }) => evaluation?.automatic === false);
   return outcome?.status ?? (!attempt ? 'queued' : waits ? 'waiting' : 'running');
@@ -148,6 +143,8 @@ function taskView(session: Session, task: Task): TaskView {
     calls: task.calls,
     usage: usageOfAll([session]),
     added: task.added,
+    assignment: task.assignment,
+    hasFallenBack: task.hasFallenBack,
     review: task.review,
     sendBack: task.sendBack,
     round: task.round,

@@ -29,6 +29,7 @@ export function beginTask(record: TaskRecord): Task {
     verdict: null,
     conflicts: [],
     sentBack: 0,
+    hasFallenBack: false,
     rework: null,
     durationMs: 0,
     attempt: null,
@@ -47,13 +48,15 @@ export function evolveTask(task: Task, event: RunEvent, before: Session, at: num
       stopReason: null,
       stoppedByPerson: false,
       wasSignalled: false,
+      hasCalled: false,
       gaveUp: false,
     };
     return { ...task, attempts: data.attempt, attempt, verdict: null, conflicts: [] };
   }
   if (type === 'TaskRequeued') {
     const retriedFor = [...task.retriedFor, data.reason ?? 'stalled'];
-    return { ...task, attempt: null, durationMs: data.durationMs, retriedFor };
+    const hasFallenBack = task.hasFallenBack || data.reason === 'model_refused';
+    return { ...task, attempt: null, durationMs: data.durationMs, retriedFor, hasFallenBack };
   }
   if (type === 'VerdictGiven') return { ...task, verdict: data.verdict };
   if (type === 'TimingsDisputed') return { ...task, conflicts: data.conflicts };
@@ -96,6 +99,8 @@ function attemptChange({ stopReason, stoppedByPerson }: Attempt, { type, data }:
       return { stopReason: null };
     case 'TaskGaveUp':
       return { gaveUp: true };
+    case 'ActionReported':
+      return data.kind === 'network' ? {} : { hasCalled: true };
     case 'ProcessExited':
       return { wasSignalled: data.signalled ?? false };
     default:

@@ -37,6 +37,8 @@ export interface Task extends TaskRecord {
   /** What the latest attempt has stated, if it is a review. */
   readonly verdict: ReviewVerdict | null;
   readonly conflicts: readonly TimingConflict[];
+  /** Its model was refused, so from then on it runs on the agent's default. */
+  readonly hasFallenBack: boolean;
   /** How often it has sent work back. */
   readonly sentBack: number;
   /** Set if this round is to mend what others have rejected. */
@@ -60,6 +62,8 @@ export interface Attempt {
   readonly stoppedByPerson: boolean;
   /** Its process ended because Belay signalled it. */
   readonly wasSignalled: boolean;
+  /** It has reported a tool call. */
+  readonly hasCalled: boolean;
   /** Its agent has said that it is blocked. */
   readonly gaveUp: boolean;
 }

@@ -12,6 +12,19 @@ export type TaskWork =
 export const TASK_ROLES = ['scan', 'change', 'verify'] as const;
 export type TaskRole = (typeof TASK_ROLES)[number];
 
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+/** The model that an agent's task asks for, and who chose it. Null stands for the agent's default. */
+export interface Assignment {
+  readonly agent: string;
+  readonly role: TaskRole;
+  readonly model: string | null;
+  readonly by: 'task' | 'pin' | 'default';
+  /** If the provider refuses the model, the task is tried once on the agent's default. */
+  readonly fallsBack: boolean;
+}
+
 export const REVIEW_VERDICTS = ['approved', 'rejected'] as const;
 export type ReviewVerdict = (typeof REVIEW_VERDICTS)[number];
 
@@ -38,6 +51,9 @@ export interface ValidTask {
   readonly review?: true;
   readonly sendBack?: SendBack;
   readonly role?: TaskRole;
+  readonly effort?: Effort;
+  /** Its model is the operator's choice for its role. */
+  readonly isPinned?: true;
   /** Set if it is not among the plan's own `tasks`. */
   readonly added?: 'setup' | 'verifier';
 }
@@ -58,6 +74,7 @@ export interface Adjusted {
   readonly notes: readonly string[];
   /** Why it has no verifier, if it should have had one. */
   readonly verifierLeftOut?: string | undefined;
+  readonly profile?: string | undefined;
 }
 
 export interface ValidPlan {
@@ -70,6 +87,8 @@ export interface ValidPlan {
   readonly tasks: readonly ValidTask[];
   /** The name for the branch with its result. Absent unless it gives one. */
   readonly branch?: string;
+  /** A model that a task names itself may fall back too. */
+  readonly modelFallback?: true;
   /** Set if the operator's config has changed it. An approval is of the plan as it was written. */
   readonly adjusted?: Adjusted & { readonly asWritten: ValidPlan };
 }
@@ -85,6 +104,8 @@ export interface TaskRecord extends Pick<
   readonly identity: string;
   /** It succeeded in the run that this one resumes, and is not run again. */
   readonly kept: boolean;
+  /** Absent for a command, and in a run of release 0.1.0. */
+  readonly assignment?: Assignment | undefined;
 }
 
 export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {

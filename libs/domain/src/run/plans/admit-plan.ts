@@ -1,15 +1,22 @@
-import type { TaskRecord, ValidPlan } from '../model/plan.js';
+import type { Adjusted, TaskRecord, ValidPlan, ValidTask } from '../model/plan.js';
+import { withPinnedModel } from './models.js';
+import { PlanDraft } from './plan-draft.js';
+import { applyProfile } from './profiles.js';
 import { deepFreeze, type PlanInput, validatePlan } from './validate-plan.js';
 import type { ValidationContext } from './validate-task.js';
-import { lacksVerifier, verifierFor } from './verifier.js';
+import { addVerifier } from './verifier.js';
 
 /** What a resume takes over from the run that it resumes. */
 export interface Resumed {
-  readonly tasks: readonly Pick<TaskRecord, 'id' | 'added'>[];
+  readonly tasks: readonly Pick<TaskRecord, 'id' | 'added' | 'assignment'>[];
+  readonly adjusted?: Adjusted | undefined;
 }
 
 export interface AdmissionContext extends Omit<ValidationContext, 'params'> {
   readonly resumed?: Resumed | undefined;
+  /** The profile that the submitter names. */
+  readonly profile?: string | undefined;
+  readonly takesEffort: (agent: string) => boolean;
 }
 
 /** Validates a plan as it was written, and then adds what the operator's config asks for. That never gets it refused. */
@@ -18,26 +25,36 @@ export function admitPlan(
   values: Readonly<Record<string, string>>,
   context: AdmissionContext,
 ): ValidPlan | undefined {
+  const { limits, resumed } = context;
   const asWritten = validatePlan(written, values, context);
   if (!asWritten) return undefined;
-  let [input, plan] = [written, asWritten];
-  /** Makes the change if the plan is still valid with it, and otherwise says why not. */
-  const change = (changed: Partial<PlanInput>): string | undefined => {
-    const problems: string[] = [];
-    const refuse: AdmissionContext['refuse'] = (path, why) => problems.push(`${path.join('.')} ${why}`);
-    const valid = validatePlan({ ...input, ...changed }, values, { ...context, refuse });
-    if (valid) [input, plan] = [{ ...input, ...changed }, valid];
-    return problems[0];
-  };
+  const draft = new PlanDraft(written, asWritten, (input, refuse) =>
+    validatePlan(input, values, { ...context, refuse }),
+  );
+  const profile = applyProfile(
+    draft,
+    context.profile ?? (resumed ? resumed.adjusted?.profile : limits.profile),
+    context,
+  );
+  if (profile === false) return undefined;
+  const verifies =
+    draft.input.verify ?? (resumed?.tasks.some(({ added }) => added === 'verifier') === true || limits.verify);
+  const { verifierId, verifierLeftOut } = verifies ? addVerifier(draft) : {};
 
-  const hadVerifier = context.resumed?.tasks.some(({ added }) => added === 'verifier');
-  if (!(input.verify ?? (hadVerifier === true || context.limits.verify)) || !lacksVerifier(plan)) return plan;
-  const verifier = verifierFor(plan);
-  const problem = verifier ? change({ tasks: [...(input.tasks ?? []), verifier] }) : 'the plan names no agent';
-  const verifierLeftOut = problem && `the verifier was left out: ${problem}`;
-  const notes = [
-    problem ? `No verifier is added: ${problem}` : `The task ${verifier?.id ?? ''} is added, to verify the others`,
-  ];
-  const tasks = plan.tasks.map((task) => (task.id === verifier?.id ? { ...task, added: 'verifier' as const } : task));
-  return deepFreeze({ ...plan, tasks, adjusted: { notes, verifierLeftOut, asWritten } });
+  const tasks = draft.plan.tasks.map((task) => {
+    const marked = task.id === verifierId ? { ...task, added: 'verifier' as const } : task;
+    const earlier = resumed?.tasks.find(({ id }) => id === task.id);
+    return withTakenEffort(withPinnedModel(marked, limits.models ?? {}, earlier), draft, context);
+  });
+  const isChanged = profile !== undefined || draft.notes.size > 0 || tasks.some(({ isPinned }) => isPinned);
+  const adjusted = { notes: [...draft.notes], verifierLeftOut, profile, asWritten };
+  return isChanged ? deepFreeze({ ...draft.plan, tasks, adjusted }) : asWritten;
+}
+
+/** A flag that an agent does not know would end its launch. */
+function withTakenEffort(task: ValidTask, { notes }: PlanDraft, { takesEffort }: AdmissionContext): ValidTask {
+  const { effort, ...rest } = task;
+  if (!effort || !('agent' in task.work) || takesEffort(task.work.agent)) return task;
+  notes.add(`No effort is passed to ${task.work.agent}, which is not known to take one`);
+  return rest;
 }

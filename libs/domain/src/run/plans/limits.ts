@@ -1,5 +1,6 @@
 import { AGENTS_PER_RUN_MAX } from '../../limits.js';
 import { type Grant, GRANTS } from '../../grants.js';
+import type { Pins, Profile } from './choices.js';
 
 /** The most tasks that a plan of each size may have. */
 export const PLAN_SIZES = { small: 5, medium: 20, large: 50, unrestricted: AGENTS_PER_RUN_MAX } as const;
@@ -11,6 +12,8 @@ export const SEND_BACKS = { usual: 2, max: 10 } as const;
 export const STALL_SECONDS_MIN = 30;
 export const DEFAULT_BUDGET = { workers: 1, wallMs: 3_600_000, stallMs: 180_000, retries: 1 } as const;
 
+export const NO_PROFILE = 'off';
+
 /** What a config lets any plan do. */
 export interface PlanLimits {
   readonly enabled: boolean;
@@ -20,6 +23,12 @@ export interface PlanLimits {
   readonly launches: number;
   /** A plan with no verifier gets one. */
   readonly verify?: boolean | undefined;
+  readonly models?: Pins | undefined;
+  readonly profiles?: Readonly<Record<string, Profile>> | undefined;
+  /** The one that a plan gets unless its submitter names another. */
+  readonly profile?: string | undefined;
+  /** A source that is not trusted has turned profiles off. */
+  readonly refusesProfiles?: boolean | undefined;
 }
 
 export const DEFAULT_PLAN_LIMITS: PlanLimits = { enabled: true, size: 'medium', grants: GRANTS, launches: 200 };
@@ -52,8 +61,13 @@ export function tightenLimits(
   if (grants?.length !== wanted.grants?.length) ignored.push('grants');
   // A verifier costs money and checks the work, so only the operator turns it on or off.
   if (wanted.verify !== undefined && wanted.verify !== (limits.verify ?? false)) ignored.push('verify');
+  // Even ruling a model out could promote a dearer one.
+  ignored.push(...(['models', 'profiles'] as const).filter((key) => wanted[key] !== undefined));
+  const refusesProfiles = wanted.profile?.toLowerCase() === NO_PROFILE;
+  if (wanted.profile !== undefined && !refusesProfiles) ignored.push('profile');
   const tightened = {
     ...limits,
+    ...(refusesProfiles && { refusesProfiles }),
     enabled: stricter('enabled', wanted.enabled, (enabled) => limits.enabled || !enabled),
     size: stricter('size', sizeNamed(wanted.size ?? ''), (size) => PLAN_SIZES[size] <= PLAN_SIZES[limits.size]),
     launches: stricter('launches', wanted.launches, (launches) => launches > 0 && launches <= limits.launches),

@@ -15,6 +15,7 @@ export function identityText(task: ValidTask, place: { readonly cwd: string; rea
     ...each('cwd', [place.cwd]),
     ...each('env', variables.sort()),
     ...each('base', [place.base ?? '']),
+    ...each('effort', task.effort ? [task.effort] : []),
     ...each('review', task.review ? ['true'] : []),
   ].join('');
 }

@@ -1,6 +1,7 @@
 import { type ValidationContext, validateTask, type KeyPath, type TaskInput } from './validate-task.js';
 import { DEFAULT_BUDGET, RETRIES_MAX, PLAN_SIZES, STALL_SECONDS_MIN, WORKERS_MAX } from './limits.js';
 import { planWrites } from '../../grants.js';
+import type { Profile } from './choices.js';
 import { isBranchName } from './branch.js';
 import { validateSetup, withSetup } from './setup.js';
 import { type SpendInput, validateSpend } from './validate-spend.js';
@@ -11,20 +12,14 @@ import type { ValidPlan, ValidTask, Budget } from '../model/plan.js';
 const SECONDS_MAX = Math.floor(Number.MAX_SAFE_INTEGER / 1000);
 
 /** A plan as its file has it, with each value of the right type and nothing else checked. */
-export interface PlanInput {
+export interface PlanInput extends Profile {
   readonly name: string;
   readonly description?: string;
   readonly params?: readonly string[];
   readonly labels?: readonly string[];
   readonly setup?: string;
   readonly branch?: string;
-  readonly verify?: boolean;
-  readonly budget?: SpendInput & {
-    readonly max_workers?: number;
-    readonly max_wall_seconds?: number;
-    readonly stall_seconds?: number;
-    readonly max_retries?: number;
-  };
+  readonly model_fallback?: boolean;
   readonly tasks?: readonly TaskInput[];
 }
 
@@ -51,7 +46,7 @@ export function validatePlan(
     if (!PARAM_NAME.test(name)) refuse(['params', at], `is "${name}", which is not a name for a variable`);
     else if (!params.use(name)) refuse(['params', at], missingParamMessage(name));
   }
-  const tasks = written.flatMap((task, at) => validateTask(task, at, written, context) ?? []);
+  const tasks = written.flatMap((task, at) => validateTask(withEffort(task, input), at, written, context) ?? []);
   const budget = {
     ...validateBudget(input.budget ?? {}, context),
     ...validateSpend(input.budget ?? {}, tasks, context),
@@ -75,6 +70,7 @@ export function validatePlan(
       labels,
       tasks: withSetup(preparing, ordered),
       ...(branch && { branch }),
+      ...(input.model_fallback && { modelFallback: true as const }),
     })
   );
 }
@@ -87,6 +83,10 @@ export function paramsUsedBy({ description = '', params: declared = [], setup = 
   for (const { command = [], shell = '' } of tasks) params.useThoseReadBy([...command, shell].join(' '));
   params.useThoseReadBy(setup);
   return params.names;
+}
+
+function withEffort(task: TaskInput, { effort }: PlanInput): TaskInput {
+  return effort && task.prompt !== undefined ? { effort, ...task } : task;
 }
 
 function validateSize(count: number, { limits: { enabled, size }, refuse }: ValidationContext): boolean {

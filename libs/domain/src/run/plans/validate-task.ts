@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { canWrite, type Grant, GRANTS, READER_GRANTS, WRITER_GRANTS } from '../../grants.js';
 import { type PlanLimits, SEND_BACKS } from './limits.js';
 import { missingParamMessage, type Params } from './params.js';
-import type { ValidTask, Needs, TaskRole, TaskWork } from '../model/plan.js';
+import type { ValidTask, Effort, Needs, TaskRole, TaskWork } from '../model/plan.js';
 import type { SpendLimits } from '../model/usage.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
@@ -17,6 +17,7 @@ export interface TaskInput {
   readonly prompt?: string;
   readonly model?: string;
   readonly role?: TaskRole;
+  readonly effort?: Effort;
   readonly command?: readonly string[];
   readonly shell?: string;
   readonly depends_on?: readonly string[];
@@ -78,7 +79,11 @@ export function validateTask(
   const work = workOf(task, context, refuse);
   const grants = grantsOf(task, context.limits, refuse);
   const env = { ...(task.prompt === undefined && context.params.values), ...task.env };
-  const optional = { ...reviewOf(task, all, refuse), ...(task.role && { role: task.role }) };
+  const optional = {
+    ...reviewOf(task, all, refuse),
+    ...(task.role && { role: task.role }),
+    ...(task.effort && { effort: task.effort }),
+  };
   if (optional.sendBack) dependsOn.push(optional.sendBack.to);
   return work && { id, work, dependsOn: [...new Set(dependsOn)], needs, grants, retrySafe, cwd, env, ...optional };
 }
@@ -103,7 +108,7 @@ function reviewOf(task: TaskInput, all: readonly TaskInput[], refuse: Refuse): P
 }
 
 function workOf(
-  { agent, prompt, model, role, command, shell }: TaskInput,
+  { agent, prompt, model, role, effort, command, shell }: TaskInput,
   context: ValidationContext,
   refuse: Refuse,
 ): TaskWork | undefined {
@@ -114,7 +119,7 @@ function workOf(
   }
   if (command ?? shell !== undefined) {
     const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell ?? ''];
-    for (const [key, value] of Object.entries({ model, role }))
+    for (const [key, value] of Object.entries({ model, role, effort }))
       if (value !== undefined) refuse(key, 'is for a task with an `agent`');
     if (!argv[0]) refuse('command', 'must start with a program');
     params.useThoseReadBy(argv.join(' '));

@@ -62,6 +62,14 @@ describe('the added verifier', () => {
   });
 
   it.each([
+    [{ max_tokens: 100_000 }, /left out: budget.max_tokens is 100,000, less than 3 agent tasks × 50,000/],
+    [{ max_tokens: 400_000, max_tokens_per_task: 200_000 }, /left out: .*3 agent tasks × 200,000/],
+  ])('is left out if %j has no room for it', (budget, why) => {
+    const { tasks, adjusted } = validated({ budget, tasks: [agent('a'), agent('b')] }, ON);
+    expect([tasks.length, adjusted.verifierLeftOut]).toEqual([2, expect.stringMatching(why)]);
+  });
+
+  it.each([
     ['approved', []],
     ['rejected', ['The result is not independently verified (verify: it rejected the work).']],
   ])("leaves the plan its authors' status when it has %s", (verdict, doubts) => {
