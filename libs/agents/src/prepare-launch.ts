@@ -166,7 +166,7 @@ export async function prepareLaunch(
       throw new LaunchRefused(
         `${gated} was not launched, because the policy sets require_gate and its tool calls could not be judged. ${causes.at(-1) ?? ''}`,
       );
-    if (spec.limited && !prepared?.isMetered && prepared?.gate !== 'unneeded')
+    if (spec.limited && !prepared?.isMetered && prepared?.gate !== 'unneeded' && !isResumed)
       throw new LaunchRefused(
         `${spec.adapter} was not launched, because it has a limit on tokens or cost and Belay could not read its usage. ${causes.at(-1) ?? ''}`,
       );

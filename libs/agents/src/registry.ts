@@ -59,7 +59,7 @@ const AGENTS = {
     takesTasks: true,
     metering: 'cost',
   },
-  copilot: { load: () => import('./copilot/index.js'), takesTasks: true },
+  copilot: { load: () => import('./copilot/index.js'), takesTasks: true, metering: 'tokens' },
   aider: { load: () => import('./aider/index.js'), takesTasks: false },
   goose: { load: () => import('./goose/index.js'), takesTasks: false },
   interpreter: { load: () => import('./interpreter/index.js'), takesTasks: false, alias: 'open-interpreter' },

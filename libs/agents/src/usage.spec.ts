@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { byModel } from '#domain/run/usage/totals';
 import { spent } from '../../domain/test/usage.js';
 import { clock, prepare, readJson, root, runHook, usage, write } from '../test/launch.js';
+import { turnIn } from './acp/usage.js';
 import { errorOfStatus } from './common/usage/listener.js';
 import { errorIn, stepIn } from './opencode/usage.js';
+import { QWEN_TRANSCRIPT } from './qwen/usage.js';
 
 const totals = () => byModel([...usage.replies.values()]);
 const lines = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -161,6 +163,41 @@ describe('Gemini CLI', () => {
     gemini.close();
     expect(usage.errors).toEqual([{ class: 'account', code: '401' }]);
   });
+});
+
+it("finds Copilot's events by its session, and counts its cached tokens apart", async () => {
+  const used = { model: 'large', inputTokens: 50, outputTokens: 3, cacheReadTokens: 40, cost: 1 };
+  write(
+    '.copilot/session-state/s/events.jsonl',
+    lines({ type: 'session.usage_record', id: '1', data: { usage: used } }),
+  );
+  const copilot = await prepare('copilot');
+  const { hooks } = readJson(join(copilot.argv[1].replace('--plugin-dir=', ''), 'hooks.json'));
+  await runHook(hooks.sessionStart[0].bash, { sessionId: 's' });
+  copilot.close();
+  expect(totals()).toEqual([spent(10, { cacheReadTokens: 40, outputTokens: 3 })]);
+});
+
+it("counts Qwen's reasoning once", () => {
+  const counts = {
+    input_token_count: 50,
+    cached_content_token_count: 40,
+    output_token_count: 5,
+    thoughts_token_count: 2,
+  };
+  const uiEvent = { 'event.name': 'qwen-code.api_response', model: 'large', ...counts, total_token_count: 55 };
+  expect(QWEN_TRANSCRIPT.read({ subtype: 'ui_telemetry', systemPayload: { uiEvent } }, {})).toMatchObject([
+    spent(10, { cacheReadTokens: 40, outputTokens: 5 }),
+  ]);
+});
+
+it.each([
+  ['claude-agent-acp', [spent(50, { cacheReadTokens: 40, outputTokens: 3, costMicros: 20_000 })]],
+  ['gemini-cli', [spent(10, { cacheReadTokens: 40, outputTokens: 5, costMicros: 20_000 })]],
+  ['OpenCode', []],
+])('counts a turn over ACP as %s means it', (agent, expected) => {
+  const reply = { usage: { inputTokens: 50, cachedReadTokens: 40, outputTokens: 3, thoughtTokens: 2 } };
+  expect(turnIn({ agent, model: 'large', reply, costUsd: 0.02 })).toMatchObject(expected);
 });
 
 it("takes OpenCode's cost of 0 for no price, and a figure that is none for 0", () => {

@@ -9,6 +9,7 @@ import { taskArguments } from '../common/task.js';
 import { makeAgentAsk } from './asking.js';
 import type { ClientSetup } from './messages.js';
 import { ToolCalls } from './tool-calls.js';
+import { turnIn } from './usage.js';
 
 /** Long enough for `npx` to install the agent first. */
 const START_WITHIN_MS = 60_000;
@@ -52,13 +53,16 @@ export const prepareAcp: PrepareLaunch = async (spec, context) => {
   };
 };
 
-function handle(callback: Callback, calls: ToolCalls, { listener }: LaunchContext): void {
+function handle(callback: Callback, calls: ToolCalls, { listener, usage }: LaunchContext): void {
   const { payload } = callback;
   switch (payload.type) {
     case 'request':
       return calls.requested(callback);
     case 'call':
       calls.updated(payload);
+      break;
+    case 'usage':
+      usage.spent(turnIn(payload));
       break;
     case 'turn_started':
       listener.turnUnfinished();

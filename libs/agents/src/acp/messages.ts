@@ -20,6 +20,14 @@ export interface ClientSetup {
 export type Report =
   | { readonly type: 'turn_started' }
   | { readonly type: 'turn_ended'; readonly isFinished: boolean; readonly message: string }
+  /** `reply` is the agent's to a prompt, and `costUsd` what its session's cost has grown by meanwhile. */
+  | {
+      readonly type: 'usage';
+      readonly agent: string;
+      readonly model: string | null;
+      readonly reply: object;
+      readonly costUsd: number;
+    }
   | { readonly type: 'call'; readonly agent: string; readonly isNew: boolean; readonly call: ToolCallUpdate }
   | { readonly type: 'request'; readonly agent: string; readonly mayAllow: boolean; readonly call: ToolCallUpdate };
 

@@ -16,6 +16,8 @@ interface Conversation {
 /** Reads Claude's transcripts. Each reply has its tokens, and the totals at the exit add the cost and side requests. */
 export class TranscriptUsage implements UsageFormat {
   readonly marks = ['"usage":{', '"cost-state"'];
+  /** An earlier runner may have counted replies that are now too far back to be read. */
+  isReadAgain = false;
   private readonly conversations = new Map<unknown, Conversation>();
 
   subagents({ transcript_path: path }: JsonObject): string {
@@ -37,7 +39,7 @@ export class TranscriptUsage implements UsageFormat {
   }
 
   atExit(): Spent[] {
-    return [...this.conversations].flatMap(([id, conversation]) => settled(String(id), conversation));
+    return [...this.conversations].flatMap(([id, conversation]) => settled(String(id), conversation, this.isReadAgain));
   }
 }
 
@@ -59,7 +61,7 @@ function replyIn({ id, model, usage }: JsonObject): Spent {
 const plain = (model: string) => model.replace(/\[.*\]$/, '');
 
 /** For each model, moves the cost to one more entry, which also has the tokens that no reply accounts for. */
-function settled(id: string, { replies, earlierTotals, totals, hasPast }: Conversation): Spent[] {
+function settled(id: string, { replies, earlierTotals, totals, hasPast }: Conversation, isReadAgain: boolean): Spent[] {
   const totalOf = (all: unknown, name: string, field: string) =>
     sumOf(
       Object.entries(objectIn(all)).filter(([model]) => plain(model) === name),
@@ -75,7 +77,8 @@ function settled(id: string, { replies, earlierTotals, totals, hasPast }: Conver
       cacheWriteTokens: added('cacheCreationInputTokens') - sumOf(own, (each) => each.cacheWriteTokens),
     };
     // Totals that may include an earlier launch's, or that lack some of this one's, say nothing certain of it.
-    const isInDoubt = Object.values(rest).some((count) => count < 0 || (count > 0 && hasPast && !earlierTotals));
+    const mayBeCounted = isReadAgain || (hasPast && !earlierTotals);
+    const isInDoubt = Object.values(rest).some((count) => count < 0 || (count > 0 && mayBeCounted));
     const costMicros = countIn(added('costUSD') * MICROS_PER_USD);
     if (isInDoubt || costMicros === 0) return [];
     const model = own.at(-1)?.model ?? name;

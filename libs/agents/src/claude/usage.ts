@@ -36,8 +36,11 @@ export async function meterClaude(
 ): Promise<{ files: UsageFiles; env: LaunchSpec['env']; isMetered: boolean }> {
   const keepsTranscript = !command.flag('--no-session-persistence');
   const isWanted = !context.headless || context.limited || spec.task !== undefined || !keepsTranscript;
-  if (!isWanted || (await hasOwnTelemetry(spec, users)))
-    return { files: new UsageFiles(context, new TranscriptUsage()), env: spec.env, isMetered: keepsTranscript };
+  const isFree = isWanted && !(await hasOwnTelemetry(spec, users));
+  const transcript = new TranscriptUsage();
+  context.onResume(() => (transcript.isReadAgain = true));
+  if (!context.notes.once('usesTelemetry', () => isFree))
+    return { files: new UsageFiles(context, transcript), env: spec.env, isMetered: keepsTranscript };
   const telemetry = await serveTelemetry(context, requestIn);
   const env = {
     ...bypassingProxy(spec.env),
@@ -47,7 +50,7 @@ export async function meterClaude(
     OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: telemetry.url,
     OTEL_LOGS_EXPORT_INTERVAL: telemetry.delay,
   };
-  return { files: new UsageFiles(context, new TranscriptUsage(), telemetry), env, isMetered: true };
+  return { files: new UsageFiles(context, transcript, telemetry), env, isMetered: true };
 }
 
 async function hasOwnTelemetry({ cwd, env }: LaunchSpec, users: UsersSettings): Promise<boolean> {

@@ -19,12 +19,14 @@ const ERRORS: ReadonlyMap<string, ErrorClass> = new Map([
 /** Codex and each of its sub-agents has a rollout file, with a record for each reply and for the end of each turn. */
 export function meterCodex(context: LaunchContext): (payload: JsonObject) => void {
   const ofSubagents = new Set<unknown>();
+  const since = context.clock.now();
   const files = new UsageFiles(context, {
     marks: ['"token_usage_record"', '"codex_error_info"'],
-    read({ type, payload }, { path, isOld }) {
+    read({ type, payload, timestamp }, { path, isOld }) {
       const record = objectIn(payload);
       if (isOld) return [];
-      if (record.type === 'task_complete' && record.error && !ofSubagents.has(path))
+      const isReported = Date.parse(String(timestamp)) < since;
+      if (record.type === 'task_complete' && record.error && !isReported && !ofSubagents.has(path))
         context.usage.turnFailed(errorIn(objectIn(record.error).codex_error_info));
       // A fork begins with a copy of another thread's records, under new times.
       return type === 'token_usage_record' && path.includes(String(record.thread_id)) ? [replyIn(record)] : [];

@@ -9,18 +9,20 @@ import type { LaunchContext } from '../common/launch.js';
 import { copilotQuestion } from './tools.js';
 
 /** The commands of the hooks through which Copilot reports its tool calls. A payload does not name its hook. */
-export async function gateCommands(context: LaunchContext) {
+export async function gateCommands(context: LaunchContext, meter: (payload: JsonObject) => void) {
   /** Hooks carry no call id, so an end goes to the latest like call. An earlier one may have been refused unseen. */
   const running = new Map<string, string[]>();
   const relay = async (name: string, handle: (callback: Callback) => void) =>
     relayTo(context, await serveCallbacks(context, handle, name));
 
   const started = await relay('started', (callback) => {
+    meter(callback.payload);
     context.calls.gateProved();
     callback.release();
   });
   const before = await relay('before', (callback) => {
     const { payload } = callback;
+    meter(payload);
     const [id, question] = [randomUUID(), copilotQuestion(payload, context)];
     const goOn = () => {
       const key = keyOf(payload);

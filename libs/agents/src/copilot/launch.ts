@@ -9,6 +9,7 @@ import { endsWithTurn } from '../common/task.js';
 import { readTranscript } from '../common/transcript.js';
 import { AGENT_NOT_NAMED, enabledVariable, neverAsksButGatedWarning, withoutChannel } from '../common/warnings.js';
 import { gateCommands } from './hooks.js';
+import { meterCopilot } from './usage.js';
 
 const HOOK_TIMEOUT_S = 10;
 const RUNS_NO_MODEL = /^(?:-h|-v|--help|--version|completion|help|login|mcp|plugin|update|version)$/;
@@ -24,7 +25,7 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const hookFor = (bash: string, timeoutSec = HOOK_TIMEOUT_S) => [{ type: 'command', bash, timeoutSec }];
   const reportsTurns = endsWithTurn(spec);
   const turns = reportsTurns ? hookFor(await turnCallbackCommand(context, copilotTurn)) : undefined;
-  const { started, before, after } = await gateCommands(context);
+  const { started, before, after } = await gateCommands(context, meterCopilot(spec, given, context));
   const hooks = {
     sessionStart: hookFor(started),
     preToolUse: hookFor(before, HOLDING_HOOK_TIMEOUT_S),
@@ -40,6 +41,7 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
     argv: given.with(`--plugin-dir=${plugin}`).argv,
     env: spec.env,
     warnings: cause ? [neverAsksButGatedWarning(cause)] : [],
+    isMetered: true,
     reportsTurns,
     hasChannel: true,
     // Its session starts with the first message.

@@ -28,7 +28,9 @@ export async function meterGemini(
   settings: Settings,
   context: LaunchContext,
 ): Promise<{ files: UsageFiles; env: LaunchSpec['env'] }> {
-  if (await hasOwnTelemetry(spec, settings)) return { files: new UsageFiles(context, TRANSCRIPT), env: spec.env };
+  const isFree = !(await hasOwnTelemetry(spec, settings));
+  if (!context.notes.once('usesTelemetry', () => isFree))
+    return { files: new UsageFiles(context, TRANSCRIPT), env: spec.env };
   const lastRequest = reportingFailedTurns(context);
   const telemetry = await serveTelemetry(context, (record) => {
     const event = record['event.name'];

@@ -198,11 +198,13 @@ describe('limits', () => {
   ])('%j is refused with its arithmetic', (budget, why) => expect(refusalOf(agents(budget))).toContain(why));
 
   it.each([
-    ['max_tokens', 500_000, 'copilot', 'does not report its usage'],
-    ['max_tokens_per_task', 500_000, 'copilot', 'does not report its usage'],
+    ['max_tokens', 500_000, 'mine', 'does not report its usage'],
+    ['max_tokens_per_task', 500_000, 'mine', 'does not report its usage'],
     ['max_cost', 5, 'codex', 'reports no cost'],
   ])('%s of %s is refused by name for %s', (key, limit, agent, why) => {
-    expect(refusalOf(agents({ [key]: limit }, agent))).toMatch(new RegExp(`${key}.*the task "a" ${why}`));
+    expect(refusalOf(agents({ [key]: limit }, agent), { agents: [{ id: 'mine', adapter: 'acp' }] })).toMatch(
+      new RegExp(`${key}.*the task "a" ${why}`),
+    );
   });
 });
 

@@ -38,6 +38,8 @@ export class Conversation {
   private turn: { isCancelled: boolean } | undefined;
   private hasPrompted = false;
   private hasEnded = false;
+  /** The session's cost, and how much of it the runner has been told. */
+  private readonly costUsd = { total: 0, told: 0 };
   private lastMessage = { id: '' as string | undefined, text: '' };
 
   constructor(
@@ -78,6 +80,8 @@ export class Conversation {
         this.terminal.print(`! ${describeError(error)}`);
         this.cancel();
       });
+    if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD')
+      this.costUsd.total = update.cost.amount;
     // What comes before the first prompt is the replay of an earlier conversation.
     if (!this.hasPrompted) return;
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
@@ -178,7 +182,11 @@ export class Conversation {
     };
     [this.hasPrompted, this.lastMessage] = [true, { id: undefined, text: '' }];
     try {
-      const { stopReason } = await agent.request('session/prompt', params);
+      const reply = await agent.request('session/prompt', params);
+      const costUsd = this.costUsd.total - this.costUsd.told;
+      this.costUsd.told = this.costUsd.total;
+      void this.runner.tell({ type: 'usage', agent: session.agentName, model: session.model, reply, costUsd });
+      const { stopReason } = reply;
       if (stopReason !== 'end_turn') this.withdrawRequests();
       if (stopReason === 'end_turn' || stopReason in STOPPED) return stopReason;
       throw new Error('The agent gave no known reason for its end');

@@ -21,6 +21,8 @@ export interface Session {
   readonly sessionId: string;
   /** The name that the agent gives itself. */
   readonly agentName: string;
+  /** The model that it was set to, or that it began with, if it says. */
+  readonly model: string | null;
   /** Call with the agent's new mode. Puts it back into one that asks. */
   keepAsking(mode: string): Promise<void>;
 }
@@ -66,7 +68,9 @@ export async function openSession(
     warn(`The agent was put into its mode "${asking}", so that it asks before it acts.`);
   };
   await keepAsking(modes.current);
-  return { sessionId, agentName: agentInfo?.name ?? '', keepAsking };
+  const offered = opened.configOptions?.find(({ category }) => category === 'model');
+  const current = offered?.type === 'select' ? offered.currentValue : null;
+  return { sessionId, agentName: agentInfo?.name ?? '', model: model ?? current, keepAsking };
 }
 
 /** An agent offers its modes as such, or as one of its options. */

@@ -38,13 +38,15 @@ export const USAGE_COLUMNS: Readonly<Record<string, (usage: UsageView) => string
 };
 
 /** A sentence for each thing that a total leaves out. */
-export function omissionsOf({ unmeasured, unpriced }: UsageView, quote = (names: string) => names): string[] {
+export function omissionsOf({ unmeasured, unpriced, costUsd }: UsageView, quote = (names: string) => names): string[] {
   const agents =
     unmeasured === 1 ? '1 agent reported no usage, and is' : `${unmeasured} agents reported no usage, and are`;
   return [
     ...(unmeasured > 0 ? [`${agents} left out.`] : []),
     ...(unpriced.length > 0
-      ? [`The cost leaves out ${quote(modelsInWords({ models: unpriced }))}, for which the config had no price.`]
+      ? [
+          `${costUsd === null ? 'The cost is not known for' : 'The cost leaves out'} ${quote(modelsInWords({ models: unpriced }))}, for which the config had no price.`,
+        ]
       : []),
   ];
 }
