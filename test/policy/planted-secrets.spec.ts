@@ -1,5 +1,5 @@
 import { connect } from '@nats-io/transport-node';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SHAPES, until, useInstallation } from '../support/belay.js';

@@ -16,5 +16,8 @@ export const REQUESTS_PER_SECOND_MAX = 2000;
 export const TERMINAL_CELLS_PER_SIDE_MAX = 1000;
 /** Reading a screen, or drawing it for a viewer, cannot be done in turns, and takes longer the more cells it has. */
 export const TERMINAL_CELLS_MAX = 128_000;
-/** A character with its combining marks, in UTF-16 units. The longest emoji has 15. */
-export const CELL_CHARS_MAX = 32;
+
+/** A character with its combining marks, in UTF-16 units. The longest emoji has 15. A screen's text is bounded too. */
+export function cellCharsMax(cells: number): number {
+  return Math.min(32, Math.floor(400_000 / cells));
+}

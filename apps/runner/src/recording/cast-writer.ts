@@ -98,7 +98,10 @@ export class CastWriter {
     const frames = framesOf(last);
     this.lastMs = frames.at(-1)?.[0] ?? last.atMs;
     if (isOpen) [this.fromMs, this.isRecovered] = [frames[0]?.[0] ?? last.atMs, true];
-    if (text.subarray(-CAP_MARK.length).toString() === CAP_MARK) return this.capped();
+    if (text.subarray(-CAP_MARK.length).toString() === CAP_MARK) {
+      this.capped();
+      return;
+    }
     // What was written last may be the label of a secret that is still to come.
     const printed = frames
       .slice(-CONTEXT_FRAMES)

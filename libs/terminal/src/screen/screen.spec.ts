@@ -140,6 +140,21 @@ describe('what a program can make a screen cost', () => {
     expect(screen.text().length).toBeLessThanOrEqual(4 * 32);
   });
 
+  it('the cells of a large terminal are shorter', () => {
+    const screen = new Screen({ cols: 1000, rows: 128 });
+    screen.write(Buffer.from(`e${'\u0301'.repeat(50)}`));
+    expect(screen.text()).toBe('e\u0301\u0301');
+  });
+
+  it.each(['S', 'T', 'L', 'M'])('more than a screenful of %s empties the screen, and one row does not', (final) => {
+    const after = (count) => {
+      const screen = new Screen({ cols: 20, rows: 2 });
+      screen.write(Buffer.from(`a\r\nb\x1b[H\x1b[${count}${final}`));
+      return screen.text().trim().length;
+    };
+    expect([after(999), after(1)]).toEqual([0, 1]);
+  });
+
   it.each(['\x1bc', '\x1b[2J', '\u009b2J', '\x1b#8', '\x1b[999S', '\x1b[999L', '\x1b[?1049h', 'x\x1b[999b'])(
     'each %j is a step of its own',
     (sequence) => {

@@ -7,7 +7,7 @@ import { OutputFilter } from './output-filter.js';
 import { endOfPlainLog } from './plain-log.js';
 import { withoutScrolledAway } from './scrolled-away.js';
 import { endOfStep } from './steps.js';
-import { limitCells, unserializedState } from './xterm-internals.js';
+import { limitCells, limitScrolls, unserializedState } from './xterm-internals.js';
 
 /** A row costs 12 bytes a cell, and a waiting session should stay near 1 MB. */
 const SCROLLBACK_ROWS = 200;
@@ -103,7 +103,7 @@ export class Screen {
     });
     answerColourQueries(this.terminal, reply);
     this.trackModes();
-    limitCells(this.terminal);
+    limitScrolls(this.terminal);
     // xterm would keep the address of every link that was ever drawn in a row, and nothing here follows one.
     this.terminal.parser.registerOscHandler(HYPERLINK, () => true);
   }
@@ -276,6 +276,7 @@ export class Screen {
 
   private parse(bytes: Uint8Array): void {
     if (bytes.length === 0 || this.isFrozen) return;
+    limitCells(this.terminal);
     // xterm parses a write at once only if it follows input. Otherwise it waits for a timer, which costs a millisecond.
     this.terminal.input('', true);
     this.terminal.write(bytes);

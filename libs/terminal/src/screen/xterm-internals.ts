@@ -1,7 +1,7 @@
 import type { Terminal } from '@xterm/headless';
-import { CELL_CHARS_MAX } from '#domain/limits';
+import { cellCharsMax } from '#domain/limits';
 
-// What xterm has no API for. Its version is pinned, and the screen's tests cover each use.
+// What xterm has no API for. Its version is pinned, so check these names when it is raised.
 
 interface BufferLine {
   readonly _combined: Readonly<Record<number, string | undefined>>;
@@ -10,6 +10,7 @@ interface BufferLine {
 }
 
 interface Core {
+  registerCsiHandler(id: { final: string }, handle: (given: { readonly params: Int32Array }) => boolean): unknown;
   readonly buffer: Readonly<
     Record<'scrollTop' | 'scrollBottom' | 'savedX' | 'savedY' | 'ybase' | 'x' | 'y', number>
   > & {
@@ -23,18 +24,30 @@ interface Core {
 
 const coreOf = (terminal: Terminal) => (terminal as unknown as { _core: Core })._core;
 
-let areCellsLimited = false;
+/** The limit of the terminal that is being written to. All the terminals of a thread share xterm's class of rows. */
+let charsMax: number | undefined;
 
-/** Drops the combining marks that would make a cell longer than its limit, in every terminal of this thread. */
+/** Call before each write. Combining marks that would make a cell longer than its limit are then dropped. */
 export function limitCells(terminal: Terminal): void {
-  if (areCellsLimited) return;
-  areCellsLimited = true;
+  const isPatched = charsMax !== undefined;
+  charsMax = cellCharsMax(terminal.cols * terminal.rows);
+  if (isPatched) return;
   const lines = Object.getPrototypeOf(coreOf(terminal).buffer.lines.get(0)) as BufferLine;
   const add = lines.addCodepointToCell;
   lines.addCodepointToCell = function (index, codePoint, width) {
-    const isFull = this.isCombined(index) && (this._combined[index]?.length ?? 0) >= CELL_CHARS_MAX;
+    const isFull = this.isCombined(index) && (this._combined[index]?.length ?? 0) >= (charsMax ?? 0);
     if (!isFull) add.call(this, index, codePoint, width);
   };
+}
+
+/** xterm makes a new row for each one that is scrolled, inserted or deleted, though more than a screenful changes nothing. */
+export function limitScrolls(terminal: Terminal): void {
+  for (const final of 'LMST') {
+    coreOf(terminal).registerCsiHandler({ final }, ({ params }) => {
+      params[0] = Math.min(params[0] ?? 0, terminal.rows);
+      return false;
+    });
+  }
 }
 
 /** Sequences for what xterm's serializer leaves out: the saved cursor, the scrolling region and line drawing. */
