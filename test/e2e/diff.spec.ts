@@ -54,6 +54,22 @@ describe('a job in a repository', () => {
   });
 });
 
+it("goes by a run's own config on a server that it shares", async () => {
+  const user = new Installation();
+  try {
+    bash(user.cwd, COMMITTED);
+    await user.up();
+    const snapshotted = async (recording) => {
+      const events = await user.ended(await user.script('echo more >>a.txt', user.config({ recording })));
+      return events.some(({ type }) => type === 'SnapshotTaken');
+    };
+    const configs = [{ enabled: false }, { changes: false }, { enabled: false, changes: true }];
+    expect(await Promise.all(configs.map(snapshotted))).toEqual([false, false, true]);
+  } finally {
+    await user.remove();
+  }
+});
+
 it('says over NATS and HTTP that a run is live, and who shared its tree, and keeps its base past a killed runner', async () => {
   const user = new Installation();
   try {

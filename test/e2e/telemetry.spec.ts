@@ -14,7 +14,7 @@ function job(telemetry) {
 }
 
 it("sends a short job's trace and metrics before it exits", async () => {
-  const telemetry = { ...collector.telemetry({ headers: { 'X-Scope-OrgID': 'pay' } }), service_name: 'ci' };
+  const telemetry = { ...collector.telemetry({ headers: { 'X-Scope-OrgID': 'pay' }, subjects: true }), service_name: 'ci' };
   const [{ runId }] = (await job(telemetry)).items;
   const spans = collector.spans(runId);
   expect(spans).toMatchObject([
@@ -48,4 +48,10 @@ it('ends a job as usual, with a warning, when its collector never answers', asyn
   collector.respond = () => undefined;
   const { code, stderr } = await job(collector.telemetry({ timeout: '10m' }));
   expect([code, stderr]).toEqual([3, expect.stringContaining('Sending the last telemetry failed')]);
+});
+
+it('sends no command or question under a config that does not ask for them', async () => {
+  const [{ runId }] = (await job(collector.telemetry())).items;
+  expect(collector.spans(runId)).toHaveLength(4);
+  expect(collector.requests.map(({ body }) => body).join()).not.toMatch(/y\/N|Use |read -r/);
 });

@@ -85,6 +85,7 @@ export const telemetry = z
         endpoint: trimmed,
         traces: z.boolean(),
         traces_endpoint: trimmed,
+        subjects: z.boolean(),
         headers,
         export_interval: duration,
         timeout: duration,

@@ -14,6 +14,8 @@ export interface OtlpSettings {
   readonly metricsUrl: string;
   /** Undefined if traces are off. */
   readonly tracesUrl: string | undefined;
+  /** Whether spans hold commands, paths and questions. A config that was written for metrics does not mean that. */
+  readonly sendsSubjects: boolean;
   readonly headers: Record<string, string>;
   readonly intervalMs: number;
   readonly timeoutMs: number;
@@ -72,6 +74,7 @@ function otlpOf({ telemetry = {} }: Config): OtlpSettings | undefined {
   return {
     metricsUrl: metrics.href,
     tracesUrl: otlp.traces === false ? undefined : (otlp.traces_endpoint ?? traces.href),
+    sendsSubjects: otlp.subjects ?? false,
     headers: otlp.headers ?? {},
     intervalMs: otlp.export_interval ?? 15_000,
     timeoutMs: otlp.timeout ?? 5000,

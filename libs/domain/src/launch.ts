@@ -33,6 +33,8 @@ export interface LaunchSpec {
   readonly secrets: readonly string[];
   /** The cap on each recording. 0 records nothing. */
   readonly recordingBytesMax: number;
+  /** Whether its repository is snapshotted. By default it is if the agent is recorded. */
+  readonly keepsChanges?: boolean | undefined;
   readonly task?: TaskLaunch | undefined;
   /** The run ends with the agent's first turn. Its prompt is on its command line, or is typed. */
   readonly once?: boolean | undefined;

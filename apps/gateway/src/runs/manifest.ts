@@ -42,6 +42,7 @@ export function manifestFor(
     patterns: config.patterns,
     secrets: config.secrets,
     recordingBytesMax: recordingLimits(config).fileBytes,
+    ...(config.recording?.changes !== undefined && { keepsChanges: config.recording.changes }),
     size: size ?? DEFAULT_SIZE,
     followed: followed ?? false,
   };

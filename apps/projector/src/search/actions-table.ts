@@ -52,6 +52,11 @@ function store(db: Connection, run: number, action: ActionView): bigint {
   return BigInt(row?.id ?? 0);
 }
 
+/** A removed action's terms are only marked as gone, and its text could be pieced together from them. */
+export function eraseRemovedTerms(db: Connection): void {
+  db.exec(`INSERT INTO action_terms (action_terms) VALUES ('optimize')`);
+}
+
 /** Where an action stands among all. It is the same in every index of a journal, and sorts as text. */
 function positionOf({ at, runId, seq }: ActionView): string {
   return `${`${Date.parse(at)}`.padStart(13, '0')}-${runId}-${`${seq}`.padStart(9, '0')}`;

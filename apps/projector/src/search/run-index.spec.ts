@@ -1,4 +1,4 @@
-import { closeSync, openSync, rmSync, statSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { foldRun } from '#archive/fold';
@@ -170,6 +170,19 @@ it('pages a run that is longer than a batch, and subjects that fill a message', 
   const all = await everyPage(index, { order: 'oldest' });
   expect([all.length, all.every(({ exitCode }) => exitCode === 0)]).toEqual([5200, true]);
 }, 60_000);
+
+it('keeps no piece of a pruned action in its file, even if a query has already dropped the run', async () => {
+  for (const number of [1, 2, 3]) await ended(`other00${number}`, Array(40).fill('safe one'));
+  await ended('pruned01', ['秘密鍵']);
+  const index = stage.open();
+  const isInFile = () => /密鍵|pruned01/.test(readFileSync(stage.file, 'utf8'));
+  await index.catchUp();
+  expect(isInFile()).toBe(true);
+  await stage.journal.remove('pruned01');
+  await index.catchUp();
+  await index.sweep();
+  expect([isInFile(), (await subjects(index, { match: 'safe' })).length]).toEqual([false, 120]);
+});
 
 describe.each([
   ['a file', false],

@@ -8,7 +8,7 @@ import type { Log } from '#platform/log';
 import { DeadlineExceeded, withDeadline } from '#platform/retry';
 import { systemClock } from '#platform/system';
 import { VERSION } from '#platform/version';
-import { actionsTable, searchActions } from './actions-table.js';
+import { actionsTable, eraseRemovedTerms, searchActions } from './actions-table.js';
 import { IndexFile } from './index-file.js';
 import { Indexer } from './indexer.js';
 import { ALL_RUNS, gapsIn, rangeOf, type RunRange, runRows, RUNS_SCHEMA, searchRuns } from './runs-table.js';
@@ -72,9 +72,9 @@ export class RunIndex implements IndexApi {
     return this.file.retrying(() => this.list().then(() => this.read(() => ALL_RUNS)));
   }
 
-  /** Drops the runs that the journal no longer has. */
+  /** Leaves nothing in the file of the runs that the journal no longer has. */
   sweep(): Promise<void> {
-    return this.file.retrying(() => this.sweeper.sweep());
+    return this.file.retrying(() => this.sweeper.sweep().then(() => this.file.use(eraseRemovedTerms)));
   }
 
   close(): void {

@@ -26,6 +26,7 @@ export class RunTracer implements FeedListener {
     resource: Resource,
     processor: SpanProcessor,
     private readonly isOurs: (run: Run) => boolean,
+    private readonly sendsSubjects: boolean,
   ) {
     const idGenerator = { generateTraceId: () => this.next.traceId, generateSpanId: () => this.next.spanId };
     this.provider = new TracerProvider({ resource, idGenerator, spanProcessors: [processor] });
@@ -44,7 +45,7 @@ export class RunTracer implements FeedListener {
     return spans.handle(event, before, after);
   }
 
-  private record(runId: string, { key, parentKey, name, start, end, isError, attributes }: RunSpan): void {
+  private record(runId: string, { key, parentKey, name, start, end, isError, attributes, subjects }: RunSpan): void {
     const traceId = traceIdOf(runId);
     const parent = parentKey && { traceId, spanId: spanIdOf(runId, parentKey), traceFlags: TraceFlags.SAMPLED };
     this.next = { traceId, spanId: spanIdOf(runId, key) };
@@ -54,7 +55,7 @@ export class RunTracer implements FeedListener {
       { startTime: new Date(start), attributes: { 'belay.run.id': runId } },
       context,
     );
-    for (const [attribute, value] of Object.entries(attributes))
+    for (const [attribute, value] of Object.entries({ ...attributes, ...(this.sendsSubjects && subjects) }))
       if (value !== null && value !== undefined) span.setAttribute(attribute, value);
     if (isError) span.setStatus({ code: SpanStatusCode.ERROR });
     span.end(new Date(end));

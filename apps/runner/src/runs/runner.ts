@@ -301,7 +301,7 @@ export class Runner implements RunnerApi {
 
 function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: LaunchSpec['env']): LaunchSpec {
   const { argv, cwd, adapter, task, once, pipes, sandbox, limited } = agent;
-  const { size, patterns, secrets, recordingBytesMax } = manifest;
+  const { size, patterns, secrets, recordingBytesMax, keepsChanges } = manifest;
   const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
   return {
     argv,
@@ -312,6 +312,7 @@ function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: Launc
     patterns,
     secrets,
     recordingBytesMax,
+    keepsChanges,
     task,
     once,
     pipes,

@@ -62,7 +62,7 @@ export class RunSnapshots {
   /** Makes a process start only after its first snapshot, and its exit count only after its last. */
   around(spawn: Spawn, visitor: OfProcess): Spawn {
     return (spec, listener) => {
-      const root = this.trees.rootOf(spec);
+      const root = (spec.keepsChanges ?? spec.recordingBytesMax !== 0) ? this.trees.rootOf(spec) : undefined;
       return root === undefined
         ? spawn(spec, listener)
         : this.spawnIn(this.follow(spec, root), visitor, spec, listener, spawn);

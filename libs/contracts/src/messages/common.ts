@@ -113,6 +113,8 @@ export class LaunchManifest {
   @IsArray() readonly patterns!: readonly InterceptPattern[];
   @IsString({ each: true }) readonly secrets!: readonly string[];
   @IsInt() @Min(0) readonly recordingBytesMax!: number;
+  /** Only if the config says, since the services of release 0.1.0 refuse the field. */
+  @IsOptional() @IsBoolean() readonly keepsChanges?: boolean;
   /** The terminal that launches the run will read its output from the first byte, and must lose none. */
   @IsBoolean() readonly followed!: boolean;
 }

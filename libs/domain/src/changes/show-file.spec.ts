@@ -16,8 +16,9 @@ it.each([
     ' [REDACTED]\n-[REDACTED]\n+[REDACTED]\n [REDACTED]\n',
   ],
   ['the end of a key', `   ${ONE}\n   AbCd==\n   ${END}\n+x\n`, ` [REDACTED]\n [REDACTED]\n   ${END}\n+x\n`],
-])('hides %s, and keeps every line', (_, lines, expected) => {
-  expect(shown(`@@ -1 +1 @@\n${lines}`)).toMatchObject({ patch: `${HEADER}@@ -1 +1 @@\n${expected}`, redacted: true });
+])('hides %s and the hashes of its file, and keeps every line', (_, lines, expected) => {
+  const header = HEADER.replace('1..2', '0000000..0000000');
+  expect(shown(`@@ -1 +1 @@\n${lines}`)).toMatchObject({ patch: `${header}@@ -1 +1 @@\n${expected}`, redacted: true });
 });
 
 it('drops the earlier line that git quotes, cut short, above a hunk, and changes nothing else', () => {

@@ -8,6 +8,8 @@ import type { ChangedFile } from './patch.js';
 const KEY_LINES =
   /^(?:[ \t"']*(?![a-f\d]{64})[A-Za-z\d+/]{64,76}(?:\\n)?["',+ \r]{0,8}\n)*(?:[ \t"']*[A-Za-z\d+/=]+(?:\\n)?["',+ \r]{0,8}\n(?=[ \t"']*-----END [A-Z\d ]*PRIVATE))?/;
 
+const HASHES = /(?<=\n)index [\da-f]+\.\.[\da-f]+/g;
+
 /** A changed file as it may be stored and shown. */
 export function showFile(file: ChangedFile, redactor: Redactor): ChangedFile {
   const names = { path: redactor.redact(file.path), from: file.from && redactor.redact(file.from) };
@@ -20,7 +22,9 @@ export function showFile(file: ChangedFile, redactor: Redactor): ChangedFile {
   const patch = parts
     .map((part) => (part.startsWith('@@ ') ? redactHunk(part, redactor) : redactHeader(part, file, names, redactor)))
     .join('');
-  return { ...file, ...names, patch, redacted: patch !== parts.join('') || undefined };
+  const redacted = patch !== parts.join('') || undefined;
+  // With the rest of the file in view, its hash would let a reader test guesses at what is hidden.
+  return { ...file, ...names, patch: redacted ? patch.replaceAll(HASHES, 'index 0000000..0000000') : patch, redacted };
 }
 
 /** A header is mostly paths, which in the company of git's words could pass for a labelled secret. */

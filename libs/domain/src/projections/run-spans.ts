@@ -24,6 +24,8 @@ export interface RunSpan {
   readonly isError: boolean;
   /** All from the journal, and so redacted. */
   readonly attributes: Attributes;
+  /** The attributes that hold a command, a path or a question. */
+  readonly subjects?: Attributes;
 }
 
 type Unended = Omit<RunSpan, 'end'>;
@@ -85,10 +87,10 @@ export class RunSpans implements Projection<RunSpan[]> {
       attributes: {
         'belay.agent.id': session.agent.agentId,
         'belay.prompt.id': id,
-        'belay.summary': shown(summary),
         'belay.rule': evaluation?.rule,
         ...answer,
       },
+      subjects: { 'belay.summary': shown(summary) },
     };
   }
 }
@@ -123,11 +125,11 @@ function processSpan(session: Session, start: number): Unended {
     attributes: {
       'belay.agent.id': agent.agentId,
       'belay.adapter': agent.adapter,
-      'belay.command': shown(agent.command),
       'belay.status': status,
       'process.exit.code': exit?.exitCode,
       ...usageAttributes(usageView(usage)),
     },
+    subjects: { 'belay.command': shown(agent.command) },
   };
 }
 
@@ -141,7 +143,6 @@ function actionSpan(view: ActionView, session: Session): Unended {
     attributes: {
       'belay.agent.id': view.agentId,
       'belay.seq': view.seq,
-      'belay.subject': shown(view.subject ?? view.summary),
       'belay.verdict': view.verdict,
       'belay.by': view.by,
       'belay.rule': view.rule,
@@ -149,6 +150,7 @@ function actionSpan(view: ActionView, session: Session): Unended {
       'gen_ai.tool.name': view.tool,
       'process.exit.code': view.exitCode,
     },
+    subjects: { 'belay.subject': shown(view.subject ?? view.summary) },
   };
 }
 

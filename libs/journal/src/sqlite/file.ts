@@ -63,6 +63,8 @@ function prepareForWriting(db: Connection, file: string): void {
   // The default in WAL mode does not sync a commit, and on macOS a plain sync stops at the drive's cache.
   db.exec('PRAGMA synchronous = FULL');
   db.exec('PRAGMA fullfsync = ON');
+  // Otherwise a removed run's events stay readable in the file until their space is used again.
+  db.exec('PRAGMA secure_delete = ON');
   if (blank) {
     db.transaction(() => {
       if (contentOf(db, file) === 'blank') db.exec(SCHEMA);

@@ -66,6 +66,18 @@ describe('the file', () => {
     await journal.close();
   });
 
+  it('keeps nothing of a run that was removed', async () => {
+    const journal = SqliteJournal.open(file);
+    await journal.append('kept', pair(0));
+    await journal.append('pruned', { events: chain(EMPTY, Array(50).fill(`"${'private '.repeat(40)}"`)), closes: true });
+    await journal.close();
+    expect(fs.readFileSync(file, 'latin1').includes('private')).toBe(true);
+    const again = SqliteJournal.open(file);
+    expect(await again.remove('pruned')).toBe('removed');
+    await again.close();
+    expect(fs.readFileSync(file, 'latin1').includes('private')).toBe(false);
+  });
+
   it('takes appends that wait together in one transaction', async () => {
     const journal = SqliteJournal.open(file);
     await journal.append('first', pair(0));
