@@ -14,7 +14,10 @@ function job(telemetry) {
 }
 
 it("sends a short job's trace and metrics before it exits", async () => {
-  const telemetry = { ...collector.telemetry({ headers: { 'X-Scope-OrgID': 'pay' }, subjects: true }), service_name: 'ci' };
+  const telemetry = {
+    ...collector.telemetry({ headers: { 'X-Scope-OrgID': 'pay' }, subjects: true }),
+    service_name: 'ci',
+  };
   const [{ runId }] = (await job(telemetry)).items;
   const spans = collector.spans(runId);
   expect(spans).toMatchObject([

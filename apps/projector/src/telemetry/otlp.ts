@@ -64,7 +64,10 @@ export function startOtlp(settings: OtlpSettings, ports: OtlpPorts) {
       scheduledDelayMillis: Math.min(intervalMs, SPAN_DELAY_MS),
       maxQueueSize: QUEUED_SPANS_MAX,
     });
-  const tracer = tracesUrl === undefined ? undefined : new RunTracer(resource, batches(tracesUrl), ports.isOurs, settings.sendsSubjects);
+  const tracer =
+    tracesUrl === undefined
+      ? undefined
+      : new RunTracer(resource, batches(tracesUrl), ports.isOurs, settings.sendsSubjects);
   return {
     tracer,
     async stop(): Promise<void> {

@@ -69,7 +69,10 @@ describe('the file', () => {
   it('keeps nothing of a run that was removed', async () => {
     const journal = SqliteJournal.open(file);
     await journal.append('kept', pair(0));
-    await journal.append('pruned', { events: chain(EMPTY, Array(50).fill(`"${'private '.repeat(40)}"`)), closes: true });
+    await journal.append('pruned', {
+      events: chain(EMPTY, Array(50).fill(`"${'private '.repeat(40)}"`)),
+      closes: true,
+    });
     await journal.close();
     expect(fs.readFileSync(file, 'latin1').includes('private')).toBe(true);
     const again = SqliteJournal.open(file);
