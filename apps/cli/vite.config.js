@@ -12,6 +12,8 @@ const LIBRARIES = Object.entries({
   yaml: 'yaml',
   unbash: 'unbash',
   metrics: 'prom-client',
+  acp: '@agentclientprotocol/sdk',
+  diff: 'diff',
 }).map(([name, packages]) => ({ name, test: new RegExp(`node_modules/(?:${packages})/`) }));
 
 /** Belay's own code stays readable, for its stack traces. */

@@ -128,6 +128,5 @@ async function checkOpened(settings: Settings, gateway: Gateway, run: string, ag
 
 async function lastScreen(settings: Settings, runId: string, agentId: string): Promise<string> {
   const archive = await openArchive(settings, runId);
-  const run = await foldArchive(archive);
-  return run ? screenOf(archive, run, agentId, Infinity) : '';
+  return screenOf(archive, await foldArchive(archive), agentId, Infinity);
 }
