@@ -5,7 +5,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '.cache', 'test/agents/node_modules'] },
+  { ignores: ['dist', '.cache', 'test/agents/node_modules', 'test/fixtures/keepers'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'no-control-regex': 'off' } },
   { files: ['**/*.{ts,tsx}'], extends: [ts.configs.strict] },

@@ -3,8 +3,9 @@ import { Socket, type Server } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { SandboxRecord } from '#domain/sandbox/record';
 import type { Notes } from '#platform/notes';
+import { duplicate } from '../keeper/libc.js';
 import { HANDOVER_SOCKET, type Setup } from './setup.js';
-import { datagramSocketAt, DESCRIPTORS_MAX, disconnect, duplicate } from './system-calls.js';
+import { datagramSocketAt, DESCRIPTORS_MAX, disconnect } from './system-calls.js';
 import { receiveDescriptors, startConnecting } from './system-calls.js';
 
 /** Above the ports that Linux hands out, and those that a project's own servers usually take. */

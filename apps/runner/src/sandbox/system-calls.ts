@@ -1,18 +1,6 @@
-import { createRequire } from 'node:module';
-import type Koffi from 'koffi';
+import { addressOf, checked, declare, errno } from '../keeper/libc.js';
 
 // The numbers and layouts here are those of 64-bit Linux.
-const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;
-let libc: ReturnType<typeof koffi.load> | undefined;
-
-type Call = (...args: unknown[]) => number;
-
-/** Declared on first use, so that this file also loads where there is no such library. */
-function declare(signature: string): Call {
-  let call: Call | undefined;
-  return (...args) => (call ??= (libc ??= koffi.load('libc.so.6')).func(signature) as Call)(...args);
-}
-
 const socket = declare('int socket(int, int, int)');
 const bind = declare('int bind(int, void *, int)');
 const listen = declare('int listen(int, int)');
@@ -29,7 +17,7 @@ const [AF_UNIX, AF_INET] = [1, 2];
 const [SOCK_STREAM, SOCK_DGRAM, SOCK_NONBLOCK, SOCK_CLOEXEC] = [1, 2, 0x800, 0x80000];
 const [SOL_SOCKET, SCM_RIGHTS, MSG_CMSG_CLOEXEC] = [1, 1, 0x40000000];
 const [IPPROTO_TCP, TCP_CONGESTION] = [6, 13];
-const [F_SETFD, F_DUPFD_CLOEXEC] = [2, 1030];
+const F_SETFD = 2;
 const [LOCK_SH, LOCK_EX, LOCK_NB] = [1, 2, 4];
 const [SIGPIPE, SIGXFSZ, SIG_DFL] = [13, 25, 0];
 const BACKLOG = 1024;
@@ -38,11 +26,6 @@ const UNPACED = 'reno';
 const CONTROL_HEADER_BYTES = 16;
 /** The most that one message can carry. */
 export const DESCRIPTORS_MAX = 253;
-
-function checked(result: number, what: string): number {
-  if (result < 0) throw new Error(`${what} failed with errno ${koffi.errno()}.`);
-  return result;
-}
 
 const newSocket = (family: number, type: number) =>
   checked(socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), 'Making a socket');
@@ -77,8 +60,6 @@ export function disconnect(fd: number): void {
   connect(fd, Buffer.alloc(16), 16);
 }
 
-export const duplicate = (fd: number): number => checked(fcntl(fd, F_DUPFD_CLOEXEC, 'int', 0), 'Copying a socket');
-
 export function datagramSocketAt(path: string): number {
   const fd = newSocket(AF_UNIX, SOCK_DGRAM);
   checked(bind(fd, ...unixAddress(path)), 'Binding a Unix socket');
@@ -88,7 +69,7 @@ export function datagramSocketAt(path: string): number {
 /** A `struct msghdr` with no data. It points into `control`, which must outlive the call that it is for. */
 function messageWith(control: Buffer): Buffer {
   const message = Buffer.alloc(56);
-  message.writeBigUInt64LE(koffi.address(control), 32);
+  message.writeBigUInt64LE(addressOf(control), 32);
   message.writeBigUInt64LE(BigInt(control.length), 40);
   return message;
 }
@@ -122,5 +103,5 @@ export function execute(file: string, argv: readonly string[], variables: readon
   for (const fd of [0, 1, 2]) fcntl(fd, F_SETFD, 'int', 0);
   for (const ignored of [SIGPIPE, SIGXFSZ]) signal(ignored, SIG_DFL);
   execve(file, [...argv, null], [...variables, null]);
-  return koffi.errno();
+  return errno();
 }
