@@ -20,7 +20,9 @@ function install({ root }, version) {
   rmSync(installed, { recursive: true, force: true });
   mkdirSync(installed);
   execFileSync('tar', ['-xzf', join(source, `belay-${version}.tgz`), '--strip-components=1', '-C', installed]);
-  symlinkSync(join(ROOT, 'node_modules'), join(installed, 'node_modules'));
+  // A sandbox is shown these by their real paths, so they cannot be found through a link as the others are.
+  for (const name of ['node_modules/koffi', 'node_modules/@koromix'])
+    cpSync(join(ROOT, name), join(installed, name), { recursive: true, dereference: true });
   return join(installed, 'dist/bin/belay.js');
 }
 
@@ -37,6 +39,7 @@ async function allowOnceServed({ id }) {
 
 it('the real Claude Code, confined, finishes a turn in which its runner is killed twice and Belay is upgraded', async () => {
   const { user } = gated;
+  symlinkSync(join(ROOT, 'node_modules'), join(user.root, 'node_modules'));
   user.program = install(user, '1.0.0');
   await gated.setUp(['--split'], CONFINING_SERVER);
   const decoy = join(gated.agent.env.HOME, 'decoy');

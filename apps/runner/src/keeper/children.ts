@@ -1,4 +1,4 @@
-import { constants as files, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, constants as files, readdirSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { ignoringErrors } from '#platform/errors';
 import { declare } from './libc.js';
@@ -13,12 +13,18 @@ const addChdir = declare('int posix_spawn_file_actions_addchdir_np(void *, const
 const initAttributes = declare('int posix_spawnattr_init(void *)');
 const setFlags = declare('int posix_spawnattr_setflags(void *, short)');
 const setDefaultSignals = declare('int posix_spawnattr_setsigdefault(void *, void *)');
+const fcntl = declare('int fcntl(int, int, ...)');
 const waitpid = declare('int waitpid(int, void *, int)');
 
 const [SETSIGDEF, SETSIGMASK, SETSID] = [0x04, 0x08, 0x80];
-const WNOHANG = 1;
+const [WNOHANG, F_GETFD] = [1, 1];
 /** More than any of glibc's opaque structures takes. */
 const OPAQUE_BYTES = 1024;
+
+/** Closes what this process got from whoever started its runner, and would pass on. Node's own files close on exec. */
+export function closeInherited(above: number): void {
+  for (const fd of readdirSync('/proc/self/fd').map(Number)) if (fd > above && fcntl(fd, F_GETFD) === 0) closeSync(fd);
+}
 
 /**
  * Returns the pid, or a negative errno. Unlike a fork, this copies none of the keeper's memory and needs no thread to

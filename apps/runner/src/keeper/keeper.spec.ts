@@ -1,5 +1,14 @@
 import { spawn } from 'node:child_process';
-import { closeSync, existsSync, fstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -44,34 +53,43 @@ function launch(keeper, argv, { isResumed = false, read = true } = {}) {
   return Object.assign(seen, { pid: pty.pid });
 }
 
-it.each(readdirSync(KEEPERS))('takes output, an exit code and notes from the keeper %s, which then leaves', async (file) => {
-  const socket = listenAt(data.keeperSocket('main'));
-  const { pid } = spawn(process.execPath, [join(KEEPERS, file), data.keeperSocket('main'), '60000'], {
-    stdio: ['ignore', 'ignore', 'inherit', socket],
-  });
-  closeSync(socket);
-  const first = await attach();
-  const before = launch(first, ['sh', '-c', 'until [ -e go ]; do sleep 0.02; done; echo bye; exit 9'], { read: false });
-  before.run.set('note', 'kept');
-  before.run.flush();
-  first.close();
-  writeFileSync(join(data.path, 'go'), '');
-  await until('the exit', () => !isAlive(before.pid));
+it.each(readdirSync(KEEPERS))(
+  'takes output, an exit code and notes from the keeper %s, which then leaves',
+  async (file) => {
+    const socket = listenAt(data.keeperSocket('main'));
+    const { pid } = spawn(process.execPath, [join(KEEPERS, file), data.keeperSocket('main'), '60000'], {
+      stdio: ['ignore', 'ignore', 'inherit', socket],
+    });
+    closeSync(socket);
+    const first = await attach();
+    const before = launch(first, ['sh', '-c', 'until [ -e go ]; do sleep 0.02; done; echo bye; exit 9'], {
+      read: false,
+    });
+    before.run.set('note', 'kept');
+    before.run.flush();
+    first.close();
+    writeFileSync(join(data.path, 'go'), '');
+    await until('the exit', () => !isAlive(before.pid));
 
-  const second = await attach();
-  expect([second.pid, second.leftRunIds]).toEqual([pid, ['run']]);
-  const after = launch(second, [], { isResumed: true });
-  await until('its report', () => after.exit);
-  expect([after.text, after.exit, after.run.get('note')]).toEqual(['bye\r\n', { exitCode: 9, signal: null }, 'kept']);
-  after.run.clear();
-  second.close();
-  await until('the keeper to leave', () => !isAlive(pid));
-});
+    const second = await attach();
+    expect([second.pid, second.leftRunIds]).toEqual([pid, ['run']]);
+    const after = launch(second, [], { isResumed: true });
+    await until('its report', () => after.exit);
+    expect([after.text, after.exit, after.run.get('note')]).toEqual(['bye\r\n', { exitCode: 9, signal: null }, 'kept']);
+    after.run.clear();
+    second.close();
+    await until('the keeper to leave', () => !isAlive(pid));
+  },
+);
 
 it('starts a program as a fork without a keeper does', async () => {
-  writeFileSync(join(data.path, 'plain'), 'stty -g; stty size; grep -E "^Sig(Ign|Blk)" /proc/$$/status; ls /proc/$$/fd </dev/tty; kill $$', {
-    mode: 0o755,
-  });
+  writeFileSync(
+    join(data.path, 'plain'),
+    'stty -g; stty size; grep -E "^Sig(Ign|Blk)" /proc/self/status; ls /proc/$$/fd </dev/tty; kill $$',
+    {
+      mode: 0o755,
+    },
+  );
   const kept = launch(await attach(), ['./plain']);
   const forked = { text: '', exit: undefined };
   const options = { argv: ['./plain'], cwd: data.path, env: { PATH: process.env.PATH }, size: { cols: 80, rows: 24 } };

@@ -4,7 +4,7 @@ import { closeSync, rmSync, statSync } from 'node:fs';
 import { createServer, Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { ignoringErrors } from '#platform/errors';
-import { descendants, isDescendant, reap, start } from './children.js';
+import { closeInherited, descendants, isDescendant, reap, start } from './children.js';
 import { checked, declare, duplicate } from './libc.js';
 import { type Child, LISTENER_FD, type Notice, type Request, VERSION } from './protocol.js';
 import { peerOf, receiveDescriptors, send, sendDescriptors } from './sockets.js';
@@ -107,6 +107,7 @@ function endAgents(): void {
   }, CHECK_MS / 5);
 }
 
+closeInherited(LISTENER_FD);
 // Agents run as this user, and must not read what is held here through /proc or a debugger.
 checked(prctl(PR_SET_DUMPABLE, 'unsigned long', 0), 'Hiding the keeper');
 // An agent's daemons thereby stay descendants, which are known as such when they connect, and are ended with the rest.
