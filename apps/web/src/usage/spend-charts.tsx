@@ -1,8 +1,7 @@
 import { useState } from 'react';
 import type { FoundUsage } from '#contracts/messages/search';
-import { spendInWords } from '#domain/projections/views/describe-usage';
-import { groupOf, type UsageRow } from '#domain/projections/views/usage-report';
-import { dollarsInWords } from '#domain/run/usage/amounts';
+import { dollarsInWords, groupOf, spendInWords } from '#domain/projections/views/describe-usage';
+import type { UsageRow } from '#domain/projections/views/usage-report';
 import { Loaded } from '../page/page.js';
 import { useFetched, useRefresh } from '../server/use-fetched.js';
 import { BarChart } from '../statistics/bar-chart.js';
@@ -99,7 +98,7 @@ function Breakdown({ since, version }: { since: string; version: number }) {
               label={`Spend by ${by}`}
               axis={GROUPS[by]}
               rows={rows.map((usage) => {
-                const key = groupOf(usage, by);
+                const key = groupOf(usage);
                 return { key, name: by === 'run' ? <a href={hrefs.run(key)}>{key}</a> : key, usage };
               })}
               total={total}

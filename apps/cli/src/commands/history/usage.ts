@@ -1,8 +1,8 @@
 import { PAGE_ITEMS_MAX } from '#domain/limits';
 import { UsageEntries } from '#domain/projections/usage-entries';
-import { modelsInWords, omissionsOf, USAGE_COLUMNS } from '#domain/projections/views/describe-usage';
+import { groupOf, modelsInWords, omissionsOf, USAGE_COLUMNS } from '#domain/projections/views/describe-usage';
 import type { UnreadableRun } from '#domain/projections/views/run-listing';
-import { groupOf, usageReport, type UsageReport, type UsageSelection } from '#domain/projections/views/usage-report';
+import { usageReport, type UsageReport, type UsageSelection } from '#domain/projections/views/usage-report';
 import { usageView, type UsageView } from '#domain/projections/views/usage-view';
 import { displayLine } from '#domain/redaction/display';
 import type { UsageGroup } from '#domain/run/model/usage';
@@ -36,7 +36,7 @@ export async function showUsage(
 
 async function printReport({ rows, total }: UsageReport, by: UsageGroup): Promise<void> {
   type Line = UsageView & { readonly name: string };
-  const lines: Line[] = rows.map((row) => ({ ...row, name: displayLine(groupOf(row, by), NAME_CHARS) }));
+  const lines: Line[] = rows.map((row) => ({ ...row, name: displayLine(groupOf(row), NAME_CHARS) }));
   await printTable(rows.length > 1 ? [...lines, { ...total, name: 'Total', models: [] }] : lines, {
     [by.toUpperCase()]: ({ name }: Line) => name,
     ...Object.fromEntries(Object.entries(USAGE_COLUMNS).map(([heading, cell]) => [heading.toUpperCase(), cell])),

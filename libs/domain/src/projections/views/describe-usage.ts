@@ -2,9 +2,16 @@ import { displayLine } from '../../redaction/display.js';
 import type { Budget } from '../../run/model/plan.js';
 import { MICROS_PER_USD } from '../../run/usage/totals.js';
 import { countInWords, dollarsInWords, UNMEASURED } from '../../run/usage/amounts.js';
+import type { UsageRow } from './usage-report.js';
 import type { UsageView } from './usage-view.js';
 
+export { dollarsInWords };
+
 const MODELS_CHARS = 200;
+
+export function groupOf({ runId, agentId, model, person, day }: UsageRow): string {
+  return runId ?? agentId ?? model ?? person ?? day ?? '(not reported)';
+}
 
 /** A total that leaves something out ends in a plus sign. */
 export function costInWords({ costUsd, totalTokens, unpriced, unmeasured }: UsageView): string {

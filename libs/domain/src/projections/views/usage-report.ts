@@ -48,10 +48,6 @@ export function usageReport(entries: readonly UsageEntry[], { by, since, until, 
 
 const FIELDS = { run: 'runId', agent: 'agentId', model: 'model', person: 'person', day: 'day' } as const;
 
-export function groupOf(row: UsageRow, by: UsageGroup): string {
-  return row[FIELDS[by]] ?? '(not reported)';
-}
-
 function viewOf(entries: readonly UsageEntry[]): UsageView {
   const spent = entries.flatMap((entry) => (typeof entry.spent === 'string' ? [] : entry.spent));
   return usageView(spent, entries.filter((entry) => entry.spent === 'unmeasured').length);
