@@ -11,7 +11,7 @@ it('the image installs the KurrentDB client that the tests use', () => {
 
 it('the dashboard takes no bare rate of a metric whose series first appear above zero', async () => {
   const gauges = ['sessions_active', 'sessions_frozen', 'events_pending', 'journals_failed', 'projector_lag_events'];
-  const atStart = await new Metrics().text(Object.fromEntries(gauges.map((name) => [name, 0])));
+  const atStart = await new Metrics().registryWith(Object.fromEntries(gauges.map((name) => [name, 0]))).metrics();
   const queries = JSON.parse(fileText('deploy/grafana/belay.json')).panels.flatMap(({ targets = [] }) => targets);
   const late = queries.flatMap(({ expr }) => {
     const name = /(?:rate|increase)\((\w+)/.exec(expr)?.[1];
