@@ -2,6 +2,7 @@ import { createHash, hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { constants, gunzip } from 'node:zlib';
 import type { IndexedRecording } from '#domain/projections/recording-index';
+import { takingTurns } from '#platform/turns';
 import { CAP_MARK, COMPRESSED_SUFFIX, parseSegment, type Segment } from '#terminal/recording/segment';
 import type { RunFiles } from './archive.js';
 
@@ -47,7 +48,9 @@ export class RecordingReader {
     if (typeof text === 'string') return text;
     // A runner was lost, or failed, between two segments.
     const isEmpty = text.length === 0 && index > 0;
-    const segment = await (isEmpty ? this.endOf(index - 1) : parseSegment(text).catch(() => this.unreadable()));
+    const segment = await (isEmpty
+      ? this.endOf(index - 1)
+      : parseSegment(text, takingTurns()).catch(() => this.unreadable()));
     return index === this.stretches.length - 1 ? this.ending(segment, text) : segment;
   }
 
@@ -67,7 +70,7 @@ export class RecordingReader {
     const segment = await this.segment(index);
     return typeof segment === 'string'
       ? segment
-      : (await import('#terminal/recording/screen-at')).endOfSegment(segment);
+      : (await import('#terminal/recording/screen-at')).endOfSegment(segment, takingTurns());
   }
 
   private async stored({ from, bytes, sha256 }: Stretch): Promise<Buffer | string> {

@@ -1,4 +1,5 @@
 import type { IndexedRecording } from '#domain/projections/recording-index';
+import { takingTurns } from '#platform/turns';
 import { screenAt } from '#terminal/recording/screen-at';
 import type { RunFiles } from './archive.js';
 import { RecordingReader } from './recording-reader.js';
@@ -23,7 +24,7 @@ export async function screensOf(
     const segment = await reader.segment(Math.max(0, index));
     if (typeof segment === 'string') screens.push({ why: segment });
     else if (segment.cut && atMs > segment.cut.atMs) screens.push({ why: segment.cut.why });
-    else screens.push({ text: await screenAt(segment, atMs + ROUNDING_MS) });
+    else screens.push({ text: await screenAt(segment, atMs + ROUNDING_MS, takingTurns()) });
   }
   return screens;
 }

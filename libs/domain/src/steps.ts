@@ -12,3 +12,6 @@ export function* mapInSteps<From, To>(items: readonly From[], map: (item: From) 
 export function finish<Result>(steps: Generator<void, Result>): Result {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
+
+/** Awaited often by long work that is asynchronous. It lets others run when it is time. */
+export type Turn = () => Promise<void> | undefined;

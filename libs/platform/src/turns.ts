@@ -1,3 +1,5 @@
+import type { Turn } from '#domain/steps';
+
 /** How long one piece of long work may hold the thread. */
 export const TURN_MS = 3;
 
@@ -14,8 +16,8 @@ function runFirst(): void {
   work?.();
 }
 
-/** For long work on a thread that has more to do. Await the returned function often: it lets others run when it is time. */
-export function takingTurns(): () => Promise<void> | undefined {
+/** For long work on a thread that has more to do. */
+export function takingTurns(): Turn {
   let since = performance.now();
   return () =>
     performance.now() - since < TURN_MS

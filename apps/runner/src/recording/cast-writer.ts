@@ -94,7 +94,7 @@ export class CastWriter {
   private async resume(file: SegmentFile, fileBytes: number): Promise<void> {
     const { text, isOpen } = await file.recover(fileBytes);
     if (text.length === 0) return;
-    const last = await parseSegment(text);
+    const last = await parseSegment(text, takingTurns());
     const frames = framesOf(last);
     this.lastMs = frames.at(-1)?.[0] ?? last.atMs;
     if (isOpen) [this.fromMs, this.isRecovered] = [frames[0]?.[0] ?? last.atMs, true];

@@ -1,4 +1,5 @@
 import type { TerminalSize } from '#domain/launch';
+import { takingTurns } from '#platform/turns';
 import type { CastEvent } from '#terminal/recording/cast';
 import type { Content } from '#terminal/recording/segment';
 import type { Screen } from '#terminal/screen/screen';
@@ -49,7 +50,7 @@ export class SegmentScreen {
         : { type: 'resize', atMs: 0, size: content },
     );
     [this.undrawn, this.undrawnBytes] = [[], 0];
-    await drawEvents(this.screen, events, () => this.isWanted);
+    await drawEvents(this.screen, events, takingTurns(), () => this.isWanted);
     return this.screen;
   }
 }

@@ -1,4 +1,4 @@
-import { takingTurns } from '#platform/turns';
+import type { Turn } from '#domain/steps';
 import { Screen } from '../screen/screen.js';
 import type { CastEvent } from './cast.js';
 import type { Segment } from './segment.js';
@@ -7,28 +7,37 @@ import type { Segment } from './segment.js';
 const WRITE_BYTES = 1024 * 1024;
 
 /** The screen as text once a segment has been played up to a time. */
-export function screenAt(segment: Segment, untilMs: number): Promise<string> {
-  return played(segment, untilMs, (screen) => screen.text().trimEnd());
+export function screenAt(segment: Segment, untilMs: number, turn: Turn): Promise<string> {
+  return played(segment, untilMs, turn, (screen) => screen.text().trimEnd());
 }
 
 /** What is left of a segment once all of it has been played. */
-export function endOfSegment(segment: Segment): Promise<Segment> {
+export function endOfSegment(segment: Segment, turn: Turn): Promise<Segment> {
   const atMs = segment.events.at(-1)?.atMs ?? segment.atMs;
-  return played(segment, atMs, (screen) => ({ size: screen.size, drawing: screen.drawing(), atMs, events: [] }));
+  return played(segment, atMs, turn, (screen) => ({ size: screen.size, drawing: screen.drawing(), atMs, events: [] }));
 }
 
-async function played<Seen>({ size, drawing, events }: Segment, untilMs: number, look: (screen: Screen) => Seen) {
+async function played<Seen>(
+  { size, drawing, events }: Segment,
+  untilMs: number,
+  turn: Turn,
+  look: (screen: Screen) => Seen,
+) {
   const screen = new Screen(size);
   const start: CastEvent = { type: 'output', atMs: 0, bytes: Buffer.from(drawing) };
-  await drawEvents(screen, [start, ...events.filter(({ atMs }) => atMs <= untilMs)]);
+  await drawEvents(screen, [start, ...events.filter(({ atMs }) => atMs <= untilMs)], turn);
   const seen = look(screen);
   screen.dispose();
   return seen;
 }
 
 /** Lets the thread's other work run in between, and gives up once the screen is no longer wanted. */
-export async function drawEvents(screen: Screen, events: readonly CastEvent[], isWanted = () => true): Promise<void> {
-  const turn = takingTurns();
+export async function drawEvents(
+  screen: Screen,
+  events: readonly CastEvent[],
+  turn: Turn,
+  isWanted = () => true,
+): Promise<void> {
   let output: Uint8Array[] = [];
   let bytes = 0;
   for (const [index, event] of events.entries()) {

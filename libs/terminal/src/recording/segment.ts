@@ -1,5 +1,5 @@
 import type { TerminalSize } from '#domain/launch';
-import { takingTurns } from '#platform/turns';
+import type { Turn } from '#domain/steps';
 import { type Cast, type CastEvent, parseCast } from './cast.js';
 
 // A recording is asciicast v2 in segments, each a gzip member of one file. The first begins with the header, and each
@@ -37,12 +37,11 @@ export function withoutStartLine(text: Buffer): Buffer {
 }
 
 /** Throws if a line is malformed, other than a last one that was cut off. */
-export async function parseSegment(text: Buffer): Promise<Segment> {
+export async function parseSegment(text: Buffer, turn: Turn): Promise<Segment> {
   const endOfLine = (from: number) => text.indexOf('\n', from) + 1 || text.length;
   const { header, ...start } = startIn(text.toString('utf8', 0, endOfLine(0)));
   const { size } = parseCast(header);
   const pieces: (readonly CastEvent[])[] = [];
-  const turn = takingTurns();
   for (let from = endOfLine(0); from < text.length; await turn())
     pieces.push(parseCast(header + text.toString('utf8', from, (from = endOfLine(from + PIECE_BYTES)))).events);
   return { size, ...start, events: pieces.flat() };
