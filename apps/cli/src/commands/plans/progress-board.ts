@@ -17,10 +17,10 @@ export class ProgressBoard {
     this.wasPaused = plan.paused;
     if (stderr.isTTY && plan.tasks.length < stderr.rows - 2) return this.draw(['', ...taskLines(plan.tasks)]);
     const changed = plan.tasks.filter(
-      ({ id, status, attempts, round = 1 }) =>
-        (this.states.get(id) ?? 'queued 0 1') !== `${status} ${attempts} ${round}`,
+      ({ id, status, attempts, round }) =>
+        (this.states.get(id) ?? `queued 0 ${round}`) !== `${status} ${attempts} ${round}`,
     );
-    for (const { id, status, attempts, round = 1 } of changed) this.states.set(id, `${status} ${attempts} ${round}`);
+    for (const { id, status, attempts, round } of changed) this.states.set(id, `${status} ${attempts} ${round}`);
     this.clear();
     for (const line of taskLines(changed, plan.tasks)) stderr.write(`${line}\n`);
   }

@@ -4,7 +4,7 @@ import { planWrites } from '../../grants.js';
 import type { Profile } from './choices.js';
 import { isBranchName } from './branch.js';
 import { validateSetup, withSetup } from './setup.js';
-import { type SpendInput, validateSpend } from './validate-spend.js';
+import { validateSpend } from './validate-spend.js';
 import { inDependencyOrder } from './order.js';
 import { missingParamMessage, PARAM_NAME, Params } from './params.js';
 import type { ValidPlan, ValidTask, Budget } from '../model/plan.js';

@@ -1,6 +1,7 @@
 import { countInWords } from '../usage/amounts.js';
 import type { Budget, ValidPlan, ValidTask } from '../model/plan.js';
 import { parseDollars } from '../usage/limits.js';
+import type { BudgetInput } from './choices.js';
 import type { ValidationContext } from './validate-task.js';
 
 /** An agent's first requests alone take about this many tokens. */
@@ -8,20 +9,14 @@ const TOKENS_MIN = 50_000;
 /** What reading a repository takes, and reading the briefings of other tasks, at the least. */
 const LIKELY_TOKENS = { first: 500_000, later: 60_000 };
 
-export interface SpendInput {
-  readonly max_tokens?: number;
-  readonly max_tokens_per_task?: number;
-  readonly max_cost?: string;
-}
-
 type Limits = Pick<Budget, 'maxTokens' | 'maxTokensPerTask' | 'maxCostMicros'>;
 
 const agentTasks = (tasks: readonly ValidTask[]) => tasks.filter(({ work }) => 'agent' in work);
 const tasksInWords = (count: number) => `${count} agent task${count === 1 ? '' : 's'}`;
 
 /** A plan's limits on tokens and cost. One that is 0 or left out is absent. */
-export function validateSpend(input: SpendInput, tasks: readonly ValidTask[], context: ValidationContext): Limits {
-  const refuse = (key: keyof SpendInput, message: string) => context.refuse(['budget', key], message);
+export function validateSpend(input: BudgetInput, tasks: readonly ValidTask[], context: ValidationContext): Limits {
+  const refuse = (key: keyof BudgetInput, message: string) => context.refuse(['budget', key], message);
   const { max_tokens: total = 0, max_tokens_per_task: cap = 0, max_cost: cost = '0' } = input;
   const count = agentTasks(tasks).length;
   const times = (each: number) => `${tasksInWords(count)} × ${countInWords(each)}`;
