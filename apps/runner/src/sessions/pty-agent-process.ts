@@ -240,9 +240,11 @@ export class PtyAgentProcess implements AgentProcess {
 
   private reported(reports: string): void {
     const isAsking = this.detector.isAskingUntouched;
-    // A program that does not tell a key's release from its press would take it for an answer.
-    for (const report of splitReports(reports).reports)
-      if (!isAsking || plainKeys(report) !== '') this.queries.fromTerminal(report);
+    for (const report of splitReports(reports).reports) {
+      if (!this.modes.announces(report)) this.queries.fromTerminal(report);
+      // A program that does not tell a key's release from its press would take it for an answer.
+      else if (!isAsking || plainKeys(report) !== '') this.reply(report);
+    }
   }
 
   private reply(reply: string): void {

@@ -53,8 +53,24 @@ it('waits for a launcher that has yet to attach, and answers once it is gone', (
   expect(it.read).toBe('\x1b[1;1R');
 });
 
-it('takes no text that was not asked for', () => {
+it.each(['P>|y\x1b\\', ']52;c;y\x07', ']ly\x1b\\', '[1n', '[12t', '[?1y', '[2;1x', '[I', '[121;1:3u'])(
+  'drops ESC %j, which the program has not asked for',
+  (report) => {
+    const it = program('terminal');
+    it.prints('\x1b[6n');
+    it.queries.fromTerminal(`\x1b${report}`);
+    it.queries.fromTerminal('\x1b[2;2R');
+    expect(it.read).toBe('\x1b[2;2R');
+  },
+);
+
+it.each([
+  ['[?996n', '[?997;1n'],
+  ['[?4m', '[>4;2m'],
+  ['[?1;1;0S', '[?1;0;256S'],
+])('passes on the reply to ESC %j, which only a real terminal has', (query, reply) => {
   const it = program('terminal');
-  for (const report of ['\x1bP>|y\x1b\\', '\x1b]52;c;y\x07', '\x1b[I']) it.queries.fromTerminal(report);
-  expect(it.read).toBe('\x1b[I');
+  it.prints(`\x1b${query}`);
+  it.queries.fromTerminal(`\x1b${reply}`);
+  expect(it.read).toBe(`\x1b${reply}`);
 });

@@ -13,7 +13,7 @@ interface Topic {
   readonly each?: RegExp;
 }
 
-/** All that the emulator answers, and all whose reply is free text. Each pattern starts after the escape. */
+/** All that a program can learn from a terminal. Each pattern starts after the escape. */
 const TOPICS: readonly Topic[] = [
   { query: /^\[\??6n$/, reply: /^\[.*R$/, isUniversal: true },
   { query: /^\[5n$/, reply: /^\[[03]n$/, isUniversal: true },
@@ -21,9 +21,12 @@ const TOPICS: readonly Topic[] = [
   { query: /^\[>0?c$/, reply: /^\[>.*c$/ },
   { query: /^\[.*\$p$/, reply: /^\[.*\$y$/ },
   { query: /^\[\?u$/, reply: /^\[\?\d*u$/ },
+  { query: /^\[\?\d+n$/, reply: /^\[\?.*n$/ },
+  { query: /^\[\?\d+m$/, reply: /^\[>.*m$/ },
+  { query: /^\[\?[\d;]+S$/, reply: /^\[\?.*S$/ },
   { query: /^\[1[1-9][\d;]*t$/, reply: /^\[\d(?:;.*)?t$/ },
   { query: /^(?:\[>0?q$|\[=0?c$|P[$+]q)/, reply: /^P/, each: /^|;/g },
-  { query: /^\](?!8;).*[;=]\?/s, reply: /^\]/, each: /\?/g },
+  { query: /^\](?!8;).*[;=]\?/s, reply: /^\]\d/, each: /\?/g },
   { query: /^_G/, reply: /^_G/ },
 ];
 
@@ -73,10 +76,9 @@ export class Queries {
     else this.write(reply);
   }
 
-  /** A report of a topic that nobody has asked about is dropped. */
+  /** A report needs no hand, so one that the program has not asked for is dropped. */
   fromTerminal(report: string): void {
     const topic = topicOf(report);
-    if (!topic) return this.write(report);
     // A terminal replies in order, so it has passed over the earlier queries.
     const query = this.open.splice(0, this.open.findIndex((each) => each.topic === topic) + 1).at(-1);
     if (query && query.state !== 'answered') this.write(report);

@@ -21,3 +21,13 @@ it.each([
   expect(after(output + modes.resetting()).setting()).toBe('');
   expect(after(modes.setting()).resetting()).toBe(modes.resetting());
 });
+
+it.each([
+  ['[I', '[?1004h', '[?1004l'],
+  ['[?997;2n', '[?2031h', '[?2031l'],
+  ['[48;24;80;0;0t', '[?2048h', '[?2048l'],
+  ['[121;1:3u', '[>3u', '[<u'],
+])('lets a terminal say ESC %j only after ESC %j', (report, on, off) => {
+  const outputs = ['', `\x1b${on}`, `\x1b${on}\x1b${off}`];
+  expect(outputs.map((output) => after(output).announces(`\x1b${report}`))).toEqual([false, true, false]);
+});

@@ -12,6 +12,14 @@ const KEYBOARD = /^\[([<=>])(\d*)(?:;(\d*))?u$/;
 /** A change of the margins moves the cursor. */
 const inPlace = (sequence: string) => `\x1b7${sequence}\x1b8`;
 
+/** What a terminal says with no query, and the mode that has it do so: its focus, colour scheme and size. */
+const ANNOUNCEMENTS = [
+  { report: /^\[[IO]$/, mode: 1004 },
+  { report: /^\[\?997;\dn$/, mode: 2031 },
+  { report: /^\[48;[\d;]+t$/, mode: 2048 },
+];
+const KEY_EVENT = /^\[[\d:;]+[A-HPQSu~]$/;
+
 /** Other settings: a sequence that changes one, and one that gives it its default. Each starts after the escape. */
 const SETTINGS: readonly { changes: RegExp; resets: RegExp; reset: string; movesCursor?: true }[] = [
   { changes: /^\[>4;[1-9]m$/, resets: /^\[>(?:4(?:;0?)?)?[mn]$/, reset: '\x1b[>4m' },
@@ -39,6 +47,13 @@ export class TerminalModes {
 
   get isAlternate(): boolean {
     return this.alternate !== undefined;
+  }
+
+  /** Whether the program has asked to be told such a thing whenever it happens. */
+  announces(report: string): boolean {
+    const body = report.slice(1);
+    if (KEY_EVENT.test(body)) return Boolean(this.keyboards[this.isAlternate ? 'alternate' : 'main'].at(-1));
+    return ANNOUNCEMENTS.some(({ report: pattern, mode }) => this.switched.has(mode) && pattern.test(body));
   }
 
   /** Takes one whole escape sequence. */
