@@ -59,6 +59,21 @@ describe('a runner that is killed', () => {
     ]);
   });
 
+  it('leaves no line that was begun and not entered in front of the next answer', async () => {
+    const runId = await user.script(`echo ready; ${awaitFile('go')}; echo; ${ASK}`);
+    const terminal = inTerminal(user, ['attach', 'bash', '--run', runId]);
+    await terminal.shows('ready');
+    terminal.type('yes');
+    await terminal.shows('yes');
+    terminal.type('\x1d');
+    await terminal.exited;
+    await withoutRunner();
+    user.write('go');
+    expect(await answer(user, (await user.prompt(runId)).id, { decision: 'deny' })).toMatchObject({ outcome: 'applied' });
+    expect(await until('the answer', () => user.file('read'))).toBe('n\n');
+    await user.json('end', runId);
+  });
+
   it('keeps a held call waiting, and has one that came meanwhile wait to be judged', async () => {
     const steps = ['touch careful', { waitFor: 'go' }, ['true', 'rm careful']];
     const runId = await user.start(fakeClaude(user, steps), user.config({ policies: { rules: RULES } }));

@@ -30,10 +30,16 @@ export class InputQueue {
   private readonly queue: Write[] = [];
   private queuedBytes = 0;
   private retry: NodeJS.Timeout | undefined;
-  private line = NO_LINE;
+  private line: OpenLine;
   private closed = false;
 
-  constructor(private readonly master: number) {}
+  /** A terminal that `wasWrittenTo` by another process may hold the start of a line, and the kernel does not say. */
+  constructor(
+    private readonly master: number,
+    wasWrittenTo = false,
+  ) {
+    this.line = wasWrittenTo ? { ...NO_LINE, length: 1 } : NO_LINE;
+  }
 
   write(keys: Uint8Array | string, deadlineMs: number): Promise<AmountWritten> {
     const bytes = Buffer.from(keys);

@@ -81,7 +81,7 @@ export class Pty {
     );
     const stats = this.slave === undefined ? undefined : fstatSync(this.slave);
     this.device = stats && { dev: stats.dev, rdev: stats.rdev };
-    this.input = new InputQueue(master);
+    this.input = new InputQueue(master, kept?.isResumed);
     // If it ended while no runner was there, a process with its pid is a stranger.
     const isReused = kept?.isResumed && childOf(kept)?.status !== undefined && statusOf(pid) !== undefined;
     if (isReused) this.tree = new ProcfsTree(undefined, -1);
