@@ -64,7 +64,8 @@ export class Link {
       const keeper = spawn(process.execPath, [...args, path, String(aloneMs)], {
         cwd: '/',
         detached: true,
-        env: {},
+        // Node itself may need this one to start.
+        env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
         stdio: ['ignore', 'ignore', 'ignore', socket],
       });
       keeper.on('error', () => undefined).unref();
