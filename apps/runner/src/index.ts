@@ -99,6 +99,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   // A census that lacked one of these runs would prove it lost.
   await runner.takeOver(keeper?.leftRunIds ?? []);
   await keeper?.dropUnclaimed(endProcess);
+  sandboxes.checkAbandoned();
   await trees?.removeLeftovers();
   const describe = () => ({ runnerId, labels, capacity, agents: runner.agentCount });
   const providers = [

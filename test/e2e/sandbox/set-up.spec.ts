@@ -77,6 +77,20 @@ it("a configured agent's sandbox dies with the keeper, and the next runner check
   expect(JSON.stringify(starts[1].data)).toContain('Belay added .untrusted');
 });
 
+it('the workspace of an agent that the next runner cannot take over is checked too', async () => {
+  writeFiles(user.root, { 'bin/bwrap': `#!/bin/sh\n[ -e ${user.root}/broken ] || PATH=${user.env.PATH} exec bwrap "$@"; exit 1` });
+  giveToAgent(user.root);
+  const config = user.config({ agents: [{ id: 'idler', shell: 'touch .mcp.json started; read x' }], sandbox: CONFINED });
+  const env = { PATH: `${user.root}/bin:${user.env.PATH}` };
+  const { runId } = await user.up(config, { ...CONFINING_SERVER, env });
+  await until('the agent to start', () => user.file('started') === '');
+  writeFiles(user.root, { broken: '' });
+  await user.json('up', '--restart');
+  expect((await user.ended(runId)).find(({ type }) => type === 'TerminalFailed').data.code).toBe('not_taken_over');
+  await until('the check', () => user.file('.mcp.json.untrusted') === '', 10_000);
+  expect(user.file('.mcp.json')).toBeUndefined();
+});
+
 it('nothing starts if another agent replaces a folder that is about to be mounted', async () => {
   writeFiles(user.root, { 'other/secret': 'decoy', 'project/.codex/config.toml': '' });
   const swap = `case "$*" in *.codex*) (cd ${user.cwd} && mv .codex moved && mv ../other .codex) 2>/dev/null;; esac`;

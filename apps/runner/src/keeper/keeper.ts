@@ -5,9 +5,13 @@ import type { DataFolder } from '#platform/data-folder';
 import type { Log } from '#platform/log';
 import { Notes } from '#platform/notes';
 import { HAS_PROC } from '#platform/system-support';
+import { declare } from './libc.js';
 import { Link, type LinkListener } from './link.js';
 import { NoteFile } from './note-file.js';
 import type { Child, Program } from './protocol.js';
+
+const flock = declare('int flock(int, int)');
+const LOCK_UN = 8;
 
 export const canKeep = (): boolean =>
   process.platform === 'linux' && ['x64', 'arm64'].includes(process.arch) && HAS_PROC && familySync() === GLIBC;
@@ -102,7 +106,11 @@ export class Keeper {
     const unwatched = [...this.children.values()].filter(({ name }) => this.left.has(name));
     await Promise.all(unwatched.filter(({ status }) => status === undefined).map(({ pid }) => end(pid)));
     for (const name of this.left.keys()) {
-      for (const fd of this.take(name) ?? []) closeSync(fd);
+      for (const fd of this.take(name) ?? []) {
+        // The keeper closes its copy only later, and would hold a lock until then.
+        flock(fd, LOCK_UN);
+        closeSync(fd);
+      }
       this.release(name);
     }
   }

@@ -23,13 +23,18 @@ export class Sandboxes {
   private readonly builders = new Map<string | null, Promise<Builder>>();
 
   private readonly launches: string;
-  private lateChecks: Promise<LateCheck[]>;
+  private lateChecks: Promise<LateCheck[]> = Promise.resolve([]);
 
   constructor(
     private readonly data: DataFolder,
-    log: Log,
+    private readonly log: Log,
   ) {
     this.launches = join(data.runnerFolder, 'launches');
+  }
+
+  /** Checks the workspaces of the sandboxes that this runner has not taken over. Call it before any launch. */
+  checkAbandoned(): void {
+    const { log } = this;
     this.lateChecks = runAbandonedChecks(this.launches).then(
       (checks) => {
         for (const warning of checks.flatMap(({ warnings }) => warnings)) log.warn(warning);
