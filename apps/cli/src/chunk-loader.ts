@@ -1,8 +1,8 @@
 // Loads the bundle's chunks. Compiling them is half of a server's start, so V8's bytecode is kept in `dist/cache`, as
 // Python keeps its own: beside the code, where only those who may change that code can write.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
 
@@ -40,9 +40,9 @@ export function load(id: string): unknown {
   const loaded = modules.get(id);
   if (loaded) return loaded.exports;
   const filename = isChunk ? folder + id.slice(1) : requirePackage.resolve(id);
-  const text = readFileSync(filename, 'utf8');
-  // A chunk's name holds the hash of its text already.
-  const script = compile(text, filename, `${cacheFolder}/${isChunk ? id.slice(2) : crc32(text)}.v8`);
+  const code = readFileSync(filename);
+  // V8 compares only the length of a text with its bytecode's, and a file may be patched where it is installed.
+  const script = compile(code.toString(), filename, `${cacheFolder}/${basename(filename)}.${crc32(code)}.v8`);
   const module = { exports: {} };
   modules.set(id, module);
   try {
@@ -78,6 +78,8 @@ function savedBytecode(file: string): Buffer | undefined {
 function save(): void {
   saving = undefined;
   try {
+    // The code's owner could not remove another user's files at an upgrade, and must not run them.
+    if (statSync(folder).uid !== process.getuid?.()) return;
     for (const [file, script] of unsaved) {
       mkdirSync(cacheFolder, { recursive: true, mode: 0o755 });
       const draft = `${file}.${Math.random().toString(36).slice(2)}`;
