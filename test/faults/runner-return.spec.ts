@@ -69,7 +69,9 @@ describe('a runner that is killed', () => {
     await terminal.exited;
     await withoutRunner();
     user.write('go');
-    expect(await answer(user, (await user.prompt(runId)).id, { decision: 'deny' })).toMatchObject({ outcome: 'applied' });
+    expect(await answer(user, (await user.prompt(runId)).id, { decision: 'deny' })).toMatchObject({
+      outcome: 'applied',
+    });
     expect(await until('the answer', () => user.file('read'))).toBe('n\n');
     await user.json('end', runId);
   });

@@ -470,3 +470,13 @@ describe('the gateway', () => {
     for (const token of Object.values(tokens)) expect(server.stderr).not.toContain(token);
   });
 });
+
+it("resumes another person's agent, whose command would get the caller's variables, only if its run is named", async () => {
+  const runId = await user.start(['sleep', '600']);
+  const resume = async (...flags) => {
+    const args = ['start', 'sleep', '--resume', '--json', '--url', server.url, ...flags];
+    const { stdout } = await user.belay(args, { env: { ...user.env, BELAY_TOKEN: tokens.launcher } });
+    return JSON.parse(stdout).error.code;
+  };
+  expect([await resume(), await resume('--run', runId)]).toEqual(['agent_unknown', 'agent_still_running']);
+});

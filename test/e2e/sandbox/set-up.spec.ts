@@ -78,9 +78,14 @@ it("a configured agent's sandbox dies with the keeper, and the next runner check
 });
 
 it('the workspace of an agent that the next runner cannot take over is checked too', async () => {
-  writeFiles(user.root, { 'bin/bwrap': `#!/bin/sh\n[ -e ${user.root}/broken ] || PATH=${user.env.PATH} exec bwrap "$@"; exit 1` });
+  writeFiles(user.root, {
+    'bin/bwrap': `#!/bin/sh\n[ -e ${user.root}/broken ] || PATH=${user.env.PATH} exec bwrap "$@"; exit 1`,
+  });
   giveToAgent(user.root);
-  const config = user.config({ agents: [{ id: 'idler', shell: 'touch .mcp.json started; read x' }], sandbox: CONFINED });
+  const config = user.config({
+    agents: [{ id: 'idler', shell: 'touch .mcp.json started; read x' }],
+    sandbox: CONFINED,
+  });
   const env = { PATH: `${user.root}/bin:${user.env.PATH}` };
   const { runId } = await user.up(config, { ...CONFINING_SERVER, env });
   await until('the agent to start', () => user.file('started') === '');

@@ -27,14 +27,19 @@ it('parts keys from reports, wherever the input is cut', () => {
   }
 });
 
-it.each([']l1 yes\x1b\\', ']Lé\x07', ']21;é=y\x1b\\', 'P7!~00A1\x1b\\', '[2;1;1;128;128;1;0x', '[24;80;1;1;1"w', '[0*{'])(
-  'takes the reply ESC %j, which a program can call for, for no typing',
-  (body) => {
-    const bytes = Buffer.from(`a\x1b${body}`);
-    for (let cut = 1; cut < bytes.length; cut++)
-      expect(sorted(bytes.subarray(0, cut), bytes.subarray(cut))).toMatchObject({ keys: 'a', reports: `\x1b${body}` });
-  },
-);
+it.each([
+  ']l1 yes\x1b\\',
+  ']Lé\x07',
+  ']21;é=y\x1b\\',
+  'P7!~00A1\x1b\\',
+  '[2;1;1;128;128;1;0x',
+  '[24;80;1;1;1"w',
+  '[0*{',
+])('takes the reply ESC %j, which a program can call for, for no typing', (body) => {
+  const bytes = Buffer.from(`a\x1b${body}`);
+  for (let cut = 1; cut < bytes.length; cut++)
+    expect(sorted(bytes.subarray(0, cut), bytes.subarray(cut))).toMatchObject({ keys: 'a', reports: `\x1b${body}` });
+});
 
 it.each(['[2$a', '[11^', '[[A', '[Z', '[M !!', '[1;5D', 'OP', 'Pa', '_'])('takes ESC %j for keys', (body) => {
   expect(sorted(`\x1b${body}`)).toMatchObject({ keys: `\x1b${body}`, reports: '' });

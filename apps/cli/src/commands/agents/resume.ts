@@ -62,11 +62,16 @@ export async function resumeAgent(settings: Settings, name: string, given: reado
   );
 }
 
-/** The newest agent of that name that has held a conversation. One in this folder comes before any other. */
+/**
+ * The newest agent of that name that has held a conversation. One in this folder comes before any other. Its command
+ * will run with the caller's variables, so another person's run must be named.
+ */
 async function findEarlier(gateway: Gateway, name: string, { run }: RunFlag): Promise<Earlier> {
   const isNamed = (agentId: string) => agentId.toLowerCase() === name.toLowerCase();
   const listed = run === undefined ? await gateway.get('/api/runs', { query: { limit: RUNS_SEARCHED } }) : [];
-  const runs = run ?? listed.filter(({ agentIds, plan }) => !plan && agentIds.some(isNamed)).map(({ runId }) => runId);
+  const me = await gateway.get('/api/me');
+  const own = listed.filter(({ startedBy, plan }) => startedBy === me.name && !plan);
+  const runs = run ?? own.filter(({ agentIds }) => agentIds.some(isNamed)).map(({ runId }) => runId);
   const found: Earlier[] = [];
   for (const each of [runs].flat()) {
     const reading = gateway.get('/api/runs/{run}', { run: each });
@@ -84,7 +89,7 @@ async function findEarlier(gateway: Gateway, name: string, { run }: RunFlag): Pr
   if (!chosen)
     throw new Refusal(
       'agent_unknown',
-      `No recent run has an agent ${name}. \`belay runs\` lists the runs, and --run names one.`,
+      `No recent run of yours has an agent ${name}. \`belay runs\` lists the runs, and --run names one.`,
     );
   if (isAgentAlive(chosen.agent))
     throw new Refusal(
