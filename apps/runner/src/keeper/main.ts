@@ -61,7 +61,8 @@ function carryOut(request: Request, connection: number): void {
     const pid = start(request);
     if (pid > 0) children.set(name, { name, pid });
     if (pid > 0) running.set(pid, name);
-    return void ignoringErrors(() => send(connection, Buffer.from(Int32Array.of(pid).buffer)));
+    ignoringErrors(() => send(connection, Buffer.from(Int32Array.of(pid).buffer)));
+    return;
   }
   const before = held.get(name) ?? [];
   if (request.type === 'hold') held.set(name, receiveDescriptors(connection, request.count));

@@ -73,9 +73,10 @@ export class Runner implements RunnerApi {
       const run = await HostedRun.takeOver(runId, ports, notes).catch((error: unknown) => {
         ports.log.error(`Run ${runId} cannot be taken over, so its agents are ended`, error, { runId });
       });
-      if (!run) return notes.clear();
-      this.runs.set(runId, run);
-      ports.log.info('Took the run over from the last runner', { runId });
+      if (run) {
+        this.runs.set(runId, run);
+        ports.log.info('Took the run over from the last runner', { runId });
+      } else notes.clear();
     };
     await Promise.all(runIds.map(takeOver));
   }

@@ -18,7 +18,7 @@ export interface ProcessContext {
   /** For the next runner, until the process has ended. */
   readonly notes: Notes;
   nextPromptId(): string;
-  report(fact: Fact): void;
+  readonly report: (fact: Fact) => void;
 }
 
 export type ReportPorts = Pick<RunnerPorts, 'clock' | 'entropy' | 'resolvePaths'>;

@@ -2,7 +2,7 @@ import { DIRECT_TERMINAL, type Exit, type LaunchSpec, type Stream, STREAMS, type
 import type { FinishedRecording, Recording } from '#domain/run/model/events';
 import type { Notes } from '#platform/notes';
 import type { AgentProcess, EarlierOutput, OutputKind } from '../ports/agent-process.js';
-import type { Recorder, RecordingProgress, RunnerPorts } from '../ports/runner-ports.js';
+import type { Recorder, RecordingProgress, RecordingRequest, RunnerPorts } from '../ports/runner-ports.js';
 import { CallerStreams } from './caller-streams.js';
 import { Holds } from './holds.js';
 import type { OutputBuffer } from './output-buffer.js';
@@ -24,7 +24,8 @@ export class SessionOutput {
   /** For a caller that reads a headless agent's streams, or the last message of one that runs once. */
   readonly streams: CallerStreams | undefined;
   private readonly holds = new Holds<'follower' | 'recording'>((held) => this.session.latest?.holdOutput(held));
-  private recorder: Recorder | undefined;
+  /** Gives the latest process's recorder, until that has finished. */
+  private recorder: (() => Recorder) | undefined;
   /** How much of the latest process's output its recording has on disk. */
   private recordedBytes = Infinity;
   /** Where the latest process's output begins in each buffer. */
@@ -67,7 +68,7 @@ export class SessionOutput {
     const of = { agentId, process };
     const progress = notes.get<RecordingProgress>('recorded') ?? { outputBytes: 0, fileBytes: 0 };
     this.recordedBytes = progress.outputBytes;
-    this.recorder = this.ports.record({
+    const request: RecordingRequest = {
       runId,
       ...of,
       spec: { ...spec, size: resumed ? this.session.spec.size : spec.size },
@@ -83,8 +84,11 @@ export class SessionOutput {
         notes.set('hasRecordingFailed', true);
         report({ type: 'NotRecorded', ...of, message });
       },
-    });
-    const { name, startedAt } = this.recorder;
+    };
+    // Going on with a recording costs more than all else in a takeover, so that waits until there is something to add.
+    let recorder: Recorder | undefined;
+    this.recorder = () => (recorder ??= this.ports.record(request));
+    const { name, startedAt } = resumed ?? this.recorder();
     return notes.once('recording', () => ({ name, startedAt }));
   }
 
@@ -93,7 +97,7 @@ export class SessionOutput {
     for (const kind of ['shown', 'printed', ...STREAMS] as const)
       this.buffer(kind)?.resume(this.offsets[kind] + earlier[kind].offset, earlier[kind].bytes);
     const unrecorded = earlier.shown.bytes.subarray(Math.max(0, this.recordedBytes - earlier.shown.offset));
-    if (unrecorded.length > 0) this.recorder?.output(unrecorded);
+    if (unrecorded.length > 0) this.recorder?.().output(unrecorded);
   }
 
   /** From where in the process's output the next runner would need it, with at least this much of what is shown. */
@@ -109,7 +113,7 @@ export class SessionOutput {
 
   shown(bytes: Uint8Array): void {
     this.terminals.filtered.append(bytes);
-    this.recorder?.output(bytes);
+    this.recorder?.().output(bytes);
   }
 
   piped(stream: Stream, bytes: Uint8Array): void {
@@ -117,16 +121,18 @@ export class SessionOutput {
   }
 
   markPrompt(): number | null {
-    return this.recorder?.markPrompt() ?? null;
+    return this.recorder?.().markPrompt() ?? null;
   }
 
   resized(size: TerminalSize): void {
-    this.recorder?.resize(size);
+    this.recorder?.().resize(size);
   }
 
   /** Undefined if nothing is being recorded. */
   finishRecording(): Promise<FinishedRecording | undefined> | undefined {
-    return this.recorder?.finish().finally(() => (this.recorder = undefined));
+    return this.recorder?.()
+      .finish()
+      .finally(() => (this.recorder = undefined));
   }
 
   processEnded(exit: Exit & { readonly process: number }): void {

@@ -65,7 +65,7 @@ export async function runSingleService(
   if (!service) return;
 
   const signalled = nextSignal();
-  const url = 'url' in service ? String(service.url) : undefined;
+  const url = 'url' in service ? service.url : undefined;
   const journal = options.journalSetting ?? options.journal;
   const stop = () => service.stop();
   const published = ownsAddress && url ? publish(data, { url, stop }, { slot: MAIN_SLOT, journal }) : undefined;
