@@ -19,7 +19,7 @@ import { unwrap } from './unwrap.js';
 import type { PromptKind } from '#domain/question';
 import type { Coverage } from '#domain/run/model/action';
 import type { CallListener } from './common/calls.js';
-import type { UsageListener } from './common/usage/listener.js';
+import type { UsageListener } from './common/usage-listener.js';
 
 export interface Launch extends Omit<PreparedLaunch, 'hasChannel' | 'sendsTask' | 'gate' | 'isMetered'> {
   readonly adapter: Adapter;

@@ -4,7 +4,7 @@ import { byModel } from '#domain/run/usage/totals';
 import { spent } from '../../domain/test/usage.js';
 import { clock, prepare, readJson, root, runHook, usage, write } from '../test/launch.js';
 import { turnIn } from './acp/usage.js';
-import { errorOfStatus } from './common/usage/listener.js';
+import { errorOfStatus } from './common/usage-listener.js';
 import { errorIn, stepIn } from './opencode/usage.js';
 import { QWEN_TRANSCRIPT } from './qwen/usage.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { HOOK_EVENTS } from '#domain/run/model/hook';
 import { GRANTS } from '#domain/grants';
-import { budget, effort } from './plans/plan-schema.js';
+import { budget, effort } from './plan-values.js';
 import { EXACT } from './yaml-coercer.js';
 import { count, listOf, positiveDuration, text, verbatim } from './values.js';
 

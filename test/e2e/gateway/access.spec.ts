@@ -147,7 +147,8 @@ describe('roles', () => {
     stdin: [() => ({ offset: 0, base64: '', end: false }), OPERATORS],
   };
 
-  it.each(types)('the message %s is taken from those whom it should', async (type) => {
+  // A terminal's reports get no reply, whoever sends them.
+  it.each(types.filter((type) => type !== 'reports'))('the message %s is taken from those whom it should', async (type) => {
     const [fields, expected] = MAY_SEND[type];
     const letIn = [];
     for (const who of TOKENS) {

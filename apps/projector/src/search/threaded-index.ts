@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { IndexApi } from '#contracts/messages/projector';
 import { Refusal } from '#domain/refusals';
@@ -39,6 +41,8 @@ export class ThreadedIndex {
   /** Reads new events from time to time, so that a query after a long night finds little left to do. */
   keepUp(): void {
     this.timer = setTimeout(() => {
+      // It must not bring back a data folder that was moved away.
+      if (!existsSync(dirname(this.place.file))) return this.keepUp();
       void this.send('catchUp', {})
         .catch(logFailure(this.log, 'Updating the index'))
         .then(() => this.isStopped || this.keepUp());

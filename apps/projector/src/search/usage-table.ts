@@ -1,6 +1,6 @@
 import type { FoundUsage, IndexGaps, UsageQuery } from '#contracts/messages/search';
-import { UsageEntries, type UsageEntry } from '#domain/projections/usage-entries';
-import { usageReport } from '#domain/projections/views/usage-report';
+import { UsageEntries } from '#domain/projections/usage-entries';
+import { usageReport, type UsageEntry } from '#domain/projections/views/usage-report';
 import type { Connection } from '#journal/sqlite/connection';
 import type { IndexTable } from './index-table.js';
 

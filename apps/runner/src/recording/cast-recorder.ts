@@ -1,4 +1,6 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { ignoringErrors } from '#platform/errors';
 import { systemEntropy } from '#platform/system';
 import type { TerminalSize } from '#domain/launch';
 import type { Redactor } from '#domain/redaction/redactor';
@@ -46,6 +48,8 @@ export class CastRecorder implements Recorder {
     this.name = resumed?.name ?? `${agentId.replaceAll(/[^\w-]/g, '_')}.${process}.${systemEntropy.token(6)}.cast.gz`;
     this.startedAt = resumed?.startedAt ?? now;
     this.origin = performance.now() - (now - this.startedAt);
+    // Made now, since later it could bring back a data folder that was moved away. A failure shows when the file is opened.
+    ignoringErrors(() => mkdirSync(join(folder, runId), { recursive: true, mode: 0o700 }));
     this.unsentPlan = {
       ...{ name: this.name, startedAt: this.startedAt, folder: join(folder, runId), title: agentId, size: spec.size },
       ...{ textBytesMax: spec.recordingBytesMax, storedBytesMax, resumedAt: resumed?.progress },

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, createReadStream, fdatasyncSync, fstatSync, ftruncateSync } from 'node:fs';
-import { mkdirSync, openSync, readSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { openSync, readSync } from 'node:fs';
+import { basename } from 'node:path';
 import { constants, crc32, deflateRawSync, gunzipSync } from 'node:zlib';
 import type { RecordingSegment } from '#domain/run/model/events';
 import { ignoringErrors } from '#platform/errors';
@@ -33,7 +33,6 @@ export class SegmentFile {
   private member = newMember(0);
 
   constructor(private readonly path: string) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.fd = openSync(path, 'a+', 0o600);
     this.header = Buffer.concat([HEADER, Buffer.from(`${basename(path, '.gz')}\0`)]);
   }

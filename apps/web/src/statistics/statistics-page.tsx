@@ -10,8 +10,8 @@ import { hrefs } from '../ui/routes.js';
 import { Section } from '../ui/section.js';
 import { useStore } from '../ui/store.js';
 import { SpendCharts } from '../usage/spend-charts.js';
-import { BarChart } from './bar-chart.js';
-import { decisionColumns, DECISIONS, median, sum, waitColumns } from './columns.js';
+import { BarChart } from '../ui/bar-chart.js';
+import { decisionColumns, DECISIONS, median, sum, waitColumns } from '../ui/columns.js';
 
 const PERIODS = [1, 7, 30, 90];
 const WAITS = [{ key: 'waits', name: 'Prompts' }];

@@ -4,7 +4,7 @@ import { dollarsInWords, groupOf, spendInWords } from '#domain/projections/views
 import type { UsageRow } from '#domain/projections/views/usage-report';
 import { Loaded } from '../page/page.js';
 import { useFetched, useRefresh } from '../server/use-fetched.js';
-import { BarChart } from '../statistics/bar-chart.js';
+import { BarChart } from '../ui/bar-chart.js';
 import { serverTime } from '../ui/format.js';
 import { Note } from '../ui/note.js';
 import { hrefs } from '../ui/routes.js';

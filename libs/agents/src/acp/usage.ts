@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { MICROS_PER_USD } from '#domain/run/usage/totals';
 import { listIn, objectIn, textIn, type JsonObject } from '../common/json.js';
-import { countIn, UNKNOWN_MODEL, type Spent } from '../common/usage/listener.js';
+import { countIn, UNKNOWN_MODEL, type Spent } from '../common/usage-listener.js';
 import { isOpenCode } from './read-call.js';
 
 /** Takes the client's report of the reply to a prompt, whose usage is that of the whole turn. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { MICROS_PER_USD, sumOf, tokensIn } from '#domain/run/usage/totals';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
-import { countIn, UNKNOWN_MODEL, type Spent } from '../common/usage/listener.js';
+import { countIn, UNKNOWN_MODEL, type Spent } from '../common/usage-listener.js';
 import type { UsageFormat } from '../common/usage/usage-files.js';
 
 interface Conversation {

@@ -4,7 +4,7 @@ import type { ErrorClass } from '#domain/run/model/usage';
 import type { CommandLine } from '../common/command-line.js';
 import { objectIn, readSettings, textIn, type JsonObject } from '../common/json.js';
 import { bypassingProxy, type LaunchContext } from '../common/launch.js';
-import { countIn, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage/listener.js';
+import { countIn, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage-listener.js';
 import { serveTelemetry } from '../common/usage/telemetry.js';
 import { UsageFiles } from '../common/usage/usage-files.js';
 import { allSettings, type UsersSettings } from './hooks-off.js';

@@ -1,7 +1,7 @@
 import type { ErrorClass } from '#domain/run/model/usage';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
-import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage/listener.js';
+import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage-listener.js';
 import { UsageFiles } from '../common/usage/usage-files.js';
 
 const ERRORS: ReadonlyMap<string, ErrorClass> = new Map([

@@ -4,7 +4,7 @@ import type { Notes } from '#platform/notes';
 import type { AgentRequest } from '#terminal';
 import type { CallListener } from './calls.js';
 import type { AgentPlace } from './place.js';
-import type { UsageListener } from './usage/listener.js';
+import type { UsageListener } from './usage-listener.js';
 
 /** Receives what an agent reports over its channel. */
 export interface RequestListener {

@@ -3,7 +3,7 @@ import type { LaunchSpec } from '#domain/launch';
 import type { CommandLine } from '../common/command-line.js';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
 import type { LaunchContext } from '../common/launch.js';
-import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent } from '../common/usage/listener.js';
+import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent } from '../common/usage-listener.js';
 import { UsageFiles } from '../common/usage/usage-files.js';
 
 /** Returns what takes each hook's payload. That names only the session, whose events are in a file of its own. */

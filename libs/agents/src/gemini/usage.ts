@@ -3,7 +3,7 @@ import type { Cancel } from '#domain/clock';
 import type { LaunchSpec } from '#domain/launch';
 import { objectIn, readText, textIn, type JsonObject } from '../common/json.js';
 import { bypassingProxy, type LaunchContext } from '../common/launch.js';
-import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage/listener.js';
+import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage-listener.js';
 import { serveTelemetry } from '../common/usage/telemetry.js';
 import { UsageFiles, type UsageFormat } from '../common/usage/usage-files.js';
 import type { Settings } from './settings.js';

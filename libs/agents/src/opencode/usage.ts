@@ -1,6 +1,6 @@
 import { MICROS_PER_USD } from '#domain/run/usage/totals';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
-import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage/listener.js';
+import { countIn, errorOfStatus, UNKNOWN_MODEL, type Spent, type TurnError } from '../common/usage-listener.js';
 
 /** Takes the plugin's report of a step, which is one reply of the model and the calls that it made. */
 export function stepIn({ id, model, tokens, cost }: JsonObject): Spent {

@@ -1,5 +1,5 @@
 import { objectIn } from '../common/json.js';
-import { countIn } from '../common/usage/listener.js';
+import { countIn } from '../common/usage-listener.js';
 import type { UsageFormat } from '../common/usage/usage-files.js';
 import { responseIn } from '../gemini/usage.js';
 

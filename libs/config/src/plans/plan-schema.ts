@@ -1,24 +1,9 @@
 import { z } from 'zod';
 import { GRANTS } from '#domain/grants';
-import { EFFORTS, NEEDS, TASK_ROLES } from '#domain/run/model/plan';
+import { NEEDS, TASK_ROLES } from '#domain/run/model/plan';
+import { budget, effort, whole } from '../plan-values.js';
 import { EXACT } from '../yaml-coercer.js';
 import { label, listOf, notBlank, text, variables, verbatim } from '../values.js';
-
-const whole = z.int().meta(EXACT);
-
-export const budget = z
-  .strictObject({
-    max_workers: whole,
-    max_wall_seconds: whole,
-    stall_seconds: whole,
-    max_retries: whole,
-    max_tokens: whole.describe('For the whole plan, cached ones included.'),
-    max_tokens_per_task: whole,
-    max_cost: text.describe('In dollars, as estimated.'),
-  })
-  .partial();
-
-export const effort = z.enum(EFFORTS).describe('How much the model reasons, for an agent that can be told.');
 
 const task = z.strictObject({
   id: text,

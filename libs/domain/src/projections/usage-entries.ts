@@ -3,20 +3,9 @@ import { type Run, sessionOf } from '../run/model/state.js';
 import type { ModelUsage } from '../run/model/usage.js';
 import { addedBy, byModel, callsModel, usageOf } from '../run/usage/totals.js';
 import type { Projection } from './projection.js';
+import type { UsageEntry } from './views/usage-report.js';
 
 const MINUTE_MS = 60_000;
-
-/** What one process spent on one model within a minute. */
-export interface UsageEntry {
-  readonly runId: string;
-  /** Who started the run. */
-  readonly person: string;
-  readonly agentId: string;
-  /** When the first of it was reported. */
-  readonly at: number;
-  /** For an agent that has reported nothing, whether it is one that calls a model. */
-  readonly spent: ModelUsage | 'unmeasured' | 'no_model';
-}
 
 type Measured = Omit<UsageEntry, 'spent'> & { readonly spent: ModelUsage };
 

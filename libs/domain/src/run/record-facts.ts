@@ -20,7 +20,7 @@ import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';
 import { deniesAtRisk, recordGate } from './actions/coverage.js';
 import { stopTasksPastLimits } from './plans/spend.js';
-import { recordUsage } from './usage/record-usage.js';
+import { recordUsage } from './processes/record-usage.js';
 
 type ProcessFact = Exclude<
   Extract<Fact, { agentId: string }>,

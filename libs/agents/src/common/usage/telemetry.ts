@@ -1,7 +1,7 @@
 import { serveCallbacks } from '../callbacks/server.js';
 import { listIn, objectIn, type JsonObject } from '../json.js';
 import type { LaunchContext } from '../launch.js';
-import type { Spent } from './listener.js';
+import type { Spent } from '../usage-listener.js';
 import type { Telemetry } from './usage-files.js';
 
 export interface TelemetryEndpoint extends Telemetry {

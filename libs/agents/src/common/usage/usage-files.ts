@@ -5,7 +5,7 @@ import { ignoringErrors } from '#platform/errors';
 import type { JsonObject } from '../json.js';
 import type { LaunchContext } from '../launch.js';
 import { Transcripts } from '../transcript.js';
-import type { Spent } from './listener.js';
+import type { Spent } from '../usage-listener.js';
 
 const POLL_MS = 1000;
 const FILES_MAX = 2048;

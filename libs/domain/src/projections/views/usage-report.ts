@@ -1,6 +1,17 @@
-import type { UsageGroup } from '../../run/model/usage.js';
-import type { UsageEntry } from '../usage-entries.js';
+import type { ModelUsage, UsageGroup } from '../../run/model/usage.js';
 import { usageView, type UsageView } from './usage-view.js';
+
+/** What one process spent on one model within a minute. */
+export interface UsageEntry {
+  readonly runId: string;
+  /** Who started the run. */
+  readonly person: string;
+  readonly agentId: string;
+  /** When the first of it was reported. */
+  readonly at: number;
+  /** For an agent that has reported nothing, whether it is one that calls a model. */
+  readonly spent: ModelUsage | 'unmeasured' | 'no_model';
+}
 
 /** Every time zone's day begins at a multiple of this. */
 const QUARTER_HOUR_MS = 900_000;

@@ -2,7 +2,7 @@ import { readConfig } from '#config/read-config';
 import { Scenario } from '../../../test/scenario.js';
 import { reports, spent } from '../../../test/usage.js';
 import { omissionsOf, spendInWords } from '../../projections/views/describe-usage.js';
-import { parseDollars, whyUnenforceable } from './limits.js';
+import { parseDollars, whyUnenforceable } from '../usage/limits.js';
 
 const adapters = { a: 'claude', b: 'codex' };
 const pricesOf = (prices) => readConfig(JSON.stringify({ prices }), '/config.yaml').prices;

@@ -1,5 +1,5 @@
 import { useCallback, useState } from 'react';
-import { Section } from '../ui/section.js';
+import { Section } from './section.js';
 import { type Column, sum } from './columns.js';
 
 const PLOT = { left: 40, top: 10, height: 180, below: 26 };

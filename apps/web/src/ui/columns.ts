@@ -1,5 +1,5 @@
 import type { DecisionCounts, Statistics } from '#domain/projections/views/statistics';
-import { duration } from '../ui/format.js';
+import { duration } from './format.js';
 
 const HOUR_MS = 3_600_000;
 const HOUR = new Intl.DateTimeFormat(undefined, { hour: 'numeric' });

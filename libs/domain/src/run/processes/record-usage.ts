@@ -3,9 +3,9 @@ import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { FactOf } from '../model/facts.js';
 import type { Session } from '../model/state.js';
 import type { ModelUsage, Price } from '../model/usage.js';
-import { endRun } from '../processes/processes.js';
-import { limitReached } from './limits.js';
-import { addedBy, usageOf } from './totals.js';
+import { endRun } from './processes.js';
+import { limitReached } from '../usage/limits.js';
+import { addedBy, usageOf } from '../usage/totals.js';
 
 /** A report holds a process's totals, so one that is sent again, or follows one that was lost, counts nothing twice. */
 export function recordUsage(
