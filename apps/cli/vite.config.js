@@ -105,7 +105,7 @@ export default defineConfig({
         belay: 'dist/apps/cli/src/main.js',
         'recording-worker': 'dist/apps/runner/src/recording/worker.js',
         'index-thread': 'dist/apps/projector/src/search/index-thread.js',
-        'reader-worker': 'dist/libs/config/src/reader-worker.js',
+        'reader-worker': 'dist/libs/config/src/aside/reader-worker.js',
         'acp-client': 'dist/libs/agents/src/acp/client/main.js',
       },
       external: UNUSED,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
-import { readAside } from '#config/read-aside';
+import { readAside } from '#config/aside/read-aside';
 import type { PlanBody, PlanLaunched } from '#contracts/api/http';
 import { planHash } from '#config/plans/read-plan';
 import type { RunnerView } from '#domain/placement';

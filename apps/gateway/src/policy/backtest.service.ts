@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
-import { readAside } from '#config/read-aside';
+import { readAside } from '#config/aside/read-aside';
 import type { Backtest } from '#contracts/api/policy';
 import { pathsNeeded } from '#domain/policy/paths-needed';
 import type { Policy } from '#domain/policy/policy';

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { readAside } from '#config/read-aside';
+import { readAside } from '#config/aside/read-aside';
 import { RunAgentParams } from '#contracts/api/parameters';
 import { CheckBody, CommandBody } from '#contracts/api/policy';
 import { pathsNeeded } from '#domain/policy/paths-needed';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type AgentConfig, type Config, DEFAULT_CONFIG } from '#config/config';
-import { readAside } from '#config/read-aside';
+import { readAside } from '#config/aside/read-aside';
 import type { ConfigText, LaunchBody, Launched, Reloaded, StartBody } from '#contracts/api/http';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import type { Receipt } from '#contracts/messages/supervisor';

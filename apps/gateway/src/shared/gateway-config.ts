@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { Config } from '#config/config';
 import { readTextFile, type TextFile } from '#config/config-file';
 import { outputsOf } from '#config/outputs';
-import { isSlowToRead, readAside } from '#config/read-aside';
+import { isSlowToRead, readAside } from '#config/aside/read-aside';
 import { readConfig } from '#config/read-config';
 import { GATEWAY_OPTIONS, type GatewayOptions } from './gateway-options.js';
 

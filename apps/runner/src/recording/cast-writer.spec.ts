@@ -1,4 +1,4 @@
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -21,6 +21,7 @@ const files = () => localFiles({ recordingsFolder: root }, 'run');
 /** A writer with tiny segments. `indexed` is what the journal would hold of its recording. */
 function recording({ textBytes = 200, indexed = { recording: { name: NAME }, segments: [] }, ...plan } = {}) {
   const caps = { textBytesMax: Infinity, storedBytesMax: Infinity };
+  mkdirSync(join(root, 'run'), { recursive: true });
   const writer = new CastWriter(
     { name: NAME, startedAt: 0, folder: join(root, 'run'), size: { cols: 40, rows: 6 }, ...caps, ...plan },
     ({ written, segment, finished, failed }) => {

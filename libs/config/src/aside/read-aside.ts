@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '#platform/package-file';
-import { ConfigError } from './config-error.js';
+import { ConfigError } from '../config-error.js';
 import { callReader, type ReaderName, type READERS } from './readers.js';
 
 const QUICK_CHARS_MAX = 16 * 1024;

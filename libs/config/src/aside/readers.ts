@@ -1,7 +1,7 @@
-import type { TextFile } from './config-file.js';
-import { readPlan } from './plans/read-plan.js';
-import { readConfig } from './read-config.js';
-import { narrowSandbox, tightenBy, tightenPlanLimits } from './repository-config.js';
+import type { TextFile } from '../config-file.js';
+import { readPlan } from '../plans/read-plan.js';
+import { readConfig } from '../read-config.js';
+import { narrowSandbox, tightenBy, tightenPlanLimits } from '../repository-config.js';
 
 /** The ways in which a server reads a file that came with a request or a repository. Each takes and gives plain data. */
 export const READERS = {

@@ -1,6 +1,6 @@
 // A thread that reads one file, and ends.
 import { parentPort, workerData } from 'node:worker_threads';
-import { ConfigError } from './config-error.js';
+import { ConfigError } from '../config-error.js';
 import { callReader, type ReaderName } from './readers.js';
 
 const { name, args } = workerData as { name: ReaderName; args: unknown[] };
