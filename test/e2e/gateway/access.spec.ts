@@ -148,17 +148,20 @@ describe('roles', () => {
   };
 
   // A terminal's reports get no reply, whoever sends them.
-  it.each(types.filter((type) => type !== 'reports'))('the message %s is taken from those whom it should', async (type) => {
-    const [fields, expected] = MAY_SEND[type];
-    const letIn = [];
-    for (const who of TOKENS) {
-      const client = await connect(server, tokens[who]);
-      client.send({ type, ...fields() });
-      if (!DENIALS.includes((await client.hears(() => true)).code)) letIn.push(who);
-      client.socket.close();
-    }
-    expect(letIn).toEqual(expected);
-  });
+  it.each(types.filter((type) => type !== 'reports'))(
+    'the message %s is taken from those whom it should',
+    async (type) => {
+      const [fields, expected] = MAY_SEND[type];
+      const letIn = [];
+      for (const who of TOKENS) {
+        const client = await connect(server, tokens[who]);
+        client.send({ type, ...fields() });
+        if (!DENIALS.includes((await client.hears(() => true)).code)) letIn.push(who);
+        client.socket.close();
+      }
+      expect(letIn).toEqual(expected);
+    },
+  );
 
   it.each([[Buffer.from('{"type":"watch"}')], ['{"type":"constructor"}'], ['null'], ['{']])(
     'the frame %j closes the socket',

@@ -139,7 +139,8 @@ describe('a profile', () => {
   });
 
   it('says what it cannot set', () => {
-    const { budget, adjusted } = validated({ tasks: [agent('a', { agent: 'copilot' })] }, night);
+    const unmetered = { ...night, whyUnlimited: () => 'reports no tokens' };
+    const { budget, adjusted } = validated({ tasks: [agent('a', { agent: 'acp' })] }, unmetered);
     expect([budget.maxTokens, adjusted.notes.join('\n')]).toEqual([
       undefined,
       expect.stringContaining('The profile night cannot set max_tokens: budget.max_tokens cannot be kept'),
