@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ALLOW_ALL, quantile, usageOf, withServer } from '../stage.js';
 import { launchMany } from './sessions.js';
 
-const SOAK_MS = 600_000;
+const SOAK_MS = 30 * 60_000;
 const STEADY = 'for ((n = 0; ; n++)); do seq 50; read -p "#$n Proceed? [y/N] "; sleep 0.2; done';
 const BRIEF = ['bash', '-c', 'read -p "Go on? [y/N] "'];
 
@@ -30,10 +30,10 @@ export async function* soak() {
     ['files', 'Open files', 'files'],
   ]) {
     yield {
-      measure: `${measure} in the last two minutes of ten`,
+      measure: `${measure} in the last six minutes of thirty`,
       unit,
       value: fifth(4, key),
-      baseline: ['in minutes three and four', fifth(1, key)],
+      baseline: ['in minutes seven to twelve', fifth(1, key)],
       atMostTimes: 1.1,
     };
   }

@@ -139,8 +139,8 @@ describe('a profile', () => {
   });
 
   it('says what it cannot set', () => {
-    const unmetered = { ...night, whyUnlimited: () => 'reports no tokens' };
-    const { budget, adjusted } = validated({ tasks: [agent('a', { agent: 'acp' })] }, unmetered);
+    const unmetered = { ...night, agents: [{ id: 'kilo', adapter: 'acp' }] };
+    const { budget, adjusted } = validated({ tasks: [agent('a', { agent: 'kilo' })] }, unmetered);
     expect([budget.maxTokens, adjusted.notes.join('\n')]).toEqual([
       undefined,
       expect.stringContaining('The profile night cannot set max_tokens: budget.max_tokens cannot be kept'),
