@@ -26,14 +26,17 @@ import { listenAt } from './sockets.js';
 /** One built keeper for each version of the protocol. None is ever replaced. */
 const KEEPERS = fileURLToPath(new URL('../../../../test/fixtures/keepers', import.meta.url));
 const log = { error() {} };
-let data, attached;
+let data, attached, terminals;
 
 beforeEach(() => {
   (data = new DataFolder(mkdtempSync(join(tmpdir(), 'belay-keeper-')), {})).ensureExists();
   attached = [];
+  terminals = [];
 });
 afterEach(() => {
   for (const keeper of attached) keeper.close();
+  // A runner that leaves its terminals also ends. Here they would keep the test's process alive.
+  for (const { output } of terminals) output.destroy();
   rmSync(data.path, { recursive: true });
 });
 
@@ -48,6 +51,7 @@ function launch(keeper, argv, { isResumed = false, read = true } = {}) {
   const options = { argv, cwd: data.path, env: { PATH: process.env.PATH }, size: { cols: 80, rows: 24 } };
   const listener = { data: (bytes) => (seen.text += bytes), exit: (exit) => (seen.exit = exit) };
   const pty = new Pty(options, listener, { keeper, notes: run.at('process'), isResumed });
+  terminals.push(pty);
   if (isResumed) pty.goOn();
   if (!read) pty.pause();
   return Object.assign(seen, { pid: pty.pid });
