@@ -10,6 +10,8 @@ export interface RetryOptions {
   readonly forMs: number;
   /** The pause between two tries. */
   readonly everyMs: number;
+  /** A shorter first pause, which doubles until it is `everyMs`. */
+  readonly firstMs?: number;
   /** An error that fails this test is thrown at once. By default every error earns another try. */
   readonly retryIf?: (error: unknown) => boolean;
   /** Waits for a try that is under way at the deadline, for work that has an effect and a timeout of its own. */
@@ -23,7 +25,7 @@ export class DeadlineExceeded extends Error {}
 /** Tries until it succeeds or the deadline has passed, and then logs and throws the last error. Tries count from 1. */
 export async function retry<Result>(
   attempt: (tries: number) => Result | Promise<Result>,
-  { what, forMs, everyMs, retryIf, finishLastTry, clock = monotonicClock, log }: RetryOptions,
+  { what, forMs, everyMs, firstMs = everyMs, retryIf, finishLastTry, clock = monotonicClock, log }: RetryOptions,
 ): Promise<Result> {
   const deadline = clock.now() + forMs;
   for (let tries = 1; ; tries++) {
@@ -39,7 +41,7 @@ export async function retry<Result>(
         if (forMs > 0) (log ?? serviceLog('belay')).info(`Gave up on ${what}`, { tries, error: describeError(error) });
         throw error;
       }
-      await sleep(clock, everyMs);
+      await sleep(clock, Math.min(everyMs, firstMs * 2 ** Math.min(tries - 1, 30)));
     }
   }
 }

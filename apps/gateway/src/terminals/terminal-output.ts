@@ -9,7 +9,13 @@ import type { OutputReader } from './output-reader.js';
 
 const RETRY_MS = 250;
 const RENEW_MS = 3000;
-const EXIT_WAIT = { what: 'waiting for an exit to be journaled', forMs: 15_000, everyMs: 20, finishLastTry: true };
+const EXIT_WAIT = {
+  what: 'waiting for an exit to be journaled',
+  forMs: 15_000,
+  firstMs: 2,
+  everyMs: 20,
+  finishLastTry: true,
+};
 
 export interface Viewer {
   readonly isOpen: boolean;

@@ -135,6 +135,8 @@ export interface ConnectionListener {
 
 /** Nothing is reported before `spawn` has resolved. At most one dialog is open at a time. */
 export interface ProcessListener {
+  /** All may be set up meanwhile, but the program does not start before this resolves. */
+  readonly mayStart?: Promise<unknown>;
   readonly calls: CallListener;
   readonly usage: UsageListener;
   readonly connections: ConnectionListener;

@@ -71,6 +71,7 @@ export function agentSpawner(options: SpawnerOptions): { spawn: Spawn; adopter: 
       const warnings = [...prepared.warnings, ...(confined?.warnings ?? []), ...(network?.warnings ?? [])];
       if (!isResumed) warnings.unshift(...(await sandboxes.warningsFor(spec)));
       const launch = { ...prepared, ...confined, warnings };
+      await listener.mayStart;
       // A launch blocks for milliseconds, so hundreds in one turn of the event loop would hold up every answer.
       await (lastTurn = lastTurn.then(() => nextTurn()));
       const start = (own: ProcessListener) => {

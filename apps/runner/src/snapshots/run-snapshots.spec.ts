@@ -22,7 +22,7 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(root, { recursive: true, force: true }));
 
-/** Starts a process that does nothing by itself. `script` runs the moment that it is spawned. */
+/** Starts a process that does nothing by itself. `script` runs the moment that it may start. */
 async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees } = {}) {
   const facts = [];
   const sessions = [[], ['known-hush-value']].map((known) => ({ secrets: { redactor: new Redactor(known) } }));
@@ -33,7 +33,11 @@ async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees 
   );
   let listener, exited;
   const hasExited = new Promise((resolve) => (exited = resolve));
-  const spawn = async (_, given) => (bash(cwd, script), (listener = given), { stop: async () => true });
+  const spawn = async (_, given) => {
+    await (listener = given).mayStart;
+    bash(cwd, script);
+    return { stop: async () => true };
+  };
   const visitor = { agentId: 'agent', process: 1 };
   await snapshots.around(spawn, visitor)({ cwd }, { exited, turnEnded() {} });
   return {

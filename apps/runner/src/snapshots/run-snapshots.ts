@@ -102,8 +102,11 @@ export class RunSnapshots {
     const take = (moment: SnapshotMoment, start?: TreeState) => this.take(followed, visitor, visit, moment, start);
     const name = `${visitor.process} ${visitor.agentId}`;
     // A process that an earlier runner started has had its first snapshot.
-    const { start } = followed.notes.get<{ start?: TreeState }>(name) ?? { start: await take('start') };
-    followed.notes.set(name, { start });
+    const noted = followed.notes.get<{ start?: TreeState }>(name);
+    const first = (noted ? Promise.resolve(noted.start) : take('start')).then((start) => {
+      followed.notes.set(name, { start });
+      return start;
+    });
     const leave = () => visit.end().then(() => followed.notes.set(name, undefined));
 
     let hasWorked = false;
@@ -116,6 +119,7 @@ export class RunSnapshots {
     };
     const process = await spawn(spec, {
       ...listener,
+      mayStart: first,
       activity: (activity) => {
         listener.activity(activity);
         cancelIdle?.();
@@ -128,12 +132,13 @@ export class RunSnapshots {
       },
       exited: (...exit) => {
         cancelIdle?.();
-        ending = take('end', start)
+        ending = first
+          .then((start) => take('end', start))
           .then(leave)
           .then(() => listener.exited(...exit));
       },
     }).catch(async (error: unknown) => {
-      await leave();
+      await first.then(leave);
       throw error;
     });
     const stop = process.stop.bind(process);

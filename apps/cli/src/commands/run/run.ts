@@ -54,9 +54,12 @@ export async function run(settings: Settings, argv: string[], options: RunOption
     once: headless ? undefined : options.once,
     pipes: headless && !detach ? { stdin: isStdinPiped() } : undefined,
   };
-  // Once the launch is on its way, this process has time to load what it will show the terminal with.
-  if (isDirect)
-    setTimeout(() => void Promise.all([import('../../client/held-cards.js'), import('ws')]), LAUNCH_SENT_MS);
+  // Once the launch is on its way, this process has time to load what it will follow the agent with.
+  if (!detach)
+    setTimeout(
+      () => void Promise.all([isDirect && import('../../client/held-cards.js'), import('ws')]),
+      LAUNCH_SENT_MS,
+    );
   const cancel = new AbortController();
   if (!detach) cancelOnSignals(cancel, signalExit);
   // As in any pipeline, the command ends when its reader does.

@@ -105,7 +105,10 @@ describe('a refused model', () => {
     [['model_refused'], ['failed'], /does not serve m0/],
   ])('among the tries %j is judged %j', (errors, statuses, words) => {
     const run = new PlanScenario(errors.map((_, at) => agent(`t${at}`, { model: `m${at}` })));
-    for (const [at, error] of errors.entries()) error ? fails(run, `t${at}`, error) : run.says(`t${at}`);
+    for (const [at, error] of errors.entries()) {
+      if (error) fails(run, `t${at}`, error);
+      else run.says(`t${at}`);
+    }
     const findings = judgePins(run.view.tasks);
     expect([findings.map(([status]) => status), findings.join()]).toEqual([statuses, expect.stringMatching(words)]);
   });
