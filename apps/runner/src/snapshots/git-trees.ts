@@ -10,6 +10,7 @@ import { logFailure } from '#platform/retry';
 import type { WorkingTree, WorkingTrees } from '../ports/working-trees.js';
 import { real } from '../sandbox/mounts.js';
 import { repositoryAround } from '../sandbox/repository.js';
+import { homeOf } from '../sandbox/roots.js';
 import type { Sandboxes } from '../sandbox/sandboxes.js';
 import { ShadowRepository, type State } from './shadow-repository.js';
 import { Visits } from './visits.js';
@@ -30,7 +31,10 @@ export class GitTrees implements WorkingTrees {
   }
 
   rootOf(spec: LaunchSpec): string | undefined {
-    const top = repositoryAround(real(spec.cwd) ?? spec.cwd)?.top;
+    const cwd = real(spec.cwd) ?? spec.cwd;
+    const top = repositoryAround(cwd)?.top;
+    // A repository of dotfiles spans the whole home folder, and is not the project of a folder below it.
+    if (top !== cwd && top === real(homeOf(spec))) return undefined;
     return top !== undefined && (!spec.sandbox || this.sandboxes.sees(spec, top)) ? top : undefined;
   }
 

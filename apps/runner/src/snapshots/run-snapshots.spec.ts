@@ -23,7 +23,7 @@ beforeEach(() => {
 afterEach(() => rmSync(root, { recursive: true, force: true }));
 
 /** Starts a process that does nothing by itself. `script` runs the moment that it may start. */
-async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees } = {}) {
+async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees, env = {} } = {}) {
   const facts = [];
   const sessions = [[], ['known-hush-value']].map((known) => ({ secrets: { redactor: new Redactor(known) } }));
   const snapshots = new RunSnapshots(
@@ -39,7 +39,7 @@ async function launch({ script = ':', cwd = top, runId = 'run00001', on = trees 
     return { stop: async () => true };
   };
   const visitor = { agentId: 'agent', process: 1 };
-  await snapshots.around(spawn, visitor)({ cwd }, { exited, turnEnded() {} });
+  await snapshots.around(spawn, visitor)({ cwd, env }, { exited, turnEnded() {} });
   return {
     listener,
     async end() {
@@ -199,4 +199,10 @@ it('says why one failed, starts the process all the same, and begins at the next
 
 it('takes none outside a repository', async () => {
   expect((await changes(':', 'touch x')).facts).toEqual([]);
+});
+
+it('leaves alone a repository at the home folder, unless the program runs right there', async () => {
+  const env = { HOME: top };
+  expect((await changes(COMMITTED, 'echo new >new.txt', { cwd: join(top, 'src'), env })).facts).toEqual([]);
+  expect((await changes(':', 'echo more >more.txt', { env })).summary).toEqual({ 'more.txt': '+1 -0' });
 });
