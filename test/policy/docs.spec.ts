@@ -9,29 +9,31 @@ const page = (name) => readFileSync(new URL(`../../${name}`, import.meta.url), '
 const examplesIn = (name) => [...page(name).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
 const rowsIn = (name, row) => [...page(name).matchAll(row)].map((found) => found.slice(1));
 
+const isPlan = (text) => /^tasks:/m.test(text);
+const configsIn = (name) => examplesIn(name).filter((text) => !isPlan(text));
+
 const PAGES = [
   'README.md',
   'docs/how-to/move-from-relayer.md',
   'docs/how-to/import-permissions.md',
   'docs/reference/coding-profile.md',
-  ...['agents', 'config', 'journal', 'monitoring', 'policy'].map((name) => `docs/reference/${name}.md`),
+  ...['agents', 'config', 'journal', 'monitoring', 'plans', 'policy', 'usage'].map((name) => `docs/reference/${name}.md`),
 ];
 
-it.each(PAGES.flatMap((name) => examplesIn(name).map((text, at) => [at + 1, name, text])))(
+it.each(PAGES.flatMap((name) => configsIn(name).map((text, at) => [at + 1, name, text])))(
   'example %i of %s loads without a notice',
   (_, name, text) => {
     expect(readConfig(text, name).notices).toEqual([]);
   },
 );
 
-it.each(examplesIn('docs/reference/plans.md').map((text, at) => [at + 1, text]))(
+it.each(examplesIn('docs/reference/plans.md').filter(isPlan).map((text, at) => [at + 1, text]))(
   'example %i of docs/reference/plans.md is admitted',
   (_, text) => {
     const file = { path: 'plans.md', text };
     const params = Object.fromEntries(paramsOf(file).map((name) => [name, '1']));
-    expect(readPlan(file, { params, limits: DEFAULT_PLAN_LIMITS, agents: [] }).tasks).toHaveLength(
-      text.match(/\{ id:/g).length,
-    );
+    const { tasks } = readPlan(file, { params, limits: DEFAULT_PLAN_LIMITS, agents: [] });
+    expect(tasks.filter(({ added }) => !added)).toHaveLength(text.match(/\{ id:/g).length);
   },
 );
 
