@@ -42,7 +42,7 @@ async function type(commands) {
   for (let line = await lines.next(); !line.done && line.value !== END_OF_STEP; line = await lines.next()) {
     output += `${line.value}\n`;
   }
-  return output;
+  return output.replaceAll(user.cwd, '/tmp/shop');
 }
 
 it('the tutorial, and the audit of its run, print what their pages show', async () => {
