@@ -6,7 +6,7 @@ import { quantile } from '../stage.js';
 
 const CHILD = fileURLToPath(new URL('../headless-child.js', import.meta.url));
 const STEPS = 40;
-const REPEATS = 5;
+const REPEATS = 15;
 
 export function* headless() {
   installAgents();

@@ -17,7 +17,9 @@ const PAGES = [
   'docs/how-to/move-from-relayer.md',
   'docs/how-to/import-permissions.md',
   'docs/reference/coding-profile.md',
-  ...['agents', 'config', 'journal', 'monitoring', 'plans', 'policy', 'usage'].map((name) => `docs/reference/${name}.md`),
+  ...['agents', 'config', 'journal', 'monitoring', 'plans', 'policy', 'usage'].map(
+    (name) => `docs/reference/${name}.md`,
+  ),
 ];
 
 it.each(PAGES.flatMap((name) => configsIn(name).map((text, at) => [at + 1, name, text])))(
@@ -27,15 +29,16 @@ it.each(PAGES.flatMap((name) => configsIn(name).map((text, at) => [at + 1, name,
   },
 );
 
-it.each(examplesIn('docs/reference/plans.md').filter(isPlan).map((text, at) => [at + 1, text]))(
-  'example %i of docs/reference/plans.md is admitted',
-  (_, text) => {
-    const file = { path: 'plans.md', text };
-    const params = Object.fromEntries(paramsOf(file).map((name) => [name, '1']));
-    const { tasks } = readPlan(file, { params, limits: DEFAULT_PLAN_LIMITS, agents: [] });
-    expect(tasks.filter(({ added }) => !added)).toHaveLength(text.match(/\{ id:/g).length);
-  },
-);
+it.each(
+  examplesIn('docs/reference/plans.md')
+    .filter(isPlan)
+    .map((text, at) => [at + 1, text]),
+)('example %i of docs/reference/plans.md is admitted', (_, text) => {
+  const file = { path: 'plans.md', text };
+  const params = Object.fromEntries(paramsOf(file).map((name) => [name, '1']));
+  const { tasks } = readPlan(file, { params, limits: DEFAULT_PLAN_LIMITS, agents: [] });
+  expect(tasks.filter(({ added }) => !added)).toHaveLength(text.match(/\{ id:/g).length);
+});
 
 it.each(rowsIn('docs/reference/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\| [A-Z]/gm))(
   'the first policy judges %j as %s',
