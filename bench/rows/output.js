@@ -17,6 +17,9 @@ export function colouredLog(megabytes) {
   return { file, bytes: statSync(file).size };
 }
 
+/** What an ACP agent prints is messages to its client, and never reaches a terminal. */
+const ADAPTERS = ADAPTER_NAMES.filter((name) => name !== 'acp');
+
 export async function* output() {
   const { file, bytes } = colouredLog(MEGABYTES);
   const rate = async (read) => bytes / 1000 / (await timed(read));
@@ -27,14 +30,14 @@ export async function* output() {
   const tmuxRates = [];
   const rates = await withServer({}, async ({ launch, ended }) => {
     const under = (config, adapter) => rate(async () => ended(await launch(config, { argv: ['cat', file], adapter })));
-    const samples = ADAPTER_NAMES.map(() => []);
+    const samples = ADAPTERS.map(() => []);
     for (let repeat = 0; repeat < REPEATS; repeat++) {
-      for (const [index, adapter] of ADAPTER_NAMES.entries()) {
+      for (const [index, adapter] of ADAPTERS.entries()) {
         if (index % 4 === 0) tmuxRates.push(await rate(inTmux));
         samples[index].push(await under({}, adapter));
       }
     }
-    return ADAPTER_NAMES.map((adapter, index) => [adapter, quantile(samples[index], 0.5)]);
+    return ADAPTERS.map((adapter, index) => [adapter, quantile(samples[index], 0.5)]);
   });
   const baseline = ['detached tmux', quantile(tmuxRates, 0.5)];
   const [slowest, value] = rates.reduce((worst, each) => (each[1] < worst[1] ? each : worst));
