@@ -7,6 +7,7 @@ import { addInitCommand, addNotifyCommand } from './commands/config/flags.js';
 import { addDetectCommand } from './commands/detect/flags.js';
 import { addDoctorCommand } from './commands/doctor/flags.js';
 import { addHistoryCommands } from './commands/history/flags.js';
+import { addMcpCommand } from './commands/mcp/flags.js';
 import { addPlanCommands } from './commands/plans/flags.js';
 import { addPolicyCommands } from './commands/policy/flags.js';
 import { addPromptCommands, addResolveCommand } from './commands/prompts/flags.js';
@@ -20,6 +21,7 @@ export function addAllCommands(program: Command): void {
   addUpCommand(program);
   addDemoCommand(program);
   addPlanCommands(program);
+  addMcpCommand(program);
   addPromptCommands(program.commandsGroup('Answer:'));
   addTerminalCommands(program);
   addStatusCommands(program.commandsGroup('Look:'));

@@ -93,6 +93,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     resolvePaths,
     workspaces,
     trees,
+    toolGroups: [],
     runHook: runHookProcess,
     record: (request) => new CastRecorder(recordings, request),
   });

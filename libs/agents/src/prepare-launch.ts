@@ -6,9 +6,17 @@ import type { LaunchSpec } from '#domain/launch';
 import { describeError, ignoringErrors } from '#platform/errors';
 import { Notes } from '#platform/notes';
 import type { Adapter, ChannelCapabilities } from '#terminal';
-import { LaunchRefused, type PreparedLaunch, type ProofDue, type RequestListener } from './common/launch.js';
+import type { Callback } from './common/callbacks/server.js';
+import {
+  LaunchRefused,
+  type LaunchContext,
+  type PreparedLaunch,
+  type ProofDue,
+  type RequestListener,
+} from './common/launch.js';
 import { unconfinedWith, type AgentPlace } from './common/place.js';
 import { taskArguments, taskMessage } from './common/task.js';
+import { serveTools } from './common/tool-server.js';
 import { versionWarning } from './common/versions.js';
 import { commandOf } from './find-agents.js';
 import { isHeadless } from './headless.js';
@@ -47,6 +55,8 @@ export interface LaunchOptions {
   readonly listener: RequestListener;
   readonly calls?: CallListener;
   readonly usage?: UsageListener;
+  /** Takes the requests of `belay mcp`. Without it the agent is not given that server. */
+  readonly tools?: ((callback: Callback) => void) | undefined;
   readonly inputShown?: Promise<void>;
   readonly place?: AgentPlace | undefined;
   /** Changes each private file, which may be a copy of the user's settings. */
@@ -79,6 +89,7 @@ export async function prepareLaunch(
     listener,
     calls = DEAF,
     usage = { spent: ignore, turnFailed: ignore },
+    tools,
     inputShown = Promise.resolve(),
     place: confined,
     forInside = (text) => text,
@@ -134,7 +145,7 @@ export async function prepareLaunch(
     return spec.cwd === given.cwd ? folder : resolve(spec.cwd, folder);
   };
   try {
-    const context = {
+    const context: LaunchContext = {
       clock,
       listener,
       calls,
@@ -148,6 +159,7 @@ export async function prepareLaunch(
       ifOtherFolder,
       privateFile,
       temporaryFolder,
+      toolServer: async () => tools && serveTools(context, tools),
       onIdle,
       onResume,
       onClose,

@@ -20,8 +20,8 @@ export interface AgentConfig {
   readonly labels: readonly string[];
 }
 
-/** `notifications`, `telemetry` and `recording` are kept as the file has them, except that durations are in ms. */
-export interface Config extends Readonly<Pick<ConfigFile, 'notifications' | 'telemetry' | 'recording'>> {
+/** `mcp`, `notifications`, `telemetry` and `recording` are kept as the file has them, except that durations are in ms. */
+export interface Config extends Readonly<Pick<ConfigFile, 'mcp' | 'notifications' | 'telemetry' | 'recording'>> {
   readonly policy: Policy;
   readonly sandbox: SandboxConfig;
   /** A SQLite file's absolute path, the URL of a JetStream or KurrentDB server, or `jetstream`. */

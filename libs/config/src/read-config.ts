@@ -26,7 +26,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
   const problems = new Problems(path);
   const file = parseFile(text, problems);
   const absolute = (given: string) => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
-  const { journal, notifications, telemetry, recording } = file;
+  const { journal, mcp, notifications, telemetry, recording } = file;
   const gateway = gatewayOf(file, absolute);
   const store = journal && journalOf(journal.trim(), absolute);
   const journalFiles = store?.startsWith('/') ? [store, `${store}-wal`, `${store}-shm`] : [];
@@ -53,6 +53,7 @@ export function readConfig(text: string, path: string, { isLocal = true } = {}):
       ...patternNotices(settingsIn(file.policies ?? {}).rules, problems),
       ...settingNotices(file, gateway, problems),
     ],
+    ...(mcp && { mcp }),
     ...(notifications && { notifications }),
     ...(telemetry && { telemetry }),
     ...(recording && { recording }),

@@ -22,6 +22,14 @@ export const plans = z
   })
   .partial();
 
+export const mcp = z
+  .strictObject({
+    plans: z.boolean().describe('Agents may submit, follow and stop plans.'),
+    approve_every_plan: z.boolean().describe('Even a submitted plan that only reads waits for a person.'),
+  })
+  .partial()
+  .describe('The tools that agents get from `belay mcp`. They get none unless one is turned on.');
+
 const hook = z
   .strictObject({
     name: text.max(64).optional(),

@@ -6,7 +6,7 @@ import { gateway } from './gateway-schema.js';
 import { notifications, recording, telemetry } from './output-schema.js';
 import { policies } from './policy-schema.js';
 import { prices } from './prices.js';
-import { hooks, plans } from './run-schema.js';
+import { hooks, mcp, plans } from './run-schema.js';
 import { sandbox } from './sandbox-settings.js';
 import { count, label, listOf, notBlank, regex, text, uniqueBy, variables, verbatim } from './values.js';
 
@@ -60,6 +60,7 @@ export const configFile = z
     ),
     prices,
     plans,
+    mcp,
     hooks,
     gateway,
     notifications,

@@ -1,3 +1,4 @@
+import type { AgentTools } from './agent-tools.js';
 import type { Grant, Isolation } from './grants.js';
 import { TERMINAL_CELLS_MAX } from './limits.js';
 import type { InterceptPattern } from './question.js';
@@ -45,6 +46,8 @@ export interface LaunchSpec {
   readonly limited?: boolean | undefined;
   /** Absent for an agent that is not confined. */
   readonly sandbox?: SandboxSettings | undefined;
+  /** Absent for an agent that is not given `belay mcp`. */
+  readonly tools?: AgentTools | undefined;
 }
 
 /** The caller that launches a headless agent reads its stdout and stderr, in place of its terminal. */

@@ -18,6 +18,7 @@ import type { Caller } from '../auth/caller.js';
 import { allPages } from '../shared/all-pages.js';
 import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { GatewayConfig } from '../shared/gateway-config.js';
+import { withTools } from './agent-tools.js';
 import { agentFor, checkLaunchModes, confined, manifestFor } from './manifest.js';
 import { limitsOf, spendingOf } from './spending.js';
 
@@ -120,7 +121,8 @@ export class LaunchService {
   /** Gives each agent its policy and its sandbox: the config's, as the file in its own folder restricts them. */
   async applyRepositories(runnerId: string, agents: readonly ManifestAgent[], config: Config, plan?: PlanFolders) {
     const { policies, sandboxes, notices } = await this.restrictionsFor(runnerId, agents, config, plan);
-    return { policies, notices, agents: agents.map((agent) => confined(agent, sandboxes.get(agent.cwd))) };
+    const settled = agents.map((agent) => withTools(confined(agent, sandboxes.get(agent.cwd)), config));
+    return { policies, notices, agents: settled };
   }
 
   /** Only a runner can read a repository's file. */

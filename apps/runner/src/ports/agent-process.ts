@@ -5,6 +5,7 @@ import type { NotWrittenReason } from '#domain/reasons';
 import type { Activity } from '#domain/run/model/events';
 import type { AmountWritten, DetectedPrompt } from '#terminal';
 import type { CallListener, ProofDue, UsageListener } from '#agents';
+import type { Callback } from '#agents/common/callbacks/server';
 import type { Answerer } from '#terminal/direct/queries';
 import type { TerminalModes } from '#terminal/direct/terminal-modes';
 import type { Coverage } from '#domain/run/model/action';
@@ -140,6 +141,8 @@ export interface ProcessListener {
   readonly calls: CallListener;
   readonly usage: UsageListener;
   readonly connections: ConnectionListener;
+  /** Takes the requests of `belay mcp`, if the agent is to have it. */
+  readonly tools?: ((callback: Callback) => void) | undefined;
   readonly terminal?: TerminalListener;
   opened(prompt: DetectedPrompt): void;
   closed(prompt: DetectedPrompt): void;

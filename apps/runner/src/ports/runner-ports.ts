@@ -13,6 +13,7 @@ import type { FinishedRecording, Recording, RecordingSegment } from '#domain/run
 import type { LedgerEntry, LedgerIdentity } from '#domain/run/model/ledger';
 import type { Notes } from '#platform/notes';
 import type { Adopter, Spawn } from './agent-process.js';
+import type { ToolGroup } from './tools.js';
 import type { WorkingTrees } from './working-trees.js';
 import type { Project } from '#domain/policy/remembered-rule';
 
@@ -121,6 +122,8 @@ export interface RunnerPorts {
   readonly workspaces: Workspaces;
   /** Absent if no snapshots are taken. */
   readonly trees?: WorkingTrees | undefined;
+  /** The tools of `belay mcp`. */
+  readonly toolGroups?: readonly ToolGroup[];
   /** Never rejects. */
   readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
   /** Never throws, since a recording must not stop an agent. */

@@ -301,7 +301,7 @@ export class Runner implements RunnerApi {
 }
 
 function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: LaunchSpec['env']): LaunchSpec {
-  const { argv, cwd, adapter, task, once, pipes, sandbox, limited } = agent;
+  const { argv, cwd, adapter, task, once, pipes, sandbox, limited, tools } = agent;
   const { size, patterns, secrets, recordingBytesMax, keepsChanges } = manifest;
   const env = { ...(manifest.env ?? runnerEnv), ...agent.env };
   return {
@@ -319,5 +319,6 @@ function specOf(agent: ManifestAgent, manifest: LaunchManifest, runnerEnv: Launc
     pipes,
     sandbox,
     limited,
+    tools,
   };
 }

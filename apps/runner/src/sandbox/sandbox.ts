@@ -25,7 +25,7 @@ import {
   type OwnFolders,
 } from './roots.js';
 import { LAUNCH_FOLDER, SETUP_FILE, type Setup } from './setup.js';
-import { belaysOwnPrograms, mountPrograms, mountSystem, toolchainsOf } from './toolchains.js';
+import { belaysOwnPrograms, mountPrograms, mountSystem, toolchainsOf, toolServerPackages } from './toolchains.js';
 import { giveTo, warnIfNotTheirs } from './user.js';
 import { UsersFiles } from './users-files.js';
 import { variablesFor } from './variables.js';
@@ -197,7 +197,7 @@ export class Sandbox {
     const isTooWide = (path: string) => isWide(path) || isInside(path, workspace);
     const installation = files.own?.inHome(home, spec.env).installation ?? [];
     mountPrograms(mounts, [...toolchainsOf(spec, home, mounts), ...installation], 'toolchain', isTooWide);
-    mountPrograms(mounts, belaysOwnPrograms(), 'belay', isTooWide);
+    mountPrograms(mounts, [...belaysOwnPrograms(), ...(spec.tools ? toolServerPackages() : [])], 'belay', isTooWide);
     return { warnings, gitFiles };
   }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
@@ -27,6 +28,19 @@ export function belaysOwnPrograms(): string[] {
   const koffi = createRequire(import.meta.url).resolve('koffi');
   const builds = createRequire(koffi).resolve(`@koromix/koffi-linux-${process.arch}`);
   return [process.execPath, packageFile('package.json'), packageFile('dist/bin'), dirname(koffi), dirname(builds)];
+}
+
+/** What `belay mcp` loads besides. */
+export function toolServerPackages(): string[] {
+  const withDependencies = (name: string, from: string): string[] => {
+    const places = createRequire(from).resolve.paths(name) ?? [];
+    const manifest = places.map((place) => join(place, name, 'package.json')).find((file) => statOf(file));
+    if (!manifest) return [];
+    const { dependencies = {} } = JSON.parse(readFileSync(manifest, 'utf8')) as { dependencies?: object };
+    const own = real(manifest) ?? manifest;
+    return [dirname(manifest), ...Object.keys(dependencies).flatMap((each) => withDependencies(each, own))];
+  };
+  return withDependencies('@modelcontextprotocol/server', packageFile('package.json'));
 }
 
 /** The agent's own program, and what its `PATH` and the usual version managers offer. Call it after the writable mounts. */

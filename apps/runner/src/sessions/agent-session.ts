@@ -18,6 +18,7 @@ import { AttemptMonitor, OUTPUT_BYTES } from './attempt-monitor.js';
 import { type Followers, processListener } from './process-listener.js';
 import { GateProof } from './gate-proof.js';
 import { SessionOutput } from './session-output.js';
+import { ToolCalls } from './tool-calls.js';
 import { secretsOf, SessionSecrets } from './session-secrets.js';
 
 const WARNING_CHARS = 2000;
@@ -220,7 +221,12 @@ export class AgentSession {
     const prompts = new PromptReporter({ ...context, calls, markInRecording: () => output.markPrompt() }, ports);
     const proof = new GateProof(context, ports.clock);
     const [monitor, session] = [() => this.monitor, this.listener(number, own)];
-    const listener = processListener({ ...context, prompts, calls, connections, proof, monitor, session }, ports.clock);
+    const caller = { runId: run.id, agentId, process: number, spec, redactor: () => secrets.redactor };
+    const tools = spec.tools && new ToolCalls({ ...caller, notes: this.notes.at('tools') }, calls, ports);
+    const listener = processListener(
+      { ...context, prompts, calls, connections, tools, proof, monitor, session },
+      ports.clock,
+    );
     const started = (process: AgentProcess, moreWarnings: readonly string[]) => {
       const running = { number, process, prompts, calls, connections, spec };
       this.latest?.dispose();

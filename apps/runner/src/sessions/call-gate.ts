@@ -104,9 +104,12 @@ export class CallGate {
     this.context.report(truncatedToFit(fact));
   }
 
-  asked(request: HeldRequest): void {
+  /** Returns the id of its prompt, unless the process has ended. */
+  asked(request: HeldRequest): string | undefined {
     const { question } = request;
-    if (this.isOver || this.holdAgain(request, question)) return;
+    if (this.isOver) return undefined;
+    const resumed = this.holdAgain(request, question);
+    if (resumed) return resumed;
     const id = this.context.nextPromptId();
     const described = this.describe(question);
     const action = this.actionFor(question, request.callId);
@@ -115,6 +118,7 @@ export class CallGate {
     const policyOnly = request.unanswered && true;
     const prompt = { promptId: id, guardMs: 0, notTakenOf: null, held: true, action, policyOnly };
     this.context.report(truncatedToFit<PromptOpened>({ type: 'PromptOpened', ...described, ...prompt }));
+    return id;
   }
 
   /** Lets a call go on that the journal now has, and that nothing holds. A repeat does nothing. */

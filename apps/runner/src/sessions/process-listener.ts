@@ -8,6 +8,7 @@ import type { ConnectionGate } from './connection-gate.js';
 import type { GateProof } from './gate-proof.js';
 import type { PromptReporter } from './prompt-reporter.js';
 import type { ProcessContext } from './question-reports.js';
+import type { ToolCalls } from './tool-calls.js';
 import { usageMeter } from './usage-meter.js';
 
 /** Every reported change of activity is journaled, so one must last this long to be reported. */
@@ -18,6 +19,7 @@ export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 
   readonly prompts: PromptReporter;
   readonly calls: CallGate;
   readonly connections: ConnectionGate;
+  readonly tools?: ToolCalls | undefined;
   readonly proof: GateProof;
   readonly monitor: () => AttemptMonitor | undefined;
   readonly session: Pick<ProcessListener, 'terminal' | 'output' | 'neededFrom' | 'piped' | 'activity' | 'exited'>;
@@ -26,13 +28,14 @@ export interface Followers extends Pick<ProcessContext, 'agentId' | 'process' | 
 /** Hands each thing that a process does to those whom it concerns. */
 export function processListener(followers: Followers, clock: Clock): ProcessListener {
   const { agentId, process, report, prompts, calls, connections, proof, monitor, session } = followers;
-  const { notes } = followers;
+  const { notes, tools } = followers;
   let reported = notes.get<Activity>('activity') ?? 'unknown';
   let cancelActivity: Cancel | undefined;
   let isPiped = notes.get<boolean>('isPiped') ?? false;
   let conversationId: string | undefined;
   return {
     connections,
+    tools: tools && ((callback) => tools.handle(callback)),
     usage: usageMeter(followers, () => monitor()?.stirred()),
     terminal: session.terminal,
     calls: {
@@ -95,6 +98,7 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
       prompts.clear();
       connections.end();
       calls.end();
+      tools?.end();
       proof.exited(exit.exitCode === 0);
       monitor()?.end();
       session.exited(exit, warnings);

@@ -62,6 +62,7 @@ export function agentSpawner(options: SpawnerOptions): { spawn: Spawn; adopter: 
         listener: requests,
         calls: listener.calls,
         usage: listener.usage,
+        tools: listener.tools,
         inputShown,
         ...(kept && { notes: kept.notes.at('launch'), isResumed, ownerPid: kept.keeper.pid }),
       });

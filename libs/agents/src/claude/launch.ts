@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
 import { appendToLists, objectIn, parseObject, readSettings, textIn, type JsonObject } from '../common/json.js';
-import type { PrepareLaunch } from '../common/launch.js';
+import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
 import type { AgentPlace } from '../common/place.js';
 import { endsWithTurn, lacksGrant } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
@@ -55,7 +55,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     JSON.stringify(keepingHooksOn({ ...own, hooks }, spec.env, users)),
   );
   return {
-    argv: command.withValue('--settings', file).argv,
+    argv: (await withToolServer(command, context)).withValue('--settings', file).argv,
     env,
     warnings: neverAsks.map(neverAsksButGatedWarning),
     isMetered,
@@ -64,6 +64,14 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     gate: context.headless ? 'launch' : 'idle',
   };
 };
+
+/** The flag may be repeated. With `=`, it does not take the words after it for further files. */
+async function withToolServer(command: CommandLine, context: LaunchContext): Promise<CommandLine> {
+  const server = await context.toolServer();
+  if (!server) return command;
+  const mcpServers = { [server.name]: { command: server.command, args: server.args } };
+  return command.with(`--mcp-config=${await context.privateFile('mcp.json', JSON.stringify({ mcpServers }))}`);
+}
 
 /** In Claude's settings an `ask` rule outranks every `allow` rule, and `deny` rules still apply. */
 function askingForCommands(settings: JsonObject): JsonObject {

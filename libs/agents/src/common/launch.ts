@@ -17,6 +17,15 @@ export interface RequestListener {
   turnUnfinished(): void;
 }
 
+/** How an agent starts `belay mcp`. */
+export interface ToolServer {
+  readonly name: string;
+  readonly command: string;
+  readonly args: readonly string[];
+  /** For the agent's own limit on a call, which may wait for a plan or a person. */
+  readonly timeoutMs: number;
+}
+
 /**
  * What an agent's definition may use to prepare one launch. A runner that takes a live agent over prepares its launch
  * again, and uses only what that serves and follows: the command and the files are thrown away.
@@ -43,6 +52,8 @@ export interface LaunchContext {
   privateFile(name: string, content: string, beside?: Readonly<Record<string, string>>): Promise<string>;
   /** Makes a new folder that the agent finds under `parent` until it exits. Returns the path at which to fill it. */
   temporaryFolder(parent: string, prefix: string): Promise<string>;
+  /** Call once, and add the result to the agent's own MCP servers. Undefined if it is to get no tools from Belay. */
+  toolServer(): Promise<ToolServer | undefined>;
   /** Runs the action whenever the agent is seen to become idle. */
   onIdle(action: () => void): void;
   /** Runs the action if this launch was prepared again, once the listeners may be called. */

@@ -22,6 +22,7 @@ import {
   type UnixUser,
 } from '#domain/actor';
 import { ADAPTER_NAMES, type AdapterName } from '#agents/registry';
+import type { AgentTools } from '#domain/agent-tools';
 import type { HookSpec } from '#domain/run/model/hook';
 import { RUN_ID } from '#domain/ids';
 import type { Pipes, TaskLaunch, TerminalSize } from '#domain/launch';
@@ -95,6 +96,8 @@ export class ManifestAgent {
   @IsOptional() @IsBoolean() readonly limited?: boolean;
   /** Only for a confined agent. A runner that cannot confine refuses the field, and so launches nothing. */
   @IsOptional() @Holds(SandboxDto) readonly sandbox?: SandboxDto;
+  /** Only for an agent that is given `belay mcp`, since a runner that has none refuses the field. */
+  @IsOptional() @IsObject() readonly tools?: AgentTools;
 }
 
 /** How to launch a run's agents, with what they share given once. It holds secrets, so it is never stored. */
