@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freeze, isAlive, until, useInstallation } from '../support/belay.js';
 import { fakeClaude, RULES } from '../support/fake-claude.js';
@@ -202,6 +202,18 @@ describe('a whole server', () => {
       await until('the agent and the keeper to leave', () => ![pid, user.keeperPid].some(isAlive));
     },
   );
+
+  it('is not restarted into a config that it could not read', async () => {
+    const flags = user.config({});
+    const { child } = await user.up(flags);
+    const addressNow = () => readFileSync(join(user.data, 'servers/main.json'), 'utf8');
+    const address = addressNow();
+    writeFileSync(flags[1], 'polices: {}');
+    expect(await user.belay(['up', '--restart'])).toMatchObject({ code: 2, stderr: expect.stringMatching(/polices/) });
+    rmSync(flags[1]);
+    expect((await user.belay(['up', '--restart'])).stderr).toMatch(/no such file/);
+    expect([addressNow(), child.exitCode, await user.api('/api/agents')]).toEqual([address, null, []]);
+  });
 
   it('that was started on demand is started again by the terminal that is attached to it', async () => {
     const terminal = inTerminal(user, [

@@ -27,7 +27,12 @@ export interface ServerAddress {
   /** Where it keeps its journal. */
   readonly journal: string;
   /** Only a server that takes SIGUSR2 as the order to restart has this. Its pid then stays the same. */
-  readonly restarts?: { readonly startedAt: number; readonly isOnDemand: boolean };
+  readonly restarts?: {
+    readonly startedAt: number;
+    readonly isOnDemand: boolean;
+    /** The config that it will read again. One that was named must exist. */
+    readonly config: { readonly path: string; readonly named: boolean };
+  };
 }
 
 /** Where one user's journal, ledgers, token and servers' addresses live. All of it is private to that user. */

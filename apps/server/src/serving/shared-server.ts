@@ -21,6 +21,7 @@ export interface SharedServerOptions extends SplitOptions {
   readonly split?: boolean;
   /** Started on demand by another command: it listens only on loopback, and stops once no run is live. */
   readonly background?: boolean;
+  readonly isConfigNamed: boolean;
 }
 
 export interface SharedServer extends Pick<Server, 'details' | 'stop' | 'handOver'> {
@@ -52,7 +53,11 @@ export async function startSharedServer(given: ServerOptions, shape: SharedServe
     shape.split || shape.nats !== undefined
       ? await (await import('./split.js')).startSplit(options, { ...shape, port })
       : await (await import('./embedded.js')).startEmbedded({ ...options, port, runnerId: MAIN_SLOT });
-  const restarts = { startedAt: Date.now(), isOnDemand: shape.background ?? false };
+  const restarts = {
+    startedAt: Date.now(),
+    isOnDemand: shape.background ?? false,
+    config: { path: options.configFile, named: shape.isConfigNamed },
+  };
   // Loaded now, since an upgrade may have replaced Belay's files by the time of a restart.
   const { runAgain } = await (await import('../../../runner/src/offline.js')).loadRunAgain();
   const place = { slot: MAIN_SLOT, journal: journalSetting ?? journal };

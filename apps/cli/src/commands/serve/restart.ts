@@ -1,3 +1,5 @@
+import { findConfigFile, readTextFile } from '#config/config-file';
+import { readConfig } from '#config/read-config';
 import { isRunning } from '#platform/data-folder';
 import { Failure } from '#platform/failure';
 import { pollUntil } from '#platform/retry';
@@ -16,6 +18,10 @@ export async function restartServer({ data, json }: Settings): Promise<void> {
       'restart_refused',
       `The server at ${before.url} is restarting already, or is a gateway alone or an earlier release, which cannot restart this way. Stop it and start it again, which ends its runs.`,
     );
+  // A server that left and then met a bad config would not come back to its agents.
+  const { path, named } = before.restarts.config;
+  const text = named ? findConfigFile(path, {})?.text : readTextFile(path);
+  if (text !== undefined) readConfig(text, path, { isLocal: !before.restarts.isOnDemand });
   process.kill(before.pid, 'SIGUSR2');
   const isNew = () => (data.sharedServer()?.restarts?.startedAt ?? 0) > (before.restarts?.startedAt ?? 0);
   await pollUntil(() => isNew() || !isRunning(before), RETURN_WAIT);

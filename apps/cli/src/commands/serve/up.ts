@@ -1,4 +1,4 @@
-import { findConfigFile, OWN_JETSTREAM } from '#config/config-file';
+import { configPath, findConfigFile, OWN_JETSTREAM } from '#config/config-file';
 import { readConfig } from '#config/read-config';
 import type { LaunchBody, Launched } from '#contracts/api/http';
 import { MAIN_SLOT } from '#platform/data-folder';
@@ -14,7 +14,7 @@ import { printJson, printNotice } from '../../output/print.js';
 import { printWebAddress } from '../access/web.js';
 import { natsUrl } from './service.js';
 
-type Flags = Omit<SharedServerOptions, 'onRestart'> & { readonly restart?: boolean };
+type Flags = Omit<SharedServerOptions, 'onRestart' | 'isConfigNamed'> & { readonly restart?: boolean };
 
 export async function up(given: Settings, flags: Flags): Promise<void> {
   if (flags.restart) return (await import('./restart.js')).restartServer(given);
@@ -31,6 +31,7 @@ export async function up(given: Settings, flags: Flags): Promise<void> {
   const server = await startSharedServer(options, {
     ...flags,
     nats,
+    isConfigNamed: configPath(settings.config, process.env).named,
     onRestart(name, pid, cause) {
       printNotice(`The ${name} died (${cause}), and was started again as process ${pid ?? 'unknown'}.`);
       if (settings.json) printJson({ restarted: name, pid });
