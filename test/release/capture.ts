@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { lowestRefusedVersion } from './newer-events.js';
 import { commonTo } from './observations.js';
 import { RELEASES_FOLDER } from './releases.js';
+import { writeSimulated } from './simulated.js';
 import { installationAtFixedPath, writeStored } from './stored.js';
 import { declaredBy } from './surface.js';
 import { tour } from './tour.js';
@@ -25,6 +26,7 @@ async function capture() {
   try {
     const stored = (files['stored.json'] = await writeStored(user, join(folder, 'stored.tar.gz')));
     files['unknown-events.json'] = { refusedFromVersion: await lowestRefusedVersion(user, stored.events.ended[0]) };
+    await writeSimulated(user, join(program, '../../..'), join(folder, 'simulated.json.gz'));
   } finally {
     await remove();
   }

@@ -1,12 +1,14 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Installation } from '../support/belay.js';
 import { ask, untilEnded } from '../support/gateway.js';
 import { statusesOf } from '../support/plans.js';
 import { releases } from './releases.js';
-import { installationAtFixedPath } from './stored.js';
+import { readSimulated, replayOf } from './simulated.js';
+import { installationAtFixedPath, linesOf } from './stored.js';
 
 describe.each(releases())('what $version stored', ({ version, file, read }) => {
-  const { tokens, runs, head, sealedBy, events } = read('stored.json');
+  const { tokens, runs, head, sealedBy, events, answers = [] } = read('stored.json');
   let user, remove;
   beforeAll(async () => {
     ({ user, remove } = await installationAtFixedPath(version, { archive: file('stored.tar.gz') }));
@@ -28,14 +30,21 @@ describe.each(releases())('what $version stored', ({ version, file, read }) => {
 
   it('opens whole from the data folder of a server that was killed', async () => {
     await expectEndedRunWhole(runs.ended);
-    expect([await user.events(runs.open), await user.events(runs.plan)]).toEqual([events.open, events.plan]);
+    for (const [name, runId] of Object.entries(runs)) expect(await user.events(runId)).toEqual(events[name]);
+    for (const [question, answer] of answers) expect(await linesOf(user)(...question)).toMatchObject(answer);
   });
+
+  if (existsSync(file('simulated.json.gz')))
+    it('replays the runs of its simulation as it did', async () => {
+      for (const { events: stored, replayed } of readSimulated(file('simulated.json.gz')))
+        expect(await replayOf(user, stored)).toMatchObject(replayed);
+    });
 
   it('is restored from its backup, with named tokens that work', async () => {
     const other = new Installation();
     try {
       expect((await other.json('restore', join(user.root, 'backup.jsonl'))).items).toMatchObject([
-        { runs: 3, live: 2 },
+        { runs: Object.keys(runs).length, live: 2 },
       ]);
       for (const [name, runId] of Object.entries(runs)) expect(await other.events(runId)).toEqual(events[name]);
       const server = await other.up();

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Installation, until } from '../support/belay.js';
 import { addToken, untilEnded } from '../support/gateway.js';
 import { reader, writer } from '../support/plans.js';
+import { gatedRun, questionsAbout } from './gated-run.js';
 
 const ASK = 'read -r -p "Go on? [y/N] " answer; echo "answered $answer"';
 const PLAN = {
@@ -15,6 +16,19 @@ const PLAN = {
     reader('ship', 'echo ship >> "$HOME/ran"; cat built', 'check'),
   ],
 };
+const REVIEWED = {
+  name: 'reviewed',
+  tasks: [
+    writer('fix', 'echo again >> tries'),
+    { ...reader('test', 'test "$(wc -l < tries)" = 2'), send_back_to: 'fix' },
+  ],
+};
+
+/** Resolves to a command's JSON Lines. */
+export const linesOf =
+  (user) =>
+  async (command, ...args) =>
+    (await user.belay([...command.split(' '), '--json', ...args])).items;
 
 /**
  * A plan resumes only at the path where it ran, so a release's installation is written and unpacked at a fixed one.
@@ -33,12 +47,13 @@ export async function installationAtFixedPath(version, { program, archive }) {
 }
 
 /**
- * Has a build write an ended run, its export and a backup, and kills its server while a prompt waits and a plan is half
+ * Has a build write ended runs, an export and a backup, and kills its server while a prompt waits and a plan is half
  * done. Packs the user's home into `archive`, and resolves to what the build said of it all.
  */
 export async function writeStored(user, archive) {
   const git = (...args) => execFileSync('git', args, { cwd: user.cwd, env: user.env });
   user.write('plan.yaml', JSON.stringify(PLAN));
+  user.write('reviewed.yaml', JSON.stringify(REVIEWED));
   git('init', '-q', '--template=');
   git('config', 'core.logAllRefUpdates', 'false');
   git('add', '-A');
@@ -50,6 +65,12 @@ export async function writeStored(user, archive) {
   await user.json('allow', (await user.prompt(ended)).id);
   await untilEnded(user, ended);
   await user.json('export', ended, '--out', join(user.root, 'export.jsonl'));
+  const belay = linesOf(user);
+  const reviewed = (await belay('plan run', 'reviewed.yaml', '--yes')).at(-1).runId;
+  const gated = await gatedRun(user, belay);
+  const answers = [];
+  for (const question of [...questionsAbout(gated), ['plan show', reviewed]])
+    answers.push([question, await belay(...question)]);
   const open = await user.script(ASK, ['--name', 'waiting']);
   await user.prompt(open);
   const plan = (await user.belay(['plan', 'run', 'plan.yaml', '--yes', '--detach', '--json'])).items[0].runId;
@@ -61,11 +82,13 @@ export async function writeStored(user, archive) {
   await server.exited;
 
   // The dead server's address is left out, since its process id will be someone else's.
-  const flags = ['--exclude=./data/servers/*.json', '--owner=0', '--group=0', '--numeric-owner', '--sort=name'];
+  // The stand-in for an agent is too, since it names the checkout.
+  const left = ['./data/servers/*.json', './fake'].map((pattern) => `--exclude=${pattern}`);
+  const flags = [...left, '--owner=0', '--group=0', '--numeric-owner', '--sort=name'];
   execFileSync('tar', ['-czf', archive, ...flags, '-C', user.root, '.']);
-  const runs = { ended, open, plan };
+  const runs = { ended, reviewed, gated, open, plan };
   const events = {};
   for (const [name, runId] of Object.entries(runs)) events[name] = await user.events(runId);
   const [{ head, sealedBy }] = (await user.json('verify', ended)).items;
-  return { tokens, runs, head, sealedBy, events };
+  return { tokens, runs, head, sealedBy, events, answers };
 }

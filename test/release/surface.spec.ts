@@ -15,8 +15,8 @@ const permissionsIn = (users) =>
 
 let declared, toured;
 beforeAll(async () => {
-  // An upgrade leaves the deployed users file in place, so the services must work with the last release's.
-  [declared, toured] = await Promise.all([declaredBy(BELAY), tour(BELAY, releases().at(-1).read('nats-users.json'))]);
+  // An upgrade leaves the deployed users file in place, so the services must work with the oldest release's.
+  [declared, toured] = await Promise.all([declaredBy(BELAY), tour(BELAY, releases()[0].read('nats-users.json'))]);
 }, 300_000);
 
 describe.each(releases())('a program written against $version', ({ read }) => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -7,6 +8,7 @@ import { attach, untilEnded, watch } from '../support/gateway.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { Project, reader, waitFor, writer } from '../support/plans.js';
 import { Receiver } from '../support/receiver.js';
+import { gatedRun, questionsAbout } from './gated-run.js';
 import { Observations } from './observations.js';
 
 const FORMAT_1 = fileURLToPath(new URL('../fixtures/formats/1', import.meta.url));
@@ -34,7 +36,7 @@ export async function natsUsersOf(user) {
  * OpenAPI document, and to what its commands, socket, subjects, webhooks and metrics showed.
  */
 export async function tour(program, natsUsers) {
-  const [user, other] = [new Installation({ program }), new Installation({ program })];
+  const [user, other, auditor] = Array.from({ length: 3 }, () => new Installation({ program }));
   const seen = new Observations();
   const receiver = await new Receiver().listen();
   const nats = await startNats(user, natsUsers);
@@ -54,14 +56,14 @@ export async function tour(program, natsUsers) {
     await startServices(visit, nats, natsUsers);
     await Promise.all([
       superviseAgent(visit, nats).then(() => runPlan(visit)),
-      workWithoutServer({ user: other, seen, belay: observed(other, seen) }),
+      workWithoutServer({ user: other, seen, belay: observed(other, seen) }).then(() => audit(auditor, seen)),
     ]);
     await administer(visit);
     for (const { json } of receiver.requests) seen.fields('webhook', json);
     return { openapi: await user.api('/api/openapi.json'), seen: seen.toJSON() };
   } finally {
     await listener.close();
-    await Promise.all([user.remove(), other.remove()]);
+    await Promise.all([user.remove(), other.remove(), auditor.remove()]);
     await Promise.all([nats.stop(), receiver.close()]);
   }
 }
@@ -221,6 +223,18 @@ async function administer({ user, seen, belay }) {
   for (const [, name, type] of metrics.matchAll(/^# TYPE (\S+) (\S+)/gm)) seen.state('metrics', `${name}: ${type}`);
   for (const [, name, labels] of metrics.matchAll(/^(\w+)\{(.*)\}/gm))
     for (const [, label] of labels.matchAll(/(\w+)="(?:[^"\\]|\\.)*"/g)) seen.state('metrics', `${name}{${label}}`);
+}
+
+async function audit(user, seen) {
+  const belay = observed(user, seen);
+  execFileSync('git', ['init', '-q'], { cwd: user.cwd, env: user.env });
+  await user.up();
+  const runId = await gatedRun(user, belay);
+  const answers = await Promise.all(questionsAbout(runId).map((question) => belay(...question)));
+  await belay('policy forget', answers.at(-1)[0].id);
+  user.write('settings.json', JSON.stringify({ permissions: { allow: ['Bash(npm test)'] } }));
+  await belay('policy import', 'settings.json');
+  await belay('up', '--restart');
 }
 
 /** On stored runs, one of which has an uncertain write. */

@@ -1,15 +1,18 @@
+import { writeFileSync } from 'node:fs';
 import { register } from 'node:module';
 import { parseArgs } from 'node:util';
 import { GUARDS } from './guards.js';
+import { Samples } from './samples.js';
 
 const USAGE = `npm run simulate -- [--seeds COUNT] [--from SEED]   many seeds, stopping at the first failure
 npm run simulate -- --seed SEED                     one seed, with all that happens in it
 add --plans for only the seeds that run a plan
+add --samples FILE to keep short runs that hold each type of event
 add --without ${Object.keys(GUARDS).join('|')} to take a guard out`;
 
 const text = { type: 'string' };
 const { values } = parseArgs({
-  options: { seeds: text, from: text, seed: text, without: text, plans: { type: 'boolean' } },
+  options: { seeds: text, from: text, seed: text, without: text, samples: text, plans: { type: 'boolean' } },
 });
 const [first, count] = values.seed ? [Number(values.seed), 1] : [Number(values.from ?? 1), Number(values.seeds ?? 500)];
 if (!Number.isInteger(first) || !(count > 0) || (values.without && !GUARDS[values.without])) {
@@ -25,6 +28,7 @@ process.on('unhandledRejection', (error) => world.fail(`unhandled: ${error?.stac
 process.on('uncaughtException', (error) => world.fail(`uncaught: ${error?.stack}`));
 
 const totals = { seeds: 0, steps: 0, events: {} };
+const samples = new Samples();
 for (let seed = first; seed < first + count; seed++) {
   if (values.plans && seed % PLAN_EVERY !== 0) continue;
   world = new World(seed, values.seed && console.log);
@@ -35,10 +39,12 @@ for (let seed = first; seed < first + count; seed++) {
     process.exitCode = 1;
     break;
   }
+  if (values.samples) samples.add(world.journal.store);
   totals.seeds++;
   totals.steps += world.time.steps;
   for (const [type, seen] of Object.entries(world.witness.counts))
     totals.events[type] = (totals.events[type] ?? 0) + seen;
   if (process.stderr.isTTY && totals.seeds % 100 === 0) process.stderr.write(`${totals.seeds}/${count}\r`);
 }
+if (values.samples) writeFileSync(values.samples, JSON.stringify(samples));
 if (!process.exitCode) console.log(JSON.stringify(totals));
