@@ -14,8 +14,8 @@ import { requestDeadline, BackendService } from '../shared/backend.service.js';
 import { manifestFor } from '../runs/manifest.js';
 import { spendingOf } from '../runs/spending.js';
 import { LaunchService } from '../runs/launch.service.js';
-import { recordOf, type Submission } from './plan-record.js';
-import { agentOf, plannedTask, planVersionOf } from './plan-tasks.js';
+import { recordOf, type Submission } from '#config/plans/plan-record';
+import { agentOf, plannedTask, planVersionOf } from '#config/plans/plan-tasks';
 
 const UNCOMMITTED_NOTICE =
   'The checkout has changes that are not committed. The worktree is made from HEAD, so the tasks do not see them.';

@@ -11,7 +11,7 @@ import { printList } from '../../output/table.js';
 import { admitLocally, type Params } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
 import { lastLinesOfFailed, lastWordsOf } from './last-lines.js';
-import { planCard } from './plan-card.js';
+import { planCard } from '#domain/projections/views/plan-card';
 import { planReport } from './plan-report.js';
 import { findPlan, PLAN_NAME, requirePlan, savedPlans, savePlan } from './saved-plans.js';
 

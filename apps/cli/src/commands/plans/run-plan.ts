@@ -12,7 +12,7 @@ import { printResult, printNotice } from '../../output/print.js';
 import { cancelOnSignals, type JobFlags, runJob } from '../job/job.js';
 import { admitLocally, type Params } from './admit-locally.js';
 import { followPlan } from './follow-plan.js';
-import { planCard } from './plan-card.js';
+import { planCard } from '#domain/projections/views/plan-card';
 import { earlierRun, exitCodeOf, printPlan } from './plans.js';
 import { type PlanFile, planOfRun, requirePlan } from './saved-plans.js';
 

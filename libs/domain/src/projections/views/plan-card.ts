@@ -1,12 +1,12 @@
-import { planWrites } from '#domain/grants';
-import { commandLine } from '#domain/launch';
-import { displayLine } from '#domain/redaction/display';
-import { redactCommand } from '#domain/redaction/redact-command';
-import type { Redactor } from '#domain/redaction/redactor';
-import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
-import { DEFAULT_BUDGET } from '#domain/run/plans/limits';
-import { smallTotalWarning } from '#domain/run/plans/validate-spend';
-import { limitsInWords } from '#domain/projections/views/describe-usage';
+import { planWrites } from '../../grants.js';
+import { commandLine } from '../../launch.js';
+import { displayLine } from '../../redaction/display.js';
+import { redactCommand } from '../../redaction/redact-command.js';
+import type { Redactor } from '../../redaction/redactor.js';
+import type { ValidPlan, ValidTask } from '../../run/model/plan.js';
+import { DEFAULT_BUDGET } from '../../run/plans/limits.js';
+import { smallTotalWarning } from '../../run/plans/validate-spend.js';
+import { limitsInWords } from './describe-usage.js';
 
 /** Few enough that the card fits on one screen with the question that follows it. */
 const TASKS_SHOWN = 12;

@@ -1,5 +1,5 @@
 import { Redactor } from '#domain/redaction/redactor';
-import { task, validated } from '../../../../../libs/domain/test/plan-scenario.js';
+import { task, validated } from '../../../test/plan-scenario.js';
 import { planCard } from './plan-card.js';
 
 const cardOf = (file, options, context) =>

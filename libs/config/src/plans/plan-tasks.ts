@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Config } from '#config/config';
+import type { Config } from '../config.js';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#agents/adapter-for';
 import { limitsSpend } from '#domain/run/usage/limits';
