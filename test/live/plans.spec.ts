@@ -143,6 +143,43 @@ describe('the real Claude Code as a task', () => {
     ]);
   });
 
+  const asked = () => JSON.stringify(model.requests.at(-1).body.messages);
+
+  it('runs the built-in research, whose last task is given all three searches', async () => {
+    const topics = ['where this is defined', 'what uses or configures', 'what the tests'];
+    const findings = async () => {
+      if (!asked().includes('Try to refute'))
+        return { say: `Found ${topics.find((topic) => asked().includes(topic))}.` };
+      return { say: `${topics.filter((topic) => asked().includes(`> Found ${topic}.`)).length} claims stood.` };
+    };
+    await setUp('claude', [
+      async () => ({ tool: { name: 'Read', input: { file_path: join(agent.cwd, 'README.md') } } }),
+      findings,
+    ]);
+    const plan = await runFile('research', '--param', 'subject=the project', '--prompt-timeout', '30s');
+
+    expect(plan).toMatchObject({ code: 0, isolation: null, usage: model.served });
+    expect(plan.lastWords.at(-1)).toEqual({ taskId: 'refute', lines: ['3 claims stood.'] });
+  });
+
+  it('gets a verifier, which reads the worktree and refutes a claim, and the plan stays completed', async () => {
+    const reads = async () => ({ tool: { name: 'Read', input: { file_path: join(worktree(), 'sum.js') } } });
+    const judges = async () => {
+      const isRefuted = asked().includes('> sum.js adds') && asked().includes('one - other');
+      return { say: isRefuted ? 'Refuted: sum.js:1 subtracts.\nVERDICT: REJECT' : 'sum.js adds' };
+    };
+    await setUp('claude', [reads, judges]);
+    const tasks = [
+      { id: 'write', shell: 'echo "one - other" > sum.js' },
+      { id: 'tell', agent: 'claude', prompt: 'Say what sum.js does', depends_on: ['write'] },
+    ];
+    const args = ['plan', 'run', writeInHome('plan.yaml', { tasks }), '--yes', '--prompt-timeout', '30s'];
+    const { code, stdout } = await user.belay([...args, ...user.config({ plans: { verify: true } })], agent);
+
+    expect(stdout).toMatch(/completed.*\nThe result is not independently verified \(verify: it rejected the work\)/);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('│ Refuted: sum.js:1 subtracts.')]);
+  });
+
   it('fails when its turn ends on a denial', async () => {
     await setUp('claude', [{ shell: 'touch allowed' }, { shell: 'touch denied' }, { say: 'All done.' }]);
     const plan = await runTask({ agent: 'claude', writes: true, prompt: '!touch typed' });
@@ -267,3 +304,20 @@ it.each([
     expect(sent.body.model ?? sent.route).toContain(chosen.split('/').at(-1));
   },
 );
+
+it('fails the real Gemini CLI and OpenCode as transient while they still retry a 429', async () => {
+  await setUp('gemini', [failsWith(429)]);
+  const otherModel = await startChatModel([failsWith(429)]);
+  const other = prepareOpenCode(otherModel);
+  const tasks = [
+    { id: 'gemini', agent: 'gemini', prompt: 'Do the work.', model: 'gemini-of-my-choice', writes: true },
+    { id: 'opencode', agent: 'opencode', prompt: 'Do the work.', env: other.env, writes: true },
+  ];
+  try {
+    const plan = await runFile(writeInHome('plan.yaml', { budget: { stall_seconds: 30, max_workers: 2 }, tasks }));
+    expect(plan.tasks.map(({ reason }) => reason)).toEqual(['transient', 'transient']);
+  } finally {
+    await otherModel.close();
+    other.remove();
+  }
+});

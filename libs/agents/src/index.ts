@@ -2,7 +2,7 @@ export type { AgentCall, CallListener, Held, HeldRequest } from './common/calls.
 export type { ProofDue, RequestListener } from './common/launch.js';
 export type { HomeFiles } from './common/own-files.js';
 export type { AgentPlace } from './common/place.js';
-export type { Spent, UsageListener } from './common/usage-listener.js';
+export type { Spent, TurnError, UsageListener } from './common/usage-listener.js';
 export { filesOf, type AgentFiles } from './own-files.js';
 export { endsWithTurn } from './common/task.js';
 export { prepareLaunch, type Launch } from './prepare-launch.js';

@@ -41,6 +41,7 @@ export async function prepare(adapter, argv = [adapter], env = {}, more = {}) {
   const meter = {
     spent: (replies) => replies.forEach(({ id, ...reply }) => usage.replies.set(id, reply)),
     turnFailed: (error) => usage.errors.push(error),
+    requestFailed() {},
   };
   launches.push(await prepareLaunch(spec, { clock, privateDir: join(root, 'private'), listener, calls, usage: meter }));
   return launches.at(-1);

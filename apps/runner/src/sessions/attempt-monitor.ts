@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { TurnError } from '#agents';
 import type { Cancel, Clock } from '#domain/clock';
 import type { TaskLaunch } from '#domain/launch';
 import { TimingCheck } from '#domain/timings/timing-check';
@@ -33,6 +34,8 @@ export interface Attempt {
 export class AttemptMonitor {
   private readonly timings: TimingCheck;
   private lastOutputAt: number;
+  /** What its provider last answered, if that was an error and there has been no progress since. */
+  private error: TurnError | undefined;
   private chunks: Uint8Array[] = [];
   private bytes = 0;
   private isCut = false;
@@ -74,6 +77,12 @@ export class AttemptMonitor {
   /** A sign of life that is not the task's output. A headless agent may print nothing until it is done. */
   stirred(): void {
     this.lastOutputAt = this.clock.now();
+    this.error = undefined;
+  }
+
+  /** Some agents try again for longer than a task may be silent. */
+  requestFailed(error: TurnError): void {
+    this.error = error;
   }
 
   /** `isCut` says that some output before this is missing. */
@@ -149,7 +158,8 @@ export class AttemptMonitor {
     const leftMs = this.lastOutputAt + task.stallMs - this.clock.now();
     const { agentId, process } = this.attempt;
     const isBusy = this.attempt.hasOpenPrompt() || this.attempt.isRunningCommand();
-    if (leftMs <= 0 && !isBusy) this.attempt.report({ type: 'Silent', agentId, process });
+    if (leftMs <= 0 && !isBusy)
+      this.attempt.report({ type: 'Silent', agentId, process, ...(this.error && { error: this.error }) });
     this.cancelSilence = this.clock.after(leftMs > 0 ? leftMs : REPEAT_SILENCE_MS, () => this.checkSilence(task));
   }
 

@@ -36,7 +36,10 @@ export function processListener(followers: Followers, clock: Clock): ProcessList
   return {
     connections,
     tools: tools && ((callback) => tools.handle(callback)),
-    usage: usageMeter(followers, () => monitor()?.stirred()),
+    usage: {
+      ...usageMeter(followers, () => monitor()?.stirred()),
+      requestFailed: (error) => monitor()?.requestFailed(error),
+    },
     terminal: session.terminal,
     calls: {
       gateProved: () => proof.proved(),

@@ -25,7 +25,7 @@ function commandTask({ gate = undefined, changes = '' } = {}) {
     notes: Notes.NONE,
     ledger: { noteProcess() {} },
     nextPromptId: () => 'run-1',
-    report: (fact) => task.facts.push(fact.type),
+    report: (fact) => task.facts.push(fact),
   };
   const ports = {
     clock,
@@ -45,7 +45,7 @@ function commandTask({ gate = undefined, changes = '' } = {}) {
   const wait = async (ms) => {
     await new Promise(setImmediate);
     for (const until = time.now + ms; await time.step(until););
-    return task.facts.includes('Silent');
+    return task.facts.some(({ type }) => type === 'Silent');
   };
   const launch = (number) => Promise.all([agent.launch(number, []), wait(PREPARES_MS)]);
   const print = (text) => task.listeners.at(-1).output(Buffer.from(text));
@@ -120,6 +120,17 @@ describe('the stall limit of an agent whose hooks work', () => {
     const { listener, wait } = await working();
     act(listener);
     expect([await wait(STALL_MS - 1), await wait(1)]).toEqual([false, true]);
+  });
+
+  it('is not reset by a request that fails, which is then named as the cause until there is progress', async () => {
+    const { listener, wait, facts } = await working();
+    const error = { class: 'transient', code: '429' };
+    listener.usage.requestFailed(error);
+    await wait(1);
+    expect(facts.at(-1)).toMatchObject({ type: 'Silent', error });
+    listener.usage.spent([{ id: '1', ...spent(1) }]);
+    await wait(STALL_MS);
+    expect(facts.at(-1)).toEqual({ type: 'Silent', agentId: 'a', process: 1 });
   });
 
   it('waits for a running command', async () => {

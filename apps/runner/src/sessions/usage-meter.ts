@@ -22,7 +22,7 @@ export function usageMeter(
     report,
   }: Pick<ProcessContext, 'agentId' | 'process' | 'secrets' | 'notes' | 'report'>,
   onProgress: () => void,
-): UsageListener {
+): Omit<UsageListener, 'requestFailed'> {
   const noted = notes.at('replies');
   const replies = new Map(noted.values<ModelUsage>());
   const names = new Map<string, string>();

@@ -14,6 +14,8 @@ export interface UsageListener {
   spent(replies: readonly Spent[]): void;
   /** A turn has ended on this error, after the agent's own retries. */
   turnFailed(error: TurnError): void;
+  /** A request has failed, and the agent may try it again. */
+  requestFailed(error: TurnError): void;
 }
 
 export const UNKNOWN_MODEL = '(unknown)';

@@ -65,7 +65,10 @@ function reportingFailedTurns(context: LaunchContext): (error: TurnError | undef
     cancel = context.clock.after(RECORD_TRAILS_MS, report);
   });
   context.onClose(report);
-  return (error) => void (last = error);
+  return (error) => {
+    last = error;
+    if (error) context.usage.requestFailed(error);
+  };
 }
 
 async function hasOwnTelemetry({ cwd, env }: LaunchSpec, settings: Settings): Promise<boolean> {

@@ -122,6 +122,7 @@ export const Belay = async ({ client, directory, worktree }) => {
         }
         if (type === 'message.part.updated' && part.type === 'step-finish' && models.has(part.messageID))
           report({ event: 'step', id: part.id, model: models.get(part.messageID), tokens: part.tokens, cost: part.cost });
+        if (type === 'session.status' && properties.status.type === 'retry') report({ event: 'retry' });
         if (type === 'session.error' && !subagents.has(sessionID) && error.name !== 'MessageAbortedError')
           report({ event: 'error', name: error.name, status: error.data?.statusCode });
       } catch {

@@ -9,7 +9,7 @@ import { otherTool } from '../common/questions.js';
 import { pluginSource, type PluginSettings } from './plugin-source.js';
 import { callIdOf, callIdOfRequest, replyOf, requestQuestion, type RunningCalls } from './requests.js';
 import { inToolName, openCodeQuestion } from './tools.js';
-import { errorIn, stepIn } from './usage.js';
+import { errorIn, RETRIED, stepIn } from './usage.js';
 
 const REPLY_MS = 10_000;
 const DENIED_BY_OWN_RULE = /^The user has specified a rule which prevents you/;
@@ -27,6 +27,7 @@ export async function servePlugin(
     if (payload.event === 'loaded') context.calls.gateProved();
     if (payload.event === 'message') context.calls.conversing(textIn(payload.sessionID));
     if (payload.event === 'step') context.usage.spent([stepIn(payload)]);
+    if (payload.event === 'retry') context.usage.requestFailed(RETRIED);
     if (payload.event === 'error') context.usage.turnFailed(errorIn(payload));
     if (payload.event === 'after' || payload.event === 'failed') {
       const id = callIdOf(payload);

@@ -18,6 +18,9 @@ export function stepIn({ id, model, tokens, cost }: JsonObject): Spent {
   };
 }
 
+/** OpenCode tries again only after an error that it takes to be passing, and does not say its status. */
+export const RETRIED: TurnError = { class: 'transient', code: 'retry' };
+
 export function errorIn({ name, status }: JsonObject): TurnError {
   if (status) return errorOfStatus(status);
   return { class: name === 'ProviderAuthError' ? 'account' : 'unknown', code: textIn(name) ?? 'unknown' };

@@ -194,6 +194,16 @@ class TurnFailed extends ProcessFact {
   @IsString() readonly code!: string;
 }
 
+class RequestErrorDto {
+  static readonly allowsOtherFields = true;
+  @IsIn(ERROR_CLASSES) readonly class!: ErrorClass;
+  @IsString() readonly code!: string;
+}
+
+class Silent extends ProcessFact {
+  @IsOptional() @Holds(RequestErrorDto) readonly error?: RequestErrorDto;
+}
+
 class DenialExplained extends PromptFact {
   @IsNullable() @IsString() readonly words!: string | null;
   @IsIn(TOLD) readonly told!: Told;
@@ -209,7 +219,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   NotStarted: Failed,
   ActivityChanged,
   Exited,
-  Silent: ProcessFact,
+  Silent,
   TurnEnded,
   TimingsDisputed,
   VerdictGiven,

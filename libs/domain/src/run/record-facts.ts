@@ -141,7 +141,7 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
     case 'ActivityChanged':
       return draft.add({ type: 'ActivityChanged', data: { ...of, activity: fact.activity } });
     case 'Silent':
-      return recordSilence(draft, session, number);
+      return recordSilence(draft, session, fact, number);
     case 'TurnEnded':
       return recordTurnEnded(draft, session, fact, number);
     case 'TimingsDisputed':

@@ -64,7 +64,8 @@ export type Fact =
   | (OfProcess & { readonly type: 'ActivityChanged'; readonly activity: Activity })
   /** `signalled` says that it was being stopped. */
   | (OfProcess & Exit & { readonly type: 'Exited'; readonly signalled: boolean; readonly warnings?: readonly string[] })
-  | (OfProcess & { readonly type: 'Silent' })
+  // The error is that of a request which the agent is still trying to make.
+  | (OfProcess & { readonly type: 'Silent'; readonly error?: { readonly class: ErrorClass; readonly code: string } })
   /** `hook`: the agent's callback said so. `silent_hook`: the agent went idle without making that callback. */
   | (OfProcess & { readonly type: 'TurnEnded'; readonly seenBy: 'hook' | 'screen' | 'silent_hook' })
   | (OfProcess & { readonly type: 'TimingsDisputed'; readonly conflicts: readonly TimingConflict[] })

@@ -43,7 +43,7 @@ export function outcomeOfAttempt(
       : outcome('succeeded', 'exited', exitCode);
   }
   if (isSpendLimit(stopReason)) return outcome('cancelled', stopReason);
-  if (stopReason === 'stalled') return outcome('failed', 'stalled');
+  if (stopReason === 'stalled') return outcome('failed', error && error !== 'unknown' ? error : 'stalled');
   return outcome('cancelled', stopReason !== 'stop' && ending ? STOPPED_FOR[ending] : 'stopped');
 }
 

@@ -15,13 +15,20 @@ export function pause(draft: DecisionDraft, { type, actor }: CommandOf<'Pause' |
 }
 
 /** Stops a stalled task. The runner keeps reporting a silence, but cannot know if the task waits on a person. */
-export function recordSilence(draft: DecisionDraft, session: Session, fact: number): void {
+export function recordSilence(
+  draft: DecisionDraft,
+  session: Session,
+  { agentId, process, error }: FactOf<'Silent'>,
+  fact: number,
+): void {
   const attempt = session.task?.attempt;
   const { plan } = draft.run;
   if (!plan || attempt?.stopReason !== null || session.turn || session.status !== 'running') return;
   const isWaiting =
     waitsOnPerson(session) || session.delivery || draft.now - attempt.unattendedSince < plan.budget.stallMs;
-  if (!isWaiting) requestStop(draft, session, { reason: 'stalled', fact });
+  if (isWaiting) return;
+  if (error) draft.add({ type: 'TurnFailed', data: { agentId, process, class: error.class, code: error.code, fact } });
+  requestStop(draft, session, { reason: 'stalled', fact });
 }
 
 export function recordOutputKept(

@@ -47,6 +47,20 @@ describe("an error of a task's provider", () => {
     expect(plan.statuses).toEqual({ a: 'running', b: 'running', c: 'failed', d: 'failed' });
   });
 
+  it.each([
+    ['transient', 'transient', 2],
+    ['account', 'account', 1],
+    ['unknown', 'stalled', 3],
+  ])('of the class %s, which the agent retries until it stalls, fails it as %s', (kind, reason, attempts) => {
+    const plan = new PlanScenario([agent('a')], { budget: { max_retries: 2 } });
+    while (plan.running.length > 0) {
+      plan.now += plan.view.budget.stallMs;
+      plan.facts(plan.fact('Silent', { error: { class: kind, code: 'x' } }));
+      plan.dies('a');
+    }
+    expect([plan.task(), plan.last('TurnFailed')]).toMatchObject([{ reason, attempts }, { class: kind }]);
+  });
+
   it('is forgotten if the agent goes on to finish', () => {
     const plan = new PlanScenario([agent('a')]);
     plan.facts(plan.fact('TurnFailed', { class: 'account', code: '401' }), plan.fact('TurnEnded', { seenBy: 'hook' }));
