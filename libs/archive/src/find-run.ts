@@ -1,13 +1,30 @@
 import { Refusal } from '#domain/refusals';
+import { decodeEvent } from '#domain/run/model/envelope';
+import { PIN_TRIAL } from '#domain/run/model/plan';
 import type { JournalReader, StreamHead } from '#journal';
 
 /** Finds a run by its id, a unique prefix or `last`. */
 export async function findRun(journal: JournalReader, name: string): Promise<StreamHead> {
   const wanted = name.trim().toLowerCase();
-  const [head, other] = wanted ? await journal.findStreams(wanted === 'last' ? '' : wanted, 2) : [];
+  if (wanted === 'last') return lastRun(journal);
+  const [head, other] = wanted ? await journal.findStreams(wanted, 2) : [];
   if (!head) throw new Refusal('run_unknown');
-  if (other && wanted !== 'last') throw new Refusal('run_ambiguous');
+  if (other) throw new Refusal('run_ambiguous');
   return head;
+}
+
+async function lastRun(journal: JournalReader): Promise<StreamHead> {
+  for (let limit = 1; ; limit *= 4) {
+    const heads = await journal.findStreams('', limit);
+    // A run that cannot be read is still the last one, and its reader says what is wrong with it.
+    for (const head of heads) if (!(await isPinTrial(journal, head).catch(() => false))) return head;
+    if (heads.length < limit) throw new Refusal('run_unknown');
+  }
+}
+
+async function isPinTrial(journal: JournalReader, { stream }: StreamHead): Promise<boolean> {
+  const [first] = (await journal.read(stream, 1, 1)).map(decodeEvent);
+  return first?.type === 'RunStarted' && first.data.plan?.source === PIN_TRIAL;
 }
 
 /** The finished runs and then the live ones, each oldest first. */

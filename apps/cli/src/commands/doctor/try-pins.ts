@@ -1,4 +1,5 @@
 import { judgePins } from '#domain/projections/views/judge-pins';
+import { PIN_TRIAL } from '#domain/run/model/plan';
 import { NO_PROFILE } from '#domain/run/plans/limits';
 import { launchOnServer } from '../../client/choose-server.js';
 import { launchBody } from '../../client/launch-body.js';
@@ -13,9 +14,15 @@ const PROMPT_TIMEOUT_MS = 30_000;
 
 /** Runs a plan with a task for each model, since only the agent has the key and knows the provider. */
 export async function tryPins(settings: Settings, agent: string, models: readonly string[]): Promise<CheckResult[]> {
-  const tasks = [...new Set(models)].map((model, at) => ({ id: `model-${at + 1}`, agent, model, prompt: PROMPT }));
+  const tasks = [...new Set(models)].map((model, at) => ({
+    id: `model-${at + 1}`,
+    agent,
+    model,
+    prompt: PROMPT,
+    instructions: false,
+  }));
   if (tasks.length === 0) return [];
-  const plan = { path: '/doctor', text: JSON.stringify({ verify: false, budget: BUDGET, tasks }) };
+  const plan = { path: PIN_TRIAL, text: JSON.stringify({ verify: false, budget: BUDGET, tasks }) };
   const { machine, cwd, env, config } = launchBody(settings);
   const body = { machine, cwd, env, config, plan, profile: NO_PROFILE, promptTimeoutMs: PROMPT_TIMEOUT_MS };
   const { server, launched } = await launchOnServer(settings, {

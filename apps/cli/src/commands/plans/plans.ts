@@ -1,6 +1,7 @@
 import { planHash, paramsOf } from '#config/plans/read-plan';
 import { PAGE_ITEMS_MAX } from '#domain/limits';
 import type { PlanView } from '#domain/projections/views/plan-view';
+import { PIN_TRIAL } from '#domain/run/model/plan';
 import { Refusal } from '#domain/refusals';
 import { Failure } from '#platform/failure';
 import { openHistory } from '../../client/history.js';
@@ -68,7 +69,7 @@ export async function earlierRun(settings: Settings, runOrPlan: string): Promise
   if (!file && runOrPlan !== 'last') return history.plan({ run: runOrPlan });
   for (const { runId } of (await history.runs({ limit: PAGE_ITEMS_MAX })).filter(({ plan }) => plan)) {
     const plan = await history.plan({ run: runId });
-    if (!file || (plan.source === file.path && plan.cwd === process.cwd())) return plan;
+    if (file ? plan.source === file.path && plan.cwd === process.cwd() : plan.source !== PIN_TRIAL) return plan;
   }
   throw new Refusal(
     'run_unknown',

@@ -52,6 +52,8 @@ export interface ValidTask {
   readonly sendBack?: SendBack;
   readonly role?: TaskRole;
   readonly effort?: Effort;
+  /** Whether it is told the rules of evidence, and how to give up. */
+  readonly instructions?: boolean;
   /** Its model is the operator's choice for its role. */
   readonly isPinned?: true;
   /** Set if it is not among the plan's own `tasks`. */
@@ -107,6 +109,9 @@ export interface TaskRecord extends Pick<
   /** Absent for a command, and in a run of release 0.1.0. */
   readonly assignment?: Assignment | undefined;
 }
+
+/** The source of the plan with which `doctor` tries models. Nobody means such a run by `last`. */
+export const PIN_TRIAL = '/doctor';
 
 export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {
   /** The plan's file, and the folder that it was started in. */
