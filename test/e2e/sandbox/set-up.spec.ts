@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until, useInstallation } from '../../support/belay.js';
@@ -157,5 +158,13 @@ it("Belay's own git runs no program that the repository or one inside it names",
     giveToAgent(project.cwd);
     const { report } = await project.run(...user.config({ sandbox: CONFINED }));
     expect(report.tasks).toMatchObject([{ status: 'succeeded' }]);
+  });
+
+  it("a plan's branch leaves nothing of root's in that user's repository", async () => {
+    const project = new Project(user, [{ id: 'work', shell: 'mkdir new && echo text > new/file' }]);
+    giveToAgent(project.cwd);
+    const { report } = await project.run(...user.config({ sandbox: CONFINED }));
+    expect(report.committed).toMatchObject({ branch: { files: 1 } });
+    expect(execFileSync('find', [project.cwd, '-user', 'root'], { encoding: 'utf8' })).toBe('');
   });
 });

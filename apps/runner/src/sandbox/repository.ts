@@ -1,7 +1,8 @@
-import { lchownSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isInside } from '#domain/policy/path-glob';
 import { ignoringErrors } from '#platform/errors';
+import { makeFolderIn } from '../workspaces/as-owner.js';
 import { GitMirror } from './git-mirror.js';
 import { real, statOf, type Mounts } from './mounts.js';
 
@@ -64,6 +65,7 @@ export function mountRepository(
 
   const mirror = (folder: string, writable: readonly string[], returned: RegExp | null) => {
     const copy = mkdtempSync(join(scratch, 'git-'));
+    // Git would make it at the first commit, and then only in the copy.
     if (writable.includes('logs')) makeFolderIn(folder, 'logs');
     mounts.cover(folder, 'private', 'git', copy);
     mounts.add(folder, 'private', 'git', copy);
@@ -80,12 +82,4 @@ export function mountRepository(
       : mirror(commonDir, OBJECTS, null),
     mirror(gitDir, REFS, named(OF_WORKTREE)),
   ];
-}
-
-/** Git would make it at the first commit, and then only in the copy. */
-function makeFolderIn(parent: string, name: string): void {
-  const owner = statOf(parent);
-  if (!owner || statOf(join(parent, name))) return;
-  mkdirSync(join(parent, name), { recursive: true });
-  if (process.getuid?.() === 0) lchownSync(join(parent, name), owner.uid, owner.gid);
 }

@@ -1,6 +1,7 @@
 import { cp, rm } from 'node:fs/promises';
 import type { CommitRequest, FileChange, PlanBranch } from '#domain/run/model/plan-branch';
-import { git, gitWith } from './git.js';
+import { asOwnerOf } from './as-owner.js';
+import { git, gitPathOf, gitWith } from './git.js';
 
 const IDENTITY = ['-c', 'user.name=Belay', '-c', 'user.email=belay@localhost'];
 
@@ -15,9 +16,12 @@ export async function commitToBranch({
   names,
   message,
 }: CommitRequest): Promise<PlanBranch | null> {
-  const [ours, theirs] = await Promise.all([checkout, tree].map((folder) => gitPath(folder, '--git-common-dir')));
+  const [ours = '', theirs] = await Promise.all(
+    [checkout, tree].map((folder) => gitPathOf(folder, '--git-common-dir')),
+  );
   if (ours !== theirs) throw new Error('the worktree now belongs to another repository');
-  const files = await writeTree(tree);
+  const wrapper = await asOwnerOf(ours);
+  const files = await writeTree(tree, wrapper);
   const [head = '', headFiles, baseFiles] = (
     await git(tree, 'rev-parse', 'HEAD', 'HEAD^{tree}', `${base}^{tree}`)
   ).split('\n');
@@ -27,7 +31,7 @@ export async function commitToBranch({
       ? head
       : await gitWith(
           checkout,
-          { input: `${message}\n` },
+          { input: `${message}\n`, wrapper },
           ...IDENTITY,
           'commit-tree',
           '--no-gpg-sign',
@@ -37,24 +41,20 @@ export async function commitToBranch({
         );
   const changes = await changesBetween(checkout, base, commit);
   const total = (count: 'added' | 'removed') => changes.reduce((sum, change) => sum + (change[count] ?? 0), 0);
-  const branch = await createBranch(checkout, names, commit);
+  const branch = await createBranch(checkout, names, commit, wrapper);
   return { ...branch, files: changes.length, added: total('added'), removed: total('removed'), changes };
 }
 
-function gitPath(folder: string, ...which: string[]): Promise<string> {
-  return git(folder, 'rev-parse', '--path-format=absolute', ...which);
-}
-
 /** Does the work of `git add -A` in a copy of the index. That command would run a nested repository's own programs. */
-async function writeTree(tree: string): Promise<string> {
+async function writeTree(tree: string, wrapper: readonly string[]): Promise<string> {
   const index = `${tree}.index`;
   const inCopy = (input: string, ...args: string[]) =>
-    gitWith(tree, { env: { GIT_INDEX_FILE: index }, input, encoding: 'latin1' }, ...args);
+    gitWith(tree, { env: { GIT_INDEX_FILE: index }, input, encoding: 'latin1', wrapper }, ...args);
   const changed = (filter: string) =>
     inCopy('', 'diff-files', '-z', '--name-only', '--ignore-submodules=dirty', `--diff-filter=${filter}`);
   try {
     // Git trusts what an index says of a file only if the index is the newer of the two.
-    await cp(await gitPath(tree, '--git-path', 'index'), index, { preserveTimestamps: true, dereference: true });
+    await cp(await gitPathOf(tree, '--git-path', 'index'), index, { preserveTimestamps: true, dereference: true });
     await inCopy(await changed('D'), 'update-index', '-z', '--force-remove', '--stdin');
     const added = await inCopy('', 'ls-files', '-z', '--others', '--exclude-standard');
     await inCopy((await changed('d')) + added, 'update-index', '-z', '--add', '--replace', '--stdin');
@@ -79,11 +79,12 @@ async function createBranch(
   checkout: string,
   [name = '', ...others]: readonly string[],
   commit: string,
+  wrapper: readonly string[],
 ): Promise<Pick<PlanBranch, 'name' | 'commit'>> {
   const ref = `refs/heads/${name}`;
   try {
     // With an empty old value, git refuses to move a branch that exists.
-    await git(checkout, ...IDENTITY, 'update-ref', '--no-deref', ref, commit, '');
+    await gitWith(checkout, { wrapper }, ...IDENTITY, 'update-ref', '--no-deref', ref, commit, '');
     return { name, commit };
   } catch (error) {
     // A runner that was killed before it could report may have made this very branch.
@@ -91,6 +92,6 @@ async function createBranch(
     if ((await contentOf(ref).catch(() => undefined)) === (await contentOf(commit)))
       return { name, commit: await git(checkout, 'rev-parse', ref) };
     if (others.length === 0) throw error;
-    return createBranch(checkout, others, commit);
+    return createBranch(checkout, others, commit, wrapper);
   }
 }

@@ -19,10 +19,16 @@ export interface GitOptions {
   readonly input?: string;
   /** Of the input and the output. With `latin1`, a file's name that is not UTF-8 passes through whole. */
   readonly encoding?: 'utf8' | 'latin1';
+  /** A command that git is run through. */
+  readonly wrapper?: readonly string[];
 }
 
 export async function gitWith(cwd: string, options: GitOptions, ...args: string[]): Promise<string> {
   return run(cwd, await withoutOwnFilters(cwd), args, options);
+}
+
+export function gitPathOf(folder: string, ...which: string[]): Promise<string> {
+  return git(folder, 'rev-parse', '--path-format=absolute', ...which);
 }
 
 /** The changed files, a line each. Git would look into a nested repository under that one's own settings. */
@@ -58,7 +64,7 @@ async function run(
   cwd: string,
   settings: readonly string[],
   args: readonly string[],
-  { env: more, input = '', encoding = 'utf8' }: GitOptions = {},
+  { env: more, input = '', encoding = 'utf8', wrapper = [] }: GitOptions = {},
 ): Promise<string> {
   const { HOME, XDG_CONFIG_HOME } = process.env;
   // A partial clone would fetch what it lacks, with a program that its config may name.
@@ -67,7 +73,8 @@ async function run(
   const flags = [...SETTINGS, ...AS_ROOT, ...settings].flatMap((setting) => ['-c', setting]);
   try {
     const options = { env: { ...env, ...more }, encoding, timeout: TIMEOUT_MS, maxBuffer: 2 ** 24 };
-    const running = promisify(execFile)('git', ['-C', cwd, ...flags, ...args], options);
+    const [program = '', ...argv] = [...wrapper, 'git', '-C', cwd, ...flags, ...args];
+    const running = promisify(execFile)(program, argv, options);
     // Git's exit says what went wrong if it stops reading.
     running.child.stdin?.on('error', () => undefined).end(input, encoding);
     return (await running).stdout.replace(/\n$/, '');

@@ -7,7 +7,8 @@ import type { Entropy } from '#domain/clock';
 import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
-import { git, gitStatus } from './git.js';
+import { makeFolderIn } from './as-owner.js';
+import { git, gitPathOf, gitStatus } from './git.js';
 
 /** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
 export class Worktrees {
@@ -50,7 +51,7 @@ export class Worktrees {
     }
     this.takeLease(runId, tree);
     try {
-      if (isNew) await git(checkout, 'worktree', 'add', '--quiet', '--detach', tree, base);
+      if (isNew) await addWorktree(checkout, tree, base);
       if (!(await this.isWorktree(tree))) throw new Error(`${tree} is not a worktree`);
     } catch (error) {
       this.release(runId);
@@ -107,6 +108,12 @@ export class Worktrees {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     return realpathSync(this.folder);
   }
+}
+
+async function addWorktree(checkout: string, tree: string, base: string): Promise<void> {
+  // Git would make this folder root's, and the repository's owner could then add no worktree of their own.
+  makeFolderIn(await gitPathOf(checkout, '--git-common-dir'), 'worktrees');
+  await git(checkout, 'worktree', 'add', '--quiet', '--detach', tree, base);
 }
 
 /** Whether another live process holds this lease. A stale lease file is removed, even if its pid was reused. */
