@@ -147,6 +147,17 @@ describe('outputs', () => {
   });
 });
 
+it('a program that Belay does not know gets its prompt and no more, unless its task asks for instructions', async () => {
+  const task = { agent: 'repeat', prompt: 'STATUS: BLOCKED' };
+  const project = new Project(user, [
+    { id: 'plain', ...task },
+    { id: 'told', ...task, instructions: true },
+  ]);
+  const { code, report } = await project.run(...user.config({ agents: [{ id: 'repeat', command: ['echo'] }] }));
+  expect([code, output(report, 'plain')]).toEqual([0, 'STATUS: BLOCKED\n']);
+  expect(output(report, 'told')).toContain('Report only numbers that you measured');
+});
+
 describe('a review', () => {
   const FIX = writer('fix', 'cat "$PLAN_BRIEFING" >> told; echo x >> tries; echo "try $(wc -l < tries)"');
 
@@ -205,6 +216,22 @@ describe('the branch', () => {
     expect([project.git('rev-parse', 'HEAD'), project.git('status', '--porcelain', '--ignored')]).toEqual([before, '']);
     project.git('merge', 'fix/readme');
     expect(read(project.cwd, 'README.md')).toBe('hello\ntool\n');
+  });
+
+  it('that git cannot make fails the job, and a resume makes it and runs no task again', async () => {
+    const project = new Project(user, { branch: 'night', tasks: [writer('edit', `${MARK}; echo more >> README.md`)] });
+    // A file in the place of the folder of reflogs keeps git from making any branch.
+    const logs = join(project.cwd, '.git/logs');
+    rmSync(logs, { recursive: true });
+    writeFileSync(logs, '');
+    const failed = await project.belay('plan', 'run', project.file, '--yes');
+    expect(failed.stdout).toMatch(/: partial.*\nThe work is only in the worktree[^]*No branch could be made: \w/);
+    expect(failed.code).toBe(4);
+
+    rmSync(logs);
+    expect([(await project.resume()).code, project.ran]).toEqual([0, ['edit']]);
+    expect(project.git('show', 'night:README.md')).toBe('hello\nmore');
+    expect((await project.resume()).report.error.code).toBe('nothing_to_resume');
   });
 });
 

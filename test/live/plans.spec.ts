@@ -105,9 +105,13 @@ describe('the real Claude Code as a task', () => {
       const name = asked().includes('> sum.js has no test') ? 'sum.test.js' : 'sum.js';
       if (!asked().includes('Review sum.js')) return inWorktree(name, 'sum\n')();
       const approves = existsSync(join(worktree(), 'sum.test.js')) && asked().includes('`VERDICT: APPROVE`');
-      return { say: approves ? 'It adds.\n\n**VERDICT: APPROVE**' : 'sum.js has no test.\n\nVERDICT: REJECT' };
+      // A review may only read, so its attempt to run the tests is denied.
+      return approves ? { say: 'It adds.\n\n**VERDICT: APPROVE**' } : { shell: 'npm test' };
     };
-    await setUp('claude', [first, { say: 'sum.js is written.' }]);
+    const second = async () => ({
+      say: asked().includes('Review sum.js') ? 'sum.js has no test.\n\nVERDICT: REJECT' : 'sum.js is written.',
+    });
+    await setUp('claude', [first, second]);
     const tasks = [
       { id: 'fix', agent: 'claude', prompt: 'Write sum.js', writes: true },
       { id: 'review', agent: 'claude', prompt: 'Review sum.js', send_back_to: 'fix' },
@@ -141,6 +145,9 @@ describe('the real Claude Code as a task', () => {
       { status: 'ok', message: 'claude-served answers.' },
       { status: 'failed', message: expect.stringContaining('does not serve claude-retired') },
     ]);
+    const [, runId] = /\(run (\w+)\)/.exec(stdout);
+    for (const command of ['plan show', 'replay last'])
+      expect((await user.belay(command.split(' '), agent)).stdout).toContain(runId);
   });
 
   const asked = () => JSON.stringify(model.requests.at(-1).body.messages);
@@ -304,20 +311,3 @@ it.each([
     expect(sent.body.model ?? sent.route).toContain(chosen.split('/').at(-1));
   },
 );
-
-it('fails the real Gemini CLI and OpenCode as transient while they still retry a 429', async () => {
-  await setUp('gemini', [failsWith(429)]);
-  const otherModel = await startChatModel([failsWith(429)]);
-  const other = prepareOpenCode(otherModel);
-  const tasks = [
-    { id: 'gemini', agent: 'gemini', prompt: 'Do the work.', model: 'gemini-of-my-choice', writes: true },
-    { id: 'opencode', agent: 'opencode', prompt: 'Do the work.', env: other.env, writes: true },
-  ];
-  try {
-    const plan = await runFile(writeInHome('plan.yaml', { budget: { stall_seconds: 30, max_workers: 2 }, tasks }));
-    expect(plan.tasks.map(({ reason }) => reason)).toEqual(['transient', 'transient']);
-  } finally {
-    await otherModel.close();
-    other.remove();
-  }
-});

@@ -9,6 +9,7 @@ export class PlanWitness {
   #transientRetries = 0;
   #isCommitted = false;
   #isCommitJournaled = false;
+  #isDelivered = false;
   #isRunnerLost = false;
 
   constructor(must) {
@@ -96,6 +97,7 @@ export class PlanWitness {
       case 'TaskOutputKept':
         return void (task.isOutputJournaled = true);
       case 'WorkCommitted':
+        this.#isDelivered = data.problem === null;
         return void (this.#isCommitJournaled = true);
       case 'RunnerLost':
         this.#isRunnerLost = true;
@@ -136,9 +138,9 @@ export class PlanWitness {
           !this.#plan.delivery || this.#isCommitJournaled || this.#isRunnerLost,
           'the plan ended before its work was committed',
         );
+        const isDone = [...this.#tasks.values()].every(({ status, added }) => added || status === 'succeeded');
         this.must(
-          (data.plan === 'completed') ===
-            [...this.#tasks.values()].every(({ status, added }) => added || status === 'succeeded'),
+          (data.plan === 'completed') === (isDone && (!this.#plan.delivery || this.#isDelivered)),
           `the plan is wrongly said to be ${data.plan}`,
         );
       }

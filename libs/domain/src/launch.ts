@@ -69,6 +69,8 @@ export interface TaskLaunch {
   readonly stallMs: number;
   /** Its cap on tokens, which its agent is told. */
   readonly maxTokens?: number | undefined;
+  /** It is told neither the rules of evidence nor how to give up. */
+  readonly skipsRules?: boolean | undefined;
   /** It must end with a stated verdict. */
   readonly review?: boolean | undefined;
   /** For a task in a worktree: the folder of the original checkout that matches its `cwd`. The runner sets it. */

@@ -7,6 +7,7 @@ import type { RunnerView } from '#domain/placement';
 import { planWrites } from '#domain/grants';
 import type { LastWords } from '#domain/run/plans/last-words';
 import type { ValidPlan } from '#domain/run/model/plan';
+import { lacksBranch } from '#domain/run/model/plan-state';
 import type { PlanView } from '#domain/projections/views/plan-view';
 import { Refusal } from '#domain/refusals';
 import type { Caller } from '../auth/caller.js';
@@ -97,7 +98,8 @@ export class PlansService {
       earlier: earlier && { runId: earlier.runId, tree: earlier.isolation?.tree ?? null, taskIds },
     });
     const record = await recordOf(plan, workplace, submission);
-    if (earlier && record.tasks.every(({ kept }) => kept)) throw new Refusal('nothing_to_resume');
+    if (earlier && !lacksBranch(earlier) && record.tasks.every(({ kept }) => kept))
+      throw new Refusal('nothing_to_resume');
     if (body.checkOnly) throw new Refusal('plan_not_approved', 'The plan was only checked, so nothing was started.');
 
     const repository = typeof workplace.repository === 'string' ? undefined : workplace.repository;

@@ -87,7 +87,8 @@ export class TaskAttempts {
   private conclude(process: number, text: string, timings: TimingCheck): void {
     const { agentId, report } = this.context;
     const verdict = this.task.review ? verdictIn(text) : undefined;
-    if (this.task.prompt !== null && hasGivenUp(text)) report({ type: 'TaskGaveUp', agentId, process });
+    if (this.task.prompt !== null && !this.task.skipsRules && hasGivenUp(text))
+      report({ type: 'TaskGaveUp', agentId, process });
     if (verdict) report({ type: 'VerdictGiven', agentId, process, verdict });
     const { redactor } = this.context.secrets;
     const conflicts = timings.conflictsWith(text).map(({ name, command, ...figures }) => ({

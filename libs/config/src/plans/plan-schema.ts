@@ -11,6 +11,10 @@ const task = z.strictObject({
   prompt: verbatim.optional().describe("The agent's first message."),
   model: text.optional(),
   effort: effort.optional(),
+  instructions: z
+    .boolean()
+    .optional()
+    .describe('Whether the rules of evidence follow its prompt. They do for a known agent, unless set.'),
   role: z.enum(TASK_ROLES).optional().describe('What it is for. Its grants and its wording decide, unless set.'),
   command: listOf(verbatim).optional().describe('A program and its arguments, run with no shell.'),
   shell: notBlank.optional().describe('A script for /bin/sh -c.'),

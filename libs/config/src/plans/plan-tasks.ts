@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Config } from '../config.js';
 import type { LaunchManifest, ManifestAgent } from '#contracts/messages/common';
 import { adapterFor } from '#agents/adapter-for';
+import { skipsRules } from '#domain/run/plans/instructions';
 import { limitsSpend } from '#domain/run/usage/limits';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
@@ -25,13 +26,16 @@ export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string,
     adapter,
     env,
     cwd: join(cwd, task.cwd),
-    task: launch,
+    task: { ...launch, ...(prompt !== null && skipsRules(task, adapter) && { skipsRules: true }) },
     ...(limitsSpend(budget) && adapter !== 'generic' && { limited: true }),
   };
 }
 
 export function planVersionOf({ tasks, branch }: ValidPlan): Pick<LaunchManifest, 'planVersion'> {
   const isNewer =
-    branch !== undefined || tasks.some(({ review, sendBack, added, effort }) => review ?? sendBack ?? added ?? effort);
+    branch !== undefined ||
+    tasks.some(
+      ({ review, sendBack, added, effort, instructions }) => review ?? sendBack ?? added ?? effort ?? instructions,
+    );
   return isNewer ? { planVersion: 2 } : {};
 }

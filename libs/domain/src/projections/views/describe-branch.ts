@@ -1,4 +1,5 @@
 import type { CommitResult, FileChange } from '../../run/model/plan-branch.js';
+import { lacksBranch } from '../../run/model/plan-state.js';
 import type { PlanView } from './plan-view.js';
 
 export function commitInWords({ branch, problem }: CommitResult): string {
@@ -18,10 +19,20 @@ export function diffstatOf({ branch }: CommitResult): string[] {
 }
 
 /** What to do with the branch. Work that failed, or that a review rejected, is not offered for merging. */
-export function branchAdviceOf({ committed, status, base, delivery }: PlanView): string[] {
+export function branchAdviceOf({ committed, status, base }: PlanView): string[] {
   const name = committed?.branch?.name;
   if (name === undefined || status === 'not_finished') return [];
   if (status !== 'completed') return [`It is unfinished. Read it: git diff ${base?.slice(0, 12) ?? ''} ${name}`];
-  const asked = delivery?.branch ?? name;
-  return [...(asked === name ? [] : [`The name ${asked} was taken.`]), `Merge it: git merge ${name}`];
+  return [`Merge it: git merge ${name}`];
+}
+
+/** Why the work is not where its reader would look for it. */
+export function branchWarningOf(plan: PlanView): string | undefined {
+  const { runId, status, committed, delivery } = plan;
+  if (status === 'not_finished') return undefined;
+  if (lacksBranch(plan))
+    return `The work is only in the worktree, since ${committed ? 'no branch could be made' : 'the runner was lost'}. \`belay plan resume ${runId}\` tries again.`;
+  const [asked, name] = [delivery?.branch, committed?.branch?.name];
+  const isElsewhere = status === 'completed' && asked && name && asked !== name;
+  return isElsewhere ? `The name ${asked} was taken, so the work is on the branch ${name}.` : undefined;
 }

@@ -76,6 +76,11 @@ export function wallEndsAt({ budget, spentMs, spendingSince }: PlanProgress): nu
   return spendingSince === null ? undefined : spendingSince + budget.wallMs - spentMs;
 }
 
+/** For a plan that has ended: whether its work should be on a branch, and git failed or the runner was lost. */
+export function lacksBranch({ delivery, committed }: Pick<PlanProgress, 'delivery' | 'committed'>): boolean {
+  return delivery !== undefined && committed?.problem !== null;
+}
+
 /** Whether the runner saved the task's output. If not, a file of that name was put there by something else. */
 export function hasOutput({ kept, output }: Task): boolean {
   return kept || typeof output?.chars === 'number';

@@ -1,4 +1,5 @@
 import { ISOLATION, PlanScenario, task, validated } from '../../../test/plan-scenario.js';
+import { doubtsAbout } from '../../projections/views/describe-checks.js';
 
 const onBranch = (branch = null, more = {}) =>
   new PlanScenario([task('a')], {
@@ -17,8 +18,39 @@ describe("a plan's work", () => {
       'not_finished',
       ['fix/login', 'belay/my-fix-run00001', 'belay-my-fix-run00001'],
     ]);
+    run.facts(run.fact('WorkCommitted', { branch: null, problem: null }));
+    expect([run.view.status, doubtsAbout(run.view)]).toEqual(['completed', []]);
+  });
+
+  it.each([
+    ['a branch', 'partial', 'fix/login', {}, {}],
+    ['a setup', 'partial', null, { setup: 'x' }, {}],
+    ['a task that can send work back', 'partial', null, {}, { send_back_to: 'a' }],
+    ['only what release 0.1.0 had', 'completed', null, {}, {}],
+    ["only the operator's verifier", 'completed', null, { limits: { verify: true } }, {}],
+  ])('that gets no branch heads the report, and leaves a plan with %s %s', (_, status, branch, options, more) => {
+    const tasks = [
+      { id: 'a', agent: 'claude', prompt: 'Look.' },
+      { ...task('b'), ...more },
+    ];
+    const record = { base: 'abc', delivery: { branch } };
+    const run = new PlanScenario(tasks, { isolation: ISOLATION, record, ...options });
+    for (let id; ([id] = run.running), id;) {
+      if (run.task(id).kind === 'command') run.exit(id);
+      else run.says(id, run.task(id).review && 'approved');
+    }
     run.facts(run.fact('WorkCommitted', { branch: null, problem: 'the disk is full' }));
-    expect(run.view).toMatchObject({ status: 'completed', committed: { problem: 'the disk is full' } });
+    expect([run.view.status, doubtsAbout(run.view)]).toEqual([
+      status,
+      [expect.stringContaining('only in the worktree')],
+    ]);
+  });
+
+  it('heads the report if its name was taken', () => {
+    const run = onBranch('fix/login');
+    run.exit('a');
+    run.facts(run.fact('WorkCommitted', { branch: { name: 'belay/x', changes: [] }, problem: null }));
+    expect(doubtsAbout(run.view)).toEqual(['The name fix/login was taken, so the work is on the branch belay/x.']);
   });
 
   it('never has the name that was asked for while it is unfinished', () => {

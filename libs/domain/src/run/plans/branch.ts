@@ -3,7 +3,7 @@ import type { FactOf } from '../model/facts.js';
 import type { CommitRequest } from '../model/plan-branch.js';
 import { isOutputPending } from '../model/plan-state.js';
 import type { Run } from '../model/state.js';
-import { planStatusField } from './outcome.js';
+import { statusOfTasks } from './outcome.js';
 
 /** Stricter than git, so that the name needs no quotes in a command. */
 export function isBranchName(name: string): boolean {
@@ -20,7 +20,7 @@ export function pendingCommit(run: Run): CommitRequest | undefined {
   const { id, plan, hosting } = run;
   if (!plan?.delivery || !plan.isolation || plan.base === null || plan.committed || !hosting) return undefined;
   if (!haveTasksEnded(run)) return undefined;
-  const isComplete = planStatusField(run).plan === 'completed';
+  const isComplete = statusOfTasks(run) === 'completed';
   const words = plan.name.toLowerCase().match(/\w+/g) ?? [];
   const own = [...words, id, ...(isComplete ? [] : ['unfinished'])].join('-');
   const asked = isComplete && plan.delivery.branch !== null ? [plan.delivery.branch] : [];

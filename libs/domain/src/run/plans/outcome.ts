@@ -1,7 +1,7 @@
 import type { Run, Session } from '../model/state.js';
-import type { PlanStatus, TaskOutcome, TaskStatus } from '../model/plan.js';
+import type { PlanRecord, PlanStatus, TaskOutcome, TaskRecord, TaskStatus } from '../model/plan.js';
 import { type EndReason, isSpendLimit, type SpendLimitReason, type TaskReason } from '../../reasons.js';
-import type { Attempt, Task } from '../model/plan-state.js';
+import { type Attempt, lacksBranch, type Task } from '../model/plan-state.js';
 
 const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {
   completed: 'stopped',
@@ -56,12 +56,24 @@ export function outcomeOfWaiting({ retriedFor }: Task, why: EndReason | SpendLim
 }
 
 /** The `plan` field of a run's end. It is left out for a run that is not a plan. */
-export function planStatusField({ plan, sessions }: Run): { readonly plan?: PlanStatus } {
+export function planStatusField(run: Run): { readonly plan?: PlanStatus } {
+  if (!run.plan) return {};
+  const status = statusOfTasks(run);
+  return { plan: status === 'completed' && lacksBranch(run.plan) && needsBranch(run.plan) ? 'partial' : status };
+}
+
+export function statusOfTasks({ sessions }: Run): PlanStatus {
   // Neither an added verifier nor a setup that went well is part of the work.
   const counted = sessions.filter(
     ({ task }) => !task?.added || (task.added === 'setup' && task.outcome?.status !== 'succeeded'),
   );
-  return plan ? { plan: planStatusOf(counted.map(({ task }) => task?.outcome?.status)) } : {};
+  return planStatusOf(counted.map(({ task }) => task?.outcome?.status));
+}
+
+/** Release 0.1.0 made no branch, so a plan that could have been written for it completes without one. */
+function needsBranch({ delivery, tasks }: PlanRecord): boolean {
+  const isNewer = ({ added, review, sendBack }: TaskRecord) => (added ? added === 'setup' : (review ?? sendBack));
+  return Boolean(delivery?.branch) || tasks.some(isNewer);
 }
 
 function planStatusOf(statuses: readonly (TaskStatus | undefined)[]): PlanStatus {

@@ -16,6 +16,7 @@ export function identityText(task: ValidTask, place: { readonly cwd: string; rea
     ...each('env', variables.sort()),
     ...each('base', [place.base ?? '']),
     ...each('effort', task.effort ? [task.effort] : []),
+    ...each('instructions', task.instructions === undefined ? [] : [String(task.instructions)]),
     ...each('review', task.review ? ['true'] : []),
   ].join('');
 }

@@ -18,6 +18,7 @@ export interface TaskInput {
   readonly model?: string;
   readonly role?: TaskRole;
   readonly effort?: Effort;
+  readonly instructions?: boolean;
   readonly command?: readonly string[];
   readonly shell?: string;
   readonly depends_on?: readonly string[];
@@ -83,6 +84,7 @@ export function validateTask(
     ...reviewOf(task, all, refuse),
     ...(task.role && { role: task.role }),
     ...(task.effort && { effort: task.effort }),
+    ...(task.instructions !== undefined && { instructions: task.instructions }),
   };
   if (optional.sendBack) dependsOn.push(optional.sendBack.to);
   return work && { id, work, dependsOn: [...new Set(dependsOn)], needs, grants, retrySafe, cwd, env, ...optional };
@@ -108,7 +110,7 @@ function reviewOf(task: TaskInput, all: readonly TaskInput[], refuse: Refuse): P
 }
 
 function workOf(
-  { agent, prompt, model, role, effort, command, shell }: TaskInput,
+  { agent, prompt, model, role, effort, instructions, command, shell }: TaskInput,
   context: ValidationContext,
   refuse: Refuse,
 ): TaskWork | undefined {
@@ -119,7 +121,7 @@ function workOf(
   }
   if (command ?? shell !== undefined) {
     const argv = command?.with(0, command[0]?.trim() ?? '') ?? ['/bin/sh', '-c', shell ?? ''];
-    for (const [key, value] of Object.entries({ model, role, effort }))
+    for (const [key, value] of Object.entries({ model, role, effort, instructions }))
       if (value !== undefined) refuse(key, 'is for a task with an `agent`');
     if (!argv[0]) refuse('command', 'must start with a program');
     params.useThoseReadBy(argv.join(' '));

@@ -40,6 +40,17 @@ describe('a verdict', () => {
     expect(run.task()).toMatchObject({ status: 'failed', reason: 'exited' });
   });
 
+  it.each([
+    ['rejected', 'rejected'],
+    ['approved', 'denied'],
+  ])('of %s, after a call that was denied, fails the review as %s', (verdict, reason) => {
+    const run = new PlanScenario([agent('a', { review: true })]);
+    run.open('bad');
+    run.finding();
+    run.says('a', verdict);
+    expect(run.task()).toMatchObject({ status: 'failed', reason });
+  });
+
   it('is not carried over from an attempt that stalled', () => {
     const run = new PlanScenario([agent('a', { review: true })]);
     run.facts(run.fact('VerdictGiven', { agentId: 'a', verdict: 'approved' }));

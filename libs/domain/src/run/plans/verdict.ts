@@ -16,8 +16,9 @@ export function verdictIn(text: string): ReviewVerdict | undefined {
   return word === undefined ? undefined : word.startsWith('approve') ? 'approved' : 'rejected';
 }
 
-/** A review that ran to its end succeeds only if it approved. */
+/** A review that ran to its end succeeds only if it approved. One that was denied its last call can still reject. */
 export function withVerdict(result: TaskOutcome, { review, verdict }: Task): TaskOutcome {
+  if (result.reason === 'denied' && verdict === 'rejected') return { ...result, reason: verdict };
   if (!review || result.status !== 'succeeded') return result;
   return { ...result, status: verdict === 'approved' ? 'succeeded' : 'failed', reason: verdict ?? 'no_verdict' };
 }

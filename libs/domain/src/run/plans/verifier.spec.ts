@@ -4,7 +4,7 @@ import { tightenPlanLimits } from '#config/repository-config';
 import { PlanScenario, task, validated } from '../../../test/plan-scenario.js';
 import { planWrites, READER_GRANTS, WRITER_GRANTS } from '../../grants.js';
 import { doubtsAbout } from '../../projections/views/describe-checks.js';
-import { instructionsFor } from './instructions.js';
+import { instructionsFor, skipsRules } from './instructions.js';
 import { DEFAULT_PLAN_LIMITS } from './limits.js';
 
 const agent = (id, more = {}) => ({ id, agent: 'codex', prompt: 'Look around', ...more });
@@ -92,6 +92,21 @@ it('the rules of evidence go to every agent, in words that follow its grants', (
   expect(reader).toContain('Change no file, and run only commands that read.');
   expect(runner).toContain('Change no file.');
   expect(writer).not.toContain('Change no file');
+});
+
+it.each([
+  ['claude', {}, false],
+  ['claude', { instructions: false }, true],
+  ['generic', {}, true],
+  ['generic', { review: true }, false],
+  ['generic', { instructions: true }, false],
+])('a task on the %s adapter with %j goes without those rules: %s', (adapter, more, skips) => {
+  expect(skipsRules(validated({ tasks: [agent('a', more)] }).tasks[0], adapter)).toBe(skips);
+});
+
+it('a task without those rules is still told its cap, and to give its verdict', () => {
+  const told = instructionsFor({ grants: [], skipsRules: true, maxTokens: 60_000, review: true });
+  expect(told).toMatch(/^You will be stopped.*\n\nYou are reviewing.*$/);
 });
 
 it('the built-in research is three independent searches and a refutation, each told the subject, in a small plan', () => {
