@@ -2,10 +2,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { EVENT_VERSIONS } from '#domain/run/model/envelope';
 import { lowestRefusedVersion } from './newer-events.js';
 import { commonTo } from './observations.js';
 import { RELEASES_FOLDER } from './releases.js';
-import { writeSimulated } from './simulated.js';
+import { readSimulated, writeSimulated } from './simulated.js';
 import { installationAtFixedPath, writeStored } from './stored.js';
 import { declaredBy } from './surface.js';
 import { tour } from './tour.js';
@@ -26,7 +27,13 @@ async function capture() {
   try {
     const stored = (files['stored.json'] = await writeStored(user, join(folder, 'stored.tar.gz')));
     files['unknown-events.json'] = { refusedFromVersion: await lowestRefusedVersion(user, stored.events.ended[0]) };
-    await writeSimulated(user, join(program, '../../..'), join(folder, 'simulated.json.gz'));
+    const simulated = join(folder, 'simulated.json.gz');
+    await writeSimulated(user, join(program, '../../..'), simulated);
+    const runs = [...Object.values(stored.events), ...readSimulated(simulated).map(({ events }) => events)];
+    const types = new Set(runs.flat().map(({ type }) => type));
+    expect({ withoutSample: Object.keys(EVENT_VERSIONS).filter((type) => !types.has(type)) }).toEqual({
+      withoutSample: [],
+    });
   } finally {
     await remove();
   }

@@ -6,6 +6,7 @@ import { Installation, until } from '../support/belay.js';
 import { addToken, untilEnded } from '../support/gateway.js';
 import { reader, writer } from '../support/plans.js';
 import { gatedRun, questionsAbout } from './gated-run.js';
+import { brokenRun, disputedPlan } from './troubled-runs.js';
 
 const ASK = 'read -r -p "Go on? [y/N] " answer; echo "answered $answer"';
 const PLAN = {
@@ -68,8 +69,10 @@ export async function writeStored(user, archive) {
   const belay = linesOf(user);
   const reviewed = (await belay('plan run', 'reviewed.yaml', '--yes')).at(-1).runId;
   const gated = await gatedRun(user, belay);
+  const disputed = await disputedPlan(user, belay);
+  const broken = await brokenRun(user);
   const answers = [];
-  for (const question of [...questionsAbout(gated), ['plan show', reviewed]])
+  for (const question of [...questionsAbout(gated), ['plan show', reviewed], ['plan show', disputed]])
     answers.push([question, await belay(...question)]);
   const open = await user.script(ASK, ['--name', 'waiting']);
   await user.prompt(open);
@@ -86,7 +89,7 @@ export async function writeStored(user, archive) {
   const left = ['./data/servers/*.json', './fake'].map((pattern) => `--exclude=${pattern}`);
   const flags = [...left, '--owner=0', '--group=0', '--numeric-owner', '--sort=name'];
   execFileSync('tar', ['-czf', archive, ...flags, '-C', user.root, '.']);
-  const runs = { ended, reviewed, gated, open, plan };
+  const runs = { ended, reviewed, gated, disputed, broken, open, plan };
   const events = {};
   for (const [name, runId] of Object.entries(runs)) events[name] = await user.events(runId);
   const [{ head, sealedBy }] = (await user.json('verify', ended)).items;

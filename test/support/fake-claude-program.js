@@ -26,14 +26,17 @@ async function call(command) {
   const payload = { tool_name: 'Bash', tool_input: { command }, tool_use_id: randomUUID() };
   const reply = await hook('PreToolUse', payload);
   if (reply?.permissionDecision === 'deny') return appendFileSync('denials', `${reply.permissionDecisionReason}\n`);
-  const { status } = spawnSync('bash', ['-c', command]);
-  return hook(status === 0 ? 'PostToolUse' : 'PostToolUseFailure', { ...payload, error: `Exit code ${status}` });
+  const { status, stdout } = spawnSync('bash', ['-c', command], { encoding: 'utf8' });
+  if (status === 0) return hook('PostToolUse', { ...payload, tool_response: { stdout } });
+  return hook('PostToolUseFailure', { ...payload, error: `Exit code ${status}` });
 }
 
 if (process.stdin.isTTY) process.stdin.setRawMode(true).on('data', (keys) => appendFileSync('keys', keys));
 await hook('SessionStart');
 for (const step of fileOf('--steps')) {
   if (step.print) process.stdout.write(step.print);
+  else if (step.conversation) await hook('SessionStart', { session_id: step.conversation });
+  else if (step.say) await hook('Stop', { last_assistant_message: step.say });
   else if (step.usage) {
     const message = { id: randomUUID(), model: step.model, usage: step.usage };
     appendFileSync(transcript_path, `${JSON.stringify({ type: 'assistant', message })}\n`);

@@ -7,8 +7,8 @@ let written = 0;
 
 /**
  * The command line of a program named `claude` that runs Belay's hooks and has no model. Each step is a shell command,
- * a list of them to call in parallel, `{ print }`, `{ waitFor: FILE }` or a reply's `{ model, usage }`. The hook's
- * denials go to the file `denials`.
+ * a list of them to call in parallel, `{ print }`, `{ waitFor: FILE }`, a reply's `{ model, usage }`, the id of a new
+ * `{ conversation }`, or `{ say }`, which ends a turn. The hook's denials go to the file `denials`.
  */
 export function fakeClaude({ root }, steps) {
   const path = join(root, 'fake', 'claude');
