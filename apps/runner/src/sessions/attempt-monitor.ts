@@ -13,6 +13,8 @@ const REPEAT_SILENCE_MS = 1000;
 const IDLE_FOR_MS = 5000;
 /** How long an agent must stay idle once it has called back to say that its turn has ended. */
 const IDLE_AFTER_REPORT_MS = 500;
+/** A return to the first column, and an erasure from there. */
+const ERASES_LINE = /(?:\r|\x1b\[1?G)\x1b\[[02]?K/;
 
 export interface Attempt {
   readonly agentId: string;
@@ -192,8 +194,9 @@ export class AttemptMonitor {
 
 /** Strips control sequences. A line that was drawn over, such as a progress bar, keeps only its last drawing. */
 function plainText(text: string): string {
-  return stripVTControlCharacters(text)
+  return text
     .split('\n')
+    .map((line) => stripVTControlCharacters(line.split(ERASES_LINE).at(-1) ?? ''))
     .map((line) => line.split('\r').findLast(Boolean) ?? '')
     .join('\n')
     .replaceAll(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '');

@@ -79,6 +79,15 @@ it('orders that come again start no second process for an attempt, and keep its 
   expect([listeners.length, kept]).toEqual([1, ['done\n']]);
 });
 
+it("a spinner that was erased, as npm's is, is no part of a task's output", async () => {
+  const { agent, launch, print, exit, kept } = commandTask();
+  await launch(1);
+  print('⠙\x1b[1G\x1b[0K⠹\x1b[1G\x1b[0K\r\nadded 1 package\x1b[K\r\n⠹\r\x1b[Kdone\r\n⠹\x1b[1G\x1b[0K');
+  exit();
+  await agent.task.keepOutput(1, true);
+  expect(kept).toEqual(['\nadded 1 package\ndone\n']);
+});
+
 it('a retry that was stopped before it started passes on nothing of the attempt that failed', async () => {
   const { agent, launch, print, exit, kept } = commandTask();
   await launch(1);
