@@ -311,3 +311,22 @@ it.each([
     expect(sent.body.model ?? sent.route).toContain(chosen.split('/').at(-1));
   },
 );
+
+it('fails the real Gemini CLI and OpenCode as transient while they still retry a 429', async () => {
+  const alwaysBusy = Array.from({ length: 100 }, () => failsWith(429));
+  await setUp('gemini', alwaysBusy);
+  const otherModel = await startChatModel(alwaysBusy);
+  const other = prepareOpenCode(otherModel);
+  const tasks = [
+    { id: 'gemini', agent: 'gemini', prompt: 'Do the work.', model: 'gemini-of-my-choice', writes: true },
+    { id: 'opencode', agent: 'opencode', prompt: 'Do the work.', env: other.env, writes: true },
+  ];
+  try {
+    const plan = await runFile(writeInHome('plan.yaml', { budget: { stall_seconds: 30, max_workers: 2 }, tasks }));
+    expect(plan.tasks.map(({ reason }) => reason)).toEqual(['transient', 'transient']);
+    expect(await user.events(plan.runId, 'TurnFailed')).toHaveLength(2);
+  } finally {
+    await otherModel.close();
+    other.remove();
+  }
+});

@@ -188,9 +188,13 @@ export class FakeAgent {
     });
   }
 
-  /** Its model never answers. With hooks it has a spinner, which is no progress. */
+  /** Its model never answers, or is busy at every try. With hooks it has a spinner, which is no progress. */
   #hang() {
     this.#fallSilent();
+    if (this.calls && this.world.chance.odds(0.3)) {
+      this.error = 'transient';
+      this.tell(({ usage }) => usage.requestFailed({ class: this.error, code: 'code' }));
+    }
     const spin = () => this.after(2000, () => (this.tell((listener) => listener.output(Buffer.from('*'))), spin()));
     if (this.calls && !this.runsOnce) spin();
   }

@@ -115,6 +115,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
     case 'TaskGaveUp':
       return draft.add({ type: 'TaskGaveUp', data: of });
     case 'TurnFailed':
+      // An agent that is stopped while it retries reports, as it exits, the error that was journaled with its stall.
+      if (session.task?.attempt?.stopReason === 'stalled' && session.error === fact.class) return;
       return draft.add({ type: 'TurnFailed', data: { ...of, class: fact.class, code: fact.code } });
     case 'CallEnded': {
       const { actionId, outcome, exitCode } = fact;

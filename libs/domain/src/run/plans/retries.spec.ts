@@ -56,6 +56,7 @@ describe("an error of a task's provider", () => {
     while (plan.running.length > 0) {
       plan.now += plan.view.budget.stallMs;
       plan.facts(plan.fact('Silent', { error: { class: kind, code: 'x' } }));
+      expect(plan.facts(plan.fact('TurnFailed', { class: kind, code: 'x' }))).toEqual([]);
       plan.dies('a');
     }
     expect([plan.task(), plan.last('TurnFailed')]).toMatchObject([{ reason, attempts }, { class: kind }]);
