@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { until, useInstallation } from '../support/belay.js';
 import { rowsInSight } from '../support/browser.js';
+import { fakeClaude, RULES } from '../support/fake-claude.js';
 import { Project } from '../support/plans.js';
+import { inTerminal } from '../support/terminal.js';
 import { DEVICES, useVisitors } from './visitor.js';
 
 const LONG_ID = 'test-the-checkout-against-the-staging-database';
@@ -87,4 +90,28 @@ it.each(DEVICES)("shows a plan's verdicts, rounds and branch on a $device", asyn
     /fix round 2\s+<b>Mended<\/b>\s+review\s+approved\s+round 2, sent fix back 1 of 2 times/i,
   );
   expect(await ann.barriers()).toEqual([]);
+});
+
+it("shows a task's model, calls and spend as they grow, on the terminal's board and in the graph", async () => {
+  const project = new Project(user, [{ id: 'work', agent: 'worker', prompt: 'Work.', writes: true }]);
+  const reply = { model: 'large', usage: { input_tokens: 100_000, output_tokens: 0 } };
+  const steps = ['second', 'end'].flatMap((gate) => [reply, 'true', { waitFor: join(project.marks, gate) }]);
+  const config = user.config({
+    agents: [{ id: 'worker', command: fakeClaude(user, steps) }],
+    policies: { rules: RULES },
+    prices: [{ model: 'large', input: 3, output: 15, cache_read: 0.3 }],
+  });
+  // With telemetry of the user's own, Belay reads the transcript, which is all that the stand-in writes.
+  project.env.OTEL_SERVICE_NAME = 'mine';
+  const terminal = inTerminal(user, ['plan', 'run', project.file, '--yes', ...config], project);
+  await terminal.shows('large, 1 call, 100,000 tokens, about $0.30');
+  const ann = await visit(DEVICES[0], `/runs/${/Run (\w+), with/.exec(terminal.text())[1]}`);
+  const graph = ann.page.getByRole('group', { name: 'Tasks now', exact: true });
+  await graph.getByText('large · 1 call · 100,000 tokens, about $0.30').waitFor();
+
+  project.open('second');
+  await terminal.shows('large, 2 calls, 200,000 tokens, about $0.60');
+  await graph.getByText('large · 2 calls · 200,000 tokens, about $0.60').waitFor();
+  project.open('end');
+  await terminal.exited;
 });

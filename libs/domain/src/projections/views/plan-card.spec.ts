@@ -36,6 +36,15 @@ it('states a wall that was not set, and flags a detached run', () => {
   );
 });
 
+it('shows the limits on spend, a total that looks too small, and what the config has added', () => {
+  const tasks = ['a', 'b'].map((id) => ({ id, agent: 'claude', prompt: 'Look.' }));
+  const limits = { models: { claude: { scan: 'small' } }, profiles: { night: { effort: 'high', verify: true } } };
+  const card = cardOf({ budget: { max_tokens: 200_000 }, tasks }, {}, { limits, profile: 'night' });
+  expect(card).toMatch(/tokens and cost: 200,000 tokens\n {2}WARNING: max_tokens looks too small/);
+  expect(card).toContain('The profile night sets effort to high.\n  The task verify is added');
+  expect(card).toMatch(/claude \(small, pinned, high effort\): Look[^]*verify +after a, b +\[read\] +a review/);
+});
+
 it('lists twelve tasks at most, with the number hidden, unless it is asked for whole', () => {
   const file = { tasks: Array.from({ length: 20 }, (_, at) => task(`t${at}`)) };
   expect([cardOf(file).match(/│/g).length, cardOf(file, { whole: true }).match(/│/g).length]).toEqual([12, 20]);
