@@ -28,6 +28,7 @@ import { findProgram } from '#platform/find-program';
 import { RunnerController } from './runs/runner.controller.js';
 import { Runner } from './runs/runner.js';
 import { resolvePaths } from './workspaces/resolve-paths.js';
+import { planTools } from './submissions/plan-tools.js';
 import { projectOf } from './workspaces/project.js';
 
 /** How long agents wait for the next runner. */
@@ -70,11 +71,17 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
   const network = { ownPorts: new OwnPorts(options.ownAddresses), environment };
   const thread = new RecordingThread(log);
   const recordings = { folder: data.recordingsFolder, storedBytesMax: options.storedRecordingBytesMax, thread };
+  const supervisors = new ServiceDiscovery(rpc, 'supervisor', runnerId);
+  const submissions = {
+    clock: systemClock,
+    supervisor: supervisorRouter(rpc, supervisors, { waitsForTakeover: true }),
+    workplace: workspaces.inspect.bind(workspaces),
+  };
   const runner = new Runner({
     clock: systemClock,
     entropy: systemEntropy,
     log,
-    supervisor: supervisorRouter(rpc, new ServiceDiscovery(rpc, 'supervisor', runnerId), { waitsForTakeover: false }),
+    supervisor: supervisorRouter(rpc, supervisors, { waitsForTakeover: false }),
     capacity,
     environment,
     ledgers: new FileLedgers(join(data.runnerFolder, 'ledgers'), systemEntropy),
@@ -93,7 +100,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     resolvePaths,
     workspaces,
     trees,
-    toolGroups: [],
+    toolGroups: [planTools(submissions), ],
     runHook: runHookProcess,
     record: (request) => new CastRecorder(recordings, request),
   });

@@ -9,6 +9,7 @@ import {
   StartRunRequest,
   type SupervisorApi,
 } from '#contracts/messages/supervisor';
+import { HeadroomQuery, OfSubmittedPlan, SubmitPlanRequest } from '#contracts/messages/submissions';
 import { compileInSteps } from '#domain/policy/judge';
 import type { Policies } from '#domain/run/model/events';
 import { finishInTurns } from '#platform/turns';
@@ -53,6 +54,31 @@ export class SupervisorController implements SupervisorApi {
   @MessagePattern('facts')
   facts(@Payload() report: FactsReport) {
     return this.supervisor.facts(report);
+  }
+
+  @MessagePattern('headroom')
+  headroom(@Payload() request: HeadroomQuery) {
+    return this.supervisor.submissions.headroom(request);
+  }
+
+  @MessagePattern('submitPlan')
+  submitPlan(@Payload() request: SubmitPlanRequest) {
+    return this.supervisor.submissions.submitPlan(request);
+  }
+
+  @MessagePattern('submittedPlan')
+  submittedPlan(@Payload() request: OfSubmittedPlan) {
+    return this.supervisor.submissions.submittedPlan(request);
+  }
+
+  @MessagePattern('stopSubmittedPlan')
+  stopSubmittedPlan(@Payload() request: OfSubmittedPlan) {
+    return this.supervisor.submissions.stopSubmittedPlan(request);
+  }
+
+  @MessagePattern('deliverSubmittedPlan')
+  deliverSubmittedPlan(@Payload() request: OfSubmittedPlan) {
+    return this.supervisor.submissions.deliverSubmittedPlan(request);
   }
 
   /** A large policy would otherwise hold up every run at its first prompt. */

@@ -24,13 +24,18 @@ import { leftToDialogAmong } from '#domain/run/record-facts';
 import { mayAct } from '#domain/actor';
 import { ProjectRuleStore } from './remembered/project-rule-store.js';
 import { ProjectRuleSync } from './remembered/project-rule-sync.js';
+import type { SubmissionsApi } from '#contracts/messages/submissions';
+import { SubmissionSync } from './submissions/submission-sync.js';
+import { Submissions } from './submissions/submissions.js';
 
 const RUN_ID_LENGTH = 8;
 /** How long stopping may take: a write's timeout, and then the journal's retries. */
 const DRAIN_MS = 17_000;
 
 /** The only writer of the journal: it decides, appends, and only then acts. */
-export class Supervisor implements SupervisorApi {
+export class Supervisor implements Omit<SupervisorApi, keyof SubmissionsApi> {
+  readonly submissions: SubmissionsApi;
+  private readonly submissionSync: SubmissionSync;
   private readonly registry: RunRegistry;
   private readonly reconciler: Reconciler;
   private readonly ruleStore: ProjectRuleStore;
@@ -42,7 +47,12 @@ export class Supervisor implements SupervisorApi {
     this.registry = new RunRegistry(ports, standbyCache);
     this.ruleStore = new ProjectRuleStore(ports.projectRules);
     this.ruleSync = new ProjectRuleSync(this.ruleStore, ports.log);
-    this.reconciler = new Reconciler(this.registry, standbyCache, this.ruleSync, ports);
+    this.submissionSync = new SubmissionSync(this.registry, ports);
+    this.submissions = new Submissions(
+      { get: (runId, request) => this.runFor(runId, request), start: (prepare) => this.startPrepared(prepare) },
+      this.submissionSync,
+    );
+    this.reconciler = new Reconciler(this.registry, standbyCache, [this.ruleSync, this.submissionSync], ports);
   }
 
   /** Takes over the runs that the journal has open. */
@@ -54,13 +64,7 @@ export class Supervisor implements SupervisorApi {
     const refused = refusalToStart(request.actor, request.plan.agents.length);
     if (refused) throw new Refusal(refused);
     this.checkAccepting(request);
-    const runId = this.ports.entropy.token(RUN_ID_LENGTH);
-    const run = await this.registry.acquire(runId, () => this.begin(runId, request));
-    await run.completed(completionOfStart).catch((error: unknown) => {
-      // After any other error the run exists and may yet launch, so its id must reach the caller.
-      if (Refusal.from(error)?.code === 'launch_failed') throw error;
-    });
-    return { runId };
+    return this.startPrepared(() => Promise.resolve(request));
   }
 
   async command({ runId, command, plan: manifest, ...request }: CommandRequest): Promise<Receipt> {
@@ -135,6 +139,16 @@ export class Supervisor implements SupervisorApi {
     for (const run of this.registry.all) run.handler.retire();
   }
 
+  private async startPrepared(prepare: (runId: string) => Promise<StartRunRequest>): Promise<Receipt> {
+    const runId = this.ports.entropy.token(RUN_ID_LENGTH);
+    const run = await this.registry.acquire(runId, async () => this.begin(runId, await prepare(runId)));
+    await run.completed(completionOfStart).catch((error: unknown) => {
+      // After any other error the run exists and may yet launch, so its id must reach the caller.
+      if (Refusal.from(error)?.code === 'launch_failed') throw error;
+    });
+    return { runId };
+  }
+
   private async begin(
     runId: string,
     { actor, runnerId, plan: manifest, execution, policies, promptTimeoutMs, spending }: StartRunRequest,
@@ -176,6 +190,8 @@ export class Supervisor implements SupervisorApi {
       );
     }
     const owned = this.registry.register(run, stream);
+    // Before any task starts, since the submitter's run may have ended while the worktree was made.
+    await this.submissionSync.syncAll([owned]);
     await this.ruleSync.sync(owned);
     await owned.handler.submitBestEffort({ type: 'Tick' });
     return owned;

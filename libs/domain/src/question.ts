@@ -53,6 +53,8 @@ export interface Question {
   readonly screenDisagrees: boolean;
   /** No question could be read: the program merely waits for its terminal. */
   readonly silent?: boolean | undefined;
+  /** It asks for the approval of a plan that the agent submits, which only a person can give. */
+  readonly approvesPlan?: boolean | undefined;
   /** Where a command will run, if the agent says that this is not where it was launched. */
   readonly directory?: string | undefined;
   /** Only for a person to read. It stays with the runner, so no rule sees it and no journal keeps it. */

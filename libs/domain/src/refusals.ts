@@ -74,6 +74,8 @@ const MESSAGES = {
   plan_invalid: 'The plan cannot be read.',
   plan_not_approved: 'The plan can write, so it needs approval. Pass --yes, or run it on a terminal to be asked.',
   plan_not_isolated: 'The plan can write, and no git worktree could be made for it.',
+  plan_past_limit: 'The plan does not fit in what its submitter has left of its limits, so it was not started.',
+  plan_unknown: 'This agent has submitted no plan with that run id.',
   plan_running:
     'That plan is still running, and goes on by itself after a crash of its supervisor. `belay plan show --follow` follows it.',
   project_unknown: "This agent's runner is too old to say which project it is in. Remember it for the run, or upgrade.",

@@ -1,12 +1,13 @@
 import type { Config } from '#config/config';
 import type { ManifestAgent } from '#contracts/messages/common';
 import type { AgentTools } from '#domain/agent-tools';
+import { planToolsOf } from './plan-tools.js';
 
 /** Gives an agent the groups of tools that the config turns on for it. With none, it does not get `belay mcp`. */
-export function withTools(agent: ManifestAgent, { mcp }: Config): ManifestAgent {
-  const mayCallTools = agent.task?.grants.includes('mcp') ?? true;
+export function withTools(agent: ManifestAgent, config: Config): ManifestAgent {
+  const plans = planToolsOf(agent, config);
   const tools: AgentTools = {
-    ...(mcp?.plans && mayCallTools && { plans: { approvesEvery: mcp.approve_every_plan ?? false } }),
+    ...(plans && { plans }),
   };
   return Object.keys(tools).length > 0 ? { ...agent, tools } : agent;
 }

@@ -93,6 +93,8 @@ export class LaunchService {
   async putUnder(config: Config, run: string, actor: Actor): Promise<Reloaded> {
     const { runId, runnerId, agents, plan } = await this.backend.projector.status({ run });
     const record = plan ? await this.backend.projector.plan({ run: runId }) : undefined;
+    if (record?.submitter)
+      return { runId, notices: [`It has the policy of run ${record.submitter.runId}, whose agent submitted it.`] };
     const { policies, notices } = await this.restrictionsFor(runnerId, agents, config, record);
     await this.backend.command(runId, { type: 'ReloadPolicy', actor, ...policies });
     return { runId, notices };
@@ -120,8 +122,8 @@ export class LaunchService {
 
   /** Gives each agent its policy and its sandbox: the config's, as the file in its own folder restricts them. */
   async applyRepositories(runnerId: string, agents: readonly ManifestAgent[], config: Config, plan?: PlanFolders) {
-    const { policies, sandboxes, notices } = await this.restrictionsFor(runnerId, agents, config, plan);
-    const settled = agents.map((agent) => withTools(confined(agent, sandboxes.get(agent.cwd)), config));
+    const { policies, sandboxes, planLimits, notices } = await this.restrictionsFor(runnerId, agents, config, plan);
+    const settled = agents.map((agent) => withTools(confined(agent, sandboxes.get(agent.cwd)), { ...config, plans: planLimits.get(agent.cwd) ?? config.plans }));
     return { policies, notices, agents: settled };
   }
 
@@ -136,6 +138,7 @@ export class LaunchService {
     const notices = [...config.notices];
     const tightened: Policies['tightened'][number][] = [];
     const sandboxes = new Map<string, SandboxConfig>();
+    const planLimits = new Map<string, Config['plans']>();
     for (const cwd of new Set(agents.map((agent) => agent.cwd))) {
       let [own, sandbox] = [policy, config.sandbox];
       for (const folder of plan ? configFoldersOf(plan, cwd) : [cwd]) {
@@ -146,12 +149,14 @@ export class LaunchService {
         notices.push(...result.notices, ...narrowed.notices);
         if (narrowed.sandbox.enabled && !sandbox.enabled) notices.push(`${file.path} turns the sandbox on.`);
         [own, sandbox] = [result.policy, narrowed.sandbox];
+        if (config.mcp?.plans)
+          planLimits.set(cwd, (await readAside('tightenPlanLimits', file, planLimits.get(cwd) ?? config.plans)).limits);
       }
       sandboxes.set(cwd, sandbox);
       if (own === policy) continue;
       for (const agent of agents) if (agent.cwd === cwd) tightened.push({ agentId: agent.agentId, policy: own });
     }
-    return { policies: { policy, tightened }, sandboxes, notices: [...new Set(notices)] };
+    return { policies: { policy, tightened }, sandboxes, planLimits, notices: [...new Set(notices)] };
   }
 
   /** `confines` is the request's own choice for or against the sandbox, which outranks the config's. */

@@ -7,7 +7,7 @@ import { type RunnerApi, runnerService } from '#contracts/messages/runner';
 import { type RunnerHostApi, runnerHostService } from '#contracts/messages/runner-host';
 import type { LaunchManifest } from '#contracts/messages/common';
 import type { PlainCommand } from '#contracts/messages/commands';
-import type { Receipt, SupervisorApi } from '#contracts/messages/supervisor';
+import type { PeoplesRequests, Receipt } from '#contracts/messages/supervisor';
 import { RpcClient } from '#messaging/rpc/rpc-client';
 import { MAIN_RUNNER, RUN_ID } from '#domain/ids';
 import type { Log } from '#platform/log';
@@ -24,7 +24,7 @@ export function requestDeadline(): number {
 /** The clients of the other services, with only the methods that the gateway may call. */
 @Injectable()
 export class BackendService {
-  readonly supervisor: Omit<SupervisorApi, 'facts'>;
+  readonly supervisor: PeoplesRequests;
   readonly projector: ProjectorApi;
   readonly discovery: { readonly supervisors: ServiceDiscovery; readonly runners: ServiceDiscovery };
   readonly log: Log;

@@ -1,8 +1,6 @@
-import type { SupervisorApi } from '#contracts/messages/supervisor';
+import type { PeoplesRequests } from '#contracts/messages/supervisor';
 import { type Actor, basicActor } from '#domain/actor';
 import { Refusal } from '#domain/refusals';
-
-type Commands = Omit<SupervisorApi, 'facts'>;
 
 const UNKNOWN_ACTOR_FIELD = /in actor, property \w+ should not exist/;
 
@@ -10,7 +8,7 @@ const UNKNOWN_ACTOR_FIELD = /in actor, property \w+ should not exist/;
  * During an upgrade a supervisor of release 0.1.0 may still run, which refuses an actor with more than a name, a role
  * and a connection. It does so before it acts, so the request can safely be sent again with only those.
  */
-export function suitingOlderSupervisors(supervisor: Commands): Commands {
+export function suitingOlderSupervisors(supervisor: PeoplesRequests): PeoplesRequests {
   const send = <Reply>(actor: Actor, as: (actor: Actor) => Promise<Reply>) =>
     as(actor).catch((error: unknown) => {
       const refusal = Refusal.from(error);

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { LaunchManifest } from '#contracts/messages/common';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
@@ -7,6 +8,9 @@ import type { Notes } from '#platform/notes';
 /** The process that calls a tool of `belay mcp`, as the runner knows it. None of this comes from the agent. */
 export interface ToolCaller {
   readonly runId: string;
+  readonly hosting: string;
+  /** What the agents of its run share. */
+  readonly manifest: Pick<LaunchManifest, 'hooks' | 'cwd' | 'env'>;
   readonly agentId: string;
   readonly process: number;
   readonly spec: LaunchSpec;

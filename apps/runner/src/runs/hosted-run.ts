@@ -59,7 +59,7 @@ export class HostedRun implements RunContext {
 
   constructor(
     readonly id: string,
-    manifest: RunManifest,
+    readonly manifest: RunManifest,
     private readonly ports: RunnerPorts,
     readonly notes: Notes,
   ) {

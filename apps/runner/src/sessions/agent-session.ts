@@ -8,6 +8,7 @@ import { displayLine } from '#domain/redaction/display';
 import type { Activity, FinishedRecording } from '#domain/run/model/events';
 import type { Fact } from '#domain/run/model/facts';
 import type { AgentProcess, ProcessNotes, Spawn } from '../ports/agent-process.js';
+import type { ToolCaller } from '../ports/tools.js';
 import type { RunSnapshots } from '../snapshots/run-snapshots.js';
 import { TaskAttempts } from './task-attempts.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
@@ -27,6 +28,8 @@ const STDIN_SPENT = 'Its stdin is empty, since the piped input went to the proce
 /** What a session needs of the run that it belongs to. */
 export interface RunContext {
   readonly id: string;
+  readonly hosting: string;
+  readonly manifest: ToolCaller['manifest'];
   readonly ledger: Ledger;
   readonly notes: Notes;
   readonly snapshots?: RunSnapshots | undefined;
@@ -213,7 +216,7 @@ export class AgentSession {
   /** Sets up all that follows one process. Call `started` with the process before its listener hears anything. */
   private follow(number: number, spec: LaunchSpec, own: Notes) {
     const { id: agentId, secrets, run, output, ports } = this;
-    const { nextPromptId, report } = run;
+    const { hosting, manifest, nextPromptId, report } = run;
     const { live: notes, hasStarted, hasEnded } = partsOf(own);
     const context = { agentId, process: number, spec, secrets, notes, nextPromptId, report };
     const calls = new CallGate(context, ports);
@@ -221,7 +224,7 @@ export class AgentSession {
     const prompts = new PromptReporter({ ...context, calls, markInRecording: () => output.markPrompt() }, ports);
     const proof = new GateProof(context, ports.clock);
     const [monitor, session] = [() => this.monitor, this.listener(number, own)];
-    const caller = { runId: run.id, agentId, process: number, spec, redactor: () => secrets.redactor };
+    const caller = { runId: run.id, hosting, manifest, agentId, process: number, spec, redactor: () => secrets.redactor };
     const tools = spec.tools && new ToolCalls({ ...caller, notes: this.notes.at('tools') }, calls, ports);
     const listener = processListener(
       { ...context, prompts, calls, connections, tools, proof, monitor, session },

@@ -7,7 +7,7 @@ import type { WorkspaceOrder } from '#contracts/messages/runner';
 import type { OfTasks, Workplace, WorkplaceQuery } from '#contracts/messages/runner-host';
 import { describeError } from '#platform/errors';
 import type { LaunchSpec } from '#domain/launch';
-import { briefingOf, type Dependency } from '#domain/run/plans/briefing';
+import { briefingOf, type Dependency, escapeMentions } from '#domain/run/plans/briefing';
 import { instructionsFor } from '#domain/run/plans/instructions';
 import type { LastWords } from '#domain/run/plans/last-words';
 import type { CommitRequest, PlanBranch } from '#domain/run/model/plan-branch';
@@ -76,7 +76,8 @@ export class PlanWorkspaces implements Workspaces {
     spec: LaunchSpec,
     dependencies: readonly Dependency[],
   ): Promise<LaunchSpec> {
-    const isolation = this.trees.get(runId);
+    // A plan that only reads may have been submitted from another plan's worktree.
+    const isolation = this.trees.get(runId) ?? spec.task?.isolation;
     const tree = isolation?.tree;
     if (tree !== undefined && existsSync(spec.cwd) && !isInside(tree, realpathSync(spec.cwd))) {
       throw new Error(
@@ -149,9 +150,4 @@ export class PlanWorkspaces implements Workspaces {
 /** Fails if the path exists, so a link that a task planted there is never followed. */
 function createFile(file: string, text: string): Promise<void> {
   return writeFile(file, text, { flag: 'wx', mode: 0o600, flush: true });
-}
-
-/** Several agents attach any file that a message names as `@path`, which another task's output must not do. */
-function escapeMentions(briefing: string): string {
-  return briefing.replaceAll('@', String.raw`\@`);
 }

@@ -2,6 +2,7 @@ import { healthSubject } from '#contracts/messages/health';
 import { noticePassesService } from '#contracts/messages/notice-passes';
 import { projectorService } from '#contracts/messages/projector';
 import { runnerHostService } from '#contracts/messages/runner-host';
+import { SUBMISSION_TIMEOUTS_MS } from '#contracts/messages/submissions';
 import type { ServiceName } from '#contracts/service-names';
 import {
   aliveSubject,
@@ -76,7 +77,7 @@ export function natsPermissions(prefix: string, { runnerId = '*', stream }: Scop
     },
     runner: {
       publish: [
-        ...to('supervisor.*', 'facts'),
+        ...to('supervisor.*', 'facts', ...Object.keys(SUBMISSION_TIMEOUTS_MS)),
         ...privately(runners),
         health('runner'),
         inbox('gateway'),

@@ -36,7 +36,7 @@ export class Reconciler {
   constructor(
     private readonly registry: RunRegistry,
     private readonly standbyCache: StandbyCache,
-    private readonly ruleSync: { syncAll(runs: readonly OwnedRun[]): Promise<void> },
+    private readonly syncs: readonly { syncAll(runs: readonly OwnedRun[]): Promise<void> }[],
     private readonly ports: SupervisorPorts,
   ) {}
 
@@ -58,7 +58,7 @@ export class Reconciler {
     this.registry.notifyOutages();
     this.cancel = this.ports.clock.after(RECONCILE_EVERY_MS, () => {
       this.scheduleNext();
-      void this.ruleSync.syncAll(this.registry.all);
+      for (const sync of this.syncs) void sync.syncAll(this.registry.all);
       if (this.isReconciling) return;
       this.isReconciling = true;
       void this.reconcile().finally(() => (this.isReconciling = false));

@@ -22,11 +22,16 @@ export interface Submission {
   readonly earlier: PlanView | undefined;
 }
 
+interface Origin extends Pick<Submission, 'earlier'> {
+  readonly body: Pick<PlanBody, 'plan' | 'params' | 'cwd' | 'env'>;
+  readonly config: Pick<Config, 'agents' | 'secrets'>;
+}
+
 /** What the journal keeps of a plan, with the tasks that an earlier run has already done. */
 export async function recordOf(
   plan: ValidPlan,
   workplace: Workplace,
-  { body, config, earlier }: Submission,
+  { body, config, earlier }: Origin,
 ): Promise<Omit<PlanRecord, 'outputs'>> {
   const { repository, earlierOutputs } = workplace;
   const base = typeof repository === 'string' ? null : repository.base;

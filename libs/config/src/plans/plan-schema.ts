@@ -5,7 +5,7 @@ import { budget, effort, whole } from '../plan-values.js';
 import { EXACT } from '../yaml-coercer.js';
 import { label, listOf, notBlank, text, variables, verbatim } from '../values.js';
 
-const task = z.strictObject({
+export const task = z.strictObject({
   id: text,
   agent: text.optional().describe("An agent of the config, or an adapter's name."),
   prompt: verbatim.optional().describe("The agent's first message."),

@@ -7,14 +7,14 @@ import { limitsSpend } from '#domain/run/usage/limits';
 import type { ValidPlan, ValidTask } from '#domain/run/model/plan';
 
 /** How a task is launched. One that names an agent of the config gets that agent's command, variables and labels. */
-export function agentOf({ work, env }: ValidTask, { agents }: Config) {
+export function agentOf({ work, env }: ValidTask, { agents }: Pick<Config, 'agents'>) {
   const configured = 'agent' in work ? agents.find((agent) => agent.id.toLowerCase() === work.agent) : undefined;
   const argv = configured?.argv ?? ('argv' in work ? work.argv : [work.agent]);
   const adapter = configured?.adapter ?? adapterFor(argv);
   return { argv, adapter, env: { ...configured?.env, ...env }, labels: configured?.labels ?? [] };
 }
 
-export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string, config: Config): ManifestAgent {
+export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string, config: Pick<Config, 'agents'>): ManifestAgent {
   const { id, grants, review, effort } = task;
   const { argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};

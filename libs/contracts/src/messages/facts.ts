@@ -137,6 +137,7 @@ class QuestionDto implements Question {
   @IsBoolean() readonly screenDisagrees!: boolean;
   @IsOptional() @IsObject() readonly menu?: Question['menu'];
   @IsOptional() @IsString() readonly directory?: string | undefined;
+  @IsOptional() @IsBoolean() readonly approvesPlan?: boolean | undefined;
 }
 
 class QuestionFact extends ProcessFact {

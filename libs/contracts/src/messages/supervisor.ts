@@ -11,6 +11,7 @@ import { PoliciesDto } from './policy.js';
 import { RUNNER_ID } from './runner-ids.js';
 import type { WorkspaceOrder } from './runner.js';
 import type { Service } from './service.js';
+import { SUBMISSION_TIMEOUTS_MS, type SubmissionsApi } from './submissions.js';
 import { ActorDto, LaunchManifest, OfAgent, OfRun, SizeDto } from './common.js';
 import type { RememberedRule } from '#domain/policy/remembered-rule';
 
@@ -87,7 +88,7 @@ export interface Acknowledgement {
   readonly head?: ChainEnd | undefined;
 }
 
-export interface SupervisorApi {
+export interface SupervisorApi extends SubmissionsApi {
   startRun(request: StartRunRequest): Promise<Receipt>;
   /** Resolves once the command has had its effect. */
   command(request: CommandRequest): Promise<Receipt>;
@@ -99,6 +100,9 @@ export interface SupervisorApi {
   /** Resolving acknowledges the facts: what they caused is on disk. */
   facts(report: FactsReport): Promise<Acknowledgement>;
 }
+
+/** What the gateway may ask for. The rest is the runners'. */
+export type PeoplesRequests = Omit<SupervisorApi, 'facts' | keyof SubmissionsApi>;
 
 export function supervisorService(id: string): Service<SupervisorApi> {
   return {
@@ -113,6 +117,7 @@ export function supervisorService(id: string): Service<SupervisorApi> {
       facts: 1500,
       projectRules: 4000,
       forgetProjectRule: 20_000,
+      ...SUBMISSION_TIMEOUTS_MS,
     },
   };
 }

@@ -36,6 +36,7 @@ const compiledRules = new WeakMap<Rule, CompiledRule>();
 
 /** What the policy makes of a question, part by part. It never throws: an error in judging is an ask. */
 export function judge(policy: Policy, question: Question, context: Asker): Judgement {
+  if (question.approvesPlan) return { ...verdictOf('ask', 'plan_needs_person', null), parts: [] };
   try {
     return judgeParts(policy, contextOf(policy, question, context));
   } catch {

@@ -77,7 +77,8 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
   switch (type) {
     case 'RunStarted':
       if (data.plan) {
-        const { name, resumes } = data.plan;
+        const { name, resumes, submitter } = data.plan;
+        if (submitter) return ['plain', `Plan ${name} submitted by ${submitter.agentId} of run ${submitter.runId}`];
         return ['plain', `Plan ${name} started${byWhom(data)}${resumes ? `, resuming run ${resumes}` : ''}`];
       }
       return ['plain', `Run started${byWhom(data)}: ${data.agents.map(({ command }) => command).join('; ')}`];
@@ -203,6 +204,18 @@ function lineOf({ type, data, at }: Envelope, prompt: Prompt | undefined): Line 
     case 'PlanPaused':
     case 'PlanUnpaused':
       return ['plain', `Plan ${type === 'PlanPaused' ? 'paused' : 'unpaused'}${byWhom(data)}`];
+    case 'PlanSubmitted': {
+      const approved = data.approval ? `, approved by ${data.approval.by.name}` : '';
+      return ['plain', `Submitted the plan ${data.name} as run ${data.planRunId}${approved}`];
+    }
+    case 'SubmittedPlanStopRequested':
+      return ['plain', `Asked to stop its plan, run ${data.planRunId}`];
+    case 'SubmittedPlanEnded':
+      return data.status
+        ? ['plain', `Its plan, run ${data.planRunId}, ended: ${data.status}`]
+        : ['trouble', `Its plan, run ${data.planRunId}, did not start, or cannot be read`];
+    case 'SubmittedPlanDelivered':
+      return ['plain', `Took the result of its plan, run ${data.planRunId}`];
     case 'TurnFailed':
       return ['trouble', `Its turn failed: ${errorInWords(data.class)} (${data.code})`];
     case 'TurnEnded':

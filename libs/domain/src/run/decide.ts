@@ -24,6 +24,13 @@ import type { DataOf, Hosting, RunEvent } from './model/events.js';
 import { beginRun } from './evolve/evolve.js';
 import { sessionOf } from './model/state.js';
 import { forgetRunRule, syncProjectRules } from './prompts/remembered.js';
+import {
+  deliverSubmittedPlan,
+  recordSubmittedPlanEnded,
+  stopSubmittedPlan,
+  submitPlan,
+} from './submissions/submissions.js';
+import { followSubmitter } from './submissions/submitted-run.js';
 
 export interface Decision extends SupervisedRun {
   readonly events: readonly RunEvent[];
@@ -145,14 +152,28 @@ function handleAgentCommand(draft: DecisionDraft, command: Extract<PersonCommand
 
 function handleSystemCommand(draft: DecisionDraft, command: Exclude<Command, PersonCommand>): Refused {
   if (draft.context.journalFailed) return 'audit_unavailable';
+  if (isAgentsRequest(command)) return draft.run.endedAt === null ? handleAgentsRequest(draft, command) : 'run_stale';
   if (command.type === 'RecordFinding') recordFinding(draft, command);
   else if (draft.run.endedAt === null) handleInLiveRun(draft, command);
   return undefined;
 }
 
+/** All that an agent can ask for by itself. */
+const AGENTS_REQUESTS = ['SubmitPlan', 'StopSubmittedPlan', 'DeliverSubmittedPlan'] as const;
+type AgentsRequest = Extract<Command, { type: (typeof AGENTS_REQUESTS)[number] }>;
+
+function isAgentsRequest(command: Command): command is AgentsRequest {
+  return AGENTS_REQUESTS.some((type) => type === command.type);
+}
+
+function handleAgentsRequest(draft: DecisionDraft, command: AgentsRequest): Refused {
+  if (command.type === 'SubmitPlan') return submitPlan(draft, command);
+  return command.type === 'StopSubmittedPlan' ? stopSubmittedPlan(draft, command) : deliverSubmittedPlan(draft, command);
+}
+
 function handleInLiveRun(
   draft: DecisionDraft,
-  command: Exclude<Command, PersonCommand | CommandOf<'RecordFinding'>>,
+  command: Exclude<Command, PersonCommand | AgentsRequest | CommandOf<'RecordFinding'>>,
 ): void {
   switch (command.type) {
     case 'TakeOver':
@@ -173,6 +194,10 @@ function handleInLiveRun(
       return recordOutage(draft, command.outageAt);
     case 'SyncProjectRules':
       return syncProjectRules(draft, command);
+    case 'RecordSubmittedPlanEnded':
+      return recordSubmittedPlanEnded(draft, command);
+    case 'FollowSubmitter':
+      return followSubmitter(draft, command);
     case 'Tick':
       return;
   }

@@ -67,6 +67,11 @@ export function supervisorRouter(
     projectRules: (query) => route(undefined, (supervisor) => supervisor.projectRules(query)),
     forgetProjectRule: (request) => route(undefined, (supervisor) => supervisor.forgetProjectRule(request)),
     facts: (report) => route(report.runId, (supervisor) => supervisor.facts(report)),
+    headroom: (request) => route(request.runId, (supervisor) => supervisor.headroom(request)),
+    submitPlan: (request) => route(request.runId, (supervisor) => supervisor.submitPlan(request)),
+    submittedPlan: (request) => route(request.runId, (supervisor) => supervisor.submittedPlan(request)),
+    stopSubmittedPlan: (request) => route(request.runId, (supervisor) => supervisor.stopSubmittedPlan(request)),
+    deliverSubmittedPlan: (request) => route(request.runId, (supervisor) => supervisor.deliverSubmittedPlan(request)),
   };
 }
 

@@ -40,13 +40,14 @@ export function taskLines(tasks: readonly TaskView[], all: readonly TaskView[] =
 }
 
 export function planReport(plan: PlanView, lastWords: readonly LastWords[]): string {
-  const { runId, name, status, paused, tasks, cutByBudget, isolation, outputs } = plan;
+  const { runId, name, status, paused, tasks, cutByBudget, isolation, outputs, submitter } = plan;
   const succeeded = tasks.filter((task) => task.status === 'succeeded').length;
   const verdict = status === 'not_finished' ? `not finished${paused ? ', and paused' : ''}` : status;
   const failed = tasks.find((task) => task.status === 'failed' && task.reason !== 'launch_failed');
   const shown = (path: string) => displayLine(commandLine([path]), PATH_CHARS);
   return [
     `Plan ${name} (run ${runId}): ${paint(status === 'completed' ? 'green' : 'bold', verdict)}. ${succeeded} of ${tasks.length} task${tasks.length === 1 ? '' : 's'} succeeded.`,
+    ...(submitter ? [`Submitted by ${displayLine(submitter.agentId, PATH_CHARS)}, of run ${submitter.runId}.`] : []),
     ...(cutByBudget.length > 0
       ? [paint('yellow', `Tasks that the budget cut short or never started: ${cutByBudget.join(', ')}`)]
       : []),
@@ -63,7 +64,7 @@ export function planReport(plan: PlanView, lastWords: readonly LastWords[]): str
     ...(outputs && tasks.some(({ hasOutput }) => hasOutput) ? [`Outputs: ${shown(outputs)}`] : []),
     ...branchOf(plan),
     ...(failed ? [`See why: belay replay ${runId} --screen ${failed.id}`] : []),
-    ...(status === 'completed' || status === 'not_finished' ? [] : [`Run what is left: belay plan resume ${runId}`]),
+    ...(status === 'completed' || status === 'not_finished' || submitter ? [] : [`Run what is left: belay plan resume ${runId}`]),
   ]
     .join('\n')
     .trimEnd();

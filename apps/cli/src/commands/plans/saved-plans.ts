@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { configPath, readTextFile } from '#config/config-file';
 import { describeError, errorCode, ignoringErrors } from '#platform/errors';
+import type { PlanRecord } from '#domain/run/model/plan';
 import { Failure } from '#platform/failure';
 import { packageFile } from '#platform/package-file';
 import { replaceFile } from '#platform/replace-file';
@@ -80,7 +81,9 @@ export function savePlan(name: string, text: string, store: Exclude<Store, 'buil
 }
 
 /** An earlier run's plan file. One from the project's store is marked as such, since it needs approval again. */
-export function planOfRun({ source, cwd }: { readonly source: string; readonly cwd: string }): PlanFile {
+export function planOfRun({ source, cwd, submitter }: Pick<PlanRecord, 'source' | 'cwd' | 'submitter'>): PlanFile {
+  if (submitter)
+    throw new Failure('plan_invalid', 'An agent submitted that plan, and Belay keeps no copy. Have the agent submit it again.');
   return { ...requirePlan(source), ...(dirname(source) === join(...stores(cwd).project) && { store: 'project' }) };
 }
 

@@ -106,6 +106,7 @@ export function planView(run: Run): PlanView | undefined {
     isolation,
     outputs,
     resumes,
+    submitter: plan.submitter,
     adjusted: plan.adjusted,
     delivery: plan.delivery,
     committed: plan.committed,

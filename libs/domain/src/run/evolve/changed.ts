@@ -44,6 +44,7 @@ export function changedSession(session: Session, change: Partial<Session>): Sess
     error: session.error,
     usage: session.usage,
     earlierUsage: session.earlierUsage,
+    submissions: session.submissions,
     lastAnswer: session.lastAnswer,
     notes: session.notes,
     recording: session.recording,

@@ -6,6 +6,7 @@ import type { DataOf, RunEvent } from '../model/events.js';
 import { repeatWindowMs } from '../../policy/policy.js';
 import { promptOf, type Delivery, type Prompt, type Run, type Session } from '../model/state.js';
 import type { Actor } from '../../actor.js';
+import { evolveSubmissions } from './evolve-submissions.js';
 import { usageOf } from '../usage/totals.js';
 
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
@@ -14,7 +15,8 @@ const NO_PROCESS = { pid: null, prompts: [], actions: [], awaitsGate: false, act
 const DENY_ONLY = { decisions: ['deny'], takesText: false, denyOnly: true } as const;
 
 /** `run.seq` is already that of the event. */
-export function evolveSession(session: Session, { type, data }: SessionEvent, run: Run, at: number): Session {
+export function evolveSession(session: Session, event: SessionEvent, run: Run, at: number): Session {
+  const { type, data } = event;
   switch (type) {
     case 'LaunchRequested': {
       const fresh = { exit: null, notes: [], recording: null, restartFor: null, automaticInARow: 0, answered: [] };
@@ -147,7 +149,7 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
         // One deny settles it, even if that deny turns out not to have been written.
         const isVetoed = prompt?.approvals && data.decision === 'deny';
         const settled = isVetoed ? withPrompts(session, { offer: DENY_ONLY }, data.promptId) : session;
-        return changedSession(settled, { ...decided, actions, automaticInARow: 0 });
+        return changedSession(settled, { ...decided, actions, automaticInARow: 0, submissions: submissionsAfter(session, prompt, data) });
       }
       if (data.reason === 'already_allowed') return changedSession(session, decided);
       const { perMinute } = session.policy.limits;
@@ -197,6 +199,11 @@ export function evolveSession(session: Session, { type, data }: SessionEvent, ru
       });
     case 'TurnEnded':
       return changedSession(session, { turn: data.how });
+    case 'PlanSubmitted':
+    case 'SubmittedPlanStopRequested':
+    case 'SubmittedPlanEnded':
+    case 'SubmittedPlanDelivered':
+      return changedSession(session, { submissions: evolveSubmissions(session.submissions, event, run.epoch) });
     case 'DenialExplained':
     case 'RuleRemembered':
     case 'RecordingSegmentClosed':
@@ -274,6 +281,16 @@ function actionsAfter(
 ): Session['actions'] {
   if (!prompt?.held || prompt.id !== prompt.actionId) return actions;
   return actions.map((action) => (action.id === prompt.actionId ? { ...action, approvedBy } : action));
+}
+
+function submissionsAfter(
+  { submissions }: Session,
+  prompt: Prompt | undefined,
+  { promptId, decision, actor }: DataOf<'DecisionMade'>,
+): Session['submissions'] {
+  if (prompt?.evaluation?.reason !== 'plan_needs_person') return submissions;
+  const others = submissions.approvals.filter((approval) => approval.promptId !== promptId);
+  return { ...submissions, approvals: decision === 'allow' && actor ? [...others, { promptId, by: actor }] : others };
 }
 
 function endUncertainty(session: Session, deliveryId: string, written: boolean, at: number): Session {

@@ -157,6 +157,7 @@ function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | und
     error: null,
     usage: [],
     earlierUsage: [],
+    submissions: { approvals: [], plans: [] },
     lastAnswer: null,
     notes: [],
     recording: null,

@@ -5,6 +5,9 @@ import type { Finding } from './finding.js';
 import type { KeysKind } from './input.js';
 import type { AgentIdentity, Hosting, Policies, Resolution } from './events.js';
 import type { FactBatch } from './facts.js';
+import type { PlanRecord, PlanStatus } from './plan.js';
+import type { Charge } from './submission.js';
+import type { Policy } from '../../policy/policy.js';
 import type { ProjectRules, RememberScope } from '../../policy/remembered-rule.js';
 
 /** The runner's reply once it holds launch specs. */
@@ -49,6 +52,23 @@ interface Commands {
   Type: { actor: Actor; agentId: string; keys: KeysKind; chat: boolean };
   Resize: { actor: Actor; agentId: string };
   RecordEntry: { actor: Actor; agentId: string; entry: string };
+
+  /** `launchesMax` is the config's limit, which the journal has only if the agent's run is a plan. */
+  SubmitPlan: {
+    agentId: string;
+    process: number;
+    callId: string;
+    planRunId: string;
+    plan: Omit<PlanRecord, 'outputs'>;
+    launchesMax: number;
+    approvesEvery: boolean;
+    promptId: string | null;
+  };
+  StopSubmittedPlan: { agentId: string; planRunId: string };
+  DeliverSubmittedPlan: { agentId: string; planRunId: string };
+  RecordSubmittedPlanEnded: { planRunId: string; status: PlanStatus | null; charge: Charge };
+  /** For a submitted plan: its submitter's policy as it is now, or why the plan must end. */
+  FollowSubmitter: { policy: Policy } | { ends: 'submitter_ended' | 'stopped_by_submitter' };
 
   TakeOver: { outageAt: number | null; runnerLost: boolean; thawedBy?: Actor; lostSeq?: number | undefined };
   RecordFacts: FactBatch;

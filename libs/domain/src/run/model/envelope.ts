@@ -78,6 +78,10 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   TaskReopened: 2,
   TimingsDisputed: 2,
   WorkCommitted: 2,
+  PlanSubmitted: 2,
+  SubmittedPlanStopRequested: 2,
+  SubmittedPlanEnded: 2,
+  SubmittedPlanDelivered: 2,
 };
 
 /**

@@ -15,6 +15,7 @@ import type { LedgerIdentity } from './ledger.js';
 import type { FailedSnapshot, Snapshot } from './snapshot.js';
 import type { EndReason, Reason, SpendLimitReason, TaskReason, WithdrawalReason } from '../../reasons.js';
 import type { ActionResult, Coverage, GateState, GateVerdict } from './action.js';
+import type { Charge, Share } from './submission.js';
 import type { ErrorClass, ModelUsage, Spending } from './usage.js';
 
 export interface AgentIdentity {
@@ -130,6 +131,9 @@ interface OfDelivery extends OfAgent {
   readonly deliveryId: string;
   /** Null for a line, which answers no prompt. */
   readonly promptId: string | null;
+}
+interface OfSubmittedPlan extends OfAgent {
+  readonly planRunId: string;
 }
 /** An event that the policy or the system caused has no actor. */
 interface ByAnyone {
@@ -270,6 +274,19 @@ interface EventData {
   TaskReopened: OfAgent & { work: string; rejections: readonly Rejection[] };
   TaskOutputKept: OfAgent & { chars: number | null; problem: string | null };
   WorkCommitted: CommitResult;
+
+  /** The plan is started next, as a run of its own. `approval` is null for one that needed none. */
+  PlanSubmitted: OfSubmittedPlan & {
+    callId: string;
+    name: string;
+    planHash: string;
+    share: Share;
+    approval: { promptId: string; by: Actor } | null;
+  };
+  SubmittedPlanStopRequested: OfSubmittedPlan;
+  /** `status` is null if the journal has no such run that can be read. */
+  SubmittedPlanEnded: OfSubmittedPlan & { status: PlanStatus | null; charge: Charge };
+  SubmittedPlanDelivered: OfSubmittedPlan;
 
   HookClaimed: { call: HookCall };
   HookFinished: HookResult & { claim: number; name: string };

@@ -1,5 +1,6 @@
 import type { TaskReason } from '../../reasons.js';
 import type { Grant, Isolation } from '../../grants.js';
+import type { Submitter } from './submission.js';
 import type { SpendLimits } from './usage.js';
 
 export const NEEDS = ['all', 'any'] as const;
@@ -132,6 +133,8 @@ export interface PlanRecord extends Pick<ValidPlan, 'name' | 'description'> {
   /** The runner's folder with a file of each task's output. */
   readonly outputs: string;
   readonly resumes: string | null;
+  /** Absent unless an agent submitted it. */
+  readonly submitter?: Submitter | undefined;
   readonly tasks: readonly TaskRecord[];
 }
 

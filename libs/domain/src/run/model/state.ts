@@ -24,6 +24,7 @@ import type {
 } from './events.js';
 import type { EndReason } from '../../reasons.js';
 import type { Coverage, OpenAction } from './action.js';
+import type { Submissions } from './submission.js';
 import type { ErrorClass, ModelUsage, Spending } from './usage.js';
 
 /** A run's state, folded from its events. Finished prompts and deliveries are dropped, so it stays small. */
@@ -79,6 +80,7 @@ export interface Session {
   /** What this process has spent, and what those before it had. */
   readonly usage: readonly ModelUsage[];
   readonly earlierUsage: readonly ModelUsage[];
+  readonly submissions: Submissions;
   /** Null if nothing was answered, or a later call has gone ahead. */
   readonly lastAnswer: Action | 'unknown' | null;
   /** What a user should know about the launch, or why it failed. */

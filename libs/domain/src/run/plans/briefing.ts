@@ -21,14 +21,25 @@ export interface Dependency {
 export interface DependencyOutput extends Dependency {
   /** Redacted and free of escapes. Undefined if it could not be kept. */
   readonly text: string | undefined;
-  /** The file that holds the whole output. */
-  readonly file: string;
+  /** The file that holds the whole output, if the reader can open it. */
+  readonly file?: string;
 }
 
-/** What a task is told of its dependencies' output. Every line of it is quoted, so none can pass for a heading. */
+/** What a task is told of its dependencies' output. */
 export function briefingOf(reports: readonly DependencyOutput[]): string {
+  const preamble = reports.some(({ about }) => about) ? REWORK : PREAMBLE;
+  return reports.length === 0 ? '' : [preamble, ...quotedOutputs(reports)].join('\n\n');
+}
+
+/** Several agents attach any file that a message names as `@path`, which another agent's text must not have them do. */
+export function escapeMentions(text: string): string {
+  return text.replaceAll('@', String.raw`\@`);
+}
+
+/** A section for each output. Every line of it is quoted, so none can pass for a heading. */
+export function quotedOutputs(reports: readonly DependencyOutput[]): string[] {
   let left = ALL_CHARS;
-  const sections = reports.map(({ taskId, isComplete, about, text, file }) => {
+  return reports.map(({ taskId, isComplete, about, text, file }) => {
     const characters = Array.from(text?.trim() ?? '');
     const room = Math.min(EACH_CHARS, left, characters.length);
     // A test runner says at its end what went wrong.
@@ -40,9 +51,8 @@ export function briefingOf(reports: readonly DependencyOutput[]): string {
       characters.length === 0 && (text === undefined ? 'Its output could not be kept.' : 'It printed nothing.'),
       shown.length > 0 && `> ${shown.join('').replaceAll('\n', '\n> ')}`,
       shown.length < characters.length &&
-        `Cut ${about === 'check' ? 'to the last' : 'after'} ${shown.length} of ${characters.length} characters. All of it is in ${file}`,
+        `Cut ${about === 'check' ? 'to the last' : 'after'} ${shown.length} of ${characters.length} characters.${file === undefined ? '' : ` All of it is in ${file}`}`,
     ];
     return lines.filter(Boolean).join('\n');
   });
-  return reports.length === 0 ? '' : [reports.some(({ about }) => about) ? REWORK : PREAMBLE, ...sections].join('\n\n');
 }

@@ -10,6 +10,8 @@ const STOPPED_FOR: Readonly<Record<EndReason, TaskReason>> = {
   runner_shutdown: 'runner_shutdown',
   runner_lost: 'runner_lost',
   events_lost: 'stopped',
+  submitter_ended: 'stopped',
+  stopped_by_submitter: 'stopped',
   wall_expired: 'wall_expired',
   token_limit: 'token_limit',
   cost_limit: 'cost_limit',

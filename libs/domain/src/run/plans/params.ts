@@ -3,6 +3,9 @@ export const PARAM_NAME = /^[A-Za-z_]\w{0,63}$/;
 /** `$${name}` stands for the text `${name}`. */
 const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
+/** The text that comes out as this one when placeholders are filled. */
+export const withoutPlaceholders = (text: string): string => text.replaceAll(/\$\{[A-Za-z_]\w*\}/g, '$$$&');
+
 export const missingParamMessage = (name: string): string =>
   `needs the parameter "${name}". Give it with --param ${name}=VALUE`;
 

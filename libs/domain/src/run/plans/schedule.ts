@@ -8,6 +8,7 @@ import { earnsRetry } from './retries.js';
 import { limitReachedBy, stopTasksPastLimits } from './spend.js';
 import { outcome, outcomeOfAttempt, outcomeOfWaiting } from './outcome.js';
 import { sendBackRejectedWork } from './send-back.js';
+import { launchesOf } from '../usage/charges.js';
 import { withVerdict } from './verdict.js';
 import type { TaskOutcome } from '../model/plan.js';
 import { type Attempt, hasOutput, isOutputPending, type Task, wallEndsAt } from '../model/plan-state.js';
@@ -78,8 +79,8 @@ function advanceQueuedTask(draft: DecisionDraft, session: Session, task: Task): 
 
   const limit = limitReachedBy(run, session);
   if (limit) return endTask(draft, task, outcomeOfWaiting(task, limit));
-  const { budget, paused, launches } = run.plan;
-  if (launches >= budget.launches) return endTask(draft, task, outcomeOfWaiting(task, 'launch_cap'));
+  const { budget, paused } = run.plan;
+  if (launchesOf(run) >= budget.launches) return endTask(draft, task, outcomeOfWaiting(task, 'launch_cap'));
   // A worker is busy until its output is kept, or a later task would overtake the one that waits for that output.
   const busy = run.sessions.filter(({ task: other }) => other && (other.attempt ?? isOutputPending(other, run))).length;
   if (paused || busy >= budget.workers || relaunchRefusal(draft, session)) return;

@@ -5,7 +5,7 @@ import type { BudgetInput } from './choices.js';
 import type { ValidationContext } from './validate-task.js';
 
 /** An agent's first requests alone take about this many tokens. */
-const TOKENS_MIN = 50_000;
+export const TOKENS_MIN = 50_000;
 /** What reading a repository takes, and reading the briefings of other tasks, at the least. */
 const LIKELY_TOKENS = { first: 500_000, later: 60_000 };
 

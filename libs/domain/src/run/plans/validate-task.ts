@@ -7,7 +7,7 @@ import type { SpendLimits } from '../model/usage.js';
 
 export const TASK_ID = /^[A-Za-z0-9_-]{1,64}$/;
 /** A prompt and its briefing must fit in one argument of a program, which Linux caps at 128 KiB. */
-const PROMPT_BYTES_MAX = 64 * 1024;
+export const PROMPT_BYTES_MAX = 64 * 1024;
 
 export type KeyPath = readonly (string | number)[];
 

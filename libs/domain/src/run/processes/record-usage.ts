@@ -5,7 +5,8 @@ import type { Session } from '../model/state.js';
 import type { ModelUsage, Price } from '../model/usage.js';
 import { endRun } from './processes.js';
 import { limitReached } from '../usage/limits.js';
-import { addedBy, usageOf } from '../usage/totals.js';
+import { chargedTo } from '../usage/charges.js';
+import { addedBy } from '../usage/totals.js';
 
 /** A report holds a process's totals, so one that is sent again, or follows one that was lost, counts nothing twice. */
 export function recordUsage(
@@ -18,7 +19,11 @@ export function recordUsage(
   const models = report.models.map((usage) => priced(usage, spending.prices));
   if (addedBy(models, session).length === 0) return;
   draft.add({ type: 'UsageReported', data: { agentId: report.agentId, process: report.process, models, fact } });
-  const reached = limitReached(draft.run.sessions.flatMap(usageOf), spending);
+  endIfPastLimit(draft);
+}
+
+export function endIfPastLimit(draft: DecisionDraft): void {
+  const reached = limitReached(draft.run.sessions.flatMap(chargedTo), draft.run.spending);
   if (reached) endRun(draft, reached);
 }
 

@@ -4,7 +4,7 @@ import type { Reason, WithdrawalReason } from '../../reasons.js';
 import { isCutShort } from '../../redaction/cut-short.js';
 import type { DecisionDraft } from '../evolve/decision-draft.js';
 import type { CommandOf } from '../model/commands.js';
-import type { Evaluation, Offer } from '../model/events.js';
+import type { DataOf, Evaluation, Offer } from '../model/events.js';
 import type { PromptOpened } from '../model/facts.js';
 import { actionOf, phaseOf, promptOf, type Prompt, type Session } from '../model/state.js';
 import { sessionReasonToAsk } from './automatic-limits.js';
@@ -132,7 +132,12 @@ export function closePrompt(
   draft.add({ type: 'PromptWithdrawn', data: { ...data, reason: duringAnswer ? 'closed_during_answer' : reason } });
 }
 
-export function reloadPolicy(draft: DecisionDraft, { actor, policy, tightened }: CommandOf<'ReloadPolicy'>): void {
+/** A submitted plan keeps to its submitter's policy, which may be stricter than the config's. */
+export function reloadPolicy(draft: DecisionDraft, command: CommandOf<'ReloadPolicy'>): void {
+  if (!draft.run.plan?.submitter) replacePolicy(draft, command);
+}
+
+export function replacePolicy(draft: DecisionDraft, { actor, policy, tightened }: DataOf<'PolicyReloaded'>): void {
   draft.add({ type: 'PolicyReloaded', data: { policy, tightened, actor } });
   // The unredacted question is not kept, so the new policy cannot judge what the old one was about to answer.
   for (const session of draft.run.sessions) {
