@@ -39,6 +39,7 @@ export const prepareAcp: PrepareLaunch = async (spec, context) => {
     env: NODE_OPTIONS === undefined ? {} : { NODE_OPTIONS },
     firstMessage: taskArguments(spec, ACP_TASK).at(-1) ?? textIn(ACP_MESSAGE?.trim()) ?? null,
     model: spec.task?.model ?? null,
+    toolServer: await context.toolServer(),
     setsMode: asking.setsMode,
     startWithinMs: START_WITHIN_MS,
   };

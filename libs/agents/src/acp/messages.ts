@@ -1,5 +1,6 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Choice } from '#domain/question';
+import type { ToolServer } from '../common/launch.js';
 
 /** What the client is started with. It comes in a private file, since anyone can read a program's arguments. */
 export interface ClientSetup {
@@ -14,6 +15,7 @@ export interface ClientSetup {
   readonly setsMode: boolean;
   /** How long the agent may take to open a session. */
   readonly startWithinMs: number;
+  readonly toolServer?: ToolServer | undefined;
 }
 
 /** What the client tells the runner. `agent` is the name that the agent gave itself. */

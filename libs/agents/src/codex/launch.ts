@@ -36,7 +36,7 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
   // Codex's shared daemon would outlive a stop, and run hooks in the environment of whichever launch started it.
   const standalone =
     isBefore(version, NO_DAEMON_SINCE) || given.flag('--no-daemon') ? given : given.with('--no-daemon');
-  const command = lacksGrant(spec, 'edit') ? readOnly(standalone) : standalone;
+  const command = await withToolServer(lacksGrant(spec, 'edit') ? readOnly(standalone) : standalone, context);
   const reportsTurns = endsWithTurn(spec);
   const whyNoHooks = hooksOffByLaunch(given, version, reportsTurns) ?? (await hooksOffByAdministrator());
   if (whyNoHooks) return screenOnly(command, whyNoHooks);
@@ -60,6 +60,13 @@ export const prepareCodex: PrepareLaunch = async (spec, context) => {
     gate: context.headless ? 'launch' : canList ? 'idle' : 'working',
   };
 };
+
+async function withToolServer(command: CommandLine, context: LaunchContext): Promise<CommandLine> {
+  const server = await context.toolServer();
+  if (!server) return command;
+  const table = `command=${JSON.stringify(server.command)},args=${JSON.stringify(server.args)},tool_timeout_sec=${server.timeoutMs / 1000}`;
+  return command.with('-c', `mcp_servers.${server.name}={${table}}`);
+}
 
 /** A release that cannot be told is taken for a current one. */
 function isBefore(version: string | undefined, release: string): boolean {

@@ -22,6 +22,8 @@ export interface ToolServer {
   readonly name: string;
   readonly command: string;
   readonly args: readonly string[];
+  /** The file among `args` that tells whose tools they are. */
+  readonly channel: string;
   /** For the agent's own limit on a call, which may wait for a plan or a person. */
   readonly timeoutMs: number;
 }

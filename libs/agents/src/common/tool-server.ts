@@ -9,6 +9,7 @@ export async function serveTools(context: LaunchContext, handle: (callback: Call
     name: 'belay',
     command: process.execPath,
     args: [BELAY_MAIN, 'mcp', '--channel', file],
+    channel: file,
     timeoutMs: 3_600_000,
   };
 }

@@ -3,7 +3,7 @@ import { HOLDING_HOOK_TIMEOUT_S, turnCallbackCommand } from '../common/callbacks
 import type { TurnReport } from '../common/callbacks/turns.js';
 import { CommandLine } from '../common/command-line.js';
 import { objectIn, textIn, type JsonObject } from '../common/json.js';
-import type { PrepareLaunch } from '../common/launch.js';
+import type { LaunchContext, PrepareLaunch } from '../common/launch.js';
 import type { AgentPlace } from '../common/place.js';
 import { endsWithTurn } from '../common/task.js';
 import { readTranscript } from '../common/transcript.js';
@@ -38,7 +38,7 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
   const beside = { 'hooks.json': JSON.stringify({ version: 1, hooks }) };
   const plugin = dirname(await context.privateFile('plugin.json', manifest, beside));
   return {
-    argv: given.with(`--plugin-dir=${plugin}`).argv,
+    argv: given.with(`--plugin-dir=${plugin}`, ...(await toolServerFlags(context))).argv,
     env: spec.env,
     warnings: cause ? [neverAsksButGatedWarning(cause)] : [],
     isMetered: true,
@@ -48,6 +48,14 @@ export const prepareCopilot: PrepareLaunch = async (spec, context) => {
     gate: given.flag('-p', '--prompt') ? 'launch' : 'working',
   };
 };
+
+async function toolServerFlags(context: LaunchContext): Promise<string[]> {
+  const server = await context.toolServer();
+  if (!server) return [];
+  const { name, command, args, timeoutMs: timeout } = server;
+  const mcpServers = { [name]: { type: 'local', command, args, tools: ['*'], timeout } };
+  return [`--additional-mcp-config=${JSON.stringify({ mcpServers })}`];
+}
 
 /** The callback does not carry the last message, so that is read from the transcript that it names. */
 function copilotTurn({ stopReason, transcriptPath }: JsonObject, place: AgentPlace): TurnReport {

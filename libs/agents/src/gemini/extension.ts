@@ -3,11 +3,13 @@ import { basename, join } from 'node:path';
 import { ignoringErrors } from '#platform/errors';
 import { HOLDING_HOOK_TIMEOUT_S } from '../common/callbacks/relay-command.js';
 import { appendToLists, listIn, type JsonObject } from '../common/json.js';
-import type { LaunchContext } from '../common/launch.js';
+import type { LaunchContext, ToolServer } from '../common/launch.js';
 import { commandHook } from './command-hook.js';
 
 /** Gemini hides most variables from its hooks, but not those with its own prefix. */
 export const LAUNCH_VARIABLE = 'GEMINI_CLI_SUPERVISED_LAUNCH';
+/** Holds the file with the address of this launch's tools. */
+export const CHANNEL_VARIABLE = 'GEMINI_CLI_SUPERVISED_CHANNEL';
 /** Lets Belay's extension through `security.allowedExtensions`. */
 export const EXTENSION_PATTERN = '/extensions/belay-';
 const EXTENSION = /^belay-(\d+)-[A-Za-z0-9]{6}$/;
@@ -28,7 +30,7 @@ export async function addExtension(
   context: LaunchContext,
   extensions: string,
   wanted: readonly Hook[],
-  { needsSource }: { needsSource: boolean },
+  { needsSource, server }: { needsSource: boolean; server: ToolServer | undefined },
 ): Promise<string> {
   const folder = await context.temporaryFolder(extensions, `belay-${context.ownerPid}-`);
   const name = basename(folder);
@@ -43,11 +45,16 @@ export async function addExtension(
   await mkdir(join(folder, 'hooks'));
   await write('hooks/hooks.json', { hooks });
   if (needsSource) await write('.gemini-extension-install.json', { source: join(extensions, name), type: 'local' });
-  await write('gemini-extension.json', { name, version: '1.0.0' });
+  await write('gemini-extension.json', { name, version: '1.0.0', ...(server && { mcpServers: serversOf(server) }) });
   for (const other of (await readdir(extensions).catch(() => [])).filter(isLeftByADeadRunner)) {
     await rm(join(extensions, other), { recursive: true, force: true });
   }
   return name;
+}
+
+/** Any Gemini of the user's may load the extension, so it names no channel: each takes its own from its environment. */
+function serversOf({ name, command, args, channel, timeoutMs: timeout }: ToolServer): JsonObject {
+  return { [name]: { command, args: args.map((word) => (word === channel ? `$${CHANNEL_VARIABLE}` : word)), timeout } };
 }
 
 /** Gemini tests each pattern of `security.allowedExtensions` against the real path of an extension's source. */

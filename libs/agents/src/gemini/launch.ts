@@ -13,7 +13,7 @@ import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutCha
 import type { UsageFiles } from '../common/usage/usage-files.js';
 import { withApprovalMode } from './approval-mode.js';
 import { endingWith, hasShortFlag, runsNoModel } from './arguments.js';
-import { addExtension, LAUNCH_VARIABLE, type Hook } from './extension.js';
+import { addExtension, CHANNEL_VARIABLE, LAUNCH_VARIABLE, type Hook } from './extension.js';
 import { worktreeTrustEnv } from './folder-trust.js';
 import { GeminiGate } from './gate.js';
 import { offerTools, type Offer } from './headless-offer.js';
@@ -51,7 +51,8 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const hooks = [...(await gateHooks(context, offer, meter.files)), ...(await taskHooks(spec, context))];
   const extensions = join(settings.folder, 'extensions');
   const needsSource = settings.get('security.allowedExtensions') !== undefined;
-  const name = await addExtension(context, extensions, hooks, { needsSource }).catch(
+  const server = await context.toolServer();
+  const name = await addExtension(context, extensions, hooks, { needsSource, server }).catch(
     logFailure(log, "Adding Gemini's extension"),
   );
   if (!name) return screenOnly(`Belay could not add its hook to ${extensions}. Make that folder writable.`);
@@ -59,7 +60,7 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const named = (given.flag('--extensions') ?? hasShortFlag(given, 'e')) ? [`--extensions=${name}`] : [];
   return {
     argv: endingWith(command, [...named, ...(offer?.flags ?? [])]),
-    env: { ...meter.env, [LAUNCH_VARIABLE]: name },
+    env: { ...meter.env, [LAUNCH_VARIABLE]: name, ...(server && { [CHANNEL_VARIABLE]: server.channel }) },
     isMetered: true,
     warnings: [...neverAsks.map(neverAsksButGatedWarning), ...(offer?.warnings ?? [])],
     reportsTurns: endsWithTurn(spec),

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
-import { appendToLists } from '../common/json.js';
+import { appendToLists, objectIn, parseSettings } from '../common/json.js';
 import { bypassingProxy, type LaunchContext, type PreparedLaunch, type PrepareLaunch } from '../common/launch.js';
 import { endsWithTurn } from '../common/task.js';
 import { AGENT_NOT_NAMED, neverAsksButGatedWarning, neverAsksWarning, withoutChannel } from '../common/warnings.js';
@@ -19,7 +19,7 @@ export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
   const given = CommandLine.of(spec.argv, 'opencode');
   if (given && runsNoModel(given))
     return { argv: spec.argv, env: spec.env, warnings: [], hasChannel: false, gate: 'unneeded' };
-  const config = await makeOpenCodeAsk(spec);
+  const config = await makeOpenCodeAsk({ ...spec, env: await withToolServer(spec.env, context) });
   const auto = given?.flag('--auto', '--yolo', '--dangerously-skip-permissions');
   const whyUngated = obstacleToPlugin(given, spec.env, config);
   const neverAsks = [config.allows, auto].flatMap((cause) => cause ?? []);
@@ -56,6 +56,15 @@ export const prepareOpenCode: PrepareLaunch = async (spec, context) => {
     gate: isServer ? 'working' : given && !otherInterface && !context.headless ? 'idle' : 'launch',
   };
 };
+
+async function withToolServer(env: LaunchSpec['env'], context: LaunchContext): Promise<LaunchSpec['env']> {
+  const server = await context.toolServer();
+  const content = server && parseSettings(env.OPENCODE_CONFIG_CONTENT?.trim() || '{}');
+  if (!content) return env;
+  const own = { type: 'local', command: [server.command, ...server.args], timeout: server.timeoutMs };
+  const mcp = { ...objectIn(content.mcp), [server.name]: own };
+  return { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...content, mcp }) };
+}
 
 /** Why OpenCode would not load Belay's plugin, and the fix. */
 function obstacleToPlugin(

@@ -2,6 +2,7 @@ import {
   PROTOCOL_VERSION,
   RequestError,
   type ClientContext,
+  type McpServer,
   type NewSessionResponse,
   type SessionConfigOption,
 } from '@agentclientprotocol/sdk';
@@ -30,7 +31,7 @@ export interface Session {
 /** Opens a session in a mode that asks. Throws an error that names the cause and the fix. */
 export async function openSession(
   agent: ClientContext,
-  { model, setsMode }: ClientSetup,
+  { model, setsMode, toolServer }: ClientSetup,
   warn: (warning: string) => void,
 ): Promise<Session> {
   // With no capabilities, the agent reads files and runs commands itself, and so asks as it would in its own terminal.
@@ -41,8 +42,9 @@ export async function openSession(
     throw new Error(
       `The agent speaks version ${protocolVersion} of ACP, and Belay speaks version ${PROTOCOL_VERSION}. Use a release of the agent that has version ${PROTOCOL_VERSION}.`,
     );
+  const mcpServers: McpServer[] = toolServer ? [{ name: toolServer.name, command: toolServer.command, args: [...toolServer.args], env: [] }] : [];
   const opened = await agent
-    .request('session/new', { cwd: process.cwd(), mcpServers: [] })
+    .request('session/new', { cwd: process.cwd(), mcpServers })
     .catch(failing('The agent could not open a session', 'Check that it works by itself in this folder.'));
   const { sessionId } = opened;
   if (model !== null)
