@@ -34,6 +34,10 @@ export const GUARDS = {
   'noted-delivery': ['runner/src/delivery/write-gate.js', /session\.notes\.get\('deliverySeq'\)/, 'undefined'],
   'noted-answer': ['runner/src/sessions/prompt-reporter.js', /answered \|\| ahead !== undefined/, 'false'],
   'noted-hold': ['runner/src/sessions/call-gate.js', /call\.hold && this\.holdAgain/, 'false && this.holdAgain'],
+  'plan-approval': ['domain/src/run/submissions/submissions.js', /!approval && /, 'false && '],
+  'plan-share': ['domain/src/run/usage/charges.js', /launches: share\.launches/, 'launches: 0'],
+  'plan-result': ['domain/src/run/submissions/submissions.js', / && !plan\.isDelivered/, ''],
+  'submitter-ended': ['domain/src/run/submissions/submitted-run.js', /above\?\.endReason !== null \|\| /, ''],
   fence: [
     'runner/src/delivery/write-gate.js',
     /this\.settleOnce\(inquiry, \(\) ?=> ?(Promise\.resolve\(notWritten\('fenced'\)\))\)/,

@@ -21,6 +21,7 @@ if (!Number.isInteger(first) || !(count > 0) || (values.without && !GUARDS[value
 }
 if (values.without) register('./guards.js', import.meta.url, { data: values.without });
 const { World } = await import('./world.js');
+const { SubmissionWorld, SUBMISSIONS_EVERY } = await import('./submission-world.js');
 const { PLAN_EVERY } = await import('./plans.js');
 
 let world;
@@ -29,21 +30,23 @@ process.on('uncaughtException', (error) => world.fail(`uncaught: ${error?.stack}
 
 const totals = { seeds: 0, steps: 0, events: {} };
 const samples = new Samples();
-for (let seed = first; seed < first + count; seed++) {
+seeds: for (let seed = first; seed < first + count; seed++) {
   if (values.plans && seed % PLAN_EVERY !== 0) continue;
-  world = new World(seed, values.seed && console.log);
-  await world.play().catch((error) => world.fail(error.stack));
-  if (world.failure) {
-    const without = values.without ? ` --without ${values.without}` : '';
-    console.log(`seed ${seed}: ${world.failure}\nReplay it with: npm run simulate -- --seed ${seed}${without}`);
-    process.exitCode = 1;
-    break;
+  for (const Kind of seed % SUBMISSIONS_EVERY === 0 ? [World, SubmissionWorld] : [World]) {
+    world = new Kind(seed, values.seed && console.log);
+    await world.play().catch((error) => world.fail(error.stack));
+    if (world.failure) {
+      const without = values.without ? ` --without ${values.without}` : '';
+      console.log(`seed ${seed}: ${world.failure}\nReplay it with: npm run simulate -- --seed ${seed}${without}`);
+      process.exitCode = 1;
+      break seeds;
+    }
+    if (values.samples) samples.add(world.journal.store);
+    totals.steps += world.time.steps;
+    for (const [type, seen] of Object.entries(world.witness.counts))
+      totals.events[type] = (totals.events[type] ?? 0) + seen;
   }
-  if (values.samples) samples.add(world.journal.store);
   totals.seeds++;
-  totals.steps += world.time.steps;
-  for (const [type, seen] of Object.entries(world.witness.counts))
-    totals.events[type] = (totals.events[type] ?? 0) + seen;
   if (process.stderr.isTTY && totals.seeds % 100 === 0) process.stderr.write(`${totals.seeds}/${count}\r`);
 }
 if (values.samples) writeFileSync(values.samples, JSON.stringify(samples));
