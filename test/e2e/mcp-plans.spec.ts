@@ -26,12 +26,18 @@ afterEach(async () => {
 
 async function start({ mcp = {}, flags = [], files = {}, ...config } = {}) {
   project = new Project(user, [], { files });
-  const all = { policies: { rules: RULES }, agents: [HELPER, HOLDER], mcp: { plans: true, agents: ['helper', 'holder'], ...mcp }, ...config };
+  const all = {
+    policies: { rules: RULES },
+    agents: [HELPER, HOLDER],
+    mcp: { plans: true, agents: ['helper', 'holder'], ...mcp },
+    ...config,
+  };
   runId = await user.start(fakeClaude(user, [{ waitFor: 'never' }]), [...user.config(all), ...flags], project);
   tools = await connectAs(await user.agent(runId, ({ coverage }) => coverage === 'actions'));
 }
 
-const submit = (tasks, more = {}, options = undefined) => tools.call('submit_plan', { name: 'job', tasks, ...more }, options);
+const submit = (tasks, more = {}, options = undefined) =>
+  tools.call('submit_plan', { name: 'job', tasks, ...more }, options);
 const runIn = ({ text }) => /\(run (\w{8})\)/.exec(text)[1];
 const approval = () => user.prompt(runId, ({ evaluation }) => evaluation.reason === 'plan_needs_person');
 const submitted = async () => (await user.events(runId, 'PlanSubmitted')).map(({ data }) => data);
@@ -48,7 +54,10 @@ it('publishes a schema with the bounds of admission, and with no way to name a f
   expect(listed.map(({ name }) => name)).toEqual(['submit_plan', 'follow_plan', 'stop_plan']);
   const { tasks, budget } = listed[0].inputSchema.properties;
   expect(tasks).toMatchObject({ maxItems: 5, items: { properties: { agent: { enum: ['helper', 'holder'] } } } });
-  expect(budget.properties).toMatchObject({ max_workers: { minimum: 1, maximum: 16 }, max_tokens: { minimum: 50_000 } });
+  expect(budget.properties).toMatchObject({
+    max_workers: { minimum: 1, maximum: 16 },
+    max_tokens: { minimum: 50_000 },
+  });
   const fields = [listed[0].inputSchema, tasks.items, budget].flatMap(({ properties }) => Object.entries(properties));
   expect(fields.filter(([, field]) => !field.type)).toEqual([]);
 
@@ -87,7 +96,10 @@ it('holds a plan that writes for a person each time, and starts none that they d
   expect(await submitted()).toEqual([]);
   await user.json('allow', prompt.id);
   expect((await call).text).toContain('Branch from-agent');
-  expect([project.git('ls-tree', '--name-only', 'from-agent'), existsSync(join(project.cwd, 'made'))]).toEqual(['README.md\nmade', false]);
+  expect([project.git('ls-tree', '--name-only', 'from-agent'), existsSync(join(project.cwd, 'made'))]).toEqual([
+    'README.md\nmade',
+    false,
+  ]);
 
   const again = submit(tasks);
   await user.json('deny', (await approval()).id, '--reason', 'Once is enough');
@@ -120,7 +132,10 @@ it("delivers a background plan's result once, to its submitter alone, although s
   // The same task id, in another plan.
   const other = await submit([{ ...ASK, id: 'hold' }]);
   expect(other.text).toContain('asked:');
-  expect(await tools.call('stop_plan', { run_id: runId })).toEqual({ isError: true, text: expect.stringContaining('no plan with that run id') });
+  expect(await tools.call('stop_plan', { run_id: runId })).toEqual({
+    isError: true,
+    text: expect.stringContaining('no plan with that run id'),
+  });
 
   const waiting = [follow({ wait_seconds: 50 }), follow({ wait_seconds: 50 })];
   await user.kill('supervisor');
@@ -149,7 +164,10 @@ it('goes on when the call is interrupted, and stops when the agent says so or it
 it('counts launches and tokens over all plans, and refuses with what is left', async () => {
   await start({ plans: { max_launches: 3 }, flags: ['--max-tokens', '1000000'], mcp: { agents: ['claude'] } });
   const echoes = (...ids) => ids.map((id) => reader(id, 'echo done'));
-  const left = (launches) => ({ isError: true, text: expect.stringContaining(`7 of 7 levels, ${launches}, 500,000 tokens.`) });
+  const left = (launches) => ({
+    isError: true,
+    text: expect.stringContaining(`7 of 7 levels, ${launches}, 500,000 tokens.`),
+  });
   expect(await submit(echoes('a'), { budget: { max_tokens: 500_001 } })).toEqual(left('3 launches'));
   const first = await approved(echoes('a', 'b'));
   expect((await project.view(runIn(first))).budget).toMatchObject({ launches: 2, maxTokens: 500_000 });

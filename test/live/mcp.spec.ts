@@ -97,7 +97,8 @@ describe('the real Claude Code', () => {
     });
     const runId = await start([FIRST], { sandbox: CONFINED });
     await approve(runId);
-    const { planRunId: outer } = (await until('the plan', async () => (await user.events(runId, 'PlanSubmitted'))[0])).data;
+    const { planRunId: outer } = (await until('the plan', async () => (await user.events(runId, 'PlanSubmitted'))[0]))
+      .data;
     await approve(outer);
     await user.ended(runId);
     const [inner] = await plansOf(outer);

@@ -37,7 +37,9 @@ export class SubmissionWorld {
     this.journal = new FaultyJournal(this);
     this.ruleStore = new FakeRuleStore(this);
     this.runner = new SubmittingRunner(this);
-    this.people = this.bus.link(new Life(this.time), supervisorService('any'), () => this.anySupervisor(), { repeats: false });
+    this.people = this.bus.link(new Life(this.time), supervisorService('any'), () => this.anySupervisor(), {
+      repeats: false,
+    });
   }
 
   faulty(fault) {
@@ -62,10 +64,13 @@ export class SubmissionWorld {
     const { chance, witness } = this;
     this.#startSupervisor(0);
     const policies = { policy, tightened: [] };
-    void this.people.startRun({ actor: ANN, runnerId: 'main', plan: manifestOf(['root']), policies, expiresAt: this.time.now + 8000 }).catch(() => {});
+    void this.people
+      .startRun({ actor: ANN, runnerId: 'main', plan: manifestOf(['root']), policies, expiresAt: this.time.now + 8000 })
+      .catch(() => {});
     await this.#until(1000, () => witness.runs.size > 0, 'the first run never began');
     const [root] = witness.runs.keys();
-    for (const [fault, most] of Object.entries(FAULTS)) this.#odds[fault] = chance.odds(0.55) ? chance.fraction() * most : 0;
+    for (const [fault, most] of Object.entries(FAULTS))
+      this.#odds[fault] = chance.odds(0.55) ? chance.fraction() * most : 0;
     if (chance.odds(0.4)) this.#startSupervisor(1);
     for (let at = 0; at < FAULTY_MS; at += 500) this.time.after(at, () => this.#answerPrompts());
     await this.#until(FAULTY_MS, () => false);
@@ -86,12 +91,18 @@ export class SubmissionWorld {
   #answerPrompts() {
     for (const { id, sessions } of this.witness.live) {
       for (const prompt of sessions.flatMap(({ prompts }) => prompts))
-        this.#command(id, { type: 'Answer', promptId: prompt.id, answer: { choice: this.chance.pick(['allow', 'allow', 'deny']) } });
+        this.#command(id, {
+          type: 'Answer',
+          promptId: prompt.id,
+          answer: { choice: this.chance.pick(['allow', 'allow', 'deny']) },
+        });
     }
   }
 
   #command(runId, command) {
-    this.people.command({ runId, command: { ...command, actor: ANN }, expiresAt: this.time.now + 8000 }).catch(() => {});
+    this.people
+      .command({ runId, command: { ...command, actor: ANN }, expiresAt: this.time.now + 8000 })
+      .catch(() => {});
   }
 
   async #until(withinMs, isReached, otherwise) {
@@ -118,7 +129,11 @@ export class SubmissionWorld {
       log: { debug() {}, info() {}, warn() {}, error: (message) => this.trace(`log: ${message}`) },
       journal: this.journal.portFor(life),
       projectRules: this.ruleStore.portFor(life),
-      runners: { serves: () => true, present: () => ['main'], client: (id) => this.bus.link(life, runnerService(id), () => runner) },
+      runners: {
+        serves: () => true,
+        present: () => ['main'],
+        client: (id) => this.bus.link(life, runnerService(id), () => runner),
+      },
       seal: (body) => body,
       notifyAppended() {},
       notifyOutages() {},

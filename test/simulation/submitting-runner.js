@@ -29,14 +29,21 @@ export class SubmittingRunner {
     const fresh = { hosting: `hosting-${runId}`, epoch: 0, outageAt: null, claimedAt: this.life.now() };
     if (!this.runs.has(runId))
       this.runs.set(runId, { ...fresh, runId, facts: [], first: 1, alive: new Map(), launched: new Set() });
-    const agents = plan.agents.map(({ agentId }) => ({ agentId, name: agentId, adapter: 'claude', command: '', cwd: '/' }));
+    const agents = plan.agents.map(({ agentId }) => ({
+      agentId,
+      name: agentId,
+      adapter: 'claude',
+      command: '',
+      cwd: '/',
+    }));
     return { hosting: { id: fresh.hosting, ledger: LEDGER }, agents };
   }
 
   async census({ claims }) {
     for (const { runId, epoch, outageAt } of claims) {
       const run = this.runs.get(runId);
-      if (run?.epoch <= epoch) Object.assign(run, { epoch, outageAt: outageAt ?? run.outageAt, claimedAt: this.life.now() });
+      if (run?.epoch <= epoch)
+        Object.assign(run, { epoch, outageAt: outageAt ?? run.outageAt, claimedAt: this.life.now() });
     }
     return Array.from(this.runs.values(), ({ runId, hosting, epoch, outageAt, claimedAt }) => {
       return { runId, hosting, epoch, outageAt, deliverySeq: 0, unclaimedMs: this.life.now() - claimedAt };
@@ -51,7 +58,8 @@ export class SubmittingRunner {
     const agent = { run, agentId, process, plans: [], promptId: null };
     run.alive.set(agentId, agent);
     this.#report(run, { type: 'Started', agentId, process, pid: 1, warnings: [], recording: null });
-    if (agentId !== 'root' && chance.odds(0.6)) this.life.after(chance.between(0, 4000), () => this.#exit(agent, false));
+    if (agentId !== 'root' && chance.odds(0.6))
+      this.life.after(chance.between(0, 4000), () => this.#exit(agent, false));
     this.#goOn(agent);
   }
 
@@ -100,7 +108,9 @@ export class SubmittingRunner {
       const plan = somePlan(chance);
       const manifest = manifestOf(plan.tasks.map(({ id }) => id));
       const request = { process, callId: chance.token(8), plan, manifest, launchesMax, approvesEvery: false, promptId };
-      return plans.push((await this.supervisor.submitPlan({ ...from, ...request, expiresAt: this.life.now() + 8000 })).planRunId);
+      return plans.push(
+        (await this.supervisor.submitPlan({ ...from, ...request, expiresAt: this.life.now() + 8000 })).planRunId,
+      );
     }
     const of = { ...from, planRunId: chance.pick(plans) };
     if (roll <= 62) return this.supervisor.stopSubmittedPlan(of);
@@ -113,7 +123,16 @@ export class SubmittingRunner {
     const promptId = (agent.promptId = `${run.runId}-${++this.#prompts}`);
     const asked = { question: { ...APPROVAL, ...ASKED, approvesPlan: true }, shown: APPROVAL, signature: promptId };
     const seen = { surroundings: { cwd: '/', paths: {} }, seenAt: this.life.now(), recordedAtMs: null, guardMs: 0 };
-    this.#report(run, { type: 'PromptOpened', agentId, process, promptId, ...asked, ...seen, notTakenOf: null, held: true });
+    this.#report(run, {
+      type: 'PromptOpened',
+      agentId,
+      process,
+      promptId,
+      ...asked,
+      ...seen,
+      notTakenOf: null,
+      held: true,
+    });
   }
 
   #exit(agent, signalled) {

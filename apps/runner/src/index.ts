@@ -100,7 +100,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     resolvePaths,
     workspaces,
     trees,
-    toolGroups: [planTools(submissions), ],
+    toolGroups: [planTools(submissions)],
     runHook: runHookProcess,
     record: (request) => new CastRecorder(recordings, request),
   });

@@ -25,7 +25,9 @@ export const plans = z
 export const mcp = z
   .strictObject({
     plans: z.boolean().describe('Agents may submit, follow and stop plans.'),
-    agents: z.array(text).describe("The agents that a submitted plan may use. Only the submitter's own kind, unless set."),
+    agents: z
+      .array(text)
+      .describe("The agents that a submitted plan may use. Only the submitter's own kind, unless set."),
     approve_every_plan: z.boolean().describe('Even a submitted plan that only reads waits for a person.'),
   })
   .partial()

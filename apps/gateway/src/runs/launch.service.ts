@@ -123,7 +123,12 @@ export class LaunchService {
   /** Gives each agent its policy and its sandbox: the config's, as the file in its own folder restricts them. */
   async applyRepositories(runnerId: string, agents: readonly ManifestAgent[], config: Config, plan?: PlanFolders) {
     const { policies, sandboxes, planLimits, notices } = await this.restrictionsFor(runnerId, agents, config, plan);
-    const settled = agents.map((agent) => withTools(confined(agent, sandboxes.get(agent.cwd)), { ...config, plans: planLimits.get(agent.cwd) ?? config.plans }));
+    const settled = agents.map((agent) =>
+      withTools(confined(agent, sandboxes.get(agent.cwd)), {
+        ...config,
+        plans: planLimits.get(agent.cwd) ?? config.plans,
+      }),
+    );
     return { policies, notices, agents: settled };
   }
 

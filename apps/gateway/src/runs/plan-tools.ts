@@ -18,7 +18,9 @@ export function planToolsOf(agent: ManifestAgent, config: Config): PlanTools | u
     approvesEvery: mcp.approve_every_plan ?? false,
     limits: { ...plans, grants: grantsWithin(plans.grants, own) },
     // Another agent may have other variables, or show Belay less of what it does, so the operator must name it.
-    agents: mcp.agents?.map((name) => named(name, agent, config)) ?? [agent.adapter].filter(isProgram).map((name) => program(name, agent)),
+    agents:
+      mcp.agents?.map((name) => named(name, agent, config)) ??
+      [agent.adapter].filter(isProgram).map((name) => program(name, agent)),
     prices,
   };
 }

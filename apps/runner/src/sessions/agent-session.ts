@@ -224,7 +224,15 @@ export class AgentSession {
     const prompts = new PromptReporter({ ...context, calls, markInRecording: () => output.markPrompt() }, ports);
     const proof = new GateProof(context, ports.clock);
     const [monitor, session] = [() => this.monitor, this.listener(number, own)];
-    const caller = { runId: run.id, hosting, manifest, agentId, process: number, spec, redactor: () => secrets.redactor };
+    const caller = {
+      runId: run.id,
+      hosting,
+      manifest,
+      agentId,
+      process: number,
+      spec,
+      redactor: () => secrets.redactor,
+    };
     const tools = spec.tools && new ToolCalls({ ...caller, notes: this.notes.at('tools') }, calls, ports);
     const listener = processListener(
       { ...context, prompts, calls, connections, tools, proof, monitor, session },

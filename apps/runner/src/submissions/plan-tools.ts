@@ -16,14 +16,22 @@ export function planTools(ports: PlanToolPorts): ToolGroup {
   return (caller) => {
     const settings = caller.spec.tools?.plans as PlanTools | undefined;
     if (!settings) return [];
-    const of = (planRunId: string) => ({ runId: caller.runId, hosting: caller.hosting, agentId: caller.agentId, planRunId });
+    const of = (planRunId: string) => ({
+      runId: caller.runId,
+      hosting: caller.hosting,
+      agentId: caller.agentId,
+      planRunId,
+    });
     const waits = settings.approvesEvery ? 'Every plan' : 'A plan that writes or has a command';
     return [
       tool({
         name: 'submit_plan',
         description: `Runs a graph of agent and command tasks under your own permissions, and returns what they report. Each task needs one of: agent with prompt, shell, or command. A plan that only reads runs in your folder. One that writes runs in a new git worktree made from HEAD, without your uncommitted changes, and ends on a new branch. ${waits} first waits for a person's approval.`,
         input: submittedPlan(settings).extend({
-          background: z.boolean().optional().describe('Return once it has started, and get its result with follow_plan.'),
+          background: z
+            .boolean()
+            .optional()
+            .describe('Return once it has started, and get its result with follow_plan.'),
         }),
         onlyReads: false,
         async call({ background, ...plan }, call) {

@@ -52,7 +52,10 @@ export async function submitPlan(
   const repository = record.isolation && typeof workplace.repository !== 'string' && workplace.repository;
   // A confined agent could have made a `.git` file that names another project's repository.
   if (repository && spec.sandbox && repositoryAround(real(spec.cwd) ?? spec.cwd)?.top !== repository.checkout)
-    throw new Refusal('plan_not_isolated', `The plan can write, and ${spec.cwd} is in no repository that the sandbox shows.`);
+    throw new Refusal(
+      'plan_not_isolated',
+      `The plan can write, and ${spec.cwd} is in no repository that the sandbox shows.`,
+    );
 
   await allowCommands(caller, plan, signal);
   const promptId = needsPerson(record, approvesEvery) ? await approvePlan(caller, plan, file.path, signal) : null;
@@ -67,6 +70,9 @@ export async function submitPlan(
     // The request is never sent again, since it may have been carried out.
     const known = (await ports.supervisor.headroom(from).catch(() => undefined))?.planRunId;
     if (known !== undefined) return known;
-    throw new Refusal('supervisor_unavailable', 'Belay did not answer, so it is not known whether the plan has started. Ask a person before you submit it again.');
+    throw new Refusal(
+      'supervisor_unavailable',
+      'Belay did not answer, so it is not known whether the plan has started. Ask a person before you submit it again.',
+    );
   }
 }

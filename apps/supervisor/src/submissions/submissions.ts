@@ -48,7 +48,10 @@ export class Submissions implements SubmissionsApi {
       const { run, refused } = await owned.handler.submit({ type: 'SubmitPlan', ...submitted });
       const session = refused === 'plan_past_limit' ? sessionOf(run, agentId) : undefined;
       if (refused)
-        throw new Refusal(refused, session && whyPastHeadroom(headroomOf(run, session, launchesMax), plan.tasks.length));
+        throw new Refusal(
+          refused,
+          session && whyPastHeadroom(headroomOf(run, session, launchesMax), plan.tasks.length),
+        );
       const { record, ...terms } = termsOf(run, agentId, planRunId, plan);
       return { ...terms, plan: manifest, execution: { record, isNewTree: record.isolation !== null }, expiresAt };
     });

@@ -51,7 +51,10 @@ export const prepareQwen: PrepareLaunch = async (spec, context) => {
   const server = await context.toolServer();
   const own = server && { [server.name]: { command: server.command, args: server.args, timeout: server.timeoutMs } };
   const servers = own && { mcpServers: { ...objectIn(defaults?.mcpServers), ...own } };
-  const file = await context.privateFile('defaults.json', JSON.stringify({ ...defaults, hooks, permissions, ...servers }));
+  const file = await context.privateFile(
+    'defaults.json',
+    JSON.stringify({ ...defaults, hooks, permissions, ...servers }),
+  );
   const trust = await worktreeTrustEnv(spec, context, {
     variable: 'QWEN_CODE_TRUSTED_FOLDERS_PATH',
     usualFile: join(home, 'trustedFolders.json'),

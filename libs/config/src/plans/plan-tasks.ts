@@ -14,7 +14,12 @@ export function agentOf({ work, env }: ValidTask, { agents }: Pick<Config, 'agen
   return { argv, adapter, env: { ...configured?.env, ...env }, labels: configured?.labels ?? [] };
 }
 
-export function plannedTask(task: ValidTask, { budget }: ValidPlan, cwd: string, config: Pick<Config, 'agents'>): ManifestAgent {
+export function plannedTask(
+  task: ValidTask,
+  { budget }: ValidPlan,
+  cwd: string,
+  config: Pick<Config, 'agents'>,
+): ManifestAgent {
   const { id, grants, review, effort } = task;
   const { argv, adapter, env } = agentOf(task, config);
   const { prompt = null, model = null } = 'agent' in task.work ? task.work : {};

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { GRANTS } from '#domain/grants';
 import { Refusal } from '#domain/refusals';
 import type { SpendLimits } from '#domain/run/model/usage';
-import { PLAN_SIZES, type PlanLimits, RETRIES_MAX, SEND_BACKS, STALL_SECONDS_MIN, WORKERS_MAX } from '#domain/run/plans/limits';
+import {
+  PLAN_SIZES,
+  type PlanLimits,
+  RETRIES_MAX,
+  SEND_BACKS,
+  STALL_SECONDS_MIN,
+  WORKERS_MAX,
+} from '#domain/run/plans/limits';
 import { withoutPlaceholders } from '#domain/run/plans/params';
 import { TOKENS_MIN } from '#domain/run/plans/validate-spend';
 import { PROMPT_BYTES_MAX, TASK_ID } from '#domain/run/plans/validate-task';
@@ -33,9 +40,16 @@ export function submittedPlan({ limits, agents }: PlanTools) {
   const submittedTask = task.omit({ cwd: true, env: true, labels: true, agent: true, instructions: true }).extend({
     id: z.string().regex(TASK_ID),
     agent: (names.length > 0 ? z.enum(names) : z.never()).optional().describe('Who does it. It needs a `prompt`.'),
-    prompt: z.string().max(PROMPT_BYTES_MAX).optional().describe('All that the agent is told. It has not seen your conversation.'),
+    prompt: z
+      .string()
+      .max(PROMPT_BYTES_MAX)
+      .optional()
+      .describe('All that the agent is told. It has not seen your conversation.'),
     depends_on: z.array(z.string()).optional().describe('The tasks that come first. It is given their outputs.'),
-    grants: z.array(z.enum(GRANTS)).optional().describe(`In place of \`writes\`. Only of: ${limits.grants.join(', ')}.`),
+    grants: z
+      .array(z.enum(GRANTS))
+      .optional()
+      .describe(`In place of \`writes\`. Only of: ${limits.grants.join(', ')}.`),
     max_send_backs: between(0, SEND_BACKS.max),
   });
   const budget = z.strictObject({
@@ -77,5 +91,8 @@ export function planText(plan: SubmittedPlanInput, limits: SpendLimits): string 
   });
   const bytes = Buffer.byteLength(text);
   if (bytes <= PLAN_BYTES_MAX) return text;
-  throw new Refusal('plan_invalid', `The plan has ${bytes} bytes, and may have ${PLAN_BYTES_MAX}. Shorten its prompts.`);
+  throw new Refusal(
+    'plan_invalid',
+    `The plan has ${bytes} bytes, and may have ${PLAN_BYTES_MAX}. Shorten its prompts.`,
+  );
 }

@@ -168,7 +168,9 @@ function isAgentsRequest(command: Command): command is AgentsRequest {
 
 function handleAgentsRequest(draft: DecisionDraft, command: AgentsRequest): Refused {
   if (command.type === 'SubmitPlan') return submitPlan(draft, command);
-  return command.type === 'StopSubmittedPlan' ? stopSubmittedPlan(draft, command) : deliverSubmittedPlan(draft, command);
+  return command.type === 'StopSubmittedPlan'
+    ? stopSubmittedPlan(draft, command)
+    : deliverSubmittedPlan(draft, command);
 }
 
 function handleInLiveRun(

@@ -64,7 +64,9 @@ export function planReport(plan: PlanView, lastWords: readonly LastWords[]): str
     ...(outputs && tasks.some(({ hasOutput }) => hasOutput) ? [`Outputs: ${shown(outputs)}`] : []),
     ...branchOf(plan),
     ...(failed ? [`See why: belay replay ${runId} --screen ${failed.id}`] : []),
-    ...(status === 'completed' || status === 'not_finished' || submitter ? [] : [`Run what is left: belay plan resume ${runId}`]),
+    ...(status === 'completed' || status === 'not_finished' || submitter
+      ? []
+      : [`Run what is left: belay plan resume ${runId}`]),
   ]
     .join('\n')
     .trimEnd();

@@ -83,7 +83,10 @@ export function savePlan(name: string, text: string, store: Exclude<Store, 'buil
 /** An earlier run's plan file. One from the project's store is marked as such, since it needs approval again. */
 export function planOfRun({ source, cwd, submitter }: Pick<PlanRecord, 'source' | 'cwd' | 'submitter'>): PlanFile {
   if (submitter)
-    throw new Failure('plan_invalid', 'An agent submitted that plan, and Belay keeps no copy. Have the agent submit it again.');
+    throw new Failure(
+      'plan_invalid',
+      'An agent submitted that plan, and Belay keeps no copy. Have the agent submit it again.',
+    );
   return { ...requirePlan(source), ...(dirname(source) === join(...stores(cwd).project) && { store: 'project' }) };
 }
 

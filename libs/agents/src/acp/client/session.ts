@@ -42,7 +42,9 @@ export async function openSession(
     throw new Error(
       `The agent speaks version ${protocolVersion} of ACP, and Belay speaks version ${PROTOCOL_VERSION}. Use a release of the agent that has version ${PROTOCOL_VERSION}.`,
     );
-  const mcpServers: McpServer[] = toolServer ? [{ name: toolServer.name, command: toolServer.command, args: [...toolServer.args], env: [] }] : [];
+  const mcpServers: McpServer[] = toolServer
+    ? [{ name: toolServer.name, command: toolServer.command, args: [...toolServer.args], env: [] }]
+    : [];
   const opened = await agent
     .request('session/new', { cwd: process.cwd(), mcpServers })
     .catch(failing('The agent could not open a session', 'Check that it works by itself in this folder.'));

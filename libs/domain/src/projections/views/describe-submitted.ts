@@ -20,7 +20,12 @@ export function progressInWords({ name, runId, status, tasks }: PlanView): strin
 export function resultInWords(plan: PlanView, outputs: ReadonlyMap<string, string | undefined>): string {
   const reports = plan.tasks
     .filter(({ id }) => outputs.has(id))
-    .map(({ id, status }) => ({ taskId: id, isComplete: status !== 'cancelled', hasOutput: true, text: outputs.get(id) }));
+    .map(({ id, status }) => ({
+      taskId: id,
+      isComplete: status !== 'cancelled',
+      hasOutput: true,
+      text: outputs.get(id),
+    }));
   const facts = [...doubtsAbout(plan), planSpendInWords(plan), plan.committed && commitInWords(plan.committed)];
   const heading = [progressInWords(plan), ...facts].filter(Boolean).join('\n');
   return [heading, ...(reports.length > 0 ? [CLAIMS] : []), ...quotedOutputs(reports.reverse())].join('\n\n');

@@ -149,7 +149,12 @@ export function evolveSession(session: Session, event: SessionEvent, run: Run, a
         // One deny settles it, even if that deny turns out not to have been written.
         const isVetoed = prompt?.approvals && data.decision === 'deny';
         const settled = isVetoed ? withPrompts(session, { offer: DENY_ONLY }, data.promptId) : session;
-        return changedSession(settled, { ...decided, actions, automaticInARow: 0, submissions: submissionsAfter(session, prompt, data) });
+        return changedSession(settled, {
+          ...decided,
+          actions,
+          automaticInARow: 0,
+          submissions: submissionsAfter(session, prompt, data),
+        });
       }
       if (data.reason === 'already_allowed') return changedSession(session, decided);
       const { perMinute } = session.policy.limits;

@@ -40,7 +40,8 @@ export function headroomOf(run: Run, session: Session, launchesMax: number): Hea
 export function whyPastHeadroom(headroom: Headroom, tasks: number, own: SpendLimits = {}): string | undefined {
   const exceeds = (key: keyof SpendLimits) => (own[key] || 1) > (headroom[key] ?? Infinity);
   const why =
-    (headroom.depth > DEPTH_MAX && `Plans may be nested ${DEPTH_MAX} deep, and this would be at depth ${headroom.depth}`) ||
+    (headroom.depth > DEPTH_MAX &&
+      `Plans may be nested ${DEPTH_MAX} deep, and this would be at depth ${headroom.depth}`) ||
     (tasks > headroom.launches && `The plan needs a launch for each of its tasks, which is ${tasks}`) ||
     (exceeds('maxTokens') && "The plan's max_tokens may be at most half of the tokens that its submitter has left") ||
     (exceeds('maxCostMicros') && "The plan's max_cost may be at most half of what its submitter has left");

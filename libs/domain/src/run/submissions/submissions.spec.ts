@@ -101,7 +101,9 @@ describe('the count of launches', () => {
   });
 
   it("keeps one for each task that has yet to start, and covers the submitter's own plan", () => {
-    const s = new PlanScenario([lead(), task('b', 'a'), { ...reader('c'), depends_on: ['b'] }], { limits: { launches: 4 } });
+    const s = new PlanScenario([lead(), task('b', 'a'), { ...reader('c'), depends_on: ['b'] }], {
+      limits: { launches: 4 },
+    });
     expect(headroom(s).launches).toBe(1);
     submit(s);
     ends(s, { ...ONE_LAUNCH, launches: 2 });

@@ -28,7 +28,8 @@ export function submitPlan(draft: DecisionDraft, command: CommandOf<'SubmitPlan'
   if (run.endReason !== null || context.draining) return 'runtime_stopped';
   const { approvals, plans } = session.submissions;
   if (plans.some((earlier) => earlier.callId === callId)) return 'plan_running';
-  const isWider = ({ grants }: Tasks['tasks'][number]) => grantsWithin(grants, session.task?.grants).length < grants.length;
+  const isWider = ({ grants }: Tasks['tasks'][number]) =>
+    grantsWithin(grants, session.task?.grants).length < grants.length;
   if (plan.tasks.some(isWider)) return 'plan_invalid';
   const headroom = headroomOf(run, session, launchesMax);
   if (whyPastHeadroom(headroom, plan.tasks.length)) return 'plan_past_limit';
@@ -44,7 +45,10 @@ export function submittedPlanOf(run: Run, agentId: string, planRunId: string): S
   return sessionOf(run, agentId)?.submissions.plans.find((plan) => plan.planRunId === planRunId);
 }
 
-export function stopSubmittedPlan(draft: DecisionDraft, { agentId, planRunId }: CommandOf<'StopSubmittedPlan'>): Refused {
+export function stopSubmittedPlan(
+  draft: DecisionDraft,
+  { agentId, planRunId }: CommandOf<'StopSubmittedPlan'>,
+): Refused {
   const plan = submittedPlanOf(draft.run, agentId, planRunId);
   if (!plan) return 'plan_unknown';
   if (!plan.charge && !plan.isToStop) draft.add({ type: 'SubmittedPlanStopRequested', data: { agentId, planRunId } });

@@ -24,7 +24,11 @@ export function termsOf(above: Run, agentId: string, planRunId: string, plan: Om
 }
 
 /** What a submitted plan must be told of its submitter's run. That is undefined if the journal has none that can be read. */
-export function newsOf(above: Run | undefined, { agentId }: Submitter, planRunId: string): CommandOf<'FollowSubmitter'> {
+export function newsOf(
+  above: Run | undefined,
+  { agentId }: Submitter,
+  planRunId: string,
+): CommandOf<'FollowSubmitter'> {
   const type = 'FollowSubmitter';
   const [session, submitted] = above ? [sessionOf(above, agentId), submittedPlanOf(above, agentId, planRunId)] : [];
   if (above?.endReason !== null || !session || submitted?.charge !== null) return { type, ends: 'submitter_ended' };

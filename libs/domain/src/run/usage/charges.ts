@@ -12,7 +12,10 @@ export function chargeOf({ charge, share }: SubmittedPlan): Charge {
 export function chargedTo(session: Session): ModelUsage[] {
   const none = { model: '', requests: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
   const charges = session.submissions.plans.map(chargeOf);
-  return [...usageOf(session), ...charges.map(({ tokens, costMicros }) => ({ ...none, inputTokens: tokens, costMicros }))];
+  return [
+    ...usageOf(session),
+    ...charges.map(({ tokens, costMicros }) => ({ ...none, inputTokens: tokens, costMicros })),
+  ];
 }
 
 /** A run's launches of tasks, with those of all the plans below it. */
