@@ -16,7 +16,7 @@ import {
 } from './common/launch.js';
 import { unconfinedWith, type AgentPlace } from './common/place.js';
 import { taskArguments, taskMessage } from './common/task.js';
-import { serveTools } from './common/tool-server.js';
+import { serveTools } from './common/callbacks/tool-server.js';
 import { versionWarning } from './common/versions.js';
 import { commandOf } from './find-agents.js';
 import { isHeadless } from './headless.js';

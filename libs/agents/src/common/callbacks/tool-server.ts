@@ -1,6 +1,6 @@
 import { BELAY_MAIN } from '#platform/belay-program';
-import { serveCallbacks, type Callback } from './callbacks/server.js';
-import type { LaunchContext, ToolServer } from './launch.js';
+import { serveCallbacks, type Callback } from './server.js';
+import type { LaunchContext, ToolServer } from '../launch.js';
 
 /** Opens the channel of `belay mcp`. Its address is in a private file, since anyone can read arguments. */
 export async function serveTools(context: LaunchContext, handle: (callback: Callback) => void): Promise<ToolServer> {
