@@ -1,7 +1,16 @@
 import { Refusal } from '#domain/refusals';
 
 const copy = (value) => (value === undefined ? undefined : JSON.parse(JSON.stringify(value)));
-const REFUSABLE = ['Started', 'NotStarted', 'ActivityChanged', 'Exited', 'OutputKept', 'WorkCommitted', 'HookRan'];
+const REFUSABLE = [
+  'Started',
+  'NotStarted',
+  'ActivityChanged',
+  'Exited',
+  'OutputKept',
+  'WorkCommitted',
+  'HookRan',
+  'PromptChecked',
+];
 
 /** Requests and replies that are lost, delayed, repeated and so reordered. */
 export class Bus {

@@ -5,12 +5,14 @@
 export const GUARDS = {
   'journal-first': [
     'supervisor/src/commands/run-command-handler.js',
-    /const result = (events\.length > 0 \? await[^]*?)this\.listener\.committed\(decision, queued\.command\);/,
-    'for (const { queued, decision } of decided) this.listener.committed(decision, queued.command); const result = $1',
+    /const result = (events\.length > 0 \? await[^]*?)this\.listener\.committed\(decision, queued\.command, before\);/,
+    'for (const { queued, decision, before } of decided) this.listener.committed(decision, queued.command, before); const result = $1',
   ],
   dedupe: ['runner/src/delivery/write-gate.js', /this\.knownFinding\(order\) \?\? /, ''],
   'launch-dedupe': ['runner/src/sessions/agent-session.js', /number <= this\.latestNumber \|\| /, ''],
   'hook-dedupe': ['runner/src/hooks/hook-executor.js', /number <= this\.lastNumber/, 'false'],
+  'gate-hooks': ['domain/src/run/advance.js', /awaitsHooks\(supervised\.run, prompt\)/, 'false'],
+  'gate-veto': ['runner/src/hooks/gate-hooks.js', /result\.outcome !== 'succeeded'/, "result.outcome === 'failed'"],
   epoch: ['domain/src/run/deliveries/write-preconditions.js', /\w+\.epoch < now\.epoch/g, 'false'],
   slot: ['domain/src/run/deliveries/write-slot.js', /if \(!delivery\)/, 'if (true)'],
   'call-journal-first': [

@@ -1,3 +1,5 @@
+import { isLifecycleEvent } from '#domain/run/model/hook';
+
 const occasionOf = (name, process) => (process ? `${name} for ${process.agentId} ${process.number}` : name);
 
 /** Holds the hooks that really run against the journal's claims, and against the processes that they are about. */
@@ -44,7 +46,7 @@ export class HookWitness {
   book({ type, data }) {
     switch (type) {
       case 'RunStarted':
-        return void (this.#rules = data.hooks ?? []);
+        return void (this.#rules = data.hooks?.filter(({ event }) => isLifecycleEvent(event)) ?? []);
       case 'ProcessStarted':
         return void this.#started.push({ agentId: data.agentId, number: data.process });
       case 'HookClaimed':

@@ -2,6 +2,7 @@ import { readConfig } from '#config/read-config';
 import { supervisorService } from '#contracts/messages/supervisor';
 import { isAlive } from '#domain/run/model/state';
 import { isDenyOnly } from '#domain/run/prompts/answerable';
+import { GATE_AND_ADVISORY_HOOKS } from './gate-hooks.js';
 import { someHooks, somePlan } from './plans.js';
 import { Life } from './time.js';
 import { TYPED } from './witness.js';
@@ -47,6 +48,7 @@ export class People {
     const { chance } = this.world;
     const record = isPlan ? somePlan(chance) : undefined;
     this.#hooks = chance.odds(isPlan ? 0.7 : 0.25) ? someHooks(chance) : [];
+    if (chance.odds(0.25)) this.#hooks.push(...GATE_AND_ADVISORY_HOOKS);
     const policies = { policy: this.world.chance.pick(POLICIES), tightened: [] };
     const request = {
       actor: OPERATORS[0],

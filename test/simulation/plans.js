@@ -1,5 +1,6 @@
-import { HOOK_EVENTS } from '#domain/run/model/hook';
+import { LIFECYCLE_EVENTS } from '#domain/run/model/hook';
 import { GRANTS } from '#domain/grants';
+import { runIsolatedHook } from './gate-hooks.js';
 
 /** One seed in this many runs a plan. */
 export const PLAN_EVERY = 3;
@@ -43,7 +44,7 @@ export function somePlan(chance) {
 }
 
 export function someHooks(chance) {
-  return [...HOOK_EVENTS, 'process_stop']
+  return [...LIFECYCLE_EVENTS, 'process_stop']
     .map((event, at) => ({ name: `${event} ${at}`, event, agent: at === 4 ? 'a' : null, argv: ['hook'], timeoutMs: 1 }))
     .filter(() => chance.odds(0.8));
 }
@@ -71,6 +72,7 @@ export function planPorts(world, life) {
       resume() {},
       release() {},
     },
+    runIsolatedHook: (hook) => runIsolatedHook(world, life, hook),
     async runHook({ payload }) {
       const returned = life.dead || witness.hooks.ran(payload, life);
       await within(chance.odds(0.2) ? 2000 : 20);

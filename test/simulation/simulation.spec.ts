@@ -43,6 +43,9 @@ it('keeps every promise through 500 seeds of faults, which between them reach ev
       ...['submitter_ended', 'stopped_by_submitter'],
       ...['once finished', 'once denied'],
       ...['hook succeeded', 'hook timed_out', 'hook not_run', 'hook unknown'],
+      ...['call allowed', 'call unasked', 'rule_match'].map((how) => `${how} past gate hooks`),
+      ...['veto failed', 'veto timed_out', 'veto not_started', 'gate hook run again'],
+      ...['hook after_delivery', 'hook after_task'],
     ]),
   );
 });
@@ -66,6 +69,8 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     dedupe: /written twice|said not to be/,
     'launch-dedupe': /task \w was launched without a durable dispatch, or twice/,
     'hook-dedupe': /hook .* ran twice/,
+    'gate-hooks': /gate hook/,
+    'gate-veto': /without every gate hook's pass/,
     'call-journal-first': /released before it was in the journal/,
     'call-verdict': /released against the policy/,
     'connection-journal-first': /connected to without a durable allow/,

@@ -5,6 +5,7 @@ import { replay } from '#domain/run/evolve/evolve';
 import { ApprovalWitness } from './approval-witness.js';
 import { CallWitness } from './call-witness.js';
 import { ConnectionWitness } from './connections.js';
+import { GateHookWitness } from './gate-hooks.js';
 import { HookWitness } from './hook-witness.js';
 import { OnceWitness } from './once-witness.js';
 import { PlanWitness } from './plan-witness.js';
@@ -29,6 +30,10 @@ export class Witness {
   hooks = new HookWitness((holds, otherwise) => this.#must(holds, otherwise));
   calls = new CallWitness((holds, otherwise) => this.#must(holds, otherwise));
   connections = new ConnectionWitness(
+    (holds, otherwise) => this.#must(holds, otherwise),
+    (what) => this.#count(what),
+  );
+  gates = new GateHookWitness(
     (holds, otherwise) => this.#must(holds, otherwise),
     (what) => this.#count(what),
   );
@@ -78,6 +83,7 @@ export class Witness {
       this.spending.book(event, this.states.at(-2), this.run);
       this.once.book(event);
       this.hooks.book(event);
+      this.gates.book(event);
       this.calls.book(event);
       this.connections.book(event);
       this.approvals.book(event);

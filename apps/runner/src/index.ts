@@ -15,6 +15,7 @@ import { CastRecorder } from './recording/cast-recorder.js';
 import { RecordingThread } from './recording/recording-thread.js';
 import { FileLedgers } from './delivery/file-ledgers.js';
 import { runHookProcess } from './hooks/hook-process.js';
+import { runIsolatedHook } from './hooks/isolated-hook.js';
 import { MACHINE, type Machine, MachineQueriesController } from './workspaces/machine-queries.controller.js';
 import { canKeep, Keeper } from './keeper/keeper.js';
 import { endProcess } from './pty/orphans.js';
@@ -102,6 +103,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     trees,
     toolGroups: [planTools(submissions)],
     runHook: runHookProcess,
+    runIsolatedHook: (hook) => runIsolatedHook(hook, environment),
     record: (request) => new CastRecorder(recordings, request),
   });
   // A census that lacked one of these runs would prove it lost.

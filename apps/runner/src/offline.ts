@@ -6,4 +6,5 @@ export { resolvePathsOf } from './workspaces/resolve-paths.js';
 /** Loaded on demand, so that `belay policy check` starts without the code for git. */
 export const loadWorktrees = () => import('./workspaces/worktrees.js');
 export const loadSandboxProbe = () => import('./sandbox/probe.js');
+export const loadIsolatedHook = () => import('./hooks/isolated-hook.js');
 export const loadRunAgain = () => import('./keeper/run-again.js');

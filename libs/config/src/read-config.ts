@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { adapterFor } from '#agents/adapter-for';
 import { REQUEST_BYTES_MAX } from '#domain/limits';
-import { HOOK_TIMEOUT_MS, type HookSpec } from '#domain/run/model/hook';
+import { HOOK_TIMEOUT_MS, type HookSpec, isLifecycleEvent } from '#domain/run/model/hook';
 import { DEFAULT_PLAN_LIMITS, type PlanLimits, sizeNamed, PLAN_SIZES } from '#domain/run/plans/limits';
 import type { Policy } from '#domain/policy/policy';
 import { PROFILES } from '#domain/policy/profiles';
@@ -110,7 +110,11 @@ function hooksOf({ hooks = [] }: ConfigFile, absolute: ResolvePath, problems: Pr
   const specs = hooks.map(
     ({ name, event, agent = null, command: [first = '', ...args], timeout = HOOK_TIMEOUT_MS }, at) => {
       const program = first.includes('/') ? absolute(first.trim()) : first.trim();
-      return { name: name ?? `${event} ${at + 1}`, event, agent, argv: [program, ...args], timeoutMs: timeout };
+      // Only a lifecycle hook runs in the run's folder, where a relative argument has a meaning of its own.
+      const given = isLifecycleEvent(event)
+        ? args
+        : args.map((arg) => (/^(?:\.\.?|~)\//.test(arg) ? absolute(arg) : arg));
+      return { name: name ?? `${event} ${at + 1}`, event, agent, argv: [program, ...given], timeoutMs: timeout };
     },
   );
   for (const [at, { name }] of specs.entries()) {

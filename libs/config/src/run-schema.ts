@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { HOOK_EVENTS } from '#domain/run/model/hook';
+import { GATE_EVENT, HOOK_EVENTS } from '#domain/run/model/hook';
 import { GRANTS } from '#domain/grants';
 import { budget, effort } from './plan-values.js';
 import { EXACT } from './yaml-coercer.js';
@@ -36,14 +36,20 @@ export const mcp = z
 const hook = z
   .strictObject({
     name: text.max(64).optional(),
-    event: z.enum(HOOK_EVENTS),
-    agent: text.optional().describe("For a process hook: an agent's id, with * for any run of characters."),
+    event: z.enum(HOOK_EVENTS).describe('A `before_allow` hook vetoes an automatic allow unless it exits with 0.'),
+    agent: text
+      .optional()
+      .describe("For a hook about one process, delivery or task: an agent's id, with * for any run of characters."),
     command: listOf(verbatim).describe('A program and its arguments, run with no shell and with JSON on stdin.'),
     timeout: positiveDuration.optional().describe('30s unless set.'),
   })
-  .refine(({ event, agent }) => agent === undefined || event.startsWith('process_'), {
+  .refine(({ event, agent }) => agent === undefined || !event.startsWith('run_'), {
     path: ['agent'],
-    error: 'is for process_start and process_stop. A run has many agents',
+    error: 'is for process_start and process_stop, after_delivery and after_task. A run has many agents',
+  })
+  .refine(({ event, agent }) => agent === undefined || event !== GATE_EVENT, {
+    path: ['agent'],
+    error: 'is not for before_allow, since whoever launches an agent chooses its id. Remove it',
   })
   .refine(({ command }) => command[0]?.trim() !== '', { path: ['command'], error: 'must start with a program' });
 

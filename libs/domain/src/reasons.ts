@@ -48,6 +48,7 @@ const REASONS = {
   typed_at_terminal: 'Someone typed at this prompt in its terminal.',
   allowed_call_ended: 'A person allowed a call like this, but that call has ended.',
   already_allowed: 'A person has allowed this very call.',
+  hook_veto: 'A hook did not let it go ahead without a person.',
   remembered: 'A person allowed this before, and had that remembered.',
 
   // From an earlier answer to the same prompt.
@@ -75,13 +76,36 @@ export type GuardrailReason = keyof typeof GUARDRAIL_REASONS;
 export const isGuardrailReason = (reason: Reason): boolean => Object.hasOwn(GUARDRAIL_REASONS, reason);
 export const reasonInWords = (reason: Reason): string => wordsFor(REASONS, reason) ?? unknownReason(reason);
 
+const VETOES = {
+  failed: 'vetoed this',
+  timed_out: 'did not answer in time',
+  not_started: 'could not be started',
+  unknown: 'gave no result',
+};
+
+/** Why a gate hook did not pass a prompt. */
+export interface HookVeto {
+  readonly hook: string;
+  readonly outcome: keyof typeof VETOES;
+  readonly exitCode: number | null;
+  /** The end of what it printed, or why it could not be started, on one line. Redacted. */
+  readonly output: string;
+}
+
+function vetoInWords({ hook, outcome, exitCode, output }: HookVeto): string {
+  const said = output ? `: ${output}` : exitCode ? `, with exit code ${exitCode}.` : '.';
+  return `Hook "${hook}" ${wordsFor(VETOES, outcome) ?? VETOES.unknown}${said}`;
+}
+
 /** Why a prompt waits for a person, with the rule that was involved. */
 export function whyAsked(evaluation: {
   readonly reason: Reason;
   readonly rule: string | null;
   readonly proposedAction: string;
+  readonly veto?: HookVeto;
 }): string {
-  const { reason, rule, proposedAction } = evaluation;
+  const { reason, rule, proposedAction, veto } = evaluation;
+  if (veto) return reason === 'hook_veto' ? vetoInWords(veto) : `${reasonInWords(reason)} ${vetoInWords(veto)}`;
   if (reason === 'rule_match' && proposedAction === 'ask') return `Rule "${rule ?? ''}" says to ask.`;
   const denial = proposedAction === 'deny' ? ' The rules would deny it.' : '';
   return `${reasonInWords(reason)}${denial}${rule === null ? '' : ` Matching rule: "${rule}".`}`;

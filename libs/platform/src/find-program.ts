@@ -8,7 +8,12 @@ const DEFAULT_PATH = '/bin:/usr/bin';
  * The file that an agent's launch would execute. A failed exec looks like an ordinary exit with status 1, so the
  * reasons for one are found beforehand, and thrown in words that name the fix.
  */
-export function findProgram(program: string, cwd: string, env: Readonly<Record<string, string>>): string {
+export function findProgram(
+  program: string,
+  cwd: string,
+  env: Readonly<Record<string, string>>,
+  searched = "agent's PATH",
+): string {
   if (!stat(cwd)?.isDirectory() || !mayExecute(cwd)) {
     throw new Error(`The working folder ${cwd} does not exist or cannot be entered. Create it, or choose another.`);
   }
@@ -25,7 +30,7 @@ export function findProgram(program: string, cwd: string, env: Readonly<Record<s
     throw new Error(`${forbidden} is not executable. Run "chmod +x" on it, or start it through its interpreter.`);
   }
   if (!isPath) {
-    throw new Error(`The program "${program}" was not found on the agent's PATH. Install it, or give its full path.`);
+    throw new Error(`The program "${program}" was not found on the ${searched}. Install it, or give its full path.`);
   }
   const file = resolve(cwd, program);
   throw new Error(

@@ -8,6 +8,7 @@ import { TASK_ADAPTERS } from '#agents/registry';
 import { DEFAULT_SIZE } from '#domain/launch';
 import { Refusal } from '#domain/refusals';
 import { AGENT_ID_CHARS_MAX } from '#domain/limits';
+import { GATE_EVENT } from '#domain/run/model/hook';
 import type { SandboxConfig } from '#domain/sandbox/settings';
 
 /** Where and how a caller wants agents to run. Without an `env`, they get the runner's. */
@@ -39,6 +40,7 @@ export function manifestFor(
     env: env ?? null,
     cwd,
     hooks: config.hooks,
+    ...(config.hooks.some(({ event }) => event === GATE_EVENT) && { hasGateHooks: true }),
     patterns: config.patterns,
     secrets: config.secrets,
     recordingBytesMax: recordingLimits(config).fileBytes,

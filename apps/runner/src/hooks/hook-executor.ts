@@ -7,7 +7,7 @@ import type { Fact } from '#domain/run/model/facts';
 import { Notes } from '#platform/notes';
 import type { RunnerPorts } from '../ports/runner-ports.js';
 
-const UNKNOWN_HOOK: HookResult = {
+export const UNKNOWN_HOOK: HookResult = {
   outcome: 'not_started',
   exitCode: null,
   output: 'The config no longer has this hook.',

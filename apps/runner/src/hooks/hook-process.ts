@@ -11,23 +11,33 @@ const KEPT_CHARS = 64 * 1024;
 const LAST_OUTPUT_MS = 100;
 
 /** Runs a hook with no shell. Never rejects. The output is not yet redacted. */
-export function runHookProcess({ argv, cwd, env, timeoutMs, payload }: HookLaunch): Promise<HookResult> {
+export function runHookProcess(
+  { argv, cwd, env, timeoutMs, payload }: HookLaunch,
+  { inBackground = false } = {},
+): Promise<HookResult> {
   const [program = '', ...args] = argv;
   return new Promise<HookResult>((resolve) => {
     let output = '';
     let timedOut = false;
-    const child = spawn(program, args, { cwd, env: agentEnvironment(env, cwd), detached: true });
+    const printTo = inBackground ? 'ignore' : 'pipe';
+    const child = spawn(program, args, {
+      cwd,
+      env: agentEnvironment(env, cwd),
+      detached: true,
+      stdio: ['pipe', printTo, printTo],
+    });
     const timer = setTimeout(() => {
       timedOut = true;
       if (child.pid !== undefined) sendSignal(-child.pid, 'SIGKILL');
     }, timeoutMs);
+    if (inBackground) for (const handle of [child, timer]) handle.unref();
     const finish = (result: HookResult) => {
       clearTimeout(timer);
-      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
       resolve(result);
     };
     for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_CHARS)));
+      stream?.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_CHARS)));
     }
     child.on('error', (error) => finish(notStarted(error)));
     child.once('exit', (exitCode) => {
@@ -38,10 +48,10 @@ export function runHookProcess({ argv, cwd, env, timeoutMs, payload }: HookLaunc
       setTimeout(report, LAST_OUTPUT_MS);
     });
     // A hook need not read its input, so a broken pipe is no failure.
-    child.stdin.on('error', () => undefined).end(`${JSON.stringify(payload)}\n`);
+    child.stdin?.on('error', () => undefined).end(`${JSON.stringify(payload)}\n`);
   }).catch(notStarted);
 }
 
-function notStarted(error: unknown): HookResult {
+export function notStarted(error: unknown): HookResult {
   return { outcome: 'not_started', exitCode: null, output: describeError(error) };
 }

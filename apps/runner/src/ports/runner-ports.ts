@@ -104,6 +104,14 @@ export interface HookLaunch extends Pick<HookSpec, 'argv' | 'timeoutMs'>, Pick<L
   readonly payload: object;
 }
 
+/** A gate or an advisory hook, which must run nothing that an agent could have written. */
+export interface IsolatedHookLaunch extends Pick<HookLaunch, 'argv' | 'timeoutMs' | 'payload'> {
+  /** The folders in which the run's agents work. */
+  readonly workspaces: readonly string[];
+  /** Its output is discarded, and it does not keep the runner from exiting. */
+  readonly inBackground?: boolean;
+}
+
 /** All the I/O that the runner's logic does, so that the simulation can replace it. */
 export interface RunnerPorts {
   readonly clock: Clock;
@@ -126,6 +134,8 @@ export interface RunnerPorts {
   readonly toolGroups?: readonly ToolGroup[];
   /** Never rejects. */
   readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
+  /** Never rejects. */
+  readonly runIsolatedHook: (hook: IsolatedHookLaunch) => Promise<HookResult>;
   /** Never throws, since a recording must not stop an agent. */
   readonly record: (request: RecordingRequest) => Recorder;
   /** Throws an error that names the cause if the program or its folder is missing. */

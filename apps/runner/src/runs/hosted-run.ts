@@ -11,6 +11,8 @@ import type { Notes } from '#platform/notes';
 import { type RunContext, AgentSession } from '../sessions/agent-session.js';
 import { FactOutbox } from './fact-outbox.js';
 import type { Ledger, RunnerPorts } from '../ports/runner-ports.js';
+import { AdvisoryHooks } from '../hooks/advisory-hooks.js';
+import { GateHooks } from '../hooks/gate-hooks.js';
 import { HookExecutor } from '../hooks/hook-executor.js';
 import { RunSnapshots } from '../snapshots/run-snapshots.js';
 import { WriteGate } from '../delivery/write-gate.js';
@@ -42,6 +44,8 @@ export class HostedRun implements RunContext {
   /** The newest supervisor epoch seen in any order, claim or acknowledgement. */
   epoch: number;
   readonly hooks: HookExecutor;
+  readonly gateHooks: GateHooks;
+  readonly advisoryHooks: AdvisoryHooks;
   readonly snapshots: RunSnapshots | undefined;
   /** For a plan, how many of its tasks run at once. */
   readonly workers: number | undefined;
@@ -73,6 +77,8 @@ export class HostedRun implements RunContext {
     this.promptCount = notes.get('promptCount') ?? 0;
     this.workers = manifest.workers;
     this.hooks = new HookExecutor(manifest, this.report, ports, notes.at('hooks'));
+    this.gateHooks = new GateHooks(manifest.hooks, this, ports);
+    this.advisoryHooks = new AdvisoryHooks(manifest.hooks, this, ports);
     this.snapshots = ports.trees && new RunSnapshots(this, ports.trees, ports.clock);
     this.outbox = new FactOutbox(
       this,
@@ -115,6 +121,14 @@ export class HostedRun implements RunContext {
 
   get sessions(): AgentSession[] {
     return Array.from(this.byAgentId.values(), ({ session }) => session);
+  }
+
+  /** The folders in which its agents work, and those that their sandboxes let them write to. */
+  get workspaces(): string[] {
+    return this.sessions.flatMap(({ spec: { cwd, sandbox } }) => [
+      cwd,
+      ...(sandbox?.write.map(({ path }) => path) ?? []),
+    ]);
   }
 
   setLaunchSpec(agentId: string, spec: LaunchSpec, followed: boolean): void {

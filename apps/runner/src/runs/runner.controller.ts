@@ -4,6 +4,8 @@ import {
   CensusRequest,
   CommitOrder,
   WorkspaceOrder,
+  AdvisoryHookOrder,
+  GateHooksOrder,
   HookOrder,
   Inquiry,
   KeepOutputOrder,
@@ -56,6 +58,16 @@ export class RunnerController implements RunnerApi {
   @MessagePattern('runHook')
   runHook(@Payload() order: HookOrder) {
     return this.runner.runHook(order);
+  }
+
+  @MessagePattern('runGateHooks')
+  runGateHooks(@Payload() order: GateHooksOrder) {
+    return this.runner.runGateHooks(order);
+  }
+
+  @MessagePattern('runAdvisoryHook')
+  runAdvisoryHook(@Payload() order: AdvisoryHookOrder) {
+    return this.runner.runAdvisoryHook(order);
   }
 
   @MessagePattern('stop')

@@ -1,8 +1,10 @@
 import type {
+  AdvisoryHookOrder,
   CensusEntry,
   CensusRequest,
   CommitOrder,
   WorkspaceOrder,
+  GateHooksOrder,
   HookOrder,
   Inquiry,
   KeepOutputOrder,
@@ -124,6 +126,17 @@ export class Runner implements RunnerApi {
   runHook(order: HookOrder): Promise<void> {
     const run = this.runs.get(order.runId);
     if (run?.hosting === order.hosting) void run.hooks.run(order);
+    return Promise.resolve();
+  }
+
+  runGateHooks(order: GateHooksOrder): Promise<void> {
+    const session = this.addressedBy(order)?.session;
+    if (session) void this.runs.get(order.runId)?.gateHooks.check(session, order);
+    return Promise.resolve();
+  }
+
+  runAdvisoryHook(order: AdvisoryHookOrder): Promise<void> {
+    void (this.runs.get(order.runId) ?? this.endedRuns.get(order.runId))?.advisoryHooks.start(order);
     return Promise.resolve();
   }
 

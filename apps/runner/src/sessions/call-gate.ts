@@ -3,7 +3,8 @@ import type { AgentCall, Held, HeldRequest } from '#agents';
 import type { Choice, Question, ResolvedPaths } from '#domain/question';
 import { displayLine } from '#domain/redaction/display';
 import { hasRun, type ActionResult } from '#domain/run/model/action';
-import type { CallReported, PromptOpened } from '#domain/run/model/facts';
+import type { CallReported, PromptOpened, ReportedQuestion } from '#domain/run/model/facts';
+import type { GateResult } from '#domain/run/model/hook';
 import { couldShow, sameKind, type AmountWritten } from '#terminal';
 import type { Notes } from '#platform/notes';
 import {
@@ -91,7 +92,7 @@ export class CallGate {
     if (resumed) return this.keepOpen({ actionId: resumed, call, wasAsked: false });
     const oldest = this.open.size < OPEN_MAX ? undefined : [...this.open.keys()].find((id) => !this.waiting.has(id));
     this.close(oldest, UNKNOWN);
-    const { question, subagent, hold } = call;
+    const { question, hold } = call;
     const actionId = this.context.nextPromptId();
     const described = this.describe(question);
     this.keepOpen({ actionId, call, wasAsked: false });
@@ -99,9 +100,15 @@ export class CallGate {
       const action = { id: actionId, isWhole: true };
       this.hold({ id: actionId, held: hold, question, resolvedPaths: described.surroundings, action }, call.tool);
     }
-    const tool = displayLine(this.context.secrets.redactor.redact(call.tool), TOOL_CHARS);
-    const fact: CallReported = { type: 'CallReported', ...described, actionId, tool, subagent, waits: hold !== null };
+    const fact = this.factOf(call, actionId, described);
     this.context.report(truncatedToFit(fact));
+  }
+
+  /** Reports a waiting call again with the gate hooks' result, since the supervisor keeps no raw question. */
+  checked(actionId: string, hooks: GateResult): void {
+    const call = this.open.get(actionId)?.call;
+    if (call)
+      this.context.report(truncatedToFit({ ...this.factOf(call, actionId, this.describe(call.question)), hooks }));
   }
 
   /** Returns the id of its prompt, unless the process has ended. */
@@ -197,6 +204,11 @@ export class CallGate {
     for (const actionId of this.open.keys()) this.close(actionId, held.has(actionId) ? NOT_RUN : UNKNOWN);
     this.isOver = true;
     this.notRun.clear();
+  }
+
+  private factOf({ tool, subagent, hold }: AgentCall, actionId: string, described: ReportedQuestion): CallReported {
+    const name = displayLine(this.context.secrets.redactor.redact(tool), TOOL_CHARS);
+    return { type: 'CallReported', ...described, actionId, tool: name, subagent, waits: hold !== null };
   }
 
   private keepOpen(open: OpenCall): void {

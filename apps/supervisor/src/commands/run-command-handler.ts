@@ -20,7 +20,7 @@ interface QueuedCommand {
 
 export interface CommandListener {
   /** The decision is on disk. This is the only moment at which anything may be done about it. */
-  committed(decision: Decision, command: Command): void;
+  committed(decision: Decision, command: Command, before: Run): void;
   /** The run's state, `outageAt` or `retired` has changed. */
   changed(): void;
 }
@@ -103,8 +103,8 @@ export class RunCommandHandler {
     const result = events.length > 0 ? await this.stream.append(events, now, state.run.endedAt !== null) : 'appended';
     if (result === 'appended') {
       this.state = state;
-      for (const { queued, decision } of decided) {
-        this.listener.committed(decision, queued.command);
+      for (const { queued, decision, before } of decided) {
+        this.listener.committed(decision, queued.command, before);
         queued.resolve(decision);
       }
     } else {
@@ -118,7 +118,7 @@ export class RunCommandHandler {
 
   private decideQueued(now: number) {
     const context = { now, journalFailed: this.outageAt !== null, draining: this.draining };
-    const decided: { queued: QueuedCommand; decision: Decision }[] = [];
+    const decided: { queued: QueuedCommand; decision: Decision; before: Run }[] = [];
     const events: RunEvent[] = [];
     let { state } = this;
     // The end of a run closes its stream, so it is the last event of its commit.
@@ -127,7 +127,7 @@ export class RunCommandHandler {
       if (!queued) break;
       try {
         const decision = decide(state, queued.command, context);
-        decided.push({ queued, decision });
+        decided.push({ queued, decision, before: state.run });
         events.push(...decision.events);
         state = { run: decision.run, keyboards: decision.keyboards };
       } catch (error) {

@@ -6,7 +6,7 @@ import type { Command } from '#domain/run/model/commands';
 import type { Decision } from '#domain/run/decide';
 import { pendingEffectsOf, type PendingEffect } from '#domain/run/pending-effects';
 import type { RunEvent } from '#domain/run/model/events';
-import { dialogOf, type Delivery, sessionOf } from '#domain/run/model/state';
+import { dialogOf, type Delivery, type Run, sessionOf } from '#domain/run/model/state';
 import type { Finding } from '#domain/run/model/finding';
 import { kindOfKeys } from '#domain/run/model/input';
 import { KEYS_LIFE_MS } from '#domain/run/deliveries/write-preconditions';
@@ -18,6 +18,7 @@ import type { RunnerClient, SupervisorPorts } from '../ports/supervisor-ports.js
 import type { RunCommandHandler } from '../commands/run-command-handler.js';
 import type { Policy } from '#domain/policy/policy';
 import { denialOf } from '#domain/run/deliveries/denial';
+import { advisoryCallsFor } from '#domain/run/hooks/advisory-hooks';
 import { guardsUnseenDialogs } from '#domain/run/hand/hand';
 
 const REPEAT_EFFECT_MS = 300;
@@ -50,6 +51,15 @@ export class EffectDispatcher {
       const input = policy && inputOf(event, command, policy);
       if (input && delivery)
         this.writes.set(delivery.id, this.write({ ...this.inquiryFor(agentId, delivery), input, turn: ++this.turn }));
+    }
+  }
+
+  /** Each is sent once, and nothing waits for it. */
+  sendAdvisoryHooks({ events, run }: Decision, before: Run): void {
+    for (const [at, call] of advisoryCallsFor(before, events).entries()) {
+      void this.ports.runner
+        .runAdvisoryHook({ runId: run.id, id: `${run.seq}.${at}`, call })
+        .catch(logFailure(this.ports.log, `Starting hook ${call.name} in run ${run.id}`, 'warn'));
     }
   }
 
@@ -144,6 +154,7 @@ export class EffectDispatcher {
     if (effect.type === 'runHook') return runner.runHook({ runId, hosting, number: effect.number, call: effect.call });
     if (effect.type === 'commitWork') return runner.commitWork({ runId, hosting, request: effect.request });
     const order = { runId, epoch, hosting, agentId: effect.agentId, process: effect.process };
+    if (effect.type === 'runGateHooks') return runner.runGateHooks({ ...order, request: effect.request });
     if (effect.type === 'launch') {
       const { dependencies: informants, requireGate, onDefaultModel } = effect;
       return runner.launch({

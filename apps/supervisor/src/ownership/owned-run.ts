@@ -39,7 +39,10 @@ export class OwnedRun {
     private readonly onChange: (run: OwnedRun) => void,
   ) {
     this.handler = new RunCommandHandler(run, stream, ports, {
-      committed: (decision, command) => this.dispatcher.sendDeliveries(decision, command),
+      committed: (decision, command, before) => {
+        this.dispatcher.sendDeliveries(decision, command);
+        this.dispatcher.sendAdvisoryHooks(decision, before);
+      },
       changed: () => this.changed(),
     });
     this.runner = ports.runners.client(run.runnerId);

@@ -107,7 +107,9 @@ export class LaunchManifest {
   @IsOptional() @IsEnvironment() readonly env!: Readonly<Record<string, string>> | null;
   @Holds(SizeDto) readonly size!: SizeDto;
   @IsArray() readonly hooks!: readonly HookSpec[];
-  /** Where the hooks run. */
+  /** Only with a gate hook. A service that would allow without it refuses the field, and launches nothing. */
+  @IsOptional() @IsBoolean() readonly hasGateHooks?: boolean;
+  /** Where the lifecycle hooks run. */
   @IsAbsolutePath() readonly cwd!: string;
   /** How many of the agents run at once, if not all. */
   @IsOptional() @IsInt() @Min(1) readonly workers?: number;

@@ -2,6 +2,7 @@ import { IsBoolean, IsIn, IsInt, IsNumber, IsObject, IsOptional, IsString, Min, 
 import { CONVERSATION_ID } from '#domain/ids';
 import { type Choice, CHOICES, PROMPT_KINDS, type PromptKind, type Question, type Risk, RISKS } from '#domain/question';
 import type { Fact, FactOf, PromptOpened } from '#domain/run/model/facts';
+import type { GateResult } from '#domain/run/model/hook';
 import { Holds, IsNullable } from '../validation/checks.js';
 import { ActorDto } from './common.js';
 import {
@@ -158,11 +159,23 @@ class PromptOpenedDto extends QuestionFact {
   @IsOptional() @IsObject() readonly action?: PromptOpened['action'];
 }
 
+class GateResultDto implements GateResult {
+  static readonly allowsOtherFields = true;
+  @IsString({ each: true }) readonly passed!: readonly string[];
+  @IsNullable() @IsObject() readonly veto!: GateResult['veto'];
+}
+
+class PromptChecked extends ProcessFact {
+  @IsString() readonly promptId!: string;
+  @Holds(GateResultDto) readonly hooks!: GateResultDto;
+}
+
 class CallReported extends QuestionFact {
   @IsString() readonly actionId!: string;
   @IsString() readonly tool!: string;
   @IsBoolean() readonly subagent!: boolean;
   @IsBoolean() readonly waits!: boolean;
+  @IsOptional() @Holds(GateResultDto) readonly hooks?: GateResultDto;
 }
 
 class CallEnded extends ProcessFact {
@@ -239,6 +252,7 @@ export const FACTS: { readonly [Type in Fact['type']]: new () => Omit<FactOf<Typ
   TaskGaveUp: ProcessFact,
   DenialExplained,
   PromptOpened: PromptOpenedDto,
+  PromptChecked,
   PromptClosed: PromptFact,
   PromptTypedOver,
   TerminalFailed,

@@ -1,5 +1,5 @@
 import { IsArray, IsBoolean, IsIn, IsInt, IsObject, IsOptional, IsString, MaxLength, Min } from 'class-validator';
-import type { HookCall } from '#domain/run/model/hook';
+import type { AdvisoryCall, GateRequest, HookCall } from '#domain/run/model/hook';
 import { type Exit, type Stream, STREAMS, type TerminalSize } from '#domain/launch';
 import { KEYS_CHARS_MAX } from '#domain/limits';
 import type { Dependency } from '#domain/run/plans/briefing';
@@ -56,6 +56,16 @@ export class HookOrder extends OfRun {
   @IsString() readonly hosting!: string;
   @IsInt() @Min(1) readonly number!: number;
   @IsObject() readonly call!: HookCall;
+}
+
+export class GateHooksOrder extends ProcessOrder {
+  @IsObject() readonly request!: GateRequest;
+}
+
+export class AdvisoryHookOrder extends OfRun {
+  /** Different for each order of a run, so that one which arrives twice runs once. */
+  @IsString() readonly id!: string;
+  @IsObject() readonly call!: AdvisoryCall;
 }
 
 export class StopOrder extends ProcessOrder {
@@ -209,6 +219,9 @@ export interface RunnerApi {
   commitWork(order: CommitOrder): Promise<void>;
   /** Runs a hook once, however often the order is repeated, and reports its result as a fact. */
   runHook(order: HookOrder): Promise<void>;
+  /** Returns at once. The result follows as a fact. */
+  runGateHooks(order: GateHooksOrder): Promise<void>;
+  runAdvisoryHook(order: AdvisoryHookOrder): Promise<void>;
   /** Resolves to whether the process is gone. */
   stop(order: StopOrder): Promise<boolean>;
   write(order: WriteOrder): Promise<Finding>;
@@ -245,6 +258,8 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       keepOutput: 3000,
       commitWork: 3000,
       runHook: 3000,
+      runGateHooks: 3000,
+      runAdvisoryHook: 3000,
       stop: 7000,
       // Above the runner's own deadlines, and well below the ten seconds in which a write must be reported as uncertain.
       write: 6000,

@@ -1,7 +1,7 @@
 import { coverageInWords, outcomeInWords } from '../reasons.js';
 import type { Envelope } from '../run/model/envelope.js';
 import type { DataOf } from '../run/model/events.js';
-import { actionOf, promptAbout, type Run, sessionOf } from '../run/model/state.js';
+import { actionOf, callAtHooks, promptAbout, type Run, sessionOf } from '../run/model/state.js';
 
 // The timeline's words for tool calls. One call may pass a hook and a dialog, and should still read as one story.
 
@@ -18,6 +18,8 @@ export function callLine({ type, data }: Envelope, before: Run | undefined): Lin
   if (type !== 'ActionEnded') return undefined;
   const action = before && actionOf(sessionOf(before, data.agentId), data.actionId);
   if (action) return ['plain', `${outcomeInWords(data)} (${action.summary})`];
+  const waiting = before && callAtHooks(sessionOf(before, data.agentId), data.actionId);
+  if (waiting) return ['plain', `${outcomeInWords(data)}, before the hooks had judged it (${waiting.summary})`];
   return ['trouble', `${outcomeInWords(data)}, though it was taken for not run: call ${data.actionId}`];
 }
 

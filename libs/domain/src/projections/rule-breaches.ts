@@ -7,6 +7,7 @@ import type { DataOf, RunEvent } from '../run/model/events.js';
 import {
   isAsking,
   actionOf,
+  callAtHooks,
   promptOf,
   isAlive,
   isFrozen,
@@ -14,6 +15,7 @@ import {
   type Session,
   sessionOf,
 } from '../run/model/state.js';
+import { awaitsHooks } from '../run/prompts/gate-hooks.js';
 import type { Projection } from './projection.js';
 import { isVeto } from '../run/prompts/automatic-limits.js';
 
@@ -39,7 +41,9 @@ export const ruleBreaches = {
       return 'a remembered rule allows only after it was made, and until it is forgotten';
     if (!('agentId' in data)) return undefined;
     const session = sessionOf(run, data.agentId);
-    return session ? breachInSession(event, session) : 'an event names an agent of its run';
+    return session
+      ? (breachInSession(event, session) ?? breachOfGateHooks(event, run, session))
+      : 'an event names an agent of its run';
   },
 } satisfies Projection<string | undefined>;
 
@@ -107,6 +111,15 @@ function breachInSession({ type, data }: RunEvent, session: Session): string | u
     default:
       return undefined;
   }
+}
+
+function breachOfGateHooks({ type, data }: RunEvent, run: Run, session: Session): string | undefined {
+  if (run.hooks.gates.length === 0) return undefined;
+  const prompt = type === 'DecisionMade' && data.by === 'policy' && promptOf(session, data.promptId);
+  const isReleased = type === 'ActionReported' && (data.gate === 'allowed' || data.gate === 'unasked');
+  return (prompt && awaitsHooks(run, prompt)) || (isReleased && !callAtHooks(session, data.actionId)?.hasPassed)
+    ? 'nothing goes ahead without a person until every gate hook has passed it'
+    : undefined;
 }
 
 function breachOfSlot(session: Session): string | undefined {

@@ -1,4 +1,5 @@
 import { advanceHooks, hasHooksLeft } from './hooks/hooks.js';
+import { awaitsHooks } from './prompts/gate-hooks.js';
 import { planStatusField } from './plans/outcome.js';
 import { isPlanOver, planActsAt, schedule } from './plans/schedule.js';
 import type { Choice } from '../question.js';
@@ -66,7 +67,7 @@ function policyActsAt(supervised: SupervisedRun, session: Session, prompt: Promp
   const { policy } = session;
   if (!prompt.evaluation || supervised.run.endReason !== null || session.status !== 'running') return undefined;
   if (phaseOf(prompt, session) !== 'pending' || isFrozen(session) || slotRefusal(supervised, session)) return undefined;
-  if (prompt.evaluation.automatic) return prompt.readyAt;
+  if (prompt.evaluation.automatic) return awaitsHooks(supervised.run, prompt) ? undefined : prompt.readyAt;
 
   const waitMs = policy.limits.denyUnansweredAfterMs;
   const personOnly = prompt.kind === 'credential' || prompt.notTakenOf !== null || session.hand !== null;

@@ -48,6 +48,8 @@ export function decideStart(runId: string, started: DataOf<'RunStarted'>, hostin
   const begun = { run: beginRun(runId, started, now), keyboards: new Map() };
   const draft = new DecisionDraft(begun, { now, journalFailed: false, draining: false });
   draft.add({ type: 'RunHosted', data: { hosting, agents: started.agents } });
+  const { gates } = draft.run.hooks;
+  if (gates.length > 0) draft.add({ type: 'HooksRequired', data: { hooks: gates } });
   for (const session of started.plan ? [] : draft.run.sessions) launch(draft, session, started.actor);
   return {
     run: draft.run,

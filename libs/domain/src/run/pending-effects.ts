@@ -1,5 +1,6 @@
 import type { OfProcess } from './model/events.js';
-import type { HookCall } from './model/hook.js';
+import { gateRequestsOf } from './prompts/gate-hooks.js';
+import type { GateRequest, HookCall } from './model/hook.js';
 import type { CommitRequest } from './model/plan-branch.js';
 import { pendingCommit } from './plans/branch.js';
 import type { Dependency } from './plans/briefing.js';
@@ -22,6 +23,7 @@ export type PendingEffect = { readonly key: string } & (
       readonly onDefaultModel: boolean;
     })
   | (OfHostedProcess & { readonly type: 'stop' })
+  | (OfHostedProcess & { readonly type: 'runGateHooks'; readonly request: GateRequest })
   | (OfHostedProcess & { readonly type: 'keepOutput'; readonly isComplete: boolean })
   | { readonly type: 'commitWork'; readonly hosting: string; readonly request: CommitRequest }
   | { readonly type: 'inquire'; readonly agentId: string; readonly delivery: Delivery }
@@ -32,7 +34,8 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
   const { sessions, hosting, epoch } = run;
   const { claim } = run.hooks;
   const effects: PendingEffect[] = [];
-  for (const { agent, status, process, delivery, uncertainDeliveries, task, policy } of sessions) {
+  for (const session of sessions) {
+    const { agent, status, process, delivery, uncertainDeliveries, task, policy } = session;
     const { agentId } = agent;
     const inquire = (about: Delivery) => effects.push({ type: 'inquire', key: about.id, agentId, delivery: about });
     const order = <Type extends string>(type: Type) => ({
@@ -50,6 +53,8 @@ export function pendingEffectsOf(run: Run): PendingEffect[] {
         onDefaultModel: task?.hasFallenBack ?? false,
       });
     if (hosting && status === 'stopping') effects.push(order('stop'));
+    for (const request of hosting ? gateRequestsOf(run, session) : [])
+      effects.push({ ...order('runGateHooks'), key: `gate ${request.id}`, request });
     if (task && isOutputPending(task, run))
       effects.push({ ...order('keepOutput'), isComplete: task.outcome?.status !== 'cancelled' });
     if (delivery && delivery.epoch < epoch) inquire(delivery);

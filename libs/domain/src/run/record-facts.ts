@@ -1,4 +1,5 @@
 import { finishHook } from './hooks/hooks.js';
+import { recordPromptChecked } from './prompts/gate-hooks.js';
 import { recordCommit } from './plans/branch.js';
 import { recordOutputKept, recordSilence } from './plans/plans.js';
 import type { DecisionDraft } from './evolve/decision-draft.js';
@@ -15,8 +16,8 @@ import {
   escalateToPerson,
   evaluatePrompt,
   firstEvaluation,
+  type PromptVerdict,
 } from './prompts/prompts.js';
-import type { Verdict } from '../policy/verdict.js';
 import { reportAction } from './actions/actions.js';
 import { deniesAtRisk, recordGate } from './actions/coverage.js';
 import { stopTasksPastLimits } from './plans/spend.js';
@@ -30,7 +31,7 @@ type ProcessFact = Exclude<
 /** A prompt that has yet to be evaluated. A held call comes with its verdict. */
 interface Opening {
   readonly opened: PromptOpened;
-  readonly verdict?: Verdict;
+  readonly verdict?: PromptVerdict;
 }
 
 /** Turns the runner's facts into events, skipping those that were resent. */
@@ -173,6 +174,8 @@ function recordProcessFact(draft: DecisionDraft, session: Session, fact: Process
         data: { ...of, exitCode, signal, signalled, reason: 'process_exit', ...(warnings && { warnings }) },
       });
     }
+    case 'PromptChecked':
+      return recordPromptChecked(draft, session, fact, number);
     case 'PromptClosed':
       return closePrompt(draft, session, fact.promptId, 'agent_withdrew', number);
     case 'PromptTypedOver': {

@@ -19,6 +19,7 @@ import type { Settings } from '../../client/settings.js';
 import { warningsAbout } from '../../output/agent-status.js';
 import { paint, printResult } from '../../output/print.js';
 import { type CheckResult, checkJournal } from './check-result.js';
+import { checkHook } from './check-hook.js';
 import { checkSandbox } from './check-sandbox.js';
 import { checkInstallation } from './installation.js';
 
@@ -73,6 +74,7 @@ export async function doctor(settings: Settings, { models }: { models?: true }):
   await run('data folder', () => checkFolder(settings));
   await run('journal', async () => checkJournal(await inspectJournal(await journalOf(settings))));
   await run('sandbox', () => checkSandbox(config));
+  for (const hook of config.hooks) await run(`hook ${hook.name}`, () => checkHook(hook, config));
   await run('servers', () => checkServers(settings));
   const { agentsOnPath } = await serverPart('agentChecks');
   const unconfigured = agentsOnPath().filter((name) => !config.agents.some(({ adapter }) => adapter === name));

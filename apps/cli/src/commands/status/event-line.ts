@@ -126,6 +126,11 @@ function detailOf({ type, data }: RunEvent): string {
       return data.problem ?? `${data.chars ?? 0} characters`;
     case 'WorkCommitted':
       return commitInWords(data);
+    case 'CallSentToHooks':
+      return data.summary;
+    case 'HooksRequired':
+    case 'HooksPassed':
+      return data.hooks.join(', ');
     case 'HookClaimed':
       return [data.call.name, data.call.process?.agentId].filter(Boolean).join(', for ');
     case 'HookFinished':

@@ -55,6 +55,7 @@ export function changedSession(session: Session, change: Partial<Session>): Sess
     conversationId: session.conversationId,
     prompts: session.prompts,
     actions: session.actions,
+    callsAtHooks: session.callsAtHooks,
     delivery: session.delivery,
     uncertainDeliveries: session.uncertainDeliveries,
     hand: session.hand,
@@ -105,6 +106,7 @@ function changedPrompt(prompt: Prompt, change: Partial<Prompt>): Prompt {
     offer: prompt.offer,
     proposal: prompt.proposal,
     approvals: prompt.approvals,
+    hasPassedHooks: prompt.hasPassedHooks,
     typedOverBy: prompt.typedOverBy,
     overtakenBy: prompt.overtakenBy,
   };

@@ -1,16 +1,19 @@
 import { fitsWildcard } from '../../policy/wildcard.js';
 import type { RunEvent } from '../model/events.js';
 import { type Run, sessionOf } from '../model/state.js';
-import type { HookCall, HookEvent, HookQueue, HookRule } from '../model/hook.js';
+import { GATE_EVENT, type HookCall, type HookEvent, type HookQueue, type HookRule } from '../model/hook.js';
 
 export function beginHooks(rules: readonly HookRule[]): HookQueue {
-  return { rules, due: callsFor(rules, 'run_start'), claim: null, runStopsClaimed: 0 };
+  const gates = rulesFor(rules, GATE_EVENT).map(({ name }) => name);
+  return { rules, gates, due: callsFor(rules, 'run_start'), claim: null, runStopsClaimed: 0 };
+}
+
+export function rulesFor(rules: readonly HookRule[], event: HookEvent, agentId = ''): HookRule[] {
+  return rules.filter((rule) => rule.event === event && (rule.agent === null || fitsWildcard(rule.agent, agentId)));
 }
 
 export function callsFor(rules: readonly HookRule[], event: HookEvent, process?: HookCall['process']): HookCall[] {
-  return rules
-    .filter((rule) => rule.event === event && (rule.agent === null || fitsWildcard(rule.agent, process?.agentId ?? '')))
-    .map(({ name }) => ({ name, event, ...(process && { process }) }));
+  return rulesFor(rules, event, process?.agentId).map(({ name }) => ({ name, event, ...(process && { process }) }));
 }
 
 /** A stop hook falls due with the one event that ends a process which had started, whoever or whatever ended it. */

@@ -11,7 +11,14 @@ import { usageOf } from '../usage/totals.js';
 
 type SessionEvent = Extract<RunEvent, { data: { agentId: string } }>;
 
-const NO_PROCESS = { pid: null, prompts: [], actions: [], awaitsGate: false, activity: 'unknown' } as const;
+const NO_PROCESS = {
+  pid: null,
+  prompts: [],
+  actions: [],
+  callsAtHooks: [],
+  awaitsGate: false,
+  activity: 'unknown',
+} as const;
 const DENY_ONLY = { decisions: ['deny'], takesText: false, denyOnly: true } as const;
 
 /** `run.seq` is already that of the event. */
@@ -90,22 +97,46 @@ export function evolveSession(session: Session, event: SessionEvent, run: Run, a
     case 'TurnFailed':
       return changedSession(session, { error: data.class });
 
+    case 'CallSentToHooks': {
+      const { actionId, summary, rule, reason, unasked } = data;
+      const call = { actionId, summary, rule, reason, unasked, hasPassed: false };
+      return changedSession(session, { callsAtHooks: [...session.callsAtHooks, call] });
+    }
+    case 'HooksPassed':
+      return changedSession(withPrompts(session, { hasPassedHooks: true }, data.about), {
+        callsAtHooks: session.callsAtHooks.map((call) =>
+          call.actionId === data.about ? { ...call, hasPassed: true } : call,
+        ),
+      });
     case 'ActionReported': {
       const { actionId: id, kind, summary, gate } = data;
       return changedSession(session, {
         actions: [...session.actions, { id, kind, summary, gate, approvedBy: [] }],
+        callsAtHooks: callsAtHooksBut(session, id),
         lastAnswer: gate === 'allowed' || gate === 'unasked' ? null : session.lastAnswer,
       });
     }
     case 'ActionEnded':
-      return changedSession(session, { actions: session.actions.filter(({ id }) => id !== data.actionId) });
+      return changedSession(session, {
+        actions: session.actions.filter(({ id }) => id !== data.actionId),
+        callsAtHooks: callsAtHooksBut(session, data.actionId),
+      });
 
     case 'PromptDetected':
       return changedSession(session, { prompts: [...session.prompts, newPrompt(data, at)] });
     case 'PromptEvaluated': {
       const { action, proposedAction, rule, reason, automatic, dryRun, decisions, takesText, denyOnly } = data;
       const chosen = data.options && { options: data.options };
-      const evaluation = { action, proposedAction, rule, reason, automatic, dryRun, ...chosen };
+      const evaluation = {
+        action,
+        proposedAction,
+        rule,
+        reason,
+        automatic,
+        dryRun,
+        ...chosen,
+        ...(data.veto && { veto: data.veto }),
+      };
       const offer = { decisions, takesText, denyOnly };
       return withPrompts(session, { evaluation, evaluatedAt: at, offer, proposal: data.proposal }, data.promptId);
     }
@@ -255,6 +286,7 @@ function newPrompt(data: DataOf<'PromptDetected'>, at: number): Prompt {
     offer: { decisions: [], takesText: false, denyOnly: false },
     proposal: undefined,
     approvals: null,
+    hasPassedHooks: false,
     typedOverBy: null,
     overtakenBy: null,
   };
@@ -277,6 +309,10 @@ function markWritten(session: Session, { answers }: Delivery, at: number): Sessi
 
 function promptsBut({ prompts }: Session, promptId: string | undefined): Prompt[] {
   return prompts.filter(({ id }) => id !== promptId);
+}
+
+function callsAtHooksBut({ callsAtHooks }: Session, id: string): Session['callsAtHooks'] {
+  return callsAtHooks.length === 0 ? callsAtHooks : callsAtHooks.filter(({ actionId }) => actionId !== id);
 }
 
 function actionsAfter(

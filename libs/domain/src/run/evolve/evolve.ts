@@ -79,6 +79,7 @@ function changeBy(event: RunEvent, run: Run, at: number): Partial<Run> {
     case 'PlanPaused':
     case 'PlanUnpaused':
     case 'WorkCommitted':
+    case 'HooksRequired':
     case 'HookClaimed':
     case 'HookFinished':
       return {};
@@ -168,6 +169,7 @@ function newSession(agent: AgentIdentity, policy: Policy, task: TaskRecord | und
     conversationId: null,
     prompts: [],
     actions: [],
+    callsAtHooks: [],
     delivery: null,
     uncertainDeliveries: [],
     hand: null,

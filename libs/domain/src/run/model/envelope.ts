@@ -82,6 +82,9 @@ export const EVENT_VERSIONS: Readonly<Record<EventType, number>> = {
   SubmittedPlanStopRequested: 2,
   SubmittedPlanEnded: 2,
   SubmittedPlanDelivered: 2,
+  HooksRequired: 2,
+  CallSentToHooks: 2,
+  HooksPassed: 2,
 };
 
 /**

@@ -1,5 +1,5 @@
 import type { Actor } from '../../actor.js';
-import type { HookCall, HookResult, HookRule } from './hook.js';
+import type { CallAtHooks, HookCall, HookResult, HookRule } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { ChosenOption } from '../../menu.js';
 import type { PlanRecord, PlanStatus, Rejection, ReviewVerdict, TaskOutcome, TimingConflict, TurnEnd } from './plan.js';
@@ -13,7 +13,7 @@ import type { SandboxRecord } from '../../sandbox/record.js';
 import type { Finding, Outcome } from './finding.js';
 import type { LedgerIdentity } from './ledger.js';
 import type { FailedSnapshot, Snapshot } from './snapshot.js';
-import type { EndReason, Reason, SpendLimitReason, TaskReason, WithdrawalReason } from '../../reasons.js';
+import type { EndReason, HookVeto, Reason, SpendLimitReason, TaskReason, WithdrawalReason } from '../../reasons.js';
 import type { ActionResult, Coverage, GateState, GateVerdict } from './action.js';
 import type { Charge, Share } from './submission.js';
 import type { ErrorClass, ModelUsage, Spending } from './usage.js';
@@ -74,6 +74,8 @@ export interface FinishedRecording {
 export interface Evaluation extends Pick<Verdict, 'action' | 'proposedAction' | 'rule' | 'reason' | 'options'> {
   readonly automatic: boolean;
   readonly dryRun: boolean;
+  /** Set once a gate hook has kept it from going ahead without a person. */
+  readonly veto?: HookVeto;
 }
 
 export interface Offer {
@@ -288,6 +290,11 @@ interface EventData {
   SubmittedPlanEnded: OfSubmittedPlan & { status: PlanStatus | null; charge: Charge };
   SubmittedPlanDelivered: OfSubmittedPlan;
 
+  /** Only in a run with gate hooks. A release that would allow without them refuses the run for this event. */
+  HooksRequired: { hooks: readonly string[] };
+  CallSentToHooks: OfProcess & CallAtHooks;
+  /** `about` is the id of the prompt or the call. A veto is in the prompt's evaluation. */
+  HooksPassed: OfAgent & { about: string; hooks: readonly string[] };
   HookClaimed: { call: HookCall };
   HookFinished: HookResult & { claim: number; name: string };
 }

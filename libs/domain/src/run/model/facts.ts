@@ -1,5 +1,5 @@
 import type { Actor } from '../../actor.js';
-import type { HookResult } from './hook.js';
+import type { GateResult, HookResult } from './hook.js';
 import type { CommitResult } from './plan-branch.js';
 import type { ReviewVerdict, TimingConflict } from './plan.js';
 import type { Exit } from '../../launch.js';
@@ -42,6 +42,8 @@ export interface CallReported extends ReportedQuestion {
   readonly subagent: boolean;
   /** False if the agent only announces the call, and does not wait. */
   readonly waits: boolean;
+  /** Set when a call that was sent to the gate hooks is reported again, with what they made of it. */
+  readonly hooks?: GateResult;
 }
 
 /** Something that the runner saw happen. */
@@ -91,6 +93,7 @@ export type Fact =
       readonly told: Told;
     })
   | PromptOpened
+  | (OfProcess & { readonly type: 'PromptChecked'; readonly promptId: string; readonly hooks: GateResult })
   | (OfProcess & { readonly type: 'PromptClosed'; readonly promptId: string })
   | (OfProcess & { readonly type: 'PromptTypedOver'; readonly promptId: string; readonly actor: Actor })
   | (OfProcess & { readonly type: 'TerminalFailed'; readonly code: string })

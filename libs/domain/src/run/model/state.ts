@@ -1,5 +1,5 @@
 import type { Actor } from '../../actor.js';
-import type { HookQueue } from './hook.js';
+import type { CallAtHooks, HookQueue } from './hook.js';
 import type { Exit } from '../../launch.js';
 import type { PlanProgress, Task } from './plan-state.js';
 import type { TurnEnd } from './plan.js';
@@ -98,6 +98,7 @@ export interface Session {
   /** Oldest first. At most one is a dialog on the screen, and the others are held. */
   readonly prompts: readonly Prompt[];
   readonly actions: readonly OpenAction[];
+  readonly callsAtHooks: readonly (CallAtHooks & { readonly hasPassed: boolean })[];
   /** The answer or line that is being written. There is at most one at a time. */
   readonly delivery: Delivery | null;
   readonly uncertainDeliveries: readonly UncertainDelivery[];
@@ -127,6 +128,7 @@ export interface Prompt extends PromptDetails, PromptOrigin {
   readonly proposal: readonly Match[] | undefined;
   /** Null if one person's allow is enough. */
   readonly approvals: Approvals | null;
+  readonly hasPassedHooks: boolean;
   readonly typedOverBy: Actor | null;
   /** Why the policy may not answer a second time, if its first answer turns out not to have been written. */
   readonly overtakenBy: 'operator_attached' | 'policy_changed' | null;
@@ -182,6 +184,10 @@ export function dialogOf({ prompts }: Session): Prompt | undefined {
 
 export function actionOf(session: Session | undefined, actionId: string | null | undefined): OpenAction | undefined {
   return session?.actions.find(({ id }) => id === actionId);
+}
+
+export function callAtHooks(session: Session | undefined, actionId: string) {
+  return session?.callsAtHooks.find((call) => call.actionId === actionId);
 }
 
 export function isAlive({ status }: Pick<Session, 'status'>): boolean {

@@ -1,4 +1,5 @@
 import type { DecisionDraft } from '../evolve/decision-draft.js';
+import { recordPromptChecked } from '../prompts/gate-hooks.js';
 import type { CommandOf } from '../model/commands.js';
 import type { Fact, FactOf } from '../model/facts.js';
 import { sessionOf } from '../model/state.js';
@@ -22,6 +23,11 @@ export function recordRefusedFact(
   switch (factType) {
     case 'Started':
       if (session.status === 'starting') requestStop(draft, session, { reason: 'stop', fact });
+      return undefined;
+    case 'PromptChecked':
+      // Which prompt it was about is lost too, so all that wait for the hooks go to a person.
+      for (const { id: promptId } of session.prompts)
+        recordPromptChecked(draft, session, { promptId, hooks: { passed: [], veto: null } }, fact);
       return undefined;
     case 'Exited':
       return { ...about, type: factType, exitCode: null, signal: null, signalled: session.status === 'stopping' };

@@ -15,6 +15,9 @@ import { askerOf, judgeInSession, proposalFor } from './judge-in-session.js';
 /** A request this short is never cut, however much of it has to be escaped. */
 const NEVER_CUT_CHARS = 1000;
 
+/** The policy's verdict, or for a tool call what a gate hook's veto has made of it. */
+export type PromptVerdict = Verdict & Pick<Evaluation, 'veto'>;
+
 export function detectPrompt(draft: DecisionDraft, opened: PromptOpened, fact: number): void {
   const { agentId, process, promptId, question, shown, signature, notTakenOf, recordedAtMs, held, action } = opened;
   const { kind, exact, risk, screenDisagrees } = question;
@@ -57,7 +60,7 @@ export function evaluatePrompt(
   session: Session,
   prompt: Prompt,
   opened: PromptOpened,
-  verdict: Verdict = judgeInSession(judge, draft.run, session, opened),
+  verdict: PromptVerdict = judgeInSession(judge, draft.run, session, opened),
 ): void {
   const { agentId, promptId, question, policyOnly } = opened;
   if (verdict.action === 'ask' && !policyOnly)
@@ -65,8 +68,11 @@ export function evaluatePrompt(
   const evaluation = firstEvaluation(draft, draft.latest(session), opened, verdict);
   if (policyOnly && !evaluation.automatic) return closePrompt(draft, session, promptId, 'left_to_dialog');
   const isAskedByPolicy = verdict.action === 'ask' && evaluation.reason === verdict.reason;
-  const proposal = isAskedByPolicy ? proposalFor(session, opened) : undefined;
-  draft.add({ type: 'PromptEvaluated', data: { agentId, promptId, ...evaluation, ...(proposal && { proposal }) } });
+  const { veto } = verdict;
+  // No rule can overrule a hook, so there is none to remember.
+  const proposal = isAskedByPolicy && !veto ? proposalFor(session, opened) : undefined;
+  const data = { agentId, promptId, ...evaluation, ...(proposal && { proposal }), ...(veto && { veto }) };
+  draft.add({ type: 'PromptEvaluated', data });
 }
 
 /** Enough people allowed this call while it was held, and the agent now asks about exactly that. */
@@ -91,8 +97,8 @@ function initialReasonToAsk(
   return sessionReasonToAsk(session, prompt, now) ?? (heldSinceSeen ? 'operator_attached' : undefined);
 }
 
-function asked({ proposedAction, rule, dryRun }: Evaluation, reason: Reason): Evaluation {
-  return { action: 'ask', proposedAction, rule, reason, automatic: false, dryRun };
+function asked({ proposedAction, rule, dryRun, veto }: Evaluation, reason: Reason): Evaluation {
+  return { action: 'ask', proposedAction, rule, reason, automatic: false, dryRun, ...(veto && { veto }) };
 }
 
 /** Leaves a pending prompt to a person from now on. `narrowed` takes answers off its offer. */
