@@ -144,6 +144,7 @@ export class FakeAgent {
   #take(input, completes) {
     return this.take(input, { completes }, (taken) => {
       if (!completes || taken !== 'all' || !this.dialog || this.world.faulty('deaf')) return;
+      if (input.choice && this.world.faulty('crashAtIgnoredAnswer')) return this.world.crashAndHeal();
       this.#ask(this.world.chance.odds(0.3));
       if (input.choice === 'deny' && this.gate)
         this.after(100, () => this.tell((listener) => listener.activity('idle')));
@@ -258,6 +259,7 @@ export class FakeAgent {
     const { chance } = this.world;
     this.dialog = question && { question, guardMs: chance.pick([0, 0, 300]) };
     this.after(chance.between(0, 20), () => this.#show());
+    if (question) this.world.people.typeAhead(this.agentId);
   }
 
   #show() {

@@ -99,6 +99,13 @@ export class People {
     else if (chance.odds(0.1)) this.#command({ type: 'End', actor });
   }
 
+  /** Whoever holds a terminal may be typing just as a dialog appears. */
+  typeAhead(agentId) {
+    const { chance, witness, healed } = this.world;
+    const hand = witness.run.sessions.find(({ agent }) => agent.agentId === agentId)?.hand;
+    if (hand?.mode === 'hold' && !healed && chance.odds(0.7)) this.#type(hand.holder, agentId, true, false);
+  }
+
   /** What a diligent operator does once the faults are over, going by the views alone. */
   tidyUp() {
     const [actor] = OPERATORS;

@@ -34,6 +34,7 @@ const FAULTS = {
   supervisorPause: 0.002,
   runnerCrash: 0.003,
   crashAtNote: 0.02,
+  crashAtIgnoredAnswer: 0.06,
   keeperCrash: 0.0007,
   runnerPause: 0.002,
   longRunnerPause: 0.0002,
@@ -61,6 +62,7 @@ export class World {
   #supervisors = [];
   #runner;
   #startsSupervisors = true;
+  #hasStruckLast = false;
 
   constructor(seed, trace) {
     this.chance = new Chance(seed);
@@ -95,6 +97,15 @@ export class World {
     return this.#runner.life.dead || this.#runner.life.pausedUntil > this.time.now;
   }
 
+  /** The runner dies soon, and that is the last fault, so that none clears by chance what the next runner overlooks. */
+  crashAndHeal() {
+    this.time.after(this.chance.between(1, 100), () => {
+      if (this.healed) return;
+      this.#kill('runner', this.#runner, () => this.#startRunner());
+      this.#hasStruckLast = true;
+    });
+  }
+
   fail(why) {
     this.trace(`FAILED: ${why}`);
     this.failure ??= why;
@@ -120,7 +131,7 @@ export class World {
       () => !this.healed,
       () => people.meddle(),
     );
-    await this.#until(FAULTY_MS, () => witness.run.endedAt !== null && chance.odds(0.02));
+    await this.#until(FAULTY_MS, () => this.#hasStruckLast || (witness.run.endedAt !== null && chance.odds(0.02)));
     await (this.cutsJournal && witness.run.endedAt === null ? this.#cutJournal() : this.#settle());
   }
 
@@ -135,7 +146,12 @@ export class World {
 
     this.trace('the journal is cut');
     const types = [];
-    witness.stored = (events) => types.push(...events.map(({ body }) => JSON.parse(body).type));
+    witness.stored = (events) => {
+      for (const event of events.map(({ body }) => JSON.parse(body))) {
+        types.push(event.type);
+        witness.gates.book(event);
+      }
+    };
     witness.compare = () => undefined;
     witness.wrote = witness.spawned = () => (this.fail('a cut journal was acted on'), () => undefined);
     this.#startsSupervisors = true;
