@@ -35,7 +35,7 @@ export class FakeMenu {
       press: async (key) => {
         if (life.dead) return new Promise(() => undefined);
         if (!world.faulty('deaf')) this.#pending.push(key);
-        life.after(world.chance.between(1, world.chance.odds(0.9) ? 30 : 900), () => this.#takeKey());
+        agent.after(world.chance.between(1, world.chance.odds(0.9) ? 30 : 900), () => this.#takeKey());
         return 'all';
       },
       confirm: () => {
