@@ -2,6 +2,7 @@ import { planHash } from '#config/plans/read-plan';
 import { readConfig } from '#config/read-config';
 import { tightenPlanLimits } from '#config/repository-config';
 import { PlanScenario, task, validated } from '../../../test/plan-scenario.js';
+import { reports, spent } from '../../../test/usage.js';
 import { judgePins } from '../../projections/views/judge-pins.js';
 import { askedModelInWords } from '../../projections/views/describe-task.js';
 
@@ -76,6 +77,13 @@ describe('a refused model', () => {
     expect(askedModelInWords(run.task())).toEqual(['on the default model since small was refused']);
   });
 
+  it('earns nothing once the cap is spent', () => {
+    const run = new PlanScenario([agent('a')], { limits: { models }, budget: { max_tokens_per_task: 50_000 } });
+    reports(run, 'a', spent(50_000));
+    fails(run, 'a');
+    expect([run.task().reason, run.last('TaskRequeued')]).toEqual(['model_refused', undefined]);
+  });
+
   it.each([
     [{ model: 'mine' }, undefined, 'failed'],
     [{ model: 'mine' }, true, 'running'],
@@ -139,6 +147,11 @@ describe('a profile', () => {
       'The task verify is added, to verify the others',
     ]);
     expect(planHash(plan)).toBe(planHash(validated(file)));
+  });
+
+  it("yields to the plan's own effort, and to its word on a verifier", () => {
+    const { tasks } = validated({ ...file, effort: 'low', verify: false }, night);
+    expect(tasks.map(({ id, effort }) => `${id} ${effort}`)).toEqual(['a low', 'b low']);
   });
 
   it('says what it cannot set', () => {

@@ -103,6 +103,27 @@ describe('the reserve', () => {
     expect(reports(plan, 'sum', spent(349_999))).toEqual(['UsageReported']);
     expect(reports(plan, 'sum', spent(350_000))).toEqual(['UsageReported', 'StopRequested']);
   });
+
+  it('shrinks again when a first task is sent back', () => {
+    const tasks = [agent('a'), agent('b'), agent('sum', 'b'), { ...task('check'), send_back_to: 'a' }];
+    const plan = new PlanScenario(tasks, { budget: { max_tokens: 300_000, max_workers: 2 } });
+    for (const id of ['a', 'b']) finishes(plan, id);
+    expect(reports(plan, 'sum', spent(150_000))).toEqual(['UsageReported']);
+    plan.exit('check', 1);
+    expect(stopping(plan)).toEqual(['sum token_limit']);
+  });
+
+  it('is not for a task that follows only the setup', () => {
+    const plan = new PlanScenario([agent('a'), agent('sum', 'a')], { setup: 'x', budget: { max_tokens: 200_000 } });
+    plan.exit('setup');
+    expect(reports(plan, 'a', spent(100_000))).toEqual(['UsageReported', 'StopRequested']);
+  });
+
+  it('sets nothing aside for a task that a resume has kept', () => {
+    const tasks = [agent('a'), agent('sum', 'a'), agent('b')];
+    const plan = new PlanScenario(tasks, { kept: ['a', 'sum'], budget: { max_tokens: 300_000 } });
+    expect(reports(plan, 'b', spent(299_999))).toEqual(['UsageReported']);
+  });
 });
 
 describe("a task's cap", () => {
@@ -123,6 +144,7 @@ describe("a task's cap", () => {
     reports(plan, 'a', spent(60_000));
     plan.dies('a');
     expect(plan.task()).toMatchObject({ reason: 'stalled', attempts: 1 });
+    expect(plan.last('TaskRequeued')).toBeUndefined();
   });
 
   it('is stated in its prompt', () => {
