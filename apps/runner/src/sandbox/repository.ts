@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isInside } from '#domain/policy/path-glob';
 import { ignoringErrors } from '#platform/errors';
-import { makeFolderIn } from '../workspaces/as-owner.js';
+import { makeFolderIn } from './as-owner.js';
 import { GitMirror } from './git-mirror.js';
 import { real, statOf, type Mounts } from './mounts.js';
 

@@ -1,6 +1,6 @@
 import { cp, rm } from 'node:fs/promises';
 import type { CommitRequest, FileChange, PlanBranch } from '#domain/run/model/plan-branch';
-import { asOwnerOf } from './as-owner.js';
+import { asOwnerOf } from '../sandbox/as-owner.js';
 import { git, gitPathOf, gitWith } from './git.js';
 
 const IDENTITY = ['-c', 'user.name=Belay', '-c', 'user.email=belay@localhost'];

@@ -7,7 +7,7 @@ import type { Entropy } from '#domain/clock';
 import type { Isolation } from '#domain/grants';
 import { isInside } from '#domain/policy/path-glob';
 import { Refusal } from '#domain/refusals';
-import { makeFolderIn } from './as-owner.js';
+import { makeFolderIn } from '../sandbox/as-owner.js';
 import { git, gitPathOf, gitStatus } from './git.js';
 
 /** The git worktrees in which plans write. A run leaves its tree behind, since that holds the plan's work. */
