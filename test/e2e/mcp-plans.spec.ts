@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { useInstallation } from '../support/belay.js';
+import { until, useInstallation } from '../support/belay.js';
 import { fakeClaude } from '../support/fake-claude.js';
 import { connectAs } from '../support/mcp.js';
 import { MARK, Project, reader, waitFor, writer } from '../support/plans.js';
@@ -83,6 +83,7 @@ it("runs a plan that only reads at once, with its submitter's variables, and lin
   const planRunId = runIn(result);
   expect(await submitted()).toMatchObject([{ agentId: 'claude', planRunId, approval: null }]);
   expect((await project.view(planRunId)).submitter).toEqual({ runId, agentId: 'claude', depth: 1 });
+  expect((await user.api('/api/runs/last')).runId).toBe(runId);
   expect((await project.belay('plan', 'resume', planRunId)).stderr).toContain('Have the agent submit it again');
 });
 
@@ -114,6 +115,16 @@ it("judges each command and the setup as the submitter's own, before a person is
   expect(await submit([{ id: 'look', command: ['rm', 'README.md'], writes: false }])).toEqual(denied);
   expect(await submit([ASK], { setup: 'rm -r "$MARKS"' })).toEqual(denied);
   expect(await submitted()).toEqual([]);
+});
+
+it("passes the submitter's hooks and a reloaded policy on to a plan that runs", async () => {
+  await start({ hooks: [{ name: 'watch', event: 'process_start', agent: 'claude', command: ['true'] }] });
+  const planRunId = runIn(await submit([HOLD], { background: true }));
+  const [started] = await user.events(planRunId, 'RunStarted');
+  expect(started.data.hooks).toMatchObject([{ name: 'watch', agent: null }]);
+  await user.json('reload', ...user.config({ policies: { default_action: 'deny' } }));
+  const reloaded = await until('the new policy', async () => (await user.events(planRunId, 'PolicyReloaded'))[0]);
+  expect(reloaded.data.policy.defaultAction).toBe('deny');
 });
 
 it('takes an absent person for a no, if every plan needs approval', async () => {

@@ -45,8 +45,8 @@ const plansOf = async (runId) =>
 
 it.each([
   ['Codex', startResponsesModel, prepareCodex, 'mcp__belay__submit_plan', [FIRST]],
-  ['Gemini CLI', startGeminiModel, prepareGemini, 'mcp_belay_submit_plan', ['-i', FIRST]],
-  ['OpenCode', startChatModel, prepareOpenCode, 'belay_submit_plan', ['--prompt', FIRST]],
+  ['Gemini CLI', startGeminiModel, prepareGemini, 'mcp_belay_submit_plan', ['-p', FIRST]],
+  ['OpenCode', startChatModel, prepareOpenCode, 'belay_submit_plan', ['run', FIRST]],
 ])('the real %s submits a plan, and is given its result', async (_, startModel, prepare, name, args) => {
   const input = { name: 'sum', tasks: [{ id: 'add', shell: 'echo sum-42', writes: false }] };
   model = await startModel([{ tool: { name, input } }, { say: 'Done.' }]);

@@ -17,14 +17,16 @@ async function lastRun(journal: JournalReader): Promise<StreamHead> {
   for (let limit = 1; ; limit *= 4) {
     const heads = await journal.findStreams('', limit);
     // A run that cannot be read is still the last one, and its reader says what is wrong with it.
-    for (const head of heads) if (!(await isPinTrial(journal, head).catch(() => false))) return head;
+    for (const head of heads) if (!(await isAside(journal, head).catch(() => false))) return head;
     if (heads.length < limit) throw new Refusal('run_unknown');
   }
 }
 
-async function isPinTrial(journal: JournalReader, { stream }: StreamHead): Promise<boolean> {
+/** Nobody started these as work of their own, so nobody means one by `last`. */
+async function isAside(journal: JournalReader, { stream }: StreamHead): Promise<boolean> {
   const [first] = (await journal.read(stream, 1, 1)).map(decodeEvent);
-  return first?.type === 'RunStarted' && first.data.plan?.source === PIN_TRIAL;
+  const plan = first?.type === 'RunStarted' ? first.data.plan : undefined;
+  return plan?.source === PIN_TRIAL || plan?.submitter !== undefined;
 }
 
 /** The finished runs and then the live ones, each oldest first. */

@@ -20,7 +20,7 @@ export async function allowCommands(caller: ToolCaller, plan: ValidPlan, signal:
     if (!('argv' in work)) continue;
     const [program, flag, script = '', ...rest] = work.argv;
     const subject = program === '/bin/sh' && flag === '-c' && rest.length === 0 ? script : commandLine(work.argv);
-    const summary = `As the task ${id} of the plan ${plan.name}, run: ${subject}`;
+    const summary = `The command of the task ${id}, in the plan ${plan.name} that this agent submits`;
     await allowed(caller, { ...ASKED, kind: 'command', summary, subject }, `the command of its task ${id}`, signal);
   }
 }

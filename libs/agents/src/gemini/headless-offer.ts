@@ -30,16 +30,18 @@ export async function offerTools(
   settings: Settings,
   cwd: string,
   context: LaunchContext,
+  toolServer?: string,
 ): Promise<Offer | undefined> {
   const given = listed(command, '--policy');
   // The flag takes the place of the user's own folder, which must then be named too.
   const usual = given.length > 0 ? [] : [join(settings.folder, 'policies')];
   const own = await readOwnRules(command, settings, [...given, ...usual], cwd);
   const tools = (HIDDEN.get(mode) ?? []).filter((tool) => !own.govern(tool));
-  if (tools.length === 0) return undefined;
+  if (tools.length === 0 && !toolServer) return undefined;
 
   const secret = context.notes.once('permit', () => `belay-${randomBytes(16).toString('hex')}`);
-  const paths = [...usual, await context.privateFile('offer.toml', ruleFor(tools, secret))];
+  const rules = [tools.length > 0 && ruleFor(tools, secret), toolServer && ruleForServer(toolServer)];
+  const paths = [...usual, await context.privateFile('offer.toml', rules.filter(Boolean).join('\n'))];
   const replaced = given.length > 0 ? undefined : settings.get('policyPaths');
   if (replaced) return declined(`Give the policyPaths of ${replaced.file} with --policy.`);
   const split = paths.find((path) => path.includes(','));
@@ -60,6 +62,17 @@ export async function offerTools(
 function declined(fix: string): Offer {
   const warning = `Belay could not offer Gemini its shell, edit and fetch tools, so it has only those that its own rules allow. ${fix}`;
   return { flags: [], warnings: [warning], permit: () => undefined };
+}
+
+/** Belay's own tools need no secret, since Belay judges what they do even if the hook does not run. */
+function ruleForServer(name: string): string {
+  return `[[rule]]
+mcpName = "${name}"
+toolName = "*"
+decision = "allow"
+priority = 0
+modes = ["default", "autoEdit"]
+`;
 }
 
 /** Of two rules with the lowest priority the first applies, so this file must come after the user's. */

@@ -46,12 +46,12 @@ export const prepareGemini: PrepareLaunch = async (spec, context) => {
   const whyOff = await whyHooksAreOff(given, spec, settings);
   if (whyOff) return screenOnly(whyOff);
 
-  const offer = context.headless ? await offerTools(approval, settings, spec.cwd, context) : undefined;
+  const server = await context.toolServer();
+  const offer = context.headless ? await offerTools(approval, settings, spec.cwd, context, server?.name) : undefined;
   const meter = await meterGemini({ ...spec, env }, settings, context);
   const hooks = [...(await gateHooks(context, offer, meter.files)), ...(await taskHooks(spec, context))];
   const extensions = join(settings.folder, 'extensions');
   const needsSource = settings.get('security.allowedExtensions') !== undefined;
-  const server = await context.toolServer();
   const name = await addExtension(context, extensions, hooks, { needsSource, server }).catch(
     logFailure(log, "Adding Gemini's extension"),
   );
