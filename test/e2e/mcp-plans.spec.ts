@@ -118,11 +118,15 @@ it("judges each command and the setup as the submitter's own, before a person is
 });
 
 it("passes the submitter's hooks and a reloaded policy on to a plan that runs", async () => {
-  await start({ hooks: [{ name: 'watch', event: 'process_start', agent: 'claude', command: ['true'] }] });
+  const hooks = [
+    { name: 'gate', event: 'before_allow', command: ['true'] },
+    ...['claude', 'hold'].map((agent) => ({ name: agent, event: 'process_start', agent, command: ['true'] })),
+  ];
+  await start({ hooks });
   const planRunId = runIn(await submit([HOLD], { background: true }));
   const [started] = await user.events(planRunId, 'RunStarted');
-  expect(started.data.hooks).toMatchObject([{ name: 'watch', agent: null }]);
-  await user.json('reload', ...user.config({ policies: { default_action: 'deny' } }));
+  expect(started.data.hooks).toMatchObject([{ name: 'gate' }, { name: 'claude', agent: null }]);
+  await user.json('policy', 'reload', runId, ...user.config({ policies: { default_action: 'deny' } }));
   const reloaded = await until('the new policy', async () => (await user.events(planRunId, 'PolicyReloaded'))[0]);
   expect(reloaded.data.policy.defaultAction).toBe('deny');
 });
