@@ -163,13 +163,15 @@ const COVERAGES = {
   screen: 'Only prompts that show on the screen are judged.',
 };
 
-export const coverageInWords = (coverage: keyof typeof COVERAGES): string =>
-  wordsFor(COVERAGES, coverage) ?? codeInWords(coverage);
+export function coverageInWords(coverage: keyof typeof COVERAGES | undefined): string {
+  if (coverage === undefined) return 'The server is of release 0.1.0, and judges only what the agent asks about.';
+  return wordsFor(COVERAGES, coverage) ?? codeInWords(coverage);
+}
 
 /** The line that a launch prints. A hook that has yet to call in proves nothing, so the line says so. */
-export function coverageAtLaunch(agent: { coverage: keyof typeof COVERAGES; awaitsGate: boolean }): string {
+export function coverageAtLaunch(agent: { coverage?: keyof typeof COVERAGES; awaitsGate?: boolean }): string {
   if (agent.awaitsGate) return `Coverage: actions, once the agent's hook calls in. ${COVERAGES.actions}`;
-  return `Coverage: ${agent.coverage}. ${coverageInWords(agent.coverage)}`;
+  return `Coverage: ${agent.coverage ?? 'unknown'}. ${coverageInWords(agent.coverage)}`;
 }
 
 const ACTION_OUTCOMES = {
