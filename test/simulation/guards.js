@@ -37,6 +37,7 @@ export const GUARDS = {
   'noted-answer': ['runner/src/sessions/prompt-reporter.js', /answered \|\| ahead !== undefined/, 'false'],
   'noted-hold': ['runner/src/sessions/call-gate.js', /call\.hold && this\.holdAgain/, 'false && this.holdAgain'],
   'plan-approval': ['domain/src/run/submissions/submissions.js', /!approval && /, 'false && '],
+  'plan-sender': ['supervisor/src/submissions/submissions.js', /!isOwn/, 'false'],
   'plan-share': ['domain/src/run/usage/charges.js', /launches: share\.launches/, 'launches: 0'],
   'plan-result': ['domain/src/run/submissions/submissions.js', / && !plan\.isDelivered/, ''],
   'submitter-ended': ['domain/src/run/submissions/submitted-run.js', /above\?\.endReason !== null \|\| /, ''],

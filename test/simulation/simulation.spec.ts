@@ -85,6 +85,7 @@ it.each(Object.keys(GUARDS))('notices when the %s guard is taken out', (guard) =
     'noted-answer': /answered twice|never answered/,
     'noted-hold': /journaled twice/,
     'plan-approval': /writes, with no approval/,
+    'plan-sender': /from another runner/,
     'plan-share': /tasks between them/,
     'plan-result': /delivered twice/,
     'submitter-ended': /outlived its submitter/,

@@ -40,6 +40,7 @@ export class SubmissionWitness {
       if (data.by !== 'human') world.fail('the policy approved a plan');
       this.#allowed.add(data.promptId);
     } else if (type === 'PlanSubmitted') {
+      if (data.callId.startsWith('forged')) world.fail("a plan came from another runner than the run's");
       if (this.#calls.has(data.callId)) world.fail('one call submitted two plans');
       this.#calls.add(data.callId);
       this.#submitted.set(data.planRunId, { runId, isApproved: this.#allowed.delete(data.approval?.promptId) });

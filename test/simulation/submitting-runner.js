@@ -9,11 +9,12 @@ export const manifestOf = (ids) => ({ agents: ids.map((agentId) => ({ agentId })
 
 /**
  * Stands in for a runner whose agents all submit plans, and keep to no rule: they skip approvals, use one twice, ask
- * for too much and take results again. So whatever holds is the supervisor's doing.
+ * for too much and take results again. Some of its requests stand for another runner's. So whatever holds is the supervisor's doing.
  */
 export class SubmittingRunner {
   runs = new Map();
   #prompts = 0;
+  #nonces = new Set();
 
   constructor(world) {
     this.world = world;
@@ -84,6 +85,7 @@ export class SubmittingRunner {
   }
 
   evict = (order) => this.release(order);
+  isSubmitting = async ({ nonce }) => this.#nonces.has(nonce);
   furnish = async () => '/outputs';
   write = async () => ({ verdict: 'written' });
   inquire = this.write;
@@ -107,7 +109,18 @@ export class SubmittingRunner {
     if (roll <= 55 || plans.length === 0) {
       const plan = somePlan(chance);
       const manifest = manifestOf(plan.tasks.map(({ id }) => id));
-      const request = { process, callId: chance.token(8), plan, manifest, launchesMax, approvesEvery: false, promptId };
+      const [nonce, isForged] = [chance.token(8), chance.odds(0.1)];
+      if (!isForged) this.#nonces.add(nonce);
+      const request = {
+        process,
+        nonce,
+        callId: isForged ? `forged ${nonce}` : nonce,
+        plan,
+        manifest,
+        launchesMax,
+        approvesEvery: false,
+        promptId,
+      };
       return plans.push(
         (await this.supervisor.submitPlan({ ...from, ...request, expiresAt: this.life.now() + 8000 })).planRunId,
       );

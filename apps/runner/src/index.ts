@@ -77,6 +77,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     clock: systemClock,
     supervisor: supervisorRouter(rpc, supervisors, { waitsForTakeover: true }),
     workplace: workspaces.inspect.bind(workspaces),
+    submitting: new Set<string>(),
   };
   const runner = new Runner({
     clock: systemClock,
@@ -102,6 +103,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     workspaces,
     trees,
     toolGroups: [planTools(submissions)],
+    submitting: submissions.submitting,
     runHook: runHookProcess,
     runIsolatedHook: (hook) => runIsolatedHook(hook, environment),
     record: (request) => new CastRecorder(recordings, request),

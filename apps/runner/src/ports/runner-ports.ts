@@ -132,6 +132,8 @@ export interface RunnerPorts {
   readonly trees?: WorkingTrees | undefined;
   /** The tools of `belay mcp`. */
   readonly toolGroups?: readonly ToolGroup[];
+  /** The nonces of the submitted plans that await the supervisor's reply. */
+  readonly submitting?: ReadonlySet<string>;
   /** Never rejects. */
   readonly runHook: (hook: HookLaunch) => Promise<HookResult>;
   /** Never rejects. */

@@ -18,6 +18,7 @@ import {
   type RunnerApi,
   StdinOrder,
   StopOrder,
+  SubmissionQuery,
   WriteOrder,
 } from '#contracts/messages/runner';
 import { OfAgent, OfRun } from '#contracts/messages/common';
@@ -53,6 +54,11 @@ export class RunnerController implements RunnerApi {
   @MessagePattern('commitWork')
   commitWork(@Payload() order: CommitOrder) {
     return this.runner.commitWork(order);
+  }
+
+  @MessagePattern('isSubmitting')
+  isSubmitting(@Payload() query: SubmissionQuery) {
+    return this.runner.isSubmitting(query);
   }
 
   @MessagePattern('runHook')

@@ -21,6 +21,7 @@ import type {
   StdinOrder,
   StdinTaken,
   StopOrder,
+  SubmissionQuery,
   WriteOrder,
   WholeRequest,
 } from '#contracts/messages/runner';
@@ -115,6 +116,10 @@ export class Runner implements RunnerApi {
 
   async keepOutput(order: KeepOutputOrder): Promise<void> {
     await this.addressedBy(order)?.session.task?.keepOutput(order.process, order.isComplete);
+  }
+
+  isSubmitting({ nonce }: SubmissionQuery): Promise<boolean> {
+    return Promise.resolve(this.ports.submitting?.has(nonce) ?? false);
   }
 
   commitWork({ runId, hosting, request }: CommitOrder): Promise<void> {

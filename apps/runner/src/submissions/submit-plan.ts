@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readAside } from '#config/aside/read-aside';
 import { recordOf } from '#config/plans/plan-record';
 import { limitsSetBy, planText, type PlanTools, type SubmittedPlanInput } from '#config/plans/submitted-plan';
@@ -19,6 +20,8 @@ export interface PlanToolPorts {
   readonly clock: Clock;
   readonly supervisor: SubmissionsApi;
   readonly workplace: (query: WorkplaceQuery) => Promise<Workplace>;
+  /** The nonces of the plans that await the supervisor's reply. */
+  readonly submitting: Set<string>;
 }
 
 /** Admits a plan, has it approved if need be, and resolves to the id of its run. */
@@ -62,7 +65,9 @@ export async function submitPlan(
   const cwd = repository ? record.isolation.tree + repository.inside : spec.cwd;
   const manifest = submittedManifest(caller, tools, plan, { cwd, workers: record.budget.workers, isolation });
   const expiresAt = ports.clock.now() + REQUEST_LIFE_MS;
-  const request = { ...from, process, manifest, plan: record, approvesEvery, promptId, expiresAt };
+  const nonce = randomUUID();
+  ports.submitting.add(nonce);
+  const request = { ...from, nonce, process, manifest, plan: record, approvesEvery, promptId, expiresAt };
   try {
     return (await ports.supervisor.submitPlan(request)).planRunId;
   } catch (error) {
@@ -74,5 +79,7 @@ export async function submitPlan(
       'supervisor_unavailable',
       'Belay did not answer, so it is not known whether the plan has started. Ask a person before you submit it again.',
     );
+  } finally {
+    ports.submitting.delete(nonce);
   }
 }

@@ -43,6 +43,10 @@ export class Submissions implements SubmissionsApi {
   async submitPlan(request: SubmitPlanRequest) {
     const { agentId, process, callId, plan, manifest, launchesMax, approvesEvery, promptId, expiresAt } = request;
     const owned = await this.runOf(request, request);
+    // Any runner can send this request, and must not get to start programs on another's machine.
+    const isOwn = await owned.runner.isSubmitting({ runId: request.runId, nonce: request.nonce });
+    if (!isOwn)
+      throw new Refusal('request_invalid', "The plan was not started, since the run's runner did not send it.");
     const { runId } = await this.runs.start(async (planRunId) => {
       const submitted = { agentId, process, callId, planRunId, plan, launchesMax, approvesEvery, promptId };
       const { run, refused } = await owned.handler.submit({ type: 'SubmitPlan', ...submitted });

@@ -52,6 +52,10 @@ export class CommitOrder extends OfRun {
   @IsObject() readonly request!: CommitRequest;
 }
 
+export class SubmissionQuery extends OfRun {
+  @IsString() readonly nonce!: string;
+}
+
 export class HookOrder extends OfRun {
   @IsString() readonly hosting!: string;
   @IsInt() @Min(1) readonly number!: number;
@@ -217,6 +221,8 @@ export interface RunnerApi {
   keepOutput(order: KeepOutputOrder): Promise<void>;
   /** Puts a plan's work on a branch, once however often the order is repeated, and reports that as a fact. */
   commitWork(order: CommitOrder): Promise<void>;
+  /** Whether this runner has sent the plan with this nonce, and still waits for the reply. */
+  isSubmitting(query: SubmissionQuery): Promise<boolean>;
   /** Runs a hook once, however often the order is repeated, and reports its result as a fact. */
   runHook(order: HookOrder): Promise<void>;
   /** Returns at once. The result follows as a fact. */
@@ -257,6 +263,7 @@ export function runnerService(runnerId: string): Service<RunnerApi> {
       launch: 3000,
       keepOutput: 3000,
       commitWork: 3000,
+      isSubmitting: 3000,
       runHook: 3000,
       runGateHooks: 3000,
       runAdvisoryHook: 3000,

@@ -7,7 +7,6 @@ import { Holds } from '../validation/checks.js';
 import { LaunchManifest, OfAgent } from './common.js';
 import type { WorkspaceOrder } from './runner.js';
 
-/** `hosting` is known only to the run's own runner, so no other can speak for its agents. */
 class FromAgent extends OfAgent {
   @IsString() readonly hosting!: string;
 }
@@ -26,6 +25,8 @@ export interface SubmitterState {
 }
 
 export class SubmitPlanRequest extends HeadroomQuery {
+  /** Random, and known to the sender alone. The run's own runner is asked whether it is waiting for this request. */
+  @IsString() readonly nonce!: string;
   @IsInt() @Min(1) readonly process!: number;
   @Holds(LaunchManifest) readonly manifest!: LaunchManifest;
   @IsObject() readonly plan!: WorkspaceOrder['plan'];
