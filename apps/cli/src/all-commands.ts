@@ -8,6 +8,7 @@ import { addDetectCommand } from './commands/detect/flags.js';
 import { addDoctorCommand } from './commands/doctor/flags.js';
 import { addHistoryCommands } from './commands/history/flags.js';
 import { addMcpCommand } from './commands/mcp/flags.js';
+import { addNoteCommands } from './commands/notes/flags.js';
 import { addPlanCommands } from './commands/plans/flags.js';
 import { addPolicyCommands } from './commands/policy/flags.js';
 import { addPromptCommands, addResolveCommand } from './commands/prompts/flags.js';
@@ -27,6 +28,7 @@ export function addAllCommands(program: Command): void {
   addStatusCommands(program.commandsGroup('Look:'));
   addAuditCommands(program);
   addDetectCommand(program);
+  addNoteCommands(program);
   addHistoryCommands(program.commandsGroup('Audit:'));
   addLifecycleCommands(program.commandsGroup('Control:'));
   addResolveCommand(program);

@@ -21,6 +21,7 @@ import { canKeep, Keeper } from './keeper/keeper.js';
 import { endProcess } from './pty/orphans.js';
 import { PlanWorkspaces } from './workspaces/plan-workspaces.js';
 import { Worktrees } from './workspaces/worktrees.js';
+import { noteTools } from './notes/note-tools.js';
 import { OwnPorts } from './network/own-ports.js';
 import { Sandboxes } from './sandbox/sandboxes.js';
 import { GitTrees } from './snapshots/git-trees.js';
@@ -102,7 +103,7 @@ export async function startRunner(options: RunnerOptions): Promise<RunningRunner
     resolvePaths,
     workspaces,
     trees,
-    toolGroups: [planTools(submissions)],
+    toolGroups: [planTools(submissions), noteTools(data)],
     submitting: submissions.submitting,
     runHook: runHookProcess,
     runIsolatedHook: (hook) => runIsolatedHook(hook, environment),

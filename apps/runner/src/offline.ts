@@ -7,4 +7,6 @@ export { resolvePathsOf } from './workspaces/resolve-paths.js';
 export const loadWorktrees = () => import('./workspaces/worktrees.js');
 export const loadSandboxProbe = () => import('./sandbox/probe.js');
 export const loadIsolatedHook = () => import('./hooks/isolated-hook.js');
+export const loadNotebook = () => import('./notes/notebook.js');
+export const loadNoteFolder = () => import('./notes/note-folder.js');
 export const loadRunAgain = () => import('./keeper/run-again.js');

@@ -29,6 +29,7 @@ export const mcp = z
       .array(text)
       .describe("The agents that a submitted plan may use. Only the submitter's own kind, unless set."),
     approve_every_plan: z.boolean().describe('Even a submitted plan that only reads waits for a person.'),
+    notes: z.boolean().describe('Agents may read notes, and with approval write and forget them.'),
   })
   .partial()
   .describe('The tools that agents get from `belay mcp`. They get none unless one is turned on.');

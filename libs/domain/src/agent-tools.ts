@@ -2,4 +2,5 @@
 export interface AgentTools {
   /** The parts of the config by which its plans are admitted. Only the config's own library knows their shape. */
   readonly plans?: object | undefined;
+  readonly notes?: true | undefined;
 }

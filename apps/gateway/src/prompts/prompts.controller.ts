@@ -18,7 +18,7 @@ import { GatewayConfig } from '../shared/gateway-config.js';
 
 const RECEIPT_CHARS = 8;
 /** Of these, the runner knows more than the journal ever keeps. */
-const DETAILED_KINDS: readonly PromptView['kind'][] = ['edit', 'write', 'credential'];
+const DETAILED_KINDS: readonly PromptView['kind'][] = ['edit', 'write', 'mcp', 'credential'];
 
 @Controller('api')
 export class PromptsController {

@@ -8,6 +8,8 @@ export function withTools(agent: ManifestAgent, config: Config): ManifestAgent {
   const plans = planToolsOf(agent, config);
   const tools: AgentTools = {
     ...(plans && { plans }),
+    // One stale note would mislead every task of a plan.
+    ...(config.mcp?.notes && !agent.task && { notes: true }),
   };
   return Object.keys(tools).length > 0 ? { ...agent, tools } : agent;
 }

@@ -3,6 +3,7 @@ import type { LaunchManifest } from '#contracts/messages/common';
 import type { LaunchSpec } from '#domain/launch';
 import type { Question } from '#domain/question';
 import type { Redactor } from '#domain/redaction/redactor';
+import type { SandboxRecord } from '#domain/sandbox/record';
 import type { Notes } from '#platform/notes';
 
 /** The process that calls a tool of `belay mcp`, as the runner knows it. None of this comes from the agent. */
@@ -17,6 +18,8 @@ export interface ToolCaller {
   /** What the next runner must know of this agent. They outlast the process. */
   readonly notes: Notes;
   readonly redactor: () => Redactor;
+  /** What it was given, if it is confined and running. */
+  readonly sandbox: () => SandboxRecord | undefined;
   /** Raises a held prompt. It is withdrawn, and so not allowed, once `signal` aborts or the process ends. */
   ask(question: Question, signal?: AbortSignal): Promise<Asked>;
 }

@@ -232,6 +232,7 @@ export class AgentSession {
       process: number,
       spec,
       redactor: () => secrets.redactor,
+      sandbox: () => (this.running?.number === number ? this.running.process.sandbox : undefined),
     };
     const tools = spec.tools && new ToolCalls({ ...caller, notes: this.notes.at('tools') }, calls, ports);
     const listener = processListener(

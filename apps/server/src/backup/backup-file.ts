@@ -2,13 +2,17 @@ import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
+import { NOTE_NAME } from '#domain/agent-notes';
 import { RUN_ID } from '#domain/ids';
 import { describeError, parseJson } from '#platform/errors';
 import { Failure } from '#platform/failure';
 
 const FORMAT = 'belay-backup';
-/** Version 2 adds the remembered rules and the patches. A backup with neither is written as version 1, which every release restores. */
+/** Version 2 adds the remembered rules, the patches and the notes. A backup with none is written as version 1, which every release restores. */
 const VERSION = 2;
+
+/** The name of a folder that holds one project's local notes. */
+export const NOTES_FOLDER = /^[\w-]+$/;
 
 const header = z.object({ format: z.literal(FORMAT), version: z.number() });
 const entry = z.union([
@@ -18,6 +22,7 @@ const entry = z.union([
   z.strictObject({ run: z.string().regex(RUN_ID), patch: z.string().regex(/^[\da-f]{64}$/), text: z.string() }),
   z.strictObject({ tokens: z.string() }),
   z.strictObject({ remembered: z.string() }),
+  z.strictObject({ project: z.string().regex(NOTES_FOLDER), note: z.string().regex(NOTE_NAME), text: z.string() }),
 ]);
 
 export type Entry = z.infer<typeof entry>;

@@ -4,6 +4,7 @@ import { openJournal, openJournalReader } from '#journal/open';
 import { errorCode } from '#platform/errors';
 import { Failure } from '#platform/failure';
 import { entriesIn } from './backup-file.js';
+import { restoreNotes } from './notes.js';
 import { restorePatches } from './patches.js';
 import { type StoreLocation, Stores } from './stores.js';
 
@@ -33,6 +34,7 @@ export async function restoreBackup(file: string, location: StoreLocation, warn:
   const journal = await openJournal(location.journal);
   await copy(file, contents, present, journal).finally(() => journal.close());
   await restorePatches(file, location.data, contents.runs);
+  await restoreNotes(file, location.data, warn);
   for (const [name, what] of [
     ['tokens', 'named tokens'],
     ['remembered', 'remembered rules'],

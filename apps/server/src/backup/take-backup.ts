@@ -3,6 +3,7 @@ import { openJournalReader } from '#journal/open';
 import { readVerified } from '#journal/read-verified';
 import { describeError } from '#platform/errors';
 import { backupLines, type Entry } from './backup-file.js';
+import { noteEntries } from './notes.js';
 import { patchEntries, runsWithPatches } from './patches.js';
 import { type StoreLocation, Stores } from './stores.js';
 
@@ -24,15 +25,18 @@ export async function takeBackup(location: StoreLocation, warn: Warn) {
     location.data,
     heads.map(({ stream }) => stream),
   );
+  const notes = await noteEntries(location.data, warn);
   const totals = { runs: 0, live: 0, events: 0, damaged: 0 };
   async function* entries(): AsyncGenerator<Entry> {
     if (tokens !== undefined) yield { tokens };
     if (remembered !== undefined) yield { remembered };
+    yield* notes;
     for (const head of heads) yield* entriesOf(reader, head, totals, warn);
     for (const run of patched) yield* patchEntries(location.data, run);
     await reader.close();
   }
-  return { lines: backupLines(entries(), { needsVersion2: remembered !== undefined || patched.size > 0 }), totals };
+  const needsVersion2 = remembered !== undefined || patched.size > 0 || notes.length > 0;
+  return { lines: backupLines(entries(), { needsVersion2 }), totals };
 }
 
 /** One damaged run must not cost the backup of all the others. */

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import { NOTE_TOOLS } from '#domain/agent-notes';
 import type { LaunchSpec } from '#domain/launch';
 import { CommandLine } from '../common/command-line.js';
 import { appendToLists, objectIn, parseObject, readSettings, textIn, type JsonObject } from '../common/json.js';
@@ -49,7 +50,8 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
     canBlockOnFailure: isAtLeast(version, '2.1.295'),
     posts: context.headless && (await canPostHooks(spec, version, users)),
   });
-  const own = lacksGrant(spec, 'command') ? askingForCommands(settings) : settings;
+  const granted = lacksGrant(spec, 'command') ? askingForCommands(settings) : settings;
+  const own = spec.tools?.notes ? notAskingAboutNotes(granted) : granted;
   const file = await context.privateFile(
     'settings.json',
     JSON.stringify(keepingHooksOn({ ...own, hooks }, spec.env, users)),
@@ -80,6 +82,12 @@ function askingForCommands(settings: JsonObject): JsonObject {
     permissions: appendToLists(settings.permissions, ['ask'], 'Bash'),
     sandbox: { ...objectIn(settings.sandbox), autoAllowBashIfSandboxed: false },
   };
+}
+
+/** The runner itself asks before it changes a note, so Claude's own dialog would put the same question twice. */
+function notAskingAboutNotes(settings: JsonObject): JsonObject {
+  const allow = (permissions: unknown, tool: string) => appendToLists(permissions, ['allow'], tool);
+  return { ...settings, permissions: Object.values(NOTE_TOOLS).reduce(allow, settings.permissions) };
 }
 
 /** Claude takes only one `--settings`, so the user's are merged into Belay's. Undefined when they cannot be read. */

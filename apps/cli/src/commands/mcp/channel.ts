@@ -15,7 +15,7 @@ export function openChannel(file: string | undefined): Channel {
   if (file === undefined)
     throw new Failure(
       'usage',
-      '`belay mcp` works only for an agent that Belay has launched, which starts it by itself. Set `mcp: { plans: true }` in your config, and start the agent with `belay run`.',
+      '`belay mcp` works only for an agent that Belay has launched, which starts it by itself. Set `mcp.plans` or `mcp.notes` in your config, and start the agent with `belay run`.',
     );
   const url = ignoringErrors(() => readFileSync(file, 'utf8')) ?? '';
   if (!ADDRESS.test(url))
