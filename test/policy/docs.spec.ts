@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readConfig } from '#config/read-config';
 import { paramsOf, readPlan } from '#config/plans/read-plan';
+import { EVENT_VERSIONS } from '#domain/run/model/envelope';
 import { DEFAULT_PLAN_LIMITS } from '#domain/run/plans/limits';
 import { Redactor } from '#domain/redaction/redactor';
 import { verdictOn } from '../../libs/domain/test/policy.js';
@@ -17,7 +18,7 @@ const PAGES = [
   'docs/how-to/move-from-relayer.md',
   'docs/how-to/import-permissions.md',
   'docs/reference/coding-profile.md',
-  ...['agents', 'config', 'journal', 'monitoring', 'plans', 'policy', 'usage'].map(
+  ...['agents', 'config', 'hooks', 'journal', 'mcp', 'monitoring', 'plans', 'policy', 'usage'].map(
     (name) => `docs/reference/${name}.md`,
   ),
 ];
@@ -50,4 +51,9 @@ it.each(rowsIn('docs/reference/policy.md', /^\| `(.+?)` +\| (allow|ask|deny) +\|
 
 it.each(rowsIn('docs/reference/redaction.md', /\| `(.+?)` +\| `(.+?)` +\|$/gm))('%j is shown as %j', (text, shown) => {
   expect(new Redactor([]).redact(text)).toBe(shown);
+});
+
+it('the reference names every type of event', () => {
+  const reference = page('docs/reference/api.md');
+  expect(Object.keys(EVENT_VERSIONS).filter((type) => !reference.includes(`\`${type}\``))).toEqual([]);
 });
