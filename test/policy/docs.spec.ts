@@ -18,7 +18,7 @@ const PAGES = [
   'docs/how-to/move-from-relayer.md',
   'docs/how-to/import-permissions.md',
   'docs/reference/coding-profile.md',
-  ...['agents', 'config', 'hooks', 'journal', 'mcp', 'monitoring', 'plans', 'policy', 'usage'].map(
+  ...['agents', 'config', 'hooks', 'journal', 'mcp', 'monitoring', 'notes', 'plans', 'policy', 'usage'].map(
     (name) => `docs/reference/${name}.md`,
   ),
 ];
