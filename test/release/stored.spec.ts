@@ -31,6 +31,7 @@ describe.each(releases())('what $version stored', ({ version, file, read }) => {
   it('opens whole from the data folder of a server that was killed', async () => {
     await expectEndedRunWhole(runs.ended);
     for (const [name, runId] of Object.entries(runs)) expect(await user.events(runId)).toEqual(events[name]);
+    expect((await user.json('verify')).items.map(({ ok }) => ok)).toEqual(Object.keys(runs).map(() => true));
     for (const [question, answer] of answers) expect(await linesOf(user)(...question)).toMatchObject(answer);
   });
 

@@ -6,7 +6,9 @@ import { Installation, until } from '../support/belay.js';
 import { addToken, untilEnded } from '../support/gateway.js';
 import { reader, writer } from '../support/plans.js';
 import { gatedRun, questionsAbout } from './gated-run.js';
-import { brokenRun, disputedPlan } from './troubled-runs.js';
+import { sharedRun } from './shared-run.js';
+import { QUESTIONS_ABOUT_NOTES, toolRun } from './tool-run.js';
+import { brokenRun, disputedPlan, unrecordedRun } from './troubled-runs.js';
 
 const ASK = 'read -r -p "Go on? [y/N] " answer; echo "answered $answer"';
 const PLAN = {
@@ -62,6 +64,7 @@ export async function writeStored(user, archive) {
   const server = await user.up();
   const tokens = { owner: server.token, ann: await addToken(user, 'ann', 'operator') };
 
+  const unrecorded = await unrecordedRun(user);
   const ended = await user.script(ASK, ['--name', 'finished']);
   await user.json('allow', (await user.prompt(ended)).id);
   await untilEnded(user, ended);
@@ -70,10 +73,9 @@ export async function writeStored(user, archive) {
   const reviewed = (await belay('plan run', 'reviewed.yaml', '--yes')).at(-1).runId;
   const gated = await gatedRun(user, belay);
   const disputed = await disputedPlan(user, belay);
+  const { runId: submitter, planRunId: submitted } = await toolRun(user);
+  const shared = await sharedRun(user);
   const broken = await brokenRun(user);
-  const answers = [];
-  for (const question of [...questionsAbout(gated), ['plan show', reviewed], ['plan show', disputed]])
-    answers.push([question, await belay(...question)]);
   const open = await user.script(ASK, ['--name', 'waiting']);
   await user.prompt(open);
   const plan = (await user.belay(['plan', 'run', 'plan.yaml', '--yes', '--detach', '--json'])).items[0].runId;
@@ -89,9 +91,13 @@ export async function writeStored(user, archive) {
   const left = ['./data/servers/*.json', './fake'].map((pattern) => `--exclude=${pattern}`);
   const flags = [...left, '--owner=0', '--group=0', '--numeric-owner', '--sort=name'];
   execFileSync('tar', ['-czf', archive, ...flags, '-C', user.root, '.']);
-  const runs = { ended, reviewed, gated, disputed, broken, open, plan };
+  const runs = { ended, reviewed, gated, disputed, submitter, submitted, shared, unrecorded, broken, open, plan };
   const events = {};
   for (const [name, runId] of Object.entries(runs)) events[name] = await user.events(runId);
+  const answers = [];
+  const aboutPlans = [reviewed, disputed, submitted].map((runId) => ['plan show', runId]);
+  for (const question of [...questionsAbout(gated), ...aboutPlans, ...QUESTIONS_ABOUT_NOTES])
+    answers.push([question, await belay(...question)]);
   const [{ head, sealedBy }] = (await user.json('verify', ended)).items;
   return { tokens, runs, head, sealedBy, events, answers };
 }

@@ -13,13 +13,18 @@ const permissionsIn = (users) =>
     ),
   );
 
-let declared, toured;
+let declared;
 beforeAll(async () => {
-  // An upgrade leaves the deployed users file in place, so the services must work with the oldest release's.
-  [declared, toured] = await Promise.all([declaredBy(BELAY), tour(BELAY, releases()[0].read('nats-users.json'))]);
+  declared = await declaredBy(BELAY);
 }, 300_000);
 
 describe.each(releases())('a program written against $version', ({ read }) => {
+  let toured;
+  beforeAll(async () => {
+    // An upgrade leaves the deployed users file in place, so the services must work with each release's.
+    toured = await tour(BELAY, read('nats-users.json'));
+  }, 300_000);
+
   it('finds its commands, arguments, flags, choices, defaults and variables', () => {
     expect(missingFrom({ help: declared['commands.json'] }, { help: read('commands.json') })).toEqual([]);
   });

@@ -10,6 +10,7 @@ import { Project, reader, waitFor, writer } from '../support/plans.js';
 import { Receiver } from '../support/receiver.js';
 import { gatedRun, questionsAbout } from './gated-run.js';
 import { Observations } from './observations.js';
+import { QUESTIONS_ABOUT_NOTES, toolRun } from './tool-run.js';
 
 const FORMAT_1 = fileURLToPath(new URL('../fixtures/formats/1', import.meta.url));
 const PASSWORD = 'only-for-this-test';
@@ -234,6 +235,12 @@ async function audit(user, seen) {
   await belay('policy forget', answers.at(-1)[0].id);
   user.write('settings.json', JSON.stringify({ permissions: { allow: ['Bash(npm test)'] } }));
   await belay('policy import', 'settings.json');
+  const { tools, hookInputs } = await toolRun(user);
+  for (const { name, inputSchema } of tools)
+    for (const argument of ['', ...Object.keys(inputSchema.properties ?? {})])
+      seen.state('tools', `${name}(${argument})`);
+  for (const input of hookInputs) seen.fields('gate hook', input);
+  for (const question of [...QUESTIONS_ABOUT_NOTES, ['notes remove', 'testing']]) await belay(...question);
   await belay('up', '--restart');
 }
 

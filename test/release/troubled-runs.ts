@@ -39,3 +39,15 @@ export async function brokenRun(user) {
   rmSync(cwd, { recursive: true });
   return runId;
 }
+
+/** Runs a program that cannot be recorded, in a data folder that has no recordings yet. Resolves to the run's id. */
+export async function unrecordedRun(user) {
+  const folder = join(user.data, 'recordings');
+  writeFileSync(folder, 'not a folder');
+  const runId = await user.script('until [ -e unrecorded ]; do sleep 0.05; done');
+  await user.agent(runId, ({ notes }) => notes.some((note) => note.includes('recording failed')));
+  user.write('unrecorded');
+  await user.ended(runId);
+  rmSync(folder);
+  return runId;
+}
