@@ -66,6 +66,18 @@ describe('claude', () => {
     (command) => expect(shown('claude', claudeDialog(command)).open()).toMatchObject({ kind: 'command', exact: false }),
   );
 
+  it('tells an MCP call from a command when the heading has left the screen', () => {
+    const about = ' About the belay — Submit Plan Tool:';
+    const tall = (last, below) =>
+      claudeDialog(`first\n${last}`).split('\n').slice(4).join('\n').replace(' Do you', `${below} Do you`);
+    expect(shown('claude', tall(']', `${about}\n │ Runs a graph.\n\n`)).open()).toMatchObject({
+      kind: 'mcp',
+      subject: 'belay — Submit Plan',
+      exact: false,
+    });
+    expect(shown('claude', tall(`${'╌'.repeat(20)}\n${about}`, '')).open()).toMatchObject({ kind: 'command' });
+  });
+
   it('does not join an old heading to a new footer', () => {
     const picker = `${'─'.repeat(80)}\n Select model\n ❯ 1. Yes\n   2. No\n\n enter to confirm · esc to cancel`;
     const agent = shown('claude', `${claudeDialog('ls').split(' Do you')[0]}${picker}`);
@@ -102,6 +114,26 @@ describe('codex', () => {
   it('is not put off by an imitation in the transcript above a real dialog', () => {
     const agent = shown('codex', `  ${HEADING}\n\n  $ rm notes\n\n${dialog('ls')}`);
     expect(agent.seen.asked).toMatchObject([{ subject: 'ls', exact: true }]);
+  });
+});
+
+describe('copilot', () => {
+  const SECOND = `2. Yes, and don't ask again for tool "stop_plan" from "belay" in this directory (~/project)`;
+
+  it.each([
+    [96, ['❯ 1. Yes', ` ${SECOND}`, '']],
+    [95, ['❯ 1. Yes', ` ${SECOND}`, '']],
+    [96, ['  1. Yes', `❯${SECOND}`, '']],
+    [95, ['  1. Yes', `❯${SECOND.replace('project)', '')}`, ' project)']],
+  ])('is read at %d columns, where its second option is pushed to the left', (cols, options) => {
+    const rows = ['stop_plan', '', 'Do you want to use this tool?', '', ...options, '  3. No'];
+    const edge = '─'.repeat(cols - 2);
+    const box = [`╭${edge}╮`, ...rows.map((row) => `│ ${row.padEnd(cols - 3)}│`), `╰${edge}╯`].join('\n');
+    expect(shown('copilot', box, { cols }).open()).toMatchObject({
+      kind: 'mcp',
+      subject: 'mcp__belay__stop_plan',
+      choices: ['allow', 'deny'],
+    });
   });
 });
 

@@ -84,6 +84,13 @@ function tool(panel: Panel): Subject | undefined {
   return title === undefined ? undefined : toolCallIn(title, quoted(panel), false);
 }
 
+/** A call that is taller than the screen loses its heading, but the tool's title also stands under its arguments. */
+function tallTool(panel: Panel): Subject | undefined {
+  const below = panel.body.slice(panel.body.findLastIndex((row) => DASHES.test(row)) + 1);
+  const title = /^About the (.+?) Tool:/.exec(flow(below))?.[1];
+  return title === undefined ? undefined : toolCallIn(title, [], false);
+}
+
 // Esc denies, because the digit of No varies, and in another dialog the same digit turns prompts off.
 const ANSWER_KEYS = { allow: digitOf(/^Yes$/), deny: press(ESCAPE) };
 
@@ -109,6 +116,12 @@ export const claudeScreen = tableAdapter({
         subject: (shown) => subjectIn([flow(quoted(shown))], false),
       },
       { name: 'fetch', kind: 'fetch', says: /^Fetch .* allow Claude to fetch this content\?$/, subject: url },
+      {
+        name: 'tall MCP call',
+        kind: 'mcp',
+        says: /╌ About the [^╌]+ Tool: [^╌]*Do you want to proceed\?$/,
+        subject: tallTool,
+      },
       {
         name: 'tall command',
         kind: 'command',

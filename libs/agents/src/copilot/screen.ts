@@ -2,13 +2,24 @@ import { tableAdapter, type Panel } from '#terminal/reading/dialog-table';
 import { digitOf, press, select } from '#terminal/reading/key-rules';
 import { ESCAPE } from '#terminal/reading/keys';
 import { numberedMenu } from '#terminal/reading/menu';
-import { flow, isRule, lastBox, lastParagraph, ruledInputBox, trimBlank } from '#terminal/reading/rows';
+import { flow, isRule, lastBox, lastParagraph, ruledInputBox, trimBlank, type Rows } from '#terminal/reading/rows';
 import { mcpName, nameIn, subjectIn, toolCallIn, type Subject } from '#terminal/reading/subject';
 import type { View } from '#terminal/screen/view';
 
+const SQUEEZED = /^([ ❯])(?=[2-9]\. )/;
+
+/** An option that is a column or two too long for its row is drawn a column to the left. Its second row may be blank. */
+function realigned(rows: Rows): Rows {
+  const isSqueezed = (at: number) => SQUEEZED.test(rows[at] ?? '') && /^(?: \S|$)/.test(rows[at + 1] ?? '');
+  return rows.flatMap((row, at) => {
+    if (isSqueezed(at - 1)) return row === '' ? [] : ` ${row}`;
+    return isSqueezed(at) ? row.replace(SQUEEZED, '$1 ') : row;
+  });
+}
+
 function panel({ rows }: View): Panel | undefined {
   const box = lastBox(rows, 0);
-  const menu = box && !box.below.some(isRule) ? numberedMenu(box.rows, 2) : undefined;
+  const menu = box && !box.below.some(isRule) ? numberedMenu(realigned(box.rows), 2) : undefined;
   return box && menu && { body: trimBlank(menu.above), whole: box.whole, options: menu.options };
 }
 
