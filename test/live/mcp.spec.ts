@@ -70,9 +70,11 @@ describe('the real Claude Code', () => {
     agent = prepareClaude(model);
   }
 
-  it('submits a plan that only reads, whose task is another Claude Code that cannot submit one', async () => {
+  it('submits a plan that only reads and is taller than its screen, whose task is another Claude Code that cannot submit one', async () => {
     await setUp({
-      [FIRST]: submits('survey', [{ id: 'count', agent: 'claude', prompt: 'Count the owls.' }]),
+      [FIRST]: submits('survey', [
+        { id: 'count', agent: 'claude', prompt: `Count the owls.${' Look in every tree.'.repeat(400)}` },
+      ]),
       'Count the owls.': { say: 'There are eleven.' },
     });
     expect(await plansOf(await start([FIRST]))).toHaveLength(1);
@@ -80,6 +82,15 @@ describe('the real Claude Code', () => {
     const ofTask = model.requests.filter(({ body }) => body.tools && !JSON.stringify(body.messages).includes(FIRST));
     expect(ofTask).not.toEqual([]);
     expect(JSON.stringify(ofTask)).not.toContain('submit_plan');
+  });
+
+  it("has a call that one of Belay's tools was denied journaled as not run, and as nothing else", async () => {
+    await setUp({ [FIRST]: { tool: { name: 'mcp__belay__write_note', input: { name: 'owls', content: 'Eleven.' } } } });
+    const runId = await start([FIRST], { mcp: { notes: true }, policies: {} });
+    await user.json('deny', (await user.prompt(runId)).id);
+    const ends = (await user.ended(runId)).filter(({ type }) => type === 'ActionEnded');
+    expect(ends.map(({ data }) => data.outcome)).toEqual(['not_run']);
+    expect(sentToModel()).toContain('The note was not changed.');
   });
 
   it('confined, submits a plan whose task submits another, and none of them leaves the sandbox', async () => {

@@ -50,8 +50,8 @@ export class CallGate {
   /** By action id, oldest first. */
   private readonly open = new Map<string, OpenCall>();
   private readonly waiting = new Map<string, HeldPrompt>();
-  /** The action id of each call that was reported as not run, by the agent's id, in case it ran after all. */
-  private readonly notRun = new Map<string, string>();
+  /** Each call that was reported as not run, by the agent's id, in case it ran after all. */
+  private readonly notRun = new Map<string, { readonly actionId: string; readonly willFail: boolean }>();
   /** What an earlier runner held, until it is found to wait still or known not to. */
   private readonly earlier = new Map<string, NotedHold>();
   private readonly notes: Readonly<Record<'open' | 'waiting', Notes>>;
@@ -146,7 +146,8 @@ export class CallGate {
     if (!this.endHold(prompt.id)) return 'none';
     const written = await prompt.held.reply(choice, deadlineMs, message);
     if (written === 'none') this.withdraw(prompt);
-    else if (written === 'all' && choice === 'deny' && prompt.action?.isWhole) this.refused(prompt.action.id);
+    else if (written === 'all' && choice === 'deny' && prompt.action?.isWhole)
+      this.close(prompt.action.id, NOT_RUN, prompt.held.isOwnTool);
     return written;
   }
 
@@ -163,7 +164,9 @@ export class CallGate {
     const actionId = [...this.open.values()].find(({ call }) => call.id === id)?.actionId;
     const misreported = this.notRun.get(id);
     if (actionId !== undefined) this.close(actionId, result);
-    else if (misreported !== undefined && hasRun(result) && this.notRun.delete(id)) this.reportEnd(misreported, result);
+    else if (misreported && hasRun(result) && this.notRun.delete(id)) {
+      if (!misreported.willFail || result.outcome !== 'failed') this.reportEnd(misreported.actionId, result);
+    }
   }
 
   /** What the open call with this id of the agent's runs, if it is a command. */
@@ -251,7 +254,8 @@ export class CallGate {
     if (action?.id === id) this.close(id, NOT_RUN);
   }
 
-  private close(actionId: string | undefined, result: ActionResult): void {
+  /** `willFail` says that the agent is going to report a failure, which is no sign that the call ran. */
+  private close(actionId: string | undefined, result: ActionResult, willFail = false): void {
     const open = actionId === undefined ? undefined : this.open.get(actionId);
     if (!open) return;
     this.open.delete(open.actionId);
@@ -259,7 +263,7 @@ export class CallGate {
     // The agent has ended the call without waiting for its hook.
     const held = this.waiting.get(open.actionId);
     if (held) this.withdraw(held);
-    if (result.outcome === 'not_run') this.notRun.set(open.call.id, open.actionId);
+    if (result.outcome === 'not_run') this.notRun.set(open.call.id, { actionId: open.actionId, willFail });
     const [oldest] = this.notRun.keys();
     if (oldest !== undefined && this.notRun.size > OPEN_MAX) this.notRun.delete(oldest);
     this.reportEnd(open.actionId, result);

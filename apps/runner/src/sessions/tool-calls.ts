@@ -72,6 +72,7 @@ export class ToolCalls {
       };
       const held: HeldRequest = {
         question,
+        isOwnTool: true,
         reply: (choice, _deadlineMs, message = 'It was denied.') => {
           settle(choice === 'allow' && promptId ? { allowed: true, promptId } : { allowed: false, message });
           return Promise.resolve('all');

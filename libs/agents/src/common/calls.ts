@@ -5,6 +5,8 @@ import type { Reply } from '#terminal';
 /** Something for which the agent waits, with no dialog on its screen. */
 export interface Held {
   readonly reply: Reply;
+  /** One of Belay's own tools asks, in the middle of the call. The agent takes a denial for that call's failure. */
+  readonly isOwnTool?: true;
   /** If this is given, no person is asked, and it is called unless the policy answers. */
   readonly unanswered?: (() => void) | undefined;
 }
