@@ -90,7 +90,11 @@ describe('hooks', () => {
       '{ event: run_stop, agent: a, command: [x] }',
       /hooks\[0\]\.agent is for process_start/,
     ],
-    ['a command line, since there is no shell', '{ event: run_stop, command: "x | y" }', /must be a list/],
+    [
+      'a command line, since there is no shell',
+      '{ event: run_stop, command: "x | y" }',
+      /must be a list.*\[sh, -c, LINE]/,
+    ],
     ['an unknown event', '{ event: before_tool, command: [x] }', /cannot be "before_tool"/],
     [
       'one name for two',

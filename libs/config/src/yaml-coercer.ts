@@ -64,7 +64,11 @@ export class YamlCoercer {
     }
     if (shape.type === 'array') {
       if (!isSeq(node) && path.at(-1) === 'command')
-        return wrong('must be a list such as [npm, test]; a command line goes under `shell`');
+        return wrong(
+          path[0] === 'hooks'
+            ? 'must be a list such as [./hooks/check.sh] or [sh, -c, LINE]'
+            : 'must be a list such as [npm, test]; a command line goes under `shell`',
+        );
       return (isSeq(node) ? node.items : [node]).map((item, at) => {
         this.locate([...path, at], item);
         return this.coerce(item, shape.items as Shape, [...path, at]);

@@ -23,6 +23,7 @@ it.each([
   ['sh', /not found on the agent's PATH. Install it/],
   ['agent', /plain\/agent is not executable. Run "chmod \+x"/],
   ['./agent', /agent was not found. Check its path/],
+  ['/no/agent', /agent was not found. Check its path\.$/],
   ['./bin', /is a folder/],
   ['', /No program was named/],
 ])('names the cause and the fix for "%s"', (program, message) => {

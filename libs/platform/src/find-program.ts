@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync, type Stats } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 
 /** What execvp searches when there is no PATH. */
 const DEFAULT_PATH = '/bin:/usr/bin';
@@ -36,7 +36,7 @@ export function findProgram(
   throw new Error(
     stat(file)?.isDirectory()
       ? `${file} is a folder, not a program. Name the program to run.`
-      : `The program ${file} was not found. Check its path, which is taken relative to ${cwd}.`,
+      : `The program ${file} was not found. Check its path${isAbsolute(program) ? '' : `, which is taken relative to ${cwd}`}.`,
   );
 }
 

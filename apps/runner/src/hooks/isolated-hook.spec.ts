@@ -29,6 +29,14 @@ it.each([
   expect(() => isolate(argv(), [at('work')], { PATH })).toThrow(`An agent that works in ${at('work')} could change`);
 });
 
+it.each([
+  ['#!/bin/sh\r\nexit 0\r\n', 'has Windows line endings'],
+  ['#! /no/python -u\n', 'is a script for /no/python, which was not found'],
+])('says why the script %j cannot start', (text, why) => {
+  writeFileSync(at('safe/check'), text);
+  expect(() => isolate([at('safe/check')], [], { PATH })).toThrow(why);
+});
+
 it('counts all of a checkout as the workspace, unless that is the home folder', () => {
   mkdirSync(at('.git/objects'), { recursive: true });
   writeFileSync(at('.git/HEAD'), 'ref: refs/heads/main\n');

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { isInside } from '#domain/policy/path-glob';
@@ -17,6 +17,7 @@ const FOLDER = '/';
 const KEPT_VARIABLES = ['HOME', 'USER', 'LOGNAME', 'LANG', 'LC_ALL', 'TZ'];
 const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 const LINKS_MAX = 40;
+const SHEBANG_BYTES_MAX = 256;
 
 type Environment = HookLaunch['env'];
 
@@ -54,7 +55,28 @@ export function isolate(
         `An agent that works in ${root} could change ${path}. Move that file elsewhere, or start the agent in another folder.`,
       );
   }
+  checkInterpreter(file);
   return { argv: [file, ...args], cwd: FOLDER, env };
+}
+
+/** The system reports a missing interpreter as if the script itself were missing. */
+function checkInterpreter(file: string): void {
+  const start = Buffer.alloc(SHEBANG_BYTES_MAX);
+  ignoringErrors(() => {
+    const fd = openSync(file, 'r');
+    try {
+      readSync(fd, start);
+    } finally {
+      closeSync(fd);
+    }
+  });
+  const interpreter = /^#![ \t]*(\/[^ \t\n\0]*)/.exec(start.toString())?.[1];
+  if (interpreter === undefined || isFile(interpreter)) return;
+  throw new Error(
+    interpreter.endsWith('\r')
+      ? `${file} has Windows line endings, so its first line names no program. Save it with LF endings.`
+      : `${file} is a script for ${interpreter}, which was not found. Install that, or change the script's first line.`,
+  );
 }
 
 /** The folder, its checkout and that one's main checkout. A repository of dotfiles around it is not its project. */
