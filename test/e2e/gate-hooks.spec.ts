@@ -54,6 +54,8 @@ it('shows a hook each call that would go ahead, and leaves one that it vetoes to
   ]);
   expect((await user.json('actions', runId)).items.map(({ by }) => by)).toEqual(['policy', null, 'owner']);
   expect((await user.json('verify', runId)).code).toBe(0);
+  // The veto was no verdict of the policy's, so the same policy changes nothing.
+  expect((await user.belay(['policy', 'backtest', runId, ...flags])).stderr).toContain('would change: 0 of 3');
 });
 
 it('holds a call through a crash of the supervisor and of the runner, which runs the hook again', async () => {

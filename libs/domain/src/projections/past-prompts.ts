@@ -9,7 +9,7 @@ import type { Verdict } from '../policy/verdict.js';
 import type { Reason } from '../reasons.js';
 import type { Projection } from './projection.js';
 
-/** Reasons that come from a session's history, not from the policy, whose own verdict is then `proposedAction`. */
+/** Reasons that come from a session's history or a hook, not from the policy, whose own verdict is then `proposedAction`. */
 const SESSION_REASONS: readonly Reason[] = [
   'consecutive_auto_limit',
   'rate_limit_exceeded',
@@ -18,6 +18,7 @@ const SESSION_REASONS: readonly Reason[] = [
   'answer_not_taken',
   'typed_at_terminal',
   'already_allowed',
+  'hook_veto',
 ];
 
 export interface PastPrompt {
@@ -75,11 +76,12 @@ function placeOf({ cwd, sandboxed = false, project }: Session['agent'], { plan, 
 function evaluated(prompt: Prompt, first: DataOf<'PromptEvaluated'>): Judged {
   const { kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu } = prompt;
   const { promptId, agentId, rule, reason, decisions: choices, takesText } = first;
+  const asked = { kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu, choices, takesText };
   return {
     promptId,
     asked: true,
     agentId,
-    ...asJournaled({ kind, summary, subject, exact, risk, screenDisagrees, toolCall, menu, choices, takesText }),
+    ...asJournaled({ ...asked, ...(reason === 'plan_needs_person' && { approvesPlan: true }) }),
     verdict: { action: SESSION_REASONS.includes(reason) ? first.proposedAction : first.action, rule, reason },
     personChose: null,
   };

@@ -55,9 +55,10 @@ export async function backtest(settings: Settings, given: readonly string[]): Pr
 
 async function report({ json }: Settings, runId: string, after: Rejudged): Promise<void> {
   const { promptId, asked, agentId, subject, redacted, before, personChose } = after;
+  const was = asked || before.action === 'allow' ? verdictInWords(before) : 'left to the agent';
   const lines = [
     `${paint('bold', displayLine(subject, 100))}  ${paint('dim', `${agentId}, ${asked ? 'prompt' : 'call'} ${promptId}`)}`,
-    `  was ${asked || before.action === 'allow' ? verdictInWords(before) : 'left to the agent'}${personChose ? `, and a person chose ${personChose}` : ''}`,
+    `  was ${personChose ? `${was.replace(/\.$/, '')}, and a person chose ${personChose}` : was}`,
     `  now ${verdictInWords(after)}`,
     ...(after.parts.length > 1 ? (await partsInWords(after)).map((line) => `  ${line}`) : []),
     ...(redacted ? [`  ${VERDICT_UNSURE}`] : []),
