@@ -83,6 +83,9 @@ it("runs a plan that only reads at once, with its submitter's variables, and lin
   const planRunId = runIn(result);
   expect(await submitted()).toMatchObject([{ agentId: 'claude', planRunId, approval: null }]);
   expect((await project.view(planRunId)).submitter).toEqual({ runId, agentId: 'claude', depth: 1 });
+  expect((await user.belay(['runs'])).stdout).toMatch(
+    new RegExp(`^${planRunId} .* submitted by claude of run ${runId}$`, 'm'),
+  );
   expect((await user.api('/api/runs/last')).runId).toBe(runId);
   expect((await project.belay('plan', 'resume', planRunId)).stderr).toContain('Have the agent submit it again');
 });
@@ -106,6 +109,13 @@ it('holds a plan that writes for a person each time, and starts none that they d
   await user.json('deny', (await approval()).id, '--reason', 'Once is enough');
   expect(await again).toEqual({ isError: true, text: expect.stringContaining('Once is enough') });
   expect(await submitted()).toMatchObject([{ approval: { promptId: prompt.id, by: { name: 'owner' } } }]);
+  const { items } = await user.json(
+    'policy',
+    'backtest',
+    runId,
+    ...user.config({ policies: { default_action: 'deny' } }),
+  );
+  expect(items.filter(({ changed }) => changed).map(({ subject }) => subject)).toEqual(['touch made', 'touch made']);
 });
 
 it("judges each command and the setup as the submitter's own, before a person is asked", async () => {
@@ -168,12 +178,15 @@ it('goes on when the call is interrupted, and stops when the agent says so or it
   interrupt.abort();
   expect(await call).toBe('interrupted');
   const second = runIn(await submit([HOLD], { background: true }));
-  expect((await tools.call('stop_plan', { run_id: second })).text).toContain('): cancelled.');
+  expect((await tools.call('stop_plan', { run_id: second })).text).toContain(
+    '): cancelled.\n- hold: cancelled, stopped by the agent that submitted its plan',
+  );
 
   const [{ planRunId }] = await submitted();
   expect((await user.api(`/api/runs/${planRunId}/plan`)).status).toBe('not_finished');
   await user.json('end', runId);
   expect((await user.ended(planRunId)).at(-1).data).toEqual({ reason: 'submitter_ended', plan: 'cancelled' });
+  expect((await project.view(planRunId)).tasks).toMatchObject([{ reason: 'submitter_ended' }]);
 });
 
 it('counts launches and tokens over all plans, and refuses with what is left', async () => {

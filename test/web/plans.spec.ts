@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { until, useInstallation } from '../support/belay.js';
 import { rowsInSight } from '../support/browser.js';
 import { fakeClaude, RULES } from '../support/fake-claude.js';
+import { connectAs } from '../support/mcp.js';
 import { Project } from '../support/plans.js';
 import { inTerminal } from '../support/terminal.js';
 import { DEVICES, useVisitors } from './visitor.js';
@@ -114,4 +115,20 @@ it("shows a task's model, calls and spend as they grow, on the terminal's board 
   await graph.getByText('large · 2 calls · 200,000 tokens, about $0.60').waitFor();
   project.open('end');
   await terminal.exited;
+});
+
+it('leads from a submitted plan to the run of its submitter', async () => {
+  const config = { agents: [{ id: 'helper', command: ['echo'] }], mcp: { plans: true, agents: ['helper'] } };
+  const runId = await user.start(fakeClaude(user, [{ waitFor: 'never' }]), user.config(config));
+  const tools = await connectAs(await user.agent(runId, ({ coverage }) => coverage === 'actions'));
+  await tools.call('submit_plan', { name: 'survey', tasks: [{ id: 'ask', agent: 'helper', prompt: 'Look.' }] });
+  await tools.close();
+  const ann = await visit(DEVICES[0], '/runs');
+  await ann.sees(`by claude of run ${runId}`);
+  await ann.page.getByRole('listitem').filter({ hasText: 'Plan survey' }).getByRole('link').click();
+  await ann.sees(`by the agent claude of run ${runId}, for owner`);
+  expect(await ann.barriers()).toEqual([]);
+  await ann.page.getByRole('link', { name: runId, exact: true }).click();
+  await ann.page.getByRole('heading', { name: `Run ${runId}` }).waitFor();
+  await user.json('end', runId);
 });

@@ -255,6 +255,8 @@ const TASK_REASONS = {
   runner_lost: END_REASONS.runner_lost,
   runner_shutdown: END_REASONS.runner_shutdown,
   stopped: 'stopped by a person',
+  submitter_ended: 'the run that submitted its plan has ended',
+  stopped_by_submitter: 'stopped by the agent that submitted its plan',
   prompt_timeout: END_REASONS.prompt_timeout,
   wall_expired: END_REASONS.wall_expired,
   incomplete: 'its agent said that it was blocked',

@@ -37,9 +37,17 @@ export function RunPage({ runId }: { runId: string }) {
   // For a plan, only running tasks are listed, because its graph shows the rest.
   const agents =
     overview?.agents.filter((agent) => agent.runId === runId && (!live?.plan || isAgentAlive(agent))) ?? [];
+  const submitter = run?.plan?.submitter;
   const lead = run && (
     <>
-      Started <DateTime at={run.startedAt} /> by {run.startedBy}
+      Started <DateTime at={run.startedAt} /> by{' '}
+      {submitter && (
+        <>
+          the agent <bdi>{submitter.agentId}</bdi> of run <a href={hrefs.run(submitter.runId)}>{submitter.runId}</a>,
+          for{' '}
+        </>
+      )}
+      {run.startedBy}
     </>
   );
   const actions = run && (

@@ -50,11 +50,12 @@ export function RunsPage({ filters }: { filters: Filters }) {
 function RunRow({ run }: { run: RunListing }) {
   const { runId, agentIds, status, startedAt, startedBy, endedAt, seq, command, cwd } = run;
   const name = run.plan ? `Plan ${run.plan.name}` : agentIds.join(', ');
+  const submitter = run.plan?.submitter;
   return (
     <LinkedRow id={runId} href={hrefs.run(runId)} name={name} badge={<RunStatus run={run} />}>
       {command && <span className="run-command mono one-line">{command}</span>}
       {cwd && <Folder path={cwd} />}
-      <DateTime at={startedAt} /> by {startedBy}
+      <DateTime at={startedAt} /> by {submitter ? `${submitter.agentId} of run ${submitter.runId}` : startedBy}
       {endedAt !== null && ` · ${duration(Date.parse(endedAt) - Date.parse(startedAt))}`}
       {status !== 'ended' && (
         <>

@@ -32,7 +32,11 @@ export async function listRuns(settings: Settings, { since, until, limit, ...fla
       return `${plan ? `plan ${plan.name}: ` : ''}${named}${more > 0 ? ` and ${more} more` : ''}`;
     },
     FOLDER: ({ cwd = '' }) => cwd,
-    COMMAND: ({ command = '' }) => displayLine(command, COMMAND_CHARS),
+    COMMAND: ({ command = '', plan }) =>
+      displayLine(
+        plan?.submitter ? `submitted by ${plan.submitter.agentId} of run ${plan.submitter.runId}` : command,
+        COMMAND_CHARS,
+      ),
   });
   for (const { message } of unreadable) printNotice(message);
 }

@@ -35,7 +35,7 @@ export interface TaskView
   readonly usage: UsageView;
 }
 
-export interface PlanSummary {
+export interface PlanSummary extends Pick<PlanRecord, 'submitter'> {
   readonly name: string;
   readonly status: PlanStatus | 'not_finished';
   readonly paused: boolean;
@@ -62,9 +62,14 @@ export interface PlanView extends PlanSummary, Omit<PlanRecord, 'tasks'> {
 }
 
 export function planSummary({ plan }: Run): PlanSummary | null {
-  return (
-    plan && { name: displayLine(plan.name, SUMMARY_CHARS), status: plan.status ?? 'not_finished', paused: plan.paused }
-  );
+  if (!plan) return null;
+  const { name, status, paused, submitter } = plan;
+  return {
+    name: displayLine(name, SUMMARY_CHARS),
+    status: status ?? 'not_finished',
+    paused,
+    ...(submitter && { submitter }),
+  };
 }
 
 export interface TaskSummary {
@@ -106,7 +111,6 @@ export function planView(run: Run): PlanView | undefined {
     isolation,
     outputs,
     resumes,
-    submitter: plan.submitter,
     adjusted: plan.adjusted,
     delivery: plan.delivery,
     committed: plan.committed,
