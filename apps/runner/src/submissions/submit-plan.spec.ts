@@ -37,15 +37,18 @@ async function manifestFor(cwd, sandbox, isolation = null) {
     ask: () => Promise.resolve({ allowed: true, promptId: 'prompt' }),
   };
   let manifest;
+  const submitting = new Set();
   const supervisor = {
     headroom: () => Promise.resolve({ headroom: { depth: 1, launches: 10 }, isolation }),
     submitPlan(request) {
+      expect([...submitting]).toEqual([request.nonce]);
       ({ manifest } = request);
       return Promise.resolve({ planRunId: 'run00002' });
     },
   };
-  const ports = { clock: systemClock, supervisor, workplace: (query) => workspaces.inspect(query) };
+  const ports = { clock: systemClock, supervisor, workplace: (query) => workspaces.inspect(query), submitting };
   await submitPlan(caller, TOOLS, PLAN, { id: 'call', signal: new AbortController().signal }, ports);
+  expect(submitting.size).toBe(0);
   return manifest;
 }
 
