@@ -86,6 +86,17 @@ describe('a recording of several segments', () => {
     }
     ann.trouble = ann.trouble.filter((each) => !each.startsWith('a request to file:'));
   });
+
+  it('has its last rows in sight if an event was chosen before they had loaded', async () => {
+    const ann = await visit(DESKTOP);
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await ann.page.route(/\/recordings\//, (route) => released.then(() => route.continue()));
+    await ann.go(`/runs/${longRunId}`);
+    await ann.page.getByRole('button', { name: 'Run ended' }).click();
+    release();
+    await until('the last row', async () => (await rowsInSight(ann.page)).includes('the end'));
+  });
 });
 
 it('says at both sizes how many events it leaves out, finds one among them, and exports once for two clicks', async () => {

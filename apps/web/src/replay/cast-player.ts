@@ -43,6 +43,8 @@ export class CastPlayer {
   private async draw({ cast, atMs }: AgentState): Promise<void> {
     const index = cast?.segments?.findLast(({ fromMs }) => fromMs <= atMs)?.index;
     const drawn = this.part;
+    // An empty screen takes its size before a segment has loaded, or it would grow out of the window later.
+    if (!drawn && cast?.size) void this.screen?.draw(cast.size);
     const part = drawn && drawn.cast === cast && drawn.index === index ? drawn : await this.partOf(cast, index);
     // A terminal cannot be rewound, so it is drawn again from the start.
     if (part !== drawn || (part.frames[this.drawnFrames - 1]?.[0] ?? -Infinity) > atMs) {
