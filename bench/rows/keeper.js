@@ -56,7 +56,9 @@ async function returnMs(server) {
     await until(() => {
       void server
         .api('/api/runners')
-        .then((runners) => (isBack ||= runners.length > 0 && server.pids.runner !== runner));
+        .then((runners) => (isBack ||= runners.length > 0 && server.pids.runner !== runner))
+        // One may still be waiting when the server is stopped.
+        .catch(() => undefined);
       return isBack;
     }, 50);
     await server.api(`/api/prompts/${id}/answer`, { decision: 'allow' });
