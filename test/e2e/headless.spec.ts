@@ -3,6 +3,7 @@ import { hash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
@@ -34,7 +35,7 @@ function claudeOf(user) {
 
 const argsFor = (user, script, flags = []) => ['run', ...flags, '--', claudeOf(user), '-p', script];
 
-/** Nothing reads its stdout until `result` is called. */
+/** Its stdout fills up until `result` is called. */
 function start(user, script, { flags, env, stdin = 'pipe' } = {}) {
   const child = spawn(process.execPath, [BELAY, ...argsFor(user, script, flags)], {
     cwd: user.cwd,
@@ -42,8 +43,10 @@ function start(user, script, { flags, env, stdin = 'pipe' } = {}) {
     stdio: [stdin, 'pipe', 'pipe'],
   });
   child.stdin?.on('error', () => undefined);
+  // Node throws away the output of a child that exits before anything has begun to read it.
+  const stdout = child.stdout.pipe(new PassThrough());
   const [exited, stderr] = [once(child, 'exit'), text(child.stderr)];
-  const result = async () => ({ stdout: await buffer(child.stdout), stderr: await stderr, code: (await exited)[0] });
+  const result = async () => ({ stdout: await buffer(stdout), stderr: await stderr, code: (await exited)[0] });
   return { child, exited, result };
 }
 
@@ -201,10 +204,12 @@ describe.each(SHAPES)('a headless job over --url, $shape', ({ flags }) => {
   });
 
   it('does not give its stdin to the process of a restart', async () => {
-    const { child, result } = start(user, 'cat; test -e began || { touch began; sleep 600; }; echo again', { env });
+    const script = 'cat; test -e began || { touch began; sleep 600; }; echo again';
+    const { child, exited, result } = start(user, script, { env });
     child.stdin.end('input\n');
     await until('the agent to begin', () => user.file('began') === '');
     await server.json('restart', 'claude');
+    await exited;
     const { stdout, stderr, code } = await result();
     expect([String(stdout), code]).toEqual(['input\nagain\n', 0]);
     expect(stderr).toContain('Its stdin is empty');
