@@ -230,7 +230,6 @@ describe('the real Claude Code as a task', () => {
   describe('under a budget', () => {
     const runWithin = (budget, task = {}) => {
       const tasks = [{ id: 'work', agent: 'claude', prompt: 'Do the work.', ...task }];
-      agent.env.CLAUDE_CODE_MAX_RETRIES = '0';
       return runFile(writeInHome('plan.yaml', { budget, tasks }), ...user.config({ policies: { rules: RULES } }));
     };
 
@@ -252,10 +251,11 @@ describe('the real Claude Code as a task', () => {
       expect(JSON.stringify(model.requests)).toContain('50,000 tokens');
     });
 
-    it('is retried after a 429 and after it gives up, and not after a 401', async () => {
+    it('is retried after a 429 and after it gives up, and not after a 401, which Claude itself tries again', async () => {
       const replies = [failsWith(429), async () => ({ say: 'I cannot.\nSTATUS: BLOCKED' }), failsWith(401)];
-      await setUp('claude', [() => (replies.length > 1 ? replies.shift() : replies[0])()]);
-      const plan = await runWithin({});
+      const attempts = () => new Set(model.requests.flatMap(({ body }) => body.metadata?.user_id ?? [])).size;
+      await setUp('claude', [() => replies[Math.min(attempts(), replies.length) - 1]()]);
+      const plan = await runWithin({ stall_seconds: 30 });
 
       expect(plan.tasks).toMatchObject([{ status: 'failed', reason: 'account', attempts: 3 }]);
       const retries = await user.events(plan.runId, 'TaskRequeued');

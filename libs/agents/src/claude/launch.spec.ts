@@ -20,6 +20,21 @@ it('is made to ask, also behind a wrapper, unless the user chose a mode', async 
   expect((await prepare('claude')).argv).not.toContain('--permission-mode');
 });
 
+it.each([
+  { stallSeconds: 30, env: {}, retries: '5' },
+  { stallSeconds: 180, env: {}, retries: '9' },
+  { stallSeconds: 600, env: {}, retries: undefined },
+  { stallSeconds: 30, env: { CLAUDE_CODE_MAX_RETRIES: '20' }, retries: '20' },
+  { stallSeconds: 30, env: { CLAUDE_CODE_RETRY_WATCHDOG: '1' }, retries: undefined },
+  { stallSeconds: undefined, env: {}, retries: undefined },
+])(
+  'has its retries set to $retries with $stallSeconds s to a stall and $env',
+  async ({ stallSeconds, env, retries }) => {
+    const task = stallSeconds && { prompt: 'Work.', model: null, grants: [], stallMs: stallSeconds * 1000 };
+    expect((await prepare('claude', ['claude'], env, { task })).env.CLAUDE_CODE_MAX_RETRIES).toBe(retries);
+  },
+);
+
 it('gets no flags, and a warning, behind a script of another name', async () => {
   const launch = await prepare('claude', ['./start.sh']);
   expect(launch).toMatchObject({ argv: ['./start.sh'], channel: { kinds: [] } });
