@@ -3,14 +3,19 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { connect } from '@nats-io/transport-node';
 import { until, useInstallation } from '../support/belay.js';
+import { fakeClaude } from '../support/fake-claude.js';
 
 const EXAMPLE = fileURLToPath(new URL('../../examples/follow-run.js', import.meta.url));
 const user = useInstallation({ shared: true });
 beforeAll(() => user.up(['--split']));
 
-it('gives a stock NATS client the events, views and notices of a run as plain JSON, in order', async () => {
+function stockClient() {
   const { host, username, password } = new URL(user.server.natsUrl);
-  const nats = await connect({ servers: host, user: username, pass: password });
+  return connect({ servers: host, user: username, pass: password });
+}
+
+it('gives a stock NATS client the events, views and notices of a run as plain JSON, in order', async () => {
+  const nats = await stockClient();
   const heard = { events: [], prompts: [], status: [], notices: [] };
   const subjects = new Set();
   for (const [topic, messages] of Object.entries(heard)) {
@@ -37,6 +42,20 @@ it('gives a stock NATS client the events, views and notices of a run as plain JS
   expect(heard.status.map(({ status }) => status)).toEqual(['starting', 'running', 'waiting', 'running', 'exited']);
   expect(heard.notices).toMatchObject([{ kind: 'pending_decision', promptId: prompt.id }]);
   expect([...subjects]).toContain(`belay.status.${runId}.v1%2E2%20%2A`);
+});
+
+it("publishes an agent's spend with its status", async () => {
+  const nats = await stockClient();
+  const statuses = [];
+  nats.subscribe('belay.status.*.claude', { callback: (_, message) => void statuses.push(message.json()) });
+  await nats.flush();
+  const reply = { model: 'large', usage: { input_tokens: 1000, output_tokens: 100 } };
+  // With telemetry of the user's own, Belay reads the transcript, which is all that the stand-in writes.
+  await user.start(fakeClaude(user, [reply, reply]), [], { env: { ...user.env, OTEL_SERVICE_NAME: 'mine' } });
+  const last = await until('the exit', () => statuses.find(({ status }) => status === 'exited'));
+  await nats.close();
+
+  expect(last.usage).toMatchObject({ inputTokens: 2000, outputTokens: 200, models: ['large'] });
 });
 
 it('lets a subscriber that stalls, through restarts of NATS and the projector, end up with exactly the journal', async () => {
