@@ -105,10 +105,10 @@ it('filters and groups a long queue at both sizes, and moves through all of it b
   expect(await selected()).toBe(ids[21]);
 });
 
-it('answers by key only the card that was selected and seen', async () => {
-  const first = await ask('First?', 'first');
+it.each(DEVICES)('answers by key only the card that was selected and seen, on a $device', async (device) => {
+  const first = await ask('First?', `first-${device.device}`);
   const second = await ask('Second?', 'second');
-  const ann = await visit(DESKTOP);
+  const ann = await visit(device);
   const { keyboard } = ann.page;
   await ann.button('Allow', ann.card('Second?')).click({ trial: true });
 
@@ -118,7 +118,7 @@ it('answers by key only the card that was selected and seen', async () => {
   `);
   await ann.card('First?').locator('.deny kbd').waitFor();
   await keyboard.down('d');
-  expect(await written(user, 'first')).toBe('n\n');
+  expect(await written(user, `first-${device.device}`)).toBe('n\n');
   await ann.card('First?').waitFor({ state: 'detached' });
   await ann.button('Allow').click({ trial: true });
   await keyboard.press('a');
@@ -133,10 +133,10 @@ it('answers by key only the card that was selected and seen', async () => {
   expect(await user.prompts(second.runId)).toHaveLength(1);
 });
 
-it('takes no click on a card that has just slid into place', async () => {
+it.each(DEVICES)('takes no click on a card that has just slid into place, on a $device', async (device) => {
   const upper = await ask('Upper?', 'upper');
-  await ask('Lower?', 'lower');
-  const ann = await visit(DESKTOP);
+  await ask('Lower?', `lower-${device.device}`);
+  const ann = await visit(device);
   await ann.button('Allow', ann.card('Lower?')).click({ trial: true });
   await ann.page.evaluate(`
     new MutationObserver((_, observer) => {
@@ -148,7 +148,7 @@ it('takes no click on a card that has just slid into place', async () => {
   await user.api(`/api/prompts/${upper.id}/answer`, { decision: 'allow' });
   await ann.card('Upper?').waitFor({ state: 'detached' });
   await ann.press('Deny');
-  expect(await written(user, 'lower')).toBe('n\n');
+  expect(await written(user, `lower-${device.device}`)).toBe('n\n');
 });
 
 it.each(DEVICES)(
@@ -227,29 +227,34 @@ it.each(DEVICES)(
   },
 );
 
-it('ends its session on the server when it signs out, and says so if it could not', async () => {
-  const ann = await visit(DESKTOP);
-  const signOut = async () => {
-    await ann.sees('Nothing is waiting');
-    const session = await ann.page.evaluate("localStorage.getItem('belay.session')");
-    await ann.page.getByRole('button', { name: 'People here' }).click();
-    await ann.press('Sign out');
-    await ann.sees('Sign in to Belay');
-    expect(await ann.page.evaluate('localStorage.length')).toBe(0);
-    return (await fetch(`${ann.origin}/api/me`, { headers: { authorization: `Bearer ${session}` } })).status;
-  };
-  expect(await signOut()).toBe(401);
-  expect(await ann.page.getByRole('alert').count()).toBe(0);
+it.each(DEVICES)(
+  'ends its session on the server when it signs out, and says so if it could not, on a $device',
+  async (device) => {
+    const ann = await visit(device);
+    const signOut = async () => {
+      await ann.sees('Nothing is waiting');
+      const session = await ann.page.evaluate("localStorage.getItem('belay.session')");
+      await ann.page.getByRole('button', { name: 'People here' }).click();
+      await ann.press('Sign out');
+      await ann.sees('Sign in to Belay');
+      expect(await ann.page.evaluate('localStorage.length')).toBe(0);
+      return (await fetch(`${ann.origin}/api/me`, { headers: { authorization: `Bearer ${session}` } })).status;
+    };
+    expect(await signOut()).toBe(401);
+    expect(await ann.page.getByRole('alert').count()).toBe(0);
 
-  await ann.signIn(user.server.token);
-  await ann.page.route('**/api/session/end', (route) => route.abort());
-  expect(await signOut()).toBe(200);
-  await ann.sees('may still be open');
-});
+    await ann.signIn(user.server.token);
+    await ann.page.route('**/api/session/end', (route) => route.abort());
+    expect(await signOut()).toBe(200);
+    await ann.sees('may still be open');
+  },
+);
 
-it('rings and notifies once for each prompt, and only after it was asked to', async () => {
-  const ann = await visit(DESKTOP);
-  await ann.page.evaluate(`
+it.each(DEVICES)(
+  'rings and notifies once for each prompt, and only after it was asked to, on a $device',
+  async (device) => {
+    const ann = await visit(device);
+    await ann.page.evaluate(`
     window.alerts = [];
     window.Notification = class {
       static requestPermission = async () => 'granted';
@@ -260,16 +265,17 @@ it('rings and notifies once for each prompt, and only after it was asked to', as
     OscillatorNode.prototype.stop = () => {};
     0;
   `);
-  await ann.sees('Nothing is waiting');
-  await ask('Unannounced?', 'unannounced');
-  await ann.card('Unannounced?').waitFor();
-  await ann.press('Turn alerts on');
-  const alerts = (count) => until(`${count} alerts`, () => ann.page.evaluate(`alerts.length >= ${count} && alerts`));
+    await ann.sees('Nothing is waiting');
+    await ask('Unannounced?', 'unannounced');
+    await ann.card('Unannounced?').waitFor();
+    await ann.press('Turn alerts on');
+    const alerts = (count) => until(`${count} alerts`, () => ann.page.evaluate(`alerts.length >= ${count} && alerts`));
 
-  const one = await ask('One?', 'one');
-  await alerts(3);
-  const two = await ask('Two?', 'two');
-  await alerts(5);
-  await user.api(`/api/prompts/${one.id}/answer`, { decision: 'deny' });
-  expect(await alerts(6)).toEqual(['bell', 'bell', one.id, 'bell', two.id, `closed ${one.id}`]);
-});
+    const one = await ask('One?', 'one');
+    await alerts(3);
+    const two = await ask('Two?', 'two');
+    await alerts(5);
+    await user.api(`/api/prompts/${one.id}/answer`, { decision: 'deny' });
+    expect(await alerts(6)).toEqual(['bell', 'bell', one.id, 'bell', two.id, `closed ${one.id}`]);
+  },
+);
