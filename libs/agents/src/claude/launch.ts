@@ -11,7 +11,7 @@ import { runsNoModel } from './arguments.js';
 import { withBelaysHooks } from './hooks.js';
 import { keepingHooksOn, whyHooksAreOff } from './hooks-off.js';
 import { canPostHooks } from './http-hooks.js';
-import { retryLimit } from './retries.js';
+import { retryLimitEnv } from './retries.js';
 import { meterClaude } from './usage.js';
 import { installedVersion, isAtLeast } from '../common/versions.js';
 
@@ -59,7 +59,7 @@ export const prepareClaude: PrepareLaunch = async (spec, context) => {
   );
   return {
     argv: (await withToolServer(command, context)).withValue('--settings', file).argv,
-    env: { ...env, ...retryLimit(spec) },
+    env: { ...env, ...retryLimitEnv(spec) },
     warnings: neverAsks.map(neverAsksButGatedWarning),
     isMetered,
     reportsTurns,
